@@ -1,0 +1,1 @@
+"""The public functions. Each joins a computation to a result object."""

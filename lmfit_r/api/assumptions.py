@@ -1,0 +1,119 @@
+"""Checks on a model's assumptions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.api.caller import Caller
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.errors import DataError, ModelError
+from lmfit_r.design.columns import build_design
+from lmfit_r.design.companions import row_values
+from lmfit_r.design.request import frame_for
+from lmfit_r.formula.convert import to_value
+from lmfit_r.formula.deparse import deparse
+from lmfit_r.formula.operators import vector as as_numbers
+from lmfit_r.formula.parse import parse_formula
+from lmfit_r.formula.terms import expand
+from lmfit_r.formula.values import Factor, array_of, as_factor
+from lmfit_r.inference import assumptions
+from lmfit_r.inference.coefficients import ALTERNATIVES
+from lmfit_r.inference.distributions import chisq_tail
+from lmfit_r.inference.durbin_watson import durbin_watson
+from lmfit_r.inference.splines import interpolating_spline
+from lmfit_r.results.fits import linear_model_of, model_of
+from lmfit_r.results.printed import Record, table, vector
+from lmfit_r.results.statistics import HTest
+
+
+def shapiro_test(x: Any) -> HTest:
+    """The Shapiro-Wilk test of normality, for 3 to 5,000 numbers. Missing values are left out."""
+    value = to_value(x, "x")
+    if value is None:
+        raise DataError("`shapiro_test` takes numbers, such as `resid(fit)`")
+    name = deparse(Caller(shapiro_test).words("x", x, "<values>"))
+    statistic, p_value = assumptions.shapiro_wilk(as_numbers(value))
+    return HTest("Shapiro-Wilk normality test", name, "W", statistic, p_value)
+
+
+def bptest(formula: Any, varformula: str | None = None, studentize: bool = True) -> HTest:
+    """The Breusch-Pagan test of constant variance, for a fit from `lm`.
+
+    `varformula` names what the variance may depend on; the default is the model's own terms.
+    `studentize` gives Koenker's version, which doesn't assume normal errors.
+    """
+    model, caller = linear_model_of(formula, "bptest"), Caller(bptest)
+    matrix = model.matrix
+    if varformula is not None:
+        terms = expand(parse_formula(varformula))
+        frame = frame_for(model.request, model.frame, terms, caller)
+        design = build_design(terms, frame.values, model.request.contrasts)
+        matrix = design.matrix(frame.values, frame.count)
+    statistic, df = assumptions.breusch_pagan(model, matrix, studentize)
+    method = "studentized " * studentize + "Breusch-Pagan test"
+    name = deparse(caller.words("formula", formula, "<fit>"))
+    return HTest(method, name, "BP", statistic, float(chisq_tail(statistic, df)), df)
+
+
+def dwtest(
+    formula: Any, order_by: Any = None, alternative: str = "greater", *, exact: bool | None = None
+) -> HTest:
+    """The Durbin-Watson test of autocorrelation, for an unweighted fit from `lm`.
+
+    Args:
+        order_by: A vector, or a formula such as "~ year", by which to order the rows.
+        alternative: "greater", "two.sided" or "less": the autocorrelation against 0.
+        exact: The exact p-value, not the normal approximation. The default is under 100 rows.
+    """
+    model, caller = linear_model_of(formula, "dwtest"), Caller(dwtest)
+    side = choose("alternative", alternative, ALTERNATIVES)
+    if model.weights is not None and not np.allclose(model.weights, 1):
+        raise ModelError("the Durbin-Watson test is for unweighted fits")
+    if model.df_residual < 2 or not model.deviance:
+        raise ModelError("the Durbin-Watson test needs residuals with two degrees of freedom")
+    order = None
+    if order_by is not None:
+        keys = row_values(model.request, model.frame, order_by, "order_by", caller)
+        order = np.argsort(
+            array_of(as_factor(keys[-1]) if isinstance(keys[-1], Factor) else keys[-1]),
+            kind="stable",
+        )
+    statistic, lower = durbin_watson(model, order, model.nobs < 100 if exact is None else exact)
+    p_value = {"greater": lower, "less": 1 - lower, "two.sided": 2 * min(lower, 1 - lower)}[side]
+    claim = "true autocorrelation is " + ("not 0" if side == "two.sided" else f"{side} than 0")
+    name = deparse(caller.words("formula", formula, "<fit>"))
+    return HTest("Durbin-Watson test", name, "DW", statistic, p_value, alternative=claim)
+
+
+def vif(mod: Any) -> Any:
+    """Variance inflation factors: a vector, or a table of generalised ones if a term has several df."""
+    result = assumptions.inflation_table(model_of(mod, "vif"))
+    return vector(result["GVIF"], result.rows) if result["Df"].max() == 1 else table(result)
+
+
+def boxcox(
+    object: Any,
+    lambda_: Sequence[float] | None = None,
+    plotit: bool = True,
+    interp: bool | None = None,
+    *,
+    ax: Any = None,
+) -> Record:
+    """The Box-Cox profile log-likelihood `y` at the powers `x`, as in the MASS package.
+
+    Args:
+        lambda_: The powers. The default is -2 to 2 in steps of 0.1.
+        plotit: Draw the profile and its 95% interval, on `ax` if one is given.
+        interp: Interpolate to 100 powers. The default is to do so for a plot.
+    """
+    model = linear_model_of(object, "boxcox")
+    powers = np.arange(-20, 21) / 10 if lambda_ is None else np.array(lambda_, dtype=float, ndmin=1)
+    heights = assumptions.box_cox(model, powers)
+    if (plotit and len(powers) < 100 if interp is None else interp) and len(powers) > 1:
+        grid, order = np.linspace(powers.min(), powers.max(), 100), np.argsort(powers)
+        powers, heights = grid, interpolating_spline(powers[order], heights[order], grid)
+    if plotit:
+        draw_box_cox(powers, heights, ax)
+    places = range(len(powers))
+    return Record({"x": vector(powers, places, named=False), "y": vector(heights, places, False)})

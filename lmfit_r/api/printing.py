@@ -1,0 +1,42 @@
+"""`print`, with R's `digits` and `signif_stars`."""
+
+import builtins
+from dataclasses import replace
+from typing import Any
+
+from lmfit_r.base.numbers import format_number
+from lmfit_r.render.values import Style
+from lmfit_r.results.printed import Printed, current_style
+
+
+class _AlreadyPrinted:
+    """R's `invisible`: a result that shows nothing, even if it is printed in turn."""
+
+    def __repr__(self) -> str:
+        return ""
+
+    def _ipython_display_(self) -> None:
+        pass
+
+
+def _styled(thing: object, style: Style) -> object:
+    if isinstance(thing, Printed):
+        return thing._text(style)
+    return format_number(thing, style.fewer(0)) if isinstance(thing, float) else thing
+
+
+def print(
+    *objects: object, digits: int | None = None, signif_stars: bool | None = None, **keywords: Any
+) -> Any:
+    """Python's `print`, which also takes R's `digits` and `signif_stars` for this one call."""
+    if len(objects) == 1 and isinstance(objects[0], _AlreadyPrinted):
+        return None
+    if digits is None and signif_stars is None:
+        return builtins.print(*objects, **keywords)
+    style = current_style()
+    if digits is not None:
+        replace(style, digits=digits)  # Checks its range.
+    stars = style.show_signif_stars if signif_stars is None else signif_stars
+    style = replace(style, given_digits=digits, show_signif_stars=stars)
+    builtins.print(*(_styled(thing, style) for thing in objects), **keywords)
+    return _AlreadyPrinted()

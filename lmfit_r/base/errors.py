@@ -1,0 +1,68 @@
+"""One exception root, one warning root, and the wording that messages share."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable
+from itertools import islice
+
+
+class LmfitError(ValueError):
+    """The root of every error that lmfit_r raises."""
+
+
+class FormulaError(LmfitError):
+    """A formula or an R expression can't be read or evaluated."""
+
+
+class DataError(LmfitError):
+    """The data can't be used as they are."""
+
+
+class ModelError(LmfitError):
+    """A model can't be fitted, or can't answer what was asked of it."""
+
+
+class LimitError(LmfitError):
+    """The input is past one of the documented size limits."""
+
+
+class LmfitWarning(UserWarning):
+    """The root of every warning that lmfit_r gives."""
+
+
+def warn(message: str) -> None:
+    """Give a warning that points at the user's line, however deep it arose."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("lmfit_r."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, LmfitWarning, stacklevel=level)
+
+
+def listed(items: Iterable[object], total: int | None = None, most: int = 5) -> str:
+    """The first few items, and how many more there are."""
+    if total is None:
+        items = list(items)
+        total = len(items)
+    shown = ", ".join(str(item) for item in islice(items, most))
+    return f"{shown} and {total - most:,} more" if total > most else shown
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """ "; did you mean `x`?" for the nearest known name, or nothing."""
+    folded = {option.casefold(): option for option in known}
+    nearest = difflib.get_close_matches(name.casefold()[:200], folded, n=1)
+    return f"; did you mean `{folded[nearest[0]]}`?" if nearest else ""
+
+
+def pointing(message: str, source: str, start: int, end: int) -> FormulaError:
+    """An error that shows `source` with carets under `source[start:end]`."""
+    first = max(0, start - 50)
+    before = ("..." if first else "") + source[first:start]
+    culprit = source[start : min(end, start + 60)]
+    rest = source[start + len(culprit) :]
+    line = before + culprit + rest[:20] + ("..." if len(rest) > 20 else "")
+    line = "".join(letter if letter.isprintable() else " " for letter in line)
+    return FormulaError(
+        f"{message}\n    {line}\n    {' ' * len(before)}{'^' * (len(culprit) or 1)}"
+    )

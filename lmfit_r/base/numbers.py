@@ -1,0 +1,88 @@
+"""Numbers to text by R's rules: common significant digits, fixed or scientific."""
+
+import struct
+from collections.abc import Iterable
+from math import isfinite
+
+from lmfit_r.base.options import settings
+
+# As in R, NA is the NaN whose low bits are 1954. Arithmetic carries them along, so an NA prints
+# as `NA` and an undefined result as `NaN`. To numpy and pandas both are just NaN.
+_NA_MARK = (1954).to_bytes(4, "little")
+NA: float = struct.unpack("<d", _NA_MARK + b"\x00\x00\xf8\x7f")[0]
+
+
+def special(value: float) -> str:
+    """R's word for a number that isn't finite."""
+    if value != value:
+        return "NA" if struct.pack("<d", value).startswith(_NA_MARK) else "NaN"
+    return "Inf" if value > 0 else "-Inf"
+
+
+def _significance(size: float, digits: int) -> tuple[int, int]:
+    """How many of `digits` significant digits `size` needs, and its power of ten."""
+    mantissa, _, power = f"{size:.{digits - 1}e}".partition("e")
+    return max(len(mantissa.rstrip("0")) - 1, 1), int(power)
+
+
+def _layout(values: Iterable[float], digits: int, scipen: int = 0) -> tuple[int, str]:
+    """The width and format of the narrower notation that gives every value its digits."""
+    most = left = 1
+    decimals = sign = 0
+    exponent_width = 4
+    for value in values:
+        size = abs(value)
+        needed, power = _significance(size, digits)
+        whole = power + 1
+        if (
+            needed == 1
+            and 0 < power <= 22
+            and size < 10**power - 0.5 / 10 ** max(digits - power, 0)
+        ):
+            whole -= 1  # 99,996 is 1e+05 to four digits, but has five digits written out.
+        if value < 0:
+            sign, whole = 1, max(whole, 1) + 1
+        if whole > left:
+            left = whole
+        if needed > most:
+            most = needed
+        if needed - power - 1 > decimals:
+            decimals = needed - power - 1
+        if not -100 < power < 100:
+            exponent_width = 5
+    fixed = left + decimals + (decimals > 0)
+    scientific = sign + most + (most > 1) + exponent_width
+    if fixed <= scientific + (scipen or settings().scipen):
+        return fixed, f".{decimals}f"
+    return scientific, f".{most - 1}e"
+
+
+def format_numbers(values: list[float], digits: int, scipen: int = 0) -> list[str]:
+    """R's `format`: one notation and one width for all the values."""
+    finite = [value for value in values if isfinite(value)]
+    width, form = _layout(finite, digits, scipen) if finite else (0, "")
+    if len(finite) < len(values):
+        width = max(width, *(len(special(value)) for value in values if not isfinite(value)))
+    return [(format(v + 0.0, form) if isfinite(v) else special(v)).rjust(width) for v in values]
+
+
+def format_number(value: float, digits: int = 15) -> str:
+    """One number in the fewest characters. With 15 digits it is R's `as.character`."""
+    if not isfinite(value):
+        return special(value)
+    return format(value + 0.0, _layout((value,), digits)[1])
+
+
+def format_c(value: float, digits: int) -> str:
+    """R's `formatC(value, digits=)`, which is C's `%g` in a field of `digits + 1`."""
+    return (f"{value:.{digits}g}" if isfinite(value) else special(value)).rjust(digits + 1)
+
+
+def signif(value: float, digits: int) -> float:
+    """R's `signif`."""
+    return float(f"{value:.{digits - 1}e}") if isfinite(value) else value
+
+
+def rounded(values: Iterable[float], decimals: int) -> list[float]:
+    """R's `round`, which leaves `NA` as it is."""
+    return [round(value, decimals) if isfinite(value) else value for value in values]

@@ -1,0 +1,1 @@
+"""Data to a model frame, and a frame to coded columns that `predict` can replay."""

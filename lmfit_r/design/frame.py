@@ -1,0 +1,243 @@
+"""The model frame: every variable evaluated, subset, and rid of incomplete rows."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, listed, warn
+from lmfit_r.base.numbers import NA
+from lmfit_r.formula.convert import numbered
+from lmfit_r.formula.evaluate import evaluate
+from lmfit_r.formula.operators import named_positions, positions
+from lmfit_r.formula.scope import Memory, Scope
+from lmfit_r.formula.spoilt import spoilt_numbers
+from lmfit_r.formula.terms import Terms
+from lmfit_r.formula.tree import Node
+from lmfit_r.formula.values import (
+    Factor,
+    Value,
+    array_of,
+    as_factor,
+    drop_unused,
+    length,
+    missing,
+    take,
+    type_name,
+)
+
+WEIGHTS, OFFSET = "(weights)", "(offset)"
+NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What shapes a frame besides the formula."""
+
+    subset: Node | None = None
+    weights: Node | None = None
+    offset: Node | None = None
+    na_action: str = "na.omit"
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Which of the data's rows a frame holds."""
+
+    source: pd.Index
+    selected: Array | None = None  # The subset's positions; -1 where its condition was NA.
+    complete: Array | None = None  # Positions among those of the rows with nothing missing.
+    padded: bool = False  # Whether results have an NA for each incomplete row.
+
+    @cached_property
+    def positions(self) -> Array | None:
+        """The rows' positions in the data, or None if they are all there."""
+        if self.selected is None or self.complete is None:
+            return self.complete if self.selected is None else self.selected
+        return self.selected[self.complete]
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        """The rows' labels."""
+        return self.source if self.positions is None else self.source.take(self.positions)
+
+    @property
+    def omitted(self) -> int:
+        """How many rows were dropped as incomplete."""
+        before = self.source if self.selected is None else self.selected
+        return 0 if self.complete is None else len(before) - len(self.complete)
+
+    def pad(
+        self, values: Array, fill: float = NA, held: Array | None = None
+    ) -> tuple[Array, pd.Index]:
+        """Per-row results with their labels. `held` marks the rows that `values` has."""
+        if not self.padded or self.complete is None:
+            return values, self.labels if held is None else self.labels[held]
+        place = np.arange(len(self.source)) if self.selected is None else self.selected
+        out = np.full((len(place), *values.shape[1:]), fill)
+        out[self.complete if held is None else self.complete[held]] = values
+        shown = place >= 0
+        if held is not None:
+            shown[self.complete[~held]] = False
+        return out[shown], self.source.take(place[shown])
+
+    def name(self, mask: Array) -> str:
+        """Some of the rows, for a message."""
+        found = np.flatnonzero(mask)
+        return f"row{'s' * (len(found) > 1)} {listed(self.labels[found[:5]], len(found))}"
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The variables of a model by label, with the weights and the offset argument."""
+
+    values: dict[str, Value]
+    rows: Rows
+    count: int
+    memory: Memory
+
+    @property
+    def weights(self) -> Array | None:
+        """The prior weights, if any."""
+        return array_of(self.values[WEIGHTS]) if WEIGHTS in self.values else None
+
+
+def total_offset(values: dict[str, Value], terms: Terms) -> Array | None:
+    """The sum of the formula's offsets and the offset argument."""
+    parts = [array_of(values[label]) for label in (*terms.offsets, OFFSET) if label in values]
+    return reduce(np.add, parts) if parts else None
+
+
+def _all_finite(value: Value) -> bool:
+    """A quick test, which may give a false alarm for huge numbers."""
+    if isinstance(value, Factor):
+        return value.codes.min(initial=0) >= 0
+    flat = array_of(value).reshape(-1, order="A")
+    return bool(flat @ flat < np.inf)
+
+
+def _row_count(values: dict[str, Value], scope: Scope) -> int:
+    if not values:
+        return 0 if scope.data is None else len(scope.data)
+    first = next(iter(values))
+    count = length(values[first])
+    for label, value in values.items():
+        if length(value) != count:
+            raise DataError(
+                f"variable lengths differ: `{first}` has {count:,} rows, "
+                f"but `{label.strip('()') if label in (WEIGHTS, OFFSET) else label}` "
+                f"has {length(value):,}"
+            )
+    return count
+
+
+def _selection(subset: Node, scope: Scope, labels: pd.Index) -> Array:
+    wanted = evaluate(subset, scope)
+    if isinstance(wanted, Factor):
+        return named_positions(wanted, [str(label) for label in labels])
+    return positions(wanted, len(labels))
+
+
+def _complete_rows(doubtful: dict[str, Value], rows: Rows, na_action: str) -> Array | None:
+    absent = {label: mask for label, v in doubtful.items() if (mask := missing(v)).any()}
+    if not absent:
+        return None
+    if na_action == "na.fail":
+        label, mask = next(iter(absent.items()))
+        raise DataError(f"`{label}` is missing in {rows.name(mask)}, and `na_action` is na.fail")
+    complete = np.flatnonzero(~reduce(np.logical_or, absent.values()))
+    if not len(complete):
+        worst = sorted(absent, key=lambda label: -absent[label].sum())
+        counts = (f"`{x}` is missing in {absent[x].sum():,} of {len(absent[x]):,}" for x in worst)
+        raise DataError(f"no rows are complete: {listed(counts, len(worst))}")
+    return complete
+
+
+def _check_finite(label: str, value: Value, rows: Rows) -> None:
+    infinite = np.isinf(array_of(value)).reshape(length(value), -1).any(axis=1)
+    if infinite.any():
+        raise DataError(
+            f"`{label}` is infinite in {rows.name(infinite)}; "
+            "correct those values, or leave the rows out with `subset=`"
+        )
+
+
+def _warn_of_near_twins(label: str, factor: Factor) -> None:
+    alike = defaultdict(list)
+    for level in factor.levels:
+        alike["".join(level.split()).casefold()].append(level)
+    twins = [" and ".join(map(repr, levels)) for levels in alike.values() if len(levels) > 1]
+    if twins:
+        warn(f"`{label}` has levels that differ only by case or spaces: {listed(twins)}")
+
+
+def check_text(label: str, value: Factor, rows: Rows) -> None:
+    """Refuse text that was plainly meant as numbers."""
+    spoilt = spoilt_numbers(value.codes, value.levels, rows.labels) if value.text else None
+    if spoilt:
+        raise DataError(
+            f"`{label}` {spoilt}. Convert it with `pd.to_numeric`, "
+            f"or write `factor({label})` if the values are categories"
+        )
+
+
+def _as_predictor(label: str, value: Factor, rows: Rows) -> Factor:
+    check_text(label, value, rows)
+    used = drop_unused(value)
+    what = f"`{label}` has {len(used.levels):,} levels, each a column of the model"
+    limits.check(len(used.levels), limits.COLUMNS, what, "Is it an ID column?")
+    if value.contrasts is not None and used is not value:
+        warn(f"contrasts dropped from factor {label} due to missing levels")
+        used = replace(used, contrasts=None)
+    if not used.of_numbers:
+        _warn_of_near_twins(label, used)
+    return as_factor(used)
+
+
+def _check_extras(values: dict[str, Value], rows: Rows) -> None:
+    for label in (WEIGHTS, OFFSET):
+        value = values.get(label)
+        if value is not None and (isinstance(value, Factor) or array_of(value).ndim > 1):
+            raise DataError(f"`{label[1:-1]}` must be numbers, not {type_name(value)}")
+    if WEIGHTS in values:
+        weights = array_of(values[WEIGHTS])
+        if weights.min() < 0:
+            raise DataError(f"weights can't be negative, as they are in {rows.name(weights < 0)}")
+        if not weights.any():
+            raise DataError("every weight is zero, so there is nothing to fit")
+
+
+@np.errstate(all="ignore")
+def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
+    """Evaluate on all rows, then subset, then drop incomplete rows, then unused levels."""
+    nodes = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
+    values = {label: evaluate(node, scope) for label, node in nodes.items() if node is not None}
+    count, index = _row_count(values, scope), scope.memory.index
+    rows = Rows(index if index is not None and len(index) == count else numbered(count))
+    if extras.subset is not None and count:
+        selected = _selection(extras.subset, scope, rows.source)
+        values = {label: take(value, selected, gaps=True) for label, value in values.items()}
+        rows, count = Rows(rows.source, selected), len(selected)
+    if not count:
+        raise DataError(
+            "the data have no rows" if rows.selected is None else "`subset` leaves no rows"
+        )
+
+    doubtful = {label: value for label, value in values.items() if not _all_finite(value)}
+    complete = _complete_rows(doubtful, rows, extras.na_action)
+    if complete is not None:
+        values = {label: take(value, complete) for label, value in values.items()}
+        rows = Rows(rows.source, rows.selected, complete, extras.na_action == "na.exclude")
+        count = len(complete)
+    for label in (terms.response, *terms.predictors, *terms.offsets, WEIGHTS, OFFSET):
+        if label in doubtful and not _all_finite(values[label]):
+            _check_finite(label, values[label], rows)
+    for label in terms.predictors:
+        if isinstance(value := values[label], Factor):
+            values[label] = _as_predictor(label, value, rows)
+    _check_extras(values, rows)
+    return Frame(values, rows, count, scope.memory)

@@ -1,0 +1,142 @@
+"""A fitted design applied to new data."""
+
+import copy
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, listed, suggestion
+from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import OFFSET, Frame, Rows, total_offset
+from lmfit_r.formula.evaluate import evaluate, references
+from lmfit_r.formula.operators import as_dates
+from lmfit_r.formula.scope import Memory, Scope, column_of
+from lmfit_r.formula.tree import Node
+from lmfit_r.formula.values import (
+    Factor,
+    Logical,
+    Times,
+    Value,
+    array_of,
+    as_factor,
+    drop_unused,
+    length,
+    missing,
+    relabelled,
+    take,
+    type_name,
+    with_array,
+)
+from lmfit_r.solve.matrix import ModelMatrix
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    """The complete rows of new data, coded as the fitted data were."""
+
+    matrix: ModelMatrix
+    offset: Array | None
+    rows: Rows
+
+
+def per_row_inputs(frame: Frame, nodes: list[Node]) -> list[str]:
+    """The columns and the caller's vectors behind some variables, leaving out constants."""
+    memory = frame.memory
+    labels = (label for node in nodes for label in references(node, memory.inputs))
+    rows = len(frame.rows.source)
+    return [
+        label
+        for label in dict.fromkeys(labels)
+        if label in memory.from_data or length(memory.inputs[label]) >= rows
+    ]
+
+
+def _in_fitted_levels(label: str, new: Factor, fitted: Factor) -> Factor:
+    known = set(fitted.levels)
+    unseen = [level for level in drop_unused(new).levels if level not in known]
+    if unseen:
+        raise DataError(
+            f"`{label}` has the new level{'s' * (len(unseen) > 1)} {listed(map(repr, unseen))}; "
+            f"the model knows {listed(map(repr, fitted.levels), most=10)}"
+        )
+    return replace(fitted, codes=relabelled(new, new.levels, fitted.levels))
+
+
+def _like(label: str, new: Value, fitted: Value) -> Value:
+    """A column of new data in the type of the fitted one."""
+    if array_of(new).ndim == 1 and missing(new).all():
+        return take(fitted, np.full(length(new), -1), gaps=True)
+    if isinstance(fitted, Times) and (
+        isinstance(new, Times) or (fitted.dates and isinstance(new, Factor))
+    ):
+        return as_dates(new, fitted.unit)
+    if isinstance(fitted, Factor) and (isinstance(new, Factor) or fitted.of_numbers):
+        new = new if isinstance(new, Factor) else as_factor(new)
+        if fitted.text:
+            return Factor(new.codes, new.levels, text=True)
+        return _in_fitted_levels(label, new, fitted)
+    if type(new) is not type(fitted) or array_of(new).shape[1:] != array_of(fitted).shape[1:]:
+        raise DataError(
+            f"`{label}` was {type_name(fitted)} in the fit, but is {type_name(new)} in the new data"
+        )
+    return new
+
+
+def _needed(design: Design, offset: Node | None) -> dict[str, Node]:
+    terms = design.terms
+    used = {label for term in design.coded if term.columns for label in term.variables}
+    nodes = {
+        label: node
+        for label, node in terms.variables.items()
+        if label in used or label in terms.offsets
+    }
+    return nodes if offset is None else {**nodes, OFFSET: offset}
+
+
+def _read_inputs(frame: Frame, nodes: list[Node], data: pd.DataFrame) -> dict[str, Value]:
+    scope, inputs = Scope(data, {}), {}
+    for label in per_row_inputs(frame, nodes):
+        if column_of(data, label) is None:
+            nearest = suggestion(label, scope.columns())
+            cure = "; fit with `data=` and plain column names" if "$" in label else nearest
+            if label == OFFSET:
+                cure = '; fit with the offset as an expression, such as `offset="log(n)"`'
+            raise DataError(f"the new data have no column `{label}`{cure}")
+        value = scope.variable(label)
+        assert value is not None
+        inputs[label] = _like(label, value, frame.memory.inputs[label])
+    return inputs
+
+
+@np.errstate(all="ignore")
+def replay_inputs(
+    design: Design, frame: Frame, offset: Node | None, inputs: dict[str, Value], index: pd.Index
+) -> NewRows:
+    """Code new values of the per-row inputs, with what each transform learnt in the fit."""
+    old = frame.memory
+    memory = Memory(old.inputs | inputs, set(inputs), old.functions, copy.deepcopy(old.states))
+    scope, values = Scope(None, {}, memory=memory), {}
+    for label, node in _needed(design, offset).items():
+        value, fitted = evaluate(node, scope), frame.values[label]
+        if length(value) != len(index):
+            raise DataError(f"`{label}` has {length(value):,} values for {len(index):,} new rows")
+        if isinstance(fitted, Factor) and isinstance(value, Factor):
+            value = _in_fitted_levels(label, value, fitted)
+        elif isinstance(value, Logical) and isinstance(fitted, np.ndarray):
+            value = with_array(fitted, value.values)
+        values[label] = _like(label, value, fitted) if type(value) is not type(fitted) else value
+    absent = reduce(np.logical_or, map(missing, values.values()), np.zeros(len(index), bool))
+    rows = Rows(index, None, np.flatnonzero(~absent) if absent.any() else None, padded=True)
+    if rows.complete is not None:
+        values = {label: take(value, rows.complete) for label, value in values.items()}
+    matrix = design.matrix(values, len(index) - rows.omitted)
+    return NewRows(matrix, total_offset(values, design.terms), rows)
+
+
+def replay(design: Design, frame: Frame, offset: Node | None, data: pd.DataFrame) -> NewRows:
+    """Code a table of new data. Its columns never come from anywhere else."""
+    inputs = _read_inputs(frame, list(_needed(design, offset).values()), data)
+    return replay_inputs(design, frame, offset, inputs, data.index)

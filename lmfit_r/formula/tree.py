@@ -1,0 +1,76 @@
+"""The syntax tree of an R expression."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Kind = Literal[
+    "name", "number", "string", "constant", "verbatim", "empty",
+    "call", "index", "paren", "unary", "chain",
+]  # fmt: skip
+
+# R's operators from the loosest binding to the tightest. `%op%` stands for any such operator.
+_LEVELS = [
+    ("~",), ("|", "||"), ("&", "&&"), ("unary !",), ("==", "!=", "<", ">", "<=", ">="),
+    ("+", "-"), ("*", "/"), ("%op%",), (":",), ("unary -", "unary +"), ("^",), ("$",),
+]  # fmt: skip
+PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols}
+PRECEDENCE["unary ~"] = PRECEDENCE["~"]
+
+
+def precedence(symbol: str) -> int:
+    """How tightly an operator binds."""
+    return PRECEDENCE["%op%" if symbol[0] == "%" else symbol]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """One part of an expression.
+
+    `value` is a leaf's value, a call's function, a unary operator, or an index's bracket.
+    `tags` holds the argument names of a call ("" where unnamed), or the operators of a chain.
+    A chain is a run such as `a + b - c`, held flat so that a long formula is not a deep one.
+    """
+
+    kind: Kind
+    value: Any = None
+    args: tuple["Node", ...] = ()
+    tags: tuple[str, ...] = ()
+    # The text that the node came from and its place there, for carets.
+    origin: tuple[str, int, int] | None = field(default=None, compare=False, repr=False)
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it."""
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
+
+    def names(self) -> list[str]:
+        """The names that the expression mentions, as R's `all.vars` lists them."""
+        return list(dict.fromkeys(node.value for node in self.walk() if node.kind == "name"))
+
+    def mapped(self, change: Callable[["Node"], "Node"]) -> "Node":
+        """A copy with `change` applied to each argument."""
+        return replace(self, args=tuple(map(change, self.args)))
+
+
+DOT = Node("name", ".")
+
+
+def chain(operator: str, operands: list[Node]) -> Node:
+    """The operands joined by one operator."""
+    if len(operands) == 1:
+        return operands[0]
+    return Node("chain", None, tuple(operands), (operator,) * (len(operands) - 1))
+
+
+def call(function: str, arguments: list[tuple[str, Node]]) -> Node:
+    """A call with these (name, value) arguments."""
+    return Node("call", function, tuple(a for _, a in arguments), tuple(n for n, _ in arguments))
+
+
+def binding(node: Node) -> int:
+    """The precedence of a node's outermost operator."""
+    if node.kind == "chain":
+        return precedence(node.tags[0])
+    return PRECEDENCE[f"unary {node.value}"] if node.kind == "unary" else len(_LEVELS)

@@ -1,0 +1,1 @@
+"""Fitted models, and the tests, intervals and diagnostics computed from them."""

@@ -1,0 +1,1 @@
+"""Numbers and tables to R's text, to exports and to figures."""

@@ -1,0 +1,87 @@
+"""The listing of influence measures, with R's abbreviated column names."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.numbers import format_numbers, rounded
+from lmfit_r.inference.model import Model
+from lmfit_r.inference.table import Labelled
+from lmfit_r.render.fits import call_lines
+from lmfit_r.render.layout import Grid, Listing, Section
+from lmfit_r.render.values import Style, row_names, rows_shown
+
+_DISPENSABLE: list[Callable[[str], bool]] = [lambda letter: letter in "aeiou", str.islower]
+
+
+def _shortened(name: str, length: int) -> str:
+    """Drop from the end: lower-case vowels, then lower-case letters, then anything.
+
+    In the first two rounds the last letters of words go first. A word's first letter stays.
+    """
+    words = [list(word) for word in name.split()]
+    rounds = [(test, last) for test in _DISPENSABLE for last in (True, False)]
+    if len(name.strip()) <= length:
+        return name.strip()
+    for test, last_only in [*rounds, (bool, False)]:
+        for word in reversed(words):
+            for place in range(len(word) - 1, 0, -1):
+                fits = sum(map(len, words)) <= length
+                if not fits and test(word[place]) and (not last_only or place == len(word) - 1):
+                    del word[place]
+    spaces = max(length - sum(map(len, words)), 0)
+    return " ".join(map("".join, words))[::-1].replace(" ", "", max(len(words) - 1 - spaces, 0))[
+        ::-1
+    ]
+
+
+def abbreviated(names: Sequence[str], length: int = 4) -> list[str]:
+    """R's `abbreviate`: names that would clash are kept longer."""
+    short = {name: _shortened(name, length) for name in names}
+    for longer in range(length + 1, max(map(len, names), default=0) + 1):
+        counts = Counter(short.values())
+        short |= {name: _shortened(name, longer) for name in short if counts[short[name]] > 1}
+    return [short[name] for name in names]
+
+
+def measure_names(coefficients: Sequence[str]) -> list[str]:
+    """The columns of R's matrix of influence measures."""
+    names = abbreviated(["1_" if name == "(Intercept)" else name for name in coefficients])
+    return [*(f"dfb.{name}" for name in names), "dffit", "cov.r", "cook.d", "hat"]
+
+
+def _syntactic(names: Sequence[str]) -> list[str]:
+    """Names as R's `data.frame` mends them."""
+    seen: Counter[str] = Counter()
+    mended = []
+    for name in (re.sub(r"[^\w.]", ".", name) for name in names):
+        mended.append(f"{name}.{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return mended
+
+
+def _heading(title: str, model: Model) -> list[str]:
+    return [f"{title} of", f"\t {' '.join(call_lines(model))} :"]
+
+
+def measures_listing(model: Model, measures: Labelled, notable: Array, style: Style) -> Listing:
+    """Every row's measures, with a star where any is notable."""
+    shown, foot = rows_shown(len(measures.rows), len(measures.columns) + 1, style)
+    cells = [format_numbers(c, style.fewer(4)) for c in measures.values[:shown].T.tolist()]
+    cells.append(["*" if row.any() else " " for row in notable[:shown]])
+    grid = Grid(row_names(measures.rows[:shown]), [*_syntactic(measures.columns), "inf"], cells)
+    return [Section([*_heading("Influence measures", model), ""], grid, foot)]
+
+
+def notable_listing(table: Labelled, style: Style, model: Model, notable: Array) -> Listing:
+    """Only the notable rows, with `_*` after each notable measure."""
+    head = _heading("Potentially influential observations", model)
+    if not len(table.rows):
+        return [Section([*head, "NONE"])]
+    digits = style.given_digits or max(2, style.digits - 5)
+    flat = format_numbers(rounded(table.values.ravel(order="F").tolist(), digits), style.digits)
+    marked = [cell + "_*" * bool(mark) for cell, mark in zip(flat, notable.ravel(order="F"))]
+    count = len(table.rows)
+    cells = [marked[first : first + count] for first in range(0, len(marked), count)]
+    return [Section([*head, ""], Grid(row_names(table.rows), table.columns, cells, left=True))]

@@ -1,0 +1,224 @@
+"""Objects that print as R does, among them thin subclasses of pandas' own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import suggestion
+from lmfit_r.base.options import Settings, settings
+from lmfit_r.inference.table import Labelled
+from lmfit_r.render import exports
+from lmfit_r.render.coefficients import anova_listing
+from lmfit_r.render.layout import Listing, Section, to_text
+from lmfit_r.render.values import (
+    Style,
+    list_listing,
+    matrix_listing,
+    number_listing,
+    vector_listing,
+)
+
+# What a notebook or the prompt shows unasked. `print` goes up to `max_print`.
+_GLIMPSE = 1000
+
+
+@lru_cache(maxsize=16)
+def _style(options: Settings) -> Style:
+    return Style(**vars(options))
+
+
+def current_style() -> Style:
+    """The style that the options ask for."""
+    return _style(settings())
+
+
+class Printed:
+    """Something with a listing, from which its text and its exports are made."""
+
+    def _listing(self, style: Style) -> Listing:
+        raise NotImplementedError
+
+    def _text(self, style: Style) -> str:
+        return to_text(self._listing(style), style)
+
+    def __str__(self) -> str:
+        return self._text(current_style())
+
+    def __repr__(self) -> str:
+        style = current_style()
+        return self._text(replace(style, max_print=min(style.max_print, _GLIMPSE)))
+
+    def _whole(self) -> Listing:
+        return self._listing(replace(current_style(), max_print=2**31))
+
+    def to_markdown(self) -> str:
+        """Markdown, with the digits of R's text."""
+        return exports.to_markdown(self._whole())
+
+    def to_html(self) -> str:
+        """HTML, with the digits of R's text."""
+        return exports.to_html(self._whole())
+
+    def to_latex(self) -> str:
+        """LaTeX for the booktabs package, with the digits of R's text."""
+        return exports.to_latex(self._whole())
+
+
+class Fields:
+    """Lets a field be abbreviated, as R's `$` does: `fit.coef`, `summary(fit).adj_r`."""
+
+    _fields: ClassVar[tuple[str, ...]] = ()
+
+    def __getattr__(self, name: str) -> Any:
+        matches = [field for field in self._fields if field.startswith(name) and field != name]
+        if len(matches) == 1 and name not in self._fields:
+            return getattr(self, matches[0])
+        hint = (
+            f"; it could be {' or '.join(matches)}" if matches else suggestion(name, self._fields)
+        )
+        raise AttributeError(f"{type(self).__name__} has no field `{name}`{hint}")
+
+    def __getitem__(self, name: str) -> Any:
+        try:
+            return getattr(self, name.replace(".", "_"))
+        except AttributeError as error:
+            raise KeyError(str(error)) from None
+
+
+class _PrintedPandas(Printed):
+    """R's text for as long as the object holds numbers; pandas' own after other edits."""
+
+    _plain: ClassVar[Any]
+
+    def _is_numeric(self) -> bool:
+        return np.asarray(self).dtype.kind in "fiu"
+
+    def _text(self, style: Style) -> str:
+        return super()._text(style) if self._is_numeric() else repr(self._plain(self))
+
+    def _repr_html_(self) -> None:
+        """No HTML, so that a notebook shows R's text."""
+
+    def _export(self, method: str, args: tuple, kwargs: dict) -> Any:
+        if args or kwargs or not self._is_numeric():
+            return getattr(self._plain(self), method)(*args, **kwargs)
+        return getattr(Printed, method)(self)
+
+    def to_markdown(self, *args: Any, **kwargs: Any) -> Any:
+        """Markdown with the digits of R's text. Given any argument, it is pandas' own method."""
+        return self._export("to_markdown", args, kwargs)
+
+    def to_html(self, *args: Any, **kwargs: Any) -> Any:
+        """HTML with the digits of R's text. Given any argument, it is pandas' own method."""
+        return self._export("to_html", args, kwargs)
+
+    def to_latex(self, *args: Any, **kwargs: Any) -> Any:
+        """LaTeX with the digits of R's text. Given any argument, it is pandas' own method."""
+        return self._export("to_latex", args, kwargs)
+
+
+class Vector(_PrintedPandas, pd.Series):
+    """A Series of unrounded numbers that prints as R prints a vector."""
+
+    _plain = pd.Series
+    _metadata: ClassVar[list[str]] = ["_name", "_named", "_after"]
+    _named = True
+    _after: Sequence[str] = ()
+
+    @property
+    def _constructor(self) -> type[pd.Series]:
+        return pd.Series
+
+    def _listing(self, style: Style) -> Listing:
+        listing = vector_listing(self.index, np.asarray(self), style, self._named)
+        return [*listing, Section(self._after)]
+
+
+Printer = Callable[[Labelled, Style], Listing]
+
+
+def as_matrix(table: Labelled, style: Style, after: Sequence[str] = ()) -> Listing:
+    """The printer of a plain numeric matrix."""
+    return [*matrix_listing(table.rows, table.columns, table.values, style), Section(after)]
+
+
+class Table(_PrintedPandas, pd.DataFrame):
+    """A DataFrame of unrounded numbers that prints as R prints that kind of table."""
+
+    _plain = pd.DataFrame
+    _metadata: ClassVar[list[str]] = ["_printer", "_kind", "_df"]
+    _printer: Printer = partial(as_matrix)
+    _kind = "matrix"  # Tells `tidy` what the table is.
+    _df = np.inf  # Of its tests, if it is a coefficient table.
+
+    @property
+    def _constructor(self) -> type[pd.DataFrame]:
+        return pd.DataFrame
+
+    def _listing(self, style: Style) -> Listing:
+        headers = [str(column) for column in self.columns]
+        return self._printer(Labelled(self.index, headers, self.to_numpy(dtype=float)), style)
+
+
+@lru_cache(maxsize=256)
+def _name_index(names: tuple) -> pd.Index:
+    return pd.Index(names, dtype=None if names else object)
+
+
+def _index(labels: Sequence[Any]) -> pd.Index:
+    """An index of the result's own, so that renaming it changes nothing else."""
+    if isinstance(labels, range):
+        return pd.RangeIndex.from_range(labels)
+    # Building an index of text takes longer than a small fit.
+    return (labels if isinstance(labels, pd.Index) else _name_index(tuple(labels))).view()
+
+
+def vector(values: Array, labels: Sequence[Any], named: bool = True) -> Vector:
+    """A vector that holds its own copy of `values`."""
+    result = Vector(np.array(values, dtype=float), index=_index(labels), copy=False)
+    if not named:
+        result._named = False
+    return result
+
+
+def table(source: Labelled, printer: Printer | None = None, kind: str = "matrix") -> Table:
+    """A table that holds its own copy of the values."""
+    values = np.array(source.values, dtype=float)
+    result = Table(values, index=_index(source.rows), columns=_index(source.columns), copy=False)
+    if printer is not None:
+        result._printer, result._kind = printer, kind
+    return result
+
+
+def square(names: Sequence[str], values: Array) -> Table:
+    """A matrix with the same names on its rows and columns."""
+    return table(Labelled(names, names, values))
+
+
+class Record(Printed, Fields):
+    """R's named list: `result.se_fit` or `result["se.fit"]`."""
+
+    def __init__(self, parts: dict[str, Any]) -> None:
+        self._parts = parts
+        vars(self).update({name.replace(".", "_"): part for name, part in parts.items()})
+        vars(self)["_fields"] = tuple(name.replace(".", "_") for name in parts)
+
+    def _listing(self, style: Style) -> Listing:
+        return list_listing(
+            {
+                name: part._listing(style)
+                if isinstance(part, Printed)
+                else number_listing(part, style)
+                for name, part in self._parts.items()
+            }
+        )
+
+
+def anova_table(source: Labelled, heading: Sequence[str] = ()) -> Table:
+    """A table that prints as R's `anova` objects do."""
+    return table(source, partial(anova_listing, heading=heading), "anova")

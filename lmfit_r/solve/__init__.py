@@ -1,0 +1,1 @@
+"""Arrays to a triangular factor, coefficients and rank, with IRLS on top."""

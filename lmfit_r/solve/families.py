@@ -1,0 +1,214 @@
+"""Links, and the exponential families of generalised linear models."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from lmfit_r.base.arrays import Array
+
+EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link, its inverse, and the slope of the inverse (from the predictor and the mean).
+
+    As in R, means are kept `EPSILON` away from the ends of their range, and slopes from zero.
+    """
+
+    link: Callable[[Array], Array]
+    mean: Callable[[Array], Array]
+    slope: Callable[[Array, Array], Array]
+    allows: Callable[[Array], bool] = lambda eta: True
+
+
+def _logistic(eta: Array) -> Array:
+    odds = np.exp(eta)
+    if len(eta) and not -30 <= eta.min() <= eta.max() <= 30:
+        odds = np.where(eta < -30, EPSILON, np.where(eta > 30, 1 / EPSILON, odds))
+    return np.divide(odds, 1 + odds, out=odds)
+
+
+def _logistic_slope(eta: Array, mu: Array) -> Array:
+    if eta.max(initial=0) < 8:  # Beyond, `1 - mu` has lost too many digits.
+        return np.maximum(mu * (1 - mu), EPSILON)
+    return np.where(np.abs(eta) > 30, EPSILON, mu / (1 + np.exp(eta)))
+
+
+def _probability(values: Array) -> Array:
+    return np.clip(values, EPSILON, 1 - EPSILON)
+
+
+def _positive(values: Array) -> bool:
+    return bool(values.min() > 0 and values.max() < np.inf)
+
+
+LINKS = {
+    "identity": Link(lambda mu: mu, lambda eta: eta, lambda eta, mu: np.ones_like(eta)),
+    "log": Link(np.log, lambda eta: np.maximum(np.exp(eta), EPSILON), lambda eta, mu: mu),
+    "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope),
+    "probit": Link(
+        special.ndtri,
+        lambda eta: _probability(special.ndtr(eta)),
+        lambda eta, mu: np.maximum(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi), EPSILON),
+    ),
+    "cauchit": Link(
+        lambda mu: np.tan(np.pi * (mu - 0.5)),
+        lambda eta: _probability(np.arctan2(1, -eta) / np.pi),
+        lambda eta, mu: np.maximum(1 / (np.pi * (1 + eta**2)), EPSILON),
+    ),
+    "cloglog": Link(
+        lambda mu: np.log(-np.log1p(-mu)),
+        lambda eta: _probability(-np.expm1(-np.exp(eta))),
+        lambda eta, mu: np.maximum(np.exp(eta - np.exp(np.minimum(eta, 700))), EPSILON),
+    ),
+    "sqrt": Link(np.sqrt, np.square, lambda eta, mu: 2 * eta, _positive),
+    "inverse": Link(
+        np.reciprocal, np.reciprocal, lambda eta, mu: -(mu**2), lambda eta: _positive(np.abs(eta))
+    ),
+    "1/mu^2": Link(
+        lambda mu: 1 / mu**2, lambda eta: 1 / np.sqrt(eta), lambda eta, mu: -(mu**3) / 2, _positive
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """What fitting needs to know of a distribution."""
+
+    links: tuple[str, ...]  # The first is the default.
+    variance: Callable[[Array], Array]
+    unit_deviance: Callable[[Array, Array], Array]
+    # From the response, the means, the prior weights, the trials and the deviance.
+    log_likelihood: Callable[[Array, Array, Array, Array, float], float]
+    start: Callable[[Array, Array], Array] = lambda y, weights: y
+    allows: Callable[[Array], bool] = _positive
+    support: Callable[[Array], Array] = lambda y: y > 0
+    support_words: str = "be positive"
+
+
+def _y_log_ratio(y: Array, mu: Array) -> Array:
+    """`y log(y / mu)`, which is 0 at y = 0."""
+    return y * np.log((y + (y == 0)) / mu)
+
+
+def _binomial_deviance(y: Array, mu: Array) -> Array:
+    failures = 1 - y
+    if not (y * failures).any():
+        return -2 * np.log(np.abs(failures - mu))
+    return 2 * (_y_log_ratio(y, mu) + _y_log_ratio(failures, 1 - mu))
+
+
+def _gaussian_likelihood(y: Array, mu: Array, weights: Array, _: Array, deviance: float) -> float:
+    return (np.log(weights).sum() - len(y) * (np.log(2 * np.pi * deviance / len(y)) + 1)) / 2
+
+
+def _binomial_likelihood(
+    y: Array, mu: Array, weights: Array, trials: Array, deviance: float
+) -> float:
+    size = trials if (trials > 1).any() else weights
+    if (size == 1).all() and not (y * (1 - y)).any():
+        return -deviance / 2
+    total, hits = np.rint(size), np.rint(size * y)
+    ways = (
+        special.gammaln(total + 1) - special.gammaln(hits + 1) - special.gammaln(total - hits + 1)
+    )
+    each = ways + hits * np.log(mu) + (total - hits) * np.log1p(-mu)
+    return np.where(size > 0, weights / size, 0) @ each
+
+
+def _poisson_likelihood(y: Array, mu: Array, weights: Array, *_: object) -> float:
+    if (np.abs(y - np.rint(y)) > 1e-7 * np.maximum(y, 1)).any():
+        return -np.inf
+    return weights @ (y * np.log(mu) - mu - special.gammaln(y + 1))
+
+
+def _gamma_likelihood(y: Array, mu: Array, weights: Array, _: Array, deviance: float) -> float:
+    shape = weights.sum() / np.float64(deviance)
+    scaled = shape * y / mu
+    return weights @ (shape * np.log(scaled) - scaled - np.log(y) - special.gammaln(shape))
+
+
+def _inverse_gaussian_likelihood(
+    y: Array, mu: Array, weights: Array, _: Array, deviance: float
+) -> float:
+    total = weights.sum()
+    return -(total * (1 + np.log(2 * np.pi * deviance / total)) + 3 * weights @ np.log(y)) / 2
+
+
+DISTRIBUTIONS = {
+    "gaussian": Distribution(
+        ("identity", "log", "inverse"),
+        np.ones_like,
+        lambda y, mu: (y - mu) ** 2,
+        _gaussian_likelihood,
+        allows=lambda mu: True,
+        support=np.isfinite,
+    ),
+    "binomial": Distribution(
+        ("logit", "probit", "cloglog", "cauchit", "log"),
+        lambda mu: mu * (1 - mu),
+        _binomial_deviance,
+        _binomial_likelihood,
+        start=lambda y, weights: (weights * y + 0.5) / (weights + 1),
+        allows=lambda mu: bool(mu.min() > 0 and mu.max() < 1),
+        support=lambda y: (y >= 0) & (y <= 1),
+        support_words="lie between 0 and 1",
+    ),
+    "poisson": Distribution(
+        ("log", "identity", "sqrt"),
+        lambda mu: mu,
+        lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
+        _poisson_likelihood,
+        start=lambda y, weights: y + 0.1,
+        support=lambda y: y >= 0,
+        support_words="not be negative",
+    ),
+    "Gamma": Distribution(
+        ("inverse", "identity", "log"),
+        np.square,
+        lambda y, mu: 2 * ((y - mu) / mu - np.log(y / mu)),
+        _gamma_likelihood,
+    ),
+    "inverse.gaussian": Distribution(
+        ("1/mu^2", "inverse", "identity", "log"),
+        lambda mu: mu**3,
+        lambda y, mu: (y - mu) ** 2 / (y * mu**2),
+        _inverse_gaussian_likelihood,
+        allows=lambda mu: True,
+    ),
+}
+FAMILY_NAMES = (*DISTRIBUTIONS, "quasibinomial", "quasipoisson")
+
+
+@dataclass(frozen=True)
+class Family:
+    """A family and its link, by their names in R."""
+
+    family: str
+    link: str
+
+    @property
+    def kind(self) -> str:
+        """The distribution whose variance it has."""
+        return self.family.removeprefix("quasi")
+
+    @property
+    def distribution(self) -> Distribution:
+        """The functions of that distribution."""
+        return DISTRIBUTIONS[self.kind]
+
+    @property
+    def functions(self) -> Link:
+        """The functions of the link."""
+        return LINKS[self.link]
+
+    @property
+    def fixed_dispersion(self) -> bool:
+        """Whether the dispersion is 1 rather than estimated."""
+        return self.family in ("binomial", "poisson")
+
+    def __repr__(self) -> str:
+        return f"\nFamily: {self.family} \nLink function: {self.link} \n"

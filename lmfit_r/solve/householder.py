@@ -1,0 +1,90 @@
+"""The root by Householder QR over blocks of rows, and refinement in extended precision."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.solve.matrix import ModelMatrix, row_blocks
+from lmfit_r.solve.triangle import Solution, solve_upper, triangular_factor
+
+# Two numbers of this many bits multiply, and 2^13 such products add up, without rounding.
+_BITS = 19
+_EXACT_ROWS = 2**13
+
+
+def _block(matrix: ModelMatrix, y: Array, rows: slice, above: int = 0) -> Array:
+    """`[X y]` at some rows, with room for more rows above."""
+    block = np.empty((above + rows.stop - rows.start, matrix.width + 1), order="F")
+    block[above:, :-1] = matrix.dense(rows)
+    block[above:, -1] = y[rows]
+    return block
+
+
+def householder_root(matrix: ModelMatrix, y: Array, weights: Array | None) -> Array:
+    """The triangle of the weighted `[X y]`. Triangles of row blocks combine by stacking."""
+    root = np.empty((0, matrix.width + 1))
+    shifts = None
+    for rows in row_blocks(matrix.rows, matrix.width + 1, least=4 * matrix.width):
+        stacked = _block(matrix, y, rows, above=len(root))
+        stacked[: len(root)] = root
+        block = stacked[len(root) :]
+        if matrix.leads_with_ones:
+            # Columns far from zero lose no digits once a typical value is taken from them.
+            if shifts is None:
+                own = np.ones(len(block)) if weights is None else weights[rows]
+                shifts = own @ block / (own.sum() or 1.0)
+                shifts[0] = 0.0
+            block -= shifts
+        if weights is not None:
+            block *= np.sqrt(weights[rows])[:, None]
+        root = triangular_factor(stacked)
+    if shifts is not None:
+        root[0] += root[0, 0] * shifts
+    return root
+
+
+def _leading_bits(values: Array, largest: Array | float) -> Array:
+    """`values` rounded to a grid of 2^-_BITS times the power of two above `largest`."""
+    lever = np.ldexp(0.75, np.frexp(largest)[1] + (53 - _BITS))
+    return (values + lever) - lever
+
+
+def _residuals(block: Array, estimates: Array, weights: Array | None) -> tuple[Array, Array]:
+    """`r = y - X b` and `X'W r`, about 19 bits beyond double precision.
+
+    Each factor is split into leading bits, whose products BLAS sums exactly, and a small rest.
+    Unlike `longdouble`, this works on every processor.
+    """
+    largest = np.abs(block).max(axis=0)
+    scales = np.ldexp(1.0, np.frexp(largest)[1])
+    high = _leading_bits(block, largest)
+    low = block - high
+    signed = np.append(-estimates, 1.0)
+    scaled = signed * scales
+    signed_high = _leading_bits(scaled, np.abs(scaled).max()) / scales
+    main, rest = high @ signed_high, high @ (signed - signed_high) + low @ signed
+    residuals = main + rest
+    rest += main - residuals
+    weighted, rest = (residuals, rest) if weights is None else (weights * residuals, weights * rest)
+    leading = _leading_bits(weighted, np.abs(weighted).max())
+    products = leading @ high + (((weighted - leading) + rest) @ high + weighted @ low)
+    return residuals, products[:-1]
+
+
+def refined(
+    solution: Solution, matrix: ModelMatrix, y: Array, weights: Array | None
+) -> tuple[Solution, Array]:
+    """The solution after one step of iterative refinement, and its residuals."""
+    residuals = np.empty(matrix.rows)
+    gradient = np.zeros(matrix.width, dtype=np.longdouble)
+    for rows in row_blocks(matrix.rows, max(matrix.width * 4, 2**17 // _EXACT_ROWS), least=256):
+        own = None if weights is None else weights[rows]
+        residuals[rows], part = _residuals(_block(matrix, y, rows), solution.coefficients, own)
+        gradient += part
+    half = solve_upper(solution.triangle, gradient[solution.kept].astype(float), transposed=True)
+    correction = solve_upper(solution.triangle, half)
+    if not np.isfinite(correction).all():  # Numbers near the ends of the floating-point range.
+        return solution, y - matrix.times(solution.coefficients)
+    residuals -= matrix.times(solution.padded(correction, 0.0))
+    return replace(solution, estimates=solution.estimates + correction), residuals

@@ -1,0 +1,119 @@
+"""Iteratively reweighted least squares, with R's starting values and stopping rule."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError
+from lmfit_r.solve.families import Family
+from lmfit_r.solve.least_squares import root_of
+from lmfit_r.solve.matrix import ModelMatrix, row_blocks
+from lmfit_r.solve.triangle import Solution, solve
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """All of a generalised linear model but its matrix."""
+
+    family: Family
+    y: Array
+    weights: Array
+    offset: Array | None
+    epsilon: float
+    maxit: int
+
+    @property
+    def tol(self) -> float:
+        """The tolerance of the rank rule."""
+        return min(1e-7, self.epsilon / 1000)
+
+    def deviance(self, mu: Array, rows: slice = slice(None)) -> float:
+        """The deviance of some rows, given their means."""
+        return float(self.weights[rows] @ self.family.distribution.unit_deviance(self.y[rows], mu))
+
+
+@dataclass(frozen=True, eq=False)
+class Iterated:
+    """Where the iterations ended. The solution and weights are those of the last step."""
+
+    solution: Solution
+    coefficients: Array
+    eta: Array
+    mu: Array
+    working_weights: Array
+    deviance: float
+    iterations: int
+    converged: bool
+    boundary: bool
+
+
+def _blocks(problem: Problem) -> list[slice]:
+    # Each step makes a dozen temporaries, which stay in the cache if they are short.
+    return list(row_blocks(len(problem.y), 8))
+
+
+def _means(problem: Problem, eta: Array) -> tuple[Array, float]:
+    """The means and their deviance, which is NaN if they lie outside the family's range."""
+    link, distribution = problem.family.functions, problem.family.distribution
+    mu, deviance = np.empty_like(eta), 0.0
+    for rows in _blocks(problem):
+        mu[rows] = link.mean(eta[rows])
+        valid = link.allows(eta[rows]) and distribution.allows(mu[rows])
+        deviance += problem.deviance(mu[rows], rows) if valid else np.nan
+    return mu, deviance
+
+
+def _linearised(problem: Problem, eta: Array, mu: Array) -> tuple[Array, Array]:
+    """The working response and weights."""
+    response, weights = np.empty_like(eta), np.empty_like(eta)
+    for rows in _blocks(problem):
+        slope = problem.family.functions.slope(eta[rows], mu[rows])
+        variance = problem.family.distribution.variance(mu[rows])
+        np.add(eta[rows], (problem.y[rows] - mu[rows]) / slope, out=response[rows])
+        np.divide(problem.weights[rows] * slope**2, variance, out=weights[rows])
+    if problem.offset is not None:
+        response -= problem.offset
+    if not np.isfinite(weights @ response) or weights.min() < 0:
+        raise ModelError("the iterations broke down: a variance is zero or undefined")
+    return response, weights
+
+
+def predictor(problem: Problem, matrix: ModelMatrix, coefficients: Array) -> Array:
+    """The linear predictor, with the offset."""
+    eta = matrix.times(coefficients)
+    return eta if problem.offset is None else eta + problem.offset
+
+
+@np.errstate(all="ignore")
+def irls(
+    problem: Problem, matrix: ModelMatrix, start: Array | None = None, eta: Array | None = None
+) -> Iterated:
+    """Fit from the family's usual start, or from these coefficients or this linear predictor."""
+    if start is not None or not matrix.width:
+        eta = predictor(problem, matrix, np.zeros(0) if start is None else start)
+    elif eta is None:
+        guess = problem.family.distribution.start(problem.y, problem.weights)
+        eta = problem.family.functions.link(guess)
+    mu, deviance = _means(problem, eta)
+    if np.isnan(deviance) or not np.isfinite(eta).all():
+        raise ModelError("no valid starting values suit this link; give some with `start=`")
+    previous, boundary, converged = start, False, False
+    for iteration in range(1, problem.maxit + 1):  # noqa: B007
+        response, weights = _linearised(problem, eta, mu)
+        solution = solve(root_of(matrix, response, weights, problem.tol), problem.tol)
+        coefficients, before = solution.coefficients, deviance
+        for _ in range(problem.maxit + 1):
+            eta = predictor(problem, matrix, coefficients)
+            mu, deviance = _means(problem, eta)
+            if np.isfinite(deviance) or previous is None:
+                break
+            coefficients, boundary = (coefficients + previous) / 2, True
+        if not np.isfinite(deviance):
+            raise ModelError("no valid coefficients were found; give starting values with `start=`")
+        converged = abs(deviance - before) / (0.1 + abs(deviance)) < problem.epsilon
+        if converged:
+            break
+        previous = coefficients
+    steps = iteration if matrix.width else 0
+    return Iterated(solution, coefficients, eta, mu, weights, deviance, steps, converged, boundary)

@@ -1,0 +1,36 @@
+"""The one way in to least squares. The method is chosen here, never by the user."""
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.solve.cholesky import cholesky_root
+from lmfit_r.solve.householder import householder_root, refined
+from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solve.triangle import Solution, solve
+
+
+def _quick_root(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Array | None:
+    if matrix.small or matrix.rows <= matrix.width:
+        return None
+    return cholesky_root(matrix, y, weights, tol)
+
+
+@np.errstate(all="ignore")
+def root_of(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Array:
+    """An upper triangle with the cross-products of the weighted `[X y]`."""
+    root = _quick_root(matrix, y, weights, tol)
+    return householder_root(matrix, y, weights) if root is None else root
+
+
+@np.errstate(all="ignore")
+def least_squares(
+    matrix: ModelMatrix, y: Array, weights: Array | None, tol: float
+) -> tuple[Solution, Array]:
+    """The weighted fit of `y` on the matrix, and its residuals."""
+    root = _quick_root(matrix, y, weights, tol)
+    if root is None:
+        return refined(solve(householder_root(matrix, y, weights), tol), matrix, y, weights)
+    solution = solve(root, tol)
+    residuals = matrix.times(-solution.coefficients)
+    residuals += y
+    return solution, residuals

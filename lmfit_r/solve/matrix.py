@@ -1,0 +1,214 @@
+"""A model matrix held as factor codes, codings and numeric columns, never as n by p."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+
+# Up to this many elements the dense matrix is cheaper than any cleverness, and is kept.
+SMALL = 20_000
+_BLOCK_ELEMENTS = 2**17  # Doubles that fit a core's own cache.
+_WIDE = 24
+ALL = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The cell of each row in a factor or a crossing of factors, and the cells' coding.
+
+    `coding` is a cells-by-columns matrix or, where each column just indicates a cell, those cells.
+    """
+
+    codes: Array
+    count: int
+    coding: Array
+
+    def spread(self, by_column: Array) -> Array:
+        """`coding @ by_column`."""
+        if self.coding.ndim == 2:
+            return self.coding @ by_column
+        by_cell = np.zeros((self.count, *by_column.shape[1:]))
+        by_cell[self.coding] = by_column
+        return by_cell
+
+    def gather(self, by_cell: Array) -> Array:
+        """`coding.T @ by_cell`."""
+        return self.coding.T @ by_cell if self.coding.ndim == 2 else by_cell[self.coding]
+
+    def same_as(self, other: "Cells") -> bool:
+        """Whether two sets of cells give the same columns."""
+        return self.codes is other.codes and np.array_equal(self.coding, other.coding)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Strip:
+    """The columns at `columns`: the product of `numbers`, times the coding of `cells`."""
+
+    numbers: tuple[Array, ...]
+    cells: Cells | None
+    columns: Array
+
+    def product(self, rows: slice) -> Array | None:
+        """The numeric part at some rows, or None where it is all ones."""
+        if not self.numbers:
+            return None
+        return reduce(np.multiply, [column[rows] for column in self.numbers])
+
+    def fill(self, out: Array, rows: slice, shift: float = 0.0) -> None:
+        """Write the columns, with `shift` taken from the numeric part, into the rows of `out`."""
+        values = self.product(rows)
+        if self.cells is None:
+            if values is None:
+                out.fill(1.0)
+            else:
+                np.subtract(values, shift, out=out[0])
+            return
+        codes, coding = self.cells.codes[rows], self.cells.coding
+        if coding.ndim == 2:
+            coding.T.take(codes, axis=1, out=out, mode="clip")
+        else:
+            out[:] = codes == coding.astype(codes.dtype)[:, None]
+        if values is not None:
+            out *= values - shift if shift else values
+
+
+def row_blocks(rows: int, width: int, least: int = 2048) -> Iterator[slice]:
+    """Slices of rows whose `width` columns fit the cache."""
+    step = max(_BLOCK_ELEMENTS // max(width, 1), least)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+@dataclass(frozen=True, eq=False)
+class ModelMatrix:
+    """`rows` by `width` numbers, of which dense blocks and products are made on demand."""
+
+    rows: int
+    width: int
+    strips: Sequence[Strip]
+
+    @property
+    def small(self) -> bool:
+        """Whether the dense form is the one to work on."""
+        return self.rows * self.width <= SMALL
+
+    @property
+    def leads_with_ones(self) -> bool:
+        """Whether the first column is an intercept."""
+        return bool(self.strips) and not self.strips[0].numbers and self.strips[0].cells is None
+
+    @cached_property
+    def _whole(self) -> Array:
+        return self._build(slice(0, self.rows))
+
+    def _build(self, rows: slice) -> Array:
+        out = np.empty((self.width, rows.stop - rows.start))
+        for strip in self.strips:
+            first, count = strip.columns[0], len(strip.columns)
+            step = strip.columns[1] - first if count > 1 else 1
+            if count > 2 and np.any(np.diff(strip.columns) != step):
+                scattered = out[strip.columns]
+                strip.fill(scattered, rows)
+                out[strip.columns] = scattered
+            else:
+                strip.fill(out[first : first + step * count : step], rows)
+        return out.T
+
+    def dense(self, rows: slice | None = None) -> Array:
+        """Some rows, or all, as an array in column order. It must not be written to."""
+        if self.small:
+            return self._whole if rows is None else self._whole[rows]
+        return self._build(rows or slice(0, self.rows))
+
+    def times(self, coefficients: Array) -> Array:
+        """`X @ coefficients`, for one vector."""
+        if self.small:
+            return self._whole @ coefficients
+        out = np.zeros(self.rows)
+        parts = [
+            (strip, strip.cells.spread(own) if strip.cells else own[0])
+            for strip in self.strips
+            if (own := coefficients[strip.columns]).any()
+        ]
+        for rows in row_blocks(self.rows, 4):
+            total = out[rows]
+            for strip, own in parts:
+                factor = own.take(strip.cells.codes[rows]) if strip.cells else own
+                values = strip.product(rows)
+                total += factor if values is None else values * factor
+        return out
+
+    def products(self, right: Array) -> Iterator[tuple[slice, Array]]:
+        """`X @ right` for a matrix, a block of rows at a time."""
+        # Looking up a wide factor's rows is cheaper than multiplying by its zeros.
+        wide = [] if self.small else [s for s in self.strips if len(s.columns) > _WIDE and s.cells]
+        others = np.ones(self.width, dtype=bool)
+        for strip in wide:
+            others[strip.columns] = False
+        narrow, rest = (self.select(np.flatnonzero(others)) if wide else self), right[others]
+        tables = [(s, s.cells.codes, s.cells.spread(right[s.columns])) for s in wide if s.cells]
+        for rows in row_blocks(self.rows, narrow.width + right.shape[1], least=256):
+            block = narrow.dense(rows) @ rest
+            for strip, codes, table in tables:
+                part, values = table.take(codes[rows], axis=0), strip.product(rows)
+                block += part if values is None else np.multiply(part, values[:, None], out=part)
+            yield rows, block
+
+    def squared_lengths(self, right: Array, origin: Array | None = None) -> Array:
+        """The squared length of each row of `X @ right - origin`."""
+        out = np.empty(self.rows)
+        for rows, block in self.products(right):
+            if origin is not None:
+                block -= origin
+            np.einsum("ij,ij->i", block, block, out=out[rows])
+        return out
+
+    def group_sums(self, groups: Array, count: int, weights: Array) -> Array:
+        """The weighted sum of the rows in each of `count` groups: count by width."""
+        out = np.empty((count, self.width))
+        for strip in self.strips:
+            values = strip.product(ALL)
+            weighted = weights if values is None else weights * values
+            if strip.cells is None:
+                out[:, strip.columns[0]] = np.bincount(groups, weighted, count)
+            else:
+                both = strip.cells.codes.astype(np.intp) * count + groups
+                table = np.bincount(both, weighted, count * strip.cells.count)
+                out[:, strip.columns] = strip.cells.gather(table.reshape(-1, count)).T
+        return out
+
+    def column_means(self) -> Array:
+        """The plain mean of each column."""
+        return self.group_sums(np.zeros(self.rows, np.intp), 1, np.ones(self.rows))[0] / self.rows
+
+    def select(self, columns: Array) -> "ModelMatrix":
+        """The matrix of some columns, which must be in their present order."""
+        place = np.full(self.width, -1)
+        place[columns] = np.arange(len(columns))
+        strips = []
+        for strip in self.strips:
+            kept = place[strip.columns] >= 0
+            if kept.any():
+                cells = strip.cells and replace(strip.cells, coding=strip.cells.coding[..., kept])
+                strips.append(Strip(strip.numbers, cells, place[strip.columns[kept]]))
+        return ModelMatrix(self.rows, len(columns), strips)
+
+    def beside(self, other: "ModelMatrix") -> "ModelMatrix":
+        """This matrix with the columns of another after its own."""
+        moved = [Strip(s.numbers, s.cells, s.columns + self.width) for s in other.strips]
+        return ModelMatrix(self.rows, self.width + other.width, [*self.strips, *moved])
+
+    def with_column(self, values: Array) -> "ModelMatrix":
+        """This matrix with one more column."""
+        last = Strip((values,), None, np.array([self.width]))
+        return ModelMatrix(self.rows, self.width + 1, [*self.strips, last])
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"rows": self.rows, "width": self.width, "strips": self.strips}
+
+
+def ones(rows: int) -> ModelMatrix:
+    """An intercept alone."""
+    return ModelMatrix(rows, 1, [Strip((), None, np.array([0]))])

@@ -1,0 +1,1 @@
+"""Scripts that need R, and the helpers that the tests share with them."""

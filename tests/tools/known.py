@@ -1,0 +1,2 @@
+def known_difference(trial, check, expected, found):
+    return None
