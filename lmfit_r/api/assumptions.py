@@ -87,7 +87,7 @@ def dwtest(
 
 
 def vif(mod: Any) -> Any:
-    """Variance inflation factors: a vector, or a table of generalised ones if a term has several df."""
+    """Variance inflation factors; a table of generalised ones if a term has several columns."""
     result = assumptions.inflation_table(model_of(mod, "vif"))
     return vector(result["GVIF"], result.rows) if result["Df"].max() == 1 else table(result)
 

@@ -96,7 +96,7 @@ def vcov(object: Any, complete: bool | None = None) -> Table:
 
 
 def sigma(object: Any) -> float:
-    """The residual standard error: the root of the deviance per residual degree of freedom."""
+    """The residual standard error; for a glm, the square root of the dispersion."""
     return model_of(object, "sigma").sigma
 
 

@@ -90,10 +90,10 @@ def dfbetas(model: Any) -> Table:
 
 @_quietly
 def influence_measures(model: Any) -> InfluenceMeasures:
-    """dfbetas, dffits, covariance ratios, Cook's distances and leverages, with notable rows starred."""
+    """dfbetas, dffits, covariance ratios, Cook's distances and leverages, side by side."""
     influence = Influence(model_of(model, "influence_measures"))
     inner = influence.model
     values, labels = inner.frame.rows.pad(influence.measures(), NA, influence.held)
     absent = np.isnan(values[:, -1])
-    values[absent, : inner.rank] = values[absent, -1] = 0.0
+    values[absent, : inner.rank], values[absent, -3], values[absent, -1] = 0.0, 1.0, 0.0
     return InfluenceMeasures(inner, Labelled(labels, measure_names(inner.kept_names), values))

@@ -3,6 +3,7 @@
 import ast
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.api.caller import Caller
+from lmfit_r.api.families import as_family
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.base.options import settings
@@ -96,6 +98,15 @@ def _literal(value: object) -> Node | None:
     )
 
 
+def _family_words(given: Any, caller: Caller) -> Node:
+    """The caller's words in R's spelling: `lmfit_r.inverse_gaussian` is `inverse.gaussian`."""
+    family, words = as_family(given), caller.words("family", given, "")
+    if words.kind == "verbatim":
+        return call(family.family, [("link", Node("string", family.link))])
+    spelt = str(words.value).rpartition(".")[2].replace("_", ".")
+    return replace(words, value=spelt) if spelt == family.family else words
+
+
 def _words(name: str, value: Any, caller: Caller) -> Node:
     """An argument as the `Call:` line shows it."""
     if name in _EXPRESSIONS and isinstance(value, str):
@@ -107,6 +118,8 @@ def _words(name: str, value: Any, caller: Caller) -> Node:
     named = isinstance(caller.written.get(name), ast.Name)
     if literal and (isinstance(value, str | Real | dict) or not named):
         return literal
+    if name == "family":
+        return _family_words(value, caller)
     return caller.words(name, value, "<data frame>" if name == "data" else f"<{name}>")
 
 

@@ -15,7 +15,7 @@ _MOST_POLYNOMIAL_LEVELS = 95
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """Column names, and either the level that each column indicates or a levels-by-columns matrix."""
+    """Column names, with a levels-by-columns matrix or the level that each column indicates."""
 
     names: Sequence[str]
     array: Array

@@ -81,10 +81,9 @@ def substitute_dot(node: Node, meaning: Node, inside_calls: bool) -> Node:
         return node
     if node.kind not in ("chain", "unary"):
         return node.mapped(lambda arg: substitute_dot(arg, meaning, inside_calls))
-    beside = node.tags or (node.value,)
     args = []
     for position, arg in enumerate(node.args):
-        added = beside[max(position - 1, 0)] == "+" and binding(meaning) >= PRECEDENCE["+"]
+        added = position == 0 and node.tags[:1] == ("+",) and binding(meaning) >= PRECEDENCE["+"]
         inner = meaning if added or arg != DOT else _protected(meaning, binding(node) + 1)
         args.append(substitute_dot(arg, inner, inside_calls))
     return replace(node, args=tuple(args))

@@ -220,7 +220,7 @@ def drop_unused(value: Factor) -> Factor:
 
 
 def recycled(*arrays: Array) -> list[Array]:
-    """Arrays that numpy will combine as R does, where the shorter repeats a whole number of times."""
+    """Arrays that numpy combines as R would: a shorter one repeats a whole number of times."""
     longest = max(map(len, arrays))
     if any(len(array) == 0 or longest % len(array) for array in arrays) and longest:
         raise DataError(f"lengths differ: {' and '.join(f'{len(a):,}' for a in arrays)}")

@@ -69,8 +69,8 @@ def breusch_pagan(model: LinearModel, matrix: ModelMatrix, studentize: bool) -> 
     solution = solve(root_of(matrix, excess, model.weights, model.tol), model.tol)
     if solution.rank < 2:
         raise ModelError("the Breusch-Pagan test needs an intercept and at least one regressor")
-    weighted = excess if model.weights is None else excess * model.weights
-    divisor = weighted @ weighted / model.nobs if studentize else 2 * variance**2
+    counted = excess if model.weights is None else excess[model.weights > 0]
+    divisor = counted @ counted / model.nobs if studentize else 2 * variance**2
     return float(solution.effects @ solution.effects / divisor), solution.rank - 1
 
 

@@ -27,7 +27,6 @@ class GeneralizedModel(Model):
 
     problem: Problem
     result: Iterated
-    trials: Array
 
     usual_residuals: ClassVar[str] = "deviance"
 
@@ -59,18 +58,14 @@ class GeneralizedModel(Model):
         total = float(self.result.working_weights @ self.residuals("working") ** 2)
         return total / self.df_residual if self.df_residual else np.nan
 
-    def likelihood_at(self, mu: Array, deviance: float) -> float:
-        """The log-likelihood of some fitted means; NA for a quasi family."""
-        if self.family.kind != self.family.family:
-            return NA
-        with np.errstate(all="ignore"):
-            arguments = self.y, mu, self.problem.weights, self.trials, deviance
-            return float(self.family.distribution.log_likelihood(*arguments))
-
     @cached_property
     def log_likelihood(self) -> tuple[float, int]:
-        has_scale = self.family.kind not in ("binomial", "poisson")
-        return self.likelihood_at(self.fitted, self.deviance), self.rank + has_scale
+        parameters = self.rank + (not self.fixed_dispersion)
+        if self.family.kind != self.family.family:
+            return NA, parameters
+        arguments = self.y, self.fitted, self.problem.weights, self.problem.sizes, self.deviance
+        with np.errstate(all="ignore"):
+            return float(self.family.distribution.log_likelihood(*arguments)), parameters
 
     @property
     def aic(self) -> float:
@@ -140,9 +135,7 @@ def _binomial_response(label: str, value: Value, frame: Frame) -> tuple[Array, A
         coded = response_levels(value)
         if len(coded.levels) > 2:
             others = listed(map(repr, coded.levels[1:]))
-            warn(
-                f"`{label}` has more than two levels: {coded.levels[0]!r} is failure, {others} success"
-            )
+            warn(f"`{label}` has over two levels: {coded.levels[0]!r} fails, {others} succeed")
         return (coded.codes > 0).astype(float), single
     if not isinstance(value, Matrix) or value.values.shape[1] != 2:
         return numeric_response(label, value), single
@@ -172,7 +165,7 @@ def _response(request: Request, frame: Frame, family: Family) -> tuple[Array, Ar
     counts = y * weights if family.kind == "binomial" else y
     if family.fixed_dispersion and np.abs(counts - np.rint(counts)).max() > 1e-3:
         warn(f"non-integer counts in a {family.family} glm; `quasi{family.family}` allows them")
-    return y, weights, trials
+    return y, weights, trials if trials.max() > 1 else weights
 
 
 def _warn_of_trouble(family: Family, result: Iterated) -> None:
@@ -197,14 +190,14 @@ def fit_generalized(
     start: Array | None = None,
 ) -> GeneralizedModel:
     """Fit by maximum likelihood or quasi-likelihood."""
-    y, weights, trials = _response(request, frame, family)
+    y, weights, sizes = _response(request, frame, family)
     offset = total_offset(frame.values, design.terms)
     matrix = design.matrix(frame.values, frame.count)
     if start is not None and start.shape != (matrix.width,):
         raise LmfitError(f"`start` needs {matrix.width} values, for {listed(design.names)}")
-    problem = Problem(family, y, weights, offset, epsilon, maxit)
+    problem = Problem(family, y, weights, sizes, offset, epsilon, maxit)
     result = irls(problem, matrix, start)
     _warn_of_trouble(family, result)
     solution = replace(result.solution, estimates=result.coefficients[result.solution.kept])
     common = request, frame, design, matrix, solution, y, offset, weights, result.working_weights
-    return GeneralizedModel(*common, problem.tol, problem, result, trials)
+    return GeneralizedModel(*common, problem.tol, problem, result)

@@ -122,8 +122,8 @@ class Model(ABC):
 
     @property
     def sigma(self) -> float:
-        """The square root of the deviance per residual degree of freedom."""
-        return float(np.sqrt(self.deviance / self.df_residual)) if self.df_residual else np.nan
+        """The square root of the dispersion."""
+        return float(np.sqrt(self.dispersion))
 
     @property
     def response_label(self) -> str:

@@ -215,8 +215,16 @@ def add_table(
 ) -> Labelled:
     """The fit with each of some terms of `upper`."""
     parts = pool.columns(pool.design(changed(now.terms, "+", [upper.term_node(t) for t in terms])))
-    present = np.concatenate([parts[frozenset(term)] for term in ((), *now.terms.terms)])
-    moves = {":".join(term): np.concatenate([present, parts[frozenset(term)]]) for term in terms}
+    own = pool.columns(pool.design(now.terms))
+    present, moves = joined_columns(own), {}
+    # Coded beside all the candidates, as in R; but alone if that would recode the model itself.
+    together = all(np.array_equal(parts[term], columns) for term, columns in own.items())
+    for term in terms:
+        if together:
+            moves[":".join(term)] = np.concatenate([present, parts[frozenset(term)]])
+        else:
+            alone = pool.design(changed(now.terms, "+", [upper.term_node(term)]))
+            moves[":".join(term)] = joined_columns(pool.columns(alone))
     return _table(model, now, _Moves(pool.model, present, moves, 1), rules)
 
 

@@ -63,6 +63,7 @@ class Search:
             return selection.standing_of(self.model, rules)
         columns = selection.joined_columns(pool.columns(pool.design(terms)))
         rss, rank = pool.model.submodel(columns)
+        rss = self.now.deviance if rank == self.now.rank else rss
         misfit = criteria.least_squares_misfit(rss, model.frame.count, rules.scale)
         return Standing(
             terms, rss, rank, float(misfit + rules.k * (model.frame.count - model.nobs + rank))

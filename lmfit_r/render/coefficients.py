@@ -1,6 +1,7 @@
 """The table of estimates, statistics, p-values and stars that every test is printed in."""
 
 from collections.abc import Collection, Sequence
+import re
 import textwrap
 from functools import lru_cache
 from math import floor, isfinite, log10
@@ -11,6 +12,7 @@ from lmfit_r.render.layout import Grid, Listing, Section
 from lmfit_r.render.values import Style, row_names, zap_small
 
 _EPSILON = 2.0**-52
+_STATISTIC = re.compile(r".$|. value|Cp$|Chisq$")
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
 
@@ -102,7 +104,7 @@ def anova_listing(
     table: Labelled, style: Style, heading: Sequence[str] = (), fewer: int = 2
 ) -> Listing:
     """R's `print.anova`, which knows each column by its name."""
-    statistics = [j for j, name in enumerate(table.columns) if name[1:7] in (" value", " test", "")]
+    statistics = [j for j, name in enumerate(table.columns) if _STATISTIC.match(name)]
     zapped = [j for j in range(len(table.columns)) if j not in statistics]
     grid, legend = test_grid(table, style.fewer(fewer), style, False, statistics, zapped, "")
     return [Section(heading, grid, legend)]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from unicodedata import normalize
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_numbers, rounded
@@ -12,7 +13,7 @@ from lmfit_r.render.fits import call_lines
 from lmfit_r.render.layout import Grid, Listing, Section
 from lmfit_r.render.values import Style, row_names, rows_shown
 
-_DISPENSABLE: list[Callable[[str], bool]] = [lambda letter: letter in "aeiou", str.islower]
+_DISPENSABLE: list[Callable[[str], bool]] = [lambda letter: normalize("NFD", letter)[0] in "aeiou", str.islower]
 
 
 def _shortened(name: str, length: int) -> str:

@@ -61,7 +61,7 @@ def terms_table(rows: Rows, labels: list[str], values: Array, constant: float | 
 
 
 def model_table(model: Model) -> pd.DataFrame:
-    """R's model frame. A matrix variable, such as `poly(x, 2)`, takes a column for each of its own."""
+    """R's model frame. A matrix variable, such as `poly(x, 2)`, takes several columns."""
     columns: dict[str, Any] = {}
     for label, value in model.frame.values.items():
         node = model.design.terms.variables.get(label)

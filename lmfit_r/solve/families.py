@@ -83,7 +83,7 @@ class Distribution:
     unit_deviance: Callable[[Array, Array], Array]
     # From the response, the means, the prior weights, the trials and the deviance.
     log_likelihood: Callable[[Array, Array, Array, Array, float], float]
-    start: Callable[[Array, Array], Array] = lambda y, weights: y
+    start: Callable[[Array, Array], Array] = lambda y, sizes: y
     allows: Callable[[Array], bool] = _positive
     support: Callable[[Array], Array] = lambda y: y > 0
     support_words: str = "be positive"
@@ -106,9 +106,8 @@ def _gaussian_likelihood(y: Array, mu: Array, weights: Array, _: Array, deviance
 
 
 def _binomial_likelihood(
-    y: Array, mu: Array, weights: Array, trials: Array, deviance: float
+    y: Array, mu: Array, weights: Array, size: Array, deviance: float
 ) -> float:
-    size = trials if (trials > 1).any() else weights
     if (size == 1).all() and not (y * (1 - y)).any():
         return -deviance / 2
     total, hits = np.rint(size), np.rint(size * y)
@@ -152,7 +151,7 @@ DISTRIBUTIONS = {
         lambda mu: mu * (1 - mu),
         _binomial_deviance,
         _binomial_likelihood,
-        start=lambda y, weights: (weights * y + 0.5) / (weights + 1),
+        start=lambda y, sizes: (sizes * y + 0.5) / (sizes + 1),
         allows=lambda mu: bool(mu.min() > 0 and mu.max() < 1),
         support=lambda y: (y >= 0) & (y <= 1),
         support_words="lie between 0 and 1",
@@ -162,7 +161,7 @@ DISTRIBUTIONS = {
         lambda mu: mu,
         lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
         _poisson_likelihood,
-        start=lambda y, weights: y + 0.1,
+        start=lambda y, sizes: y + 0.1,
         support=lambda y: y >= 0,
         support_words="not be negative",
     ),

@@ -19,6 +19,7 @@ class Problem:
     family: Family
     y: Array
     weights: Array
+    sizes: Array  # The trials behind each binomial proportion.
     offset: Array | None
     epsilon: float
     maxit: int
@@ -93,7 +94,7 @@ def irls(
     if start is not None or not matrix.width:
         eta = predictor(problem, matrix, np.zeros(0) if start is None else start)
     elif eta is None:
-        guess = problem.family.distribution.start(problem.y, problem.weights)
+        guess = problem.family.distribution.start(problem.y, problem.sizes)
         eta = problem.family.functions.link(guess)
     mu, deviance = _means(problem, eta)
     if np.isnan(deviance) or not np.isfinite(eta).all():

@@ -3,7 +3,8 @@
     cd tests && python -m tools.differential listings 2000
 
 A difference counts as noise only if R itself changes those same lines when the data's numbers are
-nudged in their last bits. Differences that docs/differences.md lists are counted apart.
+nudged in their last bits, or if it lies in numbers under 1e-12 of the largest, which are exact
+zeros. Differences that docs/differences.md lists are counted apart.
 """
 
 import argparse
@@ -16,12 +17,13 @@ from itertools import islice, zip_longest
 import numpy as np
 
 from tools.cases import agree, run_python, run_r
-from tools.known import known_difference
+from tools.known import known_difference, only_zeros_differ
 from tools.random_models import SUITES, frame_to_r, to_r
 
 _NUDGES = 12
 _BATCH = 100
 _R_HELPERS = """
+show <- invisible
 getcall <- function(fit) fit$call
 getanova <- function(fit) fit$anova
 last <- function(fit) as.numeric(seq_len(fit$rank) == fit$rank)
@@ -34,6 +36,7 @@ nudged <- function(d, seed) {
 }
 """
 _PYTHON_HELPERS = {
+    "show": print,
     "getcall": lambda fit: fit.call,
     "getanova": lambda fit: fit.anova,
     "last": lambda fit: np.arange(fit.rank) == fit.rank - 1,
@@ -94,6 +97,8 @@ def compare(trials, folder, verbose):
         found = python_output(trials[number], check, folder)
         if agree(expected, found):
             counts["both refuse" if expected.startswith("Error:") else "same text"] += 1
+        elif only_zeros_differ(expected, found):
+            counts["rounding noise in an exact zero"] += 1
         elif reason := known_difference(trials[number], check, expected, found):
             counts[f"documented: {reason}"] += 1
         else:

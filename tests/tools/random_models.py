@@ -23,7 +23,7 @@ def to_r(code):
     """The porting rule backwards: unquote R's expressions, and write `.` for `_`."""
     code = re.sub(r"'(.*?)'", r"\1", code)
     code = re.sub(r"(?<=[a-z])_(?=[a-z])", ".", code).replace("True", "TRUE").replace("False", "FALSE")
-    return code.replace("vcov=", "vcov.=").replace("=[", "=c(").replace("])", "))")
+    return code.replace("vcov=", "vcov.=")
 
 
 def column_to_r(column):
@@ -156,7 +156,7 @@ _SHARED_CHECKS = [
     *(f"num({verb}(fit))" for verb in ("sigma", "deviance", "nobs", "df_residual", "AIC", "BIC", "glance")),
     *(f'print(vcovHC(fit, type="HC{number}"))' for number in range(5)),
     'print(resid(fit, type="pearson"))', 'print(resid(fit, type="partial"))', "cols(model_frame(fit))",
-    "print(summary(influence_measures(fit)))", "print(predict(fit, new))", "print(predict(fit))",
+    "show(summary(influence_measures(fit)))", "print(predict(fit, new))", "print(predict(fit))",
     "print(predict(fit, new, se_fit=True))", 'print(predict(fit, new, type="terms", se_fit=True))',
     'print(drop1(fit, test="F"))', 'print(drop1(fit, test="Chisq", k=3))', "print(Anova(fit, type=3))",
     f'print(add1(fit, {_SCOPE}, test="F"))', f'print(add1(fit, {_SCOPE}, test="Chisq"))',

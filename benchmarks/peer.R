@@ -1,0 +1,38 @@
+# Times snippets on one table. Usage: Rscript peer.R FOLDER
+suppressMessages(for (p in c("fixest", "MASS", "car", "lmtest", "sandwich", "broom"))
+  library(p, character.only = TRUE))
+setFixest_nthreads(parallel::detectCores())
+setFixest_notes(FALSE)
+folder <- commandArgs(TRUE)[1]
+job <- jsonlite::read_json(file.path(folder, "job.json"), simplifyVector = TRUE)
+
+source <- file(file.path(folder, "columns.bin"), "rb")
+d <- as.data.frame(lapply(setNames(nm = job$columns), function(name) {
+  values <- readBin(source, "double", job$rows)
+  levels <- job$levels[[name]]
+  if (is.null(levels)) values
+  else if (name %in% job$text) levels[values + 1]
+  else factor(levels[values + 1], levels)
+}))
+close(source)
+
+seconds <- function(code) {
+  start <- Sys.time()
+  eval(code, globalenv())
+  as.numeric(Sys.time() - start, units = "secs")
+}
+
+measure <- function(text) {
+  code <- parse(text = text)
+  before <- sum(gc(reset = TRUE)[, 2])
+  times <- seconds(code)
+  memory <- sum(gc()[, 6]) - before
+  while (sum(times) < job$patience && (length(times) < 4 || sum(times[-1]) < job$budget))
+    times <- c(times, seconds(code))
+  list(seconds = median(if (length(times) > 1) times[-1] else times), megabytes = memory)
+}
+
+sink(nullfile())
+eval(parse(text = job$setup), globalenv())
+results <- lapply(job$code, function(text) tryCatch(suppressMessages(measure(text)), error = function(e) NULL))
+jsonlite::write_json(results, file.path(folder, "results.json"), auto_unbox = TRUE, digits = NA, null = "null")

@@ -1,0 +1,152 @@
+"""Time lmfit_r beside R, fixest, statsmodels and pyfixest, and print Markdown tables.
+
+    python benchmarks/run.py [GROUP ...] [-k TEXT] [--peers R,fixest]
+
+It needs `pip install ".[bench]"`, and `Rscript` with the packages that peer.R loads.
+"""
+
+import argparse
+import contextlib
+import io
+import itertools
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+import warnings
+from pathlib import Path
+
+import pandas as pd
+from tabulate import tabulate
+from workloads import GROUPS, numbers, table
+
+import lmfit_r
+
+PEERS = ("R", "fixest", "statsmodels", "pyfixest")
+BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.
+PATIENCE = 8  # Repeats stop once they have taken this long.
+
+
+def peak_megabytes(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+def measure(work):
+    """The median time of repeats, and the peak of the memory that one more allocates."""
+    times = []
+    while sum(times) < PATIENCE and (len(times) < 4 or sum(times[1:]) < BUDGET):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return {"seconds": statistics.median(times[1:] or times), "megabytes": peak_megabytes(work)}
+
+
+def time_python(contender, workload, frame):
+    names = {"d": frame, **{name: getattr(lmfit_r, name) for name in lmfit_r.__all__}}
+    imports = {"statsmodels": "import statsmodels.formula.api as smf", "pyfixest": "import pyfixest as pf"}
+    code = compile(workload.code[contender], "<benchmark>", "exec")
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        exec(imports.get(contender) or workload.setup.get(contender, ""), names)  # noqa: S102
+        try:
+            return measure(lambda: exec(code, names))  # noqa: S102
+        except (RecursionError, MemoryError):
+            return None
+
+
+def time_r(snippets, setup, frame):
+    factors = {name: frame[name].astype("category") for name in frame.select_dtypes(exclude="number")}
+    job = {
+        "rows": len(frame),
+        "columns": list(frame),
+        "levels": {name: list(column.cat.categories) for name, column in factors.items()},
+        "text": [name for name in factors if not isinstance(frame[name].dtype, pd.CategoricalDtype)],
+        "code": snippets,
+        "setup": setup,
+        "budget": BUDGET,
+        "patience": PATIENCE,
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "job.json").write_text(json.dumps(job))
+        with Path(folder, "columns.bin").open("wb") as file:
+            for name in frame:
+                (factors[name].cat.codes if name in factors else frame[name]).to_numpy(float).tofile(file)
+        subprocess.run(["Rscript", Path(__file__).with_name("peer.R"), folder], check=True)
+        return json.loads(Path(folder, "results.json").read_text())
+
+
+def results_of(workloads, peers):
+    """Each workload's results by contender. Those that share a table share an R process."""
+    for make, same in itertools.groupby(workloads, lambda workload: workload.make):
+        same, frame = list(same), make()
+        in_r = [peer for peer in peers if peer in ("R", "fixest")]
+        snippets = {f"{w.name} {p}": w.code[p] for w in same for p in in_r if p in w.code}
+        setup = "\n".join(dict.fromkeys(workload.setup.get("R", "") for workload in same))
+        from_r = time_r(snippets, setup, frame) if snippets else {}
+        for workload in same:
+            results = {
+                who: from_r[f"{workload.name} {who}"] if who in in_r else time_python(who, workload, frame)
+                for who in ("lmfit_r", *peers)
+                if who in workload.code
+            }
+            yield workload.name, {who: result for who, result in results.items() if result}
+
+
+def shown(number):
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
+def report(workloads, peers):
+    peers = [peer for peer in peers if any(peer in workload.code for workload in workloads)]
+    rows = []
+    for name, results in results_of(workloads, peers):
+        times = [shown(1000 * results[w]["seconds"]) if w in results else "" for w in ("lmfit_r", *peers)]
+        ours = results.pop("lmfit_r")
+        best = min(results.values(), key=lambda result: result["seconds"], default=ours)
+        memory = " / ".join(f"{result['megabytes']:,.0f}" for result in (ours, best))
+        rows.append([name, *times, f"{best['seconds'] / ours['seconds']:.1f}x", memory])
+    headers = ["work (ms)", "lmfit_r", *peers, "ratio", "peak MB"]
+    align = ["left", *["right"] * (len(headers) - 1)]
+    print(tabulate(rows, headers, "pipe", disable_numparse=True, colalign=align), end="\n\n", flush=True)
+
+
+def scaling():
+    rows = []
+    for count in (10**6, 3 * 10**6, 10**7):
+        frame = table(count, 10, [1000])()
+        formula = f"y ~ {numbers(10)} + f1"
+        result = measure(lambda: str(lmfit_r.summary(lmfit_r.lm(formula, frame))))  # noqa: B023
+        share = result["megabytes"] * 2**20 / frame.memory_usage().sum()
+        rows.append([f"{count:,}", shown(1000 * result["seconds"]), f"{share:.2f}x"])
+    headers = ["rows, by 10 numeric and 1,000 levels", "ms", "extra memory / frame"]
+    print(tabulate(rows, headers, "pipe", disable_numparse=True), end="\n\n")
+    script = (
+        "import time, numpy, pandas, scipy.linalg, scipy.special; start = time.perf_counter();"
+        "import lmfit_r; print(time.perf_counter() - start)"
+    )
+    times = [float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)]
+    print(f"`import lmfit_r` adds {statistics.median(times):.3f} s.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)} and scaling")
+    parser.add_argument("-k", default="", help="only work whose name holds this text")
+    parser.add_argument("--peers", default=",".join(PEERS), help="comma-separated; may be empty")
+    arguments = parser.parse_args()
+    peers = [peer for peer in arguments.peers.split(",") if peer]
+    for group in arguments.groups or [*GROUPS, "scaling"]:
+        if group == "scaling":
+            scaling()
+        elif chosen := [workload for workload in GROUPS[group] if arguments.k in workload.name]:
+            report(chosen, peers)
+
+
+if __name__ == "__main__":
+    main()
