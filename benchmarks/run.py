@@ -50,7 +50,10 @@ def measure(work):
 
 def time_python(contender, workload, frame):
     names = {"d": frame, **{name: getattr(lmfit_r, name) for name in lmfit_r.__all__}}
-    imports = {"statsmodels": "import statsmodels.formula.api as smf", "pyfixest": "import pyfixest as pf"}
+    imports = {
+        "statsmodels": "import statsmodels.formula.api as smf",
+        "pyfixest": "import pyfixest as pf",
+    }
     code = compile(workload.code[contender], "<benchmark>", "exec")
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         exec(imports.get(contender) or workload.setup.get(contender, ""), names)  # noqa: S102
@@ -61,12 +64,16 @@ def time_python(contender, workload, frame):
 
 
 def time_r(snippets, setup, frame):
-    factors = {name: frame[name].astype("category") for name in frame.select_dtypes(exclude="number")}
+    factors = {
+        name: frame[name].astype("category") for name in frame.select_dtypes(exclude="number")
+    }
     job = {
         "rows": len(frame),
         "columns": list(frame),
         "levels": {name: list(column.cat.categories) for name, column in factors.items()},
-        "text": [name for name in factors if not isinstance(frame[name].dtype, pd.CategoricalDtype)],
+        "text": [
+            name for name in factors if not isinstance(frame[name].dtype, pd.CategoricalDtype)
+        ],
         "code": snippets,
         "setup": setup,
         "budget": BUDGET,
@@ -76,7 +83,9 @@ def time_r(snippets, setup, frame):
         Path(folder, "job.json").write_text(json.dumps(job))
         with Path(folder, "columns.bin").open("wb") as file:
             for name in frame:
-                (factors[name].cat.codes if name in factors else frame[name]).to_numpy(float).tofile(file)
+                (factors[name].cat.codes if name in factors else frame[name]).to_numpy(
+                    float
+                ).tofile(file)
         subprocess.run(["Rscript", Path(__file__).with_name("peer.R"), folder], check=True)
         return json.loads(Path(folder, "results.json").read_text())
 
@@ -91,7 +100,9 @@ def results_of(workloads, peers):
         from_r = time_r(snippets, setup, frame) if snippets else {}
         for workload in same:
             results = {
-                who: from_r[f"{workload.name} {who}"] if who in in_r else time_python(who, workload, frame)
+                who: from_r[f"{workload.name} {who}"]
+                if who in in_r
+                else time_python(who, workload, frame)
                 for who in ("lmfit_r", *peers)
                 if who in workload.code
             }
@@ -106,14 +117,20 @@ def report(workloads, peers):
     peers = [peer for peer in peers if any(peer in workload.code for workload in workloads)]
     rows = []
     for name, results in results_of(workloads, peers):
-        times = [shown(1000 * results[w]["seconds"]) if w in results else "" for w in ("lmfit_r", *peers)]
+        times = [
+            shown(1000 * results[w]["seconds"]) if w in results else "" for w in ("lmfit_r", *peers)
+        ]
         ours = results.pop("lmfit_r")
         best = min(results.values(), key=lambda result: result["seconds"], default=ours)
         memory = " / ".join(f"{result['megabytes']:,.0f}" for result in (ours, best))
         rows.append([name, *times, f"{best['seconds'] / ours['seconds']:.1f}x", memory])
     headers = ["work (ms)", "lmfit_r", *peers, "ratio", "peak MB"]
     align = ["left", *["right"] * (len(headers) - 1)]
-    print(tabulate(rows, headers, "pipe", disable_numparse=True, colalign=align), end="\n\n", flush=True)
+    print(
+        tabulate(rows, headers, "pipe", disable_numparse=True, colalign=align),
+        end="\n\n",
+        flush=True,
+    )
 
 
 def scaling():

@@ -117,10 +117,20 @@ FITS = [
             "pyfixest": f"pf.feols('{SMALL_PATSY}', d).summary()",
         },
     ),
-    fitting("10,000 rows, 8 numeric, a 5-level factor", table(10_000, 8, [5]), f"{numbers(8)} + f1"),
+    fitting(
+        "10,000 rows, 8 numeric, a 5-level factor", table(10_000, 8, [5]), f"{numbers(8)} + f1"
+    ),
     fitting("1e6 rows, 20 numeric", table(10**6, 20), numbers(20)),
-    fitting("1e6 rows, 5 numeric, factors of 50 and 10, factor:numeric", table(10**6, 5, [50, 10]), MIXED),
-    fitting("200,000 rows, 3 numeric, a 500-level factor", table(200_000, 3, [500]), f"{numbers(3)} + f1"),
+    fitting(
+        "1e6 rows, 5 numeric, factors of 50 and 10, factor:numeric",
+        table(10**6, 5, [50, 10]),
+        MIXED,
+    ),
+    fitting(
+        "200,000 rows, 3 numeric, a 500-level factor",
+        table(200_000, 3, [500]),
+        f"{numbers(3)} + f1",
+    ),
     Workload(
         "the same, with the factor absorbed by fixest",
         table(200_000, 3, [500]),
@@ -138,7 +148,9 @@ SHAPES = [
     fitting("1e6 by 20, far from zero", table(10**6, 20, shape=far_from_zero), numbers(20)),
     fitting("1e6 by 20, correlations of 0.999999", table(10**6, 20, shape=correlated), numbers(20)),
     fitting("1e6 by 20, an aliased column", table(10**6, 20, shape=aliased), numbers(20)),
-    fitting("1e6 rows, an empty cell", table(10**6, 2, [6, 5], shape=empty_cell), "x1 + x2 + f1 * f2"),
+    fitting(
+        "1e6 rows, an empty cell", table(10**6, 2, [6, 5], shape=empty_cell), "x1 + x2 + f1 * f2"
+    ),
     fitting("5,000 rows by 1,000 columns", table(5000, 1000), numbers(1000)),
     Workload(
         "2,000 small fits by group",
@@ -185,7 +197,10 @@ GLMS = [
 _VERBS = {
     "anova": ("anova(fit)", "anova(fit)"),
     "confint": ("confint(fit)", "confint(fit)"),
-    "predict with intervals": ("predict(fit, d, interval='pred')", "predict(fit, d, interval='pred')"),
+    "predict with intervals": (
+        "predict(fit, d, interval='pred')",
+        "predict(fit, d, interval='pred')",
+    ),
     "AIC": ("AIC(fit)", "AIC(fit)"),
     "update": ("update(fit, '. ~ . - x1')", "update(fit, . ~ . - x1)"),
     "cooks_distance": ("cooks_distance(fit)", "cooks.distance(fit)"),
@@ -202,7 +217,10 @@ _VERBS = {
     "coeftest with vcovHC": ("coeftest(fit, vcovHC)", "coeftest(fit, vcovHC)"),
     "vcovCL": ("vcovCL(fit, '~f2')", "vcovCL(fit, ~f2)"),
     "linearHypothesis": ("linearHypothesis(fit, 'x1 = x2')", "linearHypothesis(fit, 'x1 = x2')"),
-    "tidy, glance and augment": ("tidy(fit), glance(fit), augment(fit)", "tidy(fit); glance(fit); augment(fit)"),
+    "tidy, glance and augment": (
+        "tidy(fit), glance(fit), augment(fit)",
+        "tidy(fit); glance(fit); augment(fit)",
+    ),
 }
 _SETUP = {
     "lmfit_r": f"fit = lm('{LOGISTIC}', d); experiment = aov('y ~ f1', d); few = resid(fit).iloc[:5000]",

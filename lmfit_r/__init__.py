@@ -49,8 +49,10 @@ from lmfit_r.api.influence import (
     rstandard,
     rstudent,
 )
+from lmfit_r.api.plots import abline, coefplot, plot, plot_fit, qqline, qqnorm
 from lmfit_r.api.prediction import predict
 from lmfit_r.api.printing import print
+from lmfit_r.api.reports import equation, explain, modelsummary
 from lmfit_r.api.selection import add1, drop1, step, update
 from lmfit_r.api.tables import anova, confint, confint_default, summary, summary_lm
 from lmfit_r.api.tidy import augment, glance, tidy
@@ -84,6 +86,7 @@ __all__ = [
     "Table",
     "TukeyHSD",
     "Vector",
+    "abline",
     "add1",
     "anova",
     "aov",
@@ -94,6 +97,7 @@ __all__ = [
     "coef",
     "coefci",
     "coefficients",
+    "coefplot",
     "coeftest",
     "confint",
     "confint_default",
@@ -109,6 +113,8 @@ __all__ = [
     "dffits",
     "drop1",
     "dwtest",
+    "equation",
+    "explain",
     "extractAIC",
     "factor",
     "fitted",
@@ -126,11 +132,16 @@ __all__ = [
     "model_frame",
     "model_matrix",
     "model_tables",
+    "modelsummary",
     "nobs",
     "options",
+    "plot",
+    "plot_fit",
     "poisson",
     "predict",
     "print",
+    "qqline",
+    "qqnorm",
     "quasibinomial",
     "quasipoisson",
     "relevel",

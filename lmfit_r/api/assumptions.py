@@ -19,9 +19,11 @@ from lmfit_r.formula.terms import expand
 from lmfit_r.formula.values import Factor, array_of, as_factor
 from lmfit_r.inference import assumptions
 from lmfit_r.inference.coefficients import ALTERNATIVES
-from lmfit_r.inference.distributions import chisq_tail
+from lmfit_r.inference.distributions import chisq_tail, t_quantile
 from lmfit_r.inference.durbin_watson import durbin_watson
 from lmfit_r.inference.splines import interpolating_spline
+from lmfit_r.render.figures.canvas import panels
+from lmfit_r.render.figures.diagnostics import draw_box_cox
 from lmfit_r.results.fits import linear_model_of, model_of
 from lmfit_r.results.printed import Record, table, vector
 from lmfit_r.results.statistics import HTest
@@ -114,6 +116,7 @@ def boxcox(
         grid, order = np.linspace(powers.min(), powers.max(), 100), np.argsort(powers)
         powers, heights = grid, interpolating_spline(powers[order], heights[order], grid)
     if plotit:
-        draw_box_cox(powers, heights, ax)
+        cutoff = heights.max() - t_quantile(0.975, np.inf) ** 2 / 2
+        draw_box_cox(panels(ax)[0], powers, heights, cutoff)
     places = range(len(powers))
     return Record({"x": vector(powers, places, named=False), "y": vector(heights, places, False)})

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lmfit_r.api import extractors, influence, prediction, selection, tables, tidy
+from lmfit_r.api import extractors, influence, plots, prediction, reports, selection, tables, tidy
 from lmfit_r.api.caller import Caller
 from lmfit_r.api.requests import new_request
 from lmfit_r.api.running import run
@@ -33,6 +33,10 @@ class _Verbs(Fit):
     drop1 = selection.drop1
     add1 = selection.add1
     step = selection.step
+    plot = plots.plot
+    plot_fit = plots.plot_fit
+    equation = reports.equation
+    explain = reports.explain
     tidy, glance, augment = tidy.tidy, tidy.glance, tidy.augment
 
     def _by_row(self, name: str, field: bool) -> object:

@@ -62,6 +62,8 @@ def covariance_for(fit: Any, vcov: Any, white_adjust: bool | str = False, **keyw
         raise TypeError(f"unexpected argument `{next(iter(keywords))}`")
     if vcov is None:
         return model.covariance
+    if isinstance(vcov, str) and "~" in vcov:
+        vcov = vcovCL(fit, vcov)
     if isinstance(vcov, str):
         return robust.heteroskedastic(model, choose("vcov", vcov, robust.HC_TYPES))
     given = vcov(fit, **keywords) if callable(vcov) else vcov
@@ -83,8 +85,8 @@ def covariance_for(fit: Any, vcov: Any, white_adjust: bool | str = False, **keyw
     return values
 
 
-def _estimates(
-    fit: Any, vcov: Any, df: float | None, keywords: dict[str, Any]
+def wald_estimates(
+    fit: Any, vcov: Any, df: float | None = None, **keywords: Any
 ) -> tuple[list[str], Array, Array, float]:
     """Names, estimates, standard errors and degrees of freedom, as the lmtest package has them."""
     model: Model = fit._model
@@ -115,7 +117,7 @@ def coeftest(
     """
     model_of(x, "coeftest")
     side = choose("alternative", str(alternative).replace("_", ".").replace("-", "."), ALTERNATIVES)
-    names, estimates, errors, df = _estimates(x, vcov, df, keywords)
+    names, estimates, errors, df = wald_estimates(x, vcov, df, **keywords)
     source = coefficient_table(names, estimates, errors, df, side)
     result = table(source, partial(coeftest_listing, normal=df == np.inf), "coeftest")
     result._df = df
@@ -133,7 +135,7 @@ def coefci(
     """The confidence intervals that go with `coeftest`."""
     model_of(x, "coefci")
     check_level(level)
-    names, estimates, errors, df = _estimates(x, vcov, df, keywords)
+    names, estimates, errors, df = wald_estimates(x, vcov, df, **keywords)
     return interval_table(names, wald_intervals(estimates, errors, df, level), parm, level)
 
 

@@ -82,7 +82,10 @@ def _whole(
     model: Model, new: NewRows, response: bool, se_fit: bool, extra: Array | None, level: float
 ) -> Any:
     values = prediction.linear_predictor(model, new)
-    prediction.doubtful_rows(model, new)
+    doubtful = prediction.not_estimable(model, new.matrix)
+    if doubtful.any():
+        rows = new.rows.name(doubtful)
+        warn(f"prediction from a rank-deficient fit: the data say nothing about new {rows}")
     slope: Any = 1.0
     if response and isinstance(model, GeneralizedModel):
         eta, values = values, model.family.functions.mean(values)

@@ -108,24 +108,11 @@ def tidy(
 
 def glance(x: Any) -> pd.DataFrame:
     """One row of statistics for a fit."""
-    model = model_of(x, "glance")
-    shared = {
-        "logLik": model.log_likelihood[0],
-        "AIC": criteria.information(model, 2),
-        "BIC": criteria.information(model, criteria.bic_penalty(model)),
-        "deviance": model.deviance,
-    }
-    counts = {"df.residual": model.df_residual, "nobs": model.nobs}
-    if isinstance(model, GeneralizedModel):
-        row = {"null.deviance": model.null_deviance, "df.null": model.df_null, **shared, **counts}
-    else:
-        assert isinstance(model, LinearModel)
-        fit = coefficients.goodness(model)
-        row = {"r.squared": fit.r_squared, "adj.r.squared": fit.adj_r_squared, "sigma": model.sigma}
-        row |= {"statistic": np.nan if fit.f_statistic is None else fit.f_statistic}
-        row |= {"p.value": fit.p_value, "df": fit.f_df or np.nan, **shared, **counts}
-        if isinstance(x, VarianceFit):
-            row = {**shared, "nobs": model.nobs, "r.squared": fit.r_squared}
+    row = criteria.fit_statistics(model_of(x, "glance"))
+    if isinstance(x, VarianceFit):
+        row = {
+            name: row[name] for name in ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")
+        }
     return pd.DataFrame({name: np.array([value]) for name, value in row.items()}, copy=False)
 
 

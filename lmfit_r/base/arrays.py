@@ -17,3 +17,8 @@ def quantiles(values: Array, probabilities: Sequence[float] | Array) -> Array:
     share = place - below
     low, high = ordered[below], ordered[np.ceil(place).astype(np.intp)]
     return np.where(low == high, low, (1 - share) * low + share * high)
+
+
+def any_in_row(mask: Array) -> Array:
+    """Whether each row of a vector or a matrix has a true value."""
+    return np.asarray(mask.any(axis=1)) if mask.ndim == 2 else mask

@@ -155,7 +155,8 @@ def _fully_coded(
     return full
 
 
-def _suffixes(value: Value, contrast: Contrast | None) -> Sequence[str]:
+def suffixes(value: Value, contrast: Contrast | None) -> Sequence[str]:
+    """What follows a variable's label in the name of each of its columns."""
     if contrast is not None:
         return contrast.names
     if isinstance(value, Matrix) and value.values.shape[1] > 1:
@@ -187,12 +188,12 @@ def build_design(terms: Terms, values: Mapping[str, Value], choices: ContrastCho
             coded.append(CodedTerm(term, (None,), range(len(names), len(names))))
             continue
         own = tuple(contrast(label, label in full) for label in term)
-        suffixes = [_suffixes(values[label], coding) for label, coding in zip(term, own)]
-        end = len(names) + prod(map(len, suffixes))
+        parts = [suffixes(values[label], coding) for label, coding in zip(term, own)]
+        end = len(names) + prod(map(len, parts))
         limits.check(end, limits.COLUMNS, f"with `{':'.join(term)}` the model has {end:,} columns")
         coded.append(CodedTerm(term, own, range(len(names), end)))
-        joined = [term[0] + suffix for suffix in suffixes[0]]
-        for label, endings in zip(term[1:], suffixes[1:]):
+        joined = [term[0] + suffix for suffix in parts[0]]
+        for label, endings in zip(term[1:], parts[1:]):
             joined = [f"{name}:{label}{ending}" for ending in endings for name in joined]
         names += joined
     return Design(terms, coded, names, levels, chosen)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, listed, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.formula.convert import numbered
@@ -158,7 +158,7 @@ def _complete_rows(doubtful: dict[str, Value], rows: Rows, na_action: str) -> Ar
 
 
 def _check_finite(label: str, value: Value, rows: Rows) -> None:
-    infinite = np.isinf(array_of(value)).reshape(length(value), -1).any(axis=1)
+    infinite = any_in_row(np.isinf(array_of(value)))
     if infinite.any():
         raise DataError(
             f"`{label}` is infinite in {rows.name(infinite)}; "

@@ -65,7 +65,7 @@ def _in_fitted_levels(label: str, new: Factor, fitted: Factor) -> Factor:
     return replace(fitted, codes=relabelled(new, new.levels, fitted.levels))
 
 
-def _like(label: str, new: Value, fitted: Value) -> Value:
+def like_fitted(label: str, new: Value, fitted: Value) -> Value:
     """A column of new data in the type of the fitted one."""
     if array_of(new).ndim == 1 and missing(new).all():
         return take(fitted, np.full(length(new), -1), gaps=True)
@@ -85,7 +85,8 @@ def _like(label: str, new: Value, fitted: Value) -> Value:
     return new
 
 
-def _needed(design: Design, offset: Node | None) -> dict[str, Node]:
+def needed_variables(design: Design, offset: Node | None) -> dict[str, Node]:
+    """The variables that a prediction depends on."""
     terms = design.terms
     used = {label for term in design.coded if term.columns for label in term.variables}
     nodes = {
@@ -107,7 +108,7 @@ def _read_inputs(frame: Frame, nodes: list[Node], data: pd.DataFrame) -> dict[st
             raise DataError(f"the new data have no column `{label}`{cure}")
         value = scope.variable(label)
         assert value is not None
-        inputs[label] = _like(label, value, frame.memory.inputs[label])
+        inputs[label] = like_fitted(label, value, frame.memory.inputs[label])
     return inputs
 
 
@@ -119,7 +120,7 @@ def replay_inputs(
     old = frame.memory
     memory = Memory(old.inputs | inputs, set(inputs), old.functions, copy.deepcopy(old.states))
     scope, values = Scope(None, {}, memory=memory), {}
-    for label, node in _needed(design, offset).items():
+    for label, node in needed_variables(design, offset).items():
         value, fitted = evaluate(node, scope), frame.values[label]
         if length(value) != len(index):
             raise DataError(f"`{label}` has {length(value):,} values for {len(index):,} new rows")
@@ -127,7 +128,9 @@ def replay_inputs(
             value = _in_fitted_levels(label, value, fitted)
         elif isinstance(value, Logical) and isinstance(fitted, np.ndarray):
             value = with_array(fitted, value.values)
-        values[label] = _like(label, value, fitted) if type(value) is not type(fitted) else value
+        values[label] = (
+            like_fitted(label, value, fitted) if type(value) is not type(fitted) else value
+        )
     absent = reduce(np.logical_or, map(missing, values.values()), np.zeros(len(index), bool))
     rows = Rows(index, None, np.flatnonzero(~absent) if absent.any() else None, padded=True)
     if rows.complete is not None:
@@ -138,5 +141,5 @@ def replay_inputs(
 
 def replay(design: Design, frame: Frame, offset: Node | None, data: pd.DataFrame) -> NewRows:
     """Code a table of new data. Its columns never come from anywhere else."""
-    inputs = _read_inputs(frame, list(_needed(design, offset).values()), data)
+    inputs = _read_inputs(frame, list(needed_variables(design, offset).values()), data)
     return replay_inputs(design, frame, offset, inputs, data.index)

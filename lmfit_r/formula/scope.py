@@ -85,7 +85,7 @@ class Scope:
         self.memory.from_data.add(name)
         return self.admit(name, column)
 
-    def admit(self, label: str, thing: object) -> Value | None:
+    def admit(self, label: str, thing: Any) -> Value | None:
         """Convert a Python object, match its rows to the data's, and remember it."""
         memory = self.memory
         if isinstance(thing, pd.Series | pd.DataFrame) and thing.index is not memory.index:

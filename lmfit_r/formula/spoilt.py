@@ -42,7 +42,7 @@ def spoilt_numbers(
         return None
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))[:_SAMPLE]
     used = np.flatnonzero(counts)
-    if not _plainly_numbers([sample[code] for code in used], counts[used]):
+    if not _plainly_numbers([sample[code] for code in used.tolist()], counts[used]):
         return None
     bad = list(islice((c for c, level in enumerate(levels) if not _CLEAN.fullmatch(level)), 1000))
     rows = np.flatnonzero(np.isin(codes, bad))
@@ -50,6 +50,6 @@ def spoilt_numbers(
         return f"holds numbers stored as text ({listed(map(repr, sample[:3]))})"
     cells = (
         f"{levels[codes[row]]!r}" + ("" if row_labels is None else f" in row {row_labels[row]}")
-        for row in rows
+        for row in rows[:5].tolist()
     )
     return f"looks like numbers, but is text because of {listed(cells, len(rows))}"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import collation_key
@@ -103,7 +103,7 @@ def missing(value: Value) -> Array:
     if isinstance(value, Factor):
         return value.codes < 0
     absent = np.isnan(array_of(value))
-    return absent.any(axis=1) if absent.ndim == 2 else absent
+    return any_in_row(absent)
 
 
 def type_name(value: Value) -> str:

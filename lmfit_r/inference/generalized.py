@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, LmfitError, listed, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import Design
@@ -139,7 +139,7 @@ def _binomial_response(label: str, value: Value, frame: Frame) -> tuple[Array, A
         return (coded.codes > 0).astype(float), single
     if not isinstance(value, Matrix) or value.values.shape[1] != 2:
         return numeric_response(label, value), single
-    negative = (value.values < 0).any(axis=1)
+    negative = any_in_row(value.values < 0)
     if negative.any():
         raise DataError(f"`{label}` has a negative count in {frame.rows.name(negative)}")
     trials = value.values.sum(axis=1)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import warn
 from lmfit_r.design.replay import NewRows
 from lmfit_r.inference.model import Model
 from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solve.triangle import column_norms, triangular_factor
 
 _ESTIMABLE = 1e-6
 
@@ -30,19 +30,16 @@ def unscaled_variances(model: Model, matrix: ModelMatrix) -> Array:
     return matrix.squared_lengths(solution.padded(solution.inverse, 0.0))
 
 
-def doubtful_rows(model: Model, new: NewRows) -> Array:
+def not_estimable(model: Model, matrix: ModelMatrix) -> Array:
     """The rows whose prediction depends on which aliased column was left out."""
-    if model.rank == model.matrix.width or new.matrix is model.matrix:
-        return np.zeros(new.matrix.rows, dtype=bool)
-    directions = np.linalg.qr(model.solution.null_space())[0]
-    lengths = new.matrix.squared_lengths(np.eye(new.matrix.width))
-    doubtful = new.matrix.squared_lengths(directions) > _ESTIMABLE**2 * lengths
-    if doubtful.any():
-        warn(
-            "prediction from a rank-deficient fit: the data say nothing about "
-            f"{new.rows.name(doubtful)} of the new data"
-        )
-    return doubtful
+    if model.rank == model.matrix.width or matrix is model.matrix:
+        return np.zeros(matrix.rows, dtype=bool)
+    # On columns of equal length, so that the units of a variable don't matter.
+    lengths = column_norms(model.solution.root[:, :-1])
+    lengths = np.where(lengths, lengths, 1.0)[:, None]
+    directions = np.linalg.qr(model.solution.null_space() * lengths)[0] / lengths
+    sizes = matrix.squared_lengths(np.diag(1 / lengths[:, 0]))
+    return matrix.squared_lengths(directions) > _ESTIMABLE**2 * sizes
 
 
 def term_contributions(
@@ -59,6 +56,6 @@ def term_contributions(
         own = matrix.select(columns)
         parts[place] = own.times(coefficients[columns]) - means[columns] @ coefficients[columns]
         if with_variances and len(columns):
-            root = np.linalg.qr(inverse[columns].T, mode="r").T
+            root = triangular_factor(inverse[columns].T).T
             variances[place] = own.squared_lengths(root, means[columns] @ root)
     return parts.T, variances.T, float(means @ coefficients)

@@ -64,7 +64,10 @@ def quantile(p: float, means: int, df: float) -> float:
     grid = np.geomspace(1e-3, 1e4, 48)
     excesses = probability(grid, means, df) - p
     above = int(np.clip(np.searchsorted(excesses, 0), 1, len(grid) - 1))
-    (before, now), (excess_before, excess) = grid[above - 1 : above + 1], excesses[above - 1 : above + 1]
+    (before, now), (excess_before, excess) = (
+        grid[above - 1 : above + 1],
+        excesses[above - 1 : above + 1],
+    )
     for _ in range(50):
         if abs(now - before) < 1e-10 * now or excess == excess_before:
             break

@@ -1,8 +1,8 @@
 """The table of estimates, statistics, p-values and stars that every test is printed in."""
 
-from collections.abc import Collection, Sequence
 import re
 import textwrap
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from math import floor, isfinite, log10
 
@@ -53,7 +53,11 @@ def _legend(style: Style) -> list[str]:
     if len(legend) + 16 <= style.width:
         return ["---", f"Signif. codes:  {legend}"]
     lines = [legend] if len(legend) <= style.width else textwrap.wrap(legend, style.width - 3)
-    return ["---", "Signif. codes:  ", *("  " * (len(legend) > style.width) + line for line in lines)]
+    return [
+        "---",
+        "Signif. codes:  ",
+        *("  " * (len(legend) > style.width) + line for line in lines),
+    ]
 
 
 def test_grid(

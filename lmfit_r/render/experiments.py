@@ -64,7 +64,7 @@ def _many_way(table: CellTable, with_counts: bool, digits: int, style: Style) ->
     banner = pad_right("", widest + indent) + table.factors[1]
     listing = []
     for place in (cell[::-1] for cell in product(*map(range, values.shape[:1:-1]))):
-        columns = cells[(slice(None), slice(None), *place)].T.tolist()
+        columns = cells.T[place[::-1]].tolist()
         grid = Grid(
             labels, table.levels[1], columns, left=True, corner=table.factors[0], banner=banner
         )

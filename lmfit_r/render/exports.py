@@ -99,6 +99,9 @@ def _booktabs(grid: Grid) -> str:
     first, *middle, last = _table(grid, latex_text, "latex_raw").split("\n")
     rules = iter([r"\toprule", r"\midrule", r"\bottomrule"])
     lines = [next(rules) if line == r"\hline" else line for line in middle]
+    for row in grid.rules:
+        if 0 < row < len(grid.rows):
+            lines.insert(row + 3, r"\midrule")
     return "\n".join([r"\noindent", first, *lines, last])
 
 

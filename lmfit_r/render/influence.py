@@ -13,7 +13,10 @@ from lmfit_r.render.fits import call_lines
 from lmfit_r.render.layout import Grid, Listing, Section
 from lmfit_r.render.values import Style, row_names, rows_shown
 
-_DISPENSABLE: list[Callable[[str], bool]] = [lambda letter: normalize("NFD", letter)[0] in "aeiou", str.islower]
+_DISPENSABLE: list[Callable[[str], bool]] = [
+    lambda letter: normalize("NFD", letter)[0] in "aeiou",
+    str.islower,
+]
 
 
 def _shortened(name: str, length: int) -> str:

@@ -1,8 +1,10 @@
 """Laying out cells of text as R lays out vectors and matrices."""
 
+import sys
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from lmfit_r.base.options import Settings
@@ -22,6 +24,9 @@ class Grid:
     gap: int = 1
     corner: str = ""
     banner: str = ""  # A line above the headers.
+    rules: Sequence[
+        int
+    ] = ()  # A grid with rules (above these rows) is ruled round, and never wraps.
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,11 @@ def _matrix_lines(grid: Grid, width: int) -> list[str]:
 
 def grid_lines(grid: Grid, width: int) -> list[str]:
     """A grid's lines, wrapped to the width of the page."""
+    if grid.rules:
+        header, *lines = _matrix_lines(grid, sys.maxsize)
+        rule = "-" * display_width(header)
+        body = ([rule] * (row in grid.rules) + [line.rstrip()] for row, line in enumerate(lines))
+        return [rule, header.rstrip(), *chain.from_iterable(body), rule]
     if grid.shape == "matrix":
         return _matrix_lines(grid, width)
     if not len(grid.columns[0]):

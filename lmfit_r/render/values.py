@@ -78,7 +78,7 @@ def matrix_listing(
     """A numeric matrix, each column in its own common digits."""
     if not len(rows) and not len(headers):
         return [Section(["<0 x 0 matrix>"])]
-    shown, foot = rows_shown(*values.shape, style)
+    shown, foot = rows_shown(len(rows), len(headers), style)
     cells = [format_numbers(c, digits or style.fewer(0)) for c in values[:shown].T.tolist()]
     return [Section((), Grid(row_names(rows[:shown]), row_names(headers), cells), foot)]
 

@@ -1,7 +1,8 @@
 """The fields of fits, under R's names."""
 
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,7 @@ def model_table(model: Model) -> pd.DataFrame:
 class Fit(Printed, Fields, Fitted):
     """A fitted model. It never changes, and each field is a new object of the caller's own."""
 
-    _fields: tuple[str, ...] = (  # type: ignore[misc]
+    _fields: ClassVar[Sequence[str]] = (
         "coefficients", "residuals", "fitted_values", "rank", "df_residual", "weights", "offset",
         "assign", "xlevels", "na_action", "call", "terms", "model",
     )  # fmt: skip

@@ -72,7 +72,7 @@ class Printed:
 class Fields:
     """Lets a field be abbreviated, as R's `$` does: `fit.coef`, `summary(fit).adj_r`."""
 
-    _fields: ClassVar[tuple[str, ...]] = ()
+    _fields: ClassVar[Sequence[str]] = ()
 
     def __getattr__(self, name: str) -> Any:
         matches = [field for field in self._fields if field.startswith(name) and field != name]

@@ -47,7 +47,7 @@ class HTest(Printed, Fields):
         "p_value",
         "parameter",
         "alternative",
-    )  # type: ignore[assignment]
+    )
 
     def _listing(self, style: Style) -> Listing:
         digits = style.fewer(0)

@@ -1,6 +1,8 @@
 """What `summary` returns."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -22,7 +24,7 @@ from lmfit_r.solve.families import Family
 class Summary(Printed, Fields):
     """The fields that the summaries of linear and generalised linear fits share."""
 
-    _fields: tuple[str, ...] = (  # type: ignore[misc]
+    _fields: ClassVar[Sequence[str]] = (
         "call", "coefficients", "aliased", "df", "cov_unscaled", "correlation",
     )  # fmt: skip
 

@@ -97,7 +97,7 @@ class _Reduction:
         shares = np.ones(len(y[sample])) if weights is None else weights[sample]
         shares = shares / (shares.sum() or 1.0)
         self.shifts = [
-            float(shares @ strip.product(sample)) if anchor else 0.0
+            float(shares @ np.asarray(strip.product(sample))) if anchor else 0.0
             for strip, anchor in zip(strips, self.anchors)
         ]
         self.products = CrossProducts(both, weights, self.shifts)

@@ -63,7 +63,7 @@ class CrossProducts:
         left, right = _cells(first), _cells(second)
         diagonal = left.codes is right.codes
         size = left.count if diagonal else left.count * right.count
-        table = np.zeros(size)
+        table: Array = np.zeros(size)
         for rows in row_blocks(self.matrix.rows, 4, least=size):
             codes = left.codes[rows].astype(np.intp)
             if not diagonal:

@@ -212,3 +212,9 @@ class ModelMatrix:
 def ones(rows: int) -> ModelMatrix:
     """An intercept alone."""
     return ModelMatrix(rows, 1, [Strip((), None, np.array([0]))])
+
+
+def from_dense(values: Array) -> ModelMatrix:
+    """The matrix of an ordinary array."""
+    strips = [Strip((column,), None, np.array([place])) for place, column in enumerate(values.T)]
+    return ModelMatrix(len(values), len(strips), strips)

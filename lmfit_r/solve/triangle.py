@@ -128,7 +128,9 @@ def solve(root: Array, tol: float) -> Solution:
         reduced, kept = _skip_aliased(root, floors)
         triangle = reduced[: len(kept), kept]
     effects, rest = reduced[: len(kept), -1], reduced[len(kept) :, -1]
-    return Solution(root, kept, triangle, effects, solve_upper(triangle, effects), rest @ rest)
+    return Solution(
+        root, kept, triangle, effects, solve_upper(triangle, effects), float(rest @ rest)
+    )
 
 
 def solve_columns(root: Array, columns: Array, tol: float) -> Solution:

@@ -84,7 +84,9 @@ def cols(table):
 def run_python(code, folder, **variables):
     """What a script prints, or "Error: ..." if it raises one of our errors."""
     # A new file each time, since Python caches source lines by file name.
-    with tempfile.NamedTemporaryFile("w", suffix=".py", dir=folder, delete=False, encoding="utf-8") as script:
+    with tempfile.NamedTemporaryFile(
+        "w", suffix=".py", dir=folder, delete=False, encoding="utf-8"
+    ) as script:
         script.write(f"from lmfit_r import *\n{code}")
     printed = io.StringIO()
     try:

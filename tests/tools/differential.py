@@ -125,7 +125,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for start in range(0, len(seeds), _BATCH):
             make = SUITES[arguments.suite]
-            trials = {seed: make(np.random.default_rng(seed)) for seed in seeds[start : start + _BATCH]}
+            trials = {
+                seed: make(np.random.default_rng(seed)) for seed in seeds[start : start + _BATCH]
+            }
             counts += compare(trials, folder, arguments.lines)
     print(f"{arguments.count} models, {counts.total()} checks")
     for outcome, count in counts.most_common():

@@ -22,7 +22,9 @@ class Trial:
 def to_r(code):
     """The porting rule backwards: unquote R's expressions, and write `.` for `_`."""
     code = re.sub(r"'(.*?)'", r"\1", code)
-    code = re.sub(r"(?<=[a-z])_(?=[a-z])", ".", code).replace("True", "TRUE").replace("False", "FALSE")
+    code = (
+        re.sub(r"(?<=[a-z])_(?=[a-z])", ".", code).replace("True", "TRUE").replace("False", "FALSE")
+    )
     return code.replace("vcov=", "vcov.=")
 
 
@@ -36,7 +38,11 @@ def column_to_r(column):
         if pd.isna(value):
             return "NA"
         if isinstance(value, str | bool):
-            return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value).upper()
+            return (
+                json.dumps(value, ensure_ascii=False)
+                if isinstance(value, str)
+                else str(value).upper()
+            )
         return float(value).hex()
 
     return f"c({', '.join(map(cell, column.tolist()))})"
@@ -59,7 +65,11 @@ def random_data(rng, rows, scales=True, gaps=True):
 
     x, z, u = rng.normal(size=rows), rng.uniform(0.5, 9, rows), rng.normal(3, 1, rows)
     g = labels(rng.integers(2, 5))
-    signal = pick(rng, 0, 0.3, 1, 5) * x + pick(rng, 0, 0.2) * z + pd.factorize(np.array(g))[0] * rng.random()
+    signal = (
+        pick(rng, 0, 0.3, 1, 5) * x
+        + pick(rng, 0, 0.2) * z
+        + pd.factorize(np.array(g))[0] * rng.random()
+    )
     columns = {
         "y": (signal + rng.normal(size=rows) + pick(rng, 0, 20, 1000)) * size(),
         "x": x * size(),
@@ -105,8 +115,17 @@ def listing_trial(rng):
     arguments = f"('y ~ {terms}', data=d{random_arguments(rng)})"
     settings = f"digits={rng.integers(3, 11)}, width={rng.integers(40, 120)}, scipen={pick(rng, 0, 0, 4, -2)}"
     prefix = f"options({settings}); " if rng.random() < 0.15 else ""
-    checks = ["summary(fit)", "anova(fit)", "confint(fit)", f"aov{arguments}", "summary(aov(fit))", "fit"]
-    return Trial(random_data(rng, rows)[0], f"lm{arguments}", [f"{prefix}print({c})" for c in checks])
+    checks = [
+        "summary(fit)",
+        "anova(fit)",
+        "confint(fit)",
+        f"aov{arguments}",
+        "summary(aov(fit))",
+        "fit",
+    ]
+    return Trial(
+        random_data(rng, rows)[0], f"lm{arguments}", [f"{prefix}print({c})" for c in checks]
+    )
 
 
 _VARIABLES = [
@@ -138,8 +157,12 @@ def _expression(rng, depth):
 
 
 def formula_trial(rng):
-    left = pick(rng, *["y"] * 6, "log(abs(y))", "y - u", "y/2 + w", "I(y > median(y, na.rm = TRUE))")
-    right = pick(rng, *[""] * 12, "0 + ", "-1 + ", ". - g - o + ") + _expression(rng, pick(rng, 1, 2, 2))
+    left = pick(
+        rng, *["y"] * 6, "log(abs(y))", "y - u", "y/2 + w", "I(y > median(y, na.rm = TRUE))"
+    )
+    right = pick(rng, *[""] * 12, "0 + ", "-1 + ", ". - g - o + ") + _expression(
+        rng, pick(rng, 1, 2, 2)
+    )
     right += pick(rng, *[""] * 10, " - 1", " + 0", " + 1")
     checks = ["cols(model_matrix(fit))", "num(coef(fit))", "print(formula(update(fit, '. ~ .')))"]
     data = random_data(rng, 150, scales=False)[0]
@@ -187,11 +210,19 @@ _GLM_CHECKS = [
 def toolkit_trial(rng):
     data = random_data(rng, int(rng.integers(30, 130)), scales=False)[0]
     if rng.random() < 0.25:
-        terms = pick(rng, "g", "h * b", "h + g", "o * h", "factor(k) * h - 1", "g + h + factor(k)", "h/o")
-        checks = ["TukeyHSD(fit)", "TukeyHSD(fit, ordered=True, conf_level=0.9)", "model_tables(fit)"]
+        terms = pick(
+            rng, "g", "h * b", "h + g", "o * h", "factor(k) * h - 1", "g + h + factor(k)", "h/o"
+        )
+        checks = [
+            "TukeyHSD(fit)",
+            "TukeyHSD(fit, ordered=True, conf_level=0.9)",
+            "model_tables(fit)",
+        ]
         checks += ['model_tables(fit, "means")', "coef(fit)", "confint(fit)", "vcovCL(fit, '~k')"]
         fit = f"aov('y ~ {terms.replace('* b', '* factor(b)')}', data=d{pick(rng, '', '', ', subset=SUBSET')})"
-        return Trial(data, fit.replace("SUBSET", "'u > 2'"), [f"print({check})" for check in checks])
+        return Trial(
+            data, fit.replace("SUBSET", "'u > 2'"), [f"print({check})" for check in checks]
+        )
     fit = f"lm('y ~ {random_terms(rng, 0.2)}', data=d{random_arguments(rng, zero_weights=False)})"
     return Trial(data, fit, [*_SHARED_CHECKS, *_LINEAR_CHECKS])
 
@@ -218,7 +249,16 @@ def glm_trial(rng):
     offset = " + offset(log(w)/4)" if link in ("log", "logit") and rng.random() < 0.2 else ""
     arguments = random_arguments(rng, False).replace("'w'", "'k'").replace("'1/w'", "'k'")
     fit = f"glm('{left} ~ {random_terms(rng)}{offset}', family={family}(link=\"{link}\"), data=d{arguments})"
-    return Trial(data, fit, [*_GLM_CHECKS[:3], *rng.choice(_GLM_CHECKS[3:] + _SHARED_CHECKS, 12, replace=False)])
+    return Trial(
+        data,
+        fit,
+        [*_GLM_CHECKS[:3], *rng.choice(_GLM_CHECKS[3:] + _SHARED_CHECKS, 12, replace=False)],
+    )
 
 
-SUITES = {"listings": listing_trial, "formulas": formula_trial, "toolkit": toolkit_trial, "glm": glm_trial}
+SUITES = {
+    "listings": listing_trial,
+    "formulas": formula_trial,
+    "toolkit": toolkit_trial,
+    "glm": glm_trial,
+}

@@ -18,7 +18,11 @@ def main():
     arguments = parser.parse_args()
     cases = read_cases(arguments.file)
     wanted = [case for case in cases if arguments.all or case.output is None]
-    for case, output in zip(wanted, run_r([f"rm(list = setdiff(ls(), c('num', 'cols')))\n{case.r}" for case in wanted]), strict=True):
+    for case, output in zip(
+        wanted,
+        run_r([f"rm(list = setdiff(ls(), c('num', 'cols')))\n{case.r}" for case in wanted]),
+        strict=True,
+    ):
         case.output = output
     arguments.file.write_text("".join(map(str, cases)), encoding="utf-8")
     print(f"recorded {len(wanted)} of {len(cases)} cases")

@@ -49,7 +49,8 @@ class Function:
 
     def apply(self, values: list[Value], tags: tuple[str, ...], extras: dict[str, Any]) -> Value:
         """Call it: named arguments first, then the others in order."""
-        named, unnamed = {}, []
+        named: dict[str, Value] = {}
+        unnamed = []
         for tag, value in zip(tags, values):
             if not tag or (self.variadic and not self.parameters):
                 unnamed.append(value)
