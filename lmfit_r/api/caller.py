@@ -137,5 +137,5 @@ class Caller(Mapping[str, Any]):
                 return node
         code = self._frame.f_code
         mentioned = {*code.co_names, *code.co_varnames, *code.co_freevars, *code.co_cellvars}
-        names = [name for name in mentioned if self.get(name, _ABSENT) is value]
+        names = [x for x in mentioned if x[0].isalpha() and self.get(x, _ABSENT) is value]
         return Node("name", names[0]) if len(names) == 1 else Node("verbatim", fallback)

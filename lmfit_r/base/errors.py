@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterable
 from itertools import islice
 
+_OUR_FRAMES = ("lmfit_r.", "numpy.", "contextlib", "functools")  # With decorators' wrappers.
+
 
 class LmfitError(ValueError):
     """The root of every error that lmfit_r raises."""
@@ -34,7 +36,7 @@ class LmfitWarning(UserWarning):
 def warn(message: str) -> None:
     """Give a warning that points at the user's line, however deep it arose."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("lmfit_r."):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_OUR_FRAMES):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, LmfitWarning, stacklevel=level)
 

@@ -19,6 +19,7 @@ _EPSILON = 2.0**-53
 _MOST_INFLATION = 1e6
 # The coefficients' rounding error, as a share of their standard errors.
 _MOST_COEFFICIENT_ERROR = 1e-9
+_MOST_MIXING_ERROR = 5e-8
 # A squared remainder under this can't be told from zero; the data are asked instead.
 _SUSPECT = 1e-10
 _SAMPLE = 512
@@ -121,7 +122,8 @@ class _Reduction:
         # Two fixed, irregular mixtures test all the suspects at once.
         for mixture in np.random.default_rng(0).uniform(1, 2, (2, len(suspects)))[: len(suspects)]:
             vector = np.zeros(self.matrix.width)
-            vector[suspects] = mixture / np.where(norms[suspects], norms[suspects], 1.0)
+            # A column whose squares vanished must be truly zero, not merely tiny.
+            vector[suspects] = mixture / np.where(norms[suspects], norms[suspects], 1e-300)
             vector[kept] = -solve_upper(root[np.ix_(kept, kept)], root[kept, :-1] @ vector)
             left = self.matrix.times(vector)
             size = np.sqrt(left @ (left if self.weights is None else left * self.weights))
@@ -176,11 +178,15 @@ def _root_with_intercept(
     order = np.argsort(second.products.dense_columns)
     mixing = np.empty_like(unmixing)
     mixing[np.ix_(order, order)] = invert_upper(unmixing[np.ix_(order, order)])
-    gram = second.products.compute(mixing)
+    gram, lengths = second.products.compute(mixing), attempt.norms
     if not _in_range(gram):
         return None
     attempt = _Attempt.of(gram)
     root = second.root(attempt, unmixing)
+    # Mixing rounds each row once, which matters only near the limit of the rank rule.
+    condition = (lengths / root.diagonal())[attempt.kept].max()
+    if _EPSILON * condition * np.sqrt(matrix.rows) > _MOST_MIXING_ERROR:
+        return None
     if not second.accepts(attempt, root, tol):
         return None
     root[:, -1] += root[:, :-1] @ rough

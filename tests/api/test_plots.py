@@ -1,0 +1,105 @@
+"""The plotted numbers are checked against R's in tests/conformance/extras.cases."""
+
+import sys
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+from lmfit_r import (
+    LmfitError,
+    ModelError,
+    TukeyHSD,
+    abline,
+    aov,
+    coefplot,
+    confint,
+    data,
+    data_frame,
+    lm,
+    plot,
+    plot_fit,
+    qqline,
+    qqnorm,
+    resid,
+)  # fmt: skip
+
+
+def slopes(ax):
+    return [np.polyfit(*line.get_data(), 1)[0] for line in ax.lines]
+
+
+def test_four_diagnostics_by_default_with_extreme_points_named(mtcars):
+    axes = plot(lm("mpg ~ wt + hp", mtcars))
+    titles = ["Residuals vs Fitted", "Q-Q Residuals", "Scale-Location", "Residuals vs Leverage"]
+    assert [ax.get_title() for ax in axes] == titles
+    named = {text.get_text() for text in axes[0].texts}
+    assert named == {"Toyota Corolla", "Fiat 128", "Chrysler Imperial"}
+
+
+def test_cook_s_contours(mtcars):
+    x, y = plot(lm("mpg ~ wt + hp", mtcars), which=5).lines[1].get_data()
+    np.testing.assert_allclose(y**2 * x / (1 - x) / 3, 0.5)
+
+
+def test_parallel_and_crossing_lines(birthwt):
+    parallel = plot_fit(lm("bwt ~ age + factor(smoke)", birthwt))
+    assert slopes(parallel) == pytest.approx([11.290, 11.290], abs=1e-3)
+    assert len({line.get_linestyle() for line in parallel.lines}) == 2
+    crossing = plot_fit(lm("bwt ~ factor(smoke) * age", birthwt))
+    assert slopes(crossing) == pytest.approx([27.73138, 27.73138 - 46.57191], abs=1e-4)
+
+
+def test_two_factors_give_an_interaction_plot():
+    ax = plot_fit(lm("bloodpressure ~ drug * obesity", data("bpdata")))
+    np.testing.assert_allclose([line.get_ydata() for line in ax.lines], [[188, 168], [190, 186]])
+
+
+def test_held_values_are_stated(mtcars):
+    fit = lm("mpg ~ wt + hp + qsec", mtcars)
+    assert "hp = 100, qsec = 17.85" in plot_fit(fit, at={"hp": 100}).get_title("left")
+    with pytest.raises(ModelError, match="did you mean `hp`"):
+        plot_fit(fit, x="hpp")
+
+
+def test_each_plot_draws_on_the_axes_given(mtcars):
+    fit, experiment = lm("mpg ~ wt", mtcars), aov("mpg ~ factor(cyl)", mtcars)
+    for draw, *arguments in (
+        (plot, fit, 1), (plot_fit, fit), (abline, fit), (qqnorm, resid(fit)), (qqline, resid(fit)),
+        (plot, TukeyHSD(experiment)), (coefplot, fit, experiment),
+    ):  # fmt: skip
+        ax = plt.subplots()[1]
+        assert draw(*arguments, ax=ax) is ax and ax.has_data()
+    assert len(plt.get_fignums()) == 7
+
+
+def test_lines_and_intervals(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    assert abline(fit).lines[0].get_slope() == pytest.approx(-5.344472)
+    limits = coefplot(fit).collections[0].get_segments()[0][:, 0]
+    np.testing.assert_allclose(limits, confint(fit).loc["wt"])
+    with pytest.raises(ModelError, match="plot_fit"):
+        abline(lm("mpg ~ wt + hp", mtcars))
+
+
+def test_labels_are_never_mathematics(mtcars):
+    d = mtcars.assign(g=["$\\bad$", "_b"] * 16).rename(columns={"wt": "$\\w$"})
+    fit = lm("mpg ~ `$\\\\w$` + g", d.set_axis([f"$\\r{row}$" for row in range(32)]))
+    ax = plot_fit(fit)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_b", "$\\bad$"]
+    for own in (ax, plot(fit)[0], coefplot(fit), plot_fit(fit, x="g")):
+        own.figure.canvas.draw()
+
+
+def test_many_points_are_thinned_but_outliers_stay():
+    rng = np.random.default_rng(0)
+    d = data_frame(x=rng.normal(size=200_000), y=rng.normal(size=200_000))
+    d.loc[77, "y"] = 40
+    drawn = plot_fit(lm("y ~ x", d)).collections[0].get_offsets()
+    assert len(drawn) < 40_000 and drawn[:, 1].max() == 40
+
+
+def test_a_missing_extra_gives_the_install_command(mtcars, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(LmfitError, match=r"pip install .*\[plot\]"):
+        patch.setitem(sys.modules, "matplotlib.pyplot", None)
+        plot(lm("mpg ~ wt", mtcars))

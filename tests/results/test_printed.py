@@ -1,0 +1,61 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lmfit_r
+from lmfit_r import anova, coef, confint, data_frame, lm, resid, summary
+
+
+def test_results_are_pandas_and_what_is_derived_is_plain(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    assert isinstance(coef(fit), pd.Series) and isinstance(anova(fit), pd.DataFrame)
+    for derived in (coef(fit) * 2, resid(fit).head(), confint(fit).loc["wt"], np.exp(coef(fit))):
+        assert type(derived) is pd.Series
+    for derived in (anova(fit).round(2), confint(fit).T, confint(fit).copy()):
+        assert type(derived) is pd.DataFrame
+
+
+def test_results_pickle_and_survive_edits(mtcars):
+    table = anova(lm("mpg ~ wt", mtcars))
+    assert str(pickle.loads(pickle.dumps(table))) == str(table)
+    table["note"] = ["a", "b"]
+    assert "note" in str(table)
+
+
+def test_a_notebook_shows_r_s_text_and_is_not_flooded():
+    from IPython.core.formatters import DisplayFormatter
+
+    fit = lm("y ~ x", data_frame(x=np.arange(5000), y=np.arange(5000) % 7))
+    for result in (fit, summary(fit), anova(fit), coef(fit)):
+        assert DisplayFormatter().format(result)[0] == {
+            "text/plain": str(result).removesuffix("\n")
+        }
+    assert repr(resid(fit)).endswith("omitted 4000 entries ]")
+    assert " 5000 " in str(resid(fit))
+
+
+def test_fields_can_be_abbreviated_as_in_r(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    assert fit.coef.equals(fit.coefficients) and fit.fitted.equals(fit["fitted.values"])
+    assert summary(fit).adj_r == summary(fit).adj_r_squared
+    with pytest.raises(AttributeError, match="did you mean `sigma`"):
+        _ = summary(fit).sigam
+
+
+def test_print_is_python_s_unless_given_r_s_options(capsys):
+    assert lmfit_r.print("a", None, 0.123456789, sep="|", end="!") is None
+    lmfit_r.print(0.123456789, digits=3)
+    assert capsys.readouterr().out == "a|None|0.123456789!0.123\n"
+
+
+def test_residuals_work_in_plotnine(mtcars):
+    from plotnine import aes, geom_hline, geom_point, ggplot
+
+    fit = lm("mpg ~ wt", mtcars)
+    direct = aes(lmfit_r.fitted(fit), resid(fit))
+    for chart in (ggplot(mtcars, direct), ggplot(mapping=direct)):
+        line = geom_hline(yintercept=0, linetype="dashed", color="red")
+        drawn = (chart + geom_point() + line).draw().axes[0].collections[0].get_offsets()
+        np.testing.assert_allclose(drawn, np.c_[fit.fitted, fit.resid])
