@@ -92,8 +92,8 @@ def time_r(snippets, setup, frame):
 
 def results_of(workloads, peers):
     """Each workload's results by contender. Those that share a table share an R process."""
-    for make, same in itertools.groupby(workloads, lambda workload: workload.make):
-        same, frame = list(same), make()
+    for make, group in itertools.groupby(workloads, lambda workload: workload.make):
+        same, frame = list(group), make()
         in_r = [peer for peer in peers if peer in ("R", "fixest")]
         snippets = {f"{w.name} {p}": w.code[p] for w in same for p in in_r if p in w.code}
         setup = "\n".join(dict.fromkeys(workload.setup.get("R", "") for workload in same))

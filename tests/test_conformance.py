@@ -16,7 +16,7 @@ DATA = SHARED / "conformance" / "data"
 def frame(name):
     if not DATA.is_dir():
         pytest.skip("the book's salt data have no licence, so they are not in the repository")
-    table = pd.read_csv(DATA / f"{name}.csv", index_col=0, float_precision="round_trip")
+    table = pd.read_csv(DATA / f"{name}.csv", index_col=0)
     for column, factor in json.loads((DATA / "factors.json").read_text())[name].items():
         table[column] = pd.Categorical(table[column], factor["levels"], factor["ordered"])
     return table

@@ -1,17 +1,20 @@
 """Checks on a model's assumptions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lmfit_r.api.caller import Caller
+from lmfit_r.api.requests import new_request
+from lmfit_r.api.running import run
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import DataError, ModelError
 from lmfit_r.design.columns import build_design
 from lmfit_r.design.companions import row_values
 from lmfit_r.design.request import frame_for
-from lmfit_r.formula.convert import to_value
+from lmfit_r.formula.convert import as_frame, to_value
 from lmfit_r.formula.deparse import deparse
 from lmfit_r.formula.operators import vector as as_numbers
 from lmfit_r.formula.parse import parse_formula
@@ -21,6 +24,7 @@ from lmfit_r.inference import assumptions
 from lmfit_r.inference.coefficients import ALTERNATIVES
 from lmfit_r.inference.distributions import chisq_tail, t_quantile
 from lmfit_r.inference.durbin_watson import durbin_watson
+from lmfit_r.inference.model import LinearModel
 from lmfit_r.inference.splines import interpolating_spline
 from lmfit_r.render.figures.canvas import panels
 from lmfit_r.render.figures.diagnostics import draw_box_cox
@@ -39,13 +43,28 @@ def shapiro_test(x: Any) -> HTest:
     return HTest("Shapiro-Wilk normality test", name, "W", statistic, p_value)
 
 
-def bptest(formula: Any, varformula: str | None = None, studentize: bool = True) -> HTest:
-    """The Breusch-Pagan test of constant variance, for a fit from `lm`.
+def _model(verb: str, given: Any, data: Any, caller: Caller) -> tuple[LinearModel, str]:
+    """The model of a fit, or of a formula with its data, and what the caller called it."""
+    if isinstance(given, str):
+        model = run(*new_request("lm", given, data, {}, caller))
+        assert isinstance(model, LinearModel)
+        return model, deparse(model.request.words["formula"])
+    model = linear_model_of(given, verb)
+    if data is not None:
+        model = replace(model, request=replace(model.request, data=as_frame(data)))
+    return model, deparse(caller.words("formula", given, "<fit>"))
+
+
+def bptest(
+    formula: Any, varformula: str | None = None, studentize: bool = True, data: Any = None
+) -> HTest:
+    """The Breusch-Pagan test of constant variance, for a fit from `lm` or a formula and `data`.
 
     `varformula` names what the variance may depend on; the default is the model's own terms.
     `studentize` gives Koenker's version, which doesn't assume normal errors.
     """
-    model, caller = linear_model_of(formula, "bptest"), Caller(bptest)
+    caller = Caller(bptest)
+    model, name = _model("bptest", formula, data, caller)
     matrix = model.matrix
     if varformula is not None:
         terms = expand(parse_formula(varformula))
@@ -54,21 +73,26 @@ def bptest(formula: Any, varformula: str | None = None, studentize: bool = True)
         matrix = design.matrix(frame.values, frame.count)
     statistic, df = assumptions.breusch_pagan(model, matrix, studentize)
     method = "studentized " * studentize + "Breusch-Pagan test"
-    name = deparse(caller.words("formula", formula, "<fit>"))
     return HTest(method, name, "BP", statistic, float(chisq_tail(statistic, df)), df)
 
 
 def dwtest(
-    formula: Any, order_by: Any = None, alternative: str = "greater", *, exact: bool | None = None
+    formula: Any,
+    order_by: Any = None,
+    alternative: str = "greater",
+    *,
+    exact: bool | None = None,
+    data: Any = None,
 ) -> HTest:
-    """The Durbin-Watson test of autocorrelation, for an unweighted fit from `lm`.
+    """The Durbin-Watson test of autocorrelation, for an unweighted fit or a formula and `data`.
 
     Args:
         order_by: A vector, or a formula such as "~ year", by which to order the rows.
         alternative: "greater", "two.sided" or "less": the autocorrelation against 0.
         exact: The exact p-value, not the normal approximation. The default is under 100 rows.
     """
-    model, caller = linear_model_of(formula, "dwtest"), Caller(dwtest)
+    caller = Caller(dwtest)
+    model, name = _model("dwtest", formula, data, caller)
     side = choose("alternative", alternative, ALTERNATIVES)
     if model.weights is not None and not np.allclose(model.weights, 1):
         raise ModelError("the Durbin-Watson test is for unweighted fits")
@@ -84,7 +108,6 @@ def dwtest(
     statistic, lower = durbin_watson(model, order, model.nobs < 100 if exact is None else exact)
     p_value = {"greater": lower, "less": 1 - lower, "two.sided": 2 * min(lower, 1 - lower)}[side]
     claim = "true autocorrelation is " + ("not 0" if side == "two.sided" else f"{side} than 0")
-    name = deparse(caller.words("formula", formula, "<fit>"))
     return HTest("Durbin-Watson test", name, "DW", statistic, p_value, alternative=claim)
 
 
@@ -100,6 +123,7 @@ def boxcox(
     plotit: bool = True,
     interp: bool | None = None,
     *,
+    data: Any = None,
     ax: Any = None,
 ) -> Record:
     """The Box-Cox profile log-likelihood `y` at the powers `x`, as in the MASS package.
@@ -109,7 +133,7 @@ def boxcox(
         plotit: Draw the profile and its 95% interval, on `ax` if one is given.
         interp: Interpolate to 100 powers. The default is to do so for a plot.
     """
-    model = linear_model_of(object, "boxcox")
+    model = _model("boxcox", object, data, Caller(boxcox))[0]
     powers = np.arange(-20, 21) / 10 if lambda_ is None else np.array(lambda_, dtype=float, ndmin=1)
     heights = assumptions.box_cox(model, powers)
     if (plotit and len(powers) < 100 if interp is None else interp) and len(powers) > 1:

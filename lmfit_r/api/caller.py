@@ -19,8 +19,8 @@ _ABSENT = object()
 
 
 @lru_cache(maxsize=512)
-def _call_at(code: CodeType, filename: str, instruction: int) -> tuple[ast.Call, str] | None:
-    """The call that an instruction makes, with its source, if the source can be had."""
+def _call_at(code: CodeType, filename: str, instruction: int) -> ast.Call | None:
+    """The call that an instruction makes, if the source can be had."""
     first, last, start, end = next(islice(code.co_positions(), instruction // 2, None))
     if first is None or last is None or start is None:
         return None
@@ -34,13 +34,15 @@ def _call_at(code: CodeType, filename: str, instruction: int) -> tuple[ast.Call,
         tree = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError):
         return None
-    return (tree, source) if isinstance(tree, ast.Call) else None
+    return tree if isinstance(tree, ast.Call) else None
 
 
 @lru_cache(maxsize=512)
-def _as_r(argument: ast.expr, source: str) -> Node:
-    """An argument's words, spaced as R would if they are also R."""
-    words = " ".join((ast.get_source_segment(source, argument) or "").split())
+def _as_r(argument: ast.expr) -> Node | None:
+    """An argument's words, spaced as R would if they are also R. None if they are too many."""
+    words = ast.unparse(argument)
+    if len(words) > _LONGEST_ECHO:
+        return None
     try:
         return parse(words)
     except LmfitError:
@@ -57,9 +59,10 @@ class Caller(Mapping[str, Any]):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._frame = sys._getframe(2)
+        while self._frame.f_back and self.home[0].startswith("pandas."):  # `pipe` and `apply`.
+            self._frame = self._frame.f_back
         self._function = function
         self._written: dict[str | int, ast.expr] | None = None
-        self._source = ""
 
     def _namespaces(self) -> Iterator[Mapping[str, Any]]:
         """Locals, those of the enclosing functions that are running, then globals."""
@@ -109,7 +112,7 @@ class Caller(Mapping[str, Any]):
             code = self._frame.f_code
             found = _call_at(code, code.co_filename, self._frame.f_lasti)
             if found:
-                self._written, self._source = self._arguments(found[0]), found[1]
+                self._written = self._arguments(found)
         return self._written
 
     def _arguments(self, call: ast.Call) -> dict[str | int, ast.expr]:
@@ -131,10 +134,8 @@ class Caller(Mapping[str, Any]):
         if isinstance(written, ast.Name):
             if self.get(written.id) is value:
                 return Node("name", written.id)
-        elif written is not None and len(self._source) < 20 * _LONGEST_ECHO:
-            node = _as_r(written, self._source)
-            if node.kind != "verbatim" or len(node.value) <= _LONGEST_ECHO:
-                return node
+        elif written is not None and (node := _as_r(written)):
+            return node
         code = self._frame.f_code
         mentioned = {*code.co_names, *code.co_varnames, *code.co_freevars, *code.co_cellvars}
         names = [x for x in mentioned if x[0].isalpha() and self.get(x, _ABSENT) is value]

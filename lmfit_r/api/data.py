@@ -47,7 +47,7 @@ def data(name: str | None = None) -> pd.DataFrame:
         for column, factor in dict(catalogue[name]["factors"]).items()
     }
     path = _folder() / f"{name}.csv"
-    return pd.read_csv(path, index_col=0, dtype=types, float_precision="round_trip")
+    return pd.read_csv(path, index_col=0, dtype=types)
 
 
 def data_frame(**columns: Any) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.api.hypotheses import covariance_for
-from lmfit_r.base.arguments import check_level, choose
+from lmfit_r.base.arguments import check_level, choose, several
 from lmfit_r.base.errors import LmfitError, warn
 from lmfit_r.inference import experiments, marginal
 from lmfit_r.inference.generalized import GeneralizedModel
@@ -14,10 +14,6 @@ from lmfit_r.render import headings
 from lmfit_r.results.experiments import Comparisons, ModelTables
 from lmfit_r.results.fits import linear_model_of, model_of
 from lmfit_r.results.printed import Table, anova_table
-
-
-def _labels(terms: str | Sequence[str] | None) -> Sequence[str] | None:
-    return [terms] if isinstance(terms, str) else terms
 
 
 def TukeyHSD(
@@ -35,7 +31,7 @@ def TukeyHSD(
     labels = model.design.terms.labels
     tables = {
         labels[term]: experiments.tukey_table(model, term, ordered, conf_level)
-        for term in experiments.factor_terms(model, _labels(which), "TukeyHSD")
+        for term in experiments.factor_terms(model, several(which) or None, "TukeyHSD")
     }
     return Comparisons(model, tables, conf_level, ordered)
 
@@ -52,7 +48,7 @@ def model_tables(
     labels = model.design.terms.labels
     tables = {
         labels[term]: experiments.cell_table(model, term, means)
-        for term in experiments.factor_terms(model, _labels(cterms), "model_tables")
+        for term in experiments.factor_terms(model, several(cterms) or None, "model_tables")
     }
     errors = None
     if se and all(table.balanced for table in tables.values()):
@@ -69,6 +65,7 @@ def Anova(
     type: int | str = 2,
     *,
     test_statistic: str | None = None,
+    test: str | None = None,
     vcov: Any = None,
     white_adjust: bool | str = False,
     singular_ok: bool | None = None,
@@ -77,7 +74,7 @@ def Anova(
 
     Args:
         type: 2 or "II" adjusts for the terms that don't contain it; 3 or "III", for all.
-        test_statistic: For a glm, "LR" (the default), "Wald" or "F".
+        test_statistic: For a glm, "LR" (the default), "Wald" or "F". `test` is its short name.
         vcov: A covariance matrix, or a function such as `vcovHC`, for Wald tests.
         white_adjust: True or "hc0" to "hc4", for Wald tests with that robust covariance.
         singular_ok: Allow aliased coefficients. The default is to allow them in type 2 only.
@@ -88,8 +85,10 @@ def Anova(
         raise LmfitError(f'`type` must be 2, 3, "II" or "III", not {type!r}')
     marginal.check_aliasing(model, kind == "II" if singular_ok is None else singular_ok)
     generalized = isinstance(model, GeneralizedModel)
+    if not model.design.terms.terms and not generalized:
+        kind = "III"  # As in car: there is only the intercept to test.
     statistics = ("LR", "Wald", "F") if generalized else ("F",)
-    statistic = choose("test_statistic", test_statistic or statistics[0], statistics)
+    statistic = choose("test_statistic", test_statistic or test or statistics[0], statistics)
     title, note = "Analysis of Deviance Table", []
     if vcov is not None or white_adjust or statistic == "Wald":
         covariance = covariance_for(mod, vcov, white_adjust)

@@ -75,12 +75,14 @@ def resid(object: Any, type: str | None = None) -> Any:
 residuals = resid
 
 
-def weights(object: Any) -> Vector | None:
-    """The prior weights, or None for an unweighted linear model."""
+def weights(object: Any, type: str = "prior") -> Vector | None:
+    """The "prior" weights, or a glm's "working" weights. None for an unweighted linear model."""
     model = model_of(object, "weights")
-    if model.weights is None:
+    prior = choose("type", type, ("prior", "working")) == "prior"
+    values = model.weights if prior else model.working_weights
+    if values is None:
         return None
-    return vector(*model.frame.rows.pad(model.weights), named=model.request.function == "glm")
+    return vector(*model.frame.rows.pad(values), named=model.request.function == "glm")
 
 
 def vcov(object: Any, complete: bool | None = None) -> Table:

@@ -139,6 +139,7 @@ def glm(
     contrasts: Mapping[str, Any] | None = None,
     maxit: int | None = None,
     epsilon: float | None = None,
+    control: Mapping[str, float] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> Glm:
     """Fit a generalised linear model. As in R, the family comes second, before the data.
@@ -148,6 +149,7 @@ def glm(
         start: Starting values for the coefficients.
         maxit: The most iterations. The default is 25.
         epsilon: The relative change in deviance at which to stop. The default is 1e-8.
+        control: Those two in a dict, as R's `control = list(maxit = 50)` has them.
 
     The other arguments are those of `lm`.
     """
@@ -156,5 +158,5 @@ def glm(
         raise LmfitError("as in R, `glm` takes the family second; name the table with `data=`")
     given = {"family": family, "weights": weights, "subset": subset, "na_action": na_action}
     given |= {"start": start, "offset": offset, "contrasts": contrasts}
-    given |= {"maxit": maxit, "epsilon": epsilon, "env": env}
+    given |= {"maxit": maxit, "epsilon": epsilon, "control": control, "env": env}
     return Glm(run(*new_request("glm", formula, data, given, caller)))

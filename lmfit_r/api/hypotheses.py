@@ -57,7 +57,8 @@ def covariance_for(fit: Any, vcov: Any, white_adjust: bool | str = False, **keyw
     """The covariance of a fit's estimated coefficients: its own, a given one, or a function's."""
     model: Model = fit._model
     if white_adjust:
-        vcov = "HC3" if white_adjust is True else str(white_adjust).upper()
+        name = "hc3" if white_adjust is True else str(white_adjust).lower()
+        vcov = choose("white_adjust", name, ("hc0", "hc1", "hc2", "hc3", "hc4")).upper()
     if keywords and not callable(vcov):
         raise TypeError(f"unexpected argument `{next(iter(keywords))}`")
     if vcov is None:
@@ -119,8 +120,8 @@ def coeftest(
     side = choose("alternative", str(alternative).replace("_", ".").replace("-", "."), ALTERNATIVES)
     names, estimates, errors, df = wald_estimates(x, vcov, df, **keywords)
     source = coefficient_table(names, estimates, errors, df, side)
-    result = table(source, partial(coeftest_listing, normal=df == np.inf), "coeftest")
-    result._df = df
+    result = table(source, partial(coeftest_listing, normal=df == np.inf))
+    result._details = {"df": df}
     return result
 
 
@@ -183,4 +184,11 @@ def linearHypothesis(
     result = hypotheses.hypothesis_table(
         inner, matrix, right, covariance, kind, linear and not supplied
     )
-    return anova_table(result, headings.hypotheses(inner, matrix, right, supplied))
+    tested = anova_table(result, headings.hypotheses(inner, matrix, right, supplied))
+    tested._details = {
+        "term": [headings.combination(row, inner.kept_names) for row in matrix],
+        "null.value": right,
+        "estimate": matrix @ inner.estimates - right,
+        "std.error": np.sqrt((matrix @ covariance @ matrix.T).diagonal()),
+    }
+    return tested

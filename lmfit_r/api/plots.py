@@ -41,7 +41,12 @@ def _plot_comparisons(result: Comparisons, ax: Any) -> Any:
 
 
 def plot(
-    x: Any, which: int | Sequence[int] = (1, 2, 3, 5), *, id_n: int = 3, ax: Any = None
+    x: Any,
+    which: int | Sequence[int] = (1, 2, 3, 5),
+    *,
+    id_n: int = 3,
+    main: str = "",
+    ax: Any = None,
 ) -> Any:
     """R's diagnostic plots of a fit, or the intervals of `TukeyHSD`.
 
@@ -49,6 +54,7 @@ def plot(
         which: 1 residuals against fitted values, 2 Q-Q, 3 scale-location, 4 Cook's distances,
             5 residuals against leverage, 6 Cook's distances against leverage.
         id_n: How many extreme points to name.
+        main: A title for the whole figure.
         ax: One Axes for each plot. Several plots return an array of Axes.
     """
     if isinstance(x, Comparisons):
@@ -61,6 +67,8 @@ def plot(
     source, axes = Diagnostics(model), canvas.panels(ax, len(numbers))
     for own, number in zip(axes, map(int, numbers)):
         diagnostics.draw_panel(own, number, source.panel(number), source.labels, id_n)
+    if main:
+        axes[0].figure.suptitle(main, **canvas.LITERAL)
     if ax is None:
         line = f"{model.request.function}({formula_line(model)})"
         caption = line if len(line) <= 75 else f"{line[:72]}..."
@@ -122,14 +130,16 @@ def abline(
     """Add straight lines to `ax`, or to the current plot.
 
     `a` is a fit with one predictor, or an intercept with the slope `b`. `h` and `v` are the places
-    of horizontal and vertical lines. Other keywords are matplotlib's.
+    of horizontal and vertical lines. Other keywords are matplotlib's, or R's `col`, `lty` and `lwd`.
     """
     if isinstance(a, Fit):
         a, b = _line_of(a)
+    elif b is None and np.size(a) == 2:
+        a, b = np.ravel(a)
     if (a is None) != (b is None):
         raise LmfitError("`abline` takes a fit, or both an intercept and a slope")
     ax = ax or canvas.pyplot().gca()
-    style = style if "c" in style else {"color": canvas.COLOURS[1], **style}
+    style = canvas.line_style(style)
     if b is not None:
         canvas.straight_line(ax, a, b, **style)
     for places, draw in ((h, ax.axhline), (v, ax.axvline)):
@@ -145,12 +155,12 @@ def _sample(y: Any) -> Array:
     return as_numbers(value)
 
 
-def qqnorm(y: Any, *, ax: Any = None) -> Any:
+def qqnorm(y: Any, *, main: str = "Normal Q-Q Plot", ax: Any = None) -> Any:
     """A normal Q-Q plot of some numbers."""
     values = _sample(y)
     (ax,) = canvas.panels(ax)
     canvas.points(ax, normal_scores(values), values)
-    canvas.label(ax, "Theoretical Quantiles", "Sample Quantiles", "Normal Q-Q Plot")
+    canvas.label(ax, "Theoretical Quantiles", "Sample Quantiles", main)
     return ax
 
 
@@ -178,7 +188,9 @@ def coefplot(
         names, values, errors, df = wald_estimates(fit, vcov)
         first = int(names[:1] == ["(Intercept)"] and len(names) > 1 and not intercept)
         numbers = np.column_stack([values, wald_intervals(values, errors, df, level)])[first:]
-        tables[name] = Labelled(names[first:], (), np.exp(numbers) if exponentiate else numbers)
+        tables[name] = Labelled(
+            names[first:], (), np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers
+        )
     rows = len({row for table in tables.values() for row in table.rows})
     (ax,) = canvas.panels(ax, 1, estimates.height_for(rows * (len(tables) + 1) // 2))
     estimates.draw_intervals(ax, tables, float(exponentiate))

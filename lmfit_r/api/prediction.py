@@ -11,6 +11,7 @@ from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.design.replay import NewRows, replay
+from lmfit_r.design.request import scope_of
 from lmfit_r.formula.convert import as_frame
 from lmfit_r.formula.evaluate import evaluate
 from lmfit_r.formula.operators import vector as as_numbers
@@ -31,7 +32,7 @@ def rows_to_predict(model: Model, newdata: Any) -> NewRows:
     if newdata is None:
         return prediction.own_rows(model)
     offset = model.request.extras.offset
-    return replay(model.design, model.frame, offset, as_frame(newdata, "newdata"))
+    return replay(model.design, model.frame, offset, newdata)
 
 
 def _future_weights(model: Model, new: NewRows, newdata: Any, given: Any, caller: Caller) -> Array:
@@ -40,7 +41,11 @@ def _future_weights(model: Model, new: NewRows, newdata: Any, given: Any, caller
         if newdata is not None and model.weights is not None:
             warn("assuming constant prediction variance even though the fit is weighted")
         return model.weights if newdata is None and model.weights is not None else np.ones(1)
-    scope = Scope(model.request.data if newdata is None else as_frame(newdata), caller)
+    scope = (
+        scope_of(model.request, model.frame, caller)
+        if newdata is None
+        else Scope(as_frame(newdata), caller)
+    )
     node = expression("weights", given.lstrip(" ~") if isinstance(given, str) else given, scope)
     assert node is not None
     values = as_numbers(evaluate(node, scope))

@@ -4,6 +4,7 @@ import builtins
 from dataclasses import replace
 from typing import Any
 
+from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.numbers import format_number
 from lmfit_r.render.values import Style
 from lmfit_r.results.printed import Printed, current_style
@@ -34,8 +35,7 @@ def print(
     if digits is None and signif_stars is None:
         return builtins.print(*objects, **keywords)
     style = current_style()
-    if digits is not None:
-        replace(style, digits=digits)  # Checks its range.
+    digits = None if digits is None else check_digits(digits)
     stars = style.show_signif_stars if signif_stars is None else signif_stars
     style = replace(style, given_digits=digits, show_signif_stars=stars)
     builtins.print(*(_styled(thing, style) for thing in objects), **keywords)

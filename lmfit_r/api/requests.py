@@ -4,7 +4,7 @@ import ast
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,7 @@ _ORDER = {
         "na_action",
         "start",
         "offset",
+        "control",
         "contrasts",
     ),
 }
@@ -46,9 +47,8 @@ _EXPRESSIONS = ("subset", "weights", "offset")
 _MOST_ECHOED_VALUES = 30
 
 
-def parse_terms(formula: object, data: pd.DataFrame | None) -> tuple[Node, Terms]:
+def parse_terms(source: str, data: pd.DataFrame | None) -> tuple[Node, Terms]:
     """A formula as it was written, and its terms."""
-    source = formula_text(formula)
     columns = tuple(map(str, data.columns.tolist())) if data is not None and "." in source else None
     return cached_terms(source, columns)
 
@@ -138,23 +138,38 @@ def call_words(
     return {name.replace("_", "."): words[name] for name in order if name in words}
 
 
+def _labelled_rows(subset: slice | pd.Index, index: pd.Index | None) -> Any:
+    """A slice, or the labels of an Index, as positions or a mask."""
+    if index is None:
+        raise DataError("`subset` as a slice or as labels needs `data`")
+    if isinstance(subset, slice):
+        if not all(isinstance(end, Integral | None) for end in (subset.start, subset.stop)):
+            raise DataError(
+                "a slice in `subset` takes positions; for labels pass `d.loc[a:b].index`"
+            )
+        return np.arange(len(index))[subset]
+    if not subset.isin(index).all():
+        raise DataError(
+            f"`subset` has labels that the data lack: {listed(subset.difference(index))}"
+        )
+    if not index.is_unique:
+        raise DataError("the data's row labels repeat, so `subset` must be a mask or positions")
+    return index.get_indexer(subset)
+
+
 def _row_numbers(subset: Any, scope: Scope) -> None:
     """Remember Python's way of picking rows (a mask, positions or labels) in R's."""
     index = scope.memory.index
     if isinstance(subset, slice | pd.Index):
-        if index is None:
-            raise DataError("`subset` as a slice or as labels needs `data`")
-        if isinstance(subset, pd.Index) and not subset.isin(index).all():
-            raise DataError(
-                f"`subset` has labels that the data lack: {listed(subset.difference(index))}"
-            )
-        subset = np.arange(len(index))[subset] if isinstance(subset, slice) else index.isin(subset)
+        subset = _labelled_rows(subset, index)
     value = scope.admit("(subset)", subset)
     if isinstance(value, Logical) and index is not None and length(value) != len(index):
         raise DataError(f"`subset` has {length(value):,} values for {len(index):,} rows")
-    if isinstance(value, np.ndarray):
-        count = np.inf if index is None else len(index)
-        places = np.where(value < 0, value + count, array_of(value))
+    if isinstance(value, np.ndarray | Matrix):  # `np.where` gives a matrix of one row.
+        places, count = array_of(value).ravel(), np.inf if index is None else len(index)
+        if len(places) == count > 2 and np.isin(places, (0, 1)).all():
+            raise DataError("`subset` holds 0s and 1s, which are positions; for a mask add `== 1`")
+        places = np.where(places < 0, places + count, places)
         if not np.all((places >= 0) & (places < count) & (places == np.floor(places))):
             raise DataError("`subset` has positions that are not those of rows, counting from 0")
         scope.memory.inputs["(subset)"] = places + 1
@@ -213,8 +228,9 @@ def new_request(
     function: str, formula: object, data: Any, arguments: dict[str, Any], caller: Caller
 ) -> tuple[Request, Scope]:
     """The request and the scope of a call to `lm`, `aov` or `glm`."""
+    source = formula_text(formula)
     table = None if data is None else as_frame(data)
-    written, terms = parse_terms(formula, table)
+    written, terms = parse_terms(source, table)
     given = {name: value for name, value in arguments.items() if value is not None}
     words = call_words(function, {"data": data, **given}, caller, {"formula": written})
     scope = Scope(table, caller, given.get("env"))

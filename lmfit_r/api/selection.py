@@ -10,8 +10,9 @@ from lmfit_r.api.requests import call_words, make_request
 from lmfit_r.api.running import run
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
-from lmfit_r.base.numbers import format_number
+from lmfit_r.base.numbers import format_number, nearest
 from lmfit_r.base.options import settings
+from lmfit_r.design.request import data_of
 from lmfit_r.formula.convert import as_frame
 from lmfit_r.formula.deparse import deparse_lines
 from lmfit_r.formula.parse import parse_formula
@@ -32,7 +33,7 @@ from lmfit_r.results.statistics import step_history
 
 AnyFit = TypeVar("AnyFit", bound=Fit)
 _SHARED = ("data", "subset", "weights", "na_action", "contrasts", "offset", "env")
-_GLM_ONLY = ("family", "start", "maxit", "epsilon")
+_GLM_ONLY = ("family", "start", "maxit", "epsilon", "control")
 
 
 def _scope_for_update(model: Model, data: pd.DataFrame | None, env: Any, caller: Caller) -> Scope:
@@ -72,7 +73,7 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
         terms = updated(terms.formula, parse_formula(formula))
         earlier["formula"] = terms.formula
     words = call_words(old.function, changes, caller, earlier)
-    data = changes.pop("data", old.data)
+    data = changes.pop("data") if "data" in changes else data_of(old, model.frame, caller)
     data = None if data is None else as_frame(data)
     if formula is None and data is not None and earlier["formula"].kind == "chain":
         terms = terms_of(earlier["formula"], [str(column) for column in data.columns])
@@ -173,7 +174,7 @@ class _Trace:
         if isinstance(news, Labelled):
             print(to_text(anova_listing(news, current_style()), current_style()))
             return
-        criterion = format_number(round(news.criterion, 2), settings().digits)
+        criterion = format_number(nearest(news.criterion, 2), settings().digits)
         print(f"{self.word}:  AIC={criterion}", *deparse_lines(news.terms.formula), "", sep="\n")
         self.word = "\nStep"
 

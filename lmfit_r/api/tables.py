@@ -19,7 +19,7 @@ from lmfit_r.inference.table import Labelled
 from lmfit_r.render import headings
 from lmfit_r.results.fits import Fit, VarianceFit, linear_model_of, model_of
 from lmfit_r.results.influence import InfluenceMeasures
-from lmfit_r.results.printed import Table, anova_table, table
+from lmfit_r.results.printed import Table, anova_table, table, vector
 from lmfit_r.results.summaries import GlmSummary, LmSummary, aov_summary
 
 
@@ -32,6 +32,8 @@ def summary(object: Any, correlation: bool = False, *, dispersion: float | None 
         return object.summary()
     model = model_of(object, "summary")
     if isinstance(model, GeneralizedModel):
+        if dispersion is not None and not dispersion > 0:
+            raise LmfitError(f"`dispersion` must be positive, not {dispersion!r}")
         return GlmSummary(model, correlation, dispersion)
     if dispersion is not None:
         raise ModelError("`dispersion` is for the summary of a glm")
@@ -56,7 +58,7 @@ def anova(object: Any, *others: Fit, test: str | bool | None = None) -> Table:
     chosen = choose("test", test, analysis.TESTS) if test else chosen
     if others:
         result = anova_table(analysis.comparison_table(models, chosen), headings.comparison(models))
-        result.attrs["models"] = [headings.formula_line(model) for model in models]
+        result._details = {"term": [headings.formula_line(model) for model in models]}
         return result
     if isinstance(first, GeneralizedModel):
         return anova_table(analysis.deviance_table(first, chosen), headings.deviance(first))
@@ -104,7 +106,7 @@ def profile_limits(model: GeneralizedModel, level: float, parm: Any = None) -> A
     return limits
 
 
-def confint(object: Any, parm: Any = None, level: float = 0.95) -> Table:
+def confint(object: Any, parm: Any = None, level: float = 0.95) -> Any:
     """Confidence intervals for the coefficients: by t for lm, by profile likelihood for glm.
 
     `parm` picks coefficients by name, or by position from 0.
@@ -115,7 +117,10 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> Table:
         limits = profile_limits(model, level, parm)
     else:
         limits = wald_intervals(model.estimates, standard_errors(model), model.df_residual, level)
-    return interval_table(*_shown(object, model, limits), parm, level)
+    result = interval_table(*_shown(object, model, limits), parm, level)
+    if isinstance(model, GeneralizedModel) and len(result) == 1:
+        return vector(result.to_numpy()[0], result.columns)  # As in R.
+    return result
 
 
 def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> Table:

@@ -64,14 +64,15 @@ def _tidy_fit(model: Model, level: float | None, exponentiate: bool) -> pd.DataF
 
 
 def _tidy_table(x: Table, level: float | None, exponentiate: bool) -> pd.DataFrame:
-    values = x.to_numpy()
-    if x._kind == "coeftest":
-        limits = (
-            coefficients.wald_intervals(values[:, 0], values[:, 1], x._df, level) if level else None
-        )
+    values, details = x.to_numpy(), x._details
+    if "df" in details:
+        estimates, errors, df = values[:, 0], values[:, 1], details["df"]
+        limits = coefficients.wald_intervals(estimates, errors, df, level) if level else None
         return _tidy_coefficients(x.index, values, limits, exponentiate)
     columns = {_ANOVA_COLUMNS.get(name, name): own for name, own in zip(x.columns, values.T)}
-    return pd.DataFrame({"term": x.attrs.get("models", x.index.tolist()), **columns})
+    if "estimate" in details:  # A row for each hypothesis, with the joint test beside it.
+        columns = {name: columns[name][-1] for name in ("statistic", "p.value", *columns)}
+    return pd.DataFrame({"term": x.index.tolist(), **details, **columns})
 
 
 def _tidy_comparisons(x: Comparisons) -> pd.DataFrame:
@@ -107,8 +108,10 @@ def tidy(
 
 
 def glance(x: Any) -> pd.DataFrame:
-    """One row of statistics for a fit."""
-    row = criteria.fit_statistics(model_of(x, "glance"))
+    """One row of statistics for a fit or a test."""
+    if isinstance(x, HTest):
+        return tidy(x)
+    row = criteria.fit_statistics(x._model if isinstance(x, Summary) else model_of(x, "glance"))
     if isinstance(x, VarianceFit):
         row = {
             name: row[name] for name in ("logLik", "AIC", "BIC", "deviance", "nobs", "r.squared")

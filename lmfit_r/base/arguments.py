@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Real
+from typing import Any
 
 from lmfit_r.base.errors import LmfitError
 
@@ -21,3 +22,15 @@ def check_level(level: float, argument: str = "level") -> None:
     """Refuse a confidence level that is not a probability."""
     if not isinstance(level, Real) or not 0 < level < 1:
         raise LmfitError(f"`{argument}` must lie between 0 and 1, such as 0.95, not {level!r}")
+
+
+def check_digits(digits: int, argument: str = "digits", least: int = 1) -> int:
+    """Refuse a number of digits that can't be printed."""
+    if digits not in range(least, 23):
+        raise LmfitError(f"`{argument}` must be a whole number from {least} to 22, not {digits!r}")
+    return int(digits)
+
+
+def several(given: Any) -> list[Any]:
+    """An argument that takes one name or several, as a list."""
+    return [] if given is None else [given] if isinstance(given, str) else list(given)

@@ -53,7 +53,7 @@ def listed(items: Iterable[object], total: int | None = None, most: int = 5) -> 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """ "; did you mean `x`?" for the nearest known name, or nothing."""
     folded = {option.casefold(): option for option in known}
-    nearest = difflib.get_close_matches(name.casefold()[:200], folded, n=1)
+    nearest = difflib.get_close_matches(name.casefold()[:200], folded, n=1, cutoff=0.65)
     return f"; did you mean `{folded[nearest[0]]}`?" if nearest else ""
 
 

@@ -3,6 +3,9 @@
 import struct
 from collections.abc import Iterable
 from math import isfinite
+from typing import Any
+
+import numpy as np
 
 from lmfit_r.base.options import settings
 
@@ -78,11 +81,28 @@ def format_c(value: float, digits: int) -> str:
     return (f"{value:.{digits}g}" if isfinite(value) else special(value)).rjust(digits + 1)
 
 
-def signif(value: float, digits: int) -> float:
-    """R's `signif`."""
-    return float(f"{value:.{digits - 1}e}") if isfinite(value) else value
+def signif(values: Any, digits: int) -> Any:
+    """R's `signif`, of a number or an array: scaled, rounded to even, and scaled back."""
+    with np.errstate(all="ignore"):
+        power = digits - 1 - np.floor(np.log10(np.abs(values)))
+        scale = 10.0 ** np.abs(power)
+        result = np.where(
+            power < 0, np.rint(values / scale) * scale, np.rint(values * scale) / scale
+        )
+    return np.where(np.isfinite(result), result, values)[()]
+
+
+def nearest(values: Any, decimals: int) -> Any:
+    """Of the two numbers with these decimals either side, the nearer as a double; else the even."""
+    scale = 10.0**decimals
+    below = values * scale // 1
+    down, up = values - below / scale, (below + 1) / scale - values
+    return (below + ((up < down) | ((up == down) & (below % 2 == 1)))) / scale
 
 
 def rounded(values: Iterable[float], decimals: int) -> list[float]:
-    """R's `round`, which leaves `NA` as it is."""
-    return [round(value, decimals) if isfinite(value) else value for value in values]
+    """R's `round`, which leaves alone NA and digits beyond a double's fifteen."""
+    if decimals > 300:
+        return list(values)
+    reach = 10.0 ** (15 - decimals)
+    return [nearest(value, decimals) if abs(value) < reach else value for value in values]

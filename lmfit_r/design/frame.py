@@ -20,6 +20,7 @@ from lmfit_r.formula.terms import Terms
 from lmfit_r.formula.tree import Node
 from lmfit_r.formula.values import (
     Factor,
+    Matrix,
     Value,
     array_of,
     as_factor,
@@ -201,6 +202,8 @@ def _as_predictor(label: str, value: Factor, rows: Rows) -> Factor:
 def _check_extras(values: dict[str, Value], rows: Rows) -> None:
     for label in (WEIGHTS, OFFSET):
         value = values.get(label)
+        if isinstance(value, Matrix) and value.values.shape[1] == 1:
+            value = values[label] = value.values[:, 0]
         if value is not None and (isinstance(value, Factor) or array_of(value).ndim > 1):
             raise DataError(f"`{label[1:-1]}` must be numbers, not {type_name(value)}")
     if WEIGHTS in values:
@@ -217,7 +220,7 @@ def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     nodes = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
     values = {label: evaluate(node, scope) for label, node in nodes.items() if node is not None}
     count, index = _row_count(values, scope), scope.memory.index
-    rows = Rows(index if index is not None and len(index) == count else numbered(count))
+    rows = Rows(index.view() if index is not None and len(index) == count else numbered(count))
     if extras.subset is not None and count:
         selected = _selection(extras.subset, scope, rows.source)
         values = {label: take(value, selected, gaps=True) for label, value in values.items()}

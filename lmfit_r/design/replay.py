@@ -1,8 +1,10 @@
 """A fitted design applied to new data."""
 
 import copy
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +13,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import OFFSET, Frame, Rows, total_offset
+from lmfit_r.formula.convert import as_frame
 from lmfit_r.formula.evaluate import evaluate, references
 from lmfit_r.formula.operators import as_dates
-from lmfit_r.formula.scope import Memory, Scope, column_of
+from lmfit_r.formula.scope import Memory, Scope
 from lmfit_r.formula.tree import Node
 from lmfit_r.formula.values import (
     Factor,
@@ -97,28 +100,39 @@ def needed_variables(design: Design, offset: Node | None) -> dict[str, Node]:
     return nodes if offset is None else {**nodes, OFFSET: offset}
 
 
-def _read_inputs(frame: Frame, nodes: list[Node], data: pd.DataFrame) -> dict[str, Value]:
-    scope, inputs = Scope(data, {}), {}
-    for label in per_row_inputs(frame, nodes):
-        if column_of(data, label) is None:
+def _read_inputs(frame: Frame, nodes: dict[str, Node], scope: Scope) -> dict[str, Value]:
+    inputs = {}
+    # What is only ever wrapped in `factor()` is matched by its labels, whatever its type.
+    wrapped = {x for x, node in nodes.items() if node.value in ("factor", "as.factor", "ordered")}
+    plain = [node for x, node in nodes.items() if x not in wrapped or node.args[0].kind != "name"]
+    typed = per_row_inputs(frame, plain)
+    for label in per_row_inputs(frame, list(nodes.values())):
+        value = scope.variable(label)
+        if value is None:
             nearest = suggestion(label, scope.columns())
             cure = "; fit with `data=` and plain column names" if "$" in label else nearest
             if label == OFFSET:
                 cure = '; fit with the offset as an expression, such as `offset="log(n)"`'
             raise DataError(f"the new data have no column `{label}`{cure}")
-        value = scope.variable(label)
-        assert value is not None
-        inputs[label] = like_fitted(label, value, frame.memory.inputs[label])
+        fitted = frame.memory.inputs[label]
+        by_label = label not in typed and not isinstance(fitted, Times)
+        inputs[label] = value if by_label else like_fitted(label, value, fitted)
     return inputs
 
 
 @np.errstate(all="ignore")
 def replay_inputs(
-    design: Design, frame: Frame, offset: Node | None, inputs: dict[str, Value], index: pd.Index
+    design: Design,
+    frame: Frame,
+    offset: Node | None,
+    inputs: dict[str, Value],
+    index: pd.Index,
+    float32: set[str] | None = None,
 ) -> NewRows:
     """Code new values of the per-row inputs, with what each transform learnt in the fit."""
     old = frame.memory
     memory = Memory(old.inputs | inputs, set(inputs), old.functions, copy.deepcopy(old.states))
+    memory.float32 = old.float32 if float32 is None else float32
     scope, values = Scope(None, {}, memory=memory), {}
     for label, node in needed_variables(design, offset).items():
         value, fitted = evaluate(node, scope), frame.values[label]
@@ -139,7 +153,13 @@ def replay_inputs(
     return NewRows(matrix, total_offset(values, design.terms), rows)
 
 
-def replay(design: Design, frame: Frame, offset: Node | None, data: pd.DataFrame) -> NewRows:
+def replay(design: Design, frame: Frame, offset: Node | None, newdata: Any) -> NewRows:
     """Code a table of new data. Its columns never come from anywhere else."""
-    inputs = _read_inputs(frame, list(needed_variables(design, offset).values()), data)
-    return replay_inputs(design, frame, offset, inputs, data.index)
+    matrices = {}
+    if isinstance(newdata, Mapping):
+        matrices = {x: own for x, own in newdata.items() if getattr(own, "ndim", 1) == 2}
+        newdata = {x: range(len(own)) if x in matrices else own for x, own in newdata.items()}
+    table = as_frame(newdata, "newdata")
+    scope = Scope(table.drop(columns=list(matrices)) if matrices else table, matrices)
+    inputs = _read_inputs(frame, needed_variables(design, offset), scope)
+    return replay_inputs(design, frame, offset, inputs, table.index, scope.memory.float32)

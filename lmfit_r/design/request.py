@@ -4,14 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
 from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, build_frame
-from lmfit_r.formula.scope import Scope
+from lmfit_r.formula.convert import to_python
+from lmfit_r.formula.scope import Memory, Scope
 from lmfit_r.formula.terms import Terms
 from lmfit_r.formula.tree import Node, call
+from lmfit_r.formula.values import Factor, Value, array_of, relabelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,10 @@ class Request:
     contrasts: ContrastChoices
     arguments: dict[str, Any] = field(default_factory=dict)  # As given, for `update`.
     home: tuple[str, str] = ("", "")  # The module and function that made the call.
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Columns that the model doesn't use may be private, huge or impossible to pickle.
+        return {**vars(self), "data": None}
 
     @property
     def call(self) -> Node:
@@ -56,9 +64,53 @@ def prepare(request: Request, scope: Scope, strict: bool = True) -> tuple[Frame,
     return frame, design
 
 
+def _same_numbers(first: Array, second: Array) -> bool:
+    return np.array_equal(first, second) or np.array_equal(first, second, equal_nan=True)
+
+
+def _equal(first: Value | None, second: Value) -> bool:
+    if isinstance(first, Factor) and isinstance(second, Factor):
+        return np.array_equal(relabelled(first, first.levels, second.levels), second.codes)
+    return first is not None and _same_numbers(array_of(first), array_of(second))
+
+
+def _still_holds(table: pd.DataFrame, memory: Memory) -> bool:
+    """Whether a table has the columns that a fit read from it, with the same values."""
+    scope = Scope(table, {}, memory=Memory(index=memory.index))
+    return all(_equal(scope.variable(name), memory.inputs[name]) for name in memory.from_data)
+
+
+def data_of(request: Request, frame: Frame, caller: Mapping[str, Any]) -> pd.DataFrame | None:
+    """A fit's data. After pickling: the caller's table of that name, or else the columns used."""
+    memory, written = frame.memory, request.words.get("data")
+    if request.data is not None or not memory.from_data:
+        return request.data
+    table = caller.get(written.value) if written and written.kind == "name" else None
+    if isinstance(table, pd.DataFrame) and _still_holds(table, memory):
+        return table
+    used = (name for name in memory.inputs if name in memory.from_data)
+    return pd.DataFrame({name: to_python(memory.inputs[name]) for name in used}, memory.index)
+
+
+class _LaterScope(Scope):
+    """A fit's own variables as they were, and others from a table that must not have changed."""
+
+    checked = False
+
+    def variable(self, name: str) -> Value | None:
+        if not self.checked and name not in self.memory.inputs and name in self.columns():
+            if not _still_holds(self.data, self.memory):
+                raise DataError(
+                    f"the data have changed since the fit, so `{name}` can't be matched with its "
+                    "rows; refit first, with `update(fit)`"
+                )
+            self.checked = True
+        return super().variable(name)
+
+
 def scope_of(request: Request, frame: Frame, caller: Mapping[str, Any]) -> Scope:
-    """A scope in which a fit's own variables are as they were, and others can be found."""
-    return Scope(request.data, caller, memory=frame.memory.copy())
+    """The scope for variables that are wanted beside a fit's own."""
+    return _LaterScope(data_of(request, frame, caller), caller, memory=frame.memory.copy())
 
 
 def frame_for(request: Request, frame: Frame, terms: Terms, caller: Mapping[str, Any]) -> Frame:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from lmfit_r.base.errors import listed, suggestion
+from lmfit_r.formula.deparse import quoted_name
 from lmfit_r.formula.scope import Scope
 
 _NAME_SPELLINGS = {
@@ -16,7 +17,6 @@ _NAME_SPELLINGS = {
     "Poly": "poly",
     "Treatment": "treatment",
     "pi": "pi",
-    "e": "exp(1)",
 }
 _FUNCTION_SPELLINGS = {
     "ln": "log(x)",
@@ -46,15 +46,17 @@ def unknown_name(name: str, scope: Scope) -> str:
     columns = scope.columns()
     owner, _, rest = name.partition(".")
     spelling = _NAME_SPELLINGS.get(rest if owner in _PYTHON_MODULES else name)
-    if spelling and name != "e":
+    if spelling:
         return f"R writes `{name}` as `{spelling}`"
     if rest and rest in getattr(scope.outside.get(owner), "columns", ()):
         return f"R writes `{name}` as `{owner}${rest}`"
+    if name in scope.outside and name not in columns and not callable(scope.outside[name]):
+        return f"`{name}` is a {type(scope.outside[name]).__name__}, not a vector of values"
     if scope.data is None:
         nearest = suggestion(name, scope.outside)
         return f"no variable `{name}` was found, and no `data` was given{nearest}"
-    if name in scope.data.index.names:
-        return f"`{name}` is the data's index; make it a column with `.reset_index()`"
+    if awkward := [c for c in columns if c.startswith(name) and quoted_name(c) != c]:
+        return f"no column `{name}`; write a name such as {quoted_name(awkward[0])} in backticks"
     return f"no column `{name}`" + (
         suggestion(name, columns) or f" among {listed(columns, most=12)}"
     )

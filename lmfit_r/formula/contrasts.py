@@ -70,7 +70,14 @@ def contrast_for(choice: str | Matrix, levels: Sequence[str]) -> Contrast:
         rows, columns = choice.values.shape
         if rows != count or not columns or not np.isfinite(choice.values).all():
             raise DataError(f"a contrast matrix needs a row of numbers for each of {count} levels")
-        return Contrast(choice.names or [str(j + 1) for j in range(columns)], choice.values)
+        names, picks = (
+            choice.names or [str(j + 1) for j in range(columns)],
+            choice.values.argmax(axis=0),
+        )
+        indicating = (
+            len(set(picks)) == count - 1 and (choice.values == np.eye(count)[:, picks]).all()
+        )
+        return Contrast(names, picks if indicating else choice.values)
     match choice.replace("_", "."):
         case "contr.treatment":
             return indicators(levels, without=0)

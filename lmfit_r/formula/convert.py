@@ -17,6 +17,7 @@ _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _CONTAINERS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
 _SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta)
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+_EPOCH = np.datetime64(0, "s")
 _WORTH_BORROWING = 50_000
 
 
@@ -26,8 +27,10 @@ def label_of(level: object) -> str:
         return level
     if isinstance(level, bool | np.bool_):
         return "TRUE" if level else "FALSE"
-    if isinstance(level, int | np.integer) and abs(int(level)) > 2**53:
-        return str(level)
+    if isinstance(level, int | np.integer) and (level % 100_000 or abs(int(level)) > 2**53):
+        return str(level)  # Only rounder numbers can be shorter in scientific notation.
+    if isinstance(level, np.float32):
+        level = float(str(level))
     if isinstance(level, Number) and not isinstance(level, complex):
         return format_number(float(level))  # type: ignore[arg-type]
     return str(level).removesuffix(" 00:00:00")
@@ -35,14 +38,17 @@ def label_of(level: object) -> str:
 
 def _categorical(column: pd.Series) -> Factor:
     categories = column.dtype.categories
-    labels = [label_of(level) for level in categories.tolist()]
+    labels = [
+        label_of(level)
+        for level in (categories.values if categories.dtype == "f4" else categories.tolist())
+    ]
     of_numbers = categories.dtype.kind in "biuf"
     codes = column.array.codes.copy()
     return merged(Factor(codes, labels, bool(column.dtype.ordered), of_numbers=of_numbers), labels)
 
 
 def _text(column: pd.Series, mixed: bool = False) -> Factor:
-    codes, distinct = pd.factorize(column.array)
+    codes, distinct = pd.factorize(column)
     levels = distinct.tolist()
     if not mixed:
         return Factor(codes, levels, text=True)
@@ -51,12 +57,16 @@ def _text(column: pd.Series, mixed: bool = False) -> Factor:
 
 
 def _times(column: pd.Series, dates: bool) -> Times:
-    """Whole days count in days, as R's `Date` does. Anything finer counts in seconds."""
-    if dates:
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
-    seconds = _floats(pd.to_timedelta(column).dt.total_seconds())
-    unit = 1 if np.any(seconds % DAY > 0) else DAY
-    return Times(seconds / unit, unit, dates)
+    """Durations and dates count in days, as R's `Date` does; times of day make it seconds."""
+    if not dates:
+        return Times(_floats(pd.to_timedelta(column).dt.total_seconds()) / DAY, DAY, dates=False)
+    zone = getattr(column.dtype, "tz", None)
+    moments = pd.to_datetime(column, utc=True)
+    clock = moments.dt.tz_convert(zone or "UTC").dt.tz_localize(None)
+    local = _floats((clock - _EPOCH).dt.total_seconds())
+    if not np.any(local % DAY > 0):
+        return Times(local / DAY, DAY, dates=True)
+    return Times(_floats((moments.dt.tz_localize(None) - _EPOCH).dt.total_seconds()), 1, True, zone)
 
 
 def _floats(column: pd.Series) -> Array:
@@ -112,7 +122,7 @@ def _polars_column(column: Any) -> pd.Series:
     """By way of numpy, since Polars' own conversion needs pyarrow and makes an Enum ordered."""
     if type(column.dtype).__name__ == "Enum":
         return pd.Series(pd.Categorical(column.to_numpy(), column.dtype.categories.to_list()))
-    return pd.Series(column.to_numpy())
+    return pd.Series(column.to_list() if column.dtype.is_nested() else column.to_numpy())
 
 
 def as_series(thing: object) -> pd.Series | None:
@@ -141,13 +151,19 @@ def to_value(thing: object, name: str) -> Value | None:
             return Matrix(_floats(thing), [str(column) for column in thing.columns])
         nested = isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1
         if nested or (isinstance(thing, np.ndarray) and thing.ndim == 2):
-            return Matrix(np.array(thing, dtype=float))
+            return Matrix(np.ma.array(thing, dtype=float, copy=True).filled(np.nan))
         column = as_series(
             thing.item() if isinstance(thing, np.ndarray) and not thing.ndim else thing
         )
         return None if column is None else from_series(column.copy())
     except (TypeError, ValueError, OverflowError) as error:
         raise DataError(f"`{name}` can't be used in a model: {error}") from error
+
+
+def as_typed(values: Array) -> Array:
+    """float32 numbers as the decimals that they stand for, so that 0.3 equals 0.3."""
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    return distinct.astype(np.float32).astype(str).astype(float)[codes]
 
 
 def to_python(value: Value) -> Any:
@@ -174,7 +190,8 @@ def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
     """R's `data.frame`: single values and whole repeats are recycled, and rows count from 1."""
     series = {}
     for name, thing in columns.items():
-        column = as_series([None] if thing is None else thing) if np.ndim(thing) < 2 else None
+        flat = getattr(thing, "ndim", 1) < 2
+        column = as_series([None] if thing is None else thing) if flat else None
         if column is None:
             raise DataError(f"column `{name}` must be one value or a sequence of values")
         series[name] = column
@@ -193,6 +210,11 @@ def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
     return pd.DataFrame(arrays, index=index)
 
 
+def is_foreign_table(thing: object) -> bool:
+    """Whether something is a Polars or an Arrow table."""
+    return hasattr(type(thing), "to_pandas") and hasattr(type(thing), "schema")
+
+
 def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:
     """A pandas, Polars or Arrow table, or a dict of columns, as a DataFrame."""
     if isinstance(table, pd.DataFrame):
@@ -201,7 +223,7 @@ def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:
         return frame_of(table)
     if _is_polars(table) and hasattr(table, "get_columns"):
         return frame_of({c.name: _polars_column(c).array for c in table.get_columns()})
-    if hasattr(table, "to_pandas") and hasattr(table, "schema"):
+    if is_foreign_table(table):
         frame = table.to_pandas()
         automatic = frame.index.equals(pd.RangeIndex(len(frame)))
         return frame.set_axis(numbered(len(frame))) if automatic else frame

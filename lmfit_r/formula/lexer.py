@@ -27,9 +27,11 @@ CONSTANTS = frozenset({"TRUE", "FALSE", "NA", "NULL", "Inf", "NaN", "NA_real_", 
 _CLOSERS = {"(": ")", "[": "]", "[[": "]"}
 _ADVICE = {
     "<-": "`<-` assigns in R; to compare with a negative number, write `< -`",
-    "=": "`=` only names a function's argument; compare with `==`",
+    "=": "`=` only names an argument; a formula is `y ~ x`, and a comparison `x == 1`",
     "%": "R writes the remainder as `%%`",
     "/": "R writes whole-number division as `%/%`",
+    **dict.fromkeys("−–—", "this is a typeset dash; type a plain `-`"),
+    **dict.fromkeys("“”‘’", "this is a typeset quotation mark; type a plain one"),
     "{": "R protects arithmetic with `I(...)`",
     "_": "put a name that starts with `_` in backticks",
     "and": "R writes `and` as `&`",

@@ -1,8 +1,10 @@
 """Text to syntax trees."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
-from lmfit_r.base.errors import FormulaError, pointing
+from lmfit_r.base.errors import FormulaError, LmfitError, pointing
 from lmfit_r.formula.tree import Node
 
 
@@ -18,6 +20,17 @@ def parse(source: str) -> Node:
 def error_at(node: Node, message: str) -> FormulaError:
     """An error with a caret under `node`, if the user wrote it."""
     return pointing(message, *node.origin) if node.origin else FormulaError(message)
+
+
+@contextmanager
+def blaming(node: Node) -> Iterator[None]:
+    """Put a caret under `node` for whatever goes wrong in applying it."""
+    try:
+        yield
+    except LmfitError as error:
+        raise type(error)(str(error_at(node, str(error)))) from None
+    except (ValueError, TypeError, IndexError, ArithmeticError) as error:
+        raise error_at(node, f"this can't be evaluated with these values ({error})") from error
 
 
 def formula_text(source: object) -> str:

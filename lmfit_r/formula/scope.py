@@ -26,6 +26,7 @@ class Memory:
     # While these live, pandas copies rather than overwrites the arrays that inputs borrow.
     borrowed: list[pd.Series] = field(default_factory=list)
     from_env: set[str] = field(default_factory=set)
+    float32: set[str] = field(default_factory=set)
 
     def copy(self) -> "Memory":
         """A memory that can learn more without changing this one."""
@@ -46,14 +47,17 @@ def _pickles(function: object) -> bool:
 
 
 def column_of(table: pd.DataFrame, name: str) -> pd.Series | None:
-    """The column called `name`, whatever type its label has."""
-    label: object = name
-    if name not in table.columns or table.columns.nlevels > 1:
+    """The column or the index level called `name`, whatever type its label has."""
+    if name in table.columns:
+        found = table[name]
+    elif name in table.index.names:
+        return pd.Series(table.index.get_level_values(name), table.index)
+    else:
         label = next((c for c in table.columns if not isinstance(c, str) and str(c) == name), None)
-        if label is None:
-            return None
-    found = table[label]
+        found = None if label is None else table[label]
     if isinstance(found, pd.DataFrame):
+        if table.columns.nlevels > 1:
+            raise DataError(f"`{name}` heads a group of columns; flatten the column names first")
         raise DataError(f"{found.shape[1]} columns are named `{name}`; rename or drop all but one")
     return found
 
@@ -96,6 +100,8 @@ class Scope:
             memory.borrowed.append(thing)
             if memory.index is None and len(thing) > 1:
                 memory.index = thing.index
+        if getattr(getattr(thing, "dtype", None), "itemsize", 8) == 4 and thing.dtype.kind == "f":
+            memory.float32.add(label)
         value = to_value(thing, label)
         if value is not None:
             memory.inputs[label] = value

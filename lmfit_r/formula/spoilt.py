@@ -10,8 +10,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import listed
 
 _CLEAN = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
-# Also with thousands marks, a decimal comma, a currency sign, per cent or accountants' brackets.
-_NUMBER_LIKE = re.compile(r"[\s(+−$€£¥-]*[.,]?\d[\d.,'\s]*(?:[eE][-+]?\d+)?[%$€£¥)]*\s*")
+# Also with thousands marks, a decimal comma, a currency, a unit or accountants' brackets.
+_NUMBER_LIKE = re.compile(
+    r"[\s(+−$€£¥-]*[.,]?\d[\d.,'\s]*(?:[eE][-+]?\d+)?([%$€£¥)]*| [^\W\d]{1,3})\s*"
+)
 _MISSING_WORDS = frozenset(
     {"", ".", "-", "--", "?", "na", "n.a.", "n.a", "n/a", "nan", "null", "missing", "n.d."}
     | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
@@ -21,16 +23,18 @@ _FEW_LEVELS = 20
 
 
 def _plainly_numbers(levels: Sequence[str], counts: Array) -> bool:
-    """Few, repeated codes ("1", "2", "3+") are a factor. Many or unrepeated ones are numbers."""
+    """Few, repeated codes ("1", "2", "3+"; "5%", "10%") are a factor. Many are numbers."""
     numeric = [i for i, level in enumerate(levels) if _NUMBER_LIKE.fullmatch(level[:40])]
     blanks = [i for i, level in enumerate(levels) if level.strip().lower() in _MISSING_WORDS]
-    rows = counts[numeric].sum()
+    rows, many = counts[numeric].sum(), _FEW_LEVELS
+    if not all(_CLEAN.fullmatch(level) for level in levels):
+        many //= 2
+    if len(numeric) > max(many, 0.7 * len(levels)):
+        return True
     if len(numeric) < 2 or rows < 0.7 * (counts.sum() - counts[blanks].sum()):
         return False
-    if blanks or any(not _CLEAN.fullmatch(levels[i]) for i in numeric):
-        return True
-    many = _FEW_LEVELS if len(numeric) == len(levels) else _FEW_LEVELS // 2
-    return len(numeric) > many or (len(numeric) > 3 and len(numeric) > rows / 2)
+    commas = any("," in levels[i] for i in numeric)
+    return bool(blanks) or commas or (len(numeric) > 3 and len(numeric) > rows / 2)
 
 
 def spoilt_numbers(

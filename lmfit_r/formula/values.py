@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ class Times:
     values: Array
     unit: int
     dates: bool
+    zone: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +151,8 @@ def _labels(value: Value, distinct: Array) -> list[str]:
         return ["TRUE" if number else "FALSE" for number in distinct]
     if isinstance(value, Times) and value.dates:
         form = "%Y-%m-%d" if value.unit == DAY else "%Y-%m-%d %H:%M:%S"
-        return pd.to_datetime(distinct * value.unit, unit="s").strftime(form).tolist()
+        moments = pd.to_datetime(distinct * value.unit, unit="s", utc=True)
+        return moments.tz_convert(value.zone).strftime(form).tolist()
     return [format_number(number) for number in distinct.tolist()]
 
 

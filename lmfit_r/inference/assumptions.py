@@ -65,6 +65,8 @@ def shapiro_wilk(sample: Array) -> tuple[float, float]:
 def breusch_pagan(model: LinearModel, matrix: ModelMatrix, studentize: bool) -> tuple[float, int]:
     """The statistic and degrees of freedom for the squared residuals' dependence on `matrix`."""
     variance = model.deviance / model.nobs
+    if not variance:
+        raise ModelError("the fit is perfect, so it has no residuals to test")
     excess = model.errors**2 - variance
     solution = solve(root_of(matrix, excess, model.weights, model.tol), model.tol)
     if solution.rank < 2:

@@ -13,6 +13,7 @@ from lmfit_r.inference.table import Labelled
 ALTERNATIVES = ("two.sided", "greater", "less")
 
 
+@np.errstate(all="ignore")
 def standard_errors(model: Model, dispersion: float | None = None) -> Array:
     """Of the coefficients that are not aliased."""
     inverse = model.solution.inverse

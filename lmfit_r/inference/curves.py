@@ -143,6 +143,8 @@ def _predicted(
     errors = np.sqrt(prediction.unscaled_variances(model, new.matrix) * model.dispersion)
     values = np.column_stack([eta, wald_intervals(eta, errors, model.test_df, level)])
     if isinstance(model, GeneralizedModel):
+        if model.family.link in ("inverse", "1/mu^2", "sqrt"):  # These turn round at zero.
+            values[values * eta[:, None] <= 0] = np.nan
         values = model.family.functions.mean(values)
     values = new.rows.pad(values)[0]
     return values[:, 0], values[:, 1:]

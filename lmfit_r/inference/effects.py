@@ -10,7 +10,8 @@ from itertools import product
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.design.replay import per_row_inputs
+from lmfit_r.design.replay import needed_variables, per_row_inputs
+from lmfit_r.formula.contrasts import Contrast
 from lmfit_r.formula.values import Factor, Value, array_of, with_array
 from lmfit_r.inference.coefficients import wald_intervals
 from lmfit_r.inference.model import Model
@@ -39,21 +40,25 @@ class Effects:
         self.inputs = {
             x: per_row_inputs(model.frame, [terms.variables[x]]) for x in terms.predictors
         }
+        needed = needed_variables(self.design, model.request.extras.offset).items()
+        self._sources = {x: set(per_row_inputs(model.frame, [node])) for x, node in needed}
         self.terms = [term for term in self.design.coded if term.columns]
 
     def entangled(self, label: str) -> list[str]:
         """The other variables that can't stay fixed while this one moves."""
         mine = set(self.inputs[label])
-        return [other for other, own in self.inputs.items() if other != label and mine & set(own)]
+        return [other for other, own in self._sources.items() if other != label and mine & own]
 
     def is_basis(self, label: str) -> bool:
         """Whether a variable is a polynomial, a spline or another matrix."""
         return array_of(self.model.frame.values[label]).ndim > 1
 
+    def _contrasts(self, label: str) -> Iterator[Contrast]:
+        return (c for t in self.terms for x, c in zip(t.variables, t.contrasts) if x == label and c)
+
     def has_other_contrasts(self, label: str) -> bool:
         """Whether a factor is coded by something other than indicators."""
-        own = (c for t in self.terms for x, c in zip(t.variables, t.contrasts) if x == label and c)
-        return any(contrast.array.ndim == 2 for contrast in own)
+        return any(contrast.array.ndim == 2 for contrast in self._contrasts(label))
 
     def is_plain(self, label: str) -> bool:
         """Whether a variable's coefficients have a simple reading."""
@@ -67,9 +72,10 @@ class Effects:
         return [other for other in dict.fromkeys(others) if other != label]
 
     def reference(self, label: str) -> int:
-        """The code of a factor's reference level; 0 for a number."""
-        last = self.design.choices.get(label) in ("contr.SAS", "contr_SAS")
-        return len(self.design.levels[label]) - 1 if last else 0
+        """The code of the level that a factor's indicators leave out; else 0."""
+        codes = range(len(self.design.levels.get(label, ())))
+        picks = (c.array for c in self._contrasts(label) if c.array.shape == (len(codes) - 1,))
+        return next((int(np.setdiff1d(codes, own)[0]) for own in picks), 0)
 
     def moves(self, label: str) -> list[float]:
         """The values to compare with the reference: each other level, or one unit."""
@@ -82,6 +88,10 @@ class Effects:
         factors = [label for label in labels if label in self.design.levels]
         for codes in product(*(range(len(self.design.levels[label])) for label in factors)):
             yield dict(zip(factors, codes))
+
+    def is_forced(self, move: Setting, where: Setting) -> bool:
+        """Whether the formula itself makes a move change nothing."""
+        return np.array_equal(self._row({**where, **move}), self._row(where))
 
     def _row(self, setting: Setting) -> Array:
         values: dict[str, Value] = {}
@@ -125,4 +135,5 @@ class Effects:
     def span(self, label: str) -> tuple[float, float]:
         """The range of a number in the fitted rows."""
         values = array_of(self.model.frame.values[label])
+        values = values if self.model.weights is None else values[self.model.weights > 0]
         return float(values.min()), float(values.max())

@@ -10,10 +10,11 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion
-from lmfit_r.base.numbers import format_number
+from lmfit_r.base.numbers import NA, format_number, signif
 from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
+from lmfit_r.design.replay import per_row_inputs
 from lmfit_r.formula.deparse import deparse
-from lmfit_r.formula.values import Factor, Logical
+from lmfit_r.formula.values import Factor, Logical, array_of
 from lmfit_r.inference.generalized import response_levels
 from lmfit_r.inference.model import Model
 
@@ -49,7 +50,9 @@ def _symbols(model: Model, term: CodedTerm, place: int) -> list[Symbol]:
     """The symbols of one variable's columns in a term."""
     label, contrast = term.variables[place], term.contrasts[place]
     if contrast is not None and contrast.array.ndim == 1:
-        return [Symbol(plain_name(model, label), level) for level in contrast.names]
+        return [
+            Symbol(plain_name(model, label), model.design.levels[label][c]) for c in contrast.array
+        ]
     endings = suffixes(model.frame.values[label], contrast)
     if contrast is None and len(endings) == 1:
         return [Symbol(plain_name(model, label))]
@@ -80,6 +83,8 @@ def fitted_sum(model: Model, fixed: dict[str, float]) -> Sum:
             key = tuple(symbol for symbol, _ in parts[::-1] if symbol)
             if size and column in kept:
                 total[key] = total.get(key, 0.0) + size * coefficients[column]
+            elif size and key in total and not model.solution.root[:, column].any():
+                total[key] = NA  # An empty cell: the other groups' estimate doesn't apply.
     return total
 
 
@@ -103,14 +108,41 @@ def _grouping(model: Model, name: str) -> tuple[str, list[tuple[str, float]], Ar
     return label, [(format_number(x), x) for x in np.unique(value).tolist()], value
 
 
+def _settled(model: Model, labels: Sequence[str], row: int) -> dict[str, float]:
+    """The value at a row of each variable that the grouping settles, such as `I(g^2)`."""
+    variables, frame = model.design.terms.variables, model.frame
+    known = set(per_row_inputs(frame, [variables[label] for label in labels]))
+    settled = {}
+    for label in model.design.terms.predictors:
+        own = array_of(frame.values[label])
+        if label in labels or (
+            own.ndim == 1 and set(per_row_inputs(frame, [variables[label]])) <= known
+        ):
+            settled[label] = own
+    groups = np.logical_and.reduce([settled[x] == settled[x][row] for x in labels])
+    return {x: float(own[row]) for x, own in settled.items() if (own[groups] == own[row]).all()}
+
+
 def group_sums(model: Model, by: Sequence[str]) -> Iterator[tuple[list[Symbol], Sum]]:
     """Each group that the data have, with its own equation."""
     labels, groups, values = zip(*(_grouping(model, name) for name in by))
     limits.check(prod(map(len, groups)), _MOST_GROUPS, "`by` makes too many groups")
     for cell in product(*groups):
-        if np.logical_and.reduce([own == value for own, (_, value) in zip(values, cell)]).any():
+        rows = np.logical_and.reduce([own == value for own, (_, value) in zip(values, cell)])
+        if rows.any():
             names = [Symbol(plain_name(model, x), level) for x, (level, _) in zip(labels, cell)]
-            yield names, fitted_sum(model, {x: value for x, (_, value) in zip(labels, cell)})
+            yield names, fitted_sum(model, _settled(model, labels, rows.argmax()))
+
+
+def enough_digits(model: Model) -> int:
+    """From four up, the digits at which rounding moves the fit by under 1% of the response's spread."""
+    solution, first = model.solution, int(model.design.terms.intercept)
+    spread = np.sqrt(solution.effects[first:] @ solution.effects[first:] + solution.rss)
+    for digits in range(4, 15):
+        slips = signif(solution.estimates, digits) - solution.estimates
+        if np.linalg.norm(solution.triangle @ slips) <= spread / 100:
+            break
+    return digits if spread else 4
 
 
 def success(model: Model) -> str:

@@ -165,7 +165,7 @@ def _response(request: Request, frame: Frame, family: Family) -> tuple[Array, Ar
     counts = y * weights if family.kind == "binomial" else y
     if family.fixed_dispersion and np.abs(counts - np.rint(counts)).max() > 1e-3:
         warn(f"non-integer counts in a {family.family} glm; `quasi{family.family}` allows them")
-    return y, weights, trials if trials.max() > 1 else weights
+    return y, weights, trials if isinstance(value, Matrix) else weights
 
 
 def _warn_of_trouble(family: Family, result: Iterated) -> None:

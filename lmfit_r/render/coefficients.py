@@ -52,7 +52,7 @@ def _legend(style: Style) -> list[str]:
     legend = f"{format_number(0)} {codes}"
     if len(legend) + 16 <= style.width:
         return ["---", f"Signif. codes:  {legend}"]
-    lines = [legend] if len(legend) <= style.width else textwrap.wrap(legend, style.width - 3)
+    lines = [legend] if len(legend) <= style.width else textwrap.wrap(legend, style.width - 5)
     return [
         "---",
         "Signif. codes:  ",

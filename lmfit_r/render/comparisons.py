@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import isfinite
+from math import isfinite, isnan
 
 from lmfit_r.base.numbers import format_number
-from lmfit_r.render.coefficients import stars
 from lmfit_r.render.layout import Grid, Listing, Section
 
 # By broom's names: each statistic's label, and its decimals (None for those of the estimates).
@@ -23,11 +22,22 @@ STATISTICS: dict[str, tuple[str, int | None]] = {
     "df.residual": ("Residual df", 0),
 }
 UNDER = {
-    "std.error": "Standard errors",
-    "conf.int": "confidence intervals",
-    "statistic": "Test statistics",
+    "std.error": "standard errors",
+    "conf.int": "{}% Wald confidence intervals",
+    "statistic": "test statistics",
     "p.value": "p-values",
 }
+STARS = {"***": 0.001, "**": 0.01, "*": 0.05, "+": 0.1}
+
+
+@dataclass(frozen=True)
+class Look:
+    """How each estimate is shown."""
+
+    under: Sequence[str]
+    decimals: int
+    stars: Mapping[str, float]
+    level: float
 
 
 @dataclass(frozen=True)
@@ -48,24 +58,23 @@ def _decimal(value: float, decimals: int) -> str:
 
 
 def _beneath(numbers: Mapping[str, float], statistic: str, decimals: int) -> str:
-    if statistic == "conf.int":
-        return f"[{_decimal(numbers['conf.low'], decimals)}, {_decimal(numbers['conf.high'], decimals)}]"
-    return f"({_decimal(numbers[statistic], decimals)})"
+    if statistic != "conf.int":
+        return f"({_decimal(numbers[statistic], decimals)})"
+    return f"[{', '.join(_decimal(numbers[end], decimals) for end in ('conf.low', 'conf.high'))}]"
 
 
-def _cells(
-    numbers: Mapping[str, float] | None, statistic: str | None, decimals: int, starred: bool
-) -> list[str]:
-    if numbers is None or numbers["estimate"] != numbers["estimate"]:
-        return ["" if numbers is None else "NA", *[""] * bool(statistic)]
-    mark = stars(numbers["p.value"]) * starred
-    first = _decimal(numbers["estimate"], decimals) + mark.replace(".", "+")
-    return [first, *([_beneath(numbers, statistic, decimals)] if statistic else [])]
+def _cells(numbers: Mapping[str, float] | None, look: Look) -> list[str]:
+    if numbers is None or isnan(numbers["estimate"]):
+        return ["" if numbers is None else "NA", *[""] * len(look.under)]
+    earned = [mark for mark, limit in look.stars.items() if numbers["p.value"] < limit]
+    mark = min(earned, key=look.stars.__getitem__, default="")
+    under = [_beneath(numbers, statistic, look.decimals) for statistic in look.under]
+    return [_decimal(numbers["estimate"], look.decimals) + mark, *under]
 
 
 def _statistic(column: Column, name: str, decimals: int) -> str:
     value, own = column.statistics.get(name, float("nan")), STATISTICS[name][1]
-    if value != value:
+    if isnan(value):
         return ""
     return _decimal(value, decimals) if own is None else f"{value:.{own}f}"
 
@@ -75,36 +84,33 @@ def _lined_up(cell: str) -> str:
     return cell + " " * (3 - len(cell) + len(cell.rstrip("*+)]")))
 
 
+def _notes(look: Look) -> list[str]:
+    percent = format_number(100 * look.level)
+    under = [UNDER[statistic].format(percent) for statistic in look.under]
+    marks = sorted(look.stars.items(), key=lambda item: item[1])
+    legend = ", ".join(f"{mark} p < {format_number(limit)}" for mark, limit in marks)
+    return [f"Under the estimates: {', then '.join(under)}."] * bool(under) + [legend] * bool(
+        legend
+    )
+
+
 def comparison_listing(
     columns: Mapping[str, Column],
     terms: Mapping[str, Sequence[str]],
     statistics: Sequence[str],
-    statistic: str | None,
-    decimals: int,
-    starred: bool,
-    level: float,
+    look: Look,
     title: str | None,
 ) -> Listing:
     """`terms` gives each row's label with the coefficients that it may show."""
-    rows = [label for term in terms for label in (term, "")[: 1 + bool(statistic)]]
+    rows = [label for term in terms for label in (term, *[""] * len(look.under))]
     robust = any(column.errors for column in columns.values())
     cells = []
     for column in columns.values():
-        own = []
+        own, known = [], column.coefficients
         for names in terms.values():
-            numbers = next(
-                (column.coefficients[x] for x in names if x in column.coefficients), None
-            )
-            own += _cells(numbers, statistic, decimals, starred)
-        own += [_statistic(column, name, decimals) for name in statistics]
+            own += _cells(next((known[name] for name in names if name in known), None), look)
+        own += [_statistic(column, name, look.decimals) for name in statistics]
         cells.append([_lined_up(cell) for cell in (*own, *[column.errors or "usual"] * robust)])
     labels = [*rows, *(STATISTICS[name][0] for name in statistics), *["Std. errors"] * robust]
-    headers = [f"{name}   " for name in columns]
-    grid = Grid(labels, headers, cells, rules=(0, len(rows)))
-    notes = []
-    if statistic:
-        share = f"{format_number(100 * level)}% " * (statistic == "conf.int")
-        notes.append(f"{share}{UNDER[statistic]} in {'brackets' if share else 'parentheses'}.")
-    if starred:
-        notes.append("*** p < 0.001, ** p < 0.01, * p < 0.05, + p < 0.1")
-    return [Section([title] if title else [], grid, notes)]
+    grid = Grid(labels, [f"{name}   " for name in columns], cells, rules=(0, len(rows)))
+    return [Section([title] if title else [], grid, _notes(look))]

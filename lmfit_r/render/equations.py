@@ -10,11 +10,14 @@ from lmfit_r.formula.deparse import deparse
 from lmfit_r.inference.equations import Sum, Symbol, plain_name, success
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import Model
+from lmfit_r.render.exports import GREEK
 
 Lines = Sequence[tuple[Sequence[Symbol], Sum]]
 
 # In mathematics, as both LaTeX and MathJax read it. MathJax's `\text` has no escapes.
-_IN_MATHS = {mark: "\\" + mark for mark in "&%$#_{}"} | {
+_IN_MATHS = {
+    **GREEK,
+    **{mark: "\\" + mark for mark in "&%$#_{}"},
     "\\": r"\backslash{}",
     "^": r"\wedge{}",
     "~": r"\sim{}",

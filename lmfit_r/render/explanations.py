@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from lmfit_r.base.numbers import format_number
-from lmfit_r.formula.values import DAY, Times
+from lmfit_r.formula.values import DAY, Times, strings, with_array
 from lmfit_r.inference.coefficients import goodness
 from lmfit_r.inference.effects import Effects, Estimate, Setting
 from lmfit_r.inference.equations import plain_name, success
@@ -79,21 +79,29 @@ class Narrator:
             return f"{value} times the {self.outcome} {interval}"
         return f"a difference of {value} in {self.outcome.rstrip(',')} {interval}"
 
+    def amount(self, label: str, value: float) -> str:
+        """A value of a number or a date."""
+        own = self.model.frame.values[label]
+        dated = isinstance(own, Times) and own.dates
+        return strings(with_array(own, np.array([value])))[0] if dated else self.number(value)
+
     def state(self, label: str, value: float) -> str:
         """ "smoke = 1"."""
-        shown = self.levels[label][int(value)] if label in self.levels else self.number(value)
+        shown = (
+            self.levels[label][int(value)] if label in self.levels else self.amount(label, value)
+        )
         return f"{self.name(label)} = {shown}"
 
     def place(self, labels: Sequence[str], setting: Setting) -> str:
         """Where some variables stand, with a word on any zero that the data don't reach."""
         parts = []
         for label in labels:
+            words = self.state(label, setting.get(label, self.effects.reference(label)))
             low, high = (0.0, 0.0) if label in self.levels else self.effects.span(label)
-            beyond = (
-                f" (outside the data, which run from {self.number(low)} to {self.number(high)})"
-            )
-            value = setting.get(label, self.effects.reference(label))
-            parts.append(self.state(label, value) + beyond * (not low <= 0 <= high))
+            if not low <= 0 <= high:
+                ends = " to ".join(self.amount(label, end) for end in (low, high))
+                words += f" (outside the data, which run from {ends})"
+            parts.append(words)
         return _listed(parts, most=12)
 
     def move(self, label: str, value: float) -> tuple[str, float]:
@@ -165,7 +173,7 @@ class Narrator:
         if effects.has_other_contrasts(label):
             reason = f"The contrasts of {label} are not differences from a reference level"
         if tangled := effects.entangled(label):
-            together = _listed([x for x in effects.inputs if x == label or x in tangled])
+            together = _listed(sorted([label, *tangled], key=[*effects.inputs, *tangled].index))
             reason = f"{together} come from the same data and can't change one at a time"
         return f"{reason}, so their coefficients are not interpreted here; see plot_fit()."
 
@@ -186,6 +194,8 @@ class Narrator:
             yield f"{varies}, so it is not interpreted here; see plot_fit()."
             return
         for cell, value in product(self._groups(label, partners), effects.moves(label)):
+            if effects.is_forced({label: value}, cell):
+                continue
             words, scale = self.move(label, value)
             if partners:
                 words = f"Where {self.place(partners, cell)}, {words}"
@@ -232,6 +242,8 @@ def _fit_sentence(model: Model, digits: int) -> Iterator[str]:
     if isinstance(model, GeneralizedModel):
         if not model.result.converged:
             yield "The fit did not converge, so none of these numbers can be trusted."
+        if model.family.kind == "binomial" and np.abs(model.fitted - 0.5).max() > 0.5 - 1e-8:
+            yield "Some fitted probabilities are all but 0 or 1, so the estimates may mean little."
         if 0 < model.null_deviance < np.inf:
             percent = format_number(100 * (1 - model.deviance / model.null_deviance), digits)
             yield f"The model accounts for {percent}% of the null deviance."

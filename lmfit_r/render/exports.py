@@ -6,8 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 
 from lmfit_r.render.layout import Grid, Listing
 
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+# pdflatex knows these only as mathematics.
+GREEK = dict(
+    zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", (f"\\{name}{{}}" for name in _GREEK_NAMES.split()))
+)
 _LATEX = str.maketrans(
-    {mark: "\\" + mark for mark in "&%$#_{}"}
+    {letter: f"${command}$" for letter, command in GREEK.items()}
+    | {mark: "\\" + mark for mark in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", '"': r"\texttt{\char34}"}

@@ -63,20 +63,23 @@ def percentages(probabilities: Array) -> list[str]:
     return [f"{cell.strip()} %" for cell in cells]
 
 
-def _equation(row: Array, right: float, names: Sequence[str]) -> str:
-    """A hypothesis, with the uneven spacing of the car package."""
+def combination(row: Array, names: Sequence[str]) -> str:
+    """The left side of a hypothesis, with the uneven spacing of the car package."""
     left = ""
     for multiplier, name in zip(row.tolist(), names):
         if multiplier:
             sign = " - " if multiplier < 0 else " + " if multiplier == 1 else "  + "
             size = "" if abs(multiplier) == 1 else f"{format_number(abs(multiplier))} "
             left += f"{sign}{size}{name}"
-    return f"{left.lstrip(' +')} = {'- ' * (right < 0)}{format_number(abs(right))}"
+    return left.lstrip(" +")
 
 
 def hypotheses(model: Model, matrix: Array, right: Array, supplied: bool) -> list[str]:
     """Above a test of linear hypotheses."""
-    equations = [_equation(row, own, model.kept_names) for row, own in zip(matrix, right.tolist())]
+    equations = [
+        f"{combination(row, model.kept_names)} = {'- ' * (own < 0)}{format_number(abs(own))}"
+        for row, own in zip(matrix, right.tolist())
+    ]
     models = ["Model 1: restricted model", *formula_lines(model, "Model 2: "), ""]
     note = ["Note: Coefficient covariance matrix supplied.", ""] * supplied
     return ["", "Linear hypothesis test:", *equations, "", *models, *note]

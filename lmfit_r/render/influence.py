@@ -11,7 +11,7 @@ from lmfit_r.inference.model import Model
 from lmfit_r.inference.table import Labelled
 from lmfit_r.render.fits import call_lines
 from lmfit_r.render.layout import Grid, Listing, Section
-from lmfit_r.render.values import Style, row_names, rows_shown
+from lmfit_r.render.values import Style, column_cells, row_names, rows_shown
 
 _DISPENSABLE: list[Callable[[str], bool]] = [
     lambda letter: normalize("NFD", letter)[0] in "aeiou",
@@ -72,7 +72,7 @@ def _heading(title: str, model: Model) -> list[str]:
 def measures_listing(model: Model, measures: Labelled, notable: Array, style: Style) -> Listing:
     """Every row's measures, with a star where any is notable."""
     shown, foot = rows_shown(len(measures.rows), len(measures.columns) + 1, style)
-    cells = [format_numbers(c, style.fewer(4)) for c in measures.values[:shown].T.tolist()]
+    cells = [column_cells(column, shown, style.fewer(4)) for column in measures.values.T]
     cells.append(["*" if row.any() else " " for row in notable[:shown]])
     grid = Grid(row_names(measures.rows[:shown]), [*_syntactic(measures.columns), "inf"], cells)
     return [Section([*_heading("Influence measures", model), ""], grid, foot)]

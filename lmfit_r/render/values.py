@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from math import floor, isfinite, log10
 from typing import Any
 
+import numpy as np
+
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number, format_numbers, rounded
 from lmfit_r.base.options import Settings
+from lmfit_r.base.text import display_width
 from lmfit_r.formula.convert import label_of
 from lmfit_r.formula.deparse import quoted_name
 from lmfit_r.render.layout import Grid, Listing, Section
@@ -52,11 +55,11 @@ def vector_grid(names: Sequence[Any], values: list[float], digits: int, gap: int
 
 
 def vector_listing(
-    names: Sequence[Any], values: Array, style: Style, named: bool = True, digits: int | None = None
+    names: Sequence[Any], values: Array, style: Style, named: bool = True
 ) -> Listing:
     """A numeric vector."""
     shown = len(values) if len(values) <= style.max_print + 1 else style.max_print
-    grid = vector_grid(names[:shown], values[:shown].tolist(), digits or style.fewer(0))
+    grid = vector_grid(names[:shown], values[:shown].tolist(), style.fewer(0))
     foot = [_CUT_SHORT.format(f"{len(values) - shown} entries")] if shown < len(values) else []
     return [Section((), grid if named else replace(grid, shape="unnamed"), foot)]
 
@@ -68,19 +71,28 @@ def rows_shown(rows: int, columns: int, style: Style) -> tuple[int, list[str]]:
     return shown, [_CUT_SHORT.format(f"{rest} row{'s' * (rest > 1)}")] if rest else []
 
 
+def column_cells(column: Array, shown: int, digits: int) -> list[str]:
+    """A column's first cells. As in R, rows cut off still count: those that could matter do."""
+    hidden = column[shown:]
+    if len(hidden) > 200:
+        hidden = np.sort(hidden[np.isfinite(hidden)])
+        zero = np.searchsorted(hidden, 0)
+        hidden = np.r_[hidden[:1], hidden[max(zero - 100, 0) : zero + 100], hidden[-1:]]
+    return format_numbers(column[:shown].tolist() + hidden.tolist(), digits)[:shown]
+
+
 def matrix_listing(
-    rows: Sequence[Any],
-    headers: Sequence[Any],
-    values: Array,
-    style: Style,
-    digits: int | None = None,
+    rows: Sequence[Any], headers: Sequence[Any], values: Array, style: Style
 ) -> Listing:
     """A numeric matrix, each column in its own common digits."""
     if not len(rows) and not len(headers):
         return [Section(["<0 x 0 matrix>"])]
     shown, foot = rows_shown(len(rows), len(headers), style)
-    cells = [format_numbers(c, digits or style.fewer(0)) for c in values[:shown].T.tolist()]
-    return [Section((), Grid(row_names(rows[:shown]), row_names(headers), cells), foot)]
+    cells = [column_cells(column, shown, style.fewer(0)) for column in values.T]
+    corner = " " * max(map(display_width, row_names(rows[shown:][-200:])), default=0)
+    return [
+        Section((), Grid(row_names(rows[:shown]), row_names(headers), cells, corner=corner), foot)
+    ]
 
 
 def number_listing(value: float, style: Style) -> Listing:

@@ -1,6 +1,6 @@
 """Objects that print as R does, among them thin subclasses of pandas' own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, ClassVar
@@ -151,10 +151,9 @@ class Table(_PrintedPandas, pd.DataFrame):
     """A DataFrame of unrounded numbers that prints as R prints that kind of table."""
 
     _plain = pd.DataFrame
-    _metadata: ClassVar[list[str]] = ["_printer", "_kind", "_df"]
+    _metadata: ClassVar[list[str]] = ["_printer", "_details"]
     _printer: Printer = partial(as_matrix)
-    _kind = "matrix"  # Tells `tidy` what the table is.
-    _df = np.inf  # Of its tests, if it is a coefficient table.
+    _details: Mapping[str, Any] = {}  # What `tidy` needs beyond the numbers.
 
     @property
     def _constructor(self) -> type[pd.DataFrame]:
@@ -186,12 +185,12 @@ def vector(values: Array, labels: Sequence[Any], named: bool = True) -> Vector:
     return result
 
 
-def table(source: Labelled, printer: Printer | None = None, kind: str = "matrix") -> Table:
+def table(source: Labelled, printer: Printer | None = None) -> Table:
     """A table that holds its own copy of the values."""
     values = np.array(source.values, dtype=float)
     result = Table(values, index=_index(source.rows), columns=_index(source.columns), copy=False)
     if printer is not None:
-        result._printer, result._kind = printer, kind
+        object.__setattr__(result, "_printer", printer)
     return result
 
 
@@ -221,4 +220,4 @@ class Record(Printed, Fields):
 
 def anova_table(source: Labelled, heading: Sequence[str] = ()) -> Table:
     """A table that prints as R's `anova` objects do."""
-    return table(source, partial(anova_listing, heading=heading), "anova")
+    return table(source, partial(anova_listing, heading=heading))

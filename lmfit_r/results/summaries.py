@@ -166,4 +166,4 @@ def aov_summary(model: LinearModel) -> Table:
     # R leaves room for the intercept's row, which it doesn't show.
     margin = display_width("(Intercept)") * model.design.terms.intercept
     printer = partial(_aov_printer, margin=margin, foot=fits.deleted_rows(model, "{}"))
-    return table(source, printer, "anova")
+    return table(source, printer)

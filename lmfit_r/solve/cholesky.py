@@ -193,6 +193,7 @@ def _root_with_intercept(
     return root
 
 
+@np.errstate(all="ignore")
 def cholesky_root(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Array | None:
     """The triangle of the weighted `[X y]`, or None where it would not be safe."""
     if matrix.leads_with_ones:

@@ -106,8 +106,9 @@ def _gaussian_likelihood(y: Array, mu: Array, weights: Array, _: Array, deviance
 
 
 def _binomial_likelihood(
-    y: Array, mu: Array, weights: Array, size: Array, deviance: float
+    y: Array, mu: Array, weights: Array, sizes: Array, deviance: float
 ) -> float:
+    size = sizes if sizes.max() > 1 else weights
     if (size == 1).all() and not (y * (1 - y)).any():
         return -deviance / 2
     total, hits = np.rint(size), np.rint(size * y)

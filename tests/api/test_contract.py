@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import lmfit_r
-from lmfit_r import LmfitError, ModelError, Table, Vector, aov, data, glm, lm, resid, update
+from lmfit_r import LmfitError, ModelError, Table, Vector, aov, glm, lm, resid, update
 
+AIR = data("airquality")
 OF_A_FIT = [
     "AIC",
     "Anova",
@@ -82,7 +83,7 @@ def fit(request):
     fitter, family = {"lm": (lm, {}), "aov": (aov, {}), "glm": (glm, {"family": "poisson"})}[
         request.param
     ]
-    return fitter("Ozone ~ Wind + factor(Month)", data=data("airquality"), **family)
+    return fitter("Ozone ~ Wind + factor(Month)", data=AIR, **family)
 
 
 @pytest.mark.filterwarnings("ignore:non-factors ignored")

@@ -10,7 +10,7 @@ SORTED = [
 
 
 def test_text_sorts_as_in_r():
-    assert sorted(reversed(SORTED), key=collation_key) == SORTED
+    assert sorted(set(SORTED), key=collation_key) == SORTED
 
 
 def test_wide_and_combining_characters():

@@ -23,7 +23,7 @@ def test_fits_on_different_rows_are_never_compared():
         with pytest.raises(ModelError, match="different rows"):
             compare(small, large)
     for grow in (add1, step):
-        with pytest.raises(DataError, match="missing in `Solar.R`"):
+        with pytest.raises(DataError, match=r"missing in `Solar\.R`"):
             grow(small, "~ . + Solar.R")
     with pytest.raises(ModelError, match="different rows"):
         anova(lm("Temp ~ 1", air, subset="1:50"), lm("Temp ~ Wind", air, subset="51:100"))

@@ -34,8 +34,8 @@ def took_fast_path(formula, d, **arguments):
     safe, quick = refined(safe, matrix, model.y, model.weights)[0], solve(root, TOL)
     assert quick.kept.tolist() == safe.kept.tolist()
     # Where y is huge beside its residuals, QR's own sum of squares has lost as many digits.
-    lost = 1e-16 * np.linalg.norm(safe.effects) / np.sqrt(safe.rss)
-    np.testing.assert_allclose(errors(quick), errors(safe), rtol=2e-8 + lost)
+    lost = 1e-16 * np.linalg.norm(safe.effects) / np.sqrt(safe.rss / ROWS)
+    np.testing.assert_allclose(errors(quick), errors(safe), rtol=2e-8 + lost / np.sqrt(ROWS))
     margin = (1e-7 + 10 * lost) * errors(safe) + 1e-9 * np.abs(safe.estimates)
     assert (np.abs(quick.estimates - safe.estimates) <= margin).all()
     sizes = np.abs(safe.effects), np.abs(quick.effects)

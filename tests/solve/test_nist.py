@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(
 
 def load(name):
     path = SHARED / "nist" / f"{name}.dat"
-    table = pd.read_csv(path, skiprows=60, sep=r"\s+", header=None, float_precision="round_trip")
+    table = pd.DataFrame(np.loadtxt(path, skiprows=60))
     return path.read_text(), table.set_axis([f"v{j}" for j in table], axis=1)
 
 

@@ -9,7 +9,6 @@ zeros. Differences that docs/differences.md lists are counted apart.
 
 import argparse
 import collections
-import os
 import sys
 import tempfile
 from itertools import islice, zip_longest
@@ -86,7 +85,8 @@ def noisy(trials, differences):
 def first_differences(expected, found, count):
     pairs = zip_longest(expected.split("\n"), found.split("\n"), fillvalue="<nothing>")
     for theirs, ours in islice(((a, b) for a, b in pairs if a != b), count):
-        start = max(len(os.path.commonprefix([theirs, ours])) - 70, 0)
+        same = next((at for at, (a, b) in enumerate(zip(theirs, ours)) if a != b), 0)
+        start = max(same - 70, 0)
         yield f"  R:    {theirs[start : start + 150]}¶\n  ours: {ours[start : start + 150]}¶"
 
 

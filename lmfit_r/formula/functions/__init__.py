@@ -22,6 +22,7 @@ class Function:
         self.name, self.body = name, body
         parameters = inspect.signature(body).parameters
         self.learns = "state" in parameters
+        self.groups = name in factors.TABLE
         self.labelled = "column_names" in parameters
         self.variadic = any(p.kind is p.VAR_POSITIONAL for p in parameters.values())
         own = [
@@ -52,7 +53,7 @@ class Function:
         named: dict[str, Value] = {}
         unnamed = []
         for tag, value in zip(tags, values):
-            if not tag or (self.variadic and not self.parameters):
+            if not tag or (self.variadic and (tag == "x" or not self.parameters)):
                 unnamed.append(value)
             elif named.setdefault(self.parameter(tag), value) is not value:
                 raise DataError(f"`{tag}` is given twice")

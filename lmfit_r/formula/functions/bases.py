@@ -159,4 +159,10 @@ def _scale(
     return Matrix(scaled, x.names) if isinstance(x, Matrix) else scaled
 
 
-TABLE: dict[str, Callable[..., Value]] = {"poly": _poly, "bs": _bs, "ns": _ns, "scale": _scale}
+TABLE: dict[str, Callable[..., Value]] = {
+    "poly": _poly,
+    "polym": _poly,
+    "bs": _bs,
+    "ns": _ns,
+    "scale": _scale,
+}

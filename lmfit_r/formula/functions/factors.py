@@ -2,30 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise, product
-from math import prod
+from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import special
 from lmfit_r.formula.contrasts import NAMED_CONTRASTS, contrast_for, indicators
-from lmfit_r.formula.operators import vector
+from lmfit_r.formula.operators import crossed, sequence, vector
 from lmfit_r.formula.values import (
     Factor,
     Matrix,
+    Times,
     Value,
     as_factor,
     as_text,
-    check_levels,
     drop_unused,
     flag,
     length,
     merged,
-    recycled,
     relabelled,
+    scalar,
     strings,
     whole,
 )
@@ -121,16 +121,26 @@ def _interaction(
     *values: Value, drop: Value | bool = False, sep: Value | None = None, state: dict
 ) -> Value:
     factors = [_learnt_levels(v, state.setdefault(place, {})) for place, v in enumerate(values)]
-    check_levels(prod(len(factor.levels) for factor in factors))
-    codes, absent, stride = np.zeros(1, np.intp), np.zeros(1, bool), 1
-    for factor, own in zip(factors, recycled(*(factor.codes for factor in factors))):
-        codes, absent = codes + stride * own.astype(np.intp), absent | (own < 0)
-        stride *= len(factor.levels)
-    joint = "." if sep is None else strings(sep)[0]
-    cells = product(*(factor.levels for factor in reversed(factors)))
-    labels = [joint.join(reversed(cell)) for cell in cells]
-    crossed = merged(Factor(np.where(absent, -1, codes), labels), labels)
-    return drop_unused(crossed) if flag(drop, "drop") else crossed
+    cells = crossed(factors, "." if sep is None else strings(sep)[0])
+    return _learnt_levels(drop_unused(cells), state) if flag(drop, "drop") else cells
+
+
+def _reorder(x: Value, X: Value, *, state: dict) -> Value:
+    """By the mean of `X` in each level."""
+    found = as_factor(x)
+    if "levels" not in state:
+        means = pd.Series(vector(X)).groupby(found.codes).mean().drop(-1, errors="ignore")
+        state["levels"] = [found.levels[code] for code in means.sort_values(kind="stable").index]
+    return _learnt_levels(found, state)
+
+
+def _generated(
+    n: Value, k: Value, length: Value | None = None, labels: Value | None = None
+) -> Value:
+    count, run = whole(n, "n", 1, limits.LEVELS), whole(k, "k", 1, limits.GENERATED_VALUES)
+    rows = sequence(0, 1, count * run if length is None else scalar(length, "length"))
+    plain = Factor((rows // run % count).astype(np.intp), _numbered(count))
+    return plain if labels is None else _labelled(plain, strings(labels), count)
 
 
 def _cut_points(x: Array, breaks: Value) -> Array:
@@ -176,6 +186,8 @@ def make_cut(
     state: dict,
 ) -> Value:
     """R's `cut`."""
+    if isinstance(x, Times) and x.dates:
+        raise DataError("dates can't be cut here; make the periods a column, with `.dt.to_period`")
     values = vector(x)
     if "points" not in state:
         state["points"] = _cut_points(values, breaks)
@@ -261,6 +273,8 @@ TABLE: dict[str, Callable[..., Value]] = {
     "droplevels": lambda x: drop_unused(as_factor(x)),
     "relevel": make_relevel,
     "interaction": _interaction,
+    "reorder": _reorder,
+    "gl": _generated,
     "cut": make_cut,
     "C": _with_contrasts,
     **{name: _contrast_function(name) for name in NAMED_CONTRASTS},

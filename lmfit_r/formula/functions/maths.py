@@ -9,7 +9,7 @@ from scipy import special
 
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, warn
-from lmfit_r.base.numbers import rounded, signif
+from lmfit_r.base.numbers import nearest, signif
 from lmfit_r.formula.operators import elementwise, vector
 from lmfit_r.formula.values import Value, flag, length, missing, scalar
 
@@ -50,14 +50,14 @@ def _log(x: Value, base: Value | None = None) -> Value:
 
 
 def _round(x: Value, digits: Value | None = None) -> Value:
-    places = 0 if digits is None else int(scalar(digits, "digits"))
-    # `np.round` scales first, which sends 0.15 up where R, like Python, looks at the exact value.
-    return np.array(rounded(vector(x).tolist(), places)) if places else elementwise(np.rint, x)
+    places = 0 if digits is None else int(np.clip(scalar(digits, "digits"), -280, 280))
+    reach = 10.0 ** (15 - places)
+    return elementwise(lambda v: np.where(np.abs(v) < reach, nearest(v, places), v), x)
 
 
 def _signif(x: Value, digits: Value | None = None) -> Value:
     places = 6 if digits is None else int(np.clip(scalar(digits, "digits"), 1, 22))
-    return np.array([signif(value, places) for value in vector(x).tolist()])
+    return elementwise(lambda values: signif(values, places), x)
 
 
 def _parallel(strict: Any, lenient: Any) -> Callable[..., Value]:
@@ -126,6 +126,8 @@ TABLE: dict[str, Callable[..., Value]] = {
     "max": _pooled_summary(np.max),
     "sum": _pooled_summary(np.sum),
     "range": _pooled_summary(lambda x: [x.min(), x.max()]),
+    "which.max": lambda x: np.nanargmax(vector(x), keepdims=True) + 1.0,
+    "which.min": lambda x: np.nanargmin(vector(x), keepdims=True) + 1.0,
     "quantile": _quantile,
     "length": _length,
 }

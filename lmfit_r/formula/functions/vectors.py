@@ -8,7 +8,7 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
-from lmfit_r.formula.operators import as_dates, common_text, sequence, truth, vector
+from lmfit_r.formula.operators import as_dates, common_text, crossed, sequence, truth, vector
 from lmfit_r.formula.values import (
     DAY,
     Factor,
@@ -21,7 +21,9 @@ from lmfit_r.formula.values import (
     missing,
     recycled,
     scalar,
+    strings,
     take,
+    text,
     whole,
 )
 
@@ -121,6 +123,22 @@ def _seq(
     return sequence(start, step, span / step + 1)
 
 
+def _end(first: bool) -> Callable[..., Value]:
+    def part(x: Value, n: Value | None = None) -> Value:
+        count, rows = 6 if n is None else int(scalar(n, "n")), np.arange(length(x))
+        return take(x, rows[:count] if first else rows[::-1][:count][::-1])
+
+    return part
+
+
+def _paste(*values: Value, sep: Value | None = None) -> Value:
+    texts = [as_text(value) for value in values]
+    spelt = [
+        Factor(np.where(t.codes < 0, len(t.levels), t.codes), [*t.levels, "NA"]) for t in texts
+    ]
+    return as_text(crossed(spelt, " " if sep is None else strings(sep)[0]))
+
+
 def _rank(x: Value) -> Value:
     return pd.Series(vector(x)).rank(na_option="bottom").to_numpy()
 
@@ -137,6 +155,12 @@ TABLE: dict[str, Callable[..., Value]] = {
     "seq_along": lambda along_with: sequence(1, 1, length(along_with)),
     "which": lambda x: np.flatnonzero(truth(x) == 1) + 1.0,
     "rank": _rank,
+    "rev": lambda x: take(x, np.arange(length(x))[::-1]),
+    "head": _end(first=True),
+    "tail": _end(first=False),
+    "paste": _paste,
+    "paste0": lambda *values: _paste(*values, sep=text("")),
+    "unclass": _as_numeric,
     "diff": lambda x: np.diff(vector(x)),
     "ifelse": _ifelse,
     "is.na": lambda x: Logical(missing(x).astype(float)),

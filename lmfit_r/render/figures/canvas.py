@@ -102,6 +102,14 @@ def points(ax: Any, x: Array, y: Array, colour: str = COLOURS[0], marker: str = 
     return ax.scatter(x[shown], y[shown], color=colour, marker=marker, zorder=2, **style)
 
 
+def line_style(given: dict[str, Any]) -> dict[str, Any]:
+    """matplotlib's keywords for a line, which may have been given by R's names."""
+    names = {"col": "color", "c": "color", "lty": "linestyle", "lwd": "linewidth"}
+    style = {"color": COLOURS[1]} | {names.get(name, name): own for name, own in given.items()}
+    dashes = {1: "-", 2: "--", 3: ":", 4: "-.", "dotdash": "-.", "longdash": "--"}
+    return style | {"linestyle": dashes[given["lty"]]} if given.get("lty") in dashes else style
+
+
 def straight_line(ax: Any, intercept: float, slope: float, **style: Any) -> None:
     """A line across the whole plot, which leaves its limits as they are."""
     limits, x = ax.axis(), float(np.mean(ax.get_xlim()))

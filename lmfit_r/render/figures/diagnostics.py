@@ -21,7 +21,7 @@ def _clearest(at: Array, width: float, points: Array, taken: list[Array]) -> tup
 
     def cost(choice: tuple[int, int]) -> float:
         side, lines = choice
-        centre = at + [side * (width / 2 + _GAP), lines * _LINE_HEIGHT]
+        centre = at + np.array([side * (width / 2 + _GAP), lines * _LINE_HEIGHT])
         reach = np.array([width, _LINE_HEIGHT]) / 2
         covered = (np.abs(points - centre) < reach + 0.005).all(axis=1).sum()
         clashes = sum((np.abs(box[:2] - centre) < reach + box[2:]).all() for box in taken)

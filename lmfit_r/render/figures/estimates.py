@@ -24,10 +24,11 @@ def _draw_curve(ax: Any, curve: Curve, along: Value, place: int) -> Any:
     colour, marker, dashes = _look(place)
     x, grid = curve.data[0], curve.x
     if isinstance(along, Times) and along.dates:
-        from matplotlib.dates import date2num
+        from matplotlib.dates import ConciseDateFormatter, date2num
 
         x, grid = (date2num(np.asarray(to_python(with_array(along, own)))) for own in (x, grid))
         ax.xaxis_date()
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
     cloud = canvas.points(ax, x, curve.data[1], colour, marker)
     ax.fill_between(grid, *curve.limits.T, color=colour, alpha=0.16, linewidth=0, zorder=1)
     crowded = len(x) > 5000
