@@ -78,6 +78,8 @@ class Caller(Mapping[str, Any]):
         yield self._frame.f_globals
 
     def __getitem__(self, name: str) -> Any:
+        if name in (own := self._frame.f_locals):
+            return own[name]
         for namespace in self._namespaces():
             if name in namespace:
                 return namespace[name]

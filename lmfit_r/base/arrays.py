@@ -11,12 +11,12 @@ Array: TypeAlias = NDArray[Any]
 
 def quantiles(values: Array, probabilities: Sequence[float] | Array) -> Array:
     """R's default (type 7) quantiles. One sort is quicker than `np.quantile` at every size."""
-    ordered = np.sort(values)
-    place = (len(ordered) - 1) * np.asarray(probabilities, dtype=float)
-    below = np.floor(place).astype(np.intp)
-    share = place - below
-    low, high = ordered[below], ordered[np.ceil(place).astype(np.intp)]
-    return np.where(low == high, low, (1 - share) * low + share * high)
+    ordered, results = np.sort(values), []
+    for probability in probabilities:
+        below, share = divmod((len(ordered) - 1) * probability, 1)
+        low, high = ordered.item(int(below)), ordered.item(int(below) + (share > 0))
+        results.append(low if low == high else (1 - share) * low + share * high)
+    return np.array(results)
 
 
 def any_in_row(mask: Array) -> Array:

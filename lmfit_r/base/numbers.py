@@ -22,36 +22,30 @@ def special(value: float) -> str:
     return "Inf" if value > 0 else "-Inf"
 
 
-def _significance(size: float, digits: int) -> tuple[int, int]:
-    """How many of `digits` significant digits `size` needs, and its power of ten."""
-    mantissa, _, power = f"{size:.{digits - 1}e}".partition("e")
-    return max(len(mantissa.rstrip("0")) - 1, 1), int(power)
-
-
 def _layout(values: Iterable[float], digits: int, scipen: int = 0) -> tuple[int, str]:
-    """The width and format of the narrower notation that gives every value its digits."""
+    """The width and `%` format of the narrower notation that gives every value its digits."""
     most = left = 1
     decimals = sign = 0
-    exponent_width = 4
+    exponent_width, form = 4, f"%.{digits - 1}e"
     for value in values:
-        size = abs(value)
-        needed, power = _significance(size, digits)
+        mantissa, _, exponent = (form % abs(value)).partition("e")
+        needed, power = len(mantissa.rstrip("0")) - 1 or 1, int(exponent)
         whole = power + 1
         if (
-            needed == 1
-            and 0 < power <= 22
-            and size < 10**power - 0.5 / 10 ** max(digits - power, 0)
+            needed <= 1
+            and power > 0
+            and abs(value) < 10**power - 0.5 / 10 ** max(digits - power, 0)
         ):
-            whole -= 1  # 99,996 is 1e+05 to four digits, but has five digits written out.
+            whole -= power <= 22  # 99,996 is 1e+05 to four digits, but has five written out.
         if value < 0:
-            sign, whole = 1, max(whole, 1) + 1
+            sign, whole = 1, whole + 1 if whole > 0 else 2
         if whole > left:
             left = whole
         if needed > most:
             most = needed
         if needed - power - 1 > decimals:
             decimals = needed - power - 1
-        if not -100 < power < 100:
+        if len(exponent) > 3:
             exponent_width = 5
     fixed = left + decimals + (decimals > 0)
     scientific = sign + most + (most > 1) + exponent_width
@@ -62,11 +56,12 @@ def _layout(values: Iterable[float], digits: int, scipen: int = 0) -> tuple[int,
 
 def format_numbers(values: list[float], digits: int, scipen: int = 0) -> list[str]:
     """R's `format`: one notation and one width for all the values."""
-    finite = [value for value in values if isfinite(value)]
-    width, form = _layout(finite, digits, scipen) if finite else (0, "")
+    finite = list(filter(isfinite, values))
+    width, form = _layout(finite, digits, scipen) if finite else (0, "f")
     if len(finite) < len(values):
         width = max(width, *(len(special(value)) for value in values if not isfinite(value)))
-    return [(format(v + 0.0, form) if isfinite(v) else special(v)).rjust(width) for v in values]
+    form = f"%{width}{form}"
+    return [form % (v + 0.0) if isfinite(v) else special(v).rjust(width) for v in values]
 
 
 def format_number(value: float, digits: int = 15) -> str:

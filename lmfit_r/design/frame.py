@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from math import isfinite
 
 import numpy as np
 import pandas as pd
@@ -117,8 +118,7 @@ def _all_finite(value: Value) -> bool:
     """A quick test, which may give a false alarm for huge numbers."""
     if isinstance(value, Factor):
         return value.codes.min(initial=0) >= 0
-    flat = array_of(value).reshape(-1, order="A")
-    return bool(flat @ flat < np.inf)
+    return isfinite(np.add.reduce(array_of(value), axis=None))
 
 
 def _row_count(values: dict[str, Value], scope: Scope) -> int:

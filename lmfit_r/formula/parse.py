@@ -1,7 +1,5 @@
 """Text to syntax trees."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 
 from lmfit_r.base.errors import FormulaError, LmfitError, pointing
@@ -22,15 +20,21 @@ def error_at(node: Node, message: str) -> FormulaError:
     return pointing(message, *node.origin) if node.origin else FormulaError(message)
 
 
-@contextmanager
-def blaming(node: Node) -> Iterator[None]:
-    """Put a caret under `node` for whatever goes wrong in applying it."""
-    try:
-        yield
-    except LmfitError as error:
-        raise type(error)(str(error_at(node, str(error)))) from None
-    except (ValueError, TypeError, IndexError, ArithmeticError) as error:
-        raise error_at(node, f"this can't be evaluated with these values ({error})") from error
+class blaming:
+    """A context that puts a caret under `node` for whatever goes wrong in applying it."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, LmfitError):
+            raise type(error)(str(error_at(self.node, str(error)))) from None
+        if isinstance(error, ValueError | TypeError | IndexError | ArithmeticError):
+            message = f"this can't be evaluated with these values ({error})"
+            raise error_at(self.node, message) from error
 
 
 def formula_text(source: object) -> str:

@@ -1,5 +1,7 @@
 """Checks on normality, constant variance, collinearity and the scale of the response."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import special
 
@@ -26,6 +28,7 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
     return sum(coefficient * x**power for power, coefficient in enumerate(coefficients[::-1]))
 
 
+@lru_cache(maxsize=8)
 def _shapiro_weights(count: int) -> Array:
     """For the upper half of the ordered sample, the largest value first."""
     if count == 3:

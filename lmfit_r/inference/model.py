@@ -172,7 +172,7 @@ class LinearModel(Model):
     @cached_property
     def deviance(self) -> float:
         weighted = self.residuals("pearson")
-        return float(weighted @ weighted)
+        return float(np.einsum("i,i", weighted, weighted))
 
     @property
     def dispersion(self) -> float:

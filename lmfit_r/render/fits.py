@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isfinite
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array, quantiles
-from lmfit_r.base.numbers import format_c, format_number, format_numbers, rounded, signif
+from lmfit_r.base.numbers import format_c, format_number, format_numbers, rounded
 from lmfit_r.design.columns import Design
 from lmfit_r.formula.deparse import deparse_lines, quoted_name
 from lmfit_r.inference.coefficients import Goodness
@@ -34,7 +35,9 @@ def deleted_rows(model: Model, form: str = "  ({})") -> list[str]:
 
 
 def _significant(value: float, digits: int, style: Style) -> str:
-    return format_number(signif(value, digits), style.digits)
+    return format_number(
+        float(f"{value:.{digits - 1}e}") if isfinite(value) else value, style.digits
+    )
 
 
 def _estimates(model: Model, style: Style, head: list[str], foot: list[str]) -> Section:

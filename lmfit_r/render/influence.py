@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
 from lmfit_r.base.arrays import Array
@@ -19,6 +20,7 @@ _DISPENSABLE: list[Callable[[str], bool]] = [
 ]
 
 
+@lru_cache(maxsize=1024)
 def _shortened(name: str, length: int) -> str:
     """Drop from the end: lower-case vowels, then lower-case letters, then anything.
 

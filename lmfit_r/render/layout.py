@@ -42,25 +42,28 @@ class Section:
 Listing = list[Section]
 
 
-def _widest(texts: Sequence[str]) -> int:
-    return max(map(display_width, texts), default=0)
+def _justified(texts: Sequence[str], left: bool = False) -> list[str]:
+    """Texts padded to the width of the widest."""
+    if "".join(texts).isascii():
+        pad, width = str.ljust if left else str.rjust, max(map(len, texts))
+        return [pad(text, width) for text in texts]
+    width = max(map(display_width, texts))
+    return [(pad_right if left else pad_left)(text, width) for text in texts]
 
 
 def _named_lines(grid: Grid, width: int) -> list[str]:
-    names, cells = [escaped(name) for name in grid.rows], grid.columns[0]
-    size, gap = max(_widest(names), _widest(cells)), " " * grid.gap
-    across = max(width // (size + grid.gap), 1)
-    return [
-        "".join([pad_left(text, size) + gap for text in texts[first : first + across]])
-        for first in range(0, len(cells), across)
-        for texts in (names, cells)
-    ]
+    count, gap = len(grid.rows), " " * grid.gap
+    texts = _justified([*map(escaped, grid.rows), *grid.columns[0]])
+    names, cells = texts[:count], texts[count:]
+    across = max(width // (len(cells[0]) + grid.gap), 1)
+    starts = range(0, count, across)
+    return [gap.join(own[at : at + across]) + gap for at in starts for own in (names, cells)]
 
 
 def _unnamed_lines(grid: Grid, width: int) -> list[str]:
     cells = grid.columns[0]
     margin = len(str(len(cells))) + 2
-    across = max((width - margin) // (_widest(cells) + 1), 1)
+    across = max((width - margin) // (len(cells[0]) + 1), 1)
     return [
         " ".join([f"[{first + 1}]".rjust(margin), *cells[first : first + across]])
         for first in range(0, len(cells), across)
@@ -68,20 +71,16 @@ def _unnamed_lines(grid: Grid, width: int) -> list[str]:
 
 
 def _matrix_lines(grid: Grid, width: int) -> list[str]:
-    labels = [grid.corner, *map(escaped, grid.rows)]
-    margin = _widest(labels)
-    labels = [pad_right(label, margin) for label in labels]
-    pad = pad_right if grid.left else pad_left
-    panels: list[list[list[str]]] = [[labels]]
-    used = margin
+    labels = _justified([grid.corner, *map(escaped, grid.rows)], left=True)
+    panels, used = [[labels]], (margin := display_width(labels[0]))
     for header, cells in zip(grid.headers, grid.columns):
-        texts = [escaped(header), *cells]
-        size = _widest(texts)
-        if len(panels[-1]) > 1 and used + size + 1 >= width:
+        texts = _justified([escaped(header), *cells], grid.left)
+        size = display_width(texts[0]) + 1
+        if len(panels[-1]) > 1 and used + size >= width:
             panels.append([labels])
             used = margin
-        panels[-1].append([pad(text, size) for text in texts])
-        used += size + 1
+        panels[-1].append(texts)
+        used += size
     banner = [grid.banner] if grid.banner else []
     return [line for panel in panels for line in (*banner, *map(" ".join, zip(*panel)))]
 

@@ -31,13 +31,12 @@ class Style(Settings):
 
 def row_names(labels: Sequence[Any]) -> list[str]:
     """Labels of any type as text. The parts of a multi-level label are joined by dots."""
-    return [
-        ".".join(map(label_of, label)) if isinstance(label, tuple) else _row_name(label)
-        for label in labels
-    ]
+    return [label if type(label) is str else _row_name(label) for label in labels]
 
 
 def _row_name(label: object) -> str:
+    if isinstance(label, tuple):
+        return ".".join(map(_row_name, label))
     return str(label) if isinstance(label, int) else label_of(label)
 
 

@@ -126,7 +126,7 @@ class _Reduction:
             vector[suspects] = mixture / np.where(norms[suspects], norms[suspects], 1e-300)
             vector[kept] = -solve_upper(root[np.ix_(kept, kept)], root[kept, :-1] @ vector)
             left = self.matrix.times(vector)
-            size = np.sqrt(left @ (left if self.weights is None else left * self.weights))
+            size = np.sqrt(np.sum(left * (left if self.weights is None else left * self.weights)))
             if not size <= min(_SUSPECT, tol / 10):
                 return False
         return True

@@ -19,9 +19,10 @@ class CrossProducts:
     def __init__(self, matrix: ModelMatrix, weights: Array | None, shifts: list[float]) -> None:
         self.matrix, self.weights = matrix, weights
         self.shifts = dict(zip(matrix.strips, shifts))
-        # Counting a factor costs a pass for each other strip; filling it, one for each column.
-        self.counted = [s for s in matrix.strips if len(s.columns) > len(matrix.strips)]
-        self.filled = [s for s in matrix.strips if len(s.columns) <= len(matrix.strips)]
+        # Counting a factor costs a pass for each other strip; filling it, a dearer one a column.
+        most = (len(matrix.strips) + 2) / 2.5
+        self.counted = [s for s in matrix.strips if len(s.columns) > most]
+        self.filled = [s for s in matrix.strips if len(s.columns) <= most]
         self.dense_columns = np.concatenate([strip.columns for strip in self.filled])
 
     def _numbers(self, strip: Strip, rows: slice) -> Array | None:
@@ -51,7 +52,7 @@ class CrossProducts:
             root = None if self.weights is None else np.sqrt(self.weights[rows])
             if root is not None:
                 block *= root
-            square += block @ block.T
+            _add_square(square, block)
             for strip, total in zip(self.counted, sums):
                 codes = _cells(strip).codes[rows].astype(np.intp)
                 scale = _product(self._numbers(strip, rows), root)
@@ -89,6 +90,14 @@ class CrossProducts:
         for first, second in combinations_with_replacement(self.counted, 2):
             place(first.columns, second.columns, self._counted_pair(first, second))
         return gram
+
+
+def _add_square(total: Array, block: Array) -> None:
+    """Add `block @ block.T`. A thin one goes in pieces, which BLAS won't slow down with threads."""
+    step = 2**18 // len(block) ** 2 if len(block) <= 32 else block.shape[1]
+    for start in range(0, block.shape[1], step):
+        piece = block[:, start : start + step]
+        total += piece @ piece.T
 
 
 def _product(first: Array | None, second: Array | None) -> Array | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -26,13 +27,13 @@ class Link:
 
 def _logistic(eta: Array) -> Array:
     odds = np.exp(eta)
-    if len(eta) and not -30 <= eta.min() <= eta.max() <= 30:
+    if np.count_nonzero(np.abs(eta) > 30):
         odds = np.where(eta < -30, EPSILON, np.where(eta > 30, 1 / EPSILON, odds))
     return np.divide(odds, 1 + odds, out=odds)
 
 
 def _logistic_slope(eta: Array, mu: Array) -> Array:
-    if eta.max(initial=0) < 8:  # Beyond, `1 - mu` has lost too many digits.
+    if not np.count_nonzero(eta > 8):  # Beyond, `1 - mu` has lost too many digits.
         return np.maximum(mu * (1 - mu), EPSILON)
     return np.where(np.abs(eta) > 30, EPSILON, mu / (1 + np.exp(eta)))
 
@@ -96,7 +97,7 @@ def _y_log_ratio(y: Array, mu: Array) -> Array:
 
 def _binomial_deviance(y: Array, mu: Array) -> Array:
     failures = 1 - y
-    if not (y * failures).any():
+    if not y @ failures:  # Only 0s and 1s.
         return -2 * np.log(np.abs(failures - mu))
     return 2 * (_y_log_ratio(y, mu) + _y_log_ratio(failures, 1 - mu))
 
@@ -195,7 +196,7 @@ class Family:
         """The distribution whose variance it has."""
         return self.family.removeprefix("quasi")
 
-    @property
+    @cached_property
     def distribution(self) -> Distribution:
         """The functions of that distribution."""
         return DISTRIBUTIONS[self.kind]
@@ -205,10 +206,18 @@ class Family:
         """The functions of the link."""
         return LINKS[self.link]
 
+    @cached_property
+    def always_valid(self) -> bool:
+        """Whether the link itself keeps the means inside the family's range."""
+        return self.link in ("logit", "probit", "cauchit", "cloglog")
+
     @property
     def fixed_dispersion(self) -> bool:
         """Whether the dispersion is 1 rather than estimated."""
         return self.family in ("binomial", "poisson")
+
+    def __getstate__(self) -> dict[str, str]:
+        return {"family": self.family, "link": self.link}
 
     def __repr__(self) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n"

@@ -1,6 +1,8 @@
 """Iteratively reweighted least squares, with R's starting values and stopping rule."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from math import isfinite, isnan
 
 import numpy as np
 
@@ -23,6 +25,11 @@ class Problem:
     offset: Array | None
     epsilon: float
     maxit: int
+
+    @cached_property
+    def blocks(self) -> list[slice]:
+        """Each step makes a dozen temporaries, which stay in the cache if they are short."""
+        return list(row_blocks(len(self.y), 16))
 
     @property
     def tol(self) -> float:
@@ -49,34 +56,30 @@ class Iterated:
     boundary: bool
 
 
-def _blocks(problem: Problem) -> list[slice]:
-    # Each step makes a dozen temporaries, which stay in the cache if they are short.
-    return list(row_blocks(len(problem.y), 8))
-
-
 def _means(problem: Problem, eta: Array) -> tuple[Array, float]:
     """The means and their deviance, which is NaN if they lie outside the family's range."""
     link, distribution = problem.family.functions, problem.family.distribution
     mu, deviance = np.empty_like(eta), 0.0
-    for rows in _blocks(problem):
-        mu[rows] = link.mean(eta[rows])
-        valid = link.allows(eta[rows]) and distribution.allows(mu[rows])
-        deviance += problem.deviance(mu[rows], rows) if valid else np.nan
+    for rows in problem.blocks:
+        mu[rows] = own = link.mean(eta[rows])
+        valid = link.allows(eta[rows]) and (problem.family.always_valid or distribution.allows(own))
+        deviance += problem.deviance(own, rows) if valid else np.nan
     return mu, deviance
 
 
 def _linearised(problem: Problem, eta: Array, mu: Array) -> tuple[Array, Array]:
     """The working response and weights."""
+    link, distribution = problem.family.functions, problem.family.distribution
     response, weights = np.empty_like(eta), np.empty_like(eta)
-    for rows in _blocks(problem):
-        slope = problem.family.functions.slope(eta[rows], mu[rows])
-        variance = problem.family.distribution.variance(mu[rows])
-        np.add(eta[rows], (problem.y[rows] - mu[rows]) / slope, out=response[rows])
-        np.divide(problem.weights[rows] * slope**2, variance, out=weights[rows])
+    for rows in problem.blocks:
+        own = mu[rows]
+        slope = link.slope(eta[rows], own)
+        np.add(eta[rows], (problem.y[rows] - own) / slope, out=response[rows])
+        np.divide(
+            problem.weights[rows] * slope * slope, distribution.variance(own), out=weights[rows]
+        )
     if problem.offset is not None:
         response -= problem.offset
-    if not np.isfinite(weights @ response) or weights.min() < 0:
-        raise ModelError("the iterations broke down: a variance is zero or undefined")
     return response, weights
 
 
@@ -97,20 +100,22 @@ def irls(
         guess = problem.family.distribution.start(problem.y, problem.sizes)
         eta = problem.family.functions.link(guess)
     mu, deviance = _means(problem, eta)
-    if np.isnan(deviance) or not np.isfinite(eta).all():
+    if isnan(deviance) or not np.isfinite(eta).all():
         raise ModelError("no valid starting values suit this link; give some with `start=`")
     previous, boundary, converged = start, False, False
     for iteration in range(1, problem.maxit + 1):  # noqa: B007
         response, weights = _linearised(problem, eta, mu)
         solution = solve(root_of(matrix, response, weights, problem.tol), problem.tol)
+        if not isfinite(solution.rss):
+            raise ModelError("the iterations broke down: a variance is zero or undefined")
         coefficients, before = solution.coefficients, deviance
         for _ in range(problem.maxit + 1):
             eta = predictor(problem, matrix, coefficients)
             mu, deviance = _means(problem, eta)
-            if np.isfinite(deviance) or previous is None:
+            if isfinite(deviance) or previous is None:
                 break
             coefficients, boundary = (coefficients + previous) / 2, True
-        if not np.isfinite(deviance):
+        if not isfinite(deviance):
             raise ModelError("no valid coefficients were found; give starting values with `start=`")
         converged = abs(deviance - before) / (0.1 + abs(deviance)) < problem.epsilon
         if converged:

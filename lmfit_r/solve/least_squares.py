@@ -8,6 +8,9 @@ from lmfit_r.solve.householder import householder_root, refined
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution, solve
 
+# Below this, rounding costs about two digits of sixteen, and refinement has little to add.
+_HARMLESS = 100
+
 
 def _quick_root(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Array | None:
     if matrix.small or matrix.rows <= matrix.width:
@@ -28,9 +31,9 @@ def least_squares(
 ) -> tuple[Solution, Array]:
     """The weighted fit of `y` on the matrix, and its residuals."""
     root = _quick_root(matrix, y, weights, tol)
-    if root is None:
-        return refined(solve(householder_root(matrix, y, weights), tol), matrix, y, weights)
-    solution = solve(root, tol)
+    solution = solve(householder_root(matrix, y, weights) if root is None else root, tol)
+    if root is None and solution.sensitivity > _HARMLESS:
+        return refined(solution, matrix, y, weights)
     residuals = matrix.times(-solution.coefficients)
     residuals += y
     return solution, residuals

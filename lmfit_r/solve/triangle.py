@@ -54,6 +54,14 @@ class Solution:
         """The number of columns that were estimated."""
         return len(self.kept)
 
+    @property
+    def sensitivity(self) -> float:
+        """Roughly how much the fit magnifies rounding errors: collinearity times closeness."""
+        if not self.rss > 0:
+            return np.inf
+        lengths = column_norms(self.triangle) / np.abs(self.triangle.diagonal())
+        return float(lengths.max(initial=1.0) * (1 + self.effects @ self.effects / self.rss) ** 0.5)
+
     @cached_property
     def inverse(self) -> Array:
         """The inverse of the triangle."""
@@ -114,15 +122,17 @@ def column_norms(rows: Array) -> Array:
     """Each column's length, without overflow or underflow."""
     if rows.size < 4096:
         return np.hypot.reduce(rows, axis=0, initial=0.0)
-    largest = np.abs(rows).max(axis=0)
-    return largest * np.linalg.norm(rows / np.where(largest, largest, 1.0), axis=0)
+    lengths = np.sqrt(np.einsum("ij,ij->j", rows, rows))
+    doubtful = ~((lengths > 1e-140) & (lengths < 1e140))
+    lengths[doubtful] = np.hypot.reduce(rows[:, doubtful], axis=0, initial=0.0)
+    return lengths
 
 
 def solve(root: Array, tol: float) -> Solution:
     """The fit of the last column of an upper-triangular root on the others."""
     width = root.shape[1] - 1
     floors = tol * column_norms(root[:, :width])
-    if len(root) >= width and (np.abs(root.diagonal()[:width]) > floors).all():
+    if len(root) >= width and np.count_nonzero(np.abs(root.diagonal()[:width]) > floors) == width:
         reduced, kept, triangle = root, np.arange(width), root[:width, :width]
     else:
         reduced, kept = _skip_aliased(root, floors)

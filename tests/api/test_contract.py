@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import lmfit_r
-from lmfit_r import LmfitError, ModelError, Table, Vector, aov, glm, lm, resid, update
+from lmfit_r import LmfitError, ModelError, Table, Vector, aov, data, glm, lm, resid, update
 
 AIR = data("airquality")
 OF_A_FIT = [
