@@ -127,6 +127,5 @@ def box_cox(model: LinearModel, powers: Array) -> Array:
     # Where that subtraction has lost too many digits, the power is fitted in full.
     for place in np.flatnonzero(squares < 1e-6 * totals):
         values = _powers(logs, powers[[place]])[0]
-        residuals = least_squares(model.kept_matrix, values, model.weights, model.tol)[1]
-        squares[place] = weights @ residuals**2
+        squares[place] = least_squares(model.kept_matrix, values, model.weights, model.tol).rss
     return -model.nobs / 2 * np.log(squares)

@@ -159,7 +159,16 @@ def numeric_response(label: str, value: Value) -> Array:
 class LinearModel(Model):
     """A least-squares fit."""
 
-    errors: Array  # y less its fitted values.
+    @cached_property
+    def errors(self) -> Array:
+        """The response less its fitted values."""
+        errors = self.solution.residuals
+        if errors is None:
+            errors = self.matrix.times(-self.solution.coefficients)
+            errors += self.y if self.offset is None else self.y - self.offset
+        if not self.df_residual:
+            errors = errors * (0 if self.weights is None else self.weights == 0) + 0.0
+        return errors
 
     @cached_property
     def fitted(self) -> Array:
@@ -169,10 +178,9 @@ class LinearModel(Model):
     def linear_predictor(self) -> Array:
         return self.fitted
 
-    @cached_property
+    @property
     def deviance(self) -> float:
-        weighted = self.residuals("pearson")
-        return float(np.einsum("i,i", weighted, weighted))
+        return self.solution.rss if self.df_residual else 0.0
 
     @property
     def dispersion(self) -> float:
@@ -204,11 +212,7 @@ def fit_linear(request: Request, frame: Frame, design: Design, tol: float) -> Li
     y, weights = numeric_response(*response_of(request, frame)), frame.weights
     offset = total_offset(frame.values, design.terms)
     matrix = design.matrix(frame.values, frame.count)
-    solution, errors = least_squares(matrix, y if offset is None else y - offset, weights, tol)
+    solution = least_squares(matrix, y if offset is None else y - offset, weights, tol)
     if not np.isfinite(solution.estimates).all():
         raise DataError("the model's columns overflow the range of numbers; rescale the variables")
-    if solution.rank == (frame.count if weights is None else np.count_nonzero(weights)):
-        errors[slice(None) if weights is None else weights > 0] = 0.0
-    return LinearModel(
-        request, frame, design, matrix, solution, y, offset, weights, weights, tol, errors
-    )
+    return LinearModel(request, frame, design, matrix, solution, y, offset, weights, weights, tol)

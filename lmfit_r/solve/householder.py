@@ -72,10 +72,8 @@ def _residuals(block: Array, estimates: Array, weights: Array | None) -> tuple[A
     return residuals, products[:-1]
 
 
-def refined(
-    solution: Solution, matrix: ModelMatrix, y: Array, weights: Array | None
-) -> tuple[Solution, Array]:
-    """The solution after one step of iterative refinement, and its residuals."""
+def refined(solution: Solution, matrix: ModelMatrix, y: Array, weights: Array | None) -> Solution:
+    """The solution after one step of iterative refinement, with its residuals."""
     residuals = np.empty(matrix.rows)
     gradient = np.zeros(matrix.width, dtype=np.longdouble)
     for rows in row_blocks(matrix.rows, max(matrix.width * 4, 2**17 // _EXACT_ROWS), least=256):
@@ -85,6 +83,9 @@ def refined(
     half = solve_upper(solution.triangle, gradient[solution.kept].astype(float), transposed=True)
     correction = solve_upper(solution.triangle, half)
     if not np.isfinite(correction).all():  # Numbers near the ends of the floating-point range.
-        return solution, y - matrix.times(solution.coefficients)
+        return solution
     residuals -= matrix.times(solution.padded(correction, 0.0))
-    return replace(solution, estimates=solution.estimates + correction), residuals
+    rss = float(np.sum(residuals * (residuals if weights is None else residuals * weights)))
+    return replace(
+        solution, estimates=solution.estimates + correction, rss=rss, residuals=residuals
+    )

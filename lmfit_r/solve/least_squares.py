@@ -26,14 +26,10 @@ def root_of(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) ->
 
 
 @np.errstate(all="ignore")
-def least_squares(
-    matrix: ModelMatrix, y: Array, weights: Array | None, tol: float
-) -> tuple[Solution, Array]:
-    """The weighted fit of `y` on the matrix, and its residuals."""
+def least_squares(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Solution:
+    """The weighted fit of `y` on the matrix."""
     root = _quick_root(matrix, y, weights, tol)
     solution = solve(householder_root(matrix, y, weights) if root is None else root, tol)
     if root is None and solution.sensitivity > _HARMLESS:
         return refined(solution, matrix, y, weights)
-    residuals = matrix.times(-solution.coefficients)
-    residuals += y
-    return solution, residuals
+    return solution

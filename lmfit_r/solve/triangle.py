@@ -48,6 +48,7 @@ class Solution:
     effects: Array  # Q'y, of the kept columns.
     estimates: Array  # Of the kept columns.
     rss: float
+    residuals: Array | None = None  # Where refinement found them more exactly than `y - X b`.
 
     @property
     def rank(self) -> int:

@@ -31,7 +31,7 @@ def took_fast_path(formula, d, **arguments):
     if model.matrix.leads_with_ones:
         matrix = model.matrix.select(np.array([0])).beside(matrix)
     safe = solve(householder_root(matrix, model.y, model.weights), TOL)
-    safe, quick = refined(safe, matrix, model.y, model.weights)[0], solve(root, TOL)
+    safe, quick = refined(safe, matrix, model.y, model.weights), solve(root, TOL)
     assert quick.kept.tolist() == safe.kept.tolist()
     # Where y is huge beside its residuals, QR's own sum of squares has lost as many digits.
     lost = 1e-16 * np.linalg.norm(safe.effects) / np.sqrt(safe.rss / ROWS)

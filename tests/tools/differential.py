@@ -20,7 +20,7 @@ from tools.known import known_difference, only_zeros_differ
 from tools.random_models import SUITES, frame_to_r, to_r
 
 _NUDGES = 12
-_BATCH = 100
+_BATCH = 50
 _R_HELPERS = """
 show <- invisible
 getcall <- function(fit) fit$call

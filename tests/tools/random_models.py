@@ -138,12 +138,37 @@ _VARIABLES = [
     *("C(h, base = 2)", "C(o, contr.poly, 1)", "C(h, SAS)", "C(h, contr.SAS)", "C(h, c(1, 0, -1))"),
     *("ordered(k)", "as.factor(b)", "interaction(h, b)", "as.numeric(h)", "I(x > 0)", "(z <= 4)"),
     *('I(h == "p" | x > 1)', 'I(o >= "mid")', 'I(h %in% c("p", "r"))', "I(!b & u > 3)", "is.na(x)"),
-    *('ifelse(x > 0, "up", "Down")', "ifelse(b, x, -z)", "pmax(x, 0)", "pmin(z, u, 4)", "cbind(x, u)"),
+    *(
+        'ifelse(x > 0, "up", "Down")',
+        "ifelse(b, x, -z)",
+        "pmax(x, 0)",
+        "pmin(z, u, 4)",
+        "cbind(x, u)",
+    ),
     *("cbind(log(z), v = w)", "I(u - mean(u))", "I(z/sd(w))", "I(k%%2)", "I(z%/%2)", "I(-u^2)"),
-    *("I(2^-w)", "round(u, 1)", "exp(x/2)", "abs(x)", "d$w", 'd[["u"]]', "I(1:length(u))", "offset(w)"),
-    *('factor(k, levels = 3:1, labels = c("c", "b", "a"))', "factor(k > 1)", "factor(k/4)", "rank(w)"),
-    *("splines::ns(w, df = 2)", "log(w, 2)", "I(z * (h != \"r\"))", "rep(1:2, length.out = length(u))"),
-]  # fmt: skip
+    *(
+        "I(2^-w)",
+        "round(u, 1)",
+        "exp(x/2)",
+        "abs(x)",
+        "d$w",
+        'd[["u"]]',
+        "I(1:length(u))",
+        "offset(w)",
+    ),
+    *(
+        'factor(k, levels = 3:1, labels = c("c", "b", "a"))',
+        "factor(k > 1)",
+        "factor(k/4)",
+        "rank(w)",
+    ),
+    *(
+        "splines::ns(w, df = 2)",
+        "log(w, 2)",
+        'I(z * (h != "r"))',
+        "rep(1:2, length.out = length(u))",
+    ),
+]
 
 
 def _expression(rng, depth):
@@ -172,39 +197,79 @@ def formula_trial(rng):
 
 _SCOPE = "'~ . + u + h + b + w + u:h'"
 _SHARED_CHECKS = [
-    *(f"print({verb}(fit))" for verb in ("fitted", "resid", "vcov", "logLik", "extractAIC", "formula")),
+    *(
+        f"print({verb}(fit))"
+        for verb in ("fitted", "resid", "vcov", "logLik", "extractAIC", "formula")
+    ),
     *(f"print({verb}(fit))" for verb in ("hatvalues", "cooks_distance", "rstandard", "rstudent")),
-    *(f"print({verb}(fit))" for verb in ("dffits", "dfbeta", "dfbetas", "covratio", "vif", "drop1")),
+    *(
+        f"print({verb}(fit))"
+        for verb in ("dffits", "dfbeta", "dfbetas", "covratio", "vif", "drop1")
+    ),
     *(f"print({verb}(fit))" for verb in ("influence_measures", "Anova", "coeftest", "coefci")),
-    *(f"num({verb}(fit))" for verb in ("sigma", "deviance", "nobs", "df_residual", "AIC", "BIC", "glance")),
+    *(
+        f"num({verb}(fit))"
+        for verb in ("sigma", "deviance", "nobs", "df_residual", "AIC", "BIC", "glance")
+    ),
     *(f'print(vcovHC(fit, type="HC{number}"))' for number in range(5)),
-    'print(resid(fit, type="pearson"))', 'print(resid(fit, type="partial"))', "cols(model_frame(fit))",
-    "show(summary(influence_measures(fit)))", "print(predict(fit, new))", "print(predict(fit))",
-    "print(predict(fit, new, se_fit=True))", 'print(predict(fit, new, type="terms", se_fit=True))',
-    'print(drop1(fit, test="F"))', 'print(drop1(fit, test="Chisq", k=3))', "print(Anova(fit, type=3))",
-    f'print(add1(fit, {_SCOPE}, test="F"))', f'print(add1(fit, {_SCOPE}, test="Chisq"))',
-    "print(step(fit))", f"print(getanova(step(fit, {_SCOPE})))", "print(update(fit, '. ~ . + w'))",
-    "print(anova(fit, update(fit, '. ~ . + w')))", "print(vcovCL(fit, cluster='~k'))",
-    "print(vcovCL(fit, cluster='~k + h'))", "print(coeftest(fit, vcov=vcovHC))",
-    "print(linearHypothesis(fit, last(fit), 0.5))", "cols(tidy(fit))",
-    "cols(augment(fit))", "num(tail6(augment(fit)))", "num(tail6(tidy(fit, conf_int=True)))",
-]  # fmt: skip
+    'print(resid(fit, type="pearson"))',
+    'print(resid(fit, type="partial"))',
+    "cols(model_frame(fit))",
+    "show(summary(influence_measures(fit)))",
+    "print(predict(fit, new))",
+    "print(predict(fit))",
+    "print(predict(fit, new, se_fit=True))",
+    'print(predict(fit, new, type="terms", se_fit=True))',
+    'print(drop1(fit, test="F"))',
+    'print(drop1(fit, test="Chisq", k=3))',
+    "print(Anova(fit, type=3))",
+    f'print(add1(fit, {_SCOPE}, test="F"))',
+    f'print(add1(fit, {_SCOPE}, test="Chisq"))',
+    "print(step(fit))",
+    f"print(getanova(step(fit, {_SCOPE})))",
+    "print(update(fit, '. ~ . + w'))",
+    "print(anova(fit, update(fit, '. ~ . + w')))",
+    "print(vcovCL(fit, cluster='~k'))",
+    "print(vcovCL(fit, cluster='~k + h'))",
+    "print(coeftest(fit, vcov=vcovHC))",
+    "print(linearHypothesis(fit, last(fit), 0.5))",
+    "cols(tidy(fit))",
+    "cols(augment(fit))",
+    "num(tail6(augment(fit)))",
+    "num(tail6(tidy(fit, conf_int=True)))",
+]
 _LINEAR_CHECKS = [
-    'print(predict(fit, new, interval="confidence", level=0.9))', "print(predict(fit, se_fit=True))",
-    'print(predict(fit, new, interval="prediction", weights=2))', "print(shapiro_test(resid(fit)))",
-    'print(predict(fit, interval="prediction"))', "print(bptest(fit))", "print(dwtest(fit))",
-    "print(bptest(fit, studentize=False))", 'print(dwtest(fit, alternative="two.sided"))',
-    "print(boxcox(fit, plotit=False))", "print(boxcox(fit, plotit=False, interp=True))",
-    "print(Anova(fit, white_adjust=True))", "print(drop1(fit, scale=2))",
-    "print(summary(fit, correlation=True))", "print(anova(update(fit, '. ~ . + w'), fit, test=\"Chisq\"))",
-]  # fmt: skip
+    'print(predict(fit, new, interval="confidence", level=0.9))',
+    "print(predict(fit, se_fit=True))",
+    'print(predict(fit, new, interval="prediction", weights=2))',
+    "print(shapiro_test(resid(fit)))",
+    'print(predict(fit, interval="prediction"))',
+    "print(bptest(fit))",
+    "print(dwtest(fit))",
+    "print(bptest(fit, studentize=False))",
+    'print(dwtest(fit, alternative="two.sided"))',
+    "print(boxcox(fit, plotit=False))",
+    "print(boxcox(fit, plotit=False, interp=True))",
+    "print(Anova(fit, white_adjust=True))",
+    "print(drop1(fit, scale=2))",
+    "print(summary(fit, correlation=True))",
+    "print(anova(update(fit, '. ~ . + w'), fit, test=\"Chisq\"))",
+]
 _GLM_CHECKS = [
-    "print(fit)", "print(summary(fit))", "print(anova(fit))", 'print(anova(fit, test="Rao"))',
-    "print(confint(fit))", "print(confint_default(fit))", 'print(resid(fit, type="working"))',
-    'print(predict(fit, new, type="response", se_fit=True))', 'print(resid(fit, type="response"))',
-    'print(Anova(fit, test_statistic="Wald"))', 'print(Anova(fit, test_statistic="F"))',
-    'print(drop1(fit, test="Rao"))', 'print(rstandard(fit, type="pearson"))',
-]  # fmt: skip
+    "print(fit)",
+    "print(summary(fit))",
+    "print(anova(fit))",
+    'print(anova(fit, test="Rao"))',
+    "print(confint(fit))",
+    "print(confint_default(fit))",
+    'print(resid(fit, type="working"))',
+    'print(predict(fit, new, type="response", se_fit=True))',
+    'print(resid(fit, type="response"))',
+    'print(Anova(fit, test_statistic="Wald"))',
+    'print(Anova(fit, test_statistic="F"))',
+    'print(drop1(fit, test="Rao"))',
+    'print(rstandard(fit, type="pearson"))',
+]
 
 
 def toolkit_trial(rng):
@@ -256,7 +321,20 @@ def glm_trial(rng):
     )
 
 
+def large_trial(rng):
+    """Big enough for the cross-product solver."""
+    data = random_data(rng, int(rng.integers(20_000, 60_000)))[0]
+    data["year"] = rng.integers(1980, 2025, len(data))
+    data["site"] = [f"s{code}" for code in rng.integers(40, size=len(data))]
+    data["v"] = data["u"] + 1e-4 * rng.normal(size=len(data))
+    more = pick(rng, "site", "year + I(year^2)", "site * year", "u + v", "site + site:h", "year")
+    fit = f"lm('y ~ {more} + {random_terms(rng, 0.3)}', data=d{random_arguments(rng)})"
+    checks = ["summary(fit)", "anova(fit)", "confint(fit)", 'predict(fit, new, interval="conf")']
+    return Trial(data, fit, [f"print({check})" for check in checks])
+
+
 SUITES = {
+    "large": large_trial,
     "listings": listing_trial,
     "formulas": formula_trial,
     "toolkit": toolkit_trial,
