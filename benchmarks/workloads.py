@@ -223,7 +223,7 @@ _VERBS = {
     ),
 }
 _SETUP = {
-    "lmfit_r": f"fit = lm('{LOGISTIC}', d); experiment = aov('y ~ f1', d); few = resid(fit).iloc[:5000]",
+    "lmfit_r": f"fit = lm('{LOGISTIC}', d); experiment = aov('y ~ f1', d); few = fit.resid[:5000]",
     "R": f"fit <- lm({LOGISTIC}, d); experiment <- aov(y ~ f1, d); few <- head(resid(fit), 5000)",
 }
 

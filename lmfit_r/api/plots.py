@@ -130,7 +130,7 @@ def abline(
     """Add straight lines to `ax`, or to the current plot.
 
     `a` is a fit with one predictor, or an intercept with the slope `b`. `h` and `v` are the places
-    of horizontal and vertical lines. Other keywords are matplotlib's, or R's `col`, `lty` and `lwd`.
+    of horizontal and vertical lines. Other keywords are matplotlib's, or `col`, `lty` and `lwd`.
     """
     if isinstance(a, Fit):
         a, b = _line_of(a)

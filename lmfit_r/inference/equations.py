@@ -135,7 +135,7 @@ def group_sums(model: Model, by: Sequence[str]) -> Iterator[tuple[list[Symbol], 
 
 
 def enough_digits(model: Model) -> int:
-    """From four up, the digits at which rounding moves the fit by under 1% of the response's spread."""
+    """From four up, the digits that keep the fit within 1% of the response's spread."""
     solution, first = model.solution, int(model.design.terms.intercept)
     spread = np.sqrt(solution.effects[first:] @ solution.effects[first:] + solution.rss)
     for digits in range(4, 15):

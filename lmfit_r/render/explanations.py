@@ -169,7 +169,7 @@ class Narrator:
 
     def _declined(self, label: str) -> str:
         effects = self.effects
-        reason = f"The estimates for {label} belong to a basis, such as a spline or a polynomial"
+        reason = f"The columns of {label} are a basis, such as a spline or a polynomial"
         if effects.has_other_contrasts(label):
             reason = f"The contrasts of {label} are not differences from a reference level"
         if tangled := effects.entangled(label):
@@ -178,7 +178,7 @@ class Narrator:
         return f"{reason}, so their coefficients are not interpreted here; see plot_fit()."
 
     def _groups(self, label: str, partners: list[str]) -> Iterator[Setting]:
-        """Where to report a variable. Of crossed factors, only the first is given in every group."""
+        """Where to report a variable. Of crossed factors, only the first is given everywhere."""
         order = list(self.effects.inputs)
         earlier = [x for x in partners if x in self.levels and order.index(x) < order.index(label)]
         return self.effects.cells([] if label in self.levels and earlier else partners)

@@ -8,7 +8,8 @@ from lmfit_r import AIC, lm, update
 
 def test_the_call_echoes_the_caller_s_words(mtcars):
     alias, w = mtcars, mtcars.carb
-    assert lm("mpg~wt", alias, weights=1/w**2).call == "lm(formula = mpg ~ wt, data = alias, weights = 1/w^2)"  # fmt: skip
+    fit = lm("mpg~wt", alias, weights=1 / w**2)
+    assert fit.call == "lm(formula = mpg ~ wt, data = alias, weights = 1/w^2)"
     assert lmfit_r.lm("mpg ~ wt", mtcars[mtcars.am == 1]).call.endswith("= mtcars[mtcars.am == 1])")
     assert update(lm("mpg ~ wt", mtcars), data=alias).call.endswith("data = alias)")
     first, second = lm("mpg ~ wt", mtcars), lm("mpg ~ hp", mtcars)
@@ -25,7 +26,8 @@ def test_an_indirect_call_never_gives_a_wrong_name(mtcars):
 
 
 def test_the_plain_repl():
-    lines = 'from lmfit_r import *\ncars = data("cars")\ncars\nfit = lm("dist ~ speed", cars)\nfit\naov(fit)\n'
+    lines = 'from lmfit_r import *\ncars = data("cars")\ncars\n'
+    lines += 'fit = lm("dist ~ speed", cars)\nfit\naov(fit)\n'
     result = subprocess.run([sys.executable, "-i"], input=lines, capture_output=True, text=True)
     assert "lm(formula = dist ~ speed, data = cars)" in result.stdout
     assert "aov(formula = fit)" in result.stdout

@@ -113,7 +113,8 @@ def listing_trial(rng):
     rows = int(np.exp(rng.uniform(np.log(3), np.log(501))))
     terms = pick(rng, "x", "g", "1", "x + z") if rows < 8 else random_terms(rng)
     arguments = f"('y ~ {terms}', data=d{random_arguments(rng)})"
-    settings = f"digits={rng.integers(3, 11)}, width={rng.integers(40, 120)}, scipen={pick(rng, 0, 0, 4, -2)}"
+    settings = f"digits={rng.integers(3, 11)}, width={rng.integers(40, 120)}"
+    settings += f", scipen={pick(rng, 0, 0, 4, -2)}"
     prefix = f"options({settings}); " if rng.random() < 0.15 else ""
     checks = [
         "summary(fit)",
@@ -284,10 +285,9 @@ def toolkit_trial(rng):
             "model_tables(fit)",
         ]
         checks += ['model_tables(fit, "means")', "coef(fit)", "confint(fit)", "vcovCL(fit, '~k')"]
-        fit = f"aov('y ~ {terms.replace('* b', '* factor(b)')}', data=d{pick(rng, '', '', ', subset=SUBSET')})"
-        return Trial(
-            data, fit.replace("SUBSET", "'u > 2'"), [f"print({check})" for check in checks]
-        )
+        subset = pick(rng, "", "", ", subset='u > 2'")
+        fit = f"aov('y ~ {terms.replace('* b', '* factor(b)')}', data=d{subset})"
+        return Trial(data, fit, [f"print({check})" for check in checks])
     fit = f"lm('y ~ {random_terms(rng, 0.2)}', data=d{random_arguments(rng, zero_weights=False)})"
     return Trial(data, fit, [*_SHARED_CHECKS, *_LINEAR_CHECKS])
 
@@ -313,7 +313,8 @@ def glm_trial(rng):
     link = pick(rng, *links)
     offset = " + offset(log(w)/4)" if link in ("log", "logit") and rng.random() < 0.2 else ""
     arguments = random_arguments(rng, False).replace("'w'", "'k'").replace("'1/w'", "'k'")
-    fit = f"glm('{left} ~ {random_terms(rng)}{offset}', family={family}(link=\"{link}\"), data=d{arguments})"
+    arguments = f'family={family}(link="{link}"), data=d{arguments}'
+    fit = f"glm('{left} ~ {random_terms(rng)}{offset}', {arguments})"
     return Trial(
         data,
         fit,

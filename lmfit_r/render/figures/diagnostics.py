@@ -17,7 +17,7 @@ _LINE_HEIGHT = 0.055  # Of a label, as a share of the plot's height.
 
 
 def _clearest(at: Array, width: float, points: Array, taken: list[Array]) -> tuple[int, int]:
-    """The side, and the lines up or down, at which a label covers least. All in shares of the plot."""
+    """The side, and the lines up or down, where a label covers least. In shares of the plot."""
 
     def cost(choice: tuple[int, int]) -> float:
         side, lines = choice

@@ -1,0 +1,76 @@
+"""The manual's examples run, and print what it shows."""
+
+import linecache
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+from tools.cases import read_cases
+
+import lmfit_r
+from lmfit_r.formula import outside
+from lmfit_r.formula.functions import FUNCTIONS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.S)
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def trimmed(text):
+    return "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in text_of(p)], ids=lambda p: p.name
+)
+def test_examples(page, capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    Path("saltBP.txt").write_text("BP salt saltLevel\n120 1 0\n125 2 0\n140 8 1\n143 9 1\n")
+    names = {}
+    for number, (code, shown) in enumerate(EXAMPLE.findall(text_of(page))):
+        name = f"<{page.name} {number}>"
+        monkeypatch.setitem(linecache.cache, name, (0, None, code.splitlines(True), name))
+        exec(compile(code, name, "exec"), names)  # noqa: S102
+        assert trimmed(capsys.readouterr().out) == trimmed(shown)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target in re.findall(r"\]\(([^)#]+)[^)]*\)", text_of(page)):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_reference_is_complete():
+    for page, names in (
+        ("reference", lmfit_r.__all__),
+        ("formulas", [*FUNCTIONS, *outside.FUNCTIONS]),
+    ):
+        listed = re.findall(r"`([\w.]+)[`(]", text_of(ROOT / "docs" / f"{page}.md"))
+        assert set(names) <= set(listed)
+
+
+def test_the_notebook_runs(tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    notebook = nbformat.read(ROOT / "docs" / "lectures.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=str(tmp_path))
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    shown = [output.get("data", {}) for output in outputs]
+    assert sum("image/png" in own for own in shown) == 7
+    text = "".join(own.get("text/plain", "") for own in shown)
+    assert "data = birthwt)" in text and "aov(formula = fit)" in text
+
+
+def test_the_readme_s_command_prints_the_nine_listings(tmp_path):
+    printed = subprocess.check_output([sys.executable, "-m", "lmfit_r"], cwd=tmp_path, text=True)
+    listings = re.split(r"\n## .*\n", printed)[1:]
+    recorded = [case.output for case in read_cases(ROOT / "tests/conformance/lectures.cases")]
+    assert len(listings) == 9
+    assert all(any(output.startswith(listing) for output in recorded) for listing in listings)
