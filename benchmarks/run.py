@@ -6,6 +6,7 @@ It needs `pip install ".[bench]"`, and `Rscript` with the packages that peer.R l
 """
 
 import argparse
+import compileall
 import contextlib
 import io
 import itertools
@@ -147,6 +148,7 @@ def scaling():
         "import time, numpy, pandas, scipy.linalg, scipy.special; start = time.perf_counter();"
         "import lmfit_r; print(time.perf_counter() - start)"
     )
+    compileall.compile_dir(Path(lmfit_r.__file__).parent, quiet=1)  # As pip does on installing.
     times = [float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)]
     print(f"`import lmfit_r` adds {statistics.median(times):.3f} s.")
 

@@ -107,8 +107,8 @@ def _whole(
         fit = table(Labelled(index, ["fit", "lwr", "upr"], padded))
     if not se_fit:
         return fit
-    # R leaves the errors of an unweighted fit's own rows without names.
-    named = new.matrix is not model.matrix or model.working_weights is not None
+    # R prints no names for an unweighted fit's own rows, nor if there is one coefficient.
+    named = model.rank > 1 and (new.matrix is not model.matrix or model.working_weights is not None)
     errors = vector(*new.rows.pad(np.sqrt(variances * model.dispersion) * slope), named)
     return _record(model, {"fit": fit, "se.fit": errors})
 

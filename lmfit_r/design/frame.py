@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from math import isfinite
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -170,10 +171,10 @@ def _check_finite(label: str, value: Value, rows: Rows) -> None:
 def _warn_of_near_twins(label: str, factor: Factor) -> None:
     alike = defaultdict(list)
     for level in factor.levels:
-        alike["".join(level.split()).casefold()].append(level)
+        alike["".join(normalize("NFKC", level).split()).casefold()].append(level)
     twins = [" and ".join(map(repr, levels)) for levels in alike.values() if len(levels) > 1]
     if twins:
-        warn(f"`{label}` has levels that differ only by case or spaces: {listed(twins)}")
+        warn(f"`{label}` has levels that differ only by case, spaces or encoding: {listed(twins)}")
 
 
 def check_text(label: str, value: Factor, rows: Rows) -> None:

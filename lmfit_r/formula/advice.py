@@ -55,6 +55,10 @@ def unknown_name(name: str, scope: Scope) -> str:
     if scope.data is None:
         nearest = suggestion(name, scope.outside)
         return f"no variable `{name}` was found, and no `data` was given{nearest}"
+    if len(columns) == 1 and any(mark in columns[0] for mark in ";,\t|"):
+        return f"no column `{name}`: the data have one column, {columns[0]!r}; check `sep=`"
+    if padded := [column for column in columns if column.strip() == name]:
+        return f"no column `{name}`, but there is {padded[0]!r}; strip the spaces from the names"
     if awkward := [c for c in columns if c.startswith(name) and quoted_name(c) != c]:
         return f"no column `{name}`; write a name such as {quoted_name(awkward[0])} in backticks"
     return f"no column `{name}`" + (

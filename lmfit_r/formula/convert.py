@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
@@ -37,14 +38,14 @@ def label_of(level: object) -> str:
 
 
 def _categorical(column: pd.Series) -> Factor:
-    categories = column.dtype.categories
-    labels = [
-        label_of(level)
-        for level in (categories.values if categories.dtype == "f4" else categories.tolist())
-    ]
-    of_numbers = categories.dtype.kind in "biuf"
-    codes = column.array.codes.copy()
-    return merged(Factor(codes, labels, bool(column.dtype.ordered), of_numbers=of_numbers), labels)
+    categories, ordered = column.dtype.categories, bool(column.dtype.ordered)
+    codes, of_numbers = column.array.codes.copy(), categories.dtype.kind in "biuf"
+    if len(categories) > limits.LEVELS and of_numbers:
+        # IDs, which can only be clusters or be refused: not worth R's spelling.
+        return Factor(codes, list(map(str, categories.tolist())), ordered, of_numbers=True)
+    levels = categories.values if categories.dtype == "f4" else categories.tolist()
+    labels = [label_of(level) for level in levels]
+    return merged(Factor(codes, labels, ordered, of_numbers=of_numbers), labels)
 
 
 def _text(column: pd.Series, mixed: bool = False) -> Factor:

@@ -104,7 +104,9 @@ class GeneralizedModel(Model):
 
     def subfit(self, columns: Array) -> Iterated:
         """The fit on some of the columns."""
-        return irls(self.problem, self.matrix.select(np.sort(columns)))
+        # As in R, it starts from the prior weights even where the fit itself had trials.
+        problem = replace(self.problem, sizes=self.problem.weights)
+        return irls(problem, self.matrix.select(np.sort(columns)))
 
     def submodel(self, columns: Array) -> tuple[float, int]:
         result = self.subfit(columns)

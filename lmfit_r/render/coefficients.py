@@ -8,7 +8,7 @@ from math import floor, isfinite, log10
 
 from lmfit_r.base.numbers import format_number, format_numbers, rounded
 from lmfit_r.inference.table import Labelled
-from lmfit_r.render.layout import Grid, Listing, Section
+from lmfit_r.render.layout import Grid, Listing, Section, wrapped
 from lmfit_r.render.values import Style, row_names, zap_small
 
 _EPSILON = 2.0**-52
@@ -52,15 +52,15 @@ def _legend(style: Style) -> list[str]:
     legend = f"{format_number(0)} {codes}"
     if len(legend) + 16 <= style.width:
         return ["---", f"Signif. codes:  {legend}"]
-    lines = [legend] if len(legend) <= style.width else textwrap.wrap(legend, style.width - 5)
-    return [
-        "---",
-        "Signif. codes:  ",
-        *("  " * (len(legend) > style.width) + line for line in lines),
-    ]
+    lines = [legend]
+    if len(legend) > style.width:
+        lines = [f"  {line}" for line in textwrap.wrap(legend, style.width - 5)]
+    if len("".join(lines)) <= style.width + 4:  # R then joins again what it has just wrapped.
+        lines = ["".join(lines)]
+    return ["---", "Signif. codes:  ", *lines]
 
 
-def test_grid(
+def statistics_grid(
     table: Labelled,
     digits: int,
     style: Style,
@@ -101,7 +101,7 @@ def test_grid(
 
 def coefficient_grid(table: Labelled, digits: int, style: Style) -> tuple[Grid, list[str]]:
     """Estimates, standard errors, statistics and p-values."""
-    return test_grid(table, digits, style, estimates=True, statistics=(2,))
+    return statistics_grid(table, digits, style, estimates=True, statistics=(2,))
 
 
 def anova_listing(
@@ -110,7 +110,7 @@ def anova_listing(
     """R's `print.anova`, which knows each column by its name."""
     statistics = [j for j, name in enumerate(table.columns) if _STATISTIC.match(name)]
     zapped = [j for j in range(len(table.columns)) if j not in statistics]
-    grid, legend = test_grid(table, style.fewer(fewer), style, False, statistics, zapped, "")
+    grid, legend = statistics_grid(table, style.fewer(fewer), style, False, statistics, zapped, "")
     return [Section(heading, grid, legend)]
 
 
@@ -119,3 +119,27 @@ def coeftest_listing(table: Labelled, style: Style, normal: bool) -> Listing:
     title = f"{'z' if normal else 't'} test of coefficients"
     grid, legend = coefficient_grid(table, style.fewer(2), style)
     return [Section(["", f"{title}:", ""], grid, [*legend, ""], caption=title)]
+
+
+def htest_listing(
+    method: str,
+    data_name: str,
+    name: str,
+    statistic: float,
+    df: int | None,
+    p_value: float,
+    alternative: str | None,
+    style: Style,
+) -> Listing:
+    """A test with one statistic."""
+    digits = style.fewer(0)
+    parts = [f"{name} = {format_number(statistic, max(1, digits - 2))}"]
+    if df is not None:
+        parts.append(f"df = {df}")
+    shown = format_p_values([p_value], max(1, digits - 3))[0]
+    parts.append(f"p-value {shown}" if shown[0] == "<" else f"p-value = {shown}")
+    lines = ["", *wrapped(method, style.width, "\t"), "", f"data:  {data_name}"]
+    lines += wrapped(", ".join(parts), style.width)
+    if alternative:
+        lines.append(f"alternative hypothesis: {alternative}")
+    return [Section([*lines, ""])]

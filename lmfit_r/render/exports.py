@@ -20,10 +20,9 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", '"': r"\texttt{\char34}"}
-    # After the `\\` that ends a row, a bare `[` or `*` would be read as part of it.
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}
     | {"²": r"\textsuperscript{2}", "≤": r"$\le$", "≥": r"$\ge$", "−": "$-$"}
 )
+_TABLE_STYLE = "border-collapse: collapse; border-block: 2px solid; white-space: nowrap"
 _NUMBER = re.compile(r"[(\[]?-?[\d.]+(e[-+]\d+)?(, -?[\d.]+(e[-+]\d+)?)?[)\]]?[*.]*")
 # Entities, not backslashes, for what MathJax or an HTML parser would see before Markdown does.
 _MARKDOWN = str.maketrans(
@@ -33,10 +32,12 @@ _MARKDOWN = str.maketrans(
 
 def latex_text(text: str) -> str:
     """Text that LaTeX sets as it stands, with a true minus sign in a number."""
-    escaped = text.translate(_LATEX)
     if _NUMBER.fullmatch(text):
-        return escaped.replace("-", "$-$")
-    return re.sub(r"-(?=-)", "-{}", escaped)
+        escaped = re.sub(r"(?<!e)-[\d.]+", r"$\g<0>$", text)
+    else:
+        escaped = re.sub(r"-(?=-)", "-{}", text.translate(_LATEX))
+    # After the `\\` that ends a line, a bare `[` or `*` would be read as part of it.
+    return "{}" + escaped if escaped.startswith(("[", "*")) else escaped
 
 
 def markdown_text(text: str) -> str:
@@ -92,10 +93,23 @@ def to_markdown(listing: Listing) -> str:
     )
 
 
+def _html_table(grid: Grid) -> str:
+    """Styled inline, with booktabs' rules, so that it needs no style sheet."""
+    text = _table(grid, html_text, "unsafehtml")
+    text = re.sub(
+        r'<(t[dh])(?: style="([^"]*)")?>', r'<\1 style="padding: 0.15em 0.6em; \2">', text
+    )
+    lines = text.replace("<table>", f'<table style="{_TABLE_STYLE}">').split("\n")
+    body = [place for place, line in enumerate(lines) if line.startswith("<tr><td")]
+    for row in {0, *grid.rules} & set(range(len(body))):
+        lines[body[row]] = lines[body[row]].replace("<tr>", '<tr style="border-top: 1px solid">')
+    return "\n".join(lines)
+
+
 def to_html(listing: Listing) -> str:
     """Tables and paragraphs, in one `div` of class `lmfit_r`."""
     parts = (
-        _table(block, html_text, "unsafehtml")
+        _html_table(block)
         if isinstance(block, Grid)
         else "<p>" + "<br>\n".join(map(html_text, block)) + "</p>"
         for block in _blocks(listing)

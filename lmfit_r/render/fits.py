@@ -8,13 +8,14 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.numbers import format_c, format_number, format_numbers, rounded
+from lmfit_r.base.text import pad_right
 from lmfit_r.design.columns import Design
 from lmfit_r.formula.deparse import deparse_lines, quoted_name
 from lmfit_r.inference.coefficients import Goodness
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
 from lmfit_r.inference.table import Labelled
-from lmfit_r.render.coefficients import coefficient_grid, format_p_values
+from lmfit_r.render.coefficients import anova_listing, coefficient_grid, format_p_values
 from lmfit_r.render.layout import Grid, Listing, Section, grid_lines, to_text
 from lmfit_r.render.values import Style, matrix_listing, vector_grid, vector_listing, zap_small
 
@@ -88,13 +89,23 @@ def aov_listing(
         if aliased:
             foot.append(f"{aliased} out of {model.matrix.width} effects not estimable")
         foot.append(f"Estimated effects {'are balanced' if balanced else 'may be unbalanced'}")
+        foot += deleted_rows(model, "{}")
         squares = zap_small(squares, style.digits)
     if not labels:
         labels, df, squares, foot = ["<empty>"], [0], [0], []
     cells = zip(format_numbers(squares, style.digits), format_numbers(df, style.digits))
     grid = Grid(["Sum of Squares", "Deg. of Freedom"], labels, list(cells))
     head = ["Call:", *call_lines(model, "   "), "", "Terms:"]
-    return [Section(head, grid, foot and foot + deleted_rows(model, "{}"), caption="Terms")]
+    return [Section(head, grid, foot, caption="Terms")]
+
+
+def aov_summary_listing(table: Labelled, style: Style, intercept: bool, foot: list[str]) -> Listing:
+    """`print(summary(aov(...)))`."""
+    if not len(table.rows):
+        return [Section(["     " + " ".join(table.columns)], foot=foot)]
+    # R leaves room for the intercept's row, which it doesn't show.
+    rows = [pad_right(str(row), len("(Intercept)") * intercept) for row in table.rows]
+    return [*anova_listing(replace(table, rows=rows), style, fewer=3), Section(foot=foot)]
 
 
 def _residual_lines(model: LinearModel, style: Style) -> list[str]:

@@ -126,17 +126,15 @@ class Vector(_PrintedPandas, pd.Series):
     """A Series of unrounded numbers that prints as R prints a vector."""
 
     _plain = pd.Series
-    _metadata: ClassVar[list[str]] = ["_name", "_named", "_after"]
+    _metadata: ClassVar[list[str]] = ["_name", "_named"]
     _named = True
-    _after: Sequence[str] = ()
 
     @property
     def _constructor(self) -> type[pd.Series]:
         return pd.Series
 
     def _listing(self, style: Style) -> Listing:
-        listing = vector_listing(self.index, np.asarray(self), style, self._named)
-        return [*listing, Section(self._after)]
+        return vector_listing(self.index, np.asarray(self), style, self._named)
 
 
 Printer = Callable[[Labelled, Style], Listing]

@@ -8,8 +8,8 @@ import pandas as pd
 
 from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.inference.table import Labelled
-from lmfit_r.render.coefficients import format_p_values
-from lmfit_r.render.layout import Grid, Listing, Section, wrapped
+from lmfit_r.render.coefficients import htest_listing
+from lmfit_r.render.layout import Grid, Listing, Section
 from lmfit_r.render.values import Style, row_names
 from lmfit_r.results.printed import Fields, Printed, Table
 
@@ -50,17 +50,8 @@ class HTest(Printed, Fields):
     )
 
     def _listing(self, style: Style) -> Listing:
-        digits = style.fewer(0)
-        parts = [f"{self.statistic_name} = {format_number(self.statistic, max(1, digits - 2))}"]
-        if self.parameter is not None:
-            parts.append(f"df = {self.parameter}")
-        p_value = format_p_values([self.p_value], max(1, digits - 3))[0]
-        parts.append(f"p-value {p_value}" if p_value[0] == "<" else f"p-value = {p_value}")
-        lines = ["", *wrapped(self.method, style.width, "\t"), "", f"data:  {self.data_name}"]
-        lines += wrapped(", ".join(parts), style.width)
-        if self.alternative:
-            lines.append(f"alternative hypothesis: {self.alternative}")
-        return [Section([*lines, ""])]
+        numbers = self.statistic_name, self.statistic, self.parameter, self.p_value
+        return htest_listing(self.method, self.data_name, *numbers, self.alternative, style)
 
 
 class _Steps(Table):

@@ -7,14 +7,12 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.inference import anova, coefficients
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
 from lmfit_r.inference.table import Labelled
 from lmfit_r.render import fits
-from lmfit_r.render.coefficients import anova_listing
-from lmfit_r.render.layout import Listing, Section
+from lmfit_r.render.layout import Listing
 from lmfit_r.render.values import Style
 from lmfit_r.results.fits import Expression
 from lmfit_r.results.printed import Fields, Printed, Table, Vector, square, table, vector
@@ -150,20 +148,16 @@ class GlmSummary(Summary):
         return square(self._model.kept_names, self.dispersion * unscaled)
 
 
-def _aov_printer(source: Labelled, style: Style, margin: int, foot: list[str]) -> Listing:
-    if not len(source.rows):
-        return [Section(["     " + " ".join(source.columns)], foot=foot)]
-    rows = [pad_right(str(row), margin) for row in source.rows]
-    listing = anova_listing(Labelled(rows, source.columns, source.values), style, fewer=3)
-    return [*listing, Section(foot=foot)]
-
-
 def aov_summary(model: LinearModel) -> Table:
     """The analysis of variance as `summary(aov(...))` shows it."""
     source = anova.variance_table(model)
     if not model.df_residual:
         source = Labelled(source.rows[:-1], source.columns[:3], source.values[:-1, :3])
-    # R leaves room for the intercept's row, which it doesn't show.
-    margin = display_width("(Intercept)") * model.design.terms.intercept
-    printer = partial(_aov_printer, margin=margin, foot=fits.deleted_rows(model, "{}"))
-    return table(source, printer)
+    return table(
+        source,
+        partial(
+            fits.aov_summary_listing,
+            intercept=model.design.terms.intercept,
+            foot=fits.deleted_rows(model, "{}"),
+        ),
+    )

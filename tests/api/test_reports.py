@@ -84,3 +84,11 @@ def test_odds_and_rate_ratios(birthwt):
     assert equation(fit).startswith("logit(P(low = 1)) = 0.3325 - 0.02248 * age")
     counts = glm("breaks ~ tension", "poisson", data("warpbreaks"))
     assert "0.7252 times the mean breaks (rate ratio" in explain(counts)
+
+
+def test_awkward_models_get_no_false_statement(mtcars):
+    assert "not interpreted" in explain(lm("mpg ~ wt + offset(wt)", mtcars))
+    assert "against the reference level 6" in explain(lm("mpg ~ C(factor(cyl), base = 2)", mtcars))
+    empty_cell = equation(lm("mpg ~ factor(cyl) * factor(gear)", mtcars), by="cyl")
+    assert "cyl = 8: predicted mpg = 15.05 + NA * [gear = 4]" in empty_cell
+    assert "cyl^2" not in equation(lm("mpg ~ cyl + I(cyl^2) + wt", mtcars), by="cyl")

@@ -61,3 +61,12 @@ def test_residuals_align_with_the_frame():
     fit = lm("Ozone ~ Wind", d)
     d["r"] = resid(fit)
     np.testing.assert_allclose(d.r, d.Ozone - fit.coef.iloc[0] - fit.coef.iloc[1] * d.Wind)
+
+
+def test_positions_from_numpy_and_repeated_labels(mtcars):
+    assert lm("mpg ~ wt", mtcars, subset=np.where(mtcars.am == 1)).coef.equals(
+        lm("mpg ~ wt", mtcars, subset="am == 1").coef
+    )
+    assert lm("mpg ~ wt", mtcars, subset=mtcars.index[[0, 0, 0, 1, 2]]).nobs() == 5
+    with pytest.raises(DataError, match="for a mask"):
+        lm("mpg ~ wt", mtcars, subset=mtcars.am)

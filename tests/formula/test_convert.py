@@ -98,3 +98,19 @@ def test_duplicate_column_names_are_refused_only_when_used(mtcars):
     for right in ("hp", "."):
         with pytest.raises(DataError, match="2 columns are named `hp`"):
             lm(f"mpg ~ {right}", doubled)
+
+
+def test_float32_compares_and_groups_as_the_decimals_it_stands_for():
+    plain = data_frame(y=[1, 2, 4, 3, 5, 9], x=[0.1, 0.2, 0.3] * 2)
+    for right in ("I(x > 0.2)", "I(x == 0.3)", "factor(x)"):
+        assert str(coef(lm(f"y ~ {right}", plain.astype("f4")))) == str(
+            coef(lm(f"y ~ {right}", plain))
+        )
+
+
+def test_local_midnights_are_dates():
+    days = pd.date_range("2020-01-01", periods=4)
+    d = data_frame(y=[1, 2, 4, 3], t=days)
+    for right in ("t", "factor(t)"):
+        local = lm(f"y ~ {right}", d.assign(t=days.tz_localize("Europe/Paris")))
+        assert coef(local).equals(coef(lm(f"y ~ {right}", d)))

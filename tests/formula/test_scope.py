@@ -77,3 +77,13 @@ def test_a_pickle_holds_nothing_else_of_the_caller_s(mtcars):
     loaded = pickle.loads(stored)
     assert str(summary(loaded)) == str(summary(fit))
     assert predict(loaded, {"wt": 3}).equals(predict(fit, {"wt": 3}))
+
+
+def test_a_pickle_holds_no_unused_column(mtcars):
+    mtcars["note"] = "private"
+    assert b"private" not in pickle.dumps(lm("mpg ~ wt", mtcars))
+
+
+def test_an_index_level_comes_before_the_caller_s_variable(mtcars):
+    wt = np.arange(32)  # noqa: F841
+    assert coef(lm("mpg ~ wt", mtcars.set_index("wt"))).equals(coef(lm("mpg ~ wt", mtcars)))

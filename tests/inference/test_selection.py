@@ -47,3 +47,11 @@ def test_add1_scores_the_models_that_update_would_fit():
 def test_different_responses_are_refused(mtcars):
     with pytest.raises(LmfitError, match="different responses"):
         anova(lm("mpg ~ wt", mtcars), lm("log(mpg) ~ wt + hp", mtcars))
+
+
+def test_new_columns_are_not_paired_with_rows_that_have_moved(mtcars):
+    d = mtcars.reset_index()
+    fit = lm("mpg ~ wt", d)
+    d.sort_values("mpg", inplace=True, ignore_index=True)
+    with pytest.raises(DataError, match="changed since the fit"):
+        add1(fit, "~ . + hp")

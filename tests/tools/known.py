@@ -20,7 +20,8 @@ def only_zeros_differ(expected, found):
     theirs, ours = _numbers(expected), _numbers(found)
     both = np.abs(np.r_[theirs, ours])
     floor = 1e-12 * both.max(initial=1)
-    if not ((both > 0) & (both < floor)).any() or _words(expected) != _words(found):
+    small = [sorted(values[np.abs(values) < floor]) for values in (theirs, ours)]
+    if small[0] == small[1] or _words(expected) != _words(found):
         return False
     if len(theirs) == len(ours) and np.allclose(theirs, ours, rtol=1e-7, atol=floor):
         return True
@@ -41,6 +42,10 @@ def known_difference(trial, check, expected, found):
     refused = expected.startswith("Error:")
     aliased = lambda: "aliased" in expected or "I(2 * u)" in trial.fit  # noqa: E731
     incomplete = trial.data.isna().any(axis=None)
+    if "influence_measures" in check and "東" in found:
+        return "abbreviations of wide characters"
+    if "every weight is zero" in found:
+        return "all weights are zero"
     if "TukeyHSD" in check and _nearly(expected, found, 2.1e-6):
         return "the last digit of Tukey's limits"
     if "boxcox" in check and "weights" in trial.fit:
@@ -53,14 +58,14 @@ def known_difference(trial, check, expected, found):
         return "Rao's test without an intercept"
     if check.startswith("cols") and "cbind" in trial.fit and "formula" not in check:
         return "a matrix variable takes several columns" if "matrix" not in check else None
-    if refused and aliased() and "Anova" in check:
+    if refused and (aliased() or "non-conformable" in expected) and "Anova" in check:
         return "Wald tests of an aliased fit"
     if "na.exclude" in trial.fit and incomplete:
         if refused or "<NA>" in expected or 'type="partial"' in check or "prediction" in check:
             return "na.exclude works everywhere"
     elif "step(" in check and "number of rows in use has changed" in expected:
         return "step keeps the fit's rows"
-    if re.search(r"add1|step\(.*~", check) and re.search(r"\w(\)*)(:| / )", trial.fit):
+    if re.search(r"add1|step\(.*~", check) and re.search(r" [:/] ", trial.fit):
         return "add1 keeps the model's coding"
     if re.search(r"y - u ~ \. .*u", trial.fit):
         return "a response's variable after `.`"
