@@ -115,6 +115,21 @@ def from_series(column: pd.Series) -> Value:
     return _objects(column.astype(object))
 
 
+def short_numeric_column(table: pd.DataFrame, name: str) -> Array | None:
+    """A copy of a short float64 or int64 column; None for any other, which `from_series` takes.
+
+    Making Series is a third of the time of a small fit. pandas has no public way round that, so
+    this uses a private one for as long as it is there.
+    """
+    read = getattr(pd.DataFrame, "_get_column_array", None)
+    if read is None or len(table) >= _WORTH_BORROWING or name not in table.columns:
+        return None
+    place = table.columns.get_loc(name)
+    column = read(table, place) if isinstance(place, int) and table.columns.nlevels == 1 else None
+    plain = type(column) is np.ndarray and column.dtype.kind in "fi" and column.itemsize == 8
+    return np.array(column, dtype=float) if plain else None
+
+
 def _is_polars(thing: object) -> bool:
     return type(thing).__module__.startswith("polars.")
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.formula.convert import aligned, to_value
+from lmfit_r.formula.convert import aligned, short_numeric_column, to_value
 from lmfit_r.formula.values import Value
 
 
@@ -81,7 +81,13 @@ class Scope:
         """The value of a name, or None if there is none."""
         if name in self.memory.inputs:
             return self.memory.inputs[name]
-        column = None if self.data is None else column_of(self.data, name)
+        data, memory = self.data, self.memory
+        if data is not None and data.index is memory.index:
+            numbers = short_numeric_column(data, name)
+            if numbers is not None:
+                memory.from_data.add(name)
+                return memory.inputs.setdefault(name, numbers)
+        column = None if data is None else column_of(data, name)
         if column is None:
             if name in self.env:
                 self.memory.from_env.add(name)

@@ -49,8 +49,7 @@ def r_outputs(trials, wanted, nudge=0):
     for number, check in wanted:
         if number != current:
             current, trial = number, trials[number]
-            data = frame_to_r(trial.data)
-            snippets.append(f"d <- {f'nudged({data}, {nudge})' if nudge else data}; rm(fit)")
+            snippets.append(f"{trial.reading}; if ({nudge}) d <- nudged(d, {nudge}); rm(fit)")
             snippets.append(f"new <- na.omit(d)[1:4, ]; fit <- {to_r(trial.fit)}")
         places.append(len(snippets))
         snippets.append(f"invisible(fit); {to_r(check)}")
@@ -91,6 +90,8 @@ def first_differences(expected, found, count):
 
 
 def compare(trials, folder, verbose):
+    for number, trial in trials.items():
+        trial.reading = frame_to_r(trial.data, f"{folder}/{number}.csv")
     wanted = [(number, check) for number, trial in trials.items() for check in trial.checks]
     counts, differences = collections.Counter(), {}
     for (number, check), expected in zip(wanted, r_outputs(trials, wanted), strict=True):

@@ -1,6 +1,5 @@
 """Seeded random data, models and formulas, each written in both R and Python."""
 
-import json
 import re
 from dataclasses import dataclass
 
@@ -17,6 +16,7 @@ class Trial:
     data: pd.DataFrame
     fit: str
     checks: list[str]
+    reading: str = ""  # R code that makes `d`.
 
 
 def to_r(code):
@@ -28,28 +28,16 @@ def to_r(code):
     return code.replace("vcov=", "vcov.=")
 
 
-def column_to_r(column):
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        levels = column_to_r(pd.Series(column.cat.categories))
-        ordered = str(column.cat.ordered).upper()
-        return f"factor({column_to_r(column.astype(object))}, {levels}, ordered = {ordered})"
-
-    def cell(value):
-        if pd.isna(value):
-            return "NA"
-        if isinstance(value, str | bool):
-            return (
-                json.dumps(value, ensure_ascii=False)
-                if isinstance(value, str)
-                else str(value).upper()
-            )
-        return float(value).hex()
-
-    return f"c({', '.join(map(cell, column.tolist()))})"
-
-
-def frame_to_r(frame):
-    return f"data.frame({', '.join(f'{name} = {column_to_r(frame[name])}' for name in frame)})"
+def frame_to_r(frame, path):
+    """R code that reads the frame back from a file, to the last bit."""
+    frame.to_csv(path, index=False, na_rep="NA", float_format=lambda value: float(value).hex())
+    kinds = {"b": "logical", "i": "numeric", "f": "numeric", "O": "character"}
+    classes = ", ".join(f'"{kinds[dtype.kind]}"' for dtype in frame.dtypes)
+    code = f'd <- read.csv("{path}", colClasses = c({classes}))'
+    for name, column in frame.select_dtypes("category").items():
+        levels = ", ".join(f'"{level}"' for level in column.cat.categories)
+        code += f"; d${name} <- factor(d${name}, c({levels}), ordered = {int(column.cat.ordered)})"
+    return code
 
 
 def pick(rng, *choices):
