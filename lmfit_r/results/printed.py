@@ -150,7 +150,7 @@ class Table(_PrintedPandas, pd.DataFrame):
 
     _plain = pd.DataFrame
     _metadata: ClassVar[list[str]] = ["_printer", "_details"]
-    _printer: Printer = partial(as_matrix)
+    _printer: Printer = staticmethod(as_matrix)
     _details: Mapping[str, Any] = {}  # What `tidy` needs beyond the numbers.
 
     @property

@@ -52,6 +52,6 @@ def test_different_responses_are_refused(mtcars):
 def test_new_columns_are_not_paired_with_rows_that_have_moved(mtcars):
     d = mtcars.reset_index()
     fit = lm("mpg ~ wt", d)
-    d.sort_values("mpg", inplace=True, ignore_index=True)
+    d[d.columns] = d.sort_values("mpg", ignore_index=True)
     with pytest.raises(DataError, match="changed since the fit"):
         add1(fit, "~ . + hp")
