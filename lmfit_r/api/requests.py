@@ -1,63 +1,33 @@
 """The arguments of `lm`, `aov` and `glm`, checked and turned into a request and a scope."""
 
-import ast
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lmfit_r.api.caller import Caller
-from lmfit_r.api.families import as_family
-from lmfit_r.base.arguments import choose
+from lmfit_r.api.echo import EXPRESSIONS, call_words, na_action_name
 from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.base.options import settings
 from lmfit_r.design.columns import ContrastChoices
-from lmfit_r.design.frame import NA_ACTIONS, Extras
+from lmfit_r.design.frame import Extras
 from lmfit_r.design.request import Request
 from lmfit_r.formula.convert import as_frame, to_value
 from lmfit_r.formula.evaluate import evaluate
 from lmfit_r.formula.parse import formula_text, parse
 from lmfit_r.formula.scope import Scope
 from lmfit_r.formula.terms import Terms, cached_terms
-from lmfit_r.formula.tree import Node, call
+from lmfit_r.formula.tree import Node
 from lmfit_r.formula.values import Logical, Matrix, array_of, length
-
-# The order in which R records arguments. Any others follow as they were written.
-_ORDER = {
-    "lm": ("formula", "data", "subset", "weights", "na_action", "contrasts", "offset"),
-    "aov": ("formula", "data", "contrasts"),
-    "glm": (
-        "formula",
-        "family",
-        "data",
-        "weights",
-        "subset",
-        "na_action",
-        "start",
-        "offset",
-        "control",
-        "contrasts",
-    ),
-}
-_EXPRESSIONS = ("subset", "weights", "offset")
-_MOST_ECHOED_VALUES = 30
 
 
 def parse_terms(source: str, data: pd.DataFrame | None) -> tuple[Node, Terms]:
     """A formula as it was written, and its terms."""
     columns = tuple(map(str, data.columns.tolist())) if data is not None and "." in source else None
     return cached_terms(source, columns)
-
-
-def _na_action(name: object) -> str:
-    written = name.replace("_", ".") if isinstance(name, str) else name
-    if isinstance(written, str) and not written.startswith("na"):
-        written = f"na.{written}"
-    return choose("na_action", written, NA_ACTIONS)
 
 
 def _contrasts(given: object) -> ContrastChoices:
@@ -77,65 +47,6 @@ def _contrasts(given: object) -> ContrastChoices:
             Matrix(value.values) if numbered and isinstance(value, Matrix) else value
         )
     return ContrastChoices(chosen, settings().contrasts)
-
-
-def _literal(value: object) -> Node | None:
-    """A small Python value in R's spelling."""
-    if isinstance(value, bool):
-        return Node("constant", str(value).upper())
-    if isinstance(value, str | Real):
-        return Node("string", value) if isinstance(value, str) else Node("number", float(value))
-    if not isinstance(value, list | tuple | dict) or len(value) > _MOST_ECHOED_VALUES:
-        return None
-    pairs = value.items() if isinstance(value, dict) else (("", item) for item in value)
-    matrix = Node("verbatim", "<matrix>") if isinstance(value, dict) else None
-    parts = [(str(name), _literal(item) or matrix) for name, item in pairs]
-    whole = [(name, part) for name, part in parts if part]
-    return (
-        call("list" if isinstance(value, dict) else "c", whole)
-        if len(whole) == len(parts)
-        else None
-    )
-
-
-def _family_words(given: Any, caller: Caller) -> Node:
-    """The caller's words in R's spelling: `lmfit_r.inverse_gaussian` is `inverse.gaussian`."""
-    family, words = as_family(given), caller.words("family", given, "")
-    if words.kind == "verbatim":
-        return call(family.family, [("link", Node("string", family.link))])
-    spelt = str(words.value).rpartition(".")[2].replace("_", ".")
-    return replace(words, value=spelt) if spelt == family.family else words
-
-
-def _words(name: str, value: Any, caller: Caller) -> Node:
-    """An argument as the `Call:` line shows it."""
-    if name in _EXPRESSIONS and isinstance(value, str):
-        return parse(value)
-    if name == "na_action":
-        return Node("name", _na_action(value))
-    # Python's row positions would be read as R's row numbers, so they are not translated.
-    literal = None if name in ("subset", "data") else _literal(value)
-    named = isinstance(caller.written.get(name), ast.Name)
-    if literal and (isinstance(value, str | Real | dict) or not named):
-        return literal
-    if name == "family":
-        return _family_words(value, caller)
-    return caller.words(name, value, "<data frame>" if name == "data" else f"<{name}>")
-
-
-def call_words(
-    function: str, given: dict[str, Any], caller: Caller, earlier: Mapping[str, Node]
-) -> dict[str, Node]:
-    """The call's arguments, by R's names and in R's order."""
-    places = [name for name in caller.written if name in given]
-    words = {name.replace(".", "_"): node for name, node in earlier.items()}
-    for name in dict.fromkeys([*places, *given]):
-        if given[name] is None:
-            words.pop(name, None)
-        elif name != "env":
-            words[name] = _words(name, given[name], caller)
-    order = dict.fromkeys([*_ORDER[function], *words])
-    return {name.replace("_", "."): words[name] for name in order if name in words}
 
 
 def _labelled_rows(subset: slice | pd.Index, index: pd.Index | None) -> Any:
@@ -205,13 +116,13 @@ def make_request(
     """The request for a fit. `arguments` holds all but the formula and the data."""
     if not isinstance(arguments.get("env"), Mapping | None):
         raise LmfitError('`env` takes a dict, such as {"logit": my_function}')
-    if scope.data is None and any(name in arguments for name in _EXPRESSIONS):
+    if scope.data is None and any(name in arguments for name in EXPRESSIONS):
         _learn_row_labels(terms, scope)
-    subset, weights, offset = (
-        expression(name, arguments.get(name), scope) for name in _EXPRESSIONS
-    )
+    subset, weights, offset = (expression(name, arguments.get(name), scope) for name in EXPRESSIONS)
     action = arguments.get("na_action")
-    extras = Extras(subset, weights, offset, "na.omit" if action is None else _na_action(action))
+    extras = Extras(
+        subset, weights, offset, "na.omit" if action is None else na_action_name(action)
+    )
     kept = {name: _kept(value) for name, value in arguments.items() if name != "env"}
     contrasts = _contrasts(arguments.get("contrasts"))
     return Request(function, words, terms, scope.data, extras, contrasts, kept, home)

@@ -16,7 +16,7 @@ from lmfit_r.inference.model import Model, fit_linear
 
 def _setting(request: Request, name: str, default: float, kind: type = Real) -> Any:
     value = {**request.arguments, **request.arguments.get("control", {})}.get(name, default)
-    if not isinstance(value, kind) or not 0 < value < np.inf:  # type: ignore[operator]
+    if not isinstance(value, kind) or not (0 < value < np.inf or (name, value) == ("tol", 0)):  # type: ignore[operator]
         noun = "whole number" if kind is Integral else "number"
         raise LmfitError(f"`{name}` must be a positive {noun}, not {value!r}")
     return value

@@ -1,12 +1,14 @@
 """Changing a model: `update`, `drop1`, `add1` and `step`."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeVar
 
 import pandas as pd
 
 from lmfit_r.api.caller import Caller
-from lmfit_r.api.requests import call_words, make_request
+from lmfit_r.api.echo import call_words
+from lmfit_r.api.requests import make_request
 from lmfit_r.api.running import run
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
@@ -102,6 +104,8 @@ def _is_formula(scope: Any) -> bool:
 
 
 def _rules(scale: float, k: float, test: str) -> Rules:
+    if not all(isinstance(number, Real) and number >= 0 for number in (scale, k)):
+        raise LmfitError("`scale` and `k` must be numbers, and not negative")
     return Rules(scale, k, choose("test", test, selection.TESTS))
 
 

@@ -96,8 +96,12 @@ def tidy(
     if isinstance(x, Comparisons):
         return _tidy_comparisons(x)
     if isinstance(x, HTest):
-        row = {"statistic": x.statistic, "p.value": x.p_value, "parameter": x.parameter}
-        row |= {"method": x.method, "alternative": x.alternative}  # type: ignore[dict-item]
+        row: dict[str, Any] = {
+            "statistic": x.statistic,
+            "p.value": x.p_value,
+            "parameter": x.parameter,
+        }
+        row |= {"method": x.method, "alternative": x.alternative}
         return pd.DataFrame({name: [value] for name, value in row.items() if value is not None})
     x = aov_summary(x._model) if isinstance(x, VarianceFit) else x
     if isinstance(x, Table):

@@ -57,12 +57,12 @@ def shapiro_wilk(sample: Array) -> tuple[float, float]:
     w = min(float(weights @ (x[::-1] - x)[: len(weights)]) ** 2 / float(x @ x), 1 - 1e-16)
     if count == 3:
         return w, max(0.0, float(6 / np.pi * (np.arcsin(w**0.5) - np.pi / 3)))
-    value, size, (mean, spread) = np.log1p(-w), np.log(count), _LARGE_SAMPLE
-    if count < 12:
-        value, size, (mean, spread) = -np.log(0.459 * count - 2.273 - value), count, _SMALL_SAMPLE  # type: ignore[assignment]
-    return w, float(
-        special.ndtr((_polynomial(mean, size) - value) / np.exp(_polynomial(spread, size)))
-    )
+    small, value = count < 12, float(np.log1p(-w))
+    if small:
+        value = -np.log(0.459 * count - 2.273 - value)
+    size = count if small else np.log(count)
+    mean, spread = (_polynomial(own, size) for own in (_SMALL_SAMPLE if small else _LARGE_SAMPLE))
+    return w, float(special.ndtr((mean - value) / np.exp(spread)))
 
 
 def breusch_pagan(model: LinearModel, matrix: ModelMatrix, studentize: bool) -> tuple[float, int]:
