@@ -107,8 +107,9 @@ def _whole(
         fit = table(Labelled(index, ["fit", "lwr", "upr"], padded))
     if not se_fit:
         return fit
-    # R prints no names for an unweighted fit's own rows, nor if there is one coefficient.
+    # R prints no names for an unweighted fit's own rows, nor for a lone linear coefficient.
     named = model.rank > 1 and (new.matrix is not model.matrix or model.working_weights is not None)
+    named |= response and isinstance(model, GeneralizedModel)
     errors = vector(*new.rows.pad(np.sqrt(variances * model.dispersion) * slope), named)
     return _record(model, {"fit": fit, "se.fit": errors})
 
