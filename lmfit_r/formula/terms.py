@@ -231,12 +231,27 @@ def _dot_meaning(formula: Node, columns: Sequence[str] | None) -> Node:
     return chain("+", others) if others else Node("constant", "NULL")
 
 
+def _with_late_names(terms: Terms, right: Node, columns: Sequence[str]) -> Terms:
+    """R orders last the bare names that follow `.` and are not among its columns."""
+    nodes = list(right.walk())
+    earlier = {node.value for node in nodes[: nodes.index(DOT)] if node.kind == "name"}
+    known = (set(columns) - set(terms.formula.args[0].names() if terms.response else ())) | earlier
+    late = {
+        x for x, node in terms.variables.items() if node.kind == "name" and node.value not in known
+    }
+    late.discard(terms.response or "")
+    variables = {x: terms.variables[x] for x in sorted(terms.variables, key=late.__contains__)}
+    ordered = tuple(tuple(sorted(term, key=late.__contains__)) for term in terms.terms)
+    return replace(terms, variables=variables, terms=ordered)
+
+
 def terms_of(formula: Node, columns: Sequence[str] | None) -> Terms:
     """The terms of a formula, where `.` means the columns that the response doesn't use."""
     response, right = sides(formula)
-    if any(node == DOT for node in right.walk()):
-        right = substitute_dot(right, _dot_meaning(formula, columns), inside_calls=False)
-    return expand(joined(response, right))
+    if DOT not in right.walk():
+        return expand(formula)
+    written_out = substitute_dot(right, _dot_meaning(formula, columns), inside_calls=False)
+    return _with_late_names(expand(joined(response, written_out)), right, columns or ())
 
 
 @lru_cache(maxsize=256)

@@ -67,6 +67,4 @@ def known_difference(trial, check, expected, found):
         return "step keeps the fit's rows"
     if re.search(r"add1|step\(.*~", check) and re.search(r" [:/] ", trial.fit):
         return "add1 keeps the model's coding"
-    if re.search(r"y - u ~ \. .*u", trial.fit):
-        return "a response's variable after `.`"
     return None

@@ -254,8 +254,7 @@ def _with_contrasts(
     count = len(state["levels"])
     if contr is None or isinstance(contr, Factor):
         default = "poly" if found.ordered else "treatment"
-        written = default if contr is None else strings(contr)[0]
-        name = "contr." + written.removeprefix("contr.")
+        name = "contr." + (default if contr is None else strings(contr)[0]).removeprefix("contr.")
         if how_many is None and base is None:
             return replace(found, contrasts=None if contr is None else name)
         contr = _contrast_matrix(name, state["levels"], base)
