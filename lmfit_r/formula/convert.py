@@ -28,7 +28,7 @@ def label_of(level: object) -> str:
         return level
     if isinstance(level, bool | np.bool_):
         return "TRUE" if level else "FALSE"
-    if isinstance(level, int | np.integer) and (level % 100_000 or abs(int(level)) > 2**53):
+    if isinstance(level, int | np.integer) and (int(level) % 100_000 or abs(int(level)) > 2**53):
         return str(level)  # Only rounder numbers can be shorter in scientific notation.
     if isinstance(level, np.float32):
         level = float(str(level))

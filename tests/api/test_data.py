@@ -34,3 +34,10 @@ def test_factor_relevel_and_cut():
         "(146,241]",
         "(241,335]",
     ]
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "Int8"])
+def test_factor_and_relevel_of_small_integers(dtype):
+    cylinders = pd.Series([4, 8, 6], dtype=dtype)
+    assert factor(cylinders).cat.categories.tolist() == [4, 6, 8]
+    assert relevel(cylinders, cylinders[1]).cat.categories.tolist() == [8, 4, 6]
