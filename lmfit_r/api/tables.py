@@ -96,8 +96,10 @@ def _shown(fit: Fit, model: Model, limits: Array) -> tuple[list[str], Array]:
     return model.design.names, model.solution.padded(limits)
 
 
-def profile_limits(model: GeneralizedModel, level: float, parm: Any = None) -> Array:
-    """Profile limits of the estimated coefficients; NA for those that `parm` leaves out."""
+def own_limits(model: Model, level: float, parm: Any = None) -> Array:
+    """The limits of the estimated coefficients. A glm profiles only those in `parm`."""
+    if not isinstance(model, GeneralizedModel):
+        return wald_intervals(model.estimates, standard_errors(model), model.df_residual, level)
     wanted = set(chosen_places(parm, model.design.names))
     limits = np.full((model.rank, 2), NA)
     for place, column in enumerate(model.solution.kept):
@@ -113,11 +115,7 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> Any:
     """
     model = model_of(object, "confint")
     check_level(level)
-    if isinstance(model, GeneralizedModel):
-        limits = profile_limits(model, level, parm)
-    else:
-        limits = wald_intervals(model.estimates, standard_errors(model), model.df_residual, level)
-    result = interval_table(*_shown(object, model, limits), parm, level)
+    result = interval_table(*_shown(object, model, own_limits(model, level, parm)), parm, level)
     if isinstance(model, GeneralizedModel) and len(result) == 1:
         return vector(result.to_numpy()[0], result.columns)  # As in R.
     return result

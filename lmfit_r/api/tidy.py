@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.api.prediction import predict
-from lmfit_r.api.tables import profile_limits
+from lmfit_r.api.tables import own_limits
 from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
@@ -15,7 +15,6 @@ from lmfit_r.formula.convert import aligned, as_frame
 from lmfit_r.formula.evaluate import evaluate
 from lmfit_r.formula.scope import Scope
 from lmfit_r.inference import coefficients, criteria
-from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.influence import Influence
 from lmfit_r.inference.model import LinearModel, Model, numeric_response
 from lmfit_r.render.values import row_names
@@ -53,14 +52,10 @@ def _tidy_coefficients(
 
 
 def _tidy_fit(model: Model, level: float | None, exponentiate: bool) -> pd.DataFrame:
-    values, limits = coefficients.own_table(model).values, None
-    if level and isinstance(model, GeneralizedModel):
-        limits = profile_limits(model, level)
-    elif level:
-        limits = coefficients.wald_intervals(values[:, 0], values[:, 1], model.df_residual, level)
     padded = model.solution.padded
-    limits = None if limits is None else padded(limits)
-    return _tidy_coefficients(model.design.names, padded(values), limits, exponentiate)
+    values = padded(coefficients.own_table(model).values)
+    limits = padded(own_limits(model, level)) if level else None
+    return _tidy_coefficients(model.design.names, values, limits, exponentiate)
 
 
 def _tidy_table(x: Table, level: float | None, exponentiate: bool) -> pd.DataFrame:

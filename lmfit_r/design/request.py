@@ -65,6 +65,7 @@ def prepare(request: Request, scope: Scope, strict: bool = True) -> tuple[Frame,
 
 
 def _same_numbers(first: Array, second: Array) -> bool:
+    # Matching NaNs takes several more passes, which complete data needn't pay for.
     return np.array_equal(first, second) or np.array_equal(first, second, equal_nan=True)
 
 

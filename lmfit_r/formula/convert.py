@@ -41,7 +41,7 @@ def _categorical(column: pd.Series) -> Factor:
     categories, ordered = column.dtype.categories, bool(column.dtype.ordered)
     codes, of_numbers = column.array.codes.copy(), categories.dtype.kind in "biuf"
     if len(categories) > limits.LEVELS and of_numbers:
-        # IDs, which can only be clusters or be refused: not worth R's spelling.
+        # So many are IDs, bound to be refused or used as clusters, and R's spelling is slow.
         return Factor(codes, list(map(str, categories.tolist())), ordered, of_numbers=True)
     levels = categories.values if categories.dtype == "f4" else categories.tolist()
     labels = [label_of(level) for level in levels]

@@ -22,8 +22,7 @@ Evaluator = Callable[[Node, Scope], Value]
 
 _OF_A_TABLE: dict[str, Callable[[pd.DataFrame], object]] = {
     "nrow": len,
-    "rownames": lambda table: [label_of(label) for label in table.index],
-    "row.names": lambda table: [label_of(label) for label in table.index],
+    **dict.fromkeys(("rownames", "row.names"), lambda table: list(map(label_of, table.index))),
     "complete.cases": lambda table: table.notna().all(axis=1),
 }
 _OF_A_FIT = ("fitted", "fitted.values", "resid", "residuals", "predict", "hatvalues")
@@ -45,14 +44,13 @@ def _subtable(node: Node, scope: Scope, evaluate: Evaluator) -> Any:
         picks = [np.arange(len(table)), np.arange(table.shape[1])]
         if columns is not None:
             picks[1] = named_positions(columns, [str(name) for name in table.columns])
-        reordered = bool(rows) and rows[0] is not None
         if rows and rows[0] is not None:
             picks[0] = positions(rows[0], len(table))
         if len(rows) > 1 or any((pick < 0).any() for pick in picks):
             raise DataError("the subscripts are missing, too many or out of bounds")
     chosen = table.iloc[picks[0], picks[1]]
-    if reordered and len(chosen) == len(table):
-        chosen = chosen.set_axis(table.index)  # Or matching by label would undo the new order.
+    if len(chosen) == len(table):
+        chosen = chosen.set_axis(table.index)  # Or matching by label would undo a new order.
     return chosen.iloc[:, 0] if columns is not None and len(picks[1]) == 1 else chosen
 
 
