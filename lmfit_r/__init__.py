@@ -3,8 +3,7 @@
 To port R code, quote the formula, write `_` for `.`, and write `.` for `$`.
 """
 
-from lmfit_r.api.assumptions import boxcox, bptest, dwtest, shapiro_test, vif
-from lmfit_r.api.data import cut, data, data_frame, factor, relevel
+from lmfit_r.api.assumptions import boxcox, bptest, dwtest, vif
 from lmfit_r.api.experiments import Anova, TukeyHSD, model_tables
 from lmfit_r.api.extractors import (
     AIC,
@@ -27,15 +26,6 @@ from lmfit_r.api.extractors import (
     vcov,
     weights,
 )
-from lmfit_r.api.families import (
-    Gamma,
-    binomial,
-    gaussian,
-    inverse_gaussian,
-    poisson,
-    quasibinomial,
-    quasipoisson,
-)
 from lmfit_r.api.fitting import Aov, Glm, Lm, aov, glm, lm
 from lmfit_r.api.hypotheses import coefci, coeftest, linearHypothesis, vcovCL, vcovHC
 from lmfit_r.api.influence import (
@@ -49,9 +39,8 @@ from lmfit_r.api.influence import (
     rstandard,
     rstudent,
 )
-from lmfit_r.api.plots import abline, coefplot, plot, plot_fit, qqline, qqnorm
+from lmfit_r.api.plots import coefplot, plot, plot_fit
 from lmfit_r.api.prediction import predict
-from lmfit_r.api.printing import print
 from lmfit_r.api.reports import equation, explain, modelsummary
 from lmfit_r.api.selection import add1, drop1, step, update
 from lmfit_r.api.tables import anova, confint, confint_default, summary, summary_lm
@@ -65,7 +54,23 @@ from lmfit_r.base.errors import (
     ModelError,
 )
 from lmfit_r.base.options import options
-from lmfit_r.results.printed import Table, Vector
+from lmfit_r.classical.normality import shapiro_test
+from lmfit_r.core.families import (
+    Gamma,
+    binomial,
+    gaussian,
+    inverse_gaussian,
+    poisson,
+    quasibinomial,
+    quasipoisson,
+)
+from lmfit_r.describe.datasets import data
+from lmfit_r.describe.factors import cut, factor, relevel
+from lmfit_r.describe.frames import data_frame
+from lmfit_r.describe.printing import print
+from lmfit_r.graphics.abline import abline
+from lmfit_r.graphics.qq import qqline, qqnorm
+from lmfit_r.results.pandas_types import Table, Vector
 
 __version__ = "0.1.0"
 

@@ -1,7 +1,6 @@
 """R's recorded output, character for character."""
 
 import json
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -25,11 +24,6 @@ def frame(name):
 @pytest.mark.parametrize("name", CASES)
 def test_output_is_r_s(name, tmp_path):
     expected, found = CASES[name].output, run_python(CASES[name].python, tmp_path, frame=frame)
-    if name == "toolkit: influence.measures":
-        # One dfbeta is exactly zero. R prints 1.14e-18, and -1.37e-17 with the rows reversed.
-        zero = re.compile(r"[- ](\d\.\d\de-(1[5-9]|[23]\d)|0\.00e\+00)")
-        expected, found = (zero.sub("<zero>", text) for text in (expected, found))
-        assert expected.count("<zero>") == 1
     assert agree(expected, found), found
 
 

@@ -12,8 +12,8 @@ import pytest
 from tools.cases import read_cases
 
 import lmfit_r
-from lmfit_r.formula import outside
-from lmfit_r.formula.functions import FUNCTIONS
+from lmfit_r.language import table_parts
+from lmfit_r.language.functions import FUNCTIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,7 +51,7 @@ def test_links(page):
 def test_the_reference_is_complete():
     for page, names in (
         ("reference", lmfit_r.__all__),
-        ("formulas", [*FUNCTIONS, *outside.FUNCTIONS]),
+        ("formulas", [*FUNCTIONS, *table_parts.FUNCTIONS]),
     ):
         listed = re.findall(r"`([\w.]+)[`(]", text_of(ROOT / "docs" / f"{page}.md"))
         assert set(names) <= set(listed)

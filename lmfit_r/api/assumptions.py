@@ -6,41 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from lmfit_r.api.caller import Caller
-from lmfit_r.api.requests import new_request
 from lmfit_r.api.running import run
 from lmfit_r.base.arguments import choose
-from lmfit_r.base.errors import DataError, ModelError
+from lmfit_r.base.errors import ModelError
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
 from lmfit_r.design.columns import build_design
-from lmfit_r.design.companions import row_values
+from lmfit_r.design.extra_variables import row_values
 from lmfit_r.design.request import frame_for
-from lmfit_r.formula.convert import as_frame, to_value
-from lmfit_r.formula.deparse import deparse
-from lmfit_r.formula.operators import vector as as_numbers
-from lmfit_r.formula.parse import parse_formula
-from lmfit_r.formula.terms import expand
-from lmfit_r.formula.values import Factor, array_of, as_factor
+from lmfit_r.graphics.canvas import panels
 from lmfit_r.inference import assumptions
 from lmfit_r.inference.coefficients import ALTERNATIVES
-from lmfit_r.inference.distributions import chisq_tail, t_quantile
 from lmfit_r.inference.durbin_watson import durbin_watson
 from lmfit_r.inference.model import LinearModel
-from lmfit_r.inference.splines import interpolating_spline
-from lmfit_r.render.figures.canvas import panels
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.parse import parse_formula
+from lmfit_r.language.terms import expand
+from lmfit_r.probability.tails import chisq_tail, t_quantile
 from lmfit_r.render.figures.diagnostics import draw_box_cox
 from lmfit_r.results.fits import linear_model_of, model_of
-from lmfit_r.results.printed import Record, table, vector
-from lmfit_r.results.statistics import HTest
-
-
-def shapiro_test(x: Any) -> HTest:
-    """The Shapiro-Wilk test of normality, for 3 to 5,000 numbers. Missing values are left out."""
-    value = to_value(x, "x")
-    if value is None:
-        raise DataError("`shapiro_test` takes numbers, such as `resid(fit)`")
-    name = deparse(Caller(shapiro_test).words("x", x, "<values>"))
-    statistic, p_value = assumptions.shapiro_wilk(as_numbers(value))
-    return HTest("Shapiro-Wilk normality test", name, "W", statistic, p_value)
+from lmfit_r.results.htest import HTest
+from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.results.printable import Record
+from lmfit_r.solve.interpolation import interpolating_spline
+from lmfit_r.values.convert import as_frame
+from lmfit_r.values.vectors import Factor, array_of, as_factor
 
 
 def _model(verb: str, given: Any, data: Any, caller: Caller) -> tuple[LinearModel, str]:

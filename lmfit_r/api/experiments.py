@@ -13,7 +13,7 @@ from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.render import headings
 from lmfit_r.results.experiments import Comparisons, ModelTables
 from lmfit_r.results.fits import linear_model_of, model_of
-from lmfit_r.results.printed import Table, anova_table
+from lmfit_r.results.pandas_types import Table, anova_table
 
 
 def TukeyHSD(

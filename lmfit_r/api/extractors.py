@@ -7,20 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.api.caller import Caller
-from lmfit_r.api.requests import new_request
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import ModelError
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
 from lmfit_r.design.request import prepare
-from lmfit_r.formula.deparse import deparse
 from lmfit_r.inference import criteria
 from lmfit_r.inference.anova import check_same_rows
 from lmfit_r.inference.model import RESIDUAL_TYPES, Model
 from lmfit_r.inference.prediction import term_contributions
-from lmfit_r.inference.table import Labelled
+from lmfit_r.language.deparse import deparse
 from lmfit_r.render.fits import attribute_lines
 from lmfit_r.results.fits import Expression, Fit, VarianceFit, by_row, model_of, terms_table
-from lmfit_r.results.printed import Table, Vector, as_matrix, current_style, square, table, vector
+from lmfit_r.results.pandas_types import Table, Vector, as_matrix, square, table, vector
+from lmfit_r.results.printable import current_style
 from lmfit_r.results.statistics import LogLik
 from lmfit_r.results.summaries import Summary
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from lmfit_r.api import extractors, influence, plots, prediction, reports, selection, tables, tidy
-from lmfit_r.api.caller import Caller
-from lmfit_r.api.requests import new_request
 from lmfit_r.api.running import run
 from lmfit_r.base.errors import LmfitError
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
 from lmfit_r.inference.model import LinearModel
 from lmfit_r.results.fits import Fit, GeneralizedFit, LinearFit, VarianceFit, linear_model_of
 

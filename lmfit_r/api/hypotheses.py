@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.api.caller import Caller
 from lmfit_r.api.tables import interval_table
 from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.design.companions import row_values
-from lmfit_r.formula.values import array_of
+from lmfit_r.core.caller import Caller
+from lmfit_r.design.extra_variables import row_values
 from lmfit_r.inference import hypotheses, robust
 from lmfit_r.inference.coefficients import ALTERNATIVES, coefficient_table, wald_intervals
 from lmfit_r.inference.marginal import check_aliasing
 from lmfit_r.inference.model import LinearModel, Model
+from lmfit_r.listings.coefficients import coeftest_listing
 from lmfit_r.render import headings
-from lmfit_r.render.coefficients import coeftest_listing
 from lmfit_r.results.fits import VarianceFit, model_of
-from lmfit_r.results.printed import Table, anova_table, square, table
+from lmfit_r.results.pandas_types import Table, anova_table, square, table
+from lmfit_r.values.vectors import array_of
 
 
 def vcovHC(x: Any, type: str = "HC3") -> Table:

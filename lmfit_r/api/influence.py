@@ -6,13 +6,13 @@ import numpy as np
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.inference.influence import Influence
-from lmfit_r.inference.table import Labelled
 from lmfit_r.render.influence import measure_names
 from lmfit_r.results.fits import model_of
 from lmfit_r.results.influence import InfluenceMeasures
-from lmfit_r.results.printed import Table, Vector, table, vector
+from lmfit_r.results.pandas_types import Table, Vector, table, vector
 
 # A row that is fitted exactly gives 0/0, which is reported as NaN.
 _quietly = np.errstate(all="ignore")

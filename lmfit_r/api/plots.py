@@ -5,24 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from lmfit_r.api.caller import Caller
 from lmfit_r.api.hypotheses import wald_estimates
 from lmfit_r.api.reports import named_fits
 from lmfit_r.base.arguments import check_level
-from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, ModelError
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
-from lmfit_r.formula.convert import to_value
-from lmfit_r.formula.operators import vector as as_numbers
-from lmfit_r.formula.values import Value, length
+from lmfit_r.core.caller import Caller
+from lmfit_r.graphics import canvas
 from lmfit_r.inference.coefficients import wald_intervals
 from lmfit_r.inference.curves import trace
-from lmfit_r.inference.diagnostics import Diagnostics, normal_scores, quartile_line
-from lmfit_r.inference.table import Labelled
-from lmfit_r.render.figures import canvas, diagnostics, estimates
+from lmfit_r.inference.diagnostics import Diagnostics
+from lmfit_r.render.figures import diagnostics, estimates
 from lmfit_r.render.headings import formula_line
 from lmfit_r.results.experiments import Comparisons
-from lmfit_r.results.fits import Fit, model_of
+from lmfit_r.results.fits import model_of
+from lmfit_r.values.convert import to_value
+from lmfit_r.values.vectors import Value, length
 
 
 def _returned(axes: list[Any]) -> Any:
@@ -106,67 +105,6 @@ def plot_fit(
     (ax,) = canvas.panels(ax)
     estimates.draw_tracing(ax, tracing, level)
     return ax
-
-
-def _line_of(fit: Fit) -> tuple[float, float]:
-    model = fit._model
-    intercept, values = model.design.terms.intercept, model.solution.coefficients.tolist()
-    straight = getattr(getattr(model, "family", None), "link", "identity") == "identity"
-    if len(values) - intercept > 1 or model.offset is not None or not straight:
-        raise ModelError("this fit is not one straight line; `plot_fit` draws it")
-    values = [*([] if intercept else [0.0]), *values, 0.0, 0.0]
-    return values[0], values[1]
-
-
-def abline(
-    a: Any = None,
-    b: float | None = None,
-    h: Any = None,
-    v: Any = None,
-    *,
-    ax: Any = None,
-    **style: Any,
-) -> Any:
-    """Add straight lines to `ax`, or to the current plot.
-
-    `a` is a fit with one predictor, or an intercept with the slope `b`. `h` and `v` are the places
-    of horizontal and vertical lines. Other keywords are matplotlib's, or `col`, `lty` and `lwd`.
-    """
-    if isinstance(a, Fit):
-        a, b = _line_of(a)
-    elif b is None and np.size(a) == 2:
-        a, b = np.ravel(a)
-    if (a is None) != (b is None):
-        raise LmfitError("`abline` takes a fit, or both an intercept and a slope")
-    ax = ax or canvas.pyplot().gca()
-    style = canvas.line_style(style)
-    if b is not None:
-        canvas.straight_line(ax, a, b, **style)
-    for places, draw in ((h, ax.axhline), (v, ax.axvline)):
-        for place in np.ravel([] if places is None else places):
-            draw(place, **style)
-    return ax
-
-
-def _sample(y: Any) -> Array:
-    value = to_value(y, "y")
-    if value is None or np.isnan(as_numbers(value)).all():
-        raise DataError("a Q-Q plot takes numbers, such as `resid(fit)`")
-    return as_numbers(value)
-
-
-def qqnorm(y: Any, *, main: str = "Normal Q-Q Plot", ax: Any = None) -> Any:
-    """A normal Q-Q plot of some numbers."""
-    values = _sample(y)
-    (ax,) = canvas.panels(ax)
-    canvas.points(ax, normal_scores(values), values)
-    canvas.label(ax, "Theoretical Quantiles", "Sample Quantiles", main)
-    return ax
-
-
-def qqline(y: Any, *, ax: Any = None, **style: Any) -> Any:
-    """Add the line through the quartiles to a Q-Q plot: `ax`, or the current one."""
-    return abline(*quartile_line(_sample(y)), ax=ax, **style)
 
 
 def coefplot(

@@ -4,25 +4,26 @@ from typing import Any
 
 import numpy as np
 
-from lmfit_r.api.caller import Caller
-from lmfit_r.api.requests import expression
 from lmfit_r.api.tables import chosen_places
 from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, warn
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.core.call import expression
+from lmfit_r.core.caller import Caller
 from lmfit_r.design.replay import NewRows, replay
 from lmfit_r.design.request import scope_of
-from lmfit_r.formula.convert import as_frame
-from lmfit_r.formula.evaluate import evaluate
-from lmfit_r.formula.operators import vector as as_numbers
-from lmfit_r.formula.scope import Scope
 from lmfit_r.inference import prediction
 from lmfit_r.inference.coefficients import wald_intervals
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.scope import Scope
 from lmfit_r.results.fits import model_of, terms_table
-from lmfit_r.results.printed import Record, table, vector
+from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.results.printable import Record
+from lmfit_r.values.convert import as_frame
+from lmfit_r.values.operators import flat_numbers
 
 INTERVALS = ("none", "confidence", "prediction")
 
@@ -48,7 +49,7 @@ def _future_weights(model: Model, new: NewRows, newdata: Any, given: Any, caller
     )
     node = expression("weights", given.lstrip(" ~") if isinstance(given, str) else given, scope)
     assert node is not None
-    values = as_numbers(evaluate(node, scope))
+    values = flat_numbers(evaluate(node, scope))
     if len(values) == len(new.rows.source) > 1 and new.rows.positions is not None:
         values = values[new.rows.positions]
     if len(values) not in (1, new.matrix.rows) or np.any(values < 0):

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from lmfit_r.api.caller import Caller
 from lmfit_r.api.hypotheses import wald_estimates
 from lmfit_r.base.arguments import check_digits, check_level, choose, several
 from lmfit_r.base.errors import LmfitError, suggestion
-from lmfit_r.formula.deparse import deparse
+from lmfit_r.core.caller import Caller
 from lmfit_r.inference import coefficients, criteria, equations
 from lmfit_r.inference.effects import Effects
+from lmfit_r.language.deparse import deparse
 from lmfit_r.render.comparisons import STARS, STATISTICS, UNDER, Column, Look, comparison_listing
 from lmfit_r.render.equations import Lines, equation_latex, equation_text
 from lmfit_r.render.explanations import sentences

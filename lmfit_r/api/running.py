@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from lmfit_r.api.families import as_family
 from lmfit_r.base.errors import LmfitError
+from lmfit_r.core.families import as_family
 from lmfit_r.design.request import Request, prepare
-from lmfit_r.formula.scope import Scope
 from lmfit_r.inference.generalized import fit_generalized
 from lmfit_r.inference.model import Model, fit_linear
+from lmfit_r.language.scope import Scope
 
 
 def _setting(request: Request, name: str, default: float, kind: type = Real) -> Any:

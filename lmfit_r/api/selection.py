@@ -6,32 +6,33 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from lmfit_r.api.caller import Caller
-from lmfit_r.api.echo import call_words
-from lmfit_r.api.requests import make_request
 from lmfit_r.api.running import run
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, nearest
 from lmfit_r.base.options import settings
+from lmfit_r.core.call import make_request
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.echo import call_words
 from lmfit_r.design.request import data_of
-from lmfit_r.formula.convert import as_frame
-from lmfit_r.formula.deparse import deparse_lines
-from lmfit_r.formula.parse import parse_formula
-from lmfit_r.formula.scope import Memory, Scope
-from lmfit_r.formula.terms import Term, Terms, expand, terms_of, updated
-from lmfit_r.formula.values import length
 from lmfit_r.inference import selection
 from lmfit_r.inference.model import Model
 from lmfit_r.inference.selection import Rules, Standing
 from lmfit_r.inference.stepwise import Bounds, Search
-from lmfit_r.inference.table import Labelled
+from lmfit_r.language.deparse import deparse_lines
+from lmfit_r.language.parse import parse_formula
+from lmfit_r.language.scope import Memory, Scope
+from lmfit_r.language.terms import Term, Terms, expand, terms_of, updated
+from lmfit_r.listings.coefficients import anova_listing
+from lmfit_r.listings.layout import to_text
 from lmfit_r.render import headings
-from lmfit_r.render.coefficients import anova_listing
-from lmfit_r.render.layout import to_text
 from lmfit_r.results.fits import Fit, model_of
-from lmfit_r.results.printed import Table, anova_table, current_style
+from lmfit_r.results.pandas_types import Table, anova_table
+from lmfit_r.results.printable import current_style
 from lmfit_r.results.statistics import step_history
+from lmfit_r.values.convert import as_frame
+from lmfit_r.values.vectors import length
 
 AnyFit = TypeVar("AnyFit", bound=Fit)
 _SHARED = ("data", "subset", "weights", "na_action", "contrasts", "offset", "env")

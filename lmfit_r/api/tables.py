@@ -9,17 +9,17 @@ import numpy as np
 from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, suggestion
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.inference import anova as analysis
 from lmfit_r.inference.coefficients import standard_errors, tails, wald_intervals
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
 from lmfit_r.inference.profile import profile_interval
-from lmfit_r.inference.table import Labelled
 from lmfit_r.render import headings
 from lmfit_r.results.fits import Fit, VarianceFit, linear_model_of, model_of
 from lmfit_r.results.influence import InfluenceMeasures
-from lmfit_r.results.printed import Table, anova_table, table, vector
+from lmfit_r.results.pandas_types import Table, anova_table, table, vector
 from lmfit_r.results.summaries import GlmSummary, LmSummary, aov_summary
 
 

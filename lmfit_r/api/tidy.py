@@ -11,18 +11,18 @@ from lmfit_r.api.tables import own_limits
 from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
-from lmfit_r.formula.convert import aligned, as_frame
-from lmfit_r.formula.evaluate import evaluate
-from lmfit_r.formula.scope import Scope
 from lmfit_r.inference import coefficients, criteria
 from lmfit_r.inference.influence import Influence
 from lmfit_r.inference.model import LinearModel, Model, numeric_response
-from lmfit_r.render.values import row_names
+from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.scope import Scope
+from lmfit_r.listings.vectors import row_names
 from lmfit_r.results.experiments import Comparisons
 from lmfit_r.results.fits import VarianceFit, model_of, model_table
-from lmfit_r.results.printed import Table
-from lmfit_r.results.statistics import HTest
+from lmfit_r.results.htest import HTest
+from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.summaries import Summary, aov_summary
+from lmfit_r.values.convert import aligned, as_frame
 
 _COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
 _ANOVA_COLUMNS = {

@@ -10,10 +10,10 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
-from lmfit_r.formula.contrasts import Contrast, contrast_for, indicators
-from lmfit_r.formula.terms import Term, Terms
-from lmfit_r.formula.values import Factor, Logical, Matrix, Value, array_of
+from lmfit_r.language.terms import Term, Terms
 from lmfit_r.solve.matrix import Cells, ModelMatrix, Strip
+from lmfit_r.values.contrasts import Contrast, contrast_for, indicators
+from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of
 
 _LOGICAL_LEVELS = ("FALSE", "TRUE")
 

@@ -13,14 +13,14 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, listed, warn
 from lmfit_r.base.numbers import NA
-from lmfit_r.formula.convert import numbered
-from lmfit_r.formula.evaluate import evaluate
-from lmfit_r.formula.operators import named_positions, positions
-from lmfit_r.formula.scope import Memory, Scope
-from lmfit_r.formula.spoilt import spoilt_numbers
-from lmfit_r.formula.terms import Terms
-from lmfit_r.formula.tree import Node
-from lmfit_r.formula.values import (
+from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.scope import Memory, Scope
+from lmfit_r.language.terms import Terms
+from lmfit_r.language.tree import Node
+from lmfit_r.values.convert import numbered
+from lmfit_r.values.operators import named_positions, positions
+from lmfit_r.values.text_checks import spoilt_numbers
+from lmfit_r.values.vectors import (
     Factor,
     Matrix,
     Value,

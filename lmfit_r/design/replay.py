@@ -13,12 +13,13 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import OFFSET, Frame, Rows, total_offset
-from lmfit_r.formula.convert import as_frame
-from lmfit_r.formula.evaluate import evaluate, references
-from lmfit_r.formula.operators import as_dates
-from lmfit_r.formula.scope import Memory, Scope
-from lmfit_r.formula.tree import Node
-from lmfit_r.formula.values import (
+from lmfit_r.language.evaluate import evaluate, references
+from lmfit_r.language.scope import Memory, Scope
+from lmfit_r.language.tree import Node
+from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.values.convert import as_frame
+from lmfit_r.values.operators import as_dates
+from lmfit_r.values.vectors import (
     Factor,
     Logical,
     Times,
@@ -33,7 +34,6 @@ from lmfit_r.formula.values import (
     type_name,
     with_array,
 )
-from lmfit_r.solve.matrix import ModelMatrix
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,11 +11,11 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
 from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, build_frame
-from lmfit_r.formula.convert import to_python
-from lmfit_r.formula.scope import Memory, Scope
-from lmfit_r.formula.terms import Terms
-from lmfit_r.formula.tree import Node, call
-from lmfit_r.formula.values import Factor, Value, array_of, relabelled
+from lmfit_r.language.scope import Memory, Scope
+from lmfit_r.language.terms import Terms
+from lmfit_r.language.tree import Node, call
+from lmfit_r.values.convert import to_python
+from lmfit_r.values.vectors import Factor, Value, array_of, relabelled
 
 
 @dataclass(frozen=True, eq=False)

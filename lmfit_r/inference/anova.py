@@ -7,11 +7,11 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, warn
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.inference.distributions import chisq_tail, f_tail
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.probability.tails import chisq_tail, f_tail
 
 TESTS = ("F", "Chisq", "LRT", "Rao", "Cp")
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import warn
-from lmfit_r.inference.distributions import f_tail, t_quantile, t_tail
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.inference.model import LinearModel, Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.probability.tails import f_tail, t_quantile, t_tail
 
 ALTERNATIVES = ("two.sided", "greater", "less")
 

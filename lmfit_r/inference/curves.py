@@ -10,7 +10,11 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.replay import like_fitted, needed_variables, per_row_inputs, replay_inputs
-from lmfit_r.formula.values import (
+from lmfit_r.inference import prediction
+from lmfit_r.inference.coefficients import wald_intervals
+from lmfit_r.inference.generalized import GeneralizedModel
+from lmfit_r.inference.model import Model
+from lmfit_r.values.vectors import (
     Factor,
     Logical,
     Value,
@@ -21,10 +25,6 @@ from lmfit_r.formula.values import (
     take,
     with_array,
 )
-from lmfit_r.inference import prediction
-from lmfit_r.inference.coefficients import wald_intervals
-from lmfit_r.inference.generalized import GeneralizedModel
-from lmfit_r.inference.model import Model
 
 _POINTS_ON_A_CURVE = 200
 _MOST_GROUPS = 12

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from lmfit_r.base.arrays import Array, quantiles
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import warn
 from lmfit_r.design.columns import codes_of
+from lmfit_r.graphics.qq import normal_scores, quartile_line
+from lmfit_r.graphics.smoothing import lowess
 from lmfit_r.inference.influence import Influence
 from lmfit_r.inference.model import Model
-from lmfit_r.inference.smoothing import lowess
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,29 +29,6 @@ class Panel:
     line: tuple[float, float] | None = None  # Intercept and slope.
     contours: dict[float, tuple[Array, Array]] = field(default_factory=dict)
     groups: tuple[str, ...] = ()  # Names for 0, 1, 2... along the x axis.
-
-
-def normal_scores(values: Array, half: bool = False) -> Array:
-    """Each value's quantile of the normal, or half-normal, distribution, as in R's `qqnorm`."""
-    present = np.flatnonzero(~np.isnan(values))
-    margin = 3 / 8 if len(present) <= 10 else 1 / 2
-    shares = (np.arange(1, len(present) + 1) - margin) / (len(present) + 1 - 2 * margin)
-    scores = np.full(len(values), np.nan)
-    scores[present[np.argsort(values[present], kind="stable")]] = special.ndtri(
-        (shares + 1) / 2 if half else shares
-    )
-    return scores
-
-
-def quartile_line(values: Array, half: bool = False) -> tuple[float, float]:
-    """The intercept and slope of R's `qqline`."""
-    shares = np.array([0.25, 0.75])
-    x, y = (
-        special.ndtri((shares + 1) / 2 if half else shares),
-        quantiles(values[~np.isnan(values)], shares),
-    )
-    slope = (y[1] - y[0]) / (x[1] - x[0])
-    return y[0] - slope * x[0], slope
 
 
 class Diagnostics:

@@ -11,12 +11,12 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.design.replay import needed_variables, per_row_inputs
-from lmfit_r.formula.contrasts import Contrast
-from lmfit_r.formula.values import Factor, Value, array_of, with_array
 from lmfit_r.inference.coefficients import wald_intervals
 from lmfit_r.inference.model import Model
 from lmfit_r.inference.prediction import not_estimable
 from lmfit_r.solve.matrix import from_dense
+from lmfit_r.values.contrasts import Contrast
+from lmfit_r.values.vectors import Factor, Value, array_of, with_array
 
 # Where each variable stands: a number, or a level's code. Those left out are 0 or the reference.
 Setting = Mapping[str, float]

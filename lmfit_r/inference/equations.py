@@ -13,10 +13,10 @@ from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.base.numbers import NA, format_number, signif
 from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
 from lmfit_r.design.replay import per_row_inputs
-from lmfit_r.formula.deparse import deparse
-from lmfit_r.formula.values import Factor, Logical, array_of
 from lmfit_r.inference.generalized import response_levels
 from lmfit_r.inference.model import Model
+from lmfit_r.language.deparse import deparse
+from lmfit_r.values.vectors import Factor, Logical, array_of
 
 _MOST_GROUPS = 100
 

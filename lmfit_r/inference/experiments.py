@@ -9,11 +9,11 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion, warn
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import codes_of
-from lmfit_r.inference import studentized_range
 from lmfit_r.inference.model import LinearModel
-from lmfit_r.inference.table import Labelled
+from lmfit_r.probability import studentized_range
 
 _MOST_MEANS = 1_000
 

@@ -12,13 +12,13 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.request import Request
-from lmfit_r.formula.values import Factor, Matrix, Value, as_factor, drop_unused
 from lmfit_r.inference.model import Model, numeric_response, response_of
 from lmfit_r.solve.families import EPSILON, Family
 from lmfit_r.solve.irls import Iterated, Problem, irls
 from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.matrix import ones
 from lmfit_r.solve.triangle import solve
+from lmfit_r.values.vectors import Factor, Matrix, Value, as_factor, drop_unused
 
 
 @dataclass(frozen=True, eq=False)

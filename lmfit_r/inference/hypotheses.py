@@ -7,10 +7,10 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, pointing, suggestion
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.inference.distributions import chisq_tail, f_tail
 from lmfit_r.inference.model import Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.probability.tails import chisq_tail, f_tail
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 

@@ -12,10 +12,10 @@ from lmfit_r.base.errors import DataError, FormulaError
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, check_text, total_offset
 from lmfit_r.design.request import Request
-from lmfit_r.formula.values import Factor, Value, array_of, type_name
 from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution, solve_columns
+from lmfit_r.values.vectors import Factor, Value, array_of, type_name
 
 RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
 

@@ -12,9 +12,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import NA
 from lmfit_r.inference.coefficients import standard_errors, tails
-from lmfit_r.inference.distributions import t_quantile
 from lmfit_r.inference.generalized import GeneralizedModel
-from lmfit_r.inference.splines import interpolating_spline
+from lmfit_r.probability.tails import t_quantile
+from lmfit_r.solve.interpolation import interpolating_spline
 from lmfit_r.solve.irls import irls
 
 _STEPS_TO_REACH = 5

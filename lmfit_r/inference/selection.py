@@ -8,17 +8,17 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, warn
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import CodedTerm, Design, build_design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import frame_for
-from lmfit_r.formula.terms import Term, Terms, updated
-from lmfit_r.formula.tree import DOT, Node, chain
 from lmfit_r.inference import criteria
-from lmfit_r.inference.distributions import chisq_tail, f_tail
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.language.terms import Term, Terms, updated
+from lmfit_r.language.tree import DOT, Node, chain
+from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.matrix import ModelMatrix
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base.errors import ModelError, listed
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.design.request import narrowed
-from lmfit_r.formula.terms import Term, Terms
 from lmfit_r.inference import criteria, selection
 from lmfit_r.inference.model import LinearModel, Model
 from lmfit_r.inference.selection import Rules, Standing
-from lmfit_r.inference.table import Labelled
+from lmfit_r.language.terms import Term, Terms
 
 _MOST_TERMS_AHEAD = 100
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import isfinite, isnan
 
 from lmfit_r.base.numbers import format_number
-from lmfit_r.render.layout import Grid, Listing, Section
+from lmfit_r.listings.layout import Grid, Listing, Section
 
 # By broom's names: each statistic's label, and its decimals (None for those of the estimates).
 STATISTICS: dict[str, tuple[str, int | None]] = {

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.design.frame import OFFSET
-from lmfit_r.formula.deparse import deparse
 from lmfit_r.inference.equations import Sum, Symbol, plain_name, success
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import Model
-from lmfit_r.render.exports import GREEK
+from lmfit_r.language.deparse import deparse
+from lmfit_r.listings.exports import GREEK
 
 Lines = Sequence[tuple[Sequence[Symbol], Sum]]
 

@@ -6,14 +6,14 @@ from itertools import product
 import numpy as np
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, format_numbers, rounded
 from lmfit_r.base.text import display_width, pad_right
-from lmfit_r.formula.deparse import deparse
 from lmfit_r.inference.experiments import CellTable
 from lmfit_r.inference.model import Model
-from lmfit_r.inference.table import Labelled
-from lmfit_r.render.layout import Grid, Listing, Section
-from lmfit_r.render.values import Style, list_listing, matrix_listing, vector_grid, zap_small
+from lmfit_r.language.deparse import deparse
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style, list_listing, matrix_listing, vector_grid, zap_small
 
 
 def tukey_listing(

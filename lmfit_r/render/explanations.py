@@ -7,12 +7,12 @@ from math import log
 import numpy as np
 
 from lmfit_r.base.numbers import format_number
-from lmfit_r.formula.values import DAY, Times, strings, with_array
 from lmfit_r.inference.coefficients import goodness
 from lmfit_r.inference.effects import Effects, Estimate, Setting
 from lmfit_r.inference.equations import plain_name, success
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
+from lmfit_r.values.vectors import DAY, Times, strings, with_array
 
 _MOST_SENTENCES = 12  # For one term.
 _DOUBLINGS = {"log": log(2), "log2": 1.0, "log10": log(2, 10)}

@@ -7,17 +7,17 @@ from math import isfinite
 import numpy as np
 
 from lmfit_r.base.arrays import Array, quantiles
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_c, format_number, format_numbers, rounded
 from lmfit_r.base.text import pad_right
 from lmfit_r.design.columns import Design
-from lmfit_r.formula.deparse import deparse_lines, quoted_name
 from lmfit_r.inference.coefficients import Goodness
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
-from lmfit_r.inference.table import Labelled
-from lmfit_r.render.coefficients import anova_listing, coefficient_grid, format_p_values
-from lmfit_r.render.layout import Grid, Listing, Section, grid_lines, to_text
-from lmfit_r.render.values import Style, matrix_listing, vector_grid, vector_listing, zap_small
+from lmfit_r.language.deparse import deparse_lines, quoted_name
+from lmfit_r.listings.coefficients import anova_listing, coefficient_grid, format_p_values
+from lmfit_r.listings.layout import Grid, Listing, Section, grid_lines, to_text
+from lmfit_r.listings.vectors import Style, matrix_listing, vector_grid, vector_listing, zap_small
 
 _QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 

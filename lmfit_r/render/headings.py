@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.base.options import settings
-from lmfit_r.formula.deparse import deparse, deparse_lines
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import Model
+from lmfit_r.language.deparse import deparse, deparse_lines
 
 
 def formula_line(model: Model) -> str:

@@ -7,12 +7,12 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_numbers, rounded
 from lmfit_r.inference.model import Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style, column_cells, row_names, rows_shown
 from lmfit_r.render.fits import call_lines
-from lmfit_r.render.layout import Grid, Listing, Section
-from lmfit_r.render.values import Style, column_cells, row_names, rows_shown
 
 _DISPENSABLE: list[Callable[[str], bool]] = [
     lambda letter: normalize("NFD", letter)[0] in "aeiou",

@@ -1,1 +1,1 @@
-"""The objects that users hold: fits, summaries, and pandas objects that print as R does."""
+"""The types of results: objects that print as R does. Nothing here knows a model."""

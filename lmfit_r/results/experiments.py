@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import suggestion
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.inference.experiments import CellTable
 from lmfit_r.inference.model import Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style
 from lmfit_r.render.experiments import tables_listing, tukey_listing
-from lmfit_r.render.layout import Listing
-from lmfit_r.render.values import Style
-from lmfit_r.results.printed import Printed, Table, table
+from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.results.printable import Printed
 
 
 class Comparisons(Printed, Mapping[str, Table]):

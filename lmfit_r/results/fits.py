@@ -9,22 +9,23 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import FormulaError, ModelError
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
 from lmfit_r.design.frame import Rows
-from lmfit_r.formula.convert import to_python
-from lmfit_r.formula.deparse import deparse, deparse_lines
-from lmfit_r.formula.tree import Node
-from lmfit_r.formula.values import Factor, Fitted, Matrix
 from lmfit_r.inference import anova
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.language.deparse import deparse, deparse_lines
+from lmfit_r.language.tree import Node
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style
 from lmfit_r.render import fits
-from lmfit_r.render.layout import Listing
-from lmfit_r.render.values import Style
-from lmfit_r.results.printed import Fields, Printed, Table, Vector, as_matrix, table, vector
+from lmfit_r.results.pandas_types import Table, Vector, as_matrix, table, vector
+from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solve.families import Family
+from lmfit_r.values.convert import to_python
+from lmfit_r.values.vectors import Factor, Fitted, Matrix
 
 
 class Expression(str):
@@ -161,6 +162,15 @@ class Fit(Printed, Fields, Fitted):
     def model(self) -> pd.DataFrame:
         """The variables, on the rows used."""
         return model_table(self._model)
+
+    def straight_line(self) -> tuple[float, float]:
+        model = self._model
+        intercept, values = model.design.terms.intercept, model.solution.coefficients.tolist()
+        straight = getattr(getattr(model, "family", None), "link", "identity") == "identity"
+        if len(values) - intercept > 1 or model.offset is not None or not straight:
+            raise ModelError("this fit is not one straight line; `plot_fit` draws it")
+        values = [*([] if intercept else [0.0]), *values, 0.0, 0.0]
+        return values[0], values[1]
 
     def _by_row(self, name: str, field: bool) -> object:
         value = getattr(self, name.replace(".", "_"), None)

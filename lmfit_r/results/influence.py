@@ -5,13 +5,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.inference.influence import notable
 from lmfit_r.inference.model import Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style
 from lmfit_r.render.influence import measures_listing, notable_listing
-from lmfit_r.render.layout import Listing
-from lmfit_r.render.values import Style
-from lmfit_r.results.printed import Fields, Printed, Table, table
+from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.results.printable import Fields, Printed
 
 
 class InfluenceMeasures(Printed, Fields):

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from lmfit_r.render import exports
-from lmfit_r.render.layout import Listing, Section
-from lmfit_r.render.values import Style
-from lmfit_r.results.printed import Printed
+from lmfit_r.listings import exports
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.results.printable import Printed
 
 
 class ModelSummary(Printed):

@@ -1,17 +1,13 @@
 """Small results: a log-likelihood, a test, the history of a search."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
-
 import pandas as pd
 
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, format_numbers
-from lmfit_r.inference.table import Labelled
-from lmfit_r.render.coefficients import htest_listing
-from lmfit_r.render.layout import Grid, Listing, Section
-from lmfit_r.render.values import Style, row_names
-from lmfit_r.results.printed import Fields, Printed, Table
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style, row_names
+from lmfit_r.results.pandas_types import Table
+from lmfit_r.results.printable import Printed
 
 
 class LogLik(Printed, float):
@@ -27,31 +23,6 @@ class LogLik(Printed, float):
 
     def _listing(self, style: Style) -> Listing:
         return [Section([f"'log Lik.' {format_number(self, style.fewer(0))} (df={self.df})"])]
-
-
-@dataclass(frozen=True, repr=False)
-class HTest(Printed, Fields):
-    """A test with one statistic, as R's `htest`."""
-
-    method: str
-    data_name: str
-    statistic_name: str
-    statistic: float
-    p_value: float
-    parameter: int | None = None
-    alternative: str | None = None
-
-    _fields: ClassVar[Sequence[str]] = (
-        "method",
-        "statistic",
-        "p_value",
-        "parameter",
-        "alternative",
-    )
-
-    def _listing(self, style: Style) -> Listing:
-        numbers = self.statistic_name, self.statistic, self.parameter, self.p_value
-        return htest_listing(self.method, self.data_name, *numbers, self.alternative, style)
 
 
 class _Steps(Table):

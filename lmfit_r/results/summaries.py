@@ -7,15 +7,16 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.inference import anova, coefficients
 from lmfit_r.inference.generalized import GeneralizedModel
 from lmfit_r.inference.model import LinearModel, Model
-from lmfit_r.inference.table import Labelled
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style
 from lmfit_r.render import fits
-from lmfit_r.render.layout import Listing
-from lmfit_r.render.values import Style
 from lmfit_r.results.fits import Expression
-from lmfit_r.results.printed import Fields, Printed, Table, Vector, square, table, vector
+from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
+from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solve.families import Family
 
 

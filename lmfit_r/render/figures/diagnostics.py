@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.graphics import canvas
+from lmfit_r.graphics.canvas import COLOURS, GUIDE, LITERAL
 from lmfit_r.inference.diagnostics import Panel
-from lmfit_r.render.figures import canvas
-from lmfit_r.render.figures.canvas import COLOURS, GUIDE, LITERAL
-from lmfit_r.render.values import row_names
+from lmfit_r.listings.vectors import row_names
 
 _GAP = 0.018
 _LINE_HEIGHT = 0.055  # Of a label, as a share of the plot's height.

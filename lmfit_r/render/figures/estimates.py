@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
-from lmfit_r.formula.convert import to_python
-from lmfit_r.formula.values import Times, Value, strings, with_array
+from lmfit_r.graphics import canvas
+from lmfit_r.graphics.canvas import COLOURS, DASHES, GUIDE, LITERAL, MARKERS
 from lmfit_r.inference.curves import Curve, Tracing
-from lmfit_r.inference.table import Labelled
-from lmfit_r.render.figures import canvas
-from lmfit_r.render.figures.canvas import COLOURS, DASHES, GUIDE, LITERAL, MARKERS
+from lmfit_r.values.convert import to_python
+from lmfit_r.values.vectors import Times, Value, strings, with_array
 
 
 def _look(place: int) -> tuple[str, str, Any]:

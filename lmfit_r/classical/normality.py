@@ -1,0 +1,75 @@
+"""The Shapiro-Wilk test of normality."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.core.caller import Caller
+from lmfit_r.language.deparse import deparse
+from lmfit_r.results.htest import HTest
+from lmfit_r.values.convert import to_value
+from lmfit_r.values.operators import flat_numbers
+
+# Royston's (1992) polynomials, highest power first: for the two outermost weights of
+# Shapiro and Wilk's W, and for the mean and log spread of its normalising transformation.
+_OUTER_WEIGHTS = (
+    (-2.706056, 4.434685, -2.071190, -0.147981, 0.221157, 0.0),
+    (-3.582633, 5.682633, -1.752461, -0.293762, 0.042981, 0.0),
+)
+_SMALL_SAMPLE = (-0.0006714, 0.025054, -0.39978, 0.5440), (-0.0020322, 0.062767, -0.77857, 1.3822)
+_LARGE_SAMPLE = (0.0038915, -0.083751, -0.31082, -1.5861), (0.0030302, -0.082676, -0.4803)
+
+
+def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
+    return sum(coefficient * x**power for power, coefficient in enumerate(coefficients[::-1]))
+
+
+@lru_cache(maxsize=8)
+def _shapiro_weights(count: int) -> Array:
+    """For the upper half of the ordered sample, the largest value first."""
+    if count == 3:
+        return np.array([0.5**0.5])
+    scores = special.ndtri((np.arange(count, (count + 1) // 2, -1) - 0.375) / (count + 0.25))
+    total = 2 * scores @ scores
+    outer = [
+        float(score) / total**0.5 + _polynomial(coefficients, count**-0.5)
+        for score, coefficients in zip(scores, _OUTER_WEIGHTS[: 1 + (count > 5)])
+    ]
+    inner = scores[len(outer) :]
+    share = 1 - 2 * sum(weight**2 for weight in outer)
+    return np.concatenate([outer, inner * np.sqrt(share / (2 * inner @ inner))])
+
+
+def shapiro_wilk(sample: Array) -> tuple[float, float]:
+    """W and its p-value."""
+    x = np.sort(sample[~np.isnan(sample)])
+    count = len(x)
+    if not 3 <= count <= 5000:
+        raise DataError(f"the Shapiro-Wilk test takes 3 to 5,000 values, not {count:,}")
+    if not 0 < x[-1] - x[0] < np.inf:
+        raise DataError("the Shapiro-Wilk test needs finite values that are not all the same")
+    x = (x - x.sum() / count) / (x[-1] - x[0])
+    weights = _shapiro_weights(count)
+    w = min(float(weights @ (x[::-1] - x)[: len(weights)]) ** 2 / float(x @ x), 1 - 1e-16)
+    if count == 3:
+        return w, max(0.0, float(6 / np.pi * (np.arcsin(w**0.5) - np.pi / 3)))
+    small, value = count < 12, float(np.log1p(-w))
+    if small:
+        value = -np.log(0.459 * count - 2.273 - value)
+    size = count if small else np.log(count)
+    mean, spread = (_polynomial(own, size) for own in (_SMALL_SAMPLE if small else _LARGE_SAMPLE))
+    return w, float(special.ndtr((mean - value) / np.exp(spread)))
+
+
+def shapiro_test(x: Any) -> HTest:
+    """The Shapiro-Wilk test of normality, for 3 to 5,000 numbers. Missing values are left out."""
+    value = to_value(x, "x")
+    if value is None:
+        raise DataError("`shapiro_test` takes numbers, such as `resid(fit)`")
+    name = deparse(Caller(shapiro_test).words("x", x, "<values>"))
+    statistic, p_value = shapiro_wilk(flat_numbers(value))
+    return HTest("Shapiro-Wilk normality test", name, "W", statistic, p_value)

@@ -1,0 +1,1 @@
+"""What every model and verb shares: abilities, estimates, the call and the caller."""

@@ -1,0 +1,101 @@
+"""The arguments of a call, as the `Call:` line shows them."""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.families import as_family
+from lmfit_r.design.frame import NA_ACTIONS
+from lmfit_r.language.parse import parse
+from lmfit_r.language.tree import Node, call
+
+# The order in which R records arguments. Any others follow as they were written.
+_ORDER = {
+    "lm": ("formula", "data", "subset", "weights", "na_action", "contrasts", "offset"),
+    "aov": ("formula", "data", "contrasts"),
+    "glm": (
+        "formula",
+        "family",
+        "data",
+        "weights",
+        "subset",
+        "na_action",
+        "start",
+        "offset",
+        "control",
+        "contrasts",
+    ),
+}
+EXPRESSIONS = ("subset", "weights", "offset")
+_MOST_ECHOED_VALUES = 30
+
+
+def na_action_name(name: object) -> str:
+    """R's name for "na.omit", "na_omit" or "omit"."""
+    written = name.replace("_", ".") if isinstance(name, str) else name
+    if isinstance(written, str) and not written.startswith("na"):
+        written = f"na.{written}"
+    return choose("na_action", written, NA_ACTIONS)
+
+
+def _literal(value: object) -> Node | None:
+    """A small Python value in R's spelling."""
+    if isinstance(value, bool):
+        return Node("constant", str(value).upper())
+    if isinstance(value, str | Real):
+        return Node("string", value) if isinstance(value, str) else Node("number", float(value))
+    if not isinstance(value, list | tuple | dict) or len(value) > _MOST_ECHOED_VALUES:
+        return None
+    pairs = value.items() if isinstance(value, dict) else (("", item) for item in value)
+    matrix = Node("verbatim", "<matrix>") if isinstance(value, dict) else None
+    parts = [(str(name), _literal(item) or matrix) for name, item in pairs]
+    whole = [(name, part) for name, part in parts if part]
+    return (
+        call("list" if isinstance(value, dict) else "c", whole)
+        if len(whole) == len(parts)
+        else None
+    )
+
+
+def _family_words(given: Any, caller: Caller) -> Node:
+    """The caller's words in R's spelling: `lmfit_r.inverse_gaussian` is `inverse.gaussian`."""
+    family, words = as_family(given), caller.words("family", given, "")
+    if words.kind == "verbatim":
+        return call(family.family, [("link", Node("string", family.link))])
+    spelt = str(words.value).rpartition(".")[2].replace("_", ".")
+    return replace(words, value=spelt) if spelt == family.family else words
+
+
+def _words(name: str, value: Any, caller: Caller) -> Node:
+    """An argument as the `Call:` line shows it."""
+    if name in EXPRESSIONS and isinstance(value, str):
+        return parse(value)
+    if name == "na_action":
+        return Node("name", na_action_name(value))
+    # Python's row positions would be read as R's row numbers, so they are not translated.
+    literal = None if name in ("subset", "data") else _literal(value)
+    named = isinstance(caller.written.get(name), ast.Name)
+    if literal and (isinstance(value, str | Real | dict) or not named):
+        return literal
+    if name == "family":
+        return _family_words(value, caller)
+    return caller.words(name, value, "<data frame>" if name == "data" else f"<{name}>")
+
+
+def call_words(
+    function: str, given: dict[str, Any], caller: Caller, earlier: Mapping[str, Node]
+) -> dict[str, Node]:
+    """The call's arguments, by R's names and in R's order."""
+    places = [name for name in caller.written if name in given]
+    words = {name.replace(".", "_"): node for name, node in earlier.items()}
+    for name in dict.fromkeys([*places, *given]):
+        if given[name] is None:
+            words.pop(name, None)
+        elif name != "env":
+            words[name] = _words(name, given[name], caller)
+    order = dict.fromkeys([*_ORDER[function], *words])
+    return {name.replace("_", "."): words[name] for name in order if name in words}

@@ -1,0 +1,1 @@
+"""Data sets, and functions that build, summarise and show data."""

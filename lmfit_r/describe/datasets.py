@@ -1,0 +1,46 @@
+"""The bundled data sets."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lmfit_r.base.errors import DataError, suggestion
+
+_NO_SALT = (
+    "the salt data are saltBP.txt from Babak Shahbaba's Biostatistics with R, which has no stated "
+    'licence and so is not bundled. data("salt_synthetic") has 25 invented rows that give the same '
+    "listings; docs/data.md shows how to load the book's file"
+)
+
+
+def _folder() -> Path:
+    package = Path(__file__).parent.parent
+    # An editable install leaves the files where they are in the checkout.
+    return package / "_data" if (package / "_data").is_dir() else package.parent / "datasets"
+
+
+@cache
+def _catalogue() -> dict[str, Any]:
+    return json.loads((_folder() / "index.json").read_text(encoding="utf-8"))
+
+
+def data(name: str | None = None) -> pd.DataFrame:
+    """One of R's data sets, with its row labels and factor levels. With no name, a list of them."""
+    catalogue = _catalogue()
+    if name is None:
+        names = sorted(catalogue, key=str.lower)
+        return pd.DataFrame({"Title": [catalogue[n]["title"] for n in names]}, index=names)
+    if name == "salt":
+        raise DataError(_NO_SALT)
+    if not isinstance(name, str) or name not in catalogue:
+        nearest = suggestion(str(name), catalogue) or "; `data()` lists them"
+        raise DataError(f"no data set {name!r}{nearest}")
+    types = {
+        column: pd.CategoricalDtype(factor["levels"], factor["ordered"])
+        for column, factor in dict(catalogue[name]["factors"]).items()
+    }
+    path = _folder() / f"{name}.csv"
+    return pd.read_csv(path, index_col=0, dtype=types)

@@ -1,0 +1,79 @@
+"""R's ways of building factors."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from lmfit_r.base.errors import DataError
+from lmfit_r.language.functions import factors
+from lmfit_r.values.convert import as_series, label_of, to_python, to_value
+from lmfit_r.values.vectors import Value
+
+
+def _applied(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
+    """A formula's function on Python values. A Series gives a Series; a list, a Categorical."""
+    values = {name: to_value(thing, name) for name, thing in arguments.items() if thing is not None}
+    source = to_value(x, "x")
+    if source is None or any(value is None for value in values.values()):
+        raise DataError("the arguments must be values or sequences of values")
+    result = to_python(function(source, **values, state={}))
+    if (
+        isinstance(result, pd.Categorical)
+        and "labels" not in values
+        and function is not factors.make_cut
+    ):
+        result = _with_own_values(result, x, arguments.get("levels"))
+    return pd.Series(result, index=x.index, name=x.name) if isinstance(x, pd.Series) else result
+
+
+def _with_own_values(coded: pd.Categorical, x: Any, levels: Any) -> pd.Categorical:
+    """Categories that are the caller's numbers again, so that `factor(x) == 1` works."""
+    column = as_series(x if levels is None else levels)
+    assert column is not None
+    distinct = getattr(column.dtype, "categories", None)
+    distinct = column.dropna().unique() if distinct is None else distinct
+    own = {label_of(value): value for value in distinct}
+    return coded.rename_categories([own.get(label, label) for label in coded.categories])
+
+
+def factor(
+    x: Any,
+    levels: Sequence[Any] | None = None,
+    labels: Sequence[str] | str | None = None,
+    exclude: Any = None,
+    ordered: bool | None = None,
+) -> Any:
+    """R's `factor`: a categorical whose levels sort as R sorts them, unless they are given.
+
+    A Series gives a Series with the same labels; anything else gives a `pandas.Categorical`.
+    """
+    make = factors.make_factor
+    return _applied(make, x, levels=levels, labels=labels, exclude=exclude, ordered=ordered)
+
+
+def relevel(x: Any, ref: Any) -> Any:
+    """A factor with the level `ref` first, as the reference. `ref` is a level, never a position."""
+    return _applied(factors.make_relevel, factor(x), ref=label_of(ref))
+
+
+def cut(
+    x: Any,
+    breaks: int | Sequence[float],
+    labels: Sequence[str] | bool | None = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> Any:
+    """R's `cut`: numbers to a factor of intervals, with R's break points and labels."""
+    return _applied(
+        factors.make_cut,
+        x,
+        breaks=breaks,
+        labels=labels,
+        include_lowest=include_lowest,
+        right=right,
+        dig_lab=dig_lab,
+        ordered_result=ordered_result,
+    )

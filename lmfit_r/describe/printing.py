@@ -1,0 +1,30 @@
+"""`print`, with R's `digits` and `signif_stars`."""
+
+import builtins
+from dataclasses import replace
+from typing import Any
+
+from lmfit_r.base.arguments import check_digits
+from lmfit_r.base.numbers import format_number
+from lmfit_r.listings.vectors import Style
+from lmfit_r.results.printable import Printed, current_style
+
+
+def _styled(thing: object, style: Style) -> object:
+    if isinstance(thing, Printed):
+        return thing._text(style)
+    return format_number(thing, style.fewer(0)) if isinstance(thing, float) else thing
+
+
+def print(
+    *objects: object, digits: int | None = None, signif_stars: bool | None = None, **keywords: Any
+) -> None:
+    """Python's `print`, which also takes R's `digits` and `signif_stars` for this one call."""
+    if digits is None and signif_stars is None:
+        return builtins.print(*objects, **keywords)
+    style = current_style()
+    digits = None if digits is None else check_digits(digits)
+    stars = style.show_signif_stars if signif_stars is None else signif_stars
+    style = replace(style, given_digits=digits, show_signif_stars=stars)
+    builtins.print(*(_styled(thing, style) for thing in objects), **keywords)
+    return None

@@ -1,1 +1,0 @@
-"""Formula text to terms and labels, and R's expressions to values. Nothing is run as Python."""

@@ -1,0 +1,1 @@
+"""Plots that need no model, on matplotlib, which is imported only when one is drawn."""

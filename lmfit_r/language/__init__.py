@@ -1,0 +1,1 @@
+"""R's syntax, term algebra and evaluator. Nothing is run as Python."""

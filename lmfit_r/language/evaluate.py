@@ -1,0 +1,162 @@
+"""Evaluating an R expression from its tree, with a fixed table of functions."""
+
+from collections.abc import Callable, Container, Iterator
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.language import table_parts, unknown_names
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.functions import FUNCTIONS, Function
+from lmfit_r.language.parse import blaming, error_at
+from lmfit_r.language.scope import Scope
+from lmfit_r.language.tree import Node
+from lmfit_r.values import operators
+from lmfit_r.values.contrasts import NAMED_CONTRASTS
+from lmfit_r.values.convert import as_typed, to_python, to_value
+from lmfit_r.values.vectors import Factor, Logical, Value, array_of, length, text
+
+_CONSTANTS: dict[str, Value] = {
+    "TRUE": Logical(np.ones(1)),
+    "FALSE": Logical(np.zeros(1)),
+    "NA": Logical(np.full(1, np.nan)),
+    "NULL": np.empty(0),
+    "Inf": np.full(1, np.inf),
+    "NaN": np.full(1, np.nan),
+    "NA_real_": np.full(1, np.nan),
+    "NA_character_": Factor(np.full(1, -1), [], text=True),
+}
+# Unlike constants, these give way to a column or a variable of the same name.
+_DEFAULTS: dict[str, Value] = {
+    "T": _CONSTANTS["TRUE"],
+    "F": _CONSTANTS["FALSE"],
+    "pi": np.full(1, np.pi),
+    **{name: text(name) for name in NAMED_CONTRASTS},
+}
+_COMPARING = ("==", "!=", "<", ">", "<=", ">=", "%in%")
+_PACKAGES = ("base", "stats", "splines", "MASS")
+
+
+def evaluate(node: Node, scope: Scope) -> Value:
+    """The value of an expression."""
+    match node.kind:
+        case "name":
+            return _variable(node, scope)
+        case "number":
+            return np.array([node.value])
+        case "string":
+            return text(node.value)
+        case "constant":
+            return _CONSTANTS[node.value]
+        case "paren":
+            return evaluate(node.args[0], scope)
+        case "unary":
+            operand = evaluate(node.args[0], scope)
+            with blaming(node):
+                return operators.unary(node.value, operand)
+        case "chain":
+            return (
+                table_parts.part(node, scope, evaluate)
+                if node.tags[0] == "$"
+                else _chain(node, scope)
+            )
+        case "index":
+            return _index(node, scope)
+        case "call":
+            return _call(node, scope)
+    raise error_at(node, "an argument is missing here")
+
+
+def references(node: Node, inputs: Container[str]) -> Iterator[str]:
+    """The labels of the remembered inputs that an expression reads."""
+    label = node.value if node.kind == "name" else deparse(node)
+    if label in inputs:
+        yield label
+    else:
+        for arg in node.args:
+            yield from references(arg, inputs)
+
+
+def _variable(node: Node, scope: Scope) -> Value:
+    value = scope.variable(node.value)
+    if value is None:
+        value = _DEFAULTS.get(node.value)
+    if value is None:
+        raise error_at(node, unknown_names.unknown_name(node.value, scope))
+    return value
+
+
+def _as_written(node: Node, scope: Scope) -> Value:
+    """A value to compare or to group by, where a float32's last bits would tip the balance."""
+    value = evaluate(node, scope)
+    single = node.kind == "name" and node.value in scope.memory.float32
+    return as_typed(value) if single and isinstance(value, np.ndarray) else value
+
+
+def _chain(node: Node, scope: Scope) -> Value:
+    read = _as_written if node.tags[0] in _COMPARING else evaluate
+    value = read(node.args[0], scope)
+    for symbol, operand in zip(node.tags, node.args[1:]):
+        right = read(operand, scope)
+        with blaming(node):
+            value = operators.binary(symbol, value, right)
+    return value
+
+
+def _index(node: Node, scope: Scope) -> Value:
+    if table_parts.is_table(node.args[0], scope) or deparse(node) in scope.memory.inputs:
+        return table_parts.part(node, scope, evaluate)
+    selectors = [None if arg.kind == "empty" else evaluate(arg, scope) for arg in node.args[1:]]
+    value = evaluate(node.args[0], scope)
+    with blaming(node):
+        return operators.subscript(value, selectors)
+
+
+def _call(node: Node, scope: Scope) -> Value:
+    package, _, name = node.value.replace(":::", "::").rpartition("::")
+    own = scope.function(node.value)
+    if own is not None:
+        return _call_own(own, node, scope)
+    if name in table_parts.FUNCTIONS:
+        return table_parts.part(node, scope, evaluate)
+    if name not in FUNCTIONS or (package and package not in _PACKAGES):
+        raise error_at(node, unknown_names.unknown_function(node.value, FUNCTIONS))
+    return _call_builtin(FUNCTIONS[name], node, scope)
+
+
+def _call_builtin(function: Function, node: Node, scope: Scope) -> Value:
+    read = _as_written if function.groups else evaluate
+    values = [read(function.read(arg, place), scope) for place, arg in enumerate(node.args)]
+    extras: dict[str, Any] = {}
+    if function.learns:
+        extras["state"] = scope.memory.states.setdefault(deparse(node), {})
+    if function.labelled:
+        bare = [arg.value if arg.kind == "name" else "" for arg in node.args]
+        extras["column_names"] = [tag or name for tag, name in zip(node.tags, bare)]
+    with blaming(node):
+        return function.apply(values, node.tags, extras)
+
+
+def _call_own(function: Callable[..., Any], node: Node, scope: Scope) -> Value:
+    """Call a function from `env` on copies of the arguments; single values arrive as scalars."""
+    positional, named = [], {}
+    for tag, arg in zip(node.tags, node.args):
+        value = evaluate(arg, scope)
+        literal = length(value) == 1 and not scope.memory.from_data.intersection(arg.names())
+        plain = to_python(value)[0] if literal and array_of(value).ndim == 1 else to_python(value)
+        if isinstance(plain, float) and plain.is_integer():
+            plain = int(plain)
+        if tag:
+            named[tag.replace(".", "_")] = plain
+        else:
+            positional.append(plain)
+    try:
+        result = to_value(function(*positional, **named), deparse(node))
+    except LmfitError:
+        raise
+    except Exception as error:
+        raise error_at(node, f"`{node.value}` raised {type(error).__name__}: {error}") from error
+    if result is None:
+        raise error_at(node, f"`{node.value}` must return an array or a Series")
+    return result

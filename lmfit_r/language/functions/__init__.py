@@ -1,0 +1,78 @@
+"""Every function that a formula may call, and R's way of matching arguments to them."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from lmfit_r.base.errors import DataError
+from lmfit_r.language.functions import bases, factors, maths, vectors
+from lmfit_r.language.tree import Node
+from lmfit_r.values.contrasts import NAMED_CONTRASTS
+from lmfit_r.values.vectors import Value
+
+
+class Function:
+    """A Python function whose parameters are R's, with `_` for `.`.
+
+    One with a `state` parameter gets a dict that lasts from fitting to prediction.
+    One with `column_names` gets the names under which its arguments were written.
+    """
+
+    def __init__(self, name: str, body: Callable[..., Value]) -> None:
+        self.name, self.body = name, body
+        parameters = inspect.signature(body).parameters
+        self.learns = "state" in parameters
+        self.groups = name in factors.TABLE
+        self.labelled = "column_names" in parameters
+        self.variadic = any(p.kind is p.VAR_POSITIONAL for p in parameters.values())
+        own = [
+            parameter
+            for name, parameter in parameters.items()
+            if name not in ("state", "column_names") and parameter.kind != parameter.VAR_POSITIONAL
+        ]
+        self.parameters = {p.name.rstrip("_").replace("_", "."): p.name for p in own}
+        self.required = [p.name for p in own if p.default is p.empty]
+
+    def read(self, argument: Node, place: int) -> Node:
+        """`C(g, sum)` names a contrast, not the function `sum`."""
+        short = f"contr.{argument.value}"
+        if self.name == "C" and place and argument.kind == "name" and short in NAMED_CONTRASTS:
+            return Node("string", argument.value)
+        return argument
+
+    def parameter(self, tag: str) -> str:
+        """The parameter that `tag` names or abbreviates."""
+        matches = [name for name in self.parameters if name.startswith(tag)]
+        if tag not in matches and len(matches) != 1:
+            known = ", ".join(self.parameters) or "none by name"
+            raise DataError(f"`{self.name}()` has no argument `{tag}`; it takes {known}")
+        return self.parameters[tag if tag in matches else matches[0]]
+
+    def apply(self, values: list[Value], tags: tuple[str, ...], extras: dict[str, Any]) -> Value:
+        """Call it: named arguments first, then the others in order."""
+        named: dict[str, Value] = {}
+        unnamed = []
+        for tag, value in zip(tags, values):
+            if not tag or (self.variadic and (tag == "x" or not self.parameters)):
+                unnamed.append(value)
+            elif named.setdefault(self.parameter(tag), value) is not value:
+                raise DataError(f"`{tag}` is given twice")
+        if self.variadic:
+            if not unnamed:
+                raise DataError(f"`{self.name}()` needs an argument")
+            return self.body(*unnamed, **named, **extras)
+        free = [name for name in self.parameters.values() if name not in named]
+        if len(unnamed) > len(free):
+            raise DataError(f"`{self.name}()` takes only {', '.join(self.parameters)}")
+        named.update(zip(free, unnamed))
+        for name in self.required:
+            if name not in named:
+                raise DataError(f"`{self.name}()` needs `{name.rstrip('_')}`")
+        return self.body(**named, **extras)
+
+
+FUNCTIONS = {
+    name: Function(name, body)
+    for module in (maths, vectors, factors, bases)
+    for name, body in module.TABLE.items()
+}

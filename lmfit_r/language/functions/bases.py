@@ -1,0 +1,168 @@
+"""Polynomials, splines and scaling: transforms that learn from the fitted data."""
+
+from collections.abc import Callable
+from itertools import product
+from math import comb
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array, quantiles
+from lmfit_r.base.errors import DataError, warn
+from lmfit_r.values.contrasts import orthogonal_polynomials, recurrence
+from lmfit_r.values.operators import flat_numbers
+from lmfit_r.values.vectors import Logical, Matrix, Value, flag, length, numbers, whole
+
+_MOST_DEGREES = 100
+
+
+def _numbered(columns: Array) -> Matrix:
+    return Matrix(columns, [str(number + 1) for number in range(columns.shape[1])])
+
+
+def _powers(x: Array, degree: int, raw: bool, state: dict) -> Array:
+    if raw:
+        return np.array([x**power for power in range(1, degree + 1)]).T
+    if not state:
+        if not np.isfinite(x).all():
+            raise DataError(
+                "`poly()` takes no missing values; drop those rows, or add `raw = TRUE`"
+            )
+        distinct = len(pd.unique(x[:1000]))
+        if degree >= distinct and degree >= len(pd.unique(x)):
+            raise DataError(f"degree {degree} needs more than {len(pd.unique(x))} distinct values")
+        state["centres"], state["scales"] = recurrence(x, degree)
+    return orthogonal_polynomials(x, state["centres"], state["scales"])
+
+
+def _exponents(variables: int, degree: int) -> list[tuple[int, ...]]:
+    """All exponents up to a total degree, the first variable's varying fastest."""
+    limits.check(comb(variables + degree, degree), limits.COLUMNS, "the polynomial is too large")
+    rows: list[tuple[int, ...]] = [()]
+    for _ in range(variables):
+        rows = [(*row, p) for p, row in product(range(degree + 1), rows) if sum(row) + p <= degree]
+    return rows[1:]
+
+
+def _poly(
+    *values: Value, degree: Value | None = None, raw: Value | bool = False, state: dict
+) -> Value:
+    # Decided once: in new data of one row, a second variable would pass for a degree.
+    if state.setdefault("degree second", len(values) == 2 and length(values[1]) == 1):
+        values, degree = values[:1], values[1]
+    highest = 1 if degree is None else whole(degree, "degree", 1, _MOST_DEGREES)
+    variables = [column for v in values for column in np.atleast_2d(numbers(v).T)]
+    exponents = _exponents(len(variables), highest)
+    bases = [
+        _powers(x, highest, flag(raw, "raw"), state.setdefault(place, {}))
+        for place, x in enumerate(variables)
+    ]
+    if len(bases) == 1:
+        return _numbered(bases[0])
+    columns = [
+        np.prod([basis[:, power - 1] for basis, power in zip(bases, row) if power], axis=0)
+        for row in exponents
+    ]
+    return Matrix(np.array(columns).T, [".".join(map(str, row)) for row in exponents])
+
+
+def _knots(x: Array, count: int | None, knots: Value | None, ends: Value | None) -> dict:
+    """Boundary knots at the data's range, and `count` inner ones at its quantiles."""
+    present = x[np.isfinite(x)]
+    low, high = (present.min(), present.max()) if ends is None else np.sort(flat_numbers(ends))
+    if knots is not None:
+        return {"low": low, "high": high, "inner": np.sort(flat_numbers(knots))}
+    if count is not None and count < 0:
+        warn("`df` was too small for this spline, so it has no inner knots")
+    inside = present[(present >= low) & (present <= high)]
+    inner = quantiles(inside, np.linspace(0, 1, max(count or 0, 0) + 2)[1:-1])
+    # A knot on the boundary would add nothing, so R moves it an eighth of the way to the next.
+    if (inner == low).any() and (inner > low).any():
+        inner[inner == low] += (inner[inner > low].min() - low) / 8
+    if (inner == high).any() and (inner < high).any():
+        inner[inner == high] -= (high - inner[inner < high].max()) / 8
+    return {"low": low, "high": high, "inner": inner}
+
+
+def _spline(state: dict, degree: int, weights: Callable[[int], Array] = np.eye) -> Callable:
+    from scipy.interpolate import BSpline  # Slow to import, and most formulas have no spline.
+
+    ends = np.repeat([state["low"], state["high"]], degree + 1)
+    knots = np.sort(np.r_[ends, state["inner"]])
+    return BSpline(knots, weights(len(knots) - degree - 1), degree)
+
+
+def _bs(
+    x: Value,
+    df: Value | None = None,
+    knots: Value | None = None,
+    degree: Value | None = None,
+    intercept: Value | bool = False,
+    Boundary_knots: Value | None = None,
+    *,
+    state: dict,
+) -> Value:
+    values, first = flat_numbers(x), int(not flag(intercept, "intercept"))
+    order = 3 if degree is None else whole(degree, "degree", 1, _MOST_DEGREES)
+    if not state:
+        count = None if df is None else whole(df, "df", 0, limits.COLUMNS) - order - 1 + first
+        state.update(_knots(values, count, knots, Boundary_knots))
+    if np.any((values < state["low"]) | (values > state["high"])):
+        warn("some values lie beyond the boundary knots of `bs()`, where it is unreliable")
+    return _numbered(_spline(state, order)(values)[:, first:])
+
+
+def _ns(
+    x: Value,
+    df: Value | None = None,
+    knots: Value | None = None,
+    intercept: Value | bool = False,
+    Boundary_knots: Value | None = None,
+    *,
+    state: dict,
+) -> Value:
+    values, first = flat_numbers(x), int(not flag(intercept, "intercept"))
+    if not state:
+        count = None if df is None else whole(df, "df", 0, limits.COLUMNS) - 2 + first
+        state.update(_knots(values, count, knots, Boundary_knots))
+    if np.isin(state["inner"], [state["low"], state["high"]]).any():
+        raise DataError("the inner knots fall on the boundary; the values are too few or too tied")
+    # Natural splines are the combinations of B-splines with no curvature at either end.
+    curvature = _spline(state, 3)([state["low"], state["high"]], nu=2)[:, first:]
+    natural = np.linalg.qr(curvature.T, mode="complete")[0][:, 2:]
+    spline = _spline(state, 3, lambda count: np.eye(count)[:, first:] @ natural)
+    inside = np.clip(values, state["low"], state["high"])
+    basis = spline(inside)
+    beyond = np.flatnonzero(values != inside)
+    basis[beyond] += (values - inside)[beyond, None] * spline(inside[beyond], nu=1)
+    return _numbered(basis)
+
+
+def _scale(
+    x: Value, center: Value | bool = True, scale: Value | bool = True, *, state: dict
+) -> Value:
+    values = numbers(x)
+    if not state:
+        count = np.sum(~np.isnan(values), axis=0)
+        if isinstance(center, bool | Logical):
+            state["center"] = np.nansum(values, axis=0) / count if flag(center, "center") else 0.0
+        else:
+            state["center"] = flat_numbers(center)
+        if isinstance(scale, bool | Logical):
+            squares = np.nansum((values - state["center"]) ** 2, axis=0)
+            spread = np.sqrt(squares / np.maximum(count - 1, 1))
+            state["scale"] = spread if flag(scale, "scale") else 1.0
+        else:
+            state["scale"] = flat_numbers(scale)
+    scaled = (values - state["center"]) / state["scale"]
+    return Matrix(scaled, x.names) if isinstance(x, Matrix) else scaled
+
+
+TABLE: dict[str, Callable[..., Value]] = {
+    "poly": _poly,
+    "polym": _poly,
+    "bs": _bs,
+    "ns": _ns,
+    "scale": _scale,
+}

@@ -1,0 +1,133 @@
+"""Functions of each element, and summaries of a whole vector."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from lmfit_r.base.arrays import Array, quantiles
+from lmfit_r.base.errors import DataError, warn
+from lmfit_r.base.numbers import nearest, signif
+from lmfit_r.values.operators import elementwise, flat_numbers
+from lmfit_r.values.vectors import Value, flag, length, missing, scalar
+
+_OF_EACH: dict[str, Callable[[Array], Array]] = {
+    **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt")},
+    **{name: getattr(np, name) for name in ("abs", "sign", "floor", "trunc", "cumsum")},
+    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan")},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sinh", "cosh", "tanh")},
+    "ceiling": np.ceil,
+    "gamma": special.gamma,
+    "lgamma": special.gammaln,
+    "plogis": special.expit,
+    "qlogis": special.logit,
+    "pnorm": special.ndtr,
+    "qnorm": special.ndtri,
+}
+
+
+def _checked(name: str, function: Callable[[Array], Array], x: Value) -> Value:
+    result = elementwise(function, x)
+    lost = np.count_nonzero(missing(result))
+    if lost and lost > np.count_nonzero(missing(x)):
+        warn(f"NaNs produced: `{name}()` is undefined for some values, which count as missing")
+    return result
+
+
+def _of_each(name: str) -> Callable[..., Value]:
+    return lambda x: _checked(name, _OF_EACH[name], x)
+
+
+def _log(x: Value, base: Value | None = None) -> Value:
+    if base is None:
+        return _checked("log", np.log, x)
+    radix = scalar(base, "base")
+    exact = {2.0: np.log2, 10.0: np.log10}.get(radix)
+    return _checked("log", exact or (lambda values: np.log(values) / np.log(radix)), x)
+
+
+def _round(x: Value, digits: Value | None = None) -> Value:
+    places = 0 if digits is None else int(np.clip(scalar(digits, "digits"), -280, 280))
+    reach = 10.0 ** (15 - places)
+    return elementwise(lambda v: np.where(np.abs(v) < reach, nearest(v, places), v), x)
+
+
+def _signif(x: Value, digits: Value | None = None) -> Value:
+    places = 6 if digits is None else int(np.clip(scalar(digits, "digits"), 1, 22))
+    return elementwise(lambda values: signif(values, places), x)
+
+
+def _parallel(strict: Any, lenient: Any) -> Callable[..., Value]:
+    def extreme(*values: Value, na_rm: Value | bool = False) -> Value:
+        pick = lenient if flag(na_rm, "na.rm") else strict
+        return elementwise(lambda *arrays: reduce(pick, arrays), *values)
+
+    return extreme
+
+
+def _summarised(summary: Callable[[Array], Any], x: Array, na_rm: Any, state: dict) -> Array:
+    """A summary of the fitted data, which new data don't change."""
+    if "value" not in state:
+        absent = np.isnan(x)
+        spoilt = absent.all() or (absent.any() and not flag(na_rm, "na.rm"))
+        state["value"] = np.atleast_1d(np.nan if spoilt else summary(x[~absent])).astype(float)
+    return state["value"]
+
+
+def _summary(summary: Callable[[Array], Any]) -> Callable[..., Value]:
+    def of_one(x: Value, na_rm: Value | bool = False, *, state: dict) -> Value:
+        return _summarised(summary, flat_numbers(x), na_rm, state)
+
+    return of_one
+
+
+def _pooled_summary(summary: Callable[[Array], Any]) -> Callable[..., Value]:
+    def of_all(*values: Value, na_rm: Value | bool = False, state: dict) -> Value:
+        return _summarised(summary, np.concatenate([flat_numbers(v) for v in values]), na_rm, state)
+
+    return of_all
+
+
+def _quantile(
+    x: Value, probs: Value | None = None, na_rm: Value | bool = False, *, state: dict
+) -> Value:
+    wanted = np.linspace(0, 1, 5) if probs is None else flat_numbers(probs)
+    if not ((wanted >= 0) & (wanted <= 1)).all():
+        raise DataError("`probs` must lie between 0 and 1")
+    if not state and missing(x).any() and not flag(na_rm, "na.rm"):
+        raise DataError("the values include NA; add `na.rm = TRUE`")
+    return _summarised(lambda values: quantiles(values, wanted), flat_numbers(x), True, state)
+
+
+def _variance(x: Array) -> float:
+    return float(np.var(x, ddof=1)) if len(x) > 1 else np.nan
+
+
+def _length(x: Value, *, state: dict) -> Value:
+    return state.setdefault("value", np.array([float(length(x))]))
+
+
+TABLE: dict[str, Callable[..., Value]] = {
+    **{name: _of_each(name) for name in _OF_EACH},
+    "log": _log,
+    "round": _round,
+    "signif": _signif,
+    "pmin": _parallel(np.minimum, np.fmin),
+    "pmax": _parallel(np.maximum, np.fmax),
+    "mean": _summary(lambda x: np.mean(x, dtype=np.longdouble)),
+    "median": _summary(np.median),
+    "var": _summary(_variance),
+    "sd": _summary(lambda x: np.sqrt(_variance(x))),
+    "IQR": _summary(lambda x: np.ptp(quantiles(x, [0.25, 0.75]))),
+    "min": _pooled_summary(np.min),
+    "max": _pooled_summary(np.max),
+    "sum": _pooled_summary(np.sum),
+    "range": _pooled_summary(lambda x: [x.min(), x.max()]),
+    "which.max": lambda x: np.nanargmax(flat_numbers(x), keepdims=True) + 1.0,
+    "which.min": lambda x: np.nanargmin(flat_numbers(x), keepdims=True) + 1.0,
+    "quantile": _quantile,
+    "length": _length,
+}

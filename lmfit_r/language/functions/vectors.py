@@ -1,0 +1,176 @@
+"""Functions that build, combine and convert vectors."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, warn
+from lmfit_r.values.operators import as_dates, common_text, crossed, flat_numbers, sequence, truth
+from lmfit_r.values.vectors import (
+    DAY,
+    Factor,
+    Logical,
+    Matrix,
+    Value,
+    as_text,
+    flag,
+    length,
+    missing,
+    recycled,
+    scalar,
+    strings,
+    take,
+    text,
+    whole,
+)
+
+
+def _combined(how: Callable[[list[Array]], Array], values: tuple[Value, ...]) -> Value:
+    """Arrays combined in the widest of their types: text, numeric or logical."""
+    if any(isinstance(value, Factor) and value.text for value in values):
+        codes, levels = common_text(*values)
+        return Factor(np.nan_to_num(how(codes), nan=-1).astype(np.intp), levels, text=True)
+    result = how([_as_numeric(value) for value in values])
+    return Logical(result) if all(isinstance(value, Logical) for value in values) else result
+
+
+def _concatenate(*values: Value) -> Value:
+    if all(isinstance(value, Factor) and not value.text for value in values):
+        codes, levels = common_text(*values)
+        return Factor(np.concatenate(codes), levels)
+    return _combined(np.concatenate, values)
+
+
+def _ifelse(test: Value, yes: Value, no: Value) -> Value:
+    condition = truth(test)
+
+    def choose(branches: list[Array]) -> Array:
+        first, second = (b if len(b) == 1 else np.resize(b, len(condition)) for b in branches)
+        return np.where(np.isnan(condition), np.nan, np.where(condition == 1, first, second))
+
+    # As in R, a factor in either branch gives its codes.
+    branches = [_as_numeric(v) if isinstance(v, Factor) and not v.text else v for v in (yes, no)]
+    return _combined(choose, tuple(branches))
+
+
+def _as_numeric(x: Value) -> Array:
+    if not isinstance(x, Factor):
+        return flat_numbers(x)
+    if not x.text:
+        return np.where(x.codes < 0, np.nan, x.codes + 1.0)
+    parsed = pd.to_numeric(np.array(x.levels, dtype=object), errors="coerce").astype(float)
+    values = np.append(parsed, np.nan)[x.codes]
+    if np.isnan(values).sum() > missing(x).sum():
+        warn("NAs introduced by coercion: `as.numeric()` met text that is not a number")
+    return values
+
+
+def _cbind(*values: Value, column_names: list[str]) -> Value:
+    parts: list[Array] = []
+    names: list[str] = []
+    for value, name in zip(values, column_names):
+        if isinstance(value, Matrix):
+            parts.extend(value.values.T)
+            names.extend(value.names or [""] * value.values.shape[1])
+        else:
+            parts.append(
+                flat_numbers(value)
+                if isinstance(value, Factor) and value.text
+                else _as_numeric(value)
+            )
+            names.append(name)
+    columns = np.array(np.broadcast_arrays(*recycled(*parts))).T
+    return Matrix(columns, names if any(names) else None)
+
+
+def _matrix(
+    data: Value, nrow: Value | None = None, ncol: Value | None = None, byrow: Value | bool = False
+) -> Value:
+    values = flat_numbers(data)
+    rows = -1 if nrow is None else whole(nrow, "nrow", 1, len(values))
+    columns = (1 if nrow is None else -1) if ncol is None else whole(ncol, "ncol", 1, len(values))
+    return Matrix(values.reshape((rows, columns), order="C" if flag(byrow, "byrow") else "F"))
+
+
+def _rep(
+    x: Value, times: Value | None = None, length_out: Value | None = None, each: Value | None = None
+) -> Value:
+    repeats = 1 if each is None else whole(each, "each", 0, limits.GENERATED_VALUES)
+    counts = np.ones(1) if times is None else flat_numbers(times)
+    size = length(x) * repeats * max(1, counts.max())
+    limits.check(size, limits.GENERATED_VALUES, "the repeated vector is too long")
+    rows = np.repeat(np.arange(length(x)), repeats)
+    if length_out is not None:
+        return take(x, np.resize(rows, whole(length_out, "length.out", 0, limits.GENERATED_VALUES)))
+    counts = counts.astype(np.intp)
+    return take(x, np.tile(rows, counts[0]) if len(counts) == 1 else np.repeat(rows, counts))
+
+
+def _seq(
+    from_: Value, to: Value | None = None, by: Value | None = None, length_out: Value | None = None
+) -> Value:
+    if to is None and by is None and length_out is None:
+        return sequence(1, 1, scalar(from_, "from") if length(from_) == 1 else length(from_))
+    start = scalar(from_, "from")
+    span = None if to is None else scalar(to, "to") - start
+    step = (-1.0 if span and span < 0 else 1.0) if by is None else scalar(by, "by")
+    if length_out is not None:
+        count = scalar(length_out, "length.out")
+        return sequence(start, step if span is None else span / max(count - 1, 1), count)
+    if span is None or span / step < 0:
+        raise DataError("`seq()` needs an end that its steps can reach")
+    return sequence(start, step, span / step + 1)
+
+
+def _end(first: bool) -> Callable[..., Value]:
+    def part(x: Value, n: Value | None = None) -> Value:
+        count, rows = 6 if n is None else int(scalar(n, "n")), np.arange(length(x))
+        return take(x, rows[:count] if first else rows[::-1][:count][::-1])
+
+    return part
+
+
+def _paste(*values: Value, sep: Value | None = None) -> Value:
+    texts = [as_text(value) for value in values]
+    spelt = [
+        Factor(np.where(t.codes < 0, len(t.levels), t.codes), [*t.levels, "NA"]) for t in texts
+    ]
+    return as_text(crossed(spelt, " " if sep is None else strings(sep)[0]))
+
+
+def _rank(x: Value) -> Value:
+    return pd.Series(flat_numbers(x)).rank(na_option="bottom").to_numpy()
+
+
+TABLE: dict[str, Callable[..., Value]] = {
+    "I": lambda x: x,
+    "offset": lambda object: flat_numbers(object),
+    "c": _concatenate,
+    "cbind": _cbind,
+    "matrix": _matrix,
+    "as.matrix": lambda x: x,
+    "rep": _rep,
+    "seq": _seq,
+    "seq_along": lambda along_with: sequence(1, 1, length(along_with)),
+    "which": lambda x: np.flatnonzero(truth(x) == 1) + 1.0,
+    "rank": _rank,
+    "rev": lambda x: take(x, np.arange(length(x))[::-1]),
+    "head": _end(first=True),
+    "tail": _end(first=False),
+    "paste": _paste,
+    "paste0": lambda *values: _paste(*values, sep=text("")),
+    "unclass": _as_numeric,
+    "diff": lambda x: np.diff(flat_numbers(x)),
+    "ifelse": _ifelse,
+    "is.na": lambda x: Logical(missing(x).astype(float)),
+    "is.finite": lambda x: Logical(np.isfinite(flat_numbers(x)).astype(float)),
+    "as.numeric": _as_numeric,
+    "as.double": _as_numeric,
+    "as.integer": lambda x: np.trunc(_as_numeric(x)),
+    "as.logical": lambda x: Logical(truth(x)),
+    "as.character": lambda x: as_text(x),
+    "as.Date": lambda x: as_dates(x, DAY),
+}

@@ -1,0 +1,124 @@
+"""Where a formula's names are looked up, and what a fit remembers of them."""
+
+import pickle
+from collections import ChainMap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from lmfit_r.base.errors import DataError
+from lmfit_r.values.convert import aligned, short_numeric_column, to_value
+from lmfit_r.values.vectors import Value
+
+
+@dataclass
+class Memory:
+    """All that evaluating a formula took from outside, so that nothing else need be kept."""
+
+    inputs: dict[str, Value] = field(default_factory=dict)
+    from_data: set[str] = field(default_factory=set)
+    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    # What each data-dependent call (`poly`, `mean`, `cut`) learnt, by its label.
+    states: dict[str, dict[str, Any]] = field(default_factory=dict)
+    index: pd.Index | None = None
+    # While these live, pandas copies rather than overwrites the arrays that inputs borrow.
+    borrowed: list[pd.Series] = field(default_factory=list)
+    from_env: set[str] = field(default_factory=set)
+    float32: set[str] = field(default_factory=set)
+
+    def copy(self) -> "Memory":
+        """A memory that can learn more without changing this one."""
+        parts = {name: part.copy() for name, part in vars(self).items() if name != "index"}
+        return Memory(**parts, index=self.index)
+
+    def __getstate__(self) -> dict[str, Any]:
+        functions = {name: f for name, f in self.functions.items() if _pickles(f)}
+        return {**self.__dict__, "functions": functions, "borrowed": []}
+
+
+def _pickles(function: object) -> bool:
+    try:
+        pickle.dumps(function)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return False
+    return True
+
+
+def column_of(table: pd.DataFrame, name: str) -> pd.Series | None:
+    """The column or the index level called `name`, whatever type its label has."""
+    if name in table.columns:
+        found = table[name]
+    elif name in table.index.names:
+        return pd.Series(table.index.get_level_values(name), table.index)
+    else:
+        label = next((c for c in table.columns if not isinstance(c, str) and str(c) == name), None)
+        found = None if label is None else table[label]
+    if isinstance(found, pd.DataFrame):
+        if table.columns.nlevels > 1:
+            raise DataError(f"`{name}` heads a group of columns; flatten the column names first")
+        raise DataError(f"{found.shape[1]} columns are named `{name}`; rename or drop all but one")
+    return found
+
+
+class Scope:
+    """Names come from the data, then from `env`, then from the caller."""
+
+    def __init__(
+        self,
+        data: pd.DataFrame | None,
+        caller: Mapping[str, Any],
+        env: Mapping[str, Any] | None = None,
+        memory: Memory | None = None,
+    ) -> None:
+        self.data = data
+        self.env = env or {}
+        self.outside: Mapping[str, Any] = ChainMap(env, caller) if env else caller  # type: ignore[arg-type]
+        self.memory = memory or Memory(index=None if data is None else data.index)
+
+    def variable(self, name: str) -> Value | None:
+        """The value of a name, or None if there is none."""
+        if name in self.memory.inputs:
+            return self.memory.inputs[name]
+        data, memory = self.data, self.memory
+        if data is not None and data.index is memory.index:
+            numbers = short_numeric_column(data, name)
+            if numbers is not None:
+                memory.from_data.add(name)
+                return memory.inputs.setdefault(name, numbers)
+        column = None if data is None else column_of(data, name)
+        if column is None:
+            if name in self.env:
+                self.memory.from_env.add(name)
+            return self.admit(name, self.outside.get(name))
+        self.memory.from_data.add(name)
+        return self.admit(name, column)
+
+    def admit(self, label: str, thing: Any) -> Value | None:
+        """Convert a Python object, match its rows to the data's, and remember it."""
+        memory = self.memory
+        if isinstance(thing, pd.Series | pd.DataFrame) and thing.index is not memory.index:
+            thing = aligned(thing, memory.index, label)
+        if isinstance(thing, pd.Series):
+            if label not in memory.from_data:
+                thing = thing.copy()
+            memory.borrowed.append(thing)
+            if memory.index is None and len(thing) > 1:
+                memory.index = thing.index
+        if getattr(getattr(thing, "dtype", None), "itemsize", 8) == 4 and thing.dtype.kind == "f":
+            memory.float32.add(label)
+        value = to_value(thing, label)
+        if value is not None:
+            memory.inputs[label] = value
+        return value
+
+    def function(self, name: str) -> Callable[..., Any] | None:
+        """The user's own function of this name. Only `env` can supply one."""
+        if callable(self.env.get(name)):
+            self.memory.functions[name] = self.env[name]
+        return self.memory.functions.get(name)
+
+    def columns(self) -> list[str]:
+        """The data's column names."""
+        return [] if self.data is None else [str(column) for column in self.data.columns]

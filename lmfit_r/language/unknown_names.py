@@ -1,0 +1,79 @@
+"""What to say about a name that a formula can't find."""
+
+from collections.abc import Iterable
+
+from lmfit_r.base.errors import listed, suggestion
+from lmfit_r.language.deparse import quoted_name
+from lmfit_r.language.scope import Scope
+
+_NAME_SPELLINGS = {
+    "True": "TRUE",
+    "False": "FALSE",
+    "None": "NA",
+    "nan": "NA",
+    "inf": "Inf",
+    "Sum": "sum",
+    "Helmert": "helmert",
+    "Poly": "poly",
+    "Treatment": "treatment",
+    "pi": "pi",
+}
+_FUNCTION_SPELLINGS = {
+    "ln": "log(x)",
+    "power": "I(x^2)",
+    "pow": "I(x^2)",
+    "square": "I(x^2)",
+    "where": "ifelse(test, yes, no)",
+    "maximum": "pmax(x, y)",
+    "minimum": "pmin(x, y)",
+    "std": "sd(x)",
+    "isnan": "is.na(x)",
+    "isna": "is.na(x)",
+    "ceil": "ceiling(x)",
+    "center": "scale(x, scale = FALSE)",
+    "standardize": "scale(x)",
+    "cr": "ns(x, df)",
+    "Q": "backticks around the name",
+    "Treatment": 'relevel(factor(g), ref = "b")',
+    "Sum": "C(g, sum)",
+    "Helmert": "C(g, helmert)",
+}
+_PYTHON_MODULES = ("np", "numpy", "math", "pd")
+
+
+def unknown_name(name: str, scope: Scope) -> str:
+    """The message for a variable that is nowhere."""
+    columns = scope.columns()
+    owner, _, rest = name.partition(".")
+    spelling = _NAME_SPELLINGS.get(rest if owner in _PYTHON_MODULES else name)
+    if spelling:
+        return f"R writes `{name}` as `{spelling}`"
+    if rest and rest in getattr(scope.outside.get(owner), "columns", ()):
+        return f"R writes `{name}` as `{owner}${rest}`"
+    if name in scope.outside and name not in columns and not callable(scope.outside[name]):
+        return f"`{name}` is a {type(scope.outside[name]).__name__}, not a vector of values"
+    if scope.data is None:
+        nearest = suggestion(name, scope.outside)
+        return f"no variable `{name}` was found, and no `data` was given{nearest}"
+    if len(columns) == 1 and any(mark in columns[0] for mark in ";,\t|"):
+        return f"no column `{name}`: the data have one column, {columns[0]!r}; check `sep=`"
+    if padded := [column for column in columns if column.strip() == name]:
+        return f"no column `{name}`, but there is {padded[0]!r}; strip the spaces from the names"
+    if awkward := [c for c in columns if c.startswith(name) and quoted_name(c) != c]:
+        return f"no column `{name}`; write a name such as {quoted_name(awkward[0])} in backticks"
+    return f"no column `{name}`" + (
+        suggestion(name, columns) or f" among {listed(columns, most=12)}"
+    )
+
+
+def unknown_function(name: str, known: Iterable[str]) -> str:
+    """The message for a function that formulas don't have."""
+    owner, _, rest = name.rpartition(".")
+    bare = rest if owner in _PYTHON_MODULES else name
+    for candidate in (bare, bare.replace("_", "."), bare.replace("arc", "a")):
+        if candidate != name and candidate in known:
+            return f"R writes `{name}()` as `{candidate}()`"
+    if bare in _FUNCTION_SPELLINGS:
+        return f"for `{name}()`, R writes {_FUNCTION_SPELLINGS[bare]}"
+    nearest = suggestion(name, known) or "."
+    return f'no function `{name}`{nearest} Your own function comes in by `env={{"{name}": ...}}`'

@@ -1,0 +1,108 @@
+"""Plain vectors, matrices and lists, as R's `print` shows them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import floor, isfinite, log10
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.numbers import format_number, format_numbers, rounded
+from lmfit_r.base.options import Settings
+from lmfit_r.base.text import display_width
+from lmfit_r.language.deparse import quoted_name
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.values.convert import label_of
+
+_CUT_SHORT = " [ reached 'max' / getOption(\"max.print\") -- omitted {} ]"
+
+
+@dataclass(frozen=True)
+class Style(Settings):
+    """The options, and the `digits` of one call to `print`, which listings may lower."""
+
+    given_digits: int | None = None
+
+    def fewer(self, by: int) -> int:
+        """The digits of a listing that shows `by` fewer than the option asks."""
+        return self.given_digits or (max(3, self.digits - by) if by else self.digits)
+
+
+def row_names(labels: Sequence[Any]) -> list[str]:
+    """Labels of any type as text. The parts of a multi-level label are joined by dots."""
+    return [label if type(label) is str else _row_name(label) for label in labels]
+
+
+def _row_name(label: object) -> str:
+    if isinstance(label, tuple):
+        return ".".join(map(_row_name, label))
+    return str(label) if isinstance(label, int) else label_of(label)
+
+
+def zap_small(values: list[float], digits: int) -> list[float]:
+    """R's `zapsmall`: round to `digits` digits of the largest value."""
+    largest = max((abs(value) for value in values if value == value), default=0.0)
+    if not isfinite(largest):
+        return rounded(values, 0)
+    return rounded(values, floor(max(0, digits - log10(largest)) + 0.5) if largest else digits)
+
+
+def vector_grid(names: Sequence[Any], values: list[float], digits: int, gap: int = 1) -> Grid:
+    """A named vector in common digits."""
+    return Grid(row_names(names), [""], [format_numbers(values, digits)], "named", gap=gap)
+
+
+def vector_listing(
+    names: Sequence[Any], values: Array, style: Style, named: bool = True
+) -> Listing:
+    """A numeric vector."""
+    shown = len(values) if len(values) <= style.max_print + 1 else style.max_print
+    grid = vector_grid(names[:shown], values[:shown].tolist(), style.fewer(0))
+    foot = [_CUT_SHORT.format(f"{len(values) - shown} entries")] if shown < len(values) else []
+    return [Section((), grid if named else replace(grid, shape="unnamed"), foot)]
+
+
+def rows_shown(rows: int, columns: int, style: Style) -> tuple[int, list[str]]:
+    """How many of a table's rows `max_print` allows, and the line that owns up to the rest."""
+    shown = min(rows, max(style.max_print // max(columns, 1), 1))
+    rest = rows - shown
+    return shown, [_CUT_SHORT.format(f"{rest} row{'s' * (rest > 1)}")] if rest else []
+
+
+def column_cells(column: Array, shown: int, digits: int) -> list[str]:
+    """A column's first cells. As in R, rows cut off still count: those that could matter do."""
+    hidden = column[shown:]
+    if len(hidden) > 200:
+        hidden = np.sort(hidden[np.isfinite(hidden)])
+        zero = np.searchsorted(hidden, 0)
+        hidden = np.r_[hidden[:1], hidden[max(zero - 100, 0) : zero + 100], hidden[-1:]]
+    return format_numbers(column[:shown].tolist() + hidden.tolist(), digits)[:shown]
+
+
+def matrix_listing(
+    rows: Sequence[Any], headers: Sequence[Any], values: Array, style: Style
+) -> Listing:
+    """A numeric matrix, each column in its own common digits."""
+    if not len(rows) and not len(headers):
+        return [Section(["<0 x 0 matrix>"])]
+    shown, foot = rows_shown(len(rows), len(headers), style)
+    cells = [column_cells(column, shown, style.fewer(0)) for column in values.T]
+    corner = " " * max(map(display_width, row_names(rows[shown:][-200:])), default=0)
+    return [
+        Section((), Grid(row_names(rows[:shown]), row_names(headers), cells, corner=corner), foot)
+    ]
+
+
+def number_listing(value: float, style: Style) -> Listing:
+    """A single number."""
+    return [Section([f"[1] {format_number(value, style.fewer(0))}"])]
+
+
+def list_listing(parts: dict[str, Listing]) -> Listing:
+    """R's list: each part under its `$name`."""
+    listing = []
+    for name, (first, *others) in parts.items():
+        head = [f"${quoted_name(name)}", *first.head]
+        listing += [replace(first, head=head, caption=name), *others, Section([""])]
+    return listing

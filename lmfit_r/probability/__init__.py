@@ -1,0 +1,1 @@
+"""Distributions, and R's random stream."""

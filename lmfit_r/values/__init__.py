@@ -1,0 +1,1 @@
+"""R's vectors, factors and times, from any table."""

@@ -1,0 +1,93 @@
+"""R's contrasts: how a factor's levels become columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.values.vectors import Matrix
+
+NAMED_CONTRASTS = ("contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS")
+_MOST_POLYNOMIAL_LEVELS = 95
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """Column names, with a levels-by-columns matrix or the level that each column indicates."""
+
+    names: Sequence[str]
+    array: Array
+
+
+def indicators(levels: Sequence[str], without: int | None = None) -> Contrast:
+    """A column for each level, or for all but one."""
+    kept = [code for code in range(len(levels)) if code != without]
+    return Contrast([levels[code] for code in kept], np.array(kept))
+
+
+def recurrence(x: Array, degree: int) -> tuple[Array, Array]:
+    """The centres and scales of the three-term recurrence of polynomials orthonormal on `x`."""
+    basis = np.empty((degree + 1, len(x)))
+    basis[0] = 1 / np.sqrt(len(x))
+    centres, scales = np.empty(degree), np.full(degree + 1, np.sqrt(len(x)))
+    middle = x.mean()
+    for k in range(degree):
+        raised = (x - middle) * basis[k]
+        centres[k] = middle + raised @ basis[k]
+        for _ in range(2):  # Orthogonalising twice keeps high degrees accurate.
+            raised -= (basis[: k + 1] @ raised) @ basis[: k + 1]
+        scales[k + 1] = np.linalg.norm(raised)
+        basis[k + 1] = raised / scales[k + 1]
+    return centres, scales
+
+
+def orthogonal_polynomials(x: Array, centres: Array, scales: Array) -> Array:
+    """Those polynomials at `x`, from degree 1, one to a column."""
+    columns = [np.zeros_like(x), np.full_like(x, 1 / scales[0])]
+    for centre, before, after in zip(centres, scales, scales[1:]):
+        columns.append(((x - centre) * columns[-1] - before * columns[-2]) / after)
+    return np.array(columns[2:]).T
+
+
+def _polynomial(count: int) -> Contrast:
+    if count > _MOST_POLYNOMIAL_LEVELS:
+        raise DataError(
+            f"an ordered factor with {count:,} levels can't have polynomial contrasts; "
+            "make it unordered with `factor(x, ordered = FALSE)`"
+        )
+    scores = np.arange(1.0, count + 1)
+    names = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))][: count - 1]
+    return Contrast(names, orthogonal_polynomials(scores, *recurrence(scores, count - 1)))
+
+
+def contrast_for(choice: str | Matrix, levels: Sequence[str]) -> Contrast:
+    """The coding of `levels` by a named contrast or by the user's matrix."""
+    count = len(levels)
+    numbered = [str(column) for column in range(1, count)]
+    if isinstance(choice, Matrix):
+        rows, columns = choice.values.shape
+        if rows != count or not columns or not np.isfinite(choice.values).all():
+            raise DataError(f"a contrast matrix needs a row of numbers for each of {count} levels")
+        names, picks = (
+            choice.names or [str(j + 1) for j in range(columns)],
+            choice.values.argmax(axis=0),
+        )
+        indicating = (
+            len(set(picks)) == count - 1 and (choice.values == np.eye(count)[:, picks]).all()
+        )
+        return Contrast(names, picks if indicating else choice.values)
+    match choice.replace("_", "."):
+        case "contr.treatment":
+            return indicators(levels, without=0)
+        case "contr.SAS":
+            return indicators(levels, without=count - 1)
+        case "contr.sum":
+            return Contrast(numbered, np.vstack([np.eye(count - 1), -np.ones(count - 1)]))
+        case "contr.helmert":
+            steps = np.diag(np.arange(1.0, count), -1) - np.triu(np.ones((count, count)))
+            return Contrast(numbered, steps[:, :-1])
+        case "contr.poly":
+            return _polynomial(count)
+    raise DataError(f"no contrasts are named {choice!r}; use {', '.join(NAMED_CONTRASTS)}")

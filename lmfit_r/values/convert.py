@@ -1,0 +1,265 @@
+"""Python's containers and dtypes to R's values, and back."""
+
+import datetime
+from collections.abc import Mapping
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.base.numbers import format_number
+from lmfit_r.values.vectors import DAY, Factor, Logical, Matrix, Times, Value, merged, text
+
+_NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+_CONTAINERS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
+_SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta)
+_COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+_EPOCH = np.datetime64(0, "s")
+_WORTH_BORROWING = 50_000
+
+
+def label_of(level: object) -> str:
+    """A category as R would spell it."""
+    if isinstance(level, str):
+        return level
+    if isinstance(level, bool | np.bool_):
+        return "TRUE" if level else "FALSE"
+    if isinstance(level, int | np.integer) and (int(level) % 100_000 or abs(int(level)) > 2**53):
+        return str(level)  # Only rounder numbers can be shorter in scientific notation.
+    if isinstance(level, np.float32):
+        level = float(str(level))
+    if isinstance(level, Number) and not isinstance(level, complex):
+        return format_number(float(level))  # type: ignore[arg-type]
+    return str(level).removesuffix(" 00:00:00")
+
+
+def _categorical(column: pd.Series) -> Factor:
+    categories, ordered = column.dtype.categories, bool(column.dtype.ordered)
+    codes, of_numbers = column.array.codes.copy(), categories.dtype.kind in "biuf"
+    if len(categories) > limits.LEVELS and of_numbers:
+        # So many are IDs, bound to be refused or used as clusters, and R's spelling is slow.
+        return Factor(codes, list(map(str, categories.tolist())), ordered, of_numbers=True)
+    levels = categories.values if categories.dtype == "f4" else categories.tolist()
+    labels = [label_of(level) for level in levels]
+    return merged(Factor(codes, labels, ordered, of_numbers=of_numbers), labels)
+
+
+def _text(column: pd.Series, mixed: bool = False) -> Factor:
+    codes, distinct = pd.factorize(column)
+    levels = distinct.tolist()
+    if not mixed:
+        return Factor(codes, levels, text=True)
+    labels = [label_of(level) for level in levels]
+    return merged(Factor(codes, labels, text=True), labels)
+
+
+def _times(column: pd.Series, dates: bool) -> Times:
+    """Durations and dates count in days, as R's `Date` does; times of day make it seconds."""
+    if not dates:
+        return Times(_floats(pd.to_timedelta(column).dt.total_seconds()) / DAY, DAY, dates=False)
+    zone = getattr(column.dtype, "tz", None)
+    moments = pd.to_datetime(column, utc=True)
+    clock = moments.dt.tz_convert(zone or "UTC").dt.tz_localize(None)
+    local = _floats((clock - _EPOCH).dt.total_seconds())
+    if not np.any(local % DAY > 0):
+        return Times(local / DAY, DAY, dates=True)
+    return Times(_floats((moments.dt.tz_localize(None) - _EPOCH).dt.total_seconds()), 1, True, zone)
+
+
+def _floats(column: pd.Series) -> Array:
+    return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
+
+
+def _objects(column: pd.Series) -> Value:
+    kind = pd.api.types.infer_dtype(column, skipna=True)
+    if kind == "string":
+        return _text(column)
+    present = column.dropna()
+    kind = pd.api.types.infer_dtype(present)
+    if kind == "boolean":
+        return Logical(_floats(column))
+    if kind.startswith(("date", "timedelta")):
+        return _times(column, dates=kind.startswith("date"))
+    if kind in _NUMERIC or all(isinstance(cell, Number | np.bool_) for cell in present):
+        return _floats(column)
+    if not all(map(pd.api.types.is_hashable, present)):
+        raise TypeError("its cells hold lists or other containers")
+    return _text(column, mixed=True)
+
+
+def from_series(column: pd.Series) -> Value:
+    """A column's value, safe from later edits for as long as `column` itself is kept."""
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiu":
+        # pandas 3 copies before it writes to data that another Series shares.
+        borrow = _COPY_ON_WRITE and len(column) >= _WORTH_BORROWING
+        return column.values.astype(float, copy=not borrow)
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _categorical(column)
+    if isinstance(dtype, pd.StringDtype) or dtype.kind == "U":
+        return _text(column)
+    if isinstance(dtype, pd.PeriodDtype):
+        return _times(column.dt.to_timestamp(), dates=True)
+    if isinstance(dtype, pd.ArrowDtype) and str(dtype).startswith("dictionary"):
+        return _categorical(pd.Series(column.array.__arrow_array__().to_pandas()))
+    if dtype.kind in "fiub":
+        return Logical(_floats(column)) if dtype.kind == "b" else _floats(column)
+    if dtype.kind in "Mm":
+        return _times(column, dates=dtype.kind == "M")
+    if dtype.kind == "c":
+        raise TypeError("it holds complex numbers")
+    return _objects(column.astype(object))
+
+
+def short_numeric_column(table: pd.DataFrame, name: str) -> Array | None:
+    """A copy of a short float64 or int64 column; None for any other, which `from_series` takes.
+
+    Making Series is a third of the time of a small fit. pandas has no public way round that, so
+    this uses a private one for as long as it is there.
+    """
+    read = getattr(pd.DataFrame, "_get_column_array", None)
+    if read is None or len(table) >= _WORTH_BORROWING or name not in table.columns:
+        return None
+    place = table.columns.get_loc(name)
+    column = read(table, place) if isinstance(place, int) and table.columns.nlevels == 1 else None
+    plain = type(column) is np.ndarray and column.dtype.kind in "fi" and column.itemsize == 8
+    return np.array(column, dtype=float) if plain else None
+
+
+def _is_polars(thing: object) -> bool:
+    return type(thing).__module__.startswith("polars.")
+
+
+def _polars_column(column: Any) -> pd.Series:
+    """By way of numpy, since Polars' own conversion needs pyarrow and makes an Enum ordered."""
+    if type(column.dtype).__name__ == "Enum":
+        return pd.Series(pd.Categorical(column.to_numpy(), column.dtype.categories.to_list()))
+    return pd.Series(column.to_list() if column.dtype.is_nested() else column.to_numpy())
+
+
+def as_series(thing: object) -> pd.Series | None:
+    """A one-dimensional container as a Series, or None for anything else."""
+    if isinstance(thing, pd.Series):
+        return thing
+    if isinstance(thing, _CONTAINERS):
+        return pd.Series(thing, dtype=None if len(thing) else float)
+    if isinstance(thing, (*_SCALARS, str)):
+        return pd.Series([thing])
+    if _is_polars(thing) and hasattr(thing, "dtype"):
+        return _polars_column(thing)
+    if type(thing).__module__.startswith("pyarrow.") and hasattr(thing, "null_count"):
+        return thing.to_pandas()  # type: ignore[attr-defined]
+    return None
+
+
+def to_value(thing: object, name: str) -> Value | None:
+    """The R value of a Python object, or None if it isn't data."""
+    try:
+        if isinstance(thing, pd.Series):
+            return from_series(thing)
+        if isinstance(thing, str):
+            return text(thing)
+        if isinstance(thing, pd.DataFrame):
+            return Matrix(_floats(thing), [str(column) for column in thing.columns])
+        nested = isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1
+        if nested or (isinstance(thing, np.ndarray) and thing.ndim == 2):
+            return Matrix(np.ma.array(thing, dtype=float, copy=True).filled(np.nan))
+        column = as_series(
+            thing.item() if isinstance(thing, np.ndarray) and not thing.ndim else thing
+        )
+        return None if column is None else from_series(column.copy())
+    except (TypeError, ValueError, OverflowError) as error:
+        raise DataError(f"`{name}` can't be used in a model: {error}") from error
+
+
+def as_typed(values: Array) -> Array:
+    """float32 numbers as the decimals that they stand for, so that 0.3 equals 0.3."""
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    return distinct.astype(np.float32).astype(str).astype(float)[codes]
+
+
+def to_python(value: Value) -> Any:
+    """A value as a new numpy or pandas array."""
+    if isinstance(value, Factor):
+        coded = pd.Categorical.from_codes(value.codes.copy(), value.levels, ordered=value.ordered)
+        return np.asarray(coded, dtype=object) if value.text else coded
+    if isinstance(value, Logical):
+        absent = np.isnan(value.values)
+        truth = value.values == 1
+        return pd.arrays.BooleanArray(truth, absent) if absent.any() else truth
+    if isinstance(value, Times):
+        convert = pd.to_datetime if value.dates else pd.to_timedelta
+        return convert(value.values * value.unit, unit="s").array
+    return (value.values if isinstance(value, Matrix) else value).copy()
+
+
+def numbered(rows: int) -> pd.Index:
+    """R's automatic row labels."""
+    return pd.RangeIndex(1, rows + 1)
+
+
+def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
+    """R's `data.frame`: single values and whole repeats are recycled, and rows count from 1."""
+    series = {}
+    for name, thing in columns.items():
+        flat = getattr(thing, "ndim", 1) < 2
+        column = as_series([None] if thing is None else thing) if flat else None
+        if column is None:
+            raise DataError(f"column `{name}` must be one value or a sequence of values")
+        series[name] = column
+    rows = max(map(len, series.values()), default=0)
+    labelled = [c for c in columns.values() if isinstance(c, pd.Series) and len(c) == rows]
+    index = labelled[0].index if labelled else numbered(rows)
+    arrays = {}
+    for name, column in series.items():
+        if len(column) != rows:
+            if not len(column) or rows % len(column):
+                raise DataError(f"column `{name}` has {len(column):,} values; others have {rows:,}")
+            column = column.iloc[np.arange(rows) % len(column)]
+        elif isinstance(columns[name], pd.Series):
+            column = aligned(column, index, name)
+        arrays[name] = column.array
+    return pd.DataFrame(arrays, index=index)
+
+
+def is_foreign_table(thing: object) -> bool:
+    """Whether something is a Polars or an Arrow table."""
+    return hasattr(type(thing), "to_pandas") and hasattr(type(thing), "schema")
+
+
+def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:
+    """A pandas, Polars or Arrow table, or a dict of columns, as a DataFrame."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    if isinstance(table, Mapping):
+        return frame_of(table)
+    if _is_polars(table) and hasattr(table, "get_columns"):
+        return frame_of({c.name: _polars_column(c).array for c in table.get_columns()})
+    if is_foreign_table(table):
+        frame = table.to_pandas()
+        automatic = frame.index.equals(pd.RangeIndex(len(frame)))
+        return frame.set_axis(numbered(len(frame))) if automatic else frame
+    raise DataError(
+        f"`{argument}` must be a pandas, Polars or Arrow table, or a dict of columns, "
+        f"not a {type(table).__name__}"
+    )
+
+
+def aligned(rows: Any, index: pd.Index | None, name: str) -> Any:
+    """A Series or frame in the order of `index`, if it has those very labels in another order."""
+    if index is None or len(rows) != len(index) or rows.index.equals(index):
+        return rows
+    if rows.index.nlevels != index.nlevels or not rows.index.isin(index).all():
+        return rows
+    if not index.isin(rows.index).all():
+        return rows
+    if not index.is_unique:
+        raise DataError(
+            f"`{name}` has the data's row labels in another order, and the labels repeat, so its "
+            "rows can't be matched; make it a column of the data, or pass its `.to_numpy()`"
+        )
+    return rows.reindex(index)

@@ -1,0 +1,247 @@
+"""R's operators on values, with its rules for NA."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+from math import prod
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, listed
+from lmfit_r.values.vectors import (
+    Factor,
+    Logical,
+    Matrix,
+    Times,
+    Value,
+    array_of,
+    as_factor,
+    as_text,
+    check_levels,
+    length,
+    merged,
+    numbers,
+    recycled,
+    relabelled,
+    scalar,
+    strings,
+    take,
+)
+
+
+def _floor_divide(left: Array, right: Array) -> Array:
+    return np.where(right == 0, left / right, left // right)
+
+
+def _power(base: Array, exponent: Array) -> Array:
+    # numpy has quick and exact paths for squares and roots, but only for a scalar exponent.
+    return base ** (exponent.item() if exponent.size == 1 else exponent)
+
+
+_ARITHMETIC: dict[str, Callable[..., Array]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": _power,
+    "%%": np.mod,
+    "%/%": _floor_divide,
+}
+_COMPARISONS: dict[str, Callable[..., Array]] = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    ">": np.greater,
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+}
+
+
+def elementwise(function: Callable[..., Array], *values: Value) -> Value:
+    """A numeric function of vectors or matrices."""
+    result = function(*recycled(*map(numbers, values)))
+    if result.ndim == 1:
+        return result
+    return Matrix(result, next(v.names for v in values if isinstance(v, Matrix)))
+
+
+def common_text(*values: Value) -> tuple[list[Array], list[str]]:
+    """The values as codes into one list of strings."""
+    texts = [as_text(value) for value in values]
+    levels = list(dict.fromkeys(level for text in texts for level in text.levels))
+    return [relabelled(text, text.levels, levels) for text in texts], levels
+
+
+def as_dates(value: Value, unit: int) -> Times:
+    """Dates, or text that spells them year first, counted in `unit` seconds."""
+    if isinstance(value, Times):
+        return replace(value, values=value.values * value.unit / unit, unit=unit)
+    if not isinstance(value, Factor):
+        return Times(numbers(value), unit, dates=True)
+    stamps = pd.to_datetime(list(value.levels), format="ISO8601", utc=True, errors="coerce")
+    if stamps.hasnans:
+        unread = np.array(value.levels)[stamps.isna()].tolist()
+        raise DataError(f"dates must be written as 2024-01-31, not {listed(map(repr, unread))}")
+    seconds = np.array([stamp.timestamp() for stamp in stamps] + [np.nan])
+    return Times(seconds[value.codes] / unit, unit, dates=True)
+
+
+def _same_unit(left: Value, right: Value) -> tuple[Value, Value]:
+    """Dates and times meet in the finer unit, and text beside a date is a date."""
+    units = [value.unit for value in (left, right) if isinstance(value, Times)]
+    if units and all(isinstance(value, Times | Factor) for value in (left, right)):
+        return as_dates(left, min(units)), as_dates(right, min(units))
+    return left, right
+
+
+def _ranks(symbol: str, left: Value, right: Value) -> list[Array]:
+    """Codes that compare as two values do, when either is text or a factor."""
+    factors = [value for value in (left, right) if isinstance(value, Factor) and not value.text]
+    codes, levels = common_text(left, right)
+    if symbol not in ("==", "!="):
+        if not all(factor.ordered for factor in factors):
+            raise DataError(f"`{symbol}` needs an ordered factor; see `ordered()`")
+        if not all(isinstance(value, Factor) for value in (left, right)) and not factors:
+            numbers(left), numbers(right)
+        pooled = Factor(np.arange(len(levels)), levels, text=True)
+        order = factors[0].levels if factors else as_factor(pooled).levels
+        codes = [relabelled(Factor(own, levels), levels, order) for own in codes]
+    return [np.where(own < 0, np.nan, own) for own in codes]
+
+
+def _compare(symbol: str, left: Value, right: Value) -> Logical:
+    if isinstance(left, Factor) or isinstance(right, Factor):
+        first, second = recycled(*_ranks(symbol, left, right))
+    else:
+        first, second = recycled(flat_numbers(left), flat_numbers(right))
+    unknown = np.isnan(first) | np.isnan(second)
+    return Logical(np.where(unknown, np.nan, _COMPARISONS[symbol](first, second)))
+
+
+def flat_numbers(value: Value) -> Array:
+    """Numbers in one dimension."""
+    return numbers(value).ravel(order="F")
+
+
+def truth(value: Value) -> Array:
+    """1, 0 or NaN for each element."""
+    return np.abs(np.sign(flat_numbers(value)))
+
+
+def _connect(deciding: float, left: Value, right: Value) -> Logical:
+    """`&` and `|`: one side that is `deciding` settles the answer, even beside an NA."""
+    first, second = recycled(truth(left), truth(right))
+    decided = (first == deciding) | (second == deciding)
+    return Logical(np.where(decided, deciding, first * second))
+
+
+def _member(left: Value, right: Value) -> Logical:
+    if isinstance(left, Factor) or isinstance(right, Factor):
+        first, second = common_text(left, right)[0]
+        return Logical(np.isin(first, second).astype(float))
+    first, second = flat_numbers(left), flat_numbers(right)
+    found = np.isin(first, second) | (np.isnan(first) & np.isnan(second).any())
+    return Logical(found.astype(float))
+
+
+def sequence(start: float, step: float, count: float) -> Array:
+    """`count` evenly spaced numbers."""
+    limits.check(count, limits.GENERATED_VALUES, "the sequence is too long")
+    return start + step * np.arange(np.floor(count + 1e-10))
+
+
+def crossed(factors: list[Factor], joint: str, first_fastest: bool = True) -> Factor:
+    """The factor of every combination of levels."""
+    check_levels(prod(len(factor.levels) for factor in factors))
+    step = -1 if first_fastest else 1
+    slowest_first = factors[::step]
+    codes, absent = np.zeros(1, np.intp), np.zeros(1, bool)
+    for factor, own in zip(slowest_first, recycled(*(factor.codes for factor in slowest_first))):
+        codes, absent = codes * len(factor.levels) + own, absent | (own < 0)
+    cells = product(*(factor.levels for factor in slowest_first))
+    labels = [joint.join(cell[::step]) for cell in cells]
+    return merged(Factor(np.where(absent, -1, codes), labels), labels)
+
+
+def _colon(left: Value, right: Value) -> Value:
+    if isinstance(left, Factor) and isinstance(right, Factor):
+        return crossed([as_factor(left), as_factor(right)], ":", first_fastest=False)
+    start, end = scalar(left, "from"), scalar(right, "to")
+    return sequence(start, 1.0 if end >= start else -1.0, abs(end - start) + 1)
+
+
+def binary(symbol: str, left: Value, right: Value) -> Value:
+    """`left symbol right`."""
+    left, right = _same_unit(left, right)
+    if symbol in _ARITHMETIC:
+        return elementwise(_ARITHMETIC[symbol], left, right)
+    if symbol in _COMPARISONS:
+        return _compare(symbol, left, right)
+    if symbol in ("&&", "||") and max(length(left), length(right)) > 1:
+        raise DataError(f"`{symbol}` takes single values; for columns write `{symbol[0]}`")
+    if symbol[0] in "&|":
+        return _connect(float(symbol[0] == "|"), left, right)
+    if symbol == "%in%":
+        return _member(left, right)
+    if symbol == ":":
+        return _colon(left, right)
+    raise DataError(f"the operator `{symbol}` is not supported here")
+
+
+def unary(symbol: str, value: Value) -> Value:
+    """`symbol value`."""
+    if symbol == "!":
+        return Logical(1 - truth(value))
+    if symbol == "~":
+        raise DataError("a value is needed here, not a formula; R writes `not` as `!`")
+    return elementwise(np.negative if symbol == "-" else np.positive, value)
+
+
+def positions(selector: Value, count: int) -> Array:
+    """The 0-based positions that an R subscript picks among `count`; -1 where it picks an NA."""
+    wanted = flat_numbers(selector)
+    if isinstance(selector, Logical):
+        if not len(wanted) or count % len(wanted):
+            raise DataError(f"a logical subscript has {len(wanted):,} values for {count:,} rows")
+        wanted = wanted if len(wanted) == count else np.resize(wanted, count)
+        chosen = np.flatnonzero(wanted)
+        return np.where(np.isnan(wanted[chosen]), -1, chosen)
+    wanted = np.trunc(wanted)
+    wanted = wanted[wanted != 0]
+    if (wanted < 0).any():
+        if not (wanted < 0).all():
+            raise DataError("positive and negative row numbers can't be mixed")
+        return np.delete(np.arange(count), (-wanted[wanted >= -count]).astype(np.intp) - 1)
+    return np.where(wanted <= count, wanted, 0).astype(np.intp) - 1
+
+
+def named_positions(selector: Value, names: list[str]) -> Array:
+    """Like `positions`, for things that may also be picked by name."""
+    if not isinstance(selector, Factor):
+        return positions(selector, len(names))
+    unknown = [name for name in strings(selector) if name not in names]
+    if unknown:
+        raise DataError(f"nothing is named {listed(map(repr, unknown))}")
+    return np.array([names.index(name) for name in strings(selector)], dtype=np.intp)
+
+
+def subscript(value: Value, selectors: list[Value | None]) -> Value:
+    """`value[i]` or `value[i, j]`, where None is an empty subscript."""
+    if len(selectors) > array_of(value).ndim:
+        raise DataError("there are too many subscripts")
+    if isinstance(value, Matrix) and len(selectors) == 1:
+        value = flat_numbers(value)
+    if selectors[0] is not None:
+        value = take(value, positions(selectors[0], length(value)), gaps=True)
+    if not isinstance(value, Matrix) or selectors[1] is None:
+        return value
+    names = list(value.names or [""] * value.values.shape[1])
+    chosen = named_positions(selectors[1], names)
+    if (chosen < 0).any():
+        raise DataError("the matrix has no such column")
+    if len(chosen) == 1:
+        return value.values[:, chosen[0]]
+    return Matrix(value.values[:, chosen], value.names and [names[j] for j in chosen])

@@ -1,0 +1,236 @@
+"""The values of R expressions. A numeric vector is a float64 array, with NaN for NA."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array, any_in_row
+from lmfit_r.base.errors import DataError, listed
+from lmfit_r.base.numbers import format_number
+from lmfit_r.base.text import collation_key
+from lmfit_r.values.text_checks import spoilt_numbers
+
+DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Logical:
+    """TRUE, FALSE and NA as 1, 0 and NaN."""
+
+    values: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """Dates since 1970, or durations, counted in `unit` seconds."""
+
+    values: Array
+    unit: int
+    dates: bool
+    zone: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Numeric columns that enter a model together."""
+
+    values: Array
+    names: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A factor, or a character vector held the same way. The code of NA is -1."""
+
+    codes: Array
+    levels: Sequence[str]
+    ordered: bool = False
+    text: bool = False  # A character vector: its levels are in no order yet.
+    contrasts: str | Matrix | None = None
+    of_numbers: bool = False  # The levels were numbers or booleans, so new data may give those.
+
+
+Value: TypeAlias = Array | Logical | Times | Matrix | Factor
+
+
+class Fitted:
+    """A fit, as a formula or a plot may use it: `resid(fit)`, `fit$residuals`, `abline(fit)`."""
+
+    def straight_line(self) -> tuple[float, float]:
+        """The intercept and the slope, if the fit is one straight line."""
+        raise NotImplementedError
+
+    def _by_row(self, name: str, field: bool) -> object:
+        raise NotImplementedError
+
+
+def text(*strings: str) -> Factor:
+    """A character vector."""
+    codes, levels = pd.factorize(np.array(strings, dtype=object))
+    return Factor(codes, levels.tolist(), text=True)
+
+
+def array_of(value: Value) -> Array:
+    """The array that holds a value's rows."""
+    if isinstance(value, np.ndarray):
+        return value
+    return value.codes if isinstance(value, Factor) else value.values
+
+
+def with_array(value: Value, array: Array) -> Value:
+    """A value of the same type with other rows."""
+    if isinstance(value, np.ndarray):
+        return array
+    return (
+        replace(value, codes=array) if isinstance(value, Factor) else replace(value, values=array)
+    )
+
+
+def length(value: Value) -> int:
+    """The number of rows."""
+    return len(array_of(value))
+
+
+def take(value: Value, rows: Array, gaps: bool = False) -> Value:
+    """The rows at these positions. With `gaps`, position -1 gives NA."""
+    taken = array_of(value).take(rows, axis=0)
+    if gaps:
+        taken[rows < 0] = -1 if isinstance(value, Factor) else np.nan
+    return with_array(value, taken)
+
+
+def missing(value: Value) -> Array:
+    """Which rows hold an NA."""
+    if isinstance(value, Factor):
+        return value.codes < 0
+    absent = np.isnan(array_of(value))
+    return any_in_row(absent)
+
+
+def type_name(value: Value) -> str:
+    """A value's type, for messages."""
+    if isinstance(value, Factor):
+        return "text" if value.text else "a factor"
+    names = {Logical: "logical", Times: "dates or times", Matrix: "a matrix"}
+    return names.get(type(value), "numeric")
+
+
+def numbers(value: Value) -> Array:
+    """A value as arithmetic sees it."""
+    if not isinstance(value, Factor):
+        return array_of(value)
+    spoilt = spoilt_numbers(value.codes, value.levels) if value.text else None
+    found = spoilt or f"is {type_name(value)} ({listed(map(repr, value.levels[:3]))})"
+    raise DataError(f"numbers are needed here, but the value {found}")
+
+
+def scalar(value: Value, argument: str) -> float:
+    """An argument that must be one number."""
+    values = numbers(value).ravel()
+    if len(values) != 1 or np.isnan(values[0]):
+        raise DataError(f"`{argument}` must be a single number")
+    return float(values[0])
+
+
+def whole(value: Value, argument: str, least: int, most: int) -> int:
+    """An argument that must be one whole number in a range."""
+    number = scalar(value, argument)
+    limits.check(number, most, f"`{argument}` is too large")
+    if number < least:
+        raise DataError(f"`{argument}` must be at least {least}")
+    return int(number)
+
+
+def flag(value: Value | bool, argument: str) -> bool:
+    """An argument that must be TRUE or FALSE."""
+    return value if isinstance(value, bool) else scalar(value, argument) != 0
+
+
+def _labels(value: Value, distinct: Array) -> list[str]:
+    if isinstance(value, Logical):
+        return ["TRUE" if number else "FALSE" for number in distinct]
+    if isinstance(value, Times) and value.dates:
+        form = "%Y-%m-%d" if value.unit == DAY else "%Y-%m-%d %H:%M:%S"
+        moments = pd.to_datetime(distinct * value.unit, unit="s", utc=True)
+        return moments.tz_convert(value.zone).strftime(form).tolist()
+    return [format_number(number) for number in distinct.tolist()]
+
+
+def check_levels(count: int) -> None:
+    """Refuse a factor that can only be a mistake, before its levels are spelled and sorted."""
+    limits.check(count, limits.LEVELS, f"a factor has {count:,} levels", "Is it an ID column?")
+
+
+def relabelled(value: Factor, labels: Sequence[str], levels: Sequence[str]) -> Array:
+    """The codes in `levels` of a factor whose own levels stand for `labels`."""
+    places = {level: code for code, level in enumerate(levels)}
+    return recoded(value.codes, [places.get(label, -1) for label in labels])
+
+
+def recoded(codes: Array, new: Sequence[int] | Array) -> Array:
+    """`new[codes]`, keeping -1, in a small integer type."""
+    table = np.append(np.asarray(new, dtype=np.intp), -1)
+    return table.astype(np.int16 if table.max() < 2**15 else np.int32)[codes]
+
+
+def merged(value: Factor, labels: Sequence[str]) -> Factor:
+    """A factor with its levels renamed; those that get the same name become one."""
+    levels = list(dict.fromkeys(labels))
+    codes = value.codes if len(levels) == len(labels) else relabelled(value, labels, levels)
+    return replace(value, codes=codes, levels=levels)
+
+
+def as_factor(value: Value) -> Factor:
+    """R's `as.factor`: a factor as it is, anything else with its distinct values sorted."""
+    if isinstance(value, Factor):
+        if not value.text:
+            return value
+        value = drop_unused(value)
+        check_levels(len(value.levels))
+        levels = sorted(value.levels, key=collation_key)
+        return Factor(relabelled(value, value.levels, levels), levels)
+    codes, distinct = pd.factorize(array_of(value).ravel(order="F"))
+    check_levels(len(distinct))
+    order = np.argsort(distinct)
+    labels = _labels(value, distinct[order])
+    return merged(Factor(recoded(codes, np.argsort(order)), labels, of_numbers=True), labels)
+
+
+def as_text(value: Value) -> Factor:
+    """R's `as.character`."""
+    coded = value if isinstance(value, Factor) else as_factor(value)
+    return Factor(coded.codes, coded.levels, text=True)
+
+
+def strings(value: Value) -> list[str]:
+    """The elements as Python strings."""
+    coded = as_text(value)
+    return [coded.levels[code] if code >= 0 else "NA" for code in coded.codes.tolist()]
+
+
+def drop_unused(value: Factor) -> Factor:
+    """A factor without the levels that no row has."""
+    used = np.zeros(len(value.levels) + 1, dtype=bool)
+    # Most factors show every level early on.
+    for rows in (value.codes[:20_000], value.codes[20_000:]):
+        used[rows] = True
+        if used[:-1].all():
+            return value
+    kept = used[:-1]
+    levels = [value.levels[code] for code in np.flatnonzero(kept).tolist()]
+    return replace(value, codes=recoded(value.codes, np.cumsum(kept) - 1), levels=levels)
+
+
+def recycled(*arrays: Array) -> list[Array]:
+    """Arrays that numpy combines as R would: a shorter one repeats a whole number of times."""
+    longest = max(map(len, arrays))
+    if any(len(array) == 0 or longest % len(array) for array in arrays) and longest:
+        raise DataError(f"lengths differ: {' and '.join(f'{len(a):,}' for a in arrays)}")
+    full = [a if len(a) in (1, longest) else np.resize(a, longest) for a in arrays]
+    if any(array.ndim == 2 for array in full):
+        return [array[:, None] if array.ndim == 1 else array for array in full]
+    return full
