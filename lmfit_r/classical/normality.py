@@ -72,4 +72,4 @@ def shapiro_test(x: Any) -> HTest:
         raise DataError("`shapiro_test` takes numbers, such as `resid(fit)`")
     name = deparse(Caller(shapiro_test).words("x", x, "<values>"))
     statistic, p_value = shapiro_wilk(flat_numbers(value))
-    return HTest("Shapiro-Wilk normality test", name, "W", statistic, p_value)
+    return HTest("Shapiro-Wilk normality test", name, {"W": statistic}, p_value)

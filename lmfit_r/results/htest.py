@@ -1,60 +1,234 @@
 """R's `htest`: the result of a test."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
-from lmfit_r.base.numbers import format_number
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import check_level
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.listings.coefficients import format_p_values
-from lmfit_r.listings.layout import Listing, Section, wrapped
-from lmfit_r.listings.vectors import Style
-from lmfit_r.results.printable import Fields, Printed
+from lmfit_r.listings.layout import Grid, Listing, Section, wrapped
+from lmfit_r.listings.vectors import Style, number_listing, vector_grid
+from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.results.printable import Fields, Printed, current_style
+
+Numbers = Mapping[str, float]
+
+_RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+_FIELDS = (
+    "statistic", "parameter", "p_value", "conf_int", "estimate", "null_value", "stderr",
+    "alternative", "method", "data_name",
+)  # fmt: skip
 
 
-@dataclass(frozen=True, repr=False)
-class HTest(Printed, Fields):
-    """A test with one statistic, as R's `htest`."""
+class _Named(Printed):
+    """A number that prints under its name. In arithmetic and in f-strings it is just a number."""
 
-    method: str
-    data_name: str
-    statistic_name: str
-    statistic: float
-    p_value: float
-    parameter: int | None = None
-    alternative: str | None = None
+    name: str
+    real: Any  # The plain number, from `float` or `int`.
 
-    _fields: ClassVar[Sequence[str]] = (
-        "method",
-        "statistic",
-        "p_value",
-        "parameter",
-        "alternative",
-    )
+    def called(self, name: str) -> Self:
+        self.name = name
+        return self
+
+    def __format__(self, spec: str) -> str:
+        return format(self.real, spec)
 
     def _listing(self, style: Style) -> Listing:
-        numbers = self.statistic_name, self.statistic, self.parameter, self.p_value
-        return htest_listing(self.method, self.data_name, *numbers, self.alternative, style)
+        if not self.name:
+            return number_listing(self.real, style)
+        return [Section((), vector_grid([self.name], [self.real], style.fewer(0)))]
 
 
-def htest_listing(
-    method: str,
-    data_name: str,
-    name: str,
-    statistic: float,
-    df: int | None,
-    p_value: float,
-    alternative: str | None,
-    style: Style,
-) -> Listing:
-    """A test with one statistic."""
-    digits = style.fewer(0)
-    parts = [f"{name} = {format_number(statistic, max(1, digits - 2))}"]
-    if df is not None:
-        parts.append(f"df = {df}")
-    shown = format_p_values([p_value], max(1, digits - 3))[0]
-    parts.append(f"p-value {shown}" if shown[0] == "<" else f"p-value = {shown}")
-    lines = ["", *wrapped(method, style.width, "\t"), "", f"data:  {data_name}"]
-    lines += wrapped(", ".join(parts), style.width)
-    if alternative:
-        lines.append(f"alternative hypothesis: {alternative}")
-    return [Section([*lines, ""])]
+class NamedNumber(_Named, float):
+    """A float with a `name`, as a test's statistic."""
+
+
+class NamedCount(_Named, int):
+    """An int with a `name`, as a test's degrees of freedom."""
+
+
+class Interval(Vector):
+    """Confidence limits, labelled `lower` and `upper`, with their `conf_level`."""
+
+    _metadata: ClassVar[list[str]] = [*Vector._metadata, "conf_level"]
+    conf_level: float
+
+    def _listing(self, style: Style) -> Listing:
+        cells = format_numbers(self.tolist(), style.fewer(0))
+        return [
+            Section((), Grid(list(self.index), [""], [cells], "unnamed"), ['attr(,"conf.level")']),
+            *number_listing(self.conf_level, style),
+        ]
+
+
+def _field(numbers: Numbers) -> Any:
+    """None for no numbers, a named number for one, and a vector for several."""
+    if len(numbers) != 1:
+        return vector(np.array(list(numbers.values())), list(numbers)) if numbers else None
+    ((name, value),) = numbers.items()
+    return (NamedCount if isinstance(value, int | np.integer) else NamedNumber)(value).called(name)
+
+
+class HTest(Printed, Fields):
+    """The result of a test, with the fields of R's `htest`. One that it lacks is None.
+
+    To build one, give each named number as a dict:
+    `HTest("Breusch-Pagan test", "fit", {"BP": 3.2}, 0.07, {"df": 1})`.
+
+    With a `null_value`, `alternative` is "two.sided", "less" or "greater"; without, it is printed
+    as it stands. `extras` makes further fields, such as `expected`, when they are first read.
+    `contrast` says that `tidy` should lead with the difference of two estimates.
+    """
+
+    def __init__(
+        self,
+        method: str,
+        data_name: str,
+        statistic: Numbers | None,
+        p_value: float,
+        parameter: Numbers | None = None,
+        *,
+        alternative: str | None = None,
+        estimate: Numbers | None = None,
+        null_value: Numbers | None = None,
+        conf_int: tuple[float, float] | None = None,
+        conf_level: float = 0.95,
+        stderr: float | None = None,
+        extras: Mapping[str, Callable[[], Any]] | None = None,
+        contrast: bool = False,
+    ) -> None:
+        self.method, self.data_name, self.alternative = method, data_name, alternative
+        self.p_value = float(p_value)
+        self.stderr = None if stderr is None else float(stderr)
+        self._statistic, self._parameter = statistic or {}, parameter or {}
+        self._estimate, self._null_value = estimate or {}, null_value or {}
+        self._limits = [] if conf_int is None else [float(limit) for limit in conf_int]
+        self._level, self._contrast, self._extras = conf_level, contrast, extras or {}
+        vars(self)["_fields"] = (*_FIELDS, *self._extras)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("_extras", ()):
+            return vars(self).setdefault(name, self._extras[name]())
+        return super().__getattr__(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        made = {name: getattr(self, name) for name in self._extras}
+        return {**vars(self), **made, "_extras": {}}
+
+    @cached_property
+    def statistic(self) -> NamedNumber:
+        """The test statistic."""
+        return _field({name: float(value) for name, value in self._statistic.items()})
+
+    @cached_property
+    def parameter(self) -> Any:
+        """The degrees of freedom or the like: a number, or a vector if there are several."""
+        return _field(self._parameter)
+
+    @cached_property
+    def estimate(self) -> Any:
+        """The sample's estimate: a number, or a vector if there are several."""
+        return _field(self._estimate)
+
+    @cached_property
+    def null_value(self) -> Any:
+        """What the null hypothesis claims: a number, or a vector if there are several."""
+        return _field(self._null_value)
+
+    @cached_property
+    def conf_int(self) -> Interval | None:
+        """The confidence limits: `lower, upper = test.conf_int`."""
+        if not self._limits:
+            return None
+        interval = Interval(self._limits, index=["lower", "upper"])
+        interval.conf_level = self._level
+        return interval
+
+    def _cells(self, digits: int) -> list[tuple[str, str]]:
+        """The names and the text of the statistic, the parameters and the p-value."""
+        cells = []
+        for numbers in (self._statistic, self._parameter):
+            texts = format_numbers(list(map(float, numbers.values())), max(1, digits - 2))
+            cells += [(name, text.strip()) for name, text in zip(numbers, texts)]
+        return [*cells, ("p-value", format_p_values([self.p_value], max(1, digits - 3))[0])]
+
+    def _hypothesis(self, style: Style) -> list[str]:
+        claim = self.alternative
+        if claim and len(self._null_value) == 1:
+            ((name, value),) = self._null_value.items()
+            claim = f"true {name} is {_RELATIONS[claim]} {format_number(value, style.digits)}"
+        return [f"alternative hypothesis: {claim}"] if claim else []
+
+    def _percent(self, style: Style) -> str:
+        return format_number(100 * self._level, style.digits)
+
+    def _listing(self, style: Style) -> Listing:
+        digits = style.fewer(0)
+        parts = [
+            f"{name} {text}" if text[0] == "<" else f"{name} = {text}"
+            for name, text in self._cells(digits)
+        ]
+        lines = ["", *wrapped(self.method.strip(), style.width, "\t"), ""]
+        lines += [f"data:  {self.data_name}", *wrapped(", ".join(parts), style.width)]
+        listing = [Section([*lines, *self._hypothesis(style)])]
+        if self.alternative and len(self._null_value) > 1:
+            listing.append(_numbers_section("null values:", self._null_value, digits))
+        if self._limits:
+            title = f"{self._percent(style)} percent confidence interval:"
+            listing.append(Section([title, " " + " ".join(format_numbers(self._limits, digits))]))
+        if self._estimate:
+            listing.append(_numbers_section("sample estimates:", self._estimate, digits))
+        return [*listing, Section([""])]
+
+    def _whole(self) -> Listing:
+        """For the exports: the numbers of the text, as one row of a table."""
+        style = current_style()
+        estimates = format_numbers(list(map(float, self._estimate.values())), style.digits)
+        cells = [*zip(self._estimate, estimates), *self._cells(style.digits)]
+        if self._limits:
+            limits = ", ".join(map(str.strip, format_numbers(self._limits, style.digits)))
+            cells.append((f"{self._percent(style)}% CI", f"[{limits}]"))
+        grid = Grid([self.data_name], [name for name, _ in cells], [[text] for _, text in cells])
+        return [Section([self.method], grid, self._hypothesis(style))]
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float | None = None, exponentiate: bool = False
+    ) -> pd.DataFrame:
+        """One row, with broom's columns. The limits are the test's own, at the test's level."""
+        if conf_level is not None:
+            check_level(conf_level, "conf_level")
+        if self._limits and conf_level not in (None, 0.95, self._level):
+            raise LmfitError("a test's limits are fixed when it is run; give `conf_level` to it")
+        if exponentiate:
+            raise LmfitError("`exponentiate` is for the coefficients of a fit, not for a test")
+        estimates, parameters = list(self._estimate.values()), list(self._parameter.values())
+        row: dict[str, Any] = {}
+        if len(estimates) == 1 or self._contrast:
+            row["estimate"] = estimates[0] - estimates[1] if self._contrast else estimates[0]
+        if len(estimates) > 1:
+            row |= {f"estimate{place}": value for place, value in enumerate(estimates, 1)}
+        if len(parameters) > 1:
+            names = (name.replace("denom", "den").replace(" ", ".") for name in self._parameter)
+            row |= dict(zip(names, parameters))
+        row |= {"statistic": float(value) for value in self._statistic.values()}
+        row["p.value"] = self.p_value
+        if len(parameters) == 1:
+            row["parameter"] = parameters[0]
+        row |= dict(zip(("conf.low", "conf.high"), self._limits))
+        row["method"] = self.method.strip()
+        if self.alternative:
+            row["alternative"] = self.alternative
+        return pd.DataFrame({name: [value] for name, value in row.items()})
+
+    def glance(self) -> pd.DataFrame:
+        """The same row as `tidy`."""
+        return self.tidy()
+
+
+def _numbers_section(title: str, numbers: Numbers, digits: int) -> Section:
+    return Section([title], vector_grid(list(numbers), list(map(float, numbers.values())), digits))
