@@ -1,0 +1,53 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r import DataError
+from lmfit_r.values.matching import is_unlabelled, match_rows, unlabelled
+
+
+def series(labels):
+    return pd.Series(np.arange(len(labels)), labels)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["b", "a", "a"], ["b", "a", "a"]),
+        (range(3), range(1, 4)),
+        ([1, 2, 3], pd.Index([0, 1, 2], dtype="Int64")),
+        ([7, 2, 3], pd.Index([7, 2, 3], dtype="Int64")),
+        ([7, 2, 3], unlabelled(3)),
+    ],
+)
+def test_rows_that_surely_go_together(first, second):
+    labels = match_rows({"v": [1, 2, 3], "x": series(first), "y": series(second), "w": None})
+    assert labels.tolist() == list(first)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [2, 1, 3],
+        [2, 3, 4],
+        [1, 1, 3],
+        ["a", "b", "c"],
+        pd.Index([None, 2, 3], dtype="Int64"),
+        pd.MultiIndex.from_arrays([[1, 2, 3], [1, 2, 3]]),
+    ],
+)
+def test_any_others_are_refused(labels):
+    with pytest.raises(DataError, match=r"by position.*y\.values"):
+        match_rows({"x": series([1, 2, 3]), "y": series(labels)})
+
+
+def test_the_refusal_shows_how_to_go_by_label():
+    with pytest.raises(DataError, match=r"another order.*y\.reindex\(x\.index\)"):
+        match_rows({"x": series([1, 2, 3]), "y": series([1, 3, 2])})
+
+
+def test_no_labels_are_invented():
+    assert match_rows({"x": [1, 2], "y": np.ones(2)}) is None
+    assert is_unlabelled(pickle.loads(pickle.dumps(unlabelled(5).take([3, 1]))))
