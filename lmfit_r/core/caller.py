@@ -2,91 +2,72 @@
 
 import ast
 import inspect
-import linecache
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from itertools import islice
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
-from lmfit_r.base.errors import LmfitError
-from lmfit_r.language.parse import parse
+from lmfit_r.core.source import Place, call_at
+from lmfit_r.core.spelling import in_r, is_ours
+from lmfit_r.core.visible import ABSENT, find, namespaces
 from lmfit_r.language.tree import Node
 
-_LONGEST_ECHO = 400
-_ABSENT = object()
+# Ours, decorators' wrappers, and the likes of `pipe` and `apply`.
+_PASSED_OVER = ("lmfit_r.", "pandas.", "numpy.", "functools.", "contextlib.")
 
 
-@lru_cache(maxsize=512)
-def _call_at(code: CodeType, filename: str, instruction: int) -> ast.Call | None:
-    """The call that an instruction makes, if the source can be had."""
-    first, last, start, end = next(islice(code.co_positions(), instruction // 2, None))
-    if first is None or last is None or start is None:
-        return None
-    lines = [line.encode() for line in linecache.getlines(filename)[first - 1 : last]]
-    if len(lines) != last - first + 1:
-        return None
-    lines[-1] = lines[-1][:end]
-    # In brackets, since it may run over several lines.
-    source = "(" + b"".join(lines)[start:].decode(errors="replace") + ")"
-    try:
-        tree = ast.parse(source, mode="eval").body
-    except (SyntaxError, ValueError):
-        return None
-    return tree if isinstance(tree, ast.Call) else None
-
-
-@lru_cache(maxsize=512)
-def _as_r(argument: ast.expr) -> Node | None:
-    """An argument's words, spaced as R would if they are also R. None if they are too many."""
-    words = ast.unparse(argument)
-    if len(words) > _LONGEST_ECHO:
-        return None
-    try:
-        return parse(words)
-    except LmfitError:
-        return Node("verbatim", words)
-
-
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _parameters(function: Callable[..., Any]) -> list[str]:
-    return list(inspect.signature(function).parameters)
+    """The names of the arguments that can be given by position."""
+    parameters = inspect.signature(function).parameters.values()
+    return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
 
 
 class Caller(Mapping[str, Any]):
-    """The variables visible where a public function was called. Made in that function's body."""
+    """The variables visible where the user called `function`. Made at any depth below that call."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._frame = sys._getframe(2)
-        while self._frame.f_back and self.home[0].startswith("pandas."):  # `pipe` and `apply`.
-            self._frame = self._frame.f_back
-        self._function = function
+        frame, depth = sys._getframe(1), 0
+        while frame.f_back and f"{frame.f_globals.get('__name__')}.".startswith(_PASSED_OVER):
+            frame, depth = frame.f_back, depth + 1
+        self._frame, self._offset, self._depth = frame, frame.f_lasti, depth
+        self._function = getattr(function, "__func__", function)
         self._written: dict[str | int, ast.expr] | None = None
+        self._found: dict[str, object] = {}
 
-    def _namespaces(self) -> Iterator[Mapping[str, Any]]:
-        """Locals, those of the enclosing functions that are running, then globals."""
-        frame: FrameType | None = self._frame
-        code = None
-        while frame is not None and (
-            code is None or "<" in code.co_qualname.removeprefix("<module>")
-        ):
-            if code is None or any(constant is code for constant in frame.f_code.co_consts):
-                yield frame.f_locals
-                code = frame.f_code
+    def _received(self) -> list[object]:
+        """What the outermost of our functions holds: its arguments, above all."""
+        # Found anew each time: to keep that frame, which holds us, would keep its data alive.
+        entry: FrameType | None = None
+        frame: FrameType | None = sys._getframe()
+        while frame is not None and frame is not self._frame:
+            if str(frame.f_globals.get("__name__")).startswith("lmfit_r."):
+                entry = frame
             frame = frame.f_back
-        yield self._frame.f_globals
+        if entry is None or frame is None:
+            return []
+        given = inspect.getargvalues(entry)
+        held = [given.locals.get(name) for name in given.args]
+        more, named = given.locals.get(given.varargs or ""), given.locals.get(given.keywords or "")
+        held += more if isinstance(more, tuple | list) else ()
+        return [*held, *(named.values() if isinstance(named, dict) else ())]
 
     def __getitem__(self, name: str) -> Any:
-        if name in (own := self._frame.f_locals):
-            return own[name]
-        for namespace in self._namespaces():
-            if name in namespace:
-                return namespace[name]
-        raise KeyError(name)
+        """A variable for a formula. Raises a FormulaError if it is in doubt which is meant."""
+        if name not in self._found:
+            at_top = self._frame.f_code.co_name == "<module>"
+            texts = [] if at_top else [x for x in self._received() if isinstance(x, str)]
+            self._found[name] = find(self._frame, name, texts)
+        value = self._found[name]
+        # `from lmfit_r import *` brings in `time`, `table` and other likely names of columns.
+        if value is ABSENT or is_ours(value):
+            raise KeyError(name)
+        return value
 
     def __iter__(self) -> Iterator[str]:
-        return iter({name: None for namespace in self._namespaces() for name in namespace})
+        spaces = [dict(namespace) for namespace in namespaces(self._frame)]
+        return iter({name: None for each in spaces for name in each if not is_ours(each[name])})
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -96,37 +77,49 @@ class Caller(Mapping[str, Any]):
         """The module and the function of the call."""
         return self._frame.f_globals.get("__name__", ""), self._frame.f_code.co_qualname
 
+    def seen(self, name: str) -> object:
+        """What Python code at the call would mean by a name, or ABSENT."""
+        for namespace in (self._frame.f_locals, self._frame.f_globals, self._frame.f_builtins):
+            if name in namespace:
+                return namespace[name]
+        return ABSENT
+
     def _resolve(self, expression: ast.expr) -> Any:
-        """What a name, or a module's attribute, stands for. Nothing is evaluated."""
+        """What a name, or a plain attribute of one, stands for. Nothing is evaluated."""
         if isinstance(expression, ast.Name):
-            return self.get(expression.id, _ABSENT)
+            return self.seen(expression.id)
         if isinstance(expression, ast.Attribute):
             owner = self._resolve(expression.value)
-            if isinstance(owner, ModuleType):
-                return vars(owner).get(expression.attr, _ABSENT)
-        return _ABSENT
+            return getattr(owner, "__dict__", {}).get(expression.attr, ABSENT)
+        return ABSENT
 
     @property
     def written(self) -> dict[str | int, ast.expr]:
         """The arguments of the call by position and by name, if it is surely a call to us."""
         if self._written is None:
-            self._written = {}
-            code = self._frame.f_code
-            found = _call_at(code, code.co_filename, self._frame.f_lasti)
-            if found:
-                self._written = self._arguments(found)
+            found = call_at(Place(self._frame.f_code, self._offset))
+            self._written = self._arguments(found) if found else {}
         return self._written
 
     def _arguments(self, call: ast.Call) -> dict[str | int, ast.expr]:
-        positional = call.args
-        if self._resolve(call.func) is not self._function:
-            if getattr(call.func, "attr", None) != self._function.__name__:
+        positional, called, name = call.args, self._resolve(call.func), self._function.__name__
+        names = _parameters(self._function)
+        if called is not self._function:
+            if is_ours(called) and getattr(called, "__name__", None) == name:  # A generic.
+                if inspect.ismethod(called):
+                    return {}
+            elif isinstance(call.func, ast.Attribute) and call.func.attr == name:  # A method.
+                if isinstance(self._resolve(call.func.value), ModuleType):
+                    return {}
+                positional, called = [call.func.value, *positional], self._function
+            else:
                 return {}
-            positional = [call.func.value, *positional]  # type: ignore[attr-defined]
         if any(isinstance(argument, ast.Starred) for argument in positional):
             positional = []
         written: dict[str | int, ast.expr] = dict(enumerate(positional))
-        written.update(zip(_parameters(self._function), positional))
+        if called is not self._function:
+            written.update(zip(_parameters(called), positional))
+        written.update(zip(names, positional))
         written.update({keyword.arg: keyword.value for keyword in call.keywords if keyword.arg})
         return written
 
@@ -134,11 +127,14 @@ class Caller(Mapping[str, Any]):
         """How the caller wrote an argument; else the one name it has there; else `fallback`."""
         written = self.written.get(argument)
         if isinstance(written, ast.Name):
-            if self.get(written.id) is value:
+            if self.seen(written.id) is value:
                 return Node("name", written.id)
-        elif written is not None and (node := _as_r(written)):
-            return node
+        # Further down, the value may be one that we made, which the user's words don't describe.
+        elif written and (self._depth == 1 or any(x is value for x in self._received())):
+            node = in_r(written, self._resolve)
+            if node:
+                return node
         code = self._frame.f_code
         mentioned = {*code.co_names, *code.co_varnames, *code.co_freevars, *code.co_cellvars}
-        names = [x for x in mentioned if x[0].isalpha() and self.get(x, _ABSENT) is value]
+        names = [x for x in mentioned if x[0].isalpha() and self.seen(x) is value]
         return Node("name", names[0]) if len(names) == 1 else Node("verbatim", fallback)

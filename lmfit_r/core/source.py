@@ -1,0 +1,79 @@
+"""The source text behind running code, where it can be had and still says what is running."""
+
+import ast
+import linecache
+import os
+import time
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from types import CodeType
+
+# A file that is older than this is the one that was compiled. File clocks tick coarsely.
+_IMPORTED = time.time() - 0.02
+
+
+def nested(code: CodeType) -> Iterator[tuple[CodeType, ...]]:
+    """Each piece of code within `code`, followed by those that enclose it."""
+    yield (code,)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from ((*path, code) for path in nested(constant))
+
+
+@lru_cache(maxsize=8)
+def compiled(source: str) -> list[tuple[CodeType, ...]]:
+    """`nested` for a whole file or cell. Nothing is run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(nested(compile(source, "<source>", "exec", dont_inherit=True)))
+    except (SyntaxError, ValueError):
+        return []
+
+
+def lines_of(code: CodeType) -> list[str]:
+    """The lines of the file or cell that `code` came from; none if it has since been edited."""
+    name = code.co_filename
+    linecache.checkcache(name)
+    # From 3.13 the REPL files its input under the code, and has no public way to ask for it.
+    typed = getattr(linecache, "_getlines_from_code", None) if name.startswith("<") else None
+    lines: list[str] = (typed and typed(code)) or linecache.getlines(name)
+    from_disk = len(entry := linecache.cache.get(name, ())) == 4 and entry[1] is not None
+    if from_disk and os.path.exists(name) and os.path.getmtime(name) > _IMPORTED:
+        return lines if any(path[0] == code for path in compiled("".join(lines))) else []
+    return lines
+
+
+class Place:
+    """An instruction, as a key. Code is told apart by identity, since hashing it is slow."""
+
+    __slots__ = ("code", "offset")
+
+    def __init__(self, code: CodeType, offset: int = 0) -> None:
+        self.code, self.offset = code, offset
+
+    def __hash__(self) -> int:
+        return id(self.code) + self.offset
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Place) and self.code is other.code and self.offset == other.offset
+
+
+@lru_cache(maxsize=512)
+def call_at(place: Place) -> ast.Call | None:
+    """The call that an instruction makes, if the source can be had."""
+    first, last, start, end = next(islice(place.code.co_positions(), place.offset // 2, None))
+    if first is None or last is None or start is None:
+        return None
+    lines = [line.encode() for line in lines_of(place.code)[first - 1 : last]]
+    if len(lines) != last - first + 1:
+        return None
+    lines[-1] = lines[-1][:end]
+    # In brackets, since it may run over several lines.
+    source = "(" + b"".join(lines)[start:].decode(errors="replace") + ")"
+    try:
+        tree = ast.parse(source, mode="eval").body
+    except (SyntaxError, ValueError):
+        return None
+    return tree if isinstance(tree, ast.Call) else None

@@ -1,0 +1,171 @@
+"""A Python expression in R's words. What has no sure translation stays as Python wrote it."""
+
+import ast
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.language.parse import parse
+from lmfit_r.language.tree import PRECEDENCE, Node, binding, call, precedence
+
+_LONGEST_ECHO = 400
+_OPERATORS: dict[type, str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^", ast.Mod: "%%",
+    ast.FloorDiv: "%/%", ast.MatMult: "%*%", ast.BitAnd: "&", ast.BitOr: "|",
+    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+    ast.USub: "-", ast.UAdd: "+", ast.Invert: "!", ast.Not: "!",
+}  # fmt: skip
+_CONSTANTS = {True: "TRUE", False: "FALSE", None: "NULL"}
+_NUMPY_NAMES = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos", "tan", "diff")
+_CONTAINERS = (np.array, np.asarray, pd.Series, list)
+_UNDERSCORED_IN_R = ("seq_len", "seq_along", "plot_fit")
+_EXPRESSION_ARGUMENTS = ("subset", "weights", "offset", "select")
+_PANDAS_ATTRIBUTES = ("T", "index", "columns", "iloc", "loc", "str", "dt", "cat", "size", "shape")
+_EMPTY = Node("empty")
+
+
+class _NotR(Exception):
+    """R has no sure spelling for this."""
+
+
+def is_ours(thing: object) -> bool:
+    """Whether this is one of the package's own functions or classes."""
+    return callable(thing) and str(getattr(thing, "__module__", "")).startswith("lmfit_r.")
+
+
+def _bound(node: Node, level: int) -> Node:
+    """An operand, in brackets if it binds less tightly than `level`."""
+    return Node("paren", None, (node,)) if binding(node) < level else node
+
+
+def _binary(symbol: str, left: Node, right: Node) -> Node:
+    level, leans_right = precedence(symbol), symbol == "^"
+    operands = _bound(left, level + leans_right), _bound(right, level + (not leans_right))
+    return Node("chain", None, operands, (symbol,))
+
+
+def _indexed(owner: Node, *selectors: Node) -> Node:
+    parts = (_bound(owner, PRECEDENCE["$"]), *selectors)
+    return Node("index", "[", parts, ("",) * len(parts))
+
+
+def _is_mask(expression: ast.expr) -> bool:
+    match expression:
+        case ast.BinOp(op=ast.BitAnd() | ast.BitOr()) | ast.UnaryOp(op=ast.Invert()):
+            return True
+    return isinstance(expression, ast.Compare)
+
+
+def _is_text(expression: ast.expr) -> bool:
+    return isinstance(expression, ast.Constant) and isinstance(expression.value, str)
+
+
+class _Translator:
+    def __init__(self, resolve: Callable[[ast.expr], object]) -> None:
+        self.resolve = resolve
+
+    def node(self, expression: ast.expr) -> Node:
+        match expression:
+            case ast.Name(name):
+                return Node("name", name)
+            case ast.Constant(bool() | None as value):
+                return Node("constant", _CONSTANTS[value])
+            case ast.Constant(str() as value):
+                return Node("string", value)
+            case ast.Constant(int() | float() as value) if abs(value) < 1e15:
+                return Node("number", float(value))
+            case ast.List(items) | ast.Tuple(items):
+                return call("c", [("", self.node(item)) for item in items])
+            case ast.UnaryOp(op, operand):
+                symbol = _OPERATORS[type(op)]
+                inner = _bound(self.node(operand), PRECEDENCE[f"unary {symbol}"])
+                return Node("unary", symbol, (inner,))
+            case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
+                if type(op) in _OPERATORS:
+                    return _binary(_OPERATORS[type(op)], self.node(left), self.node(right))
+            case ast.Attribute():
+                return self.attribute(expression)
+            case ast.Subscript(owner, selector):
+                return self.subscript(owner, selector)
+            case ast.Call():
+                return self.call(expression)
+        raise _NotR
+
+    def attribute(self, expression: ast.Attribute) -> Node:
+        owner, name = self.resolve(expression.value), expression.attr
+        if is_ours(function := self.resolve(expression)):
+            return Node("name", getattr(function, "__name__", name))
+        if name == "values":
+            return self.node(expression.value)
+        if name in _PANDAS_ATTRIBUTES or isinstance(owner, type(ast) | np.ndarray):
+            raise _NotR
+        if is_ours(type(owner)) and not isinstance(owner, pd.DataFrame):
+            name = name.replace("_", ".")
+        return _binary("$", self.node(expression.value), Node("name", name))
+
+    def subscript(self, owner: ast.expr, selector: ast.expr) -> Node:
+        """Names and masks mean the same in R. Positions don't, so they are never translated."""
+        match owner, selector:
+            case ast.Attribute(table, "loc"), ast.Tuple([rows, columns]) if _is_mask(rows):
+                return _indexed(self.node(table), self.node(rows), self.names(columns))
+            case ast.Attribute(table, "loc"), _ if _is_mask(selector):
+                return self.subscript(table, selector)
+            case _, ast.Constant(str() as name):
+                return _binary("$", self.node(owner), Node("name", name))
+        is_table = isinstance(self.resolve(owner), pd.DataFrame)
+        if _is_mask(selector):
+            return _indexed(self.node(owner), self.node(selector), *[_EMPTY] * is_table)
+        return _indexed(self.node(owner), *[_EMPTY] * is_table, self.names(selector))
+
+    def names(self, selector: ast.expr) -> Node:
+        if not all(map(_is_text, selector.elts if isinstance(selector, ast.List) else [selector])):
+            raise _NotR
+        return self.node(selector)
+
+    def call(self, expression: ast.Call) -> Node:
+        function, args, keywords = (
+            self.resolve(expression.func),
+            expression.args,
+            expression.keywords,
+        )
+        match expression:
+            case ast.Call(ast.Attribute(owner, "to_numpy" | "tolist" | "to_list"), [], []):
+                return self.node(owner)
+            case ast.Call(_, [only], []) if any(function is kind for kind in _CONTAINERS):
+                return self.node(only)
+            case ast.Call(ast.Attribute(_, name), [only], []) if name in _NUMPY_NAMES:
+                if function is getattr(np, name):
+                    return call(name, [("", self.node(only))])
+        if not all(keyword.arg for keyword in keywords):
+            raise _NotR
+        given = [*(("", arg) for arg in args), *((str(k.arg), k.value) for k in keywords)]
+        if is_ours(function):
+            return self.our_call(str(self.node(expression.func).value), given)
+        if not isinstance(expression.func, ast.Name) or expression.func.id == "range":
+            raise _NotR
+        return call(expression.func.id, [(tag, self.node(arg)) for tag, arg in given])
+
+    def our_call(self, name: str, given: list[tuple[str, ast.expr]]) -> Node:
+        """The porting rule in reverse: `.` for `_`, and formulas out of their quotes."""
+        arguments = []
+        for place, (tag, arg) in enumerate(given):
+            node = self.node(arg)
+            is_code = tag in _EXPRESSION_ARGUMENTS or (name == "subset" and place > 0)
+            if node.kind == "string" and (is_code or "~" in node.value):
+                node = parse(node.value)
+            arguments.append((tag.rstrip("_").replace("_", "."), node))
+        return call(name if name in _UNDERSCORED_IN_R else name.replace("_", "."), arguments)
+
+
+def in_r(expression: ast.expr, resolve: Callable[[ast.expr], object]) -> Node | None:
+    """An argument's words, or None if they are too many. `resolve` says what a name stands for."""
+    one_line = expression.end_lineno == expression.lineno
+    short = one_line and (expression.end_col_offset or 0) - expression.col_offset <= _LONGEST_ECHO
+    if not short and len(ast.unparse(expression)) > _LONGEST_ECHO:
+        return None
+    try:
+        return _Translator(resolve).node(expression)
+    except (_NotR, LmfitError):
+        return Node("verbatim", ast.unparse(expression))

@@ -1,0 +1,176 @@
+"""The variable that a name in a formula means, by R's rule: the one where the formula was written.
+
+A string, unlike R's formula, carries no environment, and Python keeps an enclosing function's
+variable only if the inner code mentions it. If the right one is gone or in doubt, we refuse.
+"""
+
+import inspect
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from types import CodeType, FrameType
+
+from lmfit_r.base.errors import FormulaError
+from lmfit_r.core.source import Place, compiled, lines_of, nested
+
+ABSENT = object()
+_LONGEST_SEARCHED = 1000  # Longer lists hold data, not formulas.
+
+
+def _stack(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
+
+
+def _is_function(code: CodeType) -> bool:
+    return bool(code.co_flags & inspect.CO_OPTIMIZED)
+
+
+def _is_nested(code: CodeType) -> bool:
+    return _is_function(code) and "<" in code.co_qualname
+
+
+def _is_run_of(outer: FrameType, inner: FrameType) -> bool:
+    """Whether `outer` can be the run of the enclosing code that made `inner`'s function."""
+    if not any(constant is inner.f_code for constant in outer.f_code.co_consts):
+        return False
+    theirs, ours = outer.f_locals, inner.f_locals
+    return all(theirs.get(x, ours.get(x)) is ours.get(x) for x in inner.f_code.co_freevars)
+
+
+def _running(frame: FrameType) -> Iterator[FrameType]:
+    """A frame, and those of the code around it for as long as each is surely known."""
+    yield frame
+    while _is_nested(frame.f_code):
+        runs = [outer for outer in _stack(frame.f_back) if _is_run_of(outer, frame)]
+        at_once = frame.f_code.co_name in ("<listcomp>", "<dictcomp>", "<setcomp>")
+        if not runs or (len(runs) > 1 and not at_once):
+            return
+        frame = runs[0]
+        yield frame
+
+
+def namespaces(frame: FrameType) -> Iterator[Mapping[str, object]]:
+    """Locals, those of the enclosing functions that are running, then globals."""
+    yield from (each.f_locals for each in _running(frame))
+    yield frame.f_globals
+
+
+@lru_cache(maxsize=128)
+def _enclosing_in_source(place: Place) -> tuple[CodeType, ...] | None:
+    code = place.code
+    key = code.co_qualname, code.co_firstlineno
+    paths = compiled("".join(lines_of(code)))
+    found = [path[1:] for path in paths if (path[0].co_qualname, path[0].co_firstlineno) == key]
+    return sum(found, ()) if found else None
+
+
+def _enclosing(frame: FrameType) -> tuple[CodeType, ...] | None:
+    """The code around a frame's own, from the inside out. None if it can't be found."""
+    code = frame.f_code
+    if "<locals>" not in code.co_qualname and code.co_qualname.count("<") < 2:
+        return ()
+    first, *rest = code.co_qualname.partition(".<locals>")[0].split(".")
+    outermost = frame.f_globals.get(first)
+    for name in rest:
+        outermost = inspect.getattr_static(outermost, name, None)
+    root = getattr(inspect.unwrap(outermost), "__code__", None) if callable(outermost) else None
+    roots = [*([root] if root else []), *(outer.f_code for outer in _stack(frame.f_back))]
+    for root in roots:
+        if root.co_filename == code.co_filename and root.co_name in (first, *rest, "<module>"):
+            for path in nested(root):
+                if path[0] is code:
+                    return path[1:]
+    return _enclosing_in_source(Place(code))
+
+
+def _refusal(name: str, reason: str) -> FormulaError:
+    return FormulaError(
+        f'`{name}` {reason}; pass the one that you mean with `env={{"{name}": {name}}}`'
+    )
+
+
+def _local(frame: FrameType, name: str) -> object:
+    """A variable of the function or of those around it."""
+    for each in _running(frame):
+        if each.f_locals is not each.f_globals and name in each.f_locals:
+            return each.f_locals[name]
+    if not _is_nested(each.f_code):
+        return ABSENT
+    around = _enclosing(each)
+    if around is None and name in frame.f_globals:
+        raise _refusal(name, "may be a global or a variable of the enclosing function")
+    for code in around or ():
+        if _is_function(code) and name in (*code.co_varnames, *code.co_cellvars):
+            raise _refusal(name, f"is a variable of `{code.co_name}`, which is out of reach here")
+    return ABSENT
+
+
+def _holds(things: Iterable[object], text: str, depth: int = 2) -> bool:
+    """Whether this very string is among the things, or in a short list or dict among them."""
+    for thing in things:
+        if thing is text:
+            return True
+        if depth and isinstance(thing, list | tuple | dict) and len(thing) <= _LONGEST_SEARCHED:
+            items = tuple(thing.values()) if isinstance(thing, dict) else thing
+            if _holds(items, text, depth - 1):
+                return True
+    return False
+
+
+def _was_given(frame: FrameType, text: str) -> bool:
+    """Whether a function's arguments, or their attributes, hold this text."""
+    given = inspect.getargvalues(frame)
+    values = [given.locals.get(x) for x in (*given.args, given.varargs, given.keywords) if x]
+    return _holds([*values, *(getattr(value, "__dict__", None) for value in values)], text)
+
+
+def _is_library(frame: FrameType) -> bool:
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    installed = "-packages" in frame.f_code.co_filename
+    return installed or package == "lmfit_r" or package in sys.stdlib_module_names
+
+
+def _handlers(frame: FrameType, text: str) -> list[FrameType]:
+    """The user's frames through which a text came down to `frame`, nearest first."""
+    found: list[FrameType] = []
+    if not _is_function(frame.f_code) or _holds(frame.f_code.co_consts, text):
+        return found
+    given = _was_given(frame, text)
+    for outer in _stack(frame.f_back):
+        if _is_library(outer):
+            continue
+        wrote = _holds(outer.f_code.co_consts, text)
+        if given or wrote or _holds(tuple(outer.f_locals.values()), text):
+            found.append(outer)
+        if wrote or not _is_function(outer.f_code):
+            break
+        given = _was_given(outer, text)
+    return found
+
+
+def _agree(one: object, other: object) -> bool:
+    plain = isinstance(one, int | float | str) and isinstance(other, int | float | str)
+    return one is other or (plain and one == other)
+
+
+def find(frame: FrameType, name: str, texts: Iterable[str]) -> object:
+    """What `name` means in a call from `frame` that was given these formulas, or ABSENT."""
+    word = rf"(?<![\w.$]){re.escape(name)}(?![\w.])"
+    handlers = [h for text in texts if re.search(word, text) for h in _handlers(frame, text)]
+    frames = [frame, *handlers]
+    meanings = [(each, _local(each, name)) for each in frames]
+    if meanings[-1][1] is ABSENT:
+        meanings[-1] = frames[-1], frames[-1].f_globals.get(name, ABSENT)
+    known = [(each, x) for each, x in meanings if x is not ABSENT and not inspect.isroutine(x)]
+    for each, value in known[1:]:
+        if not _agree(value, known[0][1]):
+            code = each.f_code
+            there = f"in `{code.co_name}`" if _is_function(code) else "at the top level"
+            here = known[0][0].f_code.co_name
+            raise _refusal(
+                name, f"is one thing in `{here}` and another {there}, where the formula is from"
+            )
+    return known[0][1] if known else frame.f_globals.get(name, ABSENT)
