@@ -3,48 +3,6 @@
 To port R code, quote the formula, write `_` for `.`, and write `.` for `$`.
 """
 
-from lmfit_r.api.assumptions import boxcox, bptest, dwtest, vif
-from lmfit_r.api.experiments import Anova, TukeyHSD, model_tables
-from lmfit_r.api.extractors import (
-    AIC,
-    BIC,
-    coef,
-    coefficients,
-    deviance,
-    df_residual,
-    extractAIC,
-    fitted,
-    fitted_values,
-    formula,
-    logLik,
-    model_frame,
-    model_matrix,
-    nobs,
-    resid,
-    residuals,
-    sigma,
-    vcov,
-    weights,
-)
-from lmfit_r.api.fitting import Aov, Glm, Lm, aov, glm, lm
-from lmfit_r.api.hypotheses import coefci, coeftest, linearHypothesis, vcovCL, vcovHC
-from lmfit_r.api.influence import (
-    cooks_distance,
-    covratio,
-    dfbeta,
-    dfbetas,
-    dffits,
-    hatvalues,
-    influence_measures,
-    rstandard,
-    rstudent,
-)
-from lmfit_r.api.plots import coefplot, plot, plot_fit
-from lmfit_r.api.prediction import predict
-from lmfit_r.api.reports import equation, explain, modelsummary
-from lmfit_r.api.selection import add1, drop1, step, update
-from lmfit_r.api.tables import anova, confint, confint_default, summary, summary_lm
-from lmfit_r.api.tidy import augment, glance, tidy
 from lmfit_r.base.errors import (
     DataError,
     FormulaError,
@@ -54,6 +12,7 @@ from lmfit_r.base.errors import (
     ModelError,
 )
 from lmfit_r.base.options import options
+from lmfit_r.base.version import VERSION
 from lmfit_r.classical.normality import shapiro_test
 from lmfit_r.core.families import (
     Gamma,
@@ -68,26 +27,106 @@ from lmfit_r.describe.datasets import data
 from lmfit_r.describe.factors import cut, factor, relevel
 from lmfit_r.describe.frames import data_frame
 from lmfit_r.describe.printing import print
+from lmfit_r.generics import (
+    anova,
+    coef,
+    coefficients,
+    confint,
+    df_residual,
+    fitted,
+    fitted_values,
+    glance,
+    nobs,
+    plot,
+    predict,
+    resid,
+    residuals,
+    summary,
+    tidy,
+    vcov,
+)
 from lmfit_r.graphics.abline import abline
 from lmfit_r.graphics.qq import qqline, qqnorm
+from lmfit_r.models.aov import Aov, aov
+from lmfit_r.models.fit import Fit
+from lmfit_r.models.generalized.fit import Glm, glm
+from lmfit_r.models.generalized.summary import GlmSummary
+from lmfit_r.models.lm import Lm, LmSummary, lm, summary_lm
+from lmfit_r.models.summary import Summary
+from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.results.htest import HTest
 from lmfit_r.results.pandas_types import Table, Vector
+from lmfit_r.results.printable import Record
+from lmfit_r.solve.families import Family
+from lmfit_r.verbs.augment import augment
+from lmfit_r.verbs.boxcox import boxcox
+from lmfit_r.verbs.breusch_pagan import bptest
+from lmfit_r.verbs.coefplot import coefplot
+from lmfit_r.verbs.coeftest import CoefTest, coefci, coeftest
+from lmfit_r.verbs.criteria import AIC, BIC, LogLik, extractAIC, logLik
+from lmfit_r.verbs.durbin_watson import dwtest
+from lmfit_r.verbs.equation import Equation, equation
+from lmfit_r.verbs.explanations.sentences import Explanation, explain
+from lmfit_r.verbs.extractors import deviance, formula, sigma, weights
+from lmfit_r.verbs.influence import (
+    cooks_distance,
+    covratio,
+    dfbeta,
+    dfbetas,
+    dffits,
+    hatvalues,
+    rstandard,
+    rstudent,
+)
+from lmfit_r.verbs.influence_measures import InfluenceMeasures, influence_measures
+from lmfit_r.verbs.intervals import confint_default
+from lmfit_r.verbs.linear_hypothesis import HypothesisTest, linearHypothesis
+from lmfit_r.verbs.marginal_tests import Anova
+from lmfit_r.verbs.model_matrix import model_frame, model_matrix
+from lmfit_r.verbs.model_tables import ModelTables, model_tables
+from lmfit_r.verbs.modelsummary import ModelSummary, modelsummary
+from lmfit_r.verbs.plot_fit import plot_fit
+from lmfit_r.verbs.robust import vcovCL, vcovHC
+from lmfit_r.verbs.single_terms import add1, drop1
+from lmfit_r.verbs.step import StepHistory, step
+from lmfit_r.verbs.tukey import Comparisons, TukeyHSD
+from lmfit_r.verbs.update import update
+from lmfit_r.verbs.vif import vif
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 __all__ = [
     "AIC",
     "BIC",
     "Anova",
+    "AnovaTable",
     "Aov",
+    "CoefTest",
+    "Comparisons",
     "DataError",
+    "Equation",
+    "Explanation",
+    "Family",
+    "Fit",
     "FormulaError",
     "Gamma",
     "Glm",
+    "GlmSummary",
+    "HTest",
+    "HypothesisTest",
+    "InfluenceMeasures",
     "LimitError",
     "Lm",
+    "LmSummary",
     "LmfitError",
     "LmfitWarning",
+    "LogLik",
     "ModelError",
+    "ModelSummary",
+    "ModelTables",
+    "Record",
+    "StepHistory",
+    "Summary",
     "Table",
     "TukeyHSD",
     "Vector",

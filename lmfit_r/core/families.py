@@ -2,14 +2,15 @@
 
 from lmfit_r.base.errors import LmfitError, suggestion
 from lmfit_r.language.parse import parse
-from lmfit_r.solve.families import FAMILY_NAMES, LINKS, Family
+from lmfit_r.solve.families import DISTRIBUTIONS, FAMILY_NAMES, LINKS, Family
 
 
 def _family(name: str, link: str | None = None) -> Family:
-    usual = Family(name, "").distribution.links
+    distribution = DISTRIBUTIONS[name.removeprefix("quasi")]
+    usual = distribution.links
     if link is not None and (not isinstance(link, str) or link not in LINKS):
         raise LmfitError(f"no link {link!r}; the {name} family takes {', '.join(usual)}")
-    return Family(name, link or usual[0])
+    return Family(name, distribution, LINKS[link or usual[0]])
 
 
 def gaussian(link: str = "identity") -> Family:

@@ -1,15 +1,14 @@
 """Thin subclasses of pandas' own types that print as R does."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, ClassVar, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.listings.coefficients import anova_listing
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.printable import Printed
@@ -74,9 +73,8 @@ class Table(_PrintedPandas, pd.DataFrame):
     """A DataFrame of unrounded numbers that prints as R prints that kind of table."""
 
     _plain = pd.DataFrame
-    _metadata: ClassVar[list[str]] = ["_printer", "_details"]
+    _metadata: ClassVar[list[str]] = ["_printer"]
     _printer: Printer = staticmethod(as_matrix)
-    _details: Mapping[str, Any] = {}  # What `tidy` needs beyond the numbers.
 
     @property
     def _constructor(self) -> type[pd.DataFrame]:
@@ -85,6 +83,12 @@ class Table(_PrintedPandas, pd.DataFrame):
     def _listing(self, style: Style) -> Listing:
         headers = [str(column) for column in self.columns]
         return self._printer(Labelled(self.index, headers, self.to_numpy(dtype=float)), style)
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pd.DataFrame:
+        """A plain frame, with the row labels as its column `term`."""
+        return pd.DataFrame(self).rename_axis("term").reset_index()
 
 
 @lru_cache(maxsize=256)
@@ -108,10 +112,17 @@ def vector(values: Array, labels: Sequence[Any], named: bool = True) -> Vector:
     return result
 
 
-def table(source: Labelled, printer: Printer | None = None) -> Table:
+AnyTable = TypeVar("AnyTable", bound=Table)
+
+
+@overload
+def table(source: Labelled, printer: Printer | None = None) -> Table: ...
+@overload
+def table(source: Labelled, printer: Printer | None, kind: type[AnyTable]) -> AnyTable: ...
+def table(source: Labelled, printer: Printer | None = None, kind: type[Table] = Table) -> Table:
     """A table that holds its own copy of the values."""
     values = np.array(source.values, dtype=float)
-    result = Table(values, index=_index(source.rows), columns=_index(source.columns), copy=False)
+    result = kind(values, index=_index(source.rows), columns=_index(source.columns), copy=False)
     if printer is not None:
         object.__setattr__(result, "_printer", printer)
     return result
@@ -120,8 +131,3 @@ def table(source: Labelled, printer: Printer | None = None) -> Table:
 def square(names: Sequence[str], values: Array) -> Table:
     """A matrix with the same names on its rows and columns."""
     return table(Labelled(names, names, values))
-
-
-def anova_table(source: Labelled, heading: Sequence[str] = ()) -> Table:
-    """A table that prints as R's `anova` objects do."""
-    return table(source, partial(anova_listing, heading=heading))

@@ -19,10 +19,14 @@ class Link:
     As in R, means are kept `EPSILON` away from the ends of their range, and slopes from zero.
     """
 
+    name: str
     link: Callable[[Array], Array]
     mean: Callable[[Array], Array]
     slope: Callable[[Array, Array], Array]
     allows: Callable[[Array], bool] = lambda eta: True
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _link_named, (self.name,)  # Lambdas can't be pickled.
 
 
 def _logistic(eta: Array) -> Array:
@@ -46,39 +50,56 @@ def _positive(values: Array) -> bool:
     return bool(values.min() > 0 and values.max() < np.inf)
 
 
-LINKS = {
-    "identity": Link(lambda mu: mu, lambda eta: eta, lambda eta, mu: np.ones_like(eta)),
-    "log": Link(np.log, lambda eta: np.maximum(np.exp(eta), EPSILON), lambda eta, mu: mu),
-    "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope),
-    "probit": Link(
+_LINKS = (
+    Link("identity", lambda mu: mu, lambda eta: eta, lambda eta, mu: np.ones_like(eta)),
+    Link("log", np.log, lambda eta: np.maximum(np.exp(eta), EPSILON), lambda eta, mu: mu),
+    Link("logit", lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope),
+    Link(
+        "probit",
         special.ndtri,
         lambda eta: _probability(special.ndtr(eta)),
         lambda eta, mu: np.maximum(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi), EPSILON),
     ),
-    "cauchit": Link(
+    Link(
+        "cauchit",
         lambda mu: np.tan(np.pi * (mu - 0.5)),
         lambda eta: _probability(np.arctan2(1, -eta) / np.pi),
         lambda eta, mu: np.maximum(1 / (np.pi * (1 + eta**2)), EPSILON),
     ),
-    "cloglog": Link(
+    Link(
+        "cloglog",
         lambda mu: np.log(-np.log1p(-mu)),
         lambda eta: _probability(-np.expm1(-np.exp(eta))),
         lambda eta, mu: np.maximum(np.exp(eta - np.exp(np.minimum(eta, 700))), EPSILON),
     ),
-    "sqrt": Link(np.sqrt, np.square, lambda eta, mu: 2 * eta, _positive),
-    "inverse": Link(
-        np.reciprocal, np.reciprocal, lambda eta, mu: -(mu**2), lambda eta: _positive(np.abs(eta))
+    Link("sqrt", np.sqrt, np.square, lambda eta, mu: 2 * eta, _positive),
+    Link(
+        "inverse",
+        np.reciprocal,
+        np.reciprocal,
+        lambda eta, mu: -(mu**2),
+        lambda eta: _positive(np.abs(eta)),
     ),
-    "1/mu^2": Link(
-        lambda mu: 1 / mu**2, lambda eta: 1 / np.sqrt(eta), lambda eta, mu: -(mu**3) / 2, _positive
+    Link(
+        "1/mu^2",
+        lambda mu: 1 / mu**2,
+        lambda eta: 1 / np.sqrt(eta),
+        lambda eta, mu: -(mu**3) / 2,
+        _positive,
     ),
-}
+)
+LINKS = {link.name: link for link in _LINKS}
+
+
+def _link_named(name: str) -> Link:
+    return LINKS[name]
 
 
 @dataclass(frozen=True)
 class Distribution:
     """What fitting needs to know of a distribution."""
 
+    name: str
     links: tuple[str, ...]  # The first is the default.
     variance: Callable[[Array], Array]
     unit_deviance: Callable[[Array, Array], Array]
@@ -88,6 +109,9 @@ class Distribution:
     allows: Callable[[Array], bool] = _positive
     support: Callable[[Array], Array] = lambda y: y > 0
     support_words: str = "be positive"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _distribution_named, (self.name,)
 
 
 def _y_log_ratio(y: Array, mu: Array) -> Array:
@@ -139,8 +163,9 @@ def _inverse_gaussian_likelihood(
     return -(total * (1 + np.log(2 * np.pi * deviance / total)) + 3 * weights @ np.log(y)) / 2
 
 
-DISTRIBUTIONS = {
-    "gaussian": Distribution(
+_DISTRIBUTIONS = (
+    Distribution(
+        "gaussian",
         ("identity", "log", "inverse"),
         np.ones_like,
         lambda y, mu: (y - mu) ** 2,
@@ -148,7 +173,8 @@ DISTRIBUTIONS = {
         allows=lambda mu: True,
         support=np.isfinite,
     ),
-    "binomial": Distribution(
+    Distribution(
+        "binomial",
         ("logit", "probit", "cloglog", "cauchit", "log"),
         lambda mu: mu * (1 - mu),
         _binomial_deviance,
@@ -158,7 +184,8 @@ DISTRIBUTIONS = {
         support=lambda y: (y >= 0) & (y <= 1),
         support_words="lie between 0 and 1",
     ),
-    "poisson": Distribution(
+    Distribution(
+        "poisson",
         ("log", "identity", "sqrt"),
         lambda mu: mu,
         lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
@@ -167,44 +194,47 @@ DISTRIBUTIONS = {
         support=lambda y: y >= 0,
         support_words="not be negative",
     ),
-    "Gamma": Distribution(
+    Distribution(
+        "Gamma",
         ("inverse", "identity", "log"),
         np.square,
         lambda y, mu: 2 * ((y - mu) / mu - np.log(y / mu)),
         _gamma_likelihood,
     ),
-    "inverse.gaussian": Distribution(
+    Distribution(
+        "inverse.gaussian",
         ("1/mu^2", "inverse", "identity", "log"),
         lambda mu: mu**3,
         lambda y, mu: (y - mu) ** 2 / (y * mu**2),
         _inverse_gaussian_likelihood,
         allows=lambda mu: True,
     ),
-}
+)
+DISTRIBUTIONS = {distribution.name: distribution for distribution in _DISTRIBUTIONS}
 FAMILY_NAMES = (*DISTRIBUTIONS, "quasibinomial", "quasipoisson")
+
+
+def _distribution_named(name: str) -> Distribution:
+    return DISTRIBUTIONS[name]
 
 
 @dataclass(frozen=True)
 class Family:
-    """A family and its link, by their names in R."""
+    """A distribution and a link, under R's name for the family."""
 
     family: str
-    link: str
+    distribution: Distribution
+    functions: Link
+
+    @property
+    def link(self) -> str:
+        """The name of the link."""
+        return self.functions.name
 
     @property
     def kind(self) -> str:
         """The distribution whose variance it has."""
-        return self.family.removeprefix("quasi")
-
-    @cached_property
-    def distribution(self) -> Distribution:
-        """The functions of that distribution."""
-        return DISTRIBUTIONS[self.kind]
-
-    @property
-    def functions(self) -> Link:
-        """The functions of the link."""
-        return LINKS[self.link]
+        return self.distribution.name
 
     @cached_property
     def always_valid(self) -> bool:
@@ -216,8 +246,8 @@ class Family:
         """Whether the dispersion is 1 rather than estimated."""
         return self.family in ("binomial", "poisson")
 
-    def __getstate__(self) -> dict[str, str]:
-        return {"family": self.family, "link": self.link}
-
     def __repr__(self) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n"
+
+
+GAUSSIAN = Family("gaussian", DISTRIBUTIONS["gaussian"], LINKS["identity"])

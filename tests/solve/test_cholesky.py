@@ -22,16 +22,16 @@ def errors(solution):
 def took_fast_path(formula, d, **arguments):
     """Whether it did. If so, its answer is checked against QR of the dense matrix."""
     fit = lm(formula, d, **arguments)
-    model = fit._model
-    root = cholesky_root(model.matrix, model.y, model.weights, TOL)
+    model = fit
+    root = cholesky_root(model.matrix, model.response, model.case_weights, TOL)
     if root is None:
         return False
     dense = model_matrix(fit).to_numpy()
     matrix = from_dense(dense[:, 1:]) if model.matrix.leads_with_ones else from_dense(dense)
     if model.matrix.leads_with_ones:
         matrix = model.matrix.select(np.array([0])).beside(matrix)
-    safe = solve(householder_root(matrix, model.y, model.weights), TOL)
-    safe, quick = refined(safe, matrix, model.y, model.weights), solve(root, TOL)
+    safe = solve(householder_root(matrix, model.response, model.case_weights), TOL)
+    safe, quick = refined(safe, matrix, model.response, model.case_weights), solve(root, TOL)
     assert quick.kept.tolist() == safe.kept.tolist()
     # Where y is huge beside its residuals, QR's own sum of squares has lost as many digits.
     lost = 1e-16 * np.linalg.norm(safe.effects) / np.sqrt(safe.rss / ROWS)

@@ -1,1 +1,0 @@
-"""The public functions. Each joins a computation to a result object."""

@@ -1,0 +1,196 @@
+"""Being least squares: the ability, with all its arithmetic."""
+
+import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
+from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import Frame
+from lmfit_r.design.request import Request, prepare
+from lmfit_r.design.response import numeric_response, response_of
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.scope import Scope
+from lmfit_r.probability.tails import f_tail
+from lmfit_r.solve.least_squares import least_squares, root_of
+from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solve.triangle import solve_columns
+from lmfit_r.values.convert import as_frame
+
+
+def setting(request: Request, name: str, default: float, kind: type = Real) -> Any:
+    """A positive number among the arguments of a call."""
+    value = {**request.arguments, **request.arguments.get("control", {})}.get(name, default)
+    if not isinstance(value, kind) or not (0 < value < np.inf or (name, value) == ("tol", 0)):  # type: ignore[operator]
+        noun = "whole number" if kind is Integral else "number"
+        raise LmfitError(f"`{name}` must be a positive {noun}, not {value!r}")
+    return value
+
+
+@dataclass(frozen=True)
+class Goodness:
+    """How much a linear model explains. There is no F test without a predictor."""
+
+    r_squared: float
+    adj_r_squared: float
+    f_statistic: float | None = None
+    f_df: int = 0
+    p_value: float = np.nan
+
+
+@np.errstate(divide="ignore")
+def least_squares_misfit(rss: Array | float, rows: int, scale: float) -> Array:
+    """Minus twice the log-likelihood up to a constant; with a known `scale`, Mallows' part."""
+    return np.asarray(rss / scale - rows if scale > 0 else rows * np.log(rss / rows))
+
+
+class LeastSquares(HasRows, HasSubmodels):
+    """It minimises a weighted sum of squares, so that sums of squares add up and F is exact."""
+
+    needs = "a least-squares fit"
+    own_arguments = ("tol",)
+
+    def __init__(self, request: Request, frame: Frame, design: Design) -> None:
+        self.response = numeric_response(*response_of(request, frame))
+        super().__init__(request, frame, design)
+        self.tol, self.working_weights = setting(request, "tol", 1e-7), self.case_weights
+        self.solution = least_squares(self.matrix, self._target, self.case_weights, self.tol)
+        if not np.isfinite(self.solution.estimates).all():
+            raise DataError("the model's columns overflow the range of numbers; rescale them")
+
+    @classmethod
+    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+        return cls(request, *prepare(request, scope, strict))
+
+    def refit(self, request: Request, frame: Frame, design: Design) -> Self:
+        return type(self)(request, frame, design)
+
+    @property
+    def _target(self) -> Array:
+        return self.response if self.total_offset is None else self.response - self.total_offset
+
+    @cached_property
+    def raw_errors(self) -> Array:
+        """The response less its fitted values."""
+        errors, weights = self.solution.residuals, self.case_weights
+        if errors is None:
+            errors = self.matrix.times(-self.solution.coefficients)
+            errors += self._target
+        if not self.df_residual:
+            errors = errors * (0 if weights is None else weights == 0) + 0.0
+        return errors
+
+    def errors(self, kind: str) -> Array:
+        if self.case_weights is None or kind in ("working", "response"):
+            return self.raw_errors
+        return self.raw_errors * np.sqrt(self.case_weights)
+
+    @cached_property
+    def mu(self) -> Array:
+        return self.response - self.raw_errors
+
+    @property
+    def eta(self) -> Array:
+        return self.mu
+
+    @property
+    def deviance(self) -> float:
+        return self.solution.rss if self.df_residual else 0.0
+
+    @property
+    def dispersion(self) -> float:
+        return self.deviance / self.df_residual if self.df_residual else np.nan
+
+    @property
+    def log_likelihood(self) -> tuple[float, int]:
+        count = self.n
+        logs = (
+            0.0
+            if self.case_weights is None
+            else np.log(self.case_weights[self.case_weights > 0]).sum()
+        )
+        with np.errstate(divide="ignore"):
+            value = (logs - count * (np.log(2 * np.pi * self.deviance / count) + 1)) / 2
+        return float(value), self.rank + 1
+
+    def submodel(self, columns: Array) -> tuple[float, int]:
+        solution = solve_columns(self.solution.root, columns, self.tol)
+        return solution.rss, solution.rank
+
+    def widened(self, added: ModelMatrix) -> Self:
+        wider = super().widened(added)
+        root = root_of(wider.matrix, self._target, self.case_weights, self.tol)
+        wider.solution = replace(self.solution, root=root)
+        return wider
+
+    def criterion(self, scale: float, k: float) -> float:
+        misfit = least_squares_misfit(self.deviance, self.frame.count, scale)
+        return float(misfit + k * (self.frame.count - self.df_residual))
+
+    @np.errstate(all="ignore")
+    def goodness(self) -> Goodness:
+        """R-squared and the overall F test: about the mean, or about zero without an intercept."""
+        intercept = int(self.design.terms.intercept)
+        if self.rank == intercept:
+            return Goodness(0.0, 0.0)
+        effects = self.solution.effects[intercept:]
+        explained = effects @ effects
+        r_squared = explained / (explained + self.deviance)
+        adjusted = 1 - (1 - r_squared) * np.divide(self.n - intercept, self.df_residual)
+        statistic = explained / len(effects) / self.dispersion
+        p_value = f_tail(statistic, len(effects), self.df_residual)
+        return Goodness(
+            float(r_squared), float(adjusted), float(statistic), len(effects), float(p_value)
+        )
+
+    def term_sums(self) -> tuple[list[str], Array, Array]:
+        """The terms that add to the fit, with their degrees of freedom and sums of squares."""
+        labels = self.design.terms.labels
+        assign = self.design.assign[self.solution.kept]
+        df = np.bincount(assign, minlength=len(labels) + 1)[1:]
+        sums = np.bincount(assign, self.solution.effects**2, len(labels) + 1)[1:]
+        return [label for label, own in zip(labels, df) if own], df[df > 0], sums[df > 0]
+
+    def fit_statistics(self) -> dict[str, float]:
+        fit = self.goodness()
+        own = {
+            "r.squared": fit.r_squared,
+            "adj.r.squared": fit.adj_r_squared,
+            "sigma": float(np.sqrt(self.dispersion)),
+            "statistic": np.nan if fit.f_statistic is None else fit.f_statistic,
+            "p.value": fit.p_value,
+            "df": fit.f_df or np.nan,
+        }
+        return own | super().fit_statistics()
+
+    @classmethod
+    def renamed(cls, fit: object, others: list[Any], caller: Caller) -> Self:
+        """`aov(fit)` or `lm(fit)`: the same numbers under another call."""
+        model = able(fit, LeastSquares, cls.kind)
+        if any(argument is not None for argument in others):
+            raise LmfitError(f"`{cls.kind}(fit)` takes no other argument; change it with `update`")
+        words = {"formula": caller.words("formula", fit, "<fit>")}
+        result = cls.__new__(cls)
+        vars(result).update({x: own for x, own in vars(model).items() if x != "anova"})
+        result.request = replace(model.request, function=cls.kind, words=words)
+        return result
+
+
+def fit_or_formula(verb: str, given: Any, data: Any, caller: Caller) -> tuple[LeastSquares, str]:
+    """A fit, or that of a formula on `data`, with what the caller called it."""
+    if isinstance(given, str):
+        model = LeastSquares.requested(*new_request("lm", given, data, {}, caller))
+        return model, deparse(model.request.words["formula"])
+    model = able(given, LeastSquares, verb)
+    if data is not None:
+        model = copy.copy(model)
+        model.request = replace(model.request, data=as_frame(data))
+    return model, deparse(caller.words("formula", given, "<fit>"))

@@ -1,0 +1,209 @@
+"""R's generic functions. Each calls the method of its name, and has overloads for editors."""
+
+from collections.abc import Callable, Sequence
+from inspect import isfunction
+from typing import Any, Literal, overload
+
+import pandas as pd
+
+from lmfit_r.base.errors import ModelError
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, HasRows, HasSubmodels
+from lmfit_r.models.aov import Aov
+from lmfit_r.models.fit import Fit
+from lmfit_r.models.generalized.fit import Glm
+from lmfit_r.models.generalized.summary import GlmSummary
+from lmfit_r.models.lm import Lm, LmSummary
+from lmfit_r.models.summary import Summary
+from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.results.pandas_types import Table, Vector
+from lmfit_r.results.printable import Printed, Record
+from lmfit_r.verbs.coeftest import CoefTest
+from lmfit_r.verbs.influence_measures import InfluenceMeasures
+
+
+def _method(thing: object, name: str) -> Callable[..., Any]:
+    """The method behind a generic. It comes from the class, as a field may share its name."""
+    method = getattr(type(thing), name, None) if isinstance(thing, Printed) else None
+    if not isfunction(method):
+        verb, kind = name.removeprefix("get_"), type(thing).__name__
+        raise ModelError(f"`{verb}` takes a fit, or a result that has it, not a {kind}")
+    return method
+
+
+@overload
+def summary(object: Lm, correlation: bool = False) -> LmSummary: ...
+@overload
+def summary(
+    object: Glm, correlation: bool = False, *, dispersion: float | None = None
+) -> GlmSummary: ...
+@overload
+def summary(object: Aov) -> AnovaTable: ...
+@overload
+def summary(object: InfluenceMeasures) -> Table: ...
+@overload
+def summary(object: Fit, correlation: bool = False) -> Summary | Table: ...
+def summary(object: Any, *args: Any, **keywords: Any) -> Any:
+    """The coefficient table and the fit statistics; for `aov`, the analysis of variance.
+
+    `correlation` adds the correlations of the estimates. `dispersion` fixes that of a glm.
+    """
+    return _method(object, "summary")(object, *args, **keywords)
+
+
+@overload
+def coef(object: Summary) -> Table: ...
+@overload
+def coef(object: HasEstimates, complete: bool | None = None) -> Vector: ...
+def coef(object: Any, *args: Any, **keywords: Any) -> Any:
+    """A fit's estimates, or a summary's coefficient table.
+
+    `complete` keeps an NA for each aliased coefficient; it is the default, except for `aov`.
+    """
+    return _method(object, "get_coef")(object, *args, **keywords)
+
+
+def vcov(object: HasEstimates | Summary, complete: bool | None = None) -> Table:
+    """The covariance of the estimates. `complete` is as in `coef`."""
+    return _method(object, "vcov")(object, complete)
+
+
+def fitted(object: HasRows) -> Vector:
+    """The fitted values, under the data's row labels."""
+    return _method(object, "get_fitted")(object)
+
+
+@overload
+def resid(object: HasRows, type: Literal["partial"]) -> Table: ...  # type: ignore[overload-overlap]
+@overload
+def resid(object: HasRows | LmSummary, type: str | None = None) -> Vector: ...
+def resid(object: Any, type: str | None = None) -> Any:
+    """The residuals, under the data's row labels.
+
+    `type` is "working" (the default for lm), "deviance" (the default for glm), "pearson",
+    "response", or "partial", which gives a column for each term.
+    """
+    return _method(object, "get_resid")(object, type)
+
+
+coefficients, fitted_values, residuals = coef, fitted, resid
+
+
+def nobs(object: HasDesign | HasLikelihood | CoefTest) -> int:
+    """The number of rows used, not counting those of zero weight."""
+    return _method(object, "nobs")(object)
+
+
+def df_residual(object: HasDesign | CoefTest) -> int:
+    """The residual degrees of freedom."""
+    return _method(object, "get_df_residual")(object)
+
+
+def anova(
+    object: HasSubmodels, *others: HasSubmodels, test: str | bool | None = None
+) -> AnovaTable:
+    """The sequential analysis of variance or deviance of one fit, or a comparison of several.
+
+    `test` is "F", "Chisq", "LRT", "Rao", "Cp" or False. The default is "F", or "Chisq" for a
+    binomial or Poisson fit. The table of one linear model always has F tests.
+    """
+    return _method(object, "anova")(object, *others, test=test)
+
+
+@overload
+def confint(object: Glm, parm: str, level: float = 0.95) -> Vector: ...  # type: ignore[overload-overlap]
+@overload
+def confint(
+    object: HasEstimates | CoefTest, parm: str | Sequence[str] | None = None, level: float = 0.95
+) -> Table: ...
+def confint(object: Any, *args: Any, **keywords: Any) -> Any:
+    """Confidence intervals for the coefficients: by t for lm, by profile likelihood for glm.
+
+    `parm` picks coefficients by name.
+    """
+    return _method(object, "confint")(object, *args, **keywords)
+
+
+@overload
+def predict(
+    object: HasDesign,
+    newdata: Any = None,
+    *,
+    se_fit: Literal[True],
+    interval: str = "none",
+    level: float = 0.95,
+    type: str | None = None,
+    terms: Any = None,
+    weights: Any = None,
+) -> Record: ...
+@overload
+def predict(  # type: ignore[overload-overlap]
+    object: HasDesign,
+    newdata: Any = None,
+    se_fit: Literal[False] = False,
+    *,
+    type: Literal["terms"],
+    terms: Any = None,
+) -> Table: ...
+@overload
+def predict(  # type: ignore[overload-overlap]
+    object: HasDesign,
+    newdata: Any = None,
+    se_fit: Literal[False] = False,
+    *,
+    interval: Literal["none"] = "none",
+    type: str | None = None,
+) -> Vector: ...
+@overload
+def predict(
+    object: HasDesign,
+    newdata: Any = None,
+    se_fit: Literal[False] = False,
+    *,
+    interval: str,
+    level: float = 0.95,
+    weights: Any = None,
+) -> Table: ...
+@overload
+def predict(
+    object: HasDesign,
+    newdata: Any = None,
+    se_fit: bool = False,
+    *,
+    interval: str = "none",
+    level: float = 0.95,
+    type: str | None = None,
+    terms: Any = None,
+    weights: Any = None,
+) -> Vector | Table | Record: ...
+def predict(object: Any, *args: Any, **keywords: Any) -> Any:
+    """Predictions for new data, or for the fitted rows.
+
+    Args:
+        newdata: A table or a dict of columns. A row with a missing value gives NA in its place.
+        se_fit: Return a record of `fit`, `se_fit`, `df` and `residual_scale`.
+        interval: "none", "confidence" or "prediction", for a linear model.
+        level: The coverage of the interval.
+        type: "response" or "terms"; for a glm, "link" (the default), "response" or "terms".
+        terms: The terms wanted with `type="terms"`.
+        weights: The weights of future responses, for prediction intervals.
+    """
+    return _method(object, "predict")(object, *args, **keywords)
+
+
+def plot(x: Any, *args: Any, **keywords: Any) -> Any:
+    """R's diagnostic plots of a fit, or the intervals of `TukeyHSD`."""
+    return _method(x, "plot")(x, *args, **keywords)
+
+
+def tidy(x: Printed, *args: Any, **keywords: Any) -> pd.DataFrame:
+    """A row for each coefficient, term or comparison of a fit, a table or a test.
+
+    `conf_int` adds the limits of `confint`, at `conf_level`. `exponentiate` gives odds ratios or
+    rate ratios.
+    """
+    return _method(x, "tidy")(x, *args, **keywords)
+
+
+def glance(x: Printed) -> pd.DataFrame:
+    """One row of statistics for a fit or a test."""
+    return _method(x, "glance")(x)

@@ -1,1 +1,0 @@
-"""Fitted models, and the tests, intervals and diagnostics computed from them."""

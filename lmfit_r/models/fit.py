@@ -1,0 +1,119 @@
+"""`Fit`: what every kind of fit shares. Its verbs are its methods."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from lmfit_r.base.errors import FormulaError
+from lmfit_r.base.version import VERSION, restore
+from lmfit_r.core.abilities import HasDesign, HasEstimates, Model, able
+from lmfit_r.core.headings import call_lines
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style, vector_grid
+from lmfit_r.models.summary import Summary
+from lmfit_r.results.pandas_types import Table
+from lmfit_r.results.printable import Fields, Printed
+from lmfit_r.verbs import (
+    anova,
+    augment,
+    criteria,
+    diagnostic_plots,
+    equation,
+    extractors,
+    influence,
+    intervals,
+    plot_fit,
+    prediction,
+    single_terms,
+    step,
+    tidy,
+    update,
+)
+from lmfit_r.verbs.explanations import sentences
+
+_BY_ROW = {
+    "fitted": "get_fitted",
+    "fitted.values": "get_fitted",
+    "resid": "get_resid",
+    "residuals": "get_resid",
+}
+
+
+class Fit(Printed, Fields, Model):
+    """A fitted model. It never changes, and each field is a new object of the caller's own.
+
+    A kind of fit inherits this and the abilities that it has. A verb that needs another refuses.
+    """
+
+    _fields: ClassVar[Sequence[str]] = ("coefficients", "rank")
+
+    # The very functions, so that each is written once. `get_` keeps a verb apart from R's field.
+    get_coef, get_fitted, get_resid = extractors.coef, extractors.fitted, extractors.resid
+    get_df_residual = extractors.df_residual
+    vcov = extractors.vcov
+    nobs = extractors.nobs
+    anova = anova.anova
+    confint = intervals.confint
+    predict = prediction.predict
+    logLik = criteria.logLik
+    AIC = criteria.AIC
+    BIC = criteria.BIC
+    hatvalues = influence.hatvalues
+    cooks_distance = influence.cooks_distance
+    rstandard = influence.rstandard
+    rstudent = influence.rstudent
+    update = update.update
+    drop1 = single_terms.drop1
+    add1 = single_terms.add1
+    step = step.step
+    plot = diagnostic_plots.plot
+    plot_fit = plot_fit.plot_fit
+    equation = equation.equation
+    explain = sentences.explain
+    glance = tidy.glance
+    tidy = tidy.tidy
+    augment = augment.augment
+
+    def summary(self, correlation: bool = False) -> Summary | Table:
+        """The coefficient table."""
+        return Summary(able(self, HasEstimates, "summary"), correlation)
+
+    def _listing(self, style: Style) -> Listing:
+        head = ["", "Call:", *call_lines(self.request), ""] if isinstance(self, HasDesign) else [""]
+        return [estimates_section(able(self, HasEstimates, "print"), style, head, [""])]
+
+    def _by_row(self, name: str, field: bool) -> object:
+        if not field:
+            return getattr(type(self), _BY_ROW.get(name, name.replace(".", "_")))(self)
+        value = getattr(self, name.replace(".", "_"), None)
+        if getattr(value, "ndim", 0) != 1:
+            raise FormulaError(f"a fit has no vector `{name}` for a formula to use")
+        return value
+
+    def __dir__(self) -> list[str]:
+        """For completion in a notebook: the fields and the verbs, without the working parts."""
+        names = (*self._fields, *vars(Fit), *vars(Printed), "coef", "resid", "fitted")
+        return [
+            name for name in names if not name.startswith(("_", "get_")) and hasattr(self, name)
+        ]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return restore, (VERSION, type(self)), vars(self)
+
+
+# Those of a fit that has rows.
+REGRESSION_FIELDS = (
+    *Fit._fields, "residuals", "fitted_values", "df_residual", "weights", "offset", "assign",
+    "xlevels", "na_action", "call", "terms", "model",
+)  # fmt: skip
+
+
+def estimates_section(
+    model: HasEstimates, style: Style, head: list[str], foot: list[str]
+) -> Section:
+    """The estimates, as a fit prints them."""
+    names = model.estimates.names
+    if not names:
+        return Section([*head, "No coefficients"], None, foot)
+    values = model.estimates.padded(model.estimates.values).tolist()
+    grid = vector_grid(names, values, style.fewer(3), gap=2)
+    return Section([*head, "Coefficients:"], grid, foot, caption="Coefficients")

@@ -1,0 +1,280 @@
+"""`glm`: the generalised linear model."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, listed, warn
+from lmfit_r.base.numbers import NA
+from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.families import as_family
+from lmfit_r.core.headings import call_lines, deleted_rows
+from lmfit_r.core.least_squares import setting
+from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import Frame
+from lmfit_r.design.request import Request, prepare
+from lmfit_r.language.scope import Scope
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style
+from lmfit_r.models.fit import REGRESSION_FIELDS, Fit, estimates_section
+from lmfit_r.models.generalized.profile import profile_interval
+from lmfit_r.models.generalized.response import glm_response
+from lmfit_r.models.generalized.summary import GlmSummary
+from lmfit_r.models.summary import significant
+from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.solve.families import EPSILON, GAUSSIAN, Family
+from lmfit_r.solve.irls import Iterated, Problem, irls
+from lmfit_r.solve.least_squares import root_of
+from lmfit_r.solve.matrix import ones
+from lmfit_r.solve.triangle import solve
+from lmfit_r.verbs.intervals import confint
+
+
+def _warn_of_trouble(family: Family, result: Iterated) -> None:
+    if not result.converged:
+        warn("glm.fit: algorithm did not converge; raise `maxit`, or look for separation")
+    if result.boundary:
+        warn("glm.fit: algorithm stopped at boundary value")
+    edge = 10 * EPSILON
+    if family.family == "binomial" and (result.mu.min() < edge or result.mu.max() > 1 - edge):
+        warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
+    if family.family == "poisson" and result.mu.min() < edge:
+        warn("glm.fit: fitted rates numerically 0 occurred")
+
+
+class Glm(Fit, HasRows, HasSubmodels):
+    """What `glm` returns: a fit by iteratively reweighted least squares."""
+
+    kind = "glm"
+    usual_residuals = "deviance"
+    own_arguments = ("family", "start", "maxit", "epsilon", "control")
+    _fields = (
+        *REGRESSION_FIELDS, "family", "linear_predictors", "deviance", "null_deviance", "df_null",
+        "aic", "iter", "converged", "boundary", "prior_weights", "y",
+    )  # fmt: skip
+
+    def __init__(
+        self, request: Request, frame: Frame, design: Design, start: Array | None = None
+    ) -> None:
+        self.family = as_family(request.arguments.get("family", GAUSSIAN))
+        self.response, weights, sizes = glm_response(request, frame, self.family)
+        super().__init__(request, frame, design)
+        if start is not None and start.shape != (self.matrix.width,):
+            raise LmfitError(
+                f"`start` needs {self.matrix.width} values, for {listed(design.names)}"
+            )
+        stopping = setting(request, "epsilon", 1e-8), setting(request, "maxit", 25, Integral)
+        self.problem = Problem(
+            self.family, self.response, weights, sizes, self.total_offset, *stopping
+        )
+        self.result = result = irls(self.problem, self.matrix, start)
+        _warn_of_trouble(self.family, result)
+        self.solution = replace(
+            result.solution, estimates=result.coefficients[result.solution.kept]
+        )
+        self.case_weights, self.working_weights = weights, result.working_weights
+        self.tol, self.iter = self.problem.tol, result.iterations
+        self.converged, self.boundary = result.converged, result.boundary
+
+    @classmethod
+    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+        control, start = request.arguments.get("control", {}), request.arguments.get("start")
+        if not isinstance(control, Mapping) or not set(control) <= {"maxit", "epsilon"}:
+            raise LmfitError('`control` takes a dict with "maxit" and "epsilon"')
+        start = None if start is None else np.array(start, dtype=float, ndmin=1)
+        return cls(request, *prepare(request, scope, strict), start)
+
+    def refit(self, request: Request, frame: Frame, design: Design) -> Self:
+        return type(self)(request, frame, design)
+
+    @property
+    def mu(self) -> Array:
+        return self.result.mu
+
+    @property
+    def eta(self) -> Array:
+        return self.result.eta
+
+    @property
+    def wald_df(self) -> float:
+        return np.inf
+
+    @property
+    def likelihood_rows(self) -> int:
+        return self.frame.count  # R counts the rows of zero weight too.
+
+    @property
+    def deviance(self) -> float:
+        return self.result.deviance
+
+    @cached_property
+    def dispersion(self) -> float:
+        if self.family.fixed_dispersion:
+            return 1.0
+        total = float(self.working_weights @ self.errors("working") ** 2)
+        return total / self.df_residual if self.df_residual else np.nan
+
+    @cached_property
+    def log_likelihood(self) -> tuple[float, int]:
+        parameters = self.rank + (not self.family.fixed_dispersion)
+        if self.family.kind != self.family.family:
+            return NA, parameters
+        arguments = self.response, self.mu, self.problem.weights, self.problem.sizes, self.deviance
+        with np.errstate(all="ignore"):
+            return float(self.family.distribution.log_likelihood(*arguments)), parameters
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion."""
+        value, parameters = self.log_likelihood
+        return 2 * parameters - 2 * value
+
+    @property
+    def df_null(self) -> int:
+        """The residual degrees of freedom of the null model."""
+        return self.n - self.design.terms.intercept
+
+    @cached_property
+    def null_deviance(self) -> float:
+        """The deviance with only the intercept, if there is one, and the offset."""
+        problem, count = self.problem, len(self.response)
+        with np.errstate(all="ignore"):
+            if not self.design.terms.intercept:
+                eta = np.zeros(count) if self.total_offset is None else self.total_offset
+                return problem.deviance(self.family.functions.mean(eta))
+            if self.total_offset is None:
+                mean = problem.weights @ self.response / problem.weights.sum()
+                return problem.deviance(np.full(count, mean)) if np.ptp(self.response) else 0.0
+        return irls(problem, ones(count), eta=self.eta).deviance
+
+    def errors(self, kind: str) -> Array:
+        raw, weights = self.response - self.mu, self.problem.weights
+        if kind == "working":
+            return raw / self.family.functions.slope(self.eta, self.mu)
+        if kind == "pearson":
+            return raw * np.sqrt(weights / self.family.distribution.variance(self.mu))
+        if kind == "deviance":
+            each = weights * self.family.distribution.unit_deviance(self.response, self.mu)
+            return np.copysign(np.sqrt(np.maximum(each, 0)), raw) * (self.df_residual > 0)
+        return raw
+
+    def subfit(self, columns: Array) -> Iterated:
+        """The fit on some of the columns."""
+        # As in R, it starts from the prior weights even where the fit itself had trials.
+        problem = replace(self.problem, sizes=self.problem.weights)
+        return irls(problem, self.matrix.select(np.sort(columns)))
+
+    def submodel(self, columns: Array) -> tuple[float, int]:
+        result = self.subfit(columns)
+        return result.deviance, result.solution.rank
+
+    def null_fit(self) -> tuple[float, int]:
+        return self.null_deviance, int(self.design.terms.intercept)
+
+    def score(self, smaller: Array | HasSubmodels, columns: Array | None = None) -> float:
+        start = (
+            self.subfit(smaller)
+            if isinstance(smaller, np.ndarray)
+            else able(smaller, Glm, "Rao").result
+        )
+        slope = self.family.functions.slope(start.eta, start.mu)
+        matrix = self.matrix if columns is None else self.matrix.select(np.sort(columns))
+        root = root_of(matrix, (self.response - start.mu) / slope, start.working_weights, self.tol)
+        effects = solve(root, self.tol).effects[int(self.design.terms.intercept) :]
+        return float(effects @ effects)
+
+    def limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
+        limits = np.full((self.rank, 2), NA)
+        for place, column in enumerate(self.solution.kept):
+            if wanted is None or column in wanted:
+                limits[place] = profile_interval(self, self.problem, place, level)
+        return limits
+
+    def confint(self, parm: Any = None, level: float = 0.95) -> Any:
+        """Profile-likelihood intervals. As in R, those of one coefficient are a vector."""
+        result = confint(self, parm, level)
+        return vector(result.to_numpy()[0], result.columns) if len(result) == 1 else result
+
+    def summary(self, correlation: bool = False, *, dispersion: float | None = None) -> GlmSummary:
+        """The coefficient table and the deviances."""
+        return GlmSummary(self, correlation, dispersion)
+
+    def fit_statistics(self) -> dict[str, float]:
+        return {
+            "null.deviance": self.null_deviance,
+            "df.null": self.df_null,
+        } | super().fit_statistics()
+
+    def _listing(self, style: Style) -> Listing:
+        null, residual, aic = (
+            significant(value, style.fewer(3), style)
+            for value in (self.null_deviance, self.deviance, self.aic)
+        )
+        foot = [
+            *[""] * (1 if self.design.names else 2),
+            f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual",
+            *deleted_rows(self.frame.rows),
+            f"Null Deviance:\t    {null} ",
+            f"Residual Deviance: {residual} \tAIC: {aic}",
+        ]
+        return [
+            estimates_section(self, style, ["", *call_lines(self.request, "Call:  "), ""], foot)
+        ]
+
+    @property
+    def linear_predictors(self) -> Vector:
+        """The fitted values on the scale of the link."""
+        return vector(self.eta, self.frame.rows.labels)
+
+    @property
+    def prior_weights(self) -> Vector:
+        """The weights given, times the binomial trials."""
+        return vector(self.problem.weights, self.frame.rows.labels)
+
+    @property
+    def y(self) -> Vector:
+        """The response; for a binomial, the proportion of successes."""
+        return vector(self.response, self.frame.rows.labels)
+
+
+def glm(
+    formula: str,
+    family: Any = None,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: str | None = None,
+    *,
+    start: Sequence[float] | None = None,
+    offset: Any = None,
+    contrasts: Mapping[str, Any] | None = None,
+    maxit: int | None = None,
+    epsilon: float | None = None,
+    control: Mapping[str, float] | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> Glm:
+    """Fit a generalised linear model. As in R, the family comes second, before the data.
+
+    Args:
+        family: `binomial`, `"binomial"` or `binomial(link="probit")`. The default is `gaussian`.
+        start: Starting values for the coefficients.
+        maxit: The most iterations. The default is 25.
+        epsilon: The relative change in deviance at which to stop. The default is 1e-8.
+        control: Those two in a dict, as R's `control = list(maxit = 50)` has them.
+
+    The other arguments are those of `lm`.
+    """
+    caller = Caller(glm)
+    if hasattr(family, "columns") or isinstance(family, Mapping):
+        raise LmfitError("as in R, `glm` takes the family second; name the table with `data=`")
+    given = {"family": family, "weights": weights, "subset": subset, "na_action": na_action}
+    given |= {"start": start, "offset": offset, "contrasts": contrasts}
+    given |= {"maxit": maxit, "epsilon": epsilon, "control": control, "env": env}
+    return Glm.requested(*new_request("glm", formula, data, given, caller))

@@ -1,0 +1,162 @@
+"""`lm`: the linear model, and its summary."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arrays import quantiles
+from lmfit_r.base.errors import warn
+from lmfit_r.base.numbers import format_c
+from lmfit_r.core.abilities import Model, able
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.headings import deleted_rows
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.layout import grid_lines
+from lmfit_r.listings.vectors import Style, vector_grid, zap_small
+from lmfit_r.models.fit import REGRESSION_FIELDS, Fit
+from lmfit_r.models.summary import RegressionSummary, significant
+from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.verbs.extractors import sigma
+
+_QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
+
+
+def _residual_lines(model: LeastSquares, style: Style) -> list[str]:
+    digits, weights = style.fewer(3), model.case_weights
+    title = "Weighted Residuals:" if weights is not None and np.ptp(weights) else "Residuals:"
+    if not model.df_residual:
+        return [title, f"ALL {model.rank} residuals are 0: no residual degrees of freedom!"]
+    residuals = model.errors("pearson")
+    if model.df_residual > 5:
+        quartiles = quantiles(residuals, (0, 0.25, 0.5, 0.75, 1)).tolist()
+        grid = vector_grid(_QUARTILES, zap_small(quartiles, digits + 1), digits)
+    else:
+        grid = vector_grid(model.frame.rows.labels, residuals.tolist(), digits)
+    return [title, *grid_lines(grid, style.width)]
+
+
+class LmSummary(RegressionSummary):
+    """The summary of a least-squares fit."""
+
+    _fit: LeastSquares
+    _fields = (
+        *RegressionSummary._fields,
+        "residuals",
+        "sigma",
+        "r_squared",
+        "adj_r_squared",
+        "fstatistic",
+    )
+
+    def __init__(self, fit: LeastSquares, correlation: bool) -> None:
+        super().__init__(fit, correlation)
+        if fit.dispersion < 1e-30 * (fit.solution.effects @ fit.solution.effects) / fit.n:
+            warn("essentially perfect fit: summary may be unreliable")
+        self._goodness = fit.goodness()
+
+    def _around(self, style: Style) -> tuple[list[str], list[str]]:
+        model, fit = self._fit, self._goodness
+        digits = style.fewer(3)
+        sigma = significant(self.sigma, digits, style)
+        foot = ["", f"Residual standard error: {sigma} on {model.df_residual} degrees of freedom"]
+        foot += deleted_rows(model.frame.rows)
+        if fit.f_statistic is not None:
+            foot += [
+                f"Multiple R-squared:  {format_c(fit.r_squared, digits)},\t"
+                f"Adjusted R-squared:  {format_c(fit.adj_r_squared, digits)} ",
+                f"F-statistic: {format_c(fit.f_statistic, digits)} on {fit.f_df} and "
+                f"{model.df_residual} DF,  p-value: {format_p_values([fit.p_value], digits)[0]}",
+            ]
+        return [*super()._around(style)[0], "", *_residual_lines(model, style)], foot
+
+    @property
+    def residuals(self) -> Vector:
+        """The residuals, times the square roots of any weights."""
+        return vector(self._fit.errors("pearson"), self._fit.frame.rows.labels)
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard error."""
+        return sigma(self._fit)
+
+    @property
+    def r_squared(self) -> float:
+        """The share of the total sum of squares that the model accounts for."""
+        return self._goodness.r_squared
+
+    @property
+    def adj_r_squared(self) -> float:
+        """R-squared, adjusted for the degrees of freedom."""
+        return self._goodness.adj_r_squared
+
+    @property
+    def fstatistic(self) -> Vector | None:
+        """The overall F statistic and its degrees of freedom; None without a predictor."""
+        fit = self._goodness
+        if fit.f_statistic is None:
+            return None
+        values = np.array([fit.f_statistic, fit.f_df, self._fit.df_residual])
+        return vector(values, ["value", "numdf", "dendf"])
+
+    @property
+    def resid(self) -> Vector:
+        """Short for `residuals`."""
+        return self.residuals
+
+    def get_resid(self, type: None = None) -> Vector:
+        """The field `residuals`."""
+        return self.residuals
+
+
+def summary_lm(object: LeastSquares, correlation: bool = False) -> LmSummary:
+    """The regression summary of a fit, even one from `aov`."""
+    return LmSummary(able(object, LeastSquares, "summary_lm"), correlation)
+
+
+class Lm(Fit, LeastSquares):
+    """What `lm` returns."""
+
+    kind = "lm"
+    cluster_correction = "HC1"
+    _fields = REGRESSION_FIELDS
+
+    def summary(self, correlation: bool = False) -> LmSummary:
+        """The coefficient table and the fit statistics."""
+        return LmSummary(self, correlation)
+
+
+def lm(
+    formula: str | LeastSquares,
+    data: Any = None,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: str | None = None,
+    *,
+    contrasts: Mapping[str, Any] | None = None,
+    offset: Any = None,
+    tol: float | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> Lm:
+    """Fit a linear model by least squares.
+
+    Args:
+        formula: R's formula, in a string.
+        data: A pandas, Polars or Arrow table, or a dict of columns. Names that it lacks are
+            looked up among the caller's variables.
+        subset: An R expression in a string; or a boolean mask, positions from 0, or a slice.
+        weights: An R expression in a string, or a vector.
+        na_action: "na.omit" (the default), "na.exclude" or "na.fail".
+        contrasts: For each factor, a name such as "contr.sum", or a matrix.
+        offset: An R expression in a string, or a vector.
+        tol: A column is aliased if less than this share of it is new. The default is 1e-7.
+        env: Your own functions, and any values, for the formula to use.
+    """
+    caller = Caller(lm)
+    given = {"subset": subset, "weights": weights, "na_action": na_action}
+    given |= {"contrasts": contrasts, "offset": offset, "tol": tol, "env": env}
+    if isinstance(formula, Model):
+        return Lm.renamed(formula, [data, *given.values()], caller)
+    return Lm.requested(*new_request("lm", formula, data, given, caller))

@@ -1,0 +1,157 @@
+"""What the summaries of all fits share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isfinite
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import format_number, rounded
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasRows
+from lmfit_r.core.estimates import Estimates
+from lmfit_r.core.headings import Expression, call_lines
+from lmfit_r.listings.coefficients import coefficient_grid
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
+from lmfit_r.results.printable import Fields, Printed
+from lmfit_r.verbs.extractors import covariance_table
+from lmfit_r.verbs.tidy import glance, tidy_coefficients
+
+
+def significant(value: float, digits: int, style: Style) -> str:
+    """A number to `digits` significant digits, as R's `format(signif(x))` writes it."""
+    return format_number(
+        float(f"{value:.{digits - 1}e}") if isfinite(value) else value, style.digits
+    )
+
+
+def _correlation_section(names: Sequence[str], values: Array | None, style: Style) -> Listing:
+    if values is None or len(names) < 2:
+        return []
+    size = len(names)
+    flat = rounded(values.ravel().tolist(), 2)
+    width = 5 if min(flat) < 0 else 4
+    columns = [
+        [f"{flat[i * size + j] + 0:{width}.2f}" if i > j else "" for i in range(1, size)]
+        for j in range(size - 1)
+    ]
+    grid = Grid(names[1:], names[:-1], columns, left=True)
+    return [Section(["", "Correlation of Coefficients:"], grid)]
+
+
+def _closed(listing: Listing) -> Listing:
+    return [*listing[:-1], replace(listing[-1], foot=[*listing[-1].foot, ""])]
+
+
+def _coefficient_section(
+    estimates: Estimates, table: Labelled, style: Style, head: list[str], foot: list[str]
+) -> Section:
+    """The coefficient table, with a row of NA for each aliased column."""
+    if not estimates.names:
+        return Section([*head, "", "No Coefficients"], None, foot, caption="No Coefficients")
+    title, aliased = "Coefficients:", len(estimates.names) - len(estimates.kept)
+    if aliased:
+        title += f" ({aliased} not defined because of singularities)"
+        table = Labelled(estimates.names, table.columns, estimates.padded(table.values))
+    grid, legend = coefficient_grid(table, style.fewer(3), style)
+    return Section([*head, "", title], grid, [*legend, *foot], caption=title.removesuffix(":"))
+
+
+class Summary(Printed, Fields):
+    """The coefficient table of a fit."""
+
+    _fields: ClassVar[Sequence[str]] = ("coefficients", "aliased", "correlation")
+
+    def __init__(
+        self, fit: HasEstimates, correlation: bool, estimates: Estimates | None = None
+    ) -> None:
+        self._fit, self._estimates = fit, estimates or fit.estimates
+        self._table = self._estimates.each().tests(self._estimates.kept_names)
+        self._correlation = self._estimates.correlation if correlation else None
+
+    def _around(self, style: Style) -> tuple[list[str], list[str]]:
+        """The lines above and below the table."""
+        if not isinstance(self._fit, HasDesign):
+            return [], []
+        return ["", "Call:", *call_lines(self._fit.request)], []
+
+    def _listing(self, style: Style) -> Listing:
+        main = _coefficient_section(self._estimates, self._table, style, *self._around(style))
+        return _closed([main, *_correlation_section(self._table.rows, self._correlation, style)])
+
+    @property
+    def coefficients(self) -> Table:
+        """Estimate, standard error, statistic and p-value of each coefficient not aliased."""
+        return table(self._table)
+
+    @property
+    def coef(self) -> Table:
+        """Short for `coefficients`."""
+        return self.coefficients
+
+    @property
+    def aliased(self) -> pd.Series:
+        """Whether each coefficient is aliased."""
+        own = self._estimates
+        return pd.Series(np.isnan(own.padded(np.zeros(len(own.kept)))), list(own.names))
+
+    @property
+    def correlation(self) -> Table | None:
+        """The correlations of the estimates, if they were asked for."""
+        values = self._correlation
+        return None if values is None else square(self._estimates.kept_names, values)
+
+    def get_coef(self, complete: bool | None = None) -> Table:
+        """The coefficient table."""
+        return self.coefficients
+
+    def vcov(self, complete: bool | None = None) -> Table:
+        """The covariance behind the table."""
+        return covariance_table(self._estimates, complete is None or complete)
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pd.DataFrame:
+        """A row for each coefficient. With a given dispersion, the limits are Wald's."""
+        check_level(conf_level, "conf_level")
+        own, limits = self._estimates, None
+        if conf_int:
+            limits = own.padded(
+                self._fit.limits(conf_level)
+                if own is self._fit.estimates
+                else own.each().limits(conf_level)
+            )
+        return tidy_coefficients(own.names, own.padded(self._table.values), limits, exponentiate)
+
+    def glance(self) -> pd.DataFrame:
+        """One row of statistics for the whole fit."""
+        return glance(self._fit)
+
+
+class RegressionSummary(Summary):
+    """The summary of a fit that ends in a least-squares problem."""
+
+    _fit: HasRows
+    _fields = (*Summary._fields, "call", "df", "cov_unscaled")
+
+    @property
+    def call(self) -> Expression:
+        """The call of the fit."""
+        return self._fit.call
+
+    @property
+    def df(self) -> Vector:
+        """The rank, the residual degrees of freedom and the number of columns."""
+        fit = self._fit
+        return vector(np.array([fit.rank, fit.df_residual, fit.matrix.width]), range(3), False)
+
+    @property
+    def cov_unscaled(self) -> Table:
+        """The inverse of X'WX."""
+        return square(self._estimates.kept_names, self._fit.solution.unscaled_covariance)

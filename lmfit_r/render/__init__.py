@@ -1,1 +1,0 @@
-"""Numbers and tables to R's text, to exports and to figures."""

@@ -1,1 +1,0 @@
-"""Figures, on matplotlib, which is imported only when one is drawn."""

@@ -1,0 +1,106 @@
+"""`augment`: the data with fitted values and diagnostics."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError
+from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.response import numeric_response
+from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.scope import Scope
+from lmfit_r.listings.vectors import row_names
+from lmfit_r.values.convert import aligned, as_frame
+from lmfit_r.verbs.influence import Influence
+from lmfit_r.verbs.prediction import predict
+
+
+@np.errstate(all="ignore")
+def _diagnostics(model: HasRows, kind: str) -> dict[str, Array]:
+    influence = Influence(model)
+    columns = {
+        ".hat": influence.hat,
+        ".sigma": influence.sigma,
+        ".cooksd": influence.cooks_distance(),
+        ".std.resid": influence.standardized(kind),
+    }
+    if influence.held is not None:  # broom gives zeros to the rows of zero weight.
+        for name, values in columns.items():
+            columns[name] = np.zeros(model.frame.count)
+            columns[name][influence.held] = values
+    return {".resid": model.errors(kind if influence.generalized else "response"), **columns}
+
+
+def _predictions(x: Any, newdata: Any, se_fit: bool, **arguments: Any) -> dict[str, Array]:
+    result = predict(x, newdata, se_fit, **arguments)
+    values = np.asarray(result.fit if se_fit else result)
+    columns = dict(zip((".fitted", ".lower", ".upper"), np.atleast_2d(values.T)))
+    columns |= {".se.fit": np.asarray(result.se_fit)} if se_fit else {}
+    rows = x.frame.rows
+    padded = newdata is None and rows.padded and rows.complete is not None
+    return (
+        {name: own[~np.isnan(columns[".fitted"])] for name, own in columns.items()}
+        if padded
+        else columns
+    )
+
+
+def _new_residuals(model: HasRows, table: pd.DataFrame, fitted: Array) -> dict[str, Array]:
+    """The residuals of new data that have the response."""
+    label = model.response_label
+    node = model.design.terms.variables[label]
+    if not isinstance(model, LeastSquares) or not set(node.names()) <= set(table.columns):
+        return {}
+    memory = replace(model.frame.memory.copy(), inputs={}, index=table.index)
+    with np.errstate(all="ignore"):
+        return {
+            ".resid": numeric_response(label, evaluate(node, Scope(table, {}, memory=memory)))
+            - fitted
+        }
+
+
+def _own_rows(model: HasRows, data: Any) -> pd.DataFrame:
+    table, rows = as_frame(data), model.frame.rows
+    if len(table) == len(rows.source):
+        table = aligned(table, rows.source, "data")
+        return table if rows.positions is None else table.iloc[rows.positions]
+    if len(table) != model.frame.count:
+        raise ModelError("`data` must be the data of the fit; for other rows use `newdata`")
+    return aligned(table, rows.labels, "data")
+
+
+def augment(
+    x: HasRows,
+    data: Any = None,
+    newdata: Any = None,
+    se_fit: bool = False,
+    *,
+    interval: str = "none",
+    conf_level: float = 0.95,
+    type_predict: str | None = None,
+    type_residuals: str = "deviance",
+) -> pd.DataFrame:
+    """The model's variables (or `data`, or `newdata`) with fitted values and diagnostics.
+
+    `se_fit`, `interval` and `type_predict` are passed to `predict`. `type_residuals` is
+    "deviance" or "pearson", for a glm.
+    """
+    model = able(x, HasRows, "augment")
+    added = _predictions(x, newdata, se_fit, interval=interval, level=conf_level, type=type_predict)
+    if newdata is not None:
+        table = as_frame(newdata, "newdata")
+        added |= _new_residuals(model, table, added[".fitted"])
+    else:
+        table = model.model if data is None else _own_rows(model, data)
+        added |= _diagnostics(
+            model, choose("type_residuals", type_residuals, ("deviance", "pearson"))
+        )
+    result = pd.concat([table, pd.DataFrame(added, index=table.index, copy=True)], axis=1)
+    if not any(table.index.equals(pd.RangeIndex(first, first + len(table))) for first in (0, 1)):
+        result.insert(0, ".rownames", row_names(table.index))
+    return result

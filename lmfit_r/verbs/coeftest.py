@@ -1,0 +1,102 @@
+"""`coeftest` and `coefci`: Wald tests of single coefficients, with any covariance."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import check_level, choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, able
+from lmfit_r.core.estimates import ALTERNATIVES, Pointwise
+from lmfit_r.listings.coefficients import coeftest_listing
+from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.verbs.intervals import interval_table
+from lmfit_r.verbs.robust import estimates_with
+from lmfit_r.verbs.tidy import tidy_coefficients
+
+
+def wald_estimates(
+    model: HasEstimates, vcov: Any, df: float | None = None, **keywords: Any
+) -> tuple[Sequence[str], Pointwise]:
+    """The coefficients and degrees of freedom that the lmtest package would test."""
+    df = model.wald_df if df is None else df
+    estimates = estimates_with(model, vcov, **keywords)
+    each = estimates.each()
+    names, both = estimates.shown(
+        np.c_[each.values, each.errors], vcov is None and model.shows_aliased
+    )
+    return names, Pointwise(both[:, 0], both[:, 1], df if df > 0 else np.inf)
+
+
+class CoefTest(Table):
+    """What `coeftest` returns: a coefficient table, which has `confint` and `tidy`."""
+
+    _metadata: ClassVar[list[str]] = [*Table._metadata, "_df", "_nobs"]
+    _df: float
+    _nobs: int | None
+
+    def _limits(self, level: float) -> Array:
+        check_level(level)
+        values = self.to_numpy()
+        return Pointwise(values[:, 0], values[:, 1], self._df).limits(level)
+
+    def confint(self, parm: Any = None, level: float = 0.95) -> Table:
+        """The intervals that go with the tests."""
+        return interval_table(self.index.tolist(), self._limits(level), parm, level)
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pd.DataFrame:
+        """A row for each coefficient."""
+        limits = self._limits(conf_level) if conf_int else None
+        return tidy_coefficients(self.index, self.to_numpy(), limits, exponentiate)
+
+    def nobs(self) -> int | None:
+        """The number of rows of the fit."""
+        return self._nobs
+
+    def get_df_residual(self) -> float | None:
+        """The degrees of freedom of the t tests; None for z tests."""
+        return None if self._df == np.inf else self._df
+
+
+def coeftest(
+    x: HasEstimates,
+    vcov: Any = None,
+    df: float | None = None,
+    *,
+    alternative: str = "two.sided",
+    **keywords: Any,
+) -> CoefTest:
+    """A t test (for a glm, a z test) of each coefficient.
+
+    Args:
+        vcov: A covariance matrix, or a function such as `vcovHC`, which gets any other keywords.
+        df: The degrees of freedom; infinity gives z tests.
+        alternative: "two.sided", or "greater" or "less" for one-sided tests.
+    """
+    able(x, HasEstimates, "coeftest")
+    side = choose("alternative", str(alternative).replace("_", ".").replace("-", "."), ALTERNATIVES)
+    names, each = wald_estimates(x, vcov, df, **keywords)
+    printer = partial(coeftest_listing, normal=each.df == np.inf)
+    result = table(each.tests(names, side), printer, CoefTest)
+    result._df, result._nobs = each.df, x.n if isinstance(x, HasDesign | HasLikelihood) else None
+    return result
+
+
+def coefci(
+    x: HasEstimates,
+    parm: Any = None,
+    level: float = 0.95,
+    vcov: Any = None,
+    df: float | None = None,
+    **keywords: Any,
+) -> Table:
+    """The confidence intervals that go with `coeftest`."""
+    able(x, HasEstimates, "coefci")
+    check_level(level)
+    names, each = wald_estimates(x, vcov, df, **keywords)
+    return interval_table(names, each.limits(level), parm, level)

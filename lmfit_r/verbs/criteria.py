@@ -1,0 +1,111 @@
+"""The log-likelihood, and information criteria."""
+
+from collections.abc import Callable, Sequence
+from math import log
+from typing import overload
+
+import numpy as np
+
+from lmfit_r.base.errors import ModelError
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import format_number
+from lmfit_r.core.abilities import HasLikelihood, HasRows, HasSubmodels, able
+from lmfit_r.core.caller import Caller
+from lmfit_r.language.deparse import deparse
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.results.pandas_types import Table, Vector, table, vector
+from lmfit_r.results.printable import Printed
+
+
+class LogLik(Printed, float, HasLikelihood):
+    """A log-likelihood: a float, with the number of parameters `df` and of rows `nobs`."""
+
+    df: int
+    nobs: int
+
+    def __new__(cls, value: float, df: int = 0, nobs: int = 0) -> "LogLik":
+        number = super().__new__(cls, value)
+        number.df, number.nobs = df, nobs
+        return number
+
+    @property
+    def log_likelihood(self) -> tuple[float, int]:
+        return float(self), self.df
+
+    @property
+    def n(self) -> int:
+        return self.nobs
+
+    def _listing(self, style: Style) -> Listing:
+        return [Section([f"'log Lik.' {format_number(self, style.fewer(0))} (df={self.df})"])]
+
+
+def logLik(object: HasLikelihood) -> LogLik:
+    """The log-likelihood: a float with `df` and `nobs`."""
+    model = able(object, HasLikelihood, "logLik")
+    return LogLik(*model.log_likelihood, model.likelihood_rows)
+
+
+def _same_rows(first: HasLikelihood, other: HasLikelihood) -> bool:
+    """Whether two fits have the same observations, in any order and under any labels."""
+    if not (isinstance(first, HasRows) and isinstance(other, HasRows)):
+        return first.n == other.n
+    mine, theirs = first.frame.rows, other.frame.rows
+    if len(first.response) != len(other.response) or first.n != other.n:
+        return False
+    if mine.source.equals(theirs.source):
+        return mine.labels.equals(theirs.labels) or bool(mine.labels.isin(theirs.labels).all())
+    return np.array_equal(np.sort(first.response), np.sort(other.response))
+
+
+def check_same_rows(models: Sequence[HasLikelihood]) -> None:
+    """Refuse to compare fits on different rows."""
+    for number, model in enumerate(models[1:], 2):
+        if not _same_rows(models[0], model):
+            raise ModelError(
+                f"model 1 and model {number} were fitted to different rows ({models[0].n:,} and "
+                f"{model.n:,} of them); drop the incomplete rows first, and refit both"
+            )
+
+
+def _criterion(
+    name: str, fits: tuple, penalty: Callable[[HasLikelihood], float], caller: Caller
+) -> float | Table:
+    models = [able(fit, HasLikelihood, name) for fit in fits]
+    values = [model.information(penalty(model)) for model in models]
+    if len(models) == 1:
+        return values[0]
+    check_same_rows(models)
+    labels = [deparse(caller.words(at, fit, f"<model {at + 1}>")) for at, fit in enumerate(fits)]
+    df = [model.log_likelihood[1] for model in models]
+    return table(Labelled.of(labels, {"df": df, name: values}))
+
+
+@overload
+def AIC(object: HasLikelihood, *, k: float = 2) -> float: ...
+@overload
+def AIC(
+    object: HasLikelihood, other: HasLikelihood, /, *others: HasLikelihood, k: float = 2
+) -> Table: ...
+def AIC(object: HasLikelihood, *others: HasLikelihood, k: float = 2) -> float | Table:
+    """Akaike's criterion: a number for one fit, a table for several on the same rows."""
+    return _criterion("AIC", (object, *others), lambda model: k, Caller(AIC))
+
+
+@overload
+def BIC(object: HasLikelihood) -> float: ...
+@overload
+def BIC(object: HasLikelihood, other: HasLikelihood, /, *others: HasLikelihood) -> Table: ...
+def BIC(object: HasLikelihood, *others: HasLikelihood) -> float | Table:
+    """Schwarz's criterion: a number for one fit, a table for several on the same rows."""
+    return _criterion(
+        "BIC", (object, *others), lambda model: log(model.likelihood_rows), Caller(BIC)
+    )
+
+
+def extractAIC(fit: HasSubmodels, scale: float = 0, k: float = 2) -> Vector:
+    """The equivalent degrees of freedom, and the AIC that `step` uses."""
+    model = able(fit, HasSubmodels, "extractAIC")
+    values = model.frame.count - model.df_residual, model.criterion(scale, k)
+    return vector(np.array(values), range(2), named=False)

@@ -1,0 +1,109 @@
+"""`dwtest`: the Durbin-Watson test of autocorrelation."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.estimates import ALTERNATIVES
+from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
+from lmfit_r.design.extra_variables import row_values
+from lmfit_r.results.htest import HTest
+from lmfit_r.values.vectors import Factor, array_of, as_factor
+
+_MOST_EXACT_ROWS = 3_000
+
+
+def _chance_negative(weights: Array) -> float:
+    """P(sum of weights times chi-squared(1) variables < 0).
+
+    The inversion integral is taken through its saddle point, so a tiny tail keeps its digits.
+    """
+    if weights.min() >= 0 or weights.max() <= 0:
+        return float(weights.min() < 0)
+    candidates = np.linspace(0.02, 0.98, 25) / (2 * weights.min())
+    heights = -np.log1p(-2 * np.outer(candidates, weights)).sum(axis=1) / 2 - np.log(-candidates)
+    saddle = candidates[heights.argmin()]
+    tilted = 2 * weights / (1 - 2 * saddle * weights)
+    width = 1 / np.sqrt(tilted @ tilted / 2 + saddle**-2)
+    step = 0.125
+    along = np.arange(0, 3 + 60 / len(weights), step)
+    t = width * np.sinh(along)
+    spread = np.outer(t, tilted)
+    size = np.exp(-np.log1p(spread**2).sum(axis=1) / 4) / np.hypot(1, t / saddle)
+    values = (
+        size * np.cos(np.arctan(spread).sum(axis=1) / 2 - np.arctan(t / saddle)) * np.cosh(along)
+    )
+    return float(np.exp(heights.min()) * width * step * (values.sum() - values[0] / 2) / np.pi)
+
+
+def _exact_tail(basis: Array, statistic: float) -> float:
+    count, rank = basis.shape
+    limits.check(count, _MOST_EXACT_ROWS, "there are too many rows for the exact test")
+    differences = np.diff(np.linalg.qr(basis, mode="complete")[0][:, rank:], axis=0)
+    return _chance_negative(np.linalg.eigvalsh(differences.T @ differences) - statistic)
+
+
+def _normal_tail(basis: Array, statistic: float) -> float:
+    """From the statistic's exact mean and variance."""
+    count, rank = basis.shape
+    first = np.diff(basis, axis=0)
+    products = first.T @ first
+    lagged = np.einsum("ij,ij->", first[1:], first[:-1])
+    trace = 2 * (count - 1) - products.trace()
+    square = 2 * (3 * count - 4) - 4 * (products.trace() - lagged) + (products**2).sum()
+    mean = trace / (count - rank)
+    variance = 2 * (square - trace * mean) / ((count - rank) * (count - rank + 2))
+    return float(special.ndtr((statistic - mean) / np.sqrt(variance)))
+
+
+def durbin_watson(model: LeastSquares, order: Array | None, exact: bool) -> tuple[float, float]:
+    """The statistic, and the chance of a smaller one without autocorrelation."""
+    basis = np.empty((model.frame.count, model.rank))
+    for rows, block in model.kept_matrix.products(model.solution.inverse):
+        basis[rows] = block
+    errors = model.raw_errors
+    if order is not None:
+        basis, errors = basis[order], errors[order]
+    statistic = float(np.sum(np.diff(errors) ** 2) / model.deviance)
+    return statistic, (_exact_tail if exact else _normal_tail)(basis, statistic)
+
+
+def dwtest(
+    formula: LeastSquares | str,
+    order_by: Any = None,
+    alternative: str = "greater",
+    *,
+    exact: bool | None = None,
+    data: Any = None,
+) -> HTest:
+    """The Durbin-Watson test of autocorrelation, for an unweighted fit or a formula and `data`.
+
+    Args:
+        order_by: A vector, or a formula such as "~ year", by which to order the rows.
+        alternative: "greater", "two.sided" or "less": the autocorrelation against 0.
+        exact: The exact p-value, not the normal approximation. The default is under 100 rows.
+    """
+    caller = Caller(dwtest)
+    model, name = fit_or_formula("dwtest", formula, data, caller)
+    side = choose("alternative", alternative, ALTERNATIVES)
+    if model.case_weights is not None and not np.allclose(model.case_weights, 1):
+        raise ModelError("the Durbin-Watson test is for unweighted fits")
+    if model.df_residual < 2 or not model.deviance:
+        raise ModelError("the Durbin-Watson test needs residuals with two degrees of freedom")
+    order = None
+    if order_by is not None:
+        keys = row_values(model.request, model.frame, order_by, "order_by", caller)
+        order = np.argsort(
+            array_of(as_factor(keys[-1]) if isinstance(keys[-1], Factor) else keys[-1]),
+            kind="stable",
+        )
+    statistic, lower = durbin_watson(model, order, model.n < 100 if exact is None else exact)
+    p_value = {"greater": lower, "less": 1 - lower, "two.sided": 2 * min(lower, 1 - lower)}[side]
+    claim = "true autocorrelation is " + ("not 0" if side == "two.sided" else f"{side} than 0")
+    return HTest("Durbin-Watson test", name, {"DW": statistic}, p_value, alternative=claim)

@@ -1,0 +1,158 @@
+"""The fitted equation as a sum of products, overall or within groups."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError, listed, suggestion
+from lmfit_r.base.numbers import NA, format_number, signif
+from lmfit_r.core.abilities import HasRows
+from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
+from lmfit_r.design.replay import per_row_inputs
+from lmfit_r.design.response import response_levels
+from lmfit_r.language.deparse import deparse
+from lmfit_r.values.vectors import Factor, Logical, array_of
+
+_MOST_GROUPS = 100
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A number in the equation, or, with a `level`, the indicator of that level."""
+
+    name: str
+    level: str | None = None
+
+
+Sum = dict[tuple[Symbol, ...], float]
+
+
+def plain_name(model: HasRows, label: str) -> str:
+    """A variable without the wrapping that only R needs: `smoke` for `factor(smoke)`."""
+    node = model.design.terms.variables[label]
+    wrappers = ("factor", "as.factor", "ordered", "as.ordered", "relevel", "C")
+    while node.kind == "call" and node.value in wrappers and "x" not in node.tags[1:]:
+        node = node.args[0]
+    if node.kind == "call" and node.value in ("I", "offset"):
+        node = node.args[0]
+    if node.kind == "name":
+        return node.value
+    simple = node.kind in ("call", "index") or node.tags in (("^",), ("$",))
+    return deparse(node) if simple else f"({deparse(node)})"
+
+
+def _symbols(model: HasRows, term: CodedTerm, place: int) -> list[Symbol]:
+    """The symbols of one variable's columns in a term."""
+    label, contrast = term.variables[place], term.contrasts[place]
+    if contrast is not None and contrast.array.ndim == 1:
+        return [
+            Symbol(plain_name(model, label), model.design.levels[label][c]) for c in contrast.array
+        ]
+    endings = suffixes(model.frame.values[label], contrast)
+    if contrast is None and len(endings) == 1:
+        return [Symbol(plain_name(model, label))]
+    return [Symbol(label + ending) for ending in endings]
+
+
+def _coded(model: HasRows, term: CodedTerm, place: int, value: float) -> Array:
+    """One variable's columns in a term, at a level's code or at a number."""
+    contrast = term.contrasts[place]
+    if contrast is None:
+        return np.array([value])
+    return contrast.array[int(value)] if contrast.array.ndim == 2 else contrast.array == value
+
+
+def fitted_sum(model: HasRows, fixed: dict[str, float]) -> Sum:
+    """The linear predictor with some variables fixed, like terms gathered."""
+    coefficients, kept = model.solution.coefficients, set(model.solution.kept.tolist())
+    total: Sum = {(): float(coefficients[0])} if model.design.terms.intercept else {}
+    for term in model.design.coded:
+        choices = [
+            [(None, float(size)) for size in _coded(model, term, place, fixed[label])]
+            if label in fixed
+            else [(symbol, 1.0) for symbol in _symbols(model, term, place)]
+            for place, label in enumerate(term.variables)
+        ]
+        for column, parts in zip(term.columns, product(*choices[::-1])):
+            size = prod(size for _, size in parts)
+            key = tuple(symbol for symbol, _ in parts[::-1] if symbol)
+            if size and column in kept:
+                total[key] = total.get(key, 0.0) + size * coefficients[column]
+            elif size and key in total and not model.solution.root[:, column].any():
+                total[key] = NA  # An empty cell: the other groups' estimate doesn't apply.
+    return total
+
+
+def _grouping(model: HasRows, name: str) -> tuple[str, list[tuple[str, float]], Array]:
+    """The variable that `name` means, the name and value of each group, and each row's value."""
+    labels = model.design.terms.predictors
+    matches = [label for label in labels if name in (label, plain_name(model, label))]
+    if not matches:
+        known = [plain_name(model, label) for label in labels]
+        nearest = suggestion(name, known) or f"; it has {listed(known)}"
+        raise ModelError(f"the model has no predictor `{name}`{nearest}")
+    label, value = matches[0], model.frame.values[matches[0]]
+    if label in model.design.levels:
+        return (
+            label,
+            [(x, code) for code, x in enumerate(model.design.levels[label])],
+            codes_of(value),
+        )
+    if not isinstance(value, np.ndarray) or len(np.unique(value)) > 12:
+        raise ModelError(f"`by` needs a factor, or a number with few values; `{name}` is neither")
+    return label, [(format_number(x), x) for x in np.unique(value).tolist()], value
+
+
+def _settled(model: HasRows, labels: Sequence[str], row: int) -> dict[str, float]:
+    """The value at a row of each variable that the grouping settles, such as `I(g^2)`."""
+    variables, frame = model.design.terms.variables, model.frame
+    known = set(per_row_inputs(frame, [variables[label] for label in labels]))
+    settled = {}
+    for label in model.design.terms.predictors:
+        own = array_of(frame.values[label])
+        if label in labels or (
+            own.ndim == 1 and set(per_row_inputs(frame, [variables[label]])) <= known
+        ):
+            settled[label] = own
+    groups = np.logical_and.reduce([settled[x] == settled[x][row] for x in labels])
+    return {x: float(own[row]) for x, own in settled.items() if (own[groups] == own[row]).all()}
+
+
+def group_sums(model: HasRows, by: Sequence[str]) -> Iterator[tuple[list[Symbol], Sum]]:
+    """Each group that the data have, with its own equation."""
+    labels, groups, values = zip(*(_grouping(model, name) for name in by))
+    limits.check(prod(map(len, groups)), _MOST_GROUPS, "`by` makes too many groups")
+    for cell in product(*groups):
+        rows = np.logical_and.reduce([own == value for own, (_, value) in zip(values, cell)])
+        if rows.any():
+            names = [Symbol(plain_name(model, x), level) for x, (level, _) in zip(labels, cell)]
+            yield names, fitted_sum(model, _settled(model, labels, rows.argmax()))
+
+
+def enough_digits(model: HasRows) -> int:
+    """From four up, the digits that keep the fit within 1% of the response's spread."""
+    solution, first = model.solution, int(model.design.terms.intercept)
+    spread = np.sqrt(solution.effects[first:] @ solution.effects[first:] + solution.rss)
+    for digits in range(4, 15):
+        slips = signif(solution.estimates, digits) - solution.estimates
+        if np.linalg.norm(solution.triangle @ slips) <= spread / 100:
+            break
+    return digits if spread else 4
+
+
+def success(model: HasRows) -> str:
+    """What a binomial model gives the probability of."""
+    label = model.response_label
+    name, value = plain_name(model, label), model.frame.values[label]
+    if isinstance(value, Factor):
+        levels = response_levels(value).levels
+        return f"{name} = {levels[1]}" if len(levels) == 2 else f"{name} is not {levels[0]}"
+    if isinstance(value, Logical):
+        return name[1:-1] if name.startswith("(") else f"{name} = TRUE"
+    binary = isinstance(value, np.ndarray) and np.isin(value, (0, 1)).all()
+    return f"{name} = 1" if binary else "success"

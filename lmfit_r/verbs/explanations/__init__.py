@@ -1,0 +1,1 @@
+"""`explain`: a fit in plain sentences."""

@@ -1,0 +1,97 @@
+"""Functions that read one thing from a fit."""
+
+import numpy as np
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.core.abilities import (
+    RESIDUAL_TYPES,
+    HasDesign,
+    HasEstimates,
+    HasLikelihood,
+    HasRows,
+    HasSubmodels,
+    able,
+)
+from lmfit_r.core.estimates import Estimates
+from lmfit_r.core.headings import Expression
+from lmfit_r.results.pandas_types import Table, Vector, square, vector
+from lmfit_r.verbs.prediction import term_contributions, terms_table
+
+
+def by_row(model: HasDesign, values: Array) -> Vector:
+    """A value for each row, with NA for the incomplete rows under `na.exclude`."""
+    return vector(*model.frame.rows.pad(values))
+
+
+def coef(object: HasEstimates, complete: bool | None = None) -> Vector:
+    """The estimates; if `complete`, with an NA for each aliased one."""
+    model = able(object, HasEstimates, "coef")
+    if model.shows_aliased if complete is None else complete:
+        return model.coefficients
+    return vector(model.estimates.values, model.estimates.kept_names)
+
+
+def covariance_table(estimates: Estimates, complete: bool) -> Table:
+    """A covariance; if `complete`, with a row and a column of NA for each aliased estimate."""
+    if not complete:
+        return square(estimates.kept_names, estimates.covariance)
+    return square(estimates.names, estimates.padded(estimates.padded(estimates.covariance).T))
+
+
+def vcov(object: HasEstimates, complete: bool | None = None) -> Table:
+    """The covariance of the estimates. `complete` is as in `coef`."""
+    model = able(object, HasEstimates, "vcov")
+    return covariance_table(model.estimates, model.shows_aliased if complete is None else complete)
+
+
+def fitted(object: HasRows) -> Vector:
+    """The fitted values, under the data's row labels."""
+    model = able(object, HasRows, "fitted")
+    return by_row(model, model.mu)
+
+
+def resid(object: HasRows, type: str | None = None) -> Vector | Table:
+    """The residuals, under the data's row labels."""
+    model = able(object, HasRows, "resid")
+    kind = model.usual_residuals if type is None else choose("type", type, RESIDUAL_TYPES)
+    if kind != "partial":
+        return by_row(model, model.errors(kind))
+    parts, _, constant = term_contributions(model, model.matrix, range(len(model.design.coded)))
+    partial = parts + model.errors("working")[:, None]
+    return terms_table(model.frame.rows, model.design.terms.labels, partial, constant)
+
+
+def weights(object: HasRows, type: str = "prior") -> Vector | None:
+    """The "prior" weights, or a glm's "working" weights. None for an unweighted linear model."""
+    model = able(object, HasRows, "weights")
+    prior = choose("type", type, ("prior", "working")) == "prior"
+    values = model.case_weights if prior else model.working_weights
+    if values is None:
+        return None
+    return vector(*model.frame.rows.pad(values), named=model.kind == "glm")
+
+
+def sigma(object: HasRows) -> float:
+    """The residual standard error; for a glm, the square root of the dispersion."""
+    return float(np.sqrt(able(object, HasRows, "sigma").dispersion))
+
+
+def deviance(object: HasSubmodels) -> float:
+    """The residual deviance; for a linear model, the weighted residual sum of squares."""
+    return able(object, HasSubmodels, "deviance").deviance
+
+
+def nobs(object: HasDesign | HasLikelihood) -> int:
+    """The number of rows used, not counting those of zero weight."""
+    return (object if isinstance(object, HasLikelihood) else able(object, HasDesign, "nobs")).n
+
+
+def df_residual(object: HasDesign) -> int:
+    """The residual degrees of freedom."""
+    return able(object, HasDesign, "df_residual").df_residual
+
+
+def formula(x: HasDesign) -> Expression:
+    """The formula, with any `.` written out. It is a string, and can be fitted again."""
+    return Expression.of(able(x, HasDesign, "formula").design.terms.formula)

@@ -1,0 +1,186 @@
+"""How much each row bears on a fit. As in R, rows of zero weight are left out."""
+
+from functools import cached_property
+
+import numpy as np
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
+from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.results.pandas_types import Table, Vector, table, vector
+
+# A leverage this close to 1 is 1: the row is fitted exactly, whatever its response.
+_NEARLY_ONE = 1 - 1e-12
+
+
+def leverages(model: HasRows) -> Array:
+    """The diagonal of the hat matrix; 0 for a row of zero weight."""
+    hat = model.matrix.squared_lengths(model.solution.padded(model.solution.inverse, 0.0))
+    if model.working_weights is not None:
+        hat *= model.working_weights
+    hat[hat > _NEARLY_ONE] = 1.0
+    return hat
+
+
+def _finite(values: Array) -> Array:
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+class Influence:
+    """Leave-one-out measures for the rows that have some weight."""
+
+    def __init__(self, model: HasRows) -> None:
+        self.model = model
+        self.held = None if model.n == model.frame.count else np.asarray(model.case_weights) > 0
+        self.hat = self._own(leverages(model))
+        self.generalized = not isinstance(model, LeastSquares)
+
+    def _own(self, values: Array) -> Array:
+        return values if self.held is None else values[self.held]
+
+    def residuals(self, kind: str) -> Array:
+        """Deviance or Pearson residuals; for a linear model both are the weighted residuals."""
+        values = self._own(self.model.errors(kind))
+        return values if self.generalized else np.where(self.hat == 1, 0.0, values)
+
+    @cached_property
+    def _errors(self) -> Array:
+        return self.residuals("deviance")
+
+    @cached_property
+    def _deleted(self) -> Array:
+        """Each residual from the fit without its row."""
+        return np.where(self.hat < 1, self._errors / (1 - self.hat), 0.0)
+
+    @cached_property
+    def sigma(self) -> Array:
+        """The residual standard error without each row."""
+        left = self._errors @ self._errors - self._errors * self._deleted
+        return np.sqrt(left / (self.model.df_residual - 1))
+
+    def standardized(self, kind: str) -> Array:
+        """Residuals over their standard errors, or the "predictive" leave-one-out residuals."""
+        if kind == "predictive":
+            return _finite(self._errors / (1 - self.hat))
+        return _finite(self.residuals(kind) / np.sqrt(self.model.dispersion * (1 - self.hat)))
+
+    def studentized(self) -> Array:
+        """Residuals over standard errors that leave their own row out."""
+        if not self.generalized:
+            return _finite(self._errors / (self.sigma * np.sqrt(1 - self.hat)))
+        squares = self._errors**2 + self.hat * self.residuals("pearson") ** 2 / (1 - self.hat)
+        values = _finite(np.sign(self._errors) * np.sqrt(squares))
+        return values if self.model.family.fixed_dispersion else values / self.sigma
+
+    def cooks_distance(self) -> Array:
+        """The distance that the coefficients move without each row."""
+        moved = (self.residuals("pearson") / (1 - self.hat)) ** 2 * self.hat
+        return _finite(moved / (self.model.dispersion * self.model.rank))
+
+    def dffits(self) -> Array:
+        """The standardised change in each row's own fitted value."""
+        return _finite(self._errors * np.sqrt(self.hat) / (self.sigma * (1 - self.hat)))
+
+    def covratio(self) -> Array:
+        """The ratio of the determinants of the covariance without and with each row."""
+        df, rest = self.model.df_residual, 1 - self.hat
+        squares = _finite(self._errors / (self.sigma * np.sqrt(rest))) ** 2
+        return 1 / (rest * ((df - 1 + squares) / df) ** self.model.rank)
+
+    def dfbeta(self, standardized: bool = False) -> Array:
+        """The change in each coefficient without each row: rows by coefficients."""
+        model, covariance = self.model, self.model.solution.unscaled_covariance
+        scale = self._deleted / self.sigma if standardized else self._deleted
+        if model.working_weights is not None:
+            scale = scale * np.sqrt(self._own(model.working_weights))
+        if standardized:
+            covariance = covariance / np.sqrt(covariance.diagonal())
+        changes = np.empty((model.frame.count, model.rank))
+        for rows, block in model.kept_matrix.products(covariance):
+            changes[rows] = block
+        changes = self._own(changes)
+        changes *= scale[:, None]
+        return changes
+
+    def measures(self) -> Array:
+        """dfbetas, dffits, the covariance ratio, Cook's distance and the leverage, side by side."""
+        last = [self.dffits(), self.covratio(), self.cooks_distance(), self.hat]
+        return np.column_stack([self.dfbeta(standardized=True), *last])
+
+
+# A row that is fitted exactly gives 0/0, which is reported as NaN.
+quietly = np.errstate(all="ignore")
+
+
+def _by_row(influence: Influence, values: Array, fill: float = NA) -> Vector:
+    return vector(*influence.model.frame.rows.pad(values, fill, influence.held))
+
+
+def _by_coefficient(influence: Influence, values: Array) -> Table:
+    model = influence.model
+    padded, labels = model.frame.rows.pad(values, 0.0, influence.held)
+    return table(Labelled(labels, model.estimates.kept_names, padded))
+
+
+def hatvalues(model: HasRows) -> Vector:
+    """The leverages."""
+    influence = Influence(able(model, HasRows, "hatvalues"))
+    return _by_row(influence, influence.hat, 0.0)
+
+
+@quietly
+def cooks_distance(model: HasRows) -> Vector:
+    """Cook's distances."""
+    influence = Influence(able(model, HasRows, "cooks_distance"))
+    return _by_row(influence, influence.cooks_distance())
+
+
+@quietly
+def rstandard(model: HasRows, type: str | None = None) -> Vector:
+    """Standardised residuals.
+
+    `type` is "sd.1" or "predictive" for a linear model, "deviance" or "pearson" for a glm.
+    """
+    influence = Influence(able(model, HasRows, "rstandard"))
+    kinds = ("deviance", "pearson") if influence.generalized else ("sd.1", "predictive")
+    kind = kinds[0] if type is None else choose("type", type, kinds)
+    return _by_row(influence, influence.standardized("pearson" if kind == "sd.1" else kind))
+
+
+@quietly
+def rstudent(model: HasRows) -> Vector:
+    """Studentised residuals, each scaled by the fit without its row."""
+    influence = Influence(able(model, HasRows, "rstudent"))
+    return _by_row(influence, influence.studentized())
+
+
+@quietly
+def dffits(model: HasRows) -> Vector:
+    """The standardised change in each fitted value when its row is left out."""
+    influence = Influence(able(model, HasRows, "dffits"))
+    return _by_row(influence, influence.dffits())
+
+
+@quietly
+def covratio(model: HasRows) -> Vector:
+    """The change in the determinant of the estimates' covariance when each row is left out."""
+    influence = Influence(able(model, HasRows, "covratio"))
+    return _by_row(influence, influence.covratio())
+
+
+@quietly
+def dfbeta(model: HasRows) -> Table:
+    """The change in each coefficient when each row is left out."""
+    influence = Influence(able(model, HasRows, "dfbeta"))
+    return _by_coefficient(influence, influence.dfbeta())
+
+
+@quietly
+def dfbetas(model: HasRows) -> Table:
+    """`dfbeta` in standard errors."""
+    influence = Influence(able(model, HasRows, "dfbetas"))
+    return _by_coefficient(influence, influence.dfbeta(standardized=True))

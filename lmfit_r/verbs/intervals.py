@@ -1,0 +1,62 @@
+"""Confidence intervals for coefficients."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, suggestion
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import format_numbers
+from lmfit_r.core.abilities import HasEstimates, able
+from lmfit_r.core.estimates import tails
+from lmfit_r.results.pandas_types import Table, table
+
+
+def _percentages(probabilities: Array) -> list[str]:
+    """The column names of a table of intervals."""
+    cells = format_numbers((100 * probabilities).tolist(), 3, scipen=100)
+    return [f"{cell.strip()} %" for cell in cells]
+
+
+def chosen_places(parm: Any, names: Sequence[str], noun: str = "coefficient") -> list[int]:
+    """The positions of some names, given as names or as positions from 0. None gives all."""
+    if parm is None or isinstance(parm, slice):
+        return list(range(len(names)))[parm or slice(None)]
+    places = []
+    for one in [parm] if isinstance(parm, str | Integral) else parm:
+        if isinstance(one, Integral) and -len(names) <= int(one) < len(names):
+            places.append(int(one) % len(names))
+        elif one in names:
+            places.append(names.index(one))
+        else:
+            raise LmfitError(f"no {noun} {one!r}{suggestion(str(one), names)}")
+    return places
+
+
+def interval_table(names: Sequence[str], limits: Array, parm: Any, level: float) -> Table:
+    """Some rows of a table of limits, under R's headings."""
+    places = chosen_places(parm, names)
+    rows = [names[place] for place in places]
+    return table(Labelled(rows, _percentages(tails(level)), limits[places]))
+
+
+def confint(object: HasEstimates, parm: Any = None, level: float = 0.95) -> Table:
+    """The model's own intervals: by t for lm, by profile likelihood for glm."""
+    model = able(object, HasEstimates, "confint")
+    check_level(level)
+    estimates = model.estimates
+    limits = model.limits(level, None if parm is None else chosen_places(parm, estimates.names))
+    return interval_table(*estimates.shown(limits, model.shows_aliased), parm, level)
+
+
+def confint_default(object: HasEstimates, parm: Any = None, level: float = 0.95) -> Table:
+    """Wald intervals, from the normal distribution."""
+    model = able(object, HasEstimates, "confint_default")
+    check_level(level)
+    limits = replace(model.estimates.each(), df=np.inf).limits(level)
+    return interval_table(*model.estimates.shown(limits, model.shows_aliased), parm, level)

@@ -1,0 +1,155 @@
+"""`Anova`: type II and type III tests, of each term after the others."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, ModelError
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
+from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.estimates import wald_statistic
+from lmfit_r.core.headings import response_lines
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.probability.tails import chisq_tail, f_tail
+from lmfit_r.results.anova_table import (
+    CHISQ,
+    DF,
+    F_RATIO,
+    F_VALUE,
+    F_VALUES,
+    LR_CHISQ,
+    PR_CHISQ,
+    PR_F,
+    SUM_SQ,
+    AnovaTable,
+)
+from lmfit_r.verbs.robust import estimates_with
+
+
+def _contests(
+    model: HasSubmodels, third: bool, intercept: bool
+) -> Iterator[tuple[str, Array, Array]]:
+    """Each term's label, and masks of its columns and of those of the terms set aside with it."""
+    terms, assign = model.design.terms, model.design.assign
+    if third and intercept and terms.intercept:
+        yield "(Intercept)", assign == 0, np.zeros(len(assign), dtype=bool)
+    for place, (label, term) in enumerate(zip(terms.labels, terms.terms), 1):
+        higher = [False, *(not third and set(term) < set(other) for other in terms.terms)]
+        yield label, assign == place, np.array(higher)[assign]
+
+
+def _rises(model: HasSubmodels, third: bool) -> tuple[list[str], Array, Array]:
+    """How far the deviance and the residual degrees of freedom rise without each term."""
+    linear = isinstance(model, LeastSquares)
+
+    @cache
+    def fit(columns: tuple[int, ...]) -> tuple[float, int]:
+        if len(columns) == model.matrix.width:
+            return model.deviance, model.rank
+        return model.submodel(np.array(columns, dtype=np.intp))
+
+    usable = np.ones(model.matrix.width, dtype=bool)
+    if third and linear:
+        usable = np.isin(np.arange(model.matrix.width), model.estimates.kept)
+    labels, rises = [], []
+    for label, own, higher in _contests(model, third, intercept=linear):
+        larger, smaller = (
+            fit(tuple(np.flatnonzero(usable & ~out))) for out in (higher, higher | own)
+        )
+        df = larger[1] - smaller[1]
+        labels.append(label)
+        rises.append((smaller[0] - larger[0] if df else NA, df))
+    deviances, df = np.array(rises).reshape(-1, 2).T
+    return labels, deviances, df
+
+
+@np.errstate(all="ignore")
+def squares_table(model: HasSubmodels, third: bool) -> Labelled:
+    """F tests against the residual sum of squares, which for a glm is Pearson's."""
+    labels, rises, df = _rises(model, third)
+    pearson = able(model, HasRows, "Anova").errors("pearson")
+    error, error_df = pearson @ pearson, model.df_residual
+    if not error_df:
+        raise ModelError("the model has no residual degrees of freedom to test against")
+    values = rises / df / (error / error_df)
+    name = F_VALUES if third and not isinstance(model, LeastSquares) else F_VALUE
+    columns = {SUM_SQ: [*rises, error], DF: [*df, error_df], name: [*values, NA]}
+    tests = {PR_F: [*f_tail(values, df, error_df), NA]}
+    return Labelled.of([*labels, "Residuals"], columns | tests)
+
+
+def likelihood_table(model: HasSubmodels, third: bool) -> Labelled:
+    """Likelihood-ratio tests."""
+    labels, rises, df = _rises(model, third)
+    values = rises / model.dispersion
+    return Labelled.of(labels, {LR_CHISQ: values, DF: df, PR_CHISQ: chisq_tail(values, df)})
+
+
+@np.errstate(all="ignore")
+def wald_table(model: HasSubmodels, third: bool, covariance: Array, chisq: bool) -> Labelled:
+    """Wald tests with some covariance of the estimates, as F or as chi-squared."""
+
+    def statistic(mask: Array) -> float:
+        own = mask[model.estimates.kept]
+        return wald_statistic(model.estimates.values[own], covariance[np.ix_(own, own)])
+
+    labels, rows = [], []
+    for label, own, higher in _contests(model, third, intercept=True):
+        count = np.count_nonzero(own[model.estimates.kept])
+        labels.append(label)
+        rows.append((count, statistic(own | higher) - statistic(higher) if count else NA))
+    df, values = np.array(rows).reshape(-1, 2).T
+    if chisq:
+        return Labelled.of(labels, {DF: df, CHISQ: values, PR_CHISQ: chisq_tail(values, df)})
+    tails = f_tail(values / df, df, model.df_residual)
+    columns = {DF: [*df, model.df_residual], F_RATIO: [*(values / df), NA], PR_F: [*tails, NA]}
+    return Labelled.of([*labels, "Residuals"], columns)
+
+
+def Anova(
+    mod: HasSubmodels,
+    type: int | str = 2,
+    *,
+    test_statistic: str | None = None,
+    test: str | None = None,
+    vcov: Any = None,
+    white_adjust: bool | str = False,
+    singular_ok: bool | None = None,
+) -> AnovaTable:
+    """Tests of each term after the others, as in the car package.
+
+    Args:
+        type: 2 or "II" adjusts for the terms that don't contain it; 3 or "III", for all.
+        test_statistic: For a glm, "LR" (the default), "Wald" or "F". `test` is its short name.
+        vcov: A covariance matrix, or a function such as `vcovHC`, for Wald tests.
+        white_adjust: True or "hc0" to "hc4", for Wald tests with that robust covariance.
+        singular_ok: Allow aliased coefficients. The default is to allow them in type 2 only.
+    """
+    model = able(mod, HasSubmodels, "Anova")
+    kind = {"2": "II", "3": "III"}.get(str(type), type)
+    if kind not in ("II", "III"):
+        raise LmfitError(f'`type` must be 2, 3, "II" or "III", not {type!r}')
+    model.estimates.check_aliasing(kind == "II" if singular_ok is None else singular_ok)
+    generalized = not isinstance(model, LeastSquares)
+    if not model.design.terms.terms and not generalized:
+        kind = "III"  # As in car: there is only the intercept to test.
+    statistics = ("LR", "Wald", "F") if generalized else ("F",)
+    statistic = choose("test_statistic", test_statistic or test or statistics[0], statistics)
+    title, note = "Analysis of Deviance Table", []
+    if vcov is not None or white_adjust or statistic == "Wald":
+        covariance = estimates_with(model, vcov, white_adjust).covariance
+        result = wald_table(model, kind == "III", covariance, chisq=generalized)
+    elif statistic == "LR":
+        result = likelihood_table(model, kind == "III")
+    else:
+        result = squares_table(model, kind == "III")
+        title = title if generalized else "Anova Table"
+        note = ["Error estimate based on Pearson residuals ", ""] * generalized
+    return AnovaTable.of(
+        result, [f"{title} (Type {kind} tests)", "", *response_lines(model.design.terms), *note]
+    )

@@ -1,0 +1,63 @@
+"""`model_frame` and `model_matrix`."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from lmfit_r.base.errors import ModelError
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.core.abilities import HasDesign, Model, able
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
+from lmfit_r.design.columns import Design
+from lmfit_r.design.request import prepare
+from lmfit_r.language.deparse import quoted_name
+from lmfit_r.listings.layout import to_text
+from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
+from lmfit_r.results.pandas_types import Table, as_matrix, table
+from lmfit_r.results.printable import current_style
+
+
+def attribute_lines(design: Design, style: Style) -> list[str]:
+    """What R prints under a model matrix: each column's term, and each factor's contrasts."""
+    assign = vector_listing(design.names, design.assign, style, named=False)
+    lines = ['attr(,"assign")', to_text(assign, style)]
+    for label, choice in design.choices.items():
+        if isinstance(choice, str):
+            shown = f'[1] "{choice}"'
+        else:
+            names = choice.names or [f"[,{j + 1}]" for j in range(choice.values.shape[1])]
+            shown = to_text(
+                matrix_listing(design.levels[label], names, choice.values, style), style
+            )
+        first = ['attr(,"contrasts")'] if len(lines) == 2 else []
+        lines += [*first, f'attr(,"contrasts")${quoted_name(label.strip("`"))}', shown, ""]
+    return lines
+
+
+def model_frame(formula: HasDesign) -> pd.DataFrame:
+    """The variables of a fit, on the rows used."""
+    return able(formula, HasDesign, "model_frame").model
+
+
+def model_matrix(
+    object: HasDesign | str,
+    data: Any = None,
+    contrasts_arg: Mapping[str, Any] | None = None,
+    *,
+    env: Mapping[str, Any] | None = None,
+) -> Table:
+    """The columns of a fit, or of a formula on some data."""
+    if isinstance(object, Model):
+        if data is not None or contrasts_arg is not None:
+            raise ModelError("a fit has its own data; for other data pass `formula(fit)`")
+        model = able(object, HasDesign, "model_matrix")
+        frame, design = model.frame, model.design
+    else:
+        given = {"contrasts": contrasts_arg, "env": env}
+        frame, design = prepare(*new_request("lm", object, data, given, Caller(model_matrix)))
+    values = design.matrix(frame.values, frame.count).dense()
+    printer = partial(as_matrix, after=attribute_lines(design, current_style()))
+    return table(Labelled(frame.rows.labels, design.names, values), printer)

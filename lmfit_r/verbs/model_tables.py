@@ -1,0 +1,213 @@
+"""`model_tables`: the means and effects of a designed experiment."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import choose, several
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError, listed, suggestion, warn
+from lmfit_r.base.numbers import NA, format_numbers
+from lmfit_r.base.text import display_width, pad_right
+from lmfit_r.core.abilities import able
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.columns import codes_of
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style, vector_grid, zap_small
+from lmfit_r.results.printable import Printed
+
+
+@dataclass(frozen=True, eq=False)
+class CellTable:
+    """A value for each cell of a term, with an axis for each of its factors."""
+
+    factors: Sequence[str]
+    levels: Sequence[Sequence[str]]
+    values: Array
+    counts: Array
+
+    @property
+    def balanced(self) -> bool:
+        """Whether every cell has the same number of rows."""
+        return bool(np.ptp(self.counts) == 0)
+
+
+def factor_terms(model: LeastSquares, wanted: Sequence[str] | None, verb: str) -> list[int]:
+    """The estimated terms that are made of factors alone, or those of them that are wanted."""
+    if model.case_weights is not None and np.ptp(model.case_weights):
+        raise ModelError(f"`{verb}` compares plain means, so it doesn't suit a weighted fit")
+    design, labels = model.design, model.design.terms.labels
+    estimated = [term - 1 for term in dict.fromkeys(design.assign[model.solution.kept]) if term]
+    usable = [t for t in estimated if all(x in design.levels for x in design.terms.terms[t])]
+    for label in wanted or ():
+        if label not in (labels[term] for term in usable):
+            known = suggestion(label, (labels[term] for term in usable))
+            raise ModelError(f"`{label}` is not a factor term of the model{known}")
+    if not usable:
+        raise ModelError(f"`{verb}` needs a factor in the model; write `factor(x)` for a coded one")
+    if wanted is None and usable != estimated:
+        warn(f"non-factors ignored: {listed(labels[t] for t in estimated if t not in usable)}")
+    return [term for term in usable if wanted is None or labels[term] in wanted]
+
+
+def _projection(model: LeastSquares, terms: list[int]) -> Array:
+    """The part of the fitted values that some terms add in their turn. Term -1 is the intercept."""
+    solution = model.solution
+    own = np.isin(model.design.assign[solution.kept] - 1, terms)
+    return model.kept_matrix.times(solution.inverse @ (solution.effects * own))
+
+
+def grand_mean(model: LeastSquares) -> float:
+    """The mean of the response, less any offset."""
+    return float(model.solution.effects[0] / model.solution.triangle[0, 0])
+
+
+def cell_table(model: LeastSquares, term: int, means: bool) -> CellTable:
+    """A term's effects by cell; with `means`, those of its margins and the intercept too."""
+    design = model.design
+    factors = design.terms.terms[term]
+    margins = [t for t, other in enumerate(design.terms.terms) if set(other) <= set(factors)]
+    values = _projection(model, [-1, *margins] if means else [term])
+    levels = [design.levels[label] for label in factors]
+    shape = tuple(map(len, levels))
+    cells = np.ravel_multi_index([codes_of(model.frame.values[x]) for x in factors], shape)
+    counts = np.bincount(cells, minlength=np.prod(shape))
+    sums = np.bincount(cells, values, len(counts))
+    averages = np.where(counts, sums / np.maximum(counts, 1), NA)
+    return CellTable(factors, levels, averages.reshape(shape), counts.reshape(shape))
+
+
+def _cells(values: Array, digits: int, style: Style) -> Array:
+    """Numbers to `digits` digits of the largest, with a blank for an empty cell."""
+    cells = format_numbers(zap_small(values.ravel().tolist(), digits), style.digits)
+    return np.where(np.isnan(values), "", np.array(cells, dtype=object).reshape(values.shape))
+
+
+def _one_way(table: CellTable, with_counts: bool, digits: int, style: Style) -> Listing:
+    if not with_counts:
+        grid = Grid(table.levels[0], [""], [_cells(table.values, digits, style).tolist()], "named")
+        return [Section([table.factors[0]], grid)]
+    pairs = zip(table.values.tolist(), table.counts.tolist())
+    columns = [format_numbers(list(pair), digits) for pair in pairs]
+    return [Section((), Grid(["", "rep"], table.levels[0], columns))]
+
+
+def _many_way(table: CellTable, with_counts: bool, digits: int, style: Style) -> Listing:
+    rows, values = list(table.levels[0]), table.values
+    if with_counts:
+        rows = [name for level in rows for name in (level, "rep")]
+        values = np.stack([values, table.counts], axis=1).reshape(len(rows), *values.shape[1:])
+    cells = _cells(values, digits, style)
+    # R indents the row labels under the name of their factor.
+    widest, title = max(map(display_width, rows)), display_width(table.factors[0])
+    indent = 2 if title < widest + 2 else title - widest
+    labels = [" " * indent + row for row in rows]
+    banner = pad_right("", widest + indent) + table.factors[1]
+    listing = []
+    for place in (cell[::-1] for cell in product(*map(range, values.shape[:1:-1]))):
+        columns = cells.T[place[::-1]].tolist()
+        grid = Grid(
+            labels, table.levels[1], columns, left=True, corner=table.factors[0], banner=banner
+        )
+        fixed = [
+            f"{x} = {own[at]}" for x, own, at in zip(table.factors[2:], table.levels[2:], place)
+        ]
+        listing.append(
+            Section([f", , {', '.join(fixed)}", ""] * bool(fixed), grid, [""] * bool(fixed))
+        )
+    return listing
+
+
+def tables_listing(
+    tables: Mapping[str, CellTable],
+    grand_mean: float | None,
+    means: bool,
+    errors: Mapping[str, float] | None,
+    style: Style,
+) -> Listing:
+    """`print(model_tables(...))`."""
+    digits = style.given_digits or 4
+    listing = [Section([f"Tables of {'means' if means else 'effects'}"])]
+    if grand_mean is not None:
+        listing.append(Section(["Grand mean"], vector_grid([""], [grand_mean], style.digits)))
+    with_counts = not all(table.balanced for table in tables.values())
+    for label, table in tables.items():
+        show = _one_way if len(table.factors) == 1 else _many_way
+        listing.append(Section(["", f" {label} "]))
+        listing += show(table, with_counts, digits, style)
+    if errors:
+        what = "for differences of means" if means else "of effects"
+        counts = [str(table.counts.flat[0]) for table in tables.values()]
+        columns = list(zip(format_numbers(list(errors.values()), digits), counts))
+        listing.append(
+            Section(["", f"Standard errors {what}"], Grid(["", "replic."], list(errors), columns))
+        )
+    return listing
+
+
+def _as_pandas(cells: CellTable, values: Any) -> pd.Series | pd.DataFrame:
+    index = pd.MultiIndex.from_product(cells.levels, names=list(cells.factors))
+    if len(cells.factors) == 1:
+        return pd.Series(values, index.get_level_values(0), copy=True)
+    if len(cells.factors) > 2:
+        return pd.Series(values.ravel(), index, copy=True)
+    rows, columns = (pd.Index(own, name=x) for x, own in zip(cells.factors, cells.levels))
+    return pd.DataFrame(values, rows, columns, copy=True)
+
+
+class ModelTables(Printed):
+    """Means or effects by cell. `tables`, `n` and `se` are dicts by term."""
+
+    def __init__(
+        self,
+        tables: dict[str, CellTable],
+        grand: float | None,
+        means: bool,
+        se: dict[str, float] | None,
+    ) -> None:
+        self._tables, self._grand, self._means, self.se = tables, grand, means, se
+
+    def _listing(self, style: Style) -> Listing:
+        return tables_listing(self._tables, self._grand, self._means, self.se, style)
+
+    @property
+    def tables(self) -> dict[str, Any]:
+        """The values for each term, after the grand mean if they are means."""
+        first = {} if self._grand is None else {"Grand mean": self._grand}
+        return first | {term: _as_pandas(own, own.values) for term, own in self._tables.items()}
+
+    @property
+    def n(self) -> dict[str, Any]:
+        """The number of rows in each cell."""
+        return {term: _as_pandas(own, own.counts) for term, own in self._tables.items()}
+
+
+def model_tables(
+    x: LeastSquares,
+    type: str = "effects",
+    se: bool = False,
+    cterms: str | Sequence[str] | None = None,
+) -> ModelTables:
+    """Tables of the "effects" or the "means" of each factor term.
+
+    `se` adds standard errors, which need a balanced design. `cterms` picks terms.
+    """
+    model = able(x, LeastSquares, "model_tables")
+    means = choose("type", type, ("effects", "means")) == "means"
+    labels = model.design.terms.labels
+    tables = {
+        labels[term]: cell_table(model, term, means)
+        for term in factor_terms(model, several(cterms) or None, "model_tables")
+    }
+    errors = None
+    if se and all(table.balanced for table in tables.values()):
+        variance = model.dispersion * (2 if means else 1)
+        errors = {x: float(np.sqrt(variance / own.counts.flat[0])) for x, own in tables.items()}
+    elif se:
+        warn("the design is unbalanced, so its cells have no common standard error")
+    grand = grand_mean(model) if means and model.design.terms.intercept else None
+    return ModelTables(tables, grand, means, errors)

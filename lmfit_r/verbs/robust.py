@@ -1,0 +1,160 @@
+"""Sandwich estimates of the covariance of the coefficients."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, LmfitError, warn
+from lmfit_r.core.abilities import HasEstimates, HasRows, able
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.estimates import Estimates
+from lmfit_r.design.extra_variables import row_values
+from lmfit_r.results.pandas_types import Table, square
+from lmfit_r.solve.least_squares import root_of
+from lmfit_r.values.vectors import array_of
+from lmfit_r.verbs.influence import leverages
+
+HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
+
+
+def _scores(model: HasRows) -> Array:
+    """What multiplies each row of X in the estimating equations."""
+    residuals = model.errors("working")
+    return residuals if model.working_weights is None else residuals * model.working_weights
+
+
+def _sandwich(model: HasRows, filling: Array) -> Array:
+    """`(X'WX)^-1 F'F (X'WX)^-1`."""
+    inverse = model.solution.inverse
+    half = filling @ inverse @ inverse.T
+    return half.T @ half
+
+
+def _leverage_power(kind: str, hat: Array, mean: float) -> Array | float:
+    """The power of `1 - hat` that divides each squared score."""
+    relative = hat / mean
+    if kind == "HC4":
+        return np.minimum(4, relative)
+    if kind == "HC4m":
+        return np.minimum(1, relative) + np.minimum(1.5, relative)
+    if kind == "HC5":
+        return np.minimum(relative, max(4, 0.7 * relative.max())) / 2
+    return 1 if kind == "HC2" else 2
+
+
+@np.errstate(all="ignore")
+def heteroskedastic(model: HasRows, kind: str) -> Array:
+    """White's covariance, with MacKinnon and White's or Cribari-Neto's correction."""
+    squares = _scores(model) ** 2
+    if kind == "const":
+        squares = np.full_like(squares, squares.sum() / np.float64(model.df_residual))
+    elif kind == "HC1":
+        squares *= np.divide(model.n, model.df_residual)
+    elif kind not in ("HC", "HC0"):
+        hat = leverages(model)
+        if hat.max() == 1:
+            rows = model.frame.rows.name(hat == 1)
+            warn(f'{kind} is undefined, since the leverage is 1 in {rows}; "HC1" still works')
+            squares[:] = np.nan
+        squares /= (1 - hat) ** _leverage_power(kind, hat, model.rank / model.n)
+    if not np.isfinite(squares).all():
+        return np.full((model.rank, model.rank), np.nan)
+    root = root_of(model.kept_matrix, np.zeros_like(squares), squares, model.tol)
+    return _sandwich(model, root[:, :-1])
+
+
+def _crossed(groupings: Sequence[Array]) -> Array:
+    codes = groupings[0]
+    for other in groupings[1:]:
+        codes = pd.factorize(codes * (other.max() + 1) + other)[0]
+    return codes
+
+
+@np.errstate(all="ignore")
+def clustered(model: HasRows, groupings: Sequence[Array], kind: str, adjust: bool) -> Array:
+    """The covariance that allows any correlation within clusters, in one or several ways."""
+    scores, total = _scores(model), np.zeros((model.rank, model.rank))
+    for ways in range(1, len(groupings) + 1):
+        for chosen in combinations(groupings, ways):
+            codes = _crossed(chosen)
+            count = np.count_nonzero(np.bincount(codes, model.case_weights))
+            if count < 2:
+                raise DataError("`cluster` must have at least two clusters")
+            sums = model.kept_matrix.group_sums(codes, codes.max() + 1, scores)
+            factor = count / (count - 1) if adjust else 1.0
+            total += (-1) ** (ways + 1) * factor * _sandwich(model, sums)
+    return total * np.divide(model.n - 1, model.df_residual) if kind == "HC1" else total
+
+
+def vcovHC(x: HasRows, type: str = "HC3") -> Table:
+    """A covariance of the estimates that holds under heteroskedasticity.
+
+    `type` is "HC0" to "HC5", "HC4m" or "const".
+    """
+    model = able(x, HasRows, "vcovHC")
+    return square(
+        model.estimates.kept_names, heteroskedastic(model, choose("type", type, HC_TYPES))
+    )
+
+
+def vcovCL(
+    x: HasRows, cluster: Any = None, type: str | None = None, *, cadjust: bool = True
+) -> Table:
+    """A covariance of the estimates that allows correlation within clusters.
+
+    Args:
+        cluster: A formula such as "~ firm + year", a vector, or a table of vectors.
+        type: "HC1" (the default for lm) or "HC0" (the default otherwise).
+        cadjust: Multiply by G / (G - 1), for G clusters.
+    """
+    model = able(x, HasRows, "vcovCL")
+    kind = choose("type", type or model.cluster_correction, ("HC0", "HC1"))
+    groupings = [np.arange(model.frame.count)]
+    if cluster is not None:
+        values = row_values(model.request, model.frame, cluster, "cluster", Caller(vcovCL))
+        groupings = [pd.factorize(array_of(value))[0] for value in values]
+    return square(model.estimates.kept_names, clustered(model, groupings, kind, cadjust))
+
+
+def _as_covariance(given: Any, estimates: Estimates) -> Array:
+    names, rank = estimates.kept_names, len(estimates.kept)
+    if isinstance(given, pd.DataFrame) and not isinstance(given.index, pd.RangeIndex):
+        if not set(names) <= set(given.index) & set(given.columns):
+            raise LmfitError(
+                "`vcov` doesn't have this model's coefficients as its rows and columns"
+            )
+        same = given.index.tolist() == names == given.columns.tolist()
+        given = given if same else given.loc[names, names]
+    values = np.array(given, dtype=float)
+    if values.shape == (len(estimates.names),) * 2:
+        return values[np.ix_(estimates.kept, estimates.kept)]
+    if values.shape != (rank, rank):
+        raise LmfitError(f"`vcov` must be {rank} by {rank}, not of shape {values.shape}")
+    return values
+
+
+def estimates_with(
+    model: HasEstimates, vcov: Any, white_adjust: bool | str = False, **keywords: Any
+) -> Estimates:
+    """A fit's estimates with their own covariance, a given one, a named one, or a function's."""
+    if white_adjust:
+        name = "hc3" if white_adjust is True else str(white_adjust).lower()
+        vcov = choose("white_adjust", name, ("hc0", "hc1", "hc2", "hc3", "hc4")).upper()
+    if keywords and not callable(vcov):
+        raise TypeError(f"unexpected argument `{next(iter(keywords))}`")
+    if vcov is None:
+        return model.estimates
+    if isinstance(vcov, str):
+        rows = able(model, HasRows, "vcov=")
+        vcov = (
+            vcovCL(rows, vcov)
+            if "~" in vcov
+            else heteroskedastic(rows, choose("vcov", vcov, HC_TYPES))
+        )
+    given = vcov(model, **keywords) if callable(vcov) else vcov
+    return model.estimates.with_covariance(_as_covariance(given, model.estimates))

@@ -1,0 +1,104 @@
+"""`drop1` and `add1`."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.errors import LmfitError, ModelError, listed
+from lmfit_r.base.numbers import format_number
+from lmfit_r.base.options import settings
+from lmfit_r.core.abilities import HasDesign, HasSubmodels, able
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.headings import formula_line, formula_lines
+from lmfit_r.language.parse import parse_formula
+from lmfit_r.language.terms import Term, Terms, expand, updated
+from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.verbs.candidates import (
+    TESTS,
+    Rules,
+    add_table,
+    addable,
+    drop_table,
+    droppable,
+    pool_for,
+    standing_of,
+)
+
+
+def _heading(model: HasSubmodels, what: str, scale: float) -> list[str]:
+    """Above `drop1` and `add1`."""
+    scaled = ["", f"scale:  {format_number(scale, settings().digits)} ", ""] if scale > 0 else []
+    return [f"Single term {what}", "", "Model:", *formula_lines(model.design.terms), *scaled]
+
+
+def scope_terms(model: HasSubmodels, scope: Any) -> Terms:
+    """A scope given as a formula, in which `.` is the model, or as a fit."""
+    if isinstance(scope, HasDesign):
+        scope = formula_line(scope.design.terms)
+    return updated(model.design.terms.formula, parse_formula(scope))
+
+
+def _named_terms(scope: str | Sequence[str]) -> Terms:
+    """A scope given as term labels."""
+    return expand(parse_formula("~" + (scope if isinstance(scope, str) else " + ".join(scope))))
+
+
+def _is_formula(scope: Any) -> bool:
+    return isinstance(scope, HasDesign) or (isinstance(scope, str) and "~" in scope)
+
+
+def rules_of(scale: float, k: float, test: str) -> Rules:
+    """The arguments that score candidates, checked."""
+    if not all(isinstance(number, Real) and number >= 0 for number in (scale, k)):
+        raise LmfitError("`scale` and `k` must be numbers, and not negative")
+    return Rules(scale, k, choose("test", test, TESTS))
+
+
+def _own_terms(model: HasSubmodels, wanted: Terms) -> list[Term]:
+    own = {frozenset(term): term for term in model.design.terms.terms}
+    lacking = [":".join(term) for term in wanted.terms if frozenset(term) not in own]
+    if lacking:
+        raise ModelError(f"the model has no term {listed(lacking)} to drop")
+    return [own[frozenset(term)] for term in wanted.terms]
+
+
+def drop1(
+    object: HasSubmodels, scope: Any = None, *, scale: float = 0, test: str = "none", k: float = 2
+) -> AnovaTable:
+    """The fit without each term that no other term contains, or without each term of `scope`.
+
+    `scope` is a formula or a list of terms. `test` is "none", "F" or "Chisq", and for a glm also
+    "LRT" or "Rao". `k` is the penalty for each parameter; a known `scale` gives Mallows' Cp.
+    """
+    model, rules = able(object, HasSubmodels, "drop1"), rules_of(scale, k, test)
+    if scope is None:
+        terms = droppable(model.design.terms)
+    else:
+        terms = _own_terms(
+            model, scope_terms(model, scope) if _is_formula(scope) else _named_terms(scope)
+        )
+    now, pool = standing_of(model, rules), pool_for(model, None, {})
+    result = drop_table(model, pool, now, terms, rules)
+    return AnovaTable.of(result, _heading(model, "deletions", scale))
+
+
+def add1(
+    object: HasSubmodels, scope: Any, *, scale: float = 0, test: str = "none", k: float = 2
+) -> AnovaTable:
+    """The fit with each term of `scope` that it lacks, and whose margins it has.
+
+    The arguments are those of `drop1`. A new variable must be present in all the model's rows.
+    """
+    model, rules, caller = (
+        able(object, HasSubmodels, "add1"),
+        rules_of(scale, k, test),
+        Caller(add1),
+    )
+    upper = scope_terms(model, scope) if _is_formula(scope) else _named_terms(scope)
+    terms = addable(model.design.terms, upper) if _is_formula(scope) else list(upper.terms)
+    if not terms:
+        raise ModelError("`scope` has no term that the model lacks")
+    now, pool = standing_of(model, rules), pool_for(model, upper, caller)
+    result = add_table(model, pool, now, upper, terms, rules)
+    return AnovaTable.of(result, _heading(model, "additions", scale))

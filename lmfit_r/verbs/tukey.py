@@ -1,0 +1,140 @@
+"""`TukeyHSD`: every difference between the means of a factor term."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import check_level, several
+from lmfit_r.base.errors import suggestion
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import format_number, rounded
+from lmfit_r.core.abilities import able
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.graphics import canvas
+from lmfit_r.graphics.intervals import draw_intervals, height_for, returned
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.tree import Node
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style, list_listing, matrix_listing
+from lmfit_r.probability import studentized_range
+from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.results.printable import Printed
+from lmfit_r.verbs.model_tables import cell_table, factor_terms
+
+_MOST_MEANS = 1_000
+
+
+@np.errstate(all="ignore")
+def tukey_table(model: LeastSquares, term: int, ordered: bool, level: float) -> Labelled:
+    """Every difference between a term's means, with simultaneous limits and adjusted p-values."""
+    table = cell_table(model, term, means=True)
+    means, counts = table.values.ravel(order="F"), table.counts.ravel(order="F")
+    limits.check(len(means), _MOST_MEANS, f"there are {len(means):,} means to compare in pairs")
+    names = [":".join(cell[::-1]) for cell in product(*table.levels[::-1])]
+    order = np.argsort(means, kind="stable") if ordered else np.arange(len(means))
+    earlier, later = (order[side] for side in np.triu_indices(len(means), 1))
+    differences = means[later] - means[earlier]
+    errors = np.sqrt(model.dispersion / 2 * (1 / counts[earlier] + 1 / counts[later]))
+    arguments = len(means), model.df_residual
+    if model.df_residual < 2:  # As in R, whose studentised range needs two degrees of freedom.
+        margins = p_values = differences * np.nan
+    else:
+        margins = studentized_range.quantile(level, *arguments) * errors
+        p_values = 1 - studentized_range.probability(np.abs(differences) / errors, *arguments)
+    columns = {"diff": differences, "lwr": differences - margins, "upr": differences + margins}
+    rows = [f"{names[j]}-{names[i]}" for i, j in zip(earlier.tolist(), later.tolist())]
+    return Labelled.of(rows, columns | {"p adj": p_values})
+
+
+def tukey_listing(
+    call: Node, tables: Mapping[str, Labelled], level: float, ordered: bool, style: Style
+) -> Listing:
+    """`print(TukeyHSD(...))`."""
+    head = [
+        "  Tukey multiple comparisons of means",
+        f"    {format_number(100 * level, 2)}% family-wise confidence level",
+        *["    factor levels have been ordered"] * ordered,
+        "",
+        f"Fit: {deparse(call)}",
+        "",
+    ]
+    parts = {}
+    for label, own in tables.items():
+        values = own.values.copy()
+        values[:, -1] = rounded(values[:, -1].tolist(), style.fewer(0))
+        parts[label] = matrix_listing(own.rows, own.columns, values, style)
+    return [Section(head), *list_listing(parts)]
+
+
+class Comparisons(Printed, Mapping[str, Table]):
+    """Tukey's comparisons: a table for each term, as `result["a:b"]` or `result.a`."""
+
+    def __init__(
+        self, call: Node, tables: dict[str, Labelled], level: float, ordered: bool
+    ) -> None:
+        self._call, self._tables = call, tables
+        self.conf_level, self.ordered = level, ordered
+
+    def _listing(self, style: Style) -> Listing:
+        return tukey_listing(self._call, self._tables, self.conf_level, self.ordered, style)
+
+    def __getitem__(self, term: str) -> Table:
+        return table(self._tables[term])
+
+    def __getattr__(self, term: str) -> Table:
+        known = vars(self).get("_tables", {})
+        if term not in known:
+            raise AttributeError(f"no term `{term}`{suggestion(term, known)}")
+        return self[term]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pd.DataFrame:
+        """A row for each comparison."""
+        tables = self._tables
+        terms = [term for term, own in tables.items() for _ in own.rows]
+        contrasts = [row for own in tables.values() for row in own.rows]
+        values = np.vstack([own.values for own in tables.values()])
+        numbers = dict(zip(("estimate", "conf.low", "conf.high", "adj.p.value"), values.T))
+        return pd.DataFrame({"term": terms, "contrast": contrasts, "null.value": 0.0, **numbers})
+
+    def plot(self, *, ax: Any = None) -> Any:
+        """The simultaneous intervals, a panel for each term."""
+        tables = self._tables
+        height = height_for(max(len(table.rows) for table in tables.values()))
+        axes = canvas.panels(ax, len(tables), height)
+        title = f"{format_number(100 * self.conf_level)}% family-wise confidence level"
+        for own, (term, rows) in zip(axes, tables.items()):
+            draw_intervals(own, {term: rows}, 0)
+            canvas.label(own, f"Differences in mean levels of {term}", "", title)
+        return returned(axes)
+
+
+def TukeyHSD(
+    x: LeastSquares,
+    which: str | Sequence[str] | None = None,
+    ordered: bool = False,
+    conf_level: float = 0.95,
+) -> Comparisons:
+    """Tukey's honest significant differences between the means of each factor term.
+
+    `which` picks terms. `ordered` sorts the levels by their means, so differences are positive.
+    """
+    model = able(x, LeastSquares, "TukeyHSD")
+    check_level(conf_level, "conf_level")
+    labels = model.design.terms.labels
+    tables = {
+        labels[term]: tukey_table(model, term, ordered, conf_level)
+        for term in factor_terms(model, several(which) or None, "TukeyHSD")
+    }
+    return Comparisons(model.request.call, tables, conf_level, ordered)

@@ -1,0 +1,37 @@
+"""`vif`: variance inflation factors."""
+
+import numpy as np
+
+from lmfit_r.base.errors import ModelError, warn
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.results.pandas_types import Table, Vector, table, vector
+
+
+def inflation_table(model: HasRows) -> Labelled:
+    """Fox and Monette's generalised variance inflation factor of each term."""
+    model.estimates.check_aliasing()
+    terms = model.design.terms
+    if len(terms.terms) < 2:
+        raise ModelError("`vif` needs a model with at least two terms")
+    if not terms.intercept:
+        warn("the model has no intercept, so the variance inflation factors may not be sensible")
+    first = int(terms.intercept)
+    triangle, inverse = model.solution.triangle[first:, first:], model.solution.inverse[first:]
+    factors, df = [], []
+    for term in model.design.coded:
+        own = slice(term.columns.start - first, term.columns.stop - first)
+        factors.append(
+            abs(
+                np.linalg.det(inverse[own] @ inverse[own].T @ triangle[:, own].T @ triangle[:, own])
+            )
+        )
+        df.append(len(term.columns))
+    adjusted = np.power(factors, 0.5 / np.array(df))
+    return Labelled.of(terms.labels, {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": adjusted})
+
+
+def vif(mod: HasRows) -> Vector | Table:
+    """Variance inflation factors; a table of generalised ones if a term has several columns."""
+    result = inflation_table(able(mod, HasRows, "vif"))
+    return vector(result["GVIF"], result.rows) if result["Df"].max() == 1 else table(result)
