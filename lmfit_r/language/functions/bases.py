@@ -67,30 +67,77 @@ def _poly(
     return Matrix(np.array(columns).T, [".".join(map(str, row)) for row in exponents])
 
 
-def _knots(x: Array, count: int | None, knots: Value | None, ends: Value | None) -> dict:
+def _moved_inside(inner: Array, end: float, side: str, natural: bool) -> Array:
+    """A knot on the boundary would add nothing, so R moves it an eighth of the way to the next."""
+    tied = inner == end
+    if tied.all():
+        problem = f"all interior knots match the {side} boundary knot; the values are too tied"
+        if natural:
+            raise DataError(problem)
+        warn(problem)
+        return inner
+    nearest = inner[~tied][0 if side == "left" else -1]
+    return np.where(tied, end + (nearest - end) / 8, inner)
+
+
+def _knots(
+    x: Array, count: int | None, knots: Value | None, ends: Value | None, natural: bool
+) -> dict:
     """Boundary knots at the data's range, and `count` inner ones at its quantiles."""
     present = x[np.isfinite(x)]
-    low, high = (present.min(), present.max()) if ends is None else np.sort(flat_numbers(ends))
+    if ends is not None:
+        if length(ends) != 2 or not np.isfinite(flat_numbers(ends)).all():
+            raise DataError("`Boundary.knots` must be two numbers")
+        low, high = np.sort(flat_numbers(ends))
+    elif not len(present):
+        raise DataError("a spline needs values that are not missing")
+    else:
+        low, high = present.min(), present.max()
     if knots is not None:
+        if not np.isfinite(flat_numbers(knots)).all():
+            raise DataError("`knots` must be finite numbers")
         return {"low": low, "high": high, "inner": np.sort(flat_numbers(knots))}
     if count is not None and count < 0:
         warn("`df` was too small for this spline, so it has no inner knots")
     inside = present[(present >= low) & (present <= high)]
-    inner = quantiles(inside, np.linspace(0, 1, max(count or 0, 0) + 2)[1:-1])
-    # A knot on the boundary would add nothing, so R moves it an eighth of the way to the next.
-    if (inner == low).any() and (inner > low).any():
-        inner[inner == low] += (inner[inner > low].min() - low) / 8
-    if (inner == high).any() and (inner < high).any():
-        inner[inner == high] -= (high - inner[inner < high].max()) / 8
+    if count is None or count <= 0:
+        return {"low": low, "high": high, "inner": np.empty(0)}
+    if not len(inside):
+        raise DataError("no values lie between the boundary knots")
+    placed = inner = quantiles(inside, np.linspace(0, 1, count + 2)[1:-1])
+    for end, side in ((low, "left"), (high, "right")):
+        if (inner == end).any():
+            inner = _moved_inside(inner, end, side, natural)
+    if inner is not placed:
+        warn("interior knots that matched the boundary knots were shoved inside")
     return {"low": low, "high": high, "inner": inner}
 
 
 def _spline(state: dict, degree: int, weights: Callable[[int], Array] = np.eye) -> Callable:
+    """The B-splines, weighted. Each knot at or past a boundary adds one that is zero inside."""
     from scipy.interpolate import BSpline  # Slow to import, and most formulas have no spline.
 
-    ends = np.repeat([state["low"], state["high"]], degree + 1)
-    knots = np.sort(np.r_[ends, state["inner"]])
-    return BSpline(knots, weights(len(knots) - degree - 1), degree)
+    low, high, inner = state["low"], state["high"], state["inner"]
+    if low == high:
+        raise DataError("a spline needs at least two distinct values")
+    within = inner[(inner > low) & (inner < high)]
+    knots = np.r_[[low] * (degree + 1), within, [high] * (degree + 1)]
+    rows = weights(len(inner) + degree + 1)[np.sum(inner <= low) :]
+    return BSpline(knots, rows[: len(within) + degree + 1], degree)
+
+
+def _end_at_spare_knots(basis: Array, x: Array, state: dict, degree: int) -> None:
+    """R's values at and past the boundaries, where inner knots reach or pass them."""
+    low, high, inner = state["low"], state["high"], state["inner"]
+    spare, past = np.sum(inner >= high), np.sum(inner > high)
+    if (past > degree and np.any(x > high)) or (np.sum(inner < low) > degree and np.any(x < low)):
+        raise DataError("values and knots lie past the boundary of `bs()`; widen `Boundary.knots`")
+    if spare:
+        # More knots past the boundary than the degree start a piece of their own there.
+        column = -past if past > degree else -min(spare, degree) - 1
+        basis[x >= high] = np.eye(basis.shape[1])[column]
+        if degree > 1:
+            basis[x > high] = np.nan  # The last piece has no width, and can't be extended.
 
 
 def _bs(
@@ -107,10 +154,12 @@ def _bs(
     order = 3 if degree is None else whole(degree, "degree", 1, _MOST_DEGREES)
     if not state:
         count = None if df is None else whole(df, "df", 0, limits.COLUMNS) - order - 1 + first
-        state.update(_knots(values, count, knots, Boundary_knots))
+        state.update(_knots(values, count, knots, Boundary_knots, natural=False))
     if np.any((values < state["low"]) | (values > state["high"])):
         warn("some values lie beyond the boundary knots of `bs()`, where it is unreliable")
-    return _numbered(_spline(state, order)(values)[:, first:])
+    basis = _spline(state, order)(values)
+    _end_at_spare_knots(basis, values, state, order)
+    return _numbered(basis[:, first:])
 
 
 def _ns(
@@ -125,9 +174,9 @@ def _ns(
     values, first = flat_numbers(x), int(not flag(intercept, "intercept"))
     if not state:
         count = None if df is None else whole(df, "df", 0, limits.COLUMNS) - 2 + first
-        state.update(_knots(values, count, knots, Boundary_knots))
-    if np.isin(state["inner"], [state["low"], state["high"]]).any():
-        raise DataError("the inner knots fall on the boundary; the values are too few or too tied")
+        state.update(_knots(values, count, knots, Boundary_knots, natural=True))
+    if (state["inner"] >= state["high"]).any():
+        raise DataError(f"the knots of `ns()` must lie below its upper boundary, {state['high']:g}")
     # Natural splines are the combinations of B-splines with no curvature at either end.
     curvature = _spline(state, 3)([state["low"], state["high"]], nu=2)[:, first:]
     natural = np.linalg.qr(curvature.T, mode="complete")[0][:, 2:]
