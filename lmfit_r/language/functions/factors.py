@@ -1,6 +1,6 @@
 """Functions that make factors and set their contrasts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,7 +16,6 @@ from lmfit_r.values.operators import crossed, flat_numbers, sequence
 from lmfit_r.values.vectors import (
     Factor,
     Matrix,
-    Times,
     Value,
     as_factor,
     as_text,
@@ -24,6 +23,7 @@ from lmfit_r.values.vectors import (
     flag,
     length,
     merged,
+    missing,
     relabelled,
     scalar,
     strings,
@@ -54,13 +54,34 @@ def _labelled(value: Factor, labels: list[str], count: int) -> Factor:
     return merged(value, [*labels, *value.levels[count:]])
 
 
-def _wanted_levels(x: Value, levels: Value | None, exclude: Value | None) -> list[str]:
-    if exclude is not None and not length(exclude):
-        raise DataError('`exclude = NULL` is not supported; use `ifelse(is.na(x), "NA", x)`')
-    wanted = drop_unused(as_factor(x)).levels if levels is None else strings(levels)
+def _na_label(levels: Sequence[str]) -> str:
+    """The level of missing values prints as NA, unless that is one of the data's own words."""
+    return "<NA>" if "NA" in levels else "NA"
+
+
+def _na_as_level(value: Factor, label: str) -> Factor:
+    codes = np.where(value.codes < 0, len(value.levels), value.codes.astype(np.intp))
+    labels = [*value.levels, label]
+    return merged(replace(value, codes=codes, levels=labels), labels)
+
+
+def _add_na(x: Value, ifany: Value | bool = False, *, state: dict) -> Value:
+    found = as_factor(x)
+    label = state.setdefault("NA", _na_label(found.levels))
+    if flag(ifany, "ifany") and not missing(found).any():
+        return _learnt_levels(found, state)
+    return _learnt_levels(_na_as_level(replace(found, contrasts=None), label), state)
+
+
+def _wanted_levels(x: Value, levels: Value | None, exclude: Value | None, na: str) -> list[str]:
+    """Missing values are a level too, unless they are excluded, as they are by default."""
+    if levels is None:
+        wanted = [*drop_unused(as_factor(x)).levels, *[na] * bool(missing(x).any())]
+    else:
+        wanted = strings(_na_as_level(as_text(levels), na))
     if len(set(wanted)) < len(wanted):
         raise DataError("`levels` names a level twice")
-    excluded = [] if exclude is None else strings(exclude)
+    excluded = [na] if exclude is None else strings(_na_as_level(as_text(exclude), na))
     return [level for level in wanted if level not in excluded]
 
 
@@ -79,8 +100,17 @@ def make_factor(
         count = len(state["levels"])
     else:
         source = as_text(x)
-        wanted = state.setdefault("levels", _wanted_levels(x, levels, exclude))
-        found, count = Factor(relabelled(source, source.levels, wanted), wanted), len(wanted)
+        own = [*source.levels, *([] if levels is None else as_text(levels).levels)]
+        na = state.setdefault("NA", _na_label(own))
+        wanted = state.setdefault("levels", _wanted_levels(x, levels, exclude, na))
+        if levels is None and exclude is not None:  # New data's new levels are to be refused.
+            unseen = _wanted_levels(x, None, exclude, na)
+            wanted = list(dict.fromkeys([*wanted, *unseen]))
+        source = _na_as_level(source, na) if na in wanted else source
+        found, count = (
+            Factor(relabelled(source, source.levels, wanted), wanted),
+            len(state["levels"]),
+        )
     if labels is not None:
         found = _labelled(found, strings(labels), count)
     in_order = isinstance(x, Factor) and x.ordered if ordered is None else flag(ordered, "ordered")
@@ -186,8 +216,6 @@ def make_cut(
     state: dict,
 ) -> Value:
     """R's `cut`."""
-    if isinstance(x, Times) and x.dates:
-        raise DataError("dates can't be cut here; make the periods a column, with `.dt.to_period`")
     values = flat_numbers(x)
     if "points" not in state:
         state["points"] = _cut_points(values, breaks)
@@ -270,6 +298,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "ordered": _ordered,
     "as.ordered": _ordered,
     "droplevels": lambda x: drop_unused(as_factor(x)),
+    "addNA": _add_na,
     "relevel": make_relevel,
     "interaction": _interaction,
     "reorder": _reorder,
