@@ -8,14 +8,14 @@ import numpy as np
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.language import table_parts, unknown_names
 from lmfit_r.language.deparse import deparse
-from lmfit_r.language.functions import FUNCTIONS, Function
+from lmfit_r.language.functions import FUNCTIONS, TIME_METHODS, Function
 from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values import operators
 from lmfit_r.values.contrasts import NAMED_CONTRASTS
 from lmfit_r.values.convert import as_typed, to_python, to_value
-from lmfit_r.values.vectors import Factor, Logical, Value, array_of, length, text
+from lmfit_r.values.vectors import Factor, Logical, Times, Value, array_of, length, text
 
 _CONSTANTS: dict[str, Value] = {
     "TRUE": Logical(np.ones(1)),
@@ -97,10 +97,12 @@ def _as_written(node: Node, scope: Scope) -> Value:
 def _chain(node: Node, scope: Scope) -> Value:
     read = _as_written if node.tags[0] in _COMPARING else evaluate
     value = read(node.args[0], scope)
-    for symbol, operand in zip(node.tags, node.args[1:]):
-        right = read(operand, scope)
+    for place, (symbol, operand) in enumerate(zip(node.tags, node.args[1:])):
+        right, state = read(operand, scope), None
+        if symbol == "-" and (isinstance(value, Times) or isinstance(right, Times)):
+            state = scope.memory.states.setdefault(f"{deparse(node)} at {place}", {})
         with blaming(node):
-            value = operators.binary(symbol, value, right)
+            value = operators.binary(symbol, value, right, state)
     return value
 
 
@@ -127,7 +129,12 @@ def _call(node: Node, scope: Scope) -> Value:
 
 def _call_builtin(function: Function, node: Node, scope: Scope) -> Value:
     read = _as_written if function.groups else evaluate
-    values = [read(function.read(arg, place), scope) for place, arg in enumerate(node.args)]
+    values = [
+        None if arg.kind == "empty" else read(function.read(arg, place), scope)
+        for place, arg in enumerate(node.args)
+    ]
+    if function.name in TIME_METHODS and any(isinstance(value, Times) for value in values):
+        function = TIME_METHODS[function.name]
     extras: dict[str, Any] = {}
     if function.learns:
         extras["state"] = scope.memory.states.setdefault(deparse(node), {})

@@ -6,11 +6,11 @@ from itertools import product
 from math import prod
 
 import numpy as np
-import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
+from lmfit_r.values import times
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -76,25 +76,25 @@ def common_text(*values: Value) -> tuple[list[Array], list[str]]:
 
 
 def as_dates(value: Value, unit: int) -> Times:
-    """Dates, or text that spells them year first, counted in `unit` seconds."""
-    if isinstance(value, Times):
-        return replace(value, values=value.values * value.unit / unit, unit=unit)
-    if not isinstance(value, Factor):
-        return Times(numbers(value), unit, dates=True)
-    stamps = pd.to_datetime(list(value.levels), format="ISO8601", utc=True, errors="coerce")
-    if stamps.hasnans:
-        unread = np.array(value.levels)[stamps.isna()].tolist()
-        raise DataError(f"dates must be written as 2024-01-31, not {listed(map(repr, unread))}")
-    seconds = np.array([stamp.timestamp() for stamp in stamps] + [np.nan])
-    return Times(seconds[value.codes] / unit, unit, dates=True)
+    """Times, or text that spells them year first, counted in `unit` seconds."""
+    assert isinstance(value, Times | Factor)
+    return times.in_unit(times.parsed(value) if isinstance(value, Factor) else value, unit)
 
 
-def _same_unit(left: Value, right: Value) -> tuple[Value, Value]:
-    """Dates and times meet in the finer unit, and text beside a date is a date."""
-    units = [value.unit for value in (left, right) if isinstance(value, Times)]
-    if units and all(isinstance(value, Times | Factor) for value in (left, right)):
-        return as_dates(left, min(units)), as_dates(right, min(units))
-    return left, right
+def _time_arithmetic(symbol: str, left: Value, right: Value, state: dict) -> Value:
+    """What R refuses, such as the square of a duration, is done on the plain numbers."""
+    if symbol in ("+", "-") and not (isinstance(left, Matrix) or isinstance(right, Matrix)):
+        return times.added(left, right, 1 if symbol == "+" else -1, state)
+    spans = [value for value in (left, right) if isinstance(value, Times) and not value.dates]
+    if len(spans) == 2 and symbol in ("/", "%/%", "%%"):
+        arrays, kind = times.alike(spans)
+        result = _ARITHMETIC[symbol](*recycled(*arrays))
+        return replace(kind, values=result) if symbol == "%%" else result
+    result = elementwise(_ARITHMETIC[symbol], left, right)
+    scaled = len(spans) == 1 and (symbol == "*" or (symbol in ("/", "%%") and spans[0] is left))
+    if scaled and isinstance(result, np.ndarray):
+        return Times(result, spans[0].unit, dates=False)
+    return result
 
 
 def _ranks(symbol: str, left: Value, right: Value) -> list[Array]:
@@ -173,9 +173,13 @@ def _colon(left: Value, right: Value) -> Value:
     return sequence(start, 1.0 if end >= start else -1.0, abs(end - start) + 1)
 
 
-def binary(symbol: str, left: Value, right: Value) -> Value:
-    """`left symbol right`."""
-    left, right = _same_unit(left, right)
+def binary(symbol: str, left: Value, right: Value, state: dict | None = None) -> Value:
+    """`left symbol right`. A difference of timestamps keeps its unit in `state`."""
+    if isinstance(left, Times) or isinstance(right, Times):
+        if symbol in _ARITHMETIC:
+            return _time_arithmetic(symbol, left, right, {} if state is None else state)
+        if symbol in _COMPARISONS or symbol == "%in%":
+            left, right = times.alike([left, right])[0]
     if symbol in _ARITHMETIC:
         return elementwise(_ARITHMETIC[symbol], left, right)
     if symbol in _COMPARISONS:
@@ -197,6 +201,8 @@ def unary(symbol: str, value: Value) -> Value:
         return Logical(1 - truth(value))
     if symbol == "~":
         raise DataError("a value is needed here, not a formula; R writes `not` as `!`")
+    if isinstance(value, Times) and not value.dates:
+        return replace(value, values=-value.values) if symbol == "-" else value
     return elementwise(np.negative if symbol == "-" else np.positive, value)
 
 

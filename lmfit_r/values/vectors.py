@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,8 @@ from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import collation_key
+from lmfit_r.values.clocks import DAY, Zone, clock_of, snapped, spelt
 from lmfit_r.values.text_checks import spoilt_numbers
-
-DAY = 86_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +25,17 @@ class Logical:
 
 @dataclass(frozen=True, eq=False)
 class Times:
-    """Dates since 1970, or durations, counted in `unit` seconds."""
+    """Dates since 1970, or durations, counted in `unit` seconds.
+
+    Dates in days are R's `Date`, and count on the calendar of their zone. Dates in seconds are its
+    `POSIXct`, and count in UTC. Durations are its `difftime`.
+    """
 
     values: Array
     unit: int
     dates: bool
-    zone: Any = None
+    zone: Zone = None
+    native: bool = False  # Python's timestamps or timedeltas, whose unit is our choice.
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +119,9 @@ def type_name(value: Value) -> str:
     """A value's type, for messages."""
     if isinstance(value, Factor):
         return "text" if value.text else "a factor"
-    names = {Logical: "logical", Times: "dates or times", Matrix: "a matrix"}
+    if isinstance(value, Times):
+        return "dates or times" if value.dates else "durations"
+    names = {Logical: "logical", Matrix: "a matrix"}
     return names.get(type(value), "numeric")
 
 
@@ -154,9 +160,9 @@ def _labels(value: Value, distinct: Array) -> list[str]:
     if isinstance(value, Logical):
         return ["TRUE" if number else "FALSE" for number in distinct]
     if isinstance(value, Times) and value.dates:
-        form = "%Y-%m-%d" if value.unit == DAY else "%Y-%m-%d %H:%M:%S"
-        moments = pd.to_datetime(distinct * value.unit, unit="s", utc=True)
-        return moments.tz_convert(value.zone).strftime(form).tolist()
+        if value.unit != DAY:
+            return spelt(clock_of(distinct, value.zone))
+        return spelt(snapped((distinct if value.native else np.floor(distinct)) * DAY))
     return [format_number(number) for number in distinct.tolist()]
 
 

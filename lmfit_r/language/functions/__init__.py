@@ -5,10 +5,15 @@ from collections.abc import Callable
 from typing import Any
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.language.functions import bases, factors, maths, vectors
+from lmfit_r.language.functions import bases, factors, maths, times, vectors
 from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import NAMED_CONTRASTS
-from lmfit_r.values.vectors import Value
+from lmfit_r.values.vectors import Value, length
+
+
+def _left_out(name: str, value: Value | None) -> bool:
+    """Whether an argument is empty, or is a NULL that R has as its default."""
+    return value is None or (name in ("df", "knots", "labels") and not length(value))
 
 
 class Function:
@@ -48,9 +53,11 @@ class Function:
             raise DataError(f"`{self.name}()` has no argument `{tag}`; it takes {known}")
         return self.parameters[tag if tag in matches else matches[0]]
 
-    def apply(self, values: list[Value], tags: tuple[str, ...], extras: dict[str, Any]) -> Value:
-        """Call it: named arguments first, then the others in order."""
-        named: dict[str, Value] = {}
+    def apply(
+        self, values: list[Value | None], tags: tuple[str, ...], extras: dict[str, Any]
+    ) -> Value:
+        """Call it: named arguments first, then the others in order. None is an empty argument."""
+        named: dict[str, Value | None] = {}
         unnamed = []
         for tag, value in zip(tags, values):
             if not tag or (self.variadic and (tag == "x" or not self.parameters)):
@@ -58,6 +65,8 @@ class Function:
             elif named.setdefault(self.parameter(tag), value) is not value:
                 raise DataError(f"`{tag}` is given twice")
         if self.variadic:
+            if any(value is None for value in values):
+                raise DataError("an argument is missing here")
             if not unnamed:
                 raise DataError(f"`{self.name}()` needs an argument")
             return self.body(*unnamed, **named, **extras)
@@ -65,6 +74,7 @@ class Function:
         if len(unnamed) > len(free):
             raise DataError(f"`{self.name}()` takes only {', '.join(self.parameters)}")
         named.update(zip(free, unnamed))
+        named = {name: value for name, value in named.items() if not _left_out(name, value)}
         for name in self.required:
             if name not in named:
                 raise DataError(f"`{self.name}()` needs `{name.rstrip('_')}`")
@@ -73,6 +83,7 @@ class Function:
 
 FUNCTIONS = {
     name: Function(name, body)
-    for module in (maths, vectors, factors, bases)
+    for module in (maths, vectors, factors, bases, times)
     for name, body in module.TABLE.items()
 }
+TIME_METHODS = {name: Function(name, body) for name, body in times.METHODS.items()}

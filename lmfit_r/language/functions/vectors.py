@@ -8,9 +8,8 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
-from lmfit_r.values.operators import as_dates, common_text, crossed, flat_numbers, sequence, truth
+from lmfit_r.values.operators import common_text, crossed, flat_numbers, sequence, truth
 from lmfit_r.values.vectors import (
-    DAY,
     Factor,
     Logical,
     Matrix,
@@ -141,6 +140,11 @@ def _paste(*values: Value, sep: Value | None = None) -> Value:
     return as_text(crossed(spelt, " " if sep is None else strings(sep)[0]))
 
 
+def _diff(x: Value, lag: Value | None = None) -> Value:
+    values, apart = flat_numbers(x), 1 if lag is None else whole(lag, "lag", 1, length(x))
+    return values[apart:] - values[:-apart]
+
+
 def _rank(x: Value) -> Value:
     return pd.Series(flat_numbers(x)).rank(na_option="bottom").to_numpy()
 
@@ -163,7 +167,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "paste": _paste,
     "paste0": lambda *values: _paste(*values, sep=text("")),
     "unclass": _as_numeric,
-    "diff": lambda x: np.diff(flat_numbers(x)),
+    "diff": _diff,
     "ifelse": _ifelse,
     "is.na": lambda x: Logical(missing(x).astype(float)),
     "is.finite": lambda x: Logical(np.isfinite(flat_numbers(x)).astype(float)),
@@ -172,5 +176,4 @@ TABLE: dict[str, Callable[..., Value]] = {
     "as.integer": lambda x: np.trunc(_as_numeric(x)),
     "as.logical": lambda x: Logical(truth(x)),
     "as.character": lambda x: as_text(x),
-    "as.Date": lambda x: as_dates(x, DAY),
 }

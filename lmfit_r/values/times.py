@@ -1,0 +1,269 @@
+"""Dates, timestamps and durations: reading them, their units and zones, and their arithmetic."""
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeGuard
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, listed
+from lmfit_r.values.clocks import DAY, Zone, clock_of, instants_of, moments, seconds_of, snapped
+from lmfit_r.values.vectors import Factor, Times, Value, drop_unused, numbers, recycled, type_name
+
+UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
+UNIT_WORDS = dict(zip(UNITS.values(), ("second", "minute", "hour", "day", "week")))
+_OFFSET = re.compile(r"\d:\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d(?::?\d\d)?)$")
+_YEAR_FIRST = re.compile(r"^(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
+
+
+def zone_named(name: str) -> Zone:
+    """The zone of a `tz` argument; "" is none."""
+    try:
+        return ZoneInfo(name) if name else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise DataError(f"{name!r} is not a time zone; they are named as Europe/Paris is") from None
+
+
+def read_durations(column: pd.Series) -> Times:
+    """Python's durations, which have no unit of their own, in days."""
+    spans = pd.to_timedelta(column) if column.dtype == object else column
+    if isinstance(spans.dtype, pd.ArrowDtype):
+        spans = spans.astype(spans.dtype.numpy_dtype)
+    return Times(spans.to_numpy() / np.timedelta64(1, "s") / DAY, DAY, dates=False, native=True)
+
+
+def _of_objects(column: pd.Series) -> tuple[pd.Series, bool]:
+    """Python's dates or datetimes as timestamps, and whether all were plain dates."""
+    present = column.dropna()
+    if not any(
+        issubclass(kind, datetime.datetime | np.datetime64) for kind in {*map(type, present)}
+    ):
+        codes, days = pd.factorize(column)
+        return pd.Series(np.array([*days, None], dtype="M8[D]")[codes]), True
+    zones = {getattr(cell, "tzinfo", None) for cell in present}
+    if None in zones and len(zones) > 1:
+        raise TypeError("some of its times have a time zone and some have none")
+    stamps = pd.to_datetime(column, utc=True)
+    return stamps.dt.tz_convert(zones.pop() if len(zones) == 1 else "UTC"), False
+
+
+def read_dates(column: pd.Series) -> Times:
+    """Dates or timestamps of any dtype: in days if all are at midnight, or else in seconds."""
+    dtype, plain = column.dtype, False
+    if isinstance(dtype, pd.PeriodDtype):
+        plain = not re.fullmatch(r"\d*(h|min|[mun]?s)", column.array.freqstr)
+        column = column.dt.to_timestamp()
+    elif isinstance(dtype, pd.ArrowDtype):
+        plain = str(dtype).startswith("date")
+        column = column.array.__arrow_array__().to_pandas(date_as_object=False)
+    elif pd.api.types.is_object_dtype(dtype):
+        column, plain = _of_objects(column)
+    zone = getattr(column.dtype, "tz", None)
+    instants = seconds_of(pd.DatetimeIndex(column))
+    # A time of day nearly always shows in the first rows, which spares a pass over the rest.
+    if _at_midnight(clock_of(instants[:100], zone)):
+        clock = clock_of(instants, zone)
+        if _at_midnight(clock):
+            return Times(clock / DAY, DAY, True, zone, native=not plain)
+    return Times(instants, 1, True, zone, native=True)
+
+
+def _at_midnight(clock: Array) -> bool:
+    days = clock / DAY
+    return not np.any(days > np.floor(days))
+
+
+def _seconds_of_text(spelt: list[str], zone: Zone, form: str | None) -> Array:
+    if form is None:
+        spelt = [_YEAR_FIRST.sub(lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", one) for one in spelt]
+        fixed = np.array([bool(_OFFSET.search(one)) for one in spelt], dtype=bool)
+    else:
+        form = form.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S").replace("%e", "%d")
+        fixed = np.full(len(spelt), "%z" in form)
+    seconds = np.full(len(spelt), np.nan)
+    # Apart, since pandas 2 lends one string's offset to those after it.
+    for rows in (fixed, ~fixed):
+        part = np.array(spelt, dtype=object)[rows]
+        options = {"format": form or "ISO8601", "exact": form is None}
+        seconds[rows] = seconds_of(pd.to_datetime(part, utc=True, errors="coerce", **options))
+    return np.where(fixed, seconds, instants_of(seconds, zone))
+
+
+def parsed(text: Factor, zone: Zone = None, form: str | None = None) -> Times:
+    """Text as timestamps, on the clock of `zone` unless it gives its own offset.
+
+    Without `form` it must be year first. With one, what doesn't match is NA, as in R.
+    """
+    text = drop_unused(text)
+    spelt = [level.strip() for level in text.levels]
+    seconds = _seconds_of_text(spelt, zone, form)
+    unread = [
+        one for one, second in zip(spelt, seconds) if np.isnan(second) and one not in ("", "NA")
+    ]
+    if unread and (form is None or np.isnan(seconds).all()):
+        wanted = form or '2024-01-31, or be read by `as.Date(x, format = "%d/%m/%Y")`'
+        raise DataError(f"dates must be written as {wanted}; found {listed(map(repr, unread))}")
+    return Times(np.append(seconds, np.nan)[text.codes], 1, True, zone)
+
+
+def seconds(value: Times) -> Array:
+    """A duration's length, or the time since 1970 in UTC."""
+    if value.unit == 1:
+        return value.values
+    count = snapped(value.values * value.unit)
+    return instants_of(count, value.zone) if value.dates else count
+
+
+def clock(value: Times) -> Array:
+    """The seconds since 1970 that the local clock shows."""
+    return clock_of(value.values, value.zone) if value.unit == 1 else snapped(value.values * DAY)
+
+
+def in_unit(value: Times, unit: int) -> Times:
+    """The same times counted in another unit. Days are those of the local calendar."""
+    if unit == value.unit:
+        return value
+    count = clock(value) if value.dates and unit == DAY else seconds(value)
+    return replace(value, values=count / unit, unit=unit)
+
+
+def _is_utc(zone: Zone) -> bool:
+    return str(zone) in ("UTC", "GMT", "Etc/UTC", "tzutc()")
+
+
+def _zone_clash(zone: Zone) -> DataError:
+    return DataError(
+        f"times in the zone {zone} meet times that have no zone. Say which they are in: "
+        f'`.tz_localize("{zone}")` or `.tz_localize("UTC")` in pandas, or `tz =` in `as.POSIXct`'
+    )
+
+
+def _in_zone(value: Times, zone: Zone, unit: int) -> Times:
+    """Dates or timestamps in another zone. A bare date is that zone's midnight."""
+    if value.zone is None and zone is not None:
+        if value.unit == 1 and not _is_utc(zone) and not _at_midnight(value.values):
+            raise _zone_clash(zone)
+        local = clock(value)
+        return Times(local / DAY if unit == DAY else instants_of(local, zone), unit, True, zone)
+    if zone is not None and str(zone) != str(value.zone):
+        value = Times(seconds(value), 1, True, zone)
+    return in_unit(value, unit)
+
+
+def as_fitted(label: str, new: Times | Factor, fitted: Times) -> Times:
+    """New times, or text that spells them, in the kind, unit and zone of the fitted ones."""
+    if isinstance(new, Factor):
+        new = parsed(new, fitted.zone)
+    if new.dates != fitted.dates:
+        raise DataError(
+            f"`{label}` was {type_name(fitted)} in the fit, but is {type_name(new)} in the new data"
+        )
+    if not new.dates:
+        return replace(fitted, values=in_unit(new, fitted.unit).values)
+    if fitted.zone is None and fitted.unit == 1 and not (new.zone is None or _is_utc(new.zone)):
+        raise _zone_clash(new.zone)
+    return replace(fitted, values=_in_zone(new, fitted.zone, fitted.unit).values)
+
+
+def alike(values: Sequence[Value]) -> tuple[list[Array], Times]:
+    """Values in one unit and zone, and a `Times` of that kind.
+
+    Text beside a date is a date on the same clock. Plain numbers count in the unit as it is.
+    """
+    timed = [value for value in values if isinstance(value, Times)]
+    first = timed[0]
+    if any(value.dates != first.dates for value in timed):
+        raise DataError("dates and durations can't be compared or combined")
+    zones = {str(value.zone): value.zone for value in timed if value.zone is not None}
+    shared = len(zones) < 2 and all(value.unit == first.unit for value in timed)
+    kind = replace(
+        first,
+        unit=first.unit if shared else 1,
+        zone=next(iter(zones.values()), None),
+        native=first.dates and any(value.native for value in timed),
+    )
+
+    def counted(value: Value) -> Array:
+        if isinstance(value, Factor) and kind.dates:
+            value = parsed(value, kind.zone)
+            if kind.unit == DAY and not kind.native:
+                return np.floor(in_unit(value, DAY).values)
+        if not isinstance(value, Times):
+            return numbers(value).ravel(order="F")
+        return (
+            _in_zone(value, kind.zone, kind.unit) if kind.dates else in_unit(value, kind.unit)
+        ).values
+
+    return [counted(value) for value in values], kind
+
+
+def timestamp_unit(inputs: Iterable[Value]) -> int | None:
+    """The unit that a fit's timestamps share: days only if all are at midnight.
+
+    A single timestamp, such as a cut-off, follows the columns. Over partitions, take the least.
+    """
+    stamps = [value for value in inputs if is_timestamps(value)]
+    columns = [value for value in stamps if len(value.values) > 1]
+    return min((value.unit for value in columns or stamps), default=None)
+
+
+def is_timestamps(value: object) -> TypeGuard[Times]:
+    """Whether these are Python's timestamps, which may stand for R's `Date` or its `POSIXct`."""
+    return isinstance(value, Times) and value.dates and value.native
+
+
+def natural_difference(gaps: Array, state: dict) -> Times:
+    """Seconds in R's automatic unit: the largest up to days that the shortest of them fills.
+
+    The unit lasts in `state` from fitting to prediction. Over partitions, take the least.
+    """
+    if "unit" not in state:
+        least = np.fmin.reduce(np.abs(gaps), initial=np.inf)
+        fills = [unit for unit in (60, 3600, DAY) if unit <= least < np.inf]
+        state["unit"] = max(fills, default=1)
+    return Times(gaps / state["unit"], state["unit"], dates=False)
+
+
+def _shifted(start: Times, by: Value, sign: int) -> Times:
+    if isinstance(by, Times):
+        step = in_unit(by, start.unit).values
+        if start.unit == DAY and not start.native:
+            step = np.round(step)  # R moves a Date by whole days.
+    else:
+        step = numbers(by).ravel(order="F")
+    first, second = recycled(start.values, step)
+    return replace(start, values=first + sign * second)
+
+
+def _is_dates(value: Value) -> TypeGuard[Times]:
+    return isinstance(value, Times) and value.dates
+
+
+def added(left: Value, right: Value, sign: int, state: dict) -> Value:
+    """`left + sign * right`, where either is a time."""
+    if _is_dates(left) and not (_is_dates(right) or isinstance(right, Factor)):
+        return _shifted(left, right, sign)
+    if _is_dates(right) and sign > 0:
+        if _is_dates(left):
+            raise DataError("two dates can't be added; for their numbers, use `as.numeric`")
+        return _shifted(right, left, sign)
+    arrays, kind = alike([left, right])
+    first, second = recycled(*arrays)
+    result = first + sign * second
+    if not kind.dates:
+        return replace(kind, values=result)
+    return Times(result, DAY, False) if kind.unit == DAY else natural_difference(result, state)
+
+
+def to_pandas(value: Times) -> Array | pd.api.extensions.ExtensionArray:
+    """Timestamps in their zone, Python's durations as such, and R's as numbers in their unit."""
+    if value.dates:
+        return moments(seconds(value), value.zone).array
+    if value.native:
+        return pd.to_timedelta(seconds(value), unit="s").array
+    return value.values.copy()
