@@ -82,7 +82,7 @@ def combination(row: Array, names: Sequence[str]) -> str:
     left = ""
     for multiplier, name in zip(row.tolist(), names):
         if multiplier:
-            sign = " - " if multiplier < 0 else " + " if multiplier == 1 else "  + "
+            sign = " - " if multiplier < 0 else "  + "
             size = "" if abs(multiplier) == 1 else f"{format_number(abs(multiplier))} "
             left += f"{sign}{size}{name}"
     return left.lstrip(" +")
@@ -176,5 +176,9 @@ def linearHypothesis(
     source = _table(model, statistic, len(matrix), kind, not supplied)
     result = HypothesisTest.of(source, _heading(model, sides, right, supplied))
     numbers = {"estimate": tested.values - right, "std.error": tested.each().errors}
-    result._hypotheses = {"term": sides, "null.value": right, **numbers}
+    result._hypotheses = {
+        "term": [side.replace("  +", " +") for side in sides],
+        "null.value": right,
+        **numbers,
+    }
     return result
