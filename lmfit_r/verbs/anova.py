@@ -7,7 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import ModelError, warn
+from lmfit_r.base.errors import LmfitError, ModelError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasRows, HasSubmodels, able
@@ -52,10 +52,15 @@ def variance_table(model: LeastSquares) -> Labelled:
 
 @np.errstate(all="ignore")
 def _test_columns(
-    test: str | None, df: Array, change: Array, resid: Labelled, reference: HasSubmodels
+    test: str | None,
+    df: Array,
+    change: Array,
+    resid: Labelled,
+    reference: HasSubmodels,
+    known: float | None,
 ) -> dict[str, Array]:
     """The columns of a test of each drop in deviance, scaled by the largest model."""
-    scale = reference.dispersion
+    scale, error_df = (known, np.inf) if known else (reference.dispersion, reference.estimates.df)
     if test == "Cp":
         used = reference.frame.count - resid.values[:, 0]
         return {"Cp": resid.values[:, 1] + 2 * scale * used}
@@ -63,17 +68,17 @@ def _test_columns(
     statistic = np.where((df == 0) | (statistic < 0), NA, statistic)
     if test != "F":
         return {PR_CHI: chisq_tail(statistic, np.abs(df))} if test else {}
-    if reference.family.fixed_dispersion:
+    if error_df == np.inf:
         warn("using F test with a fixed dispersion is inappropriate")
     f_values = statistic / np.abs(df)
-    return {F_RATIO: f_values, PR_F: f_tail(f_values, np.abs(df), reference.estimates.df)}
+    return {F_RATIO: f_values, PR_F: f_tail(f_values, np.abs(df), error_df)}
 
 
 def _drops(values: Array) -> Array:
     return np.append(NA, -np.diff(values))
 
 
-def deviance_table(model: HasSubmodels, test: str | None) -> Labelled:
+def deviance_table(model: HasSubmodels, test: str | None, known: float | None) -> Labelled:
     """The deviance as each term is added in turn."""
     labels, assign = model.design.terms.labels, model.design.assign
     nested = [np.flatnonzero(assign <= last) for last in range(len(labels) + 1)]
@@ -85,7 +90,7 @@ def deviance_table(model: HasSubmodels, test: str | None) -> Labelled:
     columns = {DF: df, DEVIANCE: change, **dict(zip(resid.columns, resid.values.T))}
     if test == "Rao":
         change = columns["Rao"] = np.array([NA, *starmap(model.score, pairwise(nested))])
-    tests = _test_columns(test, df, change, resid, model)
+    tests = _test_columns(test, df, change, resid, model, known)
     return Labelled.of(resid.rows, columns | tests)
 
 
@@ -110,7 +115,9 @@ def _check_comparable(models: Sequence[HasSubmodels]) -> None:
             )
 
 
-def comparison_table(models: Sequence[HasSubmodels], test: str | None) -> Labelled:
+def comparison_table(
+    models: Sequence[HasSubmodels], test: str | None, known: float | None
+) -> Labelled:
     """Each model against the one before it."""
     _check_comparable(models)
     linear = isinstance(models[0], LeastSquares)
@@ -122,7 +129,7 @@ def comparison_table(models: Sequence[HasSubmodels], test: str | None) -> Labell
     columns = {DF: df, names[2]: change}
     if test == "Rao":
         change = columns["Rao"] = np.array([NA, *starmap(_score, pairwise(models))])
-    return resid.with_columns(columns | _test_columns(test, df, change, resid, largest))
+    return resid.with_columns(columns | _test_columns(test, df, change, resid, largest, known))
 
 
 def _score(before: HasSubmodels, after: HasSubmodels) -> float:
@@ -148,18 +155,25 @@ def _comparison_heading(models: Sequence[HasSubmodels]) -> list[str]:
 
 
 def anova(
-    object: HasSubmodels, *others: HasSubmodels, test: str | bool | None = None
+    object: HasSubmodels,
+    *others: HasSubmodels,
+    test: str | bool | None = None,
+    dispersion: float | None = None,
 ) -> AnovaTable:
     """The sequential analysis of variance or deviance of one fit, or a comparison of several."""
     first, *_ = models = [able(fit, HasSubmodels, "anova") for fit in (object, *others)]
-    usual = "Chisq" if first.estimates.df == np.inf else "F"
+    if dispersion is not None and (isinstance(first, LeastSquares) or not dispersion > 0):
+        raise LmfitError("`dispersion` is a positive number, for the analysis of deviance of a glm")
+    usual = "Chisq" if dispersion or first.estimates.df == np.inf else "F"
     chosen = choose("test", test, TESTS) if test else usual if test is None else None
     if others:
-        result = AnovaTable.of(comparison_table(models, chosen), _comparison_heading(models))
+        result = AnovaTable.of(
+            comparison_table(models, chosen, dispersion), _comparison_heading(models)
+        )
         result._terms = {at: formula_line(model.design.terms) for at, model in enumerate(models, 1)}
         return result
     if not isinstance(first, LeastSquares):
-        return AnovaTable.of(deviance_table(first, chosen), _deviance_heading(first))
+        return AnovaTable.of(deviance_table(first, chosen, dispersion), _deviance_heading(first))
     if first.deviance < 1e-10 * (first.solution.effects @ first.solution.effects):
         warn("ANOVA F-tests on an essentially perfect fit are unreliable")
     heading = ["Analysis of Variance Table", "", *response_lines(first.design.terms)]

@@ -9,6 +9,7 @@ import pandas as pd
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
+from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.response import numeric_response
@@ -29,9 +30,9 @@ def _diagnostics(model: HasRows, kind: str) -> dict[str, Array]:
         ".cooksd": influence.cooks_distance(),
         ".std.resid": influence.standardized(kind),
     }
-    if influence.held is not None:  # broom gives zeros to the rows of zero weight.
+    if influence.held is not None:  # A row of zero weight has no influence.
         for name, values in columns.items():
-            columns[name] = np.zeros(model.frame.count)
+            columns[name] = np.full(model.frame.count, NA if name == ".std.resid" else 0.0)
             columns[name][influence.held] = values
     return {".resid": model.errors(kind if influence.generalized else "response"), **columns}
 

@@ -72,6 +72,27 @@ def weights(object: HasRows, type: str = "prior") -> Vector | None:
     return vector(*model.frame.rows.pad(values), named=model.kind == "glm")
 
 
+def weighted_residuals(obj: HasRows, drop0: bool = True) -> Vector:
+    """The residuals times the square roots of the weights; for a glm, the deviance residuals.
+
+    Args:
+        obj: A fit.
+        drop0: Leave out the rows of zero weight.
+
+    Returns:
+        A number for each row.
+
+    Example:
+        >>> print(weighted_residuals(lm("dist ~ 1", data("cars"), "1:4", weights="speed - 4")))
+                3         4
+        -15.58846  15.58846
+    """
+    model = able(obj, HasRows, "weighted_residuals")
+    held = model.case_weights > 0 if drop0 and model.case_weights is not None else None
+    values = model.errors("deviance")
+    return vector(*model.frame.rows.pad(values if held is None else values[held], held=held))
+
+
 def sigma(object: HasRows) -> float:
     """The residual standard error; for a glm, the square root of the dispersion."""
     return float(np.sqrt(able(object, HasRows, "sigma").dispersion))

@@ -12,6 +12,8 @@ from lmfit_r.core.abilities import HasDesign, Model, able
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import build_frame
+from lmfit_r.design.model_frame import model_table
 from lmfit_r.design.request import prepare
 from lmfit_r.language.deparse import quoted_name
 from lmfit_r.listings.layout import to_text
@@ -37,9 +39,22 @@ def attribute_lines(design: Design, style: Style) -> list[str]:
     return lines
 
 
-def model_frame(formula: HasDesign) -> pd.DataFrame:
-    """The variables of a fit, on the rows used."""
-    return able(formula, HasDesign, "model_frame").model
+def model_frame(
+    formula: HasDesign | str,
+    data: Any = None,
+    subset: Any = None,
+    na_action: str | None = None,
+    *,
+    env: Mapping[str, Any] | None = None,
+) -> pd.DataFrame:
+    """The variables of a fit, or of a formula on some data, on the rows used."""
+    if not isinstance(formula, str):
+        if any(given is not None for given in (data, subset, na_action)):
+            raise ModelError("a fit has its own data; for other data pass `formula(fit)`")
+        return able(formula, HasDesign, "model_frame").model
+    given = {"subset": subset, "na_action": na_action, "env": env}
+    request, scope = new_request("lm", formula, data, given, Caller(model_frame))
+    return model_table(build_frame(request.terms, request.extras, scope), request.terms)
 
 
 def model_matrix(

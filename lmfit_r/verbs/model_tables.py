@@ -49,7 +49,7 @@ def factor_terms(model: LeastSquares, wanted: Sequence[str] | None, verb: str) -
             raise ModelError(f"`{label}` is not a factor term of the model{known}")
     if not usable:
         raise ModelError(f"`{verb}` needs a factor in the model; write `factor(x)` for a coded one")
-    if wanted is None and usable != estimated:
+    if usable != estimated:
         warn(f"non-factors ignored: {listed(labels[t] for t in estimated if t not in usable)}")
     return [term for term in usable if wanted is None or labels[term] in wanted]
 
