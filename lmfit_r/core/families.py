@@ -1,8 +1,10 @@
 """The families of `glm`."""
 
+from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import LmfitError, suggestion
+from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
-from lmfit_r.solve.families import DISTRIBUTIONS, FAMILY_NAMES, LINKS, Family
+from lmfit_r.solve.families import DISTRIBUTIONS, FAMILY_NAMES, LINKS, VARIANCES, Family
 
 
 def _family(name: str, link: str | None = None) -> Family:
@@ -48,7 +50,26 @@ def quasipoisson(link: str = "log") -> Family:
     return _family("quasipoisson", link)
 
 
-_MAKERS = (gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson)
+def quasi(link: str = "identity", variance: str = "constant") -> Family:
+    """A family with only a link and a variance, whose dispersion is estimated.
+
+    Args:
+        link: Any link of the other families.
+        variance: "constant", "mu(1-mu)", "mu", "mu^2" or "mu^3".
+
+    Returns:
+        The family, for `glm`.
+
+    Example:
+        >>> print(coef(glm("breaks ~ wool", quasi("log", "mu^2"), data("warpbreaks"))))
+        (Intercept)       woolB
+          3.4351812  -0.2059884
+    """
+    distribution = VARIANCES[choose("variance", str(variance).replace(" ", ""), VARIANCES)]
+    return Family("quasi", distribution, LINKS[choose("link", link, LINKS)])
+
+
+_MAKERS = (quasi, gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson)
 
 
 def as_family(given: object) -> Family:
@@ -62,6 +83,10 @@ def as_family(given: object) -> Family:
         raise LmfitError(f"`family` must be one of {', '.join(FAMILY_NAMES)}, not {given!r}")
     node = parse(given)
     name = str(node.value).replace("_", ".")
+    if name == "quasi" and set(node.tags) <= {"", "link", "variance"}:
+        texts = [str(arg.value) if arg.kind == "string" else deparse(arg) for arg in node.args]
+        named = {tag: own for tag, own in zip(node.tags, texts) if tag}
+        return quasi(*(own for tag, own in zip(node.tags, texts) if not tag), **named)
     if name not in FAMILY_NAMES or node.tags not in ((), ("",), ("link",)):
         known = suggestion(name, FAMILY_NAMES) or f"; use one of {', '.join(FAMILY_NAMES)}"
         raise LmfitError(f"no family {given!r}{known}")

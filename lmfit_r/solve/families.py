@@ -1,8 +1,9 @@
 """Links, and the exponential families of generalised linear models."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -211,11 +212,34 @@ _DISTRIBUTIONS = (
     ),
 )
 DISTRIBUTIONS = {distribution.name: distribution for distribution in _DISTRIBUTIONS}
-FAMILY_NAMES = (*DISTRIBUTIONS, "quasibinomial", "quasipoisson")
+FAMILY_NAMES = (*DISTRIBUTIONS, "quasibinomial", "quasipoisson", "quasi")
+
+
+def _squared_deviance(y: Array, mu: Array) -> Array:
+    """The gamma's deviance, made finite at y = 0 as R makes it."""
+    return np.maximum(2 * ((y - mu) / mu - np.log(np.where(y == 0, 1, y) / mu)), 0)
+
+
+_ZERO_OR_MORE: dict[str, Any] = {
+    "start": lambda y, sizes: y + 0.1 * (y == 0),
+    "support": lambda y: y >= 0,
+    "support_words": "not be negative",
+}
+# The variances of `quasi`: those of the distributions, with starting values of their own.
+_VARIANCES = (
+    replace(DISTRIBUTIONS["gaussian"], name="constant"),
+    replace(
+        DISTRIBUTIONS["binomial"], name="mu(1-mu)", start=lambda y, _: np.clip(y, 0.001, 0.999)
+    ),
+    replace(DISTRIBUTIONS["poisson"], name="mu", **_ZERO_OR_MORE),
+    replace(DISTRIBUTIONS["Gamma"], name="mu^2", unit_deviance=_squared_deviance, **_ZERO_OR_MORE),
+    replace(DISTRIBUTIONS["inverse.gaussian"], name="mu^3", allows=_positive),
+)
+VARIANCES = {distribution.name: distribution for distribution in _VARIANCES}
 
 
 def _distribution_named(name: str) -> Distribution:
-    return DISTRIBUTIONS[name]
+    return (DISTRIBUTIONS | VARIANCES)[name]
 
 
 @dataclass(frozen=True)
