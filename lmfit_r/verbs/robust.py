@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, LmfitError, warn
+from lmfit_r.base.errors import DataError, LmfitError, ModelError, warn
 from lmfit_r.core.abilities import HasEstimates, HasRows, able
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Estimates
@@ -75,6 +76,35 @@ def _crossed(groupings: Sequence[Array]) -> Array:
     return codes
 
 
+def _leverage_adjusted(model: HasRows, codes: Array, scores: Array, power: float) -> Array:
+    """Each cluster's sum of scores, multiplied first by `(I - H)^-power` for its block of H.
+
+    As in the sandwich package, H is `X (X'WX)^-1 X'W`. Its power comes from a thin decomposition,
+    so that no matrix is cluster by cluster in size. Clusters of one size are done together.
+    """
+    cells, what = model.frame.count * model.rank, "the rows by columns are too many for HC2 or HC3"
+    limits.check(cells, limits.GENERATED_VALUES, what, 'Use type="HC1".')
+    basis = np.empty((model.frame.count, model.rank))
+    for rows, block in model.kept_matrix.products(model.solution.inverse):
+        basis[rows] = block
+    weights = np.ones(len(basis)) if model.working_weights is None else model.working_weights
+    order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
+    starts, sums = np.cumsum(sizes) - sizes, np.empty((len(sizes), model.rank))
+    for size in np.unique(sizes):
+        members = order[starts[sizes == size, None] + np.arange(size)]
+        block, own = basis[members], scores[members]
+        _, roots, axes = np.linalg.svd(block * np.sqrt(weights[members, None]), False)
+        if roots.max() > 1 - 1e-10:
+            raise ModelError('a cluster has a leverage of 1, so use type="HC1" or "HC0"')
+        shares = np.maximum(roots**2, 1e-300)
+        turned = block @ axes.transpose(0, 2, 1)
+        along = np.einsum("gnk,gn->gk", turned, own * weights[members])
+        along *= np.expm1(-power * np.log1p(-shares)) / shares
+        adjusted = own + np.einsum("gnk,gk->gn", turned, along)
+        sums[sizes == size] = np.einsum("gnp,gn->gp", block, adjusted)
+    return sums @ model.solution.triangle
+
+
 @np.errstate(all="ignore")
 def clustered(model: HasRows, groupings: Sequence[Array], kind: str, adjust: bool) -> Array:
     """The covariance that allows any correlation within clusters, in one or several ways."""
@@ -85,8 +115,12 @@ def clustered(model: HasRows, groupings: Sequence[Array], kind: str, adjust: boo
             count = np.count_nonzero(np.bincount(codes, model.case_weights))
             if count < 2:
                 raise DataError("`cluster` must have at least two clusters")
-            sums = model.kept_matrix.group_sums(codes, codes.max() + 1, scores)
             factor = count / (count - 1) if adjust else 1.0
+            if kind in ("HC2", "HC3"):
+                sums = _leverage_adjusted(model, codes, scores, 0.5 if kind == "HC2" else 1)
+                factor *= (count - 1) / count
+            else:
+                sums = model.kept_matrix.group_sums(codes, codes.max() + 1, scores)
             total += (-1) ** (ways + 1) * factor * _sandwich(model, sums)
     return total * np.divide(model.n - 1, model.df_residual) if kind == "HC1" else total
 
@@ -109,11 +143,11 @@ def vcovCL(
 
     Args:
         cluster: A formula such as "~ firm + year", a vector, or a table of vectors.
-        type: "HC1" (the default for lm) or "HC0" (the default otherwise).
+        type: "HC1" (the default for lm), "HC0" (the default otherwise), "HC2" or "HC3".
         cadjust: Multiply by G / (G - 1), for G clusters.
     """
     model = able(x, HasRows, "vcovCL")
-    kind = choose("type", type or model.cluster_correction, ("HC0", "HC1"))
+    kind = choose("type", type or model.cluster_correction, ("HC0", "HC1", "HC2", "HC3"))
     groupings = [np.arange(model.frame.count)]
     if cluster is not None:
         values = row_values(model.request, model.frame, cluster, "cluster", Caller(vcovCL))
