@@ -20,6 +20,7 @@ from lmfit_r.core.families import (
     gaussian,
     inverse_gaussian,
     poisson,
+    quasi,
     quasibinomial,
     quasipoisson,
 )
@@ -67,7 +68,7 @@ from lmfit_r.verbs.criteria import AIC, BIC, LogLik, extractAIC, logLik
 from lmfit_r.verbs.durbin_watson import dwtest
 from lmfit_r.verbs.equation import Equation, equation
 from lmfit_r.verbs.explanations.sentences import Explanation, explain
-from lmfit_r.verbs.extractors import deviance, formula, sigma, weights
+from lmfit_r.verbs.extractors import deviance, formula, sigma, weighted_residuals, weights
 from lmfit_r.verbs.influence import (
     cooks_distance,
     covratio,
@@ -186,6 +187,7 @@ __all__ = [
     "print",
     "qqline",
     "qqnorm",
+    "quasi",
     "quasibinomial",
     "quasipoisson",
     "relevel",
@@ -204,5 +206,6 @@ __all__ = [
     "vcovCL",
     "vcovHC",
     "vif",
+    "weighted_residuals",
     "weights",
 ]

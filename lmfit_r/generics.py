@@ -99,14 +99,17 @@ def df_residual(object: HasDesign | CoefTest) -> int:
 
 
 def anova(
-    object: HasSubmodels, *others: HasSubmodels, test: str | bool | None = None
+    object: HasSubmodels,
+    *others: HasSubmodels,
+    test: str | bool | None = None,
+    dispersion: float | None = None,
 ) -> AnovaTable:
     """The sequential analysis of variance or deviance of one fit, or a comparison of several.
 
     `test` is "F", "Chisq", "LRT", "Rao", "Cp" or False. The default is "F", or "Chisq" for a
     binomial or Poisson fit. The table of one linear model always has F tests.
     """
-    return _method(object, "anova")(object, *others, test=test)
+    return _method(object, "anova")(object, *others, test=test, dispersion=dispersion)
 
 
 @overload

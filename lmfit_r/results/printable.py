@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
-from lmfit_r.base.errors import suggestion
+from lmfit_r.base.errors import listed, suggestion
 from lmfit_r.base.options import Settings, settings
 from lmfit_r.listings import exports
 from lmfit_r.listings.layout import Listing, to_text
@@ -62,16 +62,28 @@ class Fields:
 
     _fields: ClassVar[Sequence[str]] = ()
 
-    def __getattr__(self, name: str) -> Any:
-        matches = [field for field in self._fields if field.startswith(name) and field != name]
-        if len(matches) == 1 and name not in self._fields:
-            return getattr(self, matches[0])
-        hint = (
-            f"; it could be {' or '.join(matches)}" if matches else suggestion(name, self._fields)
-        )
-        raise AttributeError(f"{type(self).__name__} has no field `{name}`{hint}")
+    if not TYPE_CHECKING:  # So that a checker catches a misspelt field.
+
+        def __getattr__(self, name: str) -> Any:
+            matches = [field for field in self._fields if field.startswith(name) and field != name]
+            if len(matches) == 1 and name not in self._fields:
+                return getattr(self, matches[0])
+            hint = (
+                f"; it could be {' or '.join(matches)}"
+                if matches
+                else suggestion(name, self._fields)
+            )
+            raise AttributeError(f"{type(self).__name__} has no field `{name}`{hint}")
+
+    def __iter__(self) -> NoReturn:
+        kind, fields = type(self).__name__, listed(self._fields)
+        raise TypeError(f"one {kind} is not a list; write `[fit]`, or read a field: {fields}")
 
     def __getitem__(self, name: str) -> Any:
+        if not isinstance(name, str):
+            raise KeyError(
+                f"a field is picked by its name, not by {name!r}: {listed(self._fields)}"
+            )
         try:
             return getattr(self, name.replace(".", "_"))
         except AttributeError as error:

@@ -57,10 +57,10 @@ def _test_columns(
     change: Array,
     resid: Labelled,
     reference: HasSubmodels,
-    known: float | None,
+    known: tuple[float, float] | None,
 ) -> dict[str, Array]:
     """The columns of a test of each drop in deviance, scaled by the largest model."""
-    scale, error_df = (known, np.inf) if known else (reference.dispersion, reference.estimates.df)
+    scale, error_df = known or (reference.dispersion, reference.estimates.df)
     if test == "Cp":
         used = reference.frame.count - resid.values[:, 0]
         return {"Cp": resid.values[:, 1] + 2 * scale * used}
@@ -90,7 +90,7 @@ def deviance_table(model: HasSubmodels, test: str | None, known: float | None) -
     columns = {DF: df, DEVIANCE: change, **dict(zip(resid.columns, resid.values.T))}
     if test == "Rao":
         change = columns["Rao"] = np.array([NA, *starmap(model.score, pairwise(nested))])
-    tests = _test_columns(test, df, change, resid, model, known)
+    tests = _test_columns(test, df, change, resid, model, (known, np.inf) if known else None)
     return Labelled.of(resid.rows, columns | tests)
 
 
@@ -129,7 +129,9 @@ def comparison_table(
     columns = {DF: df, names[2]: change}
     if test == "Rao":
         change = columns["Rao"] = np.array([NA, *starmap(_score, pairwise(models))])
-    return resid.with_columns(columns | _test_columns(test, df, change, resid, largest, known))
+    # Between fits, R takes a given dispersion as known only if it is 1.
+    given = (known, np.inf if known == 1 else largest.df_residual) if known else None
+    return resid.with_columns(columns | _test_columns(test, df, change, resid, largest, given))
 
 
 def _score(before: HasSubmodels, after: HasSubmodels) -> float:

@@ -11,7 +11,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.intervals import draw_intervals, height_for
 from lmfit_r.verbs.coeftest import wald_estimates
-from lmfit_r.verbs.modelsummary import named_fits
+from lmfit_r.verbs.modelsummary import distinct, named_fits
 
 
 def coefplot(
@@ -34,7 +34,9 @@ def coefplot(
         first = int(names[:1] == ["(Intercept)"] and len(names) > 1 and not intercept)
         numbers = np.column_stack([each.values, each.limits(level)])[first:]
         tables[name] = Labelled(
-            names[first:], (), np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers
+            distinct(names)[first:],
+            (),
+            np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers,
         )
     rows = len({row for table in tables.values() for row in table.rows})
     (ax,) = canvas.panels(ax, 1, height_for(rows * (len(tables) + 1) // 2))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError, pointing, suggestion
+from lmfit_r.base.errors import LmfitError, ModelError, pointing, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.core.abilities import HasDesign, HasEstimates, able
@@ -56,7 +56,10 @@ def read_hypothesis(text: str, names: Sequence[str]) -> tuple[Array, float]:
         if match.lastindex == len(names) + 3:
             constant -= sign * float(match[match.lastindex])
         else:
-            row[by_length[match.lastindex - 3]] += sign * float(match[2] or 1)
+            place = by_length[match.lastindex - 3]
+            if names.count(names[place]) > 1:
+                raise ModelError(f"two coefficients are named `{names[place]}`; give a matrix")
+            row[place] += sign * float(match[2] or 1)
         at = match.end()
         if at == len(text):
             return row, constant

@@ -1,6 +1,7 @@
 """`modelsummary`: models side by side."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
@@ -171,6 +172,16 @@ def named_fits(
     return fits
 
 
+def distinct(names: Sequence[str]) -> list[str]:
+    """Coefficients' names, numbered where they repeat, as those of `q` at level 1 and `q1` do."""
+    seen: Counter[str] = Counter()
+    labels = []
+    for name in names:
+        seen[name] += 1
+        labels.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return labels
+
+
 @np.errstate(over="ignore")
 def _column(fit: HasEstimates, vcov: Any, level: float, exponentiate: bool) -> Column:
     names, each = wald_estimates(fit, vcov, fit.estimates.df)
@@ -179,7 +190,10 @@ def _column(fit: HasEstimates, vcov: Any, level: float, exponentiate: bool) -> C
         tests[:, 0], limits = np.exp(each.values), np.exp(limits)
         tests[:, 1] *= tests[:, 0]  # The delta method.
     keys = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
-    rows = {name: dict(zip(keys, row)) for name, row in zip(names, np.c_[tests, limits].tolist())}
+    rows = {
+        name: dict(zip(keys, row))
+        for name, row in zip(distinct(names), np.c_[tests, limits].tolist())
+    }
     statistics = fit.fit_statistics()
     if vcov is not None:
         statistics.pop("statistic", None)  # That F test assumes the usual errors.

@@ -164,6 +164,11 @@ class StepHistory(Table):
     _metadata: ClassVar[list[str]] = [*Table._metadata, "_fit"]
     _fit: HasSubmodels
 
+    def __deepcopy__(self, memo: object = None) -> "StepHistory":
+        steps = StepHistory(pd.DataFrame(self).copy())
+        steps._fit = self._fit
+        return steps
+
     def __call__(self, *others: HasSubmodels, **keywords: Any) -> AnovaTable:
         return anova(self._fit, *others, **keywords)
 
