@@ -1,10 +1,10 @@
 """Checks on the arguments of public functions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any
 
-from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.errors import LmfitError, listed
 
 
 def choose(argument: str, value: object, choices: Iterable[str]) -> str:
@@ -33,4 +33,28 @@ def check_digits(digits: int, argument: str = "digits", least: int = 1) -> int:
 
 def several(given: Any) -> list[Any]:
     """An argument that takes one name or several, as a list."""
-    return [] if given is None else [given] if isinstance(given, str) else list(given)
+    if given is None:
+        return []
+    return [given] if isinstance(given, str | Real) else list(given)
+
+
+def refuse_positions(given: Iterable[object], names: Sequence[str], noun: str) -> None:
+    """Refuse numbers where things are picked by name, saying what each language would pick."""
+    number = next((one for one in given if isinstance(one, Real)), None)
+    if number is None:
+        return
+    place, count = int(number) if float(number).is_integer() else len(names) + 1, len(names)
+    readings = []
+    if 1 <= abs(place) <= count:
+        picked = f'"{names[abs(place) - 1]}"'
+        readings.append(f"{picked if place > 0 else f'all but {picked}'} in R")
+    if -count <= place < count:
+        readings.append(f'"{names[place]}" in Python')
+    meaning = (
+        f": {place} is {', and '.join(readings)}"
+        if readings
+        else f". The names are {listed(names)}"
+    )
+    raise LmfitError(
+        f"give the {noun} by name, not by number, since R counts from 1 and Python from 0{meaning}"
+    )

@@ -1,6 +1,7 @@
 """R's ways of building factors."""
 
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -54,7 +55,15 @@ def factor(
 
 def relevel(x: Any, ref: Any) -> Any:
     """A factor with the level `ref` first, as the reference. `ref` is a level, never a position."""
-    return _applied(factors.make_relevel, factor(x), ref=label_of(ref))
+    coded = factor(x)
+    levels = [label_of(level) for level in coded.dtype.categories]
+    numbered = (
+        isinstance(ref, Real) and not isinstance(ref, bool) and ref in range(1, len(levels) + 1)
+    )
+    if numbered and (in_r := levels[int(ref) - 1]) != label_of(ref):
+        own = f', or `ref="{label_of(ref)}"` for the level of that name' * (label_of(ref) in levels)
+        raise DataError(f'R reads `ref={ref}` as a position; write `ref="{in_r}"` for that{own}')
+    return _applied(factors.make_relevel, coded, ref=label_of(ref))
 
 
 def cut(

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
+from itertools import compress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arguments import check_level, refuse_positions, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, suggestion
 from lmfit_r.base.labelled import Labelled
@@ -24,18 +25,22 @@ def _percentages(probabilities: Array) -> list[str]:
 
 
 def chosen_places(parm: Any, names: Sequence[str], noun: str = "coefficient") -> list[int]:
-    """The positions of some names, given as names or as positions from 0. None gives all."""
+    """The positions of the names that `parm` picks: by name, mask or slice. None gives all."""
     if parm is None or isinstance(parm, slice):
         return list(range(len(names)))[parm or slice(None)]
-    places = []
-    for one in [parm] if isinstance(parm, str | Integral) else parm:
-        if isinstance(one, Integral) and -len(names) <= int(one) < len(names):
-            places.append(int(one) % len(names))
-        elif one in names:
-            places.append(names.index(one))
-        else:
+    wanted = several(parm)
+    if wanted and all(isinstance(one, bool | np.bool_) for one in wanted):
+        own = list(parm.index if isinstance(parm, pd.Series) else names)
+        if len(wanted) != len(own):
+            raise LmfitError(f"the mask has {len(wanted):,} values for {len(own):,} {noun}s")
+        if own == list(names):
+            return np.flatnonzero(wanted).tolist()
+        wanted = list(compress(own, wanted))
+    refuse_positions(wanted, names, noun)
+    for one in wanted:
+        if one not in names:
             raise LmfitError(f"no {noun} {one!r}{suggestion(str(one), names)}")
-    return places
+    return [names.index(one) for one in wanted]
 
 
 def interval_table(names: Sequence[str], limits: Array, parm: Any, level: float) -> Table:

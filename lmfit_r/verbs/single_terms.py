@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
-from lmfit_r.base.arguments import choose
+from lmfit_r.base.arguments import choose, refuse_positions, several
 from lmfit_r.base.errors import LmfitError, ModelError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
@@ -39,9 +39,10 @@ def scope_terms(model: HasSubmodels, scope: Any) -> Terms:
     return updated(model.design.terms.formula, parse_formula(scope))
 
 
-def _named_terms(scope: str | Sequence[str]) -> Terms:
+def _named_terms(model: HasSubmodels, scope: str | Sequence[str]) -> Terms:
     """A scope given as term labels."""
-    return expand(parse_formula("~" + (scope if isinstance(scope, str) else " + ".join(scope))))
+    refuse_positions(several(scope), model.design.terms.labels, "term")
+    return expand(parse_formula("~" + " + ".join(several(scope))))
 
 
 def _is_formula(scope: Any) -> bool:
@@ -76,7 +77,7 @@ def drop1(
         terms = droppable(model.design.terms)
     else:
         terms = _own_terms(
-            model, scope_terms(model, scope) if _is_formula(scope) else _named_terms(scope)
+            model, scope_terms(model, scope) if _is_formula(scope) else _named_terms(model, scope)
         )
     now, pool = standing_of(model, rules), pool_for(model, None, {})
     result = drop_table(model, pool, now, terms, rules)
@@ -95,7 +96,7 @@ def add1(
         rules_of(scale, k, test),
         Caller(add1),
     )
-    upper = scope_terms(model, scope) if _is_formula(scope) else _named_terms(scope)
+    upper = scope_terms(model, scope) if _is_formula(scope) else _named_terms(model, scope)
     terms = addable(model.design.terms, upper) if _is_formula(scope) else list(upper.terms)
     if not terms:
         raise ModelError("`scope` has no term that the model lacks")
