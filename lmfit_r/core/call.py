@@ -2,29 +2,29 @@
 
 import warnings
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.errors import DataError, LmfitError, listed
+from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.options import settings
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import EXPRESSIONS, call_words, na_action_name
 from lmfit_r.design.columns import ContrastChoices
 from lmfit_r.design.frame import Extras
 from lmfit_r.design.request import Request
+from lmfit_r.design.subsets import SUBSET, admit_subset, check_not_labels
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import formula_text, parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms, cached_terms
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import as_frame, to_value
-from lmfit_r.values.vectors import Logical, Matrix, array_of, length
+from lmfit_r.values.convert import AnyTable, as_table, to_value
+from lmfit_r.values.vectors import Matrix, length
 
 
-def parse_terms(source: str, data: pd.DataFrame | None) -> tuple[Node, Terms]:
+def parse_terms(source: str, data: AnyTable | None) -> tuple[Node, Terms]:
     """A formula as it was written, and its terms."""
     columns = tuple(map(str, data.columns.tolist())) if data is not None and "." in source else None
     return cached_terms(source, columns)
@@ -49,55 +49,23 @@ def _contrasts(given: object) -> ContrastChoices:
     return ContrastChoices(chosen, settings().contrasts)
 
 
-def _labelled_rows(subset: slice | pd.Index, index: pd.Index | None) -> Any:
-    """A slice, or the labels of an Index, as positions or a mask."""
-    if index is None:
-        raise DataError("`subset` as a slice or as labels needs `data`")
-    if isinstance(subset, slice):
-        if not all(isinstance(end, Integral | None) for end in (subset.start, subset.stop)):
-            raise DataError(
-                "a slice in `subset` takes positions; for labels pass `d.loc[a:b].index`"
-            )
-        return np.arange(len(index))[subset]
-    if not subset.isin(index).all():
-        raise DataError(
-            f"`subset` has labels that the data lack: {listed(subset.difference(index))}"
-        )
-    if not index.is_unique:
-        raise DataError("the data's row labels repeat, so `subset` must be a mask or positions")
-    return index.get_indexer(subset)
-
-
-def _row_numbers(subset: Any, scope: Scope) -> None:
-    """Remember Python's way of picking rows (a mask, positions or labels) in R's."""
-    index = scope.memory.index
-    if isinstance(subset, slice | pd.Index):
-        subset = _labelled_rows(subset, index)
-    value = scope.admit("(subset)", subset)
-    if isinstance(value, Logical) and index is not None and length(value) != len(index):
-        raise DataError(f"`subset` has {length(value):,} values for {len(index):,} rows")
-    if isinstance(value, np.ndarray | Matrix):  # `np.where` gives a matrix of one row.
-        places, count = array_of(value).ravel(), np.inf if index is None else len(index)
-        if len(places) == count > 2 and np.isin(places, (0, 1)).all():
-            raise DataError("`subset` holds 0s and 1s, which are positions; for a mask add `== 1`")
-        places = np.where(places < 0, places + count, places)
-        if not np.all((places >= 0) & (places < count) & (places == np.floor(places))):
-            raise DataError("`subset` has positions that are not those of rows, counting from 0")
-        scope.memory.inputs["(subset)"] = places + 1
-
-
 def expression(name: str, value: Any, scope: Scope) -> Node | None:
     """An argument that is R text, or values that are remembered under a name."""
     if value is None or isinstance(value, str):
         return None if value is None else parse(value)
-    label = f"({name})"
-    if name == "subset":
-        _row_numbers(value, scope)
-    else:
-        scope.admit(label, value)
-    if label not in scope.memory.inputs:
+    if scope.admit(f"({name})", value) is None:
         raise DataError(f"`{name}` must be an R expression in a string, or a vector of values")
-    return Node("name", label)
+    return Node("name", f"({name})")
+
+
+def _subset(given: Any, terms: Terms, scope: Scope, words: Node | None) -> Node | None:
+    if given is None:
+        return None
+    if isinstance(given, str):
+        check_not_labels(node := parse(given), scope)
+        return node
+    admit_subset(given, _all_rows(terms, scope), scope, words)
+    return Node("name", SUBSET)
 
 
 def _kept(value: Any) -> Any:
@@ -117,8 +85,9 @@ def make_request(
     if not isinstance(arguments.get("env"), Mapping | None):
         raise LmfitError('`env` takes a dict, such as {"logit": my_function}')
     if scope.data is None and any(name in arguments for name in EXPRESSIONS):
-        _learn_row_labels(terms, scope)
-    subset, weights, offset = (expression(name, arguments.get(name), scope) for name in EXPRESSIONS)
+        _all_rows(terms, scope)  # The response's labels come before those of any weights.
+    subset = _subset(arguments.get("subset"), terms, scope, words.get("subset"))
+    weights, offset = (expression(x, arguments.get(x), scope) for x in ("weights", "offset"))
     action = arguments.get("na_action")
     extras = Extras(
         subset, weights, offset, "na.omit" if action is None else na_action_name(action)
@@ -128,11 +97,13 @@ def make_request(
     return Request(function, words, terms, scope.data, extras, contrasts, kept, home)
 
 
-def _learn_row_labels(terms: Terms, scope: Scope) -> None:
-    """Without data, the response's labels come before those of any weights."""
-    if terms.response is not None:
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            evaluate(terms.variables[terms.response], scope)
+def _all_rows(terms: Terms, scope: Scope) -> pd.Index:
+    """The rows before any subset: the data's, or else those of the formula's first variable."""
+    if scope.data is not None:
+        return scope.data.index
+    first = next(iter(terms.variables.values()), None)
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        return scope.rows(0 if first is None else length(evaluate(first, scope)))
 
 
 def new_request(
@@ -140,7 +111,7 @@ def new_request(
 ) -> tuple[Request, Scope]:
     """The request and the scope of a call to `lm`, `aov` or `glm`."""
     source = formula_text(formula)
-    table = None if data is None else as_frame(data)
+    table = None if data is None else as_table(data)
     written, terms = parse_terms(source, table)
     given = {name: value for name, value in arguments.items() if value is not None}
     words = call_words(function, {"data": data, **given}, caller, {"formula": written})

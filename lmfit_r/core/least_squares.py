@@ -23,7 +23,7 @@ from lmfit_r.probability.tails import f_tail
 from lmfit_r.solve.least_squares import least_squares, root_of
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import solve_columns
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.convert import as_table
 
 
 def setting(request: Request, name: str, default: float, kind: type = Real) -> Any:
@@ -192,5 +192,5 @@ def fit_or_formula(verb: str, given: Any, data: Any, caller: Caller) -> tuple[Le
     model = able(given, LeastSquares, verb)
     if data is not None:
         model = copy.copy(model)
-        model.request = replace(model.request, data=as_frame(data))
+        model.request = replace(model.request, data=as_table(data))
     return model, deparse(caller.words("formula", given, "<fit>"))

@@ -17,7 +17,6 @@ from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import numbered
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.text_checks import spoilt_numbers
 from lmfit_r.values.vectors import (
@@ -139,6 +138,7 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
 
 def _selection(subset: Node, scope: Scope, labels: pd.Index) -> Array:
     wanted = evaluate(subset, scope)
+    scope.rows(len(labels))  # The condition may have brought more vectors.
     if isinstance(wanted, Factor):
         return named_positions(wanted, [str(label) for label in labels])
     return positions(wanted, len(labels))
@@ -220,8 +220,8 @@ def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     """Evaluate on all rows, then subset, then drop incomplete rows, then unused levels."""
     nodes = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
     values = {label: evaluate(node, scope) for label, node in nodes.items() if node is not None}
-    count, index = _row_count(values, scope), scope.memory.index
-    rows = Rows(index.view() if index is not None and len(index) == count else numbered(count))
+    count = _row_count(values, scope)
+    rows = Rows(scope.rows(count))
     if extras.subset is not None and count:
         selected = _selection(extras.subset, scope, rows.source)
         values = {label: take(value, selected, gaps=True) for label, value in values.items()}

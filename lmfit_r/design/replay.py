@@ -17,7 +17,8 @@ from lmfit_r.language.evaluate import evaluate, references
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.convert import AnyTable, as_table, frame_of
+from lmfit_r.values.matching import labels_of
 from lmfit_r.values.operators import as_dates
 from lmfit_r.values.vectors import (
     Factor,
@@ -153,13 +154,31 @@ def replay_inputs(
     return NewRows(matrix, total_offset(values, design.terms), rows)
 
 
+def new_table(newdata: Any) -> AnyTable:
+    """New data as a table. A Series labelled by column names, such as `d.iloc[5]`, is a row."""
+    if not isinstance(newdata, pd.Series):
+        return as_table(newdata, "newdata")
+    if not all(isinstance(name, str) for name in newdata.index) or not newdata.index.is_unique:
+        name = "x" if newdata.name is None else newdata.name
+        raise DataError(f'`newdata` must name its columns, as in `{{"{name}": values}}`')
+    row = frame_of({name: [cell] for name, cell in newdata.items()})
+    return row if newdata.name is None else row.set_axis([newdata.name])
+
+
 def replay(design: Design, frame: Frame, offset: Node | None, newdata: Any) -> NewRows:
     """Code a table of new data. Its columns never come from anywhere else."""
     matrices = {}
     if isinstance(newdata, Mapping):
         matrices = {x: own for x, own in newdata.items() if getattr(own, "ndim", 1) == 2}
-        newdata = {x: range(len(own)) if x in matrices else own for x, own in newdata.items()}
-    table = as_frame(newdata, "newdata")
-    scope = Scope(table.drop(columns=list(matrices)) if matrices else table, matrices)
+        stand_ins = {x: _stand_in(own) for x, own in matrices.items()}
+        newdata = frame_of({**newdata, **stand_ins}).drop(columns=list(matrices))
+    table = new_table(newdata)
+    scope = Scope(table, matrices)
     inputs = _read_inputs(frame, needed_variables(design, offset), scope)
     return replay_inputs(design, frame, offset, inputs, table.index, scope.memory.float32)
+
+
+def _stand_in(matrix: Any) -> pd.Series | range:
+    """A column with a matrix's length and row labels."""
+    labels = labels_of(matrix)
+    return range(len(matrix)) if labels is None else pd.Series(0, labels)

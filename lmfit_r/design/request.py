@@ -14,7 +14,7 @@ from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, build_frame
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node, call
-from lmfit_r.values.convert import to_python
+from lmfit_r.values.convert import AnyTable, as_table, is_foreign_table, to_python
 from lmfit_r.values.vectors import Factor, Value, array_of, relabelled
 
 
@@ -25,7 +25,7 @@ class Request:
     function: str
     words: dict[str, Node]  # The call's arguments as they print, by R's names and in R's order.
     terms: Terms
-    data: pd.DataFrame | None  # The caller's own frame, for columns that a later call may name.
+    data: AnyTable | None  # The caller's own frame, for columns that a later call may name.
     extras: Extras
     contrasts: ContrastChoices
     arguments: dict[str, Any] = field(default_factory=dict)  # As given, for `update`.
@@ -75,19 +75,20 @@ def _equal(first: Value | None, second: Value) -> bool:
     return first is not None and _same_numbers(array_of(first), array_of(second))
 
 
-def _still_holds(table: pd.DataFrame, memory: Memory) -> bool:
+def _still_holds(table: AnyTable, memory: Memory) -> bool:
     """Whether a table has the columns that a fit read from it, with the same values."""
     scope = Scope(table, {}, memory=Memory(index=memory.index))
     return all(_equal(scope.variable(name), memory.inputs[name]) for name in memory.from_data)
 
 
-def data_of(request: Request, frame: Frame, caller: Mapping[str, Any]) -> pd.DataFrame | None:
+def data_of(request: Request, frame: Frame, caller: Mapping[str, Any]) -> AnyTable | None:
     """A fit's data. After pickling: the caller's table of that name, or else the columns used."""
     memory, written = frame.memory, request.words.get("data")
     if request.data is not None or not memory.from_data:
         return request.data
     table = caller.get(written.value) if written and written.kind == "name" else None
-    if isinstance(table, pd.DataFrame) and _still_holds(table, memory):
+    table = as_table(table) if isinstance(table, pd.DataFrame) or is_foreign_table(table) else None
+    if table is not None and _still_holds(table, memory):
         return table
     used = (name for name in memory.inputs if name in memory.from_data)
     return pd.DataFrame({name: to_python(memory.inputs[name]) for name in used}, memory.index)

@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.values.convert import aligned, short_numeric_column, to_value
+from lmfit_r.values.convert import AnyTable, short_numeric_column, to_value
+from lmfit_r.values.matching import common_labels, labels_of, unlabelled
 from lmfit_r.values.vectors import Value
 
 
@@ -22,7 +23,8 @@ class Memory:
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
     # What each data-dependent call (`poly`, `mean`, `cut`) learnt, by its label.
     states: dict[str, dict[str, Any]] = field(default_factory=dict)
-    index: pd.Index | None = None
+    index: pd.Index | None = None  # The data's rows; without data, those of the first Series.
+    labels: dict[str, pd.Index] = field(default_factory=dict)  # Of the inputs from elsewhere.
     # While these live, pandas copies rather than overwrites the arrays that inputs borrow.
     borrowed: list[pd.Series] = field(default_factory=list)
     from_env: set[str] = field(default_factory=set)
@@ -46,7 +48,7 @@ def _pickles(function: object) -> bool:
     return True
 
 
-def column_of(table: pd.DataFrame, name: str) -> pd.Series | None:
+def column_of(table: AnyTable, name: str) -> pd.Series | None:
     """The column or the index level called `name`, whatever type its label has."""
     if name in table.columns:
         found = table[name]
@@ -67,7 +69,7 @@ class Scope:
 
     def __init__(
         self,
-        data: pd.DataFrame | None,
+        data: AnyTable | None,
         caller: Mapping[str, Any],
         env: Mapping[str, Any] | None = None,
         memory: Memory | None = None,
@@ -98,20 +100,44 @@ class Scope:
     def admit(self, label: str, thing: Any) -> Value | None:
         """Convert a Python object, match its rows to the data's, and remember it."""
         memory = self.memory
-        if isinstance(thing, pd.Series | pd.DataFrame) and thing.index is not memory.index:
-            thing = aligned(thing, memory.index, label)
+        if label not in memory.from_data:
+            self._match(label, labels_of(thing))
         if isinstance(thing, pd.Series):
             if label not in memory.from_data:
                 thing = thing.copy()
             memory.borrowed.append(thing)
-            if memory.index is None and len(thing) > 1:
-                memory.index = thing.index
         if getattr(getattr(thing, "dtype", None), "itemsize", 8) == 4 and thing.dtype.kind == "f":
             memory.float32.add(label)
         value = to_value(thing, label)
         if value is not None:
             memory.inputs[label] = value
         return value
+
+    def _match(self, label: str, labels: pd.Index | None) -> None:
+        memory = self.memory
+        if labels is None or labels is memory.index or len(labels) < 2:
+            return
+        memory.labels[label] = labels
+        if memory.index is None:
+            memory.index = labels
+        elif len(labels) == len(memory.index):
+            self._common_labels(len(labels))
+
+    def _common_labels(self, count: int) -> pd.Index | None:
+        index, others = self.memory.index, self.memory.labels
+        named = [(label.strip("()"), own) for label, own in others.items()]
+        own_rows = [] if any(own is index for own in others.values()) else [("data", index)]
+        return common_labels([*own_rows, *named], count)
+
+    def rows(self, count: int) -> pd.Index:
+        """The labels of variables with that many rows. Refuses inputs that don't go together."""
+        index = self.memory.index
+        for size in {len(own) for own in self.memory.labels.values() if len(own) > count}:
+            self._common_labels(size)  # Parts of these are paired, as in `y[1:9] ~ x[1:9]`.
+        labels = self._common_labels(count) if self.memory.labels else None
+        if index is not None and len(index) == count:
+            return index.view()
+        return unlabelled(count) if labels is None else labels.view()
 
     def function(self, name: str) -> Callable[..., Any] | None:
         """The user's own function of this name. Only `env` can supply one."""

@@ -14,7 +14,8 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.scope import Scope, column_of
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import as_frame, is_foreign_table, label_of
+from lmfit_r.values.convert import as_frame, as_table, is_foreign_table, label_of
+from lmfit_r.values.matching import unlabelled
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.vectors import Fitted, Value
 
@@ -49,8 +50,8 @@ def _subtable(node: Node, scope: Scope, evaluate: Evaluator) -> Any:
         if len(rows) > 1 or any((pick < 0).any() for pick in picks):
             raise DataError("the subscripts are missing, too many or out of bounds")
     chosen = table.iloc[picks[0], picks[1]]
-    if len(chosen) == len(table):
-        chosen = chosen.set_axis(table.index)  # Or matching by label would undo a new order.
+    if rows and rows[0] is not None:  # Rows picked in R's words are paired in R's way.
+        chosen = chosen.set_axis(unlabelled(len(chosen)))
     return chosen.iloc[:, 0] if columns is not None and len(picks[1]) == 1 else chosen
 
 
@@ -71,7 +72,7 @@ def _field(node: Node, scope: Scope, evaluate: Evaluator) -> object:
         return owner._by_row(name.value, field=True)
     if isinstance(owner, dict) and name.value in owner:
         return owner[name.value]
-    table = as_frame(owner, label)
+    table = as_table(owner, label)
     column = column_of(table, name.value)
     if column is None:
         nearest = suggestion(name.value, map(str, table.columns))

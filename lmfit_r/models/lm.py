@@ -146,7 +146,7 @@ def lm(
         formula: R's formula, in a string.
         data: A pandas, Polars or Arrow table, or a dict of columns. Names that it lacks are
             looked up among the caller's variables.
-        subset: An R expression in a string; or a boolean mask, positions from 0, or a slice.
+        subset: An R expression in a string; or a boolean mask, an Index of labels, or a slice.
         weights: An R expression in a string, or a vector.
         na_action: "na.omit" (the default), "na.exclude" or "na.fail".
         contrasts: For each factor, a name such as "contr.sum", or a matrix.

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Mapping
 from numbers import Number
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
+from lmfit_r.values.matching import common_labels, labels_of, unlabelled
 from lmfit_r.values.vectors import DAY, Factor, Logical, Matrix, Times, Value, merged, text
 
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
@@ -115,14 +116,16 @@ def from_series(column: pd.Series) -> Value:
     return _objects(column.astype(object))
 
 
-def short_numeric_column(table: pd.DataFrame, name: str) -> Array | None:
+def short_numeric_column(table: "AnyTable", name: str) -> Array | None:
     """A copy of a short float64 or int64 column; None for any other, which `from_series` takes.
 
     Making Series is a third of the time of a small fit. pandas has no public way round that, so
     this uses a private one for as long as it is there.
     """
     read = getattr(pd.DataFrame, "_get_column_array", None)
-    if read is None or len(table) >= _WORTH_BORROWING or name not in table.columns:
+    if read is None or not isinstance(table, pd.DataFrame):
+        return None
+    if len(table) >= _WORTH_BORROWING or name not in table.columns:
         return None
     place = table.columns.get_loc(name)
     column = read(table, place) if isinstance(place, int) and table.columns.nlevels == 1 else None
@@ -198,12 +201,15 @@ def to_python(value: Value) -> Any:
 
 
 def numbered(rows: int) -> pd.Index:
-    """R's automatic row labels."""
+    """R's automatic row labels, for a table that the user asked for."""
     return pd.RangeIndex(1, rows + 1)
 
 
 def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
-    """R's `data.frame`: single values and whole repeats are recycled, and rows count from 1."""
+    """Columns side by side, with single values and whole repeats recycled as in R.
+
+    The rows have the labels of the Series among the columns, and are otherwise `unlabelled`.
+    """
     series = {}
     for name, thing in columns.items():
         flat = getattr(thing, "ndim", 1) < 2
@@ -212,18 +218,15 @@ def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
             raise DataError(f"column `{name}` must be one value or a sequence of values")
         series[name] = column
     rows = max(map(len, series.values()), default=0)
-    labelled = [c for c in columns.values() if isinstance(c, pd.Series) and len(c) == rows]
-    index = labelled[0].index if labelled else numbered(rows)
+    index = common_labels(((str(name), labels_of(own)) for name, own in columns.items()), rows)
     arrays = {}
     for name, column in series.items():
         if len(column) != rows:
             if not len(column) or rows % len(column):
                 raise DataError(f"column `{name}` has {len(column):,} values; others have {rows:,}")
             column = column.iloc[np.arange(rows) % len(column)]
-        elif isinstance(columns[name], pd.Series):
-            column = aligned(column, index, name)
         arrays[name] = column.array
-    return pd.DataFrame(arrays, index=index)
+    return pd.DataFrame(arrays, index=unlabelled(rows) if index is None else index.view())
 
 
 def is_foreign_table(thing: object) -> bool:
@@ -231,22 +234,55 @@ def is_foreign_table(thing: object) -> bool:
     return hasattr(type(thing), "to_pandas") and hasattr(type(thing), "schema")
 
 
-def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:
-    """A pandas, Polars or Arrow table, or a dict of columns, as a DataFrame."""
-    if isinstance(table, pd.DataFrame):
+class ForeignTable:
+    """A Polars or Arrow table, of which only the columns that are asked for get converted."""
+
+    def __init__(self, source: Any) -> None:
+        self.source = source
+        names = source.columns if _is_polars(source) else source.schema.names
+        # An Arrow table that was made from a DataFrame may hold that frame's row labels.
+        saved = (getattr(source.schema, "pandas_metadata", None) or {}).get("index_columns", [])
+        labels = [name for name in saved if isinstance(name, str) and name in names]
+        self.index = source.select(labels).to_pandas().index if labels else unlabelled(len(source))
+        self.columns = pd.Index([name for name in names if name not in labels], dtype=object)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, name: str) -> pd.Series:
+        if (count := self.columns.tolist().count(name)) > 1:
+            raise DataError(f"{count} columns are named `{name}`; rename or drop all but one")
+        try:
+            column = as_series(self.source[name])
+        except Exception as error:  # Each library has exception classes of its own.
+            raise DataError(f"column `{name}` can't be read: {error}") from error
+        assert column is not None
+        return pd.Series(column.array, self.index, name=name, copy=False)
+
+
+AnyTable: TypeAlias = pd.DataFrame | ForeignTable
+
+
+def as_table(table: Any, argument: str = "data") -> AnyTable:
+    """A pandas, Polars or Arrow table, or a dict of columns, for reading a few of its columns."""
+    if isinstance(table, pd.DataFrame | ForeignTable):
         return table
     if isinstance(table, Mapping):
         return frame_of(table)
-    if _is_polars(table) and hasattr(table, "get_columns"):
-        return frame_of({c.name: _polars_column(c).array for c in table.get_columns()})
     if is_foreign_table(table):
-        frame = table.to_pandas()
-        automatic = frame.index.equals(pd.RangeIndex(len(frame)))
-        return frame.set_axis(numbered(len(frame))) if automatic else frame
+        return ForeignTable(table)
     raise DataError(
         f"`{argument}` must be a pandas, Polars or Arrow table, or a dict of columns, "
         f"not a {type(table).__name__}"
     )
+
+
+def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:
+    """The whole of such a table as a DataFrame. Rows that had no labels are `unlabelled`."""
+    table = as_table(table, argument)
+    if isinstance(table, pd.DataFrame):
+        return table
+    return pd.DataFrame({name: table[name].array for name in table.columns}, index=table.index)
 
 
 def aligned(rows: Any, index: pd.Index | None, name: str) -> Any:

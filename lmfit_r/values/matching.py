@@ -15,7 +15,10 @@ from lmfit_r.base.errors import DataError, listed
 class _Mark(enum.Enum):
     """The name of an index that only holds R's row numbers. A name survives `take` and pickling."""
 
-    UNLABELLED = "row"
+    UNLABELLED = ""
+
+    def __str__(self) -> str:
+        return ""
 
 
 def unlabelled(rows: int) -> pd.Index:
@@ -69,9 +72,10 @@ def _mismatch(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> 
         problem = f"`{name}` and `{other_name}` have different row labels"
     start = int((labels.to_flat_index().map(str) != other.to_flat_index().map(str)).argmax())
     shown = (listed(map(repr, own[start : start + 3].tolist())) for own in (labels, other))
-    cures = f"To pair them by position, as R does, use `{name}.values`"
+    own, theirs = (written.replace("$", ".") for written in (name, other_name))
+    cures = f"To pair them by position, as R does, use `{own}.values`"
     if shared.any() and labels.is_unique:
-        cures += f"; to pair them by label, `{name}.reindex({other_name}.index)`"
+        cures += f"; to pair them by label, `{own}.reindex({theirs}.index)`"
     return DataError(
         f"{problem} ({' against '.join(shown)}), so it is not certain which rows go together. "
         f"{cures}"

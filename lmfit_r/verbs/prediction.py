@@ -14,20 +14,22 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
 from lmfit_r.core.abilities import HasDesign, able
-from lmfit_r.core.call import expression
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.extra_variables import places_in
 from lmfit_r.design.frame import Rows
-from lmfit_r.design.replay import NewRows, replay
+from lmfit_r.design.replay import NewRows, new_table, replay
 from lmfit_r.design.request import scope_of
 from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.pandas_types import Table, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Record
 from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
+from lmfit_r.values.vectors import Value
 from lmfit_r.verbs.intervals import chosen_places
 
 INTERVALS = ("none", "confidence", "prediction")
@@ -83,13 +85,18 @@ def _future_weights(
     scope = (
         scope_of(model.request, model.frame, caller)
         if newdata is None
-        else Scope(as_frame(newdata), caller)
+        else Scope(new_table(newdata), caller)
     )
-    node = expression("weights", given.lstrip(" ~") if isinstance(given, str) else given, scope)
-    assert node is not None
-    values = flat_numbers(evaluate(node, scope))
-    if len(values) == len(new.rows.source) > 1 and new.rows.positions is not None:
-        values = values[new.rows.positions]
+    if isinstance(given, str):
+        value: Value | None = evaluate(parse(given.lstrip(" ~")), scope)
+    else:
+        value = to_value(given, "weights")
+    values = np.empty(0) if value is None else flat_numbers(value)
+    if len(values) > 1:
+        places = places_in(
+            new.rows, len(values), scope if isinstance(given, str) else given, "weights"
+        )
+        values = values if places is None else values[places]
     if len(values) not in (1, new.matrix.rows) or np.any(values < 0):
         raise DataError("`weights` must be one number, or one for each row, and none negative")
     return values

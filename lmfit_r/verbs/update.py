@@ -2,8 +2,6 @@
 
 from typing import Any, TypeVar
 
-import pandas as pd
-
 from lmfit_r.base.errors import suggestion
 from lmfit_r.core.abilities import HasSubmodels, able
 from lmfit_r.core.call import make_request
@@ -13,7 +11,7 @@ from lmfit_r.design.request import data_of
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import terms_of, updated
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.convert import AnyTable, as_table
 from lmfit_r.values.vectors import length
 
 _SHARED = ("data", "subset", "weights", "na_action", "contrasts", "offset", "env")
@@ -22,7 +20,7 @@ AnyFit = TypeVar("AnyFit", bound=HasSubmodels)
 
 
 def _scope_for_update(
-    model: HasSubmodels, data: pd.DataFrame | None, env: Any, caller: Caller
+    model: HasSubmodels, data: AnyTable | None, env: Any, caller: Caller
 ) -> Scope:
     """The data as they are now, and the fit's other variables where the caller can't see them."""
     old, rows = model.frame.memory, model.frame.rows.source
@@ -61,7 +59,7 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
         earlier["formula"] = terms.formula
     words = call_words(old.function, changes, caller, earlier)
     data = changes.pop("data") if "data" in changes else data_of(old, model.frame, caller)
-    data = None if data is None else as_frame(data)
+    data = None if data is None else as_table(data)
     if formula is None and data is not None and earlier["formula"].kind == "chain":
         terms = terms_of(earlier["formula"], [str(column) for column in data.columns])
     arguments = {

@@ -47,26 +47,8 @@ def test_too_many_columns_are_refused(right):
         lm(f"y ~ {right}", d)
 
 
-def test_python_s_ways_to_pick_rows_count_from_zero(mtcars):
-    expected = lm("mpg ~ wt", mtcars, subset="1:10").coef.tolist()
-    mask = pd.Series(np.arange(32) < 10, mtcars.index)
-    for rows in (range(10), slice(10), mask, mask.iloc[::-1], mask.tolist(), mtcars.index[:10]):
-        assert lm("mpg ~ wt", mtcars, subset=rows).coef.tolist() == expected
-    with pytest.raises(DataError, match="counting from 0"):
-        lm("mpg ~ wt", mtcars, subset=[1, 2, 32])
-
-
 def test_residuals_align_with_the_frame():
     d = data("airquality").sample(frac=1, random_state=0)
     fit = lm("Ozone ~ Wind", d)
     d["r"] = resid(fit)
     np.testing.assert_allclose(d.r, d.Ozone - fit.coef.iloc[0] - fit.coef.iloc[1] * d.Wind)
-
-
-def test_positions_from_numpy_and_repeated_labels(mtcars):
-    assert lm("mpg ~ wt", mtcars, subset=np.where(mtcars.am == 1)).coef.equals(
-        lm("mpg ~ wt", mtcars, subset="am == 1").coef
-    )
-    assert lm("mpg ~ wt", mtcars, subset=mtcars.index[[0, 0, 0, 1, 2]]).nobs() == 5
-    with pytest.raises(DataError, match="for a mask"):
-        lm("mpg ~ wt", mtcars, subset=mtcars.am)

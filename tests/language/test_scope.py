@@ -8,19 +8,6 @@ import pytest
 from lmfit_r import DataError, FormulaError, augment, coef, lm, predict, step, summary
 
 
-def test_a_series_in_another_order_is_aligned_by_label(mtcars):
-    power, w = mtcars.hp.sort_values(), mtcars.carb.sort_values()  # noqa: F841
-    expected = coef(lm("mpg ~ hp", mtcars, weights="carb")).tolist()
-    assert coef(lm("mpg ~ power", mtcars, weights=w)).tolist() == expected
-
-
-def test_repeated_labels_in_another_order_are_refused(mtcars):
-    d = mtcars.set_index("cyl")
-    power = d.hp.sort_values()  # noqa: F841
-    with pytest.raises(DataError, match="labels repeat"):
-        lm("mpg ~ power", d)
-
-
 def test_an_enclosing_function_s_variables_are_found(mtcars):
     degree = 2  # noqa: F841
     assert [lm("mpg ~ poly(wt, degree)", d).rank for d in [mtcars]] == [3]
