@@ -1,12 +1,84 @@
 """R's ways of building data frames."""
 
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from lmfit_r.values.convert import frame_of
+from lmfit_r.base.errors import DataError
+from lmfit_r.core.caller import Caller
+from lmfit_r.language.deparse import deparse, quoted_name
+from lmfit_r.values.convert import as_frame, frame_of, is_foreign_table, numbered
+from lmfit_r.values.matching import is_unlabelled
 
 
-def data_frame(**columns: Any) -> pd.DataFrame:
-    """R's `data.frame`: rows count from 1, and a single value fills its column."""
-    return frame_of(columns)
+def _syntactic(words: str) -> str:
+    """Words as R's `make.names` spells them: `log(x)` is `log.x.`."""
+    name = re.sub(r"[^\w.]", ".", words)
+    if not re.match(r"[^\W\d_]|\.(?!\d)", words):
+        name = f"X{name}"
+    return name if quoted_name(name) == name else f"{name}."
+
+
+def _written_name(place: int, value: object, caller: Caller) -> str:
+    words = caller.words(place, value, "")
+    if words.kind == "verbatim" and not words.value:
+        raise DataError(f"column {place + 1} needs a name, as in `data_frame(x=values)`")
+    return words.value if words.kind == "name" else _syntactic(deparse(words))
+
+
+def _own_columns(value: Any) -> list[tuple[str | None, Any]] | None:
+    """The columns of a table or a matrix, with their names if they have any. None for a vector."""
+    if isinstance(value, pd.DataFrame | Mapping) or is_foreign_table(value):
+        return [(str(name), column) for name, column in as_frame(value).items()]
+    if getattr(value, "ndim", 1) != 2:
+        return None
+    matrix = np.asarray(value)
+    return list(zip(getattr(value, "columns", [None] * matrix.shape[1]), matrix.T))
+
+
+def _columns(tag: str | None, value: Any, place: int, caller: Caller) -> Iterator[tuple[str, Any]]:
+    """The columns that one argument gives, under R's names for them."""
+    parts = _own_columns(value)
+    if parts is None:
+        yield tag or _written_name(place, value, caller), value
+    elif len(parts) == 1:
+        yield parts[0][0] or tag or _written_name(place, value, caller), parts[0][1]
+    else:
+        for number, (own, column) in enumerate(parts, 1):
+            yield (f"{tag}.{own or number}" if tag else own or f"X{number}"), column
+
+
+def data_frame(*columns: Any, **named: Any) -> pd.DataFrame:
+    """R's `data.frame`: a DataFrame whose rows count from 1, unless its Series have labels.
+
+    Args:
+        columns: Vectors, named by the words that you wrote for them, or tables and matrices,
+            which give all their columns. Series must have the same row labels.
+        named: Columns by name. A single value, or a run that fits a whole number of times, is
+            repeated.
+
+    Returns:
+        A plain DataFrame.
+
+    Example:
+        >>> show(data_frame(x=[1, 2.5], g="a"))
+            x g
+        1 1.0 a
+        2 2.5 a
+    """
+    caller = Caller(data_frame)
+    found: dict[str, Any] = {}
+    for place, (tag, value) in enumerate([*((None, own) for own in columns), *named.items()]):
+        for name, column in _columns(tag, value, place, caller):
+            unique, repeat = name, 0
+            while unique in found:
+                repeat += 1
+                unique = f"{name}.{repeat}"
+            found[unique] = column
+    frame = frame_of(found)
+    if is_unlabelled(frame.index):
+        frame.index = numbered(len(frame))
+    return frame

@@ -1,0 +1,33 @@
+"""The names are those that R's `data.frame` gives."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r import DataError, data_frame
+
+
+def test_columns_take_the_caller_s_words(mtcars):
+    x, y = [1, 2, 3], np.array([2.0, 4, 7])
+    d = data_frame(x, y, 2 * y, x, z="a")
+    assert d.columns.tolist() == ["x", "y", "X2...y", "x.1", "z"]
+    pd.testing.assert_index_equal(d.index, pd.RangeIndex(1, 4))
+    assert data_frame(mtcars.mpg, w=1).columns.tolist() == ["mtcars.mpg", "w"]
+
+
+def test_tables_and_matrices_give_their_columns(mtcars):
+    m = np.ones((32, 2))
+    d = data_frame(mtcars[["mpg", "wt"]], m, a=m, b=mtcars[["hp", "am"]])
+    assert d.columns.tolist() == ["mpg", "wt", "X1", "X2", "a.1", "a.2", "b.hp", "b.am"]
+    assert d.index.equals(mtcars.index)
+
+
+def test_a_column_without_words_needs_a_name():
+    with pytest.raises(DataError, match="needs a name"):
+        data_frame(*[[1, 2], [3, 4]])
+
+
+def test_series_must_have_the_same_rows(mtcars):
+    with pytest.raises(DataError, match="another order"):
+        data_frame(x=mtcars.mpg, y=mtcars.wt.sort_values())
+    assert data_frame(x=mtcars.mpg, y=mtcars.wt.sort_values().values).y.is_monotonic_increasing
