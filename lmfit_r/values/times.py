@@ -89,7 +89,7 @@ def _seconds_of_text(spelt: list[str], zone: Zone, form: str | None) -> Array:
     # Apart, since pandas 2 lends one string's offset to those after it.
     for rows in (fixed, ~fixed):
         part = np.array(spelt, dtype=object)[rows]
-        options = {"format": form or "ISO8601", "exact": form is None}
+        options = {"format": form, "exact": False} if form else {"format": "ISO8601"}
         seconds[rows] = seconds_of(pd.to_datetime(part, utc=True, errors="coerce", **options))
     return np.where(fixed, seconds, instants_of(seconds, zone))
 
