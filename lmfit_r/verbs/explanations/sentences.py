@@ -14,7 +14,8 @@ from lmfit_r.listings import exports
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.vectors import DAY, Times, strings, with_array
+from lmfit_r.values.times import UNIT_WORDS
+from lmfit_r.values.vectors import Times, strings, with_array
 from lmfit_r.verbs.equation_terms import plain_name, success
 from lmfit_r.verbs.explanations.effects import Effects, Estimate, Setting
 
@@ -119,7 +120,7 @@ class Narrator:
         node, own = self.model.design.terms.variables[label], self.model.frame.values[label]
         if node.value in _DOUBLINGS and [arg.kind for arg in node.args] == ["name"]:
             return f"each doubling of {node.args[0].value}", _DOUBLINGS[node.value]
-        unit = ("day" if own.unit == DAY else "second") if isinstance(own, Times) else "unit"
+        unit = UNIT_WORDS[own.unit] if isinstance(own, Times) else "unit"
         return f"each additional {unit} of {self.name(label)}", 1.0
 
     def holding(self, moving: Sequence[str]) -> str:
