@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.language.functions import factors
+from lmfit_r.language.functions import factors, times
 from lmfit_r.values.convert import as_series, label_of, to_python, to_value
 from lmfit_r.values.vectors import Value
 
@@ -22,7 +22,7 @@ def _applied(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
     if (
         isinstance(result, pd.Categorical)
         and "labels" not in values
-        and function is not factors.make_cut
+        and function is not times.cut_times
     ):
         result = _with_own_values(result, x, arguments.get("levels"))
     return pd.Series(result, index=x.index, name=x.name) if isinstance(x, pd.Series) else result
@@ -68,16 +68,20 @@ def relevel(x: Any, ref: Any) -> Any:
 
 def cut(
     x: Any,
-    breaks: int | Sequence[float],
+    breaks: int | str | Sequence[Any],
     labels: Sequence[str] | bool | None = None,
     include_lowest: bool = False,
-    right: bool = True,
+    right: bool | None = None,
     dig_lab: int = 3,
     ordered_result: bool = False,
 ) -> Any:
-    """R's `cut`: numbers to a factor of intervals, with R's break points and labels."""
+    """R's `cut`: numbers to a factor of intervals, with R's break points and labels.
+
+    Dates are cut at other dates or by a period, such as "month". Intervals of numbers are closed
+    on the right, and those of dates on the left, unless `right` says otherwise.
+    """
     return _applied(
-        factors.make_cut,
+        times.cut_times,
         x,
         breaks=breaks,
         labels=labels,

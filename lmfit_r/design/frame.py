@@ -136,9 +136,13 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
     return count
 
 
-def _selection(subset: Node, scope: Scope, labels: pd.Index) -> Array:
-    wanted = evaluate(subset, scope)
-    scope.rows(len(labels))  # The condition may have brought more vectors.
+def _evaluated(nodes: dict[str, Node | None], scope: Scope) -> dict[str, Value]:
+    values = {label: evaluate(node, scope) for label, node in nodes.items() if node is not None}
+    # Only now is it known which timestamps there are, and so which unit they share.
+    return _evaluated(nodes, scope) if scope.memory.settle_times() else values
+
+
+def _selection(wanted: Value, labels: pd.Index) -> Array:
     if isinstance(wanted, Factor):
         return named_positions(wanted, [str(label) for label in labels])
     return positions(wanted, len(labels))
@@ -219,11 +223,12 @@ def _check_extras(values: dict[str, Value], rows: Rows) -> None:
 def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     """Evaluate on all rows, then subset, then drop incomplete rows, then unused levels."""
     nodes = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
-    values = {label: evaluate(node, scope) for label, node in nodes.items() if node is not None}
+    values = _evaluated({**nodes, "(subset)": extras.subset}, scope)
+    wanted = values.pop("(subset)", None)
     count = _row_count(values, scope)
     rows = Rows(scope.rows(count))
-    if extras.subset is not None and count:
-        selected = _selection(extras.subset, scope, rows.source)
+    if wanted is not None and count:
+        selected = _selection(wanted, rows.source)
         values = {label: take(value, selected, gaps=True) for label, value in values.items()}
         rows, count = Rows(rows.source, selected), len(selected)
     if not count:

@@ -19,7 +19,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.convert import AnyTable, as_table, frame_of
 from lmfit_r.values.matching import labels_of
-from lmfit_r.values.operators import as_dates
+from lmfit_r.values.times import as_fitted
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -76,7 +76,7 @@ def like_fitted(label: str, new: Value, fitted: Value) -> Value:
     if isinstance(fitted, Times) and (
         isinstance(new, Times) or (fitted.dates and isinstance(new, Factor))
     ):
-        return as_dates(new, fitted.unit)
+        return as_fitted(label, new, fitted)
     if isinstance(fitted, Factor) and (isinstance(new, Factor) or fitted.of_numbers):
         new = new if isinstance(new, Factor) else as_factor(new)
         if fitted.text:

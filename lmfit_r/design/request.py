@@ -15,7 +15,8 @@ from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node, call
 from lmfit_r.values.convert import AnyTable, as_table, is_foreign_table, to_python
-from lmfit_r.values.vectors import Factor, Value, array_of, relabelled
+from lmfit_r.values.times import in_unit
+from lmfit_r.values.vectors import Factor, Times, Value, array_of, relabelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,8 @@ def _same_numbers(first: Array, second: Array) -> bool:
 def _equal(first: Value | None, second: Value) -> bool:
     if isinstance(first, Factor) and isinstance(second, Factor):
         return np.array_equal(relabelled(first, first.levels, second.levels), second.codes)
+    if isinstance(first, Times) and isinstance(second, Times):
+        first = in_unit(first, second.unit)
     return first is not None and _same_numbers(array_of(first), array_of(second))
 
 

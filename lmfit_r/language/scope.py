@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
+from lmfit_r.values import times
 from lmfit_r.values.convert import AnyTable, short_numeric_column, to_value
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
 from lmfit_r.values.vectors import Value
@@ -29,11 +30,31 @@ class Memory:
     borrowed: list[pd.Series] = field(default_factory=list)
     from_env: set[str] = field(default_factory=set)
     float32: set[str] = field(default_factory=set)
+    # Days or seconds, for all timestamps. A fit in parts sets it first, by `timestamp_unit`.
+    time_unit: int | None = None
 
     def copy(self) -> "Memory":
         """A memory that can learn more without changing this one."""
-        parts = {name: part.copy() for name, part in vars(self).items() if name != "index"}
-        return Memory(**parts, index=self.index)
+        shared = {"index": self.index, "time_unit": self.time_unit}
+        parts = {name: part.copy() for name, part in vars(self).items() if name not in shared}
+        return Memory(**(parts | shared))
+
+    def settle_times(self) -> bool:
+        """Put the timestamps read so far in one unit. If any changed, all must be learnt anew."""
+        if self.time_unit is not None:
+            return False
+        self.time_unit = unit = times.timestamp_unit(self.inputs.values())
+        if unit is None:
+            return False
+        changed = {
+            label: times.in_unit(value, unit)
+            for label, value in self.inputs.items()
+            if times.is_timestamps(value) and value.unit != unit
+        }
+        if changed:
+            self.inputs.update(changed)
+            self.states.clear()
+        return bool(changed)
 
     def __getstate__(self) -> dict[str, Any]:
         functions = {name: f for name, f in self.functions.items() if _pickles(f)}
@@ -109,6 +130,10 @@ class Scope:
         if getattr(getattr(thing, "dtype", None), "itemsize", 8) == 4 and thing.dtype.kind == "f":
             memory.float32.add(label)
         value = to_value(thing, label)
+        unit = memory.time_unit
+        # A column that joins a fit in days later on keeps its times of day in seconds.
+        if unit and times.is_timestamps(value) and (unit < value.unit or len(value.values) == 1):
+            value = times.in_unit(value, unit)
         if value is not None:
             memory.inputs[label] = value
         return value

@@ -12,14 +12,14 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
+from lmfit_r.values import times
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
-from lmfit_r.values.vectors import DAY, Factor, Logical, Matrix, Times, Value, merged, text
+from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, merged, text
 
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _CONTAINERS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
-_SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta)
+_SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta, pd.Period)
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
-_EPOCH = np.datetime64(0, "s")
 _WORTH_BORROWING = 50_000
 
 
@@ -58,19 +58,6 @@ def _text(column: pd.Series, mixed: bool = False) -> Factor:
     return merged(Factor(codes, labels, text=True), labels)
 
 
-def _times(column: pd.Series, dates: bool) -> Times:
-    """Durations and dates count in days, as R's `Date` does; times of day make it seconds."""
-    if not dates:
-        return Times(_floats(pd.to_timedelta(column).dt.total_seconds()) / DAY, DAY, dates=False)
-    zone = getattr(column.dtype, "tz", None)
-    moments = pd.to_datetime(column, utc=True)
-    clock = moments.dt.tz_convert(zone or "UTC").dt.tz_localize(None)
-    local = _floats((clock - _EPOCH).dt.total_seconds())
-    if not np.any(local % DAY > 0):
-        return Times(local / DAY, DAY, dates=True)
-    return Times(_floats((moments.dt.tz_localize(None) - _EPOCH).dt.total_seconds()), 1, True, zone)
-
-
 def _floats(column: pd.Series) -> Array:
     return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
 
@@ -83,8 +70,12 @@ def _objects(column: pd.Series) -> Value:
     kind = pd.api.types.infer_dtype(present)
     if kind == "boolean":
         return Logical(_floats(column))
-    if kind.startswith(("date", "timedelta")):
-        return _times(column, dates=kind.startswith("date"))
+    if kind.startswith("timedelta"):
+        return times.read_durations(column)
+    if kind.startswith("date"):
+        return times.read_dates(column)
+    if kind == "period":
+        return times.read_dates(column.astype(pd.PeriodDtype(present.iloc[0].freq)))
     if kind in _NUMERIC or all(isinstance(cell, Number | np.bool_) for cell in present):
         return _floats(column)
     if not all(map(pd.api.types.is_hashable, present)):
@@ -104,13 +95,13 @@ def from_series(column: pd.Series) -> Value:
     if isinstance(dtype, pd.StringDtype) or dtype.kind == "U":
         return _text(column)
     if isinstance(dtype, pd.PeriodDtype):
-        return _times(column.dt.to_timestamp(), dates=True)
+        return times.read_dates(column)
     if isinstance(dtype, pd.ArrowDtype) and str(dtype).startswith("dictionary"):
         return _categorical(pd.Series(column.array.__arrow_array__().to_pandas()))
     if dtype.kind in "fiub":
         return Logical(_floats(column)) if dtype.kind == "b" else _floats(column)
     if dtype.kind in "Mm":
-        return _times(column, dates=dtype.kind == "M")
+        return times.read_dates(column) if dtype.kind == "M" else times.read_durations(column)
     if dtype.kind == "c":
         raise TypeError("it holds complex numbers")
     return _objects(column.astype(object))
@@ -141,6 +132,10 @@ def _polars_column(column: Any) -> pd.Series:
     """By way of numpy, since Polars' own conversion needs pyarrow and makes an Enum ordered."""
     if type(column.dtype).__name__ == "Enum":
         return pd.Series(pd.Categorical(column.to_numpy(), column.dtype.categories.to_list()))
+    if type(column.dtype).__name__ == "Date":  # As timestamps, they might count in seconds.
+        return pd.Series(column.to_numpy().astype(object), dtype=object)
+    if zone := getattr(column.dtype, "time_zone", None):
+        return pd.Series(column.to_numpy()).dt.tz_localize("UTC").dt.tz_convert(zone)
     return pd.Series(column.to_list() if column.dtype.is_nested() else column.to_numpy())
 
 
@@ -171,9 +166,7 @@ def to_value(thing: object, name: str) -> Value | None:
         nested = isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1
         if nested or (isinstance(thing, np.ndarray) and thing.ndim == 2):
             return Matrix(np.ma.array(thing, dtype=float, copy=True).filled(np.nan))
-        column = as_series(
-            thing.item() if isinstance(thing, np.ndarray) and not thing.ndim else thing
-        )
+        column = as_series(thing[()] if isinstance(thing, np.ndarray) and not thing.ndim else thing)
         return None if column is None else from_series(column.copy())
     except (TypeError, ValueError, OverflowError) as error:
         raise DataError(f"`{name}` can't be used in a model: {error}") from error
@@ -195,8 +188,7 @@ def to_python(value: Value) -> Any:
         truth = value.values == 1
         return pd.arrays.BooleanArray(truth, absent) if absent.any() else truth
     if isinstance(value, Times):
-        convert = pd.to_datetime if value.dates else pd.to_timedelta
-        return convert(value.values * value.unit, unit="s").array
+        return times.to_pandas(value)
     return (value.values if isinstance(value, Matrix) else value).copy()
 
 

@@ -45,11 +45,12 @@ def _of_objects(column: pd.Series) -> tuple[pd.Series, bool]:
     ):
         codes, days = pd.factorize(column)
         return pd.Series(np.array([*days, None], dtype="M8[D]")[codes]), True
-    zones = {getattr(cell, "tzinfo", None) for cell in present}
-    if None in zones and len(zones) > 1:
+    # By name, since pytz has an object for a zone's summer and another for its winter.
+    zones = {str(own): own for own in {getattr(cell, "tzinfo", None) for cell in present}}
+    if "None" in zones and len(zones) > 1:
         raise TypeError("some of its times have a time zone and some have none")
     stamps = pd.to_datetime(column, utc=True)
-    return stamps.dt.tz_convert(zones.pop() if len(zones) == 1 else "UTC"), False
+    return stamps.dt.tz_convert(zones.popitem()[1] if len(zones) == 1 else "UTC"), False
 
 
 def read_dates(column: pd.Series) -> Times:
@@ -234,6 +235,9 @@ def _shifted(start: Times, by: Value, sign: int) -> Times:
         step = in_unit(by, start.unit).values
         if start.unit == DAY and not start.native:
             step = np.round(step)  # R moves a Date by whole days.
+        elif start.unit == DAY and start.zone and np.any(step % 1 > 0):
+            # Hours pass in real time, even on a day when the clocks change.
+            return in_unit(_shifted(in_unit(start, 1), by, sign), DAY)
     else:
         step = numbers(by).ravel(order="F")
     first, second = recycled(start.values, step)

@@ -98,6 +98,8 @@ def _as_timestamps(
     zone = _zone(tz, _dates(x, "as.POSIXct").zone) or x.zone
     if x.zone is None and x.native:
         return Times(instants_of(times.clock(x), zone), 1, True, zone)
+    if x.zone is None and x.unit == DAY:  # A Date is its midnight in UTC, whatever `tz` is.
+        zone = zone or times.zone_named("UTC")
     return Times(times.seconds(x), 1, True, zone)
 
 
@@ -314,7 +316,10 @@ def _of_several(name: str) -> Callable[..., Value]:
     @wraps(_PLAIN[name])
     def method(*values: Value, **options: Any) -> Value:
         arrays, kind = times.alike(values)
-        return replace(kind, values=array_of(_PLAIN[name](*arrays, **options)))
+        result = replace(kind, values=array_of(_PLAIN[name](*arrays, **options)))
+        if name in ("pmin", "pmax") and isinstance(values[0], Times) and not kind.dates:
+            return times.in_unit(result, values[0].unit)
+        return result
 
     return method
 
