@@ -97,5 +97,5 @@ def call_words(
             words.pop(name, None)
         elif name != "env":
             words[name] = _words(name, given[name], caller)
-    order = dict.fromkeys([*_ORDER[function], *words])
+    order = dict.fromkeys([*_ORDER.get(function, _ORDER["lm"]), *words])
     return {name.replace("_", "."): words[name] for name in order if name in words}

@@ -1,5 +1,6 @@
 """`coefplot`: coefficients with their intervals."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
+from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.intervals import draw_intervals, height_for
@@ -15,7 +17,7 @@ from lmfit_r.verbs.modelsummary import distinct, named_fits
 
 
 def coefplot(
-    *fits: Any,
+    *fits: HasEstimates | Sequence[HasEstimates] | Mapping[str, HasEstimates],
     level: float = 0.95,
     intercept: bool = False,
     vcov: Any = None,

@@ -238,7 +238,7 @@ def _chosen(argument: str, given: Any, choices: Iterable[str]) -> list[str]:
 
 
 def modelsummary(
-    *models: Any,
+    *models: HasEstimates | Sequence[HasEstimates] | Mapping[str, HasEstimates],
     statistic: str | Sequence[str] | None = "std.error",
     conf_level: float = 0.95,
     stars: bool | Mapping[str, float] = True,
