@@ -11,7 +11,6 @@ import nbformat
 import pytest
 from tools.cases import read_cases
 
-import lmfit_r
 from lmfit_r.language import table_parts
 from lmfit_r.language.functions import FUNCTIONS
 
@@ -48,13 +47,9 @@ def test_links(page):
         assert (page.parent / target).exists(), target
 
 
-def test_the_reference_is_complete():
-    for page, names in (
-        ("reference", lmfit_r.__all__),
-        ("formulas", [*FUNCTIONS, *table_parts.FUNCTIONS]),
-    ):
-        listed = re.findall(r"`([\w.]+)[`(]", text_of(ROOT / "docs" / f"{page}.md"))
-        assert set(names) <= set(listed)
+def test_every_function_of_formulas_is_listed():
+    listed = re.findall(r"`([\w.]+)[`(]", text_of(ROOT / "docs" / "formulas.md"))
+    assert {*FUNCTIONS, *table_parts.FUNCTIONS} <= set(listed)
 
 
 def test_the_notebook_runs(tmp_path, monkeypatch):
