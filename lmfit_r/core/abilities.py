@@ -24,6 +24,7 @@ from lmfit_r.design.model_frame import model_table
 from lmfit_r.design.request import Request
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.results.unlabelled import data_table
 from lmfit_r.solve.families import GAUSSIAN, Family
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution
@@ -188,7 +189,7 @@ class HasDesign(HasEstimates, Fitted):
     @property
     def model(self) -> pd.DataFrame:
         """The variables, on the rows used."""
-        return model_table(self.frame, self.design.terms)
+        return data_table(model_table(self.frame, self.design.terms))
 
     def straight_line(self) -> tuple[float, float]:
         intercept, values = (

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.arguments import refuse_positions
 from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.design.frame import OFFSET
@@ -41,6 +42,7 @@ class ReferenceGrid:
 
     def named(self, name: str) -> str:
         """An input, given by its own name or by that of a variable made of it alone."""
+        refuse_positions([name], list(self.values), "variable")
         if name in self.values:
             return name
         if len(self.users.get(name, ())) == 1:

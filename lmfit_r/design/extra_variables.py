@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
@@ -14,7 +15,7 @@ from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import expand
 from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
-from lmfit_r.values.matching import check_labels, labels_agree, labels_of
+from lmfit_r.values.matching import check_labels, is_unlabelled, labels_of
 from lmfit_r.values.vectors import Value, array_of, length, missing, take
 
 
@@ -27,14 +28,28 @@ def places_in(rows: Rows, count: int, origin: object, name: str) -> Array | None
     if isinstance(origin, Scope) and count == len(rows.source):
         return rows.positions
     labels = origin.rows(count) if isinstance(origin, Scope) else labels_of(origin)
-    own = rows.labels
-    if count == len(own) and (labels is None or labels_agree(labels, own)):
-        # A subset that is as long as the data may still shuffle or repeat its rows.
-        by_data = labels is not None and not labels.equals(own) and labels.equals(rows.source)
-        return rows.positions if by_data else None
-    if labels is not None:
-        check_labels(name, labels, "data", rows.source if count == len(rows.source) else own)
-    return rows.positions if count == len(rows.source) else None
+    own, whole = rows.labels, count == len(rows.source)
+    if labels is None or is_unlabelled(labels) or is_unlabelled(own):
+        if whole and _rearranges(rows):
+            raise DataError(
+                f"`subset` shuffles or repeats the rows, so `{name}` may be in the order of the "
+                f'data or of the fit; make it a column of the data and name it, as in "~{name}"'
+            )
+    elif count == len(own) and labels.equals(own):
+        return None
+    elif whole:
+        check_labels(name, labels, "fitted_data" if name == "data" else "data", rows.source)
+    else:
+        check_labels(name, labels, "fit.model", own)
+    return rows.positions if whole else None
+
+
+def _rearranges(rows: Rows) -> bool:
+    """Whether the rows are as many as the data's, yet not the same."""
+    places = rows.positions
+    if places is None or len(places) != len(rows.source):
+        return False
+    return not np.array_equal(places, np.arange(len(places)))
 
 
 def _on_rows(frame: Frame, label: str, value: Value | None, origin: object) -> Value:

@@ -12,13 +12,10 @@ import pandas as pd
 from lmfit_r.base.errors import DataError, listed
 
 
-class _Mark(enum.Enum):
+class _Mark(enum.StrEnum):
     """The name of an index that only holds R's row numbers. A name survives `take` and pickling."""
 
     UNLABELLED = ""
-
-    def __str__(self) -> str:
-        return ""
 
 
 def unlabelled(rows: int) -> pd.Index:

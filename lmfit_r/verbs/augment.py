@@ -12,11 +12,15 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.extra_variables import places_in
+from lmfit_r.design.replay import new_table
 from lmfit_r.design.response import numeric_response
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.vectors import row_names
-from lmfit_r.values.convert import aligned, as_frame
+from lmfit_r.results.unlabelled import data_table
+from lmfit_r.values.convert import as_frame
+from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.verbs.influence import Influence
 from lmfit_r.verbs.prediction import predict
 
@@ -57,7 +61,7 @@ def _new_residuals(model: HasRows, table: pd.DataFrame, fitted: Array) -> dict[s
     node = model.design.terms.variables[label]
     if not isinstance(model, LeastSquares) or not set(node.names()) <= set(table.columns):
         return {}
-    memory = replace(model.frame.memory.copy(), inputs={}, index=table.index)
+    memory = replace(model.frame.memory.copy(), inputs={}, labels={}, index=table.index)
     with np.errstate(all="ignore"):
         return {
             ".resid": numeric_response(label, evaluate(node, Scope(table, {}, memory=memory)))
@@ -67,12 +71,12 @@ def _new_residuals(model: HasRows, table: pd.DataFrame, fitted: Array) -> dict[s
 
 def _own_rows(model: HasRows, data: Any) -> pd.DataFrame:
     table, rows = as_frame(data), model.frame.rows
-    if len(table) == len(rows.source):
-        table = aligned(table, rows.source, "data")
-        return table if rows.positions is None else table.iloc[rows.positions]
-    if len(table) != model.frame.count:
+    if len(table) not in (len(rows.source), model.frame.count):
         raise ModelError("`data` must be the data of the fit; for other rows use `newdata`")
-    return aligned(table, rows.labels, "data")
+    bare = is_unlabelled(table.index) or is_unlabelled(rows.source)
+    whole = bare and len(table) == len(rows.source)
+    places = rows.positions if whole else places_in(rows, len(table), table, "data")
+    return table if places is None else table.iloc[places]
 
 
 def augment(
@@ -94,7 +98,7 @@ def augment(
     model = able(x, HasRows, "augment")
     added = _predictions(x, newdata, se_fit, interval=interval, level=conf_level, type=type_predict)
     if newdata is not None:
-        table = as_frame(newdata, "newdata")
+        table = as_frame(new_table(newdata))
         added |= _new_residuals(model, table, added[".fitted"])
     else:
         table = model.model if data is None else _own_rows(model, data)
@@ -104,4 +108,4 @@ def augment(
     result = pd.concat([table, pd.DataFrame(added, index=table.index, copy=True)], axis=1)
     if not any(table.index.equals(pd.RangeIndex(first, first + len(table))) for first in (0, 1)):
         result.insert(0, ".rownames", row_names(table.index))
-    return result
+    return data_table(result)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import choose, several
+from lmfit_r.base.arguments import choose, refuse_positions, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion, warn
 from lmfit_r.base.numbers import NA, format_numbers
@@ -43,6 +43,7 @@ def factor_terms(model: LeastSquares, wanted: Sequence[str] | None, verb: str) -
     design, labels = model.design, model.design.terms.labels
     estimated = [term - 1 for term in dict.fromkeys(design.assign[model.solution.kept]) if term]
     usable = [t for t in estimated if all(x in design.levels for x in design.terms.terms[t])]
+    refuse_positions(wanted or (), labels, "term")
     for label in wanted or ():
         if label not in (labels[term] for term in usable):
             known = suggestion(label, (labels[term] for term in usable))

@@ -9,6 +9,7 @@ import pytest
 from lmfit_r import (
     DataError,
     add1,
+    augment,
     coef,
     data,
     dwtest,
@@ -43,6 +44,7 @@ MEETINGS = {
     "cluster of a subset": lambda d, v: vcovCL(lm("dist ~ speed", d, "speed > 9"), v // 10),
     "cluster formula": lambda d, v: vcovCL(lm("dist ~ speed", d), "~v"),
     "order_by": lambda d, v: dwtest(lm("dist ~ speed", d), order_by=v).p_value,
+    "augment": lambda d, v: augment(lm("dist ~ speed", d), v.to_frame())[".resid"],
     "newdata": lambda d, v: predict(lm("speed ~ dist", d), {"speed": d.speed, "dist": v}),
     "future weights": lambda d, v: predict(
         lm("dist ~ speed", d), d, interval="prediction", weights=v
@@ -85,6 +87,23 @@ def test_clusters_for_the_fit_s_own_rows():
         np.testing.assert_allclose(vcovCL(fit, months), vcovCL(fit, "~Month"))
     with pytest.raises(DataError, match="not certain"):
         vcovCL(fit, used.Month[::-1])
+
+
+def test_a_resample_leaves_two_orders_for_a_vector(cars):
+    drawn = cars.sample(frac=1, replace=True, random_state=0)
+    fit, expected = (
+        lm("dist ~ speed", cars, drawn.index),
+        vcovCL(lm("dist ~ speed", drawn), "~speed"),
+    )
+    for speeds in ("~speed", cars.speed, drawn.speed):
+        np.testing.assert_allclose(vcovCL(fit, speeds), expected)
+    with pytest.raises(DataError, match="order of the data or of the fit"):
+        vcovCL(fit, cars.speed.to_numpy())
+
+
+def test_partly_overlapping_labels(cars):
+    with pytest.raises(DataError, match="different row labels"):
+        lm("dist ~ v", cars.drop(3), env={"v": cars.speed.drop(40)})
 
 
 def test_one_row_as_new_data():

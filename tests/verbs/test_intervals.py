@@ -3,6 +3,7 @@ import pytest
 
 from lmfit_r import (
     LmfitError,
+    TukeyHSD,
     add1,
     coef,
     coeftest,
@@ -11,6 +12,8 @@ from lmfit_r import (
     drop1,
     glm,
     lm,
+    model_tables,
+    plot_fit,
     predict,
     relevel,
 )
@@ -49,9 +52,11 @@ def test_masks_and_slices_pick_coefficients(fit):
 def test_nor_is_it_a_term(fit):
     with pytest.raises(LmfitError, match='1 is "wt" in R, and "hp" in Python'):
         predict(fit, type="terms", terms=1)
-    for verb in (drop1, add1):
+    for verb in (drop1, add1, TukeyHSD, plot_fit):
         with pytest.raises(LmfitError, match="by name"):
-            verb(fit, [1])
+            verb(fit, 1)
+    with pytest.raises(LmfitError, match="by name"):
+        model_tables(fit, cterms=[1])
 
 
 def test_a_numbered_reference_level_must_mean_one_thing():
