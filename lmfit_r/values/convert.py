@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
@@ -31,6 +30,11 @@ def label_of(level: object) -> str:
         return "TRUE" if level else "FALSE"
     if isinstance(level, int | np.integer) and (int(level) % 100_000 or abs(int(level)) > 2**53):
         return str(level)  # Only rounder numbers can be shorter in scientific notation.
+    if type(level) is float and 1e-3 <= abs(level) < 1e15:
+        # A short cut, for Categoricals of very many numbers: these are never scientific.
+        plain = f"{level:.15g}"
+        if not plain.endswith("00000") and "e" not in plain:
+            return plain
     if isinstance(level, np.float32):
         level = float(str(level))
     if isinstance(level, Number) and not isinstance(level, complex):
@@ -41,9 +45,6 @@ def label_of(level: object) -> str:
 def _categorical(column: pd.Series) -> Factor:
     categories, ordered = column.dtype.categories, bool(column.dtype.ordered)
     codes, of_numbers = column.array.codes.copy(), categories.dtype.kind in "biuf"
-    if len(categories) > limits.LEVELS and of_numbers:
-        # So many are IDs, bound to be refused or used as clusters, and R's spelling is slow.
-        return Factor(codes, list(map(str, categories.tolist())), ordered, of_numbers=True)
     levels = categories.values if categories.dtype == "f4" else categories.tolist()
     labels = [label_of(level) for level in levels]
     return merged(Factor(codes, labels, ordered, of_numbers=of_numbers), labels)

@@ -27,6 +27,7 @@ from lmfit_r.values.vectors import (
     recycled,
     relabelled,
     scalar,
+    spelt_like,
     strings,
     take,
 )
@@ -182,6 +183,8 @@ def binary(symbol: str, left: Value, right: Value, state: dict | None = None) ->
             left, right = times.alike([left, right])[0]
     if symbol in _ARITHMETIC:
         return elementwise(_ARITHMETIC[symbol], left, right)
+    if symbol in ("==", "!=", "%in%"):
+        left, right = spelt_like(left, right), spelt_like(right, left)
     if symbol in _COMPARISONS:
         return _compare(symbol, left, right)
     if symbol in ("&&", "||") and max(length(left), length(right)) > 1:

@@ -1,5 +1,6 @@
 """The values of R expressions. A numeric vector is a float64 array, with NaN for NA."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -14,6 +15,8 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import collation_key
 from lmfit_r.values.clocks import DAY, Zone, clock_of, snapped, spelt
 from lmfit_r.values.text_checks import spoilt_numbers
+
+_ROUND = re.compile(r"-?[1-9]\d{0,9}0{5}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,6 +207,15 @@ def as_factor(value: Value) -> Factor:
     order = np.argsort(distinct)
     labels = _labels(value, distinct[order])
     return merged(Factor(recoded(codes, np.argsort(order)), labels, of_numbers=True), labels)
+
+
+def spelt_like(words: Value, other: Value) -> Value:
+    """Text in which "100000" is `other`'s level 1e+05, since we can't tell R's integers apart."""
+    numeric = isinstance(other, np.ndarray) or (isinstance(other, Factor) and other.of_numbers)
+    if not (numeric and isinstance(words, Factor) and words.text):
+        return words
+    labels = [format_number(float(x)) if _ROUND.fullmatch(x) else x for x in words.levels]
+    return merged(words, labels)
 
 
 def as_text(value: Value) -> Factor:

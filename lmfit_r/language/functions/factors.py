@@ -26,6 +26,7 @@ from lmfit_r.values.vectors import (
     missing,
     relabelled,
     scalar,
+    spelt_like,
     strings,
     whole,
 )
@@ -100,6 +101,7 @@ def make_factor(
         count = len(state["levels"])
     else:
         source = as_text(x)
+        levels, exclude = (None if v is None else spelt_like(v, x) for v in (levels, exclude))
         own = [*source.levels, *([] if levels is None else as_text(levels).levels)]
         na = state.setdefault("NA", _na_label(own))
         wanted = state.setdefault("levels", _wanted_levels(x, levels, exclude, na))
