@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError, suggestion
+from lmfit_r.values.matching import numbered
 
 _NO_SALT = (
     "the salt data are saltBP.txt from Babak Shahbaba's Biostatistics with R, which has no stated "
@@ -43,4 +44,7 @@ def data(name: str | None = None) -> pd.DataFrame:
         for column, factor in dict(catalogue[name]["factors"]).items()
     }
     path = _folder() / f"{name}.csv"
-    return pd.read_csv(path, index_col=0, dtype=types)
+    table = pd.read_csv(path, index_col=0, dtype=types)
+    if table.index.equals(automatic := numbered(len(table))):
+        table.index = automatic
+    return table

@@ -10,8 +10,8 @@ import pandas as pd
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse, quoted_name
-from lmfit_r.values.convert import as_frame, frame_of, is_foreign_table, numbered
-from lmfit_r.values.matching import is_unlabelled
+from lmfit_r.values.convert import as_frame, frame_of, is_foreign_table
+from lmfit_r.values.matching import is_unlabelled, numbered
 
 
 def _syntactic(words: str) -> str:

@@ -276,19 +276,3 @@ def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
     return pd.DataFrame({name: table[name].array for name in table.columns}, index=table.index)
-
-
-def aligned(rows: Any, index: pd.Index | None, name: str) -> Any:
-    """A Series or frame in the order of `index`, if it has those very labels in another order."""
-    if index is None or len(rows) != len(index) or rows.index.equals(index):
-        return rows
-    if rows.index.nlevels != index.nlevels or not rows.index.isin(index).all():
-        return rows
-    if not index.isin(rows.index).all():
-        return rows
-    if not index.is_unique:
-        raise DataError(
-            f"`{name}` has the data's row labels in another order, and the labels repeat, so its "
-            "rows can't be matched; make it a column of the data, or pass its `.to_numpy()`"
-        )
-    return rows.reindex(index)

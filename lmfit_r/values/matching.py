@@ -1,11 +1,13 @@
 """Which rows of several vectors go together: the one rule for every place where vectors meet.
 
 R pairs values by position and pandas by label. Rows are paired, always by position, only when the
-two can't be told apart: the labels agree, one side has none, or both just count (from 0 or 1).
+two can't be told apart: the labels agree, one side has none, or both just count, one from 0 as
+pandas does and the other from 1 as our own tables do.
 """
 
 import enum
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 import pandas as pd
 
@@ -26,6 +28,16 @@ def unlabelled(rows: int) -> pd.Index:
 def is_unlabelled(rows: object) -> bool:
     """Whether these are the row numbers of `unlabelled`, or a selection of them."""
     return isinstance(rows, pd.Index) and rows.name is _Mark.UNLABELLED
+
+
+@cache
+def _own_numbers(rows: int) -> pd.Index:
+    return pd.RangeIndex(1, rows + 1)
+
+
+def numbered(rows: int) -> pd.Index:
+    """R's automatic row labels, for a table of data that we make. `Index.is_` knows them again."""
+    return _own_numbers(rows).view()
 
 
 def labels_of(thing: object) -> pd.Index | None:
@@ -55,19 +67,23 @@ def labels_agree(first: pd.Index, second: pd.Index) -> bool:
     """Whether rows with these labels, equally many, surely go together by position."""
     if is_unlabelled(first) or is_unlabelled(second) or first.equals(second):
         return True
+    # Any other 1..n may be 0..n without its first row, and then the labels do mean something.
     if just_counts(first) and just_counts(second):
-        return True
+        from_one = first if first[0] == 1 else second
+        return first[0] == second[0] or from_one.is_(_own_numbers(len(first)))
     # `equals` tells int64 from Int64, and one time zone from another.
     return first.dtype != second.dtype and first.astype(object).equals(second.astype(object))
 
 
 def _mismatch(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> DataError:
-    shared = labels.to_flat_index().isin(other.to_flat_index())
-    if shared.all() and other.to_flat_index().isin(labels.to_flat_index()).all():
+    mine, others = (each.to_flat_index().astype(object) for each in (labels, other))
+    shared = mine.isin(others)
+    if shared.all() and others.isin(mine).all():
         problem = f"`{name}` has the row labels of `{other_name}` in another order"
     else:
         problem = f"`{name}` and `{other_name}` have different row labels"
-    start = int((labels.to_flat_index().map(str) != other.to_flat_index().map(str)).argmax())
+    pairs = enumerate(zip(mine, others))
+    start = next((at for at, pair in pairs if repr(pair[0]) != repr(pair[1])), 0)
     shown = (listed(map(repr, own[start : start + 3].tolist())) for own in (labels, other))
     own, theirs = (written.replace("$", ".") for written in (name, other_name))
     cures = f"To pair them by position, as R does, use `{own}.values`"

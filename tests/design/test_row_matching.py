@@ -106,6 +106,12 @@ def test_partly_overlapping_labels(cars):
         lm("dist ~ v", cars.drop(3), env={"v": cars.speed.drop(40)})
 
 
+def test_rows_lost_at_either_end(cars):
+    cars = cars.reset_index(drop=True)
+    with pytest.raises(DataError, match="different row labels"):
+        lm("dist ~ v", cars.drop(0), env={"v": cars.speed.drop(49)})
+
+
 def test_one_row_as_new_data():
     iris = data("iris")
     fit = lm("Sepal.Length ~ Petal.Width + Species", iris)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError
-from lmfit_r.values.matching import is_unlabelled, match_rows, unlabelled
+from lmfit_r import DataError, data, data_frame, lm, resid
+from lmfit_r.values.matching import is_unlabelled, match_rows, numbered, unlabelled
 
 
 def series(labels):
@@ -16,8 +16,8 @@ def series(labels):
     ("first", "second"),
     [
         (["b", "a", "a"], ["b", "a", "a"]),
-        (range(3), range(1, 4)),
-        ([1, 2, 3], pd.Index([0, 1, 2], dtype="Int64")),
+        (range(3), numbered(3)),
+        (numbered(3), pd.Index([0, 1, 2], dtype="Int64")),
         ([7, 2, 3], pd.Index([7, 2, 3], dtype="Int64")),
         ([7, 2, 3], unlabelled(3)),
     ],
@@ -46,6 +46,19 @@ def test_any_others_are_refused(labels):
 def test_the_refusal_shows_how_to_go_by_label():
     with pytest.raises(DataError, match=r"another order.*y\.reindex\(x\.index\)"):
         match_rows({"x": series([1, 2, 3]), "y": series([1, 3, 2])})
+
+
+def test_our_row_numbers_meet_those_of_pandas():
+    for d in (data("cars"), data_frame(speed=[1, 2, 4], dist=[3, 1, 8])):
+        d = d.copy().assign(root=d.dist**0.5)[["speed", "root"]]
+        for ours in (d, np.log(d.speed), resid(lm("root ~ speed", d))):
+            assert match_rows({"x": ours, "y": series(range(len(d)))}) is ours.index
+
+
+def test_what_is_left_of_pandas_row_numbers_is_labels():
+    x = series(range(9))
+    with pytest.raises(DataError, match="different row labels"):
+        match_rows({"now": x.iloc[1:], "before": x.iloc[:-1]})
 
 
 def test_no_labels_are_invented():
