@@ -1,8 +1,14 @@
 """R's global options."""
 
+import dis
+import sys
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
 from numbers import Integral
+from types import FrameType
 from typing import Any
 
 from lmfit_r.base.errors import LmfitError
@@ -30,12 +36,35 @@ class Settings:
             raise LmfitError('`contrasts` takes two names, such as ("contr.sum", "contr.poly")')
 
 
-_current = Settings()
+_Changes = tuple[tuple[str, Any], ...]
+_shared = Settings()
+# What the `with` blocks of this thread or task lay over the shared settings. None outside them.
+_block: ContextVar[_Changes | None] = ContextVar("options", default=None)
+
+
+@lru_cache(maxsize=32)
+def _overlaid(base: Settings, changes: _Changes) -> Settings:
+    return replace(base, **dict(changes))
 
 
 def settings() -> Settings:
     """The options in force."""
-    return _current
+    changes = _block.get()
+    return _overlaid(_shared, changes) if changes else _shared
+
+
+def _share(changes: dict[str, Any]) -> dict[str, Any]:
+    """Change the options of every thread, and give the values that they had."""
+    global _shared
+    before, _shared = _shared, replace(_shared, **changes)
+    return {name: getattr(before, name) for name in changes}
+
+
+def _opens_block(frame: FrameType) -> bool:
+    """Whether the call that a frame is making is the subject of a `with` statement."""
+    following = (dis.opname[op] for op in frame.f_code.co_code[frame.f_lasti + 2 :: 2])
+    names = list(islice((name for name in following if name != "CACHE"), 2))
+    return names[:1] == ["BEFORE_WITH"] or names == ["COPY", "LOAD_SPECIAL"]  # The latter in 3.14.
 
 
 class options:
@@ -44,6 +73,9 @@ class options:
     `digits`, `width`, `scipen`, `show_signif_stars` and `max_print` shape printed text.
     `contrasts` names the default coding of unordered and of ordered factors.
     The options in force can be read as attributes: `options().digits`.
+
+    A plain call holds for every thread. A block holds for its own thread or async task alone, and
+    its end also undoes the plain calls that were made within it.
     """
 
     def __init__(
@@ -56,7 +88,6 @@ class options:
         max_print: int | None = None,
         contrasts: Sequence[str] | None = None,
     ) -> None:
-        global _current
         given: dict[str, Any] = {
             "digits": digits,
             "width": width,
@@ -65,18 +96,28 @@ class options:
             "max_print": max_print,
             "contrasts": None if contrasts is None else tuple(contrasts),
         }
-        self._previous = _current
-        _current = replace(_current, **{k: v for k, v in given.items() if v is not None})
+        self._changes = {name: value for name, value in given.items() if value is not None}
+        replace(_shared, **self._changes)  # Refuses bad values.
+        self._outer = _block.get()
+        self._replaced: dict[str, Any] = {}
+        if self._outer is not None:
+            self.__enter__()
+        # Were a block's options shared until `__enter__`, another thread could meet them.
+        elif not _opens_block(sys._getframe(1)):
+            self._replaced = _share(self._changes)
 
     def __enter__(self) -> "options":
+        if self._replaced:
+            _share(self._replaced)
+            self._replaced = {}
+        _block.set(tuple((dict(self._outer or ()) | self._changes).items()))
         return self
 
     def __exit__(self, *exception: object) -> None:
-        global _current
-        _current = self._previous
+        _block.set(self._outer)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(_current, name)
+        return getattr(settings(), name)
 
     def __repr__(self) -> str:
-        return repr(_current).replace("Settings", "options", 1)
+        return repr(settings()).replace("Settings", "options", 1)

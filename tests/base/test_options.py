@@ -1,3 +1,7 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
 import pytest
 
 from lmfit_r import LmfitError, coef, lm, options
@@ -20,3 +24,55 @@ def test_bad_values_are_refused(bad):
 def test_unknown_options_are_refused():
     with pytest.raises(TypeError):
         options(digitz=3)
+
+
+def digits_elsewhere():
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(lambda: options().digits).result()
+
+
+def test_a_block_stays_in_its_thread():
+    with options(digits=3):
+        assert (options().digits, digits_elsewhere()) == (3, 7)
+    with ExitStack() as stack:
+        stack.enter_context(options(digits=4))
+        assert (options().digits, digits_elsewhere()) == (4, 7)
+    assert options().digits == 7
+
+
+def test_a_block_is_not_shared_even_before_it_is_entered():
+    class Watched(options):
+        def __enter__(self):
+            return digits_elsewhere()
+
+    with Watched(digits=3) as seen:
+        assert seen == 7
+
+
+def test_a_block_stays_in_its_task():
+    async def read(digits):
+        with options(digits=digits):
+            await asyncio.sleep(0)
+            return options().digits
+
+    async def both():
+        return await asyncio.gather(read(3), read(5))
+
+    assert asyncio.run(both()) == [3, 5]
+
+
+def test_a_plain_call_holds_for_all():
+    options(digits=4)
+    try:
+        assert digits_elsewhere() == 4
+    finally:
+        options(digits=7)
+
+
+def test_a_block_undoes_the_plain_calls_within_it():
+    with options(width=60):
+        options(digits=4)
+        with options(scipen=2):
+            assert (options().width, options().digits, options().scipen) == (60, 4, 2)
+        assert (options().digits, options().scipen) == (4, 0)
+    assert (options().width, options().digits) == (80, 7)
