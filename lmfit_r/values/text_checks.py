@@ -1,8 +1,14 @@
-"""Recognising a text column that is really numbers gone wrong."""
+"""Recognising text that is not categories: spoilt numbers or dates, or marks for missing values.
+
+The verdict rests on the distinct values and their counts alone, in any order, so counts that were
+merged from several partitions give the same one.
+"""
 
 import re
-from collections.abc import Sequence
-from itertools import islice
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,50 +16,185 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import listed
 
 _CLEAN = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
-# Also with thousands marks, a decimal comma, a currency, a unit or accountants' brackets.
-_NUMBER_LIKE = re.compile(
-    r"[\s(+−$€£¥-]*[.,]?\d[\d.,'\s]*(?:[eE][-+]?\d+)?([%$€£¥)]*| [^\W\d]{1,3})\s*"
+# One number, perhaps with thousands marks or a decimal comma, and whatever stands on either side.
+_AMOUNT = re.compile(
+    r"[\s(+−-]*(?P<before>\D{0,12}?)[+−-]?"
+    r"(?P<number>[.,]?\d+(?:[.,'’\s]\d+)*(?:[eE][-+]?\d+)?)"
+    r"(?P<after>[^\d+<>]{0,14}?(?:(?<=m)[23])?)[\s)]*"
 )
-_MISSING_WORDS = frozenset(
-    {"", ".", "-", "--", "?", "na", "n.a.", "n.a", "n/a", "nan", "null", "missing", "n.d."}
-    | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
+_MONTH = r"[^\W\d]{3,9}\.?"
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
+_DATE = re.compile(
+    rf"(?:{_MONTH},? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}"
+    rf"|\d\d?[-. ]*{_MONTH}[-, ]*(?:\d\d){{1,2}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
+    rf"(?:[T, ]+{_CLOCK} ?(?:[A-Z]{{1,4}}|[-+][\d:]+)?)?"
 )
+_TIME = re.compile(_CLOCK)
+# These can't name a category. A dash can, beside a plus.
+_MARK = re.compile(r"[.?_*–—-]*|nan|<na>|#[a-z/0]+[!?]|#n/a")
+# These can (`NA` is also North America), so they count only among numbers or a yes and a no.
+_MISSING_WORDS = frozenset({"na", "n.a.", "n.a", "n/a", "null", "nd", "n.d.", "n/d"})
+_ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"t", "f"})
+_ORDINALS = ("st", "nd", "rd", "th")
+_LONGEST = 48
 _SAMPLE = 2_000
-_FEW_LEVELS = 20
+_FEW_LEVELS = 10
+_MOST = 0.7
 
 
-def _plainly_numbers(levels: Sequence[str], counts: Array) -> bool:
-    """Few, repeated codes ("1", "2", "3+"; "5%", "10%") are a factor. Many are numbers."""
-    numeric = [i for i, level in enumerate(levels) if _NUMBER_LIKE.fullmatch(level[:40])]
-    blanks = [i for i, level in enumerate(levels) if level.strip().lower() in _MISSING_WORDS]
-    rows, many = counts[numeric].sum(), _FEW_LEVELS
-    if not all(_CLEAN.fullmatch(level) for level in levels):
-        many //= 2
-    if len(numeric) > max(many, 0.7 * len(levels)):
-        return True
-    if len(numeric) < 2 or rows < 0.7 * (counts.sum() - counts[blanks].sum()):
+@dataclass(frozen=True)
+class Spoilt:
+    """What some text should have been, and the values that show it or that stand in the way."""
+
+    kind: Literal["numbers", "dates", "missing"]
+    culprits: Sequence[str]
+
+    def remedy(self, label: str) -> str:
+        """What to write instead."""
+        cure = {
+            "numbers": "Convert it with `pd.to_numeric`",
+            "dates": "Convert it with `pd.to_datetime`",
+            "missing": f"Make them missing with `.replace({list(self.culprits)!r}, None)`",
+        }[self.kind]
+        return f"{cure}, or write `factor({label})` if the values are categories"
+
+
+def _is_many(values: Sequence[str], counts: Mapping[str, int], few: int = _FEW_LEVELS) -> bool:
+    """Whether values of one shape are most of the column, and too varied to be categories."""
+    return len(values) > max(few, _MOST * len(counts)) or _are_unrepeated(values, counts)
+
+
+def _are_unrepeated(values: Sequence[str], counts: Mapping[str, int]) -> bool:
+    rows = sum(counts[value] for value in values)
+    return len(values) > max(3, rows / 2) and rows >= _MOST * sum(counts.values())
+
+
+def _is_sign(text: str) -> bool:
+    return any(unicodedata.category(letter) == "Sc" for letter in text)
+
+
+def _prefixed_amounts(parts: list[re.Match[str]], counts: Mapping[str, int]) -> list[str]:
+    """Those of the likes of `CHF 100` and `S01` that are amounts rather than numbered labels."""
+    values = [part.string for part in parts]
+    if not all(part["number"].isdecimal() for part in parts):
+        # A unit is short and the same throughout, unlike the letters of `E11.9` and `J45.0`.
+        units = {part["before"].strip() for part in parts}
+        return values if len(units) <= 3 and all(1 < len(unit) <= 4 for unit in units) else []
+    numbers = {int(part["number"]) for part in parts}
+    padded = any(len(part["number"]) > 1 and part["number"][0] == "0" for part in parts)
+    if padded or not numbers or max(numbers) - min(numbers) < 2 * len(numbers):
+        return []
+    if len(numbers) > _FEW_LEVELS and _are_unrepeated(values, counts):
+        return values if len({part["before"] for part in parts}) <= 3 else []
+    unit = re.compile(r"[A-Z]{3} |[^\W\dA-Z]{1,3}\.? |[A-Z][a-z]\.? ")
+    return [part.string for part in parts if unit.fullmatch(part["before"])]
+
+
+def _amounts(counts: Mapping[str, int]) -> list[str]:
+    """The values that are one number, bare or with a unit or a currency."""
+    parts = [part for value in counts if (part := _AMOUNT.fullmatch(value[: _LONGEST + 1]))]
+    parts = [part for part in parts if len(part.string) <= _LONGEST]
+    letters = {part["after"] for part in parts if len(part["after"]) == 1}
+    amounts, prefixed = [], []
+    for part in parts:
+        before, after, whole = part["before"].strip(), part["after"], part["number"].isdecimal()
+        lettered = after.isalpha() and after in letters and len(letters) > 1  # 1A, 1B, 2A.
+        decade = after == "s" and part["number"].endswith("0")
+        if whole and (after in _ORDINALS or lettered or decade):
+            continue
+        if not before or _is_sign(before):
+            amounts.append(part.string)
+        elif before[0].isalpha() and not after.strip(" .-"):
+            prefixed.append(part)
+    return amounts + _prefixed_amounts(prefixed, counts)
+
+
+def _has_strays(amounts: Sequence[str], counts: Mapping[str, int]) -> bool:
+    """Whether a few words stand among bare numbers, and not as one more level of a design."""
+    bare = [value for value in amounts if _CLEAN.fullmatch(value)]
+    # `3+` and `5 or more` close a scale.
+    words = [x for x in counts if not _CLEAN.fullmatch(x) and not re.match(r"\s*\d.*[+\s-]|>", x)]
+    rows, stray = sum(counts[x] for x in bare), sum(counts[x] for x in words)
+    if len(bare) < 2 or not words or rows < _MOST * sum(counts.values()):
         return False
-    commas = any("," in levels[i] for i in numeric)
-    return bool(blanks) or commas or (len(numeric) > 3 and len(numeric) > rows / 2)
+    return len(bare) > 5 or stray / len(words) < rows / len(bare) / 3
+
+
+def _are_numbers(counts: Mapping[str, int], gaps: bool) -> bool:
+    """Few, repeated codes ("1", "2", "3+"; "5%", "10%") are a factor. Many are numbers."""
+    amounts = _amounts(counts)
+    clean = not gaps and all(map(_CLEAN.fullmatch, counts))
+    if _is_many(amounts, counts, _FEW_LEVELS * (2 if clean else 1)):
+        return True
+    if len(amounts) < 2 or sum(counts[x] for x in amounts) < _MOST * sum(counts.values()):
+        return False
+    return gaps or any("," in value for value in amounts) or _has_strays(amounts, counts)
+
+
+def _marks(values: Iterable[str]) -> list[str]:
+    """The values that can only stand for a missing one."""
+    plain = {value: value.strip().lower() for value in values}
+    signed = any(word.startswith("+") and not word.strip("+/-") for word in plain.values())
+    marks = [x for x, word in plain.items() if _MARK.fullmatch(word) and not (signed and "-" in x)]
+    others = {word for x, word in plain.items() if x not in marks} - _MISSING_WORDS
+    if others in _ANSWERS:
+        return [x for x, word in plain.items() if word not in others]
+    # With nothing but signs (`*`, `**`, `***`), they are the categories.
+    return marks if others else [x for x in marks if not plain[x]]
+
+
+def spoilt_text(counts: Mapping[str, int]) -> Spoilt | None:
+    """What is wrong with text that has these values, each so many times. None for categories."""
+    marks = _marks(counts)
+    if re.search(r"\d", "".join(counts)):
+        gaps = {*marks, *(x for x in counts if x.strip().lower() in (*_MISSING_WORDS, "missing"))}
+        kept = sorted((len(value), value) for value in counts if value not in gaps)
+        rest = {value: counts[value] for _, value in kept[:_SAMPLE]}
+        for shape, few in ((_DATE, _FEW_LEVELS), (_TIME, 24)):
+            dates = [value for value in rest if shape.fullmatch(value.strip()[:_LONGEST])]
+            if _is_many(dates, rest, few):
+                return Spoilt("dates", dates[:3])
+        if _are_numbers(rest, bool(gaps)):
+            return Spoilt("numbers", [value for value in counts if not _CLEAN.fullmatch(value)])
+    return Spoilt("missing", sorted(marks)) if marks else None
+
+
+def used_counts(codes: Array, levels: Sequence[str]) -> dict[str, int]:
+    """How many rows have each value, for the values that some row has."""
+    counts = np.bincount(codes + np.intp(1), minlength=len(levels) + 1)[1:].tolist()
+    return {level: count for level, count in zip(levels, counts) if count}
+
+
+def may_be_spoilt(levels: Sequence[str]) -> bool:
+    """A quick test that spares ordinary words the counting of their rows."""
+    words = (level.strip().lower() for level in levels)
+    return any(x in _MISSING_WORDS or _MARK.fullmatch(x) or re.search(r"\d", x) for x in words)
+
+
+def described(
+    spoilt: Spoilt, codes: Array, levels: Sequence[str], row_labels: Sequence[object] | None = None
+) -> str:
+    """A fault in words, with the cells that cause it."""
+    if spoilt.kind == "dates":
+        return f"holds dates or times stored as text ({listed(map(repr, spoilt.culprits))})"
+    if not spoilt.culprits:
+        first = [levels[code] for code in dict.fromkeys(codes[codes >= 0][:100].tolist())]
+        return f"holds numbers stored as text ({listed(map(repr, first[:3]))})"
+    culprits = set(spoilt.culprits)
+    rows = np.flatnonzero(np.array([*(level in culprits for level in levels), False])[codes])
+    cells = (
+        f"{levels[codes[row]]!r}" + ("" if row_labels is None else f" in row {row_labels[row]}")
+        for row in rows[:5].tolist()
+    )
+    if spoilt.kind == "missing":
+        return f"has cells that seem to mark missing values: {listed(cells, len(rows))}"
+    return f"looks like numbers, but is text because of {listed(cells, len(rows))}"
 
 
 def spoilt_numbers(
     codes: Array, levels: Sequence[str], row_labels: Sequence[object] | None = None
 ) -> str | None:
-    """What is wrong with text that should have been numbers, or None for ordinary text."""
-    sample = levels[:_SAMPLE]
-    if not any(_NUMBER_LIKE.fullmatch(level[:40]) for level in sample):
-        return None
-    counts = np.bincount(codes[codes >= 0], minlength=len(levels))[:_SAMPLE]
-    used = np.flatnonzero(counts)
-    if not _plainly_numbers([sample[code] for code in used.tolist()], counts[used]):
-        return None
-    bad = list(islice((c for c, level in enumerate(levels) if not _CLEAN.fullmatch(level)), 1000))
-    rows = np.flatnonzero(np.isin(codes, bad))
-    if not len(rows):
-        return f"holds numbers stored as text ({listed(map(repr, sample[:3]))})"
-    cells = (
-        f"{levels[codes[row]]!r}" + ("" if row_labels is None else f" in row {row_labels[row]}")
-        for row in rows[:5].tolist()
-    )
-    return f"looks like numbers, but is text because of {listed(cells, len(rows))}"
+    """What is wrong with text that should have been numbers, or None for any other text."""
+    spoilt = spoilt_text(used_counts(codes, levels))
+    numbers = spoilt is not None and spoilt.kind == "numbers"
+    return described(spoilt, codes, levels, row_labels) if spoilt and numbers else None

@@ -1,0 +1,80 @@
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r.values.text_checks import spoilt_text
+
+DAYS = pd.date_range("2024-01-01", periods=20)
+AMOUNTS = [100 + 7 * i for i in range(25)]
+
+
+def column(values, *strays, rows=120):
+    return Counter([*strays, *(str(x) for x in np.resize(list(values), rows))])
+
+
+def shaped(form, numbers=AMOUNTS, rows=120):
+    return column(map(form.format, numbers), rows=rows)
+
+
+@pytest.mark.parametrize("mark", ["", " ", ".", "?", "-", "nan", "#N/A", "#DIV/0!"])
+@pytest.mark.parametrize("words", [["yes", "no"], ["TRUE", "FALSE"], ["low", "mid", "high"]])
+def test_marks_for_missing_values(words, mark):
+    found = spoilt_text(column(words, mark))
+    assert (found.kind, found.culprits) == ("missing", [mark])
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        *map(shaped, ["CHF {}", "{} CHF", "R$ {}", "₹{}", "Rs. {}", "kr {}", "USD{}.50", "({})"]),
+        *map(shaped, ["{}kg", "{} km/h", "{}°C", "{} years", "{} m2", "{}%", "1'{}", "{},5 zł"]),
+        shaped("EUR{}", rows=30),
+        *(column(range(1, 8), word) for word in ["ND", "absent", "<1", "x", "."]),
+        column(range(1, 4), "refused"),
+        column(range(1, 8), *["BDL"] * 20),
+        column([0, 1], "NA"),
+    ],
+)
+def test_numbers_gone_wrong(counts):
+    assert spoilt_text(counts).kind == "numbers"
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d%b%Y", "%FT%TZ"],
+)
+def test_many_dates(form):
+    assert spoilt_text(column(DAYS.strftime(form))).kind == "dates"
+    assert spoilt_text(column(DAYS[:4].strftime(form))) is None
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        column(["18-24", "25-34", "65+"]),
+        column(f"{age}-{age + 4}" for age in range(0, 90, 5)),
+        column(["0 mg", "5 mg", "10 mg"]),
+        column(["control", "0.5", "1", "2"]),
+        column(["K", 1, 2, 3, 4, 5]),
+        column(range(7), "7+"),
+        column(["+", "-", "0"]),
+        column(["*", "**", "***"]),
+        column(["EU", "NA", "AS"]),
+        column(["yes", "no", "missing"]),
+        column(f"{year}{letter}" for year in range(1, 7) for letter in "ABC"),
+        column(f"{letter}{n}.9" for letter in "EIJKM" for n in (11, 45, 70)),
+        *(shaped(form, range(1, 31)) for form in ["S{:02}", "S{}", "Week {}", "LOT {}", "{}th"]),
+        *map(shaped, ["S{}", "Site {}", "2024-{}"]),
+        shaped("P{}", range(40), rows=40),
+        shaped("{}s", range(1880, 2030, 10)),
+    ],
+)
+def test_ordinary_codes_are_categories(counts):
+    assert spoilt_text(counts) is None
+
+
+def test_the_order_of_the_counts_does_not_matter():
+    counts = Counter([*map(str, range(3000)), *(f"id{n}" for n in range(500))])
+    assert spoilt_text(counts).kind == spoilt_text(dict(reversed(counts.items()))).kind == "numbers"
