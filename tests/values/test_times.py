@@ -186,3 +186,10 @@ def test_cut_takes_dates_outside_a_formula_too():
 
 def test_a_ratio_of_durations_has_no_unit():
     assert column("(t - s) / hour", half_days(), hour=pd.Timedelta(hours=1))[1] == 24
+
+
+@pytest.mark.parametrize("basis", ["bs", "ns"])
+def test_knots_take_the_unit_of_their_variable(basis):
+    fit = lm(f'y ~ {basis}(t, knots = as.Date("2024-01-09"))', half_days())
+    plain = lm(f"y ~ {basis}(as.numeric(t), knots = 19731 * 86400)", half_days())
+    assert np.allclose(coef(fit), coef(plain))

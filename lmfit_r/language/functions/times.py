@@ -12,7 +12,7 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.language.functions import factors, maths, vectors
+from lmfit_r.language.functions import bases, factors, maths, vectors
 from lmfit_r.values import times
 from lmfit_r.values.clocks import DAY, Zone, clock_of, instants_of, moments, seconds_of, spelt
 from lmfit_r.values.operators import flat_numbers
@@ -33,7 +33,7 @@ from lmfit_r.values.vectors import (
     whole,
 )
 
-_PLAIN = maths.TABLE | vectors.TABLE
+_PLAIN = maths.TABLE | vectors.TABLE | bases.TABLE
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _STEPS = {name[:-1]: unit for name, unit in times.UNITS.items()} | {"DSTday": DAY}
 # Spelt here, since Python's own follow the process's locale.
@@ -335,6 +335,20 @@ def _of_one(name: str) -> Callable[..., Value]:
     return method
 
 
+def _basis(name: str) -> Callable[..., Value]:
+    """A basis whose knots or centre are put in the unit of its variable."""
+
+    @wraps(_PLAIN[name])
+    def method(x: Value, **options: Any) -> Value:
+        for key, own in options.items():
+            if isinstance(x, Times) and isinstance(own, Times):
+                like = x if own.dates else Times(x.values, x.unit, dates=False)
+                options[key] = times.as_fitted(key, own, like) if like.dates == own.dates else own
+        return _PLAIN[name](x, **options)
+
+    return method
+
+
 def _ifelse(test: Value, yes: Value, no: Value) -> Value:
     """Plain numbers, as in R, but in the unit of the first branch that has one."""
     if isinstance(yes, Times) and isinstance(no, Times):
@@ -372,6 +386,7 @@ METHODS: dict[str, Callable[..., Value]] = {
     **{name: _of_several(name) for name in ("c", "min", "max", "range", "sum", "pmin", "pmax")},
     **{name: _of_one(name) for name in ("mean", "median", "quantile", "abs", "cumsum")},
     **{name: _of_one(name) for name in ("floor", "ceiling", "signif")},
+    **{name: _basis(name) for name in ("bs", "ns", "scale")},
     "round": _rounding("round"),
     "trunc": _rounding("trunc"),
     "ifelse": _ifelse,
