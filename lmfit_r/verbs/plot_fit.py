@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,9 @@ from lmfit_r.design.replay import like_fitted
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.canvas import LITERAL
 from lmfit_r.graphics.intervals import group_look
-from lmfit_r.values.convert import to_python, to_value
+from lmfit_r.values.clocks import moments
+from lmfit_r.values.convert import to_value
+from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, array_of, length, strings, take, with_array
 
 _POINTS_ON_A_CURVE = 200
@@ -114,9 +116,9 @@ def _draw_curve(ax: Any, curve: Curve, along: Value, place: int) -> Any:
     if isinstance(along, Times) and along.dates:
         from matplotlib.dates import ConciseDateFormatter, date2num
 
-        x, grid = (date2num(np.asarray(to_python(with_array(along, own)))) for own in (x, grid))
-        ax.xaxis_date()
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+        x, grid = (date2num(moments(seconds(replace(along, values=own)))) for own in (x, grid))
+        ax.xaxis_date(along.zone)
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator(), along.zone))
     cloud = canvas.points(ax, x, curve.data[1], colour, marker)
     ax.fill_between(grid, *curve.limits.T, color=colour, alpha=0.16, linewidth=0, zorder=1)
     crowded = len(x) > 5000
