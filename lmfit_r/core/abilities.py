@@ -28,7 +28,7 @@ from lmfit_r.results.unlabelled import data_table
 from lmfit_r.solve.families import GAUSSIAN, Family
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution
-from lmfit_r.values.vectors import Factor, Fitted
+from lmfit_r.values.vectors import Factor, Fitted, Value
 
 RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
 
@@ -201,6 +201,11 @@ class HasDesign(HasEstimates, Fitted):
             raise ModelError("this fit is not one straight line; `plot_fit` draws it")
         values = [*([] if intercept else [0.0]), *values, 0.0, 0.0]
         return values[0], values[1]
+
+    def _line_variables(self) -> tuple[Value | None, Value]:
+        terms, values = self.design.terms, self.frame.values
+        x = values[terms.predictors[0]] if len(terms.predictors) == 1 else None
+        return x, values[str(terms.response)]
 
 
 class HasRows(HasDesign):

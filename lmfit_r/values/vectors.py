@@ -71,6 +71,10 @@ class Fitted:
         """The intercept and the slope, if the fit is one straight line."""
         raise NotImplementedError
 
+    def _line_variables(self) -> tuple[Value | None, Value]:
+        """The predictor of that line, if there is one, and the response."""
+        raise NotImplementedError
+
     def _by_row(self, name: str, field: bool) -> object:
         raise NotImplementedError
 
