@@ -13,7 +13,20 @@ from lmfit_r.base.errors import (
 )
 from lmfit_r.base.options import options
 from lmfit_r.base.version import VERSION
+from lmfit_r.classical.adjustment import p_adjust
+from lmfit_r.classical.chi_squared import chisq_test, mcnemar_test
+from lmfit_r.classical.correlation import cor_test
+from lmfit_r.classical.effect_size import cohens_d
+from lmfit_r.classical.fisher import fisher_test
+from lmfit_r.classical.kolmogorov import ks_test
+from lmfit_r.classical.means import oneway_test, t_test
 from lmfit_r.classical.normality import shapiro_test
+from lmfit_r.classical.pairwise import PairwiseTests, pairwise_t_test, pairwise_wilcox_test
+from lmfit_r.classical.power import PowerCalculation, power_prop_test, power_t_test
+from lmfit_r.classical.proportions import binom_test, prop_test, prop_trend_test
+from lmfit_r.classical.rank_sums import friedman_test, kruskal_test
+from lmfit_r.classical.variances import bartlett_test, fligner_test, leveneTest, var_test
+from lmfit_r.classical.wilcoxon import wilcox_test
 from lmfit_r.core.families import (
     Gamma,
     binomial,
@@ -125,6 +138,8 @@ __all__ = [
     "ModelError",
     "ModelSummary",
     "ModelTables",
+    "PairwiseTests",
+    "PowerCalculation",
     "Record",
     "StepHistory",
     "Summary",
@@ -136,17 +151,22 @@ __all__ = [
     "anova",
     "aov",
     "augment",
+    "bartlett_test",
+    "binom_test",
     "binomial",
     "boxcox",
     "bptest",
+    "chisq_test",
     "coef",
     "coefci",
     "coefficients",
     "coefplot",
     "coeftest",
+    "cohens_d",
     "confint",
     "confint_default",
     "cooks_distance",
+    "cor_test",
     "covratio",
     "cut",
     "data",
@@ -162,29 +182,44 @@ __all__ = [
     "explain",
     "extractAIC",
     "factor",
+    "fisher_test",
     "fitted",
     "fitted_values",
+    "fligner_test",
     "formula",
+    "friedman_test",
     "gaussian",
     "glance",
     "glm",
     "hatvalues",
     "influence_measures",
     "inverse_gaussian",
+    "kruskal_test",
+    "ks_test",
+    "leveneTest",
     "linearHypothesis",
     "lm",
     "logLik",
+    "mcnemar_test",
     "model_frame",
     "model_matrix",
     "model_tables",
     "modelsummary",
     "nobs",
+    "oneway_test",
     "options",
+    "p_adjust",
+    "pairwise_t_test",
+    "pairwise_wilcox_test",
     "plot",
     "plot_fit",
     "poisson",
+    "power_prop_test",
+    "power_t_test",
     "predict",
     "print",
+    "prop_test",
+    "prop_trend_test",
     "qqline",
     "qqnorm",
     "quasi",
@@ -200,12 +235,15 @@ __all__ = [
     "step",
     "summary",
     "summary_lm",
+    "t_test",
     "tidy",
     "update",
+    "var_test",
     "vcov",
     "vcovCL",
     "vcovHC",
     "vif",
     "weighted_residuals",
     "weights",
+    "wilcox_test",
 ]

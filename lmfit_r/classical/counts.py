@@ -1,0 +1,125 @@
+"""The counts that a test was given: a table, a vector, or two variables to cross."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, warn
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.text import display_width
+from lmfit_r.classical.inputs import (
+    Formula,
+    as_numbers,
+    complete,
+    factor_of,
+    like,
+    paired_values,
+    value_of,
+    words,
+)
+from lmfit_r.core.caller import Caller
+from lmfit_r.language.deparse import deparse
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style, matrix_listing
+from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.values.vectors import Matrix, Value, as_factor
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Counts in one dimension or two, with R's name for the data and each dimension's labels."""
+
+    values: Array
+    name: str
+    labels: Sequence[Sequence[Any]] = ()
+    variables: Sequence[Any] = ()
+
+    def shaped(self, values: Array) -> Any:
+        """Other numbers under the labels of the counts."""
+        if values.ndim == 1:
+            return vector(values, self.labels[0]) if self.labels else like(None, values)
+        rows, columns = self.labels or (
+            [form.format(place + 1) for place in range(size)]
+            for form, size in zip(("[{},]", "[,{}]"), values.shape)
+        )
+        return table(Labelled(rows, columns, values), partial(_listing, variables=self.variables))
+
+
+def _listing(cells: Labelled, style: Style, variables: Sequence[Any]) -> Listing:
+    """A matrix with the names of its two variables, as R prints one."""
+    (section,) = matrix_listing(cells.rows, cells.columns, cells.values, style)
+    if section.grid is None or all(name is None for name in variables):
+        return [section]
+    corner, across = (str(name or "") for name in variables)
+    width = max(map(display_width, section.grid.rows))
+    indent = 2 if display_width(corner) < width + 2 else display_width(corner) - width
+    rows = [" " * indent + row for row in section.grid.rows]
+    banner = " " * (width + indent) + f" {across}"
+    return [replace(section, grid=replace(section.grid, rows=rows, corner=corner, banner=banner))]
+
+
+def _crossed(values: list[Value], names: list[str], keep_levels: bool) -> Counts:
+    rows, columns = (
+        complete(*map(as_factor, values)) if keep_levels else map(factor_of, complete(*values))
+    )
+    shape = len(rows.levels), len(columns.levels)
+    if min(shape) < 2:
+        raise DataError(f"`{names[0]}` and `{names[1]}` must each have at least 2 levels")
+    what = "the table is {:,} by {:,}".format(*shape)
+    limits.check(shape[0] * shape[1], limits.GENERATED_VALUES, what, "Are these categories?")
+    cells = np.bincount(rows.codes * np.int64(shape[1]) + columns.codes, None, shape[0] * shape[1])
+    labels = rows.levels, columns.levels
+    return Counts(cells.reshape(shape).astype(float), " and ".join(names), labels, names)
+
+
+def counts_in(x: Any, name: str) -> Counts:
+    """A matrix or a vector of counts."""
+    if isinstance(x, pd.Series) and x.index.nlevels > 1:
+        raise DataError("these counts are of crossed groups; `.unstack(fill_value=0)` is the table")
+    if getattr(x, "ndim", 0) > 2:
+        raise DataError(f"the table has {x.ndim} dimensions, and the test takes one or two")
+    value = value_of(x, "x")
+    values = value.values if isinstance(value, Matrix) else as_numbers(value, "x").copy()
+    if not values.size or not 0 <= values.min() <= values.max() < np.inf:
+        raise DataError("all the counts must be finite and not negative, with none missing")
+    if isinstance(x, pd.Series | pd.DataFrame):
+        return Counts(values, name, x.axes, [axis.name for axis in x.axes])
+    return Counts(values, name, [list(x)] if isinstance(x, dict) else ())
+
+
+def counts_of(
+    caller: Caller, x: Any, y: Any, formula: Formula | None, keep_levels: bool = False
+) -> Counts:
+    """From counts, from two vectors of categories, or from `~ a + b`."""
+    if formula is not None:
+        variables = formula.variables()
+        if formula.response is not None or len(variables) != 2:
+            raise formula.misshapen("`~ a + b`")
+        return _crossed(formula.values(variables), list(map(deparse, variables)), keep_levels)
+    if y is None:
+        return counts_in(x, words(caller, "x", x))
+    if np.ndim(x) > 1 and min(np.shape(x)) > 1:
+        raise DataError("`x` is a table, so there can be no `y`; give other arguments by name")
+    names = [words(caller, "x", x), words(caller, "y", y)]
+    return _crossed(paired_values({"x": x, "y": y}), names, keep_levels)
+
+
+def two_way(counts: Counts) -> Array:
+    """The counts, which must be a table of at least two rows and two columns."""
+    if counts.values.ndim != 2 or min(counts.values.shape) < 2:
+        raise DataError(
+            "give a table with at least 2 rows and 2 columns, or two vectors of categories"
+        )
+    return counts.values
+
+
+def warn_if_sparse(expected: Array) -> None:
+    """R's warning about small expected counts."""
+    if expected.min() < 5:
+        warn("Chi-squared approximation may be incorrect")

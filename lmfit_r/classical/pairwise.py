@@ -1,0 +1,234 @@
+"""Tests of every pair of groups, with adjusted p-values."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import inf
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
+from lmfit_r.classical.adjustment import METHODS, adjusted
+from lmfit_r.classical.arithmetic import t_p
+from lmfit_r.classical.inputs import (
+    Formula,
+    as_numbers,
+    factor_of,
+    formula_of,
+    paired_values,
+    present,
+    several_groups,
+    side_of,
+    single,
+    split,
+    words,
+)
+from lmfit_r.classical.means import standard_error, summarised
+from lmfit_r.classical.wilcoxon import Wilcoxon
+from lmfit_r.core.caller import Caller
+from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.results.printable import Fields, Printed
+
+
+def _pairs(count: int) -> list[tuple[int, int]]:
+    """Each later group with each earlier one, in the order of the lower triangle's rows."""
+    return [(later, earlier) for later in range(count) for earlier in range(later)]
+
+
+class PairwiseTests(Printed, Fields):
+    """R's `pairwise.htest`: the adjusted p-value of each pair of groups."""
+
+    _fields: ClassVar[Sequence[str]] = ("method", "data_name", "p_value", "p_adjust_method")
+
+    def __init__(
+        self, method: str, data_name: str, levels: Sequence[str], p_values: Any, adjustment: str
+    ) -> None:
+        self.method, self.data_name, self._levels = method, data_name, levels
+        self.p_adjust_method = choose("p_adjust_method", adjustment, METHODS)
+        self._adjusted = adjusted(np.array(p_values, dtype=float), self.p_adjust_method)
+
+    def _triangle(self) -> Array:
+        size = len(self._levels) - 1
+        cells = np.full((size, size), NA)
+        cells[np.tri(size, dtype=bool)] = self._adjusted
+        return cells
+
+    @cached_property
+    def p_value(self) -> Table:
+        """The lower triangle of adjusted p-values."""
+        return table(Labelled(self._levels[1:], self._levels[:-1], self._triangle()))
+
+    def _listing(self, style: Style) -> Listing:
+        size, digits = len(self._levels) - 1, style.given_digits or max(1, style.digits - 5)
+        cells = format_p_values(self._triangle().T.ravel().tolist(), digits, missing="-")
+        columns = [cells[start : start + size] for start in range(0, len(cells), size)]
+        title = f"Pairwise comparisons using {self.method} "
+        return [
+            Section(
+                ["", f"\t{title}", "", f"data:  {self.data_name} ", ""],
+                Grid(self._levels[1:], self._levels[:-1], columns, left=True),
+                ["", f"P value adjustment method: {self.p_adjust_method} "],
+            )
+        ]
+
+    def tidy(self, *_: Any, **__: Any) -> pd.DataFrame:
+        """A row for each pair, with broom's columns."""
+        rows = [
+            (self._levels[later], self._levels[earlier], p_value)
+            for (later, earlier), p_value in zip(_pairs(len(self._levels)), self._adjusted)
+            if p_value == p_value
+        ]
+        return pd.DataFrame(rows, columns=["group1", "group2", "p.value"])
+
+
+def _groups(
+    caller: Caller, x: Any, g: Any, formula: Formula | None
+) -> tuple[list[Array], Sequence[str], str]:
+    """Each group's numbers, with their missing values; the levels; and R's name for the data."""
+    if formula is not None:
+        y, by, name = formula.by_group()
+    else:
+        value, by = paired_values({"x": x, "g": g})
+        y, name = as_numbers(value, "x"), f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
+    groups = several_groups(factor_of(by))
+    count = len(groups.levels)
+    limits.check(count, limits.PAIRWISE_GROUPS, f"{count:,} groups", "Are `x` and `g` swapped?")
+    return split(y, groups), groups.levels, name
+
+
+@np.errstate(invalid="ignore")
+def _differences(first: Array, second: Array) -> Array:
+    if len(first) != len(second):
+        raise DataError(
+            f"paired groups must be of one size, but two have {len(first):,} and {len(second):,}"
+        )
+    return present(first - second)
+
+
+@np.errstate(all="ignore")
+def _pooled_p(groups: list[Array], side: str) -> Array:
+    sizes, means, squares = np.array([summarised(present(own)) for own in groups]).T
+    if sizes.min() < 2:
+        raise DataError("a pooled SD needs two observations or more in every group")
+    df, (later, earlier) = (sizes - 1).sum(), np.tri(len(groups), k=-1, dtype=bool).nonzero()
+    errors = np.sqrt(squares.sum() / df * (1 / sizes[later] + 1 / sizes[earlier]))
+    t = (means[later] - means[earlier]) / errors
+    if side == "two.sided":
+        return 2 * special.stdtr(df, -np.abs(t))
+    return special.stdtr(df, t if side == "less" else -t)
+
+
+def _separate_p(groups: list[Array], side: str, paired: bool, var_equal: bool) -> list[float]:
+    each = [] if paired else [summarised(present(own)) for own in groups]
+    p_values = []
+    for i, j in _pairs(len(groups)):
+        samples = [summarised(_differences(groups[i], groups[j]))] if paired else [each[i], each[j]]
+        error, df = standard_error(samples, var_equal)
+        p_values.append(t_p((samples[0][1] - (0 if paired else each[j][1])) / error, df, side))
+    return p_values
+
+
+def pairwise_t_test(
+    x: Any,
+    g: Any = None,
+    p_adjust_method: str = "holm",
+    pool_sd: bool | None = None,
+    paired: bool = False,
+    alternative: str = "two.sided",
+    *,
+    var_equal: bool = False,
+    data: Any = None,
+    subset: Any = None,
+) -> PairwiseTests:
+    """t-tests of every pair of groups, adjusted for their number.
+
+    Args:
+        x: Numbers, or a formula "y ~ group".
+        g: The group of each number.
+        p_adjust_method: A method of `p_adjust`.
+        pool_sd: Use one standard deviation for all groups. It is the default unless `paired`.
+        paired: Whether every group holds the same subjects, in the same order.
+        alternative: "two.sided", "less" or "greater", for the later group against the earlier.
+        var_equal: Without `pool_sd`, pool the variances of each pair.
+        data: The table that holds the formula's variables.
+        subset: The rows to use: an R condition in a string, or a mask.
+
+    Returns:
+        `PairwiseTests`, whose `p_value` is a table.
+
+    Example:
+        >>> plants = data("PlantGrowth")
+        >>> print(pairwise_t_test(plants["weight"], plants["group"]).p_value)
+                  ctrl       trt1
+        trt1 0.1943879         NA
+        trt2 0.1753634 0.01337771
+    """
+    caller, side = Caller(pairwise_t_test), side_of(alternative)
+    if paired and pool_sd:
+        raise LmfitError("paired tests can't pool the SD; leave out `pool_sd`")
+    groups, levels, name = _groups(caller, x, g, formula_of(caller, x, g, None, data, subset, None))
+    if not paired and (pool_sd is None or pool_sd):
+        method, p_values = "t tests with pooled SD", _pooled_p(groups, side)
+    else:
+        method = "paired t tests" if paired else "t tests with non-pooled SD"
+        p_values = np.array(_separate_p(groups, side, paired, var_equal))
+    return PairwiseTests(method, name, levels, p_values, p_adjust_method)
+
+
+def pairwise_wilcox_test(
+    x: Any,
+    g: Any = None,
+    p_adjust_method: str = "holm",
+    paired: bool = False,
+    *,
+    alternative: str = "two.sided",
+    exact: bool | None = None,
+    correct: bool = True,
+    digits_rank: float = inf,
+    data: Any = None,
+    subset: Any = None,
+) -> PairwiseTests:
+    """Wilcoxon tests of every pair of groups, adjusted for their number.
+
+    Args:
+        x: Numbers, or a formula "y ~ group".
+        g: The group of each number.
+        p_adjust_method: A method of `p_adjust`.
+        paired: Whether every group holds the same subjects, in the same order.
+        alternative: "two.sided", "less" or "greater", for the later group against the earlier.
+        exact: As in `wilcox_test`.
+        correct: As in `wilcox_test`.
+        digits_rank: As in `wilcox_test`.
+        data: The table that holds the formula's variables.
+        subset: The rows to use: an R condition in a string, or a mask.
+
+    Returns:
+        `PairwiseTests`, whose `p_value` is a table.
+
+    Example:
+        >>> print(pairwise_wilcox_test([1, 2, 3, 4, 5, 6], list("aaabbb")).p_value)
+            a
+        b 0.1
+    """
+    caller, side = Caller(pairwise_wilcox_test), side_of(alternative)
+    groups, levels, name = _groups(caller, x, g, formula_of(caller, x, g, None, data, subset, None))
+    digits = digits_rank if digits_rank == inf else single(digits_rank, "digits_rank")
+    groups = groups if paired else [present(own) for own in groups]
+    p_values, methods = [], []
+    for i, j in _pairs(len(groups)):
+        x, y = (_differences(groups[i], groups[j]), None) if paired else (groups[i], groups[j])
+        test = Wilcoxon(x, y, digits=digits)
+        is_exact = test.is_exact(exact)
+        p_values.append(test.p_value(side, is_exact, correct))
+        methods.append(test.method(is_exact, correct))
+    return PairwiseTests(methods[0], name, levels, p_values, p_adjust_method)
