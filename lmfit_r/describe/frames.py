@@ -25,6 +25,8 @@ def _syntactic(words: str) -> str:
 def _written_name(place: int, value: object, caller: Caller) -> str:
     words = caller.words(place, value, "")
     if words.kind == "verbatim" and not words.value:
+        if isinstance(name := getattr(value, "name", None), str) and name:
+            return name
         raise DataError(f"column {place + 1} needs a name, as in `data_frame(x=values)`")
     return words.value if words.kind == "name" else _syntactic(deparse(words))
 

@@ -86,7 +86,8 @@ def _mismatch(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> 
     start = next((at for at, pair in pairs if repr(pair[0]) != repr(pair[1])), 0)
     shown = (listed(map(repr, own[start : start + 3].tolist())) for own in (labels, other))
     own, theirs = (written.replace("$", ".") for written in (name, other_name))
-    cures = f"To pair them by position, as R does, use `{own}.values`"
+    bare = f"data.set_axis({theirs}.index)" if name == "data" else f"{own}.values"
+    cures = f"To pair them by position, as R does, use `{bare}`"
     if shared.any() and labels.is_unique:
         cures += f"; to pair them by label, `{own}.reindex({theirs}.index)`"
     return DataError(

@@ -22,7 +22,8 @@ def test_tables_and_matrices_give_their_columns(mtcars):
     assert d.index.equals(mtcars.index)
 
 
-def test_a_column_without_words_needs_a_name():
+def test_a_column_without_words_needs_a_name(mtcars):
+    assert data_frame(*[mtcars.mpg, mtcars.wt]).columns.tolist() == ["mpg", "wt"]
     with pytest.raises(DataError, match="needs a name"):
         data_frame(*[[1, 2], [3, 4]])
 
