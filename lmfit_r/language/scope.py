@@ -35,9 +35,9 @@ class Memory:
 
     def copy(self) -> "Memory":
         """A memory that can learn more without changing this one."""
-        shared = {"index": self.index, "time_unit": self.time_unit}
+        shared = ("index", "time_unit")
         parts = {name: part.copy() for name, part in vars(self).items() if name not in shared}
-        return Memory(**(parts | shared))
+        return Memory(**parts, index=self.index, time_unit=self.time_unit)
 
     def settle_times(self) -> bool:
         """Put the timestamps read so far in one unit. If any changed, all must be learnt anew."""

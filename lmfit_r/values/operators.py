@@ -89,8 +89,8 @@ def _time_arithmetic(symbol: str, left: Value, right: Value, state: dict) -> Val
     spans = [value for value in (left, right) if isinstance(value, Times) and not value.dates]
     if len(spans) == 2 and symbol in ("/", "%/%", "%%"):
         arrays, kind = times.alike(spans)
-        result = _ARITHMETIC[symbol](*recycled(*arrays))
-        return replace(kind, values=result) if symbol == "%%" else result
+        counts = _ARITHMETIC[symbol](*recycled(*arrays))
+        return replace(kind, values=counts) if symbol == "%%" else counts
     result = elementwise(_ARITHMETIC[symbol], left, right)
     scaled = len(spans) == 1 and (symbol == "*" or (symbol in ("/", "%%") and spans[0] is left))
     if scaled and isinstance(result, np.ndarray):

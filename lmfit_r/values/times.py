@@ -29,12 +29,15 @@ def zone_named(name: str) -> Zone:
         raise DataError(f"{name!r} is not a time zone; they are named as Europe/Paris is") from None
 
 
+def _from_arrow(column: pd.Series) -> pd.Series:
+    return column.array.__arrow_array__().to_pandas(date_as_object=False)
+
+
 def read_durations(column: pd.Series) -> Times:
     """Python's durations, which have no unit of their own, in days."""
-    spans = pd.to_timedelta(column) if column.dtype == object else column
-    if isinstance(spans.dtype, pd.ArrowDtype):
-        spans = spans.astype(spans.dtype.numpy_dtype)
-    return Times(spans.to_numpy() / np.timedelta64(1, "s") / DAY, DAY, dates=False, native=True)
+    arrow = isinstance(column.dtype, pd.ArrowDtype)
+    spans = np.asarray(pd.TimedeltaIndex(_from_arrow(column) if arrow else column))
+    return Times(spans / np.timedelta64(1, "s") / DAY, DAY, dates=False, native=True)
 
 
 def _of_objects(column: pd.Series) -> tuple[pd.Series, bool]:
@@ -61,7 +64,7 @@ def read_dates(column: pd.Series) -> Times:
         column = column.dt.to_timestamp()
     elif isinstance(dtype, pd.ArrowDtype):
         plain = str(dtype).startswith("date")
-        column = column.array.__arrow_array__().to_pandas(date_as_object=False)
+        column = _from_arrow(column)
     elif pd.api.types.is_object_dtype(dtype):
         column, plain = _of_objects(column)
     zone = getattr(column.dtype, "tz", None)

@@ -114,8 +114,9 @@ def _difftime(
     for place, end in enumerate(ends):
         if isinstance(end, Factor):
             continue
-        if _dates(end, "difftime").unit == DAY and not end.native and zoned:
-            ends[place] = Times(times.seconds(end), 1, True, times.zone_named("UTC"))
+        dates = _dates(end, "difftime")
+        if dates.unit == DAY and not dates.native and zoned:
+            ends[place] = _as_timestamps(dates)
     arrays, kind = times.alike(ends)
     gaps = np.subtract(*recycled(*arrays)) * kind.unit
     if units is None or _word(units) == "auto":
@@ -342,8 +343,7 @@ def _basis(name: str) -> Callable[..., Value]:
     def method(x: Value, **options: Any) -> Value:
         for key, own in options.items():
             if isinstance(x, Times) and isinstance(own, Times):
-                like = x if own.dates else Times(x.values, x.unit, dates=False)
-                options[key] = times.as_fitted(key, own, like) if like.dates == own.dates else own
+                options[key] = times.as_fitted(key, own, x) if x.dates == own.dates else own
         return _PLAIN[name](x, **options)
 
     return method
