@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
+from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.solve.crossproducts import CrossProducts
 from lmfit_r.solve.matrix import ModelMatrix, Strip, ones
+from lmfit_r.solve.rare_levels import AllCells
 from lmfit_r.solve.triangle import invert_upper, solve_upper, triangular_factor
 
 _EPSILON = 2.0**-53
@@ -64,6 +66,13 @@ class _Attempt:
         whole = len(kept) == len(gram) - 1
         inverse = invert_upper(factor[:-1, :-1] if whole else factor[np.ix_(kept, kept)])
         return cls(factor, norms, kept, inverse)
+
+    def blames_a_factor(self, matrix: ModelMatrix) -> bool:
+        """Whether the factors' columns are all but dependent, or were skipped as if they were."""
+        inflation = np.where(self.norms[:-1] > 0, np.inf, 0.0)
+        inflation[self.kept] = np.einsum("ij,ij->i", self.inverse, self.inverse)
+        coded = sum(inflation[strip.columns].sum() for strip in matrix.strips if strip.cells)
+        return bool(coded > _MOST_INFLATION / 100)
 
     def is_accurate(self, rows: int) -> bool:
         inflation = np.einsum("ij,ij->", self.inverse, self.inverse)
@@ -156,7 +165,7 @@ def _in_range(gram: Array) -> bool:
 
 
 def _root_with_intercept(
-    matrix: ModelMatrix, y: Array, weights: Array | None, tol: float
+    matrix: ModelMatrix, y: Array, weights: Array | None, tol: float, recoded: bool = False
 ) -> Array | None:
     first = _Reduction(matrix, y, weights)
     gram = first.products.compute()
@@ -166,6 +175,11 @@ def _root_with_intercept(
     root = first.root(attempt, None)
     if first.accepts(attempt, root, tol):
         return root
+    if not recoded and attempt.blames_a_factor(matrix):
+        cells = AllCells.of(matrix, weights)
+        if cells.matrix.width <= min(matrix.rows // 2, 2 * limits.COLUMNS):
+            whole = _root_with_intercept(cells.matrix, y, weights, tol, recoded=True)
+            return None if whole is None else cells.original_root(whole)
 
     # Again, on orthogonalised columns, and on what the first fit left of the response.
     kept = attempt.kept

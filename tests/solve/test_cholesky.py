@@ -21,12 +21,11 @@ def errors(solution):
 
 def took_fast_path(formula, d, **arguments):
     """Whether it did. If so, its answer is checked against QR of the dense matrix."""
-    fit = lm(formula, d, **arguments)
-    model = fit
+    model = lm(formula, d, **arguments)
     root = cholesky_root(model.matrix, model.response, model.case_weights, TOL)
     if root is None:
         return False
-    dense = model_matrix(fit).to_numpy()
+    dense = model_matrix(model).to_numpy()
     matrix = from_dense(dense[:, 1:]) if model.matrix.leads_with_ones else from_dense(dense)
     if model.matrix.leads_with_ones:
         matrix = model.matrix.select(np.array([0])).beside(matrix)
@@ -131,3 +130,15 @@ def test_a_large_fit_never_holds_its_matrix():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 15 * 8 * rows
+
+
+@pytest.mark.parametrize("slight", [1e-4, 1e-9])
+@pytest.mark.parametrize(
+    "terms", ["x + g", "x * g", "g * h", "0 + x + h + g", "x + C(g, sum)", "g + g:h + I(2 * x) + x"]
+)
+def test_a_reference_level_of_next_to_no_weight(terms, slight):
+    rng = np.random.default_rng(3)
+    d = pd.DataFrame({"x": rng.normal(30, size=ROWS), "y": rng.normal(size=ROWS)})
+    d = d.assign(g=rng.choice(list("bcdefg"), ROWS), h=rng.choice(list("uvw"), ROWS))
+    d.loc[:5, "g"], d.loc[:5, "h"] = "a", list("uvwuvw")
+    assert took_fast_path(f"y ~ {terms}", d, weights=np.where(d.g == "a", slight, 1))
