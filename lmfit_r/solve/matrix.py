@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
@@ -98,6 +99,40 @@ class ModelMatrix:
     def leads_with_ones(self) -> bool:
         """Whether the first column is an intercept."""
         return bool(self.strips) and not self.strips[0].numbers and self.strips[0].cells is None
+
+    @property
+    def mostly_zeros(self) -> bool:
+        """Whether wide factors make the sparse form much the smaller."""
+        return not self.small and self.width > _WIDE + 4 * len(self.strips)
+
+    def sparse(self) -> Any:
+        """The matrix in scipy's compressed rows."""
+        from scipy import sparse  # Slow to import, and seldom needed.
+
+        parts = []
+        for strip in self.strips:
+            values = strip.product(ALL)
+            values = np.ones(self.rows) if values is None else values
+            if strip.cells is None:
+                parts.append(sparse.csr_matrix(values[:, None]))
+                continue
+            places = values, strip.cells.codes, np.arange(self.rows + 1)
+            cells = sparse.csr_matrix(places, (self.rows, strip.cells.count))
+            own = strip.cells.coding
+            parts.append(cells[:, own] if own.ndim == 1 else cells @ sparse.csr_matrix(own))
+        order = np.argsort(np.concatenate([strip.columns for strip in self.strips]))
+        return sparse.hstack(parts, "csr")[:, order]
+
+    def take(self, rows: Array) -> "ModelMatrix":
+        """The matrix of some rows, in any order."""
+        taken: dict[int, Array] = {}  # Strips that shared codes still do.
+        strips = []
+        for strip in self.strips:
+            cells = strip.cells
+            if cells is not None:
+                cells = replace(cells, codes=taken.setdefault(id(cells.codes), cells.codes[rows]))
+            strips.append(Strip(tuple(own[rows] for own in strip.numbers), cells, strip.columns))
+        return ModelMatrix(len(rows), self.width, strips)
 
     @cached_property
     def _whole(self) -> Array:

@@ -35,11 +35,14 @@ def box_cox(model: LeastSquares, powers: Array) -> Array:
     logs = np.log(model.response)
     logs -= logs[weights > 0].mean()
     totals, effects = np.zeros(len(powers)), np.zeros((len(powers), model.rank))
-    for rows in row_blocks(len(logs), len(powers) + model.rank):
+    matrix, inverse = model.kept_matrix, model.solution.inverse
+    sparse = matrix.sparse() if matrix.mostly_zeros else None
+    for rows in row_blocks(len(logs), len(powers) + len(matrix.strips)):
         values = _powers(logs[rows], powers)
         weighted = values if model.case_weights is None else values * weights[rows]
         totals += np.einsum("ij,ij->i", weighted, values)
-        effects += weighted @ (model.kept_matrix.dense(rows) @ model.solution.inverse)
+        effects += weighted @ (matrix.dense(rows) @ inverse if sparse is None else sparse[rows])
+    effects = effects if sparse is None else effects @ inverse
     squares = totals - (effects**2).sum(axis=1)
     # Where that subtraction has lost too many digits, the power is fitted in full.
     for place in np.flatnonzero(squares < 1e-6 * totals):

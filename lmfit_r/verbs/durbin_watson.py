@@ -14,6 +14,7 @@ from lmfit_r.core.estimates import ALTERNATIVES
 from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
 from lmfit_r.design.extra_variables import row_values
 from lmfit_r.results.htest import HTest
+from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.vectors import Factor, array_of, as_factor
 
 _MOST_EXACT_ROWS = 3_000
@@ -42,19 +43,35 @@ def _chance_negative(weights: Array) -> float:
     return float(np.exp(heights.min()) * width * step * (values.sum() - values[0] / 2) / np.pi)
 
 
-def _exact_tail(basis: Array, statistic: float) -> float:
-    count, rank = basis.shape
-    limits.check(count, _MOST_EXACT_ROWS, "there are too many rows for the exact test")
-    differences = np.diff(np.linalg.qr(basis, mode="complete")[0][:, rank:], axis=0)
+def _exact_tail(matrix: ModelMatrix, inverse: Array, statistic: float) -> float:
+    limits.check(matrix.rows, _MOST_EXACT_ROWS, "there are too many rows for the exact test")
+    others = np.linalg.qr(matrix.dense() @ inverse, mode="complete")[0][:, matrix.width :]
+    differences = np.diff(others, axis=0)
     return _chance_negative(np.linalg.eigvalsh(differences.T @ differences) - statistic)
 
 
-def _normal_tail(basis: Array, statistic: float) -> float:
+def _difference_products(matrix: ModelMatrix, inverse: Array) -> tuple[Array, float]:
+    """For D the differences of the orthonormal basis: D'D, and the sum of its lagged products."""
+    if matrix.mostly_zeros:
+        rows = matrix.sparse()
+        first = rows[1:] - rows[:-1]
+        lagged = np.einsum("ij,ij->", (first[1:].T @ first[:-1]) @ inverse, inverse)
+        return inverse.T @ ((first.T @ first) @ inverse), lagged
+    products, lagged, before = np.zeros(inverse.shape), 0.0, inverse[:0]
+    for _, block in matrix.products(inverse):
+        rows = np.concatenate([before, block])
+        first = np.diff(rows, axis=0)
+        new = first[max(len(before) - 1, 0) :]
+        products += new.T @ new
+        lagged += np.einsum("ij,ij->", first[1:], first[:-1])
+        before = rows[-2:]
+    return products, lagged
+
+
+def _normal_tail(matrix: ModelMatrix, inverse: Array, statistic: float) -> float:
     """From the statistic's exact mean and variance."""
-    count, rank = basis.shape
-    first = np.diff(basis, axis=0)
-    products = first.T @ first
-    lagged = np.einsum("ij,ij->", first[1:], first[:-1])
+    count, rank = matrix.rows, matrix.width
+    products, lagged = _difference_products(matrix, inverse)
     trace = 2 * (count - 1) - products.trace()
     square = 2 * (3 * count - 4) - 4 * (products.trace() - lagged) + (products**2).sum()
     mean = trace / (count - rank)
@@ -64,14 +81,12 @@ def _normal_tail(basis: Array, statistic: float) -> float:
 
 def durbin_watson(model: LeastSquares, order: Array | None, exact: bool) -> tuple[float, float]:
     """The statistic, and the chance of a smaller one without autocorrelation."""
-    basis = np.empty((model.frame.count, model.rank))
-    for rows, block in model.kept_matrix.products(model.solution.inverse):
-        basis[rows] = block
-    errors = model.raw_errors
+    matrix, errors = model.kept_matrix, model.raw_errors
     if order is not None:
-        basis, errors = basis[order], errors[order]
+        matrix, errors = matrix.take(order), errors[order]
     statistic = float(np.sum(np.diff(errors) ** 2) / model.deviance)
-    return statistic, (_exact_tail if exact else _normal_tail)(basis, statistic)
+    tail = _exact_tail if exact else _normal_tail
+    return statistic, tail(matrix, model.solution.inverse, statistic)
 
 
 def dwtest(

@@ -76,6 +76,18 @@ def _crossed(groupings: Sequence[Array]) -> Array:
     return codes
 
 
+def _cluster_sandwich(model: HasRows, codes: Array, scores: Array) -> Array:
+    """The sandwich on each cluster's sum of scores."""
+    matrix, count = model.kept_matrix, codes.max() + 1
+    if not matrix.mostly_zeros or count <= matrix.width:
+        return _sandwich(model, matrix.group_sums(codes, count, scores))
+    from scipy import sparse
+
+    members = sparse.csc_matrix((scores, codes, np.arange(len(codes) + 1)), (count, len(codes)))
+    sums, bread = members.tocsr() @ matrix.sparse(), model.solution.unscaled_covariance
+    return bread @ ((sums.T @ sums) @ bread)
+
+
 def _leverage_adjusted(model: HasRows, codes: Array, scores: Array, power: float) -> Array:
     """Each cluster's sum of scores, multiplied first by `(I - H)^-power` for its block of H.
 
@@ -118,10 +130,10 @@ def clustered(model: HasRows, groupings: Sequence[Array], kind: str, adjust: boo
             factor = count / (count - 1) if adjust else 1.0
             if kind in ("HC2", "HC3"):
                 sums = _leverage_adjusted(model, codes, scores, 0.5 if kind == "HC2" else 1)
-                factor *= (count - 1) / count
+                part = _sandwich(model, sums) * (count - 1) / count
             else:
-                sums = model.kept_matrix.group_sums(codes, codes.max() + 1, scores)
-            total += (-1) ** (ways + 1) * factor * _sandwich(model, sums)
+                part = _cluster_sandwich(model, codes, scores)
+            total += (-1) ** (ways + 1) * factor * part
     return total * np.divide(model.n - 1, model.df_residual) if kind == "HC1" else total
 
 
