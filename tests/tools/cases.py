@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import lmfit_r
 
@@ -92,7 +93,7 @@ def run_python(code, folder, **variables):
     try:
         with contextlib.redirect_stdout(printed), lmfit_r.options(), warnings.catch_warnings():
             warnings.simplefilter("ignore", lmfit_r.LmfitWarning)
-            runpy.run_path(script.name, {"num": num, "cols": cols, "np": np, **variables})
+            runpy.run_path(script.name, {"num": num, "cols": cols, "np": np, "pd": pd, **variables})
     except lmfit_r.LmfitError as error:
         return f"Error: {error}\n"
     return printed.getvalue()
