@@ -66,7 +66,18 @@ def shapiro_wilk(sample: Array) -> tuple[float, float]:
 
 
 def shapiro_test(x: Any) -> HTest:
-    """The Shapiro-Wilk test of normality, for 3 to 5,000 numbers. Missing values are left out."""
+    """The Shapiro-Wilk test of normality, for 3 to 5,000 numbers. Missing values are left out.
+
+    Args:
+        x: The numbers, such as a fit's residuals.
+
+    Returns:
+        An `HTest`.
+
+    Example:
+        >>> round(shapiro_test(data("mtcars")["mpg"]).p_value, 4)
+        0.1229
+    """
     value = to_value(x, "x")
     if value is None:
         raise DataError("`shapiro_test` takes numbers, such as `resid(fit)`")

@@ -6,7 +6,8 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.classical.arithmetic import ranks, ratio
+from lmfit_r.classical.arithmetic import ranks, ratio, runs, tie_term
+from lmfit_r.base.numbers import signif
 from lmfit_r.classical.inputs import (
     Formula,
     as_numbers,
@@ -54,7 +55,8 @@ def kruskal_test(
     caller = Caller(kruskal_test)
     written = formula_of(caller, x, g, formula, data, subset, na_action)
     y, groups, name = groups_of(caller, x, g, written)
-    (own, ties), n, df = ranks(y), len(y), len(groups.levels) - 1
+    own, n, df = ranks(y)[0], len(y), len(groups.levels) - 1
+    ties = tie_term(runs(signif(np.sort(y), 15)))  # R counts as tied what it prints alike.
     totals = np.bincount(groups.codes, own - (n + 1) / 2)
     between = float(totals @ (totals / np.bincount(groups.codes)))
     statistic = ratio(12 * between * (n - 1), float(n**3 - n) - ties)

@@ -299,7 +299,10 @@ def leveneTest(
             warn(f"{words(caller, 'group', group)} coerced to factor.")
     response, *factors = complete(*values)
     groups = split(as_numbers(response, "y"), several_groups(crossed(factors)))
-    f, top, bottom = pooled_f([summarised(np.abs(own - centre(own))) for own in groups])
+    samples = [summarised(np.abs(own - centre(own))) for own in groups]
+    if sum(squares - 1e-10 * size * mean**2 for size, mean, squares in samples) < 0:
+        warn("ANOVA F-tests on an essentially perfect fit are unreliable")
+    f, top, bottom = pooled_f(samples)
     cells = np.array([[top, f, f_tail(f, top, bottom)], [bottom, NA, NA]])
     heading = f"Levene's Test for Homogeneity of Variance (center = {shown})"
     source = Labelled(["group", " "], ["Df", "F value", "Pr(>F)"], cells)

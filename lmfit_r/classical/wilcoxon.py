@@ -121,7 +121,8 @@ class Wilcoxon:
         for flaw in flaws:
             warn(f"cannot compute exact p-value with {flaw}")
             if conf_int:
-                warn(f"cannot compute exact confidence interval with {flaw}")
+                plural = "" if self.y is None else "s"
+                warn(f"cannot compute exact confidence interval{plural} with {flaw}")
         return bool(exact) and not flaws
 
     def _cdf(self) -> Array:

@@ -215,7 +215,8 @@ class HTest(Printed, Fields):
         if len(parameters) > 1:
             names = (name.replace("denom", "den").replace(" ", ".") for name in self._parameter)
             row |= dict(zip(names, parameters))
-        row |= {"statistic": float(value) for value in self._statistic.values()}
+        if self._statistic:
+            row["statistic"] = float(self.statistic)
         row["p.value"] = self.p_value
         if len(parameters) == 1:
             row["parameter"] = parameters[0]

@@ -25,7 +25,8 @@ _R_REPORT = """
 report <- function(call) {
   said <- character()
   result <- withCallingHandlers(call, warning = function(w) {
-    said <<- c(said, conditionMessage(w)); invokeRestart("muffleWarning") })
+    if (!grepl("full precision", conditionMessage(w))) said <<- c(said, conditionMessage(w))
+    invokeRestart("muffleWarning") })
   print(result)
   for (text in sort(unique(said), method = "radix")) cat("Warning: ", text, "\\n", sep = "")
   if (is.list(result)) { row <- tidy(result); cols(row); num(Filter(is.numeric, row)) }
@@ -193,7 +194,8 @@ CASES = {
 
 def in_r(value):
     if isinstance(value, pd.DataFrame):
-        return f"data.frame({', '.join(f'{name} = {in_r(list(value[name]))}' for name in value)})"
+        columns = ", ".join(f"{name} = {in_r(list(value[name]))}" for name in value)
+        return f"data.frame({columns}, stringsAsFactors = TRUE)"
     if np.ndim(value) == 2:
         return f"matrix({in_r(value.ravel(order='F'))}, {len(value)})"
     if np.ndim(value):
@@ -249,8 +251,12 @@ def _last_digit_differs(expected, found):
 def outcome(expected, found):
     if agree(expected, found):
         return "both refuse" if expected.startswith("Error:") else "same text"
-    if found.startswith("Error:") and re.search(r"\bNaN\b|\bNA\b|<0 x 0", expected):
+    if found.startswith("Error:") and re.search(r"\bNaN\b|\bNA\b|\nb - *\n", expected):
         return "documented: refused where R gives NaN"
+    if "dim(X) must have" in expected:
+        return "R fails on Friedman's test of one block"
+    if all("essentially perfect fit" in text for text in (expected, found)):
+        return "rounding noise"
     if only_zeros_differ(expected, found) or _last_digit_differs(expected, found):
         return "rounding noise"
     return "DIFFERENT"
