@@ -51,6 +51,7 @@ from lmfit_r.generics import (
     fitted_values,
     glance,
     nobs,
+    pairs,
     plot,
     predict,
     resid,
@@ -60,7 +61,19 @@ from lmfit_r.generics import (
     vcov,
 )
 from lmfit_r.graphics.abline import abline
+from lmfit_r.graphics.additions import arrows, lines, points, segments, text, title
+from lmfit_r.graphics.barplot import barplot
+from lmfit_r.graphics.boxplot import boxplot
+from lmfit_r.graphics.curve import curve
+from lmfit_r.graphics.density import Density, density
+from lmfit_r.graphics.histogram import Histogram, hist
+from lmfit_r.graphics.interaction import interaction_plot
+from lmfit_r.graphics.legend import legend
+from lmfit_r.graphics.lowess import lowess
+from lmfit_r.graphics.pages import par
+from lmfit_r.graphics.pretty import pretty
 from lmfit_r.graphics.qq import qqline, qqnorm
+from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.models.aov import Aov, aov
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.generalized.fit import Glm, glm
@@ -118,6 +131,7 @@ __all__ = [
     "CoefTest",
     "Comparisons",
     "DataError",
+    "Density",
     "Equation",
     "Explanation",
     "Family",
@@ -127,6 +141,7 @@ __all__ = [
     "Glm",
     "GlmSummary",
     "HTest",
+    "Histogram",
     "HypothesisTest",
     "InfluenceMeasures",
     "LimitError",
@@ -139,6 +154,7 @@ __all__ = [
     "ModelSummary",
     "ModelTables",
     "PairwiseTests",
+    "PlotNumbers",
     "PowerCalculation",
     "Record",
     "StepHistory",
@@ -150,11 +166,14 @@ __all__ = [
     "add1",
     "anova",
     "aov",
+    "arrows",
     "augment",
+    "barplot",
     "bartlett_test",
     "binom_test",
     "binomial",
     "boxcox",
+    "boxplot",
     "bptest",
     "chisq_test",
     "coef",
@@ -168,9 +187,11 @@ __all__ = [
     "cooks_distance",
     "cor_test",
     "covratio",
+    "curve",
     "cut",
     "data",
     "data_frame",
+    "density",
     "deviance",
     "df_residual",
     "dfbeta",
@@ -192,14 +213,19 @@ __all__ = [
     "glance",
     "glm",
     "hatvalues",
+    "hist",
     "influence_measures",
+    "interaction_plot",
     "inverse_gaussian",
     "kruskal_test",
     "ks_test",
+    "legend",
     "leveneTest",
     "linearHypothesis",
+    "lines",
     "lm",
     "logLik",
+    "lowess",
     "mcnemar_test",
     "model_frame",
     "model_matrix",
@@ -209,14 +235,18 @@ __all__ = [
     "oneway_test",
     "options",
     "p_adjust",
+    "pairs",
     "pairwise_t_test",
     "pairwise_wilcox_test",
+    "par",
     "plot",
     "plot_fit",
+    "points",
     "poisson",
     "power_prop_test",
     "power_t_test",
     "predict",
+    "pretty",
     "print",
     "prop_test",
     "prop_trend_test",
@@ -230,13 +260,16 @@ __all__ = [
     "residuals",
     "rstandard",
     "rstudent",
+    "segments",
     "shapiro_test",
     "sigma",
     "step",
     "summary",
     "summary_lm",
     "t_test",
+    "text",
     "tidy",
+    "title",
     "update",
     "var_test",
     "vcov",

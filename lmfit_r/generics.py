@@ -1,13 +1,17 @@
 """R's generic functions. Each calls the method of its name, and has overloads for editors."""
 
 from collections.abc import Callable, Sequence
-from inspect import isfunction
-from typing import Any, Literal, overload
+from inspect import getattr_static, isfunction
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import pandas as pd
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, HasRows, HasSubmodels
+from lmfit_r.core.caller import Caller
+from lmfit_r.graphics.pairs import pairs_plot
+from lmfit_r.graphics.scatter import plot_data
 from lmfit_r.models.aov import Aov
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.generalized.fit import Glm
@@ -19,6 +23,9 @@ from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed, Record
 from lmfit_r.verbs.coeftest import CoefTest
 from lmfit_r.verbs.influence_measures import InfluenceMeasures
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def _method(thing: object, name: str) -> Callable[..., Any]:
@@ -193,9 +200,66 @@ def predict(object: Any, *args: Any, **keywords: Any) -> Any:
     return _method(object, "predict")(object, *args, **keywords)
 
 
-def plot(x: Any, *args: Any, **keywords: Any) -> Any:
-    """R's diagnostic plots of a fit, or the intervals of `TukeyHSD`."""
-    return _method(x, "plot")(x, *args, **keywords)
+def _has_method(thing: object, name: str) -> bool:
+    """Whether one of our results has its own method; pandas' `plot` is not one."""
+    return isinstance(thing, Printed) and isfunction(getattr_static(type(thing), name, None))
+
+
+@overload
+def plot(x: HasRows, which: int, **keywords: Any) -> "Axes": ...
+@overload
+def plot(x: HasRows, which: Sequence[int] = ..., **keywords: Any) -> "Axes | Array": ...
+@overload
+def plot(x: pd.DataFrame, **keywords: Any) -> "Axes | Array": ...
+@overload
+def plot(x: object, y: object = None, *args: Any, **keywords: Any) -> "Axes": ...
+def plot(x: Any, y: Any = None, *args: Any, **keywords: Any) -> Any:  # type: ignore[misc]
+    """Plot data, a fit's diagnostics, or a result such as `density` or `TukeyHSD`.
+
+    Args:
+        x: A vector; a formula such as "y ~ x", which gives boxes for a factor; a table; a
+            function; a fit; or a result.
+        y: The y values, or a formula's data. For a fit, `which`.
+        args: For a function, the end of its range; `y` is the start.
+        keywords: `ax`, and R's graphical parameters, such as `col`, `pch`, `type`, `main` and
+            `xlim`. A formula takes `data` and `subset`. A fit takes `id_n`, the number of points
+            to name, and `which`: 1 residuals against fitted values, 2 Q-Q, 3 scale-location,
+            4 Cook's distances, 5 residuals against leverage, 6 Cook's distances against leverage.
+
+    Returns:
+        The Axes, or an array of them for several plots.
+
+    Example:
+        >>> plot("mpg ~ log(hp)", data=data("mtcars"), col="factor(cyl)").get_xlabel()
+        'log(hp)'
+    """
+    if _has_method(x, "plot"):
+        return x.plot(*(() if y is None else (y,)), *args, **keywords)
+    return plot_data(Caller(plot), x, y, *args, **keywords)
+
+
+@overload
+def pairs(x: str | pd.DataFrame | Array, *args: Any, **keywords: Any) -> Array: ...
+@overload
+def pairs(x: object, *args: Any, **keywords: Any) -> Any: ...
+def pairs(x: Any, *args: Any, **keywords: Any) -> Any:
+    """A scatter plot of each pair of variables, or a result's own pairwise comparisons.
+
+    Args:
+        x: A table, a matrix, a formula such as "~ a + b + c", or a result that has pairs.
+        args: A formula's data.
+        keywords: `data`, `subset`, `ax`, `labels`, `main`, `col`, `pch`, `cex` and `bg`.
+
+    Returns:
+        A square array of Axes, or the result's comparisons.
+
+    Example:
+        >>> pairs("~ mpg + wt + hp", data=data("mtcars")).shape
+        (3, 3)
+    """
+    if _has_method(x, "pairs"):
+        return x.pairs(*args, **keywords)
+    return pairs_plot(Caller(pairs), x, *args, **keywords)
 
 
 def tidy(x: Printed, *args: Any, **keywords: Any) -> pd.DataFrame:

@@ -18,6 +18,10 @@ EXACT_SMIRNOV_PAIRS = 2_250_000
 FISHER_STEPS = 50_000_000
 HOMMEL = 30_000
 PAIRWISE_GROUPS = 1_000
+PANELS = 400
+GROUPS_DRAWN = 1_000
+BINS = 100_000
+CURVE_POINTS = 10_000_000
 
 
 def check(size: float, limit: int, what: str, cure: str = "") -> None:

@@ -1,12 +1,43 @@
 """Straight lines on a plot."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics import canvas
+from lmfit_r.graphics.coordinates import places, sample, vector
+from lmfit_r.graphics.date_lines import line_on
+from lmfit_r.graphics.parameters import MARKS, Look
 from lmfit_r.values.vectors import Fitted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def _sloping(ax: Any, a: float, b: float, untf: bool, style: dict[str, Any]) -> None:
+    """On a log axis the line is straight in the logarithms, as in R, unless `untf`."""
+    if ax.get_xscale() == ax.get_yscale() == "linear":
+        canvas.straight_line(ax, a, b, **style)
+        return
+    log_x, log_y = ax.get_xscale() == "log", ax.get_yscale() == "log"
+    x = (np.geomspace if log_x else np.linspace)(*ax.get_xlim(), 101)
+    y = a + b * (np.log10(x) if log_x and not untf else x)
+    ax.plot(x, 10**y if log_y and not untf else y, **style)
+
+
+def _styles(given: dict[str, Any]) -> tuple[Look, dict[str, Any]]:
+    """R's parameters, and those of matplotlib's lines."""
+    canvas.pyplot()
+    from matplotlib.cbook import normalize_kwargs
+    from matplotlib.lines import Line2D
+
+    theirs = {name: value for name, value in given.items() if hasattr(Line2D, f"set_{name}")}
+    look = Look("abline", {name: given[name] for name in given if name not in theirs}, MARKS)
+    look.check()
+    return look, normalize_kwargs(theirs, Line2D)
 
 
 def abline(
@@ -15,25 +46,51 @@ def abline(
     h: Any = None,
     v: Any = None,
     *,
-    ax: Any = None,
+    reg: Any = None,
+    coef: Any = None,
+    untf: bool = False,
+    ax: Axes | None = None,
     **style: Any,
-) -> Any:
-    """Add straight lines to `ax`, or to the current plot.
+) -> Axes:
+    """Add straight lines to the current plot.
 
-    `a` is a fit with one predictor, or an intercept with the slope `b`. `h` and `v` are the places
-    of horizontal and vertical lines. Other keywords are matplotlib's, or `col`, `lty` and `lwd`.
+    Args:
+        a: A fit with one predictor, an intercept, or an intercept and a slope.
+        b: The slope.
+        h: The heights of horizontal lines.
+        v: The places of vertical lines.
+        reg: A fit, by R's other name.
+        coef: An intercept and a slope.
+        untf: On a log axis, draw the curve of a line in the original units.
+        ax: The Axes to add to.
+        style: `col`, `lty` and `lwd`, recycled over the lines, or matplotlib's keywords.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> ax = plot("mpg ~ wt", data=data("mtcars"))
+        >>> ax = abline(lm("mpg ~ wt", data("mtcars")), col="red", lty=2)
     """
-    if isinstance(a, Fitted):
-        a, b = a.straight_line()
+    a = next((own for own in (a, reg, coef) if own is not None), None)
+    fit = a if isinstance(a, Fitted) else None
+    if fit is not None:
+        a, b = fit.straight_line()
     elif b is None and np.size(a) == 2:
         a, b = np.ravel(a)
-    if (a is None) != (b is None):
+    if (a is None) != (b is None) or np.size(a) != 1 or np.size(b) != 1:
         raise LmfitError("`abline` takes a fit, or both an intercept and a slope")
-    ax = ax or canvas.pyplot().gca()
-    style = canvas.line_style(style)
+    look, theirs = _styles(style)
+    heights, widths = (
+        [] if own is None else places(vector(own, name), name, dates=True)
+        for name, own in (("h", h), ("v", v))
+    )
+    panel = canvas.current(ax, "abline", blank=True)
+    if fit is not None:
+        a, b = line_on(panel, fit)
     if b is not None:
-        canvas.straight_line(ax, a, b, **style)
-    for places, draw in ((h, ax.axhline), (v, ax.axvline)):
-        for place in np.ravel([] if places is None else places):
-            draw(place, **style)
-    return ax
+        _sloping(panel, sample(a, "a")[0], sample(b, "b")[0], untf, look.line() | theirs)
+    lines = [(panel.axhline, own) for own in heights] + [(panel.axvline, own) for own in widths]
+    for count, (draw, place) in enumerate(lines, b is not None):
+        draw(place, **look.line(count) | theirs)
+    return panel

@@ -7,6 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
+from lmfit_r.graphics.pages import device
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -15,7 +16,7 @@ DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
 GUIDE: dict[str, Any] = {"color": "0.45", "linestyle": ":", "linewidth": 1.1, "zorder": 1}
 # Users' text stays text: `$` never starts mathematics.
 LITERAL = {"parse_math": False, "usetex": False}
-_MOST_POINTS = 20_000
+MOST_POINTS = 20_000
 _CELLS = 300
 
 
@@ -35,20 +36,82 @@ def pyplot() -> Any:
     return plt
 
 
+def new_figure(width: float, height: float) -> Any:
+    """A figure that `plt.show()` and a notebook will show. matplotlib warns of too many."""
+    return pyplot().figure(figsize=(width, height), layout="constrained")
+
+
+def _is_open(figure: Any) -> bool:
+    # A closed figure's number goes to the next new one, so `fignum_exists` can't tell.
+    from matplotlib._pylab_helpers import Gcf
+
+    return figure.canvas.manager in Gcf.get_all_fig_managers()
+
+
+def _add_panel(figure: Any, rows: int, columns: int, place: int) -> Any:
+    ax = figure.add_subplot(rows, columns, place + 1)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _next_panel() -> Any:
+    """The next panel of `par`'s grid. A page that is full, shown or closed is left as it is."""
+    rows, columns = device.shape
+    if device.page is None or device.used == rows * columns or not _is_open(device.page):
+        width = max(6.8 if columns == 1 else 10.4, 2.4 * columns)
+        device.page, device.used = new_figure(width, rows * np.clip(8 / rows, 2.2, 4.2)), 0
+    place = device.used
+    device.used += 1
+    if device.by_column:
+        place = place % rows * columns + place // rows
+    return _add_panel(device.page, rows, columns, place)
+
+
+def has_grid() -> bool:
+    """Whether `par` has divided the page."""
+    return device.shape != (1, 1)
+
+
 def panels(ax: Any, count: int = 1, height: float = 4.4) -> list[Any]:
-    """The caller's axes, or new ones, two to a row."""
+    """The caller's axes, or the next of `par`'s grid, or a new figure's, two to a row."""
     if ax is not None:
-        given = list(np.ravel(ax))
-        if len(given) < count:
-            raise LmfitError(f"{count} plots need {count} axes, but `ax` has {len(given)}")
-        return given[:count]
-    columns, rows = min(count, 2), (count + 1) // 2
-    size = (6.8, height) if count == 1 else (10.4, 0.88 * height * rows)
-    figure = pyplot().figure(figsize=size, layout="constrained")
-    axes = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
-    for own in axes:
-        own.spines[["top", "right"]].set_visible(False)
+        axes = list(np.ravel(ax))[:count]
+        if len(axes) < count:
+            raise LmfitError(f"{count} plots need {count} axes, but `ax` has {len(axes)}")
+    elif has_grid():
+        axes = [_next_panel() for _ in range(count)]
+    else:
+        columns, rows = min(count, 2), (count + 1) // 2
+        figure = new_figure(*((6.8, height) if count == 1 else (10.4, 0.88 * height * rows)))
+        axes = [_add_panel(figure, rows, columns, place) for place in range(count)]
+    device.last = axes[-1]
+    if _is_open(axes[-1].figure):
+        pyplot().sca(axes[-1])
     return axes
+
+
+def current(ax: Any, function: str, blank: bool = False) -> Any:
+    """The panel to add to, with its limits fixed. With `blank`, an empty one if there is none."""
+    plt = pyplot()
+    if ax is None:
+        if not plt.get_fignums():
+            if device.last is not None and "inline" in plt.get_backend():
+                # The notebook showed and closed it with the last cell: show it again with this.
+                plt.figure(device.last.figure)
+                plt.draw_if_interactive()
+            elif not blank:
+                raise LmfitError(
+                    f"`{function}` adds to a plot, and there is none; call `plot` first"
+                )
+        ax = plt.gca()
+    if ax.has_data():
+        ax.axis(ax.axis())
+    return ax
+
+
+def returned(axes: list[Any]) -> Any:
+    """One panel as itself, and several as an array."""
+    return axes[0] if len(axes) == 1 else np.array(axes, dtype=object)
 
 
 def label(ax: Any, x: str, y: str, title: str = "") -> None:
@@ -59,29 +122,40 @@ def label(ax: Any, x: str, y: str, title: str = "") -> None:
         ax.set_title(title, fontsize=12, **LITERAL)
 
 
-def name_ticks(ax: Any, names: Sequence[str]) -> None:
-    """Name the places 0, 1, 2... of the x axis, slanted or thinned if they would collide."""
-    crowded = len(names) * max(map(len, names)) > 60
+def inches(ax: Any) -> float:
+    """About how wide a panel is."""
+    return ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+
+
+def name_places(ax: Any, side: str, places: Any, names: Sequence[str]) -> None:
+    """Name places on the "x" or "y" axis, slanted or thinned if they would collide."""
+    crowded = side == "x" and len(names) * max(map(len, names), default=0) > 12 * inches(ax)
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     step = len(names) // 40 + 1
-    ax.set_xticks(range(0, len(names), step), names[::step], **slant, **LITERAL)
+    getattr(ax, f"{side}axis").set_ticks(places[::step], names[::step], **slant, **LITERAL)
+
+
+def name_ticks(ax: Any, names: Sequence[str]) -> None:
+    """Name the places 0, 1, 2... of the x axis."""
+    name_places(ax, "x", range(len(names)), names)
     ax.set_xlim(-0.5, len(names) - 0.5)
 
 
-def legend(ax: Any, handles: list[Any], names: Sequence[str], title: str = "") -> None:
-    """A legend beside the plot, where it hides no point."""
+def legend(ax: Any, handles: list[Any], names: Sequence[str], title: str = "", **style: Any) -> Any:
+    """A legend; by default beside the plot, where it hides no point."""
     # matplotlib drops an entry whose name starts with `_`, so the names go in afterwards.
     place = {"loc": "upper left", "bbox_to_anchor": (1.0, 1.0), "handlelength": 3}
-    box = ax.legend(handles, ["-"] * len(names), frameon=False, **place)
+    box = ax.legend(handles, ["-"] * len(names), **place | {"frameon": False} | style)
     for text, name in zip(box.get_texts(), names):
         text.set(text=name, **LITERAL)
     box.set_title(title)
     box.get_title().set(**LITERAL)
+    return box
 
 
 def thinned(x: Array, y: Array) -> Array | slice:
     """Of very many points: a fixed random sample, plus one from each patch of the page in use."""
-    if len(x) <= _MOST_POINTS:
+    if len(x) <= MOST_POINTS:
         return slice(None)
     finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     across, up = (
@@ -90,7 +164,7 @@ def thinned(x: Array, y: Array) -> Array | slice:
     )
     patches = np.full(_CELLS**2, -1)
     patches[across * _CELLS + up] = finite
-    sample = np.random.default_rng(0).choice(finite, min(_MOST_POINTS, len(finite)), replace=False)
+    sample = np.random.default_rng(0).choice(finite, min(MOST_POINTS, len(finite)), replace=False)
     return np.union1d(sample, patches[patches >= 0])
 
 
@@ -100,14 +174,6 @@ def points(ax: Any, x: Array, y: Array, colour: str = COLOURS[0], marker: str = 
     shown = thinned(x, y)
     style = {"s": size, "alpha": alpha, "linewidths": 0, "rasterized": len(x) > 5000}
     return ax.scatter(x[shown], y[shown], color=colour, marker=marker, zorder=2, **style)
-
-
-def line_style(given: dict[str, Any]) -> dict[str, Any]:
-    """matplotlib's keywords for a line, which may have been given by R's names."""
-    names = {"col": "color", "c": "color", "lty": "linestyle", "lwd": "linewidth"}
-    style = {"color": COLOURS[1]} | {names.get(name, name): own for name, own in given.items()}
-    dashes = {1: "-", 2: "--", 3: ":", 4: "-.", "dotdash": "-.", "longdash": "--"}
-    return style | {"linestyle": dashes[given["lty"]]} if given.get("lty") in dashes else style
 
 
 def straight_line(ax: Any, intercept: float, slope: float, **style: Any) -> None:
@@ -126,12 +192,14 @@ def halo() -> Any:
     return withStroke(linewidth=4.5, foreground="white")
 
 
-def ratio_axis(ax: Any) -> None:
-    """A logarithmic x axis with plain numbers."""
-    from matplotlib.ticker import LogLocator, NullFormatter
+def ratio_axis(ax: Any, side: str = "x") -> None:
+    """A logarithmic axis with plain numbers."""
+    from matplotlib.ticker import AutoLocator, LogLocator, NullFormatter
 
-    ax.set_xscale("log")
-    low, high = ax.get_xlim()
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
-    ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.set(**{f"{side}scale": "log"})
+    axis = getattr(ax, f"{side}axis")
+    low, high = sorted(axis.get_view_interval())
+    steps = LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,))
+    axis.set_major_locator(steps if high > 5 * low else AutoLocator())
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())

@@ -11,11 +11,6 @@ from lmfit_r.graphics import canvas
 from lmfit_r.graphics.canvas import COLOURS, DASHES, GUIDE, LITERAL, MARKERS
 
 
-def returned(axes: list[Any]) -> Any:
-    """One Axes, or an array of several."""
-    return axes[0] if len(axes) == 1 else np.array(axes, dtype=object)
-
-
 def group_look(place: int) -> tuple[str, str, Any]:
     """The colour, marker and dashes of a group."""
     return COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)], DASHES[place % len(DASHES)]

@@ -1,16 +1,23 @@
 """Normal Q-Q plots."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import special
 
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError
-from lmfit_r.graphics import canvas
+from lmfit_r.graphics import frames, marks
 from lmfit_r.graphics.abline import abline
+from lmfit_r.graphics.coordinates import together
+from lmfit_r.graphics.parameters import FRAME, MARKS, Look
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def normal_scores(values: Array, half: bool = False) -> Array:
@@ -43,15 +50,51 @@ def _sample(y: Any) -> Array:
     return flat_numbers(value)
 
 
-def qqnorm(y: Any, *, main: str = "Normal Q-Q Plot", ax: Any = None) -> Any:
-    """A normal Q-Q plot of some numbers."""
-    values = _sample(y)
-    (ax,) = canvas.panels(ax)
-    canvas.points(ax, normal_scores(values), values)
-    canvas.label(ax, "Theoretical Quantiles", "Sample Quantiles", main)
-    return ax
+def qqnorm(y: Any, *, datax: bool = False, ax: Axes | None = None, **style: Any) -> Axes:
+    """A normal Q-Q plot of some numbers.
+
+    Args:
+        y: The numbers.
+        datax: Put the data on the x axis.
+        ax: The Axes to draw on.
+        style: R's graphical parameters, such as `main`, `col` and `pch`.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> qqnorm(data("mtcars").mpg).get_title()
+        'Normal Q-Q Plot'
+    """
+    look, values = Look("qqnorm", style, (*MARKS, *FRAME, "type")), _sample(y)
+    together({"y": y}, look)
+    sides = [(normal_scores(values), "Theoretical Quantiles"), (values, "Sample Quantiles")]
+    (across, xlab), (up, ylab) = sides[::-1] if datax else sides
+    if datax:  # As in R, `ylab` and `ylim` stay with the data.
+        swapped = {"xlab": "ylab", "ylab": "xlab", "xlim": "ylim", "ylim": "xlim"}
+        look.given = {swapped.get(name, name): own for name, own in look.given.items()}
+    panel = frames.start(ax, look, across, up, xlab, ylab, "Normal Q-Q Plot")
+    marks.draw(panel, across, up, look)
+    return panel
 
 
-def qqline(y: Any, *, ax: Any = None, **style: Any) -> Any:
-    """Add the line through the quartiles to a Q-Q plot: `ax`, or the current one."""
-    return abline(*quartile_line(_sample(y)), ax=ax, **style)
+def qqline(y: Any, *, datax: bool = False, ax: Axes | None = None, **style: Any) -> Axes:
+    """Add the line through the quartiles to a Q-Q plot.
+
+    Args:
+        y: The numbers.
+        datax: Whether the data are on the x axis.
+        ax: The Axes to add to.
+        style: `col`, `lty` and `lwd`, or matplotlib's keywords.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> ax = qqnorm(data("mtcars").mpg)
+        >>> ax = qqline(data("mtcars").mpg, col=2)
+    """
+    intercept, slope = quartile_line(_sample(y))
+    if datax:
+        intercept, slope = -intercept / slope, 1 / slope
+    return abline(intercept, slope, ax=ax, **style)

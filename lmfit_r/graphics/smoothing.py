@@ -1,60 +1,81 @@
-"""Cleveland's robust locally weighted regression, with the defaults of R's `lowess`."""
+"""Cleveland's robust locally weighted regression, with the numbers of R's `lowess`."""
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
 
-_SPAN = 2 / 3
 _MOST_POINTS = 20_000
+_BLOCK = 16_384  # Rows that stay in the processor's cache.
 
 
-def _tapered(distances: Array, reach: float, power: int) -> Array:
-    """Tricube or bisquare weights."""
-    weights = (1 - np.minimum(distances / (reach or 1.0), 1) ** power) ** power
-    return np.where(
-        distances <= 0.001 * reach, 1.0, np.where(distances > 0.999 * reach, 0, weights)
-    )
+def _tapered(distances: Array, reach: float, cubic: bool) -> Array:
+    """Tricube or bisquare weights. Products are far quicker than powers."""
+    shares = distances / (reach or 1.0)
+    rest = 1 - (shares * shares * shares if cubic else shares * shares)
+    weights = rest * rest * rest if cubic else rest * rest
+    weights[distances <= 0.001 * reach] = 1.0
+    weights[distances > 0.999 * reach] = 0.0
+    return weights
 
 
-def _anchors(x: Array) -> Array:
-    """The points that get a local fit: about one to each hundredth of the range."""
-    gap, chosen = 0.01 * (x[-1] - x[0]), [0]
+def _anchors(x: Array, gap: float) -> Array:
+    """The points that get a local fit: about one to each `gap`."""
+    chosen = [0]
     while x[chosen[-1]] < x[-1]:
         tied, near = np.searchsorted(x, [x[chosen[-1]], x[chosen[-1]] + gap], side="right")
         chosen.append(max(tied, near - 1))
     return np.array(chosen)
 
 
-def _local_fit(x: Array, y: Array, weights: Array, anchor: int) -> float:
+def _reaches(x: Array, centres: Array, neighbours: int) -> Array:
+    """The distance from each centre to the farthest of its nearest neighbours."""
+    first = np.searchsorted((x[: len(x) - neighbours] + x[neighbours:]) / 2, centres)
+    return np.maximum(centres - x[first], x[first + neighbours - 1] - centres)
+
+
+def _local_fit(x: Array, y: Array, robustness: Array, anchor: int, reach: float) -> float:
+    """The height at the anchor of a weighted line through its neighbours."""
+    first = int(np.searchsorted(x, x[anchor] - reach))
+    last = int(np.searchsorted(x, x[anchor] + reach, side="right"))
+    near, weights = x[first:last], robustness[first:last].copy()
+    for start in range(0, len(near), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        weights[rows] *= _tapered(np.abs(near[rows] - x[anchor]), reach, cubic=True)
     total = weights.sum()
     if total <= 0:
         return y[anchor]
-    weights = weights / total
-    centred = x - weights @ x
-    variance = weights @ centred**2
+    weights /= total
+    centre = (weights * near).sum()
+    centred = near - centre
+    variance = (weights * centred * centred).sum()
     if np.sqrt(variance) > 0.001 * (x[-1] - x[0]):
-        weights = weights * (1 + centred[anchor] * centred / variance)
-    return weights @ y
+        weights *= (x[anchor] - centre) / variance * centred + 1
+    return (weights * y[first:last]).sum()
 
 
-def lowess(x: Array, y: Array, iterations: int = 3) -> tuple[Array, Array]:
-    """The sorted `x` and the smooth there. Evenly spaced ranks stand for over 20,000 points."""
-    order = np.argsort(x, kind="stable")
-    if len(x) > _MOST_POINTS:
-        order = order[np.linspace(0, len(x) - 1, _MOST_POINTS).astype(np.intp)]
-    x, y = x[order], y[order]
+def robust_smooth(
+    x: Array, y: Array, span: float = 2 / 3, iterations: int = 3, gap: float | None = None
+) -> Array:
+    """The smooth of `y` at each of the sorted `x`."""
     if len(x) < 2:
-        return x, y
-    neighbours, anchors = max(2, int(_SPAN * len(x) + 1e-7)), _anchors(x)
-    distances = (np.abs(x - x[anchor]) for anchor in anchors)
-    kernels = [_tapered(d, np.partition(d, neighbours - 1)[neighbours - 1], 3) for d in distances]
+        return y
+    anchors = _anchors(x, 0.01 * (x[-1] - x[0]) if gap is None else gap)
+    reaches = _reaches(x, x[anchors], max(2, min(len(x), int(span * len(x) + 1e-7))))
     robustness = np.ones(len(x))
     for _ in range(iterations + 1):
-        fits = [_local_fit(x, y, own * robustness, anchor) for own, anchor in zip(kernels, anchors)]
+        fits = [_local_fit(x, y, robustness, *own) for own in zip(anchors, reaches)]
         smooth = np.interp(x, x[anchors], fits)
         misses = np.abs(y - smooth)
         reach = 6 * float(np.median(misses))
         if reach <= 1e-7 * misses.mean():
             break
-        robustness = _tapered(misses, reach, 2)
-    return x, smooth
+        robustness = _tapered(misses, reach, cubic=False)
+    return smooth
+
+
+def guide_smooth(x: Array, y: Array, iterations: int = 3) -> tuple[Array, Array]:
+    """A smooth to guide the eye. Evenly spaced ranks stand for over 20,000 points."""
+    order = np.argsort(x, kind="stable")
+    if len(x) > _MOST_POINTS:
+        order = order[np.linspace(0, len(x) - 1, _MOST_POINTS).astype(np.intp)]
+    return x[order], robust_smooth(x[order], y[order], iterations=iterations)

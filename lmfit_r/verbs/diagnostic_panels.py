@@ -11,7 +11,7 @@ from lmfit_r.base.errors import warn
 from lmfit_r.core.abilities import HasRows
 from lmfit_r.design.columns import codes_of
 from lmfit_r.graphics.qq import normal_scores, quartile_line
-from lmfit_r.graphics.smoothing import lowess
+from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.verbs.influence import Influence
 
 
@@ -55,7 +55,7 @@ class Diagnostics:
 
     def _smooth(self, x: Array, y: Array) -> tuple[Array, Array]:
         finite = np.isfinite(x) & np.isfinite(y)
-        return lowess(x[finite], y[finite], 0 if self.generalized else 3)
+        return guide_smooth(x[finite], y[finite], 0 if self.generalized else 3)
 
     def residuals(self) -> Panel:
         """Plot 1."""

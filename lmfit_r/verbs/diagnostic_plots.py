@@ -11,9 +11,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.core.headings import formula_line
-from lmfit_r.graphics import canvas
+from lmfit_r.graphics import canvas, frames, marks
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, LITERAL
-from lmfit_r.graphics.intervals import returned
+from lmfit_r.graphics.coordinates import check_rows
+from lmfit_r.graphics.parameters import MARKS, Look, cycled
 from lmfit_r.listings.vectors import row_names
 from lmfit_r.verbs.diagnostic_panels import Diagnostics, Panel
 
@@ -46,7 +47,7 @@ def _label_extremes(ax: Any, panel: Panel, labels: pd.Index, count: int) -> None
     points = shares[canvas.thinned(panel.x, panel.y)]
     taken: list[Array] = []
     for row, name in zip(ranked, row_names(labels[ranked])):
-        width = 0.017 * len(name)
+        width = 0.017 * len(name) * max(1, 3.6 / canvas.inches(ax))
         side, lines = _clearest(shares[row], width, points, taken)
         x, y = shares[row] + [side * _GAP, lines * _LINE_HEIGHT]
         taken.append(np.array([x + side * width / 2, y, width / 2, _LINE_HEIGHT / 2.01]))
@@ -76,15 +77,28 @@ def _draw_contours(ax: Any, panel: Panel, mirrored: bool) -> str:
     return meaning and f"   (dashed: {meaning})"
 
 
-def draw_panel(ax: Any, number: int, panel: Panel, labels: pd.Index, count: int) -> None:
+def draw_panel(
+    ax: Any, number: int, panel: Panel, labels: pd.Index, count: int, look: Look
+) -> None:
     """One of R's six plots, with `count` points named."""
     if number == 4:
         shown = canvas.thinned(panel.x, panel.y)
-        ax.vlines(panel.x[shown], 0, panel.y[shown], color=COLOURS[0], linewidth=1.3)
+        colour = cycled(look.colours("col", COLOURS[0]), len(panel.x))[shown]
+        ax.vlines(panel.x[shown], 0, panel.y[shown], color=colour, linewidth=1.2 * look.widths())
+    elif any(look.get(name) is not None for name in ("col", "bg", "pch", "cex")):
+        ax.update_datalim(np.column_stack([panel.x, panel.y]))
+        ax.autoscale_view()
+        marks.symbols(ax, panel.x, panel.y, look)
     else:
         canvas.points(ax, panel.x, panel.y)
     if panel.smooth:
-        ax.plot(*panel.smooth, color=COLOURS[1], linewidth=1.6, zorder=3)
+        ax.plot(
+            *panel.smooth,
+            color=COLOURS[1],
+            lw=1.45 * look.widths()[0],
+            ls=look.dashes()[0],
+            zorder=3,
+        )
     ax.margins(y=0.09)
     if number in (3, 4, 6):
         ax.set_ylim(bottom=0)
@@ -97,6 +111,7 @@ def draw_panel(ax: Any, number: int, panel: Panel, labels: pd.Index, count: int)
     if panel.line:
         canvas.straight_line(ax, *panel.line, **GUIDE)
     canvas.label(ax, panel.x_label + note, panel.y_label, panel.title)
+    frames.adjust(ax, look)
     _label_extremes(ax, panel, labels, count)
 
 
@@ -107,6 +122,7 @@ def plot(
     id_n: int = 3,
     main: str = "",
     ax: Any = None,
+    **style: Any,
 ) -> Any:
     """R's diagnostic plots of a fit.
 
@@ -116,19 +132,26 @@ def plot(
         id_n: How many extreme points to name.
         main: A title for the whole figure.
         ax: One Axes for each plot. Several plots return an array of Axes.
+        style: R's graphical parameters, such as `col`, `pch` and `ylim`.
     """
     model, numbers = able(x, HasRows, "plot"), np.ravel(which).tolist()
     if not numbers or not set(numbers) <= set(range(1, 7)):
         raise LmfitError(f"`which` takes R's numbers from 1 to 6, not {which!r}")
     if not model.df_residual or not model.errors("deviance").any() or not model.rank:
         raise ModelError("the model has no residuals, or no coefficients, to diagnose")
-    source, axes = Diagnostics(model), canvas.panels(ax, len(numbers))
+    source, look = Diagnostics(model), Look("plot", style, (*MARKS, *frames.ADJUSTABLE))
+    look.check()
+    check_rows(look, source.labels)
+    shared = ax is None and canvas.has_grid()  # The page may hold other plots.
+    axes = canvas.panels(ax, len(numbers))
     for own, number in zip(axes, map(int, numbers)):
-        draw_panel(own, number, source.panel(number), source.labels, id_n)
-    if main:
+        draw_panel(own, number, source.panel(number), source.labels, id_n, look)
+        if main and shared:
+            own.set_title(f"{main}\n{own.get_title()}", **LITERAL)
+    if main and not shared:
         axes[0].figure.suptitle(main, **canvas.LITERAL)
-    if ax is None:
+    if ax is None and not shared:
         line = f"{model.kind}({formula_line(model.design.terms)})"
         caption = line if len(line) <= 75 else f"{line[:72]}..."
         axes[0].figure.supxlabel(caption, fontsize=10, color="0.35", **canvas.LITERAL)
-    return returned(axes)
+    return canvas.returned(axes)

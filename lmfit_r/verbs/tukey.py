@@ -14,8 +14,9 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, rounded
 from lmfit_r.core.abilities import able
 from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.graphics import canvas
-from lmfit_r.graphics.intervals import draw_intervals, height_for, returned
+from lmfit_r.graphics import canvas, frames
+from lmfit_r.graphics.intervals import draw_intervals, height_for
+from lmfit_r.graphics.parameters import Look
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section
@@ -108,16 +109,17 @@ class Comparisons(Printed, Mapping[str, Table]):
         numbers = dict(zip(("estimate", "conf.low", "conf.high", "adj.p.value"), values.T))
         return pd.DataFrame({"term": terms, "contrast": contrasts, "null.value": 0.0, **numbers})
 
-    def plot(self, *, ax: Any = None) -> Any:
+    def plot(self, *, ax: Any = None, **style: Any) -> Any:
         """The simultaneous intervals, a panel for each term."""
-        tables = self._tables
+        tables, look = self._tables, Look("plot", style, frames.ADJUSTABLE)
         height = height_for(max(len(table.rows) for table in tables.values()))
         axes = canvas.panels(ax, len(tables), height)
         title = f"{format_number(100 * self.conf_level)}% family-wise confidence level"
         for own, (term, rows) in zip(axes, tables.items()):
             draw_intervals(own, {term: rows}, 0)
             canvas.label(own, f"Differences in mean levels of {term}", "", title)
-        return returned(axes)
+            frames.adjust(own, look)
+        return canvas.returned(axes)
 
 
 def TukeyHSD(

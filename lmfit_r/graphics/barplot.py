@@ -1,0 +1,158 @@
+"""Bar plots of vectors and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics.colours import greys
+from lmfit_r.graphics.parameters import FRAME, Look, cycled
+from lmfit_r.listings.vectors import (
+    row_names,
+)
+from lmfit_r.values.matching import labels_of
+from lmfit_r.values.vectors import (
+    Factor,
+    Matrix,
+    numbers,
+    strings,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+STYLE = (*FRAME, "col", "border", "lwd", "cex_names")
+
+
+def _heights(height: Any) -> tuple[Array, list[str], list[str]]:
+    """A vector or a matrix, with the names of its bars or columns and of its rows."""
+    if isinstance(height, Mapping):
+        height = pd.Series(height)
+    value = coordinates.vector(height, "height")
+    if isinstance(value, Factor):
+        raise DataError("`height` must be numbers; to draw counts, write `barplot(table(x))`")
+    labels = labels_of(height)
+    rows = [] if labels is None or isinstance(labels, pd.RangeIndex) else row_names(list(labels))
+    if isinstance(value, Matrix):
+        return value.values, list(value.names or []), rows
+    return numbers(value), rows, rows
+
+
+def draw_bars(
+    ax: Any, heights: Array, names: list[str], look: Look, *, beside: bool = False,
+    horiz: bool = False, width: Any = 1, space: Any = None, add: bool = False,
+) -> tuple[Any, Array]:  # fmt: skip
+    """Draw bars where R does. Returns the panel and the bars' colours."""
+    middles, widths = _middles(heights, beside, width, space)
+    stacked = heights.ndim == 2 and not beside
+    tops = np.cumsum(heights, axis=0) if stacked else heights
+    logarithmic = ("x" if horiz else "y") in look.logs()
+    if logarithmic and (tops <= 0).any():
+        raise DataError("bars on a log axis must have positive heights")
+    floor = 0.9 * np.nanmin(tops) if logarithmic else 0.0
+    bases = np.maximum(tops - heights, floor) if logarithmic else tops - heights
+    rows = len(heights) if heights.ndim == 2 else 1
+    fills = greys(rows) if heights.ndim == 2 and "col" not in look else look.colours("col", "grey")
+    along, up = np.r_[middles - widths / 2, middles + widths / 2], np.append(tops, floor)
+    if add:
+        ax = canvas.current(ax, "barplot")
+    else:
+        ax = frames.start(ax, look, *((up, along) if horiz else (along, up)))
+        at = middles if len(names) in (0, len(middles)) else middles.reshape(-1, rows).mean(axis=1)
+        frames.name_axis(ax, look, "y" if horiz else "x", at[: len(names)], names)
+        ax.tick_params("y" if horiz else "x", length=0, labelsize=10 * look.get("cex_names", 1))
+        ax.spines["left" if horiz else "bottom"].set_visible(False)
+    each = rows if stacked else 1
+    parts = middles.repeat(each), widths.repeat(each), bases.ravel("F"), (tops - bases).ravel("F")
+    marks.bars(ax, np.column_stack(parts), cycled(fills, rows) if stacked else fills, look, horiz)
+    return ax, fills
+
+
+def add_key(ax: Any, fills: Array, names: list[str]) -> None:
+    """Say what the bars' colours stand for."""
+    from matplotlib.patches import Patch
+
+    keys = [Patch(facecolor=own, edgecolor="black", linewidth=0.7) for own in fills]
+    canvas.legend(ax, keys, names, handlelength=1)
+
+
+def _middles(heights: Array, beside: bool, width: Any, space: Any) -> tuple[Array, Array]:
+    """The bars' centres and widths."""
+    grouped = heights.ndim == 2 and beside
+    count = heights.size if grouped else heights.shape[-1]
+    limits.check(heights.size, limits.BINS, f"there are {heights.size:,} bars")
+    widths = coordinates.sample(width, "width")
+    gaps = coordinates.sample(((0, 1) if grouped else 0.2) if space is None else space, "space")
+    if grouped and len(gaps) == 2:
+        gaps = np.where(np.arange(count) % len(heights), *gaps)
+    gaps, widths = cycled(gaps, count) * widths.mean(), cycled(widths, count)
+    return np.cumsum(gaps + widths) - widths / 2, widths
+
+
+@overload
+def barplot(height: Any, *, plot: Literal[False], **options: Any) -> Array: ...
+@overload
+def barplot(height: Any, *, plot: Literal[True] = ..., **options: Any) -> Axes: ...
+def barplot(
+    height: Any,
+    *,
+    width: Any = 1,
+    space: Any = None,
+    names_arg: Any = None,
+    legend_text: Any = None,
+    legend: Any = None,
+    beside: bool = False,
+    horiz: bool = False,
+    plot: bool = True,
+    add: bool = False,
+    ax: Axes | None = None,
+    **style: Any,
+) -> Axes | Array:
+    """Bars for a vector, or stacks or groups of bars for the columns of a table.
+
+    Args:
+        height: A vector, a dict, a table of counts or a matrix.
+        width: The bars' widths.
+        space: The gap before each bar, in widths; with `beside`, within and between groups.
+        names_arg: The names under the bars or groups. The default is the data's.
+        legend_text: Names for a legend, or True for those of the rows.
+        legend: Short for `legend_text`.
+        beside: Put a column's bars side by side.
+        horiz: Lay the bars on their sides.
+        plot: Whether to draw.
+        add: Draw on the current plot.
+        ax: The Axes to draw on.
+        style: R's graphical parameters, such as `col`, `border` and `ylim`.
+
+    Returns:
+        The Axes, or with `plot=False` the bars' centres.
+
+    Example:
+        >>> barplot([3, 1, 2], plot=False).round(1).tolist()
+        [0.7, 1.9, 3.1]
+    """
+    look, (heights, names, rows) = Look("barplot", style, STYLE), _heights(height)
+    if not heights.size:
+        raise DataError("`height` has no values")
+    middles = _middles(heights, beside, width, space)[0]
+    if not plot:
+        return middles.reshape(heights.shape, order="F") if beside else middles
+    if names_arg is not None:
+        names = strings(coordinates.vector(names_arg, "names_arg"))
+        if len(names) not in (len(middles), heights.shape[-1]):
+            raise LmfitError(f"`names_arg` has {len(names)} names for {heights.shape[-1]} bars")
+    layout = {"beside": beside, "horiz": horiz, "width": width, "space": space, "add": add}
+    panel, fills = draw_bars(ax, heights, names, look, **layout)
+    key = legend if legend_text is None else legend_text
+    if key is not None and key is not False:
+        labels = rows if key is True else strings(coordinates.vector(key, "legend_text"))
+        order = slice(None, None, -1 if heights.ndim == 2 and beside == horiz else 1)
+        add_key(panel, cycled(fills, len(labels))[order], labels[order])
+    return panel

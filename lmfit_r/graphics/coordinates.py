@@ -1,0 +1,227 @@
+"""What is to be plotted, from vectors, tables or a formula."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.core.call import expression, parse_terms
+from lmfit_r.core.caller import Caller
+from lmfit_r.graphics.colours import is_colour
+from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.parse import parse
+from lmfit_r.language.scope import Scope
+from lmfit_r.results.printable import Record
+from lmfit_r.values import operators
+from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
+from lmfit_r.values.matching import match_rows
+from lmfit_r.values.vectors import DAY, Factor, Matrix, Times, Value, length, numbers, take
+
+Named = tuple[str, Value]
+
+
+@dataclass(frozen=True)
+class Points:
+    """Coordinates, and the words for them."""
+
+    x: Value
+    y: Value
+    xlab: str
+    ylab: str
+
+
+def places(value: Value, name: str, dates: bool = False) -> Array:
+    """Values as places on an axis: a factor's codes, or matplotlib's days since 1970."""
+    if isinstance(value, Factor) and value.text and dates:
+        value = operators.as_dates(value, DAY)
+    if isinstance(value, Times) and value.dates:
+        return value.values * (value.unit / DAY)
+    if isinstance(value, Factor) and not value.text:
+        return np.where(value.codes < 0, np.nan, value.codes + 1.0)
+    try:
+        return numbers(value).ravel(order="F")
+    except DataError as error:
+        raise DataError(f"`{name}`: {error}") from None
+
+
+def vector(thing: Any, name: str) -> Value:
+    """An argument that must be data."""
+    value = to_value(thing, name)
+    if value is None:
+        raise DataError(f"`{name}` must be a vector of values, not a {type(thing).__name__}")
+    return value
+
+
+def sample(thing: Any, name: str) -> Array:
+    """An argument that must be numbers."""
+    value = vector(thing, name)
+    if isinstance(value, Factor):
+        raise DataError(f"`{name}` must be numeric; to draw counts, write `barplot(table({name}))`")
+    return numbers(value).ravel(order="F")
+
+
+def words(caller: Caller, argument: str | int, thing: Any) -> str:
+    """How the caller wrote an argument; else a Series' own name."""
+    name = thing.name if isinstance(thing, pd.Series) else None
+    return deparse(caller.words(argument, thing, name if isinstance(name, str) else str(argument)))
+
+
+def is_formula(thing: Any) -> bool:
+    """Whether an argument is a formula."""
+    return isinstance(thing, str) and "~" in thing
+
+
+def is_table(thing: Any) -> bool:
+    """Whether an argument has columns."""
+    return isinstance(thing, Mapping) or is_foreign_table(thing) or getattr(thing, "ndim", 1) == 2
+
+
+def columns(table: Any) -> list[Named]:
+    """The columns of a table or a matrix, or the parts of a dict."""
+    if isinstance(table, np.ndarray):
+        table = pd.DataFrame(np.asarray(table), columns=range(1, table.shape[1] + 1))
+    parts = table if isinstance(table, Mapping) else as_frame(table, "x")
+    return [(str(name), vector(column, str(name))) for name, column in parts.items()]
+
+
+def _same_length(variables: list[Named]) -> int:
+    first, count = variables[0][0], length(variables[0][1])
+    for name, value in variables:
+        if length(value) != count:
+            raise DataError(
+                f"lengths differ: `{first}` has {count:,} values; `{name}` has {length(value):,}"
+            )
+    return count
+
+
+def _by_row(look: Look | None) -> dict[str, Any]:
+    """The parameters that may have a value for each row."""
+    return {} if look is None else {name: look.given.get(name) for name in (*MARKS, "labels")}
+
+
+def together(things: Mapping[str, Any], look: Look | None = None) -> list[Value]:
+    """Vectors whose rows surely go together, and with those of `col`, `pch`..."""
+    match_rows({**things, **_by_row(look)})
+    return [vector(thing, name) for name, thing in things.items()]
+
+
+def check_rows(look: Look, labels: pd.Index) -> None:
+    """Refuse a column of colours or symbols that is not for these rows of a fit."""
+    for name, given in _by_row(look).items():
+        if isinstance(given, pd.Series) and len(given) > len(labels):
+            raise DataError(
+                f"`{name}` has {len(given):,} values, but the fit used {len(labels):,} rows; "
+                "take it from `model_frame(fit)`"
+            )
+    match_rows({"fit": pd.DataFrame(index=labels), **_by_row(look)})
+
+
+def paired(things: Mapping[str, Any], look: Look | None = None) -> list[Value]:
+    """Vectors of one length with their rows matched."""
+    values = together(things, look)
+    _same_length(list(zip(things, values)))
+    return values
+
+
+def _is_expression(name: str, given: Any, scope: Scope) -> bool:
+    """Whether a parameter beside a formula is R text, as in `col="Species"`."""
+    if not isinstance(given, str) or name == "lty":
+        return False
+    if name in ("col", "bg"):
+        code = not given.isalnum() or given in scope.outside or given in scope.columns()
+        return code and (not is_colour(given) or (len(given) == 1 and given in scope.columns()))
+    if name == "labels":
+        return given in scope.columns()
+    return name != "pch" or len(given) > 1
+
+
+@np.errstate(all="ignore")
+def formula_variables(
+    formula: str, data: Any, subset: Any, look: Look, caller: Caller
+) -> tuple[Named | None, list[Named]]:
+    """A formula's response and other variables. `subset` also picks from `col`, `pch`..."""
+    table = None if data is None else as_frame(data)
+    terms, scope = parse_terms(formula, table)[1], Scope(table, caller)
+    labels = [label for label in (terms.response, *terms.predictors) if label is not None]
+    if not labels:
+        raise LmfitError("the formula has no variables to plot")
+    nodes = [terms.variables[label] for label in labels]
+    variables = [(n.value if n.kind == "name" else deparse(n), evaluate(n, scope)) for n in nodes]
+    count = _same_length(variables)
+    for name, given in _by_row(look).items():
+        if _is_expression(name, given, scope):
+            look.given[name] = evaluate(parse(given), scope)
+        elif isinstance(given, pd.Series) and len(given) == count:
+            look.given[name] = scope.admit(name, given)
+    if (condition := expression("subset", subset, scope)) is not None:
+        rows = operators.positions(evaluate(condition, scope), count)
+        rows = rows[rows >= 0]
+        variables = [(label, take(value, rows)) for label, value in variables]
+        for name in _by_row(look):
+            if name in look and length(value := look.value(name, None)) == count:
+                look.given[name] = take(value, rows)
+    return (None, variables) if terms.response is None else (variables[0], variables[1:])
+
+
+def against_index(name: str, value: Value) -> Points:
+    """One vector, against its positions."""
+    return Points(np.arange(1.0, length(value) + 1), value, "Index", name)
+
+
+def _of_one(x: Any, look: Look, caller: Caller) -> Points:
+    name = words(caller, "x", x)
+    if isinstance(x, Record | Mapping) and {"x", "y"} <= set(
+        x if isinstance(x, Mapping) else x._fields
+    ):
+        across, up = paired({"x": x["x"], "y": x["y"]})
+        return Points(across, up, f"{name}$x", f"{name}$y")
+    if not is_table(x):
+        return against_index(name, *together({"x": x}, look))
+    parts = columns(x)
+    if len(parts) < 2:
+        return against_index(*(parts[0] if parts else (name, np.empty(0))))
+    match_rows({"x": x, **_by_row(look)})
+    _same_length(parts)
+    xlab, ylab = (f"{name}[,{own}]" if isinstance(x, np.ndarray) else own for own, _ in parts[:2])
+    return Points(parts[0][1], parts[1][1], xlab, ylab)
+
+
+def check_no_data(data: Any, subset: Any) -> None:
+    """Refuse `data` and `subset` without a formula."""
+    if data is not None or subset is not None:
+        raise LmfitError('`data` and `subset` go with a formula, such as "y ~ x"')
+
+
+def formula_data(second: Any, data: Any) -> Any:
+    """A formula's data, which may come second without a name."""
+    if second is not None and data is not None:
+        raise LmfitError("a formula takes `data`, and no second vector")
+    return second if data is None else data
+
+
+def read_points(x: Any, y: Any, data: Any, subset: Any, look: Look, caller: Caller) -> Points:
+    """R's `xy.coords`: two vectors, one, two columns, a result with `x` and `y`, or a formula."""
+    if is_formula(x):
+        response, others = formula_variables(x, formula_data(y, data), subset, look, caller)
+        if response is None or len(others) != 1:
+            raise LmfitError('the formula must have one variable on each side, as in "y ~ x"')
+        return Points(others[0][1], response[1], others[0][0], response[0])
+    check_no_data(data, subset)
+    if y is None:
+        return _of_one(x, look, caller)
+    across, up = paired({"x": x, "y": y}, look)
+    return Points(across, up, words(caller, "x", x), words(caller, "y", y))
+
+
+def placed(points: Points) -> tuple[Array, Array]:
+    """Points as places on the axes."""
+    for name, value in ((points.xlab, points.x), (points.ylab, points.y)):
+        if isinstance(value, Matrix) and value.values.shape[1] != 1:
+            raise DataError(f"`{name}` has {value.values.shape[1]} columns; plot one at a time")
+    return places(points.x, points.xlab), places(points.y, points.ylab)

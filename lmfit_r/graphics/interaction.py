@@ -1,0 +1,95 @@
+"""Interaction plots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.core.caller import Caller
+from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics.parameters import FRAME, MARKS, Look
+from lmfit_r.values.vectors import (
+    Factor,
+    as_factor,
+    numbers,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_CHARACTERS = "1234567890abcdefghijklmnopqrstuvwxyz"
+
+
+def _cells(x: Factor, trace: Factor, y: Array, fun: Callable[[Array], Any] | None) -> Array:
+    """A row of summaries for each trace. A missing value makes its cell missing, as in R."""
+    cells = np.full((len(trace.levels), len(x.levels)), np.nan)
+    for (row, column), own in pd.Series(y).groupby([trace.codes, x.codes]):
+        if row >= 0 and column >= 0:
+            cells[row, column] = (fun or np.mean)(own.to_numpy())
+    return cells
+
+
+def interaction_plot(
+    x_factor: Any,
+    trace_factor: Any,
+    response: Any,
+    fun: Callable[[Array], Any] | None = None,
+    *,
+    legend: bool = True,
+    trace_label: str | None = None,
+    fixed: bool = False,
+    ax: Axes | None = None,
+    **style: Any,
+) -> Axes:
+    """The mean response at each level of one factor, with a line for each level of another.
+
+    Args:
+        x_factor: The factor along the axis.
+        trace_factor: The factor that makes the lines.
+        response: The numbers.
+        fun: The summary of a cell. The default is the mean.
+        legend: Whether to name the lines.
+        trace_label: The legend's title.
+        fixed: Keep the legend in the levels' order, not that of the lines' right ends.
+        ax: The Axes to draw on.
+        style: R's graphical parameters. `col`, `lty`, `lwd` and `pch` go by line.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> cars = data("mtcars")
+        >>> interaction_plot(cars.cyl, cars.am, cars.mpg).get_ylabel()
+        'mean of  cars$mpg'
+    """
+    caller, look = (
+        Caller(interaction_plot),
+        Look("interaction_plot", style, (*MARKS, *FRAME, "type")),
+    )
+    things = {"x_factor": x_factor, "trace_factor": trace_factor, "response": response}
+    xlab, title, name = (coordinates.words(caller, *own) for own in things.items())
+    along, by, values = coordinates.paired(things)
+    x, trace = as_factor(along), as_factor(by)
+    most = max(len(x.levels), len(trace.levels))
+    limits.check(most, limits.GROUPS_DRAWN, f"a factor has {most:,} levels", "Is it numeric?")
+    cells, at = _cells(x, trace, numbers(values), fun), np.arange(1.0, len(x.levels) + 1)
+    ylab = f"{'mean' if fun is None else coordinates.words(caller, 'fun', fun)} of  {name}"
+    panel = frames.start(ax, look, at, cells.ravel(), xlab, ylab)
+    frames.name_axis(panel, look, "x", at, list(x.levels))
+    count = len(cells)
+    defaults = {"lty": np.arange(count, 0, -1), "pch": list(_CHARACTERS)}
+    own_looks = [look.nth(place, defaults) for place in range(count)]
+    for row, own in zip(cells, own_looks):
+        marks.draw(panel, at, row, own, "l")
+    if legend:
+        order = np.arange(count) if fixed else np.argsort(-cells[:, -1], kind="stable")
+        kind = look.kind("l")
+        keys = [marks.key(own_looks[place], kind != "p", kind in "pbo") for place in order]
+        labels = [trace.levels[place] for place in order]
+        canvas.legend(panel, keys, labels, title if trace_label is None else trace_label)
+    return panel

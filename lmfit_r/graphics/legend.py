@@ -1,0 +1,101 @@
+"""Legends, in R's positions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.graphics import canvas, coordinates, marks
+from lmfit_r.graphics.parameters import MARKS, Look, cycled
+from lmfit_r.values.vectors import (
+    strings,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_POSITIONS = {
+    "topleft": "upper left", "top": "upper center", "topright": "upper right",
+    "left": "center left", "center": "center", "right": "center right",
+    "bottomleft": "lower left", "bottom": "lower center", "bottomright": "lower right",
+}  # fmt: skip
+_STYLE = (
+    *MARKS, "fill", "border", "bty", "title", "horiz", "ncol", "inset", "pt_bg", "pt_cex",
+    "text_col", "xjust", "yjust",
+)  # fmt: skip
+
+
+def _keys(look: Look, count: int) -> list[Any]:
+    """What stands before each name. Here `bg` is the box's colour and `cex` the text's size."""
+    from matplotlib.patches import Patch
+
+    given = look.given | {"bg": look.get("pt_bg"), "cex": look.get("pt_cex", look.get("cex"))}
+    symbols = Look("legend", given, given)
+    line, point = "lty" in look or "lwd" in look, "pch" in look
+    keys = [(marks.key(symbols.nth(place), line, point),) for place in range(count)]
+    if "fill" not in look:
+        return [own for (own,) in keys]
+    paints = zip(cycled(look.colours("fill"), count), cycled(look.colours("border"), count))
+    return [(Patch(fc=fill, ec=edge, lw=0.7), *own) for (fill, edge), own in zip(paints, keys)]
+
+
+def _place(ax: Any, x: Any, y: Any, look: Look) -> dict[str, Any]:
+    if isinstance(x, str) and y is None:
+        across, up = cycled(look.numbers("inset", 0), 2)
+        room = (across, up, 1 - 2 * across, 1 - 2 * up)
+        return {"loc": _POSITIONS[choose("x", x, _POSITIONS)], "bbox_to_anchor": room}
+    corner = [coordinates.places(coordinates.vector(own, "x"), "x", dates=True) for own in (x, y)]
+    row = {1: "upper", 0: "lower"}.get(look.get("yjust", 1), "center")
+    column = {0: "left", 1: "right"}.get(look.get("xjust", 0), "center")
+    return {
+        "loc": "center" if row == column else f"{row} {column}",
+        "bbox_to_anchor": (corner[0].min(), corner[1].max()),
+        "bbox_transform": ax.transData,
+        "borderaxespad": 0,
+    }
+
+
+def legend(
+    x: Any, y: Any = None, legend: Any = None, *, ax: Axes | None = None, **style: Any
+) -> Axes:
+    """Add a legend to the current plot.
+
+    Args:
+        x: "topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom" or
+            "bottomright"; or the x of the top left corner.
+        y: The y of that corner. After a named position, the names may come here.
+        legend: The names.
+        ax: The Axes to add to.
+        style: `col`, `pch`, `lty`, `lwd`, `fill`, `border`, `pt_bg`, `pt_cex` and `text_col` go
+            by name. `title`, `cex`, `bty`, `bg`, `horiz`, `ncol`, `inset`, `xjust` and `yjust`
+            shape the box.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> ax = plot("mpg ~ wt", data=data("mtcars"), col="am + 1")
+        >>> ax = legend("topright", ["automatic", "manual"], col=[1, 2], pch=1)
+    """
+    look = Look("legend", style, _STYLE)
+    if legend is None and isinstance(x, str):
+        y, legend = None, y
+    if legend is None or (y is None and not isinstance(x, str)):
+        raise LmfitError('`legend` takes a place and names, as in `legend("topleft", ["a", "b"])`')
+    names, panel = strings(coordinates.vector(legend, "legend")), canvas.current(ax, "legend")
+    limits.check(len(names), limits.GROUPS_DRAWN, f"the legend has {len(names):,} names")
+    keys, place, size = _keys(look, len(names)), _place(panel, x, y, look), look.numbers("cex")[0]
+    if (earlier := panel.get_legend()) is not None:  # matplotlib would replace it.
+        panel.add_artist(earlier)
+    box = canvas.legend(
+        panel, keys, names, look.words("title"), **place,
+        frameon=look.given.get("bty") != "n", fancybox=False, edgecolor="0.3",
+        facecolor=tuple(look.colours("bg", "white")[0]), fontsize=10 * size,
+        title_fontsize=10 * size, handlelength=2.5 if "lty" in look or "lwd" in look else 1,
+        ncols=len(names) if look.get("horiz") else look.get("ncol", 1),
+    )  # fmt: skip
+    for words, colour in zip(box.get_texts(), cycled(look.colours("text_col"), len(names))):
+        words.set_color(tuple(colour))
+    return panel

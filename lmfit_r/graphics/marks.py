@@ -1,0 +1,127 @@
+"""Drawing R's symbols, and lines of each `type`."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.graphics import canvas
+from lmfit_r.graphics.parameters import Look, cycled
+
+# R's symbols 0 to 25, each as the matplotlib markers that are laid over one another.
+_SHAPES = (
+    "s", "o", "^", "+", "x", "D", "v", "sx", "+x", "D+", "o+", "^v", "s+", "ox", "s^",
+    "s", "o", "^", "D", "o", "o", "o", "s", "D", "^", "v",
+)  # fmt: skip
+_SOLID, _FILLED = range(15, 21), range(21, 26)
+_SCALES: dict[int | str, float] = {3: 1.3, 8: 1.3, 9: 1.3, 18: 0.7, 20: 0.65, ".": 0.2}
+_SIZE = 5.5  # Points, for `cex=1`.
+
+
+@cache
+def marker(symbol: int | str) -> Any:
+    """matplotlib's marker for one of R's symbols, or for a character."""
+    from matplotlib.markers import MarkerStyle
+    from matplotlib.path import Path
+    from matplotlib.textpath import TextPath
+
+    if isinstance(symbol, str):
+        if symbol.strip() in ("", "."):
+            return "s" if symbol == "." else "none"
+        outline = TextPath((0, 0), symbol.replace("$", r"\$"), usetex=False)
+        return Path(outline.vertices - outline.get_extents().get_points().mean(0), outline.codes)
+    if len(_SHAPES[symbol]) == 1 and symbol not in (3, 4):
+        return _SHAPES[symbol]
+    parts = map(MarkerStyle, _SHAPES[symbol])
+    return Path.make_compound_path(*(p.get_path().transformed(p.get_transform()) for p in parts))
+
+
+def size(symbol: int | str) -> float:
+    """A symbol's width in points."""
+    return _SIZE * _SCALES.get(symbol, 1.4 if isinstance(symbol, str) else 1.0)
+
+
+def paints(symbol: int | str, colour: Any, background: Any) -> tuple[Any, Any]:
+    """The colours of a symbol's inside and of its edge."""
+    if isinstance(symbol, str):
+        return colour, "none"
+    return colour if symbol in _SOLID else background if symbol in _FILLED else "none", colour
+
+
+def _shown(ax: Any, x: Array, y: Array) -> Array:
+    """The rows to draw: all that have a place, or of very many, enough to look the same."""
+    rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    if len(rows) <= canvas.MOST_POINTS:
+        return rows
+    shares = (ax.transScale + ax.transLimits).transform(np.column_stack([x[rows], y[rows]]))
+    inside = (np.abs(shares - 0.5) < 0.52).all(axis=1)
+    return rows[inside][canvas.thinned(*shares[inside].T)]
+
+
+def symbols(ax: Any, x: Array, y: Array, look: Look) -> None:
+    """A symbol at each point."""
+    rows, (codes, kinds) = _shown(ax, x, y), look.symbols()
+    parts = look.colours(), look.colours("bg", "transparent"), look.numbers("cex"), look.widths()
+    for code, symbol in enumerate(kinds):
+        own = rows[codes[rows % len(codes)] == code]
+        colour, background, cex, width = (p if len(p) == 1 else p[own % len(p)] for p in parts)
+        inside, edge = paints(symbol, colour, background)
+        ax.scatter(
+            x[own], y[own], (size(symbol) * cex) ** 2, marker=marker(symbol), facecolors=inside,
+            edgecolors=edge, linewidths=0.8 * width, rasterized=len(own) > 5000, zorder=2,
+        )  # fmt: skip
+
+
+def strokes(ax: Any, x0: Array, y0: Array, x1: Array, y1: Array, look: Look) -> None:
+    """Separate straight lines, each with its own colour, type and width."""
+    from matplotlib.collections import LineCollection
+
+    ends = np.stack(np.broadcast_arrays(x0, y0, x1, y1), axis=1).reshape(-1, 2, 2)
+    dashes = look.dashes()
+    dashes = [dashes[place % len(dashes)] for place in range(len(ends) if dashes[1:] else 1)]
+    widths = cycled(look.widths(), len(ends)) if len(dashes) > 1 else look.widths()
+    widths = widths * np.array([dash != "none" for dash in dashes])
+    styles = ["-" if dash == "none" else dash for dash in dashes]
+    lines = LineCollection(ends, colors=look.colours(), linestyles=styles, linewidths=widths)
+    ax.add_collection(lines)
+
+
+def draw(ax: Any, x: Array, y: Array, look: Look, default: str = "p") -> None:
+    """Points, lines, steps or spikes, as `type` asks. A missing value breaks a line."""
+    kind = look.kind(default)
+    if ax.get_xscale() == "log":
+        x = np.where(x > 0, x, np.nan)
+    if ax.get_yscale() == "log":
+        y = np.where(y > 0, y, np.nan)
+    if kind in "lbcosS":
+        steps = {"s": "steps-post", "S": "steps-pre"}.get(kind, "default")
+        ax.plot(x, y, drawstyle=steps, **look.line())
+    if kind == "h":
+        floor = min(ax.get_ylim()) if ax.get_yscale() == "log" else 0.0
+        strokes(ax, x, np.array([floor]), x, y, look)
+    if kind in "pbo":
+        symbols(ax, x, y, look)
+
+
+def bars(ax: Any, boxes: Array, fills: Array, look: Look, sideways: bool = False) -> None:
+    """Rectangles from rows of centre, width, base and height."""
+    at, width, base, height = boxes.T
+    edges = look.colours("border")
+    style = {"color": fills, "edgecolor": edges, "linewidth": 0.7 * look.widths()[0]}
+    (ax.barh if sideways else ax.bar)(at, height, width, base, **style)
+
+
+def key(look: Look, line: bool, point: bool) -> Any:
+    """A legend's sample of one line, one symbol, or both."""
+    from matplotlib.lines import Line2D
+
+    style, (codes, kinds) = look.line(), look.symbols()
+    if not line:
+        style["linestyle"] = "none"
+    if point and codes[0] >= 0:
+        symbol, background = kinds[codes[0]], tuple(look.colours("bg", "transparent")[0])
+        inside, edge = paints(symbol, style["color"], background)
+        width = size(symbol) * look.numbers("cex")[0]
+        style |= {"marker": marker(symbol), "ms": width, "mfc": inside, "mec": edge, "mew": 0.9}
+    return Line2D([], [], **style)

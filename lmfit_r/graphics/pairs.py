@@ -1,0 +1,100 @@
+"""Scatter plot matrices."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.core.caller import Caller
+from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics.coordinates import Named
+from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.values.matching import match_rows
+from lmfit_r.values.vectors import (
+    Factor,
+    Times,
+    as_factor,
+    strings,
+)
+
+if TYPE_CHECKING:
+    pass
+
+_STYLE = (*MARKS, "main", "labels", "cex_labels", "cex_main", "cex_axis", "gap")
+
+
+def _dress(ax: Any, row: int, column: int, count: int, look: Look) -> None:
+    """Ticks on the outer edges only, on alternate sides as in R."""
+    sides = {
+        "bottom": row == count - 1 and column % 2 == 0, "top": row == 0 and column % 2 == 1,
+        "left": column == 0 and row % 2 == 1, "right": column == count - 1 and row % 2 == 0,
+    }  # fmt: skip
+    labels = {f"label{side}": shown for side, shown in sides.items()}
+    ax.tick_params(**sides, **labels, labelsize=8 * look.get("cex_axis", 1))
+    ax.locator_params(nbins=3)
+    # Hidden ticks take most of the time of a large matrix.
+    if not sides["bottom"] and not sides["top"]:
+        ax.set_xticks([])
+    if not sides["left"] and not sides["right"]:
+        ax.set_yticks([])
+
+
+def draw_pairs(variables: list[Named], look: Look, ax: Any = None) -> Array:
+    """Each variable against each other, on a page of their own."""
+    count = len(variables)
+    if count < 2:
+        raise DataError("`pairs` needs two columns or more")
+    limits.check(count**2, limits.PANELS, f"{count} columns need {count**2:,} panels", "Pick some.")
+    coded = [as_factor(own) if isinstance(own, Factor) else own for _, own in variables]
+    values = [
+        own.values if isinstance(own, Times) else coordinates.places(own, "x") for own in coded
+    ]
+    names = strings(look.value("labels", [name for name, _ in variables]))
+    ends = [frames.limits(look, "x", own) for own in values]
+    look.check()
+    look.given.setdefault("cex", min(1, 1.5 / count**0.5))
+    if ax is None:
+        side = min(4.5 + 0.7 * count, 14)
+        figure = canvas.new_figure(side, side)
+        figure.get_layout_engine().set(w_pad=0.02, h_pad=0.02, wspace=0, hspace=0)
+        ax = figure.subplots(count, count)
+    axes = np.array(canvas.panels(ax, count**2), dtype=object).reshape(count, count)
+    for (row, column), panel in np.ndenumerate(axes):
+        panel.axis((*ends[column], *ends[row]))
+        _dress(panel, row, column, count, look)
+        if row != column:
+            marks.symbols(panel, values[column], values[row], look)
+            continue
+        size = look.get("cex_labels", 1) * min(13, 750 / count / max(1, *map(len, names)))
+        middle = {"ha": "center", "va": "center", "transform": panel.transAxes}
+        panel.text(0.5, 0.5, names[row % len(names)], fontsize=size, **middle, **canvas.LITERAL)
+    if "main" in look:
+        size = 13 * look.get("cex_main", 1)
+        axes[0, 0].figure.suptitle(look.words("main"), fontsize=size, **canvas.LITERAL)
+    return axes
+
+
+def pairs_plot(
+    caller: Caller, x: Any, data: Any = None, *, subset: Any = None, ax: Any = None, **style: Any
+) -> Array:
+    """`pairs` of a table, a matrix or a formula."""
+    look = Look("pairs", style, _STYLE)
+    names = look.given.pop("labels", None)  # These go by column, so `subset` must not pick them.
+    if coordinates.is_formula(x):
+        response, variables = coordinates.formula_variables(x, data, subset, look, caller)
+        variables = [response, *variables] if response else variables
+    elif coordinates.is_table(x):
+        coordinates.check_no_data(data, subset)
+        match_rows({"x": x, **look.given})
+        variables = coordinates.columns(x)
+        if isinstance(x, np.ndarray):
+            variables = [(f"var {name}", own) for name, own in variables]
+    else:
+        raise DataError('`pairs` takes a table, a matrix, or a formula such as "~ a + b + c"')
+    if names is not None:
+        look.given["labels"] = names
+    return draw_pairs(variables, look, ax)

@@ -1,0 +1,161 @@
+"""R's graphical parameters, translated once for every plot."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, suggestion
+from lmfit_r.graphics import canvas
+from lmfit_r.graphics.colours import colours
+from lmfit_r.graphics.pages import device
+from lmfit_r.values.convert import to_value
+from lmfit_r.values.vectors import Factor, Logical, Times, Value, array_of, length, strings, take
+
+# The parameters that may have a value for each point, line or bar.
+MARKS = ("col", "bg", "pch", "cex", "lty", "lwd")
+# The parameters of a whole panel.
+FRAME = (
+    "main", "sub", "xlab", "ylab", "xlim", "ylim", "log", "las", "asp", "axes", "ann", "bty",
+    "frame_plot", "xaxt", "yaxt", "xaxs", "yaxs", "cex_main", "cex_lab", "cex_axis",
+)  # fmt: skip
+_LINE_NAMES = ("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
+_LINES = ("none", "-", "--", ":", "-.", (0, (7, 3)), (0, (2, 2, 6, 2)))
+_LINE_WIDTH = 1.1  # Points, for `lwd=1`.
+
+
+class UnknownArgument(LmfitError, TypeError):
+    """A keyword that a plot doesn't take."""
+
+
+def _line_type(name: str) -> Any:
+    if name in ("NA", *"0123456"):  # From a list that mixes numbers and names.
+        return _LINES[0 if name == "NA" else int(name)]
+    if name in _LINE_NAMES:
+        return _LINES[_LINE_NAMES.index(name)]
+    if name in ("-", "--", ":", "-.", "dashdot"):
+        return name
+    if len(name) in (2, 4, 6, 8) and set(name.upper()) <= set("123456789ABCDEF"):
+        return 0, tuple(int(digit, 16) for digit in name)
+    raise LmfitError(f'`lty` takes a number from 0 to 6 or a name such as "dashed", not {name!r}')
+
+
+class Look:
+    """The graphical parameters of one call. Those with a value for each mark are recycled."""
+
+    def __init__(self, function: str, given: Mapping[str, Any], allowed: Iterable[str]) -> None:
+        known = list(allowed)
+        for name in given:
+            if name not in known:
+                raise UnknownArgument(
+                    f"`{function}` has no argument `{name}`{suggestion(name, known)}"
+                )
+        self.given = {name: value for name, value in given.items() if value is not None}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.given
+
+    def get(self, name: str, default: Any = None) -> Any:
+        """A parameter as it was given here, or to `par`."""
+        found = self.given.get(name, device.defaults.get(name))
+        return default if found is None else found
+
+    def value(self, name: str, default: Any) -> Value:
+        """A parameter as an R vector."""
+        given = self.get(name, default)
+        value = given if isinstance(given, Factor | Logical | Times) else to_value(given, name)
+        if value is None or not length(value):
+            raise LmfitError(f"`{name}` must be a value or a vector of values")
+        return value
+
+    def colours(self, name: str = "col", default: Any = "black") -> Array:
+        """Colours as rows of red, green, blue and opacity."""
+        given = self.get(name)
+        if isinstance(given, tuple) and len(given) in (3, 4):
+            shares = all(isinstance(part, int | float) and 0 <= part <= 1 for part in given)
+            if shares and any(isinstance(part, float) for part in given):  # matplotlib's own form.
+                return np.array([(*given, 1.0)[:4]])
+        return colours(self.value(name, default), name)
+
+    def numbers(self, name: str, default: Any = 1.0) -> Array:
+        """Sizes or codes. A factor gives the numbers of its levels."""
+        value = self.value(name, default)
+        if not isinstance(value, Factor):
+            return array_of(value).ravel()
+        if value.text:
+            raise LmfitError(f"`{name}` takes numbers, not {value.levels[0]!r}")
+        return np.where(value.codes < 0, np.nan, value.codes + 1.0)
+
+    def widths(self) -> Array:
+        """`lwd` in points."""
+        return _LINE_WIDTH * np.nan_to_num(self.numbers("lwd"))
+
+    def dashes(self, default: Any = 1) -> list[Any]:
+        """`lty` as matplotlib's line styles."""
+        value = self.value("lty", default)
+        if isinstance(value, Factor) and value.text:
+            return list(map(_line_type, strings(value)))
+        codes = np.nan_to_num(self.numbers("lty", default)).astype(int).tolist()
+        return [_LINES[code and (code - 1) % 6 + 1] for code in codes]
+
+    def line(self, place: int = 0, col: Any = "black", lty: Any = 1) -> dict[str, Any]:
+        """matplotlib's keywords for one line among several."""
+        parts = {
+            "color": self.colours("col", col),
+            "linestyle": self.dashes(lty),
+            "linewidth": self.widths(),
+        }
+        style = {name: part[place % len(part)] for name, part in parts.items()}
+        return style | {"color": tuple(style["color"].tolist())}
+
+    def nth(self, place: int, defaults: Mapping[str, Any] | None = None) -> "Look":
+        """The parameters of one line or one entry among several."""
+        own = dict(self.given)
+        for name in MARKS:
+            if name in self or name in (defaults or {}):
+                value = self.value(name, (defaults or {}).get(name))
+                own[name] = take(value, np.array([place % length(value)]))
+        return Look("", own, own)
+
+    def kind(self, default: str = "p") -> str:
+        """`type`: what is drawn through the points."""
+        return choose("type", self.get("type", default), "plbcohsSn")
+
+    def words(self, name: str, default: str = "") -> str:
+        """A title or a label. Several strings are lines."""
+        given = self.get(name, default if self.get("ann", True) else "")
+        if isinstance(given, str):
+            return given
+        return "\n".join(strings(self.value(name, default))) if np.size(given) else ""
+
+    def symbols(self, default: Any = 1) -> tuple[Array, list[int | str]]:
+        """`pch` as codes into a list of R's numbers or characters. The code of NA is -1."""
+        value = self.value("pch", default)
+        if isinstance(value, Factor) and value.text:
+            return value.codes, [name[:1] for name in value.levels]
+        codes, distinct = pd.factorize(np.trunc(self.numbers("pch", default)))
+        if not np.all((distinct >= 0) & (distinct <= 25) | (distinct >= 32) & (distinct < 127)):
+            raise LmfitError("`pch` takes numbers from 0 to 25, or characters")
+        return codes, [int(code) if code <= 25 else chr(int(code)) for code in distinct]
+
+    def check(self) -> None:
+        """Refuse bad values now, so that a mistake uses up no panel."""
+        canvas.pyplot()
+        for name in ("col", "bg", "border"):
+            self.colours(name)
+        self.symbols(), self.dashes(), self.widths(), self.numbers("cex"), self.kind()
+
+    def logs(self) -> str:
+        """The axes that are logarithmic."""
+        sides = self.get("log", "")
+        if sides not in ("", "x", "y", "xy", "yx"):
+            raise LmfitError(f'`log` must be "x", "y" or "xy", not {sides!r}')
+        return sides
+
+
+def cycled(values: Array, count: int) -> Array:
+    """Rows repeated until there are `count`."""
+    return values if len(values) == count else values[np.arange(count) % len(values)]

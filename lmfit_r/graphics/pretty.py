@@ -1,0 +1,68 @@
+"""R's `pretty`: round numbers that cover a range."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.graphics import coordinates
+
+if TYPE_CHECKING:
+    pass
+
+_BIAS = 1.5  # Towards the larger of two units.
+_BIAS_TO_FIVE = 0.5 + 1.5 * _BIAS
+_SLACK = 1e-10
+
+
+def _unit(cell: float) -> float:
+    """1, 2, 5 or 10 times a power of ten, whichever is nearest after the biases."""
+    unit = base = 10.0 ** np.floor(np.log10(cell))
+    for factor, bias in ((2, _BIAS), (5, _BIAS_TO_FIVE), (10, _BIAS)):
+        if factor * base - cell < bias * (cell - unit):
+            unit = factor * base
+    return unit
+
+
+def round_numbers(low: float, high: float, count: int, least: int) -> Array:
+    """The ends of about `count` equal intervals, and of `least` at least."""
+    reach = max(abs(low), abs(high))
+    if high - low > 4 * reach * max(count, 1) * np.finfo(float).eps:
+        cell = (high - low) / max(count, 1)
+    else:
+        cell = 0.75 * (9 + reach / 10 if reach > 10 else reach or 1) / max(least, 1)
+    unit = _unit(cell)
+    first, last = int(np.floor(low / unit + _SLACK)), int(np.ceil(high / unit - _SLACK))
+    lacking = max(least - (last - first), 0)
+    downward = (lacking + (first >= 0)) // 2
+    first, last = first - downward, last + lacking - downward
+    ends = np.linspace(min(first * unit, low), max(last * unit, high), last - first + 1)
+    return np.where(np.abs(ends) < 1e-14 * unit, 0.0, ends)
+
+
+def pretty(x: Any, n: int = 5, min_n: int | None = None) -> Array:
+    """Equally spaced round numbers that cover some values.
+
+    Args:
+        x: The values. Those that aren't finite are ignored.
+        n: About how many intervals.
+        min_n: The fewest intervals. The default is a third of `n`.
+
+    Returns:
+        The ends of the intervals.
+
+    Example:
+        >>> pretty([3, 97]).tolist()
+        [0.0, 20.0, 40.0, 60.0, 80.0, 100.0]
+    """
+    least = int(n) // 3 if min_n is None else int(min_n)
+    if not 0 <= least <= n:
+        raise LmfitError("`n` and `min_n` can't be negative, and `min_n` can't exceed `n`")
+    limits.check(n, limits.BINS, "`n` is too large")
+    values = coordinates.sample(x, "x")
+    values = values[np.isfinite(values)]
+    return round_numbers(values.min(), values.max(), int(n), least) if len(values) else values
