@@ -1,6 +1,5 @@
 """Where a formula's names are looked up, and what a fit remembers of them."""
 
-import pickle
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
+from lmfit_r.language.own_functions import packed, unpacked
 from lmfit_r.values import times
 from lmfit_r.values.convert import AnyTable, short_numeric_column, to_value
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
@@ -56,17 +56,16 @@ class Memory:
             self.states.clear()
         return bool(changed)
 
+    def __deepcopy__(self, memo: dict[int, object]) -> "Memory":
+        return self.copy()  # Its values never change, and its functions needn't pickle.
+
     def __getstate__(self) -> dict[str, Any]:
-        functions = {name: f for name, f in self.functions.items() if _pickles(f)}
+        functions = {name: packed(function) for name, function in self.functions.items()}
         return {**self.__dict__, "functions": functions, "borrowed": []}
 
-
-def _pickles(function: object) -> bool:
-    try:
-        pickle.dumps(function)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        return False
-    return True
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        functions = {name: unpacked(name, *parts) for name, parts in state["functions"].items()}
+        self.__dict__.update(state, functions=functions)
 
 
 def column_of(table: AnyTable, name: str) -> pd.Series | None:
