@@ -21,13 +21,14 @@ from lmfit_r.core.headings import Expression
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.model_frame import model_table
-from lmfit_r.design.request import Request
+from lmfit_r.design.request import Request, original_data
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.unlabelled import data_table
 from lmfit_r.solve.families import GAUSSIAN, Family
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution
+from lmfit_r.values.convert import AnyTable, ForeignTable
 from lmfit_r.values.vectors import Factor, Fitted, Value
 
 RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
@@ -185,6 +186,12 @@ class HasDesign(HasEstimates, Fitted):
     def terms(self) -> list[str]:
         """The labels of the terms, in the order fitted."""
         return list(self.design.terms.labels)
+
+    @property
+    def data(self) -> AnyTable | None:
+        """The table that was fitted, whatever has become of its variable."""
+        table = original_data(self.request, self.frame)
+        return table.source if isinstance(table, ForeignTable) else table
 
     @property
     def model(self) -> pd.DataFrame:

@@ -80,6 +80,7 @@ def make_request(
     arguments: dict[str, Any],
     scope: Scope,
     home: tuple[str, str],
+    data_owner: str = "",
 ) -> Request:
     """The request for a fit. `arguments` holds all but the formula and the data."""
     if not isinstance(arguments.get("env"), Mapping | None):
@@ -94,7 +95,7 @@ def make_request(
     )
     kept = {name: _kept(value) for name, value in arguments.items() if name != "env"}
     contrasts = _contrasts(arguments.get("contrasts"))
-    return Request(function, words, terms, scope.data, extras, contrasts, kept, home)
+    return Request(function, words, terms, scope.data, extras, contrasts, kept, home, data_owner)
 
 
 def _all_rows(terms: Terms, scope: Scope) -> pd.Index:
@@ -104,6 +105,12 @@ def _all_rows(terms: Terms, scope: Scope) -> pd.Index:
     first = next(iter(terms.variables.values()), None)
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         return scope.rows(0 if first is None else length(evaluate(first, scope)))
+
+
+def owner_of(words: Mapping[str, Node], caller: Caller) -> str:
+    """Whose variable the data are, so that a later call can tell if it has been rebound."""
+    written = words.get("data")
+    return caller.owned(written.value)[1] if written and written.kind == "name" else ""
 
 
 def new_request(
@@ -116,4 +123,6 @@ def new_request(
     given = {name: value for name, value in arguments.items() if value is not None}
     words = call_words(function, {"data": data, **given}, caller, {"formula": written})
     scope = Scope(table, caller, given.get("env"))
-    return make_request(function, terms, words, given, scope, caller.home), scope
+    return make_request(
+        function, terms, words, given, scope, caller.home, owner_of(words, caller)
+    ), scope

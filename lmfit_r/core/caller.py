@@ -77,6 +77,16 @@ class Caller(Mapping[str, Any]):
         """The module and the function of the call."""
         return self._frame.f_globals.get("__name__", ""), self._frame.f_code.co_qualname
 
+    def owned(self, name: str) -> tuple[object, str]:
+        """A variable's value, or ABSENT, and the module or outermost function that has it."""
+        module, function = self.home
+        for namespace in namespaces(self._frame):
+            if name in namespace:
+                if namespace is self._frame.f_globals:
+                    return namespace[name], module
+                return namespace[name], f"{module}:{function.partition('.<locals>')[0]}"
+        return ABSENT, ""
+
     def seen(self, name: str) -> object:
         """What Python code at the call would mean by a name, or ABSENT."""
         for namespace in (self._frame.f_locals, self._frame.f_globals, self._frame.f_builtins):

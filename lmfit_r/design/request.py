@@ -2,21 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
 from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, build_frame
-from lmfit_r.language.scope import Memory, Scope
+from lmfit_r.design.same_rows import still_holds
+from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node, call
 from lmfit_r.values.convert import AnyTable, as_table, is_foreign_table, to_python
-from lmfit_r.values.times import in_unit
-from lmfit_r.values.vectors import Factor, Times, Value, array_of, relabelled
+from lmfit_r.values.vectors import Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +29,10 @@ class Request:
     contrasts: ContrastChoices
     arguments: dict[str, Any] = field(default_factory=dict)  # As given, for `update`.
     home: tuple[str, str] = ("", "")  # The module and function that made the call.
+    data_owner: str = ""  # The module or function whose variable the data were, if they were one.
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Request":
+        return self  # It never changes, and unlike a pickle a copy keeps the data.
 
     def __getstate__(self) -> dict[str, Any]:
         # Columns that the model doesn't use may be private, huge or impossible to pickle.
@@ -65,57 +67,90 @@ def prepare(request: Request, scope: Scope, strict: bool = True) -> tuple[Frame,
     return frame, design
 
 
-def _same_numbers(first: Array, second: Array) -> bool:
-    # Matching NaNs takes several more passes, which complete data needn't pay for.
-    return np.array_equal(first, second) or np.array_equal(first, second, equal_nan=True)
+@runtime_checkable
+class Variables(Protocol):
+    """The variables of calling code, which know whose they are."""
+
+    def owned(self, name: str) -> tuple[object, str]:
+        """A variable's value, and the module or function that it belongs to."""
 
 
-def _equal(first: Value | None, second: Value) -> bool:
-    if isinstance(first, Factor) and isinstance(second, Factor):
-        return np.array_equal(relabelled(first, first.levels, second.levels), second.codes)
-    if isinstance(first, Times) and isinstance(second, Times):
-        first = in_unit(first, second.unit)
-    return first is not None and _same_numbers(array_of(first), array_of(second))
+def original_data(request: Request, frame: Frame) -> AnyTable | None:
+    """The table that a fit was given. After pickling, the columns that it used."""
+    memory = frame.memory
+    if request.data is not None or not memory.from_data:
+        return request.data
+    used = (name for name in memory.inputs if name in memory.from_data)
+    return pd.DataFrame({name: to_python(memory.inputs[name]) for name in used}, memory.index)
 
 
-def _still_holds(table: AnyTable, memory: Memory) -> bool:
-    """Whether a table has the columns that a fit read from it, with the same values."""
-    scope = Scope(table, {}, memory=Memory(index=memory.index))
-    return all(_equal(scope.variable(name), memory.inputs[name]) for name in memory.from_data)
+def _tables(
+    request: Request, frame: Frame, caller: Mapping[str, Any]
+) -> tuple[AnyTable | None, AnyTable | None]:
+    """The table to read, and its rival if the data's variable now holds other data."""
+    original, written = original_data(request, frame), request.words.get("data")
+    if original is None or not (written and written.kind == "name"):
+        return original, None
+    now, owner = caller.owned(written.value) if isinstance(caller, Variables) else (None, "")
+    if now is original or not (isinstance(now, pd.DataFrame | dict) or is_foreign_table(now)):
+        return original, None
+    try:
+        table = as_table(now)
+        if still_holds(table, frame.memory):
+            return table, None
+    except DataError:  # Whatever has that name now is no table to fit.
+        return original, None
+    rebound = request.data is not None and owner == request.data_owner
+    return original, table if rebound else None
+
+
+def _rebound(request: Request, consequence: str) -> DataError:
+    name = request.words["data"].value
+    return DataError(
+        f"`{name}` is no longer the table that was fitted, so {consequence}. Say which you mean: "
+        f"`update(fit, data={name})` for the new one, "
+        "or `update(fit, data=fit.data)` for the original"
+    )
 
 
 def data_of(request: Request, frame: Frame, caller: Mapping[str, Any]) -> AnyTable | None:
-    """A fit's data. After pickling: the caller's table of that name, or else the columns used."""
-    memory, written = frame.memory, request.words.get("data")
-    if request.data is not None or not memory.from_data:
-        return request.data
-    table = caller.get(written.value) if written and written.kind == "name" else None
-    table = as_table(table) if isinstance(table, pd.DataFrame) or is_foreign_table(table) else None
-    if table is not None and _still_holds(table, memory):
-        return table
-    used = (name for name in memory.inputs if name in memory.from_data)
-    return pd.DataFrame({name: to_python(memory.inputs[name]) for name in used}, memory.index)
+    """A fit's data: the caller's table of that name, if it has the fitted columns unchanged."""
+    table, rival = _tables(request, frame, caller)
+    if rival is not None:
+        raise _rebound(request, "it is not clear which to use")
+    return table
 
 
 class _LaterScope(Scope):
     """A fit's own variables as they were, and others from a table that must not have changed."""
 
-    checked = False
+    def __init__(self, request: Request, frame: Frame, caller: Mapping[str, Any]) -> None:
+        table, self.rival = _tables(request, frame, caller)
+        super().__init__(table, caller, memory=frame.memory.copy())
+        self.request, self.checked = request, False
 
     def variable(self, name: str) -> Value | None:
-        if not self.checked and name not in self.memory.inputs and name in self.columns():
-            if not _still_holds(self.data, self.memory):
-                raise DataError(
-                    f"the data have changed since the fit, so `{name}` can't be matched with its "
-                    "rows; refit first, with `update(fit)`"
-                )
-            self.checked = True
+        if not self.checked and self.data is not None and name not in self.memory.inputs:
+            tables = [table for table in (self.data, self.rival) if table is not None]
+            if any(name in (*map(str, each.columns), *each.index.names) for each in tables):
+                self._check(self.data, name)
         return super().variable(name)
+
+    def _check(self, table: AnyTable, name: str) -> None:
+        consequence = f"`{name}` can't be matched with the fit's rows"
+        if self.rival is not None:
+            raise _rebound(self.request, consequence)
+        if not still_holds(table, self.memory):
+            raise DataError(
+                f"the data have changed since the fit, so {consequence}; "
+                "refit first, with `update(fit)`"
+            )
+        self.checked = True
 
 
 def scope_of(request: Request, frame: Frame, caller: Mapping[str, Any]) -> Scope:
     """The scope for variables that are wanted beside a fit's own."""
-    return _LaterScope(data_of(request, frame, caller), caller, memory=frame.memory.copy())
+    return _LaterScope(request, frame, caller)
 
 
 def frame_for(request: Request, frame: Frame, terms: Terms, caller: Mapping[str, Any]) -> Frame:

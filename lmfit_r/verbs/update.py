@@ -2,16 +2,21 @@
 
 from typing import Any, TypeVar
 
-from lmfit_r.base.errors import suggestion
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.core.abilities import HasSubmodels, able
-from lmfit_r.core.call import make_request
+from lmfit_r.core.call import make_request, owner_of
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.echo import call_words
+from lmfit_r.core.echo import EXPRESSIONS, call_words
 from lmfit_r.design.request import data_of
+from lmfit_r.design.same_rows import rows_in_place
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import terms_of, updated
-from lmfit_r.values.convert import AnyTable, as_table
+from lmfit_r.values.convert import AnyTable, as_series, as_table
+from lmfit_r.values.matching import just_counts
 from lmfit_r.values.vectors import length
 
 _SHARED = ("data", "subset", "weights", "na_action", "contrasts", "offset", "env")
@@ -29,8 +34,9 @@ def _scope_for_update(
     if caller.home == model.request.home:
         visible = (label for label in old.inputs if label.partition("$")[0] in caller)
         renewed.update(label for label in visible if label not in old.from_env)
-    if data is not None and not data.index.equals(rows):
-        renewed.update(label for label, value in old.inputs.items() if length(value) >= len(rows))
+    per_row = {x for x, value in old.inputs.items() if length(value) >= len(rows)} - renewed
+    if per_row and data is not None and not rows_in_place(data, old, rows):
+        renewed |= per_row
     carried = {label: value for label, value in old.inputs.items() if label not in renewed}
     index = data.index if data is not None else old.index if carried else None
     return Scope(
@@ -39,6 +45,40 @@ def _scope_for_update(
         env,
         Memory(carried, set(), dict(old.functions), index=index, from_env=set(old.from_env)),
     )
+
+
+def _same_values(one: object, other: object) -> bool:
+    first, second = as_series(one), as_series(other)
+    return first is not None and second is not None and first.equals(second)
+
+
+def _rebound_vectors(model: HasSubmodels, caller: Caller) -> dict[str, Any]:
+    """As in R, `weights=w` means what `w` is now."""
+    old, found = model.request, {}
+    for name in EXPRESSIONS:
+        written, stored = old.words.get(name), old.arguments.get(name)
+        if caller.home == old.home and written and written.kind == "name":
+            now = caller.seen(written.value)
+            is_vector = np.ndim(stored) == 1 and np.ndim(now) == 1  # type: ignore[arg-type]
+            if is_vector and not _same_values(now, stored):
+                found[name] = now
+    return found
+
+
+def _check_stored(model: HasSubmodels, data: AnyTable, changes: dict[str, Any]) -> None:
+    """Refuse to lay the fit's own weights, subset or offset on rows that they weren't given for."""
+    for name in EXPRESSIONS:
+        stored = model.request.arguments.get(name)
+        by_label = name == "subset" and isinstance(stored, pd.Index) and stored.dtype.kind != "b"
+        if name in changes or np.ndim(stored) == 0 or (by_label and not just_counts(data.index)):  # type: ignore[arg-type]
+            continue
+        if not rows_in_place(data, model.frame.memory, model.frame.rows.source):
+            example = {"subset": "x > 0", "weights": "w", "offset": "log(n)"}[name]
+            raise DataError(
+                f"the fit's `{name}` came as values for its own rows, and the data's rows may be "
+                f"others now. Pass `{name}=` again; an expression of columns, such as "
+                f'`{name}="{example}"`, always follows the rows'
+            )
 
 
 def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit:
@@ -58,13 +98,17 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
         terms = updated(terms.formula, parse_formula(formula))
         earlier["formula"] = terms.formula
     words = call_words(old.function, changes, caller, earlier)
+    owner = owner_of(words, caller) if "data" in changes else old.data_owner
     data = changes.pop("data") if "data" in changes else data_of(old, model.frame, caller)
     data = None if data is None else as_table(data)
+    changes = _rebound_vectors(model, caller) | changes
+    if data is not None:
+        _check_stored(model, data, changes)
     if formula is None and data is not None and earlier["formula"].kind == "chain":
         terms = terms_of(earlier["formula"], [str(column) for column in data.columns])
     arguments = {
         name: value for name, value in (old.arguments | changes).items() if value is not None
     }
     scope = _scope_for_update(model, data, changes.get("env"), caller)
-    request = make_request(old.function, terms, words, arguments, scope, old.home)
+    request = make_request(old.function, terms, words, arguments, scope, old.home, owner)
     return object.requested(request, scope, strict="contrasts" in changes)

@@ -28,7 +28,7 @@ def test_the_call_echoes_the_caller_s_words(mtcars):
 
 def test_an_indirect_call_never_gives_a_wrong_name(mtcars):
     other = mtcars.head(20)
-    assert "data = <data frame>" in partial(lm, "mpg ~ wt", mtcars.tail(20))(other.cyl > 4).call
+    assert "data = <data frame>" in partial(lm, "mpg ~ wt", mtcars.tail(20))([True] * 20).call
     assert other.pipe((lm, "data"), "mpg ~ wt").call.endswith(("other)", "<data frame>)"))
     assert next(map(lm, ["mpg ~ wt"], [other.copy()])).call.endswith("data = <data frame>)")
 
