@@ -15,6 +15,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.values import operators
 from lmfit_r.values.contrasts import NAMED_CONTRASTS
 from lmfit_r.values.convert import as_typed, to_python, to_value
+from lmfit_r.values.long_integers import LONG, with_exact
 from lmfit_r.values.vectors import Factor, Logical, Times, Value, array_of, length, text
 
 _CONSTANTS: dict[str, Value] = {
@@ -44,7 +45,7 @@ def evaluate(node: Node, scope: Scope) -> Value:
         case "name":
             return _variable(node, scope)
         case "number":
-            return np.array([node.value])
+            return np.array([node.value]) if node.value < LONG else _long_number(node)
         case "string":
             return text(node.value)
         case "constant":
@@ -76,6 +77,14 @@ def references(node: Node, inputs: Container[str]) -> Iterator[str]:
     else:
         for arg in node.args:
             yield from references(arg, inputs)
+
+
+def _long_number(node: Node) -> Value:
+    """A number with every digit that was written, since it may be an ID."""
+    source, start, end = node.origin or ("", 0, 0)
+    digits = source[start:end].rstrip("L")
+    whole = digits.isdecimal() and len(digits) < 100
+    return with_exact(np.array([node.value]), np.array([int(digits)], object) if whole else None)
 
 
 def _variable(node: Node, scope: Scope) -> Value:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping
-from numbers import Number
+from numbers import Number, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,8 +12,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
+from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
-from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, merged, text
+from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, array_of, merged, text
 
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _CONTAINERS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
@@ -28,7 +29,7 @@ def label_of(level: object) -> str:
         return level
     if isinstance(level, bool | np.bool_):
         return "TRUE" if level else "FALSE"
-    if isinstance(level, int | np.integer) and (int(level) % 100_000 or abs(int(level)) > 2**53):
+    if isinstance(level, int | np.integer) and (int(level) % 100_000 or abs(int(level)) >= LONG):
         return str(level)  # Only rounder numbers can be shorter in scientific notation.
     if type(level) is float and 1e-3 <= abs(level) < 1e15:
         # A short cut, for Categoricals of very many numbers: these are never scientific.
@@ -56,7 +57,8 @@ def _text(column: pd.Series, mixed: bool = False) -> Factor:
     if not mixed:
         return Factor(codes, levels, text=True)
     labels = [label_of(level) for level in levels]
-    return merged(Factor(codes, labels, text=True), labels)
+    cells = {x: float(own) for x, own in zip(labels, levels) if isinstance(own, Real)}
+    return merged(Factor(codes, labels, text=True, cells=cells), labels)
 
 
 def _floats(column: pd.Series) -> Array:
@@ -77,6 +79,8 @@ def _objects(column: pd.Series) -> Value:
         return times.read_dates(column)
     if kind == "period":
         return times.read_dates(column.astype(pd.PeriodDtype(present.iloc[0].freq)))
+    if kind == "integer":
+        return read_integers(column, _floats(column))
     if kind in _NUMERIC or all(isinstance(cell, Number | np.bool_) for cell in present):
         return _floats(column)
     if not all(map(pd.api.types.is_hashable, present)):
@@ -90,7 +94,10 @@ def from_series(column: pd.Series) -> Value:
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu":
         # pandas 3 copies before it writes to data that another Series shares.
         borrow = _COPY_ON_WRITE and len(column) >= _WORTH_BORROWING
-        return column.values.astype(float, copy=not borrow)
+        floats = column.values.astype(float, copy=not borrow)
+        return (
+            read_integers(column, floats) if dtype.kind != "f" and dtype.itemsize == 8 else floats
+        )
     if isinstance(dtype, pd.CategoricalDtype):
         return _categorical(column)
     if isinstance(dtype, pd.StringDtype) or dtype.kind == "U":
@@ -99,7 +106,9 @@ def from_series(column: pd.Series) -> Value:
         return times.read_dates(column)
     if isinstance(dtype, pd.ArrowDtype) and str(dtype).startswith("dictionary"):
         return _categorical(pd.Series(column.array.__arrow_array__().to_pandas()))
-    if dtype.kind in "fiub":
+    if dtype.kind in "iu":
+        return read_integers(column, _floats(column))
+    if dtype.kind in "fb":
         return Logical(_floats(column)) if dtype.kind == "b" else _floats(column)
     if dtype.kind in "Mm":
         return times.read_dates(column) if dtype.kind == "M" else times.read_durations(column)
@@ -122,7 +131,10 @@ def short_numeric_column(table: "AnyTable", name: str) -> Array | None:
     place = table.columns.get_loc(name)
     column = read(table, place) if isinstance(place, int) and table.columns.nlevels == 1 else None
     plain = type(column) is np.ndarray and column.dtype.kind in "fi" and column.itemsize == 8
-    return np.array(column, dtype=float) if plain else None
+    if not plain:
+        return None
+    floats = np.array(column, dtype=float)
+    return None if column.dtype.kind == "i" and are_long(floats) else floats
 
 
 def _is_polars(thing: object) -> bool:
@@ -137,6 +149,9 @@ def _polars_column(column: Any) -> pd.Series:
         return pd.Series(column.to_numpy().astype(object), dtype=object)
     if zone := getattr(column.dtype, "time_zone", None):
         return pd.Series(column.to_numpy()).dt.tz_localize("UTC").dt.tz_convert(zone)
+    if column.dtype.is_integer() and column.null_count():  # As floats, long ones would merge.
+        whole, absent = column.fill_null(0).to_numpy(), column.is_null().to_numpy()
+        return pd.Series(pd.arrays.IntegerArray(whole, absent))
     return pd.Series(column.to_list() if column.dtype.is_nested() else column.to_numpy())
 
 
@@ -145,13 +160,20 @@ def as_series(thing: object) -> pd.Series | None:
     if isinstance(thing, pd.Series):
         return thing
     if isinstance(thing, _CONTAINERS):
-        return pd.Series(thing, dtype=None if len(thing) else float)
+        column = pd.Series(thing, dtype=None if len(thing) else float)
+        rounded = (
+            isinstance(thing, list | tuple) and column.dtype == "f8" and are_long(column.values)
+        )
+        return pd.Series(thing, dtype=object) if rounded else column
     if isinstance(thing, (*_SCALARS, str)):
         return pd.Series([thing])
     if _is_polars(thing) and hasattr(thing, "dtype"):
         return _polars_column(thing)
     if type(thing).__module__.startswith("pyarrow.") and hasattr(thing, "null_count"):
-        return thing.to_pandas()  # type: ignore[attr-defined]
+        column = thing.to_pandas()  # type: ignore[attr-defined]
+        if column.dtype.kind == "f" and are_long(column.to_numpy()):  # Perhaps integers with nulls.
+            return thing.to_pandas(integer_object_nulls=True)  # type: ignore[attr-defined]
+        return column
     return None
 
 
@@ -190,7 +212,10 @@ def to_python(value: Value) -> Any:
         return pd.arrays.BooleanArray(truth, absent) if absent.any() else truth
     if isinstance(value, Times):
         return times.to_pandas(value)
-    return (value.values if isinstance(value, Matrix) else value).copy()
+    if (exact := exact_of(value)) is not None:
+        absent = np.isnan(array_of(value))
+        return np.where(absent, None, exact.astype(object)) if absent.any() else exact.copy()  # type: ignore[call-overload]
+    return np.array(array_of(value))
 
 
 def numbered(rows: int) -> pd.Index:

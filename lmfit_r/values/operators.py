@@ -11,6 +11,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.values import times
+from lmfit_r.values.long_integers import comparable, exact_of
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -113,11 +114,18 @@ def _ranks(symbol: str, left: Value, right: Value) -> list[Array]:
     return [np.where(own < 0, np.nan, own) for own in codes]
 
 
+def _to_compare(left: Value, right: Value) -> tuple[Array, Array]:
+    if exact_of(left) is None and exact_of(right) is None:
+        return flat_numbers(left), flat_numbers(right)
+    first, second = (flat_numbers(x) if exact_of(x) is None else numbers(x) for x in (left, right))
+    return comparable(first, second)
+
+
 def _compare(symbol: str, left: Value, right: Value) -> Logical:
     if isinstance(left, Factor) or isinstance(right, Factor):
         first, second = recycled(*_ranks(symbol, left, right))
     else:
-        first, second = recycled(flat_numbers(left), flat_numbers(right))
+        first, second = recycled(*_to_compare(left, right))
     unknown = np.isnan(first) | np.isnan(second)
     return Logical(np.where(unknown, np.nan, _COMPARISONS[symbol](first, second)))
 
@@ -143,7 +151,7 @@ def _member(left: Value, right: Value) -> Logical:
     if isinstance(left, Factor) or isinstance(right, Factor):
         first, second = common_text(left, right)[0]
         return Logical(np.isin(first, second).astype(float))
-    first, second = flat_numbers(left), flat_numbers(right)
+    first, second = _to_compare(left, right)
     found = np.isin(first, second) | (np.isnan(first) & np.isnan(second).any())
     return Logical(found.astype(float))
 

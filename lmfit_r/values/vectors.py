@@ -1,7 +1,7 @@
 """The values of R expressions. A numeric vector is a float64 array, with NaN for NA."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -14,6 +14,7 @@ from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import collation_key
 from lmfit_r.values.clocks import DAY, Zone, clock_of, snapped, spelt
+from lmfit_r.values.long_integers import LONG, exact_of, ranked, with_exact
 from lmfit_r.values.text_checks import spoilt_numbers
 
 _ROUND = re.compile(r"-?[1-9]\d{0,9}0{5}")
@@ -59,6 +60,7 @@ class Factor:
     text: bool = False  # A character vector: its levels are in no order yet.
     contrasts: str | Matrix | None = None
     of_numbers: bool = False  # The levels were numbers or booleans, so new data may give those.
+    cells: Mapping[str, float] | None = None  # In mixed text, the levels that were numbers.
 
 
 Value: TypeAlias = Array | Logical | Times | Matrix | Factor
@@ -111,6 +113,8 @@ def take(value: Value, rows: Array, gaps: bool = False) -> Value:
     taken = array_of(value).take(rows, axis=0)
     if gaps:
         taken[rows < 0] = -1 if isinstance(value, Factor) else np.nan
+    if (exact := exact_of(value)) is not None:
+        return with_exact(taken, exact[rows])
     return with_array(value, taken)
 
 
@@ -206,6 +210,11 @@ def as_factor(value: Value) -> Factor:
         check_levels(len(value.levels))
         levels = sorted(value.levels, key=collation_key)
         return Factor(relabelled(value, value.levels, levels), levels)
+    if (exact := exact_of(value)) is not None:
+        places, integers = ranked(array_of(value), exact)
+        check_levels(len(integers))
+        names = [str(x) if abs(x) >= LONG else format_number(float(x)) for x in integers]
+        return Factor(places, names, of_numbers=True)
     codes, distinct = pd.factorize(array_of(value).ravel(order="F"))
     check_levels(len(distinct))
     order = np.argsort(distinct)
@@ -245,6 +254,16 @@ def drop_unused(value: Factor) -> Factor:
     kept = used[:-1]
     levels = [value.levels[code] for code in np.flatnonzero(kept).tolist()]
     return replace(value, codes=recoded(value.codes, np.cumsum(kept) - 1), levels=levels)
+
+
+def unmixed(value: Value) -> Value:
+    """Numbers again, if the words that made a mixed column text are in none of these rows."""
+    if not (isinstance(value, Factor) and value.text and value.cells):
+        return value
+    used = drop_unused(value)
+    if not all(level in value.cells for level in used.levels):
+        return value
+    return np.array([*(value.cells[level] for level in used.levels), np.nan])[used.codes]
 
 
 def recycled(*arrays: Array) -> list[Array]:

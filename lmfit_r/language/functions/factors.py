@@ -12,6 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import special
 from lmfit_r.values.contrasts import NAMED_CONTRASTS, contrast_for, indicators
+from lmfit_r.values.long_integers import exact_of
 from lmfit_r.values.operators import crossed, flat_numbers, sequence
 from lmfit_r.values.vectors import (
     Factor,
@@ -36,7 +37,8 @@ _EXACT_INTEGERS = 2.0**53
 
 def _learnt_levels(x: Value, state: dict) -> Factor:
     """`x` as a factor whose first levels are those that it had in the fitted data."""
-    if isinstance(x, np.ndarray) and len(x) and np.fmax.reduce(np.abs(x)) > _EXACT_INTEGERS:
+    rounded = isinstance(x, np.ndarray) and exact_of(x) is None
+    if rounded and length(x) and np.fmax.reduce(np.abs(flat_numbers(x))) > _EXACT_INTEGERS:
         raise DataError("numbers this long can't all be told apart; make the column text")
     found = as_factor(x)
     known = state.setdefault("levels", found.levels)

@@ -8,6 +8,7 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
+from lmfit_r.values.long_integers import exact_of, joined
 from lmfit_r.values.operators import common_text, crossed, flat_numbers, sequence, truth
 from lmfit_r.values.vectors import (
     Factor,
@@ -40,6 +41,9 @@ def _concatenate(*values: Value) -> Value:
     if all(isinstance(value, Factor) and not value.text for value in values):
         codes, levels = common_text(*values)
         return Factor(np.concatenate(codes), levels)
+    vectors = [value for value in values if isinstance(value, np.ndarray)]
+    if len(vectors) == len(values) and any(exact_of(value) is not None for value in vectors):
+        return joined(vectors)
     return _combined(np.concatenate, values)
 
 
