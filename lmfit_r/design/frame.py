@@ -18,7 +18,7 @@ from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
 from lmfit_r.values.operators import named_positions, positions
-from lmfit_r.values.text_checks import spoilt_numbers
+from lmfit_r.values.text_checks import described, may_be_spoilt, spoilt_text, used_counts
 from lmfit_r.values.vectors import (
     Factor,
     Matrix,
@@ -30,6 +30,7 @@ from lmfit_r.values.vectors import (
     missing,
     take,
     type_name,
+    unmixed,
 )
 
 WEIGHTS, OFFSET = "(weights)", "(offset)"
@@ -182,13 +183,12 @@ def _warn_of_near_twins(label: str, factor: Factor) -> None:
 
 
 def check_text(label: str, value: Factor, rows: Rows) -> None:
-    """Refuse text that was plainly meant as numbers."""
-    spoilt = spoilt_numbers(value.codes, value.levels, rows.labels) if value.text else None
-    if spoilt:
-        raise DataError(
-            f"`{label}` {spoilt}. Convert it with `pd.to_numeric`, "
-            f"or write `factor({label})` if the values are categories"
-        )
+    """Refuse text that was plainly not meant as categories, judging by the rows in use."""
+    if value.text and may_be_spoilt(value.levels):
+        spoilt = spoilt_text(used_counts(value.codes, value.levels))
+        if spoilt:
+            found = described(spoilt, value.codes, value.levels, rows.labels)
+            raise DataError(f"`{label}` {found}. {spoilt.remedy(label)}")
 
 
 def _as_predictor(label: str, value: Factor, rows: Rows) -> Factor:
@@ -242,6 +242,9 @@ def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
         values = {label: take(value, complete) for label, value in values.items()}
         rows = Rows(rows.source, rows.selected, complete, extras.na_action == "na.exclude")
         count = len(complete)
+    for label, value in values.items():
+        if isinstance(value, Factor) and value.cells:
+            values[label] = doubtful[label] = unmixed(value)
     for label in (terms.response, *terms.predictors, *terms.offsets, WEIGHTS, OFFSET):
         if label in doubtful and not _all_finite(values[label]):
             _check_finite(label, values[label], rows)

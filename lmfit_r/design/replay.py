@@ -82,7 +82,7 @@ def like_fitted(label: str, new: Value, fitted: Value) -> Value:
         if fitted.text:
             return Factor(new.codes, new.levels, text=True)
         return _in_fitted_levels(label, new, fitted)
-    if type(new) is not type(fitted) or array_of(new).shape[1:] != array_of(fitted).shape[1:]:
+    if type_name(new) != type_name(fitted) or array_of(new).shape[1:] != array_of(fitted).shape[1:]:
         raise DataError(
             f"`{label}` was {type_name(fitted)} in the fit, but is {type_name(new)} in the new data"
         )
@@ -116,6 +116,8 @@ def _read_inputs(frame: Frame, nodes: dict[str, Node], scope: Scope) -> dict[str
                 cure = '; fit with the offset as an expression, such as `offset="log(n)"`'
             raise DataError(f"the new data have no column `{label}`{cure}")
         fitted = frame.memory.inputs[label]
+        if isinstance(fitted, Factor) and isinstance(frame.values.get(label), np.ndarray):
+            fitted = frame.values[label]  # Its words were all in rows that the fit left out.
         by_label = label not in typed and not isinstance(fitted, Times)
         inputs[label] = value if by_label else like_fitted(label, value, fitted)
     return inputs

@@ -7,6 +7,7 @@ from lmfit_r.base.errors import DataError, listed, warn
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request
 from lmfit_r.design.response import numeric_response, response_levels, response_of
+from lmfit_r.language.deparse import quoted_string
 from lmfit_r.solve.families import Family
 from lmfit_r.values.vectors import Factor, Matrix, Value
 
@@ -16,6 +17,13 @@ def _binomial_response(label: str, value: Value, frame: Frame) -> tuple[Array, A
     single = np.ones(frame.count)
     if isinstance(value, Factor):
         coded = response_levels(value)
+        if len(coded.levels) > 2 and value.text:
+            raise DataError(
+                f"`{label}` must have two values, but has {listed(map(repr, coded.levels))}. "
+                f"Leave the others out, or name the success, as in `{label} == "
+                f"{quoted_string(coded.levels[-1])} ~ ...`. With `factor({label})`, as in R, "
+                f"{coded.levels[0]!r} fails and all the others succeed"
+            )
         if len(coded.levels) > 2:
             others = listed(map(repr, coded.levels[1:]))
             warn(f"`{label}` has over two levels: {coded.levels[0]!r} fails, {others} succeed")
