@@ -18,7 +18,7 @@ from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.printable import Record
-from lmfit_r.values import operators
+from lmfit_r.values import operators, times
 from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import DAY, Factor, Matrix, Times, Value, length, numbers, take
@@ -39,9 +39,9 @@ class Points:
 def places(value: Value, name: str, dates: bool = False) -> Array:
     """Values as places on an axis: a factor's codes, or matplotlib's days since 1970."""
     if isinstance(value, Factor) and value.text and dates:
-        value = operators.as_dates(value, DAY)
+        value = times.parsed(value)
     if isinstance(value, Times) and value.dates:
-        return value.values * (value.unit / DAY)
+        return times.seconds(value) / DAY
     if isinstance(value, Factor) and not value.text:
         return np.where(value.codes < 0, np.nan, value.codes + 1.0)
     try:

@@ -77,12 +77,6 @@ def common_text(*values: Value) -> tuple[list[Array], list[str]]:
     return [relabelled(text, text.levels, levels) for text in texts], levels
 
 
-def as_dates(value: Value, unit: int) -> Times:
-    """Times, or text that spells them year first, counted in `unit` seconds."""
-    assert isinstance(value, Times | Factor)
-    return times.in_unit(times.parsed(value) if isinstance(value, Factor) else value, unit)
-
-
 def _time_arithmetic(symbol: str, left: Value, right: Value, state: dict) -> Value:
     """What R refuses, such as the square of a duration, is done on the plain numbers."""
     if symbol in ("+", "-") and not (isinstance(left, Matrix) or isinstance(right, Matrix)):
