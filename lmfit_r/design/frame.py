@@ -184,7 +184,7 @@ def _warn_of_near_twins(label: str, factor: Factor) -> None:
 
 def check_text(label: str, value: Factor, rows: Rows) -> None:
     """Refuse text that was plainly not meant as categories, judging by the rows in use."""
-    if value.text and may_be_spoilt(value.levels):
+    if value.text and not value.formatted and may_be_spoilt(value.levels):
         spoilt = spoilt_text(used_counts(value.codes, value.levels))
         if spoilt:
             found = described(spoilt, value.codes, value.levels, rows.labels)

@@ -60,6 +60,7 @@ class Factor:
     text: bool = False  # A character vector: its levels are in no order yet.
     contrasts: str | Matrix | None = None
     of_numbers: bool = False  # The levels were numbers or booleans, so new data may give those.
+    formatted: bool = False  # Text that the formula made on purpose, however it looks.
     cells: Mapping[str, float] | None = None  # In mixed text, the levels that were numbers.
 
 

@@ -193,3 +193,7 @@ def test_knots_take_the_unit_of_their_variable(basis):
     fit = lm(f'y ~ {basis}(t, knots = as.Date("2024-01-09"))', half_days())
     plain = lm(f"y ~ {basis}(as.numeric(t), knots = 19731 * 86400)", half_days())
     assert np.allclose(coef(fit), coef(plain))
+
+
+def test_formatted_parts_are_categories_though_they_look_like_numbers():
+    assert lm('y ~ format(t, "%H")', hourly()).rank == 24

@@ -160,7 +160,7 @@ def _format(x: Value, format: Value | None = None, tz: Value | None = None) -> F
         for place, piece in enumerate(re.split("(%.)", form))
     ]
     labels = ["".join(parts) for parts in zip(*pieces)]
-    return merged(Factor(codes, labels, text=True), labels)
+    return merged(Factor(codes, labels, text=True, formatted=True), labels)
 
 
 def _named_part(name: str, code: str) -> Callable[..., Value]:
