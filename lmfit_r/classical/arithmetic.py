@@ -1,8 +1,7 @@
 """Arithmetic that several tests share. scipy.stats' wrappers alone take longer than R's tests."""
 
 from collections.abc import Callable
-from math import copysign, inf, isfinite
-from typing import Any
+from math import copysign, inf, isfinite, nan, sqrt
 
 import numpy as np
 from scipy import special
@@ -49,13 +48,12 @@ def t_p(t: float, df: float, side: str) -> float:
     return float(special.stdtr(df, t if side == "less" else -t))
 
 
-@np.errstate(all="ignore")
-def noncentral_t_tail(t: Any, df: Any, shift: Any) -> Any:
+def noncentral_t_tail(t: float, df: float, shift: float) -> float:
     """P(T > t). Where R turns to a normal approximation, or scipy gives NaN far out, so do we."""
-    normal = special.ndtr((shift - t * (1 - 1 / (4 * df))) / np.sqrt(1 + t * t / (2 * df)))
-    far = (df > 4e5) | (np.abs(shift) > 37.62)
-    exact = special.nctdtr(df, np.where(far, np.nan, -shift), -t)
-    return np.where(np.isnan(exact), normal, exact)[()]
+    exact = special.nctdtr(df, -shift, -t) if df <= 4e5 and abs(shift) <= 37.62 else nan
+    if exact == exact:
+        return float(exact)
+    return float(special.ndtr((shift - t * (1 - 1 / (4 * df))) / sqrt(1 + t * t / (2 * df))))
 
 
 def tail_area(level: float, side: str) -> float:

@@ -43,7 +43,7 @@ def _cells(counts: Counts, expected: Array, spread: Any) -> dict[str, Any]:
 
     return {
         "observed": lambda: counts.shaped(counts.values),
-        "expected": lambda: counts.shaped(expected),
+        "expected": lambda: counts.shaped(expected, as_table=False),
         "residuals": lambda: residuals(1),
         "stdres": lambda: residuals(spread),
     }

@@ -12,6 +12,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width
 from lmfit_r.classical.inputs import (
     Formula,
@@ -27,7 +28,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing
-from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.values.vectors import Matrix, Value, as_factor
 
 
@@ -40,18 +41,19 @@ class Counts:
     labels: Sequence[Sequence[Any]] = ()
     variables: Sequence[Any] = ()
 
-    def shaped(self, values: Array) -> Any:
-        """Other numbers under the labels of the counts."""
+    def shaped(self, values: Array, as_table: bool = True) -> Vector | Table:
+        """Numbers under the counts' labels. R's tables, unlike matrices, share one format."""
         if values.ndim == 1:
             return vector(values, self.labels[0]) if self.labels else like(None, values)
         rows, columns = self.labels or (
             [form.format(place + 1) for place in range(size)]
             for form, size in zip(("[{},]", "[,{}]"), values.shape)
         )
-        return table(Labelled(rows, columns, values), partial(_listing, variables=self.variables))
+        printer = partial(_listing, variables=self.variables, as_table=as_table)
+        return table(Labelled(rows, columns, values), printer)
 
 
-def _listing(cells: Labelled, style: Style, variables: Sequence[Any]) -> Listing:
+def _listing(cells: Labelled, style: Style, variables: Sequence[Any], as_table: bool) -> Listing:
     """A matrix with the names of its two variables, as R prints one."""
     (section,) = matrix_listing(cells.rows, cells.columns, cells.values, style)
     if section.grid is None or all(name is None for name in variables):
@@ -60,8 +62,13 @@ def _listing(cells: Labelled, style: Style, variables: Sequence[Any]) -> Listing
     width = max(map(display_width, section.grid.rows))
     indent = 2 if display_width(corner) < width + 2 else display_width(corner) - width
     rows = [" " * indent + row for row in section.grid.rows]
-    banner = " " * (width + indent) + f" {across}"
-    return [replace(section, grid=replace(section.grid, rows=rows, corner=corner, banner=banner))]
+    banner = " " * (width + indent) + across
+    grid = replace(section.grid, rows=rows, corner=corner, banner=banner)
+    if as_table:
+        shown = cells.values[: len(rows)]
+        texts = format_numbers(shown.ravel().tolist(), style.fewer(0))
+        grid = replace(grid, columns=[texts[j :: shown.shape[1]] for j in range(shown.shape[1])])
+    return [replace(section, grid=grid)]
 
 
 def _crossed(values: list[Value], names: list[str], keep_levels: bool) -> Counts:

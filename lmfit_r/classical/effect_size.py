@@ -16,7 +16,7 @@ def _noncentrality(t: float, df: float, chance: float) -> float:
     """The noncentrality under which a statistic exceeds `t` with this chance."""
 
     def gap(shift: float) -> float:
-        return float(noncentral_t_tail(t, df, shift)) - chance
+        return noncentral_t_tail(t, df, shift) - chance
 
     reach = 2 * sqrt(1 + t * t / (2 * df))
     while gap(t - reach) > 0 or gap(t + reach) < 0:

@@ -67,7 +67,7 @@ def _one_sample(
     return distance, p_value, True
 
 
-def _smirnov(m: int, n: int, steps: list[bool], lowest: int, highest: int) -> float:
+def _smirnov(m: int, n: int, steps: Array, lowest: int, highest: int) -> float:
     """The share of the orderings of two samples in which `i n - j m` reaches either bound.
 
     As in Schröer and Trenkler (1995), it is looked at only on `steps`, where no tie is split.
@@ -76,15 +76,18 @@ def _smirnov(m: int, n: int, steps: list[bool], lowest: int, highest: int) -> fl
     if m > n:
         return _smirnov(n, m, steps, -highest, -lowest)
     total = comb(m + n, m)
-    width, ways = total.bit_length(), 1
-    for taken, step in enumerate(steps, 1):
+    width, ways, start = total.bit_length(), 1, 0
+    along = np.arange(1, m + n + 1) * m
+    firsts = (((lowest + along) // (m + n) + 1) * steps).tolist()
+    ends = np.where(steps, np.minimum((highest + along - 1) // (m + n), m), m) + 1
+    for first, end in zip(firsts, ends.tolist()):
         ways += ways << width
-        first = max((lowest + taken * m) // (m + n) + 1, 0) if step else 0
-        last = min((highest + taken * m - 1) // (m + n), m) if step else m
-        if last < first:
+        if first > start:
+            ways, start = ways >> width * (first - start), first
+        if end <= start:
             return 1.0
-        ways &= (1 << width * (last + 1)) - (1 << width * first)
-    return (total - (ways >> width * m)) / total
+        ways &= (1 << width * (end - start)) - 1
+    return (total - (ways >> width * (m - start))) / total
 
 
 def _two_samples(x: Array, y: Array, side: str, exact: bool | None) -> tuple[float, float, bool]:
@@ -104,7 +107,7 @@ def _two_samples(x: Array, y: Array, side: str, exact: bool | None) -> tuple[flo
     limits.check(m * n, limits.EXACT_SMIRNOV_PAIRS, what, _CURE)
     never = m * n + 1
     bounds = -never if side == "greater" else -gap, never if side == "less" else gap
-    return distance, _smirnov(m, n, steps.tolist(), *bounds), True
+    return distance, _smirnov(m, n, steps, *bounds), True
 
 
 def _distribution(y: Any) -> Callable[..., Any]:

@@ -6,6 +6,7 @@ that they lead to is no likelier than the observed one, or none is. scipy has on
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -47,6 +48,23 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
     members = np.empty(len(distinct), dtype=np.intp)
     members[places] = np.arange(len(rows))
     return rows[members], places
+
+
+def _places_among_equals(nodes: Array) -> Array:
+    """1 for a row total unlike the one before it, 2 for the next that is the same, and so on."""
+    places = np.ones_like(nodes)
+    for row in range(1, nodes.shape[1]):
+        places[:, row] += places[:, row - 1] * (nodes[:, row] == nodes[:, row - 1])
+    return places
+
+
+class _Edges(NamedTuple):
+    """Ways to fill a column."""
+
+    source: Array  # The node that each starts from.
+    left: list[Array]  # The row totals after it.
+    logs: Array
+    orders: Array | float  # How many ways it stands for.
 
 
 @dataclass
@@ -93,26 +111,38 @@ class _Network:
         margins = self._margins(nodes, columns)
         return margins - np.minimum(by_column, by_row), np.minimum(margins - least, 0)
 
-    def _edges(self, nodes: Array, column: int, keep: bool) -> tuple[Array, list[Array], Array]:
-        """Each way to fill a column: its node, the totals left (if `keep`), its log chance."""
-        own, total = self.factorials, int(nodes[0].sum())
+    def _edges(self, nodes: Array, column: int, keep: bool) -> _Edges:
+        """Each way to fill a column. Of rows with equal totals, only one order is tried."""
+        own, total, count = self.factorials, int(nodes[0].sum()), nodes.shape[1]
         later = total - nodes.cumsum(axis=1)
         logs = own[nodes].sum(axis=1) + (own[column] + own[total - column] - own[total])
         source, wanted = np.arange(len(nodes)), np.full(len(nodes), column)
+        alike = _places_among_equals(nodes) if count > 3 else None  # Fewer rows don't repay it.
+        cell, streak, orders = wanted, np.ones(len(nodes)), np.ones(len(nodes))
         left: list[Array] = []
-        for row in range(nodes.shape[1] - 1):
+        for row in range(count - (alike is None)):
             held = nodes[:, row].take(source)
             least = np.maximum(wanted - later[:, row].take(source), 0)
-            choices = np.minimum(held, wanted) - least + 1
-            self._check(int(choices.sum()) * nodes.shape[1] * 2)
+            most = np.minimum(held, wanted)
+            if alike is not None:
+                place = alike[:, row].take(source)
+                before = np.where(place > 1, cell, column + 1)
+                most = np.maximum(np.minimum(most, before), least - 1)
+            choices = most - least + 1
+            self._check(int(choices.sum()) * count * 2)
             way, extra = _spread(choices)
             cell = least.take(way) + extra
             rest = held.take(way) - cell
             source, wanted = source.take(way), wanted.take(way) - cell
             logs = logs.take(way) - own.take(cell) - own.take(rest)
             left = [*(earlier.take(way) for earlier in left), rest] if keep else []
+            if alike is not None:
+                streak = np.where(cell == before.take(way), streak.take(way) + 1, 1)
+                orders = (orders * place).take(way) / streak
+        if alike is not None:
+            return _Edges(source, left, logs, orders)
         rest = nodes[:, -1].take(source) - wanted
-        return source, [*left, rest], logs - own.take(wanted) - own.take(rest)
+        return _Edges(source, [*left, rest], logs - own.take(wanted) - own.take(rest), 1.0)
 
     def _keys(self, node: Array, logs: Array) -> Array:
         """Unsettled paths have log probabilities between the threshold and 0."""
@@ -131,7 +161,7 @@ class _Network:
         size = len(nodes)
         if size * float(column + 1) ** (nodes.shape[1] - 1) > _BATCH and size > _SAMPLE:
             sample = nodes[:: size // _SAMPLE]
-            each = len(self._edges(sample, column, keep=False)[0]) / len(sample)
+            each = len(self._edges(sample, column, keep=False).source) / len(sample)
             self._check(each * size * cost)
             size = int(_BATCH / each) + 1
         return [slice(start, start + size) for start in range(0, len(nodes), size)]
@@ -145,7 +175,7 @@ class _Network:
         starts = paths.node.searchsorted(np.arange(len(paths.nodes)))
         settled, parts, seen = 0.0, [], 0
         for batch in self._batches(paths.nodes, column, cost):
-            source, left, logs = self._edges(paths.nodes[batch], column, keep=not last)
+            source, left, logs, orders = self._edges(paths.nodes[batch], column, keep=not last)
             source += batch.start
             self.work += len(source) * cost
             room = most = self.threshold - logs
@@ -155,7 +185,7 @@ class _Network:
                 self.work += children.size * len(columns) / 2
                 room, most = room - highest.take(child), room - lowest.take(child)
             ends = paths.keys.searchsorted(self._keys(source, room), "right")
-            chances = np.exp(logs)
+            chances = np.exp(logs) * orders
             settled += float(sums.take(np.where(ends > starts.take(source), ends, 0) - 1) @ chances)
             if not last:
                 counts = paths.keys.searchsorted(self._keys(source, most), "right") - ends

@@ -124,7 +124,8 @@ def _complete(
     """Fill in the unknown. `search` gives the range in which to look for it, and the slope."""
     design = {name: own for name, own in quantities.items() if name != "power"}
     if unknown == "power":
-        quantities["power"] = power_of(**design)
+        several = any(map(np.ndim, design.values()))
+        quantities["power"] = (np.vectorize(power_of) if several else power_of)(**design)
         return
 
     def gap(value: float) -> float:
@@ -178,8 +179,8 @@ def power_t_test(
     if sides == 2 and delta is not None:
         own["delta"] = abs(own["delta"])
 
-    def power_of(n: Any, delta: Any, sd: Any, sig_level: Any) -> Any:
-        df, shift = np.maximum(1e-7, n - 1) * samples, np.sqrt(n / samples) * delta / sd
+    def power_of(n: float, delta: float, sd: float, sig_level: float) -> float:
+        df, shift = max(1e-7, n - 1) * samples, np.sqrt(n / samples) * delta / sd
         critical = -special.stdtrit(df, sig_level / sides)
         wrong = noncentral_t_tail(critical, df, -shift) if strict and sides == 2 else 0
         return noncentral_t_tail(critical, df, shift) + wrong
@@ -227,7 +228,7 @@ def power_prop_test(
     alternative, sides = _sides(alternative)
     own, unknown = _quantities({"n": n, "p1": p1, "p2": p2, "sig_level": sig_level, "power": power})
 
-    def power_of(n: Any, p1: Any, p2: Any, sig_level: Any) -> Any:
+    def power_of(n: float, p1: float, p2: float, sig_level: float) -> float:
         shift, spread = np.sqrt(n) * abs(p1 - p2), np.sqrt(p1 * (1 - p1) + p2 * (1 - p2))
         critical = -special.ndtri(sig_level / sides) * np.sqrt((p1 + p2) * (1 - (p1 + p2) / 2))
         wrong = special.ndtr((-shift - critical) / spread) if strict and sides == 2 else 0

@@ -6,8 +6,8 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.classical.arithmetic import ranks, ratio, runs, tie_term
 from lmfit_r.base.numbers import signif
+from lmfit_r.classical.arithmetic import ranks, ratio, runs, tie_term
 from lmfit_r.classical.inputs import (
     Formula,
     as_numbers,
