@@ -84,8 +84,25 @@ def _check_stored(model: HasSubmodels, data: AnyTable, changes: dict[str, Any]) 
 def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit:
     """Fit again with a changed formula or other arguments.
 
-    In `formula`, `.` stands for what was there: `". ~ . - x"`. An argument set to None is removed.
-    As in R, the call runs on the data as they are now.
+    As in R, the call runs on the data as they are now. If their variable has been rebound to other
+    data, say which you mean: `data=d` for the new table, or `data=fit.data` for the original.
+
+    Args:
+        object: A fit.
+        formula: The new formula, in which `.` stands for what was there: `". ~ . - x"`.
+        **changes: Arguments of the fitting function. One that is set to None is removed.
+
+    Returns:
+        A new fit of the same kind.
+
+    Example:
+        >>> mtcars = data("mtcars")
+        >>> update(lm("mpg ~ wt + hp", mtcars), ". ~ . - hp")
+        Call:
+        lm(formula = mpg ~ wt, data = mtcars)
+        Coefficients:
+        (Intercept)           wt
+             37.285       -5.344
     """
     model, caller = able(object, HasSubmodels, "update"), Caller(update)
     old = model.request
