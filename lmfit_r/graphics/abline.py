@@ -23,7 +23,8 @@ def _sloping(ax: Any, a: float, b: float, untf: bool, style: dict[str, Any]) -> 
         canvas.straight_line(ax, a, b, **style)
         return
     log_x, log_y = ax.get_xscale() == "log", ax.get_yscale() == "log"
-    x = (np.geomspace if log_x else np.linspace)(*ax.get_xlim(), 101)
+    left, right = ax.get_xlim()
+    x = (np.geomspace if log_x else np.linspace)(left, right, 101)
     y = a + b * (np.log10(x) if log_x and not untf else x)
     ax.plot(x, 10**y if log_y and not untf else y, **style)
 
@@ -78,11 +79,11 @@ def abline(
         a, b = fit.straight_line()
     elif b is None and np.size(a) == 2:
         a, b = np.ravel(a)
-    if (a is None) != (b is None) or np.size(a) != 1 or np.size(b) != 1:
+    if (a is None) != (b is None) or np.size(a) != 1 or np.asarray(b).size != 1:
         raise LmfitError("`abline` takes a fit, or both an intercept and a slope")
     look, theirs = _styles(style)
     heights, widths = (
-        [] if own is None else places(vector(own, name), name, dates=True)
+        np.empty(0) if own is None else places(vector(own, name), name, dates=True)
         for name, own in (("h", h), ("v", v))
     )
     panel = canvas.current(ax, "abline", blank=True)

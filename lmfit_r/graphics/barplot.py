@@ -65,7 +65,9 @@ def draw_bars(
         ax = canvas.current(ax, "barplot")
     else:
         ax = frames.start(ax, look, *((up, along) if horiz else (along, up)))
-        at = middles if len(names) in (0, len(middles)) else middles.reshape(-1, rows).mean(axis=1)
+        at: Array = (
+            middles if len(names) in (0, len(middles)) else middles.reshape(-1, rows).mean(axis=1)
+        )
         frames.name_axis(ax, look, "y" if horiz else "x", at[: len(names)], names)
         ax.tick_params("y" if horiz else "x", length=0, labelsize=10 * look.get("cex_names", 1))
         ax.spines["left" if horiz else "bottom"].set_visible(False)
@@ -91,7 +93,7 @@ def _middles(heights: Array, beside: bool, width: Any, space: Any) -> tuple[Arra
     widths = coordinates.sample(width, "width")
     gaps = coordinates.sample(((0, 1) if grouped else 0.2) if space is None else space, "space")
     if grouped and len(gaps) == 2:
-        gaps = np.where(np.arange(count) % len(heights), *gaps)
+        gaps = np.where(np.arange(count) % len(heights), gaps[0], gaps[1])
     gaps, widths = cycled(gaps, count) * widths.mean(), cycled(widths, count)
     return np.cumsum(gaps + widths) - widths / 2, widths
 

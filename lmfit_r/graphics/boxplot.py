@@ -10,6 +10,7 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, marks
 from lmfit_r.graphics.coordinates import Named
@@ -29,10 +30,21 @@ if TYPE_CHECKING:
 STYLE = (*FRAME, *MARKS, "border", "horizontal", "notch", "varwidth", "outline", "boxwex", "at")
 
 
+class Boxes(PlotNumbers):
+    """What `boxplot(plot=False)` returns. `stats` and `conf` have a column for each box."""
+
+    stats: Array
+    n: Array
+    conf: Array
+    out: Array
+    group: Array
+    names: list[str]
+
+
 def _box(values: Array, reach: float) -> tuple[Array, Array]:
     """The whiskers' ends, Tukey's hinges and the median; and the values beyond the whiskers."""
     if not len(values):
-        return np.full(5, np.nan), values
+        return np.full(5, NA), values
     ordered, hinge = np.sort(values), (len(values) + 3) // 2 / 2
     depths = np.array([1, hinge, (len(values) + 1) / 2, len(values) + 1 - hinge, len(values)]) - 1
     five = (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)]) / 2
@@ -42,7 +54,7 @@ def _box(values: Array, reach: float) -> tuple[Array, Array]:
     return five, values[outside]
 
 
-def box_numbers(groups: list[Named], reach: float = 1.5) -> PlotNumbers:
+def box_numbers(groups: list[Named], reach: float = 1.5) -> Boxes:
     """What R's `boxplot` returns."""
     samples = [coordinates.places(value, name) for name, value in groups]
     samples = [own[~np.isnan(own)] for own in samples]
@@ -52,7 +64,7 @@ def box_numbers(groups: list[Named], reach: float = 1.5) -> PlotNumbers:
     fives, outliers = zip(*(_box(own, reach) for own in samples))
     stats = np.column_stack(fives)
     notch = 1.58 * (stats[3] - stats[1]) / np.sqrt(np.maximum(counts, 1))
-    return PlotNumbers({
+    return Boxes({
         "stats": stats, "n": counts, "conf": stats[2] + np.outer([-1, 1], notch),
         "out": np.concatenate(outliers),
         "group": np.repeat(np.arange(1, len(groups) + 1), [len(own) for own in outliers]),
@@ -66,12 +78,12 @@ def split(values: Value, by: list[Named]) -> list[Named]:
     count = int(np.prod([float(len(own.levels)) for own in factors]))
     limits.check(count, limits.GROUPS_DRAWN, f"there are {count:,} groups", "Is one numeric?")
     groups = crossed(factors, ".")
-    rows = pd.Series(groups.codes).groupby(groups.codes).indices
+    rows: Any = pd.Series(groups.codes).groupby(groups.codes).indices
     none = np.empty(0, dtype=np.intp)
     return [(name, take(values, rows.get(code, none))) for code, name in enumerate(groups.levels)]
 
 
-def _draw_box(ax: Any, boxes: PlotNumbers, place: int, at: float, half: float, look: Look) -> None:
+def _draw_box(ax: Any, boxes: Boxes, place: int, at: float, half: float, look: Look) -> None:
     low, first, median, third, high = np.asarray(boxes.stats)[:, place]
     turn = slice(None, None, -1 if look.get("horizontal") else 1)
     edge, fill = (
@@ -96,9 +108,7 @@ def _draw_box(ax: Any, boxes: PlotNumbers, place: int, at: float, half: float, l
         marks.symbols(ax, across, up, own)
 
 
-def draw_boxes(
-    ax: Any, boxes: PlotNumbers, look: Look, xlab: str, ylab: str, add: bool = False
-) -> Any:
+def draw_boxes(ax: Any, boxes: Boxes, look: Look, xlab: str, ylab: str, add: bool = False) -> Any:
     """Boxes at 1, 2, 3..."""
     counts = np.asarray(boxes.n)
     at = look.numbers("at", np.arange(1, len(counts) + 1))
@@ -106,7 +116,7 @@ def draw_boxes(
         raise LmfitError(f"`at` needs a place for each of the {len(counts)} boxes")
     halves = np.sqrt(counts / counts.max()) if look.get("varwidth") else np.ones(len(counts))
     halves *= look.get("boxwex", 0.8 if len(counts) > 1 else 0.4) / 2
-    shown = [
+    shown: list[Any] = [
         boxes.stats,
         boxes.out if look.get("outline", True) else [],
         boxes.conf if look.get("notch") else [],
@@ -142,7 +152,7 @@ def _given_groups(things: tuple[Any, ...]) -> list[Named]:
 
 
 @overload
-def boxplot(x: Any, *more: Any, plot: Literal[False], **options: Any) -> PlotNumbers: ...
+def boxplot(x: Any, *more: Any, plot: Literal[False], **options: Any) -> Boxes: ...
 @overload
 def boxplot(x: Any, *more: Any, plot: Literal[True] = ..., **options: Any) -> Axes: ...
 def boxplot(
@@ -156,7 +166,7 @@ def boxplot(
     add: bool = False,
     ax: Axes | None = None,
     **style: Any,
-) -> Axes | PlotNumbers:
+) -> Axes | Boxes:
     """Box plots, at 1, 2, 3... on the axis.
 
     Args:

@@ -16,7 +16,7 @@ from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import coordinates, frames, marks
 from lmfit_r.graphics.parameters import FRAME, MARKS, Look
-from lmfit_r.language.deparse import deparse, quoted_string
+from lmfit_r.language.deparse import deparse, deparse_lines, quoted_string
 from lmfit_r.language.tree import Node, call
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import (
@@ -52,6 +52,12 @@ def _summary_cells(values: Array, digits: int) -> list[str]:
 class Density(Record):
     """What `density` returns: `x`, `y`, `bw`, `n` and `data_name`."""
 
+    x: Array
+    y: Array
+    bw: float
+    n: int
+    data_name: str
+
     def __init__(self, parts: dict[str, Any], written: Node) -> None:
         super().__init__(parts)
         self._call = written
@@ -60,7 +66,9 @@ class Density(Record):
         data = f"Data: {self.data_name} ({self.n} obs.);\tBandwidth 'bw' = {self.bw:.4g}"
         cells = [_summary_cells(np.asarray(own), style.fewer(3)) for own in (self.x, self.y)]
         grid = Grid([""] * len(_SUMMARY), ["      x", "      y"], cells, left=True)
-        return [Section(["", "Call:", f"\t{deparse(self._call)}", "", data, ""], grid)]
+        return [
+            Section(["", "Call:", f"\t{''.join(deparse_lines(self._call))}", "", data, ""], grid)
+        ]
 
     def plot(self, *, ax: Axes | None = None, **style: Any) -> Axes:
         """Draw the curve."""
@@ -133,7 +141,9 @@ def _argument(name: str, value: Any, caller: Caller) -> Node:
         return Node("constant", str(value).upper())
     if isinstance(value, str):
         return caller.words(name, value, quoted_string(value))
-    return caller.words(name, value, format_number(value) if np.isscalar(value) else name)
+    return caller.words(
+        name, value, format_number(value) if isinstance(value, int | float) else name
+    )
 
 
 def density(

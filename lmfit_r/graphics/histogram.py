@@ -31,6 +31,13 @@ _STYLE = (*FRAME, "col", "border", "lwd", "labels")
 class Histogram(PlotNumbers):
     """What `hist(plot=False)` returns: `breaks`, `counts`, `density`, `mids`, `xname`..."""
 
+    breaks: Array
+    counts: Array
+    density: Array
+    mids: Array
+    xname: str
+    equidist: bool
+
     def _listing(self, style: Style) -> Listing:
         return [*super()._listing(style), Section(['attr(,"class")', '[1] "histogram"'])]
 
@@ -42,8 +49,8 @@ class Histogram(PlotNumbers):
         if freq and not self.equidist:
             warn("the areas in the plot are wrong, since the bars' widths differ; use `freq=False`")
         counted = self.equidist if freq is None else freq
-        heights = np.asarray(self.counts if counted else self.density, dtype=float)
-        breaks, mids = np.asarray(self.breaks), np.asarray(self.mids)
+        heights = self.counts if counted else self.density
+        breaks, mids = self.breaks, self.mids
         titles = self.xname, "Frequency" if counted else "Density", f"Histogram of {self.xname}"
         panel = (
             canvas.current(ax, "hist")

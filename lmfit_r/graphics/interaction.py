@@ -28,7 +28,8 @@ _CHARACTERS = "1234567890abcdefghijklmnopqrstuvwxyz"
 def _cells(x: Factor, trace: Factor, y: Array, fun: Callable[[Array], Any] | None) -> Array:
     """A row of summaries for each trace. A missing value makes its cell missing, as in R."""
     cells = np.full((len(trace.levels), len(x.levels)), np.nan)
-    for (row, column), own in pd.Series(y).groupby([trace.codes, x.codes]):
+    groups: Any = pd.Series(y).groupby([trace.codes, x.codes])
+    for (row, column), own in groups:
         if row >= 0 and column >= 0:
             cells[row, column] = (fun or np.mean)(own.to_numpy())
     return cells

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import coordinates
@@ -22,9 +23,16 @@ if TYPE_CHECKING:
     pass
 
 
+class Smooth(PlotNumbers):
+    """What `lowess` returns."""
+
+    x: Array
+    y: Array
+
+
 def lowess(
     x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3, delta: float | None = None
-) -> PlotNumbers:
+) -> Smooth:
     """Cleveland's robust smooth of a scatter plot. `lines` draws it.
 
     Args:
@@ -51,7 +59,7 @@ def lowess(
         raise DataError("`lowess` needs finite values; drop the incomplete rows first")
     order = np.argsort(across, kind="stable")
     smooth = robust_smooth(across[order], up[order], f, int(iter), delta)
-    result = PlotNumbers({"x": across[order], "y": smooth})
+    result = Smooth({"x": across[order], "y": smooth})
     if isinstance(points.x, Times) and points.x.dates:  # They print as numbers, as in R.
         vars(result)["x"] = to_python(take(points.x, order))
     return result

@@ -77,7 +77,7 @@ def strokes(ax: Any, x0: Array, y0: Array, x1: Array, y1: Array, look: Look) -> 
     """Separate straight lines, each with its own colour, type and width."""
     from matplotlib.collections import LineCollection
 
-    ends = np.stack(np.broadcast_arrays(x0, y0, x1, y1), axis=1).reshape(-1, 2, 2)
+    ends: Any = np.stack(np.broadcast_arrays(x0, y0, x1, y1), axis=1).reshape(-1, 2, 2)
     dashes = look.dashes()
     dashes = [dashes[place % len(dashes)] for place in range(len(ends) if dashes[1:] else 1)]
     widths = cycled(look.widths(), len(ends)) if len(dashes) > 1 else look.widths()

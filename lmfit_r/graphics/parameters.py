@@ -103,7 +103,7 @@ class Look:
 
     def line(self, place: int = 0, col: Any = "black", lty: Any = 1) -> dict[str, Any]:
         """matplotlib's keywords for one line among several."""
-        parts = {
+        parts: dict[str, Any] = {
             "color": self.colours("col", col),
             "linestyle": self.dashes(lty),
             "linewidth": self.widths(),

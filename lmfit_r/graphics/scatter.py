@@ -97,7 +97,8 @@ def plot_data(
 ) -> Any:
     """`plot` of vectors, a formula, a table or a function."""
     if callable(x):
-        return draw_curve(caller, x, *(() if y is None else (y, *more)), ax=ax, **style)
+        ends: dict[str, Any] = dict(zip(("from_", "to"), () if y is None else (y, *more)))
+        return draw_curve(caller, x, ax=ax, **ends, **style)
     if more:
         raise LmfitError('after `x` and `y`, `plot` takes keywords, as in `type="l"`')
     look = Look("plot", style, (*_STYLE, *boxplot.STYLE))

@@ -50,6 +50,7 @@ def test_too_many_panels_are_refused():
 def test_notebook_cells(monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     figures = {
+        "%matplotlib inline": 0,  # Without it, matplotlib 3.8 shows nothing in the first cell.
         "from lmfit_r import *\nplot([1, 2]); first = plot([2, 1])": 2,
         "assert abline(h=1.5) is first": 1,
         "par(mfrow=(1, 2))": 0,
