@@ -97,8 +97,8 @@ def current(ax: Any, function: str, blank: bool = False) -> Any:
         if not plt.get_fignums():
             if device.last is not None and "inline" in plt.get_backend():
                 # The notebook showed and closed it with the last cell: show it again with this.
-                plt.figure(device.last.figure)
-                plt.draw_if_interactive()
+                # Only a figure that pyplot takes for new is queued in matplotlib 3.8.
+                plt.figure(FigureClass=lambda *_, **__: device.last.figure)
             elif not blank:
                 raise LmfitError(
                     f"`{function}` adds to a plot, and there is none; call `plot` first"
