@@ -56,8 +56,7 @@ class Caller(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         """A variable for a formula. Raises a FormulaError if it is in doubt which is meant."""
         if name not in self._found:
-            at_top = self._frame.f_code.co_name == "<module>"
-            texts = [] if at_top else [x for x in self._received() if isinstance(x, str)]
+            texts = [each for each in self._received() if isinstance(each, str)]
             self._found[name] = find(self._frame, name, texts)
         value = self._found[name]
         # `from lmfit_r import *` brings in `time`, `table` and other likely names of columns.

@@ -39,7 +39,8 @@ def lines_of(code: CodeType) -> list[str]:
     # From 3.13 the REPL files its input under the code, and has no public way to ask for it.
     typed = getattr(linecache, "_getlines_from_code", None) if name.startswith("<") else None
     lines: list[str] = (typed and typed(code)) or linecache.getlines(name)
-    from_disk = len(entry := linecache.cache.get(name, ())) == 4 and entry[1] is not None
+    entry: tuple[object, ...] = linecache.cache.get(name, ())
+    from_disk = len(entry) > 1 and entry[1] is not None  # Cells have no time of change.
     if from_disk and os.path.exists(name) and os.path.getmtime(name) > _IMPORTED:
         return lines if any(path[0] == code for path in compiled("".join(lines))) else []
     return lines

@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 
 from lmfit_r.base.errors import FormulaError
 from lmfit_r.core.source import Place, compiled, lines_of, nested
@@ -92,6 +92,12 @@ def _refusal(name: str, reason: str) -> FormulaError:
     )
 
 
+def _check_hidden(name: str, finished: Iterable[CodeType]) -> None:
+    for code in finished:
+        if _is_function(code) and name in (*code.co_varnames, *code.co_cellvars):
+            raise _refusal(name, f"is a variable of `{code.co_name}`, which is out of reach here")
+
+
 def _local(frame: FrameType, name: str) -> object:
     """A variable of the function or of those around it."""
     for each in _running(frame):
@@ -102,9 +108,7 @@ def _local(frame: FrameType, name: str) -> object:
     around = _enclosing(each)
     if around is None and name in frame.f_globals:
         raise _refusal(name, "may be a global or a variable of the enclosing function")
-    for code in around or ():
-        if _is_function(code) and name in (*code.co_varnames, *code.co_cellvars):
-            raise _refusal(name, f"is a variable of `{code.co_name}`, which is out of reach here")
+    _check_hidden(name, around or ())
     return ABSENT
 
 
@@ -151,6 +155,17 @@ def _handlers(frame: FrameType, text: str) -> list[FrameType]:
     return found
 
 
+def _check_author(frame: FrameType, name: str, text: str) -> None:
+    """Refuse a global if the text comes from a function, not on the stack, with its own `name`."""
+    if any(_holds(each.f_code.co_consts, text) for each in _stack(frame)):
+        return
+    for thing in tuple(frame.f_globals.values()):
+        if type(thing) is FunctionType and thing.__globals__ is frame.f_globals:
+            for path in nested(thing.__code__):
+                if _holds(path[0].co_consts, text):
+                    _check_hidden(name, path)
+
+
 def _agree(one: object, other: object) -> bool:
     plain = isinstance(one, int | float | str) and isinstance(other, int | float | str)
     return one is other or (plain and one == other)
@@ -159,9 +174,12 @@ def _agree(one: object, other: object) -> bool:
 def find(frame: FrameType, name: str, texts: Iterable[str]) -> object:
     """What `name` means in a call from `frame` that was given these formulas, or ABSENT."""
     word = rf"(?<![\w.$]){re.escape(name)}(?![\w.])"
-    handlers = [h for text in texts if re.search(word, text) for h in _handlers(frame, text)]
-    frames = [frame, *handlers]
+    texts = [text for text in texts if re.search(word, text)]
+    frames = [frame, *(each for text in texts for each in _handlers(frame, text))]
     meanings = [(each, _local(each, name)) for each in frames]
+    if all(value is ABSENT for _, value in meanings):
+        for text in texts:
+            _check_author(frames[-1], name, text)
     if meanings[-1][1] is ABSENT:
         meanings[-1] = frames[-1], frames[-1].f_globals.get(name, ABSENT)
     known = [(each, x) for each, x in meanings if x is not ABSENT and not inspect.isroutine(x)]

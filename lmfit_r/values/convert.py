@@ -57,7 +57,8 @@ def _text(column: pd.Series, mixed: bool = False) -> Factor:
     if not mixed:
         return Factor(codes, levels, text=True)
     labels = [label_of(level) for level in levels]
-    cells = {x: float(own) for x, own in zip(labels, levels) if isinstance(own, Real)}
+    numeric = (pair for pair in zip(labels, levels) if isinstance(pair[1], Real))
+    cells = {label: float(cell) for label, cell in numeric if not isinstance(cell, bool)}
     return merged(Factor(codes, labels, text=True, cells=cells), labels)
 
 
@@ -94,7 +95,7 @@ def from_series(column: pd.Series) -> Value:
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu":
         # pandas 3 copies before it writes to data that another Series shares.
         borrow = _COPY_ON_WRITE and len(column) >= _WORTH_BORROWING
-        floats = column.values.astype(float, copy=not borrow)
+        floats = np.asarray(column.values).astype(float, copy=not borrow)
         return (
             read_integers(column, floats) if dtype.kind != "f" and dtype.itemsize == 8 else floats
         )
@@ -162,7 +163,7 @@ def as_series(thing: object) -> pd.Series | None:
     if isinstance(thing, _CONTAINERS):
         column = pd.Series(thing, dtype=None if len(thing) else float)
         rounded = (
-            isinstance(thing, list | tuple) and column.dtype == "f8" and are_long(column.values)
+            isinstance(thing, list | tuple) and column.dtype == "f8" and are_long(column.to_numpy())
         )
         return pd.Series(thing, dtype=object) if rounded else column
     if isinstance(thing, (*_SCALARS, str)):

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import listed
@@ -172,7 +173,7 @@ def may_be_spoilt(levels: Sequence[str]) -> bool:
 
 
 def described(
-    spoilt: Spoilt, codes: Array, levels: Sequence[str], row_labels: Sequence[object] | None = None
+    spoilt: Spoilt, codes: Array, levels: Sequence[str], row_labels: pd.Index | None = None
 ) -> str:
     """A fault in words, with the cells that cause it."""
     if spoilt.kind == "dates":
@@ -192,7 +193,7 @@ def described(
 
 
 def spoilt_numbers(
-    codes: Array, levels: Sequence[str], row_labels: Sequence[object] | None = None
+    codes: Array, levels: Sequence[str], row_labels: pd.Index | None = None
 ) -> str | None:
     """What is wrong with text that should have been numbers, or None for any other text."""
     spoilt = spoilt_text(used_counts(codes, levels))

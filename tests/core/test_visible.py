@@ -107,3 +107,18 @@ def test_a_lacking_column_is_not_one_of_our_functions(name, mtcars):
         lm(f"mpg ~ {name}", mtcars)
     with pytest.raises(FormulaError, match=f"no variable `{name}`"):
         lm(f"y ~ {name}", env={"y": np.arange(3)})
+
+
+def formula_of(k):
+    return "mpg ~ hp + poly(wt, k)"
+
+
+def test_a_formula_that_outlives_its_author(mtcars):
+    with refused:
+        lm(formula_of(3), mtcars)
+
+
+def test_a_formula_handed_to_a_helper_in_another_thread(mtcars):
+    k = 3
+    with ThreadPoolExecutor(1) as pool, refused:
+        pool.submit(helper, "mpg ~ qsec + poly(wt, k)", mtcars).result()
