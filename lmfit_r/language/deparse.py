@@ -69,6 +69,8 @@ class _Writer:
         match node.kind:
             case "name":
                 self.put(quoted_name(node.value))
+            case "number" if isinstance(node.value, int) and node.value >= 10**15:
+                self.put(str(node.value))
             case "number":
                 self.put(format_number(node.value) + "".join(node.tags) * self.mark_integers)
             case "string":

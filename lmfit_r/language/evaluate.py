@@ -81,10 +81,8 @@ def references(node: Node, inputs: Container[str]) -> Iterator[str]:
 
 def _long_number(node: Node) -> Value:
     """A number with every digit that was written, since it may be an ID."""
-    source, start, end = node.origin or ("", 0, 0)
-    digits = source[start:end].rstrip("L")
-    whole = digits.isdecimal() and len(digits) < 100
-    return with_exact(np.array([node.value]), np.array([int(digits)], object) if whole else None)
+    exact = np.array([int(node.value)], object) if np.isfinite(float(node.value)) else None
+    return with_exact(np.array([float(node.value)]), exact)
 
 
 def _variable(node: Node, scope: Scope) -> Value:

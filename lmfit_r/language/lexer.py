@@ -63,6 +63,8 @@ def _operand(kind: str, text: str, origin: tuple[str, int, int]) -> Node:
     if kind == "number":
         digits = text.rstrip("L")
         value = float(int(digits, 16)) if digits[:2] in ("0x", "0X") else float(digits)
+        if digits.isdecimal() and 15 < len(digits) < 100 and int(digits) != float(f"{value:.15g}"):
+            value = int(digits)  # An ID, perhaps: as floats, two of them would make one term.
         return Node("number", value, tags=("L",) if digits != text else (), origin=origin)
     if kind == "name":
         return Node("constant" if text in CONSTANTS else "name", text, origin=origin)

@@ -70,3 +70,9 @@ def test_long_integers_are_still_numbers(mtcars):
     fit = lm("mpg ~ t", d)
     assert coef(fit).iloc[1] * 1e15 == pytest.approx(coef(lm("mpg ~ hp", d)).iloc[1])
     assert np.asarray(predict(fit, {"t": [0]}))[0] == pytest.approx(coef(fit).iloc[0])
+
+
+def test_two_long_ids_make_two_terms(mtcars):
+    terms = [f"I(id == {FIRST + 37 * n})" for n in (1, 2)]
+    fit = lm("mpg ~ " + " + ".join(terms), mtcars.assign(id=IDS))
+    assert list(coef(fit).index[1:]) == [f"{term}TRUE" for term in terms]
