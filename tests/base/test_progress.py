@@ -1,0 +1,14 @@
+import sys
+
+import pytest
+
+from lmfit_r.base import progress
+
+
+@pytest.mark.parametrize(("terminal", "patience", "shown"), [(1, 0, 1), (0, 0, 0), (1, 99, 0)])
+def test_only_long_work_in_a_terminal_shows_a_bar(terminal, patience, shown, capsys, monkeypatch):
+    monkeypatch.setattr(progress, "_PATIENCE", patience)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    with progress.Progress("work", 4) as bar:
+        bar.advance()
+    assert ("25%" in capsys.readouterr().err) == shown
