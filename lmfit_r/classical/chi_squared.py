@@ -6,9 +6,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.base.numbers import NA
-from lmfit_r.classical import simulation
-from lmfit_r.classical.counts import Counts, counts_of, two_way, warn_if_sparse
+from lmfit_r.classical.counts import Counts, counts_of, refuse_simulation, two_way, warn_if_sparse
 from lmfit_r.classical.inputs import formula_of, numbers_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.probability.tails import chisq_tail
@@ -69,8 +67,8 @@ def chisq_test(
         correct: Apply Yates' continuity correction to a 2 by 2 table.
         p: The probabilities that a vector of counts is tested against. They are equal by default.
         rescale_p: Scale `p` to sum to 1.
-        simulate_p_value: Find the p-value by Monte Carlo, from the stream of `set_seed`.
-        B: The number of simulated tables.
+        simulate_p_value: R's Monte Carlo p-value, which is refused.
+        B: The number of its replicates.
         data: The table that holds the formula's variables.
         subset: The rows to use: an R condition in a string, or a mask.
 
@@ -82,6 +80,7 @@ def chisq_test(
         [1] 312.75 104.25 104.25  34.75
     """
     caller = Caller(chisq_test)
+    refuse_simulation(simulate_p_value, "`fisher_test` gives a table's exact p-value")
     counts = counts_of(caller, x, y, formula_of(caller, x, y, None, data, subset, None))
     if counts.values.ndim == 2 and min(counts.values.shape) == 1:
         counts = Counts(counts.values.ravel(), counts.name)
@@ -99,20 +98,14 @@ def chisq_test(
         rows, columns = observed.sum(axis=1)[:, None], observed.sum(axis=0)
         method, df = "Pearson's Chi-squared test", (len(rows) - 1) * (len(columns) - 1)
         expected, spread = rows * columns / total, (1 - rows / total) * (1 - columns / total)
-        if correct and df == 1 and not simulate_p_value:
+        if correct and df == 1:
             yates = min(0.5, np.abs(observed - expected).min())
             method += " with Yates' continuity correction" if yates else ""
     with np.errstate(all="ignore"):
         statistic = ((np.abs(observed - expected) - yates) ** 2 / expected).sum()
-    if simulate_p_value:
-        p_value = simulation.chi_squared_p(observed, expected, statistic, B)
-        method += simulation.note(B)
-    else:
-        warn_if_sparse(expected)
-        p_value = float(chisq_tail(statistic, df))
-    parameter = {"df": NA if simulate_p_value else df}
-    cells = _cells(counts, expected, spread)
-    return HTest(method, counts.name, {"X-squared": statistic}, p_value, parameter, extras=cells)
+    warn_if_sparse(expected)
+    p_value, cells = chisq_tail(statistic, df), _cells(counts, expected, spread)
+    return HTest(method, counts.name, {"X-squared": statistic}, p_value, {"df": df}, extras=cells)
 
 
 def mcnemar_test(

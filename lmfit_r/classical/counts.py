@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, warn
+from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width
@@ -29,7 +30,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
-from lmfit_r.values.vectors import Matrix, Value, as_factor
+from lmfit_r.values.vectors import Factor, Matrix, Value, as_factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,18 +72,38 @@ def _listing(cells: Labelled, style: Style, variables: Sequence[Any], as_table: 
     return [replace(section, grid=grid)]
 
 
+def cross(factors: list[Factor]) -> Array:
+    """The count of each combination of levels, for factors without missing values."""
+    shape = [len(factor.levels) for factor in factors]
+    what = "the table is " + " by ".join(f"{size:,}" for size in shape)
+    limits.check(prod(shape), limits.GENERATED_VALUES, what, "Are these categories?")
+    cells = factors[0].codes.astype(np.intp)
+    for factor, size in zip(factors[1:], shape[1:]):
+        cells = cells * size + factor.codes
+    return np.bincount(cells, minlength=prod(shape)).reshape(shape).astype(float)
+
+
 def _crossed(values: list[Value], names: list[str], keep_levels: bool) -> Counts:
-    rows, columns = (
-        complete(*map(as_factor, values)) if keep_levels else map(factor_of, complete(*values))
+    factors = (
+        complete(*map(as_factor, values)) if keep_levels else [*map(factor_of, complete(*values))]
     )
-    shape = len(rows.levels), len(columns.levels)
-    if min(shape) < 2:
-        raise DataError(f"`{names[0]}` and `{names[1]}` must each have at least 2 levels")
-    what = "the table is {:,} by {:,}".format(*shape)
-    limits.check(shape[0] * shape[1], limits.GENERATED_VALUES, what, "Are these categories?")
-    cells = np.bincount(rows.codes * np.int64(shape[1]) + columns.codes, None, shape[0] * shape[1])
-    labels = rows.levels, columns.levels
-    return Counts(cells.reshape(shape).astype(float), " and ".join(names), labels, names)
+    labels = [factor.levels for factor in factors]
+    if min(map(len, labels)) < 2:
+        raise DataError("each of the two variables must have at least 2 levels")
+    return Counts(cross(factors), " and ".join(names), labels, names)
+
+
+def check_counts(values: Array) -> Array:
+    """Refuse numbers that can't be counts."""
+    if not values.size or not 0 <= values.min() <= values.max() < np.inf:
+        raise DataError("all the counts must be finite and not negative, with none missing")
+    return values
+
+
+def refuse_simulation(simulate_p_value: bool, cure: str) -> None:
+    """Refuse a Monte Carlo p-value, which would not be the one that R draws."""
+    if simulate_p_value:
+        raise LmfitError(f"`simulate_p_value` is not supported; {cure}")
 
 
 def counts_in(x: Any, name: str) -> Counts:
@@ -93,8 +114,7 @@ def counts_in(x: Any, name: str) -> Counts:
         raise DataError(f"the table has {x.ndim} dimensions, and the test takes one or two")
     value = value_of(x, "x")
     values = value.values if isinstance(value, Matrix) else as_numbers(value, "x").copy()
-    if not values.size or not 0 <= values.min() <= values.max() < np.inf:
-        raise DataError("all the counts must be finite and not negative, with none missing")
+    check_counts(values)
     if isinstance(x, pd.Series | pd.DataFrame):
         return Counts(values, name, x.axes, [axis.name for axis in x.axes])
     return Counts(values, name, [list(x)] if isinstance(x, dict) else ())

@@ -10,9 +10,8 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, warn
-from lmfit_r.classical import simulation
 from lmfit_r.classical.arithmetic import EPSILON, root, tail_area
-from lmfit_r.classical.counts import counts_of, two_way
+from lmfit_r.classical.counts import counts_of, refuse_simulation, two_way
 from lmfit_r.classical.inputs import formula_of, side_of, single
 from lmfit_r.classical.network import exact_p
 from lmfit_r.core.caller import Caller
@@ -120,8 +119,8 @@ def fisher_test(
         alternative: "two.sided", "less" or "greater", for a 2 by 2 table.
         conf_int: Give the confidence interval of a 2 by 2 table's odds ratio.
         conf_level: The level of that interval.
-        simulate_p_value: Find a larger table's p-value by Monte Carlo, from `set_seed`'s stream.
-        B: The number of simulated tables.
+        simulate_p_value: R's Monte Carlo p-value for larger tables, which is refused.
+        B: The number of its replicates.
         hybrid: R's approximation for larger tables, which is refused.
         data: The table that holds the formula's variables.
         subset: The rows to use: an R condition in a string, or a mask.
@@ -143,14 +142,11 @@ def fisher_test(
     if np.abs(table - observed).max() > 1e-7:
         warn("'x' has been rounded to integer")
     if table.shape != (2, 2):
-        if simulate_p_value:
-            method, p_value = _METHOD + simulation.note(B), simulation.fisher_p(table, B)
-        elif hybrid:
+        refuse_simulation(simulate_p_value, "leave it out for the exact p-value")
+        if hybrid:
             raise LmfitError("`hybrid` is not supported; leave it out for the exact p-value")
-        else:
-            effort = min(max(single(workspace, "workspace") / 200_000, 1), 10)
-            method, p_value = _METHOD, exact_p(table, effort)
-        return HTest(method, counts.name, None, p_value, alternative="two.sided")
+        effort = min(max(single(workspace, "workspace") / 200_000, 1), 10)
+        return HTest(_METHOD, counts.name, None, exact_p(table, effort), alternative="two.sided")
     if single(or_, "or_") < 0:
         raise LmfitError("`or_` is an odds ratio, and can't be negative")
     cell = _FirstCell(table)

@@ -74,8 +74,10 @@ def value_of(thing: Any, name: str) -> Value:
     return value
 
 
-def as_numbers(value: Value, name: str) -> Array:
-    """A value as a flat array of numbers, which may be the caller's own."""
+def as_numbers(value: Value, name: str, ordinal: bool = False) -> Array:
+    """A value as flat numbers, which may be the caller's own. If `ordinal`, a factor's codes."""
+    if ordinal and isinstance(value, Factor) and not value.text:
+        return np.where(value.codes < 0, np.nan, value.codes)
     try:
         return numbers(value).ravel(order="F")
     except DataError as error:
@@ -206,14 +208,14 @@ class Formula:
                 raise DataError(f"`{deparse(node)}` has missing values, and `na_action` is na.fail")
         return values
 
-    def by_group(self) -> tuple[Array, Value, str]:
+    def by_group(self, ordinal: bool = False) -> tuple[Array, Value, str]:
         """For `y ~ group`: the response, the groups, and R's name for the data."""
         variables = self.variables()
         if self.response is None or len(variables) != 1:
             raise self.misshapen("`y ~ group`, with one grouping variable")
         y, groups = self.values([self.response, *variables])
         name = deparse(self.response)
-        return as_numbers(y, name), groups, f"{name} by {deparse(variables[0])}"
+        return as_numbers(y, name, ordinal), groups, f"{name} by {deparse(variables[0])}"
 
 
 def formula_of(
@@ -279,23 +281,26 @@ def _formula_samples(formula: Formula) -> Samples:
     groups = factor_of(by)
     if len(groups.levels) != 2:
         raise DataError(
-            f"the grouping factor must have exactly 2 levels, but it has {len(groups.levels):,} "
-            f"({listed(groups.levels)}); choose two with `subset=`"
+            f"the grouping factor must have exactly 2 levels, but it has {len(groups.levels):,}"
+            + f" ({listed(groups.levels)}); choose two with `subset=`" * (len(groups.levels) > 2)
         )
     first, second = map(present, split(y, groups))
     return Samples(first, second, name, list(groups.levels))
 
 
-def groups_of(caller: Caller, x: Any, g: Any, formula: Formula | None) -> tuple[Array, Factor, str]:
+def groups_of(
+    caller: Caller, x: Any, g: Any, formula: Formula | None, ordinal: bool = False
+) -> tuple[Array, Factor, str]:
     """Complete rows of numbers and groups, from `y ~ group`, two vectors, or a list of samples."""
     if formula is not None:
-        y, groups, name = formula.by_group()
+        y, groups, name = formula.by_group(ordinal)
     elif g is None:
         y, groups = _stacked(x)
         name = words(caller, "x", x)
     else:
         value, groups = paired_values({"x": x, "g": g})
-        y, name = as_numbers(value, "x"), f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
+        y = as_numbers(value, "x", ordinal)
+        name = f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
     y, groups = complete(y, groups)
     return y, several_groups(factor_of(groups)), name
 

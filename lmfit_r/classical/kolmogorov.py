@@ -10,12 +10,29 @@ from scipy import special
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
+from lmfit_r.classical.counts import refuse_simulation
 from lmfit_r.classical.inputs import formula_of, samples_of, side_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
 
 _STATISTICS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
 _CURE = "Use `exact=False`."
+
+# The distribution functions that `y` may name, with R's parameters.
+_LAWS: dict[str, Callable[..., Array]] = {
+    "pnorm": lambda q, mean=0, sd=1: special.ndtr((q - mean) / sd),
+    "plnorm": lambda q, meanlog=0, sdlog=1: special.ndtr((np.log(q.clip(0)) - meanlog) / sdlog),
+    "punif": lambda q, min=0, max=1: ((q - min) / (max - min)).clip(0, 1),
+    "pexp": lambda q, rate=1: -np.expm1(-rate * q.clip(0)),
+    "pgamma": lambda q, shape, rate=1, scale=1: special.gammainc(shape, q.clip(0) * rate / scale),
+    "pweibull": lambda q, shape, scale=1: -np.expm1(-((q.clip(0) / scale) ** shape)),
+    "pbeta": lambda q, shape1, shape2: special.betainc(shape1, shape2, q.clip(0, 1)),
+    "plogis": lambda q, location=0, scale=1: special.expit((q - location) / scale),
+    "pcauchy": lambda q, location=0, scale=1: np.arctan2(scale, location - q) / pi,
+    "pt": lambda q, df: special.stdtr(df, q),
+    "pchisq": lambda q, df: special.chdtr(df, q.clip(0)),
+    "pf": lambda q, df1, df2: special.fdtr(df1, df2, q.clip(0)),
+}
 
 
 def _asymptotic(distance: float, size: float, side: str) -> float:
@@ -55,8 +72,13 @@ def _one_sample(
     ties = bool((x[1:] == x[:-1]).any())
     if ties:
         warn("ties should not be present for the one-sample Kolmogorov-Smirnov test")
-    chances = np.asarray(cdf(x), dtype=float)
-    if chances.shape != x.shape or not 0 <= chances.min() <= chances.max() <= 1:
+    with np.errstate(all="ignore"):
+        chances = np.asarray(cdf(x), dtype=float)
+    if (
+        chances.shape != x.shape
+        or not 0 <= chances.min() <= chances.max() <= 1
+        or (chances[1:] < chances[:-1] - 1e-9).any()
+    ):
         raise DataError("`y` must be a distribution function, such as pnorm, with valid parameters")
     gaps = chances - np.arange(n) / n
     distance = _largest(1 / n - float(gaps.min()), float(gaps.max()), side)
@@ -113,7 +135,11 @@ def _two_samples(x: Array, y: Array, side: str, exact: bool | None) -> tuple[flo
 def _distribution(y: Any) -> Callable[..., Any]:
     if callable(y):
         return y
-    raise LmfitError('`y` must be a second sample, or a distribution function such as "pnorm"')
+    if y not in _LAWS:
+        raise LmfitError(
+            f"`y` must be a second sample, a distribution function, or one of {', '.join(_LAWS)}"
+        )
+    return _LAWS[y]
 
 
 def ks_test(
@@ -168,8 +194,7 @@ def ks_test(
         raise LmfitError(f"the test of two samples doesn't take {extra}")
     else:
         found, kind, rival = _two_samples(given.x, given.y, side, exact), "two", f"that of {second}"
-        if simulate_p_value and not found[2]:
-            raise LmfitError("`simulate_p_value` is not supported here; use `exact=True`")
+        refuse_simulation(simulate_p_value and not found[2], "use `exact=True`")
     distance, p_value, exact = found
     claim = f"the CDF of {first} lies {'above' if side == 'greater' else 'below'} {rival}"
     return HTest(

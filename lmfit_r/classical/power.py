@@ -180,7 +180,9 @@ def power_t_test(
         own["delta"] = abs(own["delta"])
 
     def power_of(n: float, delta: float, sd: float, sig_level: float) -> float:
-        df, shift = max(1e-7, n - 1) * samples, np.sqrt(n / samples) * delta / sd
+        if n <= 1:
+            return 0.0
+        df, shift = (n - 1) * samples, np.sqrt(n / samples) * delta / sd
         critical = -special.stdtrit(df, sig_level / sides)
         wrong = noncentral_t_tail(critical, df, -shift) if strict and sides == 2 else 0
         return noncentral_t_tail(critical, df, shift) + wrong

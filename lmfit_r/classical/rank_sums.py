@@ -38,7 +38,7 @@ def kruskal_test(
     """The Kruskal-Wallis rank sum test that several groups have the same location.
 
     Args:
-        x: Numbers, a list of samples, or a formula "y ~ group".
+        x: Numbers or ordered categories, a list of samples, or a formula "y ~ group".
         g: The group of each number.
         formula: The formula, if it is given by name.
         data: The table that holds the formula's variables.
@@ -54,7 +54,7 @@ def kruskal_test(
     """
     caller = Caller(kruskal_test)
     written = formula_of(caller, x, g, formula, data, subset, na_action)
-    y, groups, name = groups_of(caller, x, g, written)
+    y, groups, name = groups_of(caller, x, g, written, ordinal=True)
     own, n, df = ranks(y)[0], len(y), len(groups.levels) - 1
     ties = tie_term(runs(signif(np.sort(y), 15)))  # R counts as tied what it prints alike.
     totals = np.bincount(groups.codes, own - (n + 1) / 2)
