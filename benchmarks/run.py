@@ -20,12 +20,15 @@ import tracemalloc
 import warnings
 from pathlib import Path
 
+import classical
 import pandas as pd
+import workloads
 from tabulate import tabulate
-from workloads import GROUPS, numbers, table
+from workloads import numbers, table
 
 import lmfit_r
 
+GROUPS = workloads.GROUPS | classical.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest")
 BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.
 PATIENCE = 8  # Repeats stop once they have taken this long.
