@@ -32,7 +32,7 @@ _DATE = re.compile(
 )
 _TIME = re.compile(_CLOCK)
 # These can't name a category. A dash can, beside a plus.
-_MARK = re.compile(r"[.?_*–—-]*|nan|<na>|#[a-z/0]+[!?]|#n/a")
+_MARK = re.compile(r"[.?*–—-]*|nan|<na>|#[a-z/0]+[!?]|#n/a")
 # These can (`NA` is also North America), so they count only among numbers or a yes and a no.
 _MISSING_WORDS = frozenset({"na", "n.a.", "n.a", "n/a", "null", "nd", "n.d.", "n/d"})
 _ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"t", "f"})
