@@ -70,12 +70,25 @@ def _opens_block(frame: FrameType) -> bool:
 class options:
     """Set R's options, for good or for the length of a `with` block.
 
-    `digits`, `width`, `scipen`, `show_signif_stars` and `max_print` shape printed text.
-    `contrasts` names the default coding of unordered and of ordered factors.
-    The options in force can be read as attributes: `options().digits`.
-
     A plain call holds for every thread. A block holds for its own thread or async task alone, and
     its end also undoes the plain calls that were made within it.
+
+    Args:
+        digits: The significant digits of printed numbers. The default is 7.
+        width: The width of printed text. The default is 80.
+        scipen: The penalty on scientific notation. The default is 0.
+        show_signif_stars: Whether p-values get stars.
+        max_print: The most numbers that one result prints.
+        contrasts: The names of the default coding of unordered and of ordered factors.
+
+    Returns:
+        A context manager, whose attributes are the options in force: `options().digits`.
+
+    Example:
+        >>> with options(digits=3):
+        ...     print(coef(lm("mpg ~ wt", data("mtcars"))))
+        (Intercept)          wt
+              37.29       -5.34
     """
 
     def __init__(
