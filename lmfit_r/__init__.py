@@ -25,6 +25,7 @@ from lmfit_r.classical.pairwise import PairwiseTests, pairwise_t_test, pairwise_
 from lmfit_r.classical.power import PowerCalculation, power_prop_test, power_t_test
 from lmfit_r.classical.proportions import binom_test, prop_test, prop_trend_test
 from lmfit_r.classical.rank_sums import friedman_test, kruskal_test
+from lmfit_r.classical.strata import mantelhaen_test
 from lmfit_r.classical.variances import bartlett_test, fligner_test, leveneTest, var_test
 from lmfit_r.classical.wilcoxon import wilcox_test
 from lmfit_r.core.families import (
@@ -226,6 +227,7 @@ __all__ = [
     "lm",
     "logLik",
     "lowess",
+    "mantelhaen_test",
     "mcnemar_test",
     "model_frame",
     "model_matrix",
