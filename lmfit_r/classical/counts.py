@@ -39,7 +39,7 @@ class Counts:
 
     values: Array
     name: str
-    labels: Sequence[Sequence[Any]] = ()
+    labels: Sequence[Any] = ()
     variables: Sequence[Any] = ()
 
     def shaped(self, values: Array, as_table: bool = True) -> Vector | Table:

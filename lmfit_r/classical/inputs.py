@@ -91,10 +91,10 @@ def numbers_of(thing: Any, name: str) -> Array:
 
 def like(source: object, values: Array) -> Vector:
     """Results for each element of an argument, with its labels if it has any."""
-    labels = list(source) if isinstance(source, dict) else labels_of(source)
-    if labels is None or len(labels) != len(values):
-        return vector(values, unlabelled(len(values)), named=False)
-    return vector(values, labels)
+    own = list(source) if isinstance(source, dict) else labels_of(source)
+    named = own is not None and len(own) == len(values)
+    labels: Any = own if named else unlabelled(len(values))
+    return vector(values, labels, named)
 
 
 def present(x: Array) -> Array:

@@ -133,6 +133,8 @@ def _complete(
 
     low, high, slope = search()
     quantities[unknown] = _solved(gap, unknown, [low, high], slope, tolerance)
+    if not 0 <= quantities["sig_level"] <= 1:
+        warn("No significance level [0, 1] can be found to achieve the desired power")
 
 
 def _sides(alternative: str) -> tuple[str, int]:

@@ -1,7 +1,7 @@
 """Tests of proportions: the score test, its trend, and the exact binomial test."""
 
 from bisect import bisect_left
-from math import ceil, floor, lgamma, log, sqrt
+from math import ceil, exp, floor, lgamma, log, sqrt
 from typing import Any
 
 import numpy as np
@@ -107,8 +107,8 @@ def prop_test(
     if count == 1:
         share, size, gap = float(shares[0]), float(trials[0]), float(shares[0] - chance[0])
         yates = min(yates, abs(float(successes[0] - size * chance[0])))
-        ends = (_wilson(share + sign * yates / size, size, sign * z) for sign in (-1, 1))
-        found = interval(side, *ends, least=0.0, most=1.0)
+        lower, upper = (_wilson(share + sign * yates / size, size, sign * z) for sign in (-1, 1))
+        found = interval(side, lower, upper, least=0.0, most=1.0)
     elif count == 2 and not null:
         gap, inverse = float(shares[0] - shares[1]), float((1 / trials).sum())
         yates = min(yates, abs(gap) / inverse)
@@ -169,6 +169,8 @@ def prop_trend_test(x: Any, n: Any, score: Any = None) -> HTest:
 
 
 def _at_least(x: int, n: int, p: float) -> float:
+    if x == n and p:
+        return exp(n * log(p))  # Not p**n: the last bit decides that R prints 1/64 as 0.01563.
     return float(special.betainc(x, n - x + 1, p)) if 0 < x <= n else float(x <= 0)
 
 

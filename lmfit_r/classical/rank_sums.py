@@ -1,5 +1,6 @@
 """Tests of several groups by ranks: Kruskal and Wallis's, and Friedman's for blocks."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,8 @@ def _centred_ranks(table: Array) -> Array:
     if table.shape[1] > 12:
         return np.array([2 * ranks(row)[0] - len(row) - 1 for row in table])
     columns = np.ascontiguousarray(table.T)
-    return sum((columns > own).astype(np.int8) - (columns < own) for own in columns).T.astype(float)
+    signs = ((columns > own).astype(np.int8) - (columns < own) for own in columns)
+    return reduce(np.add, signs).T.astype(float)
 
 
 def friedman_test(

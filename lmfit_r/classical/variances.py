@@ -99,7 +99,7 @@ def var_test(
     estimate = arithmetic.ratio(first, second)
     f, area = estimate / ratio, tail_area(conf_level, side)
     upper = special.fdtrc(top, bottom, f)
-    limits = (estimate / special.fdtri(top, bottom, own) for own in (1 - area, area))
+    lowest, highest = (estimate / special.fdtri(top, bottom, own) for own in (1 - area, area))
     return HTest(
         "F test to compare two variances",
         name,
@@ -109,7 +109,7 @@ def var_test(
         alternative=side,
         estimate={"ratio of variances": estimate},
         null_value={"ratio of variances": ratio},
-        conf_int=interval(side, *limits, least=0.0),
+        conf_int=interval(side, lowest, highest, least=0.0),
         conf_level=conf_level,
     )
 
@@ -224,7 +224,10 @@ def _centre(center: Any, trim: float | None) -> tuple[Callable[[Array], float], 
     ours = not callable(center) or getattr(center, "__module__", "").startswith("lmfit_r")
     shown = f'"{name}"' if isinstance(center, str) else name
     if trim is None:
-        known = {"median": median, "mean": partial(_trimmed_mean, trim=0)}
+        known: dict[str, Callable[[Array], float]] = {
+            "median": median,
+            "mean": partial(_trimmed_mean, trim=0),
+        }
         return known[name] if ours and name in known else center, shown
     if name != "mean" or single(trim, "trim") < 0:
         raise LmfitError("`trim` is a share from 0 to 0.5, and goes with `center=mean`")

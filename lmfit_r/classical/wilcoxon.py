@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from math import comb, copysign, inf, isfinite, nan, sqrt
+from math import comb, copysign, exp, inf, isfinite, log, nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -38,11 +38,14 @@ _APPROXIMATE = "Use `exact=False`: at this size the normal approximation is very
 def _signed_rank_cdf(count: int) -> Array:
     limits.check(count, limits.EXACT_SIGNED_RANKS, f"an exact test of {count:,}", _APPROXIMATE)
     chances = np.zeros(count * (count + 1) // 2 + 1)
-    chances[0] = 0.5**count
+    chances[0] = 1
     for rank in range(1, count + 1):
         end = rank * (rank + 1) // 2 + 1
         chances[rank:end] += chances[: end - rank].copy()
-    return chances.cumsum()
+    # Not 0.5**count: the last bit decides that R prints 1/64 as 0.01563.
+    cdf = (chances * exp(-count * log(2))).cumsum()
+    half = (len(cdf) + 1) // 2
+    return np.concatenate([cdf[:half], 1 - cdf[: len(cdf) - half - 1][::-1], [1.0]])[: len(cdf)]
 
 
 @lru_cache(maxsize=64)
@@ -87,7 +90,8 @@ class Wilcoxon:
         if not len(x) or (y is not None and not len(y)):
             raise DataError("not enough observations: a sample has none that are not missing")
         self.mu, self.digits = mu, digits
-        self.x, self.y = (x, None) if y is None else (np.sort(x), np.sort(y))
+        self.x: Array = x if y is None else np.sort(x)
+        self.y: Array | None = None if y is None else np.sort(y)
         self.observed = self.shifted(mu)
 
     def _rounded(self, values: Array) -> Array:
@@ -114,7 +118,7 @@ class Wilcoxon:
     def is_exact(self, exact: bool | None, conf_int: bool = False) -> bool:
         """Whether the exact distribution applies. Warns if it is wanted but doesn't."""
         if exact is None and self.y is None:
-            exact = np.count_nonzero(self.x != self.mu) < 50
+            exact = int(np.count_nonzero(self.x != self.mu)) < 50
         elif exact is None and self.y is not None:
             exact = max(len(self.x), len(self.y)) < 50
         flaws = [flaw for flaw in ("ties", "zeroes") if exact and getattr(self.observed, flaw)]
@@ -152,7 +156,7 @@ class Wilcoxon:
         cdf, area = self._cdf(), tail_area(level, side)
         place = max(int(cdf.searchsorted(area - 10 * EPSILON)), 1) - 1
         if cdf[place] - area > area / 2:
-            warn("requested conf.level not achievable")
+            warn(f"{'requested' if self.y is None else 'Requested'} conf.level not achievable")
             missed = cdf[place] * (2 if side == "two.sided" else 1)
             level = 1 - float(signif(missed, 2) if self.y is None else missed)
         return median(shifts), interval(side, shifts[place], shifts[-1 - place]), level
@@ -162,7 +166,9 @@ class Wilcoxon:
     ) -> tuple[float, tuple[float, float], float]:
         """The estimate, the limits and their level: the shifts at which z has a given value."""
         if self.y is None:
-            self.x = self.x[self.x != self.mu]
+            self.x = (
+                self.x[self.x != self.mu] - self.mu + self.mu
+            )  # R's rounding, which makes ties.
             if not len(self.x):
                 return nan, interval(side, nan, nan), 0.0
             low, high = float(self.x.min()), float(self.x.max())
@@ -205,7 +211,8 @@ def _achievable(side: str, level: float, first: float, last: float) -> tuple[flo
     """The tail area, doubled until z reaches it within the data's range, and the level."""
     reach = {"two.sided": min(first, -last), "greater": first, "less": -last}[side]
     tails, alpha = 2 if side == "two.sided" else 1, 1 - level
-    while alpha < 1 and reach < -special.ndtri(alpha / tails):
+    # R tries the upper limit of "less" at half the area, though it then uses the whole.
+    while alpha < 1 and reach < -special.ndtri(alpha / (1 if side == "greater" else 2)):
         alpha *= 2
     if alpha > 1 - level:
         warn("requested conf.level not achievable")
@@ -273,7 +280,8 @@ def wilcox_test(
             if exact
             else test.normal_location(side, conf_level, correct, single(tol_root, "tol_root"))
         )
-        estimate = {"(pseudo)median" if one else "difference in location": location}
+        label = "midrange" if not exact and (test.x == location).all() else "(pseudo)median"
+        estimate = {label if one else "difference in location": location}
     return HTest(
         test.method(exact, correct),
         given.name,

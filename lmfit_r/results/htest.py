@@ -114,7 +114,7 @@ class HTest(Printed, Fields):
     def __getattr__(self, name: str) -> Any:
         if name in vars(self).get("_extras", ()):
             return vars(self).setdefault(name, self._extras[name]())
-        return super().__getattr__(name)
+        return super().__getattr__(name)  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         made = {name: getattr(self, name) for name in self._extras}
