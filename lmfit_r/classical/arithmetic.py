@@ -49,11 +49,18 @@ def t_p(t: float, df: float, side: str) -> float:
 
 
 def noncentral_t_tail(t: float, df: float, shift: float) -> float:
-    """P(T > t). Where R turns to a normal approximation, or scipy gives NaN far out, so do we."""
-    exact = special.nctdtr(df, -shift, -t) if df <= 4e5 and abs(shift) <= 37.62 else nan
-    if exact == exact:
-        return float(exact)
-    return float(special.ndtr((shift - t * (1 - 1 / (4 * df))) / sqrt(1 + t * t / (2 * df))))
+    """P(T > t), by Guenther's series: scipy 1.11's `nctdtr` is off in R's seventh digit."""
+    if df > 4e5 or abs(shift) > 37.62:  # R turns to this approximation here.
+        return float(special.ndtr((shift - t * (1 - 1 / (4 * df))) / sqrt(1 + t * t / (2 * df))))
+    if t < 0:
+        return 1 - noncentral_t_tail(-t, df, -shift)
+    if shift != shift:
+        return nan
+    halves, rate = np.arange(shift * shift + 10 * abs(shift) + 20) / 2, shift * shift / 2
+    weights = np.exp(special.xlogy(halves, rate) - rate - special.gammaln(halves + 1))
+    weights[1::2] *= copysign(1, shift)
+    tail = float(weights @ special.betainc(df / 2, halves + 0.5, df / (t * t + df))) / 2
+    return min(max(tail, 0.0), 1.0)
 
 
 def tail_area(level: float, side: str) -> float:
