@@ -25,7 +25,8 @@ _R_REPORT = """
 report <- function(call) {
   said <- character()
   result <- withCallingHandlers(call, warning = function(w) {
-    if (!grepl("full precision", conditionMessage(w))) said <<- c(said, conditionMessage(w))
+    text <- conditionMessage(w)
+    if (!grepl("full precision|NaNs produced", text)) said <<- c(said, text)
     invokeRestart("muffleWarning") })
   print(result)
   for (text in sort(unique(said), method = "radix")) cat("Warning: ", text, "\\n", sep = "")
@@ -152,6 +153,12 @@ def power_t(rng):
     return {}, options | some(rng, type=("paired", "one.sample"))
 
 
+def stratified(rng):
+    count = size(rng) + 8
+    x, y, z = (rng.integers(levels, size=count) for levels in (2, rng.choice([2, 2, 3]), 3))
+    return {"x": x, "y": y, "z": z}, some(rng, alternative=SIDES, correct=BOTH, conf_level=LEVELS)
+
+
 def crossing(rng):
     return {"~": rng.choice(["y ~ g", "y ~ g * h"]), "d": grouped(rng, rng.integers(2, 5))}
 
@@ -178,6 +185,7 @@ CASES = {
         {"x": table(rng, *[rng.choice([2, 2, 3])] * 2, 80)},
         some(rng, correct=BOTH),
     ),
+    "mantelhaen_test": stratified,
     "prop_test": proportions,
     "binom_test": binomial,
     "ks_test": kolmogorov,
@@ -251,8 +259,10 @@ def _last_digit_differs(expected, found):
 def outcome(expected, found):
     if agree(expected, found):
         return "both refuse" if expected.startswith("Error:") else "same text"
-    if found.startswith("Error:") and re.search(r"\bNaN\b|\bNA\b|\nb - *\n", expected):
+    if found.startswith("Error:") and re.search(r"\bNaN\b|\bNA\b|\nb - [- ]*\n|\nb -\n", expected):
         return "documented: refused where R gives NaN"
+    if "t test power" in found and re.sub("Warning: No signif.*\n", "", found) == expected:
+        return "documented: a significance level over 1 is warned of"
     if "dim(X) must have" in expected:
         return "R fails on Friedman's test of one block"
     if all("essentially perfect fit" in text for text in (expected, found)):
