@@ -82,6 +82,7 @@ from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.lm import Lm, LmSummary, lm, summary_lm
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.htest import HTest
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Record
@@ -158,6 +159,7 @@ __all__ = [
     "PlotNumbers",
     "PowerCalculation",
     "Record",
+    "RowArray",
     "StepHistory",
     "Summary",
     "Table",

@@ -108,3 +108,6 @@ def test_the_clean_fit_or_an_error(seed):
     new = table.assign(v=v).iloc[order].reset_index(drop=True).assign(t=typed(hours[order]))
     found = predict(fit, hold(new))
     np.testing.assert_allclose(found, (expected + offset)[order], atol=1e-7)
+    if not isinstance(found, pd.Series):
+        frame = new.set_axis(LABELS[pick(rng, LABELS)]).assign(found=found)
+        np.testing.assert_allclose(frame.found, (expected + offset)[order], atol=1e-7)

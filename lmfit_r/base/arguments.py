@@ -40,10 +40,10 @@ def several(given: Any) -> list[Any]:
 
 def refuse_positions(given: Iterable[object], names: Sequence[str], noun: str) -> None:
     """Refuse numbers where things are picked by name, saying what each language would pick."""
-    number = next((one for one in given if isinstance(one, Real)), None)
+    number = next((float(one) for one in given if isinstance(one, Real)), None)
     if number is None:
         return
-    place, count = int(number) if float(number).is_integer() else len(names) + 1, len(names)
+    place, count = int(number) if number.is_integer() else len(names) + 1, len(names)
     readings = []
     if 1 <= abs(place) <= count:
         picked = f'"{names[abs(place) - 1]}"'

@@ -66,7 +66,7 @@ def data_frame(*columns: Any, **named: Any) -> pd.DataFrame:
         A plain DataFrame.
 
     Example:
-        >>> show(data_frame(x=[1, 2.5], g="a"))
+        >>> data_frame(x=[1, 2.5], g="a")
             x g
         1 1.0 a
         2 2.5 a

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar, TypeVar, overload
+from typing import Any, ClassVar, TypeVar, cast, overload
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Printed
+from lmfit_r.values.matching import is_unlabelled
 
 
 class _PrintedPandas(Printed):
@@ -105,7 +107,9 @@ def _index(labels: Sequence[Any]) -> pd.Index:
 
 
 def vector(values: Array, labels: Sequence[Any], named: bool = True) -> Vector:
-    """A vector that holds its own copy of `values`."""
+    """A vector that holds its own copy of `values`; a `RowArray` if the rows have no labels."""
+    if is_unlabelled(labels):
+        return cast(Vector, RowArray.of(np.array(values, dtype=float), labels if named else None))
     result = Vector(np.array(values, dtype=float), index=_index(labels), copy=False)
     if not named:
         result._named = False
@@ -120,8 +124,12 @@ def table(source: Labelled, printer: Printer | None = None) -> Table: ...
 @overload
 def table(source: Labelled, printer: Printer | None, kind: type[AnyTable]) -> AnyTable: ...
 def table(source: Labelled, printer: Printer | None = None, kind: type[Table] = Table) -> Table:
-    """A table that holds its own copy of the values."""
+    """A table that holds its own copy of the values; a `RowArray` if the rows have no labels."""
     values = np.array(source.values, dtype=float)
+    if kind is Table and is_unlabelled(source.rows):
+        array = RowArray.of(values, source.rows, source.columns)
+        array._printer = printer
+        return cast(Table, array)
     result = kind(values, index=_index(source.rows), columns=_index(source.columns), copy=False)
     if printer is not None:
         object.__setattr__(result, "_printer", printer)

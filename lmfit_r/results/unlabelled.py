@@ -39,7 +39,7 @@ class UnlabelledColumn(pd.Series):
         """As in pandas, but by position onto an Index of labels. Assignment calls this."""
         return self._on(index) if self._meets_labels(index) else super().reindex(index, **kwargs)
 
-    def align(self, other: Any, *args: Any, **kwargs: Any) -> Any:
+    def align(self, other: Any, *args: Any, **kwargs: Any) -> Any:  # type: ignore[misc]
         """As in pandas, but by position with a labelled Series. Arithmetic calls this."""
         if isinstance(other, pd.Series) and self._meets_labels(other.index):
             return self._on(other.index), other

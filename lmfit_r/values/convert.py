@@ -189,7 +189,8 @@ def to_value(thing: object, name: str) -> Value | None:
             return Matrix(_floats(thing), [str(column) for column in thing.columns])
         nested = isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1
         if nested or (isinstance(thing, np.ndarray) and thing.ndim == 2):
-            return Matrix(np.ma.array(thing, dtype=float, copy=True).filled(np.nan))
+            cells = np.asarray(np.ma.array(thing, dtype=float, copy=True).filled(np.nan))
+            return Matrix(cells, list(thing.columns) if hasattr(thing, "columns") else None)
         column = as_series(thing[()] if isinstance(thing, np.ndarray) and not thing.ndim else thing)
         return None if column is None else from_series(column.copy())
     except (TypeError, ValueError, OverflowError) as error:
