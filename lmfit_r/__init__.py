@@ -88,6 +88,7 @@ from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Record
 from lmfit_r.solve.families import Family
 from lmfit_r.verbs.augment import augment
+from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary, regsubsets
 from lmfit_r.verbs.boxcox import boxcox
 from lmfit_r.verbs.breusch_pagan import bptest
 from lmfit_r.verbs.coefplot import coefplot
@@ -161,6 +162,8 @@ __all__ = [
     "Record",
     "RowArray",
     "StepHistory",
+    "Subsets",
+    "SubsetsSummary",
     "Summary",
     "Table",
     "TukeyHSD",
@@ -259,6 +262,7 @@ __all__ = [
     "quasi",
     "quasibinomial",
     "quasipoisson",
+    "regsubsets",
     "relevel",
     "resid",
     "residuals",

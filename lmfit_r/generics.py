@@ -21,6 +21,7 @@ from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed, Record
+from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
 from lmfit_r.verbs.coeftest import CoefTest
 from lmfit_r.verbs.influence_measures import InfluenceMeasures
 
@@ -44,6 +45,8 @@ def summary(
     object: Glm, correlation: bool = False, *, dispersion: float | None = None
 ) -> GlmSummary: ...
 @overload
+def summary(object: Subsets) -> SubsetsSummary: ...
+@overload
 def summary(object: Aov) -> AnovaTable: ...
 @overload
 def summary(object: InfluenceMeasures) -> Table: ...
@@ -58,6 +61,10 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
 
 
 @overload
+def coef(object: Subsets, id: int) -> Vector: ...
+@overload
+def coef(object: Subsets, id: Sequence[int]) -> list[Vector]: ...
+@overload
 def coef(object: Summary) -> Table: ...
 @overload
 def coef(object: HasEstimates, complete: bool | None = None) -> Vector: ...
@@ -69,9 +76,13 @@ def coef(object: Any, *args: Any, **keywords: Any) -> Any:
     return _method(object, "get_coef")(object, *args, **keywords)
 
 
-def vcov(object: HasEstimates | Summary, complete: bool | None = None) -> Table:
+@overload
+def vcov(object: Subsets, id: int) -> Table: ...
+@overload
+def vcov(object: HasEstimates | Summary, complete: bool | None = None) -> Table: ...
+def vcov(object: Any, *args: Any, **keywords: Any) -> Table:
     """The covariance of the estimates. `complete` is as in `coef`."""
-    return _method(object, "vcov")(object, complete)
+    return _method(object, "vcov")(object, *args, **keywords)
 
 
 def fitted(object: HasRows) -> Vector:

@@ -1,0 +1,210 @@
+"""Searches among the subsets of columns, on a triangle of `[X y]` of full rank.
+
+Each gives candidates as rows of a mask. `best_of` scores them exactly, and picks.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.progress import Progress
+from lmfit_r.solve.triangle import column_norms, invert_upper, triangular_factor
+
+_BATCH_ELEMENTS = 2**17
+
+
+def best_of(root: Array, members: Array, keep: int) -> tuple[Array, Array]:
+    """The `keep` best candidates of each size, in order, with their exact sums of squares."""
+    members = np.array(list({own.tobytes(): own for own in members}.values()))
+    with_response = np.c_[members, np.ones(len(members), bool)]
+    sums = np.array([triangular_factor(root[:, own])[-1, -1] ** 2 for own in with_response])
+    chosen = _leaders(members.sum(axis=1), sums, keep)
+    return members[chosen], sums[chosen]
+
+
+def _leaders(sizes: Array, sums: Array, keep: int) -> Array:
+    order = np.lexsort((sums, sizes))
+    return order[np.arange(len(order)) - np.searchsorted(sizes[order], sizes[order]) < keep]
+
+
+def _prefixes(root: Array, columns: Array, width: int, largest: int) -> tuple[Array, Array]:
+    """The first column, the first two, and so on. The leaps package always scores these too."""
+    count = min(largest, len(columns))
+    members = np.zeros((count, width), bool)
+    members[:, columns[:count]] = np.tri(count, dtype=bool)
+    return members, np.cumsum(root[::-1, -1] ** 2)[::-1][1 : count + 1]
+
+
+def forward(root: Array, largest: int, keep: int) -> Array:
+    """The best subsets that are met as the most useful column is added, again and again."""
+    width = root.shape[1] - 1
+    rest, chosen = root.copy(), np.zeros(width, bool)
+    found = [_prefixes(root, np.arange(width), width, largest)[0]]
+    for _ in range(largest):
+        free = np.flatnonzero(~chosen)
+        directions = rest[:, free] / column_norms(rest[:, free])
+        order = np.argsort(-np.abs(rest[:, -1] @ directions), kind="stable")
+        found.append(chosen | (free[order[:keep], None] == np.arange(width)))
+        rest -= np.outer(directions[:, order[0]], directions[:, order[0]] @ rest)
+        chosen[free[order[0]]] = True
+    return np.concatenate(found)
+
+
+def _eliminations(root: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """As the least useful column goes: those left, their triangle, and the sum without each."""
+    columns = np.arange(root.shape[1] - 1)
+    while len(columns):
+        inverse = invert_upper(root[:-1, :-1])
+        costs = (inverse @ root[:-1, -1]) ** 2 / np.einsum("ij,ij->i", inverse, inverse)
+        yield columns, root, root[-1, -1] ** 2 + costs
+        staying = np.arange(len(columns) + 1) != costs.argmin()
+        columns, root = columns[staying[:-1]], triangular_factor(root[:, staying])
+
+
+def backward(root: Array, largest: int, keep: int) -> Array:
+    """The best subsets that are met as the least useful column is dropped, again and again."""
+    width = root.shape[1] - 1
+    members, sums = np.zeros((0, width), bool), np.zeros(0)
+    for columns, triangle, _ in _eliminations(root):
+        met = _prefixes(triangle, columns, width, largest)
+        # The columns before the one just dropped have been met already.
+        distinct = {own.tobytes(): (own, rss) for own, rss in (*zip(*met), *zip(members, sums))}
+        members, sums = map(np.array, zip(*distinct.values()))
+        chosen = _leaders(members.sum(axis=1), sums, keep)
+        members, sums = members[chosen], sums[chosen]
+    return members
+
+
+class _Nodes(NamedTuple):
+    """Branches of the search that each have the same number of columns still undecided.
+
+    Both matrices have the response first. `inner` holds cross-products after the columns taken, so
+    it scores adding one; `outer` is swept on the undecided too, so it scores dropping one. Taking a
+    column pivots the one and trims the other, and leaving it out does the reverse.
+    """
+
+    inner: Array
+    outer: Array
+    undecided: Array
+    taken: Array
+
+
+def _pivoted(matrices: Array, pivots: Array) -> Array:
+    return matrices - pivots[:, :-1, None] * (pivots[:, None, :-1] / pivots[:, -1:, None])
+
+
+def _changes(row: Array, diagonal: Array) -> Array:
+    """How much each undecided column would move the sum of squares."""
+    return row[:, 1:] ** 2 / np.abs(diagonal[:, 1:])
+
+
+def _changes_after_pivot(matrices: Array) -> tuple[Array, Array]:
+    """The sum of squares and its changes once the last column is pivoted on, without doing so."""
+    pivots = matrices[:, -1, :-1]
+    ratios = pivots / matrices[:, -1, -1:]
+    row = matrices[:, 0, :-1] - ratios * pivots[:, :1]
+    return row[:, :1], _changes(row, matrices.diagonal(0, 1, 2)[:, :-1] - ratios * pivots)
+
+
+class _Search:
+    """Furnival and Wilson's branch and bound, with a batch of branches in each array operation."""
+
+    def __init__(self, root: Array, largest: int, keep: int) -> None:
+        self.root = root = root / column_norms(root)
+        self.width, self.keep = len(root) - 1, keep
+        self.inverse = invert_upper(root[:-1, :-1])
+        # Cross-products can't rank closer than this, so all that are this near are kept.
+        self.slack = 1e-15 * np.einsum("ij,ij->", self.inverse, self.inverse)
+        self.bars = np.where(np.arange(self.width + 2) <= largest, np.inf, -np.inf)
+        for _, _, sums in _eliminations(root):
+            self._lower(len(sums) - 1, sums)
+        self.sums, self.members = np.zeros(0), np.zeros((0, self.width), bool)
+
+    def _lower(self, size: int, sums: Array) -> None:
+        if len(sums) >= self.keep:
+            bar = np.partition(sums, self.keep - 1)[self.keep - 1] + self.slack
+            self.bars[size] = min(self.bars[size], bar)
+
+    def _record(self, sums: Array, taken: Array, sizes: Array, undecided: Array) -> None:
+        """Keep the best among the subsets that add one undecided column to those taken."""
+        nodes, places = np.nonzero(sums <= self.bars[sizes + 1, None])
+        if not len(nodes):
+            return
+        members = taken[nodes]
+        members[np.arange(len(nodes)), undecided[nodes, places]] = True
+        members, sums = np.r_[self.members, members], np.r_[self.sums, sums[nodes, places]]
+        counts = members.sum(axis=1)
+        for size in set((sizes[nodes] + 1).tolist()):
+            self._lower(size, sums[counts == size])
+        good = sums <= self.bars[counts]
+        self.members, self.sums = members[good], sums[good]
+
+    def _promising(self, least: Array, costs: Array, sizes: Array) -> Array:
+        """The branches that could still hold a best subset of two more columns or over.
+
+        Dropping d columns costs at least the d-th smallest of what they cost singly.
+        """
+        count = costs.shape[1]
+        bounds = np.concatenate([least, least + np.sort(costs)[:, : count - 2]], axis=1)
+        bars = self.bars[sizes[:, None] + np.arange(count, 1, -1)]
+        return np.flatnonzero((bounds <= bars).any(axis=1))
+
+    def _branch(self, nodes: _Nodes) -> _Nodes | None:
+        """Decide each branch's most useful column both ways, and keep what is promising."""
+        inner, outer, undecided, taken = nodes
+        costs, each = _changes(outer[:, 0], outer.diagonal(0, 1, 2)), np.arange(len(inner))
+        best = costs.argmax(axis=1)
+        column = undecided[each, best]
+        undecided[each, best], costs[each, best] = undecided[:, -1], costs[:, -1]
+        for view in (inner, inner.swapaxes(1, 2), outer, outer.swapaxes(1, 2)):
+            view[each, best + 1], view[:, -1] = view[:, -1].copy(), view[each, best + 1]
+        undecided, more, sizes = undecided[:, :-1], taken.copy(), taken.sum(axis=1)
+        more[each, column] = True
+        rss, gains = _changes_after_pivot(inner)
+        self._record(rss - gains, more, sizes + 1, undecided)
+        if undecided.shape[1] < 2:
+            return None
+        yes = self._promising(outer[:, 0, :1], costs[:, :-1], sizes + 1)
+        no = self._promising(*_changes_after_pivot(outer), sizes)
+        return _Nodes(
+            np.concatenate([_pivoted(inner[yes, :-1, :-1], inner[yes, -1]), inner[no, :-1, :-1]]),
+            np.concatenate([outer[yes, :-1, :-1], _pivoted(outer[no, :-1, :-1], outer[no, -1])]),
+            np.concatenate([undecided[yes], undecided[no]]),
+            np.concatenate([more[yes], taken[no]]),
+        )
+
+    def _start(self) -> _Nodes:
+        first = np.roll(self.root, 1, axis=1)
+        inner, outer = first.T @ first, np.empty_like(first)
+        outer[0, 0], outer[1:, 1:] = self.root[-1, -1] ** 2, -self.inverse @ self.inverse.T
+        outer[0, 1:] = outer[1:, 0] = self.inverse @ self.root[:-1, -1]
+        none = np.zeros((1, self.width), bool)
+        nodes = _Nodes(inner[None], outer[None], np.arange(self.width)[None], none)
+        gains = _changes(inner[:1], inner.diagonal()[None])
+        self._record(inner[0, 0] - gains, none, np.zeros(1, np.intp), nodes.undecided)
+        return nodes
+
+    def run(self) -> Array:
+        """Depth first among batches, so that memory stays small."""
+        waiting = [(self._start(), 1.0)]
+        with Progress("regsubsets", 1) as progress:
+            while waiting:
+                nodes, share = waiting.pop()
+                branches = self._branch(nodes)
+                if branches is None or not len(branches.inner):
+                    progress.advance(share)
+                    continue
+                step = max(_BATCH_ELEMENTS // branches.inner[0].size, 1)
+                starts = range(0, len(branches.inner), step)
+                for at in reversed(starts):
+                    part = _Nodes(*(own[at : at + step] for own in branches))
+                    waiting.append((part, share / len(starts)))
+        return self.members
+
+
+@np.errstate(all="ignore")
+def exhaustive(root: Array, largest: int, keep: int) -> Array:
+    """Subsets among which are the `keep` best of each size up to `largest`."""
+    return _Search(root, largest, keep).run()
