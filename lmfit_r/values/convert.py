@@ -220,11 +220,6 @@ def to_python(value: Value) -> Any:
     return np.array(array_of(value))
 
 
-def numbered(rows: int) -> pd.Index:
-    """R's automatic row labels, for a table that the user asked for."""
-    return pd.RangeIndex(1, rows + 1)
-
-
 def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
     """Columns side by side, with single values and whole repeats recycled as in R.
 
