@@ -30,7 +30,7 @@ def _leaders(sizes: Array, sums: Array, keep: int) -> Array:
 
 
 def _prefixes(root: Array, columns: Array, width: int, largest: int) -> tuple[Array, Array]:
-    """The first column, the first two, and so on. The leaps package always scores these too."""
+    """The first column, the first two, and so on. To keep several, leaps scores these too."""
     count = min(largest, len(columns))
     members = np.zeros((count, width), bool)
     members[:, columns[:count]] = np.tri(count, dtype=bool)
@@ -41,7 +41,7 @@ def forward(root: Array, largest: int, keep: int) -> Array:
     """The best subsets that are met as the most useful column is added, again and again."""
     width = root.shape[1] - 1
     rest, chosen = root.copy(), np.zeros(width, bool)
-    found = [_prefixes(root, np.arange(width), width, largest)[0]]
+    found = [_prefixes(root, np.arange(width), width, largest)[0]] * (keep > 1)
     for _ in range(largest):
         free = np.flatnonzero(~chosen)
         directions = rest[:, free] / column_norms(rest[:, free])
@@ -66,6 +66,9 @@ def _eliminations(root: Array) -> Iterator[tuple[Array, Array, Array]]:
 def backward(root: Array, largest: int, keep: int) -> Array:
     """The best subsets that are met as the least useful column is dropped, again and again."""
     width = root.shape[1] - 1
+    if keep == 1:
+        path = (own for own, _, _ in _eliminations(root) if len(own) <= largest)
+        return np.array([np.bincount(own, minlength=width) > 0 for own in path])
     members, sums = np.zeros((0, width), bool), np.zeros(0)
     for columns, triangle, _ in _eliminations(root):
         met = _prefixes(triangle, columns, width, largest)

@@ -18,6 +18,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import call_words
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.columns import Design
 from lmfit_r.design.request import prepare
 from lmfit_r.graphics import canvas
 from lmfit_r.language.deparse import deparse_lines
@@ -61,14 +62,14 @@ class Subsets(Printed):
         # The columns of the listing: those forced in, then the free, then those forced out.
         self._order = np.argsort(outside.astype(int) - inside, kind="stable")
         self._usable = int(np.count_nonzero(~outside))
-        self.nvmax = min(nvmax, self._usable - self._intercept)
+        self.nvmax = min(nvmax, len(names) - self._intercept)
         self._members, self._rss = self._search(int(inside.sum()))
         self._variance = fit.deviance / (fit.n - self._usable)
 
     def _search(self, fixed: int) -> tuple[Array, Array]:
         """The best of each size, as masks over the listing's columns, and their sums of squares."""
         root = triangular_factor(self._root[:, [*self._order[: self._usable], -1]])[fixed:, fixed:]
-        free, largest = len(root) - 1, self.nvmax + self._intercept - fixed
+        free, largest = len(root) - 1, min(self.nvmax + self._intercept, self._usable) - fixed
         if largest < 1:
             raise LmfitError("`nvmax`, `force_in` and `force_out` leave nothing to choose")
         if self.method == "exhaustive":
@@ -213,6 +214,14 @@ def _forced(
     return masks[0], masks[1]
 
 
+def _without_intercept(design: Design) -> Design:
+    """As in leaps, the factors keep the columns that they have beside an intercept."""
+    places = (range(term.columns.start - 1, term.columns.stop - 1) for term in design.coded)
+    coded = [replace(term, columns=own) for term, own in zip(design.coded, places)]
+    terms = replace(design.terms, intercept=False)
+    return replace(design, terms=terms, coded=coded, names=design.names[1:])
+
+
 def _echo(formula: Node, given: dict[str, Any], caller: Caller) -> Node:
     """leaps shows its call as it was written."""
     words = call_words(
@@ -269,6 +278,7 @@ def regsubsets(
     caller, written = Caller(regsubsets), isinstance(x, str)
     given = {"data": data, "weights": weights, "nbest": nbest, "nvmax": nvmax, "method": method}
     given |= {"force_in": force_in, "force_out": force_out, "intercept": intercept}
+    given["really_big"] = really_big
     method = choose("method", method, ("exhaustive", "backward", "forward"))
     limits.check(_count("nbest", nbest), _MOST_KEPT, "`nbest` is too large")
     if not written:
@@ -277,25 +287,12 @@ def regsubsets(
     if not request.terms.intercept or request.terms.offsets:
         raise ModelError("`regsubsets` takes no offset, and `intercept=False` in place of `- 1`")
     frame, design = prepare(request, scope)
-    if not intercept:  # The factors keep the columns that they have beside an intercept.
-        coded = [
-            replace(t, columns=range(t.columns.start - 1, t.columns.stop - 1)) for t in design.coded
-        ]
-        design = replace(
-            design,
-            terms=replace(design.terms, intercept=False),
-            coded=coded,
-            names=design.names[1:],
-        )
-    fit = LeastSquares(request, frame, design)
-    if fit.n <= len(design.names):
-        raise ModelError(f"{len(design.names):,} columns need more than {fit.n:,} rows; try `step`")
+    fit = LeastSquares(request, frame, design if intercept else _without_intercept(design))
+    names = fit.design.names
+    if fit.n <= len(names):
+        raise ModelError(f"{len(names):,} columns need more than {fit.n:,} rows; try `step`")
     fit.estimates.check_aliasing()
-    names = design.names if written else [name.removeprefix("x") or "x" for name in design.names]
-    words = (
-        _echo(request.words["formula"], given | {"really_big": really_big}, caller)
-        if written
-        else None
-    )
+    names = names if written else [name.removeprefix("x") or "x" for name in names]
+    words = _echo(request.words["formula"], given, caller) if written else None
     forced = _forced(names, intercept, force_in, force_out)
     return Subsets(fit, names, forced, method, nbest, _count("nvmax", nvmax), words)

@@ -14,7 +14,7 @@ from tools.cases import agree, run_python, run_r
 
 def problem(rng, path):
     """R's code and ours, for data that are written to `path`."""
-    rows, width = rng.integers(25, 80), rng.integers(2, 15)
+    rows, width = rng.integers([25, 2], [80, 15]).tolist()
     x = rng.normal(size=(rows, width)) @ (
         np.eye(width) + rng.normal(size=(width, width)) * rng.random()
     )
