@@ -50,13 +50,15 @@ def t_p(t: float, df: float, side: str) -> float:
 
 def noncentral_t_tail(t: float, df: float, shift: float) -> float:
     """P(T > t), by Guenther's series: scipy 1.11's `nctdtr` is off in R's seventh digit."""
-    if df > 4e5 or abs(shift) > 37.62:  # R turns to this approximation here.
-        return float(special.ndtr((shift - t * (1 - 1 / (4 * df))) / sqrt(1 + t * t / (2 * df))))
+    z = (shift - t * (1 - 1 / (4 * df))) / sqrt(1 + t * t / (2 * df))
+    # R turns to the normal approximation in the first two cases; in the third the answer is 1.
+    if df > 4e5 or abs(shift) > 37.62 or (df > 100 and z > 9):
+        return float(special.ndtr(z))
     if t < 0:
         return 1 - noncentral_t_tail(-t, df, -shift)
     if shift != shift:
         return nan
-    halves, rate = np.arange(shift * shift + 10 * abs(shift) + 20) / 2, shift * shift / 2
+    halves, rate = np.arange(shift * shift + 10 * abs(shift) + 16) / 2, shift * shift / 2
     weights = np.exp(special.xlogy(halves, rate) - rate - special.gammaln(halves + 1))
     weights[1::2] *= copysign(1, shift)
     tail = float(weights @ special.betainc(df / 2, halves + 0.5, df / (t * t + df))) / 2

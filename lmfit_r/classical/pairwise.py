@@ -118,8 +118,8 @@ def _differences(first: Array, second: Array) -> Array:
 @np.errstate(all="ignore")
 def _pooled_p(groups: list[Array], side: str) -> Array:
     sizes, means, squares = np.array([summarised(present(own)) for own in groups]).T
-    if sizes.min() < 2:
-        raise DataError("a pooled SD needs two observations or more in every group")
+    if sizes.max() < 2:
+        raise DataError("a pooled SD needs a group with two observations or more")
     df, (later, earlier) = (sizes - 1).sum(), np.tri(len(groups), k=-1, dtype=bool).nonzero()
     errors = np.sqrt(squares.sum() / df * (1 / sizes[later] + 1 / sizes[earlier]))
     t = (means[later] - means[earlier]) / errors

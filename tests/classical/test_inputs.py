@@ -80,7 +80,7 @@ def test_adjusted_p_values_keep_their_labels():
         (lambda d: leveneTest("mpg ~ cyl", d), r"factor\(cyl\)"),
         (lambda d: leveneTest("mpg ~ factor(am) + factor(vs)", d), "completely crossed"),
         (lambda d: friedman_test("mpg ~ am | vs", d), "unreplicated"),
-        (lambda d: pairwise_t_test(d.mpg, d.carb), "two observations or more"),
+        (lambda d: pairwise_t_test(d.mpg, d.index), "two observations or more"),
         (lambda d: chisq_test(d.groupby(["am", "vs"]).size()), "unstack"),
         (lambda d: chisq_test([1, 2], p=[0.5, 0.6]), "rescale_p"),
         (lambda d: chisq_test([1, -2]), "not negative"),
