@@ -1,15 +1,20 @@
 """The reference grid: where a model is asked for its means."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base import limits
 from lmfit_r.base.arguments import refuse_positions
-from lmfit_r.base.errors import ModelError, listed, suggestion
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, ModelError, listed, suggestion
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.replay import NewRows, needed_variables, per_row_inputs, replay_inputs
+from lmfit_r.language.tree import Node
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -18,13 +23,54 @@ from lmfit_r.values.vectors import (
     as_factor,
     drop_unused,
     length,
+    strings,
     take,
     with_array,
 )
 
+WEIGHTINGS = ("equal", "proportional", "outer", "cells", "flat")
+
+_WHOLE = 2_000  # Up to this many points, one grid is quicker than one for each term.
+
+
+@dataclass(frozen=True, eq=False)
+class Averaged:
+    """Averaged rows of the model matrix, with their offsets and the total weight behind each."""
+
+    rows: Array
+    offset: Array
+    weights: Array
+
+
+def check_size(points: int) -> None:
+    """Refuse a grid that is too large to build."""
+    cure = "Ask for fewer factors at once, or for fewer levels with `at=`."
+    limits.check(points, limits.GRID_POINTS, f"the reference grid has {points:,} points", cure)
+
+
+def crossing(sizes: Sequence[int]) -> Array:
+    """Every combination of positions, a row for each size. The first varies fastest."""
+    check_size(prod(sizes))
+    strides = np.cumprod([1, *sizes])[:-1, None]
+    return np.arange(prod(sizes)) // strides % np.array(sizes, np.intp)[:, None]
+
+
+def crossed(values: Mapping[str, Value]) -> dict[str, Value]:
+    """Every combination of some inputs' values. The first varies fastest."""
+    places = crossing([length(value) for value in values.values()])
+    return {name: take(value, own) for (name, value), own in zip(values.items(), places)}
+
+
+def _flat(places: Array, sizes: Sequence[int]) -> Array:
+    """The position in a `crossing` of each column of `places`."""
+    return np.cumprod([1, *sizes])[:-1] @ places
+
 
 class ReferenceGrid:
-    """A model's raw inputs (`age`, not `poly(age, 2)`) on its rows, and its columns at others."""
+    """A model's raw inputs (`age`, not `poly(age, 2)`) on its rows, and its columns at others.
+
+    Only `distinct`, `groups`, `mean`, `span`, `cells` and `mean_offset` read the data's rows.
+    """
 
     def __init__(self, model: HasDesign) -> None:
         self.model, frame = model, model.frame
@@ -36,6 +82,7 @@ class ReferenceGrid:
             if length(value) != len(rows.source) or array_of(value).ndim > 1:
                 raise ModelError(f"`{name}` is not a plain column of the model's rows")
             self.values[name] = value if rows.positions is None else take(value, rows.positions)
+        self._groups: dict[str, tuple[Factor, Value]] = {}
         offsets = (*model.design.terms.offsets, OFFSET)
         in_terms = {x for label, names in self.users.items() if label not in offsets for x in names}
         self.free = [name for name in self.values if name in in_terms]
@@ -66,25 +113,180 @@ class ReferenceGrid:
 
     def groups(self, name: str) -> tuple[Factor, Value]:
         """An input as a factor, and the input's own value for each level."""
+        if name not in self._groups:
+            value = self.values[name]
+            coded = drop_unused(as_factor(value))
+            examples = np.zeros(len(coded.levels) + 1, np.intp)
+            examples[coded.codes] = np.arange(len(coded.codes))
+            self._groups[name] = coded, take(value, examples[:-1])
+        return self._groups[name]
+
+    def levels(self, name: str) -> Value:
+        """The values that an input takes, in order."""
+        return self.groups(name)[1]
+
+    def mean(self, name: str) -> Value:
+        """The plain mean of a number, a date or a duration."""
         value = self.values[name]
-        coded = drop_unused(as_factor(value))
-        examples = np.zeros(len(coded.levels) + 1, np.intp)
-        examples[coded.codes] = np.arange(len(coded.codes))
-        return coded, take(value, examples[:-1])
+        return with_array(value, np.array([np.nanmean(array_of(value))]))
+
+    def span(self, name: str) -> tuple[float, float]:
+        """The least and the greatest value of a number."""
+        values = array_of(self.values[name])
+        return float(np.nanmin(values)), float(np.nanmax(values))
+
+    def mean_offset(self) -> float:
+        """The mean of the fit's `offset=` argument, which no input is taken to move."""
+        values = self.model.frame.values
+        return float(array_of(values[OFFSET]).mean()) if OFFSET in values else 0.0
+
+    def cells(self, names: Sequence[str]) -> tuple[Array, Array]:
+        """The combinations of `levels` that occur, a row for each name, and the weight in each."""
+        cell = np.zeros(self.model.frame.count, np.intp)
+        factors = [self.groups(name)[0] for name in names]
+        for factor in factors:
+            cell = pd.factorize(cell * (len(factor.levels) + 1) + factor.codes)[0]
+        examples = np.zeros(cell.max() + 1, np.intp)
+        examples[cell] = np.arange(len(cell))
+        places = np.array([factor.codes[examples] for factor in factors], np.intp)
+        totals = np.bincount(cell, self.model.case_weights).astype(float)
+        return places.reshape(len(names), len(examples)), totals
 
     def typical(self, name: str) -> Value:
         """The mean of a number; the first level of a factor."""
-        value = self.values[name]
         if self.is_categorical(name):
-            return take(self.groups(name)[1], np.zeros(1, np.intp))
-        return with_array(value, np.array([np.nanmean(array_of(value))]))
+            return take(self.levels(name), np.zeros(1, np.intp))
+        return self.mean(name)
+
+    def reference(self, name: str) -> Value:
+        """The mean of a number; every level of a factor."""
+        return self.levels(name) if self.is_categorical(name) else self.mean(name)
 
     def rows(self, inputs: Mapping[str, Value]) -> NewRows:
         """The model's columns at these values of its inputs. A single value is repeated."""
+        return self._coded(inputs, self.model.request.extras.offset)
+
+    def _coded(self, inputs: Mapping[str, Value], offset: Node | None) -> NewRows:
         model, count = self.model, max(map(length, inputs.values()), default=1)
         full = {
             name: value if length(value) == count else take(value, np.zeros(count, np.intp))
             for name, value in inputs.items()
         }
-        offset = model.request.extras.offset
         return replay_inputs(model.design, model.frame, offset, full, pd.RangeIndex(count))
+
+    @property
+    def predictors(self) -> list[str]:
+        """The inputs of the formula's terms and offsets."""
+        used = {x for label, names in self.users.items() if label != OFFSET for x in names}
+        return [name for name in self.values if name in used]
+
+    def averaged(
+        self,
+        chosen: Mapping[str, Value],
+        over: Mapping[str, Value] | None = None,
+        weights: str | Array = "equal",
+    ) -> Averaged:
+        """A row for each combination of the `chosen` values, with the first input varying fastest.
+
+        Every other input is averaged over its values in `over`, or else over its `reference`.
+        `weights` is one of `WEIGHTINGS`, or a number for each combination of those values.
+        Each term is averaged over its own inputs alone, so the whole grid is never built.
+        """
+        rest = {
+            name: over[name] if over and name in over else self.reference(name)
+            for name in self.predictors
+            if name not in chosen
+        }
+        sizes = {name: length(value) for name, value in rest.items() if length(value) > 1}
+        count, design = prod(map(length, chosen.values())), self.model.design
+        check_size(count)
+        size = count * len(design.names)
+        limits.check(size, limits.GENERATED_VALUES, f"the means need {size:,} numbers")
+        shares, totals = self._shares(chosen, {x: rest[x] for x in sizes}, weights)
+        held = {name: take(value, np.zeros(1, np.intp)) for name, value in rest.items()}
+        rows, offset = np.ones((count, len(design.names))), np.full(count, self.mean_offset())
+        for names, (columns, has_offset) in self._parts(sizes, count).items():
+            new = self._coded(held | crossed({**chosen, **{x: rest[x] for x in names}}), None)
+            if new.rows.omitted:
+                raise DataError("the model's terms have no value at some points of the grid")
+            share, groups = shares(names).ravel(order="F"), np.arange(new.matrix.rows) % count
+            rows[:, columns] = new.matrix.group_sums(groups, count, share)[:, columns]
+            if has_offset and new.offset is not None:
+                offset += np.bincount(groups, share * new.offset, count)
+        return Averaged(rows, offset, totals)
+
+    def _parts(
+        self, sizes: Mapping[str, int], count: int
+    ) -> dict[tuple[str, ...], tuple[list[int], bool]]:
+        """Sets of inputs to cross, each with the columns it settles and whether the offset too."""
+        design = self.model.design
+        if count * prod(sizes.values()) <= _WHOLE:
+            return {tuple(sizes): (list(range(len(design.names))), True)}
+
+        def inputs(labels: Sequence[str]) -> tuple[str, ...]:
+            return tuple(x for x in sizes if any(x in self.users[label] for label in labels))
+
+        parts: dict[tuple[str, ...], tuple[list[int], bool]] = {
+            inputs(design.terms.offsets): ([], True)
+        }
+        for term in design.coded:
+            if term.columns:
+                parts.setdefault(inputs(term.variables), ([], False))[0].extend(term.columns)
+        return parts
+
+    def _cells_among(self, values: Mapping[str, Value]) -> tuple[Array, Array]:
+        """As `cells`, with places among `values`. A number that isn't a level has every row."""
+        counted = [name for name in values if self.is_categorical(name)]
+        found, totals = self.cells(counted)
+        places = np.zeros((len(values), len(totals)), np.intp)
+        for name, own in zip(counted, found):
+            wanted = {label: place for place, label in enumerate(strings(values[name]))}
+            table = [wanted.get(label, -1) for label in strings(self.levels(name))]
+            places[list(values).index(name)] = np.array([*table, -1])[own]
+        inside = (places >= 0).all(axis=0) & (totals > 0)
+        places, totals = places[:, inside], totals[inside]
+        for row, (name, value) in enumerate(values.items()):
+            if name not in counted and length(value) > 1:
+                check_size(len(totals) * length(value))
+                places, totals = np.tile(places, length(value)), np.tile(totals, length(value))
+                places[row] = np.arange(len(totals)) * length(value) // max(len(totals), 1)
+        return places, totals
+
+    def _shares(
+        self, chosen: Mapping[str, Value], rest: Mapping[str, Value], weights: str | Array
+    ) -> tuple[Callable[[Sequence[str]], Array], Array]:
+        """What gives each row's weights on a crossing of some of `rest`; and each row's total."""
+        sizes = {name: length(value) for name, value in rest.items()}
+        shape = [length(value) for value in chosen.values()]
+        places, totals = self._cells_among({**chosen, **rest})
+        row, count = _flat(places[: len(shape)], shape), prod(shape)
+        row_totals, places = np.bincount(row, totals, count), places[len(shape) :]
+        kind = weights if isinstance(weights, str) else "given"
+        if kind == "flat":
+            totals = np.ones(len(totals))
+        elif not isinstance(weights, str):
+            if len(weights) != prod(sizes.values()):
+                raise DataError(
+                    f"`weights` has {len(weights):,} numbers, but the means are averaged over "
+                    f"{prod(sizes.values()):,} combinations of {listed(sizes) or 'nothing'}"
+                )
+            places, totals = crossing(list(sizes.values())), weights
+
+        @np.errstate(all="ignore")
+        def shares(names: Sequence[str]) -> Array:
+            own = [sizes[name] for name in names]
+            at, points = places[[list(sizes).index(name) for name in names]], prod(own)
+            if kind == "equal" or not sizes:
+                table = np.ones(points)
+            elif kind == "outer":
+                table = np.ones(1)
+                for codes, size in zip(at, own):
+                    table = np.kron(np.bincount(codes, totals, size), table)
+            elif kind in ("cells", "flat"):
+                table = np.bincount(row * points + _flat(at, own), totals, count * points)
+            else:
+                table = np.bincount(_flat(at, own), totals, points)
+            table = table.reshape(-1, points)
+            return np.broadcast_to(table / table.sum(axis=1, keepdims=True), (count, points))
+
+        return shares, row_totals
