@@ -4,7 +4,7 @@ titles <- data(package = c("datasets", "MASS"))$results
 wanted <- c("birthwt", "cats", "whiteside", "Insurance", "mtcars", "iris", "cars", "women",
             "faithful", "trees", "airquality", "warpbreaks", "PlantGrowth", "ToothGrowth", "npk",
             "swiss", "longley", "stackloss", "LifeCycleSavings", "chickwts", "InsectSprays",
-            "esoph", "anscombe")
+            "esoph", "anscombe", "sleep", "oats", "ChickWeight", "penguins", "UScrime")
 library(MASS)
 
 describe <- function(table, title) {

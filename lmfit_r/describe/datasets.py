@@ -28,8 +28,25 @@ def _catalogue() -> dict[str, Any]:
     return json.loads((_folder() / "index.json").read_text(encoding="utf-8"))
 
 
-def data(name: str | None = None) -> pd.DataFrame:
-    """One of R's data sets, with its row labels and factor levels. With no name, a list of them."""
+def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
+    """One of R's data sets, with its row labels and factor levels. With no name, a list of them.
+
+    Args:
+        name: The data set's name in R.
+        package: `"datasets"` or `"MASS"`. For any other, the error shows how to load its data.
+
+    Returns:
+        A new DataFrame.
+
+    Example:
+        >>> data("sleep").shape
+        (20, 3)
+    """
+    if package not in (None, "datasets", "MASS"):
+        raise DataError(
+            f"the data of package {package!r} are not bundled. Load its `.rda` file with "
+            '`rdata.read_rda(path)`, or a CSV file: see "A course\'s own data" in docs/data.md'
+        )
     catalogue = _catalogue()
     if name is None:
         names = sorted(catalogue, key=str.lower)

@@ -6,7 +6,7 @@ from lmfit_r import DataError, cut, data, factor, relevel
 
 def test_every_listed_data_set_loads():
     names = data().index
-    assert len(names) == 25 and all(len(data(name)) for name in names)
+    assert len(names) == 30 and all(len(data(name)) for name in names)
     assert "SYNTHETIC" in data().Title["salt_synthetic"]
 
 
@@ -41,3 +41,14 @@ def test_factor_and_relevel_of_small_integers(dtype):
     cylinders = pd.Series([4, 8, 6], dtype=dtype)
     assert factor(cylinders).cat.categories.tolist() == [4, 6, 8]
     assert relevel(cylinders, cylinders[1]).cat.categories.tolist() == [8, 4, 6]
+
+
+def test_levels_and_missing_values_are_r_s():
+    assert data("penguins").sex.isna().sum() == 11
+    assert list(data("ChickWeight").Chick.cat.categories[:3]) == ["18", "16", "15"]
+    assert data("oats", package="MASS").shape == (72, 4)
+
+
+def test_another_package_points_to_the_manual():
+    with pytest.raises(DataError, match="read_rda"):
+        data("gala", package="faraway")
