@@ -51,6 +51,13 @@ class AnovaTable(Table):
         result._tidy_names = {str(c): c.tidy for c in source.columns if isinstance(c, _Heading)}
         return result
 
+    def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
+        """As in R, a choice of rows is still an anova table."""
+        if not (derived.columns.equals(self.columns) and len(derived) and self.index.is_unique):
+            return False
+        chosen = pd.DataFrame(self).reindex(derived.index)
+        return super()._lends_look(derived, method) or chosen.equals(pd.DataFrame(derived))
+
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
     ) -> pd.DataFrame:

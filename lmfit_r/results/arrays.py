@@ -13,6 +13,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import suggestion
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.printable import Printed
@@ -44,6 +45,10 @@ class RowArray(Printed, np.ndarray):
         return self.of(values, self._rows, self._columns)
 
     def _listing(self, style: Style) -> Listing:
+        if self.ndim == 2 and (self._columns is None or self.dtype.kind != "f"):
+            return array_listing(self.values, self._rows, self._columns, style, na=False)
+        if self.dtype.kind != "f":
+            return column_listing(pd.Series(self.values), self._rows, style)
         rows = range(1, len(self) + 1) if self._rows is None else self._rows
         if self.ndim == 1:
             return vector_listing(rows, self.values, style, self._rows is not None)
@@ -52,7 +57,7 @@ class RowArray(Printed, np.ndarray):
         return self._printer(Labelled(rows, list(self.columns), self.values), style)
 
     def _text(self, style: Style) -> str:
-        printable = self.dtype.kind == "f" and (self.ndim == 1 or self._columns is not None)
+        printable = self.dtype.kind in "fiubUO" and self.ndim in (1, 2)
         return super()._text(style) if printable else repr(self.values)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
@@ -60,7 +65,7 @@ class RowArray(Printed, np.ndarray):
             kwargs["out"] = tuple(map(_plain, kwargs["out"]))
         result = getattr(ufunc, method)(*map(_plain, inputs), **kwargs)
         by_cell = method == "__call__" and ufunc.signature is None and type(result) is np.ndarray
-        if by_cell and result.shape == self.shape and result.dtype.kind == "f":
+        if by_cell and result.shape == self.shape and result.dtype.kind in "fiub":
             return self._like(result)
         return result
 
@@ -88,6 +93,8 @@ class RowArray(Printed, np.ndarray):
         parts = key if isinstance(key, tuple) else (key,)
         simple = all(part is not None and part is not ... and np.ndim(part) < 2 for part in parts)
         paired = sum(np.ndim(part) == 1 for part in parts) > 1
+        if self._rows is None and self._columns is None and np.ndim(result):
+            return self.of(result, None)
         if self._rows is None or not parts or not simple or paired or not np.ndim(result):
             return result
         rows = self._rows[_plain(parts[0])]
@@ -125,6 +132,9 @@ class RowArray(Printed, np.ndarray):
     def round(self, decimals: Any = 0, out: Any = None) -> Self:  # type: ignore[override]
         """Rounded, with the same rows and columns."""
         return self._like(self.values.round(decimals, out))
+
+    def __round__(self, decimals: int = 0) -> Self:
+        return self.round(decimals)
 
     def sort(self, *args: Any, **kwargs: Any) -> None:
         """Sort in place, as numpy does. The values leave their rows."""

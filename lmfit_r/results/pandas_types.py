@@ -9,11 +9,25 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.matching import is_unlabelled
+
+# pandas' operations whose results R has no look for, or that may hold the user's own data.
+_PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})
+
+
+def _comparison(name: str) -> Any:
+    # Python asks a subclass first, so `column > result` comes here and must stay plain.
+    def compare(self: Any, other: Any) -> Any:
+        result = getattr(self._plain, name)(self, other)
+        is_users = type(other) is self._plain and result is not NotImplemented
+        return self._plain(result) if is_users else result
+
+    return compare
 
 
 class _PrintedPandas(Printed):
@@ -21,14 +35,24 @@ class _PrintedPandas(Printed):
 
     _plain: ClassVar[Any]
 
+    __lt__, __le__, __gt__, __ge__, __eq__, __ne__ = (
+        _comparison(f"__{name}__") for name in ("lt", "le", "gt", "ge", "eq", "ne")
+    )
+
+    def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
+        self._plain.__finalize__(self, other, method, **kwargs)
+        return self._plain(self) if method in _PLAIN else self
+
     def _is_numeric(self) -> bool:
-        return np.asarray(self).dtype.kind in "fiu"
+        return np.asarray(self).dtype.kind in "fiub"
 
     def _text(self, style: Style) -> str:
         return super()._text(style) if self._is_numeric() else repr(self._plain(self))
 
-    def _repr_html_(self) -> None:
+    def _repr_html_(self) -> str | None:
         """No HTML, so that a notebook shows R's text."""
+        is_data = self._plain is pd.DataFrame and not self._is_numeric()
+        return self._plain(self)._repr_html_() if is_data else None
 
     def _export(self, method: str, args: tuple, kwargs: dict) -> Any:
         if args or kwargs or not self._is_numeric():
@@ -57,9 +81,36 @@ class Vector(_PrintedPandas, pd.Series):
 
     @property
     def _constructor(self) -> type[pd.Series]:
-        return pd.Series
+        return Vector
+
+    def _check_key(self, key: Any) -> None:
+        """Refuse a position, which pandas 2 would count from 0 where R counts from 1."""
+        if isinstance(key, str) or self.index.dtype.kind in "iuf":
+            return
+        places = (
+            np.ravel(key)
+            if isinstance(key, int | np.integer | list | np.ndarray | range)
+            else np.array([])
+        )
+        if places.size and places.dtype.kind in "iu" and places[0] not in self.index:
+            raise KeyError(
+                f"a bare number picks nothing, since R counts from 1 and Python from 0: "
+                f"write the name, or `.iloc[{places[0] - 1}]` for R's `[{places[0]}]`"
+                if places[0] > 0
+                else "a bare number picks nothing: write the name, or use `.iloc` or `.drop`"
+            )
+
+    def __getitem__(self, key: Any) -> Any:
+        self._check_key(key)
+        return super().__getitem__(key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._check_key(key)
+        super().__setitem__(key, value)
 
     def _listing(self, style: Style) -> Listing:
+        if self.dtype.kind != "f" or not len(self):
+            return column_listing(pd.Series(self), list(self.index) if self._named else None, style)
         return vector_listing(self.index, np.asarray(self), style, self._named)
 
 
@@ -80,10 +131,26 @@ class Table(_PrintedPandas, pd.DataFrame):
 
     @property
     def _constructor(self) -> type[pd.DataFrame]:
-        return pd.DataFrame
+        return Table
+
+    _constructor_sliced = Vector
+
+    def __finalize__(self, other: Any, method: str | None = None, **kwargs: Any) -> Any:
+        result = super().__finalize__(other, method, **kwargs)
+        vars(result).pop("_printer", None)
+        if result is self and isinstance(other, Table) and other._lends_look(self, method):
+            object.__setattr__(self, "__class__", type(other))
+            vars(self).update({k: v for k, v in vars(other).items() if k in other._metadata})
+        return result
+
+    def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
+        """Whether a derived table is still this kind of table, rather than a plain matrix."""
+        return method in ("copy", "round", "__round__") and derived.shape == self.shape
 
     def _listing(self, style: Style) -> Listing:
         headers = [str(column) for column in self.columns]
+        if np.asarray(self).dtype.kind == "b":
+            return array_listing(self.to_numpy(), list(self.index), headers, style)
         return self._printer(Labelled(self.index, headers, self.to_numpy(dtype=float)), style)
 
     def tidy(
@@ -103,7 +170,8 @@ def _index(labels: Sequence[Any]) -> pd.Index:
     if isinstance(labels, range):
         return pd.RangeIndex.from_range(labels)
     # Building an index of text takes longer than a small fit.
-    return (labels if isinstance(labels, pd.Index) else _name_index(tuple(labels))).view()
+    index = labels if isinstance(labels, pd.Index) else _name_index(tuple(labels))
+    return index.copy(deep=True) if index.dtype == object else index.view()
 
 
 def vector(values: Array, labels: Sequence[Any], named: bool = True) -> Vector:

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import lmfit_r as r
+from lmfit_r.results.arrays import RowArray
 
 VERBS = {
     "resid": r.resid,
@@ -83,3 +84,10 @@ def test_the_spread_is_the_same_whatever_held_the_data(fits):
 def test_arrays_go_back_into_a_formula(fits):
     env = {"e": r.resid(fits[1]), "m": r.predict(fits[1], type="terms")}
     assert r.coef(r.lm("e ~ m", env=env)).index.tolist() == ["(Intercept)", "mWind", "mTemp"]
+
+
+def test_arrays_of_any_type_print_as_r_does():
+    x = RowArray.of(np.array([1, 10]), None)
+    assert str(x[x > 2]) == "[1] 10" and str(x > 2) == "[1] FALSE  TRUE"
+    assert str(round(x / 3, 1)) == "[1] 0.3 3.3"
+    assert str(RowArray.of(np.array(["a", "bb"]), None)) == '[1] "a"  "bb"'

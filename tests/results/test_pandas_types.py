@@ -8,13 +8,40 @@ import lmfit_r
 from lmfit_r import anova, coef, confint, data_frame, lm, resid, summary
 
 
-def test_results_are_pandas_and_what_is_derived_is_plain(mtcars):
+def test_what_is_derived_keeps_r_s_look(mtcars):
     fit = lm("mpg ~ wt", mtcars)
-    assert isinstance(coef(fit), pd.Series) and isinstance(anova(fit), pd.DataFrame)
     for derived in (coef(fit) * 2, resid(fit).head(), confint(fit).loc["wt"], np.exp(coef(fit))):
-        assert type(derived) is pd.Series
-    for derived in (anova(fit).round(2), confint(fit).T, confint(fit).copy()):
-        assert type(derived) is pd.DataFrame
+        assert type(derived) is lmfit_r.Vector
+    for derived in (anova(fit) * 2, confint(fit).T, confint(fit).copy()):
+        assert type(derived) is lmfit_r.Table
+    assert str(anova(fit).copy()) == str(anova(fit))
+    for derived in (anova(fit).round(2), anova(fit).iloc[:1]):
+        assert str(derived).startswith("Analysis of Variance Table")
+
+
+def test_the_user_s_data_stay_plain(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    r = resid(fit).rename("r")
+    for column in (mtcars.mpg - r, mtcars.mpg > r, mtcars.assign(r=r).r, r.describe()):
+        assert type(column) is pd.Series
+    for frame in (pd.concat([r, mtcars], axis=1), mtcars.join(r), pd.concat([anova(fit), mtcars])):
+        assert type(frame) is pd.DataFrame
+
+
+def test_a_bare_number_picks_no_coefficient(mtcars):
+    for key in (1, [0, 1], np.int64(-1)):
+        with pytest.raises(KeyError, match="bare number"):
+            coef(lm("mpg ~ wt", mtcars))[key]
+
+
+def test_editing_labels_changes_no_other_result(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    own = coef(fit)
+    own.index.name = "term"
+    if own.index.dtype == object:
+        own.index.values[1] = "weight"
+    assert coef(fit).index.name is None
+    assert list(coef(fit).index) == ["(Intercept)", "wt"]
 
 
 def test_results_pickle_and_survive_edits(mtcars):
