@@ -41,7 +41,9 @@ from lmfit_r.core.families import (
 from lmfit_r.describe.datasets import data
 from lmfit_r.describe.factors import cut, factor, relevel
 from lmfit_r.describe.frames import data_frame
+from lmfit_r.describe.matrices import cbind, diag, head, rbind, tail
 from lmfit_r.describe.printing import print
+from lmfit_r.describe.showing import show
 from lmfit_r.generics import (
     anova,
     coef,
@@ -80,6 +82,7 @@ from lmfit_r.models.fit import Fit
 from lmfit_r.models.generalized.fit import Glm, glm
 from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.lm import Lm, LmSummary, lm, summary_lm
+from lmfit_r.models.sumary import ShortSummary, sumary
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.arrays import RowArray
@@ -161,6 +164,7 @@ __all__ = [
     "PowerCalculation",
     "Record",
     "RowArray",
+    "ShortSummary",
     "StepHistory",
     "Subsets",
     "SubsetsSummary",
@@ -181,6 +185,7 @@ __all__ = [
     "boxcox",
     "boxplot",
     "bptest",
+    "cbind",
     "chisq_test",
     "coef",
     "coefci",
@@ -203,6 +208,7 @@ __all__ = [
     "dfbeta",
     "dfbetas",
     "dffits",
+    "diag",
     "drop1",
     "dwtest",
     "equation",
@@ -219,6 +225,7 @@ __all__ = [
     "glance",
     "glm",
     "hatvalues",
+    "head",
     "hist",
     "influence_measures",
     "interaction_plot",
@@ -262,6 +269,7 @@ __all__ = [
     "quasi",
     "quasibinomial",
     "quasipoisson",
+    "rbind",
     "regsubsets",
     "relevel",
     "resid",
@@ -270,11 +278,14 @@ __all__ = [
     "rstudent",
     "segments",
     "shapiro_test",
+    "show",
     "sigma",
     "step",
+    "sumary",
     "summary",
     "summary_lm",
     "t_test",
+    "tail",
     "text",
     "tidy",
     "title",

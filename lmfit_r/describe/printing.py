@@ -4,15 +4,19 @@ import builtins
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.numbers import format_number
+from lmfit_r.describe.showing import shown
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed, current_style
 
 
 def _styled(thing: object, style: Style) -> object:
-    if isinstance(thing, Printed):
-        return thing._text(style)
+    if isinstance(thing, Printed | np.ndarray | pd.Series | pd.DataFrame | pd.Categorical | list):
+        return shown(thing, style)
     return format_number(thing, style.fewer(0)) if isinstance(thing, float) else thing
 
 

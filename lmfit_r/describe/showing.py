@@ -1,0 +1,71 @@
+"""`show`: any value as R would print it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import check_digits
+from lmfit_r.base.errors import DataError
+from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
+from lmfit_r.listings.layout import Listing, Section, to_text
+from lmfit_r.listings.vectors import Style, list_listing
+from lmfit_r.results.printable import Printed, current_style
+
+
+def _row_labels(index: pd.Index) -> Any:
+    """R's row names: pandas' default 0..n-1 stands for R's 1..n."""
+    default = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
+    return range(1, len(index) + 1) if default else index
+
+
+def _listing(x: Any, style: Style) -> Listing:
+    if isinstance(x, Printed):
+        return [Section(x._text(style).split("\n"))]
+    if x is None:
+        return [Section(["NULL"])]
+    if isinstance(x, Mapping):
+        parts = {str(name): _listing(part, style) for name, part in x.items()}
+        return list_listing(parts) or [Section(["list()"])]
+    if hasattr(x, "to_pandas"):
+        x = x.to_pandas()
+    if isinstance(x, pd.DataFrame):
+        return frame_listing(x, _row_labels(x.index), style)
+    if isinstance(x, pd.Series):
+        # A frame's column has no names in R, and neither has a vector that is merely counted.
+        is_column = x.name is not None and x.index.name is None
+        unnamed = is_column or isinstance(x.index, pd.RangeIndex)
+        return column_listing(x, None if unnamed else list(x.index), style)
+    if pd.api.types.is_scalar(x) or (isinstance(x, np.ndarray) and not x.ndim):
+        x = [x[()] if isinstance(x, np.ndarray) else x]
+    if not pd.api.types.is_list_like(x) or np.ndim(x) > 2:
+        raise DataError("`show` takes a value, a vector, a matrix, a table or a dict; use `print`")
+    if np.ndim(x) == 2:
+        return array_listing(np.asarray(x), None, None, style)
+    values = pd.Series(x, dtype=object) if isinstance(x, list | tuple) else pd.Series(x)
+    return column_listing(values, None, style)
+
+
+def shown(x: object, style: Style) -> str:
+    """R's text for any value."""
+    return x._text(style) if isinstance(x, Printed) else to_text(_listing(x, style), style)
+
+
+def show(x: object, digits: int | None = None) -> None:
+    """Print any value as R would.
+
+    Args:
+        x: A scalar, list, array, factor, Series, data frame, dict or result.
+        digits: Significant digits, in place of the option's.
+
+    Returns:
+        None.
+
+    Example:
+        >>> show([1.5, None, 3])
+        [1] 1.5  NA 3.0
+    """
+    given = None if digits is None else check_digits(digits)
+    print(shown(x, replace(current_style(), given_digits=given)))
