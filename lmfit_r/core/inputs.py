@@ -1,0 +1,200 @@
+"""Arguments as values: vectors, or a formula with `data`."""
+
+from collections.abc import Mapping
+from functools import lru_cache, reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, FormulaError, listed
+from lmfit_r.core.call import expression, parse_terms
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.echo import na_action_name
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.parse import formula_text, parse_formula, sides
+from lmfit_r.language.scope import Scope
+from lmfit_r.language.tree import Node
+from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.values.convert import as_frame, to_value
+from lmfit_r.values.matching import labels_of, match_rows, unlabelled
+from lmfit_r.values.operators import positions
+from lmfit_r.values.vectors import (
+    Factor,
+    Matrix,
+    Value,
+    as_factor,
+    drop_unused,
+    length,
+    missing,
+    numbers,
+    take,
+)
+
+_PLAIN_NUMBERS = frozenset({int, float})
+
+
+def value_of(thing: Any, name: str) -> Value:
+    """An argument's R value. Plain numbers skip pandas, which takes longer than a small test."""
+    kind = type(thing)
+    if kind in _PLAIN_NUMBERS or (kind in (list, tuple) and {*map(type, thing)} <= _PLAIN_NUMBERS):
+        return np.array(thing, dtype=float, ndmin=1)
+    if kind is np.ndarray and thing.ndim == 1 and thing.dtype.kind in "fiu":
+        return thing.astype(float, copy=False)
+    if isinstance(thing, str):
+        raise DataError(
+            f'`{name}` must be values, not the text {thing!r:.60}; pass a column, as `d["y"]`, '
+            'or a formula, as `"y ~ group", data=d`'
+        )
+    value = to_value(pd.Series(thing) if isinstance(thing, dict) else thing, name)
+    if value is None:
+        found = "missing" if thing is None else f"a {kind.__name__}"
+        raise DataError(f"`{name}` must be a vector of values, but it is {found}")
+    return value
+
+
+def as_numbers(value: Value, name: str, ordinal: bool = False) -> Array:
+    """A value as flat numbers, which may be the caller's own. If `ordinal`, a factor's codes."""
+    if ordinal and isinstance(value, Factor) and not value.text:
+        return np.where(value.codes < 0, np.nan, value.codes)
+    try:
+        return numbers(value).ravel(order="F")
+    except DataError as error:
+        raise DataError(f"`{name}`: {error}") from None
+
+
+def numbers_of(thing: Any, name: str) -> Array:
+    """An argument as a flat array of numbers, which may be the caller's own."""
+    return as_numbers(value_of(thing, name), name)
+
+
+def like(source: object, values: Array) -> Vector:
+    """Results for each element of an argument, with its labels if it has any."""
+    own = list(source) if isinstance(source, dict) else labels_of(source)
+    named = own is not None and len(own) == len(values)
+    labels: Any = own if named else unlabelled(len(values))
+    return vector(values, labels, named)
+
+
+def present(x: Array) -> Array:
+    """The numbers that are not missing."""
+    absent = np.isnan(x)
+    return x[~absent] if absent.any() else x
+
+
+def complete(*values: Any) -> list[Any]:
+    """The rows in which no value is missing."""
+    absent = reduce(np.logical_or, map(missing, values))
+    if not absent.any():
+        return list(values)
+    kept = np.flatnonzero(~absent)
+    return [take(value, kept) for value in values]
+
+
+def same_length(values: Mapping[str, Value]) -> None:
+    """Refuse values that can't be rows of one table."""
+    if len({*map(length, values.values())}) > 1:
+        sizes = listed(f"`{name}` has {length(value):,}" for name, value in values.items())
+        raise DataError(f"the lengths must be the same, but {sizes}")
+
+
+def paired_values(things: Mapping[str, Any]) -> list[Value]:
+    """Vectors whose rows go together."""
+    values = {name: value_of(thing, name) for name, thing in things.items()}
+    for name, value in values.items():
+        if isinstance(value, Matrix):
+            values[name] = as_numbers(value, name)
+    same_length(values)
+    match_rows(things)
+    return list(values.values())
+
+
+def factor_of(value: Value) -> Factor:
+    """R's `factor`: the levels that occur."""
+    coded = as_factor(value)
+    return drop_unused(coded) if coded is value else coded
+
+
+def crossed(values: list[Value]) -> Factor:
+    """The combinations of levels that occur, the first factor varying fastest."""
+    cells, *others = map(factor_of, values)
+    for other in others:
+        size = len(cells.levels)
+        used, codes = np.unique(other.codes * np.int64(size) + cells.codes, return_inverse=True)
+        names = [f"{cells.levels[code % size]}.{other.levels[code // size]}" for code in used]
+        cells = Factor(codes, names)
+    return cells
+
+
+def split(x: Array, groups: Factor) -> list[Array]:
+    """The numbers of each level, in their order."""
+    count = len(groups.levels)
+    if count <= 3:
+        return [x.compress(groups.codes == code) for code in range(count)]
+    ends = np.bincount(groups.codes + 1, minlength=count + 1).cumsum().tolist()
+    ordered = x.take(groups.codes.argsort(kind="stable"))
+    return [ordered[start:end] for start, end in pairwise(ends)]
+
+
+def words(caller: Caller, argument: str, thing: object) -> str:
+    """An argument as the caller wrote it."""
+    return deparse(caller.words(argument, thing, "<values>"))
+
+
+@lru_cache(maxsize=256)
+def _sides(source: str) -> tuple[Node | None, Node]:
+    return sides(parse_formula(source))
+
+
+class Formula:
+    """A test's formula, with the data and the rows that it applies to."""
+
+    def __init__(self, source: str, data: Any, subset: Any, na_action: Any, caller: Caller) -> None:
+        if "~" not in formula_text(source):
+            value_of(source, "x")  # Says what to write.
+        self.source = source
+        self.response, self.right = _sides(source)
+        self._scope = Scope(None if data is None else as_frame(data), caller)
+        self._subset = subset
+        passes = na_action in (None, "na.pass", "na_pass")
+        self._strict = not passes and na_action_name(na_action) == "na.fail"
+
+    def variables(self) -> list[Node]:
+        """The variables of the right side."""
+        terms = parse_terms(self.source, self._scope.data)[1]
+        return [terms.variables[label] for label in terms.predictors]
+
+    def misshapen(self, form: str) -> FormulaError:
+        """The error for a formula that isn't of this form."""
+        return FormulaError(f"the formula must have the form {form}, not `{self.source:.200}`")
+
+    @np.errstate(all="ignore")
+    def values(self, nodes: list[Node]) -> list[Value]:
+        """The expressions' values in the subset's rows, with their missing values."""
+        values = [evaluate(node, self._scope) for node in nodes]
+        named = dict(zip(map(deparse, nodes), values))
+        same_length(named)
+        for name, value in named.items():
+            if isinstance(value, Matrix) and value.values.shape[1] > 1:
+                raise DataError(f"`{name}` must be a vector, not a matrix")
+        values = [value.values[:, 0] if isinstance(value, Matrix) else value for value in values]
+        subset = expression("subset", self._subset, self._scope)
+        if subset is not None:
+            rows = positions(evaluate(subset, self._scope), length(values[0]))
+            values = [take(value, rows, gaps=True) for value in values]
+        for node, value in zip(nodes, values) if self._strict else ():
+            if missing(value).any():
+                raise DataError(f"`{deparse(node)}` has missing values, and `na_action` is na.fail")
+        return values
+
+    def by_group(self, ordinal: bool = False) -> tuple[Array, Value, str]:
+        """For `y ~ group`: the response, the groups, and R's name for the data."""
+        variables = self.variables()
+        if self.response is None or len(variables) != 1:
+            raise self.misshapen("`y ~ group`, with one grouping variable")
+        y, groups = self.values([self.response, *variables])
+        name = deparse(self.response)
+        return as_numbers(y, name, ordinal), groups, f"{name} by {deparse(variables[0])}"
