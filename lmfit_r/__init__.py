@@ -38,12 +38,19 @@ from lmfit_r.core.families import (
     quasibinomial,
     quasipoisson,
 )
+from lmfit_r.describe.columns import scale
+from lmfit_r.describe.covariance import cor, cov, var
 from lmfit_r.describe.datasets import data
 from lmfit_r.describe.factors import cut, factor, relevel
 from lmfit_r.describe.frames import data_frame
+from lmfit_r.describe.groups import aggregate, tapply
 from lmfit_r.describe.matrices import cbind, diag, head, rbind, tail
 from lmfit_r.describe.printing import print
+from lmfit_r.describe.sequences import expand_grid, gl, rep, seq
 from lmfit_r.describe.showing import show
+from lmfit_r.describe.statistics import IQR, mean, median, quantile, sd
+from lmfit_r.describe.summaries import FrameSummary, TableSummary, VectorSummary
+from lmfit_r.describe.tables import addmargins, margin_table, prop_table, proportions, table, xtabs
 from lmfit_r.generics import (
     anova,
     coef,
@@ -86,6 +93,7 @@ from lmfit_r.models.sumary import ShortSummary, sumary
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.htest import HTest
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Record
@@ -131,11 +139,14 @@ __version__ = VERSION
 __all__ = [
     "AIC",
     "BIC",
+    "IQR",
     "Anova",
     "AnovaTable",
     "Aov",
     "CoefTest",
     "Comparisons",
+    "Counts",
+    "CrossTable",
     "DataError",
     "Density",
     "Equation",
@@ -143,6 +154,7 @@ __all__ = [
     "Family",
     "Fit",
     "FormulaError",
+    "FrameSummary",
     "Gamma",
     "Glm",
     "GlmSummary",
@@ -170,10 +182,14 @@ __all__ = [
     "SubsetsSummary",
     "Summary",
     "Table",
+    "TableSummary",
     "TukeyHSD",
     "Vector",
+    "VectorSummary",
     "abline",
     "add1",
+    "addmargins",
+    "aggregate",
     "anova",
     "aov",
     "arrows",
@@ -196,7 +212,9 @@ __all__ = [
     "confint",
     "confint_default",
     "cooks_distance",
+    "cor",
     "cor_test",
+    "cov",
     "covratio",
     "curve",
     "cut",
@@ -212,6 +230,7 @@ __all__ = [
     "drop1",
     "dwtest",
     "equation",
+    "expand_grid",
     "explain",
     "extractAIC",
     "factor",
@@ -222,6 +241,7 @@ __all__ = [
     "formula",
     "friedman_test",
     "gaussian",
+    "gl",
     "glance",
     "glm",
     "hatvalues",
@@ -240,7 +260,10 @@ __all__ = [
     "logLik",
     "lowess",
     "mantelhaen_test",
+    "margin_table",
     "mcnemar_test",
+    "mean",
+    "median",
     "model_frame",
     "model_matrix",
     "model_tables",
@@ -262,21 +285,28 @@ __all__ = [
     "predict",
     "pretty",
     "print",
+    "prop_table",
     "prop_test",
     "prop_trend_test",
+    "proportions",
     "qqline",
     "qqnorm",
+    "quantile",
     "quasi",
     "quasibinomial",
     "quasipoisson",
     "rbind",
     "regsubsets",
     "relevel",
+    "rep",
     "resid",
     "residuals",
     "rstandard",
     "rstudent",
+    "scale",
+    "sd",
     "segments",
+    "seq",
     "shapiro_test",
     "show",
     "sigma",
@@ -285,11 +315,14 @@ __all__ = [
     "summary",
     "summary_lm",
     "t_test",
+    "table",
     "tail",
+    "tapply",
     "text",
     "tidy",
     "title",
     "update",
+    "var",
     "var_test",
     "vcov",
     "vcovCL",
@@ -298,4 +331,5 @@ __all__ = [
     "weighted_residuals",
     "weights",
     "wilcox_test",
+    "xtabs",
 ]

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from inspect import getattr_static, isfunction
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, HasRows, HasSubmodels
 from lmfit_r.core.caller import Caller
+from lmfit_r.describe.summaries import FrameSummary, TableSummary, VectorSummary, summarise
 from lmfit_r.graphics.pairs import pairs_plot
 from lmfit_r.graphics.scatter import plot_data
 from lmfit_r.models.aov import Aov
@@ -19,6 +21,7 @@ from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.lm import Lm, LmSummary
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed, Record
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
@@ -52,11 +55,29 @@ def summary(object: Aov) -> AnovaTable: ...
 def summary(object: InfluenceMeasures) -> Table: ...
 @overload
 def summary(object: Fit, correlation: bool = False) -> Summary | Table: ...
+@overload
+def summary(object: Counts | CrossTable) -> TableSummary: ...  # type: ignore[overload-overlap]
+@overload
+def summary(
+    object: pd.DataFrame, maxsum: int | None = None, digits: int | None = None
+) -> FrameSummary: ...
+@overload
+def summary(
+    object: pd.Series | pd.Categorical | Array | Sequence[Any],
+    maxsum: int | None = None,
+    digits: int | None = None,
+) -> VectorSummary: ...
 def summary(object: Any, *args: Any, **keywords: Any) -> Any:
     """The coefficient table and the fit statistics; for `aov`, the analysis of variance.
 
+    Of a vector, a frame or a table of counts, it describes the data, with at most `maxsum` counts
+    for a factor and `digits` significant digits.
+
     `correlation` adds the correlations of the estimates. `dispersion` fixes that of a glm.
     """
+    container = isinstance(object, pd.Series | pd.DataFrame | np.ndarray)
+    if (container or not isinstance(object, Printed)) and not hasattr(type(object), "summary"):
+        return summarise(object, *args, **keywords)
     return _method(object, "summary")(object, *args, **keywords)
 
 

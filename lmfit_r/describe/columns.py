@@ -1,0 +1,42 @@
+"""Arithmetic on each column of a table."""
+
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.errors import DataError
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.core.inputs import like, value_of
+from lmfit_r.describe.covariance import columns_of
+from lmfit_r.language.functions import bases
+from lmfit_r.results.pandas_types import Table, Vector, table
+from lmfit_r.values.matching import labels_of, unlabelled
+from lmfit_r.values.vectors import Logical
+
+
+@np.errstate(all="ignore")
+def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
+    """Centre each column and divide it by its standard deviation. Missing values are passed over.
+
+    Args:
+        x: A vector, a frame or a matrix.
+        center: Whether to subtract the means, or a number to subtract from each column.
+        scale: Whether to divide by the root mean squares, or a number to divide each column by.
+
+    Returns:
+        A vector for a vector, where R gives a matrix of one column; otherwise a table.
+
+    Example:
+        >>> scale([1, 2, 3]).tolist()
+        [-1.0, 0.0, 1.0]
+    """
+    values, names = columns_of(x, "x")
+    given = {"center": value_of(center, "center"), "scale": value_of(scale, "scale")}
+    for name, value in given.items():
+        if not isinstance(value, Logical) and np.size(value) != values.shape[1]:  # type: ignore[arg-type]
+            raise DataError(f"`{name}` must be True, False, or a number for each column")
+    scaled = np.asarray(bases.TABLE["scale"](values, **given, state={}))
+    if names is None:
+        return like(x, scaled[:, 0])
+    rows: Any = labels_of(x)
+    return table(Labelled(unlabelled(len(scaled)) if rows is None else rows, names, scaled))

@@ -1,0 +1,143 @@
+"""Regular sequences and designs, by the functions that formulas use."""
+
+from collections.abc import Sequence
+from math import ceil, prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.core.inputs import value_of
+from lmfit_r.language.functions import factors, vectors
+from lmfit_r.values.convert import to_python
+from lmfit_r.values.matching import numbered
+from lmfit_r.values.vectors import Factor, Value, length, take, text
+
+
+def _value(thing: Any, name: str) -> Value:
+    return text(thing) if isinstance(thing, str) else value_of(thing, name)
+
+
+def _given(**arguments: Any) -> dict[str, Value]:
+    return {name: _value(own, name) for name, own in arguments.items() if own is not None}
+
+
+def _like(value: Value, *sources: Any) -> Any:
+    """Integers stay integers, so that they can index."""
+    result = to_python(value)
+    whole = all(np.asarray(own).dtype.kind in "iu" for own in sources if own is not None)
+    exact = isinstance(value, np.ndarray) and whole and (result % 1 == 0).all()
+    return result.astype(np.int64) if exact else result
+
+
+def seq(
+    from_: Any = None, to: Any = None, by: float | None = None, length_out: float | None = None
+) -> Any:
+    """Evenly spaced numbers. Unlike `range`, it includes its end.
+
+    Args:
+        from_: The start, 1 by default. Alone, it is the end.
+        to: The end.
+        by: The step.
+        length_out: How many numbers.
+
+    Returns:
+        An array.
+
+    Example:
+        >>> seq(0, 1, by=0.25).tolist()
+        [0.0, 0.25, 0.5, 0.75, 1.0]
+    """
+    if all(own is not None for own in (from_, to, by, length_out)):
+        raise LmfitError("give at most three of `from_`, `to`, `by` and `length_out`")
+    if by == 0 and length_out is None:
+        raise DataError("`by` can't be 0")
+    count = None if length_out is None else ceil(length_out)
+    step = 1 if by is None else by
+    if from_ is None and to is not None and count is not None:
+        from_, to, by = to - (count - 1) * step, None, step
+    if to is None and by is None and count is None and np.ndim(from_) == 0:
+        from_, to = 1, 1 if from_ is None else from_
+    given = _given(from_=1 if from_ is None else from_, to=to, by=by, length_out=count)
+    values = np.array(vectors.TABLE["seq"](**given))
+    if to is not None and len(values) > 1:  # Rounding never carries the last past the end.
+        past = (values[-1] - to) * (values[-1] - values[0]) > 0
+        values[-1] = to if past or count is not None else values[-1]
+    return _like(values, from_, by)
+
+
+def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | None = None) -> Any:
+    """Repeat values.
+
+    Args:
+        x: A value or a vector.
+        times: How often to repeat the whole, or a count for each element.
+        length_out: The length to repeat or cut it to.
+        each: How often to repeat each element first.
+
+    Returns:
+        An array, or a Categorical for a factor.
+
+    Example:
+        >>> rep([1, 2], each=2).tolist()
+        [1, 1, 2, 2]
+    """
+    given = _given(x=x, times=times, length_out=length_out, each=each)
+    size = length(given["x"]) * (1 if each is None else each)
+    if times is not None and (np.size(times) not in (1, size) or not np.min(times) >= 0):
+        raise DataError(f"`times` must be one count, or one for each of the {size:,} values")
+    return _like(vectors.TABLE["rep"](**given), x)
+
+
+def gl(
+    n: int, k: int, length: int | None = None, labels: Sequence[Any] | None = None
+) -> pd.Categorical:
+    """A factor in a regular pattern.
+
+    Args:
+        n: The number of levels.
+        k: How often each is repeated in a run.
+        length: The length of the result; `n * k` by default.
+        labels: The names of the levels.
+
+    Returns:
+        A Categorical.
+
+    Example:
+        >>> list(gl(2, 2, labels=["a", "b"]))
+        ['a', 'a', 'b', 'b']
+    """
+    return to_python(factors.TABLE["gl"](**_given(n=n, k=k, length=length, labels=labels)))
+
+
+def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> pd.DataFrame:
+    """A frame of every combination of values, the first varying fastest.
+
+    Args:
+        vectors: Vectors, which are named `Var1`, `Var2` and so on, or one dict of them.
+        stringsAsFactors: Whether text becomes a factor, with its levels in the order given.
+        named: Vectors under the names of their columns.
+
+    Returns:
+        A DataFrame.
+
+    Example:
+        >>> expand_grid(a=[1, 2], b=["x", "y"]).values.tolist()
+        [[1, 'x'], [2, 'x'], [1, 'y'], [2, 'y']]
+    """
+    things = {f"Var{at}": own for at, own in enumerate(vectors, 1)}
+    if len(vectors) == 1 and isinstance(vectors[0], dict):
+        things = vectors[0]
+    things = {**things, **named}
+    values = {name: _value(own, name) for name, own in things.items()}
+    rows = prod(map(length, values.values())) if values else 0
+    limits.check(rows * len(values), limits.GENERATED_VALUES, "the grid has too many values")
+    columns, run = {}, 1
+    for name, value in values.items():
+        if isinstance(value, Factor) and value.text and stringsAsFactors:
+            value = Factor(value.codes, value.levels)
+        columns[name] = _like(take(value, np.arange(rows) // run % length(value)), things[name])
+        run *= length(value)
+    return pd.DataFrame(columns, index=numbered(rows))

@@ -1,0 +1,185 @@
+"""Centre, spread and quantiles, with R's rules for missing values."""
+
+from collections.abc import Sequence
+from math import floor
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array, quantiles
+from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.base.numbers import NA
+from lmfit_r.core.inputs import as_numbers, present, value_of
+from lmfit_r.describe.tables import is_frame
+from lmfit_r.language.functions import maths
+from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.results.printable import Printed
+from lmfit_r.values.vectors import Times
+
+_FUZZ = 4 * np.finfo(float).eps
+# Hyndman and Fan's (1996) plotting positions (k - a) / (n + 1 - a - b), as (a, b) by type.
+_POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
+
+
+def sample_of(x: Any) -> Array:
+    """One sample of numbers. A frame's columns are never pooled."""
+    if is_frame(x) and not isinstance(x, Printed):
+        raise DataError('`x` must be a vector, not a frame; pick a column, as `d["y"]`')
+    value = value_of(x, "x")
+    if isinstance(value, Times):
+        raise DataError("`x` holds dates or durations; use `summary(x)` or pandas' own method")
+    return as_numbers(value, "x")
+
+
+@np.errstate(all="ignore")
+def statistic(name: str, values: Array, na_rm: bool) -> float:
+    """A statistic as formulas compute it. It is NA unless missing values are to be dropped."""
+    result = float(np.asarray(maths.TABLE[name](values, na_rm, state={}))[0])
+    if result == result:
+        return result
+    count = len(present(values))
+    lacking = count < {"mean": 0, "median": 1}.get(name, 2)
+    return NA if lacking or (count < len(values) and not na_rm) else result
+
+
+def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
+    """The arithmetic mean.
+
+    Args:
+        x: Numbers or booleans.
+        trim: The share to leave out at each end.
+        na_rm: Whether to drop missing values, which otherwise make the result NA.
+
+    Returns:
+        A number.
+
+    Example:
+        >>> mean([1, 2, None, 6], na_rm=True)
+        3.0
+    """
+    values = sample_of(x)
+    if trim >= 0.5:
+        return statistic("median", values, na_rm)
+    if trim > 0 and (na_rm or not np.isnan(values).any()):
+        values = np.sort(present(values))
+        cut = floor(len(values) * trim)
+        values = values[cut : len(values) - cut]
+    return statistic("mean", values, na_rm)
+
+
+def median(x: Any, na_rm: bool = False) -> float:
+    """The middle value.
+
+    Args:
+        x: Numbers.
+        na_rm: Whether to drop missing values, which otherwise make the result NA.
+
+    Returns:
+        A number.
+
+    Example:
+        >>> median([1, 2, 4, 9])
+        3.0
+    """
+    return statistic("median", sample_of(x), na_rm)
+
+
+def sd(x: Any, na_rm: bool = False) -> float:
+    """The standard deviation, over n - 1.
+
+    Args:
+        x: Numbers.
+        na_rm: Whether to drop missing values, which otherwise make the result NA.
+
+    Returns:
+        A number.
+
+    Example:
+        >>> sd([1, 3, 5])
+        2.0
+    """
+    return statistic("sd", sample_of(x), na_rm)
+
+
+def _of_type(ordered: Array, probability: float, type: int) -> float:
+    """Not numpy's: it lacks R's allowance for rounding at a jump, and makes NaN of infinities."""
+    count = len(ordered)
+    if type <= 3:
+        place = count * probability - 0.5 * (type == 3)
+        below = floor(place * (1 + _FUZZ))
+        at_jump = {1: 0.0, 2: 0.5, 3: below % 2}[type]
+        share = 1.0 if place > below else at_jump
+    else:
+        a, b = _POSITIONS[type]
+        place = a + probability * (count + 1 - a - b)
+        below = floor(place + _FUZZ)
+        share = 0 if abs(place - below) < _FUZZ else place - below
+    low, high = (ordered.item(min(max(at, 0), count - 1)) for at in (below - 1, below))
+    if share in (0, 1) or low == high:
+        return high if share == 1 else low
+    return (1 - share) * low + share * high
+
+
+def _quantiles(x: Any, probs: Array, na_rm: bool, type: int) -> Array:
+    if type not in range(1, 10):
+        raise LmfitError(f"`type` must be a whole number from 1 to 9, not {type!r}")
+    if not ((probs >= -25 * _FUZZ) & (probs <= 1 + 25 * _FUZZ)).all():
+        raise LmfitError("`probs` must lie between 0 and 1, such as 0.25")
+    values, probs = sample_of(x), probs.clip(0, 1)
+    kept = present(values)
+    if len(kept) < len(values) and not na_rm:
+        raise DataError("`x` has missing values; add `na_rm=True` to leave them out")
+    if not len(kept):
+        return np.full(len(probs), NA)
+    if type == 7:
+        return quantiles(kept, probs)
+    ordered = np.sort(kept)
+    return np.array([_of_type(ordered, probability, type) for probability in probs.tolist()])
+
+
+def quantile(
+    x: Any,
+    probs: float | Sequence[float] | Array = (0, 0.25, 0.5, 0.75, 1),
+    na_rm: bool = False,
+    names: bool = True,
+    type: int = 7,
+) -> Vector:
+    """Sample quantiles.
+
+    Args:
+        x: Numbers.
+        probs: Probabilities.
+        na_rm: Whether to drop missing values, which are otherwise refused.
+        names: Whether to print the percentages.
+        type: Which of R's nine definitions to use.
+
+    Returns:
+        A Series, labelled by percentage.
+
+    Example:
+        >>> quantile(data("cars")["dist"])
+          0%  25%  50%  75% 100%
+           2   26   36   56  120
+    """
+    wanted = as_numbers(value_of(probs, "probs"), "probs")
+    labels = [f"{100 * probability:.7g}%" for probability in wanted]
+    return vector(_quantiles(x, wanted, na_rm, type), labels, names)
+
+
+def IQR(x: Any, na_rm: bool = False, type: int = 7) -> float:
+    """The distance between the quartiles.
+
+    Args:
+        x: Numbers.
+        na_rm: Whether to drop missing values, which are otherwise refused.
+        type: As in `quantile`.
+
+    Returns:
+        A number.
+
+    Example:
+        >>> IQR(data("cars")["dist"])
+        30.0
+    """
+    low, high = _quantiles(x, np.array([0.25, 0.75]), na_rm, type).tolist()
+    return high - low

@@ -1,0 +1,232 @@
+"""Contingency tables, their shares and their margins."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import choose, several
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, LmfitError, listed
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import Formula, as_numbers, paired_values
+from lmfit_r.language.deparse import deparse
+from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, cells_of, table_of
+from lmfit_r.values.convert import as_frame, is_foreign_table
+from lmfit_r.values.vectors import Factor, as_factor, missing
+
+Margin = int | str | Sequence[int | str] | None
+
+
+def is_frame(thing: object) -> bool:
+    """Whether something is a table of columns."""
+    return isinstance(thing, pd.DataFrame | Mapping) or is_foreign_table(thing)
+
+
+def cell_codes(factors: Sequence[Factor]) -> tuple[Array, list[int]]:
+    """Each row's cell in an array whose first place in every dimension is for NA; its shape."""
+    shape = [len(factor.levels) + 1 for factor in factors]
+    what = f"the table would have {' x '.join(f'{size - 1:,}' for size in shape)} cells"
+    cure = "Is one of its variables an ID or a measurement?"
+    limits.check(prod(size - 1 for size in shape), limits.TABLE_CELLS, what, cure)
+    limits.check(prod(shape), 10 * limits.TABLE_CELLS, f"{what}, and more for NA", cure)
+    codes = np.add(factors[0].codes, 1, dtype=np.intp)
+    for factor, size in zip(factors[1:], shape[1:]):
+        codes *= size
+        codes += factor.codes
+        codes += 1
+    return codes, shape
+
+
+def _counted(
+    factors: Sequence[Factor], names: Sequence[str], use_na: str, weights: Array | None = None
+) -> Counts | CrossTable:
+    codes, shape = cell_codes(factors)
+    counts = np.bincount(codes, weights, prod(shape)).reshape(shape)
+    kept, levels = [], []
+    for axis, factor in enumerate(factors):
+        gaps = use_na == "always" or (use_na == "ifany" and bool(missing(factor).any()))
+        kept.append(np.array([*range(1, shape[axis]), *[0] * gaps], dtype=np.intp))
+        levels.append([*factor.levels, *["<NA>"] * gaps])
+    return table_of(Cells(counts[np.ix_(*kept)], names, levels))
+
+
+def table(
+    *factors: Any, useNA: str = "no", dnn: str | Sequence[str] | None = None, **named: Any
+) -> Counts | CrossTable:
+    """Count the rows at each combination of levels.
+
+    Args:
+        factors: Vectors of equal length, or one frame. A plain variable names its dimension.
+        useNA: Whether missing values get a level: "no", "ifany" or "always".
+        dnn: The names of the dimensions.
+        named: More vectors, under the names of their dimensions.
+
+    Returns:
+        A DataFrame for two ways, and otherwise a Series. Its labels are text, as R spells them.
+
+    Example:
+        >>> table(cyl=data("mtcars")["cyl"])
+        cyl
+         4  6  8
+        11  7 14
+    """
+    if unsupported := {"exclude", "deparse_level"} & set(named):
+        raise LmfitError(f"`table` has no `{unsupported.pop()}`; use `useNA`, `dnn` or `factor`")
+    if len(factors) == 1 and not named and is_frame(factors[0]):
+        frame = as_frame(factors[0])
+        names, things = list(map(str, frame.columns)), [column for _, column in frame.items()]
+    else:
+        caller = Caller(table)
+        words = [caller.words(at, thing, "") for at, thing in enumerate(factors)]
+        names = [str(word.value) if word.kind == "name" else "" for word in words] + list(named)
+        things = [*factors, *named.values()]
+    if not things:
+        raise DataError("nothing to tabulate; pass one vector or more")
+    keys = [
+        name if name and names.count(name) == 1 else f"argument {at}"
+        for at, name in enumerate(names, 1)
+    ]
+    values = paired_values(dict(zip(keys, things)))
+    if dnn is not None:
+        names = several(dnn)
+        if len(names) != len(values):
+            raise LmfitError(f"`dnn` must have a name for each of the {len(values)} dimensions")
+    use_na = choose("useNA", useNA, ("no", "ifany", "always"))
+    return _counted([as_factor(value) for value in values], names, use_na)
+
+
+def xtabs(
+    formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool = False
+) -> Counts | CrossTable:
+    """A table from a formula: counts for `~ a + b`, and sums of `n` for `n ~ a + b`.
+
+    Args:
+        formula: The classifying variables, and on the left what to add up, if anything.
+        data: The table that holds them.
+        subset: The rows to use.
+        addNA: Whether missing values get a level, where there are any.
+
+    Returns:
+        A table, as from `table`.
+
+    Example:
+        >>> xtabs("~ am + vs", data=data("mtcars"))
+           vs
+        am   0  1
+          0 12  7
+          1  6  7
+    """
+    source = Formula(formula, data, subset, None, Caller(xtabs))
+    nodes = source.variables()
+    if not nodes:
+        raise source.misshapen("`~ a + b` or `n ~ a + b`")
+    values = source.values(nodes if source.response is None else [*nodes, source.response])
+    weights = None
+    if source.response is not None:
+        weights = as_numbers(values.pop(), deparse(source.response))
+        weights = np.where(np.isnan(weights), 0, weights) if not addNA else weights
+    names = [str(node.value) if node.kind == "name" else deparse(node) for node in nodes]
+    return _counted(list(map(as_factor, values)), names, "ifany" if addNA else "no", weights)
+
+
+def _axes(cells: Cells, margin: Margin) -> list[int]:
+    """numpy's axes for dimensions that are named, or numbered from 1."""
+    axes = []
+    for one in [margin] if isinstance(margin, int | np.integer) else several(margin):
+        if one and one in cells.names:
+            axes.append(cells.names.index(one))
+        elif one in range(1, cells.values.ndim + 1):
+            axes.append(int(one) - 1)
+        else:
+            names = listed(f"`{name}`" for name in cells.names if name)
+            raise LmfitError(
+                f"`margin` counts from 1 (rows) to {cells.values.ndim}, as in R, or is the name of "
+                f"a dimension{f' ({names})' * bool(names)}; it can't be {one!r}"
+            )
+    return axes
+
+
+def _totals(cells: Cells, kept: Sequence[int]) -> Array:
+    others = tuple(axis for axis in range(cells.values.ndim) if axis not in kept)
+    return cells.values.sum(axis=others, keepdims=True)
+
+
+@np.errstate(all="ignore")
+def prop_table(x: Any, margin: Margin = None) -> Any:
+    """A table's cells as shares of the whole, or of their margins. `proportions` is the same.
+
+    Args:
+        x: A table, or any numbers.
+        margin: What adds up to one: 1 for each row, 2 for each column, or a dimension's name.
+
+    Returns:
+        The shares, in the shape and the type of `x`.
+
+    Example:
+        >>> prop_table(table(am=data("mtcars")["am"]))
+        am
+              0       1
+        0.59375 0.40625
+    """
+    cells = cells_of(x)
+    shares = cells.values / _totals(cells, _axes(cells, margin))
+    if isinstance(x, Counts | CrossTable) or shares.ndim != np.ndim(x):
+        return table_of(replace(cells, values=shares))
+    return x * 0.0 + shares if isinstance(x, pd.Series | pd.DataFrame) else shares
+
+
+proportions = prop_table
+
+
+def margin_table(x: Any, margin: Margin = None) -> Counts | CrossTable | float:
+    """A table summed over all its dimensions but some.
+
+    Args:
+        x: A table.
+        margin: The dimensions to keep, by name or counting from 1.
+
+    Returns:
+        The smaller table, or the grand total if no dimension is kept.
+
+    Example:
+        >>> margin_table(xtabs("~ am + vs", data=data("mtcars")), 1)
+        am
+         0  1
+        19 13
+    """
+    cells = cells_of(x)
+    axes = _axes(cells, margin)
+    if not axes:
+        return cells.values.sum().item()
+    levels = [cells.levels[axis] for axis in axes]
+    sums = np.moveaxis(_totals(cells, axes), axes, range(len(axes))).reshape([*map(len, levels)])
+    return table_of(Cells(sums, [cells.names[axis] for axis in axes], levels))
+
+
+def addmargins(A: Any, margin: Margin = None) -> Counts | CrossTable:
+    """A table with its totals.
+
+    Args:
+        A: A table.
+        margin: The dimensions that get a level `Sum`, by name or counting from 1; all by default.
+
+    Returns:
+        The larger table.
+
+    Example:
+        >>> addmargins(table(am=data("mtcars")["am"]))
+        am
+          0   1 Sum
+         19  13  32
+    """
+    cells = cells_of(A)
+    values, levels = cells.values, list(cells.levels)
+    for axis in _axes(cells, margin) or range(values.ndim):
+        values = np.concatenate([values, values.sum(axis=axis, keepdims=True)], axis=axis)
+        levels[axis] = [*levels[axis], "Sum"]
+    return table_of(Cells(values, cells.names, levels))

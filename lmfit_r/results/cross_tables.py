@@ -1,0 +1,139 @@
+"""R's tables: values classified by one factor or more, as pandas objects that print as R does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.base.numbers import format_numbers
+from lmfit_r.base.text import display_width
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style, row_names, rows_shown
+from lmfit_r.results.pandas_types import _PrintedPandas
+
+
+@dataclass(frozen=True)
+class Cells:
+    """An array with a name and levels for each dimension."""
+
+    values: Array
+    names: Sequence[str]
+    levels: Sequence[Sequence[str]]
+
+
+def _texts(values: Array, style: Style, blank: bool) -> Array:
+    """Every cell in one format. Counts are never scientific, and a table's NA is left blank."""
+    flat = values.ravel().tolist()
+    if values.dtype.kind in "iu":
+        width = max((len(str(count)) for count in flat), default=0)
+        texts = [str(count).rjust(width) for count in flat]
+    else:
+        texts = format_numbers(flat, style.fewer(0))
+        texts = ["" if blank and x != x else text for x, text in zip(flat, texts)]
+    return np.array(texts, dtype=object).reshape(values.shape)
+
+
+def _two_way(cells: Cells, texts: Array, style: Style, head: Sequence[str] = ()) -> Section:
+    rows, (down, across) = cells.levels[0], cells.names[:2]
+    widest = max(map(display_width, rows))
+    indent = max(2, display_width(down) - widest)
+    shown, foot = rows_shown(*texts.shape, style)  # type: ignore[call-arg]
+    labels = [" " * indent + row for row in rows[:shown]]
+    banner = " " * (widest + indent) + across
+    grid = Grid(labels, cells.levels[1], texts[:shown].T.tolist(), corner=down, banner=banner)
+    return Section(head, grid, [*foot, ""] if head else foot)
+
+
+def cells_listing(cells: Cells, style: Style, blank: bool = True) -> Listing:
+    """A table of any number of ways, in two-way slices."""
+    shape = cells.values.shape
+    if not cells.values.size:
+        return [Section([f"< table of extent {' x '.join(map(str, shape))} >"])]
+    texts = _texts(cells.values, style, blank)
+    if len(shape) == 1:
+        return [Section(cells.names, Grid(cells.levels[0], [""], [texts.tolist()], "named"))]
+    if len(shape) == 2:
+        return [_two_way(cells, texts, style)]
+    listing = []
+    for backwards in product(*map(range, shape[:1:-1])):
+        place = backwards[::-1]
+        parts = zip(cells.names[2:], cells.levels[2:], place)
+        title = ", ".join(f"{name} = {levels[at]}" for name, levels, at in parts)
+        listing.append(_two_way(cells, texts[:, :, *place], style, [f", , {title}", ""]))
+    return listing
+
+
+class _Classified(_PrintedPandas):
+    def _listing(self, style: Style) -> Listing:
+        return cells_listing(cells_of(self), style)
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pd.DataFrame:
+        """A plain frame with a row for each cell: its levels, and its value as `n`."""
+        cells = cells_of(self)
+        names = [name or f"Var{at}" for at, name in enumerate(cells.names, 1)]
+        index = pd.MultiIndex.from_product(cells.levels[::-1], names=names[::-1])
+        return index.to_frame(index=False)[names].assign(n=cells.values.ravel(order="F"))
+
+
+class Counts(_Classified, pd.Series):
+    """A table of one way, or of three or more, with a level of the index for each."""
+
+    _plain: ClassVar[Any] = pd.Series
+
+    @property
+    def _constructor(self) -> type["Counts"]:
+        return Counts
+
+
+class CrossTable(_Classified, pd.DataFrame):
+    """A two-way table."""
+
+    _plain: ClassVar[Any] = pd.DataFrame
+
+    @property
+    def _constructor(self) -> type["CrossTable"]:
+        return CrossTable
+
+
+def _name(name: object) -> str:
+    return "" if name is None else str(name)
+
+
+def cells_of(x: Any) -> Cells:
+    """The cells of one of our tables, a Series, a frame or an array."""
+    values = np.asarray(x)
+    if values.dtype.kind not in "iuf":
+        try:
+            values = pd.DataFrame(x).to_numpy(float, na_value=np.nan).reshape(values.shape)
+        except (TypeError, ValueError):
+            raise DataError("a table of numbers is needed here; make one with `table`") from None
+    if not isinstance(x, pd.Series | pd.DataFrame):
+        values = np.atleast_1d(values)
+        numbers = [[str(at + 1) for at in range(size)] for size in values.shape]
+        return Cells(values, [""] * values.ndim, numbers)
+    if isinstance(x, pd.DataFrame) or x.index.nlevels == 1:
+        return Cells(values, [_name(a.name) for a in x.axes], [row_names(list(a)) for a in x.axes])
+    coded = [pd.factorize(x.index.get_level_values(at)) for at in range(x.index.nlevels)]
+    full = np.zeros([len(levels) for _, levels in coded], dtype=values.dtype)
+    np.add.at(full, tuple(codes for codes, _ in coded), values)
+    levels = [row_names(list(own)) for _, own in coded]
+    return Cells(full, [_name(name) for name in x.index.names], levels)
+
+
+def table_of(cells: Cells) -> Counts | CrossTable:
+    """The pandas object that holds these cells."""
+    axes = [
+        pd.Index(levels, dtype=object, name=name or None)
+        for name, levels in zip(cells.names, cells.levels)
+    ]
+    if len(axes) == 2:
+        return CrossTable(cells.values, index=axes[0], columns=axes[1])
+    index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
+    return Counts(cells.values.ravel(), index=index)
