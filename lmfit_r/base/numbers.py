@@ -68,6 +68,8 @@ def format_number(value: float, digits: int = 15) -> str:
     """One number in the fewest characters. With 15 digits it is R's `as.character`."""
     if not isfinite(value):
         return special(value)
+    if digits == 15 and -10_000 < value < 10_000 and value == int(value) and settings().scipen >= 0:
+        return str(int(value))  # Most levels and labels.
     return format(value + 0.0, _layout((value,), digits)[1])
 
 

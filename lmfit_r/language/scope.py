@@ -5,12 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.language.own_functions import packed, unpacked
 from lmfit_r.values import times
-from lmfit_r.values.convert import AnyTable, short_numeric_column, to_value
+from lmfit_r.values.convert import AnyTable, plain_numbers, short_column, to_value
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
 from lmfit_r.values.vectors import Value
 
@@ -105,10 +106,10 @@ class Scope:
             return self.memory.inputs[name]
         data, memory = self.data, self.memory
         if data is not None and data.index is memory.index:
-            numbers = short_numeric_column(data, name)
-            if numbers is not None:
+            value = short_column(data, name)
+            if value is not None:
                 memory.from_data.add(name)
-                return memory.inputs.setdefault(name, numbers)
+                return memory.inputs.setdefault(name, value)
         column = None if data is None else column_of(data, name)
         if column is None:
             if name in self.env:
@@ -120,6 +121,9 @@ class Scope:
     def admit(self, label: str, thing: Any) -> Value | None:
         """Convert a Python object, match its rows to the data's, and remember it."""
         memory = self.memory
+        if isinstance(thing, np.ndarray) and (numbers := plain_numbers(thing)) is not None:
+            memory.inputs[label] = numbers
+            return numbers
         if label not in memory.from_data:
             self._match(label, labels_of(thing))
         if isinstance(thing, pd.Series):

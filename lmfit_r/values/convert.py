@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Mapping
+from functools import lru_cache
 from numbers import Number, Real
 from typing import Any, TypeAlias
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
+from lmfit_r.base.identity import Same
 from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
@@ -21,6 +23,7 @@ _CONTAINERS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.Exten
 _SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta, pd.Period)
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 _WORTH_BORROWING = 50_000
+_FEW_CATEGORIES = 100
 
 
 def label_of(level: object) -> str:
@@ -43,12 +46,20 @@ def label_of(level: object) -> str:
     return str(level).removesuffix(" 00:00:00")
 
 
-def _categorical(column: pd.Series) -> Factor:
+@lru_cache(maxsize=32)
+def _few_labels(categories: Same[pd.Index]) -> tuple[str, ...]:
+    """Loops read the same column again and again, and listing its categories is slow."""
+    own = categories.thing
+    return tuple(map(label_of, own.values if own.dtype == "f4" else own.tolist()))
+
+
+def _categorical(column: Any) -> Factor:
     categories, ordered = column.dtype.categories, bool(column.dtype.ordered)
-    codes, of_numbers = column.array.codes.copy(), categories.dtype.kind in "biuf"
-    levels = categories.values if categories.dtype == "f4" else categories.tolist()
-    labels = [label_of(level) for level in levels]
-    return merged(Factor(codes, labels, ordered, of_numbers=of_numbers), labels)
+    codes, of_numbers = column.codes.copy(), categories.dtype.kind in "biuf"
+    spell = _few_labels if len(categories) <= _FEW_CATEGORIES else _few_labels.__wrapped__
+    labels = list(spell(Same(categories)))
+    factor = Factor(codes, labels, ordered, of_numbers=of_numbers)
+    return factor if len(set(labels)) == len(labels) else merged(factor, labels)
 
 
 def _text(column: pd.Series, mixed: bool = False) -> Factor:
@@ -100,13 +111,13 @@ def from_series(column: pd.Series) -> Value:
             read_integers(column, floats) if dtype.kind != "f" and dtype.itemsize == 8 else floats
         )
     if isinstance(dtype, pd.CategoricalDtype):
-        return _categorical(column)
+        return _categorical(column.array)
     if isinstance(dtype, pd.StringDtype) or dtype.kind == "U":
         return _text(column)
     if isinstance(dtype, pd.PeriodDtype):
         return times.read_dates(column)
     if isinstance(dtype, pd.ArrowDtype) and str(dtype).startswith("dictionary"):
-        return _categorical(pd.Series(column.array.__arrow_array__().to_pandas()))
+        return _categorical(pd.Series(column.array.__arrow_array__().to_pandas()).array)
     if dtype.kind in "iu":
         return read_integers(column, _floats(column))
     if dtype.kind in "fb":
@@ -118,8 +129,28 @@ def from_series(column: pd.Series) -> Value:
     return _objects(column.astype(object))
 
 
-def short_numeric_column(table: "AnyTable", name: str) -> Array | None:
-    """A copy of a short float64 or int64 column; None for any other, which `from_series` takes.
+def plain_numbers(array: object) -> Array | None:
+    """A copy of a vector of float64 or int64, which needs no help from pandas; else None."""
+    if not isinstance(array, np.ndarray) or array.ndim != 1 or isinstance(array, np.ma.MaskedArray):
+        return None
+    if array.dtype.kind not in "fi" or array.itemsize != 8:
+        return None
+    floats = np.array(array, dtype=float)
+    return None if array.dtype.kind == "i" and are_long(floats) else floats
+
+
+@lru_cache(maxsize=16)
+def _names(columns: Same[pd.Index]) -> tuple[str, ...]:
+    return tuple(map(str, columns.thing.tolist()))
+
+
+def column_names(table: "AnyTable") -> tuple[str, ...]:
+    """A table's column names as text. Listing them anew would be slow beside a small fit."""
+    return _names(Same(table.columns))
+
+
+def short_column(table: "AnyTable", name: str) -> Value | None:
+    """A short column of plain numbers or categories; None for any other, which `from_series` takes.
 
     Making Series is a third of the time of a small fit. pandas has no public way round that, so
     this uses a private one for as long as it is there.
@@ -127,15 +158,12 @@ def short_numeric_column(table: "AnyTable", name: str) -> Array | None:
     read = getattr(pd.DataFrame, "_get_column_array", None)
     if read is None or not isinstance(table, pd.DataFrame):
         return None
-    if len(table) >= _WORTH_BORROWING or name not in table.columns:
+    columns = table.columns
+    if len(table.index) >= _WORTH_BORROWING or name not in columns or columns.nlevels > 1:
         return None
-    place = table.columns.get_loc(name)
-    column = read(table, place) if isinstance(place, int) and table.columns.nlevels == 1 else None
-    plain = type(column) is np.ndarray and column.dtype.kind in "fi" and column.itemsize == 8
-    if not plain:
-        return None
-    floats = np.array(column, dtype=float)
-    return None if column.dtype.kind == "i" and are_long(floats) else floats
+    place = columns.get_loc(name)
+    column = read(table, place) if isinstance(place, int) else None
+    return _categorical(column) if type(column) is pd.Categorical else plain_numbers(column)
 
 
 def _is_polars(thing: object) -> bool:
@@ -180,6 +208,8 @@ def as_series(thing: object) -> pd.Series | None:
 
 def to_value(thing: object, name: str) -> Value | None:
     """The R value of a Python object, or None if it isn't data."""
+    if (floats := plain_numbers(thing)) is not None:
+        return floats
     try:
         if isinstance(thing, pd.Series):
             return from_series(thing)

@@ -18,6 +18,7 @@ from lmfit_r.values.long_integers import LONG, exact_of, ranked, with_exact
 from lmfit_r.values.text_checks import spoilt_numbers
 
 _ROUND = re.compile(r"-?[1-9]\d{0,9}0{5}")
+_SHORT = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -216,7 +217,14 @@ def as_factor(value: Value) -> Factor:
         check_levels(len(integers))
         names = [str(x) if abs(x) >= LONG else format_number(float(x)) for x in integers]
         return Factor(places, names, of_numbers=True)
-    codes, distinct = pd.factorize(array_of(value).ravel(order="F"))
+    flat = array_of(value).ravel(order="F")
+    if len(flat) <= _SHORT and not np.isnan(flat.sum()):  # Then sorting beats pandas' hashing.
+        ordered = np.sort(flat)
+        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(flat)]]
+        labels = _labels(value, distinct)
+        factor = Factor(distinct.searchsorted(flat), labels, of_numbers=True)
+        return factor if len(set(labels)) == len(labels) else merged(factor, labels)
+    codes, distinct = pd.factorize(flat)
     check_levels(len(distinct))
     order = np.argsort(distinct)
     labels = _labels(value, distinct[order])
