@@ -11,6 +11,7 @@ from typing import Any
 from lmfit_r.core.source import Place, call_at
 from lmfit_r.core.spelling import in_r, is_ours
 from lmfit_r.core.visible import ABSENT, find, namespaces
+from lmfit_r.design.request import Variables
 from lmfit_r.language.tree import Node
 
 # Ours, decorators' wrappers, and the likes of `pipe` and `apply`.
@@ -24,7 +25,7 @@ def _parameters(function: Callable[..., Any]) -> list[str]:
     return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
 
 
-class Caller(Mapping[str, Any]):
+class Caller(Mapping[str, Any], Variables):
     """The variables visible where the user called `function`. Made at any depth below that call."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -35,6 +36,7 @@ class Caller(Mapping[str, Any]):
         self._function = getattr(function, "__func__", function)
         self._written: dict[str | int, ast.expr] | None = None
         self._found: dict[str, object] = {}
+        self._texts: list[str] | None = None
 
     def _received(self) -> list[object]:
         """What the outermost of our functions holds: its arguments, above all."""
@@ -47,17 +49,21 @@ class Caller(Mapping[str, Any]):
             frame = frame.f_back
         if entry is None or frame is None:
             return []
-        given = inspect.getargvalues(entry)
-        held = [given.locals.get(name) for name in given.args]
-        more, named = given.locals.get(given.varargs or ""), given.locals.get(given.keywords or "")
-        held += more if isinstance(more, tuple | list) else ()
-        return [*held, *(named.values() if isinstance(named, dict) else ())]
+        code, variables = entry.f_code, entry.f_locals
+        count = code.co_argcount + code.co_kwonlyargcount
+        held = [variables.get(name) for name in code.co_varnames[:count]]
+        for flag in (inspect.CO_VARARGS, inspect.CO_VARKEYWORDS):
+            if code.co_flags & flag:
+                more, count = variables.get(code.co_varnames[count]), count + 1
+                held += more.values() if isinstance(more, dict) else more or ()
+        return held
 
     def __getitem__(self, name: str) -> Any:
         """A variable for a formula. Raises a FormulaError if it is in doubt which is meant."""
         if name not in self._found:
-            texts = [each for each in self._received() if isinstance(each, str)]
-            self._found[name] = find(self._frame, name, texts)
+            if self._texts is None:
+                self._texts = [each for each in self._received() if isinstance(each, str)]
+            self._found[name] = find(self._frame, name, self._texts)
         value = self._found[name]
         # `from lmfit_r import *` brings in `time`, `table` and other likely names of columns.
         if value is ABSENT or is_ours(value):

@@ -90,7 +90,8 @@ def call_words(
     function: str, given: dict[str, Any], caller: Caller, earlier: Mapping[str, Node]
 ) -> dict[str, Node]:
     """The call's arguments, by R's names and in R's order."""
-    places = [name for name in caller.written if name in given]
+    # Only the order of several arguments needs the caller's source.
+    places = [name for name in caller.written if name in given] if len(given) > 1 else []
     words = {name.replace(".", "_"): node for name, node in earlier.items()}
     for name in dict.fromkeys([*places, *given]):
         if given[name] is None:

@@ -7,7 +7,7 @@ variable only if the inner code mentions it. If the right one is gone or in doub
 import inspect
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType
 
@@ -171,8 +171,12 @@ def _agree(one: object, other: object) -> bool:
     return one is other or (plain and one == other)
 
 
-def find(frame: FrameType, name: str, texts: Iterable[str]) -> object:
+def find(frame: FrameType, name: str, texts: Sequence[str]) -> object:
     """What `name` means in a call from `frame` that was given these formulas, or ABSENT."""
+    code = frame.f_code
+    if not _is_nested(code) and all(_holds(code.co_consts, text) for text in texts):
+        own = frame.f_locals  # The formula was written right here, so nothing is in doubt.
+        return own[name] if name in own else frame.f_globals.get(name, ABSENT)
     word = rf"(?<![\w.$]){re.escape(name)}(?![\w.])"
     texts = [text for text in texts if re.search(word, text)]
     frames = [frame, *(each for text in texts for each in _handlers(frame, text))]

@@ -1,8 +1,9 @@
 """A call to `lm`, `aov` or `glm`, in a form that can be run again."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import pandas as pd
 
@@ -67,10 +68,10 @@ def prepare(request: Request, scope: Scope, strict: bool = True) -> tuple[Frame,
     return frame, design
 
 
-@runtime_checkable
-class Variables(Protocol):
+class Variables(ABC):
     """The variables of calling code, which know whose they are."""
 
+    @abstractmethod
     def owned(self, name: str) -> tuple[object, str]:
         """A variable's value, and the module or function that it belongs to."""
 
