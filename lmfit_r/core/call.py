@@ -20,13 +20,13 @@ from lmfit_r.language.parse import formula_text, parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms, cached_terms
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import AnyTable, as_table, to_value
+from lmfit_r.values.convert import AnyTable, as_table, column_names, to_value
 from lmfit_r.values.vectors import Matrix, length
 
 
 def parse_terms(source: str, data: AnyTable | None) -> tuple[Node, Terms]:
     """A formula as it was written, and its terms."""
-    columns = tuple(map(str, data.columns.tolist())) if data is not None and "." in source else None
+    columns = column_names(data) if data is not None and "." in source else None
     return cached_terms(source, columns)
 
 

@@ -3,6 +3,7 @@
 import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isfinite
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -28,6 +29,8 @@ from lmfit_r.values.convert import as_table
 
 def setting(request: Request, name: str, default: float, kind: type = Real) -> Any:
     """A positive number among the arguments of a call."""
+    if name not in request.arguments and "control" not in request.arguments:
+        return default
     value = {**request.arguments, **request.arguments.get("control", {})}.get(name, default)
     if not isinstance(value, kind) or not (0 < value < np.inf or (name, value) == ("tol", 0)):  # type: ignore[operator]
         noun = "whole number" if kind is Integral else "number"
@@ -63,7 +66,7 @@ class LeastSquares(HasRows, HasSubmodels):
         super().__init__(request, frame, design)
         self.tol, self.working_weights = setting(request, "tol", 1e-7), self.case_weights
         self.solution = least_squares(self.matrix, self._target, self.case_weights, self.tol)
-        if not np.isfinite(self.solution.estimates).all():
+        if not all(map(isfinite, self.solution.estimates.tolist())):
             raise DataError("the model's columns overflow the range of numbers; rescale them")
 
     @classmethod

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import prod
 
 import numpy as np
@@ -10,12 +10,15 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
+from lmfit_r.base.identity import Same
 from lmfit_r.language.terms import Term, Terms
 from lmfit_r.solve.matrix import Cells, ModelMatrix, Strip
 from lmfit_r.values.contrasts import Contrast, contrast_for, indicators
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of
 
 _LOGICAL_LEVELS = ("FALSE", "TRUE")
+_FEW = 30
+_FIRST = Strip((), None, np.array([0]))
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,13 @@ class Design:
     def matrix(self, values: Mapping[str, Value], rows: int) -> ModelMatrix:
         """The model matrix of complete rows whose factors have the design's levels."""
         codes = {label: codes_of(values[label]) for label in self.levels}
-        strips = [Strip((), None, np.array([0]))] if self.terms.intercept else []
+        strips = [_FIRST] if self.terms.intercept else []
         crossings: dict[Term, Array] = {}
         for term in self.coded:
-            if term.columns:
+            value = values.get(term.variables[0])
+            if len(term.variables) == len(term.columns) == 1 and type(value) is np.ndarray:
+                strips.append(Strip((value,), None, np.array([term.columns.start])))
+            elif term.columns:
                 strips += self._strips(term, values, codes, crossings)
         return ModelMatrix(rows, len(self.names), strips)
 
@@ -166,6 +172,31 @@ def suffixes(value: Value, contrast: Contrast | None) -> Sequence[str]:
 
 def build_design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoices) -> Design:
     """Choose each term's coding, and name its columns."""
+    if choices.chosen or terms.response in terms.predictors:
+        return _design(terms, values, choices)
+    factors = []
+    for label in terms.predictors:
+        value = values[label]
+        if isinstance(value, Factor) and value.contrasts is None and len(value.levels) <= _FEW:
+            factors.append((label, tuple(value.levels), value.ordered))
+        elif not isinstance(value, np.ndarray):
+            return _design(terms, values, choices)
+    return _plain_design(Same(terms), tuple(factors), tuple(choices.defaults))
+
+
+@lru_cache(maxsize=64)
+def _plain_design(
+    terms: Same[Terms],
+    factors: tuple[tuple[str, tuple[str, ...], bool], ...],
+    defaults: tuple[str, ...],
+) -> Design:
+    """That of plain numbers and small factors, which loops ask for again and again."""
+    values: dict[str, Value] = dict.fromkeys(terms.thing.predictors, np.empty(0))
+    values |= {label: Factor(np.empty(0), list(own), ordered) for label, own, ordered in factors}
+    return _design(terms.thing, values, ContrastChoices({}, defaults))
+
+
+def _design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoices) -> Design:
     levels = {
         label: _levels(label, values[label])
         for label in terms.predictors

@@ -59,6 +59,8 @@ def per_row_inputs(frame: Frame, nodes: list[Node]) -> list[str]:
 
 
 def _in_fitted_levels(label: str, new: Factor, fitted: Factor) -> Factor:
+    if new.levels == fitted.levels:
+        return replace(fitted, codes=new.codes)
     known = set(fitted.levels)
     unseen = [level for level in drop_unused(new).levels if level not in known]
     if unseen:
@@ -71,6 +73,8 @@ def _in_fitted_levels(label: str, new: Factor, fitted: Factor) -> Factor:
 
 def like_fitted(label: str, new: Value, fitted: Value) -> Value:
     """A column of new data in the type of the fitted one."""
+    if type(new) is type(fitted) is np.ndarray and new.ndim == fitted.ndim == 1:
+        return new
     if array_of(new).ndim == 1 and missing(new).all():
         return take(fitted, np.full(length(new), -1), gaps=True)
     if isinstance(fitted, Times) and (
@@ -134,7 +138,12 @@ def replay_inputs(
 ) -> NewRows:
     """Code new values of the per-row inputs, with what each transform learnt in the fit."""
     old = frame.memory
-    memory = Memory(old.inputs | inputs, set(inputs), old.functions, copy.deepcopy(old.states))
+    memory = Memory(
+        old.inputs | inputs,
+        set(inputs),
+        old.functions,
+        copy.deepcopy(old.states) if old.states else {},
+    )
     memory.float32 = old.float32 if float32 is None else float32
     scope, values = Scope(None, {}, memory=memory), {}
     for label, node in needed_variables(design, offset).items():

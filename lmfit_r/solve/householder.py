@@ -27,13 +27,16 @@ def householder_root(matrix: ModelMatrix, y: Array, weights: Array | None) -> Ar
     shifts = None
     for rows in row_blocks(matrix.rows, matrix.width + 1, least=4 * matrix.width):
         stacked = _block(matrix, y, rows, above=len(root))
-        stacked[: len(root)] = root
         block = stacked[len(root) :]
+        if len(root):
+            stacked[: len(root)] = root
         if matrix.leads_with_ones:
             # Columns far from zero lose no digits once a typical value is taken from them.
             if shifts is None:
-                own = np.ones(len(block)) if weights is None else weights[rows]
-                shifts = own @ block / (own.sum() or 1.0)
+                if weights is None:
+                    shifts = np.add.reduce(block) / len(block)
+                else:
+                    shifts = weights[rows] @ block / (np.add.reduce(weights[rows]) or 1.0)
                 shifts[0] = 0.0
             block -= shifts
         if weights is not None:

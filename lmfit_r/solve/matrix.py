@@ -54,8 +54,8 @@ class Strip:
 
     def product(self, rows: slice) -> Array | None:
         """The numeric part at some rows, or None where it is all ones."""
-        if not self.numbers:
-            return None
+        if len(self.numbers) < 2:
+            return self.numbers[0][rows] if self.numbers else None
         return reduce(np.multiply, [column[rows] for column in self.numbers])
 
     def fill(self, out: Array, rows: slice, shift: float = 0.0) -> None:
@@ -141,14 +141,16 @@ class ModelMatrix:
     def _build(self, rows: slice) -> Array:
         out = np.empty((self.width, rows.stop - rows.start))
         for strip in self.strips:
-            first, count = strip.columns[0], len(strip.columns)
-            step = strip.columns[1] - first if count > 1 else 1
-            if count > 2 and np.any(np.diff(strip.columns) != step):
-                scattered = out[strip.columns]
-                strip.fill(scattered, rows)
-                out[strip.columns] = scattered
+            places = strip.columns.tolist()
+            if strip.cells is None:
+                values = strip.product(rows)
+                out[places[0]] = 1.0 if values is None else values
+            elif places[-1] - places[0] == len(places) - 1:
+                strip.fill(out[places[0] : places[-1] + 1], rows)
             else:
-                strip.fill(out[first : first + step * count : step], rows)
+                scattered = out[places]
+                strip.fill(scattered, rows)
+                out[places] = scattered
         return out.T
 
     def dense(self, rows: slice | None = None) -> Array:

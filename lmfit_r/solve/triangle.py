@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import hypot
 
 import numpy as np
 from scipy.linalg import lapack
@@ -60,8 +61,9 @@ class Solution:
         """Roughly how much the fit magnifies rounding errors: collinearity times closeness."""
         if not self.rss > 0:
             return np.inf
-        lengths = column_norms(self.triangle) / np.abs(self.triangle.diagonal())
-        return float(lengths.max(initial=1.0) * (1 + self.effects @ self.effects / self.rss) ** 0.5)
+        lengths = (column_norms(self.triangle) / self.triangle.diagonal()).tolist()
+        closeness = hypot(1, hypot(*self.effects.tolist()) / self.rss**0.5)
+        return max(map(abs, lengths), default=1.0) * closeness
 
     @cached_property
     def inverse(self) -> Array:

@@ -1,21 +1,24 @@
 """`update`: fitting again with a changed call."""
 
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError, suggestion
+from lmfit_r.base.identity import Same
 from lmfit_r.core.abilities import HasSubmodels, able
 from lmfit_r.core.call import make_request, owner_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import EXPRESSIONS, call_words
 from lmfit_r.design.request import data_of
 from lmfit_r.design.same_rows import rows_in_place
-from lmfit_r.language.parse import parse_formula
+from lmfit_r.language.parse import formula_text, parse_formula
 from lmfit_r.language.scope import Memory, Scope
-from lmfit_r.language.terms import terms_of, updated
-from lmfit_r.values.convert import AnyTable, as_series, as_table
+from lmfit_r.language.terms import Terms, terms_of, updated
+from lmfit_r.language.tree import Node
+from lmfit_r.values.convert import AnyTable, as_series, as_table, column_names
 from lmfit_r.values.matching import just_counts
 from lmfit_r.values.vectors import length
 
@@ -24,13 +27,19 @@ _SHARED = ("data", "subset", "weights", "na_action", "contrasts", "offset", "env
 AnyFit = TypeVar("AnyFit", bound=HasSubmodels)
 
 
+@lru_cache(maxsize=64)
+def _updated(old: Same[Node], change: str) -> Terms:
+    """Loops make one change many times."""
+    return updated(old.thing, parse_formula(change))
+
+
 def _scope_for_update(
     model: HasSubmodels, data: AnyTable | None, env: Any, caller: Caller
 ) -> Scope:
     """The data as they are now, and the fit's other variables where the caller can't see them."""
     old, rows = model.frame.memory, model.frame.rows.source
     renewed = {*old.from_data, "(subset)", "(weights)", "(offset)", *(env or ())}
-    renewed.update(() if data is None else map(str, data.columns))
+    renewed.update(() if data is None else column_names(data))
     if caller.home == model.request.home:
         visible = (label for label in old.inputs if label.partition("$")[0] in caller)
         renewed.update(label for label in visible if label not in old.from_env)
@@ -70,7 +79,12 @@ def _check_stored(model: HasSubmodels, data: AnyTable, changes: dict[str, Any]) 
     for name in EXPRESSIONS:
         stored = model.request.arguments.get(name)
         by_label = name == "subset" and isinstance(stored, pd.Index) and stored.dtype.kind != "b"
-        if name in changes or np.ndim(stored) == 0 or (by_label and not just_counts(data.index)):  # type: ignore[arg-type]
+        if (
+            stored is None
+            or name in changes
+            or np.ndim(stored) == 0
+            or (by_label and not just_counts(data.index))
+        ):  # type: ignore[arg-type]
             continue
         if not rows_in_place(data, model.frame.memory, model.frame.rows.source):
             example = {"subset": "x > 0", "weights": "w", "offset": "log(n)"}[name]
@@ -112,7 +126,7 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
             raise TypeError(f"`{old.function}` has no argument `{name}`{suggestion(name, known)}")
     terms, earlier = old.terms, dict(old.words)
     if formula is not None:
-        terms = updated(terms.formula, parse_formula(formula))
+        terms = _updated(Same(terms.formula), formula_text(formula))
         earlier["formula"] = terms.formula
     words = call_words(old.function, changes, caller, earlier)
     owner = owner_of(words, caller) if "data" in changes else old.data_owner
@@ -122,7 +136,7 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
     if data is not None:
         _check_stored(model, data, changes)
     if formula is None and data is not None and earlier["formula"].kind == "chain":
-        terms = terms_of(earlier["formula"], [str(column) for column in data.columns])
+        terms = terms_of(earlier["formula"], column_names(data))
     arguments = {
         name: value for name, value in (old.arguments | changes).items() if value is not None
     }

@@ -52,3 +52,15 @@ def test_residuals_align_with_the_frame():
     fit = lm("Ozone ~ Wind", d)
     d["r"] = resid(fit)
     np.testing.assert_allclose(d.r, d.Ozone - fit.coef.iloc[0] - fit.coef.iloc[1] * d.Wind)
+
+
+def test_what_is_remembered_between_fits_never_stands_in_for_other_data():
+    d = pd.DataFrame({"y": [1.0, 2, 4, 8, 9, 3], "g": pd.Categorical(list("aabbcc"))})
+    assert lm("y ~ g", d).coef.index.tolist() == ["(Intercept)", "gb", "gc"]
+    d["g"] = d.g.cat.rename_categories(["z", "y", "x"])
+    assert lm("y ~ g", d).coef.index.tolist() == ["(Intercept)", "gy", "gx"]
+    assert lm("y ~ g", d.assign(g=d.g.cat.as_ordered())).coef.index[1] == "g.L"
+    assert lm("y ~ g", d.assign(g=d.g.cat.codes)).coef.index[1] == "g"
+    assert lm("y ~ .", d).rank == 3
+    d["x"] = [3, 1, 4, 1, 5, 9]
+    assert lm("y ~ .", d).rank == 4
