@@ -244,7 +244,16 @@ def stepping(rows, label):
     return Workload(f"step, {label} by 25", table(rows, 25, shape=thin), code)
 
 
+DESCRIBING = [
+    Workload(f"{name}, 1e6 rows", table(10**6, 5, [5, 20]), {"lmfit_r": ours, "R": in_r})
+    for name, ours, in_r in [
+        ("summary of a frame", "summary(d)", "summary(d)"),
+        ("table", "table(d['f1'], d['f2'])", "table(d$f1, d$f2)"),
+    ]
+]
+
 GROUPS = {
+    "describe": DESCRIBING,
     "fits": FITS,
     "shapes": SHAPES,
     "glm": GLMS,

@@ -38,7 +38,7 @@ from lmfit_r.core.families import (
     quasibinomial,
     quasipoisson,
 )
-from lmfit_r.describe.columns import scale
+from lmfit_r.describe.columns import colMeans, colSums, rowMeans, rowSums, scale
 from lmfit_r.describe.covariance import cor, cov, var
 from lmfit_r.describe.datasets import data
 from lmfit_r.describe.factors import cut, factor, relevel
@@ -209,6 +209,8 @@ __all__ = [
     "coefplot",
     "coeftest",
     "cohens_d",
+    "colMeans",
+    "colSums",
     "confint",
     "confint_default",
     "cooks_distance",
@@ -301,6 +303,8 @@ __all__ = [
     "rep",
     "resid",
     "residuals",
+    "rowMeans",
+    "rowSums",
     "rstandard",
     "rstudent",
     "scale",

@@ -1,15 +1,17 @@
-"""Arithmetic on each column of a table."""
+"""Arithmetic on each column or row of a table."""
 
 from typing import Any
 
 import numpy as np
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import like, value_of
 from lmfit_r.describe.covariance import columns_of
 from lmfit_r.language.functions import bases
-from lmfit_r.results.pandas_types import Table, Vector, table
+from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.values.matching import labels_of, unlabelled
 from lmfit_r.values.vectors import Logical
 
@@ -40,3 +42,86 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
         return like(x, scaled[:, 0])
     rows: Any = labels_of(x)
     return table(Labelled(unlabelled(len(scaled)) if rows is None else rows, names, scaled))
+
+
+@np.errstate(all="ignore")
+def _along(x: Any, axis: int, na_rm: bool, average: bool) -> Vector:
+    values, names = columns_of(x, "x")
+    if names is None:
+        raise DataError("`x` must be a frame or a matrix, not a vector")
+    absent = np.isnan(values)
+    totals: Array = np.nansum(values, axis=axis, dtype=np.longdouble)
+    totals = (totals / (~absent).sum(axis=axis) if average else totals).astype(float)
+    if not na_rm:
+        totals[absent.any(axis=axis)] = NA
+    if axis == 1:
+        return like(x, totals)
+    return like(None, totals) if names[0] == "[,1]" else vector(totals, names)
+
+
+def colSums(x: Any, na_rm: bool = False) -> Vector:
+    """The sum of each column.
+
+    Args:
+        x: A frame, a matrix or a two-way table.
+        na_rm: Whether to drop missing values, which otherwise make a result NA.
+
+    Returns:
+        A vector.
+
+    Example:
+        >>> colSums([[1, 2], [3, 4]]).tolist()
+        [4.0, 6.0]
+    """
+    return _along(x, 0, na_rm, average=False)
+
+
+def colMeans(x: Any, na_rm: bool = False) -> Vector:
+    """The mean of each column.
+
+    Args:
+        x: A frame, a matrix or a two-way table.
+        na_rm: Whether to drop missing values, which otherwise make a result NA.
+
+    Returns:
+        A vector.
+
+    Example:
+        >>> colMeans([[1, 2], [3, 4]]).tolist()
+        [2.0, 3.0]
+    """
+    return _along(x, 0, na_rm, average=True)
+
+
+def rowSums(x: Any, na_rm: bool = False) -> Vector:
+    """The sum of each row.
+
+    Args:
+        x: A frame, a matrix or a two-way table.
+        na_rm: Whether to drop missing values, which otherwise make a result NA.
+
+    Returns:
+        A vector.
+
+    Example:
+        >>> rowSums([[1, 2], [3, 4]]).tolist()
+        [3.0, 7.0]
+    """
+    return _along(x, 1, na_rm, average=False)
+
+
+def rowMeans(x: Any, na_rm: bool = False) -> Vector:
+    """The mean of each row.
+
+    Args:
+        x: A frame, a matrix or a two-way table.
+        na_rm: Whether to drop missing values, which otherwise make a result NA.
+
+    Returns:
+        A vector.
+
+    Example:
+        >>> rowMeans([[1, 2], [3, 4]]).tolist()
+        [1.5, 3.5]
+    """
+    return _along(x, 1, na_rm, average=True)

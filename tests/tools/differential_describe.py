@@ -50,9 +50,9 @@ def case(seed):
     for old, new in to_r.items():
         script = script.replace(old, new)
     return (
-        f"d <- data.frame({r}); d$g <- factor(d$g)\n{script}\n"
+        f"d <- data.frame({r}); d$g <- factor(d$g)\nd\n{script}\n"
         "num(aggregate(cbind(x, count) ~ g, data = d, FUN = median)[-1])\n",
-        f"d = data_frame({python}); d['g'] = factor(d['g'])\n"
+        f"d = data_frame({python}); d['g'] = factor(d['g'])\nshow(d)\n"
         + "".join(f"print({line})\n" for line in lines)
         + "num(aggregate('cbind(x, count) ~ g', data=d, FUN=median).iloc[:, 1:])\n",
     )

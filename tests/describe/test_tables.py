@@ -1,0 +1,40 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r import DataError, LimitError, LmfitError, chisq_test, data, prop_table, table, tidy
+
+
+@pytest.fixture
+def counts():
+    d = data("mtcars")
+    return table(am=d["am"], vs=d["vs"])
+
+
+def test_a_table_is_a_frame_that_exports(counts):
+    assert counts.loc["0", "1"] == 7
+    assert tidy(counts)["n"].tolist() == [12, 6, 7, 7]
+    assert "12" in counts.to_markdown()
+    assert str(pickle.loads(pickle.dumps(counts))) == str(counts)
+
+
+def test_a_table_can_be_tested(counts):
+    assert chisq_test(counts).p_value == pytest.approx(0.5555, abs=5e-5)
+
+
+def test_too_many_cells_are_refused():
+    with pytest.raises(LimitError, match="5,000 x 5,000"):
+        table(np.arange(5000), np.arange(5000))
+
+
+def test_margins_count_from_one(counts):
+    with pytest.raises(LmfitError, match="counts from 1"):
+        prop_table(counts, 0)
+
+
+def test_rows_in_another_order_are_refused():
+    x = pd.Series([1, 2, 3], index=list("abc"))
+    with pytest.raises(DataError, match="another order"):
+        table(x, x[::-1])
