@@ -68,12 +68,24 @@ def summary(
     digits: int | None = None,
 ) -> VectorSummary: ...
 def summary(object: Any, *args: Any, **keywords: Any) -> Any:
-    """The coefficient table and the fit statistics; for `aov`, the analysis of variance.
+    """A fit's coefficient table and statistics; for `aov`, the analysis of variance.
 
-    Of a vector, a frame or a table of counts, it describes the data, with at most `maxsum` counts
-    for a factor and `digits` significant digits.
+    Of a vector, a frame or a table of counts, it describes the data.
 
-    `correlation` adds the correlations of the estimates. `dispersion` fixes that of a glm.
+    Args:
+        object: A fit, a result, or data.
+        correlation: Add the correlations of the estimates.
+        dispersion: A known dispersion, for a glm.
+        maxsum: The most counts shown for a factor.
+        digits: The significant digits of a description of data.
+
+    Returns:
+        The summary, whose fields have R's names.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> show(summary(fit).r_squared)
+        [1] 0.6510794
     """
     container = isinstance(object, pd.Series | pd.DataFrame | np.ndarray)
     if (container or not isinstance(object, Printed)) and not hasattr(type(object), "summary"):
@@ -92,7 +104,19 @@ def coef(object: HasEstimates, complete: bool | None = None) -> Vector: ...
 def coef(object: Any, *args: Any, **keywords: Any) -> Any:
     """A fit's estimates, or a summary's coefficient table.
 
-    `complete` keeps an NA for each aliased coefficient; it is the default, except for `aov`.
+    Args:
+        object: A fit, a summary, or a result that has coefficients.
+        id: For `regsubsets`, a model's number, from 1.
+        complete: Keep an NA for each aliased coefficient. It is the default, except for `aov`.
+
+    Returns:
+        A named vector; of a summary, a table.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> coef(fit)
+        (Intercept)          wt          hp
+        37.22727012 -3.87783074 -0.03177295
     """
     return _method(object, "get_coef")(object, *args, **keywords)
 
@@ -102,12 +126,39 @@ def vcov(object: Subsets, id: int) -> Table: ...
 @overload
 def vcov(object: HasEstimates | Summary, complete: bool | None = None) -> Table: ...
 def vcov(object: Any, *args: Any, **keywords: Any) -> Table:
-    """The covariance of the estimates. `complete` is as in `coef`."""
+    """The covariance of the estimates.
+
+    Args:
+        object, complete, id: As in `coef`.
+
+    Returns:
+        A square table.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> vcov(fit)
+                    (Intercept)      speed
+        (Intercept)   45.676514 -2.6588234
+        speed         -2.658823  0.1726509
+    """
     return _method(object, "vcov")(object, *args, **keywords)
 
 
 def fitted(object: HasRows) -> Vector:
-    """The fitted values, under the data's row labels."""
+    """The fitted values.
+
+    Args:
+        object: A fit.
+
+    Returns:
+        A number for each row, under the data's row labels. Data without labels give an array.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(fitted(fit), 3)
+                1         2         3
+        -1.849460 -1.849460  9.947766
+    """
     return _method(object, "get_fitted")(object)
 
 
@@ -116,10 +167,21 @@ def resid(object: HasRows, type: Literal["partial"]) -> Table: ...  # type: igno
 @overload
 def resid(object: HasRows | LmSummary, type: str | None = None) -> Vector: ...
 def resid(object: Any, type: str | None = None) -> Any:
-    """The residuals, under the data's row labels.
+    """The residuals.
 
-    `type` is "working" (the default for lm), "deviance" (the default for glm), "pearson",
-    "response", or "partial", which gives a column for each term.
+    Args:
+        object: A fit.
+        type: "working" (the default for lm), "deviance" (the default for glm), "pearson",
+            "response", or "partial", which gives a column for each term.
+
+    Returns:
+        A number for each row, under the data's row labels. Data without labels give an array.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(resid(fit), 3)
+                1         2         3
+         3.849460 11.849460 -5.947766
     """
     return _method(object, "get_resid")(object, type)
 
@@ -128,12 +190,36 @@ coefficients, fitted_values, residuals = coef, fitted, resid
 
 
 def nobs(object: HasDesign | HasLikelihood | CoefTest) -> int:
-    """The number of rows used, not counting those of zero weight."""
+    """The number of rows used, not counting those of zero weight.
+
+    Args:
+        object: A fit.
+
+    Returns:
+        An int.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> show(nobs(fit))
+        [1] 32
+    """
     return _method(object, "nobs")(object)
 
 
 def df_residual(object: HasDesign | CoefTest) -> int:
-    """The residual degrees of freedom."""
+    """The residual degrees of freedom.
+
+    Args:
+        object: A fit.
+
+    Returns:
+        An int.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> show(df_residual(fit))
+        [1] 29
+    """
     return _method(object, "get_df_residual")(object)
 
 
@@ -145,8 +231,23 @@ def anova(
 ) -> AnovaTable:
     """The sequential analysis of variance or deviance of one fit, or a comparison of several.
 
-    `test` is "F", "Chisq", "LRT", "Rao", "Cp" or False. The default is "F", or "Chisq" for a
-    binomial or Poisson fit. The table of one linear model always has F tests.
+    Args:
+        object, others: Fits to the same rows.
+        test: "F", "Chisq", "LRT", "Rao", "Cp" or False. The default is "F", or "Chisq" for a
+            binomial or Poisson fit. The table of one linear model always has F tests.
+        dispersion: A known dispersion, for a glm.
+
+    Returns:
+        A table of tests.
+
+    Example:
+        >>> fit = aov("weight ~ group", data("PlantGrowth"))
+        >>> print(anova(fit), signif_stars=False)
+        Analysis of Variance Table
+        Response: weight
+                  Df  Sum Sq Mean Sq F value  Pr(>F)
+        group      2  3.7663  1.8832  4.8461 0.01591
+        Residuals 27 10.4921  0.3886
     """
     return _method(object, "anova")(object, *others, test=test, dispersion=dispersion)
 
@@ -160,7 +261,20 @@ def confint(
 def confint(object: Any, *args: Any, **keywords: Any) -> Any:
     """Confidence intervals for the coefficients: by t for lm, by profile likelihood for glm.
 
-    `parm` picks coefficients by name.
+    Args:
+        object: A fit, or a result that has intervals.
+        parm: The coefficients wanted, by name. A number is refused, since R counts from 1.
+        level: The confidence level.
+
+    Returns:
+        A table of lower and upper limits. As in R, one coefficient of a glm gives a vector.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> confint(fit)
+                         2.5 %    97.5 %
+        (Intercept) -31.167850 -3.990340
+        speed         3.096964  4.767853
     """
     return _method(object, "confint")(object, *args, **keywords)
 
@@ -221,6 +335,7 @@ def predict(object: Any, *args: Any, **keywords: Any) -> Any:
     """Predictions for new data, or for the fitted rows.
 
     Args:
+        object: A fit.
         newdata: A table or a dict of columns. A row with a missing value gives NA in its place.
         se_fit: Return a record of `fit`, `se_fit`, `df` and `residual_scale`.
         interval: "none", "confidence" or "prediction", for a linear model.
@@ -228,6 +343,16 @@ def predict(object: Any, *args: Any, **keywords: Any) -> Any:
         type: "response" or "terms"; for a glm, "link" (the default), "response" or "terms".
         terms: The terms wanted with `type="terms"`.
         weights: The weights of future responses, for prediction intervals.
+
+    Returns:
+        A vector; with an interval or by term, a table; with `se_fit`, a record.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> predict(fit, {"speed": [10, 20]}, interval="confidence")
+               fit      lwr      upr
+        1 21.74499 15.46192 28.02807
+        2 61.06908 55.24729 66.89088
     """
     return _method(object, "predict")(object, *args, **keywords)
 
@@ -251,7 +376,7 @@ def plot(x: Any, y: Any = None, *args: Any, **keywords: Any) -> Any:  # type: ig
     Args:
         x: A vector; a formula such as "y ~ x", which gives boxes for a factor; a table; a
             function; a fit; or a result.
-        y: The y values, or a formula's data. For a fit, `which`.
+        y, which: The y values, or a formula's data; for a fit, the plots wanted.
         args: For a function, the end of its range; `y` is the start.
         keywords: `ax`, and R's graphical parameters, such as `col`, `pch`, `type`, `main` and
             `xlim`. A formula takes `data` and `subset`. A fit takes `id_n`, the number of points
@@ -297,12 +422,36 @@ def pairs(x: Any, *args: Any, **keywords: Any) -> Any:
 def tidy(x: Printed, *args: Any, **keywords: Any) -> pd.DataFrame:
     """A row for each coefficient, term or comparison of a fit, a table or a test.
 
-    `conf_int` adds the limits of `confint`, at `conf_level`. `exponentiate` gives odds ratios or
-    rate ratios.
+    Args:
+        x: A fit or a result.
+        args, keywords: `conf_int` adds the limits of `confint`, at `conf_level`. `exponentiate`
+            gives odds ratios or rate ratios.
+
+    Returns:
+        A DataFrame, with broom's columns.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> show(tidy(fit).iloc[:, :3])
+                 term   estimate std.error
+        1 (Intercept) -17.579095 6.7584402
+        2       speed   3.932409 0.4155128
     """
     return _method(x, "tidy")(x, *args, **keywords)
 
 
 def glance(x: Printed) -> pd.DataFrame:
-    """One row of statistics for a fit or a test."""
+    """One row of statistics for a fit or a test.
+
+    Args:
+        x: A fit, its summary, or a test.
+
+    Returns:
+        A DataFrame, with broom's columns.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> show(glance(fit)["r.squared"].item())
+        [1] 0.8267855
+    """
     return _method(x, "glance")(x)

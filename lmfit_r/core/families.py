@@ -16,37 +16,121 @@ def _family(name: str, link: str | None = None) -> Family:
 
 
 def gaussian(link: str = "identity") -> Family:
-    """The normal family. Links: identity, log, inverse."""
+    """The normal family.
+
+    Args:
+        link: "identity", "log" or "inverse".
+
+    Returns:
+        The family, for `glm`.
+
+    Example:
+        >>> coef(glm("dist ~ speed", gaussian, data("cars")))
+        (Intercept)       speed
+         -17.579095    3.932409
+    """
     return _family("gaussian", link)
 
 
 def binomial(link: str = "logit") -> Family:
-    """The binomial family. Links: logit, probit, cloglog, cauchit, log."""
+    """The binomial family.
+
+    Args:
+        link: "logit", "probit", "cloglog", "cauchit" or "log".
+
+    Returns:
+        The family, for `glm`.
+
+    Example:
+        >>> coef(glm("am ~ wt", binomial, data("mtcars")))
+        (Intercept)          wt
+           12.04037    -4.02397
+    """
     return _family("binomial", link)
 
 
 def poisson(link: str = "log") -> Family:
-    """The Poisson family. Links: log, identity, sqrt."""
+    """The Poisson family.
+
+    Args:
+        link: "log", "identity" or "sqrt".
+
+    Returns:
+        The family, for `glm`.
+
+    Example:
+        >>> coef(glm("breaks ~ wool", poisson, data("warpbreaks")))
+        (Intercept)       woolB
+          3.4351812  -0.2059884
+    """
     return _family("poisson", link)
 
 
 def Gamma(link: str = "inverse") -> Family:
-    """The gamma family. Links: inverse, identity, log."""
+    """The gamma family.
+
+    Args:
+        link: "inverse", "identity" or "log".
+
+    Returns:
+        The family, for `glm`.
+
+    Example:
+        >>> coef(glm("dist ~ speed", Gamma, data("cars")))
+         (Intercept)        speed
+         0.061434926 -0.002131481
+    """
     return _family("Gamma", link)
 
 
 def inverse_gaussian(link: str = "1/mu^2") -> Family:
-    """The inverse Gaussian family. Links: 1/mu^2, inverse, identity, log."""
+    """The inverse Gaussian family.
+
+    Args:
+        link: "1/mu^2", "inverse", "identity" or "log".
+
+    Returns:
+        The family, for `glm`.
+
+    Example:
+        >>> coef(glm("breaks ~ wool", inverse_gaussian, data("warpbreaks")))
+         (Intercept)        woolB
+        0.0010381007 0.0005292233
+    """
     return _family("inverse.gaussian", link)
 
 
 def quasibinomial(link: str = "logit") -> Family:
-    """The binomial family with an estimated dispersion."""
+    """The binomial family with an estimated dispersion.
+
+    Args:
+        link: As for `binomial`.
+
+    Returns:
+        The family, for `glm`.
+
+    Example:
+        >>> coef(glm("am ~ wt", quasibinomial, data("mtcars")))
+        (Intercept)          wt
+           12.04037    -4.02397
+    """
     return _family("quasibinomial", link)
 
 
 def quasipoisson(link: str = "log") -> Family:
-    """The Poisson family with an estimated dispersion."""
+    """The Poisson family with an estimated dispersion.
+
+    Args:
+        link: As for `poisson`.
+
+    Returns:
+        The family, for `glm`.
+
+    Example:
+        >>> coef(glm("breaks ~ wool", quasipoisson, data("warpbreaks")))
+        (Intercept)       woolB
+          3.4351812  -0.2059884
+    """
     return _family("quasipoisson", link)
 
 

@@ -47,14 +47,40 @@ def factor(
 ) -> Any:
     """R's `factor`: a categorical whose levels sort as R sorts them, unless they are given.
 
-    A Series gives a Series with the same labels; anything else gives a `pandas.Categorical`.
+    Args:
+        x: The values.
+        levels: The levels, in order.
+        labels: Names for the levels.
+        exclude: Values to count as missing.
+        ordered: Make it ordered, so that it gets polynomial contrasts.
+
+    Returns:
+        A categorical Series from a Series; else a Categorical.
+
+    Example:
+        >>> show(factor([0, 1, 1], labels=["no", "yes"]))
+        [1] no  yes yes
+        Levels: no yes
     """
     make = factors.make_factor
     return _applied(make, x, levels=levels, labels=labels, exclude=exclude, ordered=ordered)
 
 
 def relevel(x: Any, ref: Any) -> Any:
-    """A factor with the level `ref` first, as the reference. `ref` is a level, never a position."""
+    """A factor with the level `ref` first, as the reference. `ref` is a level, never a position.
+
+    Args:
+        x: A factor, or values to make one of.
+        ref: The level.
+
+    Returns:
+        A categorical Series from a Series; else a Categorical.
+
+    Example:
+        >>> show(relevel(["a", "b", "c"], "c"))
+        [1] a b c
+        Levels: c a b
+    """
     coded = factor(x)
     levels = [label_of(level) for level in coded.dtype.categories]
     numbered = (
@@ -79,6 +105,23 @@ def cut(
 
     Dates are cut at other dates or by a period, such as "month". Intervals of numbers are closed
     on the right, and those of dates on the left, unless `right` says otherwise.
+
+    Args:
+        x: Numbers or dates.
+        breaks: The break points, or how many intervals to make.
+        labels: Names for the intervals; False gives their numbers.
+        include_lowest: Close the outermost open end.
+        right: Close the intervals on the right.
+        dig_lab: The digits of the labels.
+        ordered_result: Make the factor ordered.
+
+    Returns:
+        A categorical Series from a Series; else a Categorical.
+
+    Example:
+        >>> show(cut([1, 4, 9], [0, 5, 10]))
+        [1] (0,5]  (0,5]  (5,10]
+        Levels: (0,5] (5,10]
     """
     return _applied(
         times.cut_times,

@@ -23,7 +23,23 @@ def _styled(thing: object, style: Style) -> object:
 def print(
     *objects: object, digits: int | None = None, signif_stars: bool | None = None, **keywords: Any
 ) -> None:
-    """Python's `print`, which also takes R's `digits` and `signif_stars` for this one call."""
+    """Python's `print`, which also takes R's `digits` and `signif_stars` for this one call.
+
+    Args:
+        objects: What to print.
+        digits: The significant digits.
+        signif_stars: Whether tables of tests have stars.
+        keywords: Those of Python's `print`.
+
+    Returns:
+        None.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> print(coef(fit), digits=3)
+        (Intercept)       speed
+             -17.58        3.93
+    """
     if digits is None and signif_stars is None:
         return builtins.print(*objects, **keywords)
     style = current_style()

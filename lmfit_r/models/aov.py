@@ -112,7 +112,18 @@ def aov(
 ) -> Aov:
     """Fit a linear model that prints as an analysis of variance.
 
-    `formula` may also be a fit from `lm`. The other arguments are those of `lm`.
+    Args:
+        formula: R's formula, in a string; or a fit from `lm`.
+        data, subset, weights, na_action, contrasts, offset, tol, env: As in `lm`.
+
+    Returns:
+        The fit.
+
+    Example:
+        >>> print(summary(aov("weight ~ group", data("PlantGrowth"))), signif_stars=False)
+                    Df Sum Sq Mean Sq F value Pr(>F)
+        group        2  3.766  1.8832   4.846 0.0159
+        Residuals   27 10.492  0.3886
     """
     caller = Caller(aov)
     given = {"subset": subset, "weights": weights, "na_action": na_action}

@@ -112,7 +112,23 @@ class LmSummary(RegressionSummary):
 
 
 def summary_lm(object: LeastSquares, correlation: bool = False) -> LmSummary:
-    """The regression summary of a fit, even one from `aov`."""
+    """The regression summary of a fit, even one from `aov`.
+
+    Args:
+        object: A fit from `lm` or `aov`.
+        correlation: Add the correlations of the estimates.
+
+    Returns:
+        The summary.
+
+    Example:
+        >>> fit = aov("weight ~ group", data("PlantGrowth"))
+        >>> coef(summary_lm(fit))
+                    Estimate Std. Error   t value     Pr(>|t|)
+        (Intercept)    5.032  0.1971284 25.526514 1.936575e-20
+        grouptrt1     -0.371  0.2787816 -1.330791 1.943879e-01
+        grouptrt2      0.494  0.2787816  1.771996 8.768168e-02
+    """
     return LmSummary(able(object, LeastSquares, "summary_lm"), correlation)
 
 
@@ -144,8 +160,8 @@ def lm(
 
     Args:
         formula: R's formula, in a string.
-        data: A pandas, Polars or Arrow table, or a dict of columns. Names that it lacks are
-            looked up among the caller's variables.
+        data: A pandas, Polars or Arrow table, or a dict of columns. Names that it lacks are looked
+            up among the caller's variables.
         subset: An R expression in a string; or a boolean mask, an Index of labels, or a slice.
         weights: An R expression in a string, or a vector.
         na_action: "na.omit" (the default), "na.exclude" or "na.fail".
@@ -153,6 +169,18 @@ def lm(
         offset: An R expression in a string, or a vector.
         tol: A column is aliased if less than this share of it is new. The default is 1e-7.
         env: Your own functions, and any values, for the formula to use.
+
+    Returns:
+        The fit.
+
+    Example:
+        >>> cars = data("cars")
+        >>> lm("dist ~ speed", cars)
+        Call:
+        lm(formula = dist ~ speed, data = cars)
+        Coefficients:
+        (Intercept)        speed
+            -17.579        3.932
     """
     caller = Caller(lm)
     given = {"subset": subset, "weights": weights, "na_action": na_action}

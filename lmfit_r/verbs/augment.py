@@ -92,8 +92,20 @@ def augment(
 ) -> pd.DataFrame:
     """The model's variables (or `data`, or `newdata`) with fitted values and diagnostics.
 
-    `se_fit`, `interval` and `type_predict` are passed to `predict`. `type_residuals` is
-    "deviance" or "pearson", for a glm.
+    Args:
+        x: A fit.
+        data: The fit's data, to keep all its columns.
+        newdata: Other rows to predict.
+        se_fit, interval, conf_level, type_predict: Passed to `predict`.
+        type_residuals: "deviance" or "pearson", for a glm.
+
+    Returns:
+        A DataFrame, with broom's columns `.fitted`, `.resid`, `.hat` and so on.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> show(augment(fit)[".fitted"].max())
+        [1] 80.73112
     """
     model = able(x, HasRows, "augment")
     added = _predictions(x, newdata, se_fit, interval=interval, level=conf_level, type=type_predict)

@@ -77,9 +77,20 @@ def boxcox(
     """The Box-Cox profile log-likelihood `y` at the powers `x`, as in the MASS package.
 
     Args:
+        object: A fit from `lm`, or a formula.
         lambda_: The powers. The default is -2 to 2 in steps of 0.1.
         plotit: Draw the profile and its 95% interval, on `ax` if one is given.
         interp: Interpolate to 100 powers. The default is to do so for a plot.
+        data: The formula's data.
+        ax: The Axes to draw on.
+
+    Returns:
+        A record of `x` and `y`.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> boxcox(fit, [0, 0.5, 1], plotit=False).y
+        [1] -56.44525 -47.91427 -56.63671
     """
     model = fit_or_formula("boxcox", object, data, Caller(boxcox))[0]
     powers = np.arange(-20, 21) / 10 if lambda_ is None else np.array(lambda_, dtype=float, ndmin=1)

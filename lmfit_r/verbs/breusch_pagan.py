@@ -38,8 +38,21 @@ def bptest(
 ) -> HTest:
     """The Breusch-Pagan test of constant variance, for a fit from `lm` or a formula and `data`.
 
-    `varformula` names what the variance may depend on; the default is the model's own terms.
-    `studentize` gives Koenker's version, which doesn't assume normal errors.
+    Args:
+        formula: A fit from `lm`, or a formula.
+        varformula: What the variance may depend on. The default is the model's own terms.
+        studentize: Give Koenker's version, which doesn't assume normal errors.
+        data: The formula's data.
+
+    Returns:
+        An `HTest`.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> bptest(fit)
+                studentized Breusch-Pagan test
+        data:  fit
+        BP = 3.2149, df = 1, p-value = 0.07297
     """
     caller = Caller(bptest)
     model, name = fit_or_formula("bptest", formula, data, caller)

@@ -74,9 +74,22 @@ def coeftest(
     """A t test (for a glm, a z test) of each coefficient.
 
     Args:
+        x: A fit.
         vcov: A covariance matrix, or a function such as `vcovHC`, which gets any other keywords.
         df: The degrees of freedom; infinity gives z tests.
         alternative: "two.sided", or "greater" or "less" for one-sided tests.
+        keywords: For the function `vcov`.
+
+    Returns:
+        The coefficient table, which has `confint` and `tidy`.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> print(coeftest(fit, vcovHC), signif_stars=False)
+        t test of coefficients:
+                     Estimate Std. Error t value  Pr(>|t|)
+        (Intercept) -17.57909    5.93180 -2.9635  0.004722
+        speed         3.93241    0.42754  9.1978 3.636e-12
     """
     able(x, HasEstimates, "coeftest")
     side = choose("alternative", str(alternative).replace("_", ".").replace("-", "."), ALTERNATIVES)
@@ -95,7 +108,23 @@ def coefci(
     df: float | None = None,
     **keywords: Any,
 ) -> Table:
-    """The confidence intervals that go with `coeftest`."""
+    """The confidence intervals that go with `coeftest`.
+
+    Args:
+        x: A fit.
+        parm, level: As in `confint`.
+        vcov, df, keywords: As in `coeftest`.
+
+    Returns:
+        A table of lower and upper limits.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> coefci(fit, vcov=vcovHC)
+                         2.5 %    97.5 %
+        (Intercept) -29.505785 -5.652405
+        speed         3.072788  4.792030
+    """
     able(x, HasEstimates, "coefci")
     check_level(level)
     names, each = wald_estimates(x, vcov, df, **keywords)

@@ -42,7 +42,19 @@ class LogLik(Printed, float, HasLikelihood):
 
 
 def logLik(object: HasLikelihood) -> LogLik:
-    """The log-likelihood: a float with `df` and `nobs`."""
+    """The log-likelihood.
+
+    Args:
+        object: A fit.
+
+    Returns:
+        A float with `df` and `nobs`.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> logLik(fit)
+        'log Lik.' -74.32617 (df=4)
+    """
     model = able(object, HasLikelihood, "logLik")
     return LogLik(*model.log_likelihood, model.likelihood_rows)
 
@@ -89,7 +101,20 @@ def AIC(
     object: HasLikelihood, other: HasLikelihood, /, *others: HasLikelihood, k: float = 2
 ) -> Table: ...
 def AIC(object: HasLikelihood, *others: HasLikelihood, k: float = 2) -> float | Table:
-    """Akaike's criterion: a number for one fit, a table for several on the same rows."""
+    """Akaike's criterion: a number for one fit, a table for several on the same rows.
+
+    Args:
+        object, others: Fits, or their log-likelihoods.
+        k: The penalty for each parameter.
+
+    Returns:
+        A float, or a table of `df` and `AIC`.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> show(AIC(fit))
+        [1] 156.6523
+    """
     return _criterion("AIC", (object, *others), lambda model: k, Caller(AIC))
 
 
@@ -98,14 +123,40 @@ def BIC(object: HasLikelihood) -> float: ...
 @overload
 def BIC(object: HasLikelihood, other: HasLikelihood, /, *others: HasLikelihood) -> Table: ...
 def BIC(object: HasLikelihood, *others: HasLikelihood) -> float | Table:
-    """Schwarz's criterion: a number for one fit, a table for several on the same rows."""
+    """Schwarz's criterion: a number for one fit, a table for several on the same rows.
+
+    Args:
+        object, others: Fits, or their log-likelihoods.
+
+    Returns:
+        A float, or a table of `df` and `BIC`.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> show(BIC(fit))
+        [1] 162.5153
+    """
     return _criterion(
         "BIC", (object, *others), lambda model: log(model.likelihood_rows), Caller(BIC)
     )
 
 
 def extractAIC(fit: HasSubmodels, scale: float = 0, k: float = 2) -> Vector:
-    """The equivalent degrees of freedom, and the AIC that `step` uses."""
+    """The equivalent degrees of freedom, and the AIC that `step` uses.
+
+    Args:
+        fit: A fit.
+        scale: A known error variance, for Mallows' Cp.
+        k: The penalty for each parameter.
+
+    Returns:
+        A vector of those two.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> extractAIC(fit)
+        [1]  3.00000 63.84027
+    """
     model = able(fit, HasSubmodels, "extractAIC")
     values = model.frame.count - model.df_residual, model.criterion(scale, k)
     return vector(np.array(values), range(2), named=False)

@@ -100,9 +100,22 @@ def dwtest(
     """The Durbin-Watson test of autocorrelation, for an unweighted fit or a formula and `data`.
 
     Args:
+        formula: A fit from `lm`, or a formula.
         order_by: A vector, or a formula such as "~ year", by which to order the rows.
         alternative: "greater", "two.sided" or "less": the autocorrelation against 0.
         exact: The exact p-value, not the normal approximation. The default is under 100 rows.
+        data: The formula's data.
+
+    Returns:
+        An `HTest`.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> dwtest(fit)
+                Durbin-Watson test
+        data:  fit
+        DW = 1.6762, p-value = 0.09522
+        alternative hypothesis: true autocorrelation is greater than 0
     """
     caller = Caller(dwtest)
     model, name = fit_or_formula("dwtest", formula, data, caller)

@@ -63,7 +63,19 @@ def resid(object: HasRows, type: str | None = None) -> Vector | Table:
 
 
 def weights(object: HasRows, type: str = "prior") -> Vector | None:
-    """The "prior" weights, or a glm's "working" weights. None for an unweighted linear model."""
+    """The weights of a fit.
+
+    Args:
+        object: A fit.
+        type: "prior", or a glm's "working" weights.
+
+    Returns:
+        A number for each row; None for an unweighted linear model.
+
+    Example:
+        >>> head(weights(lm("dist ~ speed", data("cars"), weights="1 / speed")), 3)
+        [1] 0.2500000 0.2500000 0.1428571
+    """
     model = able(object, HasRows, "weights")
     prior = choose("type", type, ("prior", "working")) == "prior"
     values = model.case_weights if prior else model.working_weights
@@ -94,12 +106,36 @@ def weighted_residuals(obj: HasRows, drop0: bool = True) -> Vector:
 
 
 def sigma(object: HasRows) -> float:
-    """The residual standard error; for a glm, the square root of the dispersion."""
+    """The residual standard error; for a glm, the square root of the dispersion.
+
+    Args:
+        object: A fit.
+
+    Returns:
+        A float.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> show(sigma(fit))
+        [1] 2.593412
+    """
     return float(np.sqrt(able(object, HasRows, "sigma").dispersion))
 
 
 def deviance(object: HasSubmodels) -> float:
-    """The residual deviance; for a linear model, the weighted residual sum of squares."""
+    """The residual deviance; for a linear model, the weighted residual sum of squares.
+
+    Args:
+        object: A fit.
+
+    Returns:
+        A float.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> show(deviance(fit))
+        [1] 195.0478
+    """
     return able(object, HasSubmodels, "deviance").deviance
 
 
@@ -114,5 +150,16 @@ def df_residual(object: HasDesign) -> int:
 
 
 def formula(x: HasDesign) -> Expression:
-    """The formula, with any `.` written out. It is a string, and can be fitted again."""
+    """The formula, with any `.` written out.
+
+    Args:
+        x: A fit.
+
+    Returns:
+        A string, which can be fitted again.
+
+    Example:
+        >>> formula(lm("dist ~ .", data("cars")))
+        dist ~ speed
+    """
     return Expression.of(able(x, HasDesign, "formula").design.terms.formula)

@@ -127,14 +127,40 @@ def _by_coefficient(influence: Influence, values: Array) -> Table:
 
 
 def hatvalues(model: HasRows) -> Vector:
-    """The leverages."""
+    """The leverages.
+
+    Args:
+        model: A fit.
+
+    Returns:
+        A number for each row, under the data's row labels.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(hatvalues(fit), 3)
+                 1          2          3
+        0.11486131 0.11486131 0.07150365
+    """
     influence = Influence(able(model, HasRows, "hatvalues"))
     return _by_row(influence, influence.hat, 0.0)
 
 
 @quietly
 def cooks_distance(model: HasRows) -> Vector:
-    """Cook's distances."""
+    """Cook's distances.
+
+    Args:
+        model: A fit.
+
+    Returns:
+        A number for each row, under the data's row labels.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(cooks_distance(fit), 3)
+                  1           2           3
+        0.004592312 0.043513991 0.006202350
+    """
     influence = Influence(able(model, HasRows, "cooks_distance"))
     return _by_row(influence, influence.cooks_distance())
 
@@ -143,7 +169,18 @@ def cooks_distance(model: HasRows) -> Vector:
 def rstandard(model: HasRows, type: str | None = None) -> Vector:
     """Standardised residuals.
 
-    `type` is "sd.1" or "predictive" for a linear model, "deviance" or "pearson" for a glm.
+    Args:
+        model: A fit.
+        type: "sd.1" or "predictive" for a linear model, "deviance" or "pearson" for a glm.
+
+    Returns:
+        A number for each row, under the data's row labels.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(rstandard(fit), 3)
+                 1          2          3
+         0.2660415  0.8189327 -0.4013462
     """
     influence = Influence(able(model, HasRows, "rstandard"))
     kinds = ("deviance", "pearson") if influence.generalized else ("sd.1", "predictive")
@@ -153,34 +190,103 @@ def rstandard(model: HasRows, type: str | None = None) -> Vector:
 
 @quietly
 def rstudent(model: HasRows) -> Vector:
-    """Studentised residuals, each scaled by the fit without its row."""
+    """Studentised residuals, each scaled by the fit without its row.
+
+    Args:
+        model: A fit.
+
+    Returns:
+        A number for each row, under the data's row labels.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(rstudent(fit), 3)
+                 1          2          3
+         0.2634500  0.8160784 -0.3978115
+    """
     influence = Influence(able(model, HasRows, "rstudent"))
     return _by_row(influence, influence.studentized())
 
 
 @quietly
 def dffits(model: HasRows) -> Vector:
-    """The standardised change in each fitted value when its row is left out."""
+    """The standardised change in each fitted value when its row is left out.
+
+    Args:
+        model: A fit.
+
+    Returns:
+        A number for each row, under the data's row labels.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(dffits(fit), 3)
+                  1           2           3
+         0.09490289  0.29397684 -0.11039550
+    """
     influence = Influence(able(model, HasRows, "dffits"))
     return _by_row(influence, influence.dffits())
 
 
 @quietly
 def covratio(model: HasRows) -> Vector:
-    """The change in the determinant of the estimates' covariance when each row is left out."""
+    """The change in the determinant of the estimates' covariance when each row is left out.
+
+    Args:
+        model: A fit.
+
+    Returns:
+        A number for each row, under the data's row labels.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(covratio(fit), 3)
+               1        2        3
+        1.174881 1.145655 1.115801
+    """
     influence = Influence(able(model, HasRows, "covratio"))
     return _by_row(influence, influence.covratio())
 
 
 @quietly
 def dfbeta(model: HasRows) -> Table:
-    """The change in each coefficient when each row is left out."""
+    """The change in each coefficient when each row is left out.
+
+    Args:
+        model: A fit.
+
+    Returns:
+        A table, with a row for each row and a column for each coefficient.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(dfbeta(fit), 3)
+          (Intercept)       speed
+        1   0.6442855 -0.03618868
+        2   1.9832484 -0.11139649
+        3  -0.7329737  0.03927647
+    """
     influence = Influence(able(model, HasRows, "dfbeta"))
     return _by_coefficient(influence, influence.dfbeta())
 
 
 @quietly
 def dfbetas(model: HasRows) -> Table:
-    """`dfbeta` in standard errors."""
+    """`dfbeta` in standard errors.
+
+    Args:
+        model: A fit.
+
+    Returns:
+        A table, with a row for each row and a column for each coefficient.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> head(dfbetas(fit), 3)
+          (Intercept)       speed
+        1  0.09440188 -0.08624563
+        2  0.29242487 -0.26715961
+        3 -0.10749794  0.09369281
+    """
     influence = Influence(able(model, HasRows, "dfbetas"))
     return _by_coefficient(influence, influence.dfbeta(standardized=True))

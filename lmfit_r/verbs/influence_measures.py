@@ -146,7 +146,27 @@ class InfluenceMeasures(Printed, Fields):
 
 @quietly
 def influence_measures(model: HasRows) -> InfluenceMeasures:
-    """dfbetas, dffits, covariance ratios, Cook's distances and leverages, side by side."""
+    """dfbetas, dffits, covariance ratios, Cook's distances and leverages, side by side.
+
+    Args:
+        model: A fit.
+
+    Returns:
+        The measures `infmat`, and `is_inf`. Its `summary` shows the notable rows.
+
+    Example:
+        >>> cars = data("cars")
+        >>> fit = lm("dist ~ speed", cars)
+        >>> summary(influence_measures(fit))
+        Potentially influential observations of
+                 lm(formula = dist ~ speed, data = cars) :
+           dfb.1_ dfb.sped dffit   cov.r   cook.d hat
+        1   0.09  -0.09     0.09    1.17_*  0.00   0.11
+        2   0.29  -0.27     0.29    1.15_*  0.04   0.11
+        23  0.25  -0.12     0.45    0.75_*  0.09   0.02
+        49 -0.58   0.77     0.90_*  0.76_*  0.34   0.07
+        50 -0.06   0.08     0.09    1.14_*  0.00   0.09
+    """
     influence = Influence(able(model, HasRows, "influence_measures"))
     inner = influence.model
     values, labels = inner.frame.rows.pad(influence.measures(), NA, influence.held)

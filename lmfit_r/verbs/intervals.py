@@ -60,7 +60,21 @@ def confint(object: HasEstimates, parm: Any = None, level: float = 0.95) -> Tabl
 
 
 def confint_default(object: HasEstimates, parm: Any = None, level: float = 0.95) -> Table:
-    """Wald intervals, from the normal distribution."""
+    """Wald intervals, from the normal distribution.
+
+    Args:
+        object, parm, level: As in `confint`.
+
+    Returns:
+        A table of lower and upper limits.
+
+    Example:
+        >>> fit = glm("am ~ wt", binomial, data("mtcars"))
+        >>> confint_default(fit)
+                        2.5 %    97.5 %
+        (Intercept)  3.201508 20.879231
+        wt          -6.839293 -1.208647
+    """
     model = able(object, HasEstimates, "confint_default")
     check_level(level)
     limits = replace(model.estimates.each(), df=np.inf).limits(level)

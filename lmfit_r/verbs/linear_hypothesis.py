@@ -158,12 +158,27 @@ def linearHypothesis(
     """A joint test of linear hypotheses, as in the car package.
 
     Args:
+        model: A fit.
         hypothesis_matrix: Equations such as "wt = 2 * hp", or a matrix with a row for each.
         rhs: The right sides of a matrix's rows. The default is zero.
         test: "F" (the default for lm) or "Chisq" (the default for glm).
         vcov: A covariance matrix, or a function such as `vcovHC`.
         white_adjust: True or "hc0" to "hc4", for that robust covariance.
         singular_ok: Allow a model with aliased coefficients.
+
+    Returns:
+        A table of the restricted model against the full one.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> print(linearHypothesis(fit, "wt = 100 * hp"), signif_stars=False)
+        Linear hypothesis test:
+        wt - 100 hp = 0
+        Model 1: restricted model
+        Model 2: mpg ~ wt + hp
+          Res.Df    RSS Df Sum of Sq      F Pr(>F)
+        1     30 196.72
+        2     29 195.05  1    1.6768 0.2493 0.6213
     """
     able(model, HasEstimates, "linearHypothesis").estimates.check_aliasing(singular_ok)
     kind = choose("test", test or ("Chisq" if model.wald_df == np.inf else "F"), ("F", "Chisq"))

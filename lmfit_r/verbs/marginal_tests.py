@@ -124,11 +124,26 @@ def Anova(
     """Tests of each term after the others, as in the car package.
 
     Args:
+        mod: A fit.
         type: 2 or "II" adjusts for the terms that don't contain it; 3 or "III", for all.
-        test_statistic: For a glm, "LR" (the default), "Wald" or "F". `test` is its short name.
+        test_statistic: For a glm, "LR" (the default), "Wald" or "F".
+        test: Short for `test_statistic`.
         vcov: A covariance matrix, or a function such as `vcovHC`, for Wald tests.
         white_adjust: True or "hc0" to "hc4", for Wald tests with that robust covariance.
         singular_ok: Allow aliased coefficients. The default is to allow them in type 2 only.
+
+    Returns:
+        A table of tests.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> print(Anova(fit), signif_stars=False)
+        Anova Table (Type II tests)
+        Response: mpg
+                   Sum Sq Df F value   Pr(>F)
+        wt        252.627  1  37.561 1.12e-06
+        hp         83.274  1  12.381 0.001451
+        Residuals 195.048 29
     """
     model = able(mod, HasSubmodels, "Anova")
     kind = {"2": "II", "3": "III"}.get(str(type), type)

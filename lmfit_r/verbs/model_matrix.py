@@ -47,7 +47,21 @@ def model_frame(
     *,
     env: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """The variables of a fit, or of a formula on some data, on the rows used."""
+    """The variables of a fit, or of a formula on some data, on the rows used.
+
+    Args:
+        formula: A fit, or a formula.
+        data, subset, na_action, env: For a formula, as in `lm`.
+
+    Returns:
+        A DataFrame.
+
+    Example:
+        >>> show(model_frame("log(dist) ~ speed", data("cars"), "speed < 5"))
+          log(dist) speed
+        1 0.6931472     4
+        2 2.3025851     4
+    """
     if not isinstance(formula, str):
         if any(given is not None for given in (data, subset, na_action)):
             raise ModelError("a fit has its own data; for other data pass `formula(fit)`")
@@ -64,7 +78,22 @@ def model_matrix(
     *,
     env: Mapping[str, Any] | None = None,
 ) -> Table:
-    """The columns of a fit, or of a formula on some data."""
+    """The columns of a fit, or of a formula on some data.
+
+    Args:
+        object: A fit, or a formula.
+        data, env: For a formula, as in `lm`.
+        contrasts_arg: As `contrasts` in `lm`.
+
+    Returns:
+        A table of numbers.
+
+    Example:
+        >>> head(model_matrix("~ wool * breaks", data("warpbreaks")), 2)
+          (Intercept) woolB breaks woolB:breaks
+        1           1     0     26            0
+        2           1     0     30            0
+    """
     if isinstance(object, Model):
         if data is not None or contrasts_arg is not None:
             raise ModelError("a fit has its own data; for other data pass `formula(fit)`")

@@ -193,9 +193,25 @@ def model_tables(
     se: bool = False,
     cterms: str | Sequence[str] | None = None,
 ) -> ModelTables:
-    """Tables of the "effects" or the "means" of each factor term.
+    """Tables of the effects or the means of each factor term.
 
-    `se` adds standard errors, which need a balanced design. `cterms` picks terms.
+    Args:
+        x: A fit from `aov` or `lm`.
+        type: "effects" or "means".
+        se: Add standard errors, which need a balanced design.
+        cterms: The terms wanted, by name.
+
+    Returns:
+        The `tables`, with `n` and `se`, each a dict by term.
+
+    Example:
+        >>> fit = aov("weight ~ group", data("PlantGrowth"))
+        >>> model_tables(fit)
+        Tables of effects
+         group
+        group
+          ctrl   trt1   trt2
+        -0.041 -0.412  0.453
     """
     model = able(x, LeastSquares, "model_tables")
     means = choose("type", type, ("effects", "means")) == "means"

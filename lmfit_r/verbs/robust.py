@@ -140,7 +140,19 @@ def clustered(model: HasRows, groupings: Sequence[Array], kind: str, adjust: boo
 def vcovHC(x: HasRows, type: str = "HC3") -> Table:
     """A covariance of the estimates that holds under heteroskedasticity.
 
-    `type` is "HC0" to "HC5", "HC4m" or "const".
+    Args:
+        x: A fit.
+        type: "HC0" to "HC5", "HC4m" or "const".
+
+    Returns:
+        A square table.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> vcovHC(fit)
+                    (Intercept)      speed
+        (Intercept)   35.186291 -2.3898767
+        speed         -2.389877  0.1827881
     """
     model = able(x, HasRows, "vcovHC")
     return square(
@@ -154,9 +166,19 @@ def vcovCL(
     """A covariance of the estimates that allows correlation within clusters.
 
     Args:
+        x: A fit.
         cluster: A formula such as "~ firm + year", a vector, or a table of vectors.
         type: "HC1" (the default for lm), "HC0" (the default otherwise), "HC2" or "HC3".
         cadjust: Multiply by G / (G - 1), for G clusters.
+
+    Returns:
+        A square table.
+
+    Example:
+        >>> vcovCL(lm("mpg ~ wt", data("mtcars")), "~ cyl")
+                    (Intercept)         wt
+        (Intercept)   15.381366 -3.7623074
+        wt            -3.762307  0.9222579
     """
     model = able(x, HasRows, "vcovCL")
     kind = choose("type", type or model.cluster_correction, ("HC0", "HC1", "HC2", "HC3"))

@@ -69,8 +69,26 @@ def drop1(
 ) -> AnovaTable:
     """The fit without each term that no other term contains, or without each term of `scope`.
 
-    `scope` is a formula or a list of terms. `test` is "none", "F" or "Chisq", and for a glm also
-    "LRT" or "Rao". `k` is the penalty for each parameter; a known `scale` gives Mallows' Cp.
+    Args:
+        object: A fit.
+        scope: A formula or a list of terms.
+        scale: A known error variance, for Mallows' Cp.
+        test: "none", "F" or "Chisq"; for a glm also "LRT" or "Rao".
+        k: The penalty for each parameter.
+
+    Returns:
+        A table of tests.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> drop1(fit)
+        Single term deletions
+        Model:
+        mpg ~ wt + hp
+               Df Sum of Sq    RSS    AIC
+        <none>              195.05 63.840
+        wt      1   252.627 447.67 88.427
+        hp      1    83.274 278.32 73.217
     """
     model, rules = able(object, HasSubmodels, "drop1"), rules_of(scale, k, test)
     if scope is None:
@@ -89,7 +107,26 @@ def add1(
 ) -> AnovaTable:
     """The fit with each term of `scope` that it lacks, and whose margins it has.
 
-    The arguments are those of `drop1`. A new variable must be present in all the model's rows.
+    Args:
+        object: A fit.
+        scope: A formula, a larger fit, or a list of terms. A new variable must be present in all
+            the model's rows.
+        scale: A known error variance, for Mallows' Cp.
+        test: "none", "F" or "Chisq"; for a glm also "LRT" or "Rao".
+        k: The penalty for each parameter.
+
+    Returns:
+        A table of tests.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> add1(fit, "~ . + qsec")
+        Single term additions
+        Model:
+        mpg ~ wt + hp
+               Df Sum of Sq    RSS    AIC
+        <none>              195.05 63.840
+        qsec    1    8.9885 186.06 64.331
     """
     model, rules, caller = (
         able(object, HasSubmodels, "add1"),

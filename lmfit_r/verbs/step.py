@@ -234,6 +234,7 @@ def step(
     """Choose a model by AIC, one term at a time. The result's `anova` field lists the steps.
 
     Args:
+        object: A fit.
         scope: The largest model, as a formula or a fit; or a dict with "lower" and "upper".
         scale: A known error variance, for Mallows' Cp.
         direction: "both", "backward" or "forward". With no scope the default is "backward".
@@ -241,6 +242,13 @@ def step(
         steps: The most steps to take.
         k: The penalty for each parameter; `log(n)` gives BIC.
         test: A test to show in the trace, as in `drop1`.
+
+    Returns:
+        The fit that is chosen.
+
+    Example:
+        >>> formula(step(lm("mpg ~ .", data("mtcars")), trace=0))
+        mpg ~ wt + qsec + am
     """
     model = able(object, HasSubmodels, "step")
     bounds, report = _bounds(model, scope, direction), _Trace() if trace else lambda news: None

@@ -130,7 +130,22 @@ def TukeyHSD(
 ) -> Comparisons:
     """Tukey's honest significant differences between the means of each factor term.
 
-    `which` picks terms. `ordered` sorts the levels by their means, so differences are positive.
+    Args:
+        x: A fit from `aov` or `lm`.
+        which: The terms wanted, by name.
+        ordered: Sort the levels by their means, so that differences are positive.
+        conf_level: The family-wise confidence level.
+
+    Returns:
+        A table for each term, as `result[term]`.
+
+    Example:
+        >>> fit = aov("weight ~ group", data("PlantGrowth"))
+        >>> round(TukeyHSD(fit)["group"], 4)
+                    diff     lwr    upr  p adj
+        trt1-ctrl -0.371 -1.0622 0.3202 0.3909
+        trt2-ctrl  0.494 -0.1972 1.1852 0.1980
+        trt2-trt1  0.865  0.1738 1.5562 0.0120
     """
     model = able(x, LeastSquares, "TukeyHSD")
     check_level(conf_level, "conf_level")

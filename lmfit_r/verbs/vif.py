@@ -32,6 +32,19 @@ def inflation_table(model: HasRows) -> Labelled:
 
 
 def vif(mod: HasRows) -> Vector | Table:
-    """Variance inflation factors; a table of generalised ones if a term has several columns."""
+    """Variance inflation factors; a table of generalised ones if a term has several columns.
+
+    Args:
+        mod: A fit with at least two terms.
+
+    Returns:
+        A vector, or a table of `GVIF`, `Df` and `GVIF^(1/(2*Df))`.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> vif(fit)
+              wt       hp
+        1.766625 1.766625
+    """
     result = inflation_table(able(mod, HasRows, "vif"))
     return vector(result["GVIF"], result.rows) if result["Df"].max() == 1 else table(result)

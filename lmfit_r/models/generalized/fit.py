@@ -263,13 +263,20 @@ def glm(
     """Fit a generalised linear model. As in R, the family comes second, before the data.
 
     Args:
+        formula, data, weights, subset, na_action, offset, contrasts, env: As in `lm`.
         family: `binomial`, `"binomial"` or `binomial(link="probit")`. The default is `gaussian`.
         start: Starting values for the coefficients.
         maxit: The most iterations. The default is 25.
         epsilon: The relative change in deviance at which to stop. The default is 1e-8.
         control: Those two in a dict, as R's `control = list(maxit = 50)` has them.
 
-    The other arguments are those of `lm`.
+    Returns:
+        The fit.
+
+    Example:
+        >>> coef(glm("am ~ wt", binomial, data("mtcars")))
+        (Intercept)          wt
+           12.04037    -4.02397
     """
     caller = Caller(glm)
     if hasattr(family, "columns") or isinstance(family, Mapping):
