@@ -2,23 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arrays import Array
+
+Labels: TypeAlias = Sequence[Any] | pd.Index
 
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
     """A matrix with the names of its rows and columns."""
 
-    rows: Sequence[Any]
+    rows: Labels
     columns: Sequence[str]
     values: Array
 
     @classmethod
-    def of(cls, rows: Sequence[Any], columns: dict[str, Any]) -> "Labelled":
+    def of(cls, rows: Labels, columns: dict[str, Any]) -> "Labelled":
         """From columns by name."""
         values = np.array(list(columns.values()), dtype=float).reshape(len(columns), len(rows))
         return cls(rows, list(columns), values.T)

@@ -1,13 +1,12 @@
 """Plain vectors, matrices and lists, as R's `print` shows them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import floor, isfinite, log10
-from typing import Any
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labels
 from lmfit_r.base.numbers import format_number, format_numbers, rounded
 from lmfit_r.base.options import Settings
 from lmfit_r.base.text import display_width
@@ -29,7 +28,7 @@ class Style(Settings):
         return self.given_digits or (max(3, self.digits - by) if by else self.digits)
 
 
-def row_names(labels: Sequence[Any]) -> list[str]:
+def row_names(labels: Labels) -> list[str]:
     """Labels of any type as text. The parts of a multi-level label are joined by dots."""
     return [label if type(label) is str else _row_name(label) for label in labels]
 
@@ -48,14 +47,12 @@ def zap_small(values: list[float], digits: int) -> list[float]:
     return rounded(values, floor(max(0, digits - log10(largest)) + 0.5) if largest else digits)
 
 
-def vector_grid(names: Sequence[Any], values: list[float], digits: int, gap: int = 1) -> Grid:
+def vector_grid(names: Labels, values: list[float], digits: int, gap: int = 1) -> Grid:
     """A named vector in common digits."""
     return Grid(row_names(names), [""], [format_numbers(values, digits)], "named", gap=gap)
 
 
-def vector_listing(
-    names: Sequence[Any], values: Array, style: Style, named: bool = True
-) -> Listing:
+def vector_listing(names: Labels, values: Array, style: Style, named: bool = True) -> Listing:
     """A numeric vector."""
     shown = len(values) if len(values) <= style.max_print + 1 else style.max_print
     grid = vector_grid(names[:shown], values[:shown].tolist(), style.fewer(0))
@@ -80,9 +77,7 @@ def column_cells(column: Array, shown: int, digits: int) -> list[str]:
     return format_numbers(column[:shown].tolist() + hidden.tolist(), digits)[:shown]
 
 
-def matrix_listing(
-    rows: Sequence[Any], headers: Sequence[Any], values: Array, style: Style
-) -> Listing:
+def matrix_listing(rows: Labels, headers: Labels, values: Array, style: Style) -> Listing:
     """A numeric matrix, each column in its own common digits."""
     if not len(rows) and not len(headers):
         return [Section(["<0 x 0 matrix>"])]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.labelled import Labelled, Labels
 from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
@@ -165,7 +165,7 @@ def _name_index(names: tuple) -> pd.Index:
     return pd.Index(names, dtype=None if names else object)
 
 
-def _index(labels: Sequence[Any]) -> pd.Index:
+def _index(labels: Labels) -> pd.Index:
     """An index of the result's own, so that renaming it changes nothing else."""
     if isinstance(labels, range):
         return pd.RangeIndex.from_range(labels)
@@ -174,7 +174,7 @@ def _index(labels: Sequence[Any]) -> pd.Index:
     return index.copy(deep=True) if index.dtype == object else index.view()
 
 
-def vector(values: Array, labels: Sequence[Any], named: bool = True) -> Vector:
+def vector(values: Array, labels: Labels, named: bool = True) -> Vector:
     """A vector that holds its own copy of `values`; a `RowArray` if the rows have no labels."""
     if is_unlabelled(labels):
         return cast(Vector, RowArray.of(np.array(values, dtype=float), labels if named else None))
