@@ -41,7 +41,9 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
     if names is None:
         return like(x, scaled[:, 0])
     rows: Any = labels_of(x)
-    return table(Labelled(unlabelled(len(scaled)) if rows is None else rows, names, scaled))
+    if rows is None:
+        rows = unlabelled(len(scaled))
+    return table(Labelled(rows, names, scaled))
 
 
 @np.errstate(all="ignore")
@@ -50,7 +52,7 @@ def _along(x: Any, axis: int, na_rm: bool, average: bool) -> Vector:
     if names is None:
         raise DataError("`x` must be a frame or a matrix, not a vector")
     absent = np.isnan(values)
-    totals: Array = np.nansum(values, axis=axis, dtype=np.longdouble)
+    totals: Array = np.asarray(np.nansum(values, axis=axis, dtype=np.longdouble))
     totals = (totals / (~absent).sum(axis=axis) if average else totals).astype(float)
     if not na_rm:
         totals[absent.any(axis=axis)] = NA

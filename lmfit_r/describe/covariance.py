@@ -66,7 +66,7 @@ def _whole(x: Array, y: Array, method: str, scaled: bool) -> Array:
     """The statistic for each pair of columns, NA where either has a gap."""
     if len(x) < 2:
         return np.full((x.shape[1], y.shape[1]), NA)
-    gaps = np.isnan(x).any(axis=0)[:, None] | np.isnan(y).any(axis=0)
+    gaps = np.logical_or.outer(np.isnan(x).any(axis=0), np.isnan(y).any(axis=0))
     if method == "kendall":
         products, scales = _kendall(x, y)
     else:

@@ -43,7 +43,8 @@ class VectorSummary(_PrintedPandas, pd.Series):
         gaps = [f"{values.pop():.0f}"] if self.index[-1] == _GAPS else []
         if self.dtype.kind != "f":
             return [*_words(values), *gaps]
-        zapped = iter(zap_small([x for x in values if np.isfinite(x)], digits + 4))
+        # As in R, the count of NAs is among the values that decide how much is rounded away.
+        zapped = iter(zap_small([x for x in self.tolist() if np.isfinite(x)], digits + 4))
         return (
             format_numbers([next(zapped) if np.isfinite(x) else x for x in values], digits) + gaps
         )

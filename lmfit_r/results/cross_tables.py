@@ -64,7 +64,7 @@ def cells_listing(cells: Cells, style: Style, blank: bool = True) -> Listing:
         place = backwards[::-1]
         parts = zip(cells.names[2:], cells.levels[2:], place)
         title = ", ".join(f"{name} = {levels[at]}" for name, levels, at in parts)
-        listing.append(_two_way(cells, texts[:, :, *place], style, [f", , {title}", ""]))
+        listing.append(_two_way(cells, texts[(..., *place)], style, [f", , {title}", ""]))
     return listing
 
 
@@ -130,7 +130,7 @@ def cells_of(x: Any) -> Cells:
 def table_of(cells: Cells) -> Counts | CrossTable:
     """The pandas object that holds these cells."""
     axes = [
-        pd.Index(levels, dtype=object, name=name or None)
+        pd.Index(list(levels), dtype=object, name=name or None)
         for name, levels in zip(cells.names, cells.levels)
     ]
     if len(axes) == 2:
