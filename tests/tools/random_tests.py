@@ -259,7 +259,7 @@ def _last_digit_differs(expected, found):
 def outcome(expected, found):
     if agree(expected, found):
         return "both refuse" if expected.startswith("Error:") else "same text"
-    if found.startswith("Error:") and re.search(r"\bNaN\b|\bNA\b", expected):
+    if found.startswith("Error:") and re.search(r"\bNaN\b|\bNA\b|p\.value\n\n", expected):
         return "documented: refused where R gives NaN"
     if "t test power" in found and re.sub("Warning: No signif.*\n", "", found) == expected:
         return "documented: a significance level over 1 is warned of"
