@@ -100,7 +100,7 @@ from lmfit_r.results.printable import Record
 from lmfit_r.solve.families import Family
 from lmfit_r.verbs.augment import augment
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary, regsubsets
-from lmfit_r.verbs.boxcox import boxcox
+from lmfit_r.verbs.boxcox import BoxCox, boxcox
 from lmfit_r.verbs.breusch_pagan import bptest
 from lmfit_r.verbs.coefplot import coefplot
 from lmfit_r.verbs.coeftest import CoefTest, coefci, coeftest
@@ -127,6 +127,7 @@ from lmfit_r.verbs.model_matrix import model_frame, model_matrix
 from lmfit_r.verbs.model_tables import ModelTables, model_tables
 from lmfit_r.verbs.modelsummary import ModelSummary, modelsummary
 from lmfit_r.verbs.plot_fit import plot_fit
+from lmfit_r.verbs.prediction import Prediction
 from lmfit_r.verbs.robust import vcovCL, vcovHC
 from lmfit_r.verbs.single_terms import add1, drop1
 from lmfit_r.verbs.step import StepHistory, step
@@ -143,6 +144,7 @@ __all__ = [
     "Anova",
     "AnovaTable",
     "Aov",
+    "BoxCox",
     "CoefTest",
     "Comparisons",
     "Counts",
@@ -174,6 +176,7 @@ __all__ = [
     "PairwiseTests",
     "PlotNumbers",
     "PowerCalculation",
+    "Prediction",
     "Record",
     "RowArray",
     "ShortSummary",

@@ -23,10 +23,11 @@ from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table, Vector
-from lmfit_r.results.printable import Printed, Record
+from lmfit_r.results.printable import Printed
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
 from lmfit_r.verbs.coeftest import CoefTest
 from lmfit_r.verbs.influence_measures import InfluenceMeasures
+from lmfit_r.verbs.prediction import Prediction
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -290,7 +291,7 @@ def predict(
     type: str | None = None,
     terms: Any = None,
     weights: Any = None,
-) -> Record: ...
+) -> Prediction: ...
 @overload
 def predict(  # type: ignore[overload-overlap]
     object: HasDesign,
@@ -330,7 +331,7 @@ def predict(
     type: str | None = None,
     terms: Any = None,
     weights: Any = None,
-) -> Vector | Table | Record: ...
+) -> Vector | Table | Prediction: ...
 def predict(object: Any, *args: Any, **keywords: Any) -> Any:
     """Predictions for new data, or for the fitted rows.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -111,10 +111,17 @@ class HTest(Printed, Fields):
         self._level, self._contrast, self._extras = conf_level, contrast, extras or {}
         vars(self)["_fields"] = (*_FIELDS, *self._extras)
 
-    def __getattr__(self, name: str) -> Any:
-        if name in vars(self).get("_extras", ()):
-            return vars(self).setdefault(name, self._extras[name]())
-        return super().__getattr__(name)  # type: ignore[misc]
+    if TYPE_CHECKING:  # Those of a chi-squared test, which `extras` makes.
+        observed: Any
+        expected: Any
+        residuals: Any
+        stdres: Any
+    else:
+
+        def __getattr__(self, name: str) -> Any:
+            if name in vars(self).get("_extras", ()):
+                return vars(self).setdefault(name, self._extras[name]())
+            return super().__getattr__(name)  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         made = {name: getattr(self, name) for name in self._extras}

@@ -12,11 +12,19 @@ from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, panels
 from lmfit_r.probability.tails import t_quantile
-from lmfit_r.results.pandas_types import vector
+from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Record
 from lmfit_r.solve.interpolation import interpolating_spline
 from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.solve.matrix import row_blocks
+
+
+class BoxCox(Record):
+    """The profile log-likelihood `y` at the powers `x`."""
+
+    _fields = ("x", "y")
+    x: Vector
+    y: Vector
 
 
 def _powers(logs: Array, powers: Array) -> Array:
@@ -73,7 +81,7 @@ def boxcox(
     *,
     data: Any = None,
     ax: Any = None,
-) -> Record:
+) -> BoxCox:
     """The Box-Cox profile log-likelihood `y` at the powers `x`, as in the MASS package.
 
     Args:
@@ -102,4 +110,4 @@ def boxcox(
         cutoff = heights.max() - t_quantile(0.975, np.inf) ** 2 / 2
         draw_box_cox(panels(ax)[0], powers, heights, cutoff)
     places = range(len(powers))
-    return Record({"x": vector(powers, places, named=False), "y": vector(heights, places, False)})
+    return BoxCox({"x": vector(powers, places, named=False), "y": vector(heights, places, False)})

@@ -35,6 +35,16 @@ from lmfit_r.verbs.intervals import chosen_places
 INTERVALS = ("none", "confidence", "prediction")
 
 
+class Prediction(Record):
+    """Predictions with their standard errors."""
+
+    _fields = ("fit", "se_fit", "df", "residual_scale")
+    fit: Vector | Table
+    se_fit: Vector | Table
+    df: int
+    residual_scale: float
+
+
 def terms_table(rows: Rows, labels: list[str], values: Array, constant: float | None) -> Table:
     """A column for each term. The constant, if there is one, is in `.attrs["constant"]`."""
     padded, index = rows.pad(values)
@@ -122,16 +132,16 @@ def _by_term(
     return _record(model, parts)
 
 
-def _record(model: HasDesign, parts: dict[str, Any]) -> Record:
+def _record(model: HasDesign, parts: dict[str, Any]) -> Prediction:
     if isinstance(model, LeastSquares):
         parts["df"] = model.df_residual
-    return Record(parts | {"residual.scale": float(np.sqrt(model.estimates.scale))})
+    return Prediction(parts | {"residual.scale": float(np.sqrt(model.estimates.scale))})
 
 
 @np.errstate(all="ignore")
 def _whole(
     model: HasDesign, new: NewRows, response: bool, se_fit: bool, extra: Array | None, level: float
-) -> Vector | Table | Record:
+) -> Vector | Table | Prediction:
     estimates, own = model.estimates, new.matrix is model.matrix
     values = model.eta if own else estimates.times(new.matrix, new.offset)
     if not own and (doubtful := estimates.not_estimable(new.matrix)).any():
@@ -150,8 +160,9 @@ def _whole(
         fit = table(Labelled(index, ["fit", "lwr", "upr"], padded))
     if not se_fit:
         return fit
-    # R prints no names for an unweighted fit's own rows, nor for a lone linear coefficient.
-    named = response or (model.rank > 1 and (not own or model.case_weights is not None))
+    # R prints no names for an unweighted fit's own rows, nor for a lone row or coefficient.
+    several = min(model.rank, len(new.rows.source)) > 1
+    named = response or (several and (not own or model.case_weights is not None))
     return _record(model, {"fit": fit, "se.fit": vector(*new.rows.pad(each.errors), named)})
 
 
