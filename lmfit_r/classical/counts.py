@@ -13,7 +13,6 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width
 from lmfit_r.classical.inputs import (
     Formula,
@@ -29,7 +28,9 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing
-from lmfit_r.results.pandas_types import Table, Vector, table, vector
+from lmfit_r.results import cross_tables
+from lmfit_r.results.cross_tables import Cells, table_of
+from lmfit_r.results.pandas_types import table, vector
 from lmfit_r.values.vectors import Factor, Matrix, Value, as_factor
 
 
@@ -41,20 +42,24 @@ class Counts:
     name: str
     labels: Sequence[Any] = ()
     variables: Sequence[Any] = ()
+    tabulated: bool = False  # Whether R would hold them as a table, not as a matrix or a vector.
 
-    def shaped(self, values: Array, as_table: bool = True) -> Vector | Table:
-        """Numbers under the counts' labels. R's tables, unlike matrices, share one format."""
+    def shaped(self, values: Array, as_table: bool = True) -> pd.Series | pd.DataFrame:
+        """Numbers under the counts' labels."""
+        if as_table and self.tabulated:
+            names = ["" if name is None else str(name) for name in self.variables]
+            return table_of(Cells(values.copy(), names, self.labels))
         if values.ndim == 1:
             return vector(values, self.labels[0]) if self.labels else like(None, values)
         rows, columns = self.labels or (
             [form.format(place + 1) for place in range(size)]
             for form, size in zip(("[{},]", "[,{}]"), values.shape)
         )
-        printer = partial(_listing, variables=self.variables, as_table=as_table)
+        printer = partial(_listing, variables=self.variables)
         return table(Labelled(rows, columns, values), printer)
 
 
-def _listing(cells: Labelled, style: Style, variables: Sequence[Any], as_table: bool) -> Listing:
+def _listing(cells: Labelled, style: Style, variables: Sequence[Any]) -> Listing:
     """A matrix with the names of its two variables, as R prints one."""
     (section,) = matrix_listing(cells.rows, cells.columns, cells.values, style)
     if section.grid is None or all(name is None for name in variables):
@@ -65,10 +70,6 @@ def _listing(cells: Labelled, style: Style, variables: Sequence[Any], as_table: 
     rows = [" " * indent + row for row in section.grid.rows]
     banner = " " * (width + indent) + across
     grid = replace(section.grid, rows=rows, corner=corner, banner=banner)
-    if as_table:
-        shown = cells.values[: len(rows)]
-        texts = format_numbers(shown.ravel().tolist(), style.fewer(0))
-        grid = replace(grid, columns=[texts[j :: shown.shape[1]] for j in range(shown.shape[1])])
     return [replace(section, grid=grid)]
 
 
@@ -90,7 +91,7 @@ def _crossed(values: list[Value], names: list[str], keep_levels: bool) -> Counts
     labels = [factor.levels for factor in factors]
     if min(map(len, labels)) < 2:
         raise DataError("each of the two variables must have at least 2 levels")
-    return Counts(cross(factors), " and ".join(names), labels, names)
+    return Counts(cross(factors), " and ".join(names), labels, names, tabulated=True)
 
 
 def check_counts(values: Array) -> Array:
@@ -106,17 +107,23 @@ def refuse_simulation(simulate_p_value: bool, cure: str) -> None:
         raise LmfitError(f"`simulate_p_value` is not supported; {cure}")
 
 
+def dimensions(x: Any) -> int:
+    """The number of ways of a table or an array."""
+    return x.index.nlevels if isinstance(x, pd.Series) else getattr(x, "ndim", 1)
+
+
 def counts_in(x: Any, name: str) -> Counts:
     """A matrix or a vector of counts."""
-    if isinstance(x, pd.Series) and x.index.nlevels > 1:
+    if isinstance(x, pd.Series) and x.index.nlevels == 2:
         raise DataError("these counts are of crossed groups; `.unstack(fill_value=0)` is the table")
-    if getattr(x, "ndim", 0) > 2:
-        raise DataError(f"the table has {x.ndim} dimensions, and the test takes one or two")
+    if (ways := dimensions(x)) > 2:
+        raise DataError(f"the table has {ways} dimensions, and the test takes one or two")
     value = value_of(x, "x")
     values = value.values if isinstance(value, Matrix) else as_numbers(value, "x").copy()
     check_counts(values)
     if isinstance(x, pd.Series | pd.DataFrame):
-        return Counts(values, name, x.axes, [axis.name for axis in x.axes])
+        tabulated = isinstance(x, cross_tables.Counts | cross_tables.CrossTable)
+        return Counts(values, name, x.axes, [axis.name for axis in x.axes], tabulated)
     return Counts(values, name, [list(x)] if isinstance(x, dict) else ())
 
 

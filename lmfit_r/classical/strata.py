@@ -10,10 +10,11 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.classical.arithmetic import interval, normal_p, ratio, tail_area
-from lmfit_r.classical.counts import check_counts, cross
+from lmfit_r.classical.counts import check_counts, cross, dimensions
 from lmfit_r.classical.inputs import complete, factor_of, paired_values, side_of, words
 from lmfit_r.core.caller import Caller
 from lmfit_r.probability.tails import chisq_tail
+from lmfit_r.results.cross_tables import cells_of
 from lmfit_r.results.htest import HTest
 
 
@@ -53,7 +54,7 @@ def mantelhaen_test(
     """Test whether two variables are independent within each stratum of a third.
 
     Args:
-        x: A vector of categories, or an array of counts whose third dimension is the strata.
+        x: A vector of categories, or a table or array of counts whose third dimension is the strata.
         y: The categories to cross with those of `x`.
         z: The stratum of each row.
         alternative: "two.sided", "less" or "greater", for 2 by 2 tables.
@@ -74,8 +75,8 @@ def mantelhaen_test(
     check_level(conf_level, "conf_level")
     if exact:
         raise LmfitError("`exact` is not supported; leave it out for the chi-squared test")
-    if y is None and z is None and np.ndim(x) == 3:
-        counts, name = check_counts(np.asarray(x, dtype=float)), words(caller, "x", x)
+    if y is None and z is None and dimensions(x) == 3:
+        counts, name = check_counts(cells_of(x).values.astype(float)), words(caller, "x", x)
     elif y is None or z is None:
         raise DataError("give three vectors of categories, or counts in three dimensions")
     else:
