@@ -47,8 +47,7 @@ class Counts:
     def shaped(self, values: Array, as_table: bool = True) -> pd.Series | pd.DataFrame:
         """Numbers under the counts' labels."""
         if as_table and self.tabulated:
-            names = ["" if name is None else str(name) for name in self.variables]
-            return table_of(Cells(values.copy(), names, self.labels))
+            return table_of(Cells(values.copy(), self.variables, self.labels))
         if values.ndim == 1:
             return vector(values, self.labels[0]) if self.labels else like(None, values)
         rows, columns = self.labels or (
@@ -123,7 +122,8 @@ def counts_in(x: Any, name: str) -> Counts:
     check_counts(values)
     if isinstance(x, pd.Series | pd.DataFrame):
         tabulated = isinstance(x, cross_tables.Counts | cross_tables.CrossTable)
-        return Counts(values, name, x.axes, [axis.name for axis in x.axes], tabulated)
+        variables = [axis.name or ("" if tabulated else None) for axis in x.axes]
+        return Counts(values, name, x.axes, variables, tabulated)
     return Counts(values, name, [list(x)] if isinstance(x, dict) else ())
 
 

@@ -54,7 +54,7 @@ def mantelhaen_test(
     """Test whether two variables are independent within each stratum of a third.
 
     Args:
-        x: A vector of categories, or a table or array of counts whose third dimension is the strata.
+        x: A vector of categories, or counts whose third dimension is the strata.
         y: The categories to cross with those of `x`.
         z: The stratum of each row.
         alternative: "two.sided", "less" or "greater", for 2 by 2 tables.
