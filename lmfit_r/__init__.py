@@ -41,11 +41,26 @@ from lmfit_r.core.families import (
 from lmfit_r.describe.columns import colMeans, colSums, rowMeans, rowSums, scale
 from lmfit_r.describe.covariance import cor, cov, var
 from lmfit_r.describe.datasets import data
+from lmfit_r.describe.draws import (
+    rbinom,
+    rchisq,
+    rexp,
+    rf,
+    rgamma,
+    rlnorm,
+    rlogis,
+    rnorm,
+    rpois,
+    rt,
+    runif,
+    set_seed,
+)
 from lmfit_r.describe.factors import cut, factor, relevel
 from lmfit_r.describe.frames import data_frame
 from lmfit_r.describe.groups import aggregate, tapply
 from lmfit_r.describe.matrices import cbind, diag, head, rbind, tail
 from lmfit_r.describe.printing import print
+from lmfit_r.describe.sampling import replicate, sample
 from lmfit_r.describe.sequences import expand_grid, gl, rep, seq
 from lmfit_r.describe.showing import show
 from lmfit_r.describe.statistics import IQR, mean, median, quantile, sd
@@ -301,19 +316,33 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
     "rbind",
+    "rbinom",
+    "rchisq",
     "regsubsets",
     "relevel",
     "rep",
+    "replicate",
     "resid",
     "residuals",
+    "rexp",
+    "rf",
+    "rgamma",
+    "rlnorm",
+    "rlogis",
+    "rnorm",
     "rowMeans",
     "rowSums",
+    "rpois",
     "rstandard",
     "rstudent",
+    "rt",
+    "runif",
+    "sample",
     "scale",
     "sd",
     "segments",
     "seq",
+    "set_seed",
     "shapiro_test",
     "show",
     "sigma",

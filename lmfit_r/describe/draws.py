@@ -1,0 +1,284 @@
+"""R's random numbers: the same values after the same seed, in any order of calls."""
+
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.language.functions.draws import TABLE
+from lmfit_r.probability.stream import STREAM
+from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.draws import drawn
+from lmfit_r.values.arguments import given_values
+
+# An array, or a number if one was asked for. A checker can't know which, so it must allow both.
+Draws: TypeAlias = RowArray | Any
+
+_PLAIN = (int, float)
+_HUGE = 1e300
+
+
+def _draws(name: str, **arguments: ArrayLike | None) -> Array:
+    return np.asarray(
+        TABLE[name](**given_values(arguments, ("rate", "scale") * (name == "rgamma")))
+    )
+
+
+def _counts(values: Array) -> Array:
+    """Integers, unless some are NA or too large."""
+    return values.astype(np.int64) if (values < 2**53).all() else values
+
+
+def _is_plain(n: Any, first: Any, second: Any) -> bool:
+    """Whether the arguments are ordinary numbers, for which the checks can be passed over."""
+    return (
+        type(n) is int
+        and isinstance(first, _PLAIN)
+        and isinstance(second, _PLAIN)
+        and 0 <= n <= limits.DRAWS
+        and -_HUGE < first < _HUGE
+        and -_HUGE < second < _HUGE
+    )
+
+
+def _stretched(values: Array, start: Any, scale: Any) -> Draws:
+    if scale != 1:
+        values *= scale
+    if start:
+        values += start
+    return drawn(values)
+
+
+def set_seed(seed: float | None) -> None:
+    """R's `set.seed`, for R's default generators. numpy's own stream is not touched.
+
+    Args:
+        seed: A whole number, or None to start at a random place.
+
+    Returns:
+        None.
+
+    Example:
+        >>> set_seed(1)
+        >>> runif(3)
+        [1] 0.2655087 0.3721239 0.5728534
+    """
+    if seed is not None and not (isinstance(seed, Real) and abs(seed) < 2**31):
+        raise DataError(f"`seed` must be a whole number within 2,147,483,647 of 0, not {seed!r}")
+    STREAM.seed(None if seed is None else int(seed))
+
+
+def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
+    """Random uniform numbers, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        min: The lower limit.
+        max: The upper limit.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> runif(3)
+        [1] 0.2655087 0.3721239 0.5728534
+    """
+    if _is_plain(n, min, max) and min < max:  # type: ignore[operator]
+        return _stretched(STREAM.uniforms(n), min, max - min)  # type: ignore[arg-type, operator]
+    return drawn(_draws("runif", n=n, min=min, max=max))
+
+
+def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
+    """Random normal numbers, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        mean: The mean.
+        sd: The standard deviation.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rnorm(3, mean=100, sd=15)
+        [1]  90.60319 102.75465  87.46557
+    """
+    if _is_plain(n, mean, sd) and sd > 0:  # type: ignore[operator]
+        return _stretched(STREAM.normals(n), mean, sd)  # type: ignore[arg-type]
+    return drawn(_draws("rnorm", n=n, mean=mean, sd=sd))
+
+
+def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
+    """Random log-normal numbers, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        meanlog: The mean of the logarithm.
+        sdlog: The standard deviation of the logarithm.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rlnorm(3)
+        [1] 0.5344838 1.2015872 0.4336018
+    """
+    return drawn(_draws("rlnorm", n=n, meanlog=meanlog, sdlog=sdlog))
+
+
+def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws:
+    """Random logistic numbers, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        location: The centre.
+        scale: The scale.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rlogis(3)
+        [1] -1.0175307 -0.5231160  0.2935024
+    """
+    return drawn(_draws("rlogis", n=n, location=location, scale=scale))
+
+
+def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
+    """Random exponential numbers, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        rate: The rate, which is one over the mean.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rexp(3, rate=2)
+        [1] 0.37759092 0.59082139 0.07285336
+    """
+    return drawn(_draws("rexp", n=n, rate=rate))
+
+
+def rgamma(
+    n: ArrayLike, shape: ArrayLike, rate: ArrayLike | None = None, scale: ArrayLike | None = None
+) -> Draws:
+    """Random gamma numbers, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        shape: The shape.
+        rate: The rate; 1 unless it or `scale` is given.
+        scale: One over the rate.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rgamma(3, shape=2, rate=4)
+        [1] 0.2077163 0.8926891 0.8657926
+    """
+    return drawn(_draws("rgamma", n=n, shape=shape, rate=rate, scale=scale))
+
+
+def rchisq(n: ArrayLike, df: ArrayLike) -> Draws:
+    """Random chi-squared numbers, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        df: The degrees of freedom.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rchisq(3, df=5)
+        [1] 2.424343 8.645423 8.408512
+    """
+    return drawn(_draws("rchisq", n=n, df=df))
+
+
+def rt(n: ArrayLike, df: ArrayLike) -> Draws:
+    """Random numbers from Student's t, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        df: The degrees of freedom.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rt(3, df=5)
+        [1] -0.6576941 -0.5973472  0.5189325
+    """
+    return drawn(_draws("rt", n=n, df=df))
+
+
+def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> Draws:
+    """Random numbers from the F distribution, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        df1: The numerator's degrees of freedom.
+        df2: The denominator's degrees of freedom.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rf(3, 2, 10)
+        [1] 0.0999233 1.6638907 0.9855243
+    """
+    return drawn(_draws("rf", n=n, df1=df1, df2=df2))
+
+
+def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:
+    """Random binomial counts, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        size: The number of trials.
+        prob: The chance of success in each trial.
+
+    Returns:
+        An array of integers without row labels, or an int if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rbinom(8, size=10, prob=0.3)
+        [1] 2 2 3 5 2 5 5 4
+    """
+    return drawn(_counts(_draws("rbinom", n=n, size=size, prob=prob)))
+
+
+def rpois(n: ArrayLike, lambda_: ArrayLike) -> Draws:
+    """Random Poisson counts, the same as R's. Parameters may be vectors, which recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        lambda_: The mean.
+
+    Returns:
+        An array of integers without row labels, or an int if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rpois(8, 3)
+        [1] 2 2 3 5 2 5 6 4
+    """
+    return drawn(_counts(_draws("rpois", n=n, lambda_=lambda_)))

@@ -1,0 +1,93 @@
+"""Random draws, in R's terms. Formulas and the public functions of the same names share these."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.probability import sampling
+from lmfit_r.probability.draws import check_count, draws
+from lmfit_r.probability.stream import STREAM
+from lmfit_r.values.operators import flat_numbers
+from lmfit_r.values.vectors import Matrix, Value, flag, length, scalar, take
+
+_ZERO, _ONE = np.zeros(1), np.ones(1)
+
+
+def _drawn(name: str, n: Value, *parameters: Value) -> Array:
+    count = check_count(scalar(n, "n") if length(n) == 1 else length(n))
+    return draws(name, count, *map(flat_numbers, parameters))
+
+
+@np.errstate(all="ignore")
+def gamma_scale(rate: Value | None, scale: Value | None) -> Array:
+    """The scale of a gamma distribution, which R takes in either of two ways."""
+    if rate is None:
+        return _ONE if scale is None else flat_numbers(scale)
+    if scale is not None:
+        raise DataError("give `rate` or `scale`, but not both")
+    return 1 / flat_numbers(rate)
+
+
+def _rgamma(n: Value, shape: Value, rate: Value | None = None, scale: Value | None = None) -> Array:
+    return _drawn("rgamma", n, shape, gamma_scale(rate, scale))
+
+
+def _weights(prob: Value, n: int, needed: int) -> Array:
+    weights = flat_numbers(prob)
+    if len(weights) != n:
+        raise DataError(f"`prob` has {len(weights):,} weights for {n:,} things to draw from")
+    if not ((weights >= 0).all() and np.isfinite(weights.sum())):
+        raise DataError("the weights in `prob` must be finite, not negative and not missing")
+    if (positive := np.count_nonzero(weights)) < needed:
+        raise DataError(f"`prob` has {positive:,} positive weights, but {needed:,} are needed")
+    return weights
+
+
+def sampled_positions(
+    n: float, size: Value | None, replace: Value | bool, prob: Value | None
+) -> Array:
+    """The positions, from 0, of R's sample from `n` things."""
+    limits.check(n, limits.POPULATION, "there are too many things to draw from")
+    if n % 1:
+        raise DataError(f"one number as `x` means 1 to `x`, so it must be whole, not {n:g}")
+    count = check_count(n if size is None else scalar(size, "size"), "size")
+    n, replace = int(n), flag(replace, "replace")
+    if count and not n:
+        raise DataError("there is nothing to draw from")
+    if count > n and not replace:
+        raise DataError(f"a sample of {count:,} from {n:,} things needs `replace` to be true")
+    weights = None if prob is None else _weights(prob, n, 1 if replace else max(count, 1))
+    return sampling.positions(STREAM, n, count, replace, weights)
+
+
+def counts_up(x: Value) -> bool:
+    """Whether `sample` reads `x` as the numbers from 1 to `x`."""
+    return isinstance(x, np.ndarray) and x.shape == (1,) and 1 <= x[0] < np.inf
+
+
+def _sample(
+    x: Value, size: Value | None = None, replace: Value | bool = False, prob: Value | None = None
+) -> Value:
+    if counts_up(x):
+        return sampled_positions(scalar(x, "x"), size, replace, prob) + 1.0
+    x = flat_numbers(x) if isinstance(x, Matrix) else x
+    return take(x, sampled_positions(length(x), size, replace, prob))
+
+
+TABLE: dict[str, Callable[..., Value]] = {
+    "sample": _sample,
+    "runif": lambda n, min=_ZERO, max=_ONE: _drawn("runif", n, min, max),
+    "rnorm": lambda n, mean=_ZERO, sd=_ONE: _drawn("rnorm", n, mean, sd),
+    "rlnorm": lambda n, meanlog=_ZERO, sdlog=_ONE: _drawn("rlnorm", n, meanlog, sdlog),
+    "rlogis": lambda n, location=_ZERO, scale=_ONE: _drawn("rlogis", n, location, scale),
+    "rexp": lambda n, rate=_ONE: _drawn("rexp", n, rate),
+    "rgamma": _rgamma,
+    "rchisq": lambda n, df: _drawn("rchisq", n, df),
+    "rt": lambda n, df: _drawn("rt", n, df),
+    "rf": lambda n, df1, df2: _drawn("rf", n, df1, df2),
+    "rbinom": lambda n, size, prob: _drawn("rbinom", n, size, prob),
+    "rpois": lambda n, lambda_: _drawn("rpois", n, lambda_),
+}

@@ -1,0 +1,133 @@
+"""R's `runif`, `rnorm` and the rest, on plain arrays: recycling, and the edges of each law.
+
+As in R, a draw whose parameters are invalid is NA, and neither it nor one whose value is certain
+uses up any of the stream.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import inf, isfinite
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, warn
+from lmfit_r.probability import continuous_draws as continuous
+from lmfit_r.probability import count_draws as counts
+from lmfit_r.probability.continuous_draws import in_turn
+from lmfit_r.probability.stream import STREAM
+
+
+class Law(NamedTuple):
+    """How to draw from one distribution. Each function takes the law's parameters."""
+
+    valid: Callable[..., Any]
+    certain: Callable[..., tuple[Any, Any]]  # Where the value is certain, and what it is there.
+    draw: Callable[..., Array]  # Takes the number of draws first.
+
+
+def _binomials(n: int, size: Array, prob: Array) -> Array:
+    limits.check(size.max(), limits.BINOMIAL_TRIALS, "`size` is too large to draw R's numbers")
+    return counts.binomials(STREAM, n, size, prob)
+
+
+def _logistic(n: int, location: Array, scale: Array) -> Array:
+    u = STREAM.uniforms(n)
+    return np.asarray(location + scale * np.log(u / (1 - u)))
+
+
+_NORMAL = Law(
+    lambda mean, sd: (mean == mean) & (sd >= 0) & (sd < inf),
+    lambda mean, sd: ((sd == 0) | ~isfinite(mean), mean),
+    lambda n, mean, sd: mean + sd * STREAM.normals(n),
+)
+LAWS = {
+    "runif": Law(
+        lambda low, high: isfinite(low) & isfinite(high) & (low <= high),
+        lambda low, high: (low == high, low),
+        lambda n, low, high: low + (high - low) * STREAM.uniforms(n),
+    ),
+    "rnorm": _NORMAL,
+    "rlnorm": Law(
+        _NORMAL.valid,
+        lambda mean, sd: (_NORMAL.certain(mean, sd)[0], np.exp(mean)),
+        lambda n, mean, sd: np.exp(_NORMAL.draw(n, mean, sd)),
+    ),
+    "rlogis": Law(
+        lambda location, scale: (location == location) & isfinite(scale),
+        _NORMAL.certain,
+        _logistic,
+    ),
+    "rexp": Law(
+        lambda rate: 1 / rate >= 0 * (1 / rate),
+        lambda rate: (np.isinf(rate), 0),
+        lambda n, rate: 1 / rate * in_turn(STREAM, n, lambda: continuous.exponential),
+    ),
+    "rgamma": Law(
+        lambda shape, scale: (np.minimum(shape, scale) >= 0) | (shape * scale == 0),
+        lambda shape, scale: (
+            (shape == 0) | (scale == 0) | (shape + scale == inf),
+            np.where((shape == 0) | (scale == 0), 0, inf),
+        ),
+        lambda n, shape, scale: scale * in_turn(STREAM, n, continuous.gamma, shape),
+    ),
+    "rchisq": Law(
+        lambda df: (df >= 0) & (df < inf),
+        lambda df: (df == 0, 0),
+        lambda n, df: 2 * in_turn(STREAM, n, continuous.gamma, df / 2),
+    ),
+    "rt": Law(
+        lambda df: df > 0,
+        lambda df: (np.False_, 0),
+        lambda n, df: in_turn(STREAM, n, continuous.student, df),
+    ),
+    "rf": Law(
+        lambda df1, df2: (df1 > 0) & (df2 > 0),
+        lambda df1, df2: (np.False_, 0),
+        lambda n, df1, df2: in_turn(STREAM, n, continuous.fisher, df1, df2),
+    ),
+    "rbinom": Law(
+        lambda size, prob: (size >= 0) & (size % 1 == 0) & (prob >= 0) & (prob <= 1),
+        lambda size, prob: ((size == 0) | (prob == 0) | (prob == 1), size * prob),
+        _binomials,
+    ),
+    "rpois": Law(
+        lambda mean: (mean >= 0) & (mean < inf),
+        lambda mean: (mean == 0, 0),
+        lambda n, mean: counts.poissons(STREAM, n, mean),
+    ),
+}
+
+
+def check_count(n: float, argument: str = "n") -> int:
+    """A number of draws, rounded down as in R."""
+    if not n >= 0:
+        raise DataError(f"`{argument}` must be a count of 0 or more, not {n:g}")
+    limits.check(n, limits.DRAWS, f"`{argument}` asks for too many draws")
+    return int(n)
+
+
+def _recycled(values: Array, n: int) -> Array:
+    if not len(values):
+        return np.full(1, np.nan)
+    return values if len(values) in (1, n) else np.tile(values, -(-n // len(values)))[:n]
+
+
+@np.errstate(all="ignore")
+def draws(name: str, n: int, *parameters: Array) -> Array:
+    """`n` floats from the law that R's function `name` draws from."""
+    if not n:
+        return np.empty(0)
+    law, parameters = LAWS[name], tuple(_recycled(values, n) for values in parameters)
+    valid, (certain, value) = law.valid(*parameters), law.certain(*parameters)
+    free = valid & ~certain
+    if free.all():
+        return law.draw(n, *parameters)
+    result = np.full(n, np.where(valid, value, np.nan))
+    if free.any():
+        own = (values if len(values) == 1 else values[free] for values in parameters)
+        result[free] = law.draw(int(np.count_nonzero(free)), *own)
+    if not valid.all():
+        warn(f"NAs produced: some parameters of `{name}()` are missing or out of range")
+    return result

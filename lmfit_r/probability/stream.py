@@ -1,0 +1,158 @@
+"""R's random stream: the words of a Mersenne twister, as uniforms and as normals.
+
+numpy's `MT19937` gives R's words once it has R's state. They are made a block ahead, so that a
+method that rejects some can look at many at once and then use up only those that R would have.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from itertools import chain
+from operator import length_hint
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from scipy import special
+
+from lmfit_r.base.arrays import Array
+
+Draw: TypeAlias = Callable[[], float]
+
+BLOCK = 1 << 15  # So many words, and what is made of them, stay in the processor's cache.
+_LEAST_UNIFORM = 0.5 / (2**32 - 1)  # What R gives in place of 0.
+_MOST_AHEAD = 4096
+_NOTHING = np.empty(0, np.int64)
+
+
+class State(NamedTuple):
+    """A place in the stream, to come back to."""
+
+    twister: Mapping[str, Any]
+    words: Array
+
+
+@cache
+def _scrambler() -> tuple[Array, Array]:
+    """`a` and `b` such that `a * seed + b` is steps 52 to 675 of `s = 69069 s + 1`."""
+    powers = np.cumprod(np.r_[1, np.full(675, 69069)].astype(np.uint32), dtype=np.uint32)
+    return powers[52:], np.cumsum(powers, dtype=np.uint32)[51:-1]
+
+
+def as_uniforms(words: Array) -> Array:
+    """The uniform that each word stands for."""
+    values = words * 2.0**-32
+    return np.maximum(values, _LEAST_UNIFORM, out=values)
+
+
+def as_normals(first: Array, second: Array, out: Array | None = None) -> Array:
+    """The normal that each pair of words stands for: 27 bits of one, refined by the other."""
+    shares = as_uniforms(second)
+    shares += first >> 5
+    shares *= 2.0**-27
+    return np.asarray(special.ndtri(shares, out=out))
+
+
+class Stream:
+    """One sequence of 32-bit words. Until it is seeded it starts at a random place."""
+
+    def __init__(self) -> None:
+        self._made: np.random.MT19937 | None = None
+        self._start(_NOTHING)
+
+    @property
+    def _twister(self) -> "np.random.MT19937":
+        if self._made is None:
+            self._made = np.random.MT19937()
+        return self._made
+
+    def _start(self, words: Array, ahead: int = 128) -> None:
+        self._words, self._place, self._ahead = words, 0, ahead
+        self._normals, self._normals_from = _NOTHING, 0
+
+    def seed(self, seed: int | None) -> None:
+        """R's `set.seed`. None starts at a random place."""
+        self._start(_NOTHING)
+        if seed is None:
+            self._made = None
+            return
+        factors, terms = _scrambler()
+        key = factors * np.uint32(seed % 2**32) + terms
+        self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
+
+    def save(self) -> State:
+        """The present place, for `restore`."""
+        return State(self._twister.state, self._words[self._place :])
+
+    def restore(self, state: State) -> None:
+        """Go to a saved place."""
+        self._twister.state = state.twister  # type: ignore[assignment]
+        self._start(state.words)
+
+    def peek(self, count: int) -> Array:
+        """The next words, as int64, without using them up. They must not be changed."""
+        if self._place + count > len(self._words):
+            left = self._words[self._place :]
+            fresh = self._twister.random_raw(max(count - len(left), self._ahead)).view(np.int64)
+            words = np.concatenate([left, fresh]) if len(left) else fresh
+            self._start(words, min(2 * self._ahead, _MOST_AHEAD))
+        return self._words[self._place : self._place + count]
+
+    def skip(self, count: int) -> None:
+        """Use up words that `peek` has shown."""
+        self._place += count
+
+    def take(self, count: int) -> Array:
+        """The next words, used up."""
+        words = self.peek(count)
+        self._place += count
+        return words
+
+    def uniforms(self, count: int) -> Array:
+        """R's `runif(count)`."""
+        if count <= BLOCK:
+            return as_uniforms(self.take(count))
+        values = np.empty(count)
+        for start in range(0, count, BLOCK):
+            values[start : start + BLOCK] = self.uniforms(min(BLOCK, count - start))
+        return values
+
+    def normals(self, count: int) -> Array:
+        """R's `rnorm(count)`. Short runs are cut from a longer one, which spares numpy's calls."""
+        first, odd = divmod(self._place - self._normals_from, 2)
+        if odd or first + count > len(self._normals):
+            if count > _MOST_AHEAD // 8:
+                return self._many_normals(count)
+            # A run that was left for another law is likely to be left again.
+            words = self.peek(2 * count if odd else max(2 * count, self._ahead))
+            self._normals, self._normals_from = as_normals(words[::2], words[1::2]), self._place
+            first = 0
+        self._place += 2 * count
+        return self._normals[first : first + count].astype(float)
+
+    def _many_normals(self, count: int) -> Array:
+        values = np.empty(count)
+        for start in range(0, count, BLOCK // 2):
+            part = values[start : start + BLOCK // 2]
+            words = self.take(2 * len(part))
+            as_normals(words[::2], words[1::2], part)
+        return values
+
+    @contextmanager
+    def one_by_one(self, expected: int) -> Iterator[Draw]:
+        """A function that gives the next uniform, for methods that must go a step at a time."""
+        size = min(expected + 16, BLOCK)
+        unread: Iterator[float] = iter(())
+
+        def blocks() -> Iterator[Iterator[float]]:
+            nonlocal unread
+            while True:
+                unread = iter(self.uniforms(size).tolist())
+                yield unread
+
+        try:
+            yield chain.from_iterable(blocks()).__next__
+        finally:
+            self._place -= length_hint(unread)
+
+
+STREAM = Stream()

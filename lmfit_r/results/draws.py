@@ -1,0 +1,75 @@
+"""What random draws come back as: one number, an array, or numbers that count rows from 1."""
+
+import sys
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.results.arrays import RowArray
+
+
+class _OfOne:
+    """A number that also answers `len` and `[0]`, so `rnorm(n)` needs no special case for 1."""
+
+    def __len__(self) -> int:
+        return 1
+
+    def __getitem__(self, key: Any) -> Any:
+        return np.array([self])[key]
+
+
+class OneFloat(_OfOne, float):
+    """A single draw."""
+
+
+class OneInt(_OfOne, int):
+    """A single draw of a whole number."""
+
+
+class _FromOne:
+    """Refuses to pick pandas' rows by position, where each would be the row after R's."""
+
+    def __call__(self, table: Any) -> Self:
+        if not isinstance(table, pd.Series | pd.DataFrame):
+            raise TypeError("a sample is not a function")
+        # pandas calls a callable subscript with the table; the caller tells which subscript it is.
+        frame = sys._getframe(2)
+        asking = frame.f_locals.get("self")
+        way = getattr(type(asking), "__name__", "")
+        by_label = way == "_LocIndexer" or (
+            isinstance(asking, pd.Series) and frame.f_code.co_name.endswith("etitem__")
+        )
+        if way == "_iLocIndexer" or (by_label and _counts_from_zero(table.index)):
+            raise DataError(
+                "these numbers from `sample` count from 1, as in R, but these rows count from 0. "
+                "For R's `d[rows, ]` write `d.iloc[rows - 1]`, and for `d[-rows, ]` write "
+                "`d.drop(d.index[rows - 1])`"
+            )
+        return self
+
+
+def _counts_from_zero(rows: pd.Index) -> bool:
+    return rows.dtype.kind in "iu" and 0 in rows
+
+
+class RowNumber(_FromOne, OneInt):
+    """One of the numbers from 1 to n."""
+
+
+class RowNumbers(_FromOne, RowArray):
+    """A sample of the numbers from 1 to n. Arithmetic, such as `rows - 1`, gives a plain result."""
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        result = super().__array_ufunc__(ufunc, method, *inputs, **kwargs)
+        derived = isinstance(result, RowNumbers) and ufunc is not np.negative
+        return result.view(RowArray) if derived else result
+
+
+def drawn(values: Array) -> Any:
+    """New values as the user gets them: a single number as a number, and the rest as an array."""
+    if len(values) == 1 and values.dtype.kind in "fiu":
+        return (OneFloat if values.dtype.kind == "f" else OneInt)(values.item())
+    return values.view(RowArray)
