@@ -51,13 +51,14 @@ def orthogonal_polynomials(x: Array, centres: Array, scales: Array) -> Array:
     return np.array(columns[2:]).T
 
 
-def _polynomial(count: int) -> Contrast:
+def polynomial(scores: Array) -> Contrast:
+    """Orthogonal polynomials in the levels' scores."""
+    count = len(scores)
     if count > _MOST_POLYNOMIAL_LEVELS:
         raise DataError(
             f"an ordered factor with {count:,} levels can't have polynomial contrasts; "
             "make it unordered with `factor(x, ordered = FALSE)`"
         )
-    scores = np.arange(1.0, count + 1)
     names = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))][: count - 1]
     return Contrast(names, orthogonal_polynomials(scores, *recurrence(scores, count - 1)))
 
@@ -89,5 +90,5 @@ def contrast_for(choice: str | Matrix, levels: Sequence[str]) -> Contrast:
             steps = np.diag(np.arange(1.0, count), -1) - np.triu(np.ones((count, count)))
             return Contrast(numbered, steps[:, :-1])
         case "contr.poly":
-            return _polynomial(count)
+            return polynomial(np.arange(1.0, count + 1))
     raise DataError(f"no contrasts are named {choice!r}; use {', '.join(NAMED_CONTRASTS)}")
