@@ -30,6 +30,14 @@ def breusch_pagan(model: LeastSquares, matrix: ModelMatrix, studentize: bool) ->
     return float(solution.effects @ solution.effects / divisor), solution.rank - 1
 
 
+def variance_columns(model: LeastSquares, formula: str, caller: Caller) -> ModelMatrix:
+    """The columns of a one-sided formula, on the rows of a fit."""
+    terms = expand(parse_formula(formula))
+    frame = frame_for(model.request, model.frame, terms, caller)
+    design = build_design(terms, frame.values, model.request.contrasts)
+    return design.matrix(frame.values, frame.count)
+
+
 def bptest(
     formula: LeastSquares | str,
     varformula: str | None = None,
@@ -56,12 +64,7 @@ def bptest(
     """
     caller = Caller(bptest)
     model, name = fit_or_formula("bptest", formula, data, caller)
-    matrix = model.matrix
-    if varformula is not None:
-        terms = expand(parse_formula(varformula))
-        frame = frame_for(model.request, model.frame, terms, caller)
-        design = build_design(terms, frame.values, model.request.contrasts)
-        matrix = design.matrix(frame.values, frame.count)
+    matrix = model.matrix if varformula is None else variance_columns(model, varformula, caller)
     statistic, df = breusch_pagan(model, matrix, studentize)
     method = "studentized " * studentize + "Breusch-Pagan test"
     return HTest(method, name, {"BP": statistic}, float(chisq_tail(statistic, df)), {"df": df})

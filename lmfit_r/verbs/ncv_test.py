@@ -1,0 +1,74 @@
+"""`ncvTest`: the car package's score test of constant variance."""
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.errors import ModelError
+from lmfit_r.base.numbers import format_number
+from lmfit_r.core.abilities import able
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.parse import parse_formula, sides
+from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.probability.tails import chisq_tail
+from lmfit_r.results.printable import Fields, Printed
+from lmfit_r.solve.least_squares import least_squares
+from lmfit_r.solve.matrix import ones
+from lmfit_r.verbs.breusch_pagan import variance_columns
+
+
+class ChisqTest(Printed, Fields):
+    """What `ncvTest` returns."""
+
+    _fields = ("formula", "ChiSquare", "Df", "p", "test")
+    test = "Non-constant Variance Score Test"
+
+    def __init__(self, formula: str, statistic: float, df: int) -> None:
+        self.formula, self.ChiSquare, self.Df = formula, statistic, df
+        self.p = float(chisq_tail(statistic, df))
+
+    def _listing(self, style: Style) -> Listing:
+        statistic = format_number(self.ChiSquare, style.digits)
+        p_value = format_p_values([self.p], max(1, style.digits - 2))[0]
+        result = f"Chisquare = {statistic}, Df = {self.Df}, p = {p_value}"
+        return [Section([f"{self.test} ", f"Variance formula: {self.formula} ", result])]
+
+    def tidy(self) -> pd.DataFrame:
+        """One row, with the names that the other tests have."""
+        row = {"statistic": self.ChiSquare, "p.value": self.p, "parameter": self.Df}
+        return pd.DataFrame([row | {"method": self.test}])
+
+
+def ncvTest(model: LeastSquares, var_formula: str | None = None) -> ChisqTest:
+    """Cook and Weisberg's test of whether the variance changes with the fitted values.
+
+    Args:
+        model: A fit from `lm` or `aov`.
+        var_formula: What else the variance may depend on, such as "~ x + g".
+
+    Returns:
+        The test, with the fields `ChiSquare`, `Df` and `p`.
+
+    Example:
+        >>> ncvTest(lm("mpg ~ wt + hp + factor(cyl)", data("mtcars")), "~ wt + hp")
+        Non-constant Variance Score Test
+        Variance formula: ~ wt + hp
+        Chisquare = 2.392671, Df = 2, p = 0.3023
+    """
+    fit = able(model, LeastSquares, "ncvTest")
+    if not fit.deviance:
+        raise ModelError("the fit is perfect, so it has no residuals to test")
+    if var_formula is None:
+        matrix, words = ones(fit.frame.count).with_column(fit.mu), "fitted.values"
+    else:
+        matrix = variance_columns(fit, var_formula, Caller(ncvTest))
+        words = deparse(sides(parse_formula(var_formula))[1])
+    squares = fit.errors("pearson") ** 2
+    solution = least_squares(matrix, squares / np.mean(squares), None, fit.tol)
+    effects = solution.effects[int(matrix.leads_with_ones) :]
+    if not len(effects):
+        raise ModelError("`ncvTest` needs something that varies, for the variance to depend on")
+    return ChisqTest(f"~ {words}", float(effects @ effects / 2), len(effects))

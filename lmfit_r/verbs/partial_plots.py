@@ -1,0 +1,211 @@
+"""Plots of one term's part in a fit: `avPlots`, `crPlots` and `termplot`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, ModelError, warn
+from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.graphics import canvas, frames
+from lmfit_r.graphics.canvas import COLOURS
+from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.smoothing import guide_smooth
+from lmfit_r.verbs.diagnostic_panels import Panel
+from lmfit_r.verbs.prediction import term_contributions
+from lmfit_r.verbs.term_panels import (
+    Across,
+    across,
+    chosen_terms,
+    draw,
+    fitted_line,
+    main_effects,
+    open_panels,
+    titled,
+)
+
+Terms = str | Sequence[str] | None
+
+
+def _ranks(values: Array) -> Array:
+    return np.argsort(np.argsort(np.abs(values)))
+
+
+def _added_variable(model: HasRows, place: int) -> Panel:
+    """Both residuals follow from the fit itself, so nothing is fitted again."""
+    inverse = model.solution.unscaled_covariance
+    x = model.kept_matrix.times(inverse[place] / inverse[place, place])
+    slope, errors = float(model.solution.estimates[place]), model.errors("working")
+    name, y = model.estimates.kept_names[place], errors + slope * x
+    # The points to name are those far from the line, and those with most pull on it.
+    extremity = np.maximum(_ranks(errors), _ranks(x - x.mean())).astype(float)
+    labels = f"{name} | others", f"{model.response_label} | others"
+    return Panel("", *labels, x, y, extremity, line=(0.0, slope))
+
+
+def avPlots(
+    model: HasRows,
+    terms: Terms = None,
+    intercept: bool = False,
+    *,
+    id: bool | int = True,
+    main: str = "",
+    ax: Any = None,
+    **style: Any,
+) -> Any:
+    """Added-variable plots: the response against each column, both adjusted for the others.
+
+    Args:
+        model: A fit. The slope of each line is that column's coefficient.
+        terms: The terms to draw, by name or as a formula such as "~ . - x".
+        intercept: Draw the intercept's plot too.
+        id: How many points to name for each of residual and leverage: 2 if True.
+        main: A title.
+        ax: One Axes for each plot.
+        style: R's graphical parameters, such as `col` and `pch`.
+
+    Returns:
+        The Axes, or an array of them for several plots.
+
+    Example:
+        >>> avPlots(lm("mpg ~ wt + hp", data("mtcars")), "wt").get_xlabel()
+        'wt | others'
+    """
+    fit = able(model, HasRows, "avPlots")
+    if not isinstance(id, int) or id < 0:
+        raise LmfitError(f"`id` is True, False or a number of points, not {id!r}")
+    assign = fit.design.assign[fit.solution.kept] - 1
+    wanted = [-1] * bool(intercept) + chosen_terms(fit, terms)
+    places = [place for term in wanted for place in np.flatnonzero(assign == term)]
+    axes, look = open_panels("avPlots", fit, len(places), ax, style)
+    for own, place in zip(axes, places):
+        panel = _added_variable(fit, place)
+        count = np.count_nonzero(panel.extremity >= len(panel.x) - (2 if id is True else id))
+        draw(own, fit, panel, look, int(count))
+    return titled(axes, main)
+
+
+def crPlots(
+    model: HasRows,
+    terms: Terms = None,
+    *,
+    line: bool = True,
+    smooth: bool = True,
+    main: str = "",
+    ax: Any = None,
+    **style: Any,
+) -> Any:
+    """Component-plus-residual plots, in which a bend shows that a term needs another form.
+
+    Args:
+        model: A fit without interactions. A factor gets boxes.
+        terms: The terms to draw, by name or as a formula such as "~ . - x".
+        line: Draw the least-squares line, dashed.
+        smooth: Draw a lowess smooth.
+        main: A title.
+        ax: One Axes for each plot.
+        style: R's graphical parameters, such as `col` and `pch`.
+
+    Returns:
+        The Axes, or an array of them for several plots.
+
+    Example:
+        >>> crPlots(lm("mpg ~ wt + hp", data("mtcars")), "wt").get_ylabel()
+        'Component+Residual(mpg)'
+    """
+    fit = able(model, HasRows, "crPlots")
+    if any(len(term) > 1 for term in fit.design.terms.terms):
+        raise ModelError("C+R plots are not available for models with interactions; use `avPlots`")
+    wanted = chosen_terms(fit, terms)
+    axes, look = open_panels("crPlots", fit, len(wanted), ax, style)
+    heights = term_contributions(fit, fit.matrix, wanted)[0].T + fit.errors("working")
+    for own, term, y in zip(axes, wanted, heights):
+        x = across(fit, term)
+        curve = guide_smooth(x.values, y, _rounds(fit)) if smooth and not x.groups else None
+        straight = fitted_line(x.values, y) if line and not x.groups else None
+        name = f"Component+Residual({fit.response_label})"
+        draw(
+            own, fit, Panel("", x.label, name, x.values, y, y, curve, straight, {}, x.groups), look
+        )
+    return titled(axes, main)
+
+
+def _rounds(model: HasRows) -> int:
+    """Of a smooth's resistance to outliers. A glm's residuals are skewed by nature."""
+    return 3 if isinstance(model, LeastSquares) else 0
+
+
+def _trace(ax: Any, x: Across, y: Array, **style: Any) -> None:
+    """A curve through a term's values, or a level line for each of its groups."""
+    places, first = np.unique(x.values, return_index=True)
+    if x.groups:
+        ax.hlines(y[first], places - 0.35, places + 0.35, **style)
+    else:
+        ax.plot(places, y[first], **style)
+
+
+def _draw_term(ax: Any, x: Across, y: Array, errors: Array | None, look: Look) -> None:
+    _trace(ax, x, y, **look.line(col=COLOURS[1]) | {"linewidth": 1.6 * look.widths()[0]})
+    if errors is not None:
+        for side in (y - 2 * errors, y + 2 * errors):
+            _trace(ax, x, side, color=COLOURS[4], linestyle="--", linewidth=1.1)
+    if x.groups:
+        canvas.name_ticks(ax, x.groups)
+
+
+def termplot(
+    model: HasRows,
+    *,
+    terms: Terms = None,
+    partial_resid: bool = False,
+    se: bool = False,
+    rug: bool = False,
+    smooth: bool = False,
+    main: str = "",
+    ax: Any = None,
+    **style: Any,
+) -> Any:
+    """Each term's centred part of the prediction against its variable, on a common scale.
+
+    Args:
+        model: A fit. Interactions are not drawn.
+        terms: The terms to draw, by name or as a formula such as "~ . - x".
+        partial_resid: Add the partial residuals.
+        se: Add dashed lines at two standard errors.
+        rug: Mark the data's values along the bottom.
+        smooth: Add a lowess smooth of the partial residuals.
+        main: A title.
+        ax: One Axes for each plot.
+        style: R's graphical parameters. `col`, `lty` and `lwd` are for the term's line.
+
+    Returns:
+        The Axes, or an array of them for several plots.
+
+    Example:
+        >>> termplot(lm("mpg ~ log(hp)", data("mtcars")), se=True).get_ylabel()
+        'Partial for log(hp)'
+    """
+    fit = able(model, HasRows, "termplot")
+    if any(len(term) > 1 for term in fit.design.terms.terms):
+        warn("the model has interactions, which `termplot` leaves out; `plot_fit` shows them")
+    wanted = main_effects(fit, terms)
+    axes, look = open_panels("termplot", fit, len(wanted), ax, style)
+    parts, variances, _ = term_contributions(fit, fit.matrix, wanted, se)
+    for own, term, y, variance in zip(axes, wanted, parts.T, variances.T):
+        x, partial = across(fit, term, underlying=True), y + fit.errors("working")
+        if partial_resid:
+            canvas.points(own, x.values, partial, "0.45")
+        if smooth and not x.groups:
+            own.plot(*guide_smooth(x.values, partial, _rounds(fit)), color=COLOURS[0], ls="-.")
+        if rug and not x.groups:
+            marks = x.values[canvas.thinned(x.values, y)]
+            own.vlines(marks, 0, 0.03, "black", lw=0.6, transform=own.get_xaxis_transform())
+        _draw_term(own, x, y, np.sqrt(variance) if se else None, look)
+        canvas.label(own, x.label, f"Partial for {fit.design.terms.labels[term]}")
+    limits = np.array([own.get_ylim() for own in axes])
+    for own in axes:
+        own.set_ylim(limits.min(), limits.max())
+        frames.adjust(own, look)
+    return titled(axes, main)

@@ -1,0 +1,131 @@
+"""`residualPlots`: residuals against each predictor, with tests of curvature."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr, stdtr
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
+from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.graphics.frames import ADJUSTABLE
+from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.graphics.smoothing import guide_smooth
+from lmfit_r.listings.coefficients import statistics_grid
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.probability.tails import chisq_tail
+from lmfit_r.results.anova_table import AnovaTable, heading
+from lmfit_r.solve.matrix import from_dense
+from lmfit_r.verbs.diagnostic_panels import Panel
+from lmfit_r.verbs.influence import Influence
+from lmfit_r.verbs.term_panels import Across, across, draw, main_effects, open_panels, titled
+
+_COLUMNS = [heading("Test stat", "statistic"), heading("Pr(>|Test stat|)", "p.value")]
+_TYPES = ("pearson", "deviance", "working", "response", "rstudent", "rstandard")
+
+
+@np.errstate(all="ignore")
+def _curvature(fit: HasRows, x: Array, normal: bool = False) -> tuple[float, float]:
+    """The test of adding the square of `x`: t for least squares, else the drop in deviance."""
+    model = able(fit, HasSubmodels, "residualPlots")
+    wider = model.widened(from_dense(x[:, None] ** 2))
+    deviance, rank = wider.submodel(np.arange(wider.matrix.width))
+    if rank == model.rank or model.df_residual < 2:
+        return NA, NA
+    drop, df = max(model.deviance - deviance, 0.0), model.df_residual - 1
+    if not isinstance(model, LeastSquares):
+        return drop, float(chisq_tail(drop, 1))
+    size = np.sqrt(np.divide(drop * df, deviance))
+    weighted = model.raw_errors * (1 if model.case_weights is None else model.case_weights)
+    return np.copysign(size, weighted @ x**2), 2 * (ndtr(-size) if normal else stdtr(df, -size))
+
+
+def _listing(source: Labelled, style: Style) -> Listing:
+    grid, legend = statistics_grid(source, style.fewer(2), style, False, (0,), missing="")
+    return [Section((), grid, legend)]
+
+
+def _residuals(model: HasRows, kind: str) -> Array:
+    if not kind.startswith("rst"):
+        return model.errors(kind)
+    influence = Influence(model)
+    values = np.zeros(model.frame.count)
+    own = influence.studentized() if kind == "rstudent" else influence.standardized("deviance")
+    values[slice(None) if influence.held is None else influence.held] = np.nan_to_num(own)
+    return values
+
+
+def _curve(model: HasRows, x: Array, y: Array) -> tuple[Array, Array] | None:
+    """The least-squares parabola; for a glm, a smooth."""
+    if len(np.unique(x)) < 3:
+        return None
+    if not isinstance(model, LeastSquares):
+        return guide_smooth(x, y, 0)
+    return np.polynomial.Polynomial.fit(x, y, 2).linspace()
+
+
+def residualPlots(
+    model: HasRows,
+    terms: str | Sequence[str] | None = None,
+    *,
+    fitted: bool = True,
+    type: str = "pearson",
+    quadratic: bool = True,
+    plot: bool = True,
+    main: str = "",
+    ax: Any = None,
+    **style: Any,
+) -> AnovaTable:
+    """Plot the residuals against each predictor and the fitted values, and test for curvature.
+
+    Args:
+        model: A fit.
+        terms: The terms to draw, by name or as a formula such as "~ . - x". "~ 1" is none.
+        fitted: Add the plot against fitted values, and for a linear model Tukey's test.
+        type: "pearson", "deviance", "working", "response", "rstudent" or "rstandard".
+        quadratic: Draw the parabola that fits the points; for a glm, a smooth.
+        plot: If False, only test.
+        main: A title.
+        ax: One Axes for each plot.
+        style: R's graphical parameters, such as `col` and `pch`.
+
+    Returns:
+        For each numeric term, the test of adding its square. Other terms have NA.
+
+    Example:
+        >>> residualPlots(glm("carb ~ wt + hp", poisson, data("mtcars")))
+           Test stat Pr(>|Test stat|)
+        wt    0.0099           0.9209
+        hp    0.0128           0.9100
+    """
+    fit = able(model, HasRows, "residualPlots")
+    kind, linear = choose("type", type, _TYPES), isinstance(fit, LeastSquares)
+    Look("residualPlots", style, (*MARKS, *ADJUSTABLE))  # Refuses unknown keywords, plot or not.
+    sides, tests = [], {}
+    for term in main_effects(fit, terms):
+        sides.append(x := across(fit, term))
+        plain = not x.groups and len(fit.design.coded[term].columns) == 1
+        tests[fit.design.terms.labels[term]] = _curvature(fit, x.values) if plain else (NA, NA)
+    if fitted:
+        sides.append(Across("Fitted values" if linear else "Linear Predictor", fit.eta))
+    if fitted and linear:
+        tests["Tukey test"] = _curvature(fit, fit.eta, normal=True)
+    if plot:
+        axes, look = open_panels("residualPlots", fit, len(sides), ax, style)
+        y, name = _residuals(fit, kind), f"{kind.capitalize()} residuals"
+        for own, x in zip(axes, sides):
+            curve = _curve(fit, x.values, y) if quadratic and not x.groups else None
+            draw(
+                own,
+                fit,
+                Panel("", x.label, name, x.values, y, y, curve, (0, 0), {}, x.groups),
+                look,
+            )
+        titled(axes, main)
+    values = np.reshape(list(tests.values()), (-1, 2))
+    return AnovaTable.of(Labelled(list(tests), _COLUMNS, values), (), _listing)

@@ -1,0 +1,130 @@
+"""What the plots with a panel for each term share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import refuse_positions, several
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError, listed, suggestion
+from lmfit_r.core.abilities import HasRows
+from lmfit_r.design.columns import codes_of
+from lmfit_r.graphics import canvas, frames
+from lmfit_r.graphics.canvas import COLOURS
+from lmfit_r.graphics.coordinates import check_rows
+from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.language.parse import parse_formula
+from lmfit_r.language.terms import updated
+from lmfit_r.values.vectors import array_of
+from lmfit_r.verbs.diagnostic_panels import Panel
+from lmfit_r.verbs.diagnostic_plots import draw_panel
+
+MOST_PANELS = 60
+
+
+def chosen_terms(model: HasRows, terms: str | Sequence[str] | None) -> list[int]:
+    """The places of the terms named in a list or in a formula such as "~ . - x"."""
+    labels = model.design.terms.labels
+    if isinstance(terms, str) and "~" in terms:
+        terms = updated(model.design.terms.formula, parse_formula(terms)).labels
+    wanted = labels if terms is None else several(terms)
+    refuse_positions(wanted, labels, "term")
+    places = {frozenset(label.split(":")): place for place, label in enumerate(labels)}
+    for label in wanted:
+        if frozenset(label.split(":")) not in places:
+            known = suggestion(label, labels) or f"; it has {listed(labels)}"
+            raise ModelError(f"`{label}` is not a term of the model{known}")
+    return [places[frozenset(label.split(":"))] for label in wanted]
+
+
+def main_effects(model: HasRows, terms: str | Sequence[str] | None) -> list[int]:
+    """Those of the chosen terms that have one variable."""
+    return [at for at in chosen_terms(model, terms) if len(model.design.terms.terms[at]) == 1]
+
+
+@dataclass(frozen=True, eq=False)
+class Across:
+    """What a term is plotted against: numbers, or the codes of `groups`."""
+
+    label: str
+    values: Array
+    groups: tuple[str, ...] = ()
+
+
+def across(model: HasRows, term: int, underlying: bool = False) -> Across:
+    """A main effect's variable. For a basis, or if `underlying`, the column it was made from."""
+    label = model.design.terms.labels[term]
+    value, rows = model.frame.values[label], model.frame.rows
+    if label in model.design.levels:
+        return Across(label, codes_of(value).astype(float), tuple(model.design.levels[label]))
+    values = array_of(value).reshape(model.frame.count, -1)
+    if underlying or values.shape[1] > 1:
+        inputs = model.frame.memory.inputs
+        for name in model.design.terms.variables[label].names():
+            own = inputs.get(name)
+            if isinstance(own, np.ndarray) and own.shape == (len(rows.source),):
+                return Across(name, own if rows.positions is None else own[rows.positions])
+    if values.shape[1] == 1:
+        return Across(label, values[:, 0])
+    columns = np.array(model.design.coded[term].columns)
+    part = model.matrix.select(columns).times(model.solution.coefficients[columns])
+    return Across(f"Linear part of {label}", part)
+
+
+def _draw_boxes(ax: Any, panel: Panel, look: Look) -> None:
+    samples = [panel.y[panel.x == code] for code in range(len(panel.groups))]
+    line = {"color": look.line(col=COLOURS[0])["color"]}
+    ax.boxplot(
+        samples,
+        positions=range(len(samples)),
+        widths=0.6,
+        manage_ticks=False,
+        medianprops={"color": COLOURS[1], "linewidth": 2},
+        **dict.fromkeys(("boxprops", "whiskerprops", "capprops"), line),
+    )
+    canvas.name_ticks(ax, panel.groups)
+    canvas.label(ax, panel.x_label, panel.y_label)
+    frames.adjust(ax, look)
+
+
+def open_panels(
+    verb: str, model: HasRows, count: int, ax: Any, style: Mapping[str, Any]
+) -> tuple[list[Any], Look]:
+    """The axes for `count` panels, and the checked graphical parameters."""
+    if not count:
+        raise ModelError(f"the model has no term for `{verb}` to draw")
+    limits.check(count, MOST_PANELS, f"`{verb}` would draw {count} plots", "Pick some `terms`.")
+    look = Look(verb, style, (*MARKS, *frames.ADJUSTABLE))
+    look.check()
+    check_rows(look, model.frame.rows.labels)
+    return canvas.panels(ax, count, 4.4 if count <= 2 else 3.6), look
+
+
+def draw(ax: Any, model: HasRows, panel: Panel, look: Look, named: int = 0) -> None:
+    """Points with any smooth, or boxes for groups. The `named` most extreme get their labels."""
+    if panel.groups:
+        _draw_boxes(ax, panel, look)
+    else:
+        draw_panel(ax, 1, replace(panel, line=None), model.frame.rows.labels, named, look)
+    if panel.line:
+        canvas.straight_line(ax, *panel.line, color="0.25", linestyle="--", linewidth=1.2)
+
+
+def fitted_line(x: Array, y: Array, weights: Array | None = None) -> tuple[float, float]:
+    """The intercept and slope of the least-squares line."""
+    middle, level = np.average(x, weights=weights), np.average(y, weights=weights)
+    spread = np.average((x - middle) ** 2, weights=weights)
+    slope = np.average((x - middle) * (y - level), weights=weights) / spread if spread else 0.0
+    return float(level - slope * middle), float(slope)
+
+
+def titled(axes: list[Any], main: str) -> Any:
+    """The axes to return, under any title."""
+    if main and len(axes) == 1:
+        axes[0].set_title(main, **canvas.LITERAL)
+    elif main:
+        axes[0].figure.suptitle(main, **canvas.LITERAL)
+    return canvas.returned(axes)
