@@ -39,6 +39,14 @@ from lmfit_r.core.families import (
     quasipoisson,
 )
 from lmfit_r.describe.columns import colMeans, colSums, rowMeans, rowSums, scale
+from lmfit_r.describe.contrasts import (
+    contr_helmert,
+    contr_poly,
+    contr_SAS,
+    contr_sum,
+    contr_treatment,
+    contrasts,
+)
 from lmfit_r.describe.covariance import cor, cov, var
 from lmfit_r.describe.datasets import data
 from lmfit_r.describe.draws import (
@@ -99,20 +107,25 @@ from lmfit_r.graphics.pages import par
 from lmfit_r.graphics.pretty import pretty
 from lmfit_r.graphics.qq import qqline, qqnorm
 from lmfit_r.graphics.records import PlotNumbers
-from lmfit_r.models.aov import Aov, aov
+from lmfit_r.models.aov import Aov, aov, summary_aov
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.generalized.fit import Glm, glm
 from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.lm import Lm, LmSummary, lm, summary_lm
+from lmfit_r.models.manova import Manova, ManovaTable, manova
+from lmfit_r.models.multivariate import Maov, Mlm
+from lmfit_r.models.strata import AovList
 from lmfit_r.models.sumary import ShortSummary, sumary
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.htest import HTest
+from lmfit_r.results.named_results import NamedResults
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Record
 from lmfit_r.solve.families import Family
+from lmfit_r.verbs.alias import Aliases, alias
 from lmfit_r.verbs.augment import augment
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary, regsubsets
 from lmfit_r.verbs.boxcox import BoxCox, boxcox
@@ -122,8 +135,10 @@ from lmfit_r.verbs.coeftest import CoefTest, coefci, coeftest
 from lmfit_r.verbs.criteria import AIC, BIC, LogLik, extractAIC, logLik
 from lmfit_r.verbs.durbin_watson import dwtest
 from lmfit_r.verbs.equation import Equation, equation
+from lmfit_r.verbs.eta_squared import eta_squared
 from lmfit_r.verbs.explanations.sentences import Explanation, explain
 from lmfit_r.verbs.extractors import deviance, formula, sigma, weighted_residuals, weights
+from lmfit_r.verbs.hccm import hccm
 from lmfit_r.verbs.influence import (
     cooks_distance,
     covratio,
@@ -141,8 +156,12 @@ from lmfit_r.verbs.marginal_tests import Anova
 from lmfit_r.verbs.model_matrix import model_frame, model_matrix
 from lmfit_r.verbs.model_tables import ModelTables, model_tables
 from lmfit_r.verbs.modelsummary import ModelSummary, modelsummary
+from lmfit_r.verbs.ncv_test import ChisqTest, ncvTest
+from lmfit_r.verbs.outlier_test import OutlierTest, outlierTest
+from lmfit_r.verbs.partial_plots import avPlots, crPlots, termplot
 from lmfit_r.verbs.plot_fit import plot_fit
 from lmfit_r.verbs.prediction import Prediction
+from lmfit_r.verbs.residual_plots import residualPlots
 from lmfit_r.verbs.robust import vcovCL, vcovHC
 from lmfit_r.verbs.single_terms import add1, drop1
 from lmfit_r.verbs.step import StepHistory, step
@@ -156,10 +175,13 @@ __all__ = [
     "AIC",
     "BIC",
     "IQR",
+    "Aliases",
     "Anova",
     "AnovaTable",
     "Aov",
+    "AovList",
     "BoxCox",
+    "ChisqTest",
     "CoefTest",
     "Comparisons",
     "Counts",
@@ -185,9 +207,15 @@ __all__ = [
     "LmfitError",
     "LmfitWarning",
     "LogLik",
+    "Manova",
+    "ManovaTable",
+    "Maov",
+    "Mlm",
     "ModelError",
     "ModelSummary",
     "ModelTables",
+    "NamedResults",
+    "OutlierTest",
     "PairwiseTests",
     "PlotNumbers",
     "PowerCalculation",
@@ -208,10 +236,12 @@ __all__ = [
     "add1",
     "addmargins",
     "aggregate",
+    "alias",
     "anova",
     "aov",
     "arrows",
     "augment",
+    "avPlots",
     "barplot",
     "bartlett_test",
     "binom_test",
@@ -231,11 +261,18 @@ __all__ = [
     "colSums",
     "confint",
     "confint_default",
+    "contr_SAS",
+    "contr_helmert",
+    "contr_poly",
+    "contr_sum",
+    "contr_treatment",
+    "contrasts",
     "cooks_distance",
     "cor",
     "cor_test",
     "cov",
     "covratio",
+    "crPlots",
     "curve",
     "cut",
     "data",
@@ -250,6 +287,7 @@ __all__ = [
     "drop1",
     "dwtest",
     "equation",
+    "eta_squared",
     "expand_grid",
     "explain",
     "extractAIC",
@@ -265,6 +303,7 @@ __all__ = [
     "glance",
     "glm",
     "hatvalues",
+    "hccm",
     "head",
     "hist",
     "influence_measures",
@@ -279,6 +318,7 @@ __all__ = [
     "lm",
     "logLik",
     "lowess",
+    "manova",
     "mantelhaen_test",
     "margin_table",
     "mcnemar_test",
@@ -288,9 +328,11 @@ __all__ = [
     "model_matrix",
     "model_tables",
     "modelsummary",
+    "ncvTest",
     "nobs",
     "oneway_test",
     "options",
+    "outlierTest",
     "p_adjust",
     "pairs",
     "pairwise_t_test",
@@ -323,6 +365,7 @@ __all__ = [
     "rep",
     "replicate",
     "resid",
+    "residualPlots",
     "residuals",
     "rexp",
     "rf",
@@ -349,11 +392,13 @@ __all__ = [
     "step",
     "sumary",
     "summary",
+    "summary_aov",
     "summary_lm",
     "t_test",
     "table",
     "tail",
     "tapply",
+    "termplot",
     "text",
     "tidy",
     "title",

@@ -11,6 +11,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, HasRows, HasSubmodels
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.decomposition import Split
 from lmfit_r.describe.summaries import FrameSummary, TableSummary, VectorSummary, summarise
 from lmfit_r.graphics.pairs import pairs_plot
 from lmfit_r.graphics.scatter import plot_data
@@ -19,9 +20,13 @@ from lmfit_r.models.fit import Fit
 from lmfit_r.models.generalized.fit import Glm
 from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.lm import Lm, LmSummary
+from lmfit_r.models.manova import Manova, ManovaTable
+from lmfit_r.models.multivariate import Maov, Mlm
+from lmfit_r.models.strata import AovList
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.cross_tables import Counts, CrossTable
+from lmfit_r.results.named_results import NamedResults
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
@@ -51,7 +56,19 @@ def summary(
 @overload
 def summary(object: Subsets) -> SubsetsSummary: ...
 @overload
-def summary(object: Aov) -> AnovaTable: ...
+def summary(
+    object: Aov, *, intercept: bool = False, split: Split | None = None, expand_split: bool = True
+) -> AnovaTable: ...
+@overload
+def summary(
+    object: Manova, test: str = "Pillai", intercept: bool = False, tol: float = 1e-7
+) -> ManovaTable: ...
+@overload
+def summary(
+    object: AovList | Maov, *, split: Split | None = None, expand_split: bool = True
+) -> NamedResults[AnovaTable]: ...
+@overload
+def summary(object: Mlm, correlation: bool = False) -> NamedResults[LmSummary]: ...
 @overload
 def summary(object: InfluenceMeasures) -> Table: ...
 @overload
@@ -77,6 +94,8 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
         object: A fit, a result, or data.
         correlation: Add the correlations of the estimates.
         dispersion: A known dispersion, for a glm.
+        intercept, split, expand_split: For `aov`, as in `summary_aov`.
+        test, tol: For `manova`: the test, and the tolerance for the rank of the residuals.
         maxsum: The most counts shown for a factor.
         digits: The significant digits of a description of data.
 
@@ -100,6 +119,10 @@ def coef(object: Subsets, id: int) -> Vector: ...
 def coef(object: Subsets, id: Sequence[int]) -> list[Vector]: ...
 @overload
 def coef(object: Summary) -> Table: ...
+@overload
+def coef(object: Mlm, complete: bool | None = None) -> Table: ...
+@overload
+def coef(object: AovList) -> NamedResults[Vector]: ...
 @overload
 def coef(object: HasEstimates, complete: bool | None = None) -> Vector: ...
 def coef(object: Any, *args: Any, **keywords: Any) -> Any:
@@ -125,7 +148,7 @@ def coef(object: Any, *args: Any, **keywords: Any) -> Any:
 @overload
 def vcov(object: Subsets, id: int) -> Table: ...
 @overload
-def vcov(object: HasEstimates | Summary, complete: bool | None = None) -> Table: ...
+def vcov(object: HasEstimates | Mlm | Summary, complete: bool | None = None) -> Table: ...
 def vcov(object: Any, *args: Any, **keywords: Any) -> Table:
     """The covariance of the estimates.
 
@@ -145,7 +168,11 @@ def vcov(object: Any, *args: Any, **keywords: Any) -> Table:
     return _method(object, "vcov")(object, *args, **keywords)
 
 
-def fitted(object: HasRows) -> Vector:
+@overload
+def fitted(object: HasRows) -> Vector: ...
+@overload
+def fitted(object: Mlm) -> Table: ...
+def fitted(object: Any) -> Any:
     """The fitted values.
 
     Args:
@@ -167,6 +194,8 @@ def fitted(object: HasRows) -> Vector:
 def resid(object: HasRows, type: Literal["partial"]) -> Table: ...  # type: ignore[overload-overlap]
 @overload
 def resid(object: HasRows | LmSummary, type: str | None = None) -> Vector: ...
+@overload
+def resid(object: Mlm, type: str | None = None) -> Table: ...
 def resid(object: Any, type: str | None = None) -> Any:
     """The residuals.
 
@@ -190,7 +219,7 @@ def resid(object: Any, type: str | None = None) -> Any:
 coefficients, fitted_values, residuals = coef, fitted, resid
 
 
-def nobs(object: HasDesign | HasLikelihood | CoefTest) -> int:
+def nobs(object: HasDesign | Mlm | AovList | HasLikelihood | CoefTest) -> int:
     """The number of rows used, not counting those of zero weight.
 
     Args:
@@ -207,7 +236,7 @@ def nobs(object: HasDesign | HasLikelihood | CoefTest) -> int:
     return _method(object, "nobs")(object)
 
 
-def df_residual(object: HasDesign | CoefTest) -> int:
+def df_residual(object: HasDesign | Mlm | CoefTest) -> int:
     """The residual degrees of freedom.
 
     Args:
@@ -225,8 +254,8 @@ def df_residual(object: HasDesign | CoefTest) -> int:
 
 
 def anova(
-    object: HasSubmodels,
-    *others: HasSubmodels,
+    object: HasSubmodels | Mlm,
+    *others: HasSubmodels | Mlm,
     test: str | bool | None = None,
     dispersion: float | None = None,
 ) -> AnovaTable:
@@ -235,7 +264,8 @@ def anova(
     Args:
         object, others: Fits to the same rows.
         test: "F", "Chisq", "LRT", "Rao", "Cp" or False. The default is "F", or "Chisq" for a
-            binomial or Poisson fit. The table of one linear model always has F tests.
+            binomial or Poisson fit. The table of one linear model always has F tests. For
+            several responses it is "Pillai" (the default), "Wilks", "Hotelling-Lawley" or "Roy".
         dispersion: A known dispersion, for a glm.
 
     Returns:
@@ -257,7 +287,9 @@ def anova(
 def confint(object: Glm, parm: str, level: float = 0.95) -> Vector: ...  # type: ignore[overload-overlap]
 @overload
 def confint(
-    object: HasEstimates | CoefTest, parm: str | Sequence[str] | None = None, level: float = 0.95
+    object: HasEstimates | Mlm | CoefTest,
+    parm: str | Sequence[str] | None = None,
+    level: float = 0.95,
 ) -> Table: ...
 def confint(object: Any, *args: Any, **keywords: Any) -> Any:
     """Confidence intervals for the coefficients: by t for lm, by profile likelihood for glm.
@@ -332,6 +364,8 @@ def predict(
     terms: Any = None,
     weights: Any = None,
 ) -> Vector | Table | Prediction: ...
+@overload
+def predict(object: Mlm, newdata: Any = None) -> Table: ...
 def predict(object: Any, *args: Any, **keywords: Any) -> Any:
     """Predictions for new data, or for the fitted rows.
 

@@ -74,7 +74,7 @@ def some_fits():
     formulas = [
         FORMULA,
         "cbind(Ozone, Temp) ~ Wind + factor(Month)",
-        "Ozone ~ Wind + Error(factor(Month))",
+        "Temp ~ I(Month > 6) + Error(factor(Month))",
         "Ozone ~ Wind | Month",
     ]
     fits = {Ridge: ridge(FORMULA, AIR), Published: Published()}

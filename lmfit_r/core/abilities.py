@@ -295,11 +295,23 @@ class HasRows(HasDesign):
         return self.fitted_values
 
 
-class HasSubmodels(HasDesign, HasLikelihood):
+class HasCall(Model):
+    """It remembers its call, which can be changed and run again."""
+
+    needs = "a call that can be run again"
+    own_arguments: ClassVar[tuple[str, ...]] = ()  # For `update`, beyond those that all share.
+    request: Request
+    frame: Frame
+
+    @abstractmethod
+    def requested(self, request: Request, scope: Scope, strict: bool = True) -> Self:
+        """The fit that a call asks for. Unless `strict`, spare contrasts are ignored."""
+
+
+class HasSubmodels(HasDesign, HasLikelihood, HasCall):
     """It can be fitted again: on some of its columns, on more, or from a changed call."""
 
     needs = "a model that can be fitted again with other terms"
-    own_arguments: ClassVar[tuple[str, ...]] = ()  # For `update`, beyond those that all share.
 
     @classmethod
     @abstractmethod

@@ -154,14 +154,6 @@ class LeastSquares(HasRows, HasSubmodels):
             float(r_squared), float(adjusted), float(statistic), len(effects), float(p_value)
         )
 
-    def term_sums(self) -> tuple[list[str], Array, Array]:
-        """The terms that add to the fit, with their degrees of freedom and sums of squares."""
-        labels = self.design.terms.labels
-        assign = self.design.assign[self.solution.kept]
-        df = np.bincount(assign, minlength=len(labels) + 1)[1:]
-        sums = np.bincount(assign, self.solution.effects**2, len(labels) + 1)[1:]
-        return [label for label, own in zip(labels, df) if own], df[df > 0], sums[df > 0]
-
     def fit_statistics(self) -> dict[str, float]:
         fit = self.goodness()
         own = {

@@ -138,7 +138,7 @@ def _levels(label: str, value: Value) -> Sequence[str]:
     return value.levels
 
 
-def _fully_coded(
+def fully_coded(
     terms: Sequence[Term], factors: Mapping[str, object], intercept: bool
 ) -> list[set[str]]:
     """In each term, the factors that need all their indicators since no earlier term covers one."""
@@ -213,7 +213,7 @@ def _design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoices)
 
     names = ["(Intercept)"] if terms.intercept else []
     coded = []
-    for term, full in zip(terms.terms, _fully_coded(terms.terms, levels, terms.intercept)):
+    for term, full in zip(terms.terms, fully_coded(terms.terms, levels, terms.intercept)):
         if term == (terms.response,):
             warn("the response appeared on the right-hand side and was dropped")
             coded.append(CodedTerm(term, (None,), range(len(names), len(names))))

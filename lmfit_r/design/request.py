@@ -49,7 +49,8 @@ class Request:
         return replace(self, terms=terms, words={**self.words, "formula": terms.formula})
 
 
-def _check_contrasts(request: Request, design: Design) -> None:
+def check_contrasts(request: Request, design: Design) -> None:
+    """Refuse contrasts for what is no factor of the model."""
     factors = [label.strip("`") for label in design.levels]
     for name in request.contrasts.chosen:
         if name.strip("`") not in factors:
@@ -64,7 +65,7 @@ def prepare(request: Request, scope: Scope, strict: bool = True) -> tuple[Frame,
     frame = build_frame(request.terms, request.extras, scope)
     design = build_design(request.terms, frame.values, request.contrasts)
     if strict:
-        _check_contrasts(request, design)
+        check_contrasts(request, design)
     return frame, design
 
 

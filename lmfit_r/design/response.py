@@ -4,7 +4,15 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, FormulaError
 from lmfit_r.design.frame import Frame, check_text
 from lmfit_r.design.request import Request
-from lmfit_r.values.vectors import Factor, Value, array_of, as_factor, drop_unused, type_name
+from lmfit_r.values.vectors import (
+    Factor,
+    Matrix,
+    Value,
+    array_of,
+    as_factor,
+    drop_unused,
+    type_name,
+)
 
 
 def response_of(request: Request, frame: Frame) -> tuple[str, Value]:
@@ -18,6 +26,12 @@ def response_of(request: Request, frame: Frame) -> tuple[str, Value]:
     return label, value
 
 
+def has_several_responses(request: Request, frame: Frame) -> bool:
+    """Whether the response is a matrix of more than one column."""
+    value = frame.values.get(request.terms.response or "")
+    return isinstance(value, Matrix) and value.values.shape[1] > 1
+
+
 def numeric_response(label: str, value: Value) -> Array:
     """A response that must be one column of numbers."""
     if isinstance(value, Factor):
@@ -27,7 +41,7 @@ def numeric_response(label: str, value: Value) -> Array:
         )
     y = array_of(value)
     if y.ndim == 2 and y.shape[1] > 1:
-        raise FormulaError(f"several responses (`{label}`) are not supported; fit one at a time")
+        raise FormulaError(f"several responses (`{label}`) are for `lm`, `aov` and `manova`")
     return y.ravel()
 
 

@@ -176,9 +176,14 @@ def _check_count(terms: dict[int, None]) -> None:
 
 def _refuse_unsupported(node: Node) -> None:
     if node.kind == "call" and node.value == "Error":
-        raise error_at(node, "`Error()` strata (repeated measures, split plots) are not supported")
+        message = '`Error()` strata are added to the formula of `aov`: aov("y ~ a + Error(block)")'
+        raise error_at(node, message)
     if node.kind == "chain" and node.tags[0] in ("|", "||"):
-        message = "random effects such as `(1 | g)` are not supported; for `or`, write `I(a | b)`"
+        message = (
+            "random effects such as `(1 | g)` are not supported. For blocks or repeated measures "
+            'use aov("y ~ a + Error(g)"), and for a mixed model statsmodels\' `mixedlm`; '
+            "for `or`, write `I(a | b)`"
+        )
         raise error_at(node, message)
 
 

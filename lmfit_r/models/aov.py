@@ -2,69 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, Self, cast, overload
 
-import numpy as np
 import pandas as pd
 
-from lmfit_r.base.labelled import Labelled
-from lmfit_r.base.numbers import format_number, format_numbers
-from lmfit_r.base.text import pad_right
-from lmfit_r.core.abilities import Model
+from lmfit_r.core.abilities import Model, able
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.decomposition import Decomposition, Split
 from lmfit_r.core.headings import call_lines, deleted_rows
 from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.listings.coefficients import anova_listing
-from lmfit_r.listings.layout import Grid, Listing, Section
-from lmfit_r.listings.vectors import Style, zap_small
+from lmfit_r.design.request import Request
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.parse import parse_formula
+from lmfit_r.language.scope import Scope
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import REGRESSION_FIELDS, Fit
+from lmfit_r.models.multivariate import Maov, Mlm
+from lmfit_r.models.strata import AovList, without_error
+from lmfit_r.models.variance import terms_section, variance_summary
 from lmfit_r.results.anova_table import AnovaTable
-from lmfit_r.verbs.anova import variance_table
-from lmfit_r.verbs.extractors import sigma
+from lmfit_r.results.named_results import NamedResults
 from lmfit_r.verbs.tidy import glance
-
-
-def _is_balanced(model: LeastSquares) -> bool:
-    """Whether the columns are orthogonal, as `print(aov)` judges it."""
-    sizes = np.abs(model.solution.triangle)
-    return bool(sizes.sum() - sizes.trace() <= np.sqrt(np.finfo(float).eps) * sizes.trace())
-
-
-def _aov_listing(model: LeastSquares, style: Style) -> Listing:
-    sums, balanced = model.term_sums(), _is_balanced(model)
-    labels, df, squares = sums[0], sums[1].tolist(), sums[2].tolist()
-    foot = [""]
-    if model.df_residual:
-        labels, df, squares = (
-            [*labels, "Residuals"],
-            [*df, model.df_residual],
-            [*squares, model.deviance],
-        )
-        foot.append(f"Residual standard error: {format_number(sigma(model), style.digits)}")
-    if sums[0]:
-        aliased = model.matrix.width - model.rank
-        if aliased:
-            foot.append(f"{aliased} out of {model.matrix.width} effects not estimable")
-        foot.append(f"Estimated effects {'are balanced' if balanced else 'may be unbalanced'}")
-        foot += deleted_rows(model.frame.rows, "{}")
-        squares = zap_small(squares, style.digits)
-    if not labels:
-        labels, df, squares, foot = ["<empty>"], [0], [0], []
-    cells = zip(format_numbers(squares, style.digits), format_numbers(df, style.digits))
-    grid = Grid(["Sum of Squares", "Deg. of Freedom"], labels, list(cells))
-    head = ["Call:", *call_lines(model.request, "   "), "", "Terms:"]
-    return [Section(head, grid, foot, caption="Terms")]
-
-
-def _summary_listing(table: Labelled, style: Style, intercept: bool, foot: list[str]) -> Listing:
-    """`print(summary(aov(...)))`."""
-    if not len(table.rows):
-        return [Section(["     " + " ".join(table.columns)], foot=foot)]
-    # R leaves room for the intercept's row, which it doesn't show.
-    rows = [pad_right(str(row), len("(Intercept)") * intercept) for row in table.rows]
-    return [*anova_listing(replace(table, rows=rows), style, fewer=3), Section(foot=foot)]
 
 
 class Aov(Fit, LeastSquares):
@@ -74,18 +34,25 @@ class Aov(Fit, LeastSquares):
     shows_aliased = False
     _fields = REGRESSION_FIELDS
 
-    def _listing(self, style: Style) -> Listing:
-        return _aov_listing(self, style)
+    @classmethod
+    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+        return Maov.or_single(cls, request, scope, strict)
 
-    def summary(self, correlation: bool = False) -> AnovaTable:
-        """The analysis of variance."""
-        source = variance_table(self)
-        if not self.df_residual:
-            source = Labelled(source.rows[:-1], source.columns[:3], source.values[:-1, :3])
-        foot = deleted_rows(self.frame.rows, "{}")
-        return AnovaTable.of(
-            source, (), partial(_summary_listing, intercept=self.design.terms.intercept, foot=foot)
-        )
+    def _listing(self, style: Style) -> Listing:
+        head = ["Call:", *call_lines(self.request, "   ")]
+        notes = deleted_rows(self.frame.rows, "{}")
+        return [terms_section([Decomposition.of(self)], style, head, notes)]
+
+    def summary(
+        self,
+        correlation: bool = False,
+        *,
+        intercept: bool = False,
+        split: Split | None = None,
+        expand_split: bool = True,
+    ) -> AnovaTable:
+        """The analysis of variance. The arguments are those of `summary_aov`."""
+        return summary_aov(self, intercept, split, expand_split)
 
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
@@ -117,7 +84,7 @@ def aov(
         data, subset, weights, na_action, contrasts, offset, tol, env: As in `lm`.
 
     Returns:
-        The fit.
+        The fit: an `AovList` if the formula adds `Error(...)`, and a `Maov` for several responses.
 
     Example:
         >>> print(summary(aov("weight ~ group", data("PlantGrowth"))), signif_stars=False)
@@ -130,4 +97,51 @@ def aov(
     given |= {"contrasts": contrasts, "offset": offset, "tol": tol, "env": env}
     if isinstance(formula, Model):
         return Aov.renamed(formula, [data, *given.values()], caller)
-    return Aov.requested(*new_request("aov", formula, data, given, caller))
+    written = parse_formula(formula)
+    treatments, error = without_error(written) if "Error" in formula else (written, None)
+    if error is None:
+        return Aov.requested(*new_request("aov", formula, data, given, caller))
+    request, scope = new_request("aov", deparse(treatments), data, given, caller)
+    request = replace(request, words=request.words | {"formula": written})
+    return cast(Aov, AovList(request, scope, error))  # A type checker can't read the formula.
+
+
+@overload
+def summary_aov(
+    object: LeastSquares,
+    intercept: bool = False,
+    split: Split | None = None,
+    expand_split: bool = True,
+) -> AnovaTable: ...
+@overload
+def summary_aov(
+    object: Mlm, intercept: bool = False, split: Split | None = None, expand_split: bool = True
+) -> NamedResults[AnovaTable]: ...
+def summary_aov(
+    object: LeastSquares | Mlm,
+    intercept: bool = False,
+    split: Split | None = None,
+    expand_split: bool = True,
+) -> AnovaTable | NamedResults[AnovaTable]:
+    """The analysis of variance of a fit from `lm` or `aov`, or of each response of a `manova`.
+
+    Args:
+        object: A fit.
+        intercept: Show the intercept's row.
+        split: Parts of terms to test, by their contrasts' numbers: {"dose": {"L": 1, "Q": 2}}.
+        expand_split: Split the interactions of those terms too.
+
+    Returns:
+        The table, or one for each response.
+
+    Example:
+        >>> print(summary_aov(lm("weight ~ group", data("PlantGrowth"))), signif_stars=False)
+                    Df Sum Sq Mean Sq F value Pr(>F)
+        group        2  3.766  1.8832   4.846 0.0159
+        Residuals   27 10.492  0.3886
+    """
+    if isinstance(object, Mlm):
+        return object.variance_tables(intercept, split, expand_split)
+    model = able(object, LeastSquares, "summary_aov")
+    notes = deleted_rows(model.frame.rows, "{}")
+    return variance_summary(Decomposition.of(model), intercept, split, expand_split, notes)

@@ -1,7 +1,7 @@
 """`lm`: the linear model, and its summary."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,10 +13,13 @@ from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import deleted_rows
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.request import Request
+from lmfit_r.language.scope import Scope
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small
 from lmfit_r.models.fit import REGRESSION_FIELDS, Fit
+from lmfit_r.models.multivariate import Mlm
 from lmfit_r.models.summary import RegressionSummary, significant
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.verbs.extractors import sigma
@@ -139,6 +142,10 @@ class Lm(Fit, LeastSquares):
     cluster_correction = "HC1"
     _fields = REGRESSION_FIELDS
 
+    @classmethod
+    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+        return Mlm.or_single(cls, request, scope, strict)
+
     def summary(self, correlation: bool = False) -> LmSummary:
         """The coefficient table and the fit statistics."""
         return LmSummary(self, correlation)
@@ -171,7 +178,7 @@ def lm(
         env: Your own functions, and any values, for the formula to use.
 
     Returns:
-        The fit.
+        The fit. With several responses, as in `cbind(y1, y2) ~ x`, it is an `Mlm`.
 
     Example:
         >>> cars = data("cars")

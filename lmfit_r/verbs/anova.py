@@ -11,6 +11,7 @@ from lmfit_r.base.errors import LmfitError, ModelError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.decomposition import Decomposition
 from lmfit_r.core.headings import formula_line, formula_lines, response_lines
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.probability.tails import chisq_tail, f_tail
@@ -18,8 +19,6 @@ from lmfit_r.results.anova_table import (
     DEVIANCE,
     DF,
     F_RATIO,
-    F_VALUE,
-    MEAN_SQ,
     PR_CHI,
     PR_F,
     RES_DF,
@@ -27,27 +26,11 @@ from lmfit_r.results.anova_table import (
     RESID_DF,
     RSS,
     SUM_OF_SQ,
-    SUM_SQ,
     AnovaTable,
 )
 from lmfit_r.verbs.criteria import check_same_rows
 
 TESTS = ("F", "Chisq", "LRT", "Rao", "Cp")
-
-
-@np.errstate(all="ignore")
-def variance_table(model: LeastSquares) -> Labelled:
-    """Each term's sum of squares after the terms before it."""
-    labels, df, sums = model.term_sums()
-    f_values = sums / df / model.dispersion
-    columns = {
-        DF: [*df, model.df_residual],
-        SUM_SQ: [*sums, model.deviance],
-        MEAN_SQ: [*(sums / df), model.dispersion],
-        F_VALUE: [*f_values, NA],
-        PR_F: [*f_tail(f_values, df, model.df_residual), NA],
-    }
-    return Labelled.of([*labels, "Residuals"], columns)
 
 
 @np.errstate(all="ignore")
@@ -94,7 +77,8 @@ def deviance_table(model: HasSubmodels, test: str | None, known: float | None) -
     return Labelled.of(resid.rows, columns | tests)
 
 
-def _check_comparable(models: Sequence[HasSubmodels]) -> None:
+def check_comparable(models: Sequence[HasSubmodels]) -> None:
+    """Refuse fits that differ in kind, rows or response."""
     first = models[0]
     kinds = {(isinstance(model, LeastSquares), model.family.family) for model in models}
     if len(kinds) > 1:
@@ -119,7 +103,7 @@ def comparison_table(
     models: Sequence[HasSubmodels], test: str | None, known: float | None
 ) -> Labelled:
     """Each model against the one before it."""
-    _check_comparable(models)
+    check_comparable(models)
     linear = isinstance(models[0], LeastSquares)
     names = [RES_DF, RSS, SUM_OF_SQ] if linear else [RESID_DF, RESID_DEV, DEVIANCE]
     values = np.array([(model.df_residual, model.deviance) for model in models], dtype=float)
@@ -147,7 +131,7 @@ def _deviance_heading(model: HasSubmodels) -> list[str]:
     return ["Analysis of Deviance Table", "", family, "", name, "", order, "", ""]
 
 
-def _comparison_heading(models: Sequence[HasSubmodels]) -> list[str]:
+def comparison_heading(models: Sequence[HasSubmodels]) -> list[str]:
     """Above a comparison of fits."""
     what = "Deviance" if not isinstance(models[0], LeastSquares) else "Variance"
     lines = [f"Analysis of {what} Table", ""]
@@ -170,7 +154,7 @@ def anova(
     chosen = choose("test", test, TESTS) if test else usual if test is None else None
     if others:
         result = AnovaTable.of(
-            comparison_table(models, chosen, dispersion), _comparison_heading(models)
+            comparison_table(models, chosen, dispersion), comparison_heading(models)
         )
         result._terms = {at: formula_line(model.design.terms) for at, model in enumerate(models, 1)}
         return result
@@ -179,4 +163,4 @@ def anova(
     if first.deviance < 1e-10 * (first.solution.effects @ first.solution.effects):
         warn("ANOVA F-tests on an essentially perfect fit are unreliable")
     heading = ["Analysis of Variance Table", "", *response_lines(first.design.terms)]
-    return AnovaTable.of(variance_table(first), heading)
+    return AnovaTable.of(Decomposition.of(first).table(), heading)

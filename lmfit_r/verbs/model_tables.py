@@ -14,6 +14,7 @@ from lmfit_r.base.errors import ModelError, listed, suggestion, warn
 from lmfit_r.base.numbers import NA, format_numbers
 from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.abilities import able
+from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.columns import codes_of
 from lmfit_r.listings.layout import Grid, Listing, Section
@@ -187,8 +188,23 @@ class ModelTables(Printed):
         return {term: _as_pandas(own, own.counts) for term, own in self._tables.items()}
 
 
+def _error_variances(fit: object, pooled: LeastSquares) -> dict[str, float]:
+    """The residual mean square that each term is tested against."""
+    if not isinstance(fit, HasStrata):
+        return dict.fromkeys(pooled.design.terms.labels, pooled.dispersion)
+    variances = {}
+    for part in fit.decompositions.values():
+        for label in part.terms():
+            if label in variances:
+                raise ModelError(
+                    f"`model_tables` needs each term in one stratum, but `{label}` is in several"
+                )
+            variances[label] = part.dispersion
+    return variances
+
+
 def model_tables(
-    x: LeastSquares,
+    x: LeastSquares | HasStrata,
     type: str = "effects",
     se: bool = False,
     cterms: str | Sequence[str] | None = None,
@@ -213,7 +229,8 @@ def model_tables(
           ctrl   trt1   trt2
         -0.041 -0.412  0.453
     """
-    model = able(x, LeastSquares, "model_tables")
+    model = x.pooled() if isinstance(x, HasStrata) else able(x, LeastSquares, "model_tables")
+    variances = _error_variances(x, model)
     means = choose("type", type, ("effects", "means")) == "means"
     labels = model.design.terms.labels
     tables = {
@@ -221,9 +238,13 @@ def model_tables(
         for term in factor_terms(model, several(cterms) or None, "model_tables")
     }
     errors = None
-    if se and all(table.balanced for table in tables.values()):
-        variance = model.dispersion * (2 if means else 1)
-        errors = {x: float(np.sqrt(variance / own.counts.flat[0])) for x, own in tables.items()}
+    if se and means and isinstance(x, HasStrata):
+        warn('with strata there are standard errors only for `type="effects"`')
+    elif se and all(table.balanced for table in tables.values()):
+        errors = {
+            label: float(np.sqrt(variances[label] * (1 + means) / own.counts.flat[0]))
+            for label, own in tables.items()
+        }
     elif se:
         warn("the design is unbalanced, so its cells have no common standard error")
     grand = grand_mean(model) if means and model.design.terms.intercept else None

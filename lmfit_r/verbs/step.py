@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,8 @@ from lmfit_r.verbs.candidates import (
     standing_of,
 )
 from lmfit_r.verbs.single_terms import rules_of, scope_terms
-from lmfit_r.verbs.update import AnyFit
+
+AnyFit = TypeVar("AnyFit", bound=HasSubmodels)
 
 _MOST_TERMS_AHEAD = 100
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.base.identity import Same
-from lmfit_r.core.abilities import HasSubmodels, able
+from lmfit_r.core.abilities import HasCall, able
 from lmfit_r.core.call import make_request, owner_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import EXPRESSIONS, call_words
@@ -24,7 +24,7 @@ from lmfit_r.values.vectors import length
 
 _SHARED = ("data", "subset", "weights", "na_action", "contrasts", "offset", "env")
 
-AnyFit = TypeVar("AnyFit", bound=HasSubmodels)
+AnyFit = TypeVar("AnyFit", bound=HasCall)
 
 
 @lru_cache(maxsize=64)
@@ -33,9 +33,7 @@ def _updated(old: Same[Node], change: str) -> Terms:
     return updated(old.thing, parse_formula(change))
 
 
-def _scope_for_update(
-    model: HasSubmodels, data: AnyTable | None, env: Any, caller: Caller
-) -> Scope:
+def _scope_for_update(model: HasCall, data: AnyTable | None, env: Any, caller: Caller) -> Scope:
     """The data as they are now, and the fit's other variables where the caller can't see them."""
     old, rows = model.frame.memory, model.frame.rows.source
     renewed = {*old.from_data, "(subset)", "(weights)", "(offset)", *(env or ())}
@@ -61,7 +59,7 @@ def _same_values(one: object, other: object) -> bool:
     return first is not None and second is not None and first.equals(second)
 
 
-def _rebound_vectors(model: HasSubmodels, caller: Caller) -> dict[str, Any]:
+def _rebound_vectors(model: HasCall, caller: Caller) -> dict[str, Any]:
     """As in R, `weights=w` means what `w` is now."""
     old, found = model.request, {}
     for name in EXPRESSIONS:
@@ -74,7 +72,7 @@ def _rebound_vectors(model: HasSubmodels, caller: Caller) -> dict[str, Any]:
     return found
 
 
-def _check_stored(model: HasSubmodels, data: AnyTable, changes: dict[str, Any]) -> None:
+def _check_stored(model: HasCall, data: AnyTable, changes: dict[str, Any]) -> None:
     """Refuse to lay the fit's own weights, subset or offset on rows that they weren't given for."""
     for name in EXPRESSIONS:
         stored = model.request.arguments.get(name)
@@ -118,7 +116,7 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
         (Intercept)           wt
              37.285       -5.344
     """
-    model, caller = able(object, HasSubmodels, "update"), Caller(update)
+    model, caller = able(object, HasCall, "update"), Caller(update)
     old = model.request
     known = (*_SHARED, *model.own_arguments)
     for name in changes:

@@ -3,7 +3,7 @@ import warnings
 
 import pytest
 
-from lmfit_r import FormulaError, LimitError, LmfitError, LmfitWarning, lm
+from lmfit_r import FormulaError, LimitError, LmfitError, LmfitWarning, bptest, lm
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
 
@@ -57,7 +57,7 @@ def test_errors_point_at_their_place(formula, words, culprit, mtcars):
 
 def test_several_responses_are_refused_by_name(mtcars):
     with pytest.raises(FormulaError, match="several responses"):
-        lm("cbind(mpg, hp) ~ wt", mtcars)
+        bptest("cbind(mpg, hp) ~ wt", data=mtcars)
 
 
 @pytest.mark.parametrize(

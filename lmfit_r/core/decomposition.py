@@ -1,0 +1,165 @@
+"""A sum of squares split among terms: that of a whole fit, or of one of its error strata."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+
+from lmfit_r.base.arguments import several
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
+from lmfit_r.core.abilities import Model
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.columns import CodedTerm, Design
+from lmfit_r.probability.tails import f_tail
+from lmfit_r.results.anova_table import DF, F_VALUE, MEAN_SQ, PR_F, SUM_SQ
+from lmfit_r.solve.triangle import Solution
+
+# For each term, named sets of its contrasts, counting from 1.
+Split = Mapping[str, Mapping[str, Any]]
+
+
+def _places(term: CodedTerm, given: Any) -> Array:
+    numbers, count = several(given), len(term.columns)
+    if not numbers or any(number not in range(1, count + 1) for number in numbers):
+        raise LmfitError(
+            f"`split` numbers the contrasts of `{term.label}` from 1 to {count}, not {given!r}"
+        )
+    return np.array(numbers, dtype=np.intp) - 1
+
+
+def _crossed(
+    term: CodedTerm, parts: dict[str, dict[str, Array]], widths: dict[str, int]
+) -> dict[str, Array]:
+    """The parts of an interaction that follow from those of its factors."""
+    shape = [
+        len(coding.names) if coding else widths.get(label, 1)
+        for label, coding in zip(term.variables, term.contrasts)
+    ]
+    split = [(x, size) for x, size in zip(term.variables, shape) if x in parts]
+    # A factor coded by all its levels has no contrasts here to follow.
+    if not split or any(size != widths[x] for x, size in split):
+        return {}
+    if np.prod(shape) != len(term.columns):
+        return {}
+    choices = [
+        parts.get(x, {"": np.arange(size)}).items() for x, size in zip(term.variables, shape)
+    ]
+    crossed = {}
+    for backwards in product(*choices[::-1]):  # The first factor varies fastest.
+        names, places = zip(*backwards[::-1])
+        strides = np.cumprod([1, *shape[:-1]])
+        cells = reduce(np.add.outer, [own * stride for own, stride in zip(places, strides)])
+        crossed[".".join(filter(None, names))] = cells.ravel()
+    return crossed
+
+
+def split_parts(design: Design, split: Split | None, expand: bool) -> dict[str, dict[str, Array]]:
+    """For each term that is split, the places of each part among its columns."""
+    if split is None:
+        return {}
+    if not isinstance(split, Mapping) or not all(isinstance(x, Mapping) for x in split.values()):
+        raise LmfitError(
+            '`split` takes a dict of dicts, such as {"dose": {"L": 1, "rest": [2, 3]}}'
+        )
+    terms = {term.label: term for term in design.coded}
+    parts = {}
+    for label, given in split.items():
+        if label not in terms:
+            known = suggestion(str(label), terms) or f"; it has {listed(terms)}"
+            raise ModelError(f"`split` names `{label}`, which is not a term of the model{known}")
+        parts[label] = {str(name): _places(terms[label], own) for name, own in given.items()}
+    if not expand:
+        return parts
+    widths = {label: len(term.columns) for label, term in terms.items()}
+    return {label: _crossed(term, parts, widths) for label, term in terms.items()} | parts
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """A least-squares solution on some `columns` of a design."""
+
+    design: Design
+    columns: Array
+    solution: Solution
+    df_residual: int
+
+    @classmethod
+    def of(cls, model: LeastSquares) -> Self:
+        """That of a whole fit."""
+        return cls(
+            model.design, np.arange(len(model.design.names)), model.solution, model.df_residual
+        )
+
+    @property
+    def kept(self) -> Array:
+        """The design's columns that were estimated."""
+        return self.columns[self.solution.kept]
+
+    @property
+    def deviance(self) -> float:
+        """The residual sum of squares."""
+        return self.solution.rss if self.df_residual else 0.0
+
+    @property
+    def dispersion(self) -> float:
+        """The residual mean square."""
+        return self.deviance / self.df_residual if self.df_residual else np.nan
+
+    @property
+    def balanced(self) -> bool:
+        """Whether the columns are orthogonal, as `print(aov)` judges it."""
+        sizes = np.abs(self.solution.triangle)
+        return bool(sizes.sum() - sizes.trace() <= np.sqrt(np.finfo(float).eps) * sizes.trace())
+
+    def terms(self, intercept: bool = False) -> dict[str, Array]:
+        """The terms that add to the fit, with their places among the effects."""
+        assign, labels = self.design.assign[self.kept], ["(Intercept)", *self.design.terms.labels]
+        present = (term for term in dict.fromkeys(assign.tolist()) if term or intercept)
+        return {labels[term]: np.flatnonzero(assign == term) for term in present}
+
+    def _rows(self, intercept: bool, parts: dict[str, dict[str, Array]]) -> dict[str, Array]:
+        starts = {term.label: term.columns.start for term in self.design.coded}
+        rows = {}
+        for label, places in self.terms(intercept).items():
+            rows[label] = places
+            for name, own in parts.get(label, {}).items():
+                found = np.flatnonzero(np.isin(self.kept, starts[label] + own))
+                if len(found):
+                    rows[f"  {label}: {name}"] = found
+        return rows
+
+    @np.errstate(all="ignore")
+    def table(
+        self, intercept: bool = False, split: Split | None = None, expand_split: bool = True
+    ) -> Labelled:
+        """Each term's sum of squares after the terms before it."""
+        rows = self._rows(intercept, split_parts(self.design, split, expand_split))
+        df = np.array([len(places) for places in rows.values()])
+        sums = np.array([(self.solution.effects[places] ** 2).sum() for places in rows.values()])
+        ratios = sums / df / self.dispersion
+        columns = {
+            DF: [*df, self.df_residual],
+            SUM_SQ: [*sums, self.deviance],
+            MEAN_SQ: [*(sums / df), self.dispersion],
+            F_VALUE: [*ratios, NA],
+            PR_F: [*f_tail(ratios, df, self.df_residual), NA],
+        }
+        return Labelled.of([*rows, "Residuals"], columns)
+
+
+class HasStrata(Model):
+    """Its sum of squares falls into strata, each with an error of its own."""
+
+    needs = "error strata"
+    decompositions: dict[str, Decomposition]  # By stratum, without that of the grand mean.
+
+    @abstractmethod
+    def pooled(self) -> LeastSquares:
+        """The fit of the same terms to the same rows, without the strata."""

@@ -1,0 +1,291 @@
+"""Several responses at once, as in `cbind(y1, y2) ~ x`: what `lm`, `aov` and `manova` return."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import check_level, choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA, format_numbers
+from lmfit_r.core.abilities import HasCall, able
+from lmfit_r.core.decomposition import Decomposition, Split
+from lmfit_r.core.headings import Expression, call_lines, deleted_rows
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import Frame, Rows
+from lmfit_r.design.request import Request, prepare
+from lmfit_r.design.response import has_several_responses, response_of
+from lmfit_r.language.parse import joined, sides
+from lmfit_r.language.scope import Scope
+from lmfit_r.language.tree import Node
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.models.fit import Fit
+from lmfit_r.models.variance import terms_section, variance_summary
+from lmfit_r.results.anova_table import DF, RES_DF, AnovaTable
+from lmfit_r.results.named_results import NamedResults, stacked
+from lmfit_r.results.pandas_types import Table, square, table
+from lmfit_r.values.vectors import array_of
+from lmfit_r.verbs.anova import check_comparable, comparison_heading
+from lmfit_r.verbs.intervals import interval_table
+from lmfit_r.verbs.multivariate_tests import multivariate_columns
+from lmfit_r.verbs.prediction import predict, rows_to_predict
+from lmfit_r.verbs.tidy import tidy
+
+
+class Mlm(Fit, HasCall):
+    """What `lm` returns for several responses. `fit.responses` has the fit of each."""
+
+    kind = "multivariate lm"
+    needs = "several responses"
+    own_arguments = ("tol",)
+    shows_aliased = True
+    _fields = (*Fit._fields, "residuals", "fitted_values", "df_residual", "call", "responses")
+
+    def __init__(
+        self, request: Request, frame: Frame, design: Design, single: type[LeastSquares]
+    ) -> None:
+        self.request, self.frame, self.design = request, frame, design
+        label, value = response_of(request, frame)
+        columns = array_of(value).T
+        self._names: Sequence[str] = getattr(value, "names", None) or [""] * len(columns)
+        self._fits = []
+        for name, column in zip(self._named("Y{}"), columns):
+            formula = joined(Node("name", name), sides(request.words["formula"])[1])
+            own = replace(request, words=request.words | {"formula": formula})
+            values = frame.values | {label: np.ascontiguousarray(column)}
+            self._fits.append(single(own, replace(frame, values=values), design))
+        self.rank, self.df_residual = self._fits[0].rank, self._fits[0].df_residual
+
+    @classmethod
+    def or_single(
+        cls, single: type[LeastSquares], request: Request, scope: Scope, strict: bool
+    ) -> Any:
+        """The fit that a call asks for: of this kind, or of the kind `single` for one response."""
+        frame, design = prepare(request, scope, strict)
+        if has_several_responses(request, frame):
+            return cls(request, frame, design, single)
+        return single(request, frame, design)
+
+    def requested(self, request: Request, scope: Scope, strict: bool = True) -> Any:
+        return self._fits[0].requested(request, scope, strict)
+
+    def _named(self, blank: str) -> list[str]:
+        """The responses' names. R has several ways to number those that have none."""
+        return [name or blank.format(number) for number, name in enumerate(self._names, 1)]
+
+    @property
+    def _headers(self) -> Sequence[str]:
+        return self._names if any(self._names) else self._named("[,{}]")
+
+    @property
+    def responses(self) -> dict[str, LeastSquares]:
+        """The fit of each response alone, on the same rows."""
+        return dict(zip(self._named("Y{}"), self._fits))
+
+    @property
+    def call(self) -> Expression:
+        """The call, as R would record it."""
+        return Expression.of(self.request.call)
+
+    @property
+    def coefficients(self) -> Table:
+        """A column of estimates for each response, NA where aliased."""
+        return self.get_coef(complete=True)
+
+    def get_coef(self, complete: bool | None = None) -> Table:  # type: ignore[override]
+        """The estimates; if `complete`, with a row of NA for each aliased column."""
+        values = np.column_stack([fit.solution.estimates for fit in self._fits])
+        first = self._fits[0].estimates
+        if self.shows_aliased if complete is None else complete:
+            return table(Labelled(first.names, self._headers, first.padded(values)))
+        return table(Labelled(first.kept_names, self._headers, values))
+
+    def _by_response(self, columns: list[Array], rows: Rows) -> Table:
+        values, labels = rows.pad(np.column_stack(columns))
+        return table(Labelled(labels, self._headers, values))
+
+    @property
+    def residuals(self) -> Table:
+        """The residuals of the rows used."""
+        rows = replace(self.frame.rows, padded=False)
+        return self._by_response([fit.raw_errors for fit in self._fits], rows)
+
+    @property
+    def fitted_values(self) -> Table:
+        """The fitted values of the rows used."""
+        rows = replace(self.frame.rows, padded=False)
+        return self._by_response([fit.mu for fit in self._fits], rows)
+
+    def get_resid(self, type: str | None = None) -> Table:
+        """A column of residuals for each response."""
+        kind = choose("type", type or "working", ("working", "response", "deviance", "pearson"))
+        return self._by_response([fit.errors(kind) for fit in self._fits], self.frame.rows)
+
+    def get_fitted(self) -> Table:  # type: ignore[override]
+        """A column of fitted values for each response."""
+        return self._by_response([fit.mu for fit in self._fits], self.frame.rows)
+
+    def get_df_residual(self) -> int:
+        """The residual degrees of freedom."""
+        return self.df_residual
+
+    def nobs(self) -> int:
+        """The number of rows used, not counting those of zero weight."""
+        return self._fits[0].n
+
+    def predict(self, newdata: Any = None, **others: Any) -> Table:  # type: ignore[override]
+        """A column of predictions for each response."""
+        if others:
+            predict(self._fits[0], newdata, **others)  # An unknown keyword is a TypeError.
+            raise ModelError(
+                f"`predict` has no `{next(iter(others))}` for several responses; "
+                f'use the fit of one: `fit.responses["{next(iter(self.responses))}"]`'
+            )
+        if newdata is None:
+            return self.get_fitted()
+        new = rows_to_predict(self._fits[0], newdata)
+        columns = [fit.estimates.times(new.matrix, new.offset) for fit in self._fits]
+        return self._by_response(columns, new.rows)
+
+    @cached_property
+    def _errors(self) -> Array:
+        """The residual sums of squares and products."""
+        residuals = np.array([fit.errors("pearson") for fit in self._fits])
+        return residuals @ residuals.T
+
+    def _stacked_names(self, names: Sequence[str]) -> list[str]:
+        return [f"{response}:{name}" for response in self._names for name in names]
+
+    @np.errstate(all="ignore")
+    def vcov(self, complete: bool | None = None) -> Table:
+        """The covariance of all the estimates, response by response."""
+        first = self._fits[0].estimates
+        names, unscaled = first.kept_names, self._fits[0].solution.unscaled_covariance
+        if complete is None or complete:
+            names, unscaled = list(first.names), first.padded(first.padded(unscaled).T)
+        values = np.kron(self._errors / self.df_residual, unscaled)
+        return square(self._stacked_names(names), values)
+
+    def confint(self, parm: Any = None, level: float = 0.95) -> Table:
+        """Limits for each estimate, under the names of `vcov`."""
+        check_level(level)
+        limits = np.vstack([fit.estimates.padded(fit.limits(level)) for fit in self._fits])
+        return interval_table(self._stacked_names(self.design.names), limits, parm, level)
+
+    def _listing(self, style: Style) -> Listing:
+        head, names = ["", "Call:", *call_lines(self.request), ""], self.design.names
+        if not names:
+            return [Section([*head, "No coefficients", ""])]
+        cells = format_numbers(self.coefficients.to_numpy().T.ravel().tolist(), style.fewer(3))
+        columns = [cells[at : at + len(names)] for at in range(0, len(cells), len(names))]
+        spaced = [[f" {cell}" for cell in column] for column in columns]
+        grid = Grid(names, [f" {name}" for name in self._headers], spaced, left=True)
+        return [Section([*head, "Coefficients:"], grid, [""], caption="Coefficients")]
+
+    def summary(self, correlation: bool = False) -> NamedResults[Any]:  # type: ignore[override]
+        """The summary of each response."""
+        parts = [
+            (f"Response {name}", able(fit, Fit, "summary").summary(correlation))
+            for name, fit in zip(self._named("Y{}"), self._fits)
+        ]
+        return NamedResults(parts, "{} :", [""])
+
+    def variance_tables(
+        self, intercept: bool = False, split: Split | None = None, expand_split: bool = True
+    ) -> NamedResults[AnovaTable]:
+        """The analysis of variance of each response."""
+        parts = [
+            (
+                f"Response {name}",
+                variance_summary(Decomposition.of(fit), intercept, split, expand_split, fewer=2),
+            )
+            for name, fit in zip(self._named("{}"), self._fits)
+        ]
+        return NamedResults(parts, " {} :", [""], deleted_rows(self.frame.rows, "{}"))
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pd.DataFrame:
+        """A row for each coefficient of each response."""
+        tables = [tidy(fit, conf_int, conf_level, exponentiate) for fit in self._fits]
+        return stacked(list(zip(self._named("Y{}"), tables)), "response")
+
+    def _term_tests(self, test: str, intercept: bool, tol: float = 1e-7) -> Labelled:
+        """Each term's test, after the terms before it."""
+        # An effect's sign is that of its column of Q, which each fit chose for itself.
+        solutions = [fit.solution for fit in self._fits]
+        effects = np.array([own.effects * np.sign(own.triangle.diagonal()) for own in solutions])
+        terms = Decomposition.of(self._fits[0]).terms(intercept)
+        hypotheses = [(effects[:, own] @ effects[:, own].T, len(own)) for own in terms.values()]
+        tests = multivariate_columns(test, [*hypotheses, None], self._errors, self.df_residual, tol)
+        df = [*map(len, terms.values()), self.df_residual]
+        return Labelled.of([*terms, "Residuals"], {DF: df, **tests})
+
+    def anova(  # type: ignore[override]
+        self, *others: Self, test: str | None = None, dispersion: None = None
+    ) -> AnovaTable:
+        """Multivariate tests of each term in turn, or of each fit against the one before it."""
+        if dispersion is not None:
+            raise ModelError("`dispersion` is for the analysis of deviance of a glm")
+        if others:
+            return _compared([able(own, Mlm, "anova") for own in (self, *others)], test or "Pillai")
+        source = self._term_tests(test or "Pillai", intercept=True)
+        return AnovaTable.of(source, ["Analysis of Variance Table", ""])
+
+
+@np.errstate(all="ignore")
+def _compared(models: Sequence[Mlm], test: str) -> AnovaTable:
+    if len({len(model._fits) for model in models}) > 1:
+        raise ModelError("the models have different responses, and can't be compared")
+    for fits in zip(*(model._fits for model in models)):
+        check_comparable(fits)
+    df = np.array([model.df_residual for model in models])
+    changes = [
+        (np.sign(step) * (after._errors - before._errors), abs(step))
+        for (before, after), step in zip(pairwise(models), np.diff(df).tolist())
+    ]
+    largest = models[df.argmin()]
+    logs = np.array([np.linalg.slogdet(model._errors)[1] for model in models])
+    columns = {
+        RES_DF: df,
+        DF: np.append(NA, np.diff(df)),
+        "Gen.var.": np.exp(logs / len(largest._fits)) / df,
+        **multivariate_columns(test, [None, *changes], largest._errors, largest.df_residual, 1e-7),
+    }
+    source = Labelled.of(range(1, len(models) + 1), columns)
+    return AnovaTable.of(source, comparison_heading([model._fits[0] for model in models]))
+
+
+class Maov(Mlm):
+    """What `aov` returns for several responses."""
+
+    kind = "multivariate aov"
+    shows_aliased = False
+
+    def _listing(self, style: Style) -> Listing:
+        head = ["Call:", *call_lines(self._shown_request(), "   ")]
+        parts = [Decomposition.of(fit) for fit in self._fits]
+        rows = self._names if any(self._names) else self._named("resp {}")
+        return [terms_section(parts, style, head, deleted_rows(self.frame.rows, "{}"), rows)]
+
+    def _shown_request(self) -> Request:
+        return self.request
+
+    def summary(  # type: ignore[override]
+        self, *, intercept: bool = False, split: Split | None = None, expand_split: bool = True
+    ) -> NamedResults[AnovaTable]:
+        """The analysis of variance of each response."""
+        return self.variance_tables(intercept, split, expand_split)
+
+    def tidy(self) -> pd.DataFrame:  # type: ignore[override]
+        """A row for each term of each response."""
+        tables = [variance_summary(Decomposition.of(fit)).tidy() for fit in self._fits]
+        return stacked(list(zip(self._named("Y{}"), tables)), "response")

@@ -1,0 +1,224 @@
+"""`aov` with `Error()`: blocks, split plots and repeated measures."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, ModelError, warn
+from lmfit_r.base.numbers import format_number
+from lmfit_r.core.decomposition import Decomposition, HasStrata, Split
+from lmfit_r.core.headings import Expression, call_lines
+from lmfit_r.core.least_squares import LeastSquares, setting
+from lmfit_r.design.columns import build_design, codes_of, fully_coded
+from lmfit_r.design.frame import Frame, build_frame
+from lmfit_r.design.request import Request, check_contrasts
+from lmfit_r.design.response import has_several_responses, numeric_response, response_of
+from lmfit_r.language.parse import error_at, joined, sides
+from lmfit_r.language.scope import Scope
+from lmfit_r.language.terms import Term, Terms, expand
+from lmfit_r.language.tree import Node
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.models.fit import Fit
+from lmfit_r.models.variance import terms_section, variance_summary
+from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.results.named_results import NamedResults, stacked
+from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.solve.strata import Groups, strata_parts
+from lmfit_r.solve.triangle import solve, triangular_factor
+from lmfit_r.values.vectors import Factor, Logical, array_of
+
+_MEAN = "(Intercept)"
+_ABSENT = 1e-5  # R leaves a column out of a stratum where its sum of squares is no more than this.
+_ROUNDING = 1e-26  # So do we where it is this share of the whole, which rounding alone can give.
+
+
+def without_error(formula: Node) -> tuple[Node, Node | None]:
+    """A formula without the `Error()` that it adds, and what that holds."""
+    found: list[Node] = []
+
+    def removed(node: Node) -> Node:
+        if node.kind == "call" and node.value == "Error":
+            if found or len(node.args) != 1:
+                advice = "a formula has one `Error()` with one argument, as in `Error(block/plot)`"
+                raise error_at(node, advice)
+            found.append(node.args[0])
+            return Node("constant", "NULL")
+        if node.kind == "chain" and node.tags[0] in "+-":
+            signed = zip(("+", *node.tags), node.args)
+            return replace(node, args=tuple(removed(x) if s == "+" else x for s, x in signed))
+        return node.mapped(removed) if node.kind == "paren" else node
+
+    response, right = sides(formula)
+    return joined(response, removed(right)), next(iter(found), None)
+
+
+class _ErrorModel:
+    """The terms of `Error()` on a frame's rows. Subjects are group codes, never columns."""
+
+    def __init__(self, terms: Terms, frame: Frame) -> None:
+        self.terms, self.rows = terms, frame.count
+        self.codes: dict[str, Array] = {}
+        self.numbers: dict[str, Array] = {}
+        for label in terms.predictors:
+            value = frame.values[label]
+            if isinstance(value, Factor | Logical):
+                self.codes[label] = pd.factorize(codes_of(value))[0]
+            elif np.isfinite(array_of(value)).all():
+                self.numbers[label] = array_of(value).reshape(frame.count, -1).T
+            else:
+                raise DataError(f"`{label}` in `Error()` has infinite values")
+
+    def groups(self, term: Term) -> list[Groups]:
+        """What spans a term: its cells, times each product of its numeric columns."""
+        cells = np.zeros(self.rows, np.intp)
+        for codes in (self.codes[label] for label in term if label in self.codes):
+            cells = pd.factorize(cells * (codes.max() + 1) + codes)[0]
+        return [
+            Groups(cells, int(cells.max()) + 1, reduce(np.multiply, own) if own else None)
+            for own in product(*(self.numbers[label] for label in term if label in self.numbers))
+        ]
+
+    @property
+    def width(self) -> int:
+        """The number of columns that R would give it."""
+        terms = self.terms
+        sizes = {label: int(codes.max()) + 1 for label, codes in self.codes.items()}
+        return terms.intercept + sum(
+            prod(sizes[x] - (x not in full) if x in sizes else len(self.numbers[x]) for x in term)
+            for term, full in zip(terms.terms, fully_coded(terms.terms, sizes, terms.intercept))
+        )
+
+    def parts(self, columns: Array) -> Iterator[tuple[str, Array, int]]:
+        """Each stratum's name, its part of the columns, and its degrees of freedom."""
+        terms = [()] * self.terms.intercept + list(self.terms.terms)
+        names = [":".join(term) or _MEAN for term in terms]
+        names = [x[1:-1] if x[0] == x[-1] == "`" else x for x in names]
+        parts = strata_parts([self.groups(term) for term in terms], columns)
+        for name, (part, df) in zip([*names, "Within"], parts):
+            yield name, part, df
+
+
+class Stratum(Fit):
+    """One stratum of a fit: `fit["Within"]`."""
+
+    kind = "single stratum"
+    _fields = ("coefficients", "rank", "df_residual")
+
+    def __init__(self, part: Decomposition) -> None:
+        self._part, self.rank, self.df_residual = part, part.solution.rank, part.df_residual
+
+    def _listing(self, style: Style) -> Listing:
+        return [terms_section([self._part], style)]
+
+    @property
+    def coefficients(self) -> Vector:
+        """The estimates that this stratum gives."""
+        part = self._part
+        return vector(part.solution.estimates, [part.design.names[own] for own in part.kept])
+
+    def get_coef(self) -> Vector:  # type: ignore[override]
+        """The field `coefficients`."""
+        return self.coefficients
+
+    def summary(  # type: ignore[override]
+        self, *, split: Split | None = None, expand_split: bool = True
+    ) -> AnovaTable:
+        """The analysis of variance."""
+        return variance_summary(self._part, True, split, expand_split)
+
+
+class AovList(Fit, HasStrata):
+    """What `aov` returns for a formula with `Error()`. `fit["Within"]` is one stratum."""
+
+    kind = "multistratum aov"
+    _fields = ("strata", "call")
+
+    def __init__(self, request: Request, scope: Scope, error: Node) -> None:
+        terms = request.terms
+        if request.extras.weights or request.extras.offset or terms.offsets:
+            raise ModelError("weights and offsets are not supported in a multistratum aov() fit")
+        errors = replace(expand(joined(None, error)), intercept=terms.intercept)
+        joint = replace(terms, variables=terms.variables | errors.variables)
+        self.request, self.frame = request, build_frame(joint, request.extras, scope)
+        self.design = build_design(terms, self.frame.values, request.contrasts)
+        check_contrasts(request, self.design)
+        self._parts = self._decomposed(_ErrorModel(errors, self.frame))
+        self.decompositions = {x: own for x, own in self._parts.items() if x != _MEAN}
+
+    def _decomposed(self, errors: _ErrorModel) -> dict[str, Decomposition]:
+        request, frame = self.request, self.frame
+        if has_several_responses(request, frame):
+            raise ModelError("`Error()` strata take one response; fit one at a time")
+        y = numeric_response(*response_of(request, frame))
+        columns = np.vstack([self.design.matrix(frame.values, frame.count).dense().T, y]).T
+        floors = np.maximum(_ABSENT, _ROUNDING * np.einsum("ij,ij->j", columns, columns))
+        parts, df = {}, 0
+        for name, part, df in errors.parts(columns):
+            if df:
+                present = np.flatnonzero((np.einsum("ij,ij->j", part, part) > floors)[:-1])
+                root = triangular_factor(part[:, np.append(present, -1)])
+                solution = solve(root, setting(request, "tol", 1e-7))
+                parts[name] = Decomposition(self.design, present, solution, df - solution.rank)
+        if frame.count - df < errors.width:
+            warn("Error() model is singular")
+        return parts
+
+    def pooled(self) -> LeastSquares:
+        return LeastSquares(self.request, self.frame, self.design)
+
+    @property
+    def strata(self) -> dict[str, Stratum]:
+        """The strata by name."""
+        return {name: Stratum(part) for name, part in self._parts.items()}
+
+    @property
+    def call(self) -> Expression:
+        """The call, as R would record it."""
+        return Expression.of(self.request.call)
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._fields:
+            return getattr(self, name)
+        return NamedResults(list(self.strata.items()), "")[name]
+
+    def _listing(self, style: Style) -> Listing:
+        head = ["", "Call:", *call_lines(self.request)]
+        if _MEAN in self._parts:
+            mean = self._parts[_MEAN].solution.estimates[0]
+            head += ["", f"Grand Mean: {format_number(mean, style.digits)}"]
+        listing = [Section(head)]
+        for number, (name, part) in enumerate(self.decompositions.items(), 1):
+            title = f"Stratum {number}: {name}"
+            listing.append(replace(terms_section([part], style, ["", title]), caption=title))
+        return listing
+
+    def summary(  # type: ignore[override]
+        self, *, split: Split | None = None, expand_split: bool = True
+    ) -> NamedResults[AnovaTable]:
+        """An analysis of variance for each stratum."""
+        tables = [
+            (f"Error: {name}", variance_summary(part, False, split, expand_split))
+            for name, part in self.decompositions.items()
+        ]
+        return NamedResults(tables, "\n{}")
+
+    def get_coef(self) -> NamedResults[Vector]:  # type: ignore[override]
+        """The estimates that each stratum gives."""
+        return NamedResults([(x, own.coefficients) for x, own in self.strata.items()], "{} :", [""])
+
+    def nobs(self) -> int:
+        """The number of rows used."""
+        return self.frame.count
+
+    def tidy(self) -> pd.DataFrame:  # type: ignore[override]
+        """A row for each term in each stratum."""
+        parts = self.decompositions.items()
+        return stacked([(name, variance_summary(part).tidy()) for name, part in parts], "stratum")
