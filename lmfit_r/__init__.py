@@ -74,6 +74,7 @@ from lmfit_r.describe.showing import show
 from lmfit_r.describe.statistics import IQR, mean, median, quantile, sd
 from lmfit_r.describe.summaries import FrameSummary, TableSummary, VectorSummary
 from lmfit_r.describe.tables import addmargins, margin_table, prop_table, proportions, table, xtabs
+from lmfit_r.design.partitions.allowed import elementwise
 from lmfit_r.generics import (
     anova,
     coef,
@@ -286,6 +287,7 @@ __all__ = [
     "diag",
     "drop1",
     "dwtest",
+    "elementwise",
     "equation",
     "eta_squared",
     "expand_grid",

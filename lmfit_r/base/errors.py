@@ -3,10 +3,13 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 
 _OUR_FRAMES = ("lmfit_r.", "numpy.", "contextlib", "functools")  # With decorators' wrappers.
+_HELD: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
 
 
 class LmfitError(ValueError):
@@ -33,8 +36,21 @@ class LmfitWarning(UserWarning):
     """The root of every warning that lmfit_r gives."""
 
 
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """List this thread's warnings instead of giving them. `catch_warnings` affects all threads."""
+    token = _HELD.set(held := [])
+    try:
+        yield held
+    finally:
+        _HELD.reset(token)
+
+
 def warn(message: str) -> None:
     """Give a warning that points at the user's line, however deep it arose."""
+    if (held := _HELD.get()) is not None:
+        held.append(message)
+        return
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(_OUR_FRAMES):
         frame, level = frame.f_back, level + 1

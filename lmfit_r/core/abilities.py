@@ -6,10 +6,10 @@ as a default test, are attributes that it may override.
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from math import log
-from typing import ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,7 @@ from lmfit_r.solve.families import GAUSSIAN, Family
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution
 from lmfit_r.values.convert import AnyTable, ForeignTable
+from lmfit_r.values.partitioned import PartitionedTable, needs_rows
 from lmfit_r.values.vectors import Factor, Fitted, Value
 
 RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
@@ -40,11 +41,17 @@ class Model(ABC):  # noqa: B024
     kind: ClassVar[str] = "model"  # The function that fits it.
     needs: ClassVar[str] = "a fit"  # How a refusal names an ability.
 
+    @classmethod
+    def partitioned(cls) -> Any:
+        """The kind of fit that takes this one's place on a Dask DataFrame."""
+        needs_rows()
+
     def fit_statistics(self) -> dict[str, float]:
         """The statistics of the whole fit, by the names of the broom package."""
         return {}
 
 
+T = TypeVar("T")
 Ability = TypeVar("Ability", bound=Model)
 
 
@@ -191,7 +198,7 @@ class HasDesign(HasEstimates, Fitted):
     def data(self) -> AnyTable | None:
         """The table that was fitted, whatever has become of its variable."""
         table = original_data(self.request, self.frame)
-        return table.source if isinstance(table, ForeignTable) else table
+        return table.source if isinstance(table, ForeignTable | PartitionedTable) else table
 
     @property
     def model(self) -> pd.DataFrame:
@@ -255,6 +262,20 @@ class HasRows(HasDesign):
     def coefficients(self) -> Vector:
         # Not by way of `estimates`: a loop of fits should not pay for their covariances.
         return vector(self.solution.padded(self.solution.estimates), self.design.names)
+
+    def reduced(self, task: Callable[[Any], T], merge: Callable[[list[T]], T], title: str) -> T:
+        """What `task` finds in this fit's rows. In partitions, what it finds in each is merged."""
+        return task(self)
+
+    def drawn(self) -> tuple["HasRows", str]:
+        """The fit with the rows that a plot shows, and a note if those are not all."""
+        return self, ""
+
+    @cached_property
+    def pearson_squares(self) -> float:
+        """The sum of the squared Pearson residuals."""
+        errors = self.errors("pearson")
+        return float(errors @ errors)
 
     @cached_property
     def kept_matrix(self) -> ModelMatrix:
@@ -340,10 +361,10 @@ class HasSubmodels(HasDesign, HasLikelihood, HasCall):
         """The same for the intercept alone, or for no column."""
         return self.submodel(np.arange(int(self.design.terms.intercept)))
 
-    def widened(self, added: ModelMatrix) -> Self:
-        """A copy with more columns, which serves only to fit submodels."""
+    def widened(self, added: ModelMatrix, frame: Frame | None = None) -> Self:
+        """A copy with more columns, perhaps from a wider frame. It serves only to fit submodels."""
         wider = copy.copy(self)
-        wider.matrix = self.matrix.beside(added)
+        wider.matrix, wider.frame = self.matrix.beside(added), frame or self.frame
         return wider
 
     def score(self, smaller: "Array | HasSubmodels", columns: Array | None = None) -> float:

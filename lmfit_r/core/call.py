@@ -21,6 +21,7 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms, cached_terms
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import AnyTable, as_table, column_names, to_value
+from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.values.vectors import Matrix, length
 
 
@@ -73,6 +74,15 @@ def _kept(value: Any) -> Any:
     return value.copy() if isinstance(value, pd.Series | np.ndarray | list | dict) else value
 
 
+def _check_expressions(arguments: dict[str, Any]) -> None:
+    for name, example in zip(EXPRESSIONS, ("x > 0", "w", "log(n)")):
+        if not isinstance(arguments.get(name), str | None):
+            raise DataError(
+                f"with a Dask DataFrame, `{name}` must be an expression of its columns, such as "
+                f'`{name}="{example}"`'
+            )
+
+
 def make_request(
     function: str,
     terms: Terms,
@@ -85,6 +95,8 @@ def make_request(
     """The request for a fit. `arguments` holds all but the formula and the data."""
     if not isinstance(arguments.get("env"), Mapping | None):
         raise LmfitError('`env` takes a dict, such as {"logit": my_function}')
+    if isinstance(scope.data, PartitionedTable):
+        _check_expressions(arguments)
     if scope.data is None and any(name in arguments for name in EXPRESSIONS):
         _all_rows(terms, scope)  # The response's labels come before those of any weights.
     subset = _subset(arguments.get("subset"), terms, scope, words.get("subset"))

@@ -8,14 +8,16 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.abilities import HasRows, HasSubmodels, able
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
+from lmfit_r.design.partitions.frame import PartitionedFrame
 from lmfit_r.design.request import Request, prepare
 from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.deparse import deparse
@@ -23,8 +25,10 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.solve.least_squares import least_squares, root_of
 from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.triangle import solve_columns
+from lmfit_r.solve.triangle import Solution, solve_columns
 from lmfit_r.values.convert import as_table
+
+QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 
 
 def setting(request: Request, name: str, default: float, kind: type = Real) -> Any:
@@ -36,6 +40,12 @@ def setting(request: Request, name: str, default: float, kind: type = Real) -> A
         noun = "whole number" if kind is Integral else "number"
         raise LmfitError(f"`{name}` must be a positive {noun}, not {value!r}")
     return value
+
+
+def check_range(solution: Solution) -> None:
+    """Refuse a fit whose arithmetic overflowed."""
+    if not all(map(isfinite, solution.estimates.tolist())):
+        raise DataError("the model's columns overflow the range of numbers; rescale them")
 
 
 @dataclass(frozen=True)
@@ -66,8 +76,7 @@ class LeastSquares(HasRows, HasSubmodels):
         super().__init__(request, frame, design)
         self.tol, self.working_weights = setting(request, "tol", 1e-7), self.case_weights
         self.solution = least_squares(self.matrix, self._target, self.case_weights, self.tol)
-        if not all(map(isfinite, self.solution.estimates.tolist())):
-            raise DataError("the model's columns overflow the range of numbers; rescale them")
+        check_range(self.solution)
 
     @classmethod
     def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
@@ -113,13 +122,28 @@ class LeastSquares(HasRows, HasSubmodels):
         return self.deviance / self.df_residual if self.df_residual else np.nan
 
     @property
+    def unevenly_weighted(self) -> bool:
+        """Whether the weights differ."""
+        return self.case_weights is not None and bool(np.ptp(self.case_weights))
+
+    @property
+    def residual_quartiles(self) -> Array:
+        """The least, the quartiles and the greatest of the weighted residuals."""
+        return quantiles(self.errors("pearson"), QUARTILES)
+
+    def few_residuals(self) -> tuple[pd.Index, Array]:
+        """The rows' labels and weighted residuals, where they are few enough to list."""
+        return self.frame.rows.labels, self.errors("pearson")
+
+    @property
+    def log_weights(self) -> float:
+        """The sum of the logarithms of the positive weights."""
+        weights = self.case_weights
+        return 0.0 if weights is None else float(np.log(weights[weights > 0]).sum())
+
+    @property
     def log_likelihood(self) -> tuple[float, int]:
-        count = self.n
-        logs = (
-            0.0
-            if self.case_weights is None
-            else np.log(self.case_weights[self.case_weights > 0]).sum()
-        )
+        count, logs = self.n, self.log_weights
         with np.errstate(divide="ignore"):
             value = (logs - count * (np.log(2 * np.pi * self.deviance / count) + 1)) / 2
         return float(value), self.rank + 1
@@ -128,8 +152,8 @@ class LeastSquares(HasRows, HasSubmodels):
         solution = solve_columns(self.solution.root, columns, self.tol)
         return solution.rss, solution.rank
 
-    def widened(self, added: ModelMatrix) -> Self:
-        wider = super().widened(added)
+    def widened(self, added: ModelMatrix, frame: Frame | None = None) -> Self:
+        wider = super().widened(added, frame)
         root = root_of(wider.matrix, self._target, self.case_weights, self.tol)
         wider.solution = replace(self.solution, root=root)
         return wider
@@ -173,7 +197,8 @@ class LeastSquares(HasRows, HasSubmodels):
         if any(argument is not None for argument in others):
             raise LmfitError(f"`{cls.kind}(fit)` takes no other argument; change it with `update`")
         words = {"formula": caller.words("formula", fit, "<fit>")}
-        result = cls.__new__(cls)
+        kind = cls.partitioned() if isinstance(model.frame, PartitionedFrame) else cls
+        result = kind.__new__(kind)
         vars(result).update({x: own for x, own in vars(model).items() if x != "anova"})
         result.request = replace(model.request, function=cls.kind, words=words)
         return result

@@ -13,10 +13,12 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, listed, warn
 from lmfit_r.base.numbers import NA
+from lmfit_r.design.columns import Design
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
+from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.text_checks import described, may_be_spoilt, spoilt_text, used_counts
 from lmfit_r.values.vectors import (
@@ -108,6 +110,15 @@ class Frame:
         """The prior weights, if any."""
         return array_of(self.values[WEIGHTS]) if WEIGHTS in self.values else None
 
+    @property
+    def schema(self) -> "Frame":
+        """A frame to read types, levels and what was learnt from. It may lack most of the rows."""
+        return self
+
+    def matrix(self, design: Design) -> ModelMatrix:
+        """The model matrix of a design in these variables."""
+        return design.matrix(self.values, self.count)
+
 
 def total_offset(values: dict[str, Value], terms: Terms) -> Array | None:
     """The sum of the formula's offsets and the offset argument."""
@@ -149,7 +160,9 @@ def _selection(wanted: Value, labels: pd.Index) -> Array:
     return positions(wanted, len(labels))
 
 
-def _complete_rows(doubtful: dict[str, Value], rows: Rows, na_action: str) -> Array | None:
+def _complete_rows(
+    doubtful: dict[str, Value], rows: Rows, na_action: str, whole: bool
+) -> Array | None:
     absent = {label: mask for label, v in doubtful.items() if (mask := missing(v)).any()}
     if not absent:
         return None
@@ -157,7 +170,7 @@ def _complete_rows(doubtful: dict[str, Value], rows: Rows, na_action: str) -> Ar
         label, mask = next(iter(absent.items()))
         raise DataError(f"`{label}` is missing in {rows.name(mask)}, and `na_action` is na.fail")
     complete = np.flatnonzero(~reduce(np.logical_or, absent.values()))
-    if not len(complete):
+    if whole and not len(complete):
         worst = sorted(absent, key=lambda label: -absent[label].sum())
         counts = (f"`{x}` is missing in {absent[x].sum():,} of {len(absent[x]):,}" for x in worst)
         raise DataError(f"no rows are complete: {listed(counts, len(worst))}")
@@ -182,16 +195,23 @@ def _warn_of_near_twins(label: str, factor: Factor) -> None:
         warn(f"`{label}` has levels that differ only by case, spaces or encoding: {listed(twins)}")
 
 
-def check_text(label: str, value: Factor, rows: Rows) -> None:
-    """Refuse text that was plainly not meant as categories, judging by the rows in use."""
+def check_text(label: str, value: Factor, rows: Rows, counts: Array | None = None) -> None:
+    """Refuse text that was plainly not meant as categories, judging by the rows in use.
+
+    With `counts` of each level, those rows need only have an example of each.
+    """
     if value.text and not value.formatted and may_be_spoilt(value.levels):
-        spoilt = spoilt_text(used_counts(value.codes, value.levels))
+        used = used_counts(value.codes, value.levels)
+        if counts is not None:
+            used = {level: count for level, count in zip(value.levels, counts.tolist()) if count}
+        spoilt = spoilt_text(used)
         if spoilt:
             found = described(spoilt, value.codes, value.levels, rows.labels)
             raise DataError(f"`{label}` {found}. {spoilt.remedy(label)}")
 
 
-def _as_predictor(label: str, value: Factor, rows: Rows) -> Factor:
+def as_predictor(label: str, value: Factor, rows: Rows) -> Factor:
+    """A factor with the levels in use, checked."""
     check_text(label, value, rows)
     used = drop_unused(value)
     what = f"`{label}` has {len(used.levels):,} levels, each a column of the model"
@@ -204,7 +224,7 @@ def _as_predictor(label: str, value: Factor, rows: Rows) -> Factor:
     return as_factor(used)
 
 
-def _check_extras(values: dict[str, Value], rows: Rows) -> None:
+def _check_extras(values: dict[str, Value], rows: Rows, whole: bool) -> None:
     for label in (WEIGHTS, OFFSET):
         value = values.get(label)
         if isinstance(value, Matrix) and value.values.shape[1] == 1:
@@ -213,9 +233,9 @@ def _check_extras(values: dict[str, Value], rows: Rows) -> None:
             raise DataError(f"`{label[1:-1]}` must be numbers, not {type_name(value)}")
     if WEIGHTS in values:
         weights = array_of(values[WEIGHTS])
-        if weights.min() < 0:
+        if weights.min(initial=0) < 0:
             raise DataError(f"weights can't be negative, as they are in {rows.name(weights < 0)}")
-        if not weights.any():
+        if whole and not weights.any():
             raise DataError("every weight is zero, so there is nothing to fit")
 
 
@@ -224,6 +244,13 @@ def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     """Evaluate on all rows, then subset, then drop incomplete rows, then unused levels."""
     nodes = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
     values = _evaluated({**nodes, "(subset)": extras.subset}, scope)
+    return frame_of_values(terms, extras, values, scope)
+
+
+def frame_of_values(
+    terms: Terms, extras: Extras, values: dict[str, Value], scope: Scope, whole: bool = True
+) -> Frame:
+    """The frame of evaluated variables. Of a partition, it may be empty and keeps every level."""
     wanted = values.pop("(subset)", None)
     count = _row_count(values, scope)
     rows = Rows(scope.rows(count))
@@ -231,13 +258,13 @@ def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
         selected = _selection(wanted, rows.source)
         values = {label: take(value, selected, gaps=True) for label, value in values.items()}
         rows, count = Rows(rows.source, selected), len(selected)
-    if not count:
+    if whole and not count:
         raise DataError(
             "the data have no rows" if rows.selected is None else "`subset` leaves no rows"
         )
 
     doubtful = {label: value for label, value in values.items() if not _all_finite(value)}
-    complete = _complete_rows(doubtful, rows, extras.na_action)
+    complete = _complete_rows(doubtful, rows, extras.na_action, whole)
     if complete is not None:
         values = {label: take(value, complete) for label, value in values.items()}
         rows = Rows(rows.source, rows.selected, complete, extras.na_action == "na.exclude")
@@ -248,8 +275,8 @@ def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     for label in (terms.response, *terms.predictors, *terms.offsets, WEIGHTS, OFFSET):
         if label in doubtful and not _all_finite(values[label]):
             _check_finite(label, values[label], rows)
-    for label in terms.predictors:
+    for label in terms.predictors if whole else ():
         if isinstance(value := values[label], Factor):
-            values[label] = _as_predictor(label, value, rows)
-    _check_extras(values, rows)
+            values[label] = as_predictor(label, value, rows)
+    _check_extras(values, rows, whole)
     return Frame(values, rows, count, scope.memory)

@@ -48,6 +48,7 @@ class NewRows:
 
 def per_row_inputs(frame: Frame, nodes: list[Node]) -> list[str]:
     """The columns and the caller's vectors behind some variables, leaving out constants."""
+    frame = frame.schema
     memory = frame.memory
     labels = (label for node in nodes for label in references(node, memory.inputs))
     rows = len(frame.rows.source)
@@ -137,6 +138,7 @@ def replay_inputs(
     float32: set[str] | None = None,
 ) -> NewRows:
     """Code new values of the per-row inputs, with what each transform learnt in the fit."""
+    frame = frame.schema
     old = frame.memory
     memory = Memory(
         old.inputs | inputs,
@@ -185,7 +187,7 @@ def replay(design: Design, frame: Frame, offset: Node | None, newdata: Any) -> N
         newdata = frame_of({**newdata, **stand_ins}).drop(columns=list(matrices))
     table = new_table(newdata)
     scope = Scope(table, matrices)
-    inputs = _read_inputs(frame, needed_variables(design, offset), scope)
+    inputs = _read_inputs(frame.schema, needed_variables(design, offset), scope)
     return replay_inputs(design, frame, offset, inputs, table.index, scope.memory.float32)
 
 

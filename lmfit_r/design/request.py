@@ -10,11 +10,13 @@ import pandas as pd
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
 from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, build_frame
+from lmfit_r.design.partitions.frame import PartitionedFrame
 from lmfit_r.design.same_rows import still_holds
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node, call
 from lmfit_r.values.convert import AnyTable, as_table, is_foreign_table, to_python
+from lmfit_r.values.partitioned import PartitionedTable, is_dask_table
 from lmfit_r.values.vectors import Value
 
 
@@ -79,9 +81,11 @@ class Variables(ABC):
 
 def original_data(request: Request, frame: Frame) -> AnyTable | None:
     """The table that a fit was given. After pickling, the columns that it used."""
-    memory = frame.memory
-    if request.data is not None or not memory.from_data:
+    if request.data is not None or isinstance(frame, PartitionedFrame):
         return request.data
+    memory = frame.memory
+    if not memory.from_data:
+        return None
     used = (name for name in memory.inputs if name in memory.from_data)
     return pd.DataFrame({name: to_python(memory.inputs[name]) for name in used}, memory.index)
 
@@ -94,6 +98,9 @@ def _tables(
     if original is None or not (written and written.kind == "name"):
         return original, None
     now, owner = caller.owned(written.value) if isinstance(caller, Variables) else (None, "")
+    if isinstance(original, PartitionedTable):  # Comparing their rows would take a pass.
+        other = is_dask_table(now) and now is not original.source and owner == request.data_owner
+        return original, as_table(now) if other else None
     if now is original or not (isinstance(now, pd.DataFrame | dict) or is_foreign_table(now)):
         return original, None
     try:
@@ -160,13 +167,18 @@ def frame_for(request: Request, frame: Frame, terms: Terms, caller: Mapping[str,
     if all(label in request.terms.predictors for label in terms.predictors):
         return frame
     joint = replace(terms, variables=request.terms.variables | terms.variables)
-    wider = build_frame(joint, request.extras, scope_of(request, frame, caller))
+    if isinstance(frame, PartitionedFrame):
+        wider = frame.with_variables(joint, request.extras, caller)
+    else:
+        wider = build_frame(joint, request.extras, scope_of(request, frame, caller))
     if wider.count != frame.count:
         added = [f"`{label}`" for label in terms.variables if label not in request.terms.variables]
         raise DataError(
             f"{frame.count - wider.count:,} of the model's rows are missing in {listed(added)}, "
             "and fits on different rows can't be compared; drop the incomplete rows and refit"
         )
+    if isinstance(wider, PartitionedFrame):
+        return wider
     return replace(
         wider, values=wider.values | {x: frame.values[x] for x in request.terms.predictors}
     )
@@ -174,5 +186,7 @@ def frame_for(request: Request, frame: Frame, terms: Terms, caller: Mapping[str,
 
 def narrowed(frame: Frame, terms: Terms) -> Frame:
     """A frame with only the variables of `terms`, on the same rows."""
+    if isinstance(frame, PartitionedFrame):
+        return frame  # The other variables still decide which rows those are.
     labels = [*terms.variables, *(label for label in (WEIGHTS, OFFSET) if label in frame.values)]
     return replace(frame, values={label: frame.values[label] for label in labels})

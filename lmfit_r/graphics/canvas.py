@@ -203,3 +203,10 @@ def ratio_axis(ax: Any, side: str = "x") -> None:
     axis.set_major_locator(steps if high > 5 * low else AutoLocator())
     axis.set_major_formatter("{x:g}")
     axis.set_minor_formatter(NullFormatter())
+
+
+def footnote(ax: Any, note: str) -> None:
+    """A remark, if there is one, in the lower right corner of a plot."""
+    if note:
+        place = {"ha": "right", "va": "bottom", "transform": ax.transAxes}
+        ax.text(0.99, 0.01, note, fontsize=8, color="0.35", **place, **LITERAL)

@@ -24,6 +24,7 @@ from lmfit_r.models.strata import AovList, without_error
 from lmfit_r.models.variance import terms_section, variance_summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.named_results import NamedResults
+from lmfit_r.values.partitioned import PartitionedTable, needs_rows
 from lmfit_r.verbs.tidy import glance
 
 
@@ -36,6 +37,8 @@ class Aov(Fit, LeastSquares):
 
     @classmethod
     def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+        if isinstance(request.data, PartitionedTable):
+            return cls.partitioned().requested(request, scope, strict)
         return Maov.or_single(cls, request, scope, strict)
 
     def _listing(self, style: Style) -> Listing:
@@ -102,6 +105,8 @@ def aov(
     if error is None:
         return Aov.requested(*new_request("aov", formula, data, given, caller))
     request, scope = new_request("aov", deparse(treatments), data, given, caller)
+    if isinstance(request.data, PartitionedTable):
+        needs_rows("an `Error()` term")
     request = replace(request, words=request.words | {"formula": written})
     return cast(Aov, AovList(request, scope, error))  # A type checker can't read the formula.
 

@@ -1,9 +1,9 @@
 """`Fit`: what every kind of fit shares. Its verbs are its methods."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from lmfit_r.base.errors import FormulaError
+from lmfit_r.base.errors import DataError, FormulaError
 from lmfit_r.base.version import VERSION, restore
 from lmfit_r.core.abilities import HasDesign, HasEstimates, Model, able
 from lmfit_r.core.headings import call_lines
@@ -77,6 +77,12 @@ class Fit(Printed, Fields, Model):
         """The coefficient table."""
         return Summary(able(self, HasEstimates, "summary"), correlation)
 
+    @classmethod
+    def partitioned(cls) -> Any:
+        from lmfit_r.models.partitioned import PARTITIONED  # Those kinds inherit this class.
+
+        return PARTITIONED.get(cls) or super().partitioned()
+
     def _listing(self, style: Style) -> Listing:
         head = ["", "Call:", *call_lines(self.request), ""] if isinstance(self, HasDesign) else [""]
         return [estimates_section(able(self, HasEstimates, "print"), style, head, [""])]
@@ -92,9 +98,13 @@ class Fit(Printed, Fields, Model):
     def __dir__(self) -> list[str]:
         """For completion in a notebook: the fields and the verbs, without the working parts."""
         names = (*self._fields, *vars(Fit), *vars(Printed), "coef", "resid", "fitted")
-        return [
-            name for name in names if not name.startswith(("_", "get_")) and hasattr(self, name)
-        ]
+        return [name for name in names if not name.startswith(("_", "get_")) and self._has(name)]
+
+    def _has(self, name: str) -> bool:
+        try:
+            return hasattr(self, name)
+        except DataError:  # A field that needs the rows of a Dask DataFrame.
+            return False
 
     def __reduce__(self) -> tuple[object, ...]:
         return restore, (VERSION, type(self)), vars(self)

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from lmfit_r.base.arrays import quantiles
 from lmfit_r.base.errors import warn
 from lmfit_r.base.numbers import format_c
 from lmfit_r.core.abilities import Model, able
@@ -22,22 +21,23 @@ from lmfit_r.models.fit import REGRESSION_FIELDS, Fit
 from lmfit_r.models.multivariate import Mlm
 from lmfit_r.models.summary import RegressionSummary, significant
 from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.verbs.extractors import sigma
 
 _QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 
 
 def _residual_lines(model: LeastSquares, style: Style) -> list[str]:
-    digits, weights = style.fewer(3), model.case_weights
-    title = "Weighted Residuals:" if weights is not None and np.ptp(weights) else "Residuals:"
+    digits = style.fewer(3)
+    title = "Weighted Residuals:" if model.unevenly_weighted else "Residuals:"
     if not model.df_residual:
         return [title, f"ALL {model.rank} residuals are 0: no residual degrees of freedom!"]
-    residuals = model.errors("pearson")
     if model.df_residual > 5:
-        quartiles = quantiles(residuals, (0, 0.25, 0.5, 0.75, 1)).tolist()
+        quartiles = model.residual_quartiles.tolist()
         grid = vector_grid(_QUARTILES, zap_small(quartiles, digits + 1), digits)
     else:
-        grid = vector_grid(model.frame.rows.labels, residuals.tolist(), digits)
+        labels, residuals = model.few_residuals()
+        grid = vector_grid(labels, residuals.tolist(), digits)
     return [title, *grid_lines(grid, style.width)]
 
 
@@ -144,6 +144,8 @@ class Lm(Fit, LeastSquares):
 
     @classmethod
     def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+        if isinstance(request.data, PartitionedTable):
+            return cls.partitioned().requested(request, scope, strict)
         return Mlm.or_single(cls, request, scope, strict)
 
     def summary(self, correlation: bool = False) -> LmSummary:
@@ -167,8 +169,8 @@ def lm(
 
     Args:
         formula: R's formula, in a string.
-        data: A pandas, Polars or Arrow table, or a dict of columns. Names that it lacks are looked
-            up among the caller's variables.
+        data: A pandas, Polars, Arrow or Dask table, or a dict of columns. Names that it lacks are
+            looked up among the caller's variables.
         subset: An R expression in a string; or a boolean mask, an Index of labels, or a slice.
         weights: An R expression in a string, or a vector.
         na_action: "na.omit" (the default), "na.exclude" or "na.fail".

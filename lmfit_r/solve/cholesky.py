@@ -87,7 +87,7 @@ class _Attempt:
         )
 
 
-def _anchor(strip: Strip, strips: list[Strip]) -> Strip | None:
+def anchor_of(strip: Strip, strips: list[Strip]) -> Strip | None:
     """The earlier strip that is this one without its numeric part, and so can absorb a shift."""
     if strip.cells is None:
         return strips[0]
@@ -102,7 +102,7 @@ class _Reduction:
         self.matrix, self.weights = matrix, weights
         both = matrix.with_column(y)
         strips = list(both.strips)
-        self.anchors = [_anchor(strip, strips) if strip.numbers else None for strip in strips]
+        self.anchors = [anchor_of(strip, strips) if strip.numbers else None for strip in strips]
         sample = slice(None, None, max(matrix.rows // _SAMPLE, 1))
         shares = np.ones(len(y[sample])) if weights is None else weights[sample]
         shares = shares / (shares.sum() or 1.0)

@@ -75,17 +75,31 @@ def _residuals(block: Array, estimates: Array, weights: Array | None) -> tuple[A
     return residuals, products[:-1]
 
 
-def refined(solution: Solution, matrix: ModelMatrix, y: Array, weights: Array | None) -> Solution:
-    """The solution after one step of iterative refinement, with its residuals."""
+def exact_residuals(
+    matrix: ModelMatrix, y: Array, weights: Array | None, coefficients: Array
+) -> tuple[Array, Array]:
+    """The residuals and `X'W r`, in extended precision."""
     residuals = np.empty(matrix.rows)
     gradient = np.zeros(matrix.width, dtype=np.longdouble)
     for rows in row_blocks(matrix.rows, max(matrix.width * 4, 2**17 // _EXACT_ROWS), least=256):
         own = None if weights is None else weights[rows]
-        residuals[rows], part = _residuals(_block(matrix, y, rows), solution.coefficients, own)
+        residuals[rows], part = _residuals(_block(matrix, y, rows), coefficients, own)
         gradient += part
+    return residuals, gradient
+
+
+def correction_for(solution: Solution, gradient: Array) -> Array | None:
+    """What to add to the estimates. None for numbers near the ends of the floating-point range."""
     half = solve_upper(solution.triangle, gradient[solution.kept].astype(float), transposed=True)
     correction = solve_upper(solution.triangle, half)
-    if not np.isfinite(correction).all():  # Numbers near the ends of the floating-point range.
+    return correction if np.isfinite(correction).all() else None
+
+
+def refined(solution: Solution, matrix: ModelMatrix, y: Array, weights: Array | None) -> Solution:
+    """The solution after one step of iterative refinement, with its residuals."""
+    residuals, gradient = exact_residuals(matrix, y, weights, solution.coefficients)
+    correction = correction_for(solution, gradient)
+    if correction is None:
         return solution
     residuals -= matrix.times(solution.padded(correction, 0.0))
     rss = float(np.sum(residuals * (residuals if weights is None else residuals * weights)))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite, isnan
+from typing import Protocol
 
 import numpy as np
 
@@ -40,20 +41,30 @@ class Problem:
         """The deviance of some rows, given their means."""
         return float(self.weights[rows] @ self.family.distribution.unit_deviance(self.y[rows], mu))
 
+    def usual_start(self) -> Array:
+        """The linear predictor from which the family starts."""
+        return self.family.functions.link(self.family.distribution.start(self.y, self.sizes))
+
 
 @dataclass(frozen=True, eq=False)
-class Iterated:
-    """Where the iterations ended. The solution and weights are those of the last step."""
+class Course:
+    """Where the iterations ended. The solution is that of the last step."""
 
     solution: Solution
     coefficients: Array
-    eta: Array
-    mu: Array
-    working_weights: Array
     deviance: float
     iterations: int
     converged: bool
     boundary: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Iterated(Course):
+    """The same with its rows. The weights are those of the last step."""
+
+    eta: Array
+    mu: Array
+    working_weights: Array
 
 
 def _means(problem: Problem, eta: Array) -> tuple[Array, float]:
@@ -89,6 +100,72 @@ def predictor(problem: Problem, matrix: ModelMatrix, coefficients: Array) -> Arr
     return eta if problem.offset is None else eta + problem.offset
 
 
+class Rows(Protocol):
+    """The rows that are iterated on, whether in memory or in partitions."""
+
+    width: int
+
+    def move(self, coefficients: Array) -> float:
+        """Go to these coefficients, and give the deviance there."""
+
+    def root(self) -> Array:
+        """The triangle of the working problem at the present place."""
+
+
+class Working:
+    """Rows in memory, at some linear predictor."""
+
+    def __init__(self, problem: Problem, matrix: ModelMatrix) -> None:
+        self.problem, self.matrix, self.width = problem, matrix, matrix.width
+
+    def begin(self, eta: Array) -> float:
+        """Go to a linear predictor, and give the deviance there: NaN if it is no valid place."""
+        self.eta = eta
+        self.mu, deviance = _means(self.problem, eta)
+        return deviance if np.isfinite(eta).all() else np.nan
+
+    def move(self, coefficients: Array) -> float:
+        """The same for some coefficients."""
+        self.eta = predictor(self.problem, self.matrix, coefficients)
+        self.mu, deviance = _means(self.problem, self.eta)
+        return deviance
+
+    def linearised(self) -> tuple[Array, Array]:
+        """The working response and weights."""
+        return _linearised(self.problem, self.eta, self.mu)
+
+    def root(self) -> Array:
+        """Their triangle."""
+        response, self.weights = self.linearised()
+        return root_of(self.matrix, response, self.weights, self.problem.tol)
+
+
+@np.errstate(all="ignore")
+def iterate(rows: Rows, rule: Problem, deviance: float, start: Array | None) -> Course:
+    """Iterate from where the rows stand, at `deviance`, by the stopping rule of a problem."""
+    if isnan(deviance):
+        raise ModelError("no valid starting values suit this link; give some with `start=`")
+    previous, boundary, converged = start, False, False
+    for iteration in range(1, rule.maxit + 1):  # noqa: B007
+        solution = solve(rows.root(), rule.tol)
+        if not isfinite(solution.rss):
+            raise ModelError("the iterations broke down: a variance is zero or undefined")
+        coefficients, before = solution.coefficients, deviance
+        for _ in range(rule.maxit + 1):
+            deviance = rows.move(coefficients)
+            if isfinite(deviance) or previous is None:
+                break
+            coefficients, boundary = (coefficients + previous) / 2, True
+        if not isfinite(deviance):
+            raise ModelError("no valid coefficients were found; give starting values with `start=`")
+        converged = abs(deviance - before) / (0.1 + abs(deviance)) < rule.epsilon
+        if converged:
+            break
+        previous = coefficients
+    steps = iteration if rows.width else 0
+    return Course(solution, coefficients, deviance, steps, converged, boundary)
+
+
 @np.errstate(all="ignore")
 def irls(
     problem: Problem, matrix: ModelMatrix, start: Array | None = None, eta: Array | None = None
@@ -96,30 +173,8 @@ def irls(
     """Fit from the family's usual start, or from these coefficients or this linear predictor."""
     if start is not None or not matrix.width:
         eta = predictor(problem, matrix, np.zeros(0) if start is None else start)
-    elif eta is None:
-        guess = problem.family.distribution.start(problem.y, problem.sizes)
-        eta = problem.family.functions.link(guess)
-    mu, deviance = _means(problem, eta)
-    if isnan(deviance) or not np.isfinite(eta).all():
-        raise ModelError("no valid starting values suit this link; give some with `start=`")
-    previous, boundary, converged = start, False, False
-    for iteration in range(1, problem.maxit + 1):  # noqa: B007
-        response, weights = _linearised(problem, eta, mu)
-        solution = solve(root_of(matrix, response, weights, problem.tol), problem.tol)
-        if not isfinite(solution.rss):
-            raise ModelError("the iterations broke down: a variance is zero or undefined")
-        coefficients, before = solution.coefficients, deviance
-        for _ in range(problem.maxit + 1):
-            eta = predictor(problem, matrix, coefficients)
-            mu, deviance = _means(problem, eta)
-            if isfinite(deviance) or previous is None:
-                break
-            coefficients, boundary = (coefficients + previous) / 2, True
-        if not isfinite(deviance):
-            raise ModelError("no valid coefficients were found; give starting values with `start=`")
-        converged = abs(deviance - before) / (0.1 + abs(deviance)) < problem.epsilon
-        if converged:
-            break
-        previous = coefficients
-    steps = iteration if matrix.width else 0
-    return Iterated(solution, coefficients, eta, mu, weights, deviance, steps, converged, boundary)
+    rows = Working(problem, matrix)
+    course = iterate(
+        rows, problem, rows.begin(problem.usual_start() if eta is None else eta), start
+    )
+    return Iterated(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=rows.weights)

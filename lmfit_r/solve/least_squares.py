@@ -9,10 +9,11 @@ from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution, solve
 
 # Below this, rounding costs about two digits of sixteen, and refinement has little to add.
-_HARMLESS = 100
+HARMLESS = 100
 
 
-def _quick_root(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Array | None:
+def quick_root(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Array | None:
+    """The triangle by way of cross-products, or None where that is no gain or is not safe."""
     if matrix.small or matrix.rows <= matrix.width:
         return None
     return cholesky_root(matrix, y, weights, tol)
@@ -21,15 +22,15 @@ def _quick_root(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float
 @np.errstate(all="ignore")
 def root_of(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Array:
     """An upper triangle with the cross-products of the weighted `[X y]`."""
-    root = _quick_root(matrix, y, weights, tol)
+    root = quick_root(matrix, y, weights, tol)
     return householder_root(matrix, y, weights) if root is None else root
 
 
 @np.errstate(all="ignore")
 def least_squares(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Solution:
     """The weighted fit of `y` on the matrix."""
-    root = _quick_root(matrix, y, weights, tol)
+    root = quick_root(matrix, y, weights, tol)
     solution = solve(householder_root(matrix, y, weights) if root is None else root, tol)
-    if root is None and solution.sensitivity > _HARMLESS:
+    if root is None and solution.sensitivity > HARMLESS:
         return refined(solution, matrix, y, weights)
     return solution

@@ -27,11 +27,12 @@ def indicators(levels: Sequence[str], without: int | None = None) -> Contrast:
     return Contrast([levels[code] for code in kept], np.array(kept))
 
 
-def recurrence(x: Array, degree: int) -> tuple[Array, Array]:
+def recurrence(x: Array, degree: int, weights: Array | None = None) -> tuple[Array, Array]:
     """The centres and scales of the three-term recurrence of polynomials orthonormal on `x`."""
     basis = np.empty((degree + 1, len(x)))
-    basis[0] = 1 / np.sqrt(len(x))
-    centres, scales = np.empty(degree), np.full(degree + 1, np.sqrt(len(x)))
+    total = len(x) if weights is None else weights.sum()
+    basis[0] = 1 / np.sqrt(total) if weights is None else np.sqrt(weights / total)
+    centres, scales = np.empty(degree), np.full(degree + 1, np.sqrt(total))
     middle = x.mean()
     for k in range(degree):
         raised = (x - middle) * basis[k]

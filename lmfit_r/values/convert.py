@@ -16,6 +16,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
+from lmfit_r.values.partitioned import PartitionedTable, is_dask_table
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, array_of, merged, text
 
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
@@ -305,17 +306,19 @@ class ForeignTable:
         return pd.Series(column.array, self.index, name=name, copy=False)
 
 
-AnyTable: TypeAlias = pd.DataFrame | ForeignTable
+AnyTable: TypeAlias = pd.DataFrame | ForeignTable | PartitionedTable
 
 
 def as_table(table: Any, argument: str = "data") -> AnyTable:
     """A pandas, Polars or Arrow table, or a dict of columns, for reading a few of its columns."""
-    if isinstance(table, pd.DataFrame | ForeignTable):
+    if isinstance(table, AnyTable):
         return table
     if isinstance(table, Mapping):
         return frame_of(table)
     if is_foreign_table(table):
         return ForeignTable(table)
+    if is_dask_table(table):
+        return PartitionedTable(table)
     raise DataError(
         f"`{argument}` must be a pandas, Polars or Arrow table, or a dict of columns, "
         f"not a {type(table).__name__}"

@@ -14,6 +14,7 @@ from lmfit_r.core.abilities import HasRows, HasSubmodels, able
 from lmfit_r.core.decomposition import Decomposition
 from lmfit_r.core.headings import formula_line, formula_lines, response_lines
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (
     DEVIANCE,
@@ -77,6 +78,15 @@ def deviance_table(model: HasSubmodels, test: str | None, known: float | None) -
     return Labelled.of(resid.rows, columns | tests)
 
 
+def _same_response(first: HasSubmodels, other: HasSubmodels) -> bool:
+    if isinstance(first, InPartitions) and isinstance(other, InPartitions):
+        return first.frame.has_response_of(other.frame)
+    if not (isinstance(first, HasRows) and isinstance(other, HasRows)):
+        return True
+    mine, theirs = first.response, other.response
+    return np.array_equal(mine, theirs) or np.array_equal(np.sort(mine), np.sort(theirs))
+
+
 def check_comparable(models: Sequence[HasSubmodels]) -> None:
     """Refuse fits that differ in kind, rows or response."""
     first = models[0]
@@ -85,14 +95,7 @@ def check_comparable(models: Sequence[HasSubmodels]) -> None:
         raise ModelError("the models are of different kinds or families, and can't be compared")
     check_same_rows(models)
     for model in models[1:]:
-        if (
-            isinstance(first, HasRows)
-            and isinstance(model, HasRows)
-            and not (
-                np.array_equal(first.response, model.response)
-                or np.array_equal(np.sort(first.response), np.sort(model.response))
-            )
-        ):
+        if not _same_response(first, model):
             raise ModelError(
                 f"the models have different responses (`{first.response_label}` and "
                 f"`{model.response_label}` differ in value), and can't be compared"

@@ -67,7 +67,7 @@ class Pool:
 
     def design(self, terms: Terms) -> Design:
         """The design of some terms on the pool's rows."""
-        return build_design(terms, self.frame.values, self.model.request.contrasts)
+        return build_design(terms, self.frame.schema.values, self.model.request.contrasts)
 
     def admit(self, design: Design) -> None:
         """Add the columns that the pool lacks."""
@@ -79,8 +79,8 @@ class Pool:
             self.places[_key(term)] = np.arange(first, first + len(term.columns))
             first += len(term.columns)
         columns = np.array([column for term in new for column in term.columns], np.intp)
-        added = design.matrix(self.frame.values, self.frame.count).select(columns)
-        self.model = self.model.widened(added)
+        added = self.frame.matrix(design).select(columns)
+        self.model = self.model.widened(added, self.frame)
 
     def columns(self, design: Design) -> dict[frozenset[str], Array]:
         """Where the intercept and each term of a design lie in the pool."""

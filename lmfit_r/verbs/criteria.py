@@ -11,6 +11,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasLikelihood, HasRows, HasSubmodels, able
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
@@ -63,6 +64,8 @@ def _same_rows(first: HasLikelihood, other: HasLikelihood) -> bool:
     """Whether two fits have the same observations, in any order and under any labels."""
     if not (isinstance(first, HasRows) and isinstance(other, HasRows)):
         return first.n == other.n
+    if isinstance(first, InPartitions) and isinstance(other, InPartitions):
+        return first.frame.has_rows_of(other.frame)
     mine, theirs = first.frame.rows, other.frame.rows
     if len(first.response) != len(other.response) or first.n != other.n:
         return False

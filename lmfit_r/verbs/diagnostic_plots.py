@@ -134,7 +134,7 @@ def plot(
         ax: One Axes for each plot. Several plots return an array of Axes.
         style: R's graphical parameters, such as `col`, `pch` and `ylim`.
     """
-    model, numbers = able(x, HasRows, "plot"), np.ravel(which).tolist()
+    (model, note), numbers = able(x, HasRows, "plot").drawn(), np.ravel(which).tolist()
     if not numbers or not set(numbers) <= set(range(1, 7)):
         raise LmfitError(f"`which` takes R's numbers from 1 to 6, not {which!r}")
     if not model.df_residual or not model.errors("deviance").any() or not model.rank:
@@ -148,6 +148,7 @@ def plot(
         draw_panel(own, number, source.panel(number), source.labels, id_n, look)
         if main and shared:
             own.set_title(f"{main}\n{own.get_title()}", **LITERAL)
+        canvas.footnote(own, note)
     if main and not shared:
         axes[0].figure.suptitle(main, **canvas.LITERAL)
     if ax is None and not shared:

@@ -71,7 +71,7 @@ def _number(value: float, digits: int, latex: bool) -> str:
 
 def _offsets(model: HasRows) -> list[Symbol]:
     names = [plain_name(model, label) for label in model.design.terms.offsets]
-    if OFFSET in model.frame.values:
+    if OFFSET in model.frame.schema.values:
         written = model.request.words.get("offset")
         names.append(f"({deparse(written)})" if written else "offset")
     return [Symbol(name) for name in names]

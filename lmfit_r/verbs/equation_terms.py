@@ -53,7 +53,7 @@ def _symbols(model: HasRows, term: CodedTerm, place: int) -> list[Symbol]:
         return [
             Symbol(plain_name(model, label), model.design.levels[label][c]) for c in contrast.array
         ]
-    endings = suffixes(model.frame.values[label], contrast)
+    endings = suffixes(model.frame.schema.values[label], contrast)
     if contrast is None and len(endings) == 1:
         return [Symbol(plain_name(model, label))]
     return [Symbol(label + ending) for ending in endings]
@@ -148,11 +148,13 @@ def enough_digits(model: HasRows) -> int:
 def success(model: HasRows) -> str:
     """What a binomial model gives the probability of."""
     label = model.response_label
-    name, value = plain_name(model, label), model.frame.values[label]
+    name, value = plain_name(model, label), model.frame.schema.values[label]
     if isinstance(value, Factor):
         levels = response_levels(value).levels
         return f"{name} = {levels[1]}" if len(levels) == 2 else f"{name} is not {levels[0]}"
     if isinstance(value, Logical):
         return name[1:-1] if name.startswith("(") else f"{name} = TRUE"
-    binary = isinstance(value, np.ndarray) and np.isin(value, (0, 1)).all()
+    binary = isinstance(value, np.ndarray) and model.reduced(
+        lambda fit: np.isin(fit.frame.values[label], (0, 1)).all(), all, "Reading"
+    )
     return f"{name} = 1" if binary else "success"

@@ -15,6 +15,7 @@ from lmfit_r.core.abilities import (
 )
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression
+from lmfit_r.core.partitioned import NUMBERS, InPartitions
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.verbs.prediction import term_contributions, terms_table
 
@@ -48,6 +49,8 @@ def vcov(object: HasEstimates, complete: bool | None = None) -> Table:
 def fitted(object: HasRows) -> Vector:
     """The fitted values, under the data's row labels."""
     model = able(object, HasRows, "fitted")
+    if isinstance(model, InPartitions):
+        return model.lazily(fitted, NUMBERS)
     return by_row(model, model.mu)
 
 
@@ -55,6 +58,8 @@ def resid(object: HasRows, type: str | None = None) -> Vector | Table:
     """The residuals, under the data's row labels."""
     model = able(object, HasRows, "resid")
     kind = model.usual_residuals if type is None else choose("type", type, RESIDUAL_TYPES)
+    if kind != "partial" and isinstance(model, InPartitions):
+        return model.lazily(lambda fit: resid(fit, kind), NUMBERS)
     if kind != "partial":
         return by_row(model, model.errors(kind))
     parts, _, constant = term_contributions(model, model.matrix, range(len(model.design.coded)))

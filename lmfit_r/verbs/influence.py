@@ -35,7 +35,8 @@ class Influence:
 
     def __init__(self, model: HasRows) -> None:
         self.model = model
-        self.held = None if model.n == model.frame.count else np.asarray(model.case_weights) > 0
+        weights = model.case_weights
+        self.held = None if weights is None or np.all(weights) else weights > 0
         self.hat = self._own(leverages(model))
         self.generalized = not isinstance(model, LeastSquares)
 

@@ -72,8 +72,7 @@ def _rises(model: HasSubmodels, third: bool) -> tuple[list[str], Array, Array]:
 def squares_table(model: HasSubmodels, third: bool) -> Labelled:
     """F tests against the residual sum of squares, which for a glm is Pearson's."""
     labels, rises, df = _rises(model, third)
-    pearson = able(model, HasRows, "Anova").errors("pearson")
-    error, error_df = pearson @ pearson, model.df_residual
+    error, error_df = able(model, HasRows, "Anova").pearson_squares, model.df_residual
     if not error_df:
         raise ModelError("the model has no residual degrees of freedom to test against")
     values = rises / df / (error / error_df)

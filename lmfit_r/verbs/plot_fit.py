@@ -187,7 +187,9 @@ def plot_fit(
     """
     check_level(level)
     values = {name: _single(name, thing) for name, thing in (at or {}).items()}
-    tracing = trace(able(fit, HasRows, "plot_fit"), x, by, values, level)
+    model, note = able(fit, HasRows, "plot_fit").drawn()
+    tracing = trace(model, x, by, values, level)
     (ax,) = canvas.panels(ax)
     draw_tracing(ax, tracing, level)
+    canvas.footnote(ax, note)
     return ax

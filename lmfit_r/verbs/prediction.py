@@ -17,6 +17,7 @@ from lmfit_r.core.abilities import HasDesign, able
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.extra_variables import places_in
 from lmfit_r.design.frame import Rows
 from lmfit_r.design.replay import NewRows, new_table, replay
@@ -29,8 +30,10 @@ from lmfit_r.results.printable import Record
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
+from lmfit_r.values.partitioned import is_dask_table
 from lmfit_r.values.vectors import Value
 from lmfit_r.verbs.intervals import chosen_places
+from lmfit_r.verbs.lazy_prediction import lazy_prediction
 
 INTERVALS = ("none", "confidence", "prediction")
 
@@ -186,6 +189,9 @@ def predict(
     check_level(level)
     if generalized and interval != "none":
         raise ModelError(f"a {model.kind} has no `interval`; build one from `se_fit=True`")
+    if is_dask_table(newdata) or (newdata is None and isinstance(model, InPartitions)):
+        options = {"interval": interval, "level": level, "type": kind, "weights": weights}
+        return lazy_prediction(predict, model, newdata, se_fit=se_fit, **options)
     new = rows_to_predict(model, newdata)
     extra = None if interval == "none" else np.zeros(1)
     if interval == "prediction":

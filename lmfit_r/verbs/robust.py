@@ -1,6 +1,6 @@
 """Sandwich estimates of the covariance of the coefficients."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -10,17 +10,23 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, LmfitError, ModelError, warn
+from lmfit_r.base.errors import DataError, LmfitError, ModelError, held_warnings, warn
 from lmfit_r.core.abilities import HasEstimates, HasRows, able
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Estimates
+from lmfit_r.core.partitioned import InPartitions, summed
 from lmfit_r.design.extra_variables import row_values
 from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.solve.least_squares import root_of
+from lmfit_r.solve.parts import Part, combined, part_of
+from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.influence import leverages
+from lmfit_r.verbs.partitioned_errors import cluster_sums
 
 HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
+# Of some groupings: how many are crossed, the number of clusters, and the sandwich on those.
+_Crossing = tuple[int, int, Array]
 
 
 def _scores(model: HasRows) -> Array:
@@ -36,7 +42,7 @@ def _sandwich(model: HasRows, filling: Array) -> Array:
     return half.T @ half
 
 
-def _leverage_power(kind: str, hat: Array, mean: float) -> Array | float:
+def _leverage_power(kind: str, hat: Array, mean: float, most: float) -> Array | float:
     """The power of `1 - hat` that divides each squared score."""
     relative = hat / mean
     if kind == "HC4":
@@ -44,16 +50,19 @@ def _leverage_power(kind: str, hat: Array, mean: float) -> Array | float:
     if kind == "HC4m":
         return np.minimum(1, relative) + np.minimum(1.5, relative)
     if kind == "HC5":
-        return np.minimum(relative, max(4, 0.7 * relative.max())) / 2
+        return np.minimum(relative, max(4, 0.7 * most / mean)) / 2
     return 1 if kind == "HC2" else 2
 
 
-@np.errstate(all="ignore")
-def heteroskedastic(model: HasRows, kind: str) -> Array:
-    """White's covariance, with MacKinnon and White's or Cribari-Neto's correction."""
+def _squares(model: HasRows, kind: str, overall: float | None = None) -> Array | None:
+    """Each row's corrected squared score, or None if some are undefined.
+
+    `overall` is what "const" or "HC5" needs of all rows: their sum, or their greatest leverage.
+    """
     squares = _scores(model) ** 2
     if kind == "const":
-        squares = np.full_like(squares, squares.sum() / np.float64(model.df_residual))
+        total = squares.sum() if overall is None else overall
+        squares = np.full_like(squares, total / np.float64(model.df_residual))
     elif kind == "HC1":
         squares *= np.divide(model.n, model.df_residual)
     elif kind not in ("HC", "HC0"):
@@ -61,11 +70,49 @@ def heteroskedastic(model: HasRows, kind: str) -> Array:
         if hat.max() == 1:
             rows = model.frame.rows.name(hat == 1)
             warn(f'{kind} is undefined, since the leverage is 1 in {rows}; "HC1" still works')
-            squares[:] = np.nan
-        squares /= (1 - hat) ** _leverage_power(kind, hat, model.rank / model.n)
-    if not np.isfinite(squares).all():
+            return None
+        squares /= (1 - hat) ** _leverage_power(
+            kind, hat, model.rank / model.n, overall or hat.max()
+        )
+    return squares if np.isfinite(squares).all() else None
+
+
+def _root_in_partitions(model: InPartitions, kind: str) -> Array | None:
+    overall = None
+    if kind == "const":
+        overall = model.reduced(lambda fit: np.sum(_scores(fit) ** 2), summed, "Summing")
+    elif kind == "HC5":
+        overall = model.reduced(lambda fit: leverages(fit).max(), max, "Summing")
+
+    def task(fit: HasRows) -> Part | list[str]:
+        with held_warnings() as reasons:
+            squares = _squares(fit, kind, overall)
+        if squares is None:
+            return reasons
+        return part_of(fit.kept_matrix, np.zeros_like(squares), squares, fit.tol)
+
+    def merge(parts: list[Any]) -> Part | list[str]:
+        failures = [part for part in parts if isinstance(part, list)]
+        return failures[0] if failures else combined(parts)
+
+    result = model.reduced(task, merge, "Summing")
+    if isinstance(result, Part):
+        return result.whole()
+    for reason in result:
+        warn(reason)
+    return None
+
+
+@np.errstate(all="ignore")
+def heteroskedastic(model: HasRows, kind: str) -> Array:
+    """White's covariance, with MacKinnon and White's or Cribari-Neto's correction."""
+    root = None
+    if isinstance(model, InPartitions):
+        root = _root_in_partitions(model, kind)
+    elif (squares := _squares(model, kind)) is not None:
+        root = root_of(model.kept_matrix, np.zeros_like(squares), squares, model.tol)
+    if root is None:
         return np.full((model.rank, model.rank), np.nan)
-    root = root_of(model.kept_matrix, np.zeros_like(squares), squares, model.tol)
     return _sandwich(model, root[:, :-1])
 
 
@@ -117,23 +164,36 @@ def _leverage_adjusted(model: HasRows, codes: Array, scores: Array, power: float
     return sums @ model.solution.triangle
 
 
-@np.errstate(all="ignore")
-def clustered(model: HasRows, groupings: Sequence[Array], kind: str, adjust: bool) -> Array:
-    """The covariance that allows any correlation within clusters, in one or several ways."""
-    scores, total = _scores(model), np.zeros((model.rank, model.rank))
+def _in_memory(model: HasRows, groupings: Sequence[Array], kind: str) -> Iterator[_Crossing]:
+    scores = _scores(model)
     for ways in range(1, len(groupings) + 1):
         for chosen in combinations(groupings, ways):
             codes = _crossed(chosen)
-            count = np.count_nonzero(np.bincount(codes, model.case_weights))
-            if count < 2:
-                raise DataError("`cluster` must have at least two clusters")
-            factor = count / (count - 1) if adjust else 1.0
-            if kind in ("HC2", "HC3"):
+            count = int(np.count_nonzero(np.bincount(codes, model.case_weights)))
+            if kind in ("HC2", "HC3") and count > 1:
                 sums = _leverage_adjusted(model, codes, scores, 0.5 if kind == "HC2" else 1)
-                part = _sandwich(model, sums) * (count - 1) / count
+                yield ways, count, _sandwich(model, sums) * (count - 1) / count
             else:
-                part = _cluster_sandwich(model, codes, scores)
-            total += (-1) ** (ways + 1) * factor * part
+                yield ways, count, _cluster_sandwich(model, codes, scores)
+
+
+def _in_partitions(model: InPartitions, cluster: Any, kind: str, caller: Caller) -> list[_Crossing]:
+    if kind in ("HC2", "HC3"):
+        needs_rows(f'`vcovCL` with `type="{kind}"`')
+    if cluster is None:
+        return [(1, model.n, heteroskedastic(model, "HC0"))]
+    found = cluster_sums(model, cluster, _scores, caller)
+    return [(ways, count, _sandwich(model, sums)) for ways, count, sums in found]
+
+
+@np.errstate(all="ignore")
+def _clustered(model: HasRows, crossings: Iterable[_Crossing], kind: str, adjust: bool) -> Array:
+    """The covariance that allows any correlation within clusters, in one or several ways."""
+    total = np.zeros((model.rank, model.rank))
+    for ways, count, part in crossings:
+        if count < 2:
+            raise DataError("`cluster` must have at least two clusters")
+        total += (-1) ** (ways + 1) * (count / (count - 1) if adjust else 1.0) * part
     return total * np.divide(model.n - 1, model.df_residual) if kind == "HC1" else total
 
 
@@ -182,11 +242,15 @@ def vcovCL(
     """
     model = able(x, HasRows, "vcovCL")
     kind = choose("type", type or model.cluster_correction, ("HC0", "HC1", "HC2", "HC3"))
-    groupings = [np.arange(model.frame.count)]
-    if cluster is not None:
+    crossings: Iterable[_Crossing]
+    if isinstance(model, InPartitions):
+        crossings = _in_partitions(model, cluster, kind, Caller(vcovCL))
+    elif cluster is None:
+        crossings = _in_memory(model, [np.arange(model.frame.count)], kind)
+    else:
         values = row_values(model.request, model.frame, cluster, "cluster", Caller(vcovCL))
-        groupings = [pd.factorize(array_of(value))[0] for value in values]
-    return square(model.estimates.kept_names, clustered(model, groupings, kind, cadjust))
+        crossings = _in_memory(model, [pd.factorize(array_of(x))[0] for x in values], kind)
+    return square(model.estimates.kept_names, _clustered(model, crossings, kind, cadjust))
 
 
 def _as_covariance(given: Any, estimates: Estimates) -> Array:

@@ -35,7 +35,7 @@ def _updated(old: Same[Node], change: str) -> Terms:
 
 def _scope_for_update(model: HasCall, data: AnyTable | None, env: Any, caller: Caller) -> Scope:
     """The data as they are now, and the fit's other variables where the caller can't see them."""
-    old, rows = model.frame.memory, model.frame.rows.source
+    old, rows = model.frame.schema.memory, model.frame.schema.rows.source
     renewed = {*old.from_data, "(subset)", "(weights)", "(offset)", *(env or ())}
     renewed.update(() if data is None else column_names(data))
     if caller.home == model.request.home:
@@ -84,7 +84,7 @@ def _check_stored(model: HasCall, data: AnyTable, changes: dict[str, Any]) -> No
             or (by_label and not just_counts(data.index))
         ):  # type: ignore[arg-type]
             continue
-        if not rows_in_place(data, model.frame.memory, model.frame.rows.source):
+        if not rows_in_place(data, model.frame.schema.memory, model.frame.schema.rows.source):
             example = {"subset": "x > 0", "weights": "w", "offset": "log(n)"}[name]
             raise DataError(
                 f"the fit's `{name}` came as values for its own rows, and the data's rows may be "

@@ -1,6 +1,6 @@
 """`glm`: the generalised linear model."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
@@ -30,23 +30,43 @@ from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.summary import significant
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solve.families import EPSILON, GAUSSIAN, Family
-from lmfit_r.solve.irls import Iterated, Problem, irls
+from lmfit_r.solve.irls import Course, Iterated, Problem, irls
 from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.matrix import ones
 from lmfit_r.solve.triangle import solve
+from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.verbs.intervals import confint
 
 
-def _warn_of_trouble(family: Family, result: Iterated) -> None:
+def warn_of_trouble(family: Family, result: Course, least: float, greatest: float) -> None:
+    """R's warnings, given the least and the greatest of the fitted means."""
     if not result.converged:
         warn("glm.fit: algorithm did not converge; raise `maxit`, or look for separation")
     if result.boundary:
         warn("glm.fit: algorithm stopped at boundary value")
     edge = 10 * EPSILON
-    if family.family == "binomial" and (result.mu.min() < edge or result.mu.max() > 1 - edge):
+    if family.family == "binomial" and (least < edge or greatest > 1 - edge):
         warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
-    if family.family == "poisson" and result.mu.min() < edge:
+    if family.family == "poisson" and least < edge:
         warn("glm.fit: fitted rates numerically 0 occurred")
+
+
+def stopping_rule(request: Request) -> tuple[float, int]:
+    """A call's `epsilon` and `maxit`."""
+    control = request.arguments.get("control", {})
+    if not isinstance(control, Mapping) or not set(control) <= {"maxit", "epsilon"}:
+        raise LmfitError('`control` takes a dict with "maxit" and "epsilon"')
+    return setting(request, "epsilon", 1e-8), setting(request, "maxit", 25, Integral)
+
+
+def start_of(request: Request, design: Design) -> Array | None:
+    """A call's starting values."""
+    if request.arguments.get("start") is None:
+        return None
+    start = np.array(request.arguments["start"], dtype=float, ndmin=1)
+    if start.shape != (len(design.names),):
+        raise LmfitError(f"`start` needs {len(design.names)} values, for {listed(design.names)}")
+    return start
 
 
 class Glm(Fit, HasRows, HasSubmodels):
@@ -66,30 +86,26 @@ class Glm(Fit, HasRows, HasSubmodels):
         self.family = as_family(request.arguments.get("family", GAUSSIAN))
         self.response, weights, sizes = glm_response(request, frame, self.family)
         super().__init__(request, frame, design)
-        if start is not None and start.shape != (self.matrix.width,):
-            raise LmfitError(
-                f"`start` needs {self.matrix.width} values, for {listed(design.names)}"
-            )
-        stopping = setting(request, "epsilon", 1e-8), setting(request, "maxit", 25, Integral)
         self.problem = Problem(
-            self.family, self.response, weights, sizes, self.total_offset, *stopping
+            self.family, self.response, weights, sizes, self.total_offset, *stopping_rule(request)
         )
         self.result = result = irls(self.problem, self.matrix, start)
-        _warn_of_trouble(self.family, result)
-        self.solution = replace(
-            result.solution, estimates=result.coefficients[result.solution.kept]
-        )
+        warn_of_trouble(self.family, result, result.mu.min(), result.mu.max())
         self.case_weights, self.working_weights = weights, result.working_weights
-        self.tol, self.iter = self.problem.tol, result.iterations
-        self.converged, self.boundary = result.converged, result.boundary
+        self._adopt(result, self.problem.tol)
+
+    def _adopt(self, course: Course, tol: float) -> None:
+        estimates = course.coefficients[course.solution.kept]
+        self.solution, self.tol = replace(course.solution, estimates=estimates), tol
+        self.iter, self.converged = course.iterations, course.converged
+        self.boundary = course.boundary
 
     @classmethod
     def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
-        control, start = request.arguments.get("control", {}), request.arguments.get("start")
-        if not isinstance(control, Mapping) or not set(control) <= {"maxit", "epsilon"}:
-            raise LmfitError('`control` takes a dict with "maxit" and "epsilon"')
-        start = None if start is None else np.array(start, dtype=float, ndmin=1)
-        return cls(request, *prepare(request, scope, strict), start)
+        if isinstance(request.data, PartitionedTable):
+            return cls.partitioned().requested(request, scope, strict)
+        frame, design = prepare(request, scope, strict)
+        return cls(request, frame, design, start_of(request, design))
 
     def refit(self, request: Request, frame: Frame, design: Design) -> Self:
         return type(self)(request, frame, design)
@@ -118,17 +134,22 @@ class Glm(Fit, HasRows, HasSubmodels):
     def dispersion(self) -> float:
         if self.family.fixed_dispersion:
             return 1.0
-        total = float(self.working_weights @ self.errors("working") ** 2)
-        return total / self.df_residual if self.df_residual else np.nan
+        return self._working_squares() / self.df_residual if self.df_residual else np.nan
+
+    def _working_squares(self) -> float:
+        return float(self.working_weights @ self.errors("working") ** 2)
 
     @cached_property
     def log_likelihood(self) -> tuple[float, int]:
         parameters = self.rank + (not self.family.fixed_dispersion)
         if self.family.kind != self.family.family:
             return NA, parameters
+        return self._maximum(), parameters
+
+    def _maximum(self) -> float:
         arguments = self.response, self.mu, self.problem.weights, self.problem.sizes, self.deviance
         with np.errstate(all="ignore"):
-            return float(self.family.distribution.log_likelihood(*arguments)), parameters
+            return float(self.family.distribution.log_likelihood(*arguments))
 
     @property
     def aic(self) -> float:
@@ -190,11 +211,27 @@ class Glm(Fit, HasRows, HasSubmodels):
         effects = solve(root, self.tol).effects[int(self.design.terms.intercept) :]
         return float(effects @ effects)
 
+    def holding(self, place: int) -> Callable[[float, Any], tuple[float, Any]]:
+        """What refits with one estimate held at a value, starting where the last such fit ended.
+
+        It gives the deviance and that ending. The first start is None, for this fit's own.
+        """
+        others = self.kept_matrix.select(np.delete(np.arange(self.rank), place))
+        column = self.kept_matrix.times(np.arange(self.rank) == place)
+        base = 0.0 if self.total_offset is None else self.total_offset
+
+        def fit(value: float, start: Any) -> tuple[float, Any]:
+            problem = replace(self.problem, offset=base + value * column)
+            result = irls(problem, others, eta=self.eta if start is None else start)
+            return result.deviance, result.eta
+
+        return fit
+
     def limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
         limits = np.full((self.rank, 2), NA)
         for place, column in enumerate(self.solution.kept):
             if wanted is None or column in wanted:
-                limits[place] = profile_interval(self, self.problem, place, level)
+                limits[place] = profile_interval(self, place, level)
         return limits
 
     def confint(self, parm: Any = None, level: float = 0.95) -> Any:

@@ -54,6 +54,6 @@ def glm_response(request: Request, frame: Frame, family: Family) -> tuple[Array,
             f"see {frame.rows.name(outside)}"
         )
     counts = y * weights if family.kind == "binomial" else y
-    if family.fixed_dispersion and np.abs(counts - np.rint(counts)).max() > 1e-3:
+    if family.fixed_dispersion and np.abs(counts - np.rint(counts)).max(initial=0) > 1e-3:
         warn(f"non-integer counts in a {family.family} glm; `quasi{family.family}` allows them")
     return y, weights, trials if isinstance(value, Matrix) else weights

@@ -49,7 +49,7 @@ class Effects:
 
     def is_basis(self, label: str) -> bool:
         """Whether a variable is a polynomial, a spline or another matrix."""
-        return array_of(self.model.frame.values[label]).ndim > 1
+        return array_of(self.model.frame.schema.values[label]).ndim > 1
 
     def _contrasts(self, label: str) -> Iterator[Contrast]:
         return (c for t in self.terms for x, c in zip(t.variables, t.contrasts) if x == label and c)
@@ -94,7 +94,7 @@ class Effects:
     def _row(self, setting: Setting) -> Array:
         values: dict[str, Value] = {}
         for label in self.inputs:
-            own = self.model.frame.values[label]
+            own = self.model.frame.schema.values[label]
             shape, kind = (1, *array_of(own).shape[1:]), int if isinstance(own, Factor) else float
             values[label] = with_array(
                 own, np.full(shape, setting.get(label, self.reference(label)), kind)
@@ -129,6 +129,11 @@ class Effects:
 
     def span(self, label: str) -> tuple[float, float]:
         """The range of a number in the fitted rows."""
-        values = array_of(self.model.frame.values[label])
-        values = values if self.model.case_weights is None else values[self.model.case_weights > 0]
-        return float(values.min()), float(values.max())
+
+        def ends(fit: HasRows) -> Array:
+            values, weights = array_of(fit.frame.values[label]), fit.case_weights
+            values = values if weights is None else values[weights > 0]
+            return np.array([values.min(), values.max()]) if len(values) else values
+
+        found = self.model.reduced(ends, np.concatenate, "Reading")
+        return float(found.min()), float(found.max())

@@ -86,7 +86,7 @@ class Narrator:
 
     def amount(self, label: str, value: float) -> str:
         """A value of a number or a date."""
-        own = self.model.frame.values[label]
+        own = self.model.frame.schema.values[label]
         dated = isinstance(own, Times) and own.dates
         return strings(with_array(own, np.array([value])))[0] if dated else self.number(value)
 
@@ -117,7 +117,7 @@ class Narrator:
                 f"having {self.state(label, value)}, against the reference level {reference},",
                 1.0,
             )
-        node, own = self.model.design.terms.variables[label], self.model.frame.values[label]
+        node, own = self.model.design.terms.variables[label], self.model.frame.schema.values[label]
         if node.value in _DOUBLINGS and [arg.kind for arg in node.args] == ["name"]:
             return f"each doubling of {node.args[0].value}", _DOUBLINGS[node.value]
         unit = UNIT_WORDS[own.unit] if isinstance(own, Times) else "unit"
@@ -247,7 +247,7 @@ def _fit_sentence(model: HasRows, digits: int) -> Iterator[str]:
     if not isinstance(model, LeastSquares):
         if not model.converged:
             yield "The fit did not converge, so none of these numbers can be trusted."
-        if model.family.kind == "binomial" and np.abs(model.mu - 0.5).max() > 0.5 - 1e-8:
+        if model.family.kind == "binomial" and model.reduced(_has_certainties, any, "Reading"):
             yield "Some fitted probabilities are all but 0 or 1, so the estimates may mean little."
         if isinstance(model, HasSubmodels) and 0 < (null := model.null_fit()[0]) < np.inf:
             percent = format_number(100 * (1 - model.deviance / null), digits)
@@ -261,6 +261,10 @@ def _fit_sentence(model: HasRows, digits: int) -> Iterator[str]:
     if not np.isnan(share):
         value, percent = format_number(share, digits), format_number(100 * share, digits)
         yield f"R² is {value}: the model accounts for {percent}% of the {total} about {centre}."
+
+
+def _has_certainties(model: HasRows) -> bool:
+    return bool(np.abs(model.mu - 0.5).max() > 0.5 - 1e-8)
 
 
 def _rows_sentence(model: HasRows) -> str:

@@ -1,0 +1,296 @@
+"""The model frame and the model matrix of a Dask DataFrame. Neither holds the rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, LmfitError, held_warnings, warn
+from lmfit_r.design.columns import ContrastChoices, Design, build_design
+from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, as_predictor, check_text
+from lmfit_r.design.partitions.learning import analysis_of, learnt
+from lmfit_r.design.partitions.passes import lazily, projected, reduced, stacked
+from lmfit_r.design.partitions.recipe import Framer
+from lmfit_r.design.partitions.tally import Tally, merged_tallies, tally_of
+from lmfit_r.design.subsets import SUBSET
+from lmfit_r.language.scope import Memory, Scope
+from lmfit_r.language.terms import Terms
+from lmfit_r.solve.matrix import ModelMatrix, ones
+from lmfit_r.values.partitioned import UNREAD, Unread
+from lmfit_r.values.vectors import Factor, drop_unused, length
+
+T = TypeVar("T")
+
+# A wider model waits until its levels are settled, rather than risk doing its work twice.
+_MOST_HOPEFUL_COLUMNS = 300
+
+
+class Columns(Unread):
+    """Columns of some designs (None is an intercept), which make a matrix in each partition."""
+
+    def __init__(self, parts: list[tuple[Design | None, Array]]) -> None:
+        self.parts, self.width = parts, sum(len(columns) for _, columns in parts)
+
+    @classmethod
+    def of(cls, design: Design | None) -> Any:
+        """All the columns of a design."""
+        return cls([(design, np.arange(1 if design is None else len(design.names)))])
+
+    def select(self, columns: Array) -> "Columns":
+        """Some of the columns, in their present order."""
+        ends = np.cumsum([len(own) for _, own in self.parts])
+        masks = np.split(np.isin(np.arange(self.width), columns), ends[:-1])
+        return Columns([(design, own[mask]) for (design, own), mask in zip(self.parts, masks)])
+
+    def beside(self, other: "Columns") -> "Columns":
+        """These columns, and then those."""
+        return Columns([*self.parts, *other.parts])
+
+    def on(self, frame: Frame) -> ModelMatrix:
+        """The matrix of one partition."""
+        matrices = []
+        for design, columns in self.parts:
+            whole = ones(frame.count) if design is None else frame.matrix(design)
+            matrices.append(whole if len(columns) == whole.width else whole.select(columns))
+        return reduce(ModelMatrix.beside, matrices)
+
+
+class _Rows(Unread):
+    def __init__(self, omitted: int, subset: bool) -> None:
+        self.omitted, self.selected = omitted, UNREAD if subset else None
+
+
+@dataclass(frozen=True, eq=False)
+class Partitions:
+    """The columns that a model reads, and how each partition of them becomes a frame."""
+
+    source: Any
+    framer: Framer
+    sample: pd.DataFrame
+
+    def reduced(self, task: Callable[[Frame], T], merge: Callable[[list[T]], T], title: str) -> T:
+        """One pass, over the partitions that have some rows in use."""
+        framer = self.framer
+
+        @np.errstate(all="ignore")
+        def on_frame(table: pd.DataFrame) -> T | None:
+            frame = framer(table) if len(table) else None
+            return task(frame) if frame and frame.count else None
+
+        result = reduced(self.columns, on_frame, merge, title)
+        if result is None:
+            raise DataError("the data have changed since the fit; refit, with `update(fit)`")
+        return result
+
+    def lazily(self, task: Callable[[Frame], Any], like: pd.Series | pd.DataFrame) -> Any:
+        """A Dask collection of results for each row."""
+        framer = self.framer
+
+        @np.errstate(all="ignore")
+        def on_frame(table: pd.DataFrame) -> Any:
+            with held_warnings():
+                return task(framer(table)) if len(table) else like.set_axis(table.index)
+
+        return lazily(self.columns, on_frame, like)
+
+    @property
+    def columns(self) -> Any:
+        """The Dask DataFrame of the columns used."""
+        return projected(self.source, self.framer.recipe.names())
+
+    def sampled(self) -> Frame:
+        """The frame of a random sample of the rows used, or of all if they are few."""
+        with held_warnings():
+            return self.framer(self.sample)
+
+
+@dataclass(frozen=True, eq=False)
+class PartitionedFrame(Frame):
+    """A frame whose `values`, `memory` and `rows` refuse to be read, but for `rows.omitted`."""
+
+    tally: Tally
+    examples: Frame
+    origin: str  # Dask's name for the data.
+    live: Partitions | None
+
+    @property
+    def schema(self) -> Frame:
+        return self.examples
+
+    @property
+    def weights(self) -> Array | None:
+        return UNREAD if WEIGHTS in self.examples.values else None
+
+    @property
+    def partitions(self) -> Partitions:
+        """The way to the rows."""
+        if self.live is None:
+            raise DataError(
+                "a fit on a Dask DataFrame leaves its rows behind when it is pickled; "
+                "refit, with `update(fit, data=...)`"
+            )
+        return self.live
+
+    def matrix(self, design: Design) -> ModelMatrix:
+        return Columns.of(design)
+
+    def with_variables(self, terms: Terms, extras: Extras, outside: Mapping[str, Any]) -> Frame:
+        """The frame of more variables of the same data."""
+        return surveyed(self.partitions.source, terms, extras, self.scope(outside))[0]
+
+    def scope(self, outside: Mapping[str, Any]) -> Scope:
+        """A scope with the fit's own constants and functions, for more variables."""
+        recipe = self.partitions.framer.recipe
+        memory = Memory(dict(recipe.constants), functions=dict(recipe.functions))
+        memory.time_unit = recipe.time_unit
+        return Scope(self.partitions.source._meta, outside, memory=memory)
+
+    def has_rows_of(self, other: "PartitionedFrame") -> bool:
+        """Whether two frames hold the same rows."""
+        mine, theirs = self.tally, other.tally
+        if (mine.count, mine.weighted) != (theirs.count, theirs.weighted):
+            return False
+        if self.origin == other.origin:
+            return mine.places == theirs.places
+        return self.has_response_of(other)
+
+    def has_response_of(self, other: "PartitionedFrame") -> bool:
+        """Whether two frames have the same response, in any order."""
+        return (self.tally.digest - other.tally.digest) % 2**64 == 0
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "PartitionedFrame":
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "live": None}  # Dask's graph may hold the whole table.
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Work on each partition that can share the pass in which the rows are counted."""
+
+    contrasts: ContrastChoices
+    task: Callable[[Frame, Design], Any]
+    merge: Callable[[list[Any]], Any]
+
+
+@dataclass(frozen=True, eq=False)
+class _Survey:
+    tally: Tally
+    results: list[Any] | None  # The job's, merged; None if any partition put it off.
+    warnings: list[str]
+
+
+@np.errstate(all="ignore")
+def _survey(framer: Framer, job: Job | None, settled: bool, table: pd.DataFrame) -> _Survey | None:
+    if not len(table):
+        return None
+    results: list[Any] | None = []
+    with held_warnings() as warnings:
+        uncoded = framer.uncoded(table)
+        frame = framer.finished(uncoded)
+        try:
+            if job and frame.count:
+                with held_warnings():
+                    design = build_design(framer.terms, frame.values, job.contrasts)
+                wide = len(design.names) > _MOST_HOPEFUL_COLUMNS and design.levels
+                results = None if wide and not settled else [job.task(frame, design)]
+        except LmfitError:
+            if settled:
+                raise
+            results = None  # Levels that no row uses may be to blame, or text that is spoilt.
+    return _Survey(tally_of(framer, table, uncoded), results, warnings)
+
+
+def _merged(job: Job | None, parts: list[_Survey]) -> _Survey:
+    results = None
+    if all(part.results is not None for part in parts):
+        results = [result for part in parts for result in part.results or ()]
+        results = [job.merge(results)] if job and results else []
+    warnings = list(dict.fromkeys(message for part in parts for message in part.warnings))
+    return _Survey(merged_tallies([part.tally for part in parts]), results, warnings)
+
+
+def _check_some_rows(survey: _Survey | None) -> _Survey:
+    if survey is None:
+        raise DataError("the data have no rows")
+    if not survey.tally.count:
+        raise DataError(
+            "no rows are complete" if survey.tally.selected else "`subset` leaves no rows"
+        )
+    if not survey.tally.weighted:
+        raise DataError("every weight is zero, so there is nothing to fit")
+    return survey
+
+
+def _examples(framer: Framer, tally: Tally) -> pd.DataFrame:
+    """Rows with every level in use; more than any constant has, lest it pass for a column."""
+    rows = stacked([tally.sample[:2], *(table for _, table in tally.examples.values())])
+    longest = max(map(length, framer.recipe.constants.values()), default=1)
+    return rows.take(np.arange(max(len(rows), longest + 1)) % len(rows))
+
+
+def _used_levels(framer: Framer, tally: Tally, examples: Frame) -> dict[str, Any]:
+    """The levels of each factor that loses some, after the checks of an in-memory frame."""
+    levels = {}
+    for label, counts in tally.counts.items():
+        value = examples.values[label]
+        assert isinstance(value, Factor)
+        check_text(label, value, examples.rows, counts)
+        plain = replace(value, text=False)
+        predictor = label != framer.terms.response
+        used = as_predictor(label, plain, examples.rows) if predictor else drop_unused(plain)
+        if len(used.levels) < len(value.levels):
+            levels[label] = used.levels
+    return levels
+
+
+def surveyed(
+    source: Any, terms: Terms, extras: Extras, scope: Scope, job: Job | None = None
+) -> tuple[PartitionedFrame, Design | None, Any]:
+    """The frame of a Dask DataFrame; and the design and the result of a job, if there is one.
+
+    The job is first tried on all the levels that there are, and again only if some go unused.
+    """
+    source = source.copy()  # The caller may yet assign to its columns.
+    given = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
+    nodes = {x: node for x, node in {**given, SUBSET: extras.subset}.items() if node is not None}
+    coded = (terms.response, *terms.predictors)
+    framer = Framer(terms, extras, learnt(source, nodes, coded, scope, scope.memory.time_unit))  # type: ignore[arg-type]
+    columns = projected(source, framer.recipe.names())
+
+    def run(settled: bool) -> _Survey:
+        task = partial(_survey, framer, job, settled)
+        return _check_some_rows(reduced(columns, task, partial(_merged, job), "Fitting"))
+
+    survey = run(settled=False)
+    tally = survey.tally
+    with held_warnings():
+        uncoded = framer.uncoded(_examples(framer, tally))
+        for node in nodes.values():
+            learnt_scope = Scope(None, {}, memory=uncoded.memory.copy())
+            analysis_of(source, scope).check_recycling(node, learnt_scope)
+    uncoded.memory.from_env = set(scope.memory.from_env)
+    levels = _used_levels(framer, tally, uncoded)
+    framer = framer.using(levels)
+    examples = framer.finished(uncoded)
+    design = job and build_design(terms, examples.values, job.contrasts)
+    if job and (levels or survey.results is None):
+        survey = run(settled=True)
+    for message in survey.warnings:
+        warn(message)
+    frame = PartitionedFrame(
+        UNREAD,
+        _Rows(tally.selected - tally.count, SUBSET in nodes),  # type: ignore[arg-type]
+        tally.count,
+        UNREAD,
+        replace(tally, examples={}, keys=UNREAD, sample=UNREAD),
+        examples,
+        source._name,
+        Partitions(source, framer, tally.sample),
+    )
+    return frame, design, survey.results[0] if survey.results else None

@@ -1,0 +1,119 @@
+"""What one pass finds out about the rows that a model uses."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.design.frame import Frame
+from lmfit_r.design.partitions.learning import one_of_each
+from lmfit_r.design.partitions.passes import rows_of, stacked
+from lmfit_r.design.partitions.recipe import Framer
+from lmfit_r.values.vectors import Factor, array_of, type_name
+
+SAMPLE = 10_000
+_ADDED = ("rows", "selected", "count", "weighted", "log_weights", "digest")
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Counts of some partitions' rows."""
+
+    rows: int
+    selected: int  # By the subset.
+    count: int  # Of those, the complete ones: the rows used.
+    weighted: int  # Of those, the ones with some weight.
+    log_weights: float
+    weight_range: tuple[float, float]
+    places: int  # The sum of the used rows' positions, to tell whether two fits have the same.
+    digest: int  # The same for the response, in any order.
+    kinds: dict[str, Any]  # Each variable's type and levels, on which all partitions must agree.
+    counts: dict[str, Array]  # Of each level of each factor.
+    examples: dict[str, tuple[Array, pd.DataFrame]]  # Those levels that occur, and a row of each.
+    keys: Array  # The rows with the least random keys are a simple random sample.
+    sample: pd.DataFrame
+
+
+def _sampled(count: int, seed: list[int]) -> tuple[Array, Array]:
+    """The least of `count` uniform keys, and their rows, without drawing the others."""
+    random, size = np.random.default_rng(seed), min(count, SAMPLE)
+    steps = random.exponential(size=size).cumsum()
+    keys = steps / (steps[-1:] + random.gamma(count + 1 - size))
+    return random.permutation(keys), np.sort(random.choice(count, size, replace=False))
+
+
+def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame) -> Tally:
+    """The tally of one partition, given its frame."""
+    names, used, count = framer.recipe.names(), frame.rows.positions, frame.count
+
+    def rows(places: Array) -> pd.DataFrame:
+        return rows_of(table, names, places if used is None else used[places])
+
+    weights = np.ones(min(count, 1)) if frame.weights is None else frame.weights
+    response = array_of(frame.values[framer.coded[0]]) + 0.0
+    digest = int(np.ascontiguousarray(response).view(np.uint64).sum())
+    kinds, counts, examples = {}, {}, {}
+    for label in framer.coded:
+        value = frame.values[label]
+        kinds[label] = type_name(value), getattr(value, "levels", None)
+        if isinstance(value, Factor):
+            counts[label] = np.bincount(value.codes, minlength=len(value.levels))
+            early = one_of_each(value.codes[:SAMPLE], len(value.levels))
+            enough = len(early) == np.count_nonzero(counts[label])
+            places = early if enough else one_of_each(value.codes, len(value.levels))
+            examples[label] = value.codes[places], rows(places)
+    keys, places = _sampled(count, [count, digest])
+    return Tally(
+        len(table),
+        count + frame.rows.omitted,
+        count,
+        count if frame.weights is None else int(np.count_nonzero(weights)),
+        float(np.log(weights[weights > 0]).sum()),
+        (weights.min(initial=np.inf), weights.max(initial=0.0)),
+        count * (count - 1) // 2 if used is None else int(used.sum()),
+        digest,
+        kinds,
+        counts,
+        examples,
+        keys,
+        rows(places),
+    )
+
+
+def _check_alike(first: Tally, other: Tally) -> None:
+    for label, (kind, levels) in first.kinds.items():
+        own, own_levels = other.kinds[label]
+        if kind != own or list(levels or ()) != list(own_levels or ()):
+            fault = f"is {kind} in one and {own} in another" if kind != own else "has other levels"
+            raise DataError(
+                f"the partitions disagree: `{label}` {fault}. Give the Dask DataFrame its true "
+                "dtypes, with `.astype()` or `meta=`"
+            )
+
+
+def merged_tallies(parts: list[Tally]) -> Tally:
+    """The tally of several partitions, in their order."""
+    for part in parts[1:]:
+        _check_alike(parts[0], part)
+    starts = np.cumsum([0, *(part.rows for part in parts)]).tolist()
+    examples = {}
+    for label in parts[0].examples:
+        codes, tables = zip(*(part.examples[label] for part in parts))
+        found, places = np.unique(np.concatenate(codes), return_index=True)
+        examples[label] = found, stacked(tables).take(places)
+    keys = np.concatenate([part.keys for part in parts])
+    chosen = np.sort(np.argsort(keys)[:SAMPLE])
+    lows, highs = zip(*(part.weight_range for part in parts))
+    return replace(
+        parts[0],
+        **{name: sum(getattr(part, name) for part in parts) for name in _ADDED},
+        weight_range=(min(lows), max(highs)),
+        places=sum(part.places + start * part.count for part, start in zip(parts, starts)),
+        counts={x: np.sum([part.counts[x] for part in parts], axis=0) for x in parts[0].counts},
+        examples=examples,
+        keys=keys[chosen],
+        sample=stacked([part.sample for part in parts]).take(chosen),
+    )

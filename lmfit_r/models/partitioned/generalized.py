@@ -1,0 +1,316 @@
+"""A generalised linear model in partitions: the usual iterations, with a pass for each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.core.abilities import HasSubmodels, able
+from lmfit_r.core.families import as_family
+from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, bare, summed
+from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import Frame, total_offset
+from lmfit_r.design.partitions.frame import Columns, Job, Partitions
+from lmfit_r.design.request import Request
+from lmfit_r.models.generalized.fit import Glm, start_of, stopping_rule, warn_of_trouble
+from lmfit_r.models.generalized.response import glm_response
+from lmfit_r.solve.families import GAUSSIAN
+from lmfit_r.solve.irls import Course, Iterated, Problem, Working, iterate
+from lmfit_r.solve.parts import Part, combined, part_of
+from lmfit_r.solve.triangle import solve
+from lmfit_r.values.partitioned import UNREAD
+from lmfit_r.values.vectors import Factor
+
+# A linear predictor, less the offset: a sum of columns times coefficients. None is the usual start.
+Predictor = tuple[tuple[Columns, Array], ...] | None
+
+
+def _problem(request: Request, frame: Frame) -> Problem:
+    family, label = (
+        as_family(request.arguments.get("family", GAUSSIAN)),
+        str(request.terms.response),
+    )
+    value = frame.values[label]
+    if family.kind == "binomial" and isinstance(value, Factor):
+        # The first level of all rows fails, even where this partition has none of it.
+        frame = replace(frame, values=frame.values | {label: (value.codes > 0).astype(float)})
+    offset = total_offset(frame.values, request.terms)
+    return Problem(family, *glm_response(request, frame, family), offset, *stopping_rule(request))
+
+
+def _eta(predictor: Predictor, frame: Frame, problem: Problem) -> Array:
+    if predictor is None:
+        return problem.usual_start()
+    eta = np.zeros(frame.count) if problem.offset is None else problem.offset
+    return sum((columns.on(frame).times(own) for columns, own in predictor), eta)
+
+
+@dataclass(frozen=True)
+class _Totals:
+    """Of the prior weights and the response."""
+
+    rows: int  # With some weight.
+    weight: float
+    weighted_y: float
+    low: float
+    high: float
+    most_trials: float
+
+    @classmethod
+    def of(cls, problem: Problem) -> "_Totals":
+        y, weights = problem.y, problem.weights
+        rows = int(np.count_nonzero(weights))
+        return cls(rows, weights.sum(), weights @ y, y.min(), y.max(), problem.sizes.max())
+
+    @classmethod
+    def merged(cls, parts: list["_Totals"]) -> "_Totals":
+        own = zip(*(vars(part).values() for part in parts))
+        return cls(*(how(values) for how, values in zip((sum, sum, sum, min, max, max), own)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Stage:
+    """What a pass finds at one linear predictor: its deviance, and the next step's triangle."""
+
+    deviance: float
+    part: Part | None
+    means: tuple[float, float]  # The least and the greatest.
+
+    @classmethod
+    def merged(cls, stages: list["_Stage"]) -> "_Stage":
+        parts = [stage.part for stage in stages if stage.part]
+        lows, highs = zip(*(stage.means for stage in stages))
+        part = combined(parts) if len(parts) == len(stages) else None
+        return cls(sum(stage.deviance for stage in stages), part, (min(lows), max(highs)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Subproblem:
+    """Some columns to fit, perhaps with others `held` at given coefficients."""
+
+    request: Request
+    columns: Columns
+    held: tuple[tuple[Columns, Array], ...] = ()
+    nested: bool = False  # As in R, it then starts from the prior weights and not the trials.
+
+    def at(self, predictor: Predictor, frame: Frame) -> _Stage:
+        problem = _problem(self.request, frame)
+        problem = replace(problem, sizes=problem.weights) if self.nested else problem
+        eta = _eta(predictor, frame, problem)
+        if self.held:
+            problem = replace(problem, offset=_eta(self.held, frame, problem))
+        rows = Working(problem, self.columns.on(frame))
+        deviance, part = rows.begin(eta), None
+        if not np.isnan(deviance):
+            part = part_of(rows.matrix, *rows.linearised(), problem.tol)
+        return _Stage(deviance, part, (rows.mu.min(), rows.mu.max()))
+
+
+class _Passes:
+    """The rows of a subproblem, as `iterate` wants them. Each move is one pass."""
+
+    def __init__(self, partitions: Partitions, problem: _Subproblem) -> None:
+        self.partitions, self.problem, self.width = partitions, problem, problem.columns.width
+        self.weighted_at: Predictor = None
+
+    def begin(self, predictor: Predictor) -> float:
+        self.predictor = predictor
+        task = partial(self.problem.at, predictor)
+        self.stage = self.partitions.reduced(task, _Stage.merged, "Iterating")
+        return self.stage.deviance
+
+    def move(self, coefficients: Array) -> float:
+        return self.begin((*self.problem.held, (self.problem.columns, coefficients)))
+
+    def root(self) -> Array:
+        assert self.stage.part is not None
+        self.weighted_at = self.predictor
+        return self.stage.part.whole()
+
+
+def _working(problem: Problem, matrix: Any, predictor: Predictor, frame: Frame) -> Working:
+    rows = Working(problem, matrix)
+    rows.begin(_eta(predictor, frame, problem))
+    return rows
+
+
+def _view(
+    request: Request,
+    design: Design,
+    course: Course,
+    weighted_at: Predictor,
+    known: dict[str, Any],
+    frame: Frame,
+) -> Glm:
+    problem, fit = _problem(request, frame), bare(Glm, request, frame, design, **known)
+    weights = _working(problem, fit.matrix, weighted_at, frame).linearised()[1]
+    rows = Working(problem, fit.matrix)
+    rows.move(course.coefficients)
+    fit.problem, fit.response, fit.case_weights = problem, problem.y, problem.weights
+    fit.result = Iterated(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=weights)
+    fit.working_weights = weights
+    return fit
+
+
+def _likelihood(fit: Glm, count: int, totals: _Totals) -> float:
+    """A partition's part. Given its share of the deviance, it finds the dispersion of the whole."""
+    problem, kind = fit.problem, fit.family.kind
+    rows = [problem.y, fit.mu, problem.weights, problem.sizes]
+    share = len(problem.y) / count if kind == "gaussian" else problem.weights.sum() / totals.weight
+    if not share:
+        return 0.0
+    if kind == "binomial" and problem.sizes.max() <= 1 < totals.most_trials:
+        # A weightless row tells it that other partitions have counts of trials.
+        rows = [np.append(x, more) for x, more in zip(rows, (0, 0.5, 0, totals.most_trials))]
+    deviance = problem.deviance(fit.mu) if kind == "binomial" else share * fit.deviance
+    return float(fit.family.distribution.log_likelihood(*rows, deviance))  # type: ignore[call-arg]
+
+
+def _closing_sums(count: int, totals: _Totals, fit: Glm) -> Array:
+    """All that the listings need beyond the iterations, so that one pass serves."""
+    mean = np.full(fit.frame.count, totals.weighted_y / totals.weight)
+    pearson = fit.working_weights @ fit.errors("working") ** 2
+    return np.array([pearson, fit.problem.deviance(mean), _likelihood(fit, count, totals)])
+
+
+def _score_part(request: Request, columns: Columns, rows: _Passes) -> Callable[[Frame], Part]:
+    predictor, weighted_at, nested = rows.predictor, rows.weighted_at, rows.problem.nested
+
+    def part(frame: Frame) -> Part:
+        problem, matrix = _problem(request, frame), columns.on(frame)
+        problem = replace(problem, sizes=problem.weights) if nested else problem
+        weights = _working(problem, matrix, weighted_at, frame).linearised()[1]
+        now = _working(problem, matrix, predictor, frame)
+        errors = (problem.y - now.mu) / problem.family.functions.slope(now.eta, now.mu)
+        return part_of(matrix, errors, weights, problem.tol)
+
+    return part
+
+
+class PartitionedGlm(InPartitions, Glm):
+    """What `glm` returns for a Dask DataFrame."""
+
+    in_memory = Glm
+    problem = result = UNREAD
+
+    def __init__(
+        self, request: Request, frame: Frame, design: Design, totals: _Totals | None = None
+    ) -> None:
+        self._hold(request, frame, design)
+        self.family = as_family(request.arguments.get("family", GAUSSIAN))
+        self.case_weights = self.working_weights = UNREAD
+        if totals is None:  # A refit, which has no use for the call's starting values.
+            start, task = None, partial(self._job(request).task, design=design)
+            totals = self.frame.partitions.reduced(task, _Totals.merged, "Fitting")
+        else:
+            start = start_of(request, design)
+            if isinstance(frame.schema.values[self.response_label], Factor):
+                glm_response(request, frame.schema, self.family)  # For its checks on the levels.
+        self.totals, self.n = totals, totals.rows
+        self.course, rows = self._fit(_Subproblem(request, self.matrix), start=start)  # type: ignore[arg-type]
+        self.weighted_at = rows.weighted_at
+        warn_of_trouble(self.family, self.course, *rows.stage.means)
+        self._adopt(self.course, self._rule.tol)
+
+    @classmethod
+    def _job(cls, request: Request) -> Job:
+        stopping_rule(request)  # A mistake in it is refused before any reading.
+
+        def task(frame: Frame, design: Design) -> _Totals:
+            return _Totals.of(_problem(request, frame))
+
+        return Job(request.contrasts, task, _Totals.merged)
+
+    @property
+    def _rule(self) -> Problem:
+        return Problem(self.family, UNREAD, UNREAD, UNREAD, None, *stopping_rule(self.request))
+
+    @property
+    def _predictor(self) -> Any:
+        return ((self.matrix, self.course.coefficients),)
+
+    def _fit(
+        self, problem: _Subproblem, start: Array | None = None, eta: Predictor = None
+    ) -> tuple[Course, _Passes]:
+        rows = _Passes(self.frame.partitions, problem)
+        if start is not None or not rows.width:
+            deviance = rows.move(np.zeros(0) if start is None else start)
+        else:
+            deviance = rows.begin(eta)
+        return iterate(rows, self._rule, deviance, start), rows
+
+    @property
+    def viewer(self) -> Viewer:
+        names = ("family", "solution", "tol", "n", "iter", "converged", "boundary")
+        known = {name: getattr(self, name) for name in names} | {"dispersion": self.dispersion}
+        return partial(_view, self.request, self.design, self.course, self.weighted_at, known)
+
+    @cached_property
+    def _closing(self) -> Array:
+        known = {"family": self.family, "solution": self.solution, "n": self.n}
+        view = partial(_view, self.request, self.design, self.course, self.weighted_at, known)
+        sums = partial(_closing_sums, self.frame.count, self.totals)
+        return self.frame.partitions.reduced(lambda frame: sums(view(frame)), summed, "Summarising")
+
+    @property
+    def deviance(self) -> float:
+        return self.course.deviance
+
+    def _working_squares(self) -> float:
+        return float(self._closing[0])
+
+    def _maximum(self) -> float:
+        return float(self._closing[2])
+
+    @cached_property
+    def null_deviance(self) -> float:
+        intercept = self.design.terms.intercept
+        if intercept and self.total_offset is None:
+            return float(self._closing[1]) if self.totals.low < self.totals.high else 0.0
+        problem = _Subproblem(self.request, Columns.of(None).select(np.arange(int(intercept))))
+        if intercept:
+            return self._fit(problem, eta=self._predictor)[0].deviance
+
+        def at_offset(frame: Frame, request: Request = self.request) -> float:
+            own = _problem(request, frame)
+            return own.deviance(own.family.functions.mean(_eta((), frame, own)))
+
+        return float(self.frame.partitions.reduced(at_offset, summed, "Summarising"))
+
+    def _nested(self, columns: Array) -> tuple[Course, _Passes]:
+        return self._fit(_Subproblem(self.request, self.matrix.select(columns), nested=True))  # type: ignore[arg-type]
+
+    def subfit(self, columns: Array) -> Any:
+        return self._nested(columns)[0]
+
+    def score(self, smaller: Array | HasSubmodels, columns: Array | None = None) -> float:
+        if isinstance(smaller, np.ndarray):
+            rows = self._nested(smaller)[1]
+        else:
+            other = able(smaller, PartitionedGlm, "Rao")
+            rows = _Passes(other.frame.partitions, _Subproblem(other.request, other.matrix))  # type: ignore[arg-type]
+            rows.predictor, rows.weighted_at = other._predictor, other.weighted_at
+        task = _score_part(
+            self.request, self.matrix if columns is None else self.matrix.select(columns), rows
+        )  # type: ignore[arg-type]
+        part = self.frame.partitions.reduced(task, combined, "Scoring")
+        effects = solve(part.whole(), self.tol).effects[int(self.design.terms.intercept) :]
+        return float(effects @ effects)
+
+    def holding(self, place: int) -> Callable[[float, Any], tuple[float, Any]]:
+        kept: Any = self.solution.kept
+        column, others = (self.matrix.select(x) for x in (kept[[place]], np.delete(kept, place)))
+
+        def fit(value: float, start: Any) -> tuple[float, Any]:
+            problem = _Subproblem(self.request, others, ((column, np.array([value])),))  # type: ignore[arg-type]
+            course, rows = self._fit(problem, eta=self._predictor if start is None else start)
+            return course.deviance, rows.predictor
+
+        return fit
+
+    @property
+    def linear_predictors(self) -> Any:
+        return self.lazily(lambda fit: fit.linear_predictors, NUMBERS)

@@ -1,0 +1,70 @@
+"""Predictions for the rows of a Dask DataFrame, as a lazy Series or DataFrame."""
+
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.partitioned import NUMBERS, InPartitions, plain
+from lmfit_r.design.partitions.allowed import Analysis
+from lmfit_r.design.partitions.passes import lazily, projected
+from lmfit_r.design.replay import needed_variables, per_row_inputs
+from lmfit_r.language.parse import error_at
+from lmfit_r.language.scope import Scope
+from lmfit_r.results.printable import Record
+from lmfit_r.values.partitioned import needs_rows
+
+
+def _flat(result: Any) -> pd.Series | pd.DataFrame:
+    """Dask has no lazy list, so the standard errors become a column beside the predictions."""
+    if not isinstance(result, Record):
+        return result
+    fit = plain(result.fit)
+    table = fit.to_frame("fit") if isinstance(fit, pd.Series) else fit
+    return table.assign(**{"se.fit": result.se_fit.to_numpy()})
+
+
+def _inputs(model: HasDesign) -> list[str]:
+    """The columns that new data need. Refuses a term that a partition can't work out alone."""
+    frame = model.frame.schema
+    nodes = list(needed_variables(model.design, model.request.extras.offset).values())
+    names, scope = per_row_inputs(frame, nodes), Scope(None, {}, memory=frame.memory.copy())
+    analysis = Analysis(names, scope)
+    for node in nodes:
+        analysis.check(node)
+        analysis.check_recycling(node, scope)
+        for own in analysis.walk(node):
+            if analysis.builtin(own) == "droplevels":  # It remembers nothing of the fitted data.
+                raise error_at(
+                    own, "`droplevels()` can't be applied to a Dask DataFrame's new rows"
+                )
+    return names
+
+
+def lazy_prediction(
+    predict: Callable[..., Any], model: HasDesign, newdata: Any, **options: Any
+) -> Any:
+    """What `predict` gives for each partition of `newdata`, or else of the fitted data."""
+    if options["type"] == "terms":
+        needs_rows('`type="terms"`')
+    if not isinstance(options["weights"], Real | None):
+        needs_rows("`weights` that are not one number")
+    names = ["fit", *["lwr", "upr"] * (options["interval"] != "none")]
+    names += ["se.fit"] * bool(options["se_fit"])
+    like = NUMBERS if len(names) == 1 else pd.DataFrame(columns=names, dtype=float)
+    if newdata is None:
+        assert isinstance(model, InPartitions)
+        return model.lazily(lambda fit: _flat(predict(fit, **options)), like)
+    columns = projected(newdata, _inputs(model))
+    fit = model.viewer(model.frame.schema) if isinstance(model, InPartitions) else model
+    functions = dict(fit.frame.memory.functions)  # A fit's pickle loses those that have no name.
+
+    def task(table: pd.DataFrame) -> pd.Series | pd.DataFrame:
+        fit.frame.memory.functions.update(functions)
+        if not len(table):
+            return like.set_axis(table.index)
+        return plain(_flat(predict(fit, table, **options)))
+
+    return lazily(columns, task, like)
