@@ -1,0 +1,227 @@
+"""Many small least-squares problems at once, and IRLS on top of them.
+
+As for one fit, each `[X y]` is reduced to a triangle. The stack's last axis runs over the problems,
+so that each step is one array operation. A problem that is near the rank rule's threshold, or that
+would lose digits, is marked as not safe, and its caller gives it to the single solver.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.solve.families import EPSILON, Family
+from lmfit_r.solve.irls import Problem
+from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solve.triangle import Solution, column_norms, solve_upper
+
+WIDEST = 64  # With more columns, one fit is work enough to hide the cost of a call.
+_MOST_ELEMENTS = 2**23
+_GROUP_ELEMENTS = 2**17
+_MARGIN = 4  # How far above the rank rule's threshold a column must be.
+_LEAST_PIVOT = 1e-5  # Of cross-products, beside their largest: errors stay near 1e-11.
+_MOST_SENSITIVE = 1e6  # Errors stay near 1e-10 of a standard error.
+
+
+def _back_substituted(triangles: Array, right: Array) -> Array:
+    """`triangle^-1 @ right` for each problem. `right` is one column each, or several."""
+    solved = np.empty(right.shape)
+    for row in reversed(range(len(right))):
+        known = np.einsum("jb,j...b->...b", triangles[row, row + 1 :], solved[row + 1 :])
+        solved[row] = (right[row] - known) / triangles[row, row]
+    return solved
+
+
+def _diagonals(triangles: Array) -> Array:
+    return np.abs(triangles.diagonal().T)
+
+
+def _lengths(triangles: Array) -> Array:
+    return np.asarray(np.sqrt(np.einsum("ijb,ijb->jb", triangles, triangles)))
+
+
+def _full_rank(triangles: Array, tol: float) -> Array:
+    """Whether the rank rule surely keeps every column."""
+    lengths = _lengths(triangles)
+    clear = (_diagonals(triangles) > _MARGIN * tol * lengths) & (lengths > 1e-140)
+    return np.asarray(clear.all(axis=0))
+
+
+def _cholesky(products: Array) -> Array:
+    """The triangles of `[X'X X'y]`. numpy's own would raise for all if one were singular."""
+    roots = np.zeros(products.shape)
+    for row in range(len(products)):
+        above = np.einsum("ib,ijb->jb", roots[:row, row], roots[:row, row:])
+        rest = products[row, row:] - above
+        roots[row, row:] = rest / np.sqrt(rest[0])
+    return roots
+
+
+@dataclass(frozen=True, eq=False)
+class GroupFits:
+    """The fits of groups of rows. Each array has a row for each group."""
+
+    coefficients: Array
+    variances: Array  # The diagonal of the inverse of X'X.
+    effects: Array
+    rss: Array
+    safe: Array
+
+
+def _stacks(sizes: Array, width: int) -> Iterator[Array]:
+    """Sets of groups of about one size, so that little of a stack is padding."""
+    order = np.argsort(sizes, kind="stable")
+    ordered, start = sizes[order], 0
+    while start < len(order):
+        tallest = max(ordered[start] * 5 // 4, width)
+        most = max(_GROUP_ELEMENTS // (tallest * width), 1)
+        stop = min(int(ordered.searchsorted(tallest, "right")), start + most)
+        yield order[start:stop]
+        start = stop
+
+
+@np.errstate(all="ignore")
+def solve_groups(
+    columns: Array, order: Array, sizes: Array, intercept: bool, tol: float
+) -> GroupFits:
+    """Fit each group by Householder QR. `columns` is `[X y]'`; `order` lists the groups' rows."""
+    width, starts = len(columns), sizes.cumsum() - sizes
+    roots, shifts = np.empty((width, width, len(sizes))), np.zeros((width, len(sizes)))
+    for groups in _stacks(sizes, width):
+        places = np.arange(max(sizes[groups[-1]], width))
+        real = places < sizes[groups, None]
+        stack = columns.take(order[starts[groups, None] + places * real], axis=1)
+        if intercept:  # Columns far from zero lose no digits once a typical value is taken off.
+            shifts[1:, groups] = stack[1:, :, 0]
+            stack[1:] -= stack[1:, :, :1].copy()
+        stack *= real
+        roots[..., groups] = np.linalg.qr(stack.transpose(1, 2, 0), "r").transpose(1, 2, 0)
+    lengths, diagonals = _lengths(roots), _diagonals(roots)
+    collinearity = (lengths / diagonals)[:-1].max(axis=0, initial=1.0)
+    closeness = np.where(sizes >= width, lengths[-1] / diagonals[-1], 1.0)
+    roots[0] += roots[0, 0] * shifts
+    triangles, effects = roots[:-1, :-1], roots[:-1, -1]
+    identity = np.broadcast_to(np.eye(width - 1)[..., None], triangles.shape)
+    inverses = _back_substituted(triangles, identity)
+    return GroupFits(
+        _back_substituted(triangles, effects).T,
+        np.einsum("ijb,ijb->bi", inverses, inverses),
+        effects.T,
+        np.where(sizes >= width, roots[-1, -1] ** 2, 0.0),
+        _full_rank(triangles, tol) & (collinearity * closeness < _MOST_SENSITIVE),
+    )
+
+
+def rank_is_settled(solution: Solution, tol: float, shrinkage: float = 1.0) -> bool:
+    """Whether each column is far from the rank rule's threshold, on one side or the other."""
+    root = solution.root[:, :-1]
+    floors = tol * column_norms(root)
+    kept = np.abs(solution.triangle.diagonal()) * shrinkage > floors[solution.kept]
+    if solution.rank == len(floors) or not solution.rank:
+        return bool(kept.all() and solution.rank)
+    remainders = column_norms(root @ solution.null_space())
+    return bool(kept.all() and (100 * remainders <= np.delete(floors, solution.kept)).all())
+
+
+class Reweighting:
+    """One fit's columns under many sets of weights.
+
+    In the basis that the fit made orthonormal, each problem's cross-products are near the identity,
+    so that forming them loses no digits. Solutions are in that basis too.
+    """
+
+    def __init__(self, matrix: ModelMatrix, solution: Solution, tol: float) -> None:
+        self.solution, self.tol = solution, tol
+        columns = matrix.dense()[:, solution.kept].T
+        self.basis = np.ascontiguousarray(solve_upper(solution.triangle, columns, transposed=True))
+
+    @staticmethod
+    def suits(matrix: ModelMatrix, solution: Solution, tol: float) -> bool:
+        """Whether a stack of these problems is worth solving at once, and can be."""
+        small = matrix.width <= WIDEST and matrix.rows * matrix.width <= _MOST_ELEMENTS
+        return small and rank_is_settled(solution, tol)
+
+    @cached_property
+    def _pairs(self) -> tuple[Array, Array, Array]:
+        first, second = np.triu_indices(len(self.basis))
+        return first, second, self.basis[first] * self.basis[second]
+
+    def _products(self, weights: Array, weighted_y: Array) -> Array:
+        width = len(self.basis)
+        products = np.zeros((width, width + 1, len(weights)))
+        products[:, -1] = self.basis @ weighted_y.T
+        if self.basis.size * width <= _MOST_ELEMENTS // 4:
+            first, second, pairs = self._pairs
+            products[first, second] = pairs @ weights.T
+        else:
+            for place, own in enumerate(weights):
+                products[:, :-1, place] = (self.basis * own) @ self.basis.T
+        return products
+
+    @np.errstate(all="ignore")
+    def solve(self, weights: Array, y: Array) -> tuple[Array, Array]:
+        """A solution for each row of `weights`, and whether it is safe."""
+        products = self._products(weights, weights * y)
+        roots = _cholesky(products)
+        triangles = roots[:, :-1]
+        pivots = _diagonals(triangles).min(axis=0) ** 2
+        safe = pivots > _LEAST_PIVOT * products.diagonal().max(axis=1)
+        safe &= _full_rank(np.matmul(self.solution.triangle.T, triangles), self.tol)
+        return _back_substituted(triangles, roots[:, -1]).T, safe
+
+    def coefficients(self, solutions: Array) -> Array:
+        """Solutions as coefficients of the kept columns."""
+        return solve_upper(self.solution.triangle, solutions.T).T
+
+
+def _valid(family: Family, eta: Array, mu: Array) -> Array:
+    """Whether each problem's means are in the family's range."""
+    link, distribution = family.functions, family.distribution
+    if family.always_valid or (link.allows(eta) and distribution.allows(mu)):
+        return np.ones(len(eta), bool)
+    return np.array([link.allows(a) and distribution.allows(b) for a, b in zip(eta, mu)])
+
+
+def _inside(family: Family, mu: Array) -> Array:
+    """Whether no mean is so near the end of its range that a single fit would warn of it."""
+    low = 10 * EPSILON if family.family in ("binomial", "poisson") else -np.inf
+    high = 1 - low if family.family == "binomial" else np.inf
+    return np.asarray((mu.min(axis=1) >= low) & (mu.max(axis=1) <= high))
+
+
+@np.errstate(all="ignore")
+def irls_stack(
+    problem: Problem, stack: Reweighting, counts: Array, eta: Array | None = None
+) -> tuple[Array, Array]:
+    """A solution for each row of `counts`, which says how often each row of data is used.
+
+    Each starts where R would, or at `eta`, and stops by R's rule. One that needs a shorter step or
+    a warning is not safe.
+    """
+    family, y = problem.family, problem.y
+    link, distribution = family.functions, family.distribution
+    offset = 0.0 if problem.offset is None else problem.offset
+    eta = link.link(distribution.start(y, problem.sizes)) if eta is None else eta
+    mu, prior = link.mean(eta), counts * problem.weights
+    deviances = prior @ distribution.unit_deviance(y, mu)
+    solutions, safe = np.zeros((len(counts), len(stack.basis))), np.zeros(len(counts), bool)
+    active = np.arange(len(counts))
+    for _ in range(problem.maxit):
+        slope = link.slope(eta, mu)
+        weights = prior * (slope * slope / distribution.variance(mu))
+        found, sound = stack.solve(weights, (y - mu) / slope + (eta - offset))
+        eta = found @ stack.basis + offset
+        mu, before = link.mean(eta), deviances
+        deviances = np.einsum("bi,bi->b", prior, distribution.unit_deviance(y, mu))
+        sound &= np.isfinite(deviances) & _valid(family, eta, mu)
+        done = sound & (np.abs(deviances - before) / (0.1 + np.abs(deviances)) < problem.epsilon)
+        solutions[active[done]], safe[active[done]] = found[done], _inside(family, mu[done])
+        going = sound & ~done
+        if not going.any():
+            break
+        if not going.all():
+            active, prior, deviances = active[going], prior[going], deviances[going]
+            eta, mu = eta[going], mu[going]
+    return solutions, safe
