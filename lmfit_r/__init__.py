@@ -109,6 +109,7 @@ from lmfit_r.graphics.pretty import pretty
 from lmfit_r.graphics.qq import qqline, qqnorm
 from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.models.aov import Aov, aov, summary_aov
+from lmfit_r.models.by_group import LmList, LmListSummary, lmList
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.generalized.fit import Glm, glm
 from lmfit_r.models.generalized.summary import GlmSummary
@@ -125,6 +126,7 @@ from lmfit_r.results.htest import HTest
 from lmfit_r.results.named_results import NamedResults
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Record
+from lmfit_r.results.table_lists import TableList
 from lmfit_r.solve.families import Family
 from lmfit_r.verbs.alias import Aliases, alias
 from lmfit_r.verbs.augment import augment
@@ -162,6 +164,11 @@ from lmfit_r.verbs.outlier_test import OutlierTest, outlierTest
 from lmfit_r.verbs.partial_plots import avPlots, crPlots, termplot
 from lmfit_r.verbs.plot_fit import plot_fit
 from lmfit_r.verbs.prediction import Prediction
+from lmfit_r.verbs.resampling.bootstrap import Bootstrap, boot
+from lmfit_r.verbs.resampling.cross_validation import CrossValidation, cv_glm
+from lmfit_r.verbs.resampling.intervals import BootIntervals, boot_ci
+from lmfit_r.verbs.resampling.model_bootstrap import Boot, ModelBootstrap
+from lmfit_r.verbs.resampling.simulation import simulate
 from lmfit_r.verbs.residual_plots import residualPlots
 from lmfit_r.verbs.robust import vcovCL, vcovHC
 from lmfit_r.verbs.single_terms import add1, drop1
@@ -181,12 +188,16 @@ __all__ = [
     "AnovaTable",
     "Aov",
     "AovList",
+    "Boot",
+    "BootIntervals",
+    "Bootstrap",
     "BoxCox",
     "ChisqTest",
     "CoefTest",
     "Comparisons",
     "Counts",
     "CrossTable",
+    "CrossValidation",
     "DataError",
     "Density",
     "Equation",
@@ -204,6 +215,8 @@ __all__ = [
     "InfluenceMeasures",
     "LimitError",
     "Lm",
+    "LmList",
+    "LmListSummary",
     "LmSummary",
     "LmfitError",
     "LmfitWarning",
@@ -212,6 +225,7 @@ __all__ = [
     "ManovaTable",
     "Maov",
     "Mlm",
+    "ModelBootstrap",
     "ModelError",
     "ModelSummary",
     "ModelTables",
@@ -229,6 +243,7 @@ __all__ = [
     "SubsetsSummary",
     "Summary",
     "Table",
+    "TableList",
     "TableSummary",
     "TukeyHSD",
     "Vector",
@@ -247,6 +262,8 @@ __all__ = [
     "bartlett_test",
     "binom_test",
     "binomial",
+    "boot",
+    "boot_ci",
     "boxcox",
     "boxplot",
     "bptest",
@@ -276,6 +293,7 @@ __all__ = [
     "crPlots",
     "curve",
     "cut",
+    "cv_glm",
     "data",
     "data_frame",
     "density",
@@ -318,6 +336,7 @@ __all__ = [
     "linearHypothesis",
     "lines",
     "lm",
+    "lmList",
     "logLik",
     "lowess",
     "manova",
@@ -391,6 +410,7 @@ __all__ = [
     "shapiro_test",
     "show",
     "sigma",
+    "simulate",
     "step",
     "sumary",
     "summary",

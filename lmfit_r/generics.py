@@ -16,6 +16,7 @@ from lmfit_r.describe.summaries import FrameSummary, TableSummary, VectorSummary
 from lmfit_r.graphics.pairs import pairs_plot
 from lmfit_r.graphics.scatter import plot_data
 from lmfit_r.models.aov import Aov
+from lmfit_r.models.by_group import LmList, LmListSummary
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.generalized.fit import Glm
 from lmfit_r.models.generalized.summary import GlmSummary
@@ -29,10 +30,12 @@ from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.named_results import NamedResults
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.table_lists import TableList
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
 from lmfit_r.verbs.coeftest import CoefTest
 from lmfit_r.verbs.influence_measures import InfluenceMeasures
 from lmfit_r.verbs.prediction import Prediction
+from lmfit_r.verbs.resampling.bootstrap import Bootstrap
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,6 +50,12 @@ def _method(thing: object, name: str) -> Callable[..., Any]:
     return method
 
 
+@overload
+def summary(object: LmList, pool: bool | None = None) -> LmListSummary: ...
+@overload
+def summary(
+    object: Bootstrap, parm: Any = None, high_moments: bool = False, extremes: bool = False
+) -> Table: ...
 @overload
 def summary(object: Lm, correlation: bool = False) -> LmSummary: ...
 @overload
@@ -114,6 +123,10 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
 
 
 @overload
+def coef(object: LmList) -> Table: ...
+@overload
+def coef(object: LmListSummary) -> TableList: ...
+@overload
 def coef(object: Subsets, id: int) -> Vector: ...
 @overload
 def coef(object: Subsets, id: Sequence[int]) -> list[Vector]: ...
@@ -146,6 +159,8 @@ def coef(object: Any, *args: Any, **keywords: Any) -> Any:
 
 
 @overload
+def vcov(object: Bootstrap) -> Table: ...
+@overload
 def vcov(object: Subsets, id: int) -> Table: ...
 @overload
 def vcov(object: HasEstimates | Mlm | Summary, complete: bool | None = None) -> Table: ...
@@ -169,7 +184,7 @@ def vcov(object: Any, *args: Any, **keywords: Any) -> Table:
 
 
 @overload
-def fitted(object: HasRows) -> Vector: ...
+def fitted(object: HasRows | LmList) -> Vector: ...
 @overload
 def fitted(object: Mlm) -> Table: ...
 def fitted(object: Any) -> Any:
@@ -193,7 +208,7 @@ def fitted(object: Any) -> Any:
 @overload
 def resid(object: HasRows, type: Literal["partial"]) -> Table: ...  # type: ignore[overload-overlap]
 @overload
-def resid(object: HasRows | LmSummary, type: str | None = None) -> Vector: ...
+def resid(object: HasRows | LmSummary | LmList, type: str | None = None) -> Vector: ...
 @overload
 def resid(object: Mlm, type: str | None = None) -> Table: ...
 def resid(object: Any, type: str | None = None) -> Any:
@@ -284,6 +299,17 @@ def anova(
 
 
 @overload
+def confint(
+    object: LmList, parm: str | Sequence[str] | None = None, level: float = 0.95
+) -> TableList: ...
+@overload
+def confint(
+    object: Bootstrap,
+    parm: str | Sequence[str] | None = None,
+    level: float | Sequence[float] = 0.95,
+    type: str = "bca",
+) -> Table: ...
+@overload
 def confint(object: Glm, parm: str, level: float = 0.95) -> Vector: ...  # type: ignore[overload-overlap]
 @overload
 def confint(
@@ -312,6 +338,8 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
     return _method(object, "confint")(object, *args, **keywords)
 
 
+@overload
+def predict(object: LmList, newdata: Any = None) -> Vector: ...
 @overload
 def predict(
     object: HasDesign,

@@ -1,0 +1,1 @@
+"""Fitting many times over: cross-validation, the bootstrap and simulation."""

@@ -1,0 +1,106 @@
+"""Confidence limits from replicates, after Davison and Hinkley, Bootstrap Methods, chapter 5."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError
+from lmfit_r.base.progress import Progress
+from lmfit_r.solve.triangle import solve, triangular_factor
+from lmfit_r.verbs.resampling.resamples import Resamples, counts_of
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """A lower and an upper limit for each level, and the ranks of the replicates behind them."""
+
+    ends: Array
+    ranks: Array | None = None
+    count: int = 0  # Of the finite replicates.
+
+    def within(self, places: int) -> bool:
+        """Whether a limit rests on one of so many of the most extreme replicates."""
+        if self.ranks is None:
+            return False
+        return bool(self.ranks.min() <= places or self.ranks.max() >= self.count + 1 - places)
+
+
+def _tails(levels: Array) -> Array:
+    return (1 + np.outer(levels, [-1, 1])) / 2
+
+
+@np.errstate(all="ignore")
+def _order_statistics(values: Array, shares: Array) -> Limits:
+    """Quantiles, interpolated between ranks on the normal scale."""
+    ordered = np.sort(values[np.isfinite(values)])
+    count = len(ordered)
+    ranks = (count + 1) * shares
+    whole = ranks.astype(int)
+    low, high = ordered[np.clip(whole - 1, 0, count - 1)], ordered[np.minimum(whole, count - 1)]
+    below, above = special.ndtri(whole / (count + 1)), special.ndtri((whole + 1) / (count + 1))
+    between = low + (special.ndtri(shares) - below) / (above - below) * (high - low)
+    return Limits(np.where((whole == ranks) | (low == high), low, between), ranks.round(2), count)
+
+
+def simple_limits(kind: str, original: float, values: Array, levels: Array) -> Limits:
+    """The "norm", "basic" or "perc" limits."""
+    if kind == "perc":
+        return _order_statistics(values, _tails(levels))
+    if kind == "basic":
+        found = _order_statistics(values, _tails(levels)[:, ::-1])
+        return Limits(2 * original - found.ends, found.ranks, found.count)
+    finite = values[np.isfinite(values)]
+    return Limits(2 * original - finite.mean() + finite.std(ddof=1) * special.ndtri(_tails(levels)))
+
+
+@np.errstate(all="ignore")
+def studentized_limits(originals: Array, values: Array, levels: Array) -> Limits:
+    """From a statistic and its variance, in two columns."""
+    pivots = (values[:, 0] - originals[0]) / np.sqrt(values[:, 1])
+    found = _order_statistics(pivots, _tails(levels)[:, ::-1])
+    return Limits(originals[0] - np.sqrt(originals[1]) * found.ends, found.ranks, found.count)
+
+
+def bca_limits(original: float, values: Array, influence: Array, levels: Array) -> Limits:
+    """Percentiles, corrected for bias and for skewness."""
+    bias = special.ndtri(np.mean(values[np.isfinite(values)] < original))
+    with np.errstate(all="ignore"):
+        acceleration = (influence**3).sum() / (6 * (influence**2).sum() ** 1.5)
+    if not np.isfinite(bias + acceleration):
+        raise ModelError("BCa's corrections are not finite for this statistic; use another `type`")
+    shifted = bias + special.ndtri(_tails(levels))
+    return _order_statistics(values, special.ndtr(bias + shifted / (1 - acceleration * shifted)))
+
+
+def regression_influence(resamples: Resamples, values: Array) -> Array:
+    """Each row's influence on each column of replicates, by regression on the rows' frequencies."""
+    rows, usable = resamples.rows, np.isfinite(values).all(axis=1)
+    short = ModelError(f"BCa needs over {rows:,} usable resamples, one for each row; raise `R`")
+    firsts = [own[0] for own in resamples.strata]
+    free = np.delete(np.arange(rows), firsts)  # A stratum's frequencies have a fixed sum.
+    if usable.sum() <= len(free):
+        raise short
+    limits.check(rows, limits.COLUMNS, f"BCa regresses on {rows:,} rows", "Use another `type`.")
+    width, done = len(free) + 1, 0
+    centred, blocks = values - values[usable].mean(axis=0), []
+    with Progress("BCa", len(values)) as progress:
+        for batch in resamples.again():
+            own = slice(done, done + len(batch))
+            block = np.column_stack([np.ones(len(batch)), counts_of(batch)[:, free], centred[own]])
+            blocks.append(block[usable[own]])
+            if sum(map(len, blocks)) > max(4 * width, 1024):
+                blocks = [triangular_factor(np.vstack(blocks))]
+            done += len(batch)
+            progress.advance(len(batch))
+    root, influence = triangular_factor(np.vstack(blocks)), np.zeros((rows, values.shape[1]))
+    for column in range(values.shape[1]):
+        fit = solve(root[:width, np.r_[:width, width + column]], 1e-7)
+        if fit.rank < width:
+            raise short
+        influence[free, column] = fit.estimates[1:]
+    for own in resamples.strata:
+        influence[own] = len(own) * (influence[own] - influence[own].mean(axis=0))
+    return influence

@@ -1,0 +1,189 @@
+"""`Boot`: the bootstrap of a fit, as the car package does it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arguments import choose, several
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, ModelError, warn
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
+from lmfit_r.base.progress import Progress
+from lmfit_r.base.repeats import counted_warnings
+from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.design.request import Request
+from lmfit_r.language.parse import parse_formula
+from lmfit_r.language.scope import Scope
+from lmfit_r.language.terms import updated
+from lmfit_r.language.tree import Node, call
+from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.verbs.resampling.bootstrap import Bootstrap, names_of, numbers_of
+from lmfit_r.verbs.resampling.refits import Refits, data_positions
+from lmfit_r.verbs.resampling.resamples import Resamples, counts_of, repeat_count
+
+# What car shows as the call, whatever it was given.
+_WORDS = {"data": "dd", "statistic": "boot.f", "R": "R", ".fn": "f", "parallel": "p_type"}
+_WORDS |= {"ncpus": "ncores", "cl": "cl2"}
+_ROWS, _RESPONSE = ".rows.boot", ".y.boot"
+_LEAST_REST = 1e-10  # Of one minus a leverage.
+
+
+class ModelBootstrap(Bootstrap):
+    """What `Boot` returns. Its statistics have names."""
+
+    @property
+    def t(self) -> Table:
+        """The replicates, a row for each."""
+        return table(Labelled(range(1, self.R + 1), self._names, self._values))
+
+    def _labels(self) -> list[str]:
+        return self._names
+
+
+class _Cases:
+    """Resamples of a fit's rows. As in car, transforms keep what they learnt from all the data."""
+
+    def __init__(self, model: HasRows) -> None:
+        self.model, self.refits = model, Refits(model)
+
+    def at_once(self, batch: Array, solve: bool) -> tuple[Array | None, Array, Array]:
+        """Coefficients if `solve`; which resamples they hold for; and which can't be fitted."""
+        counts = counts_of(batch)
+        lost = self.refits.lose_a_level(counts)
+        if not solve:
+            return None, np.zeros(len(batch), bool), lost
+        values, safe = self.refits.coefficients(counts)
+        return values, safe & ~lost, lost
+
+    def _fit(self, request: Request, name: str, values: Array) -> Any:
+        """The fit of a request that reads one more variable, which `update` will find too."""
+        memory = self.model.frame.memory.copy()
+        memory.inputs[name] = values
+        memory.from_env.add(name)
+        scope = Scope(None, {}, memory=memory)
+        return able(self.model, HasSubmodels, "Boot").requested(request, scope, strict=False)
+
+    def refit(self, rows: Array) -> Any:
+        """The fit of one resample."""
+        old, subset = self.model.request, Node("name", _ROWS)
+        request = replace(
+            old,
+            extras=replace(old.extras, subset=subset),
+            arguments=old.arguments | {"subset": _ROWS},
+            words=old.words | {"subset": subset},
+        )
+        return self._fit(request, _ROWS, data_positions(self.model)[rows] + 1.0)
+
+
+class _Residuals(_Cases):
+    """The fitted values plus resamples of the residuals, scaled to one variance and centred."""
+
+    def __init__(self, model: HasRows) -> None:
+        super().__init__(able(model, LeastSquares, 'Boot(method="residual")'))
+        weights = np.ones(model.frame.count) if model.case_weights is None else model.case_weights
+        inverse = model.solution.padded(model.solution.inverse, 0.0)
+        rest = 1 - weights * model.matrix.squared_lengths(inverse)
+        for wrong, what in ((rest < _LEAST_REST, "a leverage of 1"), (weights == 0, "no weight")):
+            if wrong.any():
+                raise ModelError(
+                    f"with {what}, {model.frame.rows.name(wrong)} can give no residual to resample; "
+                    'leave such rows out, or use `method="case"`'
+                )
+        errors = model.errors("pearson") / np.sqrt(rest)
+        self.errors, self.roots = errors - errors.mean(), np.sqrt(weights)
+
+    def at_once(self, batch: Array, solve: bool) -> tuple[Array | None, Array, Array]:
+        values = None
+        if solve:
+            values = self.refits.estimates(
+                (self.errors[batch] * self.roots) @ self.refits.stack.basis.T
+            )
+        return values, np.full(len(batch), solve), np.zeros(len(batch), bool)
+
+    def refit(self, rows: Array) -> Any:
+        model = self.model
+        y = np.full(len(model.frame.rows.source), NA)
+        y[data_positions(model)] = model.mu + self.errors[rows] / self.roots
+        terms = updated(model.request.terms.formula, parse_formula(f"{_RESPONSE} ~ ."))
+        return self._fit(model.request.with_terms(terms), _RESPONSE, y)
+
+
+def _replicates(
+    scheme: _Cases, batches: Iterator[Array], f: Callable[[Any], Any] | None, values: Array
+) -> int:
+    """Fill `values` with a row for each resample, and count those that lost a level or rank."""
+    solve, done, failed = f is None and scheme.refits.possible, 0, 0
+    with counted_warnings("resamples"), Progress("Boot", len(values)) as progress:
+        for batch in batches:
+            own, done = values[done : done + len(batch)], done + len(batch)
+            found, safe, lost = scheme.at_once(batch, solve)
+            if found is not None:
+                own[safe] = found[safe]
+            failed += int(lost.sum())
+            progress.advance((safe | lost).sum())
+            for place in np.flatnonzero(~safe & ~lost):
+                fit = scheme.refit(batch[place])
+                if fit.rank == scheme.model.rank:
+                    own[place] = numbers_of(fit.coefficients if f is None else f(fit), own.shape[1])
+                else:
+                    failed += 1
+                progress.advance()
+    return failed
+
+
+def Boot(
+    object: HasRows,
+    f: Callable[[Any], Any] | None = None,
+    labels: str | Sequence[str] | None = None,
+    R: int = 999,
+    method: str = "case",
+) -> ModelBootstrap:
+    """Bootstrap a fit. After `set_seed`, the resamples are those of R's car package.
+
+    A resample that loses a factor's level, or the fit's rank, gives a row of NA and is counted.
+
+    Args:
+        object: A fit from `lm`, `aov` or `glm`.
+        f: A function of a fit that returns a number or several. The default is the coefficients.
+        labels: Names for those numbers.
+        R: The number of resamples.
+        method: "case" resamples rows, and "residual" a linear model's residuals.
+
+    Returns:
+        The replicates `t`, the original `t0` and the count `failed`, for `summary`, `confint`,
+        `vcov`, `tidy`, `plot` and `boot_ci`.
+
+    Example:
+        >>> set_seed(5)
+        >>> summary(Boot(lm("dist ~ speed", data("cars")), R=499))
+        Number of bootstrap replications R = 499
+                    original  bootBias  bootSE  bootMed
+        (Intercept) -17.5791 -0.027177 5.72127 -17.5370
+        speed         3.9324  0.013699 0.40309   3.9311
+    """
+    model = able(object, HasRows, "Boot")
+    by_case = choose("method", method, ("case", "residual")) == "case"
+    if not (f is None or callable(f)):
+        raise LmfitError("`f` takes a function of a fit; the number of resamples is `R=`")
+    if getattr(f, "__module__", "") == "lmfit_r.generics" and getattr(f, "__name__", "") == "coef":
+        f = None
+    first = model.coefficients if f is None else f(model)
+    original = numbers_of(first)
+    names = several(labels) or names_of(first) or [f"V{at + 1}" for at in range(len(original))]
+    if len(names) != len(original):
+        raise LmfitError(f"there are {len(names)} `labels` for {len(original)} statistics")
+    count, scheme = repeat_count("R", R, len(original)), (_Cases if by_case else _Residuals)(model)
+    if by_case and model.frame.rows.selected is not None:
+        warn(
+            "the rows of the fit's `subset` are resampled; R's car would take the data's first rows"
+        )
+    resamples = Resamples.planned(count, [np.arange(model.frame.count)])
+    values = np.full((count, len(original)), NA)
+    if failed := _replicates(scheme, resamples.draw(), f, values):
+        warn(f"{failed:,} of {count:,} resamples lost a level or the fit's rank, and are NA")
+    words = call("boot::boot", [(name, Node("name", own)) for name, own in _WORDS.items()])
+    return ModelBootstrap(original, values, words, resamples, names=names)

@@ -1,0 +1,93 @@
+"""A fit repeated with its rows left out or used several times."""
+
+from functools import cached_property
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.core.abilities import HasRows
+from lmfit_r.solve.batched import Reweighting, irls_stack
+from lmfit_r.values.vectors import Factor
+
+_ELEMENTS = 2**15  # Of a batch, so that its temporaries stay in the cache.
+_LEAST_BATCH = 8
+
+
+def is_linear(model: HasRows) -> bool:
+    """Whether one least-squares step fits the model."""
+    return model.family.kind in ("gaussian", "constant") and model.family.link == "identity"
+
+
+def data_positions(model: HasRows) -> Array:
+    """Where the fit's rows are in its data."""
+    positions = model.frame.rows.positions
+    return np.arange(model.frame.count) if positions is None else positions
+
+
+def factors_of(model: HasRows) -> list[Factor]:
+    """The model's categorical variables."""
+    values, terms = model.frame.values, model.design.terms
+    used = (values[str(label)] for label in (terms.response, *terms.predictors))
+    return [value for value in used if isinstance(value, Factor)]
+
+
+def batch_size(rows: int) -> int:
+    """How many resamples of this many rows to work on at once."""
+    return max(_ELEMENTS // rows, min(_LEAST_BATCH, 64 * _ELEMENTS // rows), 1)
+
+
+class Refits:
+    """Solves for many resamples at once. `counts` has a row for each: how often it uses each row."""
+
+    def __init__(self, model: HasRows) -> None:
+        self.model = model
+        self.possible = Reweighting.suits(model.matrix, model.solution, model.tol)
+
+    @cached_property
+    def stack(self) -> Reweighting:
+        """The solver."""
+        return Reweighting(self.model.matrix, self.model.solution, self.model.tol)
+
+    @cached_property
+    def _levels(self) -> list[tuple[Array, Array]]:
+        """For each factor, its rows in order of level, and where each level starts."""
+        orders = [(own.codes, np.argsort(own.codes)) for own in factors_of(self.model)]
+        return [(order, np.unique(codes[order], return_index=True)[1]) for codes, order in orders]
+
+    def lose_a_level(self, counts: Array) -> Array:
+        """Which resamples have no row of some level."""
+        lost = np.zeros(len(counts), bool)
+        for order, starts in self._levels:
+            lost |= ~np.add.reduceat(counts.take(order, axis=1), starts, axis=1).all(axis=1)
+        return lost
+
+    def _changes(self, counts: Array) -> tuple[Array, Array]:
+        """How each solution differs from the fit's own, and whether it is safe."""
+        model, stack = self.model, self.stack
+        if is_linear(model):
+            weights = counts if model.case_weights is None else counts * model.case_weights
+            return stack.solve(weights, model.errors("response"))
+        start, eta = model.request.arguments.get("start"), None
+        if start is not None:
+            eta = model.matrix.times(np.array(start, dtype=float, ndmin=1))
+            eta = eta if model.total_offset is None else eta + model.total_offset
+        solutions, safe = irls_stack(vars(model)["problem"], stack, counts, eta)
+        return solutions - model.solution.triangle @ model.solution.estimates, safe
+
+    def estimates(self, changes: Array) -> Array:
+        """The coefficients that changes to the solution lead to, NA where aliased."""
+        solution = self.model.solution
+        return solution.padded((solution.estimates + self.stack.coefficients(changes)).T).T
+
+    @np.errstate(all="ignore")
+    def coefficients(self, counts: Array) -> tuple[Array, Array]:
+        """Each resample's coefficients, and whether they are safe."""
+        changes, safe = self._changes(counts)
+        return self.estimates(changes), safe
+
+    @np.errstate(all="ignore")
+    def means(self, counts: Array) -> tuple[Array, Array]:
+        """Each resample's predictions for all rows, and whether they are safe."""
+        changes, safe = self._changes(counts)
+        eta = changes @ self.stack.basis + self.model.eta
+        return self.model.family.functions.mean(eta), safe & ~self.lose_a_level(counts)

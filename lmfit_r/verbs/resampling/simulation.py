@@ -1,0 +1,126 @@
+"""`simulate`: new responses from a fitted model."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError, warn
+from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.describe.draws import rbinom, rgamma, rnorm, rpois, set_seed
+from lmfit_r.design.response import response_levels
+from lmfit_r.probability.stream import STREAM
+from lmfit_r.results.unlabelled import data_table
+from lmfit_r.values.vectors import Factor, Matrix
+from lmfit_r.verbs.resampling.resamples import repeat_count
+
+_FAMILIES = ("gaussian", "binomial", "poisson", "Gamma")
+_NEWTON_STEPS = 50
+
+
+@contextmanager
+def _seeded(seed: int | None) -> Iterator[None]:
+    """As in R, a seed of the call's own leaves the stream where it was."""
+    if seed is None:
+        yield
+        return
+    before = STREAM.save()
+    set_seed(seed)
+    try:
+        yield
+    finally:
+        STREAM.restore(before)
+
+
+def _gamma_shape(model: HasRows, weights: Array) -> float:
+    """The shape's maximum-likelihood estimate, by Newton's method on its reciprocal."""
+    used = weights[weights > 0]
+    target = float(np.sum(model.errors("deviance") ** 2)) / 2
+    if not target > 0:
+        raise ModelError("the fit is perfect, so it has no gamma shape to simulate from")
+    shape = len(used) / (2 * target)
+    for _ in range(_NEWTON_STEPS):
+        score = used @ (np.log(used * shape) - special.digamma(used * shape)) - target
+        slope = used @ (1 / shape - used * special.polygamma(1, used * shape))
+        before, shape = shape, 1 / (1 / shape + score / (shape**2 * slope))
+        if abs(shape - before) < 1e-12 * shape:
+            break
+    return float(shape)
+
+
+def _draws(model: HasRows, weights: Array, count: int) -> Array:
+    """A column for each simulation."""
+    family, rows, mu = model.family.family, model.frame.rows, model.mu
+    size = count * len(mu)
+    if family == "gaussian":
+        with np.errstate(divide="ignore"):
+            spread = np.sqrt(model.dispersion / weights)
+        if rows.padded and rows.omitted and (weights == 1).all() and model.kind != "glm":
+            # R spends a draw on each excluded row too.
+            used = ~np.isnan(rows.pad(mu)[0])
+            errors = np.reshape(rnorm(count * len(used), 0, spread[0]), (count, -1))[:, used]
+            return np.asarray((mu + errors).T)
+        drawn = rnorm(size, mu, spread)
+    elif family == "binomial":
+        if (weights % 1).any():
+            raise ModelError("binomial responses can't be simulated with weights that aren't whole")
+        drawn = rbinom(size, weights, mu)
+    elif family == "poisson":
+        if (weights != 1).any():
+            warn("ignoring prior weights")
+        drawn = rpois(size, mu)
+    else:
+        shapes = _gamma_shape(model, weights) * weights
+        drawn = rgamma(size, shapes, shapes / mu)
+    return np.asarray(drawn).reshape(count, -1).T
+
+
+def simulate(object: HasRows, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
+    """Draw new responses from a fit, the same as R's.
+
+    Args:
+        object: A linear model, or a gaussian, binomial, Poisson or Gamma glm.
+        nsim: How many sets of responses.
+        seed: A seed for this call alone. The default is to go on with the stream of `set_seed`.
+
+    Returns:
+        A column for each set, `sim_1` and so on, in the form of the fit's response: two columns
+        each for `cbind(successes, failures)`, and categories for a factor.
+
+    Example:
+        >>> show(simulate(lm("weight ~ height", data("women")), nsim=2, seed=1).head(2))
+             sim_1    sim_2
+        1 111.6280 112.5148
+        2 116.3134 116.0086
+    """
+    model = able(object, HasRows, "simulate")
+    if model.family.family not in _FAMILIES:
+        raise ModelError(f"`simulate` can't draw from the {model.family.family} family")
+    frame, count = model.frame, repeat_count("nsim", nsim, model.frame.count)
+    weights = np.ones(frame.count) if model.case_weights is None else model.case_weights
+    response, names = frame.values[model.response_label], [f"sim_{at + 1}" for at in range(count)]
+    binomial = model.family.family == "binomial"
+    paired = binomial and isinstance(response, Matrix) and response.values.shape[1] == 2
+    if paired and isinstance(response, Matrix):
+        weights = response.values.sum(axis=1)
+        ends = [own or str(at + 1) for at, own in enumerate(response.names or ("", ""))]
+        names = [f"{name}.{end}" for name in names for end in ends]
+    elif binomial and isinstance(response, Factor):
+        weights = np.ones(frame.count)
+    with _seeded(seed):
+        values = _draws(model, weights, count)
+    if paired:
+        values = np.stack([values, weights[:, None] - values], axis=2).reshape(frame.count, -1)
+    elif binomial and (weights != 1).any():
+        with np.errstate(invalid="ignore"):
+            values = values / weights[:, None]
+    values, labels = frame.rows.pad(values)
+    if binomial and isinstance(response, Factor):
+        kind = pd.CategoricalDtype(list(response_levels(response).levels))
+        codes = np.nan_to_num(values, nan=-1).astype(int).T
+        columns = {x: pd.Categorical.from_codes(own, dtype=kind) for x, own in zip(names, codes)}
+        return data_table(pd.DataFrame(columns, labels.view()))
+    return data_table(pd.DataFrame(values, labels.view(), names))
