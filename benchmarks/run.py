@@ -22,13 +22,14 @@ from pathlib import Path
 
 import classical
 import pandas as pd
+import resampling
 import workloads
 from tabulate import tabulate
 from workloads import numbers, table
 
 import lmfit_r
 
-GROUPS = workloads.GROUPS | classical.GROUPS
+GROUPS = workloads.GROUPS | classical.GROUPS | resampling.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest")
 BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.
 PATIENCE = 8  # Repeats stop once they have taken this long.
