@@ -11,6 +11,7 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.options import settings
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import EXPRESSIONS, call_words, na_action_name
+from lmfit_r.core.spelling import is_ours
 from lmfit_r.design.columns import ContrastChoices
 from lmfit_r.design.frame import Extras
 from lmfit_r.design.request import Request
@@ -36,6 +37,8 @@ def _contrasts(given: object) -> ContrastChoices:
         raise LmfitError('`contrasts` takes a dict, such as {"g": "contr.sum"}')
     chosen: dict[str, str | Matrix] = {}
     for name, choice in (given or {}).items():
+        if callable(choice) and is_ours(choice):  # `contr_sum` itself, as R takes `contr.sum`.
+            choice = getattr(choice, "__name__", choice)
         value = choice if isinstance(choice, str) else to_value(choice, "contrasts")
         if isinstance(value, np.ndarray):
             value = Matrix(value[:, None])

@@ -138,6 +138,15 @@ class Caller(Mapping[str, Any], Variables):
         written.update({keyword.arg: keyword.value for keyword in call.keywords if keyword.arg})
         return written
 
+    def entries(self, argument: str) -> dict[object, Node]:
+        """How the caller wrote the values of a dict, where that is also R."""
+        written = self.written.get(argument)
+        pairs = zip(written.keys, written.values) if isinstance(written, ast.Dict) else ()
+        spelt = {
+            x.value: in_r(own, self._resolve) for x, own in pairs if isinstance(x, ast.Constant)
+        }
+        return {key: node for key, node in spelt.items() if node and node.kind != "verbatim"}
+
     def words(self, argument: str | int, value: object, fallback: str) -> Node:
         """How the caller wrote an argument; else the one name it has there; else `fallback`."""
         written = self.written.get(argument)

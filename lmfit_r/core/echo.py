@@ -79,6 +79,10 @@ def _words(name: str, value: Any, caller: Caller) -> Node:
     # Python's row positions would be read as R's row numbers, so they are not translated.
     literal = None if name in ("subset", "data") else _literal(value)
     named = isinstance(caller.written.get(name), ast.Name)
+    if literal and name == "contrasts":
+        spelt, pairs = caller.entries(name), zip(literal.tags, literal.args)
+        parts = (spelt.get(key, own) if own.kind == "verbatim" else own for key, own in pairs)
+        literal = replace(literal, args=tuple(parts))
     if literal and (isinstance(value, str | Real | dict) or not named):
         return literal
     if name == "family":
