@@ -69,15 +69,15 @@ def summary(
     object: Aov, *, intercept: bool = False, split: Split | None = None, expand_split: bool = True
 ) -> AnovaTable: ...
 @overload
-def summary(
+def summary(  # type: ignore[overload-overlap]
     object: Manova, test: str = "Pillai", intercept: bool = False, tol: float = 1e-7
 ) -> ManovaTable: ...
 @overload
-def summary(
+def summary(  # type: ignore[overload-overlap]
     object: AovList | Maov, *, split: Split | None = None, expand_split: bool = True
 ) -> NamedResults[AnovaTable]: ...
 @overload
-def summary(object: Mlm, correlation: bool = False) -> NamedResults[LmSummary]: ...
+def summary(object: Mlm, correlation: bool = False) -> NamedResults[LmSummary]: ...  # type: ignore[overload-overlap]
 @overload
 def summary(object: InfluenceMeasures) -> Table: ...
 @overload

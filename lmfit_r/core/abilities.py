@@ -371,6 +371,10 @@ class HasSubmodels(HasDesign, HasLikelihood, HasCall):
         """Rao's statistic for going from some columns, or another fit, to `columns` or to all."""
         raise ModelError("Rao's score test is for glm fits")
 
+    def pearson_errors(self, columns: Array) -> Array:
+        """The Pearson residuals of a glm's fit on some of the columns."""
+        raise ModelError("only a glm gives the residuals of a submodel")
+
     def criterion(self, scale: float, k: float) -> float:
         """The AIC that `step` uses."""
         return self.information(2) + (k - 2) * (self.frame.count - self.df_residual)

@@ -143,6 +143,8 @@ class Mlm(Fit, HasCall):
 
     def predict(self, newdata: Any = None, **others: Any) -> Table:  # type: ignore[override]
         """A column of predictions for each response."""
+        usual = {"type": (None, "response"), "se_fit": (False,), "interval": ("none",)}
+        others = {name: own for name, own in others.items() if own not in usual.get(name, ())}
         if others:
             predict(self._fits[0], newdata, **others)  # An unknown keyword is a TypeError.
             raise ModelError(
@@ -252,7 +254,7 @@ def _compared(models: Sequence[Mlm], test: str) -> AnovaTable:
         (np.sign(step) * (after._errors - before._errors), abs(step))
         for (before, after), step in zip(pairwise(models), np.diff(df).tolist())
     ]
-    largest = models[df.argmin()]
+    largest = models[int(df.argmin())]
     logs = np.array([np.linalg.slogdet(model._errors)[1] for model in models])
     columns = {
         RES_DF: df,

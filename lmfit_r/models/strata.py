@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.numbers import format_number
@@ -75,6 +76,12 @@ class _ErrorModel:
                 self.numbers[label] = array_of(value).reshape(frame.count, -1).T
             else:
                 raise DataError(f"`{label}` in `Error()` has infinite values")
+        for label, values in self.numbers.items():
+            if (label,) in terms.terms and not (values % 1).any():
+                warn(
+                    f"`{label}` in `Error()` is a number, and takes one degree of freedom; "
+                    f"if it names subjects or blocks, write `factor({label})`"
+                )
 
     def groups(self, term: Term) -> list[Groups]:
         """What spans a term: its cells, times each product of its numeric columns."""
@@ -122,7 +129,8 @@ class Stratum(Fit):
     def coefficients(self) -> Vector:
         """The estimates that this stratum gives."""
         part = self._part
-        return vector(part.solution.estimates, [part.design.names[own] for own in part.kept])
+        names = [part.design.names[own] for own in part.kept]
+        return vector(part.solution.estimates, names, named=bool(names))
 
     def get_coef(self) -> Vector:  # type: ignore[override]
         """The field `coefficients`."""
@@ -158,6 +166,8 @@ class AovList(Fit, HasStrata):
         if has_several_responses(request, frame):
             raise ModelError("`Error()` strata take one response; fit one at a time")
         y = numeric_response(*response_of(request, frame))
+        size = frame.count * len(self.design.names)
+        limits.check(size, limits.GENERATED_VALUES, f"with strata the columns hold {size:,} values")
         columns = np.vstack([self.design.matrix(frame.values, frame.count).dense().T, y]).T
         floors = np.maximum(_ABSENT, _ROUNDING * np.einsum("ij,ij->j", columns, columns))
         parts, df = {}, 0

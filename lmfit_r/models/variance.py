@@ -30,7 +30,7 @@ def terms_section(
 ) -> Section:
     """`print(aov(...))`, with one of `rows` for each response's sums of squares."""
     first, tables = parts[0], [_shown(part.table()) for part in parts]
-    labels, df = tables[0].rows, tables[0]["Df"].tolist()
+    labels, df = list(tables[0].rows), tables[0]["Df"].tolist()
     squares = [value for table in tables for value in table[SUM_SQ].tolist()]
     foot = [""]
     if first.df_residual:

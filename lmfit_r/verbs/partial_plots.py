@@ -7,7 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, warn
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasRows, HasSubmodels, able
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.canvas import COLOURS
@@ -34,15 +34,21 @@ def _ranks(values: Array) -> Array:
 
 
 def _added_variable(model: HasRows, place: int) -> Panel:
-    """Both residuals follow from the fit itself, so nothing is fitted again."""
+    """For least squares both residuals follow from the fit itself. A glm gets Wang's plot."""
     inverse = model.solution.unscaled_covariance
     x = model.kept_matrix.times(inverse[place] / inverse[place, place])
     slope, errors = float(model.solution.estimates[place]), model.errors("working")
     name, y = model.estimates.kept_names[place], errors + slope * x
+    line = 0.0, slope
+    if not isinstance(model, LeastSquares):
+        others = np.delete(model.solution.kept, place)
+        y = able(model, HasSubmodels, "avPlots").pearson_errors(others)
+        line = fitted_line(x, y, model.case_weights)
+        errors = y - line[0] - line[1] * x
     # The points to name are those far from the line, and those with most pull on it.
     extremity = np.maximum(_ranks(errors), _ranks(x - x.mean())).astype(float)
     labels = f"{name} | others", f"{model.response_label} | others"
-    return Panel("", *labels, x, y, extremity, line=(0.0, slope))
+    return Panel("", *labels, x, y, extremity, line=line)
 
 
 def avPlots(
@@ -58,7 +64,7 @@ def avPlots(
     """Added-variable plots: the response against each column, both adjusted for the others.
 
     Args:
-        model: A fit. The slope of each line is that column's coefficient.
+        model: A fit. For a linear model, the slope of each line is that column's coefficient.
         terms: The terms to draw, by name or as a formula such as "~ . - x".
         intercept: Draw the intercept's plot too.
         id: How many points to name for each of residual and leverage: 2 if True.
@@ -78,7 +84,7 @@ def avPlots(
         raise LmfitError(f"`id` is True, False or a number of points, not {id!r}")
     assign = fit.design.assign[fit.solution.kept] - 1
     wanted = [-1] * bool(intercept) + chosen_terms(fit, terms)
-    places = [place for term in wanted for place in np.flatnonzero(assign == term)]
+    places = [place for term in wanted for place in np.flatnonzero(assign == term).tolist()]
     axes, look = open_panels("avPlots", fit, len(places), ax, style)
     for own, place in zip(axes, places):
         panel = _added_variable(fit, place)

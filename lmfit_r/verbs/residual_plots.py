@@ -8,6 +8,7 @@ from scipy.special import ndtr, stdtr
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasRows, HasSubmodels, able
@@ -106,6 +107,8 @@ def residualPlots(
     fit = able(model, HasRows, "residualPlots")
     kind, linear = choose("type", type, _TYPES), isinstance(fit, LeastSquares)
     Look("residualPlots", style, (*MARKS, *ADJUSTABLE))  # Refuses unknown keywords, plot or not.
+    if linear and fit.case_weights is not None and np.ptp(fit.case_weights):
+        warn("these are the t tests of the weighted fit with each square added; car's differ")
     sides, tests = [], {}
     for term in main_effects(fit, terms):
         sides.append(x := across(fit, term))

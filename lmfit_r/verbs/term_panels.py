@@ -18,11 +18,9 @@ from lmfit_r.graphics.coordinates import check_rows
 from lmfit_r.graphics.parameters import MARKS, Look
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import updated
-from lmfit_r.values.vectors import array_of
+from lmfit_r.values.vectors import array_of, length
 from lmfit_r.verbs.diagnostic_panels import Panel
 from lmfit_r.verbs.diagnostic_plots import draw_panel
-
-MOST_PANELS = 60
 
 
 def chosen_terms(model: HasRows, terms: str | Sequence[str] | None) -> list[int]:
@@ -55,7 +53,7 @@ class Across:
 
 
 def across(model: HasRows, term: int, underlying: bool = False) -> Across:
-    """A main effect's variable. For a basis, or if `underlying`, the column it was made from."""
+    """A main effect's variable; for a basis, or if `underlying`, the column it is made from."""
     label = model.design.terms.labels[term]
     value, rows = model.frame.values[label], model.frame.rows
     if label in model.design.levels:
@@ -63,10 +61,10 @@ def across(model: HasRows, term: int, underlying: bool = False) -> Across:
     values = array_of(value).reshape(model.frame.count, -1)
     if underlying or values.shape[1] > 1:
         inputs = model.frame.memory.inputs
-        for name in model.design.terms.variables[label].names():
-            own = inputs.get(name)
-            if isinstance(own, np.ndarray) and own.shape == (len(rows.source),):
-                return Across(name, own if rows.positions is None else own[rows.positions])
+        names = model.design.terms.variables[label].names()
+        names = [x for x in names if x in inputs and length(inputs[x]) == len(rows.source)]
+        if len(names) == 1 and isinstance(own := inputs[names[0]], np.ndarray):
+            return Across(names[0], own if rows.positions is None else own[rows.positions])
     if values.shape[1] == 1:
         return Across(label, values[:, 0])
     columns = np.array(model.design.coded[term].columns)
@@ -96,7 +94,7 @@ def open_panels(
     """The axes for `count` panels, and the checked graphical parameters."""
     if not count:
         raise ModelError(f"the model has no term for `{verb}` to draw")
-    limits.check(count, MOST_PANELS, f"`{verb}` would draw {count} plots", "Pick some `terms`.")
+    limits.check(count, limits.PANELS, f"`{verb}` would draw {count} plots", "Pick some `terms`.")
     look = Look(verb, style, (*MARKS, *frames.ADJUSTABLE))
     look.check()
     check_rows(look, model.frame.rows.labels)

@@ -196,6 +196,11 @@ class Glm(Fit, HasRows, HasSubmodels):
         result = self.subfit(columns)
         return result.deviance, result.solution.rank
 
+    def pearson_errors(self, columns: Array) -> Array:
+        mu = self.subfit(columns).mu
+        variance = self.family.distribution.variance(mu)
+        return (self.response - mu) * np.sqrt(self.problem.weights / variance)
+
     def null_fit(self) -> tuple[float, int]:
         return self.null_deviance, int(self.design.terms.intercept)
 
