@@ -1,0 +1,57 @@
+"""Several responses. The listings are in the conformance cases; the numbers here are R's."""
+
+import numpy as np
+import pytest
+
+from lmfit_r import (
+    FormulaError,
+    Mlm,
+    ModelError,
+    anova,
+    data,
+    lm,
+    manova,
+    predict,
+    resid,
+    summary,
+    tidy,
+    update,
+)
+
+CARS = data("mtcars")
+
+
+def test_tidy():
+    rows = tidy(lm("cbind(mpg, log(hp)) ~ wt + factor(am)", CARS), conf_int=True)
+    assert rows["response"].tolist() == ["mpg"] * 3 + ["Y2"] * 3
+    assert rows["conf.low"][4] == pytest.approx(0.27410367)
+    tests = tidy(manova("cbind(mpg, hp) ~ wt + factor(am)", CARS))
+    assert list(tests) == ["term", "df", "pillai", "statistic", "num.df", "den.df", "p.value"]
+    assert tests["pillai"][1] == pytest.approx(0.2179741)
+
+
+def test_the_tests_ignore_the_responses_units():
+    table = summary(manova("cbind(mpg * 1e-9, hp * 1e9) ~ wt + factor(am)", CARS))
+    assert table.loc["wt", "Pillai"] == pytest.approx(0.7534956)
+
+
+def test_update_adds_a_response():
+    assert isinstance(update(lm("mpg ~ wt", CARS), "cbind(., hp) ~ ."), Mlm)
+
+
+def test_a_row_missing_in_one_response_is_left_out_of_all():
+    air = data("airquality")
+    errors = resid(lm("cbind(Ozone, Temp) ~ Wind", air, na_action="na.exclude"))
+    np.testing.assert_array_equal(errors["Temp"].isna(), air["Ozone"].isna())
+
+
+def test_refusals():
+    fit = lm("cbind(mpg, hp) ~ wt", CARS)
+    with pytest.raises(ModelError, match=r'responses\["mpg"\]'):
+        predict(fit, CARS, interval="confidence")
+    with pytest.raises(ModelError, match="different responses"):
+        anova(fit, lm("cbind(mpg, qsec) ~ 1", CARS))
+    with pytest.raises(ModelError, match="rank 1 < 2"):
+        summary(manova("cbind(mpg, 2 * mpg) ~ wt", CARS))
+    with pytest.raises(FormulaError, match="several responses"):
+        manova("mpg ~ wt", CARS)

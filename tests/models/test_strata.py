@@ -1,0 +1,97 @@
+"""`Error()` strata. The listings are in the conformance cases; the numbers here are R's."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r import (
+    FormulaError,
+    LmfitError,
+    LmfitWarning,
+    ModelError,
+    aov,
+    data,
+    glm,
+    lm,
+    model_tables,
+    summary,
+    t_test,
+    tidy,
+)
+
+NPK = data("npk")
+
+
+def test_tidy_names_the_strata():
+    rows = tidy(aov("yield ~ N * P + Error(block)", NPK))
+    assert list(rows) == ["stratum", "term", "df", "sumsq", "meansq", "statistic", "p.value"]
+    assert rows["stratum"].tolist() == ["block", *["Within"] * 4]
+    assert rows["p.value"][1] == pytest.approx(0.00885459)
+
+
+def test_a_stratum_is_picked_by_name():
+    tables = summary(aov("yield ~ N * P + Error(block)", NPK))
+    assert tables["Error: Within"].loc["Residuals", "Sum Sq"] == pytest.approx(314.105)
+    with pytest.raises(KeyError, match="Error: block"):
+        tables[1]
+
+
+def test_more_subjects_than_a_model_may_have_columns():
+    count = 6000
+    y = np.random.default_rng(1).normal(size=(count, 2, 3))
+    s, a, b = np.indices(y.shape).reshape(3, -1).astype(str)
+    d = pd.DataFrame({"y": y.ravel(), "s": s, "a": a, "b": b}).astype(
+        dict.fromkeys("sab", "category")
+    )
+    table = summary(aov("y ~ a * b + Error(s/(a * b))", d))["Error: s:a"]
+    paired = t_test(y[:, 0].mean(axis=1), y[:, 1].mean(axis=1), paired=True)
+    assert table["Df"].tolist() == [1, count - 1]
+    assert table.loc["a", "Pr(>F)"] == pytest.approx(paired.p_value, rel=1e-9)
+
+
+def test_a_singular_error_model_warns():
+    with pytest.warns(LmfitWarning, match=r"Error\(\) model is singular"):
+        aov("yield ~ N + Error(block:N)", NPK)
+
+
+def test_numbered_subjects_warn():
+    with pytest.warns(LmfitWarning, match=r"factor\(block\)"):
+        aov("yield ~ N + Error(block)", NPK.assign(block=NPK["block"].astype(int)))
+
+
+@pytest.mark.parametrize(
+    ("fitter", "formula", "message"),
+    [
+        (lm, "yield ~ N + Error(block)", "formula of `aov`"),
+        (glm, "yield ~ N + Error(block)", "formula of `aov`"),
+        (aov, "yield ~ N * Error(block)", "are added"),
+        (aov, "yield ~ Error(N) + Error(block)", "has one"),
+        (lm, "yield ~ N + (1 | block)", "Error.*statsmodels"),
+    ],
+)
+def test_formulas_that_are_refused(fitter, formula, message):
+    with pytest.raises(FormulaError, match=message):
+        fitter(formula, data=NPK)
+
+
+def test_what_strata_refuse():
+    with pytest.raises(ModelError, match="weights"):
+        aov("yield ~ N + Error(block)", NPK, weights="yield")
+    with pytest.raises(ModelError, match="one response"):
+        aov("cbind(yield, log(yield)) ~ N + Error(block)", NPK)
+    with pytest.raises(ModelError, match="`N` is in several"):
+        model_tables(aov("yield ~ N + Error(block)", NPK.iloc[1:]))
+
+
+@pytest.mark.parametrize("split", [{"N": {"a": 0}}, {"N": {"a": 2}}, {"n": {"a": 1}}, {"N": 1}])
+def test_a_bad_split_is_refused(split):
+    with pytest.raises(LmfitError, match="`split`"):
+        summary(aov("yield ~ N", NPK), split=split)
+
+
+def test_the_parts_of_an_interaction_add_up():
+    split = {"N": {"L": 1, "rest": [2, 3]}, "V": {"a": 1, "b": 2}}
+    table = summary(aov("Y ~ N * V + Error(B/V)", data("oats")), split=split)["Error: Within"]
+    # R's squared effects of the two columns.
+    assert table.loc["  N:V: rest.a", "Sum Sq"] == pytest.approx(35.041667 + 66.125)
+    assert table["Df"].iloc[4:8].sum() == table.loc["N:V", "Df"]
