@@ -252,7 +252,36 @@ DESCRIBING = [
     ]
 ]
 
+
+def repeated_measures(subjects):
+    def make():
+        s, a, b = np.indices((subjects, 2, 3)).reshape(3, -1)
+        columns = {
+            x: pd.Categorical([f"L{at:04}" for at in own]) for x, own in zip("sab", (s, a, b))
+        }
+        return pd.DataFrame({"y": np.random.default_rng(0).normal(size=len(s)), **columns})
+
+    formula = "y ~ a * b + Error(s/(a * b))"
+    code = {
+        "lmfit_r": f"str(summary(aov('{formula}', d)))",
+        "R": f"print(summary(aov({formula}, d)))",
+    }
+    return Workload(f"repeated measures, {subjects} subjects by 6", make, code)
+
+
+_MANOVA = "cbind(y, x1, x2) ~ x3 + f1"
+EXPERIMENTS = [
+    repeated_measures(20),
+    repeated_measures(200),
+    Workload(
+        "manova of 3 responses, 1e6 rows",
+        table(10**6, 3, [10]),
+        {"lmfit_r": f"summary(manova('{_MANOVA}', d))", "R": f"summary(manova({_MANOVA}, d))"},
+    ),
+]
+
 GROUPS = {
+    "experiments": EXPERIMENTS,
     "describe": DESCRIBING,
     "fits": FITS,
     "shapes": SHAPES,
