@@ -21,21 +21,23 @@ def stars(p_value: float) -> str:
     return next((code for limit, code in _STARS if p_value <= limit), "")
 
 
-def format_p_values(values: Sequence[float], digits: int, missing: str = "NA") -> list[str]:
+def format_p_values(
+    values: Sequence[float], digits: int, missing: str = "NA", least: float = _EPSILON
+) -> list[str]:
     """R's `format.pval`: small values apart from large ones, and a bound for the smallest."""
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
     cells = [missing] * len(values)
     widest = 0
-    for low, high in ((_EPSILON, smallest_fixed), (smallest_fixed, 2.0)):
+    for low, high in ((least, smallest_fixed), (max(least, smallest_fixed), 2.0)):
         places = [place for place, value in enumerate(values) if low <= value < high]
         for place, cell in zip(places, format_numbers([values[p] for p in places], digits)):
             cells[place], widest = cell, max(widest, len(cell))
-    if any(value < _EPSILON for value in values):
+    if any(value < least for value in values):
         digits = max(1, digits - 2)
         if widest and digits > 1 and digits + 6 > widest:
             digits = max(1, widest - 7)
-        bound = ("<" if digits == 1 and widest <= 6 else "< ") + format_number(_EPSILON, digits)
-        cells = [bound if value < _EPSILON else cell for value, cell in zip(values, cells)]
+        bound = ("<" if digits == 1 and widest <= 6 else "< ") + format_number(least, digits)
+        cells = [bound if value < least else cell for value, cell in zip(values, cells)]
     return cells
 
 
@@ -68,6 +70,7 @@ def statistics_grid(
     statistics: Collection[int],
     zapped: Collection[int] = (),
     missing: str = "NA",
+    least: float = _EPSILON,
 ) -> tuple[Grid, list[str]]:
     """R's `printCoefmat`: the grid, and the legend if it has stars."""
     headers, columns = list(table.columns), table.values.T.tolist()
@@ -84,7 +87,7 @@ def statistics_grid(
         shown = rounded(columns[place], test_digits) if place in statistics else columns[place]
         cells.append(format_numbers(shown, digits))
     if p_values is not None:
-        cells.append(format_p_values(p_values, test_digits))
+        cells.append(format_p_values(p_values, test_digits, least=least))
         columns.append(p_values)
     for own, column in zip(cells, columns):
         for row, value in enumerate(column):

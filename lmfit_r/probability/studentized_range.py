@@ -20,18 +20,18 @@ def _nodes() -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=16)
-def _range_cubics(means: int) -> Array:
+def _range_cubics(means: float) -> Array:
     """Piecewise cubics for P(range of `means` normal variables <= w), good to about 1e-9."""
     density, within = _nodes()
     values = means * (within ** (means - 1) @ density)
-    wider = np.r_[(-1) ** (means - 1) * values[2:0:-1], values, 1.0, 1.0]
+    wider = np.r_[np.cos(np.pi * (means - 1)) * values[2:0:-1], values, 1.0, 1.0]
     slopes = (8 * (wider[3:-1] - wider[1:-3]) - (wider[4:] - wider[:-4])) / 12
     rise = np.diff(values)
     first, last = slopes[:-1], slopes[1:]
     return np.array([values[:-1], first, 3 * rise - 2 * first - last, first + last - 2 * rise])
 
 
-def _range_probability(widths: Array, means: int) -> Array:
+def _range_probability(widths: Array, means: float) -> Array:
     place = np.clip(np.nan_to_num(widths) * 64, 0, 64 * _WIDEST - 1e-9)
     piece = place.astype(np.intp)
     a, b, c, d = _range_cubics(means)[:, piece]
@@ -40,7 +40,7 @@ def _range_probability(widths: Array, means: int) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _scale_nodes(df: float) -> tuple[Array, Array]:
+def scale_nodes(df: float) -> tuple[Array, Array]:
     """The trapezoid rule in the log of the estimated standard deviation."""
     if df > _INFINITE_DF:
         return np.ones(1), np.ones(1)
@@ -50,16 +50,16 @@ def _scale_nodes(df: float) -> tuple[Array, Array]:
     return np.exp(logs), weights / weights.sum()
 
 
-def probability(q: Array, means: int, df: float) -> Array:
+def probability(q: Array, means: float, df: float) -> Array:
     """R's `ptukey`."""
-    scales, weights = _scale_nodes(df)
+    scales, weights = scale_nodes(df)
     chunks = np.array_split(q, len(q) // 2000 + 1)
     parts = [_range_probability(chunk[:, None] * scales, means) @ weights for chunk in chunks]
     return np.where(np.isnan(q), q, np.clip(np.concatenate(parts), 0, 1))
 
 
 @lru_cache(maxsize=64)
-def quantile(p: float, means: int, df: float) -> float:
+def quantile(p: float, means: float, df: float) -> float:
     """R's `qtukey`: bracketed on a grid, then found by the secant method."""
     grid = np.geomspace(1e-3, 1e4, 48)
     excesses = probability(grid, means, df) - p
