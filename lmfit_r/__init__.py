@@ -155,6 +155,19 @@ from lmfit_r.verbs.influence import (
 from lmfit_r.verbs.influence_measures import InfluenceMeasures, influence_measures
 from lmfit_r.verbs.intervals import confint_default
 from lmfit_r.verbs.linear_hypothesis import HypothesisTest, linearHypothesis
+from lmfit_r.verbs.marginal.hypotheses import mcp
+from lmfit_r.verbs.marginal.means import contrast, emmeans, emtrends, regrid, test
+from lmfit_r.verbs.marginal.results import Means, MeansList
+from lmfit_r.verbs.marginal.simultaneous import (
+    Glht,
+    GlhtIntervals,
+    GlhtSummary,
+    adjusted,
+    glht,
+    univariate,
+)
+from lmfit_r.verbs.marginal.tables import MeansTable
+from lmfit_r.verbs.marginal.term_tests import joint_tests
 from lmfit_r.verbs.marginal_tests import Anova
 from lmfit_r.verbs.model_matrix import model_frame, model_matrix
 from lmfit_r.verbs.model_tables import ModelTables, model_tables
@@ -207,6 +220,9 @@ __all__ = [
     "FormulaError",
     "FrameSummary",
     "Gamma",
+    "Glht",
+    "GlhtIntervals",
+    "GlhtSummary",
     "Glm",
     "GlmSummary",
     "HTest",
@@ -224,6 +240,9 @@ __all__ = [
     "Manova",
     "ManovaTable",
     "Maov",
+    "Means",
+    "MeansList",
+    "MeansTable",
     "Mlm",
     "ModelBootstrap",
     "ModelError",
@@ -251,6 +270,7 @@ __all__ = [
     "abline",
     "add1",
     "addmargins",
+    "adjusted",
     "aggregate",
     "alias",
     "anova",
@@ -284,6 +304,7 @@ __all__ = [
     "contr_poly",
     "contr_sum",
     "contr_treatment",
+    "contrast",
     "contrasts",
     "cooks_distance",
     "cor",
@@ -306,6 +327,8 @@ __all__ = [
     "drop1",
     "dwtest",
     "elementwise",
+    "emmeans",
+    "emtrends",
     "equation",
     "eta_squared",
     "expand_grid",
@@ -321,6 +344,7 @@ __all__ = [
     "gaussian",
     "gl",
     "glance",
+    "glht",
     "glm",
     "hatvalues",
     "hccm",
@@ -329,6 +353,7 @@ __all__ = [
     "influence_measures",
     "interaction_plot",
     "inverse_gaussian",
+    "joint_tests",
     "kruskal_test",
     "ks_test",
     "legend",
@@ -343,6 +368,7 @@ __all__ = [
     "mantelhaen_test",
     "margin_table",
     "mcnemar_test",
+    "mcp",
     "mean",
     "median",
     "model_frame",
@@ -381,6 +407,7 @@ __all__ = [
     "rbind",
     "rbinom",
     "rchisq",
+    "regrid",
     "regsubsets",
     "relevel",
     "rep",
@@ -421,9 +448,11 @@ __all__ = [
     "tail",
     "tapply",
     "termplot",
+    "test",
     "text",
     "tidy",
     "title",
+    "univariate",
     "update",
     "var",
     "var_test",

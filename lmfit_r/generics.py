@@ -34,6 +34,9 @@ from lmfit_r.results.table_lists import TableList
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
 from lmfit_r.verbs.coeftest import CoefTest
 from lmfit_r.verbs.influence_measures import InfluenceMeasures
+from lmfit_r.verbs.marginal.results import Means, MeansList
+from lmfit_r.verbs.marginal.simultaneous import Glht, GlhtIntervals, GlhtSummary, Procedure
+from lmfit_r.verbs.marginal.tables import MeansTable
 from lmfit_r.verbs.prediction import Prediction
 from lmfit_r.verbs.resampling.bootstrap import Bootstrap
 
@@ -62,6 +65,14 @@ def summary(object: Lm, correlation: bool = False) -> LmSummary: ...
 def summary(
     object: Glm, correlation: bool = False, *, dispersion: float | None = None
 ) -> GlmSummary: ...
+@overload
+def summary(
+    object: Means, infer: bool | Sequence[bool] | None = None, **options: Any
+) -> MeansTable: ...
+@overload
+def summary(object: MeansList, **options: Any) -> MeansList: ...
+@overload
+def summary(object: Glht, test: Procedure | None = None) -> GlhtSummary: ...
 @overload
 def summary(object: Subsets) -> SubsetsSummary: ...
 @overload
@@ -131,6 +142,8 @@ def coef(object: Subsets, id: int) -> Vector: ...
 @overload
 def coef(object: Subsets, id: Sequence[int]) -> list[Vector]: ...
 @overload
+def coef(object: Glht) -> Vector: ...
+@overload
 def coef(object: Summary) -> Table: ...
 @overload
 def coef(object: Mlm, complete: bool | None = None) -> Table: ...
@@ -160,6 +173,8 @@ def coef(object: Any, *args: Any, **keywords: Any) -> Any:
 
 @overload
 def vcov(object: Bootstrap) -> Table: ...
+@overload
+def vcov(object: Means | Glht) -> Table: ...
 @overload
 def vcov(object: Subsets, id: int) -> Table: ...
 @overload
@@ -310,6 +325,14 @@ def confint(
     type: str = "bca",
 ) -> Table: ...
 @overload
+def confint(object: Means, *, level: float | None = None, **options: Any) -> MeansTable: ...
+@overload
+def confint(object: MeansList, **options: Any) -> MeansList: ...
+@overload
+def confint(
+    object: Glht | GlhtSummary, *, level: float = 0.95, calpha: float | Procedure | None = None
+) -> GlhtIntervals: ...
+@overload
 def confint(object: Glm, parm: str, level: float = 0.95) -> Vector: ...  # type: ignore[overload-overlap]
 @overload
 def confint(
@@ -340,6 +363,8 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
 
 @overload
 def predict(object: LmList, newdata: Any = None) -> Vector: ...
+@overload
+def predict(object: Means, type: str | None = None) -> Vector: ...
 @overload
 def predict(
     object: HasDesign,
@@ -458,6 +483,8 @@ def plot(x: Any, y: Any = None, *args: Any, **keywords: Any) -> Any:  # type: ig
     return plot_data(Caller(plot), x, y, *args, **keywords)
 
 
+@overload
+def pairs(x: Means | MeansList, reverse: bool = False, **options: Any) -> Means: ...
 @overload
 def pairs(x: str | pd.DataFrame | Array, *args: Any, **keywords: Any) -> Array: ...
 @overload

@@ -96,6 +96,13 @@ class NullSpace:
         directions, scaling = self._scaled
         return rows.squared_lengths(directions) > _ESTIMABLE**2 * rows.squared_lengths(scaling)
 
+    def estimable_mixtures(self, rows: Array) -> Array:
+        """Weights, a row for each, of all the mixtures of independent rows that are estimable."""
+        directions, scaling = self._scaled
+        unit = np.linalg.inv(np.linalg.qr((rows @ scaling).T, mode="r")).T
+        mixtures, sizes, _ = np.linalg.svd(unit @ rows @ directions)
+        return mixtures[:, np.count_nonzero(sizes > _ESTIMABLE) :].T @ unit
+
 
 @dataclass(frozen=True, eq=False)
 class Estimates:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from lmfit_r.core.abilities import HasDesign
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.replay import NewRows, needed_variables, per_row_inputs, replay_inputs
 from lmfit_r.language.tree import Node
+from lmfit_r.values.convert import to_python
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -30,6 +32,7 @@ from lmfit_r.values.vectors import (
 
 WEIGHTINGS = ("equal", "proportional", "outer", "cells", "flat")
 
+_EARLY = 1_000
 _WHOLE = 2_000  # Up to this many points, one grid is quicker than one for each term.
 
 
@@ -69,7 +72,7 @@ def _flat(places: Array, sizes: Sequence[int]) -> Array:
 class ReferenceGrid:
     """A model's raw inputs (`age`, not `poly(age, 2)`) on its rows, and its columns at others.
 
-    Only `distinct`, `groups`, `mean`, `span`, `cells` and `mean_offset` read the data's rows.
+    Only `distinct`, `groups`, `mean`, `reduced`, `span`, `cells` and `mean_offset` read the rows.
     """
 
     def __init__(self, model: HasDesign) -> None:
@@ -97,9 +100,11 @@ class ReferenceGrid:
         nearest = suggestion(name, self.values) or f"; it has {listed(self.values)}"
         raise ModelError(f"the model has no predictor `{name}`{nearest}")
 
-    def distinct(self, name: str) -> int:
-        """How many values an input takes."""
-        return len(pd.unique(array_of(self.values[name])))
+    def distinct(self, name: str, enough: float = np.inf) -> int:
+        """How many values an input takes. The count may stop once it has reached `enough`."""
+        values = array_of(self.values[name])
+        early = len(pd.unique(values[:_EARLY]))
+        return early if early >= enough or len(values) <= _EARLY else len(pd.unique(values))
 
     def is_categorical(self, name: str) -> bool:
         """Whether an input is a factor, or stands for one as `smoke` does in `factor(smoke)`."""
@@ -110,6 +115,15 @@ class ReferenceGrid:
             len(levels[x]) for x, names in self.users.items() if name in names and x in levels
         ]
         return bool(counts) and self.distinct(name) <= max(counts)
+
+    def is_discrete(self, name: str) -> bool:
+        """Whether the emmeans package keeps every value: of what makes a factor, or has two."""
+        made = (self.model.frame.values[x] for x, names in self.users.items() if name in names)
+        return (
+            isinstance(self.values[name], Factor | Logical)
+            or any(isinstance(value, Factor) for value in made)
+            or self.distinct(name, enough=3) <= 2
+        )
 
     def groups(self, name: str) -> tuple[Factor, Value]:
         """An input as a factor, and the input's own value for each level."""
@@ -129,6 +143,10 @@ class ReferenceGrid:
         """The plain mean of a number, a date or a duration."""
         value = self.values[name]
         return with_array(value, np.array([np.nanmean(array_of(value))]))
+
+    def reduced(self, name: str, function: Callable[[Any], object]) -> object:
+        """What a user's function, such as `np.median`, makes of an input."""
+        return function(to_python(self.values[name]))
 
     def span(self, name: str) -> tuple[float, float]:
         """The least and the greatest value of a number."""
@@ -185,11 +203,13 @@ class ReferenceGrid:
         chosen: Mapping[str, Value],
         over: Mapping[str, Value] | None = None,
         weights: str | Array = "equal",
+        shift: Mapping[str, float] | None = None,
     ) -> Averaged:
         """A row for each combination of the `chosen` values, with the first input varying fastest.
 
         Every other input is averaged over its values in `over`, or else over its `reference`.
         `weights` is one of `WEIGHTINGS`, or a number for each combination of those values.
+        `shift` moves some numbers from those values, without changing the weights.
         Each term is averaged over its own inputs alone, so the whole grid is never built.
         """
         rest = {
@@ -206,7 +226,10 @@ class ReferenceGrid:
         held = {name: take(value, np.zeros(1, np.intp)) for name, value in rest.items()}
         rows, offset = np.ones((count, len(design.names))), np.full(count, self.mean_offset())
         for names, (columns, has_offset) in self._parts(sizes, count).items():
-            new = self._coded(held | crossed({**chosen, **{x: rest[x] for x in names}}), None)
+            points = held | crossed({**chosen, **{x: rest[x] for x in names}})
+            for name, step in (shift or {}).items():
+                points[name] = with_array(points[name], array_of(points[name]) + step)
+            new = self._coded(points, None)
             if new.rows.omitted:
                 raise DataError("the model's terms have no value at some points of the grid")
             share, groups = shares(names).ravel(order="F"), np.arange(new.matrix.rows) % count
@@ -236,7 +259,11 @@ class ReferenceGrid:
 
     def _cells_among(self, values: Mapping[str, Value]) -> tuple[Array, Array]:
         """As `cells`, with places among `values`. A number that isn't a level has every row."""
-        counted = [name for name in values if self.is_categorical(name)]
+        counted = [
+            name
+            for name, value in values.items()
+            if self.is_discrete(name) and set(strings(value)) <= set(strings(self.levels(name)))
+        ]
         found, totals = self.cells(counted)
         places = np.zeros((len(values), len(totals)), np.intp)
         for name, own in zip(counted, found):

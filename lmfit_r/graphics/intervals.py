@@ -16,7 +16,7 @@ def group_look(place: int) -> tuple[str, str, Any]:
     return COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)], DASHES[place % len(DASHES)]
 
 
-def draw_intervals(ax: Any, tables: Mapping[str, Labelled], null: float) -> None:
+def draw_intervals(ax: Any, tables: Mapping[str, Labelled], null: float | None) -> None:
     """Estimates with their limits (the first three columns), a row each, from one table or more."""
     rows: Sequence[str] = list(dict.fromkeys(row for own in tables.values() for row in own.rows))
     places, handles = {row: place for place, row in enumerate(rows)}, []
@@ -26,7 +26,8 @@ def draw_intervals(ax: Any, tables: Mapping[str, Labelled], null: float) -> None
         y: Array = np.array([places[row] for row in table.rows]) + shift
         ax.hlines(y, table.values[:, 1], table.values[:, 2], color=colour, linewidth=2)
         handles += ax.plot(table.values[:, 0], y, marker, color=colour, markersize=7, zorder=3)
-    ax.axvline(null, **GUIDE)
+    if null is not None:
+        ax.axvline(null, **GUIDE)
     ax.set_yticks(range(len(rows)), rows, **LITERAL)
     ax.set_ylim(len(rows) - 0.4, -0.6)
     if len(tables) > 1:

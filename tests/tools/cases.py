@@ -22,6 +22,13 @@ _END = "\x1e\n"
 _PRELUDE = r"""
 suppressMessages(for (p in c("MASS", "splines", "car", "lmtest", "sandwich", "broom"))
   library(p, character.only = TRUE))
+# Loaded when first used, and never attached, so that they mask nothing.
+.lend <- function(package, names) for (name in names) local({
+  name <- name
+  delayedAssign(name, getExportedValue(package, name), assign.env = as.environment("Autoloads"))
+})
+.lend("emmeans", c("emmeans", "emtrends", "contrast", "regrid", "test", "joint_tests"))
+.lend("multcomp", c("glht", "mcp", "adjusted", "univariate", "univariate_calpha"))
 options(width = 80, useFancyQuotes = FALSE, warn = -1)
 invisible(icuSetCollate(locale = "en_US"))
 pdf(NULL)

@@ -1,0 +1,128 @@
+"""P-values and critical values for a family of estimates, by the emmeans package's methods."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import warn
+from lmfit_r.base.numbers import format_number
+from lmfit_r.classical.adjustment import METHODS, adjusted
+from lmfit_r.probability import studentized_range
+from lmfit_r.probability.largest_t import LargestT
+from lmfit_r.probability.tails import f_tail, t_quantile, t_tail
+
+ADJUSTMENTS = ("tukey", "dunnettx", "sidak", "scheffe", "mvt", *METHODS)
+
+
+def adjustment_named(name: object) -> str:
+    """The method that a name or its start stands for, whatever its case."""
+    spelt = name.lower() if isinstance(name, str) and name not in ADJUSTMENTS else name
+    return choose("adjust", {"bh": "BH", "by": "BY"}.get(str(spelt), spelt), ADJUSTMENTS)
+
+
+def suitable(method: str, pairs: bool, side: int) -> str:
+    """The method, or Sidak's where it doesn't apply."""
+    if method == "tukey" and not pairs:
+        reason = "is only appropriate for one set of pairwise comparisons"
+    elif side and method in ("tukey", "scheffe", "dunnettx"):
+        reason = "is not appropriate for one-sided inferences"
+    else:
+        return method
+    warn(f'adjust="{method}" was changed to "sidak", because "{method}" {reason}')
+    return "sidak"
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """Estimates that are tested together. `side` is -1, 0 or 1: left, both or right."""
+
+    method: str
+    rows: Array
+    df: float
+    side: int
+    covariance: Callable[[], Array]
+
+    @property
+    def count(self) -> int:
+        """How many tests there are."""
+        return len(self.rows)
+
+    @cached_property
+    def size(self) -> float:
+        """What the method counts: means for Tukey's, the rank for Scheffe's, or else tests."""
+        if self.method == "scheffe" and self.count:
+            lengths = np.abs(self.rows).max(axis=0)
+            return int(np.linalg.matrix_rank(self.rows / np.where(lengths, lengths, 1), 1e-9))
+        return self._means if self.method == "tukey" else max(self.count, 1)
+
+    @property
+    def _means(self) -> float:
+        return (1 + (1 + 8 * max(self.count, 1)) ** 0.5) / 2
+
+    @cached_property
+    def _largest(self) -> LargestT:
+        return LargestT(self.covariance(), self.df, not self.side)
+
+    @np.errstate(all="ignore")
+    def p_values(self, statistics: Array) -> Array:
+        """The adjusted p-value of each t statistic."""
+        extreme = self.side * statistics if self.side else np.abs(statistics)
+        alone = t_tail(extreme, self.df) * (1 if self.side else 2)
+        if self.count == 1 or self.method in METHODS:
+            return alone if self.count == 1 else adjusted(alone, self.method)
+        if self.method == "scheffe":
+            return f_tail(extreme**2 / self.size, self.size, self.df)
+        if self.method == "mvt":
+            return self._largest.tail(extreme)
+        sidak = -np.expm1(self.count * np.log1p(-alone))
+        if self.method == "sidak":
+            return sidak
+        tukey = 1 - studentized_range.probability(extreme * 2**0.5, self._means, self.df)
+        if self.df < 2:  # As in R, whose studentised range needs two degrees of freedom.
+            tukey *= np.nan
+        # Dunnett's distribution lies between those of all pairs and of independent tests.
+        return tukey if self.method == "tukey" else tukey + (sidak - tukey) / self.count
+
+    def critical(self, level: float) -> float:
+        """How many standard errors the simultaneous limits lie from the estimates."""
+        sides = 1 if self.side else 2
+        if self.method == "none" or self.count == 1:
+            return float(-t_quantile((1 - level) / sides, self.df))
+        if self.method == "sidak":
+            return float(-t_quantile((1 - level ** (1 / self.count)) / sides, self.df))
+        if self.method == "mvt":
+            return self._largest.quantile(level)
+        if self.method == "scheffe":
+            if self.df == np.inf:
+                return float(special.chdtri(self.size, 1 - level) ** 0.5)
+            return float((self.size * special.fdtri(self.size, self.df, level)) ** 0.5)
+        bonferroni = float(-t_quantile((1 - level) / sides / self.count, self.df))
+        if self.method in METHODS:
+            return bonferroni
+        if self.df < 2:
+            return np.nan
+        if self.method == "tukey":
+            return studentized_range.quantile(level, self._means, self.df) / 2**0.5
+        from scipy.optimize import brentq  # Slow to import.
+
+        return brentq(lambda q: self.p_values(np.array([q]))[0] - (1 - level), 0, bonferroni + 1)
+
+
+def described(families: Sequence[Family], limits: bool) -> str:
+    """The words for any adjustment of these families' limits, or of their tests."""
+    method, sizes = families[0].method, {family.size for family in families}
+    if method == "none" or (method == "scheffe" and max(sizes) <= 1):
+        return ""
+    size = format_number(round(max(sizes), 2)) if len(sizes) == 1 else None
+    if method == "tukey":
+        family = f"comparing a family of {size} estimates" if size else "varying family sizes"
+        return f"tukey method for {family}"
+    if method == "scheffe":
+        return f"scheffe method with {f'rank {size}' if size else 'varying rank'}"
+    name = "bonferroni" if limits and method in METHODS else method
+    return f"{name} method for {size or 'varying numbers of'} {'estimates' if limits else 'tests'}"

@@ -1,0 +1,64 @@
+"""Joint F tests of linear combinations, on the part of them that can be estimated."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.numbers import NA
+from lmfit_r.core.estimates import Estimates, wald_statistic
+from lmfit_r.probability.tails import f_tail
+from lmfit_r.verbs.marginal.tables import Layout, MeansTable
+
+_NOTES = {
+    "d": "d: df1 reduced due to linear dependence",
+    "e": "e: df1 reduced due to non-estimability",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class JointTest:
+    """A Wald statistic, and the independent, estimable combinations that it tests."""
+
+    rows: Array
+    statistic: float
+    df: int
+    dependent: bool = False
+    reduced: bool = False
+
+
+def _independent(rows: Array) -> Array:
+    """Mixtures of the rows that are independent, whatever the columns' units."""
+    lengths = np.abs(rows).max(axis=0, initial=0)
+    mixtures, sizes, _ = np.linalg.svd(rows / np.where(lengths, lengths, 1), full_matrices=False)
+    return mixtures[:, sizes > 1e-8].T
+
+
+def joint_test(estimates: Estimates, rows: Array, offset: Array | None = None) -> JointTest:
+    """The test that every `rows @ coefficients + offset` is zero."""
+    mixtures = _independent(rows)
+    rank = len(mixtures)
+    if estimates.null_space is not None and rank:
+        mixtures = estimates.null_space.estimable_mixtures(mixtures @ rows) @ mixtures
+    basis = mixtures @ rows
+    tested = replace(estimates, null_space=None).combined(basis, [""] * len(basis))
+    departures = tested.values if offset is None else tested.values + mixtures @ offset
+    statistic = wald_statistic(departures, tested.covariance) if len(basis) else NA
+    return JointTest(basis, statistic, len(basis), rank < len(rows), len(basis) < rank)
+
+
+@np.errstate(all="ignore")
+def joint_table(
+    labels: Mapping[str, Array], tests: Sequence[JointTest], df: float, by: Sequence[str] = ()
+) -> MeansTable:
+    """A row for each test."""
+    counts, statistics = np.array([[test.df, test.statistic] for test in tests]).T
+    ratios = statistics / counts
+    columns = {**labels, "df1": counts, "df2": np.full(len(tests), float(df)), "F.ratio": ratios}
+    columns |= {"Chisq": statistics} if df == np.inf else {}
+    columns["p.value"] = f_tail(ratios, counts, df)
+    marks = [f" {' d'[test.dependent]} {' e'[test.reduced]}" for test in tests]
+    notes = [note for mark, note in _NOTES.items() if any(mark in own for own in marks)]
+    columns |= {"note": np.array(marks, object)} if notes else {}
+    return MeansTable.of(columns, Layout(by=by, notes=notes))

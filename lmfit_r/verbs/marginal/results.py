@@ -1,0 +1,241 @@
+"""What `emmeans` and `contrast` return."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import refuse_positions
+from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.graphics import canvas, frames
+from lmfit_r.graphics.intervals import draw_intervals, height_for
+from lmfit_r.graphics.parameters import Look
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style, list_listing
+from lmfit_r.results.pandas_types import Table, Vector, square, vector
+from lmfit_r.results.printable import Printed
+from lmfit_r.values.convert import label_of
+from lmfit_r.values.vectors import strings, take
+from lmfit_r.verbs.marginal.combinations import Combinations
+from lmfit_r.verbs.marginal.contrasts import contrasted
+from lmfit_r.verbs.marginal.families import METHODS, Choices, method_named
+from lmfit_r.verbs.marginal.inference import Inference, label_column, summarised
+from lmfit_r.verbs.marginal.joint import joint_table, joint_test
+from lmfit_r.verbs.marginal.tables import MeansTable, frame_of_columns, means_listing
+
+
+class Means(Printed):
+    """Marginal means, slopes, or contrasts of them. `means["SE"]` is a column of the summary.
+
+    In every method, `by=None` is R's `by = NULL`, for no groups; left out, the groups stay.
+    """
+
+    def __init__(self, source: Combinations, asked: Inference) -> None:
+        self._source, self._asked = source, asked
+
+    def _listing(self, style: Style) -> Listing:
+        return means_listing(*summarised(self._source, self._asked), style)
+
+    def _by(self, by: Any) -> tuple[str, ...]:
+        return self._asked.by if by is ... else self._source.variables(by, "by")
+
+    def summary(
+        self,
+        infer: bool | Sequence[bool] | None = None,
+        level: float | None = None,
+        adjust: str | None = None,
+        by: Any = ...,
+        *,
+        type: str | None = None,
+        null: Any = None,
+        side: str | int | None = None,
+        delta: float | None = None,
+    ) -> MeansTable:
+        """The table. `infer` asks for limits and for tests; `null` is on the linear scale."""
+        asked = self._asked.changed(infer, level, adjust, type, null, side, delta)
+        return MeansTable.of(*summarised(self._source, replace(asked, by=self._by(by))))
+
+    def confint(self, *, level: float | None = None, **options: Any) -> MeansTable:
+        """The summary with limits and no tests."""
+        return self.summary((True, False), level, **options)
+
+    def test(self, null: Any = None, *, joint: bool = False, **options: Any) -> MeansTable:
+        """The summary with tests and no limits; or, if `joint`, one F test for each group."""
+        if not joint:
+            return self.summary((False, True), null=null, **options)
+        source, by = self._source, self._by(options.pop("by", ...))
+        if options:
+            raise LmfitError(f"`{next(iter(options))}` has no meaning for a joint test")
+        groups, offset = source.groups(by), source.offset - self._asked.changed(null=null).null
+        groups = [places[~np.isnan(offset[places])] for places in groups]
+        groups = [places for places in groups if len(places)]
+        tests = [joint_test(source.estimates, source.rows[x], offset[x]) for x in groups]
+        examples = np.array([places[0] for places in groups])
+        labels = {name: label_column(take(source.labels[name], examples)) for name in by}
+        return joint_table(labels, tests, source.estimates.df)
+
+    def contrast(
+        self,
+        method: Any = "eff",
+        interaction: Any = False,
+        by: Any = ...,
+        *,
+        simple: str | Sequence[str] | None = None,
+        name: str = "contrast",
+        ratios: bool = True,
+        ref: Any = None,
+        reverse: bool = False,
+        include: Any = None,
+        exclude: Any = None,
+        max_degree: int | None = None,
+        **options: Any,
+    ) -> "Means":
+        """Contrasts within each group; see the function `contrast`."""
+        source, groups = self._source, self._by(by)
+        if simple is not None:
+            compared = source.variables(simple, "simple")
+            groups = tuple(name for name in source.labels if name not in compared)
+        crossed = interaction is not False and interaction is not None
+        given = interaction if crossed and interaction is not True else method
+        methods = list(given) if crossed and isinstance(given, list | tuple) else [given]
+        choices = Choices(ref, reverse, include, exclude, max_degree)
+        result = contrasted(source, methods, crossed, groups, choices, ratios, name)
+        usual = (
+            METHODS[method_named(given)].adjust
+            if isinstance(given, str) and not crossed
+            else "none"
+        )
+        asked = Inference(False, True, self._asked.level, usual, groups, self._asked.response)
+        return Means(result, asked.changed(**options))
+
+    def pairs(self, reverse: bool = False, **options: Any) -> "Means":
+        """Every difference within each group, with Tukey's adjustment unless `adjust` is given."""
+        return self.contrast("revpairwise" if reverse else "pairwise", **options)
+
+    def regrid(self) -> "Means":
+        """The same means, with the response's scale as the one on which they are compared."""
+        return Means(self._source.regridded(), self._asked)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The table as a plain DataFrame: R's `as.data.frame`."""
+        return frame_of_columns(summarised(self._source, self._asked)[0])
+
+    def __getitem__(self, column: str) -> pd.Series:
+        frame = self.to_frame()
+        if not isinstance(column, str) or column not in frame:
+            raise KeyError(
+                f"no column {column!r}; there are {listed(frame, most=12)}. "
+                "For rows, use `.to_frame()`, or `at=` in `emmeans`"
+            )
+        return frame[column]
+
+    def _names(self, variables: Sequence[str]) -> list[str]:
+        parts = [strings(self._source.labels[name]) for name in variables]
+        return [" ".join(own) for own in zip(*parts)]
+
+    def predict(self, type: str | None = None) -> Vector:
+        """The estimates alone."""
+        columns, layout = summarised(self._source, self._asked.changed(infer=False, type=type))
+        return vector(columns[layout.estimate], range(len(self._source.rows)), named=False)
+
+    def vcov(self) -> Table:
+        """The covariance of the estimates, on the linear scale."""
+        source = self._source
+        covariance = source.covariance(np.arange(len(source.rows)))
+        missing = source.each.values * 0
+        return square(self._names(list(source.labels)), covariance + missing + missing[:, None])
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float | None = None, **options: Any
+    ) -> pd.DataFrame:
+        """A row for each estimate, with its test, under the names of the broom package."""
+        return self.summary(**{"infer": (conf_int, True), "level": conf_level} | options).tidy()
+
+    def plot(self, *, ax: Any = None, **options: Any) -> Any:
+        """The estimates with their limits, a panel for each group. Options are `confint`'s."""
+        own = {x: options.pop(x) for x in ("level", "adjust", "type", "by") if x in options}
+        look, table = Look("plot", options, frames.ADJUSTABLE), self.confint(**own)
+        layout, place = table._layout, list(table.columns).index(table._layout.estimate)
+        by = list(layout.by)
+        variables = [name for name in table.columns[:place] if name not in by] or by
+        words = table.iloc[:, :place].map(label_of).astype(str)
+        titles = [", ".join(f"{x} = {row[x]}" for x in by) for _, row in words.iterrows()]
+        panels = list(table.groupby(np.array(titles), sort=False))
+        limits.check(len(panels), limits.PANELS, f"there are {len(panels):,} groups to draw")
+        axes = canvas.panels(ax, len(panels), height_for(max(len(part) for _, part in panels)))
+        null = float(layout.estimate in ("ratio", "odds.ratio")) if layout.compared else None
+        for axis, (title, part) in zip(axes, panels):
+            names = [" ".join(row) for row in words.loc[part.index, variables].to_numpy()]
+            values = part.iloc[:, [place, place + 3, place + 4]].to_numpy(float)
+            draw_intervals(axis, {"": Labelled(names, (), values)}, null)
+            canvas.label(axis, layout.estimate, ":".join(variables), str(title))
+            if axis is not axes[0] and ax is None:
+                axis.sharex(axes[0])
+            frames.adjust(axis, look)
+        return canvas.returned(axes)
+
+
+class MeansList(Printed):
+    """Means with their contrasts, as `result.emmeans` and `result.contrasts`; or their tables."""
+
+    def __init__(self, parts: Mapping[str, Any]) -> None:
+        self._parts = dict(parts)
+
+    def _listing(self, style: Style) -> Listing:
+        return list_listing({name: part._listing(style) for name, part in self._parts.items()})
+
+    def __getitem__(self, name: str) -> Any:
+        refuse_positions([name], list(self._parts), "part")
+        return self._parts[name]
+
+    def __getattr__(self, name: str) -> Any:
+        parts = vars(self).get("_parts", {})
+        matches = [part for key, part in parts.items() if key.startswith(name)]
+        if len(matches) != 1:
+            raise AttributeError(
+                f"no part `{name}`{suggestion(name, parts) or f'; see {listed(parts)}'}"
+            )
+        return matches[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._parts.values())
+
+    def _means(self) -> dict[str, Means]:
+        if not all(isinstance(part, Means) for part in self):
+            raise ModelError("these are finished tables; use the result of `emmeans` itself")
+        return self._parts
+
+    def _first(self) -> Means:
+        return next(iter(self._means().values()))
+
+    def summary(self, *args: Any, **options: Any) -> "MeansList":
+        """The summary of each part."""
+        return MeansList({x: own.summary(*args, **options) for x, own in self._means().items()})
+
+    def confint(self, **options: Any) -> "MeansList":
+        """The limits of each part."""
+        return MeansList({x: own.confint(**options) for x, own in self._means().items()})
+
+    def test(self, *args: Any, **options: Any) -> "MeansList":
+        """The tests of each part."""
+        return MeansList({x: own.test(*args, **options) for x, own in self._means().items()})
+
+    def contrast(self, *args: Any, **options: Any) -> Means:
+        """Contrasts of the means."""
+        return self._first().contrast(*args, **options)
+
+    def pairs(self, *args: Any, **options: Any) -> Means:
+        """Differences of the means."""
+        return self._first().pairs(*args, **options)
+
+    def plot(self, **options: Any) -> Any:
+        """The plot of the means."""
+        return self._first().plot(**options)
+
+    def tidy(self, *args: Any, **options: Any) -> pd.DataFrame:
+        """Refused, since the parts have different columns."""
+        raise ModelError(f"`tidy` takes one part at a time: {listed(self._parts)}")

@@ -1,0 +1,155 @@
+"""Tables of marginal means, and the emmeans package's way of printing them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.numbers import format_numbers, rounded, signif, special
+from lmfit_r.base.text import display_width, escaped, pad_right
+from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.vectors import Style, rows_shown, zap_small
+from lmfit_r.results.pandas_types import Table
+
+_STATISTICS = ("t.ratio", "z.ratio", "F.ratio")
+_DECIMALS = {"df": 2, "df2": 2, "Chisq": 3}
+_TIDY_NAMES = {
+    "SE": "std.error",
+    "lower.CL": "conf.low",
+    "upper.CL": "conf.high",
+    "asymp.LCL": "conf.low",
+    "asymp.UCL": "conf.high",
+    "emmean": "estimate",
+    "t.ratio": "statistic",
+    "z.ratio": "statistic",
+    "F.ratio": "statistic",
+    "df1": "num.df",
+    "df2": "den.df",
+    "model term": "term",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a table's text needs besides its columns."""
+
+    estimate: str = ""  # The column of estimates.
+    by: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    adjusted: bool = False
+    compared: Sequence[str] = ()
+
+
+@np.errstate(all="ignore")
+def _digits(estimates: Array, errors: Array) -> int:
+    """Enough digits to tell every estimate from its limits."""
+    ratios = (np.abs(estimates) + 2 * errors) / (4 * errors)
+    return int(np.clip(np.rint(1.51 + np.log10(ratios[ratios < 1e10].max(initial=1))), 3, 7))
+
+
+def _fixed(values: list[float], decimals: int) -> list[str]:
+    shown = rounded(values, decimals)
+    return [f"{x + 0.0:.{decimals}f}" if np.isfinite(x) else special(x) for x in shown]
+
+
+def _cells(name: str, column: Array, digits: int) -> list[str]:
+    values = column.tolist()
+    if column.dtype.kind == "b":
+        return [" TRUE" if x and not all(values) else str(x).upper() for x in values]
+    if column.dtype.kind not in "fiu":
+        return [escaped(str(x)) for x in values]
+    if name == "p.value":
+        cells = _fixed(values, 4)
+        return ["<0.0001" if p < 1e-4 else "NA" if p != p else x for p, x in zip(values, cells)]
+    if name in _STATISTICS:
+        return _fixed(values, 3)
+    if name == "SE":
+        values = signif(column, 3).tolist()
+    if name in _DECIMALS:
+        return format_numbers(rounded(values, _DECIMALS[name]), 7)
+    return format_numbers(zap_small(values, 7) if not np.isinf(column).any() else values, digits)
+
+
+def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) -> Listing:
+    """A table for each group, in digits common to all, and then the notes."""
+    digits = style.given_digits or style.digits
+    if layout.estimate in columns and "SE" in columns and not style.given_digits:
+        digits = min(digits, _digits(columns[layout.estimate], signif(columns["SE"], 3)))
+    count, cut = rows_shown(len(next(iter(columns.values()))), len(columns), style)
+    cells = {name: _cells(name, own[:count], digits) for name, own in columns.items()}
+    if layout.estimate in cells:
+        cells[layout.estimate] = [
+            x if x.strip() != "NA" else "nonEst" for x in cells[layout.estimate]
+        ]
+    by = [name for name in layout.by if name in columns]
+    headers, body = [], []
+    for name in (name for name in columns if name not in by):
+        own, is_text = [name, *cells[name]], columns[name].dtype.kind not in "fiu"
+        width = max(map(display_width, own if is_text else own[1:]), default=0)
+        own = [pad_right(x, width) if is_text else x.rjust(width) for x in own]
+        headers.append(own[0])
+        body.append(own[1:])
+    groups: dict[tuple[Any, ...], list[int]] = {}
+    for row in range(count):
+        groups.setdefault(tuple(columns[name][row] for name in by), []).append(row)
+    listing = []
+    for rows in groups.values():
+        title = ", ".join(f"{name} = {cells[name][rows[0]]}" for name in by)
+        grid = Grid([""] * len(rows), headers, [[own[row] for row in rows] for own in body])
+        listing.append(Section([f"{title}:"] if by else [], grid, [""]))
+    notes = [line for note in layout.notes for line in f"{note} ".split("\n")]
+    return [*listing[:-1], *(replace(x, foot=[*cut, "", *notes]) for x in listing[-1:])]
+
+
+def frame_of_columns(columns: Mapping[str, Array]) -> pd.DataFrame:
+    """The columns, with text as categories in the order shown."""
+    return pd.DataFrame(
+        {
+            name: pd.Categorical(own, pd.unique(own)) if own.dtype == object else own
+            for name, own in columns.items()
+        }
+    )
+
+
+class MeansTable(Table):
+    """A DataFrame of marginal means or their contrasts, which prints as in R."""
+
+    _metadata: ClassVar[list[str]] = ["_layout"]
+    _layout = Layout()
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Array], layout: Layout) -> "MeansTable":
+        """The table of some columns."""
+        result = cls(frame_of_columns(columns))
+        result._layout = layout
+        return result
+
+    def _is_numeric(self) -> bool:
+        return not self.empty and self.columns.is_unique
+
+    def _listing(self, style: Style) -> Listing:
+        columns = {str(name): np.asarray(own) for name, own in self.items()}
+        return means_listing(columns, self._layout, style)
+
+    def __getattr__(self, name: str) -> Any:
+        dotted = name.replace("_", ".")
+        if not name.startswith("_") and name not in self.columns and dotted in self.columns:
+            return self[dotted]
+        return super().__getattr__(name)
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pd.DataFrame:
+        """The same table under the names of the broom package."""
+        layout = self._layout
+        names = _TIDY_NAMES | ({"p.value": "adj.p.value"} if layout.adjusted else {})
+        frame = pd.DataFrame(self).rename(columns=names)
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), str))
+        if "contrast" in frame and layout.compared:
+            frame.insert(0, "term", "*".join(layout.compared))
+            frame.insert(2, "null.value", 0.0)
+            frame = frame[[*layout.by, *(name for name in frame if name not in layout.by)]]
+        return frame
