@@ -42,8 +42,9 @@ def value_of(thing: Any, name: str) -> Value:
     kind = type(thing)
     if kind in _PLAIN_NUMBERS or (kind in (list, tuple) and {*map(type, thing)} <= _PLAIN_NUMBERS):
         return np.array(thing, dtype=float, ndmin=1)
-    if kind is np.ndarray and thing.ndim == 1 and thing.dtype.kind in "fiu":
-        return thing.astype(float, copy=False)
+    array = thing.values if kind is pd.Series else thing
+    if type(array) is np.ndarray and array.ndim == 1 and array.dtype == float:
+        return array
     if isinstance(thing, str):
         raise DataError(
             f'`{name}` must be values, not the text {thing!r:.60}; pass a column, as `d["y"]`, '

@@ -121,6 +121,8 @@ def match_rows(things: Mapping[str, object]) -> pd.Index | None:
     Lengths are the caller's to check. Returns the labels of the longest, or None if none has any.
     """
     named = [(name, own) for name, thing in things.items() if (own := labels_of(thing)) is not None]
+    if all(own.is_(named[0][1]) for _, own in named[1:]):  # Columns of one frame, as a rule.
+        return named[0][1] if named else None
     sizes = sorted({len(labels) for _, labels in named})
     found = [common_labels(named, size) for size in sizes]
     return found[-1] if found else None
