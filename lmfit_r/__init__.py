@@ -63,7 +63,7 @@ from lmfit_r.describe.draws import (
     runif,
     set_seed,
 )
-from lmfit_r.describe.factors import cut, factor, relevel
+from lmfit_r.describe.factors import cut, factor, levels, nlevels, relevel
 from lmfit_r.describe.frames import data_frame
 from lmfit_r.describe.groups import aggregate, tapply
 from lmfit_r.describe.matrices import cbind, diag, head, rbind, tail
@@ -357,6 +357,7 @@ __all__ = [
     "kruskal_test",
     "ks_test",
     "legend",
+    "levels",
     "leveneTest",
     "linearHypothesis",
     "lines",
@@ -376,6 +377,7 @@ __all__ = [
     "model_tables",
     "modelsummary",
     "ncvTest",
+    "nlevels",
     "nobs",
     "oneway_test",
     "options",

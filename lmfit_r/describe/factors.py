@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
+from lmfit_r.core.inputs import value_of
 from lmfit_r.language.functions import factors, times
 from lmfit_r.values.convert import as_series, label_of, to_python, to_value
-from lmfit_r.values.vectors import Value
+from lmfit_r.values.vectors import Factor, Value, as_factor
 
 
 def _applied(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
@@ -133,3 +134,36 @@ def cut(
         dig_lab=dig_lab,
         ordered_result=ordered_result,
     )
+
+
+def levels(x: Any) -> list[str] | None:
+    """A factor's levels, as R spells them.
+
+    Args:
+        x: A categorical. Text counts as the factor that a model would make of it.
+
+    Returns:
+        The levels in order; None for numbers, as in R.
+
+    Example:
+        >>> show(levels(data("warpbreaks")["tension"]))
+        [1] "L" "M" "H"
+    """
+    value = value_of(x, "x")
+    return list(as_factor(value).levels) if isinstance(value, Factor) else None
+
+
+def nlevels(x: Any) -> int:
+    """The number of a factor's levels.
+
+    Args:
+        x: As in `levels`.
+
+    Returns:
+        That number; 0 for numbers, as in R.
+
+    Example:
+        >>> nlevels(data("warpbreaks")["tension"])
+        3
+    """
+    return len(levels(x) or ())
