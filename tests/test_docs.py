@@ -63,6 +63,18 @@ def test_the_notebook_runs(tmp_path, monkeypatch):
     assert "data = birthwt)" in text and "aov(formula = fit)" in text
 
 
+def test_the_simulation_lecture_prints_what_r_does(tmp_path, monkeypatch):
+    """The recorded text is that of the R in the notebook's comments."""
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    notebook = nbformat.read(ROOT / "docs" / "simulation.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=str(tmp_path))
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    texts = [own for own in outputs if "image/png" not in own.get("data", {})]
+    assert len(outputs) - len(texts) == 3
+    printed = "".join(own.get("text") or own["data"]["text/plain"] + "\n" for own in texts)
+    assert printed.split() == text_of(ROOT / "tests/conformance/simulation_lecture.txt").split()
+
+
 def test_the_readme_s_command_prints_the_nine_listings(tmp_path):
     printed = subprocess.check_output([sys.executable, "-m", "lmfit_r"], cwd=tmp_path, text=True)
     listings = re.split(r"\n## .*\n", printed)[1:]
