@@ -9,6 +9,7 @@ from typing import Any
 from lmfit_r.base.arguments import choose
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.families import as_family
+from lmfit_r.core.spelling import is_ours
 from lmfit_r.design.frame import NA_ACTIONS
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import Node, call
@@ -70,6 +71,17 @@ def _family_words(given: Any, caller: Caller) -> Node:
     return replace(words, value=spelt) if spelt == family.family else words
 
 
+def _contrast_words(literal: Node, given: dict[str, Any], caller: Caller) -> Node:
+    """`list(g = contr.sum(3))`: matrices as the caller wrote them, and functions by R's names."""
+    spelt = caller.entries("contrasts")
+    for key, choice in given.items():
+        if is_ours(choice):
+            spelt[key] = Node("name", choice.__name__.replace("_", "."))
+    pairs = zip(given, literal.args)
+    parts = (spelt.get(key, own) if own.kind == "verbatim" else own for key, own in pairs)
+    return replace(literal, args=tuple(parts))
+
+
 def _words(name: str, value: Any, caller: Caller) -> Node:
     """An argument as the `Call:` line shows it."""
     if name in EXPRESSIONS and isinstance(value, str):
@@ -79,10 +91,8 @@ def _words(name: str, value: Any, caller: Caller) -> Node:
     # Python's row positions would be read as R's row numbers, so they are not translated.
     literal = None if name in ("subset", "data") else _literal(value)
     named = isinstance(caller.written.get(name), ast.Name)
-    if literal and name == "contrasts":
-        spelt, pairs = caller.entries(name), zip(literal.tags, literal.args)
-        parts = (spelt.get(key, own) if own.kind == "verbatim" else own for key, own in pairs)
-        literal = replace(literal, args=tuple(parts))
+    if literal and name == "contrasts" and isinstance(value, dict):
+        literal = _contrast_words(literal, value, caller)
     if literal and (isinstance(value, str | Real | dict) or not named):
         return literal
     if name == "family":
