@@ -33,7 +33,6 @@ class Manova(Maov):
     """What `manova` returns."""
 
     kind = "manova"
-    shows_aliased = True
 
     @classmethod
     def requested(cls, request: Request, scope: Scope, strict: bool = True) -> "Manova":

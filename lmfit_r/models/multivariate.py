@@ -46,7 +46,6 @@ class Mlm(Fit, HasCall):
     kind = "multivariate lm"
     needs = "several responses"
     own_arguments = ("tol",)
-    shows_aliased = True
     _fields = (*Fit._fields, "residuals", "fitted_values", "df_residual", "call", "responses")
 
     def __init__(
@@ -104,7 +103,7 @@ class Mlm(Fit, HasCall):
         """The estimates; if `complete`, with a row of NA for each aliased column."""
         values = np.column_stack([fit.solution.estimates for fit in self._fits])
         first = self._fits[0].estimates
-        if self.shows_aliased if complete is None else complete:
+        if complete is None or complete:
             return table(Labelled(first.names, self._headers, first.padded(values)))
         return table(Labelled(first.kept_names, self._headers, values))
 
@@ -270,7 +269,6 @@ class Maov(Mlm):
     """What `aov` returns for several responses."""
 
     kind = "multivariate aov"
-    shows_aliased = False
 
     def _listing(self, style: Style) -> Listing:
         head = ["Call:", *call_lines(self._shown_request(), "   ")]
