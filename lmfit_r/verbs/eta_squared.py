@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ncfdtr
 
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.errors import ModelError
@@ -19,13 +18,14 @@ _LARGEST_SHIFT = 1e8  # Past this the noncentral F is slow, and the limits are t
 
 def _limit(eta: float, df: float, error_df: float, chance: float) -> float:
     """The share of variance under which F falls below the one seen with this chance."""
+    from scipy.stats import ncf  # Slow to import, but `special.ncfdtr` was once good to only 1e-4.
+
     if not eta * error_df < _LARGEST_SHIFT * (1 - eta):
         return eta
     seen = eta / (1 - eta) * error_df
 
     def gap(shift: float) -> float:
-        # Far out in the lower tail, some versions of scipy give NaN for 0.
-        return float(np.nan_to_num(ncfdtr(df, error_df, shift, seen / df))) - chance
+        return float(ncf.cdf(seen / df, df, error_df, max(shift, 1e-300))) - chance
 
     if gap(0) <= 0:
         return 0.0
