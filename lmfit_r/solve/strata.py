@@ -8,6 +8,7 @@ import numpy as np
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
+from lmfit_r.solve.matrix import SMALL
 
 _NO_LENGTH = 1e-11  # An eigenvalue of the cross-products of unit columns that counts as zero.
 
@@ -35,8 +36,12 @@ class Groups:
             np.multiply(sums[self.codes], entries, out=out[:, place])
         return out, rank
 
-    def sparse(self) -> Any:
+    def dense(self) -> Array:
         """The columns, of unit length."""
+        return (self.codes[:, None] == np.arange(self.count)) * self._entries()[0][:, None]
+
+    def sparse(self) -> Any:
+        """The same in scipy's compressed rows."""
         from scipy import sparse  # Slow to import, and needed only for crossed terms.
 
         rows = len(self.codes)
@@ -75,17 +80,28 @@ def _inverse_root(gram: Any) -> Any:
     return sparse.hstack(parts, "csr")
 
 
+def _remainder(first: Groups, others: Sequence[Groups]) -> tuple[Any, Any]:
+    """The other columns, and an inverse root of their cross-products once `first` is taken out."""
+    if len(first.codes) * (first.count + sum(own.count for own in others)) <= 5 * SMALL:
+        rest = np.hstack([own.dense() for own in others])
+        shared = first.dense().T @ rest
+        values, vectors = np.linalg.eigh(rest.T @ rest - shared.T @ shared)
+        kept = values > _NO_LENGTH
+        return rest, vectors[:, kept] / np.sqrt(values[kept])
+    from scipy import sparse
+
+    columns = sparse.hstack([own.sparse() for own in others], "csr")
+    shared = first.sparse().T @ columns
+    return columns, _inverse_root((columns.T @ columns - shared.T @ shared).tocsr())
+
+
 def _project(sets: Sequence[Groups], columns: Array) -> tuple[Array, int]:
     """The projection on several sets together. Group means take out the largest."""
     first, *others = sorted(sets, key=lambda own: -own.count)
     fitted, rank = first.project(columns)
     if not others:
         return fitted, rank
-    from scipy import sparse
-
-    rest = sparse.hstack([own.sparse() for own in others], "csr")
-    shared = first.sparse().T @ rest
-    root = _inverse_root((rest.T @ rest - shared.T @ shared).tocsr())
+    rest, root = _remainder(first, others)
     for _ in range(2):  # The second pass wins back the digits that cross-products lose.
         step = np.asfortranarray(rest @ (root @ (root.T @ (rest.T @ (columns - fitted)))))
         fitted += step - first.project(step)[0]

@@ -95,3 +95,12 @@ def test_the_parts_of_an_interaction_add_up():
     # R's squared effects of the two columns.
     assert table.loc["  N:V: rest.a", "Sum Sq"] == pytest.approx(35.041667 + 66.125)
     assert table["Df"].iloc[4:8].sum() == table.loc["N:V", "Df"]
+
+
+@pytest.mark.parametrize("error", ["block/(N + P)", "block + N:P:K + K"])
+@pytest.mark.filterwarnings("ignore:Error")
+def test_the_sparse_route_agrees_with_the_dense(error, monkeypatch):
+    formula, rows = f"yield ~ N * P + Error({error})", NPK.iloc[2:]
+    dense = tidy(aov(formula, rows))
+    monkeypatch.setattr("lmfit_r.solve.strata.SMALL", 0)
+    pd.testing.assert_frame_equal(tidy(aov(formula, rows)), dense, rtol=1e-9)
