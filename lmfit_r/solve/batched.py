@@ -161,15 +161,23 @@ class Reweighting:
         return products
 
     @np.errstate(all="ignore")
-    def solve(self, weights: Array, y: Array) -> tuple[Array, Array]:
-        """A solution for each row of `weights`, and whether it is safe."""
-        products = self._products(weights, weights * y)
+    def solve(self, weights: Array, y: Array, held: Array | None = None) -> tuple[Array, Array]:
+        """A solution for each row of `weights`, and whether it is safe.
+
+        Each row of `held` has multipliers of its solution, then the sum that they must give.
+        """
+        products, width = self._products(weights, weights * y), len(self.basis)
+        if held is not None:
+            products = np.concatenate([products, held.T[:-1, None]], axis=1)
         roots = _cholesky(products)
-        triangles = roots[:, :-1]
+        triangles, effects = roots[:, :width], roots[:, width]
+        if held is not None:
+            across = roots[:, -1]
+            effects -= across * ((across * effects).sum(0) - held[:, -1]) / (across**2).sum(0)
         pivots = _diagonals(triangles).min(axis=0) ** 2
         safe = pivots > _LEAST_PIVOT * products.diagonal().max(axis=1)
         safe &= _full_rank(np.matmul(self.solution.triangle.T, triangles), self.tol)
-        return _back_substituted(triangles, roots[:, -1]).T, safe
+        return _back_substituted(triangles, effects).T, safe
 
     def coefficients(self, solutions: Array) -> Array:
         """Solutions as coefficients of the kept columns."""
@@ -193,25 +201,30 @@ def _inside(family: Family, mu: Array) -> Array:
 
 @np.errstate(all="ignore")
 def irls_stack(
-    problem: Problem, stack: Reweighting, counts: Array, eta: Array | None = None
+    problem: Problem,
+    stack: Reweighting,
+    counts: Array,
+    eta: Array | None = None,
+    held: Array | None = None,
 ) -> tuple[Array, Array]:
     """A solution for each row of `counts`, which says how often each row of data is used.
 
     Each starts where R would, or at `eta`, and stops by R's rule. One that needs a shorter step or
-    a warning is not safe.
+    a warning is not safe. `held` is as in `Reweighting.solve`.
     """
     family, y = problem.family, problem.y
     link, distribution = family.functions, family.distribution
     offset = 0.0 if problem.offset is None else problem.offset
     eta = link.link(distribution.start(y, problem.sizes)) if eta is None else eta
     mu, prior = link.mean(eta), counts * problem.weights
-    deviances = prior @ distribution.unit_deviance(y, mu)
+    deviances = np.einsum("...i,...i->...", prior, distribution.unit_deviance(y, mu))
     solutions, safe = np.zeros((len(counts), len(stack.basis))), np.zeros(len(counts), bool)
     active = np.arange(len(counts))
     for _ in range(problem.maxit):
         slope = link.slope(eta, mu)
         weights = prior * (slope * slope / distribution.variance(mu))
-        found, sound = stack.solve(weights, (y - mu) / slope + (eta - offset))
+        own = None if held is None else held[active]
+        found, sound = stack.solve(weights, (y - mu) / slope + (eta - offset), own)
         eta = found @ stack.basis + offset
         mu, before = link.mean(eta), deviances
         deviances = np.einsum("bi,bi->b", prior, distribution.unit_deviance(y, mu))

@@ -24,11 +24,12 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import REGRESSION_FIELDS, Fit, estimates_section
-from lmfit_r.models.generalized.profile import profile_interval
+from lmfit_r.models.generalized.profile import profile_limits
 from lmfit_r.models.generalized.response import glm_response
 from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.summary import significant
 from lmfit_r.results.pandas_types import Vector, vector
+from lmfit_r.solve.batched import Reweighting
 from lmfit_r.solve.families import EPSILON, GAUSSIAN, Family
 from lmfit_r.solve.irls import Course, Iterated, Problem, irls
 from lmfit_r.solve.least_squares import root_of
@@ -216,6 +217,12 @@ class Glm(Fit, HasRows, HasSubmodels):
         effects = solve(root, self.tol).effects[int(self.design.terms.intercept) :]
         return float(effects @ effects)
 
+    @property
+    def stack(self) -> Reweighting | None:
+        """The columns as the batched solver takes them, if the fit is small enough for it."""
+        given = self.matrix, self.solution, self.tol
+        return Reweighting(*given) if self.matrix.small and Reweighting.suits(*given) else None
+
     def holding(self, place: int) -> Callable[[float, Any], tuple[float, Any]]:
         """What refits with one estimate held at a value, starting where the last such fit ended.
 
@@ -234,9 +241,9 @@ class Glm(Fit, HasRows, HasSubmodels):
 
     def limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
         limits = np.full((self.rank, 2), NA)
-        for place, column in enumerate(self.solution.kept):
-            if wanted is None or column in wanted:
-                limits[place] = profile_interval(self, place, level)
+        kept = self.solution.kept
+        places = np.flatnonzero(np.isin(kept, kept if wanted is None else list(wanted)))
+        limits[places] = profile_limits(self, places, level)
         return limits
 
     def confint(self, parm: Any = None, level: float = 0.95) -> Any:

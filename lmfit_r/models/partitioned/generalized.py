@@ -300,6 +300,10 @@ class PartitionedGlm(InPartitions, Glm):
         effects = solve(part.whole(), self.tol).effects[int(self.design.terms.intercept) :]
         return float(effects @ effects)
 
+    @property
+    def stack(self) -> None:
+        return None
+
     def holding(self, place: int) -> Callable[[float, Any], tuple[float, Any]]:
         kept: Any = self.solution.kept
         column, others = (self.matrix.select(x) for x in (kept[[place]], np.delete(kept, place)))
