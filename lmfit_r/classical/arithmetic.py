@@ -1,7 +1,7 @@
 """Arithmetic that several tests share. scipy.stats' wrappers alone take longer than R's tests."""
 
 from collections.abc import Callable
-from math import copysign, inf, isfinite, nan, sqrt
+from math import copysign, inf, isfinite
 
 import numpy as np
 from scipy import special
@@ -46,23 +46,6 @@ def t_p(t: float, df: float, side: str) -> float:
     if side == "two.sided":
         return 2 * float(special.stdtr(df, -abs(t)))
     return float(special.stdtr(df, t if side == "less" else -t))
-
-
-def noncentral_t_tail(t: float, df: float, shift: float) -> float:
-    """P(T > t), by Guenther's series: scipy 1.11's `nctdtr` is off in R's seventh digit."""
-    z = (shift - t * (1 - 1 / (4 * df))) / sqrt(1 + t * t / (2 * df))
-    # R turns to the normal approximation in the first two cases; in the third the answer is 1.
-    if df > 4e5 or abs(shift) > 37.62 or (df > 100 and z > 9):
-        return float(special.ndtr(z))
-    if t < 0:
-        return 1 - noncentral_t_tail(-t, df, -shift)
-    if shift != shift:
-        return nan
-    halves, rate = np.arange(shift * shift + 10 * abs(shift) + 16) / 2, shift * shift / 2
-    weights = np.exp(special.xlogy(halves, rate) - rate - special.gammaln(halves + 1))
-    weights[1::2] *= copysign(1, shift)
-    tail = float(weights @ special.betainc(df / 2, halves + 0.5, df / (t * t + df))) / 2
-    return min(max(tail, 0.0), 1.0)
 
 
 def tail_area(level: float, side: str) -> float:

@@ -5,10 +5,11 @@ from typing import Any
 
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.classical.arithmetic import interval, noncentral_t_tail, root, tail_area
+from lmfit_r.classical.arithmetic import interval, root, tail_area
 from lmfit_r.classical.inputs import formula_of, samples_of, side_of, single
 from lmfit_r.classical.means import standard_error, summarised
 from lmfit_r.core.caller import Caller
+from lmfit_r.probability.noncentral import noncentral_t_tail
 from lmfit_r.results.pandas_types import Table, table
 
 

@@ -11,10 +11,11 @@ from scipy import special
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_numbers
-from lmfit_r.classical.arithmetic import ROOT_TOLERANCE, noncentral_t_tail, root
+from lmfit_r.classical.arithmetic import ROOT_TOLERANCE, root
 from lmfit_r.classical.inputs import like, numbers_of, single
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
+from lmfit_r.probability.noncentral import noncentral_t_tail
 from lmfit_r.results.printable import Fields, Printed, current_style
 
 _LEVELS = 1e-10, 1 - 1e-10

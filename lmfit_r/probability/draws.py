@@ -16,7 +16,7 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.probability import continuous_draws as continuous
 from lmfit_r.probability import count_draws as counts
 from lmfit_r.probability.continuous_draws import in_turn
-from lmfit_r.probability.stream import STREAM
+from lmfit_r.probability.stream import STREAM, Draw
 
 
 class Law(NamedTuple):
@@ -35,6 +35,17 @@ def _binomials(n: int, size: Array, prob: Array) -> Array:
 def _logistic(n: int, location: Array, scale: Array) -> Array:
     u = STREAM.uniforms(n)
     return np.asarray(location + scale * np.log(u / (1 - u)))
+
+
+def _noncentral_chi_squared(df: float, ncp: float) -> continuous.Variate:
+    """A chi-squared on twice a Poisson count's degrees of freedom, and then the central one."""
+
+    def variate(draw: Draw) -> float:
+        count = counts.poisson(ncp / 2)(draw) if ncp else 0
+        shapes = (shape for shape in (count, df / 2) if shape)
+        return 2.0 * sum(continuous.gamma(one)(draw) if one < inf else inf for one in shapes)
+
+    return variate
 
 
 _NORMAL = Law(
@@ -77,6 +88,11 @@ LAWS = {
         lambda df: (df == 0, 0),
         lambda n, df: 2 * in_turn(STREAM, n, continuous.gamma, df / 2),
     ),
+    "noncentral rchisq": Law(
+        lambda df, ncp: (df >= 0) & (ncp >= 0) & (ncp < inf),
+        lambda df, ncp: (np.False_, 0),
+        lambda n, df, ncp: in_turn(STREAM, n, _noncentral_chi_squared, df, ncp),
+    ),
     "rt": Law(
         lambda df: df > 0,
         lambda df: (np.False_, 0),
@@ -108,7 +124,8 @@ def check_count(n: float, argument: str = "n") -> int:
     return int(n)
 
 
-def _recycled(values: Array, n: int) -> Array:
+def recycled_to(values: Array, n: int) -> Array:
+    """A parameter with one value or `n`. An empty one is NA."""
     if not len(values):
         return np.full(1, np.nan)
     return values if len(values) in (1, n) else np.tile(values, -(-n // len(values)))[:n]
@@ -119,7 +136,7 @@ def draws(name: str, n: int, *parameters: Array) -> Array:
     """`n` floats from the law that R's function `name` draws from."""
     if not n:
         return np.empty(0)
-    law, parameters = LAWS[name], tuple(_recycled(values, n) for values in parameters)
+    law, parameters = LAWS[name], tuple(recycled_to(values, n) for values in parameters)
     valid, (certain, value) = law.valid(*parameters), law.certain(*parameters)
     free = valid & ~certain
     if free.all():
@@ -129,5 +146,5 @@ def draws(name: str, n: int, *parameters: Array) -> Array:
         own = (values if len(values) == 1 else values[free] for values in parameters)
         result[free] = law.draw(int(np.count_nonzero(free)), *own)
     if not valid.all():
-        warn(f"NAs produced: some parameters of `{name}()` are missing or out of range")
+        warn(f"NAs produced: some parameters of `{name.split()[-1]}()` are missing or out of range")
     return result

@@ -50,11 +50,13 @@ def scale_nodes(df: float) -> tuple[Array, Array]:
     return np.exp(logs), weights / weights.sum()
 
 
-def probability(q: Array, means: float, df: float) -> Array:
+def probability(q: Array, means: float, df: float, ranges: float = 1) -> Array:
     """R's `ptukey`."""
     scales, weights = scale_nodes(df)
     chunks = np.array_split(q, len(q) // 2000 + 1)
-    parts = [_range_probability(chunk[:, None] * scales, means) @ weights for chunk in chunks]
+    parts = [
+        _range_probability(chunk[:, None] * scales, means) ** ranges @ weights for chunk in chunks
+    ]
     return np.where(np.isnan(q), q, np.clip(np.concatenate(parts), 0, 1))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.language.functions import bases, draws, factors, maths, times, vectors
+from lmfit_r.language.functions import bases, distributions, draws, factors, maths, times, vectors
 from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import NAMED_CONTRASTS
 from lmfit_r.values.vectors import Value, length
@@ -83,7 +83,7 @@ class Function:
 
 FUNCTIONS = {
     name: Function(name, body)
-    for module in (maths, vectors, factors, bases, draws, times)
+    for module in (maths, vectors, factors, bases, distributions, draws, times)
     for name, body in module.TABLE.items()
 }
 TIME_METHODS = {name: Function(name, body) for name, body in times.METHODS.items()}

@@ -22,10 +22,6 @@ _OF_EACH: dict[str, Callable[[Array], Array]] = {
     "ceiling": np.ceil,
     "gamma": special.gamma,
     "lgamma": special.gammaln,
-    "plogis": special.expit,
-    "qlogis": special.logit,
-    "pnorm": special.ndtr,
-    "qnorm": special.ndtri,
 }
 
 

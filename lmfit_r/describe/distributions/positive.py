@@ -1,0 +1,225 @@
+"""The exponential, gamma and beta distributions."""
+
+from numpy.typing import ArrayLike
+
+from lmfit_r.describe.distributions.calling import Numbers, evaluated
+
+
+def dexp(x: ArrayLike, rate: ArrayLike = 1, log: bool = False) -> Numbers:
+    """The density of the exponential distribution.
+
+    Args:
+        x: The values.
+        rate: The rate, which is one over the mean.
+        log: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(dexp(2, rate=3), 4)
+        0.0074
+    """
+    return evaluated("dexp", locals())
+
+
+def pexp(
+    q: ArrayLike, rate: ArrayLike = 1, lower_tail: bool = True, log_p: bool = False
+) -> Numbers:
+    """The cumulative probability of the exponential distribution.
+
+    Args:
+        q: The values.
+        rate: The rate, which is one over the mean.
+        lower_tail: Whether to give P(X <= q) rather than P(X > q).
+        log_p: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(pexp(2, rate=3), 4)
+        0.9975
+    """
+    return evaluated("pexp", locals())
+
+
+def qexp(
+    p: ArrayLike, rate: ArrayLike = 1, lower_tail: bool = True, log_p: bool = False
+) -> Numbers:
+    """The quantiles of the exponential distribution.
+
+    Args:
+        p: The probabilities.
+        rate: The rate, which is one over the mean.
+        lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
+        log_p: Whether `p` is given as its logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(qexp(0.95, rate=3), 4)
+        0.9986
+    """
+    return evaluated("qexp", locals())
+
+
+def dgamma(
+    x: ArrayLike,
+    shape: ArrayLike,
+    rate: ArrayLike | None = None,
+    scale: ArrayLike | None = None,
+    log: bool = False,
+) -> Numbers:
+    """The density of the gamma distribution.
+
+    Args:
+        x: The values.
+        shape: The shape.
+        rate: The rate; 1 unless it or `scale` is given.
+        scale: One over the rate.
+        log: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(dgamma(1, shape=2, rate=4), 4)
+        0.2931
+    """
+    return evaluated("dgamma", locals())
+
+
+def pgamma(
+    q: ArrayLike,
+    shape: ArrayLike,
+    rate: ArrayLike | None = None,
+    scale: ArrayLike | None = None,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The cumulative probability of the gamma distribution.
+
+    Args:
+        q: The values.
+        shape: The shape.
+        rate: The rate; 1 unless it or `scale` is given.
+        scale: One over the rate.
+        lower_tail: Whether to give P(X <= q) rather than P(X > q).
+        log_p: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(pgamma(1, shape=2, rate=4), 4)
+        0.9084
+    """
+    return evaluated("pgamma", locals())
+
+
+def qgamma(
+    p: ArrayLike,
+    shape: ArrayLike,
+    rate: ArrayLike | None = None,
+    scale: ArrayLike | None = None,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The quantiles of the gamma distribution.
+
+    Args:
+        p: The probabilities.
+        shape: The shape.
+        rate: The rate; 1 unless it or `scale` is given.
+        scale: One over the rate.
+        lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
+        log_p: Whether `p` is given as its logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(qgamma(0.95, shape=2, rate=4), 4)
+        1.186
+    """
+    return evaluated("qgamma", locals())
+
+
+def dbeta(
+    x: ArrayLike, shape1: ArrayLike, shape2: ArrayLike, ncp: ArrayLike = 0, log: bool = False
+) -> Numbers:
+    """The density of the beta distribution.
+
+    Args:
+        x: The values.
+        shape1: The first shape.
+        shape2: The second shape.
+        ncp: The noncentrality parameter.
+        log: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(dbeta(0.2, 2, 5), 4)
+        2.4576
+    """
+    return evaluated("dbeta", locals())
+
+
+def pbeta(
+    q: ArrayLike,
+    shape1: ArrayLike,
+    shape2: ArrayLike,
+    ncp: ArrayLike = 0,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The cumulative probability of the beta distribution.
+
+    Args:
+        q: The values.
+        shape1: The first shape.
+        shape2: The second shape.
+        ncp: The noncentrality parameter.
+        lower_tail: Whether to give P(X <= q) rather than P(X > q).
+        log_p: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(pbeta(0.2, 2, 5), 4)
+        0.3446
+    """
+    return evaluated("pbeta", locals())
+
+
+def qbeta(
+    p: ArrayLike,
+    shape1: ArrayLike,
+    shape2: ArrayLike,
+    ncp: ArrayLike = 0,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The quantiles of the beta distribution.
+
+    Args:
+        p: The probabilities.
+        shape1: The first shape.
+        shape2: The second shape.
+        ncp: The noncentrality parameter.
+        lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
+        log_p: Whether `p` is given as its logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(qbeta(0.95, 2, 5), 4)
+        0.5818
+    """
+    return evaluated("qbeta", locals())

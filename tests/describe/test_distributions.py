@@ -1,0 +1,44 @@
+"""The shapes that d, p and q take and give. R's numbers are in distributions.cases."""
+
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lmfit_r
+from lmfit_r import DataError, LmfitWarning, pnorm, qnorm
+from lmfit_r.language.functions.distributions import TABLE
+
+P = 0.8413447  # R: pnorm(1)
+
+
+@pytest.mark.parametrize("name", TABLE)
+def test_each_has_the_signature_that_formulas_have(name):
+    ours, shared = (inspect.signature(f).parameters for f in (getattr(lmfit_r, name), TABLE[name]))
+    assert [(p.name, p.default) for p in ours.values()] == [
+        (p.name, p.default) for p in shared.values()
+    ]
+    assert (name in lmfit_r.__all__) == (name not in ("df", "dt"))
+
+
+@pytest.mark.parametrize("dtype", ["float64", "Float64", "Int64", "object"])
+def test_a_series_keeps_its_labels(dtype):
+    x = pd.Series([1, None], ["b", "a"], dtype, "x")
+    expected = pd.Series([P, np.nan], ["b", "a"], name="x")
+    pd.testing.assert_series_equal(pnorm(x), expected)
+    pd.testing.assert_series_equal(pnorm(2, mean=x), expected)
+
+
+def test_shapes():
+    assert type(pnorm(np.int64(1))) is float
+    assert pnorm([1]).shape == (1,) and pnorm([]).shape == (0,)
+    assert pnorm([[1, 1], [0, 0]]).values == pytest.approx(np.array([[P, P], [0.5, 0.5]]))
+    assert pnorm(pd.DataFrame({"a": [0, 0], "b": [1, 1]})).b.tolist() == pytest.approx([P, P])
+
+
+def test_bad_input():
+    with pytest.warns(LmfitWarning, match="qnorm"):
+        assert np.isnan(qnorm(2))
+    with pytest.raises(DataError, match="numbers"):
+        pnorm(["a"])
