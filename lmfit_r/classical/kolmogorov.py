@@ -177,7 +177,7 @@ def ks_test(
         0.5
     """
     caller, side = Caller(ks_test), side_of(alternative)
-    law = y if callable(y) or isinstance(y, str) else None
+    law = y if isinstance(y, str) or (callable(y) and not hasattr(y, "__len__")) else None
     other = y if law is None else None
     given = samples_of(
         caller, x, other, formula_of(caller, x, other, None, data, subset, na_action)

@@ -32,6 +32,8 @@ class _NotR(Exception):
 
 def is_ours(thing: object) -> bool:
     """Whether this is one of the package's own functions or classes."""
+    if isinstance(thing, np.ndarray | int):  # What `sample` gives is callable, for pandas' sake.
+        return False
     return callable(thing) and str(getattr(thing, "__module__", "")).startswith("lmfit_r.")
 
 

@@ -63,7 +63,7 @@ def sample(
     Example:
         >>> set_seed(1)
         >>> sample(10)
-        [1]  9  4  7  1  2  5  6  3 10  8
+        [1]  9  4  7  1  2  5  3 10  6  8
     """
     given = given_values({"size": size, "replace": replace, "prob": prob}, ("size", "prob"))
     how = given.get("size"), given["replace"], given.get("prob")

@@ -92,7 +92,11 @@ _RULES: dict[str, Callable[[Array], float]] = {
 def _breaks(x: Array, given: Any) -> Array:
     if isinstance(given, str):
         given = _RULES[choose("breaks", given.lower(), _RULES)]
-    breaks = np.sort(coordinates.sample(given(x) if callable(given) else given, "breaks"))
+    breaks = np.sort(
+        coordinates.sample(
+            given(x) if callable(given) and not hasattr(given, "__len__") else given, "breaks"
+        )
+    )
     if not len(breaks) or not np.isfinite(breaks).all() or (len(breaks) == 1 and breaks[0] < 1):
         raise LmfitError("`breaks` must be a number of bars, their finite ends, or a rule's name")
     if not np.diff(breaks).all():

@@ -96,7 +96,7 @@ def plot_data(
     **style: Any,
 ) -> Any:
     """`plot` of vectors, a formula, a table or a function."""
-    if callable(x):
+    if callable(x) and not hasattr(x, "__len__"):
         ends: dict[str, Any] = dict(zip(("from_", "to"), () if y is None else (y, *more)))
         return draw_curve(caller, x, ax=ax, **ends, **style)
     if more:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import suggestion
+from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing
@@ -21,6 +21,18 @@ from lmfit_r.results.printable import Printed
 
 def _plain(thing: Any) -> Any:
     return np.asarray(thing) if isinstance(thing, RowArray) else thing
+
+
+class FromOne:
+    """Marks numbers that count from 1, as R's `sample` gives them."""
+
+    def refusal(self) -> DataError:
+        """The error for using them where positions count from 0."""
+        return DataError(
+            "these numbers from `sample` count from 1, as in R, but positions here count from 0. "
+            "For R's `x[rows]` write `x[rows - 1]`; for `d[rows, ]`, `d.iloc[rows - 1]`; and for "
+            "`d[-rows, ]`, `d.drop(d.index[rows - 1])`"
+        )
 
 
 class RowArray(Printed, np.ndarray):
@@ -80,6 +92,9 @@ class RowArray(Printed, np.ndarray):
         return self.columns.get_loc(key)
 
     def _subscript(self, key: Any) -> Any:
+        for part in key if isinstance(key, tuple) else (key,):
+            if isinstance(part, FromOne):
+                raise part.refusal()
         if self._columns is None:
             return key
         if isinstance(key, tuple):

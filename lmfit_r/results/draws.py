@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError
-from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.arrays import FromOne, RowArray
 
 
 class _OfOne:
@@ -29,7 +28,7 @@ class OneInt(_OfOne, int):
     """A single draw of a whole number."""
 
 
-class _FromOne:
+class _Guarded(FromOne):
     """Refuses to pick pandas' rows by position, where each would be the row after R's."""
 
     def __call__(self, table: Any) -> Self:
@@ -43,11 +42,7 @@ class _FromOne:
             isinstance(asking, pd.Series) and frame.f_code.co_name.endswith("etitem__")
         )
         if way == "_iLocIndexer" or (by_label and _counts_from_zero(table.index)):
-            raise DataError(
-                "these numbers from `sample` count from 1, as in R, but these rows count from 0. "
-                "For R's `d[rows, ]` write `d.iloc[rows - 1]`, and for `d[-rows, ]` write "
-                "`d.drop(d.index[rows - 1])`"
-            )
+            raise self.refusal()
         return self
 
 
@@ -55,17 +50,24 @@ def _counts_from_zero(rows: pd.Index) -> bool:
     return rows.dtype.kind in "iu" and 0 in rows
 
 
-class RowNumber(_FromOne, OneInt):
+class RowNumber(_Guarded, OneInt):
     """One of the numbers from 1 to n."""
 
 
-class RowNumbers(_FromOne, RowArray):
+class RowNumbers(_Guarded, RowArray):
     """A sample of the numbers from 1 to n. Arithmetic, such as `rows - 1`, gives a plain result."""
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
         result = super().__array_ufunc__(ufunc, method, *inputs, **kwargs)
         derived = isinstance(result, RowNumbers) and ufunc is not np.negative
         return result.view(RowArray) if derived else result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.ndarray.view, (self.values, RowNumbers)
+
+    def copy(self, order: Any = "C") -> Self:
+        """A copy that still counts from 1."""
+        return self._like(self.values.copy(order))
 
 
 def drawn(values: Array) -> Any:

@@ -1,0 +1,104 @@
+"""What `sample` and `replicate` return, and what they refuse. R's numbers are in draws.cases."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r import DataError, LimitError, replicate, rnorm, sample, set_seed
+
+FIRST = [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]  # R: set.seed(1); sample(10)
+
+
+@pytest.fixture
+def d():
+    set_seed(1)
+    return pd.DataFrame({"x": np.arange(10.0), "y": list("abcdefghij")})
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [
+        lambda d, rows: d.iloc[rows],
+        lambda d, rows: d.iloc[rows, :],
+        lambda d, rows: d.iloc[-rows],
+        lambda d, rows: d.iloc[rows[:2]],
+        lambda d, rows: d.iloc[np.sort(rows)],
+        lambda d, rows: d.loc[rows],
+        lambda d, rows: d.loc[rows, "x"],
+        lambda d, rows: d["x"][rows],
+        lambda d, rows: d["x"].iloc[rows],
+        lambda d, rows: d.iloc[pickle.loads(pickle.dumps(rows))],
+        lambda d, rows: d.iloc[rows.copy()],
+        lambda d, rows: d.iloc.__setitem__((rows, 0), 1.0),
+        lambda d, rows: d.iloc[sample(10, 1)],
+        lambda d, rows: d.iloc[sample(range(1, 11), 3)],
+        lambda d, rows: rnorm(10)[rows],
+        lambda d, rows: rnorm(10)[sample(10, 1)],
+    ],
+)
+def test_numbers_from_one_never_pick_rows_from_zero(d, pick):
+    with pytest.raises(DataError, match="rows - 1"):
+        pick(d, sample(10, 3))
+
+
+def test_row_numbers_are_otherwise_ordinary(d):
+    rows = sample(10)
+    assert list(d.iloc[rows - 1].x + 1) == FIRST
+    assert list(d.set_axis(range(1, 11)).loc[rows].x + 1) == FIRST
+    assert list(d.assign(z=rows).z) == list(pd.Series(rows)) == FIRST
+    assert list(d.groupby(rows).x.sum()) == list(np.argsort(FIRST))
+    assert list(d.x.where(d.x < 0, rows)) == FIRST
+    rows -= 1
+    assert list(d.iloc[rows].x + 1) == FIRST
+    assert len(d.iloc[sample(range(10), 3)]) == 3
+
+
+@pytest.mark.parametrize("dtype", ["float64", "int64", "Int64", "Float64", "object", "category"])
+def test_a_shuffled_column_stays_shuffled(d, dtype):
+    d.index = d.index[::-1]
+    d["z"] = sample((d.x + 1).astype(dtype))
+    assert list(d.z) == FIRST
+
+
+def test_a_factor_keeps_its_levels():
+    drawn = sample(pd.Categorical(["b", "a"], ["c", "b", "a"], ordered=True), 1)
+    assert list(drawn.categories) == ["c", "b", "a"] and drawn.ordered
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((5, 6), "replace"),
+        ((5, -1), "0 or more"),
+        ((2.5,), "whole"),
+        (([], 1, True), "nothing"),
+        ((3, 2, False, [1, 2]), "2 weights"),
+        ((3, 2, False, [1, 0, 0]), "1 positive"),
+        ((3, 2, True, [1, -1, 1]), "negative"),
+        ((3, 2, True, [1, None, 1]), "missing"),
+        ((pd.DataFrame({"x": [1]}),), "iloc"),
+        (({1, 2},), "set"),
+    ],
+)
+def test_refusals(arguments, message):
+    with pytest.raises(DataError, match=message):
+        sample(*arguments)
+
+
+@pytest.mark.parametrize("arguments", [(10**10,), (10**30, 1)])
+def test_limits(arguments):
+    with pytest.raises(LimitError):
+        sample(*arguments)
+
+
+def test_replicate_needs_a_function():
+    with pytest.raises(DataError, match="lambda"):
+        replicate(3, rnorm(2))
+
+
+def test_replicate_leaves_unlike_results_in_a_list():
+    lengths = iter([2, 3])
+    assert replicate(2, lambda: [0] * next(lengths)) == [[0, 0], [0, 0, 0]]
+    assert replicate(2, lambda: 1, simplify=False) == [1, 1]
