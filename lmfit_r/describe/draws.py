@@ -20,12 +20,12 @@ Draws: TypeAlias = RowArray | Any
 
 _PLAIN = (int, float)
 _HUGE = 1e300
+_ZERO, _ONE = 0, 1
 
 
 def _draws(name: str, **arguments: ArrayLike | None) -> Array:
-    return np.asarray(
-        TABLE[name](**given_values(arguments, ("rate", "scale") * (name == "rgamma")))
-    )
+    optional = ("rate", "scale") if name == "rgamma" else ("ncp",)
+    return np.asarray(TABLE[name](**given_values(arguments, optional)))
 
 
 def _counts(values: Array) -> Array:
@@ -73,7 +73,7 @@ def set_seed(seed: float | None) -> None:
 
 
 def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
-    """Random uniform numbers, the same as R's. Parameters may be vectors, which recycle.
+    """Random uniform numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
@@ -94,7 +94,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
 
 
 def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
-    """Random normal numbers, the same as R's. Parameters may be vectors, which recycle.
+    """Random normal numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
@@ -109,13 +109,15 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
         >>> rnorm(3, mean=100, sd=15)
         [1]  90.60319 102.75465  87.46557
     """
+    if mean is _ZERO and sd is _ONE and type(n) is int and 1 < n <= limits.DRAWS:
+        return STREAM.normals(n).view(RowArray)  # The commonest call, with the least in its way.
     if _is_plain(n, mean, sd) and sd > 0:  # type: ignore[operator]
         return _stretched(STREAM.normals(n), mean, sd)  # type: ignore[arg-type]
     return drawn(_draws("rnorm", n=n, mean=mean, sd=sd))
 
 
 def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
-    """Random log-normal numbers, the same as R's. Parameters may be vectors, which recycle.
+    """Random log-normal numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
@@ -134,7 +136,7 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
 
 
 def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws:
-    """Random logistic numbers, the same as R's. Parameters may be vectors, which recycle.
+    """Random logistic numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
@@ -153,7 +155,7 @@ def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws
 
 
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
-    """Random exponential numbers, the same as R's. Parameters may be vectors, which recycle.
+    """Random exponential numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
@@ -173,7 +175,7 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
 def rgamma(
     n: ArrayLike, shape: ArrayLike, rate: ArrayLike | None = None, scale: ArrayLike | None = None
 ) -> Draws:
-    """Random gamma numbers, the same as R's. Parameters may be vectors, which recycle.
+    """Random gamma numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
@@ -192,12 +194,13 @@ def rgamma(
     return drawn(_draws("rgamma", n=n, shape=shape, rate=rate, scale=scale))
 
 
-def rchisq(n: ArrayLike, df: ArrayLike) -> Draws:
-    """Random chi-squared numbers, the same as R's. Parameters may be vectors, which recycle.
+def rchisq(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
+    """Random chi-squared numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
         df: The degrees of freedom.
+        ncp: The noncentrality parameter, if there is one.
 
     Returns:
         An array without row labels, or a float if `n` is 1.
@@ -207,15 +210,16 @@ def rchisq(n: ArrayLike, df: ArrayLike) -> Draws:
         >>> rchisq(3, df=5)
         [1] 2.424343 8.645423 8.408512
     """
-    return drawn(_draws("rchisq", n=n, df=df))
+    return drawn(_draws("rchisq", n=n, df=df, ncp=ncp))
 
 
-def rt(n: ArrayLike, df: ArrayLike) -> Draws:
-    """Random numbers from Student's t, the same as R's. Parameters may be vectors, which recycle.
+def rt(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
+    """Random t numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
         df: The degrees of freedom.
+        ncp: The noncentrality parameter, if there is one.
 
     Returns:
         An array without row labels, or a float if `n` is 1.
@@ -225,16 +229,17 @@ def rt(n: ArrayLike, df: ArrayLike) -> Draws:
         >>> rt(3, df=5)
         [1] -0.6576941 -0.5973472  0.5189325
     """
-    return drawn(_draws("rt", n=n, df=df))
+    return drawn(_draws("rt", n=n, df=df, ncp=ncp))
 
 
-def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> Draws:
-    """Random numbers from the F distribution, the same as R's. Parameters may be vectors, which recycle.
+def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
+    """Random F numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
         df1: The numerator's degrees of freedom.
         df2: The denominator's degrees of freedom.
+        ncp: The noncentrality parameter, if there is one.
 
     Returns:
         An array without row labels, or a float if `n` is 1.
@@ -244,11 +249,11 @@ def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> Draws:
         >>> rf(3, 2, 10)
         [1] 0.0999233 1.6638907 0.9855243
     """
-    return drawn(_draws("rf", n=n, df1=df1, df2=df2))
+    return drawn(_draws("rf", n=n, df1=df1, df2=df2, ncp=ncp))
 
 
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:
-    """Random binomial counts, the same as R's. Parameters may be vectors, which recycle.
+    """Random binomial counts, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
@@ -267,7 +272,7 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:
 
 
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> Draws:
-    """Random Poisson counts, the same as R's. Parameters may be vectors, which recycle.
+    """Random Poisson counts, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.

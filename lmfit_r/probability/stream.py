@@ -20,8 +20,8 @@ Draw: TypeAlias = Callable[[], float]
 
 BLOCK = 1 << 15  # So many words, and what is made of them, stay in the processor's cache.
 _LEAST_UNIFORM = 0.5 / (2**32 - 1)  # What R gives in place of 0.
-_MOST_AHEAD = 4096
-_NOTHING = np.empty(0, np.int64)
+_MOST_AHEAD = 8192
+_NOTHING, _NO_NORMALS = np.empty(0, np.int64), np.empty(0)
 
 
 class State(NamedTuple):
@@ -67,7 +67,7 @@ class Stream:
 
     def _start(self, words: Array, ahead: int = 128) -> None:
         self._words, self._place, self._ahead = words, 0, ahead
-        self._normals, self._normals_from = _NOTHING, 0
+        self._normals, self._normals_from = _NO_NORMALS, 0
 
     def seed(self, seed: int | None) -> None:
         """R's `set.seed`. None starts at a random place."""
@@ -120,14 +120,15 @@ class Stream:
         """R's `rnorm(count)`. Short runs are cut from a longer one, which spares numpy's calls."""
         first, odd = divmod(self._place - self._normals_from, 2)
         if odd or first + count > len(self._normals):
-            if count > _MOST_AHEAD // 8:
+            if count > _MOST_AHEAD // 16:
                 return self._many_normals(count)
+            self.peek(2 * count)
             # A run that was left for another law is likely to be left again.
-            words = self.peek(2 * count if odd else max(2 * count, self._ahead))
+            words = self.peek(2 * count if odd else (len(self._words) - self._place) // 2 * 2)
             self._normals, self._normals_from = as_normals(words[::2], words[1::2]), self._place
             first = 0
         self._place += 2 * count
-        return self._normals[first : first + count].astype(float)
+        return self._normals[first : first + count]  # No part is given twice, so none is copied.
 
     def _many_normals(self, count: int) -> Array:
         values = np.empty(count)

@@ -8,7 +8,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.probability import sampling
-from lmfit_r.probability.draws import check_count, draws
+from lmfit_r.probability.draws import check_count, draws, recycled_to
 from lmfit_r.probability.stream import STREAM
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import Matrix, Value, flag, length, scalar, take
@@ -33,6 +33,33 @@ def gamma_scale(rate: Value | None, scale: Value | None) -> Array:
 
 def _rgamma(n: Value, shape: Value, rate: Value | None = None, scale: Value | None = None) -> Array:
     return _drawn("rgamma", n, shape, gamma_scale(rate, scale))
+
+
+def _rchisq(n: Value, df: Value, ncp: Value | None = None) -> Array:
+    return _drawn("rchisq", n, df) if ncp is None else _drawn("noncentral rchisq", n, df, ncp)
+
+
+@np.errstate(all="ignore")
+def _ratio(top: Array, bottom: Array) -> Array:
+    n = len(top) and max(len(top), len(bottom))
+    return np.asarray(recycled_to(top, n) / recycled_to(bottom, n))[:n]
+
+
+def _mean_square(n: Value, df: Value, ncp: Value | None = None) -> Array:
+    return _ratio(_rchisq(n, df, ncp), flat_numbers(df))
+
+
+def _rt(n: Value, df: Value, ncp: Value | None = None) -> Array:
+    """With `ncp`, even 0, R draws all the numerators first. So does `_rf`."""
+    if ncp is None:
+        return _drawn("rt", n, df)
+    return _ratio(_drawn("rnorm", n, ncp, _ONE), np.sqrt(_mean_square(n, df)))
+
+
+def _rf(n: Value, df1: Value, df2: Value, ncp: Value | None = None) -> Array:
+    if ncp is None:
+        return _drawn("rf", n, df1, df2)
+    return _ratio(_mean_square(n, df1, ncp), _mean_square(n, df2))
 
 
 def _weights(prob: Value, n: int, needed: int) -> Array:
@@ -85,9 +112,9 @@ TABLE: dict[str, Callable[..., Value]] = {
     "rlogis": lambda n, location=_ZERO, scale=_ONE: _drawn("rlogis", n, location, scale),
     "rexp": lambda n, rate=_ONE: _drawn("rexp", n, rate),
     "rgamma": _rgamma,
-    "rchisq": lambda n, df: _drawn("rchisq", n, df),
-    "rt": lambda n, df: _drawn("rt", n, df),
-    "rf": lambda n, df1, df2: _drawn("rf", n, df1, df2),
+    "rchisq": _rchisq,
+    "rt": _rt,
+    "rf": _rf,
     "rbinom": lambda n, size, prob: _drawn("rbinom", n, size, prob),
     "rpois": lambda n, lambda_: _drawn("rpois", n, lambda_),
 }
