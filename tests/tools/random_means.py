@@ -138,6 +138,8 @@ def compare(trials, folder, lines):
                 counts[f"only R fails: {expected[7:60].strip()}"] += 1
             elif _CONFOUNDED.sub("", expected) == _CONFOUNDED.sub("", found):
                 counts["documented: R works out `(confounded)` from rounded numbers"] += 1
+            elif "some or all of the levels" in expected:
+                counts["documented: R gives nested groups of unequal size one family size"] += 1
             elif _only_last_digits_differ(expected, found):
                 counts["a last digit"] += 1
             else:

@@ -42,20 +42,16 @@ class Family:
     """Estimates that are tested together. `side` is -1, 0 or 1: left, both or right."""
 
     method: str
-    rows: Array
+    rows: Array  # Of the model matrix, with those that can't be estimated.
+    count: int  # Of the tests that can be made.
     df: float
     side: int
     covariance: Callable[[], Array]
 
-    @property
-    def count(self) -> int:
-        """How many tests there are."""
-        return len(self.rows)
-
     @cached_property
     def size(self) -> float:
         """What the method counts: means for Tukey's, the rank for Scheffe's, or else tests."""
-        if self.method == "scheffe" and self.count:
+        if self.method == "scheffe":
             lengths = np.abs(self.rows).max(axis=0)
             return int(np.linalg.matrix_rank(self.rows / np.where(lengths, lengths, 1), 1e-9))
         return self._means if self.method == "tukey" else max(self.count, 1)
@@ -73,10 +69,10 @@ class Family:
         """The adjusted p-value of each t statistic."""
         extreme = self.side * statistics if self.side else np.abs(statistics)
         alone = t_tail(extreme, self.df) * (1 if self.side else 2)
-        if self.count == 1 or self.method in METHODS:
-            return alone if self.count == 1 else adjusted(alone, self.method)
         if self.method == "scheffe":
             return f_tail(extreme**2 / self.size, self.size, self.df)
+        if self.count == 1 or self.method in METHODS:
+            return alone if self.count == 1 else adjusted(alone, self.method)
         if self.method == "mvt":
             return self._largest.tail(extreme)
         sidak = -np.expm1(self.count * np.log1p(-alone))
@@ -91,7 +87,7 @@ class Family:
     def critical(self, level: float) -> float:
         """How many standard errors the simultaneous limits lie from the estimates."""
         sides = 1 if self.side else 2
-        if self.method == "none" or self.count == 1:
+        if self.method == "none" or (self.count == 1 and self.method != "scheffe"):
             return float(-t_quantile((1 - level) / sides, self.df))
         if self.method == "sidak":
             return float(-t_quantile((1 - level ** (1 / self.count)) / sides, self.df))
@@ -118,11 +114,13 @@ def described(families: Sequence[Family], limits: bool) -> str:
     method, sizes = families[0].method, {family.size for family in families}
     if method == "none" or (method == "scheffe" and max(sizes) <= 1):
         return ""
-    size = format_number(round(max(sizes), 2)) if len(sizes) == 1 else None
+    counts = {family.count for family in families}
+    size = format_number(round(max(sizes), 2)) if len(sizes) == len(counts) == 1 else None
     if method == "tukey":
         family = f"comparing a family of {size} estimates" if size else "varying family sizes"
         return f"tukey method for {family}"
     if method == "scheffe":
+        size = "(varies)" if size and families[0].count < len(families[0].rows) else size
         return f"scheffe method with {f'rank {size}' if size else 'varying rank'}"
     name = "bonferroni" if limits and method in METHODS else method
     return f"{name} method for {size or 'varying numbers of'} {'estimates' if limits else 'tests'}"

@@ -110,6 +110,8 @@ def contrasted(
         parts.append(source.mixed(weights, places))
         balanced &= bool(np.abs(weights.sum(axis=1)).max() < 1e-6)
     scale = source.scale and source.scale.of_contrasts(ratios and balanced)
+    if interaction and scale and scale.contrasted:
+        scale = None  # R has no note on the scale of these.
     examples = np.repeat([places[0] for places in groups], [len(rows) for rows, _ in parts])
     values: dict[str, Value] = {name: text(*own) for name, own in columns.items()}
     values |= {name: take(source.labels[name], examples) for name in by}

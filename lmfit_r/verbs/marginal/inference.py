@@ -1,5 +1,6 @@
 """Limits and tests for labelled combinations, adjusted within groups."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
@@ -85,16 +86,14 @@ def label_column(value: Value) -> Array:
 
 
 def _families(
-    source: Combinations, groups: list[Array], method: str, side: int
-) -> list[tuple[Array, Family]]:
-    """The rows of each group that can be estimated, as a family."""
-    known = ~np.isnan(source.each.values)
-    if method == "mvt":
-        known &= source.each.errors > 0
-    df, kept = source.estimates.df, [places[known[places]] for places in groups]
-    return [
-        (x, Family(method, source.rows[x], df, side, partial(source.covariance, x))) for x in kept
-    ]
+    source: Combinations, groups: list[Array], known: Array, method: str, side: int
+) -> Iterator[tuple[Array, Family]]:
+    """The `known` rows of each group, as a family."""
+    known = known & (source.each.errors > 0) if method == "mvt" else known
+    for group in groups:
+        places, df = group[known[group]], source.estimates.df
+        covariance = partial(source.covariance, places)
+        yield places, Family(method, source.rows[group], len(places), df, side, covariance)
 
 
 def _limits(
@@ -102,7 +101,7 @@ def _limits(
 ) -> tuple[Array, str]:
     """A row of lower limits and one of upper, with the words for their adjustment."""
     each, critical = source.each, np.full(len(source.rows), NA)
-    families = _families(source, groups, method, asked.side)
+    families = list(_families(source, groups, ~np.isnan(each.values), method, asked.side))
     for places, family in families:
         if len(places):
             critical[places] = family.critical(asked.level)
@@ -120,7 +119,7 @@ def _tests(
     if asked.delta:
         departures = (departures if asked.side else np.abs(departures)) + side * asked.delta
     statistics, p_values = departures / source.each.errors, np.full(len(null), NA)
-    families = _families(source, [x[~np.isnan(statistics[x])] for x in groups], method, side)
+    families = list(_families(source, groups, ~np.isnan(statistics), method, side))
     for places, family in families:
         if len(places):
             p_values[places] = family.p_values(statistics[places])
@@ -193,8 +192,8 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
         notes += [f"Tests are performed on the {back.full_name} scale"] if back else []
     labels = {name: label_column(value) for name, value in source.labels.items()}
     if back and heading in ("ratio", "odds.ratio"):
-        for name in (name for name in labels if name not in asked.by):
-            labels[name] = np.array([x.replace(" - ", " / ") for x in labels[name]], object)
+        for name, value in source.labels.items():
+            labels[name] = np.array([x.replace(" - ", " / ") for x in strings(value)], object)
     # A predictor called `df` or `rate` must not be lost to the column of that name.
     renamed = {name: name + "." * (name in numbers) for name in labels}
     order = np.concatenate(groups)

@@ -45,7 +45,9 @@ def joint_test(estimates: Estimates, rows: Array, offset: Array | None = None) -
     tested = replace(estimates, null_space=None).combined(basis, [""] * len(basis))
     departures = tested.values if offset is None else tested.values + mixtures @ offset
     statistic = wald_statistic(departures, tested.covariance) if len(basis) else NA
-    return JointTest(basis, statistic, len(basis), rank < len(rows), len(basis) < rank)
+    return JointTest(
+        basis, statistic, len(basis), rank < len(rows) or not len(basis), len(basis) < rank
+    )
 
 
 @np.errstate(all="ignore")
@@ -55,7 +57,7 @@ def joint_table(
     """A row for each test."""
     counts, statistics = np.array([[test.df, test.statistic] for test in tests]).T
     ratios = statistics / counts
-    columns = {**labels, "df1": counts, "df2": np.full(len(tests), float(df)), "F.ratio": ratios}
+    columns = {**labels, "df1": counts, "df2": np.where(counts, df, NA), "F.ratio": ratios}
     columns |= {"Chisq": statistics} if df == np.inf else {}
     columns["p.value"] = f_tail(ratios, counts, df)
     marks = [f" {' d'[test.dependent]} {' e'[test.reduced]}" for test in tests]

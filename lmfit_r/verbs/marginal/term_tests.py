@@ -97,4 +97,7 @@ def joint_tests(
     places, terms, results = zip(*rows)
     labels = {name: label_column(take(own, np.array(places))) for name, own in cells.items()}
     labels = {"model term": np.array(terms, dtype="O")} | labels
-    return joint_table(labels, results, estimates.df, groups)
+    table = joint_table(labels, results, estimates.df, groups)
+    if "Chisq" in table:  # As in R, which has rounded the ratio by now.
+        table["Chisq"] = table["F.ratio"].round(3) * table["df1"]
+    return table
