@@ -110,6 +110,10 @@ def in_r(code):
     return code.replace("None", "NULL").replace("joint.tests", "joint_tests")
 
 
+def _but_confounded(text):
+    return _CONFOUNDED.sub("", text).split()
+
+
 def _only_last_digits_differ(expected, found):
     """R's `qtukey` is good to about four digits, and a tie may round either way."""
     if _NUMBER.sub("", expected).split() != _NUMBER.sub("", found).split():
@@ -136,7 +140,9 @@ def compare(trials, folder, lines):
                 counts["both refuse" if expected.startswith("Error:") else "same text"] += 1
             elif expected.startswith("Error:"):
                 counts[f"only R fails: {expected[7:60].strip()}"] += 1
-            elif _CONFOUNDED.sub("", expected) == _CONFOUNDED.sub("", found):
+            elif _CONFOUNDED.search(expected) and _but_confounded(expected) == _but_confounded(
+                found
+            ):
                 counts["documented: R works out `(confounded)` from rounded numbers"] += 1
             elif "some or all of the levels" in expected:
                 counts["documented: R gives nested groups of unequal size one family size"] += 1

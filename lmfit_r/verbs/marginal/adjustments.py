@@ -110,17 +110,16 @@ class Family:
 
 
 def described(families: Sequence[Family], limits: bool) -> str:
-    """The words for any adjustment of these families' limits, or of their tests."""
+    """The words for the adjustment of these families' limits, or of their tests."""
     method, sizes = families[0].method, {family.size for family in families}
-    if method == "none" or (method == "scheffe" and max(sizes) <= 1):
-        return ""
-    counts = {family.count for family in families}
-    size = format_number(round(max(sizes), 2)) if len(sizes) == len(counts) == 1 else None
+    gaps = any(family.count < len(family.rows) for family in families)
+    varying = len(sizes) > 1 or (gaps and len(families) > 1)
+    size = None if varying else format_number(round(max(sizes), 2))
     if method == "tukey":
         family = f"comparing a family of {size} estimates" if size else "varying family sizes"
         return f"tukey method for {family}"
     if method == "scheffe":
-        size = "(varies)" if size and families[0].count < len(families[0].rows) else size
+        size = "(varies)" if size and gaps else size
         return f"scheffe method with {f'rank {size}' if size else 'varying rank'}"
     name = "bonferroni" if limits and method in METHODS else method
     return f"{name} method for {size or 'varying numbers of'} {'estimates' if limits else 'tests'}"

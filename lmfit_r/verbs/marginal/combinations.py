@@ -39,6 +39,7 @@ class Combinations:
     averaged_over: tuple[str, ...] = ()
     paired_within: frozenset[str] | None = None  # The groups in which they are all the pairs.
     compared: tuple[str, ...] = ()  # The variables that contrasts were taken among.
+    among: int = 0  # How many estimates each group's contrasts were taken among.
 
     @cached_property
     def each(self) -> Pointwise:

@@ -127,4 +127,5 @@ def contrasted(
         if named and METHODS[method_named(methods[0])].all_pairs
         else None,
         compared=tuple(names),
+        among=max(map(len, groups)),
     )

@@ -158,6 +158,8 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
     back = scale if scale and asked.response and not scale.contrasted else None
     groups, normal = source.groups(asked.by), each.df == np.inf or np.isnan(each.values).all()
     method = asked.adjust if max(map(len, groups)) > 1 else "none"
+    # R adjusts these too, but leaves out the note.
+    unsaid = "scheffe" if (source.among or max(map(len, groups))) <= 2 else "none"
     pairs = source.paired_within == frozenset(asked.by)
     notes = [f"Results are averaged over the levels of: {', '.join(source.averaged_over)}"]
     notes = notes * bool(source.averaged_over) + _scale_notes(scale, asked.response)
@@ -179,7 +181,7 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
         names = ("asymp.LCL", "asymp.UCL") if normal else ("lower.CL", "upper.CL")
         numbers |= zip(names, np.where(unknown, NA, limits))
         notes.append(f"Confidence level used: {format_number(asked.level)}")
-        notes += [f"Conf-level adjustment: {words}"] * bool(words)
+        notes += [f"Conf-level adjustment: {words}"] * (own not in ("none", unsaid))
         notes += [f"Intervals are back-transformed from the {back.full_name} scale"] if back else []
     if asked.tests:
         if np.size(asked.null) not in (1, count):
@@ -188,7 +190,9 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
         statistics, p_values, words = _tests(source, groups, own, asked, null)
         numbers |= {"null": shown(null)} if shown(null).any() else {}
         numbers |= {"z.ratio" if normal else "t.ratio": statistics, "p.value": p_values}
-        notes += [f"P value adjustment: {words}"] * bool(words) + _test_notes(asked)
+        notes += [f"P value adjustment: {words}"] * (own not in ("none", unsaid)) + _test_notes(
+            asked
+        )
         notes += [f"Tests are performed on the {back.full_name} scale"] if back else []
     labels = {name: label_column(value) for name, value in source.labels.items()}
     if back and heading in ("ratio", "odds.ratio"):

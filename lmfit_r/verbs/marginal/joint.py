@@ -37,6 +37,9 @@ def _independent(rows: Array) -> Array:
 
 def joint_test(estimates: Estimates, rows: Array, offset: Array | None = None) -> JointTest:
     """The test that every `rows @ coefficients + offset` is zero."""
+    if offset is not None and np.isnan(offset).any():
+        known = ~np.isnan(offset)
+        return replace(joint_test(estimates, rows[known], offset[known]), reduced=True)
     mixtures = _independent(rows)
     rank = len(mixtures)
     if estimates.null_space is not None and rank:
@@ -58,7 +61,7 @@ def joint_table(
     counts, statistics = np.array([[test.df, test.statistic] for test in tests]).T
     ratios = statistics / counts
     columns = {**labels, "df1": counts, "df2": np.where(counts, df, NA), "F.ratio": ratios}
-    columns |= {"Chisq": statistics} if df == np.inf else {}
+    columns |= {"Chisq": statistics} if df == np.inf and counts.any() else {}
     columns["p.value"] = f_tail(ratios, counts, df)
     marks = [f" {' d'[test.dependent]} {' e'[test.reduced]}" for test in tests]
     notes = [note for mark, note in _NOTES.items() if any(mark in own for own in marks)]

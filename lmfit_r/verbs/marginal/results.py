@@ -59,8 +59,8 @@ class Means(Printed):
         asked = self._asked.changed(infer, level, adjust, type, null, side, delta)
         return MeansTable.of(*summarised(self._source, replace(asked, by=self._by(by))))
 
-    def confint(self, *, level: float | None = None, **options: Any) -> MeansTable:
-        """The summary with limits and no tests."""
+    def confint(self, *, level: float = 0.95, **options: Any) -> MeansTable:
+        """The summary with limits and no tests. As in R, an earlier `level` is not kept."""
         return self.summary((True, False), level, **options)
 
     def test(self, null: Any = None, *, joint: bool = False, **options: Any) -> MeansTable:
@@ -71,8 +71,6 @@ class Means(Printed):
         if options:
             raise LmfitError(f"`{next(iter(options))}` has no meaning for a joint test")
         groups, offset = source.groups(by), source.offset - self._asked.changed(null=null).null
-        groups = [places[~np.isnan(offset[places])] for places in groups]
-        groups = [places for places in groups if len(places)]
         tests = [joint_test(source.estimates, source.rows[x], offset[x]) for x in groups]
         examples = np.array([places[0] for places in groups])
         labels = {name: label_column(take(source.labels[name], examples)) for name in by}
@@ -150,7 +148,7 @@ class Means(Printed):
         return square(self._names(list(source.labels)), covariance + missing + missing[:, None])
 
     def tidy(
-        self, conf_int: bool = False, conf_level: float | None = None, **options: Any
+        self, conf_int: bool = False, conf_level: float = 0.95, **options: Any
     ) -> pd.DataFrame:
         """A row for each estimate, with its test, under the names of the broom package."""
         return self.summary(**{"infer": (conf_int, True), "level": conf_level} | options).tidy()
@@ -158,7 +156,7 @@ class Means(Printed):
     def plot(self, *, ax: Any = None, **options: Any) -> Any:
         """The estimates with their limits, a panel for each group. Options are `confint`'s."""
         own = {x: options.pop(x) for x in ("level", "adjust", "type", "by") if x in options}
-        look, table = Look("plot", options, frames.ADJUSTABLE), self.confint(**own)
+        look, table = Look("plot", options, frames.ADJUSTABLE), self.summary((True, False), **own)
         layout, place = table._layout, list(table.columns).index(table._layout.estimate)
         by = list(layout.by)
         variables = [name for name in table.columns[:place] if name not in by] or by

@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, listed
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.base.numbers import format_number, format_numbers, rounded
+from lmfit_r.base.numbers import format_number, format_numbers, rounded, special
 from lmfit_r.classical import adjustment
 from lmfit_r.core.abilities import HasDesign, HasEstimates, able
 from lmfit_r.core.estimates import ALTERNATIVES, Estimates, Pointwise
@@ -212,6 +212,15 @@ class GlhtSummary(Printed):
         return self._source._tidy(null_value=self._source._hypotheses.right, **dict(numbers))
 
 
+def _with_decimals(values: list[float], digits: int) -> list[str]:
+    """R's `format(digits=, nsmall=)`, with the same number for both."""
+    cells = format_numbers(values, digits)
+    if "e" in cells[0] or len(cells[0].partition(".")[2]) >= digits:
+        return cells
+    cells = [f"{x:.{digits}f}" if np.isfinite(x) else special(x) for x in values]
+    return [cell.rjust(max(map(len, cells))) for cell in cells]
+
+
 class GlhtIntervals(Printed):
     """Simultaneous limits, which `confint` holds as a table; `calpha` is their critical value."""
 
@@ -231,7 +240,7 @@ class GlhtIntervals(Printed):
 
     def _listing(self, style: Style) -> Listing:
         digits, count = style.fewer(3), len(self._values)
-        cells = format_numbers(self._values.ravel(order="F").tolist(), digits)
+        cells = _with_decimals(self._values.ravel(order="F").tolist(), digits)
         columns = [cells[at : at + count] for at in range(0, 3 * count, count)]
         grid = Grid(self._source._rows(), ("Estimate", "lwr", "upr"), columns, left=True)
         head = self._source._head("Simultaneous Confidence Intervals")

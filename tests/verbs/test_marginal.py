@@ -1,0 +1,119 @@
+"""What the recorded cases can't show. Expected numbers are R's."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lmfit_r as r
+from lmfit_r import LimitError, LmfitError, LmfitWarning, data, emmeans, lm, pairs
+
+WARP, CARS = data("warpbreaks"), data("mtcars")
+FIT = lm("breaks ~ wool + tension", WARP)
+MEANS = emmeans(FIT, "~ tension | wool")
+
+
+def test_results_are_data_frames():
+    table = r.summary(pairs(emmeans(FIT, "tension")), infer=True)
+    assert isinstance(table, pd.DataFrame)
+    assert list(table.contrast) == ["L - M", "L - H", "M - H"]
+    assert list(table.p_value.round(4)) == [0.0336, 0.0011, 0.4474]
+    assert "M - H" not in str(table[table.estimate > 5])
+    assert list(MEANS.to_frame())[:3] == ["tension", "wool", "emmean"]
+    assert list(MEANS["emmean"]) == list(r.predict(MEANS))
+    assert np.diag(r.vcov(MEANS)) == pytest.approx(MEANS["SE"].to_numpy() ** 2)
+    assert str(pickle.loads(pickle.dumps(table))) == str(table)
+
+
+def test_tidy_has_brooms_columns():
+    tidied = r.tidy(pairs(MEANS), conf_int=True)
+    assert " ".join(tidied) == (
+        "wool term contrast null.value estimate std.error df conf.low conf.high "
+        "statistic adj.p.value"
+    )
+    assert " ".join(r.tidy(MEANS)) == "tension wool estimate std.error df statistic p.value"
+    tidied = r.tidy(r.glht(FIT, r.mcp(tension="Tukey")))
+    assert " ".join(tidied) == "term contrast null.value estimate std.error statistic adj.p.value"
+    assert list(tidied["adj.p.value"].round(4)) == [0.0336, 0.0011, 0.4474]
+
+
+def test_exports_keep_groups_and_text():
+    table = WARP.assign(wool=np.where(WARP.wool == "A", "<b>", "a_b"))
+    means = emmeans(lm("breaks ~ wool + tension", table), "~ wool | tension")
+    assert "&lt;b&gt;" in means.to_html() and "tension = H" in means.to_markdown()
+    assert r"a\_b" in r.confint(means).to_latex()
+
+
+def test_an_offset_argument_is_held_at_its_mean():
+    fit = r.glm("carb ~ factor(gear)", r.poisson, CARS, offset="log(wt)")
+    assert list(emmeans(fit, "gear")["emmean"].round(3)) == [0.743, 1.007, 1.635]
+
+
+def test_a_log_to_another_base_is_undone():
+    found, plain = (
+        emmeans(lm(f"{y} ~ wool", WARP), "wool", type="response")["response"]
+        for y in ("log(breaks, 2)", "log(breaks)")
+    )
+    assert list(found) == pytest.approx(list(plain))
+
+
+def test_mvt_agrees_with_tukey_on_a_balanced_design():
+    found = pairs(emmeans(FIT, "tension"), adjust="mvt")["p.value"]
+    assert list(found.round(4)) == [0.0336, 0.0011, 0.4474]
+
+
+def test_notes_are_warnings():
+    with pytest.warns(LmfitWarning, match=r"~ tension \| wool"):
+        emmeans(lm("breaks ~ wool * tension", WARP), "tension")
+    with pytest.warns(LmfitWarning, match='changed to "sidak"'):
+        r.summary(MEANS, adjust="tukey")
+    with pytest.warns(LmfitWarning, match="is in an interaction"):
+        r.glht(lm("breaks ~ wool * tension", WARP), r.mcp(tension="Tukey"))
+
+
+@pytest.mark.filterwarnings("ignore:NaNs produced")
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: emmeans(FIT, "tensoin"), "tension"),
+        (lambda: emmeans(FIT, "~ tension - wool"), "write the predictors"),
+        (lambda: emmeans(FIT, "wool", at={"tension": "X"}), "no level 'X'"),
+        (lambda: emmeans(FIT, "wool", at={"tension": []}), "one or more values"),
+        (lambda: emmeans(FIT, "wool", weights=[1, 2]), "3 combinations"),
+        (lambda: emmeans(FIT, "wool", adjust="best"), "must be one of"),
+        (lambda: emmeans(lm("mpg ~ log(wt)", CARS), "wt", at={"log(wt)": 1}), "`wt` itself"),
+        (lambda: emmeans(lm("mpg ~ log(wt)", CARS), "wt", at={"wt": -1}), "no value"),
+        (lambda: r.emtrends(FIT, "wool", "tension"), "no slope"),
+        (lambda: r.contrast(FIT), "result of `emmeans`"),
+        (lambda: r.contrast(MEANS, {"a": [1, -1]}), "needs 3 numbers"),
+        (lambda: r.contrast(MEANS, "dunnett", ref=0), "from 1 to 3"),
+        (lambda: r.contrast(MEANS, "poly", ref="L"), "no meaning"),
+        (lambda: pairs(MEANS, by="breaks"), "which these results lack"),
+        (lambda: emmeans(FIT, "pairwise ~ wool")[1], "by name"),
+        (lambda: r.glht(FIT, r.mcp(tensoin="Tukey")), "tension"),
+        (lambda: r.glht(FIT, ["woolB <= 0", "tensionM = 0"]), "the same one"),
+        (lambda: r.glht(FIT, [[0, 1]]), "needs 4 numbers"),
+        (lambda: r.glht(lm("mpg ~ wt + I(2 * wt)", CARS), "wt = 0"), "no estimate"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(LmfitError, match=message):
+        call()
+
+
+def test_too_many_pairs_are_refused():
+    means = emmeans(lm("mpg ~ wt", CARS), "wt", at={"wt": np.arange(400)})
+    with pytest.raises(LimitError, match="79,800 contrasts"):
+        pairs(means)
+
+
+def test_plots_draw_the_limits():
+    pytest.importorskip("matplotlib")
+    first, second = r.plot(MEANS)
+    assert (first.get_title(loc="left") or first.get_title()) == "wool = A"
+    assert [label.get_text() for label in second.get_yticklabels()] == ["L", "M", "H"]
+    ends = np.array(second.collections[0].get_segments())[:, :, 0]
+    assert ends == pytest.approx(MEANS.to_frame().iloc[3:, -2:].to_numpy())
+    axis = r.plot(r.glht(FIT, r.mcp(tension="Dunnett"), alternative="less"))
+    assert np.isfinite(axis.collections[0].get_segments()).all()
