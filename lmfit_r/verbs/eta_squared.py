@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri
 
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.errors import ModelError
@@ -13,16 +14,19 @@ from lmfit_r.core.decomposition import Decomposition, HasStrata
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.results.anova_table import AnovaTable
 
-_LARGEST_SHIFT = 1e8  # Past this the noncentral F is slow, and the limits are the estimate.
+_LARGEST_SHIFT = 1e8  # Past this the noncentral F is slow, and only its denominator varies.
 
 
 def _limit(eta: float, df: float, error_df: float, chance: float) -> float:
     """The share of variance under which F falls below the one seen with this chance."""
     from scipy.stats import ncf  # Slow to import, but `special.ncfdtr` was once good to only 1e-4.
 
-    if not eta * error_df < _LARGEST_SHIFT * (1 - eta):
+    if not eta < 1:
         return eta
     seen = eta / (1 - eta) * error_df
+    if seen > _LARGEST_SHIFT:
+        shift = seen * chdtri(error_df, chance) / error_df
+        return shift / (shift + error_df)
 
     def gap(shift: float) -> float:
         return float(ncf.cdf(seen / df, df, error_df, max(shift, 1e-300))) - chance

@@ -1,5 +1,7 @@
 """The expected values are from R's `anova`, and from inverting its noncentral `pf`."""
 
+import sys
+
 import pytest
 
 from lmfit_r import Anova, aov, data, eta_squared, summary
@@ -34,3 +36,10 @@ def test_each_term_has_its_own_stratum_s_error():
     row = eta_squared(aov("yield ~ N * P + Error(block)", data("npk"))).iloc[0]
     assert row["Group"] == "Within"
     assert row["Eta2_partial"] == pytest.approx(189.281667 / (189.281667 + 314.105))
+
+
+def test_the_limits_for_a_huge_effect_agree_with_the_noncentral_f(monkeypatch):
+    fit = aov("I(mpg + 1000 * wt) ~ wt", data("mtcars"))
+    exact = 1 - eta_squared(fit)["CI_low"][0]
+    monkeypatch.setattr(sys.modules[eta_squared.__module__], "_LARGEST_SHIFT", 0)
+    assert 1 - eta_squared(fit)["CI_low"][0] == pytest.approx(exact, rel=1e-4)
