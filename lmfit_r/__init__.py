@@ -116,6 +116,7 @@ from lmfit_r.describe.factors import cut, factor, levels, nlevels, relevel
 from lmfit_r.describe.frames import data_frame
 from lmfit_r.describe.groups import aggregate, tapply
 from lmfit_r.describe.matrices import cbind, diag, head, rbind, tail
+from lmfit_r.describe.p_values import format_pval
 from lmfit_r.describe.printing import print
 from lmfit_r.describe.sampling import replicate, sample
 from lmfit_r.describe.sequences import expand_grid, gl, rep, seq
@@ -399,6 +400,7 @@ __all__ = [
     "fitted",
     "fitted_values",
     "fligner_test",
+    "format_pval",
     "formula",
     "friedman_test",
     "gaussian",
