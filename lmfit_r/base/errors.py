@@ -32,6 +32,10 @@ class LimitError(LmfitError):
     """The input is past one of the documented size limits."""
 
 
+class MissingExtra(LmfitError, ImportError):
+    """A library that only some features need is not installed."""
+
+
 class LmfitWarning(UserWarning):
     """The root of every warning that lmfit_r gives."""
 

@@ -26,6 +26,7 @@ class Settings:
     show_signif_stars: bool = True
     max_print: int = 99_999
     contrasts: Sequence[str] = ("contr.treatment", "contr.poly")
+    display: str = "text"
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
@@ -34,6 +35,8 @@ class Settings:
                 raise LmfitError(f"`{name}` must be a whole number from {low} to {high:,}")
         if len(self.contrasts) != 2:
             raise LmfitError('`contrasts` takes two names, such as ("contr.sum", "contr.poly")')
+        if self.display not in ("text", "tables"):
+            raise LmfitError(f'`display` must be "text" or "tables", not {self.display!r}')
 
 
 _Changes = tuple[tuple[str, Any], ...]
@@ -80,6 +83,7 @@ class options:
         show_signif_stars: Whether p-values get stars.
         max_print: The most numbers that one result prints.
         contrasts: The names of the default coding of unordered and of ordered factors.
+        display: How a notebook or Quarto shows a result: as R's "text", or as "tables".
 
     Returns:
         A context manager, whose attributes are the options in force: `options().digits`.
@@ -100,6 +104,7 @@ class options:
         show_signif_stars: bool | None = None,
         max_print: int | None = None,
         contrasts: Sequence[str] | None = None,
+        display: str | None = None,
     ) -> None:
         given: dict[str, Any] = {
             "digits": digits,
@@ -108,6 +113,7 @@ class options:
             "show_signif_stars": show_signif_stars,
             "max_print": max_print,
             "contrasts": None if contrasts is None else tuple(contrasts),
+            "display": display,
         }
         self._changes = {name: value for name, value in given.items() if value is not None}
         replace(_shared, **self._changes)  # Refuses bad values.

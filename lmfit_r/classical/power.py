@@ -16,7 +16,7 @@ from lmfit_r.classical.inputs import like, numbers_of, single
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.noncentral import noncentral_t_tail
-from lmfit_r.results.printable import Fields, Printed, current_style
+from lmfit_r.results.printable import Fields, Printed
 
 _LEVELS = 1e-10, 1 - 1e-10
 _EACH = "n is number in *each* group"
@@ -51,8 +51,8 @@ class PowerCalculation(Printed, Fields):
         note = ["", f"NOTE: {self.note}"] if self.note else []
         return [Section(["", f"     {self.method} ", "", *lines, *note, ""])]
 
-    def _whole(self) -> Listing:
-        cells = self._cells(current_style())
+    def _for_export(self, style: Style) -> Listing:
+        cells = self._cells(style)
         grid = Grid(list(cells), ["Value"], [list(cells.values())])
         return [Section([self.method], grid, [f"NOTE: {self.note}"] if self.note else [])]
 

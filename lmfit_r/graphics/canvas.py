@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.errors import LmfitError, MissingExtra
 from lmfit_r.graphics.pages import device
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -18,10 +18,6 @@ GUIDE: dict[str, Any] = {"color": "0.45", "linestyle": ":", "linewidth": 1.1, "z
 LITERAL = {"parse_math": False, "usetex": False}
 MOST_POINTS = 20_000
 _CELLS = 300
-
-
-class MissingExtra(LmfitError, ImportError):
-    """matplotlib is not installed."""
 
 
 def pyplot() -> Any:

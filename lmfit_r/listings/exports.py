@@ -1,38 +1,40 @@
-"""A listing as Markdown, HTML or LaTeX, with the cells of R's text."""
+"""A document as Markdown, HTML or LaTeX, with the cells of R's text."""
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
+import textwrap
+from collections.abc import Callable, Sequence
 
-from lmfit_r.listings.layout import Grid, Listing
+from lmfit_r.listings.characters import MATHS, with_references
+from lmfit_r.listings.sheets import Document, Sheet
 
-_GREEK_NAMES = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-)
-# pdflatex knows these only as mathematics.
-GREEK = dict(
-    zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", (f"\\{name}{{}}" for name in _GREEK_NAMES.split()))
-)
+GREEK = MATHS
 _LATEX = str.maketrans(
-    {letter: f"${command}$" for letter, command in GREEK.items()}
+    {character: f"${command}$" for character, command in MATHS.items()}
     | {mark: "\\" + mark for mark in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", '"': r"\texttt{\char34}"}
-    | {"²": r"\textsuperscript{2}", "≤": r"$\le$", "≥": r"$\ge$", "−": "$-$"}
+    | {"²": r"\textsuperscript{2}", "—": r"\textemdash{}"}
 )
 _TABLE_STYLE = "border-collapse: collapse; border-block: 2px solid; white-space: nowrap"
-_NUMBER = re.compile(r"[(\[]?-?[\d.]+(e[-+]\d+)?(, -?[\d.]+(e[-+]\d+)?)?[)\]]?[*.]*")
+_NUMBER = re.compile(r"[(\[]?-?\d[\d.,]*(e[-+]\d+)?[)\]]?[*+,]*")
 # Entities, not backslashes, for what MathJax or an HTML parser would see before Markdown does.
 _MARKDOWN = str.maketrans(
-    {mark: "\\" + mark for mark in "\\`*_[]|~^$@"} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+    {mark: "\\" + mark for mark in "\\`*_[]{}|~^$@"} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 )
+# What would begin an emoji, a link, a dash or an ellipsis.
+_MARKDOWN_RUNS = re.compile(r":(?=[\w\\+-]+:|//)|(?<=www)\.|(?<=-)-|(?<=\.\.)\.")
+# Spaces that no format collapses, since pandoc drops a style's padding on the way to Word.
+_INDENT = "&nbsp;" * 4
+_LATEX_PAGE = 40  # The rows of one `tabular`, which can't break across pages.
+# The size of type in which a table of more than so many characters still fits across a page.
+_LATEX_SIZES = ((105, r"\scriptsize"), (90, r"\footnotesize"), (78, r"\small"))
 
 
 def latex_text(text: str) -> str:
     """Text that LaTeX sets as it stands, with a true minus sign in a number."""
-    if _NUMBER.fullmatch(text):
+    if all(map(_NUMBER.fullmatch, text.split())):
         escaped = re.sub(r"(?<!e)-[\d.]+", r"$\g<0>$", text)
     else:
         escaped = re.sub(r"-(?=-)", "-{}", text.translate(_LATEX))
@@ -42,12 +44,13 @@ def latex_text(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """Text that Markdown shows as it stands."""
-    return text.translate(_MARKDOWN)
+    return _MARKDOWN_RUNS.sub(r"\\\g<0>", text.translate(_MARKDOWN))
 
 
 def _markdown_line(text: str) -> str:
-    """Also safe at the start of a line, where it might begin a list or a heading."""
-    return re.sub(r"^(\d*)([-+#=]|[.)](?= ))", r"\1\\\2", markdown_text(text))
+    """Also safe at the start of a line, where it might begin a list, a heading or a caption."""
+    start = r"^(\d*|(?i:table)(?=:)|\(?[A-Za-z](?=[.)] ))([-+#=:]|[.)](?= ))"
+    return re.sub(start, r"\1\\\2", markdown_text(text))
 
 
 def html_text(text: str) -> str:
@@ -55,84 +58,133 @@ def html_text(text: str) -> str:
     return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(text))
 
 
-def _tidied(text: str) -> str:
-    return " ".join(text.split())
+def _escaped_rows(sheet: Sheet, escape: Callable[[str], str], indent: str) -> list[list[str]]:
+    rows = [list(map(escape, row)) for row in sheet.rows]
+    for place in sheet.indented:
+        rows[place][0] = indent + rows[place][0]
+    return rows
 
 
-def _paragraphs(lines: Sequence[str]) -> list[str]:
-    """Lines of R's text without its spacing. A wrapped formula becomes one line again."""
-    text = re.sub(r"(?<=[-+*,~] )\n +", "", "\n".join(lines))
-    return [_tidied(line) for line in text.split("\n") if line.strip() not in ("", "---")]
-
-
-def _blocks(listing: Listing) -> Iterator[list[str] | Grid]:
-    for section in listing:
-        head = section.head if section.caption is None else section.caption.split("\n")
-        parts = _paragraphs(head), section.grid, _paragraphs(section.foot)
-        yield from (part for part in parts if part)
-
-
-def _table(grid: Grid, escape: Callable[[str], str], form: str) -> str:
+def _lined_up(sheet: Sheet, escape: Callable[[str], str], indent: str, form: str) -> str:
     from tabulate import tabulate  # Slow to import, and only exports need it.
 
-    headers = [escape(_tidied(text)) for text in (grid.corner, *grid.headers)]
-    rows = [[escape(_tidied(cell)) for cell in row] for row in zip(grid.rows, *grid.columns)]
-    has_stars = len(grid.headers) > 1 and not grid.headers[-1]
-    align = ["left", *["left" if grid.left else "right"] * len(grid.headers)]
-    align[-1] = "left" if has_stars else align[-1]
-    return tabulate(rows, headers, form, disable_numparse=True, colalign=align if rows else None)
+    rows, headers = _escaped_rows(sheet, escape, indent), list(map(escape, sheet.headers))
+    align = sheet.align if rows else None
+    return tabulate(rows, headers, form, disable_numparse=True, colalign=align)
 
 
-def to_markdown(listing: Listing) -> str:
-    """Pipe tables, with the lines around them as paragraphs."""
-    return "\n\n".join(
-        _table(block, markdown_text, "pipe")
-        if isinstance(block, Grid)
-        else "  \n".join(map(_markdown_line, block))
-        for block in _blocks(listing)
+def _markdown_lines(lines: Sequence[str]) -> str:
+    return "  \n".join(map(_markdown_line, lines))
+
+
+def to_markdown(document: Document) -> str:
+    """Pipe tables, each under pandoc's `Table:` caption and over its notes."""
+    parts = [_markdown_lines(document.lines)]
+    bare = False
+    for sheet in document.tables:
+        caption = (
+            f"{markdown_text(sheet.title)} {f'{{#{sheet.label}}}' * bool(sheet.label)}".strip()
+        )
+        if caption:
+            # A table with no caption would take the next one's for its own.
+            parts += ["<!-- -->" * bare, f"Table: {caption}"]
+        parts += [_lined_up(sheet, markdown_text, _INDENT, "pipe"), _markdown_lines(sheet.notes)]
+        bare = not caption and not sheet.notes
+    return with_references("\n\n".join(filter(None, parts)))
+
+
+def _html_row(sheet: Sheet, cells: Sequence[str], tag: str, ruled: bool = False) -> str:
+    inner = "".join(
+        f'<{tag} style="padding: 0.15em 0.6em; text-align: {align}">{cell}</{tag}>'
+        for cell, align in zip(cells, sheet.align)
     )
+    return f'<tr style="border-top: 1px solid">{inner}</tr>' if ruled else f"<tr>{inner}</tr>"
 
 
-def _html_table(grid: Grid) -> str:
+def _html_id(label: str) -> str:
+    return f' id="{label}"' if label else ""
+
+
+def _html_table(sheet: Sheet) -> str:
     """Styled inline, with booktabs' rules, so that it needs no style sheet."""
-    text = _table(grid, html_text, "unsafehtml")
-    text = re.sub(
-        r'<(t[dh])(?: style="([^"]*)")?>', r'<\1 style="padding: 0.15em 0.6em; \2">', text
+    lines = [f'<table{_html_id(sheet.label)} style="{_TABLE_STYLE}">']
+    if sheet.title:
+        style = "caption-side: top; white-space: normal"
+        lines.append(f'<caption style="{style}">{html_text(sheet.title)}</caption>')
+    if any(sheet.headers):
+        lines += [
+            "<thead>",
+            _html_row(sheet, list(map(html_text, sheet.headers)), "th"),
+            "</thead>",
+        ]
+    rows = enumerate(_escaped_rows(sheet, html_text, _INDENT))
+    body = (_html_row(sheet, row, "td", not at or at in sheet.rules) for at, row in rows)
+    lines += ["<tbody>", *body, "</tbody>"]
+    if sheet.notes:
+        style = "padding: 0.15em 0.6em; text-align: left; white-space: normal; font-size: 0.85em"
+        notes = "<br>".join(map(html_text, sheet.notes))
+        cell = f'<td colspan="{len(sheet.headers)}" style="{style}">{notes}</td>'
+        lines += ["<tfoot>", f'<tr style="border-top: 1px solid">{cell}</tr>', "</tfoot>"]
+    return "\n".join([*lines, "</table>"])
+
+
+def to_html(document: Document) -> str:
+    """Tables that hold their captions and notes, in one `div` of class `lmfit_r`."""
+    parts = list(map(_html_table, document.tables))
+    if document.lines:
+        lines = "<br>\n".join(map(html_text, document.lines))
+        parts.append(f"<p{_html_id(document.label)}>{lines}</p>")
+    return with_references("\n".join(['<div class="lmfit_r">', *parts, "</div>"]))
+
+
+def _characters_across(sheet: Sheet) -> int:
+    return sum(max(map(len, column)) + 2 for column in zip(sheet.headers, *sheet.rows))
+
+
+def _spanning(sheet: Sheet, texts: Sequence[str], size: str = "") -> list[str]:
+    """Rows across a whole `tabular`, wrapped here because its cells never wrap."""
+    width = max(_characters_across(sheet), 50)
+    lines = (
+        line
+        for text in texts
+        for line in textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
     )
-    lines = text.replace("<table>", f'<table style="{_TABLE_STYLE}">').split("\n")
-    body = [place for place, line in enumerate(lines) if line.startswith("<tr><td")]
-    for row in {0, *grid.rules} & set(range(len(body))):
-        lines[body[row]] = lines[body[row]].replace("<tr>", '<tr style="border-top: 1px solid">')
-    return "\n".join(lines)
+    start = rf"\multicolumn{{{len(sheet.headers)}}}{{l}}"
+    return [rf"{start}{{{size}{latex_text(line)}}} \\" for line in lines]
 
 
-def to_html(listing: Listing) -> str:
-    """Tables and paragraphs, in one `div` of class `lmfit_r`."""
-    parts = (
-        _html_table(block)
-        if isinstance(block, Grid)
-        else "<p>" + "<br>\n".join(map(html_text, block)) + "</p>"
-        for block in _blocks(listing)
-    )
-    return "\n".join(['<div class="lmfit_r">', *parts, "</div>"])
-
-
-def _booktabs(grid: Grid) -> str:
+def _tabulars(sheet: Sheet) -> list[list[str]]:
+    """The lines of a `tabular` for each page. The first has the title, and the last the notes."""
     # tabulate's own booktabs format escapes too little, and can't be told not to escape.
-    first, *middle, last = _table(grid, latex_text, "latex_raw").split("\n")
-    rules = iter([r"\toprule", r"\midrule", r"\bottomrule"])
-    lines = [next(rules) if line == r"\hline" else line for line in middle]
-    for row in grid.rules:
-        if 0 < row < len(grid.rows):
-            lines.insert(row + 3, r"\midrule")
-    return "\n".join([r"\noindent", first, *lines, last])
+    _, _, header, _, *rest = _lined_up(sheet, latex_text, r"\quad ", "latex_raw").split("\n")
+    rows = ["\\midrule\n" * (at in sheet.rules) + row for at, row in enumerate(rest[:-2])]
+    begin = rf"\begin{{tabular}}{{{''.join(align[0] for align in sheet.align)}}}"
+    top = [r"\toprule", *[header, r"\midrule"] * any(sheet.headers)]
+    starts = range(0, max(len(rows), 1), _LATEX_PAGE)
+    pages = [[*top, *rows[at : at + _LATEX_PAGE], r"\bottomrule"] for at in starts]
+    if not (sheet.captioned or sheet.label):
+        pages[0][:0] = _spanning(sheet, [sheet.title])
+    pages[-1] += _spanning(sheet, sheet.notes, r"\footnotesize ")
+    across = _characters_across(sheet)
+    size = next((size for least, size in _LATEX_SIZES if across > least), "")
+    pages = [[begin, *page, r"\end{tabular}"] for page in pages]
+    return [["{" + size, *page, "}"] for page in pages] if size else pages
 
 
-def to_latex(listing: Listing) -> str:
-    """booktabs tables, with the lines around them as paragraphs."""
-    return "\n\n\\smallskip\n".join(
-        _booktabs(block)
-        if isinstance(block, Grid)
-        else "\\noindent\n" + "\\\\\n".join(map(latex_text, block))
-        for block in _blocks(listing)
-    )
+def _latex_table(sheet: Sheet) -> str:
+    pages = _tabulars(sheet)
+    if not (sheet.captioned or sheet.label):
+        return "\n\n".join("\n".join([r"\noindent", *page]) for page in pages)
+    label = rf"\label{{{sheet.label}}}" if sheet.label else ""
+    pages[0][:0] = [rf"\caption{{{latex_text(sheet.title)}}}{label}", r"\smallskip"]
+    floats = ([r"\begin{table}[htbp]", r"\centering", *page, r"\end{table}"] for page in pages)
+    return "\n\n".join(map("\n".join, floats))
+
+
+def to_latex(document: Document) -> str:
+    """booktabs tables that hold their notes. One with a caption or a label is a numbered float."""
+    parts = list(map(_latex_table, document.tables))
+    if document.lines:
+        label = rf"\label{{{document.label}}}" if document.label else ""
+        parts.append(f"\\noindent{label}\n" + "\\\\\n".join(map(latex_text, document.lines)))
+    return "\n\n\\medskip\n".join(parts)

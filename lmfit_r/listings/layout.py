@@ -24,9 +24,10 @@ class Grid:
     gap: int = 1
     corner: str = ""
     banner: str = ""  # A line above the headers.
-    rules: Sequence[
-        int
-    ] = ()  # A grid with rules (above these rows) is ruled round, and never wraps.
+    # A grid with rules (above these rows) is ruled round, and never wraps.
+    rules: Sequence[int] = ()
+    indented: Sequence[int] = ()  # The rows that an export sets in, under the row above.
+    centred: bool = False  # In an export.
 
 
 @dataclass(frozen=True)

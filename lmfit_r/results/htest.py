@@ -14,7 +14,7 @@ from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section, wrapped
 from lmfit_r.listings.vectors import Style, number_listing, vector_grid
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.results.printable import Fields, Printed, current_style
+from lmfit_r.results.printable import Fields, Printed
 
 Numbers = Mapping[str, float]
 
@@ -37,6 +37,9 @@ class _Named(Printed):
 
     def __format__(self, spec: str) -> str:
         return format(self.real, spec)
+
+    def _displayed(self) -> None:
+        """A number in a sentence of Quarto is no table."""
 
     def _listing(self, style: Style) -> Listing:
         if not self.name:
@@ -192,13 +195,17 @@ class HTest(Printed, Fields):
             listing.append(_numbers_section("sample estimates:", self._estimate, digits))
         return [*listing, Section([""])]
 
-    def _whole(self) -> Listing:
-        """For the exports: the numbers of the text, as one row of a table."""
-        style = current_style()
-        estimates = format_numbers(list(map(float, self._estimate.values())), style.digits)
-        cells = [*zip(self._estimate, estimates), *self._cells(style.digits)]
+    def _for_export(self, style: Style) -> Listing:
+        """The numbers of the text, as one row of a table."""
+        digits = style.fewer(0)
+        estimates = format_numbers(list(map(float, self._estimate.values())), digits)
+        # R's text gives the statistic two digits fewer, which would leave a short one with none.
+        cells = [
+            *zip(self._estimate, estimates),
+            *self._cells(digits + 2 * bool(style.given_digits)),
+        ]
         if self._limits:
-            limits = ", ".join(map(str.strip, format_numbers(self._limits, style.digits)))
+            limits = ", ".join(map(str.strip, format_numbers(self._limits, digits)))
             cells.append((f"{self._percent(style)}% CI", f"[{limits}]"))
         grid = Grid([self.data_name], [name for name, _ in cells], [[text] for _, text in cells])
         return [Section([self.method], grid, self._hypothesis(style))]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled, Labels
-from lmfit_r.listings.cells import array_listing, column_listing
+from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.arrays import RowArray
@@ -49,26 +49,35 @@ class _PrintedPandas(Printed):
     def _text(self, style: Style) -> str:
         return super()._text(style) if self._is_numeric() else repr(self._plain(self))
 
-    def _repr_html_(self) -> str | None:
-        """No HTML, so that a notebook shows R's text."""
-        is_data = self._plain is pd.DataFrame and not self._is_numeric()
-        return self._plain(self)._repr_html_() if is_data else None
+    def _for_export(self: Any, style: Style) -> Listing:
+        if self._is_numeric():
+            return self._listing(style)
+        if self._plain is pd.Series:
+            return column_listing(pd.Series(self), list(self.index), style)
+        return frame_listing(pd.DataFrame(self), list(self.index), style)
 
-    def _export(self, method: str, args: tuple, kwargs: dict) -> Any:
-        if args or kwargs or not self._is_numeric():
-            return getattr(self._plain(self), method)(*args, **kwargs)
-        return getattr(Printed, method)(self)
+    def _repr_html_(self) -> str | None:
+        is_data = self._plain is pd.DataFrame and not self._is_numeric()
+        return super()._repr_html_() or (self._plain(self)._repr_html_() if is_data else None)
+
+    def _export(self, method: str, args: tuple, kwargs: dict) -> str:
+        if args or kwargs.keys() - {"caption", "label", "digits"}:
+            raise TypeError(
+                f"a result's `{method}` takes only `caption=`, `label=` and `digits=`; "
+                f"for pandas' own, write `pd.{self._plain.__name__}(result).{method}(...)`"
+            )
+        return getattr(Printed, method)(self, **kwargs)
 
     def to_markdown(self, *args: Any, **kwargs: Any) -> Any:
-        """Markdown with the digits of R's text. Given any argument, it is pandas' own method."""
+        """Markdown, with `caption=`, `label=` and `digits=`. It is not pandas' method."""
         return self._export("to_markdown", args, kwargs)
 
     def to_html(self, *args: Any, **kwargs: Any) -> Any:
-        """HTML with the digits of R's text. Given any argument, it is pandas' own method."""
+        """HTML, with `caption=`, `label=` and `digits=`. It is not pandas' method."""
         return self._export("to_html", args, kwargs)
 
     def to_latex(self, *args: Any, **kwargs: Any) -> Any:
-        """LaTeX with the digits of R's text. Given any argument, it is pandas' own method."""
+        """LaTeX, with `caption=`, `label=` and `digits=`. It is not pandas' method."""
         return self._export("to_latex", args, kwargs)
 
 

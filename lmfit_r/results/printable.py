@@ -1,14 +1,18 @@
 """What every result shares: R's text, the exports, and fields that can be abbreviated."""
 
+import html
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
+from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.errors import listed, suggestion
 from lmfit_r.base.options import Settings, settings
-from lmfit_r.listings import exports
+from lmfit_r.listings import exports, word
+from lmfit_r.listings.characters import for_console
 from lmfit_r.listings.layout import Listing, to_text
+from lmfit_r.listings.sheets import Document, document
 from lmfit_r.listings.vectors import Style, list_listing, number_listing
 
 # What a notebook or the prompt shows unasked. `print` goes up to `max_print`.
@@ -25,8 +29,20 @@ def current_style() -> Style:
     return _style(settings())
 
 
+@dataclass(frozen=True)
+class _Html:
+    """HTML, as marimo takes it."""
+
+    markup: str
+
+    def _mime_(self) -> tuple[str, str]:
+        return "text/html", self.markup
+
+
 class Printed:
     """Something with a listing, from which its text and its exports are made."""
+
+    _always_table: ClassVar[bool] = False  # Whether a notebook shows a table unasked.
 
     def _listing(self, style: Style) -> Listing:
         raise NotImplementedError
@@ -35,26 +51,75 @@ class Printed:
         return to_text(self._listing(style), style)
 
     def __str__(self) -> str:
-        return self._text(current_style())
+        return for_console(self._text(current_style()))
 
     def __repr__(self) -> str:
         style = current_style()
-        return self._text(replace(style, max_print=min(style.max_print, _GLIMPSE)))
+        return for_console(self._text(replace(style, max_print=min(style.max_print, _GLIMPSE))))
 
-    def _whole(self) -> Listing:
-        return self._listing(replace(current_style(), max_print=2**31))
+    def _for_export(self, style: Style) -> Listing:
+        """Overridden where R's text is not laid out as a table."""
+        return self._listing(style)
 
-    def to_markdown(self) -> str:
-        """Markdown, with the digits of R's text."""
-        return exports.to_markdown(self._whole())
+    def _document(
+        self, caption: str | None = None, label: str | None = None, digits: int | None = None
+    ) -> Document:
+        digits = None if digits is None else check_digits(digits)
+        style = replace(current_style(), max_print=2**31, given_digits=digits)
+        return document(self._for_export(style), caption, label, digits)
 
-    def to_html(self) -> str:
-        """HTML, with the digits of R's text."""
-        return exports.to_html(self._whole())
+    def _whole(self) -> Any:
+        return self._document()
 
-    def to_latex(self) -> str:
-        """LaTeX for the booktabs package, with the digits of R's text."""
-        return exports.to_latex(self._whole())
+    def to_markdown(
+        self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
+    ) -> str:
+        """Markdown. `label` is for cross-references, and `digits` is as in `print`."""
+        return exports.to_markdown(self._document(caption, label, digits))
+
+    def to_html(
+        self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
+    ) -> str:
+        """HTML. `label` is the table's id, and `digits` is as in `print`."""
+        return exports.to_html(self._document(caption, label, digits))
+
+    def to_latex(
+        self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
+    ) -> str:
+        """LaTeX for booktabs: a float, given a `caption` or `label`. `digits` is as in `print`."""
+        return exports.to_latex(self._document(caption, label, digits))
+
+    def to_docx(
+        self,
+        path: word.Destination,
+        *,
+        caption: str | None = None,
+        label: str | None = None,
+        digits: int | None = None,
+    ) -> None:
+        """Write a Word file, or add to a python-docx `Document`. `label` is a bookmark."""
+        word.to_docx(self._document(caption, label, digits), path)
+
+    def _displayed(self) -> Document | None:
+        """The tables that a notebook shows, or None for R's text."""
+        style = current_style()
+        if style.display != "tables" and not self._always_table:
+            return None
+        shown = document(self._for_export(replace(style, max_print=min(style.max_print, _GLIMPSE))))
+        return shown if shown.tables else None
+
+    # Quarto takes the LaTeX for PDF, and makes Word's and Typst's tables from the HTML.
+    def _repr_html_(self) -> str | None:
+        shown = self._displayed()
+        return None if shown is None else exports.to_html(shown)
+
+    def _repr_latex_(self) -> str | None:
+        shown = self._displayed()
+        return None if shown is None else exports.to_latex(shown)
+
+    def _display_(self) -> object:
+        """marimo asks this first, and would otherwise show any DataFrame as its own table."""
+        return _Html(self._repr_html_() or f"<pre>{html.escape(repr(self))}</pre>")
 
 
 class Fields:

@@ -135,14 +135,13 @@ def comparison_listing(
 class ModelSummary(Printed):
     """Models side by side. A notebook shows the HTML table."""
 
+    _always_table = True
+
     def __init__(self, listing: Listing) -> None:
         self._sections = listing
 
     def _listing(self, style: Style) -> Listing:
         return self._sections
-
-    def _repr_html_(self) -> str:
-        return self.to_html()
 
     def to_frame(self) -> pd.DataFrame:
         """The cells, as text."""

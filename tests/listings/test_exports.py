@@ -1,13 +1,36 @@
+import io
+import re
 import shutil
 import subprocess
+import sys
+from html import escape
 from html.parser import HTMLParser
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from lmfit_r import TukeyHSD, anova, aov, confint, equation, explain, lm, modelsummary, summary
+from lmfit_r import (
+    LmfitError,
+    TukeyHSD,
+    anova,
+    aov,
+    coef,
+    confint,
+    data,
+    equation,
+    explain,
+    lm,
+    modelsummary,
+    options,
+    residuals,
+    summary,
+    t_test,
+    xtabs,
+)
+from lmfit_r.listings.exports import markdown_text
 
-LABELS = ["<b>x</b>", "a|b", "_c_ 5%", "&amp; *d*", r"$e$ \f", "[g](h) #~^{}"]
+LABELS = ["<b>x</b>", "a|b ≥65 µ°", "_c_ 5%", "&amp; *d*", r"$e$ \f", "[g](h) #~^{}"]
 
 
 class Cells(HTMLParser):
@@ -48,7 +71,7 @@ def test_exports_have_the_digits_of_the_text(birthwt):
     for result in (summary(fit), anova(fit), confint(fit)):
         lines = [line.split() for line in str(result).split("\n")]
         for form in rendered(result):
-            assert all(" ".join(row).split() in lines for row in form.rows)
+            assert all(" ".join(row).split() in lines for row in form.rows if row[1:])
     for text in (summary(fit).to_markdown(), summary(fit).to_html(), summary(fit).to_latex()):
         assert "709.3 on 185" in text and "0.06909" in text
 
@@ -79,5 +102,80 @@ def test_latex_compiles(awkward, tmp_path):
     assert result.returncode == 0, result.stdout
 
 
-def test_with_arguments_the_method_is_pandas_own(mtcars):
-    assert 'class="dataframe wide"' in confint(lm("mpg ~ wt", mtcars)).to_html(classes="wide")
+def test_no_export_is_pandas_own(mtcars):
+    limits = confint(lm("mpg ~ wt", mtcars))
+    for call in (lambda: limits.to_html(classes="wide"), lambda: limits.to_latex("file.tex")):
+        with pytest.raises(TypeError, match=r"pd\.DataFrame\(result\)\.to_"):
+            call()
+    assert r"2.5 \%" in limits.to_latex(caption="Limits")
+    noted = limits.assign(note=["5%", "b"])
+    assert r"5\%" in noted.to_latex() and 'class="lmfit_r"' in noted.to_html()
+
+
+def test_caption_label_and_digits(mtcars):
+    table = anova(lm("mpg ~ wt", mtcars))
+    given = {"caption": "Fuel & weight", "label": "tbl-fuel", "digits": 3}
+    latex, html, markdown = (
+        own(**given) for own in (table.to_latex, table.to_html, table.to_markdown)
+    )
+    assert r"\caption{Fuel \& weight}\label{tbl-fuel}" in latex
+    assert latex.index("Response: mpg") < latex.index(r"\end{tabular}")
+    assert re.search(r'<table id="tbl-fuel".*Fuel &amp; weight</caption>.*<tfoot>.*mpg', html, re.S)
+    assert markdown.startswith("Table: Fuel &amp; weight {#tbl-fuel}\n\n|")
+    # As R's print(anova(fit), digits = 3).
+    assert all("91.4" in text and "848" in text for text in (latex, html, markdown))
+    assert r"\begin{table}" not in table.to_latex()
+    with pytest.raises(LmfitError, match="A title goes in `caption`"):
+        table.to_html(label='x" onload="')
+
+
+def test_each_of_several_tables_has_its_title():
+    text = TukeyHSD(aov("breaks ~ wool + tension", data("warpbreaks"))).to_html()
+    titles = re.findall(r"<caption.*?>(.*?)</caption>", text)
+    assert titles == ["Tukey multiple comparisons of means: wool", "tension"]
+    assert "<p>" not in text and "95% family-wise" in text
+
+
+def test_a_p_value_is_never_zero():
+    iris = data("iris")
+    pairs = TukeyHSD(aov("Petal.Length ~ Species", iris))
+    exact = lm("y ~ x", {"x": np.arange(999.0), "y": np.arange(999.0) + np.arange(999) % 2})
+    assert summary(exact).coefficients.iloc[1, 3] == 0
+    for result in (pairs, summary(exact).coefficients, summary(exact).coefficients.round(2)):
+        assert re.fullmatch(r"<0\.0+1", Cells(result.to_html()).rows[2][-1].strip())
+
+
+def test_a_cross_table_names_both_variables(mtcars):
+    assert Cells(xtabs("~ cyl + am", mtcars).to_html()).rows[0] == ["cyl / am", "0", "1"]
+
+
+def test_labels_are_no_emoji_links_or_dashes():
+    assert markdown_text("age:smoking:sex") == r"age\:smoking:sex"
+    assert markdown_text("a:b 1--2 www.x.org") == r"a:b 1-\-2 www\.x.org"
+
+
+def test_a_long_latex_table_goes_on_over_the_page(birthwt):
+    text = residuals(lm("bwt ~ age", birthwt)).to_latex()
+    assert text.count(r"\begin{tabular}") == 5 and text.count("&") == 189
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "cp932", "ascii"])
+def test_code_pages_without_a_superscript(mtcars, encoding, monkeypatch):
+    table = modelsummary(lm("mpg ~ wt", mtcars))
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
+    print(table, repr(table), table.to_markdown(), table.to_html(), table.to_latex())
+    assert "Adj. R2" in str(table) and "R&#178;" in table.to_markdown()
+
+
+def test_the_option_that_shows_tables(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    test = t_test(mtcars.mpg)
+    for result in (fit, summary(fit), anova(fit), coef(fit), test):
+        assert result._repr_html_() is None and result._repr_latex_() is None
+        assert result._display_()._mime_() == ("text/html", f"<pre>{escape(repr(result))}</pre>")
+        with options(display="tables"):
+            assert result._repr_html_() == result.to_html() == result._display_()._mime_()[1]
+            assert result._repr_latex_() == result.to_latex()
+            assert test.statistic._repr_html_() is None
+    with pytest.raises(LmfitError, match='"text" or "tables"'):
+        options(display="html")
