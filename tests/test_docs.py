@@ -31,6 +31,8 @@ def trimmed(text):
     "page", [p for p in PAGES if "```python" in text_of(p)], ids=lambda p: p.name
 )
 def test_examples(page, capsys, monkeypatch, tmp_path):
+    if page.name == "dask.md":
+        pytest.importorskip("dask.dataframe")
     monkeypatch.chdir(tmp_path)
     Path("saltBP.txt").write_text("BP salt saltLevel\n120 1 0\n125 2 0\n140 8 1\n143 9 1\n")
     names = {}
