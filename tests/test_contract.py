@@ -13,6 +13,7 @@ import warnings
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -182,3 +183,34 @@ def test_importing_and_fitting_load_nothing_heavy():
         "sys.exit(bool(heavy & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.filterwarnings("ignore::lmfit_r.LmfitWarning")
+@pytest.mark.parametrize("name", VERBS)
+@pytest.mark.parametrize("kind", ["aov", "glm"])
+def test_verb_on_partitions(kind, name):
+    """It prints what it prints for pandas, or else says that it needs the rows."""
+    dd = pytest.importorskip("dask.dataframe")
+    results = []
+    for rows in (AIR, dd.from_pandas(AIR, npartitions=2)):
+        if kind == "glm":
+            fit = lmfit_r.glm(FORMULA, "poisson", rows, epsilon=1e-4)
+        else:
+            fit = lmfit_r.aov(FORMULA, rows)
+        if not isinstance(fit, abilities_of(VERBS[name])):
+            return
+        try:
+            lmfit_r.set_seed(1)
+            results.append(VERBS[name](fit, *ARGUMENTS.get(name, ())))
+        except LmfitError as error:
+            assert results and "needs the rows in memory" in str(error)
+            return
+    expected, found = results
+    if isinstance(found, dd.Series):
+        np.testing.assert_allclose(found.compute(), expected)
+    elif isinstance(expected, float):
+        assert found == pytest.approx(expected)
+    elif hasattr(expected, "_listing") or isinstance(expected, pd.DataFrame):
+        assert str(found) == str(expected)
+    else:
+        assert type(found) is type(expected)

@@ -205,6 +205,10 @@ class HasDesign(HasEstimates, Fitted):
         """The variables, on the rows used."""
         return data_table(model_table(self.frame, self.design.terms))
 
+    def reduced(self, task: Callable[[Any], T], merge: Callable[[list[T]], T], title: str) -> T:
+        """What `task` finds in this fit's rows. In partitions, what it finds in each is merged."""
+        return task(self)
+
     def straight_line(self) -> tuple[float, float]:
         intercept, values = (
             self.design.terms.intercept,
@@ -262,10 +266,6 @@ class HasRows(HasDesign):
     def coefficients(self) -> Vector:
         # Not by way of `estimates`: a loop of fits should not pay for their covariances.
         return vector(self.solution.padded(self.solution.estimates), self.design.names)
-
-    def reduced(self, task: Callable[[Any], T], merge: Callable[[list[T]], T], title: str) -> T:
-        """What `task` finds in this fit's rows. In partitions, what it finds in each is merged."""
-        return task(self)
 
     def drawn(self) -> tuple["HasRows", str]:
         """The fit with the rows that a plot shows, and a note if those are not all."""

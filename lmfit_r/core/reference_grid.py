@@ -13,6 +13,7 @@ from lmfit_r.base.arguments import refuse_positions
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, listed, suggestion
 from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.replay import NewRows, needed_variables, per_row_inputs, replay_inputs
 from lmfit_r.language.tree import Node
@@ -75,8 +76,15 @@ class ReferenceGrid:
     Only `distinct`, `groups`, `mean`, `reduced`, `span`, `cells` and `mean_offset` read the rows.
     """
 
+    def __new__(cls, model: HasDesign | None = None) -> "ReferenceGrid":
+        if isinstance(model, InPartitions):
+            from lmfit_r.core.partitioned_grid import PartitionedGrid  # It inherits this class.
+
+            return super().__new__(PartitionedGrid)
+        return super().__new__(cls)
+
     def __init__(self, model: HasDesign) -> None:
-        self.model, frame = model, model.frame
+        self.model, frame = model, model.frame.schema
         nodes = needed_variables(model.design, model.request.extras.offset)
         self.users = {label: per_row_inputs(frame, [node]) for label, node in nodes.items()}
         self.values: dict[str, Value] = {}
@@ -118,7 +126,9 @@ class ReferenceGrid:
 
     def is_discrete(self, name: str) -> bool:
         """Whether the emmeans package keeps every value: of what makes a factor, or has two."""
-        made = (self.model.frame.values[x] for x, names in self.users.items() if name in names)
+        made = (
+            self.model.frame.schema.values[x] for x, names in self.users.items() if name in names
+        )
         return (
             isinstance(self.values[name], Factor | Logical)
             or any(isinstance(value, Factor) for value in made)

@@ -9,6 +9,7 @@ import pandas as pd
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import PRECEDENCE, Node, binding, call, precedence
+from lmfit_r.values.partitioned import is_dask_table
 
 _LONGEST_ECHO = 400
 _OPERATORS: dict[type, str] = {
@@ -116,7 +117,8 @@ class _Translator:
                 return self.subscript(table, selector)
             case _, ast.Constant(str() as name):
                 return _binary("$", self.node(owner), Node("name", name))
-        is_table = isinstance(self.resolve(owner), pd.DataFrame)
+        thing = self.resolve(owner)
+        is_table = isinstance(thing, pd.DataFrame) or is_dask_table(thing)
         if _is_mask(selector):
             return _indexed(self.node(owner), self.node(selector), *[_EMPTY] * is_table)
         return _indexed(self.node(owner), *[_EMPTY] * is_table, self.names(selector))

@@ -16,6 +16,7 @@ from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.abilities import able
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.partitioned import summed
 from lmfit_r.design.columns import codes_of
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small
@@ -39,7 +40,7 @@ class CellTable:
 
 def factor_terms(model: LeastSquares, wanted: Sequence[str] | None, verb: str) -> list[int]:
     """The estimated terms that are made of factors alone, or those of them that are wanted."""
-    if model.case_weights is not None and np.ptp(model.case_weights):
+    if model.unevenly_weighted:
         raise ModelError(f"`{verb}` compares plain means, so it doesn't suit a weighted fit")
     design, labels = model.design, model.design.terms.labels
     estimated = [term - 1 for term in dict.fromkeys(design.assign[model.solution.kept]) if term]
@@ -73,12 +74,16 @@ def cell_table(model: LeastSquares, term: int, means: bool) -> CellTable:
     design = model.design
     factors = design.terms.terms[term]
     margins = [t for t, other in enumerate(design.terms.terms) if set(other) <= set(factors)]
-    values = _projection(model, [-1, *margins] if means else [term])
     levels = [design.levels[label] for label in factors]
     shape = tuple(map(len, levels))
-    cells = np.ravel_multi_index([codes_of(model.frame.values[x]) for x in factors], shape)
-    counts = np.bincount(cells, minlength=np.prod(shape))
-    sums = np.bincount(cells, values, len(counts))
+
+    def by_cell(fit: LeastSquares) -> Array:
+        cells = np.ravel_multi_index([codes_of(fit.frame.values[x]) for x in factors], shape)
+        values = _projection(fit, [-1, *margins] if means else [term])
+        return np.array([np.bincount(cells, own, np.prod(shape)) for own in (None, values)])
+
+    counts, sums = model.reduced(by_cell, summed, "Averaging")
+    counts = counts.astype(np.intp)
     averages = np.where(counts, sums / np.maximum(counts, 1), NA)
     return CellTable(factors, levels, averages.reshape(shape), counts.reshape(shape))
 

@@ -61,7 +61,6 @@ def cluster_sums(
     recipe = learnt(partitions.source, nodes, (), scope, scope.memory.time_unit)
     ways = [own for size in range(1, len(nodes) + 1) for own in combinations(nodes, size)]
 
-    @np.errstate(all="ignore")
     def task(table: pd.DataFrame) -> list[pd.DataFrame] | None:
         if not len(table) or not (frame := framer(table)).count:
             return None

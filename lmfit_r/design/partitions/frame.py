@@ -76,7 +76,6 @@ class Partitions:
         """One pass, over the partitions that have some rows in use."""
         framer = self.framer
 
-        @np.errstate(all="ignore")
         def on_frame(table: pd.DataFrame) -> T | None:
             frame = framer(table) if len(table) else None
             return task(frame) if frame and frame.count else None
@@ -90,9 +89,8 @@ class Partitions:
         """A Dask collection of results for each row."""
         framer = self.framer
 
-        @np.errstate(all="ignore")
         def on_frame(table: pd.DataFrame) -> Any:
-            with held_warnings():
+            with held_warnings(), np.errstate(all="ignore"):
                 return task(framer(table)) if len(table) else like.set_axis(table.index)
 
         return lazily(self.columns, on_frame, like)
@@ -185,8 +183,9 @@ class _Survey:
     warnings: list[str]
 
 
-@np.errstate(all="ignore")
-def _survey(framer: Framer, job: Job | None, settled: bool, table: pd.DataFrame) -> _Survey | None:
+def _survey(
+    framer: Framer, job: Job | None, settled: bool, partitions: int, table: pd.DataFrame
+) -> _Survey | None:
     if not len(table):
         return None
     results: list[Any] | None = []
@@ -203,7 +202,7 @@ def _survey(framer: Framer, job: Job | None, settled: bool, table: pd.DataFrame)
             if settled:
                 raise
             results = None  # Levels that no row uses may be to blame, or text that is spoilt.
-    return _Survey(tally_of(framer, table, uncoded), results, warnings)
+    return _Survey(tally_of(framer, table, uncoded, partitions), results, warnings)
 
 
 def _merged(job: Job | None, parts: list[_Survey]) -> _Survey:
@@ -264,12 +263,12 @@ def surveyed(
     columns = projected(source, framer.recipe.names())
 
     def run(settled: bool) -> _Survey:
-        task = partial(_survey, framer, job, settled)
+        task = partial(_survey, framer, job, settled, columns.optimize().npartitions)
         return _check_some_rows(reduced(columns, task, partial(_merged, job), "Fitting"))
 
     survey = run(settled=False)
     tally = survey.tally
-    with held_warnings():
+    with held_warnings(), np.errstate(all="ignore"):
         uncoded = framer.uncoded(_examples(framer, tally))
         for node in nodes.values():
             learnt_scope = Scope(None, {}, memory=uncoded.memory.copy())

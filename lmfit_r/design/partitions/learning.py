@@ -104,7 +104,6 @@ def _witnesses(reader: Reader, lesson: _Lesson) -> pd.DataFrame:
     return rows_of(table, names, np.unique(rows))
 
 
-@np.errstate(all="ignore")
 def _study(recipe: Recipe, lessons: list[_Lesson], table: pd.DataFrame) -> list[Any] | None:
     if not len(table):
         return None
@@ -120,7 +119,6 @@ def _study(recipe: Recipe, lessons: list[_Lesson], table: pd.DataFrame) -> list[
     return results
 
 
-@np.errstate(all="ignore")
 def _merged(recipe: Recipe, lessons: list[_Lesson], parts: list[list[Any]]) -> list[Any]:
     return [
         merged_sums(list(same))
@@ -213,7 +211,6 @@ def _quantiles(
     probabilities: Array,
 ) -> Array:
     def run(task: Callable[[Array], Any], merge: Callable[[list[Any]], Any]) -> Any:
-        @np.errstate(all="ignore")
         def on_values(table: pd.DataFrame) -> Any:
             if not len(table):
                 return None

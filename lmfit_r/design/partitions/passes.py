@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
@@ -80,14 +81,15 @@ def reduced(
 
     def boxed(partition: pd.DataFrame) -> pd.Series:
         box = pd.Series([None], dtype=object)
-        with held_warnings():  # Or each pass would repeat them. A task may hold its own.
+        # Each pass would repeat the warnings. A task that wants them holds them itself.
+        with held_warnings(), np.errstate(all="ignore"):
             box.iat[0] = _Box(task(partition))
         return box
 
     def merged(*parts: Any) -> _Box:
         boxes = (part if isinstance(part, _Box) else part.iat[0] for part in parts)
         found = [box.content for box in boxes if box.content is not None]
-        with held_warnings():
+        with held_warnings(), np.errstate(all="ignore"):
             return _Box(merge(found) if len(found) > 1 else next(iter(found), None))
 
     # By `map_partitions`, which Dask fuses with the reading: no partition is ever stored or sent.

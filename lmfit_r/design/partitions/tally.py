@@ -14,7 +14,11 @@ from lmfit_r.design.partitions.passes import rows_of, stacked
 from lmfit_r.design.partitions.recipe import Framer
 from lmfit_r.values.vectors import Factor, array_of, type_name
 
-SAMPLE = 10_000
+# The sample is for plots, and to tell where the residuals' quartiles lie.
+SAMPLE = 100_000
+_SAMPLED_CELLS = 2_000_000
+_LEAST_SAMPLED = 2_000
+_EARLY = 10_000  # Most factors show every level in so many rows.
 _ADDED = ("rows", "selected", "count", "weighted", "log_weights", "digest")
 
 
@@ -35,18 +39,25 @@ class Tally:
     examples: dict[str, tuple[Array, pd.DataFrame]]  # Those levels that occur, and a row of each.
     keys: Array  # The rows with the least random keys are a simple random sample.
     sample: pd.DataFrame
+    reach: float  # Every row with a key up to this is in the sample.
 
 
-def _sampled(count: int, seed: list[int]) -> tuple[Array, Array]:
+def _sample_size(columns: int, partitions: int = 1) -> int:
+    """A partition gives up to twice its share, since some have more rows than others."""
+    whole = min(SAMPLE, max(_SAMPLED_CELLS // columns, _LEAST_SAMPLED))
+    return min(whole, max(2 * whole // partitions, _LEAST_SAMPLED))
+
+
+def _sampled(count: int, most: int, seed: list[int]) -> tuple[Array, Array]:
     """The least of `count` uniform keys, and their rows, without drawing the others."""
-    random, size = np.random.default_rng(seed), min(count, SAMPLE)
+    random, size = np.random.default_rng(seed), min(count, most)
     steps = random.exponential(size=size).cumsum()
     keys = steps / (steps[-1:] + random.gamma(count + 1 - size))
     return random.permutation(keys), np.sort(random.choice(count, size, replace=False))
 
 
-def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame) -> Tally:
-    """The tally of one partition, given its frame."""
+def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame, partitions: int) -> Tally:
+    """The tally of one of so many partitions, given its frame."""
     names, used, count = framer.recipe.names(), frame.rows.positions, frame.count
 
     def rows(places: Array) -> pd.DataFrame:
@@ -61,11 +72,11 @@ def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame) -> Tally:
         kinds[label] = type_name(value), getattr(value, "levels", None)
         if isinstance(value, Factor):
             counts[label] = np.bincount(value.codes, minlength=len(value.levels))
-            early = one_of_each(value.codes[:SAMPLE], len(value.levels))
+            early = one_of_each(value.codes[:_EARLY], len(value.levels))
             enough = len(early) == np.count_nonzero(counts[label])
             places = early if enough else one_of_each(value.codes, len(value.levels))
             examples[label] = value.codes[places], rows(places)
-    keys, places = _sampled(count, [count, digest])
+    keys, places = _sampled(count, _sample_size(len(names), partitions), [count, digest])
     return Tally(
         len(table),
         count + frame.rows.omitted,
@@ -80,6 +91,7 @@ def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame) -> Tally:
         examples,
         keys,
         rows(places),
+        1.0 if len(keys) == count else float(keys.max()),
     )
 
 
@@ -105,7 +117,10 @@ def merged_tallies(parts: list[Tally]) -> Tally:
         found, places = np.unique(np.concatenate(codes), return_index=True)
         examples[label] = found, stacked(tables).take(places)
     keys = np.concatenate([part.keys for part in parts])
-    chosen = np.sort(np.argsort(keys)[:SAMPLE])
+    reach, most = min(part.reach for part in parts), _sample_size(parts[0].sample.shape[1])
+    if len(keys) > most:
+        reach = min(reach, np.partition(keys, most - 1)[most - 1])
+    chosen = np.flatnonzero(keys <= reach)
     lows, highs = zip(*(part.weight_range for part in parts))
     return replace(
         parts[0],
@@ -115,5 +130,6 @@ def merged_tallies(parts: list[Tally]) -> Tally:
         counts={x: np.sum([part.counts[x] for part in parts], axis=0) for x in parts[0].counts},
         examples=examples,
         keys=keys[chosen],
+        reach=reach,
         sample=stacked([part.sample for part in parts]).take(chosen),
     )

@@ -12,6 +12,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import FormulaError, LmfitError, ModelError, listed, suggestion, warn
 from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.partitioned import summed
 from lmfit_r.design.columns import codes_of
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
@@ -134,7 +135,7 @@ def _weighted_family(kind: str, levels: list[str], counts: Array) -> Coefficient
     return [f"C {number + 1}" for number in range(len(rows))], rows
 
 
-def _among_levels(given: Any, levels: list[str], codes: Array) -> tuple[str, Hypotheses]:
+def _among_levels(given: Any, levels: list[str], counts: Array) -> tuple[str, Hypotheses]:
     if not isinstance(given, str) or "=" in given:
         return "User-defined", read_functions(given, levels)
     kind = choose("mcp", given, _FAMILIES)
@@ -146,7 +147,7 @@ def _among_levels(given: Any, levels: list[str], codes: Array) -> tuple[str, Hyp
             "dunnett" if kind == "Dunnett" else "consec", [levels], Choices()
         )
     else:
-        labels, rows = _weighted_family(kind, levels, np.bincount(codes, minlength=len(levels)))
+        labels, rows = _weighted_family(kind, levels, counts)
     return kind, Hypotheses(labels, rows, np.zeros(len(rows)))
 
 
@@ -168,7 +169,12 @@ def _of_factor(model: HasDesign, name: str, given: Any) -> Hypotheses:
             "variables are at their reference; `emmeans` averages over them"
         )
     levels, coding = list(design.levels[term.label]), term.contrasts[0].array
-    kind, own = _among_levels(given, levels, codes_of(model.frame.values[term.label]))
+    counts = model.reduced(
+        lambda fit: np.bincount(codes_of(fit.frame.values[term.label]), minlength=len(levels)),
+        summed,
+        "Counting",
+    )
+    kind, own = _among_levels(given, levels, counts)
     if len(term.columns) < len(levels) and np.abs(own.rows.sum(axis=1)).max() > 1e-6:
         warn(f"a comparison of `{name}` doesn't sum to zero, so its value depends on the coding")
     rows = np.zeros((len(own.rows), len(design.names)))

@@ -9,6 +9,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasDesign
+from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.solve.families import LINKS
 
@@ -136,10 +137,11 @@ def _response_scale(model: HasDesign) -> Scale | None:
 def _standardised(model: HasDesign, node: Node) -> Scale | None:
     """The scale of `scale(y)`, which is learnt from all the rows of the data."""
     inner = node.args[0]
-    raw = model.frame.memory.inputs.get(inner.value) if inner.kind == "name" else None
+    raw = model.frame.schema.memory.inputs.get(inner.value) if inner.kind == "name" else None
     if len(node.args) > 1 or not isinstance(raw, np.ndarray):
         return None
-    centre, spread = float(np.nanmean(raw)), float(np.nanstd(raw, ddof=1))
+    learnt = model.frame.schema.memory.states[deparse(node)]
+    centre, spread = float(learnt["center"]), float(learnt["scale"])
     name = f"scale({format_number(centre, 3)}, {format_number(spread, 3)})"
     return Scale((Step("identity", 1 / spread, -centre),), name, name)
 

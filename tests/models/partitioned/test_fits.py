@@ -62,6 +62,8 @@ VERBS = {
     "equation": r.equation,
     "explain": r.explain,
     "clusters": lambda fit: r.vcovCL(fit, "~ firm + cat"),
+    "emmeans": lambda fit: r.emmeans(fit, "pairwise ~ g"),
+    "emtrends": lambda fit: r.emtrends(fit, "~ g", "x"),
     "own clusters": r.vcovCL,
     **{x: lambda fit, x=x: r.coeftest(fit, vcov=x) for x in ("HC1", "HC3", "HC5", "const")},
 }
@@ -79,7 +81,7 @@ def test_verbs(fit, verb, parts):
         lambda rows: aov("y ~ g * flag + gap", rows),
         lambda rows: summary(aov(lm("y ~ g + x", rows))),
         lambda rows: summary(lm("y ~ 0", rows)),
-        lambda rows: r.anova(lm("y ~ . - holes", rows[["y", "x", "holes", "g"]])),
+        lambda rows: summary(lm("y ~ . - holes", rows[["y", "x", "holes", "g"]])),
         lambda rows: summary(lm("y ~ x", rows, subset="x > 2.2")),
         lambda rows: summary(lm("y ~ log(x) + I(2 * log(x))", rows)),
         lambda rows: summary(lm("y ~ g", rows, "g != 'b'", contrasts={"g": [[1], [0], [-1]]})),
@@ -91,6 +93,10 @@ def test_verbs(fit, verb, parts):
         lambda rows: summary(glm("count ~ x", r.poisson, rows, offset="log(w)", maxit=2)),
         lambda rows: r.anova(logistic(rows), test="Rao"),
         lambda rows: r.explain(plain(rows)),
+        lambda rows: r.emmeans(plain(rows), "flag", weights="proportional"),
+        lambda rows: r.emmeans(lm("y ~ factor(k) * cat + day", rows), "k", weights="cells"),
+        lambda rows: r.emmeans(lm("scale(y) ~ g + x", rows, offset="z"), "g", type="response"),
+        lambda rows: r.TukeyHSD(aov("y ~ g + cat", rows)),
         lambda rows: r.vif(plain(rows)),
     ],
 )

@@ -1,0 +1,67 @@
+"""The same fits on a cluster of two worker processes."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from tools.partitions import outcome, random_case, split, table
+
+import lmfit_r as r
+from lmfit_r.design.partitions import tally
+
+distributed = pytest.importorskip("distributed")
+pytest.importorskip("dask.dataframe")
+
+
+@pytest.fixture(scope="module")
+def client():
+    path = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
+    address = {"host": "127.0.0.1", "dashboard_address": None}
+    address["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, env={"PYTHONPATH": path}, **address
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.mark.parametrize("seed", range(100, 106))
+def test_random_models(seed, client):
+    data, parts, fit = random_case(seed)
+    expected = outcome(lambda rows: r.summary(fit(rows)), data)
+    assert outcome(lambda rows: r.summary(fit(rows)), parts) == expected
+
+
+def test_every_kind_of_pass_reaches_the_workers(client):
+    client.run(lambda: setattr(tally, "SAMPLE", 50))  # So that the quartiles take a pass.
+
+    def work(rows):
+        env = {"f": r.elementwise(lambda x: x**3)}
+        fit = r.lm("y ~ f(x) + g + log(z)", rows, env=env)
+        means = r.emmeans(fit, "g", weights="cells"), r.TukeyHSD(r.aov("y ~ g", rows))
+        lazy = [r.resid(fit), r.predict(fit, rows[rows.z > 0])]
+        totals = [f"{(x**2).sum().compute() if rows is parts else (x**2).sum():.6f}" for x in lazy]
+        return r.summary(fit), r.vcovHC(fit), r.vcovCL(fit, "~ firm"), r.explain(fit), means, totals
+
+    data = table()
+    parts = split(data, [100, 250])
+    assert outcome(work, parts) == outcome(work, data)
+
+
+def test_a_fit_survives_the_loss_of_a_worker(client, tmp_path):
+    data, mark, parent = table(), str(tmp_path / "died"), os.getpid()
+
+    def fatal(part):
+        """The first worker to read the sixth partition dies, with whatever it holds."""
+        if os.getpid() != parent and part.index[0] == 250 and not os.path.exists(mark):
+            Path(mark).touch()
+            os._exit(1)
+        return part
+
+    parts = split(data, range(50, 400, 50)).map_partitions(fatal, meta=data.iloc[:0])
+    found, expected = (r.lm("y ~ x + cat", rows) for rows in (parts, data))
+    assert os.path.exists(mark)
+    assert str(r.summary(found)) == str(r.summary(expected))
