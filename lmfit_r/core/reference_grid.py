@@ -314,7 +314,7 @@ class ReferenceGrid:
             own = [sizes[name] for name in names]
             at, points = places[[list(sizes).index(name) for name in names]], prod(own)
             if kind == "equal" or not sizes:
-                table = np.ones(points)
+                table: Array = np.ones(points)
             elif kind == "outer":
                 table = np.ones(1)
                 for codes, size in zip(at, own):

@@ -61,7 +61,7 @@ def read_specs(specs: Any) -> Specs:
     left, right = sides(parse_formula(specs))
     grouped = right.kind == "chain" and right.tags == ("|",)
     names, by = map(_listed_in, right.args) if grouped else (_listed_in(right), [])
-    return Specs(names, by, left and deparse(left))
+    return Specs(names, by, deparse(left) if left else None)
 
 
 def marginal_estimates(model: HasDesign, vcov: Any, df: float | None = None) -> Estimates:
@@ -192,7 +192,7 @@ class Points:
         )
         chosen = {name: self.values[name] for name in [*names, *later]}
         averaged = self.grid.averaged(chosen, self.values, weights, shift)
-        empty = np.isnan(averaged.rows).any(axis=1)
+        empty = np.isnan(averaged.rows.sum(axis=1))
         rest = [x for x, own in self.values.items() if x not in chosen and length(own) > 1]
         result = Combinations(
             crossed(chosen) or {"1": text("overall")},

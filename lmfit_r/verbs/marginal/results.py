@@ -151,7 +151,8 @@ class Means(Printed):
         self, conf_int: bool = False, conf_level: float = 0.95, **options: Any
     ) -> pd.DataFrame:
         """A row for each estimate, with its test, under the names of the broom package."""
-        return self.summary(**{"infer": (conf_int, True), "level": conf_level} | options).tidy()
+        options = {"infer": (conf_int, True), "level": conf_level} | options
+        return self.summary(**options).tidy()
 
     def plot(self, *, ax: Any = None, **options: Any) -> Any:
         """The estimates with their limits, a panel for each group. Options are `confint`'s."""

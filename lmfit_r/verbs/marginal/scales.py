@@ -1,5 +1,6 @@
 """The scale that a model works on: its link, and any function of its response."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -32,7 +33,7 @@ def _sine_squared(x: Array) -> Pair:
 
 # What undoes each function, with its slope. The other links come from `LINKS`.
 _INVERSES: dict[str, Callable[[Array], Pair]] = {
-    "log": _power(np.e),
+    "log": _power(math.e),
     "log2": _power(2.0),
     "log10": _power(10.0),
     "log1p": lambda x: (np.expm1(x), np.exp(x)),
@@ -44,7 +45,7 @@ _INVERSES: dict[str, Callable[[Array], Pair]] = {
     "asinh.sqrt": lambda x: (np.sinh(x) ** 2, np.sinh(2 * x)),
     "atanh": lambda x: (np.tanh(x), 1 - np.tanh(x) ** 2),
 }
-_LOGS = {np.e: "log", 2.0: "log2", 10.0: "log10"}
+_LOGS = {math.e: "log", 2.0: "log2", 10.0: "log10"}
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,7 @@ class MeansTable(Table):
         columns = {str(name): np.asarray(own) for name, own in self.items()}
         return means_listing(columns, self._layout, style)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Any:  # type: ignore[misc]
         dotted = name.replace("_", ".")
         if not name.startswith("_") and name not in self.columns and dotted in self.columns:
             return self[dotted]

@@ -94,8 +94,8 @@ def joint_tests(
     ]
     if not rows:
         raise ModelError("the model has no effect left to test")
-    places, terms, results = zip(*rows)
-    labels = {name: label_column(take(own, np.array(places))) for name, own in cells.items()}
+    owners, terms, results = zip(*rows)
+    labels = {name: label_column(take(own, np.array(owners))) for name, own in cells.items()}
     labels = {"model term": np.array(terms, dtype="O")} | labels
     table = joint_table(labels, results, estimates.df, groups)
     if "Chisq" in table:  # As in R, which has rounded the ratio by now.
