@@ -131,7 +131,8 @@ def _cells_and_uniforms(stream: Stream, n: int, size: int) -> tuple[Array, Array
     while done < size:
         words = stream.peek((width + 1) * min(2 * (size - done) + 8, BLOCK))
         values = _joined([words[part : part - width] for part in range(width)], n)
-        starts, place, fits = [], 0, (values < n).tolist()
+        starts: list[int] = []
+        place, fits = 0, (values < n).tolist()
         while place < len(fits) and done + len(starts) < size:
             if fits[place]:
                 starts.append(place)
