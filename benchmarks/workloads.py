@@ -280,7 +280,17 @@ EXPERIMENTS = [
     ),
 ]
 
+RANDOM = [
+    Workload(name, table(10, 1), {"lmfit_r": code, "R": code.replace("True", "TRUE")})
+    for name, code in [
+        ("rnorm, 40 values", "rnorm(40)"),
+        ("rnorm, 2e6 values", "rnorm(2000000)"),
+        ("sample with replacement, 1e6 values", "sample(1000, 1000000, True)"),
+    ]
+]
+
 GROUPS = {
+    "random": RANDOM,
     "experiments": EXPERIMENTS,
     "describe": DESCRIBING,
     "fits": FITS,
