@@ -115,5 +115,6 @@ def test_plots_draw_the_limits():
     assert [label.get_text() for label in second.get_yticklabels()] == ["L", "M", "H"]
     ends = np.array(second.collections[0].get_segments())[:, :, 0]
     assert ends == pytest.approx(MEANS.to_frame().iloc[3:, -2:].to_numpy())
+    assert second.get_xlim() == first.get_xlim() and second.get_xlim()[0] < ends.min()
     axis = r.plot(r.glht(FIT, r.mcp(tension="Dunnett"), alternative="less"))
     assert np.isfinite(axis.collections[0].get_segments()).all()

@@ -49,8 +49,11 @@ class Inference:
         null: Any = None,
         side: Any = None,
         delta: float | None = None,
+        **unknown: object,
     ) -> "Inference":
         """These settings with a user's arguments, where given."""
+        if unknown:
+            raise TypeError(f"unexpected argument `{next(iter(unknown))}`")
         new: dict[str, Any] = {}
         if infer is not None:
             flags = np.ravel(infer)

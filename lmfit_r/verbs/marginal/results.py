@@ -167,13 +167,13 @@ class Means(Printed):
         limits.check(len(panels), limits.PANELS, f"there are {len(panels):,} groups to draw")
         axes = canvas.panels(ax, len(panels), height_for(max(len(part) for _, part in panels)))
         null = float(layout.estimate in ("ratio", "odds.ratio")) if layout.compared else None
+        for axis in axes[1:] if ax is None else ():
+            axis.sharex(axes[0])
         for axis, (title, part) in zip(axes, panels):
             names = [" ".join(row) for row in words.loc[part.index, variables].to_numpy()]
             values = part.iloc[:, [place, place + 3, place + 4]].to_numpy(float)
             draw_intervals(axis, {"": Labelled(names, (), values)}, null)
             canvas.label(axis, layout.estimate, ":".join(variables), str(title))
-            if axis is not axes[0] and ax is None:
-                axis.sharex(axes[0])
             frames.adjust(axis, look)
         return canvas.returned(axes)
 
