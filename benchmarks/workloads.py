@@ -214,6 +214,10 @@ _VERBS = {
     "add1": ("add1(fit, '~ . + x1:x2 + x2:x3')", "add1(fit, ~ . + x1:x2 + x2:x3)"),
     "Anova": ("Anova(fit)", "Anova(fit)"),
     "TukeyHSD": ("TukeyHSD(experiment)", "TukeyHSD(experiment)"),
+    "emmeans with its pairs, printed": (
+        "str(emmeans(fit, 'pairwise ~ f1'))",
+        "capture.output(print(emmeans::emmeans(fit, pairwise ~ f1)))",
+    ),
     "coeftest with vcovHC": ("coeftest(fit, vcovHC)", "coeftest(fit, vcovHC)"),
     "vcovCL": ("vcovCL(fit, '~f2')", "vcovCL(fit, ~f2)"),
     "linearHypothesis": ("linearHypothesis(fit, 'x1 = x2')", "linearHypothesis(fit, 'x1 = x2')"),
