@@ -69,7 +69,7 @@ class Groups:
 
     @classmethod
     def of(cls, by: list[Node], scope: Scope, frame: Frame, omit: bool, shared: bool) -> "Groups":
-        """The groups of a frame. Unless they share its columns, they get its incomplete rows too."""
+        """A frame's groups. Unless they share its columns, they get its incomplete rows too."""
         rows, labels = frame.rows, group_labels(by, scope)
         if len(labels.codes) != len(rows.source):
             raise DataError(

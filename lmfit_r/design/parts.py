@@ -8,9 +8,12 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.replay import per_row_inputs
 from lmfit_r.design.request import Request
+from lmfit_r.language.functions import FUNCTIONS
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.vectors import Value, length, take
+
+Inputs = tuple[dict[str, Value], pd.Index]
 
 # Functions of which each row's value depends on that row alone. Any other is evaluated anew.
 _BY_ROW = frozenset((
@@ -65,6 +68,18 @@ def cuts_by_row(request: Request, frame: Frame, span_only: bool = False) -> bool
     )
 
 
+def predicts_by_row(request: Request, frame: Frame) -> bool:
+    """Whether a row's prediction is the same whichever rows are predicted with it."""
+
+    def replays(node: Node) -> bool:
+        name = str(node.value).rpartition("::")[2] if node.kind == "call" else ""
+        if name in FUNCTIONS and FUNCTIONS[name].learns and name not in frame.memory.functions:
+            return all(replays(arg) or not per_row_inputs(frame, [arg]) for arg in node.args)
+        return _by_row(node, frame)
+
+    return all(map(replays, [*request.terms.variables.values(), *_extra_nodes(request)]))
+
+
 class Parts:
     """The inputs of a model, from which to evaluate it anew on some of the data's rows."""
 
@@ -78,7 +93,7 @@ class Parts:
         extras = replace(request.extras, subset=None)
         self.request = replace(request, data=None, extras=extras, arguments=arguments)
 
-    def inputs(self, rows: Array) -> tuple[dict[str, Value], pd.Index]:
+    def inputs(self, rows: Array) -> Inputs:
         """The per-row inputs at these positions in the data, and the rows' labels."""
         taken = {label: take(self.memory.inputs[label], rows) for label in self.labels}
         return taken, self.source.take(rows)

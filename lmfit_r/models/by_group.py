@@ -50,7 +50,7 @@ _COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 
 
 class LmList(Printed):
-    """What `lmList` returns. `fits["a"]` is a group's own fit, and `fits.items()` gives them all."""
+    """What `lmList` returns. `fits["a"]` is a group's own fit, and `fits.items()` gives all."""
 
     def __init__(
         self, request: Request, scope: Scope, formula: Node, by: list[Node], pool: bool, omit: bool
@@ -189,7 +189,7 @@ class LmList(Printed):
         unknown = np.isnan(self._values)
         tests[unknown] = NA
         if pool:  # R rescales by the group's own sigma, and so spreads its NaN.
-            tests[unknown & ((self._df == 0) & (self._sizes > 0))[:, None], 1:3] = np.nan
+            tests[unknown & ((self._df == 0) & (self._sizes > 0))[:, None], 1] = np.nan
         return tests, df
 
     def _limits(self, level: float, pool: bool) -> Array:

@@ -63,7 +63,8 @@ def cv_glm(rng):
 def boot(rng):
     statistics = [
         ("mean(d$y[i])", "d.y.iloc[i].mean()"),
-        ("c(mean(d$p[i]), var(d$p[i]) / length(i))", "[d.p.iloc[i].mean(), d.p.iloc[i].var() / len(i)]"),
+        ("c(mean(d$p[i]), var(d$p[i]) / length(i))",
+         "[d.p.iloc[i].mean(), d.p.iloc[i].var() / len(i)]"),
         ("cor(d$x[i], d$y[i])", "np.corrcoef(d.x.iloc[i], d.y.iloc[i])[0, 1]"),
         ("sd(d$y[i]) / mean(d$p[i])", "d.y.iloc[i].std() / d.p.iloc[i].mean()"),
     ]  # fmt: skip
@@ -102,7 +103,8 @@ def lmList(rng):
     subset, pool = rng.random() < 0.2, rng.random() < 0.8
     shown = "print(fits)\nnum(coef(fits))\nprint(summary(fits))\n"
     r = f"fits <- nlme::lmList({formula}, d{', subset = u > 2' * subset}, pool = {pool + 0} > 0)\n"
-    ours = f"fits = lmList('{formula}', d{', subset=' + repr('u > 2') if subset else ''}, pool={pool})\n"
+    rows = ", subset='u > 2'" * subset
+    ours = f"fits = lmList('{formula}', d{rows}, pool={pool})\n"
     return r + shown, ours + shown
 
 

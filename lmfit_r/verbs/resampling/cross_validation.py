@@ -13,7 +13,7 @@ from lmfit_r.base.repeats import counted_warnings
 from lmfit_r.core.abilities import HasRows, HasSubmodels, able
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import Expression
-from lmfit_r.design.parts import Parts, cuts_by_row
+from lmfit_r.design.parts import Inputs, Parts, cuts_by_row, predicts_by_row
 from lmfit_r.design.replay import replay_inputs
 from lmfit_r.design.same_rows import still_holds
 from lmfit_r.language.tree import Node
@@ -154,29 +154,35 @@ class _Folds:
                 some = some[~safe]
             yield from some.tolist()
 
-    def _refitted(self, fold: int, parts: Parts, everything: Any) -> Array:
+    def _predicted(self, fit: HasRows, inputs: Inputs) -> Array:
+        new = replay_inputs(fit.design, fit.frame, fit.request.extras.offset, *inputs)
+        eta = fit.estimates.times(new.matrix, new.offset)
+        return new.rows.pad(fit.family.functions.mean(eta))[0]
+
+    def _refit(self, fold: int, parts: Parts, everything: Inputs, by_row: bool) -> None:
         model, held = self.model, self.folds == fold
+        positions, y = data_positions(model), model.response
         try:
-            scope = parts.scope(data_positions(model)[~held])
-            fit = able(model, HasSubmodels, "cv_glm").requested(parts.request, scope, strict=False)
-            new = replay_inputs(fit.design, fit.frame, fit.request.extras.offset, *everything)
+            kind, scope = able(model, HasSubmodels, "cv_glm"), parts.scope(positions[~held])
+            fit = able(kind.requested(parts.request, scope, strict=False), HasRows, "cv_glm")
+            means = self._predicted(fit, everything)
+            own = means[held] if by_row else self._predicted(fit, parts.inputs(positions[held]))
         except LmfitError as error:
             rows = model.frame.rows.name(held)
             raise type(error)(f"the fit without {rows} can't be tested: {error}") from error
         self.deficient += fit.rank < model.rank
-        eta = fit.estimates.times(new.matrix, new.offset)
-        return new.rows.pad(model.family.functions.mean(eta))[0]
+        self.own[fold], self.overall[fold] = self.price(y[held], own), self.price(y, means)
 
     def run(self) -> None:
         """Find every fold's costs, each in the quickest way that gives what refitting would."""
-        folds = self._by_formula()
+        folds, request, frame = self._by_formula(), self.model.request, self.model.frame
         if not len(folds):
             return
-        parts = Parts(self.model.request, self.model.frame)
+        parts, by_row = Parts(request, frame), predicts_by_row(request, frame)
         everything = parts.inputs(data_positions(self.model))
         with counted_warnings("folds"), Progress("cv_glm", len(folds)) as progress:
             for fold in self._in_batches(folds, progress):
-                self._record(np.array([fold]), self._refitted(fold, parts, everything)[None])
+                self._refit(fold, parts, everything, by_row)
                 progress.advance()
 
 

@@ -90,7 +90,7 @@ class _Residuals(_Cases):
         for wrong, what in ((rest < _LEAST_REST, "a leverage of 1"), (weights == 0, "no weight")):
             if wrong.any():
                 raise ModelError(
-                    f"with {what}, {model.frame.rows.name(wrong)} can give no residual to resample; "
+                    f"with {what}, {model.frame.rows.name(wrong)} can give no residual; "
                     'leave such rows out, or use `method="case"`'
                 )
         errors = model.errors("pearson") / np.sqrt(rest)

@@ -11,11 +11,14 @@ from lmfit_r.values.vectors import Factor
 
 _ELEMENTS = 2**15  # Of a batch, so that its temporaries stay in the cache.
 _LEAST_BATCH = 8
+# Another kind of model may estimate more than these do, and so is always refitted.
+_PLAIN_KINDS = ("lm", "aov", "glm")
 
 
 def is_linear(model: HasRows) -> bool:
     """Whether one least-squares step fits the model."""
-    return model.family.kind in ("gaussian", "constant") and model.family.link == "identity"
+    straight = model.family.kind in ("gaussian", "constant") and model.family.link == "identity"
+    return straight and model.kind in _PLAIN_KINDS
 
 
 def data_positions(model: HasRows) -> Array:
@@ -37,11 +40,12 @@ def batch_size(rows: int) -> int:
 
 
 class Refits:
-    """Solves for many resamples at once. `counts` has a row for each: how often it uses each row."""
+    """Solves many resamples at once. `counts` has a row for each: how often it uses each row."""
 
     def __init__(self, model: HasRows) -> None:
         self.model = model
-        self.possible = Reweighting.suits(model.matrix, model.solution, model.tol)
+        plain = model.kind in _PLAIN_KINDS
+        self.possible = plain and Reweighting.suits(model.matrix, model.solution, model.tol)
 
     @cached_property
     def stack(self) -> Reweighting:

@@ -72,7 +72,7 @@ class Resamples:
                 drawn[rows, resample] = rows[without_replacement(stream, size, size)]
                 progress.advance(size)
         else:
-            # R draws every resample's first row, then every one's second: none is whole till the end.
+            # R draws every resample's first row, then the second: none is whole till the end.
             step = max(_DRAWN_AT_ONCE // self.count, 1)
             for start in range(0, size, step):
                 some = rows[start : start + step]
