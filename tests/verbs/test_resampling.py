@@ -82,6 +82,7 @@ def test_many_resamples_wait_on_disk(monkeypatch):
     set_seed(1)
     expected = boot(x, lambda d, i: d[i].mean(), R=2000).t
     monkeypatch.setattr(resamples, "_MOST_BYTES", 1000)
+    monkeypatch.setattr(resamples, "_DRAWN_AT_ONCE", 50_000)
     set_seed(1)
     tracemalloc.start()
     found = boot(x, lambda d, i: d[i].mean(), R=2000).t

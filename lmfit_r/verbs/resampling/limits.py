@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from lmfit_r.base import limits
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.progress import Progress
 from lmfit_r.solve.triangle import solve, triangular_factor
@@ -77,7 +77,7 @@ def bca_limits(original: float, values: Array, influence: Array, levels: Array) 
 
 def regression_influence(resamples: Resamples, values: Array) -> Array:
     """Each row's influence on each column of replicates, by regression on the rows' frequencies."""
-    rows, usable = resamples.rows, np.isfinite(values).all(axis=1)
+    rows, usable = resamples.rows, ~any_in_row(~np.isfinite(values))
     short = ModelError(f"BCa needs over {rows:,} usable resamples, one for each row; raise `R`")
     firsts = [own[0] for own in resamples.strata]
     free = np.delete(np.arange(rows), firsts)  # A stratum's frequencies have a fixed sum.
@@ -101,6 +101,6 @@ def regression_influence(resamples: Resamples, values: Array) -> Array:
         if fit.rank < width:
             raise short
         influence[free, column] = fit.estimates[1:]
-    for own in resamples.strata:
-        influence[own] = len(own) * (influence[own] - influence[own].mean(axis=0))
+    for stratum in resamples.strata:
+        influence[stratum] = len(stratum) * (influence[stratum] - influence[stratum].mean(axis=0))
     return influence

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Real
 
 import numpy as np
@@ -16,7 +17,7 @@ from lmfit_r.probability.stream import STREAM, State, Stream
 from lmfit_r.verbs.resampling.refits import batch_size
 
 _MOST_BYTES = 2**25  # More positions than this wait in a temporary file.
-_DRAWN_AT_ONCE = 2**16
+_DRAWN_AT_ONCE = 2**19
 
 
 def repeat_count(argument: str, value: object, each: int = 1) -> int:
@@ -34,14 +35,6 @@ def counts_of(positions: Array) -> Array:
     count, rows = positions.shape
     cells = positions + np.arange(0, count * rows, rows)[:, None]
     return np.bincount(cells.ravel("K"), minlength=count * rows).reshape(count, rows).astype(float)
-
-
-def _storage(rows: int, count: int) -> Array:
-    kind = np.min_scalar_type(rows)
-    if rows * count * kind.itemsize <= _MOST_BYTES:
-        return np.empty((rows, count), kind)
-    with tempfile.TemporaryFile() as file:  # The map outlives the handle.
-        return np.memmap(file, kind, "w+", shape=(rows, count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,32 +56,47 @@ class Resamples:
         """The number of rows in each."""
         return sum(map(len, self.strata))
 
-    def _fill(self, drawn: Array, rows: Array, stream: Stream, progress: Progress) -> None:
-        size = len(rows)
+    def _stripes(self) -> Iterator[tuple[Array, Array]]:
+        """Runs of rows that are drawn for all resamples at once, each with its stratum."""
+        for stratum in self.strata:
+            step = len(stratum) if self.permuted else max(_DRAWN_AT_ONCE // self.count, 1)
+            for start in range(0, len(stratum), step):
+                yield stratum[start : start + step], stratum
+
+    def _picks(self, height: int, size: int, stream: Stream) -> Iterator[Array]:
+        """A stripe's places in its stratum, resample after resample."""
         if size == 1:
-            drawn[rows] = rows
+            yield np.zeros(self.count, int)
         elif self.permuted:
-            for resample in range(self.count):
-                drawn[rows, resample] = rows[without_replacement(stream, size, size)]
-                progress.advance(size)
+            yield from (without_replacement(stream, size, size) for _ in range(self.count))
         else:
-            # R draws every resample's first row, then the second: none is whole till the end.
-            step = max(_DRAWN_AT_ONCE // self.count, 1)
-            for start in range(0, size, step):
-                some = rows[start : start + step]
-                picks = with_replacement(stream, size, len(some) * self.count)
-                drawn[some] = (picks if size == len(drawn) else rows[picks]).reshape(len(some), -1)
-                progress.advance(len(picks))
+            # R draws each resample's first row, then the second: none is whole until the end.
+            yield with_replacement(stream, size, height * self.count).reshape(height, -1).T
+
+    def _batches(self, stream: Stream) -> Iterator[Array]:
+        kind, stripes = np.min_scalar_type(self.rows), list(self._stripes())
+        with tempfile.SpooledTemporaryFile(_MOST_BYTES) as file:
+            with Progress("drawing", self.rows * self.count) as progress:
+                for rows, stratum in stripes:
+                    members = stratum.astype(kind)
+                    for picks in self._picks(len(rows), len(stratum), stream):
+                        file.write(members[picks].tobytes())
+                        progress.advance(picks.size)
+            size = batch_size(self.rows)
+            for first in range(0, self.count, size):
+                batch, above = np.empty((min(size, self.count - first), self.rows), np.intp), 0
+                for rows, _ in stripes:
+                    file.seek((above * self.count + first * len(rows)) * kind.itemsize)
+                    stored = file.read(len(batch) * len(rows) * kind.itemsize)
+                    places = rows if len(self.strata) > 1 else slice(above, above + len(rows))
+                    batch[:, places] = np.frombuffer(stored, kind).reshape(len(batch), -1)
+                    above += len(rows)
+                yield batch
 
     def draw(self, stream: Stream = STREAM) -> Iterator[Array]:
         """Draw them all now, and give their positions a batch at a time, a resample to a row."""
-        drawn = _storage(self.rows, self.count)
-        with Progress("drawing", drawn.size) as progress:
-            for rows in self.strata:
-                self._fill(drawn, rows, stream, progress)
-        size = batch_size(self.rows)
-        starts = range(0, self.count, size)
-        return (np.array(drawn[:, at : at + size].T, np.intp, order="C") for at in starts)
+        batches = self._batches(stream)
+        return chain([next(batches)], batches)
 
     def again(self) -> Iterator[Array]:
         """The same resamples, without disturbing the stream."""
