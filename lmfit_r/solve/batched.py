@@ -97,7 +97,7 @@ def solve_groups(
             shifts[1:, groups] = stack[1:, :, 0]
             stack[1:] -= stack[1:, :, :1].copy()
         stack *= real
-        roots[..., groups] = np.linalg.qr(stack.transpose(1, 2, 0), "r").transpose(1, 2, 0)
+        roots[..., groups] = np.transpose(np.linalg.qr(stack.transpose(1, 2, 0), "r"), (1, 2, 0))
     lengths, diagonals = _lengths(roots), _diagonals(roots)
     collinearity = (lengths / diagonals)[:-1].max(axis=0, initial=1.0)
     closeness = np.where(sizes >= width, lengths[-1] / diagonals[-1], 1.0)
