@@ -2,14 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 from math import isfinite, isnan
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from lmfit_r.base.arguments import check_digits, check_level, choose, several
 from lmfit_r.base.errors import LmfitError, suggestion
@@ -19,9 +16,10 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Grid, Listing, Section
+from lmfit_r.listings.rounding import check_template, decimals_showing, fields, filled, p_text
 from lmfit_r.listings.vectors import Style
-from lmfit_r.results.printable import Printed
-from lmfit_r.verbs.coeftest import wald_estimates
+from lmfit_r.results.report_table import ReportTable
+from lmfit_r.verbs.reported import FIELDS, covariance_name, profiles, ratio_of, reported
 
 # By broom's names: each statistic's label, and its decimals (None for those of the estimates).
 STATISTICS: dict[str, tuple[str, int | None]] = {
@@ -37,23 +35,29 @@ STATISTICS: dict[str, tuple[str, int | None]] = {
     "null.deviance": ("Null deviance", 1),
     "df.residual": ("Residual df", 0),
 }
+# What each name of a statistic is short for, and its words in the notes.
 UNDER = {
-    "std.error": "standard errors",
-    "conf.int": "{}% Wald confidence intervals",
-    "statistic": "test statistics",
-    "p.value": "p-values",
+    "std.error": ("({std.error})", "standard errors"),
+    "conf.int": ("[{conf.low}, {conf.high}]", "{intervals}"),
+    "statistic": ("({statistic})", "test statistics"),
+    "p.value": ("({p.value})", "p-values"),
 }
+_WORDS = {"std.error": "SE", "p.value": "p", "conf.low": "lower", "conf.high": "upper", "stars": ""}
 STARS = {"***": 0.001, "**": 0.01, "*": 0.05, "+": 0.1}
 
 
 @dataclass(frozen=True)
 class Look:
-    """How each estimate is shown."""
+    """How each estimate is shown: a template for its line, and for each line under it."""
 
-    under: Sequence[str]
+    templates: Sequence[str]
     decimals: int
     stars: Mapping[str, float]
     level: float
+
+    def uses(self, *names: str) -> bool:
+        """Whether any of these fields is shown."""
+        return any(name in fields(template) for template in self.templates for name in names)
 
 
 @dataclass(frozen=True)
@@ -63,29 +67,39 @@ class Column:
     coefficients: Mapping[str, Mapping[str, float]]
     statistics: Mapping[str, float]
     errors: str  # What its standard errors are, if they are not the usual ones.
+    ratios: str  # What its estimates are, if they were exponentiated.
+    intervals: str
 
 
 def _decimal(value: float, decimals: int) -> str:
     """Fixed decimals, unless they would hide a small value or spell out a huge one."""
-    smallest = 0.95 * 10 ** (1 - decimals) if decimals > 1 else 0
+    smallest = 0.95 * 10 ** (1 - decimals) if decimals > 1 else 0.51 * 10**-decimals
     if isfinite(value) and (not value or smallest <= abs(value) < 1e12):
         return f"{value + 0.0:.{decimals}f}"
     return format_number(value, 2 if abs(value) < 1 else 4)
 
 
-def _beneath(numbers: Mapping[str, float], statistic: str, decimals: int) -> str:
-    if statistic != "conf.int":
-        return f"({_decimal(numbers[statistic], decimals)})"
-    return f"[{', '.join(_decimal(numbers[end], decimals) for end in ('conf.low', 'conf.high'))}]"
+def _ratio_decimals(ratio: float, decimals: int) -> int:
+    """More decimals for a ratio that would pass for 1."""
+    return max(decimals, decimals_showing(ratio - 1)) if round(ratio, decimals) == 1 else decimals
 
 
-def _cells(numbers: Mapping[str, float] | None, look: Look) -> list[str]:
+def _cells(numbers: Mapping[str, float] | None, look: Look, ratios: bool) -> list[str]:
     if numbers is None or isnan(numbers["estimate"]):
-        return ["" if numbers is None else "NA", *[""] * len(look.under)]
-    earned = [mark for mark, limit in look.stars.items() if numbers["p.value"] < limit]
-    mark = min(earned, key=look.stars.__getitem__, default="")
-    under = [_beneath(numbers, statistic, look.decimals) for statistic in look.under]
-    return [_decimal(numbers["estimate"], look.decimals) + mark, *under]
+        return ["" if numbers is None else "NA", *[""] * (len(look.templates) - 1)]
+
+    def text(name: str) -> str:
+        if name == "stars":
+            earned = [mark for mark, limit in look.stars.items() if numbers["p.value"] < limit]
+            return min(earned, key=look.stars.__getitem__, default="")
+        if name == "p.value":
+            return p_text(numbers[name], max(look.decimals, 3))
+        if ratios and name in ("estimate", "conf.low", "conf.high"):
+            shared = _ratio_decimals(numbers["estimate"], look.decimals)
+            return _decimal(numbers[name], _ratio_decimals(numbers[name], shared))
+        return _decimal(numbers[name], look.decimals)
+
+    return [filled(template, text) for template in look.templates]
 
 
 def _statistic(column: Column, name: str, decimals: int) -> str:
@@ -100,55 +114,71 @@ def _lined_up(cell: str) -> str:
     return cell + " " * (3 - len(cell) + len(cell.rstrip("*+)]")))
 
 
-def _notes(look: Look) -> list[str]:
+def _by_model(words: Mapping[str, str]) -> str:
+    """What the models share, or else what holds for each."""
+    groups: dict[str, list[str]] = {}
+    for name, own in words.items():
+        groups.setdefault(own, []).append(name)
+    if len(groups) == 1:
+        return next(iter(groups))
+    return "; ".join(f"{own} for {', '.join(names)}" for own, names in groups.items() if own)
+
+
+def _notes(columns: Mapping[str, Column], look: Look) -> Iterator[str]:
     percent = format_number(100 * look.level)
-    under = [UNDER[statistic].format(percent) for statistic in look.under]
-    marks = sorted(look.stars.items(), key=lambda item: item[1])
-    legend = ", ".join(f"{mark} p < {format_number(limit)}" for mark, limit in marks)
-    return [f"Under the estimates: {', then '.join(under)}."] * bool(under) + [legend] * bool(
-        legend
+    intervals = _by_model(
+        {name: f"{percent}% {own.intervals} confidence intervals" for name, own in columns.items()}
     )
+    if ratios := _by_model({name: own.ratios for name, own in columns.items()}):
+        delta = " Their standard errors are by the delta method." * look.uses("std.error")
+        yield f"Estimates are exponentiated: {ratios}.{delta}"
+    named = {own: words.format(intervals=intervals) for own, words in UNDER.values()}
+    first, *under = (
+        named.get(own) or filled(own, lambda name: _WORDS.get(name, name)) for own in look.templates
+    )
+    if first != "estimate":
+        yield f"Shown: {first}."
+    if under:
+        yield f"Under the estimates: {', then '.join(under)}."
+    if look.uses("conf.low", "conf.high") and intervals not in under:
+        yield f"Limits: {intervals}."
+    if look.stars and look.uses("stars"):
+        marks = sorted(look.stars.items(), key=lambda item: item[1])
+        yield ", ".join(f"{mark} p < {format_number(limit)}" for mark, limit in marks)
 
 
-def comparison_listing(
-    columns: Mapping[str, Column],
-    terms: Mapping[str, Sequence[str]],
-    statistics: Sequence[str],
-    look: Look,
-    title: str | None,
-) -> Listing:
-    """`terms` gives each row's label with the coefficients that it may show."""
-    rows = [label for term in terms for label in (term, *[""] * len(look.under))]
-    robust = any(column.errors for column in columns.values())
-    cells = []
-    for column in columns.values():
-        own, known = [], column.coefficients
-        for names in terms.values():
-            own += _cells(next((known[name] for name in names if name in known), None), look)
-        own += [_statistic(column, name, look.decimals) for name in statistics]
-        cells.append([_lined_up(cell) for cell in (*own, *[column.errors or "usual"] * robust)])
-    labels = [*rows, *(STATISTICS[name][0] for name in statistics), *["Std. errors"] * robust]
-    grid = Grid(labels, [f"{name}   " for name in columns], cells, rules=(0, len(rows)))
-    return [Section([title] if title else [], grid, _notes(look))]
-
-
-class ModelSummary(Printed):
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelSummary(ReportTable):
     """Models side by side. A notebook shows the HTML table."""
 
-    _always_table = True
-
-    def __init__(self, listing: Listing) -> None:
-        self._sections = listing
+    _columns: Mapping[str, Column]
+    _terms: Mapping[str, Sequence[str]]  # Each row's label, with the coefficients it may show.
+    _statistics: Sequence[str]
+    _look: Look
+    _title: str | None
+    _notes: Sequence[str]
 
     def _listing(self, style: Style) -> Listing:
-        return self._sections
-
-    def to_frame(self) -> pd.DataFrame:
-        """The cells, as text."""
-        grid = self._sections[0].grid
-        assert grid is not None
-        cells = [[cell.strip() for cell in row] for row in zip(*grid.columns)]
-        return pd.DataFrame(cells, list(grid.rows), [header.strip() for header in grid.headers])
+        columns, terms, statistics = self._columns, self._terms, self._statistics
+        look = replace(self._look, decimals=style.given_digits or self._look.decimals)
+        rows = [label for term in terms for label in (term, *[""] * (len(look.templates) - 1))]
+        robust = any(column.errors for column in columns.values())
+        cells = []
+        for column in columns.values():
+            own, known = [], column.coefficients
+            for names in terms.values():
+                numbers = next((known[name] for name in names if name in known), None)
+                own += _cells(numbers, look, bool(column.ratios))
+            own += [_statistic(column, name, look.decimals) for name in statistics]
+            cells.append([_lined_up(cell) for cell in (*own, *[column.errors or "usual"] * robust)])
+        labels = [*rows, *(STATISTICS[name][0] for name in statistics), *["Std. errors"] * robust]
+        headers = [f"{name}   " for name in columns]
+        grid = Grid(labels, headers, cells, rules=(0, len(rows)), centred=True)
+        return [
+            Section(
+                [self._title] if self._title else [], grid, [*_notes(columns, look), *self._notes]
+            )
+        ]
 
 
 def named_fits(
@@ -181,23 +211,31 @@ def distinct(names: Sequence[str]) -> list[str]:
     return labels
 
 
-@np.errstate(over="ignore")
-def _column(fit: HasEstimates, vcov: Any, level: float, exponentiate: bool) -> Column:
-    names, each = wald_estimates(fit, vcov, fit.estimates.df)
-    tests, limits = each.tests(names).values, each.limits(level)
-    if exponentiate:
-        tests[:, 0], limits = np.exp(each.values), np.exp(limits)
-        tests[:, 1] *= tests[:, 0]  # The delta method.
-    keys = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
-    rows = {
-        name: dict(zip(keys, row))
-        for name, row in zip(distinct(names), np.c_[tests, limits].tolist())
-    }
+def _column(fit: HasEstimates, vcov: Any, exponentiate: bool, look: Look, ci_method: str) -> Column:
+    profile = profiles(fit, ci_method, vcov) and look.uses("conf.low", "conf.high")
+    numbers = reported(fit, vcov, look.level, exponentiate, profile)
+    names, numbers = fit.estimates.shown(numbers, vcov is None and fit.shows_aliased)
+    rows = {name: dict(zip(FIELDS, row)) for name, row in zip(distinct(names), numbers.tolist())}
     statistics = fit.fit_statistics()
     if vcov is not None:
         statistics.pop("statistic", None)  # That F test assumes the usual errors.
-    kind = vcov if isinstance(vcov, str) else getattr(vcov, "__name__", "supplied")
-    return Column(rows, statistics, "" if vcov is None else kind.replace("<lambda>", "supplied"))
+    ratio = ratio_of(fit)
+    ratios = (f"{ratio[1].lower()}s" if ratio else "exp(coefficient)") if exponentiate else ""
+    intervals = "profile-likelihood" if profile else "Wald"
+    return Column(rows, statistics, covariance_name(vcov), ratios, intervals)
+
+
+def _templates(estimate: str, statistic: Any) -> list[str]:
+    """Each line of a coefficient as a template, though it was given by name."""
+    known = (*FIELDS, "stars")
+    first = f"{{{estimate}}}{{stars}}" if estimate in FIELDS else estimate
+    under = (
+        check_template(own, known, "statistic")
+        if "{" in str(own)
+        else UNDER[_chosen("statistic", own, UNDER)[0]][0]
+        for own in several(statistic)
+    )
+    return [check_template(first, known, "estimate"), *under]
 
 
 def _for_each(argument: str, given: Any, count: int) -> Sequence[Any]:
@@ -238,8 +276,10 @@ def _chosen(argument: str, given: Any, choices: Iterable[str]) -> list[str]:
 
 def modelsummary(
     *models: HasEstimates | Sequence[HasEstimates] | Mapping[str, HasEstimates],
+    estimate: str = "estimate",
     statistic: str | Sequence[str] | None = "std.error",
     conf_level: float = 0.95,
+    ci_method: str = "wald",
     stars: bool | Mapping[str, float] = True,
     fmt: int = 3,
     vcov: Any = None,
@@ -249,35 +289,53 @@ def modelsummary(
     coef_omit: str | None = None,
     gof_map: Sequence[str] | None = None,
     title: str | None = None,
+    notes: str | Sequence[str] | None = None,
 ) -> ModelSummary:
-    """Fits side by side, to print or to export with `to_markdown`, `to_html` or `to_latex`.
+    """Fits side by side, to print or to export as Markdown, HTML, LaTeX or Word.
 
     Args:
         models: Fits, a list of them, or a dict whose keys head the columns.
-        statistic: What goes under each estimate: any of "std.error", "conf.int" (Wald
-            intervals), "statistic" and "p.value", or None.
+        estimate: A template for each estimate, such as "{estimate} [{conf.low}, {conf.high}]".
+            It may also use {std.error}, {statistic}, {p.value} and {stars}.
+        statistic: What goes under each estimate: any of "std.error", "conf.int", "statistic",
+            "p.value" and templates, or None.
+        conf_level: The confidence level.
+        ci_method: "wald", or "profile" for the intervals that `confint` gives a glm.
         stars: False for none, or marks with their p-values, such as `{"*": 0.1, "**": 0.05}`.
-        fmt: The decimals. A smaller number keeps two significant digits.
+        fmt: The decimals. A smaller number keeps two significant digits, as does a ratio near 1.
         vcov: "HC0" to "HC5", "~cluster", a function or a matrix; or a list with one for each fit.
         exponentiate: Show odds or rate ratios; or a list that says so for each fit.
         coef_map: The coefficients to show, in order; as a dict, with their labels.
         coef_rename: Labels for some coefficients, leaving the order alone.
         coef_omit: A regular expression for coefficients to leave out.
         gof_map: The statistics to show, by their names in `glance`.
+        title: The table's title.
+        notes: Lines of your own, for under the table.
+
+    Returns:
+        A table to print or export. `to_frame()` gives its cells.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> modelsummary(fit, estimate="{estimate} ({std.error})", statistic=None).to_frame()
+                                 (1)
+        (Intercept)  -17.579 (6.758)
+        speed          3.932 (0.416)
+        n                         50
+        R²                     0.651
+        Adj. R²                0.644
     """
     fits = named_fits(models, "modelsummary")
     check_level(conf_level, "conf_level")
+    marks = stars if isinstance(stars, Mapping) else STARS if stars else {}
+    look = Look(_templates(estimate, statistic), check_digits(fmt, "fmt", 0), marks, conf_level)
     each = _for_each("vcov", vcov, len(fits)), _for_each("exponentiate", exponentiate, len(fits))
     columns = {
-        name: _column(fit, own, conf_level, ratios)
+        name: _column(fit, own, ratios, look, ci_method)
         for (name, fit), own, ratios in zip(fits.items(), *each)
     }
     linear = [isinstance(fit, LeastSquares) for fit in fits.values()]
     usual = ["nobs", *["r.squared", "adj.r.squared"] * any(linear), *["AIC"] * (not all(linear))]
     statistics = _chosen("gof_map", usual if gof_map is None else gof_map, STATISTICS)
-    marks = stars if isinstance(stars, Mapping) else STARS if stars else {}
-    look = Look(
-        _chosen("statistic", statistic, UNDER), check_digits(fmt, "fmt", 0), marks, conf_level
-    )
     rows = _rows(columns, coef_map, coef_rename or {}, coef_omit)
-    return ModelSummary(comparison_listing(columns, rows, statistics, look, title))
+    return ModelSummary(columns, rows, statistics, look, title, list(map(str, several(notes))))

@@ -1,0 +1,62 @@
+"""The numbers and the names that tables of coefficients share."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.core.abilities import HasDesign, HasEstimates
+from lmfit_r.verbs.robust import estimates_with
+
+FIELDS = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
+# By family and link: what an exponentiated coefficient is, in short and in full.
+_RATIOS = {
+    ("binomial", "logit"): ("OR", "Odds Ratio"),
+    ("binomial", "log"): ("RR", "Relative Risk"),
+    ("binomial", "cloglog"): ("HR", "Hazard Ratio"),
+    ("poisson", "log"): ("IRR", "Incidence Rate Ratio"),
+}
+
+
+def ratio_of(fit: HasEstimates) -> tuple[str, str] | None:
+    """The names of a fit's exponentiated coefficients, if they have any."""
+    if not isinstance(fit, HasDesign):
+        return None
+    return _RATIOS.get((fit.family.family.removeprefix("quasi"), fit.family.link))
+
+
+def profiles(fit: HasEstimates, ci_method: str, vcov: Any) -> bool:
+    """Whether the intervals come from the profile likelihood. For least squares, all are by t."""
+    wanted = choose("ci_method", str(ci_method).lower(), ("profile", "wald")) == "profile"
+    if wanted and vcov is not None:
+        raise LmfitError('a profile interval takes no account of `vcov`; use `ci_method="wald"`')
+    return wanted and type(fit).limits is not HasEstimates.limits
+
+
+def covariance_name(vcov: Any) -> str:
+    """What the standard errors are, if they are not the usual ones."""
+    kind = vcov if isinstance(vcov, str) else getattr(vcov, "__name__", "supplied")
+    return "" if vcov is None else kind.replace("<lambda>", "supplied")
+
+
+@np.errstate(over="ignore")
+def reported(
+    fit: HasEstimates,
+    vcov: Any,
+    level: float,
+    exponentiate: bool,
+    profile: bool,
+    wanted: Collection[int] | None = None,
+) -> Array:
+    """The `FIELDS` of each estimated coefficient. Only those `wanted` are profiled."""
+    estimates = estimates_with(fit, vcov)
+    each = estimates.each()
+    tests = each.tests(estimates.kept_names).values
+    limits = fit.limits(level, wanted) if profile else each.limits(level)
+    if exponentiate:
+        tests[:, 0], limits = np.exp(each.values), np.exp(limits)
+        tests[:, 1] *= tests[:, 0]  # The delta method.
+    return np.c_[tests, limits]
