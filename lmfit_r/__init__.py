@@ -14,6 +14,7 @@ from lmfit_r.base.errors import (
 from lmfit_r.base.options import options
 from lmfit_r.base.version import VERSION
 from lmfit_r.classical.adjustment import p_adjust
+from lmfit_r.classical.baseline.table import SummaryTable, tbl_summary
 from lmfit_r.classical.chi_squared import chisq_test, mcnemar_test
 from lmfit_r.classical.correlation import cor_test
 from lmfit_r.classical.effect_size import cohens_d
@@ -236,6 +237,7 @@ from lmfit_r.verbs.residual_plots import residualPlots
 from lmfit_r.verbs.robust import vcovCL, vcovHC
 from lmfit_r.verbs.single_terms import add1, drop1
 from lmfit_r.verbs.step import StepHistory, step
+from lmfit_r.verbs.tbl_regression import RegressionTable, tbl_regression
 from lmfit_r.verbs.tukey import Comparisons, TukeyHSD
 from lmfit_r.verbs.update import update
 from lmfit_r.verbs.vif import vif
@@ -305,12 +307,14 @@ __all__ = [
     "PowerCalculation",
     "Prediction",
     "Record",
+    "RegressionTable",
     "RowArray",
     "ShortSummary",
     "StepHistory",
     "Subsets",
     "SubsetsSummary",
     "Summary",
+    "SummaryTable",
     "Table",
     "TableList",
     "TableSummary",
@@ -539,6 +543,8 @@ __all__ = [
     "table",
     "tail",
     "tapply",
+    "tbl_regression",
+    "tbl_summary",
     "termplot",
     "test",
     "text",

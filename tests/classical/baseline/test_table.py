@@ -1,0 +1,114 @@
+"""The numbers are R's: `quantile(type = 2)`, `table` and the tests of its stats package."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r import LmfitError, LmfitWarning, data, tbl_summary
+
+
+def rows(table):
+    frame = table.to_frame()
+    return [[label, *cells] for label, cells in zip(frame.index, frame.to_numpy().tolist())]
+
+
+def test_the_defaults(birthwt):
+    table = tbl_summary(birthwt, "smoke", {"age": "Age"}, include=["age", "race", "ht", "low"])
+    assert rows(table.add_p()) == [
+        ["Age", "23 (20, 26)", "22 (19, 26)", "0.5"],
+        ["race", "", "", "<0.001"],
+        ["1", "44 (38%)", "52 (70%)", ""],
+        ["2", "16 (14%)", "10 (14%)", ""],
+        ["3", "55 (48%)", "12 (16%)", ""],
+        ["ht", "7 (6.1%)", "5 (6.8%)", ">0.9"],
+        ["low", "29 (25%)", "30 (41%)", "0.026"],
+    ]
+    assert str(table.add_p()).endswith(
+        "Median (Q1, Q3); n (%)\n"
+        "Wilcoxon rank sum test; Pearson's Chi-squared test; Fisher's exact test"
+    )
+    headers = table.add_overall().add_n().to_frame().columns.tolist()
+    assert headers == ["N", "Overall, N = 189", "0, N = 115", "1, N = 74"]
+
+
+@pytest.mark.parametrize(
+    ("by", "name", "test", "expected"),
+    [
+        ("smoke", "age", None, 5.141433e-01),
+        ("smoke", "lwt", "t.test", 5.611406e-01),
+        ("smoke", "low", {"low": "chisq.test"}, 3.957697e-02),
+        ("smoke", "race", "t.test", 1.865289e-05),
+        ("race", "lwt", None, 9.300883e-04),
+        ("race", "lwt", {"all_continuous()": "oneway_test"}, 1.580406e-03),
+    ],
+)
+def test_p_values(birthwt, by, name, test, expected):
+    table = tbl_summary(birthwt, by, include=name).add_p(test, pvalue_fun=repr)
+    assert float(rows(table)[0][-1]) == pytest.approx(expected, rel=1e-6)
+
+
+def test_means_decimals_and_percentages(birthwt, mtcars):
+    table = tbl_summary(
+        birthwt,
+        "smoke",
+        statistic="{mean} ({sd})",
+        digits={"lwt": [1, 2]},
+        value={"race": 2},
+        percent="row",
+        include=["lwt", "race"],
+    )
+    assert rows(table) == [
+        ["lwt", "130.9 (28.43)", "128.1 (33.79)"],
+        ["race", "16 (62%)", "10 (38%)"],
+    ]
+    assert "130.896" in table.to_html(digits=3)
+    assert rows(tbl_summary(mtcars, include="mpg")) == [["mpg", "19.2 (15.4, 22.8)"]]
+
+
+@pytest.mark.parametrize("form", ["plain", "nullable", "arrow", "polars"])
+def test_missing_values(form):
+    air = data("airquality")
+    if form == "polars":
+        air = pytest.importorskip("polars").DataFrame({"Ozone": air.Ozone.to_numpy(float)})
+    elif form != "plain":
+        air = air.convert_dtypes(dtype_backend="pyarrow" if form == "arrow" else "numpy_nullable")
+    assert rows(tbl_summary(air, include="Ozone")) == [["Ozone", "32 (18, 64)"], ["Unknown", "37"]]
+    assert len(rows(tbl_summary(air, include="Ozone", missing="no"))) == 1
+
+
+def test_empty_groups_and_rows_without_one():
+    groups = pd.Categorical(["a", "a", "b", None], ["a", "b", "c"])
+    d = pd.DataFrame({"g": groups, "ill": [True, False, None, True], "one": "x", "none": np.nan})
+    with pytest.warns(LmfitWarning, match="has no p-value"):
+        table = tbl_summary(d, "g").add_p()
+    assert rows(table)[:2] == [
+        ["ill", "1 (50%)", "0 (NA%)", "0 (NA%)", ""],
+        ["Unknown", "0", "1", "0", ""],
+    ]
+    assert "Left out: 1 row with no g." in str(table)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"by": "smok"}, "smoke"),
+        ({"label": {"agee": "Age"}}, "names no variable"),
+        ({"statistic": "{mean.__class__}"}, "may use"),
+        ({"statistic": {"race": "{mean}"}}, "is categorical"),
+        ({"type": {"race": "dichotomous"}, "value": {"race": 9}}, "which level"),
+        ({"missing": "sometimes"}, "must be one of"),
+        ({"include": []}, "nothing to summarise"),
+    ],
+)
+def test_refusals(birthwt, arguments, message):
+    with pytest.raises(LmfitError, match=message):
+        tbl_summary(birthwt, **arguments)
+
+
+def test_ids_dates_and_tests_without_groups_are_refused(birthwt):
+    with pytest.raises(LmfitError, match="ID column"):
+        tbl_summary({"id": [f"p{own}" for own in range(2000)]})
+    with pytest.raises(LmfitError, match="leave it out"):
+        tbl_summary({"day": pd.date_range("2020-01-01", periods=3)})
+    with pytest.raises(LmfitError, match="needs groups"):
+        tbl_summary(birthwt).add_p()
