@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from lmfit_r.listings.characters import MATHS, with_references
 from lmfit_r.listings.sheets import Document, Sheet
 
-GREEK = MATHS
 _LATEX = str.maketrans(
     {character: f"${command}$" for character, command in MATHS.items()}
     | {mark: "\\" + mark for mark in "&%$#_{}"}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import prod
+from math import floor, log10, prod
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from lmfit_r.core.abilities import HasRows
 from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
 from lmfit_r.design.replay import per_row_inputs
 from lmfit_r.design.response import response_levels
-from lmfit_r.language.deparse import deparse
 from lmfit_r.values.vectors import Factor, Logical, array_of
+from lmfit_r.verbs.outcomes import operand
 
 _MOST_GROUPS = 100
 
@@ -40,10 +40,14 @@ def plain_name(model: HasRows, label: str) -> str:
         node = node.args[0]
     if node.kind == "call" and node.value in ("I", "offset"):
         node = node.args[0]
-    if node.kind == "name":
-        return node.value
-    simple = node.kind in ("call", "index") or node.tags in (("^",), ("$",))
-    return deparse(node) if simple else f"({deparse(node)})"
+    return operand(node)
+
+
+def digits_to_resolve(value: float, spread: float, digits: int) -> int:
+    """The significant digits that give a value as finely as `digits` would give `spread`."""
+    if not 0 < spread < abs(value) < np.inf:
+        return digits
+    return min(15, digits + floor(log10(abs(value))) - floor(log10(spread)))
 
 
 def _symbols(model: HasRows, term: CodedTerm, place: int) -> list[Symbol]:
