@@ -2,27 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
-from math import log
+from typing import Any
 
 import numpy as np
 
 from lmfit_r.base.arguments import check_digits, check_level
-from lmfit_r.base.numbers import format_number
+from lmfit_r.base.errors import DataError, ModelError
 from lmfit_r.core.abilities import HasRows, HasSubmodels, able
 from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.listings import exports
+from lmfit_r.design.frame import OFFSET
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.times import UNIT_WORDS
-from lmfit_r.values.vectors import Times, strings, with_array
-from lmfit_r.verbs.equation_terms import plain_name, success
-from lmfit_r.verbs.explanations.effects import Effects, Estimate, Setting
+from lmfit_r.verbs.equation_terms import plain_name
+from lmfit_r.verbs.explanations.effects import MOST_COMPARISONS, Effects, Move, Setting
+from lmfit_r.verbs.explanations.figures import Figures
+from lmfit_r.verbs.explanations.predictors import Groups, Number, Predictor, spelt
+from lmfit_r.verbs.outcomes import exposure, has_offset
+from lmfit_r.verbs.robust import estimates_with
 
-_MOST_SENTENCES = 12  # For one term.
-_DOUBLINGS = {"log": log(2), "log2": 1.0, "log10": log(2, 10)}
+_MOST_PREDICTORS = 50
 _CAVEAT = "These are associations: the fit alone can't say what changing a predictor would do."
-_UNKNOWN = "can't be estimated from these data (an aliased column or an empty cell)"
 
 
 def _listed(names: Sequence[str], most: int = 6) -> str:
@@ -31,213 +31,204 @@ def _listed(names: Sequence[str], most: int = 6) -> str:
 
 
 def _capped(sentences: Iterator[str], about: str) -> list[str]:
-    first = list(islice(sentences, _MOST_SENTENCES + 1))
-    if len(first) > _MOST_SENTENCES:
+    try:
+        first = list(islice(sentences, MOST_COMPARISONS + 1))
+    except DataError:
+        return [f"The formula has no value at some of the places needed to describe {about}."]
+    if len(first) > MOST_COMPARISONS:
         first[-1] = f"Further comparisons for {about} are left out here."
     return first
 
 
+def _sentence(*clauses: str) -> str:
+    text = ", ".join(filter(None, clauses))
+    return f"{text[0].upper()}{text[1:]}."
+
+
 class Narrator:
-    """Turns the effects of one fit into words."""
+    """Turns the effects of one fit into sentences."""
 
-    def __init__(self, effects: Effects, digits: int) -> None:
-        self.effects, self.model, self.digits = effects, effects.model, digits
-        self.levels = self.model.design.levels
-        family = self.model.family if not isinstance(self.model, LeastSquares) else None
-        link, binomial = (
-            family.link if family else "identity",
-            bool(family and family.kind == "binomial"),
-        )
-        self.ratios = link == "log" or (link == "logit" and binomial)
-        self.outcome = f"mean {self.name(self.model.response_label)}"
-        if binomial:
-            self.outcome = (
-                f"{'odds' if link == 'logit' else 'probability'} of {success(self.model)}"
-            )
-        if not self.ratios and link != "identity":
-            self.outcome += f", on the {link} scale,"
-        self.verb = "are" if self.outcome.startswith("odds") else "is"
-        self.ratio = "odds" if link == "logit" else "risk" if binomial else "rate"
-        self.ratio = self.ratio if binomial or (family and family.kind == "poisson") else "mean"
-        self.interval = f"{format_number(100 * effects.level)}% {'Wald ' * bool(family)}CI"
+    def __init__(self, effects: Effects, figures: Figures) -> None:
+        self.effects, self.figures, self.model = effects, figures, effects.model
+        self.predictors = list(effects.predictors.values())
+        self.bare_offset = has_offset(self.model) and not exposure(self.model)
 
-    def name(self, label: str) -> str:
-        """A variable as people would say it."""
-        return plain_name(self.model, label)
-
-    def number(self, value: float) -> str:
-        """A number to the chosen digits."""
-        return format_number(value, self.digits)
-
-    def figure(self, estimate: Estimate, scale: float = 1.0, kind: str = "") -> tuple[str, str]:
-        """A value and its interval, on the scale on which the outcome is spoken of."""
-        values = np.array([estimate.value, estimate.low, estimate.high]) * scale
-        with np.errstate(over="ignore"):
-            value, low, high = map(self.number, np.exp(values) if self.ratios else values)
-        interval = "no interval" if np.isnan(values[1]) else f"{self.interval} {low} to {high}"
-        return value, f"({kind}{interval})"
-
-    def change(self, estimate: Estimate, scale: float = 1.0) -> str:
-        """ "a difference of 3 in mean y (95% CI 1 to 5)", or the same as a ratio."""
-        value, interval = self.figure(estimate, scale, f"{self.ratio} ratio; " * self.ratios)
-        if self.ratios:
-            return f"{value} times the {self.outcome} {interval}"
-        return f"a difference of {value} in {self.outcome.rstrip(',')} {interval}"
-
-    def amount(self, label: str, value: float) -> str:
-        """A value of a number or a date."""
-        own = self.model.frame.schema.values[label]
-        dated = isinstance(own, Times) and own.dates
-        return strings(with_array(own, np.array([value])))[0] if dated else self.number(value)
-
-    def state(self, label: str, value: float) -> str:
+    def state(self, own: Predictor, place: float) -> str:
         """ "smoke = 1"."""
-        shown = (
-            self.levels[label][int(value)] if label in self.levels else self.amount(label, value)
-        )
-        return f"{self.name(label)} = {shown}"
+        return f"{own.shown} = {own.words(place, self.figures.digits)}"
 
-    def place(self, labels: Sequence[str], setting: Setting) -> str:
-        """Where some variables stand, with a word on any zero that the data don't reach."""
-        parts = []
-        for label in labels:
-            words = self.state(label, setting.get(label, self.effects.reference(label)))
-            low, high = (0.0, 0.0) if label in self.levels else self.effects.span(label)
-            if not low <= 0 <= high:
-                ends = " to ".join(self.amount(label, end) for end in (low, high))
-                words += f" (outside the data, which run from {ends})"
-            parts.append(words)
-        return _listed(parts, most=12)
+    def where(self, predictors: Sequence[Predictor], setting: Setting, offset: bool = False) -> str:
+        """Where some inputs stand."""
+        if len(predictors) > MOST_COMPARISONS and not setting:
+            parts = ["each number is at its mean", "each factor is at its reference level"]
+            kinds = {isinstance(own, Groups) for own in predictors}
+            parts = [parts[kind] for kind in sorted(kinds)]
+        else:
+            parts = [
+                self.state(own, setting.get(own.name, own.typical))
+                + " (its mean)" * (isinstance(own, Number) and own.name not in setting)
+                for own in predictors
+            ]
+        parts += ["the offset is 0"] * (offset and self.bare_offset)
+        return f"where {_listed(parts, len(parts))}" if parts else ""
 
-    def move(self, label: str, value: float) -> tuple[str, float]:
-        """A move in words, and its size in units of the variable."""
-        if label in self.levels:
-            reference = self.levels[label][self.effects.reference(label)]
-            return (
-                f"having {self.state(label, value)}, against the reference level {reference},",
-                1.0,
-            )
-        node, own = self.model.design.terms.variables[label], self.model.frame.schema.values[label]
-        if node.value in _DOUBLINGS and [arg.kind for arg in node.args] == ["name"]:
-            return f"each doubling of {node.args[0].value}", _DOUBLINGS[node.value]
-        unit = UNIT_WORDS[own.unit] if isinstance(own, Times) else "unit"
-        return f"each additional {unit} of {self.name(label)}", 1.0
-
-    def holding(self, moving: Sequence[str]) -> str:
-        """What stays fixed."""
-        inputs = self.effects.inputs
-        others = (
-            name for label in inputs if label not in moving for name in inputs[label] or [label]
-        )
-        names = [*dict.fromkeys(others), *["the offset"] * (self.model.total_offset is not None)]
-        return f", holding {_listed(names)} fixed" if names else ""
-
-    def _prediction(self, estimate: Estimate | None, setting: Setting) -> str:
-        where = self.place(list(self.effects.inputs), setting)
-        where += (" and " * bool(where) + "an offset of 0") * (self.model.total_offset is not None)
-        start = f"Where {where}, the" if where else "The"
-        if estimate is None:
-            return f"{start} {self.outcome} {_UNKNOWN}."
-        return f"{start} estimated {self.outcome} {self.verb} {' '.join(self.figure(estimate))}."
+    def holding(self, own: Predictor, placed: Sequence[Predictor]) -> str:
+        """What else stays fixed."""
+        names = [other.shown for other in self.predictors if other not in (own, *placed)]
+        offsets = (*self.model.design.terms.offsets, OFFSET)
+        inside = any(own.name in self.effects.grid.users.get(label, ()) for label in offsets)
+        names += ["the offset"] * (self.bare_offset and not inside)
+        clauses = [f"holding {_listed(names)} fixed"] * bool(names)
+        clauses += ["leaving aside its part in the offset"] * (self.bare_offset and inside)
+        return " and ".join(clauses)
 
     def baseline(self) -> Iterator[str]:
-        """The intercept, or the group means that stand in for it."""
-        effects = self.effects
-        plain = all(map(effects.is_plain, effects.inputs))
-        if self.model.design.terms.intercept:
-            if plain:
-                yield self._prediction(effects.prediction({}), {}) + self._as_intercept()
-            elif estimate := effects.intercept():
-                scaled = "exponential of the " * self.ratios
-                yield (
-                    f"The {scaled}intercept is {' '.join(self.figure(estimate))}. It applies where "
-                    "every other column of the model is 0, which need not describe any real row."
-                )
+        """The prediction for a typical row, and the meaning of the intercept."""
+        effects, figures = self.effects, self.figures
+        if not self.model.design.terms.intercept:
+            yield "The model has no intercept."
+        marginal = any(isinstance(own, Groups) and own.marginal for own in self.predictors)
+        if self.model.rank and (figures.on_link_scale or not marginal):
+            where = self.where(self.predictors, {}, offset=True)
+            yield _sentence(where, figures.prediction(effects.rows([{}])[0]))
+        if figures.link != "identity" or figures.logged or len(self.predictors) > MOST_COMPARISONS:
             return
-        yield "The model has no intercept."
-        first = next((t.variables[0] for t in effects.terms if t.variables[0] in self.levels), None)
-        if plain and first:
-            cells = effects.cells([first])
-            yield from _capped(
-                (self._prediction(effects.prediction(c), c) for c in cells), self.name(first)
+        for zeros in effects.origin():
+            where = self.where(self.predictors, zeros, offset=True)
+            numbers = (own for own in self.predictors if isinstance(own, Number))
+            beyond = next((own for own in numbers if not own.low <= 0 <= own.high), None)
+            text = (
+                f"The intercept, {figures.plain(effects.rows([zeros])[0])}, is the estimate {where}"
             )
+            if beyond:
+                low, high = (beyond.words(x, figures.digits) for x in (beyond.low, beyond.high))
+                text += f": an extrapolation, since {beyond.shown} runs from {low} to {high}"
+            yield f"{text}."
 
-    def _as_intercept(self) -> str:
-        if self.effects.prediction({}) != self.effects.intercept() or not self.effects.intercept():
-            return ""
-        numbers = [label for label in self.effects.inputs if label not in self.levels]
-        beyond = any(not low <= 0 <= high for low, high in map(self.effects.span, numbers))
-        what = (
-            " This is the exponential of the intercept" if self.ratios else " This is the intercept"
-        )
-        return what + (", and it is an extrapolation." if beyond else ".")
+    def step(self, move: Move) -> str:
+        """A move as a noun: "each doubling of x", "g = b rather than a"."""
+        start, end = (move.of.words(x, self.figures.digits) for x in (move.start, move.end))
+        return move.words or f"{move.of.shown} = {end} rather than {start}"
 
-    def _declined(self, label: str) -> str:
-        effects = self.effects
-        reason = f"The columns of {label} are a basis, such as a spline or a polynomial"
-        if effects.has_other_contrasts(label):
-            reason = f"The contrasts of {label} are not differences from a reference level"
-        if tangled := effects.entangled(label):
-            together = _listed(sorted([label, *tangled], key=[*effects.inputs, *tangled].index))
-            reason = f"{together} come from the same data and can't change one at a time"
-        return f"{reason}, so their coefficients are not interpreted here; see plot_fit()."
-
-    def _groups(self, label: str, partners: list[str]) -> Iterator[Setting]:
-        """Where to report a variable. Of crossed factors, only the first is given everywhere."""
-        order = list(self.effects.inputs)
-        earlier = [x for x in partners if x in self.levels and order.index(x) < order.index(label)]
-        return self.effects.cells([] if label in self.levels and earlier else partners)
-
-    def variable(self, label: str) -> Iterator[str]:
-        """A variable's slope, or its levels' differences, in each group that it interacts with."""
-        effects, partners = self.effects, self.effects.partners(label)
-        if not effects.is_plain(label):
-            yield self._declined(label)
-            return
-        if unreadable := [x for x in partners if effects.is_basis(x) or effects.entangled(x)]:
-            varies = f"The association with {self.name(label)} varies with {_listed(unreadable)}"
-            yield f"{varies}, so it is not interpreted here; see plot_fit()."
-            return
-        for cell, value in product(self._groups(label, partners), effects.moves(label)):
-            if effects.is_forced({label: value}, cell):
+    def comparisons(self, own: Predictor) -> Iterator[str]:
+        """An input's steps or levels, in each group that it interacts with."""
+        effects, figures, partners = self.effects, self.figures, self.effects.partners(own.name)
+        for cell, move in product(effects.cells(partners), effects.moves(own)):
+            row, where = effects.difference([move], cell), self.where(partners, cell)
+            if not row.any():
+                continue  # The formula itself makes it nothing.
+            if obstacle := figures.obstacle(row):
+                yield _sentence(where, f"the association with {self.step(move)} {obstacle}")
                 continue
-            words, scale = self.move(label, value)
-            if partners:
-                words = f"Where {self.place(partners, cell)}, {words}"
-            words = words[0].upper() + words[1:]
-            if estimate := effects.difference({label: value}, cell):
-                held = self.holding([label, *partners])
-                yield f"{words} is associated with {self.change(estimate, scale)}{held}."
-            else:
-                yield f"{words} has an association that {_UNKNOWN}."
+            subject = self.step(move) if move.words else f"having {self.step(move)}"
+            claim = f"{subject} is associated with {figures.change(row)}"
+            text = _sentence(where, claim, self.holding(own, partners))
+            if figures.on_link_scale and not self.bare_offset:
+                start = effects.rows([cell if move.words else {**cell, own.name: move.start}])[0]
+                text += figures.journey(start, row)
+            yield text
 
-    def _association(self, label: str, value: float) -> str:
-        if label not in self.levels:
-            noun = f"{self.ratio} ratio for a unit" if self.ratios else "slope"
-            return f"the {noun} of {self.name(label)}"
-        reference = self.levels[label][self.effects.reference(label)]
-        noun = f"{self.ratio} ratio" if self.ratios else "difference"
-        return f"the {noun} for {self.state(label, value)} against {reference}"
-
-    def interaction(self, pair: Sequence[str]) -> Iterator[str]:
-        """How one variable's association changes with another's."""
-        effects = self.effects
-        inside = any(set(pair) < set(term.variables) for term in effects.terms)
-        if len(pair) > 2 or inside or not all(map(effects.is_plain, pair)):
-            yield f"The coefficients of {':'.join(pair)} are not interpreted one at a time here."
-            return
-        first, second = sorted(pair, key=lambda label: label in self.levels)
-        for one, other in product(effects.moves(first), effects.moves(second)):
-            words, scale = self.move(second, other)
-            start, what = (
-                f"For {words.removeprefix('having ').rstrip(',')},",
-                self._association(first, one),
+    def marginal_means(self, own: Groups) -> Iterator[str]:
+        """Each level's marginal mean, against the level before or the average of all."""
+        figures, (rows, average) = self.figures, self.effects.marginal(own)
+        for place, row in enumerate(rows):
+            text = _sentence(
+                self.where([own], {own.name: place}), figures.prediction(row, "marginal")
             )
-            if estimate := effects.interaction({first: one}, {second: other}):
-                how = "is multiplied by" if self.ratios else "changes by"
-                yield f"{start} {what} {how} {' '.join(self.figure(estimate, scale))}."
-            else:
-                yield f"{start} the change in {what} {_UNKNOWN}."
+            other = self.state(own, place - 1) if own.ordered else "the average of all the levels"
+            change = row - (rows[place - 1] if own.ordered else average)
+            if (place or not own.ordered) and not figures.obstacle(change):
+                text += f" Against {other}, that is {figures.change(change)}."
+            yield text
+
+    def _averaging(self, own: Groups) -> Iterator[str]:
+        """What the marginal means of a factor take the other inputs to be."""
+        groups = [x.shown for x in self.predictors if isinstance(x, Groups) and x is not own]
+        numbers = [x for x in self.predictors if isinstance(x, Number)]
+        clauses = [f"give equal weight to the levels of {_listed(groups)}"] * bool(groups)
+        if where := self.where(numbers, {}, offset=True):
+            clauses.append(f"are taken {where}")
+        if groups and (self.figures.link != "identity"):
+            clauses[0] += f" (on the {self.figures.link} scale)"
+        if clauses:
+            yield f"The marginal means for {own.shown} {', and '.join(clauses)}."
+
+    def predictor(self, own: Predictor) -> Iterator[str]:
+        """All that is said of one input."""
+        if isinstance(own, Groups) and own.marginal:
+            yield from self._averaging(own)
+            yield from _capped(self.marginal_means(own), own.shown)
+            if not self.effects.partners(own.name):
+                return
+        if isinstance(own, Groups) and len(own.labels) == 1:
+            yield f"Every row has {self.state(own, 0)}, so the fit can't say what it goes with."
+        lines = _capped(self.comparisons(own), own.shown)
+        if self.effects.is_curved(own):
+            lead = f"The association with {own.shown} is not a straight line, so it depends on"
+            yield f"{lead} the values compared; plot_fit() draws it."
+        yield from lines
+
+    def interaction(self, first: Predictor, second: Predictor) -> Iterator[str]:
+        """How one input's association changes with another."""
+        effects, figures = self.effects, self.figures
+        if effects.is_curved(first) or effects.is_curved(second):
+            return
+        others = effects.partners(first.name, second.name)
+        noun = figures.ratio or ("ratio of geometric means" if figures.logged else "difference")
+        for cell, *moves in product(
+            effects.cells(others), effects.moves(first), effects.moves(second)
+        ):
+            row = effects.difference(moves, cell)
+            if row.any():
+                subject = f"the {noun} for {self.step(moves[0])}"
+                obstacle = figures.obstacle(row)
+                claim = f"{subject} {figures.modification(row)}"
+                claim = f"the change in {subject} {obstacle}" if obstacle else claim
+                yield _sentence(self.where(others, cell), f"with {self.step(moves[1])}", claim)
+
+    def sentences(self) -> Iterator[str]:
+        """All that is said of the inputs."""
+        yield from self.baseline()
+        told = self.predictors[:_MOST_PREDICTORS]
+        for own in told:
+            yield from self.predictor(own)
+        pairs = [pair for pair in self.effects.pairs if set(pair) <= set(told)]
+        for first, second in pairs[:_MOST_PREDICTORS]:
+            yield from _capped(self.interaction(first, second), f"{first.shown} by {second.shown}")
+        if len(told) < len(self.predictors) or len(pairs) > _MOST_PREDICTORS:
+            yield "Further predictors or interactions are left out here."
+
+
+def _coefficients(figures: Figures) -> Iterator[str]:
+    """What can be said of a model whose terms can't be worked out at chosen values."""
+    names = figures.estimates.names
+    for place, name in enumerate(names):
+        row = np.eye(1, len(names), place)[0]
+        yield f"The coefficient of {name} {figures.obstacle(row) or f'is {figures.plain(row)}'}."
+
+
+def _effects(model: HasRows, figures: Figures) -> list[str]:
+    try:
+        return list(Narrator(Effects(model), figures).sentences())
+    except (DataError, ModelError):
+        lead = (
+            "Some terms can't be worked out for a single new row, so only coefficients are given."
+        )
+        return [lead, *_capped(_coefficients(figures), "the coefficients")]
+
+
+def _warnings(model: HasRows, figures: Figures) -> Iterator[str]:
+    if figures.runaway is not None:
+        binomial = model.family.kind == "binomial"
+        rows = (
+            "predict some rows' outcomes perfectly" if binomial else "pick out rows that are all 0"
+        )
+        yield (
+            f"The data show separation: the model can {rows}, so some coefficients have no "
+            "finite estimate, and their standard errors and p-values mean nothing."
+        )
+    elif not model.converged:
+        yield "The fit did not converge, so none of these numbers can be trusted."
 
 
 def _fit_sentence(model: HasRows, digits: int) -> Iterator[str]:
@@ -245,26 +236,31 @@ def _fit_sentence(model: HasRows, digits: int) -> Iterator[str]:
     if model.rank <= intercept:
         return
     if not isinstance(model, LeastSquares):
-        if not model.converged:
-            yield "The fit did not converge, so none of these numbers can be trusted."
-        if model.family.kind == "binomial" and model.reduced(_has_certainties, any, "Reading"):
-            yield "Some fitted probabilities are all but 0 or 1, so the estimates may mean little."
-        if isinstance(model, HasSubmodels) and 0 < (null := model.null_fit()[0]) < np.inf:
-            percent = format_number(100 * (1 - model.deviance / null), digits)
+        # With no intercept, the null model is an arbitrary one that anything would beat.
+        if (
+            intercept
+            and isinstance(model, HasSubmodels)
+            and 0 < (null := model.null_fit()[0]) < np.inf
+        ):
+            percent = spelt(round(100 * (1 - model.deviance / null), 10), digits)
             yield f"The model accounts for {percent}% of the null deviance."
         return
     share = model.goodness().r_squared
     total = "weighted " * (model.case_weights is not None) + "total sum of squares of "
-    total += plain_name(model, model.response_label)
-    total += " less the offset" * (model.total_offset is not None)
-    centre = "its mean" if intercept else "zero, not about its mean"
+    total += plain_name(model, model.response_label) + " less the offset" * has_offset(model)
+    centre = "its mean" if intercept else "zero, so it can't be compared with the usual one"
     if not np.isnan(share):
-        value, percent = format_number(share, digits), format_number(100 * share, digits)
-        yield f"R² is {value}: the model accounts for {percent}% of the {total} about {centre}."
+        value, percent = spelt(share, digits), spelt(100 * share, digits)
+        lead = f"R² is {value}: the model accounts for"
+        yield f"{lead} {percent}% of the {total} about {centre}."
 
 
-def _has_certainties(model: HasRows) -> bool:
-    return bool(np.abs(model.mu - 0.5).max() > 0.5 - 1e-8)
+def _errors_sentence(vcov: Any) -> str:
+    if not isinstance(vcov, str):
+        return "The intervals use the covariance that was given."
+    if "~" in vcov:
+        return f"The intervals use standard errors clustered by {vcov.strip('~ ')}."
+    return f"The intervals use {vcov} standard errors."
 
 
 def _rows_sentence(model: HasRows) -> str:
@@ -275,21 +271,6 @@ def _rows_sentence(model: HasRows) -> str:
     return "; ".join([f"The fit uses {model.n:,} rows{chosen}", *notes]) + "."
 
 
-def sentences(effects: Effects, digits: int) -> list[str]:
-    """All that is said of a fit."""
-    narrator, model = Narrator(effects, digits), effects.model
-    lines = list(narrator.baseline())
-    for label in effects.inputs:
-        lines += _capped(narrator.variable(label), narrator.name(label))
-    for term in effects.terms:
-        if len(term.variables) > 1:
-            lines += _capped(narrator.interaction(term.variables), term.label)
-    lines += [*_fit_sentence(model, digits), _rows_sentence(model)]
-    if effects.inputs:
-        lines.append(_CAVEAT)
-    return list(dict.fromkeys(lines))
-
-
 class Explanation(Printed, str):
     """Sentences about a fit, a line each."""
 
@@ -297,11 +278,39 @@ class Explanation(Printed, str):
         return [Section([line]) for line in self.split("\n")]
 
     def _repr_html_(self) -> str:
-        return exports.to_html(self._whole())
+        return self.to_html()
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
 
 
-def explain(fit: HasRows, level: float = 0.95, digits: int = 4) -> Explanation:
-    """What a fit says, in plain sentences with its numbers: a string, with a line for each."""
+def explain(fit: HasRows, level: float = 0.95, digits: int = 4, *, vcov: Any = None) -> Explanation:
+    """What a fit says, in plain sentences with its numbers.
+
+    Each effect is a difference of the fit's own predictions as one column of the data changes, so
+    it doesn't depend on the coding. A logit or log link gives ratios, and a logged response gives
+    percentages. What interacts with the column is put at each of its levels, or at its mean.
+
+    Args:
+        fit: A fit from `lm`, `aov` or `glm`.
+        level: The confidence level. The intervals of a glm are Wald intervals.
+        digits: The significant digits. There are more where an interval's ends would look alike.
+        vcov: "HC0" to "HC5", "~cluster", a function or a matrix, as in `coeftest`.
+
+    Returns:
+        A string with a line for each statement, which has the exports of every result.
+
+    Example:
+        >>> fit = lm("dist ~ speed", data("cars"))
+        >>> print(explain(fit).splitlines()[2])
+        Each additional unit of speed is associated with a difference of 3.932 in mean dist
+        (95% CI 3.097 to 4.768).
+    """
     check_level(level)
     check_digits(digits)
-    return Explanation("\n".join(sentences(Effects(able(fit, HasRows, "explain"), level), digits)))
+    model = able(fit, HasRows, "explain")
+    figures = Figures(model, estimates_with(model, vcov), level, digits)
+    lines = [*_warnings(model, figures), *_effects(model, figures), *_fit_sentence(model, digits)]
+    lines += [_rows_sentence(model), *[_errors_sentence(vcov)] * (vcov is not None)]
+    lines += [_CAVEAT] * bool(model.design.terms.predictors)
+    return Explanation("\n".join(lines))

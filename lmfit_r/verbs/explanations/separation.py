@@ -1,0 +1,39 @@
+"""Separation: estimates that have no finite value, though the fit may seem to have converged."""
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.core.abilities import HasRows
+
+_UNBOUNDED_LINKS = ("logit", "probit", "cauchit", "cloglog", "log")
+_MOVING = 0.02  # On the scale of the link. A separated row moves by about 1 under a logit or a log.
+_EDGE = 1e-6
+
+
+def _score(fit: HasRows) -> Array:
+    weighted = fit.errors("working") * np.asarray(fit.working_weights)
+    return fit.matrix.group_sums(np.zeros(fit.matrix.rows, np.intp), 1, weighted)[0]
+
+
+def runaway(model: HasRows) -> Array | None:
+    """The direction in which the coefficients run off for ever, if they do.
+
+    At a maximum, one more Newton step goes nowhere. Under separation it still moves some rows,
+    and each of those towards the 0 or 1 that was observed.
+    """
+    if model.family.link not in _UNBOUNDED_LINKS or model.family.kind == "gaussian":
+        return None
+    solution, converged = model.solution, model.converged
+    score = model.reduced(_score, lambda parts: np.sum(parts, axis=0), "Reading")[solution.kept]
+    step = model.estimates.padded(solution.inverse @ (solution.inverse.T @ score), 0.0)
+
+    def counts(fit: HasRows) -> Array:
+        moves = fit.matrix.times(step) * (np.asarray(fit.working_weights) > 0)
+        moving = np.abs(moves) > _MOVING
+        target = np.where(moves < 0, 0, 1 if fit.family.kind == "binomial" else np.inf)
+        # A fit that was cut short moves too, but from far off.
+        near = converged or (np.abs(fit.mu - target)[moving] < _EDGE).any()
+        return np.array([moving.sum(), (fit.response != target)[moving].sum(), near])
+
+    moving, astray, near = model.reduced(counts, lambda parts: np.sum(parts, axis=0), "Reading")
+    return step if moving and near and not astray else None
