@@ -1,14 +1,18 @@
 """Drawing estimates with their limits."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.graphics import canvas
+from lmfit_r.graphics import canvas, marks
 from lmfit_r.graphics.canvas import COLOURS, DASHES, GUIDE, LITERAL, MARKERS
+from lmfit_r.graphics.parameters import Look
+
+GROUP_PARAMETERS = ("col", "pch", "cex", "lty", "lwd")  # Those of R that `GroupStyle` reads.
 
 
 def group_look(place: int) -> tuple[str, str, Any]:
@@ -16,16 +20,58 @@ def group_look(place: int) -> tuple[str, str, Any]:
     return COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)], DASHES[place % len(DASHES)]
 
 
-def draw_intervals(ax: Any, tables: Mapping[str, Labelled], null: float | None) -> None:
+@dataclass(frozen=True)
+class GroupStyle:
+    """How one group is drawn. `size` and `width` multiply a plot's own."""
+
+    colour: Any
+    marker: Any
+    dashes: Any
+    size: float = 1.0
+    width: float = 1.0
+    hollow: bool = False
+
+    @classmethod
+    def of(cls, place: int, look: Look | None = None) -> "GroupStyle":
+        """A group's usual look, changed by those of R's parameters that were given."""
+        colour, marker, dashes = group_look(place)
+        if look is None:
+            return cls(colour, marker, dashes)
+        own, hollow = look.nth(place), False
+        line, (codes, kinds) = own.line(), own.symbols()
+        if "pch" in own:
+            symbol = kinds[codes[0]] if kinds else ""
+            marker, hollow = marks.marker(symbol), marks.paints(symbol, "in", "none")[0] == "none"
+        return cls(
+            line["color"] if "col" in own else colour,
+            marker,
+            line["linestyle"] if "lty" in own else dashes,
+            float(own.numbers("cex")[0]),
+            float(own.numbers("lwd")[0]),
+            hollow,
+        )
+
+    def symbol(self, size: float) -> dict[str, Any]:
+        """matplotlib's keywords for a line's markers."""
+        inside = "white" if self.hollow else self.colour
+        return {"color": self.colour, "marker": self.marker, "ms": size * self.size, "mfc": inside}
+
+
+def draw_intervals(
+    ax: Any, tables: Mapping[str, Labelled], null: float | None, look: Look | None = None
+) -> None:
     """Estimates with their limits (the first three columns), a row each, from one table or more."""
     rows: Sequence[str] = list(dict.fromkeys(row for own in tables.values() for row in own.rows))
     places, handles = {row: place for place, row in enumerate(rows)}, []
     for place, table in enumerate(tables.values()):
-        colour, marker, _ = group_look(place)
+        style = GroupStyle.of(place, look)
         shift = (place - (len(tables) - 1) / 2) * min(0.6 / len(tables), 0.22)
         y: Array = np.array([places[row] for row in table.rows]) + shift
-        ax.hlines(y, table.values[:, 1], table.values[:, 2], color=colour, linewidth=2)
-        handles += ax.plot(table.values[:, 0], y, marker, color=colour, markersize=7, zorder=3)
+        dashes = style.dashes if look and "lty" in look else "-"
+        if dashes != "none":
+            line = {"color": style.colour, "linewidth": 2 * style.width, "linestyles": [dashes]}
+            ax.hlines(y, table.values[:, 1], table.values[:, 2], **line)
+        handles += ax.plot(table.values[:, 0], y, ls="none", zorder=3, **style.symbol(7))
     if null is not None:
         ax.axvline(null, **GUIDE)
     ax.set_yticks(range(len(rows)), rows, **LITERAL)

@@ -1,19 +1,47 @@
 """`coefplot`: coefficients with their intervals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas
-from lmfit_r.graphics.intervals import draw_intervals, height_for
+from lmfit_r.graphics import canvas, frames
+from lmfit_r.graphics.intervals import GROUP_PARAMETERS, draw_intervals, height_for
+from lmfit_r.graphics.parameters import Look
+from lmfit_r.verbs.coefficient_rows import coefficient_rows
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.modelsummary import distinct, named_fits
+from lmfit_r.verbs.outcomes import ratio_name
+
+
+def _intervals(fit: HasEstimates, vcov: Any, level: float, exponentiate: bool) -> dict[str, Array]:
+    names, each = wald_estimates(fit, vcov)
+    numbers = np.column_stack([each.values, each.limits(level)])
+    return dict(
+        zip(distinct(names), np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers)
+    )
+
+
+def _table(intervals: Mapping[str, Array], rows: Mapping[str, list[str]]) -> Labelled:
+    """One fit's intervals on every row, so that the rows keep their order."""
+    absent = np.full(3, np.nan)
+    found = [
+        next((intervals[x] for x in names if x in intervals), absent) for names in rows.values()
+    ]
+    return Labelled(list(rows), (), np.array(found))
+
+
+def _ratio(fits: Iterable[HasEstimates]) -> str:
+    """The name of the fits' exponentiated coefficients."""
+    name, *others = {ratio_name(fit) for fit in fits}
+    return "exp(estimate)" if others or name is None else name.capitalize()
 
 
 def coefplot(
@@ -22,29 +50,55 @@ def coefplot(
     intercept: bool = False,
     vcov: Any = None,
     exponentiate: bool = False,
+    coef_map: Mapping[str, str] | Sequence[str] | None = None,
+    coef_rename: Mapping[str, str] | None = None,
+    coef_omit: str | None = None,
     ax: Any = None,
+    **style: Any,
 ) -> Any:
     """The coefficients of one or more fits, with Wald intervals.
 
-    Fits are given as in `modelsummary`. `intercept` includes it, `vcov` is as in `coeftest`, and
-    `exponentiate` gives odds or rate ratios on a log axis.
+    Args:
+        fits: Fits, a list of them, or a dict whose keys go in the legend.
+        level: The confidence level.
+        intercept: Whether to draw the intercept.
+        vcov: "HC0" to "HC5", "~cluster", a function or a matrix, as in `coeftest`.
+        exponentiate: Draw ratios on a log axis, named as odds, risk or rate ratios by the link.
+        coef_map: The coefficients to draw, in order; as a dict, with their labels.
+        coef_rename: Labels for some coefficients, leaving the order alone.
+        coef_omit: A regular expression for coefficients to leave out.
+        ax: The matplotlib axes to draw on.
+        style: R's graphical parameters, such as `main` and `xlim`. `col`, `pch`, `cex`, `lty` and
+            `lwd` have a value for each fit.
+
+    Returns:
+        The matplotlib axes.
+
+    Example:
+        >>> fit = glm("low ~ age + smoke", binomial, data("birthwt"))
+        >>> coefplot(fit, exponentiate=True, coef_rename={"smoke": "Smoker"}).get_xlabel()
+        'Odds ratio, with 95% confidence interval'
     """
     check_level(level)
-    tables = {}
-    for name, fit in named_fits(fits, "coefplot", Caller(coefplot)).items():
-        names, each = wald_estimates(fit, vcov)
-        first = int(names[:1] == ["(Intercept)"] and len(names) > 1 and not intercept)
-        numbers = np.column_stack([each.values, each.limits(level)])[first:]
-        tables[name] = Labelled(
-            distinct(names)[first:],
-            (),
-            np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers,
-        )
-    rows = len({row for table in tables.values() for row in table.rows})
-    (ax,) = canvas.panels(ax, 1, height_for(rows * (len(tables) + 1) // 2))
-    draw_intervals(ax, tables, float(exponentiate))
+    look = Look("coefplot", style, (*GROUP_PARAMETERS, *frames.ADJUSTABLE))
+    named = named_fits(fits, "coefplot", Caller(coefplot))
+    found = {name: _intervals(fit, vcov, level, exponentiate) for name, fit in named.items()}
+    rows = coefficient_rows(list(found.values()), coef_map, coef_rename, coef_omit)
+    if not intercept and coef_map is None:
+        rows = {label: names for label, names in rows.items() if names != ["(Intercept)"]} or rows
+    if not rows:
+        raise LmfitError("there is no coefficient to draw")
+    if exponentiate and "xlim" in look:  # Its margins are those of a logarithmic axis.
+        look.given["log"] = "x"
+    look.check()
+    (ax,) = canvas.panels(ax, 1, height_for(len(rows) * (len(found) + 1) // 2))
+    tables = {name: _table(own, rows) for name, own in found.items()}
+    draw_intervals(ax, tables, float(exponentiate), look)
+    what = _ratio(named.values()) if exponentiate else "Estimate"
+    canvas.label(ax, f"{what}, with {format_number(100 * level)}% confidence interval", "")
+    if exponentiate:
+        ax.set_xscale("log")
+    frames.adjust(ax, look)
     if exponentiate:
         canvas.ratio_axis(ax)
-    what = "Ratio" if exponentiate else "Estimate"
-    canvas.label(ax, f"{what}, with {format_number(100 * level)}% confidence interval", "")
     return ax

@@ -7,28 +7,34 @@ from typing import Any
 
 import numpy as np
 
-from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, ModelError
+from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.replay import like_fitted
-from lmfit_r.graphics import canvas
+from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.canvas import LITERAL
-from lmfit_r.graphics.intervals import group_look
+from lmfit_r.graphics.intervals import GROUP_PARAMETERS, GroupStyle
+from lmfit_r.graphics.parameters import Look
 from lmfit_r.values.clocks import moments
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, array_of, length, strings, take, with_array
+from lmfit_r.verbs.equation_terms import success
+from lmfit_r.verbs.outcomes import exposure
 
 _POINTS_ON_A_CURVE = 200
 _MOST_GROUPS = 12
+_INTERVALS = ("confidence", "prediction", "none")
+_PARAMETERS = (*GROUP_PARAMETERS, *frames.ADJUSTABLE, "log")
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """One group's data, and its fitted means with their confidence limits."""
+    """One group's data, and its fitted means with their limits."""
 
     name: str | None
     data: tuple[Array, Array]
@@ -48,6 +54,27 @@ class Tracing:
     levels: list[str] | None
     curves: list[Curve]
     held: dict[str, Value]
+    what: str  # What the curves are: means, rates or probabilities.
+
+
+def _has_levels(grid: ReferenceGrid, name: str) -> bool:
+    """Whether an input is a factor, or a number such as 0 or 1 that no row has between."""
+    return grid.is_categorical(name) or grid.distinct(name) <= 2
+
+
+def _typical(grid: ReferenceGrid, name: str) -> Value:
+    first = np.zeros(1, np.intp)
+    return take(grid.levels(name), first) if _has_levels(grid, name) else grid.mean(name)
+
+
+def _outcome(model: HasRows) -> tuple[str, str, Array]:
+    """The label of the y axis, what the curves are, and the height of each row."""
+    if model.family.kind == "binomial":
+        return f"Probability of {success(model)}", "probabilities", model.response
+    if per := exposure(model):
+        rates = model.response / np.exp(np.asarray(model.total_offset))
+        return f"{model.response_label} per unit of {per}", "rates", rates
+    return model.response_label, "means", model.response
 
 
 def _roles(
@@ -59,35 +86,44 @@ def _roles(
     if x is None:
         if not spare:
             raise ModelError("the model has no predictor left to plot against")
-        x = min(spare, key=lambda name: grid.is_categorical(name) or grid.distinct(name) <= 2)
-    grouping = (n for n in spare if n != x and (grid.is_categorical(n) or grid.distinct(n) == 2))
+        x = min(spare, key=lambda name: _has_levels(grid, name))
+    grouping = (n for n in spare if n != x and _has_levels(grid, n))
     by = by or next((name for name in grouping if grid.distinct(name) <= _MOST_GROUPS), None)
     if by and (by == x or grid.distinct(by) > _MOST_GROUPS):
         raise ModelError(f"`by` must be another predictor with at most {_MOST_GROUPS} values")
     return x, by
 
 
-def _predicted(grid: ReferenceGrid, inputs: dict[str, Value], level: float) -> tuple[Array, Array]:
-    new, link = grid.rows(inputs), grid.model.family.functions
-    eta = grid.model.estimates.at(new.matrix, new.offset)
-    return new.rows.pad(eta.through(link).values)[0], new.rows.pad(eta.limits_through(link, level))[
-        0
-    ]
+def _predicted(
+    grid: ReferenceGrid, inputs: dict[str, Value], level: float, interval: str
+) -> tuple[Array, Array]:
+    model, new = grid.model, grid.rows(inputs)
+    link = model.family.functions
+    eta = model.estimates.at(new.matrix, None if exposure(model) else new.offset)
+    if interval == "prediction":
+        eta = replace(eta, errors=np.sqrt(eta.errors**2 + model.estimates.scale))
+    limits = eta.limits_through(link, level) * (np.nan if interval == "none" else 1)
+    return new.rows.pad(eta.through(link).values)[0], new.rows.pad(limits)[0]
 
 
 def trace(
-    model: HasRows, x: str | None, by: str | None, at: Mapping[str, Value], level: float
+    model: HasRows,
+    x: str | None,
+    by: str | None,
+    at: Mapping[str, Value],
+    level: float,
+    interval: str,
 ) -> Tracing:
     """The curves of `plot_fit`."""
     inputs = ReferenceGrid(model)
     given = {inputs.named(name): value for name, value in at.items()}
     x, by = _roles(inputs, x, by, given)
     held = {
-        name: like_fitted(name, given[name], value) if name in given else inputs.typical(name)
+        name: like_fitted(name, given[name], value) if name in given else _typical(inputs, name)
         for name, value in inputs.values.items()
         if name not in (x, by)
     }
-    coded, along = inputs.groups(x) if inputs.is_categorical(x) else (None, inputs.values[x])
+    coded, along = inputs.groups(x) if _has_levels(inputs, x) else (None, inputs.values[x])
     places = array_of(coded or along)
     groups: list[tuple[str | None, Array | slice, dict[str, Value]]] = [(None, slice(None), held)]
     if by:
@@ -96,22 +132,30 @@ def trace(
             (name, grouping.codes == code, held | {by: take(values, np.array([code]))})
             for code, name in enumerate(grouping.levels)
         ]
-    curves = []
+    curves, (y, what, heights) = [], _outcome(model)
     for name, rows, fixed in groups:
         own = places[rows]
         if coded:
             grid = np.arange(len(coded.levels), dtype=float)
         else:
             grid = np.linspace(np.nanmin(own), np.nanmax(own), _POINTS_ON_A_CURVE)
-        means = _predicted(inputs, fixed | {x: along if coded else with_array(along, grid)}, level)
-        curves.append(Curve(name, (own, model.response[rows]), grid, *means))
-    return Tracing(
-        x, model.response_label, by, along, list(coded.levels) if coded else None, curves, held
-    )
+        points = fixed | {x: along if coded else with_array(along, grid)}
+        means = _predicted(inputs, points, level, interval)
+        curves.append(Curve(name, (own, heights[rows]), grid, *means))
+    # A rate is the same at any exposure.
+    stated = {name: own for name, own in held.items() if name in inputs.free or what != "rates"}
+    return Tracing(x, y, by, along, list(coded.levels) if coded else None, curves, stated, what)
 
 
-def _draw_curve(ax: Any, curve: Curve, along: Value, place: int) -> Any:
-    colour, marker, dashes = group_look(place)
+def _cloud(ax: Any, x: Array, y: Array, style: GroupStyle) -> Any:
+    cloud = canvas.points(ax, x, y, style.colour, style.marker)
+    cloud.set_sizes(cloud.get_sizes() * style.size**2)
+    if style.hollow:
+        cloud.set(facecolor="none", edgecolor=style.colour, linewidth=0.9)
+    return cloud
+
+
+def _draw_curve(ax: Any, curve: Curve, along: Value, style: GroupStyle) -> Any:
     x, grid = curve.data[0], curve.x
     if isinstance(along, Times) and along.dates:
         from matplotlib.dates import ConciseDateFormatter, date2num
@@ -119,46 +163,66 @@ def _draw_curve(ax: Any, curve: Curve, along: Value, place: int) -> Any:
         x, grid = (date2num(moments(seconds(replace(along, values=own)))) for own in (x, grid))
         ax.xaxis_date(along.zone)
         ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator(), along.zone))
-    cloud = canvas.points(ax, x, curve.data[1], colour, marker)
-    ax.fill_between(grid, *curve.limits.T, color=colour, alpha=0.16, linewidth=0, zorder=1)
+    cloud = _cloud(ax, x, curve.data[1], style)
+    ax.fill_between(grid, *curve.limits.T, color=style.colour, alpha=0.16, linewidth=0, zorder=1)
     crowded = len(x) > 5000
     outline = [canvas.halo()] if crowded else []
-    style = {"linestyle": dashes, "linewidth": 2.2, "path_effects": outline}
-    return cloud, ax.plot(grid, curve.mean, color=colour, zorder=3, **style)[0]
+    line = {"linestyle": style.dashes, "linewidth": 2.2 * style.width, "path_effects": outline}
+    return cloud, ax.plot(grid, curve.mean, color=style.colour, zorder=3, **line)[0]
 
 
-def _draw_means(ax: Any, curve: Curve, place: int, count: int) -> Any:
-    colour, marker, dashes = group_look(place)
+def _draw_means(ax: Any, curve: Curve, place: int, count: int, style: GroupStyle) -> Any:
     room = min(0.5 / count, 0.16)
     shift = (place - (count - 1) / 2) * room
     jitter = np.random.default_rng(place).uniform(-0.35, 0.35, len(curve.data[0])) * room
-    cloud = canvas.points(ax, curve.data[0] + shift + jitter, curve.data[1], colour, marker)
-    cloud.set_alpha(0.35)
-    ax.vlines(curve.x + shift, *curve.limits.T, color=colour, linewidth=2, zorder=3)
-    style = {"linestyle": dashes, "linewidth": 2, "markersize": 9, "markeredgecolor": "white"}
-    return ax.plot(curve.x + shift, curve.mean, color=colour, marker=marker, zorder=4, **style)[0]
+    _cloud(ax, curve.data[0] + shift + jitter, curve.data[1], style).set_alpha(0.35)
+    width = 2 * style.width
+    ax.vlines(curve.x + shift, *curve.limits.T, color=style.colour, linewidth=width, zorder=3)
+    line = {"linestyle": style.dashes, "linewidth": width, **style.symbol(9)}
+    edge = style.colour if style.hollow else "white"
+    return ax.plot(curve.x + shift, curve.mean, markeredgecolor=edge, zorder=4, **line)[0]
 
 
 def _shown(value: Value) -> str:
     return format_number(value[0], 4) if isinstance(value, np.ndarray) else strings(value)[0]
 
 
-def draw_tracing(ax: Any, tracing: Tracing, level: float) -> None:
-    """The data with the fitted curves or means, and a note of what is held fixed."""
-    curves = tracing.curves
-    if tracing.levels is None:
-        handles = [_draw_curve(ax, own, tracing.along, place) for place, own in enumerate(curves)]
-    else:
-        handles = [_draw_means(ax, own, place, len(curves)) for place, own in enumerate(curves)]
-        canvas.name_ticks(ax, tracing.levels)
-    if tracing.by:
-        canvas.legend(ax, handles, [str(curve.name) for curve in curves], tracing.by)
-    canvas.label(ax, tracing.x, tracing.y)
-    what = "band" if tracing.levels is None else "interval"
-    note = f"Fitted means with {format_number(100 * level)}% confidence {what}s"
+def _note(tracing: Tracing, level: float, interval: str) -> str:
+    """What is drawn, and what is held fixed."""
+    note, form = f"Fitted {tracing.what}", "bands" if tracing.levels is None else "intervals"
+    if interval != "none":
+        note += f" with {format_number(100 * level)}% {interval} {form}"
     if tracing.held:
         note += ", at " + ", ".join(f"{x} = {_shown(own)}" for x, own in tracing.held.items())
-    ax.set_title(textwrap.fill(note, 72), fontsize=10, color="0.3", loc="left", **LITERAL)
+    return note
+
+
+def draw_tracing(ax: Any, tracing: Tracing, note: str, look: Look) -> None:
+    """The data with the fitted curves or means, under a note."""
+    handles = []
+    for place, curve in enumerate(tracing.curves):
+        style = GroupStyle.of(place, look)
+        if tracing.levels is None:
+            handles.append(_draw_curve(ax, curve, tracing.along, style))
+        else:
+            handles.append(_draw_means(ax, curve, place, len(tracing.curves), style))
+    if tracing.levels is not None:
+        canvas.name_ticks(ax, tracing.levels)
+    if tracing.by:
+        canvas.legend(ax, handles, [str(curve.name) for curve in tracing.curves], tracing.by)
+    ax.set(**{f"{side}scale": "log" for side in look.logs()})
+    canvas.label(ax, tracing.x, tracing.y)
+    frames.adjust(ax, look)
+    for side in look.logs():
+        canvas.ratio_axis(ax, side)
+    lines = textwrap.wrap(note, max(24, int(13.5 * canvas.inches(ax))))
+    small = {"fontsize": 10, "color": "0.3", **LITERAL}
+    if "main" in look:  # A panel's titles share one height, so the note can't be one.
+        ax.annotate("\n".join(lines), (0, 1), (0, 6), "axes fraction", "offset points", **small)
+        size, pad = ax.title.get_fontsize(), 12 * len(lines) + 12
+        ax.set_title(ax.get_title(), pad=pad, fontsize=size, **LITERAL)
+    else:
+        ax.set_title("\n".join(lines), loc="left", **small)
 
 
 def _single(name: str, thing: object) -> Value:
@@ -175,21 +239,50 @@ def plot_fit(
     *,
     at: Mapping[str, Any] | None = None,
     level: float = 0.95,
+    interval: str = "confidence",
     ax: Any = None,
+    **style: Any,
 ) -> Any:
-    """The data with the fitted line, curves or group means, and their confidence limits.
+    """The data with the fitted line, curves or group means, and their limits.
+
+    A binomial fit is drawn as probabilities. With a log link and an offset, such as
+    `offset(log(years))`, both the data and the curves are rates.
 
     Args:
+        fit: A fit from `lm`, `aov` or `glm`.
         x: The predictor along the axis. The default is the first numeric one.
         by: The predictor that makes groups. The default is the first other factor.
         at: Values for the other predictors. The defaults, stated above the plot, are the mean
-            of a number and the first level of a factor.
+            of a number, and the first level of a factor or of a number with two values.
+        level: The level of the limits.
+        interval: "confidence" for the means, "prediction" for a new row of a linear model, or
+            "none".
+        ax: The matplotlib axes to draw on.
+        style: R's graphical parameters, such as `main`, `ylim` and `log`. `col`, `pch`, `cex`,
+            `lty` and `lwd` have a value for each group.
+
+    Returns:
+        The matplotlib axes.
+
+    Example:
+        >>> ax = plot_fit(lm("dist ~ speed", data("cars")), interval="prediction")
+        >>> ax.get_title("left")
+        'Fitted means with 95% prediction bands'
     """
     check_level(level)
+    interval, look = choose("interval", interval, _INTERVALS), Look("plot_fit", style, _PARAMETERS)
     values = {name: _single(name, thing) for name, thing in (at or {}).items()}
-    model, note = able(fit, HasRows, "plot_fit").drawn()
-    tracing = trace(model, x, by, values, level)
+    model, sampled = able(fit, HasRows, "plot_fit").drawn()
+    if interval == "prediction":
+        if not isinstance(fit, LeastSquares):
+            raise ModelError('a glm has no prediction interval; use `interval="confidence"`')
+        if model.case_weights is not None:
+            warn("assuming constant prediction variance even though the fit is weighted")
+    tracing = trace(model, x, by, values, level, interval)
+    if "x" in look.logs() and (tracing.levels or isinstance(tracing.along, Times)):
+        raise ModelError(f"`{tracing.x}` is not a plain number, so its axis can't be logarithmic")
+    look.check()
     (ax,) = canvas.panels(ax)
-    draw_tracing(ax, tracing, level)
-    canvas.footnote(ax, note)
+    draw_tracing(ax, tracing, _note(tracing, level, interval), look)
+    canvas.footnote(ax, sampled)
     return ax

@@ -16,9 +16,11 @@ from lmfit_r import (
     confint,
     data,
     data_frame,
+    glm,
     lm,
     plot,
     plot_fit,
+    predict,
     qqline,
     qqnorm,
     resid,
@@ -103,3 +105,58 @@ def test_a_missing_extra_gives_the_install_command(mtcars, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(LmfitError, match=r"pip install .*\[plot\]"):
         patch.setitem(sys.modules, "matplotlib.pyplot", None)
         plot(lm("mpg ~ wt", mtcars))
+
+
+@pytest.mark.parametrize("offset", [None, "log(disp)"])
+def test_an_exposure_gives_rates(offset, mtcars):
+    formula = "carb ~ wt" + " + offset(log(disp))" * (offset is None)
+    fit = glm(formula, "poisson", mtcars, offset=offset)
+    ax = plot_fit(fit)
+    x, y = ax.lines[0].get_data()
+    np.testing.assert_allclose(y, predict(fit, data_frame(wt=x, disp=1), type="response"))
+    np.testing.assert_allclose(ax.collections[0].get_offsets()[:, 1], mtcars.carb / mtcars.disp)
+    assert ax.get_ylabel() == "carb per unit of disp" and "disp" not in ax.get_title("left")
+
+
+def test_probabilities_with_0_1_variables_at_a_level(birthwt):
+    fit = glm("low ~ lwt + smoke + ht", "binomial", birthwt)
+    ax = plot_fit(fit)
+    assert ax.get_ylabel() == "Probability of low = 1" and "at ht = 0" in ax.get_title("left")
+    x, y = ax.lines[1].get_data()
+    np.testing.assert_allclose(y, predict(fit, data_frame(lwt=x, smoke=1, ht=0), type="response"))
+    with pytest.raises(ModelError, match="no prediction interval"):
+        plot_fit(fit, interval="prediction")
+
+
+def test_prediction_bands(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    band = plot_fit(fit, interval="prediction", level=0.9).collections[1].get_paths()[0].vertices
+    ends = predict(fit, {"wt": [1.513, 5.424]}, interval="prediction", level=0.9)
+    np.testing.assert_allclose(
+        [band[:, 1].max(), band[:, 1].min()], [ends.upr.max(), ends.lwr.min()]
+    )
+    assert plot_fit(fit, interval="none").get_title("left") == "Fitted means"
+
+
+def test_coefplot_renames_terms_and_names_its_ratio(birthwt):
+    odds, risk = (glm(f"low ~ {x}", "binomial", birthwt) for x in ("smoke", "ht + smoke"))
+    ax = coefplot(odds, risk, exponentiate=True, coef_map={"ht": "Tension", "smoke": "Smoker"})
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["Tension", "Smoker"]
+    assert ax.get_xlabel().startswith("Odds ratio")
+    assert ax.lines[0].get_xdata()[1] == pytest.approx((30 / 44) / (29 / 86))
+    counts = glm("ftv ~ smoke", "poisson", birthwt)
+    assert coefplot(counts, exponentiate=True).get_xlabel().startswith("Rate ratio")
+    assert coefplot(counts, odds, exponentiate=True).get_xlabel().startswith("exp(estimate)")
+    with pytest.raises(LmfitError, match="did you mean `smoke`"):
+        coefplot(odds, coef_rename={"smok": "Smoker"})
+
+
+@pytest.mark.parametrize("draw", [plot_fit, coefplot])
+def test_r_s_parameters(draw, mtcars):
+    fit = lm("mpg ~ wt + am", mtcars)
+    ax = draw(fit, main="$a$", xlab="b", xlim=(0, 10), xaxs="i", col="red", pch=1, lty=2, lwd=2)
+    assert (ax.get_title(), ax.get_xlabel(), ax.get_xlim()) == ("$a$", "b", (0, 10))
+    assert ax.lines[0].get_color() == (1, 0, 0, 1)
+    ax.figure.canvas.draw()
+    with pytest.raises(TypeError, match="did you mean `main`"):
+        draw(fit, mian="a")
