@@ -35,7 +35,7 @@ def split_formula(given: object) -> tuple[Node, Node, list[Node]]:
 
 
 def group_labels(by: list[Node], scope: Scope) -> Factor:
-    """Each row's group. As in nlme, nested groups are in the order in which they appear."""
+    """Each row's group."""
     outer, *others = (as_factor(evaluate(node, scope)) for node in by)
     for inner in others:
         count = len(inner.levels)
@@ -89,8 +89,12 @@ class Groups:
         if not len(chosen):
             raise DataError("no rows are complete in every column of the data")
         codes = labels.codes[chosen]
+        levels = labels.levels
+        if len(by) > 1:  # As in nlme, nested groups are in the order in which they appear.
+            codes, seen = pd.factorize(codes)
+            levels = [levels[code] for code in seen]
         sizes = np.bincount(codes)
-        names = [labels.levels[code] for code in np.flatnonzero(sizes).tolist()]
+        names = [levels[code] for code in np.flatnonzero(sizes).tolist()]
         return cls(names, sizes[sizes > 0], chosen[np.argsort(codes, kind="stable")], rows)
 
     @cached_property

@@ -112,12 +112,20 @@ class LmList(Printed):
             warn(f"{count:,} of {len(self.names):,} groups ({which}) have no fit: {reason}")
         self._gather()
 
-    def _gather(self) -> None:
-        """Enter the single fits. As in R, columns come in the order in which groups have them."""
-        names = {group: fit.design.names for group, fit in self._alone.items()}
+    def _in_order(self, names: dict[int, list[str]]) -> list[str]:
+        """As in R, columns come in the order in which groups have them."""
         if self._together.any():
-            names[int(self._together.argmax())] = self._terms
-        terms = list(dict.fromkeys(name for group in sorted(names) for name in names[group]))
+            names[int(self._together.argmax())] = self._design.names
+        return list(dict.fromkeys(name for group in sorted(names) for name in names[group]))
+
+    def _estimated(self) -> list[str]:
+        """The coefficients that some group estimates."""
+        fits = self._alone.items()
+        return self._in_order({at: [x.design.names[j] for j in x.solution.kept] for at, x in fits})
+
+    def _gather(self) -> None:
+        """Enter the single fits."""
+        terms = self._in_order({group: fit.design.names for group, fit in self._alone.items()})
         places = pd.Index(self._terms).get_indexer(pd.Index(terms))
         if terms != self._terms:
             self._present = self._present[:, places] & (places >= 0)
@@ -327,7 +335,8 @@ class LmListSummary(Printed, Fields):
     _fields = ("coefficients", "sigma", "r_squared", "df_residual", "RSE", "pool")
 
     def __init__(self, fits: LmList, pool: bool) -> None:
-        self._fits, self._tests, self.pool = fits, fits._tests(pool)[0], pool
+        self._fits, self._terms, self.pool = fits, fits._estimated(), pool
+        self._tests = fits._tests(pool)[0][:, [fits._terms.index(name) for name in self._terms]]
         self.RSE, self.df_residual = fits._pooled
         self.sigma = vector(fits._sigmas, pd.Index(fits.names), named=False)
         self.r_squared = vector(fits._r_squared, pd.Index(fits.names), named=False)
@@ -336,9 +345,7 @@ class LmListSummary(Printed, Fields):
     def coefficients(self) -> TableList:
         """For each coefficient, its estimate and test in each group."""
         names, tests = pd.Index(self._fits.names), self._tests
-        return TableList(
-            self._fits._terms, lambda at: table(Labelled(names, _COLUMNS, tests[:, at]))
-        )
+        return TableList(self._terms, lambda at: table(Labelled(names, _COLUMNS, tests[:, at])))
 
     def get_coef(self) -> TableList:
         """The field `coefficients`."""
@@ -346,7 +353,7 @@ class LmListSummary(Printed, Fields):
 
     def _listing(self, style: Style) -> Listing:
         listing = [Section(self._fits._head(), caption="")]
-        for place, term in enumerate(self._fits._terms):
+        for place, term in enumerate(self._terms):
             (section,) = matrix_listing(self._fits.names, _COLUMNS, self._tests[:, place], style)
             listing.append(replace(section, head=[f"   {term} "], caption=term))
         sigma = format_number(self.RSE, style.fewer(0))

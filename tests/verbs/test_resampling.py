@@ -59,6 +59,8 @@ def test_refusals(mtcars):
         cv_glm(mtcars, fit, 10)
     with pytest.raises(LmfitError, match="`R=`"):
         Boot(fit, 999)
+    with pytest.raises(DataError, match="beyond its breaks"):
+        cv_glm(mtcars, lm("mpg ~ cut(wt, 3)", mtcars))
     with pytest.raises(LimitError):
         Boot(fit, R=10**9)
     with pytest.raises(LmfitError, match="from 1 to 2"):

@@ -157,7 +157,9 @@ class _Folds:
     def _predicted(self, fit: HasRows, inputs: Inputs) -> Array:
         new = replay_inputs(fit.design, fit.frame, fit.request.extras.offset, *inputs)
         eta = fit.estimates.times(new.matrix, new.offset)
-        return new.rows.pad(fit.family.functions.mean(eta))[0]
+        if new.rows.omitted:
+            raise DataError("a term is missing there, as `cut` is beyond its breaks")
+        return fit.family.functions.mean(eta)
 
     def _refit(self, fold: int, parts: Parts, everything: Inputs, by_row: bool) -> None:
         model, held = self.model, self.folds == fold

@@ -58,7 +58,7 @@ def _draws(model: HasRows, weights: Array, count: int) -> Array:
     if family == "gaussian":
         with np.errstate(divide="ignore"):
             spread = np.sqrt(model.dispersion / weights)
-        if rows.padded and rows.omitted and (weights == 1).all() and model.kind != "glm":
+        if rows.padded and rows.omitted and (weights == 1).all():
             # R spends a draw on each excluded row too.
             used = ~np.isnan(rows.pad(mu)[0])
             errors = np.reshape(rnorm(count * len(used), 0, spread[0]), (count, -1))[:, used]
@@ -105,7 +105,6 @@ def simulate(object: HasRows, nsim: int = 1, seed: int | None = None) -> pd.Data
     binomial = model.family.family == "binomial"
     paired = binomial and isinstance(response, Matrix) and response.values.shape[1] == 2
     if paired and isinstance(response, Matrix):
-        weights = response.values.sum(axis=1)
         ends = [own or str(at + 1) for at, own in enumerate(response.names or ("", ""))]
         names = [f"{name}.{end}" for name in names for end in ends]
     elif binomial and isinstance(response, Factor):
