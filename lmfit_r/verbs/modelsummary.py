@@ -1,15 +1,13 @@
 """`modelsummary`: models side by side."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse
 from math import isfinite, isnan
 from typing import Any
 
 from lmfit_r.base.arguments import check_digits, check_level, choose, several
-from lmfit_r.base.errors import LmfitError, suggestion
+from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasEstimates, able
 from lmfit_r.core.caller import Caller
@@ -19,6 +17,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.rounding import check_template, decimals_showing, fields, filled, p_text
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.report_table import ReportTable
+from lmfit_r.verbs.coefficient_rows import coefficient_rows
 from lmfit_r.verbs.reported import FIELDS, covariance_name, profiles, ratio_of, reported
 
 # By broom's names: each statistic's label, and its decimals (None for those of the estimates).
@@ -245,31 +244,6 @@ def _for_each(argument: str, given: Any, count: int) -> Sequence[Any]:
     return each
 
 
-def _rows(
-    columns: Mapping[str, Column],
-    coef_map: Any,
-    coef_rename: Mapping[str, str],
-    coef_omit: str | None,
-) -> dict[str, list[str]]:
-    """Each row's label, with the coefficients that go under it."""
-    known = dict.fromkeys(name for column in columns.values() for name in column.coefficients)
-    labels = {**coef_rename, **(coef_map if isinstance(coef_map, Mapping) else {})}
-    for name in (*labels, *several(coef_map)):
-        if name not in known:
-            raise LmfitError(f"no model has the coefficient `{name}`{suggestion(name, known)}")
-    try:
-        omitted = re.compile(coef_omit or "(?!)")
-    except re.error as error:
-        raise LmfitError(f"`coef_omit` is not a regular expression: {error}") from error
-    rows: dict[str, list[str]] = {}
-    for name in filterfalse(omitted.search, several(coef_map) or known):
-        rows.setdefault(labels.get(name, name), []).append(name)
-    for label, names in rows.items():
-        if any(len(column.coefficients.keys() & names) > 1 for column in columns.values()):
-            raise LmfitError(f"two coefficients of one model would both be labelled {label!r}")
-    return rows
-
-
 def _chosen(argument: str, given: Any, choices: Iterable[str]) -> list[str]:
     return [choose(argument, str(name).replace("_", "."), choices) for name in several(given)]
 
@@ -337,5 +311,7 @@ def modelsummary(
     linear = [isinstance(fit, LeastSquares) for fit in fits.values()]
     usual = ["nobs", *["r.squared", "adj.r.squared"] * any(linear), *["AIC"] * (not all(linear))]
     statistics = _chosen("gof_map", usual if gof_map is None else gof_map, STATISTICS)
-    rows = _rows(columns, coef_map, coef_rename or {}, coef_omit)
+    rows = coefficient_rows(
+        [own.coefficients for own in columns.values()], coef_map, coef_rename, coef_omit
+    )
     return ModelSummary(columns, rows, statistics, look, title, list(map(str, several(notes))))
