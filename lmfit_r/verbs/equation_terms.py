@@ -155,7 +155,7 @@ def success(model: HasRows) -> str:
     name, value = plain_name(model, label), model.frame.schema.values[label]
     if isinstance(value, Factor):
         levels = response_levels(value).levels
-        return f"{name} = {levels[1]}" if len(levels) == 2 else f"{name} is not {levels[0]}"
+        return f"{name} = {levels[1]}" if len(levels) == 2 else f"{name} other than {levels[0]}"
     if isinstance(value, Logical):
         return name[1:-1] if name.startswith("(") else f"{name} = TRUE"
     binary = isinstance(value, np.ndarray) and model.reduced(
