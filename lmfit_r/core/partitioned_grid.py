@@ -116,7 +116,7 @@ class PartitionedGrid(ReferenceGrid):
             else:
                 levels = distinct.tolist() if value.text else value.levels
                 self.values[name] = replace(
-                    value, codes=pd.Index(levels).get_indexer(distinct), levels=levels
+                    value, codes=pd.Index(levels).get_indexer(pd.Index(distinct)), levels=levels
                 )
 
     def groups(self, name: str) -> tuple[Factor, Value]:

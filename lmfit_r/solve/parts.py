@@ -64,7 +64,8 @@ def part_of(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) ->
             shifts.append(_shift(strip, matrix.rows, weights))
             anchors.append((strip.columns, anchor.columns))
             if shifts[-1]:
-                strips[place] = replace(strip, numbers=(strip.product(ALL) - shifts[-1],))  # type: ignore[operator]
+                shifted = np.asarray(strip.product(ALL)) - shifts[-1]
+                strips[place] = replace(strip, numbers=(shifted,))
     matrix, y = ModelMatrix(matrix.rows, matrix.width, strips[:-1]), strips[-1].numbers[0]
     quick = quick_root(matrix, y, weights, min(tol, _TOL))
     root = householder_root(matrix, y, weights) if quick is None else quick

@@ -21,9 +21,9 @@ def _flat(result: Any) -> pd.Series | pd.DataFrame:
     """Dask has no lazy list, so the standard errors become a column beside the predictions."""
     if not isinstance(result, Record):
         return result
-    fit = plain(result.fit)
+    fit = plain(result["fit"])
     table = fit.to_frame("fit") if isinstance(fit, pd.Series) else fit
-    return table.assign(**{"se.fit": result.se_fit.to_numpy()})
+    return table.assign(**{"se.fit": result["se.fit"].to_numpy()})
 
 
 def _inputs(model: HasDesign) -> list[str]:
@@ -59,6 +59,7 @@ def lazy_prediction(
         return model.lazily(lambda fit: _flat(predict(fit, **options)), like)
     columns = projected(newdata, _inputs(model))
     fit = model.viewer(model.frame.schema) if isinstance(model, InPartitions) else model
+    predict(fit, columns._meta)  # So that a missing column is refused now.
     functions = dict(fit.frame.memory.functions)  # A fit's pickle loses those that have no name.
 
     def task(table: pd.DataFrame) -> pd.Series | pd.DataFrame:

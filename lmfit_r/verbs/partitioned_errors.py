@@ -23,7 +23,7 @@ from lmfit_r.values.vectors import Factor, Value, array_of, missing, take
 def _keys(value: Value) -> Any:
     """What names each row's cluster in every partition."""
     if isinstance(value, Factor):
-        return pd.Categorical.from_codes(value.codes, pd.Index(value.levels, dtype=object))
+        return pd.Categorical.from_codes(value.codes, pd.Index(list(value.levels), dtype=object))
     exact = exact_of(value)
     return array_of(value) if exact is None else exact.astype(object)
 

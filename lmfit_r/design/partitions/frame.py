@@ -277,7 +277,7 @@ def surveyed(
     levels = _used_levels(framer, tally, uncoded)
     framer = framer.using(levels)
     examples = framer.finished(uncoded)
-    design = job and build_design(terms, examples.values, job.contrasts)
+    design = build_design(terms, examples.values, job.contrasts) if job else None
     if job and (levels or survey.results is None):
         survey = run(settled=True)
     for message in survey.warnings:

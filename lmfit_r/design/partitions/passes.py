@@ -80,11 +80,9 @@ def reduced(
     from dask.delayed import delayed
 
     def boxed(partition: pd.DataFrame) -> pd.Series:
-        box = pd.Series([None], dtype=object)
         # Each pass would repeat the warnings. A task that wants them holds them itself.
         with held_warnings(), np.errstate(all="ignore"):
-            box.iat[0] = _Box(task(partition))
-        return box
+            return pd.Series(np.array([_Box(task(partition))]))
 
     def merged(*parts: Any) -> _Box:
         boxes = (part if isinstance(part, _Box) else part.iat[0] for part in parts)

@@ -25,10 +25,11 @@ class Sums:
 
     options: dict[str, Value]  # Its other arguments, which every partition finds the same.
     kind: Value  # Its first argument, with no rows.
+    variables: int
     rows: int
     absent: int
     count: Array  # These three are of the values present, in each column.
-    total: Array
+    total: Any  # In extended precision.
     squares: Array  # About the mean.
     finite: int
     rules: list[tuple[Array, Array]]  # For `poly`: points and weights with each column's moments.
@@ -66,15 +67,25 @@ def sums_of(name: str, values: list[Value], options: dict[str, Value]) -> Sums:
     squares = np.nansum((x - (total / count).astype(float)) ** 2, axis=0)
     finite = int(np.isfinite(x).sum())
     return Sums(
-        options, kind, length(values[0]), absent.sum(), count, total, squares, finite, rules
+        options,
+        kind,
+        len(values),
+        length(values[0]),
+        absent.sum(),
+        count,
+        total,
+        squares,
+        finite,
+        rules,
     )
 
 
 @np.errstate(all="ignore")
 def merged_sums(parts: list[Sums]) -> Sums:
     """Those of several partitions together."""
-    added = ("rows", "absent", "count", "total", "finite")
-    whole = replace(parts[0], **{x: sum(getattr(part, x) for part in parts) for x in added})
+    names = ("rows", "absent", "count", "total", "finite")
+    added: dict[str, Any] = {x: sum(getattr(part, x) for part in parts) for x in names}
+    whole = replace(parts[0], **added)
     mean = whole.total / whole.count
     between = [np.where(x.count, x.count * (x.total / x.count - mean) ** 2, 0) for x in parts]
     squares = np.sum([part.squares for part in parts], axis=0) + np.sum(between, axis=0)
@@ -86,7 +97,8 @@ def merged_sums(parts: list[Sums]) -> Sums:
 
 
 def _poly_state(sums: Sums) -> dict[Any, Any]:
-    state: dict[Any, Any] = {}
+    # In a partition of one row, a second variable would pass for a degree.
+    state: dict[Any, Any] = {"degree second": False} if sums.variables > 1 else {}
     degree = _degree(sums.options)
     for place, (points, weights) in enumerate(sums.rules):
         if degree >= len(points):

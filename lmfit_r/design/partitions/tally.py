@@ -67,7 +67,7 @@ def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame, partitions: int)
     response = array_of(frame.values[framer.coded[0]]) + 0.0
     digest = int(np.ascontiguousarray(response).view(np.uint64).sum())
     kinds, counts, examples = {}, {}, {}
-    for label in framer.coded:
+    for label in framer.coded if count else ():  # A column of nothing but gaps has no type.
         value = frame.values[label]
         kinds[label] = type_name(value), getattr(value, "levels", None)
         if isinstance(value, Factor):
@@ -108,12 +108,13 @@ def _check_alike(first: Tally, other: Tally) -> None:
 
 def merged_tallies(parts: list[Tally]) -> Tally:
     """The tally of several partitions, in their order."""
-    for part in parts[1:]:
-        _check_alike(parts[0], part)
+    first, *others = used = [part for part in parts if part.count] or parts
+    for part in others:
+        _check_alike(first, part)
     starts = np.cumsum([0, *(part.rows for part in parts)]).tolist()
     examples = {}
-    for label in parts[0].examples:
-        codes, tables = zip(*(part.examples[label] for part in parts))
+    for label in first.examples:
+        codes, tables = zip(*(part.examples[label] for part in used))
         found, places = np.unique(np.concatenate(codes), return_index=True)
         examples[label] = found, stacked(tables).take(places)
     keys = np.concatenate([part.keys for part in parts])
@@ -122,14 +123,15 @@ def merged_tallies(parts: list[Tally]) -> Tally:
         reach = min(reach, np.partition(keys, most - 1)[most - 1])
     chosen = np.flatnonzero(keys <= reach)
     lows, highs = zip(*(part.weight_range for part in parts))
+    added: dict[str, Any] = {x: sum(getattr(part, x) for part in parts) for x in _ADDED}
     return replace(
-        parts[0],
-        **{name: sum(getattr(part, name) for part in parts) for name in _ADDED},
+        first,
+        **added,
         weight_range=(min(lows), max(highs)),
         places=sum(part.places + start * part.count for part, start in zip(parts, starts)),
-        counts={x: np.sum([part.counts[x] for part in parts], axis=0) for x in parts[0].counts},
+        counts={x: np.sum([part.counts[x] for part in used], axis=0) for x in first.counts},
         examples=examples,
         keys=keys[chosen],
         reach=reach,
-        sample=stacked([part.sample for part in parts]).take(chosen),
+        sample=stacked([part.sample for part in used]).take(chosen),
     )

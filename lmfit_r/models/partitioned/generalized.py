@@ -63,12 +63,16 @@ class _Totals:
     def of(cls, problem: Problem) -> "_Totals":
         y, weights = problem.y, problem.weights
         rows = int(np.count_nonzero(weights))
-        return cls(rows, weights.sum(), weights @ y, y.min(), y.max(), problem.sizes.max())
+        return cls(rows, weights.sum(), float(weights @ y), y.min(), y.max(), problem.sizes.max())
 
     @classmethod
     def merged(cls, parts: list["_Totals"]) -> "_Totals":
-        own = zip(*(vars(part).values() for part in parts))
-        return cls(*(how(values) for how, values in zip((sum, sum, sum, min, max, max), own)))
+        rows, weights, ys, lows, highs, trials = zip(*(vars(part).values() for part in parts))
+        return cls(sum(rows), sum(weights), sum(ys), min(lows), max(highs), max(trials))
+
+
+def _totals(request: Request, frame: Frame) -> _Totals:
+    return _Totals.of(_problem(request, frame))
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +170,8 @@ def _likelihood(fit: Glm, count: int, totals: _Totals) -> float:
         # A weightless row tells it that other partitions have counts of trials.
         rows = [np.append(x, more) for x, more in zip(rows, (0, 0.5, 0, totals.most_trials))]
     deviance = problem.deviance(fit.mu) if kind == "binomial" else share * fit.deviance
-    return float(fit.family.distribution.log_likelihood(*rows, deviance))  # type: ignore[call-arg]
+    y, mu, weights, sizes = rows
+    return float(fit.family.distribution.log_likelihood(y, mu, weights, sizes, deviance))
 
 
 def _closing_sums(count: int, totals: _Totals, fit: Glm) -> Array:
@@ -195,6 +200,7 @@ class PartitionedGlm(InPartitions, Glm):
 
     in_memory = Glm
     problem = result = UNREAD
+    matrix: Any
 
     def __init__(
         self, request: Request, frame: Frame, design: Design, totals: _Totals | None = None
@@ -203,14 +209,14 @@ class PartitionedGlm(InPartitions, Glm):
         self.family = as_family(request.arguments.get("family", GAUSSIAN))
         self.case_weights = self.working_weights = UNREAD
         if totals is None:  # A refit, which has no use for the call's starting values.
-            start, task = None, partial(self._job(request).task, design=design)
+            start, task = None, partial(_totals, request)
             totals = self.frame.partitions.reduced(task, _Totals.merged, "Fitting")
         else:
             start = start_of(request, design)
             if isinstance(frame.schema.values[self.response_label], Factor):
                 glm_response(request, frame.schema, self.family)  # For its checks on the levels.
         self.totals, self.n = totals, totals.rows
-        self.course, rows = self._fit(_Subproblem(request, self.matrix), start=start)  # type: ignore[arg-type]
+        self.course, rows = self._fit(_Subproblem(request, self.matrix), start=start)
         self.weighted_at = rows.weighted_at
         warn_of_trouble(self.family, self.course, *rows.stage.means)
         self._adopt(self.course, self._rule.tol)
@@ -219,10 +225,7 @@ class PartitionedGlm(InPartitions, Glm):
     def _job(cls, request: Request) -> Job:
         stopping_rule(request)  # A mistake in it is refused before any reading.
 
-        def task(frame: Frame, design: Design) -> _Totals:
-            return _Totals.of(_problem(request, frame))
-
-        return Job(request.contrasts, task, _Totals.merged)
+        return Job(request.contrasts, lambda frame, _: _totals(request, frame), _Totals.merged)
 
     @property
     def _rule(self) -> Problem:
@@ -281,7 +284,7 @@ class PartitionedGlm(InPartitions, Glm):
         return float(self.frame.partitions.reduced(at_offset, summed, "Summarising"))
 
     def _nested(self, columns: Array) -> tuple[Course, _Passes]:
-        return self._fit(_Subproblem(self.request, self.matrix.select(columns), nested=True))  # type: ignore[arg-type]
+        return self._fit(_Subproblem(self.request, self.matrix.select(columns), nested=True))
 
     def subfit(self, columns: Array) -> Any:
         return self._nested(columns)[0]
@@ -291,11 +294,11 @@ class PartitionedGlm(InPartitions, Glm):
             rows = self._nested(smaller)[1]
         else:
             other = able(smaller, PartitionedGlm, "Rao")
-            rows = _Passes(other.frame.partitions, _Subproblem(other.request, other.matrix))  # type: ignore[arg-type]
+            rows = _Passes(other.frame.partitions, _Subproblem(other.request, other.matrix))
             rows.predictor, rows.weighted_at = other._predictor, other.weighted_at
         task = _score_part(
             self.request, self.matrix if columns is None else self.matrix.select(columns), rows
-        )  # type: ignore[arg-type]
+        )
         part = self.frame.partitions.reduced(task, combined, "Scoring")
         effects = solve(part.whole(), self.tol).effects[int(self.design.terms.intercept) :]
         return float(effects @ effects)
@@ -309,7 +312,7 @@ class PartitionedGlm(InPartitions, Glm):
         column, others = (self.matrix.select(x) for x in (kept[[place]], np.delete(kept, place)))
 
         def fit(value: float, start: Any) -> tuple[float, Any]:
-            problem = _Subproblem(self.request, others, ((column, np.array([value])),))  # type: ignore[arg-type]
+            problem = _Subproblem(self.request, others, ((column, np.array([value])),))
             course, rows = self._fit(problem, eta=self._predictor if start is None else start)
             return course.deviance, rows.predictor
 

@@ -11,6 +11,7 @@ import lmfit_r as r
 from lmfit_r import DataError, FormulaError, ModelError, aov, binomial, glm, lm, summary
 from lmfit_r.design.partitions import order, tally
 
+dask = pytest.importorskip("dask")
 dd = pytest.importorskip("dask.dataframe")
 
 DATA = table().sort_values("g")
@@ -265,3 +266,59 @@ def test_plots_use_a_sample_and_say_so(fit, draw, parts, monkeypatch):
     monkeypatch.setattr(tally, "SAMPLE", 50)
     for ax in np.ravel(draw(fit(parts))):
         assert any("random sample of 50 of the" in text.get_text() for text in ax.texts)
+
+
+def test_a_polynomial_in_two_variables_on_a_partition_of_one_row(parts):
+    same(lambda rows: summary(lm("y ~ poly(x, z, degree = 2)", rows)), parts)
+
+
+ODD = {
+    "nullable": DATA.k.astype("Int64").mask(DATA.g == "a"),
+    "long": DATA.k + 2**60,
+    "single": (DATA.k / 10).astype("float32"),
+    "truths": DATA.flag.astype(object).mask(DATA.g == "a", None),
+    "zoned": DATA.stamp.dt.tz_localize("Europe/Paris"),
+    "dates": DATA.day.dt.date.mask(DATA.g == "a", None),
+    "later": DATA.stamp + pd.to_timedelta(np.where(DATA.g == "d", 90, 2e5), "s"),
+    "ranked": pd.Categorical(DATA.g, list("dcbae"), ordered=True),
+}
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        "nullable + truths",
+        "factor(long) + I(single == 0.2):x",
+        "zoned + format(zoned, '%m')",
+        "dates + cut(day, 'month')",
+        "I(later - stamp) + difftime(later, day)",
+        "I(day - cutoff) + I(stamp > cutoff)",
+        "ranked + I(ranked < 'b'):x",
+        "scale(x, center = min(x)) + I(z / IQR(z) - sum(w) / length(w))",
+        "paste(g, flag) + as.numeric(droplevels(cat))",
+    ],
+)
+def test_dtypes_and_units_are_those_of_all_rows(right):
+    data, env = DATA.assign(**ODD), {"cutoff": pd.Timestamp("2024-02-01")}
+
+    def work(rows):
+        fit = lm(f"y ~ {right}", rows, env=env)
+        return summary(fit), r.predict(fit, data.tail(3))
+
+    with dask.config.set({"dataframe.convert-string": False}):  # Or every object becomes text.
+        same(work, split(data, [0, 90, 91, 250, 395]), data)
+
+
+def test_parquet_files_in_which_a_column_is_all_missing(tmp_path):
+    pa, pq = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    data = DATA.assign(**ODD)[["y", "g", "truths", "nullable"]].reset_index(drop=True)
+    whole = pa.Table.from_pandas(data).replace_schema_metadata()
+    for start in range(0, 400, 100):
+        pq.write_table(whole.slice(start, 100), tmp_path / f"{start:03}.parquet")
+    parts = dd.read_parquet(tmp_path)
+    same(lambda rows: summary(lm("y ~ g + truths + nullable", rows)), parts, data)
+    fit = lm("y ~ nullable", parts)
+    found = parts.assign(errors=r.resid(fit)).compute().errors
+    np.testing.assert_allclose(found.dropna(), r.resid(lm("y ~ nullable", data)))
+    with pytest.raises(DataError, match="no column `nullable`"):
+        r.predict(fit, parts[["y"]])
