@@ -1,7 +1,8 @@
 """Tables of data whose rows came without labels, such as `augment` of a fit to arrays.
 
 They must be DataFrames, since their columns are of any type, and a DataFrame must have an index.
-Theirs shows R's row numbers, and their columns don't align by it with the rows of other frames.
+Theirs holds R's row names, which are text: `pd.concat` and `join` can't be taught to go by position,
+and would match any numbers with the wrong rows of a frame that counts from 0, or else from 1.
 """
 
 from typing import Any
@@ -12,7 +13,18 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.values.matching import is_unlabelled
 
 
-class UnlabelledColumn(pd.Series):
+def _by_number(rows: pd.Index) -> pd.Index:
+    """A sort key that puts the row "10" after "9"."""
+    return pd.Index(pd.to_numeric(rows, errors="coerce")) if is_unlabelled(rows) else rows
+
+
+class _InRowOrder:
+    def sort_index(self: Any, **kwargs: Any) -> Any:
+        """As in pandas, but R's row names go by their numbers."""
+        return super().sort_index(**{"key": _by_number, **kwargs})  # type: ignore[misc]
+
+
+class UnlabelledColumn(_InRowOrder, pd.Series):
     """A Series that meets labelled rows by position, in assignment and in arithmetic."""
 
     __pandas_priority__ = 3500  # Above a Series' own, so that `series - self` is ours to align.
@@ -43,10 +55,14 @@ class UnlabelledColumn(pd.Series):
         """As in pandas, but by position with a labelled Series. Arithmetic calls this."""
         if isinstance(other, pd.Series) and self._meets_labels(other.index):
             return self._on(other.index), other
-        return super().align(other, *args, **kwargs)
+        pair = super().align(other, *args, **kwargs)
+        if isinstance(other, UnlabelledColumn) and is_unlabelled(pair[0].index):
+            # pandas sorts a union as text, and these rows may yet be paired by position.
+            return pair if self.index.equals(other.index) else tuple(x.sort_index() for x in pair)
+        return pair
 
 
-class UnlabelledFrame(pd.DataFrame):
+class UnlabelledFrame(_InRowOrder, pd.DataFrame):
     """A DataFrame whose columns meet labelled rows by position."""
 
     _constructor_sliced = UnlabelledColumn
@@ -58,4 +74,8 @@ class UnlabelledFrame(pd.DataFrame):
 
 def data_table(frame: pd.DataFrame) -> pd.DataFrame:
     """A table of data for the user: as it is, unless its rows have no labels."""
-    return UnlabelledFrame(frame) if is_unlabelled(frame.index) else frame
+    if not is_unlabelled(frame.index):
+        return frame
+    result = UnlabelledFrame(frame)
+    result.index = frame.index.astype(str)
+    return result

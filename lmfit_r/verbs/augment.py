@@ -70,6 +70,8 @@ def _new_residuals(model: HasRows, table: pd.DataFrame, fitted: Array) -> dict[s
 
 
 def _own_rows(model: HasRows, data: Any) -> pd.DataFrame:
+    if data is None:
+        return model.model.set_axis(model.frame.rows.labels.view())
     table, rows = as_frame(data), model.frame.rows
     if len(table) not in (len(rows.source), model.frame.count):
         raise ModelError("`data` must be the data of the fit; for other rows use `newdata`")
@@ -113,11 +115,16 @@ def augment(
         table = as_frame(new_table(newdata))
         added |= _new_residuals(model, table, added[".fitted"])
     else:
-        table = model.model if data is None else _own_rows(model, data)
+        table = _own_rows(model, data)
         added |= _diagnostics(
             model, choose("type_residuals", type_residuals, ("deviance", "pearson"))
         )
     result = pd.concat([table, pd.DataFrame(added, index=table.index, copy=True)], axis=1)
-    if not any(table.index.equals(pd.RangeIndex(first, first + len(table))) for first in (0, 1)):
+    rows = (
+        pd.Index(pd.to_numeric(table.index, "coerce"))
+        if is_unlabelled(table.index)
+        else table.index
+    )
+    if not any(rows.equals(pd.RangeIndex(first, first + len(table))) for first in (0, 1)):
         result.insert(0, ".rownames", row_names(table.index))
     return data_table(result)

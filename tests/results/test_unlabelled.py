@@ -33,7 +33,7 @@ def test_the_columns_of_a_table_of_data(cars):
 
 def test_such_a_table_is_still_a_data_frame():
     rows = augment(lm("Ozone ~ Wind", pl.from_pandas(data("airquality"))))
-    assert rows.index[:5].tolist() == [1, 2, 3, 4, 6]
+    assert rows.index[:5].tolist() == ["1", "2", "3", "4", "6"]
     rows["high"] = rows.Ozone[rows.Ozone > 100]
     assert rows.high.count() == 7
     assert rows.groupby(rows.Wind > 10).Ozone.transform("size").max() < len(rows)
@@ -45,3 +45,24 @@ def test_such_a_table_is_still_a_data_frame():
 
 def test_labelled_data_give_plain_frames(cars):
     assert type(augment(lm("dist ~ speed", cars))) is pd.DataFrame
+
+
+def test_no_row_slips_where_pandas_goes_by_label(cars):
+    fit = lm("dist ~ speed", pl.from_pandas(cars))
+    rows = augment(fit)[[".fitted", ".resid"]]
+    assert cars.join(rows)[".resid"].isna().all()
+    assert np.isnan(cars.dist.corr(model_frame(fit).dist))
+    if cars.index.is_unique:
+        assert pd.concat([cars, rows], axis=1).dropna().empty
+    with pytest.raises(KeyError):
+        cars.loc[rows[".resid"].idxmax()]
+    both = pd.concat([cars, rows.set_axis(cars.index)], axis=1)
+    np.testing.assert_allclose(both[".fitted"] + both[".resid"], cars.dist)
+
+
+def test_row_names_sort_as_numbers(cars):
+    rows = augment(lm("dist ~ speed", pl.from_pandas(cars)))
+    assert ".rownames" not in rows
+    assert rows.sort_values(".resid").sort_index().dist.tolist() == cars.dist.tolist()
+    cars["twice"] = rows.dist + rows.dist.sort_values()
+    assert cars.twice.tolist() == (2 * cars.dist).tolist()
