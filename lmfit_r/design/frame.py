@@ -11,7 +11,7 @@ import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array, any_in_row
-from lmfit_r.base.errors import DataError, listed, warn
+from lmfit_r.base.errors import DataError, LmfitError, listed, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import Design
 from lmfit_r.language.evaluate import evaluate
@@ -30,6 +30,7 @@ from lmfit_r.values.vectors import (
     drop_unused,
     length,
     missing,
+    number_cells,
     take,
     type_name,
     unmixed,
@@ -239,11 +240,30 @@ def _check_extras(values: dict[str, Value], rows: Rows, whole: bool) -> None:
             raise DataError("every weight is zero, so there is nothing to fit")
 
 
+def _unmix_inputs(nodes: dict[str, Node | None], wanted: Value, scope: Scope) -> bool:
+    """Read as numbers the mixed columns whose words `subset` leaves out. False if there are none."""
+    changed = {}
+    for name in (name for node in nodes.values() if node for name in node.names()):
+        value = scope.variable(name) if name in scope.columns() else scope.memory.inputs.get(name)
+        if isinstance(value, Factor) and value.cells:
+            used = take(value, _selection(wanted, scope.rows(length(value))), gaps=True)
+            if not isinstance(unmixed(used), Factor):
+                changed[name] = number_cells(value)
+    scope.memory.inputs.update(changed)
+    return bool(changed)
+
+
 @np.errstate(all="ignore")
 def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     """Evaluate on all rows, then subset, then drop incomplete rows, then unused levels."""
     nodes = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
-    values = _evaluated({**nodes, "(subset)": extras.subset}, scope)
+    try:
+        values = _evaluated({**nodes, "(subset)": extras.subset}, scope)
+    except LmfitError:
+        wanted = None if extras.subset is None else evaluate(extras.subset, scope)
+        if wanted is None or not _unmix_inputs(nodes, wanted, scope):
+            raise
+        values = {**_evaluated(nodes, scope), "(subset)": wanted}
     return frame_of_values(terms, extras, values, scope)
 
 

@@ -8,11 +8,13 @@ from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.values.convert import AnyTable
 from lmfit_r.values.matching import labels_agree
 from lmfit_r.values.times import in_unit
-from lmfit_r.values.vectors import Factor, Times, Value, array_of, relabelled
+from lmfit_r.values.vectors import Factor, Times, Value, array_of, number_cells, relabelled
 
 
 def _comparable(new: Value | None, old: Value) -> Array | None:
     """A new column in the old one's codes or unit. None if it is gone, or of another kind."""
+    if isinstance(new, Factor) and new.cells and isinstance(old, np.ndarray):
+        new = number_cells(new)
     if isinstance(new, Factor) and isinstance(old, Factor):
         codes = relabelled(new, new.levels, old.levels)
         found = np.where((codes < 0) & (new.codes >= 0), -2, codes)  # A new level is not an NA.

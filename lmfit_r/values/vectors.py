@@ -272,7 +272,13 @@ def unmixed(value: Value) -> Value:
     used = drop_unused(value)
     if not all(level in value.cells for level in used.levels):
         return value
-    return np.array([*(value.cells[level] for level in used.levels), np.nan])[used.codes]
+    return number_cells(used)
+
+
+def number_cells(value: Factor) -> Array:
+    """The numbers of a mixed column, with NA for its words."""
+    cells = value.cells or {}
+    return np.array([*(cells.get(level, np.nan) for level in value.levels), np.nan])[value.codes]
 
 
 def recycled(*arrays: Array) -> list[Array]:
