@@ -21,9 +21,11 @@ from lmfit_r.language.tree import Node
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.text_checks import described, may_be_spoilt, spoilt_text, used_counts
+from lmfit_r.values.times import may_be_days
 from lmfit_r.values.vectors import (
     Factor,
     Matrix,
+    Times,
     Value,
     array_of,
     as_factor,
@@ -150,9 +152,28 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
 
 
 def _evaluated(nodes: dict[str, Node | None], scope: Scope) -> dict[str, Value]:
-    values = {label: evaluate(node, scope) for label, node in nodes.items() if node is not None}
+    values, counted = {}, {}
+    for label, node in nodes.items():
+        if node is not None:
+            scope.counted = counted[label] = []
+            values[label] = evaluate(node, scope)
     # Only now is it known which timestamps there are, and so which unit they share.
-    return _evaluated(nodes, scope) if scope.memory.settle_times() else values
+    if scope.memory.settle_times():
+        return _evaluated(nodes, scope)
+    for label, dates in counted.items():
+        if len(dates) > 1:
+            _check_one_unit(label, dates)
+    return values
+
+
+def _check_one_unit(label: str, dates: list[Times]) -> None:
+    """Refuse numbers of days beside numbers of seconds, where either unit was only our guess."""
+    if len({own.unit for own in dates}) > 1 and any(map(may_be_days, dates)):
+        raise DataError(
+            f"`{label}` mixes numbers of days with numbers of seconds, since timestamps that are "
+            "all at midnight may count in either. For seconds write `as.numeric(as.POSIXct(t))`, "
+            'and for days `as.numeric(as.Date(t, tz = ""))`, for each time `t` in it'
+        )
 
 
 def _selection(wanted: Value, labels: pd.Index) -> Array:

@@ -36,6 +36,7 @@ _DEFAULTS: dict[str, Value] = {
     **{name: text(name) for name in NAMED_CONTRASTS},
 }
 _COMPARING = ("==", "!=", "<", ">", "<=", ">=", "%in%")
+_COUNTING = ("as.numeric", "as.double", "as.integer", "unclass")
 _PACKAGES = ("base", "stats", "splines", "MASS")
 
 
@@ -140,6 +141,8 @@ def _call_builtin(function: Function, node: Node, scope: Scope) -> Value:
         None if arg.kind == "empty" else read(function.read(arg, place), scope)
         for place, arg in enumerate(node.args)
     ]
+    if function.name in _COUNTING:
+        scope.counted += [value for value in values if isinstance(value, Times) and value.dates]
     if function.name in TIME_METHODS and any(isinstance(value, Times) for value in values):
         function = TIME_METHODS[function.name]
     extras: dict[str, Any] = {}

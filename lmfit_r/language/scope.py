@@ -13,7 +13,7 @@ from lmfit_r.language.own_functions import packed, unpacked
 from lmfit_r.values import times
 from lmfit_r.values.convert import AnyTable, plain_numbers, short_column, to_value
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
-from lmfit_r.values.vectors import Value
+from lmfit_r.values.vectors import Times, Value
 
 
 @dataclass
@@ -99,6 +99,7 @@ class Scope:
         self.env = env or {}
         self.outside: Mapping[str, Any] = ChainMap(env, caller) if env else caller  # type: ignore[arg-type]
         self.memory = memory or Memory(index=None if data is None else data.index)
+        self.counted: list[Times] = []  # The dates that `as.numeric` has made plain numbers.
 
     def variable(self, name: str) -> Value | None:
         """The value of a name, or None if there is none."""

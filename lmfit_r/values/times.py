@@ -221,6 +221,11 @@ def is_timestamps(value: object) -> TypeGuard[Times]:
     return isinstance(value, Times) and value.dates and value.native
 
 
+def may_be_days(value: object) -> TypeGuard[Times]:
+    """Whether these are timestamps at midnight, whose unit depends on the others in a fit."""
+    return is_timestamps(value) and _at_midnight(clock(value))
+
+
 def natural_difference(gaps: Array, state: dict) -> Times:
     """Seconds in R's automatic unit: the largest up to days that the shortest of them fills.
 

@@ -1,0 +1,48 @@
+"""Timestamps at midnight count in days or in seconds, but never quietly in both."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r import DataError, lm, model_frame
+
+
+def visits(zone=None):
+    rng = np.random.default_rng(3)
+    days, hours = np.arange(40), rng.integers(1, 2000, 40)
+    start = pd.Timestamp("2024-03-01")
+    return pd.DataFrame(
+        {
+            "day": pd.date_range(start, periods=40, tz=zone),
+            "t": start.tz_localize(zone) + pd.to_timedelta(hours, "h"),
+            "by_day": days + rng.normal(size=40),
+            "by_both": days + hours / 24 + rng.normal(size=40),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        'I(as.numeric(day) - as.numeric(as.POSIXct("2024-03-01")))',
+        'pmax(unclass(day), as.integer(as.POSIXct("2024-03-09")))',
+        't + I(as.numeric(day) - as.numeric(as.Date("2024-03-01")))',
+    ],
+)
+def test_numbers_of_days_and_of_seconds_are_not_mixed(terms):
+    with pytest.raises(DataError, match="mixes numbers of days with numbers of seconds"):
+        lm(f"by_day ~ {terms}", visits())
+
+
+@pytest.mark.parametrize(
+    ("term", "unit"),
+    [
+        ('as.numeric(as.POSIXct(day)) - as.numeric(as.POSIXct("2024-03-01"))', 86400),
+        ('as.numeric(as.Date(day, tz = "")) - as.numeric(as.Date("2024-03-01"))', 1),
+        ('as.numeric(day) - as.numeric(as.Date("2024-03-01"))', 1),
+        ("as.numeric(day) - as.numeric(min(day))", 1),
+    ],
+)
+def test_a_unit_that_is_spelt_out(term, unit):
+    fit = lm(f"by_day ~ I({term})", visits())
+    np.testing.assert_allclose(model_frame(fit).iloc[:, 1], np.arange(40) * unit)
