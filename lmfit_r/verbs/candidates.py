@@ -15,6 +15,7 @@ from lmfit_r.core.least_squares import LeastSquares, least_squares_misfit
 from lmfit_r.design.columns import CodedTerm, Design, build_design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import frame_for
+from lmfit_r.design.time_units import check_candidates
 from lmfit_r.language.terms import Term, Terms, updated
 from lmfit_r.language.tree import DOT, Node, chain
 from lmfit_r.probability.tails import chisq_tail, f_tail
@@ -215,4 +216,6 @@ def pool_for(model: HasSubmodels, upper: Terms | None, caller: Mapping[str, Any]
     """A pool whose frame also has the variables of `upper`."""
     if upper is None:
         return Pool(model, model.frame)
-    return Pool(model, frame_for(model.request, model.frame, upper, caller))
+    wider = frame_for(model.request, model.frame, upper, caller)
+    check_candidates(model.request, model.frame, upper, wider)
+    return Pool(model, wider)

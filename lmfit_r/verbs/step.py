@@ -17,6 +17,7 @@ from lmfit_r.core.abilities import HasSubmodels, able
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, least_squares_misfit
 from lmfit_r.design.request import narrowed
+from lmfit_r.design.time_units import in_own_unit
 from lmfit_r.language.deparse import deparse_lines
 from lmfit_r.language.terms import Term, Terms
 from lmfit_r.listings.coefficients import anova_listing
@@ -81,7 +82,7 @@ class Search:
 
     def _fit(self, terms: Terms) -> HasSubmodels:
         request, frame = self.start.request.with_terms(terms), narrowed(self.pool.frame, terms)
-        return self.start.refit(request, frame, self.pool.design(terms))
+        return self.start.refit(request, in_own_unit(request, frame), self.pool.design(terms))
 
     def _standing(self, terms: Terms) -> Standing:
         model, pool, rules = self.model, self.pool, self.rules

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, lm, model_frame
+from lmfit_r import DataError, add1, coef, lm, model_frame, predict, step
 
 
 def visits(zone=None):
@@ -46,3 +46,33 @@ def test_numbers_of_days_and_of_seconds_are_not_mixed(terms):
 def test_a_unit_that_is_spelt_out(term, unit):
     fit = lm(f"by_day ~ I({term})", visits())
     np.testing.assert_allclose(model_frame(fit).iloc[:, 1], np.arange(40) * unit)
+
+
+@pytest.mark.parametrize(
+    ("start", "scope", "chosen"),
+    [
+        ("by_both ~ day", "~ . + t", "by_both ~ day + t"),
+        ("by_both ~ t", "~ . + day", "by_both ~ t + day"),
+        ("by_both ~ poly(day, 1)", "~ . + t", "by_both ~ poly(day, 1) + t"),
+        ("by_day ~ 1", "~ day + t", "by_day ~ day"),
+        ("by_day ~ day + t", None, "by_day ~ day"),
+    ],
+)
+def test_step_gives_the_unit_of_a_new_fit(start, scope, chosen):
+    d = visits()
+    found, expected = (
+        step(lm(start, d, subset="-3"), scope, trace=0, k=9),
+        lm(chosen, d, subset="-3"),
+    )
+    assert list(coef(found).index) == list(coef(expected).index)
+    np.testing.assert_allclose(coef(found), coef(expected), rtol=1e-6)
+    np.testing.assert_allclose(predict(found, d[:3]), predict(expected, d[:3]), rtol=1e-6)
+
+
+def test_candidates_are_not_scored_in_another_unit():
+    d = visits("Europe/Paris")
+    with pytest.raises(DataError, match="counts midnights in days"):
+        add1(lm("by_both ~ pmax(as.numeric(day), 19800)", d), "~ . + t")
+    fit = lm('by_both ~ as.Date(day, tz = "")', d)
+    wider = lm('by_both ~ as.Date(day, tz = "") + t', d)
+    assert add1(fit, "~ . + t").loc["t", "RSS"] == pytest.approx(wider.deviance)
