@@ -15,6 +15,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, zap_small
 from lmfit_r.results.cross_tables import Counts, CrossTable, cells_of
 from lmfit_r.results.pandas_types import _PrintedPandas
+from lmfit_r.results.positions import NoPositions
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, with_array
@@ -23,7 +24,7 @@ _SIX = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
 _GAPS = "NA's"
 
 
-class VectorSummary(_PrintedPandas, pd.Series):
+class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
     """The summary of one variable: a Series of unrounded values under R's names."""
 
     _plain: ClassVar[Any] = pd.Series

@@ -15,6 +15,7 @@ from lmfit_r.base.text import display_width
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
 from lmfit_r.results.pandas_types import _PrintedPandas
+from lmfit_r.results.positions import NoPositions
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class _Classified(_PrintedPandas):
         return index.to_frame(index=False)[names].assign(n=cells.values.ravel(order="F"))
 
 
-class Counts(_Classified, pd.Series):
+class Counts(NoPositions, _Classified, pd.Series):
     """A table of one way, or of three or more, with a level of the index for each."""
 
     _plain: ClassVar[Any] = pd.Series

@@ -13,6 +13,7 @@ from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.positions import NoPositions, searching
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.matching import is_unlabelled
 
@@ -81,41 +82,18 @@ class _PrintedPandas(Printed):
         return self._export("to_latex", args, kwargs)
 
 
-class Vector(_PrintedPandas, pd.Series):
+class Vector(NoPositions, _PrintedPandas, pd.Series):
     """A Series of unrounded numbers that prints as R prints a vector."""
 
     _plain = pd.Series
-    _metadata: ClassVar[list[str]] = ["_name", "_named"]
+    _metadata: ClassVar[list[str]] = ["_name", "_named", "_from_zero"]
     _named = True
+
+    idxmax, idxmin, argmax, argmin = map(searching, ("idxmax", "idxmin", "argmax", "argmin"))
 
     @property
     def _constructor(self) -> type[pd.Series]:
         return Vector
-
-    def _check_key(self, key: Any) -> None:
-        """Refuse a position, which pandas 2 would count from 0 where R counts from 1."""
-        if isinstance(key, str) or self.index.dtype.kind in "iuf":
-            return
-        places = (
-            np.ravel(key)
-            if isinstance(key, int | np.integer | list | np.ndarray | range)
-            else np.array([])
-        )
-        if places.size and places.dtype.kind in "iu" and places[0] not in self.index:
-            raise KeyError(
-                f"a bare number picks nothing, since R counts from 1 and Python from 0: "
-                f"write the name, or `.iloc[{places[0] - 1}]` for R's `[{places[0]}]`"
-                if places[0] > 0
-                else "a bare number picks nothing: write the name, or use `.iloc` or `.drop`"
-            )
-
-    def __getitem__(self, key: Any) -> Any:
-        self._check_key(key)
-        return super().__getitem__(key)
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        self._check_key(key)
-        super().__setitem__(key, value)
 
     def _listing(self, style: Style) -> Listing:
         if self.dtype.kind != "f" or not len(self):
@@ -190,6 +168,7 @@ def vector(values: Array, labels: Labels, named: bool = True) -> Vector:
     result = Vector(np.array(values, dtype=float), index=_index(labels), copy=False)
     if not named:
         result._named = False
+        result._from_zero = isinstance(labels, range) and labels.start == 0
     return result
 
 

@@ -1,8 +1,8 @@
 """Tables of data whose rows came without labels, such as `augment` of a fit to arrays.
 
 They must be DataFrames, since their columns are of any type, and a DataFrame must have an index.
-Theirs holds R's row names, which are text: `pd.concat` and `join` can't be taught to go by position,
-and would match any numbers with the wrong rows of a frame that counts from 0, or else from 1.
+Theirs holds R's row names, which are text: `pd.concat` and `join` can't go by position, and
+would match any numbers with the wrong rows of a frame that counts from 0, or else from 1.
 """
 
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
+from lmfit_r.results.positions import NoPositions
 from lmfit_r.values.matching import is_unlabelled
 
 
@@ -24,7 +25,7 @@ class _InRowOrder:
         return super().sort_index(**{"key": _by_number, **kwargs})  # type: ignore[misc]
 
 
-class UnlabelledColumn(_InRowOrder, pd.Series):
+class UnlabelledColumn(NoPositions, _InRowOrder, pd.Series):
     """A Series that meets labelled rows by position, in assignment and in arithmetic."""
 
     __pandas_priority__ = 3500  # Above a Series' own, so that `series - self` is ours to align.
