@@ -97,6 +97,13 @@ def nearest(values: Any, decimals: int) -> Any:
     return (below + ((up < down) | ((up == down) & (below % 2 == 1)))) / scale
 
 
+def rounded_array(values: Any, decimals: int) -> Any:
+    """R's `round` of an array of floats. numpy's scales first, and so takes 0.15 up to 0.2."""
+    places = min(max(decimals, -280), 280)
+    with np.errstate(all="ignore"):
+        return np.where(np.abs(values) < 10.0 ** (15 - places), nearest(values, places), values)
+
+
 def rounded(values: Iterable[float], decimals: int) -> list[float]:
     """R's `round`, which leaves alone NA and digits beyond a double's fifteen."""
     if decimals > 300:

@@ -13,6 +13,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import rounded_array
 from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
@@ -145,7 +146,9 @@ class RowArray(Printed, np.ndarray):
         return _restored(self.values.copy(order), vars(self))  # type: ignore[return-value]
 
     def round(self, decimals: Any = 0, out: Any = None) -> Self:  # type: ignore[override]
-        """Rounded, with the same rows and columns."""
+        """Rounded by R's rule, with the same rows and columns."""
+        if self.dtype.kind == "f" and out is None:
+            return self._like(rounded_array(self.values, decimals))
         return self._like(self.values.round(decimals, out))
 
     def __round__(self, decimals: int = 0) -> Self:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled, Labels
+from lmfit_r.base.numbers import rounded_array
 from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
@@ -43,6 +44,19 @@ class _PrintedPandas(Printed):
     def __finalize__(self: Any, other: Any, method: str | None = None, **kwargs: Any) -> Any:
         self._plain.__finalize__(self, other, method, **kwargs)
         return self._plain(self) if method in _PLAIN else self
+
+    def round(self: Any, decimals: Any = 0, *args: Any, **kwargs: Any) -> Any:
+        """As in pandas, but by R's rule."""
+        result = self._plain.round(self, decimals, *args, **kwargs)
+        if self.ndim == 1:
+            if self.dtype == float:
+                result.iloc[:] = rounded_array(self.to_numpy(), decimals)
+            return result
+        for at, (name, column) in enumerate(self.items()):
+            places = decimals.get(name) if isinstance(decimals, dict | pd.Series) else decimals
+            if column.dtype == float and places is not None:
+                result.isetitem(at, rounded_array(column.to_numpy(), places))
+        return result
 
     def _is_numeric(self) -> bool:
         return np.asarray(self).dtype.kind in "fiub"
