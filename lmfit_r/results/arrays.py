@@ -16,7 +16,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import rounded_array
 from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing
-from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
+from lmfit_r.listings.vectors import Style, matrix_listing, row_names, vector_listing
 from lmfit_r.results.printable import Printed
 
 
@@ -39,7 +39,7 @@ class FromOne:
 class RowArray(Printed, np.ndarray):
     """A value for each row, or a named column of them: `p["lwr"]`, `p.lwr`, `p.columns`.
 
-    Whatever numpy derives in other ways, such as a transpose, has lost its rows and columns.
+    Whatever numpy derives in other ways, such as a reshaping, has lost its rows and columns.
     """
 
     _rows: Any = None
@@ -158,6 +158,20 @@ class RowArray(Printed, np.ndarray):
         """Sort in place, as numpy does. The values leave their rows."""
         self.values.sort(*args, **kwargs)
         self._rows = None
+
+    def transpose(self, *axes: Any) -> Self:
+        """The transpose, whose rows have the names of the columns, and the other way round."""
+        values = self.values.transpose(*axes)
+        if self.ndim == 1 or axes in ((0, 1), ((0, 1),)):
+            return self._like(values)
+        if self.ndim != 2:
+            return self.of(values, None)
+        return self.of(values, self._columns, None if self._rows is None else row_names(self._rows))
+
+    @property
+    def T(self) -> Self:  # type: ignore[override]
+        """The transpose."""
+        return self.transpose()
 
     @property
     def columns(self) -> pd.Index:
