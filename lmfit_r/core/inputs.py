@@ -10,18 +10,19 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, FormulaError, listed
-from lmfit_r.core.call import expression, parse_terms
+from lmfit_r.core.call import parse_terms
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import na_action_name
+from lmfit_r.design.frame import selection, with_subset
+from lmfit_r.design.subsets import SUBSET, admit_subset, check_not_labels
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
-from lmfit_r.language.parse import formula_text, parse_formula, sides
+from lmfit_r.language.parse import formula_text, parse, parse_formula, sides
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.values.convert import as_frame, to_value
 from lmfit_r.values.matching import labels_of, match_rows, unlabelled
-from lmfit_r.values.operators import positions
 from lmfit_r.values.vectors import (
     Factor,
     Matrix,
@@ -32,6 +33,7 @@ from lmfit_r.values.vectors import (
     missing,
     numbers,
     take,
+    unmixed,
 )
 
 _PLAIN_NUMBERS = frozenset({int, float})
@@ -172,20 +174,32 @@ class Formula:
         """The error for a formula that isn't of this form."""
         return FormulaError(f"the formula must have the form {form}, not `{self.source:.200}`")
 
+    def _subset_node(self, variable: Node) -> Node | None:
+        given, scope = self._subset, self._scope
+        if given is None:
+            return None
+        if isinstance(given, str):
+            check_not_labels(node := parse(given), scope)
+            return node
+        count = length(evaluate(variable, scope)) if scope.data is None else len(scope.data)
+        admit_subset(given, scope.rows(count), scope, None)
+        return Node("name", SUBSET)
+
     @np.errstate(all="ignore")
     def values(self, nodes: list[Node]) -> list[Value]:
         """The expressions' values in the subset's rows, with their missing values."""
-        values = [evaluate(node, self._scope) for node in nodes]
-        named = dict(zip(map(deparse, nodes), values))
+        scope, labels = self._scope, list(map(deparse, nodes))
+        named = with_subset(dict(zip(labels, nodes)), self._subset_node(nodes[0]), scope)
+        wanted = named.pop(SUBSET, None)
+        values = [named[label] for label in labels]
         same_length(named)
         for name, value in named.items():
             if isinstance(value, Matrix) and value.values.shape[1] > 1:
                 raise DataError(f"`{name}` must be a vector, not a matrix")
         values = [value.values[:, 0] if isinstance(value, Matrix) else value for value in values]
-        subset = expression("subset", self._subset, self._scope)
-        if subset is not None:
-            rows = positions(evaluate(subset, self._scope), length(values[0]))
-            values = [take(value, rows, gaps=True) for value in values]
+        if wanted is not None:
+            rows = selection(wanted, scope.rows(length(values[0])))
+            values = [unmixed(take(value, rows, gaps=True)) for value in values]
         for node, value in zip(nodes, values) if self._strict else ():
             if missing(value).any():
                 raise DataError(f"`{deparse(node)}` has missing values, and `na_action` is na.fail")

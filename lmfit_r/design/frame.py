@@ -1,6 +1,7 @@
 """The model frame: every variable evaluated, subset, and rid of incomplete rows."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from math import isfinite
@@ -14,6 +15,7 @@ from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, LmfitError, listed, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import Design
+from lmfit_r.design.subsets import SUBSET
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
@@ -151,7 +153,7 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
     return count
 
 
-def _evaluated(nodes: dict[str, Node | None], scope: Scope) -> dict[str, Value]:
+def _evaluated(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Value]:
     values, counted = {}, {}
     for label, node in nodes.items():
         if node is not None:
@@ -176,7 +178,8 @@ def _check_one_unit(label: str, dates: list[Times]) -> None:
         )
 
 
-def _selection(wanted: Value, labels: pd.Index) -> Array:
+def selection(wanted: Value, labels: pd.Index) -> Array:
+    """The positions of the rows that a subset's value picks."""
     if isinstance(wanted, Factor):
         return named_positions(wanted, [str(label) for label in labels])
     return positions(wanted, len(labels))
@@ -261,42 +264,48 @@ def _check_extras(values: dict[str, Value], rows: Rows, whole: bool) -> None:
             raise DataError("every weight is zero, so there is nothing to fit")
 
 
-def _unmix_inputs(nodes: dict[str, Node | None], wanted: Value, scope: Scope) -> bool:
-    """Read as numbers the mixed columns whose words `subset` leaves out. False if there are none."""
+def _unmix_inputs(nodes: Mapping[str, Node | None], wanted: Value, scope: Scope) -> bool:
+    """Read as numbers the mixed columns whose words `subset` leaves out, if there are any."""
     changed = {}
     for name in (name for node in nodes.values() if node for name in node.names()):
         value = scope.variable(name) if name in scope.columns() else scope.memory.inputs.get(name)
         if isinstance(value, Factor) and value.cells:
-            used = take(value, _selection(wanted, scope.rows(length(value))), gaps=True)
+            used = take(value, selection(wanted, scope.rows(length(value))), gaps=True)
             if not isinstance(unmixed(used), Factor):
                 changed[name] = number_cells(value)
     scope.memory.inputs.update(changed)
     return bool(changed)
 
 
+def with_subset(
+    nodes: Mapping[str, Node | None], subset: Node | None, scope: Scope
+) -> dict[str, Value]:
+    """The values of some variables on all rows, and under `SUBSET` that of the subset."""
+    try:
+        return _evaluated({**nodes, SUBSET: subset}, scope)
+    except LmfitError:
+        wanted = None if subset is None else evaluate(subset, scope)
+        if wanted is None or not _unmix_inputs(nodes, wanted, scope):
+            raise
+        return {**_evaluated(nodes, scope), SUBSET: wanted}
+
+
 @np.errstate(all="ignore")
 def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     """Evaluate on all rows, then subset, then drop incomplete rows, then unused levels."""
     nodes = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
-    try:
-        values = _evaluated({**nodes, "(subset)": extras.subset}, scope)
-    except LmfitError:
-        wanted = None if extras.subset is None else evaluate(extras.subset, scope)
-        if wanted is None or not _unmix_inputs(nodes, wanted, scope):
-            raise
-        values = {**_evaluated(nodes, scope), "(subset)": wanted}
-    return frame_of_values(terms, extras, values, scope)
+    return frame_of_values(terms, extras, with_subset(nodes, extras.subset, scope), scope)
 
 
 def frame_of_values(
     terms: Terms, extras: Extras, values: dict[str, Value], scope: Scope, whole: bool = True
 ) -> Frame:
     """The frame of evaluated variables. Of a partition, it may be empty and keeps every level."""
-    wanted = values.pop("(subset)", None)
+    wanted = values.pop(SUBSET, None)
     count = _row_count(values, scope)
     rows = Rows(scope.rows(count))
     if wanted is not None and count:
-        selected = _selection(wanted, rows.source)
+        selected = selection(wanted, rows.source)
         values = {label: take(value, selected, gaps=True) for label, value in values.items()}
         rows, count = Rows(rows.source, selected), len(selected)
     if whole and not count:
