@@ -23,6 +23,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.values.convert import as_frame, to_value
 from lmfit_r.values.matching import labels_of, match_rows, unlabelled
+from lmfit_r.values.text_checks import missing_marks
 from lmfit_r.values.vectors import (
     Factor,
     Matrix,
@@ -116,9 +117,16 @@ def paired_values(things: Mapping[str, Any]) -> list[Value]:
 
 
 def factor_of(value: Value) -> Factor:
-    """R's `factor`: the levels that occur."""
+    """R's `factor`: the levels that occur. Text that marks a missing value is no group."""
     coded = as_factor(value)
-    return drop_unused(coded) if coded is value else coded
+    groups = drop_unused(coded) if coded is value else coded
+    is_text = isinstance(value, Factor) and value.text and not value.formatted
+    if is_text and (marks := missing_marks(groups.levels)):
+        raise DataError(
+            f"the groups have cells that seem to mark missing values: {listed(map(repr, marks))}. "
+            f"Make them missing with `.replace({marks!r}, None)`, or keep them with `factor`"
+        )
+    return groups
 
 
 def crossed(values: list[Value]) -> Factor:

@@ -132,7 +132,7 @@ def _are_numbers(counts: Mapping[str, int], gaps: bool) -> bool:
     return gaps or any("," in value for value in amounts) or _has_strays(amounts, counts)
 
 
-def _marks(values: Iterable[str]) -> list[str]:
+def missing_marks(values: Iterable[str]) -> list[str]:
     """The values that can only stand for a missing one."""
     plain = {value: value.strip().lower() for value in values}
     signed = any(word.startswith("+") and not word.strip("+/-") for word in plain.values())
@@ -146,7 +146,7 @@ def _marks(values: Iterable[str]) -> list[str]:
 
 def spoilt_text(counts: Mapping[str, int]) -> Spoilt | None:
     """What is wrong with text that has these values, each so many times. None for categories."""
-    marks = _marks(counts)
+    marks = missing_marks(counts)
     if re.search(r"\d", "".join(counts)):
         gaps = {*marks, *(x for x in counts if x.strip().lower() in (*_MISSING_WORDS, "missing"))}
         kept = sorted((len(value), value) for value in counts if value not in gaps)

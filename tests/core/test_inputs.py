@@ -4,7 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, data, kruskal_test, t_test, xtabs
+from lmfit_r import (
+    DataError,
+    chisq_test,
+    data,
+    kruskal_test,
+    leveneTest,
+    oneway_test,
+    pairwise_t_test,
+    t_test,
+    xtabs,
+)
 
 
 def cars():
@@ -39,3 +49,28 @@ def test_a_total_row_that_is_left_out(response):
     messy = pd.concat([cars(), pd.DataFrame({"mpg": ["Total"], "cyl": 4})], ignore_index=True)
     found = kruskal_test(f"{response} ~ cyl", messy, subset="-33")
     assert found.statistic == kruskal_test("mpg ~ cyl", cars()).statistic
+
+
+@pytest.mark.parametrize("mark", ["", ".", "NA"])
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda d: kruskal_test("mpg ~ manual", d),
+        lambda d: oneway_test("mpg ~ manual", d),
+        lambda d: leveneTest("mpg ~ manual", d),
+        lambda d: pairwise_t_test(d.mpg, d.manual),
+        lambda d: chisq_test(d.vs, d.manual),
+    ],
+)
+def test_a_mark_for_missing_values_is_no_group(test, mark):
+    d = cars()
+    d["manual"] = np.where(d.index < 3, mark, np.where(d.am, "yes", "no"))
+    with pytest.raises(DataError, match="mark missing values"):
+        test(d)
+
+
+def test_marks_that_are_left_out_or_meant():
+    d = cars()
+    d["manual"] = np.where(d.index < 3, "", np.where(d.am, "yes", "no"))
+    assert kruskal_test("mpg ~ manual", d, subset='manual != ""').parameter == 1
+    assert kruskal_test("mpg ~ factor(manual)", d).parameter == 2
