@@ -30,11 +30,16 @@ _DATE = re.compile(
     rf"|\d\d?[-. ]*{_MONTH}[-, ]*(?:\d\d){{1,2}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
     rf"(?:[T, ]+{_CLOCK} ?(?:[A-Z]{{1,4}}|[-+][\d:]+)?)?"
 )
+_SHORT_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY_OF_YEAR = re.compile(rf"{_SHORT_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d?[-. ]+{_SHORT_MONTH}")
+# Two numbers in one cell, other than a range: `120/80`, `1h 5m`, `3.1 ± 0.2`, `3.1 (0.2)`.
+_PAIR = re.compile(r"\s*-?[\d.]+ ?(?:[/±(]|\+/-|(?!to)[a-z]{1,5} ) ?[\d.]+ ?[a-z%)]{0,5}\s*")
 _TIME = re.compile(_CLOCK)
 # These can't name a category. A dash can, beside a plus.
 _MARK = re.compile(r"[.?*–—-]*|nan|<na>|#[a-z/0]+[!?]|#n/a")
 # These can (`NA` is also North America), so they count only among numbers or a yes and a no.
 _MISSING_WORDS = frozenset({"na", "n.a.", "n.a", "n/a", "null", "nd", "n.d.", "n/d"})
+_DOUBTFUL = _MISSING_WORDS | {"none"}
 _ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"t", "f"})
 _ORDINALS = ("st", "nd", "rd", "th")
 _LONGEST = 48
@@ -123,6 +128,9 @@ def _has_strays(amounts: Sequence[str], counts: Mapping[str, int]) -> bool:
 
 def _are_numbers(counts: Mapping[str, int], gaps: bool) -> bool:
     """Few, repeated codes ("1", "2", "3+"; "5%", "10%") are a factor. Many are numbers."""
+    pairs = [value for value in counts if len(value) <= _LONGEST and _PAIR.fullmatch(value)]
+    if len(pairs) > _FEW_LEVELS and _are_unrepeated(pairs, counts):
+        return True
     amounts = _amounts(counts)
     clean = not gaps and all(map(_CLEAN.fullmatch, counts))
     if _is_many(amounts, counts, _FEW_LEVELS * (2 if clean else 1)):
@@ -138,8 +146,8 @@ def missing_marks(values: Iterable[str]) -> list[str]:
     signed = any(word.startswith("+") and not word.strip("+/-") for word in plain.values())
     marks = [x for x, word in plain.items() if _MARK.fullmatch(word) and not (signed and "-" in x)]
     others = {word for x, word in plain.items() if x not in marks} - _MISSING_WORDS
-    if others in _ANSWERS:
-        return [x for x, word in plain.items() if word not in others]
+    if (answers := others - {"none"}) in _ANSWERS:  # `astype(str)` spells Python's None so.
+        return [x for x, word in plain.items() if word not in answers]
     # With nothing but signs (`*`, `**`, `***`), they are the categories.
     return marks if others else [x for x in marks if not plain[x]]
 
@@ -151,7 +159,7 @@ def spoilt_text(counts: Mapping[str, int]) -> Spoilt | None:
         gaps = {*marks, *(x for x in counts if x.strip().lower() in (*_MISSING_WORDS, "missing"))}
         kept = sorted((len(value), value) for value in counts if value not in gaps)
         rest = {value: counts[value] for _, value in kept[:_SAMPLE]}
-        for shape, few in ((_DATE, _FEW_LEVELS), (_TIME, 24)):
+        for shape, few in ((_DATE, _FEW_LEVELS), (_DAY_OF_YEAR, 24), (_TIME, 24)):
             dates = [value for value in rest if shape.fullmatch(value.strip()[:_LONGEST])]
             if _is_many(dates, rest, few):
                 return Spoilt("dates", dates[:3])
@@ -169,7 +177,7 @@ def used_counts(codes: Array, levels: Sequence[str]) -> dict[str, int]:
 def may_be_spoilt(levels: Sequence[str]) -> bool:
     """A quick test that spares ordinary words the counting of their rows."""
     words = (level.strip().lower() for level in levels)
-    return any(x in _MISSING_WORDS or _MARK.fullmatch(x) or re.search(r"\d", x) for x in words)
+    return any(x in _DOUBTFUL or _MARK.fullmatch(x) or re.search(r"\d", x) for x in words)
 
 
 def described(

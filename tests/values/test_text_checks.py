@@ -78,3 +78,22 @@ def test_ordinary_codes_are_categories(counts):
 def test_the_order_of_the_counts_does_not_matter():
     counts = Counter([*map(str, range(3000)), *(f"id{n}" for n in range(500))])
     assert spoilt_text(counts).kind == spoilt_text(dict(reversed(counts.items()))).kind == "numbers"
+
+
+@pytest.mark.parametrize("form", ["{}/{}", "{}h {}m", "{}.5 ± 0.{}", "{}.25 (1.{})"])
+def test_two_numbers_in_a_cell(form):
+    values = [form.format(100 + n, n % 9) for n in range(30)]
+    assert spoilt_text(Counter(values)).kind == "numbers"
+    assert spoilt_text(Counter(values[:4] * 5)) is None
+
+
+@pytest.mark.parametrize("form", ["%b %d", "%d-%b", "%B %d"])
+def test_dates_without_a_year(form):
+    days = pd.date_range("2024-01-20", periods=40).strftime(form).tolist()
+    assert spoilt_text(Counter(days)).kind == "dates"
+    assert spoilt_text(Counter(days[:4] * 5)) is None
+
+
+def test_none_is_missing_only_among_yes_and_no():
+    assert spoilt_text({"yes": 9, "no": 8, "None": 1}).culprits == ["None"]
+    assert spoilt_text({"Some": 9, "Marked": 8, "None": 1}) is None
