@@ -154,7 +154,7 @@ class Scope:
 
     def _common_labels(self, count: int) -> pd.Index | None:
         index, others = self.memory.index, self.memory.labels
-        named = [(label.strip("()"), own) for label, own in others.items()]
+        named = [(x[1:-1] if x.startswith("(") else x, own) for x, own in others.items()]
         own_rows = [] if any(own is index for own in others.values()) else [("data", index)]
         return common_labels([*own_rows, *named], count)
 

@@ -10,6 +10,7 @@ from lmfit_r import (
     data,
     kruskal_test,
     leveneTest,
+    lm,
     oneway_test,
     pairwise_t_test,
     t_test,
@@ -74,3 +75,9 @@ def test_marks_that_are_left_out_or_meant():
     d["manual"] = np.where(d.index < 3, "", np.where(d.am, "yes", "no"))
     assert kruskal_test("mpg ~ manual", d, subset='manual != ""').parameter == 1
     assert kruskal_test("mpg ~ factor(manual)", d).parameter == 2
+
+
+def test_a_call_is_named_whole_when_its_rows_disagree():
+    fit = lm("mpg ~ wt", cars())
+    with pytest.raises(DataError, match=r"use `resid\(fit\).values`"):
+        lm("resid(fit) ~ hp", cars().sort_values("hp"), env={"fit": fit})
