@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.design.frame import OFFSET, WEIGHTS, Frame
 from lmfit_r.design.partitions.frame import PartitionedFrame
@@ -19,7 +20,7 @@ from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
 from lmfit_r.values.clocks import DAY
 from lmfit_r.values.times import in_unit, is_timestamps, may_be_days, timestamp_unit
-from lmfit_r.values.vectors import Factor, Times, Value, array_of, length, take
+from lmfit_r.values.vectors import Factor, Times, array_of, length, take
 
 
 def _nodes(request: Request) -> dict[str, Node]:
@@ -65,10 +66,9 @@ def in_own_unit(request: Request, frame: Frame) -> Frame:
     return _reread(frame, nodes, unit)
 
 
-def _proportional(first: Value, second: Value) -> bool:
+def _proportional(first: Array, second: Array) -> bool:
     """Whether columns are the same but for scale."""
-    arrays = [array_of(own).astype(float) for own in (first, second)]
-    one, other = (own / np.maximum(np.abs(own).max(axis=0), 1e-300) for own in arrays)
+    one, other = (own / np.maximum(np.abs(own).max(axis=0), 1e-300) for own in (first, second))
     return np.allclose(one, other, rtol=0, atol=1e-9)
 
 
@@ -83,8 +83,8 @@ def check_candidates(request: Request, frame: Frame, upper: Terms, wider: Frame)
     in_days, in_seconds = (_reread(wider, nodes, unit).values for unit in (DAY, 1))
     for label in nodes:
         rescaled = label in upper.predictors  # The scale of a response or an offset matters.
-        pair = in_days[label], in_seconds[label]
-        if not (_proportional(*pair) if rescaled else np.array_equal(*map(array_of, pair))):
+        days, seconds = array_of(in_days[label]), array_of(in_seconds[label])
+        if not (_proportional(days, seconds) if rescaled else np.array_equal(days, seconds)):
             raise DataError(
                 f"`{label}` counts midnights in days, but would count them in seconds beside a "
                 "candidate that has times of day. Say which you mean in the formula: "

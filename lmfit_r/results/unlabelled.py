@@ -14,15 +14,17 @@ from lmfit_r.results.positions import NoPositions
 from lmfit_r.values.matching import is_unlabelled
 
 
-def _by_number(rows: pd.Index) -> pd.Index:
-    """A sort key that puts the row "10" after "9"."""
-    return pd.Index(pd.to_numeric(rows, errors="coerce")) if is_unlabelled(rows) else rows
+def by_number(rows: pd.Index) -> pd.Index:
+    """R's row names as numbers, so that "10" comes after "9". Labels stay as they are."""
+    return (
+        pd.Index(pd.to_numeric(rows.to_numpy(), errors="coerce")) if is_unlabelled(rows) else rows
+    )
 
 
 class _InRowOrder:
     def sort_index(self: Any, **kwargs: Any) -> Any:
         """As in pandas, but R's row names go by their numbers."""
-        return super().sort_index(**{"key": _by_number, **kwargs})  # type: ignore[misc]
+        return super().sort_index(**{"key": by_number, **kwargs})  # type: ignore[misc]
 
 
 class UnlabelledColumn(NoPositions, _InRowOrder, pd.Series):

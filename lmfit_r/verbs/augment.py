@@ -18,7 +18,7 @@ from lmfit_r.design.response import numeric_response
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.vectors import row_names
-from lmfit_r.results.unlabelled import data_table
+from lmfit_r.results.unlabelled import by_number, data_table
 from lmfit_r.values.convert import as_frame
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.verbs.influence import Influence
@@ -120,11 +120,7 @@ def augment(
             model, choose("type_residuals", type_residuals, ("deviance", "pearson"))
         )
     result = pd.concat([table, pd.DataFrame(added, index=table.index, copy=True)], axis=1)
-    rows = (
-        pd.Index(pd.to_numeric(table.index, "coerce"))
-        if is_unlabelled(table.index)
-        else table.index
-    )
+    rows = by_number(table.index)
     if not any(rows.equals(pd.RangeIndex(first, first + len(table))) for first in (0, 1)):
         result.insert(0, ".rownames", row_names(table.index))
     return data_table(result)
