@@ -154,7 +154,8 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
 
 
 def _evaluated(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Value]:
-    values, counted = {}, {}
+    values: dict[str, Value] = {}
+    counted: dict[str, list[Times]] = {}
     for label, node in nodes.items():
         if node is not None:
             scope.counted = counted[label] = []
