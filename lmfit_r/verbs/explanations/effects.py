@@ -107,6 +107,8 @@ class Effects:
     @np.errstate(all="ignore")
     def _is_straight(self, own: Number, places: Array) -> bool:
         """Whether every column moves in proportion to `_PROBES` as the input takes these values."""
+        if any(own.name in self.grid.users.get(label, ()) for label in self.model.design.levels):
+            return False  # A jump, such as `I(x == 5)`, could fall between the probes.
         partners = self.partners(own.name)
         elsewhere = {x.name: (x.typical + x.high) / 2 for x in partners if isinstance(x, Number)}
         cells = [{**cell, **rest} for cell in self.cells(partners) for rest in ({}, elsewhere)]

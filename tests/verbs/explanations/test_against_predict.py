@@ -139,4 +139,4 @@ def test_every_number(seed):
         if ends := re.search(rf"from {NUMBER} to {NUMBER}\.$", sentence.partition("From typ")[2]):
             expected = [inverse(reader.linear([(row, 1)])[0]) for row, _ in points[::-1]]
             np.testing.assert_allclose(np.array(ends.groups(), float), expected, 1e-6)
-    assert checked == text.count(" CI ") >= 2
+    assert checked == text.count(" CI ") >= 2 and "separation" not in text

@@ -112,6 +112,7 @@ def test_robust_intervals(mtcars):
         ("factor(cyl) * factor(gear)", "can't be estimated from these data"),
         ("wt + I(2 * wt)", "Each additional unit of wt is associated with a difference of -5.344"),
         ("interaction(cyl, gear)", "cyl = 8 rather than 4 can't be computed"),
+        ("hp + I(hp == 110)", "is not a straight line"),
         ("rank(wt)", "only coefficients are given"),
         ("cumsum(am)", "only coefficients are given"),
         ("I(1:32)", "only coefficients are given"),
