@@ -18,7 +18,8 @@ from lmfit_r.listings.rounding import check_template, decimals_showing, fields, 
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.report_table import ReportTable
 from lmfit_r.verbs.coefficient_rows import coefficient_rows
-from lmfit_r.verbs.reported import FIELDS, covariance_name, profiles, ratio_of, reported
+from lmfit_r.verbs.outcomes import ratio_name
+from lmfit_r.verbs.reported import FIELDS, covariance_name, profiles, reported
 
 # By broom's names: each statistic's label, and its decimals (None for those of the estimates).
 STATISTICS: dict[str, tuple[str, int | None]] = {
@@ -218,10 +219,11 @@ def _column(fit: HasEstimates, vcov: Any, exponentiate: bool, look: Look, ci_met
     statistics = fit.fit_statistics()
     if vcov is not None:
         statistics.pop("statistic", None)  # That F test assumes the usual errors.
-    ratio = ratio_of(fit)
-    ratios = (f"{ratio[1].lower()}s" if ratio else "exp(coefficient)") if exponentiate else ""
+    ratios = (ratio_name(fit) or "").replace("ratio", "ratios") or "exp(coefficient)"
     intervals = "profile-likelihood" if profile else "Wald"
-    return Column(rows, statistics, covariance_name(vcov), ratios, intervals)
+    return Column(
+        rows, statistics, covariance_name(vcov), ratios if exponentiate else "", intervals
+    )
 
 
 def _templates(estimate: str, statistic: Any) -> list[str]:

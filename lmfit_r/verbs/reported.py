@@ -8,24 +8,10 @@ import numpy as np
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.core.abilities import HasDesign, HasEstimates
+from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.verbs.robust import estimates_with
 
 FIELDS = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
-# By family and link: what an exponentiated coefficient is, in short and in full.
-_RATIOS = {
-    ("binomial", "logit"): ("OR", "Odds Ratio"),
-    ("binomial", "log"): ("RR", "Relative Risk"),
-    ("binomial", "cloglog"): ("HR", "Hazard Ratio"),
-    ("poisson", "log"): ("IRR", "Incidence Rate Ratio"),
-}
-
-
-def ratio_of(fit: HasEstimates) -> tuple[str, str] | None:
-    """The names of a fit's exponentiated coefficients, if they have any."""
-    if not isinstance(fit, HasDesign):
-        return None
-    return _RATIOS.get((fit.family.family.removeprefix("quasi"), fit.family.link))
 
 
 def profiles(fit: HasEstimates, ci_method: str, vcov: Any) -> bool:

@@ -17,9 +17,16 @@ from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.rounding import decimals_showing, figures, fixed, styled_p
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.report_table import ReportTable, by_variable, characteristics, check_names
-from lmfit_r.verbs.reported import covariance_name, profiles, ratio_of, reported
+from lmfit_r.verbs.outcomes import ratio_name
+from lmfit_r.verbs.reported import covariance_name, profiles, reported
 
 Formatter = Callable[[float], str]
+_RATIOS: dict[str | None, tuple[str, str]] = {
+    "odds ratio": ("OR", "Odds Ratio"),
+    "risk ratio": ("RR", "Relative Risk"),
+    "hazard ratio": ("HR", "Hazard Ratio"),
+    "rate ratio": ("IRR", "Incidence Rate Ratio"),
+}
 _AS_FACTOR = re.compile(r"(?:as\.factor|factor|ordered|relevel|C)\((`[^`]*`|[\w.]+)(?:, .*)?\)")
 
 
@@ -94,7 +101,7 @@ def _coding_notes(design: Design, terms: Sequence[CodedTerm]) -> Iterator[str]:
 def _styled(values: Sequence[float], ratios: bool, digits: int) -> list[str]:
     """An estimate and its limits, with more decimals if the usual ones would hide the effect."""
     null, (estimate, low, high) = float(ratios), values
-    decimals = [figures(own, digits + (ratios and round(own, digits) >= 1)) for own in values]
+    decimals = [min(digits, figures(own, digits + ratios)) for own in values]
     texts = list(map(fixed, values, decimals))
     vanishes = round(estimate, decimals[0]) in (null, 0) and (low > null or high < null)
     if vanishes or (texts[1] == texts[2] and isfinite(low)):
@@ -143,14 +150,14 @@ class RegressionTable(ReportTable):
 
 
 def _heading(fit: HasDesign, exponentiate: bool) -> str:
-    if ratio := ratio_of(fit):
+    if ratio := _RATIOS.get(ratio_name(fit)):
         return ratio[0] if exponentiate else f"log({ratio[0]})"
     return "exp(Beta)" if exponentiate else "Beta"
 
 
 def _notes(fit: HasDesign, conf_int: bool, profile: bool, vcov: Any) -> Iterator[str]:
     short = ["CI = Confidence Interval"] * conf_int
-    short += [" = ".join(ratio)] if (ratio := ratio_of(fit)) else []
+    short += [" = ".join(ratio)] if (ratio := _RATIOS.get(ratio_name(fit))) else []
     if short:
         yield f"Abbreviation{'s' * (len(short) > 1)}: {', '.join(short)}"
     if conf_int and profile:
