@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 
+from lmfit_r.listings import word
 from lmfit_r.listings.characters import MATHS, with_references
 from lmfit_r.listings.sheets import Document, Sheet
 
@@ -28,7 +29,7 @@ _MARKDOWN_RUNS = re.compile(r":(?=[\w\\+-]+:|//)|(?<=www)\.|(?<=-)-|(?<=\.\.)\."
 _INDENT = "&nbsp;" * 4
 _LATEX_PAGE = 40  # The rows of one `tabular`, which can't break across pages.
 # The size of type in which a table of more than so many characters still fits across a page.
-_LATEX_SIZES = ((105, r"\scriptsize"), (90, r"\footnotesize"), (78, r"\small"))
+_LATEX_SIZES = ((98, r"\scriptsize"), (86, r"\footnotesize"), (72, r"\small"))
 
 
 def latex_text(text: str) -> str:
@@ -142,7 +143,7 @@ def _characters_across(sheet: Sheet) -> int:
 
 def _spanning(sheet: Sheet, texts: Sequence[str], size: str = "") -> list[str]:
     """Rows across a whole `tabular`, wrapped here because its cells never wrap."""
-    width = max(_characters_across(sheet), 50)
+    width = max(_characters_across(sheet), 50) * (6 if size else 5) // 5
     lines = (
         line
         for text in texts
@@ -167,7 +168,11 @@ def _tabulars(sheet: Sheet) -> list[list[str]]:
     across = _characters_across(sheet)
     size = next((size for least, size in _LATEX_SIZES if across > least), "")
     pages = [[begin, *page, r"\end{tabular}"] for page in pages]
-    return [["{" + size, *page, "}"] for page in pages] if size else pages
+    return (
+        [["{" + size + r"\setlength{\tabcolsep}{4pt}", *page, "}"] for page in pages]
+        if size
+        else pages
+    )
 
 
 def _latex_table(sheet: Sheet) -> str:
@@ -187,3 +192,20 @@ def to_latex(document: Document) -> str:
         label = rf"\label{{{document.label}}}" if document.label else ""
         parts.append(f"\\noindent{label}\n" + "\\\\\n".join(map(latex_text, document.lines)))
     return "\n\n\\medskip\n".join(parts)
+
+
+def for_quarto(document: Document) -> str:
+    """Raw blocks, of which each format keeps its own. No label can begin a line and end one.
+
+    Quarto makes the tables of any format from HTML, but in Word it centres every cell, and in
+    LaTeX the notes don't wrap. It may run one kernel for several formats, so all three are given.
+    """
+    return "\n\n".join(
+        [
+            f"```{{=openxml}}\n{word.markup(document)}\n```",
+            f"```{{=latex}}\n{to_latex(document)}\n```",
+            ':::: {.content-hidden when-format="docx"}\n::: {.content-hidden when-format="latex"}',
+            f"```{{=html}}\n{to_html(document)}\n```",
+            ":::\n::::\n",
+        ]
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 from lmfit_r.base.errors import LmfitError
@@ -67,6 +68,10 @@ def _columns(grid: Grid, digits: int | None) -> list[list[str]]:
     return columns
 
 
+def _is_words(column: Sequence[str]) -> bool:
+    return not all(re.fullmatch(r"[-+<\d.e]*|-?Inf|NaN|NA|nonEst", cell) for cell in column)
+
+
 def _sheet(grid: Grid, digits: int | None) -> Sheet:
     corner = " / ".join(filter(None, map(_tidied, (grid.corner, grid.banner))))
     headers = [corner, *map(_tidied, grid.headers)]
@@ -77,8 +82,9 @@ def _sheet(grid: Grid, digits: int | None) -> Sheet:
         align[-1] = "left"  # Stars.
     if grid.headers and not corner and not any(columns[0]):
         del headers[0], columns[0], align[0]
-        if any(re.search(r"[^-+\d.e]", cell) for cell in columns[0]):
-            align[0] = "left"
+        # The columns that name each row, as in a table of marginal means.
+        for place, _ in enumerate(takewhile(_is_words, columns)):
+            align[place] = "left"
     rules = {row for row in grid.rules if 0 < row < len(grid.rows)}
     return Sheet(headers, [list(row) for row in zip(*columns)], align, rules, grid.indented)
 
@@ -129,18 +135,20 @@ def document(
     caption, label = check_caption(caption), check_label(label)
     tables: list[Sheet] = []
     waiting: list[str] = []
+    asides: list[str] = []  # The parts of a list that are no table, and so head none.
     for section in listing:
         head = _paragraphs(section.head if section.caption is None else [section.caption])
         if section.grid is None:
-            waiting += head
+            (waiting if section.caption is None else asides).extend(head)
         else:
             tables.append(_sheet(section.grid, digits))
-            tables[-1].title = ": ".join(line.rstrip(" :") for line in (*waiting[:1], *head[:1]))
+            titles = dict.fromkeys(line.rstrip(" :") for line in (*waiting[:1], *head[:1]))
+            tables[-1].title = ": ".join(titles)
             tables[-1].notes, waiting = [*waiting[1:], *head[1:]], []
         (tables[-1].notes if tables and not waiting else waiting).extend(_paragraphs(section.foot))
     if not tables:
-        return Document((), [*[caption] * bool(caption), *waiting], label)
-    tables[-1].notes += waiting
+        return Document((), [*[caption] * bool(caption), *asides, *waiting], label)
+    tables[-1].notes += [*asides, *waiting]
     tables[0].label = label
     if caption:
         _captioned(tables, caption)

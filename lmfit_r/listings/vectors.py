@@ -99,5 +99,7 @@ def list_listing(parts: dict[str, Listing]) -> Listing:
     listing = []
     for name, (first, *others) in parts.items():
         head = [f"${quoted_name(name)}", *first.head]
-        listing += [replace(first, head=head, caption=name), *others, Section([""])]
+        # A part with no table, such as one number, is all in its head.
+        inside = "" if first.grid else ": " + " ".join(first.head).removeprefix("[1] ")
+        listing += [replace(first, head=head, caption=name + inside), *others, Section([""])]
     return listing

@@ -1,6 +1,7 @@
 """What every result shares: R's text, the exports, and fields that can be abbreviated."""
 
 import html
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -68,9 +69,6 @@ class Printed:
         style = replace(current_style(), max_print=2**31, given_digits=digits)
         return document(self._for_export(style), caption, label, digits)
 
-    def _whole(self) -> Any:
-        return self._document()
-
     def to_markdown(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
@@ -108,7 +106,6 @@ class Printed:
         shown = document(self._for_export(replace(style, max_print=min(style.max_print, _GLIMPSE))))
         return shown if shown.tables else None
 
-    # Quarto takes the LaTeX for PDF, and makes Word's and Typst's tables from the HTML.
     def _repr_html_(self) -> str | None:
         shown = self._displayed()
         return None if shown is None else exports.to_html(shown)
@@ -116,6 +113,11 @@ class Printed:
     def _repr_latex_(self) -> str | None:
         shown = self._displayed()
         return None if shown is None else exports.to_latex(shown)
+
+    def _repr_markdown_(self) -> str | None:
+        """For Quarto alone, which sets this variable, and prefers Markdown to the others."""
+        shown = self._displayed() if "QUARTO_FIG_FORMAT" in os.environ else None
+        return None if shown is None else exports.for_quarto(shown)
 
     def _display_(self) -> object:
         """marimo asks this first, and would otherwise show any DataFrame as its own table."""

@@ -55,6 +55,22 @@ def test_control_characters_are_spelt_out(mtcars):
     assert {row[0] for row in cells(docx.Document(stream).tables[0])} == {"ga\\x01", "g≥65"}
 
 
+def test_quarto_gets_a_block_for_each_format(mtcars, monkeypatch):
+    table = r.tbl_regression(r.lm("mpg ~ wt", mtcars), {"wt": "```\n<w:p/> & co"})
+    assert table._repr_markdown_() is None
+    monkeypatch.setenv("QUARTO_FIG_FORMAT", "png")
+    text = table._repr_markdown_()
+    fences = [line[3:] for line in text.split("\n") if line.lstrip().startswith("```")]
+    assert fences == ["{=openxml}", "", "{=latex}", "", "{=html}", ""]
+    assert "``` &lt;w:p/&gt; &amp; co</w:t>" in text
+
+
+def test_a_list_keeps_its_single_numbers(mtcars):
+    file = docx.Document()
+    r.predict(r.lm("mpg ~ wt", mtcars), mtcars.head(2), se_fit=True).to_docx(file)
+    assert cells(file.tables[1])[-1][0] == "df: 30\nresidual.scale: 3.045882"
+
+
 def test_refusals(mtcars, monkeypatch, tmp_path):
     fit = r.lm("mpg ~ wt", mtcars)
     with pytest.raises(r.LmfitError, match="must name a file"):
