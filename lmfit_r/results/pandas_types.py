@@ -69,7 +69,9 @@ class _PrintedPandas(Printed):
             return self._listing(style)
         if self._plain is pd.Series:
             return column_listing(pd.Series(self), list(self.index), style)
-        return frame_listing(pd.DataFrame(self), list(self.index), style)
+        numbered = self.index.equals(pd.RangeIndex(len(self)))
+        rows = [""] * len(self) if numbered else list(self.index)
+        return frame_listing(pd.DataFrame(self), rows, style)
 
     def _repr_html_(self) -> str | None:
         is_data = self._plain is pd.DataFrame and not self._is_numeric()

@@ -13,6 +13,7 @@ from lmfit_r.core.abilities import able
 from lmfit_r.core.decomposition import Decomposition, HasStrata
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.results.pandas_types import Table
 
 _LARGEST_SHIFT = 1e8  # Past this the noncentral F is slow, and only its denominator varies.
 
@@ -62,7 +63,7 @@ def eta_squared(
     *,
     ci: float | None = 0.95,
     alternative: str = "greater",
-) -> pd.DataFrame:
+) -> Table:
     """The share of the variance that each term accounts for.
 
     Args:
@@ -96,9 +97,9 @@ def eta_squared(
     columns = {"Group": groups} if any(groups) else {}
     result = pd.DataFrame(columns | {"Parameter": names, name: shares})
     if ci is None:
-        return result
+        return Table(result)
     check_level(ci, "ci")
     area = tail_area(ci, side)
     low = [0.0 if side == "less" else _limit(*row[2:], 1 - area) for row in rows]
     high = [1.0 if side == "greater" else _limit(*row[2:], area) for row in rows]
-    return result.assign(CI=ci, CI_low=low, CI_high=high)
+    return Table(result.assign(CI=ci, CI_low=low, CI_high=high))

@@ -19,6 +19,7 @@ from lmfit_r import (
     confint,
     data,
     equation,
+    eta_squared,
     explain,
     lm,
     modelsummary,
@@ -143,6 +144,11 @@ def test_a_p_value_is_never_zero():
     assert summary(exact).coefficients.iloc[1, 3] == 0
     for result in (pairs, summary(exact).coefficients, summary(exact).coefficients.round(2)):
         assert re.fullmatch(r"<0\.0+1", Cells(result.to_html()).rows[2][-1].strip())
+
+
+def test_effect_sizes_are_a_table(mtcars):
+    sizes = eta_squared(aov("mpg ~ factor(cyl)", mtcars), ci=None)
+    assert Cells(sizes.to_html(digits=3)).rows == [["Parameter", "Eta2"], ["factor(cyl)", "0.732"]]
 
 
 def test_a_cross_table_names_both_variables(mtcars):
