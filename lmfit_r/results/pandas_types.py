@@ -1,6 +1,7 @@
 """Thin subclasses of pandas' own types that print as R does."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, ClassVar, TypeVar, cast, overload
 
@@ -115,6 +116,13 @@ class Vector(NoPositions, _PrintedPandas, pd.Series):
         if self.dtype.kind != "f" or not len(self):
             return column_listing(pd.Series(self), list(self.index) if self._named else None, style)
         return vector_listing(self.index, np.asarray(self), style, self._named)
+
+    def _for_export(self, style: Style) -> Listing:
+        """A column of a table keeps its heading, by which p-values are known."""
+        first, *rest = super()._for_export(style)
+        if first.grid is not None and isinstance(self.name, str):
+            first = replace(first, grid=replace(first.grid, headers=[self.name]))
+        return [first, *rest]
 
 
 Printer = Callable[[Labelled, Style], Listing]

@@ -142,7 +142,8 @@ def test_a_p_value_is_never_zero():
     pairs = TukeyHSD(aov("Petal.Length ~ Species", iris))
     exact = lm("y ~ x", {"x": np.arange(999.0), "y": np.arange(999.0) + np.arange(999) % 2})
     assert summary(exact).coefficients.iloc[1, 3] == 0
-    for result in (pairs, summary(exact).coefficients, summary(exact).coefficients.round(2)):
+    table = summary(exact).coefficients
+    for result in (pairs, table, table.round(2), table["Pr(>|t|)"]):
         assert re.fullmatch(r"<0\.0+1", Cells(result.to_html()).rows[2][-1].strip())
 
 
