@@ -120,7 +120,7 @@ def test_verb(kind, name):
     assert type(again) is type(result)
     if isinstance(result, Vector | Table) and not isinstance(result, lmfit_r.MeansTable):
         np.testing.assert_array_equal(result, again)
-        assert np.isfinite(np.asarray(result)).any()
+        assert np.isfinite(pd.DataFrame(result).select_dtypes("number").to_numpy()).any()
     if hasattr(result, "_listing"):
         assert str(result).strip()
         assert result.to_markdown() and result.to_html() and result.to_latex()
