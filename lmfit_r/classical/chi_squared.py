@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError
-from lmfit_r.classical.counts import Counts, counts_of, refuse_simulation, two_way, warn_if_sparse
+from lmfit_r.base.errors import DataError, warn
+from lmfit_r.base.numbers import NA
+from lmfit_r.classical.counts import Counts, counts_of, two_way, warn_if_sparse
 from lmfit_r.classical.inputs import formula_of, numbers_of
+from lmfit_r.classical.simulation import simulated
 from lmfit_r.core.caller import Caller
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
@@ -67,7 +69,7 @@ def chisq_test(
         correct: Apply Yates' continuity correction to a 2 by 2 table.
         p: The probabilities that a vector of counts is tested against. They are equal by default.
         rescale_p: Scale `p` to sum to 1.
-        simulate_p_value: R's Monte Carlo p-value, which is refused.
+        simulate_p_value: Find the p-value by Monte Carlo. After `set_seed` it is R's.
         B: The number of its replicates.
         data: The table that holds the formula's variables.
         subset: The rows to use: an R condition in a string, or a mask.
@@ -80,7 +82,6 @@ def chisq_test(
         [1] 312.75 104.25 104.25  34.75
     """
     caller = Caller(chisq_test)
-    refuse_simulation(simulate_p_value, "`fisher_test` gives a table's exact p-value")
     counts = counts_of(caller, x, y, formula_of(caller, x, y, None, data, subset, None))
     if counts.values.ndim == 2 and min(counts.values.shape) == 1:
         counts = Counts(counts.values.ravel(), counts.name)
@@ -98,14 +99,20 @@ def chisq_test(
         rows, columns = observed.sum(axis=1)[:, None], observed.sum(axis=0)
         method, df = "Pearson's Chi-squared test", (len(rows) - 1) * (len(columns) - 1)
         expected, spread = rows * columns / total, (1 - rows / total) * (1 - columns / total)
-        if correct and df == 1:
+        if simulate_p_value and not expected.all():
+            warn("cannot compute simulated p-value with zero marginals")
+            simulate_p_value = False
+        if correct and df == 1 and not simulate_p_value:
             yates = min(0.5, np.abs(observed - expected).min())
             method += " with Yates' continuity correction" if yates else ""
     with np.errstate(all="ignore"):
         statistic = ((np.abs(observed - expected) - yates) ** 2 / expected).sum()
+    named, cells = {"X-squared": statistic}, _cells(counts, expected, spread)
+    if simulate_p_value:
+        p_value, how = simulated(observed, expected, B)
+        return HTest(method + how, counts.name, named, p_value, {"df": NA}, extras=cells)
     warn_if_sparse(expected)
-    p_value, cells = chisq_tail(statistic, df), _cells(counts, expected, spread)
-    return HTest(method, counts.name, {"X-squared": statistic}, p_value, {"df": df}, extras=cells)
+    return HTest(method, counts.name, named, chisq_tail(statistic, df), {"df": df}, extras=cells)
 
 
 def mcnemar_test(

@@ -11,7 +11,7 @@ import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, LmfitError, warn
+from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.text import display_width
 from lmfit_r.classical.inputs import (
@@ -98,12 +98,6 @@ def check_counts(values: Array) -> Array:
     if not values.size or not 0 <= values.min() <= values.max() < np.inf:
         raise DataError("all the counts must be finite and not negative, with none missing")
     return values
-
-
-def refuse_simulation(simulate_p_value: bool, cure: str) -> None:
-    """Refuse a Monte Carlo p-value, which would not be the one that R draws."""
-    if simulate_p_value:
-        raise LmfitError(f"`simulate_p_value` is not supported; {cure}")
 
 
 def dimensions(x: Any) -> int:

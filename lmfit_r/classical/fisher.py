@@ -11,9 +11,10 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, warn
 from lmfit_r.classical.arithmetic import EPSILON, root, tail_area
-from lmfit_r.classical.counts import counts_of, refuse_simulation, two_way
+from lmfit_r.classical.counts import Counts, counts_of, two_way
 from lmfit_r.classical.inputs import formula_of, side_of, single
 from lmfit_r.classical.network import exact_p
+from lmfit_r.classical.simulation import simulated
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
 
@@ -119,7 +120,7 @@ def fisher_test(
         alternative: "two.sided", "less" or "greater", for a 2 by 2 table.
         conf_int: Give the confidence interval of a 2 by 2 table's odds ratio.
         conf_level: The level of that interval.
-        simulate_p_value: R's Monte Carlo p-value for larger tables, which is refused.
+        simulate_p_value: Find a larger table's p-value by Monte Carlo. After `set_seed` it is R's.
         B: The number of its replicates.
         hybrid: R's approximation for larger tables, which is refused.
         data: The table that holds the formula's variables.
@@ -142,7 +143,10 @@ def fisher_test(
     if np.abs(table - observed).max() > 1e-7:
         warn("'x' has been rounded to integer")
     if table.shape != (2, 2):
-        refuse_simulation(simulate_p_value, "leave it out for the exact p-value")
+        table = table[table.any(axis=1)][:, table.any(axis=0)]
+        if simulate_p_value:
+            p_value, how = simulated(two_way(Counts(table, counts.name)), None, B)
+            return HTest(_METHOD + how, counts.name, None, p_value, alternative="two.sided")
         if hybrid:
             raise LmfitError("`hybrid` is not supported; leave it out for the exact p-value")
         effort = min(max(single(workspace, "workspace") / 200_000, 1), 10)

@@ -10,7 +10,6 @@ from scipy import special
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
-from lmfit_r.classical.counts import refuse_simulation
 from lmfit_r.classical.inputs import formula_of, samples_of, side_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
@@ -194,7 +193,8 @@ def ks_test(
         raise LmfitError(f"the test of two samples doesn't take {extra}")
     else:
         found, kind, rival = _two_samples(given.x, given.y, side, exact), "two", f"that of {second}"
-        refuse_simulation(simulate_p_value and not found[2], "use `exact=True`")
+        if simulate_p_value and not found[2]:
+            raise LmfitError("`simulate_p_value` is not supported here; use `exact=True`")
     distance, p_value, exact = found
     claim = f"the CDF of {first} lies {'above' if side == 'greater' else 'below'} {rival}"
     return HTest(

@@ -18,7 +18,7 @@ _SAME = 1e-7  # Log probabilities this close to the observed one count as equal 
 _GRID = 2**40  # A path's key is its node, then its log probability on a grid of this size.
 _SAMPLE = 16
 _BATCH = 200_000
-_CURE = "Use `chisq_test`, merge sparse levels, or allow up to ten times more with `workspace=2e6`."
+_CURE = "Use `simulate_p_value=True`, or allow up to ten times more with `workspace=2e6`."
 
 
 def _spread(counts: Array) -> tuple[Array, Array]:

@@ -30,7 +30,7 @@ report <- function(call) {
     invokeRestart("muffleWarning") })
   print(result)
   for (text in sort(unique(said), method = "radix")) cat("Warning: ", text, "\\n", sep = "")
-  if (is.list(result)) { row <- tidy(result); cols(row); num(Filter(is.numeric, row)) }
+  if (is.list(result)) { row <- tidy(result); cols(row); num(Filter(Negate(is.character), row)) }
 }
 """
 
@@ -122,6 +122,16 @@ def fisher(rng):
     return {"x": table(rng, 2, 2, rng.choice([12, 60, 3000]))}, options
 
 
+def simulating(make):
+    def simulated(rng):
+        variables, options = make(rng)
+        return variables, options | (
+            {"simulate_p_value": True, "B": 300} if rng.random() < 0.3 else {}
+        )
+
+    return simulated
+
+
 def proportions(rng):
     n = np.array([size(rng) for _ in range(rng.choice([1, 1, 2, 2, 4]))])
     options = some(rng, alternative=SIDES, conf_level=LEVELS, correct=BOTH, p=([0.3] * len(n),))
@@ -179,8 +189,8 @@ CASES = {
     "oneway_test": lambda rng: (crossing(rng), some(rng, var_equal=BOTH)),
     "leveneTest": lambda rng: (crossing(rng), some(rng, center=("mean",))),
     "friedman_test": friedman,
-    "chisq_test": chi_squared,
-    "fisher_test": fisher,
+    "chisq_test": simulating(chi_squared),
+    "fisher_test": simulating(fisher),
     "mcnemar_test": lambda rng: (
         {"x": table(rng, *[rng.choice([2, 2, 3])] * 2, 80)},
         some(rng, correct=BOTH),
@@ -227,12 +237,13 @@ def case(seed, functions):
     theirs = [*([formula] if formula else []), *names]
     theirs += [f"{k.strip('_').replace('_', '.')}={in_r(v)}" for k, v in options.items()]
     setup = "".join(f"{name} <- {in_r(value)}\n" for name, value in variables.items())
-    code = f"{setup}report({function.replace('_', '.')}({', '.join(theirs)}))"
+    code = f"{setup}set.seed(1); report({function.replace('_', '.')}({', '.join(theirs)}))"
     return code, f"{function}({', '.join(ours)})", variables
 
 
 def our_text(call, variables, folder):
     code = f"""
+set_seed(1)
 with warnings.catch_warnings(record=True) as said:
     warnings.simplefilter("always")
     result = {call}
