@@ -20,7 +20,8 @@ def main() -> None:
     for formula in ("bwt ~ age + factor(smoke)", "bwt ~ factor(smoke) * age"):
         show(f"Birth weight, {formula}: summary", summary(lm(formula, data=birthwt)))
 
-    fit = lm("bloodpressure ~ drug * obesity", env=dict(data("bpdata").items()))
+    attached = {str(name): column for name, column in data("bpdata").items()}
+    fit = lm("bloodpressure ~ drug * obesity", env=attached)
     show("Drug by obesity: summary", summary(fit))
     show("Drug by obesity: anova", anova(fit))
     show("Drug by obesity: aov", aov(fit))

@@ -43,7 +43,8 @@ class LmfitWarning(UserWarning):
 @contextmanager
 def held_warnings() -> Iterator[list[str]]:
     """List this thread's warnings instead of giving them. `catch_warnings` affects all threads."""
-    token = _HELD.set(held := [])
+    held: list[str] = []
+    token = _HELD.set(held)
     try:
         yield held
     finally:

@@ -36,7 +36,7 @@ def _with_own_values(coded: pd.Categorical, x: Any, levels: Any) -> pd.Categoric
     distinct = getattr(column.dtype, "categories", None)
     distinct = column.dropna().unique() if distinct is None else distinct
     own = {label_of(value): value for value in distinct}
-    return coded.rename_categories([own.get(label, label) for label in coded.categories])
+    return coded.rename_categories(lambda label: own.get(label, label))
 
 
 def factor(

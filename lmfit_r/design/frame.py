@@ -323,9 +323,9 @@ def frame_of_values(
     for label, value in values.items():
         if isinstance(value, Factor) and value.cells:
             values[label] = doubtful[label] = unmixed(value)
-    for label in (terms.response, *terms.predictors, *terms.offsets, WEIGHTS, OFFSET):
-        if label in doubtful and not _all_finite(values[label]):
-            _check_finite(label, values[label], rows)
+    for used in (terms.response, *terms.predictors, *terms.offsets, WEIGHTS, OFFSET):
+        if used in doubtful and not _all_finite(values[used]):
+            _check_finite(used, values[used], rows)
     for label in terms.predictors if whole else ():
         if isinstance(value := values[label], Factor):
             values[label] = as_predictor(label, value, rows)

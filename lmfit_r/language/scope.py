@@ -71,6 +71,7 @@ class Memory:
 
 def column_of(table: AnyTable, name: str) -> pd.Series | None:
     """The column or the index level called `name`, whatever type its label has."""
+    found: pd.Series | pd.DataFrame | None
     if name in table.columns:
         found = table[name]
     elif name in table.index.names:

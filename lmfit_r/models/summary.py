@@ -83,7 +83,8 @@ class Summary(Printed, Fields):
 
     def _listing(self, style: Style) -> Listing:
         main = _coefficient_section(self._estimates, self._table, style, *self._around(style))
-        return _closed([main, *_correlation_section(self._table.rows, self._correlation, style)])
+        names = list(self._table.rows)
+        return _closed([main, *_correlation_section(names, self._correlation, style)])
 
     @property
     def coefficients(self) -> Table:

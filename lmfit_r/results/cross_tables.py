@@ -65,7 +65,8 @@ def cells_listing(cells: Cells, style: Style, blank: bool = True) -> Listing:
         place = backwards[::-1]
         parts = zip(cells.names[2:], cells.levels[2:], place)
         title = ", ".join(f"{name} = {levels[at]}" for name, levels, at in parts)
-        listing.append(_two_way(cells, texts[(..., *place)], style, [f", , {title}", ""]))
+        layer: tuple[Any, ...] = (..., *place)
+        listing.append(_two_way(cells, texts[layer], style, [f", , {title}", ""]))
     return listing
 
 

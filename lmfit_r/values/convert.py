@@ -74,7 +74,7 @@ def _text(column: pd.Series, mixed: bool = False) -> Factor:
     return merged(Factor(codes, labels, text=True, cells=cells), labels)
 
 
-def _floats(column: pd.Series) -> Array:
+def _floats(column: pd.Series | pd.DataFrame) -> Array:
     return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
 
 
@@ -220,7 +220,7 @@ def to_value(thing: object, name: str) -> Value | None:
             return Matrix(_floats(thing), [str(column) for column in thing.columns])
         nested = isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1
         if nested or (isinstance(thing, np.ndarray) and thing.ndim == 2):
-            cells = np.asarray(np.ma.array(thing, dtype=float, copy=True).filled(np.nan))
+            cells: Array = np.asarray(np.ma.array(thing, dtype=float, copy=True).filled(np.nan))
             return Matrix(cells, list(thing.columns) if hasattr(thing, "columns") else None)
         column = as_series(thing[()] if isinstance(thing, np.ndarray) and not thing.ndim else thing)
         return None if column is None else from_series(column.copy())
@@ -237,7 +237,8 @@ def as_typed(values: Array) -> Array:
 def to_python(value: Value) -> Any:
     """A value as a new numpy or pandas array."""
     if isinstance(value, Factor):
-        coded = pd.Categorical.from_codes(value.codes.copy(), value.levels, ordered=value.ordered)
+        kind = pd.CategoricalDtype(list(value.levels), value.ordered)
+        coded = pd.Categorical.from_codes(value.codes.copy(), dtype=kind)
         return np.asarray(coded, dtype=object) if value.text else coded
     if isinstance(value, Logical):
         absent = np.isnan(value.values)

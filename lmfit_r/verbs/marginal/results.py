@@ -151,7 +151,7 @@ class Means(Printed):
         self, conf_int: bool = False, conf_level: float = 0.95, **options: Any
     ) -> pd.DataFrame:
         """A row for each estimate, with its test, under the names of the broom package."""
-        options = {"infer": (conf_int, True), "level": conf_level} | options
+        options = {"infer": (conf_int, True), "level": conf_level, **options}
         return self.summary(**options).tidy()
 
     def plot(self, *, ax: Any = None, **options: Any) -> Any:
