@@ -49,8 +49,19 @@ def _subsets(rows, width, shape=None):
     return Workload(name, table(rows, width, shape=shape), code)
 
 
+_OWN_LOOP = Workload(
+    "500 rounds of rnorm, lm and coef, 40 rows",
+    table(40, 1),
+    {
+        "lmfit_r": "for _ in range(500): y = 1 + 2 * x + rnorm(40); coef(lm('y ~ x'))",
+        "R": "for (i in 1:500) { y <- 1 + 2 * x + rnorm(40); coef(lm(y ~ x)) }",
+    },
+    {"lmfit_r": "x = rnorm(40)", "R": "x <- rnorm(40)"},
+)
+
 GROUPS = {
     "resampling": [
+        _OWN_LOOP,
         _cv("leave one out, gaussian, 300 rows", table(300, 3), "gaussian"),
         _cv("leave one out, gaussian, 1,000 rows, a factor", table(1000, 8, [6]), "gaussian"),
         _cv("leave one out, poly, 392 rows", table(392, 1), "gaussian", "y ~ poly(x1, 5)"),
