@@ -115,7 +115,13 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
         correlation: Add the correlations of the estimates.
         dispersion: A known dispersion, for a glm.
         intercept, split, expand_split: For `aov`, as in `summary_aov`.
-        test, tol: For `manova`: the test, and the tolerance for the rank of the residuals.
+        test, tol: For `manova`: the test, and the tolerance for the rank of the residuals. For
+            `glht`, `test` is `adjusted()` or `univariate()`.
+        infer, options: For marginal means: whether to show limits and tests, as a pair; and
+            `level`, `adjust`, `by`, `type`, `null`, `side` and `delta`.
+        pool: For `lmList`: use one residual standard error for all groups.
+        parm, high_moments, extremes: For a bootstrap: the statistics wanted, by name, and whether
+            to add skewness and kurtosis, or the range.
         maxsum: The most counts shown for a factor.
         digits: The significant digits of a description of data.
 
@@ -347,6 +353,9 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
         object: A fit, or a result that has intervals.
         parm: The coefficients wanted, by name. A number is refused, since R counts from 1.
         level: The confidence level.
+        type: For a bootstrap: "bca", "norm", "basic" or "perc".
+        options: For marginal means, as in `summary`.
+        calpha: For `glht`: a critical value, or `univariate()` for limits that are not adjusted.
 
     Returns:
         A table of lower and upper limits. As in R, one coefficient of a glm gives a vector.
@@ -496,6 +505,7 @@ def pairs(x: Any, *args: Any, **keywords: Any) -> Any:
         x: A table, a matrix, a formula such as "~ a + b + c", or a result that has pairs.
         args: A formula's data.
         keywords: `data`, `subset`, `ax`, `labels`, `main`, `col`, `pch`, `cex` and `bg`.
+        reverse, options: For marginal means: subtract the other way round; and as in `contrast`.
 
     Returns:
         A square array of Axes, or the result's comparisons.
