@@ -131,7 +131,7 @@ def _as_difftime(tim: Value, units: Value) -> Value:
 def _field(stamps: pd.DatetimeIndex, code: str) -> list[str]:
     """One `%` code of R's `strftime`."""
     if code in "aA":
-        return [_DAY_NAMES[day][: 3 if code == "a" else None] for day in stamps.dayofweek]
+        return [_DAY_NAMES[day][: 3 if code == "a" else None] for day in stamps.day_of_week]
     if code in "bhB":
         return [_MONTH_NAMES[month - 1][: None if code == "B" else 3] for month in stamps.month]
     if code == "p":
