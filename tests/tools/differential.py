@@ -114,18 +114,16 @@ def compare(trials, folder, verbose):
     return counts
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=SUITES)
+def run_suite(parser, trial_of, compare):
+    """Read the command line, compare that many trials with R, and count the outcomes."""
     parser.add_argument("count", type=int)
     parser.add_argument("--first", type=int, default=0, help="the first trial's seed")
     parser.add_argument("--lines", type=int, default=2, help="lines to show of each difference")
     arguments = parser.parse_args()
     seeds = range(arguments.first, arguments.first + arguments.count)
-    counts = collections.Counter()
+    make, counts = trial_of(arguments), collections.Counter()
     with tempfile.TemporaryDirectory() as folder:
         for start in range(0, len(seeds), _BATCH):
-            make = SUITES[arguments.suite]
             trials = {
                 seed: make(np.random.default_rng(seed)) for seed in seeds[start : start + _BATCH]
             }
@@ -134,6 +132,12 @@ def main():
     for outcome, count in counts.most_common():
         print(f"{count:8} {outcome}")
     return bool(counts["DIFFERENT"])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite", choices=SUITES)
+    return run_suite(parser, lambda arguments: SUITES[arguments.suite], compare)
 
 
 if __name__ == "__main__":

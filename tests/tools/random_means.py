@@ -4,13 +4,12 @@ import argparse
 import collections
 import re
 import sys
-import tempfile
 
 import numpy as np
 import pandas as pd
 
 from tools.cases import agree, run_python, run_r
-from tools.differential import first_differences
+from tools.differential import first_differences, run_suite
 from tools.random_models import Trial, frame_to_r, to_r
 
 _RIGHT_SIDES = [
@@ -155,21 +154,5 @@ def compare(trials, folder, lines):
     return counts
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("count", type=int)
-    parser.add_argument("--first", type=int, default=0, help="the first trial's seed")
-    parser.add_argument("--lines", type=int, default=2, help="lines to show of each difference")
-    arguments = parser.parse_args()
-    seeds = range(arguments.first, arguments.first + arguments.count)
-    with tempfile.TemporaryDirectory() as folder:
-        trials = {seed: trial(np.random.default_rng(seed)) for seed in seeds}
-        counts = compare(trials, folder, arguments.lines)
-    print(f"{arguments.count} models, {counts.total()} checks")
-    for outcome, count in counts.most_common():
-        print(f"{count:8} {outcome}")
-    return bool(counts["DIFFERENT"])
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_suite(argparse.ArgumentParser(description=__doc__), lambda _: trial, compare))
