@@ -175,19 +175,22 @@ def _tabulars(sheet: Sheet) -> list[list[str]]:
     )
 
 
-def _latex_table(sheet: Sheet) -> str:
+def _latex_table(sheet: Sheet, floating: bool) -> str:
     pages = _tabulars(sheet)
-    if not (sheet.captioned or sheet.label):
+    if not floating:
         return "\n\n".join("\n".join([r"\noindent", *page]) for page in pages)
-    label = rf"\label{{{sheet.label}}}" if sheet.label else ""
-    pages[0][:0] = [rf"\caption{{{latex_text(sheet.title)}}}{label}", r"\smallskip"]
+    if sheet.captioned or sheet.label:
+        label = rf"\label{{{sheet.label}}}" if sheet.label else ""
+        pages[0][:0] = [rf"\caption{{{latex_text(sheet.title)}}}{label}", r"\smallskip"]
     floats = ([r"\begin{table}[htbp]", r"\centering", *page, r"\end{table}"] for page in pages)
     return "\n\n".join(map("\n".join, floats))
 
 
 def to_latex(document: Document) -> str:
     """booktabs tables that hold their notes. One with a caption or a label is a numbered float."""
-    parts = list(map(_latex_table, document.tables))
+    # Floats keep their order. A table left in the text could land under another's caption.
+    floating = any(sheet.captioned or sheet.label for sheet in document.tables)
+    parts = [_latex_table(sheet, floating) for sheet in document.tables]
     if document.lines:
         label = rf"\label{{{document.label}}}" if document.label else ""
         parts.append(f"\\noindent{label}\n" + "\\\\\n".join(map(latex_text, document.lines)))

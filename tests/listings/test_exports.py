@@ -186,3 +186,10 @@ def test_the_option_that_shows_tables(mtcars):
             assert test.statistic._repr_html_() is None
     with pytest.raises(LmfitError, match='"text" or "tables"'):
         options(display="html")
+
+
+def test_the_tables_of_one_result_all_float_or_none_does():
+    pairs = TukeyHSD(aov("breaks ~ wool + tension", data("warpbreaks")))
+    floats = re.findall(r"\\begin\{table\}.*?\\end\{table\}", pairs.to_latex(caption="A"), re.S)
+    assert [("\\caption" in own, "H-M" in own) for own in floats] == [(True, False), (False, True)]
+    assert r"\begin{table}" not in pairs.to_latex()
