@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from numbers import Integral
 
 from lmfit_r.base.arguments import check_digits, several
@@ -15,9 +16,9 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.characters import MATHS
 from lmfit_r.listings.exports import latex_text, markdown_text
 from lmfit_r.listings.layout import Listing, Section
-from lmfit_r.listings.sheets import Document, check_caption
+from lmfit_r.listings.sheets import check_caption, check_label
 from lmfit_r.listings.vectors import Style
-from lmfit_r.results.printable import Printed
+from lmfit_r.results.prose import Prose
 from lmfit_r.verbs.equation_constants import Definition, definitions
 from lmfit_r.verbs.equation_terms import (
     Sum,
@@ -152,7 +153,7 @@ def _wrapped(statement: Statement, sizes: Statement, width: int) -> list[str]:
     return [" ".join(line) for line in lines]
 
 
-class Equation(Printed, str):
+class Equation(Prose):
     """The fitted equation as text. A notebook shows it as mathematics."""
 
     latex: str  # Without the marks that open and close mathematics.
@@ -163,28 +164,21 @@ class Equation(Printed, str):
     def _text(self, style: Style) -> str:
         return str.__str__(self)
 
-    def _document(
-        self, caption: str | None = None, label: str | None = None, digits: int | None = None
-    ) -> Document:
-        if digits is not None:
-            raise LmfitError("set an equation's digits as it is made: `equation(fit, digits=)`")
-        return super()._document(caption, label)
-
     def to_latex(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
         """Displayed mathematics for amsmath, under any `caption`. With a `label` it is numbered."""
-        label = self._document(caption, label, digits).label
+        label, latex = check_label(label), self._with_digits(digits).latex
         start = f"\\begin{{equation}}\\label{{{label}}}" if label else "\\["
         end = "\\end{equation}" if label else "\\]"
-        return "\n".join(filter(None, [latex_text(check_caption(caption)), start, self.latex, end]))
+        return "\n".join(filter(None, [latex_text(check_caption(caption)), start, latex, end]))
 
     def to_markdown(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
         """Displayed mathematics between `$$` marks. Quarto numbers it if `label` starts `eq-`."""
-        label = self._document(caption, label, digits).label
-        maths = f"$$\n{self.latex}\n$$" + f" {{#{label}}}" * bool(label)
+        label, latex = check_label(label), self._with_digits(digits).latex
+        maths = f"$$\n{latex}\n$$" + f" {{#{label}}}" * bool(label)
         return "\n\n".join(filter(None, [markdown_text(check_caption(caption)), maths]))
 
     def _repr_latex_(self) -> str:
@@ -235,4 +229,5 @@ def equation(
     rows = (_wrapped(own, text, width or _PAGE) for own, text in zip(maths, texts))
     body = " \\\\\n&".join(map(" \\\\\n&\\qquad{} ".join, rows))
     result.latex = f"\\begin{{aligned}}\n&{body}\n\\end{{aligned}}"
+    result._respelt = partial(equation, fit, by, width=width)
     return result

@@ -1,5 +1,6 @@
 """The coefficients here are those of R's listings in tests/conformance."""
 
+import pickle
 import re
 import shutil
 import subprocess
@@ -106,8 +107,10 @@ def test_mathematics_fits_a_page_of_pdftex(long, tmp_path):
 def test_exports(crossed, tmp_path):
     result = equation(crossed)
     assert result.to_markdown(label="eq-fit").endswith("$$ {#eq-fit}")
-    with pytest.raises(LmfitError, match=r"equation\(fit, digits=\)"):
-        result.to_latex(digits=2)
+    for export in (result.to_latex, result.to_markdown, result.to_html):
+        assert "27.73 " in export() and "27.7 " in export(digits=3)
+    with pytest.raises(LmfitError, match="keeps only the text"):
+        pickle.loads(pickle.dumps(result)).to_latex(digits=2)
     docx = pytest.importorskip("docx")
     result.to_docx(tmp_path / "a.docx")
     assert docx.Document(tmp_path / "a.docx").paragraphs[0].text == result.replace("\n    ", " ")

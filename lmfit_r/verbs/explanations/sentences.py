@@ -1,6 +1,7 @@
 """`explain`: a fit's effects in words."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
@@ -13,7 +14,7 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
-from lmfit_r.results.printable import Printed
+from lmfit_r.results.prose import Prose
 from lmfit_r.verbs.equation_terms import plain_name
 from lmfit_r.verbs.explanations.effects import MOST_COMPARISONS, Effects, Move, Setting
 from lmfit_r.verbs.explanations.figures import Figures
@@ -271,7 +272,7 @@ def _rows_sentence(model: HasRows) -> str:
     return "; ".join([f"The fit uses {model.n:,} rows{chosen}", *notes]) + "."
 
 
-class Explanation(Printed, str):
+class Explanation(Prose):
     """Sentences about a fit, a line each."""
 
     def _listing(self, style: Style) -> Listing:
@@ -313,4 +314,6 @@ def explain(fit: HasRows, level: float = 0.95, digits: int = 4, *, vcov: Any = N
     lines = [*_warnings(model, figures), *_effects(model, figures), *_fit_sentence(model, digits)]
     lines += [_rows_sentence(model), *[_errors_sentence(vcov)] * (vcov is not None)]
     lines += [_CAVEAT] * bool(model.design.terms.predictors)
-    return Explanation("\n".join(lines))
+    result = Explanation("\n".join(lines))
+    result._respelt = partial(explain, fit, level, vcov=vcov)
+    return result

@@ -128,3 +128,8 @@ def test_many_levels_get_few_sentences(contrasts):
     table = {"y": rng.normal(size=900), "g": [f"g{row % 300}" for row in range(900)]}
     text = explain(lm("y ~ g", table, contrasts={"g": contrasts}))
     assert "Further comparisons for g are left out" in text and text.count("\n") < 20
+
+
+def test_exports_take_digits():
+    text = explain(lm("dist ~ speed", data("cars")), level=0.9).to_markdown(digits=2)
+    assert "a difference of 3.9 in mean dist (90% CI 3.2 to 4.6)" in text

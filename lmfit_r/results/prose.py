@@ -1,0 +1,30 @@
+"""Results that are strings, whose numbers an export can spell anew."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.listings.sheets import Document
+from lmfit_r.results.printable import Printed
+
+
+class Prose(Printed, str):
+    """Text with the exports of every result."""
+
+    _respelt: Callable[[int], Any] | None = None  # The same result, with other digits.
+
+    def _with_digits(self, digits: int | None) -> Self:
+        if digits is None:
+            return self
+        if self._respelt is None:
+            raise LmfitError("a copy keeps only the text, so give `digits` as the result is made")
+        return self._respelt(digits)
+
+    def _document(
+        self, caption: str | None = None, label: str | None = None, digits: int | None = None
+    ) -> Document:
+        return Printed._document(self._with_digits(digits), caption, label)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the fit, which holds the data."""
+        return {**vars(self), "_respelt": None}
