@@ -15,11 +15,13 @@ from lmfit_r.design.columns import suffixes
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import orthogonal_polynomials
-from lmfit_r.values.vectors import Matrix
+from lmfit_r.values.times import UNIT_WORDS
+from lmfit_r.values.vectors import Matrix, Times
 from lmfit_r.verbs.equation_terms import Sum, Symbol, digits_to_resolve, plain_name
 from lmfit_r.verbs.outcomes import operand
 
 _MOST_LEVELS = 30  # Of a factor whose contrasts are written out.
+_TAKE_NUMBERS = ("as.numeric", "as.double", "as.integer", "scale", "poly", "ns", "bs")
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,21 @@ def _contrasts(model: HasRows) -> Iterator[Definition]:
                 yield Definition(label + ending, total)
 
 
+def time_units(model: HasRows) -> Iterator[tuple[str, str]]:
+    """Each date or duration that the fit takes as a number, and what that number counts."""
+    schema = model.frame.schema
+    for label, node in model.design.terms.variables.items():
+        taken: list[tuple[str, object]] = [(plain_name(model, label), schema.values[label])]
+        for call in node.walk():
+            if call.kind == "call" and call.value in _TAKE_NUMBERS and "units" not in call.tags:
+                name = operand(call.args[0])
+                taken.append((name, schema.memory.inputs.get(name)))
+        for name, value in taken:
+            if isinstance(value, Times):
+                origin = " since 1970-01-01" + " UTC" * (value.unit == 1 and bool(value.zone))
+                yield name, f"{UNIT_WORDS[value.unit]}s{origin * value.dates}"
+
+
 def definitions(model: HasRows, sums: Sequence[Sum], digits: int) -> list[Definition]:
     """The meaning of each symbol in these sums, or in the response, that isn't plain."""
     variables = model.design.terms.variables.values()
@@ -145,4 +162,5 @@ def definitions(model: HasRows, sums: Sequence[Sum], digits: int) -> list[Defini
     learnt = [own for node in calls for own in _learnt(model, node, digits)]
     used = {symbol.name for total in sums for key in total for symbol in key}
     found = [*learnt, *(own for own in _contrasts(model) if own.name in used)]
+    found += [Definition(name, unit.split()) for name, unit in time_units(model)]
     return list({own.name: own for own in found}.values())

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lmfit_r import LmfitError, binomial, equation, glm, lm, options, predict
@@ -114,3 +115,18 @@ def test_exports(crossed, tmp_path):
     docx = pytest.importorskip("docx")
     result.to_docx(tmp_path / "a.docx")
     assert docx.Document(tmp_path / "a.docx").paragraphs[0].text == result.replace("\n    ", " ")
+
+
+def test_times_are_given_their_units():
+    days = pd.to_timedelta([0, 1, 2, 4], "D")
+    table = pd.DataFrame(
+        {"y": [1, 3, 5, 9], "stay": days, "day": pd.Timestamp("1970-01-11") + days}
+    )
+    table["at"] = (table.day + pd.Timedelta("1h")).dt.tz_localize("Asia/Tokyo")
+    assert equation(lm("y ~ day", table)).splitlines() == [
+        "predicted y = -19 + 2 * day",
+        "where day = days since 1970-01-01",
+    ]
+    assert equation(lm("y ~ as.numeric(stay)", table)).endswith("where stay = days")
+    assert equation(lm("y ~ scale(at)", table)).endswith("at = seconds since 1970-01-01 UTC")
+    assert "where" not in equation(lm("y ~ weekdays(day)", table))

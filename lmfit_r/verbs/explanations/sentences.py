@@ -15,6 +15,7 @@ from lmfit_r.design.frame import OFFSET
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
+from lmfit_r.verbs.equation_constants import time_units
 from lmfit_r.verbs.equation_terms import plain_name
 from lmfit_r.verbs.explanations.effects import MOST_COMPARISONS, Effects, Move, Setting
 from lmfit_r.verbs.explanations.figures import Figures
@@ -232,6 +233,12 @@ def _warnings(model: HasRows, figures: Figures) -> Iterator[str]:
         yield "The fit did not converge, so none of these numbers can be trusted."
 
 
+def _response_unit(model: HasRows) -> Iterator[str]:
+    response = plain_name(model, model.response_label)
+    if unit := dict(time_units(model)).get(response):
+        yield f"The response, {response}, is counted in {unit}."
+
+
 def _fit_sentence(model: HasRows, digits: int) -> Iterator[str]:
     intercept = model.design.terms.intercept
     if model.rank <= intercept:
@@ -311,7 +318,8 @@ def explain(fit: HasRows, level: float = 0.95, digits: int = 4, *, vcov: Any = N
     check_digits(digits)
     model = able(fit, HasRows, "explain")
     figures = Figures(model, estimates_with(model, vcov), level, digits)
-    lines = [*_warnings(model, figures), *_effects(model, figures), *_fit_sentence(model, digits)]
+    lines = [*_warnings(model, figures), *_response_unit(model)]
+    lines += [*_effects(model, figures), *_fit_sentence(model, digits)]
     lines += [_rows_sentence(model), *[_errors_sentence(vcov)] * (vcov is not None)]
     lines += [_CAVEAT] * bool(model.design.terms.predictors)
     result = Explanation("\n".join(lines))

@@ -133,3 +133,9 @@ def test_many_levels_get_few_sentences(contrasts):
 def test_exports_take_digits():
     text = explain(lm("dist ~ speed", data("cars")), level=0.9).to_markdown(digits=2)
     assert "a difference of 3.9 in mean dist (90% CI 3.2 to 4.6)" in text
+
+
+def test_a_response_of_times_is_given_its_unit():
+    table = pd.DataFrame({"stay": pd.to_timedelta([24, 48, 96, 120], "h"), "g": list("aabb")})
+    unit, mean, *_ = explain(lm("stay ~ g", table)).splitlines()
+    assert unit == "The response, stay, is counted in days." and "mean stay is 1.5 " in mean
