@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from dataclasses import dataclass
+from itertools import chain
 from math import floor, isfinite, log10
 
 import numpy as np
@@ -142,6 +143,22 @@ def _factor(grid: ReferenceGrid, model: HasRows, name: str, label: str) -> Group
     return Groups(name, plain_name(model, label), values, labels, reference, marginal, ordered)
 
 
+def _extent(grid: ReferenceGrid, model: HasRows, name: str) -> tuple[float, float, float]:
+    """The mean, least and greatest value of a number, on the rows that have some weight."""
+
+    def found(fit: HasRows) -> list[tuple[float, ...]]:
+        own = array_of(ReferenceGrid(fit).values[name])
+        own = own[(fit.case_weights != 0) & ~np.isnan(own)]
+        return [(own.sum(), len(own), own.min(), own.max())] if len(own) else []
+
+    if model.n < model.frame.count:
+        parts = model.reduced(found, lambda parts: list(chain(*parts)), "Reading")
+        totals, counts, lows, highs = zip(*parts)
+        if min(lows) < max(highs):  # A constant has no step to tell of.
+            return float(sum(totals) / sum(counts)), float(min(lows)), float(max(highs))
+    return float(array_of(grid.mean(name))[0]), *grid.span(name)
+
+
 def predictor(grid: ReferenceGrid, model: HasRows, name: str) -> Predictor:
     """How one input is spoken of."""
     label, *others = (label for label, names in grid.users.items() if name in names)
@@ -151,8 +168,7 @@ def predictor(grid: ReferenceGrid, model: HasRows, name: str) -> Predictor:
     if grid.is_categorical(name) or grid.distinct(name) <= 2:
         return Groups(name, name, grid.levels(name), strings(grid.levels(name)))
     mean = grid.mean(name)
-    typical = float(array_of(mean)[0])
-    low, high = grid.span(name)
+    typical, low, high = _extent(grid, model, name)
     if isinstance(mean, Times) and mean.dates and low < round(typical) < high:
         typical = round(typical)  # A date is shown with no fraction.
     return Number(name, name, mean, typical, low, high)

@@ -96,6 +96,8 @@ class Narrator:
         if figures.link != "identity" or figures.logged or len(self.predictors) > MOST_COMPARISONS:
             return
         for zeros in effects.origin():
+            if figures.obstacle(effects.rows([zeros])[0]):
+                continue
             where = self.where(self.predictors, zeros, offset=True)
             numbers = (own for own in self.predictors if isinstance(own, Number))
             beyond = next((own for own in numbers if not own.low <= 0 <= own.high), None)

@@ -139,3 +139,15 @@ def test_a_response_of_times_is_given_its_unit():
     table = pd.DataFrame({"stay": pd.to_timedelta([24, 48, 96, 120], "h"), "g": list("aabb")})
     unit, mean, *_ = explain(lm("stay ~ g", table)).splitlines()
     assert unit == "The response, stay, is counted in days." and "mean stay is 1.5 " in mean
+
+
+def test_rows_without_weight_are_not_the_range_of_the_data():
+    cars = data("cars")
+    weighted = explain(lm("dist ~ speed", cars, weights="as.numeric(speed > 10)")).splitlines()
+    assert weighted[:3] == explain(lm("dist ~ speed", cars[cars.speed > 10])).splitlines()[:3]
+    assert weighted[1].endswith("speed runs from 11 to 25.")
+
+
+def test_an_intercept_that_cannot_be_estimated_is_not_told():
+    cars = data("cars").assign(record=1e11 + np.arange(50))
+    assert "intercept" not in explain(lm("dist ~ speed + record", cars))
