@@ -36,6 +36,8 @@ def _of_counts(variable: Variable, groups: Sequence[Array], test: str | None) ->
 
 def _of_numbers(variable: Variable, groups: Sequence[Array], test: str | None) -> HTest:
     samples = [own for rows in groups if len(own := variable.values[rows & variable.known])]
+    if len(samples) < 2:
+        raise LmfitError("it takes values in two groups")
     test = test or ("wilcox.test" if len(samples) == 2 else "kruskal.test")
     if test == "kruskal.test":
         return kruskal_test(samples)

@@ -20,6 +20,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.results.report_table import ReportTable, Row, by_variable, characteristics, check_names
 from lmfit_r.values.convert import as_table, column_names, to_value
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.times import UNIT_WORDS
 from lmfit_r.values.vectors import Factor, Matrix, Times, Value, array_of, take, type_name
 from lmfit_r.values.vectors import missing as is_missing
 
@@ -127,10 +128,10 @@ class SummaryTable(ReportTable):
 
 def _read(column: pd.Series, name: str) -> Value:
     value = to_value(column, name)
-    if value is None or isinstance(value, Times | Matrix):
+    if value is None or isinstance(value, Matrix):
         held = "no single column" if value is None else type_name(value)
         raise DataError(f"`{name}` is {held}; make it a number, or leave it out with `include`")
-    return value
+    return variables.in_usual_unit(value) if isinstance(value, Times) else value
 
 
 def _levels(name: str, value: Value) -> Factor:
@@ -145,6 +146,9 @@ def _variable(name: str, value: Value, whole: bool, chosen: Mapping[str, Mapping
     kind = "dichotomous" if name in chosen["value"] else variables.usual_kind(value)
     kind = choose("type", _choice(chosen["type"], name, kind) or kind, KINDS)
     label, known = str(chosen["label"].get(name, name)), ~is_missing(value)
+    times = value if isinstance(value, Times) else None
+    if times and not times.dates and (unit := f"{UNIT_WORDS[times.unit]}s") not in label.lower():
+        label += f" ({unit})"
     template = _choice(chosen["statistic"], name, kind)
     digits = several(_choice(chosen["digits"], name, kind))
     decimals = [check_digits(own, least=0) for own in digits]
@@ -159,8 +163,9 @@ def _variable(name: str, value: Value, whole: bool, chosen: Mapping[str, Mapping
     if isinstance(value, Factor):
         raise DataError(f"`{name}` is {type_name(value)}, so it can't be continuous")
     values, template = array_of(value), str(template or "{median} ({p25}, {p75})")
-    decimals = decimals or [variables.usual_decimals(values, whole)]
-    return Variable(name, label, kind, template, values, known, decimals=decimals)
+    dates = times if times and times.dates else None
+    decimals = decimals or [variables.usual_decimals(values * variables.in_days(dates), whole)]
+    return Variable(name, label, kind, template, values, known, decimals=decimals, dates=dates)
 
 
 def tbl_summary(

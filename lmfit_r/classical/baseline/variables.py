@@ -1,7 +1,7 @@
 """How each variable is summarised, and the cells that it gets."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,8 +10,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.base.numbers import NA
 from lmfit_r.listings.rounding import decimals_showing, fields, filled, fixed, percent
+from lmfit_r.values.clocks import DAY
 from lmfit_r.values.convert import label_of
-from lmfit_r.values.vectors import Factor, Logical, Value, array_of, as_factor
+from lmfit_r.values.times import UNIT_WORDS, in_unit, seconds
+from lmfit_r.values.vectors import Factor, Logical, Times, Value, array_of, as_factor, strings
 
 KINDS = ("continuous", "categorical", "dichotomous")
 _FEW_VALUES = 10
@@ -68,7 +70,22 @@ def usual_kind(value: Value) -> str:
     distinct = np.unique(values[~np.isnan(values)])
     if len(distinct) >= _FEW_VALUES or not len(distinct):
         return "continuous"
-    return "dichotomous" if distinct.tolist() == [0, 1] else "categorical"
+    binary = distinct.tolist() == [0, 1] and not isinstance(value, Times)
+    return "dichotomous" if binary else "categorical"
+
+
+def in_usual_unit(value: Times) -> Times:
+    """Durations in the longest unit, up to a day, that their mean fills. Dates as they are."""
+    if value.dates:
+        return value
+    lengths = np.abs(seconds(value)[np.isfinite(value.values)])
+    usual = min(lengths.mean(), DAY) if lengths.any() else DAY
+    return in_unit(value, max((own for own in UNIT_WORDS if own <= usual), default=1))
+
+
+def in_days(dates: Times | None) -> float:
+    """What turns a spread of dates into days, and leaves that of other numbers alone."""
+    return dates.unit / DAY if dates else 1
 
 
 def usual_decimals(values: Array, whole: bool) -> int:
@@ -110,14 +127,17 @@ class Variable:
     levels: Sequence[str] = ()
     shown: int = 0  # The level of a dichotomous variable.
     decimals: Sequence[int] = ()  # For each field in turn; the last serves for the rest.
+    dates: Times | None = None  # What `values` count, if they are dates.
 
     def __post_init__(self) -> None:
         allowed = [*(MEASURES if self.kind == "continuous" else COUNTS), *SIZES]
+        allowed = [own for own in allowed if not (self.dates and own in ("var", "sum"))]
         if not fields(self.template) or not set(fields(self.template)) <= set(allowed):
             names = ", ".join(f"{{{own}}}" for own in allowed if not own[1:].isdigit())
             centiles = " and centiles such as {p25}" * (self.kind == "continuous")
+            kind = "dates" if self.dates else self.kind
             raise DataError(
-                f"`{self.name}` is {self.kind}, so its `statistic` may use {names}{centiles}; "
+                f"`{self.name}` is {kind}, so its `statistic` may use {names}{centiles}; "
                 f"not {self.template!r}. `type` changes how a variable is taken"
             )
 
@@ -137,7 +157,12 @@ class Variable:
             if name in sizes:
                 return fixed(sizes[name], 0)
             value = float(MEASURES[name](values)) if len(values) else NA
-            return fixed(value, decimals or self._decimals(name))
+            if not (self.dates and np.isfinite(value)):
+                return fixed(value, decimals or self._decimals(name))
+            if name in ("sd", "IQR"):
+                days = value * in_days(self.dates)
+                return f"{fixed(days, decimals or self._decimals(name))} days"
+            return strings(replace(self.dates, values=np.floor([value])))[0]
 
         return filled(self.template, text)
 

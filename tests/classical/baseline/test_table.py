@@ -105,10 +105,28 @@ def test_refusals(birthwt, arguments, message):
         tbl_summary(birthwt, **arguments)
 
 
-def test_ids_dates_and_tests_without_groups_are_refused(birthwt):
+def test_ids_and_tests_without_groups_are_refused(birthwt):
     with pytest.raises(LmfitError, match="ID column"):
         tbl_summary({"id": [f"p{own}" for own in range(2000)]})
-    with pytest.raises(LmfitError, match="leave it out"):
-        tbl_summary({"day": pd.date_range("2020-01-01", periods=3)})
     with pytest.raises(LmfitError, match="needs groups"):
         tbl_summary(birthwt).add_p()
+
+
+def test_dates_and_durations():
+    steps = np.array([0, 3, 4, 9, 15, 20, 31, 40, 52, 60, 75, np.nan])
+    day = pd.Timestamp("2024-01-01") + pd.to_timedelta(steps, "D")
+    at = (day + pd.Timedelta("9h")).tz_localize("Asia/Tokyo")
+    wait = pd.to_timedelta(steps, "min")
+    table = pd.DataFrame({"day": day, "at": at, "wait": wait, "g": list("ab") * 6})
+    assert rows(tbl_summary(table.drop(columns="g"), missing="no")) == [
+        ["day", "2024-01-21 (2024-01-05, 2024-02-22)"],
+        ["at", "2024-01-21 09:00:00 (2024-01-05 09:00:00, 2024-02-22 09:00:00)"],
+        ["wait (minutes)", "20 (4, 52)"],
+    ]
+    means = rows(tbl_summary(table, statistic="{mean} ({sd})", missing="no"))
+    assert means[:2] == [["day", "2024-01-29 (26 days)"], ["at", "2024-01-29 11:10:54 (26 days)"]]
+    assert rows(tbl_summary(table, by="g", include="day").add_p())[0][-1] == ">0.9"
+    by_day = tbl_summary(table.head(2), by="day", include="g").to_frame()
+    assert list(by_day) == ["2024-01-01, N = 1", "2024-01-04, N = 1"]
+    with pytest.raises(LmfitError, match="`day` is dates"):
+        tbl_summary(table, statistic="{sum}")
