@@ -1,7 +1,7 @@
 """Python's ways of picking rows, put in R's. Bare numbers are not among them.
 
 R counts rows from 1 and drops the negative ones; Python counts from 0 and from the end. A mask, an
-Index of labels and a slice can each mean only one thing.
+Index of labels, a slice and a resample's `Positions` can each mean only one thing.
 """
 
 from numbers import Integral
@@ -16,6 +16,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.matching import is_unlabelled, just_counts
+from lmfit_r.values.positions import Positions
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of, length
 
 SUBSET = "(subset)"
@@ -97,7 +98,7 @@ def admit_subset(subset: Any, rows: pd.Index, scope: Scope, words: Node | None) 
         if length(value) != len(rows):
             raise DataError(f"`subset` has {length(value):,} values for {len(rows):,} rows")
     elif isinstance(value, np.ndarray | Matrix):  # `np.where` gives a matrix of one row.
-        if array_of(value).size:
+        if array_of(value).size and not isinstance(subset, Positions):
             raise _bare_numbers(value, rows, words)
     elif not isinstance(value, Factor) or value.of_numbers:
         raise DataError(

@@ -13,6 +13,7 @@ from lmfit_r.language.own_functions import packed, unpacked
 from lmfit_r.values import times
 from lmfit_r.values.convert import AnyTable, plain_numbers, short_column, to_value
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
+from lmfit_r.values.positions import Positions
 from lmfit_r.values.vectors import Times, Value
 
 
@@ -123,6 +124,8 @@ class Scope:
     def admit(self, label: str, thing: Any) -> Value | None:
         """Convert a Python object, match its rows to the data's, and remember it."""
         memory = self.memory
+        if isinstance(thing, Positions):
+            thing = thing.from_one()
         if isinstance(thing, np.ndarray) and (numbers := plain_numbers(thing)) is not None:
             memory.inputs[label] = numbers
             return numbers

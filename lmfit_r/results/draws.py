@@ -1,6 +1,5 @@
 """What random draws come back as: one number, an array, or numbers that count rows from 1."""
 
-import sys
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.results.arrays import FromOne, RowArray
+from lmfit_r.values.positions import subscript_kind
 
 
 class _OfOne:
@@ -34,14 +34,8 @@ class _Guarded(FromOne):
     def __call__(self, table: Any) -> Self:
         if not isinstance(table, pd.Series | pd.DataFrame):
             raise TypeError("a sample is not a function")
-        # pandas calls a callable subscript with the table; the caller tells which subscript it is.
-        frame = sys._getframe(2)
-        asking = frame.f_locals.get("self")
-        way = getattr(type(asking), "__name__", "")
-        by_label = way == "_LocIndexer" or (
-            isinstance(asking, pd.Series) and frame.f_code.co_name.endswith("etitem__")
-        )
-        if way == "_iLocIndexer" or (by_label and _counts_from_zero(table.index)):
+        kind = subscript_kind()
+        if kind == "position" or (kind == "label" and _counts_from_zero(table.index)):
             raise self.refusal()
         return self
 
