@@ -4,6 +4,7 @@ import pickle
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lmfit_r import (
@@ -15,11 +16,14 @@ from lmfit_r import (
     ModelError,
     boot,
     boot_ci,
+    coef,
     confint,
     cv_glm,
+    data,
     glm,
     lm,
     plot,
+    rnorm,
     runif,
     set_seed,
     simulate,
@@ -106,3 +110,96 @@ def test_plot(mtcars):
     bars, quantiles = plot(result, "wt")
     assert bars.get_xlabel() == quantiles.get_ylabel() == "wt"
     assert bars.lines[-1].get_xdata()[0] == result.t0["wt"]
+
+
+def replicates(statistic, d=None, **more):
+    set_seed(1)
+    return np.asarray(boot(data("cars") if d is None else d, statistic, 3, **more).t)
+
+
+# R's replicates of the slope and of the mean distance, after set.seed(1).
+SLOPES, MEANS = [3.679966119, 4.286559169, 3.807646177], [52.2, 42.74, 45.74]
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda d, i: lm("dist ~ speed", d, subset=i),
+        lambda d, i: lm("dist ~ speed", d, subset="i"),
+        lambda d, i: lm("dist[i] ~ speed[i]", d),
+        lambda d, i: lm("dist ~ speed", d, subset=np.sort(i)),
+        lambda d, i: lm("dist ~ speed", d.iloc[i], weights=np.ones_like(i) - np.zeros_like(i)),
+        lambda d, i: lm("dist ~ speed", d, weights=np.bincount(i, minlength=50)),
+    ],
+)
+def test_a_resample_is_the_same_rows_in_a_string_and_outside(fit):
+    np.testing.assert_allclose(replicates(lambda d, i: coef(fit(d, i)))[:, 1], SLOPES)
+
+
+def test_the_rows_out_of_the_bag():
+    def slope(d, i):
+        return 0 if len(set(i)) == 50 else coef(lm("dist ~ speed", d, subset="-i"))["speed"]
+
+    np.testing.assert_allclose(replicates(slope)[:, 0], [3.247863248, 3.688604119, 3.948032665])
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [
+        lambda d, i: d.dist[i],
+        lambda d, i: d.loc[i].dist,
+        lambda d, i: d.loc[i, "dist"],
+        lambda d, i: d[i].dist,
+        lambda d, i: d.iloc[i - 1].dist,
+        lambda d, i: d.iloc[-i].dist,
+    ],
+)
+def test_positions_never_pick_other_rows(pick):
+    backwards = data("cars").set_axis(range(49, -1, -1))
+    with pytest.raises(DataError, match="write"):
+        replicates(lambda d, i: pick(d, i).mean(), backwards)
+
+
+def test_labels_that_are_positions_may_be_used():
+    plain = data("cars").reset_index(drop=True)
+    found = replicates(lambda d, i: [d.dist[i].mean(), d.loc[i, "dist"].mean()], plain)
+    np.testing.assert_allclose(found.T, [MEANS, MEANS])
+
+
+def test_a_statistic_may_change_its_data():
+    def moved(d, i):
+        d["dist"] = d.dist.values[i]
+        return d.dist.mean()
+
+    def jittered(d, mle):
+        d["dist"] += rnorm(50)
+        return d
+
+    cars = data("cars")
+    np.testing.assert_allclose(replicates(moved, cars)[:, 0], MEANS)
+    found = replicates(lambda d: d.dist.mean(), cars, sim="parametric", ran_gen=jittered)
+    np.testing.assert_allclose(found[:, 0], [43.08044828, 43.09732645, 42.82751456])
+    pd.testing.assert_frame_equal(cars, data("cars"))
+
+
+def test_named_arguments_are_matched_first():
+    def slope(formula, d, i):
+        return coef(lm(formula, d.iloc[i]))["speed"]
+
+    np.testing.assert_allclose(replicates(slope, formula="dist ~ speed")[:, 0], SLOPES)
+
+
+def test_a_statistic_may_be_a_dict_or_fail():
+    parts = {"a": 1, "b": pd.Series({"x": 1, "y": 2}), "c": [1, 2]}
+    assert list(boot([1, 2], lambda d, i: parts, 3).t0.index) == ["a", "b.x", "b.y", "c1", "c2"]
+    found = replicates(lambda d, i: None if i[0] == 3 else (1, i[:1] + 1))
+    np.testing.assert_array_equal(found, [[np.nan, np.nan], [1, 39], [1, 1]])
+
+
+def test_doubtful_statistics(mtcars):
+    with pytest.raises(DataError, match="another order"):
+        replicates(lambda d, i: d.iloc[i].groupby("cyl", sort=False).mpg.mean(), mtcars)
+    with pytest.raises(LmfitError, match="`weights` is not provided"):
+        replicates(lambda d, i, **more: 1, mtcars, weights=mtcars.wt)
+    with pytest.warns(LmfitWarning, match="use its resample"):
+        boot(mtcars, lambda d, i: d.mpg.mean(), 99)

@@ -1,6 +1,7 @@
 """`boot`: the bootstrap of any statistic, and what is done with its replicates."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -24,6 +25,7 @@ from lmfit_r.graphics.qq import qqline, qqnorm
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.convert import to_value
@@ -33,8 +35,11 @@ from lmfit_r.verbs.intervals import chosen_places
 from lmfit_r.verbs.resampling.calls import echoed
 from lmfit_r.verbs.resampling.limits import Limits, bca_limits, regression_influence, simple_limits
 from lmfit_r.verbs.resampling.resamples import Resamples, repeat_count
+from lmfit_r.verbs.resampling.statistic import Original, Statistic
 
 KINDS = {"norm": "normal", "basic": "basic", "perc": "percent", "bca": "bca"}
+_ENOUGH_TO_VARY = 20
+_NOT_PROVIDED = ("stype", "weights", "simple", "parallel", "ncpus", "cl")
 _TITLES = {
     ("ordinary", False): "ORDINARY NONPARAMETRIC BOOTSTRAP",
     ("ordinary", True): "STRATIFIED BOOTSTRAP",
@@ -42,22 +47,6 @@ _TITLES = {
     ("permutation", True): "STRATIFIED DATA PERMUTATION",
     ("parametric", False): "PARAMETRIC BOOTSTRAP",
 }
-
-
-def numbers_of(result: object, size: int | None = None) -> Array:
-    """What a user's function returned, as a vector of its own."""
-    try:
-        values = np.array(result, dtype=float).ravel("F")
-    except (TypeError, ValueError):
-        values = np.empty(0)
-    if result is None or not len(values):
-        raise LmfitError(f"the statistic must be numbers, not a {type(result).__name__}")
-    if size not in (None, len(values)):
-        raise DataError(
-            f"the statistic has {size} values for the data but {len(values)} for a resample; "
-            "a factor may have lost a level, which `Boot` allows for"
-        )
-    return values
 
 
 def _summary_listing(source: Labelled, style: Style) -> Listing:
@@ -100,7 +89,7 @@ class Bootstrap(Printed, Fields):
         *,
         names: Sequence[str] | None = None,
         sim: str = "ordinary",
-        statistic: Callable[[Array], Any] | None = None,
+        statistic: Callable[[Array], Array] | None = None,
     ) -> None:
         self._original, self._values, self._resamples = original, values, resamples
         self._statistic, self._named = statistic, names is not None
@@ -122,7 +111,7 @@ class Bootstrap(Printed, Fields):
     @property
     def t(self) -> Any:
         """The replicates, as an array with a row for each."""
-        return self._values.copy()
+        return RowArray.of(self._values.copy(), None)
 
     def _columns(self) -> list[Array]:
         """The replicates of each statistic that has any."""
@@ -152,7 +141,7 @@ class Bootstrap(Printed, Fields):
         (section,) = matrix_listing(rows, headers, self._moments(), style)
         return [replace(section, head=head, foot=[*section.foot, *foot], caption=title)]
 
-    def _jackknife(self, strata: list[Array], statistic: Callable[[Array], Any]) -> Array:
+    def _jackknife(self, strata: list[Array], statistic: Callable[[Array], Array]) -> Array:
         everything = np.arange(sum(map(len, strata)))
         subsets = (np.delete(everything, row) for row in everything)
         values = replicates(statistic, subsets, len(everything), len(self._original))
@@ -291,21 +280,15 @@ class Bootstrap(Printed, Fields):
 
 
 def replicates(
-    function: Callable[[Any], Any], inputs: Iterable[Any], count: int, size: int
+    function: Callable[[Any], Array], inputs: Iterable[Any], count: int, size: int
 ) -> Array:
     """A function's `size` numbers for each of `count` inputs."""
     values = np.empty((repeat_count("R", count, size), size))
     with counted_warnings("resamples"), Progress("boot", count) as progress:
         for row, own in zip(values, inputs):
-            row[:] = numbers_of(function(own), size)
+            row[:] = function(own)
             progress.advance()
     return values
-
-
-def names_of(result: object) -> list[str] | None:
-    """The names of a statistic's values, if it has any."""
-    named = isinstance(result, pd.Series) and getattr(result, "_named", True)
-    return [str(label) for label in result.index] if named else None  # type: ignore[attr-defined]
 
 
 def _strata(strata: Any, data: Any, rows: int) -> list[Array]:
@@ -319,6 +302,29 @@ def _strata(strata: Any, data: Any, rows: int) -> list[Array]:
     common_labels([(name, own) for name, own in labelled.items() if own is not None], rows)
     parts = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum())
     return [part for part in parts if len(part)]
+
+
+def _replicated(
+    statistic: Callable[[Any], Any],
+    whole: Any,
+    inputs: Iterable[Any],
+    count: int,
+    words: Node,
+    resamples: Resamples | None,
+    sim: str,
+) -> Bootstrap:
+    """A statistic of the `whole` data, and then of each of `count` inputs."""
+    original = Original(statistic(whole))
+
+    def numbers(own: Any) -> Array:
+        return original.like(statistic(own))
+
+    values = replicates(numbers, inputs, count, len(original.values))
+    if count >= _ENOUGH_TO_VARY and (values == original.values).all():
+        warn("every replicate equals the original; does the statistic use its resample?")
+    return Bootstrap(
+        original.values, values, words, resamples, names=original.names, sim=sim, statistic=numbers
+    )
 
 
 def boot(
@@ -337,7 +343,8 @@ def boot(
     Args:
         data: A table, a matrix or a vector.
         statistic: A function of the data and of the resample's row positions, which count from 0,
-            as in `lambda d, i: d.iloc[i].x.mean()`. It returns a number or several.
+            as in `lambda d, i: d.iloc[i].x.mean()`. It returns a number, or several in a vector,
+            a list or a dict. Each call gets its own copy of the data.
         R: The number of resamples.
         sim: "ordinary", "permutation", or "parametric", whose statistic takes only the data.
         strata: A vector of groups to resample within.
@@ -360,28 +367,23 @@ def boot(
         raise LmfitError("`statistic` must be a function, such as `lambda d, i: d.iloc[i].mean()`")
     if (kind == "parametric") != callable(ran_gen) or (ran_gen and strata is not None):
         raise LmfitError('`ran_gen` and `sim="parametric"` go together, and without `strata`')
+    if unknown := [name for name in _NOT_PROVIDED if name in arguments]:
+        raise LmfitError(
+            f"R's `{unknown[0]}` is not provided; if it is meant for the statistic, rename it"
+        )
     given = {"data": data, "statistic": statistic, "R": R, "sim": sim, "strata": strata}
     given |= {"ran_gen": ran_gen, "mle": mle, **arguments}
     if sim == "ordinary" and "sim" not in caller.written:
         del given["sim"]
     words = echoed("boot", given, caller)
     if ran_gen is not None:
-        first, of_data = statistic(data, **arguments), partial(statistic, **arguments)
-        made, original = (ran_gen(data, mle) for _ in range(count)), numbers_of(first)
-        values = replicates(of_data, made, count, len(original))
-        return Bootstrap(original, values, words, None, names=names_of(first), sim=kind)
+        own = Statistic(statistic, arguments, data)
+        made = (ran_gen(copy(data), mle) for _ in range(count))
+        return _replicated(own.of_data, data, made, count, words, None, kind)
     data = np.array(data) if isinstance(data, list | tuple | range) else data
     data = pd.DataFrame(data) if isinstance(data, dict) else data
     if not np.shape(data) or not len(data):
         raise DataError("`data` must be a table, a matrix or a vector, with some rows")
     resamples = Resamples.planned(count, _strata(strata, data, len(data)), kind == "permutation")
-    batches, of_rows = resamples.draw(), partial(statistic, data, **arguments)
-    try:
-        first = of_rows(np.arange(len(data)))
-    except LookupError as error:
-        error.add_note("The statistic's second argument holds positions: write `d.iloc[i]`.")
-        raise
-    original = numbers_of(first)
-    values = replicates(of_rows, chain.from_iterable(batches), count, len(original))
-    names = names_of(first)
-    return Bootstrap(original, values, words, resamples, names=names, sim=kind, statistic=of_rows)
+    rows, own = chain.from_iterable(resamples.draw()), Statistic(statistic, arguments, data)
+    return _replicated(own.of_rows, np.arange(len(data)), rows, count, words, resamples, kind)

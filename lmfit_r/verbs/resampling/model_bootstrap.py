@@ -21,9 +21,10 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import updated
 from lmfit_r.language.tree import Node, call
 from lmfit_r.results.pandas_types import Table, table
-from lmfit_r.verbs.resampling.bootstrap import Bootstrap, names_of, numbers_of
+from lmfit_r.verbs.resampling.bootstrap import Bootstrap
 from lmfit_r.verbs.resampling.refits import Refits, data_positions
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of, repeat_count
+from lmfit_r.verbs.resampling.statistic import Original
 
 # What car shows as the call, whatever it was given.
 _WORDS = {"data": "dd", "statistic": "boot.f", "R": "R", ".fn": "f", "parallel": "p_type"}
@@ -113,7 +114,11 @@ class _Residuals(_Cases):
 
 
 def _replicates(
-    scheme: _Cases, batches: Iterator[Array], f: Callable[[Any], Any] | None, values: Array
+    scheme: _Cases,
+    batches: Iterator[Array],
+    f: Callable[[Any], Any] | None,
+    original: Original,
+    values: Array,
 ) -> int:
     """Fill `values` with a row for each resample, and count those that lost a level or rank."""
     solve, done, failed = f is None and scheme.refits.possible, 0, 0
@@ -128,7 +133,7 @@ def _replicates(
             for place in np.flatnonzero(~safe & ~lost):
                 fit = scheme.refit(batch[place])
                 if fit.rank == scheme.model.rank:
-                    own[place] = numbers_of(fit.coefficients if f is None else f(fit), own.shape[1])
+                    own[place] = original.like(fit.coefficients if f is None else f(fit))
                 else:
                     failed += 1
                 progress.advance()
@@ -171,9 +176,9 @@ def Boot(
         raise LmfitError("`f` takes a function of a fit; the number of resamples is `R=`")
     if getattr(f, "__module__", "") == "lmfit_r.generics" and getattr(f, "__name__", "") == "coef":
         f = None
-    first = model.coefficients if f is None else f(model)
-    original = numbers_of(first)
-    names = several(labels) or names_of(first) or [f"V{at + 1}" for at in range(len(original))]
+    first = Original(model.coefficients if f is None else f(model))
+    original = first.values
+    names = several(labels) or first.names or [f"V{at + 1}" for at in range(len(original))]
     if len(names) != len(original):
         raise LmfitError(f"there are {len(names)} `labels` for {len(original)} statistics")
     count, scheme = repeat_count("R", R, len(original)), (_Cases if by_case else _Residuals)(model)
@@ -183,7 +188,7 @@ def Boot(
         )
     resamples = Resamples.planned(count, [np.arange(model.frame.count)])
     values = np.full((count, len(original)), NA)
-    if failed := _replicates(scheme, resamples.draw(), f, values):
+    if failed := _replicates(scheme, resamples.draw(), f, first, values):
         warn(f"{failed:,} of {count:,} resamples lost a level or the fit's rank, and are NA")
     words = call("boot::boot", [(name, Node("name", own)) for name, own in _WORDS.items()])
     return ModelBootstrap(original, values, words, resamples, names=names)

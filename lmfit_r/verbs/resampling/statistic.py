@@ -1,0 +1,100 @@
+"""A user's statistic: how it is called, and how what it returns becomes a row of numbers."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from copy import copy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.base.numbers import NA
+from lmfit_r.values.positions import Positions
+
+_HINT = (
+    "`boot` calls the statistic with the data and the positions of a resample's rows, "
+    "as in `lambda d, i: d.iloc[i].x.mean()`."
+)
+
+
+class Statistic:
+    """Calls a function as R would, so that no call changes the data of another or of the caller."""
+
+    def __init__(self, function: Callable[..., Any], arguments: dict[str, Any], data: Any) -> None:
+        self.function, self.arguments, self.data = function, arguments, copy(data)
+        # R matches names first, so `function(formula, d, i)` may be given `formula=`.
+        order = list(inspect.signature(function).parameters) if arguments else []
+        displaced = any(name in arguments for name in order[:2])
+        self._names = [name for name in order if name not in arguments] if displaced else []
+
+    def of_data(self, data: Any, *more: Any) -> Any:
+        """The function's result for a copy of some data."""
+        given = (copy(data), *more)
+        if len(self._names) < len(given):
+            return self.function(*given, **self.arguments)
+        return self.function(**dict(zip(self._names, given)), **self.arguments)
+
+    def of_rows(self, rows: Array) -> Any:
+        """The function's result for one resample."""
+        try:
+            return self.of_data(self.data, rows.view(Positions))
+        except (LookupError, TypeError, ValueError, pd.errors.InvalidIndexError) as error:
+            if not isinstance(error, LmfitError):
+                error.add_note(_HINT)
+            raise
+
+
+def _numbers(result: object) -> Array:
+    """Numbers, vectors and lists of both in one vector, as R's `c` would join them."""
+    if result is None or result is pd.NA:
+        return np.array([NA])
+    if isinstance(result, Mapping | list | tuple):
+        parts = result.values() if isinstance(result, Mapping) else result
+        return np.concatenate([np.empty(0), *map(_numbers, parts)])
+    try:
+        return np.array(result, dtype=float).ravel("F")
+    except (TypeError, ValueError):
+        raise LmfitError(f"the statistic must be numbers, not a {type(result).__name__}") from None
+
+
+def _labels(result: object) -> list[Any] | None:
+    """The names of a statistic's values, if each has one."""
+    if isinstance(result, Mapping):
+        names = []
+        for key, part in result.items():
+            size, inner = len(_numbers(part)), [f"{key}.{end}" for end in _labels(part) or ()]
+            names += inner or ([key] if size == 1 else [f"{key}{at + 1}" for at in range(size)])
+        return names
+    if isinstance(result, pd.Series) and getattr(result, "_named", True):
+        return result.index.tolist()
+    return None
+
+
+class Original:
+    """A statistic of the data themselves, which each replicate must match value for value."""
+
+    def __init__(self, result: object) -> None:
+        self.values, self._labels = _numbers(result), _labels(result)
+        if result is None or not len(self.values):
+            raise LmfitError("the statistic must return numbers, but it returned none")
+        self.names = self._labels and [str(label) for label in self._labels]
+
+    def like(self, result: object) -> Array:
+        """The numbers of a replicate. As in R, one NA stands for all of them."""
+        values, size = _numbers(result), len(self.values)
+        if len(values) == 1 and np.isnan(values[0]):
+            return np.full(size, values[0])
+        if len(values) != size:
+            raise DataError(
+                f"the statistic has {size} values for the data but {len(values)} for a resample; "
+                "a factor may have lost a level, which `Boot` allows for"
+            )
+        labels = _labels(result) if self._labels else None
+        if labels and labels != self._labels and set(labels) == set(self._labels or ()):
+            raise DataError(
+                "the statistic has the same names for a resample as for the data, but in another "
+                "order. To pair them by name, return `x.sort_index()`; by position, `x.values`"
+            )
+        return values
