@@ -23,7 +23,7 @@ from lmfit_r.values.clocks import moments
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, array_of, length, strings, take, with_array
-from lmfit_r.verbs.equation_terms import success
+from lmfit_r.verbs.equation_terms import plain_name, success
 from lmfit_r.verbs.outcomes import exposure
 
 _POINTS_ON_A_CURVE = 200
@@ -71,10 +71,13 @@ def _outcome(model: HasRows) -> tuple[str, str, Array]:
     """The label of the y axis, what the curves are, and the height of each row."""
     if model.family.kind == "binomial":
         return f"Probability of {success(model)}", "probabilities", model.response
+    name = model.response_label
+    if model.design.terms.variables[name].kind == "name":
+        name = plain_name(model, name)  # With no backticks.
     if per := exposure(model):
         rates = model.response / np.exp(np.asarray(model.total_offset))
-        return f"{model.response_label} per unit of {per}", "rates", rates
-    return model.response_label, "means", model.response
+        return f"{name} per unit of {per}", "rates", rates
+    return name, "means", model.response
 
 
 def _roles(
@@ -142,6 +145,12 @@ def trace(
         points = fixed | {x: along if coded else with_array(along, grid)}
         means = _predicted(inputs, points, level, interval)
         curves.append(Curve(name, (own, heights[rows]), grid, *means))
+    if all(np.isnan(curve.mean).all() for curve in curves):
+        raise ModelError(
+            f"the fit has no estimate along `{x}` with the other predictors held still: a "
+            "predictor is aliased with another, or a term has no value there. "
+            "Drop the aliased term, or choose other values with `at=`"
+        )
     # A rate is the same at any exposure.
     stated = {name: own for name, own in held.items() if name in inputs.free or what != "rates"}
     return Tracing(x, y, by, along, list(coded.levels) if coded else None, curves, stated, what)
@@ -187,11 +196,13 @@ def _shown(value: Value) -> str:
     return format_number(value[0], 4) if isinstance(value, np.ndarray) else strings(value)[0]
 
 
-def _note(tracing: Tracing, level: float, interval: str) -> str:
+def _note(tracing: Tracing, level: float, interval: str, weighted: bool) -> str:
     """What is drawn, and what is held fixed."""
     note, form = f"Fitted {tracing.what}", "bands" if tracing.levels is None else "intervals"
     if interval != "none":
         note += f" with {format_number(100 * level)}% {interval} {form}"
+    if interval == "prediction" and weighted:
+        note += " for a row of weight 1"
     if tracing.held:
         note += ", at " + ", ".join(f"{x} = {_shown(own)}" for x, own in tracing.held.items())
     return note
@@ -283,6 +294,7 @@ def plot_fit(
         raise ModelError(f"`{tracing.x}` is not a plain number, so its axis can't be logarithmic")
     look.check()
     (ax,) = canvas.panels(ax)
-    draw_tracing(ax, tracing, _note(tracing, level, interval), look)
+    note = _note(tracing, level, interval, model.case_weights is not None)
+    draw_tracing(ax, tracing, note, look)
     canvas.footnote(ax, sampled)
     return ax

@@ -8,6 +8,7 @@ import pytest
 
 from lmfit_r import (
     LmfitError,
+    LmfitWarning,
     ModelError,
     TukeyHSD,
     abline,
@@ -160,3 +161,13 @@ def test_r_s_parameters(draw, mtcars):
     ax.figure.canvas.draw()
     with pytest.raises(TypeError, match="did you mean `main`"):
         draw(fit, mian="a")
+
+
+def test_plot_fit_says_what_it_draws_or_why_it_cannot(mtcars):
+    table = mtcars.assign(**{"fuel use": mtcars.mpg, "tons": mtcars.wt / 2})
+    with pytest.raises(ModelError, match="no estimate along `wt`"):
+        plot_fit(lm("mpg ~ wt + tons", table))
+    with pytest.warns(LmfitWarning, match="weighted"):
+        ax = plot_fit(lm("`fuel use` ~ wt", table, weights="hp"), interval="prediction")
+    assert ax.get_ylabel() == "fuel use"
+    assert " ".join(ax.get_title("left").split()).endswith("bands for a row of weight 1")
