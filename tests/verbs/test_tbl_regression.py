@@ -86,3 +86,12 @@ def test_an_aliased_coefficient_is_no_reference(mtcars):
 def test_refusals(low, arguments, message):
     with pytest.raises(LmfitError, match=message):
         tbl_regression(low, **arguments)
+
+
+def test_a_failed_profile_names_its_cause_and_the_way_out():
+    looms = data("warpbreaks")
+    looms.loc[looms.wool == "B", "breaks"] = 0
+    fit = glm("breaks ~ wool + tension", "poisson", looms)
+    with pytest.raises(LmfitError, match=r"can't be profiled.*all alike.*ci_method"):
+        tbl_regression(fit)
+    assert rows(tbl_regression(fit, ci_method="wald", include="tension"))[2][:2] == ["M", "-0.62"]

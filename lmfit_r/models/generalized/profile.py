@@ -52,7 +52,14 @@ def _traces(model: "Glm", places: Array, reach: float) -> list[list[tuple[float,
     starts: list[Any] = [None] * len(own)
     for step in range(1, _MOST_STEPS + 1):
         values = each.values[own] + signs * step * (reach / _STEPS_TO_REACH * each.errors[own])
-        deviances, ends = zip(*_refits(model, own, values, starts))
+        try:
+            deviances, ends = zip(*_refits(model, own, values, starts))
+        except ModelError as error:
+            raise ModelError(
+                f"the likelihood can't be profiled ({error}). The usual causes are a group whose "
+                "outcomes are all alike, or a fit at the edge of its link's range. For Wald "
+                'intervals, use `confint_default`, or `ci_method="wald"` in a table'
+            ) from None
         rises = (np.array(deviances) - model.deviance) / model.dispersion
         if rises.min() < -1e-3:
             raise ModelError("profiling found a better fit, so the model had not converged")
