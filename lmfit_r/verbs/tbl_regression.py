@@ -103,8 +103,11 @@ def _styled(values: Sequence[float], ratios: bool, digits: int) -> list[str]:
     null, (estimate, low, high) = float(ratios), values
     decimals = [min(digits, figures(own, digits + ratios)) for own in values]
     texts = list(map(fixed, values, decimals))
-    vanishes = round(estimate, decimals[0]) in (null, 0) and (low > null or high < null)
-    if vanishes or (texts[1] == texts[2] and isfinite(low)):
+    shown = list(map(round, values, decimals))
+    vanishes = shown[0] in (null, 0) and (low > null or high < null)
+    # Such as 0.00 (0.00, 0.01), which hides that the interval holds 0.
+    blurred = shown[0] == null and null in shown[1:]
+    if vanishes or blurred or (texts[1] == texts[2] and isfinite(low)):
         gap = min(abs(estimate - null), abs(estimate)) if vanishes else high - low
         more = decimals_showing(gap)
         if more > 8 and abs(estimate) < 1e-6:

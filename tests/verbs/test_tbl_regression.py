@@ -95,3 +95,8 @@ def test_a_failed_profile_names_its_cause_and_the_way_out():
     with pytest.raises(LmfitError, match=r"can't be profiled.*all alike.*ci_method"):
         tbl_regression(fit)
     assert rows(tbl_regression(fit, ci_method="wald", include="tension"))[2][:2] == ["M", "-0.62"]
+
+
+def test_a_small_effect_keeps_the_sign_of_its_limits(birthwt):
+    fit = lm("I(bwt / 3000) ~ age", birthwt)
+    assert rows(tbl_regression(fit)) == [["age", "0.004", "-0.002, 0.011", "0.2"]]
