@@ -11,7 +11,7 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse_formula, sides
 from lmfit_r.listings.coefficients import format_p_values
-from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.printable import Fields, Printed
@@ -30,11 +30,21 @@ class ChisqTest(Printed, Fields):
         self.formula, self.ChiSquare, self.Df = formula, statistic, df
         self.p = float(chisq_tail(statistic, df))
 
+    def _cells(self, digits: int) -> dict[str, str]:
+        return {
+            "Chisquare": format_number(self.ChiSquare, digits),
+            "Df": str(self.Df),
+            "p": format_p_values([self.p], max(1, digits - 2))[0],
+        }
+
     def _listing(self, style: Style) -> Listing:
-        statistic = format_number(self.ChiSquare, style.digits)
-        p_value = format_p_values([self.p], max(1, style.digits - 2))[0]
-        result = f"Chisquare = {statistic}, Df = {self.Df}, p = {p_value}"
+        result = ", ".join(map(" = ".join, self._cells(style.digits).items()))
         return [Section([f"{self.test} ", f"Variance formula: {self.formula} ", result])]
+
+    def _for_export(self, style: Style) -> Listing:
+        cells = self._cells(style.fewer(0))
+        grid = Grid([""], list(cells), [[text] for text in cells.values()])
+        return [Section([self.test], grid, [f"Variance formula: {self.formula}"])]
 
     def tidy(self) -> pd.DataFrame:
         """One row, with the names that the other tests have."""

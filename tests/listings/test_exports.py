@@ -23,6 +23,7 @@ from lmfit_r import (
     explain,
     lm,
     modelsummary,
+    ncvTest,
     options,
     residuals,
     summary,
@@ -193,3 +194,11 @@ def test_the_tables_of_one_result_all_float_or_none_does():
     floats = re.findall(r"\\begin\{table\}.*?\\end\{table\}", pairs.to_latex(caption="A"), re.S)
     assert [("\\caption" in own, "H-M" in own) for own in floats] == [(True, False), (False, True)]
     assert r"\begin{table}" not in pairs.to_latex()
+
+
+def test_the_score_test_is_a_table(mtcars):
+    test = ncvTest(lm("mpg ~ wt + hp + factor(cyl)", mtcars), "~ wt + hp")
+    assert Cells(test.to_html(digits=4)).rows[:2] == [
+        ["Chisquare", "Df", "p"],
+        ["2.393", "2", "0.3"],
+    ]
