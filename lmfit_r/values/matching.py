@@ -6,6 +6,7 @@ pandas does and the other from 1 as our own tables do.
 """
 
 import enum
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 
@@ -75,6 +76,11 @@ def labels_agree(first: pd.Index, second: pd.Index) -> bool:
     return first.dtype != second.dtype and first.astype(object).equals(second.astype(object))
 
 
+def _in_python(name: str, stand_in: str) -> str:
+    """A name to put in a suggestion. `argument 2` and `INDEX$1` can't be typed."""
+    return stand_in if re.fullmatch(r"argument \d+|.*\$\d+", name) else name.replace("$", ".")
+
+
 def _mismatch(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> DataError:
     mine, others = (each.to_flat_index().astype(object) for each in (labels, other))
     shared = mine.isin(others)
@@ -85,7 +91,7 @@ def _mismatch(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> 
     pairs = enumerate(zip(mine, others))
     start = next((at for at, pair in pairs if repr(pair[0]) != repr(pair[1])), 0)
     shown = (listed(map(repr, own[start : start + 3].tolist())) for own in (labels, other))
-    own, theirs = (written.replace("$", ".") for written in (name, other_name))
+    own, theirs = _in_python(name, "this"), _in_python(other_name, "other")
     bare = f"data.set_axis({theirs}.index)" if name == "data" else f"{own}.values"
     cures = f"To pair them by position, as R does, use `{bare}`"
     if shared.any() and labels.is_unique:

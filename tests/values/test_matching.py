@@ -48,6 +48,12 @@ def test_the_refusal_shows_how_to_go_by_label():
         match_rows({"x": series([1, 2, 3]), "y": series([1, 3, 2])})
 
 
+@pytest.mark.parametrize("name", ["argument 2", "INDEX$1"])
+def test_the_refusal_suggests_only_python(name):
+    with pytest.raises(DataError, match=r"`this\.reindex\(x\.index\)`"):
+        match_rows({"x": series([1, 2, 3]), name: series([1, 3, 2])})
+
+
 def test_our_row_numbers_meet_those_of_pandas():
     for d in (data("cars"), data_frame(speed=[1, 2, 4], dist=[3, 1, 8])):
         d = d.copy().assign(root=d.dist**0.5)[["speed", "root"]]
