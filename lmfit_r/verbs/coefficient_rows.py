@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import filterfalse
 
-from lmfit_r.base.arguments import several
+from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import LmfitError, suggestion
 
 
@@ -17,12 +17,13 @@ def coefficient_rows(
     """Each row's label, with the coefficients that go under it. `models` holds each one's names."""
     known = dict.fromkeys(name for own in models for name in own)
     labels = {**(coef_rename or {}), **(coef_map if isinstance(coef_map, Mapping) else {})}
+    refuse_positions([*labels, *several(coef_map), *several(coef_omit)], list(known), "coefficient")
     for name in (*labels, *several(coef_map)):
         if name not in known:
             raise LmfitError(f"no model has the coefficient `{name}`{suggestion(name, known)}")
     try:
         omitted = re.compile(coef_omit or "(?!)")
-    except re.error as error:
+    except (re.error, TypeError) as error:
         raise LmfitError(f"`coef_omit` is not a regular expression: {error}") from error
     rows: dict[str, list[str]] = {}
     for name in filterfalse(omitted.search, several(coef_map) or known):

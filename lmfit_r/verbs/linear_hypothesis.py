@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import choose
+from lmfit_r.base.arguments import choose, refuse_positions
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, pointing, suggestion
 from lmfit_r.base.labelled import Labelled
@@ -69,7 +69,9 @@ def read_hypothesis(text: str, names: Sequence[str]) -> tuple[Array, float]:
 
 def read_hypotheses(given: Any, rhs: Any, names: Sequence[str]) -> tuple[Array, Array]:
     """The multipliers and right sides of equations, or of a matrix with `rhs`."""
-    rows = [given] if isinstance(given, str) else list(np.asarray(given, dtype=object))
+    if len(names) > 1:  # A number alone can't be a row of multipliers.
+        refuse_positions([given], names, "coefficient")
+    rows = list(np.array(given, dtype=object, ndmin=1))
     if rows and all(isinstance(row, str) for row in rows):
         matrix, right = map(np.array, zip(*(read_hypothesis(row, names) for row in rows)))
     else:

@@ -11,8 +11,10 @@ from lmfit_r import (
     confint_default,
     drop1,
     glm,
+    linearHypothesis,
     lm,
     model_tables,
+    modelsummary,
     plot_fit,
     predict,
     relevel,
@@ -65,3 +67,13 @@ def test_a_numbered_reference_level_must_mean_one_thing():
     assert relevel([0, 1, 2], "2").categories.tolist() == [2, 0, 1]
     with pytest.raises(LmfitError, match=r'ref="1".*ref="2"'):
         relevel([0, 1, 2], 2)
+
+
+def test_a_bare_number_is_no_hypothesis_and_omits_no_row(fit):
+    for call in (
+        lambda: linearHypothesis(fit, 2),
+        lambda: modelsummary([fit], coef_omit=2),
+        lambda: modelsummary([fit], coef_map=[2, 3]),
+    ):
+        with pytest.raises(LmfitError, match='"wt" in R, and "hp" in Python'):
+            call()
