@@ -116,6 +116,10 @@ def test_verb(kind, name):
         with pytest.raises(ModelError, match=f"needs .*, and so makes no sense for a {fit.kind}"):
             verb(fit, *arguments)
         return
+    if kind == "AovList" and name in ("emmeans", "emtrends", "joint_tests"):
+        with pytest.raises(ModelError, match="needs balanced strata"):  # Months differ in length.
+            verb(fit, *arguments)
+        return
     result, again = verb(fit, *arguments), verb(pickle.loads(pickle.dumps(fit)), *arguments)
     assert type(again) is type(result)
     if isinstance(result, Vector | Table) and not isinstance(result, lmfit_r.MeansTable):

@@ -40,6 +40,7 @@ class Model(ABC):  # noqa: B024
 
     kind: ClassVar[str] = "model"  # The function that fits it.
     needs: ClassVar[str] = "a fit"  # How a refusal names an ability.
+    instead: ClassVar[str] = ""  # What a refusal of this kind of fit goes on to advise.
 
     @classmethod
     def partitioned(cls) -> Any:
@@ -61,7 +62,8 @@ def able(fit: object, ability: type[Ability], verb: str) -> Ability:
         return fit
     if not isinstance(fit, Model):
         raise ModelError(f"`{verb}` takes a fit from lm, aov or glm, not a {type(fit).__name__}")
-    raise ModelError(f"`{verb}` needs {ability.needs}, and so makes no sense for a {fit.kind}")
+    refusal = f"`{verb}` needs {ability.needs}, and so makes no sense for a {fit.kind}"
+    raise ModelError(f"{refusal}. {fit.instead}" if fit.instead else refusal)
 
 
 class HasEstimates(Model):

@@ -163,3 +163,12 @@ class HasStrata(Model):
     @abstractmethod
     def pooled(self) -> LeastSquares:
         """The fit of the same terms to the same rows, without the strata."""
+
+    @property
+    @abstractmethod
+    def even(self) -> bool:
+        """Whether each term of `Error()` divides the rows into groups of one size."""
+
+    @abstractmethod
+    def sources(self) -> list[tuple[Decomposition, str]]:
+        """Every stratum, the grand mean's too, with the name of the one that gives its error."""

@@ -109,6 +109,7 @@ class Estimates:
     """Named numbers with a covariance. Only those at `kept` are estimated; the rest are aliased.
 
     The covariance of `values` is `scale * factor @ factor.T`, or else the matrix `given`.
+    Where it is a sum over `strata`, each has its own part of the factor and degrees of freedom.
     """
 
     names: Sequence[str]
@@ -119,6 +120,7 @@ class Estimates:
     scale: float = 1.0
     given: Array | None = None
     null_space: NullSpace | None = None
+    strata: Sequence[tuple[Array, float]] = ()
 
     @classmethod
     def of(cls, names: Sequence[str], values: Array, covariance: Array, df: float) -> "Estimates":
@@ -196,6 +198,16 @@ class Estimates:
         for part, block in rows.products(self.padded(self.covariance, 0.0)):
             out[part] = np.einsum("ij,ij->i", block, rows.dense(part)[:, self.kept])
         return out
+
+    @np.errstate(all="ignore")
+    def df_of(self, rows: Array) -> Array:
+        """The degrees of freedom of each row's combination: with strata, Satterthwaite's."""
+        if not self.strata:
+            return np.full(len(rows), float(self.df))
+        parts = np.array([((rows[:, self.kept] @ own) ** 2).sum(axis=1) for own, _ in self.strata])
+        df = 1 / (np.array([1 / df for _, df in self.strata]) @ (parts / parts.sum(axis=0)) ** 2)
+        # Rounded, so that rows that should share their degrees of freedom do.
+        return np.where(np.isnan(df), self.df, df.round(9))
 
     def not_estimable(self, rows: ModelMatrix) -> Array:
         """The rows whose combination the data can't determine."""

@@ -39,6 +39,7 @@ from lmfit_r.values.vectors import Factor, Logical, array_of
 _MEAN = "(Intercept)"
 _ABSENT = 1e-5  # R leaves a column out of a stratum where its sum of squares is no more than this.
 _ROUNDING = 1e-26  # So do we where it is this share of the whole, which rounding alone can give.
+_AS_TERMS = "For residuals and predictions, fit the strata as terms: `y ~ subject + a`"
 
 
 def without_error(formula: Node) -> tuple[Node, Node | None]:
@@ -76,12 +77,22 @@ class _ErrorModel:
                 self.numbers[label] = array_of(value).reshape(frame.count, -1).T
             else:
                 raise DataError(f"`{label}` in `Error()` has infinite values")
+
+    def warn_of_numbers(self) -> None:
+        """Warn of whole numbers that stand where subjects or blocks do."""
+        terms = self.terms.terms
         for label, values in self.numbers.items():
-            if (label,) in terms.terms and not (values % 1).any():
+            if ((label,) in terms or label in terms[0]) and not (values % 1).any():
                 warn(
                     f"`{label}` in `Error()` is a number, and takes one degree of freedom; "
                     f"if it names subjects or blocks, write `factor({label})`"
                 )
+
+    @property
+    def even(self) -> bool:
+        """Whether each term divides the rows into groups of one size."""
+        cells = (self.groups(term)[0].codes for term in self.terms.terms)
+        return not self.numbers and not any(np.ptp(np.bincount(own)) for own in cells)
 
     def groups(self, term: Term) -> list[Groups]:
         """What spans a term: its cells, times each product of its numeric columns."""
@@ -117,6 +128,7 @@ class Stratum(Fit):
     """One stratum of a fit: `fit["Within"]`."""
 
     kind = "single stratum"
+    instead = _AS_TERMS
     _fields = ("coefficients", "rank", "df_residual")
 
     def __init__(self, part: Decomposition) -> None:
@@ -147,6 +159,7 @@ class AovList(Fit, HasStrata):
     """What `aov` returns for a formula with `Error()`. `fit["Within"]` is one stratum."""
 
     kind = "multistratum aov"
+    instead = f'Use `summary` for tests, and `emmeans(fit, "pairwise ~ a")` for pairs. {_AS_TERMS}'
     _fields = ("strata", "call")
 
     def __init__(self, request: Request, scope: Scope, error: Node) -> None:
@@ -158,11 +171,13 @@ class AovList(Fit, HasStrata):
         self.request, self.frame = request, build_frame(joint, request.extras, scope)
         self.design = build_design(terms, self.frame.values, request.contrasts)
         check_contrasts(request, self.design)
+        self._errors = errors
         self._parts = self._decomposed(_ErrorModel(errors, self.frame))
         self.decompositions = {x: own for x, own in self._parts.items() if x != _MEAN}
 
     def _decomposed(self, errors: _ErrorModel) -> dict[str, Decomposition]:
         request, frame = self.request, self.frame
+        errors.warn_of_numbers()
         if has_several_responses(request, frame):
             raise ModelError("`Error()` strata take one response; fit one at a time")
         y = numeric_response(*response_of(request, frame))
@@ -183,6 +198,14 @@ class AovList(Fit, HasStrata):
 
     def pooled(self) -> LeastSquares:
         return LeastSquares(self.request, self.frame, self.design)
+
+    @property
+    def even(self) -> bool:
+        return _ErrorModel(self._errors, self.frame).even
+
+    def sources(self) -> list[tuple[Decomposition, str]]:
+        first = next(iter(self.decompositions))
+        return [(part, first if name == _MEAN else name) for name, part in self._parts.items()]
 
     @property
     def strata(self) -> dict[str, Stratum]:

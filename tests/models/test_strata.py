@@ -11,9 +11,11 @@ from lmfit_r import (
     ModelError,
     aov,
     data,
+    emmeans,
     glm,
     lm,
     model_tables,
+    resid,
     summary,
     t_test,
     tidy,
@@ -104,3 +106,43 @@ def test_the_sparse_route_agrees_with_the_dense(error, monkeypatch):
     dense = tidy(aov(formula, rows))
     monkeypatch.setattr("lmfit_r.solve.strata.SMALL", 0)
     pd.testing.assert_frame_equal(tidy(aov(formula, rows)), dense, rtol=1e-9)
+
+
+def test_means_of_unequal_groups_are_those_of_lme():
+    oats = data("oats").query("B != 'I' or V != 'Victory'")
+    means = emmeans(aov("Y ~ N * V + Error(interaction(B, V))", oats), "~ V | N")
+    means = means.contrast({"Victory": [0, 0, 1]}).contrast({"mean": [0.25] * 4}, by=None)
+    assert (means["estimate"][0], means["SE"][0]) == pytest.approx((88.55, 6.548154))
+
+
+def test_means_at_a_covariate_are_those_of_lme_and_say_so():
+    oats = data("oats").assign(n=lambda d: d.N.cat.codes + 1)
+    means = emmeans(aov("Y ~ n * V + Error(B/V)", oats), "~ V", at={"n": 2.5})
+    assert list(means["emmean"]) == pytest.approx([104.5, 109.79167, 97.625])
+    assert list(means["SE"]) == pytest.approx([7.797475] * 3, rel=1e-4)  # As lme converged.
+    assert "Unlike R's" in str(means)
+
+
+@pytest.mark.parametrize(
+    ("formula", "start", "message"),
+    [
+        ("yield ~ N + Error(block)", 1, "needs balanced strata.*mixedlm"),
+        ("yield ~ N + I(yield > 55) + Error(block)", 0, "needs balanced strata"),
+        ("yield ~ N + block + Error(block)", 0, "`block` has no residuals"),
+    ],
+)
+def test_means_that_strata_cannot_give_are_refused(formula, start, message):
+    with pytest.raises(ModelError, match=message):
+        emmeans(aov(formula, NPK.iloc[start:]), "~ N")
+
+
+def test_a_refusal_says_what_to_do():
+    fit = aov("yield ~ N + Error(block)", NPK)
+    for part in (fit, fit["Within"]):
+        with pytest.raises(ModelError, match="fit the strata as terms"):
+            resid(part)
+
+
+def test_numbered_subjects_get_a_warning_inside_an_interaction():
+    with pytest.warns(LmfitWarning, match=r"write `factor\(id\)`"):
+        aov("yield ~ N + Error(id:N)", NPK.assign(id=NPK.block.astype(int)))

@@ -118,3 +118,7 @@ def test_plots_draw_the_limits():
     assert second.get_xlim() == first.get_xlim() and second.get_xlim()[0] < ends.min()
     axis = r.plot(r.glht(FIT, r.mcp(tension="Dunnett"), alternative="less"))
     assert np.isfinite(axis.collections[0].get_segments()).all()
+
+
+def test_labels_in_the_index_are_still_printed():
+    assert "\nM " in str(r.summary(emmeans(FIT, "tension")).set_index("tension"))

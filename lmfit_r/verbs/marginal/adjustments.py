@@ -44,7 +44,7 @@ class Family:
     method: str
     rows: Array  # Of the model matrix, with those that can't be estimated.
     count: int  # Of the tests that can be made.
-    df: float
+    df: Array  # Of each of those.
     side: int
     covariance: Callable[[], Array]
 
@@ -61,52 +61,68 @@ class Family:
         return (1 + (1 + 8 * max(self.count, 1)) ** 0.5) / 2
 
     @cached_property
-    def _largest(self) -> LargestT:
-        return LargestT(self.covariance(), self.df, not self.side)
+    def _by_df(self) -> list[tuple[float, Array]]:
+        """Each of the degrees of freedom, which differ only among strata, with its tests."""
+        return [(df, self.df == df) for df in set(self.df.tolist())]
 
-    @np.errstate(all="ignore")
+    def _largest(self, df: float) -> LargestT:
+        return LargestT(self.covariance(), df, not self.side)
+
     def p_values(self, statistics: Array) -> Array:
         """The adjusted p-value of each t statistic."""
         extreme = self.side * statistics if self.side else np.abs(statistics)
-        alone = t_tail(extreme, self.df) * (1 if self.side else 2)
+        found = np.empty(len(extreme))
+        for df, own in self._by_df:
+            found[own] = self._tail(extreme[own], df)
+        return adjusted(found, self.method) if self.method in METHODS else found
+
+    def criticals(self, level: float) -> Array:
+        """How many standard errors the simultaneous limits lie from each estimate."""
+        found = np.empty(self.count)
+        for df, own in self._by_df:
+            found[own] = self._critical(level, df)
+        return found
+
+    @np.errstate(all="ignore")
+    def _tail(self, extreme: Array, df: float) -> Array:
+        alone = t_tail(extreme, df) * (1 if self.side else 2)
         if self.method == "scheffe":
-            return f_tail(extreme**2 / self.size, self.size, self.df)
+            return f_tail(extreme**2 / self.size, self.size, df)
         if self.count == 1 or self.method in METHODS:
-            return alone if self.count == 1 else adjusted(alone, self.method)
+            return alone
         if self.method == "mvt":
-            return self._largest.tail(extreme)
+            return self._largest(df).tail(extreme)
         sidak = -np.expm1(self.count * np.log1p(-alone))
         if self.method == "sidak":
             return sidak
-        tukey = 1 - studentized_range.probability(extreme * 2**0.5, self._means, self.df)
-        if self.df < 2:  # As in R, whose studentised range needs two degrees of freedom.
+        tukey = 1 - studentized_range.probability(extreme * 2**0.5, self._means, df)
+        if df < 2:  # As in R, whose studentised range needs two degrees of freedom.
             tukey *= np.nan
         # Dunnett's distribution lies between those of all pairs and of independent tests.
         return tukey if self.method == "tukey" else tukey + (sidak - tukey) / self.count
 
-    def critical(self, level: float) -> float:
-        """How many standard errors the simultaneous limits lie from the estimates."""
+    def _critical(self, level: float, df: float) -> float:
         sides = 1 if self.side else 2
         if self.method == "none" or (self.count == 1 and self.method != "scheffe"):
-            return float(-t_quantile((1 - level) / sides, self.df))
+            return float(-t_quantile((1 - level) / sides, df))
         if self.method == "sidak":
-            return float(-t_quantile((1 - level ** (1 / self.count)) / sides, self.df))
+            return float(-t_quantile((1 - level ** (1 / self.count)) / sides, df))
         if self.method == "mvt":
-            return self._largest.quantile(level)
+            return self._largest(df).quantile(level)
         if self.method == "scheffe":
-            if self.df == np.inf:
+            if df == np.inf:
                 return float(special.chdtri(self.size, 1 - level) ** 0.5)
-            return float((self.size * special.fdtri(self.size, self.df, level)) ** 0.5)
-        bonferroni = float(-t_quantile((1 - level) / sides / self.count, self.df))
+            return float((self.size * special.fdtri(self.size, df, level)) ** 0.5)
+        bonferroni = float(-t_quantile((1 - level) / sides / self.count, df))
         if self.method in METHODS:
             return bonferroni
-        if self.df < 2:
+        if df < 2:
             return np.nan
         if self.method == "tukey":
-            return studentized_range.quantile(level, self._means, self.df) / 2**0.5
+            return studentized_range.quantile(level, self._means, df) / 2**0.5
         from scipy.optimize import brentq  # Slow to import.
 
-        return brentq(lambda q: self.p_values(np.array([q]))[0] - (1 - level), 0, bonferroni + 1)
+        return brentq(lambda q: self._tail(np.array([q]), df)[0] - (1 - level), 0, bonferroni + 1)
 
 
 def described(families: Sequence[Family], limits: bool) -> str:

@@ -40,6 +40,7 @@ class Combinations:
     paired_within: frozenset[str] | None = None  # The groups in which they are all the pairs.
     compared: tuple[str, ...] = ()  # The variables that contrasts were taken among.
     among: int = 0  # How many estimates each group's contrasts were taken among.
+    caution: str = ""  # A note for means, which their contrasts don't need.
 
     @cached_property
     def each(self) -> Pointwise:
@@ -48,6 +49,11 @@ class Combinations:
         unknown = np.isnan(each.values)
         each.values[unknown] = each.errors[unknown] = NA
         return each
+
+    @cached_property
+    def df(self) -> Array:
+        """The degrees of freedom of each row."""
+        return self.estimates.df_of(self.rows)
 
     def covariance(self, places: Array) -> Array:
         """The covariance of some rows that can be estimated."""
@@ -95,7 +101,7 @@ class Combinations:
         known = np.flatnonzero(~np.isnan(self.each.values))
         values, slopes = self.scale.undo(self.each.values[known])
         covariance = self.covariance(known) * np.outer(slopes, slopes)
-        estimates = Estimates.of([""] * len(known), values, covariance, self.estimates.df)
+        estimates = Estimates.of([""] * len(known), values, covariance, self.df.min())
         rows, offset = np.eye(len(self.rows))[:, known], self.each.values * 0
         return replace(
             self,

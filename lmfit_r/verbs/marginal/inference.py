@@ -94,9 +94,12 @@ def _families(
     """The `known` rows of each group, as a family."""
     known = known & (source.each.errors > 0) if method == "mvt" else known
     for group in groups:
-        places, df = group[known[group]], source.estimates.df
+        places = group[known[group]]
         covariance = partial(source.covariance, places)
-        yield places, Family(method, source.rows[group], len(places), df, side, covariance)
+        yield (
+            places,
+            Family(method, source.rows[group], len(places), source.df[places], side, covariance),
+        )
 
 
 def _limits(
@@ -107,7 +110,7 @@ def _limits(
     families = list(_families(source, groups, ~np.isnan(each.values), method, asked.side))
     for places, family in families:
         if len(places):
-            critical[places] = family.critical(asked.level)
+            critical[places] = family.criticals(asked.level)
     reach = [np.inf if asked.side == sign else critical * each.errors for sign in (-1, 1)]
     limits = np.array([each.values - reach[0], each.values + reach[1]])
     return limits, described([family for _, family in families], limits=True)
@@ -165,7 +168,9 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
     unsaid = "scheffe" if (source.among or max(map(len, groups))) <= 2 else "none"
     pairs = source.paired_within == frozenset(asked.by)
     notes = [f"Results are averaged over the levels of: {', '.join(source.averaged_over)}"]
-    notes = notes * bool(source.averaged_over) + _scale_notes(scale, asked.response)
+    notes = notes * bool(source.averaged_over)
+    notes += [source.caution] * bool(source.caution and not source.compared)
+    notes += _scale_notes(scale, asked.response)
     heading = back.heading if back else source.heading
     back = back if back and back.steps[0].known else None
 
@@ -175,7 +180,7 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
     errors = each.errors * np.abs(back.undo(each.values)[1]) if back else each.errors
     unknown = np.isnan(each.values)
     numbers = {heading: shown(each.values), "SE": np.where(unknown, NA, errors)}
-    numbers["df"] = np.where(unknown, NA, each.df)
+    numbers["df"] = np.where(unknown, NA, source.df)
     if asked.limits:
         own = suitable(method, pairs, asked.side)
         limits, words = _limits(source, groups, own, asked)

@@ -26,6 +26,7 @@ class JointTest:
     df: int
     dependent: bool = False
     reduced: bool = False
+    error_df: float = NA
 
 
 def _independent(rows: Array) -> Array:
@@ -48,21 +49,20 @@ def joint_test(estimates: Estimates, rows: Array, offset: Array | None = None) -
     tested = replace(estimates, null_space=None).combined(basis, [""] * len(basis))
     departures = tested.values if offset is None else tested.values + mixtures @ offset
     statistic = wald_statistic(departures, tested.covariance) if len(basis) else NA
-    return JointTest(
-        basis, statistic, len(basis), rank < len(rows) or not len(basis), len(basis) < rank
-    )
+    dependent, df = rank < len(rows) or not len(basis), estimates.df_of(rows).min(initial=np.inf)
+    return JointTest(basis, statistic, len(basis), dependent, len(basis) < rank, df)
 
 
 @np.errstate(all="ignore")
 def joint_table(
-    labels: Mapping[str, Array], tests: Sequence[JointTest], df: float, by: Sequence[str] = ()
+    labels: Mapping[str, Array], tests: Sequence[JointTest], by: Sequence[str] = ()
 ) -> MeansTable:
     """A row for each test."""
-    counts, statistics = np.array([[test.df, test.statistic] for test in tests]).T
+    counts, statistics, df = np.array([[x.df, x.statistic, x.error_df] for x in tests]).T
     ratios = statistics / counts
     columns = {**labels, "df1": counts, "df2": np.where(counts, df, NA), "F.ratio": ratios}
-    columns |= {"Chisq": statistics} if df == np.inf and counts.any() else {}
-    columns["p.value"] = f_tail(ratios, counts, df)
+    columns |= {"Chisq": statistics} if np.isinf(df).all() and counts.any() else {}
+    columns["p.value"] = np.array(list(map(f_tail, ratios, counts, df)))
     marks = [f" {' d'[test.dependent]} {' e'[test.reduced]}" for test in tests]
     notes = [note for mark, note in _NOTES.items() if any(mark in own for own in marks)]
     columns |= {"note": np.array(marks, object)} if notes else {}

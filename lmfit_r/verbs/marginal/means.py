@@ -9,13 +9,15 @@ import numpy as np
 
 from lmfit_r.base.arguments import several
 from lmfit_r.base.errors import LmfitError, ModelError
-from lmfit_r.core.abilities import HasDesign, able
+from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.values.vectors import Factor, Logical
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.families import METHODS, method_named
 from lmfit_r.verbs.marginal.inference import Inference
 from lmfit_r.verbs.marginal.points import Points, marginal_estimates, read_specs
 from lmfit_r.verbs.marginal.results import Means, MeansList
+from lmfit_r.verbs.marginal.strata import averaged_model, caution
 
 _OF_CONTRASTS = ("adjust", "ref", "reverse", "include", "exclude", "max_degree", "ratios")
 
@@ -59,7 +61,7 @@ def _reported(
 
 
 def emmeans(
-    object: HasDesign,
+    object: HasDesign | HasStrata,
     specs: str | Sequence[str],
     by: str | Sequence[str] | None = None,
     *,
@@ -77,7 +79,7 @@ def emmeans(
     """Estimated marginal means: predictions averaged over the other factors' levels.
 
     Args:
-        object: A fit from `lm`, `aov` or `glm`.
+        object: A fit from `lm`, `aov` or `glm`. Any `Error()` strata must be balanced.
         specs: A name, a list of names, or a formula: "~ a * b", "~ a | b" for `a` within each
             `b`, or "pairwise ~ a" to add a family of `contrast`. Or a list of formulas.
         by: The predictors that make groups, as after `|`.
@@ -106,7 +108,7 @@ def emmeans(
          trt2    5.53 0.197 27     5.12     5.93
         Confidence level used: 0.95
     """
-    model = able(object, HasDesign, "emmeans")
+    model = averaged_model(object, "emmeans", vcov)
     points, estimates = Points(model, at, cov_reduce, cov_keep), marginal_estimates(model, vcov, df)
     if offset is not None and not isinstance(offset, Real):
         raise LmfitError(f"`offset` must be one number, not {offset!r}")
@@ -117,13 +119,13 @@ def emmeans(
         means = points.back_transformed if regrid else points.means
         result = means(names, estimates, weights, offset=offset)
         points.warn_of_interactions(set(result.labels) & set(points.values))
-        return result
+        return replace(result, caution=caution(model))
 
     return _reported(points, compute, specs, by, contr, options, "emmeans")
 
 
 def emtrends(
-    object: HasDesign,
+    object: HasDesign | HasStrata,
     specs: str | Sequence[str],
     var: str,
     *,
@@ -164,7 +166,7 @@ def emtrends(
          contrast        estimate   SE  df t.ratio p.value
          smoke0 - smoke1     46.6 20.4 185   2.278  0.0239
     """
-    model = able(object, HasDesign, "emtrends")
+    model = averaged_model(object, "emtrends", vcov)
     points, estimates = Points(model, at, cov_reduce, cov_keep), marginal_estimates(model, vcov, df)
     name = points.named(var)
     if isinstance(points.values[name], Factor | Logical) or points.grid.is_categorical(name):
@@ -182,6 +184,7 @@ def emtrends(
         rise = there.rows - here.rows
         run = step if var == name else rise[:, own[0]]
         rows, heading = rise / np.where(run, run, 1), f"{var}.trend"
+        here = replace(here, caution=caution(model, slopes=True))
         return replace(here, rows=rows, offset=here.offset * 0, heading=heading, scale=None)
 
     return _reported(points, compute, specs, by, contr, options, "emtrends")

@@ -70,7 +70,7 @@ def marginal_estimates(model: HasDesign, vcov: Any, df: float | None = None) -> 
     if df is not None and not (isinstance(df, int | float) and df > 0):
         raise LmfitError(f"`df` must be a positive number, not {df!r}")
     usual = estimates.df if model.family.family in ("gaussian", "Gamma") else np.inf
-    return replace(estimates, df=df or usual)
+    return replace(estimates, df=df or usual, strata=() if df else estimates.strata)
 
 
 class Points:

@@ -74,7 +74,7 @@ class Means(Printed):
         tests = [joint_test(source.estimates, source.rows[x], offset[x]) for x in groups]
         examples = np.array([places[0] for places in groups])
         labels = {name: label_column(take(source.labels[name], examples)) for name in by}
-        return joint_table(labels, tests, source.estimates.df)
+        return joint_table(labels, tests)
 
     def contrast(
         self,

@@ -69,7 +69,7 @@ def _cells(name: str, column: Array, digits: int) -> list[str]:
     if name == "SE":
         values = signif(column, 3).tolist()
     if name in _DECIMALS:
-        return format_numbers(rounded(values, _DECIMALS[name]), 7)
+        return format_numbers(rounded(values, _DECIMALS[name]), digits if name == "df" else 7)
     return format_numbers(zap_small(values, 7) if not np.isinf(column).any() else values, digits)
 
 
@@ -128,7 +128,9 @@ class MeansTable(Table):
         return result
 
     def _is_numeric(self) -> bool:
-        return not self.empty and self.columns.is_unique
+        # R's layout has no place for an index, so labels that were moved there need pandas'.
+        plain_rows = self.index.names == [None] and self.index.dtype.kind in "iu"
+        return plain_rows and not self.empty and self.columns.is_unique
 
     def _listing(self, style: Style) -> Listing:
         columns = {str(name): np.asarray(own) for name, own in self.items()}

@@ -9,7 +9,8 @@ import numpy as np
 from lmfit_r.base.arguments import several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed
-from lmfit_r.core.abilities import HasDesign, able
+from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.reference_grid import crossed
 from lmfit_r.solve.matrix import from_dense
@@ -19,6 +20,7 @@ from lmfit_r.verbs.marginal.families import Choices
 from lmfit_r.verbs.marginal.inference import label_column
 from lmfit_r.verbs.marginal.joint import JointTest, joint_table, joint_test
 from lmfit_r.verbs.marginal.points import Points, marginal_estimates
+from lmfit_r.verbs.marginal.strata import averaged_model
 from lmfit_r.verbs.marginal.tables import MeansTable
 
 
@@ -37,11 +39,12 @@ def _confounded(estimates: Estimates, whole: Array, tests: Sequence[JointTest]) 
     cells = joint_test(estimates, known[1:] - known[:1])
     terms = joint_test(estimates, np.vstack([whole[:0], *(test.rows for test in tests)]))
     explained = terms.statistic if terms.df else 0.0
-    return JointTest(cells.rows, cells.statistic - explained, cells.df - terms.df)
+    statistic, df = cells.statistic - explained, cells.df - terms.df
+    return JointTest(cells.rows, statistic, df, error_df=cells.error_df)
 
 
 def joint_tests(
-    object: HasDesign,
+    object: HasDesign | HasStrata,
     by: str | Sequence[str] | None = None,
     *,
     at: Mapping[str, Any] | None = None,
@@ -65,7 +68,7 @@ def joint_tests(
          tension        2  48   8.498  0.0007
          wool:tension   2  48   4.189  0.0210
     """
-    model = able(object, HasDesign, "joint_tests")
+    model = averaged_model(object, "joint_tests", vcov)
     points, estimates = Points(model, at), marginal_estimates(model, vcov)
     if nests := points.nests:
         inner, outer = next(iter(nests.items()))
@@ -97,7 +100,7 @@ def joint_tests(
     owners, terms, results = zip(*rows)
     labels = {name: label_column(take(own, np.array(owners))) for name, own in cells.items()}
     labels = {"model term": np.array(terms, dtype="O")} | labels
-    table = joint_table(labels, results, estimates.df, groups)
+    table = joint_table(labels, results, groups)
     if "Chisq" in table:  # As in R, which has rounded the ratio by now.
         table["Chisq"] = table["F.ratio"].round(3) * table["df1"]
     return table

@@ -1,0 +1,71 @@
+"""Marginal means of a fit with `Error()` strata, each stratum adding to their variance."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, ModelError
+from lmfit_r.core.abilities import HasDesign, able
+from lmfit_r.core.decomposition import HasStrata
+from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.reference_grid import ReferenceGrid
+from lmfit_r.values.vectors import array_of
+
+_INSTEAD = (
+    "Make the subjects or blocks a term, as in `y ~ subject + a`, for comparisons within them, "
+    "or fit a mixed model, as statsmodels' `mixedlm` does"
+)
+
+
+def _with_strata(fit: HasStrata, verb: str) -> LeastSquares:
+    """The pooled fit, whose estimates are the strata's own if each effect lies in just one."""
+    model, sources = fit.pooled(), fit.sources()
+    if not fit.even or sum(part.solution.rank for part, _ in sources) != model.rank:
+        raise ModelError(
+            f"`{verb}` needs balanced strata: factors in `Error()`, equally many rows for each "
+            f"subject or block, and each effect in just one stratum. {_INSTEAD}"
+        )
+    solution, strata = model.solution, dict[str, list[Array]]()
+    for part, name in sources:
+        error = fit.decompositions[name]
+        if part.solution.rank and not error.df_residual:
+            raise ModelError(f"the stratum `{name}` has no residuals to give an error. {_INSTEAD}")
+        if part.solution.rank:
+            root = np.zeros((len(model.design.names), len(part.solution.root)))
+            root[part.columns] = part.solution.root[:, :-1].T * error.dispersion**0.5
+            factor = solution.inverse @ (solution.inverse.T @ root[solution.kept])
+            strata.setdefault(name, []).append(factor)
+    parts = [(np.hstack(own), fit.decompositions[x].df_residual) for x, own in strata.items()]
+    factor, df = np.hstack([own for own, _ in parts]), min(df for _, df in parts)
+    model.estimates = replace(model.estimates, factor=factor, scale=1.0, df=df, strata=parts)
+    return model
+
+
+def averaged_model(fit: object, verb: str, vcov: object) -> HasDesign:
+    """The model whose predictions `verb` averages."""
+    if not isinstance(fit, HasStrata):
+        return able(fit, HasDesign, verb)
+    if vcov is not None:
+        raise LmfitError("`Error()` strata give the covariance, so there can be no `vcov`")
+    return _with_strata(fit, verb)
+
+
+def _centred(model: HasDesign) -> bool:
+    """Whether the grand mean is the intercept under sum-to-zero contrasts, as R takes it to be."""
+    values, labels = model.frame.values, model.design.terms.predictors
+    numbers = [array_of(values[x]) for x in labels if x not in model.design.levels]
+    departures = model.matrix.dense() - ReferenceGrid(model).averaged({}).rows
+    return all(
+        (np.abs(own.mean(axis=0)) <= 1e-9 * np.abs(own).max(axis=0)).all()
+        for own in (*numbers, departures[:, model.design.terms.intercept :])
+    )
+
+
+def caution(model: HasDesign, slopes: bool = False) -> str:
+    """R's note under the means of strata; or ours, where R's means would be biased."""
+    if not model.estimates.strata:
+        return ""
+    if slopes or _centred(model):
+        return "Warning: EMMs are biased unless design is perfectly balanced"
+    return "Unlike R's, these means are not biased by unequal groups or covariates"
