@@ -11,9 +11,11 @@ from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.inputs import value_of
 from lmfit_r.language.functions import factors, vectors
+from lmfit_r.language.functions.times import METHODS as OF_TIMES
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.matching import numbered
-from lmfit_r.values.vectors import Factor, Value, length, take, text
+from lmfit_r.values.vectors import Factor, Times, Value, length, take, text
 
 
 def _value(thing: Any, name: str) -> Value:
@@ -29,22 +31,23 @@ def _like(value: Value, *sources: Any) -> Any:
     result = to_python(value)
     whole = all(np.asarray(own).dtype.kind in "iu" for own in sources if own is not None)
     exact = isinstance(value, np.ndarray) and whole and (result % 1 == 0).all()
-    return result.astype(np.int64) if exact else result
+    result = result.astype(np.int64) if exact else result
+    return result.view(RowArray) if isinstance(result, np.ndarray) else result
 
 
 def seq(
-    from_: Any = None, to: Any = None, by: float | None = None, length_out: float | None = None
+    from_: Any = None, to: Any = None, by: Any = None, length_out: float | None = None
 ) -> Any:
     """Evenly spaced numbers. Unlike `range`, it includes its end.
 
     Args:
         from_: The start, 1 by default. Alone, it is the end.
         to: The end.
-        by: The step.
+        by: The step. For dates, also a duration, or text such as "month".
         length_out: How many numbers.
 
     Returns:
-        An array.
+        An array, of integers if the start and the step are.
 
     Example:
         >>> seq(0, 1, by=0.25).tolist()
@@ -55,6 +58,11 @@ def seq(
     if by == 0 and length_out is None:
         raise DataError("`by` can't be 0")
     count = None if length_out is None else ceil(length_out)
+    given = _given(from_=from_, to=to, by=by, length_out=count)
+    if any(isinstance(own, Times) for own in given.values()):
+        if from_ is None:
+            raise LmfitError("a sequence of dates or durations needs `from_`")
+        return _like(OF_TIMES["seq"](**given))
     step = 1 if by is None else by
     if from_ is None and to is not None and count is not None:
         from_, to, by = to - (count - 1) * step, None, step
@@ -78,17 +86,19 @@ def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | No
         each: How often to repeat each element first.
 
     Returns:
-        An array, or a Categorical for a factor.
+        An array, or a Categorical for a factor. One number gives floats, ready to be filled in.
 
     Example:
         >>> rep([1, 2], each=2).tolist()
         [1, 1, 2, 2]
     """
+    x = np.nan if x is None else x
     given = _given(x=x, times=times, length_out=length_out, each=each)
     size = length(given["x"]) * (1 if each is None else each)
     if times is not None and (np.size(times) not in (1, size) or not np.min(times) >= 0):
         raise DataError(f"`times` must be one count, or one for each of the {size:,} values")
-    return _like(vectors.TABLE["rep"](**given), x)
+    repeated = vectors.TABLE["rep"](**given)
+    return _like(repeated, x if np.ndim(x) else 0.0)
 
 
 def gl(

@@ -24,6 +24,20 @@ def _plain(thing: Any) -> Any:
     return np.asarray(thing) if isinstance(thing, RowArray) else thing
 
 
+def _outgrows_integers(ufunc: Any, method: str, inputs: Sequence[Any], axis: Any) -> bool:
+    """Whether products or powers of whole numbers would wrap round, or be fractions."""
+    if ufunc not in (np.multiply, np.power, np.square) or method in ("at", "reduceat"):
+        return False
+    if not all(isinstance(one, int) or np.asarray(one).dtype.kind in "iu" for one in inputs):
+        return False
+    if ufunc is np.power and np.any(np.less(inputs[-1], 0)):
+        return True
+    along = {"axis": axis} if method in ("reduce", "accumulate") else {}
+    with np.errstate(all="ignore"):
+        sizes = getattr(ufunc, method)(*(np.asarray(one, dtype=float) for one in inputs), **along)
+    return bool(np.any(np.abs(sizes) >= 2.0**63))
+
+
 class FromOne:
     """Marks numbers that count from 1, as R's `sample` gives them."""
 
@@ -76,7 +90,10 @@ class RowArray(Printed, np.ndarray):
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
         if "out" in kwargs:
             kwargs["out"] = tuple(map(_plain, kwargs["out"]))
-        result = getattr(ufunc, method)(*map(_plain, inputs), **kwargs)
+        inputs = tuple(map(_plain, inputs))
+        if self.dtype.kind in "iu" and _outgrows_integers(ufunc, method, inputs, kwargs.get("axis", 0)):
+            inputs = tuple(np.asarray(one, dtype=float) for one in inputs)
+        result = getattr(ufunc, method)(*inputs, **kwargs)
         by_cell = method == "__call__" and ufunc.signature is None and type(result) is np.ndarray
         if by_cell and result.shape == self.shape and result.dtype.kind in "fiub":
             return self._like(result)
@@ -122,6 +139,13 @@ class RowArray(Printed, np.ndarray):
         return self.of(result, rows, columns if result.ndim == 2 else None)
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        if self.dtype.kind in "iub" and (given := np.asarray(value)).dtype.kind in "fiu":
+            with np.errstate(invalid="ignore"):
+                if (given.astype(self.dtype) != given).any():
+                    raise DataError(
+                        f"this array is of {self.dtype}, and would not keep that value; "
+                        "write `x = x.astype(float)` first"
+                    )
         self.values[self._subscript(key)] = value
 
     def __getattr__(self, name: str) -> Any:
