@@ -45,7 +45,7 @@ def value_of(thing: Any, name: str) -> Value:
     kind = type(thing)
     if kind in _PLAIN_NUMBERS or (kind in (list, tuple) and {*map(type, thing)} <= _PLAIN_NUMBERS):
         return np.array(thing, dtype=float, ndmin=1)
-    array = thing.values if kind is pd.Series else thing
+    array = thing.values if kind is pd.Series and thing.dtype == float else thing
     if type(array) is np.ndarray and array.ndim == 1 and array.dtype == float:
         return array
     if isinstance(thing, str):

@@ -11,6 +11,7 @@ from lmfit_r.base.numbers import NA, format_number, format_numbers, signif
 from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.inputs import present, value_of
 from lmfit_r.describe.tables import is_frame
+from lmfit_r.listings.cells import durations
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, zap_small
 from lmfit_r.results.cross_tables import Counts, CrossTable, cells_of
@@ -36,8 +37,17 @@ class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
     def _is_numeric(self) -> bool:
         return len(self) > 0 and self.dtype.kind != "b"
 
+    def _in_unit(self) -> tuple["VectorSummary", str]:
+        """A summary of durations as one of numbers, and their unit."""
+        counts, unit = durations(pd.Series(self).iloc[: len(_SIX)])
+        return VectorSummary([*counts, *self.tolist()[len(_SIX) :]], self.index, float), unit
+
     def _cells(self, style: Style, digits: int) -> list[str]:
         values = self.tolist()
+        if values and isinstance(values[0], pd.Timedelta):
+            counts, unit = self._in_unit()
+            cells = counts._cells(style, digits)
+            return [f"{cell} {unit}" for cell in cells[: len(_SIX)]] + cells[len(_SIX) :]
         if self.dtype.kind in "iu":
             width = max((len(str(count)) for count in values), default=0)
             return [str(count).rjust(width) for count in values]
@@ -51,6 +61,9 @@ class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
         )
 
     def _listing(self, style: Style) -> Listing:
+        if isinstance(self.iloc[0], pd.Timedelta):
+            counts, unit = self._in_unit()
+            return [Section([f"Time differences in {unit}"]), *counts._listing(style)]
         cells = self._cells(style, style.fewer(3))
         if isinstance(self.iloc[0], pd.Timestamp):
             cells = [f'"{cell}"' for cell in cells]

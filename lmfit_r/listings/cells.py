@@ -22,8 +22,11 @@ _KINDS = {
     "date": "time",
     "datetime": "time",
     "datetime64": "time",
+    "timedelta": "difftime",
+    "timedelta64": "difftime",
     "empty": "logical",
 }
+_UNITS = {"days": 86_400, "hours": 3600, "mins": 60}
 
 
 def kind_of(column: pd.Series) -> str:
@@ -31,11 +34,20 @@ def kind_of(column: pd.Series) -> str:
     return _KINDS.get(pd.api.types.infer_dtype(column.dropna()), "character")
 
 
-def _times(column: pd.Series) -> list[str]:
+def _times(column: pd.Series, zone: bool) -> list[str]:
     times = pd.DatetimeIndex(column)
     known = times.dropna()
     clock = "" if (known == known.normalize()).all() else " %H:%M:%S"
-    return list(times.strftime("%Y-%m-%d" + clock).fillna(""))
+    return list(times.strftime("%Y-%m-%d" + clock + " %Z" * (zone and bool(times.tz))).fillna(""))
+
+
+def durations(column: pd.Series) -> tuple[pd.Series, str]:
+    """Durations as numbers of the largest unit, up to days, that the longest fills; that unit."""
+    seconds = pd.Series(pd.TimedeltaIndex(column.astype(object)) / pd.Timedelta(seconds=1))
+    longest = seconds.abs().max()
+    unit = next((name for name, size in _UNITS.items() if longest >= size), "secs")
+    unit = unit if longest > 0 else "days"
+    return seconds / _UNITS.get(unit, 1), unit
 
 
 def cells(column: pd.Series, digits: int, quote: bool = False, na: bool = True) -> list[str]:
@@ -49,7 +61,10 @@ def cells(column: pd.Series, digits: int, quote: bool = False, na: bool = True) 
     elif kind == "logical":
         texts = ["TRUE" if not gap and value else "FALSE" for value, gap in zip(column, missing)]
     elif kind == "time":
-        texts = _times(column)
+        texts = _times(column, zone=quote)
+    elif kind == "difftime":
+        counts, unit = durations(column)
+        return [f"{text} {unit}" for text in cells(counts, digits)]
     else:
         texts = [
             "" if gap else escaped(row_names([value])[0])
@@ -82,6 +97,11 @@ def column_listing(
     foot = [_levels_line(column.dtype, style.width)] if kind == "factor" else []
     if not count:
         return [Section([f"{'' if names is None or foot else 'named '}{kind}(0)"], None, foot)]
+    if kind == "difftime":
+        counts, unit = durations(column)
+        if count == 1:
+            return [Section([f"Time difference of {cells(column, style.fewer(0))[0]}"])]
+        return [Section([f"Time differences in {unit}"]), *column_listing(counts, names, style)]
     shown = count if count <= style.max_print + 1 else style.max_print
     if shown < count:
         foot.insert(0, _CUT_SHORT.format(f"{count - shown} entries"))
