@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from math import floor
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
@@ -12,23 +13,30 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import as_numbers, present, value_of
 from lmfit_r.describe.tables import is_frame
 from lmfit_r.language.functions import maths
+from lmfit_r.results.numbers import NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.vectors import Times
+from lmfit_r.values.convert import to_python
+from lmfit_r.values.vectors import Times, Value, with_array
 
 _FUZZ = 4 * np.finfo(float).eps
 # Hyndman and Fan's (1996) plotting positions (k - a) / (n + 1 - a - b), as (a, b) by type.
 _POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
 
 
-def sample_of(x: Any) -> Array:
-    """One sample of numbers. A frame's columns are never pooled."""
+def _sample(x: Any) -> tuple[Array, Value]:
+    """One sample as numbers, and as it was given. A frame's columns are never pooled."""
     if is_frame(x) and not isinstance(x, Printed):
         raise DataError('`x` must be a vector, not a frame; pick a column, as `d["y"]`')
     value = value_of(x, "x")
-    if isinstance(value, Times):
-        raise DataError("`x` holds dates or durations; use `summary(x)` or pandas' own method")
-    return as_numbers(value, "x")
+    return as_numbers(value, "x"), value
+
+
+def _in_kind(number: float, source: Value) -> Any:
+    """A statistic of dates or durations as one of them."""
+    if not isinstance(source, Times):
+        return number
+    return to_python(with_array(source, np.array([number])))[0]
 
 
 @np.errstate(all="ignore")
@@ -42,46 +50,47 @@ def statistic(name: str, values: Array, na_rm: bool) -> float:
     return NA if lacking or (count < len(values) and not na_rm) else result
 
 
-def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
+def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Any:
     """The arithmetic mean.
 
     Args:
-        x: Numbers or booleans.
+        x: Numbers, booleans, dates or durations.
         trim: The share to leave out at each end.
         na_rm: Whether to drop missing values, which otherwise make the result NA.
 
     Returns:
-        A number.
+        A number, or a `Timestamp` or a `Timedelta`.
 
     Example:
         >>> mean([1, 2, None, 6], na_rm=True)
         3.0
     """
-    values = sample_of(x)
     if trim >= 0.5:
-        return statistic("median", values, na_rm)
+        return median(x, na_rm)
+    values, source = _sample(x)
     if trim > 0 and (na_rm or not np.isnan(values).any()):
         values = np.sort(present(values))
         cut = floor(len(values) * trim)
         values = values[cut : len(values) - cut]
-    return statistic("mean", values, na_rm)
+    return _in_kind(statistic("mean", values, na_rm), source)
 
 
-def median(x: Any, na_rm: bool = False) -> float:
+def median(x: Any, na_rm: bool = False) -> Any:
     """The middle value.
 
     Args:
-        x: Numbers.
+        x: Numbers, dates or durations.
         na_rm: Whether to drop missing values, which otherwise make the result NA.
 
     Returns:
-        A number.
+        A number, or a `Timestamp` or a `Timedelta`.
 
     Example:
         >>> median([1, 2, 4, 9])
         3.0
     """
-    return statistic("median", sample_of(x), na_rm)
+    values, source = _sample(x)
+    return _in_kind(statistic("median", values, na_rm), source)
 
 
 def sd(x: Any, na_rm: bool = False) -> float:
@@ -98,7 +107,7 @@ def sd(x: Any, na_rm: bool = False) -> float:
         >>> sd([1, 3, 5])
         2.0
     """
-    return statistic("sd", sample_of(x), na_rm)
+    return statistic("sd", _sample(x)[0], na_rm)
 
 
 def _of_type(ordered: Array, probability: float, type: int) -> float:
@@ -120,12 +129,12 @@ def _of_type(ordered: Array, probability: float, type: int) -> float:
     return (1 - share) * low + share * high
 
 
-def _quantiles(x: Any, probs: Array, na_rm: bool, type: int) -> Array:
+def _quantiles(values: Array, probs: Array, na_rm: bool, type: int) -> Array:
     if type not in range(1, 10):
         raise LmfitError(f"`type` must be a whole number from 1 to 9, not {type!r}")
     if not ((probs >= -25 * _FUZZ) & (probs <= 1 + 25 * _FUZZ)).all():
         raise LmfitError("`probs` must lie between 0 and 1, such as 0.25")
-    values, probs = sample_of(x), probs.clip(0, 1)
+    probs = probs.clip(0, 1)
     kept = present(values)
     if len(kept) < len(values) and not na_rm:
         raise DataError("`x` has missing values; add `na_rm=True` to leave them out")
@@ -137,24 +146,30 @@ def _quantiles(x: Any, probs: Array, na_rm: bool, type: int) -> Array:
     return np.array([_of_type(ordered, probability, type) for probability in probs.tolist()])
 
 
+@overload
+def quantile(x: Any, probs: float, na_rm: bool = ..., names: bool = ..., type: int = ...) -> Any: ...
+@overload
+def quantile(
+    x: Any, probs: Sequence[float] | Array = ..., na_rm: bool = ..., names: bool = ..., type: int = ...
+) -> Vector: ...
 def quantile(
     x: Any,
     probs: float | Sequence[float] | Array = (0, 0.25, 0.5, 0.75, 1),
     na_rm: bool = False,
     names: bool = True,
     type: int = 7,
-) -> Vector:
+) -> Any:
     """Sample quantiles.
 
     Args:
-        x: Numbers.
+        x: Numbers, dates or durations.
         probs: Probabilities.
         na_rm: Whether to drop missing values, which are otherwise refused.
         names: Whether to print the percentages.
         type: Which of R's nine definitions to use.
 
     Returns:
-        A Series, labelled by percentage.
+        A Series, labelled by percentage. For one number as `probs`, a single value.
 
     Example:
         >>> quantile(data("cars")["dist"])
@@ -163,7 +178,14 @@ def quantile(
     """
     wanted = as_numbers(value_of(probs, "probs"), "probs")
     labels = [f"{100 * probability:.7g}%" for probability in wanted]
-    return vector(_quantiles(x, wanted, na_rm, type), labels, names)
+    values, source = _sample(x)
+    found = _quantiles(values, wanted, na_rm, type)
+    # pandas would align a Series of one value by its label, and give NaN in any arithmetic.
+    if np.ndim(probs) == 0:
+        return _in_kind(NamedNumber(found[0]).called(labels[0] if names else ""), source)
+    if isinstance(source, Times):
+        return pd.Series(to_python(with_array(source, found)), labels if names else None)
+    return vector(found, labels, names)
 
 
 def IQR(x: Any, na_rm: bool = False, type: int = 7) -> float:
@@ -181,5 +203,5 @@ def IQR(x: Any, na_rm: bool = False, type: int = 7) -> float:
         >>> IQR(data("cars")["dist"])
         30.0
     """
-    low, high = _quantiles(x, np.array([0.25, 0.75]), na_rm, type).tolist()
+    low, high = _quantiles(_sample(x)[0], np.array([0.25, 0.75]), na_rm, type).tolist()
     return high - low

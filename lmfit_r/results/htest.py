@@ -13,6 +13,7 @@ from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section, wrapped
 from lmfit_r.listings.vectors import Style, number_listing, vector_grid
+from lmfit_r.results.numbers import NamedCount, NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Fields, Printed
 
@@ -23,36 +24,6 @@ _FIELDS = (
     "statistic", "parameter", "p_value", "conf_int", "estimate", "null_value", "stderr",
     "alternative", "method", "data_name",
 )  # fmt: skip
-
-
-class _Named(Printed):
-    """A number that prints under its name. In arithmetic and in f-strings it is just a number."""
-
-    name: str
-    real: Any  # The plain number, from `float` or `int`.
-
-    def called(self, name: str) -> Self:
-        self.name = name
-        return self
-
-    def __format__(self, spec: str) -> str:
-        return format(self.real, spec)
-
-    def _displayed(self) -> None:
-        """A number in a sentence of Quarto is no table."""
-
-    def _listing(self, style: Style) -> Listing:
-        if not self.name:
-            return number_listing(self.real, style)
-        return [Section((), vector_grid([self.name], [self.real], style.fewer(0)))]
-
-
-class NamedNumber(_Named, float):
-    """A float with a `name`, as a test's statistic."""
-
-
-class NamedCount(_Named, int):
-    """An int with a `name`, as a test's degrees of freedom."""
 
 
 class Interval(Vector):
