@@ -1,6 +1,6 @@
 """Contingency tables, their shares and their margins."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 from typing import Any
@@ -13,11 +13,11 @@ from lmfit_r.base.arguments import choose, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import Formula, as_numbers, paired_values
+from lmfit_r.core.inputs import Formula, as_numbers, paired_values, value_of
 from lmfit_r.language.deparse import deparse
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, cells_of, table_of
 from lmfit_r.values.convert import as_frame, is_foreign_table
-from lmfit_r.values.vectors import Factor, as_factor, missing
+from lmfit_r.values.vectors import Factor, as_factor, missing, strings, take
 
 Margin = int | str | Sequence[int | str] | None
 
@@ -43,25 +43,37 @@ def cell_codes(factors: Sequence[Factor]) -> tuple[Array, list[int]]:
 
 
 def _counted(
-    factors: Sequence[Factor], names: Sequence[str], use_na: str, weights: Array | None = None
+    factors: Sequence[Factor], names: Sequence[str], use_na: str, weights: Array | None = None,
+    excluded: Sequence[str] = (),
 ) -> Counts | CrossTable:
     codes, shape = cell_codes(factors)
     counts = np.bincount(codes, weights, prod(shape)).reshape(shape)
     kept, levels = [], []
     for axis, factor in enumerate(factors):
         gaps = use_na == "always" or (use_na == "ifany" and bool(missing(factor).any()))
-        kept.append(np.array([*range(1, shape[axis]), *[0] * gaps], dtype=np.intp))
-        levels.append([*factor.levels, *["<NA>"] * gaps])
+        own = {at: level for at, level in enumerate(factor.levels, 1) if level not in excluded}
+        kept.append(np.array([*own, *[0] * gaps], dtype=np.intp))
+        levels.append([*own.values(), *["<NA>"] * gaps])
     return table_of(Cells(counts[np.ix_(*kept)], names, levels))
 
 
+def _excluded(exclude: Any) -> tuple[list[str], bool]:
+    """The levels to leave out, and whether NA is among them."""
+    if exclude is None:
+        return [], False
+    value = value_of([exclude] if isinstance(exclude, str) else exclude, "exclude")
+    gaps = missing(value)
+    return strings(take(value, np.flatnonzero(~gaps))), bool(gaps.any())
+
+
 def table(
-    *factors: Any, useNA: str = "no", dnn: str | Sequence[str] | None = None, **named: Any
+    *factors: Any, exclude: Any = np.nan, useNA: str | None = None, dnn: str | Sequence[str] | None = None, **named: Any
 ) -> Counts | CrossTable:
     """Count the rows at each combination of levels.
 
     Args:
         factors: Vectors of equal length, or one frame. A plain variable names its dimension.
+        exclude: The values to leave out. Unless NaN is one of them, missing values are counted.
         useNA: Whether missing values get a level: "no", "ifany" or "always".
         dnn: The names of the dimensions.
         named: More vectors, under the names of their dimensions.
@@ -75,8 +87,8 @@ def table(
          4  6  8
         11  7 14
     """
-    if unsupported := {"exclude", "deparse_level"} & set(named):
-        raise LmfitError(f"`table` has no `{unsupported.pop()}`; use `useNA`, `dnn` or `factor`")
+    if "deparse_level" in named:
+        raise LmfitError("`table` has no `deparse_level`; name the dimensions with `dnn`")
     if len(factors) == 1 and not named and is_frame(factors[0]):
         frame = as_frame(factors[0])
         names, things = list(map(str, frame.columns)), [column for _, column in frame.items()]
@@ -96,8 +108,9 @@ def table(
         names = several(dnn)
         if len(names) != len(values):
             raise LmfitError(f"`dnn` must have a name for each of the {len(values)} dimensions")
-    use_na = choose("useNA", useNA, ("no", "ifany", "always"))
-    return _counted([as_factor(value) for value in values], names, use_na)
+    excluded, no_gaps = _excluded(exclude)
+    use_na = choose("useNA", useNA or ("no" if no_gaps else "ifany"), ("no", "ifany", "always"))
+    return _counted([as_factor(value) for value in values], names, use_na, excluded=excluded)
 
 
 def xtabs(
@@ -208,12 +221,15 @@ def margin_table(x: Any, margin: Margin = None) -> Counts | CrossTable | float:
     return table_of(Cells(sums, [cells.names[axis] for axis in axes], levels))
 
 
-def addmargins(A: Any, margin: Margin = None) -> Counts | CrossTable:
+def addmargins(
+    A: Any, margin: Margin = None, FUN: Callable[..., Any] | Mapping[str, Any] | None = None
+) -> Counts | CrossTable:
     """A table with its totals.
 
     Args:
         A: A table.
         margin: The dimensions that get a level `Sum`, by name or counting from 1; all by default.
+        FUN: A function of an array in place of the sum, or several in a dict, by name.
 
     Returns:
         The larger table.
@@ -226,7 +242,16 @@ def addmargins(A: Any, margin: Margin = None) -> Counts | CrossTable:
     """
     cells = cells_of(A)
     values, levels = cells.values, list(cells.levels)
+    functions = FUN if isinstance(FUN, Mapping) else {getattr(FUN, "__name__", ""): FUN}
+    if FUN is not None and not all(map(callable, functions.values())):
+        raise LmfitError(f"`FUN` must be a function, such as `mean`, or a dict of them, not {FUN!r}")
     for axis in _axes(cells, margin) or range(values.ndim):
-        values = np.concatenate([values, values.sum(axis=axis, keepdims=True)], axis=axis)
-        levels[axis] = [*levels[axis], "Sum"]
+        margins = (
+            {"Sum": values.sum(axis=axis)} if FUN is None else
+            {name: np.apply_along_axis(own, axis, values) for name, own in functions.items()}
+        )
+        if any(np.ndim(own) != values.ndim - 1 for own in margins.values()):
+            raise LmfitError("`FUN` must give one number; for several, pass a dict of functions")
+        values = np.concatenate([values, np.stack(list(margins.values()), axis)], axis)
+        levels[axis] = [*levels[axis], *margins]
     return table_of(Cells(values, cells.names, levels))

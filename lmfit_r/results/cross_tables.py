@@ -1,7 +1,7 @@
 """R's tables: values classified by one factor or more, as pandas objects that print as R does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, ClassVar
 
@@ -14,7 +14,7 @@ from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
-from lmfit_r.results.pandas_types import _PrintedPandas
+from lmfit_r.results.pandas_types import DownTheRows, _PrintedPandas
 from lmfit_r.results.positions import NoPositions
 
 
@@ -30,9 +30,9 @@ class Cells:
 def _texts(values: Array, style: Style, blank: bool) -> Array:
     """Every cell in one format. Counts are never scientific, and a table's NA is left blank."""
     flat = values.ravel().tolist()
-    if values.dtype.kind in "iu":
+    if values.dtype.kind in "iub":
         width = max((len(str(count)) for count in flat), default=0)
-        texts = [str(count).rjust(width) for count in flat]
+        texts = [str(count).upper().rjust(width) for count in flat]
     else:
         texts = format_numbers(flat, style.fewer(0))
         texts = ["" if blank and x != x else text for x, text in zip(flat, texts)]
@@ -72,7 +72,10 @@ def cells_listing(cells: Cells, style: Style, blank: bool = True) -> Listing:
 
 class _Classified(_PrintedPandas):
     def _listing(self, style: Style) -> Listing:
-        return cells_listing(cells_of(self), style)
+        cells = cells_of(self)
+        if np.asarray(self).dtype.kind == "b":
+            cells = replace(cells, values=cells.values != 0)
+        return cells_listing(cells, style)
 
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
@@ -94,7 +97,7 @@ class Counts(NoPositions, _Classified, pd.Series):
         return Counts
 
 
-class CrossTable(_Classified, pd.DataFrame):
+class CrossTable(DownTheRows, _Classified, pd.DataFrame):
     """A two-way table."""
 
     _plain: ClassVar[Any] = pd.DataFrame
@@ -102,6 +105,25 @@ class CrossTable(_Classified, pd.DataFrame):
     @property
     def _constructor(self) -> type["CrossTable"]:
         return CrossTable
+
+    def _goes_down(self, other: pd.Series) -> bool:
+        both = other.index.equals(self.index) and other.index.isin(self.columns).all()
+        if both and isinstance(other, _PrintedPandas):
+            raise DataError(
+                "the vector's labels fit both the rows, which R would use, and the columns, which "
+                "pandas would. Write `t.div(v, axis=0)` for rows or `axis=1` for columns (likewise "
+                "`add`, `sub` and `mul`), or use `prop_table`"
+            )
+        return super()._goes_down(other)
+
+    def __getitem__(self, key: Any) -> Any:
+        parts = key if isinstance(key, tuple) else (key,)
+        if any(isinstance(part, int) and part not in self.columns for part in parts):
+            raise KeyError(
+                "a bare number picks nothing, since R counts from 1 and Python from 0: write the "
+                'labels as text, as in `t["0", "1"]`, or `.iloc[0, 1]` for R\'s `[1, 2]`'
+            )
+        return self.loc[key] if len(parts) == 2 else super().__getitem__(key)
 
 
 def _name(name: object) -> str:

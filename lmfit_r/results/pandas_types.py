@@ -33,6 +33,26 @@ def _comparison(name: str) -> Any:
     return compare
 
 
+def _arithmetic(name: str) -> Any:
+    def operate(self: Any, other: Any) -> Any:
+        if isinstance(other, pd.Series) and self._goes_down(other):
+            return getattr(self, name)(other, axis=0)
+        return getattr(self._plain, f"__{name}__")(self, other)
+
+    return operate
+
+
+class DownTheRows:
+    """Arithmetic with a value for each row, as in R's `t / rowSums(t)`. pandas would give NaN."""
+
+    __add__, __sub__, __mul__, __truediv__, __radd__, __rsub__, __rmul__, __rtruediv__ = map(
+        _arithmetic, ("add", "sub", "mul", "truediv", "radd", "rsub", "rmul", "rtruediv")
+    )
+
+    def _goes_down(self: Any, other: pd.Series) -> bool:
+        return other.index.equals(self.index) and not other.index.isin(self.columns).all()
+
+
 class _PrintedPandas(Printed):
     """R's text for as long as the object holds numbers; pandas' own after other edits."""
 
@@ -133,7 +153,7 @@ def as_matrix(table: Labelled, style: Style, after: Sequence[str] = ()) -> Listi
     return [*matrix_listing(table.rows, table.columns, table.values, style), Section(after)]
 
 
-class Table(_PrintedPandas, pd.DataFrame):
+class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
     """A DataFrame of unrounded numbers that prints as R prints that kind of table."""
 
     _plain = pd.DataFrame

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, LimitError, LmfitError, chisq_test, data, prop_table, table, tidy
+from lmfit_r import DataError, LimitError, LmfitError, chisq_test, data, prop_table, rowSums, table, tidy
 
 
 @pytest.fixture
@@ -38,3 +38,16 @@ def test_rows_in_another_order_are_refused():
     x = pd.Series([1, 2, 3], index=list("abc"))
     with pytest.raises(DataError, match="another order"):
         table(x, x[::-1])
+
+
+def test_a_square_table_does_not_guess_between_rows_and_columns(counts):
+    with pytest.raises(DataError, match="axis=0"):
+        counts / rowSums(counts)
+    assert counts.div(rowSums(counts), axis=0).loc["0", "1"] == 7 / 19
+    assert (counts / counts.sum()).loc["0", "1"] == 7 / 14
+
+
+@pytest.mark.parametrize("key", [0, (1, 1), ("0", 1)])
+def test_a_bare_number_picks_no_cell(counts, key):
+    with pytest.raises(KeyError, match="iloc"):
+        counts[key]
