@@ -12,16 +12,27 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, complete, paired_values
+from lmfit_r.describe.showing import shown
 from lmfit_r.describe.tables import cell_codes, is_frame
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style
 from lmfit_r.results.cross_tables import Cells, table_of
 from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.matching import numbered
 from lmfit_r.values.vectors import Factor, Value, as_factor, length, take
 
 Groups = list[Array]
+
+
+class ByLevel(Printed, dict):
+    """A dict of each group's result, which prints as R's list."""
+
+    def _listing(self, style: Style) -> Listing:
+        return [Section(shown(dict(self), style).split("\n"))]
 
 
 def _named(by: Any, prefix: str) -> dict[str, Any]:
@@ -49,7 +60,9 @@ def _results(value: Value, groups: Groups, FUN: Any, keywords: Mapping[str, Any]
         raise LmfitError(f"`FUN` must be a function, such as `mean`, not {FUN!r:.60}")
     # Arrays, in which a gap spreads as it does in R; a Series would skip it.
     parts = [to_python(take(value, rows)) for rows in groups]
-    if FUN in (min, max):  # With a gap, Python's own answer depends on the order of the rows.
+    if FUN is range:  # Python's own could do nothing with a group.
+        return [[NA, NA] if pd.isna(part).any() else [min(part), max(part)] for part in parts]
+    if FUN in (min, max, sum):  # With a gap, Python's own extremes depend on the order of the rows.
         return [NA if pd.isna(part).any() else FUN(part, **keywords) for part in parts]
     if getattr(FUN, "__module__", "").startswith("pandas."):
         parts = [pd.Series(part) for part in parts]
@@ -84,7 +97,7 @@ def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], **keywords: Any) -> Any:
     places = [tuple(factor.codes[rows[0]] for factor in factors) for rows in groups]
     if not all(np.size(one) == 1 and np.asarray(one).dtype.kind in "fiu" for one in results):
         keys = (".".join(own[at] for own, at in zip(levels, place)) for place in places)
-        return dict(zip(keys, results))
+        return ByLevel(zip(keys, results))
     cells = np.full(shape, NA)
     for place, result in zip(places, results):
         cells[place] = np.asarray(result).item()

@@ -8,6 +8,8 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.core.caller import Caller
+from lmfit_r.language.deparse import deparse
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.values.matching import labels_of
 
@@ -63,10 +65,18 @@ def _numbered(count: int, form: str) -> list[str]:
     return [form.format(place + 1).rjust(width) for place in range(count)]
 
 
-def _named_parts(parts: tuple, named: dict[str, Any]) -> list[tuple[str, Any]]:
+def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tuple[str, Any]]:
+    """As in R, a variable names its part, and beside a data frame so does any expression."""
     pairs: list[tuple[str, Any]] = []
-    for part in (*parts, named):
-        pairs += part.items() if isinstance(part, Mapping) else [("", part)]
+    for place, part in enumerate((*parts, named)):
+        name = ""
+        if place in caller.written:
+            words = caller.words(place, part, "")
+            if words.kind == "name":
+                name = str(words.value)
+            elif any(map(_is_data, parts)) and not getattr(part, "name", None):
+                name = deparse(words)
+        pairs += part.items() if isinstance(part, Mapping) else [(name, part)]
     if not pairs:
         raise DataError("there is nothing to bind")
     return pairs
@@ -135,7 +145,7 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
         [1,] 1 3
         [2,] 2 3
     """
-    pairs = _named_parts(parts, named)
+    pairs = _named_parts(parts, named, Caller(cbind))
     frame = _beside(pairs)
     return frame if any(_is_data(part) for _, part in pairs) else _matrix(frame)
 
@@ -156,7 +166,7 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
         a    1    2
         b    3    4
     """
-    pairs = _named_parts(parts, named)
+    pairs = _named_parts(parts, named, Caller(rbind))
     frames = [part for _, part in pairs if _is_data(part)]
     if not frames:
         turned = [(n, np.transpose(p) if np.ndim(p) == 2 else p) for n, p in pairs]

@@ -35,9 +35,7 @@ def _like(value: Value, *sources: Any) -> Any:
     return result.view(RowArray) if isinstance(result, np.ndarray) else result
 
 
-def seq(
-    from_: Any = None, to: Any = None, by: Any = None, length_out: float | None = None
-) -> Any:
+def seq(from_: Any = None, to: Any = None, by: Any = None, length_out: float | None = None) -> Any:
     """Evenly spaced numbers. Unlike `range`, it includes its end.
 
     Args:

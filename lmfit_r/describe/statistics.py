@@ -147,10 +147,16 @@ def _quantiles(values: Array, probs: Array, na_rm: bool, type: int) -> Array:
 
 
 @overload
-def quantile(x: Any, probs: float, na_rm: bool = ..., names: bool = ..., type: int = ...) -> Any: ...
+def quantile(
+    x: Any, probs: float, na_rm: bool = ..., names: bool = ..., type: int = ...
+) -> Any: ...
 @overload
 def quantile(
-    x: Any, probs: Sequence[float] | Array = ..., na_rm: bool = ..., names: bool = ..., type: int = ...
+    x: Any,
+    probs: Sequence[float] | Array = ...,
+    na_rm: bool = ...,
+    names: bool = ...,
+    type: int = ...,
 ) -> Vector: ...
 def quantile(
     x: Any,

@@ -43,7 +43,10 @@ def cell_codes(factors: Sequence[Factor]) -> tuple[Array, list[int]]:
 
 
 def _counted(
-    factors: Sequence[Factor], names: Sequence[str], use_na: str, weights: Array | None = None,
+    factors: Sequence[Factor],
+    names: Sequence[str],
+    use_na: str,
+    weights: Array | None = None,
     excluded: Sequence[str] = (),
 ) -> Counts | CrossTable:
     codes, shape = cell_codes(factors)
@@ -67,7 +70,11 @@ def _excluded(exclude: Any) -> tuple[list[str], bool]:
 
 
 def table(
-    *factors: Any, exclude: Any = np.nan, useNA: str | None = None, dnn: str | Sequence[str] | None = None, **named: Any
+    *factors: Any,
+    exclude: Any = np.nan,
+    useNA: str | None = None,
+    dnn: str | Sequence[str] | None = None,
+    **named: Any,
 ) -> Counts | CrossTable:
     """Count the rows at each combination of levels.
 
@@ -244,11 +251,14 @@ def addmargins(
     values, levels = cells.values, list(cells.levels)
     functions = FUN if isinstance(FUN, Mapping) else {getattr(FUN, "__name__", ""): FUN}
     if FUN is not None and not all(map(callable, functions.values())):
-        raise LmfitError(f"`FUN` must be a function, such as `mean`, or a dict of them, not {FUN!r}")
+        raise LmfitError(
+            f"`FUN` must be a function, such as `mean`, or a dict of them, not {FUN!r}"
+        )
     for axis in _axes(cells, margin) or range(values.ndim):
         margins = (
-            {"Sum": values.sum(axis=axis)} if FUN is None else
-            {name: np.apply_along_axis(own, axis, values) for name, own in functions.items()}
+            {"Sum": values.sum(axis=axis)}
+            if FUN is None
+            else {name: np.apply_along_axis(own, axis, values) for name, own in functions.items()}
         )
         if any(np.ndim(own) != values.ndim - 1 for own in margins.values()):
             raise LmfitError("`FUN` must give one number; for several, pass a dict of functions")

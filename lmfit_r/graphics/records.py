@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +14,8 @@ from lmfit_r.listings.vectors import (
     matrix_listing,
     vector_listing,
 )
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Record
-
-if TYPE_CHECKING:
-    pass
 
 
 def _part_listing(part: Any, style: Style) -> Listing:
@@ -37,6 +35,12 @@ def _part_listing(part: Any, style: Style) -> Listing:
 
 class PlotNumbers(Record):
     """The numbers behind a plot, as fields."""
+
+    def __init__(self, parts: dict[str, Any]) -> None:
+        super().__init__({
+            name: own.view(RowArray) if isinstance(own, np.ndarray) else own
+            for name, own in parts.items()
+        })  # fmt: skip
 
     def _listing(self, style: Style) -> Listing:
         return list_listing({name: _part_listing(own, style) for name, own in self._parts.items()})

@@ -91,7 +91,9 @@ class RowArray(Printed, np.ndarray):
         if "out" in kwargs:
             kwargs["out"] = tuple(map(_plain, kwargs["out"]))
         inputs = tuple(map(_plain, inputs))
-        if self.dtype.kind in "iu" and _outgrows_integers(ufunc, method, inputs, kwargs.get("axis", 0)):
+        if self.dtype.kind in "iu" and _outgrows_integers(
+            ufunc, method, inputs, kwargs.get("axis", 0)
+        ):
             inputs = tuple(np.asarray(one, dtype=float) for one in inputs)
         result = getattr(ufunc, method)(*inputs, **kwargs)
         by_cell = method == "__call__" and ufunc.signature is None and type(result) is np.ndarray

@@ -4,7 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, LimitError, LmfitError, chisq_test, data, prop_table, rowSums, table, tidy
+from lmfit_r import (
+    DataError,
+    LimitError,
+    LmfitError,
+    chisq_test,
+    data,
+    prop_table,
+    rowSums,
+    table,
+    tidy,
+)
 
 
 @pytest.fixture
