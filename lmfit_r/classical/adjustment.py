@@ -10,7 +10,8 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
-from lmfit_r.classical.inputs import like, numbers_of, single
+from lmfit_r.classical.inputs import single
+from lmfit_r.core.inputs import like, numbers_of
 from lmfit_r.results.pandas_types import Vector
 
 METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")

@@ -8,9 +8,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.classical.counts import Counts, counts_of, two_way, warn_if_sparse
-from lmfit_r.classical.inputs import formula_of, numbers_of
+from lmfit_r.classical.inputs import formula_of
 from lmfit_r.classical.simulation import simulated
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import numbers_of
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
 from lmfit_r.values.matching import match_rows

@@ -22,15 +22,9 @@ from lmfit_r.classical.arithmetic import (
     t_p,
     tail_area,
 )
-from lmfit_r.classical.inputs import (
-    as_numbers,
-    complete,
-    formula_of,
-    paired_values,
-    side_of,
-    words,
-)
+from lmfit_r.classical.inputs import formula_of, side_of
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import as_numbers, complete, paired_values, words
 from lmfit_r.language.deparse import deparse
 from lmfit_r.results.htest import HTest
 

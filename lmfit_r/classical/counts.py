@@ -14,7 +14,8 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.text import display_width
-from lmfit_r.classical.inputs import (
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import (
     Formula,
     as_numbers,
     complete,
@@ -24,7 +25,6 @@ from lmfit_r.classical.inputs import (
     value_of,
     words,
 )
-from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing

@@ -17,45 +17,15 @@ from lmfit_r.core.inputs import (
     Formula,
     as_numbers,
     complete,
-    crossed,
     factor_of,
-    like,
     numbers_of,
     paired_values,
     present,
-    same_length,
     split,
-    value_of,
     words,
 )
 from lmfit_r.language.deparse import deparse
-from lmfit_r.values.vectors import (
-    Factor,
-    Value,
-)
-
-__all__ = [
-    "Formula",
-    "Samples",
-    "as_numbers",
-    "complete",
-    "crossed",
-    "factor_of",
-    "formula_of",
-    "groups_of",
-    "like",
-    "numbers_of",
-    "paired_values",
-    "present",
-    "same_length",
-    "samples_of",
-    "several_groups",
-    "side_of",
-    "single",
-    "split",
-    "value_of",
-    "words",
-]
+from lmfit_r.values.vectors import Factor, Value
 
 
 def side_of(alternative: str) -> str:

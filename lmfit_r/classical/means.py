@@ -10,19 +10,9 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.classical.arithmetic import EPSILON, interval, moments, ratio, t_p, tail_area
-from lmfit_r.classical.inputs import (
-    Formula,
-    as_numbers,
-    complete,
-    crossed,
-    formula_of,
-    samples_of,
-    several_groups,
-    side_of,
-    single,
-    split,
-)
+from lmfit_r.classical.inputs import formula_of, samples_of, several_groups, side_of, single
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split
 from lmfit_r.language.deparse import deparse
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.htest import HTest

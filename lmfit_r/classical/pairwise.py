@@ -17,22 +17,11 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.classical.adjustment import METHODS, adjusted
 from lmfit_r.classical.arithmetic import t_p
-from lmfit_r.classical.inputs import (
-    Formula,
-    as_numbers,
-    factor_of,
-    formula_of,
-    paired_values,
-    present,
-    several_groups,
-    side_of,
-    single,
-    split,
-    words,
-)
+from lmfit_r.classical.inputs import formula_of, several_groups, side_of, single
 from lmfit_r.classical.means import standard_error, summarised
 from lmfit_r.classical.wilcoxon import Wilcoxon
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import Formula, as_numbers, factor_of, paired_values, present, split, words
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style

@@ -12,7 +12,8 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.classical.arithmetic import ROOT_TOLERANCE, root
-from lmfit_r.classical.inputs import like, numbers_of, single
+from lmfit_r.classical.inputs import single
+from lmfit_r.core.inputs import like, numbers_of
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.noncentral import noncentral_t_tail

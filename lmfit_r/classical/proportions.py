@@ -13,16 +13,9 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.classical.arithmetic import interval, normal_p, ratio, tail_area
 from lmfit_r.classical.counts import counts_in, warn_if_sparse
-from lmfit_r.classical.inputs import (
-    as_numbers,
-    complete,
-    numbers_of,
-    paired_values,
-    side_of,
-    single,
-    words,
-)
+from lmfit_r.classical.inputs import side_of, single
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import as_numbers, complete, numbers_of, paired_values, words
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
 

@@ -9,18 +9,17 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import signif
 from lmfit_r.classical.arithmetic import ranks, ratio, runs, tie_term
-from lmfit_r.classical.inputs import (
+from lmfit_r.classical.inputs import formula_of, groups_of
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import (
     Formula,
     as_numbers,
     complete,
     factor_of,
-    formula_of,
-    groups_of,
     paired_values,
     value_of,
     words,
 )
-from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest

@@ -11,8 +11,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.classical.arithmetic import interval, normal_p, ratio, tail_area
 from lmfit_r.classical.counts import check_counts, cross, dimensions
-from lmfit_r.classical.inputs import complete, factor_of, paired_values, side_of, words
+from lmfit_r.classical.inputs import side_of
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import complete, factor_of, paired_values, words
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.cross_tables import cells_of
 from lmfit_r.results.htest import HTest

@@ -17,23 +17,17 @@ from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.classical import arithmetic
 from lmfit_r.classical.arithmetic import interval, median, moments, ranks, sided, tail_area
 from lmfit_r.classical.inputs import (
-    Formula,
-    as_numbers,
-    complete,
-    crossed,
     formula_of,
     groups_of,
-    paired_values,
     samples_of,
     several_groups,
     side_of,
     single,
-    split,
-    words,
 )
 from lmfit_r.classical.means import pooled_f, summarised
 from lmfit_r.core.abilities import HasDesign, able
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, paired_values, split, words
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import sides
