@@ -52,7 +52,7 @@ def _counted(
     codes, shape = cell_codes(factors)
     counts = np.bincount(codes, weights, prod(shape)).reshape(shape)
     kept, levels = [], []
-    for axis, factor in enumerate(factors):
+    for factor in factors:
         gaps = use_na == "always" or (use_na == "ifany" and bool(missing(factor).any()))
         own = {at: level for at, level in enumerate(factor.levels, 1) if level not in excluded}
         kept.append(np.array([*own, *[0] * gaps], dtype=np.intp))
@@ -249,7 +249,7 @@ def addmargins(
     """
     cells = cells_of(A)
     values, levels = cells.values, list(cells.levels)
-    functions = FUN if isinstance(FUN, Mapping) else {getattr(FUN, "__name__", ""): FUN}
+    functions: Any = FUN if isinstance(FUN, Mapping) else {getattr(FUN, "__name__", ""): FUN}
     if FUN is not None and not all(map(callable, functions.values())):
         raise LmfitError(
             f"`FUN` must be a function, such as `mean`, or a dict of them, not {FUN!r}"
