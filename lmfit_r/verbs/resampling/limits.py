@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
+from scipy.linalg import blas, lapack
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.progress import Progress
-from lmfit_r.solve.triangle import solve, triangular_factor
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of
+
+_BLOCK_ROWS = 256
+_LEAST_PIVOT = 1e-10  # Of a column's squared length. Under it, the frequencies have lost rank.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +78,28 @@ def bca_limits(original: float, values: Array, influence: Array, levels: Array) 
     return _order_statistics(values, special.ndtr(bias + shifted / (1 - acceleration * shifted)))
 
 
+def _cross_products(
+    resamples: Resamples, free: Array, values: Array, usable: Array
+) -> tuple[Array, Array]:
+    """Those of an intercept and the frequencies: with themselves (the upper half), and `values`.
+
+    The frequencies are small whole numbers and nearly orthogonal, so no digits are lost.
+    """
+    width, done, waiting = len(free) + 1, 0, []
+    products, moments = np.zeros((width, width), order="F"), np.zeros((width, values.shape[1]))
+    with Progress("BCa", len(values)) as progress:
+        for batch in resamples.again():
+            own, done = slice(done, done + len(batch)), done + len(batch)
+            block = np.c_[np.ones(len(batch)), counts_of(batch)[:, free] - 1][usable[own]]
+            moments += block.T @ values[own][usable[own]]
+            waiting.append(block)
+            if sum(map(len, waiting)) >= _BLOCK_ROWS or done == len(values):
+                products = blas.dsyrk(1.0, np.vstack(waiting).T, 1.0, products, overwrite_c=True)
+                waiting = []
+            progress.advance(len(batch))
+    return products, moments
+
+
 def regression_influence(resamples: Resamples, values: Array) -> Array:
     """Each row's influence on each column of replicates, by regression on the rows' frequencies."""
     rows, usable = resamples.rows, ~any_in_row(~np.isfinite(values))
@@ -84,23 +109,13 @@ def regression_influence(resamples: Resamples, values: Array) -> Array:
     if usable.sum() <= len(free):
         raise short
     limits.check(rows, limits.COLUMNS, f"BCa regresses on {rows:,} rows", "Use another `type`.")
-    width, done = len(free) + 1, 0
-    centred, blocks = values - values[usable].mean(axis=0), []
-    with Progress("BCa", len(values)) as progress:
-        for batch in resamples.again():
-            own = slice(done, done + len(batch))
-            block = np.column_stack([np.ones(len(batch)), counts_of(batch)[:, free], centred[own]])
-            blocks.append(block[usable[own]])
-            if sum(map(len, blocks)) > max(4 * width, 1024):
-                blocks = [triangular_factor(np.vstack(blocks))]
-            done += len(batch)
-            progress.advance(len(batch))
-    root, influence = triangular_factor(np.vstack(blocks)), np.zeros((rows, values.shape[1]))
-    for column in range(values.shape[1]):
-        fit = solve(root[:width, np.r_[:width, width + column]], 1e-7)
-        if fit.rank < width:
-            raise short
-        influence[free, column] = fit.estimates[1:]
+    products, moments = _cross_products(resamples, free, values - values[usable].mean(0), usable)
+    lengths = products.diagonal().copy()
+    root, failed = lapack.dpotrf(products, overwrite_a=True, clean=False)
+    if failed or (root.diagonal() ** 2 < _LEAST_PIVOT * lengths).any():
+        raise short
+    influence = np.zeros((rows, values.shape[1]))
+    influence[free] = lapack.dpotrs(root, moments)[0][1:]
     for stratum in resamples.strata:
         influence[stratum] = len(stratum) * (influence[stratum] - influence[stratum].mean(axis=0))
     return influence
