@@ -2,10 +2,14 @@
 
 import sys
 import time
+from collections.abc import Collection, Iterator
+from typing import TypeVar
 
 _PATIENCE = 2.0  # Seconds before a bar appears.
 _REFRESH = 0.2
 _WIDTH = 30
+
+Item = TypeVar("Item")
 
 
 class Progress:
@@ -32,3 +36,11 @@ class Progress:
     def __exit__(self, *exception: object) -> None:
         if self._shown:
             print(f"\r{' ' * len(self._shown)}\r", end="", file=sys.stderr, flush=True)
+
+
+def tracked(title: str, items: Collection[Item]) -> Iterator[Item]:
+    """The items of a loop, with a bar if it is slow."""
+    with Progress(title, len(items)) as progress:
+        for item in items:
+            yield item
+            progress.advance()

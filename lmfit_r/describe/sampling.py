@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.progress import tracked
 from lmfit_r.describe.draws import Draws
 from lmfit_r.language.functions.draws import counts_up, sampled_positions
 from lmfit_r.probability.draws import check_count
@@ -129,5 +130,6 @@ def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws
     """
     if not callable(expr) or isinstance(expr, RowNumber | RowNumbers):
         raise DataError("`expr` must be a function, to run anew each time: put `lambda:` before it")
-    results = [expr() for _ in range(check_count(scalar(given_value(n, "n"), "n")))]
+    count = check_count(scalar(given_value(n, "n"), "n"))
+    results = [expr() for _ in tracked("replicate", range(count))]
     return _simplified(results) if simplify and results else results

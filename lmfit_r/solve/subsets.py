@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.progress import Progress
+from lmfit_r.base.progress import Progress, tracked
 from lmfit_r.solve.triangle import column_norms, invert_upper, triangular_factor
 
 _BATCH_ELEMENTS = 2**17
@@ -19,7 +19,8 @@ def best_of(root: Array, members: Array, keep: int) -> tuple[Array, Array]:
     """The `keep` best candidates of each size, in order, with their exact sums of squares."""
     members = np.array(list({own.tobytes(): own for own in members}.values()))
     with_response = np.c_[members, np.ones(len(members), bool)]
-    sums = np.array([triangular_factor(root[:, own])[-1, -1] ** 2 for own in with_response])
+    each = tracked("scoring", with_response)
+    sums = np.array([triangular_factor(root[:, own])[-1, -1] ** 2 for own in each])
     chosen = _leaders(members.sum(axis=1), sums, keep)
     return members[chosen], sums[chosen]
 
@@ -42,7 +43,7 @@ def forward(root: Array, largest: int, keep: int) -> Array:
     width = root.shape[1] - 1
     rest, chosen = root.copy(), np.zeros(width, bool)
     found = [_prefixes(root, np.arange(width), width, largest)[0]] * (keep > 1)
-    for _ in range(largest):
+    for _ in tracked("regsubsets", range(largest)):
         free = np.flatnonzero(~chosen)
         directions = rest[:, free] / column_norms(rest[:, free])
         order = np.argsort(-np.abs(rest[:, -1] @ directions), kind="stable")
@@ -55,7 +56,7 @@ def forward(root: Array, largest: int, keep: int) -> Array:
 def _eliminations(root: Array) -> Iterator[tuple[Array, Array, Array]]:
     """As the least useful column goes: those left, their triangle, and the sum without each."""
     columns = np.arange(root.shape[1] - 1)
-    while len(columns):
+    for _ in tracked("regsubsets", range(len(columns))):
         inverse = invert_upper(root[:-1, :-1])
         costs = (inverse @ root[:-1, -1]) ** 2 / np.einsum("ij,ij->i", inverse, inverse)
         yield columns, root, root[-1, -1] ** 2 + costs

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from lmfit_r import lm, regsubsets, replicate, simulate
 from lmfit_r.base import progress
 
 
@@ -12,3 +13,19 @@ def test_only_long_work_in_a_terminal_shows_a_bar(terminal, patience, shown, cap
     with progress.Progress("work", 4) as bar:
         bar.advance()
     assert ("25%" in capsys.readouterr().err) == shown
+
+
+@pytest.mark.parametrize(
+    ("title", "work"),
+    [
+        ("replicate", lambda d: replicate(3, lambda: 1)),
+        ("simulate", lambda d: simulate(lm("mpg ~ wt", d))),
+        ("regsubsets", lambda d: regsubsets("mpg ~ .", d, method="forward")),
+        ("regsubsets", lambda d: regsubsets("mpg ~ .", d, method="backward")),
+    ],
+)
+def test_repeated_work_has_a_bar(title, work, mtcars, capsys, monkeypatch):
+    monkeypatch.setattr(progress, "_PATIENCE", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    work(mtcars)
+    assert f"{title} [" in capsys.readouterr().err

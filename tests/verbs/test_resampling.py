@@ -28,7 +28,7 @@ from lmfit_r import (
     set_seed,
     simulate,
 )
-from lmfit_r.verbs.resampling import resamples
+from lmfit_r.verbs.resampling import resamples, simulation
 
 
 def test_lost_levels_are_counted(mtcars):
@@ -203,3 +203,22 @@ def test_doubtful_statistics(mtcars):
         replicates(lambda d, i, **more: 1, mtcars, weights=mtcars.wt)
     with pytest.warns(LmfitWarning, match="use its resample"):
         boot(mtcars, lambda d, i: d.mpg.mean(), 99)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson", "Gamma"])
+def test_simulating_in_parts_keeps_the_stream(mtcars, monkeypatch, family):
+    fit = glm("carb ~ wt", family, mtcars)
+    whole = simulate(fit, 7, seed=1)
+    monkeypatch.setattr(simulation, "_DRAWN_AT_ONCE", 100)
+    pd.testing.assert_frame_equal(simulate(fit, 7, seed=1), whole)
+
+
+def test_the_influence_on_a_mean_is_the_deviation_and_takes_one_square_of_memory():
+    x = np.random.default_rng(0).exponential(size=1000)
+    result = boot(x, lambda d, i: d[i].mean(), R=1000)
+    tracemalloc.start()
+    influence = result._influence([0])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_allclose(influence[:, 0], x - x.mean(), atol=1e-6)
+    assert peak < 30e6  # The square is 8 MB.

@@ -1,7 +1,8 @@
 """`simulate`: new responses from a fitted model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy import special
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, warn
+from lmfit_r.base.progress import Progress
 from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.describe.draws import rbinom, rgamma, rnorm, rpois, set_seed
 from lmfit_r.design.response import response_levels
@@ -19,6 +21,7 @@ from lmfit_r.verbs.resampling.resamples import repeat_count
 
 _FAMILIES = ("gaussian", "binomial", "poisson", "Gamma")
 _NEWTON_STEPS = 50
+_DRAWN_AT_ONCE = 2**20
 
 
 @contextmanager
@@ -51,31 +54,39 @@ def _gamma_shape(model: HasRows, weights: Array) -> float:
     return float(shape)
 
 
-def _draws(model: HasRows, weights: Array, count: int) -> Array:
-    """A column for each simulation."""
+def _law(model: HasRows, weights: Array) -> Callable[[int], Any]:
+    """A function that draws so many sets of responses, one after another."""
     family, rows, mu = model.family.family, model.frame.rows, model.mu
-    size = count * len(mu)
+    size = len(mu)
     if family == "gaussian":
         with np.errstate(divide="ignore"):
             spread = np.sqrt(model.dispersion / weights)
         if rows.padded and rows.omitted and (weights == 1).all():
             # R spends a draw on each excluded row too.
             used = ~np.isnan(rows.pad(mu)[0])
-            errors = np.reshape(rnorm(count * len(used), 0, spread[0]), (count, -1))[:, used]
-            return np.asarray((mu + errors).T)
-        drawn = rnorm(size, mu, spread)
-    elif family == "binomial":
+            return lambda n: mu + np.reshape(rnorm(n * len(used), 0, spread[0]), (n, -1))[:, used]
+        return lambda n: rnorm(n * size, mu, spread)
+    if family == "binomial":
         if (weights % 1).any():
             raise ModelError("binomial responses can't be simulated with weights that aren't whole")
-        drawn = rbinom(size, weights, mu)
-    elif family == "poisson":
+        return lambda n: rbinom(n * size, weights, mu)
+    if family == "poisson":
         if (weights != 1).any():
             warn("ignoring prior weights")
-        drawn = rpois(size, mu)
-    else:
-        shapes = _gamma_shape(model, weights) * weights
-        drawn = rgamma(size, shapes, shapes / mu)
-    return np.asarray(drawn).reshape(count, -1).T
+        return lambda n: rpois(n * size, mu)
+    shapes = _gamma_shape(model, weights) * weights
+    return lambda n: rgamma(n * size, shapes, shapes / mu)
+
+
+def _draws(model: HasRows, weights: Array, count: int) -> Array:
+    """A column for each simulation."""
+    law, step, parts = _law(model, weights), max(_DRAWN_AT_ONCE // len(weights), 1), []
+    with Progress("simulate", count) as progress:
+        for start in range(0, count, step):
+            sets = min(step, count - start)
+            parts.append(np.asarray(law(sets)).reshape(sets, -1))
+            progress.advance(sets)
+    return np.concatenate(parts).T
 
 
 def simulate(object: HasRows, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
@@ -122,4 +133,4 @@ def simulate(object: HasRows, nsim: int = 1, seed: int | None = None) -> pd.Data
         codes = np.nan_to_num(values, nan=-1).astype(int).T
         columns = {x: pd.Categorical.from_codes(own, dtype=kind) for x, own in zip(names, codes)}
         return data_table(pd.DataFrame(columns, labels.view()))
-    return data_table(pd.DataFrame(values, labels.view(), names))
+    return data_table(pd.DataFrame(values, labels.view(), names, copy=False))
