@@ -21,6 +21,13 @@ def _row_labels(index: pd.Index) -> Any:
     return range(1, len(index) + 1) if default else index
 
 
+def _is_rectangular(x: list[Any] | tuple[Any, ...]) -> bool:
+    """Whether a list is a vector or a matrix, and not what R would call a list."""
+    if any(isinstance(own, Printed | pd.DataFrame | Mapping) for own in x):
+        return False
+    return len({len(own) if pd.api.types.is_list_like(own) else None for own in x}) < 2
+
+
 def _listing(x: Any, style: Style) -> Listing:
     if isinstance(x, Printed):
         return [Section(x._text(style).split("\n"))]
@@ -29,6 +36,8 @@ def _listing(x: Any, style: Style) -> Listing:
     if isinstance(x, Mapping):
         parts = {str(name): _listing(part, style) for name, part in x.items()}
         return list_listing(parts) or [Section(["list()"])]
+    if isinstance(x, list | tuple) and not _is_rectangular(x):
+        return list_listing({str(at): _listing(own, style) for at, own in enumerate(x, 1)}, False)
     if hasattr(x, "to_pandas"):
         x = x.to_pandas()
     if isinstance(x, pd.DataFrame):

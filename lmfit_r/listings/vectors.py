@@ -94,11 +94,11 @@ def number_listing(value: float, style: Style) -> Listing:
     return [Section([f"[1] {format_number(value, style.fewer(0))}"])]
 
 
-def list_listing(parts: dict[str, Listing]) -> Listing:
-    """R's list: each part under its `$name`."""
+def list_listing(parts: dict[str, Listing], named: bool = True) -> Listing:
+    """R's list: each part under its `$name`, or else its `[[number]]`."""
     listing = []
     for name, (first, *others) in parts.items():
-        head = [f"${quoted_name(name)}", *first.head]
+        head = [f"${quoted_name(name)}" if named else f"[[{name}]]", *first.head]
         # A part with no table, such as one number, is all in its head.
         inside = "" if first.grid else ": " + " ".join(first.head).removeprefix("[1] ")
         listing += [replace(first, head=head, caption=name + inside), *others, Section([""])]
