@@ -166,9 +166,17 @@ class LmList(Printed):
     def __iter__(self) -> Iterator[str]:
         return iter(self.names)
 
+    def keys(self) -> list[str]:
+        """The names of the groups that have a fit."""
+        return [name for name in self.names if name not in self.failed]
+
+    def values(self) -> Iterator[Lm]:
+        """Their fits."""
+        return (self[name] for name in self.keys())
+
     def items(self) -> Iterator[tuple[str, Lm]]:
         """The name and the fit of each group that has one."""
-        return ((name, self[name]) for name in self.names if name not in self.failed)
+        return zip(self.keys(), self.values())
 
     @property
     def _pooled(self) -> tuple[float, int]:

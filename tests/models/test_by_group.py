@@ -55,3 +55,9 @@ def test_refusals(mtcars):
         lmList("mpg ~ wt", mtcars)
     with pytest.raises(DataError, match=r"na\.omit"):
         lmList("Ozone ~ Wind | Month", data("airquality"))
+
+
+def test_the_fits_make_a_dict(mtcars):
+    fits = lmList("mpg ~ wt | cyl", mtcars)
+    assert list(dict(fits)) == ["4", "6", "8"]
+    assert [fit.n for fit in fits.values()] == [11, 7, 14]
