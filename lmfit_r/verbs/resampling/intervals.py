@@ -15,6 +15,7 @@ from lmfit_r.core.headings import Expression
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.verbs.resampling.bootstrap import Bootstrap, levels_of, warn_of_extremes
 from lmfit_r.verbs.resampling.calls import echoed
@@ -33,16 +34,24 @@ _KINDS = {
 class BootIntervals(Printed, Fields):
     """What `boot_ci` returns. Each kind is an array: a row for each level, the limits last."""
 
-    _fields = ("R", "t0", "call", *(field for field, _ in _KINDS.values()))
+    normal: Array
+    basic: Array
+    student: Array
+    percent: Array
+    bca: Array
 
     def __init__(
         self, found: dict[str, Limits], levels: Array, t0: float, R: int, words: Node
     ) -> None:
         self._found, self._levels = found, levels
         self.t0, self.R, self.call = t0, R, Expression.of(words)
+        vars(self)["_fields"] = ("R", "t0", "call", *(_KINDS[kind][0] for kind in found))
         for kind, own in found.items():
-            ranks = [] if own.ranks is None else [own.ranks]
-            setattr(self, _KINDS[kind][0], np.column_stack([levels, *ranks, own.ends]))
+            values = np.column_stack(
+                [levels, *([] if own.ranks is None else [own.ranks]), own.ends]
+            )
+            headings = ["conf", *[""] * (values.shape[1] - 1)]
+            setattr(self, _KINDS[kind][0], RowArray.of(values, None, headings))
 
     def _rows(self, style: Style) -> list[str]:
         size = ceil(log10(abs(self.t0))) if self.t0 and isfinite(self.t0) else 0
