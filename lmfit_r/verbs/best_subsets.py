@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import comb, log
 from numbers import Integral
+from string import ascii_lowercase
 from typing import Any, overload
 
 import numpy as np
@@ -25,10 +26,12 @@ from lmfit_r.language.deparse import deparse_lines
 from lmfit_r.language.tree import Node, call
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solve import subsets
 from lmfit_r.solve.triangle import solve_columns, triangular_factor
+from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.verbs.intervals import chosen_places
 
 # Bounds prune well up to about this many columns. Beyond, nearly every subset must be scored.
@@ -119,10 +122,12 @@ class Subsets(Printed):
     @overload
     def get_coef(self, id: int) -> Vector: ...
     @overload
-    def get_coef(self, id: Sequence[int]) -> list[Vector]: ...
-    def get_coef(self, id: int | Sequence[int]) -> Vector | list[Vector]:
+    def get_coef(self, id: Sequence[int] | Array) -> list[Vector]: ...
+    def get_coef(self, id: Any = None) -> Vector | list[Vector]:
         """The coefficients of one model, or a list of them for several."""
-        if isinstance(id, Sequence):
+        if isinstance(id, np.ndarray):
+            id = id.tolist()
+        if isinstance(id, Sequence) and not isinstance(id, str):
             return [self.get_coef(own) for own in id]
         estimates = self._estimates(id)
         return vector(estimates.values, estimates.names)
@@ -222,11 +227,22 @@ def _without_intercept(design: Design) -> Design:
     return replace(design, terms=terms, coded=coded, names=design.names[1:])
 
 
+def _named_columns(x: Any) -> Any:
+    """As in leaps, columns without names get letters, for as long as there are letters."""
+    if is_foreign_table(x):
+        return as_frame(x)
+    if np.ndim(x) == 2 and not hasattr(x, "columns") and np.shape(x)[1] <= len(ascii_lowercase):
+        return RowArray.of(x, None, list(ascii_lowercase[: np.shape(x)[1]]))
+    return x
+
+
 def _echo(formula: Node, given: dict[str, Any], caller: Caller) -> Node:
     """leaps shows its call as it was written."""
     words = call_words(
         "regsubsets", {x: given[x] for x in caller.written if x in given}, caller, {}
     )
+    if "nvmax" in caller.written and given["nvmax"] is None:
+        words["nvmax"] = Node("constant", "NULL")
     order = [name.replace("_", ".") for name in caller.written if isinstance(name, str)]
     arguments = [(name, words[name]) for name in order if name in words]
     if 1 in caller.written and arguments:
@@ -239,12 +255,14 @@ def regsubsets(
     data: Any = None,
     weights: Any = None,
     nbest: int = 1,
-    nvmax: int = 8,
+    nvmax: int | None = 8,
     force_in: Any = None,
     force_out: Any = None,
     intercept: bool = True,
     method: str = "exhaustive",
     *,
+    subset: Any = None,
+    na_action: str | None = None,
     y: Any = None,
     really_big: bool = False,
     env: Mapping[str, Any] | None = None,
@@ -254,9 +272,9 @@ def regsubsets(
     Args:
         x: A formula, or a table or matrix of the columns. Each of a factor's is chosen alone.
         data: The formula's data.
-        weights: As in `lm`.
+        weights, subset, na_action: As in `lm`.
         nbest: How many subsets of each size to keep.
-        nvmax: The largest size.
+        nvmax: The largest size, or None for all.
         force_in, force_out: Columns, by name, that every subset has, or that none has.
         intercept: Whether every subset has an intercept.
         method: "exhaustive", "forward" or "backward".
@@ -278,12 +296,13 @@ def regsubsets(
     caller, written = Caller(regsubsets), isinstance(x, str)
     given = {"data": data, "weights": weights, "nbest": nbest, "nvmax": nvmax, "method": method}
     given |= {"force_in": force_in, "force_out": force_out, "intercept": intercept}
-    given["really_big"] = really_big
+    given |= {"really_big": really_big, "subset": subset, "na_action": na_action}
     method = choose("method", method, ("exhaustive", "backward", "forward"))
     limits.check(_count("nbest", nbest), _MOST_KEPT, "`nbest` is too large")
     if not written:
-        x, data, env = "y ~ x", None, {"x": x, "y": data if y is None else y}
-    request, scope = new_request("lm", x, data, {"weights": weights, "env": env}, caller)
+        x, data, env = "y ~ x", None, {"x": _named_columns(x), "y": data if y is None else y}
+    rows = {"weights": weights, "subset": subset, "na_action": na_action, "env": env}
+    request, scope = new_request("lm", x, data, rows, caller)
     if not request.terms.intercept or request.terms.offsets:
         raise ModelError("`regsubsets` takes no offset, and `intercept=False` in place of `- 1`")
     frame, design = prepare(request, scope)
@@ -295,4 +314,5 @@ def regsubsets(
     names = names if written else [name.removeprefix("x") or "x" for name in names]
     words = _echo(request.words["formula"], given, caller) if written else None
     forced = _forced(names, intercept, force_in, force_out)
-    return Subsets(fit, names, forced, method, nbest, _count("nvmax", nvmax), words)
+    largest = len(names) if nvmax is None else _count("nvmax", nvmax)
+    return Subsets(fit, names, forced, method, nbest, largest, words)

@@ -45,3 +45,9 @@ def test_the_plot_has_the_best_model_at_the_top(mtcars):
     ax = plot(regsubsets("mpg ~ .", mtcars))
     names = np.array([label.get_text() for label in ax.get_xticklabels()])
     assert names[ax.images[0].get_array()[-1] > 0].tolist() == ["(Intercept)", "wt", "qsec", "am"]
+
+
+def test_a_polars_table_of_columns(mtcars):
+    columns = pytest.importorskip("polars").DataFrame({x: mtcars[x].values for x in ("wt", "hp")})
+    expected = tidy(regsubsets("mpg ~ wt + hp", mtcars))
+    pd.testing.assert_frame_equal(tidy(regsubsets(columns, mtcars.mpg.values)), expected)
