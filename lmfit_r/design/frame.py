@@ -20,6 +20,7 @@ from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
+from lmfit_r.probability.stream import STREAM
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.text_checks import described, may_be_spoilt, spoilt_text, used_counts
@@ -156,12 +157,14 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
 def _evaluated(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Value]:
     values: dict[str, Value] = {}
     counted: dict[str, list[Times]] = {}
+    before = STREAM.save()
     for label, node in nodes.items():
         if node is not None:
             scope.counted = counted[label] = []
             values[label] = evaluate(node, scope)
     # Only now is it known which timestamps there are, and so which unit they share.
     if scope.memory.settle_times():
+        STREAM.restore(before)  # A formula that draws random numbers must draw them once.
         return _evaluated(nodes, scope)
     for label, dates in counted.items():
         if len(dates) > 1:

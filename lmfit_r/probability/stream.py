@@ -68,6 +68,7 @@ class Stream:
     def _start(self, words: Array, ahead: int = 128) -> None:
         self._words, self._place, self._ahead = words, 0, ahead
         self._normals, self._normals_from = _NO_NORMALS, 0
+        self._saved: Any = None  # The twister's state, which is slow to read, and every fit saves.
 
     def seed(self, seed: int | None) -> None:
         """R's `set.seed`. None starts at a random place."""
@@ -81,7 +82,8 @@ class Stream:
 
     def save(self) -> State:
         """The present place, for `restore`."""
-        return State(self._twister.state, self._words[self._place :])
+        self._saved = self._saved or self._twister.state
+        return State(self._saved, self._words[self._place :])
 
     def restore(self, state: State) -> None:
         """Go to a saved place."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, add1, coef, lm, model_frame, predict, step
+from lmfit_r import DataError, add1, coef, lm, model_frame, predict, runif, set_seed, step
 
 
 def visits(zone=None):
@@ -76,3 +76,10 @@ def test_candidates_are_not_scored_in_another_unit():
     fit = lm('by_both ~ as.Date(day, tz = "")', d)
     wider = lm('by_both ~ as.Date(day, tz = "") + t', d)
     assert add1(fit, "~ . + t").loc["t", "RSS"] == pytest.approx(wider.deviance)
+
+
+def test_settling_the_unit_does_not_draw_random_numbers_again():
+    set_seed(1)
+    drawn = model_frame(lm("by_both ~ day + t + rnorm(40)", visits()))["rnorm(40)"]
+    found = [drawn.iloc[0], drawn.iloc[-1], runif(1)]
+    np.testing.assert_allclose(np.hstack(found), [-0.626453810742, 0.763175748458, 0.434659484774])
