@@ -68,9 +68,15 @@ def _computed(leaves: list[Any], total: Any, title: str) -> Any:
         *futures, result = client.compute([*leaves, total])
         arrivals = as_completed(futures, loop=client.loop)
         del futures  # So that the workers can forget each part once it is merged.
-        for _ in arrivals:
-            progress.advance()
-        return result.result()
+        try:
+            for arrival in arrivals:
+                if arrival.status == "error":
+                    arrival.result()
+                progress.advance()
+            return result.result()
+        finally:  # After an error or Ctrl-C the workers would otherwise go on to the end.
+            for future in [result, *arrivals.futures]:
+                future.release()
 
 
 def reduced(

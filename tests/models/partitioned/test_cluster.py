@@ -2,12 +2,14 @@
 
 import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from tools.partitions import outcome, random_case, split, table
 
 import lmfit_r as r
+from lmfit_r.base.progress import Progress
 from lmfit_r.design.partitions import tally
 
 distributed = pytest.importorskip("distributed")
@@ -49,6 +51,27 @@ def test_every_kind_of_pass_reaches_the_workers(client):
     data = table()
     parts = split(data, [100, 250])
     assert outcome(work, parts) == outcome(work, data)
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, r.DataError])
+def test_a_pass_that_is_stopped_leaves_the_workers_idle(stop, client, tmp_path, monkeypatch):
+    def interrupt(progress):
+        raise KeyboardInterrupt
+
+    def noted(part):
+        (tmp_path / str(part.index[0])).touch()
+        time.sleep(0.2)
+        return part
+
+    data, weights = table(), "w" if stop is KeyboardInterrupt else "-w"
+    parts = split(data, range(4, 400, 4)).map_partitions(noted, meta=data.iloc[:0])
+    if stop is KeyboardInterrupt:
+        monkeypatch.setattr(Progress, "advance", interrupt)
+    with pytest.raises(stop) as held:  # As a notebook does, this keeps the traceback's futures.
+        r.lm("y ~ x", parts, weights=weights)
+    while any(client.processing().values()):
+        time.sleep(0.05)
+    assert held.traceback and len(list(tmp_path.iterdir())) < parts.npartitions
 
 
 def test_a_fit_survives_the_loss_of_a_worker(client, tmp_path):
