@@ -74,7 +74,8 @@ class InPartitions(HasRows, HasSubmodels):
             response_of(request, UNREAD)  # For its refusal.
         source = request.data.source
         # A table with no rows, so that a misspelt name gets its usual suggestion.
-        scope = Scope(source._meta, scope.outside, scope.env, replace(scope.memory, time_unit=None))
+        memory = replace(scope.memory, time_unit=None, states={})
+        scope = Scope(source._meta, scope.outside, scope.env, memory)
         frame, design, first = surveyed(
             source, request.terms, request.extras, scope, cls._job(request)
         )

@@ -10,8 +10,8 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.partitioned import InPartitions
+from lmfit_r.design.frame import Frame
 from lmfit_r.design.partitions.learning import learnt
-from lmfit_r.design.partitions.passes import projected, reduced
 from lmfit_r.design.partitions.recipe import Reader
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import expand
@@ -57,13 +57,10 @@ def cluster_sums(
     if not nodes:
         raise DataError("`cluster` names no variable")
     partitions, viewer = model.frame.partitions, model.viewer
-    framer, scope = partitions.framer, model.frame.scope(caller)
-    recipe = learnt(partitions.source, nodes, (), scope, scope.memory.time_unit)
+    recipe = learnt(partitions.source, nodes, (), model.frame.scope(caller))
     ways = [own for size in range(1, len(nodes) + 1) for own in combinations(nodes, size)]
 
-    def task(table: pd.DataFrame) -> list[pd.DataFrame] | None:
-        if not len(table) or not (frame := framer(table)).count:
-            return None
+    def task(frame: Frame, table: pd.DataFrame) -> list[pd.DataFrame]:
         reader, places, values = Reader(recipe, table), frame.rows.positions, {}
         for label in recipe.nodes:
             value = reader.variable(label)
@@ -74,8 +71,8 @@ def cluster_sums(
         own = scores(fit)
         return [_by_cluster(fit, [values[label] for label in way], own) for way in ways]
 
-    columns = projected(partitions.source, [*framer.recipe.names(), *recipe.names()])
-    tables = [table.to_numpy() for table in reduced(columns, task, _merged, "Clustering") or ()]
+    sums = partitions.reduced_beside(recipe.names(), task, _merged, "Clustering")
+    tables = [table.to_numpy() for table in sums]
     return [
         (len(x), int(np.count_nonzero(own[:, -1])), own[:, :-1]) for x, own in zip(ways, tables)
     ]

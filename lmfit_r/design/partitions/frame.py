@@ -1,6 +1,6 @@
 """The model frame and the model matrix of a Dask DataFrame. Neither holds the rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any, TypeVar
@@ -12,10 +12,17 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, held_warnings, warn
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
 from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, as_predictor, check_text
+from lmfit_r.design.partitions.checksums import (
+    Checksums,
+    changed,
+    check_unchanged,
+    checksums_of,
+    merged_checksums,
+)
 from lmfit_r.design.partitions.learning import analysis_of, learnt
 from lmfit_r.design.partitions.passes import lazily, projected, reduced, stacked
 from lmfit_r.design.partitions.recipe import Framer
-from lmfit_r.design.partitions.tally import Tally, merged_tallies, tally_of
+from lmfit_r.design.partitions.tally import Tally, kinds_of, merged_tallies, tally_of
 from lmfit_r.design.subsets import SUBSET
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
@@ -71,19 +78,39 @@ class Partitions:
     source: Any
     framer: Framer
     sample: pd.DataFrame
+    tally: Tally
 
     def reduced(self, task: Callable[[Frame], T], merge: Callable[[list[T]], T], title: str) -> T:
         """One pass, over the partitions that have some rows in use."""
-        framer = self.framer
+        return self.reduced_beside([], lambda frame, _: task(frame), merge, title)
 
-        def on_frame(table: pd.DataFrame) -> T | None:
-            frame = framer(table) if len(table) else None
-            return task(frame) if frame and frame.count else None
+    def reduced_beside(
+        self,
+        names: Sequence[str],
+        task: Callable[[Frame, pd.DataFrame], T],
+        merge: Callable[[list[T]], T],
+        title: str,
+    ) -> T:
+        """The same, for a task that is also given the partition, with these further columns."""
+        framer, kinds = self.framer, self.tally.kinds
 
-        result = reduced(self.columns, on_frame, merge, title)
-        if result is None:
-            raise DataError("the data have changed since the fit; refit, with `update(fit)`")
-        return result
+        def on_table(table: pd.DataFrame) -> tuple[T, Checksums] | None:
+            if not len(table) or not (uncoded := framer.uncoded(table)).count:
+                return None
+            if kinds_of(framer, uncoded) != kinds:
+                raise changed()
+            return task(framer.finished(uncoded), table), checksums_of(framer, uncoded)
+
+        def merged(parts: list[tuple[T, Checksums]]) -> tuple[T, Checksums]:
+            results, checksums = map(list, zip(*parts))
+            return merge(results), merged_checksums(checksums)
+
+        columns = projected(self.source, [*framer.recipe.names(), *names])
+        found = reduced(columns, on_table, merged, title)
+        if found is None:
+            raise changed()
+        check_unchanged(self.tally.checksums, found[1])
+        return found[0]
 
     def lazily(self, task: Callable[[Frame], Any], like: pd.Series | pd.DataFrame) -> Any:
         """A Dask collection of results for each row."""
@@ -138,13 +165,18 @@ class PartitionedFrame(Frame):
 
     def with_variables(self, terms: Terms, extras: Extras, outside: Mapping[str, Any]) -> Frame:
         """The frame of more variables of the same data."""
-        return surveyed(self.partitions.source, terms, extras, self.scope(outside))[0]
+        wider = surveyed(self.partitions.source, terms, extras, self.scope(outside))[0]
+        if wider.tally.selected != self.tally.selected:
+            raise changed()
+        if wider.count == self.count:  # Otherwise the new variables have gaps.
+            check_unchanged(self.tally.checksums, wider.tally.checksums)
+        return wider
 
     def scope(self, outside: Mapping[str, Any]) -> Scope:
-        """A scope with the fit's own constants and functions, for more variables."""
+        """A scope with the fit's own constants, functions, unit and sums, for more variables."""
         recipe = self.partitions.framer.recipe
         memory = Memory(dict(recipe.constants), functions=dict(recipe.functions))
-        memory.time_unit = recipe.time_unit
+        memory.time_unit, memory.states = recipe.time_unit, dict(recipe.states)
         return Scope(self.partitions.source._meta, outside, memory=memory)
 
     def has_rows_of(self, other: "PartitionedFrame") -> bool:
@@ -259,7 +291,7 @@ def surveyed(
     given = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
     nodes = {x: node for x, node in {**given, SUBSET: extras.subset}.items() if node is not None}
     coded = (terms.response, *terms.predictors)
-    framer = Framer(terms, extras, learnt(source, nodes, coded, scope, scope.memory.time_unit))  # type: ignore[arg-type]
+    framer = Framer(terms, extras, learnt(source, nodes, coded, scope))  # type: ignore[arg-type]
     columns = projected(source, framer.recipe.names())
 
     def run(settled: bool) -> _Survey:
@@ -280,16 +312,18 @@ def surveyed(
     design = build_design(terms, examples.values, job.contrasts) if job else None
     if job and (levels or survey.results is None):
         survey = run(settled=True)
+        check_unchanged(tally.checksums, survey.tally.checksums)
     for message in survey.warnings:
         warn(message)
+    counts = replace(tally, examples={}, keys=UNREAD, sample=UNREAD)
     frame = PartitionedFrame(
         UNREAD,
         _Rows(tally.selected - tally.count, SUBSET in nodes),  # type: ignore[arg-type]
         tally.count,
         UNREAD,
-        replace(tally, examples={}, keys=UNREAD, sample=UNREAD),
+        counts,
         examples,
         source._name,
-        Partitions(source, framer, tally.sample),
+        Partitions(source, framer, tally.sample, counts),
     )
     return frame, design, survey.results[0] if survey.results else None

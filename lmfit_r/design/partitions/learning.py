@@ -252,15 +252,13 @@ def analysis_of(source: Any, scope: Scope) -> Analysis:
     return Analysis(set(map(str, names)), scope)
 
 
-def learnt(
-    source: Any,
-    nodes: Mapping[str, Node],
-    coded: Collection[str],
-    scope: Scope,
-    time_unit: int | None = None,
-) -> Recipe:
-    """The recipe for some variables. Text among those that are `coded` gets all its levels."""
+def learnt(source: Any, nodes: Mapping[str, Node], coded: Collection[str], scope: Scope) -> Recipe:
+    """The recipe for some variables. Text among those that are `coded` gets all its levels.
+
+    The unit and the sums that the scope remembers are kept, so a fit's variables stay as they were.
+    """
     analysis, memory = analysis_of(source, scope), scope.memory
+    states = dict(memory.states)
     analysis.admit(nodes)
     syllabus = _Syllabus(analysis, source._meta)
     for label, node in nodes.items():
@@ -270,10 +268,13 @@ def learnt(
     columns = {label: analysis.columns(node) for label, node in nodes.items()}
     constants = {x: value for x, value in memory.inputs.items() if x not in analysis.known}
     recipe = Recipe(dict(nodes), columns, constants, dict(memory.functions), set(memory.float32))
+    recipe = replace(recipe, states=states)
     for depth in range(max(len(syllabus.passes), 1)):
-        if syllabus.passes[depth]:
-            recipe = _taught(source, recipe, syllabus.passes[depth])
+        lessons = [
+            x for x in syllabus.passes[depth] if x.kind != "sums" or deparse(x.node) not in states
+        ]
+        if lessons:
+            recipe = _taught(source, recipe, lessons)
         if not depth:  # The first pass has seen every column of timestamps.
-            units = filter(None, (time_unit, _time_unit(recipe)))
-            recipe = replace(recipe, time_unit=min(units, default=None))
+            recipe = replace(recipe, time_unit=memory.time_unit or _time_unit(recipe))
     return recipe

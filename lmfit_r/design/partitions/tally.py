@@ -9,6 +9,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.design.frame import Frame
+from lmfit_r.design.partitions.checksums import Checksums, checksums_of, merged_checksums
 from lmfit_r.design.partitions.learning import one_of_each
 from lmfit_r.design.partitions.passes import rows_of, stacked
 from lmfit_r.design.partitions.recipe import Framer
@@ -34,6 +35,7 @@ class Tally:
     weight_range: tuple[float, float]
     places: int  # The sum of the used rows' positions, to tell whether two fits have the same.
     digest: int  # The same for the response, in any order.
+    checksums: Checksums
     kinds: dict[str, Any]  # Each variable's type and levels, on which all partitions must agree.
     counts: dict[str, Array]  # Of each level of each factor.
     examples: dict[str, tuple[Array, pd.DataFrame]]  # Those levels that occur, and a row of each.
@@ -56,6 +58,12 @@ def _sampled(count: int, most: int, seed: list[int]) -> tuple[Array, Array]:
     return random.permutation(keys), np.sort(random.choice(count, size, replace=False))
 
 
+def kinds_of(framer: Framer, frame: Frame) -> dict[str, Any]:
+    """Each variable's type and levels. Without rows there are none: gaps alone have no type."""
+    values = {label: frame.values[label] for label in framer.coded if frame.count}
+    return {x: (type_name(own), list(getattr(own, "levels", ()))) for x, own in values.items()}
+
+
 def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame, partitions: int) -> Tally:
     """The tally of one of so many partitions, given its frame."""
     names, used, count = framer.recipe.names(), frame.rows.positions, frame.count
@@ -66,10 +74,9 @@ def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame, partitions: int)
     weights = np.ones(min(count, 1)) if frame.weights is None else frame.weights
     response = array_of(frame.values[framer.coded[0]]) + 0.0
     digest = int(np.ascontiguousarray(response).view(np.uint64).sum())
-    kinds, counts, examples = {}, {}, {}
-    for label in framer.coded if count else ():  # A column of nothing but gaps has no type.
+    kinds, counts, examples = kinds_of(framer, frame), {}, {}
+    for label in kinds:
         value = frame.values[label]
-        kinds[label] = type_name(value), getattr(value, "levels", None)
         if isinstance(value, Factor):
             counts[label] = np.bincount(value.codes, minlength=len(value.levels))
             early = one_of_each(value.codes[:_EARLY], len(value.levels))
@@ -86,6 +93,7 @@ def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame, partitions: int)
         (weights.min(initial=np.inf), weights.max(initial=0.0)),
         count * (count - 1) // 2 if used is None else int(used.sum()),
         digest,
+        checksums_of(framer, frame),
         kinds,
         counts,
         examples,
@@ -98,7 +106,7 @@ def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame, partitions: int)
 def _check_alike(first: Tally, other: Tally) -> None:
     for label, (kind, levels) in first.kinds.items():
         own, own_levels = other.kinds[label]
-        if kind != own or list(levels or ()) != list(own_levels or ()):
+        if kind != own or levels != own_levels:
             fault = f"is {kind} in one and {own} in another" if kind != own else "has other levels"
             raise DataError(
                 f"the partitions disagree: `{label}` {fault}. Give the Dask DataFrame its true "
@@ -129,6 +137,7 @@ def merged_tallies(parts: list[Tally]) -> Tally:
         **added,
         weight_range=(min(lows), max(highs)),
         places=sum(part.places + start * part.count for part, start in zip(parts, starts)),
+        checksums=merged_checksums([part.checksums for part in parts]),
         counts={x: np.sum([part.counts[x] for part in used], axis=0) for x in first.counts},
         examples=examples,
         keys=keys[chosen],

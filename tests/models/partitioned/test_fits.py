@@ -322,3 +322,33 @@ def test_parquet_files_in_which_a_column_is_all_missing(tmp_path):
     np.testing.assert_allclose(found.dropna(), r.resid(lm("y ~ nullable", data)))
     with pytest.raises(DataError, match="no column `nullable`"):
         r.predict(fit, parts[["y"]])
+
+
+CHANGES = {
+    "response": lambda d: d.assign(cost=d.cost + (d.index == 7)),
+    "predictor": lambda d: d.assign(x=-d.x),
+    "pairing": lambda d: d.assign(x=d.x.to_numpy()[::-1]),
+    "weights": lambda d: d.assign(w=d.w**2),
+    "level": lambda d: d.assign(g=d.g.replace("a", "b")),
+    "new level": lambda d: d.assign(g=d.g.mask(d.index == 7, "aa")),
+    "rows": lambda d: d[:-1],
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_file_that_changes_after_the_fit_is_refused(change, tmp_path):
+    data, path = DATA[["cost", "x", "g", "w", "z", "firm"]], tmp_path / "rows.parquet"
+    data.to_parquet(path)
+    fit = lm("cost ~ x + g", dd.read_parquet(path), weights="w")
+    other = glm("cost ~ x + g", r.Gamma(link="log"), dd.read_parquet(path), weights="w")
+    CHANGES[change](data).to_parquet(path)
+    for work in (
+        lambda: r.vcovHC(fit),
+        lambda: r.vcovCL(fit, "~ firm"),
+        lambda: r.emmeans(fit, "g"),
+        lambda: r.add1(fit, "~ . + z"),
+        lambda: r.anova(other),
+    ):
+        with pytest.raises(DataError, match="the data have changed"):
+            work()
+    assert str(r.update(fit).coef) == str(r.update(fit, data=pd.read_parquet(path)).coef)
