@@ -167,12 +167,11 @@ def _evaluated(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Valu
         STREAM.restore(before)  # A formula that draws random numbers must draw them once.
         return _evaluated(nodes, scope)
     for label, dates in counted.items():
-        if len(dates) > 1:
-            _check_one_unit(label, dates)
+        check_one_unit(label, dates)
     return values
 
 
-def _check_one_unit(label: str, dates: list[Times]) -> None:
+def check_one_unit(label: str, dates: list[Times]) -> None:
     """Refuse numbers of days beside numbers of seconds, where either unit was only our guess."""
     if len({own.unit for own in dates}) > 1 and any(map(may_be_days, dates)):
         raise DataError(

@@ -4,7 +4,7 @@ Midnights count in days unless another column of the fit has times of day, so a 
 not be that of the frame which serves all the candidates.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,12 @@ from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
 from lmfit_r.values.clocks import DAY
 from lmfit_r.values.times import in_unit, is_timestamps, may_be_days, timestamp_unit
-from lmfit_r.values.vectors import Factor, Times, array_of, length, take
+from lmfit_r.values.vectors import Factor, Times, Value, array_of, length, take
+
+_SAY_WHICH = (
+    "Say which you mean in the formula: "
+    '`as.Date(t, tz = "")` for days, or `as.POSIXct(t)` for seconds'
+)
 
 
 def _nodes(request: Request) -> dict[str, Node]:
@@ -30,8 +35,9 @@ def _nodes(request: Request) -> dict[str, Node]:
 
 def _timestamps(frame: Frame, nodes: Iterable[Node | None]) -> list[Times]:
     if isinstance(frame, PartitionedFrame):
-        return []
-    inputs = frame.memory.inputs
+        inputs: Mapping[str, Value] = frame.partitions.framer.recipe.timestamps()
+    else:
+        inputs = frame.memory.inputs
     if not any(map(is_timestamps, inputs.values())):
         return []
     read = (inputs[label] for node in nodes if node for label in references(node, inputs))
@@ -41,6 +47,11 @@ def _timestamps(frame: Frame, nodes: Iterable[Node | None]) -> list[Times]:
 @np.errstate(all="ignore")
 def _reread(frame: Frame, nodes: dict[str, Node], unit: int) -> Frame:
     """The frame on the same rows, with its midnights and single timestamps in this unit."""
+    if isinstance(frame, PartitionedFrame):
+        reread = frame.in_unit(unit)
+        if reread.count != frame.count:
+            raise DataError(f"the rows in use depend on the unit of midnights. {_SAY_WHICH}")
+        return reread
     memory = frame.memory.copy()
     memory.time_unit, memory.states = unit, {}
     for label, value in memory.inputs.items():
@@ -61,7 +72,7 @@ def in_own_unit(request: Request, frame: Frame) -> Frame:
     unit = timestamp_unit(in_unit(own, DAY) if may_be_days(own) else own for own in read)
     if unit is None:
         return frame
-    if unit == frame.memory.time_unit and all(own.unit == unit for own in read):
+    if unit == frame.schema.memory.time_unit and all(own.unit == unit for own in read):
         return frame
     return _reread(frame, nodes, unit)
 
@@ -72,6 +83,14 @@ def _proportional(first: Array, second: Array) -> bool:
     return np.allclose(one, other, rtol=0, atol=1e-9)
 
 
+def _values(frame: Frame, nodes: dict[str, Node], unit: int) -> dict[str, Value]:
+    """The variables in a unit. Of partitions, those of the sample, which is the same in either."""
+    reread = _reread(frame, nodes, unit)
+    if isinstance(frame, PartitionedFrame) and isinstance(reread, PartitionedFrame):
+        reread = replace(reread.partitions, sample=frame.partitions.sample).sampled()
+    return reread.values
+
+
 def check_candidates(request: Request, frame: Frame, upper: Terms, wider: Frame) -> None:
     """Refuse to add terms to a fit if their scores would depend on the unit of its midnights."""
     own = _nodes(request)
@@ -80,15 +99,14 @@ def check_candidates(request: Request, frame: Frame, upper: Terms, wider: Frame)
     nodes = own | upper.variables
     if {may_be_days(column) for column in _columns(wider, nodes.values())} != {True, False}:
         return
-    in_days, in_seconds = (_reread(wider, nodes, unit).values for unit in (DAY, 1))
+    in_days, in_seconds = (_values(wider, nodes, unit) for unit in (DAY, 1))
     for label in nodes:
         rescaled = label in upper.predictors  # The scale of a response or an offset matters.
         days, seconds = array_of(in_days[label]), array_of(in_seconds[label])
         if not (_proportional(days, seconds) if rescaled else np.array_equal(days, seconds)):
             raise DataError(
                 f"`{label}` counts midnights in days, but would count them in seconds beside a "
-                "candidate that has times of day. Say which you mean in the formula: "
-                '`as.Date(t, tz = "")` for days, or `as.POSIXct(t)` for seconds'
+                f"candidate that has times of day. {_SAY_WHICH}"
             )
 
 

@@ -4,7 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, add1, coef, lm, model_frame, predict, runif, set_seed, step
+from lmfit_r import (
+    DataError,
+    add1,
+    coef,
+    glm,
+    lm,
+    model_frame,
+    predict,
+    runif,
+    set_seed,
+    step,
+    summary,
+    vcovHC,
+)
 
 
 def visits(zone=None):
@@ -83,3 +96,38 @@ def test_settling_the_unit_does_not_draw_random_numbers_again():
     drawn = model_frame(lm("by_both ~ day + t + rnorm(40)", visits()))["rnorm(40)"]
     found = [drawn.iloc[0], drawn.iloc[-1], runif(1)]
     np.testing.assert_allclose(np.hstack(found), [-0.626453810742, 0.763175748458, 0.434659484774])
+
+
+def in_partitions(table):
+    return pytest.importorskip("dask.dataframe").from_pandas(table, npartitions=3)
+
+
+def test_partitions_refuse_the_same_mixtures():
+    parts = in_partitions(visits("Europe/Paris"))
+    with pytest.raises(DataError, match="mixes numbers of days with numbers of seconds"):
+        lm('by_day ~ I(as.numeric(day) - as.numeric(as.POSIXct("2024-03-01")))', parts)
+    with pytest.raises(DataError, match="counts midnights in days"):
+        add1(lm("by_both ~ pmax(as.numeric(day), 19800)", parts), "~ . + t")
+    with pytest.raises(DataError, match="rows in use depend on the unit"):
+        add1(lm("by_both ~ day", parts, subset="as.numeric(day) > 19800"), "~ . + t")
+
+
+@pytest.mark.parametrize("fit", [lm, glm])
+@pytest.mark.parametrize(
+    ("start", "scope"),
+    [
+        ("by_both ~ day", "~ . + t"),
+        ("by_both ~ t", "~ . + day"),
+        ("by_both ~ poly(day, 1)", "~ . + t"),
+        ("by_both ~ I(day - mean(day))", "~ . + t"),
+        ("by_day ~ day", "~ . + t"),
+        ("by_day ~ 1", "~ day + t"),
+        ("by_day ~ day + t", "~ ."),
+    ],
+)
+def test_partitions_step_in_the_same_unit(start, scope, fit):
+    def printed(rows):
+        found = step(fit(start, data=rows, subset="by_day < 35"), scope, trace=0, k=9)
+        return str(summary(found)), str(predict(found, visits()[:3])), str(vcovHC(found))
+
+    assert printed(in_partitions(visits())) == printed(visits())

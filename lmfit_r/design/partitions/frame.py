@@ -172,6 +172,14 @@ class PartitionedFrame(Frame):
             check_unchanged(self.tally.checksums, wider.tally.checksums)
         return wider
 
+    def in_unit(self, unit: int) -> "PartitionedFrame":
+        """The same variables, learnt again with their midnights in this unit."""
+        framer, scope = self.partitions.framer, self.scope({})
+        if unit == framer.recipe.time_unit:
+            return self
+        scope.memory.time_unit, scope.memory.states = unit, {}
+        return surveyed(self.partitions.source, framer.terms, framer.extras, scope)[0]
+
     def scope(self, outside: Mapping[str, Any]) -> Scope:
         """A scope with the fit's own constants, functions, unit and sums, for more variables."""
         recipe = self.partitions.framer.recipe

@@ -19,7 +19,6 @@ from lmfit_r.design.partitions.passes import projected, reduced, rows_of, stacke
 from lmfit_r.design.partitions.recipe import Reader, Recipe
 from lmfit_r.design.partitions.sums import Sums, merged_sums, state_of, sums_of
 from lmfit_r.language.deparse import deparse
-from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.scope import Scope, column_of
 from lmfit_r.language.tree import Node
@@ -222,12 +221,6 @@ def _quantiles(
     return exact_quantiles(run, count, probabilities)
 
 
-def _time_unit(recipe: Recipe) -> int | None:
-    scopes = [Scope(stacked([rows, rows]), {}) for rows in recipe.witnesses.values()]
-    columns = [evaluate(Node("name", x), scope) for scope in scopes for x in scope.columns()]
-    return times.timestamp_unit([*columns, *recipe.constants.values()])
-
-
 def _taught(source: Any, recipe: Recipe, lessons: list[_Lesson]) -> Recipe:
     columns = projected(source, recipe.names([lesson.label for lesson in lessons]))
     study, merge = partial(_study, recipe, lessons), partial(_merged, recipe, lessons)
@@ -276,5 +269,6 @@ def learnt(source: Any, nodes: Mapping[str, Node], coded: Collection[str], scope
         if lessons:
             recipe = _taught(source, recipe, lessons)
         if not depth:  # The first pass has seen every column of timestamps.
-            recipe = replace(recipe, time_unit=memory.time_unit or _time_unit(recipe))
+            unit = memory.time_unit or times.timestamp_unit(recipe.timestamps().values())
+            recipe = replace(recipe, time_unit=unit)
     return recipe

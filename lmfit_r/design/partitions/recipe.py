@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.design.frame import Extras, Frame, frame_of_values
+from lmfit_r.design.frame import Extras, Frame, check_one_unit, frame_of_values
 from lmfit_r.design.partitions.passes import rows_of, stacked
 from lmfit_r.design.subsets import SUBSET
 from lmfit_r.language.evaluate import evaluate
@@ -22,10 +22,12 @@ from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
 from lmfit_r.values import times
+from lmfit_r.values.convert import from_series
 from lmfit_r.values.long_integers import exact_of
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
+    Times,
     Value,
     array_of,
     as_factor,
@@ -54,6 +56,15 @@ class Recipe:
         """The columns that some variables read, or that all do."""
         chosen = self.nodes if labels is None else labels
         return list(dict.fromkeys(name for label in chosen for name in self.columns[label]))
+
+    def timestamps(self) -> dict[str, Times]:
+        """The inputs that are timestamps: of a column, enough to show its unit."""
+        inputs = dict(self.constants)
+        for name in self.names():
+            if columns := [rows[[name]] for rows in self.witnesses.values() if name in rows]:
+                # Twice, lest one row be taken for a single timestamp.
+                inputs[name] = from_series(stacked(2 * columns)[name])
+        return {name: value for name, value in inputs.items() if times.is_timestamps(value)}
 
 
 def _after(value: Value, count: int) -> Value:
@@ -96,7 +107,9 @@ class Reader:
     def variable(self, label: str, coded: bool = False) -> Value:
         """A whole variable. If `coded`, text has the levels of all rows, in their order."""
         scope, skip = self.witnessed(label)
+        scope.counted = []
         value = evaluate(self.recipe.nodes[label], scope)
+        check_one_unit(label, scope.counted)
         if length(value) != skip + len(self.table):
             raise DataError(f"`{label}` has {length(value):,} values for {len(self.table):,} rows")
         if coded and isinstance(value, Factor) and value.text:
