@@ -112,6 +112,17 @@ class Partitions:
         check_unchanged(self.tally.checksums, found[1])
         return found[0]
 
+    def has_rows_of(self, other: "Partitions") -> bool:
+        """Whether another model of the same data uses each of these rows. It takes a pass."""
+        framer = other.framer
+
+        def same(frame: Frame, table: pd.DataFrame) -> bool:
+            mine, theirs = frame.rows.positions, framer.uncoded(table).rows.positions
+            every = np.arange(len(table))
+            return np.array_equal(*(every if x is None else x for x in (mine, theirs)))
+
+        return self.reduced_beside(framer.recipe.names(), same, all, "Comparing")
+
     def lazily(self, task: Callable[[Frame], Any], like: pd.Series | pd.DataFrame) -> Any:
         """A Dask collection of results for each row."""
         framer = self.framer
@@ -192,9 +203,10 @@ class PartitionedFrame(Frame):
         mine, theirs = self.tally, other.tally
         if (mine.count, mine.weighted) != (theirs.count, theirs.weighted):
             return False
-        if self.origin == other.origin:
-            return mine.places == theirs.places
-        return self.has_response_of(other)
+        if self.origin != other.origin:
+            return self.has_response_of(other)
+        # A shuffle puts the rows in other places at each reading, so they must be read together.
+        return mine.places == theirs.places or self.partitions.has_rows_of(other.partitions)
 
     def has_response_of(self, other: "PartitionedFrame") -> bool:
         """Whether two frames have the same response, in any order."""

@@ -352,3 +352,12 @@ def test_a_file_that_changes_after_the_fit_is_refused(change, tmp_path):
         with pytest.raises(DataError, match="the data have changed"):
             work()
     assert str(r.update(fit).coef) == str(r.update(fit, data=pd.read_parquet(path)).coef)
+
+
+def test_fits_are_compared_though_each_reading_gives_another_order():
+    random = np.random.default_rng(0)
+    parts = split(DATA, [200]).map_partitions(
+        lambda part: part.take(random.permutation(len(part))), meta=DATA[:0]
+    )
+    same(lambda rows: r.anova(lm("y ~ gap", rows), lm("y ~ gap + g", rows)), parts)
+    same(lambda rows: r.add1(lm("y ~ gap + I(x - mean(x))", rows), "~ . + g"), parts)
