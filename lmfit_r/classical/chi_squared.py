@@ -3,18 +3,25 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import NA
-from lmfit_r.classical.counts import Counts, counts_of, two_way, warn_if_sparse
+from lmfit_r.classical.counts import (
+    Counts,
+    check_same_order,
+    counts_of,
+    for_each,
+    two_way,
+    warn_if_sparse,
+)
 from lmfit_r.classical.inputs import formula_of
 from lmfit_r.classical.simulation import simulated
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import numbers_of
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
-from lmfit_r.values.matching import match_rows
 
 
 def _probabilities(p: Any, count: int, rescale: bool) -> Array:
@@ -90,13 +97,18 @@ def chisq_test(
     if not total:
         raise DataError("at least one count must be positive")
     if observed.ndim == 1:
-        match_rows({"x": x, "p": p})
+        p = for_each(x.squeeze() if isinstance(x, pd.DataFrame) else x, p, "p")
         shares = _probabilities(p, len(observed), rescale_p)
         method, df = "Chi-squared test for given probabilities", len(observed) - 1
         expected, spread = total * shares, 1 - shares
     else:
         if p is not None:
             raise DataError("`p` goes with one vector of counts, not with a table or with `y`")
+        if y is not None and total == len(observed) and np.asarray(x).dtype.kind in "iuf":
+            raise DataError(
+                "`x` and `y` are crossed as categories, but no value of `x` repeats. For counts "
+                "and their expected values, write `chisq_test(x, p=expected, rescale_p=True)`"
+            )
         rows, columns = observed.sum(axis=1)[:, None], observed.sum(axis=0)
         method, df = "Pearson's Chi-squared test", (len(rows) - 1) * (len(columns) - 1)
         expected, spread = rows * columns / total, (1 - rows / total) * (1 - columns / total)
@@ -143,6 +155,7 @@ def mcnemar_test(
     size = len(observed)
     if observed.shape != (size, size):
         raise DataError("the table must be square, but it is {} by {}".format(*observed.shape))
+    check_same_order(counts)
     below = np.tri(size, k=-1, dtype=bool)
     gaps, totals = np.abs(observed - observed.T)[below], (observed + observed.T)[below]
     corrected = bool(correct and size == 2 and gaps[0])

@@ -11,7 +11,7 @@ import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, warn
+from lmfit_r.base.errors import DataError, listed, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.text import display_width
 from lmfit_r.core.caller import Caller
@@ -31,7 +31,13 @@ from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.results import cross_tables
 from lmfit_r.results.cross_tables import Cells, table_of
 from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.values.by_name import in_order, spelt
+from lmfit_r.values.convert import is_foreign_table
+from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Factor, Matrix, Value, as_factor
+
+_TOTALS = frozenset({"all", "sum", "total", "totals"})
+_TRIALS = frozenset({"count", "size", "total", "trials"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +101,61 @@ def _crossed(values: list[Value], names: list[str], keep_levels: bool) -> Counts
 
 def check_counts(values: Array) -> Array:
     """Refuse numbers that can't be counts."""
-    if not values.size or not 0 <= values.min() <= values.max() < np.inf:
+    if not values.size or not 0 <= values.min() <= (most := values.max()) < np.inf:
         raise DataError("all the counts must be finite and not negative, with none missing")
+    if most <= 1 and (values % 1).any():
+        raise DataError("these are proportions, and the test needs the counts behind them")
     return values
+
+
+def check_no_totals(values: Array, labels: Sequence[Any]) -> None:
+    """Refuse margins, which a test would take for one more category."""
+    last = [own[-1] for own in labels]
+    last = [str(own[0] if isinstance(own, tuple) else own) for own in last]
+
+    def sums(axis: int) -> bool:
+        cells = np.moveaxis(values, axis, 0)
+        return len(cells) > 2 and bool((cells[:-1].sum(axis=0) == cells[-1]).all())
+
+    for axis, label in enumerate(last):
+        # Whatever their name, pandas gives both margins the same one.
+        if (label.lower() in _TOTALS or (last == [label] * 2 and sums(1 - axis))) and sums(axis):
+            raise DataError(
+                f"`{label}` holds the totals of the other counts; give the table without margins"
+            )
+    if values.shape[1:] == (2,) and last[1].lower() in _TRIALS and (np.diff(values) >= 0).all():
+        raise DataError(
+            f"`{last[1]}` seems to hold totals, where the table needs the failures; "
+            "`prop_test(x, n)` takes successes and totals"
+        )
+
+
+def check_same_order(counts: Counts) -> None:
+    """Refuse a square table whose diagonal pairs one outcome with another."""
+    rows, columns = map(spelt, counts.labels) if counts.labels else ([], [])
+    if any(row != column and row in columns for row, column in zip(rows, columns)):
+        raise DataError(
+            f"the rows ({listed(rows)}) and the columns ({listed(columns)}) must be the same "
+            "outcomes in the same order; give both variables the same `levels` with `factor`"
+        )
+
+
+def for_each(x: Any, given: Any, argument: str) -> Any:
+    """An argument with a number for each count of `x`. A dict goes by name, a Series as rows do."""
+    if given is None or not isinstance(x, pd.Series | pd.DataFrame | dict):
+        return given
+    if isinstance(given, pd.Series) and not isinstance(x, dict):
+        match_rows({"x": x, argument: given})
+        return given
+    if isinstance(given, pd.Series | dict):
+        return in_order(given, x if isinstance(x, dict) else x.index, argument)
+    by_size = type(x) is pd.Series and x.name == "count" and x.is_monotonic_decreasing
+    if by_size and not x.index.is_monotonic_increasing and len(set(np.ravel(given))) > 1:  # type: ignore[union-attr]
+        raise DataError(
+            f"`value_counts` puts the largest first ({listed(spelt(x.keys()))}), so the order of "
+            f"`{argument}` is in doubt; give it as a dict, or add `.sort_index()` to the counts"
+        )
+    return given
 
 
 def dimensions(x: Any) -> int:
@@ -111,10 +169,13 @@ def counts_in(x: Any, name: str) -> Counts:
         raise DataError("these counts are of crossed groups; `.unstack(fill_value=0)` is the table")
     if (ways := dimensions(x)) > 2:
         raise DataError(f"the table has {ways} dimensions, and the test takes one or two")
+    if is_foreign_table(x):
+        raise DataError("this table has no row labels; pass its columns of counts, `.to_numpy()`")
     value = value_of(x, "x")
     values = value.values if isinstance(value, Matrix) else as_numbers(value, "x").copy()
     check_counts(values)
     if isinstance(x, pd.Series | pd.DataFrame):
+        check_no_totals(values, x.axes)
         tabulated = isinstance(x, cross_tables.Counts | cross_tables.CrossTable)
         variables = [axis.name or ("" if tabulated else None) for axis in x.axes]
         return Counts(values, name, x.axes, variables, tabulated)

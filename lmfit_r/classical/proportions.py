@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.classical.arithmetic import interval, normal_p, ratio, tail_area
-from lmfit_r.classical.counts import counts_in, warn_if_sparse
+from lmfit_r.classical.counts import counts_in, for_each, warn_if_sparse
 from lmfit_r.classical.inputs import side_of, single
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import as_numbers, complete, numbers_of, paired_values, words
@@ -30,7 +30,7 @@ def _successes(caller: Caller, x: Any, n: Any) -> tuple[Array, Array, str]:
         return counts[..., 0].reshape(-1), counts.sum(axis=-1).reshape(-1), name
     if getattr(x, "ndim", 1) > 1:
         raise DataError("`x` is a table of successes and failures, so there can be no `n`")
-    successes, trials = map(as_numbers, paired_values({"x": x, "n": n}), "xn")
+    successes, trials = map(as_numbers, paired_values({"x": x, "n": for_each(x, n, "n")}), "xn")
     return successes, trials, f"{name} out of {words(caller, 'n', n)}"
 
 
@@ -83,7 +83,7 @@ def prop_test(
     caller, side = Caller(prop_test), side_of(alternative)
     check_level(conf_level, "conf_level")
     *counts, name = _successes(caller, x, n)
-    given = None if p is None else numbers_of(p, "p")
+    given = None if p is None else numbers_of(for_each(x, p, "p"), "p")
     if given is not None and (len(given) != len(counts[0]) or not np.all(abs(given - 0.5) < 0.5)):
         raise DataError("`p` must hold a probability between 0 and 1 for each group")
     successes, trials, *null = complete(*counts, *([] if given is None else [given]))
@@ -147,6 +147,7 @@ def prop_trend_test(x: Any, n: Any, score: Any = None) -> HTest:
               7.5
     """
     successes, trials, name = _successes(Caller(prop_trend_test), x, n)
+    score = for_each(x, score, "score")
     scores = np.arange(1.0, len(trials) + 1) if score is None else numbers_of(score, "score")
     if len(scores) != len(trials) or not np.isfinite(scores + successes + trials).all():
         raise DataError("`x`, `n` and `score` must each hold a number for every group")

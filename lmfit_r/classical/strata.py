@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.classical.arithmetic import interval, normal_p, ratio, tail_area
-from lmfit_r.classical.counts import check_counts, cross, dimensions
+from lmfit_r.classical.counts import check_counts, check_no_totals, cross, dimensions
 from lmfit_r.classical.inputs import side_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import complete, factor_of, paired_values, words
@@ -77,7 +77,9 @@ def mantelhaen_test(
     if exact:
         raise LmfitError("`exact` is not supported; leave it out for the chi-squared test")
     if y is None and z is None and dimensions(x) == 3:
-        counts, name = check_counts(cells_of(x).values.astype(float)), words(caller, "x", x)
+        cells, name = cells_of(x), words(caller, "x", x)
+        counts = check_counts(cells.values.astype(float))
+        check_no_totals(counts, cells.levels)
     elif y is None or z is None:
         raise DataError("give three vectors of categories, or counts in three dimensions")
     else:

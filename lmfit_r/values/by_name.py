@@ -1,0 +1,32 @@
+"""Numbers that are given for groups or levels, and that may carry their names."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from lmfit_r.base.errors import DataError, listed
+from lmfit_r.values.convert import label_of
+from lmfit_r.values.matching import labels_of
+
+
+def spelt(labels: Iterable[object]) -> list[str]:
+    """Labels as R spells levels. Those of crossed groups are joined by spaces."""
+    return [" ".join(map(label_of, x)) if isinstance(x, tuple) else label_of(x) for x in labels]
+
+
+def in_order(given: Any, names: Iterable[object], argument: str) -> Any:
+    """A dict or a Series in the order of `names`, if it has them. Others go by position."""
+    given = pd.Series(dict(given)) if isinstance(given, Mapping) else given
+    labels = labels_of(given)
+    if labels is None or isinstance(labels, pd.RangeIndex) or given.ndim > 1:
+        return given
+    own, wanted = spelt(labels), spelt(names)
+    if own == wanted or set(own).isdisjoint(wanted):
+        return given.to_numpy()
+    if sorted(own) != sorted(wanted) or len(set(own)) < len(own):
+        raise DataError(
+            f"`{argument}` is labelled {listed(own, most=10)}, "
+            f"but it needs a number for each of {listed(wanted, most=10)}"
+        )
+    return given.to_numpy()[pd.Index(own).get_indexer(pd.Index(wanted))]
