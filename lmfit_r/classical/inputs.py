@@ -1,6 +1,6 @@
 """What a test was given, vectors or a formula with `data`, as samples and the `data:` line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import isfinite
 from numbers import Real
@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
+from pandas.api.typing import SeriesGroupBy
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
@@ -25,11 +27,16 @@ from lmfit_r.core.inputs import (
     words,
 )
 from lmfit_r.language.deparse import deparse
+from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.values.vectors import Factor, Value
+
+_EARLY = 1_000  # Enough values to see that groups repeat, as a rule.
 
 
 def side_of(alternative: str) -> str:
     """R's name for an alternative hypothesis. `two_sided` and scipy's `two-sided` are taken too."""
+    if not isinstance(alternative, str) and np.ndim(alternative):
+        raise LmfitError("`alternative` was given values: this test takes at most two samples")
     if alternative in ("two.sided", "two_sided", "two-sided"):
         return "two.sided"
     return choose("alternative", alternative, ("two.sided", "less", "greater"))
@@ -122,11 +129,25 @@ def groups_of(
         y, groups = _stacked(x)
         name = words(caller, "x", x)
     else:
-        value, groups = paired_values({"x": x, "g": g})
+        value, groups = grouped_values({"x": x, "g": g})
         y = as_numbers(value, "x", ordinal)
         name = f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
     y, groups = complete(y, groups)
     return y, several_groups(factor_of(groups)), name
+
+
+def grouped_values(given: Mapping[str, Any]) -> list[Value]:
+    """Numbers and their groups. Where scipy takes a second sample, R takes the groups."""
+    x, g = given
+    values = paired_values(given)
+    if isinstance(groups := values[1], np.ndarray):
+        early = groups[:_EARLY]
+        if 2 * len(pd.unique(early)) > len(early) and 2 * len(pd.unique(groups)) > len(groups):
+            raise DataError(
+                f"`{g}` names the group of each value, but its numbers hardly repeat. Pass samples "
+                f"as one list, `[{x}, {g}]`; or write `factor({g})` if these are groups"
+            )
+    return values
 
 
 def several_groups(groups: Factor) -> Factor:
@@ -137,10 +158,15 @@ def several_groups(groups: Factor) -> Factor:
 
 
 def _stacked(samples: Any) -> tuple[Array, Factor]:
-    """R's list of samples: a list, a dict, or a table with a column for each."""
-    if isinstance(samples, Mapping | pd.DataFrame):
+    """R's list of samples: a list, a dict, a grouped column, or a table with a column for each."""
+    samples = as_frame(samples) if is_foreign_table(samples) else samples
+    if isinstance(samples, SeriesGroupBy):
+        samples = [sample for _, sample in samples if len(sample)]
+    elif isinstance(samples, Mapping | pd.DataFrame):
         samples = [sample for _, sample in samples.items()]
-    if not isinstance(samples, list | tuple) or not samples or np.ndim(samples[0]) != 1:
+    elif isinstance(samples, Iterable) and getattr(samples, "dtype", "O") == "O":
+        samples = list(samples)
+    if not isinstance(samples, list) or not samples or not is_list_like(samples[0]):
         raise DataError('give numbers and their groups, a list of samples, or "y ~ group"')
     arrays = [present(numbers_of(sample, "x")) for sample in samples]
     if not all(map(len, arrays)):

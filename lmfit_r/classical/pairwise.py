@@ -86,6 +86,8 @@ def _groups(
     """Each group's numbers, with their missing values; the levels; and R's name for the data."""
     if formula is not None:
         y, by, name = formula.by_group()
+    elif g is None:
+        raise DataError('give numbers and their groups, or "y ~ group"; `melt` stacks a wide table')
     else:
         value, by = paired_values({"x": x, "g": g})
         y, name = as_numbers(value, "x"), f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"

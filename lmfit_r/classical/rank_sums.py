@@ -23,6 +23,7 @@ from lmfit_r.core.inputs import (
 from lmfit_r.language.deparse import deparse
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
+from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.values.vectors import Matrix, Value, missing
 
 
@@ -74,7 +75,7 @@ def _by_block(y: Value, groups: Value, blocks: Value) -> Array:
     if len(values) != width * len(row.levels) or (np.bincount(cells) != 1).any():
         raise DataError(
             "not an unreplicated complete block design: every block needs exactly one value "
-            "for each group"
+            "for each group. Samples go in as the columns of one table"
         )
     table = np.empty(len(values))
     table[cells] = values
@@ -86,6 +87,16 @@ def _formula_blocks(formula: Formula) -> tuple[Array, str]:
         raise formula.misshapen("`y ~ group | block`")
     nodes = [formula.response, *formula.right.args]
     return _by_block(*complete(*formula.values(nodes))), " and ".join(map(deparse, nodes))
+
+
+def _wide(y: Any) -> Value:
+    """A row for each block. Nested lists are rows, but arrays in a list are as likely samples."""
+    if isinstance(y, list | tuple) and y and hasattr(y[0], "shape") and np.ndim(y[0]):
+        raise DataError(
+            "these vectors may be groups or blocks; give a table with a column for each group: "
+            "`np.column_stack(y)` if they are groups, or `np.array(y)` if they are blocks"
+        )
+    return value_of(as_frame(y) if isinstance(y, dict) or is_foreign_table(y) else y, "y")
 
 
 def _centred_ranks(table: Array) -> Array:
@@ -130,7 +141,7 @@ def friedman_test(
     written = formula_of(caller, y, groups, formula, data, subset, na_action)
     if written is not None:
         table, name = _formula_blocks(written)
-    elif groups is None and isinstance(value := value_of(y, "y"), Matrix):
+    elif groups is None and isinstance(value := _wide(y), Matrix):
         table, name = value.values, words(caller, "y", y)
     else:
         given = {"y": y, "groups": groups, "blocks": blocks}

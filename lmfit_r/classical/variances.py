@@ -18,6 +18,7 @@ from lmfit_r.classical import arithmetic
 from lmfit_r.classical.arithmetic import interval, median, moments, ranks, sided, tail_area
 from lmfit_r.classical.inputs import (
     formula_of,
+    grouped_values,
     groups_of,
     samples_of,
     several_groups,
@@ -27,7 +28,7 @@ from lmfit_r.classical.inputs import (
 from lmfit_r.classical.means import pooled_f, summarised
 from lmfit_r.core.abilities import HasDesign, able
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, paired_values, split, words
+from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split, words
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import sides
@@ -266,7 +267,7 @@ def leveneTest(
     """Levene's test of equal variances, as in car: by default Brown and Forsythe's, on medians.
 
     Args:
-        y: A formula such as "y ~ a * b", a fit of such a formula, or numbers.
+        y: A formula such as "y ~ a * b", a fit of such a formula, numbers, or a list of samples.
         group: The group of each number.
         center: `median` (the default), `mean`, or any function that gives a group's centre.
         data: The table that holds the formula's variables.
@@ -290,8 +291,10 @@ def leveneTest(
         values = _levene_values(written)
     elif isinstance(y, Fitted):
         values = _fit_values(y)
+    elif group is None:
+        values = list(groups_of(caller, y, None, None)[:2])
     else:
-        values = paired_values({"y": y, "group": group})
+        values = grouped_values({"y": y, "group": group})
         if not isinstance(values[1], Factor):
             warn(f"{words(caller, 'group', group)} coerced to factor.")
     response, *factors = complete(*values)

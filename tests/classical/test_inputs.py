@@ -14,6 +14,7 @@ from lmfit_r import (
     cor_test,
     fisher_test,
     friedman_test,
+    kruskal_test,
     ks_test,
     leveneTest,
     p_adjust,
@@ -83,6 +84,12 @@ def test_adjusted_p_values_keep_their_labels():
         (lambda d: pairwise_t_test(d.mpg, d.index), "two observations or more"),
         (lambda d: chisq_test(d.groupby(["am", "vs"]).size()), "unstack"),
         (lambda d: chisq_test([1, 2], p=[0.5, 0.6]), "rescale_p"),
+        (lambda d: kruskal_test(d.mpg, d.qsec), "as one list"),
+        (lambda d: leveneTest(d.mpg, d.qsec), "as one list"),
+        (lambda d: kruskal_test(d.mpg), "a list of samples"),
+        (lambda d: friedman_test([d.mpg, d.qsec, d.wt]), "column_stack"),
+        (lambda d: t_test(d.mpg, d.qsec, d.wt), "at most two samples"),
+        (lambda d: pairwise_t_test({"a": d.mpg, "b": d.qsec}), "melt"),
         (lambda d: chisq_test([1, -2]), "not negative"),
         (lambda d: ks_test(d.mpg, "pnorm", 20, -6), "valid parameters"),
         (lambda d: ks_test(d.mpg, d.wt, sides=2), "`sides`"),
@@ -134,3 +141,21 @@ def test_r_s_warnings(call, message):
 def test_constant_pairs_are_refused():
     with pytest.raises(DataError, match="essentially constant"):
         t_test([1, 2, 3], [2, 3, 4], paired=True)
+
+
+@pytest.mark.parametrize(
+    "pieces", [lambda g: g, lambda g: g.apply(list), lambda g: (own for _, own in g)]
+)
+def test_the_pieces_of_a_groupby_are_samples(mtcars, pieces):
+    groups = mtcars.groupby("cyl").mpg
+    assert kruskal_test(pieces(groups)).statistic == pytest.approx(25.74616)
+    assert leveneTest(pieces(groups))["F value"].iloc[0] == pytest.approx(5.507065)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_wide_table_has_a_column_for_each_group(mtcars, library):
+    columns = mtcars[["mpg", "qsec", "wt"]].to_dict("list")
+    table = pytest.importorskip(library).DataFrame(columns)
+    assert friedman_test(table).statistic == friedman_test(columns).statistic
+    assert friedman_test(table).statistic == pytest.approx(48.5625)
+    assert kruskal_test(table).statistic == pytest.approx(64.10498)
