@@ -22,7 +22,9 @@ def in_order(given: Any, names: Iterable[object], argument: str) -> Any:
     if labels is None or isinstance(labels, pd.RangeIndex) or given.ndim > 1:
         return given
     own, wanted = spelt(labels), spelt(names)
-    if own == wanted or set(own).isdisjoint(wanted):
+    if set(own).isdisjoint(wanted):
+        return given
+    if own == wanted:
         return given.to_numpy()
     if sorted(own) != sorted(wanted) or len(set(own)) < len(own):
         raise DataError(

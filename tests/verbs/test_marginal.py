@@ -122,3 +122,31 @@ def test_plots_draw_the_limits():
 
 def test_labels_in_the_index_are_still_printed():
     assert "\nM " in str(r.summary(emmeans(FIT, "tension")).set_index("tension"))
+
+
+@pytest.mark.parametrize("named", [dict, pd.Series])
+def test_numbers_named_by_levels_go_with_those_levels(named):
+    def labelled(low, middle, high):
+        return named({"H": high, "L": low, "M": middle})
+
+    means = emmeans(FIT, "tension")
+    assert r.contrast(means, {"c": labelled(1, -1, 0)})["estimate"][0] == pytest.approx(10)
+    hypotheses = r.glht(FIT, r.mcp(tension={"c": labelled(1, -1, 0)}))
+    assert list(r.coef(hypotheses)) == pytest.approx([10])
+    assert list(r.test(means, null=labelled(36, 26, 21))["null"]) == [36, 26, 21]
+    weighted = emmeans(FIT, "wool", weights=labelled(3, 2, 1))
+    assert list(weighted["emmean"]) == pytest.approx([33.490741, 27.712963])
+    with pytest.raises(LmfitError, match="a number for each of L, M, H"):
+        r.contrast(means, {"c": named({"M": -1, "L": 1, "High": 0})})
+
+
+@pytest.mark.parametrize("use", [np.exp, r.rbind])
+def test_means_are_no_array(use):
+    with pytest.raises(LmfitError, match="to_frame"):
+        use(MEANS)
+
+
+def test_numeric_levels_name_their_coefficients():
+    means = emmeans(lm("mpg ~ factor(cyl)", CARS), "cyl")
+    found = r.contrast(means, {"6 - 4": pd.Series({8: 0, 6: 1, 4: -1})})
+    assert found["estimate"][0] == pytest.approx(-6.920779)

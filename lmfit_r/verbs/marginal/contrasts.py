@@ -43,7 +43,7 @@ def _spellings(source: Combinations, names: Sequence[str], places: Array) -> lis
 def _family(method: Any, spellings: list[list[str]], choices: Choices) -> Coefficients:
     if isinstance(method, str):
         return named_family(method_named(method), spellings, choices)
-    return own_family(method, spellings[1])
+    return own_family(method, spellings[1], spellings[2])
 
 
 def _interaction(

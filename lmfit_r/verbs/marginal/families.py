@@ -14,6 +14,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, listed, suggestion
+from lmfit_r.values.by_name import in_order
 
 Coefficients = tuple[list[str], Array]  # Labels, and a row for each.
 
@@ -211,8 +212,11 @@ def named_family(name: str, spellings: Sequence[list[str]], choices: Choices) ->
     return labels, full
 
 
-def own_family(given: Any, names: Sequence[str]) -> Coefficients:
-    """A user's coefficients: a dict of lists, or a table with a column for each contrast."""
+def own_family(given: Any, names: Sequence[str], plain: Sequence[str]) -> Coefficients:
+    """A user's coefficients: a dict of lists, or a table with a column for each contrast.
+
+    Levels go by their `names` in contrasts (`dose2`), or by their `plain` ones (`2`).
+    """
     if not isinstance(given, Mapping | pd.DataFrame) or not len(given.keys()):
         raise LmfitError(
             '`method` is the name of a family, such as "pairwise", or a dict of coefficients, '
@@ -220,10 +224,9 @@ def own_family(given: Any, names: Sequence[str]) -> Coefficients:
         )
     rows = []
     for label, own in given.items():
-        if isinstance(own, pd.Series) and set(own.index) == set(names):
-            own = own[list(names)]
+        numbers = in_order(in_order(own, names, str(label)), plain, str(label))
         try:
-            rows.append(np.array(own, dtype=float).reshape(len(names)))
+            rows.append(np.array(numbers, dtype=float).reshape(len(names)))
         except (TypeError, ValueError):
             raise DataError(
                 f"the contrast `{label}` needs {len(names)} numbers, for {listed(names, most=10)}"

@@ -16,6 +16,7 @@ from lmfit_r.core.partitioned import summed
 from lmfit_r.design.columns import codes_of
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
+from lmfit_r.values.by_name import in_order
 from lmfit_r.verbs.linear_hypothesis import combination, read_hypothesis
 from lmfit_r.verbs.marginal.families import Choices, Coefficients, named_family
 
@@ -100,10 +101,12 @@ def read_functions(given: Any, names: Sequence[str]) -> Hypotheses:
         return _equations(given, names)
     labels = None
     if isinstance(given, Mapping):
-        labels, given = list(given), list(given.values())
+        labels, given = list(given), [in_order(own, names, x) for x, own in given.items()]
     elif isinstance(given, pd.DataFrame):
         labels = None if isinstance(given.index, pd.RangeIndex) else list(given.index)
-        given = given[list(names)] if set(given.columns) == set(names) else given
+        given = [in_order(own, names, "linfct") for _, own in given.iterrows()]
+    elif isinstance(given, pd.Series):
+        given = in_order(given, names, "linfct")
     try:
         rows = np.array(given, dtype=float, ndmin=2)
     except (TypeError, ValueError):

@@ -7,11 +7,13 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import NA, format_number
+from lmfit_r.values.by_name import in_order
 from lmfit_r.values.vectors import Logical, Value, strings
 from lmfit_r.verbs.marginal.adjustments import Family, adjustment_named, described, suitable
 from lmfit_r.verbs.marginal.combinations import Combinations
@@ -68,9 +70,10 @@ class Inference:
         if type is not None:
             new["response"] = choose("type", type, _TYPES) == "response"
         if null is not None:
+            null = pd.Series(null) if isinstance(null, dict) else null
             if np.ravel(null).dtype.kind not in "fiu":
                 raise LmfitError(f"`null` must be a number, or one for each row, not {null!r}")
-            new["null"] = np.ravel(null).astype(float)
+            new["null"] = null.copy() if isinstance(null, pd.Series) else np.ravel(null)
         if side is not None:
             sides = {word: sign for sign, words in _SIDES.items() for word in words}
             new["side"] = sides[choose("side", str(side), sides)]
@@ -79,6 +82,13 @@ class Inference:
                 raise LmfitError(f"`delta` must be a number that is not negative, not {delta!r}")
             new["delta"] = delta
         return replace(self, **new)
+
+    def nulls(self, source: Combinations) -> Array:
+        """The value of each row under the hypothesis."""
+        names, count = zip(*map(strings, source.labels.values())), len(source.rows)
+        if np.size(self.null) not in (1, count):
+            raise LmfitError(f"`null` has {np.size(self.null)} values for {count} rows")
+        return np.zeros(count) + np.ravel(in_order(self.null, names, "null"))
 
 
 def label_column(value: Value) -> Array:
@@ -160,7 +170,7 @@ def _scale_notes(scale: Scale | None, response: bool) -> list[str]:
 
 def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array], Layout]:
     """The columns of a summary, and what its text needs."""
-    each, scale, count = source.each, source.scale, len(source.rows)
+    each, scale = source.each, source.scale
     back = scale if scale and asked.response and not scale.contrasted else None
     groups, normal = source.groups(asked.by), each.df == np.inf or np.isnan(each.values).all()
     method = asked.adjust if max(map(len, groups)) > 1 else "none"
@@ -192,9 +202,7 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
         notes += [f"Conf-level adjustment: {words}"] * (own not in ("none", unsaid))
         notes += [f"Intervals are back-transformed from the {back.full_name} scale"] if back else []
     if asked.tests:
-        if np.size(asked.null) not in (1, count):
-            raise LmfitError(f"`null` has {np.size(asked.null)} values for {count} rows")
-        null, own = np.zeros(count) + asked.null, suitable(method, pairs, _side_of_tests(asked))
+        null, own = asked.nulls(source), suitable(method, pairs, _side_of_tests(asked))
         statistics, p_values, words = _tests(source, groups, own, asked, null)
         numbers |= {"null": shown(null)} if shown(null).any() else {}
         numbers |= {"z.ratio" if normal else "t.ratio": statistics, "p.value": p_values}

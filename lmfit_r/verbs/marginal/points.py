@@ -7,6 +7,7 @@ from itertools import permutations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arguments import choose, several
 from lmfit_r.base.arrays import Array
@@ -18,6 +19,7 @@ from lmfit_r.design.replay import like_fitted
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import error_at, parse_formula, sides
 from lmfit_r.language.tree import Node
+from lmfit_r.values.by_name import in_order
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.vectors import (
     Factor,
@@ -183,17 +185,20 @@ class Points:
         offset: float | None = None,
     ) -> Combinations:
         """The means for each combination of `names`, and of the factors that they are nested in."""
-        weights, nests = _weighting(weights), self.nests
-        names = self.with_nests(names)
+        nests, names = self.nests, self.with_nests(names)
         involved = dict.fromkeys(x for inner, outer in nests.items() for x in (inner, *outer))
         # The nested factors are averaged first, and each only over the levels that occur.
         later = sorted(
             (x for x in involved if x not in names), key=lambda x: -len(nests.get(x, ()))
         )
         chosen = {name: self.values[name] for name in [*names, *later]}
+        rest = [x for x, own in self.values.items() if x not in chosen and length(own) > 1]
+        if isinstance(weights, Mapping | pd.Series):
+            cells = crossed({name: self.values[name] for name in rest})
+            weights = in_order(weights, zip(*map(strings, cells.values())), "weights")
+        weights = _weighting(weights)
         averaged = self.grid.averaged(chosen, self.values, weights, shift)
         empty = np.isnan(averaged.rows.sum(axis=1))
-        rest = [x for x, own in self.values.items() if x not in chosen and length(own) > 1]
         result = Combinations(
             crossed(chosen) or {"1": text("overall")},
             np.where(empty[:, None], 0, averaged.rows),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -70,7 +70,10 @@ class Means(Printed):
         source, by = self._source, self._by(options.pop("by", ...))
         if options:
             raise LmfitError(f"`{next(iter(options))}` has no meaning for a joint test")
-        groups, offset = source.groups(by), source.offset - self._asked.changed(null=null).null
+        groups, offset = (
+            source.groups(by),
+            source.offset - self._asked.changed(null=null).nulls(source),
+        )
         tests = [joint_test(source.estimates, source.rows[x], offset[x]) for x in groups]
         examples = np.array([places[0] for places in groups])
         labels = {name: label_column(take(source.labels[name], examples)) for name in by}
@@ -130,6 +133,13 @@ class Means(Printed):
                 "For rows, use `.to_frame()`, or `at=` in `emmeans`"
             )
         return frame[column]
+
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise ModelError(
+            'marginal means are not an array: take `.to_frame()`, or one column, as `["SE"]`. '
+            'To back-transform them use `type="response"`, and to adjust all groups as one family, '
+            "`summary(by=None, adjust=...)`"
+        )
 
     def _names(self, variables: Sequence[str]) -> list[str]:
         parts = [strings(self._source.labels[name]) for name in variables]
