@@ -5,6 +5,7 @@ from math import ceil, isfinite, log10
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arguments import choose, several
 from lmfit_r.base.arrays import Array
@@ -46,12 +47,13 @@ class BootIntervals(Printed, Fields):
         self._found, self._levels = found, levels
         self.t0, self.R, self.call = t0, R, Expression.of(words)
         vars(self)["_fields"] = ("R", "t0", "call", *(_KINDS[kind][0] for kind in found))
+        rows = pd.Index([f"[{at + 1},]" for at in range(len(levels))])
         for kind, own in found.items():
             values = np.column_stack(
                 [levels, *([] if own.ranks is None else [own.ranks]), own.ends]
             )
             headings = ["conf", *[""] * (values.shape[1] - 1)]
-            setattr(self, _KINDS[kind][0], RowArray.of(values, None, headings))
+            setattr(self, _KINDS[kind][0], RowArray.of(values, rows, headings))
 
     def _rows(self, style: Style) -> list[str]:
         size = ceil(log10(abs(self.t0))) if self.t0 and isfinite(self.t0) else 0
