@@ -12,6 +12,7 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.classical.inputs import single
 from lmfit_r.core.inputs import like, numbers_of
+from lmfit_r.results.p_values import as_p_values
 from lmfit_r.results.pandas_types import Vector
 
 METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
@@ -78,4 +79,4 @@ def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector:
         raise DataError("p-values must lie between 0 and 1")
     count = None if n is None else int(single(n, "n"))
     result = adjusted(values, choose("method", method, METHODS), count)
-    return like(p, result)
+    return as_p_values(like(p, result))

@@ -25,6 +25,7 @@ from lmfit_r.core.inputs import Formula, as_numbers, factor_of, paired_values, p
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
+from lmfit_r.results.p_values import as_p_values
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.results.printable import Fields, Printed
 
@@ -55,7 +56,7 @@ class PairwiseTests(Printed, Fields):
     @cached_property
     def p_value(self) -> Table:
         """The lower triangle of adjusted p-values."""
-        return table(Labelled(self._levels[1:], self._levels[:-1], self._triangle()))
+        return as_p_values(table(Labelled(self._levels[1:], self._levels[:-1], self._triangle())))
 
     def _listing(self, style: Style) -> Listing:
         size, digits = len(self._levels) - 1, style.given_digits or max(1, style.digits - 5)

@@ -12,6 +12,7 @@ from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.inputs import present, value_of
 from lmfit_r.describe.tables import is_frame
 from lmfit_r.listings.cells import durations
+from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, zap_small
 from lmfit_r.results.cross_tables import Counts, CrossTable, cells_of
@@ -192,6 +193,16 @@ class TableSummary(Printed, Fields):
                 *["\tChi-squared approximation may be incorrect"] * (not self.approx_ok),
             ]
         return [Section(lines)]
+
+    def _for_export(self, style: Style) -> Listing:
+        if self.n_vars < 2:
+            return self._listing(style)
+        cases, factors, title, _, *doubts = self._listing(style)[0].head
+        digits = style.given_digits or 4
+        p_value = format_p_values([self.p_value], digits)
+        cells = [[format_number(self.statistic, digits)], [str(self.parameter)], p_value]
+        grid = Grid([""], ["Chisq", "df", "p-value"], cells)
+        return [Section([title], grid, [cases, factors, *doubts])]
 
 
 def summarise(

@@ -3,7 +3,7 @@
 import sys
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Literal
 
@@ -28,6 +28,7 @@ class Grid:
     rules: Sequence[int] = ()
     indented: Sequence[int] = ()  # The rows that an export sets in, under the row above.
     centred: bool = False  # In an export.
+    p_values: bool = False  # Whether every cell is one, though no heading says so.
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Section:
 
 
 Listing = list[Section]
+
+
+def of_p_values(listing: Listing) -> Listing:
+    """The same listing, with its cells known to be p-values."""
+    return [replace(own, grid=own.grid and replace(own.grid, p_values=True)) for own in listing]
 
 
 def _justified(texts: Sequence[str], left: bool = False) -> list[str]:

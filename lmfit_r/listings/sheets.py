@@ -51,7 +51,9 @@ def _bounded(cell: str, decimals: int) -> str:
     zero = _ZERO.fullmatch(cell)
     if zero is None:
         return cell
-    if zero[1] and not zero[2]:
+    if zero[2]:
+        decimals = 3  # R takes to exponents only for finer numbers than that.
+    elif zero[1]:
         decimals = len(zero[1])
     return f"<{10.0**-decimals:.{decimals}f}"
 
@@ -59,12 +61,14 @@ def _bounded(cell: str, decimals: int) -> str:
 def _columns(grid: Grid, digits: int | None) -> list[list[str]]:
     """The cells by column, with no p-value of 0."""
     columns = [[_tidied(cell) for cell in column] for column in grid.columns]
+    across = [at for at, name in enumerate(grid.rows) if _P_VALUE.fullmatch(name.strip())]
+    # A bare 0 doesn't say how it was rounded, so claim no more than the table shows.
+    shown = re.findall(r"\.(\d+)", " ".join(map(" ".join, columns)))
+    decimals = min(digits or 3, 3, max(map(len, shown), default=2))
     for header, column in zip(grid.headers, columns):
-        if _P_VALUE.fullmatch(header.strip()):
-            # A bare 0 doesn't say how it was rounded, so claim no more than the table shows.
-            shown = re.findall(r"\.(\d+)", " ".join(map(" ".join, columns)))
-            decimals = min(digits or 3, 3, max(map(len, shown), default=3))
-            column[:] = [_bounded(cell, decimals) for cell in column]
+        whole = grid.p_values or _P_VALUE.fullmatch(header.strip())
+        for at in range(len(column)) if whole else across:
+            column[at] = _bounded(column[at], decimals)
     return columns
 
 

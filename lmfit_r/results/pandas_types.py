@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled, Labels
 from lmfit_r.base.numbers import rounded_array
 from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
-from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.layout import Listing, Section, of_p_values
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.positions import NoPositions, searching
@@ -21,6 +21,7 @@ from lmfit_r.values.matching import is_unlabelled
 
 # pandas' operations whose results R has no look for, or that may hold the user's own data.
 _PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})
+P_VALUES = "p_values"  # The key in `attrs` of a result that holds nothing else.
 
 
 def _comparison(name: str) -> Any:
@@ -87,7 +88,8 @@ class _PrintedPandas(Printed):
 
     def _for_export(self: Any, style: Style) -> Listing:
         if self._is_numeric():
-            return self._listing(style)
+            listing = self._listing(style)
+            return of_p_values(listing) if self.attrs.get(P_VALUES) else listing
         if self._plain is pd.Series:
             return column_listing(pd.Series(self), list(self.index), style)
         numbered = self.index.equals(pd.RangeIndex(len(self)))

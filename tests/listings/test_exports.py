@@ -21,10 +21,14 @@ from lmfit_r import (
     equation,
     eta_squared,
     explain,
+    glht,
     lm,
+    mcp,
     modelsummary,
     ncvTest,
     options,
+    p_adjust,
+    pairwise_t_test,
     residuals,
     summary,
     t_test,
@@ -201,4 +205,35 @@ def test_the_score_test_is_a_table(mtcars):
     assert Cells(test.to_html(digits=4)).rows[:2] == [
         ["Chisquare", "Df", "p"],
         ["2.393", "2", "0.3"],
+    ]
+
+
+def last_cells(result):
+    return [row[-1].strip() for row in Cells(result.to_html()).rows]
+
+
+def test_a_p_value_with_no_heading_is_never_zero():
+    iris = data("iris")
+    assert last_cells(p_adjust([0, 1e-9, 0.5])) == ["<0.001", "2e-09", "5e-01"]
+    for given in ([1e-9, 0.0123], {"a": 1e-9, "b": 0.0123}):
+        assert last_cells(p_adjust(given).round(3)) == ["<0.001", "0.012"]
+    pairs = pairwise_t_test(iris["Sepal.Width"], iris.Species).p_value.round(3)
+    assert last_cells(pairs)[1:] == ["NA", "0.003"]
+    assert last_cells(pairs.loc["virginica"])[1:] == ["<0.001", "0.003"]
+    fit = lm("Sepal.Width ~ Species", iris)
+    tests = summary(glht(fit, mcp(Species="Dunnett"))).test
+    assert last_cells(tests.pvalues.round(2)) == ["<0.01"] * 2
+    assert last_cells(summary(fit).coefficients.T.round(3))[-1] == "<0.001"
+    assert str(p_adjust([0, 0.5])) == "[1] 0.0 0.5"
+
+
+def test_a_bound_is_true_of_a_p_value_rounded_to_two_places():
+    assert last_cells(p_adjust([0.004]).round(2)) == ["<0.01"]
+
+
+def test_the_summary_of_a_cross_table_is_a_table():
+    counts = xtabs("n ~ a + b", {"a": list("xxyy"), "b": list("uvuv"), "n": [900, 0, 0, 900]})
+    assert Cells(summary(counts).to_html(digits=2)).rows[:2] == [
+        ["Chisq", "df", "p-value"],
+        ["1800", "1", "<2e-16"],
     ]

@@ -23,6 +23,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.probability.largest_t import LargestT
 from lmfit_r.probability.tails import t_quantile
+from lmfit_r.results.p_values import as_p_values
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
 from lmfit_r.results.printable import Printed, Record
 from lmfit_r.verbs.marginal.hypotheses import Hypotheses, Mcp, compare_levels, read_functions
@@ -177,6 +178,7 @@ class GlhtSummary(Printed):
         values[:, 0], values[:, 3] = each.values, self._p_values(values[:, 2], values[:, 3])
         fields = ("coefficients", "sigma", "tstat", "pvalues")
         self.test = Record({x: vector(v.copy(), own.names) for x, v in zip(fields, values.T)})
+        as_p_values(self.test["pvalues"])
 
     def _p_values(self, statistics: Array, alone: Array) -> Array:
         source = self._source

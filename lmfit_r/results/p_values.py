@@ -1,0 +1,26 @@
+"""Results that hold only p-values, and have no heading to tell an export so."""
+
+from typing import Any, TypeVar, cast
+
+from lmfit_r.listings.layout import Listing, of_p_values
+from lmfit_r.listings.vectors import Style
+from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.pandas_types import P_VALUES, Table, Vector
+
+Result = TypeVar("Result", Vector, Table)
+
+
+class PValueArray(RowArray):
+    """p-values that came without labels."""
+
+    def _for_export(self, style: Style) -> Listing:
+        return of_p_values(super()._for_export(style))
+
+
+def as_p_values(result: Result) -> Result:
+    """Mark a new result, and so what is rounded or selected from it, as never exported as 0."""
+    own: Any = result
+    if isinstance(own, RowArray):
+        return cast(Result, PValueArray.of(own, own._rows, own._columns))
+    result.attrs[P_VALUES] = True
+    return result
