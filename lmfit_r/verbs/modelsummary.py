@@ -312,6 +312,8 @@ def modelsummary(
     }
     linear = [isinstance(fit, LeastSquares) for fit in fits.values()]
     usual = ["nobs", *["r.squared", "adj.r.squared"] * any(linear), *["AIC"] * (not all(linear))]
+    # A quasi-likelihood has no AIC.
+    usual = [x for x in usual if any(_statistic(own, x, fmt).strip() for own in columns.values())]
     statistics = _chosen("gof_map", usual if gof_map is None else gof_map, STATISTICS)
     rows = coefficient_rows(
         [own.coefficients for own in columns.values()], coef_map, coef_rename, coef_omit

@@ -41,3 +41,9 @@ def test_p_values_digits_and_models_that_differ(mtcars):
 def test_a_template_names_only_its_fields(mtcars, template):
     with pytest.raises(LmfitError, match="must be text that uses"):
         modelsummary(lm("mpg ~ wt", mtcars), estimate=template)
+
+
+def test_no_empty_row_for_a_statistic_that_no_fit_has(birthwt):
+    quasi, plain = (glm("ftv ~ age", family, birthwt) for family in ("quasipoisson", "poisson"))
+    assert modelsummary(quasi).to_frame().index[-1] == "n"
+    assert modelsummary(quasi, plain).to_frame().index[-1] == "AIC"
