@@ -7,7 +7,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.values.convert import label_of
-from lmfit_r.values.matching import labels_of
+from lmfit_r.values.matching import just_counts, labels_of
 
 
 def spelt(labels: Iterable[object]) -> list[str]:
@@ -17,11 +17,11 @@ def spelt(labels: Iterable[object]) -> list[str]:
 
 def in_order(given: Any, names: Iterable[object], argument: str) -> Any:
     """A dict or a Series in the order of `names`, if it has them. Others go by position."""
-    given = pd.Series(dict(given)) if isinstance(given, Mapping) else given
-    labels = labels_of(given)
-    if labels is None or isinstance(labels, pd.RangeIndex) or given.ndim > 1:
+    if isinstance(given, Mapping):
+        given = pd.Series(dict(given))
+    elif not isinstance(given, pd.Series) or labels_of(given) is None or just_counts(given.index):
         return given
-    own, wanted = spelt(labels), spelt(names)
+    own, wanted = spelt(given.index), spelt(names)
     if set(own).isdisjoint(wanted):
         return given
     if own == wanted:

@@ -50,6 +50,11 @@ def test_named_probabilities_go_with_their_counts(shape):
     assert found.statistic == pytest.approx(5.5785, rel=1e-5)
 
 
+def test_keys_that_count_from_zero_are_still_names():
+    found = chisq_test(pd.Series({1: 59, 0: 130}), p={0: 0.75, 1: 0.25})
+    assert list(found.expected) == [47.25, 141.75]
+
+
 def test_probabilities_are_paired_as_rows_are():
     groups = B.groupby("race", observed=True).low
     with pytest.raises(DataError, match="another order"):
