@@ -13,7 +13,6 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed, warn
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.base.text import display_width
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import (
     Formula,
@@ -29,7 +28,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.results import cross_tables
-from lmfit_r.results.cross_tables import Cells, table_of
+from lmfit_r.results.cross_tables import Cells, table_of, with_variables
 from lmfit_r.results.pandas_types import table, vector
 from lmfit_r.values.by_name import in_order, spelt
 from lmfit_r.values.convert import is_foreign_table
@@ -69,13 +68,8 @@ def _listing(cells: Labelled, style: Style, variables: Sequence[Any]) -> Listing
     (section,) = matrix_listing(cells.rows, cells.columns, cells.values, style)
     if section.grid is None or all(name is None for name in variables):
         return [section]
-    corner, across = (str(name or "") for name in variables)
-    width = max(map(display_width, section.grid.rows))
-    indent = 2 if display_width(corner) < width + 2 else display_width(corner) - width
-    rows = [" " * indent + row for row in section.grid.rows]
-    banner = " " * (width + indent) + across
-    grid = replace(section.grid, rows=rows, corner=corner, banner=banner)
-    return [replace(section, grid=grid)]
+    down, across = (str(name or "") for name in variables)
+    return [replace(section, grid=with_variables(section.grid, down, across))]
 
 
 def cross(factors: list[Factor]) -> Array:

@@ -39,14 +39,19 @@ def _texts(values: Array, style: Style, blank: bool) -> Array:
     return np.array(texts, dtype=object).reshape(values.shape)
 
 
+def with_variables(grid: Grid, down: str, across: str, widest: int = 0) -> Grid:
+    """A grid under the names of its two variables. `widest` is that of any rows cut off."""
+    widest = max(widest, *map(display_width, grid.rows))
+    indent = max(2, display_width(down) - widest)
+    rows = [" " * indent + row for row in grid.rows]
+    return replace(grid, rows=rows, corner=down, banner=" " * (widest + indent) + across)
+
+
 def _two_way(cells: Cells, texts: Array, style: Style, head: Sequence[str] = ()) -> Section:
     rows, (down, across) = cells.levels[0], cells.names[:2]
-    widest = max(map(display_width, rows))
-    indent = max(2, display_width(down) - widest)
     shown, foot = rows_shown(*texts.shape, style)  # type: ignore[call-arg]
-    labels = [" " * indent + row for row in rows[:shown]]
-    banner = " " * (widest + indent) + across
-    grid = Grid(labels, cells.levels[1], texts[:shown].T.tolist(), corner=down, banner=banner)
+    grid = Grid(rows[:shown], cells.levels[1], texts[:shown].T.tolist())
+    grid = with_variables(grid, down, across, max(map(display_width, rows)))
     return Section(head, grid, [*foot, ""] if head else foot)
 
 
