@@ -15,6 +15,8 @@ from lmfit_r import (
     TukeyHSD,
     anova,
     aov,
+    boot,
+    boot_ci,
     coef,
     confint,
     data,
@@ -30,6 +32,7 @@ from lmfit_r import (
     p_adjust,
     pairwise_t_test,
     residuals,
+    set_seed,
     summary,
     t_test,
     xtabs,
@@ -237,3 +240,11 @@ def test_the_summary_of_a_cross_table_is_a_table():
         ["Chisq", "df", "p-value"],
         ["1800", "1", "<2e-16"],
     ]
+
+
+def test_bootstrap_intervals_are_a_table():
+    set_seed(1)
+    means = boot(data("cars").dist.to_numpy(), lambda x, rows: x[rows].mean(), R=999)
+    rows = Cells(boot_ci(means, [0.9, 0.95], ["perc", "bca"]).to_html()).rows
+    assert [row[:2] for row in rows[1:3]] == [["Percentile", "90%"], ["Percentile", "95%"]]
+    assert rows[4] == ["BCa", "95%", "36.54", "50.34"]

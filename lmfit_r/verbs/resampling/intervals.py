@@ -14,7 +14,7 @@ from lmfit_r.base.numbers import format_number, format_numbers, rounded
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import Expression
 from lmfit_r.language.tree import Node
-from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Fields, Printed
@@ -80,7 +80,21 @@ class BootIntervals(Printed, Fields):
         lines = ["BOOTSTRAP CONFIDENCE INTERVAL CALCULATIONS"]
         lines += [f"Based on {self.R} bootstrap replicates", "", "CALL : "]
         lines += [*str(self.call).splitlines(), "", "Intervals : ", *self._rows(style)]
-        lines.append("Calculations and Intervals on Original Scale")
+        return [Section([*lines, *self._remarks()])]
+
+    def _for_export(self, style: Style) -> Listing:
+        """A row for each kind and level."""
+        kinds = [_KINDS[kind][1].strip() for kind in self._found for _ in self._levels]
+        levels = [f"{format_number(100 * level)}%" for level in self._levels.tolist()]
+        ends = np.vstack([own.ends for own in self._found.values()])
+        cells = format_numbers(ends.ravel().tolist(), style.given_digits or 4)
+        columns = [levels * len(self._found), cells[::2], cells[1::2]]
+        grid = Grid(kinds, ["Level", "Lower", "Upper"], columns)
+        notes = [f"Based on {self.R} bootstrap replicates", *self._remarks()]
+        return [Section(["Bootstrap confidence intervals"], grid, notes)]
+
+    def _remarks(self) -> list[str]:
+        lines = ["Calculations and Intervals on Original Scale"]
         for kind, own in self._found.items():
             name = _KINDS[kind][1].strip()
             if own.within(1):
@@ -89,7 +103,7 @@ class BootIntervals(Printed, Fields):
                 lines.append(
                     f"Some {name if kind == 'bca' else name.lower()} intervals may be unstable"
                 )
-        return [Section(lines)]
+        return lines
 
 
 def _kinds(given: Any, has_variance: bool, sim: str) -> list[str]:
