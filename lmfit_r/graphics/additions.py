@@ -13,6 +13,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, marks
 from lmfit_r.graphics.coordinates import Points
 from lmfit_r.graphics.parameters import MARKS, Look, cycled
+from lmfit_r.results.cross_tables import Counts
 from lmfit_r.values.vectors import (
     Factor,
     length,
@@ -63,7 +64,7 @@ def lines(
     """
     look = Look("lines", style, (*MARKS, "type"))
     found = coordinates.read_points(x, y, data, subset, look, Caller(lines))
-    return _add("lines", "l", found, look, ax)
+    return _add("lines", "h" if y is None and isinstance(x, Counts) else "l", found, look, ax)
 
 
 def points(
@@ -94,7 +95,7 @@ def points(
     """
     look = Look("points", style, (*MARKS, "type"))
     found = coordinates.read_points(x, y, data, subset, look, Caller(points))
-    return _add("points", "p", found, look, ax)
+    return _add("points", "h" if y is None and isinstance(x, Counts) else "p", found, look, ax)
 
 
 def _recycled(things: dict[str, Any], look: Look) -> list[Array]:
@@ -186,6 +187,66 @@ def arrows(
         start, end = ends[place].reshape(2, 2)
         line = look.line(int(place))
         panel.add_patch(FancyArrowPatch(start, end, arrowstyle=shape, shrinkA=0, shrinkB=0, **line))
+    return panel
+
+
+def polygon(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """Add a closed shape to the current plot, such as a band or the area under a curve.
+
+    Args:
+        x: The corners' x values, or a table of two columns. A missing value starts a new shape.
+        y: Their y values.
+        ax: The Axes to add to.
+        style: `col` for the inside, `border`, `lty` and `lwd`, recycled over the shapes.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> ax = plot([1, 2, 3], [2, 1, 3])
+        >>> ax = polygon([1, 2, 3], [2, 1, 3], col="grey")
+    """
+    look = Look("polygon", style, ("col", "border", "lty", "lwd"))
+    found = coordinates.read_points(x, y, None, None, look, Caller(polygon))
+    corners, panel = np.column_stack(coordinates.placed(found)), canvas.current(ax, "polygon")
+    known = np.isfinite(corners).all(axis=1)
+    shapes = np.split(corners[known], np.flatnonzero(np.diff(np.cumsum(~known)[known])) + 1)
+    fills = cycled(look.colours("col", "transparent"), len(shapes))
+    edges = cycled(look.colours("border"), len(shapes))
+    for place, shape in enumerate(shapes):
+        line = look.line(place) | {"color": None, "fc": fills[place], "ec": edges[place]}
+        panel.fill(*shape.T, zorder=2, **line)
+    return panel
+
+
+def rug(
+    x: Any, ticksize: float = 0.03, side: int = 1, *, ax: Axes | None = None, **style: Any
+) -> Axes:
+    """Mark each value along an edge of the current plot.
+
+    Args:
+        x: The values.
+        ticksize: The marks' length, as a share of the plot.
+        side: 1 below, 2 left, 3 above or 4 right.
+        ax: The Axes to add to.
+        style: `col`, `lty` and `lwd`.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> ax = hist(data("cars").dist)
+        >>> ax = rug(data("cars").dist)
+    """
+    look = Look("rug", {"lwd": 0.5} | style, ("col", "lty", "lwd"))
+    if side not in _SIDES:
+        raise LmfitError("`side` must be 1 (below), 2 (left), 3 (above) or 4 (right)")
+    (at,), panel = _recycled({"x": x}, look), canvas.current(ax, "rug")
+    ends = (0, ticksize) if side < 3 else (1 - ticksize, 1)
+    if side % 2:
+        panel.vlines(at, *ends, transform=panel.get_xaxis_transform(), **look.line())
+    else:
+        panel.hlines(at, *ends, transform=panel.get_yaxis_transform(), **look.line())
     return panel
 
 

@@ -1,6 +1,6 @@
 """What is to be plotted, from vectors, tables or a formula."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
+from lmfit_r.results.cross_tables import Counts
 from lmfit_r.results.printable import Record
 from lmfit_r.values import operators, times
 from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
@@ -174,8 +175,16 @@ def against_index(name: str, value: Value) -> Points:
     return Points(np.arange(1.0, length(value) + 1), value, "Index", name)
 
 
+def level_places(levels: Sequence[str]) -> Array:
+    """Where a table's levels go: at their values if all are numbers, or else at 1, 2, 3..."""
+    values = pd.to_numeric(pd.Series(levels), errors="coerce").to_numpy(float)
+    return values if np.isfinite(values).all() else np.arange(1.0, len(levels) + 1)
+
+
 def _of_one(x: Any, look: Look, caller: Caller) -> Points:
     name = words(caller, "x", x)
+    if isinstance(x, Counts) and x.index.nlevels == 1:
+        return Points(level_places(list(x.index)), vector(x, name), "", name)
     if isinstance(x, Record | Mapping) and {"x", "y"} <= set(
         x if isinstance(x, Mapping) else x._fields
     ):

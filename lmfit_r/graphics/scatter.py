@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,14 +16,13 @@ from lmfit_r.graphics.coordinates import Named, Points
 from lmfit_r.graphics.curve import draw_curve
 from lmfit_r.graphics.pairs import draw_pairs, pairs_plot
 from lmfit_r.graphics.parameters import FRAME, MARKS, Look, cycled
+from lmfit_r.graphics.tables import draw_table
+from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.values.vectors import (
     Factor,
     Value,
     as_factor,
 )
-
-if TYPE_CHECKING:
-    pass
 
 _STYLE = (*MARKS, *FRAME, "type")
 
@@ -105,6 +104,9 @@ def plot_data(
     if coordinates.is_formula(x):
         table = coordinates.formula_data(y, data)
         return _of_formula(*coordinates.formula_variables(x, table, subset, look, caller), look, ax)
+    if y is None and isinstance(x, Counts | CrossTable):
+        coordinates.check_no_data(data, subset)
+        return draw_table(x, coordinates.words(caller, "x", x), look, ax)
     if (
         y is None
         and coordinates.is_table(x)

@@ -16,6 +16,8 @@ from lmfit_r import (
     lowess,
     plot,
     points,
+    polygon,
+    rug,
     segments,
     text,
 )
@@ -75,3 +77,19 @@ def test_interaction_means(mtcars):
     ax = interaction_plot(mtcars.cyl, mtcars.am, mtcars.mpg)
     assert ax.lines[0].get_ydata() == pytest.approx([22.9, 19.125, 15.05])
     assert [own.get_text() for own in ax.get_legend().get_texts()] == ["1", "0"]
+
+
+def test_a_gap_parts_polygons():
+    ax = plot([0, 9], [0, 9])
+    polygon([0, 1, 1, None, 5, 6, 6], [0, 0, 1, None, 5, 5, 6], col=["red", "blue"])
+    assert [own.get_xy()[0].tolist() for own in ax.patches] == [[0, 0], [5, 5]]
+    assert [own.get_facecolor() for own in ax.patches] == [(1, 0, 0, 1), (0, 0, 1, 1)]
+
+
+@pytest.mark.parametrize(("side", "ends"), [(1, [[4, 0], [4, 0.03]]), (4, [[0.97, 4], [1, 4]])])
+def test_a_rug_lies_along_its_edge_and_keeps_the_limits(side, ends):
+    ax = plot([0, 9], [0, 9])
+    before = ax.axis()
+    rug([4, 20], side=side)
+    np.testing.assert_allclose(ax.collections[-1].get_segments()[0], ends)
+    assert ax.axis() == before
