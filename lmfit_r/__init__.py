@@ -100,6 +100,7 @@ from lmfit_r.describe.distributions.statistics import (
 from lmfit_r.describe.distributions.statistics import df as df
 from lmfit_r.describe.distributions.statistics import dt as dt
 from lmfit_r.describe.draws import (
+    jitter,
     rbinom,
     rchisq,
     rexp,
@@ -146,7 +147,7 @@ from lmfit_r.generics import (
     vcov,
 )
 from lmfit_r.graphics.abline import abline
-from lmfit_r.graphics.additions import arrows, lines, points, segments, text, title
+from lmfit_r.graphics.additions import arrows, lines, points, polygon, rug, segments, text, title
 from lmfit_r.graphics.barplot import barplot
 from lmfit_r.graphics.boxplot import boxplot
 from lmfit_r.graphics.curve import curve
@@ -155,9 +156,10 @@ from lmfit_r.graphics.histogram import Histogram, hist
 from lmfit_r.graphics.interaction import interaction_plot
 from lmfit_r.graphics.legend import legend
 from lmfit_r.graphics.lowess import lowess
+from lmfit_r.graphics.matplot import matlines, matplot
 from lmfit_r.graphics.pages import par
 from lmfit_r.graphics.pretty import pretty
-from lmfit_r.graphics.qq import qqline, qqnorm
+from lmfit_r.graphics.qq import halfnorm, qqline, qqnorm
 from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.models.aov import Aov, aov, summary_aov
 from lmfit_r.models.by_group import LmList, LmListSummary, lmList
@@ -412,6 +414,7 @@ __all__ = [
     "glance",
     "glht",
     "glm",
+    "halfnorm",
     "hatvalues",
     "hccm",
     "head",
@@ -419,6 +422,7 @@ __all__ = [
     "influence_measures",
     "interaction_plot",
     "inverse_gaussian",
+    "jitter",
     "joint_tests",
     "kruskal_test",
     "ks_test",
@@ -434,6 +438,8 @@ __all__ = [
     "manova",
     "mantelhaen_test",
     "margin_table",
+    "matlines",
+    "matplot",
     "mcnemar_test",
     "mcp",
     "mean",
@@ -467,6 +473,7 @@ __all__ = [
     "pnorm",
     "points",
     "poisson",
+    "polygon",
     "power_prop_test",
     "power_t_test",
     "ppois",
@@ -523,6 +530,7 @@ __all__ = [
     "rstandard",
     "rstudent",
     "rt",
+    "rug",
     "runif",
     "sample",
     "scale",

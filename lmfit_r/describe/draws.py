@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from lmfit_r.base import limits
@@ -287,3 +288,24 @@ def rpois(n: ArrayLike, lambda_: ArrayLike) -> Draws:
         [1] 2 2 3 5 2 5 6 4
     """
     return drawn(_counts(_draws("rpois", n=n, lambda_=lambda_)))
+
+
+def jitter(x: ArrayLike, factor: float = 1, amount: float | None = None) -> Any:
+    """Numbers with a little uniform noise, the same as R's, to part ties in a plot.
+
+    Args:
+        x: The numbers.
+        factor: A multiple of the usual reach, which is a fifth of the least gap between values.
+        amount: The reach itself; 0 means `factor` fiftieths of the range.
+
+    Returns:
+        A Series with the labels of `x`, or an array.
+
+    Example:
+        >>> set_seed(1)
+        >>> jitter([1, 1, 2])
+        [1] 0.9062035 0.9488496 2.0291413
+    """
+    given = given_values({"x": x, "factor": factor, "amount": amount}, ("amount",))
+    values = np.asarray(TABLE["jitter"](**given))
+    return pd.Series(values, x.index, name=x.name) if isinstance(x, pd.Series) else drawn(values)

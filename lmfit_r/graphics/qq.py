@@ -1,4 +1,4 @@
-"""Normal Q-Q plots."""
+"""Normal and half-normal Q-Q plots."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError
 from lmfit_r.graphics import frames, marks
 from lmfit_r.graphics.abline import abline
-from lmfit_r.graphics.coordinates import together
+from lmfit_r.graphics.additions import text
+from lmfit_r.graphics.coordinates import paired, together
 from lmfit_r.graphics.parameters import FRAME, MARKS, Look
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
+from lmfit_r.values.vectors import strings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -98,3 +100,40 @@ def qqline(y: Any, *, datax: bool = False, ax: Axes | None = None, **style: Any)
     if datax:
         intercept, slope = -intercept / slope, 1 / slope
     return abline(intercept, slope, ax=ax, **style)
+
+
+def halfnorm(
+    x: Any, nlab: int = 2, labs: Any = None, *, ax: Axes | None = None, **style: Any
+) -> Axes:
+    """The faraway package's half-normal plot, for finding large leverages or distances.
+
+    Args:
+        x: The numbers, whose signs are dropped.
+        nlab: How many of the largest to name.
+        labs: A name for each number. The default is its position, counting from 1.
+        ax: The Axes to draw on.
+        style: R's graphical parameters, such as `ylab` and `main`.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> ax = halfnorm(cooks_distance(lm("dist ~ speed", data("cars"))))
+        >>> [label.get_text() for label in ax.texts]
+        ['23', '49']
+    """
+    look, sizes = Look("halfnorm", style, (*MARKS, *FRAME)), np.abs(_sample(x))
+    labs = np.arange(1, len(sizes) + 1) if labs is None else labs
+    names = np.array(strings(paired({"x": x, "labs": labs})[1]), dtype=object)
+    order = np.argsort(sizes, kind="stable")[: np.count_nonzero(~np.isnan(sizes))]
+    count, scores = len(order), np.full(len(sizes), np.nan)
+    scores[order] = special.ndtri((count + np.arange(1, count + 1)) / (2 * count + 1))
+    named = order[max(count - nlab, 0) :]
+    panel = frames.start(
+        ax, look, scores, np.append(sizes, 0), "Half-normal quantiles", "Sorted Data"
+    )
+    if len(named):
+        text(scores[named], sizes[named], names[named], ax=panel)
+    scores[named] = np.nan
+    marks.draw(panel, scores, sizes, look)
+    return panel

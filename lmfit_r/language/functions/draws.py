@@ -7,6 +7,7 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
+from lmfit_r.base.numbers import nearest
 from lmfit_r.probability import sampling
 from lmfit_r.probability.draws import check_count, draws, recycled_to
 from lmfit_r.probability.stream import STREAM
@@ -104,8 +105,25 @@ def _sample(
     return take(x, sampled_positions(length(x), size, replace, prob))
 
 
+def _jitter(x: Value, factor: Value = _ONE, amount: Value | None = None) -> Array:
+    values = flat_numbers(x)
+    finite = values[np.isfinite(values)]
+    if not len(finite):
+        return values.copy()
+    span = np.ptp(finite) or abs(finite[0]) or 1.0
+    if amount is None:
+        # Values that differ only past the fourth digit of the range count as one.
+        distinct = np.unique(nearest(finite, 3 - int(np.floor(np.log10(span)))))
+        gap = np.diff(distinct).min() if len(distinct) > 1 else (abs(distinct[0]) or span) / 10
+        reach = scalar(factor, "factor") * gap / 5
+    else:
+        reach = scalar(amount, "amount") or scalar(factor, "factor") * span / 50
+    return values + draws("runif", len(values), np.array([-reach]), np.array([reach]))
+
+
 TABLE: dict[str, Callable[..., Value]] = {
     "sample": _sample,
+    "jitter": _jitter,
     "runif": lambda n, min=_ZERO, max=_ONE: _drawn("runif", n, min, max),
     "rnorm": lambda n, mean=_ZERO, sd=_ONE: _drawn("rnorm", n, mean, sd),
     "rlnorm": lambda n, meanlog=_ZERO, sdlog=_ONE: _drawn("rlnorm", n, meanlog, sdlog),

@@ -1,0 +1,98 @@
+"""The columns of a matrix, each as points or a line."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lmfit_r.base.errors import DataError
+from lmfit_r.core.caller import Caller
+from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics.parameters import FRAME, MARKS, Look
+from lmfit_r.values.matching import match_rows
+from lmfit_r.values.vectors import Times, Value, length
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_IN_TURN = {"col": [1, 2, 3, 4, 5, 6], "lty": [1, 2, 3, 4, 5], "pch": list("1234567890")}
+
+
+def _columns(thing: Any, name: str) -> list[Value]:
+    if coordinates.is_table(thing):
+        return [own for _, own in coordinates.columns(thing)]
+    return [coordinates.vector(thing, name)]
+
+
+def _pairs(x: Any, y: Any) -> list[tuple[Value, Value]]:
+    """Columns across and up. A single column goes with each of the other's."""
+    match_rows({"x": x, "y": y})
+    up = _columns(x, "x") if y is None else _columns(y, "y")
+    if not up:
+        raise DataError("there are no columns to plot")
+    across = [np.arange(1.0, length(up[0]) + 1)] if y is None else _columns(x, "x")
+    if len(across) != len(up) and min(len(across), len(up)) != 1:
+        raise DataError("`x` and `y` must have as many columns, or one of them just one")
+    if len({length(own) for own in (*across, *up)}) > 1:
+        raise DataError("`x` and `y` must have as many rows")
+    count = max(len(across), len(up))
+    return [(across[at % len(across)], up[at % len(up)]) for at in range(count)]
+
+
+def _draw(panel: Any, pairs: list[tuple[Value, Value]], look: Look, kind: str) -> Any:
+    for place, (x, y) in enumerate(pairs):
+        at = coordinates.places(x, "x"), coordinates.places(y, "y")
+        marks.draw(panel, *at, look.nth(place, _IN_TURN), kind)
+    return panel
+
+
+def matplot(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """Plot each column of a matrix, with a colour, a line type and a digit of its own.
+
+    Args:
+        x: A vector or a matrix for the x axis. Alone, it is `y`.
+        y: A matrix, a table or a vector.
+        ax: The Axes to draw on.
+        style: R's graphical parameters. `col`, `lty`, `lwd` and `pch` go by column.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> len(matplot(cbind(a=[1, 2, 3], b=[2, 2, 1]), type="l").lines)
+        2
+    """
+    look, pairs = Look("matplot", style, (*MARKS, *FRAME, "type")), _pairs(x, y)
+    caller = Caller(matplot)
+    words = coordinates.words(caller, "x", x)
+    labels = ("", words) if y is None else (words, coordinates.words(caller, "y", y))
+    ranges = [
+        own[0]
+        if len({*map(id, own)}) == 1 and isinstance(own[0], Times)
+        else np.concatenate([coordinates.places(column, side) for column in own])
+        for side, own in zip("xy", zip(*pairs))
+    ]
+    return _draw(frames.start(ax, look, ranges[0], ranges[1], *labels), pairs, look, "p")
+
+
+def matlines(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """Add a line for each column of a matrix, such as a prediction and its limits.
+
+    Args:
+        x: A vector or a matrix for the x axis. Alone, it is `y`.
+        y: A matrix, a table or a vector.
+        ax: The Axes to add to.
+        style: `col`, `lty`, `lwd` and `pch`, by column, and `type`.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> cars = data("cars")
+        >>> limits = predict(lm("dist ~ speed", cars), interval="confidence")
+        >>> ax = plot(cars)
+        >>> ax = matlines(cars.speed, limits, lty=[1, 2, 2], col="black")
+    """
+    look, pairs = Look("matlines", style, (*MARKS, "type")), _pairs(x, y)
+    return _draw(canvas.current(ax, "matlines"), pairs, look, "l")
