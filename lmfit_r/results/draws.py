@@ -7,6 +7,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.results.arrays import FromOne, RowArray
+from lmfit_r.values.matching import just_counts
 from lmfit_r.values.positions import subscript_kind
 
 
@@ -35,13 +36,14 @@ class _Guarded(FromOne):
         if not isinstance(table, pd.Series | pd.DataFrame):
             raise TypeError("a sample is not a function")
         kind = subscript_kind()
-        if kind == "position" or (kind == "label" and _counts_from_zero(table.index)):
+        if kind == "position" or (kind == "label" and not _are_r_s_numbers(table.index)):
             raise self.refusal()
         return self
 
 
-def _counts_from_zero(rows: pd.Index) -> bool:
-    return rows.dtype.kind in "iu" and 0 in rows
+def _are_r_s_numbers(rows: pd.Index) -> bool:
+    """Whether each row's label is its position from 1. After a sort or a filter it is not."""
+    return just_counts(rows) and rows[0] == 1
 
 
 class RowNumber(_Guarded, OneInt):

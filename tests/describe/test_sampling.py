@@ -28,6 +28,8 @@ def d():
         lambda d, rows: d.loc[rows],
         lambda d, rows: d.loc[rows, "x"],
         lambda d, rows: d["x"][rows],
+        lambda d, rows: d.set_axis(range(10, 0, -1))["x"][rows],
+        lambda d, rows: d.set_index("y").loc[rows],
         lambda d, rows: d["x"].iloc[rows],
         lambda d, rows: d.iloc[pickle.loads(pickle.dumps(rows))],
         lambda d, rows: d.iloc[rows.copy()],
