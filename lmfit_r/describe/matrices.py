@@ -10,6 +10,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
+from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.values.matching import labels_of
 
@@ -93,7 +94,7 @@ def _shared_labels(candidates: list[pd.Index | None]) -> pd.Index | None:
 
 
 def _is_data(part: object) -> bool:
-    return isinstance(part, pd.DataFrame) and not isinstance(part, Table)
+    return isinstance(part, pd.DataFrame) and not isinstance(part, Table | CrossTable)
 
 
 def _beside(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
