@@ -14,7 +14,7 @@ from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
-from lmfit_r.results.pandas_types import DownTheRows, _PrintedPandas
+from lmfit_r.results.pandas_types import DownTheRows, Vector, _PrintedPandas
 from lmfit_r.results.positions import NoPositions
 
 
@@ -111,9 +111,10 @@ class CrossTable(DownTheRows, _Classified, pd.DataFrame):
     def _constructor(self) -> type["CrossTable"]:
         return CrossTable
 
+    _constructor_sliced = Vector
+
     def _goes_down(self, other: pd.Series) -> bool:
-        both = other.index.equals(self.index) and other.index.isin(self.columns).all()
-        if both and isinstance(other, _PrintedPandas):
+        if other.index.equals(self.index) and other.index.isin(self.columns).all():
             raise DataError(
                 "the vector's labels fit both the rows, which R would use, and the columns, which "
                 "pandas would. Write `t.div(v, axis=0)` for rows or `axis=1` for columns (likewise "

@@ -54,7 +54,7 @@ def test_a_square_table_does_not_guess_between_rows_and_columns(counts):
     with pytest.raises(DataError, match="axis=0"):
         counts / rowSums(counts)
     assert counts.div(rowSums(counts), axis=0).loc["0", "1"] == 7 / 19
-    assert (counts / counts.sum()).loc["0", "1"] == 7 / 14
+    assert counts.div(counts.sum(), axis=1).loc["0", "1"] == 7 / 14
 
 
 @pytest.mark.parametrize("key", [0, (1, 1), ("0", 1)])
