@@ -186,6 +186,8 @@ def ks_test(
     first, second = given.levels or "xy"
     if given.y is None:
         cdf = _distribution(law)
+        if any(map(np.ndim, parameters)):
+            raise LmfitError('give the parameters one by one, as in `ks_test(x, "pnorm", 0, 1)`')
         found = _one_sample(given.x, lambda q: cdf(q, *parameters, **named), side, exact)
         kind, rival = "one", "the null hypothesis"
     elif parameters or named or law is not None:

@@ -92,6 +92,7 @@ def test_adjusted_p_values_keep_their_labels():
         (lambda d: pairwise_t_test({"a": d.mpg, "b": d.qsec}), "melt"),
         (lambda d: chisq_test([1, -2]), "not negative"),
         (lambda d: ks_test(d.mpg, "pnorm", 20, -6), "valid parameters"),
+        (lambda d: ks_test(d.mpg, "pnorm", (20, 6)), "one by one"),
         (lambda d: ks_test(d.mpg, d.wt, sides=2), "`sides`"),
         (lambda d: prop_test(5, 3), "between 0 and the number of trials"),
         (lambda d: binom_test(2.5, 10), "whole numbers"),
