@@ -31,6 +31,7 @@ from lmfit_r.results.named_results import NamedResults
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.table_lists import TableList
+from lmfit_r.values.kinds import Several
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
 from lmfit_r.verbs.coeftest import CoefTest
 from lmfit_r.verbs.influence_measures import InfluenceMeasures
@@ -321,12 +322,12 @@ def anova(
 
 @overload
 def confint(
-    object: LmList, parm: str | Sequence[str] | None = None, level: float = 0.95
+    object: LmList, parm: str | Several[str] | None = None, level: float = 0.95
 ) -> TableList: ...
 @overload
 def confint(
     object: Bootstrap,
-    parm: str | Sequence[str] | None = None,
+    parm: str | Several[str] | None = None,
     level: float | Sequence[float] = 0.95,
     type: str = "bca",
 ) -> Table: ...
@@ -343,7 +344,7 @@ def confint(object: Glm, parm: str, level: float = 0.95) -> Vector: ...  # type:
 @overload
 def confint(
     object: HasEstimates | Mlm | CoefTest,
-    parm: str | Sequence[str] | None = None,
+    parm: str | Several[str] | None = None,
     level: float = 0.95,
 ) -> Table: ...
 def confint(object: Any, *args: Any, **keywords: Any) -> Any:
@@ -464,6 +465,8 @@ def plot(x: HasRows, which: int, **keywords: Any) -> "Axes": ...
 @overload
 def plot(x: HasRows, which: Sequence[int] = ..., **keywords: Any) -> "Axes | Array": ...
 @overload
+def plot(x: Bootstrap, index: int | str = 1, **keywords: Any) -> Array: ...  # type: ignore[overload-overlap]
+@overload
 def plot(x: pd.DataFrame, **keywords: Any) -> "Axes | Array": ...
 @overload
 def plot(x: object, y: object = None, *args: Any, **keywords: Any) -> "Axes": ...
@@ -474,6 +477,7 @@ def plot(x: Any, y: Any = None, *args: Any, **keywords: Any) -> Any:  # type: ig
         x: A vector; a formula such as "y ~ x", which gives boxes for a factor; a table; a
             function; a fit; or a result.
         y, which: The y values, or a formula's data; for a fit, the plots wanted.
+        index: For a bootstrap, the statistic: its name, or its number from 1.
         args: For a function, the end of its range; `y` is the start.
         keywords: `ax`, and R's graphical parameters, such as `col`, `pch`, `type`, `main` and
             `xlim`. A formula takes `data` and `subset`. A fit takes `id_n`, the number of points

@@ -41,6 +41,25 @@ assert_type(AIC(fit, fit), Table)
 assert_type(TukeyHSD(groups)["factor(cyl)"], Table)
 assert_type(t_test("mpg ~ am", data=cars).p_value, float)
 assert_type(tidy(fit, conf_int=True), pd.DataFrame)
+means = emmeans(fit, "~ wt")
+assert_type(summary(pairs(means)), MeansTable)
+assert_type(test(means), MeansTable)
+assert_type(confint(emmeans(groups, "pairwise ~ cyl").contrasts), MeansTable)
+assert_type(summary(glht(groups, "x = 0")).test.pvalues, Vector)
+assert_type(cor(cars["wt"], cars["mpg"]), float)
+assert_type(var(cars), Table)
+print(cor(cars["mpg"], cars[["wt"]]))
+assert_type(scale(cars["wt"]), Vector)
+assert_type(factor(cars["cyl"], levels=seq(4, 8, 2)), pd.Series)
+assert_type(cut(cars["hp"], quantile(cars["hp"])), pd.Series)
+assert_type(table(cars["am"]), Counts)
+assert_type(prop_table(table(cars["am"], cars["vs"]), 1), CrossTable)
+assert_type(confint(fit, coef(fit).index[1:]), Table)
+assert_type(boot_ci(Boot(fit)).bca, RowArray)
+lower, upper = t_test(cars["mpg"]).conf_int
+print(summary(fit).fstatistic["value"], power_t_test(n=20, delta=1).power, fit.data.head())
+print(xtabs("~ am + vs", cars).sum(axis=1), pnorm(seq(0, 1)).sum(), plot(Boot(fit))[0])
+cars.assign(p=predict(fit, cars, se_fit=True).fit)
 cars["residual"] = resid(fit)
 series: pd.Series = coef(fit)
 frame: pd.DataFrame = anova(fit)
@@ -66,6 +85,10 @@ MISTAKES = [
     "nobs(fit).upper()",
     "len(AIC(fit))",
     "shown = print(fit)",
+    "means.sumary()",
+    "mean(cars['wt']).upper()",
+    "power_t_test(n=20, delta=1).powr",
+    "boot_ci(Boot(fit)).percentile",
 ]
 
 

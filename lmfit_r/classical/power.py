@@ -31,6 +31,15 @@ _DESIGNS = {
 class PowerCalculation(Printed, Fields):
     """R's `power.htest`: `n`, `power`, `sig_level` and the other quantities of a design."""
 
+    # Each is a float, or a vector if one was given.
+    n: Any
+    delta: Any
+    sd: Any
+    p1: Any
+    p2: Any
+    sig_level: Any
+    power: Any
+
     def __init__(
         self, method: str, quantities: dict[str, Any], alternative: str, note: str | None
     ) -> None:

@@ -28,7 +28,7 @@ from lmfit_r.results.unlabelled import data_table
 from lmfit_r.solve.families import GAUSSIAN, Family
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution
-from lmfit_r.values.convert import AnyTable, ForeignTable
+from lmfit_r.values.convert import ForeignTable
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
 from lmfit_r.values.vectors import Factor, Fitted, Value
 
@@ -197,7 +197,7 @@ class HasDesign(HasEstimates, Fitted):
         return list(self.design.terms.labels)
 
     @property
-    def data(self) -> AnyTable | None:
+    def data(self) -> pd.DataFrame | Any:
         """The table that was fitted, whatever has become of its variable."""
         table = original_data(self.request, self.frame)
         return table.source if isinstance(table, ForeignTable | PartitionedTable) else table

@@ -1,8 +1,9 @@
 """Arithmetic on each column or row of a table."""
 
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
@@ -12,10 +13,17 @@ from lmfit_r.core.inputs import like, value_of
 from lmfit_r.describe.covariance import columns_of
 from lmfit_r.language.functions import bases
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
+from lmfit_r.values.kinds import NotSeries
 from lmfit_r.values.matching import labels_of, unlabelled
 from lmfit_r.values.vectors import Logical
 
 
+@overload
+def scale(x: pd.DataFrame, center: Any = True, scale: Any = True) -> Table: ...
+@overload
+def scale(x: pd.Series, center: Any = True, scale: Any = True) -> Vector: ...
+@overload
+def scale(x: NotSeries, center: Any = True, scale: Any = True) -> Any: ...
 @np.errstate(all="ignore")
 def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
     """Centre each column and divide it by its standard deviation. Missing values are passed over.

@@ -1,6 +1,6 @@
 """Variances, covariances and correlations of vectors and of the columns of tables."""
 
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,9 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import as_numbers, same_length, value_of
 from lmfit_r.describe.tables import is_frame
-from lmfit_r.results.pandas_types import table
+from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.convert import as_frame
+from lmfit_r.values.kinds import NotSeries
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Matrix, Times
 
@@ -116,6 +117,20 @@ def _association(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
     return table(Labelled(names, columns or ["[,1]"], values))
 
 
+@overload
+def cor(
+    x: pd.DataFrame, y: Any = None, use: str = "everything", method: str = "pearson"
+) -> Table: ...
+@overload
+def cor(
+    x: pd.Series, y: pd.Series | None = None, use: str = "everything", method: str = "pearson"
+) -> float: ...
+@overload
+def cor(
+    x: pd.Series, y: NotSeries | pd.DataFrame, use: str = "everything", method: str = "pearson"
+) -> Any: ...
+@overload
+def cor(x: NotSeries, y: Any = None, use: str = "everything", method: str = "pearson") -> Any: ...
 def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
     """The correlation of two vectors, or of each pair of columns.
 
@@ -138,6 +153,20 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     return _association(x, y, use, method, scaled=True)
 
 
+@overload
+def cov(
+    x: pd.DataFrame, y: Any = None, use: str = "everything", method: str = "pearson"
+) -> Table: ...
+@overload
+def cov(
+    x: pd.Series, y: pd.Series | None = None, use: str = "everything", method: str = "pearson"
+) -> float: ...
+@overload
+def cov(
+    x: pd.Series, y: NotSeries | pd.DataFrame, use: str = "everything", method: str = "pearson"
+) -> Any: ...
+@overload
+def cov(x: NotSeries, y: Any = None, use: str = "everything", method: str = "pearson") -> Any: ...
 def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
     """The covariance of two vectors, or of each pair of columns, over n - 1.
 
@@ -157,6 +186,18 @@ def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     return _association(x, y, use, method, scaled=False)
 
 
+@overload
+def var(x: pd.DataFrame, y: Any = None, na_rm: bool = False, use: str | None = None) -> Table: ...
+@overload
+def var(
+    x: pd.Series, y: pd.Series | None = None, na_rm: bool = False, use: str | None = None
+) -> float: ...
+@overload
+def var(
+    x: pd.Series, y: NotSeries | pd.DataFrame, na_rm: bool = False, use: str | None = None
+) -> Any: ...
+@overload
+def var(x: NotSeries, y: Any = None, na_rm: bool = False, use: str | None = None) -> Any: ...
 def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Any:
     """The variance over n - 1; for a table or two vectors, the covariance.
 

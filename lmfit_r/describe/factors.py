@@ -1,8 +1,8 @@
 """R's ways of building factors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import Any, overload
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import value_of
 from lmfit_r.language.functions import factors, times
 from lmfit_r.values.convert import as_series, label_of, to_python, to_value
+from lmfit_r.values.kinds import NotSeries, Several
 from lmfit_r.values.vectors import Factor, Value, as_factor
 
 
@@ -39,10 +40,26 @@ def _with_own_values(coded: pd.Categorical, x: Any, levels: Any) -> pd.Categoric
     return coded.rename_categories(lambda label: own.get(label, label))
 
 
+@overload
+def factor(
+    x: pd.Series,
+    levels: Several[Any] | None = None,
+    labels: Several[str] | str | None = None,
+    exclude: Any = None,
+    ordered: bool | None = None,
+) -> pd.Series: ...
+@overload
+def factor(
+    x: NotSeries,
+    levels: Several[Any] | None = None,
+    labels: Several[str] | str | None = None,
+    exclude: Any = None,
+    ordered: bool | None = None,
+) -> pd.Categorical: ...
 def factor(
     x: Any,
-    levels: Sequence[Any] | None = None,
-    labels: Sequence[str] | str | None = None,
+    levels: Several[Any] | None = None,
+    labels: Several[str] | str | None = None,
     exclude: Any = None,
     ordered: bool | None = None,
 ) -> Any:
@@ -67,6 +84,10 @@ def factor(
     return _applied(make, x, levels=levels, labels=labels, exclude=exclude, ordered=ordered)
 
 
+@overload
+def relevel(x: pd.Series, ref: Any) -> pd.Series: ...
+@overload
+def relevel(x: NotSeries, ref: Any) -> pd.Categorical: ...
 def relevel(x: Any, ref: Any) -> Any:
     """A factor with the level `ref` first, as the reference. `ref` is a level, never a position.
 
@@ -93,10 +114,30 @@ def relevel(x: Any, ref: Any) -> Any:
     return _applied(factors.make_relevel, coded, ref=label_of(ref))
 
 
+@overload
+def cut(
+    x: pd.Series,
+    breaks: int | str | Several[Any],
+    labels: Several[str] | bool | None = None,
+    include_lowest: bool = False,
+    right: bool | None = None,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> pd.Series: ...
+@overload
+def cut(
+    x: NotSeries,
+    breaks: int | str | Several[Any],
+    labels: Several[str] | bool | None = None,
+    include_lowest: bool = False,
+    right: bool | None = None,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> Any: ...
 def cut(
     x: Any,
-    breaks: int | str | Sequence[Any],
-    labels: Sequence[str] | bool | None = None,
+    breaks: int | str | Several[Any],
+    labels: Several[str] | bool | None = None,
     include_lowest: bool = False,
     right: bool | None = None,
     dig_lab: int = 3,
@@ -136,7 +177,7 @@ def cut(
     )
 
 
-def levels(x: Any) -> list[str] | None:
+def levels(x: Any) -> list[str] | Any:
     """A factor's levels, as R spells them.
 
     Args:

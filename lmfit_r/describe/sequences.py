@@ -1,8 +1,7 @@
 """Regular sequences and designs, by the functions that formulas use."""
 
-from collections.abc import Sequence
 from math import ceil, prod
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from lmfit_r.language.functions import factors, vectors
 from lmfit_r.language.functions.times import METHODS as OF_TIMES
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.values.convert import to_python
+from lmfit_r.values.kinds import Several
 from lmfit_r.values.matching import numbered
 from lmfit_r.values.vectors import Factor, Times, Value, length, take, text
 
@@ -35,6 +35,17 @@ def _like(value: Value, *sources: Any) -> Any:
     return result.view(RowArray) if isinstance(result, np.ndarray) else result
 
 
+@overload
+def seq(
+    from_: float | None = None,
+    to: float | None = None,
+    by: float | None = None,
+    length_out: float | None = None,
+) -> RowArray: ...
+@overload
+def seq(
+    from_: Any = None, to: Any = None, by: Any = None, length_out: float | None = None
+) -> Any: ...
 def seq(from_: Any = None, to: Any = None, by: Any = None, length_out: float | None = None) -> Any:
     """Evenly spaced numbers. Unlike `range`, it includes its end.
 
@@ -100,7 +111,7 @@ def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | No
 
 
 def gl(
-    n: int, k: int, length: int | None = None, labels: Sequence[Any] | None = None
+    n: int, k: int, length: int | None = None, labels: Several[Any] | None = None
 ) -> pd.Categorical:
     """A factor in a regular pattern.
 

@@ -50,7 +50,7 @@ def statistic(name: str, values: Array, na_rm: bool) -> float:
     return NA if lacking or (count < len(values) and not na_rm) else result
 
 
-def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Any:
+def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
     """The arithmetic mean.
 
     Args:
@@ -75,7 +75,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Any:
     return _in_kind(statistic("mean", values, na_rm), source)
 
 
-def median(x: Any, na_rm: bool = False) -> Any:
+def median(x: Any, na_rm: bool = False) -> float | Any:
     """The middle value.
 
     Args:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import prod
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -69,6 +69,36 @@ def _excluded(exclude: Any) -> tuple[list[str], bool]:
     return strings(take(value, np.flatnonzero(~gaps))), bool(gaps.any())
 
 
+@overload
+def table(
+    x: pd.DataFrame,
+    /,
+    *,
+    exclude: Any = ...,
+    useNA: str | None = None,
+    dnn: str | Sequence[str] | None = None,
+) -> Any: ...
+@overload
+def table(
+    x: Any,
+    /,
+    *,
+    exclude: Any = ...,
+    useNA: str | None = None,
+    dnn: str | Sequence[str] | None = None,
+) -> Counts: ...
+@overload
+def table(
+    x: Any,
+    y: Any,
+    /,
+    *,
+    exclude: Any = ...,
+    useNA: str | None = None,
+    dnn: str | Sequence[str] | None = None,
+) -> CrossTable: ...
+@overload
+def table(*factors: Any, **named: Any) -> Any: ...
 def table(
     *factors: Any,
     exclude: Any = np.nan,
@@ -120,9 +150,7 @@ def table(
     return _counted([as_factor(value) for value in values], names, use_na, excluded=excluded)
 
 
-def xtabs(
-    formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool = False
-) -> Counts | CrossTable:
+def xtabs(formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool = False) -> Any:
     """A table from a formula: counts for `~ a + b`, and sums of `n` for `n ~ a + b`.
 
     Args:
@@ -176,6 +204,12 @@ def _totals(cells: Cells, kept: Sequence[int]) -> Array:
     return cells.values.sum(axis=others, keepdims=True)
 
 
+@overload
+def prop_table(x: CrossTable, margin: Margin = None) -> CrossTable: ...
+@overload
+def prop_table(x: Counts, margin: Margin = None) -> Counts: ...
+@overload
+def prop_table(x: Any, margin: Margin = None) -> Any: ...
 @np.errstate(all="ignore")
 def prop_table(x: Any, margin: Margin = None) -> Any:
     """A table's cells as shares of the whole, or of their margins. `proportions` is the same.
@@ -203,7 +237,7 @@ def prop_table(x: Any, margin: Margin = None) -> Any:
 proportions = prop_table
 
 
-def margin_table(x: Any, margin: Margin = None) -> Counts | CrossTable | float:
+def margin_table(x: Any, margin: Margin = None) -> Any:
     """A table summed over all its dimensions but some.
 
     Args:
@@ -230,7 +264,7 @@ def margin_table(x: Any, margin: Margin = None) -> Counts | CrossTable | float:
 
 def addmargins(
     A: Any, margin: Margin = None, FUN: Callable[..., Any] | Mapping[str, Any] | None = None
-) -> Counts | CrossTable:
+) -> Any:
     """A table with its totals.
 
     Args:

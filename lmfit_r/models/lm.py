@@ -96,7 +96,7 @@ class LmSummary(RegressionSummary):
         return self._goodness.adj_r_squared
 
     @property
-    def fstatistic(self) -> Vector | None:
+    def fstatistic(self) -> Vector | Any:
         """The overall F statistic and its degrees of freedom; None without a predictor."""
         fit = self._goodness
         if fit.f_statistic is None:

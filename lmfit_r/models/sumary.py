@@ -9,6 +9,7 @@ from lmfit_r.listings.coefficients import coefficient_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.models.lm import LeastSquares, summary_lm
+from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import Printed
 
 
@@ -17,7 +18,7 @@ class ShortSummary(Printed):
 
     def __init__(self, summary: Any) -> None:
         self._summary = summary
-        self.coefficients = summary.coefficients
+        self.coefficients: Table = summary.coefficients
 
     def _around(self) -> tuple[list[str], list[str]]:
         own = self._summary

@@ -78,7 +78,7 @@ class HTest(Printed, Fields):
     ) -> None:
         self.method, self.data_name, self.alternative = method, data_name, alternative
         self.p_value = float(p_value)
-        self.stderr = None if stderr is None else float(stderr)
+        self.stderr: float | Any = None if stderr is None else float(stderr)
         self._statistic, self._parameter = statistic or {}, parameter or {}
         self._estimate, self._null_value = estimate or {}, null_value or {}
         self._limits = [] if conf_int is None else [float(limit) for limit in conf_int]
@@ -122,7 +122,7 @@ class HTest(Printed, Fields):
         return _field(self._null_value)
 
     @cached_property
-    def conf_int(self) -> Interval | None:
+    def conf_int(self) -> Interval | Any:
         """The confidence limits: `lower, upper = test.conf_int`."""
         if not self._limits:
             return None

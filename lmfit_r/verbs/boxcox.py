@@ -1,6 +1,5 @@
 """`boxcox`: the profile likelihood of powers of the response."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from lmfit_r.results.printable import Record
 from lmfit_r.solve.interpolation import interpolating_spline
 from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.solve.matrix import row_blocks
+from lmfit_r.values.kinds import Several
 
 
 class BoxCox(Record):
@@ -75,7 +75,7 @@ def draw_box_cox(ax: Any, powers: Array, heights: Array, cutoff: float) -> None:
 
 def boxcox(
     object: LeastSquares | str,
-    lambda_: Sequence[float] | None = None,
+    lambda_: Several[float] | None = None,
     plotit: bool = True,
     interp: bool | None = None,
     *,

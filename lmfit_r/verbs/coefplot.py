@@ -1,7 +1,7 @@
 """`coefplot`: coefficients with their intervals."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from lmfit_r.verbs.coefficient_rows import coefficient_rows
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.modelsummary import distinct, named_fits
 from lmfit_r.verbs.outcomes import ratio_name
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def _intervals(fit: HasEstimates, vcov: Any, level: float, exponentiate: bool) -> dict[str, Array]:
@@ -55,7 +58,7 @@ def coefplot(
     coef_omit: str | None = None,
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> "Axes":
     """The coefficients of one or more fits, with Wald intervals.
 
     Args:

@@ -1,5 +1,7 @@
 """Functions that read one thing from a fit."""
 
+from typing import Any
+
 import numpy as np
 
 from lmfit_r.base.arguments import choose
@@ -67,7 +69,7 @@ def resid(object: HasRows, type: str | None = None) -> Vector | Table:
     return terms_table(model.frame.rows, model.design.terms.labels, partial, constant)
 
 
-def weights(object: HasRows, type: str = "prior") -> Vector | None:
+def weights(object: HasRows, type: str = "prior") -> Vector | Any:
     """The weights of a fit.
 
     Args:

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, array_of, length, strings, take, with_array
 from lmfit_r.verbs.equation_terms import plain_name, success
 from lmfit_r.verbs.outcomes import exposure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _POINTS_ON_A_CURVE = 200
 _MOST_GROUPS = 12
@@ -253,7 +256,7 @@ def plot_fit(
     interval: str = "confidence",
     ax: Any = None,
     **style: Any,
-) -> Any:
+) -> "Axes":
     """The data with the fitted line, curves or group means, and their limits.
 
     A binomial fit is drawn as probabilities. With a log link and an offset, such as

@@ -42,8 +42,8 @@ class Prediction(Record):
     """Predictions with their standard errors."""
 
     _fields = ("fit", "se_fit", "df", "residual_scale")
-    fit: Vector | Table
-    se_fit: Vector | Table
+    fit: Vector | Any  # A table, with an interval or by term.
+    se_fit: Vector | Any
     df: int
     residual_scale: float
 

@@ -13,8 +13,9 @@ from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.values.arguments import given_values
 from lmfit_r.values.operators import flat_numbers
 
-# A float for numbers, and otherwise the type that was given. A checker must allow each of them.
-Numbers: TypeAlias = float | Any
+# A float for numbers, and otherwise the type that was given. A checker would hold a union to
+# what both can do, and so reject `pnorm(x).sum()`.
+Numbers: TypeAlias = Any
 
 
 def _shaped_like(model: Any, values: Array) -> Any:

@@ -1,6 +1,6 @@
 """`glm`: the generalised linear model."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
@@ -35,6 +35,7 @@ from lmfit_r.solve.irls import Course, Iterated, Problem, irls
 from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.matrix import ones
 from lmfit_r.solve.triangle import solve
+from lmfit_r.values.kinds import Several
 from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.verbs.intervals import confint
 
@@ -301,7 +302,7 @@ def glm(
     subset: Any = None,
     na_action: str | None = None,
     *,
-    start: Sequence[float] | None = None,
+    start: Several[float] | None = None,
     offset: Any = None,
     contrasts: Mapping[str, Any] | None = None,
     maxit: int | None = None,

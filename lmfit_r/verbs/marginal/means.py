@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import Any, cast, overload
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from lmfit_r.base.arguments import several
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
+from lmfit_r.values.kinds import Several
 from lmfit_r.values.vectors import Factor, Logical
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.families import METHODS, method_named
@@ -18,6 +19,7 @@ from lmfit_r.verbs.marginal.inference import Inference
 from lmfit_r.verbs.marginal.points import Points, marginal_estimates, read_specs
 from lmfit_r.verbs.marginal.results import Means, MeansList
 from lmfit_r.verbs.marginal.strata import averaged_model, caution
+from lmfit_r.verbs.marginal.tables import MeansTable
 
 _OF_CONTRASTS = ("adjust", "ref", "reverse", "include", "exclude", "max_degree", "ratios")
 
@@ -67,7 +69,7 @@ def emmeans(
     *,
     contr: Any = None,
     at: Mapping[str, Any] | None = None,
-    weights: str | Sequence[float] | None = None,
+    weights: str | Several[float] | None = None,
     vcov: Any = None,
     offset: float | None = None,
     cov_reduce: Callable[[Any], Any] | bool = True,
@@ -75,7 +77,7 @@ def emmeans(
     regrid: str | None = None,
     df: float | None = None,
     **options: Any,
-) -> Any:
+) -> Means:
     """Estimated marginal means: predictions averaged over the other factors' levels.
 
     Args:
@@ -121,7 +123,7 @@ def emmeans(
         points.warn_of_interactions(set(result.labels) & set(points.values))
         return replace(result, caution=caution(model))
 
-    return _reported(points, compute, specs, by, contr, options, "emmeans")
+    return cast(Means, _reported(points, compute, specs, by, contr, options, "emmeans"))
 
 
 def emtrends(
@@ -132,14 +134,14 @@ def emtrends(
     by: str | Sequence[str] | None = None,
     contr: Any = None,
     at: Mapping[str, Any] | None = None,
-    weights: str | Sequence[float] | None = None,
+    weights: str | Several[float] | None = None,
     vcov: Any = None,
     delta_var: float | None = None,
     cov_reduce: Callable[[Any], Any] | bool = True,
     cov_keep: str | Sequence[str] | None = None,
     df: float | None = None,
     **options: Any,
-) -> Any:
+) -> Means:
     """Estimated marginal slopes of the linear predictor.
 
     Args:
@@ -187,7 +189,7 @@ def emtrends(
         here = replace(here, caution=caution(model, slopes=True))
         return replace(here, rows=rows, offset=here.offset * 0, heading=heading, scale=None)
 
-    return _reported(points, compute, specs, by, contr, options, "emtrends")
+    return cast(Means, _reported(points, compute, specs, by, contr, options, "emtrends"))
 
 
 def _means(thing: object, verb: str) -> Any:
@@ -245,6 +247,10 @@ def regrid(object: Means) -> Means:
     return _means(object, "regrid").regrid()
 
 
+@overload
+def test(object: Means, null: Any = None, **options: Any) -> MeansTable: ...
+@overload
+def test(object: MeansList, null: Any = None, **options: Any) -> MeansList: ...
 def test(object: Means | MeansList, null: Any = None, **options: Any) -> Any:
     """Test marginal means or their contrasts.
 

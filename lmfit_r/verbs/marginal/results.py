@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,11 @@ class Means(Printed):
 
     In every method, `by=None` is R's `by = NULL`, for no groups; left out, the groups stay.
     """
+
+    if TYPE_CHECKING:  # A checker can't tell "pairwise ~ g", which gives a `MeansList`, from "~ g".
+        emmeans: "Means"
+        emtrends: "Means"
+        contrasts: "Means"
 
     def __init__(self, source: Combinations, asked: Inference) -> None:
         self._source, self._asked = source, asked
@@ -125,7 +130,11 @@ class Means(Printed):
         """The table as a plain DataFrame: R's `as.data.frame`."""
         return frame_of_columns(summarised(self._source, self._asked)[0])
 
-    def __getitem__(self, column: str) -> pd.Series:
+    @overload
+    def __getitem__(self, column: Literal["emmeans", "emtrends", "contrasts"]) -> "Means": ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, column: str) -> pd.Series: ...
+    def __getitem__(self, column: str) -> Any:
         frame = self.to_frame()
         if not isinstance(column, str) or column not in frame:
             raise KeyError(

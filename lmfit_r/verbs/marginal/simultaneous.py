@@ -166,6 +166,15 @@ class Glht(Printed):
         return self.confint().plot(**options)
 
 
+class GlhtTests(Record):
+    """The `test` of a `GlhtSummary`."""
+
+    coefficients: Vector
+    sigma: Vector
+    tstat: Vector
+    pvalues: Vector
+
+
 class GlhtSummary(Printed):
     """Simultaneous tests. `test` has their `coefficients`, `sigma`, `tstat` and `pvalues`."""
 
@@ -177,7 +186,7 @@ class GlhtSummary(Printed):
         values = self._table.values
         values[:, 0], values[:, 3] = each.values, self._p_values(values[:, 2], values[:, 3])
         fields = ("coefficients", "sigma", "tstat", "pvalues")
-        self.test = Record({x: vector(v.copy(), own.names) for x, v in zip(fields, values.T)})
+        self.test = GlhtTests({x: vector(v.copy(), own.names) for x, v in zip(fields, values.T)})
         as_p_values(self.test["pvalues"])
 
     def _p_values(self, statistics: Array, alone: Array) -> Array:

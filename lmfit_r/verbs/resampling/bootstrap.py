@@ -344,7 +344,8 @@ def boot(
         data: A table, a matrix or a vector.
         statistic: A function of the data and of the resample's row positions, which count from 0,
             as in `lambda d, i: d.iloc[i].x.mean()`. It returns a number, or several in a vector,
-            a list or a dict. Each call gets its own copy of the data.
+            a list or a dict. Each call gets its own copy of the data. The positions also serve as
+            a fit's `subset`, and in a string of R they pick the same rows.
         R: The number of resamples.
         sim: "ordinary", "permutation", or "parametric", whose statistic takes only the data.
         strata: A vector of groups to resample within.

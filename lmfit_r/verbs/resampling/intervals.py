@@ -18,6 +18,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Fields, Printed
+from lmfit_r.values.kinds import Several
 from lmfit_r.verbs.resampling.bootstrap import Bootstrap, levels_of, warn_of_extremes
 from lmfit_r.verbs.resampling.calls import echoed
 from lmfit_r.verbs.resampling.limits import Limits, studentized_limits
@@ -35,11 +36,11 @@ _KINDS = {
 class BootIntervals(Printed, Fields):
     """What `boot_ci` returns. Each kind is an array: a row for each level, the limits last."""
 
-    normal: Array
-    basic: Array
-    student: Array
-    percent: Array
-    bca: Array
+    normal: RowArray
+    basic: RowArray
+    student: RowArray
+    percent: RowArray
+    bca: RowArray
 
     def __init__(
         self, found: dict[str, Limits], levels: Array, t0: float, R: int, words: Node
@@ -125,7 +126,7 @@ def _kinds(given: Any, has_variance: bool, sim: str) -> list[str]:
 
 def boot_ci(
     boot_out: Bootstrap,
-    conf: float | Sequence[float] = 0.95,
+    conf: float | Several[float] = 0.95,
     type: str | Sequence[str] = "all",
     index: int | str | Sequence[int | str] | None = None,
 ) -> BootIntervals:
