@@ -64,6 +64,8 @@ class Positions(np.ndarray):
             raise DataError("a resample's rows already count from 0: write `i`, not `i - 1`")
         return super().__sub__(other)
 
+    __isub__ = __sub__
+
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
         plain = {name: _plain(value) for name, value in kwargs.items()}
         return getattr(ufunc, method)(*_plain(inputs), **plain)

@@ -1,5 +1,6 @@
 """What R's recorded output can't show: counts, refusals, memory and figures."""
 
+import operator
 import pickle
 import tracemalloc
 
@@ -151,6 +152,7 @@ def test_the_rows_out_of_the_bag():
         lambda d, i: d.loc[i, "dist"],
         lambda d, i: d[i].dist,
         lambda d, i: d.iloc[i - 1].dist,
+        lambda d, i: d.iloc[operator.isub(i, 1)].dist,
         lambda d, i: d.iloc[-i].dist,
     ],
 )
