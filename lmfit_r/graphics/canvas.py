@@ -18,6 +18,7 @@ GUIDE: dict[str, Any] = {"color": "0.45", "linestyle": ":", "linewidth": 1.1, "z
 LITERAL = {"parse_math": False, "usetex": False}
 MOST_POINTS = 20_000
 _CELLS = 300
+_HEIGHT = 4.4
 
 
 def pyplot() -> Any:
@@ -35,6 +36,14 @@ def pyplot() -> Any:
 def new_figure(width: float, height: float) -> Any:
     """A figure that `plt.show()` and a notebook will show. matplotlib warns of too many."""
     return pyplot().figure(figsize=(width, height), layout="constrained")
+
+
+def _single_size(height: float) -> tuple[float, float]:
+    """A lone panel takes a size that the user, or Quarto, has set. A long list keeps its room."""
+    chosen, usual = (own["figure.figsize"] for own in (pyplot().rcParams, pyplot().rcParamsDefault))
+    if list(chosen) == list(usual):
+        return 6.8, height
+    return chosen[0], chosen[1] * max(1, height / _HEIGHT)
 
 
 def _is_open(figure: Any) -> bool:
@@ -68,7 +77,7 @@ def has_grid() -> bool:
     return device.shape != (1, 1)
 
 
-def panels(ax: Any, count: int = 1, height: float = 4.4) -> list[Any]:
+def panels(ax: Any, count: int = 1, height: float = _HEIGHT) -> list[Any]:
     """The caller's axes, or the next of `par`'s grid, or a new figure's, two to a row."""
     if ax is not None:
         axes = list(np.ravel(ax))[:count]
@@ -78,7 +87,7 @@ def panels(ax: Any, count: int = 1, height: float = 4.4) -> list[Any]:
         axes = [_next_panel() for _ in range(count)]
     else:
         columns, rows = min(count, 2), (count + 1) // 2
-        figure = new_figure(*((6.8, height) if count == 1 else (10.4, 0.88 * height * rows)))
+        figure = new_figure(*(_single_size(height) if count == 1 else (10.4, 0.88 * height * rows)))
         axes = [_add_panel(figure, rows, columns, place) for place in range(count)]
     device.last = axes[-1]
     if _is_open(axes[-1].figure):

@@ -60,3 +60,8 @@ def test_notebook_cells(monkeypatch):
     book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, figures)))
     nbclient.execute(book)
     assert [len(cell.outputs) for cell in book.cells] == list(figures.values())
+
+
+def test_a_lone_plot_takes_matplotlib_s_size():
+    with plt.rc_context({"figure.figsize": (5, 3)}):
+        assert plot([1, 2]).figure.get_size_inches().tolist() == [5, 3]
