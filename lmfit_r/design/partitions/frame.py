@@ -119,7 +119,8 @@ class Partitions:
         def same(frame: Frame, table: pd.DataFrame) -> bool:
             mine, theirs = frame.rows.positions, framer.uncoded(table).rows.positions
             every = np.arange(len(table))
-            return np.array_equal(*(every if x is None else x for x in (mine, theirs)))
+            mine, theirs = (every if places is None else places for places in (mine, theirs))
+            return np.array_equal(mine, theirs)
 
         return self.reduced_beside(framer.recipe.names(), same, all, "Comparing")
 
