@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import held_warnings
+from lmfit_r.base.errors import DataError, held_warnings, listed
 from lmfit_r.base.progress import Progress
 from lmfit_r.language.scope import column_of
 
@@ -49,7 +49,16 @@ def stacked(tables: Sequence[pd.DataFrame], ignore_index: bool = False) -> pd.Da
     """Tables end to end, with their categories pooled as `.compute()` pools them."""
     from dask.dataframe.dispatch import concat
 
-    return concat(list(tables), uniform=True, ignore_index=ignore_index)
+    try:
+        return concat(list(tables), uniform=True, ignore_index=ignore_index)
+    except TypeError as error:
+        names = [f"`{name}`" for name in tables[0].select_dtypes("category")]
+        if not names:
+            raise
+        raise DataError(
+            f"the partitions disagree on the type of the categories of {listed(names)}, as when "
+            'one has only gaps or only numbers. Read text as "string", not as "category"'
+        ) from error
 
 
 def _computed(leaves: list[Any], total: Any, title: str) -> Any:

@@ -361,3 +361,13 @@ def test_fits_are_compared_though_each_reading_gives_another_order():
     )
     same(lambda rows: r.anova(lm("y ~ gap", rows), lm("y ~ gap + g", rows)), parts)
     same(lambda rows: r.add1(lm("y ~ gap + I(x - mean(x))", rows), "~ . + g"), parts)
+
+
+def test_categories_that_cannot_be_pooled_are_named(tmp_path):
+    (tmp_path / "1.csv").write_text("y,g\n1,\n2,\n")
+    (tmp_path / "2.csv").write_text("y,g\n1,a\n2,b\n4,b\n")
+    with pytest.raises(DataError, match='categories of `g`.*Read text as "string"'):
+        lm("y ~ g", dd.read_csv(tmp_path / "*.csv", dtype={"g": "category"}))
+    assert lm("y ~ g", dd.read_csv(tmp_path / "*.csv", dtype={"g": "string"})).coef[
+        "gb"
+    ] == pytest.approx(2)
