@@ -110,8 +110,8 @@ class Reader:
         scope.counted = []
         value = evaluate(self.recipe.nodes[label], scope)
         check_one_unit(label, scope.counted)
-        if length(value) != skip + len(self.table):
-            raise DataError(f"`{label}` has {length(value):,} values for {len(self.table):,} rows")
+        if (count := length(value) - skip) != len(self.table):
+            raise DataError(f"`{label}` has {count:,} values for {len(self.table):,} rows")
         if coded and isinstance(value, Factor) and value.text:
             value = replace(as_factor(value), text=True, formatted=value.formatted)
         memory = self.scope.memory
