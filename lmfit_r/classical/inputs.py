@@ -28,6 +28,7 @@ from lmfit_r.core.inputs import (
 )
 from lmfit_r.language.deparse import deparse
 from lmfit_r.values.convert import as_frame, is_foreign_table
+from lmfit_r.values.partitioned import check_in_memory
 from lmfit_r.values.vectors import Factor, Value
 
 _EARLY = 1_000  # Enough values to see that groups repeat, as a rule.
@@ -159,6 +160,7 @@ def several_groups(groups: Factor) -> Factor:
 
 def _stacked(samples: Any) -> tuple[Array, Factor]:
     """R's list of samples: a list, a dict, a grouped column, or a table with a column for each."""
+    check_in_memory(samples)
     samples = as_frame(samples) if is_foreign_table(samples) else samples
     if isinstance(samples, SeriesGroupBy):
         samples = [sample for _, sample in samples if len(sample)]

@@ -12,6 +12,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse, quoted_name
 from lmfit_r.values.convert import as_frame, frame_of, is_foreign_table
 from lmfit_r.values.matching import is_unlabelled, numbered
+from lmfit_r.values.partitioned import check_in_memory
 
 
 def _syntactic(words: str) -> str:
@@ -35,6 +36,7 @@ def _own_columns(value: Any) -> list[tuple[str | None, Any]] | None:
     """The columns of a table or a matrix, with their names if they have any. None for a vector."""
     if isinstance(value, pd.DataFrame | Mapping) or is_foreign_table(value):
         return [(str(name), column) for name, column in as_frame(value).items()]
+    check_in_memory(value)
     if getattr(value, "ndim", 1) != 2:
         return None
     matrix = np.asarray(value)

@@ -13,6 +13,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.values.matching import labels_of
+from lmfit_r.values.partitioned import check_in_memory
 
 Rows = TypeVar("Rows")
 
@@ -20,6 +21,7 @@ Rows = TypeVar("Rows")
 def _end(x: Any, n: int, last: bool) -> Any:
     if not isinstance(n, int | np.integer):
         raise DataError(f"`n` must be a whole number, not {n!r}")
+    check_in_memory(x)
     if not pd.api.types.is_list_like(x) or isinstance(x, Mapping):
         raise DataError(f"a vector or a table is needed, not a {type(x).__name__}")
     count = min(n, len(x)) if n >= 0 else max(len(x) + n, 0)
@@ -80,6 +82,8 @@ def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tu
         pairs += part.items() if isinstance(part, Mapping) else [(name, part)]
     if not pairs:
         raise DataError("there is nothing to bind")
+    for _, part in pairs:
+        check_in_memory(part)
     return pairs
 
 
@@ -193,6 +197,7 @@ def diag(x: Any) -> Vector | pd.DataFrame:
         >>> diag(diag([2, 3]))
         [1] 2 3
     """
+    check_in_memory(x)
     values = np.asarray(x, dtype=float)
     if values.ndim != 2:
         return _matrix(

@@ -13,6 +13,7 @@ from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section, to_text
 from lmfit_r.listings.vectors import Style, list_listing
 from lmfit_r.results.printable import Printed, current_style
+from lmfit_r.values.partitioned import check_in_memory
 
 
 def _row_labels(index: pd.Index) -> Any:
@@ -29,6 +30,7 @@ def _is_rectangular(x: list[Any] | tuple[Any, ...]) -> bool:
 
 
 def _listing(x: Any, style: Style) -> Listing:
+    check_in_memory(x)
     if isinstance(x, Printed):
         return [Section(x._text(style).split("\n"))]
     if x is None:

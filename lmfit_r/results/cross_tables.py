@@ -16,6 +16,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
 from lmfit_r.results.pandas_types import DownTheRows, Vector, _PrintedPandas
 from lmfit_r.results.positions import NoPositions
+from lmfit_r.values.partitioned import check_in_memory
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,7 @@ def _name(name: object) -> str:
 
 def cells_of(x: Any) -> Cells:
     """The cells of one of our tables, a Series, a frame or an array."""
+    check_in_memory(x)
     values = np.asarray(x)
     if values.dtype.kind not in "iuf":
         try:

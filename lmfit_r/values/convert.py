@@ -16,7 +16,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
-from lmfit_r.values.partitioned import PartitionedTable, is_dask_table
+from lmfit_r.values.partitioned import PartitionedTable, check_in_memory, is_dask_table
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, array_of, merged, text
 
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
@@ -189,6 +189,7 @@ def as_series(thing: object) -> pd.Series | None:
     """A one-dimensional container as a Series, or None for anything else."""
     if isinstance(thing, pd.Series):
         return thing
+    check_in_memory(thing)
     if isinstance(thing, _CONTAINERS):
         column = pd.Series(thing, dtype=None if len(thing) else float)
         rounded = (
@@ -211,6 +212,7 @@ def to_value(thing: object, name: str) -> Value | None:
     """The R value of a Python object, or None if it isn't data."""
     if (floats := plain_numbers(thing)) is not None:
         return floats
+    check_in_memory(thing, name)
     try:
         if isinstance(thing, pd.Series):
             return from_series(thing)

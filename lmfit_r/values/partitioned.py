@@ -34,6 +34,17 @@ def needs_rows(what: str = "") -> NoReturn:
     )
 
 
+def check_in_memory(thing: object, name: str = "") -> None:
+    """Refuse anything of Dask's, alone or in a list, which numpy and pandas would collect."""
+    for kind in set(map(type, thing)) if isinstance(thing, list | tuple) else (type(thing),):
+        if hasattr(kind, "__dask_graph__"):
+            which = f"`{name.strip('()')}`" if name else "an argument"
+            raise DataError(
+                f"`{_called()}` needs values in memory, and {which} holds a Dask {kind.__name__}. "
+                "Use `.compute()` on it, or on a `.sample(frac=...)` of its rows"
+            )
+
+
 class Unread:
     """Stands where rows would be, and refuses every use, so that no verb need check for it."""
 

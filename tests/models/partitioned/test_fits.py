@@ -363,11 +363,49 @@ def test_fits_are_compared_though_each_reading_gives_another_order():
     same(lambda rows: r.add1(lm("y ~ gap + I(x - mean(x))", rows), "~ . + g"), parts)
 
 
-def test_categories_that_cannot_be_pooled_are_named(tmp_path):
-    (tmp_path / "1.csv").write_text("y,g\n1,\n2,\n")
-    (tmp_path / "2.csv").write_text("y,g\n1,a\n2,b\n4,b\n")
-    with pytest.raises(DataError, match='categories of `g`.*Read text as "string"'):
-        lm("y ~ g", dd.read_csv(tmp_path / "*.csv", dtype={"g": "category"}))
-    assert lm("y ~ g", dd.read_csv(tmp_path / "*.csv", dtype={"g": "string"})).coef[
-        "gb"
-    ] == pytest.approx(2)
+def test_categories_that_cannot_be_pooled_are_named():
+    parts = split(DATA, [200]).map_partitions(
+        lambda part: part.assign(g=part.k if "a" in set(part.g) else part.g), meta=DATA[:0]
+    )
+    with pytest.raises(DataError, match="disagree on the type of the categories of `g`"):
+        lm("y ~ g", parts.astype({"g": "category"}))
+
+
+def test_a_function_that_loses_rows_is_refused():
+    with pytest.raises(DataError, match="has 199 values for 200 rows"):
+        lm("y ~ f(x)", split(DATA, [200]), env={"f": r.elementwise(lambda x: x[1:])})
+
+
+def unreadable():
+    return dd.from_map(lambda _: 1 / 0, [0], meta=DATA[["x", "y"]][:0])
+
+
+@pytest.mark.parametrize(
+    "verb",
+    [
+        *[r.show, r.head, r.tail, r.cbind, r.rbind, r.diag, r.data_frame, r.prop_table],
+        *[r.summary, r.mean, r.cor, r.table, r.pnorm, r.shapiro_test, r.qqnorm, r.hist],
+        r.kruskal_test,
+    ],
+)
+def test_no_function_collects_what_it_is_given(verb):
+    rows = unreadable()
+    for given in (rows, rows.x, [rows.x, rows.y]):
+        with pytest.raises(DataError, match=f"`{verb.__name__}` needs .* in memory"):
+            verb(given)
+
+
+def test_lazy_values_in_a_formula_are_named():
+    with pytest.raises(DataError, match="`m` holds a Dask Scalar"):
+        lm("y ~ I(x - m)", unreadable(), env={"m": unreadable().x.mean()})
+    with pytest.raises(DataError, match="`weights` holds a Dask Series"):
+        lm("y ~ x", DATA, weights=unreadable().x)
+
+
+def test_residuals_become_a_column_though_each_file_numbers_its_own_rows(tmp_path):
+    DATA[["y", "gap", "k", "z", "w"]].to_parquet(tmp_path, partition_cols=["k"], index=False)
+    rows = dd.read_parquet(tmp_path)
+    rows = rows[rows.z > 0]
+    fit = lm("y ~ gap", rows, na_action="na.exclude")
+    found = rows.assign(errors=r.resid(fit))[["y", "gap", "errors"]].compute()
+    np.testing.assert_allclose(found.errors, r.resid(lm("y ~ gap", found, na_action="na.exclude")))
