@@ -181,21 +181,16 @@ from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Record
 from lmfit_r.results.table_lists import TableList
 from lmfit_r.solve.families import Family
-from lmfit_r.verbs.alias import Aliases, alias
+from lmfit_r.verbs.anova_types import Anova
 from lmfit_r.verbs.augment import augment
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary, regsubsets
-from lmfit_r.verbs.boxcox import BoxCox, boxcox
-from lmfit_r.verbs.breusch_pagan import bptest
-from lmfit_r.verbs.coefplot import coefplot
 from lmfit_r.verbs.coeftest import CoefTest, coefci, coeftest
 from lmfit_r.verbs.criteria import AIC, BIC, LogLik, extractAIC, logLik
-from lmfit_r.verbs.durbin_watson import dwtest
-from lmfit_r.verbs.equation import Equation, equation
-from lmfit_r.verbs.eta_squared import eta_squared
-from lmfit_r.verbs.explanations.sentences import Explanation, explain
-from lmfit_r.verbs.extractors import deviance, formula, sigma, weighted_residuals, weights
-from lmfit_r.verbs.hccm import hccm
-from lmfit_r.verbs.influence import (
+from lmfit_r.verbs.diagnostics.alias import Aliases, alias
+from lmfit_r.verbs.diagnostics.boxcox import BoxCox, boxcox
+from lmfit_r.verbs.diagnostics.breusch_pagan import bptest
+from lmfit_r.verbs.diagnostics.durbin_watson import dwtest
+from lmfit_r.verbs.diagnostics.influence import (
     cooks_distance,
     covratio,
     dfbeta,
@@ -205,7 +200,15 @@ from lmfit_r.verbs.influence import (
     rstandard,
     rstudent,
 )
-from lmfit_r.verbs.influence_measures import InfluenceMeasures, influence_measures
+from lmfit_r.verbs.diagnostics.influence_measures import InfluenceMeasures, influence_measures
+from lmfit_r.verbs.diagnostics.ncv_test import ChisqTest, ncvTest
+from lmfit_r.verbs.diagnostics.outlier_test import OutlierTest, outlierTest
+from lmfit_r.verbs.diagnostics.vif import vif
+from lmfit_r.verbs.equations.writing import Equation, equation
+from lmfit_r.verbs.eta_squared import eta_squared
+from lmfit_r.verbs.explanations.sentences import Explanation, explain
+from lmfit_r.verbs.extractors import deviance, formula, sigma, weighted_residuals, weights
+from lmfit_r.verbs.hccm import hccm
 from lmfit_r.verbs.intervals import confint_default
 from lmfit_r.verbs.linear_hypothesis import HypothesisTest, linearHypothesis
 from lmfit_r.verbs.marginal.hypotheses import mcp
@@ -221,28 +224,25 @@ from lmfit_r.verbs.marginal.simultaneous import (
 )
 from lmfit_r.verbs.marginal.tables import MeansTable
 from lmfit_r.verbs.marginal.term_tests import joint_tests
-from lmfit_r.verbs.marginal_tests import Anova
 from lmfit_r.verbs.model_matrix import model_frame, model_matrix
 from lmfit_r.verbs.model_tables import ModelTables, model_tables
-from lmfit_r.verbs.modelsummary import ModelSummary, modelsummary
-from lmfit_r.verbs.ncv_test import ChisqTest, ncvTest
-from lmfit_r.verbs.outlier_test import OutlierTest, outlierTest
-from lmfit_r.verbs.partial_plots import avPlots, crPlots, termplot
-from lmfit_r.verbs.plot_fit import plot_fit
+from lmfit_r.verbs.plots.coefplot import coefplot
+from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot
+from lmfit_r.verbs.plots.plot_fit import plot_fit
+from lmfit_r.verbs.plots.residual_plots import residualPlots
 from lmfit_r.verbs.prediction import Prediction
+from lmfit_r.verbs.reports.modelsummary import ModelSummary, modelsummary
+from lmfit_r.verbs.reports.tbl_regression import RegressionTable, tbl_regression
 from lmfit_r.verbs.resampling.bootstrap import Bootstrap, boot
 from lmfit_r.verbs.resampling.cross_validation import CrossValidation, cv_glm
 from lmfit_r.verbs.resampling.intervals import BootIntervals, boot_ci
 from lmfit_r.verbs.resampling.model_bootstrap import Boot, ModelBootstrap
 from lmfit_r.verbs.resampling.simulation import simulate
-from lmfit_r.verbs.residual_plots import residualPlots
-from lmfit_r.verbs.robust import vcovCL, vcovHC
-from lmfit_r.verbs.single_terms import add1, drop1
-from lmfit_r.verbs.step import StepHistory, step
-from lmfit_r.verbs.tbl_regression import RegressionTable, tbl_regression
+from lmfit_r.verbs.robust.covariances import vcovCL, vcovHC
+from lmfit_r.verbs.selection.single_terms import add1, drop1
+from lmfit_r.verbs.selection.step import StepHistory, step
 from lmfit_r.verbs.tukey import Comparisons, TukeyHSD
 from lmfit_r.verbs.update import update
-from lmfit_r.verbs.vif import vif
 
 __version__ = VERSION
 

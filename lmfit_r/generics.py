@@ -34,7 +34,7 @@ from lmfit_r.results.table_lists import TableList
 from lmfit_r.values.kinds import Several
 from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
 from lmfit_r.verbs.coeftest import CoefTest
-from lmfit_r.verbs.influence_measures import InfluenceMeasures
+from lmfit_r.verbs.diagnostics.influence_measures import InfluenceMeasures
 from lmfit_r.verbs.marginal.results import Means, MeansList
 from lmfit_r.verbs.marginal.simultaneous import Glht, GlhtIntervals, GlhtSummary, Procedure
 from lmfit_r.verbs.marginal.tables import MeansTable

@@ -12,23 +12,12 @@ from lmfit_r.listings.vectors import Style, vector_grid
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.verbs import (
-    anova,
-    augment,
-    criteria,
-    diagnostic_plots,
-    equation,
-    extractors,
-    influence,
-    intervals,
-    plot_fit,
-    prediction,
-    single_terms,
-    step,
-    tidy,
-    update,
-)
+from lmfit_r.verbs import anova, augment, criteria, extractors, intervals, prediction, tidy, update
+from lmfit_r.verbs.diagnostics import influence
+from lmfit_r.verbs.equations import writing
 from lmfit_r.verbs.explanations import sentences
+from lmfit_r.verbs.plots import diagnostic_plots, plot_fit
+from lmfit_r.verbs.selection import single_terms, step
 
 _BY_ROW = {
     "fitted": "get_fitted",
@@ -67,7 +56,7 @@ class Fit(Printed, Fields, Model):
     step = step.step
     plot = diagnostic_plots.plot
     plot_fit = plot_fit.plot_fit
-    equation = equation.equation
+    equation = writing.equation
     explain = sentences.explain
     glance = tidy.glance
     tidy = tidy.tidy

@@ -14,7 +14,7 @@ from lmfit_r.core.estimates import ALTERNATIVES, Pointwise
 from lmfit_r.listings.coefficients import coeftest_listing
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.verbs.intervals import interval_table
-from lmfit_r.verbs.robust import estimates_with
+from lmfit_r.verbs.robust.covariances import estimates_with
 from lmfit_r.verbs.tidy import tidy_coefficients
 
 

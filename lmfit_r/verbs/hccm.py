@@ -5,7 +5,7 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.core.abilities import able
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.results.pandas_types import Table, square
-from lmfit_r.verbs.robust import heteroskedastic
+from lmfit_r.verbs.robust.covariances import heteroskedastic
 
 
 def hccm(model: LeastSquares, type: str = "hc3", singular_ok: bool = True) -> Table:

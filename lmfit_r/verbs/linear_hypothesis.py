@@ -29,7 +29,7 @@ from lmfit_r.results.anova_table import (
     SUM_OF_SQ,
     AnovaTable,
 )
-from lmfit_r.verbs.robust import estimates_with
+from lmfit_r.verbs.robust.covariances import estimates_with
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 

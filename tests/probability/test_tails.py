@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from lmfit_r.probability import studentized_range
-from lmfit_r.verbs.durbin_watson import _chance_negative
+from lmfit_r.verbs.diagnostics.durbin_watson import _chance_negative
 
 
 @pytest.mark.parametrize(("means", "df"), [(2, 2), (3, 5), (6, 65), (40, 300), (10, 20_000)])

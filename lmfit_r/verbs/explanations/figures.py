@@ -8,7 +8,7 @@ from lmfit_r.core.abilities import HasRows
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.solve.matrix import from_dense
-from lmfit_r.verbs.equation_terms import digits_to_resolve, plain_name, success
+from lmfit_r.verbs.equations.sums import digits_to_resolve, plain_name, success
 from lmfit_r.verbs.explanations.predictors import spelt
 from lmfit_r.verbs.explanations.separation import runaway
 from lmfit_r.verbs.outcomes import exposure, logged_response, ratio_name

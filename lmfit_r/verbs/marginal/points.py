@@ -34,7 +34,7 @@ from lmfit_r.values.vectors import (
 )
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.scales import scale_of
-from lmfit_r.verbs.robust import estimates_with
+from lmfit_r.verbs.robust.covariances import estimates_with
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from lmfit_r.results.p_values import as_p_values
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
 from lmfit_r.results.printable import Printed, Record
 from lmfit_r.verbs.marginal.hypotheses import Hypotheses, Mcp, compare_levels, read_functions
-from lmfit_r.verbs.robust import estimates_with
+from lmfit_r.verbs.robust.covariances import estimates_with
 
 _RELATIONS = {"two.sided": "==", "less": ">=", "greater": "<="}
 

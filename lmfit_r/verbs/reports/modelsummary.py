@@ -17,9 +17,9 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.rounding import check_template, decimals_showing, fields, filled, p_text
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.report_table import ReportTable
-from lmfit_r.verbs.coefficient_rows import coefficient_rows
 from lmfit_r.verbs.outcomes import ratio_name
-from lmfit_r.verbs.reported import FIELDS, covariance_name, profiles, reported
+from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows
+from lmfit_r.verbs.reports.reported import FIELDS, covariance_name, profiles, reported
 
 # By broom's names: each statistic's label, and its decimals (None for those of the estimates).
 STATISTICS: dict[str, tuple[str, int | None]] = {

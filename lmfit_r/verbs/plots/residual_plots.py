@@ -22,9 +22,9 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.anova_table import AnovaTable, heading
 from lmfit_r.solve.matrix import from_dense
-from lmfit_r.verbs.diagnostic_panels import Panel
-from lmfit_r.verbs.influence import Influence
-from lmfit_r.verbs.term_panels import Across, across, draw, main_effects, open_panels, titled
+from lmfit_r.verbs.diagnostics.influence import Influence
+from lmfit_r.verbs.plots.diagnostic_panels import Panel
+from lmfit_r.verbs.plots.term_panels import Across, across, draw, main_effects, open_panels, titled
 
 _COLUMNS = [heading("Test stat", "statistic"), heading("Pr(>|Test stat|)", "p.value")]
 _TYPES = ("pearson", "deviance", "working", "response", "rstudent", "rstandard")

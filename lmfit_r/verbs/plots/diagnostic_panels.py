@@ -12,7 +12,7 @@ from lmfit_r.core.abilities import HasRows
 from lmfit_r.design.columns import codes_of
 from lmfit_r.graphics.qq import normal_scores, quartile_line
 from lmfit_r.graphics.smoothing import guide_smooth
-from lmfit_r.verbs.influence import Influence
+from lmfit_r.verbs.diagnostics.influence import Influence
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,8 +19,8 @@ from lmfit_r.graphics.parameters import MARKS, Look
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import updated
 from lmfit_r.values.vectors import array_of, length
-from lmfit_r.verbs.diagnostic_panels import Panel
-from lmfit_r.verbs.diagnostic_plots import draw_panel
+from lmfit_r.verbs.plots.diagnostic_panels import Panel
+from lmfit_r.verbs.plots.diagnostic_plots import draw_panel
 
 
 def chosen_terms(model: HasRows, terms: str | Sequence[str] | None) -> list[int]:

@@ -19,7 +19,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, column_cells, row_names, rows_shown
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.verbs.influence import Influence, quietly
+from lmfit_r.verbs.diagnostics.influence import Influence, quietly
 
 
 def notable(measures: Array) -> Array:

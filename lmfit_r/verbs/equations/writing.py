@@ -19,8 +19,8 @@ from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.sheets import check_caption, check_label
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
-from lmfit_r.verbs.equation_constants import Definition, definitions
-from lmfit_r.verbs.equation_terms import (
+from lmfit_r.verbs.equations.constants import Definition, definitions
+from lmfit_r.verbs.equations.sums import (
     Sum,
     Symbol,
     enough_digits,

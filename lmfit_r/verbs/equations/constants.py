@@ -17,7 +17,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import orthogonal_polynomials
 from lmfit_r.values.times import UNIT_WORDS
 from lmfit_r.values.vectors import Matrix, Times
-from lmfit_r.verbs.equation_terms import Sum, Symbol, digits_to_resolve, plain_name
+from lmfit_r.verbs.equations.sums import Sum, Symbol, digits_to_resolve, plain_name
 from lmfit_r.verbs.outcomes import operand
 
 _MOST_LEVELS = 30  # Of a factor whose contrasts are written out.

@@ -14,7 +14,7 @@ from lmfit_r.core.headings import formula_line, formula_lines
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import Term, Terms, expand, updated
 from lmfit_r.results.anova_table import AnovaTable
-from lmfit_r.verbs.candidates import (
+from lmfit_r.verbs.selection.candidates import (
     TESTS,
     Rules,
     add_table,

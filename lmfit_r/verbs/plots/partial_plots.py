@@ -13,9 +13,8 @@ from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.canvas import COLOURS
 from lmfit_r.graphics.parameters import Look
 from lmfit_r.graphics.smoothing import guide_smooth
-from lmfit_r.verbs.diagnostic_panels import Panel
-from lmfit_r.verbs.prediction import term_contributions
-from lmfit_r.verbs.term_panels import (
+from lmfit_r.verbs.plots.diagnostic_panels import Panel
+from lmfit_r.verbs.plots.term_panels import (
     Across,
     across,
     chosen_terms,
@@ -25,6 +24,7 @@ from lmfit_r.verbs.term_panels import (
     open_panels,
     titled,
 )
+from lmfit_r.verbs.prediction import term_contributions
 
 Terms = str | Sequence[str] | None
 

@@ -21,8 +21,8 @@ from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.parts import Part, combined, part_of
 from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import array_of
-from lmfit_r.verbs.influence import leverages
-from lmfit_r.verbs.partitioned_errors import cluster_sums
+from lmfit_r.verbs.diagnostics.influence import leverages
+from lmfit_r.verbs.robust.partitioned import cluster_sums
 
 HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 # Of some groupings: how many are crossed, the number of clusters, and the sandwich on those.

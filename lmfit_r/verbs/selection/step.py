@@ -27,7 +27,7 @@ from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import current_style
 from lmfit_r.verbs.anova import anova
-from lmfit_r.verbs.candidates import (
+from lmfit_r.verbs.selection.candidates import (
     Rules,
     Standing,
     add_table,
@@ -39,7 +39,7 @@ from lmfit_r.verbs.candidates import (
     pool_for,
     standing_of,
 )
-from lmfit_r.verbs.single_terms import rules_of, scope_terms
+from lmfit_r.verbs.selection.single_terms import rules_of, scope_terms
 
 AnyFit = TypeVar("AnyFit", bound=HasSubmodels)
 

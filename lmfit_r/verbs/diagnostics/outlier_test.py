@@ -14,7 +14,7 @@ from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.results.pandas_types import Table, table
-from lmfit_r.verbs.influence import Influence
+from lmfit_r.verbs.diagnostics.influence import Influence
 
 
 class OutlierTest(Table):

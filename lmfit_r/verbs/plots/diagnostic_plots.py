@@ -16,7 +16,7 @@ from lmfit_r.graphics.canvas import COLOURS, GUIDE, LITERAL
 from lmfit_r.graphics.coordinates import check_rows
 from lmfit_r.graphics.parameters import MARKS, Look, cycled
 from lmfit_r.listings.vectors import row_names
-from lmfit_r.verbs.diagnostic_panels import Diagnostics, Panel
+from lmfit_r.verbs.plots.diagnostic_panels import Diagnostics, Panel
 
 _GAP = 0.018
 _LINE_HEIGHT = 0.055  # Of a label, as a share of the plot's height.

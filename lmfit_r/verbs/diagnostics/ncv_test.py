@@ -17,7 +17,7 @@ from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.solve.matrix import ones
-from lmfit_r.verbs.breusch_pagan import variance_columns
+from lmfit_r.verbs.diagnostics.breusch_pagan import variance_columns
 
 
 class ChisqTest(Printed, Fields):

@@ -1,0 +1,1 @@
+"""`equation`: the fitted equation, with the constants that a prediction needs."""

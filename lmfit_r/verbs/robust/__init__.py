@@ -1,0 +1,1 @@
+"""Covariances of the estimates that hold under heteroskedasticity or clustering."""

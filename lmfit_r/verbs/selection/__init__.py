@@ -1,0 +1,1 @@
+"""Choosing terms: one at a time, or stepwise."""
