@@ -101,7 +101,7 @@ def _ranks(symbol: str, left: Value, right: Value) -> list[Array]:
         if not all(factor.ordered for factor in factors):
             raise DataError(f"`{symbol}` needs an ordered factor; see `ordered()`")
         if not all(isinstance(value, Factor) for value in (left, right)) and not factors:
-            numbers(left), numbers(right)
+            numbers(left), numbers(right)  # For the refusal of text beside numbers.
         pooled = Factor(np.arange(len(levels)), levels, text=True)
         order = factors[0].levels if factors else as_factor(pooled).levels
         codes = [relabelled(Factor(own, levels), levels, order) for own in codes]
@@ -127,6 +127,11 @@ def _compare(symbol: str, left: Value, right: Value) -> Logical:
 def flat_numbers(value: Value) -> Array:
     """Numbers in one dimension."""
     return numbers(value).ravel(order="F")
+
+
+def as_vector(value: Value) -> Value:
+    """A matrix column by column, as R's functions of vectors see it; anything else as it is."""
+    return flat_numbers(value) if isinstance(value, Matrix) else value
 
 
 def truth(value: Value) -> Array:
@@ -243,8 +248,8 @@ def subscript(value: Value, selectors: list[Value | None]) -> Value:
     """`value[i]` or `value[i, j]`, where None is an empty subscript."""
     if len(selectors) > array_of(value).ndim:
         raise DataError("there are too many subscripts")
-    if isinstance(value, Matrix) and len(selectors) == 1:
-        value = flat_numbers(value)
+    if len(selectors) == 1:
+        value = as_vector(value)
     if selectors[0] is not None:
         value = take(value, positions(selectors[0], length(value)), gaps=True)
     if not isinstance(value, Matrix) or selectors[1] is None:

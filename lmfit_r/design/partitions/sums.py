@@ -13,7 +13,16 @@ from lmfit_r.language.functions import FUNCTIONS
 from lmfit_r.values import times
 from lmfit_r.values.contrasts import recurrence
 from lmfit_r.values.operators import flat_numbers
-from lmfit_r.values.vectors import Logical, Times, Value, flag, length, numbers, take, whole
+from lmfit_r.values.vectors import (
+    Logical,
+    Times,
+    Value,
+    array_of,
+    flag,
+    numbers,
+    take,
+    whole,
+)
 
 # The quantiles of the values that pass a test, given the test and the probabilities.
 Quantiles = Callable[[Callable[[Array], Array], int, Array], Array]
@@ -26,7 +35,7 @@ class Sums:
     options: dict[str, Value]  # Its other arguments, which every partition finds the same.
     kind: Value  # Its first argument, with no rows.
     variables: int
-    rows: int
+    size: int
     absent: int
     count: Array  # These three are of the values present, in each column.
     total: Any  # In extended precision.
@@ -70,7 +79,7 @@ def sums_of(name: str, values: list[Value], options: dict[str, Value]) -> Sums:
         options,
         kind,
         len(values),
-        length(values[0]),
+        array_of(values[0]).size,
         absent.sum(),
         count,
         total,
@@ -83,7 +92,7 @@ def sums_of(name: str, values: list[Value], options: dict[str, Value]) -> Sums:
 @np.errstate(all="ignore")
 def merged_sums(parts: list[Sums]) -> Sums:
     """Those of several partitions together."""
-    names = ("rows", "absent", "count", "total", "finite")
+    names = ("size", "absent", "count", "total", "finite")
     added: dict[str, Any] = {x: sum(getattr(part, x) for part in parts) for x in names}
     whole = replace(parts[0], **added)
     mean = whole.total / whole.count
@@ -170,5 +179,5 @@ def state_of(name: str, sums: Sums, quantiles: Quantiles) -> dict[Any, Any]:
         return _scale_state(sums)
     if name in ("bs", "ns"):
         return _spline_state(name, sums, quantiles)
-    value = sums.rows if name == "length" else _summary(name, sums, quantiles)
+    value = sums.size if name == "length" else _summary(name, sums, quantiles)
     return {"value": np.atleast_1d(value).astype(float)}

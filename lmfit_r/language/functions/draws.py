@@ -11,8 +11,8 @@ from lmfit_r.base.numbers import nearest
 from lmfit_r.probability import sampling
 from lmfit_r.probability.draws import check_count, draws, recycled_to
 from lmfit_r.probability.stream import STREAM
-from lmfit_r.values.operators import flat_numbers
-from lmfit_r.values.vectors import Matrix, Value, flag, length, scalar, take
+from lmfit_r.values.operators import as_vector, flat_numbers
+from lmfit_r.values.vectors import Value, flag, length, scalar, take
 
 _ZERO, _ONE = np.zeros(1), np.ones(1)
 
@@ -101,7 +101,7 @@ def _sample(
 ) -> Value:
     if counts_up(x):
         return sampled_positions(scalar(x, "x"), size, replace, prob) + 1.0
-    x = flat_numbers(x) if isinstance(x, Matrix) else x
+    x = as_vector(x)
     return take(x, sampled_positions(length(x), size, replace, prob))
 
 

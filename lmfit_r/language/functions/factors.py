@@ -160,10 +160,12 @@ def _interaction(
 
 
 def _reorder(x: Value, X: Value, *, state: dict) -> Value:
-    """By the mean of `X` in each level."""
+    """By the mean of `X` in each level. A level with a missing value has none, and goes last."""
     found = as_factor(x)
     if "levels" not in state:
-        means = pd.Series(flat_numbers(X)).groupby(found.codes).mean().drop(-1, errors="ignore")
+        values = pd.Series(flat_numbers(X))
+        means = values.groupby(found.codes).mean().mask(values.isna().groupby(found.codes).any())
+        means = means.reindex(range(len(found.levels)))
         state["levels"] = [found.levels[code] for code in means.sort_values(kind="stable").index]
     return _learnt_levels(found, state)
 

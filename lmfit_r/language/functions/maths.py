@@ -9,9 +9,9 @@ from scipy import special
 
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, warn
-from lmfit_r.base.numbers import nearest, signif
+from lmfit_r.base.numbers import rounded_array, signif
 from lmfit_r.values.operators import elementwise, flat_numbers
-from lmfit_r.values.vectors import Value, flag, length, missing, scalar
+from lmfit_r.values.vectors import Value, array_of, flag, missing, scalar
 
 _OF_EACH: dict[str, Callable[[Array], Array]] = {
     **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt")},
@@ -47,8 +47,7 @@ def _log(x: Value, base: Value | None = None) -> Value:
 
 def _round(x: Value, digits: Value | None = None) -> Value:
     places = 0 if digits is None else int(np.clip(scalar(digits, "digits"), -280, 280))
-    reach = 10.0 ** (15 - places)
-    return elementwise(lambda v: np.where(np.abs(v) < reach, nearest(v, places), v), x)
+    return elementwise(lambda values: rounded_array(values, places), x)
 
 
 def _signif(x: Value, digits: Value | None = None) -> Value:
@@ -68,7 +67,8 @@ def _summarised(summary: Callable[[Array], Any], x: Array, na_rm: Any, state: di
     """A summary of the fitted data, which new data don't change."""
     if "value" not in state:
         absent = np.isnan(x)
-        spoilt = absent.all() or (absent.any() and not flag(na_rm, "na.rm"))
+        undefined = absent.all() and summary is not np.sum  # The sum of nothing is 0.
+        spoilt = undefined or (absent.any() and not flag(na_rm, "na.rm"))
         state["value"] = np.atleast_1d(np.nan if spoilt else summary(x[~absent])).astype(float)
     return state["value"]
 
@@ -103,7 +103,7 @@ def _variance(x: Array) -> float:
 
 
 def _length(x: Value, *, state: dict) -> Value:
-    return state.setdefault("value", np.array([float(length(x))]))
+    return state.setdefault("value", np.array([float(array_of(x).size)]))
 
 
 TABLE: dict[str, Callable[..., Value]] = {

@@ -9,7 +9,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.values.long_integers import exact_of, joined
-from lmfit_r.values.operators import common_text, crossed, flat_numbers, sequence, truth
+from lmfit_r.values.operators import as_vector, common_text, crossed, flat_numbers, sequence, truth
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -103,6 +103,7 @@ def _rep(
 ) -> Value:
     repeats = 1 if each is None else whole(each, "each", 0, limits.GENERATED_VALUES)
     counts = np.ones(1) if times is None else flat_numbers(times)
+    x = as_vector(x)
     size = length(x) * repeats * max(1, counts.max())
     limits.check(size, limits.GENERATED_VALUES, "the repeated vector is too long")
     rows = np.repeat(np.arange(length(x)), repeats)
@@ -150,7 +151,15 @@ def _diff(x: Value, lag: Value | None = None) -> Value:
 
 
 def _rank(x: Value) -> Value:
-    return pd.Series(flat_numbers(x)).rank(na_option="bottom").to_numpy()
+    """Ties share their mean rank. Missing values come last, in their order."""
+    ranks = pd.Series(flat_numbers(x)).rank().to_numpy()
+    absent = np.isnan(ranks)
+    return np.where(absent, np.count_nonzero(~absent) + absent.cumsum(), ranks)
+
+
+def _rev(x: Value) -> Value:
+    x = as_vector(x)
+    return take(x, np.arange(length(x))[::-1])
 
 
 TABLE: dict[str, Callable[..., Value]] = {
@@ -162,10 +171,10 @@ TABLE: dict[str, Callable[..., Value]] = {
     "as.matrix": lambda x: x,
     "rep": _rep,
     "seq": _seq,
-    "seq_along": lambda along_with: sequence(1, 1, length(along_with)),
+    "seq_along": lambda along_with: sequence(1, 1, length(as_vector(along_with))),
     "which": lambda x: np.flatnonzero(truth(x) == 1) + 1.0,
     "rank": _rank,
-    "rev": lambda x: take(x, np.arange(length(x))[::-1]),
+    "rev": _rev,
     "head": _end(first=True),
     "tail": _end(first=False),
     "paste": _paste,
@@ -173,7 +182,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "unclass": _as_numeric,
     "diff": _diff,
     "ifelse": _ifelse,
-    "is.na": lambda x: Logical(missing(x).astype(float)),
+    "is.na": lambda x: Logical(missing(as_vector(x)).astype(float)),
     "is.finite": lambda x: Logical(np.isfinite(flat_numbers(x)).astype(float)),
     "as.numeric": _as_numeric,
     "as.double": _as_numeric,
