@@ -45,6 +45,11 @@ def escaped(text: str) -> str:
     )
 
 
+def numerals(count: int) -> list[str]:
+    """R's names for things that have none: "1", "2" and so on."""
+    return [str(number + 1) for number in range(count)]
+
+
 def _parts(letter: str) -> str:
     return unicodedata.normalize("NFKD", letter).lower().translate(_UNDECOMPOSED)
 

@@ -173,8 +173,8 @@ class HasDesign(HasEstimates, Fitted):
     @property
     def xlevels(self) -> dict[str, list[str]]:
         """The levels of each factor."""
-        levels = self.design.levels.items()
-        return {x: list(own) for x, own in levels if isinstance(self.frame.values[x], Factor)}
+        values, levels = self.frame.schema.values, self.design.levels
+        return {x: list(own) for x, own in levels.items() if isinstance(values[x], Factor)}
 
     @property
     def na_action(self) -> Vector | None:
@@ -182,7 +182,7 @@ class HasDesign(HasEstimates, Fitted):
         rows = self.frame.rows
         if rows.complete is None:
             return None
-        place = np.arange(len(rows.source)) if rows.selected is None else rows.selected
+        place = rows.chosen
         dropped = np.setdiff1d(np.flatnonzero(place >= 0), rows.complete)
         return vector(dropped + 1, rows.source.take(place[dropped]))
 
@@ -212,10 +212,8 @@ class HasDesign(HasEstimates, Fitted):
         return task(self)
 
     def straight_line(self) -> tuple[float, float]:
-        intercept, values = (
-            self.design.terms.intercept,
-            self.estimates.padded(self.estimates.values, 0.0).tolist(),
-        )
+        intercept = self.design.terms.intercept
+        values = self.estimates.padded(self.estimates.values, 0.0).tolist()
         straight = self.family.link == "identity"
         if len(values) - intercept > 1 or self.total_offset is not None or not straight:
             raise ModelError("this fit is not one straight line; `plot_fit` draws it")

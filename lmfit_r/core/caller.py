@@ -8,7 +8,8 @@ from functools import lru_cache
 from types import FrameType, ModuleType
 from typing import Any
 
-from lmfit_r.core.source import Place, call_at
+from lmfit_r.base.identity import Same
+from lmfit_r.core.source import call_at
 from lmfit_r.core.spelling import in_r, is_ours
 from lmfit_r.core.visible import ABSENT, find, namespaces
 from lmfit_r.design.request import Variables
@@ -112,7 +113,7 @@ class Caller(Mapping[str, Any], Variables):
     def written(self) -> dict[str | int, ast.expr]:
         """The arguments of the call by position and by name, if it is surely a call to us."""
         if self._written is None:
-            found = call_at(Place(self._frame.f_code, self._offset))
+            found = call_at(Same(self._frame.f_code), self._offset)
             self._written = self._arguments(found) if found else {}
         return self._written
 

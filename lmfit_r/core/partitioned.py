@@ -19,7 +19,6 @@ from lmfit_r.design.request import Request, check_contrasts
 from lmfit_r.design.response import response_of
 from lmfit_r.language.scope import Scope
 from lmfit_r.values.partitioned import UNREAD, PartitionedTable
-from lmfit_r.values.vectors import Factor
 
 T = TypeVar("T")
 # From a partition's frame to the fit as it is on those rows. It is small, and is sent to workers.
@@ -114,11 +113,6 @@ class InPartitions(HasRows, HasSubmodels):
     @cached_property
     def pearson_squares(self) -> float:
         return float(self.reduced(lambda fit: fit.pearson_squares, summed, "Summing"))
-
-    @property
-    def xlevels(self) -> dict[str, list[str]]:
-        values, levels = self.frame.schema.values, self.design.levels
-        return {x: list(own) for x, own in levels.items() if isinstance(values[x], Factor)}
 
     @property
     def residuals(self) -> Any:

@@ -23,7 +23,6 @@ from lmfit_r.values.vectors import (
     check_levels,
     drop_unused,
     relabelled,
-    take,
     with_array,
 )
 
@@ -42,10 +41,7 @@ class _Facts:
 
 
 def _input(frame: Frame, name: str) -> Value:
-    if name == OFFSET:
-        return frame.values[name]
-    value, places = frame.memory.inputs[name], frame.rows.positions
-    return value if places is None else take(value, places)
+    return frame.values[name] if name == OFFSET else frame.rows.of(frame.memory.inputs[name])
 
 
 def _facts(names: Sequence[str], most: int, frame: Frame) -> list[_Facts]:

@@ -26,6 +26,7 @@ from lmfit_r.values.vectors import (
     as_factor,
     drop_unused,
     length,
+    one_of_each,
     strings,
     take,
     with_array,
@@ -92,7 +93,7 @@ class ReferenceGrid:
             value, rows = frame.memory.inputs[name], frame.rows
             if length(value) != len(rows.source) or array_of(value).ndim > 1:
                 raise ModelError(f"`{name}` is not a plain column of the model's rows")
-            self.values[name] = value if rows.positions is None else take(value, rows.positions)
+            self.values[name] = rows.of(value)
         self._groups: dict[str, tuple[Factor, Value]] = {}
         offsets = (*model.design.terms.offsets, OFFSET)
         in_terms = {x for label, names in self.users.items() if label not in offsets for x in names}
@@ -140,9 +141,8 @@ class ReferenceGrid:
         if name not in self._groups:
             value = self.values[name]
             coded = drop_unused(as_factor(value))
-            examples = np.zeros(len(coded.levels) + 1, np.intp)
-            examples[coded.codes] = np.arange(len(coded.codes))
-            self._groups[name] = coded, take(value, examples[:-1])
+            examples = one_of_each(coded.codes, len(coded.levels))
+            self._groups[name] = coded, take(value, examples[: len(coded.levels)])
         return self._groups[name]
 
     def levels(self, name: str) -> Value:
@@ -174,8 +174,7 @@ class ReferenceGrid:
         factors = [self.groups(name)[0] for name in names]
         for factor in factors:
             cell = pd.factorize(cell * (len(factor.levels) + 1) + factor.codes)[0]
-        examples = np.zeros(cell.max() + 1, np.intp)
-        examples[cell] = np.arange(len(cell))
+        examples = one_of_each(cell, cell.max() + 1)
         places = np.array([factor.codes[examples] for factor in factors], np.intp)
         totals = np.bincount(cell, self.model.case_weights).astype(float)
         return places.reshape(len(names), len(examples)), totals

@@ -10,6 +10,8 @@ from functools import lru_cache
 from itertools import islice
 from types import CodeType
 
+from lmfit_r.base.identity import Same
+
 # A file that is older than this is the one that was compiled. File clocks tick coarsely.
 _IMPORTED = time.time() - 0.02
 
@@ -46,28 +48,13 @@ def lines_of(code: CodeType) -> list[str]:
     return lines
 
 
-class Place:
-    """An instruction, as a key. Code is told apart by identity, since hashing it is slow."""
-
-    __slots__ = ("code", "offset")
-
-    def __init__(self, code: CodeType, offset: int = 0) -> None:
-        self.code, self.offset = code, offset
-
-    def __hash__(self) -> int:
-        return id(self.code) + self.offset
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Place) and self.code is other.code and self.offset == other.offset
-
-
 @lru_cache(maxsize=512)
-def call_at(place: Place) -> ast.Call | None:
+def call_at(code: Same[CodeType], offset: int) -> ast.Call | None:
     """The call that an instruction makes, if the source can be had."""
-    first, last, start, end = next(islice(place.code.co_positions(), place.offset // 2, None))
+    first, last, start, end = next(islice(code.thing.co_positions(), offset // 2, None))
     if first is None or last is None or start is None:
         return None
-    lines = [line.encode() for line in lines_of(place.code)[first - 1 : last]]
+    lines = [line.encode() for line in lines_of(code.thing)[first - 1 : last]]
     if len(lines) != last - first + 1:
         return None
     lines[-1] = lines[-1][:end]

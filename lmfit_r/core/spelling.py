@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.language.parse import parse
-from lmfit_r.language.tree import PRECEDENCE, Node, binding, call, precedence
+from lmfit_r.language.tree import PRECEDENCE, Node, bracketed, call, precedence
 from lmfit_r.values.partitioned import is_dask_table
 
 _LONGEST_ECHO = 400
@@ -38,19 +38,14 @@ def is_ours(thing: object) -> bool:
     return callable(thing) and str(getattr(thing, "__module__", "")).startswith("lmfit_r.")
 
 
-def _bound(node: Node, level: int) -> Node:
-    """An operand, in brackets if it binds less tightly than `level`."""
-    return Node("paren", None, (node,)) if binding(node) < level else node
-
-
 def _binary(symbol: str, left: Node, right: Node) -> Node:
     level, leans_right = precedence(symbol), symbol == "^"
-    operands = _bound(left, level + leans_right), _bound(right, level + (not leans_right))
+    operands = bracketed(left, level + leans_right), bracketed(right, level + (not leans_right))
     return Node("chain", None, operands, (symbol,))
 
 
 def _indexed(owner: Node, *selectors: Node) -> Node:
-    parts = (_bound(owner, PRECEDENCE["$"]), *selectors)
+    parts = (bracketed(owner, PRECEDENCE["$"]), *selectors)
     return Node("index", "[", parts, ("",) * len(parts))
 
 
@@ -83,7 +78,7 @@ class _Translator:
                 return call("c", [("", self.node(item)) for item in items])
             case ast.UnaryOp(op, operand):
                 symbol = _OPERATORS[type(op)]
-                inner = _bound(self.node(operand), PRECEDENCE[f"unary {symbol}"])
+                inner = bracketed(self.node(operand), PRECEDENCE[f"unary {symbol}"])
                 return Node("unary", symbol, (inner,))
             case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
                 if type(op) in _OPERATORS:
@@ -129,11 +124,8 @@ class _Translator:
         return self.node(selector)
 
     def call(self, expression: ast.Call) -> Node:
-        function, args, keywords = (
-            self.resolve(expression.func),
-            expression.args,
-            expression.keywords,
-        )
+        function = self.resolve(expression.func)
+        args, keywords = expression.args, expression.keywords
         match expression:
             case ast.Call(ast.Attribute(owner, "to_numpy" | "tolist" | "to_list"), [], []):
                 return self.node(owner)

@@ -12,7 +12,8 @@ from functools import lru_cache
 from types import CodeType, FrameType, FunctionType
 
 from lmfit_r.base.errors import FormulaError
-from lmfit_r.core.source import Place, compiled, lines_of, nested
+from lmfit_r.base.identity import Same
+from lmfit_r.core.source import compiled, lines_of, nested
 
 ABSENT = object()
 _LONGEST_SEARCHED = 1000  # Longer lists hold data, not formulas.
@@ -59,8 +60,8 @@ def namespaces(frame: FrameType) -> Iterator[Mapping[str, object]]:
 
 
 @lru_cache(maxsize=128)
-def _enclosing_in_source(place: Place) -> tuple[CodeType, ...] | None:
-    code = place.code
+def _enclosing_in_source(same: Same[CodeType]) -> tuple[CodeType, ...] | None:
+    code = same.thing
     key = code.co_qualname, code.co_firstlineno
     paths = compiled("".join(lines_of(code)))
     found = [path[1:] for path in paths if (path[0].co_qualname, path[0].co_firstlineno) == key]
@@ -83,7 +84,7 @@ def _enclosing(frame: FrameType) -> tuple[CodeType, ...] | None:
             for path in nested(root):
                 if path[0] is code:
                     return path[1:]
-    return _enclosing_in_source(Place(code))
+    return _enclosing_in_source(Same(code))
 
 
 def _refusal(name: str, reason: str) -> FormulaError:

@@ -11,6 +11,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.identity import Same
+from lmfit_r.base.text import numerals
 from lmfit_r.language.terms import Term, Terms
 from lmfit_r.solve.matrix import Cells, ModelMatrix, Strip
 from lmfit_r.values.contrasts import Contrast, contrast_for, indicators
@@ -166,7 +167,7 @@ def suffixes(value: Value, contrast: Contrast | None) -> Sequence[str]:
     if contrast is not None:
         return contrast.names
     if isinstance(value, Matrix) and value.values.shape[1] > 1:
-        return value.names or [str(place + 1) for place in range(value.values.shape[1])]
+        return value.names or numerals(value.values.shape[1])
     return ("",)
 
 

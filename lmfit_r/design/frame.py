@@ -54,6 +54,11 @@ class Extras:
     offset: Node | None = None
     na_action: str = "na.omit"
 
+    def beside(self, terms: Terms) -> dict[str, Node]:
+        """A formula's variables by label, then any weights and offset."""
+        own = {WEIGHTS: self.weights, OFFSET: self.offset}
+        return terms.variables | {label: node for label, node in own.items() if node}
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -63,6 +68,11 @@ class Rows:
     selected: Array | None = None  # The subset's positions; -1 where its condition was NA.
     complete: Array | None = None  # Positions among those of the rows with nothing missing.
     padded: bool = False  # Whether results have an NA for each incomplete row.
+
+    @property
+    def chosen(self) -> Array:
+        """The same as `selected`, but every position if there is no subset."""
+        return np.arange(len(self.source)) if self.selected is None else self.selected
 
     @cached_property
     def positions(self) -> Array | None:
@@ -82,13 +92,17 @@ class Rows:
         before = self.source if self.selected is None else self.selected
         return 0 if self.complete is None else len(before) - len(self.complete)
 
+    def of(self, value: Value) -> Value:
+        """These rows of a value that has all the data's."""
+        return value if self.positions is None else take(value, self.positions)
+
     def pad(
         self, values: Array, fill: float = NA, held: Array | None = None
     ) -> tuple[Array, pd.Index]:
         """Per-row results with their labels. `held` marks the rows that `values` has."""
         if not self.padded or self.complete is None:
             return values, self.labels if held is None else self.labels[held]
-        place = np.arange(len(self.source)) if self.selected is None else self.selected
+        place = self.chosen
         out = np.full((len(place), *values.shape[1:]), fill)
         out[self.complete if held is None else self.complete[held]] = values
         shown = place >= 0
@@ -267,10 +281,10 @@ def _check_extras(values: dict[str, Value], rows: Rows, whole: bool) -> None:
             raise DataError("every weight is zero, so there is nothing to fit")
 
 
-def _unmix_inputs(nodes: Mapping[str, Node | None], wanted: Value, scope: Scope) -> bool:
+def _unmix_inputs(nodes: Mapping[str, Node], wanted: Value, scope: Scope) -> bool:
     """Read as numbers the mixed columns whose words `subset` leaves out, if there are any."""
     changed = {}
-    for name in (name for node in nodes.values() if node for name in node.names()):
+    for name in (name for node in nodes.values() for name in node.names()):
         value = scope.variable(name) if name in scope.columns() else scope.memory.inputs.get(name)
         if isinstance(value, Factor) and value.cells:
             used = take(value, selection(wanted, scope.rows(length(value))), gaps=True)
@@ -280,9 +294,7 @@ def _unmix_inputs(nodes: Mapping[str, Node | None], wanted: Value, scope: Scope)
     return bool(changed)
 
 
-def with_subset(
-    nodes: Mapping[str, Node | None], subset: Node | None, scope: Scope
-) -> dict[str, Value]:
+def with_subset(nodes: Mapping[str, Node], subset: Node | None, scope: Scope) -> dict[str, Value]:
     """The values of some variables on all rows, and under `SUBSET` that of the subset."""
     try:
         return _evaluated({**nodes, SUBSET: subset}, scope)
@@ -296,8 +308,8 @@ def with_subset(
 @np.errstate(all="ignore")
 def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     """Evaluate on all rows, then subset, then drop incomplete rows, then unused levels."""
-    nodes = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
-    return frame_of_values(terms, extras, with_subset(nodes, extras.subset, scope), scope)
+    values = with_subset(extras.beside(terms), extras.subset, scope)
+    return frame_of_values(terms, extras, values, scope)
 
 
 def frame_of_values(

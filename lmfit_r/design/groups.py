@@ -75,7 +75,7 @@ class Groups:
             raise DataError(
                 f"there are {len(labels.codes):,} group labels for {len(rows.source):,} rows"
             )
-        chosen = np.arange(len(rows.source)) if rows.selected is None else rows.selected
+        chosen = rows.chosen
         usable = np.full(len(chosen), rows.complete is None)
         usable[slice(0) if rows.complete is None else rows.complete] = True
         usable, chosen = usable[chosen >= 0], chosen[chosen >= 0]

@@ -8,20 +8,13 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.replay import per_row_inputs
 from lmfit_r.design.request import Request
-from lmfit_r.language.functions import FUNCTIONS
+from lmfit_r.language.functions import BY_ROW, FUNCTIONS
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.vectors import Value, length, take
 
 Inputs = tuple[dict[str, Value], pd.Index]
 
-# Functions of which each row's value depends on that row alone. Any other is evaluated anew.
-_BY_ROW = frozenset((
-    "I", "offset", "cbind", "log", "log2", "log10", "log1p", "exp", "expm1", "sqrt", "abs", "sign",
-    "floor", "ceiling", "trunc", "round", "signif", "sin", "cos", "tan", "sinh", "cosh", "tanh",
-    "asin", "acos", "atan", "plogis", "qlogis", "pnorm", "qnorm", "pmin", "pmax", "ifelse", "is.na",
-    "as.numeric", "as.double", "as.integer",
-))  # fmt: skip
 _FACTORS = ("factor", "as.factor", "ordered", "as.ordered")
 
 
@@ -35,7 +28,7 @@ def _by_row(node: Node, frame: Frame) -> bool:
         return all(arg.kind == "name" for arg in node.args) and bool(per_row_inputs(frame, [node]))
     if node.kind == "index" or (node.kind == "chain" and {":", "%in%", "%*%"} & set(node.tags)):
         return False
-    if node.kind == "call" and (node.value not in _BY_ROW or node.value in frame.memory.functions):
+    if node.kind == "call" and (node.value not in BY_ROW or node.value in frame.memory.functions):
         return False
     return all(_by_row(arg, frame) for arg in node.args)
 
@@ -50,10 +43,6 @@ def _same_columns(node: Node, frame: Frame, shiftable: bool) -> bool:
     return _by_row(node, frame)
 
 
-def _extra_nodes(request: Request) -> list[Node]:
-    return [node for node in (request.extras.weights, request.extras.offset) if node is not None]
-
-
 def cuts_by_row(request: Request, frame: Frame, span_only: bool = False) -> bool:
     """Whether a part that has every level would get the whole's columns, at its own rows.
 
@@ -63,8 +52,11 @@ def cuts_by_row(request: Request, frame: Frame, span_only: bool = False) -> bool
     terms = request.terms
     crossed = {label for term in terms.terms if len(term) > 1 for label in term}
     alone = set(terms.predictors) - crossed if span_only and terms.intercept else set()
-    return all(_by_row(node, frame) for node in _extra_nodes(request)) and all(
-        _same_columns(node, frame, label in alone) for label, node in terms.variables.items()
+    return all(
+        _same_columns(node, frame, label in alone)
+        if label in terms.variables
+        else _by_row(node, frame)
+        for label, node in request.variables.items()
     )
 
 
@@ -72,12 +64,12 @@ def predicts_by_row(request: Request, frame: Frame) -> bool:
     """Whether a row's prediction is the same whichever rows are predicted with it."""
 
     def replays(node: Node) -> bool:
-        name = str(node.value).rpartition("::")[2] if node.kind == "call" else ""
+        name = node.function
         if name in FUNCTIONS and FUNCTIONS[name].learns and name not in frame.memory.functions:
             return all(replays(arg) or not per_row_inputs(frame, [arg]) for arg in node.args)
         return _by_row(node, frame)
 
-    return all(map(replays, [*request.terms.variables.values(), *_extra_nodes(request)]))
+    return all(map(replays, request.variables.values()))
 
 
 class Parts:
@@ -85,9 +77,7 @@ class Parts:
 
     def __init__(self, request: Request, frame: Frame) -> None:
         self.memory, self.source = frame.memory, frame.rows.source
-        self.labels = per_row_inputs(
-            frame, [*request.terms.variables.values(), *_extra_nodes(request)]
-        )
+        self.labels = per_row_inputs(frame, list(request.variables.values()))
         # A later `update` must see the part, so the fit keeps its own inputs and not the table.
         arguments = {name: own for name, own in request.arguments.items() if name != "subset"}
         extras = replace(request.extras, subset=None)

@@ -46,6 +46,11 @@ class Request:
         """The call as R would record it."""
         return call(self.function, list(self.words.items()))
 
+    @property
+    def variables(self) -> dict[str, Node]:
+        """All that has a value for each row of the frame, by label."""
+        return self.extras.beside(self.terms)
+
     def with_terms(self, terms: Terms) -> "Request":
         """The same request with another formula."""
         return replace(self, terms=terms, words={**self.words, "formula": terms.formula})

@@ -11,7 +11,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.design.frame import OFFSET, WEIGHTS, Frame
+from lmfit_r.design.frame import Frame
 from lmfit_r.design.partitions.frame import PartitionedFrame
 from lmfit_r.design.request import Request
 from lmfit_r.language.evaluate import evaluate, references
@@ -20,17 +20,12 @@ from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
 from lmfit_r.values.clocks import DAY
 from lmfit_r.values.times import in_unit, is_timestamps, may_be_days, timestamp_unit
-from lmfit_r.values.vectors import Factor, Times, Value, array_of, length, take
+from lmfit_r.values.vectors import Factor, Times, Value, array_of, length
 
 _SAY_WHICH = (
     "Say which you mean in the formula: "
     '`as.Date(t, tz = "")` for days, or `as.POSIXct(t)` for seconds'
 )
-
-
-def _nodes(request: Request) -> dict[str, Node]:
-    extras = {WEIGHTS: request.extras.weights, OFFSET: request.extras.offset}
-    return request.terms.variables | {label: node for label, node in extras.items() if node}
 
 
 def _timestamps(frame: Frame, nodes: Iterable[Node | None]) -> list[Times]:
@@ -57,17 +52,17 @@ def _reread(frame: Frame, nodes: dict[str, Node], unit: int) -> Frame:
     for label, value in memory.inputs.items():
         if is_timestamps(value) and (length(value) == 1 or may_be_days(value)):
             memory.inputs[label] = in_unit(value, unit)
-    scope, values, places = Scope(None, {}, memory=memory), dict(frame.values), frame.rows.positions
+    scope, values = Scope(None, {}, memory=memory), dict(frame.values)
     for label, node in nodes.items():
         value = evaluate(node, scope)  # Each of them, so that each learns its state again.
         if not isinstance(value, Factor) and _timestamps(frame, [node]):
-            values[label] = value if places is None else take(value, places)
+            values[label] = frame.rows.of(value)
     return replace(frame, values=values, memory=memory)
 
 
 def in_own_unit(request: Request, frame: Frame) -> Frame:
     """A frame that was made for other terms, in the unit that a new fit of `request` would have."""
-    nodes = _nodes(request)
+    nodes = request.variables
     read = _timestamps(frame, [*nodes.values(), request.extras.subset])
     unit = timestamp_unit(in_unit(own, DAY) if may_be_days(own) else own for own in read)
     if unit is None:
@@ -93,7 +88,7 @@ def _values(frame: Frame, nodes: dict[str, Node], unit: int) -> dict[str, Value]
 
 def check_candidates(request: Request, frame: Frame, upper: Terms, wider: Frame) -> None:
     """Refuse to add terms to a fit if their scores would depend on the unit of its midnights."""
-    own = _nodes(request)
+    own = request.variables
     if not all(map(may_be_days, _columns(frame, [*own.values(), request.extras.subset]))):
         return  # Whatever is added, the fit stays in seconds.
     nodes = own | upper.variables

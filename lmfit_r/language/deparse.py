@@ -6,6 +6,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import display_width, escaped
 from lmfit_r.language.lexer import CONSTANTS, NAME
 from lmfit_r.language.tree import Node
+from lmfit_r.values.long_integers import LONG
 
 _PLAIN_NAME = re.compile(rf"{NAME}(?::::?{NAME})?")
 _RESERVED = CONSTANTS | {"if", "else", "repeat", "while", "function", "for", "next", "break", "in"}
@@ -69,7 +70,7 @@ class _Writer:
         match node.kind:
             case "name":
                 self.put(quoted_name(node.value))
-            case "number" if isinstance(node.value, int) and node.value >= 10**15:
+            case "number" if isinstance(node.value, int) and node.value >= LONG:
                 self.put(str(node.value))
             case "number":
                 self.put(format_number(node.value) + "".join(node.tags) * self.mark_integers)
@@ -93,9 +94,9 @@ class _Writer:
                 self.put("]" * len(node.value))
 
 
-def deparse_lines(node: Node, cutoff: float = 60) -> list[str]:
+def deparse_lines(node: Node) -> list[str]:
     """R's `deparse`: the lines of a call or a formula."""
-    writer = _Writer(cutoff, mark_integers=True)
+    writer = _Writer(60, mark_integers=True)
     writer.write(node)
     return writer.lines
 

@@ -81,7 +81,7 @@ def _field(node: Node, scope: Scope, evaluate: Evaluator) -> object:
 
 
 def _applied(node: Node, scope: Scope, evaluate: Evaluator) -> object:
-    name = node.value.rpartition(":")[2]
+    name = node.function
     owner = _owner(node.args[0], scope, evaluate) if len(node.args) == 1 else None
     if name in _OF_A_TABLE:
         return _OF_A_TABLE[name](as_frame(owner, f"the argument of {name}"))

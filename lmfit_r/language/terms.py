@@ -9,7 +9,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import error_at, joined, parse_formula, sides
-from lmfit_r.language.tree import DOT, PRECEDENCE, Node, binding, chain
+from lmfit_r.language.tree import DOT, PRECEDENCE, Node, binding, bracketed, chain
 
 # A term is the labels of its variables, in the order in which the formula first names them.
 Term = tuple[str, ...]
@@ -42,7 +42,7 @@ class Terms:
     def term_node(self, term: Term) -> Node:
         """A term as it must be written to be read back as the same term."""
         nodes = [self.variables[label] for label in term]
-        return chain(":", [_protected(node, PRECEDENCE["^"]) for node in nodes])
+        return chain(":", [bracketed(node, PRECEDENCE["^"]) for node in nodes])
 
     def simplified(self) -> Node:
         """The formula as a plain sum of its terms, as R's `update` leaves it."""
@@ -60,10 +60,6 @@ class Terms:
 
 def _has_bar(node: Node) -> bool:
     return any(part.kind == "chain" and part.tags[0] in ("|", "||") for part in node.walk())
-
-
-def _protected(node: Node, level: int) -> Node:
-    return Node("paren", None, (node,)) if binding(node) < level else node
 
 
 def _is_algebra(node: Node) -> bool:
@@ -84,7 +80,7 @@ def substitute_dot(node: Node, meaning: Node, inside_calls: bool) -> Node:
     args = []
     for position, arg in enumerate(node.args):
         added = position == 0 and node.tags[:1] == ("+",) and binding(meaning) >= PRECEDENCE["+"]
-        inner = meaning if added or arg != DOT else _protected(meaning, binding(node) + 1)
+        inner = meaning if added or arg != DOT else bracketed(meaning, binding(node) + 1)
         args.append(substitute_dot(arg, inner, inside_calls))
     return replace(node, args=tuple(args))
 

@@ -39,6 +39,11 @@ class Node:
     # The text that the node came from and its place there, for carets.
     origin: tuple[str, int, int] | None = field(default=None, compare=False, repr=False)
 
+    @property
+    def function(self) -> str:
+        """The function that it calls, without any `package::`; "" if it is no call."""
+        return self.value.rpartition(":")[2] if self.kind == "call" else ""
+
     def walk(self) -> Iterator["Node"]:
         """This node and all below it."""
         yield self
@@ -74,3 +79,8 @@ def binding(node: Node) -> int:
     if node.kind == "chain":
         return precedence(node.tags[0])
     return PRECEDENCE[f"unary {node.value}"] if node.kind == "unary" else len(_LEVELS)
+
+
+def bracketed(node: Node, level: int) -> Node:
+    """An operand, in brackets if it binds less tightly than `level`."""
+    return Node("paren", None, (node,)) if binding(node) < level else node

@@ -89,9 +89,7 @@ def _levels_line(dtype: Any, width: int) -> str:
     return f"{count} Levels: " + between.join(shown)
 
 
-def column_listing(
-    column: pd.Series, names: Sequence[Any] | None, style: Style, na: bool = True
-) -> Listing:
+def column_listing(column: pd.Series, names: Sequence[Any] | None, style: Style) -> Listing:
     """A vector or a factor, under its names if it has any."""
     kind, count = kind_of(column), len(column)
     foot = [_levels_line(column.dtype, style.width)] if kind == "factor" else []
@@ -106,7 +104,7 @@ def column_listing(
     if shown < count:
         foot.insert(0, _CUT_SHORT.format(f"{count - shown} entries"))
     part = column.iloc[:shown]
-    texts = cells(part, style.fewer(0), kind != "factor", na)
+    texts = cells(part, style.fewer(0), kind != "factor")
     if names is not None:
         return [Section((), Grid(row_names(names[:shown]), [""], [texts], "named"), foot)]
     width = max(map(display_width, texts))

@@ -157,7 +157,7 @@ class Mlm(Fit, HasCall):
         return self._by_response(columns, new.rows)
 
     @cached_property
-    def _errors(self) -> Array:
+    def _products(self) -> Array:
         """The residual sums of squares and products."""
         residuals = np.array([fit.errors("pearson") for fit in self._fits])
         return residuals @ residuals.T
@@ -172,7 +172,7 @@ class Mlm(Fit, HasCall):
         names, unscaled = first.kept_names, self._fits[0].solution.unscaled_covariance
         if complete is None or complete:
             names, unscaled = list(first.names), first.padded(first.padded(unscaled).T)
-        values = np.kron(self._errors / self.df_residual, unscaled)
+        values = np.kron(self._products / self.df_residual, unscaled)
         return square(self._stacked_names(names), values)
 
     def confint(self, parm: Any = None, level: float = 0.95) -> Table:
@@ -226,7 +226,9 @@ class Mlm(Fit, HasCall):
         effects = np.array([own.effects * np.sign(own.triangle.diagonal()) for own in solutions])
         terms = Decomposition.of(self._fits[0]).terms(intercept)
         hypotheses = [(effects[:, own] @ effects[:, own].T, len(own)) for own in terms.values()]
-        tests = multivariate_columns(test, [*hypotheses, None], self._errors, self.df_residual, tol)
+        tests = multivariate_columns(
+            test, [*hypotheses, None], self._products, self.df_residual, tol
+        )
         df = [*map(len, terms.values()), self.df_residual]
         return Labelled.of([*terms, "Residuals"], {DF: df, **tests})
 
@@ -250,16 +252,18 @@ def _compared(models: Sequence[Mlm], test: str) -> AnovaTable:
         check_comparable(fits)
     df = np.array([model.df_residual for model in models])
     changes = [
-        (np.sign(step) * (after._errors - before._errors), abs(step))
+        (np.sign(step) * (after._products - before._products), abs(step))
         for (before, after), step in zip(pairwise(models), np.diff(df).tolist())
     ]
     largest = models[int(df.argmin())]
-    logs = np.array([np.linalg.slogdet(model._errors)[1] for model in models])
+    logs = np.array([np.linalg.slogdet(model._products)[1] for model in models])
     columns = {
         RES_DF: df,
         DF: np.append(NA, np.diff(df)),
         "Gen.var.": np.exp(logs / len(largest._fits)) / df,
-        **multivariate_columns(test, [None, *changes], largest._errors, largest.df_residual, 1e-7),
+        **multivariate_columns(
+            test, [None, *changes], largest._products, largest.df_residual, 1e-7
+        ),
     }
     source = Labelled.of(range(1, len(models) + 1), columns)
     return AnovaTable.of(source, comparison_heading([model._fits[0] for model in models]))

@@ -171,7 +171,7 @@ class AovList(Fit, HasStrata):
         self.request, self.frame = request, build_frame(joint, request.extras, scope)
         self.design = build_design(terms, self.frame.values, request.contrasts)
         check_contrasts(request, self.design)
-        self._errors = errors
+        self._error_terms = errors
         self._parts = self._decomposed(_ErrorModel(errors, self.frame))
         self.decompositions = {x: own for x, own in self._parts.items() if x != _MEAN}
 
@@ -201,7 +201,7 @@ class AovList(Fit, HasStrata):
 
     @property
     def even(self) -> bool:
-        return _ErrorModel(self._errors, self.frame).even
+        return _ErrorModel(self._error_terms, self.frame).even
 
     def sources(self) -> list[tuple[Decomposition, str]]:
         first = next(iter(self.decompositions))

@@ -31,7 +31,7 @@ def significant(value: float, digits: int, style: Style) -> str:
     )
 
 
-def _correlation_section(names: Sequence[str], values: Array | None, style: Style) -> Listing:
+def _correlation_section(names: Sequence[str], values: Array | None) -> Listing:
     if values is None or len(names) < 2:
         return []
     size = len(names)
@@ -43,10 +43,6 @@ def _correlation_section(names: Sequence[str], values: Array | None, style: Styl
     ]
     grid = Grid(names[1:], names[:-1], columns, left=True)
     return [Section(["", "Correlation of Coefficients:"], grid)]
-
-
-def _closed(listing: Listing) -> Listing:
-    return [*listing[:-1], replace(listing[-1], foot=[*listing[-1].foot, ""])]
 
 
 def _coefficient_section(
@@ -84,7 +80,8 @@ class Summary(Printed, Fields):
     def _listing(self, style: Style) -> Listing:
         main = _coefficient_section(self._estimates, self._table, style, *self._around(style))
         names = list(self._table.rows)
-        return _closed([main, *_correlation_section(names, self._correlation, style)])
+        *others, last = main, *_correlation_section(names, self._correlation)
+        return [*others, replace(last, foot=[*last.foot, ""])]
 
     @property
     def coefficients(self) -> Table:

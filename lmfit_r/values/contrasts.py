@@ -7,6 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
+from lmfit_r.base.text import numerals
 from lmfit_r.values.vectors import Matrix
 
 NAMED_CONTRASTS = ("contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS")
@@ -67,15 +68,11 @@ def polynomial(scores: Array) -> Contrast:
 def contrast_for(choice: str | Matrix, levels: Sequence[str]) -> Contrast:
     """The coding of `levels` by a named contrast or by the user's matrix."""
     count = len(levels)
-    numbered = [str(column) for column in range(1, count)]
     if isinstance(choice, Matrix):
         rows, columns = choice.values.shape
         if rows != count or not columns or not np.isfinite(choice.values).all():
             raise DataError(f"a contrast matrix needs a row of numbers for each of {count} levels")
-        names, picks = (
-            choice.names or [str(j + 1) for j in range(columns)],
-            choice.values.argmax(axis=0),
-        )
+        names, picks = choice.names or numerals(columns), choice.values.argmax(axis=0)
         indicating = (
             len(set(picks)) == count - 1 and (choice.values == np.eye(count)[:, picks]).all()
         )
@@ -86,10 +83,12 @@ def contrast_for(choice: str | Matrix, levels: Sequence[str]) -> Contrast:
         case "contr.SAS":
             return indicators(levels, without=count - 1)
         case "contr.sum":
-            return Contrast(numbered, np.vstack([np.eye(count - 1), -np.ones(count - 1)]))
+            return Contrast(
+                numerals(count - 1), np.vstack([np.eye(count - 1), -np.ones(count - 1)])
+            )
         case "contr.helmert":
             steps = np.diag(np.arange(1.0, count), -1) - np.triu(np.ones((count, count)))
-            return Contrast(numbered, steps[:, :-1])
+            return Contrast(numerals(count - 1), steps[:, :-1])
         case "contr.poly":
             return polynomial(np.arange(1.0, count + 1))
     raise DataError(f"no contrasts are named {choice!r}; use {', '.join(NAMED_CONTRASTS)}")

@@ -200,10 +200,7 @@ def described(
     return f"looks like numbers, but is text because of {listed(cells, len(rows))}"
 
 
-def spoilt_numbers(
-    codes: Array, levels: Sequence[str], row_labels: pd.Index | None = None
-) -> str | None:
+def spoilt_numbers(codes: Array, levels: Sequence[str]) -> str | None:
     """What is wrong with text that should have been numbers, or None for any other text."""
     spoilt = spoilt_text(used_counts(codes, levels))
-    numbers = spoilt is not None and spoilt.kind == "numbers"
-    return described(spoilt, codes, levels, row_labels) if spoilt and numbers else None
+    return described(spoilt, codes, levels) if spoilt and spoilt.kind == "numbers" else None

@@ -196,6 +196,13 @@ def recoded(codes: Array, new: Sequence[int] | Array) -> Array:
     return table.astype(np.int16 if table.max() < 2**15 else np.int32)[codes]
 
 
+def one_of_each(codes: Array, count: int) -> Array:
+    """A row for each of `count` codes that occurs, and one for -1."""
+    rows = np.full(count + 1, -1)
+    rows[codes] = np.arange(len(codes))
+    return rows[rows >= 0]
+
+
 def merged(value: Factor, labels: Sequence[str]) -> Factor:
     """A factor with its levels renamed; those that get the same name become one."""
     levels = list(dict.fromkeys(labels))

@@ -10,7 +10,7 @@ from lmfit_r.base.errors import FormulaError, LmfitError
 from lmfit_r.language import table_parts
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
-from lmfit_r.language.functions import FUNCTIONS
+from lmfit_r.language.functions import BY_ROW, FUNCTIONS
 from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
@@ -24,12 +24,7 @@ def _names(text: str) -> frozenset[str]:
 
 # A row's result depends on that row alone.
 MAKE_TEXT = _names("paste paste0 as.character format strftime months weekdays quarters")
-_OF_EACH = MAKE_TEXT | _names(
-    "log log2 log10 log1p exp expm1 sqrt abs sign floor ceiling trunc round signif sin cos tan "
-    "sinh cosh tanh asin acos atan asinh acosh atanh gamma lgamma plogis qlogis pnorm qnorm pmin "
-    "pmax I offset cbind as.matrix unclass ifelse is.na is.finite as.numeric as.double as.integer "
-    "as.logical as.Date as.POSIXct as.difftime"
-)
+_OF_EACH = BY_ROW | MAKE_TEXT | _names("as.Date as.POSIXct as.difftime")
 # It depends also on which values occur; on the least and the greatest; or on sums or quantiles.
 BY_DISTINCT = _names("factor as.factor ordered as.ordered droplevels addNA relevel interaction C")
 BY_EXTREMES = _names("min max range cut bs ns difftime format strftime")
@@ -91,8 +86,7 @@ def _refusal(node: Node, what: str) -> FormulaError:
 
 def is_part(node: Node) -> bool:
     """Whether a node is a part of one of the caller's tables or fits, such as `d$x`."""
-    named = node.kind == "call" and node.value.rpartition(":")[2] in table_parts.FUNCTIONS
-    return named or (node.kind == "chain" and node.tags[0] == "$")
+    return node.function in table_parts.FUNCTIONS or (node.kind == "chain" and node.tags[0] == "$")
 
 
 class Analysis:
@@ -104,7 +98,7 @@ class Analysis:
     def builtin(self, node: Node) -> str:
         """The name of the R function that a node calls, if it calls one."""
         ours = node.kind == "call" and self.scope.function(node.value) is None
-        return node.value.rpartition(":")[2] if ours else ""
+        return node.function if ours else ""
 
     def operands(self, node: Node) -> list[Node]:
         """The nodes that are evaluated for this one."""

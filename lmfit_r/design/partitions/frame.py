@@ -11,7 +11,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, held_warnings, warn
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
-from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, as_predictor, check_text
+from lmfit_r.design.frame import WEIGHTS, Extras, Frame, as_predictor, check_text
 from lmfit_r.design.partitions.checksums import (
     Checksums,
     changed,
@@ -309,8 +309,7 @@ def surveyed(
     The job is first tried on all the levels that there are, and again only if some go unused.
     """
     source = source.copy()  # The caller may yet assign to its columns.
-    given = {**terms.variables, WEIGHTS: extras.weights, OFFSET: extras.offset}
-    nodes = {x: node for x, node in {**given, SUBSET: extras.subset}.items() if node is not None}
+    nodes = extras.beside(terms) | ({SUBSET: extras.subset} if extras.subset else {})
     coded = (terms.response, *terms.predictors)
     framer = Framer(terms, extras, learnt(source, nodes, coded, scope))  # type: ignore[arg-type]
     columns = projected(source, framer.recipe.names())

@@ -25,7 +25,15 @@ from lmfit_r.language.tree import Node
 from lmfit_r.values import times
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
-from lmfit_r.values.vectors import Factor, Times, Value, array_of, as_factor, check_levels
+from lmfit_r.values.vectors import (
+    Factor,
+    Times,
+    Value,
+    array_of,
+    as_factor,
+    check_levels,
+    one_of_each,
+)
 
 _MAKE_TIMES = ("as.Date", "as.POSIXct")
 
@@ -39,13 +47,6 @@ class _Lesson:
     node: Node
     rows: tuple[Node, ...]  # The expressions to look at.
     options: tuple[tuple[str, Node], ...] = ()
-
-
-def one_of_each(codes: Array, count: int) -> Array:
-    """A row for each of `count` codes that occurs, and one for -1."""
-    rows = np.full(count + 1, -1)
-    rows[codes] = np.arange(len(codes))
-    return rows[rows >= 0]
 
 
 def _distinct_rows(values: list[Value]) -> Array:
@@ -114,7 +115,7 @@ def _study(recipe: Recipe, lessons: list[_Lesson], table: pd.DataFrame) -> list[
         values = reader.values(lesson.label, lesson.rows, [node for _, node in lesson.options])
         options = dict(zip(dict(lesson.options), values[len(lesson.rows) :]))
         with blaming(lesson.node):
-            results.append(sums_of(_function(lesson), values[: len(lesson.rows)], options))
+            results.append(sums_of(lesson.node.function, values[: len(lesson.rows)], options))
     return results
 
 
@@ -125,10 +126,6 @@ def _merged(recipe: Recipe, lessons: list[_Lesson], parts: list[list[Any]]) -> l
         else _witnesses(Reader(recipe, stacked(same)), lesson)
         for lesson, same in zip(lessons, zip(*parts))
     ]
-
-
-def _function(lesson: _Lesson) -> str:
-    return lesson.node.value.rpartition(":")[2]
 
 
 class _Syllabus:
@@ -232,7 +229,7 @@ def _taught(source: Any, recipe: Recipe, lessons: list[_Lesson]) -> Recipe:
         if isinstance(result, Sums):
             quantiles = partial(_quantiles, source, recipe, lesson)
             with blaming(lesson.node):
-                states[deparse(lesson.node)] = state_of(_function(lesson), result, quantiles)
+                states[deparse(lesson.node)] = state_of(lesson.node.function, result, quantiles)
         else:
             earlier = [witnesses[lesson.label]] if lesson.label in witnesses else []
             witnesses[lesson.label] = stacked([*earlier, result], ignore_index=True)

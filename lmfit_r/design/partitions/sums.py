@@ -10,6 +10,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, held_warnings
 from lmfit_r.language.functions import FUNCTIONS
+from lmfit_r.language.functions.bases import MOST_DEGREES
 from lmfit_r.values import times
 from lmfit_r.values.contrasts import recurrence
 from lmfit_r.values.operators import flat_numbers
@@ -45,7 +46,7 @@ class Sums:
 
 
 def _degree(options: dict[str, Value]) -> int:
-    return whole(options["degree"], "degree", 1, 100) if "degree" in options else 1
+    return whole(options["degree"], "degree", 1, MOST_DEGREES) if "degree" in options else 1
 
 
 def _gauss_rule(x: Array, weights: Array | None, size: int) -> tuple[Array, Array]:

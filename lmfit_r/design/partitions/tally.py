@@ -10,10 +10,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.partitions.checksums import Checksums, checksums_of, merged_checksums
-from lmfit_r.design.partitions.learning import one_of_each
 from lmfit_r.design.partitions.passes import rows_of, stacked
 from lmfit_r.design.partitions.recipe import Framer
-from lmfit_r.values.vectors import Factor, array_of, type_name
+from lmfit_r.values.vectors import Factor, array_of, one_of_each, type_name
 
 # The sample is for plots, and to tell where the residuals' quartiles lie.
 SAMPLE = 100_000

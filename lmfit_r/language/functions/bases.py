@@ -10,15 +10,16 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, warn
+from lmfit_r.base.text import numerals
 from lmfit_r.values.contrasts import orthogonal_polynomials, recurrence
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import Logical, Matrix, Value, flag, length, numbers, whole
 
-_MOST_DEGREES = 100
+MOST_DEGREES = 100
 
 
 def _numbered(columns: Array) -> Matrix:
-    return Matrix(columns, [str(number + 1) for number in range(columns.shape[1])])
+    return Matrix(columns, numerals(columns.shape[1]))
 
 
 def _powers(x: Array, degree: int, raw: bool, state: dict) -> Array:
@@ -51,7 +52,7 @@ def _poly(
     # Decided once: in new data of one row, a second variable would pass for a degree.
     if state.setdefault("degree second", len(values) == 2 and length(values[1]) == 1):
         values, degree = values[:1], values[1]
-    highest = 1 if degree is None else whole(degree, "degree", 1, _MOST_DEGREES)
+    highest = 1 if degree is None else whole(degree, "degree", 1, MOST_DEGREES)
     variables = [column for v in values for column in np.atleast_2d(numbers(v).T)]
     exponents = _exponents(len(variables), highest)
     bases = [
@@ -151,7 +152,7 @@ def _bs(
     state: dict,
 ) -> Value:
     values, first = flat_numbers(x), int(not flag(intercept, "intercept"))
-    order = 3 if degree is None else whole(degree, "degree", 1, _MOST_DEGREES)
+    order = 3 if degree is None else whole(degree, "degree", 1, MOST_DEGREES)
     if not state:
         count = None if df is None else whole(df, "df", 0, limits.COLUMNS) - order - 1 + first
         state.update(_knots(values, count, knots, Boundary_knots, natural=False))

@@ -11,6 +11,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import special
+from lmfit_r.base.text import numerals
 from lmfit_r.values.contrasts import NAMED_CONTRASTS, contrast_for, indicators
 from lmfit_r.values.long_integers import exact_of
 from lmfit_r.values.operators import crossed, flat_numbers, sequence
@@ -100,7 +101,6 @@ def make_factor(
     """R's `factor`."""
     if levels is None and exclude is None:
         found = _learnt_levels(drop_unused(x) if isinstance(x, Factor) else x, state)
-        count = len(state["levels"])
     else:
         source = as_text(x)
         levels, exclude = (None if v is None else spelt_like(v, x) for v in (levels, exclude))
@@ -111,12 +111,9 @@ def make_factor(
             unseen = _wanted_levels(x, None, exclude, na)
             wanted = list(dict.fromkeys([*wanted, *unseen]))
         source = _na_as_level(source, na) if na in wanted else source
-        found, count = (
-            Factor(relabelled(source, source.levels, wanted), wanted),
-            len(state["levels"]),
-        )
+        found = Factor(relabelled(source, source.levels, wanted), wanted)
     if labels is not None:
-        found = _labelled(found, strings(labels), count)
+        found = _labelled(found, strings(labels), len(state["levels"]))
     in_order = isinstance(x, Factor) and x.ordered if ordered is None else flag(ordered, "ordered")
     return Factor(found.codes, found.levels, in_order)
 
@@ -125,10 +122,6 @@ def _ordered(
     x: Value, levels: Value | None = None, labels: Value | None = None, *, state: dict
 ) -> Value:
     return make_factor(x, levels, labels, ordered=True, state=state)
-
-
-def _as_factor(x: Value, *, state: dict) -> Value:
-    return _learnt_levels(x, state)
 
 
 def make_relevel(x: Value, ref: Value, *, state: dict) -> Factor:
@@ -175,7 +168,7 @@ def _generated(
 ) -> Value:
     count, run = whole(n, "n", 1, limits.LEVELS), whole(k, "k", 1, limits.GENERATED_VALUES)
     rows = sequence(0, 1, count * run if length is None else scalar(length, "length"))
-    plain = Factor((rows // run % count).astype(np.intp), _numbered(count))
+    plain = Factor((rows // run % count).astype(np.intp), numerals(count))
     return plain if labels is None else _labelled(plain, strings(labels), count)
 
 
@@ -254,13 +247,9 @@ def _contrast_matrix(name: str, levels: list[str], base: Value | None = None) ->
     return Matrix(array if array.ndim == 2 else np.eye(len(levels))[:, array], contrast.names)
 
 
-def _numbered(count: int) -> list[str]:
-    return [str(number + 1) for number in range(count)]
-
-
 def _contrast_function(name: str) -> Callable[..., Value]:
     def contrast(n: Value, base: Value | None = None) -> Value:
-        levels = strings(n) if length(n) > 1 else _numbered(whole(n, "n", 2, limits.COLUMNS))
+        levels = strings(n) if length(n) > 1 else numerals(whole(n, "n", 2, limits.COLUMNS))
         return _contrast_matrix(name, levels, base)
 
     return contrast
@@ -300,7 +289,7 @@ def _with_contrasts(
 
 TABLE: dict[str, Callable[..., Value]] = {
     "factor": make_factor,
-    "as.factor": _as_factor,
+    "as.factor": _learnt_levels,
     "ordered": _ordered,
     "as.ordered": _ordered,
     "droplevels": lambda x: drop_unused(as_factor(x)),

@@ -13,7 +13,7 @@ from lmfit_r.base.numbers import rounded_array, signif
 from lmfit_r.values.operators import elementwise, flat_numbers
 from lmfit_r.values.vectors import Value, array_of, flag, missing, scalar
 
-_OF_EACH: dict[str, Callable[[Array], Array]] = {
+OF_EACH: dict[str, Callable[[Array], Array]] = {
     **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt")},
     **{name: getattr(np, name) for name in ("abs", "sign", "floor", "trunc", "cumsum")},
     **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -34,7 +34,7 @@ def _checked(name: str, function: Callable[[Array], Array], x: Value) -> Value:
 
 
 def _of_each(name: str) -> Callable[..., Value]:
-    return lambda x: _checked(name, _OF_EACH[name], x)
+    return lambda x: _checked(name, OF_EACH[name], x)
 
 
 def _log(x: Value, base: Value | None = None) -> Value:
@@ -107,7 +107,7 @@ def _length(x: Value, *, state: dict) -> Value:
 
 
 TABLE: dict[str, Callable[..., Value]] = {
-    **{name: _of_each(name) for name in _OF_EACH},
+    **{name: _of_each(name) for name in OF_EACH},
     "log": _log,
     "round": _round,
     "signif": _signif,

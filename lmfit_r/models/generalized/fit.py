@@ -53,6 +53,11 @@ def warn_of_trouble(family: Family, result: Course, least: float, greatest: floa
         warn("glm.fit: fitted rates numerically 0 occurred")
 
 
+def family_of(request: Request) -> Family:
+    """A call's family."""
+    return as_family(request.arguments.get("family", GAUSSIAN))
+
+
 def stopping_rule(request: Request) -> tuple[float, int]:
     """A call's `epsilon` and `maxit`."""
     control = request.arguments.get("control", {})
@@ -85,7 +90,7 @@ class Glm(Fit, HasRows, HasSubmodels):
     def __init__(
         self, request: Request, frame: Frame, design: Design, start: Array | None = None
     ) -> None:
-        self.family = as_family(request.arguments.get("family", GAUSSIAN))
+        self.family = family_of(request)
         self.response, weights, sizes = glm_response(request, frame, self.family)
         super().__init__(request, frame, design)
         self.problem = Problem(

@@ -9,15 +9,13 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasSubmodels, able
-from lmfit_r.core.families import as_family
 from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, bare, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.partitions.frame import Columns, Job, Partitions
 from lmfit_r.design.request import Request
-from lmfit_r.models.generalized.fit import Glm, start_of, stopping_rule, warn_of_trouble
+from lmfit_r.models.generalized.fit import Glm, family_of, start_of, stopping_rule, warn_of_trouble
 from lmfit_r.models.generalized.response import glm_response
-from lmfit_r.solve.families import GAUSSIAN
 from lmfit_r.solve.irls import Course, Iterated, Problem, Working, iterate
 from lmfit_r.solve.parts import Part, combined, part_of
 from lmfit_r.solve.triangle import solve
@@ -29,10 +27,7 @@ Predictor = tuple[tuple[Columns, Array], ...] | None
 
 
 def _problem(request: Request, frame: Frame) -> Problem:
-    family, label = (
-        as_family(request.arguments.get("family", GAUSSIAN)),
-        str(request.terms.response),
-    )
+    family, label = family_of(request), str(request.terms.response)
     value = frame.values[label]
     if family.kind == "binomial" and isinstance(value, Factor):
         # The first level of all rows fails, even where this partition has none of it.
@@ -206,7 +201,7 @@ class PartitionedGlm(InPartitions, Glm):
         self, request: Request, frame: Frame, design: Design, totals: _Totals | None = None
     ) -> None:
         self._hold(request, frame, design)
-        self.family = as_family(request.arguments.get("family", GAUSSIAN))
+        self.family = family_of(request)
         self.case_weights = self.working_weights = UNREAD
         if totals is None:  # A refit, which has no use for the call's starting values.
             start, task = None, partial(_totals, request)

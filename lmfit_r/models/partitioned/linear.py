@@ -28,10 +28,8 @@ from lmfit_r.values.partitioned import UNREAD, needs_rows
 def _target(request: Request, frame: Frame) -> Array:
     if has_several_responses(request, frame):
         needs_rows("a fit of several responses")
-    y, offset = (
-        numeric_response(*response_of(request, frame)),
-        total_offset(frame.values, request.terms),
-    )
+    y = numeric_response(*response_of(request, frame))
+    offset = total_offset(frame.values, request.terms)
     return y if offset is None else y - offset
 
 
