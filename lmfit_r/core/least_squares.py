@@ -212,5 +212,7 @@ def fit_or_formula(verb: str, given: Any, data: Any, caller: Caller) -> tuple[Le
     model = able(given, LeastSquares, verb)
     if data is not None:
         model = copy.copy(model)
-        model.request = replace(model.request, data=as_table(data))
+        # Without its name, the fit's own table can't take the place of this one.
+        words = {name: own for name, own in model.request.words.items() if name != "data"}
+        model.request = replace(model.request, data=as_table(data), words=words)
     return model, deparse(caller.words("formula", given, "<fit>"))
