@@ -20,16 +20,19 @@ from lmfit_r.core.inputs import (
     as_numbers,
     complete,
     factor_of,
+    in_one_unit,
     numbers_of,
     paired_values,
     present,
     split,
+    value_of,
     words,
 )
 from lmfit_r.language.deparse import deparse
 from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.values.partitioned import check_in_memory
-from lmfit_r.values.vectors import Factor, Value
+from lmfit_r.values.times import added
+from lmfit_r.values.vectors import Factor, Times, Value
 
 _EARLY = 1_000  # Enough values to see that groups repeat, as a rule.
 
@@ -93,11 +96,14 @@ def samples_of(
     name += f" and {words(caller, 'y', y)}"
     if paired:
         return _differences(paired_values({"x": x, "y": y}), name)
-    return Samples(present(numbers_of(x, "x")), present(numbers_of(y, "y")), name)
+    first, second = map(as_numbers, in_one_unit([value_of(x, "x"), value_of(y, "y")]), "xy")
+    return Samples(present(first), present(second), name)
 
 
 @np.errstate(invalid="ignore")
 def _differences(pair: list[Value], name: str) -> Samples:
+    if all(isinstance(value, Times) for value in pair):
+        pair = [added(pair[0], pair[1], -1, {}), np.zeros(1)]  # In the unit of R's difference.
     first, second = map(as_numbers, pair, "xy")
     return Samples(present(first - second), None, name, paired=True)
 
@@ -170,7 +176,8 @@ def _stacked(samples: Any) -> tuple[Array, Factor]:
         samples = list(samples)
     if not isinstance(samples, list) or not samples or not is_list_like(samples[0]):
         raise DataError('give numbers and their groups, a list of samples, or "y ~ group"')
-    arrays = [present(numbers_of(sample, "x")) for sample in samples]
+    values = in_one_unit([value_of(sample, "x") for sample in samples])
+    arrays = [present(as_numbers(value, "x")) for value in values]
     if not all(map(len, arrays)):
         raise DataError("every sample must hold data")
     codes = np.repeat(np.arange(len(arrays)), list(map(len, arrays)))

@@ -1,6 +1,7 @@
 """Arguments as values: vectors, or a formula with `data`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any
@@ -24,9 +25,11 @@ from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.values.convert import as_frame, to_value
 from lmfit_r.values.matching import labels_of, match_rows, unlabelled
 from lmfit_r.values.text_checks import missing_marks
+from lmfit_r.values.times import alike
 from lmfit_r.values.vectors import (
     Factor,
     Matrix,
+    Times,
     Value,
     as_factor,
     drop_unused,
@@ -73,6 +76,16 @@ def as_numbers(value: Value, name: str, ordinal: bool = False) -> Array:
 def numbers_of(thing: Any, name: str) -> Array:
     """An argument as a flat array of numbers, which may be the caller's own."""
     return as_numbers(value_of(thing, name), name)
+
+
+def in_one_unit(values: list[Value]) -> list[Value]:
+    """Samples that will be compared. Of times, midnights may have been read in days."""
+    timed = [value for value in values if isinstance(value, Times)]
+    if len(timed) < 2:
+        return values
+    arrays, kind = alike(timed)
+    shared = (replace(kind, values=own) for own in arrays)
+    return [next(shared) if isinstance(value, Times) else value for value in values]
 
 
 def like(source: object, values: Array) -> Vector:

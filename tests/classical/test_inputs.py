@@ -160,3 +160,17 @@ def test_a_wide_table_has_a_column_for_each_group(mtcars, library):
     assert friedman_test(table).statistic == friedman_test(columns).statistic
     assert friedman_test(table).statistic == pytest.approx(48.5625)
     assert kruskal_test(table).statistic == pytest.approx(64.10498)
+
+
+def test_midnights_and_times_of_day_are_compared_in_one_unit():
+    midnights = pd.Series(pd.date_range("2024-01-01", periods=4, freq="D"))
+    noons = midnights + pd.Timedelta(hours=12)
+    assert t_test(noons, midnights).estimate.diff().iloc[1] == -12 * 3600
+    assert wilcox_test(noons, midnights).statistic == 10
+    assert kruskal_test([noons, midnights]).statistic == pytest.approx(1 / 3)
+
+
+def test_paired_times_differ_in_the_unit_that_r_chooses():
+    start = pd.Series(pd.date_range("2024-01-01", periods=3, freq="D"))
+    end = start + pd.to_timedelta([2, 3, 7], unit="h")
+    assert t_test(end, start, paired=True).estimate == 4
