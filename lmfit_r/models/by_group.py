@@ -63,7 +63,7 @@ class LmList(Printed):
         shared = cuts_by_row(request, frame)
         self._groups = Groups.of(by, scope, frame, omit, shared)
         self._parts = Parts(request, frame)
-        self.names, count = self._groups.names, len(self._groups.names)
+        self._names, count = self._groups.names, len(self._groups.names)
         width = len(design.names)
         limits.check(count * width, limits.GENERATED_VALUES, "there are too many coefficients")
         self._terms = list(design.names)
@@ -72,10 +72,20 @@ class LmList(Printed):
         self._rss, self._r_squared = np.full((2, count), NA)
         self._sizes, self._df = np.zeros((2, count), int)
         self._alone: dict[int, Lm] = {}  # The groups that were fitted one by one.
-        self.failed: dict[str, str] = {}
+        self._failed: dict[str, str] = {}
         together = shared and 0 < width <= WIDEST and frame.count * width <= _MOST_ELEMENTS
         self._together = self._fit_together() if together else np.zeros(count, bool)
         self._fit_alone(np.flatnonzero(~self._together).tolist())
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the groups."""
+        return list(self._names)
+
+    @property
+    def failed(self) -> dict[str, str]:
+        """Why each group that has no fit has none."""
+        return dict(self._failed)
 
     def _fit_together(self) -> Array:
         """Fit all groups at once, and say for which of them that is the answer."""
@@ -103,13 +113,13 @@ class LmList(Printed):
                 try:
                     self._alone[group] = self._fit(group)
                 except LmfitError as error:
-                    self.failed[self.names[group]] = str(error)
+                    self._failed[self._names[group]] = str(error)
                 progress.advance()
-        if len(self.failed) == len(self.names):
-            raise DataError(f"no group could be fitted: {self.failed[self.names[0]]}")
-        for reason, count in Counter(self.failed.values()).most_common(3):
-            which = listed(name for name, own in self.failed.items() if own == reason)
-            warn(f"{count:,} of {len(self.names):,} groups ({which}) have no fit: {reason}")
+        if len(self._failed) == len(self._names):
+            raise DataError(f"no group could be fitted: {self._failed[self._names[0]]}")
+        for reason, count in Counter(self._failed.values()).most_common(3):
+            which = listed(name for name, own in self._failed.items() if own == reason)
+            warn(f"{count:,} of {len(self._names):,} groups ({which}) have no fit: {reason}")
         self._gather()
 
     def _in_order(self, names: dict[int, list[str]]) -> list[str]:
@@ -149,26 +159,26 @@ class LmList(Printed):
 
     @cached_property
     def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.names)}
+        return {name: place for place, name in enumerate(self._names)}
 
     def __getitem__(self, name: str) -> Lm:
-        refuse_positions([name], self.names, "group")
+        refuse_positions([name], self._names, "group")
         if name not in self._places:
-            raise KeyError(f"no group {name!r}{suggestion(str(name), self.names)}")
-        if name in self.failed:
-            raise DataError(f"the group {name!r} has no fit: {self.failed[name]}")
+            raise KeyError(f"no group {name!r}{suggestion(str(name), self._names)}")
+        if name in self._failed:
+            raise DataError(f"the group {name!r} has no fit: {self._failed[name]}")
         group = self._places[name]
         return self._alone[group] if group in self._alone else self._fit(group)
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self._names)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.names)
+        return iter(self._names)
 
     def keys(self) -> list[str]:
         """The names of the groups that have a fit."""
-        return [name for name in self.names if name not in self.failed]
+        return [name for name in self._names if name not in self._failed]
 
     def values(self) -> Iterator[Lm]:
         """Their fits."""
@@ -217,7 +227,7 @@ class LmList(Printed):
 
     def get_coef(self) -> Table:
         """The coefficients: a row for each group."""
-        return table(Labelled(pd.Index(self.names), self._terms, self._values))
+        return table(Labelled(pd.Index(self._names), self._terms, self._values))
 
     def summary(self, pool: bool | None = None) -> "LmListSummary":
         """Each coefficient's test in each group, by the pooled error unless `pool` is False."""
@@ -236,7 +246,7 @@ class LmList(Printed):
                 self._terms, found[group], [x for x in own if x in self._terms], level
             )
 
-        return TableList(self.names, of_group)
+        return TableList(self._names, of_group)
 
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
@@ -247,7 +257,7 @@ class LmList(Printed):
         found = self._limits(conf_level, self.pool)[groups, terms] if conf_int else None
         names, tests = np.array(self._terms, object)[terms], self._tests(self.pool)[0]
         rows = tidy_coefficients(names, tests[groups, terms], found, exponentiate)
-        rows.insert(0, "group", np.array(self.names, object)[groups])
+        rows.insert(0, "group", np.array(self._names, object)[groups])
         return rows
 
     def _means(self, x: Array, offset: Array | None, groups: Array) -> Array:
@@ -261,7 +271,7 @@ class LmList(Printed):
         """The fitted values, residuals, groups and labels of the rows used, in the data's order."""
         groups, parts = self._groups, []
         if self._together.any():
-            codes = np.repeat(np.arange(len(self.names)), groups.sizes)
+            codes = np.repeat(np.arange(len(self._names)), groups.sizes)
             used = self._together[codes]
             rows = groups.in_frame[used]
             offset = None if self._offset is None else self._offset[rows]
@@ -306,7 +316,7 @@ class LmList(Printed):
         rows = as_frame(new_table(newdata))
         if not any(name in rows for node in self._by for name in node.names()):
             groups, places = np.divmod(np.arange(len(self) * len(rows)), max(len(rows), 1))
-            return vector(self._predicted(rows.iloc[places], groups), pd.Index(self.names)[groups])
+            return vector(self._predicted(rows.iloc[places], groups), pd.Index(self._names)[groups])
         labels = group_labels(self._by, Scope(rows, {}))
         known = np.array([*(self._places.get(name, -2) for name in labels.levels), -1])
         groups = known[labels.codes]
@@ -326,7 +336,7 @@ class LmList(Printed):
         ]
 
     def _listing(self, style: Style) -> Listing:
-        (section,) = matrix_listing(self.names, self._terms, self._values, style)
+        (section,) = matrix_listing(self._names, self._terms, self._values, style)
         sigma, df = self._pooled
         foot = [
             "",

@@ -61,3 +61,10 @@ def test_the_fits_make_a_dict(mtcars):
     fits = lmList("mpg ~ wt | cyl", mtcars)
     assert list(dict(fits)) == ["4", "6", "8"]
     assert [fit.n for fit in fits.values()] == [11, 7, 14]
+
+
+def test_editing_the_names_leaves_the_groups_alone():
+    fits = lmList("mpg ~ wt | cyl", data("mtcars"))
+    fits.names.reverse()
+    fits.failed["4"] = "edited"
+    assert coef(fits).index.tolist() == fits.keys() == ["4", "6", "8"]
