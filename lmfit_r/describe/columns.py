@@ -11,10 +11,20 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import like, value_of
 from lmfit_r.describe.covariance import columns_of
+from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.language.functions import bases
-from lmfit_r.results.pandas_types import Table, Vector, table, vector
+from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.pandas_types import (
+    Table,
+    UnlabelledTable,
+    UnlabelledVector,
+    Vector,
+    table,
+    vector,
+)
+from lmfit_r.values.by_name import in_order
 from lmfit_r.values.kinds import NotSeries
-from lmfit_r.values.matching import labels_of, unlabelled
+from lmfit_r.values.matching import is_unlabelled, labels_of
 from lmfit_r.values.vectors import Logical
 
 
@@ -41,16 +51,19 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
         [-1.0, 0.0, 1.0]
     """
     values, names = columns_of(x, "x")
-    given = {"center": value_of(center, "center"), "scale": value_of(scale, "scale")}
+    given = {
+        name: value_of(in_order(own, names or (), name), name)
+        for name, own in (("center", center), ("scale", scale))
+    }
     for name, value in given.items():
         if not isinstance(value, Logical) and np.size(value) != values.shape[1]:  # type: ignore[arg-type]
             raise DataError(f"`{name}` must be True, False, or a number for each column")
     scaled = np.asarray(bases.TABLE["scale"](values, **given, state={}))
     if names is None:
         return like(x, scaled[:, 0])
-    rows: Any = labels_of(x)
+    rows = labels_of(x)
     if rows is None:
-        rows = unlabelled(len(scaled))
+        return RowArray.of(scaled, matrix_rows(len(scaled)), names)  # type: ignore[return-value]
     return table(Labelled(rows, names, scaled))
 
 
@@ -64,6 +77,10 @@ def _along(x: Any, axis: int, na_rm: bool, average: bool) -> Vector:
     totals = (totals / (~absent).sum(axis=axis) if average else totals).astype(float)
     if not na_rm:
         totals[absent.any(axis=axis)] = NA
+    if axis == 1 and isinstance(x, UnlabelledTable) and is_unlabelled(x.index):
+        by_row = UnlabelledVector(totals, x.index.view())  # An array would go along `x`'s rows.
+        by_row._named = False
+        return by_row
     if axis == 1:
         return like(x, totals)
     return like(None, totals) if names[0] == "[,1]" else vector(totals, names)

@@ -27,7 +27,7 @@ def _applied(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
         and function is not times.cut_times
     ):
         result = _with_own_values(result, x, arguments.get("levels"))
-    return pd.Series(result, index=x.index, name=x.name) if isinstance(x, pd.Series) else result
+    return pd.Series(result, x.index.view(), name=x.name) if isinstance(x, pd.Series) else result
 
 
 def _with_own_values(coded: pd.Categorical, x: Any, levels: Any) -> pd.Categorical:

@@ -1,6 +1,7 @@
 """Taking the ends of vectors and tables, and binding them: `head`, `tail`, `cbind`, `diag`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,9 +11,13 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
+from lmfit_r.listings.layout import Listing
+from lmfit_r.listings.vectors import Style
 from lmfit_r.results.cross_tables import CrossTable
-from lmfit_r.results.pandas_types import Table, Vector, table, vector
-from lmfit_r.values.matching import labels_of
+from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
+from lmfit_r.results.unlabelled import data_table
+from lmfit_r.values.convert import as_frame, as_series, is_foreign_table
+from lmfit_r.values.matching import is_unlabelled, labels_of, unlabelled
 from lmfit_r.values.partitioned import check_in_memory
 
 Rows = TypeVar("Rows")
@@ -26,7 +31,8 @@ def _end(x: Any, n: int, last: bool) -> Any:
         raise DataError(f"a vector or a table is needed, not a {type(x).__name__}")
     count = min(n, len(x)) if n >= 0 else max(len(x) + n, 0)
     part = slice(len(x) - count, None) if last else slice(count)
-    return x.iloc[part].copy() if isinstance(x, pd.Series | pd.DataFrame) else x[part]
+    rows = x.iloc[part] if isinstance(x, pd.Series | pd.DataFrame) else x[part]
+    return rows.copy() if hasattr(rows, "copy") else rows
 
 
 def head(x: Rows, n: int = 6) -> Rows:
@@ -68,6 +74,11 @@ def _numbered(count: int, form: str) -> list[str]:
     return [form.format(place + 1).rjust(width) for place in range(count)]
 
 
+def matrix_rows(count: int) -> pd.Index:
+    """R's `[1,]`, `[2,]`... for the rows of a matrix: for printing, never for aligning."""
+    return pd.Index(_numbered(count, "[{},]"), name=unlabelled(count).name)
+
+
 def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tuple[str, Any]]:
     """As in R, a variable names its part, and beside a data frame so does any expression."""
     pairs: list[tuple[str, Any]] = []
@@ -84,7 +95,7 @@ def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tu
         raise DataError("there is nothing to bind")
     for _, part in pairs:
         check_in_memory(part)
-    return pairs
+    return [(name, as_frame(part) if is_foreign_table(part) else part) for name, part in pairs]
 
 
 def _shared_labels(candidates: list[pd.Index | None]) -> pd.Index | None:
@@ -97,8 +108,13 @@ def _shared_labels(candidates: list[pd.Index | None]) -> pd.Index | None:
     return found[0] if found else None
 
 
+def _is_unnamed(part: object) -> bool:
+    return isinstance(part, Vector) and part._from_zero
+
+
 def _is_data(part: object) -> bool:
-    return isinstance(part, pd.DataFrame) and not isinstance(part, Table | CrossTable)
+    is_frame = isinstance(part, pd.DataFrame) or is_foreign_table(part)
+    return is_frame and not isinstance(part, Table | CrossTable)
 
 
 def _beside(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
@@ -110,28 +126,45 @@ def _beside(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
             names = getattr(part, "columns", [""] * frame.shape[1])
             columns += [(own, column.array) for own, (_, column) in zip(names, frame.items())]
         else:
-            values = pd.Series(part).array if np.ndim(part) else pd.Series([part]).array
+            series = as_series(part) if np.ndim(part) else None
+            values = pd.Series([part] if series is None else series).array
             columns.append((name or getattr(part, "name", None) or "", values))
     height = max(len(values) for _, values in columns)
     if any(len(values) not in (1, height) for _, values in columns):
         raise DataError("the parts must be of one length, or single values")
     whole = [values if len(values) == height else values.repeat(height) for _, values in columns]
-    rows = _shared_labels([labels_of(part) for _, part in pairs])
-    result = pd.DataFrame(dict(enumerate(whole)), index=rows)
+    rows = _shared_labels([labels_of(part) for _, part in pairs if not _is_unnamed(part)])
+    result = pd.DataFrame(dict(enumerate(whole)), index=unlabelled(height))
+    if rows is not None:
+        result.index = rows.view()
     return result.set_axis([name for name, _ in columns], axis=1)
+
+
+def _lacks_names(index: pd.Index) -> bool:
+    return is_unlabelled(index) or _from_zero(index) or bool((index == "").all())
+
+
+def _from_zero(index: pd.Index) -> bool:
+    return index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(index)))
+
+
+def _with_numbered_rows(matrix: Labelled, style: Style) -> Listing:
+    return as_matrix(replace(matrix, rows=matrix_rows(len(matrix.values))), style)
 
 
 def _matrix(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame of numbers as a matrix, with R's numbers for the names that are lacking."""
     if not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
-        return frame
-
-    def names(index: pd.Index, form: str) -> Any:
-        counted = isinstance(index, pd.RangeIndex) and index.start == 0
-        return _numbered(len(index), form) if counted or (index == "").all() else index
-
-    values = frame.to_numpy(dtype=float, na_value=np.nan)
-    return table(Labelled(names(frame.index, "[{},]"), names(frame.columns, "[,{}]"), values))
+        return data_table(frame)
+    rows, values = frame.index, frame.to_numpy(dtype=float, na_value=np.nan)
+    columns: Any = frame.columns
+    if _lacks_names(columns):
+        columns = _numbered(len(columns), "[,{}]")
+    if _from_zero(rows):  # They are kept, so that the rows go back into their frame.
+        return table(Labelled(rows, columns, values), _with_numbered_rows)
+    if _lacks_names(rows):
+        return table(Labelled(matrix_rows(len(rows)), columns, values), None, UnlabelledTable)
+    return table(Labelled(rows, columns, values))
 
 
 def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
@@ -152,7 +185,7 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
     """
     pairs = _named_parts(parts, named, Caller(cbind))
     frame = _beside(pairs)
-    return frame if any(_is_data(part) for _, part in pairs) else _matrix(frame)
+    return data_table(frame) if any(_is_data(part) for _, part in pairs) else _matrix(frame)
 
 
 def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
@@ -179,6 +212,8 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     if len(frames) < len(pairs) or any(set(f.columns) != set(frames[0].columns) for f in frames):
         raise DataError("a data frame binds only to data frames with the same columns")
     result = pd.concat(frames)
+    if all(is_unlabelled(frame.index) for frame in frames):
+        return data_table(pd.DataFrame(result).set_axis(unlabelled(len(result))))
     if all(isinstance(frame.index, pd.RangeIndex) for frame in frames):
         result.index = pd.RangeIndex(1, len(result) + 1)
     return result
@@ -200,9 +235,8 @@ def diag(x: Any) -> Vector | pd.DataFrame:
     check_in_memory(x)
     values = np.asarray(x, dtype=float)
     if values.ndim != 2:
-        return _matrix(
-            pd.DataFrame(np.eye(int(values.item())) if values.size == 1 else np.diag(values))
-        )
+        values = np.eye(int(values.item())) if values.size == 1 else np.diag(values)
+        return _matrix(pd.DataFrame(values, unlabelled(len(values))))
     size = min(values.shape)
     named = isinstance(x, pd.DataFrame) and list(x.index[:size]) == list(x.columns[:size])
     return vector(values.diagonal(), x.index[:size] if named else range(size), named)

@@ -19,6 +19,7 @@ from lmfit_r.results.draws import RowNumber, RowNumbers, drawn
 from lmfit_r.results.pandas_types import table
 from lmfit_r.values.arguments import given_value, given_values
 from lmfit_r.values.convert import as_series
+from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import scalar
 
 
@@ -70,6 +71,7 @@ def sample(
     how = given.get("size"), given["replace"], given.get("prob")
     if isinstance(x, int) and x >= 1:
         return _row_numbers(sampled_positions(x, *how) + 1)
+    match_rows({"x": x, "prob": prob})
     things = _population(x)
     numeric = isinstance(things, np.ndarray) and things.dtype.kind in "fiu"
     if numeric and len(things) == 1 and counts_up(things):

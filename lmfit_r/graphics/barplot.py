@@ -17,7 +17,7 @@ from lmfit_r.graphics.parameters import FRAME, Look, cycled
 from lmfit_r.listings.vectors import (
     row_names,
 )
-from lmfit_r.values.matching import labels_of
+from lmfit_r.values.matching import labels_of, match_rows
 from lmfit_r.values.vectors import (
     Factor,
     Matrix,
@@ -141,6 +141,9 @@ def barplot(
         [0.7, 1.9, 3.1]
     """
     look, (heights, names, rows) = Look("barplot", style, STYLE), _heights(height)
+    by_bar = {name: look.given.get(name) for name in ("col", "border")}
+    if heights.ndim == 1:
+        match_rows({"height": height, "width": width, "names_arg": names_arg, **by_bar})
     if not heights.size:
         raise DataError("`height` has no values")
     middles = _middles(heights, beside, width, space)[0]

@@ -86,7 +86,8 @@ def is_table(thing: Any) -> bool:
 def columns(table: Any) -> list[Named]:
     """The columns of a table or a matrix, or the parts of a dict."""
     if isinstance(table, np.ndarray):
-        table = pd.DataFrame(np.asarray(table), columns=range(1, table.shape[1] + 1))
+        names = getattr(table, "columns", range(1, table.shape[1] + 1))
+        table = pd.DataFrame(np.asarray(table), columns=names)
     parts = table if isinstance(table, Mapping) else as_frame(table, "x")
     return [(str(name), vector(column, str(name))) for name, column in parts.items()]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -89,9 +90,9 @@ def pairs_plot(
         variables = [response, *variables] if response else variables
     elif coordinates.is_table(x):
         coordinates.check_no_data(data, subset)
-        match_rows({"x": x, **look.given})
+        match_rows({**(x if isinstance(x, Mapping) else {"x": x}), **look.given})
         variables = coordinates.columns(x)
-        if isinstance(x, np.ndarray):
+        if isinstance(x, np.ndarray) and not hasattr(x, "columns"):
             variables = [(f"var {name}", own) for name, own in variables]
     else:
         raise DataError('`pairs` takes a table, a matrix, or a formula such as "~ a + b + c"')

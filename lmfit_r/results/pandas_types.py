@@ -17,6 +17,7 @@ from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.positions import NoPositions, searching
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.unlabelled import ByPosition
 from lmfit_r.values.matching import is_unlabelled
 
 # pandas' operations whose results R has no look for, or that may hold the user's own data.
@@ -193,6 +194,24 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
         return pd.DataFrame(self).rename_axis("term").reset_index()
 
 
+class UnlabelledVector(Vector, ByPosition):  # type: ignore[misc]
+    """A column of an `UnlabelledTable`."""
+
+    @property
+    def _constructor(self) -> type[pd.Series]:
+        return UnlabelledVector
+
+
+class UnlabelledTable(Table):
+    """A matrix whose rows print as `[1,]`, and whose columns meet labelled rows by position."""
+
+    @property
+    def _constructor(self) -> type[pd.DataFrame]:
+        return UnlabelledTable
+
+    _constructor_sliced = UnlabelledVector
+
+
 @lru_cache(maxsize=256)
 def _name_index(names: tuple) -> pd.Index:
     return pd.Index(names, dtype=None if names else object)
@@ -204,7 +223,8 @@ def _index(labels: Labels) -> pd.Index:
         return pd.RangeIndex.from_range(labels)
     # Building an index of text takes longer than a small fit.
     index = labels if isinstance(labels, pd.Index) else _name_index(tuple(labels))
-    return index.copy(deep=True) if index.dtype == object else index.view()
+    writable = isinstance(index.dtype, np.dtype) and not isinstance(index, pd.RangeIndex)
+    return index.copy(deep=True) if writable else index.view()
 
 
 def vector(values: Array, labels: Labels, named: bool = True) -> Vector:

@@ -27,18 +27,10 @@ class _InRowOrder:
         return super().sort_index(**{"key": by_number, **kwargs})  # type: ignore[misc]
 
 
-class UnlabelledColumn(NoPositions, _InRowOrder, pd.Series):
+class ByPosition(pd.Series):
     """A Series that meets labelled rows by position, in assignment and in arithmetic."""
 
     __pandas_priority__ = 3500  # Above a Series' own, so that `series - self` is ours to align.
-
-    @property
-    def _constructor(self) -> type["UnlabelledColumn"]:
-        return UnlabelledColumn
-
-    @property
-    def _constructor_expanddim(self) -> type["UnlabelledFrame"]:
-        return UnlabelledFrame
 
     def _meets_labels(self, rows: object) -> bool:
         return is_unlabelled(self.index) and isinstance(rows, pd.Index) and not is_unlabelled(rows)
@@ -63,6 +55,18 @@ class UnlabelledColumn(NoPositions, _InRowOrder, pd.Series):
             # pandas sorts a union as text, and these rows may yet be paired by position.
             return pair if self.index.equals(other.index) else tuple(x.sort_index() for x in pair)
         return pair
+
+
+class UnlabelledColumn(NoPositions, _InRowOrder, ByPosition):
+    """A column of an `UnlabelledFrame`."""
+
+    @property
+    def _constructor(self) -> type["UnlabelledColumn"]:
+        return UnlabelledColumn
+
+    @property
+    def _constructor_expanddim(self) -> type["UnlabelledFrame"]:
+        return UnlabelledFrame
 
 
 class UnlabelledFrame(_InRowOrder, pd.DataFrame):

@@ -6,6 +6,7 @@ import numpy as np
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.values.convert import to_value
+from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Value
 
 
@@ -25,6 +26,7 @@ def given_values(
     arguments: Mapping[str, object], optional: tuple[str, ...] = ()
 ) -> dict[str, Value]:
     """Several arguments, without those of `optional` that are None."""
+    match_rows(arguments)
     return {
         name: given_value(thing, name)
         for name, thing in arguments.items()

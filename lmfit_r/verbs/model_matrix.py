@@ -20,6 +20,7 @@ from lmfit_r.listings.layout import to_text
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.pandas_types import Table, as_matrix, table
 from lmfit_r.results.printable import current_style
+from lmfit_r.results.unlabelled import data_table
 
 
 def attribute_lines(design: Design, style: Style) -> list[str]:
@@ -68,7 +69,7 @@ def model_frame(
         return able(formula, HasDesign, "model_frame").model
     given = {"subset": subset, "na_action": na_action, "env": env}
     request, scope = new_request("lm", formula, data, given, Caller(model_frame))
-    return model_table(build_frame(request.terms, request.extras, scope), request.terms)
+    return data_table(model_table(build_frame(request.terms, request.extras, scope), request.terms))
 
 
 def model_matrix(

@@ -86,3 +86,8 @@ def test_residuals_work_in_plotnine(mtcars):
         line = geom_hline(yintercept=0, linetype="dashed", color="red")
         drawn = (chart + geom_point() + line).draw().axes[0].collections[0].get_offsets()
         np.testing.assert_allclose(drawn, np.c_[fit.fitted, fit.resid])
+
+
+def test_a_result_shares_no_labels_with_the_data():
+    cars = pd.DataFrame({"speed": [1.0, 2, 4], "dist": [2.0, 3, 9]}, index=[5, 1, 9])
+    assert not np.shares_memory(lm("dist ~ speed", cars).residuals.index, cars.index)

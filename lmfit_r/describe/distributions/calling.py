@@ -25,9 +25,9 @@ def _shaped_like(model: Any, values: Array) -> Any:
         result.iloc[:] = values
         return result
     if isinstance(model, pd.Series):
-        return model._constructor(values, model.index, name=model.name)
+        return model._constructor(values, model.index.view(), name=model.name)
     if isinstance(model, pd.DataFrame):
-        return pd.DataFrame(values, model.index, model.columns)
+        return pd.DataFrame(values, model.index.view(), model.columns.view())
     return model._like(values) if isinstance(model, RowArray) else values.view(RowArray)
 
 
