@@ -208,7 +208,6 @@ from lmfit_r.verbs.equations.writing import Equation, equation
 from lmfit_r.verbs.eta_squared import eta_squared
 from lmfit_r.verbs.explanations.sentences import Explanation, explain
 from lmfit_r.verbs.extractors import deviance, formula, sigma, weighted_residuals, weights
-from lmfit_r.verbs.hccm import hccm
 from lmfit_r.verbs.intervals import confint_default
 from lmfit_r.verbs.linear_hypothesis import HypothesisTest, linearHypothesis
 from lmfit_r.verbs.marginal.hypotheses import mcp
@@ -233,12 +232,14 @@ from lmfit_r.verbs.plots.residual_plots import residualPlots
 from lmfit_r.verbs.prediction import Prediction
 from lmfit_r.verbs.reports.modelsummary import ModelSummary, modelsummary
 from lmfit_r.verbs.reports.tbl_regression import RegressionTable, tbl_regression
-from lmfit_r.verbs.resampling.bootstrap import Bootstrap, boot
+from lmfit_r.verbs.resampling.bootstrap import boot
 from lmfit_r.verbs.resampling.cross_validation import CrossValidation, cv_glm
 from lmfit_r.verbs.resampling.intervals import BootIntervals, boot_ci
 from lmfit_r.verbs.resampling.model_bootstrap import Boot, ModelBootstrap
+from lmfit_r.verbs.resampling.results import Bootstrap
 from lmfit_r.verbs.resampling.simulation import simulate
-from lmfit_r.verbs.robust.covariances import vcovCL, vcovHC
+from lmfit_r.verbs.robust.clustered import vcovCL
+from lmfit_r.verbs.robust.heteroskedastic import hccm, vcovHC
 from lmfit_r.verbs.selection.single_terms import add1, drop1
 from lmfit_r.verbs.selection.step import StepHistory, step
 from lmfit_r.verbs.tukey import Comparisons, TukeyHSD

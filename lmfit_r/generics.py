@@ -39,7 +39,7 @@ from lmfit_r.verbs.marginal.results import Means, MeansList
 from lmfit_r.verbs.marginal.simultaneous import Glht, GlhtIntervals, GlhtSummary, Procedure
 from lmfit_r.verbs.marginal.tables import MeansTable
 from lmfit_r.verbs.prediction import Prediction
-from lmfit_r.verbs.resampling.bootstrap import Bootstrap
+from lmfit_r.verbs.resampling.results import Bootstrap
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

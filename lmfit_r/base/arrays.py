@@ -22,3 +22,9 @@ def quantiles(values: Array, probabilities: Sequence[float] | Array) -> Array:
 def any_in_row(mask: Array) -> Array:
     """Whether each row of a vector or a matrix has a true value."""
     return np.asarray(mask.any(axis=1)) if mask.ndim == 2 else mask
+
+
+def rows_by_cell(codes: Array) -> list[Array]:
+    """The positions of each distinct column of `codes`, whose first row varies fastest."""
+    order = np.lexsort(codes)
+    return np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(axis=0)) + 1)

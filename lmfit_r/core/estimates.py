@@ -20,7 +20,7 @@ ALTERNATIVES = ("two.sided", "greater", "less")
 _ESTIMABLE = 1e-6
 
 
-def tails(level: float) -> Array:
+def tails(level: float | Array) -> Array:
     """The probabilities at the two ends of an interval."""
     return np.array([(1 - level) / 2, (1 + level) / 2])
 

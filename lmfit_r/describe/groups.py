@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, rows_by_cell
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
@@ -50,9 +50,7 @@ def _groups(factors: Sequence[Factor]) -> Groups:
     """The rows of each combination that occurs, the first factor varying fastest."""
     rows = np.flatnonzero(np.all([factor.codes >= 0 for factor in factors], axis=0))
     codes = np.array([factor.codes[rows] for factor in factors])
-    order = np.lexsort(codes)
-    starts = np.flatnonzero(np.diff(codes[:, order]).any(axis=0)) + 1
-    return np.split(rows[order], starts) if len(rows) else []
+    return [rows[cell] for cell in rows_by_cell(codes)] if len(rows) else []
 
 
 def _results(value: Value, groups: Groups, FUN: Any, keywords: Mapping[str, Any]) -> list[Any]:

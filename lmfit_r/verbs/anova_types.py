@@ -28,7 +28,7 @@ from lmfit_r.results.anova_table import (
     SUM_SQ,
     AnovaTable,
 )
-from lmfit_r.verbs.robust.covariances import estimates_with
+from lmfit_r.verbs.robust.given import estimates_with
 
 
 def _contests(

@@ -47,14 +47,12 @@ def _predictions(x: Any, newdata: Any, se_fit: bool, **arguments: Any) -> dict[s
     columns = dict(zip((".fitted", ".lower", ".upper"), np.atleast_2d(values.T)))
     columns |= {".se.fit": np.asarray(result.se_fit)} if se_fit else {}
     rows = x.frame.rows
-    padded = newdata is None and rows.padded and rows.complete is not None
-    return (
-        {name: own[~np.isnan(columns[".fitted"])] for name, own in columns.items()}
-        if padded
-        else columns
-    )
+    if newdata is None and rows.padded and rows.complete is not None:
+        return {name: own[~np.isnan(columns[".fitted"])] for name, own in columns.items()}
+    return columns
 
 
+@np.errstate(all="ignore")
 def _new_residuals(model: HasRows, table: pd.DataFrame, fitted: Array) -> dict[str, Array]:
     """The residuals of new data that have the response."""
     label = model.response_label
@@ -62,11 +60,8 @@ def _new_residuals(model: HasRows, table: pd.DataFrame, fitted: Array) -> dict[s
     if not isinstance(model, LeastSquares) or not set(node.names()) <= set(table.columns):
         return {}
     memory = replace(model.frame.memory.copy(), inputs={}, labels={}, index=table.index)
-    with np.errstate(all="ignore"):
-        return {
-            ".resid": numeric_response(label, evaluate(node, Scope(table, {}, memory=memory)))
-            - fitted
-        }
+    response = evaluate(node, Scope(table, {}, memory=memory))
+    return {".resid": numeric_response(label, response) - fitted}
 
 
 def _own_rows(model: HasRows, data: Any) -> pd.DataFrame:

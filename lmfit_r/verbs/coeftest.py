@@ -7,14 +7,15 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import check_level, choose
+from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
+from lmfit_r.classical.inputs import side_of
 from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, able
-from lmfit_r.core.estimates import ALTERNATIVES, Pointwise
+from lmfit_r.core.estimates import Pointwise
 from lmfit_r.listings.coefficients import coeftest_listing
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.verbs.intervals import interval_table
-from lmfit_r.verbs.robust.covariances import estimates_with
+from lmfit_r.verbs.robust.given import estimates_with
 from lmfit_r.verbs.tidy import tidy_coefficients
 
 
@@ -92,7 +93,7 @@ def coeftest(
         speed         3.93241    0.42754  9.1978 3.636e-12
     """
     able(x, HasEstimates, "coeftest")
-    side = choose("alternative", str(alternative).replace("_", ".").replace("-", "."), ALTERNATIVES)
+    side = side_of(alternative)
     names, each = wald_estimates(x, vcov, df, **keywords)
     printer = partial(coeftest_listing, normal=each.df == np.inf)
     result = table(each.tests(names, side), printer, CoefTest)

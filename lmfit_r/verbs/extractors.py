@@ -17,6 +17,7 @@ from lmfit_r.core.abilities import (
 )
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression
+from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned import NUMBERS, InPartitions
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.verbs.prediction import term_contributions, terms_table
@@ -88,7 +89,7 @@ def weights(object: HasRows, type: str = "prior") -> Vector | Any:
     values = model.case_weights if prior else model.working_weights
     if values is None:
         return None
-    return vector(*model.frame.rows.pad(values), named=model.kind == "glm")
+    return vector(*model.frame.rows.pad(values), named=not isinstance(model, LeastSquares))
 
 
 def weighted_residuals(obj: HasRows, drop0: bool = True) -> Vector:

@@ -29,7 +29,7 @@ from lmfit_r.results.anova_table import (
     SUM_OF_SQ,
     AnovaTable,
 )
-from lmfit_r.verbs.robust.covariances import estimates_with
+from lmfit_r.verbs.robust.given import estimates_with
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
@@ -102,16 +102,8 @@ def _heading(model: HasEstimates, sides: list[str], right: Array, supplied: bool
     if isinstance(model, HasDesign):
         full = formula_lines(model.design.terms, "Model 2: ")
     note = ["Note: Coefficient covariance matrix supplied.", ""] * supplied
-    return [
-        "",
-        "Linear hypothesis test:",
-        *equations,
-        "",
-        "Model 1: restricted model",
-        *full,
-        "",
-        *note,
-    ]
+    models = ["Model 1: restricted model", *full]
+    return ["", "Linear hypothesis test:", *equations, "", *models, "", *note]
 
 
 @np.errstate(all="ignore")
@@ -184,10 +176,8 @@ def linearHypothesis(
     """
     able(model, HasEstimates, "linearHypothesis").estimates.check_aliasing(singular_ok)
     kind = choose("test", test or ("Chisq" if model.wald_df == np.inf else "F"), ("F", "Chisq"))
-    estimates, supplied = (
-        estimates_with(model, vcov, white_adjust),
-        vcov is not None or bool(white_adjust),
-    )
+    estimates = estimates_with(model, vcov, white_adjust)
+    supplied = vcov is not None or bool(white_adjust)
     matrix, right = read_hypotheses(hypothesis_matrix, rhs, estimates.kept_names)
     sides = [combination(row, estimates.kept_names) for row in matrix]
     # As in car, an aliased coefficient is taken to be zero.

@@ -1,12 +1,19 @@
-"""What a fit's response and its ratios are called, in sentences and on axes."""
+"""What a fit's variables, response and ratios are called, in equations, sentences and plots."""
 
-from math import log
+from collections.abc import Iterator
+from math import floor, log, log10
 
-from lmfit_r.core.abilities import HasDesign, HasEstimates
+import numpy as np
+
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasRows
 from lmfit_r.design.frame import OFFSET
+from lmfit_r.design.response import response_levels
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
+from lmfit_r.values.times import UNIT_WORDS
+from lmfit_r.values.vectors import Factor, Logical, Times
 
+_TAKE_NUMBERS = ("as.numeric", "as.double", "as.integer", "scale", "poly", "ns", "bs")
 _LOG_BASES = {"log": 1.0, "log2": log(2), "log10": log(10), "log1p": 1.0}
 _BINOMIAL_RATIOS = {"logit": "odds ratio", "log": "risk ratio", "cloglog": "hazard ratio"}
 
@@ -59,3 +66,51 @@ def ratio_name(model: HasEstimates) -> str | None:
         counts = family.kind not in ("gaussian", "Gamma", "inverse.gaussian")
         return "rate ratio" if counts or has_offset(model) else "ratio of means"
     return "ratio of geometric means" if logged and logged[1] == 1 else None
+
+
+def plain_name(model: HasRows, label: str) -> str:
+    """A variable without the wrapping that only R needs: `smoke` for `factor(smoke)`."""
+    node = model.design.terms.variables[label]
+    wrappers = ("factor", "as.factor", "ordered", "as.ordered", "relevel", "C")
+    while node.kind == "call" and node.value in wrappers and "x" not in node.tags[1:]:
+        node = node.args[0]
+    if node.kind == "call" and node.value in ("I", "offset"):
+        node = node.args[0]
+    return operand(node)
+
+
+def digits_to_resolve(value: float, spread: float, digits: int) -> int:
+    """The significant digits that give a value as finely as `digits` would give `spread`."""
+    if not 0 < spread < abs(value) < np.inf:
+        return digits
+    return min(15, digits + floor(log10(abs(value))) - floor(log10(spread)))
+
+
+def success(model: HasRows) -> str:
+    """What a binomial model gives the probability of."""
+    label = model.response_label
+    name, value = plain_name(model, label), model.frame.schema.values[label]
+    if isinstance(value, Factor):
+        levels = response_levels(value).levels
+        return f"{name} = {levels[1]}" if len(levels) == 2 else f"{name} other than {levels[0]}"
+    if isinstance(value, Logical):
+        return name[1:-1] if name.startswith("(") else f"{name} = TRUE"
+    binary = isinstance(value, np.ndarray) and model.reduced(
+        lambda fit: np.isin(fit.frame.values[label], (0, 1)).all(), all, "Reading"
+    )
+    return f"{name} = 1" if binary else "success"
+
+
+def time_units(model: HasRows) -> Iterator[tuple[str, str]]:
+    """Each date or duration that the fit takes as a number, and what that number counts."""
+    schema = model.frame.schema
+    for label, node in model.design.terms.variables.items():
+        taken: list[tuple[str, object]] = [(plain_name(model, label), schema.values[label])]
+        for call in node.walk():
+            if call.kind == "call" and call.value in _TAKE_NUMBERS and "units" not in call.tags:
+                name = operand(call.args[0])
+                taken.append((name, schema.memory.inputs.get(name)))
+        for name, value in taken:
+            if isinstance(value, Times):
+                origin = " since 1970-01-01" + " UTC" * (value.unit == 1 and bool(value.zone))
+                yield name, f"{UNIT_WORDS[value.unit]}s{origin * value.dates}"

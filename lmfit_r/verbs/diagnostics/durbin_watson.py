@@ -6,11 +6,11 @@ import numpy as np
 from scipy import special
 
 from lmfit_r.base import limits
-from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
+from lmfit_r.classical.arithmetic import sided
+from lmfit_r.classical.inputs import side_of
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.estimates import ALTERNATIVES
 from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
 from lmfit_r.design.extra_variables import row_values
 from lmfit_r.results.htest import HTest
@@ -119,19 +119,16 @@ def dwtest(
     """
     caller = Caller(dwtest)
     model, name = fit_or_formula("dwtest", formula, data, caller)
-    side = choose("alternative", alternative, ALTERNATIVES)
+    side = side_of(alternative)
     if model.case_weights is not None and not np.allclose(model.case_weights, 1):
         raise ModelError("the Durbin-Watson test is for unweighted fits")
     if model.df_residual < 2 or not model.deviance:
         raise ModelError("the Durbin-Watson test needs residuals with two degrees of freedom")
     order = None
     if order_by is not None:
-        keys = row_values(model.request, model.frame, order_by, "order_by", caller)
-        order = np.argsort(
-            array_of(as_factor(keys[-1]) if isinstance(keys[-1], Factor) else keys[-1]),
-            kind="stable",
-        )
+        key = row_values(model.request, model.frame, order_by, "order_by", caller)[-1]
+        order = array_of(as_factor(key) if isinstance(key, Factor) else key).argsort(kind="stable")
     statistic, lower = durbin_watson(model, order, model.n < 100 if exact is None else exact)
-    p_value = {"greater": lower, "less": 1 - lower, "two.sided": 2 * min(lower, 1 - lower)}[side]
+    p_value = sided(side, 1 - lower, lower)  # Positive autocorrelation makes the statistic small.
     claim = "true autocorrelation is " + ("not 0" if side == "two.sided" else f"{side} than 0")
     return HTest("Durbin-Watson test", name, {"DW": statistic}, p_value, alternative=claim)

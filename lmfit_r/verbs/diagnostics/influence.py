@@ -37,15 +37,13 @@ class Influence:
         self.model = model
         weights = model.case_weights
         self.held = None if weights is None or np.all(weights) else weights > 0
-        self.hat = self._own(leverages(model))
+        self.rows = slice(None) if self.held is None else self.held
+        self.hat = leverages(model)[self.rows]
         self.generalized = not isinstance(model, LeastSquares)
-
-    def _own(self, values: Array) -> Array:
-        return values if self.held is None else values[self.held]
 
     def residuals(self, kind: str) -> Array:
         """Deviance or Pearson residuals; for a linear model both are the weighted residuals."""
-        values = self._own(self.model.errors(kind))
+        values = self.model.errors(kind)[self.rows]
         return values if self.generalized else np.where(self.hat == 1, 0.0, values)
 
     @cached_property
@@ -97,13 +95,13 @@ class Influence:
         model, covariance = self.model, self.model.solution.unscaled_covariance
         scale = self._deleted / self.sigma if standardized else self._deleted
         if model.working_weights is not None:
-            scale = scale * np.sqrt(self._own(model.working_weights))
+            scale = scale * np.sqrt(model.working_weights[self.rows])
         if standardized:
             covariance = covariance / np.sqrt(covariance.diagonal())
         changes = np.empty((model.frame.count, model.rank))
         for rows, block in model.kept_matrix.products(covariance):
             changes[rows] = block
-        changes = self._own(changes)
+        changes = changes[self.rows]
         changes *= scale[:, None]
         return changes
 

@@ -55,9 +55,7 @@ def _shortened(name: str, length: int) -> str:
                 if not fits and test(word[place]) and (not last_only or place == len(word) - 1):
                     del word[place]
     spaces = max(length - sum(map(len, words)), 0)
-    return " ".join(map("".join, words))[::-1].replace(" ", "", max(len(words) - 1 - spaces, 0))[
-        ::-1
-    ]
+    return "".join(" ".join(map("".join, words)).rsplit(" ", max(len(words) - 1 - spaces, 0)))
 
 
 def abbreviated(names: Sequence[str], length: int = 4) -> list[str]:

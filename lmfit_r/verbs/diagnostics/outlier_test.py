@@ -5,7 +5,6 @@ from numbers import Real
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import ndtr, stdtr
 
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.base.labelled import Labelled
@@ -13,6 +12,7 @@ from lmfit_r.base.numbers import NA, format_number, signif
 from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
+from lmfit_r.probability.tails import t_tail
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.verbs.diagnostics.influence import Influence
 
@@ -57,19 +57,18 @@ def outlierTest(
     if not (isinstance(cutoff, Real) and isinstance(n_max, Real) and cutoff >= 0 and n_max >= 1):
         raise LmfitError("`cutoff` is a number from 0 up, and `n_max` a number from 1 up")
     influence = Influence(fit)
-    values, labels = influence.studentized(), fit.frame.rows.labels
-    labels = labels if influence.held is None else labels[influence.held]
+    values, labels = influence.studentized(), fit.frame.rows.labels[influence.rows]
     rows = np.flatnonzero(~np.isnan(values))
     if fit.df_residual < 2 or not len(rows):
         raise ModelError("the fit has too few residuals to tell whether one is an outlier")
-    sizes = -np.abs(values)
-    p_values = 2 * (ndtr(sizes) if influence.generalized else stdtr(fit.df_residual - 1, sizes))
+    sizes = np.abs(values)
+    p_values = 2 * t_tail(sizes, np.inf if influence.generalized else fit.df_residual - 1)
     adjusted = len(rows) * p_values
     found, head = rows[adjusted[rows] <= cutoff], []
     if order:
         found = found[np.argsort(adjusted[found], kind="stable")]
     if not len(found):
-        found = rows[[sizes[rows].argmin()]]
+        found = rows[[sizes[rows].argmax()]]
         limit = format_number(cutoff, 7)
         head = [f"No Studentized residuals with Bonferroni p < {limit}", "Largest |rstudent|:"]
     found = found[: int(min(n_max, len(found)))]

@@ -21,11 +21,8 @@ def inflation_table(model: HasRows) -> Labelled:
     factors, df = [], []
     for term in model.design.coded:
         own = slice(term.columns.start - first, term.columns.stop - first)
-        factors.append(
-            abs(
-                np.linalg.det(inverse[own] @ inverse[own].T @ triangle[:, own].T @ triangle[:, own])
-            )
-        )
+        rows, columns = inverse[own], triangle[:, own]
+        factors.append(abs(np.linalg.det(rows @ rows.T @ columns.T @ columns)))
         df.append(len(term.columns))
     adjusted = np.power(factors, 0.5 / np.array(df))
     return Labelled.of(terms.labels, {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": adjusted})

@@ -15,13 +15,11 @@ from lmfit_r.design.columns import suffixes
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import orthogonal_polynomials
-from lmfit_r.values.times import UNIT_WORDS
-from lmfit_r.values.vectors import Matrix, Times
-from lmfit_r.verbs.equations.sums import Sum, Symbol, digits_to_resolve, plain_name
-from lmfit_r.verbs.outcomes import operand
+from lmfit_r.values.vectors import Matrix
+from lmfit_r.verbs.equations.sums import Sum, Symbol
+from lmfit_r.verbs.outcomes import digits_to_resolve, operand, plain_name, time_units
 
 _MOST_LEVELS = 30  # Of a factor whose contrasts are written out.
-_TAKE_NUMBERS = ("as.numeric", "as.double", "as.integer", "scale", "poly", "ns", "bs")
 
 
 @dataclass(frozen=True)
@@ -138,21 +136,6 @@ def _contrasts(model: HasRows) -> Iterator[Definition]:
                 sizes = zip(levels, column)
                 total: Sum = {(Symbol(name, x),): size for x, size in sizes if abs(size) > 1e-12}
                 yield Definition(label + ending, total)
-
-
-def time_units(model: HasRows) -> Iterator[tuple[str, str]]:
-    """Each date or duration that the fit takes as a number, and what that number counts."""
-    schema = model.frame.schema
-    for label, node in model.design.terms.variables.items():
-        taken: list[tuple[str, object]] = [(plain_name(model, label), schema.values[label])]
-        for call in node.walk():
-            if call.kind == "call" and call.value in _TAKE_NUMBERS and "units" not in call.tags:
-                name = operand(call.args[0])
-                taken.append((name, schema.memory.inputs.get(name)))
-        for name, value in taken:
-            if isinstance(value, Times):
-                origin = " since 1970-01-01" + " UTC" * (value.unit == 1 and bool(value.zone))
-                yield name, f"{UNIT_WORDS[value.unit]}s{origin * value.dates}"
 
 
 def definitions(model: HasRows, sums: Sequence[Sum], digits: int) -> list[Definition]:

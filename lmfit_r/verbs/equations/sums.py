@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import floor, log10, prod
+from math import prod
 
 import numpy as np
 
@@ -14,9 +14,8 @@ from lmfit_r.base.numbers import NA, format_number, signif
 from lmfit_r.core.abilities import HasRows
 from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
 from lmfit_r.design.replay import per_row_inputs
-from lmfit_r.design.response import response_levels
-from lmfit_r.values.vectors import Factor, Logical, array_of
-from lmfit_r.verbs.outcomes import operand
+from lmfit_r.values.vectors import array_of
+from lmfit_r.verbs.outcomes import plain_name
 
 _MOST_GROUPS = 100
 
@@ -30,24 +29,6 @@ class Symbol:
 
 
 Sum = dict[tuple[Symbol, ...], float]
-
-
-def plain_name(model: HasRows, label: str) -> str:
-    """A variable without the wrapping that only R needs: `smoke` for `factor(smoke)`."""
-    node = model.design.terms.variables[label]
-    wrappers = ("factor", "as.factor", "ordered", "as.ordered", "relevel", "C")
-    while node.kind == "call" and node.value in wrappers and "x" not in node.tags[1:]:
-        node = node.args[0]
-    if node.kind == "call" and node.value in ("I", "offset"):
-        node = node.args[0]
-    return operand(node)
-
-
-def digits_to_resolve(value: float, spread: float, digits: int) -> int:
-    """The significant digits that give a value as finely as `digits` would give `spread`."""
-    if not 0 < spread < abs(value) < np.inf:
-        return digits
-    return min(15, digits + floor(log10(abs(value))) - floor(log10(spread)))
 
 
 def _symbols(model: HasRows, term: CodedTerm, place: int) -> list[Symbol]:
@@ -147,18 +128,3 @@ def enough_digits(model: HasRows) -> int:
         if np.linalg.norm(solution.triangle @ slips) <= spread / 100:
             break
     return digits if spread else 4
-
-
-def success(model: HasRows) -> str:
-    """What a binomial model gives the probability of."""
-    label = model.response_label
-    name, value = plain_name(model, label), model.frame.schema.values[label]
-    if isinstance(value, Factor):
-        levels = response_levels(value).levels
-        return f"{name} = {levels[1]}" if len(levels) == 2 else f"{name} other than {levels[0]}"
-    if isinstance(value, Logical):
-        return name[1:-1] if name.startswith("(") else f"{name} = TRUE"
-    binary = isinstance(value, np.ndarray) and model.reduced(
-        lambda fit: np.isin(fit.frame.values[label], (0, 1)).all(), all, "Reading"
-    )
-    return f"{name} = 1" if binary else "success"

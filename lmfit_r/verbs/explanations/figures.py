@@ -8,10 +8,16 @@ from lmfit_r.core.abilities import HasRows
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.solve.matrix import from_dense
-from lmfit_r.verbs.equations.sums import digits_to_resolve, plain_name, success
 from lmfit_r.verbs.explanations.predictors import spelt
 from lmfit_r.verbs.explanations.separation import runaway
-from lmfit_r.verbs.outcomes import exposure, logged_response, ratio_name
+from lmfit_r.verbs.outcomes import (
+    digits_to_resolve,
+    exposure,
+    logged_response,
+    plain_name,
+    ratio_name,
+    success,
+)
 
 _LINK_WORDS = {
     "cloglog": "complementary log-log",

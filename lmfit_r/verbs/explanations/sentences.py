@@ -15,13 +15,11 @@ from lmfit_r.design.frame import OFFSET
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
-from lmfit_r.verbs.equations.constants import time_units
-from lmfit_r.verbs.equations.sums import plain_name
 from lmfit_r.verbs.explanations.effects import MOST_COMPARISONS, Effects, Move, Setting
 from lmfit_r.verbs.explanations.figures import Figures
 from lmfit_r.verbs.explanations.predictors import Groups, Number, Predictor, spelt
-from lmfit_r.verbs.outcomes import exposure, has_offset
-from lmfit_r.verbs.robust.covariances import estimates_with
+from lmfit_r.verbs.outcomes import exposure, has_offset, plain_name, time_units
+from lmfit_r.verbs.robust.given import estimates_with
 
 _MOST_PREDICTORS = 50
 _CAVEAT = "These are associations: the fit alone can't say what changing a predictor would do."

@@ -4,6 +4,8 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasRows
+from lmfit_r.core.partitioned import summed
+from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
 _UNBOUNDED_LINKS = ("logit", "probit", "cauchit", "cloglog", "log")
 _MOVING = 0.02  # On the scale of the link. A separated row moves by about 1 under a logit or a log.
@@ -11,8 +13,7 @@ _EDGE = 1e-6
 
 
 def _score(fit: HasRows) -> Array:
-    weighted = fit.errors("working") * np.asarray(fit.working_weights)
-    return fit.matrix.group_sums(np.zeros(fit.matrix.rows, np.intp), 1, weighted)[0]
+    return fit.matrix.group_sums(np.zeros(fit.matrix.rows, np.intp), 1, scores_of(fit))[0]
 
 
 def runaway(model: HasRows) -> Array | None:
@@ -24,7 +25,7 @@ def runaway(model: HasRows) -> Array | None:
     if model.family.link not in _UNBOUNDED_LINKS or model.family.kind == "gaussian":
         return None
     solution, converged = model.solution, model.converged
-    score = model.reduced(_score, lambda parts: np.sum(parts, axis=0), "Reading")[solution.kept]
+    score = model.reduced(_score, summed, "Reading")[solution.kept]
     step = model.estimates.padded(solution.inverse @ (solution.inverse.T @ score), 0.0)
 
     def counts(fit: HasRows) -> Array:
@@ -35,5 +36,5 @@ def runaway(model: HasRows) -> Array | None:
         near = converged or (np.abs(fit.mu - target)[moving] < _EDGE).any()
         return np.array([moving.sum(), (fit.response != target)[moving].sum(), near])
 
-    moving, astray, near = model.reduced(counts, lambda parts: np.sum(parts, axis=0), "Reading")
+    moving, astray, near = model.reduced(counts, summed, "Reading")
     return step if moving and near and not astray else None

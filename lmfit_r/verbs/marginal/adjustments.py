@@ -43,10 +43,14 @@ class Family:
 
     method: str
     rows: Array  # Of the model matrix, with those that can't be estimated.
-    count: int  # Of the tests that can be made.
-    df: Array  # Of each of those.
+    df: Array  # Of each test that can be made.
     side: int
     covariance: Callable[[], Array]
+
+    @property
+    def count(self) -> int:
+        """The number of tests that can be made."""
+        return len(self.df)
 
     @cached_property
     def size(self) -> float:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import refuse_positions, several
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, rows_by_cell
 from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.estimates import Estimates, Pointwise
@@ -19,8 +20,7 @@ from lmfit_r.verbs.marginal.scales import Scale
 
 def first_seen(value: Value) -> Array:
     """Codes for a column's values, numbered as they first appear."""
-    _, firsts, codes = np.unique(array_of(value), return_index=True, return_inverse=True)
-    return firsts.argsort().argsort()[codes]
+    return pd.factorize(array_of(value), use_na_sentinel=False)[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +74,7 @@ class Combinations:
         """The rows of each combination of `by`, the first of which varies fastest."""
         if not by:
             return [np.arange(len(self.rows))]
-        codes = np.array([first_seen(self.labels[name]) for name in by])
-        order = np.lexsort(codes)
-        return np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(axis=0)) + 1)
+        return rows_by_cell(np.array([first_seen(self.labels[name]) for name in by]))
 
     def taken(self, places: Array) -> "Combinations":
         """Some of the rows."""

@@ -29,6 +29,10 @@ _OPERATOR = re.compile(r"[-+/*]")
 Labels = dict[str, list[str]]
 
 
+def _bracketed(labels: list[str]) -> list[str]:
+    return [f"({label})" if _OPERATOR.search(label) else label for label in labels]
+
+
 def _spellings(source: Combinations, names: Sequence[str], places: Array) -> list[list[str]]:
     """The rows' labels as contrasts show them (`(a-b)`, `dose2`), and in plainer ways."""
     plain = [strings(take(source.labels[name], places)) for name in names]
@@ -37,7 +41,7 @@ def _spellings(source: Combinations, names: Sequence[str], places: Array) -> lis
         for name, own in zip(names, plain)
     ]
     joined, bare = ([" ".join(parts) for parts in zip(*own)] for own in (named, plain))
-    return [[f"({label})" if _OPERATOR.search(label) else label for label in joined], joined, bare]
+    return [_bracketed(joined), joined, bare]
 
 
 def _family(method: Any, spellings: list[list[str]], choices: Choices) -> Coefficients:
@@ -50,20 +54,17 @@ def _interaction(
     source: Combinations, names: Sequence[str], places: Array, methods: list[Any], choices: Choices
 ) -> tuple[Labels, Array]:
     """Products of a family for each variable. The first variable's contrasts vary fastest."""
+    levels = [first_seen(take(source.labels[name], places)) for name in names]
     headings, families = [], []
     for number, name in enumerate(names):
-        method, codes = (
-            methods[number % len(methods)],
-            first_seen(take(source.labels[name], places)),
-        )
+        method, codes = methods[number % len(methods)], levels[number]
         examples = places[np.unique(codes, return_index=True)[1]]
         shown, *others = _spellings(source, [name], examples)
-        bare = [f"({label})" if _OPERATOR.search(label) else label for label in others[-1]]
-        labels, rows = _family(method, [bare, *others, shown], choices)
+        labels, rows = _family(method, [_bracketed(others[-1]), *others, shown], choices)
         headings.append(f"{name}_{method if isinstance(method, str) else 'custom'}")
         families.append((labels, rows[:, codes]))
     sizes = [len(labels) for labels, _ in families]
-    if np.prod([len(set(first_seen(take(source.labels[x], places)))) for x in names]) > len(places):
+    if np.prod([codes.max() + 1 for codes in levels]) > len(places):
         raise ModelError("interaction contrasts need every combination of the factors' levels")
     check_count(int(np.prod(sizes, dtype=float)), len(places))
     picks = crossing(sizes)

@@ -44,9 +44,8 @@ class Levels:
         """The levels at some places less those at others."""
         first, second = (second, first) if self.choices.reverse else (first, second)
         unit, names = np.eye(len(self.names)), self.names
-        return [f"{names[i]} - {names[j]}" for i, j in zip(first, second)], unit[first] - unit[
-            second
-        ]
+        labels = [f"{names[i]} - {names[j]}" for i, j in zip(first, second)]
+        return labels, unit[first] - unit[second]
 
 
 def check_count(contrasts: int, width: int) -> None:

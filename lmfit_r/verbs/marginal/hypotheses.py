@@ -20,7 +20,7 @@ from lmfit_r.values.by_name import in_order
 from lmfit_r.verbs.linear_hypothesis import combination, read_hypothesis
 from lmfit_r.verbs.marginal.families import Choices, Coefficients, named_family
 
-_RELATIONS = {"==": "two.sided", "=": "two.sided", ">=": "less", "<=": "greater"}
+_RELATIONS = {"==": None, "=": None, ">=": "less", "<=": "greater"}
 _FAMILIES = ("Dunnett", "Tukey", "Sequen", "AVE", "Changepoint", "Williams", "GrandMean")
 
 
@@ -72,6 +72,12 @@ def _spelt(side: str) -> str:
         return side.strip()
 
 
+def _shared(alternatives: set[str | None]) -> str | None:
+    if len(alternatives) > 1:
+        raise LmfitError("the hypotheses must all use the same one of `=`, `<=` and `>=`")
+    return alternatives.pop()
+
+
 def _equations(equations: Sequence[str], names: Sequence[str]) -> Hypotheses:
     labels, rows, right, alternatives = [], [], [], set()
     for equation in equations:
@@ -86,11 +92,7 @@ def _equations(equations: Sequence[str], names: Sequence[str]) -> Hypotheses:
         rows.append(row)
         right.append(constant)
         alternatives.add(_RELATIONS[relation])
-    if len(alternatives) > 1:
-        raise LmfitError("the hypotheses must all use the same one of `=`, `<=` and `>=`")
-    alternative = alternatives.pop()
-    one_sided = None if alternative == "two.sided" else alternative
-    return Hypotheses(labels, np.array(rows), np.array(right), one_sided)
+    return Hypotheses(labels, np.array(rows), np.array(right), _shared(alternatives))
 
 
 def read_functions(given: Any, names: Sequence[str]) -> Hypotheses:
@@ -129,12 +131,10 @@ def _weighted_family(kind: str, levels: list[str], counts: Array) -> Coefficient
         return levels, unit - counts / counts.sum()
     if kind == "AVE":
         rows = unit - pooled(1 - unit)
+    elif kind == "Changepoint":
+        rows = pooled(after) - pooled(1 - after)
     else:
-        rows = (
-            pooled(after) - pooled(1 - after)
-            if kind == "Changepoint"
-            else pooled(after[::-1]) - unit[0]
-        )
+        rows = pooled(after[::-1]) - unit[0]
     return [f"C {number + 1}" for number in range(len(rows))], rows
 
 
@@ -188,15 +188,13 @@ def _of_factor(model: HasDesign, name: str, given: Any) -> Hypotheses:
 def compare_levels(model: HasDesign, wanted: Mcp) -> Hypotheses:
     """The comparisons of every factor, as one family."""
     parts = [_of_factor(model, name, given) for name, given in wanted.factors.items()]
-    if len({part.alternative for part in parts}) > 1:
-        raise LmfitError("the hypotheses must all use the same one of `=`, `<=` and `>=`")
     factors = [factor for part in parts for factor in part.factors]
     names = [name for part in parts for name in part.names]
     return Hypotheses(
         [f"{factor}: {name}" for factor, name in zip(factors, names)] if len(parts) > 1 else names,
         np.vstack([part.rows for part in parts]),
         np.concatenate([part.right for part in parts]),
-        parts[0].alternative,
+        _shared({part.alternative for part in parts}),
         list(dict.fromkeys(kind for part in parts for kind in part.kinds)),
         factors,
     )

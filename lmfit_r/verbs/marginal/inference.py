@@ -106,10 +106,7 @@ def _families(
     for group in groups:
         places = group[known[group]]
         covariance = partial(source.covariance, places)
-        yield (
-            places,
-            Family(method, source.rows[group], len(places), source.df[places], side, covariance),
-        )
+        yield places, Family(method, source.rows[group], source.df[places], side, covariance)
 
 
 def _limits(
@@ -206,9 +203,8 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
         statistics, p_values, words = _tests(source, groups, own, asked, null)
         numbers |= {"null": shown(null)} if shown(null).any() else {}
         numbers |= {"z.ratio" if normal else "t.ratio": statistics, "p.value": p_values}
-        notes += [f"P value adjustment: {words}"] * (own not in ("none", unsaid)) + _test_notes(
-            asked
-        )
+        notes += [f"P value adjustment: {words}"] * (own not in ("none", unsaid))
+        notes += _test_notes(asked)
         notes += [f"Tests are performed on the {back.full_name} scale"] if back else []
     labels = {name: label_column(value) for name, value in source.labels.items()}
     if back and heading in ("ratio", "odds.ratio"):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ from lmfit_r.values.vectors import (
 )
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.scales import scale_of
-from lmfit_r.verbs.robust.covariances import estimates_with
+from lmfit_r.verbs.robust.given import estimates_with
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def read_specs(specs: Any) -> Specs:
 def marginal_estimates(model: HasDesign, vcov: Any, df: float | None = None) -> Estimates:
     """The coefficients. As in the emmeans package, only Gaussian and gamma models use t."""
     estimates = estimates_with(model, vcov)
-    if df is not None and not (isinstance(df, int | float) and df > 0):
+    if df is not None and not (isinstance(df, Real) and df > 0):
         raise LmfitError(f"`df` must be a positive number, not {df!r}")
     usual = estimates.df if model.family.family in ("gaussian", "Gamma") else np.inf
     return replace(estimates, df=df or usual, strata=() if df else estimates.strata)

@@ -75,10 +75,8 @@ class Means(Printed):
         source, by = self._source, self._by(options.pop("by", ...))
         if options:
             raise LmfitError(f"`{next(iter(options))}` has no meaning for a joint test")
-        groups, offset = (
-            source.groups(by),
-            source.offset - self._asked.changed(null=null).nulls(source),
-        )
+        groups = source.groups(by)
+        offset = source.offset - self._asked.changed(null=null).nulls(source)
         tests = [joint_test(source.estimates, source.rows[x], offset[x]) for x in groups]
         examples = np.array([places[0] for places in groups])
         labels = {name: label_column(take(source.labels[name], examples)) for name in by}
@@ -150,10 +148,6 @@ class Means(Printed):
             "`summary(by=None, adjust=...)`"
         )
 
-    def _names(self, variables: Sequence[str]) -> list[str]:
-        parts = [strings(self._source.labels[name]) for name in variables]
-        return [" ".join(own) for own in zip(*parts)]
-
     def predict(self, type: str | None = None) -> Vector:
         """The estimates alone."""
         columns, layout = summarised(self._source, self._asked.changed(infer=False, type=type))
@@ -164,7 +158,8 @@ class Means(Printed):
         source = self._source
         covariance = source.covariance(np.arange(len(source.rows)))
         missing = source.each.values * 0
-        return square(self._names(list(source.labels)), covariance + missing + missing[:, None])
+        names = [" ".join(own) for own in zip(*map(strings, source.labels.values()))]
+        return square(names, covariance + missing + missing[:, None])
 
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, **options: Any

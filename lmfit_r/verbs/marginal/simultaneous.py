@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,10 @@ from lmfit_r.base.errors import LmfitError, ModelError, listed
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, format_numbers, rounded, special
 from lmfit_r.classical import adjustment
+from lmfit_r.classical.arithmetic import tail_area
+from lmfit_r.classical.inputs import side_of
 from lmfit_r.core.abilities import HasDesign, HasEstimates, able
-from lmfit_r.core.estimates import ALTERNATIVES, Estimates, Pointwise
+from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import draw_intervals, height_for
 from lmfit_r.graphics.parameters import Look
@@ -27,7 +30,7 @@ from lmfit_r.results.p_values import as_p_values
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
 from lmfit_r.results.printable import Printed, Record
 from lmfit_r.verbs.marginal.hypotheses import Hypotheses, Mcp, compare_levels, read_functions
-from lmfit_r.verbs.robust.covariances import estimates_with
+from lmfit_r.verbs.robust.given import estimates_with
 
 _RELATIONS = {"two.sided": "==", "less": ">=", "greater": "<="}
 
@@ -146,11 +149,11 @@ class Glht(Printed):
         if calpha is None or calpha == adjusted():
             return GlhtIntervals(self, level, self._largest.quantile(level), True)
         if calpha == univariate():
-            tail = (1 - level) / (2 if self.alternative == "two.sided" else 1)
+            tail = tail_area(level, self.alternative)
             return GlhtIntervals(self, level, float(-t_quantile(tail, self.df)), False)
-        if not isinstance(calpha, int | float):
+        if not isinstance(calpha, Real):
             raise LmfitError("`calpha` is a critical value, or `univariate()`")
-        return GlhtIntervals(self, level, abs(calpha), False)
+        return GlhtIntervals(self, level, abs(float(calpha)), False)
 
     def tidy(self, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
         """A row for each hypothesis, with its single-step p-value."""
@@ -236,10 +239,8 @@ class GlhtIntervals(Printed):
     """Simultaneous limits, which `confint` holds as a table; `calpha` is their critical value."""
 
     def __init__(self, source: Glht, level: float, critical: float, family: bool) -> None:
-        self._source, self.calpha = (
-            source,
-            -critical if source.alternative == "greater" else critical,
-        )
+        self._source = source
+        self.calpha = -critical if source.alternative == "greater" else critical
         self._title = f"{format_number(100 * level)}% {'family-wise ' * family}confidence level"
         each = source._tested.each()
         below, above = (
@@ -308,7 +309,7 @@ def glht(
               0.323       0.153
     """
     estimates = estimates_with(able(model, HasEstimates, "glht"), vcov)
-    if df is not None and not (isinstance(df, int | float) and df >= 0):
+    if df is not None and not (isinstance(df, Real) and df >= 0):
         raise LmfitError(f"`df` must be a number from 0 up, not {df!r}")
     estimates = replace(estimates, df=model.wald_df if df is None else df or np.inf)
     if isinstance(linfct, Mcp):
@@ -320,7 +321,7 @@ def glht(
     else:
         own = read_functions(linfct, estimates.names)
     if alternative is not None:
-        side = choose("alternative", alternative, ALTERNATIVES)
+        side = side_of(alternative)
         if own.alternative not in (None, side):
             raise LmfitError(f'the equations ask for the alternative "{own.alternative}"')
         own = replace(own, alternative=side)

@@ -17,8 +17,7 @@ from lmfit_r.graphics.intervals import GROUP_PARAMETERS, draw_intervals, height_
 from lmfit_r.graphics.parameters import Look
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.outcomes import ratio_name
-from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows
-from lmfit_r.verbs.reports.modelsummary import distinct, named_fits
+from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows, distinct, named_fits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

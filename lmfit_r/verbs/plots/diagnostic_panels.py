@@ -36,8 +36,7 @@ class Diagnostics:
 
     def __init__(self, model: HasRows) -> None:
         self.model, self.influence = model, Influence(model)
-        self.generalized, held = self.influence.generalized, self.influence.held
-        self.rows = slice(None) if held is None else held
+        self.generalized, self.rows = self.influence.generalized, self.influence.rows
         self.labels: pd.Index = model.frame.rows.labels[self.rows]
         self.predicted = model.eta[self.rows]
         self.predicted_label = "Predicted values" if self.generalized else "Fitted values"

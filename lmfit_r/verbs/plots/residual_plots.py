@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, stdtr
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
@@ -19,7 +18,7 @@ from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.listings.coefficients import statistics_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
-from lmfit_r.probability.tails import chisq_tail
+from lmfit_r.probability.tails import chisq_tail, t_tail
 from lmfit_r.results.anova_table import AnovaTable, heading
 from lmfit_r.solve.matrix import from_dense
 from lmfit_r.verbs.diagnostics.influence import Influence
@@ -43,7 +42,7 @@ def _curvature(fit: HasRows, x: Array, normal: bool = False) -> tuple[float, flo
         return drop, float(chisq_tail(drop, 1))
     size = np.sqrt(np.divide(drop * df, deviance))
     weighted = model.raw_errors * (1 if model.case_weights is None else model.case_weights)
-    return np.copysign(size, weighted @ x**2), 2 * (ndtr(-size) if normal else stdtr(df, -size))
+    return np.copysign(size, weighted @ x**2), 2 * t_tail(size, np.inf if normal else df)
 
 
 def _listing(source: Labelled, style: Style) -> Listing:
@@ -57,7 +56,7 @@ def _residuals(model: HasRows, kind: str) -> Array:
     influence = Influence(model)
     values = np.zeros(model.frame.count)
     own = influence.studentized() if kind == "rstudent" else influence.standardized("deviance")
-    values[slice(None) if influence.held is None else influence.held] = np.nan_to_num(own)
+    values[influence.rows] = np.nan_to_num(own)
     return values
 
 
@@ -123,12 +122,8 @@ def residualPlots(
         y, name = _residuals(fit, kind), f"{kind.capitalize()} residuals"
         for own, x in zip(axes, sides):
             curve = _curve(fit, x.values, y) if quadratic and not x.groups else None
-            draw(
-                own,
-                fit,
-                Panel("", x.label, name, x.values, y, y, curve, (0, 0), {}, x.groups),
-                look,
-            )
+            panel = Panel("", x.label, name, x.values, y, y, curve, (0, 0), {}, x.groups)
+            draw(own, fit, panel, look)
         titled(axes, main)
     values = np.reshape(list(tests.values()), (-1, 2))
     return AnovaTable.of(Labelled(list(tests), _COLUMNS, values), (), _listing)

@@ -1,6 +1,5 @@
 """`modelsummary`: models side by side."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isfinite, isnan
@@ -9,16 +8,14 @@ from typing import Any
 from lmfit_r.base.arguments import check_digits, check_level, choose, several
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasEstimates, able
-from lmfit_r.core.caller import Caller
+from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.rounding import check_template, decimals_showing, fields, filled, p_text
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.report_table import ReportTable
 from lmfit_r.verbs.outcomes import ratio_name
-from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows
+from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows, distinct, named_fits
 from lmfit_r.verbs.reports.reported import FIELDS, covariance_name, profiles, reported
 
 # By broom's names: each statistic's label, and its decimals (None for those of the estimates).
@@ -179,36 +176,6 @@ class ModelSummary(ReportTable):
                 [self._title] if self._title else [], grid, [*_notes(columns, look), *self._notes]
             )
         ]
-
-
-def named_fits(
-    given: Sequence[Any], verb: str, caller: Caller | None = None
-) -> dict[str, HasEstimates]:
-    """Fits given one by one, in a list or in a dict. They are numbered, or named as written."""
-    if len(given) == 1 and isinstance(given[0], Mapping):
-        fits = {str(name): fit for name, fit in given[0].items()}
-    else:
-        each = given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given
-        names = [f"({place + 1})" for place in range(len(each))]
-        if caller is not None and each is given:
-            written = [deparse(caller.words(at, fit, names[at])) for at, fit in enumerate(each)]
-            names = written if len(set(written)) == len(each) else names
-        fits = dict(zip(names, each))
-    if not fits:
-        raise LmfitError(f"`{verb}` needs a fit")
-    for fit in fits.values():
-        able(fit, HasEstimates, verb)
-    return fits
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """Coefficients' names, numbered where they repeat, as those of `q` at level 1 and `q1` do."""
-    seen: Counter[str] = Counter()
-    labels = []
-    for name in names:
-        seen[name] += 1
-        labels.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return labels
 
 
 def _column(fit: HasEstimates, vcov: Any, exponentiate: bool, look: Look, ci_method: str) -> Column:

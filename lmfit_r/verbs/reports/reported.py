@@ -9,7 +9,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasEstimates
-from lmfit_r.verbs.robust.covariances import estimates_with
+from lmfit_r.verbs.robust.given import estimates_with
 
 FIELDS = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
 

@@ -19,9 +19,9 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.kinds import Several
-from lmfit_r.verbs.resampling.bootstrap import Bootstrap, levels_of, warn_of_extremes
 from lmfit_r.verbs.resampling.calls import echoed
 from lmfit_r.verbs.resampling.limits import Limits, studentized_limits
+from lmfit_r.verbs.resampling.results import Bootstrap, levels_of, warn_of_extremes
 
 # Each kind's field, and its heading as R pads it.
 _KINDS = {
@@ -151,11 +151,8 @@ def boot_ci(
     caller = Caller(boot_ci)
     if not isinstance(boot_out, Bootstrap):
         raise LmfitError("`boot_ci` takes the result of `boot` or `Boot`")
-    levels, originals, values = (
-        levels_of(conf, "conf"),
-        np.asarray(boot_out.t0),
-        np.asarray(boot_out.t),
-    )
+    levels = levels_of(conf, "conf")
+    originals, values = np.asarray(boot_out.t0), np.asarray(boot_out.t)
     places = [boot_out.place_of(one) for one in several(index)] or [0, 1][: len(originals)]
     found = {}
     for kind in _kinds(type, len(places) > 1, boot_out.sim):

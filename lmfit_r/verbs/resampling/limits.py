@@ -10,6 +10,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.progress import Progress
+from lmfit_r.core.estimates import tails
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of
 
 _BLOCK_ROWS = 256
@@ -31,10 +32,6 @@ class Limits:
         return bool(self.ranks.min() <= places or self.ranks.max() >= self.count + 1 - places)
 
 
-def _tails(levels: Array) -> Array:
-    return (1 + np.outer(levels, [-1, 1])) / 2
-
-
 @np.errstate(all="ignore")
 def _order_statistics(values: Array, shares: Array) -> Limits:
     """Quantiles, interpolated between ranks on the normal scale."""
@@ -51,19 +48,21 @@ def _order_statistics(values: Array, shares: Array) -> Limits:
 def simple_limits(kind: str, original: float, values: Array, levels: Array) -> Limits:
     """The "norm", "basic" or "perc" limits."""
     if kind == "perc":
-        return _order_statistics(values, _tails(levels))
+        return _order_statistics(values, tails(levels).T)
     if kind == "basic":
-        found = _order_statistics(values, _tails(levels)[:, ::-1])
+        found = _order_statistics(values, tails(levels).T[:, ::-1])
         return Limits(2 * original - found.ends, found.ranks, found.count)
     finite = values[np.isfinite(values)]
-    return Limits(2 * original - finite.mean() + finite.std(ddof=1) * special.ndtri(_tails(levels)))
+    return Limits(
+        2 * original - finite.mean() + finite.std(ddof=1) * special.ndtri(tails(levels).T)
+    )
 
 
 @np.errstate(all="ignore")
 def studentized_limits(originals: Array, values: Array, levels: Array) -> Limits:
     """From a statistic and its variance, in two columns."""
     pivots = (values[:, 0] - originals[0]) / np.sqrt(values[:, 1])
-    found = _order_statistics(pivots, _tails(levels)[:, ::-1])
+    found = _order_statistics(pivots, tails(levels).T[:, ::-1])
     return Limits(originals[0] - np.sqrt(originals[1]) * found.ends, found.ranks, found.count)
 
 
@@ -74,7 +73,7 @@ def bca_limits(original: float, values: Array, influence: Array, levels: Array) 
         acceleration = (influence**3).sum() / (6 * (influence**2).sum() ** 1.5)
     if not np.isfinite(bias + acceleration):
         raise ModelError("BCa's corrections are not finite for this statistic; use another `type`")
-    shifted = bias + special.ndtri(_tails(levels))
+    shifted = bias + special.ndtri(tails(levels).T)
     return _order_statistics(values, special.ndtr(bias + shifted / (1 - acceleration * shifted)))
 
 

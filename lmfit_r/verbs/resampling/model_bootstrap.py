@@ -21,9 +21,10 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import updated
 from lmfit_r.language.tree import Node, call
 from lmfit_r.results.pandas_types import Table, table
-from lmfit_r.verbs.resampling.bootstrap import Bootstrap
+from lmfit_r.verbs.diagnostics.influence import leverages
 from lmfit_r.verbs.resampling.refits import Refits, data_positions
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of, repeat_count
+from lmfit_r.verbs.resampling.results import Bootstrap
 from lmfit_r.verbs.resampling.statistic import Original
 
 # What car shows as the call, whatever it was given.
@@ -86,8 +87,7 @@ class _Residuals(_Cases):
     def __init__(self, model: HasRows) -> None:
         super().__init__(able(model, LeastSquares, 'Boot(method="residual")'))
         weights = np.ones(model.frame.count) if model.case_weights is None else model.case_weights
-        inverse = model.solution.padded(model.solution.inverse, 0.0)
-        rest = 1 - weights * model.matrix.squared_lengths(inverse)
+        rest = 1 - leverages(model)
         for wrong, what in ((rest < _LEAST_REST, "a leverage of 1"), (weights == 0, "no weight")):
             if wrong.any():
                 raise ModelError(

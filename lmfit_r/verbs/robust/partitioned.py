@@ -1,6 +1,6 @@
-"""Robust and clustered covariances of a fit in partitions, in one more pass."""
+"""The sums of scores by cluster, for a fit in partitions, in one more pass."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -18,6 +18,7 @@ from lmfit_r.language.terms import expand
 from lmfit_r.values.long_integers import exact_of
 from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import Factor, Value, array_of, missing, take
+from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
 
 def _keys(value: Value) -> Any:
@@ -30,11 +31,8 @@ def _keys(value: Value) -> Any:
 
 def _by_cluster(fit: Any, values: list[Value], scores: Array) -> pd.DataFrame:
     """The sum of the scores in each cluster, and in the last column that of the weights."""
-    codes = np.zeros(len(scores), np.intp)
     keys = [_keys(value) for value in values]
-    for own in keys:
-        more, found = pd.factorize(own)
-        codes = pd.factorize(codes * len(found) + more)[0]
+    codes = crossed_codes([pd.factorize(own)[0] for own in keys])
     rows = np.zeros(codes.max() + 1, np.intp)
     rows[codes] = np.arange(len(codes))
     sums = fit.kept_matrix.group_sums(codes, len(rows), scores)
@@ -48,7 +46,7 @@ def _merged(parts: list[list[pd.DataFrame]]) -> list[pd.DataFrame]:
 
 
 def cluster_sums(
-    model: InPartitions, cluster: Any, scores: Any, caller: Mapping[str, Any]
+    model: InPartitions, cluster: Any, caller: Mapping[str, Any]
 ) -> list[tuple[int, int, Array]]:
     """For each crossing of the groupings: how many it crosses, its clusters, and their sums."""
     if not isinstance(cluster, str):
@@ -68,7 +66,7 @@ def cluster_sums(
             if (absent := missing(values[label])).any():
                 raise DataError(f"`{label}` is missing in {frame.rows.name(absent)}")
         fit = viewer(frame)
-        own = scores(fit)
+        own = scores_of(fit)
         return [_by_cluster(fit, [values[label] for label in way], own) for way in ways]
 
     sums = partitions.reduced_beside(recipe.names(), task, _merged, "Clustering")
@@ -76,3 +74,11 @@ def cluster_sums(
     return [
         (len(x), int(np.count_nonzero(own[:, -1])), own[:, :-1]) for x, own in zip(ways, tables)
     ]
+
+
+def crossed_codes(groupings: Sequence[Array]) -> Array:
+    """A code for each combination of codes that occurs."""
+    codes = groupings[0]
+    for other in groupings[1:]:
+        codes = pd.factorize(codes * (other.max() + 1) + other)[0]
+    return codes

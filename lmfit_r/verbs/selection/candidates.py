@@ -2,20 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import ModelError, listed, warn
+from lmfit_r.base.errors import LmfitError, ModelError, listed, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasSubmodels
+from lmfit_r.core.abilities import HasDesign, HasSubmodels
+from lmfit_r.core.headings import formula_line
 from lmfit_r.core.least_squares import LeastSquares, least_squares_misfit
 from lmfit_r.design.columns import CodedTerm, Design, build_design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import frame_for
 from lmfit_r.design.time_units import check_candidates
+from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import Term, Terms, updated
 from lmfit_r.language.tree import DOT, Node, chain
 from lmfit_r.probability.tails import chisq_tail, f_tail
@@ -219,3 +223,17 @@ def pool_for(model: HasSubmodels, upper: Terms | None, caller: Mapping[str, Any]
     wider = frame_for(model.request, model.frame, upper, caller)
     check_candidates(model.request, model.frame, upper, wider)
     return Pool(model, wider)
+
+
+def scope_terms(model: HasSubmodels, scope: Any) -> Terms:
+    """A scope given as a formula, in which `.` is the model, or as a fit."""
+    if isinstance(scope, HasDesign):
+        scope = formula_line(scope.design.terms)
+    return updated(model.design.terms.formula, parse_formula(scope))
+
+
+def rules_of(scale: float, k: float, test: str) -> Rules:
+    """The arguments that score candidates, checked."""
+    if not all(isinstance(number, Real) and number >= 0 for number in (scale, k)):
+        raise LmfitError("`scale` and `k` must be numbers, and not negative")
+    return Rules(scale, k, choose("test", test, TESTS))

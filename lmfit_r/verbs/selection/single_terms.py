@@ -1,27 +1,25 @@
 """`drop1` and `add1`."""
 
-from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
-from lmfit_r.base.arguments import choose, refuse_positions, several
-from lmfit_r.base.errors import LmfitError, ModelError, listed
+from lmfit_r.base.arguments import refuse_positions, several
+from lmfit_r.base.errors import ModelError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
 from lmfit_r.core.abilities import HasDesign, HasSubmodels, able
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.headings import formula_line, formula_lines
+from lmfit_r.core.headings import formula_lines
 from lmfit_r.language.parse import parse_formula
-from lmfit_r.language.terms import Term, Terms, expand, updated
+from lmfit_r.language.terms import Term, Terms, expand
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.verbs.selection.candidates import (
-    TESTS,
-    Rules,
     add_table,
     addable,
     drop_table,
     droppable,
     pool_for,
+    rules_of,
+    scope_terms,
     standing_of,
 )
 
@@ -32,28 +30,16 @@ def _heading(model: HasSubmodels, what: str, scale: float) -> list[str]:
     return [f"Single term {what}", "", "Model:", *formula_lines(model.design.terms), *scaled]
 
 
-def scope_terms(model: HasSubmodels, scope: Any) -> Terms:
-    """A scope given as a formula, in which `.` is the model, or as a fit."""
-    if isinstance(scope, HasDesign):
-        scope = formula_line(scope.design.terms)
-    return updated(model.design.terms.formula, parse_formula(scope))
-
-
-def _named_terms(model: HasSubmodels, scope: str | Sequence[str]) -> Terms:
-    """A scope given as term labels."""
+def _scope(model: HasSubmodels, scope: Any) -> Terms:
+    """A scope given as a formula, as a fit, or as term labels."""
+    if _is_formula(scope):
+        return scope_terms(model, scope)
     refuse_positions(several(scope), model.design.terms.labels, "term")
     return expand(parse_formula("~" + " + ".join(several(scope))))
 
 
 def _is_formula(scope: Any) -> bool:
     return isinstance(scope, HasDesign) or (isinstance(scope, str) and "~" in scope)
-
-
-def rules_of(scale: float, k: float, test: str) -> Rules:
-    """The arguments that score candidates, checked."""
-    if not all(isinstance(number, Real) and number >= 0 for number in (scale, k)):
-        raise LmfitError("`scale` and `k` must be numbers, and not negative")
-    return Rules(scale, k, choose("test", test, TESTS))
 
 
 def _own_terms(model: HasSubmodels, wanted: Terms) -> list[Term]:
@@ -94,9 +80,7 @@ def drop1(
     if scope is None:
         terms = droppable(model.design.terms)
     else:
-        terms = _own_terms(
-            model, scope_terms(model, scope) if _is_formula(scope) else _named_terms(model, scope)
-        )
+        terms = _own_terms(model, _scope(model, scope))
     now, pool = standing_of(model, rules), pool_for(model, None, {})
     result = drop_table(model, pool, now, terms, rules)
     return AnovaTable.of(result, _heading(model, "deletions", scale))
@@ -128,15 +112,11 @@ def add1(
         <none>              195.05 63.840
         qsec    1    8.9885 186.06 64.331
     """
-    model, rules, caller = (
-        able(object, HasSubmodels, "add1"),
-        rules_of(scale, k, test),
-        Caller(add1),
-    )
-    upper = scope_terms(model, scope) if _is_formula(scope) else _named_terms(model, scope)
+    model, rules = able(object, HasSubmodels, "add1"), rules_of(scale, k, test)
+    upper = _scope(model, scope)
     terms = addable(model.design.terms, upper) if _is_formula(scope) else list(upper.terms)
     if not terms:
         raise ModelError("`scope` has no term that the model lacks")
-    now, pool = standing_of(model, rules), pool_for(model, upper, caller)
+    now, pool = standing_of(model, rules), pool_for(model, upper, Caller(add1))
     result = add_table(model, pool, now, upper, terms, rules)
     return AnovaTable.of(result, _heading(model, "additions", scale))

@@ -37,9 +37,10 @@ from lmfit_r.verbs.selection.candidates import (
     droppable,
     joined_columns,
     pool_for,
+    rules_of,
+    scope_terms,
     standing_of,
 )
-from lmfit_r.verbs.selection.single_terms import rules_of, scope_terms
 
 AnyFit = TypeVar("AnyFit", bound=HasSubmodels)
 

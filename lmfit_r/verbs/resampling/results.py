@@ -1,0 +1,283 @@
+"""The replicates of a bootstrap, with their summaries, intervals and plot."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import check_level, choose, several
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, ModelError, warn
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA, format_numbers
+from lmfit_r.base.progress import Progress
+from lmfit_r.base.repeats import counted_warnings
+from lmfit_r.core.headings import Expression
+from lmfit_r.graphics import canvas
+from lmfit_r.graphics.histogram import hist
+from lmfit_r.graphics.qq import qqline, qqnorm
+from lmfit_r.language.tree import Node
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style, matrix_listing
+from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
+from lmfit_r.results.printable import Fields, Printed
+from lmfit_r.verbs.intervals import chosen_places
+from lmfit_r.verbs.resampling.limits import Limits, bca_limits, regression_influence, simple_limits
+from lmfit_r.verbs.resampling.resamples import Resamples, repeat_count
+
+KINDS = {"norm": "normal", "basic": "basic", "perc": "percent", "bca": "bca"}
+
+
+_TITLES = {
+    ("ordinary", False): "ORDINARY NONPARAMETRIC BOOTSTRAP",
+    ("ordinary", True): "STRATIFIED BOOTSTRAP",
+    ("permutation", False): "DATA PERMUTATION",
+    ("permutation", True): "STRATIFIED DATA PERMUTATION",
+    ("parametric", False): "PARAMETRIC BOOTSTRAP",
+}
+
+
+def _summary_listing(source: Labelled, style: Style) -> Listing:
+    style, counts = replace(style, given_digits=style.fewer(2)), source.values[:, 0]
+    if len(counts) == 1 or np.ptp(counts):
+        return matrix_listing(source.rows, source.columns, source.values, style)
+    (section,) = matrix_listing(source.rows, source.columns[1:], source.values[:, 1:], style)
+    return [replace(section, head=["", f"Number of bootstrap replications R = {counts[0]:.0f} "])]
+
+
+def _interval_listing(kind: str, source: Labelled, style: Style) -> Listing:
+    (section,) = matrix_listing(source.rows, source.columns, source.values, style)
+    return [replace(section, head=[f"Bootstrap {KINDS[kind]} confidence intervals", ""])]
+
+
+def warn_of_extremes(found: Iterable[Limits]) -> None:
+    """Warn if a limit is the least or the greatest replicate."""
+    if any(own.within(1) for own in found):
+        warn("extreme order statistics used as endpoints; raise `R`")
+
+
+def levels_of(given: Any, argument: str) -> Array:
+    """One confidence level, or several."""
+    for level in several(given) or [given]:
+        check_level(level, argument)
+    return np.array(several(given), dtype=float)
+
+
+class Bootstrap(Printed, Fields):
+    """Replicates of a statistic: `t` has a row for each, and `failed` counts those that are NA."""
+
+    _fields = ("t0", "t", "R", "call", "sim", "failed")
+
+    def __init__(
+        self,
+        original: Array,
+        values: Array,
+        words: Node,
+        resamples: Resamples | None,
+        *,
+        names: Sequence[str] | None = None,
+        sim: str = "ordinary",
+        statistic: Callable[[Array], Array] | None = None,
+    ) -> None:
+        self._original, self._values, self._resamples = original, values, resamples
+        self._statistic, self._named = statistic, names is not None
+        self._names = list(names or (str(place + 1) for place in range(len(original))))
+        self.R, self.call, self.sim = len(values), Expression.of(words), sim
+        # An aliased coefficient is NA throughout, which is no resample's failure.
+        self._known = np.flatnonzero(~np.isnan(values).all(axis=0))
+        missing = np.isnan(values[:, self._known]).any(axis=1)
+        self.failed = int(missing.sum()) if len(self._known) else self.R
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_statistic": None}  # It holds the data, and may be a lambda.
+
+    @property
+    def t0(self) -> Vector:
+        """The statistic of the data themselves."""
+        return vector(self._original, self._names, self._named)
+
+    @property
+    def t(self) -> Any:
+        """The replicates, as an array with a row for each."""
+        return RowArray.of(self._values.copy(), None)
+
+    def _columns(self) -> list[Array]:
+        """The replicates of each statistic that has any."""
+        return [own[~np.isnan(own)] for own in self._values.T[self._known]]
+
+    def _labels(self) -> list[str]:
+        """The statistics' names in car's tables."""
+        return [str(place + 1) for place in range(len(self._names))]
+
+    @np.errstate(all="ignore")
+    def _moments(self) -> Array:
+        """The original value, the bias and the standard error of each."""
+        means = np.array([own.mean() for own in self._columns()])
+        errors = [own.std(ddof=1) if len(own) > 1 else NA for own in self._columns()]
+        original = self._original[self._known]
+        return np.column_stack([original, means - original, errors])
+
+    def _listing(self, style: Style) -> Listing:
+        title = _TITLES[self.sim, self._resamples is not None and len(self._resamples.strata) > 1]
+        head = ["", title, "", "", "Call:", *str(self.call).splitlines(), "", ""]
+        head.append("Bootstrap Statistics :")
+        labels = [f"t{place + 1}*" for place in range(len(self._names))]
+        foot = [f"WARNING: All values of {x} are NA" for x in np.delete(labels, self._known)]
+        if not len(self._known):
+            return [Section(head, None, foot)]
+        rows, headers = [labels[at] for at in self._known], ("original", " bias  ", " std. error")
+        (section,) = matrix_listing(rows, headers, self._moments(), style)
+        return [replace(section, head=head, foot=[*section.foot, *foot], caption=title)]
+
+    def _jackknife(self, strata: list[Array], statistic: Callable[[Array], Array]) -> Array:
+        everything = np.arange(sum(map(len, strata)))
+        subsets = (np.delete(everything, row) for row in everything)
+        values = replicates(statistic, subsets, len(everything), len(self._original))
+        for rows in strata:
+            values[rows] = (len(rows) - 1) * (self._original - values[rows])
+        return values
+
+    def _influence(self, places: list[int]) -> Array:
+        """Each row's influence on some statistics: as in R, by regression if `R` is enough."""
+        resamples, values = self._resamples, self._values[:, places]
+        if resamples is None or resamples.permuted:
+            raise ModelError(f"BCa intervals are not defined for a {self.sim} bootstrap")
+        if resamples.rows > self.R and self._statistic is not None:
+            return self._jackknife(resamples.strata, self._statistic)[:, places]
+        finite = np.isfinite(values)
+        if (finite == finite[:, :1]).all():
+            return regression_influence(resamples, values)
+        return np.hstack([regression_influence(resamples, own[:, None]) for own in values.T])
+
+    def limits(self, kind: str, places: list[int], levels: Array) -> list[Limits]:
+        """One kind of interval, for each of some statistics."""
+        pairs = [(float(self._original[at]), self._values[:, at]) for at in places]
+        for at, (_, own) in zip(places, pairs):
+            finite = own[np.isfinite(own)]
+            if not len(finite) or np.ptp(finite) <= 1e-14 * np.abs(finite).max():
+                raise ModelError(f"the replicates of t{at + 1}* don't vary, so it has no interval")
+        if kind != "bca":
+            return [simple_limits(kind, *pair, levels) for pair in pairs]
+        influence = self._influence(places).T
+        return [bca_limits(*pair, own, levels) for pair, own in zip(pairs, influence)]
+
+    def _places(self, parm: Any) -> list[int]:
+        chosen = chosen_places(parm, self._names, "statistic")
+        places = [place for place in chosen if place in self._known]
+        if not places:
+            raise ModelError("every replicate is NA")
+        return places
+
+    @np.errstate(all="ignore")
+    def summary(
+        self, parm: Any = None, high_moments: bool = False, extremes: bool = False
+    ) -> Table:
+        """The bias, standard error and median of each statistic, as the car package gives them."""
+        places, columns = self._places(parm), self._columns()
+        original, bias, errors = self._moments().T
+        found = {"R": [len(own) for own in columns], "original": original, "bootBias": bias}
+        found |= {"bootSE": errors, "bootMed": [np.median(own) for own in columns]}
+        if extremes:
+            for name, measure in (("Min", np.min), ("Max", np.max), ("Range", np.ptp)):
+                found[f"boot{name}"] = [measure(own) for own in columns]
+        if high_moments:
+            scores = [(own - own.mean()) / error for own, error in zip(columns, errors)]
+            found["bootSkew"] = [np.mean(own**3) for own in scores]
+            found["bootKurtosis"] = [np.mean(own**4) - 3 for own in scores]
+        values = Labelled.of(self._known.tolist(), found).values[self._known.searchsorted(places)]
+        rows = [self._labels()[place] for place in places]
+        return table(Labelled(rows, list(found), values), _summary_listing)
+
+    def confint(self, parm: Any = None, level: Any = 0.95, type: str = "bca") -> Table:
+        """Intervals of the type "bca", "norm", "basic" or "perc", at one level or several."""
+        kind, places = choose("type", type, KINDS), self._places(parm)
+        levels = levels_of(level, "level")
+        try:
+            found = self.limits(kind, places, levels)
+        except ModelError as error:
+            if kind != "bca":
+                raise
+            kind, found = "perc", self.limits("perc", places, levels)
+            warn(f"these are percentile intervals, since {error}")
+        warn_of_extremes(found)
+        shares = (50 + np.outer(levels, [-50, 50])).ravel()
+        order = np.argsort(shares)
+        headers = [f"{x.strip()} %" for x in format_numbers(shares[order].tolist(), 3, scipen=100)]
+        headers = [f"{float(header[:-2]):g} %" for header in headers]
+        values = np.array([own.ends.ravel()[order] for own in found])
+        rows = [self._labels()[place] for place in places]
+        return table(Labelled(rows, headers, values), partial(_interval_listing, kind))
+
+    def vcov(self) -> Table:
+        """The covariance of the replicates that have no NA."""
+        values = self._values[:, self._places(None)]
+        if self.failed:
+            warn(f"{self.failed:,} bootstrap samples returned NA and were omitted")
+        complete = values[~np.isnan(values).any(axis=1)]
+        covariance = np.full((len(self._names),) * 2, NA)
+        if len(complete) > 1:
+            covariance[np.ix_(self._known, self._known)] = np.cov(complete.T)
+        return square(self._names, covariance)
+
+    def tidy(
+        self,
+        conf_int: bool = False,
+        conf_level: float = 0.95,
+        conf_method: str = "perc",
+        exponentiate: bool = False,
+    ) -> pd.DataFrame:
+        """A row for each statistic, with its bias and standard error."""
+        places = self._places(None)
+        rows = pd.DataFrame(self._moments(), columns=["statistic", "bias", "std.error"])
+        if self._named:
+            rows.insert(0, "term", [self._names[place] for place in places])
+        if conf_int:
+            check_level(conf_level, "conf_level")
+            kind = choose("conf_method", conf_method, KINDS)
+            found = self.limits(kind, places, np.array([conf_level]))
+            warn_of_extremes(found)
+            rows[["conf.low", "conf.high"]] = np.vstack([own.ends for own in found])
+        if exponentiate:
+            scaled = rows.columns.intersection(["statistic", "conf.low", "conf.high"])
+            rows[scaled] = np.exp(rows[scaled])
+        return rows
+
+    def place_of(self, index: object) -> int:
+        """The position of a statistic that is given by name, or by its number in the listing."""
+        if isinstance(index, str):
+            return chosen_places(index, self._names, "statistic")[0]
+        if index not in range(1, len(self._names) + 1):
+            raise LmfitError(
+                f"`index` is a statistic's name, or its number from 1 to {len(self._names)} "
+                f"(2 for t2*), not {index!r}"
+            )
+        return range(1, len(self._names) + 1).index(index)  # type: ignore[arg-type]
+
+    def plot(self, index: int | str = 1, *, ax: Any = None) -> Array:
+        """A histogram of one statistic's replicates, with its original value, and a Q-Q plot."""
+        place = self.place_of(index)
+        values = self._values[:, place][np.isfinite(self._values[:, place])]
+        name = self._names[place] if self._named else f"t{place + 1}*"
+        bars, quantiles = axes = canvas.panels(ax, 2)
+        breaks = int(np.clip(len(values) // 25, 10, 100))
+        hist(values, breaks, freq=False, ax=bars, main=f"Replicates of {name}", xlab=name)
+        bars.axvline(self._original[place], color="black", linestyle="--")
+        qqnorm(values, ax=quantiles, main="", xlab="Quantiles of Standard Normal", ylab=name)
+        qqline(values, ax=quantiles, lty=2)
+        return np.asarray(canvas.returned(axes))
+
+
+def replicates(
+    function: Callable[[Any], Array], inputs: Iterable[Any], count: int, size: int
+) -> Array:
+    """A function's `size` numbers for each of `count` inputs."""
+    values = np.empty((repeat_count("R", count, size), size))
+    with counted_warnings("resamples"), Progress("boot", count) as progress:
+        for row, own in zip(values, inputs):
+            row[:] = function(own)
+            progress.advance()
+    return values
