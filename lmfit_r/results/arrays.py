@@ -231,7 +231,7 @@ class RowArray(Printed, np.ndarray):
 
     def isna(self) -> Array:
         """Which values are NA."""
-        return np.isnan(self.values)
+        return pd.isna(self.values)
 
     def var(self, *args: Any, ddof: int = 1, **kwargs: Any) -> Any:  # type: ignore[override]
         """The variance over n - 1, as in R and pandas. `np.var` still divides by n."""
@@ -243,7 +243,10 @@ class RowArray(Printed, np.ndarray):
 
     def equals(self, other: Any) -> bool:
         """Whether another result has the same values, with NA equal to NA."""
-        return np.array_equal(self.values, np.asarray(other), equal_nan=True)
+        mine, theirs = self.values, np.asarray(other)
+        if mine.shape != theirs.shape:
+            return False
+        return bool(np.all((mine == theirs) | (pd.isna(mine) & pd.isna(theirs))))
 
     def to_pandas(self, index: Any = None) -> pd.Series | pd.DataFrame:
         """A plain Series or DataFrame on `index`, or on pandas' 0..n-1."""

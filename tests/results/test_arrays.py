@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import lmfit_r as r
+from lmfit_r import sample
 from lmfit_r.results.arrays import RowArray
 
 VERBS = {
@@ -91,3 +92,10 @@ def test_arrays_of_any_type_print_as_r_does():
     assert str(x[x > 2]) == "[1] 10" and str(x > 2) == "[1] FALSE  TRUE"
     assert str(round(x / 3, 1)) == "[1] 0.3 3.3"
     assert str(RowArray.of(np.array(["a", "bb"]), None)) == '[1] "a"  "bb"'
+
+
+def test_an_array_of_text_has_isna_and_equals():
+    drawn = sample(["a", "b", "c"])
+    assert drawn.isna().tolist() == [False, False, False]
+    assert drawn.equals(drawn.tolist())
+    assert not drawn.equals(drawn[::-1])
