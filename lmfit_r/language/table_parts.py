@@ -31,7 +31,9 @@ FUNCTIONS = (*_OF_A_TABLE, *_OF_A_FIT, "rstandard", "rstudent", "cooks.distance"
 
 
 def is_table(node: Node, scope: Scope) -> bool:
-    """Whether a node names one of the caller's tables."""
+    """Whether a node is one of the caller's tables, or some of its rows."""
+    if node.kind == "index" and node.args[-1].kind == "empty":
+        return is_table(node.args[0], scope)
     thing = scope.outside.get(node.value) if node.kind == "name" else None
     tabular = isinstance(thing, pd.DataFrame | dict) or is_foreign_table(thing)
     return tabular and node.value not in scope.columns()
