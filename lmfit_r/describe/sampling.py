@@ -113,6 +113,12 @@ def _simplified(results: list[Any]) -> Any:
     return matrix.view(RowArray)
 
 
+def _kept(result: Any) -> Any:
+    """A result as it is now. The next call may fill or shuffle the same container again."""
+    mutable = isinstance(result, np.ndarray | pd.Series | pd.DataFrame | list | dict)
+    return result.copy() if mutable else result
+
+
 def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws:
     """Call a function many times, as in a simulation, and gather what it returns.
 
@@ -133,5 +139,5 @@ def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws
     if not callable(expr) or isinstance(expr, RowNumber | RowNumbers):
         raise DataError("`expr` must be a function, to run anew each time: put `lambda:` before it")
     count = check_count(scalar(given_value(n, "n"), "n"))
-    results = [expr() for _ in tracked("replicate", range(count))]
+    results = [_kept(expr()) for _ in tracked("replicate", range(count))]
     return _simplified(results) if simplify and results else results

@@ -104,3 +104,14 @@ def test_replicate_leaves_unlike_results_in_a_list():
     lengths = iter([2, 3])
     assert replicate(2, lambda: [0] * next(lengths)) == [[0, 0], [0, 0, 0]]
     assert replicate(2, lambda: 1, simplify=False) == [1, 1]
+
+
+@pytest.mark.parametrize("make", [np.array, list, pd.Series])
+def test_replicate_keeps_each_state_of_one_container(make):
+    x = make([0, 0])
+
+    def count():
+        x[0] += 1
+        return x
+
+    assert replicate(3, count).tolist() == [[1, 2, 3], [0, 0, 0]]
