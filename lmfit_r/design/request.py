@@ -1,7 +1,7 @@
 """A call to `lm`, `aov` or `glm`, in a form that can be run again."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
 from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, build_frame
 from lmfit_r.design.partitions.frame import PartitionedFrame
-from lmfit_r.design.same_rows import still_holds
+from lmfit_r.design.same_rows import column_differs, still_holds
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node, call
@@ -127,11 +127,36 @@ def _rebound(request: Request, consequence: str) -> DataError:
     )
 
 
-def data_of(request: Request, frame: Frame, caller: Mapping[str, Any]) -> AnyTable | None:
-    """A fit's data: the caller's table of that name, if it has the fitted columns unchanged."""
+def _check_namesake(
+    request: Request, table: AnyTable | None, caller: Mapping[str, Any], names: Iterable[str]
+) -> None:
+    """Refuse columns in which the fitted table differs from another scope's table of its name."""
+    original = request.data
+    if table is original or table is None or original is None or not isinstance(caller, Variables):
+        return
+    variable = request.words["data"].value
+    if caller.owned(variable)[1] == request.data_owner:
+        return
+    for name in names:
+        if column_differs(table, original, name):
+            raise DataError(
+                f"`{variable}` here is not the `{variable}` that was fitted, and their columns "
+                f"`{name}` differ. Say which you mean: `update(fit, data={variable})` for this "
+                "one, or `update(fit, data=fit.data)` for the original"
+            )
+
+
+def data_of(
+    request: Request, frame: Frame, caller: Mapping[str, Any], names: Iterable[str]
+) -> AnyTable | None:
+    """A fit's data: the caller's table of that name, if it has the fitted columns unchanged.
+
+    `names` are those that will be looked up in it.
+    """
     table, rival = _tables(request, frame, caller)
     if rival is not None:
         raise _rebound(request, "it is not clear which to use")
+    _check_namesake(request, table, caller, names)
     return table
 
 
@@ -141,9 +166,11 @@ class _LaterScope(Scope):
     def __init__(self, request: Request, frame: Frame, caller: Mapping[str, Any]) -> None:
         table, self.rival = _tables(request, frame, caller)
         super().__init__(table, caller, memory=frame.memory.copy())
-        self.request, self.checked = request, False
+        self.request, self.caller, self.checked = request, caller, False
 
     def variable(self, name: str) -> Value | None:
+        if name not in self.memory.inputs:
+            _check_namesake(self.request, self.data, self.caller, [name])
         if not self.checked and self.data is not None and name not in self.memory.inputs:
             tables = [table for table in (self.data, self.rival) if table is not None]
             if any(name in (*map(str, each.columns), *each.index.names) for each in tables):

@@ -45,6 +45,15 @@ def still_holds(table: AnyTable, memory: Memory) -> bool:
     return all(new is not None and not _differs(new, old).any() for new, old in pairs)
 
 
+def column_differs(table: AnyTable, other: AnyTable, name: str) -> bool:
+    """Whether two tables both have a column of this name, with different values."""
+    if name not in table.columns or name not in other.columns:
+        return False
+    new, old = (Scope(own, {}).variable(name) for own in (table, other))
+    found = None if old is None else _comparable(new, old)
+    return found is None or old is None or bool(_differs(found, array_of(old)).any())
+
+
 def _hashed(columns: list[Array]) -> Array:
     rows = pd.DataFrame(np.column_stack(columns).astype(float))
     return pd.util.hash_pandas_object(rows, index=False).to_numpy()

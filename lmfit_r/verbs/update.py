@@ -128,7 +128,8 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
         earlier["formula"] = terms.formula
     words = call_words(old.function, changes, caller, earlier)
     owner = owner_of(words, caller) if "data" in changes else old.data_owner
-    data = changes.pop("data") if "data" in changes else data_of(old, model.frame, caller)
+    names = (name for node in words.values() for name in node.names())
+    data = changes.pop("data") if "data" in changes else data_of(old, model.frame, caller, names)
     data = None if data is None else as_table(data)
     changes = _rebound_vectors(model, caller) | changes
     if data is not None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lmfit_r import DataError, add1, coef, coeftest, lm, nobs, step, update, vcovCL
+from lmfit_r import DataError, add1, boxcox, coef, coeftest, lm, nobs, step, update, vcovCL
 
 
 def same(one, other):
@@ -81,3 +81,28 @@ def test_rebound_weights_are_taken_as_they_are_now(mtcars):
 def test_a_cluster_variable_reaches_coeftest(mtcars):
     fit, firm = lm("mpg ~ wt", mtcars), np.arange(32) // 4
     assert np.allclose(coeftest(fit, vcov="~firm"), coeftest(fit, vcov=vcovCL(fit, firm)))
+
+
+def test_a_table_of_the_same_name_elsewhere_lends_no_other_values(mtcars):
+    d = mtcars
+    fit = fitted_to_logs(d)
+    with pytest.raises(DataError, match=r"`hp` differ.*data=fit\.data"):
+        update(fit, ". ~ . + hp")
+    with pytest.raises(DataError, match="`hp` differ"):
+        update(fit, weights="hp")
+    with pytest.raises(DataError, match="`hp` differ"):
+        add1(fit, "~ . + hp")
+    assert same(update(fit, ". ~ . + qsec"), lm("mpg ~ wt + qsec", d))
+    assert same(update(fit, ". ~ . + hp", data=fit.data), lm("mpg ~ wt + log(hp)", d))
+
+
+def fitted_to_logs(d):
+    d = d.assign(hp=np.log(d.hp))
+    return lm("mpg ~ wt", d)
+
+
+def test_boxcox_of_a_fit_does_not_pass_over_other_data(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    assert boxcox(fit, plotit=False, data=mtcars).y.equals(boxcox(fit, plotit=False).y)
+    with pytest.raises(DataError, match="update"):
+        boxcox(fit, plotit=False, data=mtcars.assign(mpg=mtcars.mpg**2))

@@ -8,6 +8,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
+from lmfit_r.design.same_rows import still_holds
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, panels
 from lmfit_r.probability.tails import t_quantile
@@ -16,6 +17,7 @@ from lmfit_r.results.printable import Record
 from lmfit_r.solve.interpolation import interpolating_spline
 from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.solve.matrix import row_blocks
+from lmfit_r.values.convert import as_table
 from lmfit_r.values.kinds import Several
 
 
@@ -101,6 +103,11 @@ def boxcox(
         [1] -56.44525 -47.91427 -56.63671
     """
     model = fit_or_formula("boxcox", object, data, Caller(boxcox))[0]
+    beside_fit = data is not None and not isinstance(object, str)  # R would fit again, on these.
+    if beside_fit and not still_holds(as_table(data), model.frame.schema.memory):
+        raise DataError(
+            "`data` is not the table that was fitted; write `boxcox(update(fit, data=...))`"
+        )
     powers = np.arange(-20, 21) / 10 if lambda_ is None else np.array(lambda_, dtype=float, ndmin=1)
     heights = box_cox(model, powers)
     if (plotit and len(powers) < 100 if interp is None else interp) and len(powers) > 1:
