@@ -9,6 +9,7 @@ import numpy as np
 
 from lmfit_r.base.options import settings
 
+EPSILON = 2.0**-52
 # As in R, NA is the NaN whose low bits are 1954. Arithmetic carries them along, so an NA prints
 # as `NA` and an undefined result as `NaN`. To numpy and pandas both are just NaN.
 _NA_MARK = (1954).to_bytes(4, "little")

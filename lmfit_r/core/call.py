@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from lmfit_r.core.spelling import is_ours
 from lmfit_r.design.columns import ContrastChoices
 from lmfit_r.design.frame import Extras
 from lmfit_r.design.request import Request
-from lmfit_r.design.subsets import SUBSET, admit_subset, check_not_labels
+from lmfit_r.design.subsets import subset_node
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import formula_text, parse
 from lmfit_r.language.scope import Scope
@@ -62,16 +63,6 @@ def expression(name: str, value: Any, scope: Scope) -> Node | None:
     return Node("name", f"({name})")
 
 
-def _subset(given: Any, terms: Terms, scope: Scope, words: Node | None) -> Node | None:
-    if given is None:
-        return None
-    if isinstance(given, str):
-        check_not_labels(node := parse(given), scope)
-        return node
-    admit_subset(given, _all_rows(terms, scope), scope, words)
-    return Node("name", SUBSET)
-
-
 def _kept(value: Any) -> Any:
     """An argument as it is now, whatever the caller does to it later."""
     return value.copy() if isinstance(value, pd.Series | np.ndarray | list | dict) else value
@@ -102,7 +93,8 @@ def make_request(
         _check_expressions(arguments)
     if scope.data is None and any(name in arguments for name in EXPRESSIONS):
         _all_rows(terms, scope)  # The response's labels come before those of any weights.
-    subset = _subset(arguments.get("subset"), terms, scope, words.get("subset"))
+    rows = partial(_all_rows, terms, scope)
+    subset = subset_node(arguments.get("subset"), rows, scope, words.get("subset"))
     weights, offset = (expression(x, arguments.get(x), scope) for x in ("weights", "offset"))
     action = arguments.get("na_action")
     extras = Extras(
@@ -138,6 +130,5 @@ def new_request(
     given = {name: value for name, value in arguments.items() if value is not None}
     words = call_words(function, {"data": data, **given}, caller, {"formula": written})
     scope = Scope(table, caller, given.get("env"))
-    return make_request(
-        function, terms, words, given, scope, caller.home, owner_of(words, caller)
-    ), scope
+    owner = owner_of(words, caller)
+    return make_request(function, terms, words, given, scope, caller.home, owner), scope

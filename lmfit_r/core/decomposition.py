@@ -13,7 +13,7 @@ from lmfit_r.base.arguments import several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.base.numbers import NA
+from lmfit_r.base.numbers import EPSILON, NA
 from lmfit_r.core.abilities import Model
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.columns import CodedTerm, Design
@@ -116,7 +116,7 @@ class Decomposition:
     def balanced(self) -> bool:
         """Whether the columns are orthogonal, as `print(aov)` judges it."""
         sizes = np.abs(self.solution.triangle)
-        return bool(sizes.sum() - sizes.trace() <= np.sqrt(np.finfo(float).eps) * sizes.trace())
+        return bool(sizes.sum() - sizes.trace() <= EPSILON**0.5 * sizes.trace())
 
     def terms(self, intercept: bool = False) -> dict[str, Array]:
         """The terms that add to the fit, with their places among the effects."""

@@ -15,10 +15,10 @@ from lmfit_r.core.call import parse_terms
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import na_action_name
 from lmfit_r.design.frame import selection, with_subset
-from lmfit_r.design.subsets import SUBSET, admit_subset, check_not_labels
+from lmfit_r.design.subsets import SUBSET, subset_node
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
-from lmfit_r.language.parse import formula_text, parse, parse_formula, sides
+from lmfit_r.language.parse import formula_text, parse_formula, sides
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.results.pandas_types import Vector, vector
@@ -195,22 +195,17 @@ class Formula:
         """The error for a formula that isn't of this form."""
         return FormulaError(f"the formula must have the form {form}, not `{self.source:.200}`")
 
-    def _subset_node(self, variable: Node) -> Node | None:
-        given, scope = self._subset, self._scope
-        if given is None:
-            return None
-        if isinstance(given, str):
-            check_not_labels(node := parse(given), scope)
-            return node
+    def _rows(self, variable: Node) -> pd.Index:
+        scope = self._scope
         count = length(evaluate(variable, scope)) if scope.data is None else len(scope.data)
-        admit_subset(given, scope.rows(count), scope, None)
-        return Node("name", SUBSET)
+        return scope.rows(count)
 
     @np.errstate(all="ignore")
     def values(self, nodes: list[Node]) -> list[Value]:
         """The expressions' values in the subset's rows, with their missing values."""
         scope, labels = self._scope, list(map(deparse, nodes))
-        named = with_subset(dict(zip(labels, nodes)), self._subset_node(nodes[0]), scope)
+        subset = subset_node(self._subset, lambda: self._rows(nodes[0]), scope)
+        named = with_subset(dict(zip(labels, nodes)), subset, scope)
         wanted = named.pop(SUBSET, None)
         values = [named[label] for label in labels]
         same_length(named)

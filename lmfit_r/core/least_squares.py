@@ -31,7 +31,7 @@ from lmfit_r.values.convert import as_table
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 
 
-def setting(request: Request, name: str, default: float, kind: type = Real) -> Any:
+def positive_argument(request: Request, name: str, default: float, kind: type = Real) -> Any:
     """A positive number among the arguments of a call."""
     if name not in request.arguments and "control" not in request.arguments:
         return default
@@ -40,6 +40,11 @@ def setting(request: Request, name: str, default: float, kind: type = Real) -> A
         noun = "whole number" if kind is Integral else "number"
         raise LmfitError(f"`{name}` must be a positive {noun}, not {value!r}")
     return value
+
+
+def tolerance(request: Request) -> float:
+    """A call's `tol`, for the rank rule."""
+    return positive_argument(request, "tol", 1e-7)
 
 
 def check_range(solution: Solution) -> None:
@@ -74,7 +79,7 @@ class LeastSquares(HasRows, HasSubmodels):
     def __init__(self, request: Request, frame: Frame, design: Design) -> None:
         self.response = numeric_response(*response_of(request, frame))
         super().__init__(request, frame, design)
-        self.tol, self.working_weights = setting(request, "tol", 1e-7), self.case_weights
+        self.tol, self.working_weights = tolerance(request), self.case_weights
         self.solution = least_squares(self.matrix, self._target, self.case_weights, self.tol)
         check_range(self.solution)
 

@@ -4,6 +4,7 @@ R counts rows from 1 and drops the negative ones; Python counts from 0 and from 
 Index of labels, a slice and a resample's `Positions` can each mean only one thing.
 """
 
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
@@ -13,6 +14,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.language.deparse import deparse
+from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.matching import is_unlabelled, just_counts
@@ -85,7 +87,7 @@ def _bare_numbers(value: Value, rows: pd.Index, words: Node | None) -> DataError
     )
 
 
-def admit_subset(subset: Any, rows: pd.Index, scope: Scope, words: Node | None) -> None:
+def _admit(subset: Any, rows: pd.Index, scope: Scope, words: Node | None) -> None:
     """Remember a mask, labels or a slice of `rows` as an R subscript named `SUBSET`."""
     if isinstance(subset, slice):
         scope.memory.inputs[SUBSET] = _sliced(subset, rows) + 1.0
@@ -107,7 +109,7 @@ def admit_subset(subset: Any, rows: pd.Index, scope: Scope, words: Node | None) 
         )
 
 
-def check_not_labels(subset: Node, scope: Scope) -> None:
+def _check_not_labels(subset: Node, scope: Scope) -> None:
     """Refuse `subset="-test"` where `test` holds row labels that R would read as row numbers."""
     name, rows = _variable_of(subset), scope.memory.index
     if name is None or rows is None or name in scope.columns():
@@ -120,3 +122,16 @@ def check_not_labels(subset: Node, scope: Scope) -> None:
             f"Pass `subset={name}` to keep those labels, or `subset=d.index.drop({name})` to drop "
             f"them; if they are R's row numbers, make `{name}` a list"
         )
+
+
+def subset_node(
+    given: Any, rows: Callable[[], pd.Index], scope: Scope, words: Node | None = None
+) -> Node | None:
+    """A `subset` argument as an R expression. Only one that isn't text asks for the `rows`."""
+    if given is None:
+        return None
+    if isinstance(given, str):
+        _check_not_labels(node := parse(given), scope)
+        return node
+    _admit(given, rows(), scope, words)
+    return Node("name", SUBSET)

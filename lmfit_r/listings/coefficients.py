@@ -7,11 +7,10 @@ from functools import lru_cache
 from math import floor, isfinite, log10
 
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.base.numbers import format_number, format_numbers, rounded
+from lmfit_r.base.numbers import EPSILON, format_number, format_numbers, rounded
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, zap_small
 
-_EPSILON = 2.0**-52
 _STATISTIC = re.compile(r".$|. value|Cp$|Chisq$")
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
@@ -22,7 +21,7 @@ def stars(p_value: float) -> str:
 
 
 def format_p_values(
-    values: Sequence[float], digits: int, missing: str = "NA", least: float = _EPSILON
+    values: Sequence[float], digits: int, missing: str = "NA", least: float = EPSILON
 ) -> list[str]:
     """R's `format.pval`: small values apart from large ones, and a bound for the smallest."""
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
@@ -70,7 +69,7 @@ def statistics_grid(
     statistics: Collection[int],
     zapped: Collection[int] = (),
     missing: str = "NA",
-    least: float = _EPSILON,
+    least: float = EPSILON,
 ) -> tuple[Grid, list[str]]:
     """R's `printCoefmat`: the grid, and the legend if it has stars."""
     headers, columns = list(table.columns), table.values.T.tolist()

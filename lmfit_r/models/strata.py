@@ -16,7 +16,7 @@ from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.decomposition import Decomposition, HasStrata, Split
 from lmfit_r.core.headings import Expression, call_lines
-from lmfit_r.core.least_squares import LeastSquares, setting
+from lmfit_r.core.least_squares import LeastSquares, tolerance
 from lmfit_r.design.columns import build_design, codes_of, fully_coded
 from lmfit_r.design.frame import Frame, build_frame
 from lmfit_r.design.request import Request, check_contrasts
@@ -190,7 +190,7 @@ class AovList(Fit, HasStrata):
             if df:
                 present = np.flatnonzero((np.einsum("ij,ij->j", part, part) > floors)[:-1])
                 root = triangular_factor(part[:, np.append(present, -1)])
-                solution = solve(root, setting(request, "tol", 1e-7))
+                solution = solve(root, tolerance(request))
                 parts[name] = Decomposition(self.design, present, solution, df - solution.rank)
         if frame.count - df < errors.width:
             warn("Error() model is singular")

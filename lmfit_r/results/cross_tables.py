@@ -11,7 +11,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_numbers
-from lmfit_r.base.text import display_width
+from lmfit_r.base.text import display_width, numerals
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
 from lmfit_r.results.pandas_types import DownTheRows, Vector, _PrintedPandas
@@ -28,7 +28,7 @@ class Cells:
     levels: Sequence[Sequence[str]]
 
 
-def _texts(values: Array, style: Style, blank: bool) -> Array:
+def _texts(values: Array, style: Style) -> Array:
     """Every cell in one format. Counts are never scientific, and a table's NA is left blank."""
     flat = values.ravel().tolist()
     if values.dtype.kind in "iub":
@@ -36,7 +36,7 @@ def _texts(values: Array, style: Style, blank: bool) -> Array:
         texts = [str(count).upper().rjust(width) for count in flat]
     else:
         texts = format_numbers(flat, style.fewer(0))
-        texts = ["" if blank and x != x else text for x, text in zip(flat, texts)]
+        texts = ["" if x != x else text for x, text in zip(flat, texts)]
     return np.array(texts, dtype=object).reshape(values.shape)
 
 
@@ -56,12 +56,12 @@ def _two_way(cells: Cells, texts: Array, style: Style, head: Sequence[str] = ())
     return Section(head, grid, [*foot, ""] if head else foot)
 
 
-def cells_listing(cells: Cells, style: Style, blank: bool = True) -> Listing:
+def cells_listing(cells: Cells, style: Style) -> Listing:
     """A table of any number of ways, in two-way slices."""
     shape = cells.values.shape
     if not cells.values.size:
         return [Section([f"< table of extent {' x '.join(map(str, shape))} >"])]
-    texts = _texts(cells.values, style, blank)
+    texts = _texts(cells.values, style)
     if len(shape) == 1:
         return [Section(cells.names, Grid(cells.levels[0], [""], [texts.tolist()], "named"))]
     if len(shape) == 2:
@@ -148,7 +148,7 @@ def cells_of(x: Any) -> Cells:
             raise DataError("a table of numbers is needed here; make one with `table`") from None
     if not isinstance(x, pd.Series | pd.DataFrame):
         values = np.atleast_1d(values)
-        numbers = [[str(at + 1) for at in range(size)] for size in values.shape]
+        numbers = list(map(numerals, values.shape))
         return Cells(values, [""] * values.ndim, numbers)
     if isinstance(x, pd.DataFrame) or x.index.nlevels == 1:
         return Cells(values, [_name(a.name) for a in x.axes], [row_names(list(a)) for a in x.axes])

@@ -238,13 +238,13 @@ def vector(values: Array, labels: Labels, named: bool = True) -> Vector:
     return result
 
 
-AnyTable = TypeVar("AnyTable", bound=Table)
+Kind = TypeVar("Kind", bound=Table)
 
 
 @overload
 def table(source: Labelled, printer: Printer | None = None) -> Table: ...
 @overload
-def table(source: Labelled, printer: Printer | None, kind: type[AnyTable]) -> AnyTable: ...
+def table(source: Labelled, printer: Printer | None, kind: type[Kind]) -> Kind: ...
 def table(source: Labelled, printer: Printer | None = None, kind: type[Table] = Table) -> Table:
     """A table that holds its own copy of the values; a `RowArray` if the rows have no labels."""
     values = np.array(source.values, dtype=float)

@@ -12,7 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solve.families import EPSILON, Family
+from lmfit_r.base.numbers import EPSILON
+from lmfit_r.solve.families import Family
 from lmfit_r.solve.irls import Problem
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution, column_norms, solve_upper

@@ -11,13 +11,14 @@ from scipy.linalg import lapack
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.numbers import EPSILON
 from lmfit_r.solve.crossproducts import CrossProducts
 from lmfit_r.solve.matrix import ModelMatrix, Strip, ones
 from lmfit_r.solve.rare_levels import AllCells
 from lmfit_r.solve.triangle import invert_upper, solve_upper, triangular_factor
 
-_EPSILON = 2.0**-53
-# Errors are about _EPSILON times the sum of the variance inflation factors: here at most 1e-10.
+_ROUNDOFF = EPSILON / 2
+# Errors are about _ROUNDOFF times the sum of the variance inflation factors: here at most 1e-10.
 _MOST_INFLATION = 1e6
 # The coefficients' rounding error, as a share of their standard errors.
 _MOST_COEFFICIENT_ERROR = 1e-9
@@ -83,7 +84,7 @@ class _Attempt:
         return (
             inflation <= _MOST_INFLATION
             and signal**2 <= _MOST_INFLATION * residual**2
-            and _EPSILON * np.sqrt(inflation * rows) * signal <= _MOST_COEFFICIENT_ERROR * residual
+            and _ROUNDOFF * np.sqrt(inflation * rows) * signal <= _MOST_COEFFICIENT_ERROR * residual
         )
 
 
@@ -199,7 +200,7 @@ def _root_with_intercept(
     root = second.root(attempt, unmixing)
     # Mixing rounds each row once, which matters only near the limit of the rank rule.
     condition = (lengths / root.diagonal())[attempt.kept].max()
-    if _EPSILON * condition * np.sqrt(matrix.rows) > _MOST_MIXING_ERROR:
+    if _ROUNDOFF * condition * np.sqrt(matrix.rows) > _MOST_MIXING_ERROR:
         return None
     if not second.accepts(attempt, root, tol):
         return None

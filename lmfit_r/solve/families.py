@@ -9,8 +9,7 @@ import numpy as np
 from scipy import special
 
 from lmfit_r.base.arrays import Array
-
-EPSILON = float(np.finfo(float).eps)
+from lmfit_r.base.numbers import EPSILON
 
 
 @dataclass(frozen=True)

@@ -130,5 +130,4 @@ def match_rows(things: Mapping[str, object]) -> pd.Index | None:
     if all(own.is_(named[0][1]) for _, own in named[1:]):  # Columns of one frame, as a rule.
         return named[0][1] if named else None
     sizes = sorted({len(labels) for _, labels in named})
-    found = [common_labels(named, size) for size in sizes]
-    return found[-1] if found else None
+    return [common_labels(named, size) for size in sizes][-1]

@@ -10,13 +10,13 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, listed, warn
-from lmfit_r.base.numbers import NA
+from lmfit_r.base.numbers import EPSILON, NA
 from lmfit_r.core.abilities import HasRows, HasSubmodels, able
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.families import as_family
 from lmfit_r.core.headings import call_lines, deleted_rows
-from lmfit_r.core.least_squares import setting
+from lmfit_r.core.least_squares import positive_argument
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request, prepare
@@ -30,7 +30,7 @@ from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.summary import significant
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solve.batched import Reweighting
-from lmfit_r.solve.families import EPSILON, GAUSSIAN, Family
+from lmfit_r.solve.families import GAUSSIAN, Family
 from lmfit_r.solve.irls import Course, Iterated, Problem, irls
 from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.matrix import ones
@@ -63,7 +63,8 @@ def stopping_rule(request: Request) -> tuple[float, int]:
     control = request.arguments.get("control", {})
     if not isinstance(control, Mapping) or not set(control) <= {"maxit", "epsilon"}:
         raise LmfitError('`control` takes a dict with "maxit" and "epsilon"')
-    return setting(request, "epsilon", 1e-8), setting(request, "maxit", 25, Integral)
+    epsilon = positive_argument(request, "epsilon", 1e-8)
+    return epsilon, positive_argument(request, "maxit", 25, Integral)
 
 
 def start_of(request: Request, design: Design) -> Array | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasSubmodels
-from lmfit_r.core.least_squares import QUARTILES, LeastSquares, check_range, setting
+from lmfit_r.core.least_squares import QUARTILES, LeastSquares, check_range, tolerance
 from lmfit_r.core.partitioned import InPartitions, Viewer, bare, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
@@ -34,8 +34,7 @@ def _target(request: Request, frame: Frame) -> Array:
 
 
 def _part(request: Request, columns: Columns, frame: Frame) -> Part:
-    tol = setting(request, "tol", 1e-7)
-    return part_of(columns.on(frame), _target(request, frame), frame.weights, tol)
+    return part_of(columns.on(frame), _target(request, frame), frame.weights, tolerance(request))
 
 
 def _gradient(request: Request, design: Design, coefficients: Array, frame: Frame) -> Array:
@@ -69,7 +68,7 @@ class PartitionedLeastSquares(InPartitions, LeastSquares):
         self, request: Request, frame: Frame, design: Design, part: Part | None = None
     ) -> None:
         self._hold(request, frame, design)
-        self.tol = setting(request, "tol", 1e-7)
+        self.tol = tolerance(request)
         part = part or self._reduce(self.matrix)
         self.solution = solve(part.whole(), self.tol)
         self.refinement: tuple[Array, Array] | None = None
