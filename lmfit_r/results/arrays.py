@@ -164,6 +164,9 @@ class RowArray(Printed, np.ndarray):
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return self.__reduce__()
 
+    def __copy__(self) -> Self:
+        return self.copy()
+
     def __deepcopy__(self, memo: Any) -> Self:
         return self.copy()
 

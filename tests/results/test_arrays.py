@@ -99,3 +99,10 @@ def test_an_array_of_text_has_isna_and_equals():
     assert drawn.isna().tolist() == [False, False, False]
     assert drawn.equals(drawn.tolist())
     assert not drawn.equals(drawn[::-1])
+
+
+def test_a_shallow_copy_keeps_its_rows_and_columns():
+    fit = r.lm("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}, subset="x > 1")
+    limits = r.predict(fit, interval="confidence")
+    assert str(copy.copy(limits)) == str(limits)
+    assert copy.copy(limits)["lwr"].equals(limits["lwr"])
