@@ -41,6 +41,7 @@ class Combinations:
     compared: tuple[str, ...] = ()  # The variables that contrasts were taken among.
     among: int = 0  # How many estimates each group's contrasts were taken among.
     caution: str = ""  # A note for means, which their contrasts don't need.
+    df_given: bool = False
 
     @cached_property
     def each(self) -> Pointwise:

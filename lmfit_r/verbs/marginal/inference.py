@@ -177,6 +177,7 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
     notes = [f"Results are averaged over the levels of: {', '.join(source.averaged_over)}"]
     notes = notes * bool(source.averaged_over)
     notes += [source.caution] * bool(source.caution and not source.compared)
+    notes += ["Degrees-of-freedom method: user-specified"] * source.df_given
     notes += _scale_notes(scale, asked.response)
     heading = back.heading if back else source.heading
     back = back if back and back.steps[0].known else None

@@ -12,7 +12,6 @@ from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.values.kinds import Several
-from lmfit_r.values.vectors import Factor, Logical
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.families import METHODS, method_named
 from lmfit_r.verbs.marginal.inference import Inference
@@ -121,7 +120,7 @@ def emmeans(
         means = points.back_transformed if regrid else points.means
         result = means(names, estimates, weights, offset=offset)
         points.warn_of_interactions(set(result.labels) & set(points.values))
-        return replace(result, caution=caution(model))
+        return replace(result, caution=caution(model), df_given=df is not None)
 
     return cast(Means, _reported(points, compute, specs, by, contr, options, "emmeans"))
 
@@ -171,7 +170,7 @@ def emtrends(
     model = averaged_model(object, "emtrends", vcov)
     points, estimates = Points(model, at, cov_reduce, cov_keep), marginal_estimates(model, vcov, df)
     name = points.named(var)
-    if isinstance(points.values[name], Factor | Logical) or points.grid.is_categorical(name):
+    if points.grid.is_categorical(name):
         raise ModelError(f"`{var}` is a factor, so it has no slope; compare its `emmeans`")
     low, high = points.grid.span(name)
     step = (high - low) / 1000 if delta_var is None else delta_var
@@ -186,7 +185,7 @@ def emtrends(
         rise = there.rows - here.rows
         run = step if var == name else rise[:, own[0]]
         rows, heading = rise / np.where(run, run, 1), f"{var}.trend"
-        here = replace(here, caution=caution(model, slopes=True))
+        here = replace(here, caution=caution(model, slopes=True), df_given=df is not None)
         return replace(here, rows=rows, offset=here.offset * 0, heading=heading, scale=None)
 
     return cast(Means, _reported(points, compute, specs, by, contr, options, "emtrends"))
