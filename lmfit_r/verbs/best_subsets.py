@@ -25,7 +25,7 @@ from lmfit_r.graphics import canvas
 from lmfit_r.language.deparse import deparse_lines
 from lmfit_r.language.tree import Node, call
 from lmfit_r.listings.layout import Grid, Listing, Section
-from lmfit_r.listings.vectors import Style
+from lmfit_r.listings.vectors import Style, row_names
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.results.printable import Fields, Printed
@@ -163,6 +163,17 @@ class Subsets(Printed):
         return ax
 
 
+class _Stars(Table):
+    """A matrix of text, which R prints in quotes."""
+
+    def _is_numeric(self) -> bool:
+        return True  # So that it keeps R's look.
+
+    def _listing(self, style: Style) -> Listing:
+        cells = [[f'"{star}"' for star in column] for column in self.to_numpy().T]
+        return [Section((), Grid(row_names(self.index), row_names(self.columns), cells, left=True))]
+
+
 class SubsetsSummary(Printed, Fields):
     """The models that `regsubsets` found. A criterion's `idxmin()` is its best model's number."""
 
@@ -186,18 +197,15 @@ class SubsetsSummary(Printed, Fields):
         return Table(self.obj._members.copy(), self._sizes, self.obj._columns)
 
     @property
-    def outmat(self) -> pd.DataFrame:
+    def outmat(self) -> Table:
         """The same with stars, without the intercept."""
         first, sizes = self.obj._intercept, self._sizes
         rows = [f"{size}  ( {at - sizes.index(size) + 1} )" for at, size in enumerate(sizes)]
         stars = np.where(self.obj._members[:, first:], "*", " ")
-        return pd.DataFrame(stars, rows, self.obj._columns[first:])
+        return _Stars(stars, rows, self.obj._columns[first:])
 
     def _listing(self, style: Style) -> Listing:
-        stars = self.outmat
-        cells = [[f'"{star}"' for star in column] for column in stars.to_numpy().T]
-        grid = Grid(stars.index.tolist(), stars.columns.tolist(), cells, left=True)
-        return [*self.obj._listing(style), Section((), grid)]
+        return [*self.obj._listing(style), *self.outmat._listing(style)]
 
 
 def _count(argument: str, value: object) -> int:
