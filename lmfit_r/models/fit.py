@@ -1,7 +1,7 @@
 """`Fit`: what every kind of fit shares. Its verbs are its methods."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from lmfit_r.base.errors import DataError, FormulaError
 from lmfit_r.base.version import VERSION, restore
@@ -40,7 +40,10 @@ class Fit(Printed, Fields, Model):
     get_df_residual = extractors.df_residual
     vcov = extractors.vcov
     nobs = extractors.nobs
-    anova = anova.anova
+    if TYPE_CHECKING:  # After `step` it is also R's table of steps.
+        anova: "step.StepHistory"
+    else:
+        anova = anova.anova
     confint = intervals.confint
     predict = prediction.predict
     logLik = criteria.logLik

@@ -1,11 +1,13 @@
 """`vif`: variance inflation factors."""
 
+from typing import Any
+
 import numpy as np
 
 from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.abilities import HasRows, able
-from lmfit_r.results.pandas_types import Table, Vector, table, vector
+from lmfit_r.results.pandas_types import Vector, table, vector
 
 
 def inflation_table(model: HasRows) -> Labelled:
@@ -28,7 +30,7 @@ def inflation_table(model: HasRows) -> Labelled:
     return Labelled.of(terms.labels, {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": adjusted})
 
 
-def vif(mod: HasRows) -> Vector | Table:
+def vif(mod: HasRows) -> Vector | Any:
     """Variance inflation factors; a table of generalised ones if a term has several columns.
 
     Args:
