@@ -5,13 +5,16 @@ from math import floor, log, log10
 
 import numpy as np
 
+from lmfit_r.base.errors import held_warnings
 from lmfit_r.core.abilities import HasDesign, HasEstimates, HasRows
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.response import response_levels
 from lmfit_r.language.deparse import deparse
+from lmfit_r.language.evaluate import evaluate, references
+from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.times import UNIT_WORDS
-from lmfit_r.values.vectors import Factor, Logical, Times
+from lmfit_r.values.vectors import Factor, Logical, Times, Value
 
 _TAKE_NUMBERS = ("as.numeric", "as.double", "as.integer", "scale", "poly", "ns", "bs")
 _LOG_BASES = {"log": 1.0, "log2": log(2), "log10": log(10), "log1p": 1.0}
@@ -101,6 +104,15 @@ def success(model: HasRows) -> str:
     return f"{name} = 1" if binary else "success"
 
 
+@np.errstate(all="ignore")
+def _of_times(node: Node, memory: Memory) -> Value | None:
+    """The value of an expression that reads dates or durations, such as `left - came`."""
+    if not any(isinstance(memory.inputs[x], Times) for x in references(node, memory.inputs)):
+        return None
+    with held_warnings():  # The fit has given them.
+        return evaluate(node, Scope(None, {}, memory=memory.copy()))
+
+
 def time_units(model: HasRows) -> Iterator[tuple[str, str]]:
     """Each date or duration that the fit takes as a number, and what that number counts."""
     schema = model.frame.schema
@@ -108,8 +120,7 @@ def time_units(model: HasRows) -> Iterator[tuple[str, str]]:
         taken: list[tuple[str, object]] = [(plain_name(model, label), schema.values[label])]
         for call in node.walk():
             if call.kind == "call" and call.value in _TAKE_NUMBERS and "units" not in call.tags:
-                name = operand(call.args[0])
-                taken.append((name, schema.memory.inputs.get(name)))
+                taken.append((operand(call.args[0]), _of_times(call.args[0], schema.memory)))
         for name, value in taken:
             if isinstance(value, Times):
                 origin = " since 1970-01-01" + " UTC" * (value.unit == 1 and bool(value.zone))

@@ -130,3 +130,7 @@ def test_times_are_given_their_units():
     assert equation(lm("y ~ as.numeric(stay)", table)).endswith("where stay = days")
     assert equation(lm("y ~ scale(at)", table)).endswith("at = seconds since 1970-01-01 UTC")
     assert "where" not in equation(lm("y ~ weekdays(day)", table))
+    table["left"] = table["at"] + pd.to_timedelta([2, 3, 7, 30], "h")
+    assert equation(lm("y ~ as.numeric(left - at)", table)).endswith("where (left - at) = hours")
+    weeks = 'difftime(left, at, units = "weeks")'
+    assert equation(lm(f"y ~ as.numeric({weeks})", table)).endswith(f"where {weeks} = weeks")
