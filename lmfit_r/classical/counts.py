@@ -26,7 +26,7 @@ from lmfit_r.core.inputs import (
 )
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
-from lmfit_r.listings.vectors import Style, matrix_listing
+from lmfit_r.listings.vectors import Style, column_numbers, matrix_listing, row_numbers
 from lmfit_r.results import cross_tables
 from lmfit_r.results.cross_tables import Cells, table_of, with_variables
 from lmfit_r.results.pandas_types import table, vector
@@ -55,10 +55,7 @@ class Counts:
             return table_of(Cells(values.copy(), self.variables, self.labels))
         if values.ndim == 1:
             return vector(values, self.labels[0]) if self.labels else like(None, values)
-        rows, columns = self.labels or (
-            [form.format(place + 1) for place in range(size)]
-            for form, size in zip(("[{},]", "[,{}]"), values.shape)
-        )
+        rows, columns = self.labels or (row_numbers(len(values)), column_numbers(values.shape[1]))
         printer = partial(_listing, variables=self.variables)
         return table(Labelled(rows, columns, values), printer)
 

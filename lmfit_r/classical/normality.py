@@ -9,7 +9,7 @@ from scipy import special
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.language.deparse import deparse
+from lmfit_r.core.inputs import present, words
 from lmfit_r.results.htest import HTest
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
@@ -46,7 +46,7 @@ def _shapiro_weights(count: int) -> Array:
 
 def shapiro_wilk(sample: Array) -> tuple[float, float]:
     """W and its p-value."""
-    x = np.sort(sample[~np.isnan(sample)])
+    x = np.sort(present(sample))
     count = len(x)
     if not 3 <= count <= 5000:
         raise DataError(f"the Shapiro-Wilk test takes 3 to 5,000 values, not {count:,}")
@@ -81,6 +81,6 @@ def shapiro_test(x: Any) -> HTest:
     value = to_value(x, "x")
     if value is None:
         raise DataError("`shapiro_test` takes numbers, such as `resid(fit)`")
-    name = deparse(Caller(shapiro_test).words("x", x, "<values>"))
+    name = words(Caller(shapiro_test), "x", x)
     statistic, p_value = shapiro_wilk(flat_numbers(value))
     return HTest("Shapiro-Wilk normality test", name, {"W": statistic}, p_value)

@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.classical.arithmetic import interval, normal_p, ratio, tail_area
+from lmfit_r.classical.arithmetic import interval, normal_p, tail_area
 from lmfit_r.classical.counts import counts_in, for_each, warn_if_sparse
 from lmfit_r.classical.inputs import side_of, single
 from lmfit_r.core.caller import Caller
@@ -156,7 +156,7 @@ def prop_trend_test(x: Any, n: Any, score: Any = None) -> HTest:
     variance = float(chance * (1 - chance) * (trials @ centred**2))
     if not variance:
         raise DataError("a trend needs scores that differ, and both successes and failures")
-    statistic = ratio(float(successes @ centred) ** 2, variance)
+    statistic = float(successes @ centred) ** 2 / variance
     name += " ,\n using scores: " + " ".join(map(format_number, scores.tolist()))
     method = "Chi-squared Test for Trend in Proportions"
     return HTest(method, name, {"X-squared": statistic}, chisq_tail(statistic, 1), {"df": 1})

@@ -125,6 +125,10 @@ class ReferenceGrid:
         ]
         return bool(counts) and self.distinct(name) <= max(counts)
 
+    def has_levels(self, name: str) -> bool:
+        """Whether an input is a factor, or a number such as 0 or 1 that no row has between."""
+        return self.is_categorical(name) or self.distinct(name, enough=3) <= 2
+
     def is_discrete(self, name: str) -> bool:
         """Whether the emmeans package keeps every value: of what makes a factor, or has two."""
         made = (

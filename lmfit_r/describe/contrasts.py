@@ -13,7 +13,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.options import settings
 from lmfit_r.design.columns import ContrastChoices
 from lmfit_r.listings.layout import Listing
-from lmfit_r.listings.vectors import Style, matrix_listing
+from lmfit_r.listings.vectors import Style, column_numbers, matrix_listing, row_numbers
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.contrasts import Contrast, contrast_for, indicators, polynomial
 from lmfit_r.values.convert import to_value
@@ -22,9 +22,9 @@ from lmfit_r.values.vectors import Factor, Logical, Matrix, array_of, as_factor,
 
 def _listing(source: Labelled, style: Style, rows_named: bool, columns_named: bool) -> Listing:
     height, width = source.values.shape
-    rows = [f"[{at + 1},]".rjust(len(str(height)) + 3) for at in range(height)]
-    columns = source.columns if columns_named else [f"[,{at + 1}]" for at in range(width)]
-    return matrix_listing(source.rows if rows_named else rows, columns, source.values, style)
+    rows = source.rows if rows_named else row_numbers(height)
+    columns = source.columns if columns_named else column_numbers(width)
+    return matrix_listing(rows, columns, source.values, style)
 
 
 def _levels(n: Any) -> list[str]:

@@ -13,6 +13,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import as_numbers, same_length, value_of
 from lmfit_r.describe.tables import is_frame
+from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.convert import as_frame
 from lmfit_r.values.kinds import NotSeries
@@ -39,8 +40,7 @@ def columns_of(thing: Any, name: str) -> tuple[Array, list[str] | None]:
         return np.array(columns).T, list(map(str, frame.columns))
     value = value_of(thing, name)
     if isinstance(value, Matrix):
-        numbered = [f"[,{at + 1}]" for at in range(value.values.shape[1])]
-        return value.values, list(value.names or numbered)
+        return value.values, list(value.names or column_numbers(value.values.shape[1]))
     return _column(thing, name)[:, None], None
 
 
@@ -113,8 +113,9 @@ def _association(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
             np.fill_diagonal(values, 1)
     if rows is None and columns is None:
         return values.item()
-    names = [f"[{at},]" if row == f"[,{at}]" else row for at, row in enumerate(rows or ["[,1]"], 1)]
-    return table(Labelled(names, columns or ["[,1]"], values))
+    if rows is None or rows == column_numbers(len(values)):
+        rows = row_numbers(len(values))
+    return table(Labelled(rows, columns or column_numbers(1), values))
 
 
 @overload

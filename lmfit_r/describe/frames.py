@@ -1,7 +1,7 @@
 """R's ways of building data frames."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,31 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
+from lmfit_r.describe.tables import is_frame
 from lmfit_r.language.deparse import deparse, quoted_name
-from lmfit_r.values.convert import as_frame, frame_of, is_foreign_table
+from lmfit_r.values.convert import as_frame, frame_of
 from lmfit_r.values.matching import is_unlabelled, numbered
 from lmfit_r.values.partitioned import check_in_memory
 
 
-def _syntactic(words: str) -> str:
+def syntactic(words: str) -> str:
     """Words as R's `make.names` spells them: `log(x)` is `log.x.`."""
     name = re.sub(r"[^\w.]", ".", words)
     if not re.match(r"[^\W\d_]|\.(?!\d)", words):
         name = f"X{name}"
     return name if quoted_name(name) == name else f"{name}."
+
+
+def made_unique(names: Iterable[str]) -> list[str]:
+    """R's `make.unique`: a second `x` is `x.1`."""
+    found: dict[str, None] = {}
+    for name in names:
+        unique, repeat = name, 0
+        while unique in found:
+            repeat += 1
+            unique = f"{name}.{repeat}"
+        found[unique] = None
+    return list(found)
 
 
 def _written_name(place: int, value: object, caller: Caller) -> str:
@@ -29,12 +42,12 @@ def _written_name(place: int, value: object, caller: Caller) -> str:
         if isinstance(name := getattr(value, "name", None), str) and name:
             return name
         raise DataError(f"column {place + 1} needs a name, as in `data_frame(x=values)`")
-    return words.value if words.kind == "name" else _syntactic(deparse(words))
+    return words.value if words.kind == "name" else syntactic(deparse(words))
 
 
 def _own_columns(value: Any) -> list[tuple[str | None, Any]] | None:
     """The columns of a table or a matrix, with their names if they have any. None for a vector."""
-    if isinstance(value, pd.DataFrame | Mapping) or is_foreign_table(value):
+    if is_frame(value):
         return [(str(name), column) for name, column in as_frame(value).items()]
     check_in_memory(value)
     if getattr(value, "ndim", 1) != 2:
@@ -74,15 +87,12 @@ def data_frame(*columns: Any, **named: Any) -> pd.DataFrame:
         2 2.5 a
     """
     caller = Caller(data_frame)
-    found: dict[str, Any] = {}
+    names, values = [], []
     for place, (tag, value) in enumerate([*((None, own) for own in columns), *named.items()]):
         for name, column in _columns(tag, value, place, caller):
-            unique, repeat = name, 0
-            while unique in found:
-                repeat += 1
-                unique = f"{name}.{repeat}"
-            found[unique] = column
-    frame = frame_of(found)
+            names.append(name)
+            values.append(column)
+    frame = frame_of(dict(zip(made_unique(names), values)))
     if is_unlabelled(frame.index):
         frame.index = numbered(len(frame))
     return frame

@@ -14,7 +14,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, complete, paired_values
 from lmfit_r.describe.showing import shown
 from lmfit_r.describe.tables import cell_codes, is_frame
-from lmfit_r.language.deparse import deparse
+from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
@@ -108,25 +108,21 @@ def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], **keywords: Any) -> Any:
     )
 
 
-def _label(node: Node) -> str:
-    return str(node.value) if node.kind == "name" else deparse(node)
-
-
 def _from_formula(source: Formula, data: Any) -> tuple[list[str], list[Value], int]:
     """Names and complete rows, the grouping variables first, and how many of those there are."""
     left = source.response
     if left is None:
         raise source.misshapen("`y ~ group`")
-    if _label(left) == "." and data is not None:
+    if unquoted(left) == "." and data is not None:
         right = Formula(f"~{deparse(source.right)}", data, None, None, Caller(aggregate))
         by = right.variables()
-        used = set(map(_label, by))
+        used = set(map(unquoted, by))
         responses = [Node("name", name) for name in as_frame(data).columns if name not in used]
     else:
         by = source.variables()
         responses = list(left.args) if (left.kind, left.value) == ("call", "cbind") else [left]
     nodes = [*by, *responses]
-    return list(map(_label, nodes)), complete(*source.values(nodes)), len(by)
+    return list(map(unquoted, nodes)), complete(*source.values(nodes)), len(by)
 
 
 def aggregate(

@@ -12,7 +12,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
-from lmfit_r.listings.vectors import Style
+from lmfit_r.listings.vectors import Style, column_numbers, row_numbers
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
 from lmfit_r.results.unlabelled import data_table
@@ -69,14 +69,9 @@ def tail(x: Rows, n: int = 6) -> Rows:
     return _end(x, n, last=True)
 
 
-def _numbered(count: int, form: str) -> list[str]:
-    width = len(str(count)) + 3 if form == "[{},]" else 0
-    return [form.format(place + 1).rjust(width) for place in range(count)]
-
-
 def matrix_rows(count: int) -> pd.Index:
     """R's `[1,]`, `[2,]`... for the rows of a matrix: for printing, never for aligning."""
-    return pd.Index(_numbered(count, "[{},]"), name=unlabelled(count).name)
+    return pd.Index(row_numbers(count), name=unlabelled(count).name)
 
 
 def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tuple[str, Any]]:
@@ -159,7 +154,7 @@ def _matrix(frame: pd.DataFrame) -> pd.DataFrame:
     rows, values = frame.index, frame.to_numpy(dtype=float, na_value=np.nan)
     columns: Any = frame.columns
     if _lacks_names(columns):
-        columns = _numbered(len(columns), "[,{}]")
+        columns = column_numbers(len(columns))
     if _from_zero(rows):  # They are kept, so that the rows go back into their frame.
         return table(Labelled(rows, columns, values), _with_numbered_rows)
     if _lacks_names(rows):

@@ -14,7 +14,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, paired_values, value_of
-from lmfit_r.language.deparse import deparse
+from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, cells_of, table_of
 from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.values.vectors import Factor, as_factor, missing, strings, take
@@ -178,7 +178,7 @@ def xtabs(formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool
     if source.response is not None:
         weights = as_numbers(values.pop(), deparse(source.response))
         weights = np.where(np.isnan(weights), 0, weights) if not addNA else weights
-    names = [str(node.value) if node.kind == "name" else deparse(node) for node in nodes]
+    names = list(map(unquoted, nodes))
     return _counted(list(map(as_factor, values)), names, "ifany" if addNA else "no", weights)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +18,6 @@ from lmfit_r.values.vectors import (
     Times,
     take,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 class Smooth(PlotNumbers):

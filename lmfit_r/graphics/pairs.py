@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +21,6 @@ from lmfit_r.values.vectors import (
     as_factor,
     strings,
 )
-
-if TYPE_CHECKING:
-    pass
 
 _STYLE = (*MARKS, "main", "labels", "cex_labels", "cex_main", "cex_axis", "gap")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +10,6 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics import coordinates
-
-if TYPE_CHECKING:
-    pass
 
 _BIAS = 1.5  # Towards the larger of two units.
 _BIAS_TO_FIVE = 0.5 + 1.5 * _BIAS

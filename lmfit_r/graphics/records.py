@@ -10,8 +10,10 @@ from lmfit_r.language.deparse import quoted_string
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import (
     Style,
+    column_numbers,
     list_listing,
     matrix_listing,
+    row_numbers,
     vector_listing,
 )
 from lmfit_r.results.arrays import RowArray
@@ -28,9 +30,7 @@ def _part_listing(part: Any, style: Style) -> Listing:
     values = np.asarray(part, dtype=float)
     if values.ndim == 1:
         return vector_listing([], values, style, named=False)
-    rows = [f"[{row + 1},]" for row in range(len(values))]
-    headers = [f"[,{column + 1}]" for column in range(values.shape[1])]
-    return matrix_listing(rows, headers, values, style)
+    return matrix_listing(row_numbers(len(values)), column_numbers(values.shape[1]), values, style)
 
 
 class PlotNumbers(Record):

@@ -108,3 +108,8 @@ def deparse(node: Node) -> str:
     writer = _Writer(float("inf"), mark_integers=False)
     writer.write(node)
     return writer.lines[0]
+
+
+def unquoted(node: Node) -> str:
+    """As `deparse`, but a lone name has no backticks."""
+    return node.value if node.kind == "name" else deparse(node)

@@ -10,7 +10,14 @@ import pandas as pd
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width, escaped, pad_right
 from lmfit_r.listings.layout import Grid, Listing, Section
-from lmfit_r.listings.vectors import _CUT_SHORT, Style, row_names, rows_shown
+from lmfit_r.listings.vectors import (
+    _CUT_SHORT,
+    Style,
+    column_numbers,
+    row_names,
+    row_numbers,
+    rows_shown,
+)
 
 _KINDS = {
     "boolean": "logical",
@@ -125,13 +132,8 @@ def array_listing(
     if not height and not width:
         return [Section(["<0 x 0 matrix>"])]
     shown, foot = rows_shown(height, width, style)
-    margin = len(str(height)) + 3
-    labels = (
-        [f"[{row + 1},]".rjust(margin) for row in range(shown)]
-        if rows is None
-        else row_names(rows[:shown])
-    )
-    titles = [f"[,{j + 1}]" for j in range(width)] if headers is None else row_names(headers)
+    labels = row_numbers(height, shown) if rows is None else row_names(rows[:shown])
+    titles = column_numbers(width) if headers is None else row_names(headers)
     texts = [cells(pd.Series(column), style.fewer(0), True, na) for column in values[:shown].T]
     left = kind_of(pd.Series(values[:shown].ravel())) == "character"
     return [Section((), Grid(labels, titles, texts, left=left), foot)]

@@ -39,6 +39,17 @@ def _row_name(label: object) -> str:
     return str(label) if isinstance(label, int) else label_of(label)
 
 
+def row_numbers(count: int, shown: int | None = None) -> list[str]:
+    """R's `[1,]`, `[2,]`... for the rows of a matrix, or for the first few."""
+    margin = len(str(count)) + 3
+    return [f"[{row + 1},]".rjust(margin) for row in range(count)[:shown]]
+
+
+def column_numbers(count: int) -> list[str]:
+    """R's `[,1]`, `[,2]`... for the columns of a matrix."""
+    return [f"[,{column + 1}]" for column in range(count)]
+
+
 def zap_small(values: list[float], digits: int) -> list[float]:
     """R's `zapsmall`: round to `digits` digits of the largest value."""
     largest = max((abs(value) for value in values if value == value), default=0.0)

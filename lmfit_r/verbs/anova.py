@@ -15,6 +15,7 @@ from lmfit_r.core.decomposition import Decomposition
 from lmfit_r.core.headings import formula_line, formula_lines, response_lines
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned import InPartitions
+from lmfit_r.language.deparse import unquoted
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (
     DEVIANCE,
@@ -128,8 +129,7 @@ def _score(before: HasSubmodels, after: HasSubmodels) -> float:
 def _deviance_heading(model: HasSubmodels) -> list[str]:
     """Above the analysis of deviance of one fit."""
     family = f"Model: {model.family.family}, link: {model.family.link}"
-    node = model.design.terms.variables[model.response_label]
-    name = f"Response: {node.value if node.kind == 'name' else model.response_label}"
+    name = f"Response: {unquoted(model.design.terms.variables[model.response_label])}"
     order = "Terms added sequentially (first to last)"
     return ["Analysis of Deviance Table", "", family, "", name, "", order, "", ""]
 

@@ -17,7 +17,7 @@ from lmfit_r.design.model_frame import model_table
 from lmfit_r.design.request import prepare
 from lmfit_r.language.deparse import quoted_name
 from lmfit_r.listings.layout import to_text
-from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
+from lmfit_r.listings.vectors import Style, column_numbers, matrix_listing, vector_listing
 from lmfit_r.results.pandas_types import Table, as_matrix, table
 from lmfit_r.results.printable import current_style
 from lmfit_r.results.unlabelled import data_table
@@ -31,7 +31,7 @@ def attribute_lines(design: Design, style: Style) -> list[str]:
         if isinstance(choice, str):
             shown = f'[1] "{choice}"'
         else:
-            names = choice.names or [f"[,{j + 1}]" for j in range(choice.values.shape[1])]
+            names = choice.names or column_numbers(choice.values.shape[1])
             shown = to_text(
                 matrix_listing(design.levels[label], names, choice.values, style), style
             )

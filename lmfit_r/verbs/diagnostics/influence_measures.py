@@ -1,6 +1,5 @@
 """`influence_measures`, with R's abbreviated column names."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
@@ -15,6 +14,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_numbers, rounded
 from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.core.headings import call_lines
+from lmfit_r.describe.frames import made_unique, syntactic
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, column_cells, row_names, rows_shown
 from lmfit_r.results.pandas_types import Table, table
@@ -73,16 +73,6 @@ def measure_names(coefficients: Sequence[str]) -> list[str]:
     return [*(f"dfb.{name}" for name in names), "dffit", "cov.r", "cook.d", "hat"]
 
 
-def _syntactic(names: Sequence[str]) -> list[str]:
-    """Names as R's `data.frame` mends them."""
-    seen: Counter[str] = Counter()
-    mended = []
-    for name in (re.sub(r"[^\w.]", ".", name) for name in names):
-        mended.append(f"{name}.{seen[name]}" if seen[name] else name)
-        seen[name] += 1
-    return mended
-
-
 def _heading(title: str, model: HasRows) -> list[str]:
     return [f"{title} of", f"\t {' '.join(call_lines(model.request))} :"]
 
@@ -92,7 +82,8 @@ def measures_listing(model: HasRows, measures: Labelled, notable: Array, style: 
     shown, foot = rows_shown(len(measures.rows), len(measures.columns) + 1, style)
     cells = [column_cells(column, shown, style.fewer(4)) for column in measures.values.T]
     cells.append(["*" if row.any() else " " for row in notable[:shown]])
-    grid = Grid(row_names(measures.rows[:shown]), [*_syntactic(measures.columns), "inf"], cells)
+    headers = [*made_unique(map(syntactic, measures.columns)), "inf"]
+    grid = Grid(row_names(measures.rows[:shown]), headers, cells)
     return [Section([*_heading("Influence measures", model), ""], grid, foot)]
 
 

@@ -165,7 +165,7 @@ def predictor(grid: ReferenceGrid, model: HasRows, name: str) -> Predictor:
     alone = not others and grid.users[label] == [name] and label in model.design.levels
     if alone and (groups := _factor(grid, model, name, label)):
         return groups
-    if grid.is_categorical(name) or grid.distinct(name) <= 2:
+    if grid.has_levels(name):
         return Groups(name, name, grid.levels(name), strings(grid.levels(name)))
     mean = grid.mean(name)
     typical, low, high = _extent(grid, model, name)

@@ -17,13 +17,12 @@ from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.reference_grid import WEIGHTINGS, ReferenceGrid, crossed
 from lmfit_r.design.replay import like_fitted
-from lmfit_r.language.deparse import deparse
+from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.parse import error_at, parse_formula, sides
 from lmfit_r.language.tree import Node
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.vectors import (
-    Factor,
     Logical,
     Value,
     array_of,
@@ -54,7 +53,7 @@ def _listed_in(node: Node) -> list[str]:
         return []
     if node.kind not in ("name", "call"):
         raise error_at(node, "write the predictors as in `~ a`, `~ a * b` or `pairwise ~ a | b`")
-    return [node.value if node.kind == "name" else deparse(node)]
+    return [unquoted(node)]
 
 
 def read_specs(specs: Any) -> Specs:
@@ -142,9 +141,7 @@ class Points:
     def nests(self) -> dict[str, list[str]]:
         """Each nested factor with those that hold it, by the formula (`a/b`) or in the data."""
         values = self.grid.values
-        factors = [
-            x for x in self.values if isinstance(values[x], Factor) or self.grid.is_categorical(x)
-        ]
+        factors = [x for x in self.values if self.grid.is_categorical(x)]
         factors = [x for x in factors if not isinstance(values[x], Logical)]
         terms = {x: {term for term in self.terms if x in term} for x in factors}
         aliased = self.model.estimates.null_space is not None

@@ -19,11 +19,12 @@ from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.canvas import LITERAL
 from lmfit_r.graphics.intervals import GROUP_PARAMETERS, GroupStyle
 from lmfit_r.graphics.parameters import Look
+from lmfit_r.language.deparse import unquoted
 from lmfit_r.values.clocks import moments
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, array_of, length, strings, take, with_array
-from lmfit_r.verbs.outcomes import exposure, plain_name, success
+from lmfit_r.verbs.outcomes import exposure, success
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,23 +60,16 @@ class Tracing:
     what: str  # What the curves are: means, rates or probabilities.
 
 
-def _has_levels(grid: ReferenceGrid, name: str) -> bool:
-    """Whether an input is a factor, or a number such as 0 or 1 that no row has between."""
-    return grid.is_categorical(name) or grid.distinct(name) <= 2
-
-
 def _typical(grid: ReferenceGrid, name: str) -> Value:
     first = np.zeros(1, np.intp)
-    return take(grid.levels(name), first) if _has_levels(grid, name) else grid.mean(name)
+    return take(grid.levels(name), first) if grid.has_levels(name) else grid.mean(name)
 
 
 def _outcome(model: HasRows) -> tuple[str, str, Array]:
     """The label of the y axis, what the curves are, and the height of each row."""
     if model.family.kind == "binomial":
         return f"Probability of {success(model)}", "probabilities", model.response
-    name = model.response_label
-    if model.design.terms.variables[name].kind == "name":
-        name = plain_name(model, name)  # With no backticks.
+    name = unquoted(model.design.terms.variables[model.response_label])
     if per := exposure(model):
         rates = model.response / np.exp(np.asarray(model.total_offset))
         return f"{name} per unit of {per}", "rates", rates
@@ -91,8 +85,8 @@ def _roles(
     if x is None:
         if not spare:
             raise ModelError("the model has no predictor left to plot against")
-        x = min(spare, key=lambda name: _has_levels(grid, name))
-    grouping = (n for n in spare if n != x and _has_levels(grid, n))
+        x = min(spare, key=lambda name: grid.has_levels(name))
+    grouping = (n for n in spare if n != x and grid.has_levels(n))
     by = by or next((name for name in grouping if grid.distinct(name) <= _MOST_GROUPS), None)
     if by and (by == x or grid.distinct(by) > _MOST_GROUPS):
         raise ModelError(f"`by` must be another predictor with at most {_MOST_GROUPS} values")
@@ -128,7 +122,7 @@ def trace(
         for name, value in inputs.values.items()
         if name not in (x, by)
     }
-    coded, along = inputs.groups(x) if _has_levels(inputs, x) else (None, inputs.values[x])
+    coded, along = inputs.groups(x) if inputs.has_levels(x) else (None, inputs.values[x])
     places = array_of(coded or along)
     groups: list[tuple[str | None, Array | slice, dict[str, Value]]] = [(None, slice(None), held)]
     if by:

@@ -15,7 +15,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import Expression
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Grid, Listing, Section
-from lmfit_r.listings.vectors import Style
+from lmfit_r.listings.vectors import Style, row_numbers
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.kinds import Several
@@ -48,7 +48,7 @@ class BootIntervals(Printed, Fields):
         self._found, self._levels = found, levels
         self.t0, self.R, self.call = t0, R, Expression.of(words)
         vars(self)["_fields"] = ("R", "t0", "call", *(_KINDS[kind][0] for kind in found))
-        rows = pd.Index([f"[{at + 1},]" for at in range(len(levels))])
+        rows = pd.Index(row_numbers(len(levels)))
         for kind, own in found.items():
             values = np.column_stack(
                 [levels, *([] if own.ranks is None else [own.ranks]), own.ends]
