@@ -11,9 +11,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.call import expression, parse_terms
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import as_numbers
 from lmfit_r.graphics.colours import is_colour
 from lmfit_r.graphics.parameters import MARKS, Look
-from lmfit_r.language.deparse import deparse
+from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
@@ -35,6 +36,7 @@ class Points:
     y: Value
     xlab: str
     ylab: str
+    alone: bool = False  # Whether `x` is just the positions of `y`.
 
 
 def places(value: Value, name: str, dates: bool = False) -> Array:
@@ -45,10 +47,7 @@ def places(value: Value, name: str, dates: bool = False) -> Array:
         return times.seconds(value) / DAY
     if isinstance(value, Factor) and not value.text:
         return np.where(value.codes < 0, np.nan, value.codes + 1.0)
-    try:
-        return numbers(value).ravel(order="F")
-    except DataError as error:
-        raise DataError(f"`{name}`: {error}") from None
+    return as_numbers(value, name)
 
 
 def vector(thing: Any, name: str) -> Value:
@@ -154,7 +153,7 @@ def formula_variables(
     if not labels:
         raise LmfitError("the formula has no variables to plot")
     nodes = [terms.variables[label] for label in labels]
-    variables = [(n.value if n.kind == "name" else deparse(n), evaluate(n, scope)) for n in nodes]
+    variables = [(unquoted(node), evaluate(node, scope)) for node in nodes]
     count = _same_length(variables)
     for name, given in _by_row(look).items():
         if _is_expression(name, given, scope):
@@ -173,7 +172,7 @@ def formula_variables(
 
 def against_index(name: str, value: Value) -> Points:
     """One vector, against its positions."""
-    return Points(np.arange(1.0, length(value) + 1), value, "Index", name)
+    return Points(np.arange(1.0, length(value) + 1), value, "Index", name, alone=True)
 
 
 def level_places(levels: Sequence[str]) -> Array:
@@ -186,9 +185,8 @@ def _of_one(x: Any, look: Look, caller: Caller) -> Points:
     name = words(caller, "x", x)
     if isinstance(x, Counts) and x.index.nlevels == 1:
         return Points(level_places(list(x.index)), vector(x, name), "", name)
-    if isinstance(x, Record | Mapping) and {"x", "y"} <= set(
-        x if isinstance(x, Mapping) else x._fields
-    ):
+    fields = x._fields if isinstance(x, Record) else x if isinstance(x, Mapping) else ()
+    if {"x", "y"} <= set(fields):
         across, up = paired({"x": x["x"], "y": x["y"]})
         return Points(across, up, f"{name}$x", f"{name}$y")
     if not is_table(x):

@@ -115,6 +115,6 @@ def plot_data(
     ):
         return pairs_plot(caller, x, data, subset=subset, ax=ax, **style)
     found = coordinates.read_points(x, y, data, subset, look, caller)
-    if y is None and found.xlab == "Index":
+    if found.alone:
         return _of_one(found.ylab, found.y, look, ax)
     return _draw(found, look, ax)

@@ -89,3 +89,10 @@ def test_a_mistake_opens_no_figure(style, message):
     with pytest.raises(LmfitError, match=message):
         plot([1, 2], **style)
     assert not plt.get_fignums()
+
+
+def test_a_column_called_index_is_still_the_x_axis():
+    assert drawn(plot(pd.DataFrame({"Index": [10, 30], "y": [5, 7]}))).tolist() == [
+        [10, 5],
+        [30, 7],
+    ]
