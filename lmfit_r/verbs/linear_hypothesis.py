@@ -29,6 +29,7 @@ from lmfit_r.results.anova_table import (
     SUM_OF_SQ,
     AnovaTable,
 )
+from lmfit_r.values.by_name import in_order
 from lmfit_r.verbs.robust.given import estimates_with
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -75,7 +76,9 @@ def read_hypotheses(given: Any, rhs: Any, names: Sequence[str]) -> tuple[Array, 
     if rows and all(isinstance(row, str) for row in rows):
         matrix, right = map(np.array, zip(*(read_hypothesis(row, names) for row in rows)))
     else:
-        matrix = np.array(given, dtype=float, ndmin=2)
+        each = [own for _, own in given.iterrows()] if isinstance(given, pd.DataFrame) else [given]
+        matrix = np.vstack([in_order(own, names, "hypothesis_matrix") for own in each])
+        matrix = matrix.astype(float)
         right = np.zeros(len(matrix))
     if matrix.shape[1] != len(names) or np.size(rhs) not in (1, len(matrix)):
         raise LmfitError(f"each hypothesis needs {len(names)} multipliers and one right side")
