@@ -15,10 +15,12 @@ from lmfit_r.values.vectors import (
     Logical,
     Matrix,
     Value,
+    array_of,
     as_text,
     flag,
     length,
     missing,
+    numbers,
     recycled,
     scalar,
     strings,
@@ -117,12 +119,15 @@ def _seq(
     from_: Value, to: Value | None = None, by: Value | None = None, length_out: Value | None = None
 ) -> Value:
     if to is None and by is None and length_out is None:
-        return sequence(1, 1, scalar(from_, "from") if length(from_) == 1 else length(from_))
+        count = array_of(from_).size
+        return _seq(np.ones(1), from_) if count == 1 else sequence(1, 1, count)
+    if to is not None and by is not None and length_out is not None:
+        raise DataError("`seq()` takes at most three of `from`, `to`, `by` and `length.out`")
     start = scalar(from_, "from")
     span = None if to is None else scalar(to, "to") - start
     step = (-1.0 if span and span < 0 else 1.0) if by is None else scalar(by, "by")
     if length_out is not None:
-        count = scalar(length_out, "length.out")
+        count = np.ceil(scalar(length_out, "length.out"))
         return sequence(start, step if span is None else span / max(count - 1, 1), count)
     if span is None or span / step < 0:
         raise DataError("`seq()` needs an end that its steps can reach")
@@ -146,8 +151,9 @@ def _paste(*values: Value, sep: Value | None = None) -> Value:
 
 
 def _diff(x: Value, lag: Value | None = None) -> Value:
-    values, apart = flat_numbers(x), 1 if lag is None else whole(lag, "lag", 1, length(x))
-    return values[apart:] - values[:-apart]
+    values, apart = numbers(x), 1 if lag is None else whole(lag, "lag", 1, length(x))
+    steps = values[apart:] - values[:-apart]
+    return Matrix(steps, x.names) if isinstance(x, Matrix) else steps
 
 
 def _rank(x: Value) -> Value:
