@@ -66,6 +66,8 @@ class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
             counts, unit = self._in_unit()
             return [Section([f"Time differences in {unit}"]), *counts._listing(style)]
         cells = self._cells(style, style.fewer(3))
+        if self.dtype.kind == "f" and self.index[-1] != _GAPS:  # R then leaves NA and NaN blank.
+            cells = ["" if np.isnan(x) else cell for x, cell in zip(self.tolist(), cells)]
         if isinstance(self.iloc[0], pd.Timestamp):
             cells = [f'"{cell}"' for cell in cells]
         return [Section((), Grid(list(map(str, self.index)), [""], [cells], "named"))]
