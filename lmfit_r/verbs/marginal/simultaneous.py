@@ -158,11 +158,11 @@ class Glht(Printed):
     def tidy(self, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
         """A row for each hypothesis, with its single-step p-value."""
         frame = self.summary().tidy()
-        if conf_int:
-            limits = self.confint(level=conf_level).tidy()
-            for name in ("conf.low", "conf.high"):
-                frame.insert(len(frame.columns) - 2, name, limits[name])
-        return frame
+        if not conf_int:
+            return frame
+        limits = self.confint(level=conf_level).tidy()[["conf.low", "conf.high"]]
+        # As in broom, the limits take the place of the standard error.
+        return pd.concat([frame.iloc[:, :-3], limits, frame.iloc[:, -2:]], axis=1)
 
     def plot(self, **options: Any) -> Any:
         """The simultaneous intervals."""
