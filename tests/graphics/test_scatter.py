@@ -96,3 +96,20 @@ def test_a_column_called_index_is_still_the_x_axis():
         [10, 5],
         [30, 7],
     ]
+
+
+def test_two_factors_give_shares_as_wide_as_their_levels_are_common(mtcars):
+    bars = plot(factor(mtcars.am), factor(mtcars.vs)).patches
+    assert [bar.get_width() for bar in bars] == pytest.approx([19, 19, 13, 13])
+    assert [bar.get_height() for bar in bars] == pytest.approx([7 / 19, 12 / 19, 7 / 13, 6 / 13])
+
+
+def test_a_formula_with_no_response_puts_its_last_variable_up(mtcars):
+    assert np.array_equal(drawn(plot("~ wt + mpg", mtcars)), mtcars[["wt", "mpg"]])
+    assert plot("~ wt + mpg + hp", mtcars).shape == (3, 3)
+
+
+def test_a_line_on_log_axes_is_straight_in_the_logarithms(mtcars):
+    plot(mtcars.wt, mtcars.mpg, log="xy")
+    x, y = abline(2, -1).lines[-1].get_data()
+    assert y == pytest.approx(100 / x)
