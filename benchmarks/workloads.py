@@ -290,6 +290,10 @@ RANDOM = [
         ("rnorm, 40 values", "rnorm(40)"),
         ("rnorm, 2e6 values", "rnorm(2000000)"),
         ("sample with replacement, 1e6 values", "sample(1000, 1000000, True)"),
+        ("permutation, 200,000 values", "sample(200000)"),
+        ("rexp, 200,000 values", "rexp(200000)"),
+        ("rgamma, 200,000 values", "rgamma(200000, 2)"),
+        ("qt, one value", "qt(0.975, 10)"),
     ]
 ]
 

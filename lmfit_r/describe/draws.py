@@ -46,11 +46,16 @@ def _is_plain(n: Any, first: Any, second: Any) -> bool:
     )
 
 
+def _is_finite_vector(x: Any, n: Any) -> bool:
+    plain = type(x) in (RowArray, np.ndarray, pd.Series) and x.shape == (n,) and x.dtype == float
+    return plain and np.count_nonzero(np.isfinite(np.asarray(x))) == n
+
+
 def _stretched(values: Array, start: Any, scale: Any) -> Draws:
     if scale != 1:
-        values *= scale
+        values *= float(scale)  # numpy is slower with an int.
     if start:
-        values += start
+        values += float(start)
     return drawn(values)
 
 
@@ -114,6 +119,11 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
         return STREAM.normals(n).view(RowArray)  # The commonest call, with the least in its way.
     if _is_plain(n, mean, sd) and sd > 0:  # type: ignore[operator]
         return _stretched(STREAM.normals(n), mean, sd)  # type: ignore[arg-type]
+    if _is_plain(n, 0, sd) and sd > 0 and _is_finite_vector(mean, n):  # type: ignore[operator]
+        values = STREAM.normals(n)  # type: ignore[arg-type]
+        if sd != 1:
+            values *= float(sd)  # type: ignore[arg-type]
+        return drawn(values + np.asarray(mean))
     return drawn(_draws("rnorm", n=n, mean=mean, sd=sd))
 
 

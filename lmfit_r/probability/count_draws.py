@@ -10,16 +10,28 @@ from math import copysign, exp, factorial, floor, log, pi, sqrt
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.continuous_draws import Variate, exponential, in_turn, normal, polynomial
+from lmfit_r.probability.continuous_draws import exponential, normal, polynomial
+from lmfit_r.probability.runs import Block, Method, in_turn, later
 from lmfit_r.probability.stream import Draw, Stream
 
 _LARGE_BINOMIAL, _LARGE_POISSON = 30, 10
-_FEW = 40  # Up to here a Python loop beats numpy's calls.
+_FEW = 30  # Up to here a Python loop beats numpy's calls.
+_MOST = 200  # Past any count by inversion that a uniform of 32 bits can reach.
+_NEAR = 20  # Up to this far from the mode, BTPE works out a probability exactly.
 _A = (0.125006, -0.1384794, 0.1421878, -0.1661269, 0.2000118, -0.2500068, 0.3333333, -0.5)
+
+
+@lru_cache(maxsize=256)
+def _cumulative(first: float, over_k: float, less: float) -> Array:
+    ratios = np.maximum(over_k / np.arange(1, _MOST + 1) - less, 0)
+    return np.append(first, ratios).cumprod().cumsum()
 
 
 def _inverted(uniforms: Array, first: Array, over_k: Array, less: Array) -> Array:
     """Counts by inversion, where P(0) is `first` and P(k) / P(k - 1) is `over_k / k - less`."""
+    if first.size == 1:
+        sums = _cumulative(first.item(), over_k.item(), less.item())
+        return sums.searchsorted(uniforms, "right").astype(float)
     counts = np.zeros(len(uniforms))
     rows, k = np.arange(len(uniforms)), 0
     while len(going := (uniforms >= first).nonzero()[0]):
@@ -28,22 +40,22 @@ def _inverted(uniforms: Array, first: Array, over_k: Array, less: Array) -> Arra
         first, over_k, less = (v if v.size == 1 else v[going] for v in (first, over_k, less))
         counts[rows] = k
         first = first * (over_k / k - less)
-        if k > 200:  # Past any count that a uniform of 32 bits can reach.
+        if k > _MOST:
             break
     return counts
 
 
-def _by_inversion(first: float, over_k: float, less: float) -> Variate:
+def _by_inversion(first: float, over_k: float, less: float) -> Method:
     """The same, for one count."""
 
     def variate(draw: Draw) -> float:
         u, mass, k = draw(), first, 0
-        while u >= mass and k <= 200:
+        while u >= mass and k <= _MOST:
             u, k = u - mass, k + 1
             mass *= over_k / k - less
         return k
 
-    return variate
+    return Method(variate)
 
 
 def _stirling(x: float) -> float:
@@ -51,18 +63,24 @@ def _stirling(x: float) -> float:
     return polynomial((140, -99, 132, -462, 13860), 1 / (x * x)) / x / 166320
 
 
+@lru_cache(maxsize=1024)
+def _beside_mode(y: int, n: float, p: float, mode: int) -> float:
+    """P(y) / P(mode)."""
+    odds, ratio = p / (1 - p), 1.0
+    for i in range(min(y, mode) + 1, max(y, mode) + 1):
+        step = odds * (n + 1) / i - odds
+        ratio = ratio * step if y > mode else ratio / step
+        if not ratio:
+            break
+    return ratio
+
+
 def _under_binomial(v: float, y: int, n: float, p: float, mode: int) -> bool:
     """BTPE's last step: whether `v` is at most P(y) / P(mode)."""
     q, k = 1 - p, abs(y - mode)
     variance = n * p * q
-    if k <= 20 or k >= variance / 2 - 1:
-        odds, ratio = p / q, 1.0
-        for i in range(min(y, mode) + 1, max(y, mode) + 1):
-            step = odds * (n + 1) / i - odds
-            ratio = ratio * step if y > mode else ratio / step
-            if not ratio:
-                break
-        return v <= ratio
+    if k <= _NEAR or k >= variance / 2 - 1:
+        return v <= _beside_mode(y, n, p, mode)
     margin = k / variance * ((k * (k / 3 + 0.625) + 1 / 6) / variance + 0.5)
     wrapped = (2**31 - k * k) % 2**32 - 2**31  # R's integers overflow here, at sizes near 1e9.
     middle, height = wrapped / (2 * variance), log(v)
@@ -73,7 +91,7 @@ def _under_binomial(v: float, y: int, n: float, p: float, mode: int) -> bool:
     return height <= bound + (y - mode) * log(w * p / (x * q)) + sum(map(_stirling, (f, z, x, w)))
 
 
-def _large_binomial(n: float, p: float) -> Variate:
+def _large_binomial(n: float, p: float) -> Method:
     """BTPE: a triangle, two parallelograms and two exponential tails over the histogram."""
     q, peak = 1 - p, n * p + p
     mode = int(peak)
@@ -103,11 +121,25 @@ def _large_binomial(n: float, p: float) -> Variate:
             if 0 <= y <= n and _under_binomial(v, y, n, p, mode):
                 return y
 
-    return variate
+    def shortcut(block: Block) -> tuple[Array, Array]:
+        u, v = block.uniforms * whole, later(block.uniforms, 1)
+        inner, tails = u <= triangle, (u > body).nonzero()[0]
+        x = np.where(inner, middle - triangle * v + u, left + (u - triangle) / c)
+        u, own, v = u[tails], v[tails], v * c + 1 - np.abs(middle - x) / triangle
+        low = u <= with_left
+        x[tails] = np.where(low, left + np.log(own) / left_rate, right - np.log(own) / right_rate)
+        v[tails] = own * np.where(low, (u - body) * left_rate, (u - with_left) * right_rate)
+        y = np.floor(x)
+        ratios = [_beside_mode(mode + k, n, p, mode) for k in range(-_NEAR, _NEAR + 1)]
+        under = v <= np.take(ratios, (y - (mode - _NEAR)).astype(np.intp), mode="clip")
+        settled = inner | ((np.abs(y - mode) <= _NEAR) & (v > 0))
+        return np.where(inner | (under & (v <= 1)), y, np.nan), 2 * settled
+
+    return Method(variate, shortcut)
 
 
 @lru_cache(maxsize=256)
-def _binomial(n: float, p: float) -> Variate:
+def _binomial(n: float, p: float) -> Method:
     if n * p >= _LARGE_BINOMIAL:
         return _large_binomial(n, p)
     odds = p / (1 - p)
@@ -143,7 +175,7 @@ def _poisson_and_normal(k: int, mean: float) -> tuple[float, float, float, float
     return px, py, -square / 2, polynomial(series, square) / (sqrt(2 * pi) * s)
 
 
-def _large_poisson(mean: float) -> Variate:
+def _large_poisson(mean: float) -> Method:
     """PD: a normal, rounded down and mostly kept; else a double exponential."""
     s, sure = sqrt(mean), floor(mean - 1.1484)
 
@@ -166,11 +198,17 @@ def _large_poisson(mean: float) -> Variate:
                 if 0.1069 / mean * abs(u) <= py * exp(px + e) - fy * exp(fx + e):
                     return k
 
-    return variate
+    def shortcut(block: Block) -> tuple[Array, Array]:
+        k = np.floor(mean + s * block.normals)
+        gap = mean - k
+        squeezed = (k >= 0) & (6 * mean * mean * later(block.uniforms, 2) >= gap * gap * gap)
+        return k, np.where(k >= sure, 2, 3 * squeezed)
+
+    return Method(variate, shortcut)
 
 
 @lru_cache(maxsize=256)
-def poisson(mean: float) -> Variate:
+def poisson(mean: float) -> Method:
     """What draws one Poisson count of this positive mean."""
     return _large_poisson(mean) if mean >= _LARGE_POISSON else _by_inversion(exp(-mean), mean, 0)
 

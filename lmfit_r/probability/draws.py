@@ -5,6 +5,7 @@ uses up any of the stream.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.probability import continuous_draws as continuous
 from lmfit_r.probability import count_draws as counts
-from lmfit_r.probability.continuous_draws import in_turn
+from lmfit_r.probability.runs import Method, in_turn
 from lmfit_r.probability.stream import STREAM, Draw
 
 
@@ -37,15 +38,15 @@ def _logistic(n: int, location: Array, scale: Array) -> Array:
     return np.asarray(location + scale * np.log(u / (1 - u)))
 
 
-def _noncentral_chi_squared(df: float, ncp: float) -> continuous.Variate:
+def _noncentral_chi_squared(df: float, ncp: float) -> Method:
     """A chi-squared on twice a Poisson count's degrees of freedom, and then the central one."""
 
     def variate(draw: Draw) -> float:
-        count = counts.poisson(ncp / 2)(draw) if ncp else 0
+        count = counts.poisson(ncp / 2).variate(draw) if ncp else 0
         shapes = (shape for shape in (count, df / 2) if shape)
-        return 2.0 * sum(continuous.gamma(one)(draw) if one < inf else inf for one in shapes)
+        return 2.0 * sum(continuous.gamma(a).variate(draw) if a < inf else inf for a in shapes)
 
-    return variate
+    return Method(variate)
 
 
 _NORMAL = Law(
@@ -73,7 +74,7 @@ LAWS = {
     "rexp": Law(
         lambda rate: 1 / rate >= 0 * (1 / rate),
         lambda rate: (np.isinf(rate), 0),
-        lambda n, rate: 1 / rate * in_turn(STREAM, n, lambda: continuous.exponential),
+        lambda n, rate: 1 / rate * in_turn(STREAM, n, lambda: continuous.EXPONENTIAL),
     ),
     "rgamma": Law(
         lambda shape, scale: (np.minimum(shape, scale) >= 0) | (shape * scale == 0),
@@ -131,12 +132,22 @@ def recycled_to(values: Array, n: int) -> Array:
     return values if len(values) in (1, n) else np.tile(values, -(-n // len(values)))[:n]
 
 
+@lru_cache(maxsize=256)
+def _is_free(name: str, *numbers: float) -> bool:
+    """Whether these parameters leave the value to chance. Simulations ask again and again."""
+    law, parameters = LAWS[name], np.array(numbers)
+    return bool(law.valid(*parameters) and not law.certain(*parameters)[0])
+
+
 @np.errstate(all="ignore")
 def draws(name: str, n: int, *parameters: Array) -> Array:
     """`n` floats from the law that R's function `name` draws from."""
     if not n:
         return np.empty(0)
-    law, parameters = LAWS[name], tuple(recycled_to(values, n) for values in parameters)
+    law, numbers = LAWS[name], [values.item() for values in parameters if len(values) == 1]
+    if len(numbers) == len(parameters) and _is_free(name, *numbers):
+        return law.draw(n, *parameters)
+    parameters = tuple(recycled_to(values, n) for values in parameters)
     valid, (certain, value) = law.valid(*parameters), law.certain(*parameters)
     free = valid & ~certain
     if free.all():

@@ -15,9 +15,10 @@ _FUZZ = 64 * 2.0**-52  # So that the quantile of a count's own probability is th
 
 def patched(result: Array, where: Array, function: Callable[..., Any], *arrays: Array) -> Array:
     """`result`, with `function(*arrays)` in the places `where`, and computed only for those."""
-    if where.size and where.all():
+    count = np.count_nonzero(where)
+    if count and count == where.size:
         result[:] = function(*arrays)
-    elif where.any():
+    elif count:
         where = np.broadcast_to(where, result.shape)
         result[where] = function(*(one if len(one) == 1 else one[where] for one in arrays))
     return result

@@ -45,10 +45,9 @@ def with_replacement(stream: Stream, n: int, size: int) -> Array:
     return drawn
 
 
-def _shrinking(stream: Stream, n: int, size: int) -> list[int]:
+def _shrinking(stream: Stream, n: int, size: int) -> Array:
     """A position under `n`, then one under `n - 1`, and so on."""
-    picks: list[int] = []
-    last = n - size
+    parts, last = [], n - size
     while n > max(last, _FEW):
         wanted = min(n - last, n - (1 << (n - 1).bit_length()) // 2)  # While the bits are the same.
         values, width = _candidates(stream, n, wanted)
@@ -58,8 +57,14 @@ def _shrinking(stream: Stream, n: int, size: int) -> list[int]:
             fits = again
         kept = fits.nonzero()[0][:wanted]
         stream.skip(width * (int(kept[-1]) + 1 if len(kept) == wanted else len(values)))
-        picks += values[kept].tolist()
+        parts.append(values.take(kept))
         n -= len(kept)
+    return np.concatenate([*parts, np.array(_few_shrinking(stream, n, last), np.int64)])
+
+
+def _few_shrinking(stream: Stream, n: int, last: int) -> list[int]:
+    """The same for a small `n`, until `last` are left."""
+    picks: list[int] = []
     while n > last:
         mask, used = (1 << (n - 1).bit_length()) - 1, 0
         for word in (stream.peek(2 * (n - last) + 8) >> 16).tolist():
@@ -75,11 +80,33 @@ def _shrinking(stream: Stream, n: int, size: int) -> list[int]:
     return picks
 
 
+def _found_at(picks: Array, n: int) -> Array:
+    """What each pick finds: its own position, or what was moved there when it was last picked."""
+    size, bits = len(picks), len(picks).bit_length()
+    turns = np.arange(size)
+    keys = np.sort(picks << bits | turns)
+    places, order = keys >> bits, keys & ((1 << bits) - 1)
+    again = places[1:] == places[:-1]
+    # A turn moves the last of those left, which an earlier turn may have moved there, and so on.
+    final = (np.append(~again, True) & (places >= n - size)).nonzero()[0]
+    turns[n - 1 - places.take(final)] = order.take(final)
+    while not np.array_equal(turns, earlier := turns.take(turns)):
+        turns = earlier
+    repeats = again.nonzero()[0]
+    found = picks.copy()
+    found[order.take(repeats + 1)] = n - 1 - turns.take(order.take(repeats))
+    return found
+
+
 def without_replacement(stream: Stream, n: int, size: int) -> Array:
     """`sample(n, size) - 1`: the last of those left fills the place of each that is drawn."""
     if n > _HASHED_ABOVE and size <= n / 2:
         return _first_distinct(stream, n, size)
-    picks = _shrinking(stream, n, size)
+    if size > _FEW:
+        return _found_at(_shrinking(stream, n, size), n)
+    picks = (
+        _shrinking(stream, n, size).tolist() if n > _FEW else _few_shrinking(stream, n, n - size)
+    )
     lasts = range(n - 1, -1, -1)
     if n > 8 * size:
         moved: dict[int, int] = {}
