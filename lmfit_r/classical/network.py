@@ -6,6 +6,8 @@ that they lead to is no likelier than the observed one, or none is. scipy has on
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
+from math import comb, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ _SAME = 1e-7  # Log probabilities this close to the observed one count as equal 
 _GRID = 2**40  # A path's key is its node, then its log probability on a grid of this size.
 _SAMPLE = 16
 _BATCH = 200_000
+_FEW_TABLES = 40_000  # Up to here it is quicker to try them all than to rule some out.
 _CURE = "Use `simulate_p_value=True`, or allow up to ten times more with `workspace=2e6`."
 
 
@@ -216,10 +219,39 @@ class _Network:
         return min(total, 1.0)
 
 
+@lru_cache(maxsize=64)
+def _splits(total: int, parts: int) -> Array:
+    """Each way to share out a total, as the columns of a matrix."""
+    cells, left = np.empty((0, 1), np.intp), np.array([total])
+    for _ in range(parts - 1):
+        way, cell = _spread(left + 1)
+        cells, left = np.vstack([cells[:, way], cell]), left[way] - cell
+    return np.vstack([cells, left])
+
+
+def _by_listing(table: Array, columns: list[int]) -> float:
+    """The p-value from every table. The last column takes what the others leave."""
+    factorials = special.gammaln(np.arange(1.0, sum(columns) + 2))
+    left, logs = table.sum(axis=1)[:, None], np.zeros(1)
+    for column in columns[:-1]:
+        cells = _splits(column, len(table))
+        left = (left[:, :, None] - cells[:, None]).reshape(len(table), -1)
+        possible = (left.min(axis=0) >= 0).nonzero()[0]
+        left = left.take(possible, axis=1)
+        logs = np.add.outer(logs, factorials.take(cells).sum(axis=0)).take(possible)
+    logs += factorials.take(left).sum(axis=0)
+    chances = np.exp(logs.min() - logs)
+    return min(float(chances @ (logs >= factorials[table].sum() - _SAME) / chances.sum()), 1.0)
+
+
 def exact_p(table: Array, effort: float = 1) -> float:
     """The probability, given its margins, of the tables that are no likelier than this one."""
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     if min(table.shape) < 2:
         return 1.0
     limits.check(table.sum(), limits.FISHER_STEPS, "too many cases for an exact test", _CURE)
-    return _Network(table.T if len(table) > table.shape[1] else table, effort).p_value()
+    table = table.T if len(table) > table.shape[1] else table
+    columns = sorted(table.sum(axis=0).tolist())
+    if prod(comb(column + len(table) - 1, column) for column in columns[:-1]) <= _FEW_TABLES:
+        return _by_listing(table, columns)
+    return _Network(table, effort).p_value()

@@ -21,10 +21,11 @@ def weights(rows, columns):
             yield from (rest / prod(map(factorial, cells)) for rest in weights(left, columns[1:]))
 
 
-@pytest.mark.parametrize("batch", [200_000, 1])
+@pytest.mark.parametrize(("batch", "few"), [(200_000, 0), (1, 0), (1, 10**6)])
 @pytest.mark.parametrize("shape", [(2, 3), (5, 2), (3, 3), (3, 4), (4, 4), (5, 5)])
-def test_the_network_sums_the_same_tables(shape, batch, monkeypatch):
+def test_the_network_sums_the_same_tables(shape, batch, few, monkeypatch):
     monkeypatch.setattr(network, "_BATCH", batch)
+    monkeypatch.setattr(network, "_FEW_TABLES", few)
     monkeypatch.setattr(network, "_SAMPLE", 1)
     rng, size = np.random.default_rng(shape), prod(shape)
     for _ in range(3):
