@@ -12,6 +12,7 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import as_numbers, same_length, value_of
+from lmfit_r.describe.statistics import statistic
 from lmfit_r.describe.tables import is_frame
 from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.pandas_types import Table, table
@@ -45,8 +46,8 @@ def columns_of(thing: Any, name: str) -> tuple[Array, list[str] | None]:
 
 
 def _centred(x: Array) -> Array:
-    centred = x - x.mean(axis=0)
-    return centred - centred.mean(axis=0)  # The second pass makes a constant exactly zero.
+    centred = x - np.add.reduce(x) / len(x)
+    return centred - np.add.reduce(centred) / len(x)  # This makes a constant exactly zero.
 
 
 def _untied(x: Array) -> float:
@@ -215,4 +216,6 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
         >>> var([1, 3, 5])
         4.0
     """
+    if y is None and use is None and isinstance(x, np.ndarray | pd.Series) and x.ndim == 1:
+        return statistic("var", _column(x, "x"), na_rm)
     return cov(x, x if y is None else y, use or ("na.or.complete" if na_rm else "everything"))

@@ -67,9 +67,11 @@ def _summarised(summary: Callable[[Array], Any], x: Array, na_rm: Any, state: di
     """A summary of the fitted data, which new data don't change."""
     if "value" not in state:
         absent = np.isnan(x)
-        undefined = absent.all() and summary is not np.sum  # The sum of nothing is 0.
-        spoilt = undefined or (absent.any() and not flag(na_rm, "na.rm"))
-        state["value"] = np.atleast_1d(np.nan if spoilt else summary(x[~absent])).astype(float)
+        gaps = np.count_nonzero(absent)
+        undefined = gaps == x.size and summary is not np.sum  # The sum of nothing is 0.
+        spoilt = undefined or (gaps and not flag(na_rm, "na.rm"))
+        value = np.nan if spoilt else summary(x[~absent] if gaps else x)
+        state["value"] = np.array(value, float, ndmin=1)
     return state["value"]
 
 
@@ -99,7 +101,11 @@ def _quantile(
 
 
 def _variance(x: Array) -> float:
-    return float(np.var(x, ddof=1)) if len(x) > 1 else np.nan
+    if len(x) < 2:
+        return np.nan
+    centred = x - np.add.reduce(x) / len(x)
+    centred -= np.add.reduce(centred) / len(x)  # The second pass makes a constant exactly zero.
+    return float(np.add.reduce(np.square(centred, out=centred)) / (len(x) - 1))
 
 
 def _length(x: Value, *, state: dict) -> Value:
@@ -113,7 +119,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "signif": _signif,
     "pmin": _parallel(np.minimum, np.fmin),
     "pmax": _parallel(np.maximum, np.fmax),
-    "mean": _summary(lambda x: np.mean(x, dtype=np.longdouble)),
+    "mean": _summary(lambda x: np.add.reduce(x, dtype=np.longdouble) / len(x)),
     "median": _summary(np.median),
     "var": _summary(_variance),
     "sd": _summary(lambda x: np.sqrt(_variance(x))),
