@@ -1,11 +1,13 @@
 """Centre, spread and quantiles, with R's rules for missing values."""
 
 from collections.abc import Sequence
+from datetime import date, timedelta
 from math import floor
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
@@ -18,6 +20,10 @@ from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.vectors import Times, Value, with_array
+
+# What can't hold dates. A frame's column can, for all that a checker knows.
+_Numbers: TypeAlias = Sequence[float | None] | NDArray[np.floating | np.integer | np.bool_] | Vector
+_Dated: TypeAlias = Sequence[date | timedelta | None] | pd.DatetimeIndex | pd.TimedeltaIndex
 
 _FUZZ = 4 * np.finfo(float).eps
 # Hyndman and Fan's (1996) plotting positions (k - a) / (n + 1 - a - b), as (a, b) by type.
@@ -50,6 +56,12 @@ def statistic(name: str, values: Array, na_rm: bool) -> float:
     return NA if lacking or (count < len(values) and not na_rm) else result
 
 
+@overload
+def mean(x: _Numbers, trim: float = 0, na_rm: bool = False) -> float: ...
+@overload
+def mean(x: _Dated, trim: float = 0, na_rm: bool = False) -> Any: ...
+@overload
+def mean(x: object, trim: float = 0, na_rm: bool = False) -> float | Any: ...
 def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
     """The arithmetic mean.
 
@@ -75,6 +87,12 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
     return _in_kind(statistic("mean", values, na_rm), source)
 
 
+@overload
+def median(x: _Numbers, na_rm: bool = False) -> float: ...
+@overload
+def median(x: _Dated, na_rm: bool = False) -> Any: ...
+@overload
+def median(x: object, na_rm: bool = False) -> float | Any: ...
 def median(x: Any, na_rm: bool = False) -> float | Any:
     """The middle value.
 
