@@ -114,10 +114,11 @@ from lmfit_r.describe.draws import (
     runif,
     set_seed,
 )
+from lmfit_r.describe.ends import head, tail
 from lmfit_r.describe.factors import cut, factor, levels, nlevels, relevel
 from lmfit_r.describe.frames import data_frame
 from lmfit_r.describe.groups import aggregate, tapply
-from lmfit_r.describe.matrices import cbind, diag, head, rbind, tail
+from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.p_values import format_pval
 from lmfit_r.describe.printing import print
 from lmfit_r.describe.sampling import replicate, sample
@@ -183,7 +184,6 @@ from lmfit_r.results.table_lists import TableList
 from lmfit_r.solve.families import Family
 from lmfit_r.verbs.anova_types import Anova
 from lmfit_r.verbs.augment import augment
-from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary, regsubsets
 from lmfit_r.verbs.coeftest import CoefTest, coefci, coeftest
 from lmfit_r.verbs.criteria import AIC, BIC, LogLik, extractAIC, logLik
 from lmfit_r.verbs.diagnostics.alias import Aliases, alias
@@ -240,6 +240,7 @@ from lmfit_r.verbs.resampling.results import Bootstrap
 from lmfit_r.verbs.resampling.simulation import simulate
 from lmfit_r.verbs.robust.clustered import vcovCL
 from lmfit_r.verbs.robust.heteroskedastic import hccm, vcovHC
+from lmfit_r.verbs.selection.best_subsets import Subsets, SubsetsSummary, regsubsets
 from lmfit_r.verbs.selection.single_terms import add1, drop1
 from lmfit_r.verbs.selection.step import StepHistory, step
 from lmfit_r.verbs.tukey import Comparisons, TukeyHSD

@@ -32,7 +32,6 @@ from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.table_lists import TableList
 from lmfit_r.values.kinds import Several
-from lmfit_r.verbs.best_subsets import Subsets, SubsetsSummary
 from lmfit_r.verbs.coeftest import CoefTest
 from lmfit_r.verbs.diagnostics.influence_measures import InfluenceMeasures
 from lmfit_r.verbs.marginal.results import Means, MeansList
@@ -40,6 +39,7 @@ from lmfit_r.verbs.marginal.simultaneous import Glht, GlhtIntervals, GlhtSummary
 from lmfit_r.verbs.marginal.tables import MeansTable
 from lmfit_r.verbs.prediction import Prediction
 from lmfit_r.verbs.resampling.results import Bootstrap
+from lmfit_r.verbs.selection.best_subsets import Subsets, SubsetsSummary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

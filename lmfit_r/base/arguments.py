@@ -1,10 +1,14 @@
 """Checks on the arguments of public functions."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from numbers import Real
 from typing import Any
 
-from lmfit_r.base.errors import LmfitError, listed
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.errors import LmfitError, listed, suggestion
 
 
 def choose(argument: str, value: object, choices: Iterable[str]) -> str:
@@ -58,3 +62,22 @@ def refuse_positions(given: Iterable[object], names: Sequence[str], noun: str) -
     raise LmfitError(
         f"give the {noun} by name, not by number, since R counts from 1 and Python from 0{meaning}"
     )
+
+
+def chosen_places(parm: Any, names: Sequence[str], noun: str = "coefficient") -> list[int]:
+    """The positions of the names that `parm` picks: by name, mask or slice. None gives all."""
+    if parm is None or isinstance(parm, slice):
+        return list(range(len(names)))[parm or slice(None)]
+    wanted = several(parm)
+    if wanted and all(isinstance(one, bool | np.bool_) for one in wanted):
+        own = list(parm.index if isinstance(parm, pd.Series) else names)
+        if len(wanted) != len(own):
+            raise LmfitError(f"the mask has {len(wanted):,} values for {len(own):,} {noun}s")
+        if own == list(names):
+            return np.flatnonzero(wanted).tolist()
+        wanted = list(compress(own, wanted))
+    refuse_positions(wanted, names, noun)
+    for one in wanted:
+        if one not in names:
+            raise LmfitError(f"no {noun} {one!r}{suggestion(str(one), names)}")
+    return [names.index(one) for one in wanted]

@@ -13,6 +13,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.progress import tracked
 from lmfit_r.describe.draws import Draws
 from lmfit_r.language.functions.draws import counts_up, sampled_positions
+from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.probability.draws import check_count
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.draws import RowNumber, RowNumbers, drawn
@@ -108,8 +109,7 @@ def _simplified(results: list[Any]) -> Any:
         return np.stack([np.asarray(one) for one in results], axis=-1)
     matrix = np.column_stack(columns)
     if isinstance(results[0], pd.Series) and results[0].index.inferred_type == "string":
-        heads = [f"[,{call}]" for call in range(1, len(results) + 1)]
-        return table(Labelled(results[0].index, heads, matrix))
+        return table(Labelled(results[0].index, column_numbers(len(results)), matrix))
     return matrix.view(RowArray)
 
 

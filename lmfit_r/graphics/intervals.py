@@ -15,11 +15,6 @@ from lmfit_r.graphics.parameters import Look
 GROUP_PARAMETERS = ("col", "pch", "cex", "lty", "lwd")  # Those of R that `GroupStyle` reads.
 
 
-def group_look(place: int) -> tuple[str, str, Any]:
-    """The colour, marker and dashes of a group."""
-    return COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)], DASHES[place % len(DASHES)]
-
-
 @dataclass(frozen=True)
 class GroupStyle:
     """How one group is drawn. `size` and `width` multiply a plot's own."""
@@ -34,7 +29,8 @@ class GroupStyle:
     @classmethod
     def of(cls, place: int, look: Look | None = None) -> "GroupStyle":
         """A group's usual look, changed by those of R's parameters that were given."""
-        colour, marker, dashes = group_look(place)
+        colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
+        dashes = DASHES[place % len(DASHES)]
         if look is None:
             return cls(colour, marker, dashes)
         own, hollow = look.nth(place), False

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import check_level, choose, refuse_positions
+from lmfit_r.base.arguments import check_level, choose, chosen_places, refuse_positions
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
@@ -29,7 +29,7 @@ from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.results.table_lists import TableList
 from lmfit_r.values.convert import as_frame
-from lmfit_r.verbs.intervals import chosen_places, interval_table
+from lmfit_r.verbs.intervals import interval_table
 from lmfit_r.verbs.tidy import tidy_coefficients
 
 _COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")

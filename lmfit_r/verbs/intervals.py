@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from lmfit_r.base.arguments import check_level, refuse_positions, several
+from lmfit_r.base.arguments import check_level, chosen_places
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.core.abilities import HasEstimates, able
@@ -22,25 +19,6 @@ def _percentages(probabilities: Array) -> list[str]:
     """The column names of a table of intervals."""
     cells = format_numbers((100 * probabilities).tolist(), 3, scipen=100)
     return [f"{cell.strip()} %" for cell in cells]
-
-
-def chosen_places(parm: Any, names: Sequence[str], noun: str = "coefficient") -> list[int]:
-    """The positions of the names that `parm` picks: by name, mask or slice. None gives all."""
-    if parm is None or isinstance(parm, slice):
-        return list(range(len(names)))[parm or slice(None)]
-    wanted = several(parm)
-    if wanted and all(isinstance(one, bool | np.bool_) for one in wanted):
-        own = list(parm.index if isinstance(parm, pd.Series) else names)
-        if len(wanted) != len(own):
-            raise LmfitError(f"the mask has {len(wanted):,} values for {len(own):,} {noun}s")
-        if own == list(names):
-            return np.flatnonzero(wanted).tolist()
-        wanted = list(compress(own, wanted))
-    refuse_positions(wanted, names, noun)
-    for one in wanted:
-        if one not in names:
-            raise LmfitError(f"no {noun} {one!r}{suggestion(str(one), names)}")
-    return [names.index(one) for one in wanted]
 
 
 def interval_table(names: Sequence[str], limits: Array, parm: Any, level: float) -> Table:

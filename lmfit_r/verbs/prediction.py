@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lmfit_r.base.arguments import check_level, choose
+from lmfit_r.base.arguments import check_level, choose, chosen_places
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.labelled import Labelled
@@ -32,7 +32,6 @@ from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.partitioned import is_dask_table
 from lmfit_r.values.vectors import Value
-from lmfit_r.verbs.intervals import chosen_places
 from lmfit_r.verbs.lazy_prediction import lazy_prediction
 
 INTERVALS = ("none", "confidence", "prediction")

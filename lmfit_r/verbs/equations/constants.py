@@ -17,7 +17,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import orthogonal_polynomials
 from lmfit_r.values.vectors import Matrix
 from lmfit_r.verbs.equations.sums import Sum, Symbol
-from lmfit_r.verbs.outcomes import digits_to_resolve, operand, plain_name, time_units
+from lmfit_r.verbs.naming import digits_to_resolve, operand, plain_name, time_units
 
 _MOST_LEVELS = 30  # Of a factor whose contrasts are written out.
 

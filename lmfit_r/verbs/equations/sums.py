@@ -15,7 +15,7 @@ from lmfit_r.core.abilities import HasRows
 from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
 from lmfit_r.design.replay import per_row_inputs
 from lmfit_r.values.vectors import array_of
-from lmfit_r.verbs.outcomes import plain_name
+from lmfit_r.verbs.naming import plain_name
 
 _MOST_GROUPS = 100
 
@@ -44,7 +44,7 @@ def _symbols(model: HasRows, term: CodedTerm, place: int) -> list[Symbol]:
     return [Symbol(label + ending) for ending in endings]
 
 
-def _coded(model: HasRows, term: CodedTerm, place: int, value: float) -> Array:
+def _coded(term: CodedTerm, place: int, value: float) -> Array:
     """One variable's columns in a term, at a level's code or at a number."""
     contrast = term.contrasts[place]
     if contrast is None:
@@ -58,7 +58,7 @@ def fitted_sum(model: HasRows, fixed: dict[str, float]) -> Sum:
     total: Sum = {(): float(coefficients[0])} if model.design.terms.intercept else {}
     for term in model.design.coded:
         choices = [
-            [(None, float(size)) for size in _coded(model, term, place, fixed[label])]
+            [(None, float(size)) for size in _coded(term, place, fixed[label])]
             if label in fixed
             else [(symbol, 1.0) for symbol in _symbols(model, term, place)]
             for place, label in enumerate(term.variables)

@@ -21,7 +21,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
 from lmfit_r.verbs.equations.constants import Definition, definitions
 from lmfit_r.verbs.equations.sums import Sum, Symbol, enough_digits, fitted_sum, group_sums
-from lmfit_r.verbs.outcomes import plain_name, success
+from lmfit_r.verbs.naming import plain_name, success
 
 Lines = Sequence[tuple[Sequence[Symbol], Sum]]
 Statement = list[list[str]]  # Terms, each as the pieces between which it may break.

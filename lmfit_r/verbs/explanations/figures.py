@@ -10,7 +10,7 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.solve.matrix import from_dense
 from lmfit_r.verbs.explanations.predictors import spelt
 from lmfit_r.verbs.explanations.separation import runaway
-from lmfit_r.verbs.outcomes import (
+from lmfit_r.verbs.naming import (
     digits_to_resolve,
     exposure,
     logged_response,

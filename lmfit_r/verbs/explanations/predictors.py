@@ -13,7 +13,7 @@ from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.columns import codes_of
 from lmfit_r.values.times import UNIT_WORDS
 from lmfit_r.values.vectors import Factor, Times, Value, array_of, strings, take, with_array
-from lmfit_r.verbs.outcomes import digits_to_resolve, plain_name
+from lmfit_r.verbs.naming import digits_to_resolve, plain_name
 
 _DAY = 86_400
 

@@ -18,7 +18,7 @@ from lmfit_r.results.prose import Prose
 from lmfit_r.verbs.explanations.effects import MOST_COMPARISONS, Effects, Move, Setting
 from lmfit_r.verbs.explanations.figures import Figures
 from lmfit_r.verbs.explanations.predictors import Groups, Number, Predictor, spelt
-from lmfit_r.verbs.outcomes import exposure, has_offset, plain_name, time_units
+from lmfit_r.verbs.naming import exposure, has_offset, plain_name, time_units
 from lmfit_r.verbs.robust.given import estimates_with
 
 _MOST_PREDICTORS = 50

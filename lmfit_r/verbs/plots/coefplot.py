@@ -16,7 +16,7 @@ from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import GROUP_PARAMETERS, draw_intervals, height_for
 from lmfit_r.graphics.parameters import Look
 from lmfit_r.verbs.coeftest import wald_estimates
-from lmfit_r.verbs.outcomes import ratio_name
+from lmfit_r.verbs.naming import ratio_name
 from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows, distinct, named_fits
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ from lmfit_r.values.clocks import moments
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, array_of, length, strings, take, with_array
-from lmfit_r.verbs.outcomes import exposure, success
+from lmfit_r.verbs.naming import exposure, success
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

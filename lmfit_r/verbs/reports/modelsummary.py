@@ -14,7 +14,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.rounding import check_template, decimals_showing, fields, filled, p_text
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.report_table import ReportTable
-from lmfit_r.verbs.outcomes import ratio_name
+from lmfit_r.verbs.naming import ratio_name
 from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows, distinct, named_fits
 from lmfit_r.verbs.reports.reported import FIELDS, covariance_name, profiles, reported
 

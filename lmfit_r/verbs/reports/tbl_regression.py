@@ -17,7 +17,7 @@ from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.rounding import decimals_showing, figures, fixed, styled_p
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.report_table import ReportTable, by_variable, characteristics, check_names
-from lmfit_r.verbs.outcomes import ratio_name
+from lmfit_r.verbs.naming import ratio_name
 from lmfit_r.verbs.reports.reported import covariance_name, profiles, reported
 
 Formatter = Callable[[float], str]

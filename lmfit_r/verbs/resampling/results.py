@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import check_level, choose, several
+from lmfit_r.base.arguments import check_level, choose, chosen_places, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, warn
 from lmfit_r.base.labelled import Labelled
@@ -25,7 +25,6 @@ from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.verbs.intervals import chosen_places
 from lmfit_r.verbs.resampling.limits import Limits, bca_limits, regression_influence, simple_limits
 from lmfit_r.verbs.resampling.resamples import Resamples, repeat_count
 

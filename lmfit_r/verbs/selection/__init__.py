@@ -1,1 +1,1 @@
-"""Choosing terms: one at a time, or stepwise."""
+"""Choosing terms: one at a time, stepwise, or by best subsets."""

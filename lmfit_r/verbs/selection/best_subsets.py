@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
-from lmfit_r.base.arguments import choose
+from lmfit_r.base.arguments import choose, chosen_places
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.call import new_request
@@ -32,7 +32,6 @@ from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solve import subsets
 from lmfit_r.solve.triangle import solve_columns, triangular_factor
 from lmfit_r.values.convert import as_frame, is_foreign_table
-from lmfit_r.verbs.intervals import chosen_places
 
 # Bounds prune well up to about this many columns. Beyond, nearly every subset must be scored.
 _FEW_COLUMNS = 50
