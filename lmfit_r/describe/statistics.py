@@ -46,9 +46,9 @@ def _in_kind(number: float, source: Value) -> Any:
 
 
 @np.errstate(all="ignore")
-def statistic(name: str, values: Array, na_rm: bool) -> float:
+def statistic(name: str, values: Array, na_rm: bool, **options: Value) -> float:
     """A statistic as formulas compute it. It is NA unless missing values are to be dropped."""
-    result = float(np.asarray(maths.TABLE[name](values, na_rm, state={}))[0])
+    result = float(np.asarray(maths.TABLE[name](values, na_rm=na_rm, state={}, **options))[0])
     if result == result:
         return result
     count = len(present(values))
@@ -77,14 +77,13 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
         >>> mean([1, 2, None, 6], na_rm=True)
         3.0
     """
+    if trim is True:
+        raise DataError("the second argument of `mean` is `trim`; write `na_rm=True`")
     if trim >= 0.5:
         return median(x, na_rm)
     values, source = _sample(x)
-    if trim > 0 and (na_rm or not np.isnan(values).any()):
-        values = np.sort(present(values))
-        cut = floor(len(values) * trim)
-        values = values[cut : len(values) - cut]
-    return _in_kind(statistic("mean", values, na_rm), source)
+    options = {"trim": np.array([trim], float)} if trim else {}
+    return _in_kind(statistic("mean", values, na_rm, **options), source)
 
 
 @overload

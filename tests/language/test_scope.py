@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, FormulaError, augment, coef, lm, predict, step, summary
+from lmfit_r import DataError, FormulaError, augment, coef, lm, mean, predict, step, summary
 
 
 def test_an_enclosing_function_s_variables_are_found(mtcars):
@@ -74,3 +74,10 @@ def test_a_pickle_holds_no_unused_column(mtcars):
 def test_an_index_level_comes_before_the_caller_s_variable(mtcars):
     wt = np.arange(32)  # noqa: F841
     assert coef(lm("mpg ~ wt", mtcars.set_index("wt"))).equals(coef(lm("mpg ~ wt", mtcars)))
+
+
+def test_the_second_argument_of_mean_is_not_na_rm(mtcars):
+    with pytest.raises(DataError, match="is `trim`"):
+        lm("mpg ~ I(hp - mean(hp, TRUE))", mtcars)
+    with pytest.raises(DataError, match="is `trim`"):
+        mean(mtcars.hp, True)

@@ -88,7 +88,7 @@ FUNCTIONS = {
 }
 TIME_METHODS = {name: Function(name, body) for name, body in times.METHODS.items()}
 # Those that give numbers, each of which depends on its own row alone.
-BY_ROW = frozenset(maths.OF_EACH.keys() - {"cumsum"}) | {
+BY_ROW = frozenset(maths.OF_EACH) | {
     "log", "round", "signif", "pmin", "pmax", "plogis", "qlogis", "pnorm", "qnorm", "I", "offset",
     "cbind", "as.matrix", "unclass", "ifelse", "is.na", "is.finite", "as.numeric", "as.double",
     "as.integer", "as.logical",

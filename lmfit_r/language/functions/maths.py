@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from math import floor
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,11 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import rounded_array, signif
 from lmfit_r.values.operators import elementwise, flat_numbers
-from lmfit_r.values.vectors import Value, array_of, flag, missing, scalar
+from lmfit_r.values.vectors import Logical, Value, array_of, flag, missing, scalar
 
 OF_EACH: dict[str, Callable[[Array], Array]] = {
     **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt")},
-    **{name: getattr(np, name) for name in ("abs", "sign", "floor", "trunc", "cumsum")},
+    **{name: getattr(np, name) for name in ("abs", "sign", "floor", "trunc")},
     **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan")},
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sinh", "cosh", "tanh")},
@@ -45,13 +46,17 @@ def _log(x: Value, base: Value | None = None) -> Value:
     return _checked("log", exact or (lambda values: np.log(values) / np.log(radix)), x)
 
 
+def _places(digits: Value, least: int, most: int) -> int:
+    return floor(np.clip(scalar(digits, "digits"), least, most) + 0.5)
+
+
 def _round(x: Value, digits: Value | None = None) -> Value:
-    places = 0 if digits is None else int(np.clip(scalar(digits, "digits"), -280, 280))
+    places = 0 if digits is None else _places(digits, -280, 280)
     return elementwise(lambda values: rounded_array(values, places), x)
 
 
 def _signif(x: Value, digits: Value | None = None) -> Value:
-    places = 6 if digits is None else int(np.clip(scalar(digits, "digits"), 1, 22))
+    places = 6 if digits is None else _places(digits, 1, 22)
     return elementwise(lambda values: signif(values, places), x)
 
 
@@ -89,6 +94,24 @@ def _pooled_summary(summary: Callable[[Array], Any]) -> Callable[..., Value]:
     return of_all
 
 
+def _trimmed_mean(x: Array, trim: float) -> Any:
+    if trim >= 0.5:
+        return np.median(x)
+    if trim > 0:
+        cut = floor(len(x) * trim)
+        x = np.sort(x)[cut : len(x) - cut]
+    return np.add.reduce(x, dtype=np.longdouble) / len(x)
+
+
+def _mean(
+    x: Value, trim: Value | None = None, na_rm: Value | bool = False, *, state: dict
+) -> Value:
+    if isinstance(trim, Logical):
+        raise DataError("the second argument of `mean()` is `trim`; write `na.rm = TRUE`")
+    share = 0.0 if trim is None else scalar(trim, "trim")
+    return _summarised(lambda values: _trimmed_mean(values, share), flat_numbers(x), na_rm, state)
+
+
 def _quantile(
     x: Value, probs: Value | None = None, na_rm: Value | bool = False, *, state: dict
 ) -> Value:
@@ -115,11 +138,12 @@ def _length(x: Value, *, state: dict) -> Value:
 TABLE: dict[str, Callable[..., Value]] = {
     **{name: _of_each(name) for name in OF_EACH},
     "log": _log,
+    "cumsum": lambda x: np.cumsum(flat_numbers(x)),
     "round": _round,
     "signif": _signif,
     "pmin": _parallel(np.minimum, np.fmin),
     "pmax": _parallel(np.maximum, np.fmax),
-    "mean": _summary(lambda x: np.add.reduce(x, dtype=np.longdouble) / len(x)),
+    "mean": _mean,
     "median": _summary(np.median),
     "var": _summary(_variance),
     "sd": _summary(lambda x: np.sqrt(_variance(x))),
