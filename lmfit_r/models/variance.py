@@ -47,8 +47,9 @@ def terms_section(
         squares = zap_small(squares, style.digits)
     if not labels:
         labels, df, squares, foot = ["<empty>"], [0], [0] * len(parts), []
-    cells, counts = format_numbers(squares, style.digits), format_numbers(df, style.digits)
-    columns = [[*cells[place :: len(df)], count] for place, count in enumerate(counts)]
+    lines = [squares[at : at + len(df)] for at in range(0, len(squares), len(df))]
+    cells = [format_numbers(line, style.digits) for line in (*lines, df)]
+    columns = [list(column) for column in zip(*cells)]
     grid = Grid([*rows, "Deg. of Freedom"], labels, columns)
     return Section([*head, "", "Terms:"], grid, foot, caption="Terms")
 
