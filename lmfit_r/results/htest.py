@@ -32,7 +32,13 @@ class Interval(Vector):
     _metadata: ClassVar[list[str]] = [*Vector._metadata, "conf_level"]
     conf_level: float
 
+    @property
+    def _constructor(self) -> type[pd.Series]:
+        return Interval
+
     def _listing(self, style: Style) -> Listing:
+        if "conf_level" not in vars(self) or self.dtype.kind != "f" or len(self) != 2:
+            return super()._listing(style)
         cells = format_numbers(self.tolist(), style.fewer(0))
         return [
             Section((), Grid(list(self.index), [""], [cells], "unnamed"), ['attr(,"conf.level")']),
