@@ -81,6 +81,10 @@ class _PrintedPandas(Printed):
                 result.isetitem(at, rounded_array(column.to_numpy(), places))
         return result
 
+    def sort_values(self: Any, *args: Any, **kwargs: Any) -> Any:
+        """As in pandas, but ties keep their order, as in R."""
+        return self._plain.sort_values(self, *args, **{"kind": "stable", **kwargs})
+
     def _is_numeric(self) -> bool:
         return np.asarray(self).dtype.kind in "fiub"
 
@@ -210,6 +214,13 @@ class UnlabelledTable(Table):
         return UnlabelledTable
 
     _constructor_sliced = UnlabelledVector
+
+    def _listing(self, style: Style) -> Listing:
+        # The numbers were padded for the whole matrix, and `head` has only the short ones.
+        rows = [str(row).lstrip() for row in self.index]
+        width = max(map(len, rows), default=0)
+        numbered = [row.rjust(width) if row.endswith(",]") else row for row in rows]
+        return Table._listing(self.set_axis(numbered), style)
 
 
 @lru_cache(maxsize=256)

@@ -15,12 +15,13 @@ from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
 from lmfit_r.core.abilities import HasRows, HasSubmodels, able
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.design.request import Request
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import updated
 from lmfit_r.language.tree import Node, call
-from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
 from lmfit_r.verbs.diagnostics.influence import leverages
 from lmfit_r.verbs.resampling.refits import Refits, data_positions
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of, repeat_count
@@ -40,7 +41,9 @@ class ModelBootstrap(Bootstrap):
     @property
     def t(self) -> Table:
         """The replicates, a row for each."""
-        return table(Labelled(range(1, self.R + 1), self._names, self._values))
+        return table(
+            Labelled(matrix_rows(self.R), self._names, self._values), None, UnlabelledTable
+        )
 
     def _labels(self) -> list[str]:
         return self._names
