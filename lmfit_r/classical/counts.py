@@ -1,8 +1,7 @@
 """The counts that a test was given: a table, a vector, or two variables to cross."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from math import prod
 from typing import Any
 
@@ -12,7 +11,6 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed, warn
-from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import (
     Formula,
@@ -25,11 +23,10 @@ from lmfit_r.core.inputs import (
     words,
 )
 from lmfit_r.language.deparse import deparse
-from lmfit_r.listings.layout import Listing
-from lmfit_r.listings.vectors import Style, column_numbers, matrix_listing, row_numbers
+from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results import cross_tables
-from lmfit_r.results.cross_tables import Cells, table_of, with_variables
-from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.results.cross_tables import Cells, matrix_of, table_of
+from lmfit_r.results.pandas_types import vector
 from lmfit_r.values.by_name import in_order, spelt
 from lmfit_r.values.convert import is_foreign_table
 from lmfit_r.values.matching import match_rows
@@ -56,17 +53,10 @@ class Counts:
         if values.ndim == 1:
             return vector(values, self.labels[0]) if self.labels else like(None, values)
         rows, columns = self.labels or (row_numbers(len(values)), column_numbers(values.shape[1]))
-        printer = partial(_listing, variables=self.variables)
-        return table(Labelled(rows, columns, values), printer)
-
-
-def _listing(cells: Labelled, style: Style, variables: Sequence[Any]) -> Listing:
-    """A matrix with the names of its two variables, as R prints one."""
-    (section,) = matrix_listing(cells.rows, cells.columns, cells.values, style)
-    if section.grid is None or all(name is None for name in variables):
-        return [section]
-    down, across = (str(name or "") for name in variables)
-    return [replace(section, grid=with_variables(section.grid, down, across))]
+        named = any(name is not None for name in self.variables)
+        return matrix_of(
+            Cells(values, self.variables if named else ("", ""), (rows, columns)), named
+        )
 
 
 def cross(factors: list[Factor]) -> Array:

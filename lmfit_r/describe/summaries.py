@@ -1,5 +1,6 @@
 """`summary` of data: a vector of any type, a frame, a matrix or a table of counts."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.numbers import NA, format_number, format_numbers, signif
 from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.inputs import present, value_of
-from lmfit_r.describe.tables import is_frame
+from lmfit_r.describe.tables import CALL, is_frame
 from lmfit_r.listings.cells import durations
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
@@ -168,11 +169,12 @@ class TableSummary(Printed, Fields):
     _fields = ("n_cases", "n_vars", "statistic", "parameter", "p_value", "approx_ok")
 
     @np.errstate(all="ignore")
-    def __init__(self, counts: Array) -> None:
+    def __init__(self, counts: Array, call: Sequence[str] = ()) -> None:
         from scipy.stats import chi2
         from scipy.stats.contingency import expected_freq
 
         expected = expected_freq(counts)
+        self._call = [f"Call: {call[0]}", *call[1:]] if call else []
         self.n_cases, self.n_vars = float(counts.sum()), counts.ndim
         self.statistic = float(((counts - expected) ** 2 / expected).sum())
         self.parameter = counts.size - 1 - sum(size - 1 for size in counts.shape)
@@ -180,26 +182,28 @@ class TableSummary(Printed, Fields):
         self.approx_ok = bool((expected >= 5).all())
 
     def _listing(self, style: Style) -> Listing:
+        return [Section([*self._call, *self._lines(style)])]
+
+    def _lines(self, style: Style) -> list[str]:
         lines = [
             f"Number of cases in table: {format_number(self.n_cases, style.digits)} ",
             f"Number of factors: {self.n_vars} ",
         ]
         if self.n_vars > 1:
-            chisq = format_number(
-                round(self.statistic, max(0, 7 - len(f"{self.statistic:.0f}"))), 4
-            )
+            (rounded,) = zap_small([self.statistic], style.fewer(3))
+            chisq = format_number(rounded, style.digits)
             p = format_number(self.p_value, 4) if self.p_value == self.p_value else "NA"
             lines += [
                 "Test for independence of all factors:",
                 f"\tChisq = {chisq}, df = {self.parameter}, p-value = {p}",
                 *["\tChi-squared approximation may be incorrect"] * (not self.approx_ok),
             ]
-        return [Section(lines)]
+        return lines
 
     def _for_export(self, style: Style) -> Listing:
         if self.n_vars < 2:
             return self._listing(style)
-        cases, factors, title, _, *doubts = self._listing(style)[0].head
+        cases, factors, title, _, *doubts = self._lines(style)
         digits = style.given_digits or 4
         p_value = format_p_values([self.p_value], digits)
         cells = [[format_number(self.statistic, digits)], [str(self.parameter)], p_value]
@@ -214,7 +218,9 @@ def summarise(
     if digits is not None:
         check_digits(digits)
     if isinstance(x, Counts | CrossTable):
-        return TableSummary(cells_of(x).values)
+        made = x.attrs.get(CALL, {})
+        is_whole = made.get("size") == x.size
+        return TableSummary(cells_of(x).values, made["lines"] if is_whole else ())
     if is_frame(x):
         columns = [(str(name), value_of(own, str(name))) for name, own in as_frame(x).items()]
     else:

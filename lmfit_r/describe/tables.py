@@ -13,13 +13,26 @@ from lmfit_r.base.arguments import choose, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.echo import call_words
 from lmfit_r.core.inputs import Formula, as_numbers, paired_values, value_of
-from lmfit_r.language.deparse import deparse, unquoted
-from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, cells_of, table_of
+from lmfit_r.language.deparse import deparse, deparse_lines, unquoted
+from lmfit_r.language.parse import parse
+from lmfit_r.language.tree import call
+from lmfit_r.results.cross_tables import (
+    Cells,
+    Counts,
+    CrossMatrix,
+    CrossTable,
+    cells_of,
+    matrix_of,
+    table_of,
+)
+from lmfit_r.results.pandas_types import Table
 from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.values.vectors import Factor, as_factor, missing, strings, take
 
 Margin = int | str | Sequence[int | str] | None
+CALL = "call"  # The key in `attrs` of the call that made a table, which its summary echoes.
 
 
 def is_frame(thing: object) -> bool:
@@ -169,7 +182,8 @@ def xtabs(formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool
           0 12  7
           1  6  7
     """
-    source = Formula(formula, data, subset, None, Caller(xtabs))
+    caller = Caller(xtabs)
+    source = Formula(formula, data, subset, None, caller)
     nodes = source.variables()
     if not nodes:
         raise source.misshapen("`~ a + b` or `n ~ a + b`")
@@ -179,7 +193,14 @@ def xtabs(formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool
         weights = as_numbers(values.pop(), deparse(source.response))
         weights = np.where(np.isnan(weights), 0, weights) if not addNA else weights
     names = list(map(unquoted, nodes))
-    return _counted(list(map(as_factor, values)), names, "ifany" if addNA else "no", weights)
+    counts = _counted(list(map(as_factor, values)), names, "ifany" if addNA else "no", weights)
+    given = {"data": data, "subset": subset, "addNA": addNA or None}
+    words = {"formula": parse(formula), **call_words("xtabs", given, caller, {})}
+    counts.attrs[CALL] = {
+        "lines": deparse_lines(call("xtabs", list(words.items()))),
+        "size": counts.size,
+    }
+    return counts
 
 
 def _axes(cells: Cells, margin: Margin) -> list[int]:
@@ -298,4 +319,6 @@ def addmargins(
             raise LmfitError("`FUN` must give one number; for several, pass a dict of functions")
         values = np.concatenate([values, np.stack(list(margins.values()), axis)], axis)
         levels[axis] = [*levels[axis], *margins]
+    if isinstance(A, Table):
+        return matrix_of(Cells(values, cells.names, levels), isinstance(A, CrossMatrix))
     return table_of(Cells(values, cells.names, levels))

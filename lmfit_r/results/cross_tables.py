@@ -14,7 +14,7 @@ from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width, numerals
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
-from lmfit_r.results.pandas_types import DownTheRows, Vector, _PrintedPandas
+from lmfit_r.results.pandas_types import DownTheRows, Table, Vector, _PrintedPandas
 from lmfit_r.results.positions import NoPositions
 from lmfit_r.values.partitioned import check_in_memory
 
@@ -133,6 +133,21 @@ class CrossTable(DownTheRows, _Classified, pd.DataFrame):
         return self.loc[key] if len(parts) == 2 else super().__getitem__(key)
 
 
+class CrossMatrix(Table):
+    """A matrix under the names of its two variables. Unlike a table, it prints its NAs."""
+
+    @property
+    def _constructor(self) -> type[pd.DataFrame]:
+        return CrossMatrix
+
+    def _listing(self, style: Style) -> Listing:
+        first, *rest = super()._listing(style)
+        if first.grid is not None:
+            down, across = (_name(axis.name) for axis in self.axes)
+            first = replace(first, grid=with_variables(first.grid, down, across))
+        return [first, *rest]
+
+
 def _name(name: object) -> str:
     return "" if name is None else str(name)
 
@@ -159,12 +174,22 @@ def cells_of(x: Any) -> Cells:
     return Cells(full, [_name(name) for name in x.index.names], levels)
 
 
-def table_of(cells: Cells) -> Counts | CrossTable:
-    """The pandas object that holds these cells."""
-    axes = [
+def _axes(cells: Cells) -> list[pd.Index]:
+    return [
         pd.Index(list(levels), dtype=object, name=name or None)
         for name, levels in zip(cells.names, cells.levels)
     ]
+
+
+def matrix_of(cells: Cells, named: bool) -> Table:
+    """Two ways of cells as a matrix, which prints its variables' names if it is `named`."""
+    rows, columns = _axes(cells)
+    return (CrossMatrix if named else Table)(cells.values.astype(float), rows, columns)
+
+
+def table_of(cells: Cells) -> Counts | CrossTable:
+    """The pandas object that holds these cells."""
+    axes = _axes(cells)
     if len(axes) == 2:
         return CrossTable(cells.values, index=axes[0], columns=axes[1])
     index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
