@@ -11,6 +11,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
 from lmfit_r.describe.tables import is_frame
 from lmfit_r.language.deparse import deparse, quoted_name
+from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.values.convert import as_frame, frame_of
 from lmfit_r.values.matching import is_unlabelled, numbered
 from lmfit_r.values.partitioned import check_in_memory
@@ -56,8 +57,17 @@ def _own_columns(value: Any) -> list[tuple[str | None, Any]] | None:
     return list(zip(getattr(value, "columns", [None] * matrix.shape[1]), matrix.T))
 
 
+def _frequencies(counts: Counts | CrossTable) -> pd.DataFrame:
+    """A row for each cell of a table: its levels as factors, and `Freq`."""
+    *ways, (_, cells) = counts.tidy().items()
+    factors = {name: pd.Categorical(own, own.unique()) for name, own in ways}
+    return pd.DataFrame({**factors, "Freq": cells.to_numpy()}, numbered(len(cells)))
+
+
 def _columns(tag: str | None, value: Any, place: int, caller: Caller) -> Iterator[tuple[str, Any]]:
     """The columns that one argument gives, under R's names for them."""
+    if tag is None and isinstance(value, Counts | CrossTable):
+        value = _frequencies(value)
     parts = _own_columns(value)
     if parts is None:
         yield tag or _written_name(place, value, caller), value
