@@ -19,7 +19,10 @@ _OPERATORS: dict[type, str] = {
     ast.USub: "-", ast.UAdd: "+", ast.Invert: "!", ast.Not: "!",
 }  # fmt: skip
 _CONSTANTS = {True: "TRUE", False: "FALSE", None: "NULL"}
-_NUMPY_NAMES = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos", "tan", "diff")
+_NUMPY_NAMES = (
+    "log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos", "tan", "diff",
+    "sum", "mean",
+)  # fmt: skip
 _CONTAINERS = (np.array, np.asarray, pd.Series, list)
 _UNDERSCORED_IN_R = ("seq_len", "seq_along", "plot_fit")
 _EXPRESSION_ARGUMENTS = ("subset", "weights", "offset", "select")
@@ -75,7 +78,8 @@ class _Translator:
             case ast.Constant(int() | float() as value) if abs(value) < 1e15:
                 return Node("number", float(value))
             case ast.List(items) | ast.Tuple(items):
-                return call("c", [("", self.node(item)) for item in items])
+                nested = any(isinstance(item, ast.List | ast.Tuple) for item in items)
+                return call("list" if nested else "c", [("", self.item(item)) for item in items])
             case ast.UnaryOp(op, operand):
                 symbol = _OPERATORS[type(op)]
                 inner = bracketed(self.node(operand), PRECEDENCE[f"unary {symbol}"])
@@ -90,6 +94,12 @@ class _Translator:
             case ast.Call():
                 return self.call(expression)
         raise _NotR
+
+    def item(self, expression: ast.expr) -> Node:
+        """An element of a list, where None and NaN are missing values."""
+        is_none = isinstance(expression, ast.Constant) and expression.value is None
+        is_nan = isinstance(expression, ast.Attribute) and self.resolve(expression) is np.nan
+        return Node("constant", "NA") if is_none or is_nan else self.node(expression)
 
     def attribute(self, expression: ast.Attribute) -> Node:
         owner, name = self.resolve(expression.value), expression.attr

@@ -14,7 +14,7 @@ from lmfit_r.language.deparse import deparse
         ('d["mpg"]', "d$mpg"),
         ("d.mpg.to_numpy()", "d$mpg"),
         ('d["a b"]', "d$`a b`"),
-        ("[1, -2.5, True, None]", "c(1, -2.5, TRUE, NULL)"),
+        ("[1, -2.5, True, None]", "c(1, -2.5, TRUE, NA)"),
         ("np.array([1, 2])", "c(1, 2)"),
         ("np.log(d.mpg) ** 2 / (1 + x)", "log(d$mpg)^2/(1 + x)"),
         ("d[(d.am == 1) & ~(d.vs > 0)]", "d[d$am == 1 & !d$vs > 0, ]"),
