@@ -5,6 +5,7 @@ from numbers import Real
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.base.labelled import Labelled
@@ -22,6 +23,16 @@ class OutlierTest(Table):
 
     _metadata: ClassVar[list[str]] = [*Table._metadata, "signif"]
     signif = False
+
+    @property
+    def p(self) -> pd.Series:
+        """The unadjusted p-values."""
+        return self["unadjusted p-value"]
+
+    @property
+    def bonf_p(self) -> pd.Series:
+        """The Bonferroni p-values."""
+        return self["Bonferroni p"]
 
 
 def _listing(source: Labelled, style: Style, head: list[str]) -> Listing:
