@@ -10,6 +10,13 @@ from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import NAMED_CONTRASTS
 from lmfit_r.values.vectors import Value, length
 
+# R's own options, which would otherwise pass for one more value with a name.
+_LACKING = {
+    "c": ("recursive", "use.names"),
+    "cbind": ("deparse.level",),
+    "paste0": ("collapse", "recycle0"),
+}
+
 
 def _left_out(name: str, value: Value | None) -> bool:
     """Whether an argument is empty, or is a NULL that R has as its default."""
@@ -51,6 +58,9 @@ class Function:
         if tag not in matches and len(matches) != 1:
             known = ", ".join(self.parameters) or "none by name"
             raise DataError(f"`{self.name}()` has no argument `{tag}`; it takes {known}")
+        # R abbreviates nothing after `...`, but `poly` takes any second number as its degree.
+        if self.variadic and tag not in matches and matches != ["degree"]:
+            raise DataError(f"R doesn't abbreviate this argument; write `{matches[0]}` in full")
         return self.parameters[tag if tag in matches else matches[0]]
 
     def apply(
@@ -60,6 +70,8 @@ class Function:
         named: dict[str, Value | None] = {}
         unnamed = []
         for tag, value in zip(tags, values):
+            if tag in _LACKING.get(self.name, ()):
+                raise DataError(f"`{self.name}()` doesn't take `{tag}` here")
             if not tag or (self.variadic and (tag == "x" or not self.parameters)):
                 unnamed.append(value)
             elif named.setdefault(self.parameter(tag), value) is not value:
