@@ -14,6 +14,9 @@ from lmfit_r import LmfitError, data, model_matrix
         ("paste0(cyl, collapse = '')", "doesn't take `collapse`"),
         ("c(wt, use.names = FALSE)", "doesn't take `use.names`"),
         ("cbind(wt, deparse.level = 0)", "doesn't take `deparse.level`"),
+        ("wt / var(wt, hp)", "takes one column"),
+        ("wt / var(cbind(wt, hp))", "takes one column"),
+        ("wt / var(wt, TRUE)", "write `na.rm = TRUE`"),
     ],
 )
 def test_what_r_would_read_another_way_is_refused(term, words):

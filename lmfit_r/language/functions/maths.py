@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import rounded_array, signif
 from lmfit_r.values.operators import elementwise, flat_numbers
-from lmfit_r.values.vectors import Logical, Value, array_of, flag, missing, scalar
+from lmfit_r.values.vectors import Logical, Value, array_of, flag, length, missing, scalar
 
 OF_EACH: dict[str, Callable[[Array], Array]] = {
     **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt")},
@@ -68,14 +68,17 @@ def _parallel(strict: Any, lenient: Any) -> Callable[..., Value]:
     return extreme
 
 
-def _summarised(summary: Callable[[Array], Any], x: Array, na_rm: Any, state: dict) -> Array:
+def _summarised(
+    summary: Callable[[Array], Any], x: Array, na_rm: Any, state: dict, of_nothing: Any = np.nan
+) -> Array:
     """A summary of the fitted data, which new data don't change."""
     if "value" not in state:
         absent = np.isnan(x)
         gaps = np.count_nonzero(absent)
-        undefined = gaps == x.size and summary is not np.sum  # The sum of nothing is 0.
-        spoilt = undefined or (gaps and not flag(na_rm, "na.rm"))
-        value = np.nan if spoilt else summary(x[~absent] if gaps else x)
+        if gaps and not flag(na_rm, "na.rm"):
+            value = np.full(np.shape(of_nothing), np.nan)
+        else:
+            value = of_nothing if gaps == x.size else summary(x[~absent] if gaps else x)
         state["value"] = np.array(value, float, ndmin=1)
     return state["value"]
 
@@ -87,9 +90,10 @@ def _summary(summary: Callable[[Array], Any]) -> Callable[..., Value]:
     return of_one
 
 
-def _pooled_summary(summary: Callable[[Array], Any]) -> Callable[..., Value]:
+def _pooled_summary(summary: Callable[[Array], Any], of_nothing: Any) -> Callable[..., Value]:
     def of_all(*values: Value, na_rm: Value | bool = False, state: dict) -> Value:
-        return _summarised(summary, np.concatenate([flat_numbers(v) for v in values]), na_rm, state)
+        pooled = np.concatenate([flat_numbers(value) for value in values])
+        return _summarised(summary, pooled, na_rm, state, of_nothing)
 
     return of_all
 
@@ -120,7 +124,8 @@ def _quantile(
         raise DataError("`probs` must lie between 0 and 1")
     if not state and missing(x).any() and not flag(na_rm, "na.rm"):
         raise DataError("the values include NA; add `na.rm = TRUE`")
-    return _summarised(lambda values: quantiles(values, wanted), flat_numbers(x), True, state)
+    unknown = np.full(len(wanted), np.nan)
+    return _summarised(lambda own: quantiles(own, wanted), flat_numbers(x), True, state, unknown)
 
 
 def _variance(x: Array) -> float:
@@ -129,6 +134,14 @@ def _variance(x: Array) -> float:
     centred = x - np.add.reduce(x) / len(x)
     centred -= np.add.reduce(centred) / len(x)  # The second pass makes a constant exactly zero.
     return float(np.add.reduce(np.square(centred, out=centred)) / (len(x) - 1))
+
+
+def _var(x: Value, y: Value | None = None, na_rm: Value | bool = False, *, state: dict) -> Value:
+    if isinstance(y, Logical) and length(y) == 1:
+        raise DataError("the second argument of `var()` is `y`; write `na.rm = TRUE`")
+    if (y is not None and length(y)) or array_of(x).size > length(x):
+        raise DataError("`var()` takes one column here; work out covariances first, with `cov`")
+    return _summarised(_variance, flat_numbers(x), na_rm, state)
 
 
 def _length(x: Value, *, state: dict) -> Value:
@@ -145,13 +158,13 @@ TABLE: dict[str, Callable[..., Value]] = {
     "pmax": _parallel(np.maximum, np.fmax),
     "mean": _mean,
     "median": _summary(np.median),
-    "var": _summary(_variance),
+    "var": _var,
     "sd": _summary(lambda x: np.sqrt(_variance(x))),
     "IQR": _summary(lambda x: np.ptp(quantiles(x, [0.25, 0.75]))),
-    "min": _pooled_summary(np.min),
-    "max": _pooled_summary(np.max),
-    "sum": _pooled_summary(np.sum),
-    "range": _pooled_summary(lambda x: [x.min(), x.max()]),
+    "min": _pooled_summary(np.min, np.inf),
+    "max": _pooled_summary(np.max, -np.inf),
+    "sum": _pooled_summary(np.sum, 0),
+    "range": _pooled_summary(lambda x: [x.min(), x.max()], [np.inf, -np.inf]),
     "which.max": lambda x: np.nanargmax(flat_numbers(x), keepdims=True) + 1.0,
     "which.min": lambda x: np.nanargmin(flat_numbers(x), keepdims=True) + 1.0,
     "quantile": _quantile,
