@@ -78,11 +78,7 @@ def seq(from_: Any = None, to: Any = None, by: Any = None, length_out: float | N
     if to is None and by is None and count is None and np.ndim(from_) == 0:
         from_, to = 1, 1 if from_ is None else from_
     given = _given(from_=1 if from_ is None else from_, to=to, by=by, length_out=count)
-    values = np.array(vectors.TABLE["seq"](**given))
-    if to is not None and len(values) > 1:  # Rounding never carries the last past the end.
-        past = (values[-1] - to) * (values[-1] - values[0]) > 0
-        values[-1] = to if past or count is not None else values[-1]
-    return _like(values, from_, by)
+    return _like(vectors.TABLE["seq"](**given), from_, by)
 
 
 def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | None = None) -> Any:

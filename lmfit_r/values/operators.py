@@ -35,7 +35,7 @@ from lmfit_r.values.vectors import (
 
 
 def _floor_divide(left: Array, right: Array) -> Array:
-    return np.where(right == 0, left / right, left // right)
+    return np.where((right == 0) | np.isinf(left), left / right, left // right)
 
 
 def _power(base: Array, exponent: Array) -> Array:

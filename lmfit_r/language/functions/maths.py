@@ -21,8 +21,8 @@ OF_EACH: dict[str, Callable[[Array], Array]] = {
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan")},
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sinh", "cosh", "tanh")},
     "ceiling": np.ceil,
-    "gamma": special.gamma,
-    "lgamma": special.gammaln,
+    "gamma": lambda x: np.where(x == 0, np.nan, special.gamma(x)),
+    "lgamma": lambda x: np.where(np.isinf(x), np.inf, special.gammaln(x)),
 }
 
 

@@ -73,6 +73,14 @@ def _as_numeric(x: Value) -> Array:
     return values
 
 
+def _as_integer(x: Value) -> Array:
+    values = np.trunc(_as_numeric(x))
+    beyond = np.abs(values) > np.iinfo(np.int32).max
+    if beyond.any():
+        warn("NAs introduced by coercion: `as.integer()` met numbers beyond 2,147,483,647")
+    return np.where(beyond, np.nan, values)
+
+
 def _cbind(*values: Value, column_names: list[str]) -> Value:
     parts: list[Array] = []
     names: list[str] = []
@@ -128,16 +136,23 @@ def _seq(
     step = (-1.0 if span and span < 0 else 1.0) if by is None else scalar(by, "by")
     if length_out is not None:
         count = np.ceil(scalar(length_out, "length.out"))
-        return sequence(start, step if span is None else span / max(count - 1, 1), count)
-    if span is None or span / step < 0:
+        values = sequence(start, step if span is None else span / max(count - 1, 1), count)
+    elif span is None or (span and span * step <= 0):
         raise DataError("`seq()` needs an end that its steps can reach")
-    return sequence(start, step, span / step + 1)
+    else:
+        values = sequence(start, step, span / step + 1 if span else 1)
+    if to is not None and len(values) > 1:  # Rounding never carries the last past the end.
+        end = scalar(to, "to")
+        if length_out is not None or (values[-1] - end) * step > 0:
+            values[-1] = end
+    return values
 
 
 def _end(first: bool) -> Callable[..., Value]:
     def part(x: Value, n: Value | None = None) -> Value:
-        count, rows = 6 if n is None else int(scalar(n, "n")), np.arange(length(x))
-        return take(x, rows[:count] if first else rows[::-1][:count][::-1])
+        wanted, size = 6 if n is None else scalar(n, "n"), length(x)
+        count = min(wanted, size) if wanted >= 0 else max(size + wanted, 0)
+        return take(x, np.arange(int(count)) if first else np.arange(int(size - count), size))
 
     return part
 
@@ -192,7 +207,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "is.finite": lambda x: Logical(np.isfinite(flat_numbers(x)).astype(float)),
     "as.numeric": _as_numeric,
     "as.double": _as_numeric,
-    "as.integer": lambda x: np.trunc(_as_numeric(x)),
+    "as.integer": _as_integer,
     "as.logical": lambda x: Logical(truth(x)),
     "as.character": lambda x: as_text(x),
 }
