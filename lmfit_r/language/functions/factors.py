@@ -124,6 +124,12 @@ def _ordered(
     return make_factor(x, levels, labels, ordered=True, state=state)
 
 
+def _as_ordered(x: Value, *, state: dict) -> Value:
+    """An ordered factor stays as it is, with its unused levels."""
+    kept = isinstance(x, Factor) and x.ordered
+    return _learnt_levels(x, state) if kept else _ordered(x, state=state)
+
+
 def make_relevel(x: Value, ref: Value, *, state: dict) -> Factor:
     """R's `relevel`, which here also takes text."""
     if not isinstance(x, Factor):
@@ -291,7 +297,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "factor": make_factor,
     "as.factor": _learnt_levels,
     "ordered": _ordered,
-    "as.ordered": _ordered,
+    "as.ordered": _as_ordered,
     "droplevels": lambda x: drop_unused(as_factor(x)),
     "addNA": _add_na,
     "relevel": make_relevel,

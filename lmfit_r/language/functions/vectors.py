@@ -14,6 +14,7 @@ from lmfit_r.values.vectors import (
     Factor,
     Logical,
     Matrix,
+    Times,
     Value,
     array_of,
     as_text,
@@ -39,14 +40,22 @@ def _combined(how: Callable[[list[Array]], Array], values: tuple[Value, ...]) ->
     return Logical(result) if all(isinstance(value, Logical) for value in values) else result
 
 
+def _as_codes(value: Value) -> Value:
+    """A factor's codes, which is all that R keeps of one that is mixed with other values."""
+    return _as_numeric(value) if isinstance(value, Factor) and not value.text else value
+
+
 def _concatenate(*values: Value) -> Value:
-    if all(isinstance(value, Factor) and not value.text for value in values):
+    values = tuple(v for v in values if length(v) or isinstance(v, Factor)) or values
+    factors = [value for value in values if isinstance(value, Factor) and not value.text]
+    if len(factors) == len(values):
         codes, levels = common_text(*values)
-        return Factor(np.concatenate(codes), levels)
+        ordered = all(factor.ordered and list(factor.levels) == levels for factor in factors)
+        return Factor(np.concatenate(codes), levels, ordered)
     vectors = [value for value in values if isinstance(value, np.ndarray)]
     if len(vectors) == len(values) and any(exact_of(value) is not None for value in vectors):
         return joined(vectors)
-    return _combined(np.concatenate, values)
+    return _combined(np.concatenate, tuple(map(_as_codes, values)))
 
 
 def _ifelse(test: Value, yes: Value, no: Value) -> Value:
@@ -56,9 +65,7 @@ def _ifelse(test: Value, yes: Value, no: Value) -> Value:
         first, second = (b if len(b) == 1 else np.resize(b, len(condition)) for b in branches)
         return np.where(np.isnan(condition), np.nan, np.where(condition == 1, first, second))
 
-    # As in R, a factor in either branch gives its codes.
-    branches = [_as_numeric(v) if isinstance(v, Factor) and not v.text else v for v in (yes, no)]
-    return _combined(choose, tuple(branches))
+    return _combined(choose, (_as_codes(yes), _as_codes(no)))
 
 
 def _as_numeric(x: Value) -> Array:
@@ -189,7 +196,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "c": _concatenate,
     "cbind": _cbind,
     "matrix": _matrix,
-    "as.matrix": lambda x: x,
+    "as.matrix": lambda x: as_text(x) if isinstance(x, Factor) else x,
     "rep": _rep,
     "seq": _seq,
     "seq_along": lambda along_with: sequence(1, 1, length(as_vector(along_with))),
@@ -200,7 +207,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "tail": _end(first=False),
     "paste": _paste,
     "paste0": lambda *values: _paste(*values, sep=text("")),
-    "unclass": _as_numeric,
+    "unclass": lambda x: x.values if isinstance(x, Times) else _as_codes(x),
     "diff": _diff,
     "ifelse": _ifelse,
     "is.na": lambda x: Logical(missing(as_vector(x)).astype(float)),
