@@ -4,6 +4,7 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any, overload
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
@@ -32,7 +33,8 @@ def _applied(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
 
 def _with_own_values(coded: pd.Categorical, x: Any, levels: Any) -> pd.Categorical:
     """Categories that are the caller's numbers again, so that `factor(x) == 1` works."""
-    column = as_series(x if levels is None else levels)
+    source = x if levels is None else levels
+    column = as_series(np.ravel(source) if np.ndim(source) == 2 else source)
     assert column is not None
     distinct = getattr(column.dtype, "categories", None)
     distinct = column.dropna().unique() if distinct is None else distinct

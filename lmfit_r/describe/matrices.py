@@ -180,7 +180,10 @@ def diag(x: Any) -> Vector | pd.DataFrame:
         [1] 2 3
     """
     check_in_memory(x)
-    values = np.asarray(x, dtype=float)
+    try:
+        values = np.asarray(x, dtype=float)
+    except ValueError:
+        raise DataError("`x` must be a matrix or a vector of numbers") from None
     if values.ndim != 2:
         values = np.eye(int(values.item())) if values.size == 1 else np.diag(values)
         return _matrix(pd.DataFrame(values, unlabelled(len(values))))

@@ -15,6 +15,7 @@ from lmfit_r.results.arrays import RowArray
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.kinds import Several
 from lmfit_r.values.matching import numbered
+from lmfit_r.values.operators import as_vector
 from lmfit_r.values.vectors import Factor, Times, Value, length, take, text
 
 
@@ -99,7 +100,7 @@ def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | No
     """
     x = np.nan if x is None else x
     given = _given(x=x, times=times, length_out=length_out, each=each)
-    size = length(given["x"]) * (1 if each is None else each)
+    size = length(as_vector(given["x"])) * (1 if each is None else each)
     if times is not None and (np.size(times) not in (1, size) or not np.min(times) >= 0):
         raise DataError(f"`times` must be one count, or one for each of the {size:,} values")
     repeated = vectors.TABLE["rep"](**given)
@@ -146,7 +147,7 @@ def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> p
     if len(vectors) == 1 and isinstance(vectors[0], dict):
         things = vectors[0]
     things = {**things, **named}
-    values = {name: _value(own, name) for name, own in things.items()}
+    values = {name: as_vector(_value(own, name)) for name, own in things.items()}
     rows = prod(map(length, values.values())) if values else 0
     limits.check(rows * len(values), limits.GENERATED_VALUES, "the grid has too many values")
     columns, run = {}, 1

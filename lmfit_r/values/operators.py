@@ -246,18 +246,34 @@ def named_positions(selector: Value, names: list[str]) -> Array:
 
 def subscript(value: Value, selectors: list[Value | None]) -> Value:
     """`value[i]` or `value[i, j]`, where None is an empty subscript."""
+    if len(selectors) == 2 and isinstance(value, np.ndarray):
+        value = Matrix(value[:, None])  # `scale(x)` is a matrix in R, and a vector here.
     if len(selectors) > array_of(value).ndim:
         raise DataError("there are too many subscripts")
-    if len(selectors) == 1:
+    if isinstance(value, Matrix) and any(map(_is_unclear, selectors)):
+        raise DataError("pick from a matrix by numbers or names, not by a factor or a matrix")
+    if len(selectors) == 1 and selectors[0] is not None:
         value = as_vector(value)
     if selectors[0] is not None:
         value = take(value, positions(selectors[0], length(value)), gaps=True)
-    if not isinstance(value, Matrix) or selectors[1] is None:
+    if not isinstance(value, Matrix) or len(selectors) == 1:
         return value
+    if selectors[1] is not None:
+        value = _columns(value, selectors[1])
+    one_row = selectors[0] is not None and length(value) == 1
+    return flat_numbers(value) if one_row or value.values.shape[1] == 1 else value
+
+
+def _is_unclear(selector: Value | None) -> bool:
+    """R reads a factor by its codes, and two columns as pairs of a row and a column."""
+    if isinstance(selector, Matrix):
+        return selector.values.shape[1] == 2
+    return isinstance(selector, Factor) and not selector.text
+
+
+def _columns(value: Matrix, selector: Value) -> Matrix:
     names = list(value.names or [""] * value.values.shape[1])
-    chosen = named_positions(selectors[1], names)
+    chosen = named_positions(selector, names)
     if (chosen < 0).any():
         raise DataError("the matrix has no such column")
-    if len(chosen) == 1:
-        return value.values[:, chosen[0]]
     return Matrix(value.values[:, chosen], value.names and [names[j] for j in chosen])

@@ -288,12 +288,25 @@ def number_cells(value: Factor) -> Array:
     return np.array([*(cells.get(level, np.nan) for level in value.levels), np.nan])[value.codes]
 
 
+def _down_columns(array: Array, shape: tuple[int, ...]) -> Array:
+    """An array that meets a matrix. A vector runs down each of its columns in turn."""
+    if array.shape == shape:
+        return array
+    if array.shape in ((1,), shape[:1]):
+        return array[:, None]
+    size = shape[0] * shape[1]
+    if array.ndim == 2 or not len(array) or size % len(array):
+        sizes = (" by ".join(f"{count:,}" for count in own) for own in (shape, array.shape))
+        raise DataError(f"lengths differ: {' and '.join(sizes)}")
+    return np.resize(array, size).reshape(shape, order="F")
+
+
 def recycled(*arrays: Array) -> list[Array]:
     """Arrays that numpy combines as R would: a shorter one repeats a whole number of times."""
+    shape = next((array.shape for array in arrays if array.ndim == 2), None)
+    if shape is not None:
+        return [_down_columns(array, shape) for array in arrays]
     longest = max(map(len, arrays))
     if any(len(array) == 0 or longest % len(array) for array in arrays) and longest:
         raise DataError(f"lengths differ: {' and '.join(f'{len(a):,}' for a in arrays)}")
-    full = [a if len(a) in (1, longest) else np.resize(a, longest) for a in arrays]
-    if any(array.ndim == 2 for array in full):
-        return [array[:, None] if array.ndim == 1 else array for array in full]
-    return full
+    return [a if len(a) in (1, longest) else np.resize(a, longest) for a in arrays]

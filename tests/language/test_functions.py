@@ -17,6 +17,10 @@ from lmfit_r import LmfitError, data, model_matrix
         ("wt / var(wt, hp)", "takes one column"),
         ("wt / var(cbind(wt, hp))", "takes one column"),
         ("wt / var(wt, TRUE)", "write `na.rm = TRUE`"),
+        ("cbind(wt, hp) + cbind(wt)", "32 by 2 and 32 by 1"),
+        ("cbind(cbind(wt, hp), 1:64)", "fewer rows"),
+        ("cbind(wt, hp)[cbind(1:32, 2)]", "by numbers or names"),
+        ("cbind(wt, hp)[, factor('hp')]", "by numbers or names"),
     ],
 )
 def test_what_r_would_read_another_way_is_refused(term, words):

@@ -18,6 +18,7 @@ _ZERO, _ONE = np.zeros(1), np.ones(1)
 
 
 def _drawn(name: str, n: Value, *parameters: Value) -> Array:
+    n = as_vector(n)
     count = check_count(scalar(n, "n") if length(n) == 1 else length(n))
     return draws(name, count, *map(flat_numbers, parameters))
 

@@ -103,6 +103,8 @@ def _cbind(*values: Value, column_names: list[str]) -> Value:
             )
             names.append(name)
     columns = np.array(np.broadcast_arrays(*recycled(*parts))).T
+    if any(isinstance(value, Matrix) and length(value) != len(columns) for value in values):
+        raise DataError("a matrix in `cbind()` has fewer rows than the other parts")
     return Matrix(columns, names if any(names) else None)
 
 
