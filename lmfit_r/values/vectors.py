@@ -63,6 +63,7 @@ class Factor:
     of_numbers: bool = False  # The levels were numbers or booleans, so new data may give those.
     formatted: bool = False  # Text that the formula made on purpose, however it looks.
     cells: Mapping[str, float] | None = None  # In mixed text, the levels that were numbers.
+    na_level: str | None = None  # The level that stands for missing values, as from `addNA`.
 
 
 Value: TypeAlias = Array | Logical | Times | Matrix | Factor

@@ -66,7 +66,16 @@ def _na_label(levels: Sequence[str]) -> str:
 def _na_as_level(value: Factor, label: str) -> Factor:
     codes = np.where(value.codes < 0, len(value.levels), value.codes.astype(np.intp))
     labels = [*value.levels, label]
-    return merged(replace(value, codes=codes, levels=labels), labels)
+    return merged(replace(value, codes=codes, levels=labels, na_level=label), labels)
+
+
+def without_na_level(value: Value) -> Value:
+    """A factor whose level of missing values, if it has one, is missing again."""
+    if not isinstance(value, Factor) or value.na_level is None:
+        return value
+    levels = [level for level in value.levels if level != value.na_level]
+    codes = relabelled(value, value.levels, levels)
+    return replace(value, codes=codes, levels=levels, na_level=None)
 
 
 def _add_na(x: Value, ifany: Value | bool = False, *, state: dict) -> Value:
@@ -99,7 +108,9 @@ def make_factor(
     state: dict,
 ) -> Factor:
     """R's `factor`."""
+    na = None
     if levels is None and exclude is None:
+        x = without_na_level(x)
         found = _learnt_levels(drop_unused(x) if isinstance(x, Factor) else x, state)
     else:
         source = as_text(x)
@@ -115,7 +126,7 @@ def make_factor(
     if labels is not None:
         found = _labelled(found, strings(labels), len(state["levels"]))
     in_order = isinstance(x, Factor) and x.ordered if ordered is None else flag(ordered, "ordered")
-    return Factor(found.codes, found.levels, in_order)
+    return Factor(found.codes, found.levels, in_order, na_level=na if na in found.levels else None)
 
 
 def _ordered(

@@ -8,6 +8,7 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
+from lmfit_r.language.functions.factors import without_na_level
 from lmfit_r.values.long_integers import exact_of, joined
 from lmfit_r.values.operators import as_vector, common_text, crossed, flat_numbers, sequence, truth
 from lmfit_r.values.vectors import (
@@ -218,5 +219,5 @@ TABLE: dict[str, Callable[..., Value]] = {
     "as.double": _as_numeric,
     "as.integer": _as_integer,
     "as.logical": lambda x: Logical(truth(x)),
-    "as.character": lambda x: as_text(x),
+    "as.character": lambda x: as_text(without_na_level(x)),
 }
