@@ -171,7 +171,7 @@ def _interaction(
 
 def _reorder(x: Value, X: Value, *, state: dict) -> Value:
     """By the mean of `X` in each level. A level with a missing value has none, and goes last."""
-    found = as_factor(x)
+    found = replace(as_factor(x), contrasts=None)
     if "levels" not in state:
         values = pd.Series(flat_numbers(X))
         means = values.groupby(found.codes).mean().mask(values.isna().groupby(found.codes).any())
@@ -309,7 +309,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "as.factor": _learnt_levels,
     "ordered": _ordered,
     "as.ordered": _as_ordered,
-    "droplevels": lambda x: drop_unused(as_factor(x)),
+    "droplevels": lambda x: replace(drop_unused(as_factor(x)), contrasts=None),
     "addNA": _add_na,
     "relevel": make_relevel,
     "interaction": _interaction,

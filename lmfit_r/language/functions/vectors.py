@@ -1,6 +1,7 @@
 """Functions that build, combine and convert vectors."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -123,7 +124,7 @@ def _rep(
 ) -> Value:
     repeats = 1 if each is None else whole(each, "each", 0, limits.GENERATED_VALUES)
     counts = np.ones(1) if times is None else flat_numbers(times)
-    x = as_vector(x)
+    x = replace(x, contrasts=None) if isinstance(x, Factor) else as_vector(x)
     size = length(x) * repeats * max(1, counts.max())
     limits.check(size, limits.GENERATED_VALUES, "the repeated vector is too long")
     rows = np.repeat(np.arange(length(x)), repeats)
