@@ -23,7 +23,7 @@ from lmfit_r.results.pandas_types import table, vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.matching import numbered
-from lmfit_r.values.vectors import Factor, Value, as_factor, length, take
+from lmfit_r.values.vectors import Factor, Value, as_factor, length, take, type_name
 
 Groups = list[Array]
 
@@ -53,13 +53,25 @@ def _groups(factors: Sequence[Factor]) -> Groups:
     return [rows[cell] for cell in rows_by_cell(codes)] if len(rows) else []
 
 
+def _level_order(value: Factor, FUN: Any) -> Callable[[str], int]:
+    """The key by which R finds extremes; Python's own order is that of the characters' codes."""
+    if FUN is sum or not (value.ordered or value.text):
+        raise DataError(f"`{FUN.__name__}` has no meaning for {type_name(value)}")
+    return {level: place for place, level in enumerate(as_factor(value).levels)}.__getitem__
+
+
 def _results(value: Value, groups: Groups, FUN: Any, keywords: Mapping[str, Any]) -> list[Any]:
     if not callable(FUN):
         raise LmfitError(f"`FUN` must be a function, such as `mean`, not {FUN!r:.60}")
     # Arrays, in which a gap spreads as it does in R; a Series would skip it.
     parts = [to_python(take(value, rows)) for rows in groups]
+    if isinstance(value, Factor) and FUN in (min, max, range, sum):
+        keywords = {"key": _level_order(value, FUN), **keywords}
     if FUN is range:  # Python's own could do nothing with a group.
-        return [[NA, NA] if pd.isna(part).any() else [min(part), max(part)] for part in parts]
+        return [
+            [NA if pd.isna(part).any() else end(part, **keywords) for end in (min, max)]
+            for part in parts
+        ]
     if FUN in (min, max, sum):  # With a gap, Python's own extremes depend on the order of the rows.
         return [NA if pd.isna(part).any() else FUN(part, **keywords) for part in parts]
     if getattr(FUN, "__module__", "").startswith("pandas."):
@@ -91,6 +103,8 @@ def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], **keywords: Any) -> Any:
     factors = [as_factor(other) for other in others]
     shape = [size - 1 for size in cell_codes(factors)[1]]
     groups, levels = _groups(factors), [factor.levels for factor in factors]
+    if isinstance(value, Factor) and value.ordered and FUN in (min, max):
+        value = np.where(value.codes < 0, NA, value.codes + 1.0)  # R's array keeps only the codes.
     results = _results(value, groups, FUN, keywords)
     places = [tuple(factor.codes[rows[0]] for factor in factors) for rows in groups]
     if not all(np.size(one) == 1 and np.asarray(one).dtype.kind in "fiu" for one in results):
