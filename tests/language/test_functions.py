@@ -21,6 +21,7 @@ from lmfit_r import LmfitError, data, model_matrix
         ("cbind(cbind(wt, hp), 1:64)", "fewer rows"),
         ("cbind(wt, hp)[cbind(1:32, 2)]", "by numbers or names"),
         ("cbind(wt, hp)[, factor('hp')]", "by numbers or names"),
+        ("cut(wt, 3, ordered.result = TRUE)", "it takes .*ordered_result"),
     ],
 )
 def test_what_r_would_read_another_way_is_refused(term, words):

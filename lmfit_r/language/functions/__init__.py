@@ -18,6 +18,11 @@ _LACKING = {
 }
 
 
+def _in_r(parameter: str) -> str:
+    """R's spelling, which has dots, except in one argument of `cut`."""
+    return parameter if parameter == "ordered_result" else parameter.rstrip("_").replace("_", ".")
+
+
 def _left_out(name: str, value: Value | None) -> bool:
     """Whether an argument is empty, or is a NULL that R has as its default."""
     return value is None or (name in ("df", "knots", "labels") and not length(value))
@@ -42,7 +47,7 @@ class Function:
             for name, parameter in parameters.items()
             if name not in ("state", "column_names") and parameter.kind != parameter.VAR_POSITIONAL
         ]
-        self.parameters = {p.name.rstrip("_").replace("_", "."): p.name for p in own}
+        self.parameters = {_in_r(p.name): p.name for p in own}
         self.required = [p.name for p in own if p.default is p.empty]
 
     def read(self, argument: Node, place: int) -> Node:
