@@ -17,6 +17,7 @@ from lmfit_r.values.long_integers import exact_of
 from lmfit_r.values.operators import crossed, flat_numbers, sequence
 from lmfit_r.values.vectors import (
     Factor,
+    Logical,
     Matrix,
     Value,
     as_factor,
@@ -113,6 +114,8 @@ def make_factor(
         x = without_na_level(x)
         found = _learnt_levels(drop_unused(x) if isinstance(x, Factor) else x, state)
     else:
+        if isinstance(x, Logical) and isinstance(levels, np.ndarray):
+            x = x.values  # TRUE matches the level 1.
         source = as_text(x)
         levels, exclude = (None if v is None else spelt_like(v, x) for v in (levels, exclude))
         own = [*source.levels, *([] if levels is None else as_text(levels).levels)]
