@@ -87,3 +87,14 @@ def test_renaming_the_labels_of_a_result_leaves_the_data_alone(function):
     x = pd.Series(X)
     function(x).index.name = "renamed"
     assert x.index.name is None
+
+
+def test_a_diagonal_of_text_is_refused():
+    with pytest.raises(r.DataError, match="of numbers"):
+        r.diag(["a", "b"])
+
+
+@pytest.mark.parametrize("function", [min, max, range, sum])
+def test_a_group_of_unordered_levels_has_no_extremes_or_sum(function):
+    with pytest.raises(r.DataError, match="no meaning for a factor"):
+        r.tapply(r.factor(["a", "b"]), [1, 1], function)
