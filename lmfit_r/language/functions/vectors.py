@@ -90,6 +90,11 @@ def _as_integer(x: Value) -> Array:
     return np.where(beyond, np.nan, values)
 
 
+def _as_character(x: Value) -> Value:
+    """A factor's levels are categories, even if they look like numbers, as `(2,3]` does."""
+    return replace(as_text(without_na_level(x)), formatted=isinstance(x, Factor) and not x.text)
+
+
 def _cbind(*values: Value, column_names: list[str]) -> Value:
     parts: list[Array] = []
     names: list[str] = []
@@ -220,5 +225,5 @@ TABLE: dict[str, Callable[..., Value]] = {
     "as.double": _as_numeric,
     "as.integer": _as_integer,
     "as.logical": lambda x: Logical(truth(x)),
-    "as.character": lambda x: as_text(without_na_level(x)),
+    "as.character": _as_character,
 }
