@@ -162,9 +162,10 @@ class _Syllabus:
         name, dtype = self.analysis.builtin(node), self._dtype(node)
         if dtype is not None:
             return dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype)
-        if name in ("I", "as.matrix") or node.kind == "paren":
+        if name in ("I", "unclass") or node.kind == "paren":
             return any(map(self.may_be_text, node.args))
-        return name in MAKE_TEXT or name == "ifelse" or (node.kind == "call" and not name)
+        own = node.kind == "call" and not name
+        return own or name in MAKE_TEXT or name in ("ifelse", "as.matrix")
 
     def _own(self, label: str, node: Node) -> list[_Lesson]:
         """What a node itself must learn, once its operands have."""

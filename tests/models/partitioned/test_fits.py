@@ -409,3 +409,8 @@ def test_residuals_become_a_column_though_each_file_numbers_its_own_rows(tmp_pat
     fit = lm("y ~ gap", rows, na_action="na.exclude")
     found = rows.assign(errors=r.resid(fit))[["y", "gap", "errors"]].compute()
     np.testing.assert_allclose(found.errors, r.resid(lm("y ~ gap", found, na_action="na.exclude")))
+
+
+@pytest.mark.parametrize("term", ["unclass(paste(g))", "as.matrix(factor(g))"])
+def test_text_that_passes_through_a_function_has_the_levels_of_the_whole(parts, term):
+    same(lambda data: summary(lm(f"y ~ {term}", data)), parts)
