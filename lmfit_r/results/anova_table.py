@@ -53,10 +53,9 @@ class AnovaTable(Table):
 
     def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
         """As in R, a choice of rows is still an anova table."""
-        if not (derived.columns.equals(self.columns) and len(derived) and self.index.is_unique):
-            return False
-        chosen = pd.DataFrame(self).reindex(derived.index)
-        return super()._lends_look(derived, method) or chosen.equals(pd.DataFrame(derived))
+        return derived.columns.equals(self.columns) and (
+            super()._lends_look(derived, method) or self._includes(derived)
+        )
 
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False

@@ -1,5 +1,6 @@
 """Thin subclasses of pandas' own types that print as R does."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -22,6 +23,7 @@ from lmfit_r.values.matching import is_unlabelled
 
 # pandas' operations whose results R has no look for, or that may hold the user's own data.
 _PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})
+_NUMBERED = re.compile(r" *\[(?=,\d+\]|\d+,\]),?(\d+),?\]")
 P_VALUES = "p_values"  # The key in `attrs` of a result that holds nothing else.
 
 
@@ -160,6 +162,17 @@ def as_matrix(table: Labelled, style: Style, after: Sequence[str] = ()) -> Listi
     return [*matrix_listing(table.rows, table.columns, table.values, style), Section(after)]
 
 
+def renumbered(labels: pd.Index, down: bool) -> Labels:
+    """R's `[1,]` down or `[,1]` across, for labels that were turned or cut since they were made."""
+    numbers = []
+    for label in labels:
+        if not (found := isinstance(label, str) and _NUMBERED.fullmatch(label)):
+            return labels
+        numbers.append(f"[{found[1]},]" if down else f"[,{found[1]}]")
+    width = max(map(len, numbers), default=0) if down else 0
+    return [number.rjust(width) for number in numbers]
+
+
 class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
     """A DataFrame of unrounded numbers that prints as R prints that kind of table."""
 
@@ -186,10 +199,20 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
         return method in ("copy", "round", "__round__") and derived.shape == self.shape
 
     def _listing(self, style: Style) -> Listing:
-        headers = [str(column) for column in self.columns]
+        rows = renumbered(self.index, down=True)
+        headers = [str(column) for column in renumbered(self.columns, down=False)]
         if np.asarray(self).dtype.kind == "b":
-            return array_listing(self.to_numpy(), list(self.index), headers, style)
-        return self._printer(Labelled(self.index, headers, self.to_numpy(dtype=float)), style)
+            return array_listing(self.to_numpy(), list(rows), headers, style)
+        return self._printer(Labelled(rows, headers, self.to_numpy(dtype=float)), style)
+
+    def _includes(self, derived: pd.DataFrame) -> bool:
+        """Whether a derived table is a choice of these rows and columns, with the same values."""
+        if derived.empty or not (self.index.is_unique and self.columns.is_unique):
+            return False
+        if derived.index.nlevels > 1 or derived.columns.nlevels > 1:
+            return False
+        chosen = pd.DataFrame(self).reindex(index=derived.index, columns=derived.columns)
+        return chosen.equals(pd.DataFrame(derived))
 
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
@@ -214,13 +237,6 @@ class UnlabelledTable(Table):
         return UnlabelledTable
 
     _constructor_sliced = UnlabelledVector
-
-    def _listing(self, style: Style) -> Listing:
-        # The numbers were padded for the whole matrix, and `head` has only the short ones.
-        rows = [str(row).lstrip() for row in self.index]
-        width = max(map(len, rows), default=0)
-        numbered = [row.rjust(width) if row.endswith(",]") else row for row in rows]
-        return Table._listing(self.set_axis(numbered), style)
 
 
 @lru_cache(maxsize=256)
