@@ -117,15 +117,21 @@ def frame_of_columns(columns: Mapping[str, Array]) -> pd.DataFrame:
 class MeansTable(Table):
     """A DataFrame of marginal means or their contrasts, which prints as in R."""
 
-    _metadata: ClassVar[list[str]] = ["_layout"]
+    _metadata: ClassVar[list[str]] = ["_layout", "_height"]
     _layout = Layout()
+    _height = 0  # How many rows it was made with.
 
     @classmethod
     def of(cls, columns: Mapping[str, Array], layout: Layout) -> "MeansTable":
         """The table of some columns."""
         result = cls(frame_of_columns(columns))
-        result._layout = layout
+        result._layout, result._height = layout, len(result)
         return result
+
+    def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
+        """As in R, a choice of rows is still a table of means."""
+        is_rows = derived.columns.equals(self.columns) and self._includes(derived)
+        return is_rows or super()._lends_look(derived, method)
 
     def _is_numeric(self) -> bool:
         # R's layout has no place for an index, so labels that were moved there need pandas'.
@@ -134,7 +140,10 @@ class MeansTable(Table):
 
     def _listing(self, style: Style) -> Listing:
         columns = {str(name): np.asarray(own) for name, own in self.items()}
-        return means_listing(columns, self._layout, style)
+        # R doesn't split a choice of rows into groups.
+        is_whole = self.index.equals(pd.RangeIndex(self._height))
+        layout = self._layout if is_whole else replace(self._layout, by=())
+        return means_listing(columns, layout, style)
 
     def __getattr__(self, name: str) -> Any:  # type: ignore[misc]
         dotted = name.replace("_", ".")
