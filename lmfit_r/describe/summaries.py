@@ -17,7 +17,7 @@ from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, zap_small
 from lmfit_r.results.cross_tables import Counts, CrossTable, cells_of
-from lmfit_r.results.pandas_types import _PrintedPandas
+from lmfit_r.results.pandas_types import Vector, _PrintedPandas
 from lmfit_r.results.positions import NoPositions
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.convert import as_frame, to_python
@@ -63,6 +63,8 @@ class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
         )
 
     def _listing(self, style: Style) -> Listing:
+        if self.dtype.kind == "f" and not self.index.isin(_SIX).any():  # Shares of a factor.
+            return Vector(self)._listing(style)
         if isinstance(self.iloc[0], pd.Timedelta):
             counts, unit = self._in_unit()
             return [Section([f"Time differences in {unit}"]), *counts._listing(style)]
