@@ -102,6 +102,11 @@ class Counts(NoPositions, _Classified, pd.Series):
     def _constructor(self) -> type["Counts"]:
         return Counts
 
+    def cumsum(self, *args: Any, **kwargs: Any) -> Any:
+        """The running totals. Those of one way are a vector, as in R."""
+        totals = super().cumsum(*args, **kwargs)
+        return Vector(totals) if self.index.nlevels == 1 else totals
+
 
 class CrossTable(DownTheRows, _Classified, pd.DataFrame):
     """A two-way table."""
