@@ -12,6 +12,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.describe.tables import is_frame
 from lmfit_r.language.deparse import deparse, quoted_name
 from lmfit_r.results.cross_tables import Counts, CrossTable
+from lmfit_r.results.pandas_types import Table
 from lmfit_r.values.convert import as_frame, frame_of
 from lmfit_r.values.matching import is_unlabelled, numbered
 from lmfit_r.values.partitioned import check_in_memory
@@ -46,8 +47,15 @@ def _written_name(place: int, value: object, caller: Caller) -> str:
     return words.value if words.kind == "name" else syntactic(deparse(words))
 
 
+def _matrix_name(heading: str) -> str | None:
+    """A result's heading as R names the column: `Std..Error`. A number such as `[,1]` is none."""
+    return None if not heading or heading.startswith("[,") else syntactic(heading)
+
+
 def _own_columns(value: Any) -> list[tuple[str | None, Any]] | None:
     """The columns of a table or a matrix, with their names if they have any. None for a vector."""
+    if isinstance(value, Table) and all(isinstance(name, str) for name in value.columns):
+        return [(_matrix_name(str(name)), column) for name, column in value.items()]
     if is_frame(value):
         return [(str(name), column) for name, column in as_frame(value).items()]
     check_in_memory(value)
