@@ -94,11 +94,13 @@ class Combinations:
 
     def regridded(self) -> "Combinations":
         """The same numbers on the scale of the response, where they can be compared."""
-        if self.scale is None or self.scale.contrasted:
+        known = np.flatnonzero(~np.isnan(self.each.values))
+        scale = None if self.scale is None or self.scale.contrasted else self.scale
+        if scale is None and len(known) == len(self.rows):
             return self
         limits.check(len(self.rows), limits.COLUMNS, f"there are {len(self.rows):,} rows to regrid")
-        known = np.flatnonzero(~np.isnan(self.each.values))
-        values, slopes = self.scale.undo(self.each.values[known])
+        values = self.each.values[known]
+        values, slopes = scale.undo(values) if scale else (values, np.ones(len(known)))
         covariance = self.covariance(known) * np.outer(slopes, slopes)
         estimates = Estimates.of([""] * len(known), values, covariance, self.df.min())
         rows, offset = np.eye(len(self.rows))[:, known], self.each.values * 0
@@ -107,6 +109,6 @@ class Combinations:
             rows=rows,
             offset=offset,
             estimates=estimates,
-            heading=self.scale.heading,
-            scale=None,
+            heading=scale.heading if scale else self.heading,
+            scale=None if scale else self.scale,
         )
