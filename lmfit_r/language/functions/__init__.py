@@ -51,11 +51,12 @@ class Function:
         self.required = [p.name for p in own if p.default is p.empty]
 
     def read(self, argument: Node, place: int) -> Node:
-        """`C(g, sum)` names a contrast, not the function `sum`."""
-        short = f"contr.{argument.value}"
-        if self.name == "C" and place and argument.kind == "name" and short in NAMED_CONTRASTS:
-            return Node("string", argument.value)
-        return argument
+        """The last word of `C(g, sum)` or `reorder(g, y, median)` is a choice, not a variable."""
+        if self.name == "C":
+            chosen = place > 0 and f"contr.{argument.value}" in NAMED_CONTRASTS
+        else:
+            chosen = self.name == "reorder" and place > 1 and argument.value in factors.ORDERINGS
+        return Node("string", argument.value) if chosen and argument.kind == "name" else argument
 
     def parameter(self, tag: str) -> str:
         """The parameter that `tag` names or abbreviates."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
+from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import special
@@ -35,6 +36,12 @@ from lmfit_r.values.vectors import (
 )
 
 _EXACT_INTEGERS = 2.0**53
+
+# What `reorder` can order by, with pandas' name for each.
+ORDERINGS = {name: name for name in ("mean", "median", "min", "max", "sum", "var")} | {
+    "sd": "std",
+    "length": "size",
+}
 
 
 def _learnt_levels(x: Value, state: dict) -> Factor:
@@ -172,14 +179,17 @@ def _interaction(
     return _learnt_levels(drop_unused(cells), state) if flag(drop, "drop") else cells
 
 
-def _reorder(x: Value, X: Value, *, state: dict) -> Value:
-    """By the mean of `X` in each level. A level with a missing value has none, and goes last."""
+def _reorder(x: Value, X: Value, FUN: Value | None = None, *, state: dict) -> Value:
+    """By a summary of `X` in each level. A level with a missing value has none, and goes last."""
+    summary = "mean" if FUN is None else choose("FUN", strings(FUN)[0], ORDERINGS)
     found = replace(as_factor(x), contrasts=None)
     if "levels" not in state:
         values = pd.Series(flat_numbers(X))
-        means = values.groupby(found.codes).mean().mask(values.isna().groupby(found.codes).any())
-        means = means.reindex(range(len(found.levels)))
-        state["levels"] = [found.levels[code] for code in means.sort_values(kind="stable").index]
+        scores = values.groupby(found.codes).agg(ORDERINGS[summary])
+        if summary != "length":
+            scores = scores.mask(values.isna().groupby(found.codes).any())
+        scores = scores.reindex(range(len(found.levels)))
+        state["levels"] = [found.levels[code] for code in scores.sort_values(kind="stable").index]
     return _learnt_levels(found, state)
 
 
