@@ -8,7 +8,6 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array, rows_by_cell
 from lmfit_r.base.errors import DataError, LmfitError
-from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, complete, paired_values
@@ -16,10 +15,11 @@ from lmfit_r.describe.showing import shown
 from lmfit_r.describe.tables import cell_codes, is_frame
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.tree import Node
+from lmfit_r.listings.cells import MATRICES
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
-from lmfit_r.results.cross_tables import Cells, table_of
-from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.results.cross_tables import Cells, matrix_of, table_of
+from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.matching import numbered
@@ -60,7 +60,9 @@ def _level_order(value: Factor, FUN: Any) -> Callable[[str], int]:
     return {level: place for place, level in enumerate(as_factor(value).levels)}.__getitem__
 
 
-def _results(value: Value, groups: Groups, FUN: Any, keywords: Mapping[str, Any]) -> list[Any]:
+def _results(
+    value: Value, groups: Groups, FUN: Any, keywords: Mapping[str, Any], more: tuple = ()
+) -> list[Any]:
     if not callable(FUN):
         raise LmfitError(f"`FUN` must be a function, such as `mean`, not {FUN!r:.60}")
     # Arrays, in which a gap spreads as it does in R; a Series would skip it.
@@ -73,20 +75,21 @@ def _results(value: Value, groups: Groups, FUN: Any, keywords: Mapping[str, Any]
             for part in parts
         ]
     if FUN in (min, max, sum):  # With a gap, Python's own extremes depend on the order of the rows.
-        return [NA if pd.isna(part).any() else FUN(part, **keywords) for part in parts]
+        return [NA if pd.isna(part).any() else FUN(part, *more, **keywords) for part in parts]
     if getattr(FUN, "__module__", "").startswith("pandas."):
         parts = [pd.Series(part) for part in parts]
-    return [FUN(part, **keywords) for part in parts]
+    return [FUN(part, *more, **keywords) for part in parts]
 
 
-def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], **keywords: Any) -> Any:
+def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], *more: Any, **keywords: Any) -> Any:
     """Apply a function to the values in each cell of a classification.
 
     Args:
         X: The values.
         INDEX: A grouping vector, or several in a list, a dict or a frame.
         FUN: A function of an array. numpy's and pandas' own are called as they are.
-        keywords: More arguments for `FUN`, such as `na_rm=True`.
+        more: More arguments for `FUN`, after the values.
+        keywords: Others by name, such as `na_rm=True`.
 
     Returns:
         A Series for one factor and a DataFrame for two, with NA in empty cells. If `FUN` gives
@@ -105,7 +108,7 @@ def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], **keywords: Any) -> Any:
     groups, levels = _groups(factors), [factor.levels for factor in factors]
     if isinstance(value, Factor) and value.ordered and FUN in (min, max):
         value = np.where(value.codes < 0, NA, value.codes + 1.0)  # R's array keeps only the codes.
-    results = _results(value, groups, FUN, keywords)
+    results = _results(value, groups, FUN, keywords, more)
     places = [tuple(factor.codes[rows[0]] for factor in factors) for rows in groups]
     if not all(np.size(one) == 1 and np.asarray(one).dtype.kind in "fiu" for one in results):
         keys = (".".join(own[at] for own, at in zip(levels, place)) for place in places)
@@ -113,13 +116,11 @@ def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], **keywords: Any) -> Any:
     cells = np.full(shape, NA)
     for place, result in zip(places, results):
         cells[place] = np.asarray(result).item()
-    if len(shape) > 2 or is_frame(INDEX):
-        return table_of(Cells(cells, list(by) if is_frame(INDEX) else [""] * len(by), levels))
-    return (
-        vector(cells, levels[0])
-        if len(shape) == 1
-        else table(Labelled(levels[0], levels[1], cells))
-    )
+    named = is_frame(INDEX)
+    whole = Cells(cells, list(by) if named else [""] * len(by), levels)
+    if len(shape) == 2:
+        return matrix_of(whole, named)
+    return table_of(whole) if named or len(shape) > 2 else vector(cells, levels[0])
 
 
 def _from_formula(source: Formula, data: Any) -> tuple[list[str], list[Value], int]:
@@ -181,12 +182,18 @@ def aggregate(
         raise DataError("there are no complete rows to aggregate")
     firsts = np.array([rows[0] for rows in groups] if ways else [], dtype=np.intp)
     parts = [pd.Series(to_python(take(v, firsts)), name=n) for n, v in zip(names[:ways], values)]
+    matrices = []
     for name, value in zip(names[ways:], values[ways:]):
         results = _results(value, groups, FUN, keywords)
         wide = pd.DataFrame([_row(result) for result in results])
         labels = [name] if wide.shape[1] == 1 else [f"{name}.{own}" for own in wide.columns]
         parts += [column.rename(label) for label, (_, column) in zip(labels, wide.items())]
-    return pd.concat(parts, axis=1).set_axis(numbered(len(groups)))
+        if len(labels) > 1:
+            matrices.append(labels)
+    frame = pd.concat(parts, axis=1).set_axis(numbered(len(groups)))
+    if matrices:
+        frame.attrs[MATRICES] = matrices
+    return frame
 
 
 def _row(result: Any) -> dict[Any, Any]:

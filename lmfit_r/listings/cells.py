@@ -33,6 +33,8 @@ _KINDS = {
     "timedelta64": "difftime",
     "empty": "logical",
 }
+# The key in a frame's `attrs` of the runs of columns that are one matrix in R, with one format.
+MATRICES = "matrices"
 _UNITS = {"days": 86_400, "hours": 3600, "mins": 60}
 
 
@@ -151,4 +153,10 @@ def frame_listing(frame: pd.DataFrame, rows: Sequence[Any], style: Style) -> Lis
         return [Section((), replace(names, shape="unnamed"), ["<0 rows> (or 0-length row.names)"])]
     shown, foot = rows_shown(height, width, style)
     texts = [cells(column, style.fewer(0)) for _, column in frame.iloc[:shown].items()]
+    for names in frame.attrs.get(MATRICES, ()):
+        places = np.flatnonzero(frame.columns.isin(names))
+        stacked = pd.Series(frame.iloc[:shown, places].to_numpy().ravel("F"))
+        together = cells(stacked, style.fewer(0))
+        for number, place in enumerate(places):
+            texts[place] = together[number * shown : (number + 1) * shown]
     return [Section((), Grid(row_names(rows[:shown]), headers, texts), foot)]
