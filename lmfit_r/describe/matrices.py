@@ -9,12 +9,14 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, column_numbers, row_numbers
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
+from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import data_table
 from lmfit_r.values.convert import as_frame, as_series, is_foreign_table
 from lmfit_r.values.matching import is_unlabelled, labels_of, unlabelled
@@ -70,10 +72,14 @@ def _beside(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
     for name, part in pairs:
         if np.ndim(part) == 2:
             frame = pd.DataFrame(part)
-            names = getattr(part, "columns", [""] * frame.shape[1])
+            names = getattr(part, "columns", None)
+            if names is None or (isinstance(part, Table) and _from_zero(names)):
+                names = [""] * frame.shape[1]
             columns += [(own, column.array) for own, (_, column) in zip(names, frame.items())]
         else:
             series = as_series(part) if np.ndim(part) else None
+            if series is not None and series.dtype == float and not isinstance(part, Printed):
+                series = pd.Series(np.where(series.isna(), NA, series))  # A gap in data is NA.
             values = pd.Series([part] if series is None else series).array
             columns.append((name or getattr(part, "name", None) or "", values))
     height = max(len(values) for _, values in columns)
@@ -85,6 +91,14 @@ def _beside(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
     if rows is not None:
         result.index = rows.view()
     return result.set_axis([name for name, _ in columns], axis=1)
+
+
+def _nameless(pairs: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """Parts of a matrix of numbers, in which R has no name for a column such as `d$x`."""
+    series = [part for _, part in pairs if isinstance(part, pd.Series)]
+    if not all(map(pd.api.types.is_numeric_dtype, series)):
+        return pairs
+    return [(n, part.rename(None) if isinstance(part, pd.Series) else part) for n, part in pairs]
 
 
 def _lacks_names(index: pd.Index) -> bool:
@@ -99,15 +113,18 @@ def _with_numbered_rows(matrix: Labelled, style: Style) -> Listing:
     return as_matrix(replace(matrix, rows=matrix_rows(len(matrix.values))), style)
 
 
-def _matrix(frame: pd.DataFrame) -> pd.DataFrame:
+def _matrix(frame: pd.DataFrame, rows_named: bool = True) -> pd.DataFrame:
     """A frame of numbers as a matrix, with R's numbers for the names that are lacking."""
     if not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
         return data_table(frame)
-    rows, values = frame.index, frame.to_numpy(dtype=float, na_value=np.nan)
+    rows, values = frame.index, np.empty(frame.shape)
+    for place, (_, own) in enumerate(frame.items()):
+        values[:, place] = own if own.dtype == float else own.to_numpy(float, na_value=NA)
     columns: Any = frame.columns
     if _lacks_names(columns):
         columns = column_numbers(len(columns))
-    if _from_zero(rows):  # They are kept, so that the rows go back into their frame.
+    # Labels that don't print are kept, so that the rows go back into their frame.
+    if _from_zero(rows) or not (rows_named or is_unlabelled(rows)):
         return table(Labelled(rows, columns, values), _with_numbered_rows)
     if _lacks_names(rows):
         return table(Labelled(matrix_rows(len(rows)), columns, values), None, UnlabelledTable)
@@ -131,8 +148,11 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
         [2,] 2 3
     """
     pairs = _named_parts(parts, named, Caller(cbind))
-    frame = _beside(pairs)
-    return data_table(frame) if any(_is_data(part) for _, part in pairs) else _matrix(frame)
+    if any(_is_data(part) for _, part in pairs):
+        return data_table(_beside(pairs))
+    labelled = [part for _, part in pairs if labels_of(part) is not None]
+    rows_named = any(not isinstance(part, Vector) or part._named for part in labelled)
+    return _matrix(_beside(_nameless(pairs)), rows_named)
 
 
 def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
@@ -154,7 +174,7 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     pairs = _named_parts(parts, named, Caller(rbind))
     frames = [part for _, part in pairs if _is_data(part)]
     if not frames:
-        turned = [(n, np.transpose(p) if np.ndim(p) == 2 else p) for n, p in pairs]
+        turned = [(n, np.transpose(p) if np.ndim(p) == 2 else p) for n, p in _nameless(pairs)]
         return _matrix(_beside(turned).T)
     if len(frames) < len(pairs) or any(set(f.columns) != set(frames[0].columns) for f in frames):
         raise DataError("a data frame binds only to data frames with the same columns")
