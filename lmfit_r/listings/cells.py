@@ -154,7 +154,9 @@ def frame_listing(frame: pd.DataFrame, rows: Sequence[Any], style: Style) -> Lis
     shown, foot = rows_shown(height, width, style)
     texts = [cells(column, style.fewer(0)) for _, column in frame.iloc[:shown].items()]
     for names in frame.attrs.get(MATRICES, ()):
-        places = np.flatnonzero(frame.columns.isin(names))
+        places = np.flatnonzero(
+            frame.columns.isin(names) & [own.kind in "fiu" for own in frame.dtypes]
+        )
         stacked = pd.Series(frame.iloc[:shown, places].to_numpy().ravel("F"))
         together = cells(stacked, style.fewer(0))
         for number, place in enumerate(places):

@@ -42,7 +42,7 @@ def _texts(values: Array, style: Style) -> Array:
 
 def with_variables(grid: Grid, down: str, across: str, widest: int = 0) -> Grid:
     """A grid under the names of its two variables. `widest` is that of any rows cut off."""
-    widest = max(widest, *map(display_width, grid.rows))
+    widest = max([widest, *map(display_width, grid.rows)])
     indent = max(2, display_width(down) - widest)
     rows = [" " * indent + row for row in grid.rows]
     return replace(grid, rows=rows, corner=down, banner=" " * (widest + indent) + across)
@@ -144,6 +144,8 @@ class CrossMatrix(Table):
     @property
     def _constructor(self) -> type[pd.DataFrame]:
         return CrossMatrix
+
+    tidy = _Classified.tidy
 
     def _listing(self, style: Style) -> Listing:
         first, *rest = super()._listing(style)

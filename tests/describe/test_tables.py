@@ -8,11 +8,14 @@ from lmfit_r import (
     DataError,
     LimitError,
     LmfitError,
+    aggregate,
     chisq_test,
     data,
     prop_table,
     rowSums,
+    show,
     table,
+    tapply,
     tidy,
 )
 
@@ -61,3 +64,15 @@ def test_a_square_table_does_not_guess_between_rows_and_columns(counts):
 def test_a_bare_number_picks_no_cell(counts, key):
     with pytest.raises(KeyError, match="iloc"):
         counts[key]
+
+
+def test_tapply_by_named_factors_tidies_by_cell_and_prints_without_rows():
+    totals = tapply([1, 2, 4], {"a": ["x", "y", "y"], "b": ["u", "u", "v"]}, sum)
+    assert totals.tidy().dropna().values.tolist() == [["x", "u", 1], ["y", "u", 2], ["y", "v", 4]]
+    assert str(totals.iloc[:0]).split() == ["b", "a", "u", "v"]
+
+
+def test_text_put_in_an_aggregate_leaves_its_numbers_alone(capsys):
+    frame = aggregate([1, 2, 2], [["a"] * 3], lambda x: {"m": np.mean(x), "n": len(x)})
+    show(frame.assign(**{"x.n": "three"}))
+    assert capsys.readouterr().out.split()[-2:] == ["1.666667", "three"]
