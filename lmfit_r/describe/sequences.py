@@ -108,7 +108,11 @@ def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | No
 
 
 def gl(
-    n: int, k: int, length: int | None = None, labels: Several[Any] | None = None
+    n: int,
+    k: int,
+    length: int | None = None,
+    labels: Several[Any] | None = None,
+    ordered: bool = False,
 ) -> pd.Categorical:
     """A factor in a regular pattern.
 
@@ -117,6 +121,7 @@ def gl(
         k: How often each is repeated in a run.
         length: The length of the result; `n * k` by default.
         labels: The names of the levels.
+        ordered: Whether the levels are in order.
 
     Returns:
         A Categorical.
@@ -125,7 +130,8 @@ def gl(
         >>> list(gl(2, 2, labels=["a", "b"]))
         ['a', 'a', 'b', 'b']
     """
-    return to_python(factors.TABLE["gl"](**_given(n=n, k=k, length=length, labels=labels)))
+    made = to_python(factors.TABLE["gl"](**_given(n=n, k=k, length=length, labels=labels)))
+    return made.as_ordered() if ordered else made
 
 
 def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> pd.DataFrame:
