@@ -16,10 +16,10 @@ d <- as.data.frame(lapply(setNames(nm = job$columns), function(name) {
 }))
 close(source)
 
-seconds <- function(code) {
+seconds <- function(code, count = 1) {
   start <- Sys.time()
-  eval(code, globalenv())
-  as.numeric(Sys.time() - start, units = "secs")
+  for (repeated in seq_len(count)) eval(code, globalenv())
+  as.numeric(Sys.time() - start, units = "secs") / count
 }
 
 measure <- function(text) {
@@ -27,8 +27,11 @@ measure <- function(text) {
   before <- sum(gc(reset = TRUE)[, 2])
   times <- seconds(code)
   memory <- sum(gc()[, 6]) - before
-  while (sum(times) < job$patience && (length(times) < 4 || sum(times[-1]) < job$budget))
-    times <- c(times, seconds(code))
+  count <- 1
+  while (sum(times) < job$patience && (length(times) < 4 || count * sum(times[-1]) < job$budget)) {
+    times <- c(times, seconds(code, count))
+    count <- ceiling(job$batch / times[length(times)])
+  }
   list(seconds = median(if (length(times) > 1) times[-1] else times), megabytes = memory)
 }
 

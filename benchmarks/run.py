@@ -11,6 +11,7 @@ import contextlib
 import io
 import itertools
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -34,6 +35,9 @@ GROUPS = workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | resampling.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest")
 BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.
 PATIENCE = 8  # Repeats stop once they have taken this long.
+BATCH = (
+    0.001  # Quicker work is timed in batches this long, so that the clock costs next to nothing.
+)
 
 
 def peak_megabytes(work):
@@ -46,11 +50,13 @@ def peak_megabytes(work):
 
 def measure(work):
     """The median time of repeats, and the peak of the memory that one more allocates."""
-    times = []
-    while sum(times) < PATIENCE and (len(times) < 4 or sum(times[1:]) < BUDGET):
+    times, count = [], 1
+    while sum(times) < PATIENCE and (len(times) < 4 or count * sum(times[1:]) < BUDGET):
         start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+        for _ in range(count):
+            work()
+        times.append((time.perf_counter() - start) / count)
+        count = math.ceil(BATCH / times[-1])
     return {"seconds": statistics.median(times[1:] or times), "megabytes": peak_megabytes(work)}
 
 
@@ -84,6 +90,7 @@ def time_r(snippets, setup, frame):
         "setup": setup,
         "budget": BUDGET,
         "patience": PATIENCE,
+        "batch": BATCH,
     }
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "job.json").write_text(json.dumps(job))
