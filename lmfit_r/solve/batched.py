@@ -182,7 +182,8 @@ class Reweighting:
 
     def coefficients(self, solutions: Array) -> Array:
         """Solutions as coefficients of the kept columns."""
-        return solve_upper(self.solution.triangle, solutions.T).T
+        # Not by LAPACK: scipy's threads and numpy's fight for the cores when they are used in turn.
+        return _back_substituted(self.solution.triangle[..., None], solutions.T).T
 
 
 def _valid(family: Family, eta: Array, mu: Array) -> Array:
