@@ -47,15 +47,16 @@ def adjusted(p: Array, method: str, count: int | None = None) -> Array:
     ordered, places = p.take(order), np.arange(1.0, len(p) + 1)
     if method == "hommel":
         ordered = _hommel(ordered, count)
-    elif method == "holm":
-        ordered = np.maximum.accumulate((count + 1 - places) * ordered)
-    else:
-        factors = count + 1 - places if method == "hochberg" else count / places
+    else:  # In place, since fresh memory for a million values costs as much as sorting them.
+        stepped = method in ("holm", "hochberg")
+        factors = (np.subtract if stepped else np.divide)(count + stepped, places, out=places)
         if method == "BY":
             factors *= special.digamma(count + 1) + np.euler_gamma  # 1 + 1/2 + ... + 1/count
-        ordered = np.minimum.accumulate((factors * ordered)[::-1])[::-1]
-    result = np.empty(len(p))
-    result[order] = np.minimum(ordered, 1)
+        ordered *= factors
+        run, extreme = (ordered, np.maximum) if method == "holm" else (ordered[::-1], np.minimum)
+        extreme.accumulate(run, out=run)
+    result = places
+    result[order] = np.minimum(ordered, 1, out=ordered)
     return result
 
 
