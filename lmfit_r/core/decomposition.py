@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
+from math import fsum
 from typing import Any, Self
 
 import numpy as np
@@ -118,13 +119,18 @@ class Decomposition:
         sizes = np.abs(self.solution.triangle)
         return bool(sizes.sum() - sizes.trace() <= EPSILON**0.5 * sizes.trace())
 
-    def terms(self, intercept: bool = False) -> dict[str, Array]:
+    def terms(self, intercept: bool = False) -> dict[str, list[int]]:
         """The terms that add to the fit, with their places among the effects."""
-        assign, labels = self.design.assign[self.kept], ["(Intercept)", *self.design.terms.labels]
-        present = (term for term in dict.fromkeys(assign.tolist()) if term or intercept)
-        return {labels[term]: np.flatnonzero(assign == term) for term in present}
+        labels = ["(Intercept)", *self.design.terms.labels]
+        places: dict[str, list[int]] = {}
+        for place, term in enumerate(self.design.assign[self.kept].tolist()):
+            if term or intercept:
+                places.setdefault(labels[term], []).append(place)
+        return places
 
-    def _rows(self, intercept: bool, parts: dict[str, dict[str, Array]]) -> dict[str, Array]:
+    def _rows(self, intercept: bool, parts: dict[str, dict[str, Array]]) -> dict[str, list[int]]:
+        if not parts:
+            return self.terms(intercept)
         starts = {term.label: term.columns.start for term in self.design.coded}
         rows = {}
         for label, places in self.terms(intercept).items():
@@ -132,7 +138,7 @@ class Decomposition:
             for name, own in parts.get(label, {}).items():
                 found = np.flatnonzero(np.isin(self.kept, starts[label] + own))
                 if len(found):
-                    rows[f"  {label}: {name}"] = found
+                    rows[f"  {label}: {name}"] = found.tolist()
         return rows
 
     @np.errstate(all="ignore")
@@ -141,16 +147,15 @@ class Decomposition:
     ) -> Labelled:
         """Each term's sum of squares after the terms before it."""
         rows = self._rows(intercept, split_parts(self.design, split, expand_split))
-        df = np.array([len(places) for places in rows.values()])
-        sums = np.array([(self.solution.effects[places] ** 2).sum() for places in rows.values()])
-        ratios = sums / df / self.dispersion
-        columns = {
-            DF: [*df, self.df_residual],
-            SUM_SQ: [*sums, self.deviance],
-            MEAN_SQ: [*(sums / df), self.dispersion],
-            F_VALUE: [*ratios, NA],
-            PR_F: [*f_tail(ratios, df, self.df_residual), NA],
-        }
+        squares = (self.solution.effects**2).tolist()
+        df = np.array([*map(len, rows.values()), self.df_residual], float)
+        sums = np.array([*(fsum([squares[at] for at in x]) for x in rows.values()), self.deviance])
+        means = sums / df
+        means[-1] = self.dispersion
+        ratios = means / means[-1]
+        tails = f_tail(ratios, df, self.df_residual)
+        ratios[-1] = tails[-1] = NA
+        columns = {DF: df, SUM_SQ: sums, MEAN_SQ: means, F_VALUE: ratios, PR_F: tails}
         return Labelled.of([*rows, "Residuals"], columns)
 
 

@@ -3,7 +3,7 @@
 import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import isfinite
+from math import isfinite, log, pi
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -148,10 +148,9 @@ class LeastSquares(HasRows, HasSubmodels):
 
     @property
     def log_likelihood(self) -> tuple[float, int]:
-        count, logs = self.n, self.log_weights
-        with np.errstate(divide="ignore"):
-            value = (logs - count * (np.log(2 * np.pi * self.deviance / count) + 1)) / 2
-        return float(value), self.rank + 1
+        count, variance = self.n, self.deviance / self.n
+        spread = log(2 * pi * variance) if variance else -np.inf
+        return (self.log_weights - count * (spread + 1)) / 2, self.rank + 1
 
     def submodel(self, columns: Array) -> tuple[float, int]:
         solution = solve_columns(self.solution.root, columns, self.tol)

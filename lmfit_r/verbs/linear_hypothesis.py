@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -35,8 +36,9 @@ from lmfit_r.verbs.robust.given import estimates_with
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
-def read_hypothesis(text: str, names: Sequence[str]) -> tuple[Array, float]:
-    """The multipliers and the right side of an equation such as `2 * a - b = 1`."""
+@lru_cache(maxsize=8)
+def _piece_pattern(names: tuple[str, ...]) -> tuple[re.Pattern[str], list[int]]:
+    """What matches one summand of an equation, and the coefficient that each group stands for."""
     # A name may hold spaces and signs, so the longest one that fits is taken.
     by_length = sorted(range(len(names)), key=lambda place: -len(names[place]))
     spelled = [r"\s*".join(map(re.escape, "".join(names[place].split()))) for place in by_length]
@@ -44,6 +46,12 @@ def read_hypothesis(text: str, names: Sequence[str]) -> tuple[Array, float]:
     piece = re.compile(
         rf"\s*([-+\s]*)(?:({_NUMBER})??\s*\*?\s*(?:{either})|({_NUMBER}))\s*(?=[-+=]|$)"
     )
+    return piece, by_length
+
+
+def read_hypothesis(text: str, names: Sequence[str]) -> tuple[Array, float]:
+    """The multipliers and the right side of an equation such as `2 * a - b = 1`."""
+    piece, by_length = _piece_pattern(tuple(names))
     row, constant, side, at = np.zeros(len(names)), 0.0, 1, 0
     while True:
         match = piece.match(text, at)
