@@ -38,9 +38,11 @@ def _floor_divide(left: Array, right: Array) -> Array:
     return np.where((right == 0) | np.isinf(left), left / right, left // right)
 
 
-def _power(base: Array, exponent: Array) -> Array:
-    # numpy has quick and exact paths for squares and roots, but only for a scalar exponent.
-    return base ** (exponent.item() if exponent.size == 1 else exponent)
+def raised(base: Array, exponent: Array) -> Array:
+    """R's `^`. On some processors numpy's `**` misses whole results, which C's `pow` never does."""
+    if exponent.size == 1 and exponent.item() in (-1, 0.5, 1, 2):  # These are quick and exact.
+        return base ** exponent.item()
+    return np.float_power(base, exponent.item() if exponent.size == 1 else exponent)
 
 
 _ARITHMETIC: dict[str, Callable[..., Array]] = {
@@ -48,7 +50,7 @@ _ARITHMETIC: dict[str, Callable[..., Array]] = {
     "-": np.subtract,
     "*": np.multiply,
     "/": np.divide,
-    "^": _power,
+    "^": raised,
     "%%": np.mod,
     "%/%": _floor_divide,
 }

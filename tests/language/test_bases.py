@@ -2,7 +2,7 @@
 
 import pytest
 
-from lmfit_r import LmfitError, LmfitWarning, data, lm
+from lmfit_r import LmfitError, LmfitWarning, data, lm, model_matrix
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,8 @@ def test_knot_warnings(term, words):
 def test_a_natural_spline_needs_its_knots_below_the_boundary():
     with pytest.raises(LmfitError, match="upper boundary, 25"):
         lm("dist ~ ns(speed, knots = c(15, 30))", data("cars"))
+
+
+def test_whole_powers_are_exact():
+    columns = model_matrix("~ 0 + poly(x, 5, raw = TRUE) + I(x^4)", {"x": range(21)})
+    assert columns.tolist() == [[x**k for k in (1, 2, 3, 4, 5, 4)] for x in range(21)]

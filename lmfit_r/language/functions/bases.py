@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.text import numerals
 from lmfit_r.values.contrasts import orthogonal_polynomials, recurrence
-from lmfit_r.values.operators import flat_numbers
+from lmfit_r.values.operators import flat_numbers, raised
 from lmfit_r.values.vectors import Logical, Matrix, Value, flag, length, numbers, whole
 
 MOST_DEGREES = 100
@@ -24,7 +24,7 @@ def _numbered(columns: Array) -> Matrix:
 
 def _powers(x: Array, degree: int, raw: bool, state: dict) -> Array:
     if raw:
-        return np.array([x**power for power in range(1, degree + 1)]).T
+        return np.array([raised(x, power) for power in np.arange(1.0, degree + 1)]).T
     if not state:
         if not np.isfinite(x).all():
             raise DataError(
