@@ -136,7 +136,8 @@ def report(workloads, peers):
         ours = results.pop("lmfit_r")
         best = min(results.values(), key=lambda result: result["seconds"], default=ours)
         memory = " / ".join(f"{result['megabytes']:,.0f}" for result in (ours, best))
-        rows.append([name, *times, f"{best['seconds'] / ours['seconds']:.1f}x", memory])
+        ratio = best["seconds"] / ours["seconds"]
+        rows.append([name, *times, f"{ratio:.{1 if ratio >= 0.1 else 2}f}x", memory])
     headers = ["work (ms)", "lmfit_r", *peers, "ratio", "peak MB"]
     align = ["left", *["right"] * (len(headers) - 1)]
     print(
