@@ -45,6 +45,7 @@ class Mlm(Fit, HasCall):
 
     kind = "multivariate lm"
     needs = "several responses"
+    instead = "Take the fit of one response from `fit.responses`"
     own_arguments = ("tol",)
     _fields = (*Fit._fields, "residuals", "fitted_values", "df_residual", "call", "responses")
 

@@ -13,6 +13,7 @@ from lmfit_r import (
     manova,
     predict,
     resid,
+    sigma,
     summary,
     tidy,
     update,
@@ -55,3 +56,8 @@ def test_refusals():
         summary(manova("cbind(mpg, 2 * mpg) ~ wt", CARS))
     with pytest.raises(FormulaError, match="several responses"):
         manova("mpg ~ wt", CARS)
+
+
+def test_a_refusal_points_to_the_single_fits(mtcars):
+    with pytest.raises(ModelError, match=r"fit\.responses"):
+        sigma(lm("cbind(mpg, hp) ~ wt", mtcars))
