@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from lmfit_r.base.errors import DataError
+from lmfit_r.base.errors import DataError, listed
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.matching import match_rows
-from lmfit_r.values.vectors import Value
+from lmfit_r.values.vectors import Times, Value
 
 
 def given_value(thing: object, name: str) -> Value:
@@ -27,8 +27,15 @@ def given_values(
 ) -> dict[str, Value]:
     """Several arguments, without those of `optional` that are None."""
     match_rows(arguments)
-    return {
+    values = {
         name: given_value(thing, name)
         for name, thing in arguments.items()
         if thing is not None or name not in optional
     }
+    units = {name: own.unit for name, own in values.items() if isinstance(own, Times)}
+    if len(set(units.values())) > 1:
+        raise DataError(
+            f"{listed(f'`{name}`' for name in units)} are times in different units. Give plain "
+            "numbers in one unit, such as `(t - start) / pd.Timedelta(hours=1)`"
+        )
+    return values

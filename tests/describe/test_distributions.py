@@ -42,3 +42,11 @@ def test_bad_input():
         assert np.isnan(qnorm(2))
     with pytest.raises(DataError, match="numbers"):
         pnorm(["a"])
+
+
+def test_days_and_seconds_are_not_mixed():
+    noon, midnight = pd.Timestamp("2024-01-02 12:00"), pd.Timestamp("2024-01-02")
+    with pytest.raises(DataError, match="different units"):
+        pnorm(noon, midnight, 3600)
+    with pytest.raises(DataError, match="different units"):
+        lmfit_r.runif(3, midnight, noon)
