@@ -28,3 +28,10 @@ def rows_by_cell(codes: Array) -> list[Array]:
     """The positions of each distinct column of `codes`, whose first row varies fastest."""
     order = np.lexsort(codes)
     return np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(axis=0)) + 1)
+
+
+def centred(x: Array) -> Array:
+    """Each column less its mean. The second pass makes a constant exactly zero."""
+    result = x - np.add.reduce(x) / len(x)
+    result -= np.add.reduce(result) / len(x)
+    return result

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, centred
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
@@ -45,11 +45,6 @@ def columns_of(thing: Any, name: str) -> tuple[Array, list[str] | None]:
     return _column(thing, name)[:, None], None
 
 
-def _centred(x: Array) -> Array:
-    centred = x - np.add.reduce(x) / len(x)
-    return centred - np.add.reduce(centred) / len(x)  # This makes a constant exactly zero.
-
-
 def _untied(x: Array) -> float:
     ties = np.unique(x, return_counts=True)[1].astype(float)
     return float(len(x) ** 2 - ties @ ties)
@@ -74,7 +69,7 @@ def _whole(x: Array, y: Array, method: str, scaled: bool) -> Array:
     else:
         if method == "spearman":
             x, y = (pd.DataFrame(own).rank().to_numpy() for own in (x, y))
-        x, y = _centred(x), _centred(y)
+        x, y = centred(x), centred(y)
         products = x.T @ y / (len(x) - 1)
         scales = np.outer(*(np.sqrt((own * own).sum(axis=0) / (len(x) - 1)) for own in (x, y)))
     if scaled:

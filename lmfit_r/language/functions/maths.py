@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from lmfit_r.base.arrays import Array, quantiles
+from lmfit_r.base.arrays import Array, centred, quantiles
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import rounded_array, signif
 from lmfit_r.values.operators import elementwise, flat_numbers
@@ -131,9 +131,8 @@ def _quantile(
 def _variance(x: Array) -> float:
     if len(x) < 2:
         return np.nan
-    centred = x - np.add.reduce(x) / len(x)
-    centred -= np.add.reduce(centred) / len(x)  # The second pass makes a constant exactly zero.
-    return float(np.add.reduce(np.square(centred, out=centred)) / (len(x) - 1))
+    gaps = centred(x)
+    return float(np.add.reduce(np.square(gaps, out=gaps)) / (len(x) - 1))
 
 
 def _var(x: Value, y: Value | None = None, na_rm: Value | bool = False, *, state: dict) -> Value:
