@@ -29,6 +29,17 @@ def _hommel(ordered: Array, count: int) -> Array:
     return result[: len(ordered)]
 
 
+def _factors(method: str, size: int, count: int) -> Array:
+    """What multiplies each of the `size` smallest of `count` p-values, in a stepwise method."""
+    if method in ("holm", "hochberg"):
+        return np.arange(count, count - size, -1.0)
+    factors = np.arange(1.0, size + 1)
+    np.divide(count, factors, out=factors)
+    if method == "BY":
+        factors *= special.digamma(count + 1) + np.euler_gamma  # 1 + 1/2 + ... + 1/count
+    return factors
+
+
 def adjusted(p: Array, method: str, count: int | None = None) -> Array:
     """A flat array of p-values adjusted by one of `METHODS`. Missing ones stay, and don't count."""
     known = ~np.isnan(p)
@@ -44,18 +55,16 @@ def adjusted(p: Array, method: str, count: int | None = None) -> Array:
     if method == "bonferroni":
         return np.minimum(count * p, 1)
     order = p.argsort()
-    ordered, places = p.take(order), np.arange(1.0, len(p) + 1)
+    ordered = p.take(order)
     if method == "hommel":
         ordered = _hommel(ordered, count)
     else:  # In place, since fresh memory for a million values costs as much as sorting them.
-        stepped = method in ("holm", "hochberg")
-        factors = (np.subtract if stepped else np.divide)(count + stepped, places, out=places)
-        if method == "BY":
-            factors *= special.digamma(count + 1) + np.euler_gamma  # 1 + 1/2 + ... + 1/count
-        ordered *= factors
-        run, extreme = (ordered, np.maximum) if method == "holm" else (ordered[::-1], np.minimum)
-        extreme.accumulate(run, out=run)
-    result = places
+        ordered *= _factors(method, len(p), count)
+        if method == "holm":
+            np.maximum.accumulate(ordered, out=ordered)
+        else:
+            np.minimum.accumulate(ordered[::-1], out=ordered[::-1])
+    result = np.empty(len(p))
     result[order] = np.minimum(ordered, 1, out=ordered)
     return result
 
