@@ -15,6 +15,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_numbers
 from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
+from lmfit_r.base.text import numerals
 from lmfit_r.core.headings import Expression
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.histogram import hist
@@ -84,7 +85,7 @@ class Bootstrap(Printed, Fields):
     ) -> None:
         self._original, self._values, self._resamples = original, values, resamples
         self._statistic, self._named = statistic, names is not None
-        self._names = list(names or (str(place + 1) for place in range(len(original))))
+        self._names = list(names or numerals(len(original)))
         self.R, self.call, self.sim = len(values), Expression.of(words), sim
         # An aliased coefficient is NA throughout, which is no resample's failure.
         self._known = np.flatnonzero(~np.isnan(values).all(axis=0))
@@ -110,7 +111,7 @@ class Bootstrap(Printed, Fields):
 
     def _labels(self) -> list[str]:
         """The statistics' names in car's tables."""
-        return [str(place + 1) for place in range(len(self._names))]
+        return numerals(len(self._names))
 
     @np.errstate(all="ignore")
     def _moments(self) -> Array:
