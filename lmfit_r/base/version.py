@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lmfit_r.base.errors import LmfitError
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 _ADVICE = (
     f"a pickle is for the same version only, and this is lmfit_r {VERSION}; fit the model again"
 )
