@@ -33,7 +33,7 @@ def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
 
     Args:
         name: The data set's name in R.
-        package: `"datasets"` or `"MASS"`. For any other, the error shows how to load its data.
+        package: `"datasets"`, `"MASS"` or `"lme4"`. For any other, the error shows what to do.
 
     Returns:
         A new DataFrame.
@@ -42,7 +42,7 @@ def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
         >>> data("sleep").shape
         (20, 3)
     """
-    if package not in (None, "datasets", "MASS"):
+    if package not in (None, "datasets", "MASS", "lme4"):
         raise DataError(
             f"the data of package {package!r} are not bundled. Load its `.rda` file with "
             '`rdata.read_rda(path)`, or a CSV file: see "A course\'s own data" in docs/data.md'

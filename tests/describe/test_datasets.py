@@ -6,7 +6,7 @@ from lmfit_r import DataError, cut, data, factor, relevel
 
 def test_every_listed_data_set_loads():
     names = data().index
-    assert len(names) == 30 and all(len(data(name)) for name in names)
+    assert len(names) == 36 and all(len(data(name)) for name in names)
     assert "SYNTHETIC" in data().Title["salt_synthetic"]
 
 
