@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from tools.cases import SHARED, agree, read_cases, run_python
+from tools.cases import SHARED, agree, agree_roughly, read_cases, run_python
 
 FILES = sorted((Path(__file__).parent / "conformance").glob("*.cases"))
 CASES = {f"{path.stem}: {case.name}": case for path in FILES for case in read_cases(path)}
@@ -24,7 +24,10 @@ def frame(name):
 @pytest.mark.parametrize("name", CASES)
 def test_output_is_r_s(name, tmp_path):
     expected, found = CASES[name].output, run_python(CASES[name].python, tmp_path, frame=frame)
-    assert agree(expected, found), found
+    if CASES[name].name.startswith("about"):  # Its digits depend on where R's optimiser stopped.
+        assert agree_roughly(expected, found), found
+    else:
+        assert agree(expected, found), found
 
 
 @pytest.mark.parametrize("name", ["level summary", "level confint", "summary", "confint"])

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import warnings
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ import lmfit_r
 
 SHARED = Path(__file__).parents[3] / "shared"
 _CASE = re.compile(r"=== (.*?)\n--- R\n(.*?)--- python\n(.*?)(?:--- output\n(.*))?", re.S)
+_NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]\d+)?")
+_SEARCH_REPORT = re.compile(r"(?m)^(Achieved convergence tolerance|Number of iterations to).*$")
 _END = "\x1e\n"
 _PRELUDE = r"""
 suppressMessages(for (p in c("MASS", "splines", "car", "lmtest", "sandwich", "broom"))
@@ -29,6 +32,9 @@ suppressMessages(for (p in c("MASS", "splines", "car", "lmtest", "sandwich", "br
 })
 .lend("emmeans", c("emmeans", "emtrends", "contrast", "regrid", "test", "joint_tests"))
 .lend("multcomp", c("glht", "mcp", "adjusted", "univariate", "univariate_calpha"))
+.lend("nlme", c("gls", "corAR1", "corCompSymm", "varIdent", "varPower", "intervals"))
+.lend("nnet", "multinom")
+.lend("AER", c("ivreg", "dispersiontest"))
 options(width = 80, useFancyQuotes = FALSE, warn = -1)
 invisible(icuSetCollate(locale = "en_US"))
 pdf(NULL)
@@ -109,3 +115,25 @@ def run_python(code, folder, **variables):
 def agree(expected, found):
     """The wording of a refusal is our own."""
     return found.startswith("Error:") if expected.startswith("Error:") else found == expected
+
+
+def agree_roughly(expected, found):
+    """Whether the words are the same, and the numbers as close as an optimiser leaves them."""
+    expected, found = _SEARCH_REPORT.sub("", expected), _SEARCH_REPORT.sub("", found)
+    if _words(expected) != _words(found):
+        return False
+    return all(map(_is_close, _NUMBER.findall(expected), _NUMBER.findall(found)))
+
+
+def _words(text):
+    return ["".join(part.split()) for part in _NUMBER.split(text)]
+
+
+def _is_close(expected, found):
+    """Within 0.2% or one last digit. A tiny number, such as a p-value, may be 5% out."""
+    size = abs(float(expected))
+    allowed = size * (0.002 if size > 0.001 else 0.05)
+    if "." in expected:
+        last_digit = 10.0 ** Decimal(expected).as_tuple().exponent
+        allowed = max(allowed, 1.01 * last_digit)
+    return abs(float(expected) - float(found)) <= allowed
