@@ -14,7 +14,8 @@ from lmfit_r.base.errors import (
 from lmfit_r.base.options import options
 from lmfit_r.base.version import VERSION
 from lmfit_r.classical.adjustment import p_adjust
-from lmfit_r.classical.baseline.table import SummaryTable, tbl_summary
+from lmfit_r.classical.baseline.table import SummaryTable as SummaryTable
+from lmfit_r.classical.baseline.table import tbl_summary
 from lmfit_r.classical.chi_squared import chisq_test, mcnemar_test
 from lmfit_r.classical.correlation import cor_test
 from lmfit_r.classical.effect_size import cohens_d
@@ -22,8 +23,16 @@ from lmfit_r.classical.fisher import fisher_test
 from lmfit_r.classical.kolmogorov import ks_test
 from lmfit_r.classical.means import oneway_test, t_test
 from lmfit_r.classical.normality import shapiro_test
-from lmfit_r.classical.pairwise import PairwiseTests, pairwise_t_test, pairwise_wilcox_test
-from lmfit_r.classical.power import PowerCalculation, power_prop_test, power_t_test
+from lmfit_r.classical.pairwise import PairwiseTests as PairwiseTests
+from lmfit_r.classical.pairwise import (
+    pairwise_t_test,
+    pairwise_wilcox_test,
+)
+from lmfit_r.classical.power import PowerCalculation as PowerCalculation
+from lmfit_r.classical.power import (
+    power_prop_test,
+    power_t_test,
+)
 from lmfit_r.classical.proportions import binom_test, prop_test, prop_trend_test
 from lmfit_r.classical.rank_sums import friedman_test, kruskal_test
 from lmfit_r.classical.strata import mantelhaen_test
@@ -125,7 +134,9 @@ from lmfit_r.describe.sampling import replicate, sample
 from lmfit_r.describe.sequences import expand_grid, gl, rep, seq
 from lmfit_r.describe.showing import show
 from lmfit_r.describe.statistics import IQR, mean, median, quantile, sd
-from lmfit_r.describe.summaries import FrameSummary, TableSummary, VectorSummary
+from lmfit_r.describe.summaries import FrameSummary as FrameSummary
+from lmfit_r.describe.summaries import TableSummary as TableSummary
+from lmfit_r.describe.summaries import VectorSummary as VectorSummary
 from lmfit_r.describe.tables import addmargins, margin_table, prop_table, proportions, table, xtabs
 from lmfit_r.design.partitions.allowed import elementwise
 from lmfit_r.generics import (
@@ -152,8 +163,10 @@ from lmfit_r.graphics.additions import arrows, lines, points, polygon, rug, segm
 from lmfit_r.graphics.barplot import barplot
 from lmfit_r.graphics.boxplot import boxplot
 from lmfit_r.graphics.curve import curve
-from lmfit_r.graphics.density import Density, density
-from lmfit_r.graphics.histogram import Histogram, hist
+from lmfit_r.graphics.density import Density as Density
+from lmfit_r.graphics.density import density
+from lmfit_r.graphics.histogram import Histogram as Histogram
+from lmfit_r.graphics.histogram import hist
 from lmfit_r.graphics.interaction import interaction_plot
 from lmfit_r.graphics.legend import legend
 from lmfit_r.graphics.lowess import lowess
@@ -161,33 +174,49 @@ from lmfit_r.graphics.matplot import matlines, matplot
 from lmfit_r.graphics.pages import par
 from lmfit_r.graphics.pretty import pretty
 from lmfit_r.graphics.qq import halfnorm, qqline, qqnorm
-from lmfit_r.graphics.records import PlotNumbers
-from lmfit_r.models.aov import Aov, aov, summary_aov
-from lmfit_r.models.by_group import LmList, LmListSummary, lmList
-from lmfit_r.models.fit import Fit
-from lmfit_r.models.generalized.fit import Glm, glm
-from lmfit_r.models.generalized.summary import GlmSummary
-from lmfit_r.models.lm import Lm, LmSummary, lm, summary_lm
-from lmfit_r.models.manova import Manova, ManovaTable, manova
-from lmfit_r.models.multivariate import Maov, Mlm
-from lmfit_r.models.strata import AovList
-from lmfit_r.models.sumary import ShortSummary, sumary
-from lmfit_r.models.summary import Summary
-from lmfit_r.results.anova_table import AnovaTable
-from lmfit_r.results.arrays import RowArray
-from lmfit_r.results.cross_tables import Counts, CrossTable
-from lmfit_r.results.htest import HTest
-from lmfit_r.results.named_results import NamedResults
-from lmfit_r.results.pandas_types import Table, Vector
-from lmfit_r.results.printable import Record
-from lmfit_r.results.table_lists import TableList
-from lmfit_r.solve.families import Family
+from lmfit_r.graphics.records import PlotNumbers as PlotNumbers
+from lmfit_r.models.aov import Aov as Aov
+from lmfit_r.models.aov import aov, summary_aov
+from lmfit_r.models.by_group import LmList as LmList
+from lmfit_r.models.by_group import LmListSummary as LmListSummary
+from lmfit_r.models.by_group import lmList
+from lmfit_r.models.fit import Fit as Fit
+from lmfit_r.models.generalized.fit import Glm as Glm
+from lmfit_r.models.generalized.fit import glm
+from lmfit_r.models.generalized.summary import GlmSummary as GlmSummary
+from lmfit_r.models.lm import Lm as Lm
+from lmfit_r.models.lm import LmSummary as LmSummary
+from lmfit_r.models.lm import lm, summary_lm
+from lmfit_r.models.manova import Manova as Manova
+from lmfit_r.models.manova import ManovaTable as ManovaTable
+from lmfit_r.models.manova import manova
+from lmfit_r.models.multivariate import Maov as Maov
+from lmfit_r.models.multivariate import Mlm as Mlm
+from lmfit_r.models.strata import AovList as AovList
+from lmfit_r.models.sumary import ShortSummary as ShortSummary
+from lmfit_r.models.sumary import sumary
+from lmfit_r.models.summary import Summary as Summary
+from lmfit_r.results.anova_table import AnovaTable as AnovaTable
+from lmfit_r.results.arrays import RowArray as RowArray
+from lmfit_r.results.cross_tables import Counts as Counts
+from lmfit_r.results.cross_tables import CrossTable as CrossTable
+from lmfit_r.results.htest import HTest as HTest
+from lmfit_r.results.named_results import NamedResults as NamedResults
+from lmfit_r.results.pandas_types import Table as Table
+from lmfit_r.results.pandas_types import Vector as Vector
+from lmfit_r.results.printable import Record as Record
+from lmfit_r.results.table_lists import TableList as TableList
+from lmfit_r.solve.families import Family as Family
 from lmfit_r.verbs.anova_types import Anova
 from lmfit_r.verbs.augment import augment
-from lmfit_r.verbs.coeftest import CoefTest, coefci, coeftest
-from lmfit_r.verbs.criteria import AIC, BIC, LogLik, extractAIC, logLik
-from lmfit_r.verbs.diagnostics.alias import Aliases, alias
-from lmfit_r.verbs.diagnostics.boxcox import BoxCox, boxcox
+from lmfit_r.verbs.coeftest import CoefTest as CoefTest
+from lmfit_r.verbs.coeftest import coefci, coeftest
+from lmfit_r.verbs.criteria import AIC, BIC, extractAIC, logLik
+from lmfit_r.verbs.criteria import LogLik as LogLik
+from lmfit_r.verbs.diagnostics.alias import Aliases as Aliases
+from lmfit_r.verbs.diagnostics.alias import alias
+from lmfit_r.verbs.diagnostics.boxcox import BoxCox as BoxCox
+from lmfit_r.verbs.diagnostics.boxcox import boxcox
 from lmfit_r.verbs.diagnostics.breusch_pagan import bptest
 from lmfit_r.verbs.diagnostics.durbin_watson import dwtest
 from lmfit_r.verbs.diagnostics.influence import (
@@ -200,131 +229,88 @@ from lmfit_r.verbs.diagnostics.influence import (
     rstandard,
     rstudent,
 )
-from lmfit_r.verbs.diagnostics.influence_measures import InfluenceMeasures, influence_measures
-from lmfit_r.verbs.diagnostics.ncv_test import ChisqTest, ncvTest
-from lmfit_r.verbs.diagnostics.outlier_test import OutlierTest, outlierTest
+from lmfit_r.verbs.diagnostics.influence_measures import InfluenceMeasures as InfluenceMeasures
+from lmfit_r.verbs.diagnostics.influence_measures import influence_measures
+from lmfit_r.verbs.diagnostics.ncv_test import ChisqTest as ChisqTest
+from lmfit_r.verbs.diagnostics.ncv_test import ncvTest
+from lmfit_r.verbs.diagnostics.outlier_test import OutlierTest as OutlierTest
+from lmfit_r.verbs.diagnostics.outlier_test import outlierTest
 from lmfit_r.verbs.diagnostics.vif import vif
-from lmfit_r.verbs.equations.writing import Equation, equation
+from lmfit_r.verbs.equations.writing import Equation as Equation
+from lmfit_r.verbs.equations.writing import equation
 from lmfit_r.verbs.eta_squared import eta_squared
-from lmfit_r.verbs.explanations.sentences import Explanation, explain
+from lmfit_r.verbs.explanations.sentences import Explanation as Explanation
+from lmfit_r.verbs.explanations.sentences import explain
 from lmfit_r.verbs.extractors import deviance, formula, sigma, weighted_residuals, weights
 from lmfit_r.verbs.intervals import confint_default
-from lmfit_r.verbs.linear_hypothesis import HypothesisTest, linearHypothesis
+from lmfit_r.verbs.linear_hypothesis import HypothesisTest as HypothesisTest
+from lmfit_r.verbs.linear_hypothesis import linearHypothesis
 from lmfit_r.verbs.marginal.hypotheses import mcp
 from lmfit_r.verbs.marginal.means import contrast, emmeans, emtrends, regrid, test
-from lmfit_r.verbs.marginal.results import Means, MeansList
+from lmfit_r.verbs.marginal.results import Means as Means
+from lmfit_r.verbs.marginal.results import MeansList as MeansList
+from lmfit_r.verbs.marginal.simultaneous import Glht as Glht
+from lmfit_r.verbs.marginal.simultaneous import GlhtIntervals as GlhtIntervals
+from lmfit_r.verbs.marginal.simultaneous import GlhtSummary as GlhtSummary
 from lmfit_r.verbs.marginal.simultaneous import (
-    Glht,
-    GlhtIntervals,
-    GlhtSummary,
     adjusted,
     glht,
     univariate,
 )
-from lmfit_r.verbs.marginal.tables import MeansTable
+from lmfit_r.verbs.marginal.tables import MeansTable as MeansTable
 from lmfit_r.verbs.marginal.term_tests import joint_tests
 from lmfit_r.verbs.model_matrix import model_frame, model_matrix
-from lmfit_r.verbs.model_tables import ModelTables, model_tables
+from lmfit_r.verbs.model_tables import ModelTables as ModelTables
+from lmfit_r.verbs.model_tables import model_tables
 from lmfit_r.verbs.plots.coefplot import coefplot
 from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot
 from lmfit_r.verbs.plots.plot_fit import plot_fit
 from lmfit_r.verbs.plots.residual_plots import residualPlots
-from lmfit_r.verbs.prediction import Prediction
-from lmfit_r.verbs.reports.modelsummary import ModelSummary, modelsummary
-from lmfit_r.verbs.reports.tbl_regression import RegressionTable, tbl_regression
+from lmfit_r.verbs.prediction import Prediction as Prediction
+from lmfit_r.verbs.reports.modelsummary import ModelSummary as ModelSummary
+from lmfit_r.verbs.reports.modelsummary import modelsummary
+from lmfit_r.verbs.reports.tbl_regression import RegressionTable as RegressionTable
+from lmfit_r.verbs.reports.tbl_regression import tbl_regression
 from lmfit_r.verbs.resampling.bootstrap import boot
-from lmfit_r.verbs.resampling.cross_validation import CrossValidation, cv_glm
-from lmfit_r.verbs.resampling.intervals import BootIntervals, boot_ci
-from lmfit_r.verbs.resampling.model_bootstrap import Boot, ModelBootstrap
-from lmfit_r.verbs.resampling.results import Bootstrap
+from lmfit_r.verbs.resampling.cross_validation import CrossValidation as CrossValidation
+from lmfit_r.verbs.resampling.cross_validation import cv_glm
+from lmfit_r.verbs.resampling.intervals import BootIntervals as BootIntervals
+from lmfit_r.verbs.resampling.intervals import boot_ci
+from lmfit_r.verbs.resampling.model_bootstrap import Boot
+from lmfit_r.verbs.resampling.model_bootstrap import ModelBootstrap as ModelBootstrap
+from lmfit_r.verbs.resampling.results import Bootstrap as Bootstrap
 from lmfit_r.verbs.resampling.simulation import simulate
 from lmfit_r.verbs.robust.clustered import vcovCL
 from lmfit_r.verbs.robust.heteroskedastic import hccm, vcovHC
-from lmfit_r.verbs.selection.best_subsets import Subsets, SubsetsSummary, regsubsets
+from lmfit_r.verbs.selection.best_subsets import Subsets as Subsets
+from lmfit_r.verbs.selection.best_subsets import SubsetsSummary as SubsetsSummary
+from lmfit_r.verbs.selection.best_subsets import regsubsets
 from lmfit_r.verbs.selection.single_terms import add1, drop1
-from lmfit_r.verbs.selection.step import StepHistory, step
-from lmfit_r.verbs.tukey import Comparisons, TukeyHSD
+from lmfit_r.verbs.selection.step import StepHistory as StepHistory
+from lmfit_r.verbs.selection.step import step
+from lmfit_r.verbs.tukey import Comparisons as Comparisons
+from lmfit_r.verbs.tukey import TukeyHSD
 from lmfit_r.verbs.update import update
 
 __version__ = VERSION
 
+# `import *` brings the functions and the errors. It leaves out the classes of results, whose names
+# (`Table`, `Summary`) other libraries use too, and the densities `df` and `dt`. Those are imported
+# above as `X as X`, which tells a type checker that they are public all the same.
 __all__ = [
     "AIC",
     "BIC",
     "IQR",
-    "Aliases",
     "Anova",
-    "AnovaTable",
-    "Aov",
-    "AovList",
     "Boot",
-    "BootIntervals",
-    "Bootstrap",
-    "BoxCox",
-    "ChisqTest",
-    "CoefTest",
-    "Comparisons",
-    "Counts",
-    "CrossTable",
-    "CrossValidation",
     "DataError",
-    "Density",
-    "Equation",
-    "Explanation",
-    "Family",
-    "Fit",
     "FormulaError",
-    "FrameSummary",
     "Gamma",
-    "Glht",
-    "GlhtIntervals",
-    "GlhtSummary",
-    "Glm",
-    "GlmSummary",
-    "HTest",
-    "Histogram",
-    "HypothesisTest",
-    "InfluenceMeasures",
     "LimitError",
-    "Lm",
-    "LmList",
-    "LmListSummary",
-    "LmSummary",
     "LmfitError",
     "LmfitWarning",
-    "LogLik",
-    "Manova",
-    "ManovaTable",
-    "Maov",
-    "Means",
-    "MeansList",
-    "MeansTable",
-    "Mlm",
-    "ModelBootstrap",
     "ModelError",
-    "ModelSummary",
-    "ModelTables",
-    "NamedResults",
-    "OutlierTest",
-    "PairwiseTests",
-    "PlotNumbers",
-    "PowerCalculation",
-    "Prediction",
-    "Record",
-    "RegressionTable",
-    "RowArray",
-    "ShortSummary",
-    "StepHistory",
-    "Subsets",
-    "SubsetsSummary",
-    "Summary",
-    "SummaryTable",
-    "Table",
-    "TableList",
-    "TableSummary",
     "TukeyHSD",
-    "Vector",
-    "VectorSummary",
     "abline",
     "add1",
     "addmargins",

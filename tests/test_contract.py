@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from tools.reference import public_names
 
 import lmfit_r
 from lmfit_r import Fit, LmfitError, ModelError, Table, Vector, data
@@ -57,7 +58,7 @@ class Published(Fit, HasEstimates, HasLikelihood):
 
 
 def public(test):
-    return {name: own for name in lmfit_r.__all__ if test(own := getattr(lmfit_r, name))}
+    return {name: own for name in public_names() if test(own := getattr(lmfit_r, name))}
 
 
 def abilities_of(function):
@@ -178,6 +179,20 @@ def test_the_star_import_shadows_no_builtin_but_print():
     import builtins
 
     assert set(lmfit_r.__all__) & {*vars(builtins), "df", "dt"} == {"print"}
+
+
+def test_the_star_import_brings_no_result_class():
+    brought = [getattr(lmfit_r, name) for name in lmfit_r.__all__]
+    classes = [
+        thing for thing in brought if inspect.isclass(thing) and thing is not lmfit_r.options
+    ]
+    assert all(issubclass(kind, Exception) for kind in classes)
+    assert {"Table", "Record", "Lm"} <= set(public_names())
+
+
+def test_every_public_function_comes_with_the_star_import():
+    functions = public(inspect.isfunction)
+    assert set(functions) - set(lmfit_r.__all__) == {"df", "dt"}
 
 
 def test_importing_and_fitting_load_nothing_heavy():

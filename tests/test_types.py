@@ -16,6 +16,8 @@ from typing import assert_type
 import pandas as pd
 
 from lmfit_r import *
+from lmfit_r import AnovaTable, Counts, CrossTable, Glm, LmSummary, MeansTable, RowArray
+from lmfit_r import Table, Vector
 
 cars = data("mtcars")
 fit = lm("mpg ~ wt + hp", cars, weights=cars["gear"])

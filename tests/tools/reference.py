@@ -28,12 +28,20 @@ assume `from lmfit_r import *`, with numpy as `np` and pandas as `pd`.
 """
 
 
+def public_names():
+    """Every name that can be imported from the package, whether or not `import *` brings it."""
+    return [
+        name
+        for name, thing in vars(lmfit_r).items()
+        if callable(thing) and not name.startswith("_")
+    ]
+
+
 def public():
-    """Each public object, with all its names. The densities `df` and `dt` are not in `__all__`."""
+    """Each public object, with all its names."""
     found = {}
-    for name in sorted([*lmfit_r.__all__, "df", "dt"], key=lambda name: (name.lower(), name)):
-        if hasattr(lmfit_r, name):
-            found.setdefault(getattr(lmfit_r, name), []).append(name)
+    for name in sorted(public_names(), key=lambda name: (name.lower(), name)):
+        found.setdefault(getattr(lmfit_r, name), []).append(name)
     return {
         own: sorted(names, key=lambda name, own=own: name != own.__name__)
         for own, names in found.items()
@@ -108,6 +116,7 @@ def reference():
         lines += ["", f"## {title}", ""]
         lines += [line for own in group.items() for line in _function_entry(*own)]
     lines += ["## Classes", ""]
+    lines += ["`import *` brings only the errors. Import the others by name.", ""]
     lines += ['A field can be abbreviated, or looked up by R\'s name: `fit["fitted.values"]`.', ""]
     lines += ["| class | is | fields |", "|---|---|---|"]
     lines += [_class_row(thing) for thing in public() if not is_function(thing)]
