@@ -10,7 +10,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.coordinates import Points
 from lmfit_r.graphics.parameters import MARKS, Look, cycled
 from lmfit_r.results.cross_tables import Counts
@@ -312,7 +312,8 @@ def text(
     value = look.value("labels", np.arange(1, len(across) + 1))
     count = max(len(across), length(value))
     limits.check(count, limits.BINS, f"there are {count:,} labels")
-    parts = across, up, np.array(strings(value), dtype=object), missing(value), look.colours()
+    names = lettering.typed_names(strings(value), labels)
+    parts = across, up, np.array(names, dtype=object), missing(value), look.colours()
     rows = zip(
         *(cycled(part, count) for part in (*parts, look.numbers("cex"), look.numbers("font")))
     )
@@ -323,7 +324,7 @@ def text(
                 fontsize=10 * size, rotation=look.get("srt", 0), in_layout=False,
                 weight="bold" if font in (2, 4) else "normal",
                 style="italic" if font in (3, 4) else "normal",
-                **_alignment(look, place), **canvas.LITERAL,
+                **_alignment(look, place), **lettering.setting(words),
             )  # fmt: skip
     return panel
 
@@ -361,7 +362,8 @@ def title(
     look = Look("title", titles | style, (*titles, "cex_main", "cex_lab"))
     panel = canvas.current(ax, "title")
     if outer and "main" in look:
-        panel.figure.suptitle(look.words("main"), **canvas.LITERAL)
+        heading = look.words("main")
+        panel.figure.suptitle(heading, **lettering.setting(heading))
         del look.given["main"]
     frames.entitle(panel, look)
     return panel

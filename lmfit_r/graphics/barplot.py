@@ -11,7 +11,7 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
-from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.colours import greys
 from lmfit_r.graphics.parameters import FRAME, Look, cycled
 from lmfit_r.listings.vectors import (
@@ -151,6 +151,7 @@ def barplot(
         return middles.reshape(heights.shape, order="F") if beside else middles
     if names_arg is not None:
         names = strings(coordinates.vector(names_arg, "names_arg"))
+        names = lettering.typed_names(names, names_arg)
         if len(names) not in (len(middles), heights.shape[-1]):
             raise LmfitError(f"`names_arg` has {len(names)} names for {heights.shape[-1]} bars")
     layout = {"beside": beside, "horiz": horiz, "width": width, "space": space, "add": add}

@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.coordinates import Named
 from lmfit_r.graphics.parameters import FRAME, MARKS, Look, cycled
 from lmfit_r.graphics.records import PlotNumbers
@@ -202,7 +202,7 @@ def boxplot(
         coordinates.check_no_data(data, subset)
         groups = _given_groups((x, *more))
     if names is not None:
-        labels = strings(coordinates.vector(names, "names"))
+        labels = lettering.typed_names(strings(coordinates.vector(names, "names")), names)
         if len(labels) != len(groups):
             raise LmfitError(f"`names` has {len(labels)} names for {len(groups)} boxes")
         groups = [(label, value) for label, (_, value) in zip(labels, groups)]

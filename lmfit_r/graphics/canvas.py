@@ -7,6 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, MissingExtra
+from lmfit_r.graphics.lettering import setting
 from lmfit_r.graphics.pages import device
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -14,7 +15,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
 GUIDE: dict[str, Any] = {"color": "0.45", "linestyle": ":", "linewidth": 1.1, "zorder": 1}
-# Users' text stays text: `$` never starts mathematics.
+# For names from the data, in which `$` never starts mathematics.
 LITERAL = {"parse_math": False, "usetex": False}
 MOST_POINTS = 20_000
 _CELLS = 300
@@ -124,7 +125,7 @@ def label(ax: Any, x: str, y: str, title: str = "") -> None:
     ax.set_xlabel(x, fontsize=11, **LITERAL)
     ax.set_ylabel(y, fontsize=11, **LITERAL)
     if title:
-        ax.set_title(title, fontsize=12, **LITERAL)
+        ax.set_title(title, fontsize=12, **setting(title))
 
 
 def inches(ax: Any) -> float:
@@ -137,7 +138,10 @@ def name_places(ax: Any, side: str, places: Any, names: Sequence[str]) -> None:
     crowded = side == "x" and len(names) * max(map(len, names), default=0) > 12 * inches(ax)
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     step = len(names) // 40 + 1
-    getattr(ax, f"{side}axis").set_ticks(places[::step], names[::step], **slant, **LITERAL)
+    axis = getattr(ax, f"{side}axis")
+    axis.set_ticks(places[::step], names[::step], **slant, **LITERAL)
+    for tick, name in zip(axis.majorTicks, names[::step]):
+        tick.label1.set(**setting(name))
 
 
 def name_ticks(ax: Any, names: Sequence[str]) -> None:
@@ -152,9 +156,9 @@ def legend(ax: Any, handles: list[Any], names: Sequence[str], title: str = "", *
     place = {"loc": "upper left", "bbox_to_anchor": (1.0, 1.0), "handlelength": 3}
     box = ax.legend(handles, ["-"] * len(names), **place | {"frameon": False} | style)
     for text, name in zip(box.get_texts(), names):
-        text.set(text=name, **LITERAL)
+        text.set(text=name, **setting(name))
     box.set_title(title)
-    box.get_title().set(**LITERAL)
+    box.get_title().set(**setting(title))
     return box
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
-from lmfit_r.graphics import canvas
+from lmfit_r.graphics import canvas, lettering
 from lmfit_r.graphics.coordinates import places
 from lmfit_r.graphics.parameters import FRAME, Look
 from lmfit_r.values.vectors import Times, Value
@@ -60,13 +60,13 @@ def entitle(ax: Any, look: Look, xlab: str = "", ylab: str = "", main: str = "")
     """Write the titles that were given, or these defaults, and leave the others as they are."""
     size, xlab = 11 * look.get("cex_lab", 1), look.words("xlab", xlab)
     if "sub" in look:
-        xlab = f"{xlab or ax.get_xlabel()}\n{look.words('sub')}"
+        xlab = lettering.joined([xlab or lettering.drawn(ax.xaxis.label), look.words("sub")])
     if xlab or "xlab" in look:
-        ax.set_xlabel(xlab, fontsize=size, **canvas.LITERAL)
+        ax.set_xlabel(xlab, fontsize=size, **lettering.setting(xlab))
     if (ylab := look.words("ylab", ylab)) or "ylab" in look:
-        ax.set_ylabel(ylab, fontsize=size, **canvas.LITERAL)
+        ax.set_ylabel(ylab, fontsize=size, **lettering.setting(ylab))
     if (main := look.words("main", main)) or "main" in look:
-        ax.set_title(main, fontsize=12 * look.get("cex_main", 1), **canvas.LITERAL)
+        ax.set_title(main, fontsize=12 * look.get("cex_main", 1), **lettering.setting(main))
 
 
 def trim(ax: Any, look: Look) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.parameters import FRAME, MARKS, Look
 from lmfit_r.values.vectors import (
     Factor,
@@ -92,5 +92,7 @@ def interaction_plot(
         kind = look.kind("l")
         keys = [marks.key(own_looks[place], kind != "p", kind in "pbo") for place in order]
         labels = [trace.levels[place] for place in order]
-        canvas.legend(panel, keys, labels, title if trace_label is None else trace_label)
+        if trace_label is not None:
+            title = lettering.typed(str(trace_label))
+        canvas.legend(panel, keys, labels, title)
     return panel

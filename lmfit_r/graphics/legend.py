@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.graphics import canvas, coordinates, marks
+from lmfit_r.graphics import canvas, coordinates, lettering, marks
 from lmfit_r.graphics.parameters import MARKS, Look, cycled
 from lmfit_r.values.vectors import (
     strings,
@@ -84,7 +84,8 @@ def legend(
         y, legend = None, y
     if legend is None or (y is None and not isinstance(x, str)):
         raise LmfitError('`legend` takes a place and names, as in `legend("topleft", ["a", "b"])`')
-    names, panel = strings(coordinates.vector(legend, "legend")), canvas.current(ax, "legend")
+    names = lettering.typed_names(strings(coordinates.vector(legend, "legend")), legend)
+    panel = canvas.current(ax, "legend")
     limits.check(len(names), limits.GROUPS_DRAWN, f"the legend has {len(names):,} names")
     keys, place, size = _keys(look, len(names)), _place(panel, x, y, look), look.numbers("cex")[0]
     if (earlier := panel.get_legend()) is not None:  # matplotlib would replace it.

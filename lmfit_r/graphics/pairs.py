@@ -11,7 +11,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
+from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.coordinates import Named
 from lmfit_r.graphics.parameters import MARKS, Look
 from lmfit_r.values.matching import match_rows
@@ -52,6 +52,7 @@ def draw_pairs(variables: list[Named], look: Look, ax: Any = None) -> Array:
         own.values if isinstance(own, Times) else coordinates.places(own, "x") for own in coded
     ]
     names = strings(look.value("labels", [name for name, _ in variables]))
+    names = lettering.typed_names(names, look.get("labels"))
     ends = [frames.limits(look, "x", own) for own in values]
     look.check()
     look.given.setdefault("cex", min(1, 1.5 / count**0.5))
@@ -69,10 +70,12 @@ def draw_pairs(variables: list[Named], look: Look, ax: Any = None) -> Array:
             continue
         size = look.get("cex_labels", 1) * min(13, 750 / count / max(1, *map(len, names)))
         middle = {"ha": "center", "va": "center", "transform": panel.transAxes}
-        panel.text(0.5, 0.5, names[row % len(names)], fontsize=size, **middle, **canvas.LITERAL)
+        name = names[row % len(names)]
+        panel.text(0.5, 0.5, name, fontsize=size, **middle, **lettering.setting(name))
     if "main" in look:
         size = 13 * look.get("cex_main", 1)
-        axes[0, 0].figure.suptitle(look.words("main"), fontsize=size, **canvas.LITERAL)
+        main = look.words("main")
+        axes[0, 0].figure.suptitle(main, fontsize=size, **lettering.setting(main))
     return axes
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, suggestion
-from lmfit_r.graphics import canvas
+from lmfit_r.graphics import canvas, lettering
 from lmfit_r.graphics.colours import colours
 from lmfit_r.graphics.pages import device
 from lmfit_r.values.convert import to_value
@@ -125,11 +125,15 @@ class Look:
         return choose("type", self.get("type", default), "plbcohsSn")
 
     def words(self, name: str, default: str = "") -> str:
-        """A title or a label. Several strings are lines."""
-        given = self.get(name, default if self.get("ann", True) else "")
+        """A title or a label. Several strings are lines. A typed one may hold mathematics."""
+        given = self.get(name)
+        if given is None:
+            return default if self.get("ann", True) else ""
         if isinstance(given, str):
-            return given
-        return "\n".join(strings(self.value(name, default))) if np.size(given) else ""
+            return lettering.typed(given)
+        if not np.size(given):
+            return ""
+        return lettering.joined(lettering.typed_names(strings(self.value(name, default)), given))
 
     def symbols(self, default: Any = 1) -> tuple[Array, list[int | str]]:
         """`pch` as codes into a list of R's numbers or characters. The code of NA is -1."""

@@ -60,6 +60,7 @@ def test_a_log_axis_owns_up_to_what_it_drops():
         assert len(drawn(plot([0, 1, 10], log="y"))) == 2
 
 
+@pytest.mark.filterwarnings("ignore:matplotlib can.t set")
 def test_text_stays_text():
     ax = plot([1, 2], main=r"$\nosuch$", xlab=r"$\nosuch$", pch="$")
     ax.figure.canvas.draw()

@@ -11,7 +11,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.core.headings import formula_line
-from lmfit_r.graphics import canvas, frames, marks
+from lmfit_r.graphics import canvas, frames, lettering, marks
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, LITERAL
 from lmfit_r.graphics.coordinates import check_rows
 from lmfit_r.graphics.parameters import MARKS, Look, cycled
@@ -142,15 +142,17 @@ def plot(
     source, look = Diagnostics(model), Look("plot", style, (*MARKS, *frames.ADJUSTABLE))
     look.check()
     check_rows(look, source.labels)
+    main = lettering.typed(str(main or ""))
     shared = ax is None and canvas.has_grid()  # The page may hold other plots.
     axes = canvas.panels(ax, len(numbers))
     for own, number in zip(axes, map(int, numbers)):
         draw_panel(own, number, source.panel(number), source.labels, id_n, look)
         if main and shared:
-            own.set_title(f"{main}\n{own.get_title()}", **LITERAL)
+            title = lettering.joined([main, own.get_title()])
+            own.set_title(title, **lettering.setting(title))
         canvas.footnote(own, note)
     if main and not shared:
-        axes[0].figure.suptitle(main, **canvas.LITERAL)
+        axes[0].figure.suptitle(main, **lettering.setting(main))
     if ax is None and not shared:
         line = f"{model.kind}({formula_line(model.design.terms)})"
         caption = line if len(line) <= 75 else f"{line[:72]}..."

@@ -15,7 +15,7 @@ from lmfit_r.core.abilities import HasRows, able
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.replay import like_fitted
-from lmfit_r.graphics import canvas, frames
+from lmfit_r.graphics import canvas, frames, lettering
 from lmfit_r.graphics.canvas import LITERAL
 from lmfit_r.graphics.intervals import GROUP_PARAMETERS, GroupStyle
 from lmfit_r.graphics.parameters import Look
@@ -227,7 +227,8 @@ def draw_tracing(ax: Any, tracing: Tracing, note: str, look: Look) -> None:
     if "main" in look:  # A panel's titles share one height, so the note can't be one.
         ax.annotate("\n".join(lines), (0, 1), (0, 6), "axes fraction", "offset points", **small)
         size, pad = ax.title.get_fontsize(), 12 * len(lines) + 12
-        ax.set_title(ax.get_title(), pad=pad, fontsize=size, **LITERAL)
+        main = lettering.drawn(ax.title)
+        ax.set_title(main, pad=pad, fontsize=size, **lettering.setting(main))
     else:
         ax.set_title("\n".join(lines), loc="left", **small)
 

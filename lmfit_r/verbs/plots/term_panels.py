@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.core.abilities import HasRows
 from lmfit_r.design.columns import codes_of
-from lmfit_r.graphics import canvas, frames
+from lmfit_r.graphics import canvas, frames, lettering
 from lmfit_r.graphics.canvas import COLOURS
 from lmfit_r.graphics.coordinates import check_rows
 from lmfit_r.graphics.parameters import MARKS, Look
@@ -121,8 +121,9 @@ def fitted_line(x: Array, y: Array, weights: Array | None = None) -> tuple[float
 
 def titled(axes: list[Any], main: str) -> Any:
     """The axes to return, under any title."""
+    main = lettering.typed(str(main or ""))
     if main and len(axes) == 1:
-        axes[0].set_title(main, **canvas.LITERAL)
+        axes[0].set_title(main, **lettering.setting(main))
     elif main:
-        axes[0].figure.suptitle(main, **canvas.LITERAL)
+        axes[0].figure.suptitle(main, **lettering.setting(main))
     return canvas.returned(axes)
