@@ -2,6 +2,7 @@
 
 import difflib
 import sys
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,11 +10,41 @@ from contextvars import ContextVar
 from itertools import islice
 
 _OUR_FRAMES = ("lmfit_r.", "numpy.", "contextlib", "functools")  # With decorators' wrappers.
+_LIBRARIES = ("lmfit_r", "IPython", "numpy", "pandas", "scipy", "formulaic", "dask", "distributed")
 _HELD: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
+
+
+def _user_lines(error: BaseException) -> list[str]:
+    """Each line of the user's own code that led to an error, under the name of its cell or file."""
+    ipython = sys.modules.get("IPython")
+    shell = ipython.get_ipython() if ipython else None
+    name_of_cell = getattr(getattr(shell, "compile", None), "format_code_name", None)
+    lines = []
+    frames = traceback.walk_tb(error.__traceback__)
+    for (frame, _), place in zip(frames, traceback.extract_tb(error.__traceback__)):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package in _LIBRARIES or package in sys.stdlib_module_names:
+            continue
+        cell = name_of_cell(place.filename) if name_of_cell else None
+        source = " ".join(cell) if cell else f"File {place.filename}"
+        function = "" if place.name == "<module>" else f", in {place.name}"
+        lines.append(f"{source}, line {place.lineno}{function}\n    {place.line}")
+    return lines
 
 
 class LmfitError(ValueError):
     """The root of every error that lmfit_r raises."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython and Jupyter show in place of the traceback: the user's lines, then why.
+
+        The mistake is in the call, so the lines inside libraries would only bury the message.
+        `%debug` and the `traceback` module still have them all.
+        """
+        lines = _user_lines(self)
+        if self.__cause__ is not None:  # Such as a failure in the user's own function.
+            lines += _user_lines(self.__cause__)
+        return [*lines, f"{type(self).__name__}: {self}", *getattr(self, "__notes__", ())]
 
 
 class FormulaError(LmfitError):
