@@ -2,6 +2,7 @@ import matplotlib
 import pytest
 
 from lmfit_r import data
+from lmfit_r.base import progress
 
 matplotlib.use("Agg")
 
@@ -22,3 +23,9 @@ def close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture(autouse=True)
+def no_progress_bars(monkeypatch):
+    """On a busy machine a bar would appear in what a test captures."""
+    monkeypatch.setattr(progress, "_PATIENCE", float("inf"))

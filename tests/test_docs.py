@@ -71,6 +71,8 @@ def test_the_simulation_lecture_prints_what_r_does(tmp_path, monkeypatch):
     notebook = nbformat.read(ROOT / "docs" / "simulation.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=str(tmp_path))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    # On a busy machine a progress bar appears, and leaves an empty output.
+    outputs = [output for output in outputs if output.get("data") != {}]
     texts = [own for own in outputs if "image/png" not in own.get("data", {})]
     assert len(outputs) - len(texts) == 3
     printed = "".join(own.get("text") or own["data"]["text/plain"] + "\n" for own in texts)

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -60,8 +59,12 @@ def test_a_pass_that_is_stopped_leaves_the_workers_idle(stop, client, tmp_path, 
 
     def noted(part):
         (tmp_path / str(part.index[0])).touch()
-        time.sleep(0.2)
+        if len(list(tmp_path.iterdir())) > 30:
+            distributed.Event(stop.__name__).wait()  # So the pass can't end before it is stopped.
         return part
+
+    def wanted_tasks(dask_scheduler):
+        return [key for key, task in dask_scheduler.tasks.items() if task.who_wants]
 
     data, weights = table(), "w" if stop is KeyboardInterrupt else "-w"
     parts = split(data, range(4, 400, 4)).map_partitions(noted, meta=data.iloc[:0])
@@ -69,8 +72,12 @@ def test_a_pass_that_is_stopped_leaves_the_workers_idle(stop, client, tmp_path, 
         monkeypatch.setattr(Progress, "advance", interrupt)
     with pytest.raises(stop) as held:  # As a notebook does, this keeps the traceback's futures.
         r.lm("y ~ x", parts, weights=weights)
+    for _ in range(1000):  # The scheduler hears of it a few messages later.
+        if len(client.run_on_scheduler(wanted_tasks)) <= 30:
+            break
+    distributed.Event(stop.__name__).set()
     while any(client.processing().values()):
-        time.sleep(0.05)
+        pass
     assert held.traceback and len(list(tmp_path.iterdir())) < parts.npartitions
 
 
