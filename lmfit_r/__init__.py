@@ -57,7 +57,7 @@ from lmfit_r.describe.contrasts import (
     contr_treatment,
     contrasts,
 )
-from lmfit_r.describe.covariance import cor, cov, var
+from lmfit_r.describe.covariance import cor, cov, cov2cor, var
 from lmfit_r.describe.datasets import data
 from lmfit_r.describe.distributions.counts import (
     dbinom,
@@ -124,16 +124,33 @@ from lmfit_r.describe.draws import (
     set_seed,
 )
 from lmfit_r.describe.ends import head, tail
-from lmfit_r.describe.factors import cut, factor, levels, nlevels, relevel
+from lmfit_r.describe.equality import all_equal
+from lmfit_r.describe.factors import (
+    cut,
+    droplevels,
+    factor,
+    interaction,
+    levels,
+    nlevels,
+    relevel,
+    reorder,
+)
+from lmfit_r.describe.flat_tables import FlatTable as FlatTable
+from lmfit_r.describe.flat_tables import ftable
 from lmfit_r.describe.frames import data_frame
-from lmfit_r.describe.groups import aggregate, tapply
+from lmfit_r.describe.groups import aggregate, ave, tapply
 from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.p_values import format_pval
 from lmfit_r.describe.printing import print
 from lmfit_r.describe.sampling import replicate, sample
+from lmfit_r.describe.selecting import ifelse, order, rank, which
 from lmfit_r.describe.sequences import expand_grid, gl, rep, seq
 from lmfit_r.describe.showing import show
-from lmfit_r.describe.statistics import IQR, mean, median, quantile, sd
+from lmfit_r.describe.significant_digits import signif
+from lmfit_r.describe.statistics import IQR, fivenum, mad, mean, median, quantile, sd, weighted_mean
+from lmfit_r.describe.strings import cat, format_, paste, paste0, sprintf
+from lmfit_r.describe.structure import str_
+from lmfit_r.describe.subsetting import subset, transform
 from lmfit_r.describe.summaries import FrameSummary as FrameSummary
 from lmfit_r.describe.summaries import TableSummary as TableSummary
 from lmfit_r.describe.summaries import VectorSummary as VectorSummary
@@ -317,11 +334,13 @@ __all__ = [
     "adjusted",
     "aggregate",
     "alias",
+    "all_equal",
     "anova",
     "aov",
     "arrows",
     "augment",
     "avPlots",
+    "ave",
     "barplot",
     "bartlett_test",
     "binom_test",
@@ -331,6 +350,7 @@ __all__ = [
     "boxcox",
     "boxplot",
     "bptest",
+    "cat",
     "cbind",
     "chisq_test",
     "coef",
@@ -354,6 +374,7 @@ __all__ = [
     "cor",
     "cor_test",
     "cov",
+    "cov2cor",
     "covratio",
     "crPlots",
     "curve",
@@ -379,6 +400,7 @@ __all__ = [
     "dnorm",
     "dpois",
     "drop1",
+    "droplevels",
     "dunif",
     "dwtest",
     "elementwise",
@@ -393,10 +415,13 @@ __all__ = [
     "fisher_test",
     "fitted",
     "fitted_values",
+    "fivenum",
     "fligner_test",
+    "format_",
     "format_pval",
     "formula",
     "friedman_test",
+    "ftable",
     "gaussian",
     "gl",
     "glance",
@@ -407,7 +432,9 @@ __all__ = [
     "hccm",
     "head",
     "hist",
+    "ifelse",
     "influence_measures",
+    "interaction",
     "interaction_plot",
     "inverse_gaussian",
     "jitter",
@@ -423,6 +450,7 @@ __all__ = [
     "lmList",
     "logLik",
     "lowess",
+    "mad",
     "manova",
     "mantelhaen_test",
     "margin_table",
@@ -441,12 +469,15 @@ __all__ = [
     "nobs",
     "oneway_test",
     "options",
+    "order",
     "outlierTest",
     "p_adjust",
     "pairs",
     "pairwise_t_test",
     "pairwise_wilcox_test",
     "par",
+    "paste",
+    "paste0",
     "pbeta",
     "pbinom",
     "pchisq",
@@ -495,12 +526,14 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
     "qunif",
+    "rank",
     "rbind",
     "rbinom",
     "rchisq",
     "regrid",
     "regsubsets",
     "relevel",
+    "reorder",
     "rep",
     "replicate",
     "resid",
@@ -529,8 +562,12 @@ __all__ = [
     "shapiro_test",
     "show",
     "sigma",
+    "signif",
     "simulate",
+    "sprintf",
     "step",
+    "str_",
+    "subset",
     "sumary",
     "summary",
     "summary_aov",
@@ -546,6 +583,7 @@ __all__ = [
     "text",
     "tidy",
     "title",
+    "transform",
     "univariate",
     "update",
     "var",
@@ -554,8 +592,10 @@ __all__ = [
     "vcovCL",
     "vcovHC",
     "vif",
+    "weighted_mean",
     "weighted_residuals",
     "weights",
+    "which",
     "wilcox_test",
     "xtabs",
 ]

@@ -19,6 +19,14 @@ def quantiles(values: Array, probabilities: Sequence[float] | Array) -> Array:
     return np.array(results)
 
 
+def five_numbers(ordered: Array) -> Array:
+    """The extremes, Tukey's hinges and the median of sorted values."""
+    count = len(ordered)
+    hinge = (count + 3) // 2 / 2
+    depths = np.array([1, hinge, (count + 1) / 2, count + 1 - hinge, count]) - 1
+    return (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)]) / 2
+
+
 def any_in_row(mask: Array) -> Array:
     """Whether each row of a vector or a matrix has a true value."""
     return np.asarray(mask.any(axis=1)) if mask.ndim == 2 else mask

@@ -12,6 +12,7 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import as_numbers, same_length, value_of
+from lmfit_r.describe.selecting import shaped_like
 from lmfit_r.describe.statistics import statistic
 from lmfit_r.describe.tables import is_frame
 from lmfit_r.listings.vectors import column_numbers, row_numbers
@@ -214,3 +215,28 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
     if y is None and use is None and isinstance(x, np.ndarray | pd.Series) and x.ndim == 1:
         return statistic("var", _column(x, "x"), na_rm)
     return cov(x, x if y is None else y, use or ("na.or.complete" if na_rm else "everything"))
+
+
+def cov2cor(V: Any) -> Any:
+    """The correlations that a covariance matrix implies.
+
+    Args:
+        V: A square matrix, such as `vcov(fit)`.
+
+    Returns:
+        A matrix with the labels of `V`.
+
+    Example:
+        >>> cov2cor(vcov(lm("dist ~ speed", data("cars"))))
+                    (Intercept)      speed
+        (Intercept)   1.0000000 -0.9468008
+        speed        -0.9468008  1.0000000
+    """
+    covariances = np.asarray(V, dtype=float)
+    if covariances.ndim != 2 or covariances.shape[0] != covariances.shape[1]:
+        raise DataError("`V` must be a square matrix")
+    with np.errstate(all="ignore"):
+        scales = 1 / np.sqrt(np.diag(covariances))
+        correlations = scales[:, None] * covariances * scales
+    np.fill_diagonal(correlations, 1)
+    return shaped_like(V, correlations.ravel(order="F"))

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.core.inputs import value_of
+from lmfit_r.core.inputs import as_numbers, paired_values, value_of
+from lmfit_r.describe.statistics import mean
 from lmfit_r.language.functions import factors, times
 from lmfit_r.values.convert import as_series, label_of, to_python, to_value
 from lmfit_r.values.kinds import NotSeries, Several
-from lmfit_r.values.vectors import Factor, Value, as_factor
+from lmfit_r.values.vectors import Factor, Value, as_factor, text
 
 
 def _applied(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
@@ -210,3 +211,76 @@ def nlevels(x: Any) -> int:
         3
     """
     return len(levels(x) or ())
+
+
+def droplevels(x: Any) -> Any:
+    """Drop the levels that no row has.
+
+    Args:
+        x: A factor, or a frame, for each of its factors.
+
+    Returns:
+        A new value of the same type.
+
+    Example:
+        >>> levels(droplevels(data("iris").head())["Species"])
+        ['setosa']
+    """
+    if isinstance(x, pd.DataFrame):
+        result = x.copy()
+        for name, column in x.select_dtypes("category").items():
+            result[name] = droplevels(column)
+        return result
+    if not isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
+        raise DataError("`x` must be a factor or a frame")
+    return (x.cat if isinstance(x, pd.Series) else x).remove_unused_categories()
+
+
+def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool = False) -> Any:
+    """A factor with its levels sorted by a summary of another variable, as for a box plot.
+
+    Args:
+        x: A factor, or values to make one of.
+        X: A number for each row.
+        FUN: The summary of each level's numbers. Levels for which it is missing go last.
+        decreasing: Whether the largest comes first.
+
+    Returns:
+        A categorical, which is a Series if `x` is one.
+
+    Example:
+        >>> plants = data("PlantGrowth")
+        >>> levels(reorder(plants["group"], plants["weight"]))
+        ['trt1', 'ctrl', 'trt2']
+    """
+    numbers = as_numbers(paired_values({"x": x, "X": X})[1], "X")
+    is_factor = isinstance(getattr(x, "dtype", None), pd.CategoricalDtype)
+    groups = pd.Categorical(x if is_factor else factor(x))
+    scores = pd.Series(numbers).groupby(groups, observed=True).agg(lambda y: FUN(y.to_numpy()))
+    scores = scores.reindex(groups.categories).sort_values(ascending=not decreasing, kind="stable")
+    result = groups.reorder_categories(list(scores.index))
+    return pd.Series(result, x.index, name=x.name) if isinstance(x, pd.Series) else result
+
+
+def interaction(*groups: Any, drop: bool = False, sep: str = ".") -> Any:
+    """One factor for the combinations of several, the first varying fastest.
+
+    Args:
+        groups: Factors, or values to make them of.
+        drop: Whether to leave out the combinations that no row has.
+        sep: What goes between the levels in a label.
+
+    Returns:
+        A categorical, which is a Series if the first factor is one.
+
+    Example:
+        >>> levels(interaction(["a", "b"], ["x", "y"]))
+        ['a.x', 'b.x', 'a.y', 'b.y']
+    """
+    if not groups:
+        raise DataError("`interaction` needs a factor or more")
+    values = paired_values({f"argument {at}": group for at, group in enumerate(groups, 1)})
+    result = to_python(factors.TABLE["interaction"](*values, drop=drop, sep=text(sep), state={}))
+    if isinstance(groups[0], pd.Series):
+        return pd.Series(result, groups[0].index, name="interaction")
+    return result

@@ -10,8 +10,10 @@ from lmfit_r.base.arrays import Array, rows_by_cell
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import Formula, complete, paired_values
+from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values
+from lmfit_r.describe.selecting import shaped_like
 from lmfit_r.describe.showing import shown
+from lmfit_r.describe.statistics import mean
 from lmfit_r.describe.tables import cell_codes, is_frame
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.tree import Node
@@ -200,3 +202,29 @@ def _row(result: Any) -> dict[Any, Any]:
     if isinstance(result, pd.Series | Mapping):
         return dict(result.items())
     return dict(enumerate(result if np.ndim(result) else [result], 1))
+
+
+def ave(x: Any, *groups: Any, FUN: Callable[..., Any] = mean) -> Any:
+    """For each row, the mean of its group, or another function of the group's values.
+
+    Args:
+        x: Numbers.
+        groups: The variables whose combinations are the groups. As in R, a row that is in no
+            group keeps its value.
+        FUN: A function that gives one number for a group, or one for each of its rows.
+
+    Returns:
+        Numbers, with the labels of `x`.
+
+    Example:
+        >>> ave([1, 3, 10], ["a", "a", "b"])
+        [1]  2  2 10
+    """
+    named = {f"argument {at}": group for at, group in enumerate(groups, 2)}
+    given, *factors = paired_values({"x": x, **named})
+    numbers = as_numbers(given, "x")
+    parts = _groups(list(map(as_factor, factors))) if factors else [np.arange(len(numbers))]
+    result = numbers.copy()
+    for rows in parts:
+        result[rows] = FUN(numbers[rows])
+    return shaped_like(x, result)

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lmfit_r.base.arrays import Array, quantiles
+from lmfit_r.base.arrays import Array, five_numbers, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.inputs import as_numbers, present, value_of
+from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, present, value_of
 from lmfit_r.describe.tables import is_frame
 from lmfit_r.language.functions import maths
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.numbers import NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
@@ -228,3 +229,74 @@ def IQR(x: Any, na_rm: bool = False, type: int = 7) -> float:
     """
     low, high = _quantiles(_sample(x)[0], np.array([0.25, 0.75]), na_rm, type).tolist()
     return high - low
+
+
+def weighted_mean(x: Any, w: Any, *, na_rm: bool = False) -> float:
+    """The weighted mean. A value whose weight is 0 plays no part, even if it is missing.
+
+    Args:
+        x: Numbers.
+        w: A weight for each.
+        na_rm: Whether to drop missing values of `x`. A missing weight makes the result NA.
+
+    Returns:
+        A number.
+
+    Example:
+        >>> weighted_mean([1, 4], [2, 1])
+        2.0
+    """
+    given, given_weights = paired_values({"x": x, "w": w})
+    values, weights = as_numbers(given, "x"), as_numbers(given_weights, "w")
+    used = weights != 0
+    if na_rm:
+        used &= ~np.isnan(values)
+    if np.isnan(values[used]).any() or np.isnan(weights[used]).any():
+        return NA
+    with np.errstate(all="ignore"):
+        return float(np.sum(values[used] * weights[used]) / np.sum(weights[used]))
+
+
+def mad(
+    x: Any, center: float | None = None, constant: float = 1.4826, na_rm: bool = False
+) -> float:
+    """The median absolute deviation, scaled to estimate a normal standard deviation.
+
+    Args:
+        x: Numbers.
+        center: What the deviations are from; by default the median.
+        constant: The scale factor.
+        na_rm: Whether to drop missing values, which otherwise make the result NA.
+
+    Returns:
+        A number.
+
+    Example:
+        >>> mad([1, 2, 4, 9], constant=1)
+        1.5
+    """
+    values = _sample(x)[0]
+    if center is None:
+        center = statistic("median", values, na_rm)
+    return constant * statistic("median", np.abs(values - center), na_rm)
+
+
+def fivenum(x: Any, na_rm: bool = True) -> RowArray:
+    """Tukey's five numbers: the extremes, the hinges and the median, as a box plot has them.
+
+    Args:
+        x: Numbers.
+        na_rm: Whether to drop missing values, which otherwise make all five NA.
+
+    Returns:
+        An array, in rising order.
+
+    Example:
+        >>> fivenum(data("cars")["dist"])
+        [1]   2  26  36  56 120
+    """
+    values = numbers_of(x, "x")
+    known = present(values)
+    if not len(known) or (len(known) < len(values) and not na_rm):
+        return RowArray.of(np.full(5, NA), None)
+    return RowArray.of(five_numbers(np.sort(known)), None)

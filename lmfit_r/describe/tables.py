@@ -203,7 +203,7 @@ def xtabs(formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool
     return counts
 
 
-def _axes(cells: Cells, margin: Margin) -> list[int]:
+def margin_axes(cells: Cells, margin: Margin) -> list[int]:
     """numpy's axes for dimensions that are named, or numbered from 1."""
     axes = []
     for one in [margin] if isinstance(margin, int | np.integer) else several(margin):
@@ -249,7 +249,7 @@ def prop_table(x: Any, margin: Margin = None) -> Any:
         0.59375 0.40625
     """
     cells = cells_of(x)
-    shares = cells.values / _totals(cells, _axes(cells, margin))
+    shares = cells.values / _totals(cells, margin_axes(cells, margin))
     if isinstance(x, Counts | CrossTable) or shares.ndim != np.ndim(x):
         return table_of(replace(cells, values=shares))
     return x * 0.0 + shares if isinstance(x, pd.Series | pd.DataFrame) else shares
@@ -275,7 +275,7 @@ def margin_table(x: Any, margin: Margin = None) -> Any:
         19 13
     """
     cells = cells_of(x)
-    axes = _axes(cells, margin)
+    axes = margin_axes(cells, margin)
     if not axes:
         return cells.values.sum().item()
     levels = [cells.levels[axis] for axis in axes]
@@ -309,7 +309,7 @@ def addmargins(
         raise LmfitError(
             f"`FUN` must be a function, such as `mean`, or a dict of them, not {FUN!r}"
         )
-    for axis in _axes(cells, margin) or range(values.ndim):
+    for axis in margin_axes(cells, margin) or range(values.ndim):
         margins = (
             {"Sum": values.sum(axis=axis)}
             if FUN is None

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, five_numbers
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
@@ -45,9 +45,7 @@ def _box(values: Array, reach: float) -> tuple[Array, Array]:
     """The whiskers' ends, Tukey's hinges and the median; and the values beyond the whiskers."""
     if not len(values):
         return np.full(5, NA), values
-    ordered, hinge = np.sort(values), (len(values) + 3) // 2 / 2
-    depths = np.array([1, hinge, (len(values) + 1) / 2, len(values) + 1 - hinge, len(values)]) - 1
-    five = (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)]) / 2
+    five = five_numbers(np.sort(values))
     fence = reach * (five[3] - five[1]) if reach else np.inf
     outside = (values < five[1] - fence) | (values > five[3] + fence)
     five[[0, 4]] = values[~outside].min(), values[~outside].max()

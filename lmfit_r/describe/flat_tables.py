@@ -1,0 +1,101 @@
+"""`ftable`: a table of many ways, printed flat."""
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.numbers import format_numbers
+from lmfit_r.base.text import display_width, pad_left, pad_right
+from lmfit_r.describe.tables import Margin, margin_axes, table
+from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.vectors import Style
+from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, cells_of
+from lmfit_r.results.printable import Printed
+
+
+def _first_of_runs(levels: Sequence[Sequence[str]]) -> list[list[str]]:
+    """For each variable, its label in every combination of levels, or "" where it just repeats."""
+    combinations = list(product(*levels))
+    labels = []
+    for way in range(len(levels)):
+        run = prod(map(len, levels[way + 1 :]))
+        labels.append([cell[way] if at % run == 0 else "" for at, cell in enumerate(combinations)])
+    return labels
+
+
+class FlatTable(Printed):
+    """A table with some of its variables down the side and the others across the top."""
+
+    def __init__(self, cells: Cells, down: Sequence[int], across: Sequence[int]) -> None:
+        self._down = {axis: cells.levels[axis] for axis in down}
+        self._across = {axis: cells.levels[axis] for axis in across}
+        self._names = cells.names
+        kept = [*down, *across]
+        counts = np.moveaxis(cells.values, kept, range(len(kept)))
+        counts = counts.sum(axis=tuple(range(len(kept), counts.ndim)))
+        self.values = counts.reshape(prod(counts.shape[: len(down)]), -1)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A plain DataFrame, with a level of its index or of its columns for each variable."""
+        index, columns = (
+            pd.MultiIndex.from_product(list(ways.values()), names=[self._names[at] for at in ways])
+            if ways
+            else None
+            for ways in (self._down, self._across)
+        )
+        return pd.DataFrame(self.values, index, columns)
+
+    def _listing(self, style: Style) -> Listing:
+        top = [""] * len(self._across)
+        side = [
+            [*top, self._names[axis], *labels]
+            for axis, labels in zip(self._down, _first_of_runs(list(self._down.values())))
+        ]
+        side.append([*(self._names[axis] for axis in self._across), *[""] * (len(self.values) + 1)])
+        columns = [[pad_right(x, max(map(display_width, texts))) for x in texts] for texts in side]
+        headings = _first_of_runs(list(self._across.values()))
+        counts = format_numbers(self.values.ravel().astype(float).tolist(), style.fewer(0))
+        for at, body in enumerate(np.reshape(counts, self.values.shape).T):
+            texts = [*(labels[at] for labels in headings), "", *body]
+            columns.append([pad_left(x, max(map(display_width, texts))) for x in texts])
+        return [Section([" ".join(line) for line in zip(*columns)])]
+
+
+def ftable(*x: Any, row_vars: Margin = None, col_vars: Margin = None) -> FlatTable:
+    """A table of three ways or more, laid out as one block.
+
+    Args:
+        x: A table, or what `table` takes.
+        row_vars: The variables down the side, by name or counting from 1.
+        col_vars: The variables across the top; by default the last. Any others are summed over.
+
+    Returns:
+        A `FlatTable`, with the counts as `values`, and `to_pandas()`.
+
+    Example:
+        >>> ftable(xtabs("~ am + vs + gear", data("mtcars")))
+              gear  3  4  5
+        am vs
+        0  0       12  0  0
+           1        3  4  0
+        1  0        0  2  4
+           1        0  6  1
+    """
+    is_table = len(x) == 1 and isinstance(x[0], Counts | CrossTable)
+    cells = cells_of(x[0] if is_table else table(*x))
+    axes = range(cells.values.ndim)
+    down, across = margin_axes(cells, row_vars), margin_axes(cells, col_vars)
+    if row_vars is None and col_vars is None:
+        across = [axes[-1]]
+    if row_vars is None:
+        down = [axis for axis in axes if axis not in across]
+    elif col_vars is None:
+        across = [axis for axis in axes if axis not in down]
+    if len({*down, *across}) < len(down) + len(across):
+        raise LmfitError("a variable can be in `row_vars` or in `col_vars`, and only once")
+    return FlatTable(cells, down, across)

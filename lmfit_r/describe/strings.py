@@ -1,0 +1,280 @@
+"""Values as text, spelt as R spells them: `paste`, `sprintf`, `cat` and `format`."""
+
+import re
+from collections.abc import Mapping
+from math import isfinite
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import check_digits, choose
+from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.base.numbers import format_number, format_numbers, special
+from lmfit_r.base.options import settings
+from lmfit_r.base.text import display_width, pad_left, pad_right
+from lmfit_r.describe.selecting import names_of
+from lmfit_r.listings.cells import cells, kind_of
+from lmfit_r.results.arrays import RowArray
+
+# One conversion of C's printf, with R's optional number of the argument, as in `%2$5.1f`.
+_CONVERSION = re.compile(
+    r"%(?:(?P<argument>\d+)\$)?(?P<flags>[-+ #0]*)(?P<width>\d{0,4})"
+    r"(?P<precision>\.\d{0,3})?(?P<letter>.?)"
+)
+# A penalty beyond the width of any double, which so forces one notation.
+_ALWAYS = 400
+
+
+def _elements(values: Any) -> list[Any]:
+    """The elements of a value in R's order, which runs down the columns of a matrix."""
+    if values is None:
+        return []
+    if isinstance(values, Mapping):
+        return list(values.values())
+    if isinstance(values, np.ndarray | pd.DataFrame):
+        return np.asarray(values).ravel(order="F").tolist()
+    if pd.api.types.is_list_like(values):
+        return list(values)
+    return [values]
+
+
+def _as_character(element: Any, digits: int = 15) -> str:
+    """R's text for a single value. As in `show`, NaN stands for a missing value."""
+    if isinstance(element, str):
+        return element
+    if not pd.api.types.is_scalar(element):
+        raise DataError(
+            f"only numbers, text and dates can be spelt, not a {type(element).__name__}"
+        )
+    if pd.isna(element):
+        return "NA"
+    if isinstance(element, float | np.floating):
+        return format_number(float(element), digits)
+    if isinstance(element, int | np.integer) and not isinstance(element, bool):
+        return str(int(element))
+    return cells(pd.Series([element]), digits)[0]
+
+
+def _text_vector(texts: list[str], arguments: tuple[Any, ...]) -> Any:
+    """A plain string if every argument was a single value, and otherwise an array of them."""
+    if len(texts) == 1 and all(np.ndim(argument) == 0 for argument in arguments):
+        return texts[0]
+    return RowArray.of(np.array(texts, dtype=object), None)
+
+
+def _recycled_rows(columns: list[list[Any]]) -> list[tuple[Any, ...]]:
+    """The columns side by side, the shorter ones repeated to the length of the longest."""
+    count = max(map(len, columns), default=0)
+    return [tuple(column[row % len(column)] for column in columns) for row in range(count)]
+
+
+def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
+    """Join values as text, element by element.
+
+    Args:
+        values: Single values or vectors. Numbers get up to 15 significant digits.
+        sep: What goes between the values.
+        collapse: What goes between the results, to make one string of them.
+
+    Returns:
+        A string, or an array of strings if any value is a vector and there is no `collapse`.
+
+    Example:
+        >>> paste("x", [1, 2.5], collapse=" + ")
+        'x 1 + x 2.5'
+    """
+    columns = [[_as_character(element) for element in _elements(value)] for value in values]
+    # In R, an empty vector beside others counts as an empty string, and NULL does too.
+    if any(columns):
+        columns = [column or [""] for column in columns]
+    texts = [sep.join(row) for row in _recycled_rows(columns)]
+    if collapse is not None:
+        return collapse.join(texts)
+    return _text_vector(texts, values)
+
+
+def paste0(*values: Any, collapse: str | None = None) -> Any:
+    """`paste` with nothing between the values.
+
+    Args:
+        values: Single values or vectors.
+        collapse: What goes between the results, to make one string of them.
+
+    Returns:
+        A string, or an array of strings.
+
+    Example:
+        >>> paste0("x", [1, 2])
+        [1] "x1" "x2"
+    """
+    return paste(*values, sep="", collapse=collapse)
+
+
+def _convert(conversion: re.Match[str], value: Any) -> str:
+    """One value in one of printf's conversions."""
+    flags, width, letter = conversion["flags"], conversion["width"], conversion["letter"]
+    precision = conversion["precision"] or ""
+    pad = pad_right if "-" in flags else pad_left
+    if letter == "s":
+        return pad(f"%{precision}s" % _as_character(value), int(width or 0))
+    if not letter or letter not in "dixXofeEgG":
+        raise LmfitError(f"`sprintf` doesn't know the format {conversion[0]!r}")
+    if isinstance(value, str):
+        raise DataError(f"the format {conversion[0]!r} is for numbers; use %s for {value!r}")
+    if pd.isna(value):
+        return pad("NA", int(width or 0))
+    if not isfinite(value):
+        sign = "+" if "+" in flags and value > 0 else ""
+        return pad(sign + special(value), int(width or 0))
+    if letter in "dixXo":
+        if value != int(value):
+            raise DataError(f"the format {conversion[0]!r} is for whole numbers; use %f or %g")
+        value = int(value)
+    return f"%{flags}{width}{precision}{letter}" % value
+
+
+def _fill_in(template: str, values: tuple[Any, ...]) -> str:
+    """A template with its conversions replaced by the values."""
+    used = 0
+
+    def replace(conversion: re.Match[str]) -> str:
+        nonlocal used
+        if conversion[0] == "%%":
+            return "%"
+        if conversion["argument"]:
+            number = int(conversion["argument"])
+        else:
+            used += 1
+            number = used
+        if not 1 <= number <= len(values):
+            raise LmfitError(f"the format {template!r} needs more than {len(values)} values")
+        return _convert(conversion, values[number - 1])
+
+    return _CONVERSION.sub(replace, template)
+
+
+def sprintf(fmt: Any, *values: Any) -> Any:
+    """Fill in a C-style template, element by element.
+
+    Args:
+        fmt: The template, with conversions such as `%s`, `%d` and `%5.2f`.
+        values: A single value or a vector for each conversion.
+
+    Returns:
+        A string, or an array of strings if any argument is a vector.
+
+    Example:
+        >>> sprintf("%s = %.2f", ["a", "b"], [1, None])
+        [1] "a = 1.00" "b = NA"
+    """
+    columns = [_elements(argument) for argument in (fmt, *values)]
+    rows = _recycled_rows(columns) if all(columns) else []
+    return _text_vector([_fill_in(row[0], row[1:]) for row in rows], (fmt, *values))
+
+
+def cat(*values: Any, sep: str = " ") -> None:
+    """Write values as R's `cat` does: to 7 digits, and with no newline of its own.
+
+    Args:
+        values: Single values or vectors. A factor gives the numbers of its levels.
+        sep: What goes between all the elements.
+
+    Returns:
+        None.
+
+    Example:
+        >>> cat("a third is", 1 / 3)
+        a third is 0.3333333
+    """
+    elements = []
+    for value in values:
+        if isinstance(getattr(value, "dtype", None), pd.CategoricalDtype):
+            codes = pd.Categorical(value).codes
+            value = np.where(codes < 0, np.nan, codes + 1.0)
+        elements += _elements(value)
+    text = sep.join(_as_character(element, settings().digits) for element in elements)
+    if "\n" in sep:
+        text += "\n"
+    print(text, end="")
+
+
+def _with_decimals(numbers: list[float], texts: list[str], nsmall: int) -> list[str]:
+    """Numbers in fixed notation, written again if they have fewer than `nsmall` decimals."""
+    finite = [text for number, text in zip(numbers, texts) if isfinite(number)]
+    if not finite or "e" in finite[0] or len(finite[0].partition(".")[2]) >= nsmall:
+        return texts
+    return [
+        f"{number:.{nsmall}f}" if isfinite(number) else text for number, text in zip(numbers, texts)
+    ]
+
+
+def _group_thousands(text: str, mark: str) -> str:
+    return re.sub(
+        r"^-?\d+", lambda digits: mark.join(re.split(r"(?<=\d)(?=(?:\d{3})+$)", digits[0])), text
+    )
+
+
+def _format_numbers(column: pd.Series, digits: int, nsmall: int, scientific: Any) -> list[str]:
+    """Numbers in one notation, without padding."""
+    if kind_of(column) == "integer" and not scientific and not nsmall:
+        return cells(column, digits)
+    penalty = 0
+    if isinstance(scientific, bool):
+        penalty = -_ALWAYS if scientific else _ALWAYS
+    elif scientific is not None:
+        penalty = int(scientific)
+    numbers = column.to_numpy(dtype=float, na_value=np.nan).tolist()
+    texts = [text.strip().replace("NaN", "NA") for text in format_numbers(numbers, digits, penalty)]
+    return _with_decimals(numbers, texts, nsmall)
+
+
+def format_(
+    x: Any,
+    *,
+    trim: bool = False,
+    digits: int | None = None,
+    nsmall: int = 0,
+    justify: str = "left",
+    width: int = 0,
+    scientific: bool | int | None = None,
+    big_mark: str = "",
+) -> Any:
+    """R's `format`: values as text of one width, and numbers in one notation.
+
+    Args:
+        x: A single value or a vector.
+        trim: Whether to leave numbers unpadded.
+        digits: The significant digits that every number must show.
+        nsmall: The least number of decimals.
+        justify: Where text goes in its width: "left" or "right".
+        width: The least width.
+        scientific: Whether to use scientific notation, or a penalty against it.
+        big_mark: What goes between thousands.
+
+    Returns:
+        A string for a single value, a Series for a vector with names, and otherwise an array.
+
+    Example:
+        >>> format_(1234.5, nsmall=2, big_mark=",")
+        '1,234.50'
+    """
+    if np.ndim(x) > 1:
+        raise DataError("`format_` takes a value or a vector; format one column at a time")
+    digits = settings().digits if digits is None else check_digits(digits)
+    column = pd.Series(_elements(x), dtype=object)
+    pad = pad_left
+    if kind_of(column) in ("integer", "numeric"):
+        texts = _format_numbers(column, digits, nsmall, scientific)
+        texts = [_group_thousands(text, big_mark) for text in texts]
+    else:
+        texts = [_as_character(element) for element in column]
+        if kind_of(column) != "logical":
+            trim = False
+            if choose("justify", justify, ("left", "right")) == "left":
+                pad = pad_right
+    if not trim:
+        width = max([width, *map(display_width, texts)])
+    texts = [pad(text, width) for text in texts]
+    names = names_of(x)
+    return _text_vector(texts, (x,)) if names is None else pd.Series(texts, names)
