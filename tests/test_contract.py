@@ -15,8 +15,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pytest
+from builder.docstrings import public_names
 from scipy import stats
-from tools.reference import public_names
 
 import lmfit_r
 from lmfit_r import Fit, LmfitError, ModelError, Table, Vector, data

@@ -1,6 +1,5 @@
 """The manual's examples run, and print what it shows."""
 
-import linecache
 import re
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 import nbclient
 import nbformat
 import pytest
+from builder.examples import run_examples
 from tools.cases import read_cases
 
 from lmfit_r.language import table_parts
@@ -16,7 +16,6 @@ from lmfit_r.language.functions import FUNCTIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.S)
 
 
 def text_of(page):
@@ -30,17 +29,11 @@ def trimmed(text):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if "```python" in text_of(p)], ids=lambda p: p.name
 )
-def test_examples(page, capsys, monkeypatch, tmp_path):
+def test_examples(page):
     if page.name == "dask.md":
         pytest.importorskip("dask.dataframe")
-    monkeypatch.chdir(tmp_path)
-    Path("saltBP.txt").write_text("BP salt saltLevel\n120 1 0\n125 2 0\n140 8 1\n143 9 1\n")
-    names = {}
-    for number, (code, shown) in enumerate(EXAMPLE.findall(text_of(page))):
-        name = f"<{page.name} {number}>"
-        monkeypatch.setitem(linecache.cache, name, (0, None, code.splitlines(True), name))
-        exec(compile(code, name, "exec"), names)  # noqa: S102
-        assert trimmed(capsys.readouterr().out) == trimmed(shown)
+    for example in run_examples(page):
+        assert trimmed(example.printed) == trimmed(example.shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -68,7 +61,7 @@ def test_the_notebook_runs(tmp_path, monkeypatch):
 def test_the_simulation_lecture_prints_what_r_does(tmp_path, monkeypatch):
     """The recorded text is that of the R in the notebook's comments."""
     monkeypatch.delenv("MPLBACKEND", raising=False)
-    notebook = nbformat.read(ROOT / "docs" / "simulation.ipynb", as_version=4)
+    notebook = nbformat.read(ROOT / "docs" / "simulation_lecture.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=str(tmp_path))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     # On a busy machine a progress bar appears, and leaves an empty output.

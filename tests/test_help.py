@@ -7,20 +7,20 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from tools import reference
+from builder import docstrings
 
 import lmfit_r
 
-PUBLIC = reference.public()
-FUNCTIONS = {names[0]: own for own, names in PUBLIC.items() if reference.is_function(own)}
+PUBLIC = docstrings.public_objects()
+FUNCTIONS = {names[0]: thing for thing, names in PUBLIC.items() if docstrings.is_function(thing)}
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_help_is_complete(name):
     function = FUNCTIONS[name]
-    described = set(re.findall(r"\w+", " ".join(reference.arguments(function))))
-    assert {own.name for own in reference.parameters(function)} <= described
-    assert {"Returns", "Example"} <= set(reference.sections(function))
+    described = set(re.findall(r"\w+", " ".join(docstrings.arguments(function))))
+    assert {parameter.name for parameter in docstrings.parameters(function)} <= described
+    assert {"Returns", "Example"} <= set(docstrings.sections(function))
     assert inspect.isclass(function) or "return" in function.__annotations__
 
 
@@ -29,8 +29,9 @@ def test_help_is_complete(name):
 def test_example(name, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     # R's listings have blank lines, at which doctest would end the output.
-    text = re.sub(r"\n\s*\n", "\n", reference.sections(FUNCTIONS[name]).get("Example", ""))
-    names = {own: getattr(lmfit_r, own) for own in lmfit_r.__all__} | {"np": np, "pd": pd}
+    text = re.sub(r"\n\s*\n", "\n", docstrings.sections(FUNCTIONS[name]).get("Example", ""))
+    names = {public: getattr(lmfit_r, public) for public in lmfit_r.__all__}
+    names |= {"np": np, "pd": pd}
     test = doctest.DocTestParser().get_doctest(text, names, name, None, None)
     report = []
     with lmfit_r.options():
@@ -40,9 +41,4 @@ def test_example(name, monkeypatch, tmp_path):
 
 
 def test_every_class_has_help():
-    assert all(own.__doc__ for own in PUBLIC)
-
-
-def test_the_reference_is_up_to_date():
-    found = reference.PAGE.read_text(encoding="utf-8")
-    assert found == reference.reference(), "run `python -m tools.reference` in tests/"
+    assert all(thing.__doc__ for thing in PUBLIC)

@@ -1,0 +1,1 @@
+"""What turns the manual and the docstrings into the site. `docs/build.sh` runs it."""

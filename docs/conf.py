@@ -1,0 +1,20 @@
+"""Sphinx's settings for the site, which `docs/build.sh` builds."""
+
+from importlib.metadata import version as installed_version
+
+project = "lmfit_r"
+release = installed_version("lmfit_r")
+
+extensions = ["myst_nb", "sphinx_copybutton"]
+myst_heading_anchors = 3
+# No page holds HTML, so that `<none>` in a sentence stays text.
+myst_disable_syntax = ["html_inline"]
+nb_execution_mode = "force"
+nb_execution_in_temp = True
+nb_execution_raise_on_error = True
+copybutton_exclude = ".gp, .go"
+
+html_theme = "furo"
+html_title = f"lmfit_r {release}"
+html_show_copyright = False
+html_copy_source = False
