@@ -5,10 +5,10 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
+from lmfit_r.base.precise_sums import precise_sum
 from lmfit_r.core.inputs import like, value_of
 from lmfit_r.describe.covariance import columns_of
 from lmfit_r.describe.matrices import matrix_rows
@@ -73,8 +73,9 @@ def _along(x: Any, axis: int, na_rm: bool, average: bool) -> Vector:
     if names is None:
         raise DataError("`x` must be a frame or a matrix, not a vector")
     absent = np.isnan(values)
-    totals: Array = np.asarray(np.nansum(values, axis=axis, dtype=np.longdouble))
-    totals = (totals / (~absent).sum(axis=axis) if average else totals).astype(float)
+    known = np.where(absent, 0, values)
+    sums = precise_sum(known if axis == 0 else known.T)
+    totals = sums.divided_by((~absent).sum(axis=axis)) if average else sums.value
     if not na_rm:
         totals[absent.any(axis=axis)] = NA
     if axis == 1 and isinstance(x, UnlabelledTable) and is_unlabelled(x.index):

@@ -9,6 +9,7 @@ import pandas as pd
 from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.numbers import NA, format_number, format_numbers, signif
+from lmfit_r.base.precise_sums import precise_mean
 from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.inputs import present, value_of
 from lmfit_r.describe.tables import CALL, is_frame
@@ -96,7 +97,7 @@ def _six_numbers(x: Array) -> Array:
     if not len(x):
         return np.array([NA, NA, NA, np.nan, NA, NA])
     five = quantiles(x, [0, 0.25, 0.5, 0.75, 1])
-    return np.insert(five, 3, np.mean(x, dtype=np.longdouble))
+    return np.insert(five, 3, precise_mean(x))
 
 
 def _of_factor(value: Factor, most: int) -> VectorSummary:

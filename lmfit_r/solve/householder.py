@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.precise_sums import precise_sum
 from lmfit_r.solve.matrix import ModelMatrix, row_blocks
 from lmfit_r.solve.triangle import Solution, solve_upper, triangular_factor
 
@@ -80,17 +81,19 @@ def exact_residuals(
 ) -> tuple[Array, Array]:
     """The residuals and `X'W r`, in extended precision."""
     residuals = np.empty(matrix.rows)
-    gradient = np.zeros(matrix.width, dtype=np.longdouble)
+    gradients = [np.zeros(matrix.width)]
     for rows in row_blocks(matrix.rows, max(matrix.width * 4, 2**17 // _EXACT_ROWS), least=256):
         own = None if weights is None else weights[rows]
         residuals[rows], part = _residuals(_block(matrix, y, rows), coefficients, own)
-        gradient += part
-    return residuals, gradient
+        gradients.append(part)
+    if len(gradients) <= 2:
+        return residuals, gradients[-1]
+    return residuals, precise_sum(np.array(gradients)).value  # The blocks' parts nearly cancel.
 
 
 def correction_for(solution: Solution, gradient: Array) -> Array | None:
     """What to add to the estimates. None for numbers near the ends of the floating-point range."""
-    half = solve_upper(solution.triangle, gradient[solution.kept].astype(float), transposed=True)
+    half = solve_upper(solution.triangle, gradient[solution.kept], transposed=True)
     correction = solve_upper(solution.triangle, half)
     return correction if np.isfinite(correction).all() else None
 

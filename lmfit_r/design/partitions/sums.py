@@ -9,6 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, held_warnings
+from lmfit_r.base.precise_sums import PreciseSum, add_sums, precise_sum
 from lmfit_r.language.functions import FUNCTIONS
 from lmfit_r.language.functions.bases import MOST_DEGREES
 from lmfit_r.values import times
@@ -39,10 +40,15 @@ class Sums:
     size: int
     absent: int
     count: Array  # These three are of the values present, in each column.
-    total: Any  # In extended precision.
+    total: PreciseSum
     squares: Array  # About the mean.
     finite: int
     rules: list[tuple[Array, Array]]  # For `poly`: points and weights with each column's moments.
+
+    @property
+    def mean(self) -> Array:
+        """The mean of the values present in each column."""
+        return self.total.divided_by(self.count)
 
 
 def _degree(options: dict[str, Value]) -> int:
@@ -73,8 +79,8 @@ def sums_of(name: str, values: list[Value], options: dict[str, Value]) -> Sums:
     unused = name == "length" or name.startswith("poly")
     x = np.zeros(0) if unused else (numbers if name == "scale" else flat_numbers)(values[0])
     absent = np.isnan(x)
-    count, total = np.sum(~absent, axis=0), np.nansum(x, axis=0, dtype=np.longdouble)
-    squares = np.nansum((x - (total / count).astype(float)) ** 2, axis=0)
+    count, total = np.sum(~absent, axis=0), precise_sum(np.where(absent, 0, x))
+    squares = np.nansum((x - total.divided_by(count)) ** 2, axis=0)
     finite = int(np.isfinite(x).sum())
     return Sums(
         options,
@@ -93,17 +99,16 @@ def sums_of(name: str, values: list[Value], options: dict[str, Value]) -> Sums:
 @np.errstate(all="ignore")
 def merged_sums(parts: list[Sums]) -> Sums:
     """Those of several partitions together."""
-    names = ("size", "absent", "count", "total", "finite")
+    names = ("size", "absent", "count", "finite")
     added: dict[str, Any] = {x: sum(getattr(part, x) for part in parts) for x in names}
-    whole = replace(parts[0], **added)
-    mean = whole.total / whole.count
-    between = [np.where(x.count, x.count * (x.total / x.count - mean) ** 2, 0) for x in parts]
+    whole = replace(parts[0], **added, total=add_sums([part.total for part in parts]))
+    between = [np.where(x.count, x.count * (x.mean - whole.mean) ** 2, 0) for x in parts]
     squares = np.sum([part.squares for part in parts], axis=0) + np.sum(between, axis=0)
     rules = []
     for same in zip(*(part.rules for part in parts)):
         points, weights = map(np.concatenate, zip(*same))
         rules.append(_gauss_rule(points, weights, _degree(whole.options) + 1))
-    return replace(whole, squares=squares.astype(float), rules=rules)
+    return replace(whole, squares=squares, rules=rules)
 
 
 def _poly_state(sums: Sums) -> dict[Any, Any]:
@@ -124,7 +129,7 @@ def _scale_state(sums: Sums) -> dict[str, Any]:
             return learnt if flag(given, name) else neutral
         return _in_unit(name, given, sums.kind)
 
-    mean = (sums.total / sums.count).astype(float)
+    mean = sums.mean
     center = chosen("center", mean, 0.0)
     squares = sums.squares + sums.count * (mean - center) ** 2
     spread = np.sqrt(squares / np.maximum(sums.count - 1, 1))
@@ -161,7 +166,7 @@ def _summary(name: str, sums: Sums, quantiles: Quantiles) -> Any:
     if spoilt:
         return trial
     if name in ("mean", "sum"):
-        return sums.total / (count if name == "mean" else 1)
+        return sums.mean if name == "mean" else sums.total.value
     if name in ("var", "sd"):
         variance = sums.squares / (count - 1) if count > 1 else np.nan
         return variance if name == "var" else np.sqrt(variance)

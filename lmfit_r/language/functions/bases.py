@@ -10,6 +10,7 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, warn
+from lmfit_r.base.precise_sums import precise_sum
 from lmfit_r.base.text import numerals
 from lmfit_r.values.contrasts import orthogonal_polynomials, recurrence
 from lmfit_r.values.operators import flat_numbers, raised
@@ -196,7 +197,8 @@ def _scale(
     if not state:
         count = np.sum(~np.isnan(values), axis=0)
         if isinstance(center, bool | Logical):
-            state["center"] = np.nansum(values, axis=0) / count if flag(center, "center") else 0.0
+            totals = precise_sum(np.where(np.isnan(values), 0, values))
+            state["center"] = totals.divided_by(count) if flag(center, "center") else 0.0
         else:
             state["center"] = flat_numbers(center)
         if isinstance(scale, bool | Logical):

@@ -11,6 +11,7 @@ from scipy import special
 from lmfit_r.base.arrays import Array, centred, quantiles
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import rounded_array, signif
+from lmfit_r.base.precise_sums import precise_mean, precise_sum
 from lmfit_r.values.operators import elementwise, flat_numbers
 from lmfit_r.values.vectors import Logical, Value, array_of, flag, length, missing, scalar
 
@@ -104,7 +105,7 @@ def _trimmed_mean(x: Array, trim: float) -> Any:
     if trim > 0:
         cut = floor(len(x) * trim)
         x = np.sort(x)[cut : len(x) - cut]
-    return np.add.reduce(x, dtype=np.longdouble) / len(x)
+    return precise_mean(x)
 
 
 def _mean(
@@ -162,7 +163,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "IQR": _summary(lambda x: np.ptp(quantiles(x, [0.25, 0.75]))),
     "min": _pooled_summary(np.min, np.inf),
     "max": _pooled_summary(np.max, -np.inf),
-    "sum": _pooled_summary(np.sum, 0),
+    "sum": _pooled_summary(lambda x: precise_sum(x).value, 0),
     "range": _pooled_summary(lambda x: [x.min(), x.max()], [np.inf, -np.inf]),
     "which.max": lambda x: np.nanargmax(flat_numbers(x), keepdims=True) + 1.0,
     "which.min": lambda x: np.nanargmin(flat_numbers(x), keepdims=True) + 1.0,

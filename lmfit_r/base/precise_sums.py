@@ -1,0 +1,80 @@
+"""Sums and means that keep the digits that R's do.
+
+R adds in the processor's long double, so that the mean of three 0.1s is 0.1. numpy has no such
+type on Windows or on Apple's processors, and so the extra digits are kept in a second double.
+"""
+
+from dataclasses import dataclass
+from math import fsum
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+
+_FEW_VALUES = 120  # Up to here Python's `fsum` is quicker than several calls of numpy.
+_BLOCK = 32_768  # This many values stay in the processor's cache between passes.
+_HALF_THE_BITS = 2.0**27 + 1  # Multiplying by this splits a double in two (Veltkamp's method).
+
+
+@dataclass(frozen=True)
+class PreciseSum:
+    """A sum, or one for each column, held as its leading digits and a small remainder."""
+
+    leading: Array
+    remainder: Array
+
+    @property
+    def value(self) -> Array:
+        """The sum, rounded to a double."""
+        return self.leading + self.remainder
+
+    @np.errstate(all="ignore")
+    def divided_by(self, count: Array | int) -> Array:
+        """The quotient, rounded once. `value / count` would be rounded twice."""
+        quotient = self.value / count
+        # Each half of the quotient is short enough for its product with the count to be exact.
+        spread = quotient * _HALF_THE_BITS
+        upper = spread - (spread - quotient)
+        lower = quotient - upper
+        left_over = (self.leading - upper * count) - lower * count + self.remainder
+        return np.where(np.isfinite(left_over), quotient + left_over / count, quotient)
+
+
+def add_sums(sums: list[PreciseSum]) -> PreciseSum:
+    """The sum of several sums, with all their digits."""
+    return precise_sum(np.array([part for one in sums for part in (one.leading, one.remainder)]))
+
+
+@np.errstate(all="ignore")
+def precise_sum(values: Array) -> PreciseSum:
+    """The sum of a vector, or of each column of a matrix."""
+    if len(values) > _BLOCK:
+        starts = range(0, len(values), _BLOCK)
+        return add_sums([precise_sum(values[start : start + _BLOCK]) for start in starts])
+    # Adding and subtracting a large number rounds every value to one coarse grid, on which
+    # they add up with no error at all (Rump, Ogita and Oishi, 2008).
+    large = 4 * np.add.reduce(np.abs(values))
+    leading_parts = values + large
+    leading_parts -= large
+    leading = np.add.reduce(leading_parts)
+    remainder = np.add.reduce(np.subtract(values, leading_parts, out=leading_parts))
+    usable = np.isfinite(remainder)
+    if usable.all():
+        return PreciseSum(leading, remainder)
+    plain = np.add.reduce(values)  # Of infinite, missing or enormous values.
+    return PreciseSum(np.where(usable, leading, plain), np.where(usable, remainder, 0.0))
+
+
+def precise_mean(values: Array) -> float:
+    """The mean of a vector that is not empty."""
+    count = len(values)
+    if count <= _FEW_VALUES:
+        numbers = values.tolist()
+        if sum(map(abs, numbers)) < 1e300:  # `fsum` raises an error where a sum overflows.
+            mean = fsum(numbers) / count
+            return mean + fsum(numbers + [-mean] * count) / count
+    mean = float(precise_sum(values).divided_by(count))
+    if np.isfinite(mean):
+        return mean
+    with np.errstate(all="ignore"):  # A sum can overflow where the mean doesn't.
+        return float(np.add.reduce(values / count))
