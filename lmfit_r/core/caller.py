@@ -13,6 +13,7 @@ from lmfit_r.core.source import call_at
 from lmfit_r.core.spelling import in_r, is_ours
 from lmfit_r.core.visible import ABSENT, find, namespaces
 from lmfit_r.design.request import Variables
+from lmfit_r.language.scope import CallingCode
 from lmfit_r.language.tree import Node
 
 # Ours, decorators' wrappers, and the likes of `pipe` and `apply`.
@@ -26,7 +27,7 @@ def _parameters(function: Callable[..., Any]) -> list[str]:
     return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
 
 
-class Caller(Mapping[str, Any], Variables):
+class Caller(Mapping[str, Any], Variables, CallingCode):
     """The variables visible where the user called `function`. Made at any depth below that call."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -92,6 +93,13 @@ class Caller(Mapping[str, Any], Variables):
                     return namespace[name], module
                 return namespace[name], f"{module}:{function.partition('.<locals>')[0]}"
         return ABSENT, ""
+
+    def function_named(self, name: str) -> Callable[..., Any] | None:
+        for namespace in namespaces(self._frame):
+            thing = namespace.get(name)
+            if callable(thing):
+                return thing
+        return None
 
     def seen(self, name: str) -> object:
         """What Python code at the call would mean by a name, or ABSENT."""

@@ -10,6 +10,7 @@ from lmfit_r.language import table_parts, unknown_names
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.functions import FUNCTIONS, TIME_METHODS, Function
 from lmfit_r.language.parse import blaming, error_at
+from lmfit_r.language.rival_functions import refuse_rival
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values import operators
@@ -132,6 +133,7 @@ def _call(node: Node, scope: Scope) -> Value:
         return table_parts.part(node, scope, evaluate)
     if name not in FUNCTIONS or (package and package not in _PACKAGES):
         raise error_at(node, unknown_names.unknown_function(node.value, FUNCTIONS))
+    refuse_rival(node, scope)
     return _call_builtin(FUNCTIONS[name], node, scope)
 
 

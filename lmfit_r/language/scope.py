@@ -1,5 +1,6 @@
 """Where a formula's names are looked up, and what a fit remembers of them."""
 
+from abc import ABC, abstractmethod
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -85,6 +86,14 @@ def column_of(table: AnyTable, name: str) -> pd.Series | None:
             raise DataError(f"`{name}` heads a group of columns; flatten the column names first")
         raise DataError(f"{found.shape[1]} columns are named `{name}`; rename or drop all but one")
     return found
+
+
+class CallingCode(ABC):
+    """The code that wrote a formula, whose own functions may share names with R's."""
+
+    @abstractmethod
+    def function_named(self, name: str) -> Callable[..., Any] | None:
+        """The function that this code has under a name, passing over other values as R does."""
 
 
 class Scope:
@@ -177,6 +186,12 @@ class Scope:
         if callable(self.env.get(name)):
             self.memory.functions[name] = self.env[name]
         return self.memory.functions.get(name)
+
+    def function_of_caller(self, name: str) -> Callable[..., Any] | None:
+        """The function that the calling code has under this name. A formula never runs it."""
+        places = self.outside.maps if isinstance(self.outside, ChainMap) else [self.outside]
+        caller = places[-1]
+        return caller.function_named(name) if isinstance(caller, CallingCode) else None
 
     def columns(self) -> list[str]:
         """The data's column names."""

@@ -47,6 +47,10 @@ class _Elementwise:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
 
+    @property
+    def __wrapped__(self) -> Callable[..., Any]:
+        return self.function
+
 
 def elementwise(function: Callable[..., Any]) -> Callable[..., Any]:
     """Declare that a function's result for each row depends on that row alone.
