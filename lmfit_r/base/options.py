@@ -1,19 +1,24 @@
-"""R's global options."""
+"""R's global options.
 
-import dis
-import sys
-from collections.abc import Sequence
+`options(digits=3)` holds for every thread, but `with options(digits=3):` only for its own. The call
+can't know which of the two it is, so its changes are kept pending. Entering a block takes them for
+that block, and otherwise they are shared as soon as anyone reads the options.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from itertools import islice
 from numbers import Integral
-from types import FrameType
-from typing import Any
+from typing import Any, TypeAlias
 
 from lmfit_r.base.errors import LmfitError
 
 _RANGES = {"digits": (1, 22), "width": (10, 10_000), "scipen": (-9, 9999), "max_print": (1, 2**31)}
+# A `with` statement enters its block within microseconds of the call, so this is ample.
+_SECONDS_TO_ENTER = 0.25
 
 
 @dataclass(frozen=True)
@@ -39,35 +44,60 @@ class Settings:
             raise LmfitError(f'`display` must be "text" or "tables", not {self.display!r}')
 
 
-_Changes = tuple[tuple[str, Any], ...]
+# Names and values of options, as pairs so that they can be the key of a cache.
+_Changes: TypeAlias = tuple[tuple[str, Any], ...]
+
 _shared = Settings()
 # What the `with` blocks of this thread or task lay over the shared settings. None outside them.
-_block: ContextVar[_Changes | None] = ContextVar("options", default=None)
+_block_changes: ContextVar[_Changes | None] = ContextVar("options", default=None)
+# The calls that are neither shared nor entered yet, oldest first.
+_pending: list["options"] = []
+# Guards `_shared` and `_pending`, and wakes the threads that wait for a pending call.
+_condition = threading.Condition()
 
 
 @lru_cache(maxsize=32)
-def _overlaid(base: Settings, changes: _Changes) -> Settings:
+def _with_changes(base: Settings, changes: _Changes) -> Settings:
     return replace(base, **dict(changes))
 
 
 def settings() -> Settings:
     """The options in force."""
-    changes = _block.get()
-    return _overlaid(_shared, changes) if changes else _shared
+    if _pending:
+        _share_pending_calls()
+    changes = _block_changes.get()
+    return _with_changes(_shared, changes) if changes else _shared
+
+
+@contextmanager
+def using_settings(wanted: Settings) -> Iterator[None]:
+    """Put these options in force for a block, as a worker does with those of its client."""
+    token = _block_changes.set(tuple(asdict(wanted).items()))
+    try:
+        yield
+    finally:
+        _block_changes.reset(token)
 
 
 def _share(changes: dict[str, Any]) -> dict[str, Any]:
-    """Change the options of every thread, and give the values that they had."""
+    """Change the options of every thread, and return the values that they had."""
     global _shared
-    before, _shared = _shared, replace(_shared, **changes)
-    return {name: getattr(before, name) for name in changes}
+    previous = {name: getattr(_shared, name) for name in changes}
+    _shared = replace(_shared, **changes)
+    return previous
 
 
-def _opens_block(frame: FrameType) -> bool:
-    """Whether the call that a frame is making is the subject of a `with` statement."""
-    following = (dis.opname[op] for op in frame.f_code.co_code[frame.f_lasti + 2 :: 2])
-    names = list(islice((name for name in following if name != "CACHE"), 2))
-    return names[:1] == ["BEFORE_WITH"] or names == ["COPY", "LOAD_SPECIAL"]  # The latter in 3.14.
+def _share_pending_calls() -> None:
+    """Share the changes of each pending call that turns out not to open a block."""
+    with _condition:
+        for call in list(_pending):
+            # This thread has moved on from its own calls, but another may be about to enter one.
+            if call._thread != threading.get_ident():
+                _condition.wait_for(lambda call=call: call not in _pending, _SECONDS_TO_ENTER)  # type: ignore[misc]
+            if call in _pending:
+                call._replaced = _share(call._changes)
+                _pending.remove(call)
+                _condition.notify_all()
 
 
 class options:
@@ -117,26 +147,40 @@ class options:
         }
         self._changes = {name: value for name, value in given.items() if value is not None}
         replace(_shared, **self._changes)  # Refuses bad values.
-        self._outer = _block.get()
+        self._outer_changes = _block_changes.get()
         self._replaced: dict[str, Any] = {}
-        if self._outer is not None:
-            self.__enter__()
-        # Were a block's options shared until `__enter__`, another thread could meet them.
-        elif not _opens_block(sys._getframe(1)):
-            self._replaced = _share(self._changes)
+        self._thread = threading.get_ident()
+        if self._outer_changes is not None:
+            self.__enter__()  # The enclosing block will undo it.
+        elif self._changes:
+            with _condition:
+                _pending.append(self)
 
     def __enter__(self) -> "options":
-        if self._replaced:
+        with _condition:
+            if self in _pending:
+                _pending.remove(self)
+                _condition.notify_all()
+            # A call that was kept in a variable may have been shared in the meantime.
             _share(self._replaced)
             self._replaced = {}
-        _block.set(tuple((dict(self._outer or ()) | self._changes).items()))
+        changes = dict(self._outer_changes or ()) | self._changes
+        _block_changes.set(tuple(changes.items()))
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _block.set(self._outer)
+        _block_changes.set(self._outer_changes)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(settings(), name)
 
     def __repr__(self) -> str:
+        """As in R, only a call that changes nothing shows the options."""
+        if self._changes:
+            return ""
         return repr(settings()).replace("Settings", "options", 1)
+
+    def _ipython_display_(self) -> None:
+        """A notebook would give even an empty text a line of output."""
+        if not self._changes:
+            print(repr(self))

@@ -1,4 +1,6 @@
 import asyncio
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -40,13 +42,39 @@ def test_a_block_stays_in_its_thread():
     assert options().digits == 7
 
 
-def test_a_block_is_not_shared_even_before_it_is_entered():
-    class Watched(options):
-        def __enter__(self):
-            return digits_elsewhere()
+def test_a_block_is_not_shared_even_before_it_is_entered(monkeypatch):
+    module = sys.modules[options.__module__]
+    waiting = threading.Event()
 
-    with Watched(digits=3) as seen:
-        assert seen == 7
+    class Watched(threading.Condition):
+        def wait(self, timeout=None):
+            waiting.set()
+            return super().wait()
+
+    monkeypatch.setattr(module, "_condition", Watched())
+    block = options(digits=3)
+    with ThreadPoolExecutor(1) as pool:
+        seen = pool.submit(lambda: options().digits)
+        waiting.wait()
+        with block:
+            assert seen.result() == 7
+    assert options().digits == 7
+
+
+def test_a_call_that_is_kept_can_be_entered_later():
+    block = options(digits=3)
+    assert options().digits == 3
+    with block:
+        assert (options().digits, digits_elsewhere()) == (3, 7)
+    assert options().digits == 7
+
+
+def test_a_cell_that_ends_in_options_shows_nothing(capsys):
+    formatters = pytest.importorskip("IPython.core.formatters")
+    assert formatters.DisplayFormatter().format(options(digits=7)) == ({}, {})
+    assert capsys.readouterr().out == ""
+    formatters.DisplayFormatter().format(options())
+    assert "digits=7" in capsys.readouterr().out
 
 
 def test_a_block_stays_in_its_task():
