@@ -10,8 +10,10 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, held_warnings, warn
+from lmfit_r.base.numbers import NA
+from lmfit_r.base.options import using_settings
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
-from lmfit_r.design.frame import WEIGHTS, Extras, Frame, as_predictor, check_text
+from lmfit_r.design.frame import WEIGHTS, Extras, Frame, Rows, as_predictor, check_text
 from lmfit_r.design.partitions.checksums import (
     Checksums,
     changed,
@@ -106,7 +108,8 @@ class Partitions:
             return merge(results), merged_checksums(checksums)
 
         columns = projected(self.source, [*framer.recipe.names(), *names])
-        found = reduced(columns, on_table, merged, title)
+        with using_settings(framer.recipe.options):
+            found = reduced(columns, on_table, merged, title)
         if found is None:
             raise changed()
         check_unchanged(self.tally.checksums, found[1])
@@ -125,14 +128,22 @@ class Partitions:
         return self.reduced_beside(framer.recipe.names(), same, all, "Comparing")
 
     def lazily(self, task: Callable[[Frame], Any], like: pd.Series | pd.DataFrame) -> Any:
-        """A Dask collection of results for each row."""
+        """A Dask collection with a result for every row of the data, or NA if the fit has none.
+
+        Dask can match a shorter one only by label, and labels repeat from file to file.
+        """
         framer = self.framer
 
         def on_frame(table: pd.DataFrame) -> Any:
+            if not len(table):
+                return like.set_axis(table.index)
             with held_warnings(), np.errstate(all="ignore"):
-                return task(framer(table)) if len(table) else like.set_axis(table.index)
+                frame = framer(table)
+                unpadded = replace(frame, rows=replace(frame.rows, padded=False))
+                return _with_every_row(task(unpadded), frame.rows)
 
-        return lazily(self.columns, on_frame, like)
+        with using_settings(framer.recipe.options):
+            return lazily(self.columns, on_frame, like)
 
     @property
     def columns(self) -> Any:
@@ -141,8 +152,17 @@ class Partitions:
 
     def sampled(self) -> Frame:
         """The frame of a random sample of the rows used, or of all if they are few."""
-        with held_warnings():
+        with held_warnings(), using_settings(self.framer.recipe.options):
             return self.framer(self.sample)
+
+
+def _with_every_row(result: pd.Series | pd.DataFrame, rows: Rows) -> pd.Series | pd.DataFrame:
+    """A partition's results for the rows in use, with NA for the rows between them."""
+    if rows.positions is None:
+        return result
+    every_position = pd.RangeIndex(len(rows.source))
+    padded = result.set_axis(rows.positions).reindex(every_position, fill_value=NA)
+    return padded.set_axis(rows.source)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, held_warnings, listed
+from lmfit_r.base.options import settings, using_settings
 from lmfit_r.base.progress import Progress
 from lmfit_r.language.scope import column_of
 
@@ -18,20 +19,30 @@ _FAN_IN = 8
 
 
 class _Opaque:
-    """A function that Dask needn't pickle and hash in order to name its tasks."""
+    """A function that Dask needn't pickle and hash in order to name its tasks.
+
+    It runs under the options of the code that made it, which a worker would otherwise lack.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.token = function, uuid.uuid4().hex
+        self.settings = settings()
 
     def __dask_tokenize__(self) -> str:
         return self.token
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.function(*arguments)
+        with using_settings(self.settings):
+            return self.function(*arguments)
 
 
 def projected(source: Any, names: Sequence[str]) -> Any:
     """Only these columns, so that Dask reads no others."""
+    from dask.base import get_scheduler
+
+    # Asking for the scheduler imports `distributed`. Dask's Arrow reader would otherwise be the
+    # first to ask, inside a temporary configuration whose end wipes out distributed's own.
+    get_scheduler()
     return source[[column for column in source.columns if str(column) in names]]
 
 
@@ -46,11 +57,11 @@ def rows_of(table: pd.DataFrame, names: Sequence[str], places: Array | None = No
 
 
 def stacked(tables: Sequence[pd.DataFrame], ignore_index: bool = False) -> pd.DataFrame:
-    """Tables end to end, with their categories pooled as `.compute()` pools them."""
+    """Tables end to end, with their categories pooled."""
     from dask.dataframe.dispatch import concat
 
     try:
-        return concat(list(tables), uniform=True, ignore_index=ignore_index)
+        whole = concat(list(tables), uniform=True, ignore_index=ignore_index)
     except TypeError as error:
         names = [f"`{name}`" for name in tables[0].select_dtypes("category")]
         if not names:
@@ -59,6 +70,37 @@ def stacked(tables: Sequence[pd.DataFrame], ignore_index: bool = False) -> pd.Da
             f"the partitions disagree on the type of the categories of {listed(names)}, as when "
             'one has only gaps or only numbers. Read text as "string", not as "category"'
         ) from error
+    for name, dtype in whole.dtypes.items():
+        if isinstance(dtype, pd.CategoricalDtype):
+            order = _pooled_categories(str(name), [table[name].cat.categories for table in tables])
+            if not order.equals(dtype.categories):
+                whole[name] = whole[name].cat.set_categories(order)
+    return whole
+
+
+def _pooled_categories(name: str, partitions: list[pd.Index]) -> pd.Index:
+    """The categories of a column, in an order that doesn't depend on how its rows are split.
+
+    Dask lists them as it meets them, which would make the first partition choose the baseline.
+    """
+    longest = max(partitions, key=len)
+    if all(categories.equals(longest) for categories in partitions):
+        return longest
+    if all(_is_in_order(categories, longest) for categories in partitions):
+        return longest
+    # pandas sorts the categories that it finds by itself, and would do so for the whole column.
+    if all(categories.is_monotonic_increasing for categories in partitions):
+        return longest.append(partitions).unique().sort_values()
+    raise DataError(
+        f"the partitions disagree on the order of the categories of `{name}`. State the order, "
+        'with `.astype(pd.CategoricalDtype([...]))`, or have them sorted, with `.astype("string")`'
+    )
+
+
+def _is_in_order(some: pd.Index, every: pd.Index) -> bool:
+    """Whether some categories are all among others, and in the same order."""
+    places = every.get_indexer(some)
+    return bool((places >= 0).all() and (np.diff(places) > 0).all())
 
 
 def _computed(leaves: list[Any], total: Any, title: str) -> Any:

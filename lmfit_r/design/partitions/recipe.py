@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
+from lmfit_r.base.options import Settings, settings
 from lmfit_r.design.frame import Extras, Frame, check_one_unit, frame_of_values
 from lmfit_r.design.partitions.passes import rows_of, stacked
 from lmfit_r.design.subsets import SUBSET
@@ -51,6 +52,8 @@ class Recipe:
     states: dict[str, dict[Any, Any]] = field(default_factory=dict)
     time_unit: int | None = None
     levels: dict[str, Sequence[str]] = field(default_factory=dict)  # Where some go unused.
+    # The options when it was learnt. They decide how numbers are written, and so name levels.
+    options: Settings = field(default_factory=settings)
 
     def names(self, labels: Sequence[str] | None = None) -> list[str]:
         """The columns that some variables read, or that all do."""

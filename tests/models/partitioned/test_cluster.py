@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from tools.partitions import outcome, random_case, split, table
 
@@ -95,3 +96,13 @@ def test_a_fit_survives_the_loss_of_a_worker(client, tmp_path):
     found, expected = (r.lm("y ~ x + cat", rows) for rows in (parts, data))
     assert os.path.exists(mark)
     assert str(r.summary(found)) == str(r.summary(expected))
+
+
+def test_options_reach_the_workers(client):
+    data = pd.DataFrame({"k": [1e5, 1.5e5, 2e5] * 2, "y": [9, 19, 49, 11, 21, 51]})
+    parts = split(data, [2, 4])
+    with r.options(scipen=999):
+        assert list(r.coef(r.lm("y ~ paste(k)", parts))) == pytest.approx([10, 10, 40])
+    with r.options(contrasts=("contr.sum", "contr.poly")):
+        expected = [80 / 3, -50 / 3, -20 / 3]
+        assert list(r.coef(r.lm("y ~ factor(k)", parts))) == pytest.approx(expected)

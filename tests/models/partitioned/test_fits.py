@@ -1,6 +1,8 @@
 """A Dask DataFrame gives the text that pandas gives, which the other tests hold to R's."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -121,11 +123,12 @@ def test_results_for_each_row_are_lazy(family, action, parts):
             r.predict(fit, new, interval=interval),
         )
 
-    for lazy, expected in zip(results(parts), results(DATA)):
+    labels = [DATA.index] * 4 + [DATA.index[DATA.g != "d"]]
+    for lazy, in_memory, every_row in zip(results(parts), results(DATA), labels):
         assert isinstance(lazy, dd.Series | dd.DataFrame)
         found = lazy.compute()
-        assert found.index.tolist() == expected.index.tolist()
-        np.testing.assert_allclose(found, expected, atol=1e-9)
+        assert found.index.tolist() == every_row.tolist()
+        np.testing.assert_allclose(found, in_memory.reindex(every_row), atol=1e-9)
 
 
 def test_a_fit_in_memory_predicts_partitions(parts):
@@ -402,15 +405,60 @@ def test_lazy_values_in_a_formula_are_named():
         lm("y ~ x", DATA, weights=unreadable().x)
 
 
-def test_residuals_become_a_column_though_each_file_numbers_its_own_rows(tmp_path):
+@pytest.mark.parametrize("subset", [None, "w > 1"])
+def test_residuals_become_a_column_though_each_file_numbers_its_own_rows(subset, tmp_path):
     DATA[["y", "gap", "k", "z", "w"]].to_parquet(tmp_path, partition_cols=["k"], index=False)
     rows = dd.read_parquet(tmp_path)
     rows = rows[rows.z > 0]
-    fit = lm("y ~ gap", rows, na_action="na.exclude")
-    found = rows.assign(errors=r.resid(fit))[["y", "gap", "errors"]].compute()
-    np.testing.assert_allclose(found.errors, r.resid(lm("y ~ gap", found, na_action="na.exclude")))
+    fit = lm("y ~ gap", rows, subset=subset)
+    difference = (rows.y - r.fitted(fit)).compute()
+    rows["r"] = r.resid(fit)
+    found = rows[["y", "gap", "w", "r"]].compute().reset_index(drop=True)
+    expected = r.resid(lm("y ~ gap", found, subset=subset)).reindex(found.index)
+    np.testing.assert_allclose(found.r, expected)
+    np.testing.assert_allclose(difference, expected)
 
 
 @pytest.mark.parametrize("term", ["unclass(paste(g))", "as.matrix(factor(g))"])
 def test_text_that_passes_through_a_function_has_the_levels_of_the_whole(parts, term):
     same(lambda data: summary(lm(f"y ~ {term}", data)), parts)
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_unknown_categories_are_sorted_however_the_rows_are(descending, mtcars):
+    cars = mtcars.assign(out=np.where(mtcars.am == 1, "yes", "no"))
+    cars = cars.sort_values("out", ascending=not descending, ignore_index=True)
+    rows = dd.from_pandas(cars, npartitions=4).astype({"out": "category", "cyl": "category"})
+    assert r.coef(glm("out ~ wt", binomial, rows))["wt"] == pytest.approx(-4.02397, abs=1e-4)
+    assert list(r.coef(lm("mpg ~ cyl", rows)).index) == ["(Intercept)", "cyl6", "cyl8"]
+
+
+def with_categories(*orders):
+    def partition(order):
+        return pd.DataFrame({"y": np.cos(range(len(order))), "g": pd.Categorical(order, order)})
+
+    meta = dd.utils.clear_known_categories(partition(orders[0])[:0])
+    return dd.from_map(partition, orders, meta=meta)
+
+
+def test_unknown_categories_keep_an_order_on_which_the_partitions_agree():
+    rows = with_categories(["high"], ["low", "mid", "high"], ["low", "high"])
+    assert list(r.coef(lm("y ~ g", rows)).index) == ["(Intercept)", "gmid", "ghigh"]
+    with pytest.raises(DataError, match="disagree on the order of the categories of `g`"):
+        lm("y ~ g", with_categories(["low", "high"], ["high", "low"]))
+
+
+def test_later_passes_keep_the_options_of_the_fit():
+    data = pd.DataFrame({"k": np.repeat([1e5, 1.5e5, 2e5], 4), "y": np.arange(12.0)})
+    with r.options(scipen=999):
+        fit = lm("y ~ paste(k)", dd.from_pandas(data, npartitions=3))
+    np.testing.assert_allclose(r.fitted(fit).compute(), np.repeat([1.5, 5.5, 9.5], 4))
+    assert "paste(k)200000" in str(r.vcovHC(fit))
+
+
+def test_parquet_through_arrow_as_the_first_use_of_dask(tmp_path, mtcars):
+    for part in range(4):
+        mtcars.iloc[part::4].reset_index(drop=True).to_parquet(tmp_path / f"{part}.parquet")
+    code = "import sys, dask.dataframe as dd, lmfit_r; "
+    code += "lmfit_r.lm('mpg ~ wt', dd.read_parquet(sys.argv[1], filesystem='arrow'))"
+    assert subprocess.run([sys.executable, "-c", code, tmp_path]).returncode == 0
