@@ -105,6 +105,7 @@ EXPONENTIAL = Law(
     lambda x, lower, rate: -np.expm1(-rate * x) if lower else np.exp(-rate * x),
     lambda x, lower, rate: np.log(rate * x) if lower else -rate * x,
     exact_inverse=_exponential_quantile,
+    mass_at_zero=lambda rate: 0.0,
 )
 GAMMA: Any = Law(
     lambda shape, scale: (shape >= 0) & (scale > 0),
@@ -115,6 +116,9 @@ GAMMA: Any = Law(
     lambda p, lower, shape, scale: (
         scale * (special.gammaincinv if lower else special.gammainccinv)(shape, p)
     ),
+    ends=lambda shape, scale: (0.0, inf),
+    # With a shape of 0 all the mass is at 0, but R still says that P(X <= 0) is 0.
+    mass_at_zero=lambda shape, scale: 0.0,
 )
 CHI_SQUARED: Any = Law(
     lambda df: df >= 0,
@@ -123,6 +127,8 @@ CHI_SQUARED: Any = Law(
     lambda x, lower, df: GAMMA.tail(x, lower, df / 2, 2),
     lambda x, lower, df: GAMMA.far_tail(x, lower, df / 2, 2),
     lambda p, lower, df: GAMMA.inverse(p, lower, df / 2, 2),
+    ends=lambda df: (0.0, inf),
+    mass_at_zero=lambda df: 0.0,
 )
 BETA = Law(
     lambda a, b: (a >= 0) & (b >= 0) & (a / b >= 0),
@@ -133,6 +139,7 @@ BETA = Law(
     lambda p, lower, a, b: (
         special.betaincinv(a, b, p) if lower else 1 - special.betaincinv(b, a, p)
     ),
+    ends=lambda a, b: (0.0, 1.0),
 )
 
 

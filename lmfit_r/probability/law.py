@@ -55,6 +55,7 @@ class Law:
     exact_inverse: Callable[..., Array] | None = None  # (p, lower, log, *parameters)
     discrete: bool = False
     ends: Callable[..., tuple[Any, Any]] | None = None  # R's quantiles of 0 and 1, if wider.
+    mass_at_zero: Callable[..., Any] | None = None  # R's P(X <= 0), for a law of positive numbers.
 
     def density(self, x: Array, *parameters: Array, log: bool) -> Array:
         """R's d function."""
@@ -73,6 +74,9 @@ class Law:
         inside = ((low <= x) if self.discrete else (low < x)) & (x < high)
         edges = ((x >= high) == lower).astype(float)
         tail = self._log_tail if log else self.tail
+        if self.mass_at_zero is not None:
+            mass = self.mass_at_zero(*parameters)
+            edges = np.where(x == 0, mass if lower else 1 - mass, edges)
         result = np.log(edges) if log else edges
         return patched(result, inside, lambda x, *own: tail(x, lower, *own), x, *parameters)
 

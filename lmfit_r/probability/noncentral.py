@@ -4,6 +4,7 @@ scipy's have no logarithms or upper tails, and in 1.11 are off in R's seventh di
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import copysign, inf, nan, sqrt
 
 import numpy as np
@@ -96,6 +97,10 @@ def _mixture(central: Law, shifted: Callable[..., tuple], high: float) -> Law:
     )
 
 
-NONCENTRAL_CHI_SQUARED = _mixture(CHI_SQUARED, lambda j, df: (np.ones_like(j), df + 2 * j), inf)
+NONCENTRAL_CHI_SQUARED = replace(
+    _mixture(CHI_SQUARED, lambda j, df: (np.ones_like(j), df + 2 * j), inf),
+    # With no degrees of freedom, the mixture's first term is a point at 0.
+    mass_at_zero=lambda df, ncp: np.where(df == 0, np.exp(-ncp / 2), 0.0),
+)
 NONCENTRAL_F = _mixture(FISHER, lambda j, df1, df2: (1 + 2 * j / df1, df1 + 2 * j, df2), inf)
 NONCENTRAL_BETA = _mixture(BETA, lambda j, a, b: (np.ones_like(j), a + j, b), 1.0)

@@ -50,3 +50,25 @@ def test_days_and_seconds_are_not_mixed():
         pnorm(noon, midnight, 3600)
     with pytest.raises(DataError, match="different units"):
         lmfit_r.runif(3, midnight, noon)
+
+
+@pytest.mark.filterwarnings("ignore:NaNs produced")
+@pytest.mark.parametrize(
+    ("name", "arguments", "in_r"),
+    [
+        ("pchisq", (0, 0, 2), 0.367879441171),
+        ("pchisq", (0, 0, 2, False), 0.632120558829),
+        ("pchisq", (0, 0, 0), 1),
+        ("pchisq", (0, 0), 0),
+        ("pchisq", (0, 0, None, False), 1),
+        ("qchisq", (0.2, 0, 2), 0),
+        ("qchisq", (1, 0), np.inf),
+        ("pgamma", (0, 0), 0),
+        ("qgamma", (1, 0), np.inf),
+        ("qbeta", (0, 1, 0), 0),
+        ("pexp", (0, np.inf), 0),
+        ("dunif", (1, 1, 1), np.nan),
+    ],
+)
+def test_laws_with_mass_at_one_point(name, arguments, in_r):
+    assert getattr(lmfit_r, name)(*arguments) == pytest.approx(in_r, nan_ok=True)

@@ -148,7 +148,11 @@ def qgamma(
 
 
 def dbeta(
-    x: ArrayLike, shape1: ArrayLike, shape2: ArrayLike, ncp: ArrayLike = 0, log: bool = False
+    x: ArrayLike,
+    shape1: ArrayLike,
+    shape2: ArrayLike,
+    ncp: ArrayLike | None = None,
+    log: bool = False,
 ) -> Numbers:
     """The density of the beta distribution.
 
@@ -156,7 +160,7 @@ def dbeta(
         x: The values.
         shape1: The first shape.
         shape2: The second shape.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         log: Whether to give the logarithm.
 
     Returns:
@@ -173,7 +177,7 @@ def pbeta(
     q: ArrayLike,
     shape1: ArrayLike,
     shape2: ArrayLike,
-    ncp: ArrayLike = 0,
+    ncp: ArrayLike | None = None,
     lower_tail: bool = True,
     log_p: bool = False,
 ) -> Numbers:
@@ -183,7 +187,7 @@ def pbeta(
         q: The values.
         shape1: The first shape.
         shape2: The second shape.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         lower_tail: Whether to give P(X <= q) rather than P(X > q).
         log_p: Whether to give the logarithm.
 
@@ -201,7 +205,7 @@ def qbeta(
     p: ArrayLike,
     shape1: ArrayLike,
     shape2: ArrayLike,
-    ncp: ArrayLike = 0,
+    ncp: ArrayLike | None = None,
     lower_tail: bool = True,
     log_p: bool = False,
 ) -> Numbers:
@@ -211,7 +215,7 @@ def qbeta(
         p: The probabilities.
         shape1: The first shape.
         shape2: The second shape.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
         log_p: Whether `p` is given as its logarithm.
 

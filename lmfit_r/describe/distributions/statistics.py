@@ -5,13 +5,13 @@ from numpy.typing import ArrayLike
 from lmfit_r.describe.distributions.calling import Numbers, evaluated
 
 
-def dt(x: ArrayLike, df: ArrayLike, ncp: ArrayLike = 0, log: bool = False) -> Numbers:
+def dt(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Numbers:
     """The density of the t distribution.
 
     Args:
         x: The values.
         df: The degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         log: Whether to give the logarithm.
 
     Returns:
@@ -26,14 +26,18 @@ def dt(x: ArrayLike, df: ArrayLike, ncp: ArrayLike = 0, log: bool = False) -> Nu
 
 
 def pt(
-    q: ArrayLike, df: ArrayLike, ncp: ArrayLike = 0, lower_tail: bool = True, log_p: bool = False
+    q: ArrayLike,
+    df: ArrayLike,
+    ncp: ArrayLike | None = None,
+    lower_tail: bool = True,
+    log_p: bool = False,
 ) -> Numbers:
     """The cumulative probability of the t distribution.
 
     Args:
         q: The values.
         df: The degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         lower_tail: Whether to give P(X <= q) rather than P(X > q).
         log_p: Whether to give the logarithm.
 
@@ -48,14 +52,18 @@ def pt(
 
 
 def qt(
-    p: ArrayLike, df: ArrayLike, ncp: ArrayLike = 0, lower_tail: bool = True, log_p: bool = False
+    p: ArrayLike,
+    df: ArrayLike,
+    ncp: ArrayLike | None = None,
+    lower_tail: bool = True,
+    log_p: bool = False,
 ) -> Numbers:
     """The quantiles of the t distribution.
 
     Args:
         p: The probabilities.
         df: The degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
         log_p: Whether `p` is given as its logarithm.
 
@@ -69,13 +77,13 @@ def qt(
     return evaluated("qt", locals())
 
 
-def dchisq(x: ArrayLike, df: ArrayLike, ncp: ArrayLike = 0, log: bool = False) -> Numbers:
+def dchisq(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Numbers:
     """The density of the chi-squared distribution.
 
     Args:
         x: The values.
         df: The degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         log: Whether to give the logarithm.
 
     Returns:
@@ -89,14 +97,18 @@ def dchisq(x: ArrayLike, df: ArrayLike, ncp: ArrayLike = 0, log: bool = False) -
 
 
 def pchisq(
-    q: ArrayLike, df: ArrayLike, ncp: ArrayLike = 0, lower_tail: bool = True, log_p: bool = False
+    q: ArrayLike,
+    df: ArrayLike,
+    ncp: ArrayLike | None = None,
+    lower_tail: bool = True,
+    log_p: bool = False,
 ) -> Numbers:
     """The cumulative probability of the chi-squared distribution.
 
     Args:
         q: The values.
         df: The degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         lower_tail: Whether to give P(X <= q) rather than P(X > q).
         log_p: Whether to give the logarithm.
 
@@ -111,14 +123,18 @@ def pchisq(
 
 
 def qchisq(
-    p: ArrayLike, df: ArrayLike, ncp: ArrayLike = 0, lower_tail: bool = True, log_p: bool = False
+    p: ArrayLike,
+    df: ArrayLike,
+    ncp: ArrayLike | None = None,
+    lower_tail: bool = True,
+    log_p: bool = False,
 ) -> Numbers:
     """The quantiles of the chi-squared distribution.
 
     Args:
         p: The probabilities.
         df: The degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
         log_p: Whether `p` is given as its logarithm.
 
@@ -133,7 +149,7 @@ def qchisq(
 
 
 def df(
-    x: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike = 0, log: bool = False
+    x: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = None, log: bool = False
 ) -> Numbers:
     """The density of the F distribution.
 
@@ -141,7 +157,7 @@ def df(
         x: The values.
         df1: The numerator's degrees of freedom.
         df2: The denominator's degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         log: Whether to give the logarithm.
 
     Returns:
@@ -159,7 +175,7 @@ def pf(
     q: ArrayLike,
     df1: ArrayLike,
     df2: ArrayLike,
-    ncp: ArrayLike = 0,
+    ncp: ArrayLike | None = None,
     lower_tail: bool = True,
     log_p: bool = False,
 ) -> Numbers:
@@ -169,7 +185,7 @@ def pf(
         q: The values.
         df1: The numerator's degrees of freedom.
         df2: The denominator's degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         lower_tail: Whether to give P(X <= q) rather than P(X > q).
         log_p: Whether to give the logarithm.
 
@@ -187,7 +203,7 @@ def qf(
     p: ArrayLike,
     df1: ArrayLike,
     df2: ArrayLike,
-    ncp: ArrayLike = 0,
+    ncp: ArrayLike | None = None,
     lower_tail: bool = True,
     log_p: bool = False,
 ) -> Numbers:
@@ -197,7 +213,7 @@ def qf(
         p: The probabilities.
         df1: The numerator's degrees of freedom.
         df2: The denominator's degrees of freedom.
-        ncp: The noncentrality parameter.
+        ncp: The noncentrality parameter, if there is one.
         lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
         log_p: Whether `p` is given as its logarithm.
 

@@ -27,10 +27,10 @@ _LAWS: dict[str, tuple[Law, dict[str, Any]]] = {
     "unif": (laws.UNIFORM, {"min": 0, "max": 1}),
     "exp": (laws.EXPONENTIAL, {"rate": 1}),
     "gamma": (laws.GAMMA, {"shape": _NEEDED, "rate": None, "scale": None}),
-    "beta": (laws.BETA, {"shape1": _NEEDED, "shape2": _NEEDED, "ncp": 0}),
-    "t": (laws.STUDENT, {"df": _NEEDED, "ncp": 0}),
-    "chisq": (laws.CHI_SQUARED, {"df": _NEEDED, "ncp": 0}),
-    "f": (laws.FISHER, {"df1": _NEEDED, "df2": _NEEDED, "ncp": 0}),
+    "beta": (laws.BETA, {"shape1": _NEEDED, "shape2": _NEEDED, "ncp": None}),
+    "t": (laws.STUDENT, {"df": _NEEDED, "ncp": None}),
+    "chisq": (laws.CHI_SQUARED, {"df": _NEEDED, "ncp": None}),
+    "f": (laws.FISHER, {"df1": _NEEDED, "df2": _NEEDED, "ncp": None}),
     "binom": (laws.BINOMIAL, {"size": _NEEDED, "prob": _NEEDED}),
     "pois": (laws.POISSON, {"lambda_": _NEEDED}),
     "hyper": (laws.HYPERGEOMETRIC, {"m": _NEEDED, "n": _NEEDED, "k": _NEEDED}),
@@ -52,12 +52,15 @@ def _law_and_parameters(name: str, given: dict[str, Value]) -> tuple[Law, list[A
         scale = gamma_scale(given.get("rate"), given.get("scale"))
         return law, [flat_numbers(given["shape"]), scale]
     parameters = [
-        flat_numbers(given[own]) if own in given else np.array([default], float)
+        flat_numbers(given[own]) if own in given else np.array([default or 0], float)
         for own, default in defaults.items()
     ]
     if name not in _NONCENTRAL:
         return law, parameters
     central = len(parameters[-1]) == 1 and parameters[-1][0] == 0
+    # R's two algorithms differ at 0 degrees of freedom, and any `ncp`, even 0, picks the second.
+    if name == "chisq" and "ncp" in given and (parameters[0] == 0).any():
+        central = False
     return (law, parameters[:-1]) if central else (_NONCENTRAL[name], parameters)
 
 
@@ -81,7 +84,10 @@ def _evaluated(name: str, **given: Value) -> Value:
     parameters = [recycled_to(values, n) for values in parameters]
     absent = reduce(np.logical_or, map(np.isnan, parameters), np.isnan(x))
     result = np.where(np.isnan(x), x, np.nan)
-    patched(result, law.valid(*parameters) & ~absent, _method(law, kind, given), x, *parameters)
+    valid = law.valid(*parameters)
+    if name == "dunif":  # R gives a single point a distribution function, but no density.
+        valid = valid & (parameters[0] < parameters[1])
+    patched(result, valid & ~absent, _method(law, kind, given), x, *parameters)
     if np.count_nonzero(np.isnan(result)) > np.count_nonzero(absent):
         warn(f"NaNs produced: `{name}()` is undefined for some values, which count as missing")
     if kind == "d" and law.discrete and (np.abs(x - np.rint(x)) > 1e-7).any():
