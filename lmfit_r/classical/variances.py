@@ -26,7 +26,7 @@ from lmfit_r.classical.inputs import (
     single,
 )
 from lmfit_r.classical.means import pooled_f, summarised
-from lmfit_r.core.abilities import HasDesign, able
+from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split, words
 from lmfit_r.core.least_squares import LeastSquares
@@ -110,8 +110,8 @@ def var_test(
 
 
 def _residual_variance(fit: Any) -> tuple[float, int]:
-    model = able(fit, LeastSquares, "var_test")
-    residuals, df = model.errors("response"), int(model.estimates.df)
+    model = require(fit, LeastSquares, "var_test")
+    residuals, df = model.residuals_of("response"), int(model.estimates.df)
     if df < 1:
         raise DataError("a model has no residual degrees of freedom")
     return float(residuals @ residuals) / df, df
@@ -247,7 +247,7 @@ def _check_groups(predictors: dict[str, Value]) -> None:
 
 
 def _fit_values(fit: Fitted) -> list[Value]:
-    model = able(fit, HasDesign, "leveneTest")
+    model = require(fit, HasDesign, "leveneTest")
     terms, values = model.request.terms, model.frame.values
     if not terms.predictors or "+" in sides(terms.formula)[1].tags:
         raise DataError("the model's factors must be completely crossed, as in `y ~ a * b`")

@@ -56,7 +56,7 @@ T = TypeVar("T")
 Ability = TypeVar("Ability", bound=Model)
 
 
-def able(fit: object, ability: type[Ability], verb: str) -> Ability:
+def require(fit: object, ability: type[Ability], verb: str) -> Ability:
     """A fit that was passed to `verb`, or the refusal that names what it lacks."""
     if isinstance(fit, ability):
         return fit
@@ -82,9 +82,9 @@ class HasEstimates(Model):
         """The degrees of freedom that the lmtest and car packages give its Wald tests."""
         return self.estimates.df
 
-    def limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
+    def confidence_limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
         """The confidence limits of the estimated coefficients; of those `wanted`, at least."""
-        return self.estimates.each().limits(level)
+        return self.estimates.pointwise().limits(level)
 
     @property
     def rank(self) -> int:
@@ -122,13 +122,16 @@ class HasLikelihood(Model):
         """The number of rows that BIC counts."""
         return self.n
 
-    def information(self, penalty: float) -> float:
+    def information_criterion(self, penalty: float) -> float:
         """Minus twice the log-likelihood, plus a penalty for each parameter (sigma is one)."""
         value, parameters = self.log_likelihood
         return float(penalty * parameters - 2 * value)
 
     def fit_statistics(self) -> dict[str, float]:
-        aic, bic = self.information(2), self.information(log(self.likelihood_rows))
+        aic, bic = (
+            self.information_criterion(2),
+            self.information_criterion(log(self.likelihood_rows)),
+        )
         return {"logLik": self.log_likelihood[0], "AIC": aic, "BIC": bic, "nobs": self.n}
 
 
@@ -226,11 +229,11 @@ class HasDesign(HasEstimates, Fitted):
         return x, values[str(terms.response)]
 
 
-class HasRows(HasDesign):
+class HasIndependentRows(HasDesign):
     """It ends in a weighted least-squares problem, with a residual and a leverage for each row."""
 
     needs = "a residual for each row"
-    usual_residuals: ClassVar[str] = "working"
+    default_residuals: ClassVar[str] = "working"
     cluster_correction: ClassVar[str] = "HC0"  # The default of `vcovCL`.
 
     response: Array
@@ -250,13 +253,13 @@ class HasRows(HasDesign):
         """The factor that turns the unscaled covariance into the covariance."""
 
     @abstractmethod
-    def errors(self, kind: str) -> Array:
+    def residuals_of(self, kind: str) -> Array:
         """Deviance, Pearson, working or response residuals."""
 
     @cached_property
     def estimates(self) -> Estimates:
         df = np.inf if self.family.fixed_dispersion else self.df_residual
-        return Estimates.solved(self.design.names, self.solution, self.dispersion, df)
+        return Estimates.from_solution(self.design.names, self.solution, self.dispersion, df)
 
     @property
     def rank(self) -> int:
@@ -267,14 +270,14 @@ class HasRows(HasDesign):
         # Not by way of `estimates`: a loop of fits should not pay for their covariances.
         return vector(self.solution.padded(self.solution.estimates), self.design.names)
 
-    def drawn(self) -> tuple["HasRows", str]:
+    def for_plotting(self) -> tuple["HasIndependentRows", str]:
         """The fit with the rows that a plot shows, and a note if those are not all."""
         return self, ""
 
     @cached_property
     def pearson_squares(self) -> float:
         """The sum of the squared Pearson residuals."""
-        errors = self.errors("pearson")
+        errors = self.residuals_of("pearson")
         return float(errors @ errors)
 
     @cached_property
@@ -286,7 +289,7 @@ class HasRows(HasDesign):
     @property
     def residuals(self) -> Vector:
         """The residuals of the rows used; for a glm, the working residuals."""
-        return vector(self.errors("working"), self.frame.rows.labels)
+        return vector(self.residuals_of("working"), self.frame.rows.labels)
 
     @property
     def fitted_values(self) -> Vector:
@@ -320,12 +323,12 @@ class HasCall(Model):
     """It remembers its call, which can be changed and run again."""
 
     needs = "a call that can be run again"
-    own_arguments: ClassVar[tuple[str, ...]] = ()  # For `update`, beyond those that all share.
+    extra_arguments: ClassVar[tuple[str, ...]] = ()  # For `update`, beyond those that all share.
     request: Request
     frame: Frame
 
     @abstractmethod
-    def requested(self, request: Request, scope: Scope, strict: bool = True) -> Self:
+    def from_request(self, request: Request, scope: Scope, strict: bool = True) -> Self:
         """The fit that a call asks for. Unless `strict`, spare contrasts are ignored."""
 
 
@@ -336,7 +339,7 @@ class HasSubmodels(HasDesign, HasLikelihood, HasCall):
 
     @classmethod
     @abstractmethod
-    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+    def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         """The fit that a call asks for. Unless `strict`, spare contrasts are ignored."""
 
     @abstractmethod
@@ -371,13 +374,13 @@ class HasSubmodels(HasDesign, HasLikelihood, HasCall):
         """Rao's statistic for going from some columns, or another fit, to `columns` or to all."""
         raise ModelError("Rao's score test is for glm fits")
 
-    def pearson_errors(self, columns: Array) -> Array:
+    def submodel_residuals(self, columns: Array) -> Array:
         """The Pearson residuals of a glm's fit on some of the columns."""
         raise ModelError("only a glm gives the residuals of a submodel")
 
-    def criterion(self, scale: float, k: float) -> float:
+    def step_criterion(self, scale: float, k: float) -> float:
         """The AIC that `step` uses."""
-        return self.information(2) + (k - 2) * (self.frame.count - self.df_residual)
+        return self.information_criterion(2) + (k - 2) * (self.frame.count - self.df_residual)
 
     def fit_statistics(self) -> dict[str, float]:
         statistics = super().fit_statistics()

@@ -41,18 +41,18 @@ class Pointwise:
     """Numbers with their standard errors, each taken alone. Infinite `df` means z, not t."""
 
     values: Array
-    errors: Array
+    std_errors: Array
     df: float
 
     def limits(self, level: float) -> Array:
         """A row of lower and upper limits for each number."""
-        return self.values[:, None] + self.errors[:, None] * t_quantile(tails(level), self.df)
+        return self.values[:, None] + self.std_errors[:, None] * t_quantile(tails(level), self.df)
 
     @np.errstate(all="ignore")
     def tests(self, names: Sequence[str], alternative: str = "two.sided") -> Labelled:
         """The coefficient table: each number with its error, its statistic and its p-value."""
         letter = "z" if self.df == np.inf else "t"
-        statistic = self.values / self.errors
+        statistic = self.values / self.std_errors
         if alternative == "two.sided":
             heading, p_value = f"Pr(>|{letter}|)", 2 * t_tail(np.abs(statistic), self.df)
         elif alternative == "greater":
@@ -60,16 +60,18 @@ class Pointwise:
         else:
             heading, p_value = f"Pr(<{letter})", t_tail(-statistic, self.df)
         columns = ["Estimate", "Std. Error", f"{letter} value", heading]
-        return Labelled(names, columns, np.array([self.values, self.errors, statistic, p_value]).T)
+        return Labelled(
+            names, columns, np.array([self.values, self.std_errors, statistic, p_value]).T
+        )
 
     @np.errstate(all="ignore")
-    def through(self, link: Link) -> "Pointwise":
+    def back_transformed(self, link: Link) -> "Pointwise":
         """The numbers on the scale of the mean, with errors by the delta method."""
         means = link.mean(self.values)
-        return Pointwise(means, self.errors * np.abs(link.slope(self.values, means)), self.df)
+        return Pointwise(means, self.std_errors * np.abs(link.slope(self.values, means)), self.df)
 
     @np.errstate(all="ignore")
-    def limits_through(self, link: Link, level: float) -> Array:
+    def back_transformed_limits(self, link: Link, level: float) -> Array:
         """The limits on the scale of the mean. A link that turns round at zero ends there."""
         limits = self.limits(level)
         if link.name in ("inverse", "1/mu^2", "sqrt"):
@@ -128,7 +130,9 @@ class Estimates:
         return cls(names, np.arange(len(names)), values, df, given=covariance)
 
     @classmethod
-    def solved(cls, names: Sequence[str], fit: Solution, scale: float, df: float) -> "Estimates":
+    def from_solution(
+        cls, names: Sequence[str], fit: Solution, scale: float, df: float
+    ) -> "Estimates":
         """The estimates of a least-squares solution."""
         null_space = NullSpace(fit) if fit.rank < len(names) else None
         return cls(names, fit.kept, fit.estimates, df, fit.inverse, scale, None, null_space)
@@ -169,7 +173,7 @@ class Estimates:
         return (self.names, self.padded(of_kept)) if complete else (self.kept_names, of_kept)
 
     @np.errstate(all="ignore")
-    def each(self) -> Pointwise:
+    def pointwise(self) -> Pointwise:
         """`values` with their standard errors."""
         if self.factor is None:
             return Pointwise(self.values, np.sqrt(self.covariance.diagonal()), self.df)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.design.columns import Design
@@ -54,7 +54,7 @@ def check_range(solution: Solution) -> None:
 
 
 @dataclass(frozen=True)
-class Goodness:
+class ExplainedVariance:
     """How much a linear model explains. There is no F test without a predictor."""
 
     r_squared: float
@@ -70,11 +70,11 @@ def least_squares_misfit(rss: Array | float, rows: int, scale: float) -> Array:
     return np.asarray(rss / scale - rows if scale > 0 else rows * np.log(rss / rows))
 
 
-class LeastSquares(HasRows, HasSubmodels):
+class LeastSquares(HasIndependentRows, HasSubmodels):
     """It minimises a weighted sum of squares, so that sums of squares add up and F is exact."""
 
     needs = "a least-squares fit"
-    own_arguments = ("tol",)
+    extra_arguments = ("tol",)
 
     def __init__(self, request: Request, frame: Frame, design: Design) -> None:
         self.response = numeric_response(*response_of(request, frame))
@@ -84,7 +84,7 @@ class LeastSquares(HasRows, HasSubmodels):
         check_range(self.solution)
 
     @classmethod
-    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+    def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         return cls(request, *prepare(request, scope, strict))
 
     def refit(self, request: Request, frame: Frame, design: Design) -> Self:
@@ -95,7 +95,7 @@ class LeastSquares(HasRows, HasSubmodels):
         return self.response if self.total_offset is None else self.response - self.total_offset
 
     @cached_property
-    def raw_errors(self) -> Array:
+    def raw_residuals(self) -> Array:
         """The response less its fitted values."""
         errors, weights = self.solution.residuals, self.case_weights
         if errors is None:
@@ -105,14 +105,14 @@ class LeastSquares(HasRows, HasSubmodels):
             errors = errors * (0 if weights is None else weights == 0) + 0.0
         return errors
 
-    def errors(self, kind: str) -> Array:
+    def residuals_of(self, kind: str) -> Array:
         if self.case_weights is None or kind in ("working", "response"):
-            return self.raw_errors
-        return self.raw_errors * np.sqrt(self.case_weights)
+            return self.raw_residuals
+        return self.raw_residuals * np.sqrt(self.case_weights)
 
     @cached_property
     def mu(self) -> Array:
-        return self.response - self.raw_errors
+        return self.response - self.raw_residuals
 
     @property
     def eta(self) -> Array:
@@ -134,11 +134,11 @@ class LeastSquares(HasRows, HasSubmodels):
     @property
     def residual_quartiles(self) -> Array:
         """The least, the quartiles and the greatest of the weighted residuals."""
-        return quantiles(self.errors("pearson"), QUARTILES)
+        return quantiles(self.residuals_of("pearson"), QUARTILES)
 
     def few_residuals(self) -> tuple[pd.Index, Array]:
         """The rows' labels and weighted residuals, where they are few enough to list."""
-        return self.frame.rows.labels, self.errors("pearson")
+        return self.frame.rows.labels, self.residuals_of("pearson")
 
     @property
     def log_weights(self) -> float:
@@ -162,28 +162,28 @@ class LeastSquares(HasRows, HasSubmodels):
         wider.solution = replace(self.solution, root=root)
         return wider
 
-    def criterion(self, scale: float, k: float) -> float:
+    def step_criterion(self, scale: float, k: float) -> float:
         misfit = least_squares_misfit(self.deviance, self.frame.count, scale)
         return float(misfit + k * (self.frame.count - self.df_residual))
 
     @np.errstate(all="ignore")
-    def goodness(self) -> Goodness:
+    def explained_variance(self) -> ExplainedVariance:
         """R-squared and the overall F test: about the mean, or about zero without an intercept."""
         intercept = int(self.design.terms.intercept)
         if self.rank == intercept:
-            return Goodness(0.0, 0.0)
+            return ExplainedVariance(0.0, 0.0)
         effects = self.solution.effects[intercept:]
         explained = effects @ effects
         r_squared = explained / (explained + self.deviance)
         adjusted = 1 - (1 - r_squared) * np.divide(self.n - intercept, self.df_residual)
         statistic = explained / len(effects) / self.dispersion
         p_value = f_tail(statistic, len(effects), self.df_residual)
-        return Goodness(
+        return ExplainedVariance(
             float(r_squared), float(adjusted), float(statistic), len(effects), float(p_value)
         )
 
     def fit_statistics(self) -> dict[str, float]:
-        fit = self.goodness()
+        fit = self.explained_variance()
         own = {
             "r.squared": fit.r_squared,
             "adj.r.squared": fit.adj_r_squared,
@@ -197,7 +197,7 @@ class LeastSquares(HasRows, HasSubmodels):
     @classmethod
     def renamed(cls, fit: object, others: list[Any], caller: Caller) -> Self:
         """`aov(fit)` or `lm(fit)`: the same numbers under another call."""
-        model = able(fit, LeastSquares, cls.kind)
+        model = require(fit, LeastSquares, cls.kind)
         if any(argument is not None for argument in others):
             raise LmfitError(f"`{cls.kind}(fit)` takes no other argument; change it with `update`")
         words = {"formula": caller.words("formula", fit, "<fit>")}
@@ -211,9 +211,9 @@ class LeastSquares(HasRows, HasSubmodels):
 def fit_or_formula(verb: str, given: Any, data: Any, caller: Caller) -> tuple[LeastSquares, str]:
     """A fit, or that of a formula on `data`, with what the caller called it."""
     if isinstance(given, str):
-        model = LeastSquares.requested(*new_request("lm", given, data, {}, caller))
+        model = LeastSquares.from_request(*new_request("lm", given, data, {}, caller))
         return model, deparse(model.request.words["formula"])
-    model = able(given, LeastSquares, verb)
+    model = require(given, LeastSquares, verb)
     if data is not None:
         model = copy.copy(model)
         # Without its name, the fit's own table can't take the place of this one.

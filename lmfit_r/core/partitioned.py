@@ -11,7 +11,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.core.abilities import HasDesign, HasRows, HasSubmodels
+from lmfit_r.core.abilities import HasDesign, HasIndependentRows, HasSubmodels
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import OFFSET, Frame
 from lmfit_r.design.partitions.frame import Columns, Job, PartitionedFrame, surveyed
@@ -40,7 +40,7 @@ def bare(
     return fit
 
 
-class InPartitions(HasRows, HasSubmodels):
+class InPartitions(HasIndependentRows, HasSubmodels):
     """All that has a value for each row refuses to be read, so any verb is right or is refused.
 
     A verb that can work a partition at a time uses `reduced`, `lazily` or `sampled`. Each hands it
@@ -66,9 +66,9 @@ class InPartitions(HasRows, HasSubmodels):
         """What the fit does in the pass that counts the rows."""
 
     @classmethod
-    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+    def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         if not isinstance(request.data, PartitionedTable):
-            return cls.in_memory.requested(request, scope, strict)
+            return cls.in_memory.from_request(request, scope, strict)
         if request.terms.response is None:
             response_of(request, UNREAD)  # For its refusal.
         source = request.data.source
@@ -102,12 +102,12 @@ class InPartitions(HasRows, HasSubmodels):
         """The fit of a random sample of the rows, or of all if they are few."""
         return self.viewer(self.frame.partitions.sampled())
 
-    def drawn(self) -> tuple[HasRows, str]:
+    def for_plotting(self) -> tuple[HasIndependentRows, str]:
         sample, count = self.sampled(), self.frame.count
         note = f"A random sample of {sample.frame.count:,} of the {count:,} rows"
         return sample, note * (sample.frame.count < count)
 
-    def errors(self, kind: str) -> Array:
+    def residuals_of(self, kind: str) -> Array:
         return UNREAD
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Any, Self, cast, overload
 
 import pandas as pd
 
-from lmfit_r.core.abilities import Model, able
+from lmfit_r.core.abilities import Model, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.decomposition import Decomposition, Split
@@ -36,9 +36,9 @@ class Aov(Fit, LeastSquares):
     _fields = REGRESSION_FIELDS
 
     @classmethod
-    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+    def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         if isinstance(request.data, PartitionedTable):
-            return cls.partitioned().requested(request, scope, strict)
+            return cls.partitioned().from_request(request, scope, strict)
         return Maov.or_single(cls, request, scope, strict)
 
     def _listing(self, style: Style) -> Listing:
@@ -103,7 +103,7 @@ def aov(
     written = parse_formula(formula)
     treatments, error = without_error(written) if "Error" in formula else (written, None)
     if error is None:
-        return Aov.requested(*new_request("aov", formula, data, given, caller))
+        return Aov.from_request(*new_request("aov", formula, data, given, caller))
     request, scope = new_request("aov", deparse(treatments), data, given, caller)
     if isinstance(request.data, PartitionedTable):
         needs_rows("an `Error()` term")
@@ -147,6 +147,6 @@ def summary_aov(
     """
     if isinstance(object, Mlm):
         return object.variance_tables(intercept, split, expand_split)
-    model = able(object, LeastSquares, "summary_aov")
+    model = require(object, LeastSquares, "summary_aov")
     notes = deleted_rows(model.frame.rows, "{}")
     return variance_summary(Decomposition.of(model), intercept, split, expand_split, notes)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from lmfit_r.base.errors import DataError, FormulaError
 from lmfit_r.base.version import VERSION, restore
-from lmfit_r.core.abilities import HasDesign, HasEstimates, Model, able
+from lmfit_r.core.abilities import HasDesign, HasEstimates, Model, require
 from lmfit_r.core.headings import call_lines
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid
@@ -67,7 +67,7 @@ class Fit(Printed, Fields, Model):
 
     def summary(self, correlation: bool = False) -> Summary | Table:
         """The coefficient table."""
-        return Summary(able(self, HasEstimates, "summary"), correlation)
+        return Summary(require(self, HasEstimates, "summary"), correlation)
 
     @classmethod
     def partitioned(cls) -> Any:
@@ -77,7 +77,7 @@ class Fit(Printed, Fields, Model):
 
     def _listing(self, style: Style) -> Listing:
         head = ["", "Call:", *call_lines(self.request), ""] if isinstance(self, HasDesign) else [""]
-        return [estimates_section(able(self, HasEstimates, "print"), style, head, [""])]
+        return [estimates_section(require(self, HasEstimates, "print"), style, head, [""])]
 
     def _by_row(self, name: str, field: bool) -> object:
         if not field:

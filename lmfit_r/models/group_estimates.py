@@ -118,7 +118,10 @@ class GroupEstimates:
             self.present[group, own] = True
             self.values[group, own[solution.kept]] = solution.estimates
             self._variances[group, own[solution.kept]] = (solution.inverse**2).sum(axis=1)
-            self._rss[group], self.r_squared[group] = fit.deviance, fit.goodness().r_squared
+            self._rss[group], self.r_squared[group] = (
+                fit.deviance,
+                fit.explained_variance().r_squared,
+            )
             self.sizes[group], self._df[group] = fit.n, fit.df_residual
 
     def fit(self, group: int) -> Lm:
@@ -127,7 +130,7 @@ class GroupEstimates:
         words = {"formula": Node("name", "object"), "data": Node("name", "dat")}
         words["na.action"] = Node("name", "na.action")
         request = replace(request, words=words, data_owner="", home=("", ""))
-        return Lm.requested(request, self._parts.scope(self._groups.rows(group)))
+        return Lm.from_request(request, self._parts.scope(self._groups.rows(group)))
 
     @property
     def pooled(self) -> tuple[float, int]:
@@ -186,7 +189,7 @@ class GroupEstimates:
         for group, fit in self.alone.items():
             rows, complete = groups.rows(group), fit.frame.rows.complete
             rows = rows if complete is None else rows[complete]
-            parts.append((rows, fit.mu, fit.raw_errors, np.full(len(rows), group)))
+            parts.append((rows, fit.mu, fit.raw_residuals, np.full(len(rows), group)))
         rows, means, errors, codes = (np.concatenate(part) for part in zip(*parts))
         order = np.argsort(rows, kind="stable")
         return means[order], errors[order], codes[order], self._frame.rows.source.take(rows[order])

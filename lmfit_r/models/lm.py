@@ -7,7 +7,7 @@ import numpy as np
 
 from lmfit_r.base.errors import warn
 from lmfit_r.base.numbers import format_c
-from lmfit_r.core.abilities import Model, able
+from lmfit_r.core.abilities import Model, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import deleted_rows
@@ -58,10 +58,10 @@ class LmSummary(RegressionSummary):
         super().__init__(fit, correlation)
         if fit.dispersion < 1e-30 * (fit.solution.effects @ fit.solution.effects) / fit.n:
             warn("essentially perfect fit: summary may be unreliable")
-        self._goodness = fit.goodness()
+        self._explained = fit.explained_variance()
 
     def _around(self, style: Style) -> tuple[list[str], list[str]]:
-        model, fit = self._fit, self._goodness
+        model, fit = self._fit, self._explained
         digits = style.fewer(3)
         sigma = significant(self.sigma, digits, style)
         foot = ["", f"Residual standard error: {sigma} on {model.df_residual} degrees of freedom"]
@@ -78,7 +78,7 @@ class LmSummary(RegressionSummary):
     @property
     def residuals(self) -> Vector:
         """The residuals, times the square roots of any weights."""
-        return vector(self._fit.errors("pearson"), self._fit.frame.rows.labels)
+        return vector(self._fit.residuals_of("pearson"), self._fit.frame.rows.labels)
 
     @property
     def sigma(self) -> float:
@@ -88,17 +88,17 @@ class LmSummary(RegressionSummary):
     @property
     def r_squared(self) -> float:
         """The share of the total sum of squares that the model accounts for."""
-        return self._goodness.r_squared
+        return self._explained.r_squared
 
     @property
     def adj_r_squared(self) -> float:
         """R-squared, adjusted for the degrees of freedom."""
-        return self._goodness.adj_r_squared
+        return self._explained.adj_r_squared
 
     @property
     def fstatistic(self) -> Vector | Any:
         """The overall F statistic and its degrees of freedom; None without a predictor."""
-        fit = self._goodness
+        fit = self._explained
         if fit.f_statistic is None:
             return None
         values = np.array([fit.f_statistic, fit.f_df, self._fit.df_residual])
@@ -132,7 +132,7 @@ def summary_lm(object: LeastSquares, correlation: bool = False) -> LmSummary:
         grouptrt1     -0.371  0.2787816 -1.330791 1.943879e-01
         grouptrt2      0.494  0.2787816  1.771996 8.768168e-02
     """
-    return LmSummary(able(object, LeastSquares, "summary_lm"), correlation)
+    return LmSummary(require(object, LeastSquares, "summary_lm"), correlation)
 
 
 class Lm(Fit, LeastSquares):
@@ -143,9 +143,9 @@ class Lm(Fit, LeastSquares):
     _fields = REGRESSION_FIELDS
 
     @classmethod
-    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+    def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         if isinstance(request.data, PartitionedTable):
-            return cls.partitioned().requested(request, scope, strict)
+            return cls.partitioned().from_request(request, scope, strict)
         return Mlm.or_single(cls, request, scope, strict)
 
     def summary(self, correlation: bool = False) -> LmSummary:
@@ -196,4 +196,4 @@ def lm(
     given |= {"contrasts": contrasts, "offset": offset, "tol": tol, "env": env}
     if isinstance(formula, Model):
         return Lm.renamed(formula, [data, *given.values()], caller)
-    return Lm.requested(*new_request("lm", formula, data, given, caller))
+    return Lm.from_request(*new_request("lm", formula, data, given, caller))

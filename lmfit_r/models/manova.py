@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import FormulaError, LmfitError
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.core.abilities import Model, able
+from lmfit_r.core.abilities import Model, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.design.request import Request, prepare
@@ -35,7 +35,7 @@ class Manova(Maov):
     kind = "manova"
 
     @classmethod
-    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> "Manova":
+    def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> "Manova":
         frame, design = prepare(request, scope, strict)
         if not has_several_responses(request, frame):
             raise FormulaError("`manova` needs several responses, as in `cbind(y1, y2) ~ group`")
@@ -89,8 +89,8 @@ def manova(
     given = {"subset": subset, "weights": weights, "na_action": na_action}
     given |= {"contrasts": contrasts, "env": env}
     if isinstance(formula, Model):
-        fit = able(formula, Mlm, "manova")
+        fit = require(formula, Mlm, "manova")
         if any(argument is not None for argument in (data, *given.values())):
             raise LmfitError("`manova(fit)` takes no other argument; change it with `update`")
         return Manova(replace(fit.request, function="manova"), fit.frame, fit.design, Aov)
-    return Manova.requested(*new_request("manova", formula, data, given, caller))
+    return Manova.from_request(*new_request("manova", formula, data, given, caller))

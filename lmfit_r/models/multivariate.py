@@ -14,7 +14,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_numbers
-from lmfit_r.core.abilities import HasCall, able
+from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.decomposition import Decomposition, Split
 from lmfit_r.core.headings import Expression, call_lines, deleted_rows
 from lmfit_r.core.least_squares import LeastSquares
@@ -46,7 +46,7 @@ class Mlm(Fit, HasCall):
     kind = "multivariate lm"
     needs = "several responses"
     instead = "Take the fit of one response from `fit.responses`"
-    own_arguments = ("tol",)
+    extra_arguments = ("tol",)
     _fields = (*Fit._fields, "residuals", "fitted_values", "df_residual", "call", "responses")
 
     def __init__(
@@ -74,8 +74,8 @@ class Mlm(Fit, HasCall):
             return cls(request, frame, design, single)
         return single(request, frame, design)
 
-    def requested(self, request: Request, scope: Scope, strict: bool = True) -> Any:
-        return self._fits[0].requested(request, scope, strict)
+    def from_request(self, request: Request, scope: Scope, strict: bool = True) -> Any:
+        return self._fits[0].from_request(request, scope, strict)
 
     def _named(self, blank: str) -> list[str]:
         """The responses' names. R has several ways to number those that have none."""
@@ -116,7 +116,7 @@ class Mlm(Fit, HasCall):
     def residuals(self) -> Table:
         """The residuals of the rows used."""
         rows = replace(self.frame.rows, padded=False)
-        return self._by_response([fit.raw_errors for fit in self._fits], rows)
+        return self._by_response([fit.raw_residuals for fit in self._fits], rows)
 
     @property
     def fitted_values(self) -> Table:
@@ -127,7 +127,7 @@ class Mlm(Fit, HasCall):
     def get_resid(self, type: str | None = None) -> Table:
         """A column of residuals for each response."""
         kind = choose("type", type or "working", ("working", "response", "deviance", "pearson"))
-        return self._by_response([fit.errors(kind) for fit in self._fits], self.frame.rows)
+        return self._by_response([fit.residuals_of(kind) for fit in self._fits], self.frame.rows)
 
     def get_fitted(self) -> Table:  # type: ignore[override]
         """A column of fitted values for each response."""
@@ -160,7 +160,7 @@ class Mlm(Fit, HasCall):
     @cached_property
     def _products(self) -> Array:
         """The residual sums of squares and products."""
-        residuals = np.array([fit.errors("pearson") for fit in self._fits])
+        residuals = np.array([fit.residuals_of("pearson") for fit in self._fits])
         return residuals @ residuals.T
 
     def _stacked_names(self, names: Sequence[str]) -> list[str]:
@@ -179,7 +179,9 @@ class Mlm(Fit, HasCall):
     def confint(self, parm: Any = None, level: float = 0.95) -> Table:
         """Limits for each estimate, under the names of `vcov`."""
         check_level(level)
-        limits = np.vstack([fit.estimates.padded(fit.limits(level)) for fit in self._fits])
+        limits = np.vstack(
+            [fit.estimates.padded(fit.confidence_limits(level)) for fit in self._fits]
+        )
         return interval_table(self._stacked_names(self.design.names), limits, parm, level)
 
     def _listing(self, style: Style) -> Listing:
@@ -195,7 +197,7 @@ class Mlm(Fit, HasCall):
     def summary(self, correlation: bool = False) -> NamedResults[Any]:  # type: ignore[override]
         """The summary of each response."""
         parts = [
-            (f"Response {name}", able(fit, Fit, "summary").summary(correlation))
+            (f"Response {name}", require(fit, Fit, "summary").summary(correlation))
             for name, fit in zip(self._named("Y{}"), self._fits)
         ]
         return NamedResults(parts, "{} :", [""])
@@ -240,7 +242,9 @@ class Mlm(Fit, HasCall):
         if dispersion is not None:
             raise ModelError("`dispersion` is for the analysis of deviance of a glm")
         if others:
-            return _compared([able(own, Mlm, "anova") for own in (self, *others)], test or "Pillai")
+            return _compared(
+                [require(own, Mlm, "anova") for own in (self, *others)], test or "Pillai"
+            )
         source = self._term_tests(test or "Pillai", intercept=True)
         return AnovaTable.of(source, ["Analysis of Variance Table", ""])
 

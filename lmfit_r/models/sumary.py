@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.listings.coefficients import coefficient_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
@@ -43,7 +43,7 @@ class ShortSummary(Printed):
         return [Section(above, grid, ["", *below])]
 
 
-def sumary(object: HasRows) -> ShortSummary:
+def sumary(object: HasIndependentRows) -> ShortSummary:
     """The faraway package's short summary.
 
     Args:
@@ -59,5 +59,5 @@ def sumary(object: HasRows) -> ShortSummary:
         wt           -5.3445     0.5591  -9.559 1.294e-10
         n = 32, p = 2, Residual SE = 3.04588, R-Squared = 0.75
     """
-    fit: Any = able(object, HasRows, "sumary")
+    fit: Any = require(object, HasIndependentRows, "sumary")
     return ShortSummary(summary_lm(fit) if isinstance(fit, LeastSquares) else fit.summary())

@@ -12,7 +12,7 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, rounded
-from lmfit_r.core.abilities import HasDesign, HasEstimates, HasRows
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasIndependentRows
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression, call_lines
 from lmfit_r.listings.coefficients import coefficient_grid
@@ -68,7 +68,7 @@ class Summary(Printed, Fields):
         self, fit: HasEstimates, correlation: bool, estimates: Estimates | None = None
     ) -> None:
         self._fit, self._estimates = fit, estimates or fit.estimates
-        self._table = self._estimates.each().tests(self._estimates.kept_names)
+        self._table = self._estimates.pointwise().tests(self._estimates.kept_names)
         self._correlation = self._estimates.correlation if correlation else None
 
     def _around(self, style: Style) -> tuple[list[str], list[str]]:
@@ -121,9 +121,9 @@ class Summary(Printed, Fields):
         own, limits = self._estimates, None
         if conf_int:
             limits = own.padded(
-                self._fit.limits(conf_level)
+                self._fit.confidence_limits(conf_level)
                 if own is self._fit.estimates
-                else own.each().limits(conf_level)
+                else own.pointwise().limits(conf_level)
             )
         return tidy_coefficients(own.names, own.padded(self._table.values), limits, exponentiate)
 
@@ -135,7 +135,7 @@ class Summary(Printed, Fields):
 class RegressionSummary(Summary):
     """The summary of a fit that ends in a least-squares problem."""
 
-    _fit: HasRows
+    _fit: HasIndependentRows
     _fields = (*Summary._fields, "call", "df", "cov_unscaled")
 
     @property

@@ -47,7 +47,7 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class IrlsResult:
     """Where the iterations ended. The solution is that of the last step."""
 
     solution: Solution
@@ -59,7 +59,7 @@ class Course:
 
 
 @dataclass(frozen=True, eq=False)
-class Iterated(Course):
+class IrlsFit(IrlsResult):
     """The same with its rows. The weights are those of the last step."""
 
     eta: Array
@@ -141,7 +141,7 @@ class Working:
 
 
 @np.errstate(all="ignore")
-def iterate(rows: Rows, rule: Problem, deviance: float, start: Array | None) -> Course:
+def iterate(rows: Rows, rule: Problem, deviance: float, start: Array | None) -> IrlsResult:
     """Iterate from where the rows stand, at `deviance`, by the stopping rule of a problem."""
     if isnan(deviance):
         raise ModelError("no valid starting values suit this link; give some with `start=`")
@@ -163,13 +163,13 @@ def iterate(rows: Rows, rule: Problem, deviance: float, start: Array | None) -> 
             break
         previous = coefficients
     steps = iteration if rows.width else 0
-    return Course(solution, coefficients, deviance, steps, converged, boundary)
+    return IrlsResult(solution, coefficients, deviance, steps, converged, boundary)
 
 
 @np.errstate(all="ignore")
 def irls(
     problem: Problem, matrix: ModelMatrix, start: Array | None = None, eta: Array | None = None
-) -> Iterated:
+) -> IrlsFit:
     """Fit from the family's usual start, or from these coefficients or this linear predictor."""
     if start is not None or not matrix.width:
         eta = predictor(problem, matrix, np.zeros(0) if start is None else start)
@@ -177,4 +177,4 @@ def irls(
     course = iterate(
         rows, problem, rows.begin(problem.usual_start() if eta is None else eta), start
     )
-    return Iterated(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=rows.weights)
+    return IrlsFit(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=rows.weights)

@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.decomposition import Decomposition
 from lmfit_r.core.headings import formula_line, formula_lines, response_lines
 from lmfit_r.core.least_squares import LeastSquares
@@ -82,7 +82,7 @@ def deviance_table(model: HasSubmodels, test: str | None, known: float | None) -
 def _same_response(first: HasSubmodels, other: HasSubmodels) -> bool:
     if isinstance(first, InPartitions) and isinstance(other, InPartitions):
         return first.frame.has_response_of(other.frame)
-    if not (isinstance(first, HasRows) and isinstance(other, HasRows)):
+    if not (isinstance(first, HasIndependentRows) and isinstance(other, HasIndependentRows)):
         return True
     mine, theirs = first.response, other.response
     return np.array_equal(mine, theirs) or np.array_equal(np.sort(mine), np.sort(theirs))
@@ -150,7 +150,7 @@ def anova(
     dispersion: float | None = None,
 ) -> AnovaTable:
     """The sequential analysis of variance or deviance of one fit, or a comparison of several."""
-    first, *_ = models = [able(fit, HasSubmodels, "anova") for fit in (object, *others)]
+    first, *_ = models = [require(fit, HasSubmodels, "anova") for fit in (object, *others)]
     if dispersion is not None and (isinstance(first, LeastSquares) or not dispersion > 0):
         raise LmfitError("`dispersion` is a positive number, for the analysis of deviance of a glm")
     usual = "Chisq" if dispersion or first.estimates.df == np.inf else "F"

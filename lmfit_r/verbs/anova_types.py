@@ -11,7 +11,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.estimates import wald_statistic
 from lmfit_r.core.headings import response_lines
 from lmfit_r.core.least_squares import LeastSquares
@@ -72,7 +72,7 @@ def _rises(model: HasSubmodels, third: bool) -> tuple[list[str], Array, Array]:
 def squares_table(model: HasSubmodels, third: bool) -> Labelled:
     """F tests against the residual sum of squares, which for a glm is Pearson's."""
     labels, rises, df = _rises(model, third)
-    error, error_df = able(model, HasRows, "Anova").pearson_squares, model.df_residual
+    error, error_df = require(model, HasIndependentRows, "Anova").pearson_squares, model.df_residual
     if not error_df:
         raise ModelError("the model has no residual degrees of freedom to test against")
     values = rises / df / (error / error_df)
@@ -144,7 +144,7 @@ def Anova(
         hp         83.274  1  12.381 0.001451
         Residuals 195.048 29
     """
-    model = able(mod, HasSubmodels, "Anova")
+    model = require(mod, HasSubmodels, "Anova")
     kind = {"2": "II", "3": "III"}.get(str(type), type)
     if kind not in ("II", "III"):
         raise LmfitError(f'`type` must be 2, 3, "II" or "III", not {type!r}')

@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.extra_variables import places_in
 from lmfit_r.design.replay import new_table
@@ -26,7 +26,7 @@ from lmfit_r.verbs.prediction import predict
 
 
 @np.errstate(all="ignore")
-def _diagnostics(model: HasRows, kind: str) -> dict[str, Array]:
+def _diagnostics(model: HasIndependentRows, kind: str) -> dict[str, Array]:
     influence = Influence(model)
     columns = {
         ".hat": influence.hat,
@@ -38,7 +38,7 @@ def _diagnostics(model: HasRows, kind: str) -> dict[str, Array]:
         for name, values in columns.items():
             columns[name] = np.full(model.frame.count, NA if name == ".std.resid" else 0.0)
             columns[name][influence.held] = values
-    return {".resid": model.errors(kind if influence.generalized else "response"), **columns}
+    return {".resid": model.residuals_of(kind if influence.generalized else "response"), **columns}
 
 
 def _predictions(x: Any, newdata: Any, se_fit: bool, **arguments: Any) -> dict[str, Array]:
@@ -53,7 +53,9 @@ def _predictions(x: Any, newdata: Any, se_fit: bool, **arguments: Any) -> dict[s
 
 
 @np.errstate(all="ignore")
-def _new_residuals(model: HasRows, table: pd.DataFrame, fitted: Array) -> dict[str, Array]:
+def _new_residuals(
+    model: HasIndependentRows, table: pd.DataFrame, fitted: Array
+) -> dict[str, Array]:
     """The residuals of new data that have the response."""
     label = model.response_label
     node = model.design.terms.variables[label]
@@ -64,7 +66,7 @@ def _new_residuals(model: HasRows, table: pd.DataFrame, fitted: Array) -> dict[s
     return {".resid": numeric_response(label, response) - fitted}
 
 
-def _own_rows(model: HasRows, data: Any) -> pd.DataFrame:
+def _own_rows(model: HasIndependentRows, data: Any) -> pd.DataFrame:
     if data is None:
         return model.model.set_axis(model.frame.rows.labels.view())
     table, rows = as_frame(data), model.frame.rows
@@ -77,7 +79,7 @@ def _own_rows(model: HasRows, data: Any) -> pd.DataFrame:
 
 
 def augment(
-    x: HasRows,
+    x: HasIndependentRows,
     data: Any = None,
     newdata: Any = None,
     se_fit: bool = False,
@@ -104,7 +106,7 @@ def augment(
         >>> show(augment(fit)[".fitted"].max())
         [1] 80.73112
     """
-    model = able(x, HasRows, "augment")
+    model = require(x, HasIndependentRows, "augment")
     added = _predictions(x, newdata, se_fit, interval=interval, level=conf_level, type=type_predict)
     if newdata is not None:
         table = as_frame(new_table(newdata))

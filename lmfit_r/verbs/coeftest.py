@@ -10,7 +10,7 @@ import pandas as pd
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.classical.inputs import side_of
-from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, able
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, require
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.listings.coefficients import coeftest_listing
 from lmfit_r.results.pandas_types import Table, table
@@ -25,9 +25,9 @@ def wald_estimates(
     """The coefficients and degrees of freedom that the lmtest package would test."""
     df = model.wald_df if df is None else df
     estimates = estimates_with(model, vcov, **keywords)
-    each = estimates.each()
+    each = estimates.pointwise()
     names, both = estimates.shown(
-        np.c_[each.values, each.errors], vcov is None and model.shows_aliased
+        np.c_[each.values, each.std_errors], vcov is None and model.shows_aliased
     )
     return names, Pointwise(both[:, 0], both[:, 1], df if df > 0 else np.inf)
 
@@ -92,7 +92,7 @@ def coeftest(
         (Intercept) -17.57909    5.93180 -2.9635  0.004722
         speed         3.93241    0.42754  9.1978 3.636e-12
     """
-    able(x, HasEstimates, "coeftest")
+    require(x, HasEstimates, "coeftest")
     side = side_of(alternative)
     names, each = wald_estimates(x, vcov, df, **keywords)
     printer = partial(coeftest_listing, normal=each.df == np.inf)
@@ -126,7 +126,7 @@ def coefci(
         (Intercept) -29.505785 -5.652405
         speed         3.072788  4.792030
     """
-    able(x, HasEstimates, "coefci")
+    require(x, HasEstimates, "coefci")
     check_level(level)
     names, each = wald_estimates(x, vcov, df, **keywords)
     return interval_table(names, each.limits(level), parm, level)

@@ -9,7 +9,7 @@ import numpy as np
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasLikelihood, HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasLikelihood, HasSubmodels, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.language.deparse import deparse
@@ -56,13 +56,13 @@ def logLik(object: HasLikelihood) -> LogLik:
         >>> logLik(fit)
         'log Lik.' -74.32617 (df=4)
     """
-    model = able(object, HasLikelihood, "logLik")
+    model = require(object, HasLikelihood, "logLik")
     return LogLik(*model.log_likelihood, model.likelihood_rows)
 
 
 def _same_rows(first: HasLikelihood, other: HasLikelihood) -> bool:
     """Whether two fits have the same observations, in any order and under any labels."""
-    if not (isinstance(first, HasRows) and isinstance(other, HasRows)):
+    if not (isinstance(first, HasIndependentRows) and isinstance(other, HasIndependentRows)):
         return first.n == other.n
     if isinstance(first, InPartitions) and isinstance(other, InPartitions):
         return first.frame.has_rows_of(other.frame)
@@ -87,8 +87,8 @@ def check_same_rows(models: Sequence[HasLikelihood]) -> None:
 def _criterion(
     name: str, fits: tuple, penalty: Callable[[HasLikelihood], float], caller: Caller
 ) -> float | Table:
-    models = [able(fit, HasLikelihood, name) for fit in fits]
-    values = [model.information(penalty(model)) for model in models]
+    models = [require(fit, HasLikelihood, name) for fit in fits]
+    values = [model.information_criterion(penalty(model)) for model in models]
     if len(models) == 1:
         return values[0]
     check_same_rows(models)
@@ -160,6 +160,6 @@ def extractAIC(fit: HasSubmodels, scale: float = 0, k: float = 2) -> Vector:
         >>> extractAIC(fit)
         [1]  3.00000 63.84027
     """
-    model = able(fit, HasSubmodels, "extractAIC")
-    values = model.frame.count - model.df_residual, model.criterion(scale, k)
+    model = require(fit, HasSubmodels, "extractAIC")
+    values = model.frame.count - model.df_residual, model.step_criterion(scale, k)
     return vector(np.array(values), range(2), named=False)

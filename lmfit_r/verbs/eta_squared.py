@@ -9,7 +9,7 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.classical.arithmetic import root, tail_area
 from lmfit_r.classical.inputs import side_of
-from lmfit_r.core.abilities import able
+from lmfit_r.core.abilities import require
 from lmfit_r.core.decomposition import Decomposition, HasStrata
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.results.anova_table import AnovaTable
@@ -46,7 +46,7 @@ def _tables(model: object) -> dict[str, Labelled]:
     if isinstance(model, HasStrata):
         return {name: part.table() for name, part in model.decompositions.items()}
     if not isinstance(model, AnovaTable):
-        return {"": Decomposition.of(able(model, LeastSquares, "eta_squared")).table()}
+        return {"": Decomposition.of(require(model, LeastSquares, "eta_squared")).table()}
     # The parts of a split term are indented, and are already counted in it.
     rows = {x.strip(): x for x in model.index if isinstance(x, str) and not x.startswith(" ")}
     rows.pop("(Intercept)", None)

@@ -10,10 +10,10 @@ from lmfit_r.core.abilities import (
     RESIDUAL_TYPES,
     HasDesign,
     HasEstimates,
+    HasIndependentRows,
     HasLikelihood,
-    HasRows,
     HasSubmodels,
-    able,
+    require,
 )
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression
@@ -30,7 +30,7 @@ def by_row(model: HasDesign, values: Array) -> Vector:
 
 def coef(object: HasEstimates, complete: bool | None = None) -> Vector:
     """The estimates; if `complete`, with an NA for each aliased one."""
-    model = able(object, HasEstimates, "coef")
+    model = require(object, HasEstimates, "coef")
     if model.shows_aliased if complete is None else complete:
         return model.coefficients
     return vector(model.estimates.values, model.estimates.kept_names)
@@ -45,32 +45,32 @@ def covariance_table(estimates: Estimates, complete: bool) -> Table:
 
 def vcov(object: HasEstimates, complete: bool | None = None) -> Table:
     """The covariance of the estimates. `complete` is as in `coef`."""
-    model = able(object, HasEstimates, "vcov")
+    model = require(object, HasEstimates, "vcov")
     return covariance_table(model.estimates, model.shows_aliased if complete is None else complete)
 
 
-def fitted(object: HasRows) -> Vector:
+def fitted(object: HasIndependentRows) -> Vector:
     """The fitted values, under the data's row labels."""
-    model = able(object, HasRows, "fitted")
+    model = require(object, HasIndependentRows, "fitted")
     if isinstance(model, InPartitions):
         return model.lazily(fitted, NUMBERS)
     return by_row(model, model.mu)
 
 
-def resid(object: HasRows, type: str | None = None) -> Vector | Table:
+def resid(object: HasIndependentRows, type: str | None = None) -> Vector | Table:
     """The residuals, under the data's row labels."""
-    model = able(object, HasRows, "resid")
-    kind = model.usual_residuals if type is None else choose("type", type, RESIDUAL_TYPES)
+    model = require(object, HasIndependentRows, "resid")
+    kind = model.default_residuals if type is None else choose("type", type, RESIDUAL_TYPES)
     if kind != "partial" and isinstance(model, InPartitions):
         return model.lazily(lambda fit: resid(fit, kind), NUMBERS)
     if kind != "partial":
-        return by_row(model, model.errors(kind))
+        return by_row(model, model.residuals_of(kind))
     parts, _, constant = term_contributions(model, model.matrix, range(len(model.design.coded)))
-    partial = parts + model.errors("working")[:, None]
+    partial = parts + model.residuals_of("working")[:, None]
     return terms_table(model.frame.rows, model.design.terms.labels, partial, constant)
 
 
-def weights(object: HasRows, type: str = "prior") -> Vector | Any:
+def weights(object: HasIndependentRows, type: str = "prior") -> Vector | Any:
     """The weights of a fit.
 
     Args:
@@ -84,7 +84,7 @@ def weights(object: HasRows, type: str = "prior") -> Vector | Any:
         >>> head(weights(lm("dist ~ speed", data("cars"), weights="1 / speed")), 3)
         [1] 0.2500000 0.2500000 0.1428571
     """
-    model = able(object, HasRows, "weights")
+    model = require(object, HasIndependentRows, "weights")
     prior = choose("type", type, ("prior", "working")) == "prior"
     values = model.case_weights if prior else model.working_weights
     if values is None:
@@ -92,7 +92,7 @@ def weights(object: HasRows, type: str = "prior") -> Vector | Any:
     return vector(*model.frame.rows.pad(values), named=not isinstance(model, LeastSquares))
 
 
-def weighted_residuals(obj: HasRows, drop0: bool = True) -> Vector:
+def weighted_residuals(obj: HasIndependentRows, drop0: bool = True) -> Vector:
     """The residuals times the square roots of the weights; for a glm, the deviance residuals.
 
     Args:
@@ -107,13 +107,13 @@ def weighted_residuals(obj: HasRows, drop0: bool = True) -> Vector:
                 3         4
         -15.58846  15.58846
     """
-    model = able(obj, HasRows, "weighted_residuals")
+    model = require(obj, HasIndependentRows, "weighted_residuals")
     held = model.case_weights > 0 if drop0 and model.case_weights is not None else None
-    values = model.errors("deviance")
+    values = model.residuals_of("deviance")
     return vector(*model.frame.rows.pad(values if held is None else values[held], held=held))
 
 
-def sigma(object: HasRows) -> float:
+def sigma(object: HasIndependentRows) -> float:
     """The residual standard error; for a glm, the square root of the dispersion.
 
     Args:
@@ -127,7 +127,7 @@ def sigma(object: HasRows) -> float:
         >>> show(sigma(fit))
         [1] 2.593412
     """
-    return float(np.sqrt(able(object, HasRows, "sigma").dispersion))
+    return float(np.sqrt(require(object, HasIndependentRows, "sigma").dispersion))
 
 
 def deviance(object: HasSubmodels) -> float:
@@ -144,17 +144,17 @@ def deviance(object: HasSubmodels) -> float:
         >>> show(deviance(fit))
         [1] 195.0478
     """
-    return able(object, HasSubmodels, "deviance").deviance
+    return require(object, HasSubmodels, "deviance").deviance
 
 
 def nobs(object: HasDesign | HasLikelihood) -> int:
     """The number of rows used, not counting those of zero weight."""
-    return (object if isinstance(object, HasLikelihood) else able(object, HasDesign, "nobs")).n
+    return (object if isinstance(object, HasLikelihood) else require(object, HasDesign, "nobs")).n
 
 
 def df_residual(object: HasDesign) -> int:
     """The residual degrees of freedom."""
-    return able(object, HasDesign, "df_residual").df_residual
+    return require(object, HasDesign, "df_residual").df_residual
 
 
 def formula(x: HasDesign) -> Expression:
@@ -170,4 +170,4 @@ def formula(x: HasDesign) -> Expression:
         >>> formula(lm("dist ~ .", data("cars")))
         dist ~ speed
     """
-    return Expression.of(able(x, HasDesign, "formula").design.terms.formula)
+    return Expression.of(require(x, HasDesign, "formula").design.terms.formula)

@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import check_level, chosen_places
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_numbers
-from lmfit_r.core.abilities import HasEstimates, able
+from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.estimates import tails
 from lmfit_r.results.pandas_types import Table, table
 
@@ -30,10 +30,12 @@ def interval_table(names: Sequence[str], limits: Array, parm: Any, level: float)
 
 def confint(object: HasEstimates, parm: Any = None, level: float = 0.95) -> Table:
     """The model's own intervals: by t for lm, by profile likelihood for glm."""
-    model = able(object, HasEstimates, "confint")
+    model = require(object, HasEstimates, "confint")
     check_level(level)
     estimates = model.estimates
-    limits = model.limits(level, None if parm is None else chosen_places(parm, estimates.names))
+    limits = model.confidence_limits(
+        level, None if parm is None else chosen_places(parm, estimates.names)
+    )
     return interval_table(*estimates.shown(limits, model.shows_aliased), parm, level)
 
 
@@ -53,7 +55,7 @@ def confint_default(object: HasEstimates, parm: Any = None, level: float = 0.95)
         (Intercept)  3.201508 20.879231
         wt          -6.839293 -1.208647
     """
-    model = able(object, HasEstimates, "confint_default")
+    model = require(object, HasEstimates, "confint_default")
     check_level(level)
-    limits = replace(model.estimates.each(), df=np.inf).limits(level)
+    limits = replace(model.estimates.pointwise(), df=np.inf).limits(level)
     return interval_table(*model.estimates.shown(limits, model.shows_aliased), parm, level)

@@ -14,7 +14,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, pointing, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number
-from lmfit_r.core.abilities import HasDesign, HasEstimates, able
+from lmfit_r.core.abilities import HasDesign, HasEstimates, require
 from lmfit_r.core.estimates import wald_statistic
 from lmfit_r.core.headings import formula_lines
 from lmfit_r.core.least_squares import LeastSquares
@@ -185,7 +185,7 @@ def linearHypothesis(
         1     30 196.72
         2     29 195.05  1    1.6768 0.2493 0.6213
     """
-    able(model, HasEstimates, "linearHypothesis").estimates.check_aliasing(singular_ok)
+    require(model, HasEstimates, "linearHypothesis").estimates.check_aliasing(singular_ok)
     kind = choose("test", test or ("Chisq" if model.wald_df == np.inf else "F"), ("F", "Chisq"))
     estimates = estimates_with(model, vcov, white_adjust)
     supplied = vcov is not None or bool(white_adjust)
@@ -196,7 +196,7 @@ def linearHypothesis(
     statistic = wald_statistic(tested.values - right, tested.covariance)
     source = _table(model, statistic, len(matrix), kind, not supplied)
     result = HypothesisTest.of(source, _heading(model, sides, right, supplied))
-    numbers = {"estimate": tested.values - right, "std.error": tested.each().errors}
+    numbers = {"estimate": tested.values - right, "std.error": tested.pointwise().std_errors}
     result._hypotheses = {
         "term": [side.replace("  +", " +") for side in sides],
         "null.value": right,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.core.abilities import HasDesign, Model, able
+from lmfit_r.core.abilities import HasDesign, Model, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.design.columns import Design
@@ -66,7 +66,7 @@ def model_frame(
     if not isinstance(formula, str):
         if any(given is not None for given in (data, subset, na_action)):
             raise ModelError("a fit has its own data; for other data pass `formula(fit)`")
-        return able(formula, HasDesign, "model_frame").model
+        return require(formula, HasDesign, "model_frame").model
     given = {"subset": subset, "na_action": na_action, "env": env}
     request, scope = new_request("lm", formula, data, given, Caller(model_frame))
     return data_table(model_table(build_frame(request.terms, request.extras, scope), request.terms))
@@ -98,7 +98,7 @@ def model_matrix(
     if isinstance(object, Model):
         if data is not None or contrasts_arg is not None:
             raise ModelError("a fit has its own data; for other data pass `formula(fit)`")
-        model = able(object, HasDesign, "model_matrix")
+        model = require(object, HasDesign, "model_matrix")
         frame, design = model.frame, model.design
     else:
         given = {"contrasts": contrasts_arg, "env": env}

@@ -13,7 +13,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion, warn
 from lmfit_r.base.numbers import NA, format_numbers
 from lmfit_r.base.text import display_width, pad_right
-from lmfit_r.core.abilities import able
+from lmfit_r.core.abilities import require
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned import summed
@@ -234,7 +234,7 @@ def model_tables(
           ctrl   trt1   trt2
         -0.041 -0.412  0.453
     """
-    model = x.pooled() if isinstance(x, HasStrata) else able(x, LeastSquares, "model_tables")
+    model = x.pooled() if isinstance(x, HasStrata) else require(x, LeastSquares, "model_tables")
     variances = _error_variances(x, model)
     means = choose("type", type, ("effects", "means")) == "means"
     labels = model.design.terms.labels

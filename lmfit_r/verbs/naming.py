@@ -6,7 +6,7 @@ from math import floor, log, log10
 import numpy as np
 
 from lmfit_r.base.errors import held_warnings
-from lmfit_r.core.abilities import HasDesign, HasEstimates, HasRows
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasIndependentRows
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.response import response_levels
 from lmfit_r.language.deparse import deparse
@@ -71,7 +71,7 @@ def ratio_name(model: HasEstimates) -> str | None:
     return "ratio of geometric means" if logged and logged[1] == 1 else None
 
 
-def plain_name(model: HasRows, label: str) -> str:
+def plain_name(model: HasIndependentRows, label: str) -> str:
     """A variable without the wrapping that only R needs: `smoke` for `factor(smoke)`."""
     node = model.design.terms.variables[label]
     wrappers = ("factor", "as.factor", "ordered", "as.ordered", "relevel", "C")
@@ -89,7 +89,7 @@ def digits_to_resolve(value: float, spread: float, digits: int) -> int:
     return min(15, digits + floor(log10(abs(value))) - floor(log10(spread)))
 
 
-def success(model: HasRows) -> str:
+def success(model: HasIndependentRows) -> str:
     """What a binomial model gives the probability of."""
     label = model.response_label
     name, value = plain_name(model, label), model.frame.schema.values[label]
@@ -113,7 +113,7 @@ def _of_times(node: Node, memory: Memory) -> Value | None:
         return evaluate(node, Scope(None, {}, memory=memory.copy()))
 
 
-def time_units(model: HasRows) -> Iterator[tuple[str, str]]:
+def time_units(model: HasIndependentRows) -> Iterator[tuple[str, str]]:
     """Each date or duration that the fit takes as a number, and what that number counts."""
     schema = model.frame.schema
     for label, node in model.design.terms.variables.items():

@@ -13,7 +13,7 @@ from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
-from lmfit_r.core.abilities import HasDesign, able
+from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.least_squares import LeastSquares
@@ -153,11 +153,11 @@ def _whole(
         return vector(*new.rows.pad(model.family.functions.mean(values) if response else values))
     variances = estimates.variances(new.matrix)
     each = Pointwise(values, np.sqrt(variances), estimates.df)
-    each = each.through(model.family.functions) if response else each
+    each = each.back_transformed(model.family.functions) if response else each
     if extra is None:
         fit: Vector | Table = vector(*new.rows.pad(each.values))
     else:
-        limits = replace(each, errors=np.sqrt(variances + extra)).limits(level)
+        limits = replace(each, std_errors=np.sqrt(variances + extra)).limits(level)
         padded, index = new.rows.pad(np.column_stack([values, limits]))
         fit = table(Labelled(index, ["fit", "lwr", "upr"], padded))
     if not se_fit:
@@ -165,7 +165,7 @@ def _whole(
     # R prints no names for an unweighted fit's own rows, nor for a lone row or coefficient.
     several = min(model.rank, len(new.rows.source)) > 1
     named = response or (several and (not own or model.case_weights is not None))
-    return _record(model, {"fit": fit, "se.fit": vector(*new.rows.pad(each.errors), named)})
+    return _record(model, {"fit": fit, "se.fit": vector(*new.rows.pad(each.std_errors), named)})
 
 
 def predict(
@@ -180,7 +180,7 @@ def predict(
     weights: Any = None,
 ) -> Any:
     """Predictions for new data, or for the fitted rows."""
-    model = able(object, HasDesign, "predict")
+    model = require(object, HasDesign, "predict")
     generalized = not isinstance(model, LeastSquares)
     kinds = ("link", "response", "terms")[0 if generalized else 1 :]
     kind = kinds[0] if type is None else choose("type", type, kinds)

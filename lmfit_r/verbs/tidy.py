@@ -7,7 +7,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
-from lmfit_r.core.abilities import HasEstimates, Model, able
+from lmfit_r.core.abilities import HasEstimates, Model, require
 
 _COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
 
@@ -29,15 +29,15 @@ def tidy(
     x: HasEstimates, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
 ) -> pd.DataFrame:
     """A row for each coefficient."""
-    model = able(x, HasEstimates, "tidy")
+    model = require(x, HasEstimates, "tidy")
     check_level(conf_level, "conf_level")
     estimates = model.estimates
-    values = estimates.padded(estimates.each().tests(estimates.kept_names).values)
-    limits = estimates.padded(model.limits(conf_level)) if conf_int else None
+    values = estimates.padded(estimates.pointwise().tests(estimates.kept_names).values)
+    limits = estimates.padded(model.confidence_limits(conf_level)) if conf_int else None
     return tidy_coefficients(estimates.names, values, limits, exponentiate)
 
 
 def glance(x: Model) -> pd.DataFrame:
     """One row of statistics for the whole fit."""
-    row = able(x, Model, "glance").fit_statistics()
+    row = require(x, Model, "glance").fit_statistics()
     return pd.DataFrame({name: np.array([value]) for name, value in row.items()}, copy=False)

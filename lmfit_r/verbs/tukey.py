@@ -12,7 +12,7 @@ from lmfit_r.base.arguments import check_level, several
 from lmfit_r.base.errors import suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, rounded
-from lmfit_r.core.abilities import able
+from lmfit_r.core.abilities import require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import draw_intervals, height_for
@@ -147,7 +147,7 @@ def TukeyHSD(
         trt2-ctrl  0.494 -0.1972 1.1852 0.1980
         trt2-trt1  0.865  0.1738 1.5562 0.0120
     """
-    model = able(x, LeastSquares, "TukeyHSD")
+    model = require(x, LeastSquares, "TukeyHSD")
     check_level(conf_level, "conf_level")
     labels = model.design.terms.labels
     tables = {

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.base.identity import Same
-from lmfit_r.core.abilities import HasCall, able
+from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.call import make_request, owner_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import EXPRESSIONS, call_words
@@ -116,9 +116,9 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
         (Intercept)           wt
              37.285       -5.344
     """
-    model, caller = able(object, HasCall, "update"), Caller(update)
+    model, caller = require(object, HasCall, "update"), Caller(update)
     old = model.request
-    known = (*_SHARED, *model.own_arguments)
+    known = (*_SHARED, *model.extra_arguments)
     for name in changes:
         if name not in known:
             raise TypeError(f"`{old.function}` has no argument `{name}`{suggestion(name, known)}")
@@ -141,4 +141,4 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
     }
     scope = _scope_for_update(model, data, changes.get("env"), caller)
     request = make_request(old.function, terms, words, arguments, scope, old.home, owner)
-    return object.requested(request, scope, strict="contrasts" in changes)
+    return object.from_request(request, scope, strict="contrasts" in changes)

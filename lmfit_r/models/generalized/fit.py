@@ -11,7 +11,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, listed, warn
 from lmfit_r.base.numbers import EPSILON, NA
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.families import as_family
@@ -31,7 +31,7 @@ from lmfit_r.models.summary import significant
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solve.batched import Reweighting
 from lmfit_r.solve.families import GAUSSIAN, Family
-from lmfit_r.solve.irls import Course, Iterated, Problem, irls
+from lmfit_r.solve.irls import IrlsFit, IrlsResult, Problem, irls
 from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.matrix import ones
 from lmfit_r.solve.triangle import solve
@@ -40,7 +40,7 @@ from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.verbs.intervals import confint
 
 
-def warn_of_trouble(family: Family, result: Course, least: float, greatest: float) -> None:
+def warn_of_trouble(family: Family, result: IrlsResult, least: float, greatest: float) -> None:
     """R's warnings, given the least and the greatest of the fitted means."""
     if not result.converged:
         warn("glm.fit: algorithm did not converge; raise `maxit`, or look for separation")
@@ -77,12 +77,12 @@ def start_of(request: Request, design: Design) -> Array | None:
     return start
 
 
-class Glm(Fit, HasRows, HasSubmodels):
+class Glm(Fit, HasIndependentRows, HasSubmodels):
     """What `glm` returns: a fit by iteratively reweighted least squares."""
 
     kind = "glm"
-    usual_residuals = "deviance"
-    own_arguments = ("family", "start", "maxit", "epsilon", "control")
+    default_residuals = "deviance"
+    extra_arguments = ("family", "start", "maxit", "epsilon", "control")
     _fields = (
         *REGRESSION_FIELDS, "family", "linear_predictors", "deviance", "null_deviance", "df_null",
         "aic", "iter", "converged", "boundary", "prior_weights", "y",
@@ -102,16 +102,16 @@ class Glm(Fit, HasRows, HasSubmodels):
         self.case_weights, self.working_weights = weights, result.working_weights
         self._adopt(result, self.problem.tol)
 
-    def _adopt(self, course: Course, tol: float) -> None:
+    def _adopt(self, course: IrlsResult, tol: float) -> None:
         estimates = course.coefficients[course.solution.kept]
         self.solution, self.tol = replace(course.solution, estimates=estimates), tol
         self.iter, self.converged = course.iterations, course.converged
         self.boundary = course.boundary
 
     @classmethod
-    def requested(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
+    def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         if isinstance(request.data, PartitionedTable):
-            return cls.partitioned().requested(request, scope, strict)
+            return cls.partitioned().from_request(request, scope, strict)
         frame, design = prepare(request, scope, strict)
         return cls(request, frame, design, start_of(request, design))
 
@@ -145,7 +145,7 @@ class Glm(Fit, HasRows, HasSubmodels):
         return self._working_squares() / self.df_residual if self.df_residual else np.nan
 
     def _working_squares(self) -> float:
-        return float(self.working_weights @ self.errors("working") ** 2)
+        return float(self.working_weights @ self.residuals_of("working") ** 2)
 
     @cached_property
     def log_likelihood(self) -> tuple[float, int]:
@@ -183,7 +183,7 @@ class Glm(Fit, HasRows, HasSubmodels):
                 return problem.deviance(np.full(count, mean)) if np.ptp(self.response) else 0.0
         return irls(problem, ones(count), eta=self.eta).deviance
 
-    def errors(self, kind: str) -> Array:
+    def residuals_of(self, kind: str) -> Array:
         raw, weights = self.response - self.mu, self.problem.weights
         if kind == "working":
             return raw / self.family.functions.slope(self.eta, self.mu)
@@ -194,7 +194,7 @@ class Glm(Fit, HasRows, HasSubmodels):
             return np.copysign(np.sqrt(np.maximum(each, 0)), raw) * (self.df_residual > 0)
         return raw
 
-    def subfit(self, columns: Array) -> Iterated:
+    def subfit(self, columns: Array) -> IrlsFit:
         """The fit on some of the columns."""
         # As in R, it starts from the prior weights even where the fit itself had trials.
         problem = replace(self.problem, sizes=self.problem.weights)
@@ -204,7 +204,7 @@ class Glm(Fit, HasRows, HasSubmodels):
         result = self.subfit(columns)
         return result.deviance, result.solution.rank
 
-    def pearson_errors(self, columns: Array) -> Array:
+    def submodel_residuals(self, columns: Array) -> Array:
         mu = self.subfit(columns).mu
         variance = self.family.distribution.variance(mu)
         return (self.response - mu) * np.sqrt(self.problem.weights / variance)
@@ -216,7 +216,7 @@ class Glm(Fit, HasRows, HasSubmodels):
         start = (
             self.subfit(smaller)
             if isinstance(smaller, np.ndarray)
-            else able(smaller, Glm, "Rao").result
+            else require(smaller, Glm, "Rao").result
         )
         slope = self.family.functions.slope(start.eta, start.mu)
         matrix = self.matrix if columns is None else self.matrix.select(np.sort(columns))
@@ -246,7 +246,7 @@ class Glm(Fit, HasRows, HasSubmodels):
 
         return fit
 
-    def limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
+    def confidence_limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
         limits = np.full((self.rank, 2), NA)
         kept = self.solution.kept
         places = np.flatnonzero(np.isin(kept, kept if wanted is None else list(wanted)))
@@ -340,4 +340,4 @@ def glm(
     given = {"family": family, "weights": weights, "subset": subset, "na_action": na_action}
     given |= {"start": start, "offset": offset, "contrasts": contrasts}
     given |= {"maxit": maxit, "epsilon": epsilon, "control": control, "env": env}
-    return Glm.requested(*new_request("glm", formula, data, given, caller))
+    return Glm.from_request(*new_request("glm", formula, data, given, caller))

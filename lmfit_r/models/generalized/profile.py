@@ -45,13 +45,13 @@ def _refits(
 
 def _traces(model: "Glm", places: Array, reach: float) -> list[list[tuple[float, float]]]:
     """For each coefficient, its values with the signed root of the rise in deviance at each."""
-    each = model.estimates.each()
+    each = model.estimates.pointwise()
     points = {place: [(each.values[place], 0.0)] for place in places.tolist()}
     # A chain goes down from each estimate, and another goes up.
     own, signs = places.repeat(2), np.tile([-1, 1], len(places))
     starts: list[Any] = [None] * len(own)
     for step in range(1, _MOST_STEPS + 1):
-        values = each.values[own] + signs * step * (reach / _STEPS_TO_REACH * each.errors[own])
+        values = each.values[own] + signs * step * (reach / _STEPS_TO_REACH * each.std_errors[own])
         try:
             deviances, ends = zip(*_refits(model, own, values, starts))
         except ModelError as error:

@@ -55,7 +55,7 @@ class GlmSummary(RegressionSummary):
     @property
     def deviance_resid(self) -> Vector:
         """The deviance residuals."""
-        return vector(self._fit.errors("deviance"), self._fit.frame.rows.labels)
+        return vector(self._fit.residuals_of("deviance"), self._fit.frame.rows.labels)
 
     @property
     def cov_scaled(self) -> Table:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.core.abilities import HasSubmodels, able
+from lmfit_r.core.abilities import HasSubmodels, require
 from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, bare, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
@@ -16,7 +16,7 @@ from lmfit_r.design.partitions.frame import Columns, Job, Partitions
 from lmfit_r.design.request import Request
 from lmfit_r.models.generalized.fit import Glm, family_of, start_of, stopping_rule, warn_of_trouble
 from lmfit_r.models.generalized.response import glm_response
-from lmfit_r.solve.irls import Course, Iterated, Problem, Working, iterate
+from lmfit_r.solve.irls import IrlsFit, IrlsResult, Problem, Working, iterate
 from lmfit_r.solve.parts import Part, combined, part_of
 from lmfit_r.solve.triangle import solve
 from lmfit_r.values.partitioned import UNREAD
@@ -139,7 +139,7 @@ def _working(problem: Problem, matrix: Any, predictor: Predictor, frame: Frame) 
 def _view(
     request: Request,
     design: Design,
-    course: Course,
+    course: IrlsResult,
     weighted_at: Predictor,
     known: dict[str, Any],
     frame: Frame,
@@ -149,7 +149,7 @@ def _view(
     rows = Working(problem, fit.matrix)
     rows.move(course.coefficients)
     fit.problem, fit.response, fit.case_weights = problem, problem.y, problem.weights
-    fit.result = Iterated(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=weights)
+    fit.result = IrlsFit(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=weights)
     fit.working_weights = weights
     return fit
 
@@ -172,7 +172,7 @@ def _likelihood(fit: Glm, count: int, totals: _Totals) -> float:
 def _closing_sums(count: int, totals: _Totals, fit: Glm) -> Array:
     """All that the listings need beyond the iterations, so that one pass serves."""
     mean = np.full(fit.frame.count, totals.weighted_y / totals.weight)
-    pearson = fit.working_weights @ fit.errors("working") ** 2
+    pearson = fit.working_weights @ fit.residuals_of("working") ** 2
     return np.array([pearson, fit.problem.deviance(mean), _likelihood(fit, count, totals)])
 
 
@@ -232,7 +232,7 @@ class PartitionedGlm(InPartitions, Glm):
 
     def _fit(
         self, problem: _Subproblem, start: Array | None = None, eta: Predictor = None
-    ) -> tuple[Course, _Passes]:
+    ) -> tuple[IrlsResult, _Passes]:
         rows = _Passes(self.frame.partitions, problem)
         if start is not None or not rows.width:
             deviance = rows.move(np.zeros(0) if start is None else start)
@@ -278,7 +278,7 @@ class PartitionedGlm(InPartitions, Glm):
 
         return float(self.frame.partitions.reduced(at_offset, summed, "Summarising"))
 
-    def _nested(self, columns: Array) -> tuple[Course, _Passes]:
+    def _nested(self, columns: Array) -> tuple[IrlsResult, _Passes]:
         return self._fit(_Subproblem(self.request, self.matrix.select(columns), nested=True))
 
     def subfit(self, columns: Array) -> Any:
@@ -288,7 +288,7 @@ class PartitionedGlm(InPartitions, Glm):
         if isinstance(smaller, np.ndarray):
             rows = self._nested(smaller)[1]
         else:
-            other = able(smaller, PartitionedGlm, "Rao")
+            other = require(smaller, PartitionedGlm, "Rao")
             rows = _Passes(other.frame.partitions, _Subproblem(other.request, other.matrix))
             rows.predictor, rows.weighted_at = other._predictor, other.weighted_at
         task = _score_part(

@@ -104,7 +104,7 @@ class PartitionedLeastSquares(InPartitions, LeastSquares):
         known = {"solution": self.solution, "tol": self.tol, "n": self.n}
         return partial(_view, self.in_memory, self.request, self.design, self.refinement, known)
 
-    raw_errors = UNREAD
+    raw_residuals = UNREAD
 
     @property
     def pearson_squares(self) -> float:  # type: ignore[override]
@@ -125,9 +125,9 @@ class PartitionedLeastSquares(InPartitions, LeastSquares):
             return sample.residual_quartiles
 
         def run(task: Any, merge: Any) -> Any:
-            return self.reduced(lambda fit: task(fit.errors("pearson")), merge, "Summarising")
+            return self.reduced(lambda fit: task(fit.residuals_of("pearson")), merge, "Summarising")
 
-        return exact_quantiles(run, self.frame.count, QUARTILES, sample.errors("pearson"))
+        return exact_quantiles(run, self.frame.count, QUARTILES, sample.residuals_of("pearson"))
 
     def few_residuals(self) -> tuple[Any, Array]:
         sample = self.sampled()

@@ -6,7 +6,7 @@ from math import floor
 import numpy as np
 
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.headings import Expression
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names
@@ -51,7 +51,7 @@ class Aliases(Printed, Fields):
         return [*listing, Section(["Complete :"]), *self.Complete._listing(style), Section([""])]
 
 
-def alias(object: HasRows) -> Aliases:
+def alias(object: HasIndependentRows) -> Aliases:
     """Show why coefficients are NA: each aliased column as a combination of the others.
 
     Args:
@@ -68,7 +68,7 @@ def alias(object: HasRows) -> Aliases:
                 (Intercept) wt
         I(wt/2)   0         1/2
     """
-    model = able(object, HasRows, "alias")
+    model = require(object, HasIndependentRows, "alias")
     solution, names, complete = model.solution, model.design.names, None
     aliased = np.setdiff1d(np.arange(len(names)), solution.kept)
     if len(aliased):

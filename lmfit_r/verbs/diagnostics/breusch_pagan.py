@@ -21,7 +21,7 @@ def breusch_pagan(model: LeastSquares, matrix: ModelMatrix, studentize: bool) ->
     variance = model.deviance / model.n
     if not variance:
         raise ModelError("the fit is perfect, so it has no residuals to test")
-    excess = model.raw_errors**2 - variance
+    excess = model.raw_residuals**2 - variance
     solution = solve(root_of(matrix, excess, model.case_weights, model.tol), model.tol)
     if solution.rank < 2:
         raise ModelError("the Breusch-Pagan test needs an intercept and at least one regressor")

@@ -81,7 +81,7 @@ def _normal_tail(matrix: ModelMatrix, inverse: Array, statistic: float) -> float
 
 def durbin_watson(model: LeastSquares, order: Array | None, exact: bool) -> tuple[float, float]:
     """The statistic, and the chance of a smaller one without autocorrelation."""
-    matrix, errors = model.kept_matrix, model.raw_errors
+    matrix, errors = model.kept_matrix, model.raw_residuals
     if order is not None:
         matrix, errors = matrix.take(order), errors[order]
     statistic = float(np.sum(np.diff(errors) ** 2) / model.deviance)

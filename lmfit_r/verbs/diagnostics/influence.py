@@ -8,7 +8,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 
@@ -16,7 +16,7 @@ from lmfit_r.results.pandas_types import Table, Vector, table, vector
 _NEARLY_ONE = 1 - 1e-12
 
 
-def leverages(model: HasRows) -> Array:
+def leverages(model: HasIndependentRows) -> Array:
     """The diagonal of the hat matrix; 0 for a row of zero weight."""
     hat = model.matrix.squared_lengths(model.solution.padded(model.solution.inverse, 0.0))
     if model.working_weights is not None:
@@ -33,7 +33,7 @@ def _finite(values: Array) -> Array:
 class Influence:
     """Leave-one-out measures for the rows that have some weight."""
 
-    def __init__(self, model: HasRows) -> None:
+    def __init__(self, model: HasIndependentRows) -> None:
         self.model = model
         weights = model.case_weights
         self.held = None if weights is None or np.all(weights) else weights > 0
@@ -43,7 +43,7 @@ class Influence:
 
     def residuals(self, kind: str) -> Array:
         """Deviance or Pearson residuals; for a linear model both are the weighted residuals."""
-        values = self.model.errors(kind)[self.rows]
+        values = self.model.residuals_of(kind)[self.rows]
         return values if self.generalized else np.where(self.hat == 1, 0.0, values)
 
     @cached_property
@@ -125,7 +125,7 @@ def _by_coefficient(influence: Influence, values: Array) -> Table:
     return table(Labelled(labels, model.estimates.kept_names, padded))
 
 
-def hatvalues(model: HasRows) -> Vector:
+def hatvalues(model: HasIndependentRows) -> Vector:
     """The leverages.
 
     Args:
@@ -140,12 +140,12 @@ def hatvalues(model: HasRows) -> Vector:
                  1          2          3
         0.11486131 0.11486131 0.07150365
     """
-    influence = Influence(able(model, HasRows, "hatvalues"))
+    influence = Influence(require(model, HasIndependentRows, "hatvalues"))
     return _by_row(influence, influence.hat, 0.0)
 
 
 @quietly
-def cooks_distance(model: HasRows) -> Vector:
+def cooks_distance(model: HasIndependentRows) -> Vector:
     """Cook's distances.
 
     Args:
@@ -160,12 +160,12 @@ def cooks_distance(model: HasRows) -> Vector:
                   1           2           3
         0.004592312 0.043513991 0.006202350
     """
-    influence = Influence(able(model, HasRows, "cooks_distance"))
+    influence = Influence(require(model, HasIndependentRows, "cooks_distance"))
     return _by_row(influence, influence.cooks_distance())
 
 
 @quietly
-def rstandard(model: HasRows, type: str | None = None) -> Vector:
+def rstandard(model: HasIndependentRows, type: str | None = None) -> Vector:
     """Standardised residuals.
 
     Args:
@@ -181,14 +181,14 @@ def rstandard(model: HasRows, type: str | None = None) -> Vector:
                  1          2          3
          0.2660415  0.8189327 -0.4013462
     """
-    influence = Influence(able(model, HasRows, "rstandard"))
+    influence = Influence(require(model, HasIndependentRows, "rstandard"))
     kinds = ("deviance", "pearson") if influence.generalized else ("sd.1", "predictive")
     kind = kinds[0] if type is None else choose("type", type, kinds)
     return _by_row(influence, influence.standardized("pearson" if kind == "sd.1" else kind))
 
 
 @quietly
-def rstudent(model: HasRows) -> Vector:
+def rstudent(model: HasIndependentRows) -> Vector:
     """Studentised residuals, each scaled by the fit without its row.
 
     Args:
@@ -203,12 +203,12 @@ def rstudent(model: HasRows) -> Vector:
                  1          2          3
          0.2634500  0.8160784 -0.3978115
     """
-    influence = Influence(able(model, HasRows, "rstudent"))
+    influence = Influence(require(model, HasIndependentRows, "rstudent"))
     return _by_row(influence, influence.studentized())
 
 
 @quietly
-def dffits(model: HasRows) -> Vector:
+def dffits(model: HasIndependentRows) -> Vector:
     """The standardised change in each fitted value when its row is left out.
 
     Args:
@@ -223,12 +223,12 @@ def dffits(model: HasRows) -> Vector:
                   1           2           3
          0.09490289  0.29397684 -0.11039550
     """
-    influence = Influence(able(model, HasRows, "dffits"))
+    influence = Influence(require(model, HasIndependentRows, "dffits"))
     return _by_row(influence, influence.dffits())
 
 
 @quietly
-def covratio(model: HasRows) -> Vector:
+def covratio(model: HasIndependentRows) -> Vector:
     """The change in the determinant of the estimates' covariance when each row is left out.
 
     Args:
@@ -243,12 +243,12 @@ def covratio(model: HasRows) -> Vector:
                1        2        3
         1.174881 1.145655 1.115801
     """
-    influence = Influence(able(model, HasRows, "covratio"))
+    influence = Influence(require(model, HasIndependentRows, "covratio"))
     return _by_row(influence, influence.covratio())
 
 
 @quietly
-def dfbeta(model: HasRows) -> Table:
+def dfbeta(model: HasIndependentRows) -> Table:
     """The change in each coefficient when each row is left out.
 
     Args:
@@ -265,12 +265,12 @@ def dfbeta(model: HasRows) -> Table:
         2   1.9832484 -0.11139649
         3  -0.7329737  0.03927647
     """
-    influence = Influence(able(model, HasRows, "dfbeta"))
+    influence = Influence(require(model, HasIndependentRows, "dfbeta"))
     return _by_coefficient(influence, influence.dfbeta())
 
 
 @quietly
-def dfbetas(model: HasRows) -> Table:
+def dfbetas(model: HasIndependentRows) -> Table:
     """`dfbeta` in standard errors.
 
     Args:
@@ -287,5 +287,5 @@ def dfbetas(model: HasRows) -> Table:
         2  0.29242487 -0.26715961
         3 -0.10749794  0.09369281
     """
-    influence = Influence(able(model, HasRows, "dfbetas"))
+    influence = Influence(require(model, HasIndependentRows, "dfbetas"))
     return _by_coefficient(influence, influence.dfbeta(standardized=True))

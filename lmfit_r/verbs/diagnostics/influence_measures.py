@@ -12,7 +12,7 @@ from scipy import special
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_numbers, rounded
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.headings import call_lines
 from lmfit_r.describe.frames import made_unique, syntactic
 from lmfit_r.listings.layout import Grid, Listing, Section
@@ -73,11 +73,13 @@ def measure_names(coefficients: Sequence[str]) -> list[str]:
     return [*(f"dfb.{name}" for name in names), "dffit", "cov.r", "cook.d", "hat"]
 
 
-def _heading(title: str, model: HasRows) -> list[str]:
+def _heading(title: str, model: HasIndependentRows) -> list[str]:
     return [f"{title} of", f"\t {' '.join(call_lines(model.request))} :"]
 
 
-def measures_listing(model: HasRows, measures: Labelled, notable: Array, style: Style) -> Listing:
+def measures_listing(
+    model: HasIndependentRows, measures: Labelled, notable: Array, style: Style
+) -> Listing:
     """Every row's measures, with a star where any is notable."""
     shown, foot = rows_shown(len(measures.rows), len(measures.columns) + 1, style)
     cells = [column_cells(column, shown, style.fewer(4)) for column in measures.values.T]
@@ -87,7 +89,9 @@ def measures_listing(model: HasRows, measures: Labelled, notable: Array, style: 
     return [Section([*_heading("Influence measures", model), ""], grid, foot)]
 
 
-def notable_listing(table: Labelled, style: Style, model: HasRows, notable: Array) -> Listing:
+def notable_listing(
+    table: Labelled, style: Style, model: HasIndependentRows, notable: Array
+) -> Listing:
     """Only the notable rows, with `_*` after each notable measure."""
     head = _heading("Potentially influential observations", model)
     if not len(table.rows):
@@ -105,7 +109,7 @@ class InfluenceMeasures(Printed, Fields):
 
     _fields = ("infmat", "is_inf")
 
-    def __init__(self, model: HasRows, measures: Labelled) -> None:
+    def __init__(self, model: HasIndependentRows, measures: Labelled) -> None:
         self._fit, self._measures = model, measures
         self._notable = notable(measures.values)
 
@@ -134,7 +138,7 @@ class InfluenceMeasures(Printed, Fields):
 
 
 @quietly
-def influence_measures(model: HasRows) -> InfluenceMeasures:
+def influence_measures(model: HasIndependentRows) -> InfluenceMeasures:
     """dfbetas, dffits, covariance ratios, Cook's distances and leverages, side by side.
 
     Args:
@@ -156,7 +160,7 @@ def influence_measures(model: HasRows) -> InfluenceMeasures:
         49 -0.58   0.77     0.90_*  0.76_*  0.34   0.07
         50 -0.06   0.08     0.09    1.14_*  0.00   0.09
     """
-    influence = Influence(able(model, HasRows, "influence_measures"))
+    influence = Influence(require(model, HasIndependentRows, "influence_measures"))
     inner = influence.model
     values, labels = inner.frame.rows.pad(influence.measures(), NA, influence.held)
     absent = np.isnan(values[:, -1])

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import able
+from lmfit_r.core.abilities import require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.language.deparse import deparse
@@ -68,7 +68,7 @@ def ncvTest(model: LeastSquares, var_formula: str | None = None) -> ChisqTest:
         Variance formula: ~ wt + hp
         Chisquare = 2.392671, Df = 2, p = 0.3023
     """
-    fit = able(model, LeastSquares, "ncvTest")
+    fit = require(model, LeastSquares, "ncvTest")
     if not fit.deviance:
         raise ModelError("the fit is perfect, so it has no residuals to test")
     if var_formula is None:
@@ -76,7 +76,7 @@ def ncvTest(model: LeastSquares, var_formula: str | None = None) -> ChisqTest:
     else:
         matrix = variance_columns(fit, var_formula, Caller(ncvTest))
         words = deparse(sides(parse_formula(var_formula))[1])
-    squares = fit.errors("pearson") ** 2
+    squares = fit.residuals_of("pearson") ** 2
     solution = least_squares(matrix, squares / np.mean(squares), None, fit.tol)
     effects = solution.effects[int(matrix.leads_with_ones) :]
     if not len(effects):

@@ -10,7 +10,7 @@ import pandas as pd
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number, signif
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.probability.tails import t_tail
@@ -44,7 +44,7 @@ def _listing(source: Labelled, style: Style, head: list[str]) -> Listing:
 
 @np.errstate(all="ignore")
 def outlierTest(
-    model: HasRows, cutoff: float = 0.05, n_max: float = 10, order: bool = True
+    model: HasIndependentRows, cutoff: float = 0.05, n_max: float = 10, order: bool = True
 ) -> OutlierTest:
     """Test the largest studentized residuals, allowing for having looked at every row.
 
@@ -64,7 +64,7 @@ def outlierTest(
                        rstudent unadjusted p-value Bonferroni p
         Toyota Corona -2.357352           0.018406      0.58899
     """
-    fit = able(model, HasRows, "outlierTest")
+    fit = require(model, HasIndependentRows, "outlierTest")
     if not (isinstance(cutoff, Real) and isinstance(n_max, Real) and cutoff >= 0 and n_max >= 1):
         raise LmfitError("`cutoff` is a number from 0 up, and `n_max` a number from 1 up")
     influence = Influence(fit)

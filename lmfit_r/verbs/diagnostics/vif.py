@@ -6,11 +6,11 @@ import numpy as np
 
 from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.results.pandas_types import Vector, table, vector
 
 
-def inflation_table(model: HasRows) -> Labelled:
+def inflation_table(model: HasIndependentRows) -> Labelled:
     """Fox and Monette's generalised variance inflation factor of each term."""
     model.estimates.check_aliasing()
     terms = model.design.terms
@@ -30,7 +30,7 @@ def inflation_table(model: HasRows) -> Labelled:
     return Labelled.of(terms.labels, {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": adjusted})
 
 
-def vif(mod: HasRows) -> Vector | Any:
+def vif(mod: HasIndependentRows) -> Vector | Any:
     """Variance inflation factors; a table of generalised ones if a term has several columns.
 
     Args:
@@ -45,5 +45,5 @@ def vif(mod: HasRows) -> Vector | Any:
               wt       hp
         1.766625 1.766625
     """
-    result = inflation_table(able(mod, HasRows, "vif"))
+    result = inflation_table(require(mod, HasIndependentRows, "vif"))
     return vector(result["GVIF"], result.rows) if result["Df"].max() == 1 else table(result)

@@ -11,7 +11,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.base.numbers import NA, format_number, signif
-from lmfit_r.core.abilities import HasRows
+from lmfit_r.core.abilities import HasIndependentRows
 from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
 from lmfit_r.design.replay import per_row_inputs
 from lmfit_r.values.vectors import array_of
@@ -31,7 +31,7 @@ class Symbol:
 Sum = dict[tuple[Symbol, ...], float]
 
 
-def _symbols(model: HasRows, term: CodedTerm, place: int) -> list[Symbol]:
+def _symbols(model: HasIndependentRows, term: CodedTerm, place: int) -> list[Symbol]:
     """The symbols of one variable's columns in a term."""
     label, contrast = term.variables[place], term.contrasts[place]
     if contrast is not None and contrast.array.ndim == 1:
@@ -52,7 +52,7 @@ def _coded(term: CodedTerm, place: int, value: float) -> Array:
     return contrast.array[int(value)] if contrast.array.ndim == 2 else contrast.array == value
 
 
-def fitted_sum(model: HasRows, fixed: dict[str, float]) -> Sum:
+def fitted_sum(model: HasIndependentRows, fixed: dict[str, float]) -> Sum:
     """The linear predictor with some variables fixed, like terms gathered."""
     coefficients, kept = model.solution.coefficients, set(model.solution.kept.tolist())
     total: Sum = {(): float(coefficients[0])} if model.design.terms.intercept else {}
@@ -73,7 +73,7 @@ def fitted_sum(model: HasRows, fixed: dict[str, float]) -> Sum:
     return total
 
 
-def _grouping(model: HasRows, name: str) -> tuple[str, list[tuple[str, float]], Array]:
+def _grouping(model: HasIndependentRows, name: str) -> tuple[str, list[tuple[str, float]], Array]:
     """The variable that `name` means, the name and value of each group, and each row's value."""
     labels = model.design.terms.predictors
     matches = [label for label in labels if name in (label, plain_name(model, label))]
@@ -93,7 +93,7 @@ def _grouping(model: HasRows, name: str) -> tuple[str, list[tuple[str, float]], 
     return label, [(format_number(x), x) for x in np.unique(value).tolist()], value
 
 
-def _settled(model: HasRows, labels: Sequence[str], row: int) -> dict[str, float]:
+def _settled(model: HasIndependentRows, labels: Sequence[str], row: int) -> dict[str, float]:
     """The value at a row of each variable that the grouping settles, such as `I(g^2)`."""
     variables, frame = model.design.terms.variables, model.frame
     known = set(per_row_inputs(frame, [variables[label] for label in labels]))
@@ -108,7 +108,7 @@ def _settled(model: HasRows, labels: Sequence[str], row: int) -> dict[str, float
     return {x: float(own[row]) for x, own in settled.items() if (own[groups] == own[row]).all()}
 
 
-def group_sums(model: HasRows, by: Sequence[str]) -> Iterator[tuple[list[Symbol], Sum]]:
+def group_sums(model: HasIndependentRows, by: Sequence[str]) -> Iterator[tuple[list[Symbol], Sum]]:
     """Each group that the data have, with its own equation."""
     labels, groups, values = zip(*(_grouping(model, name) for name in by))
     limits.check(prod(map(len, groups)), _MOST_GROUPS, "`by` makes too many groups")
@@ -119,7 +119,7 @@ def group_sums(model: HasRows, by: Sequence[str]) -> Iterator[tuple[list[Symbol]
             yield names, fitted_sum(model, _settled(model, labels, rows.argmax()))
 
 
-def enough_digits(model: HasRows) -> int:
+def enough_digits(model: HasIndependentRows) -> int:
     """From four up, the digits that keep the fit within 1% of the response's spread."""
     solution, first = model.solution, int(model.design.terms.intercept)
     spread = np.sqrt(solution.effects[first:] @ solution.effects[first:] + solution.rss)

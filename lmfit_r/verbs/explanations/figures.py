@@ -4,7 +4,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasRows
+from lmfit_r.core.abilities import HasIndependentRows
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.solve.matrix import from_dense
@@ -27,7 +27,7 @@ _LINK_WORDS = {
 }
 
 
-def _outcome(model: HasRows) -> str:
+def _outcome(model: HasIndependentRows) -> str:
     """What a prediction is, once it is back on the scale of the data."""
     if model.family.kind == "binomial":
         return f"probability of {success(model)}"
@@ -40,7 +40,9 @@ def _outcome(model: HasRows) -> str:
 class Figures:
     """Puts a row of the model matrix into words: as a prediction, or as a change in one."""
 
-    def __init__(self, model: HasRows, estimates: Estimates, level: float, digits: int) -> None:
+    def __init__(
+        self, model: HasIndependentRows, estimates: Estimates, level: float, digits: int
+    ) -> None:
         self.model, self.estimates, self.level, self.digits = model, estimates, level, digits
         self.outcome, self.link = _outcome(model), model.family.link
         self.logged = logged_response(model)
@@ -92,7 +94,9 @@ class Figures:
         if self.logged:
             return np.exp(self._linear(row))
         each, link = self._each(row), self.model.family.functions
-        return np.r_[link.mean(each.values), np.sort(each.limits_through(link, self.level)[0])]
+        return np.r_[
+            link.mean(each.values), np.sort(each.back_transformed_limits(link, self.level)[0])
+        ]
 
     def prediction(self, row: Array, kind: str = "estimated") -> str:
         """ "the estimated mean y is 3 (95% CI 1 to 5)"."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from lmfit_r.base.arguments import check_digits, check_level
 from lmfit_r.base.errors import DataError, ModelError
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.listings.layout import Listing, Section
@@ -209,7 +209,7 @@ def _coefficients(figures: Figures) -> Iterator[str]:
         yield f"The coefficient of {name} {figures.obstacle(row) or f'is {figures.plain(row)}'}."
 
 
-def _effects(model: HasRows, figures: Figures) -> list[str]:
+def _effects(model: HasIndependentRows, figures: Figures) -> list[str]:
     try:
         return list(Narrator(Effects(model), figures).sentences())
     except (DataError, ModelError):
@@ -219,7 +219,7 @@ def _effects(model: HasRows, figures: Figures) -> list[str]:
         return [lead, *_capped(_coefficients(figures), "the coefficients")]
 
 
-def _warnings(model: HasRows, figures: Figures) -> Iterator[str]:
+def _warnings(model: HasIndependentRows, figures: Figures) -> Iterator[str]:
     if figures.runaway is not None:
         binomial = model.family.kind == "binomial"
         rows = (
@@ -233,13 +233,13 @@ def _warnings(model: HasRows, figures: Figures) -> Iterator[str]:
         yield "The fit did not converge, so none of these numbers can be trusted."
 
 
-def _response_unit(model: HasRows) -> Iterator[str]:
+def _response_unit(model: HasIndependentRows) -> Iterator[str]:
     response = plain_name(model, model.response_label)
     if unit := dict(time_units(model)).get(response):
         yield f"The response, {response}, is counted in {unit}."
 
 
-def _fit_sentence(model: HasRows, digits: int) -> Iterator[str]:
+def _fit_sentence(model: HasIndependentRows, digits: int) -> Iterator[str]:
     intercept = model.design.terms.intercept
     if model.rank <= intercept:
         return
@@ -253,7 +253,7 @@ def _fit_sentence(model: HasRows, digits: int) -> Iterator[str]:
             percent = spelt(round(100 * (1 - model.deviance / null), 10), digits)
             yield f"The model accounts for {percent}% of the null deviance."
         return
-    share = model.goodness().r_squared
+    share = model.explained_variance().r_squared
     total = "weighted " * (model.case_weights is not None) + "total sum of squares of "
     total += plain_name(model, model.response_label) + " less the offset" * has_offset(model)
     centre = "its mean" if intercept else "zero, so it can't be compared with the usual one"
@@ -271,7 +271,7 @@ def _errors_sentence(vcov: Any) -> str:
     return f"The intervals use {vcov} standard errors."
 
 
-def _rows_sentence(model: HasRows) -> str:
+def _rows_sentence(model: HasIndependentRows) -> str:
     rows, weightless = model.frame.rows, model.frame.count - model.n
     counts = {"dropped for missing values": rows.omitted, "given zero weight": weightless}
     notes = [f"{n:,} {'rows were' if n > 1 else 'row was'} {why}" for why, n in counts.items() if n]
@@ -292,7 +292,9 @@ class Explanation(Prose):
         return self.to_markdown()
 
 
-def explain(fit: HasRows, level: float = 0.95, digits: int = 4, *, vcov: Any = None) -> Explanation:
+def explain(
+    fit: HasIndependentRows, level: float = 0.95, digits: int = 4, *, vcov: Any = None
+) -> Explanation:
     """What a fit says, in plain sentences with its numbers.
 
     Each effect is a difference of the fit's own predictions as one column of the data changes, so
@@ -316,7 +318,7 @@ def explain(fit: HasRows, level: float = 0.95, digits: int = 4, *, vcov: Any = N
     """
     check_level(level)
     check_digits(digits)
-    model = able(fit, HasRows, "explain")
+    model = require(fit, HasIndependentRows, "explain")
     figures = Figures(model, estimates_with(model, vcov), level, digits)
     lines = [*_warnings(model, figures), *_response_unit(model)]
     lines += [*_effects(model, figures), *_fit_sentence(model, digits)]

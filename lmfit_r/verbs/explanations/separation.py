@@ -3,7 +3,7 @@
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.core.abilities import HasRows
+from lmfit_r.core.abilities import HasIndependentRows
 from lmfit_r.core.partitioned import summed
 from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
@@ -12,11 +12,11 @@ _MOVING = 0.02  # On the scale of the link. A separated row moves by about 1 und
 _EDGE = 1e-6
 
 
-def _score(fit: HasRows) -> Array:
+def _score(fit: HasIndependentRows) -> Array:
     return fit.matrix.group_sums(np.zeros(fit.matrix.rows, np.intp), 1, scores_of(fit))[0]
 
 
-def runaway(model: HasRows) -> Array | None:
+def runaway(model: HasIndependentRows) -> Array | None:
     """The direction in which the coefficients run off for ever, if they do.
 
     At a maximum, one more Newton step goes nowhere. Under separation it still moves some rows,
@@ -28,7 +28,7 @@ def runaway(model: HasRows) -> Array | None:
     score = model.reduced(_score, summed, "Reading")[solution.kept]
     step = model.estimates.padded(solution.inverse @ (solution.inverse.T @ score), 0.0)
 
-    def counts(fit: HasRows) -> Array:
+    def counts(fit: HasIndependentRows) -> Array:
         moves = fit.matrix.times(step) * (np.asarray(fit.working_weights) > 0)
         moving = np.abs(moves) > _MOVING
         target = np.where(moves < 0, 0, 1 if fit.family.kind == "binomial" else np.inf)

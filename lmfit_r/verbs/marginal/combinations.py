@@ -48,7 +48,7 @@ class Combinations:
         """The values with their standard errors; NA where they can't be estimated."""
         each = self.estimates.at(from_dense(self.rows), self.offset)
         unknown = np.isnan(each.values)
-        each.values[unknown] = each.errors[unknown] = NA
+        each.values[unknown] = each.std_errors[unknown] = NA
         return each
 
     @cached_property

@@ -102,7 +102,7 @@ def _families(
     source: Combinations, groups: list[Array], known: Array, method: str, side: int
 ) -> Iterator[tuple[Array, Family]]:
     """The `known` rows of each group, as a family."""
-    known = known & (source.each.errors > 0) if method == "mvt" else known
+    known = known & (source.each.std_errors > 0) if method == "mvt" else known
     for group in groups:
         places = group[known[group]]
         covariance = partial(source.covariance, places)
@@ -118,7 +118,7 @@ def _limits(
     for places, family in families:
         if len(places):
             critical[places] = family.criticals(asked.level)
-    reach = [np.inf if asked.side == sign else critical * each.errors for sign in (-1, 1)]
+    reach = [np.inf if asked.side == sign else critical * each.std_errors for sign in (-1, 1)]
     limits = np.array([each.values - reach[0], each.values + reach[1]])
     return limits, described([family for _, family in families], limits=True)
 
@@ -131,7 +131,7 @@ def _tests(
     departures, side = source.each.values - null, _side_of_tests(asked)
     if asked.delta:
         departures = (departures if asked.side else np.abs(departures)) + side * asked.delta
-    statistics, p_values = departures / source.each.errors, np.full(len(null), NA)
+    statistics, p_values = departures / source.each.std_errors, np.full(len(null), NA)
     families = list(_families(source, groups, ~np.isnan(statistics), method, side))
     for places, family in families:
         if len(places):
@@ -185,7 +185,7 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
     def shown(values: Array) -> Array:
         return np.where(np.isnan(values), values, back.undo(values)[0]) if back else values
 
-    errors = each.errors * np.abs(back.undo(each.values)[1]) if back else each.errors
+    errors = each.std_errors * np.abs(back.undo(each.values)[1]) if back else each.std_errors
     unknown = np.isnan(each.values)
     numbers = {heading: shown(each.values), "SE": np.where(unknown, NA, errors)}
     numbers["df"] = np.where(unknown, NA, source.df)

@@ -16,7 +16,7 @@ from lmfit_r.base.numbers import format_number, format_numbers, rounded, special
 from lmfit_r.classical import adjustment
 from lmfit_r.classical.arithmetic import tail_area
 from lmfit_r.classical.inputs import side_of
-from lmfit_r.core.abilities import HasDesign, HasEstimates, able
+from lmfit_r.core.abilities import HasDesign, HasEstimates, require
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import draw_intervals, height_for
@@ -85,7 +85,7 @@ class Glht(Printed):
         unknown = [x for at, x in enumerate(hypotheses.names) if at not in self._tested.kept]
         if unknown:
             raise ModelError(f"the model's aliased terms leave no estimate of {listed(unknown)}")
-        if not (self._tested.each().errors > 0).all():
+        if not (self._tested.pointwise().std_errors > 0).all():
             raise ModelError("a hypothesis has no standard error, so it can't be tested")
 
     @property
@@ -183,8 +183,8 @@ class GlhtSummary(Printed):
 
     def __init__(self, source: Glht, type: str) -> None:
         self._source, self._type = source, type
-        each, own = source._tested.each(), source._hypotheses
-        shifted = Pointwise(each.values - own.right, each.errors, each.df)
+        each, own = source._tested.pointwise(), source._hypotheses
+        shifted = Pointwise(each.values - own.right, each.std_errors, each.df)
         self._table = shifted.tests(source._rows(), source.alternative)
         values = self._table.values
         values[:, 0], values[:, 3] = each.values, self._p_values(values[:, 2], values[:, 3])
@@ -242,11 +242,11 @@ class GlhtIntervals(Printed):
         self._source = source
         self.calpha = -critical if source.alternative == "greater" else critical
         self._title = f"{format_number(100 * level)}% {'family-wise ' * family}confidence level"
-        each = source._tested.each()
+        each = source._tested.pointwise()
         below, above = (
             np.inf if source.alternative == x else critical for x in ("less", "greater")
         )
-        self._values = each.values[:, None] + each.errors[:, None] * [0, -below, above]
+        self._values = each.values[:, None] + each.std_errors[:, None] * [0, -below, above]
         names = source._hypotheses.names
         self.confint = table(Labelled(names, ("Estimate", "lwr", "upr"), self._values.copy()))
 
@@ -308,12 +308,12 @@ def glht(
         trt1 - ctrl trt2 - ctrl
               0.323       0.153
     """
-    estimates = estimates_with(able(model, HasEstimates, "glht"), vcov)
+    estimates = estimates_with(require(model, HasEstimates, "glht"), vcov)
     if df is not None and not (isinstance(df, Real) and df >= 0):
         raise LmfitError(f"`df` must be a number from 0 up, not {df!r}")
     estimates = replace(estimates, df=model.wald_df if df is None else df or np.inf)
     if isinstance(linfct, Mcp):
-        own = compare_levels(able(model, HasDesign, "mcp"), linfct)
+        own = compare_levels(require(model, HasDesign, "mcp"), linfct)
     elif linfct is None:
         rows = np.eye(len(estimates.names))[estimates.kept]
         own = Hypotheses(estimates.kept_names, rows, np.zeros(len(rows)))

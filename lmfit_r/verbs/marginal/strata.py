@@ -6,7 +6,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
-from lmfit_r.core.abilities import HasDesign, able
+from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.reference_grid import ReferenceGrid
@@ -45,7 +45,7 @@ def _with_strata(fit: HasStrata, verb: str) -> LeastSquares:
 def averaged_model(fit: object, verb: str, vcov: object) -> HasDesign:
     """The model whose predictions `verb` averages."""
     if not isinstance(fit, HasStrata):
-        return able(fit, HasDesign, verb)
+        return require(fit, HasDesign, verb)
     if vcov is not None:
         raise LmfitError("`Error()` strata give the covariance, so there can be no `vcov`")
     return _with_strata(fit, verb)

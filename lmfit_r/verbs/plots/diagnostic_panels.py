@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import warn
-from lmfit_r.core.abilities import HasRows
+from lmfit_r.core.abilities import HasIndependentRows
 from lmfit_r.design.columns import codes_of
 from lmfit_r.graphics.qq import normal_scores, quartile_line
 from lmfit_r.graphics.smoothing import guide_smooth
@@ -34,7 +34,7 @@ class Panel:
 class Diagnostics:
     """The panels of one fit."""
 
-    def __init__(self, model: HasRows) -> None:
+    def __init__(self, model: HasIndependentRows) -> None:
         self.model, self.influence = model, Influence(model)
         self.generalized, self.rows = self.influence.generalized, self.influence.rows
         self.labels: pd.Index = model.frame.rows.labels[self.rows]
@@ -58,7 +58,7 @@ class Diagnostics:
 
     def residuals(self) -> Panel:
         """Plot 1."""
-        y = self.model.errors("pearson" if self.generalized else "response")[self.rows]
+        y = self.model.residuals_of("pearson" if self.generalized else "response")[self.rows]
         names = self.predicted_label, "Pearson Residuals" if self.generalized else "Residuals"
         smooth = self._smooth(self.predicted, y)
         return Panel("Residuals vs Fitted", *names, self.predicted, y, np.abs(y), smooth, (0, 0))

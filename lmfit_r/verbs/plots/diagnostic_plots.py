@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.headings import formula_line
 from lmfit_r.graphics import canvas, frames, lettering, marks
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, LITERAL
@@ -116,7 +116,7 @@ def draw_panel(
 
 
 def plot(
-    x: HasRows,
+    x: HasIndependentRows,
     which: int | Sequence[int] = (1, 2, 3, 5),
     *,
     id_n: int = 3,
@@ -134,10 +134,13 @@ def plot(
         ax: One Axes for each plot. Several plots return an array of Axes.
         style: R's graphical parameters, such as `col`, `pch` and `ylim`.
     """
-    (model, note), numbers = able(x, HasRows, "plot").drawn(), np.ravel(which).tolist()
+    (model, note), numbers = (
+        require(x, HasIndependentRows, "plot").for_plotting(),
+        np.ravel(which).tolist(),
+    )
     if not numbers or not set(numbers) <= set(range(1, 7)):
         raise LmfitError(f"`which` takes R's numbers from 1 to 6, not {which!r}")
-    if not model.df_residual or not model.errors("deviance").any() or not model.rank:
+    if not model.df_residual or not model.residuals_of("deviance").any() or not model.rank:
         raise ModelError("the model has no residuals, or no coefficients, to diagnose")
     source, look = Diagnostics(model), Look("plot", style, (*MARKS, *frames.ADJUSTABLE))
     look.check()

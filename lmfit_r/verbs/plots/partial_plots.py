@@ -7,7 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, warn
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.canvas import COLOURS
@@ -33,16 +33,16 @@ def _ranks(values: Array) -> Array:
     return np.argsort(np.argsort(np.abs(values)))
 
 
-def _added_variable(model: HasRows, place: int) -> Panel:
+def _added_variable(model: HasIndependentRows, place: int) -> Panel:
     """For least squares both residuals follow from the fit itself. A glm gets Wang's plot."""
     inverse = model.solution.unscaled_covariance
     x = model.kept_matrix.times(inverse[place] / inverse[place, place])
-    slope, errors = float(model.solution.estimates[place]), model.errors("working")
+    slope, errors = float(model.solution.estimates[place]), model.residuals_of("working")
     name, y = model.estimates.kept_names[place], errors + slope * x
     line = 0.0, slope
     if not isinstance(model, LeastSquares):
         others = np.delete(model.solution.kept, place)
-        y = able(model, HasSubmodels, "avPlots").pearson_errors(others)
+        y = require(model, HasSubmodels, "avPlots").submodel_residuals(others)
         line = fitted_line(x, y, model.case_weights)
         errors = y - line[0] - line[1] * x
     # The points to name are those far from the line, and those with most pull on it.
@@ -52,7 +52,7 @@ def _added_variable(model: HasRows, place: int) -> Panel:
 
 
 def avPlots(
-    model: HasRows,
+    model: HasIndependentRows,
     terms: Terms = None,
     intercept: bool = False,
     *,
@@ -79,7 +79,7 @@ def avPlots(
         >>> avPlots(lm("mpg ~ wt + hp", data("mtcars")), "wt").get_xlabel()
         'wt | others'
     """
-    fit = able(model, HasRows, "avPlots")
+    fit = require(model, HasIndependentRows, "avPlots")
     if not isinstance(id, int) or id < 0:
         raise LmfitError(f"`id` is True, False or a number of points, not {id!r}")
     assign = fit.design.assign[fit.solution.kept] - 1
@@ -94,7 +94,7 @@ def avPlots(
 
 
 def crPlots(
-    model: HasRows,
+    model: HasIndependentRows,
     terms: Terms = None,
     *,
     line: bool = True,
@@ -121,12 +121,12 @@ def crPlots(
         >>> crPlots(lm("mpg ~ wt + hp", data("mtcars")), "wt").get_ylabel()
         'Component+Residual(mpg)'
     """
-    fit = able(model, HasRows, "crPlots")
+    fit = require(model, HasIndependentRows, "crPlots")
     if any(len(term) > 1 for term in fit.design.terms.terms):
         raise ModelError("C+R plots are not available for models with interactions; use `avPlots`")
     wanted = chosen_terms(fit, terms)
     axes, look = open_panels("crPlots", fit, len(wanted), ax, style)
-    heights = term_contributions(fit, fit.matrix, wanted)[0].T + fit.errors("working")
+    heights = term_contributions(fit, fit.matrix, wanted)[0].T + fit.residuals_of("working")
     for own, term, y in zip(axes, wanted, heights):
         x = across(fit, term)
         curve = guide_smooth(x.values, y, _rounds(fit)) if smooth and not x.groups else None
@@ -138,7 +138,7 @@ def crPlots(
     return titled(axes, main)
 
 
-def _rounds(model: HasRows) -> int:
+def _rounds(model: HasIndependentRows) -> int:
     """Of a smooth's resistance to outliers. A glm's residuals are skewed by nature."""
     return 3 if isinstance(model, LeastSquares) else 0
 
@@ -162,7 +162,7 @@ def _draw_term(ax: Any, x: Across, y: Array, errors: Array | None, look: Look) -
 
 
 def termplot(
-    model: HasRows,
+    model: HasIndependentRows,
     *,
     terms: Terms = None,
     partial_resid: bool = False,
@@ -193,14 +193,14 @@ def termplot(
         >>> termplot(lm("mpg ~ log(hp)", data("mtcars")), se=True).get_ylabel()
         'Partial for log(hp)'
     """
-    fit = able(model, HasRows, "termplot")
+    fit = require(model, HasIndependentRows, "termplot")
     if any(len(term) > 1 for term in fit.design.terms.terms):
         warn("the model has interactions, which `termplot` leaves out; `plot_fit` shows them")
     wanted = main_effects(fit, terms)
     axes, look = open_panels("termplot", fit, len(wanted), ax, style)
     parts, variances, _ = term_contributions(fit, fit.matrix, wanted, se)
     for own, term, y, variance in zip(axes, wanted, parts.T, variances.T):
-        x, partial = across(fit, term, underlying=True), y + fit.errors("working")
+        x, partial = across(fit, term, underlying=True), y + fit.residuals_of("working")
         if partial_resid:
             canvas.points(own, x.values, partial, "0.45")
         if smooth and not x.groups:

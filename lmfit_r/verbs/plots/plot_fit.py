@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.replay import like_fitted
@@ -65,7 +65,7 @@ def _typical(grid: ReferenceGrid, name: str) -> Value:
     return take(grid.levels(name), first) if grid.has_levels(name) else grid.mean(name)
 
 
-def _outcome(model: HasRows) -> tuple[str, str, Array]:
+def _outcome(model: HasIndependentRows) -> tuple[str, str, Array]:
     """The label of the y axis, what the curves are, and the height of each row."""
     if model.family.kind == "binomial":
         return f"Probability of {success(model)}", "probabilities", model.response
@@ -100,13 +100,13 @@ def _predicted(
     link = model.family.functions
     eta = model.estimates.at(new.matrix, None if exposure(model) else new.offset)
     if interval == "prediction":
-        eta = replace(eta, errors=np.sqrt(eta.errors**2 + model.estimates.scale))
-    limits = eta.limits_through(link, level) * (np.nan if interval == "none" else 1)
-    return new.rows.pad(eta.through(link).values)[0], new.rows.pad(limits)[0]
+        eta = replace(eta, std_errors=np.sqrt(eta.std_errors**2 + model.estimates.scale))
+    limits = eta.back_transformed_limits(link, level) * (np.nan if interval == "none" else 1)
+    return new.rows.pad(eta.back_transformed(link).values)[0], new.rows.pad(limits)[0]
 
 
 def trace(
-    model: HasRows,
+    model: HasIndependentRows,
     x: str | None,
     by: str | None,
     at: Mapping[str, Value],
@@ -241,7 +241,7 @@ def _single(name: str, thing: object) -> Value:
 
 
 def plot_fit(
-    fit: HasRows,
+    fit: HasIndependentRows,
     x: str | None = None,
     by: str | None = None,
     *,
@@ -280,7 +280,7 @@ def plot_fit(
     check_level(level)
     interval, look = choose("interval", interval, _INTERVALS), Look("plot_fit", style, _PARAMETERS)
     values = {name: _single(name, thing) for name, thing in (at or {}).items()}
-    model, sampled = able(fit, HasRows, "plot_fit").drawn()
+    model, sampled = require(fit, HasIndependentRows, "plot_fit").for_plotting()
     if interval == "prediction":
         if not isinstance(fit, LeastSquares):
             raise ModelError('a glm has no prediction interval; use `interval="confidence"`')

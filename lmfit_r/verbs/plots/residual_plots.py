@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.graphics.frames import ADJUSTABLE
 from lmfit_r.graphics.parameters import MARKS, Look
@@ -30,9 +30,9 @@ _TYPES = ("pearson", "deviance", "working", "response", "rstudent", "rstandard")
 
 
 @np.errstate(all="ignore")
-def _curvature(fit: HasRows, x: Array, normal: bool = False) -> tuple[float, float]:
+def _curvature(fit: HasIndependentRows, x: Array, normal: bool = False) -> tuple[float, float]:
     """The test of adding the square of `x`: t for least squares, else the drop in deviance."""
-    model = able(fit, HasSubmodels, "residualPlots")
+    model = require(fit, HasSubmodels, "residualPlots")
     wider = model.widened(from_dense(x[:, None] ** 2))
     deviance, rank = wider.submodel(np.arange(wider.matrix.width))
     if rank == model.rank or model.df_residual < 2:
@@ -41,7 +41,7 @@ def _curvature(fit: HasRows, x: Array, normal: bool = False) -> tuple[float, flo
     if not isinstance(model, LeastSquares):
         return drop, float(chisq_tail(drop, 1))
     size = np.sqrt(np.divide(drop * df, deviance))
-    weighted = model.raw_errors * (1 if model.case_weights is None else model.case_weights)
+    weighted = model.raw_residuals * (1 if model.case_weights is None else model.case_weights)
     return np.copysign(size, weighted @ x**2), 2 * t_tail(size, np.inf if normal else df)
 
 
@@ -50,9 +50,9 @@ def _listing(source: Labelled, style: Style) -> Listing:
     return [Section((), grid, legend)]
 
 
-def _residuals(model: HasRows, kind: str) -> Array:
+def _residuals(model: HasIndependentRows, kind: str) -> Array:
     if not kind.startswith("rst"):
-        return model.errors(kind)
+        return model.residuals_of(kind)
     influence = Influence(model)
     values = np.zeros(model.frame.count)
     own = influence.studentized() if kind == "rstudent" else influence.standardized("deviance")
@@ -60,7 +60,7 @@ def _residuals(model: HasRows, kind: str) -> Array:
     return values
 
 
-def _curve(model: HasRows, x: Array, y: Array) -> tuple[Array, Array] | None:
+def _curve(model: HasIndependentRows, x: Array, y: Array) -> tuple[Array, Array] | None:
     """The least-squares parabola; for a glm, a smooth."""
     if len(np.unique(x)) < 3:
         return None
@@ -70,7 +70,7 @@ def _curve(model: HasRows, x: Array, y: Array) -> tuple[Array, Array] | None:
 
 
 def residualPlots(
-    model: HasRows,
+    model: HasIndependentRows,
     terms: str | Sequence[str] | None = None,
     *,
     fitted: bool = True,
@@ -103,7 +103,7 @@ def residualPlots(
         wt    0.0099           0.9209
         hp    0.0128           0.9100
     """
-    fit = able(model, HasRows, "residualPlots")
+    fit = require(model, HasIndependentRows, "residualPlots")
     kind, linear = choose("type", type, _TYPES), isinstance(fit, LeastSquares)
     Look("residualPlots", style, (*MARKS, *ADJUSTABLE))  # Refuses unknown keywords, plot or not.
     if linear and fit.case_weights is not None and np.ptp(fit.case_weights):

@@ -8,7 +8,7 @@ from typing import Any
 
 from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import LmfitError, suggestion
-from lmfit_r.core.abilities import HasEstimates, able
+from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.language.deparse import deparse
 
@@ -55,7 +55,7 @@ def named_fits(
     if not fits:
         raise LmfitError(f"`{verb}` needs a fit")
     for fit in fits.values():
-        able(fit, HasEstimates, verb)
+        require(fit, HasEstimates, verb)
     return fits
 
 

@@ -19,7 +19,7 @@ def profiles(fit: HasEstimates, ci_method: str, vcov: Any) -> bool:
     wanted = choose("ci_method", str(ci_method).lower(), ("profile", "wald")) == "profile"
     if wanted and vcov is not None:
         raise LmfitError('a profile interval takes no account of `vcov`; use `ci_method="wald"`')
-    return wanted and type(fit).limits is not HasEstimates.limits
+    return wanted and type(fit).confidence_limits is not HasEstimates.confidence_limits
 
 
 def covariance_name(vcov: Any) -> str:
@@ -39,9 +39,9 @@ def reported(
 ) -> Array:
     """The `FIELDS` of each estimated coefficient. Only those `wanted` are profiled."""
     estimates = estimates_with(fit, vcov)
-    each = estimates.each()
+    each = estimates.pointwise()
     tests = each.tests(estimates.kept_names).values
-    limits = fit.limits(level, wanted) if profile else each.limits(level)
+    limits = fit.confidence_limits(level, wanted) if profile else each.limits(level)
     if exponentiate:
         tests[:, 0], limits = np.exp(each.values), np.exp(limits)
         tests[:, 1] *= tests[:, 0]  # The delta method.

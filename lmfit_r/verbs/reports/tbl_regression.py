@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import check_level, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasDesign, able
+from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.design.columns import CodedTerm, Design, suffixes
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.rounding import decimals_showing, figures, fixed, styled_p
@@ -215,7 +215,7 @@ def tbl_regression(
         2     2.11  0.82, 5.30    0.11
         3     1.77  0.89, 3.54    0.11
     """
-    fit = able(x, HasDesign, "tbl_regression")
+    fit = require(x, HasDesign, "tbl_regression")
     check_level(conf_level, "conf_level")
     terms = {name: term for term in fit.design.coded for name in _spellings(term)[::-1]}
     variables = [own for name in fit.design.terms.predictors for own in (name, _column_name(name))]

@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import Expression
 from lmfit_r.design.parts import Inputs, Parts, cuts_by_row, predicts_by_row
@@ -66,7 +66,7 @@ def _fold_count(wanted: object, rows: int) -> int:
     return count
 
 
-def _check_data(data: Any, model: HasRows) -> None:
+def _check_data(data: Any, model: HasIndependentRows) -> None:
     table, frame = as_table(data), model.frame
     memory, rows = frame.memory, len(frame.rows.source)
     if len(table) == frame.count != rows:  # Only the rows that were used.
@@ -81,9 +81,9 @@ def _check_data(data: Any, model: HasRows) -> None:
 
 
 @np.errstate(all="ignore")
-def _leaving_one_out(model: HasRows) -> tuple[Array, Array]:
+def _leaving_one_out(model: HasIndependentRows) -> tuple[Array, Array]:
     """Each row's squared error and the mean over all rows, when it is left out; NaN if in doubt."""
-    errors, count = model.errors("response"), model.frame.count
+    errors, count = model.residuals_of("response"), model.frame.count
     weights = 1.0 if model.case_weights is None else model.case_weights
     inverse = model.solution.padded(model.solution.inverse, 0.0)
     # Leaving a row out moves the predictions by `step` times its column of the hat matrix.
@@ -106,7 +106,7 @@ def _leaving_one_out(model: HasRows) -> tuple[Array, Array]:
 class _Folds:
     """The cost of each fold's fit: on the fold itself, and on all the rows."""
 
-    def __init__(self, model: HasRows, folds: Array, cost: Cost | None) -> None:
+    def __init__(self, model: HasIndependentRows, folds: Array, cost: Cost | None) -> None:
         self.model, self.folds, self.cost = model, folds, cost
         self.sizes, self.deficient = np.bincount(folds), 0
         self.own, self.overall = np.zeros((2, len(self.sizes)))
@@ -154,7 +154,7 @@ class _Folds:
                 some = some[~safe]
             yield from some.tolist()
 
-    def _predicted(self, fit: HasRows, inputs: Inputs) -> Array:
+    def _predicted(self, fit: HasIndependentRows, inputs: Inputs) -> Array:
         new = replay_inputs(fit.design, fit.frame, fit.request.extras.offset, *inputs)
         eta = fit.estimates.times(new.matrix, new.offset)
         if new.rows.omitted:
@@ -165,8 +165,10 @@ class _Folds:
         model, held = self.model, self.folds == fold
         positions, y = data_positions(model), model.response
         try:
-            kind, scope = able(model, HasSubmodels, "cv_glm"), parts.scope(positions[~held])
-            fit = able(kind.requested(parts.request, scope, strict=False), HasRows, "cv_glm")
+            kind, scope = require(model, HasSubmodels, "cv_glm"), parts.scope(positions[~held])
+            fit = require(
+                kind.from_request(parts.request, scope, strict=False), HasIndependentRows, "cv_glm"
+            )
             means = self._predicted(fit, everything)
             own = means[held] if by_row else self._predicted(fit, parts.inputs(positions[held]))
         except LmfitError as error:
@@ -189,7 +191,7 @@ class _Folds:
 
 
 def cv_glm(
-    data: Any, glmfit: HasRows, cost: Cost | None = None, K: int | None = None
+    data: Any, glmfit: HasIndependentRows, cost: Cost | None = None, K: int | None = None
 ) -> CrossValidation:
     """Cross-validate a fit. After `set_seed`, the folds are those of R's `cv.glm`.
 
@@ -209,7 +211,7 @@ def cv_glm(
         >>> cv_glm(cars, glm("dist ~ poly(speed, 2)", data=cars)).delta
         [1] 243.0292 242.7518
     """
-    model, caller = able(glmfit, HasRows, "cv_glm"), Caller(cv_glm)
+    model, caller = require(glmfit, HasIndependentRows, "cv_glm"), Caller(cv_glm)
     if not (cost is None or callable(cost)):
         raise LmfitError("`cost` takes a function; the number of folds is `K=`")
     _check_data(data, model)

@@ -13,7 +13,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
-from lmfit_r.core.abilities import HasRows, HasSubmodels, able
+from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.design.request import Request
@@ -52,7 +52,7 @@ class ModelBootstrap(Bootstrap):
 class _Cases:
     """Resamples of a fit's rows. As in car, transforms keep what they learnt from all the data."""
 
-    def __init__(self, model: HasRows) -> None:
+    def __init__(self, model: HasIndependentRows) -> None:
         self.model, self.refits = model, Refits(model)
 
     def at_once(self, batch: Array, solve: bool) -> tuple[Array | None, Array, Array]:
@@ -70,7 +70,7 @@ class _Cases:
         memory.inputs[name] = values
         memory.from_env.add(name)
         scope = Scope(None, {}, memory=memory)
-        return able(self.model, HasSubmodels, "Boot").requested(request, scope, strict=False)
+        return require(self.model, HasSubmodels, "Boot").from_request(request, scope, strict=False)
 
     def refit(self, rows: Array) -> Any:
         """The fit of one resample."""
@@ -87,8 +87,8 @@ class _Cases:
 class _Residuals(_Cases):
     """The fitted values plus resamples of the residuals, scaled to one variance and centred."""
 
-    def __init__(self, model: HasRows) -> None:
-        super().__init__(able(model, LeastSquares, 'Boot(method="residual")'))
+    def __init__(self, model: HasIndependentRows) -> None:
+        super().__init__(require(model, LeastSquares, 'Boot(method="residual")'))
         weights = np.ones(model.frame.count) if model.case_weights is None else model.case_weights
         rest = 1 - leverages(model)
         for wrong, what in ((rest < _LEAST_REST, "a leverage of 1"), (weights == 0, "no weight")):
@@ -97,7 +97,7 @@ class _Residuals(_Cases):
                     f"with {what}, {model.frame.rows.name(wrong)} can give no residual; "
                     'leave such rows out, or use `method="case"`'
                 )
-        errors = model.errors("pearson") / np.sqrt(rest)
+        errors = model.residuals_of("pearson") / np.sqrt(rest)
         self.errors, self.roots = errors - errors.mean(), np.sqrt(weights)
 
     def at_once(self, batch: Array, solve: bool) -> tuple[Array | None, Array, Array]:
@@ -144,7 +144,7 @@ def _replicates(
 
 
 def Boot(
-    object: HasRows,
+    object: HasIndependentRows,
     f: Callable[[Any], Any] | None = None,
     labels: str | Sequence[str] | None = None,
     R: int = 999,
@@ -173,7 +173,7 @@ def Boot(
         (Intercept) -17.5791 -0.027177 5.72127 -17.5370
         speed         3.9324  0.013699 0.40309   3.9311
     """
-    model = able(object, HasRows, "Boot")
+    model = require(object, HasIndependentRows, "Boot")
     by_case = choose("method", method, ("case", "residual")) == "case"
     if not (f is None or callable(f)):
         raise LmfitError("`f` takes a function of a fit; the number of resamples is `R=`")

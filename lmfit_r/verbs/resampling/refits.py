@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.core.abilities import HasRows
+from lmfit_r.core.abilities import HasIndependentRows
 from lmfit_r.solve.batched import Reweighting, irls_stack
 from lmfit_r.values.vectors import Factor
 
@@ -15,19 +15,19 @@ _LEAST_BATCH = 8
 _PLAIN_KINDS = ("lm", "aov", "glm")
 
 
-def is_linear(model: HasRows) -> bool:
+def is_linear(model: HasIndependentRows) -> bool:
     """Whether one least-squares step fits the model."""
     straight = model.family.kind in ("gaussian", "constant") and model.family.link == "identity"
     return straight and model.kind in _PLAIN_KINDS
 
 
-def data_positions(model: HasRows) -> Array:
+def data_positions(model: HasIndependentRows) -> Array:
     """Where the fit's rows are in its data."""
     positions = model.frame.rows.positions
     return np.arange(model.frame.count) if positions is None else positions
 
 
-def factors_of(model: HasRows) -> list[Factor]:
+def factors_of(model: HasIndependentRows) -> list[Factor]:
     """The model's categorical variables."""
     values, terms = model.frame.values, model.design.terms
     used = (values[str(label)] for label in (terms.response, *terms.predictors))
@@ -42,7 +42,7 @@ def batch_size(rows: int) -> int:
 class Refits:
     """Solves many resamples at once. `counts` has a row for each: how often it uses each row."""
 
-    def __init__(self, model: HasRows) -> None:
+    def __init__(self, model: HasIndependentRows) -> None:
         self.model = model
         plain = model.kind in _PLAIN_KINDS
         self.possible = plain and Reweighting.suits(model.matrix, model.solution, model.tol)
@@ -70,7 +70,7 @@ class Refits:
         model, stack = self.model, self.stack
         if is_linear(model):
             weights = counts if model.case_weights is None else counts * model.case_weights
-            return stack.solve(weights, model.errors("response"))
+            return stack.solve(weights, model.residuals_of("response"))
         start, eta = model.request.arguments.get("start"), None
         if start is not None:
             eta = model.matrix.times(np.array(start, dtype=float, ndmin=1))

@@ -11,7 +11,7 @@ from scipy import special
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.base.progress import Progress
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.describe.draws import rbinom, rgamma, rnorm, rpois, set_seed
 from lmfit_r.design.response import response_levels
 from lmfit_r.probability.stream import STREAM
@@ -38,10 +38,10 @@ def _seeded(seed: int | None) -> Iterator[None]:
         STREAM.restore(before)
 
 
-def _gamma_shape(model: HasRows, weights: Array) -> float:
+def _gamma_shape(model: HasIndependentRows, weights: Array) -> float:
     """The shape's maximum-likelihood estimate, by Newton's method on its reciprocal."""
     used = weights[weights > 0]
-    target = float(np.sum(model.errors("deviance") ** 2)) / 2
+    target = float(np.sum(model.residuals_of("deviance") ** 2)) / 2
     if not target > 0:
         raise ModelError("the fit is perfect, so it has no gamma shape to simulate from")
     shape = len(used) / (2 * target)
@@ -54,7 +54,7 @@ def _gamma_shape(model: HasRows, weights: Array) -> float:
     return float(shape)
 
 
-def _law(model: HasRows, weights: Array) -> Callable[[int], Any]:
+def _law(model: HasIndependentRows, weights: Array) -> Callable[[int], Any]:
     """A function that draws so many sets of responses, one after another."""
     family, rows, mu = model.family.family, model.frame.rows, model.mu
     size = len(mu)
@@ -78,7 +78,7 @@ def _law(model: HasRows, weights: Array) -> Callable[[int], Any]:
     return lambda n: rgamma(n * size, shapes, shapes / mu)
 
 
-def _draws(model: HasRows, weights: Array, count: int) -> Array:
+def _draws(model: HasIndependentRows, weights: Array, count: int) -> Array:
     """A column for each simulation."""
     law, step, parts = _law(model, weights), max(_DRAWN_AT_ONCE // len(weights), 1), []
     with Progress("simulate", count) as progress:
@@ -89,7 +89,7 @@ def _draws(model: HasRows, weights: Array, count: int) -> Array:
     return np.concatenate(parts).T
 
 
-def simulate(object: HasRows, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
+def simulate(object: HasIndependentRows, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
     """Draw new responses from a fit, the same as R's.
 
     Args:
@@ -107,7 +107,7 @@ def simulate(object: HasRows, nsim: int = 1, seed: int | None = None) -> pd.Data
         1 111.6280 112.5148
         2 116.3134 116.0086
     """
-    model = able(object, HasRows, "simulate")
+    model = require(object, HasIndependentRows, "simulate")
     if model.family.family not in _FAMILIES:
         raise ModelError(f"`simulate` can't draw from the {model.family.family} family")
     frame, count = model.frame, repeat_count("nsim", nsim, model.frame.count)

@@ -11,7 +11,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.extra_variables import row_values
@@ -25,7 +25,7 @@ from lmfit_r.verbs.robust.partitioned import cluster_sums, crossed_codes
 _Crossing = tuple[int, int, Array]
 
 
-def _cluster_sandwich(model: HasRows, codes: Array, scores: Array) -> Array:
+def _cluster_sandwich(model: HasIndependentRows, codes: Array, scores: Array) -> Array:
     """The sandwich on each cluster's sum of scores."""
     matrix, count = model.kept_matrix, codes.max() + 1
     if not matrix.mostly_zeros or count <= matrix.width:
@@ -37,7 +37,9 @@ def _cluster_sandwich(model: HasRows, codes: Array, scores: Array) -> Array:
     return bread @ ((sums.T @ sums) @ bread)
 
 
-def _leverage_adjusted(model: HasRows, codes: Array, scores: Array, power: float) -> Array:
+def _leverage_adjusted(
+    model: HasIndependentRows, codes: Array, scores: Array, power: float
+) -> Array:
     """Each cluster's sum of scores, multiplied first by `(I - H)^-power` for its block of H.
 
     As in the sandwich package, H is `X (X'WX)^-1 X'W`. Its power comes from a thin decomposition,
@@ -66,7 +68,9 @@ def _leverage_adjusted(model: HasRows, codes: Array, scores: Array, power: float
     return sums @ model.solution.triangle
 
 
-def _in_memory(model: HasRows, groupings: Sequence[Array], kind: str) -> Iterator[_Crossing]:
+def _in_memory(
+    model: HasIndependentRows, groupings: Sequence[Array], kind: str
+) -> Iterator[_Crossing]:
     scores = scores_of(model)
     for ways in range(1, len(groupings) + 1):
         for chosen in combinations(groupings, ways):
@@ -89,7 +93,9 @@ def _in_partitions(model: InPartitions, cluster: Any, kind: str, caller: Caller)
 
 
 @np.errstate(all="ignore")
-def _clustered(model: HasRows, crossings: Iterable[_Crossing], kind: str, adjust: bool) -> Array:
+def _clustered(
+    model: HasIndependentRows, crossings: Iterable[_Crossing], kind: str, adjust: bool
+) -> Array:
     """The covariance that allows any correlation within clusters, in one or several ways."""
     total = np.zeros((model.rank, model.rank))
     for ways, count, part in crossings:
@@ -100,7 +106,7 @@ def _clustered(model: HasRows, crossings: Iterable[_Crossing], kind: str, adjust
 
 
 def vcovCL(
-    x: HasRows, cluster: Any = None, type: str | None = None, *, cadjust: bool = True
+    x: HasIndependentRows, cluster: Any = None, type: str | None = None, *, cadjust: bool = True
 ) -> Table:
     """A covariance of the estimates that allows correlation within clusters.
 
@@ -119,7 +125,7 @@ def vcovCL(
         (Intercept)   15.381366 -3.7623074
         wt            -3.762307  0.9222579
     """
-    model = able(x, HasRows, "vcovCL")
+    model = require(x, HasIndependentRows, "vcovCL")
     kind = choose("type", type or model.cluster_correction, ("HC0", "HC1", "HC2", "HC3"))
     crossings: Iterable[_Crossing]
     if isinstance(model, InPartitions):

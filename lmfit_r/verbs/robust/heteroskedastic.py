@@ -7,7 +7,7 @@ import numpy as np
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import held_warnings, warn
-from lmfit_r.core.abilities import HasRows, able
+from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned import InPartitions, summed
 from lmfit_r.results.pandas_types import Table, square
@@ -18,13 +18,13 @@ from lmfit_r.verbs.diagnostics.influence import leverages
 HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 
 
-def scores_of(model: HasRows) -> Array:
+def scores_of(model: HasIndependentRows) -> Array:
     """What multiplies each row of X in the estimating equations."""
-    residuals = model.errors("working")
+    residuals = model.residuals_of("working")
     return residuals if model.working_weights is None else residuals * model.working_weights
 
 
-def sandwich(model: HasRows, filling: Array) -> Array:
+def sandwich(model: HasIndependentRows, filling: Array) -> Array:
     """`(X'WX)^-1 F'F (X'WX)^-1`."""
     inverse = model.solution.inverse
     half = filling @ inverse @ inverse.T
@@ -43,7 +43,7 @@ def _leverage_power(kind: str, hat: Array, mean: float, most: float) -> Array | 
     return 1 if kind == "HC2" else 2
 
 
-def _squares(model: HasRows, kind: str, overall: float | None = None) -> Array | None:
+def _squares(model: HasIndependentRows, kind: str, overall: float | None = None) -> Array | None:
     """Each row's corrected squared score, or None if some are undefined.
 
     `overall` is what "const" or "HC5" needs of all rows: their sum, or their greatest leverage.
@@ -73,7 +73,7 @@ def _root_in_partitions(model: InPartitions, kind: str) -> Array | None:
     elif kind == "HC5":
         overall = model.reduced(lambda fit: leverages(fit).max(), max, "Summing")
 
-    def task(fit: HasRows) -> Part | list[str]:
+    def task(fit: HasIndependentRows) -> Part | list[str]:
         with held_warnings() as reasons:
             squares = _squares(fit, kind, overall)
         if squares is None:
@@ -93,7 +93,7 @@ def _root_in_partitions(model: InPartitions, kind: str) -> Array | None:
 
 
 @np.errstate(all="ignore")
-def heteroskedastic(model: HasRows, kind: str) -> Array:
+def heteroskedastic(model: HasIndependentRows, kind: str) -> Array:
     """White's covariance, with MacKinnon and White's or Cribari-Neto's correction."""
     root = None
     if isinstance(model, InPartitions):
@@ -105,7 +105,7 @@ def heteroskedastic(model: HasRows, kind: str) -> Array:
     return sandwich(model, root[:, :-1])
 
 
-def vcovHC(x: HasRows, type: str = "HC3") -> Table:
+def vcovHC(x: HasIndependentRows, type: str = "HC3") -> Table:
     """A covariance of the estimates that holds under heteroskedasticity.
 
     Args:
@@ -122,7 +122,7 @@ def vcovHC(x: HasRows, type: str = "HC3") -> Table:
         (Intercept)   35.186291 -2.3898767
         speed         -2.389877  0.1827881
     """
-    model = able(x, HasRows, "vcovHC")
+    model = require(x, HasIndependentRows, "vcovHC")
     return square(
         model.estimates.kept_names, heteroskedastic(model, choose("type", type, HC_TYPES))
     )
@@ -146,7 +146,7 @@ def hccm(model: LeastSquares, type: str = "hc3", singular_ok: bool = True) -> Ta
         wt          -1.373607639  0.590621531 -3.578313e-03
         hp          -0.001786095 -0.003578313  8.808081e-05
     """
-    fit = able(model, LeastSquares, "hccm")
+    fit = require(model, LeastSquares, "hccm")
     kind = choose("type", type, ("hc3", "hc0", "hc1", "hc2", "hc4"))
     fit.estimates.check_aliasing(singular_ok)
     return square(fit.estimates.kept_names, heteroskedastic(fit, kind.upper()))

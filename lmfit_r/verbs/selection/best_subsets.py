@@ -116,7 +116,9 @@ class Subsets(Printed):
             )
         columns = self._order[self._members[int(id) - 1]]
         fit, df = solve_columns(self._root, columns, 0), self._n - len(columns)
-        return Estimates.solved([self._names[place] for place in columns], fit, fit.rss / df, df)
+        return Estimates.from_solution(
+            [self._names[place] for place in columns], fit, fit.rss / df, df
+        )
 
     @overload
     def get_coef(self, id: int) -> Vector: ...

@@ -115,7 +115,7 @@ class Rules:
 
 def standing_of(model: HasSubmodels, rules: Rules) -> Standing:
     """The standing of a fitted model."""
-    criterion = model.criterion(rules.scale, rules.k)
+    criterion = model.step_criterion(rules.scale, rules.k)
     return Standing(model.design.terms, model.deviance, model.rank, criterion)
 
 

@@ -6,7 +6,7 @@ from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import ModelError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
-from lmfit_r.core.abilities import HasDesign, HasSubmodels, able
+from lmfit_r.core.abilities import HasDesign, HasSubmodels, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import formula_lines
 from lmfit_r.language.parse import parse_formula
@@ -76,7 +76,7 @@ def drop1(
         wt      1   252.627 447.67 88.427
         hp      1    83.274 278.32 73.217
     """
-    model, rules = able(object, HasSubmodels, "drop1"), rules_of(scale, k, test)
+    model, rules = require(object, HasSubmodels, "drop1"), rules_of(scale, k, test)
     if scope is None:
         terms = droppable(model.design.terms)
     else:
@@ -112,7 +112,7 @@ def add1(
         <none>              195.05 63.840
         qsec    1    8.9885 186.06 64.331
     """
-    model, rules = able(object, HasSubmodels, "add1"), rules_of(scale, k, test)
+    model, rules = require(object, HasSubmodels, "add1"), rules_of(scale, k, test)
     upper = _scope(model, scope)
     terms = addable(model.design.terms, upper) if _is_formula(scope) else list(upper.terms)
     if not terms:

@@ -13,7 +13,7 @@ from lmfit_r.base.errors import LmfitError, ModelError, listed
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number, format_numbers, nearest
 from lmfit_r.base.options import settings
-from lmfit_r.core.abilities import HasSubmodels, able
+from lmfit_r.core.abilities import HasSubmodels, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, least_squares_misfit
 from lmfit_r.design.request import narrowed
@@ -253,7 +253,7 @@ def step(
         >>> formula(step(lm("mpg ~ .", data("mtcars")), trace=0))
         mpg ~ wt + qsec + am
     """
-    model = able(object, HasSubmodels, "step")
+    model = require(object, HasSubmodels, "step")
     bounds, report = _bounds(model, scope, direction), _Trace() if trace else lambda news: None
     search = Search(model, bounds, rules_of(scale, k, test), Caller(step), report)
     return _with_history(search.run(steps), search.history())
