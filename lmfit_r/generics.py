@@ -12,8 +12,8 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.core.abilities import (
     HasDesign,
     HasEstimates,
-    HasIndependentRows,
     HasLikelihood,
+    HasResiduals,
     HasSubmodels,
 )
 from lmfit_r.core.caller import Caller
@@ -212,7 +212,7 @@ def vcov(object: Any, *args: Any, **keywords: Any) -> Table:
 
 
 @overload
-def fitted(object: HasIndependentRows | LmList) -> Vector: ...
+def fitted(object: HasResiduals | LmList) -> Vector: ...
 @overload
 def fitted(object: Mlm) -> Table: ...
 def fitted(object: Any) -> Any:
@@ -234,9 +234,9 @@ def fitted(object: Any) -> Any:
 
 
 @overload
-def resid(object: HasIndependentRows, type: Literal["partial"]) -> Table: ...  # type: ignore[overload-overlap]
+def resid(object: HasResiduals, type: Literal["partial"]) -> Table: ...  # type: ignore[overload-overlap]
 @overload
-def resid(object: HasIndependentRows | LmSummary | LmList, type: str | None = None) -> Vector: ...
+def resid(object: HasResiduals | LmSummary | LmList, type: str | None = None) -> Vector: ...
 @overload
 def resid(object: Mlm, type: str | None = None) -> Table: ...
 def resid(object: Any, type: str | None = None) -> Any:
@@ -467,9 +467,9 @@ def _has_method(thing: object, name: str) -> bool:
 
 
 @overload
-def plot(x: HasIndependentRows, which: int, **keywords: Any) -> "Axes": ...
+def plot(x: HasResiduals, which: int, **keywords: Any) -> "Axes": ...
 @overload
-def plot(x: HasIndependentRows, which: Sequence[int] = ..., **keywords: Any) -> "Axes | Array": ...
+def plot(x: HasResiduals, which: Sequence[int] = ..., **keywords: Any) -> "Axes | Array": ...
 @overload
 def plot(x: Bootstrap, index: int | str = 1, **keywords: Any) -> Array: ...  # type: ignore[overload-overlap]
 @overload

@@ -114,7 +114,7 @@ def test_every_kind_of_fit_and_verb_is_found():
 def test_verb(kind, name):
     fit, verb, arguments = FITS[kind], VERBS[name], ARGUMENTS.get(name, ())
     if not isinstance(fit, abilities_of(verb)):
-        with pytest.raises(ModelError, match=f"needs .*, and so makes no sense for a {fit.kind}"):
+        with pytest.raises(ModelError, match=f"is not available for this {fit.kind}: it needs"):
             verb(fit, *arguments)
         return
     if kind == "AovList" and name in ("emmeans", "emtrends", "joint_tests"):

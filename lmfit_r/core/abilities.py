@@ -1,7 +1,8 @@
 """What a model may be able to do. A verb asks for an ability, never for a class.
 
-A model inherits the abilities that it has, and supplies their abstract members. R's quirks, such
-as a default test, are attributes that it may override.
+A model inherits the abilities that are true of it, and supplies their abstract members. Each
+docstring says what the ability promises. R's quirks, such as a default test, are members that a
+model may override. docs/development.md says which abilities to claim.
 """
 
 import copy
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import ModelError
+from lmfit_r.base.errors import ModelError, listed
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression
 from lmfit_r.design.columns import Design
@@ -25,49 +26,48 @@ from lmfit_r.design.request import Request, original_data
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.unlabelled import data_table
-from lmfit_r.solve.families import GAUSSIAN, Family
+from lmfit_r.solve.families import LINKS, Family, Link, Outcome
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution
 from lmfit_r.values.convert import ForeignTable
-from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.values.vectors import Factor, Fitted, Value
-
-RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
 
 
 class Model(ABC):  # noqa: B024
     """Anything fitted."""
 
-    kind: ClassVar[str] = "model"  # The function that fits it.
-    needs: ClassVar[str] = "a fit"  # How a refusal names an ability.
-    instead: ClassVar[str] = ""  # What a refusal of this kind of fit goes on to advise.
-
-    @classmethod
-    def partitioned(cls) -> Any:
-        """The kind of fit that takes this one's place on a Dask DataFrame."""
-        needs_rows()
+    kind: ClassVar[str] = "model"  # What messages call it: usually the function that fits it.
+    needs: ClassVar[str] = "a fit"  # How a refusal describes an ability.
+    instead: ClassVar[str] = ""  # The advice that follows a refusal of this kind of fit.
+    converged = True
 
     def fit_statistics(self) -> dict[str, float]:
         """The statistics of the whole fit, by the names of the broom package."""
         return {}
 
 
-T = TypeVar("T")
+Result = TypeVar("Result")
 Ability = TypeVar("Ability", bound=Model)
 
 
+def unavailable(model: Model, verb: str, needs: str) -> ModelError:
+    """The error for a verb that needs something which we don't have for this kind of model."""
+    refusal = f"`{verb}` is not available for this {model.kind}: it needs {needs}"
+    return ModelError(f"{refusal}. {model.instead}" if model.instead else refusal)
+
+
 def require(fit: object, ability: type[Ability], verb: str) -> Ability:
-    """A fit that was passed to `verb`, or the refusal that names what it lacks."""
+    """The fit that was passed to `verb`, if it has the ability. Otherwise, say what it lacks."""
     if isinstance(fit, ability):
         return fit
     if not isinstance(fit, Model):
         raise ModelError(f"`{verb}` takes a fit from lm, aov or glm, not a {type(fit).__name__}")
-    refusal = f"`{verb}` needs {ability.needs}, and so makes no sense for a {fit.kind}"
-    raise ModelError(f"{refusal}. {fit.instead}" if fit.instead else refusal)
+    raise unavailable(fit, verb, ability.needs)
 
 
 class HasEstimates(Model):
-    """It has estimates with a covariance."""
+    """It has named estimates with a covariance, from which Wald tests follow."""
 
     needs = "estimates with a covariance"
     shows_aliased: ClassVar[bool] = True  # Whether an aliased coefficient gets a row of NA.
@@ -75,7 +75,7 @@ class HasEstimates(Model):
     @property
     @abstractmethod
     def estimates(self) -> Estimates:
-        """The coefficients, with the degrees of freedom of their tests."""
+        """All that `vcov` covers, with the degrees of freedom of their tests."""
 
     @property
     def wald_df(self) -> float:
@@ -83,12 +83,16 @@ class HasEstimates(Model):
         return self.estimates.df
 
     def confidence_limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
-        """The confidence limits of the estimated coefficients; of those `wanted`, at least."""
+        """A row of limits for each estimate that is not aliased. The default is Wald's.
+
+        `wanted` holds places in `estimates.names`. A model whose limits are costly may leave the
+        other rows NA.
+        """
         return self.estimates.pointwise().limits(level)
 
     @property
     def rank(self) -> int:
-        """The number of coefficients that were estimated."""
+        """The number of estimates that are not aliased."""
         return len(self.estimates.kept)
 
     @property
@@ -103,14 +107,14 @@ class HasEstimates(Model):
 
 
 class HasLikelihood(Model):
-    """It has a maximised likelihood."""
+    """It has a maximised likelihood, from which AIC and likelihood-ratio tests follow."""
 
     needs = "a likelihood"
 
     @property
     @abstractmethod
     def log_likelihood(self) -> tuple[float, int]:
-        """The maximised log-likelihood, and the number of parameters."""
+        """The maximised log-likelihood, and the number of all its parameters, variances too."""
 
     @property
     @abstractmethod
@@ -122,72 +126,42 @@ class HasLikelihood(Model):
         """The number of rows that BIC counts."""
         return self.n
 
+    @property
+    def likelihood_name(self) -> str:
+        """The sort of likelihood. Only fits of the same sort are tested against each other."""
+        return self.kind
+
+    def check_comparable(self, other: "HasLikelihood") -> None:
+        """Refuse a fit that can't be tested against this one. `anova` itself checks the rows.
+
+        A model with a further condition adds it here: REML fits need the same fixed effects.
+        """
+        if other.likelihood_name != self.likelihood_name:
+            raise ModelError(
+                f"the models are of different kinds or families ({self.likelihood_name} and "
+                f"{other.likelihood_name}), and can't be compared"
+            )
+
     def information_criterion(self, penalty: float) -> float:
-        """Minus twice the log-likelihood, plus a penalty for each parameter (sigma is one)."""
-        value, parameters = self.log_likelihood
-        return float(penalty * parameters - 2 * value)
+        """Minus twice the log-likelihood, plus a penalty for each parameter."""
+        log_likelihood, parameters = self.log_likelihood
+        return float(penalty * parameters - 2 * log_likelihood)
 
     def fit_statistics(self) -> dict[str, float]:
-        aic, bic = (
-            self.information_criterion(2),
-            self.information_criterion(log(self.likelihood_rows)),
-        )
-        return {"logLik": self.log_likelihood[0], "AIC": aic, "BIC": bic, "nobs": self.n}
+        return {
+            "logLik": self.log_likelihood[0],
+            "AIC": self.information_criterion(2),
+            "BIC": self.information_criterion(log(self.likelihood_rows)),
+            "nobs": self.n,
+        }
 
 
-class HasDesign(HasEstimates, Fitted):
-    """Its estimates multiply the columns of a formula, which can be coded for new data."""
+class HasFrame(Model):
+    """It was fitted to the rows of a model frame, and remembers the call that asked for it."""
 
-    needs = "a formula with its columns"
-    family: Family = GAUSSIAN
-
-    def __init__(self, request: Request, frame: Frame, design: Design) -> None:
-        self.request, self.frame, self.design = request, frame, design
-        self.matrix = design.matrix(frame.values, frame.count)
-        self.total_offset = total_offset(frame.values, design.terms)
-        self.case_weights = frame.weights
-
-    @cached_property
-    def n(self) -> int:
-        """The number of rows with some weight."""
-        weights = self.case_weights
-        return self.frame.count if weights is None else int(np.count_nonzero(weights))
-
-    @property
-    def eta(self) -> Array:
-        """The linear predictor: X b plus the offset."""
-        return self.estimates.times(self.matrix, self.total_offset)
-
-    @property
-    def response_label(self) -> str:
-        """The response as the formula has it."""
-        return self.design.terms.response or ""
-
-    @property
-    def df_residual(self) -> int:
-        """The residual degrees of freedom."""
-        return self.n - self.rank
-
-    @property
-    def assign(self) -> Vector:
-        """The term of each coefficient, counting from 1; the intercept's is 0."""
-        return vector(self.design.assign, self.design.names, named=False)
-
-    @property
-    def xlevels(self) -> dict[str, list[str]]:
-        """The levels of each factor."""
-        values, levels = self.frame.schema.values, self.design.levels
-        return {x: list(own) for x, own in levels.items() if isinstance(values[x], Factor)}
-
-    @property
-    def na_action(self) -> Vector | None:
-        """The incomplete rows: their labels, and their numbers counting from 1."""
-        rows = self.frame.rows
-        if rows.complete is None:
-            return None
-        place = rows.chosen
-        dropped = np.setdiff1d(np.flatnonzero(place >= 0), rows.complete)
-        return vector(dropped + 1, rows.source.take(place[dropped]))
+    needs = "a formula and its data"
+    request: Request
+    frame: Frame
 
     @property
     def call(self) -> Expression:
@@ -195,9 +169,19 @@ class HasDesign(HasEstimates, Fitted):
         return Expression.of(self.request.call)
 
     @property
-    def terms(self) -> list[str]:
-        """The labels of the terms, in the order fitted."""
-        return list(self.design.terms.labels)
+    def response_label(self) -> str:
+        """The response as the formula has it."""
+        return self.request.terms.response or ""
+
+    @property
+    def na_action(self) -> Vector | None:
+        """The incomplete rows: their labels, and their numbers counting from 1."""
+        rows = self.frame.rows
+        if rows.complete is None:
+            return None
+        chosen = rows.chosen
+        dropped = np.setdiff1d(np.flatnonzero(chosen >= 0), rows.complete)
+        return vector(dropped + 1, rows.source.take(chosen[dropped]))
 
     @property
     def data(self) -> pd.DataFrame | Any:
@@ -208,20 +192,127 @@ class HasDesign(HasEstimates, Fitted):
     @property
     def model(self) -> pd.DataFrame:
         """The variables, on the rows used."""
-        return data_table(model_table(self.frame, self.design.terms))
+        return data_table(model_table(self.frame, self.request.terms))
 
-    def reduced(self, task: Callable[[Any], T], merge: Callable[[list[T]], T], title: str) -> T:
+
+class HasCall(HasFrame):
+    """Its call can be changed and run again."""
+
+    needs = "a call that can be run again"
+    extra_arguments: ClassVar[tuple[str, ...]] = ()  # For `update`, beyond those that all share.
+
+    @abstractmethod
+    def from_request(self, request: Request, scope: Scope, strict: bool = True) -> Self:
+        """The fit that a call asks for. Unless `strict`, spare contrasts are ignored."""
+
+
+class HasDesign(HasEstimates, HasFrame, Fitted):
+    """Some of its estimates multiply the columns of a formula, to give one linear predictor.
+
+    The columns can be coded for new data. A verb that multiplies them, or that finds a term's
+    coefficients by their columns, must use `design_estimates` and never `estimates`.
+    """
+
+    needs = "a formula with its columns"
+    # The tests that `Anova` offers. The first is its default.
+    term_tests: ClassVar[tuple[str, ...]] = ("Chisq",)
+
+    def __init__(self, request: Request, frame: Frame, design: Design) -> None:
+        self.request = request
+        self.frame = frame
+        self.design = design
+        self.matrix = design.matrix(frame.values, frame.count)
+        self.total_offset = total_offset(frame.values, design.terms)
+        self.case_weights = frame.weights
+
+    @property
+    def link(self) -> Link:
+        """The link between the mean and the linear predictor."""
+        return LINKS["identity"]
+
+    @property
+    def outcome(self) -> Outcome:
+        """What sort of thing the response is, which decides how effects are worded."""
+        return "continuous"
+
+    def design_part(self, estimates: Estimates) -> Estimates:
+        """Those of its estimates that multiply the design, in the order of the design's columns.
+
+        They are found by name. `estimates` are the model's own, perhaps with another covariance.
+        A model in which a column has no estimate of its name, as the intercept has none beside
+        cut points, overrides this to say what multiplies that column.
+        """
+        columns = self.design.names
+        if estimates.names is columns or list(estimates.names) == list(columns):
+            return estimates
+        unmatched = [name for name in columns if list(estimates.names).count(name) != 1]
+        if unmatched:
+            raise ModelError(
+                f"this is not available for this {self.kind}: it needs one estimate for each "
+                f"column of the formula, and there is none for {listed(unmatched)}"
+            )
+        return estimates.select(columns)
+
+    @property
+    def design_estimates(self) -> Estimates:
+        """The estimates that multiply the design, with the model's own covariance."""
+        return self.design_part(self.estimates)
+
+    @property
+    def marginal_df(self) -> float:
+        """The degrees of freedom that the emmeans package gives its means."""
+        return self.estimates.df
+
+    @cached_property
+    def n(self) -> int:
+        """The number of rows with some weight."""
+        weights = self.case_weights
+        return self.frame.count if weights is None else int(np.count_nonzero(weights))
+
+    @property
+    def eta(self) -> Array:
+        """The linear predictor: X b plus the offset."""
+        return self.design_estimates.times(self.matrix, self.total_offset)
+
+    @property
+    def df_residual(self) -> int:
+        """The residual degrees of freedom."""
+        return self.n - self.rank
+
+    @property
+    def assign(self) -> Vector:
+        """The term of each column, counting from 1; the intercept's is 0."""
+        return vector(self.design.assign, self.design.names, named=False)
+
+    @property
+    def xlevels(self) -> dict[str, list[str]]:
+        """The levels of each factor."""
+        values = self.frame.schema.values
+        return {
+            label: list(levels)
+            for label, levels in self.design.levels.items()
+            if isinstance(values[label], Factor)
+        }
+
+    @property
+    def terms(self) -> list[str]:
+        """The labels of the terms, in the order fitted."""
+        return list(self.design.terms.labels)
+
+    def reduced(
+        self, task: Callable[[Any], Result], merge: Callable[[list[Result]], Result], title: str
+    ) -> Result:
         """What `task` finds in this fit's rows. In partitions, what it finds in each is merged."""
         return task(self)
 
     def straight_line(self) -> tuple[float, float]:
-        intercept = self.design.terms.intercept
-        values = self.estimates.padded(self.estimates.values, 0.0).tolist()
-        straight = self.family.link == "identity"
-        if len(values) - intercept > 1 or self.total_offset is not None or not straight:
+        """The intercept and the slope, for `abline`."""
+        estimates = self.design_estimates
+        values = estimates.padded(estimates.values, 0.0).tolist()
+        intercept = values.pop(0) if self.design.terms.intercept else 0.0
+        if len(values) > 1 or self.total_offset is not None or self.link.name != "identity":
             raise ModelError("this fit is not one straight line; `plot_fit` draws it")
-        values = [*([] if intercept else [0.0]), *values, 0.0, 0.0]
-        return values[0], values[1]
+        return intercept, values[0] if values else 0.0
 
     def _line_variables(self) -> tuple[Value | None, Value]:
         terms, values = self.design.terms, self.frame.values
@@ -229,18 +320,30 @@ class HasDesign(HasEstimates, Fitted):
         return x, values[str(terms.response)]
 
 
-class HasIndependentRows(HasDesign):
-    """It ends in a weighted least-squares problem, with a residual and a leverage for each row."""
+class HasFamily(HasDesign):
+    """Its response follows one of `glm`'s families, which gives the link and the outcome."""
+
+    needs = "a family, as a glm has"
+    family: Family
+
+    @property
+    def link(self) -> Link:
+        return self.family.functions
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.family.distribution.outcome
+
+
+class HasResiduals(HasFrame):
+    """It has a fitted mean and a residual for each row. The rows need not be independent."""
 
     needs = "a residual for each row"
+    residual_types: ClassVar[tuple[str, ...]] = ("deviance", "pearson", "working", "response")
     default_residuals: ClassVar[str] = "working"
-    cluster_correction: ClassVar[str] = "HC0"  # The default of `vcovCL`.
 
     response: Array
-    working_weights: Array | None
-    solution: Solution
-    tol: float
-    converged = True
+    case_weights: Array | None = None
 
     @property
     @abstractmethod
@@ -250,41 +353,17 @@ class HasIndependentRows(HasDesign):
     @property
     @abstractmethod
     def dispersion(self) -> float:
-        """The factor that turns the unscaled covariance into the covariance."""
+        """The square of `sigma`: the variance of a Pearson residual."""
 
-    @abstractmethod
     def residuals_of(self, kind: str) -> Array:
-        """Deviance, Pearson, working or response residuals."""
+        """The residuals of one of the `residual_types`.
 
-    @cached_property
-    def estimates(self) -> Estimates:
-        df = np.inf if self.family.fixed_dispersion else self.df_residual
-        return Estimates.from_solution(self.design.names, self.solution, self.dispersion, df)
-
-    @property
-    def rank(self) -> int:
-        return self.solution.rank
-
-    @property
-    def coefficients(self) -> Vector:
-        # Not by way of `estimates`: a loop of fits should not pay for their covariances.
-        return vector(self.solution.padded(self.solution.estimates), self.design.names)
-
-    def for_plotting(self) -> tuple["HasIndependentRows", str]:
-        """The fit with the rows that a plot shows, and a note if those are not all."""
-        return self, ""
-
-    @cached_property
-    def pearson_squares(self) -> float:
-        """The sum of the squared Pearson residuals."""
-        errors = self.residuals_of("pearson")
-        return float(errors @ errors)
-
-    @cached_property
-    def kept_matrix(self) -> ModelMatrix:
-        """The columns that are not aliased."""
-        complete = self.rank == self.matrix.width
-        return self.matrix if complete else self.matrix.select(self.solution.kept)
+        By default, Pearson and deviance residuals are times the square roots of the weights.
+        """
+        residuals = self.response - self.mu
+        if self.case_weights is None or kind in ("working", "response"):
+            return residuals
+        return residuals * np.sqrt(self.case_weights)
 
     @property
     def residuals(self) -> Vector:
@@ -297,18 +376,6 @@ class HasIndependentRows(HasDesign):
         return vector(self.mu, self.frame.rows.labels)
 
     @property
-    def weights(self) -> Vector | None:
-        """The weights, or None; for a glm, the working weights."""
-        weights, named = self.working_weights, self.kind == "glm"
-        return None if weights is None else vector(weights, self.frame.rows.labels, named)
-
-    @property
-    def offset(self) -> Vector | None:
-        """The total offset, or None."""
-        offset = self.total_offset
-        return None if offset is None else vector(offset, self.frame.rows.labels, False)
-
-    @property
     def resid(self) -> Vector:
         """Short for `residuals`."""
         return self.residuals
@@ -319,23 +386,94 @@ class HasIndependentRows(HasDesign):
         return self.fitted_values
 
 
-class HasCall(Model):
-    """It remembers its call, which can be changed and run again."""
+class Regression(HasDesign, HasResiduals):
+    """The linear predictor, through the link, is the mean of a numeric response.
 
-    needs = "a call that can be run again"
-    extra_arguments: ClassVar[tuple[str, ...]] = ()  # For `update`, beyond those that all share.
-    request: Request
-    frame: Frame
+    So the fit can be drawn over its data, written as an equation, and told in sentences.
+    """
 
-    @abstractmethod
-    def from_request(self, request: Request, scope: Scope, strict: bool = True) -> Self:
-        """The fit that a call asks for. Unless `strict`, spare contrasts are ignored."""
+    needs = "a mean that is linear in the coefficients, apart from a link"
+
+    def for_plotting(self) -> tuple[Self, str]:
+        """The fit with the rows that a plot shows, and a note if those are not all."""
+        return self, ""
+
+    @property
+    def offset(self) -> Vector | None:
+        """The total offset, or None."""
+        if self.total_offset is None:
+            return None
+        return vector(self.total_offset, self.frame.rows.labels, named=False)
+
+
+class HasIndependentRows(Regression):
+    """Its rows are independent, and its estimates solve a weighted least-squares problem on them.
+
+    The covariance is `dispersion` times the inverse of X'WX. Leverages, sandwich covariances and
+    the resampling of rows rest on this, so a model with correlated errors must not claim it.
+    """
+
+    needs = "independent rows in a weighted least-squares problem"
+    cluster_correction: ClassVar[str] = "HC0"  # The default of `vcovCL`.
+    # Whether a fit to reweighted rows needs nothing but least squares, or IRLS with the same
+    # family. Resamples are then solved many at a time, and otherwise each is fitted afresh.
+    refits_by_reweighting: ClassVar[bool] = False
+
+    working_weights: Array | None
+    solution: Solution
+    tol: float
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return Estimates.from_solution(
+            self.design.names, self.solution, self.dispersion, self.dispersion_df
+        )
+
+    @property
+    def dispersion_df(self) -> float:
+        """The degrees of freedom of the dispersion: infinite if it is known."""
+        return self.df_residual
+
+    @property
+    def rank(self) -> int:
+        return self.solution.rank
+
+    @property
+    def coefficients(self) -> Vector:
+        # Not by way of `estimates`: a loop of fits should not pay for their covariances.
+        return vector(self.solution.padded(self.solution.estimates), self.design.names)
+
+    @cached_property
+    def pearson_squares(self) -> float:
+        """The sum of the squared Pearson residuals."""
+        residuals = self.residuals_of("pearson")
+        return float(residuals @ residuals)
+
+    @cached_property
+    def kept_matrix(self) -> ModelMatrix:
+        """The columns that are not aliased."""
+        if self.rank == self.matrix.width:
+            return self.matrix
+        return self.matrix.select(self.solution.kept)
+
+    @property
+    def weights(self) -> Vector | None:
+        """The weights, or None; for a glm, the working weights, which R names."""
+        if self.working_weights is None:
+            return None
+        return vector(self.working_weights, self.frame.rows.labels, isinstance(self, HasFamily))
 
 
 class HasSubmodels(HasDesign, HasLikelihood, HasCall):
-    """It can be fitted again: on some of its columns, on more, or from a changed call."""
+    """It can be fitted to the same rows on some of its columns, or on more.
+
+    The fits are compared by their deviances. By default a deviance is minus twice the maximised
+    log-likelihood, so that the difference of two is a likelihood-ratio statistic. A model whose
+    deviance is on another scale overrides `deviance_scale` and `misfit`.
+    """
 
     needs = "a model that can be fitted again with other terms"
+    term_tests: ClassVar[tuple[str, ...]] = ("LR", "Wald")
 
     @classmethod
     @abstractmethod
@@ -346,44 +484,58 @@ class HasSubmodels(HasDesign, HasLikelihood, HasCall):
     def refit(self, request: Request, frame: Frame, design: Design) -> Self:
         """The same kind of model with another design."""
 
-    @property
-    @abstractmethod
-    def deviance(self) -> float:
-        """The residual deviance: for a linear model, the weighted sum of squares."""
-
-    @property
-    @abstractmethod
-    def dispersion(self) -> float:
-        """What a change in deviance is divided by to be tested."""
-
     @abstractmethod
     def submodel(self, columns: Array) -> tuple[float, int]:
-        """The deviance and rank of the fit on some of the columns."""
+        """The `deviance` and the `rank` of the fit on some of the columns of `matrix`.
+
+        Where such deviances can't be compared, as under REML, it raises a `ModelError`.
+        """
+
+    @property
+    def deviance(self) -> float:
+        """The residual deviance: for a linear model, the weighted sum of squares."""
+        return -2 * self.log_likelihood[0]
+
+    @property
+    def deviance_scale(self) -> float:
+        """What a change in deviance is divided by to be tested."""
+        return 1.0
+
+    @property
+    def deviance_scale_df(self) -> float:
+        """The degrees of freedom of that scale: infinite if it is known."""
+        return np.inf
+
+    def misfit(self, deviances: Array, scale: float) -> Array:
+        """Minus twice the log-likelihoods of submodels, up to a constant that all share.
+
+        A positive `scale` is a dispersion that the user gave.
+        """
+        return deviances / (scale or self.deviance_scale)
 
     def null_fit(self) -> tuple[float, int]:
-        """The same for the intercept alone, or for no column."""
+        """The deviance and the rank with the intercept alone, or with no column."""
         return self.submodel(np.arange(int(self.design.terms.intercept)))
 
     def widened(self, added: ModelMatrix, frame: Frame | None = None) -> Self:
         """A copy with more columns, perhaps from a wider frame. It serves only to fit submodels."""
         wider = copy.copy(self)
-        wider.matrix, wider.frame = self.matrix.beside(added), frame or self.frame
+        wider.matrix = self.matrix.beside(added)
+        wider.frame = frame or self.frame
         return wider
 
-    def score(self, smaller: "Array | HasSubmodels", columns: Array | None = None) -> float:
-        """Rao's statistic for going from some columns, or another fit, to `columns` or to all."""
-        raise ModelError("Rao's score test is for glm fits")
-
-    def submodel_residuals(self, columns: Array) -> Array:
-        """The Pearson residuals of a glm's fit on some of the columns."""
-        raise ModelError("only a glm gives the residuals of a submodel")
+    @property
+    def equivalent_df(self) -> int:
+        """The number of parameters that `step` penalises."""
+        return self.log_likelihood[1]
 
     def step_criterion(self, scale: float, k: float) -> float:
-        """The AIC that `step` uses."""
-        return self.information_criterion(2) + (k - 2) * (self.frame.count - self.df_residual)
+        """The AIC that `step` uses, with a penalty of `k` for each parameter."""
+        return self.information_criterion(2) + (k - 2) * self.equivalent_df
 
     def fit_statistics(self) -> dict[str, float]:
         statistics = super().fit_statistics()
-        rest = {"deviance": self.deviance, "df.residual": self.df_residual}
-        del statistics["nobs"]  # broom has it last.
-        return statistics | rest | {"nobs": self.n}
+        statistics["deviance"] = self.deviance
+        statistics["df.residual"] = self.df_residual
+        statistics["nobs"] = statistics.pop("nobs")  # broom has it last.
+        return statistics

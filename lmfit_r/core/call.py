@@ -20,17 +20,17 @@ from lmfit_r.design.subsets import subset_node
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import formula_text, parse
 from lmfit_r.language.scope import Scope
-from lmfit_r.language.terms import Terms, cached_terms
+from lmfit_r.language.terms import Syntax, Terms, cached_terms
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import AnyTable, as_table, column_names, to_value
 from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.values.vectors import Matrix, length
 
 
-def parse_terms(source: str, data: AnyTable | None) -> tuple[Node, Terms]:
+def parse_terms(source: str, data: AnyTable | None, syntax: Syntax = "terms") -> tuple[Node, Terms]:
     """A formula as it was written, and its terms."""
     columns = column_names(data) if data is not None and "." in source else None
-    return cached_terms(source, columns)
+    return cached_terms(source, columns, syntax)
 
 
 def _contrasts(given: object) -> ContrastChoices:
@@ -121,12 +121,17 @@ def owner_of(words: Mapping[str, Node], caller: Caller) -> str:
 
 
 def new_request(
-    function: str, formula: object, data: Any, arguments: dict[str, Any], caller: Caller
+    function: str,
+    formula: object,
+    data: Any,
+    arguments: dict[str, Any],
+    caller: Caller,
+    syntax: Syntax = "terms",
 ) -> tuple[Request, Scope]:
-    """The request and the scope of a call to `lm`, `aov` or `glm`."""
+    """The request and the scope of a call to a fitting function, whose R name is `function`."""
     source = formula_text(formula)
     table = None if data is None else as_table(data)
-    written, terms = parse_terms(source, table)
+    written, terms = parse_terms(source, table, syntax)
     given = {name: value for name, value in arguments.items() if value is not None}
     words = call_words(function, {"data": data, **given}, caller, {"formula": written})
     scope = Scope(table, caller, given.get("env"))

@@ -141,6 +141,23 @@ class Estimates:
         """The same numbers with another covariance, such as a robust one."""
         return replace(self, factor=None, scale=1.0, given=covariance)
 
+    def select(self, names: Sequence[str]) -> "Estimates":
+        """Some of the estimates, by name and in the order given.
+
+        A null space is kept, so it must be that of the chosen names: the columns of the design.
+        """
+        row_of = {name: row for row, name in enumerate(self.kept_names)}
+        rows = [row_of[name] for name in names if name in row_of]
+        return replace(
+            self,
+            names=names,
+            kept=np.flatnonzero([name in row_of for name in names]),
+            values=self.values[rows],
+            factor=None if self.factor is None else self.factor[rows],
+            given=None if self.given is None else self.given[np.ix_(rows, rows)],
+            strata=[(factor[rows], df) for factor, df in self.strata],
+        )
+
     @cached_property
     def kept_names(self) -> list[str]:
         """The names of `values`."""

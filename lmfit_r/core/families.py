@@ -12,7 +12,14 @@ def _family(name: str, link: str | None = None) -> Family:
     usual = distribution.links
     if link is not None and (not isinstance(link, str) or link not in LINKS):
         raise LmfitError(f"no link {link!r}; the {name} family takes {', '.join(usual)}")
-    return Family(name, distribution, LINKS[link or usual[0]])
+    is_quasi = name.startswith("quasi")
+    return Family(
+        name,
+        distribution,
+        LINKS[link or usual[0]],
+        fixed_dispersion=not (is_quasi or distribution.has_dispersion),
+        has_likelihood=not is_quasi,
+    )
 
 
 def gaussian(link: str = "identity") -> Family:
@@ -150,7 +157,7 @@ def quasi(link: str = "identity", variance: str = "constant") -> Family:
           3.4351812  -0.2059884
     """
     distribution = VARIANCES[choose("variance", str(variance).replace(" ", ""), VARIANCES)]
-    return Family("quasi", distribution, LINKS[choose("link", link, LINKS)])
+    return Family("quasi", distribution, LINKS[choose("link", link, LINKS)], has_likelihood=False)
 
 
 _MAKERS = (quasi, gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isfinite, log, pi
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.partitioned import partitioned_kind
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.partitions.frame import PartitionedFrame
@@ -75,6 +76,9 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
 
     needs = "a least-squares fit"
     extra_arguments = ("tol",)
+    refits_by_reweighting = True
+    term_tests: ClassVar[tuple[str, ...]] = ("F",)
+    likelihood_name = "least squares"
 
     def __init__(self, request: Request, frame: Frame, design: Design) -> None:
         self.response = numeric_response(*response_of(request, frame))
@@ -127,6 +131,21 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
         return self.deviance / self.df_residual if self.df_residual else np.nan
 
     @property
+    def deviance_scale(self) -> float:
+        return self.dispersion
+
+    @property
+    def deviance_scale_df(self) -> float:
+        return self.df_residual
+
+    def misfit(self, deviances: Array, scale: float) -> Array:
+        return least_squares_misfit(deviances, self.frame.count, scale)
+
+    @property
+    def equivalent_df(self) -> int:
+        return self.frame.count - self.df_residual  # R counts the rows of zero weight too.
+
+    @property
     def unevenly_weighted(self) -> bool:
         """Whether the weights differ."""
         return self.case_weights is not None and bool(np.ptp(self.case_weights))
@@ -164,7 +183,7 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
 
     def step_criterion(self, scale: float, k: float) -> float:
         misfit = least_squares_misfit(self.deviance, self.frame.count, scale)
-        return float(misfit + k * (self.frame.count - self.df_residual))
+        return float(misfit + k * self.equivalent_df)
 
     @np.errstate(all="ignore")
     def explained_variance(self) -> ExplainedVariance:
@@ -201,7 +220,7 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
         if any(argument is not None for argument in others):
             raise LmfitError(f"`{cls.kind}(fit)` takes no other argument; change it with `update`")
         words = {"formula": caller.words("formula", fit, "<fit>")}
-        kind = cls.partitioned() if isinstance(model.frame, PartitionedFrame) else cls
+        kind = partitioned_kind(cls) if isinstance(model.frame, PartitionedFrame) else cls
         result = kind.__new__(kind)
         vars(result).update({x: own for x, own in vars(model).items() if x != "anova"})
         result.request = replace(model.request, function=cls.kind, words=words)

@@ -18,11 +18,21 @@ from lmfit_r.design.partitions.frame import Columns, Job, PartitionedFrame, surv
 from lmfit_r.design.request import Request, check_contrasts
 from lmfit_r.design.response import response_of
 from lmfit_r.language.scope import Scope
-from lmfit_r.values.partitioned import UNREAD, PartitionedTable
+from lmfit_r.values.partitioned import UNREAD, PartitionedTable, needs_rows
 
 T = TypeVar("T")
 # From a partition's frame to the fit as it is on those rows. It is small, and is sent to workers.
 Viewer = Callable[[Frame], Any]
+
+# For each kind of fit that works on a Dask DataFrame, the kind that takes its place there.
+_PARTITIONED_KINDS: dict[type, Any] = {}
+
+
+def partitioned_kind(kind: type) -> Any:
+    """The kind of fit that takes another's place on a Dask DataFrame, or else a refusal."""
+    if kind not in _PARTITIONED_KINDS:
+        needs_rows()
+    return _PARTITIONED_KINDS[kind]
 
 
 def summed(parts: list[Any]) -> Any:
@@ -50,6 +60,11 @@ class InPartitions(HasIndependentRows, HasSubmodels):
     in_memory: ClassVar[Any]  # The same kind of fit, for other data.
     frame: PartitionedFrame
     response = mu = eta = UNREAD
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "in_memory" in vars(cls):
+            _PARTITIONED_KINDS[cls.in_memory] = cls
 
     def _hold(self, request: Request, frame: Frame, design: Design) -> None:
         assert isinstance(frame, PartitionedFrame)
@@ -102,7 +117,7 @@ class InPartitions(HasIndependentRows, HasSubmodels):
         """The fit of a random sample of the rows, or of all if they are few."""
         return self.viewer(self.frame.partitions.sampled())
 
-    def for_plotting(self) -> tuple[HasIndependentRows, str]:
+    def for_plotting(self) -> tuple[Self, str]:
         sample, count = self.sampled(), self.frame.count
         note = f"A random sample of {sample.frame.count:,} of the {count:,} rows"
         return sample, note * (sample.frame.count < count)

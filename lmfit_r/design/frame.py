@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from math import isfinite
 from unicodedata import normalize
@@ -53,11 +53,13 @@ class Extras:
     weights: Node | None = None
     offset: Node | None = None
     na_action: str = "na.omit"
+    # Further variables by label, such as a group or a time. The subset and any gaps apply to them.
+    row_variables: Mapping[str, Node] = field(default_factory=dict)
 
     def beside(self, terms: Terms) -> dict[str, Node]:
-        """A formula's variables by label, then any weights and offset."""
-        own = {WEIGHTS: self.weights, OFFSET: self.offset}
-        return terms.variables | {label: node for label, node in own.items() if node}
+        """A formula's variables by label, then any weights, offset and further variables."""
+        others = {WEIGHTS: self.weights, OFFSET: self.offset, **self.row_variables}
+        return terms.variables | {label: node for label, node in others.items() if node}
 
 
 @dataclass(frozen=True, eq=False)
@@ -337,10 +339,17 @@ def frame_of_values(
     for label, value in values.items():
         if isinstance(value, Factor) and value.cells:
             values[label] = doubtful[label] = unmixed(value)
-    for used in (terms.response, *terms.predictors, *terms.offsets, WEIGHTS, OFFSET):
+    for used in (
+        terms.response,
+        *terms.coded_variables,
+        *terms.offsets,
+        WEIGHTS,
+        OFFSET,
+        *extras.row_variables,
+    ):
         if used in doubtful and not _all_finite(values[used]):
             _check_finite(used, values[used], rows)
-    for label in terms.predictors if whole else ():
+    for label in terms.coded_variables if whole else ():
         if isinstance(value := values[label], Factor):
             values[label] = as_predictor(label, value, rows)
     _check_extras(values, rows, whole)

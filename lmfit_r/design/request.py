@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
-from lmfit_r.design.frame import OFFSET, WEIGHTS, Extras, Frame, build_frame
+from lmfit_r.design.frame import Extras, Frame, build_frame
 from lmfit_r.design.partitions.frame import PartitionedFrame
 from lmfit_r.design.same_rows import column_differs, still_holds
 from lmfit_r.language.scope import Scope
@@ -50,6 +50,13 @@ class Request:
     def variables(self) -> dict[str, Node]:
         """All that has a value for each row of the frame, by label."""
         return self.extras.beside(self.terms)
+
+    def with_row_variables(self, variables: Mapping[str, Node]) -> "Request":
+        """The same request, whose frame will also hold these variables under their labels.
+
+        A model calls this in `from_request`, so that `update` finds the variables afresh.
+        """
+        return replace(self, extras=replace(self.extras, row_variables=dict(variables)))
 
     def with_terms(self, terms: Terms) -> "Request":
         """The same request with another formula."""
@@ -216,9 +223,8 @@ def frame_for(request: Request, frame: Frame, terms: Terms, caller: Mapping[str,
     )
 
 
-def narrowed(frame: Frame, terms: Terms) -> Frame:
-    """A frame with only the variables of `terms`, on the same rows."""
+def narrowed(frame: Frame, request: Request) -> Frame:
+    """A frame with only the variables of a request, on the same rows."""
     if isinstance(frame, PartitionedFrame):
         return frame  # The other variables still decide which rows those are.
-    labels = [*terms.variables, *(label for label in (WEIGHTS, OFFSET) if label in frame.values)]
-    return replace(frame, values={label: frame.values[label] for label in labels})
+    return replace(frame, values={label: frame.values[label] for label in request.variables})

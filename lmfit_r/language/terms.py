@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
 from operator import or_
+from typing import Literal
 
 from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError, listed
@@ -14,7 +15,29 @@ from lmfit_r.language.tree import DOT, PRECEDENCE, Node, binding, bracketed, cha
 # A term is the labels of its variables, in the order in which the formula first names them.
 Term = tuple[str, ...]
 
+# How a model reads the right side of its formula:
+#   "terms": R's usual algebra of terms, in which a bar is refused;
+#   "random": the same, with random terms such as `(x | g)`;
+#   "parts": sets of terms with bars between them, as in `y ~ x | z`;
+#   "expression": arithmetic, which is left as it is written.
+Syntax = Literal["terms", "random", "parts", "expression"]
+
 _TERM_OPERATORS = frozenset({"+", "-", "*", "/", ":", "^", "%in%"})
+
+
+@dataclass(frozen=True)
+class RandomTerm:
+    """A term such as `(x | g)`: effects that vary among groups."""
+
+    node: Node  # The bar with its two sides, without the brackets.
+    effects: "Terms"
+    groups: "Terms"  # For `a/b` it has the two terms `a` and `a:b`.
+    place: int  # How many terms, fixed or random, R puts before it.
+
+    @property
+    def correlated(self) -> bool:
+        """Whether it has one bar. With `||` the effects are independent."""
+        return self.node.tags[0] == "|"
 
 
 @dataclass(frozen=True)
@@ -27,6 +50,9 @@ class Terms:
     terms: tuple[Term, ...]
     offsets: tuple[str, ...]
     intercept: bool
+    syntax: Syntax = "terms"
+    random_terms: tuple[RandomTerm, ...] = ()
+    parts: tuple["Terms", ...] = ()  # Those after the first bar, as one-sided formulas.
 
     @cached_property
     def labels(self) -> list[str]:
@@ -39,6 +65,13 @@ class Terms:
         used = {label for term in self.terms for label in term}
         return [label for label in self.variables if label in used]
 
+    @cached_property
+    def coded_variables(self) -> list[str]:
+        """The variables that make columns: the predictors, with those of random terms and parts."""
+        others = [*self.parts, *(term.effects for term in self.random_terms)]
+        labels = [label for terms in (self, *others) for label in terms.predictors]
+        return list(dict.fromkeys(labels))
+
     def term_node(self, term: Term) -> Node:
         """A term as it must be written to be read back as the same term."""
         nodes = [self.variables[label] for label in term]
@@ -47,6 +80,8 @@ class Terms:
     def simplified(self) -> Node:
         """The formula as a plain sum of its terms, as R's `update` leaves it."""
         parts = [self.term_node(term) for term in self.terms]
+        for term in self.random_terms:
+            parts.insert(term.place, term.node)
         parts += [self.variables[label] for label in self.offsets]
         # R brackets any term with a `|` in it, even deep inside a call.
         parts = [Node("paren", None, (p,)) if _has_bar(p) else p for p in parts]
@@ -55,11 +90,23 @@ class Terms:
         if not self.intercept:
             parts, tags = [*parts, Node("number", 1.0)], (*tags, "-")
         right = Node("chain", None, tuple(parts), tags) if tags else parts[0]
-        return joined(sides(self.formula)[0], right)
+        later_parts = [sides(part.simplified())[1] for part in self.parts]
+        return joined(sides(self.formula)[0], chain("|", [right, *later_parts]))
+
+
+def _is_bar(node: Node) -> bool:
+    return node.kind == "chain" and node.tags[0] in ("|", "||")
 
 
 def _has_bar(node: Node) -> bool:
-    return any(part.kind == "chain" and part.tags[0] in ("|", "||") for part in node.walk())
+    return any(map(_is_bar, node.walk()))
+
+
+def _split_at_bars(right: Node) -> list[Node]:
+    """The parts of a right side such as `x | z`."""
+    if _is_bar(right) and set(right.tags) == {"|"}:
+        return list(right.args)
+    return [right]
 
 
 def _is_algebra(node: Node) -> bool:
@@ -88,7 +135,8 @@ def substitute_dot(node: Node, meaning: Node, inside_calls: bool) -> Node:
 class _Expansion:
     """The algebra of terms. A term is a bit mask over the variables, so products are unions."""
 
-    def __init__(self) -> None:
+    def __init__(self, allows_bars: bool) -> None:
+        self.allows_bars = allows_bars
         self.variables: dict[str, Node] = {}
         self.bits: dict[str, int] = {}
         self.intercept = True
@@ -146,7 +194,8 @@ class _Expansion:
             self.set_intercept(node, adding)
             return {}
         if not _is_algebra(node):
-            _refuse_unsupported(node)
+            if not (self.allows_bars and _is_bar(node)):
+                _refuse_unsupported(node)
             return {self.variable(node): None}
         if node.value == "-":
             self.expand(node.args[0], not adding)
@@ -192,10 +241,65 @@ def _members(mask: int, labels: list[str]) -> Term:
     return tuple(members)
 
 
-def expand(formula: Node) -> Terms:
+def expand(formula: Node, syntax: Syntax = "terms") -> Terms:
     """The terms of a formula that has no `.` left."""
+    if syntax == "expression":
+        return _unexpanded(formula)
+    if syntax == "parts":
+        return _expand_parts(formula)
+    if syntax == "random":
+        return _separate_random_terms(_expand_terms(formula, allows_bars=True))
+    return _expand_terms(formula)
+
+
+def _unexpanded(formula: Node) -> Terms:
+    """A formula with no terms. Its model says which of the right side's names are variables."""
+    response = sides(formula)[0]
+    variables = {} if response is None else {deparse(response): response}
+    return Terms(formula, variables, next(iter(variables), None), (), (), False, "expression")
+
+
+def _expand_parts(formula: Node) -> Terms:
+    """The terms before the first bar. In a later part, `.` stands for those terms."""
     response, right = sides(formula)
-    expansion = _Expansion()
+    first, *later = _split_at_bars(right)
+    terms = _expand_terms(joined(response, first))
+    parts = [
+        _expand_terms(joined(None, substitute_dot(part, first, inside_calls=False)))
+        for part in later
+    ]
+    variables = dict(terms.variables)
+    for part in parts:
+        variables.update(part.variables)
+    return replace(terms, formula=formula, variables=variables, syntax="parts", parts=tuple(parts))
+
+
+def _separate_random_terms(terms: Terms) -> Terms:
+    """Take out of the fixed terms the bars, which the algebra has treated as variables."""
+    bars = {label: node for label, node in terms.variables.items() if _is_bar(node)}
+    variables = {label: node for label, node in terms.variables.items() if label not in bars}
+    fixed: list[Term] = []
+    random: list[RandomTerm] = []
+    for place, term in enumerate(terms.terms):
+        bar = next((bars[label] for label in term if label in bars), None)
+        if bar is None:
+            fixed.append(term)
+            continue
+        if len(term) > 1 or len(bar.args) > 2:
+            raise error_at(bar, "add each random term by itself, as in `y ~ x + (1 | a) + (x | b)`")
+        effects, groups = (_expand_terms(joined(None, side)) for side in bar.args)
+        if not groups.terms:
+            raise error_at(bar, "a grouping variable must follow the bar, as in `(1 | g)`")
+        variables.update(effects.variables | groups.variables)
+        random.append(RandomTerm(bar, effects, groups, place))
+    return replace(
+        terms, variables=variables, terms=tuple(fixed), syntax="random", random_terms=tuple(random)
+    )
+
+
+def _expand_terms(formula: Node, allows_bars: bool = False) -> Terms:
+    response, right = sides(formula)
+    expansion = _Expansion(allows_bars)
     if response is not None:
         expansion.variable(response)
     masks = expansion.expand(right)
@@ -246,28 +350,45 @@ def _with_late_names(terms: Terms, right: Node, columns: Sequence[str]) -> Terms
     return replace(terms, variables=variables, terms=ordered)
 
 
-def terms_of(formula: Node, columns: Sequence[str] | None) -> Terms:
+def terms_of(formula: Node, columns: Sequence[str] | None, syntax: Syntax = "terms") -> Terms:
     """The terms of a formula, where `.` means the columns that the response doesn't use."""
     response, right = sides(formula)
-    if DOT not in right.walk():
-        return expand(formula)
-    written_out = substitute_dot(right, _dot_meaning(formula, columns), inside_calls=False)
-    return _with_late_names(expand(joined(response, written_out)), right, columns or ())
+    first, *later = _split_at_bars(right) if syntax == "parts" else [right]
+    if DOT not in first.walk() or syntax == "expression":
+        return expand(formula, syntax)
+    written_out = substitute_dot(first, _dot_meaning(formula, columns), inside_calls=False)
+    terms = expand(joined(response, chain("|", [written_out, *later])), syntax)
+    return _with_late_names(terms, right, columns or ())
 
 
 @lru_cache(maxsize=256)
-def cached_terms(source: str, columns: tuple[str, ...] | None) -> tuple[Node, Terms]:
+def cached_terms(
+    source: str, columns: tuple[str, ...] | None, syntax: Syntax = "terms"
+) -> tuple[Node, Terms]:
     """A formula's tree and terms. Loops fit one formula many times."""
     formula = parse_formula(source)
-    return formula, terms_of(formula, columns)
+    return formula, terms_of(formula, columns, syntax)
 
 
-def updated(old: Node, change: Node) -> Terms:
+def _updated_parts(old: Node, change: Node) -> Node:
+    """A right side in parts, each changed by its own part of `change`, if that has one."""
+    old_parts, changes = _split_at_bars(old), _split_at_bars(change)
+    parts = [
+        substitute_dot(new, before, inside_calls=True) for before, new in zip(old_parts, changes)
+    ]
+    return chain("|", [*parts, *old_parts[len(parts) :], *changes[len(parts) :]])
+
+
+def updated(old: Node, change: Node, syntax: Syntax = "terms") -> Terms:
     """R's `update` of a formula: each `.` in `change` is that side of `old`."""
     (old_response, old_right), (response, right) = sides(old), sides(change)
     if response is None:
         response = old_response
     elif old_response is not None:
         response = substitute_dot(response, old_response, inside_calls=True)
-    combined = expand(joined(response, substitute_dot(right, old_right, inside_calls=True)))
-    return expand(combined.simplified())
+    if syntax == "parts":
+        right = _updated_parts(old_right, right)
+    else:
+        right = substitute_dot(right, old_right, inside_calls=True)
+    combined = expand(joined(response, right), syntax)
+    return combined if syntax == "expression" else expand(combined.simplified(), syntax)

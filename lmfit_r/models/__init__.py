@@ -1,1 +1,4 @@
-"""A file for each kind of fit."""
+"""The kinds of fit."""
+
+# Importing these registers them as the kinds that fit a Dask DataFrame.
+from lmfit_r.models.partitioned import generalized, linear  # noqa: F401

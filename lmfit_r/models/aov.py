@@ -12,6 +12,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.decomposition import Decomposition, Split
 from lmfit_r.core.headings import call_lines, deleted_rows
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.partitioned import partitioned_kind
 from lmfit_r.design.request import Request
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse_formula
@@ -38,7 +39,7 @@ class Aov(Fit, LeastSquares):
     @classmethod
     def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         if isinstance(request.data, PartitionedTable):
-            return cls.partitioned().from_request(request, scope, strict)
+            return partitioned_kind(cls).from_request(request, scope, strict)
         return Maov.or_single(cls, request, scope, strict)
 
     def _listing(self, style: Style) -> Listing:

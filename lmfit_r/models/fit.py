@@ -1,11 +1,11 @@
 """`Fit`: what every kind of fit shares. Its verbs are its methods."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lmfit_r.base.errors import DataError, FormulaError
 from lmfit_r.base.version import VERSION, restore
-from lmfit_r.core.abilities import HasDesign, HasEstimates, Model, require
+from lmfit_r.core.abilities import HasEstimates, HasFrame, Model, require
 from lmfit_r.core.headings import call_lines
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid
@@ -19,6 +19,7 @@ from lmfit_r.verbs.explanations import sentences
 from lmfit_r.verbs.plots import diagnostic_plots, plot_fit
 from lmfit_r.verbs.selection import single_terms, step
 
+# The methods behind the functions of a fit that a formula may call, as in `resid(fit) ~ x`.
 _BY_ROW = {
     "fitted": "get_fitted",
     "fitted.values": "get_fitted",
@@ -69,14 +70,10 @@ class Fit(Printed, Fields, Model):
         """The coefficient table."""
         return Summary(require(self, HasEstimates, "summary"), correlation)
 
-    @classmethod
-    def partitioned(cls) -> Any:
-        from lmfit_r.models.partitioned import PARTITIONED  # Those kinds inherit this class.
-
-        return PARTITIONED.get(cls) or super().partitioned()
-
     def _listing(self, style: Style) -> Listing:
-        head = ["", "Call:", *call_lines(self.request), ""] if isinstance(self, HasDesign) else [""]
+        head = [""]
+        if isinstance(self, HasFrame):
+            head += ["Call:", *call_lines(self.request), ""]
         return [estimates_section(require(self, HasEstimates, "print"), style, head, [""])]
 
     def _by_row(self, name: str, field: bool) -> object:
@@ -102,7 +99,7 @@ class Fit(Printed, Fields, Model):
         return restore, (VERSION, type(self)), vars(self)
 
 
-# Those of a fit that has rows.
+# The fields that R's `lm` and `glm` share.
 REGRESSION_FIELDS = (
     *Fit._fields, "residuals", "fitted_values", "df_residual", "weights", "offset", "assign",
     "xlevels", "na_action", "call", "terms", "model",

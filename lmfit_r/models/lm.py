@@ -12,6 +12,7 @@ from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import deleted_rows
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.partitioned import partitioned_kind
 from lmfit_r.design.request import Request
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.coefficients import format_p_values
@@ -145,7 +146,7 @@ class Lm(Fit, LeastSquares):
     @classmethod
     def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         if isinstance(request.data, PartitionedTable):
-            return cls.partitioned().from_request(request, scope, strict)
+            return partitioned_kind(cls).from_request(request, scope, strict)
         return Mlm.or_single(cls, request, scope, strict)
 
     def summary(self, correlation: bool = False) -> LmSummary:

@@ -16,7 +16,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_numbers
 from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.decomposition import Decomposition, Split
-from lmfit_r.core.headings import Expression, call_lines, deleted_rows
+from lmfit_r.core.headings import call_lines, deleted_rows
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, Rows
@@ -89,11 +89,6 @@ class Mlm(Fit, HasCall):
     def responses(self) -> dict[str, LeastSquares]:
         """The fit of each response alone, on the same rows."""
         return dict(zip(self._named("Y{}"), self._fits))
-
-    @property
-    def call(self) -> Expression:
-        """The call, as R would record it."""
-        return Expression.of(self.request.call)
 
     @property
     def coefficients(self) -> Table:
@@ -271,7 +266,7 @@ def _compared(models: Sequence[Mlm], test: str) -> AnovaTable:
         ),
     }
     source = Labelled.of(range(1, len(models) + 1), columns)
-    return AnovaTable.of(source, comparison_heading([model._fits[0] for model in models]))
+    return AnovaTable.of(source, comparison_heading(models, "Analysis of Variance Table"))
 
 
 class Maov(Mlm):

@@ -12,7 +12,7 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, rounded
-from lmfit_r.core.abilities import HasDesign, HasEstimates, HasIndependentRows
+from lmfit_r.core.abilities import HasEstimates, HasFrame, HasIndependentRows
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression, call_lines
 from lmfit_r.listings.coefficients import coefficient_grid
@@ -73,7 +73,7 @@ class Summary(Printed, Fields):
 
     def _around(self, style: Style) -> tuple[list[str], list[str]]:
         """The lines above and below the table."""
-        if not isinstance(self._fit, HasDesign):
+        if not isinstance(self._fit, HasFrame):
             return [], []
         return ["", "Call:", *call_lines(self._fit.request)], []
 

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import special
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import EPSILON
+
+# What sort of thing a response is. "binary" includes proportions of successes.
+Outcome = Literal["continuous", "binary", "count", "ordinal", "nominal"]
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,9 @@ class Distribution:
     allows: Callable[[Array], bool] = _positive
     support: Callable[[Array], Array] = lambda y: y > 0
     support_words: str = "be positive"
+    outcome: Outcome = "continuous"
+    has_dispersion: bool = True  # Whether the likelihood has a dispersion among its parameters.
+    mean_name: str = "response"  # The emmeans package's heading for a mean.
 
     def __reduce__(self) -> tuple[object, ...]:
         return _distribution_named, (self.name,)
@@ -183,6 +189,9 @@ _DISTRIBUTIONS = (
         allows=lambda mu: bool(mu.min() > 0 and mu.max() < 1),
         support=lambda y: (y >= 0) & (y <= 1),
         support_words="lie between 0 and 1",
+        outcome="binary",
+        has_dispersion=False,
+        mean_name="prob",
     ),
     Distribution(
         "poisson",
@@ -193,6 +202,9 @@ _DISTRIBUTIONS = (
         start=lambda y, sizes: y + 0.1,
         support=lambda y: y >= 0,
         support_words="not be negative",
+        outcome="count",
+        has_dispersion=False,
+        mean_name="rate",
     ),
     Distribution(
         "Gamma",
@@ -228,9 +240,13 @@ _ZERO_OR_MORE: dict[str, Any] = {
 _VARIANCES = (
     replace(DISTRIBUTIONS["gaussian"], name="constant"),
     replace(
-        DISTRIBUTIONS["binomial"], name="mu(1-mu)", start=lambda y, _: np.clip(y, 0.001, 0.999)
+        DISTRIBUTIONS["binomial"],
+        name="mu(1-mu)",
+        start=lambda y, _: np.clip(y, 0.001, 0.999),
+        outcome="continuous",
+        mean_name="response",
     ),
-    replace(DISTRIBUTIONS["poisson"], name="mu", **_ZERO_OR_MORE),
+    replace(DISTRIBUTIONS["poisson"], name="mu", mean_name="response", **_ZERO_OR_MORE),
     replace(DISTRIBUTIONS["Gamma"], name="mu^2", unit_deviance=_squared_deviance, **_ZERO_OR_MORE),
     replace(DISTRIBUTIONS["inverse.gaussian"], name="mu^3", allows=_positive),
 )
@@ -248,6 +264,8 @@ class Family:
     family: str
     distribution: Distribution
     functions: Link
+    fixed_dispersion: bool = False  # Whether the dispersion is 1, rather than estimated.
+    has_likelihood: bool = True  # A quasi family has only a link and a variance.
 
     @property
     def link(self) -> str:
@@ -255,19 +273,19 @@ class Family:
         return self.functions.name
 
     @property
-    def kind(self) -> str:
-        """The distribution whose variance it has."""
-        return self.distribution.name
+    def is_normal(self) -> bool:
+        """Whether the likelihood is the normal one, so that the deviance is a sum of squares."""
+        return self.distribution is DISTRIBUTIONS["gaussian"]
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether one step of least squares fits it."""
+        return self.link == "identity" and self.distribution.variance is np.ones_like
 
     @cached_property
     def always_valid(self) -> bool:
         """Whether the link itself keeps the means inside the family's range."""
         return self.link in ("logit", "probit", "cauchit", "cloglog")
-
-    @property
-    def fixed_dispersion(self) -> bool:
-        """Whether the dispersion is 1 rather than estimated."""
-        return self.family in ("binomial", "poisson")
 
     def __repr__(self) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n"

@@ -11,8 +11,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
-from lmfit_r.core.estimates import wald_statistic
+from lmfit_r.core.abilities import HasDesign, HasSubmodels, require
+from lmfit_r.core.estimates import Estimates, wald_statistic
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import response_lines
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.probability.tails import chisq_tail, f_tail
@@ -31,9 +32,7 @@ from lmfit_r.results.anova_table import (
 from lmfit_r.verbs.robust.given import estimates_with
 
 
-def _contests(
-    model: HasSubmodels, third: bool, intercept: bool
-) -> Iterator[tuple[str, Array, Array]]:
+def _contests(model: HasDesign, third: bool, intercept: bool) -> Iterator[tuple[str, Array, Array]]:
     """Each term's label, and masks of its columns and of those of the terms set aside with it."""
     terms, assign = model.design.terms, model.design.assign
     if third and intercept and terms.intercept:
@@ -69,14 +68,14 @@ def _rises(model: HasSubmodels, third: bool) -> tuple[list[str], Array, Array]:
 
 
 @np.errstate(all="ignore")
-def squares_table(model: HasSubmodels, third: bool) -> Labelled:
+def squares_table(model: LeastSquares | GeneralizedLinear, third: bool) -> Labelled:
     """F tests against the residual sum of squares, which for a glm is Pearson's."""
     labels, rises, df = _rises(model, third)
-    error, error_df = require(model, HasIndependentRows, "Anova").pearson_squares, model.df_residual
+    error, error_df = model.pearson_squares, model.df_residual
     if not error_df:
         raise ModelError("the model has no residual degrees of freedom to test against")
     values = rises / df / (error / error_df)
-    name = F_VALUES if third and not isinstance(model, LeastSquares) else F_VALUE
+    name = F_VALUES if third and isinstance(model, GeneralizedLinear) else F_VALUE
     columns = {SUM_SQ: [*rises, error], DF: [*df, error_df], name: [*values, NA]}
     tests = {PR_F: [*f_tail(values, df, error_df), NA]}
     return Labelled.of([*labels, "Residuals"], columns | tests)
@@ -85,21 +84,21 @@ def squares_table(model: HasSubmodels, third: bool) -> Labelled:
 def likelihood_table(model: HasSubmodels, third: bool) -> Labelled:
     """Likelihood-ratio tests."""
     labels, rises, df = _rises(model, third)
-    values = rises / model.dispersion
+    values = rises / model.deviance_scale
     return Labelled.of(labels, {LR_CHISQ: values, DF: df, PR_CHISQ: chisq_tail(values, df)})
 
 
 @np.errstate(all="ignore")
-def wald_table(model: HasSubmodels, third: bool, covariance: Array, chisq: bool) -> Labelled:
-    """Wald tests with some covariance of the estimates, as F or as chi-squared."""
+def wald_table(model: HasDesign, third: bool, estimates: Estimates, chisq: bool) -> Labelled:
+    """Wald tests of the estimates that multiply the design, as F or as chi-squared."""
 
     def statistic(mask: Array) -> float:
-        own = mask[model.estimates.kept]
-        return wald_statistic(model.estimates.values[own], covariance[np.ix_(own, own)])
+        own = mask[estimates.kept]
+        return wald_statistic(estimates.values[own], estimates.covariance[np.ix_(own, own)])
 
     labels, rows = [], []
     for label, own, higher in _contests(model, third, intercept=True):
-        count = np.count_nonzero(own[model.estimates.kept])
+        count = np.count_nonzero(own[estimates.kept])
         labels.append(label)
         rows.append((count, statistic(own | higher) - statistic(higher) if count else NA))
     df, values = np.array(rows).reshape(-1, 2).T
@@ -111,7 +110,7 @@ def wald_table(model: HasSubmodels, third: bool, covariance: Array, chisq: bool)
 
 
 def Anova(
-    mod: HasSubmodels,
+    mod: HasDesign,
     type: int | str = 2,
     *,
     test_statistic: str | None = None,
@@ -144,26 +143,30 @@ def Anova(
         hp         83.274  1  12.381 0.001451
         Residuals 195.048 29
     """
-    model = require(mod, HasSubmodels, "Anova")
+    model = require(mod, HasDesign, "Anova")
     kind = {"2": "II", "3": "III"}.get(str(type), type)
     if kind not in ("II", "III"):
         raise LmfitError(f'`type` must be 2, 3, "II" or "III", not {type!r}')
     model.estimates.check_aliasing(kind == "II" if singular_ok is None else singular_ok)
-    generalized = not isinstance(model, LeastSquares)
-    if not model.design.terms.terms and not generalized:
+    if not model.design.terms.terms and isinstance(model, LeastSquares):
         kind = "III"  # As in car: there is only the intercept to test.
-    statistics = ("LR", "Wald", "F") if generalized else ("F",)
-    statistic = choose("test_statistic", test_statistic or test or statistics[0], statistics)
-    title, note = "Analysis of Deviance Table", []
-    if vcov is not None or white_adjust or statistic == "Wald":
-        covariance = estimates_with(model, vcov, white_adjust).covariance
-        result = wald_table(model, kind == "III", covariance, chisq=generalized)
-    elif statistic == "LR":
-        result = likelihood_table(model, kind == "III")
+    third = kind == "III"
+    offered = model.term_tests
+    statistic = choose("test_statistic", test_statistic or test or offered[0], offered)
+    title = "Analysis of Deviance Table"
+    notes: list[str] = []
+    supplied = vcov is not None or white_adjust
+    if statistic == "LR" and not supplied:
+        result = likelihood_table(require(model, HasSubmodels, "Anova"), third)
+    elif statistic == "F" and not supplied and isinstance(model, LeastSquares):
+        result = squares_table(model, third)
+        title = "Anova Table"
+    elif statistic == "F" and not supplied and isinstance(model, GeneralizedLinear):
+        result = squares_table(model, third)
+        notes = ["Error estimate based on Pearson residuals ", ""]
     else:
-        result = squares_table(model, kind == "III")
-        title = title if generalized else "Anova Table"
-        note = ["Error estimate based on Pearson residuals ", ""] * generalized
-    return AnovaTable.of(
-        result, [f"{title} (Type {kind} tests)", "", *response_lines(model.design.terms), *note]
-    )
+        estimates = model.design_part(estimates_with(model, vcov, white_adjust))
+        chisq = statistic != "F" or isinstance(model, GeneralizedLinear)
+        result = wald_table(model, third, estimates, chisq)
+    lines = [f"{title} (Type {kind} tests)", "", *response_lines(model.design.terms), *notes]
+    return AnovaTable.of(result, lines)

@@ -10,8 +10,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasIndependentRows, require
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
 from lmfit_r.design.extra_variables import places_in
 from lmfit_r.design.replay import new_table
 from lmfit_r.design.response import numeric_response
@@ -59,7 +58,7 @@ def _new_residuals(
     """The residuals of new data that have the response."""
     label = model.response_label
     node = model.design.terms.variables[label]
-    if not isinstance(model, LeastSquares) or not set(node.names()) <= set(table.columns):
+    if isinstance(model, HasFamily) or not set(node.names()) <= set(table.columns):
         return {}
     memory = replace(model.frame.memory.copy(), inputs={}, labels={}, index=table.index)
     response = evaluate(node, Scope(table, {}, memory=memory))

@@ -6,10 +6,17 @@ from typing import overload
 
 import numpy as np
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasIndependentRows, HasLikelihood, HasSubmodels, require
+from lmfit_r.core.abilities import (
+    HasFrame,
+    HasLikelihood,
+    HasResiduals,
+    HasSubmodels,
+    require,
+)
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.language.deparse import deparse
@@ -17,6 +24,7 @@ from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Printed
+from lmfit_r.values.vectors import array_of
 
 
 class LogLik(Printed, float, HasLikelihood):
@@ -60,18 +68,26 @@ def logLik(object: HasLikelihood) -> LogLik:
     return LogLik(*model.log_likelihood, model.likelihood_rows)
 
 
+def response_values(model: HasFrame) -> Array:
+    """A fit's response as numbers: for categories, their codes."""
+    if isinstance(model, HasResiduals):
+        return model.response
+    return array_of(model.frame.values[model.response_label])
+
+
 def _same_rows(first: HasLikelihood, other: HasLikelihood) -> bool:
     """Whether two fits have the same observations, in any order and under any labels."""
-    if not (isinstance(first, HasIndependentRows) and isinstance(other, HasIndependentRows)):
+    if not (isinstance(first, HasFrame) and isinstance(other, HasFrame)):
         return first.n == other.n
     if isinstance(first, InPartitions) and isinstance(other, InPartitions):
         return first.frame.has_rows_of(other.frame)
-    mine, theirs = first.frame.rows, other.frame.rows
-    if len(first.response) != len(other.response) or first.n != other.n:
+    responses = [response_values(first), response_values(other)]
+    if len(responses[0]) != len(responses[1]) or first.n != other.n:
         return False
-    if mine.source.equals(theirs.source):
-        return mine.labels.equals(theirs.labels) or bool(mine.labels.isin(theirs.labels).all())
-    return np.array_equal(np.sort(first.response), np.sort(other.response))
+    ours, theirs = first.frame.rows, other.frame.rows
+    if ours.source.equals(theirs.source):
+        return ours.labels.equals(theirs.labels) or bool(ours.labels.isin(theirs.labels).all())
+    return np.array_equal(*(np.sort(values, axis=0) for values in responses))
 
 
 def check_same_rows(models: Sequence[HasLikelihood]) -> None:
@@ -161,5 +177,5 @@ def extractAIC(fit: HasSubmodels, scale: float = 0, k: float = 2) -> Vector:
         [1]  3.00000 63.84027
     """
     model = require(fit, HasSubmodels, "extractAIC")
-    values = model.frame.count - model.df_residual, model.step_criterion(scale, k)
+    values = model.equivalent_df, model.step_criterion(scale, k)
     return vector(np.array(values), range(2), named=False)

@@ -7,23 +7,25 @@ import numpy as np
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import (
-    RESIDUAL_TYPES,
     HasDesign,
     HasEstimates,
+    HasFamily,
+    HasFrame,
     HasIndependentRows,
     HasLikelihood,
+    HasResiduals,
     HasSubmodels,
+    Regression,
     require,
 )
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression
-from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned import NUMBERS, InPartitions
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.verbs.prediction import term_contributions, terms_table
 
 
-def by_row(model: HasDesign, values: Array) -> Vector:
+def by_row(model: HasFrame, values: Array) -> Vector:
     """A value for each row, with NA for the incomplete rows under `na.exclude`."""
     return vector(*model.frame.rows.pad(values))
 
@@ -49,28 +51,30 @@ def vcov(object: HasEstimates, complete: bool | None = None) -> Table:
     return covariance_table(model.estimates, model.shows_aliased if complete is None else complete)
 
 
-def fitted(object: HasIndependentRows) -> Vector:
+def fitted(object: HasResiduals) -> Vector:
     """The fitted values, under the data's row labels."""
-    model = require(object, HasIndependentRows, "fitted")
+    model = require(object, HasResiduals, "fitted")
     if isinstance(model, InPartitions):
         return model.lazily(fitted, NUMBERS)
     return by_row(model, model.mu)
 
 
-def resid(object: HasIndependentRows, type: str | None = None) -> Vector | Table:
+def resid(object: HasResiduals, type: str | None = None) -> Vector | Table:
     """The residuals, under the data's row labels."""
-    model = require(object, HasIndependentRows, "resid")
-    kind = model.default_residuals if type is None else choose("type", type, RESIDUAL_TYPES)
+    model = require(object, HasResiduals, "resid")
+    kinds = (*model.residual_types, "partial")
+    kind = model.default_residuals if type is None else choose("type", type, kinds)
     if kind != "partial" and isinstance(model, InPartitions):
         return model.lazily(lambda fit: resid(fit, kind), NUMBERS)
     if kind != "partial":
         return by_row(model, model.residuals_of(kind))
+    model = require(model, Regression, 'type="partial"')
     parts, _, constant = term_contributions(model, model.matrix, range(len(model.design.coded)))
     partial = parts + model.residuals_of("working")[:, None]
     return terms_table(model.frame.rows, model.design.terms.labels, partial, constant)
 
 
-def weights(object: HasIndependentRows, type: str = "prior") -> Vector | Any:
+def weights(object: HasResiduals, type: str = "prior") -> Vector | Any:
     """The weights of a fit.
 
     Args:
@@ -84,15 +88,17 @@ def weights(object: HasIndependentRows, type: str = "prior") -> Vector | Any:
         >>> head(weights(lm("dist ~ speed", data("cars"), weights="1 / speed")), 3)
         [1] 0.2500000 0.2500000 0.1428571
     """
-    model = require(object, HasIndependentRows, "weights")
-    prior = choose("type", type, ("prior", "working")) == "prior"
-    values = model.case_weights if prior else model.working_weights
+    model = require(object, HasResiduals, "weights")
+    if choose("type", type, ("prior", "working")) == "prior":
+        values = model.case_weights
+    else:
+        values = require(model, HasIndependentRows, 'type="working"').working_weights
     if values is None:
         return None
-    return vector(*model.frame.rows.pad(values), named=not isinstance(model, LeastSquares))
+    return vector(*model.frame.rows.pad(values), named=isinstance(model, HasFamily))
 
 
-def weighted_residuals(obj: HasIndependentRows, drop0: bool = True) -> Vector:
+def weighted_residuals(obj: HasResiduals, drop0: bool = True) -> Vector:
     """The residuals times the square roots of the weights; for a glm, the deviance residuals.
 
     Args:
@@ -107,13 +113,13 @@ def weighted_residuals(obj: HasIndependentRows, drop0: bool = True) -> Vector:
                 3         4
         -15.58846  15.58846
     """
-    model = require(obj, HasIndependentRows, "weighted_residuals")
+    model = require(obj, HasResiduals, "weighted_residuals")
     held = model.case_weights > 0 if drop0 and model.case_weights is not None else None
     values = model.residuals_of("deviance")
     return vector(*model.frame.rows.pad(values if held is None else values[held], held=held))
 
 
-def sigma(object: HasIndependentRows) -> float:
+def sigma(object: HasResiduals) -> float:
     """The residual standard error; for a glm, the square root of the dispersion.
 
     Args:
@@ -127,7 +133,7 @@ def sigma(object: HasIndependentRows) -> float:
         >>> show(sigma(fit))
         [1] 2.593412
     """
-    return float(np.sqrt(require(object, HasIndependentRows, "sigma").dispersion))
+    return float(np.sqrt(require(object, HasResiduals, "sigma").dispersion))
 
 
 def deviance(object: HasSubmodels) -> float:
@@ -157,7 +163,7 @@ def df_residual(object: HasDesign) -> int:
     return require(object, HasDesign, "df_residual").df_residual
 
 
-def formula(x: HasDesign) -> Expression:
+def formula(x: HasFrame) -> Expression:
     """The formula, with any `.` written out.
 
     Args:
@@ -170,4 +176,4 @@ def formula(x: HasDesign) -> Expression:
         >>> formula(lm("dist ~ .", data("cars")))
         dist ~ speed
     """
-    return Expression.of(require(x, HasDesign, "formula").design.terms.formula)
+    return Expression.of(require(x, HasFrame, "formula").request.terms.formula)

@@ -6,7 +6,7 @@ from math import floor, log, log10
 import numpy as np
 
 from lmfit_r.base.errors import held_warnings
-from lmfit_r.core.abilities import HasDesign, HasEstimates, HasIndependentRows
+from lmfit_r.core.abilities import HasDesign, HasEstimates
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.response import response_levels
 from lmfit_r.language.deparse import deparse
@@ -36,7 +36,7 @@ def has_offset(model: HasDesign) -> bool:
 
 def exposure(model: HasDesign) -> str | None:
     """What an offset under a log link turns the mean into a rate of: `t` for `offset(log(t))`."""
-    if model.family.link != "log" or model.family.kind == "binomial" or not has_offset(model):
+    if model.link.name != "log" or model.outcome == "binary" or not has_offset(model):
         return None
     terms = model.design.terms
     nodes: list[Node | None] = [terms.variables[label].args[0] for label in terms.offsets]
@@ -52,7 +52,7 @@ def logged_response(model: HasDesign) -> tuple[str, float] | None:
     """For a response such as `log10(y)`: `y`, and the factor that gives natural logarithms."""
     node = model.design.terms.variables[model.response_label]
     logged = node.kind == "call" and node.value in _LOG_BASES and len(node.args) == 1
-    if not logged or model.family.link != "identity":
+    if not logged or model.link.name != "identity":
         return None
     inner = operand(node.args[0])
     return f"(1 + {inner})" if node.value == "log1p" else inner, _LOG_BASES[node.value]
@@ -62,16 +62,15 @@ def ratio_name(model: HasEstimates) -> str | None:
     """What the exponential of a coefficient is, if it has a name."""
     if not isinstance(model, HasDesign):
         return None
-    family, logged = model.family, logged_response(model)
-    if family.kind == "binomial":
-        return _BINOMIAL_RATIOS.get(family.link)
-    if family.link == "log":
-        counts = family.kind not in ("gaussian", "Gamma", "inverse.gaussian")
-        return "rate ratio" if counts or has_offset(model) else "ratio of means"
+    if model.outcome in ("binary", "ordinal", "nominal"):
+        return _BINOMIAL_RATIOS.get(model.link.name)
+    if model.link.name == "log":
+        return "rate ratio" if model.outcome == "count" or has_offset(model) else "ratio of means"
+    logged = logged_response(model)
     return "ratio of geometric means" if logged and logged[1] == 1 else None
 
 
-def plain_name(model: HasIndependentRows, label: str) -> str:
+def plain_name(model: HasDesign, label: str) -> str:
     """A variable without the wrapping that only R needs: `smoke` for `factor(smoke)`."""
     node = model.design.terms.variables[label]
     wrappers = ("factor", "as.factor", "ordered", "as.ordered", "relevel", "C")
@@ -89,7 +88,7 @@ def digits_to_resolve(value: float, spread: float, digits: int) -> int:
     return min(15, digits + floor(log10(abs(value))) - floor(log10(spread)))
 
 
-def success(model: HasIndependentRows) -> str:
+def success(model: HasDesign) -> str:
     """What a binomial model gives the probability of."""
     label = model.response_label
     name, value = plain_name(model, label), model.frame.schema.values[label]
@@ -113,7 +112,7 @@ def _of_times(node: Node, memory: Memory) -> Value | None:
         return evaluate(node, Scope(None, {}, memory=memory.copy()))
 
 
-def time_units(model: HasIndependentRows) -> Iterator[tuple[str, str]]:
+def time_units(model: HasDesign) -> Iterator[tuple[str, str]]:
     """Each date or duration that the fit takes as a number, and what that number counts."""
     schema = model.frame.schema
     for label, node in model.design.terms.variables.items():

@@ -13,7 +13,7 @@ from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
-from lmfit_r.core.abilities import HasDesign, require
+from lmfit_r.core.abilities import HasDesign, HasFamily, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.least_squares import LeastSquares
@@ -62,7 +62,7 @@ def term_contributions(
     model: HasDesign, matrix: ModelMatrix, terms: Sequence[int], with_variances: bool = False
 ) -> tuple[Array, Array, float]:
     """Each term's centred part of the prediction, its variance, and the constant."""
-    estimates, centred = model.estimates, model.design.terms.intercept
+    estimates, centred = model.design_estimates, model.design.terms.intercept
     coefficients = estimates.padded(estimates.values, 0.0)
     means = model.matrix.column_means() if centred else np.zeros(matrix.width)
     parts, variances = np.zeros((2, len(terms), matrix.rows))
@@ -144,16 +144,16 @@ def _record(model: HasDesign, parts: dict[str, Any]) -> Prediction:
 def _whole(
     model: HasDesign, new: NewRows, response: bool, se_fit: bool, extra: Array | None, level: float
 ) -> Vector | Table | Prediction:
-    estimates, own = model.estimates, new.matrix is model.matrix
+    estimates, own = model.design_estimates, new.matrix is model.matrix
     values = model.eta if own else estimates.times(new.matrix, new.offset)
     if not own and (doubtful := estimates.not_estimable(new.matrix)).any():
         rows = new.rows.name(doubtful)
         warn(f"prediction from a rank-deficient fit: the data say nothing about new {rows}")
     if not se_fit and extra is None:
-        return vector(*new.rows.pad(model.family.functions.mean(values) if response else values))
+        return vector(*new.rows.pad(model.link.mean(values) if response else values))
     variances = estimates.variances(new.matrix)
     each = Pointwise(values, np.sqrt(variances), estimates.df)
-    each = each.back_transformed(model.family.functions) if response else each
+    each = each.back_transformed(model.link) if response else each
     if extra is None:
         fit: Vector | Table = vector(*new.rows.pad(each.values))
     else:
@@ -181,13 +181,15 @@ def predict(
 ) -> Any:
     """Predictions for new data, or for the fitted rows."""
     model = require(object, HasDesign, "predict")
-    generalized = not isinstance(model, LeastSquares)
+    generalized = isinstance(model, HasFamily) or model.link.name != "identity"
     kinds = ("link", "response", "terms")[0 if generalized else 1 :]
     kind = kinds[0] if type is None else choose("type", type, kinds)
     interval = choose("interval", interval, INTERVALS)
     check_level(level)
     if generalized and interval != "none":
         raise ModelError(f"a {model.kind} has no `interval`; build one from `se_fit=True`")
+    if interval == "prediction":
+        require(model, LeastSquares, 'interval="prediction"')
     if is_dask_table(newdata) or (newdata is None and isinstance(model, InPartitions)):
         options = {"interval": interval, "level": level, "type": kind, "weights": weights}
         return lazy_prediction(predict, model, newdata, se_fit=se_fit, **options)

@@ -16,7 +16,7 @@ from lmfit_r.design.request import data_of
 from lmfit_r.design.same_rows import rows_in_place
 from lmfit_r.language.parse import formula_text, parse_formula
 from lmfit_r.language.scope import Memory, Scope
-from lmfit_r.language.terms import Terms, terms_of, updated
+from lmfit_r.language.terms import Syntax, Terms, terms_of, updated
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import AnyTable, as_series, as_table, column_names
 from lmfit_r.values.matching import just_counts
@@ -28,9 +28,9 @@ AnyFit = TypeVar("AnyFit", bound=HasCall)
 
 
 @lru_cache(maxsize=64)
-def _updated(old: Same[Node], change: str) -> Terms:
+def _updated(old: Same[Node], change: str, syntax: Syntax) -> Terms:
     """Loops make one change many times."""
-    return updated(old.thing, parse_formula(change))
+    return updated(old.thing, parse_formula(change), syntax)
 
 
 def _scope_for_update(model: HasCall, data: AnyTable | None, env: Any, caller: Caller) -> Scope:
@@ -124,7 +124,7 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
             raise TypeError(f"`{old.function}` has no argument `{name}`{suggestion(name, known)}")
     terms, earlier = old.terms, dict(old.words)
     if formula is not None:
-        terms = _updated(Same(terms.formula), formula_text(formula))
+        terms = _updated(Same(terms.formula), formula_text(formula), terms.syntax)
         earlier["formula"] = terms.formula
     words = call_words(old.function, changes, caller, earlier)
     owner = owner_of(words, caller) if "data" in changes else old.data_owner
@@ -135,7 +135,7 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
     if data is not None:
         _check_stored(model, data, changes)
     if formula is None and data is not None and earlier["formula"].kind == "chain":
-        terms = terms_of(earlier["formula"], column_names(data))
+        terms = terms_of(earlier["formula"], column_names(data), terms.syntax)
     arguments = {
         name: value for name, value in (old.arguments | changes).items() if value is not None
     }

@@ -11,12 +11,14 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, listed, warn
 from lmfit_r.base.numbers import EPSILON, NA
-from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
+from lmfit_r.core.abilities import require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.families import as_family
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import call_lines, deleted_rows
 from lmfit_r.core.least_squares import positive_argument
+from lmfit_r.core.partitioned import partitioned_kind
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request, prepare
@@ -77,11 +79,11 @@ def start_of(request: Request, design: Design) -> Array | None:
     return start
 
 
-class Glm(Fit, HasIndependentRows, HasSubmodels):
+class Glm(Fit, GeneralizedLinear):
     """What `glm` returns: a fit by iteratively reweighted least squares."""
 
     kind = "glm"
-    default_residuals = "deviance"
+    refits_by_reweighting = True
     extra_arguments = ("family", "start", "maxit", "epsilon", "control")
     _fields = (
         *REGRESSION_FIELDS, "family", "linear_predictors", "deviance", "null_deviance", "df_null",
@@ -111,7 +113,7 @@ class Glm(Fit, HasIndependentRows, HasSubmodels):
     @classmethod
     def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         if isinstance(request.data, PartitionedTable):
-            return cls.partitioned().from_request(request, scope, strict)
+            return partitioned_kind(cls).from_request(request, scope, strict)
         frame, design = prepare(request, scope, strict)
         return cls(request, frame, design, start_of(request, design))
 
@@ -125,14 +127,6 @@ class Glm(Fit, HasIndependentRows, HasSubmodels):
     @property
     def eta(self) -> Array:
         return self.result.eta
-
-    @property
-    def wald_df(self) -> float:
-        return np.inf
-
-    @property
-    def likelihood_rows(self) -> int:
-        return self.frame.count  # R counts the rows of zero weight too.
 
     @property
     def deviance(self) -> float:
@@ -149,10 +143,10 @@ class Glm(Fit, HasIndependentRows, HasSubmodels):
 
     @cached_property
     def log_likelihood(self) -> tuple[float, int]:
-        parameters = self.rank + (not self.family.fixed_dispersion)
-        if self.family.kind != self.family.family:
-            return NA, parameters
-        return self._maximum(), parameters
+        family = self.family
+        if not family.has_likelihood:
+            return NA, self.rank
+        return self._maximum(), self.rank + int(family.distribution.has_dispersion)
 
     def _maximum(self) -> float:
         arguments = self.response, self.mu, self.problem.weights, self.problem.sizes, self.deviance
@@ -212,7 +206,9 @@ class Glm(Fit, HasIndependentRows, HasSubmodels):
     def null_fit(self) -> tuple[float, int]:
         return self.null_deviance, int(self.design.terms.intercept)
 
-    def score(self, smaller: Array | HasSubmodels, columns: Array | None = None) -> float:
+    def score_statistic(
+        self, smaller: Array | GeneralizedLinear, columns: Array | None = None
+    ) -> float:
         start = (
             self.subfit(smaller)
             if isinstance(smaller, np.ndarray)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.core.abilities import HasSubmodels, require
+from lmfit_r.core.abilities import require
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, bare, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
@@ -29,7 +30,7 @@ Predictor = tuple[tuple[Columns, Array], ...] | None
 def _problem(request: Request, frame: Frame) -> Problem:
     family, label = family_of(request), str(request.terms.response)
     value = frame.values[label]
-    if family.kind == "binomial" and isinstance(value, Factor):
+    if family.distribution.outcome == "binary" and isinstance(value, Factor):
         # The first level of all rows fails, even where this partition has none of it.
         frame = replace(frame, values=frame.values | {label: (value.codes > 0).astype(float)})
     offset = total_offset(frame.values, request.terms)
@@ -156,7 +157,7 @@ def _view(
 
 def _likelihood(fit: Glm, count: int, totals: _Totals) -> float:
     """A partition's part. Given its share of the deviance, it finds the dispersion of the whole."""
-    problem, kind = fit.problem, fit.family.kind
+    problem, kind = fit.problem, fit.family.distribution.name
     rows = [problem.y, fit.mu, problem.weights, problem.sizes]
     share = len(problem.y) / count if kind == "gaussian" else problem.weights.sum() / totals.weight
     if not share:
@@ -284,7 +285,9 @@ class PartitionedGlm(InPartitions, Glm):
     def subfit(self, columns: Array) -> Any:
         return self._nested(columns)[0]
 
-    def score(self, smaller: Array | HasSubmodels, columns: Array | None = None) -> float:
+    def score_statistic(
+        self, smaller: Array | GeneralizedLinear, columns: Array | None = None
+    ) -> float:
         if isinstance(smaller, np.ndarray):
             rows = self._nested(smaller)[1]
         else:

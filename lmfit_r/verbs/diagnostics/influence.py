@@ -8,8 +8,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasIndependentRows, require
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 
 # A leverage this close to 1 is 1: the row is fitted exactly, whatever its response.
@@ -39,7 +38,7 @@ class Influence:
         self.held = None if weights is None or np.all(weights) else weights > 0
         self.rows = slice(None) if self.held is None else self.held
         self.hat = leverages(model)[self.rows]
-        self.generalized = not isinstance(model, LeastSquares)
+        self.generalized = isinstance(model, HasFamily)
 
     def residuals(self, kind: str) -> Array:
         """Deviance or Pearson residuals; for a linear model both are the weighted residuals."""
@@ -73,7 +72,7 @@ class Influence:
             return _finite(self._errors / (self.sigma * np.sqrt(1 - self.hat)))
         squares = self._errors**2 + self.hat * self.residuals("pearson") ** 2 / (1 - self.hat)
         values = _finite(np.sign(self._errors) * np.sqrt(squares))
-        return values if self.model.family.fixed_dispersion else values / self.sigma
+        return values if self.model.dispersion_df == np.inf else values / self.sigma
 
     def cooks_distance(self) -> Array:
         """The distance that the coefficients move without each row."""

@@ -4,13 +4,22 @@ from typing import Any
 
 import numpy as np
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.core.abilities import HasIndependentRows, require
+from lmfit_r.core.abilities import HasDesign, HasIndependentRows, require
 from lmfit_r.results.pandas_types import Vector, table, vector
 
 
-def inflation_table(model: HasIndependentRows) -> Labelled:
+def _covariance_factors(model: HasDesign, first: int) -> tuple[Array, Array]:
+    """R and its inverse, where R'R is a multiple of the inverse covariance of the slopes."""
+    if isinstance(model, HasIndependentRows):
+        return model.solution.triangle[first:, first:], model.solution.inverse[first:]
+    factor = np.linalg.cholesky(model.design_estimates.correlation[first:, first:])
+    return np.linalg.inv(factor), factor
+
+
+def inflation_table(model: HasDesign) -> Labelled:
     """Fox and Monette's generalised variance inflation factor of each term."""
     model.estimates.check_aliasing()
     terms = model.design.terms
@@ -19,7 +28,7 @@ def inflation_table(model: HasIndependentRows) -> Labelled:
     if not terms.intercept:
         warn("the model has no intercept, so the variance inflation factors may not be sensible")
     first = int(terms.intercept)
-    triangle, inverse = model.solution.triangle[first:, first:], model.solution.inverse[first:]
+    triangle, inverse = _covariance_factors(model, first)
     factors, df = [], []
     for term in model.design.coded:
         own = slice(term.columns.start - first, term.columns.stop - first)
@@ -30,7 +39,7 @@ def inflation_table(model: HasIndependentRows) -> Labelled:
     return Labelled.of(terms.labels, {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": adjusted})
 
 
-def vif(mod: HasIndependentRows) -> Vector | Any:
+def vif(mod: HasDesign) -> Vector | Any:
     """Variance inflation factors; a table of generalised ones if a term has several columns.
 
     Args:
@@ -45,5 +54,5 @@ def vif(mod: HasIndependentRows) -> Vector | Any:
               wt       hp
         1.766625 1.766625
     """
-    result = inflation_table(require(mod, HasIndependentRows, "vif"))
+    result = inflation_table(require(mod, HasDesign, "vif"))
     return vector(result["GVIF"], result.rows) if result["Df"].max() == 1 else table(result)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasIndependentRows
+from lmfit_r.core.abilities import Regression
 from lmfit_r.design.columns import suffixes
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
@@ -76,7 +76,7 @@ def _polynomials(name: str, state: Mapping[str, Array], degree: int, digits: int
 
 
 def _poly(
-    model: HasIndependentRows, node: Node, state: Mapping[Any, Any], digits: int
+    model: Regression, node: Node, state: Mapping[Any, Any], digits: int
 ) -> Iterator[Definition]:
     label = deparse(node)
     value = model.frame.schema.values.get(label)
@@ -108,7 +108,7 @@ def _spline(node: Node, state: Mapping[str, Any], digits: int) -> Iterator[Defin
     yield Definition(deparse(node), f"{kind} with {inner} and boundary knots {ends}".split())
 
 
-def _learnt(model: HasIndependentRows, node: Node, digits: int) -> Iterator[Definition]:
+def _learnt(model: Regression, node: Node, digits: int) -> Iterator[Definition]:
     state = model.frame.schema.memory.states.get(deparse(node))
     if not state:
         return
@@ -124,7 +124,7 @@ def _learnt(model: HasIndependentRows, node: Node, digits: int) -> Iterator[Defi
             yield Definition(deparse(node), {(): float(np.ravel(value)[0])}, 3)
 
 
-def _contrasts(model: HasIndependentRows) -> Iterator[Definition]:
+def _contrasts(model: Regression) -> Iterator[Definition]:
     """The columns of a factor that are not indicators, in terms of those that are."""
     for term in model.design.coded:
         for label, contrast in zip(term.variables, term.contrasts):
@@ -138,7 +138,7 @@ def _contrasts(model: HasIndependentRows) -> Iterator[Definition]:
                 yield Definition(label + ending, total)
 
 
-def definitions(model: HasIndependentRows, sums: Sequence[Sum], digits: int) -> list[Definition]:
+def definitions(model: Regression, sums: Sequence[Sum], digits: int) -> list[Definition]:
     """The meaning of each symbol in these sums, or in the response, that isn't plain."""
     variables = model.design.terms.variables.values()
     calls = (node for own in variables for node in own.walk() if node.kind == "call")

@@ -1,7 +1,7 @@
 """The fitted equation as a sum of products, overall or within groups."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
@@ -11,9 +11,10 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.base.numbers import NA, format_number, signif
-from lmfit_r.core.abilities import HasIndependentRows
+from lmfit_r.core.abilities import HasIndependentRows, Regression
 from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
 from lmfit_r.design.replay import per_row_inputs
+from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.naming import plain_name
 
@@ -31,7 +32,7 @@ class Symbol:
 Sum = dict[tuple[Symbol, ...], float]
 
 
-def _symbols(model: HasIndependentRows, term: CodedTerm, place: int) -> list[Symbol]:
+def _symbols(model: Regression, term: CodedTerm, place: int) -> list[Symbol]:
     """The symbols of one variable's columns in a term."""
     label, contrast = term.variables[place], term.contrasts[place]
     if contrast is not None and contrast.array.ndim == 1:
@@ -52,9 +53,17 @@ def _coded(term: CodedTerm, place: int, value: float) -> Array:
     return contrast.array[int(value)] if contrast.array.ndim == 2 else contrast.array == value
 
 
-def fitted_sum(model: HasIndependentRows, fixed: dict[str, float]) -> Sum:
+def _is_empty(model: Regression, column: int) -> bool:
+    """Whether a column is zero in every row that has some weight."""
+    if isinstance(model, HasIndependentRows):
+        return not model.solution.root[:, column].any()
+    return not model.matrix.select(np.array([column])).dense().any()
+
+
+def fitted_sum(model: Regression, fixed: dict[str, float]) -> Sum:
     """The linear predictor with some variables fixed, like terms gathered."""
-    coefficients, kept = model.solution.coefficients, set(model.solution.kept.tolist())
+    estimates = model.design_estimates
+    coefficients, kept = estimates.padded(estimates.values, 0.0), set(estimates.kept.tolist())
     total: Sum = {(): float(coefficients[0])} if model.design.terms.intercept else {}
     for term in model.design.coded:
         choices = [
@@ -68,12 +77,12 @@ def fitted_sum(model: HasIndependentRows, fixed: dict[str, float]) -> Sum:
             key = tuple(symbol for symbol, _ in parts[::-1] if symbol)
             if size and column in kept:
                 total[key] = total.get(key, 0.0) + size * coefficients[column]
-            elif size and key in total and not model.solution.root[:, column].any():
+            elif size and key in total and _is_empty(model, column):
                 total[key] = NA  # An empty cell: the other groups' estimate doesn't apply.
     return total
 
 
-def _grouping(model: HasIndependentRows, name: str) -> tuple[str, list[tuple[str, float]], Array]:
+def _grouping(model: Regression, name: str) -> tuple[str, list[tuple[str, float]], Array]:
     """The variable that `name` means, the name and value of each group, and each row's value."""
     labels = model.design.terms.predictors
     matches = [label for label in labels if name in (label, plain_name(model, label))]
@@ -93,7 +102,7 @@ def _grouping(model: HasIndependentRows, name: str) -> tuple[str, list[tuple[str
     return label, [(format_number(x), x) for x in np.unique(value).tolist()], value
 
 
-def _settled(model: HasIndependentRows, labels: Sequence[str], row: int) -> dict[str, float]:
+def _settled(model: Regression, labels: Sequence[str], row: int) -> dict[str, float]:
     """The value at a row of each variable that the grouping settles, such as `I(g^2)`."""
     variables, frame = model.design.terms.variables, model.frame
     known = set(per_row_inputs(frame, [variables[label] for label in labels]))
@@ -108,7 +117,7 @@ def _settled(model: HasIndependentRows, labels: Sequence[str], row: int) -> dict
     return {x: float(own[row]) for x, own in settled.items() if (own[groups] == own[row]).all()}
 
 
-def group_sums(model: HasIndependentRows, by: Sequence[str]) -> Iterator[tuple[list[Symbol], Sum]]:
+def group_sums(model: Regression, by: Sequence[str]) -> Iterator[tuple[list[Symbol], Sum]]:
     """Each group that the data have, with its own equation."""
     labels, groups, values = zip(*(_grouping(model, name) for name in by))
     limits.check(prod(map(len, groups)), _MOST_GROUPS, "`by` makes too many groups")
@@ -119,9 +128,15 @@ def group_sums(model: HasIndependentRows, by: Sequence[str]) -> Iterator[tuple[l
             yield names, fitted_sum(model, _settled(model, labels, rows.argmax()))
 
 
-def enough_digits(model: HasIndependentRows) -> int:
+def enough_digits(model: Regression) -> int:
     """From four up, the digits that keep the fit within 1% of the response's spread."""
-    solution, first = model.solution, int(model.design.terms.intercept)
+    if isinstance(model, HasIndependentRows):
+        solution = model.solution
+    else:
+        estimates = model.design_estimates
+        on_rows = least_squares(model.matrix.select(estimates.kept), model.eta, None, 0.0)
+        solution = replace(on_rows, estimates=estimates.values[on_rows.kept])
+    first = int(model.design.terms.intercept)
     spread = np.sqrt(solution.effects[first:] @ solution.effects[first:] + solution.rss)
     for digits in range(4, 15):
         slips = signif(solution.estimates, digits) - solution.estimates

@@ -10,7 +10,7 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
 from lmfit_r.base.text import display_width, pad_right
-from lmfit_r.core.abilities import HasIndependentRows, require
+from lmfit_r.core.abilities import Regression, require
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.characters import MATHS
@@ -75,7 +75,7 @@ def _number(value: float, digits: int, latex: bool) -> str:
     return rf"{mantissa} \times 10^{{{int(power)}}}" if latex and power else text
 
 
-def _offsets(model: HasIndependentRows) -> list[Symbol]:
+def _offsets(model: Regression) -> list[Symbol]:
     names = [plain_name(model, label) for label in model.design.terms.offsets]
     if OFFSET in model.frame.schema.values:
         written = model.request.words.get("offset")
@@ -99,19 +99,19 @@ def _terms(total: Sum, offsets: Sequence[Symbol], digits: int, latex: bool) -> l
     return terms
 
 
-def _left_side(model: HasIndependentRows, latex: bool) -> str:
+def _left_side(model: Regression, latex: bool) -> str:
     name = plain_name(model, model.response_label)
     mean = rf"\widehat{{{_latex_name(name)}}}" if latex else f"predicted {name}"
-    if model.family.kind == "binomial":
+    if model.outcome == "binary":
         mean = rf"\widehat{{P}}({_words(success(model))})" if latex else f"P({success(model)})"
-    link = model.family.link
+    link = model.link.name
     if link in _LINK_FORMS:
         return _LINK_FORMS[link].format(mean if link == "identity" else f"({mean})")
     return rf"\operatorname{{{link}}}({mean})" if latex else f"{link}({mean})"
 
 
 def _statements(
-    model: HasIndependentRows, lines: Lines, defined: Sequence[Definition], digits: int, latex: bool
+    model: Regression, lines: Lines, defined: Sequence[Definition], digits: int, latex: bool
 ) -> Iterator[Statement]:
     """The equation of each group, then the definitions."""
     left, offsets = _left_side(model, latex), _offsets(model)
@@ -182,7 +182,7 @@ class Equation(Prose):
 
 
 def equation(
-    fit: HasIndependentRows,
+    fit: Regression,
     by: str | Sequence[str] | None = None,
     digits: int | None = None,
     *,
@@ -210,7 +210,7 @@ def equation(
         predicted dist = 42.98 + 20.79 * scale(speed)
         where scale(speed) = (speed - 15.4) / 5.288
     """
-    model = require(fit, HasIndependentRows, "equation")
+    model = require(fit, Regression, "equation")
     digits = enough_digits(model) if digits is None else check_digits(digits)
     if width is not None and (not isinstance(width, Integral) or width < 10):
         raise LmfitError(f"`width` must be a whole number of at least 10, not {width!r}")

@@ -14,7 +14,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.core.abilities import HasIndependentRows
+from lmfit_r.core.abilities import Regression
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.values.vectors import Times
 from lmfit_r.verbs.explanations.predictors import Groups, Number, Predictor, predictor
@@ -41,7 +41,7 @@ class Move:
 class Effects:
     """Rows of the model matrix for predictions and their differences."""
 
-    def __init__(self, model: HasIndependentRows) -> None:
+    def __init__(self, model: Regression) -> None:
         self.model, self.grid = model, ReferenceGrid(model)
         grid = self.grid
         self.predictors = {name: predictor(grid, model, name) for name in grid.free}

@@ -4,7 +4,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasIndependentRows
+from lmfit_r.core.abilities import Regression
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.solve.matrix import from_dense
@@ -27,9 +27,9 @@ _LINK_WORDS = {
 }
 
 
-def _outcome(model: HasIndependentRows) -> str:
+def _outcome(model: Regression) -> str:
     """What a prediction is, once it is back on the scale of the data."""
-    if model.family.kind == "binomial":
+    if model.outcome == "binary":
         return f"probability of {success(model)}"
     if logged := logged_response(model):
         return f"geometric mean of {logged[0]}"
@@ -40,11 +40,9 @@ def _outcome(model: HasIndependentRows) -> str:
 class Figures:
     """Puts a row of the model matrix into words: as a prediction, or as a change in one."""
 
-    def __init__(
-        self, model: HasIndependentRows, estimates: Estimates, level: float, digits: int
-    ) -> None:
+    def __init__(self, model: Regression, estimates: Estimates, level: float, digits: int) -> None:
         self.model, self.estimates, self.level, self.digits = model, estimates, level, digits
-        self.outcome, self.link = _outcome(model), model.family.link
+        self.outcome, self.link = _outcome(model), model.link.name
         self.logged = logged_response(model)
         self.ratio = ratio_name(model) if self.link in ("log", "logit") else None
         self.runaway = runaway(model)
@@ -93,7 +91,7 @@ class Figures:
     def _means(self, row: Array) -> Array:
         if self.logged:
             return np.exp(self._linear(row))
-        each, link = self._each(row), self.model.family.functions
+        each, link = self._each(row), self.model.link
         return np.r_[
             link.mean(each.values), np.sort(each.back_transformed_limits(link, self.level)[0])
         ]
@@ -136,7 +134,7 @@ class Figures:
         if self.obstacle(start) or self.obstacle(start + row):
             return ""
         ends = np.array([self._each(own).values[0] for own in (start, start + row)])
-        link = self.model.family.functions
+        link = self.model.link
         if not link.allows(ends) or (self.link == "inverse" and ends.min() <= 0):
             return ""
         means = link.mean(ends)

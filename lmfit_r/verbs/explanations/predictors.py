@@ -8,7 +8,7 @@ from math import floor, isfinite, log10
 import numpy as np
 
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasIndependentRows
+from lmfit_r.core.abilities import Regression
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.columns import codes_of
 from lmfit_r.values.times import UNIT_WORDS
@@ -98,12 +98,10 @@ class Number:
 Predictor = Groups | Number
 
 
-def _examples(
-    grid: ReferenceGrid, model: HasIndependentRows, name: str, label: str
-) -> Value | None:
+def _examples(grid: ReferenceGrid, model: Regression, name: str, label: str) -> Value | None:
     """A value of an input for each level of a factor made of it, such as `cut(age, 3)`."""
 
-    def found(fit: HasIndependentRows) -> dict[int, str | float]:
+    def found(fit: Regression) -> dict[int, str | float]:
         codes = codes_of(fit.frame.values[label])
         rows = np.full(len(fit.design.levels[label]), -1)
         rows[codes] = np.arange(len(codes))
@@ -122,7 +120,7 @@ def _examples(
     return take(levels, np.array([places[str(value)] for value in values]))
 
 
-def _factor(grid: ReferenceGrid, model: HasIndependentRows, name: str, label: str) -> Groups | None:
+def _factor(grid: ReferenceGrid, model: Regression, name: str, label: str) -> Groups | None:
     """An input that enters the model as one factor, with that factor's levels and coding."""
     design, labels = model.design, list(model.design.levels[label])
     plain = design.terms.variables[label].kind == "name"
@@ -145,12 +143,10 @@ def _factor(grid: ReferenceGrid, model: HasIndependentRows, name: str, label: st
     return Groups(name, plain_name(model, label), values, labels, reference, marginal, ordered)
 
 
-def _extent(
-    grid: ReferenceGrid, model: HasIndependentRows, name: str
-) -> tuple[float, float, float]:
+def _extent(grid: ReferenceGrid, model: Regression, name: str) -> tuple[float, float, float]:
     """The mean, least and greatest value of a number, on the rows that have some weight."""
 
-    def found(fit: HasIndependentRows) -> list[tuple[float, ...]]:
+    def found(fit: Regression) -> list[tuple[float, ...]]:
         own = array_of(ReferenceGrid(fit).values[name])
         own = own[(fit.case_weights != 0) & ~np.isnan(own)]
         return [(own.sum(), len(own), own.min(), own.max())] if len(own) else []
@@ -163,7 +159,7 @@ def _extent(
     return float(array_of(grid.mean(name))[0]), *grid.span(name)
 
 
-def predictor(grid: ReferenceGrid, model: HasIndependentRows, name: str) -> Predictor:
+def predictor(grid: ReferenceGrid, model: Regression, name: str) -> Predictor:
     """How one input is spoken of."""
     label, *others = (label for label, names in grid.users.items() if name in names)
     alone = not others and grid.users[label] == [name] and label in model.design.levels

@@ -9,7 +9,8 @@ import numpy as np
 
 from lmfit_r.base.arguments import check_digits, check_level
 from lmfit_r.base.errors import DataError, ModelError
-from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
+from lmfit_r.core.abilities import Regression, require
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.listings.layout import Listing, Section
@@ -209,7 +210,7 @@ def _coefficients(figures: Figures) -> Iterator[str]:
         yield f"The coefficient of {name} {figures.obstacle(row) or f'is {figures.plain(row)}'}."
 
 
-def _effects(model: HasIndependentRows, figures: Figures) -> list[str]:
+def _effects(model: Regression, figures: Figures) -> list[str]:
     try:
         return list(Narrator(Effects(model), figures).sentences())
     except (DataError, ModelError):
@@ -219,9 +220,9 @@ def _effects(model: HasIndependentRows, figures: Figures) -> list[str]:
         return [lead, *_capped(_coefficients(figures), "the coefficients")]
 
 
-def _warnings(model: HasIndependentRows, figures: Figures) -> Iterator[str]:
+def _warnings(model: Regression, figures: Figures) -> Iterator[str]:
     if figures.runaway is not None:
-        binomial = model.family.kind == "binomial"
+        binomial = model.outcome == "binary"
         rows = (
             "predict some rows' outcomes perfectly" if binomial else "pick out rows that are all 0"
         )
@@ -233,13 +234,13 @@ def _warnings(model: HasIndependentRows, figures: Figures) -> Iterator[str]:
         yield "The fit did not converge, so none of these numbers can be trusted."
 
 
-def _response_unit(model: HasIndependentRows) -> Iterator[str]:
+def _response_unit(model: Regression) -> Iterator[str]:
     response = plain_name(model, model.response_label)
     if unit := dict(time_units(model)).get(response):
         yield f"The response, {response}, is counted in {unit}."
 
 
-def _fit_sentence(model: HasIndependentRows, digits: int) -> Iterator[str]:
+def _fit_sentence(model: Regression, digits: int) -> Iterator[str]:
     intercept = model.design.terms.intercept
     if model.rank <= intercept:
         return
@@ -247,7 +248,7 @@ def _fit_sentence(model: HasIndependentRows, digits: int) -> Iterator[str]:
         # With no intercept, the null model is an arbitrary one that anything would beat.
         if (
             intercept
-            and isinstance(model, HasSubmodels)
+            and isinstance(model, GeneralizedLinear)
             and 0 < (null := model.null_fit()[0]) < np.inf
         ):
             percent = spelt(round(100 * (1 - model.deviance / null), 10), digits)
@@ -271,7 +272,7 @@ def _errors_sentence(vcov: Any) -> str:
     return f"The intervals use {vcov} standard errors."
 
 
-def _rows_sentence(model: HasIndependentRows) -> str:
+def _rows_sentence(model: Regression) -> str:
     rows, weightless = model.frame.rows, model.frame.count - model.n
     counts = {"dropped for missing values": rows.omitted, "given zero weight": weightless}
     notes = [f"{n:,} {'rows were' if n > 1 else 'row was'} {why}" for why, n in counts.items() if n]
@@ -293,7 +294,7 @@ class Explanation(Prose):
 
 
 def explain(
-    fit: HasIndependentRows, level: float = 0.95, digits: int = 4, *, vcov: Any = None
+    fit: Regression, level: float = 0.95, digits: int = 4, *, vcov: Any = None
 ) -> Explanation:
     """What a fit says, in plain sentences with its numbers.
 
@@ -318,8 +319,8 @@ def explain(
     """
     check_level(level)
     check_digits(digits)
-    model = require(fit, HasIndependentRows, "explain")
-    figures = Figures(model, estimates_with(model, vcov), level, digits)
+    model = require(fit, Regression, "explain")
+    figures = Figures(model, model.design_part(estimates_with(model, vcov)), level, digits)
     lines = [*_warnings(model, figures), *_response_unit(model)]
     lines += [*_effects(model, figures), *_fit_sentence(model, digits)]
     lines += [_rows_sentence(model), *[_errors_sentence(vcov)] * (vcov is not None)]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.core.abilities import HasIndependentRows
+from lmfit_r.core.abilities import HasDesign, HasIndependentRows
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.partitioned import summed
 from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
@@ -16,13 +17,15 @@ def _score(fit: HasIndependentRows) -> Array:
     return fit.matrix.group_sums(np.zeros(fit.matrix.rows, np.intp), 1, scores_of(fit))[0]
 
 
-def runaway(model: HasIndependentRows) -> Array | None:
+def runaway(model: HasDesign) -> Array | None:
     """The direction in which the coefficients run off for ever, if they do.
 
     At a maximum, one more Newton step goes nowhere. Under separation it still moves some rows,
     and each of those towards the 0 or 1 that was observed.
     """
-    if model.family.link not in _UNBOUNDED_LINKS or model.family.kind == "gaussian":
+    if not isinstance(model, GeneralizedLinear) or model.family.is_normal:
+        return None
+    if model.link.name not in _UNBOUNDED_LINKS:
         return None
     solution, converged = model.solution, model.converged
     score = model.reduced(_score, summed, "Reading")[solution.kept]
@@ -31,7 +34,7 @@ def runaway(model: HasIndependentRows) -> Array | None:
     def counts(fit: HasIndependentRows) -> Array:
         moves = fit.matrix.times(step) * (np.asarray(fit.working_weights) > 0)
         moving = np.abs(moves) > _MOVING
-        target = np.where(moves < 0, 0, 1 if fit.family.kind == "binomial" else np.inf)
+        target = np.where(moves < 0, 0, 1 if fit.outcome == "binary" else np.inf)
         # A fit that was cut short moves too, but from far off.
         near = converged or (np.abs(fit.mu - target)[moving] < _EDGE).any()
         return np.array([moving.sum(), (fit.response != target)[moving].sum(), near])

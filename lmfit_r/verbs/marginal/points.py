@@ -67,12 +67,13 @@ def read_specs(specs: Any) -> Specs:
 
 
 def marginal_estimates(model: HasDesign, vcov: Any, df: float | None = None) -> Estimates:
-    """The coefficients. As in the emmeans package, only Gaussian and gamma models use t."""
-    estimates = estimates_with(model, vcov)
-    if df is not None and not (isinstance(df, Real) and df > 0):
+    """The coefficients that multiply the reference grid, with the degrees of freedom of means."""
+    estimates = model.design_part(estimates_with(model, vcov))
+    if df is None:
+        return replace(estimates, df=model.marginal_df)
+    if not (isinstance(df, Real) and df > 0):
         raise LmfitError(f"`df` must be a positive number, not {df!r}")
-    usual = estimates.df if model.family.family in ("gaussian", "Gamma") else np.inf
-    return replace(estimates, df=df or usual, strata=() if df else estimates.strata)
+    return replace(estimates, df=df, strata=())
 
 
 class Points:

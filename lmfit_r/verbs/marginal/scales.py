@@ -9,7 +9,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.abilities import HasDesign, HasFamily
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.solve.families import LINKS
@@ -149,11 +149,11 @@ def _standardised(model: HasDesign, node: Node) -> Scale | None:
 
 def scale_of(model: HasDesign) -> Scale | None:
     """The way from a model's linear predictor back to its response, if they differ."""
-    family, response = model.family, _response_scale(model)
-    if family.link == "identity":
+    name, response = model.link.name, _response_scale(model)
+    if name == "identity":
         return response
-    heading = {"binomial": "prob", "poisson": "rate"}.get(family.kind, "response")
-    link = Scale((Step(family.link),), family.link, family.link, heading)
-    if response is None or family.kind == "binomial" or not response.steps[0].known:
+    heading = model.family.distribution.mean_name if isinstance(model, HasFamily) else "response"
+    link = Scale((Step(name),), name, name, heading)
+    if response is None or model.outcome == "binary" or not response.steps[0].known:
         return link
     return Scale(link.steps + response.steps, link.name, f"{response.full_name}[{link.name}]")

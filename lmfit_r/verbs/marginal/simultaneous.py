@@ -313,7 +313,9 @@ def glht(
         raise LmfitError(f"`df` must be a number from 0 up, not {df!r}")
     estimates = replace(estimates, df=model.wald_df if df is None else df or np.inf)
     if isinstance(linfct, Mcp):
-        own = compare_levels(require(model, HasDesign, "mcp"), linfct)
+        fit = require(model, HasDesign, "mcp")
+        own = compare_levels(fit, linfct)
+        estimates = fit.design_part(estimates)
     elif linfct is None:
         rows = np.eye(len(estimates.names))[estimates.kept]
         own = Hypotheses(estimates.kept_names, rows, np.zeros(len(rows)))

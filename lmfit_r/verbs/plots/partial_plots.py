@@ -7,8 +7,8 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, warn
-from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.abilities import HasFamily, HasIndependentRows, Regression, require
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.canvas import COLOURS
 from lmfit_r.graphics.parameters import Look
@@ -40,9 +40,9 @@ def _added_variable(model: HasIndependentRows, place: int) -> Panel:
     slope, errors = float(model.solution.estimates[place]), model.residuals_of("working")
     name, y = model.estimates.kept_names[place], errors + slope * x
     line = 0.0, slope
-    if not isinstance(model, LeastSquares):
+    if isinstance(model, GeneralizedLinear):
         others = np.delete(model.solution.kept, place)
-        y = require(model, HasSubmodels, "avPlots").submodel_residuals(others)
+        y = model.submodel_residuals(others)
         line = fitted_line(x, y, model.case_weights)
         errors = y - line[0] - line[1] * x
     # The points to name are those far from the line, and those with most pull on it.
@@ -94,7 +94,7 @@ def avPlots(
 
 
 def crPlots(
-    model: HasIndependentRows,
+    model: Regression,
     terms: Terms = None,
     *,
     line: bool = True,
@@ -121,7 +121,7 @@ def crPlots(
         >>> crPlots(lm("mpg ~ wt + hp", data("mtcars")), "wt").get_ylabel()
         'Component+Residual(mpg)'
     """
-    fit = require(model, HasIndependentRows, "crPlots")
+    fit = require(model, Regression, "crPlots")
     if any(len(term) > 1 for term in fit.design.terms.terms):
         raise ModelError("C+R plots are not available for models with interactions; use `avPlots`")
     wanted = chosen_terms(fit, terms)
@@ -138,9 +138,9 @@ def crPlots(
     return titled(axes, main)
 
 
-def _rounds(model: HasIndependentRows) -> int:
+def _rounds(model: Regression) -> int:
     """Of a smooth's resistance to outliers. A glm's residuals are skewed by nature."""
-    return 3 if isinstance(model, LeastSquares) else 0
+    return 0 if isinstance(model, HasFamily) else 3
 
 
 def _trace(ax: Any, x: Across, y: Array, **style: Any) -> None:
@@ -162,7 +162,7 @@ def _draw_term(ax: Any, x: Across, y: Array, errors: Array | None, look: Look) -
 
 
 def termplot(
-    model: HasIndependentRows,
+    model: Regression,
     *,
     terms: Terms = None,
     partial_resid: bool = False,
@@ -193,7 +193,7 @@ def termplot(
         >>> termplot(lm("mpg ~ log(hp)", data("mtcars")), se=True).get_ylabel()
         'Partial for log(hp)'
     """
-    fit = require(model, HasIndependentRows, "termplot")
+    fit = require(model, Regression, "termplot")
     if any(len(term) > 1 for term in fit.design.terms.terms):
         warn("the model has interactions, which `termplot` leaves out; `plot_fit` shows them")
     wanted = main_effects(fit, terms)

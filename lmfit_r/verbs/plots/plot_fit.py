@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasIndependentRows, require
+from lmfit_r.core.abilities import Regression, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.replay import like_fitted
@@ -65,9 +65,9 @@ def _typical(grid: ReferenceGrid, name: str) -> Value:
     return take(grid.levels(name), first) if grid.has_levels(name) else grid.mean(name)
 
 
-def _outcome(model: HasIndependentRows) -> tuple[str, str, Array]:
+def _outcome(model: Regression) -> tuple[str, str, Array]:
     """The label of the y axis, what the curves are, and the height of each row."""
-    if model.family.kind == "binomial":
+    if model.outcome == "binary":
         return f"Probability of {success(model)}", "probabilities", model.response
     name = unquoted(model.design.terms.variables[model.response_label])
     if per := exposure(model):
@@ -97,8 +97,8 @@ def _predicted(
     grid: ReferenceGrid, inputs: dict[str, Value], level: float, interval: str
 ) -> tuple[Array, Array]:
     model, new = grid.model, grid.rows(inputs)
-    link = model.family.functions
-    eta = model.estimates.at(new.matrix, None if exposure(model) else new.offset)
+    link = model.link
+    eta = model.design_estimates.at(new.matrix, None if exposure(model) else new.offset)
     if interval == "prediction":
         eta = replace(eta, std_errors=np.sqrt(eta.std_errors**2 + model.estimates.scale))
     limits = eta.back_transformed_limits(link, level) * (np.nan if interval == "none" else 1)
@@ -106,7 +106,7 @@ def _predicted(
 
 
 def trace(
-    model: HasIndependentRows,
+    model: Regression,
     x: str | None,
     by: str | None,
     at: Mapping[str, Value],
@@ -241,7 +241,7 @@ def _single(name: str, thing: object) -> Value:
 
 
 def plot_fit(
-    fit: HasIndependentRows,
+    fit: Regression,
     x: str | None = None,
     by: str | None = None,
     *,
@@ -280,10 +280,12 @@ def plot_fit(
     check_level(level)
     interval, look = choose("interval", interval, _INTERVALS), Look("plot_fit", style, _PARAMETERS)
     values = {name: _single(name, thing) for name, thing in (at or {}).items()}
-    model, sampled = require(fit, HasIndependentRows, "plot_fit").for_plotting()
+    model, sampled = require(fit, Regression, "plot_fit").for_plotting()
     if interval == "prediction":
         if not isinstance(fit, LeastSquares):
-            raise ModelError('a glm has no prediction interval; use `interval="confidence"`')
+            raise ModelError(
+                f'a {fit.kind} has no prediction interval; use `interval="confidence"`'
+            )
         if model.case_weights is not None:
             warn("assuming constant prediction variance even though the fit is weighted")
     tracing = trace(model, x, by, values, level, interval)

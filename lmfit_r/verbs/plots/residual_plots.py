@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
+from lmfit_r.core.abilities import HasFamily, HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.graphics.frames import ADJUSTABLE
 from lmfit_r.graphics.parameters import MARKS, Look
@@ -64,7 +64,7 @@ def _curve(model: HasIndependentRows, x: Array, y: Array) -> tuple[Array, Array]
     """The least-squares parabola; for a glm, a smooth."""
     if len(np.unique(x)) < 3:
         return None
-    if not isinstance(model, LeastSquares):
+    if isinstance(model, HasFamily):
         return guide_smooth(x, y, 0)
     return np.polynomial.Polynomial.fit(x, y, 2).linspace()
 

@@ -10,7 +10,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion
-from lmfit_r.core.abilities import HasIndependentRows
+from lmfit_r.core.abilities import Regression
 from lmfit_r.design.columns import codes_of
 from lmfit_r.graphics import canvas, frames, lettering
 from lmfit_r.graphics.canvas import COLOURS
@@ -23,11 +23,13 @@ from lmfit_r.verbs.plots.diagnostic_panels import Panel
 from lmfit_r.verbs.plots.diagnostic_plots import draw_panel
 
 
-def chosen_terms(model: HasIndependentRows, terms: str | Sequence[str] | None) -> list[int]:
+def chosen_terms(model: Regression, terms: str | Sequence[str] | None) -> list[int]:
     """The places of the terms named in a list or in a formula such as "~ . - x"."""
     labels = model.design.terms.labels
     if isinstance(terms, str) and "~" in terms:
-        terms = updated(model.design.terms.formula, parse_formula(terms)).labels
+        terms = updated(
+            model.design.terms.formula, parse_formula(terms), model.design.terms.syntax
+        ).labels
     wanted = labels if terms is None else several(terms)
     refuse_positions(wanted, labels, "term")
     places = {frozenset(label.split(":")): place for place, label in enumerate(labels)}
@@ -38,7 +40,7 @@ def chosen_terms(model: HasIndependentRows, terms: str | Sequence[str] | None) -
     return [places[frozenset(label.split(":"))] for label in wanted]
 
 
-def main_effects(model: HasIndependentRows, terms: str | Sequence[str] | None) -> list[int]:
+def main_effects(model: Regression, terms: str | Sequence[str] | None) -> list[int]:
     """Those of the chosen terms that have one variable."""
     return [at for at in chosen_terms(model, terms) if len(model.design.terms.terms[at]) == 1]
 
@@ -52,7 +54,7 @@ class Across:
     groups: tuple[str, ...] = ()
 
 
-def across(model: HasIndependentRows, term: int, underlying: bool = False) -> Across:
+def across(model: Regression, term: int, underlying: bool = False) -> Across:
     """A main effect's variable; for a basis, or if `underlying`, the column it is made from."""
     label = model.design.terms.labels[term]
     value, rows = model.frame.values[label], model.frame.rows
@@ -68,7 +70,8 @@ def across(model: HasIndependentRows, term: int, underlying: bool = False) -> Ac
     if values.shape[1] == 1:
         return Across(label, values[:, 0])
     columns = np.array(model.design.coded[term].columns)
-    part = model.matrix.select(columns).times(model.solution.coefficients[columns])
+    estimates = model.design_estimates
+    part = model.matrix.select(columns).times(estimates.padded(estimates.values, 0.0)[columns])
     return Across(f"Linear part of {label}", part)
 
 
@@ -89,7 +92,7 @@ def _draw_boxes(ax: Any, panel: Panel, look: Look) -> None:
 
 
 def open_panels(
-    verb: str, model: HasIndependentRows, count: int, ax: Any, style: Mapping[str, Any]
+    verb: str, model: Regression, count: int, ax: Any, style: Mapping[str, Any]
 ) -> tuple[list[Any], Look]:
     """The axes for `count` panels, and the checked graphical parameters."""
     if not count:
@@ -101,7 +104,7 @@ def open_panels(
     return canvas.panels(ax, count, 4.4 if count <= 2 else 3.6), look
 
 
-def draw(ax: Any, model: HasIndependentRows, panel: Panel, look: Look, named: int = 0) -> None:
+def draw(ax: Any, model: Regression, panel: Panel, look: Look, named: int = 0) -> None:
     """Points with any smooth, or boxes for groups. The `named` most extreme get their labels."""
     if panel.groups:
         _draw_boxes(ax, panel, look)

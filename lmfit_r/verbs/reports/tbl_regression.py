@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import isfinite, isnan
 from typing import Any
@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import check_level, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasDesign, require
+from lmfit_r.core.abilities import HasDesign, require, unavailable
 from lmfit_r.design.columns import CodedTerm, Design, suffixes
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.rounding import decimals_showing, figures, fixed, styled_p
@@ -80,6 +80,22 @@ def _lines(fit: HasDesign, term: CodedTerm, labels: Mapping[str, str], single: b
         columns = dict(zip(rows, term.columns))
         return [Line(title), *(Line(level, True, columns.get(level)) for level in levels)]
     return [Line(title), *(Line(row, True, column) for row, column in zip(rows, term.columns))]
+
+
+def _matched_to_estimates(fit: HasDesign, lines: list[Line]) -> list[Line]:
+    """The lines, each pointing at the estimate that has the name of its column of the design."""
+    columns, names = fit.design.names, list(fit.estimates.names)
+    if names == list(columns):
+        return lines
+    matched = []
+    for line in lines:
+        if line.column is not None:
+            name = columns[line.column]
+            if names.count(name) != 1:
+                raise unavailable(fit, "tbl_regression", f"one estimate that is named {name}")
+            line = replace(line, column=names.index(name))
+        matched.append(line)
+    return matched
 
 
 def _coding_notes(design: Design, terms: Sequence[CodedTerm]) -> Iterator[str]:
@@ -234,6 +250,7 @@ def tbl_regression(
         raise LmfitError("the table would have no rows; `intercept=True` shows the intercept")
     method = ci_method or ("profile" if vcov is None else "wald")
     profile = profiles(fit, method, vcov) and conf_int
+    lines = _matched_to_estimates(fit, lines)
     wanted = [line.column for line in lines if line.column is not None]
     numbers = fit.estimates.padded(reported(fit, vcov, conf_level, exponentiate, profile, wanted))
     interval = f"{format_number(100 * conf_level)}% CI" * bool(conf_int)

@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
-from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
+from lmfit_r.core.abilities import HasCall, HasIndependentRows, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import Expression
 from lmfit_r.design.parts import Inputs, Parts, cuts_by_row, predicts_by_row
@@ -156,16 +156,16 @@ class _Folds:
 
     def _predicted(self, fit: HasIndependentRows, inputs: Inputs) -> Array:
         new = replay_inputs(fit.design, fit.frame, fit.request.extras.offset, *inputs)
-        eta = fit.estimates.times(new.matrix, new.offset)
+        eta = fit.design_estimates.times(new.matrix, new.offset)
         if new.rows.omitted:
             raise DataError("a term is missing there, as `cut` is beyond its breaks")
-        return fit.family.functions.mean(eta)
+        return fit.link.mean(eta)
 
     def _refit(self, fold: int, parts: Parts, everything: Inputs, by_row: bool) -> None:
         model, held = self.model, self.folds == fold
         positions, y = data_positions(model), model.response
         try:
-            kind, scope = require(model, HasSubmodels, "cv_glm"), parts.scope(positions[~held])
+            kind, scope = require(model, HasCall, "cv_glm"), parts.scope(positions[~held])
             fit = require(
                 kind.from_request(parts.request, scope, strict=False), HasIndependentRows, "cv_glm"
             )

@@ -13,7 +13,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
-from lmfit_r.core.abilities import HasIndependentRows, HasSubmodels, require
+from lmfit_r.core.abilities import HasCall, HasIndependentRows, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.design.request import Request
@@ -70,7 +70,7 @@ class _Cases:
         memory.inputs[name] = values
         memory.from_env.add(name)
         scope = Scope(None, {}, memory=memory)
-        return require(self.model, HasSubmodels, "Boot").from_request(request, scope, strict=False)
+        return require(self.model, HasCall, "Boot").from_request(request, scope, strict=False)
 
     def refit(self, rows: Array) -> Any:
         """The fit of one resample."""
@@ -112,7 +112,11 @@ class _Residuals(_Cases):
         model = self.model
         y = np.full(len(model.frame.rows.source), NA)
         y[data_positions(model)] = model.mu + self.errors[rows] / self.roots
-        terms = updated(model.request.terms.formula, parse_formula(f"{_RESPONSE} ~ ."))
+        terms = updated(
+            model.request.terms.formula,
+            parse_formula(f"{_RESPONSE} ~ ."),
+            model.request.terms.syntax,
+        )
         return self._fit(model.request.with_terms(terms), _RESPONSE, y)
 
 

@@ -5,20 +5,21 @@ from functools import cached_property
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.core.abilities import HasIndependentRows
+from lmfit_r.core.abilities import HasIndependentRows, require
+from lmfit_r.core.generalized_linear import GeneralizedLinear
+from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.solve.batched import Reweighting, irls_stack
 from lmfit_r.values.vectors import Factor
 
 _ELEMENTS = 2**15  # Of a batch, so that its temporaries stay in the cache.
 _LEAST_BATCH = 8
-# Another kind of model may estimate more than these do, and so is always refitted.
-_PLAIN_KINDS = ("lm", "aov", "glm")
 
 
 def is_linear(model: HasIndependentRows) -> bool:
     """Whether one least-squares step fits the model."""
-    straight = model.family.kind in ("gaussian", "constant") and model.family.link == "identity"
-    return straight and model.kind in _PLAIN_KINDS
+    if isinstance(model, GeneralizedLinear):
+        return model.family.is_linear
+    return isinstance(model, LeastSquares)
 
 
 def data_positions(model: HasIndependentRows) -> Array:
@@ -44,8 +45,9 @@ class Refits:
 
     def __init__(self, model: HasIndependentRows) -> None:
         self.model = model
-        plain = model.kind in _PLAIN_KINDS
-        self.possible = plain and Reweighting.suits(model.matrix, model.solution, model.tol)
+        self.possible = model.refits_by_reweighting and Reweighting.suits(
+            model.matrix, model.solution, model.tol
+        )
 
     @cached_property
     def stack(self) -> Reweighting:
@@ -75,7 +77,9 @@ class Refits:
         if start is not None:
             eta = model.matrix.times(np.array(start, dtype=float, ndmin=1))
             eta = eta if model.total_offset is None else eta + model.total_offset
-        solutions, safe = irls_stack(vars(model)["problem"], stack, counts, eta)
+        solutions, safe = irls_stack(
+            require(model, GeneralizedLinear, "Boot").problem, stack, counts, eta
+        )
         return solutions - model.solution.triangle @ model.solution.estimates, safe
 
     def estimates(self, changes: Array) -> Array:
@@ -94,4 +98,4 @@ class Refits:
         """Each resample's predictions for all rows, and whether they are safe."""
         changes, safe = self._changes(counts)
         eta = changes @ self.stack.basis + self.model.eta
-        return self.model.family.functions.mean(eta), safe & ~self.lose_a_level(counts)
+        return self.model.link.mean(eta), safe & ~self.lose_a_level(counts)

@@ -11,7 +11,8 @@ from scipy import special
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.base.progress import Progress
-from lmfit_r.core.abilities import HasIndependentRows, require
+from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
+from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.describe.draws import rbinom, rgamma, rnorm, rpois, set_seed
 from lmfit_r.design.response import response_levels
 from lmfit_r.probability.stream import STREAM
@@ -19,7 +20,6 @@ from lmfit_r.results.unlabelled import data_table
 from lmfit_r.values.vectors import Factor, Matrix
 from lmfit_r.verbs.resampling.resamples import repeat_count
 
-_FAMILIES = ("gaussian", "binomial", "poisson", "Gamma")
 _NEWTON_STEPS = 50
 _DRAWN_AT_ONCE = 2**20
 
@@ -54,33 +54,59 @@ def _gamma_shape(model: HasIndependentRows, weights: Array) -> float:
     return float(shape)
 
 
-def _law(model: HasIndependentRows, weights: Array) -> Callable[[int], Any]:
-    """A function that draws so many sets of responses, one after another."""
-    family, rows, mu = model.family.family, model.frame.rows, model.mu
-    size = len(mu)
-    if family == "gaussian":
-        with np.errstate(divide="ignore"):
-            spread = np.sqrt(model.dispersion / weights)
-        if rows.padded and rows.omitted and (weights == 1).all():
-            # R spends a draw on each excluded row too.
-            used = ~np.isnan(rows.pad(mu)[0])
-            return lambda n: mu + np.reshape(rnorm(n * len(used), 0, spread[0]), (n, -1))[:, used]
-        return lambda n: rnorm(n * size, mu, spread)
-    if family == "binomial":
-        if (weights % 1).any():
-            raise ModelError("binomial responses can't be simulated with weights that aren't whole")
-        return lambda n: rbinom(n * size, weights, mu)
-    if family == "poisson":
-        if (weights != 1).any():
-            warn("ignoring prior weights")
-        return lambda n: rpois(n * size, mu)
+# A function that draws so many sets of responses, one after another.
+Sampler = Callable[[int], Any]
+
+
+def _normal_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
+    rows, mu = model.frame.rows, model.mu
+    with np.errstate(divide="ignore"):
+        spread = np.sqrt(model.dispersion / weights)
+    if rows.padded and rows.omitted and (weights == 1).all():
+        # R spends a draw on each excluded row too.
+        used = ~np.isnan(rows.pad(mu)[0])
+        return lambda n: mu + np.reshape(rnorm(n * len(used), 0, spread[0]), (n, -1))[:, used]
+    return lambda n: rnorm(n * len(mu), mu, spread)
+
+
+def _binomial_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
+    if (weights % 1).any():
+        raise ModelError("binomial responses can't be simulated with weights that aren't whole")
+    return lambda n: rbinom(n * len(weights), weights, model.mu)
+
+
+def _poisson_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
+    if (weights != 1).any():
+        warn("ignoring prior weights")
+    return lambda n: rpois(n * len(weights), model.mu)
+
+
+def _gamma_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
     shapes = _gamma_shape(model, weights) * weights
-    return lambda n: rgamma(n * size, shapes, shapes / mu)
+    return lambda n: rgamma(n * len(weights), shapes, shapes / model.mu)
+
+
+_SAMPLERS = {
+    "gaussian": _normal_sampler,
+    "binomial": _binomial_sampler,
+    "poisson": _poisson_sampler,
+    "Gamma": _gamma_sampler,
+}
+
+
+def _sampler(model: HasIndependentRows, weights: Array) -> Sampler:
+    """The sampler of the distribution that a model gives its response."""
+    if isinstance(model, LeastSquares):
+        return _normal_sampler(model, weights)
+    family = require(model, HasFamily, "simulate").family
+    if not family.has_likelihood or family.distribution.name not in _SAMPLERS:
+        raise ModelError(f"`simulate` can't draw from the {family.family} family")
+    return _SAMPLERS[family.distribution.name](model, weights)
 
 
 def _draws(model: HasIndependentRows, weights: Array, count: int) -> Array:
     """A column for each simulation."""
-    law, step, parts = _law(model, weights), max(_DRAWN_AT_ONCE // len(weights), 1), []
+    law, step, parts = _sampler(model, weights), max(_DRAWN_AT_ONCE // len(weights), 1), []
     with Progress("simulate", count) as progress:
         for start in range(0, count, step):
             sets = min(step, count - start)
@@ -108,12 +134,10 @@ def simulate(object: HasIndependentRows, nsim: int = 1, seed: int | None = None)
         2 116.3134 116.0086
     """
     model = require(object, HasIndependentRows, "simulate")
-    if model.family.family not in _FAMILIES:
-        raise ModelError(f"`simulate` can't draw from the {model.family.family} family")
     frame, count = model.frame, repeat_count("nsim", nsim, model.frame.count)
     weights = np.ones(frame.count) if model.case_weights is None else model.case_weights
     response, names = frame.values[model.response_label], [f"sim_{at + 1}" for at in range(count)]
-    binomial = model.family.family == "binomial"
+    binomial = model.outcome == "binary"
     paired = binomial and isinstance(response, Matrix) and response.values.shape[1] == 2
     if paired and isinstance(response, Matrix):
         ends = [own or str(at + 1) for at, own in enumerate(response.names or ("", ""))]

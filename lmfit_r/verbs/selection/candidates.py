@@ -12,9 +12,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, listed, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasDesign, HasSubmodels
+from lmfit_r.core.abilities import HasDesign, HasSubmodels, require, unavailable
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import formula_line
-from lmfit_r.core.least_squares import LeastSquares, least_squares_misfit
+from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.columns import CodedTerm, Design, build_design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import frame_for
@@ -52,7 +53,7 @@ def addable(terms: Terms, upper: Terms) -> list[Term]:
 
 def changed(terms: Terms, sign: str, nodes: list[Node]) -> Terms:
     """The terms with some more, or some fewer."""
-    return updated(terms.formula, Node("unary", "~", (chain(sign, [DOT, *nodes]),)))
+    return updated(terms.formula, Node("unary", "~", (chain(sign, [DOT, *nodes]),)), terms.syntax)
 
 
 def _key(term: CodedTerm) -> frozenset:
@@ -119,13 +120,6 @@ def standing_of(model: HasSubmodels, rules: Rules) -> Standing:
     return Standing(model.design.terms, model.deviance, model.rank, criterion)
 
 
-def _misfit(model: HasSubmodels, deviances: Array, rules: Rules) -> Array:
-    """Minus twice each log-likelihood, up to a constant."""
-    if model.family.family != "gaussian":
-        return deviances / (rules.scale or model.dispersion)
-    return least_squares_misfit(deviances, model.frame.count, rules.scale)
-
-
 @dataclass(frozen=True)
 class _Moves:
     """Candidates as columns of the pool. `sign` is 1 if they add a term, -1 if they drop one."""
@@ -137,7 +131,9 @@ class _Moves:
 
 
 def _f_test(model: HasSubmodels, deviances: Array, ranks: Array, df: Array) -> dict[str, Any]:
-    if model.family.fixed_dispersion:
+    if not isinstance(model, LeastSquares | GeneralizedLinear):
+        raise unavailable(model, 'test="F"', 'a sum of squares or a glm; use `test="Chisq"`')
+    if model.deviance_scale_df == np.inf:
         warn("the F test assumes a quasi family, with an estimated dispersion")
     residual_df = model.n - np.maximum(ranks, ranks[0])
     error = np.where(ranks > ranks[0], deviances, deviances[0]) / residual_df
@@ -149,11 +145,12 @@ def _chisq_test(
     model: HasSubmodels, moves: _Moves, misfit: Array, df: Array, rules: Rules
 ) -> dict[str, Any]:
     values = np.append(NA, np.maximum(moves.sign * (misfit[0] - misfit[1:]), 0))
-    scale, names = rules.scale or model.dispersion, ("LRT", "scaled dev.")
+    scale, names = rules.scale or model.deviance_scale, ("LRT", "scaled dev.")
     if rules.test == "Rao":
         names = ("Rao score", "scaled Rao sc.")
         pairs = [(moves.present, own)[:: moves.sign] for own in moves.columns.values()]
-        values[1:] = [moves.pooled.score(small, large) / scale for small, large in pairs]
+        pooled = require(moves.pooled, GeneralizedLinear, 'test="Rao"')
+        values[1:] = [pooled.score_statistic(small, large) / scale for small, large in pairs]
     columns = {} if isinstance(model, LeastSquares) else {names[scale != 1]: values}
     return columns | {PR_CHI: chisq_tail(np.where(df > 0, values, NA), df)}
 
@@ -163,7 +160,7 @@ def _table(model: HasSubmodels, now: Standing, moves: _Moves, rules: Rules) -> L
     fits = [(now.deviance, now.rank), *map(moves.pooled.submodel, moves.columns.values())]
     deviances, ranks = np.array(fits, dtype=float).T
     df = np.append(NA, moves.sign * (ranks[1:] - now.rank))
-    misfit = _misfit(model, deviances, rules)
+    misfit = model.misfit(deviances, rules.scale)
     scores = misfit + rules.k * ranks
     columns: dict[str, Any] = {DF: df}
     if isinstance(model, LeastSquares):
@@ -229,7 +226,8 @@ def scope_terms(model: HasSubmodels, scope: Any) -> Terms:
     """A scope given as a formula, in which `.` is the model, or as a fit."""
     if isinstance(scope, HasDesign):
         scope = formula_line(scope.design.terms)
-    return updated(model.design.terms.formula, parse_formula(scope))
+    terms = model.design.terms
+    return updated(terms.formula, parse_formula(scope), terms.syntax)
 
 
 def rules_of(scale: float, k: float, test: str) -> Rules:

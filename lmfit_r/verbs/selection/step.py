@@ -82,7 +82,8 @@ class Search:
         self.path = [("", self.now)]
 
     def _fit(self, terms: Terms) -> HasSubmodels:
-        request, frame = self.start.request.with_terms(terms), narrowed(self.pool.frame, terms)
+        request = self.start.request.with_terms(terms)
+        frame = narrowed(self.pool.frame, request)
         return self.start.refit(request, in_own_unit(request, frame), self.pool.design(terms))
 
     def _standing(self, terms: Terms) -> Standing:
@@ -131,10 +132,11 @@ class Search:
             if move is None:
                 break
             sign, source, term = move
-            before = self.now
+            before, model_before = self.now, self.model
             self.now = self._standing(changed(before.terms, sign, [source.term_node(term)]))
             self.report(self.now)
             if self.now.criterion >= before.criterion + 1e-7:
+                self.now, self.model = before, model_before  # The refit belied its table.
                 break
             self.path.append((_name(move), self.now))
         if self.now.terms is self.model.design.terms and self.model is not self.start:
