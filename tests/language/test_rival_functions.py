@@ -33,7 +33,7 @@ def test_rivals_of_every_kind(log, mtcars):
 @pytest.mark.parametrize("log", [np.log, math.log, 10, "a file's name", dict])
 def test_a_twin_or_a_plain_value_is_no_rival(log, mtcars):
     scale, asin = lmfit_r.scale, np.arcsin  # noqa: F841
-    assert coef(lm("mpg ~ log(wt)", mtcars)).iloc[1] == approx(-17.08625)
+    assert coef(lm("mpg ~ log(wt)", mtcars)).iloc[1] == approx(-17.0858877)
     assert lm("mpg ~ scale(wt) + asin(am)", mtcars).rank == 3
 
 

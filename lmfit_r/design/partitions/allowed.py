@@ -12,6 +12,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.functions import BY_ROW, FUNCTIONS
 from lmfit_r.language.parse import blaming, error_at
+from lmfit_r.language.rival_functions import refuse_rival
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import NAMED_CONTRASTS
@@ -156,6 +157,7 @@ class Analysis:
             return
         if name not in FUNCTIONS:
             evaluate(node, self.scope)  # For the message about an unknown function.
+        refuse_rival(node, self.scope)
         listed = any(name in names for names in (_OF_EACH, BY_DISTINCT, BY_EXTREMES, BY_SUMS))
         if not listed and (rows or name not in _OF_CONSTANTS):
             raise _refusal(node, f"`{name}()`")
