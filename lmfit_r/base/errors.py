@@ -50,6 +50,8 @@ class LmfitError(ValueError):
 class FormulaError(LmfitError):
     """A formula or an R expression can't be read or evaluated."""
 
+    offset: int | None = None  # Where in the source the carets start, if there are any.
+
 
 class DataError(LmfitError):
     """The data can't be used as they are."""
@@ -117,6 +119,7 @@ def pointing(message: str, source: str, start: int, end: int) -> FormulaError:
     rest = source[start + len(culprit) :]
     line = before + culprit + rest[:20] + ("..." if len(rest) > 20 else "")
     line = "".join(letter if letter.isprintable() else " " for letter in line)
-    return FormulaError(
-        f"{message}\n    {line}\n    {' ' * len(before)}{'^' * (len(culprit) or 1)}"
-    )
+    carets = " " * len(before) + "^" * (len(culprit) or 1)
+    error = FormulaError(f"{message}\n    {line}\n    {carets}")
+    error.offset = start
+    return error

@@ -3,6 +3,7 @@
 from lmfit_r.base.errors import LimitError
 
 CHARACTERS = 500_000
+PROGRAM_CHARACTERS = 2_000_000
 TOKENS = 50_000
 NESTING = 50
 TERMS = 5_000

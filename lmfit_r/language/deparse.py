@@ -4,13 +4,13 @@ import re
 
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import display_width, escaped
-from lmfit_r.language.lexer import CONSTANTS, NAME
+from lmfit_r.language.lexer import CONSTANTS, KEYWORDS, NAME
 from lmfit_r.language.tree import Node
 from lmfit_r.values.long_integers import LONG
 
 _PLAIN_NAME = re.compile(rf"{NAME}(?::::?{NAME})?")
-_RESERVED = CONSTANTS | {"if", "else", "repeat", "while", "function", "for", "next", "break", "in"}
-_UNSPACED = frozenset({"/", "^", ":", "$", "%%", "%/%"})
+_RESERVED = CONSTANTS | KEYWORDS
+_UNSPACED = frozenset({"/", "^", ":", "$", "@", "%%", "%/%"})
 
 
 def quoted_name(name: str) -> str:
@@ -36,14 +36,19 @@ class _Writer:
 
     def put(self, text: str) -> None:
         if not self.lines[-1]:
-            text = " " * (4 * min(self.indent, 4) + 2 * max(self.indent - 4, 0)) + text
+            # R indents the first four levels by four spaces, and deeper ones by two.
+            spaces = 4 * min(self.indent, 4) + 2 * max(self.indent - 4, 0)
+            text = " " * spaces + text
         self.lines[-1] += text
 
     def wrap(self, indented: bool) -> bool:
         """Break a full line. Says whether the enclosing list or operand is now indented."""
-        if len(self.lines[-1]) * 2 <= self.cutoff or display_width(self.lines[-1]) <= self.cutoff:
+        line = self.lines[-1]
+        # No character is wider than two columns, so a short line needs no measuring.
+        if len(line) * 2 <= self.cutoff or display_width(line) <= self.cutoff:
             return indented
-        self.indent += not indented
+        if not indented:
+            self.indent += 1
         self.lines.append("")
         return True
 
@@ -56,7 +61,8 @@ class _Writer:
             if tag:
                 self.put(f"{quoted_name(tag)} = ")
             self.write(arg)
-        self.indent -= indented
+        if indented:
+            self.indent -= 1
 
     def chain(self, node: Node) -> None:
         self.write(node.args[0])
@@ -64,7 +70,32 @@ class _Writer:
             self.put(symbol if symbol in _UNSPACED else f" {symbol} ")
             indented = symbol not in _UNSPACED and self.wrap(False)
             self.write(Node("name", operand.value) if symbol == "$" else operand)
-            self.indent -= indented
+            if indented:
+                self.indent -= 1
+
+    def construct(self, node: Node) -> None:
+        """Braces, `if`, a loop or a function, on one line. R would spread them over several."""
+        match node.kind:
+            case "block":
+                self.put("{" + "; ".join(map(deparse, node.args)) + "}")
+                return
+            case "if":
+                self.put(f"if ({deparse(node.args[0])}) ")
+                if len(node.args) == 3:
+                    self.put(f"{deparse(node.args[1])} else ")
+            case "for":
+                self.put(f"for ({quoted_name(node.value)} in {deparse(node.args[0])}) ")
+            case "while":
+                self.put(f"while ({deparse(node.args[0])}) ")
+            case "repeat":
+                self.put("repeat ")
+            case "function":
+                parameters = [
+                    name if default.kind == "empty" else f"{name} = {deparse(default)}"
+                    for name, default in zip(map(quoted_name, node.tags), node.args)
+                ]
+                self.put(f"function({', '.join(parameters)}) ")
+        self.write(node.args[-1])
 
     def write(self, node: Node) -> None:
         match node.kind:
@@ -73,10 +104,12 @@ class _Writer:
             case "number" if isinstance(node.value, int) and node.value >= LONG:
                 self.put(str(node.value))
             case "number":
-                self.put(format_number(node.value) + "".join(node.tags) * self.mark_integers)
+                self.put(format_number(node.value))
+                if node.tags and self.mark_integers:
+                    self.put("L")
             case "string":
                 self.put(quoted_string(node.value))
-            case "constant" | "verbatim":
+            case "constant" | "verbatim" | "jump":
                 self.put(node.value)
             case "chain":
                 self.chain(node)
@@ -92,6 +125,13 @@ class _Writer:
                 self.put(node.value)
                 self.arguments(node.args[1:], node.tags[1:])
                 self.put("]" * len(node.value))
+            case "apply":
+                self.write(node.args[0])
+                self.put("(")
+                self.arguments(node.args[1:], node.tags[1:])
+                self.put(")")
+            case "block" | "if" | "for" | "while" | "repeat" | "function":
+                self.construct(node)
 
 
 def deparse_lines(node: Node) -> list[str]:

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from lmfit_r.base.errors import FormulaError, LmfitError, pointing
+from lmfit_r.language.lexer import tokenize
 from lmfit_r.language.tree import Node
 
 
@@ -12,7 +13,7 @@ def parse(source: str) -> Node:
     # formulaic takes longer to import than the whole of this package.
     from lmfit_r.language.grammar import build_tree
 
-    return build_tree(source)
+    return build_tree(tokenize(source), source)
 
 
 def error_at(node: Node, message: str) -> FormulaError:
@@ -48,16 +49,19 @@ def formula_text(source: object) -> str:
 def parse_formula(source: object) -> Node:
     """The tree of `response ~ terms` or `~ terms`."""
     tree = parse(formula_text(source))
-    tildes = sum(n.tags.count("~") for n in tree.walk() if n.kind == "chain")
-    one_sided = tree.kind == "unary" and tree.value == "~"
-    if tildes + one_sided != 1 or not (one_sided or (tree.kind, tree.tags) == ("chain", ("~",))):
+    between = sum(node.tags.count("~") for node in tree.walk() if node.kind == "chain")
+    is_one_sided = tree.kind == "unary" and tree.value == "~" and between == 0
+    is_two_sided = tree.kind == "chain" and tree.tags == ("~",) and between == 1
+    if not (is_one_sided or is_two_sided):
         raise error_at(tree, "a formula has one `~`, as in `y ~ x`")
     return tree
 
 
 def sides(formula: Node) -> tuple[Node | None, Node]:
     """A formula's response, if it has one, and its right side."""
-    return formula.args[0] if len(formula.args) == 2 else None, formula.args[-1]
+    if len(formula.args) == 2:
+        return formula.args[0], formula.args[1]
+    return None, formula.args[-1]
 
 
 def joined(response: Node | None, right: Node) -> Node:

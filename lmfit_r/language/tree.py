@@ -7,15 +7,17 @@ from typing import Any, Literal
 Kind = Literal[
     "name", "number", "string", "constant", "verbatim", "empty",
     "call", "index", "paren", "unary", "chain",
+    # Only programs have these.
+    "apply", "block", "if", "for", "while", "repeat", "jump", "function",
 ]  # fmt: skip
 
 # R's operators from the loosest binding to the tightest. `%op%` stands for any such operator.
 _LEVELS = [
-    ("~",), ("|", "||"), ("&", "&&"), ("unary !",), ("==", "!=", "<", ">", "<=", ">="),
-    ("+", "-"), ("*", "/"), ("%op%",), (":",), ("unary -", "unary +"), ("^",), ("$",),
+    ("?", "unary ?"), ("<-", "<<-", ":="), ("->", "->>"),
+    ("~", "unary ~"), ("|", "||"), ("&", "&&"), ("unary !",), ("==", "!=", "<", ">", "<=", ">="),
+    ("+", "-"), ("*", "/"), ("%op%", "|>"), (":",), ("unary -", "unary +"), ("^",), ("$", "@"),
 ]  # fmt: skip
 PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols}
-PRECEDENCE["unary ~"] = PRECEDENCE["~"]
 
 
 def precedence(symbol: str) -> int:
@@ -30,6 +32,10 @@ class Node:
     `value` is a leaf's value, a call's function, a unary operator, or an index's bracket.
     `tags` holds the argument names of a call ("" where unnamed), or the operators of a chain.
     A chain is a run such as `a + b - c`, held flat so that a long formula is not a deep one.
+
+    In a program, an `apply` calls its first argument, as in `f(1)(2)`. An `if` holds its condition
+    and branches, and a loop its condition or values and its body; the `value` of a `for` is its
+    variable. A `function` holds its defaults and then its body, with its parameters as `tags`.
     """
 
     kind: Kind
@@ -71,16 +77,22 @@ def chain(operator: str, operands: list[Node]) -> Node:
 
 def call(function: str, arguments: list[tuple[str, Node]]) -> Node:
     """A call with these (name, value) arguments."""
-    return Node("call", function, tuple(a for _, a in arguments), tuple(n for n, _ in arguments))
+    names = tuple(name for name, _ in arguments)
+    args = tuple(value for _, value in arguments)
+    return Node("call", function, args, names)
 
 
 def binding(node: Node) -> int:
     """The precedence of a node's outermost operator."""
     if node.kind == "chain":
         return precedence(node.tags[0])
-    return PRECEDENCE[f"unary {node.value}"] if node.kind == "unary" else len(_LEVELS)
+    if node.kind == "unary":
+        return PRECEDENCE[f"unary {node.value}"]
+    return len(_LEVELS)
 
 
 def bracketed(node: Node, level: int) -> Node:
     """An operand, in brackets if it binds less tightly than `level`."""
-    return Node("paren", None, (node,)) if binding(node) < level else node
+    if binding(node) < level:
+        return Node("paren", None, (node,))
+    return node
