@@ -140,10 +140,20 @@ from lmfit_r.describe.flat_tables import ftable
 from lmfit_r.describe.frames import data_frame
 from lmfit_r.describe.groups import aggregate, ave, tapply
 from lmfit_r.describe.matrices import cbind, diag, rbind
+from lmfit_r.describe.merging import merge
 from lmfit_r.describe.p_values import format_pval
 from lmfit_r.describe.printing import print
 from lmfit_r.describe.sampling import replicate, sample
-from lmfit_r.describe.selecting import ifelse, order, rank, which
+from lmfit_r.describe.selecting import (
+    ifelse,
+    order,
+    rank,
+    sort,
+    unique,
+    which,
+    which_max,
+    which_min,
+)
 from lmfit_r.describe.sequences import expand_grid, gl, rep, seq
 from lmfit_r.describe.showing import show
 from lmfit_r.describe.significant_digits import signif
@@ -460,6 +470,7 @@ __all__ = [
     "mcp",
     "mean",
     "median",
+    "merge",
     "model_frame",
     "model_matrix",
     "model_tables",
@@ -564,6 +575,7 @@ __all__ = [
     "sigma",
     "signif",
     "simulate",
+    "sort",
     "sprintf",
     "step",
     "str_",
@@ -584,6 +596,7 @@ __all__ = [
     "tidy",
     "title",
     "transform",
+    "unique",
     "univariate",
     "update",
     "var",
@@ -596,6 +609,8 @@ __all__ = [
     "weighted_residuals",
     "weights",
     "which",
+    "which_max",
+    "which_min",
     "wilcox_test",
     "xtabs",
 ]

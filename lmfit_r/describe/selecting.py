@@ -8,12 +8,13 @@ import pandas as pd
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.core.inputs import paired_values, value_of
+from lmfit_r.core.inputs import numbers_of, paired_values, value_of
 from lmfit_r.language.functions import vectors
 from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.numbers import NamedCount
 from lmfit_r.results.pandas_types import Vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import to_python
+from lmfit_r.values.convert import label_of, to_python
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.operators import flat_numbers, truth
 from lmfit_r.values.vectors import Factor, Value, as_factor, text
@@ -150,3 +151,105 @@ def rank(x: Any, *, ties_method: str = "average") -> Any:
     absent = np.isnan(ranks)
     ranks = np.where(absent, np.count_nonzero(~absent) + absent.cumsum(), ranks)
     return shaped_like(x if np.ndim(x) == 1 else ranks, ranks)
+
+
+def _first_extreme(x: Any, sign: int) -> Any:
+    """The position, from 1, of the first value that is largest once multiplied by `sign`."""
+    values = numbers_of(x, "x")
+    if np.isnan(values).all():
+        return RowArray.of(np.empty(0, int), None)
+    place = int(np.nanargmax(sign * values))
+    names = names_of(x)
+    return place + 1 if names is None else NamedCount(place + 1).called(label_of(names[place]))
+
+
+def which_max(x: Any) -> Any:
+    """The position of the first largest value. It counts from 1, as in R.
+
+    Args:
+        x: Numbers. Missing ones are passed over.
+
+    Returns:
+        An integer, which prints under its name if it has one.
+
+    Example:
+        >>> which_max([3, 9, None, 9])
+        2
+    """
+    return _first_extreme(x, 1)
+
+
+def which_min(x: Any) -> Any:
+    """The position of the first smallest value. It counts from 1, as in R.
+
+    Args:
+        x: Numbers. Missing ones are passed over.
+
+    Returns:
+        An integer, which prints under its name if it has one.
+
+    Example:
+        >>> which_min([3, 9, None, 1])
+        4
+    """
+    return _first_extreme(x, -1)
+
+
+def _as_vector(x: Any) -> Any:
+    """A Series, a Categorical or one of our arrays as it is; anything else as a flat array."""
+    if isinstance(x, pd.Series | pd.Categorical) or (isinstance(x, RowArray) and x.ndim == 1):
+        return x
+    if isinstance(x, list | tuple):
+        x = pd.Series(x).to_numpy()
+    return RowArray.of(np.ravel(x, order="F"), None)
+
+
+def sort(x: Any, decreasing: bool = False) -> Any:
+    """The values in order, without the missing ones. Text sorts as in R: "a", "B", "c".
+
+    Args:
+        x: A vector.
+        decreasing: Whether the largest comes first.
+
+    Returns:
+        A vector that keeps its names. A frame's column has none, and so gives an array.
+
+    Example:
+        >>> sort([3, None, 1.5])
+        [1] 1.5 3.0
+    """
+    x = _as_vector(x)
+    known = np.count_nonzero(~np.asarray(pd.isna(x)))
+    places = np.asarray(order(x, decreasing=decreasing))[:known] - 1
+    if not isinstance(x, pd.Series):
+        return x[places]
+    if names_of(x) is not None:
+        return x.iloc[places]
+    # With its row labels, pandas would put the values back in their old order at the first chance.
+    return _unlabelled_values(x.iloc[places])
+
+
+def _unlabelled_values(column: pd.Series) -> Any:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array
+    return RowArray.of(column.to_numpy(copy=True), None)
+
+
+def unique(x: Any) -> Any:
+    """The distinct values, or the distinct rows of a frame, in the order of their first use.
+
+    Args:
+        x: A vector or a frame.
+
+    Returns:
+        An array, a Categorical with all its levels, or a frame.
+
+    Example:
+        >>> unique(data("mtcars")["cyl"])
+        [1] 6 4 8
+    """
+    if isinstance(x, pd.DataFrame):
+        return x.drop_duplicates()
+    if np.ndim(x) > 1:
+        raise DataError("`unique` takes a vector or a frame; for a matrix, pass `pd.DataFrame(x)`")
+    return _unlabelled_values(pd.Series(_as_vector(x)).drop_duplicates())

@@ -1,0 +1,99 @@
+"""R's `merge`: pandas' join, with R's order of rows and columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base.arguments import refuse_positions, several
+from lmfit_r.base.errors import DataError, suggestion
+from lmfit_r.describe.selecting import order
+from lmfit_r.describe.strings import paste
+from lmfit_r.values.convert import as_frame
+from lmfit_r.values.matching import numbered
+
+# pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept.
+_JOINS: dict[tuple[bool, bool], Any] = {
+    (False, False): "inner",
+    (True, False): "left",
+    (False, True): "right",
+    (True, True): "outer",
+}
+
+
+def _key_names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
+    names, columns = several(given), list(frame.columns)
+    refuse_positions(names, columns, "column")
+    for name in names:
+        if name not in columns:
+            raise DataError(f"`{argument}` has no column `{name}`{suggestion(name, columns)}")
+    return names
+
+
+def _with_common_levels(left: pd.Series, right: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Two keys in one type, if the first is a factor. pandas would make text of both."""
+    if not isinstance(left.dtype, pd.CategoricalDtype):
+        return left, right
+    levels = left.cat.categories.union(pd.Categorical(right).categories, sort=False)
+    return left.cat.set_categories(levels), right.astype(pd.CategoricalDtype(levels))
+
+
+def _row_order(joined: pd.DataFrame, keys: list[str], is_inner: bool) -> Any:
+    """R sorts an inner join by its keys as text, unless there is just one that isn't a factor."""
+    columns = [joined[key] for key in keys]
+    if is_inner and (len(keys) > 1 or isinstance(columns[0].dtype, pd.CategoricalDtype)):
+        columns = [paste(*columns, sep="\r")]
+    return np.asarray(order(*columns)) - 1
+
+
+def merge(
+    x: Any,
+    y: Any,
+    by: Any = None,
+    by_x: Any = None,
+    by_y: Any = None,
+    all: bool = False,
+    all_x: bool | None = None,
+    all_y: bool | None = None,
+    *,
+    suffixes: tuple[str, str] = (".x", ".y"),
+) -> pd.DataFrame:
+    """Join two frames by their common columns. Missing keys match each other, as in R.
+
+    Args:
+        x: A frame.
+        y: Another.
+        by: The names of the key columns; by default all the names that the frames share.
+        by_x: The keys' names in `x`, if they differ.
+        by_y: Their names in `y`.
+        all: Whether to keep the rows of both that have no match.
+        all_x: Whether to keep those of `x`.
+        all_y: Whether to keep those of `y`.
+        suffixes: What is added to other names that the frames share.
+
+    Returns:
+        A new DataFrame, with the keys first and its rows sorted by them. Rows with equal keys keep
+        their order, whereas R shuffles them once a frame has nine rows or more.
+
+    Example:
+        >>> merge(data_frame(k=[2, 1], a=[5, 6]), data_frame(k=[1, 2], b=[7, 8])).values.tolist()
+        [[1, 6, 7], [2, 5, 8]]
+    """
+    left, right = as_frame(x, "x").copy(), as_frame(y, "y").copy()
+    if by is None:
+        by = [name for name in left.columns if name in right.columns]
+    keys = _key_names(by if by_x is None else by_x, left, "x")
+    right_keys = _key_names(by if by_y is None else by_y, right, "y")
+    if not keys or len(keys) != len(right_keys):
+        raise DataError("give `by`: the frames need the same number of key columns, one or more")
+    clashes = {name: name + suffixes[1] for name in keys if name not in right_keys}
+    right = right.rename(columns=clashes | dict(zip(right_keys, keys)))
+    how = _JOINS[bool(all if all_x is None else all_x), bool(all if all_y is None else all_y)]
+    if how in ("right", "outer"):
+        for key in keys:
+            left[key], right[key] = _with_common_levels(left[key], right[key])
+    joined = left.merge(right, how, on=keys, suffixes=suffixes)
+    joined = joined.astype({key: left[key].dtype for key in keys if left[key].dtype == "category"})
+    others = [name for name in joined.columns if name not in keys]
+    joined = joined.iloc[_row_order(joined, keys, how == "inner")][keys + others]
+    return joined.set_axis(numbered(len(joined)))
