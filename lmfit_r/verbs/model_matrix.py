@@ -12,8 +12,9 @@ from lmfit_r.core.abilities import HasDesign, Model, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.design.columns import Design
-from lmfit_r.design.frame import build_frame
+from lmfit_r.design.frame import Rows, build_frame
 from lmfit_r.design.model_frame import model_table
+from lmfit_r.design.replay import replay
 from lmfit_r.design.request import prepare
 from lmfit_r.language.deparse import quoted_name
 from lmfit_r.listings.layout import to_text
@@ -21,6 +22,7 @@ from lmfit_r.listings.vectors import Style, column_numbers, matrix_listing, vect
 from lmfit_r.results.pandas_types import Table, as_matrix, table
 from lmfit_r.results.printable import current_style
 from lmfit_r.results.unlabelled import data_table
+from lmfit_r.solve.matrix import ModelMatrix
 
 
 def attribute_lines(design: Design, style: Style) -> list[str]:
@@ -65,7 +67,10 @@ def model_frame(
     """
     if not isinstance(formula, str):
         if any(given is not None for given in (data, subset, na_action)):
-            raise ModelError("a fit has its own data; for other data pass `formula(fit)`")
+            raise ModelError(
+                "a fit has its own data; for its columns on other data, write "
+                "`model_matrix(fit, new_data)`"
+            )
         return require(formula, HasDesign, "model_frame").model
     given = {"subset": subset, "na_action": na_action, "env": env}
     request, scope = new_request("lm", formula, data, given, Caller(model_frame))
@@ -83,8 +88,10 @@ def model_matrix(
 
     Args:
         object: A fit, or a formula.
-        data, env: For a formula, as in `lm`.
-        contrasts_arg: As `contrasts` in `lm`.
+        data: For a formula, as in `lm`. For a fit, new rows, which are coded as `predict` codes
+            them: with the fit's own levels, knots and centres. Incomplete rows are left out.
+        contrasts_arg: For a formula, as `contrasts` in `lm`.
+        env: For a formula, as in `lm`.
 
     Returns:
         A table of numbers.
@@ -96,13 +103,19 @@ def model_matrix(
         2           1     0     30            0
     """
     if isinstance(object, Model):
-        if data is not None or contrasts_arg is not None:
-            raise ModelError("a fit has its own data; for other data pass `formula(fit)`")
+        if contrasts_arg is not None:
+            raise ModelError("a fit has its own contrasts; refit with `update(fit, contrasts=...)`")
         model = require(object, HasDesign, "model_matrix")
         frame, design = model.frame, model.design
+        if data is not None:
+            new = replay(design, frame, None, data)
+            return _matrix_table(new.matrix, new.rows, design)
     else:
         given = {"contrasts": contrasts_arg, "env": env}
         frame, design = prepare(*new_request("lm", object, data, given, Caller(model_matrix)))
-    values = design.matrix(frame.values, frame.count).dense()
+    return _matrix_table(design.matrix(frame.values, frame.count), frame.rows, design)
+
+
+def _matrix_table(matrix: ModelMatrix, rows: Rows, design: Design) -> Table:
     printer = partial(as_matrix, after=attribute_lines(design, current_style()))
-    return table(Labelled(frame.rows.labels, design.names, values), printer)
+    return table(Labelled(rows.labels, design.names, matrix.dense()), printer)
