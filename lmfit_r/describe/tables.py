@@ -12,9 +12,10 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, listed
+from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import call_words
-from lmfit_r.core.inputs import Formula, as_numbers, paired_values, value_of
+from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values, value_of
 from lmfit_r.language.deparse import deparse, deparse_lines, unquoted
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import call
@@ -163,7 +164,15 @@ def table(
     return _counted([as_factor(value) for value in values], names, use_na, excluded=excluded)
 
 
-def xtabs(formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool = False) -> Any:
+def xtabs(
+    formula: str = "~.",
+    data: Any = None,
+    subset: Any = None,
+    addNA: bool = False,
+    *,
+    na_rm: bool = False,
+    na_action: str | None = None,
+) -> Any:
     """A table from a formula: counts for `~ a + b`, and sums of `n` for `n ~ a + b`.
 
     Args:
@@ -171,6 +180,8 @@ def xtabs(formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool
         data: The table that holds them.
         subset: The rows to use.
         addNA: Whether missing values get a level, where there are any.
+        na_rm: Whether to pass over missing values of `n`, which otherwise make their cell NA.
+        na_action: "na.omit" drops incomplete rows first, and "na.fail" refuses them.
 
     Returns:
         A table, as from `table`.
@@ -183,18 +194,26 @@ def xtabs(formula: str = "~.", data: Any = None, subset: Any = None, addNA: bool
           1  6  7
     """
     caller = Caller(xtabs)
-    source = Formula(formula, data, subset, None, caller)
+    source = Formula(formula, data, subset, na_action, caller)
     nodes = source.variables()
     if not nodes:
         raise source.misshapen("`~ a + b` or `n ~ a + b`")
     values = source.values(nodes if source.response is None else [*nodes, source.response])
+    if na_action not in (None, "na.pass", "na_pass"):
+        values = complete(*values)
     weights = None
     if source.response is not None:
         weights = as_numbers(values.pop(), deparse(source.response))
-        weights = np.where(np.isnan(weights), 0, weights) if not addNA else weights
+        weights = np.where(np.isnan(weights), 0 if na_rm else NA, weights)
     names = list(map(unquoted, nodes))
     counts = _counted(list(map(as_factor, values)), names, "ifany" if addNA else "no", weights)
-    given = {"data": data, "subset": subset, "addNA": addNA or None}
+    given = {
+        "data": data,
+        "subset": subset,
+        "na_action": na_action,
+        "na_rm": na_rm or None,
+        "addNA": addNA or None,
+    }
     words = {"formula": parse(formula), **call_words("xtabs", given, caller, {})}
     counts.attrs[CALL] = {
         "lines": deparse_lines(call("xtabs", list(words.items()))),

@@ -14,9 +14,11 @@ from lmfit_r import (
     prop_table,
     rowSums,
     show,
+    summary,
     table,
     tapply,
     tidy,
+    xtabs,
 )
 
 
@@ -76,3 +78,12 @@ def test_text_put_in_an_aggregate_leaves_its_numbers_alone(capsys):
     frame = aggregate([1, 2, 2], [["a"] * 3], lambda x: {"m": np.mean(x), "n": len(x)})
     show(frame.assign(**{"x.n": "three"}))
     assert capsys.readouterr().out.split()[-2:] == ["1.666667", "three"]
+
+
+def test_a_missing_count_makes_its_cell_missing():
+    d = {"g": ["a", "a", "b", None], "h": ["u", "v", "u", "u"], "x": [1, np.nan, 3, 4]}
+    assert np.isnan(xtabs("x ~ g", d)["a"])
+    assert str(xtabs("x ~ g + h", d)).split("\n") == ["   h", "g    u  v", "  a  1   ", "  b  3  0"]
+    assert xtabs("x ~ g", d, na_rm=True).tolist() == [1, 3]
+    assert xtabs("x ~ g", d, addNA=True, na_action="na.omit").tolist() == [1, 3]
+    assert "na.rm = TRUE" in str(summary(xtabs("x ~ g", d, na_rm=True)))
