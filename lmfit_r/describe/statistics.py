@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
-from math import floor
+from math import floor, isnan
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from lmfit_r.base.arrays import Array, five_numbers, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
+from lmfit_r.base.precise_sums import precise_mean
 from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, present, value_of
 from lmfit_r.describe.tables import is_frame
 from lmfit_r.language.functions import maths
@@ -80,9 +81,18 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
     """
     if trim is True:
         raise DataError("the second argument of `mean` is `trim`; write `na_rm=True`")
+    if not isinstance(trim, float | int | np.number):
+        raise DataError(
+            "the second argument of `mean` is `trim`, a single number; to pool two samples, "
+            "join them first, as `mean([*x, *y])`"
+        )
     if trim >= 0.5:
         return median(x, na_rm)
     values, source = _sample(x)
+    if not trim and len(values) and not isinstance(source, Times):
+        result = precise_mean(values)  # The usual case is kept short, for simulations' loops.
+        if not isnan(result):
+            return result
     options = {"trim": np.array([trim], float)} if trim else {}
     return _in_kind(statistic("mean", values, na_rm, **options), source)
 
