@@ -3,7 +3,9 @@
 To port R code, quote the formula, write `_` for `.`, and write `.` for `$`.
 """
 
+from lmfit_r.base import checked_calls as _checked_calls
 from lmfit_r.base.errors import (
+    ArgumentError,
     DataError,
     FormulaError,
     LimitError,
@@ -223,6 +225,7 @@ from lmfit_r.models.strata import AovList as AovList
 from lmfit_r.models.sumary import ShortSummary as ShortSummary
 from lmfit_r.models.sumary import sumary
 from lmfit_r.models.summary import Summary as Summary
+from lmfit_r.results import printable as _printable
 from lmfit_r.results.anova_table import AnovaTable as AnovaTable
 from lmfit_r.results.arrays import RowArray as RowArray
 from lmfit_r.results.cross_tables import Counts as Counts
@@ -329,6 +332,7 @@ __all__ = [
     "BIC",
     "IQR",
     "Anova",
+    "ArgumentError",
     "Boot",
     "DataError",
     "FormulaError",
@@ -614,3 +618,7 @@ __all__ = [
     "wilcox_test",
     "xtabs",
 ]
+
+# Every public function, and every method that stands for one, has its arguments checked.
+_checked_calls.check_public_functions(globals())
+_checked_calls.check_public_methods(_printable.Printed, __all__)

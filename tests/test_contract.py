@@ -64,7 +64,7 @@ def public(test):
 def abilities_of(function):
     """The abilities or kinds of fit, of which the first parameter must have one."""
     found = []
-    for variant in typing.get_overloads(function) or [function]:
+    for variant in typing.get_overloads(inspect.unwrap(function)) or [function]:
         first = next(iter(inspect.signature(variant).parameters.values()), None)
         hint = first and getattr(first.annotation, "__bound__", first.annotation)
         found += [own for own in typing.get_args(hint) or [hint] if inspect.isclass(own)]

@@ -39,7 +39,7 @@ def overloads(function: Any) -> list[Any]:
     """The overloads of a generic that passes its arguments on to a method; otherwise none."""
     if "keywords" not in inspect.signature(function).parameters:
         return []
-    return list(typing.get_overloads(function))
+    return list(typing.get_overloads(inspect.unwrap(function)))
 
 
 def parameters(function: Any) -> list[inspect.Parameter]:

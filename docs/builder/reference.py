@@ -35,7 +35,7 @@ type annotation. A field can be abbreviated, or looked up by R's name: `fit["fit
 
 
 def _family(function: Any) -> str:
-    module = function.__module__.removeprefix("lmfit_r.")
+    module = inspect.unwrap(function).__module__.removeprefix("lmfit_r.")
     matches = {
         title: len(prefix)
         for title, prefixes in FAMILIES.items()

@@ -47,6 +47,10 @@ class LmfitError(ValueError):
         return [*lines, f"{type(self).__name__}: {self}", *getattr(self, "__notes__", ())]
 
 
+class ArgumentError(LmfitError, TypeError):
+    """An argument is unknown, missing or of the wrong type."""
+
+
 class FormulaError(LmfitError):
     """A formula or an R expression can't be read or evaluated."""
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from types import FrameType, ModuleType
 from typing import Any
 
+from lmfit_r.base.checked_calls import is_check, unchecked
 from lmfit_r.base.identity import Same
 from lmfit_r.core.source import call_at
 from lmfit_r.core.spelling import in_r, is_ours
@@ -33,9 +34,11 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
     def __init__(self, function: Callable[..., Any]) -> None:
         frame, depth = sys._getframe(1), 0
         while frame.f_back and f"{frame.f_globals.get('__name__')}.".startswith(_PASSED_OVER):
-            frame, depth = frame.f_back, depth + 1
+            if not is_check(frame):
+                depth += 1
+            frame = frame.f_back
         self._frame, self._offset, self._depth = frame, frame.f_lasti, depth
-        self._function = getattr(function, "__func__", function)
+        self._function = unchecked(getattr(function, "__func__", function))
         self._written: dict[str | int, ast.expr] | None = None
         self._found: dict[str, object] = {}
         self._texts: list[str] | None = None
@@ -46,7 +49,7 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
         entry: FrameType | None = None
         frame: FrameType | None = sys._getframe()
         while frame is not None and frame is not self._frame:
-            if str(frame.f_globals.get("__name__")).startswith("lmfit_r."):
+            if str(frame.f_globals.get("__name__")).startswith("lmfit_r.") and not is_check(frame):
                 entry = frame
             frame = frame.f_back
         if entry is None or frame is None:
@@ -127,6 +130,7 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
 
     def _arguments(self, call: ast.Call) -> dict[str | int, ast.expr]:
         positional, called, name = call.args, self._resolve(call.func), self._function.__name__
+        called = unchecked(called)
         names = _parameters(self._function)
         if called is not self._function:
             if is_ours(called) and getattr(called, "__name__", None) == name:  # A generic.

@@ -1,6 +1,7 @@
 """The families of `glm`."""
 
 from lmfit_r.base.arguments import choose
+from lmfit_r.base.checked_calls import unchecked
 from lmfit_r.base.errors import LmfitError, suggestion
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
@@ -168,7 +169,7 @@ def as_family(given: object) -> Family:
     if isinstance(given, Family):
         return given
     for maker in _MAKERS:
-        if given is maker:
+        if unchecked(given) is maker:
             return maker()
     if not isinstance(given, str):
         raise LmfitError(f"`family` must be one of {', '.join(FAMILY_NAMES)}, not {given!r}")

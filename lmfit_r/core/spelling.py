@@ -38,7 +38,7 @@ def is_ours(thing: object) -> bool:
     """Whether this is one of the package's own functions or classes."""
     if isinstance(thing, np.ndarray | int):  # What `sample` gives is callable, for pandas' sake.
         return False
-    return callable(thing) and str(getattr(thing, "__module__", "")).startswith("lmfit_r.")
+    return callable(thing) and f"{getattr(thing, '__module__', '')}.".startswith("lmfit_r.")
 
 
 def _binary(symbol: str, left: Node, right: Node) -> Node:

@@ -15,6 +15,7 @@ from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
 from lmfit_r.core.abilities import HasCall, HasIndependentRows, require
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.spelling import is_ours
 from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.design.request import Request
 from lmfit_r.language.parse import parse_formula
@@ -181,7 +182,7 @@ def Boot(
     by_case = choose("method", method, ("case", "residual")) == "case"
     if not (f is None or callable(f)):
         raise LmfitError("`f` takes a function of a fit; the number of resamples is `R=`")
-    if getattr(f, "__module__", "") == "lmfit_r.generics" and getattr(f, "__name__", "") == "coef":
+    if is_ours(f) and getattr(f, "__name__", "") == "coef":
         f = None
     first = Original(model.coefficients if f is None else f(model))
     original = first.values

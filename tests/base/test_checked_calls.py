@@ -1,0 +1,70 @@
+"""The checks that all public functions share: of flags, and of arguments of the wrong type."""
+
+import inspect
+import pickle
+
+import numpy as np
+import pytest
+from tools import bad_calls
+
+import lmfit_r
+from lmfit_r import ArgumentError, hist, lm, mean, modelsummary, predict, summary, t_test, tapply
+
+FLAGS = [
+    (name, parameter.name)
+    for name, function in bad_calls.public_functions().items()
+    for parameter in inspect.signature(function).parameters.values()
+    if isinstance(parameter.default, bool) and parameter.name != "white_adjust"
+]
+
+
+def test_no_public_function_takes_a_quoted_false():
+    assert len(FLAGS) > 150
+    for name, flag in FLAGS:
+        with pytest.raises(ArgumentError, match=f"`{flag}` must be True or False"):
+            getattr(lmfit_r, name)(**{flag: "FALSE"})
+
+
+@pytest.mark.parametrize("wrong", ["FALSE", "no", "", None, 0.95, np.nan, [False]])
+def test_a_flag_by_name_or_by_position(wrong, mtcars):
+    with pytest.raises(ArgumentError, match="`paired`"):
+        t_test(mtcars.mpg, mtcars.hp, paired=wrong)
+    with pytest.raises(ArgumentError, match="`na_rm`"):
+        mean([1, 2], 0, wrong)
+
+
+@pytest.mark.parametrize("true", [True, np.True_, 1, 1.0, np.array([True])])
+def test_what_r_takes_as_true(true):
+    assert mean([1, None, 2], na_rm=true) == mean([1, None, 2], 0, true) == 1.5
+
+
+def test_the_flags_of_generics_and_methods(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    for call in (
+        lambda: predict(fit, se_fit="FALSE"),
+        lambda: fit.predict(se_fit="FALSE"),
+        lambda: summary(fit, "F"),
+        lambda: summary(fit).tidy(conf_int="no"),
+        lambda: modelsummary([fit], exponentiate=["FALSE"]),
+    ):
+        with pytest.raises(ArgumentError, match="True or False"):
+            call()
+
+
+def test_a_failure_names_the_argument_of_the_wrong_type():
+    with pytest.raises(ArgumentError, match="`ax` must be a matplotlib Axes, not 3"):
+        hist([1, 2], ax=3)
+    with pytest.raises(TypeError, match="no argument `narm`; did you mean `na_rm`"):
+        mean([1, 2], narm=True)
+    with pytest.raises(ArgumentError, match=r"missing .*'x'"):
+        mean()
+
+
+def test_an_error_in_the_user_s_own_function_stays_as_it_is():
+    with pytest.raises(ZeroDivisionError):
+        tapply([1, 2], ["a", "b"], lambda values: 1 / 0)
+
+
+def test_a_checked_function_pickles_and_keeps_its_aliases():
+    assert pickle.loads(pickle.dumps(mean)) is mean
+    assert lmfit_r.proportions is lmfit_r.prop_table
