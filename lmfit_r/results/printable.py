@@ -10,14 +10,18 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.errors import listed, suggestion
 from lmfit_r.base.options import Settings, settings
-from lmfit_r.listings import exports, word
 from lmfit_r.listings.characters import for_console
+from lmfit_r.listings.exports import word
+from lmfit_r.listings.exports.document import Document, make_document
+from lmfit_r.listings.exports.html import to_html
+from lmfit_r.listings.exports.latex import to_latex
+from lmfit_r.listings.exports.markdown import to_markdown
+from lmfit_r.listings.exports.quarto import to_quarto
 from lmfit_r.listings.layout import Listing, to_text
-from lmfit_r.listings.sheets import Document, document
 from lmfit_r.listings.vectors import Style, list_listing, number_listing
 
-# What a notebook or the prompt shows unasked. `print` goes up to `max_print`.
-_GLIMPSE = 1000
+# How many values a notebook or the prompt shows unasked. `print` goes up to `max_print`.
+_MOST_SHOWN_UNASKED = 1000
 
 
 @lru_cache(maxsize=16)
@@ -28,6 +32,10 @@ def _style(options: Settings) -> Style:
 def current_style() -> Style:
     """The style that the options ask for."""
     return _style(settings())
+
+
+def _shortened(style: Style) -> Style:
+    return replace(style, max_print=min(style.max_print, _MOST_SHOWN_UNASKED))
 
 
 @dataclass(frozen=True)
@@ -55,8 +63,7 @@ class Printed:
         return for_console(self._text(current_style()))
 
     def __repr__(self) -> str:
-        style = current_style()
-        return for_console(self._text(replace(style, max_print=min(style.max_print, _GLIMPSE))))
+        return for_console(self._text(_shortened(current_style())))
 
     def _for_export(self, style: Style) -> Listing:
         """Overridden where R's text is not laid out as a table."""
@@ -67,25 +74,25 @@ class Printed:
     ) -> Document:
         digits = None if digits is None else check_digits(digits)
         style = replace(current_style(), max_print=2**31, given_digits=digits)
-        return document(self._for_export(style), caption, label, digits)
+        return make_document(self._for_export(style), caption, label, digits)
 
     def to_markdown(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
         """Markdown. `label` is for cross-references, and `digits` is as in `print`."""
-        return exports.to_markdown(self._document(caption, label, digits))
+        return to_markdown(self._document(caption, label, digits))
 
     def to_html(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
         """HTML. `label` is the table's id, and `digits` is as in `print`."""
-        return exports.to_html(self._document(caption, label, digits))
+        return to_html(self._document(caption, label, digits))
 
     def to_latex(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
         """LaTeX for booktabs: a float, given a `caption` or `label`. `digits` is as in `print`."""
-        return exports.to_latex(self._document(caption, label, digits))
+        return to_latex(self._document(caption, label, digits))
 
     def to_docx(
         self,
@@ -103,21 +110,21 @@ class Printed:
         style = current_style()
         if style.display != "tables" and not self._always_table:
             return None
-        shown = document(self._for_export(replace(style, max_print=min(style.max_print, _GLIMPSE))))
+        shown = make_document(self._for_export(_shortened(style)))
         return shown if shown.tables else None
 
     def _repr_html_(self) -> str | None:
         shown = self._displayed()
-        return None if shown is None else exports.to_html(shown)
+        return None if shown is None else to_html(shown)
 
     def _repr_latex_(self) -> str | None:
         shown = self._displayed()
-        return None if shown is None else exports.to_latex(shown)
+        return None if shown is None else to_latex(shown)
 
     def _repr_markdown_(self) -> str | None:
         """For Quarto alone, which sets this variable, and prefers Markdown to the others."""
         shown = self._displayed() if "QUARTO_FIG_FORMAT" in os.environ else None
-        return None if shown is None else exports.for_quarto(shown)
+        return None if shown is None else to_quarto(shown)
 
     def _display_(self) -> object:
         """marimo asks this first, and would otherwise show any DataFrame as its own table."""
@@ -135,11 +142,10 @@ class Fields:
             matches = [field for field in self._fields if field.startswith(name) and field != name]
             if len(matches) == 1 and name not in self._fields:
                 return getattr(self, matches[0])
-            hint = (
-                f"; it could be {' or '.join(matches)}"
-                if matches
-                else suggestion(name, self._fields)
-            )
+            if matches:
+                hint = f"; it could be {' or '.join(matches)}"
+            else:
+                hint = suggestion(name, self._fields)
             raise AttributeError(f"{type(self).__name__} has no field `{name}`{hint}")
 
     def __iter__(self) -> NoReturn:
@@ -166,11 +172,10 @@ class Record(Printed, Fields):
         vars(self)["_fields"] = tuple(name.replace(".", "_") for name in parts)
 
     def _listing(self, style: Style) -> Listing:
-        return list_listing(
-            {
-                name: part._listing(style)
-                if isinstance(part, Printed)
-                else number_listing(part, style)
-                for name, part in self._parts.items()
-            }
-        )
+        listings = {}
+        for name, part in self._parts.items():
+            if isinstance(part, Printed):
+                listings[name] = part._listing(style)
+            else:
+                listings[name] = number_listing(part, style)
+        return list_listing(listings)

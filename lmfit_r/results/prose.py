@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.listings.sheets import Document
+from lmfit_r.listings.exports.document import Document
 from lmfit_r.results.printable import Printed
 
 

@@ -14,9 +14,10 @@ from lmfit_r.core.abilities import Regression, require
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.characters import MATHS
-from lmfit_r.listings.exports import latex_text, markdown_text
+from lmfit_r.listings.exports.document import check_caption, check_label
+from lmfit_r.listings.exports.latex import latex_text
+from lmfit_r.listings.exports.markdown import markdown_text
 from lmfit_r.listings.layout import Listing, Section
-from lmfit_r.listings.sheets import check_caption, check_label
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
 from lmfit_r.verbs.equations.constants import Definition, definitions

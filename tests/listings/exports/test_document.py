@@ -37,7 +37,7 @@ from lmfit_r import (
     t_test,
     xtabs,
 )
-from lmfit_r.listings.exports import markdown_text
+from lmfit_r.listings.exports.markdown import markdown_text
 
 LABELS = ["<b>x</b>", "a|b ≥65 µ°", "_c_ 5%", "&amp; *d*", r"$e$ \f", "[g](h) #~^{}"]
 

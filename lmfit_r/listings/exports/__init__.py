@@ -1,0 +1,1 @@
+"""Results as tables for a document: `document` lays them out, and each format has a file."""

@@ -1,0 +1,196 @@
+"""A listing as the tables of a document, each with its title and its notes."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.text import escaped
+from lmfit_r.listings.layout import Grid, Listing
+
+Alignment = Literal["left", "right", "center"]
+
+_P_VALUE_HEADING = re.compile(r"Pr?\(.*\)|p adj|Bonferroni p|(.*[ .])?[pP][-. ]val(ue)?")
+_ZERO = re.compile(r"0(?:\.(?P<decimals>0+))?(?P<exponent>e\+00)?")
+_NUMBER = re.compile(r"[-+<\d.e]*|-?Inf|NaN|NA|nonEst")
+_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_:.-]*")
+
+
+@dataclass
+class DocumentTable:
+    """One table, in plain text that each format escapes in its own way."""
+
+    headers: list[str]
+    rows: list[list[str]]
+    align: list[Alignment]
+    rules: Collection[int]  # A rule goes above these rows.
+    indented: Collection[int]
+    title: str = ""
+    notes: list[str] = field(default_factory=list)
+    label: str = ""
+    captioned: bool = False  # Whether the title is a caption that the user gave.
+
+    @property
+    def has_header(self) -> bool:
+        """Whether any column has a heading. Those of a plain vector have none."""
+        return any(self.headers)
+
+
+@dataclass(frozen=True)
+class Document:
+    """What is exported: tables, or else lines of prose."""
+
+    tables: Sequence[DocumentTable]
+    lines: Sequence[str] = ()
+    label: str = ""  # The label of the prose. A table holds its own.
+
+
+def _one_line(text: str) -> str:
+    """Text without R's padding, and with control characters spelt out."""
+    text = " ".join(text.split())
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else escaped(letter) for letter in text)
+
+
+def _paragraphs(lines: Sequence[str]) -> list[str]:
+    """Lines of R's text without its spacing. A wrapped formula or legend is one line again."""
+    text = re.sub(r"(?<=[-+*,~] )\n +", "", "\n".join(lines))
+    text = re.sub(r"(?<=Signif\. codes:) *\n(.*)(?:\n(  .*))?", r" \1 \2", text)
+    return [_one_line(line) for line in text.split("\n") if line.strip() not in ("", "---")]
+
+
+def _bound_zero(cell: str, decimals: int) -> str:
+    """A p-value that was rounded to 0 as a bound, at its own decimals or else at those given."""
+    zero = _ZERO.fullmatch(cell)
+    if zero is None:
+        return cell
+    if zero["exponent"]:
+        decimals = 3  # R uses exponents only for finer numbers than that.
+    elif zero["decimals"]:
+        decimals = len(zero["decimals"])
+    return f"<{10.0**-decimals:.{decimals}f}"
+
+
+def _cell_columns(grid: Grid, digits: int | None) -> list[list[str]]:
+    """The cells by column, with no p-value of 0."""
+    columns = [[_one_line(cell) for cell in column] for column in grid.columns]
+    p_value_rows = [
+        row for row, name in enumerate(grid.rows) if _P_VALUE_HEADING.fullmatch(name.strip())
+    ]
+    # A bare 0 doesn't say how it was rounded, so claim no more decimals than the table shows.
+    fractions = re.findall(r"\.(\d+)", " ".join(map(" ".join, columns)))
+    decimals = min(digits or 3, 3, max(map(len, fractions), default=2))
+    for header, column in zip(grid.headers, columns):
+        all_p_values = grid.p_values or _P_VALUE_HEADING.fullmatch(header.strip())
+        for row in range(len(column)) if all_p_values else p_value_rows:
+            column[row] = _bound_zero(column[row], decimals)
+    return columns
+
+
+def _alignments(grid: Grid) -> list[Alignment]:
+    """The alignment of the row labels, and then of each column."""
+    usual: Alignment = "right"
+    if grid.centred:
+        usual = "center"
+    elif grid.left:
+        usual = "left"
+    align: list[Alignment] = ["left", *[usual] * len(grid.headers)]
+    if len(grid.headers) > 1 and not grid.headers[-1]:
+        align[-1] = "left"  # The stars stay beside their p-values.
+    return align
+
+
+def _make_table(grid: Grid, digits: int | None) -> DocumentTable:
+    corner = " / ".join(filter(None, map(_one_line, (grid.corner, grid.banner))))
+    headers = [corner, *map(_one_line, grid.headers)]
+    columns = [list(map(_one_line, grid.rows)), *_cell_columns(grid, digits)]
+    align = _alignments(grid)
+    if grid.headers and not corner and not any(columns[0]):
+        # The rows have no labels. The first columns name them, as in a table of marginal means.
+        del headers[0], columns[0], align[0]
+        for place, column in enumerate(columns):
+            if all(map(_NUMBER.fullmatch, column)):
+                break
+            align[place] = "left"
+    rows = [list(row) for row in zip(*columns)]
+    rules = {row for row in grid.rules if 0 < row < len(grid.rows)}
+    return DocumentTable(headers, rows, align, rules, grid.indented)
+
+
+def _add_caption(tables: list[DocumentTable], caption: str) -> None:
+    """Put a caption on the first table, and lose nothing that its own title said."""
+    first = tables[0]
+    if len(tables) > 1 and first.title:
+        caption = f"{caption.rstrip('.:')}: {first.title}"
+    elif " " in first.title:  # A title of one word, such as "Coefficients", says nothing more.
+        first.notes.insert(0, first.title)
+    first.title = caption
+    first.captioned = True
+
+
+def check_label(label: str | None) -> str:
+    """A label that every format can take as it is."""
+    if label is not None and not (isinstance(label, str) and _LABEL.fullmatch(label)):
+        raise LmfitError(
+            "`label` is the name that a cross-reference uses, of letters, digits and `-_:.`, "
+            f'such as "tbl-fit"; not {label!r}. A title goes in `caption`'
+        )
+    return label or ""
+
+
+def check_caption(caption: str | None) -> str:
+    """A caption, on one line."""
+    if caption is not None and not isinstance(caption, str):
+        raise LmfitError(f"`caption` must be text, not {caption!r}")
+    return _one_line(caption or "")
+
+
+def _tables_and_prose(
+    listing: Listing, digits: int | None
+) -> tuple[list[DocumentTable], list[str]]:
+    """The tables of a listing, and the lines that belong to none of them.
+
+    The first line above a table is its title. The other lines around it are its notes.
+    """
+    tables: list[DocumentTable] = []
+    above: list[str] = []  # The lines since the last table, which will head the next.
+    single_values: list[str] = []  # The parts of a list that are no table, and so head none.
+    for section in listing:
+        head = _paragraphs(section.head if section.caption is None else [section.caption])
+        if section.grid is not None:
+            table = _make_table(section.grid, digits)
+            titles = dict.fromkeys(line.rstrip(" :") for line in (*above[:1], *head[:1]))
+            table.title = ": ".join(titles)
+            table.notes = [*above[1:], *head[1:]]
+            tables.append(table)
+            above = []
+        elif section.caption is None:
+            above += head
+        else:
+            single_values += head
+        if tables and not above:
+            tables[-1].notes += _paragraphs(section.foot)
+        else:
+            above += _paragraphs(section.foot)
+    return tables, [*single_values, *above]
+
+
+def make_document(
+    listing: Listing,
+    caption: str | None = None,
+    label: str | None = None,
+    digits: int | None = None,
+) -> Document:
+    """A listing as tables, of which the first has the caption and the label; or else as prose."""
+    caption = check_caption(caption)
+    label = check_label(label)
+    tables, prose = _tables_and_prose(listing, digits)
+    if not tables:
+        return Document((), [caption, *prose] if caption else prose, label)
+    tables[-1].notes += prose
+    tables[0].label = label
+    if caption:
+        _add_caption(tables, caption)
+    return Document(tables)

@@ -1,0 +1,74 @@
+"""A document as HTML. It is styled inline, with booktabs' rules, and so needs no style sheet."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from lmfit_r.listings.characters import with_references
+from lmfit_r.listings.exports.document import Document, DocumentTable
+from lmfit_r.listings.exports.source_text import HARD_INDENT, escape_rows
+
+_TABLE_STYLE = "border-collapse: collapse; border-block: 2px solid; white-space: nowrap"
+_CAPTION_STYLE = "caption-side: top; white-space: normal"
+_CELL_STYLE = "padding: 0.15em 0.6em"
+_NOTES_STYLE = f"{_CELL_STYLE}; text-align: left; white-space: normal; font-size: 0.85em"
+
+
+def html_text(text: str) -> str:
+    """Text that HTML shows as it stands. The span keeps MathJax from pairing dollar signs."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(text))
+
+
+def _id_attribute(label: str) -> str:
+    return f' id="{label}"' if label else ""
+
+
+def _row(cells: str, ruled: bool = False) -> str:
+    return f'<tr style="border-top: 1px solid">{cells}</tr>' if ruled else f"<tr>{cells}</tr>"
+
+
+def _cells(table: DocumentTable, texts: Sequence[str], tag: str) -> str:
+    return "".join(
+        f'<{tag} style="{_CELL_STYLE}; text-align: {align}">{text}</{tag}>'
+        for text, align in zip(texts, table.align)
+    )
+
+
+def _head(table: DocumentTable) -> list[str]:
+    rows = [_row(_cells(table, list(map(html_text, table.headers)), "th"))]
+    return ["<thead>", *rows, "</thead>"]
+
+
+def _body(table: DocumentTable) -> list[str]:
+    rows = []
+    for place, texts in enumerate(escape_rows(table, html_text, HARD_INDENT)):
+        cells = _cells(table, texts, "td")
+        rows.append(_row(cells, ruled=place == 0 or place in table.rules))
+    return ["<tbody>", *rows, "</tbody>"]
+
+
+def _foot(table: DocumentTable) -> list[str]:
+    notes = "<br>".join(map(html_text, table.notes))
+    cell = f'<td colspan="{len(table.headers)}" style="{_NOTES_STYLE}">{notes}</td>'
+    return ["<tfoot>", _row(cell, ruled=True), "</tfoot>"]
+
+
+def _table(table: DocumentTable) -> str:
+    lines = [f'<table{_id_attribute(table.label)} style="{_TABLE_STYLE}">']
+    if table.title:
+        lines.append(f'<caption style="{_CAPTION_STYLE}">{html_text(table.title)}</caption>')
+    if table.has_header:
+        lines += _head(table)
+    lines += _body(table)
+    if table.notes:
+        lines += _foot(table)
+    return "\n".join([*lines, "</table>"])
+
+
+def to_html(document: Document) -> str:
+    """Tables that hold their captions and notes, in one `div` of class `lmfit_r`."""
+    parts = list(map(_table, document.tables))
+    if document.lines:
+        lines = "<br>\n".join(map(html_text, document.lines))
+        parts.append(f"<p{_id_attribute(document.label)}>{lines}</p>")
+    return with_references("\n".join(['<div class="lmfit_r">', *parts, "</div>"]))
