@@ -39,7 +39,7 @@ def test_the_report(tmp_path):
     tables = docx.Document(tmp_path / "report.docx").tables
     rows = [[cell.text for cell in row.cells] for table in tables for row in table.rows]
     assert inline == ["p = 0.021", "2.90", "p = 0.0062"]
-    assert len(tables) == 9
+    assert len(tables) == 7
     assert ["A", "Low", "44.6", "3.65", "48", "37.2", "51.9"] in rows
     assert ["Black", "26 (14%)", "15 (12%)", "11 (19%)", ""] in rows
     assert ["Yes", "2.90", "1.37, 6.37", "0.006"] in rows

@@ -2,9 +2,9 @@
 
 import sys
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Literal
 
 from lmfit_r.base.options import Settings
@@ -29,6 +29,12 @@ class Grid:
     indented: Sequence[int] = ()  # The rows that an export sets in, under the row above.
     centred: bool = False  # In an export.
     p_values: bool = False  # Whether every cell is one, though no heading says so.
+    # For each column, a heading that it shares with its neighbours. Only for a grid with rules.
+    spanners: Sequence[str] = ()
+    group_rows: Sequence[int] = ()  # The rows that have no cells, and head those below.
+    text_columns: Sequence[int] = ()  # The columns that an export sets flush left.
+    # An export's words for some of R's headers. A column whose header has None is left out.
+    export_headers: Mapping[str, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -44,9 +50,21 @@ class Section:
 Listing = list[Section]
 
 
+def _change_grids(listing: Listing, change: Callable[[Grid], Grid]) -> Listing:
+    return [
+        section if section.grid is None else replace(section, grid=change(section.grid))
+        for section in listing
+    ]
+
+
 def of_p_values(listing: Listing) -> Listing:
     """The same listing, with its cells known to be p-values."""
-    return [replace(own, grid=own.grid and replace(own.grid, p_values=True)) for own in listing]
+    return _change_grids(listing, lambda grid: replace(grid, p_values=True))
+
+
+def with_export_headers(listing: Listing, headers: Mapping[str, str | None]) -> Listing:
+    """The same listing, with a reader's words for some of R's headers."""
+    return _change_grids(listing, lambda grid: replace(grid, export_headers=headers))
 
 
 def _justified(texts: Sequence[str], left: bool = False) -> list[str]:
@@ -92,13 +110,50 @@ def _matrix_lines(grid: Grid, width: int) -> list[str]:
     return [line for panel in panels for line in (*banner, *map(" ".join, zip(*panel)))]
 
 
+def spans(spanners: Sequence[str]) -> list[tuple[str, int]]:
+    """Each run of equal spanners, with the number of columns that it covers."""
+    return [(text, len(list(run))) for text, run in groupby(spanners)]
+
+
+def _place_spanners(grid: Grid) -> tuple[Grid, str]:
+    """The grid, widened where a spanner is longer than its columns, and the spanners' line."""
+    headers = [escaped(header) for header in grid.headers]
+    widths = [max(map(display_width, [h, *cells])) for h, cells in zip(headers, grid.columns)]
+    line = " " * max(map(display_width, [grid.corner, *map(escaped, grid.rows)]))
+    widened = list(grid.headers)
+    first = 0
+    for text, count in spans(grid.spanners):
+        room = sum(widths[first : first + count]) + count - 1
+        label = f"  {escaped(text)}" if text else ""
+        lacking = max(0, display_width(label) - room)
+        padding = widths[first] + lacking - display_width(headers[first])
+        widened[first] = " " * padding + widened[first]
+        spare = room + lacking - display_width(label)
+        line += " " + " " * (spare - spare // 2) + label + " " * (spare // 2)
+        first += count
+    return replace(grid, headers=widened), line.rstrip()
+
+
+def _ruled_lines(grid: Grid) -> list[str]:
+    """A report's table, between rules. It never wraps."""
+    above_header = []
+    if any(grid.spanners):
+        grid, spanner_line = _place_spanners(grid)
+        above_header.append(spanner_line)
+    header, *rows = _matrix_lines(grid, sys.maxsize)
+    rule = "-" * display_width(header)
+    lines = [rule, *above_header, header.rstrip()]
+    for place, row in enumerate(rows):
+        if place in grid.rules:
+            lines.append(rule)
+        lines.append(row.rstrip())
+    return [*lines, rule]
+
+
 def grid_lines(grid: Grid, width: int) -> list[str]:
     """A grid's lines, wrapped to the width of the page."""
     if grid.rules:
-        header, *lines = _matrix_lines(grid, sys.maxsize)
-        rule = "-" * display_width(header)
-        body = ([rule] * (row in grid.rules) + [line.rstrip()] for row, line in enumerate(lines))
-        return [rule, header.rstrip(), *chain.from_iterable(body), rule]
+        return _ruled_lines(grid)
     if grid.shape == "matrix":
         return _matrix_lines(grid, width)
     if not len(grid.columns[0]):

@@ -19,7 +19,7 @@ from lmfit_r.graphics.intervals import draw_intervals, height_for
 from lmfit_r.graphics.parameters import Look
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
-from lmfit_r.listings.layout import Listing, Section
+from lmfit_r.listings.layout import Listing, Section, with_export_headers
 from lmfit_r.listings.vectors import Style, list_listing, matrix_listing
 from lmfit_r.probability import studentized_range
 from lmfit_r.results.pandas_types import Table, table
@@ -82,6 +82,10 @@ class Comparisons(Printed, Mapping[str, Table]):
 
     def _listing(self, style: Style) -> Listing:
         return tukey_listing(self._call, self._tables, self.conf_level, self.ordered, style)
+
+    def _for_export(self, style: Style) -> Listing:
+        headers = {"diff": "Difference", "lwr": "Lower limit", "upr": "Upper limit"}
+        return with_export_headers(self._listing(style), headers | {"p adj": "Adjusted p-value"})
 
     def __getitem__(self, term: str) -> Table:
         return table(self._tables[term])

@@ -1,13 +1,13 @@
 """A listing as the tables of a document, each with its title and its notes."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.base.text import escaped
-from lmfit_r.listings.layout import Grid, Listing
+from lmfit_r.listings.layout import Grid, Listing, spans
 
 Alignment = Literal["left", "right", "center"]
 
@@ -30,6 +30,17 @@ class DocumentTable:
     notes: list[str] = field(default_factory=list)
     label: str = ""
     captioned: bool = False  # Whether the title is a caption that the user gave.
+    spanners: Sequence[str] = ()  # For each column, a heading that it shares with its neighbours.
+    group_rows: Collection[int] = ()  # The rows whose first cell heads those below.
+
+    def columns(self) -> list[tuple[str, ...]]:
+        """Each column's header and cells, without the rows of groups, which span them all."""
+        rows = [row for place, row in enumerate(self.rows) if place not in self.group_rows]
+        return list(zip(self.headers, *rows))
+
+    def spans(self) -> list[tuple[str, int]]:
+        """The cells of the row above the headers, each with the number of columns it covers."""
+        return spans(self.spanners)
 
     @property
     def has_header(self) -> bool:
@@ -46,12 +57,17 @@ class Document:
     label: str = ""  # The label of the prose. A table holds its own.
 
 
+def _spell_out(letter: str) -> str:
+    """A letter, or its code if it is a control character or one that XML forbids."""
+    if unicodedata.category(letter) in ("Cc", "Cs") or letter in "\ufffe\uffff":
+        return repr(letter)[1:-1]
+    return letter
+
+
 def _one_line(text: str) -> str:
     """Text without R's padding, and with control characters spelt out."""
     text = " ".join(text.split())
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else escaped(letter) for letter in text)
+    return text if text.isprintable() else "".join(map(_spell_out, text))
 
 
 def _paragraphs(lines: Sequence[str]) -> list[str]:
@@ -99,24 +115,77 @@ def _alignments(grid: Grid) -> list[Alignment]:
     align: list[Alignment] = ["left", *[usual] * len(grid.headers)]
     if len(grid.headers) > 1 and not grid.headers[-1]:
         align[-1] = "left"  # The stars stay beside their p-values.
+    for place in grid.text_columns:
+        align[place + 1] = "left"
     return align
 
 
+def _with_export_headers(grid: Grid) -> Grid:
+    """The grid under a reader's headings, without the columns that tell a reader nothing."""
+    if not grid.export_headers:
+        return grid
+    headers = [grid.export_headers.get(header.strip(), header) for header in grid.headers]
+    return replace(
+        grid,
+        headers=[header for header in headers if header is not None],
+        columns=[cells for cells, header in zip(grid.columns, headers) if header is not None],
+    )
+
+
 def _make_table(grid: Grid, digits: int | None) -> DocumentTable:
+    grid = _with_export_headers(grid)
+    spanners = ["", *map(_one_line, grid.spanners)] if any(grid.spanners) else []
     corner = " / ".join(filter(None, map(_one_line, (grid.corner, grid.banner))))
     headers = [corner, *map(_one_line, grid.headers)]
     columns = [list(map(_one_line, grid.rows)), *_cell_columns(grid, digits)]
     align = _alignments(grid)
     if grid.headers and not corner and not any(columns[0]):
         # The rows have no labels. The first columns name them, as in a table of marginal means.
-        del headers[0], columns[0], align[0]
+        del headers[0], columns[0], align[0], spanners[:1]
         for place, column in enumerate(columns):
             if all(map(_NUMBER.fullmatch, column)):
                 break
             align[place] = "left"
     rows = [list(row) for row in zip(*columns)]
     rules = {row for row in grid.rules if 0 < row < len(grid.rows)}
-    return DocumentTable(headers, rows, align, rules, grid.indented)
+    return DocumentTable(
+        headers, rows, align, rules, grid.indented, spanners=spanners, group_rows=grid.group_rows
+    )
+
+
+def _without_stars(headers: list[str]) -> list[str]:
+    """A group has a column of stars only if one of its p-values is small."""
+    return headers[:-1] if len(headers) > 2 and not headers[-1] else headers
+
+
+def _are_groups(tables: list[DocumentTable], listing: Listing) -> bool:
+    """Whether tables are the groups of one result: each is named, and all have the same columns.
+
+    Where each has notes of its own below it, such as its R-squared, they must stay apart.
+    """
+    if len(tables) < 2 or not all(table.title and table.has_header for table in tables):
+        return False
+    headers = _without_stars(tables[0].headers)
+    if any(_without_stars(table.headers) != headers for table in tables):
+        return False
+    feet = [section.foot for section in listing if section.grid is not None]
+    notes = [note for foot in feet[:-1] for note in _paragraphs(foot)]
+    notes += [note for table in tables[1:-1] for note in table.notes]
+    return all(note.startswith("Signif. codes") for note in notes)
+
+
+def _join_groups(groups: list[DocumentTable], title: str) -> DocumentTable:
+    """One table, in which each group has a row with its title."""
+    widest = max(groups, key=lambda group: len(group.headers))
+    rows: list[list[str]] = []
+    starts = []
+    for group in groups:
+        starts.append(len(rows))
+        rows += [[group.title], *group.rows]
+    rows = [row + [""] * (len(widest.headers) - len(row)) for row in rows]
+    notes = list(dict.fromkeys(note for group in groups for note in group.notes))
+    rules = set(starts[1:])
+    return replace(widest, rows=rows, rules=rules, group_rows=set(starts), title=title, notes=notes)
 
 
 def _add_caption(tables: list[DocumentTable], caption: str) -> None:
@@ -157,12 +226,15 @@ def _tables_and_prose(
     tables: list[DocumentTable] = []
     above: list[str] = []  # The lines since the last table, which will head the next.
     single_values: list[str] = []  # The parts of a list that are no table, and so head none.
+    whole_title = ""  # That of the whole listing, where it stands before the first table's own.
     for section in listing:
         head = _paragraphs(section.head if section.caption is None else [section.caption])
         if section.grid is not None:
             table = _make_table(section.grid, digits)
             titles = dict.fromkeys(line.rstrip(" :") for line in (*above[:1], *head[:1]))
             table.title = ": ".join(titles)
+            if not tables and len(titles) == 2:
+                whole_title = next(iter(titles))
             table.notes = [*above[1:], *head[1:]]
             tables.append(table)
             above = []
@@ -174,6 +246,10 @@ def _tables_and_prose(
             tables[-1].notes += _paragraphs(section.foot)
         else:
             above += _paragraphs(section.foot)
+    if _are_groups(tables, listing):
+        if whole_title:
+            tables[0].title = tables[0].title.removeprefix(f"{whole_title}: ")
+        tables = [_join_groups(tables, whole_title)]
     return tables, [*single_values, *above]
 
 

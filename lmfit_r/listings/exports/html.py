@@ -11,6 +11,7 @@ from lmfit_r.listings.exports.source_text import HARD_INDENT, escape_rows
 _TABLE_STYLE = "border-collapse: collapse; border-block: 2px solid; white-space: nowrap"
 _CAPTION_STYLE = "caption-side: top; white-space: normal"
 _CELL_STYLE = "padding: 0.15em 0.6em"
+_GROUP_STYLE = f"{_CELL_STYLE}; text-align: left; font-style: italic"
 _NOTES_STYLE = f"{_CELL_STYLE}; text-align: left; white-space: normal; font-size: 0.85em"
 
 
@@ -34,15 +35,27 @@ def _cells(table: DocumentTable, texts: Sequence[str], tag: str) -> str:
     )
 
 
+def _spanner(text: str, count: int) -> str:
+    style = f"{_CELL_STYLE}; text-align: center"
+    if text:
+        style += "; border-bottom: 1px solid"
+    return f'<th colspan="{count}" style="{style}">{html_text(text)}</th>'
+
+
 def _head(table: DocumentTable) -> list[str]:
     rows = [_row(_cells(table, list(map(html_text, table.headers)), "th"))]
+    if table.spanners:
+        rows.insert(0, _row("".join(_spanner(text, count) for text, count in table.spans())))
     return ["<thead>", *rows, "</thead>"]
 
 
 def _body(table: DocumentTable) -> list[str]:
     rows = []
     for place, texts in enumerate(escape_rows(table, html_text, HARD_INDENT)):
-        cells = _cells(table, texts, "td")
+        if place in table.group_rows:
+            cells = f'<td colspan="{len(texts)}" style="{_GROUP_STYLE}">{texts[0]}</td>'
+        else:
+            cells = _cells(table, texts, "td")
         rows.append(_row(cells, ruled=place == 0 or place in table.rules))
     return ["<tbody>", *rows, "</tbody>"]
 

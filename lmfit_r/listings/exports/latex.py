@@ -42,7 +42,7 @@ def _has_caption(table: DocumentTable) -> bool:
 
 
 def _characters_across(table: DocumentTable) -> int:
-    return sum(max(map(len, column)) + 2 for column in zip(table.headers, *table.rows))
+    return sum(max(map(len, column)) + 2 for column in table.columns())
 
 
 def _rows_across(table: DocumentTable, texts: Sequence[str], small: bool = False) -> list[str]:
@@ -60,6 +60,18 @@ def _rows_across(table: DocumentTable, texts: Sequence[str], small: bool = False
     ]
 
 
+def _spanner_lines(table: DocumentTable) -> list[str]:
+    """The row above the headers, and a short rule under each of its headings."""
+    cells, rules = [], []
+    first = 1
+    for text, count in table.spans():
+        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{latex_text(text)}}}")
+        if text:
+            rules.append(rf"\cmidrule(lr){{{first}-{first + count - 1}}}")
+        first += count
+    return [" & ".join(cells) + r" \\", " ".join(rules)]
+
+
 def _head_and_body(table: DocumentTable) -> tuple[list[str], list[str]]:
     """The lines that begin each page of a table, and a string for each of its rows."""
     headers = list(map(latex_text, table.headers))
@@ -68,9 +80,13 @@ def _head_and_body(table: DocumentTable) -> tuple[list[str], list[str]]:
     # its raw format, and drop the lines of `\begin`, `\hline` and `\end`.
     lines = line_up(table, headers, cells, "latex_raw").split("\n")
     header, rows = lines[2], lines[4:-2]
+    for place in table.group_rows:
+        rows[place] = rf"\multicolumn{{{len(headers)}}}{{l}}{{\textit{{{cells[place][0]}}}}} \\"
     for place in table.rules:
         rows[place] = "\\midrule\n" + rows[place]
     head = [r"\toprule"]
+    if table.spanners:
+        head += _spanner_lines(table)
     if table.has_header:
         head += [header, r"\midrule"]
     return head, rows

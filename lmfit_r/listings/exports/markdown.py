@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from lmfit_r.listings.characters import with_references
 from lmfit_r.listings.exports.document import Document, DocumentTable
@@ -28,9 +29,15 @@ def markdown_paragraph(lines: Sequence[str]) -> str:
 
 
 def pipe_table(table: DocumentTable) -> str:
-    """The header and the rows of a table."""
-    headers = list(map(markdown_text, table.headers))
-    return line_up(table, headers, escape_rows(table, markdown_text, HARD_INDENT), "pipe")
+    """The header and the rows. No cell can span columns, so each header repeats its spanner."""
+    headers = [
+        markdown_text(f"{spanner}: {header}" if spanner else header)
+        for spanner, header in zip_longest(table.spanners, table.headers)
+    ]
+    rows = escape_rows(table, markdown_text, HARD_INDENT)
+    for place in table.group_rows:
+        rows[place][0] = f"*{rows[place][0]}*"
+    return line_up(table, headers, rows, "pipe")
 
 
 def _caption(table: DocumentTable) -> str:

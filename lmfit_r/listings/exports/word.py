@@ -13,7 +13,13 @@ from typing import IO, TYPE_CHECKING, TypeAlias
 from lmfit_r.base import limits
 from lmfit_r.base.errors import LmfitError, MissingExtra
 from lmfit_r.listings.exports.document import Document, DocumentTable
-from lmfit_r.listings.exports.widths import CELL_MARGIN, INDENT, PAGE_WIDTH, fit_to_page
+from lmfit_r.listings.exports.widths import (
+    CELL_MARGIN,
+    INDENT,
+    PAGE_WIDTH,
+    fit_to_page,
+    unbreakable,
+)
 
 if TYPE_CHECKING:
     from docx.document import Document as WordFile
@@ -33,6 +39,7 @@ class _RowStyle:
 
     points: int
     bold: bool = False
+    italic: bool = False
     rule_above: int = 0
     rule_below: int = 0
     keep_with_next: bool = False
@@ -40,7 +47,8 @@ class _RowStyle:
     @property
     def font(self) -> str:
         bold = "<w:b/>" if self.bold else ""
-        return f'{bold}<w:sz w:val="{2 * self.points}"/>'
+        italic = "<w:i/>" if self.italic else ""
+        return f'{bold}{italic}<w:sz w:val="{2 * self.points}"/>'
 
     @property
     def borders(self) -> str:
@@ -84,8 +92,18 @@ def _row(cells: Sequence[str], is_header: bool = False) -> str:
 
 def _header_rows(table: DocumentTable, widths: list[int], style: _RowStyle) -> Iterator[str]:
     style = replace(style, bold=True, rule_above=_THICK, keep_with_next=True)
-    columns = zip(table.headers, widths, table.align)
-    yield _row([_cell(text, [width], style, align) for text, width, align in columns], True)
+    if table.spanners:
+        cells = []
+        first = 0
+        for text, count in table.spans():
+            ruled = replace(style, rule_below=_THIN if text else 0)
+            cells.append(_cell(unbreakable(text), widths[first : first + count], ruled, "center"))
+            first += count
+        yield _row(cells, is_header=True)
+        style = replace(style, rule_above=0)
+    columns = zip(map(unbreakable, table.headers), widths, table.align)
+    cells = [_cell(text, [width], style, align) for text, width, align in columns]
+    yield _row(cells, is_header=True)
 
 
 def _body_style(table: DocumentTable, place: int, style: _RowStyle) -> _RowStyle:
@@ -102,6 +120,10 @@ def _body_rows(table: DocumentTable, widths: list[int], style: _RowStyle) -> Ite
     indented = set(table.indented)
     for place, (label, *texts) in enumerate(table.rows):
         row_style = _body_style(table, place, style)
+        if place in table.group_rows:
+            row_style = replace(row_style, italic=True, keep_with_next=True)
+            yield _row([_cell(label, widths, row_style, "left")])
+            continue
         indent = INDENT if place in indented else 0
         cells = [_cell(label, widths[:1], row_style, table.align[0], indent)]
         for text, width, align in zip(texts, widths[1:], table.align[1:]):
@@ -116,8 +138,7 @@ def table_xml(table: DocumentTable) -> str:
     rows = list(_header_rows(table, size.widths, style)) if table.has_header else []
     rows += _body_rows(table, size.widths, style)
     if table.notes:
-        small = _RowStyle(size.points - 1)
-        rows.append(_row([_cell("\n".join(table.notes), size.widths, small, "left")]))
+        rows.append(_row([_cell("\n".join(table.notes), size.widths, style, "left")]))
     margins = "".join(f'<w:{side} w:w="{CELL_MARGIN}" w:type="dxa"/>' for side in ("left", "right"))
     share = 5000 * sum(size.widths) // PAGE_WIDTH  # Of any page, in fiftieths of a per cent.
     properties = f'<w:tblW w:w="{share}" w:type="pct"/><w:tblCellMar>{margins}</w:tblCellMar>'
@@ -126,14 +147,14 @@ def table_xml(table: DocumentTable) -> str:
     return f"<w:tbl>{xml}</w:tbl><w:p/>"  # Word would join two tables that touch.
 
 
-def document_xml(document: Document, bookmark_id: int = 0) -> str:
+def _document_xml(document: Document, caption_style: str, bookmark_id: int) -> str:
     """The prose, or the tables under their titles."""
     parts = []
     for place, line in enumerate(document.lines):
         parts.append(_paragraph(line, "", document.label if place == 0 else "", bookmark_id))
     for table in document.tables:
         if table.title or table.label:
-            properties = '<w:pStyle w:val="Caption"/><w:keepNext/>'
+            properties = f'<w:pStyle w:val="{escape(caption_style)}"/><w:keepNext/>'
             parts.append(_paragraph(table.title, properties, table.label, bookmark_id))
         parts.append(table_xml(table))
     return "".join(parts)
@@ -146,12 +167,28 @@ def _check_size(document: Document) -> None:
     limits.check(columns, _MOST_COLUMNS, f"the Word table would have {columns:,} columns")
 
 
+def _caption_style(file: "WordFile") -> str:
+    """The id of the file's style for captions, which is added if the file has none.
+
+    Word names it "caption" in every language, but its id is "Beschriftung" in German.
+    """
+    from docx.enum.style import WD_STYLE_TYPE
+
+    for style in file.styles:
+        if style.type == WD_STYLE_TYPE.PARAGRAPH and (style.name or "").lower() == "caption":
+            return style.style_id
+    added = file.styles.add_style("Caption", WD_STYLE_TYPE.PARAGRAPH, builtin=True)
+    added.base_style = file.styles.default(WD_STYLE_TYPE.PARAGRAPH)
+    added.font.italic = True
+    return added.style_id
+
+
 def _append(document: Document, file: "WordFile") -> None:
     from docx.oxml import parse_xml
     from docx.oxml.ns import nsdecls
 
     bookmark_id = max(map(int, file.element.xpath("//w:bookmarkStart/@w:id")), default=0) + 1
-    xml = document_xml(document, bookmark_id)
+    xml = _document_xml(document, _caption_style(file), bookmark_id)
     for part in list(parse_xml(f"<w:body {nsdecls('w')}>{xml}</w:body>")):
         file.element.body.insert_element_before(part, "w:sectPr")
 

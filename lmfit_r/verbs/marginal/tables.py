@@ -30,6 +30,27 @@ _TIDY_NAMES = {
     "df2": "den.df",
     "model term": "term",
 }
+_READERS_HEADINGS = {
+    "emmean": "Mean",
+    "response": "Mean",
+    "prob": "Probability",
+    "rate": "Rate",
+    "contrast": "Contrast",
+    "estimate": "Estimate",
+    "ratio": "Ratio",
+    "odds.ratio": "Odds ratio",
+    "lower.CL": "Lower limit",
+    "upper.CL": "Upper limit",
+    "asymp.LCL": "Lower limit",
+    "asymp.UCL": "Upper limit",
+    "null": "Tested value",
+    "t.ratio": "t",
+    "z.ratio": "z",
+    "F.ratio": "F",
+    "p.value": "p-value",
+    "model term": "Term",
+    ".group": "Group",
+}
 
 
 @dataclass(frozen=True)
@@ -73,6 +94,29 @@ def _cells(name: str, column: Array, digits: int) -> list[str]:
     return format_numbers(zap_small(values, 7) if not np.isinf(column).any() else values, digits)
 
 
+def _export_headers(columns: Mapping[str, Array], layout: Layout) -> dict[str, str | None]:
+    """A reader's headings for the numbers, and None for the columns that tell a reader nothing."""
+    headers: dict[str, str | None] = {}
+    for name, column in columns.items():
+        is_number = column.dtype.kind in "fiu"
+        if name in ("df", "df2") and is_number and not np.isfinite(column).any():
+            headers[name] = None  # The tests are by the normal distribution.
+        elif name == "null" and is_number and _is_no_effect(column, layout.estimate):
+            headers[name] = None
+        elif name.endswith(".trend") and name == layout.estimate:
+            headers[name] = f"Slope of {name.removesuffix('.trend')}"
+        elif name in ("response", "prob", "rate", "ratio") and name != layout.estimate:
+            continue  # It is one of the user's variables.
+        elif name in _READERS_HEADINGS:
+            headers[name] = _READERS_HEADINGS[name]
+    return headers
+
+
+def _is_no_effect(nulls: Array, estimate: str) -> bool:
+    """Whether each row is tested against the usual value: 1 for a ratio, and otherwise 0."""
+    return bool((nulls == (1 if estimate.endswith("ratio") else 0)).all())
+
+
 def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) -> Listing:
     """A table for each group, in digits common to all, and then the notes."""
     digits = style.given_digits or style.digits
@@ -96,9 +140,11 @@ def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) ->
     for row in range(count):
         groups.setdefault(tuple(columns[name][row] for name in by), []).append(row)
     listing = []
+    export_headers = _export_headers(columns, layout)
     for rows in groups.values():
         title = ", ".join(f"{name} = {cells[name][rows[0]]}" for name in by)
         grid = Grid([""] * len(rows), headers, [[own[row] for row in rows] for own in body])
+        grid = replace(grid, export_headers=export_headers)
         listing.append(Section([f"{title}:"] if by else [], grid, [""]))
     notes = [line for note in layout.notes for line in f"{note} ".split("\n")]
     return [*listing[:-1], *(replace(x, foot=[*cut, "", *notes]) for x in listing[-1:])]

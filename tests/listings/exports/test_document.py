@@ -20,16 +20,19 @@ from lmfit_r import (
     coef,
     confint,
     data,
+    emmeans,
     equation,
     eta_squared,
     explain,
     glht,
+    glm,
     lm,
     mcp,
     modelsummary,
     ncvTest,
     options,
     p_adjust,
+    pairs,
     pairwise_t_test,
     residuals,
     set_seed,
@@ -138,20 +141,23 @@ def test_caption_label_and_digits(mtcars):
         table.to_html(label='x" onload="')
 
 
-def test_each_of_several_tables_has_its_title():
+def test_the_groups_of_one_result_form_one_table():
     text = TukeyHSD(aov("breaks ~ wool + tension", data("warpbreaks"))).to_html()
     titles = re.findall(r"<caption.*?>(.*?)</caption>", text)
-    assert titles == ["Tukey multiple comparisons of means: wool", "tension"]
+    assert titles == ["Tukey multiple comparisons of means"]
+    header, wool, _, tension, *_ = Cells(text).rows
+    assert header == ["", "Difference", "Lower limit", "Upper limit", "Adjusted p-value"]
+    assert (wool, tension) == (["wool"], ["tension"])
     assert "<p>" not in text and "95% family-wise" in text
 
 
 def test_a_p_value_is_never_zero():
     iris = data("iris")
-    pairs = TukeyHSD(aov("Petal.Length ~ Species", iris))
+    tukey = TukeyHSD(aov("Petal.Length ~ Species", iris))
     exact = lm("y ~ x", {"x": np.arange(999.0), "y": np.arange(999.0) + np.arange(999) % 2})
     assert summary(exact).coefficients.iloc[1, 3] == 0
     table = summary(exact).coefficients
-    for result in (pairs, table, table.round(2), table["Pr(>|t|)"]):
+    for result in (tukey, table, table.round(2), table["Pr(>|t|)"]):
         assert re.fullmatch(r"<0\.0+1", Cells(result.to_html()).rows[2][-1].strip())
 
 
@@ -197,10 +203,13 @@ def test_the_option_that_shows_tables(mtcars):
 
 
 def test_the_tables_of_one_result_all_float_or_none_does():
-    pairs = TukeyHSD(aov("breaks ~ wool + tension", data("warpbreaks")))
-    floats = re.findall(r"\\begin\{table\}.*?\\end\{table\}", pairs.to_latex(caption="A"), re.S)
-    assert [("\\caption" in own, "H-M" in own) for own in floats] == [(True, False), (False, True)]
-    assert r"\begin{table}" not in pairs.to_latex()
+    both = summary(lm("cbind(mpg, hp) ~ wt", data("mtcars")))
+    floats = re.findall(r"\\begin\{table\}.*?\\end\{table\}", both.to_latex(caption="A"), re.S)
+    assert [("\\caption" in x, "Response hp" in x) for x in floats] == [
+        (True, False),
+        (False, True),
+    ]
+    assert r"\begin{table}" not in both.to_latex()
 
 
 def test_the_score_test_is_a_table(mtcars):
@@ -220,9 +229,9 @@ def test_a_p_value_with_no_heading_is_never_zero():
     assert last_cells(p_adjust([0, 1e-9, 0.5])) == ["<0.001", "2e-09", "5e-01"]
     for given in ([1e-9, 0.0123], {"a": 1e-9, "b": 0.0123}):
         assert last_cells(p_adjust(given).round(3)) == ["<0.001", "0.012"]
-    pairs = pairwise_t_test(iris["Sepal.Width"], iris.Species).p_value.round(3)
-    assert last_cells(pairs)[1:] == ["NA", "0.003"]
-    assert last_cells(pairs.loc["virginica"])[1:] == ["<0.001", "0.003"]
+    adjusted = pairwise_t_test(iris["Sepal.Width"], iris.Species).p_value.round(3)
+    assert last_cells(adjusted)[1:] == ["NA", "0.003"]
+    assert last_cells(adjusted.loc["virginica"])[1:] == ["<0.001", "0.003"]
     fit = lm("Sepal.Width ~ Species", iris)
     tests = summary(glht(fit, mcp(Species="Dunnett"))).test
     assert last_cells(tests.pvalues.round(2)) == ["<0.01"] * 2
@@ -248,3 +257,32 @@ def test_bootstrap_intervals_are_a_table():
     rows = Cells(boot_ci(means, [0.9, 0.95], ["perc", "bca"]).to_html()).rows
     assert [row[:2] for row in rows[1:3]] == [["Percentile", "90%"], ["Percentile", "95%"]]
     assert rows[4] == ["BCa", "95%", "36.54", "50.34"]
+
+
+def test_strata_form_one_table_though_only_one_has_stars():
+    text = summary(aov("yield ~ N + Error(block)", data("npk"))).to_html()
+    assert text.count("<table") == 1 and text.count("Signif. codes") == 1
+    labels = [row[0] for row in Cells(text).rows[1:-1]]
+    assert labels == ["Error: block", "Residuals", "Error: Within", "N", "Residuals"]
+
+
+def test_tables_with_notes_of_their_own_stay_apart(mtcars):
+    assert summary(lm("cbind(mpg, hp) ~ wt", mtcars)).to_html().count("<table") == 2
+
+
+def test_marginal_means_have_a_reader_s_headings():
+    fit = glm("breaks ~ wool * tension", "poisson", data("warpbreaks"))
+    means = emmeans(fit, "~ wool | tension", type="response")
+    header, group, *_ = Cells(means.to_html()).rows
+    assert header == ["wool", "Rate", "SE", "Lower limit", "Upper limit"]
+    assert group == ["tension = L"]
+    assert Cells(pairs(means).to_html()).rows[0] == ["Contrast", "Ratio", "SE", "z", "p-value"]
+    assert "Tested value" in summary(pairs(means), null=1).to_markdown()
+    assert "asymp.LCL" in str(means)
+
+
+def test_colab_gets_r_s_text_for_a_table(mtcars, monkeypatch):
+    monkeypatch.setitem(sys.modules, "google.colab", type(sys)("google.colab"))
+    fit = lm("mpg ~ wt", mtcars)
+    for result in (anova(fit), confint(fit), coef(fit), xtabs("~ cyl + am", mtcars)):
+        assert result._repr_html_() == f"<pre>{escape(repr(result))}</pre>"

@@ -55,14 +55,33 @@ def test_control_characters_are_spelt_out(mtcars):
     assert {row[0] for row in cells(docx.Document(stream).tables[0])} == {"ga\\x01", "g≥65"}
 
 
-def test_quarto_gets_a_block_for_each_format(mtcars, monkeypatch):
-    table = r.tbl_regression(r.lm("mpg ~ wt", mtcars), {"wt": "```\n<w:p/> & co"})
-    assert table._repr_markdown_() is None
-    monkeypatch.setenv("QUARTO_FIG_FORMAT", "png")
-    text = table._repr_markdown_()
-    fences = [line[3:] for line in text.split("\n") if line.lstrip().startswith("```")]
-    assert fences == ["{=openxml}", "", "{=latex}", "", "{=html}", ""]
-    assert "``` &lt;w:p/&gt; &amp; co</w:t>" in text
+@pytest.mark.parametrize("letter", ["\ufffe", "\uffff", "\x0e"])
+def test_characters_that_xml_forbids_are_spelt_out(letter):
+    file = docx.Document()
+    fit = r.lm("y ~ g", {"y": [1, 2, 3, 5], "g": ["a", "a", f"b{letter}", f"b{letter}"]})
+    r.coef(fit).to_docx(file, caption=f"{letter}\ud800")
+    assert cells(file.tables[0])[1][0] == "gb" + repr(letter)[1:-1]
+
+
+def test_a_caption_takes_the_file_s_own_style(mtcars):
+    table = r.confint(r.lm("mpg ~ wt", mtcars))
+    german, bare = docx.Document(), docx.Document()
+    german.styles["Caption"].style_id = "Beschriftung"
+    bare.styles["Caption"].delete()
+    for file in (german, bare):
+        table.to_docx(file, caption="Grenzen")
+        assert file.paragraphs[0].style.name == "Caption"
+
+
+def test_one_font_size_and_nothing_breaks(birthwt):
+    file = docx.Document()
+    r.tbl_summary(birthwt, by="ftv").add_overall().to_docx(file)
+    r.summary(r.lm("bwt ~ age", birthwt)).to_docx(file)
+    body = file.element.body
+    assert set(body.xpath("//w:sz/@w:val")) == {"18"}
+    assert len(body.xpath("//w:cantSplit")) == len(body.xpath("//w:tr"))
+    assert len(body.xpath("//w:tblHeader")) == 2
+    assert cells(file.tables[0])[0][1] == "Overall, N\u00a0=\u00a0189"
 
 
 def test_a_list_keeps_its_single_numbers(mtcars):

@@ -1,0 +1,36 @@
+"""What a cell gives Quarto, which keeps one block for each of its formats."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import lmfit_r as r
+
+AWKWARD = '```\n<w:p/> & "co" \\ #x ::: $'
+
+
+@pytest.fixture
+def output(mtcars, monkeypatch):
+    cars = mtcars.assign(g=[AWKWARD, "b"] * 16)
+    means = r.emmeans(r.lm("mpg ~ g + factor(am)", cars), "~ g | am")
+    with r.options(display="tables"):
+        assert means._repr_markdown_() is None
+        monkeypatch.setenv("QUARTO_FIG_FORMAT", "png")
+        return means._repr_markdown_()
+
+
+def test_each_block_is_only_for_its_format(output):
+    blocks = re.findall(r'content-visible when-format="(\w+)"}\n```{=(\w+)}', output)
+    assert dict(blocks) == {"docx": "openxml", "latex": "latex", "typst": "typst", "html": "html"}
+    assert sum(line.lstrip().startswith("```") for line in output.split("\n")) == 8
+    assert output.count("am = 1") == 5  # The last is the Markdown, for slides.
+
+
+@pytest.mark.skipif(not shutil.which("typst"), reason="Typst is not installed")
+def test_typst_compiles(output, tmp_path):
+    (code,) = re.findall(r"```{=typst}\n(.*?)\n```\n", output, re.S)
+    (tmp_path / "table.typ").write_text(code, encoding="utf-8")
+    result = subprocess.run(["typst", "compile", "table.typ"], cwd=tmp_path, capture_output=True)
+    assert result.returncode == 0, result.stderr
