@@ -2,10 +2,13 @@
 
 import html
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+
+import pandas as pd
 
 from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.errors import listed, suggestion
@@ -115,7 +118,15 @@ class Printed:
 
     def _repr_html_(self) -> str | None:
         shown = self._displayed()
-        return None if shown is None else to_html(shown)
+        if shown is not None:
+            return to_html(shown)
+        # Colab shows any DataFrame by this method alone, and would show None as the word.
+        if "google.colab" in sys.modules and isinstance(self, pd.DataFrame | pd.Series):
+            return self._text_as_html()
+        return None
+
+    def _text_as_html(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
 
     def _repr_latex_(self) -> str | None:
         shown = self._displayed()
@@ -128,7 +139,7 @@ class Printed:
 
     def _display_(self) -> object:
         """marimo asks this first, and would otherwise show any DataFrame as its own table."""
-        return _Html(self._repr_html_() or f"<pre>{html.escape(repr(self))}</pre>")
+        return _Html(self._repr_html_() or self._text_as_html())
 
 
 class Fields:
