@@ -21,7 +21,7 @@ from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.columns import Design
 from lmfit_r.design.request import prepare
-from lmfit_r.graphics import canvas
+from lmfit_r.graphics import canvas, lettering
 from lmfit_r.language.deparse import deparse_lines
 from lmfit_r.language.tree import Node, call
 from lmfit_r.listings.layout import Grid, Listing, Section
@@ -160,7 +160,7 @@ class Subsets(Printed):
         canvas.name_ticks(ax, self._columns)
         places = range(0, len(order), len(order) // 20 + 1)
         ax.set_yticks(places, [f"{values[order[place]]:.3g}" for place in places])
-        canvas.label(ax, "", scale, main)
+        canvas.label(ax, "", scale, lettering.typed(main))
         return ax
 
 
