@@ -71,6 +71,11 @@ def binary(d, rng):
     d["y"] = (rng.logistic(size=len(d)) < d["y"]).astype(float)
 
 
+def overdispersed(d, rng):
+    mean = np.exp(1 + d["y"] / 3)
+    d["y"] = rng.negative_binomial(2, 2 / (2 + mean))
+
+
 def positive(d, rng):
     d["y"] = np.exp(d["y"] / 4)
 
@@ -190,6 +195,24 @@ GLMS = [
         birthwt,
         {"lmfit_r": "confint(fit)", "R": "confint(fit)"},
         {"lmfit_r": f"fit = glm('{LOW}', binomial, d)", "R": f"fit <- glm({LOW}, binomial, d)"},
+    ),
+    Workload(
+        "quine negative binomial, with printed summary",
+        lambda: lmfit_r.data("quine").reset_index(drop=True),
+        {
+            "lmfit_r": "str(summary(glm_nb('Days ~ Eth + Sex + Age', d)))",
+            "R": "print(summary(glm.nb(Days ~ Eth + Sex + Age, d)))",
+            "fixest": "print(summary(fenegbin(Days ~ Eth + Sex + Age, d)))",
+        },
+    ),
+    Workload(
+        "negative binomial, 2e5 rows, 5 numeric, a 10-level factor",
+        table(200_000, 5, [10], shape=overdispersed),
+        {
+            "lmfit_r": f"summary(glm_nb('{LOGISTIC}', d)).coefficients",
+            "R": f"coef(summary(glm.nb({LOGISTIC}, d)))",
+            "fixest": f"coeftable(fenegbin({LOGISTIC}, d, vcov = 'iid'))",
+        },
     ),
 ]
 

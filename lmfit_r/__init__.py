@@ -45,6 +45,7 @@ from lmfit_r.core.families import (
     binomial,
     gaussian,
     inverse_gaussian,
+    negative_binomial,
     poisson,
     quasi,
     quasibinomial,
@@ -212,6 +213,8 @@ from lmfit_r.models.by_group import lmList
 from lmfit_r.models.fit import Fit as Fit
 from lmfit_r.models.generalized.fit import Glm as Glm
 from lmfit_r.models.generalized.fit import glm
+from lmfit_r.models.generalized.negative_binomial import GlmNb as GlmNb
+from lmfit_r.models.generalized.negative_binomial import glm_nb
 from lmfit_r.models.generalized.summary import GlmSummary as GlmSummary
 from lmfit_r.models.lm import Lm as Lm
 from lmfit_r.models.lm import LmSummary as LmSummary
@@ -441,6 +444,7 @@ __all__ = [
     "glance",
     "glht",
     "glm",
+    "glm_nb",
     "halfnorm",
     "hatvalues",
     "hccm",
@@ -480,6 +484,7 @@ __all__ = [
     "model_tables",
     "modelsummary",
     "ncvTest",
+    "negative_binomial",
     "nlevels",
     "nobs",
     "oneway_test",

@@ -18,6 +18,18 @@ from lmfit_r.language.tree import Node, call
 _ORDER = {
     "lm": ("formula", "data", "subset", "weights", "na_action", "contrasts", "offset"),
     "aov": ("formula", "data", "contrasts"),
+    "glm.nb": (
+        "formula",
+        "data",
+        "weights",
+        "subset",
+        "na_action",
+        "start",
+        "control",
+        "contrasts",
+        "init_theta",
+        "link",
+    ),
     "glm": (
         "formula",
         "family",
@@ -65,10 +77,14 @@ def _literal(value: object) -> Node | None:
 def _family_words(given: Any, caller: Caller) -> Node:
     """The caller's words in R's spelling: `lmfit_r.inverse_gaussian` is `inverse.gaussian`."""
     family, words = as_family(given), caller.words("family", given, "")
+    name, arguments = family.family, [("link", Node("string", family.link))]
+    if family.distribution.theta is not None:
+        name = "negative.binomial"
+        arguments.insert(0, ("theta", Node("number", family.distribution.theta)))
     if words.kind == "verbatim":
-        return call(family.family, [("link", Node("string", family.link))])
+        return call(name, arguments)
     spelt = str(words.value).rpartition(".")[2].replace("_", ".")
-    return replace(words, value=spelt) if spelt == family.family else words
+    return replace(words, value=spelt) if spelt == name else words
 
 
 def _contrast_words(literal: Node, given: dict[str, Any], caller: Caller) -> Node:

@@ -1,23 +1,47 @@
 """The families of `glm`."""
 
+import re
+from collections.abc import Callable
+from numbers import Real
+
+import numpy as np
+
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.checked_calls import unchecked
 from lmfit_r.base.errors import LmfitError, suggestion
+from lmfit_r.base.numbers import format_number, nearest
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
-from lmfit_r.solve.families import DISTRIBUTIONS, FAMILY_NAMES, LINKS, VARIANCES, Family
+from lmfit_r.language.tree import Node
+from lmfit_r.solve.families import (
+    DISTRIBUTIONS,
+    FAMILY_NAMES,
+    LINKS,
+    VARIANCES,
+    Distribution,
+    Family,
+    Link,
+    negative_binomial_distribution,
+)
+
+
+def _link_for(family: str, distribution: Distribution, link: str | None) -> Link:
+    """The link of a given name, or the distribution's default."""
+    if link is None:
+        return LINKS[distribution.links[0]]
+    if not isinstance(link, str) or link not in LINKS:
+        usual = ", ".join(distribution.links)
+        raise LmfitError(f"no link {link!r}; the {family} family takes {usual}")
+    return LINKS[link]
 
 
 def _family(name: str, link: str | None = None) -> Family:
     distribution = DISTRIBUTIONS[name.removeprefix("quasi")]
-    usual = distribution.links
-    if link is not None and (not isinstance(link, str) or link not in LINKS):
-        raise LmfitError(f"no link {link!r}; the {name} family takes {', '.join(usual)}")
     is_quasi = name.startswith("quasi")
     return Family(
         name,
         distribution,
-        LINKS[link or usual[0]],
+        _link_for(name, distribution, link),
         fixed_dispersion=not (is_quasi or distribution.has_dispersion),
         has_likelihood=not is_quasi,
     )
@@ -161,7 +185,50 @@ def quasi(link: str = "identity", variance: str = "constant") -> Family:
     return Family("quasi", distribution, LINKS[choose("link", link, LINKS)], has_likelihood=False)
 
 
+def negative_binomial(theta: float, link: str = "log") -> Family:
+    """The negative binomial family with a known shape. To estimate the shape, use `glm_nb`.
+
+    Args:
+        theta: The shape: a count with mean `mu` has the variance `mu + mu**2 / theta`.
+        link: "log", "identity" or "sqrt".
+
+    Returns:
+        The family, for `glm`. As in R, `summary` still estimates a dispersion unless it is given
+        `dispersion=1`.
+
+    Example:
+        >>> coef(glm("breaks ~ wool", negative_binomial(2), data("warpbreaks")))
+        (Intercept)       woolB
+          3.4351812  -0.2059884
+    """
+    if not isinstance(theta, Real) or not 0 < theta < np.inf:
+        raise LmfitError(f"`theta` must be a positive number, not {theta!r}")
+    distribution = negative_binomial_distribution(float(theta))
+    name = f"Negative Binomial({format_number(nearest(float(theta), 4))})"
+    functions = _link_for("negative binomial", distribution, link)
+    return Family(name, distribution, functions, declares_dispersion=False)
+
+
+_NEEDS_THETA = (
+    "the negative binomial family needs its shape, as in `family=negative_binomial(2)`; "
+    "to estimate the shape, fit with `glm_nb(formula, data)`"
+)
 _MAKERS = (quasi, gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson)
+
+
+def _called(maker: Callable[..., Family], call: Node) -> Family:
+    """The family that R's text for a call makes. Nothing is evaluated: `log` is the word "log"."""
+    positional, named = [], {}
+    for tag, argument in zip(call.tags, call.args):
+        value = argument.value if argument.kind in ("string", "number") else deparse(argument)
+        if tag:
+            named[tag] = value
+        else:
+            positional.append(value)
+    try:
+        return maker(*positional, **named)
+    except TypeError as error:
+        raise LmfitError(f"no family {deparse(call)!r}: {error}") from None
 
 
 def as_family(given: object) -> Family:
@@ -171,14 +238,18 @@ def as_family(given: object) -> Family:
     for maker in _MAKERS:
         if unchecked(given) is maker:
             return maker()
+    if unchecked(given) is negative_binomial:
+        raise LmfitError(_NEEDS_THETA)
     if not isinstance(given, str):
         raise LmfitError(f"`family` must be one of {', '.join(FAMILY_NAMES)}, not {given!r}")
+    if re.fullmatch(r"neg(ative)?[._ ]?bin(omial)?(\(\))?|nb", given.strip(), re.IGNORECASE):
+        raise LmfitError(_NEEDS_THETA)
     node = parse(given)
     name = str(node.value).replace("_", ".")
     if name == "quasi" and set(node.tags) <= {"", "link", "variance"}:
-        texts = [str(arg.value) if arg.kind == "string" else deparse(arg) for arg in node.args]
-        named = {tag: own for tag, own in zip(node.tags, texts) if tag}
-        return quasi(*(own for tag, own in zip(node.tags, texts) if not tag), **named)
+        return _called(quasi, node)
+    if name == "negative.binomial" and set(node.tags) <= {"", "theta", "link"}:
+        return _called(negative_binomial, node)
     if name not in FAMILY_NAMES or node.tags not in ((), ("",), ("link",)):
         known = suggestion(name, FAMILY_NAMES) or f"; use one of {', '.join(FAMILY_NAMES)}"
         raise LmfitError(f"no family {given!r}{known}")

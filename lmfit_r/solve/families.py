@@ -10,6 +10,7 @@ from scipy import special
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import EPSILON
+from lmfit_r.solve.theta import WeightedCounts
 
 # What sort of thing a response is. "binary" includes proportions of successes.
 Outcome = Literal["continuous", "binary", "count", "ordinal", "nominal"]
@@ -115,8 +116,11 @@ class Distribution:
     outcome: Outcome = "continuous"
     has_dispersion: bool = True  # Whether the likelihood has a dispersion among its parameters.
     mean_name: str = "response"  # The emmeans package's heading for a mean.
+    theta: float | None = None  # The shape of a negative binomial.
 
     def __reduce__(self) -> tuple[object, ...]:
+        if self.theta is not None:
+            return negative_binomial_distribution, (self.theta,)
         return _distribution_named, (self.name,)
 
 
@@ -226,6 +230,29 @@ DISTRIBUTIONS = {distribution.name: distribution for distribution in _DISTRIBUTI
 FAMILY_NAMES = (*DISTRIBUTIONS, "quasibinomial", "quasipoisson", "quasi")
 
 
+def negative_binomial_distribution(theta: float) -> Distribution:
+    """The negative binomial of a given shape, whose variance is `mu + mu^2 / theta`."""
+
+    def unit_deviance(y: Array, mu: Array) -> Array:
+        return 2 * (
+            y * np.log(np.maximum(y, 1) / mu) - (y + theta) * np.log1p((y - mu) / (mu + theta))
+        )
+
+    def log_likelihood(y: Array, mu: Array, weights: Array, *_: object) -> float:
+        return WeightedCounts(y, weights).log_likelihood(mu, theta)
+
+    return replace(
+        DISTRIBUTIONS["poisson"],
+        name="negative binomial",
+        variance=lambda mu: mu + mu * mu / theta,
+        unit_deviance=unit_deviance,
+        log_likelihood=log_likelihood,
+        start=lambda y, sizes: y + (y == 0) / 6,
+        mean_name="response",
+        theta=theta,
+    )
+
+
 def _squared_deviance(y: Array, mu: Array) -> Array:
     """The gamma's deviance, made finite at y = 0 as R makes it."""
     return np.maximum(2 * ((y - mu) / mu - np.log(np.where(y == 0, 1, y) / mu)), 0)
@@ -266,6 +293,9 @@ class Family:
     functions: Link
     fixed_dispersion: bool = False  # Whether the dispersion is 1, rather than estimated.
     has_likelihood: bool = True  # A quasi family has only a link and a variance.
+    # MASS's negative binomial doesn't tell R whether its dispersion is fixed. So `anova` has no
+    # default test for it, and `rstudent` takes the dispersion to be estimated.
+    declares_dispersion: bool = True
 
     @property
     def link(self) -> str:

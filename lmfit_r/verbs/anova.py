@@ -198,6 +198,8 @@ def _chosen_test(
 ) -> str | None:
     """The test to show. The default is chi-squared where the dispersion is known, and else F."""
     if test is None:
+        if isinstance(model, HasFamily) and not model.family.declares_dispersion:
+            return None
         return "Chisq" if dispersion or model.deviance_scale_df == np.inf else "F"
     if not test:
         return None

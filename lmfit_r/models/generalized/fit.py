@@ -1,10 +1,10 @@
 """`glm`: the generalised linear model."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -84,8 +84,8 @@ class Glm(Fit, GeneralizedLinear):
 
     kind = "glm"
     refits_by_reweighting = True
-    extra_arguments = ("family", "start", "maxit", "epsilon", "control")
-    _fields = (
+    extra_arguments: ClassVar[tuple[str, ...]] = ("family", "start", "maxit", "epsilon", "control")
+    _fields: ClassVar[Sequence[str]] = (
         *REGRESSION_FIELDS, "family", "linear_predictors", "deviance", "null_deviance", "df_null",
         "aic", "iter", "converged", "boundary", "prior_weights", "y",
     )  # fmt: skip
@@ -93,16 +93,24 @@ class Glm(Fit, GeneralizedLinear):
     def __init__(
         self, request: Request, frame: Frame, design: Design, start: Array | None = None
     ) -> None:
-        self.family = family_of(request)
+        self.family = self._first_family(request)
         self.response, weights, sizes = glm_response(request, frame, self.family)
         super().__init__(request, frame, design)
         self.problem = Problem(
             self.family, self.response, weights, sizes, self.total_offset, *stopping_rule(request)
         )
-        self.result = result = irls(self.problem, self.matrix, start)
+        self.result = result = self._iterate(start)
         warn_of_trouble(self.family, result, result.mu.min(), result.mu.max())
         self.case_weights, self.working_weights = weights, result.working_weights
         self._adopt(result, self.problem.tol)
+
+    def _first_family(self, request: Request) -> Family:
+        """The family with which fitting starts."""
+        return family_of(request)
+
+    def _iterate(self, start: Array | None) -> IrlsFit:
+        """Solve `problem`. A model that also estimates part of its family repeats this."""
+        return irls(self.problem, self.matrix, start)
 
     def _adopt(self, course: IrlsResult, tol: float) -> None:
         estimates = course.coefficients[course.solution.kept]
@@ -196,6 +204,8 @@ class Glm(Fit, GeneralizedLinear):
 
     def submodel(self, columns: Array) -> tuple[float, int]:
         result = self.subfit(columns)
+        if not result.converged:
+            warn("glm.fit: algorithm did not converge for a submodel, so its test is unreliable")
         return result.deviance, result.solution.rank
 
     def submodel_residuals(self, columns: Array) -> Array:

@@ -1,7 +1,8 @@
 """The summary of a generalised linear fit."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 class GlmSummary(RegressionSummary):
     """The summary of a generalised linear fit. A given dispersion counts as known."""
 
-    _fields = (
+    _fields: ClassVar[Sequence[str]] = (
         *RegressionSummary._fields, "family", "deviance", "null_deviance", "df_residual", "df_null",
         "aic", "iter", "dispersion", "deviance_resid", "cov_scaled",
     )  # fmt: skip

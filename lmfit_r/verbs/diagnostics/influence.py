@@ -72,7 +72,10 @@ class Influence:
             return _finite(self._errors / (self.sigma * np.sqrt(1 - self.hat)))
         squares = self._errors**2 + self.hat * self.residuals("pearson") ** 2 / (1 - self.hat)
         values = _finite(np.sign(self._errors) * np.sqrt(squares))
-        return values if self.model.dispersion_df == np.inf else values / self.sigma
+        family = require(self.model, HasFamily, "rstudent").family
+        if family.fixed_dispersion and family.declares_dispersion:
+            return values
+        return values / self.sigma
 
     def cooks_distance(self) -> Array:
         """The distance that the coefficients move without each row."""

@@ -86,11 +86,27 @@ def _gamma_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
     return lambda n: rgamma(n * len(weights), shapes, shapes / model.mu)
 
 
+def _negative_binomial_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
+    """Poisson counts whose means are drawn from a gamma distribution."""
+    theta = _theta_of(model) or np.inf
+
+    def draw(sets: int) -> Any:
+        frailties = np.asarray(rgamma(sets * len(weights), theta))
+        return rpois(len(frailties), np.tile(model.mu, sets) * frailties / theta)
+
+    return draw
+
+
+def _theta_of(model: HasIndependentRows) -> float | None:
+    return model.family.distribution.theta if isinstance(model, HasFamily) else None
+
+
 _SAMPLERS = {
     "gaussian": _normal_sampler,
     "binomial": _binomial_sampler,
     "poisson": _poisson_sampler,
     "Gamma": _gamma_sampler,
+    "negative binomial": _negative_binomial_sampler,
 }
 
 
@@ -107,6 +123,8 @@ def _sampler(model: HasIndependentRows, weights: Array) -> Sampler:
 def _draws(model: HasIndependentRows, weights: Array, count: int) -> Array:
     """A column for each simulation."""
     law, step, parts = _sampler(model, weights), max(_DRAWN_AT_ONCE // len(weights), 1), []
+    if _theta_of(model):
+        step = count  # R draws every gamma before the first count.
     with Progress("simulate", count) as progress:
         for start in range(0, count, step):
             sets = min(step, count - start)
@@ -119,7 +137,7 @@ def simulate(object: HasIndependentRows, nsim: int = 1, seed: int | None = None)
     """Draw new responses from a fit, the same as R's.
 
     Args:
-        object: A linear model, or a gaussian, binomial, Poisson or Gamma glm.
+        object: A linear model, or a gaussian, binomial, Poisson, Gamma or negative binomial glm.
         nsim: How many sets of responses.
         seed: A seed for this call alone. The default is to go on with the stream of `set_seed`.
 

@@ -26,8 +26,8 @@ from lmfit_r.listings.vectors import Style, row_names
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import current_style
-from lmfit_r.verbs.anova import anova
 from lmfit_r.verbs.selection.candidates import (
+    Pool,
     Rules,
     Standing,
     add_table,
@@ -90,6 +90,8 @@ class Search:
         model, pool, rules = self.model, self.pool, self.rules
         if not isinstance(model, LeastSquares):
             self.model = self._fit(terms)
+            # Candidates start from this fit, which may have parameters of its own, such as theta.
+            self.pool = Pool(self.model, pool.frame)
             return standing_of(self.model, rules)
         columns = joined_columns(pool.columns(pool.design(terms)))
         rss, rank = pool.model.submodel(columns)
@@ -167,7 +169,7 @@ class StepHistory(Table):
     """The `anova` field of what `step` returns. Called, it is still the fit's `anova` method."""
 
     _metadata: ClassVar[list[str]] = [*Table._metadata, "_fit"]
-    _fit: HasSubmodels
+    _fit: Any  # The chosen fit as it was before this table took the place of its method.
 
     def __deepcopy__(self, memo: object = None) -> "StepHistory":
         steps = StepHistory(pd.DataFrame(self).copy())
@@ -175,7 +177,7 @@ class StepHistory(Table):
         return steps
 
     def __call__(self, *others: HasSubmodels, **keywords: Any) -> AnovaTable:
-        return anova(self._fit, *others, **keywords)
+        return self._fit.anova(*others, **keywords)
 
     def _is_numeric(self) -> bool:
         return all(dtype.kind == "f" for dtype in self.dtypes.iloc[1:])
