@@ -87,7 +87,7 @@ def _same_rows(first: HasLikelihood, other: HasLikelihood) -> bool:
     ours, theirs = first.frame.rows, other.frame.rows
     if ours.source.equals(theirs.source):
         return ours.labels.equals(theirs.labels) or bool(ours.labels.isin(theirs.labels).all())
-    return np.array_equal(*(np.sort(values, axis=0) for values in responses))
+    return np.array_equal(np.sort(responses[0], axis=0), np.sort(responses[1], axis=0))
 
 
 def check_same_rows(models: Sequence[HasLikelihood]) -> None:

@@ -61,7 +61,7 @@ class Reader:
         self.fit, self.covariance = fit, covariance
         self.typical = {name: table[name].mean() for name in "xzw"}
         self.typical |= {name: levels[0] for name, levels in LEVELS.items()} | {"t": 1.0}
-        fixed = fit.family.fixed_dispersion
+        fixed = hasattr(fit, "family") and fit.family.fixed_dispersion
         self.quantile = stats.t.ppf((1 + level) / 2, np.inf if fixed else fit.df_residual)
 
     def place(self, sentence):
