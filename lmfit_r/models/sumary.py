@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import format_number, nearest
 from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.listings.coefficients import coefficient_grid
 from lmfit_r.listings.layout import Listing, Section
@@ -26,7 +27,8 @@ class ShortSummary(Printed):
         count = rank + residual
         if hasattr(own, "r_squared"):
             note = f"Coefficients: ({width - rank} not defined because of singularities)"
-            fit = f"Residual SE = {own.sigma:.5f}, R-Squared = {own.r_squared:.2f}"
+            r_squared = format_number(nearest(own.r_squared, 2))
+            fit = f"Residual SE = {own.sigma:.5f}, R-Squared = {r_squared}"
             return ["", note] if width > rank else [], [f"n = {count}, p = {rank}, {fit}"]
         scale = [] if own.dispersion == 1 else [f"Dispersion parameter = {own.dispersion:.5f}"]
         deviances = (

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lmfit_r import LmfitWarning, anova, coeftest, data_frame, lm, summary
+from lmfit_r import LmfitWarning, anova, coeftest, data_frame, lm, sumary, summary
 
 
 def test_an_essentially_perfect_fit_warns():
@@ -17,3 +17,8 @@ def test_one_sided_tests(mtcars):
     greater = np.where(both["t value"] > 0, both["Pr(>|t|)"] / 2, 1 - both["Pr(>|t|)"] / 2)
     np.testing.assert_allclose(coeftest(fit, alternative="greater")["Pr(>t)"], greater)
     np.testing.assert_allclose(coeftest(fit, alternative="l")["Pr(<t)"], 1 - greater, atol=1e-15)
+
+
+def test_sumary_drops_the_trailing_zeros_of_r_squared():
+    rows = {"x": [1, 2, 3, 4, 5], "y": [1.01, 1.99, 3.02, 3.98, 5.0]}
+    assert str(sumary(lm("y ~ x", rows))).rstrip().endswith("R-Squared = 1")
