@@ -1,9 +1,10 @@
 """The arguments of `lm`, `aov` and `glm`, checked and turned into a request and a scope."""
 
+import inspect
 import warnings
-from collections.abc import Mapping
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,26 @@ from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import AnyTable, as_table, column_names, to_value
 from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.values.vectors import Matrix, length
+
+Fitter = TypeVar("Fitter", bound=Callable[..., Any])
+
+
+def matches_names_first(function: Fitter) -> Fitter:
+    """Let a function match its arguments as R does: those with names, and then the rest in order.
+
+    So `glm(f, d, family=binomial)` takes `d` as the data, where Python would see two families.
+    """
+    parameters = inspect.signature(function).parameters.values()
+    names = [each.name for each in parameters if each.kind == each.POSITIONAL_OR_KEYWORD]
+
+    @wraps(function)
+    def matched(*positional: Any, **named: Any) -> Any:
+        free = [name for name in names if name not in named]
+        if len(positional) > len(free):
+            return function(*positional, **named)  # Python's own error says what is wrong.
+        return function(**dict(zip(free, positional)), **named)
+
+    return cast(Fitter, matched)
 
 
 def parse_terms(source: str, data: AnyTable | None, syntax: Syntax = "terms") -> tuple[Node, Terms]:

@@ -131,7 +131,8 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
     def _arguments(self, call: ast.Call) -> dict[str | int, ast.expr]:
         positional, called, name = call.args, self._resolve(call.func), self._function.__name__
         called = unchecked(called)
-        names = _parameters(self._function)
+        by_keyword = {keyword.arg for keyword in call.keywords}
+        names = [name for name in _parameters(self._function) if name not in by_keyword]
         if called is not self._function:
             if is_ours(called) and getattr(called, "__name__", None) == name:  # A generic.
                 if inspect.ismethod(called):

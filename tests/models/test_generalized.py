@@ -40,3 +40,9 @@ def test_a_large_fit_is_that_of_its_grouped_counts():
     large = glm("y ~ x + g", binomial, d, epsilon=1e-13).summary().coef
     small = glm("cbind(hits, n - hits) ~ x + g", binomial, counts, epsilon=1e-13).summary().coef
     np.testing.assert_allclose(large.iloc[:, :2], small.iloc[:, :2], rtol=1e-6)
+
+
+def test_the_data_may_come_second_when_the_family_is_named(mtcars):
+    fit = glm("am ~ wt", mtcars, family=binomial)
+    assert fit.coefficients["wt"] == pytest.approx(-4.02397, abs=1e-5)
+    assert fit.call == "glm(formula = am ~ wt, family = binomial, data = mtcars)"

@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, listed, warn
 from lmfit_r.base.numbers import EPSILON, NA
 from lmfit_r.core.abilities import require
-from lmfit_r.core.call import new_request
+from lmfit_r.core.call import matches_names_first, new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.families import as_family
 from lmfit_r.core.generalized_linear import GeneralizedLinear
@@ -306,6 +306,7 @@ class Glm(Fit, GeneralizedLinear):
         return vector(self.response, self.frame.rows.labels)
 
 
+@matches_names_first
 def glm(
     formula: str,
     family: Any = None,
