@@ -17,6 +17,7 @@ from lmfit_r.core.source import compiled, lines_of, nested
 
 ABSENT = object()
 _LONGEST_SEARCHED = 1000  # Longer lists hold data, not formulas.
+_BLANK = re.compile(r"\{[^{}]*\}|%[sdgf]")  # What `format` or `%` fills in.
 
 
 def _stack(frame: FrameType | None) -> Iterator[FrameType]:
@@ -156,14 +157,32 @@ def _handlers(frame: FrameType, text: str) -> list[FrameType]:
     return found
 
 
+def _wrote(constants: Iterable[object], name: str, text: str) -> bool:
+    """Whether code with these constants has the text, or the part of it that mentions `name`."""
+    for constant in constants:
+        if isinstance(constant, tuple) and _wrote(constant, name, text):
+            return True
+        if isinstance(constant, str) and _mentions(constant, name):
+            pieces = _BLANK.split(constant)
+            if all(piece in text for piece in pieces) and _mentions(" ".join(pieces), name):
+                return True
+    return False
+
+
+def _mentions(text: str, name: str) -> bool:
+    return re.search(rf"(?<![\w.$]){re.escape(name)}(?![\w.])", text) is not None
+
+
 def _check_author(frame: FrameType, name: str, text: str) -> None:
     """Refuse a global if the text comes from a function, not on the stack, with its own `name`."""
     if any(_holds(each.f_code.co_consts, text) for each in _stack(frame)):
         return
+    if _wrote(frame.f_code.co_consts, name, text):
+        return
     for thing in tuple(frame.f_globals.values()):
         if type(thing) is FunctionType and thing.__globals__ is frame.f_globals:
             for path in nested(thing.__code__):
-                if _holds(path[0].co_consts, text):
+                if _wrote(path[0].co_consts, name, text):
                     _check_hidden(name, path)
 
 
@@ -178,8 +197,7 @@ def find(frame: FrameType, name: str, texts: Sequence[str]) -> object:
     if not _is_nested(code) and all(_holds(code.co_consts, text) for text in texts):
         own = frame.f_locals  # The formula was written right here, so nothing is in doubt.
         return own[name] if name in own else frame.f_globals.get(name, ABSENT)
-    word = rf"(?<![\w.$]){re.escape(name)}(?![\w.])"
-    texts = [text for text in texts if re.search(word, text)]
+    texts = [text for text in texts if _mentions(text, name)]
     frames = [frame, *(each for text in texts for each in _handlers(frame, text))]
     meanings = [(each, _local(each, name)) for each in frames]
     if all(value is ABSENT for _, value in meanings):

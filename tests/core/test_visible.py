@@ -122,3 +122,17 @@ def test_a_formula_handed_to_a_helper_in_another_thread(mtcars):
     k = 3
     with ThreadPoolExecutor(1) as pool, refused:
         pool.submit(helper, "mpg ~ qsec + poly(wt, k)", mtcars).result()
+
+
+def pasted_formula(response, k):
+    return f"{response} ~ drat + poly(wt, k)"
+
+
+def formatted_formula(response, k):
+    return "{} ~ disp + poly(wt, k)".format(response)  # noqa: UP032
+
+
+@pytest.mark.parametrize("author", [pasted_formula, formatted_formula])
+def test_a_pasted_formula_that_outlives_its_author(author, mtcars):
+    with refused:
+        lm(author("mpg", 3), mtcars)
