@@ -19,7 +19,13 @@ from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matr
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import data_table
 from lmfit_r.values.convert import as_frame, as_series, is_foreign_table
-from lmfit_r.values.matching import is_unlabelled, labels_of, unlabelled
+from lmfit_r.values.matching import (
+    has_automatic_labels,
+    is_unlabelled,
+    labels_of,
+    numbered,
+    unlabelled,
+)
 from lmfit_r.values.partitioned import check_in_memory
 
 
@@ -181,8 +187,8 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     result = pd.concat(frames)
     if all(is_unlabelled(frame.index) for frame in frames):
         return data_table(pd.DataFrame(result).set_axis(unlabelled(len(result))))
-    if all(isinstance(frame.index, pd.RangeIndex) for frame in frames):
-        result.index = pd.RangeIndex(1, len(result) + 1)
+    if all(has_automatic_labels(frame.index) for frame in frames):
+        result.index = numbered(len(result))
     return result
 
 

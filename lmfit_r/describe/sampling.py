@@ -1,27 +1,32 @@
 """R's `sample` and `replicate`."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError
+from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.progress import tracked
 from lmfit_r.describe.draws import Draws
 from lmfit_r.language.functions.draws import counts_up, sampled_positions
 from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.probability.draws import check_count
-from lmfit_r.results.arrays import RowArray
-from lmfit_r.results.draws import RowNumber, RowNumbers, drawn
-from lmfit_r.results.pandas_types import table
+from lmfit_r.results.arrays import CountedNumbers, RowArray, SampledRows
+from lmfit_r.results.cross_tables import Counts
+from lmfit_r.results.draws import drawn, sampled_rows
+from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.arguments import given_value, given_values
+from lmfit_r.values.by_name import in_order, spelt
 from lmfit_r.values.convert import as_series
-from lmfit_r.values.matching import match_rows
+from lmfit_r.values.matching import just_counts, labels_of, match_rows
+from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import scalar
+
+Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 
 
 def _population(x: Any) -> Any:
@@ -42,12 +47,8 @@ def _population(x: Any) -> Any:
     return column.array
 
 
-def _row_numbers(numbers: Array) -> Draws:
-    return RowNumber(numbers.item()) if len(numbers) == 1 else numbers.view(RowNumbers)
-
-
 def sample(
-    x: Any, size: float | None = None, replace: bool = False, prob: ArrayLike | None = None
+    x: Any, size: float | None = None, replace: bool = False, prob: Weights | None = None
 ) -> Draws:
     """A random sample or permutation, the same as R's.
 
@@ -57,7 +58,8 @@ def sample(
         x: The values to draw from. One number means the numbers from 1 to it.
         size: How many to draw; by default, as many as there are.
         replace: Whether a value can be drawn again.
-        prob: A weight for each value. They needn't add up to 1.
+        prob: A weight for each value. They needn't add up to 1. A dict, or a Series that is
+            labelled by the values, is matched with them by name.
 
     Returns:
         An array without row labels, or a number if one number is drawn. A factor gives a
@@ -68,19 +70,63 @@ def sample(
         >>> sample(10)
         [1]  9  4  7  1  2  5  3 10  6  8
     """
+    if isinstance(prob, pd.Series | Mapping):
+        prob = _weights_in_order(x, prob)
     given = given_values({"size": size, "replace": replace, "prob": prob}, ("size", "prob"))
     how = given.get("size"), given["replace"], given.get("prob")
     if isinstance(x, int) and x >= 1:
-        return _row_numbers(sampled_positions(x, *how) + 1)
-    match_rows({"x": x, "prob": prob})
+        return sampled_rows(sampled_positions(x, *how) + 1, x)
     things = _population(x)
-    numeric = isinstance(things, np.ndarray) and things.dtype.kind in "fiu"
-    if numeric and len(things) == 1 and counts_up(things):
-        return _row_numbers(sampled_positions(things.item(), *how) + 1)
+    if _is_a_count(things):
+        return sampled_rows(sampled_positions(things.item(), *how) + 1, things.item())
     chosen = things.take(sampled_positions(len(things), *how))
     if not isinstance(chosen, np.ndarray):
         return chosen
-    return _row_numbers(chosen) if _is_one_to_n(things) else drawn(chosen)
+    if _is_one_to_n(things):
+        return sampled_rows(chosen, len(things))
+    if len(chosen) > 1 and counts_from_one(x):
+        return chosen.view(CountedNumbers)
+    return drawn(chosen)
+
+
+def _is_a_count(things: Any) -> bool:
+    """Whether this is one number n, which R reads as the numbers from 1 to n."""
+    numeric = isinstance(things, np.ndarray) and things.dtype.kind in "fiu"
+    return numeric and counts_up(things)
+
+
+def _is_tally(numbers: pd.Series) -> bool:
+    """Whether a Series is from `table` or from pandas' `value_counts`."""
+    return isinstance(numbers, Counts) or numbers.name in ("count", "proportion")
+
+
+def _is_by_level(numbers: pd.Series) -> bool:
+    """Whether a Series is surely labelled by a variable's values, as counts and groups are."""
+    return _is_tally(numbers) or bool(numbers.index.name)
+
+
+def _are_columns_of_one_table(x: Any, prob: pd.Series) -> bool:
+    if not isinstance(x, pd.Series):
+        return False
+    return x.index.equals(prob.index) and x.index.name == prob.index.name
+
+
+def _weights_in_order(x: Any, prob: pd.Series | Mapping[Any, float]) -> Any:
+    """Labelled weights in the order of `x`, whether the labels are its values or its rows'."""
+    things = _population(x)
+    values = range(1, int(things.item()) + 1) if _is_a_count(things) else things
+    if isinstance(prob, Mapping):
+        return in_order(prob, values, "prob")
+    labels = labels_of(prob)
+    if labels is None or _are_columns_of_one_table(x, prob):
+        return prob
+    # Labels that are the rows of `x` in another order may as well be a shuffle of its table.
+    shuffled = isinstance(x, pd.Series) and labels.isin(x.index).all()
+    may_be_names = _is_by_level(prob) or not (just_counts(labels) or shuffled)
+    if may_be_names and not set(spelt(labels)).isdisjoint(spelt(values)):
+        return in_order(prob.set_axis(spelt(labels)), values, "prob")
+    match_rows({"x": x, "prob": prob})
+    return prob
 
 
 def _is_one_to_n(things: Array) -> bool:
@@ -90,10 +136,45 @@ def _is_one_to_n(things: Array) -> bool:
     return bool(ends and (np.diff(things) == 1).all())
 
 
+def _are_named_vectors(results: list[Any]) -> bool:
+    """Whether all are Series of one length, whose numbers are labelled by levels or coefficients.
+
+    Plain numbers as labels are those of a table's rows, as after a shuffle, and name nothing.
+    """
+    first = results[0]
+    if not all(isinstance(result, pd.Series) and len(result) == len(first) for result in results):
+        return False
+    if len(first) < 2 or first.dtype.kind not in "fiub" or first.index.nlevels > 1:
+        return False
+    if first.index.inferred_type not in ("string", "categorical") and not _is_by_level(first):
+        return False
+    return first.index.is_unique or all(result.index.equals(first.index) for result in results)
+
+
+def _table_by_name(results: list[pd.Series]) -> Table:
+    """A column for each result, under the names that they share. R would go by position."""
+    names = results[0].index
+    columns = []
+    for result in results:
+        if result.index.equals(names):
+            columns.append(np.asarray(result))
+        elif _is_tally(result) and names.isin(result.index).all():
+            columns.append(np.asarray(result.reindex(names)))
+        else:
+            raise DataError(
+                f"the results have different labels ({listed(names)} against "
+                f"{listed(result.index)}). To pair them by position, as R does, return `x.values`; "
+                "to pair them by name, return `x.sort_index()`, or a `table` of a factor"
+            )
+    return table(Labelled(spelt(names), column_numbers(len(results)), np.column_stack(columns)))
+
+
 def _simplified(results: list[Any]) -> Any:
     """Single values as a vector, and vectors of one length as the columns of a matrix."""
     if all(isinstance(one, int | float | np.number | np.bool_) for one in results):
-        return np.array(results).view(RowArray)
+        return RowArray.of(np.array(results), None)
+    if _are_named_vectors(results):
+        return _table_by_name(results)
     vectors = (str, list, tuple, np.ndarray, pd.Series, pd.Categorical, int, float, np.generic)
     if not all(isinstance(one, vectors) for one in results):
         return results
@@ -104,13 +185,11 @@ def _simplified(results: list[Any]) -> Any:
     if len({len(column) for column in columns}) > 1 or not len(columns[0]):
         return results
     if len(columns[0]) == 1:
-        return np.concatenate(columns).view(RowArray)
+        return RowArray.of(np.concatenate(columns), None)
     if np.ndim(results[0]) > 1 and len({np.shape(one) for one in results}) == 1:
         return np.stack([np.asarray(one) for one in results], axis=-1)
     matrix = np.column_stack(columns)
-    if isinstance(results[0], pd.Series) and results[0].index.inferred_type == "string":
-        return table(Labelled(results[0].index, column_numbers(len(results)), matrix))
-    return matrix.view(RowArray)
+    return RowArray.of(matrix, None)
 
 
 def _kept(result: Any) -> Any:
@@ -136,7 +215,7 @@ def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws
         >>> replicate(3, lambda: rnorm(10).mean())
         [1]  0.1322028  0.2488450 -0.1336732
     """
-    if not callable(expr) or isinstance(expr, RowNumber | RowNumbers):
+    if not callable(expr) or isinstance(expr, SampledRows):
         raise DataError("`expr` must be a function, to run anew each time: put `lambda:` before it")
     count = check_count(scalar(given_value(n, "n"), "n"))
     results = [_kept(expr()) for _ in tracked("replicate", range(count))]

@@ -10,12 +10,12 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import numbers_of, paired_values, value_of
 from lmfit_r.language.functions import vectors
-from lmfit_r.results.arrays import RowArray
-from lmfit_r.results.numbers import NamedCount
-from lmfit_r.results.pandas_types import Vector
+from lmfit_r.results.arrays import CountedNumber, CountedNumbers, RowArray
+from lmfit_r.results.numbers import NamedPosition
+from lmfit_r.results.pandas_types import CountedVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import label_of, to_python
-from lmfit_r.values.matching import match_rows
+from lmfit_r.values.matching import has_automatic_labels, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
 from lmfit_r.values.vectors import Factor, Value, as_factor, text
 
@@ -29,7 +29,7 @@ def names_of(x: Any) -> pd.Index | None:
     if isinstance(x, Printed):
         return x.index if getattr(x, "_named", True) else None
     is_column = x.name is not None and x.index.name is None
-    return None if is_column or isinstance(x.index, pd.RangeIndex) else x.index
+    return None if is_column or has_automatic_labels(x.index) else x.index
 
 
 def shaped_like(source: Any, values: Any) -> Any:
@@ -66,8 +66,8 @@ def which(x: Any, *, useNames: bool = True) -> Any:
     found = np.flatnonzero(truth(value_of(x, "x")) == 1)
     names = names_of(x) if useNames else None
     if names is None:
-        return RowArray.of(found + 1, None)
-    return Vector(found + 1, names[found])
+        return CountedNumbers.of(found + 1, None)
+    return CountedVector(found + 1, names[found])
 
 
 def _branch(values: Any, name: str) -> Value:
@@ -128,7 +128,8 @@ def order(*keys: Any, decreasing: bool = False) -> RowArray:
     values = paired_values({f"argument {at}": key for at, key in enumerate(keys, 1)})
     sign = -1 if decreasing else 1
     # numpy sorts by its last key first.
-    return RowArray.of(np.lexsort([sign * _sort_key(value) for value in values[::-1]]) + 1, None)
+    positions = np.lexsort([sign * _sort_key(value) for value in values[::-1]])
+    return CountedNumbers.of(positions + 1, None)
 
 
 def rank(x: Any, *, ties_method: str = "average") -> Any:
@@ -160,7 +161,9 @@ def _first_extreme(x: Any, sign: int) -> Any:
         return RowArray.of(np.empty(0, int), None)
     place = int(np.nanargmax(sign * values))
     names = names_of(x)
-    return place + 1 if names is None else NamedCount(place + 1).called(label_of(names[place]))
+    if names is None:
+        return CountedNumber(place + 1)
+    return NamedPosition(place + 1).called(label_of(names[place]))
 
 
 def which_max(x: Any) -> Any:

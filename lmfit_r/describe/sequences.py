@@ -11,7 +11,7 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.inputs import value_of
 from lmfit_r.language.functions import factors, vectors
 from lmfit_r.language.functions.times import METHODS as OF_TIMES
-from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.arrays import CountedNumbers, IntegerArray, RowArray
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.kinds import Several
 from lmfit_r.values.matching import numbered
@@ -27,13 +27,14 @@ def _given(**arguments: Any) -> dict[str, Value]:
     return {name: _value(own, name) for name, own in arguments.items() if own is not None}
 
 
-def _like(value: Value, *sources: Any) -> Any:
+def _like(value: Value, *sources: Any, integers: type[RowArray] = IntegerArray) -> Any:
     """Integers stay integers, so that they can index."""
     result = to_python(value)
     whole = all(np.asarray(own).dtype.kind in "iu" for own in sources if own is not None)
     exact = isinstance(value, np.ndarray) and whole and (result % 1 == 0).all()
-    result = result.astype(np.int64) if exact else result
-    return result.view(RowArray) if isinstance(result, np.ndarray) else result
+    if exact:
+        return result.astype(np.int64).view(integers)
+    return RowArray.of(result, None) if isinstance(result, np.ndarray) else result
 
 
 @overload
@@ -79,7 +80,7 @@ def seq(from_: Any = None, to: Any = None, by: Any = None, length_out: float | N
     if to is None and by is None and count is None and np.ndim(from_) == 0:
         from_, to = 1, 1 if from_ is None else from_
     given = _given(from_=1 if from_ is None else from_, to=to, by=by, length_out=count)
-    return _like(vectors.TABLE["seq"](**given), from_, by)
+    return _like(vectors.TABLE["seq"](**given), from_, by, integers=CountedNumbers)
 
 
 def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | None = None) -> Any:

@@ -13,6 +13,7 @@ from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section, to_text
 from lmfit_r.listings.vectors import Style, list_listing
 from lmfit_r.results.printable import Printed, current_style
+from lmfit_r.values.matching import has_automatic_labels
 from lmfit_r.values.partitioned import check_in_memory
 
 
@@ -47,7 +48,7 @@ def _listing(x: Any, style: Style) -> Listing:
     if isinstance(x, pd.Series):
         # A frame's column has no names in R, and neither has a vector that is merely counted.
         is_column = x.name is not None and x.index.name is None
-        unnamed = is_column or isinstance(x.index, pd.RangeIndex)
+        unnamed = is_column or has_automatic_labels(x.index)
         return column_listing(x, None if unnamed else list(x.index), style)
     if pd.api.types.is_scalar(x) or (isinstance(x, np.ndarray) and not x.ndim):
         x = [x[()] if isinstance(x, np.ndarray) else x]

@@ -18,10 +18,12 @@ from lmfit_r.design.columns import Design
 from lmfit_r.design.subsets import SUBSET
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Memory, Scope
+from lmfit_r.language.subscripts import check_subscript
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
 from lmfit_r.probability.stream import STREAM
 from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.values.matching import labels_of_part
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.text_checks import described, may_be_spoilt, spoilt_text, used_counts
 from lmfit_r.values.times import may_be_days
@@ -86,7 +88,9 @@ class Rows:
     @cached_property
     def labels(self) -> pd.Index:
         """The rows' labels."""
-        return self.source if self.positions is None else self.source.take(self.positions)
+        return (
+            self.source if self.positions is None else labels_of_part(self.source, self.positions)
+        )
 
     @property
     def omitted(self) -> int:
@@ -110,7 +114,7 @@ class Rows:
         shown = place >= 0
         if held is not None:
             shown[self.complete[~held]] = False
-        return out[shown], self.source.take(place[shown])
+        return out[shown], labels_of_part(self.source, place[shown])
 
     def name(self, mask: Array) -> str:
         """Some of the rows, for a message."""
@@ -299,12 +303,15 @@ def _unmix_inputs(nodes: Mapping[str, Node], wanted: Value, scope: Scope) -> boo
 def with_subset(nodes: Mapping[str, Node], subset: Node | None, scope: Scope) -> dict[str, Value]:
     """The values of some variables on all rows, and under `SUBSET` that of the subset."""
     try:
-        return _evaluated({**nodes, SUBSET: subset}, scope)
+        values = _evaluated({**nodes, SUBSET: subset}, scope)
     except LmfitError:
         wanted = None if subset is None else evaluate(subset, scope)
         if wanted is None or not _unmix_inputs(nodes, wanted, scope):
             raise
-        return {**_evaluated(nodes, scope), SUBSET: wanted}
+        values = {**_evaluated(nodes, scope), SUBSET: wanted}
+    if subset is not None:
+        check_subscript(subset, values[SUBSET], scope)
+    return values
 
 
 @np.errstate(all="ignore")

@@ -16,9 +16,10 @@ from lmfit_r.base.errors import DataError, listed
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
+from lmfit_r.language.subscripts import ways_to_pick
 from lmfit_r.language.tree import Node
-from lmfit_r.values.matching import is_unlabelled, just_counts
-from lmfit_r.values.positions import Positions
+from lmfit_r.values.matching import is_unlabelled
+from lmfit_r.values.positions import Positions, counts_from_one
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of, length
 
 SUBSET = "(subset)"
@@ -56,35 +57,34 @@ def _variable_of(node: Node | None) -> str | None:
     return node.value if node is not None and node.kind == "name" else None
 
 
-def _in_r(numbers: Array, words: Node | None) -> str:
-    """Row numbers as R code: the caller's own name for them, or else the numbers."""
-    if words is not None and _variable_of(words):
-        return deparse(words)
+def _typed_in_r(numbers: Array) -> str | None:
+    """Row numbers as R code, if that is short."""
     if len(numbers) > 2 and np.all(np.diff(np.abs(numbers)) == 1):
         run = f"{abs(numbers[0]):.0f}:{abs(numbers[-1]):.0f}"
         return f"-({run})" if numbers[0] < 0 else run
     if len(numbers) > _MOST_SHOWN:
-        return "rows"
+        return None
     written = ", ".join(f"{number:.15g}" for number in numbers)
     return written if len(numbers) == 1 else f"c({written})"
 
 
-def _bare_numbers(value: Value, rows: pd.Index, words: Node | None) -> DataError:
+def _bare_numbers(subset: object, value: Value, rows: pd.Index, words: Node | None) -> DataError:
+    """The refusal of numbers as a `subset`, with the way to say each thing that they may mean."""
     numbers = array_of(value).ravel()
     if len(numbers) == len(rows) > 2 and np.isin(numbers, (0, 1)).all():
         return DataError("`subset` holds 0s and 1s, not TRUE and FALSE; for a mask add `== 1`")
-    name = _variable_of(words) or "rows"
-    python = f"np.isin(np.arange({len(rows)}), {name})"
-    if not is_unlabelled(rows):
-        python = f"d.index[{name}]"
-    if (numbers < 0).any():
-        python = f"~{python}" if is_unlabelled(rows) else f"d.index.delete({name})"
-    return DataError(
+    reason = (
         "`subset` can't take bare numbers, since R counts rows from 1 (and drops the negative "
-        "ones) while Python counts from 0. For R's meaning write "
-        f'`subset="{_in_r(numbers, words)}"`. For Python\'s, pass a boolean mask, or '
-        f"`subset={python}` to {'drop' if (numbers < 0).any() else 'keep'} the positions `{name}`"
+        "ones) while Python counts from 0"
     )
+    name = _variable_of(words)
+    if name is not None and words is not None and counts_from_one(subset):
+        return DataError(f'{reason}. These are R\'s, so write `subset="{deparse(words)}"`')
+    ways = ways_to_pick(name or "rows", rows, drop=bool((numbers < 0).any()))
+    typed = _typed_in_r(numbers)
+    if name is None and typed is not None and numbers.all():
+        ways = f'For R\'s meaning write `subset="{typed}"`. {ways}'
+    return DataError(f"{reason}. {ways}")
 
 
 def _admit(subset: Any, rows: pd.Index, scope: Scope, words: Node | None) -> None:
@@ -101,26 +101,11 @@ def _admit(subset: Any, rows: pd.Index, scope: Scope, words: Node | None) -> Non
             raise DataError(f"`subset` has {length(value):,} values for {len(rows):,} rows")
     elif isinstance(value, np.ndarray | Matrix):  # `np.where` gives a matrix of one row.
         if array_of(value).size and not isinstance(subset, Positions):
-            raise _bare_numbers(value, rows, words)
+            raise _bare_numbers(subset, value, rows, words)
     elif not isinstance(value, Factor) or value.of_numbers:
         raise DataError(
             "`subset` must be an R expression in a string, a boolean mask, a slice, "
             "or a pandas Index of row labels"
-        )
-
-
-def _check_not_labels(subset: Node, scope: Scope) -> None:
-    """Refuse `subset="-test"` where `test` holds row labels that R would read as row numbers."""
-    name, rows = _variable_of(subset), scope.memory.index
-    if name is None or rows is None or name in scope.columns():
-        return
-    labels = scope.outside.get(name)
-    numeric = isinstance(labels, pd.Index) and labels.dtype.kind in "iu"
-    if numeric and not (just_counts(rows) and rows[0] == 1 and not is_unlabelled(rows)):
-        raise DataError(
-            f"`{name}` is an Index of row labels, but in a string numbers count rows from 1. "
-            f"Pass `subset={name}` to keep those labels, or `subset=d.index.drop({name})` to drop "
-            f"them; if they are R's row numbers, make `{name}` a list"
         )
 
 
@@ -131,7 +116,7 @@ def subset_node(
     if given is None:
         return None
     if isinstance(given, str):
-        _check_not_labels(node := parse(given), scope)
-        return node
+        return parse(given)
     _admit(given, rows(), scope, words)
+    scope.memory.from_python.discard(SUBSET)
     return Node("name", SUBSET)

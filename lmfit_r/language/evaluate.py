@@ -12,6 +12,7 @@ from lmfit_r.language.functions import FUNCTIONS, TIME_METHODS, Function
 from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.rival_functions import refuse_rival
 from lmfit_r.language.scope import Scope
+from lmfit_r.language.subscripts import check_comparison, check_subscript
 from lmfit_r.language.tree import Node
 from lmfit_r.values import operators
 from lmfit_r.values.contrasts import NAMED_CONTRASTS
@@ -112,6 +113,8 @@ def _chain(node: Node, scope: Scope) -> Value:
             state = scope.memory.states.setdefault(f"{deparse(node)} at {place}", {})
         with blaming(node):
             value = operators.binary(symbol, value, right, state)
+    if node.tags[0] in _COMPARING:
+        check_comparison(node, scope)
     return value
 
 
@@ -119,6 +122,8 @@ def _index(node: Node, scope: Scope) -> Value:
     if table_parts.is_table(node.args[0], scope) or deparse(node) in scope.memory.inputs:
         return table_parts.part(node, scope, evaluate)
     selectors = [None if arg.kind == "empty" else evaluate(arg, scope) for arg in node.args[1:]]
+    for argument, selector in zip(node.args[1:], selectors):
+        check_subscript(argument, selector, scope)
     value = evaluate(node.args[0], scope)
     with blaming(node):
         return operators.subscript(value, selectors)

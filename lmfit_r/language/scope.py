@@ -13,8 +13,14 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.language.own_functions import packed, unpacked
 from lmfit_r.values import times
 from lmfit_r.values.convert import AnyTable, plain_numbers, short_column, to_value
-from lmfit_r.values.matching import common_labels, labels_of, unlabelled
-from lmfit_r.values.positions import Positions
+from lmfit_r.values.matching import (
+    are_row_numbers,
+    common_labels,
+    is_unlabelled,
+    labels_of,
+    unlabelled,
+)
+from lmfit_r.values.positions import Positions, counts_from_one
 from lmfit_r.values.vectors import Times, Value
 
 
@@ -32,6 +38,8 @@ class Memory:
     # While these live, pandas copies rather than overwrites the arrays that inputs borrow.
     borrowed: list[pd.Series] = field(default_factory=list)
     from_env: set[str] = field(default_factory=set)
+    # The inputs whose numbers may count from 0, and so can't pick rows: see `subscripts`.
+    from_python: set[str] = field(default_factory=set)
     float32: set[str] = field(default_factory=set)
     # Days or seconds, for all timestamps. A fit in parts sets it first, by `timestamp_unit`.
     time_unit: int | None = None
@@ -135,6 +143,11 @@ class Scope:
         memory = self.memory
         if isinstance(thing, Positions):
             thing = thing.from_one()
+            memory.from_python.discard(label)
+        elif label in memory.from_data or self._counts_from_one(thing):
+            memory.from_python.discard(label)
+        else:
+            memory.from_python.add(label)
         if isinstance(thing, np.ndarray) and (numbers := plain_numbers(thing)) is not None:
             memory.inputs[label] = numbers
             return numbers
@@ -154,6 +167,13 @@ class Scope:
         if value is not None:
             memory.inputs[label] = value
         return value
+
+    def _counts_from_one(self, thing: object) -> bool:
+        """Whether these are R's numbers, or labels of rows that are labelled by R's numbers."""
+        rows = self.memory.index
+        if isinstance(thing, pd.Index) and rows is not None:
+            return not is_unlabelled(rows) and are_row_numbers(rows)
+        return counts_from_one(thing)
 
     def _match(self, label: str, labels: pd.Index | None) -> None:
         memory = self.memory

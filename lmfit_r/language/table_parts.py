@@ -13,6 +13,7 @@ from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.scope import Scope, column_of
+from lmfit_r.language.subscripts import check_subscript
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import as_frame, as_table, is_foreign_table, label_of
 from lmfit_r.values.matching import unlabelled
@@ -43,6 +44,8 @@ def _subtable(node: Node, scope: Scope, evaluate: Evaluator) -> Any:
     """`table[["x"]]`, `table[, 2]` or `table[rows, ]`."""
     table = as_frame(_owner(node.args[0], scope, evaluate), deparse(node.args[0]))
     *rows, columns = (None if a.kind == "empty" else evaluate(a, scope) for a in node.args[1:])
+    for argument, selector in zip(node.args[1:], (*rows, columns)):
+        check_subscript(argument, selector, scope)
     with blaming(node):
         picks = [np.arange(len(table)), np.arange(table.shape[1])]
         if columns is not None:

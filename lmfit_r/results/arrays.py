@@ -2,9 +2,12 @@
 
 pandas aligns whatever has an index, so these have none, and combine with any frame by position.
 R's row numbers are kept for printing, through arithmetic, rounding and selection.
+
+The arrays give numpy's numbers, or else refuse where R would give others. There are two
+exceptions: they round by R's rule, and products of whole numbers never wrap round.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -18,36 +21,64 @@ from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing, row_names, vector_listing
 from lmfit_r.results.printable import Printed
+from lmfit_r.values.positions import FromOne
+
+_numpy_get = np.ndarray.__getitem__
+_numpy_set = np.ndarray.__setitem__
 
 
-def _plain(thing: Any) -> Any:
-    return np.asarray(thing) if isinstance(thing, RowArray) else thing
+class CountedNumber(FromOne, int):
+    """One of the numbers of `seq` or `sample`, which may still name a row in a string of R."""
+
+    __slots__ = ()
 
 
-def _outgrows_integers(ufunc: Any, method: str, inputs: Sequence[Any], axis: Any) -> bool:
-    """Whether products or powers of whole numbers would wrap round, or be fractions."""
-    if ufunc not in (np.multiply, np.power, np.square) or method in ("at", "reduceat"):
-        return False
-    if not all(isinstance(one, int) or np.asarray(one).dtype.kind in "iu" for one in inputs):
-        return False
-    if ufunc is np.power and np.any(np.less(inputs[-1], 0)):
-        return True
-    along = {"axis": axis} if method in ("reduce", "accumulate") else {}
-    with np.errstate(all="ignore"):
-        sizes = getattr(ufunc, method)(*(np.asarray(one, dtype=float) for one in inputs), **along)
-    return bool(np.any(np.abs(sizes) >= 2.0**63))
+# Loops use these as subscripts, so they go straight to numpy.
+_INTEGERS = frozenset({int, np.int64, CountedNumber})
 
 
-class FromOne:
-    """Marks numbers that count from 1, as R's `sample` gives them."""
+class SampledRows(FromOne):
+    """Marks a sample of the numbers from 1 to n, which must not be used as Python's positions."""
 
     def refusal(self) -> DataError:
         """The error for using them where positions count from 0."""
         return DataError(
             "these numbers from `sample` count from 1, as in R, but positions here count from 0. "
             "For R's `x[rows]` write `x[rows - 1]`; for `d[rows, ]`, `d.iloc[rows - 1]`; and for "
-            "`d[-rows, ]`, `d.drop(d.index[rows - 1])`"
+            "`d[-rows, ]`, `d.drop(d.index[rows - 1])`. To use them as mere values, write "
+            "`np.asarray(rows)`"
         )
+
+
+def _is_one_cell(key: tuple[Any, ...]) -> bool:
+    return len(key) == 2 and type(key[0]) in _INTEGERS and type(key[1]) in _INTEGERS
+
+
+def _plain(thing: Any) -> Any:
+    return np.asarray(thing) if isinstance(thing, RowArray) else thing
+
+
+def _check_direction(matrix: "RowArray", vector: "RowArray") -> None:
+    """Refuse a vector beside a matrix, if R would run it down the columns and numpy can't tell.
+
+    With a square matrix numpy would quietly run it along the rows instead.
+    """
+    if len(vector) != len(matrix) or len(vector) < 2 or matrix.shape[1] == 1:
+        return
+    if matrix._columns is not None and matrix._columns.equals(vector._rows):
+        return  # It is named by the columns, as one of the matrix's rows is.
+    raise DataError(
+        "R would pair this vector with the rows of the matrix, and numpy with its columns. "
+        "Write `v[:, None]` for a value to each row, or `v[None, :]` for a value to each column"
+    )
+
+
+def _check_directions(operands: Sequence[Any]) -> None:
+    ours = [operand for operand in operands if isinstance(operand, RowArray)]
+    for matrix in ours:
+        for vector in ours:
+            if matrix.ndim == 2 and vector.ndim == 1:
+                _check_direction(matrix, vector)
 
 
 class RowArray(Printed, np.ndarray):
@@ -63,12 +94,19 @@ class RowArray(Printed, np.ndarray):
     @classmethod
     def of(cls, values: Array, rows: Any, columns: Sequence[str] | None = None) -> Self:
         """A view of `values` that prints these row numbers (None for none) and column names."""
-        result = np.asarray(values).view(cls)
-        result._rows = rows
-        result._columns = None if columns is None else pd.Index(columns)
+        values = np.asarray(values)
+        kind: Any = cls
+        if cls in (RowArray, IntegerArray, BooleanArray):
+            kind = _CLASS_OF_KIND.get(values.dtype.kind, RowArray)
+        result = values.view(kind)
+        if rows is not None:
+            result._rows = rows
+        if columns is not None:
+            result._columns = columns.view() if isinstance(columns, pd.Index) else pd.Index(columns)
         return result
 
     def _like(self, values: Array) -> Self:
+        """Other values under the same rows and columns."""
         return self.of(values, self._rows, self._columns)
 
     def _listing(self, style: Style) -> Listing:
@@ -88,23 +126,33 @@ class RowArray(Printed, np.ndarray):
         return super()._text(style) if printable else repr(self.values)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        by_cell = method == "__call__" and ufunc.signature is None
+        plain = []
+        has_matrix = False
+        for operand in inputs:
+            if isinstance(operand, RowArray):
+                operand = np.asarray(operand)
+                has_matrix = has_matrix or operand.ndim == 2
+            plain.append(operand)
+        if by_cell and has_matrix:
+            _check_directions(inputs)
         if "out" in kwargs:
             kwargs["out"] = tuple(map(_plain, kwargs["out"]))
-        inputs = tuple(map(_plain, inputs))
-        if self.dtype.kind in "iu" and _outgrows_integers(
-            ufunc, method, inputs, kwargs.get("axis", 0)
-        ):
-            inputs = tuple(np.asarray(one, dtype=float) for one in inputs)
-        result = getattr(ufunc, method)(*inputs, **kwargs)
-        by_cell = method == "__call__" and ufunc.signature is None and type(result) is np.ndarray
-        if by_cell and result.shape == self.shape and result.dtype.kind in "fiub":
+        if "where" in kwargs:
+            kwargs["where"] = _plain(kwargs["where"])
+        result = self._apply_ufunc(ufunc, method, plain, kwargs)
+        same_cells = by_cell and type(result) is np.ndarray and result.shape == self.shape
+        if same_cells and result.dtype.kind in "fiub":
             return self._like(result)
         return result
 
+    def _apply_ufunc(self, ufunc: Any, method: str, inputs: list[Any], kwargs: Any) -> Any:
+        return getattr(ufunc, method)(*inputs, **kwargs)
+
     def _column_places(self, key: Any) -> Any:
         """A subscript of the columns, with positions in place of names."""
-        if isinstance(key, list) and key and all(isinstance(one, str) for one in key):
-            return [self._column_places(one) for one in key]
+        if isinstance(key, list) and key and all(isinstance(name, str) for name in key):
+            return [self._column_places(name) for name in key]
         if not isinstance(key, str):
             return key
         if key not in self.columns:
@@ -112,8 +160,12 @@ class RowArray(Printed, np.ndarray):
         return self.columns.get_loc(key)
 
     def _subscript(self, key: Any) -> Any:
-        for part in key if isinstance(key, tuple) else (key,):
-            if isinstance(part, FromOne):
+        """A subscript as numpy takes it, with positions in place of the names of columns."""
+        if type(key) is tuple and _is_one_cell(key):
+            return key
+        parts = key if isinstance(key, tuple) else (key,)
+        for part in parts:
+            if isinstance(part, SampledRows):
                 raise part.refusal()
         if self._columns is None:
             return key
@@ -123,32 +175,43 @@ class RowArray(Printed, np.ndarray):
         return key if places is key else (slice(None), places)
 
     def __getitem__(self, key: Any) -> Any:
+        if type(key) in _INTEGERS and self.ndim == 1:
+            return _numpy_get(self, key)
+        if type(key) is tuple and _is_one_cell(key):
+            return _numpy_get(self, key)
         key = self._subscript(key)
-        result = self.values[key]
-        parts = key if isinstance(key, tuple) else (key,)
-        simple = all(part is not None and part is not ... and np.ndim(part) < 2 for part in parts)
-        paired = sum(np.ndim(part) == 1 for part in parts) > 1
-        if self._rows is None and self._columns is None and np.ndim(result):
-            return self.of(result, None)
-        if self._rows is None or not parts or not simple or paired or not np.ndim(result):
-            return result
-        rows = self._rows[_plain(parts[0])]
+        selected = np.asarray(self)[key]
+        if not isinstance(selected, np.ndarray) or selected.ndim == 0:
+            return selected
+        if self._rows is None:
+            return self.of(selected, None) if self._columns is None else selected
+        return self._with_labels_at(selected, key if isinstance(key, tuple) else (key,))
+
+    def _with_labels_at(self, selected: Array, subscripts: tuple[Any, ...]) -> Array:
+        """A selection under its rows and columns, or a plain array if it has no clear ones."""
+        if not subscripts or any(part is None or part is ... for part in subscripts):
+            return selected
+        if sum(np.ndim(part) for part in subscripts) > 1:  # Single cells, not whole rows.
+            return selected
+        rows = self._rows[_plain(subscripts[0])]
         if self._columns is None:
-            return self.of(result, rows)
-        columns = self._columns[parts[1]] if len(parts) > 1 else self._columns
+            return self.of(selected, rows)
+        columns = self._columns[subscripts[1]] if len(subscripts) > 1 else self._columns
         if not isinstance(rows, pd.Index):
-            return self.of(result, columns)  # One row, under the names of the columns.
-        return self.of(result, rows, columns if result.ndim == 2 else None)
+            return self.of(selected, columns)  # One row, under the names of the columns.
+        return self.of(selected, rows, columns if selected.ndim == 2 else None)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if self.dtype.kind in "iub" and (given := np.asarray(value)).dtype.kind in "fiu":
-            with np.errstate(invalid="ignore"):
-                if (given.astype(self.dtype) != given).any():
-                    raise DataError(
-                        f"this array is of {self.dtype}, and would not keep that value; "
-                        "write `x = x.astype(float)` first"
-                    )
-        self.values[self._subscript(key)] = value
+        if type(key) is not int and type(key) not in _INTEGERS:
+            key = self._subscript(key)
+        _numpy_set(self, key, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        if self.ndim > 1 and self._rows is not None:
+            return (self[row] for row in range(len(self)))
+        if self.ndim > 1:
+            return (self.of(row, None) for row in self.values)
+        return iter(self.values)
 
     def __getattr__(self, name: str) -> Any:
         if self._columns is not None and name in self._columns:
@@ -159,7 +222,7 @@ class RowArray(Printed, np.ndarray):
         raise AttributeError(f"this result has no `{name}`{hint}")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (self.values, vars(self))
+        return _restored, (type(self), self.values, vars(self))
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return self.__reduce__()
@@ -172,7 +235,7 @@ class RowArray(Printed, np.ndarray):
 
     def copy(self, order: Any = "C") -> Self:
         """A copy with the same rows and columns."""
-        return _restored(self.values.copy(order), vars(self))  # type: ignore[return-value]
+        return _restored(type(self), self.values.copy(order), vars(self))  # type: ignore[return-value]
 
     def round(self, decimals: Any = 0, out: Any = None) -> Self:  # type: ignore[override]
         """Rounded by R's rule, with the same rows and columns."""
@@ -236,14 +299,6 @@ class RowArray(Printed, np.ndarray):
         """Which values are NA."""
         return pd.isna(self.values)
 
-    def var(self, *args: Any, ddof: int = 1, **kwargs: Any) -> Any:  # type: ignore[override]
-        """The variance over n - 1, as in R and pandas. `np.var` still divides by n."""
-        return self.values.var(*args, ddof=ddof, **kwargs)
-
-    def std(self, *args: Any, **kwargs: Any) -> Any:
-        """The square root of `var`."""
-        return np.sqrt(self.var(*args, **kwargs))
-
     def equals(self, other: Any) -> bool:
         """Whether another result has the same values, with NA equal to NA."""
         mine, theirs = self.values, np.asarray(other)
@@ -258,7 +313,90 @@ class RowArray(Printed, np.ndarray):
         return pd.DataFrame(self.to_numpy(), index, self._columns)
 
 
-def _restored(values: Array, state: dict[str, Any]) -> RowArray:
-    result = values.view(RowArray)
+def _restored(kind: type[RowArray], values: Array, state: dict[str, Any]) -> RowArray:
+    result = values.view(kind)
     vars(result).update(state)
     return result
+
+
+def _outgrows_integers(ufunc: Any, method: str, inputs: Sequence[Any], axis: Any) -> bool:
+    """Whether products or powers of whole numbers would wrap round, or be fractions."""
+    if ufunc not in (np.multiply, np.power, np.square) or method in ("at", "reduceat"):
+        return False
+    if not all(isinstance(x, int) or np.asarray(x).dtype.kind in "iu" for x in inputs):
+        return False
+    if ufunc is np.power and np.any(np.less(inputs[-1], 0)):
+        return True
+    along = {"axis": axis} if method in ("reduce", "accumulate") else {}
+    with np.errstate(all="ignore"):
+        sizes = getattr(ufunc, method)(*(np.asarray(x, dtype=float) for x in inputs), **along)
+    return bool(np.any(np.abs(sizes) >= 2.0**63))
+
+
+def _check_fits(value: object, dtype: np.dtype[Any]) -> None:
+    """Refuse values that numpy would cut down to fit an array, as it does a fraction."""
+    given = np.asarray(value)
+    if dtype.kind not in "iub" or given.dtype.kind not in "fiu":
+        return
+    with np.errstate(invalid="ignore"):
+        changed = given.astype(dtype) != given
+    if changed.any():
+        raise DataError(
+            f"this array is of {dtype}, and would not keep that value; "
+            "write `x = x.astype(float)` first"
+        )
+
+
+class IntegerArray(RowArray):
+    """Whole numbers. R would make them floats where they must hold more."""
+
+    def _apply_ufunc(self, ufunc: Any, method: str, inputs: list[Any], kwargs: Any) -> Any:
+        if _outgrows_integers(ufunc, method, inputs, kwargs.get("axis", 0)):
+            inputs = [np.asarray(operand, dtype=float) for operand in inputs]
+        return getattr(ufunc, method)(*inputs, **kwargs)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if type(key) is int and type(value) in _INTEGERS:
+            _numpy_set(self, key, value)
+            return
+        if type(value) not in _INTEGERS:
+            _check_fits(value, self.dtype)
+        super().__setitem__(key, value)
+
+
+class BooleanArray(RowArray):
+    """Booleans. R would make them numbers where they must hold more."""
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if type(value) is not bool and type(value) is not np.bool_:
+            _check_fits(value, self.dtype)
+        if type(key) is not int:
+            key = self._subscript(key)
+        _numpy_set(self, key, value)
+
+
+_CLASS_OF_KIND = {"i": IntegerArray, "u": IntegerArray, "b": BooleanArray}
+
+
+class CountedNumbers(FromOne, IntegerArray):
+    """Whole numbers from one of R's functions, such as `seq`, which may name rows in a string.
+
+    Parts, copies and negatives of them may too. Any other arithmetic gives an ordinary array.
+    """
+
+    def _like(self, values: Array) -> Any:
+        return RowArray.of(values, self._rows, self._columns)
+
+    def __neg__(self) -> Self:
+        negatives = self.copy()
+        np.negative(self.values, out=negatives.values)
+        return negatives
+
+    def argsort(self, *args: Any, **kwargs: Any) -> Array:
+        """numpy's positions, which count from 0."""
+        return self.values.argsort(*args, **kwargs)
+
+    def __iter__(self) -> Iterator[Any]:
+        if self.ndim == 1 and self.dtype.kind == "i":
+            return map(CountedNumber, self.tolist())
+        return super().__iter__()

@@ -119,15 +119,6 @@ class CrossTable(DownTheRows, _Classified, pd.DataFrame):
 
     _constructor_sliced = Vector
 
-    def _goes_down(self, other: pd.Series) -> bool:
-        if other.index.equals(self.index) and other.index.isin(self.columns).all():
-            raise DataError(
-                "the vector's labels fit both the rows, which R would use, and the columns, which "
-                "pandas would. Write `t.div(v, axis=0)` for rows or `axis=1` for columns (likewise "
-                "`add`, `sub` and `mul`), or use `prop_table`"
-            )
-        return super()._goes_down(other)
-
     def __getitem__(self, key: Any) -> Any:
         parts = key if isinstance(key, tuple) else (key,)
         if any(isinstance(part, int) and part not in self.columns for part in parts):

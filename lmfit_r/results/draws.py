@@ -1,14 +1,13 @@
 """What random draws come back as: one number, an array, or numbers that count rows from 1."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.results.arrays import FromOne, RowArray
-from lmfit_r.values.matching import just_counts
-from lmfit_r.values.positions import subscript_kind
+from lmfit_r.results.arrays import CountedNumbers, RowArray, SampledRows
+from lmfit_r.values.matching import are_row_numbers
 
 
 class _OfOne:
@@ -29,45 +28,62 @@ class OneInt(_OfOne, int):
     """A single draw of a whole number."""
 
 
-class _Guarded(FromOne):
-    """Refuses to pick pandas' rows by position, where each would be the row after R's."""
-
-    def __call__(self, table: Any) -> Self:
-        if not isinstance(table, pd.Series | pd.DataFrame):
-            raise TypeError("a sample is not a function")
-        kind = subscript_kind()
-        if kind == "position" or (kind == "label" and not _are_r_s_numbers(table.index)):
-            raise self.refusal()
-        return self
-
-
-def _are_r_s_numbers(rows: pd.Index) -> bool:
-    """Whether each row's label is its position from 1. After a sort or a filter it is not."""
-    return just_counts(rows) and rows[0] == 1
-
-
-class RowNumber(_Guarded, OneInt):
+class RowNumber(SampledRows, OneInt):
     """One of the numbers from 1 to n."""
 
+    def __call__(self, table: object) -> None:
+        """pandas calls a subscript that can be called, which gives us the chance to refuse."""
+        raise self.refusal()
 
-class RowNumbers(_Guarded, RowArray):
+
+class _LabelsOnly(pd.Series):
+    """Numbers that serve pandas as labels or as a column, but not as positions.
+
+    `.iloc` must first make a numpy array of a Series, and `.loc` and `.assign` need not.
+    """
+
+    def __array__(self, *args: Any, **kwargs: Any) -> Array:
+        raise SampledRows().refusal()
+
+
+class RowNumbers(SampledRows, CountedNumbers):
     """A sample of the numbers from 1 to n. Arithmetic, such as `rows - 1`, gives a plain result."""
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
-        result = super().__array_ufunc__(ufunc, method, *inputs, **kwargs)
-        derived = isinstance(result, RowNumbers) and ufunc is not np.negative
-        return result.view(RowArray) if derived else result
+    _population: int | None = None  # n, unless this is only a part of a sample.
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return np.ndarray.view, (self.values, RowNumbers)
+    def __call__(self, table: object) -> pd.Series:
+        """Keep pandas from picking by position, where each row would be the one after R's.
 
-    def copy(self, order: Any = "C") -> Self:
-        """A copy that still counts from 1."""
-        return self._like(self.values.copy(order))
+        `.iloc`, `.loc` and `.assign` all call an argument that can be called, with their table.
+        """
+        if not isinstance(table, pd.Series | pd.DataFrame):
+            raise TypeError("a sample is not a function")
+        if len(self) == len(table):
+            if are_row_numbers(table.index) or self._is_new_column(table.index):
+                return _LabelsOnly(self.values, table.index)
+        elif are_row_numbers(table.index):
+            return _LabelsOnly(self.values)
+        raise self.refusal()
+
+    def _is_new_column(self, labels: pd.Index) -> bool:
+        """Whether these can't be meant as the rows with these labels, or can't pass for them."""
+        if self._population not in (None, len(labels)):
+            return True
+        return not pd.Index(self.values).isin(labels).all()
+
+
+def sampled_rows(numbers: Array, population: int) -> RowNumber | RowNumbers:
+    """A sample of the numbers from 1 to `population`, as the user gets it."""
+    if len(numbers) == 1:
+        return RowNumber(numbers.item())
+    rows = numbers.view(RowNumbers)
+    rows._population = population
+    return rows
 
 
 def drawn(values: Array) -> Any:
     """New values as the user gets them: a single number as a number, and the rest as an array."""
-    if len(values) == 1 and values.dtype.kind in "fiu":
-        return (OneFloat if values.dtype.kind == "f" else OneInt)(values.item())
-    return values.view(RowArray)
+    kind = values.dtype.kind
+    if len(values) == 1 and kind in "fiu":
+        return OneFloat(values.item()) if kind == "f" else OneInt(values.item())
+    return values.view(RowArray) if kind == "f" else RowArray.of(values, None)

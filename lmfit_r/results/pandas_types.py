@@ -10,16 +10,19 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled, Labels
 from lmfit_r.base.numbers import rounded_array
 from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section, of_p_values
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
+from lmfit_r.results.alignment import SafelyAligned
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.positions import NoPositions, searching
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import ByPosition
 from lmfit_r.values.matching import is_unlabelled
+from lmfit_r.values.positions import FromOne
 
 # pandas' operations whose results R has no look for, or that may hold the user's own data.
 _PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})
@@ -27,9 +30,27 @@ _NUMBERED = re.compile(r" *\[(?=,\d+\]|\d+,\]),?(\d+),?\]")
 P_VALUES = "p_values"  # The key in `attrs` of a result that holds nothing else.
 
 
+def _check_direction(matrix: pd.DataFrame, vector: object) -> None:
+    """Refuse a vector that fits both the rows and the columns of a square table."""
+    if matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
+        return
+    if isinstance(vector, pd.Series):
+        fits_both = vector.index.equals(matrix.index) and vector.index.isin(matrix.columns).all()
+    else:
+        fits_both = isinstance(vector, RowArray) and vector.shape == (len(matrix),)
+    if fits_both:
+        raise DataError(
+            "the vector fits both the rows, which R would use, and the columns, which pandas "
+            "would. Write `t.div(v, axis=0)` for rows or `axis=1` for columns (likewise `add`, "
+            "`sub`, `mul`, `lt` and the rest), or for shares use `prop_table`"
+        )
+
+
 def _comparison(name: str) -> Any:
     # Python asks a subclass first, so `column > result` comes here and must stay plain.
     def compare(self: Any, other: Any) -> Any:
+        if self.ndim == 2:
+            _check_direction(self, other)
         result = getattr(self._plain, name)(self, other)
         is_users = type(other) is self._plain and result is not NotImplemented
         return self._plain(result) if is_users else result
@@ -39,7 +60,8 @@ def _comparison(name: str) -> Any:
 
 def _arithmetic(name: str) -> Any:
     def operate(self: Any, other: Any) -> Any:
-        if isinstance(other, pd.Series) and self._goes_down(other):
+        _check_direction(self, other)
+        if isinstance(other, pd.Series) and other.index.equals(self.index):
             return getattr(self, name)(other, axis=0)
         return getattr(self._plain, f"__{name}__")(self, other)
 
@@ -49,12 +71,9 @@ def _arithmetic(name: str) -> Any:
 class DownTheRows:
     """Arithmetic with a value for each row, as in R's `t / rowSums(t)`. pandas would give NaN."""
 
-    __add__, __sub__, __mul__, __truediv__, __radd__, __rsub__, __rmul__, __rtruediv__ = map(
-        _arithmetic, ("add", "sub", "mul", "truediv", "radd", "rsub", "rmul", "rtruediv")
-    )
-
-    def _goes_down(self: Any, other: pd.Series) -> bool:
-        return other.index.equals(self.index) and not other.index.isin(self.columns).all()
+    __add__, __sub__, __mul__, __truediv__ = map(_arithmetic, ("add", "sub", "mul", "truediv"))
+    __radd__, __rsub__, __rmul__ = map(_arithmetic, ("radd", "rsub", "rmul"))
+    __rtruediv__ = _arithmetic("rtruediv")
 
 
 class _PrintedPandas(Printed):
@@ -128,7 +147,7 @@ class _PrintedPandas(Printed):
         return self._export("to_latex", args, kwargs)
 
 
-class Vector(NoPositions, _PrintedPandas, pd.Series):
+class Vector(NoPositions, _PrintedPandas, SafelyAligned):
     """A Series of unrounded numbers that prints as R prints a vector."""
 
     _plain = pd.Series
@@ -219,6 +238,10 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
     ) -> pd.DataFrame:
         """A plain frame, with the row labels as its column `term`."""
         return pd.DataFrame(self).rename_axis("term").reset_index()
+
+
+class CountedVector(FromOne, Vector):
+    """Named positions from `which`. They count from 1, so they may name rows in a string."""
 
 
 class UnlabelledVector(Vector, ByPosition):  # type: ignore[misc]

@@ -8,17 +8,26 @@ pandas does and the other from 1 as our own tables do.
 import enum
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed
+
+_FEW_ROWS = 10_000
 
 
 class _Mark(enum.StrEnum):
     """The name of an index that only holds R's row numbers. A name survives `take` and pickling."""
 
     UNLABELLED = ""
+
+
+class _PartMark(enum.StrEnum):
+    """The name of an index that holds some of the rows of a table whose labels repeat."""
+
+    AMBIGUOUS = ""
 
 
 def unlabelled(rows: int) -> pd.Index:
@@ -31,14 +40,47 @@ def is_unlabelled(rows: object) -> bool:
     return isinstance(rows, pd.Index) and rows.name is _Mark.UNLABELLED
 
 
-@cache
-def _own_numbers(rows: int) -> pd.Index:
-    return pd.RangeIndex(1, rows + 1)
+def _automatic_numbers(rows: int) -> pd.Index:
+    numbers = np.arange(1, rows + 1, dtype=np.int32)
+    numbers.flags.writeable = False
+    return pd.Index(numbers, copy=False)
+
+
+_few_automatic_numbers = lru_cache(maxsize=32)(_automatic_numbers)  # For the tables of a loop.
 
 
 def numbered(rows: int) -> pd.Index:
-    """R's automatic row labels, for a table of data that we make. `Index.is_` knows them again."""
-    return _own_numbers(rows).view()
+    """R's automatic row labels, 1..n, for a table of data that we make.
+
+    They are 32-bit integers, as R's are. pandas' own have 64 bits, so the type tells ours from
+    what is left of pandas' 0..n without its first row, even after a pickle or a Parquet file.
+    """
+    if rows > _FEW_ROWS:
+        return _automatic_numbers(rows)
+    return _few_automatic_numbers(rows).view()
+
+
+def is_numbered(labels: pd.Index) -> bool:
+    """Whether these are the labels of `numbered`, or a selection of them."""
+    return labels.dtype == np.int32 and len(labels) > 0 and labels.min() >= 1
+
+
+def has_automatic_labels(labels: pd.Index) -> bool:
+    """Whether rows are merely numbered, by pandas or by us."""
+    return isinstance(labels, pd.RangeIndex) or (labels.name is None and is_numbered(labels))
+
+
+def labels_of_part(labels: pd.Index, positions: np.ndarray) -> pd.Index:
+    """The labels of some of a table's rows, marked if other rows have the same ones."""
+    part = labels.take(positions)
+    if labels.names == [None] and not labels.is_unique:
+        part.name = _PartMark.AMBIGUOUS
+    return part
+
+
+def is_ambiguous_part(labels: pd.Index) -> bool:
+    """Whether `labels_of_part` marked these labels."""
+    return labels.name is _PartMark.AMBIGUOUS
 
 
 def labels_of(thing: object) -> pd.Index | None:
@@ -50,28 +92,28 @@ def labels_of(thing: object) -> pd.Index | None:
 
 def just_counts(labels: pd.Index) -> bool:
     """Whether labels are 0..n-1 or 1..n, in order."""
-    if (
-        labels.dtype.kind not in "iu"
-        or labels.hasnans
-        or not len(labels)
-        or labels[0] not in (0, 1)
-    ):
+    if labels.dtype.kind not in "iu" or len(labels) == 0 or labels.hasnans:
         return False
-    return labels[-1] - labels[0] == len(labels) - 1 and _strictly_rising(labels)
-
-
-def _strictly_rising(labels: pd.Index) -> bool:
+    if labels[0] not in (0, 1) or labels[-1] - labels[0] != len(labels) - 1:
+        return False
     return labels.is_monotonic_increasing and labels.is_unique
+
+
+def are_row_numbers(labels: pd.Index) -> bool:
+    """Whether each row's label is its position from 1. After a sort or a filter it is not."""
+    return just_counts(labels) and labels[0] == 1
 
 
 def labels_agree(first: pd.Index, second: pd.Index) -> bool:
     """Whether rows with these labels, equally many, surely go together by position."""
     if is_unlabelled(first) or is_unlabelled(second) or first.equals(second):
         return True
-    # Any other 1..n may be 0..n without its first row, and then the labels do mean something.
     if just_counts(first) and just_counts(second):
-        from_one = first if first[0] == 1 else second
-        return first[0] == second[0] or from_one.is_(_own_numbers(len(first)))
+        if first[0] == second[0]:
+            return True
+        from_one, from_zero = (first, second) if first[0] == 1 else (second, first)
+        # Any other 1..n may be 0..n without its first row, and then the labels do mean something.
+        return is_numbered(from_one) and from_zero.dtype != np.int32
     # `equals` tells int64 from Int64, and one time zone from another.
     return first.dtype != second.dtype and first.astype(object).equals(second.astype(object))
 

@@ -1,10 +1,12 @@
-"""A resample's rows: positions that are known to count from 0."""
+"""Integers that know whether they count from 0, as Python does, or from 1, as R does.
 
-import sys
+Plain integers don't say which, so they can't pick rows in a string of R.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
@@ -12,26 +14,33 @@ from lmfit_r.base.errors import DataError
 _KEEP_POSITIONS = (np.copy, np.sort, np.unique)
 
 
-def subscript_kind() -> str:
-    """Which subscript has called our caller: "position", "label", "column", or "" for none.
+class FromOne:
+    """Marks an integer, or an array of them, made by one of R's functions, such as `seq`."""
 
-    pandas calls a callable subscript with the table, and only its frame tells which one it is.
-    """
-    frame = sys._getframe(3)
-    asking = frame.f_locals.get("self")
-    if isinstance(asking, pd.Series | pd.DataFrame) and frame.f_code.co_name.endswith("etitem__"):
-        return "label" if isinstance(asking, pd.Series) else "column"
-    return {"_iLocIndexer": "position", "_LocIndexer": "label"}.get(type(asking).__name__, "")
+    __slots__ = ()
 
 
-def _plain(thing: Any) -> Any:
+def counts_from_one(thing: object) -> bool:
+    """Whether this is a number marked `FromOne`, or an array or a list of such numbers."""
+    if isinstance(thing, list | tuple):
+        return all(isinstance(item, FromOne) for item in thing)
+    return isinstance(thing, FromOne)
+
+
+def _without_mark(thing: Any) -> Any:
+    """An argument of numpy's, with plain arrays in place of `Positions`."""
     if type(thing) in (list, tuple):
-        return type(thing)(map(_plain, thing))
+        return type(thing)(map(_without_mark, thing))
     return np.asarray(thing) if isinstance(thing, Positions) else thing
 
 
+def _call_without_marks(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    plain_kwargs = {name: _without_mark(value) for name, value in kwargs.items()}
+    return function(*_without_mark(args), **plain_kwargs)
+
+
 class Positions(np.ndarray):
-    """Picks the same rows in Python and in a string of R, or else refuses.
+    """A resample's rows, which count from 0. They pick the same rows in a string of R.
 
     Parts and copies are positions too. Whatever is computed from them is a plain array.
     """
@@ -39,19 +48,6 @@ class Positions(np.ndarray):
     def from_one(self) -> Array:
         """R's numbers for the rows."""
         return np.asarray(self) + 1
-
-    def __call__(self, table: Any) -> Array:
-        if not isinstance(table, pd.Series | pd.DataFrame):
-            raise TypeError("a resample's positions are not a function")
-        kind = subscript_kind()
-        if kind == "column" or (
-            kind == "label" and not table.index.equals(pd.RangeIndex(len(table)))
-        ):
-            raise DataError(
-                "a resample's rows are positions, but pandas would take them for labels here. "
-                "For R's `d[i, ]` write `d.iloc[i]`, and for `d$x[i]`, `d.x.iloc[i]`"
-            )
-        return np.asarray(self)
 
     def __neg__(self) -> Array:  # type: ignore[override]
         raise DataError(
@@ -67,13 +63,13 @@ class Positions(np.ndarray):
     __isub__ = __sub__
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
-        plain = {name: _plain(value) for name, value in kwargs.items()}
-        return getattr(ufunc, method)(*_plain(inputs), **plain)
+        return _call_without_marks(getattr(ufunc, method), inputs, kwargs)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        result = function(*_plain(args), **{name: _plain(own) for name, own in kwargs.items()})
-        kept = function in _KEEP_POSITIONS and isinstance(result, np.ndarray)
-        return result.view(Positions) if kept else result
+        result = _call_without_marks(function, args, kwargs)
+        if function in _KEEP_POSITIONS and isinstance(result, np.ndarray):
+            return result.view(Positions)
+        return result
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))

@@ -50,7 +50,14 @@ def _scope_for_update(model: HasCall, data: AnyTable | None, env: Any, caller: C
         data,
         caller,
         env,
-        Memory(carried, set(), dict(old.functions), index=index, from_env=set(old.from_env)),
+        Memory(
+            carried,
+            set(),
+            dict(old.functions),
+            index=index,
+            from_env=set(old.from_env),
+            from_python=set(old.from_python),
+        ),
     )
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from lmfit_r import (
     DataError,
+    FormulaError,
     chisq_test,
     data,
     kruskal_test,
@@ -35,7 +36,7 @@ def test_labels_are_not_taken_for_row_numbers():
     test = d.index[1:5]
     for subset in (test, slice(1, 5), "2:5"):
         assert t_test("mpg ~ 1", d, subset=subset).estimate == pytest.approx(20.975)
-    with pytest.raises(DataError, match="Index of row labels"):
+    with pytest.raises(FormulaError, match="if they are row labels"):
         t_test("mpg ~ 1", d, subset="-test")
 
 

@@ -1,7 +1,6 @@
 """The names are those that R's `data.frame` gives."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from lmfit_r import DataError, data_frame
@@ -11,7 +10,7 @@ def test_columns_take_the_caller_s_words(mtcars):
     x, y = [1, 2, 3], np.array([2.0, 4, 7])
     d = data_frame(x, y, 2 * y, x, z="a")
     assert d.columns.tolist() == ["x", "y", "X2...y", "x.1", "z"]
-    pd.testing.assert_index_equal(d.index, pd.RangeIndex(1, 4))
+    assert d.index.tolist() == [1, 2, 3]
     assert data_frame(mtcars.mpg, w=1).columns.tolist() == ["mtcars.mpg", "w"]
 
 

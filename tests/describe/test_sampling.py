@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, LimitError, replicate, rnorm, sample, set_seed
+from lmfit_r import DataError, LimitError, replicate, rnorm, sample, set_seed, table
 
 FIRST = [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]  # R: set.seed(1); sample(10)
 
@@ -115,3 +115,50 @@ def test_replicate_keeps_each_state_of_one_container(make):
         return x
 
     assert replicate(3, count).tolist() == [[1, 2, 3], [0, 0, 0]]
+
+
+def test_row_numbers_are_labels_only_where_those_count_from_one(d):
+    d.index += 1
+    rows = sample(10, 3)
+    assert list(d.loc[rows, "x"] + 1) == list(d.x[rows] + 1) == FIRST[:3]
+    for pick in (lambda: d.iloc[rows], lambda: d.iloc[rows, 0], lambda: d.x.iloc[rows]):
+        with pytest.raises(DataError, match="rows - 1"):
+            pick()
+    with pytest.raises(DataError, match="rows - 1"):
+        d.iloc[rows, 0] = 1.0
+
+
+def test_folds_are_a_column(d):
+    folds = sample(3, 10, replace=True)
+    assert d.assign(fold=folds).fold.tolist() == folds.tolist()
+
+
+@pytest.mark.parametrize("values", [["a", "b"], [0, 1], [2, 1]])
+def test_weights_go_by_name(values):
+    column = pd.Series([values[0], *[values[1]] * 9])
+    shares = column.value_counts(normalize=True)
+    set_seed(1)
+    expected = sample(values, 50, replace=True, prob=[0.1, 0.9]).tolist()
+    for weights in (shares, shares.sort_index(), shares.to_dict(), table(column)):
+        set_seed(1)
+        assert sample(column.unique(), 50, replace=True, prob=weights).tolist() == expected
+
+
+def test_weights_for_other_values_are_refused():
+    with pytest.raises(DataError, match="needs a number for each of a, b"):
+        sample(["a", "b"], 1, prob={"a": 1, "c": 2})
+
+
+@pytest.mark.parametrize("values", [["a", "b"], [0, 1]])
+def test_replicate_pairs_counts_by_name(values):
+    first, second = values
+    samples = iter([[first, first, second], [first, second, second]])
+    counts = replicate(2, lambda: pd.Series(next(samples)).value_counts())
+    assert counts.loc[str(first)].tolist() == [2, 1]
+
+
+@pytest.mark.parametrize("labels", [["b", "a"], ["a", "c"]])
+def test_replicate_refuses_other_changes_of_names(labels):
+    names = iter([["a", "b"], labels])
+    with pytest.raises(DataError, match="different labels"):
+        replicate(2, lambda: pd.Series([1, 2], next(names)))

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from lmfit_r import DataError, data, lm, update
+from lmfit_r import DataError, FormulaError, data, lm, seq, update
 
 
 def estimates(*args, **kwargs):
@@ -42,17 +42,18 @@ def test_bare_numbers_are_not_rows(rows):
         update(lm("dist ~ speed", data("cars")), subset=rows)
 
 
-def test_the_refusal_shows_both_spellings():
+def test_the_refusal_shows_each_spelling():
     cars, test = data("cars"), np.array([3, 9, 20])
-    with pytest.raises(DataError, match=r'subset="-test".*d\.index\.delete\(test\)'):
+    with pytest.raises(DataError, match=r"d\.index\.delete\(test\)") as refusal:
         lm("dist ~ speed", cars, subset=-test)
-    with pytest.raises(DataError, match=r'subset="test".*d\.index\[test\]'):
+    assert '"-test"' not in str(refusal.value)
+    with pytest.raises(DataError, match=r"d\.index\[test\]"):
         lm("dist ~ speed", cars, subset=test)
     with pytest.raises(DataError, match=re.escape('subset="-(1:3)"')):
         lm("dist ~ speed", cars, subset=[-1, -2, -3])
-    assert estimates("dist ~ speed", cars, subset="-test") == estimates(
-        "dist ~ speed", cars.drop(test)
-    )
+    test = seq(2, 50, by=2)
+    with pytest.raises(DataError, match='subset="-test"'):
+        lm("dist ~ speed", cars, subset=-test)
 
 
 def test_zeros_and_ones_are_no_mask(mtcars):
@@ -64,7 +65,7 @@ def test_labels_are_not_read_as_row_numbers():
     cars = data("cars")
     from_zero, test = cars.reset_index(drop=True), pd.Index([3, 9])
     assert lm("dist ~ speed", cars, subset="-test").nobs() == 48
-    with pytest.raises(DataError, match=r"d\.index\.drop\(test\)"):
+    with pytest.raises(FormulaError, match=r"d\.index\.drop\(test\)"):
         lm("dist ~ speed", from_zero, subset="-test")
     with pytest.raises(DataError, match="labels that the data lack"):
         lm("dist ~ speed", from_zero, subset=-test)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import stats
 
 import lmfit_r as r
 from lmfit_r import sample
@@ -76,10 +77,37 @@ def test_row_numbers_and_names_follow_a_selection(fits):
         limits.describe()
 
 
-def test_the_spread_is_the_same_whatever_held_the_data(fits):
-    labelled, bare = map(r.resid, fits)
-    assert bare.abs().std() == pytest.approx(labelled.abs().std())
-    assert np.std(bare) == pytest.approx(np.std(labelled))
+def test_the_spread_is_numpy_s():
+    r.set_seed(1)
+    x = r.rnorm(20)
+    plain = np.asarray(x)
+    assert (x.std(), x.var(), x.var(ddof=1)) == (plain.std(), plain.var(), plain.var(ddof=1))
+    assert stats.bayes_mvs(x)[2].statistic == stats.bayes_mvs(plain)[2].statistic
+
+
+@pytest.mark.parametrize("rows", [2, 3])
+def test_a_column_never_runs_along_the_rows(rows, mtcars):
+    p = r.predict(r.lm("mpg ~ wt", mtcars), {"wt": [2, 3, 4][:rows]}, interval="confidence")
+    limits = p[["lwr", "upr"]]
+    for combine in (np.subtract, np.less, lambda matrix, column: column / matrix):
+        with pytest.raises(r.DataError, match=r"v\[:, None\]"):
+            combine(limits, p["fit"])
+    assert (limits - p["fit"][:, None])[0].tolist() == pytest.approx([-1.772298, 1.772298])
+    assert (limits - limits[0])[0].tolist() == [0, 0]
+
+
+def test_a_vector_that_fits_a_square_table_both_ways(mtcars):
+    covariance = r.vcov(r.lm("mpg ~ wt", mtcars))
+    for vector in (covariance["wt"], r.rep(2, 2)):
+        with pytest.raises(r.DataError, match="axis=0"):
+            covariance / vector
+
+
+def test_loops_see_the_values():
+    x = r.rep(0, 3)
+    for place, value in enumerate(r.seq(2, 6, by=2)):
+        x[place] = value / 4
+    assert list(x) == [x[0], x[np.int64(1)], x[-1]] == [0.5, 1, 1.5]
 
 
 def test_arrays_go_back_into_a_formula(fits):

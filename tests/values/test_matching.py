@@ -1,4 +1,5 @@
 import pickle
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -70,3 +71,9 @@ def test_what_is_left_of_pandas_row_numbers_is_labels():
 def test_no_labels_are_invented():
     assert match_rows({"x": [1, 2], "y": np.ones(2)}) is None
     assert is_unlabelled(pickle.loads(pickle.dumps(unlabelled(5).take([3, 1]))))
+
+
+def test_our_row_numbers_survive_a_pickle_and_parquet():
+    cars = data("cars")
+    for copied in (pickle.loads(pickle.dumps(cars)), pd.read_parquet(BytesIO(cars.to_parquet()))):
+        assert lm("dist ~ speed", copied, weights=pd.Series(np.ones(50))).rank == 2

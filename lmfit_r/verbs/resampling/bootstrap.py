@@ -120,4 +120,5 @@ def boot(
         raise DataError("`data` must be a table, a matrix or a vector, with some rows")
     resamples = Resamples.planned(count, _strata(strata, data, len(data)), kind == "permutation")
     rows, own = chain.from_iterable(resamples.draw()), Statistic(statistic, arguments, data)
+    own.check_picks_by_position()
     return _replicated(own.of_rows, np.arange(len(data)), rows, count, words, resamples, kind)

@@ -9,13 +9,18 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.base.errors import DataError, LmfitError, held_warnings
 from lmfit_r.base.numbers import NA
+from lmfit_r.probability.stream import STREAM
 from lmfit_r.values.positions import Positions
 
 _HINT = (
     "`boot` calls the statistic with the data and the positions of a resample's rows, "
     "as in `lambda d, i: d.iloc[i].x.mean()`."
+)
+_NOT_LABELS = (
+    "A resample's rows are positions, not labels: for R's `d[i, ]` write `d.iloc[i]`, and for "
+    "`d$x[i]`, `d.x.iloc[i]`"
 )
 
 
@@ -40,10 +45,34 @@ class Statistic:
         """The function's result for one resample."""
         try:
             return self.of_data(self.data, rows.view(Positions))
+        except KeyError as error:
+            raise DataError(f"the statistic raised KeyError: {error}. {_NOT_LABELS}") from error
         except (LookupError, TypeError, ValueError, pd.errors.InvalidIndexError) as error:
             if not isinstance(error, LmfitError):
                 error.add_note(_HINT)
             raise
+
+    def check_picks_by_position(self) -> None:
+        """Refuse `d.loc[i]` where it would pick other rows than `d.iloc[i]` without an error.
+
+        That takes labels that include every position, as after a sort. Positions that count back
+        from the end pick the same rows, but they are nobody's labels.
+        """
+        if not isinstance(self.data, pd.Series | pd.DataFrame):
+            return
+        labels, positions = self.data.index, pd.RangeIndex(len(self.data))
+        if labels.equals(positions) or not positions.isin(labels.get_level_values(0)).all():
+            return
+        before = STREAM.save()
+        try:
+            with held_warnings():
+                self.of_data(self.data, np.arange(-len(labels), 0).view(Positions))
+        except KeyError as error:
+            raise DataError(f"the statistic picks rows by label. {_NOT_LABELS}") from error
+        except (ValueError, IndexError):
+            pass  # Some right uses, such as `np.bincount(i)`, take no negative positions.
+        finally:
+            STREAM.restore(before)
 
 
 def _numbers(result: object) -> Array:
