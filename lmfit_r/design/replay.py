@@ -129,15 +129,17 @@ def _read_inputs(frame: Frame, nodes: dict[str, Node], scope: Scope) -> dict[str
 
 
 @np.errstate(all="ignore")
-def replay_inputs(
-    design: Design,
+def variables_from_inputs(
     frame: Frame,
-    offset: Node | None,
+    nodes: Mapping[str, Node],
     inputs: dict[str, Value],
     index: pd.Index,
     float32: set[str] | None = None,
-) -> NewRows:
-    """Code new values of the per-row inputs, with what each transform learnt in the fit."""
+) -> tuple[dict[str, Value], Rows]:
+    """Some of a frame's variables at new inputs, in the rows where none is missing.
+
+    Each transform, such as `poly`, keeps what it learnt in the fit.
+    """
     frame = frame.schema
     old = frame.memory
     memory = Memory(
@@ -148,7 +150,7 @@ def replay_inputs(
     )
     memory.float32 = old.float32 if float32 is None else float32
     scope, values = Scope(None, {}, memory=memory), {}
-    for label, node in needed_variables(design, offset).items():
+    for label, node in nodes.items():
         value, fitted = evaluate(node, scope), frame.values[label]
         if length(value) != len(index):
             raise DataError(f"`{label}` has {length(value):,} values for {len(index):,} new rows")
@@ -163,8 +165,20 @@ def replay_inputs(
     rows = Rows(index, None, np.flatnonzero(~absent) if absent.any() else None, padded=True)
     if rows.complete is not None:
         values = {label: take(value, rows.complete) for label, value in values.items()}
-    matrix = design.matrix(values, len(index) - rows.omitted)
+    return values, rows
+
+
+def _coded_rows(design: Design, values: dict[str, Value], rows: Rows) -> NewRows:
+    matrix = design.matrix(values, len(rows.source) - rows.omitted)
     return NewRows(matrix, total_offset(values, design.terms), rows)
+
+
+def replay_inputs(
+    design: Design, frame: Frame, offset: Node | None, inputs: dict[str, Value], index: pd.Index
+) -> NewRows:
+    """The design's columns at new values of the per-row inputs."""
+    nodes = needed_variables(design, offset)
+    return _coded_rows(design, *variables_from_inputs(frame, nodes, inputs, index))
 
 
 def new_table(newdata: Any) -> AnyTable:
@@ -178,8 +192,10 @@ def new_table(newdata: Any) -> AnyTable:
     return row if newdata.name is None else row.set_axis([newdata.name])
 
 
-def replay(design: Design, frame: Frame, offset: Node | None, newdata: Any) -> NewRows:
-    """Code a table of new data. Its columns never come from anywhere else."""
+def variables_from_table(
+    frame: Frame, nodes: dict[str, Node], newdata: Any
+) -> tuple[dict[str, Value], Rows]:
+    """Some of a frame's variables in new data, whose columns never come from anywhere else."""
     matrices = {}
     if isinstance(newdata, Mapping):
         matrices = {x: own for x, own in newdata.items() if getattr(own, "ndim", 1) == 2}
@@ -187,8 +203,14 @@ def replay(design: Design, frame: Frame, offset: Node | None, newdata: Any) -> N
         newdata = frame_of({**newdata, **stand_ins}).drop(columns=list(matrices))
     table = new_table(newdata)
     scope = Scope(table, matrices)
-    inputs = _read_inputs(frame.schema, needed_variables(design, offset), scope)
-    return replay_inputs(design, frame, offset, inputs, table.index, scope.memory.float32)
+    inputs = _read_inputs(frame.schema, nodes, scope)
+    return variables_from_inputs(frame, nodes, inputs, table.index, scope.memory.float32)
+
+
+def replay(design: Design, frame: Frame, offset: Node | None, newdata: Any) -> NewRows:
+    """The design's columns for a table of new data."""
+    nodes = needed_variables(design, offset)
+    return _coded_rows(design, *variables_from_table(frame, nodes, newdata))
 
 
 def _stand_in(matrix: Any) -> pd.Series | range:
