@@ -156,6 +156,17 @@ class HasLikelihood(Model):
         }
 
 
+class HasDeviance(Model):
+    """It has the measure of misfit that R's `deviance` gives."""
+
+    needs = "a deviance"
+
+    @property
+    @abstractmethod
+    def deviance(self) -> float:
+        """The residual deviance: for least squares, the weighted sum of squares."""
+
+
 class HasFrame(Model):
     """It was fitted to the rows of a model frame, and remembers the call that asked for it."""
 
@@ -464,7 +475,7 @@ class HasIndependentRows(Regression):
         return vector(self.working_weights, self.frame.rows.labels, isinstance(self, HasFamily))
 
 
-class HasSubmodels(HasDesign, HasLikelihood, HasCall):
+class HasSubmodels(HasDesign, HasLikelihood, HasDeviance, HasCall):
     """It can be fitted to the same rows on some of its columns, or on more.
 
     The fits are compared by their deviances. By default a deviance is minus twice the maximised

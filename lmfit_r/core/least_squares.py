@@ -43,6 +43,13 @@ def positive_argument(request: Request, name: str, default: float, kind: type = 
     return value
 
 
+def normal_log_likelihood(rss: float, count: int, log_weights: float) -> float:
+    """The maximised log-likelihood of `count` normal errors, given their sum of log weights."""
+    if not rss:
+        return np.inf
+    return (log_weights - count * (log(2 * pi * rss / count) + 1)) / 2
+
+
 def tolerance(request: Request) -> float:
     """A call's `tol`, for the rank rule."""
     return positive_argument(request, "tol", 1e-7)
@@ -167,9 +174,7 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
 
     @property
     def log_likelihood(self) -> tuple[float, int]:
-        count, variance = self.n, self.deviance / self.n
-        spread = log(2 * pi * variance) if variance else -np.inf
-        return (self.log_weights - count * (spread + 1)) / 2, self.rank + 1
+        return normal_log_likelihood(self.deviance, self.n, self.log_weights), self.rank + 1
 
     def submodel(self, columns: Array) -> tuple[float, int]:
         solution = solve_columns(self.solution.root, columns, self.tol)

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
-from lmfit_r.base.arguments import refuse_positions
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, ModelError, listed, suggestion
+from lmfit_r.base.errors import DataError, listed
 from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.model_inputs import ModelInputs, repeat_single_values
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.frame import OFFSET
-from lmfit_r.design.replay import NewRows, needed_variables, per_row_inputs, replay_inputs
+from lmfit_r.design.replay import NewRows, needed_variables, replay_inputs
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.vectors import (
@@ -23,8 +23,6 @@ from lmfit_r.values.vectors import (
     Logical,
     Value,
     array_of,
-    as_factor,
-    drop_unused,
     length,
     one_of_each,
     strings,
@@ -34,7 +32,6 @@ from lmfit_r.values.vectors import (
 
 WEIGHTINGS = ("equal", "proportional", "outer", "cells", "flat")
 
-_EARLY = 1_000
 _WHOLE = 2_000  # Up to this many points, one grid is quicker than one for each term.
 
 
@@ -71,7 +68,7 @@ def _flat(places: Array, sizes: Sequence[int]) -> Array:
     return np.cumprod([1, *sizes])[:-1] @ places
 
 
-class ReferenceGrid:
+class ReferenceGrid(ModelInputs):
     """A model's raw inputs (`age`, not `poly(age, 2)`) on its rows, and its columns at others.
 
     Only `distinct`, `groups`, `mean`, `reduced`, `span`, `cells` and `mean_offset` read the rows.
@@ -85,49 +82,19 @@ class ReferenceGrid:
         return super().__new__(cls)
 
     def __init__(self, model: HasDesign) -> None:
-        self.model, frame = model, model.frame.schema
-        nodes = needed_variables(model.design, model.request.extras.offset)
-        self.users = {label: per_row_inputs(frame, [node]) for label, node in nodes.items()}
-        self.values: dict[str, Value] = {}
-        for name in dict.fromkeys(name for names in self.users.values() for name in names):
-            value, rows = frame.memory.inputs[name], frame.rows
-            if length(value) != len(rows.source) or array_of(value).ndim > 1:
-                raise ModelError(f"`{name}` is not a plain column of the model's rows")
-            self.values[name] = rows.of(value)
-        self._groups: dict[str, tuple[Factor, Value]] = {}
-        offsets = (*model.design.terms.offsets, OFFSET)
-        in_terms = {x for label, names in self.users.items() if label not in offsets for x in names}
-        self.free = [name for name in self.values if name in in_terms]
-
-    def named(self, name: str) -> str:
-        """An input, given by its own name or by that of a variable made of it alone."""
-        refuse_positions([name], list(self.values), "variable")
-        if name in self.values:
-            return name
-        if len(self.users.get(name, ())) == 1:
-            return self.users[name][0]
-        nearest = suggestion(name, self.values) or f"; it has {listed(self.values)}"
-        raise ModelError(f"the model has no predictor `{name}`{nearest}")
-
-    def distinct(self, name: str, enough: float = np.inf) -> int:
-        """How many values an input takes. The count may stop once it has reached `enough`."""
-        values = array_of(self.values[name])
-        early = len(pd.unique(values[:_EARLY]))
-        return early if early >= enough or len(values) <= _EARLY else len(pd.unique(values))
+        self.model = model
+        variables = needed_variables(model.design, model.request.extras.offset)
+        super().__init__(model.frame, variables, (*model.design.terms.offsets, OFFSET))
 
     def is_categorical(self, name: str) -> bool:
         """Whether an input is a factor, or stands for one as `smoke` does in `factor(smoke)`."""
-        if isinstance(self.values[name], Factor | Logical):
+        if super().is_categorical(name):
             return True
         levels = self.model.design.levels
         counts = [
             len(levels[x]) for x, names in self.users.items() if name in names and x in levels
         ]
         return bool(counts) and self.distinct(name) <= max(counts)
-
-    def has_levels(self, name: str) -> bool:
-        """Whether an input is a factor, or a number such as 0 or 1 that no row has between."""
-        return self.is_categorical(name) or self.distinct(name, enough=3) <= 2
 
     def is_discrete(self, name: str) -> bool:
         """Whether the emmeans package keeps every value: of what makes a factor, or has two."""
@@ -139,24 +106,6 @@ class ReferenceGrid:
             or any(isinstance(value, Factor) for value in made)
             or self.distinct(name, enough=3) <= 2
         )
-
-    def groups(self, name: str) -> tuple[Factor, Value]:
-        """An input as a factor, and the input's own value for each level."""
-        if name not in self._groups:
-            value = self.values[name]
-            coded = drop_unused(as_factor(value))
-            examples = one_of_each(coded.codes, len(coded.levels))
-            self._groups[name] = coded, take(value, examples[: len(coded.levels)])
-        return self._groups[name]
-
-    def levels(self, name: str) -> Value:
-        """The values that an input takes, in order."""
-        return self.groups(name)[1]
-
-    def mean(self, name: str) -> Value:
-        """The plain mean of a number, a date or a duration."""
-        value = self.values[name]
-        return with_array(value, np.array([np.nanmean(array_of(value))]))
 
     def reduced(self, name: str, function: Callable[[Any], object]) -> object:
         """What a user's function, such as `np.median`, makes of an input."""
@@ -198,12 +147,8 @@ class ReferenceGrid:
         return self._coded(inputs, self.model.request.extras.offset)
 
     def _coded(self, inputs: Mapping[str, Value], offset: Node | None) -> NewRows:
-        model, count = self.model, max(map(length, inputs.values()), default=1)
-        full = {
-            name: value if length(value) == count else take(value, np.zeros(count, np.intp))
-            for name, value in inputs.items()
-        }
-        return replay_inputs(model.design, model.frame, offset, full, pd.RangeIndex(count))
+        model = self.model
+        return replay_inputs(model.design, model.frame, offset, *repeat_single_values(inputs))
 
     @property
     def predictors(self) -> list[str]:

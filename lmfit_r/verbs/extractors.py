@@ -8,13 +8,13 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import (
     HasDesign,
+    HasDeviance,
     HasEstimates,
     HasFamily,
     HasFrame,
     HasIndependentRows,
     HasLikelihood,
     HasResiduals,
-    HasSubmodels,
     Regression,
     require,
 )
@@ -136,7 +136,7 @@ def sigma(object: HasResiduals) -> float:
     return float(np.sqrt(require(object, HasResiduals, "sigma").dispersion))
 
 
-def deviance(object: HasSubmodels) -> float:
+def deviance(object: HasDeviance) -> float:
     """The residual deviance; for a linear model, the weighted residual sum of squares.
 
     Args:
@@ -150,7 +150,7 @@ def deviance(object: HasSubmodels) -> float:
         >>> show(deviance(fit))
         [1] 195.0478
     """
-    return require(object, HasSubmodels, "deviance").deviance
+    return require(object, HasDeviance, "deviance").deviance
 
 
 def nobs(object: HasDesign | HasLikelihood) -> int:

@@ -1,8 +1,9 @@
 """`plot_fit`: a fit traced along one predictor, by groups, with the rest held still."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,9 +13,12 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import Regression, require
+from lmfit_r.core.curves import HasCurve
+from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.model_inputs import ModelInputs, repeat_single_values
 from lmfit_r.core.reference_grid import ReferenceGrid
-from lmfit_r.design.replay import like_fitted
+from lmfit_r.design.replay import like_fitted, variables_from_inputs
 from lmfit_r.graphics import canvas, frames, lettering
 from lmfit_r.graphics.canvas import LITERAL
 from lmfit_r.graphics.intervals import GROUP_PARAMETERS, GroupStyle
@@ -60,16 +64,18 @@ class Tracing:
     what: str  # What the curves are: means, rates or probabilities.
 
 
-def _typical(grid: ReferenceGrid, name: str) -> Value:
+def _typical(grid: ModelInputs, name: str) -> Value:
     first = np.zeros(1, np.intp)
     return take(grid.levels(name), first) if grid.has_levels(name) else grid.mean(name)
 
 
-def _outcome(model: Regression) -> tuple[str, str, Array]:
+def _outcome(model: Regression | HasCurve) -> tuple[str, str, Array]:
     """The label of the y axis, what the curves are, and the height of each row."""
+    name = unquoted(model.request.terms.variables[model.response_label])
+    if isinstance(model, HasCurve):
+        return name, "means", model.response
     if model.outcome == "binary":
         return f"Probability of {success(model)}", "probabilities", model.response
-    name = unquoted(model.design.terms.variables[model.response_label])
     if per := exposure(model):
         rates = model.response / np.exp(np.asarray(model.total_offset))
         return f"{name} per unit of {per}", "rates", rates
@@ -77,7 +83,7 @@ def _outcome(model: Regression) -> tuple[str, str, Array]:
 
 
 def _roles(
-    grid: ReferenceGrid, x: str | None, by: str | None, held: Mapping[str, Value]
+    grid: ModelInputs, x: str | None, by: str | None, held: Mapping[str, Value]
 ) -> tuple[str, str | None]:
     """What goes along the axis (a number, if there is one), and what makes the groups."""
     x, by = x and grid.named(x), by and grid.named(by)
@@ -93,20 +99,50 @@ def _roles(
     return x, by
 
 
-def _predicted(
-    grid: ReferenceGrid, inputs: dict[str, Value], level: float, interval: str
+def _widened(means: Pointwise, variance: float) -> Pointwise:
+    """The means with the errors of a new response, whose variance about its mean is given."""
+    return replace(means, std_errors=np.sqrt(means.std_errors**2 + variance))
+
+
+def _regression_band(
+    model: Regression, grid: ReferenceGrid, level: float, interval: str, inputs: dict[str, Value]
 ) -> tuple[Array, Array]:
-    model, new = grid.model, grid.rows(inputs)
-    link = model.link
+    """The means at some inputs, and their limits, which are found on the scale of the link."""
+    new = grid.rows(inputs)
     eta = model.design_estimates.at(new.matrix, None if exposure(model) else new.offset)
     if interval == "prediction":
-        eta = replace(eta, std_errors=np.sqrt(eta.std_errors**2 + model.estimates.scale))
-    limits = eta.back_transformed_limits(link, level) * (np.nan if interval == "none" else 1)
-    return new.rows.pad(eta.back_transformed(link).values)[0], new.rows.pad(limits)[0]
+        eta = _widened(eta, model.estimates.scale)
+    means = eta.back_transformed(model.link).values
+    limits = eta.back_transformed_limits(model.link, level)
+    return new.rows.pad(means)[0], new.rows.pad(limits)[0]
+
+
+def _curve_band(
+    model: HasCurve, level: float, interval: str, inputs: dict[str, Value]
+) -> tuple[Array, Array]:
+    """The means at some inputs, and their limits."""
+    values, rows = variables_from_inputs(
+        model.frame, model.predictors, *repeat_single_values(inputs)
+    )
+    means = model.pointwise_at(values, len(rows.labels))
+    if interval == "prediction":
+        means = _widened(means, model.dispersion)
+    return rows.pad(means.values)[0], rows.pad(means.limits(level))[0]
+
+
+def _inputs_and_band(
+    model: Regression | HasCurve, level: float, interval: str
+) -> tuple[ModelInputs, Callable[[dict[str, Value]], tuple[Array, Array]]]:
+    """The model's inputs, and the function that gives its means and limits at other values."""
+    if isinstance(model, HasCurve):
+        inputs = ModelInputs(model.frame, model.predictors)
+        return inputs, partial(_curve_band, model, level, interval)
+    grid = ReferenceGrid(model)
+    return grid, partial(_regression_band, model, grid, level, interval)
 
 
 def trace(
-    model: Regression,
+    model: Regression | HasCurve,
     x: str | None,
     by: str | None,
     at: Mapping[str, Value],
@@ -114,7 +150,7 @@ def trace(
     interval: str,
 ) -> Tracing:
     """The curves of `plot_fit`."""
-    inputs = ReferenceGrid(model)
+    inputs, band = _inputs_and_band(model, level, interval)
     given = {inputs.named(name): value for name, value in at.items()}
     x, by = _roles(inputs, x, by, given)
     held = {
@@ -139,8 +175,10 @@ def trace(
         else:
             grid = np.linspace(np.nanmin(own), np.nanmax(own), _POINTS_ON_A_CURVE)
         points = fixed | {x: along if coded else with_array(along, grid)}
-        means = _predicted(inputs, points, level, interval)
-        curves.append(Curve(name, (own, heights[rows]), grid, *means))
+        means, limits = band(points)
+        if interval == "none":
+            limits = np.full_like(limits, np.nan)
+        curves.append(Curve(name, (own, heights[rows]), grid, means, limits))
     if all(np.isnan(curve.mean).all() for curve in curves):
         raise ModelError(
             f"the fit has no estimate along `{x}` with the other predictors held still: a "
@@ -241,7 +279,7 @@ def _single(name: str, thing: object) -> Value:
 
 
 def plot_fit(
-    fit: Regression,
+    fit: Regression | HasCurve,
     x: str | None = None,
     by: str | None = None,
     *,
@@ -257,7 +295,7 @@ def plot_fit(
     `offset(log(years))`, both the data and the curves are rates.
 
     Args:
-        fit: A fit from `lm`, `aov` or `glm`.
+        fit: A fit, such as one from `lm`, `glm`, `nls` or `loess`.
         x: The predictor along the axis. The default is the first numeric one.
         by: The predictor that makes groups. The default is the first other factor.
         at: Values for the other predictors. The defaults, stated above the plot, are the mean
@@ -280,9 +318,13 @@ def plot_fit(
     check_level(level)
     interval, look = choose("interval", interval, _INTERVALS), Look("plot_fit", style, _PARAMETERS)
     values = {name: _single(name, thing) for name, thing in (at or {}).items()}
-    model, sampled = require(fit, Regression, "plot_fit").for_plotting()
+    model: Regression | HasCurve
+    if isinstance(fit, HasCurve):
+        model, sampled = fit, ""
+    else:
+        model, sampled = require(fit, Regression, "plot_fit").for_plotting()
     if interval == "prediction":
-        if not isinstance(fit, LeastSquares):
+        if not isinstance(fit, LeastSquares | HasCurve):
             raise ModelError(
                 f'a {fit.kind} has no prediction interval; use `interval="confidence"`'
             )
