@@ -256,7 +256,8 @@ def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool 
     numbers = as_numbers(paired_values({"x": x, "X": X})[1], "X")
     is_factor = isinstance(getattr(x, "dtype", None), pd.CategoricalDtype)
     groups = pd.Categorical(x if is_factor else factor(x))
-    scores = pd.Series(numbers).groupby(groups, observed=True).agg(lambda y: FUN(y.to_numpy()))
+    by_level = pd.Series(numbers).groupby(pd.Series(groups), observed=True)
+    scores = by_level.agg(lambda part: FUN(part.to_numpy()))
     scores = scores.reindex(groups.categories).sort_values(ascending=not decreasing, kind="stable")
     result = groups.reorder_categories(list(scores.index))
     return pd.Series(result, x.index, name=x.name) if isinstance(x, pd.Series) else result

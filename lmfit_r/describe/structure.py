@@ -57,7 +57,7 @@ def _fits_in_digits(column: pd.Series) -> bool:
 def _describe_factor(column: pd.Series) -> str:
     levels = [label_of(level) for level in column.cat.categories]
     used = np.cumsum([display_width(level) + 3 for level in levels])
-    shown = min(len(levels), np.count_nonzero(used <= _ROOM_FOR_LEVELS) + 1)
+    shown = min(len(levels), int(np.sum(used <= _ROOM_FOR_LEVELS)) + 1)
     names = [f'"{level}"' for level in levels[:shown]]
     if shown < len(levels):
         names.append("..")

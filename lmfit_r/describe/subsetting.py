@@ -84,9 +84,9 @@ def subset(x: Any, subset: Any = None, select: Any = None) -> Any:
     rows = np.arange(len(x)) if subset is None else _rows_meeting(subset, x, caller)
     if not isinstance(x, pd.DataFrame | pd.Series):
         return x[rows]
-    if select is None:
-        return x.iloc[rows].copy()
-    return x.iloc[rows, _columns_selected(select, x, caller)].copy()
+    if isinstance(x, pd.DataFrame) and select is not None:
+        x = x.take(_columns_selected(select, x, caller), axis=1)
+    return x.take(rows)
 
 
 # Inside `subset`, its argument of the same name hides the function.
