@@ -45,7 +45,8 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
     for column in rows.T[:-1]:  # The rows have one sum, so the last column adds nothing.
         size = int(column.max(initial=0)) + 1
         if span * size >= 2**62:
-            keys, span = np.unique(keys, return_inverse=True)[1], len(rows)
+            keys = np.unique(keys, return_inverse=True)[1].astype(np.int64)
+            span = len(rows)
         keys, span = keys * size + column, span * size
     distinct, places = np.unique(keys, return_inverse=True)
     members = np.empty(len(distinct), dtype=np.intp)
@@ -150,7 +151,8 @@ class _Network:
     def _keys(self, node: Array, logs: Array) -> Array:
         """Unsettled paths have log probabilities between the threshold and 0."""
         share = (logs - (self.threshold - 1)) / (abs(self.threshold) + 2)
-        return node * (2 * _GRID) + (np.minimum(np.maximum(share, 0), 1) * _GRID).astype(np.int64)
+        on_grid = (np.minimum(np.maximum(share, 0), 1) * _GRID).astype(np.int64)
+        return node.astype(np.int64, copy=False) * (2 * _GRID) + on_grid
 
     def _merged(self, totals: Array, node: Array, logs: Array, masses: Array) -> _Paths:
         """Paths as one where they have the same row totals left and the same probability."""
@@ -208,7 +210,7 @@ class _Network:
         return settled, self._merged(totals[used], (used.cumsum() - 1).take(node), logs, masses)
 
     def p_value(self) -> float:
-        start = np.zeros(1, dtype=np.int64), np.zeros(1)
+        start = np.zeros(1, dtype=np.intp), np.zeros(1)
         paths: _Paths | None = _Paths(
             self.rows[None], start[0], self._keys(*start), start[1], np.ones(1)
         )
@@ -250,6 +252,8 @@ def exact_p(table: Array, effort: float = 1) -> float:
     if min(table.shape) < 2:
         return 1.0
     limits.check(table.sum(), limits.FISHER_STEPS, "too many cases for an exact test", _CURE)
+    # Counts serve as indices, for which numpy takes only 32 bits on some machines and in browsers.
+    table = table.astype(np.intp)
     table = table.T if len(table) > table.shape[1] else table
     columns = sorted(table.sum(axis=0).tolist())
     if prod(comb(column + len(table) - 1, column) for column in columns[:-1]) <= _FEW_TABLES:
