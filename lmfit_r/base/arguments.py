@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.errors import LmfitError, listed, suggestion
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ArgumentError, DataError, LmfitError, listed, suggestion
 
 
 def choose(argument: str, value: object, choices: Iterable[str]) -> str:
@@ -39,7 +40,19 @@ def several(given: Any) -> list[Any]:
     """An argument that takes one name or several, as a list."""
     if given is None:
         return []
-    return [given] if isinstance(given, str | Real) else list(given)
+    if isinstance(given, str | Real):
+        return [given]
+    if not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
+        raise ArgumentError(f"a name or a list of names is needed, not a {type(given).__name__}")
+    return list(given)
+
+
+def float_array(given: Any, argument: str) -> Array:
+    """An argument that must be a number, a vector or a matrix, as an array of floats."""
+    try:
+        return np.asarray(given, dtype=float)
+    except (TypeError, ValueError):
+        raise DataError(f"`{argument}` must hold numbers only, in rows of one length") from None
 
 
 def refuse_positions(given: Iterable[object], names: Sequence[str], noun: str) -> None:

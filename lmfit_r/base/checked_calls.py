@@ -1,13 +1,14 @@
 """The checks that every public function's arguments get, by their annotations.
 
-A flag is checked before the call, since Python would take `paired="FALSE"` as true. Other
-arguments are examined only after a call has failed with one of Python's own errors, to name the
-one that was of the wrong type. So a good call costs next to nothing, and none is refused.
+A flag is checked before the call, since Python would take `paired="FALSE"` as true, and a count
+such as `1e4` is made an int. Other arguments are examined only after a call has failed with one of
+Python's own errors, to name the one at fault. So a good call costs next to nothing.
 """
 
 import functools
 import inspect
 import sys
+import traceback
 from collections.abc import Callable, Collection, Mapping, Sequence
 from numbers import Real
 from types import FrameType, FunctionType, NoneType, UnionType
@@ -22,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # What Python, numpy and pandas raise when they are handed a value that they can't use.
 _PYTHON_ERRORS = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError)
+_LIBRARIES = ("numpy", "pandas", "scipy", "statistics")
 _QUOTED_FLAGS = {"true", "false", "t", "f"}
 
 
@@ -74,8 +76,8 @@ def _as_flag(parameter: inspect.Parameter, value: Any) -> Any:
             return bool(value)
         wrong = True
     elif Sequence[bool] in kinds:
-        flags = value if isinstance(value, list | tuple) else [value]
-        wrong = any(isinstance(flag, str) for flag in flags)
+        flags = value if _is_sequence(value) and np.ndim(value) == 1 else [value]
+        wrong = not all(map(_is_flag, flags))
     else:  # It takes other things too, which the function checks itself.
         wrong = str not in kinds and isinstance(value, str) and value.lower() in _QUOTED_FLAGS
     if wrong:
@@ -158,55 +160,91 @@ def _unmatched(name: str, signature: inspect.Signature, keywords: Collection[str
     return None
 
 
+def _failed_inside(function: object, error: Exception) -> bool:
+    """Whether an error came of handing our arguments to a function that was not made for them.
+
+    An error in the body of the user's own function is left alone, for its traceback says more.
+    """
+    if not inspect.isroutine(function) and not hasattr(function, "__wrapped__"):
+        return False
+    function = inspect.unwrap(cast(Callable[..., Any], function))
+    if isinstance(error, TypeError) and str(error).startswith(f"{function.__qualname__}() "):
+        return True  # It takes another number of arguments.
+    library = str(function.__module__).partition(".")[0]
+    running = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return library in _LIBRARIES and getattr(function, "__code__", None) in running
+
+
 def _mistake(
-    function: Callable[..., Any], args: Sequence[object], keywords: Mapping[str, object]
+    function: Callable[..., Any],
+    args: Sequence[object],
+    keywords: Mapping[str, object],
+    error: Exception,
 ) -> str | None:
     """What was wrong with the arguments of a call that failed, or None if they seem right."""
     name, signature = function.__name__, _signature(function)
     try:
         given = signature.bind(*args, **keywords).arguments
-    except TypeError as error:
-        return _unmatched(name, signature, keywords) or f"in the call of `{name}`: {error}"
+    except TypeError as mismatch:
+        return _unmatched(name, signature, keywords) or f"in the call of `{name}`: {mismatch}"
     for argument, value in given.items():
         parameter = signature.parameters[argument]
-        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        if not is_variadic and (message := _wrong_type(parameter, value)):
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
+        if message := _wrong_type(parameter, value):
             return message
+        if isinstance(value, set | frozenset):
+            return f"`{argument}` is a set, which has no order; give a list"
+        if _failed_inside(value, error):
+            return (
+                f"`{argument}` can't take what `{name}` passes to it ({error}); "
+                f"`help({name})` says what it is given"
+            )
     return None
 
 
-def _flags_of(function: Callable[..., Any]) -> dict[str | int, inspect.Parameter]:
-    """The parameters that can be True or False, by name and also by position."""
-    flags: dict[str | int, inspect.Parameter] = {}
+def _as_whole(value: Any) -> Any:
+    """A whole number as an int. R has no need of the type, and its users write `1e4`."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _converters(function: Callable[..., Any]) -> dict[str | int, Callable[[Any], Any]]:
+    """What is done before a call to each flag and whole number, by name and also by position."""
+    converters: dict[str | int, Callable[[Any], Any]] = {}
     for position, parameter in enumerate(_signature(function).parameters.values()):
-        if bool in _alternatives(parameter.annotation) or isinstance(parameter.default, bool):
-            flags[parameter.name] = parameter
-            if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD:
-                flags[position] = parameter
-    return flags
+        kinds = set(_alternatives(parameter.annotation))
+        if bool in kinds or isinstance(parameter.default, bool):
+            converters[parameter.name] = functools.partial(_as_flag, parameter)
+        elif kinds - {NoneType} == {int}:
+            converters[parameter.name] = _as_whole
+        else:
+            continue
+        if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD:
+            converters[position] = converters[parameter.name]
+    return converters
 
 
 def checked(function: Function) -> Function:
     """The same function, with its flags checked and its wrong arguments named."""
-    flags = _flags_of(function)
-    first_flag = min((key for key in flags if isinstance(key, int)), default=sys.maxsize)
+    converters = _converters(function)
+    first_converted = min((key for key in converters if isinstance(key, int)), default=sys.maxsize)
 
     @functools.wraps(function)
     def _checked_call(*args: Any, **keywords: Any) -> Any:
-        if len(args) > first_flag:
+        if len(args) > first_converted:
             args = tuple(
-                _as_flag(flags[position], value) if position in flags else value
+                converters[position](value) if position in converters else value
                 for position, value in enumerate(args)
             )
         for name in keywords:
-            if name in flags:
-                keywords[name] = _as_flag(flags[name], keywords[name])
+            if name in converters:
+                keywords[name] = converters[name](keywords[name])
         try:
             return function(*args, **keywords)
         except LmfitError:
             raise
         except _PYTHON_ERRORS as error:
-            message = _mistake(function, args, keywords)
+            message = _mistake(function, args, keywords, error)
             if message is None:
                 raise
             raise ArgumentError(message) from error

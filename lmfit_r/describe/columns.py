@@ -25,7 +25,7 @@ from lmfit_r.results.pandas_types import (
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.kinds import NotSeries
 from lmfit_r.values.matching import is_unlabelled, labels_of
-from lmfit_r.values.vectors import Logical
+from lmfit_r.values.vectors import Logical, array_of
 
 
 @overload
@@ -56,7 +56,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
         for name, own in (("center", center), ("scale", scale))
     }
     for name, value in given.items():
-        if not isinstance(value, Logical) and np.size(value) != values.shape[1]:  # type: ignore[arg-type]
+        if array_of(value).size != (1 if isinstance(value, Logical) else values.shape[1]):
             raise DataError(f"`{name}` must be True, False, or a number for each column")
     scaled = np.asarray(bases.TABLE["scale"](values, **given, state={}))
     if names is None:

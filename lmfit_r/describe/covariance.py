@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
-from lmfit_r.base.arguments import choose
+from lmfit_r.base.arguments import choose, float_array
 from lmfit_r.base.arrays import Array, centred
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
@@ -232,7 +232,7 @@ def cov2cor(V: Any) -> Any:
         (Intercept)   1.0000000 -0.9468008
         speed        -0.9468008  1.0000000
     """
-    covariances = np.asarray(V, dtype=float)
+    covariances = float_array(V, "V")
     if covariances.ndim != 2 or covariances.shape[0] != covariances.shape[1]:
         raise DataError("`V` must be a square matrix")
     with np.errstate(all="ignore"):

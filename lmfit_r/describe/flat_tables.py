@@ -38,7 +38,9 @@ class FlatTable(Printed):
         kept = [*down, *across]
         counts = np.moveaxis(cells.values, kept, range(len(kept)))
         counts = counts.sum(axis=tuple(range(len(kept), counts.ndim)))
-        self.values = counts.reshape(prod(counts.shape[: len(down)]), -1)
+        self.values = counts.reshape(
+            prod(counts.shape[: len(down)]), prod(counts.shape[len(down) :])
+        )
 
     def to_pandas(self) -> pd.DataFrame:
         """A plain DataFrame, with a level of its index or of its columns for each variable."""

@@ -1,5 +1,6 @@
 """R's `merge`: pandas' join, with R's order of rows and columns."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,7 @@ def merge(
     all_x: bool | None = None,
     all_y: bool | None = None,
     *,
-    suffixes: tuple[str, str] = (".x", ".y"),
+    suffixes: Sequence[str] = (".x", ".y"),
 ) -> pd.DataFrame:
     """Join two frames by their common columns. Missing keys match each other, as in R.
 
@@ -86,13 +87,15 @@ def merge(
     right_keys = _key_names(by if by_y is None else by_y, right, "y")
     if not keys or len(keys) != len(right_keys):
         raise DataError("give `by`: the frames need the same number of key columns, one or more")
+    if len(suffixes) != 2:
+        raise DataError("`suffixes` must be two strings, one for each frame")
     clashes = {name: name + suffixes[1] for name in keys if name not in right_keys}
     right = right.rename(columns=clashes | dict(zip(right_keys, keys)))
     how = _JOINS[bool(all if all_x is None else all_x), bool(all if all_y is None else all_y)]
     if how in ("right", "outer"):
         for key in keys:
             left[key], right[key] = _with_common_levels(left[key], right[key])
-    joined = left.merge(right, how, on=keys, suffixes=suffixes)
+    joined = left.merge(right, how, on=keys, suffixes=(suffixes[0], suffixes[1]))
     joined = joined.astype({key: left[key].dtype for key in keys if left[key].dtype == "category"})
     others = [name for name in joined.columns if name not in keys]
     joined = joined.iloc[_row_order(joined, keys, how == "inner")][keys + others]

@@ -169,6 +169,8 @@ def sprintf(fmt: Any, *values: Any) -> Any:
         [1] "a = 1.00" "b = NA"
     """
     columns = [_elements(argument) for argument in (fmt, *values)]
+    if not all(isinstance(template, str) for template in columns[0]):
+        raise LmfitError('`fmt` comes first, and is a string such as "%5.2f"')
     rows = _recycled_rows(columns) if all(columns) else []
     return _text_vector([_fill_in(row[0], row[1:]) for row in rows], (fmt, *values))
 

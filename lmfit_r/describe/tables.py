@@ -271,7 +271,9 @@ def prop_table(x: Any, margin: Margin = None) -> Any:
     shares = cells.values / _totals(cells, margin_axes(cells, margin))
     if isinstance(x, Counts | CrossTable) or shares.ndim != np.ndim(x):
         return table_of(replace(cells, values=shares))
-    return x * 0.0 + shares if isinstance(x, pd.Series | pd.DataFrame) else shares
+    if isinstance(x, pd.Series | pd.DataFrame):
+        return x.astype(float) * 0.0 + shares  # This keeps its labels and its way of printing.
+    return shares
 
 
 proportions = prop_table

@@ -82,6 +82,8 @@ def panels(ax: Any, count: int = 1, height: float = _HEIGHT) -> list[Any]:
     """The caller's axes, or the next of `par`'s grid, or a new figure's, two to a row."""
     if ax is not None:
         axes = list(np.ravel(ax))[:count]
+        if not all(hasattr(panel, "get_xlim") for panel in axes):
+            raise LmfitError(f"`ax` must be matplotlib's Axes, not a {type(ax).__name__}")
         if len(axes) < count:
             raise LmfitError(f"{count} plots need {count} axes, but `ax` has {len(axes)}")
     elif has_grid():

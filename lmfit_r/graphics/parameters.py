@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError, suggestion
+from lmfit_r.base.errors import ArgumentError, LmfitError, suggestion
 from lmfit_r.graphics import canvas, lettering
 from lmfit_r.graphics.colours import colours
 from lmfit_r.graphics.pages import device
@@ -25,10 +25,6 @@ FRAME = (
 _LINE_NAMES = ("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
 _LINES = ("none", "-", "--", ":", "-.", (0, (7, 3)), (0, (2, 2, 6, 2)))
 _LINE_WIDTH = 1.1  # Points, for `lwd=1`.
-
-
-class UnknownArgument(LmfitError, TypeError):
-    """A keyword that a plot doesn't take."""
 
 
 def _line_type(name: str) -> Any:
@@ -50,7 +46,7 @@ class Look:
         known = list(allowed)
         for name in given:
             if name not in known:
-                raise UnknownArgument(
+                raise ArgumentError(
                     f"`{function}` has no argument `{name}`{suggestion(name, known)}"
                 )
         self.given = {name: value for name, value in given.items() if value is not None}

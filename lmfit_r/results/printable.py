@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 import pandas as pd
 
 from lmfit_r.base.arguments import check_digits
-from lmfit_r.base.errors import listed, suggestion
+from lmfit_r.base.errors import ArgumentError, listed, suggestion
 from lmfit_r.base.options import Settings, settings
 from lmfit_r.listings.characters import for_console
 from lmfit_r.listings.exports import word
@@ -161,7 +161,7 @@ class Fields:
 
     def __iter__(self) -> NoReturn:
         kind, fields = type(self).__name__, listed(self._fields)
-        raise TypeError(f"one {kind} is not a list; write `[fit]`, or read a field: {fields}")
+        raise ArgumentError(f"one {kind} is not a list; write `[fit]`, or read a field: {fields}")
 
     def __getitem__(self, name: str) -> Any:
         if not isinstance(name, str):

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import choose, refuse_positions
+from lmfit_r.base.arguments import choose, float_array, refuse_positions
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, pointing, suggestion
 from lmfit_r.base.labelled import Labelled
@@ -85,12 +85,12 @@ def read_hypotheses(given: Any, rhs: Any, names: Sequence[str]) -> tuple[Array, 
         matrix, right = map(np.array, zip(*(read_hypothesis(row, names) for row in rows)))
     else:
         each = [own for _, own in given.iterrows()] if isinstance(given, pd.DataFrame) else [given]
-        matrix = np.vstack([in_order(own, names, "hypothesis_matrix") for own in each])
-        matrix = matrix.astype(float)
+        ordered = [in_order(row, names, "hypothesis_matrix") for row in each]
+        matrix = np.vstack(list(float_array(ordered or [[]], "hypothesis_matrix")))
         right = np.zeros(len(matrix))
     if matrix.shape[1] != len(names) or np.size(rhs) not in (1, len(matrix)):
         raise LmfitError(f"each hypothesis needs {len(names)} multipliers and one right side")
-    return matrix, right if rhs is None else np.zeros(len(matrix)) + rhs
+    return matrix, right if rhs is None else np.zeros(len(matrix)) + float_array(rhs, "rhs")
 
 
 def combination(row: Array, names: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """Call the public functions wrongly, as users do, and list the errors that are not our own.
 
-    cd tests && python -m tools.bad_calls 5000 [SEED] [FUNCTION ...]
+    cd tests && PYTHONPATH=../docs python -m tools.bad_calls 5000 [SEED] [FUNCTION ...]
 
 Each bad call is the call in a function's help, with one mistake made in it.
 """
@@ -21,6 +21,7 @@ import pandas as pd
 from builder.docstrings import parameters as parameters_of
 
 import lmfit_r
+from lmfit_r.graphics.parameters import FRAME, MARKS
 
 WRONG_VALUES = {
     "None": lambda: None,
@@ -103,6 +104,11 @@ def with_a_mistake(function, args, keywords, generator):
         for p in parameters
         if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) and p.name not in by_position
     ]
+    is_plot = inspect.unwrap(function).__module__.startswith(
+        ("lmfit_r.graphics", "lmfit_r.verbs.plots")
+    )
+    if is_plot and any(p.kind == p.VAR_KEYWORD for p in parameters):
+        by_name += [*MARKS, *FRAME]
     place = generator.choice([*range(len(args)), *by_name] or [None])
     description = generator.choice(list(WRONG_VALUES))
     value = WRONG_VALUES[description]()

@@ -215,7 +215,9 @@ def equation(
     digits = enough_digits(model) if digits is None else check_digits(digits)
     if width is not None and (not isinstance(width, Integral) or width < 10):
         raise LmfitError(f"`width` must be a whole number of at least 10, not {width!r}")
-    lines: Lines = list(group_sums(model, several(by))) if by else [((), fitted_sum(model, {}))]
+    lines: Lines = (
+        list(group_sums(model, several(by))) if several(by) else [((), fitted_sum(model, {}))]
+    )
     defined = definitions(model, [total for _, total in lines], digits)
     texts, maths = (list(_statements(model, lines, defined, digits, x)) for x in (False, True))
     wrapped = (_wrapped(own, own, width or settings().width) for own in texts)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import choose
+from lmfit_r.base.arguments import choose, float_array
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasEstimates, HasIndependentRows, require
@@ -23,7 +23,7 @@ def _as_covariance(given: Any, estimates: Estimates) -> Array:
             )
         same = given.index.tolist() == names == given.columns.tolist()
         given = given if same else given.loc[names, names]
-    values = np.array(given, dtype=float)
+    values = float_array(given, "vcov").copy()
     if values.shape == (len(estimates.names),) * 2:
         return values[np.ix_(estimates.kept, estimates.kept)]
     if values.shape != (rank, rank):
