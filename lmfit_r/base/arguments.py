@@ -52,7 +52,7 @@ def float_array(given: Any, argument: str) -> Array:
     try:
         return np.asarray(given, dtype=float)
     except (TypeError, ValueError):
-        raise DataError(f"`{argument}` must hold numbers only, in rows of one length") from None
+        raise DataError(f"`{argument}` must be a vector or a matrix of numbers") from None
 
 
 def refuse_positions(given: Iterable[object], names: Sequence[str], noun: str) -> None:

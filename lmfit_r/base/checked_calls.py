@@ -27,14 +27,10 @@ _LIBRARIES = ("numpy", "pandas", "scipy", "statistics")
 _QUOTED_FLAGS = {"true", "false", "t", "f"}
 
 
-class _Axes:
-    """Stands for matplotlib's Axes in annotations, since matplotlib is imported only to draw."""
-
-
 def _signature(function: Callable[..., Any]) -> inspect.Signature:
     """A function's signature, with the annotations that are written as strings made types."""
-    try:
-        return inspect.signature(function, eval_str=True, locals={"Axes": _Axes})
+    try:  # matplotlib is imported only to draw, so its Axes must be spared here.
+        return inspect.signature(function, eval_str=True, locals={"Axes": Any})
     except NameError:  # It names another type that only a type checker imports.
         return inspect.signature(function)
 
@@ -64,28 +60,27 @@ def _is_flag(value: object) -> bool:
     return isinstance(value, Real) and value in (0, 1)
 
 
-def _as_flag(parameter: inspect.Parameter, value: Any) -> Any:
-    """A flag as a bool. Refuses what Python would take as true or false against the user's wish."""
+def as_flag(argument: str, value: Any) -> bool:
+    """An argument that must be True or False. Python alone would take "FALSE" as true."""
+    if not _is_flag(value):
+        hint = "; leave out the quotes" if isinstance(value, str) else ""
+        raise ArgumentError(f"`{argument}` must be True or False, not {_described(value)}{hint}")
+    return bool(value)
+
+
+def _checked_flag(parameter: inspect.Parameter, value: Any) -> Any:
+    """The value of a parameter that takes True or False, and perhaps other things."""
     if isinstance(value, bool):
         return value
-    kinds = _alternatives(parameter.annotation)
+    kinds = set(_alternatives(parameter.annotation))
     if value is None and NoneType in kinds:
         return None
-    if set(kinds) <= {bool, NoneType}:
-        if _is_flag(value):
-            return bool(value)
-        wrong = True
-    elif Sequence[bool] in kinds:
-        flags = value if _is_sequence(value) and np.ndim(value) == 1 else [value]
-        wrong = not all(map(_is_flag, flags))
-    else:  # It takes other things too, which the function checks itself.
-        wrong = str not in kinds and isinstance(value, str) and value.lower() in _QUOTED_FLAGS
-    if wrong:
-        hint = "; leave out the quotes" if isinstance(value, str) else ""
-        raise ArgumentError(
-            f"`{parameter.name}` must be True or False, not {_described(value)}{hint}"
-        )
-    return value
+    if Sequence[bool] in kinds and _is_sequence(value) and np.ndim(value) == 1:
+        return [as_flag(parameter.name, flag) for flag in value]
+    is_quoted_flag = isinstance(value, str) and value.lower() in _QUOTED_FLAGS
+    if kinds <= {bool, Sequence[bool], NoneType} or (is_quoted_flag and str not in kinds):
+        return as_flag(parameter.name, value)
+    return value  # The function checks its other kinds of value itself.
 
 
 def _is_number(value: Any) -> bool:
@@ -114,7 +109,6 @@ _KINDS: dict[Any, tuple[str, Callable[[Any], bool]]] = {
         lambda value: _is_sequence(value) and all(map(_is_number, value)),
     ),
     Sequence: ("a list", _is_sequence),
-    _Axes: ("a matplotlib Axes", lambda value: hasattr(value, "get_xlim")),
 }
 _SEQUENCE_TYPES = (np.ndarray, pd.Series, pd.Index)
 
@@ -214,7 +208,7 @@ def _converters(function: Callable[..., Any]) -> dict[str | int, Callable[[Any],
     for position, parameter in enumerate(_signature(function).parameters.values()):
         kinds = set(_alternatives(parameter.annotation))
         if bool in kinds or isinstance(parameter.default, bool):
-            converters[parameter.name] = functools.partial(_as_flag, parameter)
+            converters[parameter.name] = functools.partial(_checked_flag, parameter)
         elif kinds - {NoneType} == {int}:
             converters[parameter.name] = _as_whole
         else:

@@ -14,6 +14,7 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Any, TypeAlias
 
+from lmfit_r.base.checked_calls import checked
 from lmfit_r.base.errors import LmfitError
 
 _RANGES = {"digits": (1, 22), "width": (10, 10_000), "scipen": (-9, 9999), "max_print": (1, 2**31)}
@@ -125,6 +126,7 @@ class options:
               37.29       -5.34
     """
 
+    @checked
     def __init__(
         self,
         *,

@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import float_array
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
@@ -192,6 +195,13 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     return result
 
 
+def _identity(size: float) -> Array:
+    if not size >= 0:
+        raise DataError(f"a single number is the size of an identity matrix, and can't be {size}")
+    limits.check(size * size, limits.GENERATED_VALUES, "the identity matrix has too many cells")
+    return np.eye(int(size))
+
+
 def diag(x: Any) -> Vector | pd.DataFrame:
     """The diagonal of a matrix, or a matrix with this diagonal.
 
@@ -206,12 +216,11 @@ def diag(x: Any) -> Vector | pd.DataFrame:
         [1] 2 3
     """
     check_in_memory(x)
-    try:
-        values = np.asarray(x, dtype=float)
-    except ValueError:
-        raise DataError("`x` must be a matrix or a vector of numbers") from None
-    if values.ndim != 2:
-        values = np.eye(int(values.item())) if values.size == 1 else np.diag(values)
+    values = float_array(x, "x")
+    if values.ndim > 2:
+        raise DataError("`x` must be a matrix or a vector of numbers")
+    if values.ndim < 2:
+        values = _identity(values.item()) if values.size == 1 else np.diag(values)
         return _matrix(pd.DataFrame(values, unlabelled(len(values))))
     size = min(values.shape)
     named = isinstance(x, pd.DataFrame) and list(x.index[:size]) == list(x.columns[:size])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError, LmfitError
-from lmfit_r.core.inputs import value_of
+from lmfit_r.core.inputs import as_numbers, value_of
 from lmfit_r.language.functions import factors, vectors
 from lmfit_r.language.functions.times import METHODS as OF_TIMES
 from lmfit_r.results.arrays import CountedNumbers, IntegerArray, RowArray
@@ -66,6 +66,8 @@ def seq(from_: Any = None, to: Any = None, by: Any = None, length_out: float | N
     """
     if all(own is not None for own in (from_, to, by, length_out)):
         raise LmfitError("give at most three of `from_`, `to`, `by` and `length_out`")
+    if np.size(by) != 1:
+        raise DataError("`by` must be a single step")
     if by == 0 and length_out is None:
         raise DataError("`by` can't be 0")
     count = None if length_out is None else ceil(length_out)
@@ -102,8 +104,10 @@ def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | No
     x = np.nan if x is None else x
     given = _given(x=x, times=times, length_out=length_out, each=each)
     size = length(as_vector(given["x"])) * (1 if each is None else each)
-    if times is not None and (np.size(times) not in (1, size) or not np.min(times) >= 0):
-        raise DataError(f"`times` must be one count, or one for each of the {size:,} values")
+    if times is not None:
+        counts = as_numbers(given["times"], "times")
+        if len(counts) not in (1, size) or not np.all(counts >= 0):
+            raise DataError(f"`times` must be one count, or one for each of the {size:,} values")
     repeated = vectors.TABLE["rep"](**given)
     return _like(repeated, x if np.ndim(x) else 0.0)
 

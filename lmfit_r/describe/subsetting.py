@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import refuse_positions
+from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import value_of
@@ -51,7 +51,7 @@ def _columns_selected(select: Any, frame: pd.DataFrame, caller: Caller) -> Any:
         if (places < 0).any():
             raise DataError(f"`select` asks for a column beyond the {len(names)} that there are")
         return places
-    wanted = [select] if isinstance(select, str) else list(select)
+    wanted = several(select)
     refuse_positions(wanted, names, "column")
     for name in wanted:
         if name not in names:

@@ -41,7 +41,9 @@ def group_labels(by: list[Node], scope: Scope) -> Factor:
         count = len(inner.levels)
         known = (outer.codes >= 0) & (inner.codes >= 0)
         codes = np.full(len(known), -1)
-        codes[known], cells = pd.factorize((outer.codes.astype(int) * count + inner.codes)[known])
+        codes[known], cells = pd.factorize(
+            (outer.codes.astype(np.int64) * count + inner.codes)[known]
+        )
         names = [f"{outer.levels[cell // count]}/{inner.levels[cell % count]}" for cell in cells]
         outer = Factor(codes, names)
     return outer

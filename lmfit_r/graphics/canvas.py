@@ -83,7 +83,7 @@ def panels(ax: Any, count: int = 1, height: float = _HEIGHT) -> list[Any]:
     if ax is not None:
         axes = list(np.ravel(ax))[:count]
         if not all(hasattr(panel, "get_xlim") for panel in axes):
-            raise LmfitError(f"`ax` must be matplotlib's Axes, not a {type(ax).__name__}")
+            raise LmfitError(f"`ax` must be matplotlib's Axes, but its type is {type(ax).__name__}")
         if len(axes) < count:
             raise LmfitError(f"{count} plots need {count} axes, but `ax` has {len(axes)}")
     elif has_grid():

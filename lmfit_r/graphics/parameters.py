@@ -1,6 +1,7 @@
 """R's graphical parameters, translated once for every plot."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.checked_calls import as_flag
 from lmfit_r.base.errors import ArgumentError, LmfitError, suggestion
 from lmfit_r.graphics import canvas, lettering
 from lmfit_r.graphics.colours import colours
@@ -22,9 +24,23 @@ FRAME = (
     "main", "sub", "xlab", "ylab", "xlim", "ylim", "log", "las", "asp", "axes", "ann", "bty",
     "frame_plot", "xaxt", "yaxt", "xaxs", "yaxs", "cex_main", "cex_lab", "cex_axis",
 )  # fmt: skip
+# Of the parameters that take one value, those of each kind.
+_FLAGS = ("axes", "ann", "frame_plot", "outline")
+_SIZES = ("asp", "cex_main", "cex_lab", "cex_axis")
+_CODES = ("log", "las", "bty", "xaxt", "yaxt", "xaxs", "yaxs")
 _LINE_NAMES = ("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
 _LINES = ("none", "-", "--", ":", "-.", (0, (7, 3)), (0, (2, 2, 6, 2)))
 _LINE_WIDTH = 1.1  # Points, for `lwd=1`.
+
+
+def _check_single_value(name: str, value: Any) -> None:
+    """Refuse a value of the wrong kind for a parameter that holds for a whole panel."""
+    if name in _FLAGS:
+        as_flag(name, value)
+    elif name in _SIZES and not (isinstance(value, Real) and 0 < float(value) < np.inf):
+        raise ArgumentError(f"`{name}` must be a single positive number")
+    elif name in _CODES and not isinstance(value, str | Real):
+        raise ArgumentError(f"`{name}` must be a single letter or number")
 
 
 def _line_type(name: str) -> Any:
@@ -50,6 +66,8 @@ class Look:
                     f"`{function}` has no argument `{name}`{suggestion(name, known)}"
                 )
         self.given = {name: value for name, value in given.items() if value is not None}
+        for name, value in self.given.items():
+            _check_single_value(name, value)
 
     def __contains__(self, name: str) -> bool:
         return name in self.given

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.errors import DataError, suggestion
+from lmfit_r.base.errors import ArgumentError, DataError, suggestion
 from lmfit_r.base.identity import Same
 from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.call import make_request, owner_of
@@ -128,7 +128,9 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
     known = (*_SHARED, *model.extra_arguments)
     for name in changes:
         if name not in known:
-            raise TypeError(f"`{old.function}` has no argument `{name}`{suggestion(name, known)}")
+            raise ArgumentError(
+                f"`{old.function}` has no argument `{name}`{suggestion(name, known)}"
+            )
     terms, earlier = old.terms, dict(old.words)
     if formula is not None:
         terms = _updated(Same(terms.formula), formula_text(formula), terms.syntax)

@@ -52,8 +52,8 @@ def test_the_flags_of_generics_and_methods(mtcars):
 
 
 def test_a_failure_names_the_argument_of_the_wrong_type():
-    with pytest.raises(ArgumentError, match="`ax` must be a matplotlib Axes, not 3"):
-        hist([1, 2], ax=3)
+    with pytest.raises(ArgumentError, match="`n` must be a whole number, not 'many'"):
+        lmfit_r.density([1, 2], n="many")
     with pytest.raises(TypeError, match="no argument `narm`; did you mean `na_rm`"):
         mean([1, 2], narm=True)
     with pytest.raises(ArgumentError, match=r"missing .*'x'"):
@@ -68,3 +68,31 @@ def test_an_error_in_the_user_s_own_function_stays_as_it_is():
 def test_a_checked_function_pickles_and_keeps_its_aliases():
     assert pickle.loads(pickle.dumps(mean)) is mean
     assert lmfit_r.proportions is lmfit_r.prop_table
+
+
+def test_flags_among_graphical_parameters_and_options():
+    with pytest.raises(ArgumentError, match="`axes` must be True or False"):
+        hist([1, 2], axes="FALSE")
+    with pytest.raises(ArgumentError, match="`show_signif_stars` must be True or False"):
+        lmfit_r.options(show_signif_stars="FALSE")
+
+
+def test_a_whole_float_is_a_count():
+    assert len(lmfit_r.head(np.arange(20), 1e1)) == 10
+
+
+@pytest.mark.parametrize("statistic", [mean, np.mean, lambda values: values.mean()])
+def test_a_function_that_can_t_take_what_it_is_given(statistic):
+    with pytest.raises(lmfit_r.LmfitError):
+        lmfit_r.boot(np.arange(9.0), statistic, R=5)
+
+
+def test_a_second_sample_is_not_taken_for_trim():
+    with pytest.raises(lmfit_r.DataError, match="`trim`"):
+        mean([1, 2], [3, 4])
+
+
+def test_bad_calls_hardly_ever_end_in_a_raw_error():
+    """A few can: a function that an example passes may itself fail on the wrong data."""
+    count = 1500
+    assert len(found := bad_calls.raw_errors(count, seed=1)) < 0.005 * count, found

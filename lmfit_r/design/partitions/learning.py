@@ -53,7 +53,7 @@ def _distinct_rows(values: list[Value]) -> Array:
     first, *others = (x if isinstance(x, Factor) else as_factor(x) for x in values)
     codes, count = first.codes, len(first.levels)
     for other in others:
-        codes, cells = pd.factorize(codes.astype(np.intp) * (len(other.levels) + 1) + other.codes)
+        codes, cells = pd.factorize(codes.astype(np.int64) * (len(other.levels) + 1) + other.codes)
         count = len(cells)
     rows = one_of_each(codes, count)
     check_levels(len(rows) - 1)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.errors import ArgumentError, LmfitError
 from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.vectors import Logical, Value, strings
@@ -55,7 +55,7 @@ class Inference:
     ) -> "Inference":
         """These settings with a user's arguments, where given."""
         if unknown:
-            raise TypeError(f"unexpected argument `{next(iter(unknown))}`")
+            raise ArgumentError(f"unexpected argument `{next(iter(unknown))}`")
         new: dict[str, Any] = {}
         if infer is not None:
             flags = np.ravel(infer)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import choose, float_array
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.errors import ArgumentError, LmfitError
 from lmfit_r.core.abilities import HasEstimates, HasIndependentRows, require
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.verbs.robust.clustered import vcovCL
@@ -39,7 +39,7 @@ def estimates_with(
         name = "hc3" if white_adjust is True else str(white_adjust).lower()
         vcov = choose("white_adjust", name, ("hc0", "hc1", "hc2", "hc3", "hc4")).upper()
     if keywords and not callable(vcov):
-        raise TypeError(f"unexpected argument `{next(iter(keywords))}`")
+        raise ArgumentError(f"unexpected argument `{next(iter(keywords))}`")
     if vcov is None:
         return model.estimates
     if isinstance(vcov, str):

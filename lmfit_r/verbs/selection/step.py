@@ -201,7 +201,9 @@ def _with_history(fit: HasSubmodels, history: Labelled) -> Any:
 def _bounds(model: HasSubmodels, scope: Any, direction: str | None) -> Bounds:
     usual = "backward" if scope is None else "both"
     way = choose("direction", direction or usual, ("both", "backward", "forward"))
-    ends = dict(scope) if isinstance(scope, Mapping) else {"upper": scope or "~ ."}
+    ends = (
+        dict(scope) if isinstance(scope, Mapping) else {"upper": "~ ." if scope is None else scope}
+    )
     if not set(ends) <= {"lower", "upper"}:
         raise LmfitError('`scope` takes a formula, or a dict with "lower" and "upper"')
     lower, upper = (
