@@ -23,6 +23,7 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
+from lmfit_r.models.fit import Fit
 from lmfit_r.models.group_estimates import GroupEstimates
 from lmfit_r.models.lm import Lm
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
@@ -35,8 +36,12 @@ from lmfit_r.verbs.tidy import tidy_coefficients
 _COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 
 
-class LmList(Printed):
+class LmList(Fit):
     """What `lmList` returns. `fits["a"]` is a group's own fit, and `fits.items()` gives all."""
+
+    kind = "lmList"
+    instead = 'Take the fit of one group, as in `fits["a"]`'
+    _fields = ("coefficients", "names", "failed", "pool")
 
     def __init__(
         self, request: Request, scope: Scope, formula: Node, by: list[Node], pool: bool, omit: bool
@@ -70,7 +75,7 @@ class LmList(Printed):
     def __len__(self) -> int:
         return len(self._fits.names)
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[str]:  # type: ignore[override]
         return iter(self._fits.names)
 
     def keys(self) -> list[str]:
@@ -85,15 +90,20 @@ class LmList(Printed):
         """The name and the fit of each group that has one."""
         return zip(self.keys(), self.values())
 
-    def get_coef(self) -> Table:
+    def get_coef(self) -> Table:  # type: ignore[override]
+        """The field `coefficients`."""
+        return self.coefficients
+
+    @property
+    def coefficients(self) -> Table:
         """The coefficients: a row for each group."""
         return table(Labelled(pd.Index(self._fits.names), self._fits.terms, self._fits.values))
 
-    def summary(self, pool: bool | None = None) -> "LmListSummary":
+    def summary(self, pool: bool | None = None) -> "LmListSummary":  # type: ignore[override]
         """Each coefficient's test in each group, by the pooled error unless `pool` is False."""
         return LmListSummary(self._fits, self._head(), self.pool if pool is None else pool)
 
-    def confint(self, parm: Any = None, level: float = 0.95) -> TableList:
+    def confint(self, parm: Any = None, level: float = 0.95) -> TableList:  # type: ignore[override]
         """Each group's intervals. As in R, they rest on its own residual error."""
         check_level(level)
         fits, terms = self._fits, self._fits.terms
@@ -118,7 +128,7 @@ class LmList(Printed):
         rows.insert(0, "group", np.array(self._fits.names, object)[groups])
         return rows
 
-    def get_fitted(self) -> Vector:
+    def get_fitted(self) -> Vector:  # type: ignore[override]
         """Each row's fitted value in its own group."""
         return vector(self._fits.by_row[0], self._fits.by_row[3])
 
@@ -131,7 +141,7 @@ class LmList(Printed):
             errors = errors / sigma
         return vector(errors, labels)
 
-    def predict(self, newdata: Any = None) -> Vector:
+    def predict(self, newdata: Any = None) -> Vector:  # type: ignore[override]
         """Each row's prediction by its own group; without the group's column, by every group."""
         if newdata is None:
             return self.get_fitted()
@@ -147,6 +157,10 @@ class LmList(Printed):
             unknown = (repr(labels.levels[code]) for code in np.unique(labels.codes[groups == -2]))
             raise DataError(f"the new data have groups that were not fitted: {listed(unknown)}")
         return vector(self._fits.predicted(rows, groups), rows.index)
+
+    def nobs(self) -> int:
+        """The number of rows used, in all the groups."""
+        return int(self._fits.sizes.sum())
 
     def _head(self) -> list[str]:
         model, data = deparse(self._formula), deparse(self._data)
