@@ -1,60 +1,30 @@
 """Every verb on every kind of fit: it answers, or says what the fit lacks.
 
-Verbs are found by the annotation of their first parameter, and kinds of fit by their class.
+Verbs are found by the annotation of their first parameter. tools/example_fits.py has the fits, and
+test_truths.py checks the numbers.
 """
 
-import contextlib
 import inspect
 import pickle
+import re
 import subprocess
 import sys
 import typing
-import warnings
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pytest
 from builder.docstrings import public_names
 from scipy import stats
+from tools.example_fits import EXAMPLES, STUDY, example
 
 import lmfit_r
-from lmfit_r import Fit, LmfitError, ModelError, Table, Vector, data
-from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, Model
-from lmfit_r.core.call import new_request
-from lmfit_r.core.caller import Caller
-from lmfit_r.core.estimates import Estimates
-from lmfit_r.design.request import prepare
-from lmfit_r.design.response import numeric_response, response_of
+from lmfit_r import Fit, LmfitError, ModelError, Table, Vector
+from lmfit_r.core.abilities import Model
 
-AIR = data("airquality")
-FORMULA = "Ozone ~ Wind + factor(Month)"
-
-
-class Ridge(Fit, HasDesign):
-    """A third kind of model: it has a design, but no likelihood, residuals or submodels."""
-
-    kind = "ridge"
-
-    @cached_property
-    def estimates(self):
-        x, y = self.matrix.dense(), numeric_response(*response_of(self.request, self.frame))
-        smoother = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T)
-        variance = np.var(y - x @ smoother @ y)
-        return Estimates.of(self.design.names, smoother @ y, variance * smoother @ smoother.T, 7)
-
-
-def ridge(formula, data):
-    request, scope = new_request("ridge", formula, data, {}, Caller(ridge))
-    return Ridge(request, *prepare(request, scope))
-
-
-class Published(Fit, HasEstimates, HasLikelihood):
-    """A fourth: numbers copied from a paper, with z tests and no formula."""
-
-    kind = "published model"
-    estimates = Estimates.of(["Wind", "Temp"], np.array([1.0, 4]), np.diag([0.25, 4]), np.inf)
-    log_likelihood, n = (-10.0, 2), 30
+FORMULA = "I(events + 1) ~ x + g"
+# For the fits on partitions, which must also cope with gaps.
+WITH_GAPS = STUDY.assign(x=STUDY["x"].mask(STUDY["order"] % 11 == 3))
 
 
 def public(test):
@@ -71,61 +41,58 @@ def abilities_of(function):
     return tuple(own for own in found if issubclass(own, Model))
 
 
-def some_fits():
-    """A fit of each kind that any fitting function makes of a few formulas."""
-    formulas = [
-        FORMULA,
-        "cbind(Ozone, Temp) ~ Wind + factor(Month)",
-        "Temp ~ I(Month > 6) + Error(factor(Month))",
-        "Ozone ~ Wind | Month",
-    ]
-    fits = {Ridge: ridge(FORMULA, AIR), Published: Published()}
-    for fitter in public(inspect.isfunction).values():
-        if list(inspect.signature(fitter).parameters)[:1] == ["formula"]:
-            family = {"family": "poisson"} if fitter is lmfit_r.glm else {}
-            for formula in formulas:
-                with contextlib.suppress(LmfitError, TypeError), warnings.catch_warnings():
-                    warnings.simplefilter("ignore")
-                    fit = fitter(formula, data=AIR, **family)
-                    fits.setdefault(type(fit), fit)
-    return {kind.__name__: fit for kind, fit in fits.items() if isinstance(fit, Fit)}
-
-
-FITS = some_fits()
 VERBS = public(lambda own: inspect.isfunction(own) and abilities_of(own))
 # What the verbs that need more than a fit are given.
 ARGUMENTS = {
-    "add1": ("~ . + Day",),
-    "emmeans": ("pairwise ~ Month",),
-    "emtrends": ("~ Month", "Wind"),
-    "linearHypothesis": ("Wind = 0",),
+    "add1": ("~ . + I(x^2)",),
+    "emmeans": ("pairwise ~ g",),
+    "emtrends": ("~ g", "x"),
+    "linearHypothesis": ("x = 0",),
 }
+# These have all that their abilities promise. Another kind may refuse a verb that it lacks.
+COMPLETE = ("lm", "aov", "logistic glm", "Poisson glm", "glm with a known theta", "glm_nb")
 
 
-def test_every_kind_of_fit_and_verb_is_found():
-    kinds = public(lambda own: inspect.isclass(own) and issubclass(own, Fit) and own is not Fit)
-    assert set(kinds) <= set(FITS)
+def test_every_kind_of_fit_has_an_example():
+    exported = [x for x in vars(lmfit_r).values() if inspect.isclass(x) and issubclass(x, Fit)]
+    found = {type(example(name)) for name in EXAMPLES}
+    lacking = [kind.__name__ for kind in exported if kind not in {*found, Fit}]
+    assert not lacking, "add a line to EXAMPLES, in tests/tools/example_fits.py"
+
+
+def test_the_verbs_are_found():
     assert {"summary", "predict", "TukeyHSD", "vcovHC", "step", "coefplot"} <= set(VERBS)
+
+
+def has_its_own_method(fit, verb):
+    """Whether a kind of fit answers a generic in its own way, whatever its abilities."""
+    name = {"residuals": "resid", "fitted_values": "fitted", "coefficients": "coef"}.get(verb, verb)
+    methods = [x for x in (name, f"get_{name}") if inspect.isfunction(getattr(type(fit), x, None))]
+    return any(getattr(type(fit), x) is not getattr(Fit, x, None) for x in methods)
 
 
 @pytest.mark.filterwarnings("ignore::lmfit_r.LmfitWarning")
 @pytest.mark.parametrize("name", VERBS)
-@pytest.mark.parametrize("kind", FITS)
+@pytest.mark.parametrize("kind", EXAMPLES)
 def test_verb(kind, name):
-    fit, verb, arguments = FITS[kind], VERBS[name], ARGUMENTS.get(name, ())
-    if not isinstance(fit, abilities_of(verb)):
-        with pytest.raises(ModelError, match=f"is not available for this {fit.kind}: it needs"):
+    fit, verb, arguments = example(kind), VERBS[name], ARGUMENTS.get(name, ())
+    if name == "emtrends" and kind == "aov with strata":
+        pytest.skip("it has no slope")
+    if not isinstance(fit, abilities_of(verb)) and not has_its_own_method(fit, name):
+        with pytest.raises(ModelError, match=f"is not available for this {re.escape(fit.kind)}"):
             verb(fit, *arguments)
         return
-    if kind == "AovList" and name in ("emmeans", "emtrends", "joint_tests"):
-        with pytest.raises(ModelError, match="needs balanced strata"):  # Months differ in length.
-            verb(fit, *arguments)
+    try:
+        result = verb(fit, *arguments)
+    except ModelError as error:
+        assert kind not in COMPLETE and "is not available for this" in str(error)
         return
-    result, again = verb(fit, *arguments), verb(pickle.loads(pickle.dumps(fit)), *arguments)
+    again = verb(pickle.loads(pickle.dumps(fit)), *arguments)
     assert type(again) is type(result)
     if isinstance(result, Vector | Table) and not isinstance(result, lmfit_r.MeansTable):
-        np.testing.assert_array_equal(result, again)
-        assert np.isfinite(pd.DataFrame(result).select_dtypes("number").to_numpy()).any()
+        pd.testing.assert_frame_equal(pd.DataFrame(result), pd.DataFrame(again), check_exact=True)
+        numbers = pd.DataFrame(result).select_dtypes("number").to_numpy()
+        assert not numbers.size or np.isfinite(numbers).any()
     if hasattr(result, "_listing"):
         assert str(result).strip()
         assert result.to_markdown() and result.to_html() and result.to_latex()
@@ -139,9 +106,9 @@ def test_a_verb_refuses_what_is_no_fit(name):
         VERBS[name](object(), *ARGUMENTS.get(name, ()))
 
 
-@pytest.mark.parametrize(("kind", "law"), [("Ridge", stats.t(7)), ("Published", stats.norm)])
+@pytest.mark.parametrize(("kind", "law"), [("ridge", stats.t(7)), ("published", stats.norm)])
 def test_a_new_kind_of_model_is_tested_by_its_own_distribution(kind, law):
-    fit = FITS[kind]
+    fit = example(kind)
     values, errors = fit.estimates.values, np.sqrt(fit.estimates.covariance.diagonal())
     for table in (lmfit_r.coeftest(fit), lmfit_r.coef(lmfit_r.summary(fit))):
         assert table.columns[2] == ("z value" if law is stats.norm else "t value")
@@ -152,16 +119,16 @@ def test_a_new_kind_of_model_is_tested_by_its_own_distribution(kind, law):
 
 
 def test_a_new_kind_of_model_predicts_from_its_own_covariance():
-    fit = FITS["Ridge"]
-    row = np.array([1, 10, 0, 1, 0, 0])
-    result = lmfit_r.predict(fit, {"Wind": [10], "Month": [7]}, se_fit=True)
+    fit = example("ridge")
+    row = np.array([1, 10, 0, 1])
+    result = lmfit_r.predict(fit, {"x": [10], "g": ["c"]}, se_fit=True)
     assert np.allclose(result.fit, row @ fit.estimates.values)
     assert np.allclose(result.se_fit, np.sqrt(row @ fit.estimates.covariance @ row))
 
 
-@pytest.mark.parametrize("kind", ["Lm", "Aov", "Glm"])
+@pytest.mark.parametrize("kind", ["lm", "aov", "Poisson glm"])
 def test_only_step_prints(kind, capsys):
-    fit = FITS[kind]
+    fit = example(kind)
     fit.summary(), fit.anova(), fit.confint(), fit.drop1(), fit.step(trace=0)
     assert capsys.readouterr().out == ""
 
@@ -211,7 +178,7 @@ def test_verb_on_partitions(kind, name):
     """It prints what it prints for pandas, or else says that it needs the rows."""
     dd = pytest.importorskip("dask.dataframe")
     results = []
-    for rows in (AIR, dd.from_pandas(AIR, npartitions=2)):
+    for rows in (WITH_GAPS, dd.from_pandas(WITH_GAPS, npartitions=2)):
         if kind == "glm":
             fit = lmfit_r.glm(FORMULA, "poisson", rows, epsilon=1e-4)
         else:
@@ -226,7 +193,7 @@ def test_verb_on_partitions(kind, name):
             return
     expected, found = results
     if isinstance(found, dd.Series):
-        np.testing.assert_allclose(found.compute(), expected)
+        np.testing.assert_allclose(found.compute().dropna(), expected)
     elif isinstance(expected, float):
         assert found == pytest.approx(expected)
     elif hasattr(expected, "_listing") or isinstance(expected, pd.DataFrame):

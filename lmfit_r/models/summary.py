@@ -136,7 +136,7 @@ class RegressionSummary(Summary):
     """The summary of a fit that ends in a least-squares problem."""
 
     _fit: HasIndependentRows
-    _fields = (*Summary._fields, "call", "df", "cov_unscaled")
+    _fields: ClassVar[Sequence[str]] = (*Summary._fields, "call", "df", "cov_unscaled")
 
     @property
     def call(self) -> Expression:

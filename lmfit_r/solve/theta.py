@@ -64,7 +64,7 @@ class WeightedCounts:
 
         The start and the stopping rule are MASS's, since its `Call:` line shows ten digits.
         """
-        theta = self.total / (self.weights @ (self.y / mu - 1) ** 2)
+        theta: float = self.total / np.sum(self.weights * (self.y / mu - 1) ** 2)
         information = np.nan
         trouble: str | None = "iteration limit reached"
         for steps_taken in range(1, limit):

@@ -98,7 +98,8 @@ class GlmNb(Glm):
         counts = WeightedCounts(self.response, self.problem.weights)
         theta = self._estimate_theta(counts, fit.mu)
         log_likelihood = counts.log_likelihood(fit.mu, theta.value)
-        likelihood_scale = np.sqrt(2 * max(1, np.count_nonzero(counts.weights) - fit.solution.rank))
+        df_residual = int(np.count_nonzero(counts.weights)) - fit.solution.rank
+        likelihood_scale = (2 * max(1, df_residual)) ** 0.5
         link = self.family.functions
         for round_number in range(self.problem.maxit):
             theta_before, likelihood_before = theta.value, log_likelihood
