@@ -150,3 +150,16 @@ def test_numeric_levels_name_their_coefficients():
     means = emmeans(lm("mpg ~ factor(cyl)", CARS), "cyl")
     found = r.contrast(means, {"6 - 4": pd.Series({8: 0, 6: 1, 4: -1})})
     assert found["estimate"][0] == pytest.approx(-6.920779)
+
+
+def test_nesting_keeps_the_order_of_the_levels():
+    d = r.data_frame(
+        dose=np.repeat(["d1", "d2", "d3"], 4),
+        cage=np.repeat([f"c{number}" for number in range(7, 13)], 2),  # c10 sorts before c7.
+        y=[1, 2, 2, 3, 4, 6, 5, 7, 9, 8, 11, 10],
+    )
+    fit = r.lm("y ~ dose/cage", d)
+    trends = r.contrast(r.emmeans(fit, "~ dose"), "poly").to_frame()
+    assert list(trends["estimate"]) == pytest.approx([7.5, 0.5])
+    backwards = r.emmeans(fit, "~ dose", at={"dose": ["d3", "d1", "d2"]}).to_frame()
+    assert list(backwards["emmean"]) == pytest.approx([9.5, 2, 5.5])

@@ -1,7 +1,7 @@
 """Labelled linear combinations of a model's coefficients: means, slopes or contrasts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +14,8 @@ from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.solve.matrix import from_dense
-from lmfit_r.values.vectors import Value, array_of, take
+from lmfit_r.values.vectors import Value, array_of, strings, take
 from lmfit_r.verbs.marginal.scales import Scale
-
-
-def first_seen(value: Value) -> Array:
-    """Codes for a column's values, numbered as they first appear."""
-    return pd.factorize(array_of(value), use_na_sentinel=False)[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +37,8 @@ class Combinations:
     among: int = 0  # How many estimates each group's contrasts were taken among.
     caution: str = ""  # A note for means, which their contrasts don't need.
     df_given: bool = False
+    # The order of each variable's values, where the rows lack some combinations and can't show it.
+    orders: Mapping[str, Value] = field(default_factory=dict)
 
     @cached_property
     def each(self) -> Pointwise:
@@ -71,11 +68,19 @@ class Combinations:
                 raise ModelError(f"`{argument}` names `{name}`, which these results lack{hint}")
         return tuple(dict.fromkeys(names))
 
+    def codes(self, name: str, places: Array | None = None) -> Array:
+        """Codes from 0 for a variable's values in some or all of the rows, in the grid's order."""
+        labels = self.labels[name] if places is None else take(self.labels[name], places)
+        if name not in self.orders:
+            return pd.factorize(array_of(labels), use_na_sentinel=False)[0]
+        ranks = pd.Index(strings(self.orders[name])).unique().get_indexer(pd.Index(strings(labels)))
+        return np.unique(ranks, return_inverse=True)[1]
+
     def groups(self, by: Sequence[str]) -> list[Array]:
         """The rows of each combination of `by`, the first of which varies fastest."""
         if not by:
             return [np.arange(len(self.rows))]
-        return rows_by_cell(np.array([first_seen(self.labels[name]) for name in by]))
+        return rows_by_cell(np.array([self.codes(name) for name in by]))
 
     def taken(self, places: Array) -> "Combinations":
         """Some of the rows."""

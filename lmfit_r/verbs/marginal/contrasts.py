@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.reference_grid import crossing
 from lmfit_r.values.vectors import Value, strings, take, text
-from lmfit_r.verbs.marginal.combinations import Combinations, first_seen
+from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.families import (
     METHODS,
     Choices,
@@ -54,7 +54,7 @@ def _interaction(
     source: Combinations, names: Sequence[str], places: Array, methods: list[Any], choices: Choices
 ) -> tuple[Labels, Array]:
     """Products of a family for each variable. The first variable's contrasts vary fastest."""
-    levels = [first_seen(take(source.labels[name], places)) for name in names]
+    levels = [source.codes(name, places) for name in names]
     headings, families = [], []
     for number, name in enumerate(names):
         method, codes = methods[number % len(methods)], levels[number]
@@ -120,6 +120,7 @@ def contrasted(
     return replace(
         source,
         labels=values,
+        orders={name: order for name, order in source.orders.items() if name in by},
         rows=np.vstack([rows for rows, _ in parts]),
         offset=np.concatenate([offset for _, offset in parts]),
         heading="estimate",

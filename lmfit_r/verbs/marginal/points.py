@@ -218,7 +218,7 @@ class Points:
         counts = (
             averaged.weights[present] if isinstance(weights, str) and weights == "cells" else None
         )
-        return _averaged_over(result.taken(present), later, counts)
+        return _averaged_over(replace(result.taken(present), orders=chosen), later, counts)
 
     def back_transformed(
         self, names: list[str], estimates: Estimates, weights: Any, offset: float | None = None
