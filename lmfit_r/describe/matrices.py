@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base import limits
 from lmfit_r.base.arguments import float_array
+from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
+from lmfit_r.describe.stacking import stack_frames
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, column_numbers, row_numbers
@@ -23,18 +24,25 @@ from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import data_table
 from lmfit_r.values.convert import as_frame, as_series, is_foreign_table
 from lmfit_r.values.matching import (
-    has_automatic_labels,
     is_unlabelled,
     labels_of,
-    numbered,
     unlabelled,
 )
 from lmfit_r.values.partitioned import check_in_memory
+
+_OPTIONS_IN_R = ("deparse_level", "stringsAsFactors", "make_row_names", "row_names", "check_names")
 
 
 def matrix_rows(count: int) -> pd.Index:
     """R's `[1,]`, `[2,]`... for the rows of a matrix: for printing, never for aligning."""
     return pd.Index(row_numbers(count), name=unlabelled(count).name)
+
+
+def _refuse_r_s_options(function: str, named: Mapping[str, Any]) -> None:
+    """Refuse R's own arguments, which would otherwise pass for one more part with a name."""
+    for name in named:
+        if name.replace(".", "_") in _OPTIONS_IN_R:
+            raise DataError(f"`{function}` doesn't take R's `{name}`; leave it out")
 
 
 def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tuple[str, Any]]:
@@ -156,6 +164,7 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
         [1,] 1 3
         [2,] 2 3
     """
+    _refuse_r_s_options("cbind", named)
     pairs = _named_parts(parts, named, Caller(cbind))
     if any(_is_data(part) for _, part in pairs):
         return data_table(_beside(pairs))
@@ -168,7 +177,8 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     """Bind vectors and tables one under another.
 
     Args:
-        parts: Vectors, tables, or dicts of named ones. Column names must agree.
+        parts: Vectors, tables, or dicts of named ones. Column names must agree. Under a data
+            frame, a list or a dict is one row, and factors keep their levels and gain the new ones.
         named: Further rows, by name.
 
     Returns:
@@ -180,19 +190,28 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
         a    1    2
         b    3    4
     """
+    _refuse_r_s_options("rbind", named)
+    if any(map(_is_data, (*parts, *named.values()))):
+        return _rbind_frames(parts, named)
     pairs = _named_parts(parts, named, Caller(rbind))
-    frames = [part for _, part in pairs if _is_data(part)]
-    if not frames:
-        turned = [(n, np.transpose(p) if np.ndim(p) == 2 else p) for n, p in _nameless(pairs)]
-        return _matrix(_beside(turned).T)
-    if len(frames) < len(pairs) or any(set(f.columns) != set(frames[0].columns) for f in frames):
-        raise DataError("a data frame binds only to data frames with the same columns")
-    result = pd.concat(frames)
-    if all(is_unlabelled(frame.index) for frame in frames):
-        return data_table(pd.DataFrame(result).set_axis(unlabelled(len(result))))
-    if all(has_automatic_labels(frame.index) for frame in frames):
-        result.index = numbered(len(result))
-    return result
+    if any(_is_data(part) for _, part in pairs):
+        return _rbind_frames(tuple(part for _, part in pairs), {})
+    turned = [
+        (name, np.transpose(part) if np.ndim(part) == 2 else part)
+        for name, part in _nameless(pairs)
+    ]
+    return _matrix(_beside(turned).T)
+
+
+def _rbind_frames(parts: tuple, named: dict[str, Any]) -> pd.DataFrame:
+    """`rbind` where some part is a data frame, and so a dict is a row. NULL is passed over."""
+    pairs = [("", part) for part in parts] + list(named.items())
+    pairs = [(name, part) for name, part in pairs if part is not None]
+    for _, part in pairs:
+        check_in_memory(part)
+    are_frames = [_is_data(part) for _, part in pairs]
+    pairs = [(name, as_frame(part) if _is_data(part) else part) for name, part in pairs]
+    return stack_frames(pairs, are_frames)
 
 
 def _identity(size: float) -> Array:
