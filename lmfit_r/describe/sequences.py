@@ -154,6 +154,8 @@ def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> p
         >>> expand_grid(a=[1, 2], b=["x", "y"]).values.tolist()
         [[1, 'x'], [2, 'x'], [1, 'y'], [2, 'y']]
     """
+    if "KEEP_OUT_ATTRS" in named:
+        raise DataError("`expand_grid` doesn't take R's `KEEP_OUT_ATTRS`; leave it out")
     things = {f"Var{at}": own for at, own in enumerate(vectors, 1)}
     if len(vectors) == 1 and isinstance(vectors[0], dict):
         things = vectors[0]

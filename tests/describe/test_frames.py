@@ -31,3 +31,19 @@ def test_series_must_have_the_same_rows(mtcars):
     with pytest.raises(DataError, match="another order"):
         data_frame(x=mtcars.mpg, y=mtcars.wt.sort_values())
     assert data_frame(x=mtcars.mpg, y=mtcars.wt.sort_values().values).y.is_monotonic_increasing
+
+
+def test_r_s_own_arguments_are_not_columns(mtcars):
+    d = data_frame(g=["q", "P", "a"], row_names=["x", "y", "z"], stringsAsFactors=True)
+    assert (list(d.columns), list(d.index)) == (["g"], ["x", "y", "z"])
+    assert list(d.g.cat.categories) == ["a", "P", "q"]
+    assert data_frame(a=["p", "q"], b=[1, 2], row_names="a").b.to_dict() == {"p": 1, "q": 2}
+    assert data_frame(mtcars, row_names=None).index[-1] == 32
+    assert list(data_frame(np.log(mtcars.wt), check_names=False)) == ["log(mtcars$wt)"]
+    with pytest.raises(DataError, match="not a column"):
+        data_frame(x=[1, 2], check_rows=True)
+
+
+def test_a_list_of_vectors_is_not_a_column_of_cells():
+    with pytest.raises(DataError, match="columns, as in R, or rows"):
+        data_frame(x=[np.ones(2), np.zeros(2)])
