@@ -41,10 +41,18 @@ _MARK = re.compile(r"[.?*–—-]*|nan|<na>|#[a-z/0]+[!?]|#n/a")
 _MISSING_WORDS = frozenset({"na", "n.a.", "n.a", "n/a", "null", "nd", "n.d.", "n/d"})
 _DOUBTFUL = _MISSING_WORDS | {"none"}
 _ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"t", "f"})
+# What stands in for a measurement or an answer, however often.
+_NO_VALUE = re.compile(
+    r"\s*(?:[<≤]|(?:bdl|[bl]?lo[dq]|blq|tntc|trace|neg|err(?:or)?|unk|dk|x)\b|below|undetect"
+    r"|unknown|refuse|declin|don.?t|do not|prefer|not (?:det|meas|rec|avail|appl|done|known)"
+    r"|no (?:data|answer|response)|absent|invalid|pending)",
+    re.IGNORECASE,
+)
 _ORDINALS = ("st", "nd", "rd", "th")
 _LONGEST = 48
 _SAMPLE = 2_000
 _FEW_LEVELS = 10
+_LEAST_REPEATS = 3
 _MOST = 0.7
 
 
@@ -126,11 +134,27 @@ def _has_strays(amounts: Sequence[str], counts: Mapping[str, int]) -> bool:
     return len(bare) > 5 or stray / len(words) < rows / len(bare) / 3
 
 
+def _are_few_repeated_codes(counts: Mapping[str, int]) -> bool:
+    """Whether these are the levels of a design, such as `placebo`, `10`, `20`, or `3A`, `3B`."""
+    rows = sum(counts.values())
+    if not counts or len(counts) > _FEW_LEVELS or rows < _LEAST_REPEATS * len(counts):
+        return False
+    numbers = [count for value, count in counts.items() if _CLEAN.fullmatch(value)]
+    if numbers and sum(numbers) < _LEAST_REPEATS * len(numbers):
+        return False
+    # A word must be too common to be a slip, or as common as the other levels of a small study.
+    enough = min(max(5, rows / 200), 20, max(_LEAST_REPEATS, rows / len(counts) / 2))
+    words = {value: count for value, count in counts.items() if not _CLEAN.fullmatch(value)}
+    return all(count >= enough and not _NO_VALUE.match(word) for word, count in words.items())
+
+
 def _are_numbers(counts: Mapping[str, int], gaps: bool) -> bool:
     """Few, repeated codes ("1", "2", "3+"; "5%", "10%") are a factor. Many are numbers."""
     pairs = [value for value in counts if len(value) <= _LONGEST and _PAIR.fullmatch(value)]
     if len(pairs) > _FEW_LEVELS and _are_unrepeated(pairs, counts):
         return True
+    if not gaps and _are_few_repeated_codes(counts):
+        return False
     amounts = _amounts(counts)
     clean = not gaps and all(map(_CLEAN.fullmatch, counts))
     if _is_many(amounts, counts, _FEW_LEVELS * (2 if clean else 1)):

@@ -97,3 +97,21 @@ def test_dates_without_a_year(form):
 def test_none_is_missing_only_among_yes_and_no():
     assert spoilt_text({"yes": 9, "no": 8, "None": 1}).culprits == ["None"]
     assert spoilt_text({"Some": 9, "Marked": 8, "None": 1}) is None
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"placebo": 20, "10": 73, "20": 73, "40": 73},
+        {"placebo": 8, **dict.fromkeys(["1", "2", "5", "10", "20", "50"], 8)},
+        {"0 mg": 20, "500 mg": 20, "1,000 mg": 20},
+        {"1": 80, "2": 80, "3A": 10, "3B": 10, "4": 60},
+    ],
+)
+def test_a_few_well_repeated_codes_are_categories(counts):
+    assert spoilt_text(counts) is None
+
+
+@pytest.mark.parametrize("stray", [{"refused": 12}, {"<1": 12}, {"3o": 2}])
+def test_but_not_with_a_slip_or_a_word_for_no_value(stray):
+    assert spoilt_text({"1": 80, "2": 80, "3": 60, **stray}).kind == "numbers"
