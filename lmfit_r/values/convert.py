@@ -25,6 +25,7 @@ _SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta, 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 _WORTH_BORROWING = 50_000
 _FEW_CATEGORIES = 100
+_R_INTEGER_NA = -(2**31)
 
 
 def label_of(level: object) -> str:
@@ -54,12 +55,29 @@ def _few_labels(categories: Same[pd.Index]) -> tuple[str, ...]:
     return tuple(map(label_of, own.values if own.dtype == "f4" else own.tolist()))
 
 
+def _is_scrambled_scale(categories: pd.Index) -> bool:
+    """Whether categories are numbers and then words, as pandas sorts them when left to itself.
+
+    A lone word after 1, 2, 3..., or one such as `4+`, is in its right place.
+    """
+    if categories.inferred_type not in ("mixed", "mixed-integer"):
+        return False
+    numbers = [level for level in categories if isinstance(level, Real)]
+    words = [level for level in categories if isinstance(level, str)]
+    if not numbers or not words or categories.tolist() != sorted(numbers) + sorted(words):
+        return False
+    if all(word[:1].isdigit() or word.startswith(">") for word in words):
+        return False
+    return len(words) > 1 or numbers != list(range(1, len(numbers) + 1))
+
+
 def _categorical(column: Any) -> Factor:
     categories, ordered = column.dtype.categories, bool(column.dtype.ordered)
     codes, of_numbers = column.codes.copy(), categories.dtype.kind in "biuf"
     spell = _few_labels if len(categories) <= _FEW_CATEGORIES else _few_labels.__wrapped__
     labels = list(spell(Same(categories)))
-    factor = Factor(codes, labels, ordered, of_numbers=of_numbers)
+    scrambled = not ordered and categories.dtype == object and _is_scrambled_scale(categories)
+    factor = Factor(codes, labels, ordered, of_numbers=of_numbers, scrambled=scrambled)
     return factor if len(set(labels)) == len(labels) else merged(factor, labels)
 
 
@@ -75,7 +93,29 @@ def _text(column: pd.Series, mixed: bool = False) -> Factor:
 
 
 def _floats(column: pd.Series | pd.DataFrame) -> Array:
-    return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    floats = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
+    if isinstance(column, pd.DataFrame):
+        for place, dtype in enumerate(column.dtypes):
+            _restore_integer_na(floats[:, place], dtype)
+    else:
+        _restore_integer_na(floats, column.dtype)
+    return floats
+
+
+def _restore_integer_na(floats: Array, dtype: Any) -> None:
+    """Make R's integer NA missing again, in floats that were copied from data of this type.
+
+    R stores it as the least 32-bit integer, and rpy2 hands that over as a number.
+    """
+    if dtype.kind == "i" and dtype.itemsize == 4:
+        floats[floats == _R_INTEGER_NA] = np.nan
+
+
+def array_to_floats(array: Array) -> Array:
+    """A numpy array of numbers as new floats, with NaN wherever it is masked or has R's NA."""
+    floats = np.asarray(np.ma.filled(array.astype(float), np.nan))
+    _restore_integer_na(floats, array.dtype)
+    return floats
 
 
 def _objects(column: pd.Series) -> Value:
@@ -108,9 +148,10 @@ def from_series(column: pd.Series) -> Value:
         # pandas 3 copies before it writes to data that another Series shares.
         borrow = _COPY_ON_WRITE and len(column) >= _WORTH_BORROWING
         floats = np.asarray(column.values).astype(float, copy=not borrow)
-        return (
-            read_integers(column, floats) if dtype.kind != "f" and dtype.itemsize == 8 else floats
-        )
+        if dtype.kind != "f" and dtype.itemsize == 8:
+            return read_integers(column, floats)
+        _restore_integer_na(floats, dtype)
+        return floats
     if isinstance(dtype, pd.CategoricalDtype):
         return _categorical(column.array)
     if isinstance(dtype, pd.StringDtype) or dtype.kind == "U":
@@ -222,7 +263,7 @@ def to_value(thing: object, name: str) -> Value | None:
             return Matrix(_floats(thing), [str(column) for column in thing.columns])
         nested = isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1
         if nested or (isinstance(thing, np.ndarray) and thing.ndim == 2):
-            cells: Array = np.asarray(np.ma.array(thing, dtype=float, copy=True).filled(np.nan))
+            cells = array_to_floats(np.ma.array(thing, dtype=float if nested else None))
             return Matrix(cells, list(thing.columns) if hasattr(thing, "columns") else None)
         column = as_series(thing[()] if isinstance(thing, np.ndarray) and not thing.ndim else thing)
         return None if column is None else from_series(column.copy())

@@ -19,6 +19,7 @@ from lmfit_r.values.text_checks import spoilt_numbers
 
 _ROUND = re.compile(r"-?[1-9]\d{0,9}0{5}")
 _SHORT = 1_000
+_LONGEST_TYPED = 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ class Factor:
     formatted: bool = False  # Text that the formula made on purpose, however it looks.
     cells: Mapping[str, float] | None = None  # In mixed text, the levels that were numbers.
     na_level: str | None = None  # The level that stands for missing values, as from `addNA`.
+    scrambled: bool = False  # A scale whose labelled points were sorted after its bare numbers.
 
 
 Value: TypeAlias = Array | Logical | Times | Matrix | Factor
@@ -170,6 +172,30 @@ def flag(value: Value | bool, argument: str) -> bool:
     return value if isinstance(value, bool) else scalar(value, argument) != 0
 
 
+def _number_label(number: float) -> str:
+    """A number as a level. One that was stored in single precision is spelt as it was typed.
+
+    Stata's 0.1 is 0.100000001490116 as a double, and no double that was typed looks like that.
+    """
+    label = format_number(number)
+    if len(label) > _LONGEST_TYPED and abs(number) < LONG and float(np.float32(number)) == number:
+        typed = float(f"{number:.6g}")
+        if float(np.float32(typed)) == number and not number.is_integer():
+            return format_number(typed)
+    return label
+
+
+def check_level_order(value: Value, function: str) -> None:
+    """Refuse to use the order of a scale's levels where reading the file has lost it."""
+    if isinstance(value, Factor) and value.scrambled:
+        raise DataError(
+            f"`{function}()` would use the order of the levels, but they are numbers followed by "
+            f"words ({listed(value.levels, most=8)}), as `pd.read_spss` sorts a scale with only "
+            "some points labelled. Read the numbers with `convert_categoricals=False`, or give the "
+            "order with `factor(x, levels=[...], ordered=True)`"
+        )
+
+
 def _labels(value: Value, distinct: Array) -> list[str]:
     if isinstance(value, Logical):
         return ["TRUE" if number else "FALSE" for number in distinct]
@@ -177,7 +203,7 @@ def _labels(value: Value, distinct: Array) -> list[str]:
         if value.unit != DAY:
             return spelt(clock_of(distinct, value.zone))
         return spelt(snapped((distinct if value.native else np.floor(distinct)) * DAY))
-    return [format_number(number) for number in distinct.tolist()]
+    return [_number_label(number) for number in distinct.tolist()]
 
 
 def check_levels(count: int) -> None:

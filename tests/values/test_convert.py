@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+import lmfit_r as r
 from lmfit_r import DataError, coef, data_frame, lm, predict
 
 FORMULA = "y ~ I(x^3) + g * b + factor(k)"
@@ -114,3 +115,32 @@ def test_local_midnights_are_dates():
     for right in ("t", "factor(t)"):
         local = lm(f"y ~ {right}", d.assign(t=days.tz_localize("Europe/Paris")))
         assert coef(local).equals(coef(lm(f"y ~ {right}", d)))
+
+
+@pytest.mark.parametrize("dtype", ["int32", "Int32"])
+def test_r_s_integer_na_as_rpy2_delivers_it(dtype):
+    x = pd.Series([31, 45, -(2**31), 52, 28], dtype=dtype)
+    d = pd.DataFrame({"y": [5.1, 6.3, 5.8, 7.4, 4.9], "x": x})
+    assert r.nobs(r.lm("y ~ x", d)) == 4
+    assert r.mean(x, na_rm=True) == r.colMeans(d, na_rm=True)["x"] == 39
+    assert r.mean(x.to_numpy("int32"), na_rm=True) == 39
+    assert r.table(x).sum() == 4
+
+
+def test_single_precision_levels_are_spelt_as_typed():
+    d = pd.DataFrame({"dose": np.array([0.1, 0.2] * 4, "float32"), "y": np.arange(8.0)})
+    assert "0.2000000" not in str(r.tbl_summary(d))
+    for by_dose in (r.table(d.dose), r.tapply(d.y, d.dose, r.mean), r.xtabs("~ dose", d)):
+        assert list(by_dose.index) == ["0.1", "0.2"]
+
+
+@pytest.mark.parametrize("term", ["as.numeric(k)", "as.integer(factor(k))", "ordered(k)"])
+def test_a_scale_with_only_its_ends_labelled(term):
+    answers = ["Not at all", 2.0, 3.0, "Very", "Not at all", 5.0, "Very", 4.0]
+    as_read = [2.0, 3.0, 4.0, 5.0, "Not at all", "Very"]
+    y = [5.1, 6.3, 5.8, 7.4, 4.9, 5.5, 8.1, 6.6]
+    d = pd.DataFrame({"y": y, "k": pd.Categorical(answers, as_read)})
+    with pytest.raises(r.LmfitError, match="read_spss"):
+        r.lm(f"y ~ {term}", d)
+    d["k"] = r.factor(d.k, levels=["Not at all", 2, 3, 4, 5, "Very"])
+    assert r.coef(r.lm("y ~ as.numeric(k)", d)).iloc[1] > 0

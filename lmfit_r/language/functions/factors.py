@@ -23,6 +23,7 @@ from lmfit_r.values.vectors import (
     Value,
     as_factor,
     as_text,
+    check_level_order,
     drop_unused,
     flag,
     length,
@@ -136,7 +137,10 @@ def make_factor(
     if labels is not None:
         found = _labelled(found, strings(labels), len(state["levels"]))
     in_order = isinstance(x, Factor) and x.ordered if ordered is None else flag(ordered, "ordered")
-    return Factor(found.codes, found.levels, in_order, na_level=na if na in found.levels else None)
+    if in_order:
+        check_level_order(found, "ordered")
+    na_level = na if na in found.levels else None
+    return Factor(found.codes, found.levels, in_order, na_level=na_level, scrambled=found.scrambled)
 
 
 def _ordered(

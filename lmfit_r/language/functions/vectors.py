@@ -20,6 +20,7 @@ from lmfit_r.values.vectors import (
     Value,
     array_of,
     as_text,
+    check_level_order,
     flag,
     length,
     missing,
@@ -74,6 +75,7 @@ def _as_numeric(x: Value) -> Array:
     if not isinstance(x, Factor):
         return flat_numbers(x)
     if not x.text:
+        check_level_order(x, "as.numeric")
         return np.where(x.codes < 0, np.nan, x.codes + 1.0)
     parsed = pd.to_numeric(np.array(x.levels, dtype=object), errors="coerce").astype(float)
     values = np.append(parsed, np.nan)[x.codes]
