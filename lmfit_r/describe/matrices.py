@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arguments import float_array
 from lmfit_r.base import limits
+from lmfit_r.base.arguments import float_array
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
@@ -23,11 +23,7 @@ from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matr
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import data_table
 from lmfit_r.values.convert import as_frame, as_series, is_foreign_table
-from lmfit_r.values.matching import (
-    is_unlabelled,
-    labels_of,
-    unlabelled,
-)
+from lmfit_r.values.matching import is_unlabelled, labels_of, unlabelled
 from lmfit_r.values.partitioned import check_in_memory
 
 _OPTIONS_IN_R = ("deparse_level", "stringsAsFactors", "make_row_names", "row_names", "check_names")
