@@ -1,36 +1,71 @@
-"""The version, and what is said of a pickle from another."""
+"""The version, and the refusal of a pickle that another version made."""
 
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
 
 from lmfit_r.base.errors import LmfitError
 
 VERSION = "0.3.0"
-_ADVICE = (
-    f"a pickle is for the same version only, and this is lmfit_r {VERSION}; fit the model again"
-)
 
 
-def restore(version: str, kind: type) -> object:
-    """An empty object for pickle to fill, if this version made the pickle."""
+def pickle_refusal(version: str) -> LmfitError:
+    """The error for a pickle from another version."""
+    return LmfitError(
+        f"this pickle is from lmfit_r {version}, but a pickle is for the same version only, and "
+        f"this is lmfit_r {VERSION}; fit the model again"
+    )
+
+
+def check_version(version: str) -> None:
+    """Refuse a pickle from another version. Pickles call it by name, so it must stay here."""
     if version != VERSION:
-        raise LmfitError(f"this pickle is from lmfit_r {version}, but {_ADVICE}")
-    return object.__new__(kind)
+        raise pickle_refusal(version)
 
 
-class _OtherVersion(LmfitError, ModuleNotFoundError):
-    """A pickle names a module that only another version has."""
+class _VersionCheck:
+    """Unpickling this calls `check_version` with the version that pickled it."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return check_version, (VERSION,)
 
 
-class _MissingModules:
-    """The last of the importers: pickle asks for a module before any of our code can object."""
+def rebuild(checked: None, build: Callable[..., object], arguments: tuple[Any, ...]) -> object:
+    """The object for pickle to fill. Pickles call it by name, so it must stay here.
 
-    @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> None:
-        if name.startswith(
-            ("lmfit_r.api", "lmfit_r.formula", "lmfit_r.inference", "lmfit_r.results.")
-        ):
-            raise _OtherVersion(f"no module {name}: if you are loading a pickle, {_ADVICE}")
+    Pickle reads the arguments in order. So the version is checked before any class is looked up,
+    and it doesn't matter if that class has since been renamed.
+    """
+    return build(*arguments)
 
 
-sys.meta_path.append(_MissingModules())
+@dataclass
+class _CheckedState:
+    """The state of an object whose pickle has a version check. Up to 0.2.0, results had none."""
+
+    state: Any
+
+
+class Versioned:
+    """An object whose pickle only the same version of lmfit_r will load."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        build, arguments, *contents = super().__reduce_ex__(protocol)
+        if contents and contents[0] is not None:
+            contents[0] = _CheckedState(contents[0])  # type: ignore[call-overload]
+        return rebuild, (_VersionCheck(), build, arguments), *contents
+
+    def __setstate__(self, saved: Any) -> None:
+        if not isinstance(saved, _CheckedState):
+            raise pickle_refusal("0.2.0 or earlier")
+        if hasattr(super(), "__setstate__"):
+            super().__setstate__(saved.state)  # type: ignore[misc]
+        else:
+            vars(self).update(saved.state)
+
+
+def __getattr__(name: str) -> Any:
+    """A pickled fit from 0.2.0 begins by asking this module for `restore`."""
+    if name == "restore":
+        raise pickle_refusal("0.2.0")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

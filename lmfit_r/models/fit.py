@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from lmfit_r.base.errors import DataError, FormulaError
-from lmfit_r.base.version import VERSION, restore
 from lmfit_r.core.abilities import HasEstimates, HasFrame, Model, require
 from lmfit_r.core.headings import call_lines
 from lmfit_r.listings.layout import Listing, Section
@@ -94,9 +93,6 @@ class Fit(Printed, Fields, Model):
             return hasattr(self, name)
         except DataError:  # A field that needs the rows of a Dask DataFrame.
             return False
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return restore, (VERSION, type(self)), vars(self)
 
 
 # The fields that R's `lm` and `glm` share.

@@ -13,6 +13,7 @@ import pandas as pd
 from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.errors import ArgumentError, listed, suggestion
 from lmfit_r.base.options import Settings, settings
+from lmfit_r.base.version import Versioned
 from lmfit_r.listings.characters import for_console
 from lmfit_r.listings.exports import word
 from lmfit_r.listings.exports.document import Document, make_document
@@ -51,7 +52,7 @@ class _Html:
         return "text/html", self.markup
 
 
-class Printed:
+class Printed(Versioned):
     """Something with a listing, from which its text and its exports are made."""
 
     _always_table: ClassVar[bool] = False  # Whether a notebook shows a table unasked.

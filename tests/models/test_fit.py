@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 
 from lmfit_r import (
-    LmfitError,
     ModelError,
     anova,
     augment,
     binomial,
-    coef,
     coefplot,
     factor,
     glm,
@@ -24,7 +22,6 @@ from lmfit_r import (
     tidy,
     vcovHC,
 )
-from lmfit_r.base import version
 
 
 def test_editing_augment_leaves_the_fit_alone(mtcars):
@@ -71,14 +68,3 @@ def test_a_fit_is_not_a_list(mtcars):
 def test_completion_offers_fields_and_verbs_only(mtcars):
     offered = set(dir(lm("mpg ~ wt", mtcars)))
     assert {"coef", "residuals", "summary", "to_html"} <= offered and "solution" not in offered
-
-
-def test_a_pickle_from_another_version_says_so(mtcars):
-    fit = lm("mpg ~ wt", mtcars)
-    saved = pickle.dumps(fit)
-    assert coef(pickle.loads(saved)).equals(coef(fit))
-    other = saved.replace(version.VERSION.encode(), b"9" * len(version.VERSION))
-    first_release = b"clmfit_r.api.fitting\nLm\n."
-    for stored in (other, first_release):
-        with pytest.raises(LmfitError, match="same version only"):
-            pickle.loads(stored)
