@@ -12,8 +12,8 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.classical.arithmetic import EPSILON
 from lmfit_r.classical.inputs import single
+from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.sampling import positions
-from lmfit_r.probability.stream import STREAM
 
 _BATCH = 500_000  # Values held at once.
 
@@ -64,12 +64,13 @@ def _replicates(observed: Array, expected: Array | None, count: int) -> Iterator
     for size in (min(step, count - start) for start in range(0, count, step)):
         if whole.ndim == 2:
             margins = whole.sum(axis=1).tolist(), whole.sum(axis=0).tolist()
-            with STREAM.one_by_one(size * each) as draw:
+            with current_stream() as stream, stream.one_by_one(size * each) as draw:
                 tables = [_random_table(*margins, draw) for _ in range(size)]
             yield np.array(tables)
         else:
-            drawn = positions(STREAM, whole.size, size * each, True, expected).reshape(size, each)
-            cells = drawn + whole.size * np.arange(size)[:, None]
+            with current_stream() as stream:
+                drawn = positions(stream, whole.size, size * each, True, expected)
+            cells = drawn.reshape(size, each) + whole.size * np.arange(size)[:, None]
             yield np.bincount(cells.ravel(), minlength=size * whole.size).reshape(size, -1)
 
 

@@ -11,7 +11,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.language.functions.draws import TABLE
-from lmfit_r.probability.stream import STREAM
+from lmfit_r.probability.current_stream import current_stream, seed_current_stream
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.draws import drawn
 from lmfit_r.values.arguments import given_values
@@ -62,6 +62,8 @@ def _stretched(values: Array, start: Any, scale: Any) -> Draws:
 def set_seed(seed: float | None) -> None:
     """R's `set.seed`, for R's default generators. numpy's own stream is not touched.
 
+    A seed that is set in a worker thread is for that thread alone.
+
     Args:
         seed: A whole number, or None to start at a random place.
 
@@ -75,7 +77,7 @@ def set_seed(seed: float | None) -> None:
     """
     if seed is not None and not (isinstance(seed, Real) and abs(seed) < 2**31):
         raise DataError(f"`seed` must be a whole number within 2,147,483,647 of 0, not {seed!r}")
-    STREAM.seed(None if seed is None else int(seed))
+    seed_current_stream(None if seed is None else int(seed))
 
 
 def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
@@ -95,7 +97,8 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
         [1] 0.2655087 0.3721239 0.5728534
     """
     if _is_plain(n, min, max) and min < max:  # type: ignore[operator]
-        return _stretched(STREAM.uniforms(n), min, max - min)  # type: ignore[arg-type, operator]
+        with current_stream() as stream:
+            return _stretched(stream.uniforms(n), min, max - min)  # type: ignore[arg-type, operator]
     return drawn(_draws("runif", n=n, min=min, max=max))
 
 
@@ -116,11 +119,14 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
         [1]  90.60319 102.75465  87.46557
     """
     if mean is _ZERO and sd is _ONE and type(n) is int and 1 < n <= limits.DRAWS:
-        return STREAM.normals(n).view(RowArray)  # The commonest call, with the least in its way.
+        with current_stream() as stream:
+            return stream.normals(n).view(RowArray)  # The commonest call.
     if _is_plain(n, mean, sd) and sd > 0:  # type: ignore[operator]
-        return _stretched(STREAM.normals(n), mean, sd)  # type: ignore[arg-type]
+        with current_stream() as stream:
+            return _stretched(stream.normals(n), mean, sd)  # type: ignore[arg-type]
     if _is_plain(n, 0, sd) and sd > 0 and _is_finite_vector(mean, n):  # type: ignore[operator]
-        values = STREAM.normals(n)  # type: ignore[arg-type]
+        with current_stream() as stream:
+            values = stream.normals(n)  # type: ignore[arg-type]
         if sd != 1:
             values *= float(sd)  # type: ignore[arg-type]
         return drawn(values + np.asarray(mean))

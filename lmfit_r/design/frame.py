@@ -17,11 +17,12 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import Design
 from lmfit_r.design.subsets import SUBSET
 from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.functions.draws import draws_random_numbers
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.subscripts import check_subscript
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
-from lmfit_r.probability.stream import STREAM
+from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.matching import labels_of_part
 from lmfit_r.values.operators import named_positions, positions
@@ -177,14 +178,20 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
 def _evaluated(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Value]:
     values: dict[str, Value] = {}
     counted: dict[str, list[Times]] = {}
-    before = STREAM.save()
+    with current_stream() as stream:
+        before = stream.save()
     for label, node in nodes.items():
         if node is not None:
             scope.counted = counted[label] = []
             values[label] = evaluate(node, scope)
     # Only now is it known which timestamps there are, and so which unit they share.
     if scope.memory.settle_times():
-        STREAM.restore(before)  # A formula that draws random numbers must draw them once.
+        # A formula that draws random numbers must draw them once. Any other leaves the stream
+        # alone, since another thread may have drawn from it meanwhile.
+        is_random = any(node is not None and draws_random_numbers(node) for node in nodes.values())
+        if is_random or scope.memory.functions:  # The user's functions may draw too.
+            with stream:
+                stream.restore(before)
         return _evaluated(nodes, scope)
     for label, dates in counted.items():
         check_one_unit(label, dates)

@@ -16,8 +16,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.probability import continuous_draws as continuous
 from lmfit_r.probability import count_draws as counts
+from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.runs import Method, in_turn
-from lmfit_r.probability.stream import STREAM, Draw
+from lmfit_r.probability.stream import Draw, Stream
 
 
 class Law(NamedTuple):
@@ -25,16 +26,16 @@ class Law(NamedTuple):
 
     valid: Callable[..., Any]
     certain: Callable[..., tuple[Any, Any]]  # Where the value is certain, and what it is there.
-    draw: Callable[..., Array]  # Takes the number of draws first.
+    draw: Callable[..., Array]  # Takes the stream and the number of draws first.
 
 
-def _binomials(n: int, size: Array, prob: Array) -> Array:
+def _binomials(stream: Stream, n: int, size: Array, prob: Array) -> Array:
     limits.check(size.max(), limits.BINOMIAL_TRIALS, "`size` is too large to draw R's numbers")
-    return counts.binomials(STREAM, n, size, prob)
+    return counts.binomials(stream, n, size, prob)
 
 
-def _logistic(n: int, location: Array, scale: Array) -> Array:
-    u = STREAM.uniforms(n)
+def _logistic(stream: Stream, n: int, location: Array, scale: Array) -> Array:
+    u = stream.uniforms(n)
     return np.asarray(location + scale * np.log(u / (1 - u)))
 
 
@@ -52,19 +53,19 @@ def _noncentral_chi_squared(df: float, ncp: float) -> Method:
 _NORMAL = Law(
     lambda mean, sd: (mean == mean) & (sd >= 0) & (sd < inf),
     lambda mean, sd: ((sd == 0) | ~isfinite(mean), mean),
-    lambda n, mean, sd: mean + sd * STREAM.normals(n),
+    lambda stream, n, mean, sd: mean + sd * stream.normals(n),
 )
 LAWS = {
     "runif": Law(
         lambda low, high: isfinite(low) & isfinite(high) & (low <= high),
         lambda low, high: (low == high, low),
-        lambda n, low, high: low + (high - low) * STREAM.uniforms(n),
+        lambda stream, n, low, high: low + (high - low) * stream.uniforms(n),
     ),
     "rnorm": _NORMAL,
     "rlnorm": Law(
         _NORMAL.valid,
         lambda mean, sd: (_NORMAL.certain(mean, sd)[0], np.exp(mean)),
-        lambda n, mean, sd: np.exp(_NORMAL.draw(n, mean, sd)),
+        lambda stream, n, mean, sd: np.exp(_NORMAL.draw(stream, n, mean, sd)),
     ),
     "rlogis": Law(
         lambda location, scale: (location == location) & isfinite(scale),
@@ -74,7 +75,7 @@ LAWS = {
     "rexp": Law(
         lambda rate: 1 / rate >= 0 * (1 / rate),
         lambda rate: (np.isinf(rate), 0),
-        lambda n, rate: 1 / rate * in_turn(STREAM, n, lambda: continuous.EXPONENTIAL),
+        lambda stream, n, rate: 1 / rate * in_turn(stream, n, lambda: continuous.EXPONENTIAL),
     ),
     "rgamma": Law(
         lambda shape, scale: (np.minimum(shape, scale) >= 0) | (shape * scale == 0),
@@ -82,27 +83,27 @@ LAWS = {
             (shape == 0) | (scale == 0) | (shape + scale == inf),
             np.where((shape == 0) | (scale == 0), 0, inf),
         ),
-        lambda n, shape, scale: scale * in_turn(STREAM, n, continuous.gamma, shape),
+        lambda stream, n, shape, scale: scale * in_turn(stream, n, continuous.gamma, shape),
     ),
     "rchisq": Law(
         lambda df: (df >= 0) & (df < inf),
         lambda df: (df == 0, 0),
-        lambda n, df: 2 * in_turn(STREAM, n, continuous.gamma, df / 2),
+        lambda stream, n, df: 2 * in_turn(stream, n, continuous.gamma, df / 2),
     ),
     "noncentral rchisq": Law(
         lambda df, ncp: (df >= 0) & (ncp >= 0) & (ncp < inf),
         lambda df, ncp: (np.False_, 0),
-        lambda n, df, ncp: in_turn(STREAM, n, _noncentral_chi_squared, df, ncp),
+        lambda stream, n, df, ncp: in_turn(stream, n, _noncentral_chi_squared, df, ncp),
     ),
     "rt": Law(
         lambda df: df > 0,
         lambda df: (np.False_, 0),
-        lambda n, df: in_turn(STREAM, n, continuous.student, df),
+        lambda stream, n, df: in_turn(stream, n, continuous.student, df),
     ),
     "rf": Law(
         lambda df1, df2: (df1 > 0) & (df2 > 0),
         lambda df1, df2: (np.False_, 0),
-        lambda n, df1, df2: in_turn(STREAM, n, continuous.fisher, df1, df2),
+        lambda stream, n, df1, df2: in_turn(stream, n, continuous.fisher, df1, df2),
     ),
     "rbinom": Law(
         lambda size, prob: (size >= 0) & (size % 1 == 0) & (prob >= 0) & (prob <= 1),
@@ -112,7 +113,7 @@ LAWS = {
     "rpois": Law(
         lambda mean: (mean >= 0) & (mean < inf),
         lambda mean: (mean == 0, 0),
-        lambda n, mean: counts.poissons(STREAM, n, mean),
+        lambda stream, n, mean: counts.poissons(stream, n, mean),
     ),
 }
 
@@ -146,16 +147,19 @@ def draws(name: str, n: int, *parameters: Array) -> Array:
         return np.empty(0)
     law, numbers = LAWS[name], [values.item() for values in parameters if len(values) == 1]
     if len(numbers) == len(parameters) and _is_free(name, *numbers):
-        return law.draw(n, *parameters)
+        with current_stream() as stream:
+            return law.draw(stream, n, *parameters)
     parameters = tuple(recycled_to(values, n) for values in parameters)
     valid, (certain, value) = law.valid(*parameters), law.certain(*parameters)
     free = valid & ~certain
     if free.all():
-        return law.draw(n, *parameters)
+        with current_stream() as stream:
+            return law.draw(stream, n, *parameters)
     result = np.full(n, np.where(valid, value, np.nan))
     if free.any():
         own = (values if len(values) == 1 else values[free] for values in parameters)
-        result[free] = law.draw(int(np.count_nonzero(free)), *own)
+        with current_stream() as stream:
+            result[free] = law.draw(stream, int(np.count_nonzero(free)), *own)
     if not valid.all():
         warn(f"NAs produced: some parameters of `{name.split()[-1]}()` are missing or out of range")
     return result

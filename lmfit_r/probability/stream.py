@@ -4,6 +4,7 @@ numpy's `MT19937` gives R's words once it has R's state. They are made a block a
 method that rejects some can look at many at once and then use up only those that R would have.
 """
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -53,11 +54,22 @@ def as_normals(first: Array, second: Array, out: Array | None = None) -> Array:
 
 
 class Stream:
-    """One sequence of 32-bit words. Until it is seeded it starts at a random place."""
+    """One sequence of 32-bit words. Until it is seeded it starts at a random place.
+
+    A draw takes several steps, so draw inside `with stream:`, which keeps other threads out.
+    """
 
     def __init__(self) -> None:
+        self._lock = threading.RLock()
         self._made: np.random.MT19937 | None = None
         self._start(_NOTHING)
+
+    def __enter__(self) -> "Stream":
+        self._lock.acquire()
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self._lock.release()
 
     @property
     def _twister(self) -> "np.random.MT19937":
@@ -156,6 +168,3 @@ class Stream:
             yield chain.from_iterable(blocks()).__next__
         finally:
             self._place -= length_hint(unread)
-
-
-STREAM = Stream()

@@ -8,9 +8,10 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import nearest
+from lmfit_r.language.tree import Node
 from lmfit_r.probability import sampling
+from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.draws import check_count, draws, recycled_to
-from lmfit_r.probability.stream import STREAM
 from lmfit_r.values.operators import as_vector, flat_numbers
 from lmfit_r.values.vectors import Value, flag, length, scalar, take
 
@@ -89,7 +90,8 @@ def sampled_positions(
     if count > n and not replace:
         raise DataError(f"a sample of {count:,} from {n:,} things needs `replace` to be true")
     weights = None if prob is None else _weights(prob, n, 1 if replace else max(count, 1))
-    return sampling.positions(STREAM, n, count, replace, weights)
+    with current_stream() as stream:
+        return sampling.positions(stream, n, count, replace, weights)
 
 
 def counts_up(x: Value) -> bool:
@@ -137,3 +139,8 @@ TABLE: dict[str, Callable[..., Value]] = {
     "rbinom": lambda n, size, prob: _drawn("rbinom", n, size, prob),
     "rpois": lambda n, lambda_: _drawn("rpois", n, lambda_),
 }
+
+
+def draws_random_numbers(expression: Node) -> bool:
+    """Whether an expression calls one of R's random functions."""
+    return any(node.function in TABLE for node in expression.walk())

@@ -118,7 +118,8 @@ def boot(
     data = pd.DataFrame(data) if isinstance(data, dict) else data
     if not np.shape(data) or not len(data):
         raise DataError("`data` must be a table, a matrix or a vector, with some rows")
-    resamples = Resamples.planned(count, _strata(strata, data, len(data)), kind == "permutation")
-    rows, own = chain.from_iterable(resamples.draw()), Statistic(statistic, arguments, data)
+    rows_by_stratum = _strata(strata, data, len(data))
+    resamples, batches = Resamples.draw(count, rows_by_stratum, kind == "permutation")
+    rows, own = chain.from_iterable(batches), Statistic(statistic, arguments, data)
     own.check_picks_by_position()
     return _replicated(own.of_rows, np.arange(len(data)), rows, count, words, resamples, kind)

@@ -19,8 +19,8 @@ from lmfit_r.design.same_rows import still_holds
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, list_listing, number_listing
+from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.sampling import without_replacement
-from lmfit_r.probability.stream import STREAM
 from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solve.batched import rank_is_settled
@@ -217,9 +217,9 @@ def cv_glm(
     _check_data(data, model)
     rows = model.frame.count
     count = _fold_count(K, rows)
-    folds = _Folds(
-        model, without_replacement(STREAM, count * -(-rows // count), rows) % count, cost
-    )
+    with current_stream() as stream:
+        fold_of_row = without_replacement(stream, count * -(-rows // count), rows) % count
+    folds = _Folds(model, fold_of_row, cost)
     folds.run()
     if folds.deficient:
         warn(f"the fit lost rank without {folds.deficient:,} of the {count:,} folds")

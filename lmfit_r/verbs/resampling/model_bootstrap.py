@@ -194,9 +194,9 @@ def Boot(
         warn(
             "the rows of the fit's `subset` are resampled; R's car would take the data's first rows"
         )
-    resamples = Resamples.planned(count, [np.arange(model.frame.count)])
+    resamples, batches = Resamples.draw(count, [np.arange(model.frame.count)])
     values = np.full((count, len(original)), NA)
-    if failed := _replicates(scheme, resamples.draw(), f, first, values):
+    if failed := _replicates(scheme, batches, f, first, values):
         warn(f"{failed:,} of {count:,} resamples lost a level or the fit's rank, and are NA")
     words = call("boot::boot", [(name, Node("name", own)) for name, own in _WORDS.items()])
     return ModelBootstrap(original, values, words, resamples, names=names)

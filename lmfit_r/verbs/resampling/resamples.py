@@ -12,8 +12,9 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.progress import Progress
+from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.sampling import with_replacement, without_replacement
-from lmfit_r.probability.stream import STREAM, State, Stream
+from lmfit_r.probability.stream import State, Stream
 from lmfit_r.verbs.resampling.refits import batch_size
 
 _MOST_BYTES = 2**25  # More positions than this wait in a temporary file.
@@ -47,9 +48,13 @@ class Resamples:
     start: State
 
     @classmethod
-    def planned(cls, count: int, strata: list[Array], permuted: bool = False) -> "Resamples":
-        """Resamples that start at the stream's present place."""
-        return cls(count, strata, permuted, STREAM.save())
+    def draw(
+        cls, count: int, strata: list[Array], permuted: bool = False
+    ) -> tuple["Resamples", Iterator[Array]]:
+        """New resamples, with their positions a batch at a time, a resample to a row."""
+        with current_stream() as stream:
+            resamples = cls(count, strata, permuted, stream.save())
+            return resamples, resamples._draw_from(stream)
 
     @property
     def rows(self) -> int:
@@ -93,7 +98,7 @@ class Resamples:
                     above += len(rows)
                 yield batch
 
-    def draw(self, stream: Stream = STREAM) -> Iterator[Array]:
+    def _draw_from(self, stream: Stream) -> Iterator[Array]:
         """Draw them all now, and give their positions a batch at a time, a resample to a row."""
         batches = self._batches(stream)
         return chain([next(batches)], batches)
@@ -102,4 +107,4 @@ class Resamples:
         """The same resamples, without disturbing the stream."""
         stream = Stream()
         stream.restore(self.start)
-        return self.draw(stream)
+        return self._draw_from(stream)

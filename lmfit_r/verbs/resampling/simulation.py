@@ -15,7 +15,7 @@ from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.describe.draws import rbinom, rgamma, rnorm, rpois, set_seed
 from lmfit_r.design.response import response_levels
-from lmfit_r.probability.stream import STREAM
+from lmfit_r.probability.current_stream import separate_stream
 from lmfit_r.results.unlabelled import data_table
 from lmfit_r.values.vectors import Factor, Matrix
 from lmfit_r.verbs.resampling.resamples import repeat_count
@@ -30,12 +30,9 @@ def _seeded(seed: int | None) -> Iterator[None]:
     if seed is None:
         yield
         return
-    before = STREAM.save()
-    set_seed(seed)
-    try:
+    with separate_stream():
+        set_seed(seed)
         yield
-    finally:
-        STREAM.restore(before)
 
 
 def _gamma_shape(model: HasIndependentRows, weights: Array) -> float:

@@ -11,7 +11,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, held_warnings
 from lmfit_r.base.numbers import NA
-from lmfit_r.probability.stream import STREAM
+from lmfit_r.probability.current_stream import separate_stream
 from lmfit_r.values.positions import Positions
 
 _HINT = (
@@ -63,16 +63,13 @@ class Statistic:
         labels, positions = self.data.index, pd.RangeIndex(len(self.data))
         if labels.equals(positions) or not positions.isin(labels.get_level_values(0)).all():
             return
-        before = STREAM.save()
         try:
-            with held_warnings():
+            with held_warnings(), separate_stream():
                 self.of_data(self.data, np.arange(-len(labels), 0).view(Positions))
         except KeyError as error:
             raise DataError(f"the statistic picks rows by label. {_NOT_LABELS}") from error
         except (ValueError, IndexError):
             pass  # Some right uses, such as `np.bincount(i)`, take no negative positions.
-        finally:
-            STREAM.restore(before)
 
 
 def _numbers(result: object) -> Array:
