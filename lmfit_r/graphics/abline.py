@@ -8,9 +8,9 @@ import numpy as np
 
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics import canvas
-from lmfit_r.graphics.coordinates import places, sample, vector
+from lmfit_r.graphics.coordinates import axis_positions, numeric_argument, vector_argument
 from lmfit_r.graphics.date_lines import line_on
-from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
 from lmfit_r.values.vectors import Fitted
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def _sloping(ax: Any, a: float, b: float, untf: bool, style: dict[str, Any]) -> None:
     """On a log axis the line is straight in the logarithms, as in R, unless `untf`."""
     if ax.get_xscale() == ax.get_yscale() == "linear":
-        canvas.straight_line(ax, a, b, **style)
+        canvas.draw_straight_line(ax, a, b, **style)
         return
     log_x, log_y = ax.get_xscale() == "log", ax.get_yscale() == "log"
     left, right = ax.get_xlim()
@@ -29,16 +29,18 @@ def _sloping(ax: Any, a: float, b: float, untf: bool, style: dict[str, Any]) -> 
     ax.plot(x, 10**y if log_y and not untf else y, **style)
 
 
-def _styles(given: dict[str, Any]) -> tuple[Look, dict[str, Any]]:
+def _styles(given: dict[str, Any]) -> tuple[GraphicalParameters, dict[str, Any]]:
     """R's parameters, and those of matplotlib's lines."""
     canvas.pyplot()
     from matplotlib.cbook import normalize_kwargs
     from matplotlib.lines import Line2D
 
     theirs = {name: value for name, value in given.items() if hasattr(Line2D, f"set_{name}")}
-    look = Look("abline", {name: given[name] for name in given if name not in theirs}, MARKS)
-    look.check()
-    return look, normalize_kwargs(theirs, Line2D)
+    pars = GraphicalParameters(
+        "abline", {name: given[name] for name in given if name not in theirs}, MARKS
+    )
+    pars.check()
+    return pars, normalize_kwargs(theirs, Line2D)
 
 
 def abline(
@@ -81,17 +83,23 @@ def abline(
         a, b = np.ravel(a)
     if (a is None) != (b is None) or np.size(a) != 1 or np.asarray(b).size != 1:
         raise LmfitError("`abline` takes a fit, or both an intercept and a slope")
-    look, theirs = _styles(style)
+    pars, theirs = _styles(style)
     heights, widths = (
-        np.empty(0) if own is None else places(vector(own, name), name, dates=True)
+        np.empty(0) if own is None else axis_positions(vector_argument(own, name), name, dates=True)
         for name, own in (("h", h), ("v", v))
     )
-    panel = canvas.current(ax, "abline", blank=True)
+    panel = canvas.current_panel(ax, "abline", blank=True)
     if fit is not None:
         a, b = line_on(panel, fit)
     if b is not None:
-        _sloping(panel, sample(a, "a")[0], sample(b, "b")[0], untf, look.line() | theirs)
+        _sloping(
+            panel,
+            numeric_argument(a, "a")[0],
+            numeric_argument(b, "b")[0],
+            untf,
+            pars.line() | theirs,
+        )
     lines = [(panel.axhline, own) for own in heights] + [(panel.axvline, own) for own in widths]
     for count, (draw, place) in enumerate(lines, b is not None):
-        draw(place, **look.line(count) | theirs)
+        draw(place, **pars.line(count) | theirs)
     return panel

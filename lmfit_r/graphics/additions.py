@@ -12,7 +12,7 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.coordinates import Points
-from lmfit_r.graphics.parameters import MARKS, Look, cycled
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters, recycle
 from lmfit_r.results.cross_tables import Counts
 from lmfit_r.values.vectors import (
     Factor,
@@ -28,10 +28,10 @@ _SIDES = {1: (0, -1), 2: (-1, 0), 3: (0, 1), 4: (1, 0)}
 _ACROSS, _UP = ("left", "center", "right"), ("bottom", "center", "top")
 
 
-def _add(function: str, kind: str, points: Points, look: Look, ax: Any) -> Any:
-    x, y = coordinates.placed(points)
-    panel = canvas.current(ax, function)
-    marks.draw(panel, x, y, look, kind)
+def _add(function: str, kind: str, points: Points, pars: GraphicalParameters, ax: Any) -> Any:
+    x, y = coordinates.point_positions(points)
+    panel = canvas.current_panel(ax, function)
+    marks.draw_series(panel, x, y, pars, kind)
     return panel
 
 
@@ -62,9 +62,9 @@ def lines(
         >>> ax = plot(cars.wt, cars.mpg)
         >>> ax = lines(lowess(cars.wt, cars.mpg), col="blue")
     """
-    look = Look("lines", style, (*MARKS, "type"))
-    found = coordinates.read_points(x, y, data, subset, look, Caller(lines))
-    return _add("lines", "h" if y is None and isinstance(x, Counts) else "l", found, look, ax)
+    pars = GraphicalParameters("lines", style, (*MARKS, "type"))
+    found = coordinates.read_points(x, y, data, subset, pars, Caller(lines))
+    return _add("lines", "h" if y is None and isinstance(x, Counts) else "l", found, pars, ax)
 
 
 def points(
@@ -93,25 +93,25 @@ def points(
         >>> ax = plot("mpg ~ wt", data=data("mtcars"))
         >>> ax = points("mpg ~ wt", data=data("mtcars"), subset="am == 1", pch=19)
     """
-    look = Look("points", style, (*MARKS, "type"))
-    found = coordinates.read_points(x, y, data, subset, look, Caller(points))
-    return _add("points", "h" if y is None and isinstance(x, Counts) else "p", found, look, ax)
+    pars = GraphicalParameters("points", style, (*MARKS, "type"))
+    found = coordinates.read_points(x, y, data, subset, pars, Caller(points))
+    return _add("points", "h" if y is None and isinstance(x, Counts) else "p", found, pars, ax)
 
 
-def _recycled(things: dict[str, Any], look: Look) -> list[Array]:
-    values = coordinates.together(things, look)
-    parts = [coordinates.places(own, name, dates=True) for name, own in zip(things, values)]
+def _recycled(things: dict[str, Any], pars: GraphicalParameters) -> list[Array]:
+    values = coordinates.matched_vectors(things, pars)
+    parts = [coordinates.axis_positions(own, name, dates=True) for name, own in zip(things, values)]
     count = max(map(len, parts))
     if count and not all(map(len, parts)):
         raise DataError("some coordinates have no values, and others have")
-    return [cycled(part, count) for part in parts]
+    return [recycle(part, count) for part in parts]
 
 
-def _ends(x0: Any, y0: Any, x1: Any, y1: Any, look: Look) -> list[Array]:
+def _ends(x0: Any, y0: Any, x1: Any, y1: Any, pars: GraphicalParameters) -> list[Array]:
     if x1 is None and y1 is None:
         raise LmfitError("one of `x1` and `y1` must be given")
     far = {"x1": x0 if x1 is None else x1, "y1": y0 if y1 is None else y1}
-    return _recycled({"x0": x0, "y0": y0, **far}, look)
+    return _recycled({"x0": x0, "y0": y0, **far}, pars)
 
 
 def segments(
@@ -134,10 +134,10 @@ def segments(
         >>> ax = plot([1, 2, 3], [2, 1, 3])
         >>> ax = segments([1, 2, 3], [2, 1, 3], y1=2, lty=2)
     """
-    look = Look("segments", style, MARKS)
-    left, low, right, high = _ends(x0, y0, x1, y1, look)
-    panel = canvas.current(ax, "segments")
-    marks.strokes(panel, left, low, right, high, look)
+    pars = GraphicalParameters("segments", style, MARKS)
+    left, low, right, high = _ends(x0, y0, x1, y1, pars)
+    panel = canvas.current_panel(ax, "segments")
+    marks.draw_segments(panel, left, low, right, high, pars)
     return panel
 
 
@@ -173,10 +173,10 @@ def arrows(
         >>> ax = plot([1, 2], [2, 3], ylim=(0, 5))
         >>> ax = arrows([1, 2], [1, 2], y1=[3, 4], angle=90, code=3, length=0.05)
     """
-    look = Look("arrows", style, MARKS)
+    pars = GraphicalParameters("arrows", style, MARKS)
     if code not in range(4):
         raise LmfitError(f"`code` must be 0, 1, 2 or 3, not {code!r}")
-    ends, panel = np.column_stack(_ends(x0, y0, x1, y1, look)), canvas.current(ax, "arrows")
+    ends, panel = np.column_stack(_ends(x0, y0, x1, y1, pars)), canvas.current_panel(ax, "arrows")
     limits.check(len(ends), limits.BINS, f"there are {len(ends):,} arrows")
     from matplotlib.patches import ArrowStyle, FancyArrowPatch
 
@@ -185,7 +185,7 @@ def arrows(
     shape = ArrowStyle(heads, head_length=edge.real, head_width=edge.imag)
     for place in np.flatnonzero(np.isfinite(ends).all(axis=1)):
         start, end = ends[place].reshape(2, 2)
-        line = look.line(int(place))
+        line = pars.line(int(place))
         panel.add_patch(FancyArrowPatch(start, end, arrowstyle=shape, shrinkA=0, shrinkB=0, **line))
     return panel
 
@@ -206,15 +206,18 @@ def polygon(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> A
         >>> ax = plot([1, 2, 3], [2, 1, 3])
         >>> ax = polygon([1, 2, 3], [2, 1, 3], col="grey")
     """
-    look = Look("polygon", style, ("col", "border", "lty", "lwd"))
-    found = coordinates.read_points(x, y, None, None, look, Caller(polygon))
-    corners, panel = np.column_stack(coordinates.placed(found)), canvas.current(ax, "polygon")
+    pars = GraphicalParameters("polygon", style, ("col", "border", "lty", "lwd"))
+    found = coordinates.read_points(x, y, None, None, pars, Caller(polygon))
+    corners, panel = (
+        np.column_stack(coordinates.point_positions(found)),
+        canvas.current_panel(ax, "polygon"),
+    )
     known = np.isfinite(corners).all(axis=1)
     shapes = np.split(corners[known], np.flatnonzero(np.diff(np.cumsum(~known)[known])) + 1)
-    fills = cycled(look.colours("col", "transparent"), len(shapes))
-    edges = cycled(look.colours("border"), len(shapes))
+    fills = recycle(pars.colours("col", "transparent"), len(shapes))
+    edges = recycle(pars.colours("border"), len(shapes))
     for place, shape in enumerate(shapes):
-        line = look.line(place) | {"color": None, "fc": fills[place], "ec": edges[place]}
+        line = pars.line(place) | {"color": None, "fc": fills[place], "ec": edges[place]}
         panel.fill(*shape.T, zorder=2, **line)
     return panel
 
@@ -238,28 +241,28 @@ def rug(
         >>> ax = hist(data("cars").dist)
         >>> ax = rug(data("cars").dist)
     """
-    look = Look("rug", {"lwd": 0.5} | style, ("col", "lty", "lwd"))
+    pars = GraphicalParameters("rug", {"lwd": 0.5} | style, ("col", "lty", "lwd"))
     if side not in _SIDES:
         raise LmfitError("`side` must be 1 (below), 2 (left), 3 (above) or 4 (right)")
-    (at,), panel = _recycled({"x": x}, look), canvas.current(ax, "rug")
+    (at,), panel = _recycled({"x": x}, pars), canvas.current_panel(ax, "rug")
     ends = (0, ticksize) if side < 3 else (1 - ticksize, 1)
     if side % 2:
-        panel.vlines(at, *ends, transform=panel.get_xaxis_transform(), **look.line())
+        panel.vlines(at, *ends, transform=panel.get_xaxis_transform(), **pars.line())
     else:
-        panel.hlines(at, *ends, transform=panel.get_yaxis_transform(), **look.line())
+        panel.hlines(at, *ends, transform=panel.get_yaxis_transform(), **pars.line())
     return panel
 
 
-def _alignment(look: Look, place: int) -> dict[str, Any]:
+def _alignment(pars: GraphicalParameters, place: int) -> dict[str, Any]:
     """Where a label sits beside its point."""
-    if "pos" in look:
-        side = cycled(look.numbers("pos"), place + 1)[place]
+    if "pos" in pars:
+        side = recycle(pars.numbers("pos"), place + 1)[place]
         if side not in _SIDES:
             raise LmfitError("`pos` must be 1 (below), 2 (left), 3 (above) or 4 (right)")
         across, up = _SIDES[side]
-        gap = 10 * look.get("offset", 0.5)
+        gap = 10 * pars.get("offset", 0.5)
         return {"xytext": (gap * across, gap * up), "ha": _ACROSS[1 - across], "va": _UP[1 - up]}
-    shares = np.append(look.numbers("adj", 0.5), 0.5)[:2]
+    shares = np.append(pars.numbers("adj", 0.5), 0.5)[:2]
     across, up = np.rint(2 * np.clip(shares, 0, 1)).astype(int)
     return {"xytext": (0, 0), "ha": _ACROSS[across], "va": _UP[up]}
 
@@ -295,36 +298,36 @@ def text(
         >>> ax = text(cars.wt, cars.mpg, cars.index, pos=4, cex=0.6)
     """
     if labels is None and y is not None and not coordinates.is_table(y):
-        second = coordinates.vector(y, "y")
+        second = coordinates.vector_argument(y, "y")
         if coordinates.is_table(x) or (isinstance(second, Factor) and second.text):
             y, labels = None, y
     known = ("col", "cex", "pos", "offset", "adj", "srt", "font", "labels")
-    look = Look("text", style | {"labels": labels}, known)
+    pars = GraphicalParameters("text", style | {"labels": labels}, known)
     if y is None or coordinates.is_formula(x):
-        found = coordinates.read_points(x, y, data, subset, look, Caller(text))
-        across, up = coordinates.placed(found)
+        found = coordinates.read_points(x, y, data, subset, pars, Caller(text))
+        across, up = coordinates.point_positions(found)
     else:
         coordinates.check_no_data(data, subset)
-        across, up = _recycled({"x": x, "y": y}, look)
-    panel = canvas.current(ax, "text")
+        across, up = _recycled({"x": x, "y": y}, pars)
+    panel = canvas.current_panel(ax, "text")
     if not len(across):
         return panel
-    value = look.value("labels", np.arange(1, len(across) + 1))
+    value = pars.value("labels", np.arange(1, len(across) + 1))
     count = max(len(across), length(value))
     limits.check(count, limits.BINS, f"there are {count:,} labels")
     names = lettering.typed_names(strings(value), labels)
-    parts = across, up, np.array(names, dtype=object), missing(value), look.colours()
+    parts = across, up, np.array(names, dtype=object), missing(value), pars.colours()
     rows = zip(
-        *(cycled(part, count) for part in (*parts, look.numbers("cex"), look.numbers("font")))
+        *(recycle(part, count) for part in (*parts, pars.numbers("cex"), pars.numbers("font")))
     )
     for place, (left, height, words, absent, colour, size, font) in enumerate(rows):
         if not absent and np.isfinite(left + height):
             panel.annotate(
                 words, (left, height), textcoords="offset points", color=tuple(colour),
-                fontsize=10 * size, rotation=look.get("srt", 0), in_layout=False,
+                fontsize=10 * size, rotation=pars.get("srt", 0), in_layout=False,
                 weight="bold" if font in (2, 4) else "normal",
                 style="italic" if font in (3, 4) else "normal",
-                **_alignment(look, place), **lettering.setting(words),
+                **_alignment(pars, place), **lettering.setting(words),
             )  # fmt: skip
     return panel
 
@@ -359,11 +362,11 @@ def title(
         'Three points'
     """
     titles = {"main": main, "sub": sub, "xlab": xlab, "ylab": ylab}
-    look = Look("title", titles | style, (*titles, "cex_main", "cex_lab"))
-    panel = canvas.current(ax, "title")
-    if outer and "main" in look:
-        heading = look.words("main")
+    pars = GraphicalParameters("title", titles | style, (*titles, "cex_main", "cex_lab"))
+    panel = canvas.current_panel(ax, "title")
+    if outer and "main" in pars:
+        heading = pars.label("main")
         panel.figure.suptitle(heading, **lettering.setting(heading))
-        del look.given["main"]
-    frames.entitle(panel, look)
+        del pars.given["main"]
+    frames.add_titles(panel, pars)
     return panel

@@ -13,7 +13,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.colours import greys
-from lmfit_r.graphics.parameters import FRAME, Look, cycled
+from lmfit_r.graphics.parameters import FRAME, GraphicalParameters, recycle
 from lmfit_r.listings.vectors import (
     row_names,
 )
@@ -35,7 +35,7 @@ def _heights(height: Any) -> tuple[Array, list[str], list[str]]:
     """A vector or a matrix, with the names of its bars or columns and of its rows."""
     if isinstance(height, Mapping):
         height = pd.Series(height)
-    value = coordinates.vector(height, "height")
+    value = coordinates.vector_argument(height, "height")
     if isinstance(value, Factor):
         raise DataError("`height` must be numbers; to draw counts, write `barplot(table(x))`")
     labels = labels_of(height)
@@ -46,34 +46,36 @@ def _heights(height: Any) -> tuple[Array, list[str], list[str]]:
 
 
 def draw_bars(
-    ax: Any, heights: Array, names: list[str], look: Look, *, beside: bool = False,
+    ax: Any, heights: Array, names: list[str], pars: GraphicalParameters, *, beside: bool = False,
     horiz: bool = False, width: Any = 1, space: Any = None, add: bool = False,
 ) -> tuple[Any, Array]:  # fmt: skip
     """Draw bars where R does. Returns the panel and the bars' colours."""
     middles, widths = _middles(heights, beside, width, space)
     stacked = heights.ndim == 2 and not beside
     tops = np.cumsum(heights, axis=0) if stacked else heights
-    logarithmic = ("x" if horiz else "y") in look.logs()
+    logarithmic = ("x" if horiz else "y") in pars.log_axes()
     if logarithmic and (tops <= 0).any():
         raise DataError("bars on a log axis must have positive heights")
     floor = 0.9 * np.nanmin(tops) if logarithmic else 0.0
     bases = np.maximum(tops - heights, floor) if logarithmic else tops - heights
     rows = len(heights) if heights.ndim == 2 else 1
-    fills = greys(rows) if heights.ndim == 2 and "col" not in look else look.colours("col", "grey")
+    fills = greys(rows) if heights.ndim == 2 and "col" not in pars else pars.colours("col", "grey")
     along, up = np.r_[middles - widths / 2, middles + widths / 2], np.append(tops, floor)
     if add:
-        ax = canvas.current(ax, "barplot")
+        ax = canvas.current_panel(ax, "barplot")
     else:
-        ax = frames.start(ax, look, *((up, along) if horiz else (along, up)))
+        ax = frames.new_panel(ax, pars, *((up, along) if horiz else (along, up)))
         at: Array = (
             middles if len(names) in (0, len(middles)) else middles.reshape(-1, rows).mean(axis=1)
         )
-        frames.name_axis(ax, look, "y" if horiz else "x", at[: len(names)], names)
-        ax.tick_params("y" if horiz else "x", length=0, labelsize=10 * look.get("cex_names", 1))
+        frames.label_groups(ax, pars, "y" if horiz else "x", at[: len(names)], names)
+        ax.tick_params("y" if horiz else "x", length=0, labelsize=10 * pars.get("cex_names", 1))
         ax.spines["left" if horiz else "bottom"].set_visible(False)
     each = rows if stacked else 1
     parts = middles.repeat(each), widths.repeat(each), bases.ravel("F"), (tops - bases).ravel("F")
-    marks.bars(ax, np.column_stack(parts), cycled(fills, rows) if stacked else fills, look, horiz)
+    marks.draw_rectangles(
+        ax, np.column_stack(parts), recycle(fills, rows) if stacked else fills, pars, horiz
+    )
     return ax, fills
 
 
@@ -82,7 +84,7 @@ def add_key(ax: Any, fills: Array, names: list[str]) -> None:
     from matplotlib.patches import Patch
 
     keys = [Patch(facecolor=own, edgecolor="black", linewidth=0.7) for own in fills]
-    canvas.legend(ax, keys, names, handlelength=1)
+    canvas.add_legend(ax, keys, names, handlelength=1)
 
 
 def _middles(heights: Array, beside: bool, width: Any, space: Any) -> tuple[Array, Array]:
@@ -90,11 +92,13 @@ def _middles(heights: Array, beside: bool, width: Any, space: Any) -> tuple[Arra
     grouped = heights.ndim == 2 and beside
     count = heights.size if grouped else heights.shape[-1]
     limits.check(heights.size, limits.BINS, f"there are {heights.size:,} bars")
-    widths = coordinates.sample(width, "width")
-    gaps = coordinates.sample(((0, 1) if grouped else 0.2) if space is None else space, "space")
+    widths = coordinates.numeric_argument(width, "width")
+    gaps = coordinates.numeric_argument(
+        ((0, 1) if grouped else 0.2) if space is None else space, "space"
+    )
     if grouped and len(gaps) == 2:
         gaps = np.where(np.arange(count) % len(heights), gaps[0], gaps[1])
-    gaps, widths = cycled(gaps, count) * widths.mean(), cycled(widths, count)
+    gaps, widths = recycle(gaps, count) * widths.mean(), recycle(widths, count)
     return np.cumsum(gaps + widths) - widths / 2, widths
 
 
@@ -140,8 +144,8 @@ def barplot(
         >>> barplot([3, 1, 2], plot=False).round(1).tolist()
         [0.7, 1.9, 3.1]
     """
-    look, (heights, names, rows) = Look("barplot", style, STYLE), _heights(height)
-    by_bar = {name: look.given.get(name) for name in ("col", "border")}
+    pars, (heights, names, rows) = GraphicalParameters("barplot", style, STYLE), _heights(height)
+    by_bar = {name: pars.given.get(name) for name in ("col", "border")}
     if heights.ndim == 1:
         match_rows({"height": height, "width": width, "names_arg": names_arg, **by_bar})
     if not heights.size:
@@ -150,15 +154,15 @@ def barplot(
     if not plot:
         return middles.reshape(heights.shape, order="F") if beside else middles
     if names_arg is not None:
-        names = strings(coordinates.vector(names_arg, "names_arg"))
+        names = strings(coordinates.vector_argument(names_arg, "names_arg"))
         names = lettering.typed_names(names, names_arg)
         if len(names) not in (len(middles), heights.shape[-1]):
             raise LmfitError(f"`names_arg` has {len(names)} names for {heights.shape[-1]} bars")
     layout = {"beside": beside, "horiz": horiz, "width": width, "space": space, "add": add}
-    panel, fills = draw_bars(ax, heights, names, look, **layout)
+    panel, fills = draw_bars(ax, heights, names, pars, **layout)
     key = legend if legend_text is None else legend_text
     if key is not None and key is not False:
-        labels = rows if key is True else strings(coordinates.vector(key, "legend_text"))
+        labels = rows if key is True else strings(coordinates.vector_argument(key, "legend_text"))
         order = slice(None, None, -1 if heights.ndim == 2 and beside == horiz else 1)
-        add_key(panel, cycled(fills, len(labels))[order], labels[order])
+        add_key(panel, recycle(fills, len(labels))[order], labels[order])
     return panel

@@ -14,7 +14,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.coordinates import Named
-from lmfit_r.graphics.parameters import FRAME, MARKS, Look, cycled
+from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters, recycle
 from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.values.operators import crossed
 from lmfit_r.values.vectors import (
@@ -54,7 +54,7 @@ def _box(values: Array, reach: float) -> tuple[Array, Array]:
 
 def box_numbers(groups: list[Named], reach: float = 1.5) -> Boxes:
     """What R's `boxplot` returns."""
-    samples = [coordinates.places(value, name) for name, value in groups]
+    samples = [coordinates.axis_positions(value, name) for name, value in groups]
     samples = [own[~np.isnan(own)] for own in samples]
     counts = np.array([len(own) for own in samples])
     if not counts.any():
@@ -81,72 +81,78 @@ def split(values: Value, by: list[Named]) -> list[Named]:
     return [(name, take(values, rows.get(code, none))) for code, name in enumerate(groups.levels)]
 
 
-def _draw_box(ax: Any, boxes: Boxes, place: int, at: float, half: float, look: Look) -> None:
+def _draw_box(
+    ax: Any, boxes: Boxes, place: int, at: float, half: float, pars: GraphicalParameters
+) -> None:
     low, first, median, third, high = np.asarray(boxes.stats)[:, place]
-    turn = slice(None, None, -1 if look.get("horizontal") else 1)
+    turn = slice(None, None, -1 if pars.get("horizontal") else 1)
     edge, fill = (
-        tuple(cycled(look.colours(*own), place + 1)[place])
+        tuple(recycle(pars.colours(*own), place + 1)[place])
         for own in (("border", "black"), ("col", "lightgray"))
     )
-    notched = look.get("notch")
+    notched = pars.get("notch")
     below, above = np.asarray(boxes.conf)[:, place] if notched else (median, median)
-    waist, width = half / 2 if notched else half, look.widths()[0] * 0.8
+    waist, width = half / 2 if notched else half, pars.widths()[0] * 0.8
     side, heights = np.array([half, half, waist, half, half]), [first, below, median, above, third]
     outline = np.r_[at - side, at + side[::-1]], np.r_[heights, heights[::-1]]
     ax.fill(*outline[turn], facecolor=fill, edgecolor=edge, linewidth=width)
     line = {"color": edge, "linewidth": width, "solid_capstyle": "butt"}
     ax.plot(*([at - waist, at + waist], [median] * 2)[turn], **line | {"linewidth": 3 * width})
     for hinge, end in ((first, low), (third, high)):
-        ax.plot(*([at, at], [hinge, end])[turn], linestyle=look.dashes(2)[0], **line)
+        ax.plot(*([at, at], [hinge, end])[turn], linestyle=pars.dashes(2)[0], **line)
         ax.plot(*([at - half / 2, at + half / 2], [end, end])[turn], **line)
     outliers = np.asarray(boxes.out)[np.asarray(boxes.group) == place + 1]
-    if len(outliers) and look.get("outline", True):
-        own = Look("boxplot", look.given | {"col": edge}, look.given.keys() | {"col"})
+    if len(outliers) and pars.get("outline", True):
+        own = GraphicalParameters(
+            "boxplot", pars.given | {"col": edge}, pars.given.keys() | {"col"}
+        )
         across, up = (np.full(len(outliers), at), outliers)[turn]
-        marks.symbols(ax, across, up, own)
+        marks.draw_symbols(ax, across, up, own)
 
 
-def draw_boxes(ax: Any, boxes: Boxes, look: Look, xlab: str, ylab: str, add: bool = False) -> Any:
+def draw_boxes(
+    ax: Any, boxes: Boxes, pars: GraphicalParameters, xlab: str, ylab: str, add: bool = False
+) -> Any:
     """Boxes at 1, 2, 3..."""
     counts = np.asarray(boxes.n)
-    at = look.numbers("at", np.arange(1, len(counts) + 1))
+    at = pars.numbers("at", np.arange(1, len(counts) + 1))
     if len(at) != len(counts):
         raise LmfitError(f"`at` needs a place for each of the {len(counts)} boxes")
-    halves = np.sqrt(counts / counts.max()) if look.get("varwidth") else np.ones(len(counts))
-    halves *= look.get("boxwex", 0.8 if len(counts) > 1 else 0.4) / 2
+    halves = np.sqrt(counts / counts.max()) if pars.get("varwidth") else np.ones(len(counts))
+    halves *= pars.get("boxwex", 0.8 if len(counts) > 1 else 0.4) / 2
     shown: list[Any] = [
         boxes.stats,
-        boxes.out if look.get("outline", True) else [],
-        boxes.conf if look.get("notch") else [],
+        boxes.out if pars.get("outline", True) else [],
+        boxes.conf if pars.get("notch") else [],
     ]
     along, heights = np.r_[at - 0.5, at + 0.5], np.concatenate([np.ravel(own) for own in shown])
     if add:
-        ax = canvas.current(ax, "boxplot")
-    elif look.get("horizontal"):
+        ax = canvas.current_panel(ax, "boxplot")
+    elif pars.get("horizontal"):
         # As in R, `ylim` stays with the values.
-        look.given |= {"xlim": look.get("ylim", None), "ylim": look.get("xlim", None)}
-        look.given = {name: own for name, own in look.given.items() if own is not None}
-        ax = frames.start(ax, look, heights, along, ylab, xlab)
+        pars.given |= {"xlim": pars.get("ylim", None), "ylim": pars.get("xlim", None)}
+        pars.given = {name: own for name, own in pars.given.items() if own is not None}
+        ax = frames.new_panel(ax, pars, heights, along, ylab, xlab)
     else:
-        ax = frames.start(ax, look, along, heights, xlab, ylab)
+        ax = frames.new_panel(ax, pars, along, heights, xlab, ylab)
     if not add:
         named = len(counts) if any(boxes.names) else 0
-        frames.name_axis(
-            ax, look, "y" if look.get("horizontal") else "x", at[:named], boxes.names[:named]
+        frames.label_groups(
+            ax, pars, "y" if pars.get("horizontal") else "x", at[:named], boxes.names[:named]
         )
     for place in np.flatnonzero(counts):
-        _draw_box(ax, boxes, int(place), at[place], halves[place], look)
+        _draw_box(ax, boxes, int(place), at[place], halves[place], pars)
     return ax
 
 
 def _given_groups(things: tuple[Any, ...]) -> list[Named]:
     first = things[0]
     if len(things) == 1 and coordinates.is_table(first):
-        return coordinates.columns(first)
+        return coordinates.named_columns(first)
     if len(things) == 1 and isinstance(first, list | tuple) and len(first) and np.ndim(first[0]):
         things = tuple(first)
     names = [str(place + 1) for place in range(len(things))] if len(things) > 1 else [""]
-    return [(name, coordinates.vector(thing, "x")) for name, thing in zip(names, things)]
+    return [(name, coordinates.vector_argument(thing, "x")) for name, thing in zip(names, things)]
 
 
 @overload
@@ -187,12 +193,12 @@ def boxplot(
         >>> boxplot("mpg ~ cyl", data=data("mtcars"), plot=False).out.tolist()
         [10.4, 10.4]
     """
-    look, xlab, ylab = Look("boxplot", style, STYLE), "", ""
+    pars, xlab, ylab = GraphicalParameters("boxplot", style, STYLE), "", ""
     if not range >= 0:
         raise LmfitError("`range` can't be negative")
     if coordinates.is_formula(x):
         table = coordinates.formula_data(more[0] if more else None, data)
-        response, by = coordinates.formula_variables(x, table, subset, look, Caller(boxplot))
+        response, by = coordinates.formula_variables(x, table, subset, pars, Caller(boxplot))
         if response is None or not by or len(more) > 1:
             raise LmfitError('`boxplot` takes a formula such as "y ~ group", and its data')
         groups, xlab, ylab = split(response[1], by), " : ".join(own for own, _ in by), response[0]
@@ -200,9 +206,9 @@ def boxplot(
         coordinates.check_no_data(data, subset)
         groups = _given_groups((x, *more))
     if names is not None:
-        labels = lettering.typed_names(strings(coordinates.vector(names, "names")), names)
+        labels = lettering.typed_names(strings(coordinates.vector_argument(names, "names")), names)
         if len(labels) != len(groups):
             raise LmfitError(f"`names` has {len(labels)} names for {len(groups)} boxes")
         groups = [(label, value) for label, (_, value) in zip(labels, groups)]
     boxes = box_numbers(groups, range)
-    return draw_boxes(ax, boxes, look, xlab, ylab, add) if plot else boxes
+    return draw_boxes(ax, boxes, pars, xlab, ylab, add) if plot else boxes

@@ -98,7 +98,7 @@ def panels(ax: Any, count: int = 1, height: float = _HEIGHT) -> list[Any]:
     return axes
 
 
-def current(ax: Any, function: str, blank: bool = False) -> Any:
+def current_panel(ax: Any, function: str, blank: bool = False) -> Any:
     """The panel to add to, with its limits fixed. With `blank`, an empty one if there is none."""
     plt = pyplot()
     if ax is None:
@@ -117,12 +117,12 @@ def current(ax: Any, function: str, blank: bool = False) -> Any:
     return ax
 
 
-def returned(axes: list[Any]) -> Any:
+def one_or_array(axes: list[Any]) -> Any:
     """One panel as itself, and several as an array."""
     return axes[0] if len(axes) == 1 else np.array(axes, dtype=object)
 
 
-def label(ax: Any, x: str, y: str, title: str = "") -> None:
+def label_axes(ax: Any, x: str, y: str, title: str = "") -> None:
     """Name the axes and the plot."""
     ax.set_xlabel(x, fontsize=11, **LITERAL)
     ax.set_ylabel(y, fontsize=11, **LITERAL)
@@ -130,14 +130,14 @@ def label(ax: Any, x: str, y: str, title: str = "") -> None:
         ax.set_title(title, fontsize=12, **setting(title))
 
 
-def inches(ax: Any) -> float:
+def panel_inches(ax: Any) -> float:
     """About how wide a panel is."""
     return ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
 
 
-def name_places(ax: Any, side: str, places: Any, names: Sequence[str]) -> None:
+def label_ticks(ax: Any, side: str, places: Any, names: Sequence[str]) -> None:
     """Name places on the "x" or "y" axis, slanted or thinned if they would collide."""
-    crowded = side == "x" and len(names) * max(map(len, names), default=0) > 12 * inches(ax)
+    crowded = side == "x" and len(names) * max(map(len, names), default=0) > 12 * panel_inches(ax)
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     step = len(names) // 40 + 1
     axis = getattr(ax, f"{side}axis")
@@ -146,13 +146,15 @@ def name_places(ax: Any, side: str, places: Any, names: Sequence[str]) -> None:
         tick.label1.set(**setting(name))
 
 
-def name_ticks(ax: Any, names: Sequence[str]) -> None:
+def label_categories(ax: Any, names: Sequence[str]) -> None:
     """Name the places 0, 1, 2... of the x axis."""
-    name_places(ax, "x", range(len(names)), names)
+    label_ticks(ax, "x", range(len(names)), names)
     ax.set_xlim(-0.5, len(names) - 0.5)
 
 
-def legend(ax: Any, handles: list[Any], names: Sequence[str], title: str = "", **style: Any) -> Any:
+def add_legend(
+    ax: Any, handles: list[Any], names: Sequence[str], title: str = "", **style: Any
+) -> Any:
     """A legend; by default beside the plot, where it hides no point."""
     # matplotlib drops an entry whose name starts with `_`, so the names go in afterwards.
     place = {"loc": "upper left", "bbox_to_anchor": (1.0, 1.0), "handlelength": 3}
@@ -164,7 +166,7 @@ def legend(ax: Any, handles: list[Any], names: Sequence[str], title: str = "", *
     return box
 
 
-def thinned(x: Array, y: Array) -> Array | slice:
+def thin_points(x: Array, y: Array) -> Array | slice:
     """Of very many points: a fixed random sample, plus one from each patch of the page in use."""
     if len(x) <= MOST_POINTS:
         return slice(None)
@@ -179,15 +181,17 @@ def thinned(x: Array, y: Array) -> Array | slice:
     return np.union1d(sample, patches[patches >= 0])
 
 
-def points(ax: Any, x: Array, y: Array, colour: str = COLOURS[0], marker: str = "o") -> Any:
+def draw_point_cloud(
+    ax: Any, x: Array, y: Array, colour: str = COLOURS[0], marker: str = "o"
+) -> Any:
     """A cloud of points, smaller and fainter the more there are."""
     size, alpha = (26, 0.65) if len(x) <= 300 else (11, 0.4) if len(x) <= 5000 else (6, 0.35)
-    shown = thinned(x, y)
+    shown = thin_points(x, y)
     style = {"s": size, "alpha": alpha, "linewidths": 0, "rasterized": len(x) > 5000}
     return ax.scatter(x[shown], y[shown], color=colour, marker=marker, zorder=2, **style)
 
 
-def straight_line(ax: Any, intercept: float, slope: float, **style: Any) -> None:
+def draw_straight_line(ax: Any, intercept: float, slope: float, **style: Any) -> None:
     """A line across the whole plot, which leaves its limits as they are."""
     limits, x = ax.axis(), float(np.mean(ax.get_xlim()))
     empty = not ax.has_data()
@@ -203,7 +207,7 @@ def halo() -> Any:
     return withStroke(linewidth=4.5, foreground="white")
 
 
-def ratio_axis(ax: Any, side: str = "x") -> None:
+def set_log_axis(ax: Any, side: str = "x") -> None:
     """A logarithmic axis with plain numbers."""
     from matplotlib.ticker import AutoLocator, LogLocator, NullFormatter
 
@@ -216,7 +220,7 @@ def ratio_axis(ax: Any, side: str = "x") -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def footnote(ax: Any, note: str) -> None:
+def add_footnote(ax: Any, note: str) -> None:
     """A remark, if there is one, in the lower right corner of a plot."""
     if note:
         place = {"ha": "right", "va": "bottom", "transform": ax.transAxes}

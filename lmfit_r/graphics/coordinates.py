@@ -13,7 +13,7 @@ from lmfit_r.core.call import expression, parse_terms
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import as_numbers
 from lmfit_r.graphics.colours import is_colour
-from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
@@ -39,7 +39,7 @@ class Points:
     alone: bool = False  # Whether `x` is just the positions of `y`.
 
 
-def places(value: Value, name: str, dates: bool = False) -> Array:
+def axis_positions(value: Value, name: str, dates: bool = False) -> Array:
     """Values as places on an axis: a factor's codes, or matplotlib's days since 1970."""
     if isinstance(value, Factor) and value.text and dates:
         value = times.parsed(value)
@@ -50,7 +50,7 @@ def places(value: Value, name: str, dates: bool = False) -> Array:
     return as_numbers(value, name)
 
 
-def vector(thing: Any, name: str) -> Value:
+def vector_argument(thing: Any, name: str) -> Value:
     """An argument that must be data."""
     value = to_value(thing, name)
     if value is None:
@@ -58,15 +58,15 @@ def vector(thing: Any, name: str) -> Value:
     return value
 
 
-def sample(thing: Any, name: str) -> Array:
+def numeric_argument(thing: Any, name: str) -> Array:
     """An argument that must be numbers."""
-    value = vector(thing, name)
+    value = vector_argument(thing, name)
     if isinstance(value, Factor):
         raise DataError(f"`{name}` must be numeric; to draw counts, write `barplot(table({name}))`")
     return numbers(value).ravel(order="F")
 
 
-def words(caller: Caller, argument: str | int, thing: Any) -> str:
+def argument_label(caller: Caller, argument: str | int, thing: Any) -> str:
     """How the caller wrote an argument; else a Series' own name."""
     name = thing.name if isinstance(thing, pd.Series) else None
     return deparse(caller.words(argument, thing, name if isinstance(name, str) else str(argument)))
@@ -82,13 +82,13 @@ def is_table(thing: Any) -> bool:
     return isinstance(thing, Mapping) or is_foreign_table(thing) or getattr(thing, "ndim", 1) == 2
 
 
-def columns(table: Any) -> list[Named]:
+def named_columns(table: Any) -> list[Named]:
     """The columns of a table or a matrix, or the parts of a dict."""
     if isinstance(table, np.ndarray):
         names = getattr(table, "columns", range(1, table.shape[1] + 1))
         table = pd.DataFrame(np.asarray(table), columns=names)
     parts = table if isinstance(table, Mapping) else as_frame(table, "x")
-    return [(str(name), vector(column, str(name))) for name, column in parts.items()]
+    return [(str(name), vector_argument(column, str(name))) for name, column in parts.items()]
 
 
 def _same_length(variables: list[Named]) -> int:
@@ -101,31 +101,35 @@ def _same_length(variables: list[Named]) -> int:
     return count
 
 
-def _by_row(look: Look | None) -> dict[str, Any]:
+def _by_row(pars: GraphicalParameters | None) -> dict[str, Any]:
     """The parameters that may have a value for each row."""
-    return {} if look is None else {name: look.given.get(name) for name in (*MARKS, "labels")}
+    return {} if pars is None else {name: pars.given.get(name) for name in (*MARKS, "labels")}
 
 
-def together(things: Mapping[str, Any], look: Look | None = None) -> list[Value]:
+def matched_vectors(
+    things: Mapping[str, Any], pars: GraphicalParameters | None = None
+) -> list[Value]:
     """Vectors whose rows surely go together, and with those of `col`, `pch`..."""
-    match_rows({**things, **_by_row(look)})
-    return [vector(thing, name) for name, thing in things.items()]
+    match_rows({**things, **_by_row(pars)})
+    return [vector_argument(thing, name) for name, thing in things.items()]
 
 
-def check_rows(look: Look, labels: pd.Index) -> None:
+def check_rows(pars: GraphicalParameters, labels: pd.Index) -> None:
     """Refuse a column of colours or symbols that is not for these rows of a fit."""
-    for name, given in _by_row(look).items():
+    for name, given in _by_row(pars).items():
         if isinstance(given, pd.Series) and len(given) > len(labels):
             raise DataError(
                 f"`{name}` has {len(given):,} values, but the fit used {len(labels):,} rows; "
                 "take it from `model_frame(fit)`"
             )
-    match_rows({"fit": pd.DataFrame(index=labels), **_by_row(look)})
+    match_rows({"fit": pd.DataFrame(index=labels), **_by_row(pars)})
 
 
-def paired(things: Mapping[str, Any], look: Look | None = None) -> list[Value]:
+def paired_vectors(
+    things: Mapping[str, Any], pars: GraphicalParameters | None = None
+) -> list[Value]:
     """Vectors of one length with their rows matched."""
-    values = together(things, look)
+    values = matched_vectors(things, pars)
     _same_length(list(zip(things, values)))
     return values
 
@@ -144,7 +148,7 @@ def _is_expression(name: str, given: Any, scope: Scope) -> bool:
 
 @np.errstate(all="ignore")
 def formula_variables(
-    formula: str, data: Any, subset: Any, look: Look, caller: Caller
+    formula: str, data: Any, subset: Any, pars: GraphicalParameters, caller: Caller
 ) -> tuple[Named | None, list[Named]]:
     """A formula's response and other variables. `subset` also picks from `col`, `pch`..."""
     table = None if data is None else as_frame(data)
@@ -155,18 +159,18 @@ def formula_variables(
     nodes = [terms.variables[label] for label in labels]
     variables = [(unquoted(node), evaluate(node, scope)) for node in nodes]
     count = _same_length(variables)
-    for name, given in _by_row(look).items():
+    for name, given in _by_row(pars).items():
         if _is_expression(name, given, scope):
-            look.given[name] = evaluate(parse(given), scope)
+            pars.given[name] = evaluate(parse(given), scope)
         elif isinstance(given, pd.Series) and len(given) == count:
-            look.given[name] = scope.admit(name, given)
+            pars.given[name] = scope.admit(name, given)
     if (condition := expression("subset", subset, scope)) is not None:
         rows = operators.positions(evaluate(condition, scope), count)
         rows = rows[rows >= 0]
         variables = [(label, take(value, rows)) for label, value in variables]
-        for name in _by_row(look):
-            if name in look and length(value := look.value(name, None)) == count:
-                look.given[name] = take(value, rows)
+        for name in _by_row(pars):
+            if name in pars and length(value := pars.value(name, None)) == count:
+                pars.given[name] = take(value, rows)
     return (None, variables) if terms.response is None else (variables[0], variables[1:])
 
 
@@ -175,26 +179,26 @@ def against_index(name: str, value: Value) -> Points:
     return Points(np.arange(1.0, length(value) + 1), value, "Index", name, alone=True)
 
 
-def level_places(levels: Sequence[str]) -> Array:
+def level_positions(levels: Sequence[str]) -> Array:
     """Where a table's levels go: at their values if all are numbers, or else at 1, 2, 3..."""
     values = pd.to_numeric(pd.Series(levels), errors="coerce").to_numpy(float)
     return values if np.isfinite(values).all() else np.arange(1.0, len(levels) + 1)
 
 
-def _of_one(x: Any, look: Look, caller: Caller) -> Points:
-    name = words(caller, "x", x)
+def _of_one(x: Any, pars: GraphicalParameters, caller: Caller) -> Points:
+    name = argument_label(caller, "x", x)
     if isinstance(x, Counts) and x.index.nlevels == 1:
-        return Points(level_places(list(x.index)), vector(x, name), "", name)
+        return Points(level_positions(list(x.index)), vector_argument(x, name), "", name)
     fields = x._fields if isinstance(x, Record) else x if isinstance(x, Mapping) else ()
     if {"x", "y"} <= set(fields):
-        across, up = paired({"x": x["x"], "y": x["y"]})
+        across, up = paired_vectors({"x": x["x"], "y": x["y"]})
         return Points(across, up, f"{name}$x", f"{name}$y")
     if not is_table(x):
-        return against_index(name, *together({"x": x}, look))
-    parts = columns(x)
+        return against_index(name, *matched_vectors({"x": x}, pars))
+    parts = named_columns(x)
     if len(parts) < 2:
         return against_index(*(parts[0] if parts else (name, np.empty(0))))
-    match_rows({"x": x, **_by_row(look)})
+    match_rows({"x": x, **_by_row(pars)})
     _same_length(parts)
     xlab, ylab = (f"{name}[,{own}]" if isinstance(x, np.ndarray) else own for own, _ in parts[:2])
     return Points(parts[0][1], parts[1][1], xlab, ylab)
@@ -213,23 +217,25 @@ def formula_data(second: Any, data: Any) -> Any:
     return second if data is None else data
 
 
-def read_points(x: Any, y: Any, data: Any, subset: Any, look: Look, caller: Caller) -> Points:
+def read_points(
+    x: Any, y: Any, data: Any, subset: Any, pars: GraphicalParameters, caller: Caller
+) -> Points:
     """R's `xy.coords`: two vectors, one, two columns, a result with `x` and `y`, or a formula."""
     if is_formula(x):
-        response, others = formula_variables(x, formula_data(y, data), subset, look, caller)
+        response, others = formula_variables(x, formula_data(y, data), subset, pars, caller)
         if response is None or len(others) != 1:
             raise LmfitError('the formula must have one variable on each side, as in "y ~ x"')
         return Points(others[0][1], response[1], others[0][0], response[0])
     check_no_data(data, subset)
     if y is None:
-        return _of_one(x, look, caller)
-    across, up = paired({"x": x, "y": y}, look)
-    return Points(across, up, words(caller, "x", x), words(caller, "y", y))
+        return _of_one(x, pars, caller)
+    across, up = paired_vectors({"x": x, "y": y}, pars)
+    return Points(across, up, argument_label(caller, "x", x), argument_label(caller, "y", y))
 
 
-def placed(points: Points) -> tuple[Array, Array]:
+def point_positions(points: Points) -> tuple[Array, Array]:
     """Points as places on the axes."""
     for name, value in ((points.xlab, points.x), (points.ylab, points.y)):
         if isinstance(value, Matrix) and value.values.shape[1] != 1:
             raise DataError(f"`{name}` has {value.values.shape[1]} columns; plot one at a time")
-    return places(points.x, points.xlab), places(points.y, points.ylab)
+    return axis_positions(points.x, points.xlab), axis_positions(points.y, points.ylab)

@@ -13,7 +13,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, Look
+from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
@@ -29,7 +29,7 @@ def _heights(expr: Any, x: Array, xname: str, env: Any, caller: Caller) -> tuple
     if callable(expr):
         name = getattr(expr, "__name__", "f")
         name, result = f"{name if name.isidentifier() else 'f'}({xname})", expr(x.copy())
-        heights = coordinates.sample(result, name)
+        heights = coordinates.numeric_argument(result, name)
     elif isinstance(expr, str):
         node = parse(expr)
         if node.kind == "name" and node.value != xname:
@@ -37,7 +37,7 @@ def _heights(expr: Any, x: Array, xname: str, env: Any, caller: Caller) -> tuple
         if xname not in node.names():
             raise LmfitError(f"`expr` must be a function, or an expression in `{xname}`")
         name = deparse(node)
-        heights = coordinates.places(
+        heights = coordinates.axis_positions(
             evaluate(node, Scope(pd.DataFrame({xname: x}), caller, env)), name
         )
     else:
@@ -47,10 +47,10 @@ def _heights(expr: Any, x: Array, xname: str, env: Any, caller: Caller) -> tuple
     return heights, name
 
 
-def _span(panel: Any, look: Look) -> Array:
+def _span(panel: Any, pars: GraphicalParameters) -> Array:
     """The default range: `xlim`, or that of the plot added to, or 0 to 1."""
-    if "xlim" in look or panel is None:
-        return look.numbers("xlim", (0, 1))
+    if "xlim" in pars or panel is None:
+        return pars.numbers("xlim", (0, 1))
     return frames.inner_limits(panel)
 
 
@@ -68,20 +68,20 @@ def draw_curve(
     **style: Any,
 ) -> Any:
     """What `curve` does, for whichever function the user called."""
-    look = Look("curve", style, (*MARKS, *FRAME, "type"))
+    pars = GraphicalParameters("curve", style, (*MARKS, *FRAME, "type"))
     limits.check(n, limits.CURVE_POINTS, "`n` is too large")
-    panel = canvas.current(ax, "curve") if add else None
-    span = _span(panel, look)
+    panel = canvas.current_panel(ax, "curve") if add else None
+    span = _span(panel, pars)
     first, last = span[0] if from_ is None else from_, span[-1] if to is None else to
-    logarithmic = "x" in look.logs() if panel is None else panel.get_xscale() == "log"
+    logarithmic = "x" in pars.log_axes() if panel is None else panel.get_xscale() == "log"
     if n < 2 or not np.isfinite([first, last]).all() or (logarithmic and min(first, last) <= 0):
         raise LmfitError(
             "`from_` and `to` must be finite (and positive on a log axis), and `n` over 1"
         )
     x = (np.geomspace if logarithmic else np.linspace)(first, last, int(n))
     y, name = _heights(expr, x, xname, env, caller)
-    panel = panel or frames.start(ax, look, x, y, xname, name)
-    marks.draw(panel, x, y, look, "l")
+    panel = panel or frames.new_panel(ax, pars, x, y, xname, name)
+    marks.draw_series(panel, x, y, pars, "l")
     return panel
 
 

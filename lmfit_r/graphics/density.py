@@ -15,7 +15,7 @@ from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, Look
+from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.language.deparse import deparse, deparse_lines, quoted_string
 from lmfit_r.language.tree import Node, call
 from lmfit_r.listings.layout import Grid, Listing, Section
@@ -72,13 +72,13 @@ class Density(Record):
 
     def plot(self, *, ax: Axes | None = None, **style: Any) -> Axes:
         """Draw the curve."""
-        look = Look("plot", style, (*MARKS, *FRAME, "type"))
+        pars = GraphicalParameters("plot", style, (*MARKS, *FRAME, "type"))
         x, y = np.asarray(self.x), np.asarray(self.y)
         xlab = f"N = {self.n}   Bandwidth = {self.bw:.4g}"
         main = deparse(replace(self._call, value="density"))
-        panel = frames.start(ax, look, x, y, xlab, "Density", main)
+        panel = frames.new_panel(ax, pars, x, y, xlab, "Density", main)
         panel.axhline(0, color="0.75", linewidth=0.5, zorder=1)
-        marks.draw(panel, x, y, look, "l")
+        marks.draw_series(panel, x, y, pars, "l")
         return panel
 
 
@@ -118,7 +118,7 @@ def _smoothed(x: Array, weights: Array, grid: Array, kernel: str, bw: float) -> 
 
 def _weighted(x: Any, weights: Any, na_rm: bool) -> tuple[Array, Array]:
     """The values that aren't missing, and their weights."""
-    values = coordinates.sample(x, "x")
+    values = coordinates.numeric_argument(x, "x")
     present = ~np.isnan(values)
     if not na_rm and not present.all():
         raise DataError("`x` has missing values; write `na_rm=True` to leave them out")
@@ -126,7 +126,7 @@ def _weighted(x: Any, weights: Any, na_rm: bool) -> tuple[Array, Array]:
         raise DataError("`x` has no finite values")
     if weights is None:
         return values[present], np.full(present.sum(), 1 / present.sum())
-    shares = numbers(coordinates.paired({"x": x, "weights": weights})[1])
+    shares = numbers(coordinates.paired_vectors({"x": x, "weights": weights})[1])
     if not np.all(np.isfinite(shares) & (shares >= 0)):
         raise DataError("`weights` must be finite, and can't be negative")
     if abs(shares.sum() - 1) < 1.5e-8:

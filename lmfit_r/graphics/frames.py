@@ -7,8 +7,8 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.graphics import canvas, lettering
-from lmfit_r.graphics.coordinates import places
-from lmfit_r.graphics.parameters import FRAME, Look
+from lmfit_r.graphics.coordinates import axis_positions
+from lmfit_r.graphics.parameters import FRAME, GraphicalParameters
 from lmfit_r.values.vectors import Times, Value
 
 _MARGIN = 0.04
@@ -16,11 +16,11 @@ _MARGIN = 0.04
 ADJUSTABLE = tuple(name for name in FRAME if name not in ("log", "ann"))
 
 
-def _ends(look: Look, side: str, values: Array | None) -> Array:
+def _ends(pars: GraphicalParameters, side: str, values: Array | None) -> Array:
     """The limits that were given, or else the range of what can be shown."""
-    name, logarithmic = f"{side}lim", side in look.logs()
-    if values is None or name in look:
-        ends = places(look.value(name, None), name, dates=True)
+    name, logarithmic = f"{side}lim", side in pars.log_axes()
+    if values is None or name in pars:
+        ends = axis_positions(pars.value(name, None), name, dates=True)
         if len(ends) != 2 or not np.isfinite(ends).all() or (logarithmic and ends.min() <= 0):
             kind = "positive" if logarithmic else "finite"
             raise LmfitError(f"`{name}` must be two {kind} numbers, such as (1, 10)")
@@ -34,18 +34,18 @@ def _ends(look: Look, side: str, values: Array | None) -> Array:
     return np.array([shown.min(), shown.max()])
 
 
-def limits(look: Look, side: str, values: Array | None) -> tuple[float, float]:
+def axis_limits(pars: GraphicalParameters, side: str, values: Array | None) -> tuple[float, float]:
     """An axis's ends, 4% beyond the limits as in R."""
-    logarithmic, ends = side in look.logs(), _ends(look, side, values)
+    logarithmic, ends = side in pars.log_axes(), _ends(pars, side, values)
     low, high = np.log10(ends) if logarithmic else ends
     if low == high:
         low, high = low - (0.4 * abs(low) or 1), high + (0.4 * abs(low) or 1)
-    margin = 0 if look.get(f"{side}axs") == "i" else _MARGIN * (high - low)
+    margin = 0 if pars.get(f"{side}axs") == "i" else _MARGIN * (high - low)
     low, high = low - margin, high + margin
     return (10**low, 10**high) if logarithmic else (low, high)
 
 
-def date_axis(axis: Any, value: Value) -> None:
+def set_date_axis(axis: Any, value: Value) -> None:
     """Show dates as dates."""
     if isinstance(value, Times) and value.dates:
         from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -56,72 +56,85 @@ def date_axis(axis: Any, value: Value) -> None:
         axis.set_major_formatter(ConciseDateFormatter(locator, value.zone))
 
 
-def entitle(ax: Any, look: Look, xlab: str = "", ylab: str = "", main: str = "") -> None:
+def add_titles(
+    ax: Any, pars: GraphicalParameters, xlab: str = "", ylab: str = "", main: str = ""
+) -> None:
     """Write the titles that were given, or these defaults, and leave the others as they are."""
-    size, xlab = 11 * look.get("cex_lab", 1), look.words("xlab", xlab)
-    if "sub" in look:
-        xlab = lettering.joined([xlab or lettering.drawn(ax.xaxis.label), look.words("sub")])
-    if xlab or "xlab" in look:
+    size, xlab = 11 * pars.get("cex_lab", 1), pars.label("xlab", xlab)
+    if "sub" in pars:
+        xlab = lettering.joined([xlab or lettering.drawn(ax.xaxis.label), pars.label("sub")])
+    if xlab or "xlab" in pars:
         ax.set_xlabel(xlab, fontsize=size, **lettering.setting(xlab))
-    if (ylab := look.words("ylab", ylab)) or "ylab" in look:
+    if (ylab := pars.label("ylab", ylab)) or "ylab" in pars:
         ax.set_ylabel(ylab, fontsize=size, **lettering.setting(ylab))
-    if (main := look.words("main", main)) or "main" in look:
-        ax.set_title(main, fontsize=12 * look.get("cex_main", 1), **lettering.setting(main))
+    if (main := pars.label("main", main)) or "main" in pars:
+        ax.set_title(main, fontsize=12 * pars.get("cex_main", 1), **lettering.setting(main))
 
 
-def trim(ax: Any, look: Look) -> None:
+def style_axes(ax: Any, pars: GraphicalParameters) -> None:
     """Apply the parameters of the ticks, the box and the shape."""
     for side, edge in (("x", "bottom"), ("y", "left")):
-        if not look.get("axes", True) or look.get(f"{side}axt") == "n":
+        if not pars.get("axes", True) or pars.get(f"{side}axt") == "n":
             ax.tick_params(side, which="both", **{edge: False, f"label{edge}": False})
-        if not look.get("frame_plot", look.get("axes", True)):
+        if not pars.get("frame_plot", pars.get("axes", True)):
             ax.spines[edge].set_visible(False)
-    if look.get("bty") == "o" or look.get("frame_plot"):
+    if pars.get("bty") == "o" or pars.get("frame_plot"):
         ax.spines[:].set_visible(True)
-    if look.get("las") in (2, 3):
+    if pars.get("las") in (2, 3):
         ax.tick_params("x", labelrotation=90)
         for label in ax.get_xticklabels():
             label.set(ha="center", rotation_mode="default")
-    if look.get("cex_axis"):
-        ax.tick_params(labelsize=10 * look.get("cex_axis"))
-    if look.get("asp"):
-        ax.set_aspect(look.get("asp"))
-    if look.get("pty") == "s":
+    if pars.get("cex_axis"):
+        ax.tick_params(labelsize=10 * pars.get("cex_axis"))
+    if pars.get("asp"):
+        ax.set_aspect(pars.get("asp"))
+    if pars.get("pty") == "s":
         ax.set_box_aspect(1)
 
 
-def adjust(ax: Any, look: Look) -> None:
+def restyle(ax: Any, pars: GraphicalParameters) -> None:
     """Apply the limits, titles and ticks that were given to a finished plot."""
     for side in "xy":
-        if f"{side}lim" in look:
-            ax.set(**{f"{side}lim": limits(look, side, None)})
-    entitle(ax, look)
-    trim(ax, look)
+        if f"{side}lim" in pars:
+            ax.set(**{f"{side}lim": axis_limits(pars, side, None)})
+    add_titles(ax, pars)
+    style_axes(ax, pars)
 
 
-def start(
-    ax: Any, look: Look, x: Value, y: Value, xlab: str = "", ylab: str = "", main: str = ""
+def new_panel(
+    ax: Any,
+    pars: GraphicalParameters,
+    x: Value,
+    y: Value,
+    xlab: str = "",
+    ylab: str = "",
+    main: str = "",
 ) -> Any:
     """A new panel with room for these values, and with these titles unless others were given."""
-    ends = {side: limits(look, side, places(own, side)) for side, own in (("x", x), ("y", y))}
-    look.check()
+    ends = {
+        side: axis_limits(pars, side, axis_positions(own, side))
+        for side, own in (("x", x), ("y", y))
+    }
+    pars.check()
     (ax,) = canvas.panels(ax)
     for side, value in (("x", x), ("y", y)):
-        date_axis(getattr(ax, f"{side}axis"), value)
+        set_date_axis(getattr(ax, f"{side}axis"), value)
         ax.set(**{f"{side}lim": ends[side]})
-        if side in look.logs():
-            canvas.ratio_axis(ax, side)
-    entitle(ax, look, xlab, ylab, main)
-    trim(ax, look)
+        if side in pars.log_axes():
+            canvas.set_log_axis(ax, side)
+    add_titles(ax, pars, xlab, ylab, main)
+    style_axes(ax, pars)
     return ax
 
 
-def name_axis(ax: Any, look: Look, side: str, at: Array, names: list[str]) -> None:
+def label_groups(
+    ax: Any, pars: GraphicalParameters, side: str, at: Array, names: list[str]
+) -> None:
     """Name the places of groups along an axis."""
     ends = ax.axis()
-    canvas.name_places(ax, side, at, names)
+    canvas.label_ticks(ax, side, at, names)
     ax.axis(ends)
-    trim(ax, look)
+    style_axes(ax, pars)
 
 
 def inner_limits(ax: Any) -> Array:

@@ -14,7 +14,7 @@ from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_number, signif
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, Look
+from lmfit_r.graphics.parameters import FRAME, GraphicalParameters
 from lmfit_r.graphics.pretty import round_numbers
 from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.listings.layout import Listing, Section
@@ -45,7 +45,7 @@ class Histogram(PlotNumbers):
         self, freq: bool | None = None, *, add: bool = False, ax: Axes | None = None, **style: Any
     ) -> Axes:
         """Draw it, as `hist` would."""
-        look = Look("hist", style, _STYLE)
+        pars = GraphicalParameters("hist", style, _STYLE)
         if freq and not self.equidist:
             warn("the areas in the plot are wrong, since the bars' widths differ; use `freq=False`")
         counted = self.equidist if freq is None else freq
@@ -53,13 +53,13 @@ class Histogram(PlotNumbers):
         breaks, mids = self.breaks, self.mids
         titles = self.xname, "Frequency" if counted else "Density", f"Histogram of {self.xname}"
         panel = (
-            canvas.current(ax, "hist")
+            canvas.current_panel(ax, "hist")
             if add
-            else frames.start(ax, look, breaks, np.append(heights, 0), *titles)
+            else frames.new_panel(ax, pars, breaks, np.append(heights, 0), *titles)
         )
         boxes = np.column_stack([mids, np.diff(breaks), 0 * mids, heights])
-        marks.bars(panel, boxes, look.colours("col", "lightgray"), look)
-        if look.get("labels"):
+        marks.draw_rectangles(panel, boxes, pars.colours("col", "lightgray"), pars)
+        if pars.get("labels"):
             for mid, height in zip(mids, heights):
                 words = format_number(round(height, 3))
                 panel.text(mid, height, words, ha="center", va="bottom", fontsize=9)
@@ -93,7 +93,7 @@ def _breaks(x: Array, given: Any) -> Array:
     if isinstance(given, str):
         given = _RULES[choose("breaks", given.lower(), _RULES)]
     breaks = np.sort(
-        coordinates.sample(
+        coordinates.numeric_argument(
             given(x) if callable(given) and not hasattr(given, "__len__") else given, "breaks"
         )
     )
@@ -165,7 +165,10 @@ def hist(
         >>> hist(data("mtcars").mpg, plot=False).counts.tolist()
         [6, 12, 8, 2, 4]
     """
-    name, values = coordinates.words(Caller(hist), "x", x), coordinates.sample(x, "x")
+    name, values = (
+        coordinates.argument_label(Caller(hist), "x", x),
+        coordinates.numeric_argument(x, "x"),
+    )
     values = values[np.isfinite(values)]
     if not len(values):
         raise DataError(f"`{name}` has no finite values")
@@ -177,7 +180,7 @@ def hist(
         "equidist": bool(np.ptp(widths) < 1e-7 * np.ptp(ends)),
     })  # fmt: skip
     if not plot:
-        Look("hist", style, _STYLE)
+        GraphicalParameters("hist", style, _STYLE)
         return result
     densities = prob if probability is None else probability
     if densities is not None and freq is not None and bool(freq) == bool(densities):

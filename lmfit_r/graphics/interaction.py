@@ -12,7 +12,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, Look
+from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.values.vectors import (
     Factor,
     as_factor,
@@ -68,31 +68,31 @@ def interaction_plot(
         >>> interaction_plot(cars.cyl, cars.am, cars.mpg).get_ylabel()
         'mean of  cars$mpg'
     """
-    caller, look = (
+    caller, pars = (
         Caller(interaction_plot),
-        Look("interaction_plot", style, (*MARKS, *FRAME, "type")),
+        GraphicalParameters("interaction_plot", style, (*MARKS, *FRAME, "type")),
     )
     things = {"x_factor": x_factor, "trace_factor": trace_factor, "response": response}
-    xlab, title, name = (coordinates.words(caller, *own) for own in things.items())
-    along, by, values = coordinates.paired(things)
+    xlab, title, name = (coordinates.argument_label(caller, *own) for own in things.items())
+    along, by, values = coordinates.paired_vectors(things)
     x, trace = as_factor(along), as_factor(by)
     most = max(len(x.levels), len(trace.levels))
     limits.check(most, limits.GROUPS_DRAWN, f"a factor has {most:,} levels", "Is it numeric?")
     cells, at = _cells(x, trace, numbers(values), fun), np.arange(1.0, len(x.levels) + 1)
-    ylab = f"{'mean' if fun is None else coordinates.words(caller, 'fun', fun)} of  {name}"
-    panel = frames.start(ax, look, at, cells.ravel(), xlab, ylab)
-    frames.name_axis(panel, look, "x", at, list(x.levels))
+    ylab = f"{'mean' if fun is None else coordinates.argument_label(caller, 'fun', fun)} of  {name}"
+    panel = frames.new_panel(ax, pars, at, cells.ravel(), xlab, ylab)
+    frames.label_groups(panel, pars, "x", at, list(x.levels))
     count = len(cells)
     defaults = {"lty": np.arange(count, 0, -1), "pch": list(_CHARACTERS)}
-    own_looks = [look.nth(place, defaults) for place in range(count)]
+    own_looks = [pars.for_series(place, defaults) for place in range(count)]
     for row, own in zip(cells, own_looks):
-        marks.draw(panel, at, row, own, "l")
+        marks.draw_series(panel, at, row, own, "l")
     if legend:
         order = np.arange(count) if fixed else np.argsort(-cells[:, -1], kind="stable")
-        kind = look.kind("l")
-        keys = [marks.key(own_looks[place], kind != "p", kind in "pbo") for place in order]
+        kind = pars.plot_type("l")
+        keys = [marks.legend_key(own_looks[place], kind != "p", kind in "pbo") for place in order]
         labels = [trace.levels[place] for place in order]
         if trace_label is not None:
             title = lettering.typed(str(trace_label))
-        canvas.legend(panel, keys, labels, title)
+        canvas.add_legend(panel, keys, labels, title)
     return panel

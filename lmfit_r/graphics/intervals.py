@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.graphics import canvas, marks
 from lmfit_r.graphics.canvas import COLOURS, DASHES, GUIDE, LITERAL, MARKERS
-from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.parameters import GraphicalParameters
 
 GROUP_PARAMETERS = ("col", "pch", "cex", "lty", "lwd")  # Those of R that `GroupStyle` reads.
 
@@ -27,17 +27,20 @@ class GroupStyle:
     hollow: bool = False
 
     @classmethod
-    def of(cls, place: int, look: Look | None = None) -> "GroupStyle":
-        """A group's usual look, changed by those of R's parameters that were given."""
+    def of(cls, place: int, pars: GraphicalParameters | None = None) -> "GroupStyle":
+        """A group's usual pars, changed by those of R's parameters that were given."""
         colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
         dashes = DASHES[place % len(DASHES)]
-        if look is None:
+        if pars is None:
             return cls(colour, marker, dashes)
-        own, hollow = look.nth(place), False
+        own, hollow = pars.for_series(place), False
         line, (codes, kinds) = own.line(), own.symbols()
         if "pch" in own:
             symbol = kinds[codes[0]] if kinds else ""
-            marker, hollow = marks.marker(symbol), marks.paints(symbol, "in", "none")[0] == "none"
+            marker, hollow = (
+                marks.marker(symbol),
+                marks.symbol_colours(symbol, "in", "none")[0] == "none",
+            )
         return cls(
             line["color"] if "col" in own else colour,
             marker,
@@ -54,16 +57,19 @@ class GroupStyle:
 
 
 def draw_intervals(
-    ax: Any, tables: Mapping[str, Labelled], null: float | None, look: Look | None = None
+    ax: Any,
+    tables: Mapping[str, Labelled],
+    null: float | None,
+    pars: GraphicalParameters | None = None,
 ) -> None:
     """Estimates with their limits (the first three columns), a row each, from one table or more."""
     rows: Sequence[str] = list(dict.fromkeys(row for own in tables.values() for row in own.rows))
     places, handles = {row: place for place, row in enumerate(rows)}, []
     for place, table in enumerate(tables.values()):
-        style = GroupStyle.of(place, look)
+        style = GroupStyle.of(place, pars)
         shift = (place - (len(tables) - 1) / 2) * min(0.6 / len(tables), 0.22)
         y: Array = np.array([places[row] for row in table.rows]) + shift
-        dashes = style.dashes if look and "lty" in look else "-"
+        dashes = style.dashes if pars and "lty" in pars else "-"
         if dashes != "none":
             line = {"color": style.colour, "linewidth": 2 * style.width, "linestyles": [dashes]}
             ax.hlines(y, table.values[:, 1], table.values[:, 2], **line)
@@ -73,7 +79,7 @@ def draw_intervals(
     ax.set_yticks(range(len(rows)), rows, **LITERAL)
     ax.set_ylim(len(rows) - 0.4, -0.6)
     if len(tables) > 1:
-        canvas.legend(ax, handles, list(tables))
+        canvas.add_legend(ax, handles, list(tables))
 
 
 def height_for(rows: int) -> float:

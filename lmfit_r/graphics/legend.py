@@ -8,7 +8,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics import canvas, coordinates, lettering, marks
-from lmfit_r.graphics.parameters import MARKS, Look, cycled
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters, recycle
 from lmfit_r.values.vectors import (
     strings,
 )
@@ -27,28 +27,31 @@ _STYLE = (
 )  # fmt: skip
 
 
-def _keys(look: Look, count: int) -> list[Any]:
+def _keys(pars: GraphicalParameters, count: int) -> list[Any]:
     """What stands before each name. Here `bg` is the box's colour and `cex` the text's size."""
     from matplotlib.patches import Patch
 
-    given = look.given | {"bg": look.get("pt_bg"), "cex": look.get("pt_cex", look.get("cex"))}
-    symbols = Look("legend", given, given)
-    line, point = "lty" in look or "lwd" in look, "pch" in look
-    keys = [(marks.key(symbols.nth(place), line, point),) for place in range(count)]
-    if "fill" not in look:
+    given = pars.given | {"bg": pars.get("pt_bg"), "cex": pars.get("pt_cex", pars.get("cex"))}
+    symbols = GraphicalParameters("legend", given, given)
+    line, point = "lty" in pars or "lwd" in pars, "pch" in pars
+    keys = [(marks.legend_key(symbols.nth(place), line, point),) for place in range(count)]
+    if "fill" not in pars:
         return [own for (own,) in keys]
-    paints = zip(cycled(look.colours("fill"), count), cycled(look.colours("border"), count))
+    paints = zip(recycle(pars.colours("fill"), count), recycle(pars.colours("border"), count))
     return [(Patch(fc=fill, ec=edge, lw=0.7), *own) for (fill, edge), own in zip(paints, keys)]
 
 
-def _place(ax: Any, x: Any, y: Any, look: Look) -> dict[str, Any]:
+def _place(ax: Any, x: Any, y: Any, pars: GraphicalParameters) -> dict[str, Any]:
     if isinstance(x, str) and y is None:
-        across, up = cycled(look.numbers("inset", 0), 2)
+        across, up = recycle(pars.numbers("inset", 0), 2)
         room = (across, up, 1 - 2 * across, 1 - 2 * up)
         return {"loc": _POSITIONS[choose("x", x, _POSITIONS)], "bbox_to_anchor": room}
-    corner = [coordinates.places(coordinates.vector(own, "x"), "x", dates=True) for own in (x, y)]
-    row = {1: "upper", 0: "lower"}.get(look.get("yjust", 1), "center")
-    column = {0: "left", 1: "right"}.get(look.get("xjust", 0), "center")
+    corner = [
+        coordinates.axis_positions(coordinates.vector_argument(own, "x"), "x", dates=True)
+        for own in (x, y)
+    ]
+    row = {1: "upper", 0: "lower"}.get(pars.get("yjust", 1), "center")
+    column = {0: "left", 1: "right"}.get(pars.get("xjust", 0), "center")
     return {
         "loc": "center" if row == column else f"{row} {column}",
         "bbox_to_anchor": (corner[0].min(), corner[1].max()),
@@ -79,24 +82,24 @@ def legend(
         >>> ax = plot("mpg ~ wt", data=data("mtcars"), col="am + 1")
         >>> ax = legend("topright", ["automatic", "manual"], col=[1, 2], pch=1)
     """
-    look = Look("legend", style, _STYLE)
+    pars = GraphicalParameters("legend", style, _STYLE)
     if legend is None and isinstance(x, str):
         y, legend = None, y
     if legend is None or (y is None and not isinstance(x, str)):
         raise LmfitError('`legend` takes a place and names, as in `legend("topleft", ["a", "b"])`')
-    names = lettering.typed_names(strings(coordinates.vector(legend, "legend")), legend)
-    panel = canvas.current(ax, "legend")
+    names = lettering.typed_names(strings(coordinates.vector_argument(legend, "legend")), legend)
+    panel = canvas.current_panel(ax, "legend")
     limits.check(len(names), limits.GROUPS_DRAWN, f"the legend has {len(names):,} names")
-    keys, place, size = _keys(look, len(names)), _place(panel, x, y, look), look.numbers("cex")[0]
+    keys, place, size = _keys(pars, len(names)), _place(panel, x, y, pars), pars.numbers("cex")[0]
     if (earlier := panel.get_legend()) is not None:  # matplotlib would replace it.
         panel.add_artist(earlier)
-    box = canvas.legend(
-        panel, keys, names, look.words("title"), **place,
-        frameon=look.given.get("bty") != "n", fancybox=False, edgecolor="0.3",
-        facecolor=tuple(look.colours("bg", "white")[0]), fontsize=10 * size,
-        title_fontsize=10 * size, handlelength=2.5 if "lty" in look or "lwd" in look else 1,
-        ncols=len(names) if look.get("horiz") else look.get("ncol", 1),
+    box = canvas.add_legend(
+        panel, keys, names, pars.label("title"), **place,
+        frameon=pars.given.get("bty") != "n", fancybox=False, edgecolor="0.3",
+        facecolor=tuple(pars.colours("bg", "white")[0]), fontsize=10 * size,
+        title_fontsize=10 * size, handlelength=2.5 if "lty" in pars or "lwd" in pars else 1,
+        ncols=len(names) if pars.get("horiz") else pars.get("ncol", 1),
     )  # fmt: skip
-    for words, colour in zip(box.get_texts(), cycled(look.colours("text_col"), len(names))):
+    for words, colour in zip(box.get_texts(), recycle(pars.colours("text_col"), len(names))):
         words.set_color(tuple(colour))
     return panel

@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import coordinates
-from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.graphics.smoothing import robust_smooth
 from lmfit_r.values.convert import to_python
@@ -48,8 +48,10 @@ def lowess(
     """
     if not f > 0 or not iter >= 0 or not (delta is None or delta >= 0):
         raise LmfitError("`f` must be positive, and `iter` and `delta` can't be negative")
-    points = coordinates.read_points(x, y, None, None, Look("lowess", {}, ()), Caller(lowess))
-    across, up = coordinates.placed(points)
+    points = coordinates.read_points(
+        x, y, None, None, GraphicalParameters("lowess", {}, ()), Caller(lowess)
+    )
+    across, up = coordinates.point_positions(points)
     if isinstance(points.x, Times):
         across = points.x.values
     if not len(up) or not (np.isfinite(across).all() and np.isfinite(up).all()):

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.graphics import canvas
-from lmfit_r.graphics.parameters import Look, cycled
+from lmfit_r.graphics.parameters import GraphicalParameters, recycle
 
 # R's symbols 0 to 25, each as the matplotlib markers that are laid over one another.
 _SHAPES = (
@@ -37,12 +37,12 @@ def marker(symbol: int | str) -> Any:
     return Path.make_compound_path(*(p.get_path().transformed(p.get_transform()) for p in parts))
 
 
-def size(symbol: int | str) -> float:
+def symbol_size(symbol: int | str) -> float:
     """A symbol's width in points."""
     return _SIZE * _SCALES.get(symbol, 1.4 if isinstance(symbol, str) else 1.0)
 
 
-def paints(symbol: int | str, colour: Any, background: Any) -> tuple[Any, Any]:
+def symbol_colours(symbol: int | str, colour: Any, background: Any) -> tuple[Any, Any]:
     """The colours of a symbol's inside and of its edge."""
     if isinstance(symbol, str):
         return colour, "none"
@@ -56,72 +56,76 @@ def _shown(ax: Any, x: Array, y: Array) -> Array:
         return rows
     shares = (ax.transScale + ax.transLimits).transform(np.column_stack([x[rows], y[rows]]))
     inside = (np.abs(shares - 0.5) < 0.52).all(axis=1)
-    return rows[inside][canvas.thinned(*shares[inside].T)]
+    return rows[inside][canvas.thin_points(*shares[inside].T)]
 
 
-def symbols(ax: Any, x: Array, y: Array, look: Look) -> None:
+def draw_symbols(ax: Any, x: Array, y: Array, pars: GraphicalParameters) -> None:
     """A symbol at each point."""
-    rows, (codes, kinds) = _shown(ax, x, y), look.symbols()
-    parts = look.colours(), look.colours("bg", "transparent"), look.numbers("cex"), look.widths()
+    rows, (codes, kinds) = _shown(ax, x, y), pars.symbols()
+    parts = pars.colours(), pars.colours("bg", "transparent"), pars.numbers("cex"), pars.widths()
     for code, symbol in enumerate(kinds):
         own = rows[codes[rows % len(codes)] == code]
         colour, background, cex, width = (p if len(p) == 1 else p[own % len(p)] for p in parts)
-        inside, edge = paints(symbol, colour, background)
+        inside, edge = symbol_colours(symbol, colour, background)
         ax.scatter(
-            x[own], y[own], (size(symbol) * cex) ** 2, marker=marker(symbol), facecolors=inside,
+            x[own], y[own], (symbol_size(symbol) * cex) ** 2, marker=marker(symbol), facecolors=inside,
             edgecolors=edge, linewidths=0.8 * width, rasterized=len(own) > 5000, zorder=2,
         )  # fmt: skip
 
 
-def strokes(ax: Any, x0: Array, y0: Array, x1: Array, y1: Array, look: Look) -> None:
+def draw_segments(
+    ax: Any, x0: Array, y0: Array, x1: Array, y1: Array, pars: GraphicalParameters
+) -> None:
     """Separate straight lines, each with its own colour, type and width."""
     from matplotlib.collections import LineCollection
 
     ends: Any = np.stack(np.broadcast_arrays(x0, y0, x1, y1), axis=1).reshape(-1, 2, 2)
-    dashes = look.dashes()
+    dashes = pars.dashes()
     dashes = [dashes[place % len(dashes)] for place in range(len(ends) if dashes[1:] else 1)]
-    widths = cycled(look.widths(), len(ends)) if len(dashes) > 1 else look.widths()
+    widths = recycle(pars.widths(), len(ends)) if len(dashes) > 1 else pars.widths()
     widths = widths * np.array([dash != "none" for dash in dashes])
     styles = ["-" if dash == "none" else dash for dash in dashes]
-    lines = LineCollection(ends, colors=look.colours(), linestyles=styles, linewidths=widths)
+    lines = LineCollection(ends, colors=pars.colours(), linestyles=styles, linewidths=widths)
     ax.add_collection(lines)
 
 
-def draw(ax: Any, x: Array, y: Array, look: Look, default: str = "p") -> None:
+def draw_series(ax: Any, x: Array, y: Array, pars: GraphicalParameters, default: str = "p") -> None:
     """Points, lines, steps or spikes, as `type` asks. A missing value breaks a line."""
-    kind = look.kind(default)
+    kind = pars.plot_type(default)
     if ax.get_xscale() == "log":
         x = np.where(x > 0, x, np.nan)
     if ax.get_yscale() == "log":
         y = np.where(y > 0, y, np.nan)
     if kind in "lbcosS":
         steps = {"s": "steps-post", "S": "steps-pre"}.get(kind, "default")
-        ax.plot(x, y, drawstyle=steps, **look.line())
+        ax.plot(x, y, drawstyle=steps, **pars.line())
     if kind == "h":
         floor = min(ax.get_ylim()) if ax.get_yscale() == "log" else 0.0
-        strokes(ax, x, np.array([floor]), x, y, look)
+        draw_segments(ax, x, np.array([floor]), x, y, pars)
     if kind in "pbo":
-        symbols(ax, x, y, look)
+        draw_symbols(ax, x, y, pars)
 
 
-def bars(ax: Any, boxes: Array, fills: Array, look: Look, sideways: bool = False) -> None:
+def draw_rectangles(
+    ax: Any, boxes: Array, fills: Array, pars: GraphicalParameters, sideways: bool = False
+) -> None:
     """Rectangles from rows of centre, width, base and height."""
     at, width, base, height = boxes.T
-    edges = look.colours("border")
-    style = {"color": fills, "edgecolor": edges, "linewidth": 0.7 * look.widths()[0]}
+    edges = pars.colours("border")
+    style = {"color": fills, "edgecolor": edges, "linewidth": 0.7 * pars.widths()[0]}
     (ax.barh if sideways else ax.bar)(at, height, width, base, **style)
 
 
-def key(look: Look, line: bool, point: bool) -> Any:
+def legend_key(pars: GraphicalParameters, line: bool, point: bool) -> Any:
     """A legend's sample of one line, one symbol, or both."""
     from matplotlib.lines import Line2D
 
-    style, (codes, kinds) = look.line(), look.symbols()
+    style, (codes, kinds) = pars.line(), pars.symbols()
     if not line:
         style["linestyle"] = "none"
     if point and codes[0] >= 0:
-        symbol, background = kinds[codes[0]], tuple(look.colours("bg", "transparent")[0])
-        inside, edge = paints(symbol, style["color"], background)
-        width = size(symbol) * look.numbers("cex")[0]
+        symbol, background = kinds[codes[0]], tuple(pars.colours("bg", "transparent")[0])
+        inside, edge = symbol_colours(symbol, style["color"], background)
+        width = symbol_size(symbol) * pars.numbers("cex")[0]
         style |= {"marker": marker(symbol), "ms": width, "mfc": inside, "mec": edge, "mew": 0.9}
     return Line2D([], [], **style)

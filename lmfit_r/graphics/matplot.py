@@ -9,7 +9,7 @@ import numpy as np
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, Look
+from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Times, Value, length
 
@@ -21,8 +21,8 @@ _IN_TURN = {"col": [1, 2, 3, 4, 5, 6], "lty": [1, 2, 3, 4, 5], "pch": list("1234
 
 def _columns(thing: Any, name: str) -> list[Value]:
     if coordinates.is_table(thing):
-        return [own for _, own in coordinates.columns(thing)]
-    return [coordinates.vector(thing, name)]
+        return [own for _, own in coordinates.named_columns(thing)]
+    return [coordinates.vector_argument(thing, name)]
 
 
 def _pairs(x: Any, y: Any) -> list[tuple[Value, Value]]:
@@ -40,10 +40,12 @@ def _pairs(x: Any, y: Any) -> list[tuple[Value, Value]]:
     return [(across[at % len(across)], up[at % len(up)]) for at in range(count)]
 
 
-def _draw(panel: Any, pairs: list[tuple[Value, Value]], look: Look, kind: str) -> Any:
+def _draw(
+    panel: Any, pairs: list[tuple[Value, Value]], pars: GraphicalParameters, kind: str
+) -> Any:
     for place, (x, y) in enumerate(pairs):
-        at = coordinates.places(x, "x"), coordinates.places(y, "y")
-        marks.draw(panel, *at, look.nth(place, _IN_TURN), kind)
+        at = coordinates.axis_positions(x, "x"), coordinates.axis_positions(y, "y")
+        marks.draw_series(panel, *at, pars.for_series(place, _IN_TURN), kind)
     return panel
 
 
@@ -63,17 +65,17 @@ def matplot(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> A
         >>> len(matplot(cbind(a=[1, 2, 3], b=[2, 2, 1]), type="l").lines)
         2
     """
-    look, pairs = Look("matplot", style, (*MARKS, *FRAME, "type")), _pairs(x, y)
+    pars, pairs = GraphicalParameters("matplot", style, (*MARKS, *FRAME, "type")), _pairs(x, y)
     caller = Caller(matplot)
-    words = coordinates.words(caller, "x", x)
-    labels = ("", words) if y is None else (words, coordinates.words(caller, "y", y))
+    words = coordinates.argument_label(caller, "x", x)
+    labels = ("", words) if y is None else (words, coordinates.argument_label(caller, "y", y))
     ranges = [
         own[0]
         if len({*map(id, own)}) == 1 and isinstance(own[0], Times)
-        else np.concatenate([coordinates.places(column, side) for column in own])
+        else np.concatenate([coordinates.axis_positions(column, side) for column in own])
         for side, own in zip("xy", zip(*pairs))
     ]
-    return _draw(frames.start(ax, look, ranges[0], ranges[1], *labels), pairs, look, "p")
+    return _draw(frames.new_panel(ax, pars, ranges[0], ranges[1], *labels), pairs, pars, "p")
 
 
 def matlines(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> Axes:
@@ -94,5 +96,5 @@ def matlines(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> 
         >>> ax = plot(cars)
         >>> ax = matlines(cars.speed, limits, lty=[1, 2, 2], col="black")
     """
-    look, pairs = Look("matlines", style, (*MARKS, "type")), _pairs(x, y)
-    return _draw(canvas.current(ax, "matlines"), pairs, look, "l")
+    pars, pairs = GraphicalParameters("matlines", style, (*MARKS, "type")), _pairs(x, y)
+    return _draw(canvas.current_panel(ax, "matlines"), pairs, pars, "l")

@@ -13,7 +13,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.coordinates import Named
-from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import (
     Factor,
@@ -25,14 +25,14 @@ from lmfit_r.values.vectors import (
 _STYLE = (*MARKS, "main", "labels", "cex_labels", "cex_main", "cex_axis", "gap")
 
 
-def _dress(ax: Any, row: int, column: int, count: int, look: Look) -> None:
+def _dress(ax: Any, row: int, column: int, count: int, pars: GraphicalParameters) -> None:
     """Ticks on the outer edges only, on alternate sides as in R."""
     sides = {
         "bottom": row == count - 1 and column % 2 == 0, "top": row == 0 and column % 2 == 1,
         "left": column == 0 and row % 2 == 1, "right": column == count - 1 and row % 2 == 0,
     }  # fmt: skip
     labels = {f"label{side}": shown for side, shown in sides.items()}
-    ax.tick_params(**sides, **labels, labelsize=8 * look.get("cex_axis", 1))
+    ax.tick_params(**sides, **labels, labelsize=8 * pars.get("cex_axis", 1))
     ax.locator_params(nbins=3)
     # Hidden ticks take most of the time of a large matrix.
     if not sides["bottom"] and not sides["top"]:
@@ -41,7 +41,7 @@ def _dress(ax: Any, row: int, column: int, count: int, look: Look) -> None:
         ax.set_yticks([])
 
 
-def draw_pairs(variables: list[Named], look: Look, ax: Any = None) -> Array:
+def draw_pairs(variables: list[Named], pars: GraphicalParameters, ax: Any = None) -> Array:
     """Each variable against each other, on a page of their own."""
     count = len(variables)
     if count < 2:
@@ -49,13 +49,14 @@ def draw_pairs(variables: list[Named], look: Look, ax: Any = None) -> Array:
     limits.check(count**2, limits.PANELS, f"{count} columns need {count**2:,} panels", "Pick some.")
     coded = [as_factor(own) if isinstance(own, Factor) else own for _, own in variables]
     values = [
-        own.values if isinstance(own, Times) else coordinates.places(own, "x") for own in coded
+        own.values if isinstance(own, Times) else coordinates.axis_positions(own, "x")
+        for own in coded
     ]
-    names = strings(look.value("labels", [name for name, _ in variables]))
-    names = lettering.typed_names(names, look.get("labels"))
-    ends = [frames.limits(look, "x", own) for own in values]
-    look.check()
-    look.given.setdefault("cex", min(1, 1.5 / count**0.5))
+    names = strings(pars.value("labels", [name for name, _ in variables]))
+    names = lettering.typed_names(names, pars.get("labels"))
+    ends = [frames.axis_limits(pars, "x", own) for own in values]
+    pars.check()
+    pars.given.setdefault("cex", min(1, 1.5 / count**0.5))
     if ax is None:
         side = min(4.5 + 0.7 * count, 14)
         figure = canvas.new_figure(side, side)
@@ -64,17 +65,17 @@ def draw_pairs(variables: list[Named], look: Look, ax: Any = None) -> Array:
     axes = np.array(canvas.panels(ax, count**2), dtype=object).reshape(count, count)
     for (row, column), panel in np.ndenumerate(axes):
         panel.axis((*ends[column], *ends[row]))
-        _dress(panel, row, column, count, look)
+        _dress(panel, row, column, count, pars)
         if row != column:
-            marks.symbols(panel, values[column], values[row], look)
+            marks.draw_symbols(panel, values[column], values[row], pars)
             continue
-        size = look.get("cex_labels", 1) * min(13, 750 / count / max(1, *map(len, names)))
+        size = pars.get("cex_labels", 1) * min(13, 750 / count / max(1, *map(len, names)))
         middle = {"ha": "center", "va": "center", "transform": panel.transAxes}
         name = names[row % len(names)]
         panel.text(0.5, 0.5, name, fontsize=size, **middle, **lettering.setting(name))
-    if "main" in look:
-        size = 13 * look.get("cex_main", 1)
-        main = look.words("main")
+    if "main" in pars:
+        size = 13 * pars.get("cex_main", 1)
+        main = pars.label("main")
         axes[0, 0].figure.suptitle(main, fontsize=size, **lettering.setting(main))
     return axes
 
@@ -83,19 +84,19 @@ def pairs_plot(
     caller: Caller, x: Any, data: Any = None, *, subset: Any = None, ax: Any = None, **style: Any
 ) -> Array:
     """`pairs` of a table, a matrix or a formula."""
-    look = Look("pairs", style, _STYLE)
-    names = look.given.pop("labels", None)  # These go by column, so `subset` must not pick them.
+    pars = GraphicalParameters("pairs", style, _STYLE)
+    names = pars.given.pop("labels", None)  # These go by column, so `subset` must not pick them.
     if coordinates.is_formula(x):
-        response, variables = coordinates.formula_variables(x, data, subset, look, caller)
+        response, variables = coordinates.formula_variables(x, data, subset, pars, caller)
         variables = [response, *variables] if response else variables
     elif coordinates.is_table(x):
         coordinates.check_no_data(data, subset)
-        match_rows({**(x if isinstance(x, Mapping) else {"x": x}), **look.given})
-        variables = coordinates.columns(x)
+        match_rows({**(x if isinstance(x, Mapping) else {"x": x}), **pars.given})
+        variables = coordinates.named_columns(x)
         if isinstance(x, np.ndarray) and not hasattr(x, "columns"):
             variables = [(f"var {name}", own) for name, own in variables]
     else:
         raise DataError('`pairs` takes a table, a matrix, or a formula such as "~ a + b + c"')
     if names is not None:
-        look.given["labels"] = names
-    return draw_pairs(variables, look, ax)
+        pars.given["labels"] = names
+    return draw_pairs(variables, pars, ax)

@@ -55,7 +55,7 @@ def _line_type(name: str) -> Any:
     raise LmfitError(f'`lty` takes a number from 0 to 6 or a name such as "dashed", not {name!r}')
 
 
-class Look:
+class GraphicalParameters:
     """The graphical parameters of one call. Those with a value for each mark are recycled."""
 
     def __init__(self, function: str, given: Mapping[str, Any], allowed: Iterable[str]) -> None:
@@ -125,20 +125,22 @@ class Look:
         style = {name: part[place % len(part)] for name, part in parts.items()}
         return style | {"color": tuple(style["color"].tolist())}
 
-    def nth(self, place: int, defaults: Mapping[str, Any] | None = None) -> "Look":
+    def for_series(
+        self, place: int, defaults: Mapping[str, Any] | None = None
+    ) -> "GraphicalParameters":
         """The parameters of one line or one entry among several."""
         own = dict(self.given)
         for name in MARKS:
             if name in self or name in (defaults or {}):
                 value = self.value(name, (defaults or {}).get(name))
                 own[name] = take(value, np.array([place % length(value)]))
-        return Look("", own, own)
+        return GraphicalParameters("", own, own)
 
-    def kind(self, default: str = "p") -> str:
+    def plot_type(self, default: str = "p") -> str:
         """`type`: what is drawn through the points."""
         return choose("type", self.get("type", default), "plbcohsSn")
 
-    def words(self, name: str, default: str = "") -> str:
+    def label(self, name: str, default: str = "") -> str:
         """A title or a label. Several strings are lines. A typed one may hold mathematics."""
         given = self.get(name)
         if given is None:
@@ -164,9 +166,9 @@ class Look:
         canvas.pyplot()
         for name in ("col", "bg", "border"):
             self.colours(name)
-        self.symbols(), self.dashes(), self.widths(), self.numbers("cex"), self.kind()
+        self.symbols(), self.dashes(), self.widths(), self.numbers("cex"), self.plot_type()
 
-    def logs(self) -> str:
+    def log_axes(self) -> str:
         """The axes that are logarithmic."""
         sides = self.get("log", "")
         if sides not in ("", "x", "y", "xy", "yx"):
@@ -174,6 +176,6 @@ class Look:
         return sides
 
 
-def cycled(values: Array, count: int) -> Array:
+def recycle(values: Array, count: int) -> Array:
     """Rows repeated until there are `count`."""
     return values if len(values) == count else values[np.arange(count) % len(values)]

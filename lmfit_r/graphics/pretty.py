@@ -60,6 +60,6 @@ def pretty(x: Any, n: int = 5, min_n: int | None = None) -> Array:
     if not 0 <= least <= n:
         raise LmfitError("`n` and `min_n` can't be negative, and `min_n` can't exceed `n`")
     limits.check(n, limits.BINS, "`n` is too large")
-    values = coordinates.sample(x, "x")
+    values = coordinates.numeric_argument(x, "x")
     values = values[np.isfinite(values)]
     return round_numbers(values.min(), values.max(), int(n), least) if len(values) else values

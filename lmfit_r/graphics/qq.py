@@ -12,8 +12,8 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.graphics import frames, marks
 from lmfit_r.graphics.abline import abline
 from lmfit_r.graphics.additions import text
-from lmfit_r.graphics.coordinates import paired, together
-from lmfit_r.graphics.parameters import FRAME, MARKS, Look
+from lmfit_r.graphics.coordinates import matched_vectors, paired_vectors
+from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import strings
@@ -68,15 +68,15 @@ def qqnorm(y: Any, *, datax: bool = False, ax: Axes | None = None, **style: Any)
         >>> qqnorm(data("mtcars").mpg).get_title()
         'Normal Q-Q Plot'
     """
-    look, values = Look("qqnorm", style, (*MARKS, *FRAME, "type")), _sample(y)
-    together({"y": y}, look)
+    pars, values = GraphicalParameters("qqnorm", style, (*MARKS, *FRAME, "type")), _sample(y)
+    matched_vectors({"y": y}, pars)
     sides = [(normal_scores(values), "Theoretical Quantiles"), (values, "Sample Quantiles")]
     (across, xlab), (up, ylab) = sides[::-1] if datax else sides
     if datax:  # As in R, `ylab` and `ylim` stay with the data.
         swapped = {"xlab": "ylab", "ylab": "xlab", "xlim": "ylim", "ylim": "xlim"}
-        look.given = {swapped.get(name, name): own for name, own in look.given.items()}
-    panel = frames.start(ax, look, across, up, xlab, ylab, "Normal Q-Q Plot")
-    marks.draw(panel, across, up, look)
+        pars.given = {swapped.get(name, name): own for name, own in pars.given.items()}
+    panel = frames.new_panel(ax, pars, across, up, xlab, ylab, "Normal Q-Q Plot")
+    marks.draw_series(panel, across, up, pars)
     return panel
 
 
@@ -122,18 +122,18 @@ def halfnorm(
         >>> [label.get_text() for label in ax.texts]
         ['23', '49']
     """
-    look, sizes = Look("halfnorm", style, (*MARKS, *FRAME)), np.abs(_sample(x))
+    pars, sizes = GraphicalParameters("halfnorm", style, (*MARKS, *FRAME)), np.abs(_sample(x))
     labs = np.arange(1, len(sizes) + 1) if labs is None else labs
-    names = np.array(strings(paired({"x": x, "labs": labs})[1]), dtype=object)
+    names = np.array(strings(paired_vectors({"x": x, "labs": labs})[1]), dtype=object)
     order = np.argsort(sizes, kind="stable")[: np.count_nonzero(~np.isnan(sizes))]
     count, scores = len(order), np.full(len(sizes), np.nan)
     scores[order] = special.ndtri((count + np.arange(1, count + 1)) / (2 * count + 1))
     named = order[max(count - nlab, 0) :]
-    panel = frames.start(
-        ax, look, scores, np.append(sizes, 0), "Half-normal quantiles", "Sorted Data"
+    panel = frames.new_panel(
+        ax, pars, scores, np.append(sizes, 0), "Half-normal quantiles", "Sorted Data"
     )
     if len(named):
         text(scores[named], sizes[named], names[named], ax=panel)
     scores[named] = np.nan
-    marks.draw(panel, scores, sizes, look)
+    marks.draw_series(panel, scores, sizes, pars)
     return panel

@@ -7,22 +7,22 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError
 from lmfit_r.graphics import coordinates, frames, marks
-from lmfit_r.graphics.parameters import Look, cycled
+from lmfit_r.graphics.parameters import GraphicalParameters, recycle
 from lmfit_r.results.cross_tables import Cells, cells_of
 
 _GAP = 0.02
 
 
-def _spikes(cells: Cells, name: str, look: Look, ax: Any) -> Any:
-    x, y = coordinates.level_places(cells.levels[0]), cells.values.astype(float)
-    look.given = {"lwd": 2} | look.given
-    panel = frames.start(ax, look, x, np.append(y, 0), cells.names[0], name)
-    frames.name_axis(panel, look, "x", x, list(cells.levels[0]))
-    marks.draw(panel, x, y, look, "h")
+def _spikes(cells: Cells, name: str, pars: GraphicalParameters, ax: Any) -> Any:
+    x, y = coordinates.level_positions(cells.levels[0]), cells.values.astype(float)
+    pars.given = {"lwd": 2} | pars.given
+    panel = frames.new_panel(ax, pars, x, np.append(y, 0), cells.names[0], name)
+    frames.label_groups(panel, pars, "x", x, list(cells.levels[0]))
+    marks.draw_series(panel, x, y, pars, "h")
     return panel
 
 
-def _mosaic(cells: Cells, name: str, look: Look, ax: Any) -> Any:
+def _mosaic(cells: Cells, name: str, pars: GraphicalParameters, ax: Any) -> Any:
     """A column for each row of the table, cut from the top down; areas are as the counts."""
     counts = cells.values.astype(float)
     limits.check(counts.size, limits.BINS, f"there are {counts.size:,} tiles")
@@ -33,21 +33,21 @@ def _mosaic(cells: Cells, name: str, look: Look, ax: Any) -> Any:
     middles = np.cumsum(widths + _GAP, axis=0) - widths / 2
     bases = -np.cumsum(heights + _GAP, axis=1)
     across, up = np.array([_GAP, 1 + _GAP * len(counts)]), np.array([bases.min(), -_GAP])
-    panel = frames.start(ax, look, across, up, cells.names[0], cells.names[1], name)
+    panel = frames.new_panel(ax, pars, across, up, cells.names[0], cells.names[1], name)
     first = np.flatnonzero(totals)[0]
-    frames.name_axis(panel, look, "x", middles.ravel(), list(cells.levels[0]))
-    frames.name_axis(panel, look, "y", (bases + heights / 2)[first], list(cells.levels[1]))
+    frames.label_groups(panel, pars, "x", middles.ravel(), list(cells.levels[0]))
+    frames.label_groups(panel, pars, "y", (bases + heights / 2)[first], list(cells.levels[1]))
     panel.tick_params(length=0)
     panel.spines[:].set_visible(False)
     tiles = [part.ravel() for part in np.broadcast_arrays(middles, widths, bases, heights)]
-    fills = cycled(look.colours("col", "grey"), counts.shape[1])
-    marks.bars(panel, np.column_stack(tiles), fills, look)
+    fills = recycle(pars.colours("col", "grey"), counts.shape[1])
+    marks.draw_rectangles(panel, np.column_stack(tiles), fills, pars)
     return panel
 
 
-def draw_table(x: Any, name: str, look: Look, ax: Any) -> Any:
+def draw_table(x: Any, name: str, pars: GraphicalParameters, ax: Any) -> Any:
     """Draw a table that the caller wrote as `name`."""
     cells = cells_of(x)
     if cells.values.ndim > 2:
         raise DataError("`plot` takes a table of one or two ways; pick them with `margin_table`")
-    return (_spikes if cells.values.ndim == 1 else _mosaic)(cells, name, look, ax)
+    return (_spikes if cells.values.ndim == 1 else _mosaic)(cells, name, pars, ax)

@@ -16,7 +16,7 @@ from lmfit_r.core.abilities import require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import draw_intervals, height_for
-from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section, with_export_headers
@@ -115,15 +115,15 @@ class Comparisons(Printed, Mapping[str, Table]):
 
     def plot(self, *, ax: Any = None, **style: Any) -> Any:
         """The simultaneous intervals, a panel for each term."""
-        tables, look = self._tables, Look("plot", style, frames.ADJUSTABLE)
+        tables, pars = self._tables, GraphicalParameters("plot", style, frames.ADJUSTABLE)
         height = height_for(max(len(table.rows) for table in tables.values()))
         axes = canvas.panels(ax, len(tables), height)
         title = f"{format_number(100 * self.conf_level)}% family-wise confidence level"
         for own, (term, rows) in zip(axes, tables.items()):
             draw_intervals(own, {term: rows}, 0)
-            canvas.label(own, f"Differences in mean levels of {term}", "", title)
-            frames.adjust(own, look)
-        return canvas.returned(axes)
+            canvas.label_axes(own, f"Differences in mean levels of {term}", "", title)
+            frames.restyle(own, pars)
+        return canvas.one_or_array(axes)
 
 
 def TukeyHSD(

@@ -72,7 +72,7 @@ def draw_box_cox(ax: Any, powers: Array, heights: Array, cutoff: float) -> None:
     crossings = powers[edges] + shares * np.diff(powers)[edges]
     for power in (*crossings, powers[heights.argmax()]):
         ax.axvline(power, **GUIDE)
-    canvas.label(ax, "λ", "log-likelihood", "Box-Cox profile")
+    canvas.label_axes(ax, "λ", "log-likelihood", "Box-Cox profile")
 
 
 def boxcox(

@@ -13,7 +13,7 @@ from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import draw_intervals, height_for
-from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, list_listing
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
@@ -171,7 +171,10 @@ class Means(Printed):
     def plot(self, *, ax: Any = None, **options: Any) -> Any:
         """The estimates with their limits, a panel for each group. Options are `confint`'s."""
         own = {x: options.pop(x) for x in ("level", "adjust", "type", "by") if x in options}
-        look, table = Look("plot", options, frames.ADJUSTABLE), self.summary((True, False), **own)
+        pars, table = (
+            GraphicalParameters("plot", options, frames.ADJUSTABLE),
+            self.summary((True, False), **own),
+        )
         layout, place = table._layout, list(table.columns).index(table._layout.estimate)
         by = list(layout.by)
         variables = [name for name in table.columns[:place] if name not in by] or by
@@ -187,9 +190,9 @@ class Means(Printed):
             names = [" ".join(row) for row in words.loc[part.index, variables].to_numpy()]
             values = part.iloc[:, [place, place + 3, place + 4]].to_numpy(float)
             draw_intervals(axis, {"": Labelled(names, (), values)}, null)
-            canvas.label(axis, layout.estimate, ":".join(variables), str(title))
-            frames.adjust(axis, look)
-        return canvas.returned(axes)
+            canvas.label_axes(axis, layout.estimate, ":".join(variables), str(title))
+            frames.restyle(axis, pars)
+        return canvas.one_or_array(axes)
 
 
 class MeansList(Printed):

@@ -20,7 +20,7 @@ from lmfit_r.core.abilities import HasDesign, HasEstimates, require
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import draw_intervals, height_for
-from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.listings.coefficients import statistics_grid
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
@@ -266,7 +266,7 @@ class GlhtIntervals(Printed):
 
     def plot(self, *, ax: Any = None, **style: Any) -> Any:
         """The intervals. One that has no end runs to the edge of the plot."""
-        look, values = Look("plot", style, frames.ADJUSTABLE), self._values
+        pars, values = GraphicalParameters("plot", style, frames.ADJUSTABLE), self._values
         (axis,) = canvas.panels(ax, 1, height_for(len(values)))
         finite = np.append(values[np.isfinite(values)], 0)
         ends = finite.min() - np.ptp(finite) / 10, finite.max() + np.ptp(finite) / 10
@@ -274,8 +274,8 @@ class GlhtIntervals(Printed):
             axis, {"": Labelled(self._source._hypotheses.names, (), values.clip(*ends))}, 0
         )
         axis.set_xlim(ends)
-        canvas.label(axis, "Linear Function", "", self._title)
-        frames.adjust(axis, look)
+        canvas.label_axes(axis, "Linear Function", "", self._title)
+        frames.restyle(axis, pars)
         return axis
 
 

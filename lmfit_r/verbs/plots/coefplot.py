@@ -14,7 +14,7 @@ from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import GROUP_PARAMETERS, draw_intervals, height_for
-from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.naming import ratio_name
 from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows, distinct, named_fits
@@ -82,7 +82,7 @@ def coefplot(
         'Odds ratio, with 95% confidence interval'
     """
     check_level(level)
-    look = Look("coefplot", style, (*GROUP_PARAMETERS, *frames.ADJUSTABLE))
+    pars = GraphicalParameters("coefplot", style, (*GROUP_PARAMETERS, *frames.ADJUSTABLE))
     named = named_fits(fits, "coefplot", Caller(coefplot))
     found = {name: _intervals(fit, vcov, level, exponentiate) for name, fit in named.items()}
     rows = coefficient_rows(list(found.values()), coef_map, coef_rename, coef_omit)
@@ -90,17 +90,17 @@ def coefplot(
         rows = {label: names for label, names in rows.items() if names != ["(Intercept)"]} or rows
     if not rows:
         raise LmfitError("there is no coefficient to draw")
-    if exponentiate and "xlim" in look:  # Its margins are those of a logarithmic axis.
-        look.given["log"] = "x"
-    look.check()
+    if exponentiate and "xlim" in pars:  # Its margins are those of a logarithmic axis.
+        pars.given["log"] = "x"
+    pars.check()
     (ax,) = canvas.panels(ax, 1, height_for(len(rows) * (len(found) + 1) // 2))
     tables = {name: _table(own, rows) for name, own in found.items()}
-    draw_intervals(ax, tables, float(exponentiate), look)
+    draw_intervals(ax, tables, float(exponentiate), pars)
     what = _ratio(named.values()) if exponentiate else "Estimate"
-    canvas.label(ax, f"{what}, with {format_number(100 * level)}% confidence interval", "")
+    canvas.label_axes(ax, f"{what}, with {format_number(100 * level)}% confidence interval", "")
     if exponentiate:
         ax.set_xscale("log")
-    frames.adjust(ax, look)
+    frames.restyle(ax, pars)
     if exponentiate:
-        canvas.ratio_axis(ax)
+        canvas.set_log_axis(ax)
     return ax

@@ -14,7 +14,7 @@ from lmfit_r.core.headings import formula_line
 from lmfit_r.graphics import canvas, frames, lettering, marks
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, LITERAL
 from lmfit_r.graphics.coordinates import check_rows
-from lmfit_r.graphics.parameters import MARKS, Look, cycled
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters, recycle
 from lmfit_r.listings.vectors import row_names
 from lmfit_r.verbs.plots.diagnostic_panels import Diagnostics, Panel
 
@@ -44,10 +44,10 @@ def _label_extremes(ax: Any, panel: Panel, labels: pd.Index, count: int) -> None
     ranked = ranked[np.isfinite(panel.y[ranked])]
     limits = np.reshape(ax.axis(), (2, 2))
     shares = (np.column_stack([panel.x, panel.y]) - limits[:, 0]) / np.ptp(limits, axis=1)
-    points = shares[canvas.thinned(panel.x, panel.y)]
+    points = shares[canvas.thin_points(panel.x, panel.y)]
     taken: list[Array] = []
     for row, name in zip(ranked, row_names(labels[ranked])):
-        width = 0.017 * len(name) * max(1, 3.6 / canvas.inches(ax))
+        width = 0.017 * len(name) * max(1, 3.6 / canvas.panel_inches(ax))
         side, lines = _clearest(shares[row], width, points, taken)
         x, y = shares[row] + [side * _GAP, lines * _LINE_HEIGHT]
         taken.append(np.array([x + side * width / 2, y, width / 2, _LINE_HEIGHT / 2.01]))
@@ -78,25 +78,25 @@ def _draw_contours(ax: Any, panel: Panel, mirrored: bool) -> str:
 
 
 def draw_panel(
-    ax: Any, number: int, panel: Panel, labels: pd.Index, count: int, look: Look
+    ax: Any, number: int, panel: Panel, labels: pd.Index, count: int, pars: GraphicalParameters
 ) -> None:
     """One of R's six plots, with `count` points named."""
     if number == 4:
-        shown = canvas.thinned(panel.x, panel.y)
-        colour = cycled(look.colours("col", COLOURS[0]), len(panel.x))[shown]
-        ax.vlines(panel.x[shown], 0, panel.y[shown], color=colour, linewidth=1.2 * look.widths())
-    elif any(look.get(name) is not None for name in ("col", "bg", "pch", "cex")):
+        shown = canvas.thin_points(panel.x, panel.y)
+        colour = recycle(pars.colours("col", COLOURS[0]), len(panel.x))[shown]
+        ax.vlines(panel.x[shown], 0, panel.y[shown], color=colour, linewidth=1.2 * pars.widths())
+    elif any(pars.get(name) is not None for name in ("col", "bg", "pch", "cex")):
         ax.update_datalim(np.column_stack([panel.x, panel.y]))
         ax.autoscale_view()
-        marks.symbols(ax, panel.x, panel.y, look)
+        marks.draw_symbols(ax, panel.x, panel.y, pars)
     else:
-        canvas.points(ax, panel.x, panel.y)
+        canvas.draw_point_cloud(ax, panel.x, panel.y)
     if panel.smooth:
         ax.plot(
             *panel.smooth,
             color=COLOURS[1],
-            lw=1.45 * look.widths()[0],
-            ls=look.dashes()[0],
+            lw=1.45 * pars.widths()[0],
+            ls=pars.dashes()[0],
             zorder=3,
         )
     ax.margins(y=0.09)
@@ -107,11 +107,11 @@ def draw_panel(
         ax.set_xlim(left=0)
         note = _draw_contours(ax, panel, mirrored=number == 5)
     if panel.groups:
-        canvas.name_ticks(ax, panel.groups)
+        canvas.label_categories(ax, panel.groups)
     if panel.line:
-        canvas.straight_line(ax, *panel.line, **GUIDE)
-    canvas.label(ax, panel.x_label + note, panel.y_label, panel.title)
-    frames.adjust(ax, look)
+        canvas.draw_straight_line(ax, *panel.line, **GUIDE)
+    canvas.label_axes(ax, panel.x_label + note, panel.y_label, panel.title)
+    frames.restyle(ax, pars)
     _label_extremes(ax, panel, labels, count)
 
 
@@ -142,22 +142,25 @@ def plot(
         raise LmfitError(f"`which` takes R's numbers from 1 to 6, not {which!r}")
     if not model.df_residual or not model.residuals_of("deviance").any() or not model.rank:
         raise ModelError("the model has no residuals, or no coefficients, to diagnose")
-    source, look = Diagnostics(model), Look("plot", style, (*MARKS, *frames.ADJUSTABLE))
-    look.check()
-    check_rows(look, source.labels)
+    source, pars = (
+        Diagnostics(model),
+        GraphicalParameters("plot", style, (*MARKS, *frames.ADJUSTABLE)),
+    )
+    pars.check()
+    check_rows(pars, source.labels)
     main = lettering.typed(str(main or ""))
     shared = ax is None and canvas.has_grid()  # The page may hold other plots.
     axes = canvas.panels(ax, len(numbers))
     for own, number in zip(axes, map(int, numbers)):
-        draw_panel(own, number, source.panel(number), source.labels, id_n, look)
+        draw_panel(own, number, source.panel(number), source.labels, id_n, pars)
         if main and shared:
             title = lettering.joined([main, own.get_title()])
             own.set_title(title, **lettering.setting(title))
-        canvas.footnote(own, note)
+        canvas.add_footnote(own, note)
     if main and not shared:
         axes[0].figure.suptitle(main, **lettering.setting(main))
     if ax is None and not shared:
         line = f"{model.kind}({formula_line(model.design.terms)})"
         caption = line if len(line) <= 75 else f"{line[:72]}..."
         axes[0].figure.supxlabel(caption, fontsize=10, color="0.35", **canvas.LITERAL)
-    return canvas.returned(axes)
+    return canvas.one_or_array(axes)

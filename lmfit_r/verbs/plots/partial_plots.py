@@ -11,7 +11,7 @@ from lmfit_r.core.abilities import HasFamily, HasIndependentRows, Regression, re
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.canvas import COLOURS
-from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.verbs.plots.diagnostic_panels import Panel
 from lmfit_r.verbs.plots.term_panels import (
@@ -85,11 +85,11 @@ def avPlots(
     assign = fit.design.assign[fit.solution.kept] - 1
     wanted = [-1] * bool(intercept) + chosen_terms(fit, terms)
     places = [place for term in wanted for place in np.flatnonzero(assign == term).tolist()]
-    axes, look = open_panels("avPlots", fit, len(places), ax, style)
+    axes, pars = open_panels("avPlots", fit, len(places), ax, style)
     for own, place in zip(axes, places):
         panel = _added_variable(fit, place)
         count = np.count_nonzero(panel.extremity >= len(panel.x) - (2 if id is True else id))
-        draw(own, fit, panel, look, int(count))
+        draw(own, fit, panel, pars, int(count))
     return titled(axes, main)
 
 
@@ -125,7 +125,7 @@ def crPlots(
     if any(len(term) > 1 for term in fit.design.terms.terms):
         raise ModelError("C+R plots are not available for models with interactions; use `avPlots`")
     wanted = chosen_terms(fit, terms)
-    axes, look = open_panels("crPlots", fit, len(wanted), ax, style)
+    axes, pars = open_panels("crPlots", fit, len(wanted), ax, style)
     heights = term_contributions(fit, fit.matrix, wanted)[0].T + fit.residuals_of("working")
     for own, term, y in zip(axes, wanted, heights):
         x = across(fit, term)
@@ -133,7 +133,7 @@ def crPlots(
         straight = fitted_line(x.values, y) if line and not x.groups else None
         name = f"Component+Residual({fit.response_label})"
         draw(
-            own, fit, Panel("", x.label, name, x.values, y, y, curve, straight, {}, x.groups), look
+            own, fit, Panel("", x.label, name, x.values, y, y, curve, straight, {}, x.groups), pars
         )
     return titled(axes, main)
 
@@ -152,13 +152,15 @@ def _trace(ax: Any, x: Across, y: Array, **style: Any) -> None:
         ax.plot(places, y[first], **style)
 
 
-def _draw_term(ax: Any, x: Across, y: Array, errors: Array | None, look: Look) -> None:
-    _trace(ax, x, y, **look.line(col=COLOURS[1]) | {"linewidth": 1.6 * look.widths()[0]})
+def _draw_term(
+    ax: Any, x: Across, y: Array, errors: Array | None, pars: GraphicalParameters
+) -> None:
+    _trace(ax, x, y, **pars.line(col=COLOURS[1]) | {"linewidth": 1.6 * pars.widths()[0]})
     if errors is not None:
         for side in (y - 2 * errors, y + 2 * errors):
             _trace(ax, x, side, color=COLOURS[4], linestyle="--", linewidth=1.1)
     if x.groups:
-        canvas.name_ticks(ax, x.groups)
+        canvas.label_categories(ax, x.groups)
 
 
 def termplot(
@@ -197,21 +199,21 @@ def termplot(
     if any(len(term) > 1 for term in fit.design.terms.terms):
         warn("the model has interactions, which `termplot` leaves out; `plot_fit` shows them")
     wanted = main_effects(fit, terms)
-    axes, look = open_panels("termplot", fit, len(wanted), ax, style)
+    axes, pars = open_panels("termplot", fit, len(wanted), ax, style)
     parts, variances, _ = term_contributions(fit, fit.matrix, wanted, se)
     for own, term, y, variance in zip(axes, wanted, parts.T, variances.T):
         x, partial = across(fit, term, underlying=True), y + fit.residuals_of("working")
         if partial_resid:
-            canvas.points(own, x.values, partial, "0.45")
+            canvas.draw_point_cloud(own, x.values, partial, "0.45")
         if smooth and not x.groups:
             own.plot(*guide_smooth(x.values, partial, _rounds(fit)), color=COLOURS[0], ls="-.")
         if rug and not x.groups:
-            marks = x.values[canvas.thinned(x.values, y)]
+            marks = x.values[canvas.thin_points(x.values, y)]
             own.vlines(marks, 0, 0.03, "black", lw=0.6, transform=own.get_xaxis_transform())
-        _draw_term(own, x, y, np.sqrt(variance) if se else None, look)
-        canvas.label(own, x.label, f"Partial for {fit.design.terms.labels[term]}")
+        _draw_term(own, x, y, np.sqrt(variance) if se else None, pars)
+        canvas.label_axes(own, x.label, f"Partial for {fit.design.terms.labels[term]}")
     limits = np.array([own.get_ylim() for own in axes])
     for own in axes:
         own.set_ylim(limits.min(), limits.max())
-        frames.adjust(own, look)
+        frames.restyle(own, pars)
     return titled(axes, main)

@@ -22,7 +22,7 @@ from lmfit_r.design.replay import like_fitted, variables_from_inputs
 from lmfit_r.graphics import canvas, frames, lettering
 from lmfit_r.graphics.canvas import LITERAL
 from lmfit_r.graphics.intervals import GROUP_PARAMETERS, GroupStyle
-from lmfit_r.graphics.parameters import Look
+from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.language.deparse import unquoted
 from lmfit_r.values.clocks import moments
 from lmfit_r.values.convert import to_value
@@ -191,7 +191,7 @@ def trace(
 
 
 def _cloud(ax: Any, x: Array, y: Array, style: GroupStyle) -> Any:
-    cloud = canvas.points(ax, x, y, style.colour, style.marker)
+    cloud = canvas.draw_point_cloud(ax, x, y, style.colour, style.marker)
     cloud.set_sizes(cloud.get_sizes() * style.size**2)
     if style.hollow:
         cloud.set(facecolor="none", edgecolor=style.colour, linewidth=0.9)
@@ -242,27 +242,27 @@ def _note(tracing: Tracing, level: float, interval: str, weighted: bool) -> str:
     return note
 
 
-def draw_tracing(ax: Any, tracing: Tracing, note: str, look: Look) -> None:
+def draw_tracing(ax: Any, tracing: Tracing, note: str, pars: GraphicalParameters) -> None:
     """The data with the fitted curves or means, under a note."""
     handles = []
     for place, curve in enumerate(tracing.curves):
-        style = GroupStyle.of(place, look)
+        style = GroupStyle.of(place, pars)
         if tracing.levels is None:
             handles.append(_draw_curve(ax, curve, tracing.along, style))
         else:
             handles.append(_draw_means(ax, curve, place, len(tracing.curves), style))
     if tracing.levels is not None:
-        canvas.name_ticks(ax, tracing.levels)
+        canvas.label_categories(ax, tracing.levels)
     if tracing.by:
-        canvas.legend(ax, handles, [str(curve.name) for curve in tracing.curves], tracing.by)
-    ax.set(**{f"{side}scale": "log" for side in look.logs()})
-    canvas.label(ax, tracing.x, tracing.y)
-    frames.adjust(ax, look)
-    for side in look.logs():
-        canvas.ratio_axis(ax, side)
-    lines = textwrap.wrap(note, max(24, int(13.5 * canvas.inches(ax))))
+        canvas.add_legend(ax, handles, [str(curve.name) for curve in tracing.curves], tracing.by)
+    ax.set(**{f"{side}scale": "log" for side in pars.log_axes()})
+    canvas.label_axes(ax, tracing.x, tracing.y)
+    frames.restyle(ax, pars)
+    for side in pars.log_axes():
+        canvas.set_log_axis(ax, side)
+    lines = textwrap.wrap(note, max(24, int(13.5 * canvas.panel_inches(ax))))
     small = {"fontsize": 10, "color": "0.3", **LITERAL}
-    if "main" in look:  # A panel's titles share one height, so the note can't be one.
+    if "main" in pars:  # A panel's titles share one height, so the note can't be one.
         ax.annotate("\n".join(lines), (0, 1), (0, 6), "axes fraction", "offset points", **small)
         size, pad = ax.title.get_fontsize(), 12 * len(lines) + 12
         main = lettering.drawn(ax.title)
@@ -316,7 +316,10 @@ def plot_fit(
         'Fitted means with 95% prediction bands'
     """
     check_level(level)
-    interval, look = choose("interval", interval, _INTERVALS), Look("plot_fit", style, _PARAMETERS)
+    interval, pars = (
+        choose("interval", interval, _INTERVALS),
+        GraphicalParameters("plot_fit", style, _PARAMETERS),
+    )
     values = {name: _single(name, thing) for name, thing in (at or {}).items()}
     model: Regression | HasCurve
     if isinstance(fit, HasCurve):
@@ -331,11 +334,11 @@ def plot_fit(
         if model.case_weights is not None:
             warn("assuming constant prediction variance even though the fit is weighted")
     tracing = trace(model, x, by, values, level, interval)
-    if "x" in look.logs() and (tracing.levels or isinstance(tracing.along, Times)):
+    if "x" in pars.log_axes() and (tracing.levels or isinstance(tracing.along, Times)):
         raise ModelError(f"`{tracing.x}` is not a plain number, so its axis can't be logarithmic")
-    look.check()
+    pars.check()
     (ax,) = canvas.panels(ax)
     note = _note(tracing, level, interval, model.case_weights is not None)
-    draw_tracing(ax, tracing, note, look)
-    canvas.footnote(ax, sampled)
+    draw_tracing(ax, tracing, note, pars)
+    canvas.add_footnote(ax, sampled)
     return ax

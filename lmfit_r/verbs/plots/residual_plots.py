@@ -13,7 +13,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasFamily, HasIndependentRows, HasSubmodels, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.graphics.frames import ADJUSTABLE
-from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
 from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.listings.coefficients import statistics_grid
 from lmfit_r.listings.layout import Listing, Section
@@ -105,7 +105,9 @@ def residualPlots(
     """
     fit = require(model, HasIndependentRows, "residualPlots")
     kind, linear = choose("type", type, _TYPES), isinstance(fit, LeastSquares)
-    Look("residualPlots", style, (*MARKS, *ADJUSTABLE))  # Refuses unknown keywords, plot or not.
+    GraphicalParameters(
+        "residualPlots", style, (*MARKS, *ADJUSTABLE)
+    )  # Refuses unknown keywords, plot or not.
     if linear and fit.case_weights is not None and np.ptp(fit.case_weights):
         warn("these are the t tests of the weighted fit with each square added; car's differ")
     sides, tests = [], {}
@@ -118,12 +120,12 @@ def residualPlots(
     if fitted and linear:
         tests["Tukey test"] = _curvature(fit, fit.eta, normal=True)
     if plot:
-        axes, look = open_panels("residualPlots", fit, len(sides), ax, style)
+        axes, pars = open_panels("residualPlots", fit, len(sides), ax, style)
         y, name = _residuals(fit, kind), f"{kind.capitalize()} residuals"
         for own, x in zip(axes, sides):
             curve = _curve(fit, x.values, y) if quadratic and not x.groups else None
             panel = Panel("", x.label, name, x.values, y, y, curve, (0, 0), {}, x.groups)
-            draw(own, fit, panel, look)
+            draw(own, fit, panel, pars)
         titled(axes, main)
     values = np.reshape(list(tests.values()), (-1, 2))
     return AnovaTable.of(Labelled(list(tests), _COLUMNS, values), (), _listing)

@@ -15,7 +15,7 @@ from lmfit_r.design.columns import codes_of
 from lmfit_r.graphics import canvas, frames, lettering
 from lmfit_r.graphics.canvas import COLOURS
 from lmfit_r.graphics.coordinates import check_rows
-from lmfit_r.graphics.parameters import MARKS, Look
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import updated
 from lmfit_r.values.vectors import array_of, length
@@ -75,9 +75,9 @@ def across(model: Regression, term: int, underlying: bool = False) -> Across:
     return Across(f"Linear part of {label}", part)
 
 
-def _draw_boxes(ax: Any, panel: Panel, look: Look) -> None:
+def _draw_boxes(ax: Any, panel: Panel, pars: GraphicalParameters) -> None:
     samples = [panel.y[panel.x == code] for code in range(len(panel.groups))]
-    line = {"color": look.line(col=COLOURS[0])["color"]}
+    line = {"color": pars.line(col=COLOURS[0])["color"]}
     ax.boxplot(
         samples,
         positions=range(len(samples)),
@@ -86,32 +86,34 @@ def _draw_boxes(ax: Any, panel: Panel, look: Look) -> None:
         medianprops={"color": COLOURS[1], "linewidth": 2},
         **dict.fromkeys(("boxprops", "whiskerprops", "capprops"), line),
     )
-    canvas.name_ticks(ax, panel.groups)
-    canvas.label(ax, panel.x_label, panel.y_label)
-    frames.adjust(ax, look)
+    canvas.label_categories(ax, panel.groups)
+    canvas.label_axes(ax, panel.x_label, panel.y_label)
+    frames.restyle(ax, pars)
 
 
 def open_panels(
     verb: str, model: Regression, count: int, ax: Any, style: Mapping[str, Any]
-) -> tuple[list[Any], Look]:
+) -> tuple[list[Any], GraphicalParameters]:
     """The axes for `count` panels, and the checked graphical parameters."""
     if not count:
         raise ModelError(f"the model has no term for `{verb}` to draw")
     limits.check(count, limits.PANELS, f"`{verb}` would draw {count} plots", "Pick some `terms`.")
-    look = Look(verb, style, (*MARKS, *frames.ADJUSTABLE))
-    look.check()
-    check_rows(look, model.frame.rows.labels)
-    return canvas.panels(ax, count, 4.4 if count <= 2 else 3.6), look
+    pars = GraphicalParameters(verb, style, (*MARKS, *frames.ADJUSTABLE))
+    pars.check()
+    check_rows(pars, model.frame.rows.labels)
+    return canvas.panels(ax, count, 4.4 if count <= 2 else 3.6), pars
 
 
-def draw(ax: Any, model: Regression, panel: Panel, look: Look, named: int = 0) -> None:
+def draw(
+    ax: Any, model: Regression, panel: Panel, pars: GraphicalParameters, named: int = 0
+) -> None:
     """Points with any smooth, or boxes for groups. The `named` most extreme get their labels."""
     if panel.groups:
-        _draw_boxes(ax, panel, look)
+        _draw_boxes(ax, panel, pars)
     else:
-        draw_panel(ax, 1, replace(panel, line=None), model.frame.rows.labels, named, look)
+        draw_panel(ax, 1, replace(panel, line=None), model.frame.rows.labels, named, pars)
     if panel.line:
-        canvas.straight_line(ax, *panel.line, color="0.25", linestyle="--", linewidth=1.2)
+        canvas.draw_straight_line(ax, *panel.line, color="0.25", linestyle="--", linewidth=1.2)
 
 
 def fitted_line(x: Array, y: Array, weights: Array | None = None) -> tuple[float, float]:
@@ -129,4 +131,4 @@ def titled(axes: list[Any], main: str) -> Any:
         axes[0].set_title(main, **lettering.setting(main))
     elif main:
         axes[0].figure.suptitle(main, **lettering.setting(main))
-    return canvas.returned(axes)
+    return canvas.one_or_array(axes)

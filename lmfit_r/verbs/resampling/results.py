@@ -268,7 +268,7 @@ class Bootstrap(Printed, Fields):
         bars.axvline(self._original[place], color="black", linestyle="--")
         qqnorm(values, ax=quantiles, main="", xlab="Quantiles of Standard Normal", ylab=name)
         qqline(values, ax=quantiles, lty=2)
-        return np.asarray(canvas.returned(axes))
+        return np.asarray(canvas.one_or_array(axes))
 
 
 def replicates(

@@ -157,10 +157,10 @@ class Subsets(Printed):
         shades = np.linspace(0.25, 1, len(order))[:, None] * self._members[order]
         (ax,) = canvas.panels(ax)
         ax.imshow(shades, "Greys", vmin=0, vmax=1, aspect="auto", origin="lower")
-        canvas.name_ticks(ax, self._columns)
+        canvas.label_categories(ax, self._columns)
         places = range(0, len(order), len(order) // 20 + 1)
         ax.set_yticks(places, [f"{values[order[place]]:.3g}" for place in places])
-        canvas.label(ax, "", scale, lettering.typed(main))
+        canvas.label_axes(ax, "", scale, lettering.typed(main))
         return ax
 
 
