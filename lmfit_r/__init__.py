@@ -189,7 +189,7 @@ from lmfit_r.generics import (
     vcov,
 )
 from lmfit_r.graphics.abline import abline
-from lmfit_r.graphics.additions import arrows, lines, points, polygon, rug, segments, text, title
+from lmfit_r.graphics.additions import arrows, lines, points, polygon, rug, segments
 from lmfit_r.graphics.barplot import barplot
 from lmfit_r.graphics.boxplot import boxplot
 from lmfit_r.graphics.curve import curve
@@ -205,6 +205,7 @@ from lmfit_r.graphics.pages import par
 from lmfit_r.graphics.pretty import pretty
 from lmfit_r.graphics.qq import halfnorm, qqline, qqnorm
 from lmfit_r.graphics.records import PlotNumbers as PlotNumbers
+from lmfit_r.graphics.titles import text, title
 from lmfit_r.models.aov import Aov as Aov
 from lmfit_r.models.aov import aov, summary_aov
 from lmfit_r.models.by_group import LmList as LmList

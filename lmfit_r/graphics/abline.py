@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.coordinates import axis_positions, numeric_argument, vector_argument
@@ -17,30 +19,39 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _sloping(ax: Any, a: float, b: float, untf: bool, style: dict[str, Any]) -> None:
+def _draw_sloping_line(ax: Any, a: float, b: float, untf: bool, style: dict[str, Any]) -> None:
     """On a log axis the line is straight in the logarithms, as in R, unless `untf`."""
     if ax.get_xscale() == ax.get_yscale() == "linear":
         canvas.draw_straight_line(ax, a, b, **style)
         return
     log_x, log_y = ax.get_xscale() == "log", ax.get_yscale() == "log"
     left, right = ax.get_xlim()
-    x = (np.geomspace if log_x else np.linspace)(left, right, 101)
+    x = np.geomspace(left, right, 101) if log_x else np.linspace(left, right, 101)
     y = a + b * (np.log10(x) if log_x and not untf else x)
     ax.plot(x, 10**y if log_y and not untf else y, **style)
 
 
-def _styles(given: dict[str, Any]) -> tuple[GraphicalParameters, dict[str, Any]]:
+def _split_keywords(given: dict[str, Any]) -> tuple[GraphicalParameters, dict[str, Any]]:
     """R's parameters, and those of matplotlib's lines."""
     canvas.pyplot()
     from matplotlib.cbook import normalize_kwargs
     from matplotlib.lines import Line2D
 
-    theirs = {name: value for name, value in given.items() if hasattr(Line2D, f"set_{name}")}
+    for_matplotlib = {
+        name: value for name, value in given.items() if hasattr(Line2D, f"set_{name}")
+    }
     pars = GraphicalParameters(
-        "abline", {name: given[name] for name in given if name not in theirs}, MARKS
+        "abline", {name: given[name] for name in given if name not in for_matplotlib}, MARKS
     )
     pars.check()
-    return pars, normalize_kwargs(theirs, Line2D)
+    return pars, normalize_kwargs(for_matplotlib, Line2D)
+
+
+def _line_positions(given: Any, name: str) -> Array:
+    """Where the horizontal or the vertical lines go, if any were asked for."""
+    if given is None:
+        return np.empty(0)
+    return axis_positions(vector_argument(given, name), name, dates=True)
 
 
 def abline(
@@ -75,7 +86,8 @@ def abline(
         >>> ax = plot("mpg ~ wt", data=data("mtcars"))
         >>> ax = abline(lm("mpg ~ wt", data("mtcars")), col="red", lty=2)
     """
-    a = next((own for own in (a, reg, coef) if own is not None), None)
+    if a is None:
+        a = coef if reg is None else reg
     fit = a if isinstance(a, Fitted) else None
     if fit is not None:
         a, b = fit.straight_line()
@@ -83,23 +95,18 @@ def abline(
         a, b = np.ravel(a)
     if (a is None) != (b is None) or np.size(a) != 1 or np.asarray(b).size != 1:
         raise LmfitError("`abline` takes a fit, or both an intercept and a slope")
-    pars, theirs = _styles(style)
-    heights, widths = (
-        np.empty(0) if own is None else axis_positions(vector_argument(own, name), name, dates=True)
-        for name, own in (("h", h), ("v", v))
-    )
+    pars, for_matplotlib = _split_keywords(style)
+    horizontals, verticals = _line_positions(h, "h"), _line_positions(v, "v")
     panel = canvas.current_panel(ax, "abline", blank=True)
+    # As in R, the colours and types are recycled over the lines in the order in which they come.
+    styles = (pars.line(number) | for_matplotlib for number in itertools.count())
     if fit is not None:
         a, b = line_on(panel, fit)
     if b is not None:
-        _sloping(
-            panel,
-            numeric_argument(a, "a")[0],
-            numeric_argument(b, "b")[0],
-            untf,
-            pars.line() | theirs,
-        )
-    lines = [(panel.axhline, own) for own in heights] + [(panel.axvline, own) for own in widths]
-    for count, (draw, place) in enumerate(lines, b is not None):
-        draw(place, **pars.line(count) | theirs)
+        intercept, slope = numeric_argument(a, "a")[0], numeric_argument(b, "b")[0]
+        _draw_sloping_line(panel, intercept, slope, untf, next(styles))
+    for height in horizontals:
+        panel.axhline(height, **next(styles))
+    for position in verticals:
+        panel.axvline(position, **next(styles))
     return panel

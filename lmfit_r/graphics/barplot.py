@@ -39,43 +39,72 @@ def _heights(height: Any) -> tuple[Array, list[str], list[str]]:
     if isinstance(value, Factor):
         raise DataError("`height` must be numbers; to draw counts, write `barplot(table(x))`")
     labels = labels_of(height)
-    rows = [] if labels is None or isinstance(labels, pd.RangeIndex) else row_names(list(labels))
+    rows = []
+    if labels is not None and not isinstance(labels, pd.RangeIndex):
+        rows = row_names(list(labels))
     if isinstance(value, Matrix):
         return value.values, list(value.names or []), rows
     return numbers(value), rows, rows
 
 
+def _label_bars(
+    ax: Any, pars: GraphicalParameters, side: str, middles: Array, names: list[str]
+) -> None:
+    """Name each bar or, if there are fewer names than bars, the middle of each group."""
+    if len(names) not in (0, len(middles)):
+        middles = middles.reshape(len(names), -1).mean(axis=1)
+    frames.label_groups(ax, pars, side, middles[: len(names)], names)
+    ax.tick_params(side, length=0, labelsize=10 * pars.get("cex_names", 1))
+    ax.spines["bottom" if side == "x" else "left"].set_visible(False)
+
+
+def _fills(heights: Array, pars: GraphicalParameters) -> Array:
+    """The bars' colours. By default each row of a matrix has a grey of its own."""
+    if heights.ndim == 2 and "col" not in pars:
+        return greys(len(heights))
+    return pars.colours("col", "grey")
+
+
 def draw_bars(
-    ax: Any, heights: Array, names: list[str], pars: GraphicalParameters, *, beside: bool = False,
-    horiz: bool = False, width: Any = 1, space: Any = None, add: bool = False,
-) -> tuple[Any, Array]:  # fmt: skip
+    ax: Any,
+    heights: Array,
+    names: list[str],
+    pars: GraphicalParameters,
+    *,
+    beside: bool = False,
+    horiz: bool = False,
+    width: Any = 1,
+    space: Any = None,
+    add: bool = False,
+) -> tuple[Any, Array]:
     """Draw bars where R does. Returns the panel and the bars' colours."""
     middles, widths = _middles(heights, beside, width, space)
     stacked = heights.ndim == 2 and not beside
     tops = np.cumsum(heights, axis=0) if stacked else heights
-    logarithmic = ("x" if horiz else "y") in pars.log_axes()
-    if logarithmic and (tops <= 0).any():
-        raise DataError("bars on a log axis must have positive heights")
-    floor = 0.9 * np.nanmin(tops) if logarithmic else 0.0
-    bases = np.maximum(tops - heights, floor) if logarithmic else tops - heights
-    rows = len(heights) if heights.ndim == 2 else 1
-    fills = greys(rows) if heights.ndim == 2 and "col" not in pars else pars.colours("col", "grey")
-    along, up = np.r_[middles - widths / 2, middles + widths / 2], np.append(tops, floor)
+    bases = tops - heights
+    floor = 0.0
+    if ("x" if horiz else "y") in pars.log_axes():
+        if (tops <= 0).any():
+            raise DataError("bars on a log axis must have positive heights")
+        floor = 0.9 * np.nanmin(tops)
+        bases = np.maximum(bases, floor)
+    fills = _fills(heights, pars)
     if add:
         ax = canvas.current_panel(ax, "barplot")
     else:
-        ax = frames.new_panel(ax, pars, *((up, along) if horiz else (along, up)))
-        at: Array = (
-            middles if len(names) in (0, len(middles)) else middles.reshape(-1, rows).mean(axis=1)
+        along = np.concatenate([middles - widths / 2, middles + widths / 2])
+        up = np.append(tops, floor)
+        ax = (
+            frames.new_panel(ax, pars, up, along)
+            if horiz
+            else frames.new_panel(ax, pars, along, up)
         )
-        frames.label_groups(ax, pars, "y" if horiz else "x", at[: len(names)], names)
-        ax.tick_params("y" if horiz else "x", length=0, labelsize=10 * pars.get("cex_names", 1))
-        ax.spines["left" if horiz else "bottom"].set_visible(False)
-    each = rows if stacked else 1
-    parts = middles.repeat(each), widths.repeat(each), bases.ravel("F"), (tops - bases).ravel("F")
-    marks.draw_rectangles(
-        ax, np.column_stack(parts), recycle(fills, rows) if stacked else fills, pars, horiz
-    )
+        _label_bars(ax, pars, "y" if horiz else "x", middles, names)
+    if stacked:
+        middles, widths = middles.repeat(len(heights)), widths.repeat(len(heights))
+        fills = recycle(fills, len(heights))
+    boxes = np.column_stack([middles, widths, bases.ravel("F"), (tops - bases).ravel("F")])
+    marks.draw_rectangles(ax, boxes, fills, pars, horiz)
     return ax, fills
 
 
@@ -83,7 +112,7 @@ def add_key(ax: Any, fills: Array, names: list[str]) -> None:
     """Say what the bars' colours stand for."""
     from matplotlib.patches import Patch
 
-    keys = [Patch(facecolor=own, edgecolor="black", linewidth=0.7) for own in fills]
+    keys = [Patch(facecolor=fill, edgecolor="black", linewidth=0.7) for fill in fills]
     canvas.add_legend(ax, keys, names, handlelength=1)
 
 
@@ -92,13 +121,15 @@ def _middles(heights: Array, beside: bool, width: Any, space: Any) -> tuple[Arra
     grouped = heights.ndim == 2 and beside
     count = heights.size if grouped else heights.shape[-1]
     limits.check(heights.size, limits.BINS, f"there are {heights.size:,} bars")
+    if space is None:
+        space = (0, 1) if grouped else 0.2
     widths = coordinates.numeric_argument(width, "width")
-    gaps = coordinates.numeric_argument(
-        ((0, 1) if grouped else 0.2) if space is None else space, "space"
-    )
+    gaps = coordinates.numeric_argument(space, "space")
     if grouped and len(gaps) == 2:
-        gaps = np.where(np.arange(count) % len(heights), gaps[0], gaps[1])
-    gaps, widths = recycle(gaps, count) * widths.mean(), recycle(widths, count)
+        within, between = gaps
+        gaps = np.where(np.arange(count) % len(heights) == 0, between, within)
+    gaps = recycle(gaps, count) * widths.mean()
+    widths = recycle(widths, count)
     return np.cumsum(gaps + widths) - widths / 2, widths
 
 
@@ -144,7 +175,8 @@ def barplot(
         >>> barplot([3, 1, 2], plot=False).round(1).tolist()
         [0.7, 1.9, 3.1]
     """
-    pars, (heights, names, rows) = GraphicalParameters("barplot", style, STYLE), _heights(height)
+    pars = GraphicalParameters("barplot", style, STYLE)
+    heights, names, rows = _heights(height)
     by_bar = {name: pars.given.get(name) for name in ("col", "border")}
     if heights.ndim == 1:
         match_rows({"height": height, "width": width, "names_arg": names_arg, **by_bar})
@@ -158,11 +190,15 @@ def barplot(
         names = lettering.typed_names(names, names_arg)
         if len(names) not in (len(middles), heights.shape[-1]):
             raise LmfitError(f"`names_arg` has {len(names)} names for {heights.shape[-1]} bars")
-    layout = {"beside": beside, "horiz": horiz, "width": width, "space": space, "add": add}
-    panel, fills = draw_bars(ax, heights, names, pars, **layout)
+    panel, fills = draw_bars(
+        ax, heights, names, pars, beside=beside, horiz=horiz, width=width, space=space, add=add
+    )
     key = legend if legend_text is None else legend_text
     if key is not None and key is not False:
         labels = rows if key is True else strings(coordinates.vector_argument(key, "legend_text"))
-        order = slice(None, None, -1 if heights.ndim == 2 and beside == horiz else 1)
-        add_key(panel, recycle(fills, len(labels))[order], labels[order])
+        fills = recycle(fills, len(labels))
+        # The key reads downwards, so it is reversed where a matrix's rows are drawn upwards.
+        if heights.ndim == 2 and beside == horiz:
+            fills, labels = fills[::-1], labels[::-1]
+        add_key(panel, fills, labels)
     return panel

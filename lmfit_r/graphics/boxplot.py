@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
@@ -55,25 +56,30 @@ def _box(values: Array, reach: float) -> tuple[Array, Array]:
 def box_numbers(groups: list[Named], reach: float = 1.5) -> Boxes:
     """What R's `boxplot` returns."""
     samples = [coordinates.axis_positions(value, name) for name, value in groups]
-    samples = [own[~np.isnan(own)] for own in samples]
-    counts = np.array([len(own) for own in samples])
+    samples = [sample[~np.isnan(sample)] for sample in samples]
+    counts = np.array([len(sample) for sample in samples])
     if not counts.any():
         raise DataError("there are no values to plot")
-    fives, outliers = zip(*(_box(own, reach) for own in samples))
-    stats = np.column_stack(fives)
+    summaries, outliers = zip(*(_box(sample, reach) for sample in samples))
+    stats = np.column_stack(summaries)
+    # Notches that don't overlap are roughly a test of two medians at 5%.
     notch = 1.58 * (stats[3] - stats[1]) / np.sqrt(np.maximum(counts, 1))
-    return Boxes({
-        "stats": stats, "n": counts, "conf": stats[2] + np.outer([-1, 1], notch),
-        "out": np.concatenate(outliers),
-        "group": np.repeat(np.arange(1, len(groups) + 1), [len(own) for own in outliers]),
-        "names": [name for name, _ in groups],
-    })  # fmt: skip
+    return Boxes(
+        {
+            "stats": stats,
+            "n": counts,
+            "conf": stats[2] + np.outer([-1, 1], notch),
+            "out": np.concatenate(outliers),
+            "group": np.repeat(np.arange(1, len(groups) + 1), list(map(len, outliers))),
+            "names": [name for name, _ in groups],
+        }
+    )
 
 
 def split(values: Value, by: list[Named]) -> list[Named]:
     """The values at each combination of levels, the first factor's changing fastest."""
-    factors = [as_factor(own) for _, own in by]
-    count = int(np.prod([float(len(own.levels)) for own in factors]))
+    factors = [as_factor(value) for _, value in by]
+    count = int(np.prod([float(len(factor.levels)) for factor in factors]))
     limits.check(count, limits.GROUPS_DRAWN, f"there are {count:,} groups", "Is one numeric?")
     groups = crossed(factors, ".")
     rows: Any = pd.Series(groups.codes).groupby(groups.codes).indices
@@ -84,30 +90,58 @@ def split(values: Value, by: list[Named]) -> list[Named]:
 def _draw_box(
     ax: Any, boxes: Boxes, place: int, at: float, half: float, pars: GraphicalParameters
 ) -> None:
-    low, first, median, third, high = np.asarray(boxes.stats)[:, place]
-    turn = slice(None, None, -1 if pars.get("horizontal") else 1)
-    edge, fill = (
-        tuple(recycle(pars.colours(*own), place + 1)[place])
-        for own in (("border", "black"), ("col", "lightgray"))
-    )
-    notched = pars.get("notch")
-    below, above = np.asarray(boxes.conf)[:, place] if notched else (median, median)
-    waist, width = half / 2 if notched else half, pars.widths()[0] * 0.8
-    side, heights = np.array([half, half, waist, half, half]), [first, below, median, above, third]
-    outline = np.r_[at - side, at + side[::-1]], np.r_[heights, heights[::-1]]
-    ax.fill(*outline[turn], facecolor=fill, edgecolor=edge, linewidth=width)
+    """Draw one of the boxes, centred on `at` and reaching `half` to each side."""
+
+    def oriented(along: Any, values: Any) -> tuple[Any, Any]:
+        return (values, along) if pars.get("horizontal") else (along, values)
+
+    low, lower_hinge, median, upper_hinge, high = np.asarray(boxes.stats)[:, place]
+    edge = tuple(recycle(pars.colours("border", "black"), place + 1)[place])
+    fill = tuple(recycle(pars.colours("col", "lightgray"), place + 1)[place])
+    width = pars.widths()[0] * 0.8
+    # A plain box is drawn as one whose notch has no size.
+    notch_low, notch_high, waist = median, median, half
+    if pars.get("notch"):
+        notch_low, notch_high = np.asarray(boxes.conf)[:, place]
+        waist = half / 2
+    side = np.array([half, half, waist, half, half])
+    heights = [lower_hinge, notch_low, median, notch_high, upper_hinge]
+    outline = oriented(np.concatenate([at - side, at + side[::-1]]), heights + heights[::-1])
+    ax.fill(*outline, facecolor=fill, edgecolor=edge, linewidth=width)
+
     line = {"color": edge, "linewidth": width, "solid_capstyle": "butt"}
-    ax.plot(*([at - waist, at + waist], [median] * 2)[turn], **line | {"linewidth": 3 * width})
-    for hinge, end in ((first, low), (third, high)):
-        ax.plot(*([at, at], [hinge, end])[turn], linestyle=pars.dashes(2)[0], **line)
-        ax.plot(*([at - half / 2, at + half / 2], [end, end])[turn], **line)
+    ax.plot(
+        *oriented([at - waist, at + waist], [median, median]), **line | {"linewidth": 3 * width}
+    )
+    for hinge, end in ((lower_hinge, low), (upper_hinge, high)):
+        ax.plot(*oriented([at, at], [hinge, end]), linestyle=pars.dashes(2)[0], **line)
+        ax.plot(*oriented([at - half / 2, at + half / 2], [end, end]), **line)
+
     outliers = np.asarray(boxes.out)[np.asarray(boxes.group) == place + 1]
     if len(outliers) and pars.get("outline", True):
-        own = GraphicalParameters(
-            "boxplot", pars.given | {"col": edge}, pars.given.keys() | {"col"}
-        )
-        across, up = (np.full(len(outliers), at), outliers)[turn]
-        marks.draw_symbols(ax, across, up, own)
+        across, up = oriented(np.full(len(outliers), at), outliers)
+        marks.draw_symbols(ax, across, up, pars.replace(col=edge))
+
+
+def _panel_for_boxes(
+    ax: Any, boxes: Boxes, at: Array, pars: GraphicalParameters, xlab: str, ylab: str
+) -> Any:
+    """A new panel with room for all that is shown of the boxes, and with their names."""
+    values = np.ravel(boxes.stats)
+    if pars.get("outline", True):
+        values = np.append(values, boxes.out)
+    if pars.get("notch"):
+        values = np.append(values, boxes.conf)
+    along = np.concatenate([at - 0.5, at + 0.5])
+    if pars.get("horizontal"):
+        # As in R, `ylim` stays with the values.
+        pars = pars.replace(xlim=pars.get("ylim"), ylim=pars.get("xlim"))
+        ax = frames.new_panel(ax, pars, values, along, ylab, xlab)
+    else:
+        ax = frames.new_panel(ax, pars, along, values, xlab, ylab)
+    names = boxes.names if any(boxes.names) else []
+    frames.label_groups(ax, pars, "y" if pars.get("horizontal") else "x", at[: len(names)], names)
+    return ax
 
 
 def draw_boxes(
@@ -120,32 +154,17 @@ def draw_boxes(
         raise LmfitError(f"`at` needs a place for each of the {len(counts)} boxes")
     halves = np.sqrt(counts / counts.max()) if pars.get("varwidth") else np.ones(len(counts))
     halves *= pars.get("boxwex", 0.8 if len(counts) > 1 else 0.4) / 2
-    shown: list[Any] = [
-        boxes.stats,
-        boxes.out if pars.get("outline", True) else [],
-        boxes.conf if pars.get("notch") else [],
-    ]
-    along, heights = np.r_[at - 0.5, at + 0.5], np.concatenate([np.ravel(own) for own in shown])
     if add:
         ax = canvas.current_panel(ax, "boxplot")
-    elif pars.get("horizontal"):
-        # As in R, `ylim` stays with the values.
-        pars.given |= {"xlim": pars.get("ylim", None), "ylim": pars.get("xlim", None)}
-        pars.given = {name: own for name, own in pars.given.items() if own is not None}
-        ax = frames.new_panel(ax, pars, heights, along, ylab, xlab)
     else:
-        ax = frames.new_panel(ax, pars, along, heights, xlab, ylab)
-    if not add:
-        named = len(counts) if any(boxes.names) else 0
-        frames.label_groups(
-            ax, pars, "y" if pars.get("horizontal") else "x", at[:named], boxes.names[:named]
-        )
+        ax = _panel_for_boxes(ax, boxes, at, pars, xlab, ylab)
     for place in np.flatnonzero(counts):
         _draw_box(ax, boxes, int(place), at[place], halves[place], pars)
     return ax
 
 
 def _given_groups(things: tuple[Any, ...]) -> list[Named]:
+    """The samples in one table, in one list of vectors, or in several vectors."""
     first = things[0]
     if len(things) == 1 and coordinates.is_table(first):
         return coordinates.named_columns(first)
@@ -153,6 +172,26 @@ def _given_groups(things: tuple[Any, ...]) -> list[Named]:
         things = tuple(first)
     names = [str(place + 1) for place in range(len(things))] if len(things) > 1 else [""]
     return [(name, coordinates.vector_argument(thing, "x")) for name, thing in zip(names, things)]
+
+
+def read_groups(
+    function: Callable[..., Any],
+    things: tuple[Any, ...],
+    data: Any,
+    subset: Any,
+    pars: GraphicalParameters,
+) -> tuple[list[Named], str, str]:
+    """The samples that `function` is to compare, then the labels for groups and values."""
+    formula, *more = things
+    if not coordinates.is_formula(formula):
+        coordinates.check_no_data(data, subset)
+        return _given_groups(things), "", ""
+    table = coordinates.formula_data(more[0] if more else None, data)
+    response, by = coordinates.formula_variables(formula, table, subset, pars, Caller(function))
+    if response is None or not by or len(more) > 1:
+        raise LmfitError(f'`{function.__name__}` takes a formula such as "y ~ group", and its data')
+    ylab, values = response
+    return split(values, by), " : ".join(name for name, _ in by), ylab
 
 
 @overload
@@ -193,18 +232,10 @@ def boxplot(
         >>> boxplot("mpg ~ cyl", data=data("mtcars"), plot=False).out.tolist()
         [10.4, 10.4]
     """
-    pars, xlab, ylab = GraphicalParameters("boxplot", style, STYLE), "", ""
+    pars = GraphicalParameters("boxplot", style, STYLE)
     if not range >= 0:
         raise LmfitError("`range` can't be negative")
-    if coordinates.is_formula(x):
-        table = coordinates.formula_data(more[0] if more else None, data)
-        response, by = coordinates.formula_variables(x, table, subset, pars, Caller(boxplot))
-        if response is None or not by or len(more) > 1:
-            raise LmfitError('`boxplot` takes a formula such as "y ~ group", and its data')
-        groups, xlab, ylab = split(response[1], by), " : ".join(own for own, _ in by), response[0]
-    else:
-        coordinates.check_no_data(data, subset)
-        groups = _given_groups((x, *more))
+    groups, xlab, ylab = read_groups(boxplot, (x, *more), data, subset, pars)
     if names is not None:
         labels = lettering.typed_names(strings(coordinates.vector_argument(names, "names")), names)
         if len(labels) != len(groups):

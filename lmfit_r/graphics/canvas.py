@@ -18,8 +18,11 @@ GUIDE: dict[str, Any] = {"color": "0.45", "linestyle": ":", "linewidth": 1.1, "z
 # For names from the data, in which `$` never starts mathematics.
 LITERAL = {"parse_math": False, "usetex": False}
 MOST_POINTS = 20_000
-_CELLS = 300
-_HEIGHT = 4.4
+_PATCHES = 300  # To thin points, each side of a plot is cut into this many patches.
+_LETTERS_TO_AN_INCH = 12
+_MOST_TICK_LABELS = 40
+# The sizes of figures, in inches.
+_WIDTH, _DOUBLE_WIDTH, _HEIGHT = 6.8, 10.4, 4.4
 
 
 def pyplot() -> Any:
@@ -40,10 +43,11 @@ def new_figure(width: float, height: float) -> Any:
 
 
 def _single_size(height: float) -> tuple[float, float]:
-    """A lone panel takes a size that the user, or Quarto, has set. A long list keeps its room."""
-    chosen, usual = (own["figure.figsize"] for own in (pyplot().rcParams, pyplot().rcParamsDefault))
-    if list(chosen) == list(usual):
-        return 6.8, height
+    """The size of a figure of one panel: the one that the user or Quarto has set, or else ours."""
+    chosen = list(pyplot().rcParams["figure.figsize"])
+    if chosen == list(pyplot().rcParamsDefault["figure.figsize"]):
+        return _WIDTH, height
+    # A plot that needs more height than usual, such as a long list of intervals, still gets it.
     return chosen[0], chosen[1] * max(1, height / _HEIGHT)
 
 
@@ -64,12 +68,15 @@ def _next_panel() -> Any:
     """The next panel of `par`'s grid. A page that is full, shown or closed is left as it is."""
     rows, columns = device.shape
     if device.page is None or device.used == rows * columns or not _is_open(device.page):
-        width = max(6.8 if columns == 1 else 10.4, 2.4 * columns)
-        device.page, device.used = new_figure(width, rows * np.clip(8 / rows, 2.2, 4.2)), 0
+        width = _WIDTH if columns == 1 else max(_DOUBLE_WIDTH, 2.4 * columns)
+        row_height = np.clip(8 / rows, 2.2, 4.2)
+        device.page = new_figure(width, rows * row_height)
+        device.used = 0
     place = device.used
     device.used += 1
-    if device.by_column:
-        place = place % rows * columns + place // rows
+    if device.by_column:  # matplotlib counts its panels by row.
+        column, row = divmod(place, rows)
+        place = row * columns + column
     return _add_panel(device.page, rows, columns, place)
 
 
@@ -78,8 +85,16 @@ def has_grid() -> bool:
     return device.shape != (1, 1)
 
 
+def _panels_of_new_figure(count: int, height: float) -> list[Any]:
+    if count == 1:
+        return [_add_panel(new_figure(*_single_size(height)), 1, 1, 0)]
+    rows = (count + 1) // 2
+    figure = new_figure(_DOUBLE_WIDTH, 0.88 * height * rows)
+    return [_add_panel(figure, rows, 2, place) for place in range(count)]
+
+
 def panels(ax: Any, count: int = 1, height: float = _HEIGHT) -> list[Any]:
-    """The caller's axes, or the next of `par`'s grid, or a new figure's, two to a row."""
+    """The Axes for `count` plots: the caller's, the next of `par`'s grid, or a new figure's."""
     if ax is not None:
         axes = list(np.ravel(ax))[:count]
         if not all(hasattr(panel, "get_xlim") for panel in axes):
@@ -89,9 +104,7 @@ def panels(ax: Any, count: int = 1, height: float = _HEIGHT) -> list[Any]:
     elif has_grid():
         axes = [_next_panel() for _ in range(count)]
     else:
-        columns, rows = min(count, 2), (count + 1) // 2
-        figure = new_figure(*(_single_size(height) if count == 1 else (10.4, 0.88 * height * rows)))
-        axes = [_add_panel(figure, rows, columns, place) for place in range(count)]
+        axes = _panels_of_new_figure(count, height)
     device.last = axes[-1]
     if _is_open(axes[-1].figure):
         pyplot().sca(axes[-1])
@@ -137,9 +150,11 @@ def panel_inches(ax: Any) -> float:
 
 def label_ticks(ax: Any, side: str, places: Any, names: Sequence[str]) -> None:
     """Name places on the "x" or "y" axis, slanted or thinned if they would collide."""
-    crowded = side == "x" and len(names) * max(map(len, names), default=0) > 12 * panel_inches(ax)
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    step = len(names) // 40 + 1
+    letters_needed = len(names) * max(map(len, names), default=0)
+    slant = {}
+    if side == "x" and letters_needed > _LETTERS_TO_AN_INCH * panel_inches(ax):
+        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    step = len(names) // _MOST_TICK_LABELS + 1
     axis = getattr(ax, f"{side}axis")
     axis.set_ticks(places[::step], names[::step], **slant, **LITERAL)
     for tick, name in zip(axis.majorTicks, names[::step]):
@@ -166,26 +181,37 @@ def add_legend(
     return box
 
 
+def _patch_numbers(values: Array) -> Array:
+    """Which of the equal patches of their range each value falls in."""
+    shares = (values - values.min()) / (np.ptp(values) or 1)
+    return (shares * (_PATCHES - 1)).astype(np.intp)
+
+
 def thin_points(x: Array, y: Array) -> Array | slice:
-    """Of very many points: a fixed random sample, plus one from each patch of the page in use."""
+    """The rows to draw, so that a cloud of millions is quick and still looks the same.
+
+    They are a fixed random sample, and one from each patch that has any, which keeps the outliers.
+    """
     if len(x) <= MOST_POINTS:
         return slice(None)
     finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-    across, up = (
-        ((own - own.min()) / (np.ptp(own) or 1) * (_CELLS - 1)).astype(np.intp)
-        for own in (x[finite].astype(float), y[finite])
-    )
-    patches = np.full(_CELLS**2, -1)
-    patches[across * _CELLS + up] = finite
+    patch = _patch_numbers(x[finite].astype(float)) * _PATCHES + _patch_numbers(y[finite])
+    row_in_patch = np.full(_PATCHES**2, -1)
+    row_in_patch[patch] = finite
     sample = np.random.default_rng(0).choice(finite, min(MOST_POINTS, len(finite)), replace=False)
-    return np.union1d(sample, patches[patches >= 0])
+    return np.union1d(sample, row_in_patch[row_in_patch >= 0])
 
 
 def draw_point_cloud(
     ax: Any, x: Array, y: Array, colour: str = COLOURS[0], marker: str = "o"
 ) -> Any:
     """A cloud of points, smaller and fainter the more there are."""
-    size, alpha = (26, 0.65) if len(x) <= 300 else (11, 0.4) if len(x) <= 5000 else (6, 0.35)
+    if len(x) <= 300:
+        size, alpha = 26, 0.65
+    elif len(x) <= 5000:
+        size, alpha = 11, 0.4
+    else:
+        size, alpha = 6, 0.35
     shown = thin_points(x, y)
     style = {"s": size, "alpha": alpha, "linewidths": 0, "rasterized": len(x) > 5000}
     return ax.scatter(x[shown], y[shown], color=colour, marker=marker, zorder=2, **style)
@@ -193,7 +219,8 @@ def draw_point_cloud(
 
 def draw_straight_line(ax: Any, intercept: float, slope: float, **style: Any) -> None:
     """A line across the whole plot, which leaves its limits as they are."""
-    limits, x = ax.axis(), float(np.mean(ax.get_xlim()))
+    limits = ax.axis()
+    x = float(np.mean(ax.get_xlim()))
     empty = not ax.has_data()
     ax.axline((x, intercept + slope * x), slope=slope, **style)
     if not empty:

@@ -1,7 +1,6 @@
 """R's colours: the palette's numbers, X11's names, and factors."""
 
 import re
-from typing import Any
 
 import numpy as np
 
@@ -63,19 +62,24 @@ wheat:FFE7BAEED8AECDBA968B7E66 yellow:FFFF00EEEE00CDCD008B8B00
 """
 
 
-def _translated(name: str) -> str:
+def _numbered_shade(family: str, number: int) -> str | None:
+    """The code of a colour such as "grey50" or "red3", or None if X11 has no such shade."""
+    if family in ("gray", "grey") and number <= 100:
+        return "#" + f"{int(number * 2.55 + 0.5):02X}" * 3
+    shades = re.search(rf"\s{family}:(\w+)", _SHADES)
+    if shades and 1 <= number <= 4:
+        return "#" + shades[1][6 * (number - 1) : 6 * number]
+    return None
+
+
+def matplotlib_colour(name: str) -> str:
     """matplotlib's spelling of a colour. Its own, such as "C1" and "tab:blue", pass through."""
     plain = name.replace(" ", "").lower()
     if plain.isdecimal():
         return PALETTE[(int(plain) - 1) % len(PALETTE)] if int(plain) else "none"
     numbered = re.fullmatch(r"([a-z]+)([0-9]{1,3})", plain)
-    if numbered:
-        family, number = numbered[1], int(numbered[2])
-        if family in ("gray", "grey") and number <= 100:
-            return "#" + f"{int(number * 2.55 + 0.5):02X}" * 3
-        shades = re.search(rf"\s{family}:(\w+)", _SHADES)
-        if shades and 1 <= number <= 4:
-            return "#" + shades[1][6 * number - 6 : 6 * number]
+    if numbered and (shade := _numbered_shade(numbered[1], int(numbered[2]))):
+        return shade
     return _NAMES.get(plain, plain if plain.isalpha() else name)
 
 
@@ -83,14 +87,14 @@ def is_colour(name: str) -> bool:
     """Whether some text names a colour."""
     from matplotlib.colors import is_color_like
 
-    return is_color_like(_translated(name))
+    return is_color_like(matplotlib_colour(name))
 
 
 def colours(value: Value, argument: str = "col") -> Array:
     """A row of red, green, blue and opacity for each element. 0 and NA are transparent."""
     from matplotlib.colors import to_rgba_array
 
-    names: Any = PALETTE
+    names = list(PALETTE)
     if isinstance(value, Factor) and value.text:
         for name in value.levels:
             if not is_colour(name):
@@ -98,13 +102,15 @@ def colours(value: Value, argument: str = "col") -> Array:
                     f"`{argument}` has {name!r}, which is not a colour; to colour by group, "
                     f"write `{argument}=factor(...)`"
                 )
-        names, places = list(map(_translated, value.levels)), value.codes
+        names = [matplotlib_colour(name) for name in value.levels]
+        places = value.codes
     else:
         numbers = value.codes + 1.0 if isinstance(value, Factor) else array_of(value).ravel()
         if (numbers < 0).any():
             raise LmfitError(f"the numbers in `{argument}` can't be negative")
         whole = np.nan_to_num(numbers, posinf=0).astype(np.intp)
         places = np.where(whole > 0, (whole - 1) % len(PALETTE), -1)
+    # The place -1 picks the last colour, which is transparent.
     return to_rgba_array([*names, "none"])[places]
 
 

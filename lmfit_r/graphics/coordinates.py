@@ -13,7 +13,7 @@ from lmfit_r.core.call import expression, parse_terms
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import as_numbers
 from lmfit_r.graphics.colours import is_colour
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
+from lmfit_r.graphics.parameters import MARKS, GraphicalParameters, recycle
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
@@ -25,7 +25,7 @@ from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import DAY, Factor, Matrix, Times, Value, length, numbers, take
 
-Named = tuple[str, Value]
+Named = tuple[str, Value]  # A variable with its label.
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def axis_positions(value: Value, name: str, dates: bool = False) -> Array:
 
 
 def vector_argument(thing: Any, name: str) -> Value:
-    """An argument that must be data."""
+    """An argument as an R vector. Anything that isn't data is refused."""
     value = to_value(thing, name)
     if value is None:
         raise DataError(f"`{name}` must be a vector of values, not a {type(thing).__name__}")
@@ -59,7 +59,7 @@ def vector_argument(thing: Any, name: str) -> Value:
 
 
 def numeric_argument(thing: Any, name: str) -> Array:
-    """An argument that must be numbers."""
+    """An argument as a flat array of numbers. Text and factors are refused."""
     value = vector_argument(thing, name)
     if isinstance(value, Factor):
         raise DataError(f"`{name}` must be numeric; to draw counts, write `barplot(table({name}))`")
@@ -67,9 +67,11 @@ def numeric_argument(thing: Any, name: str) -> Array:
 
 
 def argument_label(caller: Caller, argument: str | int, thing: Any) -> str:
-    """How the caller wrote an argument; else a Series' own name."""
-    name = thing.name if isinstance(thing, pd.Series) else None
-    return deparse(caller.words(argument, thing, name if isinstance(name, str) else str(argument)))
+    """An axis's default label: the caller's words for an argument, or else a Series' name."""
+    fallback = str(argument)
+    if isinstance(thing, pd.Series) and isinstance(thing.name, str):
+        fallback = thing.name
+    return deparse(caller.words(argument, thing, fallback))
 
 
 def is_formula(thing: Any) -> bool:
@@ -92,7 +94,9 @@ def named_columns(table: Any) -> list[Named]:
 
 
 def _same_length(variables: list[Named]) -> int:
-    first, count = variables[0][0], length(variables[0][1])
+    """The length that all the variables must share."""
+    first, first_value = variables[0]
+    count = length(first_value)
     for name, value in variables:
         if length(value) != count:
             raise DataError(
@@ -109,9 +113,19 @@ def _by_row(pars: GraphicalParameters | None) -> dict[str, Any]:
 def matched_vectors(
     things: Mapping[str, Any], pars: GraphicalParameters | None = None
 ) -> list[Value]:
-    """Vectors whose rows surely go together, and with those of `col`, `pch`..."""
+    """Arguments as vectors, once their row labels are found to agree, also with `col` and `pch`."""
     match_rows({**things, **_by_row(pars)})
     return [vector_argument(thing, name) for name, thing in things.items()]
+
+
+def recycled_positions(things: Mapping[str, Any], pars: GraphicalParameters) -> list[Array]:
+    """Coordinates as positions on the axes, each repeated to the length of the longest."""
+    values = matched_vectors(things, pars)
+    parts = [axis_positions(value, name, dates=True) for name, value in zip(things, values)]
+    count = max(map(len, parts))
+    if count and not all(map(len, parts)):
+        raise DataError("some coordinates have no values, and others have")
+    return [recycle(part, count) for part in parts]
 
 
 def check_rows(pars: GraphicalParameters, labels: pd.Index) -> None:
@@ -139,11 +153,32 @@ def _is_expression(name: str, given: Any, scope: Scope) -> bool:
     if not isinstance(given, str) or name == "lty":
         return False
     if name in ("col", "bg"):
-        code = not given.isalnum() or given in scope.outside or given in scope.columns()
-        return code and (not is_colour(given) or (len(given) == 1 and given in scope.columns()))
+        is_column = given in scope.columns()
+        if given.isalnum() and not is_column and given not in scope.outside:
+            return False
+        # A colour's name wins over a variable's, apart from matplotlib's single letters.
+        return not is_colour(given) or (is_column and len(given) == 1)
     if name == "labels":
         return given in scope.columns()
     return name != "pch" or len(given) > 1
+
+
+def _evaluate_parameters(pars: GraphicalParameters, scope: Scope, count: int) -> None:
+    """Replace parameters that are R text, or columns of `count` rows, by their values."""
+    for name, given in _by_row(pars).items():
+        if _is_expression(name, given, scope):
+            pars.given[name] = evaluate(parse(given), scope)
+        elif isinstance(given, pd.Series) and len(given) == count:
+            pars.given[name] = scope.admit(name, given)
+
+
+def _subset_parameters(pars: GraphicalParameters, rows: Array, count: int) -> None:
+    """Keep these rows of each parameter that has a value for all `count` of them."""
+    for name in _by_row(pars):
+        if name in pars:
+            value = pars.value(name, None)
+            if length(value) == count:
+                pars.given[name] = take(value, rows)
 
 
 @np.errstate(all="ignore")
@@ -152,26 +187,24 @@ def formula_variables(
 ) -> tuple[Named | None, list[Named]]:
     """A formula's response and other variables. `subset` also picks from `col`, `pch`..."""
     table = None if data is None else as_frame(data)
-    terms, scope = parse_terms(formula, table)[1], Scope(table, caller)
+    terms = parse_terms(formula, table)[1]
+    scope = Scope(table, caller)
     labels = [label for label in (terms.response, *terms.predictors) if label is not None]
     if not labels:
         raise LmfitError("the formula has no variables to plot")
     nodes = [terms.variables[label] for label in labels]
     variables = [(unquoted(node), evaluate(node, scope)) for node in nodes]
     count = _same_length(variables)
-    for name, given in _by_row(pars).items():
-        if _is_expression(name, given, scope):
-            pars.given[name] = evaluate(parse(given), scope)
-        elif isinstance(given, pd.Series) and len(given) == count:
-            pars.given[name] = scope.admit(name, given)
-    if (condition := expression("subset", subset, scope)) is not None:
+    _evaluate_parameters(pars, scope, count)
+    condition = expression("subset", subset, scope)
+    if condition is not None:
         rows = operators.positions(evaluate(condition, scope), count)
-        rows = rows[rows >= 0]
+        rows = rows[rows >= 0]  # A missing condition picks no row.
         variables = [(label, take(value, rows)) for label, value in variables]
-        for name in _by_row(pars):
-            if name in pars and length(value := pars.value(name, None)) == count:
-                pars.given[name] = take(value, rows)
-    return (None, variables) if terms.response is None else (variables[0], variables[1:])
+        _subset_parameters(pars, rows, count)
+    if terms.response is None:
+        return None, variables
+    return variables[0], variables[1:]
 
 
 def against_index(name: str, value: Value) -> Points:
@@ -185,23 +218,38 @@ def level_positions(levels: Sequence[str]) -> Array:
     return values if np.isfinite(values).all() else np.arange(1.0, len(levels) + 1)
 
 
-def _of_one(x: Any, pars: GraphicalParameters, caller: Caller) -> Points:
+def _has_x_and_y(thing: Any) -> bool:
+    """Whether something is a list of coordinates, as `lowess` and `density` return."""
+    if isinstance(thing, Record):
+        return {"x", "y"} <= set(thing._fields)
+    return isinstance(thing, Mapping) and {"x", "y"} <= set(thing)
+
+
+def _points_of_columns(table: Any, name: str, pars: GraphicalParameters) -> Points:
+    """A table's second column against its first, or its only one against the positions."""
+    columns = named_columns(table)
+    if not columns:
+        return against_index(name, np.empty(0))
+    if len(columns) == 1:
+        return against_index(*columns[0])
+    match_rows({"x": table, **_by_row(pars)})
+    _same_length(columns)
+    (xlab, across), (ylab, up) = columns[:2]
+    if isinstance(table, np.ndarray):
+        xlab, ylab = f"{name}[,{xlab}]", f"{name}[,{ylab}]"
+    return Points(across, up, xlab, ylab)
+
+
+def _points_of_x_alone(x: Any, pars: GraphicalParameters, caller: Caller) -> Points:
     name = argument_label(caller, "x", x)
     if isinstance(x, Counts) and x.index.nlevels == 1:
         return Points(level_positions(list(x.index)), vector_argument(x, name), "", name)
-    fields = x._fields if isinstance(x, Record) else x if isinstance(x, Mapping) else ()
-    if {"x", "y"} <= set(fields):
+    if _has_x_and_y(x):
         across, up = paired_vectors({"x": x["x"], "y": x["y"]})
         return Points(across, up, f"{name}$x", f"{name}$y")
-    if not is_table(x):
-        return against_index(name, *matched_vectors({"x": x}, pars))
-    parts = named_columns(x)
-    if len(parts) < 2:
-        return against_index(*(parts[0] if parts else (name, np.empty(0))))
-    match_rows({"x": x, **_by_row(pars)})
-    _same_length(parts)
-    xlab, ylab = (f"{name}[,{own}]" if isinstance(x, np.ndarray) else own for own, _ in parts[:2])
-    return Points(parts[0][1], parts[1][1], xlab, ylab)
+    if is_table(x):
+        return _points_of_columns(x, name, pars)
+    return against_index(name, *matched_vectors({"x": x}, pars))
 
 
 def check_no_data(data: Any, subset: Any) -> None:
@@ -225,10 +273,11 @@ def read_points(
         response, others = formula_variables(x, formula_data(y, data), subset, pars, caller)
         if response is None or len(others) != 1:
             raise LmfitError('the formula must have one variable on each side, as in "y ~ x"')
-        return Points(others[0][1], response[1], others[0][0], response[0])
+        (xlab, across), (ylab, up) = others[0], response
+        return Points(across, up, xlab, ylab)
     check_no_data(data, subset)
     if y is None:
-        return _of_one(x, pars, caller)
+        return _points_of_x_alone(x, pars, caller)
     across, up = paired_vectors({"x": x, "y": y}, pars)
     return Points(across, up, argument_label(caller, "x", x), argument_label(caller, "y", y))
 

@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 def _heights(expr: Any, x: Array, xname: str, env: Any, caller: Caller) -> tuple[Array, str]:
     """The curve at `x`, and its name."""
     if callable(expr):
-        name = getattr(expr, "__name__", "f")
-        name, result = f"{name if name.isidentifier() else 'f'}({xname})", expr(x.copy())
-        heights = coordinates.numeric_argument(result, name)
+        function = getattr(expr, "__name__", "")
+        name = f"{function}({xname})" if function.isidentifier() else f"f({xname})"
+        heights = coordinates.numeric_argument(expr(x.copy()), name)
     elif isinstance(expr, str):
         node = parse(expr)
         if node.kind == "name" and node.value != xname:
@@ -72,15 +72,17 @@ def draw_curve(
     limits.check(n, limits.CURVE_POINTS, "`n` is too large")
     panel = canvas.current_panel(ax, "curve") if add else None
     span = _span(panel, pars)
-    first, last = span[0] if from_ is None else from_, span[-1] if to is None else to
+    first = span[0] if from_ is None else from_
+    last = span[-1] if to is None else to
     logarithmic = "x" in pars.log_axes() if panel is None else panel.get_xscale() == "log"
     if n < 2 or not np.isfinite([first, last]).all() or (logarithmic and min(first, last) <= 0):
         raise LmfitError(
             "`from_` and `to` must be finite (and positive on a log axis), and `n` over 1"
         )
-    x = (np.geomspace if logarithmic else np.linspace)(first, last, int(n))
+    x = np.geomspace(first, last, int(n)) if logarithmic else np.linspace(first, last, int(n))
     y, name = _heights(expr, x, xname, env, caller)
-    panel = panel or frames.new_panel(ax, pars, x, y, xname, name)
+    if panel is None:
+        panel = frames.new_panel(ax, pars, x, y, xname, name)
     marks.draw_series(panel, x, y, pars, "l")
     return panel
 

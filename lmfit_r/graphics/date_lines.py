@@ -27,8 +27,8 @@ def line_on(ax: Any, fit: Fitted) -> tuple[float, float]:
     x, y = fit._line_variables()
     if not (_is_dated(ax.xaxis, x) or _is_dated(ax.yaxis, y)):
         return intercept, slope
-    spread = array_of(x) if isinstance(x, Times | np.ndarray) else np.arange(2.0)
-    ends = np.array([spread.min(), spread.max()])
+    values = array_of(x) if isinstance(x, Times | np.ndarray) else np.arange(2.0)
+    ends = np.array([values.min(), values.max()])
     left, right = _on_axis(ax.xaxis, x, ends)
     first, last = _on_axis(ax.yaxis, y, intercept + slope * ends)
     slope = 0.0 if left == right else float((last - first) / (right - left))

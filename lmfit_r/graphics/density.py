@@ -64,7 +64,7 @@ class Density(Record):
 
     def _listing(self, style: Style) -> Listing:
         data = f"Data: {self.data_name} ({self.n} obs.);\tBandwidth 'bw' = {self.bw:.4g}"
-        cells = [_summary_cells(np.asarray(own), style.fewer(3)) for own in (self.x, self.y)]
+        cells = [_summary_cells(np.asarray(values), style.fewer(3)) for values in (self.x, self.y)]
         grid = Grid([""] * len(_SUMMARY), ["      x", "      y"], cells, left=True)
         return [
             Section(["", "Call:", f"\t{''.join(deparse_lines(self._call))}", "", data, ""], grid)
@@ -92,6 +92,7 @@ def _bandwidth(x: Array, rule: str) -> float:
     spread = min(deviation, np.ptp(quantiles(x, [0.25, 0.75])) / 1.34)
     if rule.lower() == "nrd":
         return float(1.06 * spread * len(x) ** -0.2)
+    # With no spread by one measure, R tries the next, so that the bandwidth is never 0.
     return float(0.9 * (spread or deviation or abs(x[0]) or 1) * len(x) ** -0.2)
 
 
@@ -105,7 +106,8 @@ def _kernel(name: str, distances: Array, bw: float) -> Array:
 
 def _smoothed(x: Array, weights: Array, grid: Array, kernel: str, bw: float) -> Array:
     """Share each weight between its two grid points, then convolve with the kernel."""
-    count, step = len(grid), (grid[-1] - grid[0]) / (len(grid) - 1)
+    count = len(grid)
+    step = (grid[-1] - grid[0]) / (count - 1)
     at = np.clip((x - grid[0]) / step + 1, 0, count + 1)  # A spare point at each end.
     below = at.astype(np.intp)
     upper = weights * (at - below)
@@ -181,17 +183,19 @@ def density(
         >>> round(density(data("mtcars").mpg).bw, 3)
         2.477
     """
-    caller, count = Caller(density), 512 if n is None else int(n)
+    caller = Caller(density)
+    count = 512 if n is None else int(n)
     given = {"x": x, "bw": bw, "adjust": adjust, "kernel": kernel, "weights": weights, "n": n}
     given |= {"from_": from_, "to": to, "cut": cut, "na_rm": na_rm}
     written = [
-        (name.rstrip("_").replace("_", "."), _argument(name, own, caller))
-        for name, own in given.items()
-        if own is not None
+        (name.rstrip("_").replace("_", "."), _argument(name, value, caller))
+        for name, value in given.items()
+        if value is not None
     ]
     kernel = choose("kernel", kernel or "gaussian", ["gaussian", *_KERNELS])
     values, shares = _weighted(x, weights, bool(na_rm))
-    finite = values[kept := np.isfinite(values)]
+    kept = np.isfinite(values)
+    finite = values[kept]
     width = _bandwidth(finite, bw or "nrd0") if isinstance(bw, str | None) else float(bw)
     width *= 1 if adjust is None else adjust
     if not 0 < width < np.inf or count < 1:
@@ -202,7 +206,9 @@ def density(
     last = finite.max() + margin if to is None else to
     if not -np.inf < first <= last < np.inf:
         raise LmfitError("`from_` and `to` must be finite, and in that order")
-    grid = np.linspace(first - 4 * width, last + 4 * width, max(512, 1 << (count - 1).bit_length()))
+    # The Fourier transform works on a wider grid, whose size is a power of two.
+    grid_size = max(512, 2 ** (count - 1).bit_length())
+    grid = np.linspace(first - 4 * width, last + 4 * width, grid_size)
     at = np.linspace(first, last, count)
     y = np.interp(at, grid, _smoothed(finite, shares[kept], grid, kernel, width))
     parts = {"x": at, "y": y, "bw": width, "n": len(values), "data.name": deparse(written[0][1])}

@@ -11,14 +11,16 @@ from lmfit_r.graphics.coordinates import axis_positions
 from lmfit_r.graphics.parameters import FRAME, GraphicalParameters
 from lmfit_r.values.vectors import Times, Value
 
-_MARGIN = 0.04
+_MARGIN = 0.04  # R widens each axis by this share of its range, at both ends.
+_EDGES = {1: "bottom", 2: "left", 3: "top", 4: "right"}
 # What can be changed in a plot that chooses its own scales.
 ADJUSTABLE = tuple(name for name in FRAME if name not in ("log", "ann"))
 
 
-def _ends(pars: GraphicalParameters, side: str, values: Array | None) -> Array:
+def _inner_range(pars: GraphicalParameters, side: str, values: Array | None) -> Array:
     """The limits that were given, or else the range of what can be shown."""
-    name, logarithmic = f"{side}lim", side in pars.log_axes()
+    name = f"{side}lim"
+    logarithmic = side in pars.log_axes()
     if values is None or name in pars:
         ends = axis_positions(pars.value(name, None), name, dates=True)
         if len(ends) != 2 or not np.isfinite(ends).all() or (logarithmic and ends.min() <= 0):
@@ -27,7 +29,8 @@ def _ends(pars: GraphicalParameters, side: str, values: Array | None) -> Array:
         return ends
     shown = values[np.isfinite(values)]
     if logarithmic and (lost := int((shown <= 0).sum())):
-        warn(f"{lost} {side} value{'s' * (lost > 1)} <= 0 omitted from logarithmic plot")
+        noun = "value" if lost == 1 else "values"
+        warn(f"{lost} {side} {noun} <= 0 omitted from logarithmic plot")
         shown = shown[shown > 0]
     if not len(shown):
         raise DataError(f"there are no finite {side} values to plot")
@@ -36,10 +39,12 @@ def _ends(pars: GraphicalParameters, side: str, values: Array | None) -> Array:
 
 def axis_limits(pars: GraphicalParameters, side: str, values: Array | None) -> tuple[float, float]:
     """An axis's ends, 4% beyond the limits as in R."""
-    logarithmic, ends = side in pars.log_axes(), _ends(pars, side, values)
+    logarithmic = side in pars.log_axes()
+    ends = _inner_range(pars, side, values)
     low, high = np.log10(ends) if logarithmic else ends
-    if low == high:
-        low, high = low - (0.4 * abs(low) or 1), high + (0.4 * abs(low) or 1)
+    if low == high:  # R gives a single value 40% of its size on each side.
+        room = 0.4 * abs(low) or 1
+        low, high = low - room, high + room
     margin = 0 if pars.get(f"{side}axs") == "i" else _MARGIN * (high - low)
     low, high = low - margin, high + margin
     return (10**low, 10**high) if logarithmic else (low, high)
@@ -60,14 +65,15 @@ def add_titles(
     ax: Any, pars: GraphicalParameters, xlab: str = "", ylab: str = "", main: str = ""
 ) -> None:
     """Write the titles that were given, or these defaults, and leave the others as they are."""
-    size, xlab = 11 * pars.get("cex_lab", 1), pars.label("xlab", xlab)
-    if "sub" in pars:
+    xlab, ylab, main = pars.label("xlab", xlab), pars.label("ylab", ylab), pars.label("main", main)
+    size = 11 * pars.get("cex_lab", 1)
+    if "sub" in pars:  # matplotlib has no subtitle, so it is a second line of the x label.
         xlab = lettering.joined([xlab or lettering.drawn(ax.xaxis.label), pars.label("sub")])
     if xlab or "xlab" in pars:
         ax.set_xlabel(xlab, fontsize=size, **lettering.setting(xlab))
-    if (ylab := pars.label("ylab", ylab)) or "ylab" in pars:
+    if ylab or "ylab" in pars:
         ax.set_ylabel(ylab, fontsize=size, **lettering.setting(ylab))
-    if (main := pars.label("main", main)) or "main" in pars:
+    if main or "main" in pars:
         ax.set_title(main, fontsize=12 * pars.get("cex_main", 1), **lettering.setting(main))
 
 
@@ -111,13 +117,15 @@ def new_panel(
     main: str = "",
 ) -> Any:
     """A new panel with room for these values, and with these titles unless others were given."""
+    variables = {"x": x, "y": y}
+    # Whatever can be refused is refused first, so that a mistake uses up no panel.
     ends = {
-        side: axis_limits(pars, side, axis_positions(own, side))
-        for side, own in (("x", x), ("y", y))
+        side: axis_limits(pars, side, axis_positions(value, side))
+        for side, value in variables.items()
     }
     pars.check()
     (ax,) = canvas.panels(ax)
-    for side, value in (("x", x), ("y", y)):
+    for side, value in variables.items():
         set_date_axis(getattr(ax, f"{side}axis"), value)
         ax.set(**{f"{side}lim": ends[side]})
         if side in pars.log_axes():
@@ -143,3 +151,10 @@ def inner_limits(ax: Any) -> Array:
     ends = np.log10(ax.get_xlim()) if logarithmic else np.array(ax.get_xlim())
     ends += np.diff(ends) * _MARGIN / (1 + 2 * _MARGIN) * [1, -1]
     return 10**ends if logarithmic else ends
+
+
+def edge_of(side: int) -> str:
+    """matplotlib's name for the side of a plot that R gives by number."""
+    if side not in _EDGES:
+        raise LmfitError("`side` must be 1 (below), 2 (left), 3 (above) or 4 (right)")
+    return _EDGES[side]

@@ -48,31 +48,34 @@ class Histogram(PlotNumbers):
         pars = GraphicalParameters("hist", style, _STYLE)
         if freq and not self.equidist:
             warn("the areas in the plot are wrong, since the bars' widths differ; use `freq=False`")
-        counted = self.equidist if freq is None else freq
-        heights = self.counts if counted else self.density
-        breaks, mids = self.breaks, self.mids
-        titles = self.xname, "Frequency" if counted else "Density", f"Histogram of {self.xname}"
-        panel = (
-            canvas.current_panel(ax, "hist")
-            if add
-            else frames.new_panel(ax, pars, breaks, np.append(heights, 0), *titles)
-        )
-        boxes = np.column_stack([mids, np.diff(breaks), 0 * mids, heights])
+        if freq is None:
+            freq = self.equidist
+        heights = self.counts if freq else self.density
+        if add:
+            panel = canvas.current_panel(ax, "hist")
+        else:
+            ylab = "Frequency" if freq else "Density"
+            main = f"Histogram of {self.xname}"
+            panel = frames.new_panel(
+                ax, pars, self.breaks, np.append(heights, 0), self.xname, ylab, main
+            )
+        boxes = np.column_stack([self.mids, np.diff(self.breaks), np.zeros(len(heights)), heights])
         marks.draw_rectangles(panel, boxes, pars.colours("col", "lightgray"), pars)
         if pars.get("labels"):
-            for mid, height in zip(mids, heights):
-                words = format_number(round(height, 3))
-                panel.text(mid, height, words, ha="center", va="bottom", fontsize=9)
+            for middle, height in zip(self.mids, heights):
+                label = format_number(round(height, 3))
+                panel.text(middle, height, label, ha="center", va="bottom", fontsize=9)
         return panel
 
 
 def _scott(x: Array) -> float:
+    """The number of bars by Scott's rule."""
     width = 3.5 * x.std(ddof=1) * len(x) ** (-1 / 3) if len(x) > 1 else 0
     return max(1, np.ceil(np.ptp(x) / width)) if width > 0 else 1
 
 
 def _freedman_diaconis(x: Array) -> float:
-    """From the quartiles; if they are equal, from quantiles farther out."""
+    """The number of bars from the quartiles or, if they are equal, from quantiles farther out."""
     rounded = signif(x, 5)
     for tail in 0.5 ** np.arange(2, 10):
         spread = np.ptp(quantiles(rounded, [tail, 1 - tail]))
@@ -90,13 +93,12 @@ _RULES: dict[str, Callable[[Array], float]] = {
 
 
 def _breaks(x: Array, given: Any) -> Array:
+    """The ends of the bars, from a rule, a suggested number of bars, or the ends themselves."""
     if isinstance(given, str):
         given = _RULES[choose("breaks", given.lower(), _RULES)]
-    breaks = np.sort(
-        coordinates.numeric_argument(
-            given(x) if callable(given) and not hasattr(given, "__len__") else given, "breaks"
-        )
-    )
+    if callable(given) and not hasattr(given, "__len__"):
+        given = given(x)
+    breaks = np.sort(coordinates.numeric_argument(given, "breaks"))
     if not len(breaks) or not np.isfinite(breaks).all() or (len(breaks) == 1 and breaks[0] < 1):
         raise LmfitError("`breaks` must be a number of bars, their finite ends, or a rule's name")
     if not np.diff(breaks).all():
@@ -107,10 +109,16 @@ def _breaks(x: Array, given: Any) -> Array:
 
 
 def _counts(x: Array, breaks: Array, right: bool, include_lowest: bool) -> Array:
-    """A value within rounding error of a break counts as on it."""
+    """The count in each bar. As in R, a value within rounding error of a break is on it."""
     widths = np.diff(breaks)
-    scale = np.median(widths) if len(breaks) > 5 else np.ptp(x) if len(breaks) <= 3 else min(widths)
-    shifts = np.full(len(breaks), 1e-7 * scale * (1 if right else -1))
+    if len(breaks) > 5:
+        scale = np.median(widths)
+    elif len(breaks) > 3:
+        scale = widths.min()
+    else:
+        scale = np.ptp(x)
+    allowance = 1e-7 * scale
+    shifts = np.full(len(breaks), allowance if right else -allowance)
     if include_lowest:
         shifts[0 if right else -1] *= -1
     # numpy closes its bins on the left, and the last on both sides.
@@ -165,24 +173,31 @@ def hist(
         >>> hist(data("mtcars").mpg, plot=False).counts.tolist()
         [6, 12, 8, 2, 4]
     """
-    name, values = (
-        coordinates.argument_label(Caller(hist), "x", x),
-        coordinates.numeric_argument(x, "x"),
-    )
+    name = coordinates.argument_label(Caller(hist), "x", x)
+    values = coordinates.numeric_argument(x, "x")
     values = values[np.isfinite(values)]
     if not len(values):
         raise DataError(f"`{name}` has no finite values")
     ends = _breaks(values, breaks if nclass is None else nclass)
-    counts, widths = _counts(values, ends, right, include_lowest), np.diff(ends)
-    result = Histogram({
-        "breaks": ends, "counts": counts, "density": counts / (len(values) * widths),
-        "mids": (ends[1:] + ends[:-1]) / 2, "xname": name,
-        "equidist": bool(np.ptp(widths) < 1e-7 * np.ptp(ends)),
-    })  # fmt: skip
+    counts = _counts(values, ends, right, include_lowest)
+    widths = np.diff(ends)
+    result = Histogram(
+        {
+            "breaks": ends,
+            "counts": counts,
+            "density": counts / (len(values) * widths),
+            "mids": (ends[1:] + ends[:-1]) / 2,
+            "xname": name,
+            "equidist": bool(np.ptp(widths) < 1e-7 * np.ptp(ends)),
+        }
+    )
     if not plot:
-        GraphicalParameters("hist", style, _STYLE)
+        GraphicalParameters("hist", style, _STYLE)  # This refuses unknown keywords.
         return result
-    densities = prob if probability is None else probability
-    if densities is not None and freq is not None and bool(freq) == bool(densities):
-        raise LmfitError("`probability` is the opposite of `freq`; give one of them")
-    return result.plot(freq if densities is None else not densities, add=add, ax=ax, **style)
+    if probability is None:
+        probability = prob
+    if probability is not None:
+        if freq is not None and bool(freq) == bool(probability):
+            raise LmfitError("`probability` is the opposite of `freq`; give one of them")
+        freq = not probability
+    return result.plot(freq, add=add, ax=ax, **style)

@@ -25,14 +25,25 @@ if TYPE_CHECKING:
 _CHARACTERS = "1234567890abcdefghijklmnopqrstuvwxyz"
 
 
-def _cells(x: Factor, trace: Factor, y: Array, fun: Callable[[Array], Any] | None) -> Array:
+def _cell_summaries(
+    x: Factor, trace: Factor, y: Array, fun: Callable[[Array], Any] | None
+) -> Array:
     """A row of summaries for each trace. A missing value makes its cell missing, as in R."""
     cells = np.full((len(trace.levels), len(x.levels)), np.nan)
     groups: Any = pd.Series(y).groupby([trace.codes, x.codes])
-    for (row, column), own in groups:
+    for (row, column), values in groups:
         if row >= 0 and column >= 0:
-            cells[row, column] = (fun or np.mean)(own.to_numpy())
+            cells[row, column] = (fun or np.mean)(values.to_numpy())
     return cells
+
+
+def _name_traces(panel: Any, traces: list[tuple[str, GraphicalParameters]], title: str) -> None:
+    """Add the legend: each trace's line and symbol beside its level."""
+    keys = []
+    for _, pars in traces:
+        plot_type = pars.plot_type("l")
+        keys.append(marks.legend_key(pars, line=plot_type != "p", point=plot_type in "pbo"))
+    canvas.add_legend(panel, keys, [level for level, _ in traces], title)
 
 
 def interaction_plot(
@@ -68,31 +79,30 @@ def interaction_plot(
         >>> interaction_plot(cars.cyl, cars.am, cars.mpg).get_ylabel()
         'mean of  cars$mpg'
     """
-    caller, pars = (
-        Caller(interaction_plot),
-        GraphicalParameters("interaction_plot", style, (*MARKS, *FRAME, "type")),
-    )
+    caller = Caller(interaction_plot)
+    pars = GraphicalParameters("interaction_plot", style, (*MARKS, *FRAME, "type"))
     things = {"x_factor": x_factor, "trace_factor": trace_factor, "response": response}
-    xlab, title, name = (coordinates.argument_label(caller, *own) for own in things.items())
+    labels = {
+        name: coordinates.argument_label(caller, name, thing) for name, thing in things.items()
+    }
     along, by, values = coordinates.paired_vectors(things)
     x, trace = as_factor(along), as_factor(by)
     most = max(len(x.levels), len(trace.levels))
     limits.check(most, limits.GROUPS_DRAWN, f"a factor has {most:,} levels", "Is it numeric?")
-    cells, at = _cells(x, trace, numbers(values), fun), np.arange(1.0, len(x.levels) + 1)
-    ylab = f"{'mean' if fun is None else coordinates.argument_label(caller, 'fun', fun)} of  {name}"
-    panel = frames.new_panel(ax, pars, at, cells.ravel(), xlab, ylab)
+    cells = _cell_summaries(x, trace, numbers(values), fun)
+    at = np.arange(1.0, len(x.levels) + 1)
+    summary = "mean" if fun is None else coordinates.argument_label(caller, "fun", fun)
+    ylab = f"{summary} of  {labels['response']}"  # R has two spaces here.
+    panel = frames.new_panel(ax, pars, at, cells.ravel(), labels["x_factor"], ylab)
     frames.label_groups(panel, pars, "x", at, list(x.levels))
-    count = len(cells)
-    defaults = {"lty": np.arange(count, 0, -1), "pch": list(_CHARACTERS)}
-    own_looks = [pars.for_series(place, defaults) for place in range(count)]
-    for row, own in zip(cells, own_looks):
-        marks.draw_series(panel, at, row, own, "l")
+
+    defaults = {"lty": np.arange(len(cells), 0, -1), "pch": list(_CHARACTERS)}
+    traces = [(level, pars.for_series(place, defaults)) for place, level in enumerate(trace.levels)]
+    for heights, (_, trace_pars) in zip(cells, traces):
+        marks.draw_series(panel, at, heights, trace_pars, "l")
     if legend:
-        order = np.arange(count) if fixed else np.argsort(-cells[:, -1], kind="stable")
-        kind = pars.plot_type("l")
-        keys = [marks.legend_key(own_looks[place], kind != "p", kind in "pbo") for place in order]
-        labels = [trace.levels[place] for place in order]
-        if trace_label is not None:
-            title = lettering.typed(str(trace_label))
-        canvas.add_legend(panel, keys, labels, title)
+        if not fixed:
+            traces = [traces[place] for place in np.argsort(-cells[:, -1], kind="stable")]
+        title = labels["trace_factor"] if trace_label is None else lettering.typed(str(trace_label))
+        _name_traces(panel, traces, title)
     return panel

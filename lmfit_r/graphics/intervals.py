@@ -28,26 +28,28 @@ class GroupStyle:
 
     @classmethod
     def of(cls, place: int, pars: GraphicalParameters | None = None) -> "GroupStyle":
-        """A group's usual pars, changed by those of R's parameters that were given."""
-        colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
+        """A group's usual style, changed by those of R's parameters that were given."""
+        colour = COLOURS[place % len(COLOURS)]
+        marker = MARKERS[place % len(MARKERS)]
         dashes = DASHES[place % len(DASHES)]
         if pars is None:
             return cls(colour, marker, dashes)
-        own, hollow = pars.for_series(place), False
-        line, (codes, kinds) = own.line(), own.symbols()
-        if "pch" in own:
-            symbol = kinds[codes[0]] if kinds else ""
-            marker, hollow = (
-                marks.marker(symbol),
-                marks.symbol_colours(symbol, "in", "none")[0] == "none",
-            )
+        given = pars.for_series(place)
+        line = given.line()
+        codes, symbols = given.symbols()
+        hollow = False
+        if "pch" in given:
+            symbol = symbols[codes[0]] if symbols else ""
+            marker = marks.marker(symbol)
+            inside, _ = marks.symbol_colours(symbol, colour, background="none")
+            hollow = inside == "none"
         return cls(
-            line["color"] if "col" in own else colour,
-            marker,
-            line["linestyle"] if "lty" in own else dashes,
-            float(own.numbers("cex")[0]),
-            float(own.numbers("lwd")[0]),
-            hollow,
+            colour=line["color"] if "col" in given else colour,
+            marker=marker,
+            dashes=line["linestyle"] if "lty" in given else dashes,
+            size=float(given.numbers("cex")[0]),
+            width=float(given.numbers("lwd")[0]),
+            hollow=hollow,
         )
 
     def symbol(self, size: float) -> dict[str, Any]:
@@ -63,10 +65,14 @@ def draw_intervals(
     pars: GraphicalParameters | None = None,
 ) -> None:
     """Estimates with their limits (the first three columns), a row each, from one table or more."""
-    rows: Sequence[str] = list(dict.fromkeys(row for own in tables.values() for row in own.rows))
-    places, handles = {row: place for place, row in enumerate(rows)}, []
+    rows: Sequence[str] = list(
+        dict.fromkeys(row for table in tables.values() for row in table.rows)
+    )
+    places = {row: place for place, row in enumerate(rows)}
+    handles = []
     for place, table in enumerate(tables.values()):
         style = GroupStyle.of(place, pars)
+        # The tables' intervals for one row stand a little above and below each other.
         shift = (place - (len(tables) - 1) / 2) * min(0.6 / len(tables), 0.22)
         y: Array = np.array([places[row] for row in table.rows]) + shift
         dashes = style.dashes if pars and "lty" in pars else "-"

@@ -31,30 +31,32 @@ def _keys(pars: GraphicalParameters, count: int) -> list[Any]:
     """What stands before each name. Here `bg` is the box's colour and `cex` the text's size."""
     from matplotlib.patches import Patch
 
-    given = pars.given | {"bg": pars.get("pt_bg"), "cex": pars.get("pt_cex", pars.get("cex"))}
-    symbols = GraphicalParameters("legend", given, given)
-    line, point = "lty" in pars or "lwd" in pars, "pch" in pars
-    keys = [(marks.legend_key(symbols.nth(place), line, point),) for place in range(count)]
+    of_symbols = pars.replace(bg=pars.get("pt_bg"), cex=pars.get("pt_cex", pars.get("cex")))
+    has_line = "lty" in pars or "lwd" in pars
+    keys = [
+        marks.legend_key(of_symbols.for_series(place), has_line, "pch" in pars)
+        for place in range(count)
+    ]
     if "fill" not in pars:
-        return [own for (own,) in keys]
-    paints = zip(recycle(pars.colours("fill"), count), recycle(pars.colours("border"), count))
-    return [(Patch(fc=fill, ec=edge, lw=0.7), *own) for (fill, edge), own in zip(paints, keys)]
+        return keys
+    fills, edges = recycle(pars.colours("fill"), count), recycle(pars.colours("border"), count)
+    # matplotlib draws the parts of a tuple over one another.
+    return [(Patch(fc=fill, ec=edge, lw=0.7), key) for fill, edge, key in zip(fills, edges, keys)]
 
 
-def _place(ax: Any, x: Any, y: Any, pars: GraphicalParameters) -> dict[str, Any]:
+def _location(ax: Any, x: Any, y: Any, pars: GraphicalParameters) -> dict[str, Any]:
+    """matplotlib's keywords for where the legend goes: a named place, or a corner's coordinates."""
     if isinstance(x, str) and y is None:
         across, up = recycle(pars.numbers("inset", 0), 2)
         room = (across, up, 1 - 2 * across, 1 - 2 * up)
         return {"loc": _POSITIONS[choose("x", x, _POSITIONS)], "bbox_to_anchor": room}
-    corner = [
-        coordinates.axis_positions(coordinates.vector_argument(own, "x"), "x", dates=True)
-        for own in (x, y)
-    ]
+    left = coordinates.axis_positions(coordinates.vector_argument(x, "x"), "x", dates=True).min()
+    top = coordinates.axis_positions(coordinates.vector_argument(y, "y"), "y", dates=True).max()
     row = {1: "upper", 0: "lower"}.get(pars.get("yjust", 1), "center")
     column = {0: "left", 1: "right"}.get(pars.get("xjust", 0), "center")
     return {
         "loc": "center" if row == column else f"{row} {column}",
-        "bbox_to_anchor": (corner[0].min(), corner[1].max()),
+        "bbox_to_anchor": (left, top),
         "bbox_transform": ax.transData,
         "borderaxespad": 0,
     }
@@ -90,16 +92,26 @@ def legend(
     names = lettering.typed_names(strings(coordinates.vector_argument(legend, "legend")), legend)
     panel = canvas.current_panel(ax, "legend")
     limits.check(len(names), limits.GROUPS_DRAWN, f"the legend has {len(names):,} names")
-    keys, place, size = _keys(pars, len(names)), _place(panel, x, y, pars), pars.numbers("cex")[0]
+    keys = _keys(pars, len(names))
+    location = _location(panel, x, y, pars)
+    size = 10 * pars.numbers("cex")[0]
     if (earlier := panel.get_legend()) is not None:  # matplotlib would replace it.
         panel.add_artist(earlier)
     box = canvas.add_legend(
-        panel, keys, names, pars.label("title"), **place,
-        frameon=pars.given.get("bty") != "n", fancybox=False, edgecolor="0.3",
-        facecolor=tuple(pars.colours("bg", "white")[0]), fontsize=10 * size,
-        title_fontsize=10 * size, handlelength=2.5 if "lty" in pars or "lwd" in pars else 1,
+        panel,
+        keys,
+        names,
+        pars.label("title"),
+        **location,
+        frameon=pars.given.get("bty") != "n",
+        fancybox=False,
+        edgecolor="0.3",
+        facecolor=tuple(pars.colours("bg", "white")[0]),
+        fontsize=size,
+        title_fontsize=size,
+        handlelength=2.5 if "lty" in pars or "lwd" in pars else 1,
         ncols=len(names) if pars.get("horiz") else pars.get("ncol", 1),
-    )  # fmt: skip
-    for words, colour in zip(box.get_texts(), recycle(pars.colours("text_col"), len(names))):
-        words.set_color(tuple(colour))
+    )
+    for label, colour in zip(box.get_texts(), recycle(pars.colours("text_col"), len(names))):
+        label.set_color(tuple(colour))
     return panel

@@ -14,7 +14,9 @@ _SHAPES = (
     "s", "o", "^", "+", "x", "D", "v", "sx", "+x", "D+", "o+", "^v", "s+", "ox", "s^",
     "s", "o", "^", "D", "o", "o", "o", "s", "D", "^", "v",
 )  # fmt: skip
-_SOLID, _FILLED = range(15, 21), range(21, 26)
+_SOLID = range(15, 21)  # These are all of the colour `col`.
+_FILLED = range(21, 26)  # These have an edge of `col` and an inside of `bg`.
+# How much larger or smaller than the rest R draws some symbols.
 _SCALES: dict[int | str, float] = {3: 1.3, 8: 1.3, 9: 1.3, 18: 0.7, 20: 0.65, ".": 0.2}
 _SIZE = 5.5  # Points, for `cex=1`.
 
@@ -46,10 +48,14 @@ def symbol_colours(symbol: int | str, colour: Any, background: Any) -> tuple[Any
     """The colours of a symbol's inside and of its edge."""
     if isinstance(symbol, str):
         return colour, "none"
-    return colour if symbol in _SOLID else background if symbol in _FILLED else "none", colour
+    if symbol in _SOLID:
+        return colour, colour
+    if symbol in _FILLED:
+        return background, colour
+    return "none", colour
 
 
-def _shown(ax: Any, x: Array, y: Array) -> Array:
+def _rows_to_draw(ax: Any, x: Array, y: Array) -> Array:
     """The rows to draw: all that have a place, or of very many, enough to look the same."""
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if len(rows) <= canvas.MOST_POINTS:
@@ -59,18 +65,34 @@ def _shown(ax: Any, x: Array, y: Array) -> Array:
     return rows[inside][canvas.thin_points(*shares[inside].T)]
 
 
+def _for_rows(values: Array, rows: Array) -> Array:
+    """A recycled parameter's values at some rows. A single value stays single, which is quicker."""
+    return values if len(values) == 1 else values[rows % len(values)]
+
+
 def draw_symbols(ax: Any, x: Array, y: Array, pars: GraphicalParameters) -> None:
     """A symbol at each point."""
-    rows, (codes, kinds) = _shown(ax, x, y), pars.symbols()
-    parts = pars.colours(), pars.colours("bg", "transparent"), pars.numbers("cex"), pars.widths()
-    for code, symbol in enumerate(kinds):
-        own = rows[codes[rows % len(codes)] == code]
-        colour, background, cex, width = (p if len(p) == 1 else p[own % len(p)] for p in parts)
-        inside, edge = symbol_colours(symbol, colour, background)
+    rows = _rows_to_draw(ax, x, y)
+    codes, symbols = pars.symbols()
+    colours, backgrounds = pars.colours(), pars.colours("bg", "transparent")
+    sizes, widths = pars.numbers("cex"), pars.widths()
+    # One call of `scatter` can draw only one kind of symbol.
+    for code, symbol in enumerate(symbols):
+        chosen = rows[codes[rows % len(codes)] == code]
+        inside, edge = symbol_colours(
+            symbol, _for_rows(colours, chosen), _for_rows(backgrounds, chosen)
+        )
         ax.scatter(
-            x[own], y[own], (symbol_size(symbol) * cex) ** 2, marker=marker(symbol), facecolors=inside,
-            edgecolors=edge, linewidths=0.8 * width, rasterized=len(own) > 5000, zorder=2,
-        )  # fmt: skip
+            x[chosen],
+            y[chosen],
+            s=(symbol_size(symbol) * _for_rows(sizes, chosen)) ** 2,
+            marker=marker(symbol),
+            facecolors=inside,
+            edgecolors=edge,
+            linewidths=0.8 * _for_rows(widths, chosen),
+            rasterized=len(chosen) > 5000,
+            zorder=2,
+        )
 
 
 def draw_segments(
@@ -80,10 +102,12 @@ def draw_segments(
     from matplotlib.collections import LineCollection
 
     ends: Any = np.stack(np.broadcast_arrays(x0, y0, x1, y1), axis=1).reshape(-1, 2, 2)
-    dashes = pars.dashes()
-    dashes = [dashes[place % len(dashes)] for place in range(len(ends) if dashes[1:] else 1)]
-    widths = recycle(pars.widths(), len(ends)) if len(dashes) > 1 else pars.widths()
-    widths = widths * np.array([dash != "none" for dash in dashes])
+    dashes, widths = pars.dashes(), pars.widths()
+    if len(dashes) > 1:
+        dashes = [dashes[place % len(dashes)] for place in range(len(ends))]
+        widths = recycle(widths, len(ends))
+    # A collection has no blank style, so a blank line is a solid one of no width.
+    widths = np.where([dash == "none" for dash in dashes], 0.0, widths)
     styles = ["-" if dash == "none" else dash for dash in dashes]
     lines = LineCollection(ends, colors=pars.colours(), linestyles=styles, linewidths=widths)
     ax.add_collection(lines)
@@ -113,18 +137,21 @@ def draw_rectangles(
     at, width, base, height = boxes.T
     edges = pars.colours("border")
     style = {"color": fills, "edgecolor": edges, "linewidth": 0.7 * pars.widths()[0]}
-    (ax.barh if sideways else ax.bar)(at, height, width, base, **style)
+    draw = ax.barh if sideways else ax.bar
+    draw(at, height, width, base, **style)
 
 
 def legend_key(pars: GraphicalParameters, line: bool, point: bool) -> Any:
     """A legend's sample of one line, one symbol, or both."""
     from matplotlib.lines import Line2D
 
-    style, (codes, kinds) = pars.line(), pars.symbols()
+    style = pars.line()
+    codes, symbols = pars.symbols()
     if not line:
         style["linestyle"] = "none"
     if point and codes[0] >= 0:
-        symbol, background = kinds[codes[0]], tuple(pars.colours("bg", "transparent")[0])
+        symbol = symbols[codes[0]]
+        background = tuple(pars.colours("bg", "transparent")[0])
         inside, edge = symbol_colours(symbol, style["color"], background)
         width = symbol_size(symbol) * pars.numbers("cex")[0]
         style |= {"marker": marker(symbol), "ms": width, "mfc": inside, "mec": edge, "mew": 0.9}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,16 +17,17 @@ from lmfit_r.values.vectors import Times, Value, length
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# R's defaults, which the columns take in turn.
 _IN_TURN = {"col": [1, 2, 3, 4, 5, 6], "lty": [1, 2, 3, 4, 5], "pch": list("1234567890")}
 
 
 def _columns(thing: Any, name: str) -> list[Value]:
     if coordinates.is_table(thing):
-        return [own for _, own in coordinates.named_columns(thing)]
+        return [column for _, column in coordinates.named_columns(thing)]
     return [coordinates.vector_argument(thing, name)]
 
 
-def _pairs(x: Any, y: Any) -> list[tuple[Value, Value]]:
+def _column_pairs(x: Any, y: Any) -> list[tuple[Value, Value]]:
     """Columns across and up. A single column goes with each of the other's."""
     match_rows({"x": x, "y": y})
     up = _columns(x, "x") if y is None else _columns(y, "y")
@@ -34,19 +36,27 @@ def _pairs(x: Any, y: Any) -> list[tuple[Value, Value]]:
     across = [np.arange(1.0, length(up[0]) + 1)] if y is None else _columns(x, "x")
     if len(across) != len(up) and min(len(across), len(up)) != 1:
         raise DataError("`x` and `y` must have as many columns, or one of them just one")
-    if len({length(own) for own in (*across, *up)}) > 1:
+    if len({length(column) for column in (*across, *up)}) > 1:
         raise DataError("`x` and `y` must have as many rows")
     count = max(len(across), len(up))
     return [(across[at % len(across)], up[at % len(up)]) for at in range(count)]
 
 
-def _draw(
+def _draw_columns(
     panel: Any, pairs: list[tuple[Value, Value]], pars: GraphicalParameters, kind: str
 ) -> Any:
     for place, (x, y) in enumerate(pairs):
         at = coordinates.axis_positions(x, "x"), coordinates.axis_positions(y, "y")
         marks.draw_series(panel, *at, pars.for_series(place, _IN_TURN), kind)
     return panel
+
+
+def _all_values(columns: Sequence[Value], side: str) -> Value:
+    """All that an axis must have room for. One column of dates stays so, to get a date axis."""
+    first = columns[0]
+    if isinstance(first, Times) and all(column is first for column in columns):
+        return first
+    return np.concatenate([coordinates.axis_positions(column, side) for column in columns])
 
 
 def matplot(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> Axes:
@@ -65,17 +75,17 @@ def matplot(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> A
         >>> len(matplot(cbind(a=[1, 2, 3], b=[2, 2, 1]), type="l").lines)
         2
     """
-    pars, pairs = GraphicalParameters("matplot", style, (*MARKS, *FRAME, "type")), _pairs(x, y)
+    pars = GraphicalParameters("matplot", style, (*MARKS, *FRAME, "type"))
+    pairs = _column_pairs(x, y)
     caller = Caller(matplot)
-    words = coordinates.argument_label(caller, "x", x)
-    labels = ("", words) if y is None else (words, coordinates.argument_label(caller, "y", y))
-    ranges = [
-        own[0]
-        if len({*map(id, own)}) == 1 and isinstance(own[0], Times)
-        else np.concatenate([coordinates.axis_positions(column, side) for column in own])
-        for side, own in zip("xy", zip(*pairs))
-    ]
-    return _draw(frames.new_panel(ax, pars, ranges[0], ranges[1], *labels), pairs, pars, "p")
+    if y is None:
+        xlab, ylab = "", coordinates.argument_label(caller, "x", x)
+    else:
+        xlab = coordinates.argument_label(caller, "x", x)
+        ylab = coordinates.argument_label(caller, "y", y)
+    across, up = zip(*pairs)
+    panel = frames.new_panel(ax, pars, _all_values(across, "x"), _all_values(up, "y"), xlab, ylab)
+    return _draw_columns(panel, pairs, pars, "p")
 
 
 def matlines(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> Axes:
@@ -96,5 +106,6 @@ def matlines(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> 
         >>> ax = plot(cars)
         >>> ax = matlines(cars.speed, limits, lty=[1, 2, 2], col="black")
     """
-    pars, pairs = GraphicalParameters("matlines", style, (*MARKS, "type")), _pairs(x, y)
-    return _draw(canvas.current_panel(ax, "matlines"), pairs, pars, "l")
+    pars = GraphicalParameters("matlines", style, (*MARKS, "type"))
+    pairs = _column_pairs(x, y)
+    return _draw_columns(canvas.current_panel(ax, "matlines"), pairs, pars, "l")

@@ -33,7 +33,7 @@ class Device:
 device = Device()
 
 
-class Parameters(dict[str, Any]):
+class OldParameters(dict[str, Any]):
     """The values that a call to `par` replaced. Pass them back to restore them."""
 
     def _ipython_display_(self) -> None:
@@ -53,7 +53,7 @@ def _shape(name: str, given: Any) -> tuple[int, int]:
     return rows, columns
 
 
-def par(old: Mapping[str, Any] | None = None, /, **settings: Any) -> Parameters:
+def par(old: Mapping[str, Any] | None = None, /, **settings: Any) -> OldParameters:
     """Divide later pages into panels, or set defaults for later plots.
 
     Args:
@@ -81,14 +81,14 @@ def par(old: Mapping[str, Any] | None = None, /, **settings: Any) -> Parameters:
             raise LmfitError(f"`par` has no parameter `{name}`{suggestion(name, known)}")
     layouts = [name for name in settings if name in ("mfrow", "mfcol")]
     chosen = {name: value for name, value in settings.items() if name in DEFAULTS}
-    everything = not layouts and not chosen
-    before = Parameters(
-        {name: device.defaults.get(name) for name in (DEFAULTS if everything else chosen)}
-    )
-    if layouts or everything:
+    is_query = not layouts and not chosen
+    reported = DEFAULTS if is_query else chosen
+    before = OldParameters({name: device.defaults.get(name) for name in reported})
+    if layouts or is_query:
         before["mfcol" if device.by_column else "mfrow"] = device.shape
     for name in layouts:
-        device.shape, device.by_column = _shape(name, settings[name]), name == "mfcol"
+        device.shape = _shape(name, settings[name])
+        device.by_column = name == "mfcol"
         device.page = None
     device.defaults |= chosen
     return before

@@ -18,6 +18,7 @@ from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import (
     Factor,
     Times,
+    Value,
     as_factor,
     strings,
 )
@@ -25,12 +26,14 @@ from lmfit_r.values.vectors import (
 _STYLE = (*MARKS, "main", "labels", "cex_labels", "cex_main", "cex_axis", "gap")
 
 
-def _dress(ax: Any, row: int, column: int, count: int, pars: GraphicalParameters) -> None:
+def _place_ticks(ax: Any, row: int, column: int, count: int, pars: GraphicalParameters) -> None:
     """Ticks on the outer edges only, on alternate sides as in R."""
     sides = {
-        "bottom": row == count - 1 and column % 2 == 0, "top": row == 0 and column % 2 == 1,
-        "left": column == 0 and row % 2 == 1, "right": column == count - 1 and row % 2 == 0,
-    }  # fmt: skip
+        "bottom": row == count - 1 and column % 2 == 0,
+        "top": row == 0 and column % 2 == 1,
+        "left": column == 0 and row % 2 == 1,
+        "right": column == count - 1 and row % 2 == 0,
+    }
     labels = {f"label{side}": shown for side, shown in sides.items()}
     ax.tick_params(**sides, **labels, labelsize=8 * pars.get("cex_axis", 1))
     ax.locator_params(nbins=3)
@@ -41,31 +44,38 @@ def _dress(ax: Any, row: int, column: int, count: int, pars: GraphicalParameters
         ax.set_yticks([])
 
 
+def _as_plain_numbers(value: Value) -> Array:
+    """A variable as R's `pairs` shows it: text and factors by their codes, dates as numbers."""
+    if isinstance(value, Times):
+        return value.values
+    return coordinates.axis_positions(as_factor(value) if isinstance(value, Factor) else value, "x")
+
+
+def _square_of_panels(count: int) -> Array:
+    side = min(4.5 + 0.7 * count, 14)
+    figure = canvas.new_figure(side, side)
+    figure.get_layout_engine().set(w_pad=0.02, h_pad=0.02, wspace=0, hspace=0)
+    return figure.subplots(count, count)
+
+
 def draw_pairs(variables: list[Named], pars: GraphicalParameters, ax: Any = None) -> Array:
     """Each variable against each other, on a page of their own."""
     count = len(variables)
     if count < 2:
         raise DataError("`pairs` needs two columns or more")
     limits.check(count**2, limits.PANELS, f"{count} columns need {count**2:,} panels", "Pick some.")
-    coded = [as_factor(own) if isinstance(own, Factor) else own for _, own in variables]
-    values = [
-        own.values if isinstance(own, Times) else coordinates.axis_positions(own, "x")
-        for own in coded
-    ]
+    values = [_as_plain_numbers(value) for _, value in variables]
     names = strings(pars.value("labels", [name for name, _ in variables]))
     names = lettering.typed_names(names, pars.get("labels"))
-    ends = [frames.axis_limits(pars, "x", own) for own in values]
+    ends = [frames.axis_limits(pars, "x", column) for column in values]
     pars.check()
-    pars.given.setdefault("cex", min(1, 1.5 / count**0.5))
+    pars = pars.with_defaults(cex=min(1, 1.5 / count**0.5))
     if ax is None:
-        side = min(4.5 + 0.7 * count, 14)
-        figure = canvas.new_figure(side, side)
-        figure.get_layout_engine().set(w_pad=0.02, h_pad=0.02, wspace=0, hspace=0)
-        ax = figure.subplots(count, count)
+        ax = _square_of_panels(count)
     axes = np.array(canvas.panels(ax, count**2), dtype=object).reshape(count, count)
     for (row, column), panel in np.ndenumerate(axes):
         panel.axis((*ends[column], *ends[row]))
-        _dress(panel, row, column, count, pars)
+        _place_ticks(panel, row, column, count, pars)
         if row != column:
             marks.draw_symbols(panel, values[column], values[row], pars)
             continue
@@ -94,7 +104,7 @@ def pairs_plot(
         match_rows({**(x if isinstance(x, Mapping) else {"x": x}), **pars.given})
         variables = coordinates.named_columns(x)
         if isinstance(x, np.ndarray) and not hasattr(x, "columns"):
-            variables = [(f"var {name}", own) for name, own in variables]
+            variables = [(f"var {name}", value) for name, value in variables]
     else:
         raise DataError('`pairs` takes a table, a matrix, or a formula such as "~ a + b + c"')
     if names is not None:

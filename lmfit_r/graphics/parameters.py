@@ -29,7 +29,7 @@ _FLAGS = ("axes", "ann", "frame_plot", "outline")
 _SIZES = ("asp", "cex_main", "cex_lab", "cex_axis")
 _CODES = ("log", "las", "bty", "xaxt", "yaxt", "xaxs", "yaxs")
 _LINE_NAMES = ("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
-_LINES = ("none", "-", "--", ":", "-.", (0, (7, 3)), (0, (2, 2, 6, 2)))
+_LINE_STYLES = ("none", "-", "--", ":", "-.", (0, (7, 3)), (0, (2, 2, 6, 2)))
 _LINE_WIDTH = 1.1  # Points, for `lwd=1`.
 
 
@@ -45,9 +45,9 @@ def _check_single_value(name: str, value: Any) -> None:
 
 def _line_type(name: str) -> Any:
     if name in ("NA", *"0123456"):  # From a list that mixes numbers and names.
-        return _LINES[0 if name == "NA" else int(name)]
+        return _LINE_STYLES[0 if name == "NA" else int(name)]
     if name in _LINE_NAMES:
-        return _LINES[_LINE_NAMES.index(name)]
+        return _LINE_STYLES[_LINE_NAMES.index(name)]
     if name in ("-", "--", ":", "-.", "dashdot"):
         return name
     if len(name) in (2, 4, 6, 8) and set(name.upper()) <= set("123456789ABCDEF"):
@@ -71,6 +71,15 @@ class GraphicalParameters:
 
     def __contains__(self, name: str) -> bool:
         return name in self.given
+
+    def replace(self, **changes: Any) -> "GraphicalParameters":
+        """A copy with some parameters set anew, or removed by giving None."""
+        given = self.given | changes
+        return GraphicalParameters("", given, allowed=given)
+
+    def with_defaults(self, **defaults: Any) -> "GraphicalParameters":
+        """A copy that has these values for the parameters that weren't given."""
+        return self.replace(**(defaults | self.given))
 
     def get(self, name: str, default: Any = None) -> Any:
         """A parameter as it was given here, or to `par`."""
@@ -113,28 +122,29 @@ class GraphicalParameters:
         if isinstance(value, Factor) and value.text:
             return list(map(_line_type, strings(value)))
         codes = np.nan_to_num(self.numbers("lty", default)).astype(int).tolist()
-        return [_LINES[code and (code - 1) % 6 + 1] for code in codes]
+        # 0 is blank, and the other six types repeat.
+        return [_LINE_STYLES[0 if code == 0 else (code - 1) % 6 + 1] for code in codes]
 
     def line(self, place: int = 0, col: Any = "black", lty: Any = 1) -> dict[str, Any]:
         """matplotlib's keywords for one line among several."""
-        parts: dict[str, Any] = {
-            "color": self.colours("col", col),
-            "linestyle": self.dashes(lty),
-            "linewidth": self.widths(),
+        colours, dashes, widths = self.colours("col", col), self.dashes(lty), self.widths()
+        return {
+            "color": tuple(colours[place % len(colours)].tolist()),
+            "linestyle": dashes[place % len(dashes)],
+            "linewidth": widths[place % len(widths)],
         }
-        style = {name: part[place % len(part)] for name, part in parts.items()}
-        return style | {"color": tuple(style["color"].tolist())}
 
     def for_series(
         self, place: int, defaults: Mapping[str, Any] | None = None
     ) -> "GraphicalParameters":
         """The parameters of one line or one entry among several."""
-        own = dict(self.given)
+        defaults = defaults or {}
+        chosen = {}
         for name in MARKS:
-            if name in self or name in (defaults or {}):
-                value = self.value(name, (defaults or {}).get(name))
-                own[name] = take(value, np.array([place % length(value)]))
-        return GraphicalParameters("", own, own)
+            if name in self or name in defaults:
+                value = self.value(name, defaults.get(name))
+                chosen[name] = take(value, np.array([place % length(value)]))
+        return self.replace(**chosen)
 
     def plot_type(self, default: str = "p") -> str:
         """`type`: what is drawn through the points."""
@@ -157,7 +167,9 @@ class GraphicalParameters:
         if isinstance(value, Factor) and value.text:
             return value.codes, [name[:1] for name in value.levels]
         codes, distinct = pd.factorize(np.trunc(self.numbers("pch", default)))
-        if not np.all((distinct >= 0) & (distinct <= 25) | (distinct >= 32) & (distinct < 127)):
+        is_symbol = (distinct >= 0) & (distinct <= 25)
+        is_ascii = (distinct >= 32) & (distinct < 127)
+        if not np.all(is_symbol | is_ascii):
             raise LmfitError("`pch` takes numbers from 0 to 25, or characters")
         return codes, [int(code) if code <= 25 else chr(int(code)) for code in distinct]
 
@@ -166,7 +178,11 @@ class GraphicalParameters:
         canvas.pyplot()
         for name in ("col", "bg", "border"):
             self.colours(name)
-        self.symbols(), self.dashes(), self.widths(), self.numbers("cex"), self.plot_type()
+        self.symbols()
+        self.dashes()
+        self.widths()
+        self.numbers("cex")
+        self.plot_type()
 
     def log_axes(self) -> str:
         """The axes that are logarithmic."""

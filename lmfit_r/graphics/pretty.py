@@ -16,27 +16,31 @@ _BIAS_TO_FIVE = 0.5 + 1.5 * _BIAS
 _SLACK = 1e-10
 
 
-def _unit(cell: float) -> float:
+def _unit(step: float) -> float:
     """1, 2, 5 or 10 times a power of ten, whichever is nearest after the biases."""
-    unit = base = 10.0 ** np.floor(np.log10(cell))
+    unit = base = 10.0 ** np.floor(np.log10(step))
     for factor, bias in ((2, _BIAS), (5, _BIAS_TO_FIVE), (10, _BIAS)):
-        if factor * base - cell < bias * (cell - unit):
+        if factor * base - step < bias * (step - unit):
             unit = factor * base
     return unit
 
 
 def round_numbers(low: float, high: float, count: int, least: int) -> Array:
     """The ends of about `count` equal intervals, and of `least` at least."""
-    reach = max(abs(low), abs(high))
-    if high - low > 4 * reach * max(count, 1) * np.finfo(float).eps:
-        cell = (high - low) / max(count, 1)
-    else:
-        cell = 0.75 * (9 + reach / 10 if reach > 10 else reach or 1) / max(least, 1)
-    unit = _unit(cell)
-    first, last = int(np.floor(low / unit + _SLACK)), int(np.ceil(high / unit - _SLACK))
+    size = max(abs(low), abs(high))
+    if high - low > 4 * size * max(count, 1) * np.finfo(float).eps:
+        step = (high - low) / max(count, 1)
+    else:  # The values are all alike, so R makes up a range from their size.
+        extent = 9 + size / 10 if size > 10 else size
+        step = 0.75 * (extent or 1) / max(least, 1)
+    unit = _unit(step)
+    first = int(np.floor(low / unit + _SLACK))
+    last = int(np.ceil(high / unit - _SLACK))
+    # Any intervals that are lacking are shared between the ends. An odd one goes towards zero.
     lacking = max(least - (last - first), 0)
-    downward = (lacking + (first >= 0)) // 2
-    first, last = first - downward, last + lacking - downward
+    downward = (lacking + 1) // 2 if first >= 0 else lacking // 2
+    first -= downward
+    last += lacking - downward
     ends = np.linspace(min(first * unit, low), max(last * unit, high), last - first + 1)
     return np.where(np.abs(ends) < 1e-14 * unit, 0.0, ends)
 

@@ -11,9 +11,9 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError
 from lmfit_r.graphics import frames, marks
 from lmfit_r.graphics.abline import abline
-from lmfit_r.graphics.additions import text
 from lmfit_r.graphics.coordinates import matched_vectors, paired_vectors
 from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
+from lmfit_r.graphics.titles import text
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import strings
@@ -22,25 +22,27 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+def _normal_quantiles(shares: Array, half: bool) -> Array:
+    return special.ndtri((shares + 1) / 2 if half else shares)
+
+
 def normal_scores(values: Array, half: bool = False) -> Array:
     """Each value's quantile of the normal, or half-normal, distribution, as in R's `qqnorm`."""
     present = np.flatnonzero(~np.isnan(values))
-    margin = 3 / 8 if len(present) <= 10 else 1 / 2
-    shares = (np.arange(1, len(present) + 1) - margin) / (len(present) + 1 - 2 * margin)
+    count = len(present)
+    # These are R's plotting positions, from `ppoints`.
+    offset = 3 / 8 if count <= 10 else 1 / 2
+    shares = (np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset)
     scores = np.full(len(values), np.nan)
-    scores[present[np.argsort(values[present], kind="stable")]] = special.ndtri(
-        (shares + 1) / 2 if half else shares
-    )
+    scores[present[np.argsort(values[present], kind="stable")]] = _normal_quantiles(shares, half)
     return scores
 
 
 def quartile_line(values: Array, half: bool = False) -> tuple[float, float]:
     """The intercept and slope of R's `qqline`."""
     shares = np.array([0.25, 0.75])
-    x, y = (
-        special.ndtri((shares + 1) / 2 if half else shares),
-        quantiles(values[~np.isnan(values)], shares),
-    )
+    x = _normal_quantiles(shares, half)
+    y = quantiles(values[~np.isnan(values)], shares)
     slope = (y[1] - y[0]) / (x[1] - x[0])
     return y[0] - slope * x[0], slope
 
@@ -68,13 +70,16 @@ def qqnorm(y: Any, *, datax: bool = False, ax: Axes | None = None, **style: Any)
         >>> qqnorm(data("mtcars").mpg).get_title()
         'Normal Q-Q Plot'
     """
-    pars, values = GraphicalParameters("qqnorm", style, (*MARKS, *FRAME, "type")), _sample(y)
+    pars = GraphicalParameters("qqnorm", style, (*MARKS, *FRAME, "type"))
+    values = _sample(y)
     matched_vectors({"y": y}, pars)
-    sides = [(normal_scores(values), "Theoretical Quantiles"), (values, "Sample Quantiles")]
-    (across, xlab), (up, ylab) = sides[::-1] if datax else sides
+    across, up = normal_scores(values), values
+    xlab, ylab = "Theoretical Quantiles", "Sample Quantiles"
     if datax:  # As in R, `ylab` and `ylim` stay with the data.
+        across, up = up, across
+        xlab, ylab = ylab, xlab
         swapped = {"xlab": "ylab", "ylab": "xlab", "xlim": "ylim", "ylim": "xlim"}
-        pars.given = {swapped.get(name, name): own for name, own in pars.given.items()}
+        pars = pars.replace(**{name: pars.given.get(other) for name, other in swapped.items()})
     panel = frames.new_panel(ax, pars, across, up, xlab, ylab, "Normal Q-Q Plot")
     marks.draw_series(panel, across, up, pars)
     return panel
@@ -122,18 +127,22 @@ def halfnorm(
         >>> [label.get_text() for label in ax.texts]
         ['23', '49']
     """
-    pars, sizes = GraphicalParameters("halfnorm", style, (*MARKS, *FRAME)), np.abs(_sample(x))
-    labs = np.arange(1, len(sizes) + 1) if labs is None else labs
+    pars = GraphicalParameters("halfnorm", style, (*MARKS, *FRAME))
+    sizes = np.abs(_sample(x))
+    if labs is None:
+        labs = np.arange(1, len(sizes) + 1)
     names = np.array(strings(paired_vectors({"x": x, "labs": labs})[1]), dtype=object)
-    order = np.argsort(sizes, kind="stable")[: np.count_nonzero(~np.isnan(sizes))]
-    count, scores = len(order), np.full(len(sizes), np.nan)
+    count = np.count_nonzero(~np.isnan(sizes))
+    order = np.argsort(sizes, kind="stable")[:count]
+    scores = np.full(len(sizes), np.nan)
     scores[order] = special.ndtri((count + np.arange(1, count + 1)) / (2 * count + 1))
-    named = order[max(count - nlab, 0) :]
+    largest = order[max(count - nlab, 0) :]
     panel = frames.new_panel(
         ax, pars, scores, np.append(sizes, 0), "Half-normal quantiles", "Sorted Data"
     )
-    if len(named):
-        text(scores[named], sizes[named], names[named], ax=panel)
-    scores[named] = np.nan
+    # The largest are shown by their names, in place of symbols.
+    if len(largest):
+        text(scores[largest], sizes[largest], names[largest], ax=panel)
+    scores[largest] = np.nan
     marks.draw_series(panel, scores, sizes, pars)
     return panel

@@ -23,10 +23,12 @@ from lmfit_r.results.printable import Record
 def _part_listing(part: Any, style: Style) -> Listing:
     if isinstance(part, bool):
         return [Section([f"[1] {str(part).upper()}"])]
-    if isinstance(part, str | list):
-        cells = [quoted_string(own) for own in ([part] if isinstance(part, str) else part)]
-        cells = [cell.ljust(max(map(len, cells))) for cell in cells]
-        return [Section((), Grid([], [""], [cells], "unnamed"))]
+    if isinstance(part, str):
+        part = [part]
+    if isinstance(part, list):
+        cells = [quoted_string(name) for name in part]
+        width = max(map(len, cells), default=0)
+        return [Section((), Grid([], [""], [[cell.ljust(width) for cell in cells]], "unnamed"))]
     values = np.asarray(part, dtype=float)
     if values.ndim == 1:
         return vector_listing([], values, style, named=False)
@@ -38,9 +40,11 @@ class PlotNumbers(Record):
 
     def __init__(self, parts: dict[str, Any]) -> None:
         super().__init__({
-            name: own.view(RowArray) if isinstance(own, np.ndarray) else own
-            for name, own in parts.items()
+            name: part.view(RowArray) if isinstance(part, np.ndarray) else part
+            for name, part in parts.items()
         })  # fmt: skip
 
     def _listing(self, style: Style) -> Listing:
-        return list_listing({name: _part_listing(own, style) for name, own in self._parts.items()})
+        return list_listing(
+            {name: _part_listing(part, style) for name, part in self._parts.items()}
+        )

@@ -27,51 +27,52 @@ from lmfit_r.values.vectors import (
 _STYLE = (*MARKS, *FRAME, "type")
 
 
-def _counts(value: Factor, pars: GraphicalParameters, ax: Any) -> Any:
+def _draw_counts(value: Factor, pars: GraphicalParameters, ax: Any) -> Any:
     factor = as_factor(value)
     counts = np.bincount(factor.codes[factor.codes >= 0], minlength=len(factor.levels))
     return barplot.draw_bars(ax, counts.astype(float), list(factor.levels), pars)[0]
 
 
-def _shares(points: Points, pars: GraphicalParameters, ax: Any) -> Any:
+def _draw_spine_plot(points: Points, pars: GraphicalParameters, ax: Any) -> Any:
     """R's spine plot: a stack of shares for each level, as wide as the level is common."""
     x, y = as_factor(points.x), as_factor(points.y)
     limits.check(len(x.levels) * len(y.levels), limits.BINS, "there are too many pairs of levels")
-    counts, present = np.zeros((len(y.levels), len(x.levels))), (x.codes >= 0) & (y.codes >= 0)
+    counts = np.zeros((len(y.levels), len(x.levels)))
+    present = (x.codes >= 0) & (y.codes >= 0)
     np.add.at(counts, (y.codes[present], x.codes[present]), 1)
     totals = counts.sum(axis=0)
-    pars.given = {"xlab": points.xlab, "ylab": points.ylab} | pars.given
+    pars = pars.with_defaults(xlab=points.xlab, ylab=points.ylab)
     shares = counts[::-1] / np.maximum(totals, 1)
     panel, fills = barplot.draw_bars(ax, shares, list(x.levels), pars, width=totals, space=0.05)
     barplot.add_key(panel, recycle(fills, len(y.levels))[::-1], list(y.levels))
     return panel
 
 
-def _draw(points: Points, pars: GraphicalParameters, ax: Any) -> Any:
+def _draw_pair(points: Points, pars: GraphicalParameters, ax: Any) -> Any:
+    """One variable against another: shares for two factors, boxes for one, or else points."""
     if isinstance(points.x, Factor):
         if isinstance(points.y, Factor):
-            return _shares(points, pars, ax)
+            return _draw_spine_plot(points, pars, ax)
         boxes = boxplot.box_numbers(boxplot.split(points.y, [(points.xlab, points.x)]))
         return boxplot.draw_boxes(ax, boxes, pars, points.xlab, points.ylab)
-    levels = as_factor(points.y) if isinstance(points.y, Factor) else None
-    points = points if levels is None else replace(points, y=levels)
+    if isinstance(points.y, Factor):
+        points = replace(points, y=as_factor(points.y))
     x, y = coordinates.point_positions(points)
     panel = frames.new_panel(ax, pars, points.x, points.y, points.xlab, points.ylab)
-    if levels is not None:
-        frames.label_groups(
-            panel, pars, "y", np.arange(len(levels.levels)) + 1, list(levels.levels)
-        )
+    if isinstance(points.y, Factor):
+        levels = list(points.y.levels)
+        frames.label_groups(panel, pars, "y", np.arange(len(levels)) + 1, levels)
     marks.draw_series(panel, x, y, pars)
     return panel
 
 
-def _of_one(name: str, value: Value, pars: GraphicalParameters, ax: Any) -> Any:
+def _draw_variable(name: str, value: Value, pars: GraphicalParameters, ax: Any) -> Any:
     if isinstance(value, Factor):
-        return _counts(value, pars, ax)
-    return _draw(coordinates.against_index(name, value), pars, ax)
+        return _draw_counts(value, pars, ax)
+    return _draw_pair(coordinates.against_index(name, value), pars, ax)
 
 
-def _of_formula(
+def _draw_formula(
     response: Named | None, others: list[Named], pars: GraphicalParameters, ax: Any
 ) -> Any:
     """The response against each other variable in turn."""
@@ -80,12 +81,16 @@ def _of_formula(
     if response is None:
         response, others = others[-1], others[:-1]
     if not others:
-        return _of_one(*response, pars, ax)
+        return _draw_variable(*response, pars, ax)
     limits.check(len(others), limits.PANELS, f"the formula asks for {len(others):,} plots")
     axes = [ax] if len(others) == 1 else canvas.panels(ax, len(others))
-    pairs = (Points(value, response[1], name, response[0]) for name, value in others)
-    looks = (GraphicalParameters("plot", pars.given, pars.given) for _ in others)
-    return canvas.one_or_array(list(map(_draw, pairs, looks, axes)))
+    ylab, y = response
+    return canvas.one_or_array(
+        [
+            _draw_pair(Points(x, y, xlab, ylab), pars, panel)
+            for (xlab, x), panel in zip(others, axes)
+        ]
+    )
 
 
 def plot_data(
@@ -100,25 +105,25 @@ def plot_data(
 ) -> Any:
     """`plot` of vectors, a formula, a table or a function."""
     if callable(x) and not hasattr(x, "__len__"):
-        ends: dict[str, Any] = dict(zip(("from_", "to"), () if y is None else (y, *more)))
+        ends: dict[str, Any] = {}
+        if y is not None:
+            ends = dict(zip(("from_", "to"), (y, *more)))
         return draw_curve(caller, x, ax=ax, **ends, **style)
     if more:
         raise LmfitError('after `x` and `y`, `plot` takes keywords, as in `type="l"`')
     pars = GraphicalParameters("plot", style, (*_STYLE, *boxplot.STYLE))
     if coordinates.is_formula(x):
         table = coordinates.formula_data(y, data)
-        return _of_formula(*coordinates.formula_variables(x, table, subset, pars, caller), pars, ax)
+        return _draw_formula(
+            *coordinates.formula_variables(x, table, subset, pars, caller), pars, ax
+        )
     if y is None and isinstance(x, Counts | CrossTable):
         coordinates.check_no_data(data, subset)
         return draw_table(x, coordinates.argument_label(caller, "x", x), pars, ax)
-    if (
-        y is None
-        and coordinates.is_table(x)
-        and not isinstance(x, np.ndarray | Mapping)
-        and x.shape[1] > 2
-    ):
+    is_frame = coordinates.is_table(x) and not isinstance(x, np.ndarray | Mapping)
+    if y is None and is_frame and x.shape[1] > 2:
         return pairs_plot(caller, x, data, subset=subset, ax=ax, **style)
     found = coordinates.read_points(x, y, data, subset, pars, caller)
     if found.alone:
-        return _of_one(found.ylab, found.y, pars, ax)
-    return _draw(found, pars, ax)
+        return _draw_variable(found.ylab, found.y, pars, ax)
+    return _draw_pair(found, pars, ax)

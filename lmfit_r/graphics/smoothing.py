@@ -8,13 +8,18 @@ _MOST_POINTS = 20_000
 _BLOCK = 16_384  # Rows that stay in the processor's cache.
 
 
-def _tapered(distances: Array, reach: float, cubic: bool) -> Array:
+def _kernel_weights(distances: Array, bandwidth: float, cubic: bool) -> Array:
     """Tricube or bisquare weights. Products are far quicker than powers."""
-    shares = distances / (reach or 1.0)
-    rest = 1 - (shares * shares * shares if cubic else shares * shares)
-    weights = rest * rest * rest if cubic else rest * rest
-    weights[distances <= 0.001 * reach] = 1.0
-    weights[distances > 0.999 * reach] = 0.0
+    shares = distances / (bandwidth or 1.0)
+    if cubic:
+        rest = 1 - shares * shares * shares
+        weights = rest * rest * rest
+    else:
+        rest = 1 - shares * shares
+        weights = rest * rest
+    # Cleveland's algorithm rounds the weights at both extremes.
+    weights[distances <= 0.001 * bandwidth] = 1.0
+    weights[distances > 0.999 * bandwidth] = 0.0
     return weights
 
 
@@ -27,20 +32,20 @@ def _anchors(x: Array, gap: float) -> Array:
     return np.array(chosen)
 
 
-def _reaches(x: Array, centres: Array, neighbours: int) -> Array:
+def _bandwidths(x: Array, centres: Array, neighbours: int) -> Array:
     """The distance from each centre to the farthest of its nearest neighbours."""
     first = np.searchsorted((x[: len(x) - neighbours] + x[neighbours:]) / 2, centres)
     return np.maximum(centres - x[first], x[first + neighbours - 1] - centres)
 
 
-def _local_fit(x: Array, y: Array, robustness: Array, anchor: int, reach: float) -> float:
+def _local_fit(x: Array, y: Array, robustness: Array, anchor: int, bandwidth: float) -> float:
     """The height at the anchor of a weighted line through its neighbours."""
-    first = int(np.searchsorted(x, x[anchor] - reach))
-    last = int(np.searchsorted(x, x[anchor] + reach, side="right"))
+    first = int(np.searchsorted(x, x[anchor] - bandwidth))
+    last = int(np.searchsorted(x, x[anchor] + bandwidth, side="right"))
     near, weights = x[first:last], robustness[first:last].copy()
     for start in range(0, len(near), _BLOCK):
         rows = slice(start, start + _BLOCK)
-        weights[rows] *= _tapered(np.abs(near[rows] - x[anchor]), reach, cubic=True)
+        weights[rows] *= _kernel_weights(np.abs(near[rows] - x[anchor]), bandwidth, cubic=True)
     total = weights.sum()
     if total <= 0:
         return y[anchor]
@@ -48,6 +53,7 @@ def _local_fit(x: Array, y: Array, robustness: Array, anchor: int, reach: float)
     centre = (weights * near).sum()
     centred = near - centre
     variance = (weights * centred * centred).sum()
+    # Where the neighbours have too little spread to give a slope, the fit is their mean.
     if np.sqrt(variance) > 0.001 * (x[-1] - x[0]):
         weights *= (x[anchor] - centre) / variance * centred + 1
     return (weights * y[first:last]).sum()
@@ -60,16 +66,20 @@ def robust_smooth(
     if len(x) < 2:
         return y
     anchors = _anchors(x, 0.01 * (x[-1] - x[0]) if gap is None else gap)
-    reaches = _reaches(x, x[anchors], max(2, min(len(x), int(span * len(x) + 1e-7))))
+    neighbours = max(2, min(len(x), int(span * len(x) + 1e-7)))
+    bandwidths = _bandwidths(x, x[anchors], neighbours)
     robustness = np.ones(len(x))
     for _ in range(iterations + 1):
-        fits = [_local_fit(x, y, robustness, *own) for own in zip(anchors, reaches)]
+        fits = [
+            _local_fit(x, y, robustness, anchor, width)
+            for anchor, width in zip(anchors, bandwidths)
+        ]
         smooth = np.interp(x, x[anchors], fits)
-        misses = np.abs(y - smooth)
-        reach = 6 * float(np.median(misses))
-        if reach <= 1e-7 * misses.mean():
+        residual_sizes = np.abs(y - smooth)
+        bandwidth = 6 * float(np.median(residual_sizes))
+        if bandwidth <= 1e-7 * residual_sizes.mean():
             break
-        robustness = _tapered(misses, reach, cubic=False)
+        robustness = _kernel_weights(residual_sizes, bandwidth, cubic=False)
     return smooth
 
 
