@@ -270,7 +270,7 @@ def check_public_functions(namespace: dict[str, Any]) -> None:
             namespace[name] = replacements[function]
 
 
-def check_public_methods(base: type, verbs: Collection[str]) -> None:
+def check_public_methods(base: type[Any], verbs: Collection[str]) -> None:
     """Check the methods of a class and its subclasses that are verbs or exports (`to_latex`)."""
     for name, method in list(vars(base).items()):
         is_public = name.removeprefix("get_") in verbs or name.startswith("to_")

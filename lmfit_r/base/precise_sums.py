@@ -56,12 +56,12 @@ def precise_sum(values: Array) -> PreciseSum:
     large = 4 * np.add.reduce(np.abs(values))
     leading_parts = values + large
     leading_parts -= large
-    leading = np.add.reduce(leading_parts)
+    leading: Array = np.add.reduce(leading_parts)
     remainder = np.add.reduce(np.subtract(values, leading_parts, out=leading_parts))
     usable = np.isfinite(remainder)
     if usable.all():
         return PreciseSum(leading, remainder)
-    plain = np.add.reduce(values)  # Of infinite, missing or enormous values.
+    plain: Array = np.add.reduce(values)  # Of infinite, missing or enormous values.
     return PreciseSum(np.where(usable, leading, plain), np.where(usable, remainder, 0.0))
 
 

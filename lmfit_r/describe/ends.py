@@ -1,6 +1,6 @@
 """`head` and `tail`: the ends of vectors and tables."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ def _end(x: Any, n: int, last: bool) -> Any:
     if not isinstance(n, int | np.integer):
         raise DataError(f"`n` must be a whole number, not {n!r}")
     check_in_memory(x)
-    if not isinstance(x, Sized) or isinstance(x, str | Mapping | set):
+    if not hasattr(x, "__len__") or isinstance(x, str | Mapping | set):
         raise DataError(f"a vector or a table is needed, not a {type(x).__name__}")
     count = min(n, len(x)) if n >= 0 else max(len(x) + n, 0)
     part = slice(len(x) - count, None) if last else slice(count)

@@ -44,7 +44,9 @@ def group_labels(by: list[Node], scope: Scope) -> Factor:
         codes[known], cells = pd.factorize(
             (outer.codes.astype(np.int64) * count + inner.codes)[known]
         )
-        names = [f"{outer.levels[cell // count]}/{inner.levels[cell % count]}" for cell in cells]
+        names = [
+            f"{outer.levels[cell // count]}/{inner.levels[cell % count]}" for cell in cells.tolist()
+        ]
         outer = Factor(codes, names)
     return outer
 
