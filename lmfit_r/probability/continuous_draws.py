@@ -1,192 +1,229 @@
 """Exponential and gamma variates by the methods that R's help names; numpy uses others.
 
-Ahrens and Dieter: algorithm SA (1972) for the exponential, GS (1974) for a gamma shape under 1,
-and GD (1982) for the rest.
+They are Ahrens and Dieter's: algorithm SA (1972) for the exponential, GS (1974) for a gamma shape
+under 1, and GD (1982) for the rest. Single letters are those of the papers.
 """
 
 from functools import lru_cache
 from itertools import accumulate
-from math import exp, expm1, factorial, frexp, log, sqrt
+from math import exp, expm1, factorial, frexp, inf, log, sqrt
 from typing import Any
 
 import numpy as np
 from scipy import special
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.runs import Block, Method, Variate, later
-from lmfit_r.probability.stream import Draw
+from lmfit_r.probability.elementwise import polynomial
+from lmfit_r.probability.runs import Method, StreamBlock, shifted
+from lmfit_r.probability.stream import NextUniform
 
 _LOG_2 = log(2)
-_SERIES = (*accumulate(_LOG_2**k / factorial(k) for k in range(1, 16)), 1.0)
+# SA's table: the partial sums of log(2)^k / k!, which rise to 1.
+_PARTIAL_SUMS = (*accumulate(_LOG_2**k / factorial(k) for k in range(1, 16)), 1.0)
+# GD's constants: the least t that can be accepted, and the coefficients of its two series.
 _LEAST_T = -0.71874483771719
-_TRIES = 12  # Few variates need more of GD's double exponential.
 _Q = (2.424e-4, 2.4511e-4, -7.388e-5, 0.00144121, 0.00801191, 0.02083148, 0.04166669)
 _A = (0.1233795, -0.1367177, 0.1423657, -0.1662921, 0.2000062, -0.250003, 0.3333333)
+_VECTORISED_TRIES = 12  # Few variates need more tries of GD's double exponential.
 
 
-def polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    """Horner's rule, from the highest power."""
-    total = 0.0
-    for coefficient in coefficients:
-        total = total * x + coefficient
-    return total
-
-
-def normal(draw: Draw) -> float:
+def normal(next_uniform: NextUniform) -> float:
     """One standard normal."""
-    return float(special.ndtri((int(draw() * 2.0**27) + draw()) * 2.0**-27))
+    return float(special.ndtri((int(next_uniform() * 2.0**27) + next_uniform()) * 2.0**-27))
 
 
-def exponential(draw: Draw) -> float:
-    """One standard exponential."""
-    fraction, power = frexp(draw())
+def exponential(next_uniform: NextUniform) -> float:
+    """One standard exponential, by algorithm SA."""
+    # The uniform's leading zero bits each add log(2), and the bits after them are a new uniform.
+    fraction, power = frexp(next_uniform())
     rest = 2 * fraction - 1
-    if not rest:
-        rest, power = 1.0, power - 1
+    if rest == 0:
+        rest = 1.0
+        power -= 1
     if rest <= _LOG_2:
         return rest - power * _LOG_2
-    least, term = draw(), 0
-    while rest > _SERIES[term]:
-        least, term = min(least, draw()), term + 1
+    least = next_uniform()
+    term = 0
+    while rest > _PARTIAL_SUMS[term]:
+        least = min(least, next_uniform())
+        term += 1
     return (least - power) * _LOG_2
 
 
-def _exponentials(block: Block, starts: Array) -> tuple[Array, Array]:
-    """The same from each of these places, with the number of words that it takes."""
-    u = block.uniforms
-    fractions, powers = np.frexp(u.take(starts, mode="clip"))
+def _exponentials_at(block: StreamBlock, starts: Array) -> tuple[Array, Array]:
+    """The exponential that starts at each of these places, and the words that it takes."""
+    uniforms = block.uniforms
+    fractions, powers = np.frexp(uniforms.take(starts, mode="clip"))
     rest = 2 * fractions - 1
-    values, lengths = rest - powers * _LOG_2, (rest > 0).astype(np.intp)
-    places = (rest > _LOG_2).nonzero()[0]
-    least, term = u.take(starts.take(places) + 1, mode="clip"), 1
-    while len(places):
-        least = np.minimum(least, u.take(starts.take(places) + (term + 1), mode="clip"))
-        values[places], lengths[places] = (least - powers.take(places)) * _LOG_2, term + 2
-        going = (rest.take(places) > _SERIES[term]).nonzero()[0]
-        places, least, term = places.take(going), least.take(going), term + 1
+    values = rest - powers * _LOG_2
+    lengths = (rest > 0).astype(np.intp)
+    unfinished = (rest > _LOG_2).nonzero()[0]
+    least = uniforms.take(starts.take(unfinished) + 1, mode="clip")
+    term = 1
+    while len(unfinished):
+        least = np.minimum(least, uniforms.take(starts.take(unfinished) + (term + 1), mode="clip"))
+        values[unfinished] = (least - powers.take(unfinished)) * _LOG_2
+        lengths[unfinished] = term + 2
+        going_on = (rest.take(unfinished) > _PARTIAL_SUMS[term]).nonzero()[0]
+        unfinished, least = unfinished.take(going_on), least.take(going_on)
+        term += 1
     return values, lengths
 
 
-EXPONENTIAL = Method(
-    exponential, lambda block: _exponentials(block, np.arange(len(block.uniforms)))
-)
+def _exponentials(block: StreamBlock) -> tuple[Array, Array]:
+    return _exponentials_at(block, np.arange(len(block.uniforms)))
 
 
-def _small_gamma(shape: float) -> Variate:
-    bound = 1 + shape * exp(-1)
+EXPONENTIAL = Method(exponential, _exponentials)
 
-    def variate(draw: Draw) -> float:
+
+def _small_gamma(shape: float) -> Method:
+    """Algorithm GS: rejection from a power of x below 1, and from an exponential above."""
+    b = 1 + shape * exp(-1)
+
+    def variate(next_uniform: NextUniform) -> float:
         while True:
-            p = bound * draw()
+            p = b * next_uniform()
             if p >= 1:
-                x = -log((bound - p) / shape)
-                if exponential(draw) >= (1 - shape) * log(x):
-                    return x
-            elif exponential(draw) >= (x := exp(log(p) / shape)):
+                x = -log((b - p) / shape)
+                threshold = (1 - shape) * log(x)
+            else:
+                x = threshold = exp(log(p) / shape)
+            if exponential(next_uniform) >= threshold:
                 return x
 
-    return variate
+    return Method(variate)
 
 
-def _laplace_hat(shape: float, s: float) -> tuple[float, float, float]:
-    """The centre, the spread and the height of GD's double exponential."""
-    if shape <= 3.686:
-        return 0.463 + s + 0.178 * s * s, 1.235, 0.195 / s - 0.079 + 0.16 * s
-    if shape <= 13.022:
-        return 1.654 + 0.0076 * s * s, 1.68 / s + 0.275, 0.062 / s + 0.024
-    return 1.77, 0.75, 0.1515 / s
+class _LargeGamma:
+    """Algorithm GD: the variate is (s + t / 2)^2, where t is nearly a standard normal.
 
+    A normal t is tried first, and is mostly kept. Failing that, t is drawn by rejection from a
+    double exponential.
+    """
 
-def _large_gamma(shape: float) -> Method:
-    square = shape - 0.5
-    s = sqrt(square)
-    squeeze = 5.656854 - 12 * s
-    base = polynomial(_Q, 1 / shape) / shape
-    centre, spread, height = _laplace_hat(shape, s)
+    def __init__(self, shape: float) -> None:
+        self.s_squared = shape - 0.5
+        self.s = s = sqrt(self.s_squared)
+        self.squeeze = 5.656854 - 12 * s
+        self.q0 = polynomial(_Q, 1 / shape) / shape
+        # These are the double exponential's.
+        if shape <= 3.686:
+            self.centre = 0.463 + s + 0.178 * s * s
+            self.spread = 1.235
+            self.height = 0.195 / s - 0.079 + 0.16 * s
+        elif shape <= 13.022:
+            self.centre = 1.654 + 0.0076 * s * s
+            self.spread = 1.68 / s + 0.275
+            self.height = 0.062 / s + 0.024
+        else:
+            self.centre = 1.77
+            self.spread = 0.75
+            self.height = 0.1515 / s
 
-    def near(t: Any, v: Any) -> Any:
-        return base + 0.5 * t * t * polynomial(_A, v) * v
+    def _log_ratio_by_series(self, t: Any, v: Any) -> Any:
+        return self.q0 + 0.5 * t * t * polynomial(_A, v) * v
 
-    def far(t: Any, logs: Any) -> Any:
-        return base - s * t + 0.25 * t * t + 2 * square * logs
+    def _log_ratio_directly(self, t: Any, log_1_plus_v: Any) -> Any:
+        return self.q0 - self.s * t + 0.25 * t * t + 2 * self.s_squared * log_1_plus_v
 
-    def log_ratio(t: float) -> Any:
-        v = t / (2 * s)
-        return near(t, v) if abs(v) <= 0.25 else far(t, log(1 + v))
+    def _log_ratio(self, t: float) -> float:
+        """The log of the true density of t over the normal density."""
+        v = t / (2 * self.s)
+        if abs(v) <= 0.25:
+            return self._log_ratio_by_series(t, v)
+        return self._log_ratio_directly(t, log(1 + v))
 
-    def log_ratios(t: Array) -> Array:
-        v = t / (2 * s)
-        return np.where(np.abs(v) <= 0.25, near(t, v), far(t, np.log(1 + v)))
+    def _log_ratios(self, t: Array) -> Array:
+        """The same for an array."""
+        v = t / (2 * self.s)
+        directly = self._log_ratio_directly(t, np.log(1 + v))
+        return np.where(np.abs(v) <= 0.25, self._log_ratio_by_series(t, v), directly)
 
-    def variate(draw: Draw) -> float:
-        t = normal(draw)
-        x = s + 0.5 * t
-        if t >= 0 or squeeze * (u := draw()) <= t * t * t:
+    def variate(self, next_uniform: NextUniform) -> float:
+        t = normal(next_uniform)
+        x = self.s + 0.5 * t
+        if t >= 0:
             return x * x
-        if x > 0 and log(1 - u) <= log_ratio(t):
+        u = next_uniform()
+        if self.squeeze * u <= t * t * t or (x > 0 and log(1 - u) <= self._log_ratio(t)):
             return x * x
         while True:
-            e, u = exponential(draw), 2 * draw() - 1
-            t = centre - spread * e if u < 0 else centre + spread * e
-            if t < _LEAST_T or (q := log_ratio(t)) <= 0:
+            e = exponential(next_uniform)
+            u = 2 * next_uniform() - 1
+            t = self.centre - self.spread * e if u < 0 else self.centre + self.spread * e
+            if t < _LEAST_T:
                 continue
-            if height * abs(u) <= expm1(q) * exp(e - 0.5 * t * t):
-                return (s + 0.5 * t) ** 2
+            q = self._log_ratio(t)
+            if q > 0 and self.height * abs(u) <= expm1(q) * exp(e - 0.5 * t * t):
+                return (self.s + 0.5 * t) ** 2
 
-    def shortcut(block: Block) -> tuple[Array, Array]:
-        t, u = block.normals, later(block.uniforms, 2)
-        values, lengths = (s + 0.5 * t) ** 2, 2 + (t < 0)
-        doubtful = (squeeze * u > t * t * t).nonzero()[0]  # Never so where t >= 0.
-        starts = doubtful[~(np.log(1 - u.take(doubtful)) <= log_ratios(t.take(doubtful)))]
-        lengths[starts], places = 0, starts + 3
-        for _ in range(_TRIES):
-            e, used = _exponentials(block, places)
-            u = 2 * block.uniforms.take(places + used, mode="clip") - 1
-            t, places = centre + spread * np.copysign(e, u), places + used + 1
-            bound = np.expm1(log_ratios(t)) * np.exp(e - 0.5 * t * t)
-            kept = (used > 0) & (t >= _LEAST_T) & (bound > 0) & (height * np.abs(u) <= bound)
-            done, going = starts[kept], ~kept & (used > 0)
-            values[done], lengths[done] = (s + 0.5 * t[kept]) ** 2, places[kept] - done
-            starts, places = starts[going], places[going]
+    def vectorised(self, block: StreamBlock) -> tuple[Array, Array]:
+        t, u = block.normals, shifted(block.uniforms, 2)
+        values = (self.s + 0.5 * t) ** 2
+        lengths = np.where(t < 0, 3, 2)
+        doubtful = (self.squeeze * u > t * t * t).nonzero()[0]  # Never so where t >= 0.
+        accepted = np.log(1 - u.take(doubtful)) <= self._log_ratios(t.take(doubtful))
+        starts = doubtful[~accepted]
+        lengths[starts] = 0
+        places = starts + 3
+        for _ in range(_VECTORISED_TRIES):
+            e, words = _exponentials_at(block, places)
+            u = 2 * block.uniforms.take(places + words, mode="clip") - 1
+            places = places + words + 1
+            t = self.centre + self.spread * np.copysign(e, u)
+            bound = np.expm1(self._log_ratios(t)) * np.exp(e - 0.5 * t * t)
+            is_under = (t >= _LEAST_T) & (bound > 0) & (self.height * np.abs(u) <= bound)
+            accepted, rejected = (words > 0) & is_under, (words > 0) & ~is_under
+            finished = starts[accepted]
+            values[finished] = (self.s + 0.5 * t[accepted]) ** 2
+            lengths[finished] = places[accepted] - finished
+            starts, places = starts[rejected], places[rejected]
         return values, lengths
-
-    return Method(variate, shortcut)
 
 
 @lru_cache(maxsize=256)
 def gamma(shape: float) -> Method:
-    """What draws one gamma variate of this positive shape and of scale 1."""
-    return Method(_small_gamma(shape)) if shape < 1 else _large_gamma(shape)
+    """The method for gamma variates of this positive shape and of scale 1."""
+    if shape < 1:
+        return _small_gamma(shape)
+    algorithm = _LargeGamma(shape)
+    return Method(algorithm.variate, algorithm.vectorised)
 
 
+def _divide(numerator: float, denominator: float) -> float:
+    """A gamma variate of a tiny shape can be exactly 0, by which Python refuses to divide."""
+    return numerator / denominator if denominator else numerator * inf
+
+
+@lru_cache(maxsize=256)
 def student(df: float) -> Method:
-    """What draws one t variate: a normal, and then its chi-squared."""
-    if df == np.inf:
+    """The method for t variates: a normal, and then its chi-squared."""
+    if df == inf:
         return Method(normal)
-    half, halves = gamma(df / 2)
+    half_chi_squared = gamma(df / 2)
 
-    def variate(draw: Draw) -> float:
-        top, bottom = normal(draw), sqrt(2 * half(draw) / df)
-        return top / bottom if bottom else top * np.inf
+    def variate(next_uniform: NextUniform) -> float:
+        z = normal(next_uniform)
+        return _divide(z, sqrt(2 * half_chi_squared.variate(next_uniform) / df))
 
-    if halves is None:
-        return Method(variate)
+    def vectorised(block: StreamBlock) -> tuple[Array, Array]:
+        assert half_chi_squared.vectorised is not None
+        halves, lengths = half_chi_squared.vectorised(block)
+        halves, lengths = shifted(halves, 2), shifted(lengths, 2)  # The normal takes two words.
+        return block.normals / np.sqrt(2 * halves / df), np.where(lengths > 0, lengths + 2, 0)
 
-    def shortcut(block: Block) -> tuple[Array, Array]:
-        values, lengths = (later(own, 2) for own in halves(block))
-        return block.normals / np.sqrt(2 * values / df), (lengths + 2) * (lengths > 0)
-
-    return Method(variate, shortcut)
+    return Method(variate, vectorised if half_chi_squared.vectorised else None)
 
 
 def fisher(df1: float, df2: float) -> Method:
-    """What draws one F variate."""
+    """The method for F variates."""
 
-    def mean_square(df: float, draw: Draw) -> float:
-        return 1.0 if df == np.inf else 2 * gamma(df / 2).variate(draw) / df
+    def mean_square(df: float, next_uniform: NextUniform) -> float:
+        return 1.0 if df == inf else 2 * gamma(df / 2).variate(next_uniform) / df
 
-    def variate(draw: Draw) -> float:
-        top, bottom = mean_square(df1, draw), mean_square(df2, draw)
-        return top / bottom if bottom else top * np.inf
+    def variate(next_uniform: NextUniform) -> float:
+        numerator = mean_square(df1, next_uniform)
+        return _divide(numerator, mean_square(df2, next_uniform))
 
     return Method(variate)

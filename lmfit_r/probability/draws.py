@@ -1,12 +1,13 @@
-"""R's `runif`, `rnorm` and the rest, on plain arrays: recycling, and the edges of each law.
+"""R's `runif`, `rnorm` and the rest, on plain arrays: recycling, and the edges of each family.
 
 As in R, a draw whose parameters are invalid is NA, and neither it nor one whose value is certain
 uses up any of the stream.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy import inf, isfinite
@@ -14,106 +15,153 @@ from numpy import inf, isfinite
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
-from lmfit_r.probability import continuous_draws as continuous
-from lmfit_r.probability import count_draws as counts
+from lmfit_r.probability import continuous_draws, count_draws
 from lmfit_r.probability.current_stream import current_stream
-from lmfit_r.probability.runs import Method, in_turn
-from lmfit_r.probability.stream import Draw, Stream
+from lmfit_r.probability.elementwise import recycled_to
+from lmfit_r.probability.runs import Method, draw_run
+from lmfit_r.probability.stream import NextUniform, Stream
 
 
-class Law(NamedTuple):
-    """How to draw from one distribution. Each function takes the law's parameters."""
+@dataclass(frozen=True, kw_only=True)
+class Sampler:
+    """How to draw from one family. Each field is a function of the family's parameters.
+
+    Attributes:
+        valid: Whether the parameters define a distribution.
+        is_certain: Whether that distribution has only one value.
+        certain_value: That value.
+        draw: Draws where the value is left to chance. It first takes the stream and how many.
+    """
 
     valid: Callable[..., Any]
-    certain: Callable[..., tuple[Any, Any]]  # Where the value is certain, and what it is there.
-    draw: Callable[..., Array]  # Takes the stream and the number of draws first.
+    is_certain: Callable[..., Any] = lambda *parameters: np.False_
+    certain_value: Callable[..., Any] = lambda *parameters: 0.0
+    draw: Callable[..., Array]
 
 
-def _binomials(stream: Stream, n: int, size: Array, prob: Array) -> Array:
-    limits.check(size.max(), limits.BINOMIAL_TRIALS, "`size` is too large to draw R's numbers")
-    return counts.binomials(stream, n, size, prob)
+def _uniforms(stream: Stream, n: int, low: Array, high: Array) -> Array:
+    return low + (high - low) * stream.uniforms(n)
 
 
-def _logistic(stream: Stream, n: int, location: Array, scale: Array) -> Array:
+def _normals(stream: Stream, n: int, mean: Array, sd: Array) -> Array:
+    return mean + sd * stream.normals(n)
+
+
+def _log_normals(stream: Stream, n: int, meanlog: Array, sdlog: Array) -> Array:
+    return np.exp(_normals(stream, n, meanlog, sdlog))
+
+
+def _logistics(stream: Stream, n: int, location: Array, scale: Array) -> Array:
     u = stream.uniforms(n)
-    return np.asarray(location + scale * np.log(u / (1 - u)))
+    return location + scale * np.log(u / (1 - u))
+
+
+def _exponentials(stream: Stream, n: int, rate: Array) -> Array:
+    return 1 / rate * draw_run(stream, n, lambda: continuous_draws.EXPONENTIAL)
+
+
+def _gammas(stream: Stream, n: int, shape: Array, scale: Array) -> Array:
+    return scale * draw_run(stream, n, continuous_draws.gamma, shape)
+
+
+def _chi_squareds(stream: Stream, n: int, df: Array) -> Array:
+    return 2 * draw_run(stream, n, continuous_draws.gamma, df / 2)
 
 
 def _noncentral_chi_squared(df: float, ncp: float) -> Method:
     """A chi-squared on twice a Poisson count's degrees of freedom, and then the central one."""
 
-    def variate(draw: Draw) -> float:
-        count = counts.poisson(ncp / 2).variate(draw) if ncp else 0
-        shapes = (shape for shape in (count, df / 2) if shape)
-        return 2.0 * sum(continuous.gamma(a).variate(draw) if a < inf else inf for a in shapes)
+    def chi_squared(shape: float, next_uniform: NextUniform) -> float:
+        if shape in (0, inf):
+            return shape
+        return 2 * continuous_draws.gamma(shape).variate(next_uniform)
+
+    def variate(next_uniform: NextUniform) -> float:
+        count = count_draws.poisson(ncp / 2).variate(next_uniform) if ncp > 0 else 0
+        return chi_squared(count, next_uniform) + chi_squared(df / 2, next_uniform)
 
     return Method(variate)
 
 
-_NORMAL = Law(
-    lambda mean, sd: (mean == mean) & (sd >= 0) & (sd < inf),
-    lambda mean, sd: ((sd == 0) | ~isfinite(mean), mean),
-    lambda stream, n, mean, sd: mean + sd * stream.normals(n),
-)
-LAWS = {
-    "runif": Law(
-        lambda low, high: isfinite(low) & isfinite(high) & (low <= high),
-        lambda low, high: (low == high, low),
-        lambda stream, n, low, high: low + (high - low) * stream.uniforms(n),
+def _binomials(stream: Stream, n: int, size: Array, prob: Array) -> Array:
+    limits.check(size.max(), limits.BINOMIAL_TRIALS, "`size` is too large to draw R's numbers")
+    return count_draws.binomials(stream, n, size, prob)
+
+
+def _in_runs(method_for: Callable[..., Method]) -> Callable[..., Array]:
+    """A sampler's `draw`, from the function that gives a method for each set of parameters."""
+    return lambda stream, n, *parameters: draw_run(stream, n, method_for, *parameters)
+
+
+def _is_normal(mean: Array, sd: Array) -> Array:
+    return ~np.isnan(mean) & (sd >= 0) & (sd < inf)
+
+
+def _is_point(location: Array, scale: Array) -> Array:
+    return (scale == 0) | ~isfinite(location)
+
+
+SAMPLERS = {
+    "runif": Sampler(
+        valid=lambda low, high: isfinite(low) & isfinite(high) & (low <= high),
+        is_certain=lambda low, high: low == high,
+        certain_value=lambda low, high: low,
+        draw=_uniforms,
     ),
-    "rnorm": _NORMAL,
-    "rlnorm": Law(
-        _NORMAL.valid,
-        lambda mean, sd: (_NORMAL.certain(mean, sd)[0], np.exp(mean)),
-        lambda stream, n, mean, sd: np.exp(_NORMAL.draw(stream, n, mean, sd)),
+    "rnorm": Sampler(
+        valid=_is_normal,
+        is_certain=_is_point,
+        certain_value=lambda mean, sd: mean,
+        draw=_normals,
     ),
-    "rlogis": Law(
-        lambda location, scale: (location == location) & isfinite(scale),
-        _NORMAL.certain,
-        _logistic,
+    "rlnorm": Sampler(
+        valid=_is_normal,
+        is_certain=_is_point,
+        certain_value=lambda meanlog, sdlog: np.exp(meanlog),
+        draw=_log_normals,
     ),
-    "rexp": Law(
-        lambda rate: 1 / rate >= 0 * (1 / rate),
-        lambda rate: (np.isinf(rate), 0),
-        lambda stream, n, rate: 1 / rate * in_turn(stream, n, lambda: continuous.EXPONENTIAL),
+    "rlogis": Sampler(
+        valid=lambda location, scale: ~np.isnan(location) & isfinite(scale),
+        is_certain=_is_point,
+        certain_value=lambda location, scale: location,
+        draw=_logistics,
     ),
-    "rgamma": Law(
-        lambda shape, scale: (np.minimum(shape, scale) >= 0) | (shape * scale == 0),
-        lambda shape, scale: (
-            (shape == 0) | (scale == 0) | (shape + scale == inf),
-            np.where((shape == 0) | (scale == 0), 0, inf),
-        ),
-        lambda stream, n, shape, scale: scale * in_turn(stream, n, continuous.gamma, shape),
+    "rexp": Sampler(
+        valid=lambda rate: (rate > 0) | (rate == -inf),  # R asks only that 1 / rate be 0 or more.
+        is_certain=np.isinf,
+        draw=_exponentials,
     ),
-    "rchisq": Law(
-        lambda df: (df >= 0) & (df < inf),
-        lambda df: (df == 0, 0),
-        lambda stream, n, df: 2 * in_turn(stream, n, continuous.gamma, df / 2),
+    "rgamma": Sampler(
+        # R gives 0 if either parameter is 0, even when the other is negative.
+        valid=lambda shape, scale: (np.minimum(shape, scale) >= 0) | (shape * scale == 0),
+        is_certain=lambda shape, scale: (shape == 0) | (scale == 0) | (shape + scale == inf),
+        certain_value=lambda shape, scale: np.where((shape == 0) | (scale == 0), 0, inf),
+        draw=_gammas,
     ),
-    "noncentral rchisq": Law(
-        lambda df, ncp: (df >= 0) & (ncp >= 0) & (ncp < inf),
-        lambda df, ncp: (np.False_, 0),
-        lambda stream, n, df, ncp: in_turn(stream, n, _noncentral_chi_squared, df, ncp),
+    "rchisq": Sampler(
+        valid=lambda df: (df >= 0) & (df < inf),
+        is_certain=lambda df: df == 0,
+        draw=_chi_squareds,
     ),
-    "rt": Law(
-        lambda df: df > 0,
-        lambda df: (np.False_, 0),
-        lambda stream, n, df: in_turn(stream, n, continuous.student, df),
+    "noncentral rchisq": Sampler(
+        valid=lambda df, ncp: (df >= 0) & (ncp >= 0) & (ncp < inf),
+        draw=_in_runs(_noncentral_chi_squared),
     ),
-    "rf": Law(
-        lambda df1, df2: (df1 > 0) & (df2 > 0),
-        lambda df1, df2: (np.False_, 0),
-        lambda stream, n, df1, df2: in_turn(stream, n, continuous.fisher, df1, df2),
+    "rt": Sampler(valid=lambda df: df > 0, draw=_in_runs(continuous_draws.student)),
+    "rf": Sampler(
+        valid=lambda df1, df2: (df1 > 0) & (df2 > 0),
+        draw=_in_runs(continuous_draws.fisher),
     ),
-    "rbinom": Law(
-        lambda size, prob: (size >= 0) & (size % 1 == 0) & (prob >= 0) & (prob <= 1),
-        lambda size, prob: ((size == 0) | (prob == 0) | (prob == 1), size * prob),
-        _binomials,
+    "rbinom": Sampler(
+        valid=lambda size, prob: (size >= 0) & (size % 1 == 0) & (prob >= 0) & (prob <= 1),
+        is_certain=lambda size, prob: (size == 0) | (prob == 0) | (prob == 1),
+        certain_value=lambda size, prob: size * prob,
+        draw=_binomials,
     ),
-    "rpois": Law(
-        lambda mean: (mean >= 0) & (mean < inf),
-        lambda mean: (mean == 0, 0),
-        lambda stream, n, mean: counts.poissons(stream, n, mean),
+    "rpois": Sampler(
+        valid=lambda mean: (mean >= 0) & (mean < inf),
+        is_certain=lambda mean: mean == 0,
+        draw=count_draws.poissons,
     ),
 }
 
@@ -126,40 +174,34 @@ def check_count(n: float, argument: str = "n") -> int:
     return int(n)
 
 
-def recycled_to(values: Array, n: int) -> Array:
-    """A parameter with one value or `n`. An empty one is NA."""
-    if not len(values):
-        return np.full(1, np.nan)
-    return values if len(values) in (1, n) else np.tile(values, -(-n // len(values)))[:n]
-
-
 @lru_cache(maxsize=256)
-def _is_free(name: str, *numbers: float) -> bool:
-    """Whether these parameters leave the value to chance. Simulations ask again and again."""
-    law, parameters = LAWS[name], np.array(numbers)
-    return bool(law.valid(*parameters) and not law.certain(*parameters)[0])
+def _is_left_to_chance(name: str, *numbers: float) -> bool:
+    """Whether these parameters are valid, and allow several values. Loops ask again and again."""
+    sampler, parameters = SAMPLERS[name], np.array(numbers)
+    return bool(sampler.valid(*parameters) and not sampler.is_certain(*parameters))
 
 
 @np.errstate(all="ignore")
-def draws(name: str, n: int, *parameters: Array) -> Array:
-    """`n` floats from the law that R's function `name` draws from."""
-    if not n:
+def draw(name: str, n: int, *parameters: Array) -> Array:
+    """`n` floats from the family that R's function `name` draws from."""
+    if n == 0:
         return np.empty(0)
-    law, numbers = LAWS[name], [values.item() for values in parameters if len(values) == 1]
-    if len(numbers) == len(parameters) and _is_free(name, *numbers):
+    sampler = SAMPLERS[name]
+    numbers = [values.item() for values in parameters if len(values) == 1]
+    if len(numbers) == len(parameters) and _is_left_to_chance(name, *numbers):
         with current_stream() as stream:
-            return law.draw(stream, n, *parameters)
+            return sampler.draw(stream, n, *parameters)
     parameters = tuple(recycled_to(values, n) for values in parameters)
-    valid, (certain, value) = law.valid(*parameters), law.certain(*parameters)
-    free = valid & ~certain
-    if free.all():
+    valid = sampler.valid(*parameters)
+    by_chance = valid & ~sampler.is_certain(*parameters)
+    if by_chance.all():
         with current_stream() as stream:
-            return law.draw(stream, n, *parameters)
-    result = np.full(n, np.where(valid, value, np.nan))
-    if free.any():
-        own = (values if len(values) == 1 else values[free] for values in parameters)
+            return sampler.draw(stream, n, *parameters)
+    result = np.full(n, np.where(valid, sampler.certain_value(*parameters), np.nan))
+    if by_chance.any():
+        selected = (values if len(values) == 1 else values[by_chance] for values in parameters)
         with current_stream() as stream:
-            result[free] = law.draw(stream, int(np.count_nonzero(free)), *own)
+            result[by_chance] = sampler.draw(stream, int(np.count_nonzero(by_chance)), *selected)
     if not valid.all():
         warn(f"NAs produced: some parameters of `{name.split()[-1]}()` are missing or out of range")
     return result

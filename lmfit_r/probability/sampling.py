@@ -1,4 +1,8 @@
-"""The positions, from 0, that R's `sample` draws. numpy's methods use the stream differently."""
+"""The positions, from 0, that R's `sample` draws. numpy's methods use the stream differently.
+
+R draws a position under n by rejection: it takes as many random bits as n - 1 has, 16 from each
+word of the stream, and tries again if the number that they make is too large.
+"""
 
 import numpy as np
 import pandas as pd
@@ -6,73 +10,94 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.probability.stream import BLOCK, Stream, as_uniforms
 
-_HASHED_ABOVE = 10_000_000
-_ALIAS_ABOVE = 200
+# Above these sizes of population R changes its algorithms.
+_HUGE_POPULATION = 10_000_000
+_ALIAS_METHOD_ABOVE = 200
 _FEW = 300  # Up to here a Python loop beats numpy's calls.
 
 
-def _width(n: int) -> int:
+def _bits(n: int) -> int:
+    """How many bits a position under `n` has."""
+    return (n - 1).bit_length()
+
+
+def _words_per_try(n: int) -> int:
     """How many words R spends on each try at a position under `n`."""
-    return (n - 1).bit_length() // 16 + 1
+    return _bits(n) // 16 + 1
 
 
-def _joined(parts: list[Array], n: int) -> Array:
-    """Numbers with as many bits as `n - 1`, from the top halves of words."""
-    values = parts[0] >> 16
-    for part in parts[1:]:
-        values <<= 16
-        values |= part >> 16
-    values &= (1 << (n - 1).bit_length()) - 1
-    return values
+def _join_bits(words: list[Array], n: int) -> Array:
+    """Numbers with as many bits as `n - 1`, from the top halves of their first and later words."""
+    numbers = words[0] >> 16
+    for later in words[1:]:
+        numbers <<= 16
+        numbers |= later >> 16
+    numbers &= (1 << _bits(n)) - 1
+    return numbers
 
 
-def _candidates(stream: Stream, n: int, wanted: int) -> tuple[Array, int]:
-    """About enough tries for `wanted` of them to be under `n`, and the words in each."""
-    width, tries = _width(n), (wanted << (n - 1).bit_length()) // n + wanted // 16 + 16
-    words = stream.peek(width * min(tries, BLOCK))
-    return _joined([words[part::width] for part in range(width)], n), width
+def _peek_tries(stream: Stream, n: int, wanted: int) -> Array:
+    """The next tries, about enough for `wanted` of them to be under `n`."""
+    width = _words_per_try(n)
+    expected = (wanted << _bits(n)) // n
+    words = stream.peek(width * min(expected + wanted // 16 + 16, BLOCK))
+    return _join_bits([words[part::width] for part in range(width)], n)
+
+
+def _use_tries(stream: Stream, n: int, tries: Array, accepted: Array, wanted: int) -> Array:
+    """Up to `wanted` of the accepted tries, using up the words that R would have."""
+    kept = accepted.nonzero()[0][:wanted]
+    used = int(kept[-1]) + 1 if len(kept) == wanted else len(tries)
+    stream.skip(used * _words_per_try(n))
+    return tries.take(kept)
 
 
 def with_replacement(stream: Stream, n: int, size: int) -> Array:
     """`sample(n, size, replace = TRUE) - 1`. Many samples in a row are one long sample."""
-    drawn, done = np.empty(size, np.int64), 0
+    drawn = np.empty(size, np.int64)
+    done = 0
     while done < size:
-        values, width = _candidates(stream, n, size - done)
-        kept = (values < n).nonzero()[0][: size - done]
-        values.take(kept, out=drawn[done : done + len(kept)], mode="clip")
-        done += len(kept)
-        stream.skip(width * (int(kept[-1]) + 1 if done == size else len(values)))
+        tries = _peek_tries(stream, n, size - done)
+        part = _use_tries(stream, n, tries, tries < n, size - done)
+        drawn[done : done + len(part)] = part
+        done += len(part)
     return drawn
 
 
-def _shrinking(stream: Stream, n: int, size: int) -> Array:
+def _shrinking_picks(stream: Stream, n: int, size: int) -> Array:
     """A position under `n`, then one under `n - 1`, and so on."""
-    parts, last = [], n - size
-    while n > max(last, _FEW):
-        wanted = min(n - last, n - (1 << (n - 1).bit_length()) // 2)  # While the bits are the same.
-        values, width = _candidates(stream, n, wanted)
+    parts = []
+    left_at_end = n - size
+    while n > max(left_at_end, _FEW):
+        with_same_bits = n - (1 << _bits(n)) // 2
+        wanted = min(n - left_at_end, with_same_bits)
+        tries = _peek_tries(stream, n, wanted)
         # Each verdict depends on the earlier ones alone, so repeating them settles on R's.
-        fits = values < n
-        while not np.array_equal(fits, again := values < n - (fits.cumsum() - fits)):
-            fits = again
-        kept = fits.nonzero()[0][:wanted]
-        stream.skip(width * (int(kept[-1]) + 1 if len(kept) == wanted else len(values)))
-        parts.append(values.take(kept))
-        n -= len(kept)
-    return np.concatenate([*parts, np.array(_few_shrinking(stream, n, last), np.int64)])
+        accepted = tries < n
+        while True:
+            accepted_before = accepted.cumsum() - accepted
+            revised = tries < n - accepted_before
+            if np.array_equal(revised, accepted):
+                break
+            accepted = revised
+        parts.append(_use_tries(stream, n, tries, accepted, wanted))
+        n -= len(parts[-1])
+    parts.append(np.array(_few_shrinking_picks(stream, n, left_at_end), np.int64))
+    return np.concatenate(parts)
 
 
-def _few_shrinking(stream: Stream, n: int, last: int) -> list[int]:
-    """The same for a small `n`, until `last` are left."""
+def _few_shrinking_picks(stream: Stream, n: int, left_at_end: int) -> list[int]:
+    """The same for a small `n`, one try at a time."""
     picks: list[int] = []
-    while n > last:
-        mask, used = (1 << (n - 1).bit_length()) - 1, 0
-        for word in (stream.peek(2 * (n - last) + 8) >> 16).tolist():
+    while n > left_at_end:
+        mask = (1 << _bits(n)) - 1
+        used = 0
+        for word in (stream.peek(2 * (n - left_at_end) + 8) >> 16).tolist():
             used += 1
             if word & mask < n:
                 picks.append(word & mask)
                 n -= 1
-                if n == last:
+                if n == left_at_end:
                     break
                 if n - 1 <= mask >> 1:
                     mask >>= 1
@@ -80,43 +105,58 @@ def _few_shrinking(stream: Stream, n: int, last: int) -> list[int]:
     return picks
 
 
-def _found_at(picks: Array, n: int) -> Array:
-    """What each pick finds: its own position, or what was moved there when it was last picked."""
-    size, bits = len(picks), len(picks).bit_length()
-    turns = np.arange(size)
-    keys = np.sort(picks << bits | turns)
-    places, order = keys >> bits, keys & ((1 << bits) - 1)
-    again = places[1:] == places[:-1]
-    # A turn moves the last of those left, which an earlier turn may have moved there, and so on.
-    final = (np.append(~again, True) & (places >= n - size)).nonzero()[0]
-    turns[n - 1 - places.take(final)] = order.take(final)
-    while not np.array_equal(turns, earlier := turns.take(turns)):
-        turns = earlier
-    repeats = again.nonzero()[0]
-    found = picks.copy()
-    found[order.take(repeats + 1)] = n - 1 - turns.take(order.take(repeats))
-    return found
+def _items_at_picks(picks: Array, n: int) -> Array:
+    """What each pick finds, when each turn moves the last item left into the place picked.
+
+    A pick finds its own position, or else what was moved there when it was last picked.
+    """
+    size = len(picks)
+    # One sort of joined keys is much quicker than a stable argsort.
+    turn_bits = size.bit_length()
+    keys = np.sort(picks << turn_bits | np.arange(size))
+    places, turns = keys >> turn_bits, keys & ((1 << turn_bits) - 1)
+    picked_again = places[1:] == places[:-1]
+    # Turn t moves the item at place n - 1 - t, which an earlier turn may have moved there, and so
+    # on. Follow these links back to the turn that moved the item from its first place.
+    first_mover = np.arange(size)
+    last_fillings = (np.append(~picked_again, True) & (places >= n - size)).nonzero()[0]
+    first_mover[n - 1 - places.take(last_fillings)] = turns.take(last_fillings)
+    while not np.array_equal(first_mover, earlier := first_mover.take(first_mover)):
+        first_mover = earlier
+    repeats = picked_again.nonzero()[0]
+    items = picks.copy()
+    items[turns.take(repeats + 1)] = n - 1 - first_mover.take(turns.take(repeats))
+    return items
+
+
+def _items_at_few_picks(picks: list[int], n: int) -> list[int]:
+    """The same, one turn at a time."""
+    last_places = range(n - 1, -1, -1)
+    if n <= 8 * len(picks):
+        pool = list(range(n))
+        for pick, last in zip(picks, last_places):
+            pool[pick], pool[last] = pool[last], pool[pick]
+        return pool[n - len(picks) :][::-1]
+    # The population may be far too large to list, so only the moves are noted.
+    moved: dict[int, int] = {}
+    items = []
+    for pick, last in zip(picks, last_places):
+        items.append(moved.get(pick, pick))
+        moved[pick] = moved.get(last, last)
+    return items
 
 
 def without_replacement(stream: Stream, n: int, size: int) -> Array:
     """`sample(n, size) - 1`: the last of those left fills the place of each that is drawn."""
-    if n > _HASHED_ABOVE and size <= n / 2:
+    if n > _HUGE_POPULATION and size <= n / 2:
         return _first_distinct(stream, n, size)
     if size > _FEW:
-        return _found_at(_shrinking(stream, n, size), n)
-    picks = (
-        _shrinking(stream, n, size).tolist() if n > _FEW else _few_shrinking(stream, n, n - size)
-    )
-    lasts = range(n - 1, -1, -1)
-    if n > 8 * size:
-        moved: dict[int, int] = {}
-        for turn, (pick, last) in enumerate(zip(picks, lasts)):
-            picks[turn], moved[pick] = moved.get(pick, pick), moved.get(last, last)
-        return np.array(picks, np.int64)
-    pool = list(range(n))
-    for pick, last in zip(picks, lasts):
-        pool[pick], pool[last] = pool[last], pool[pick]
-    return np.array(pool[n - size :][::-1], np.int64)
+        return _items_at_picks(_shrinking_picks(stream, n, size), n)
+    if n > _FEW:
+        picks = _shrinking_picks(stream, n, size).tolist()
+    else:
+        picks = _few_shrinking_picks(stream, n, n - size)
+    return np.array(_items_at_few_picks(picks, n), np.int64)
 
 
 def _first_distinct(stream: Stream, n: int, size: int) -> Array:
@@ -132,82 +172,100 @@ def _heaviest_first(shares: Array) -> Array:
     order = np.argsort(-shares)
     if np.diff(shares[order]).all():
         return order
-    keys, heap = shares.tolist(), list(range(len(shares)))
+    keys = shares.tolist()
+    heap = list(range(len(shares)))
 
-    def sink(item: int, place: int, end: int) -> None:
+    def sift_down(item: int, place: int, end: int) -> None:
         while (child := 2 * place + 1) < end:
             if child + 1 < end and keys[heap[child]] > keys[heap[child + 1]]:
                 child += 1
             if keys[item] <= keys[heap[child]]:
                 break
-            heap[place], place = heap[child], child
+            heap[place] = heap[child]
+            place = child
         heap[place] = item
 
     for place in reversed(range(len(heap) // 2)):
-        sink(heap[place], place, len(heap))
+        sift_down(heap[place], place, len(heap))
     for end in reversed(range(1, len(heap))):
-        item, heap[end] = heap[end], heap[0]
-        sink(item, 0, end)
+        item = heap[end]
+        heap[end] = heap[0]
+        sift_down(item, 0, end)
     return np.array(heap)
 
 
-def _cells_and_uniforms(stream: Stream, n: int, size: int) -> tuple[Array, Array]:
+def _positions_with_uniforms(stream: Stream, n: int, size: int) -> tuple[Array, Array]:
     """Pairs of a position under `n` and the uniform that follows it."""
-    cells, uniforms, done = np.empty(size, np.int64), np.empty(size), 0
-    width = _width(n)
+    drawn, uniforms = np.empty(size, np.int64), np.empty(size)
+    width = _words_per_try(n)
+    done = 0
     while done < size:
         words = stream.peek((width + 1) * min(2 * (size - done) + 8, BLOCK))
-        values = _joined([words[part : part - width] for part in range(width)], n)
+        tries = _join_bits([words[part : part - width] for part in range(width)], n)
+        accepted = (tries < n).tolist()
         starts: list[int] = []
-        place, fits = 0, (values < n).tolist()
-        while place < len(fits) and done + len(starts) < size:
-            if fits[place]:
+        place = 0
+        while place < len(accepted) and done + len(starts) < size:
+            if accepted[place]:
                 starts.append(place)
-                place += 1
+                place += 1  # For the uniform.
             place += width
         stream.skip(place)
-        kept, new = np.array(starts, np.intp), slice(done, done + len(starts))
-        cells[new], uniforms[new], done = values[kept], as_uniforms(words[kept + width]), new.stop
-    return cells, uniforms
+        kept = np.array(starts, np.intp)
+        drawn[done : done + len(kept)] = tries[kept]
+        uniforms[done : done + len(kept)] = as_uniforms(words[kept + width])
+        done += len(kept)
+    return drawn, uniforms
 
 
-def _by_alias(stream: Stream, shares: Array, size: int) -> Array:
-    """Walker's alias method, with the table of Ripley's Stochastic Simulation (1987)."""
+def _alias_table(shares: Array) -> tuple[Array, Array]:
+    """The chance that each cell keeps its own position, and the position that it otherwise gives.
+
+    The table is built in the order of Ripley's Stochastic Simulation (1987).
+    """
     n = len(shares)
     scaled = shares * n
+    chances, aliases = scaled.tolist(), list(range(n))
     light = np.flatnonzero(scaled < 1).tolist()
     queue = light + np.flatnonzero(scaled >= 1)[::-1].tolist()
-    cuts, aliases, donor = scaled.tolist(), list(range(n)), len(light)
-    for taker in queue[:-1] if light else ():
-        if donor == n:
-            break
-        aliases[taker] = giver = queue[donor]
-        cuts[giver] += cuts[taker] - 1
-        donor += cuts[giver] < 1
-    cells, uniforms = _cells_and_uniforms(stream, n, size)
-    return np.where(uniforms < np.array(cuts)[cells], cells, np.array(aliases)[cells])
+    first_heavy = len(light)
+    if light:
+        for cell in queue[:-1]:
+            if first_heavy == n:
+                break
+            donor = aliases[cell] = queue[first_heavy]
+            chances[donor] += chances[cell] - 1
+            if chances[donor] < 1:
+                first_heavy += 1
+    return np.array(chances), np.array(aliases)
+
+
+def _by_alias_method(stream: Stream, shares: Array, size: int) -> Array:
+    """Walker's method, which R uses when many of the things have a fair chance."""
+    chances, aliases = _alias_table(shares)
+    cells, uniforms = _positions_with_uniforms(stream, len(shares), size)
+    return np.where(uniforms < chances[cells], cells, aliases[cells])
 
 
 def weighted(stream: Stream, weights: Array, size: int, replace: bool) -> Array:
     """`sample(length(weights), size, replace, weights) - 1`."""
     n = len(weights)
     shares = weights / weights.cumsum()[-1]  # Summed in order, since the last bit can tip a draw.
-    if replace and np.count_nonzero(n * shares > 0.1) > _ALIAS_ABOVE:
-        return _by_alias(stream, shares, size)
+    if replace and np.count_nonzero(n * shares > 0.1) > _ALIAS_METHOD_ABOVE:
+        return _by_alias_method(stream, shares, size)
     order = _heaviest_first(shares)
     shares = shares[order]
     if replace:
         return order[shares.cumsum()[:-1].searchsorted(stream.uniforms(size))]
-    drawn, total = np.empty(size, np.int64), 1.0
+    drawn = np.empty(size, np.int64)
+    total = 1.0
     for turn, uniform in enumerate(stream.uniforms(size).tolist()):
         last = n - turn - 1
         pick = int(shares[:last].cumsum().searchsorted(total * uniform))
         drawn[turn] = order[pick]
         total -= shares[pick]
-        shares[pick:last], order[pick:last] = (
-            shares[pick + 1 : last + 1],
-            order[pick + 1 : last + 1],
-        )
+        shares[pick:last] = shares[pick + 1 : last + 1]
+        order[pick:last] = order[pick + 1 : last + 1]
     return drawn
 
 
@@ -217,4 +275,6 @@ def positions(
     """`sample.int(n, size, replace, weights) - 1`, for arguments that are known to be sound."""
     if weights is not None:
         return weighted(stream, weights, size, replace)
-    return (with_replacement if replace else without_replacement)(stream, n, size)
+    if replace:
+        return with_replacement(stream, n, size)
+    return without_replacement(stream, n, size)

@@ -17,12 +17,13 @@ from scipy import special
 
 from lmfit_r.base.arrays import Array
 
-Draw: TypeAlias = Callable[[], float]
+NextUniform: TypeAlias = Callable[[], float]
 
 BLOCK = 1 << 15  # So many words, and what is made of them, stay in the processor's cache.
 _LEAST_UNIFORM = 0.5 / (2**32 - 1)  # What R gives in place of 0.
 _MOST_AHEAD = 8192
-_NOTHING, _NO_NORMALS = np.empty(0, np.int64), np.empty(0)
+_NO_WORDS = np.empty(0, np.int64)
+_NO_NORMALS = np.empty(0)
 
 
 class State(NamedTuple):
@@ -33,8 +34,11 @@ class State(NamedTuple):
 
 
 @cache
-def _scrambler() -> tuple[Array, Array]:
-    """`a` and `b` such that `a * seed + b` is steps 52 to 675 of `s = 69069 s + 1`."""
+def _seeding_coefficients() -> tuple[Array, Array]:
+    """The `a` and `b` that make `a * seed + b` the twister's state after R's `set.seed`.
+
+    That state is steps 52 to 675 of the recurrence `s = 69069 s + 1`, in 32 bits.
+    """
     powers = np.cumprod(np.r_[1, np.full(675, 69069)].astype(np.uint32), dtype=np.uint32)
     return powers[52:], np.cumsum(powers, dtype=np.uint32)[51:-1]
 
@@ -61,8 +65,8 @@ class Stream:
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._made: np.random.MT19937 | None = None
-        self._start(_NOTHING)
+        self._generator: np.random.MT19937 | None = None
+        self._fill(_NO_WORDS)
 
     def __enter__(self) -> "Stream":
         self._lock.acquire()
@@ -73,34 +77,42 @@ class Stream:
 
     @property
     def _twister(self) -> "np.random.MT19937":
-        if self._made is None:
-            self._made = np.random.MT19937()
-        return self._made
+        """It is made at its first use, since `np.random` is slow to import."""
+        if self._generator is None:
+            self._generator = np.random.MT19937()
+        return self._generator
 
-    def _start(self, words: Array, ahead: int = 128) -> None:
-        self._words, self._place, self._ahead = words, 0, ahead
-        self._normals, self._normals_from = _NO_NORMALS, 0
-        self._saved: Any = None  # The twister's state, which is slow to read, and every fit saves.
+    def _fill(self, words: Array, ahead: int = 128) -> None:
+        """Make these the next words. When they run out, at least `ahead` more will be made."""
+        self._words = words
+        self._place = 0
+        self._ahead = ahead
+        # These are the normals that the words would make, from some place on.
+        self._normals = _NO_NORMALS
+        self._normals_from = 0
+        # The twister's state is kept, since it is slow to read and every fit saves it.
+        self._twister_state: Mapping[str, Any] | None = None
 
     def seed(self, seed: int | None) -> None:
         """R's `set.seed`. None starts at a random place."""
-        self._start(_NOTHING)
+        self._fill(_NO_WORDS)
         if seed is None:
-            self._made = None
+            self._generator = None
             return
-        factors, terms = _scrambler()
+        factors, terms = _seeding_coefficients()
         key = factors * np.uint32(seed % 2**32) + terms
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
 
     def save(self) -> State:
         """The present place, for `restore`."""
-        self._saved = self._saved or self._twister.state
-        return State(self._saved, self._words[self._place :])
+        if self._twister_state is None:
+            self._twister_state = self._twister.state
+        return State(self._twister_state, self._words[self._place :])
 
     def restore(self, state: State) -> None:
         """Go to a saved place."""
         self._twister.state = state.twister  # type: ignore[assignment]
-        self._start(state.words)
+        self._fill(state.words)
 
     def peek(self, count: int) -> Array:
         """The next words, as int64, without using them up. They must not be changed."""
@@ -108,7 +120,7 @@ class Stream:
             left = self._words[self._place :]
             fresh = self._twister.random_raw(max(count - len(left), self._ahead)).view(np.int64)
             words = np.concatenate([left, fresh]) if len(left) else fresh
-            self._start(words, min(2 * self._ahead, _MOST_AHEAD))
+            self._fill(words, min(2 * self._ahead, _MOST_AHEAD))
         return self._words[self._place : self._place + count]
 
     def skip(self, count: int) -> None:
@@ -132,14 +144,16 @@ class Stream:
 
     def normals(self, count: int) -> Array:
         """R's `rnorm(count)`. Short runs are cut from a longer one, which spares numpy's calls."""
-        first, odd = divmod(self._place - self._normals_from, 2)
-        if odd or first + count > len(self._normals):
+        first, out_of_step = divmod(self._place - self._normals_from, 2)
+        if out_of_step or first + count > len(self._normals):
             if count > _MOST_AHEAD // 16:
                 return self._many_normals(count)
             self.peek(2 * count)
-            # A run that was left for another law is likely to be left again.
-            words = self.peek(2 * count if odd else (len(self._words) - self._place) // 2 * 2)
-            self._normals, self._normals_from = as_normals(words[::2], words[1::2]), self._place
+            # A run that other draws have put out of step is likely to be put out again.
+            made = count if out_of_step else (len(self._words) - self._place) // 2
+            words = self.peek(2 * made)
+            self._normals = as_normals(words[::2], words[1::2])
+            self._normals_from = self._place
             first = 0
         self._place += 2 * count
         return self._normals[first : first + count]  # No part is given twice, so none is copied.
@@ -153,7 +167,7 @@ class Stream:
         return values
 
     @contextmanager
-    def one_by_one(self, expected: int) -> Iterator[Draw]:
+    def one_by_one(self, expected: int) -> Iterator[NextUniform]:
         """A function that gives the next uniform, for methods that must go a step at a time."""
         size = min(expected + 16, BLOCK)
         unread: Iterator[float] = iter(())
@@ -167,4 +181,4 @@ class Stream:
         try:
             yield chain.from_iterable(blocks()).__next__
         finally:
-            self._place -= length_hint(unread)
+            self._place -= length_hint(unread)  # The uniforms that were not read go back.

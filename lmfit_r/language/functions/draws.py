@@ -11,7 +11,8 @@ from lmfit_r.base.numbers import nearest
 from lmfit_r.language.tree import Node
 from lmfit_r.probability import sampling
 from lmfit_r.probability.current_stream import current_stream
-from lmfit_r.probability.draws import check_count, draws, recycled_to
+from lmfit_r.probability.draws import check_count, draw
+from lmfit_r.probability.elementwise import recycled_to
 from lmfit_r.values.operators import as_vector, flat_numbers
 from lmfit_r.values.vectors import Value, flag, length, scalar, take
 
@@ -21,7 +22,7 @@ _ZERO, _ONE = np.zeros(1), np.ones(1)
 def _drawn(name: str, n: Value, *parameters: Value) -> Array:
     n = as_vector(n)
     count = check_count(scalar(n, "n") if length(n) == 1 else length(n))
-    return draws(name, count, *map(flat_numbers, parameters))
+    return draw(name, count, *map(flat_numbers, parameters))
 
 
 @np.errstate(all="ignore")
@@ -43,9 +44,12 @@ def _rchisq(n: Value, df: Value, ncp: Value | None = None) -> Array:
 
 
 @np.errstate(all="ignore")
-def _ratio(top: Array, bottom: Array) -> Array:
-    n = len(top) and max(len(top), len(bottom))
-    return np.asarray(recycled_to(top, n) / recycled_to(bottom, n))[:n]
+def _ratio(numerator: Array, denominator: Array) -> Array:
+    """A quotient with R's recycling."""
+    if len(numerator) == 0:
+        return numerator
+    n = max(len(numerator), len(denominator))
+    return recycled_to(numerator, n) / recycled_to(denominator, n)
 
 
 def _mean_square(n: Value, df: Value, ncp: Value | None = None) -> Array:
@@ -121,7 +125,7 @@ def _jitter(x: Value, factor: Value = _ONE, amount: Value | None = None) -> Arra
         reach = scalar(factor, "factor") * gap / 5
     else:
         reach = scalar(amount, "amount") or scalar(factor, "factor") * span / 50
-    return values + draws("runif", len(values), np.array([-reach]), np.array([reach]))
+    return values + draw("runif", len(values), np.array([-reach]), np.array([reach]))
 
 
 TABLE: dict[str, Callable[..., Value]] = {
