@@ -1,6 +1,7 @@
 """The bundled data sets."""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError, suggestion
+from lmfit_r.describe.package_data import read_package_data
 from lmfit_r.values.matching import numbered
 
+BUNDLED_PACKAGES = ("datasets", "MASS", "lme4")
 _NO_SALT = (
     "the salt data are saltBP.txt from Babak Shahbaba's Biostatistics with R, which has no stated "
     'licence and so is not bundled. data("salt_synthetic") has 25 invented rows that give the same '
@@ -28,25 +31,34 @@ def _catalogue() -> dict[str, Any]:
     return json.loads((_folder() / "index.json").read_text(encoding="utf-8"))
 
 
-def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
+def _from_other_package(name: str | None, package: Path) -> Any:
+    if not package.exists():
+        raise DataError(
+            f"the data of package {str(package)!r} are not bundled, and there is no such folder or "
+            "file. Download its source archive from CRAN, and pass the path as `package`"
+        )
+    if not isinstance(name, str):
+        raise DataError("give the name of the data set to read from the package")
+    return read_package_data(name, package)
+
+
+def data(name: str | None = None, package: str | os.PathLike[str] | None = None) -> pd.DataFrame:
     """One of R's data sets, with its row labels and factor levels. With no name, a list of them.
 
     Args:
         name: The data set's name in R.
-        package: `"datasets"`, `"MASS"` or `"lme4"`. For any other, the error shows what to do.
+        package: `"datasets"`, `"MASS"` or `"lme4"`, some of whose data are bundled; or the path of
+            an R package's source folder or `.tar.gz` archive, or of a folder of `.rda` files.
 
     Returns:
-        A new DataFrame.
+        A new DataFrame. A package may also hold a vector, a matrix, a table or a list.
 
     Example:
         >>> data("sleep").shape
         (20, 3)
     """
-    if package not in (None, "datasets", "MASS", "lme4"):
-        raise DataError(
-            f"the data of package {package!r} are not bundled. Load its `.rda` file with "
-            '`rdata.read_rda(path)`, or a CSV file: see "A course\'s own data" in docs/data.md'
-        )
+    if package is not None and package not in BUNDLED_PACKAGES:
+        return _from_other_package(name, Path(package))
     catalogue = _catalogue()
     if name is None:
         names = sorted(catalogue, key=str.lower)

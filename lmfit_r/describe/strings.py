@@ -26,7 +26,7 @@ _CONVERSION = re.compile(
 _ALWAYS = 400
 
 
-def _elements(values: Any) -> list[Any]:
+def elements_of(values: Any) -> list[Any]:
     """The elements of a value in R's order, which runs down the columns of a matrix."""
     if values is None:
         return []
@@ -39,7 +39,7 @@ def _elements(values: Any) -> list[Any]:
     return [values]
 
 
-def _as_character(element: Any, digits: int = 15) -> str:
+def as_character(element: Any, digits: int = 15) -> str:
     """R's text for a single value. As in `show`, NaN stands for a missing value."""
     if isinstance(element, str):
         return element
@@ -84,7 +84,7 @@ def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
         >>> paste("x", [1, 2.5], collapse=" + ")
         'x 1 + x 2.5'
     """
-    columns = [[_as_character(element) for element in _elements(value)] for value in values]
+    columns = [[as_character(element) for element in elements_of(value)] for value in values]
     # In R, an empty vector beside others counts as an empty string, and NULL does too.
     if any(columns):
         columns = [column or [""] for column in columns]
@@ -117,7 +117,7 @@ def _convert(conversion: re.Match[str], value: Any) -> str:
     precision = conversion["precision"] or ""
     pad = pad_right if "-" in flags else pad_left
     if letter == "s":
-        return pad(f"%{precision}s" % _as_character(value), int(width or 0))
+        return pad(f"%{precision}s" % as_character(value), int(width or 0))
     if not letter or letter not in "dixXofeEgG":
         raise LmfitError(f"`sprintf` doesn't know the format {conversion[0]!r}")
     if isinstance(value, str):
@@ -168,7 +168,7 @@ def sprintf(fmt: Any, *values: Any) -> Any:
         >>> sprintf("%s = %.2f", ["a", "b"], [1, None])
         [1] "a = 1.00" "b = NA"
     """
-    columns = [_elements(argument) for argument in (fmt, *values)]
+    columns = [elements_of(argument) for argument in (fmt, *values)]
     if not all(isinstance(template, str) for template in columns[0]):
         raise LmfitError('`fmt` comes first, and is a string such as "%5.2f"')
     rows = _recycled_rows(columns) if all(columns) else []
@@ -194,8 +194,8 @@ def cat(*values: Any, sep: str = " ") -> None:
         if isinstance(getattr(value, "dtype", None), pd.CategoricalDtype):
             codes = pd.Categorical(value).codes
             value = np.where(codes < 0, np.nan, codes + 1.0)
-        elements += _elements(value)
-    text = sep.join(_as_character(element, settings().digits) for element in elements)
+        elements += elements_of(value)
+    text = sep.join(as_character(element, settings().digits) for element in elements)
     if "\n" in sep:
         text += "\n"
     print(text, end="")
@@ -264,13 +264,13 @@ def format_(
     if np.ndim(x) > 1:
         raise DataError("`format_` takes a value or a vector; format one column at a time")
     digits = settings().digits if digits is None else check_digits(digits)
-    column = pd.Series(_elements(x), dtype=object)
+    column = pd.Series(elements_of(x), dtype=object)
     pad = pad_left
     if kind_of(column) in ("integer", "numeric"):
         texts = _format_numbers(column, digits, nsmall, scientific)
         texts = [_group_thousands(text, big_mark) for text in texts]
     else:
-        texts = [_as_character(element) for element in column]
+        texts = [as_character(element) for element in column]
         if kind_of(column) != "logical":
             trim = False
             if choose("justify", justify, ("left", "right")) == "left":

@@ -49,6 +49,6 @@ def test_levels_and_missing_values_are_r_s():
     assert data("oats", package="MASS").shape == (72, 4)
 
 
-def test_another_package_points_to_the_manual():
-    with pytest.raises(DataError, match="read_rda"):
+def test_another_package_says_what_to_do():
+    with pytest.raises(DataError, match="source archive"):
         data("gala", package="faraway")

@@ -1,0 +1,11 @@
+marks <- data.frame(
+  score = c(7L, NA, 9L), count = 1:3, level = factor(c("low", NA, "high"), c("low", "high"), ordered = TRUE),
+  name = c("Zoë", NA, "007"), passed = c(TRUE, NA, FALSE), day = as.Date("2024-03-01") + 0:2,
+  row.names = c("a", "b", "c")
+)
+save(marks, file = "data/marks.rda")
+room.sizes <- c(small = 10, large = 30)
+room.use <- table(day = c("Mon", "Mon", "Tue"), room = c("x", "y", "y"))
+room.series <- ts(1:3)
+save(room.sizes, room.use, room.series, file = "data/room.rda")
+print(marks); print(room.use)

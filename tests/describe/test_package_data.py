@@ -1,0 +1,54 @@
+"""Data sets from an R package's source. `pupils/make.R` saved the files, and printed these."""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from lmfit_r import DataError, data, show
+
+pytest.importorskip("rdata")
+
+PACKAGE = Path(__file__).parent / "pupils"
+MARKS = """\
+  score count level name passed        day
+a     7     1   low  Zoë   TRUE 2024-03-01
+b    NA     2  <NA> <NA>     NA 2024-03-02
+c     9     3  high  007  FALSE 2024-03-03
+"""
+
+
+@pytest.mark.parametrize("package", [PACKAGE, str(PACKAGE / "data")])
+def test_a_frame_keeps_its_types_levels_and_row_names(package, capsys):
+    marks = data("marks", package=package)
+    show(marks)
+    assert capsys.readouterr().out == MARKS
+    assert list(marks["level"].cat.categories) == ["low", "high"]
+    assert marks["level"].cat.ordered
+
+
+def test_an_archive_is_read_without_unpacking_it(tmp_path):
+    archive = tmp_path / "pupils_1.0.tar.gz"
+    with tarfile.open(archive, "w:gz") as tar:
+        tar.add(PACKAGE, "pupils")
+    assert data("marks", package=archive).equals(data("marks", package=PACKAGE))
+    assert list(tmp_path.iterdir()) == [archive]
+
+
+def test_one_file_may_hold_several_data_sets():
+    assert data("room.sizes", package=PACKAGE).to_dict() == {"small": 10, "large": 30}
+    assert str(data("room.use", package=PACKAGE)) == "     room\nday   x y\n  Mon 1 1\n  Tue 0 1"
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("room.series", "class `ts`"), ("mark", "did you mean `marks`")]
+)
+def test_refusals(name, message):
+    with pytest.raises(DataError, match=message):
+        data(name, package=PACKAGE)
+
+
+def test_a_damaged_file_is_named(tmp_path):
+    (tmp_path / "marks.rda").write_text("not R's")
+    with pytest.raises(DataError, match="`marks` can't be read"):
+        data("marks", package=tmp_path)
