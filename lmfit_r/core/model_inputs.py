@@ -10,6 +10,7 @@ from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.replay import per_row_inputs
 from lmfit_r.language.tree import Node
+from lmfit_r.values.by_name import name_if_no_position
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -59,6 +60,7 @@ class ModelInputs:
 
     def named(self, name: str) -> str:
         """An input, given by its own name or by that of a variable made of it alone."""
+        name = name_if_no_position(name, list(self.values))
         refuse_positions([name], list(self.values), "variable")
         if name in self.values:
             return name

@@ -82,6 +82,7 @@ def _columns(
 ) -> Iterator[tuple[str, Any]]:
     """The columns that one argument gives, under R's names for them."""
     if _is_list_of_vectors(value):
+        check_in_memory(value)
         raise DataError(
             "a list of vectors may be columns, as in R, or rows. For columns, name them in a dict "
             "or as arguments; for rows, pass `np.array(rows)`"

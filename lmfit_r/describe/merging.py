@@ -24,10 +24,13 @@ _JOINS: dict[tuple[bool, bool], Any] = {
 
 def _key_names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
     names, columns = several(given), list(frame.columns)
-    refuse_positions(names, columns, "column")
+    # A number that labels a column is its name, as it is in pandas.
+    refuse_positions([name for name in names if name not in columns], columns, "column")
     for name in names:
         if name not in columns:
-            raise DataError(f"`{argument}` has no column `{name}`{suggestion(name, columns)}")
+            raise DataError(
+                f"`{argument}` has no column `{name}`{suggestion(str(name), map(str, columns))}"
+            )
     return names
 
 

@@ -13,6 +13,7 @@ from lmfit_r.describe.tables import is_frame
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
+from lmfit_r.values.by_name import name_if_no_position
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.operators import named_positions, positions
@@ -51,7 +52,7 @@ def _columns_selected(select: Any, frame: pd.DataFrame, caller: Caller) -> Any:
         if (places < 0).any():
             raise DataError(f"`select` asks for a column beyond the {len(names)} that there are")
         return places
-    wanted = several(select)
+    wanted = [name_if_no_position(name, names) for name in several(select)]
     refuse_positions(wanted, names, "column")
     for name in wanted:
         if name not in names:

@@ -1,6 +1,7 @@
 """Numbers that are given for groups or levels, and that may carry their names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -32,3 +33,10 @@ def in_order(given: Any, names: Iterable[object], argument: str) -> Any:
             f"but it needs a number for each of {listed(wanted, most=10)}"
         )
     return given.to_numpy()[pd.Index(own).get_indexer(pd.Index(wanted))]
+
+
+def name_if_no_position(given: Any, names: Sequence[object]) -> Any:
+    """The name that a number is, as 2019 may be, if it is too large to be a position among them."""
+    if not isinstance(given, Real) or given in range(-len(names), len(names) + 1):
+        return given
+    return next((name for name in names if str(name) == str(given)), given)

@@ -114,7 +114,7 @@ class Points:
 
     def _raw(self, name: str) -> str:
         found = self.named(name)
-        if found != name and not self.grid.is_categorical(found):
+        if found != str(name) and not self.grid.is_categorical(found):
             raise ModelError(f"`at` takes values of `{found}` itself, not of `{name}`")
         return found
 
