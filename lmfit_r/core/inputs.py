@@ -22,7 +22,8 @@ from lmfit_r.language.parse import formula_text, parse_formula, sides
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.values.convert import as_frame, to_value
+from lmfit_r.values.convert import as_frame, plain_numbers, to_value
+from lmfit_r.values.crossing import cross_occurring
 from lmfit_r.values.matching import labels_of, match_rows, unlabelled
 from lmfit_r.values.text_checks import missing_marks
 from lmfit_r.values.times import alike
@@ -40,17 +41,11 @@ from lmfit_r.values.vectors import (
     unmixed,
 )
 
-_PLAIN_NUMBERS = frozenset({int, float})
-
 
 def value_of(thing: Any, name: str) -> Value:
-    """An argument's R value. Plain numbers skip pandas, which takes longer than a small test."""
-    kind = type(thing)
-    if kind in _PLAIN_NUMBERS or (kind in (list, tuple) and {*map(type, thing)} <= _PLAIN_NUMBERS):
-        return np.array(thing, dtype=float, ndmin=1)
-    array = thing.values if kind is pd.Series and thing.dtype == float else thing
-    if type(array) is np.ndarray and array.ndim == 1 and array.dtype == float:
-        return array
+    """An argument's R value. Plain floats are the caller's own, and must not be changed."""
+    if (floats := plain_numbers(thing, copy=False)) is not None:
+        return floats
     if isinstance(thing, str):
         raise DataError(
             f'`{name}` must be values, not the text {thing!r:.60}; pass a column, as `d["y"]`, '
@@ -58,7 +53,7 @@ def value_of(thing: Any, name: str) -> Value:
         )
     value = to_value(pd.Series(thing) if isinstance(thing, dict) else thing, name)
     if value is None:
-        found = "missing" if thing is None else f"a {kind.__name__}"
+        found = "missing" if thing is None else f"a {type(thing).__name__}"
         raise DataError(f"`{name}` must be a vector of values, but it is {found}")
     return value
 
@@ -144,13 +139,7 @@ def factor_of(value: Value) -> Factor:
 
 def crossed(values: list[Value]) -> Factor:
     """The combinations of levels that occur, the first factor varying fastest."""
-    cells, *others = map(factor_of, values)
-    for other in others:
-        size = len(cells.levels)
-        used, codes = np.unique(other.codes * np.int64(size) + cells.codes, return_inverse=True)
-        names = [f"{cells.levels[code % size]}.{other.levels[code // size]}" for code in used]
-        cells = Factor(codes, names)
-    return cells
+    return cross_occurring([factor_of(value) for value in values], ".")
 
 
 def split(x: Array, groups: Factor) -> list[Array]:

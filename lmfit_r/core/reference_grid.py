@@ -6,7 +6,6 @@ from math import prod
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
@@ -18,6 +17,7 @@ from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.replay import NewRows, needed_variables, replay_inputs
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import to_python
+from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -123,10 +123,9 @@ class ReferenceGrid(ModelInputs):
 
     def cells(self, names: Sequence[str]) -> tuple[Array, Array]:
         """The combinations of `levels` that occur, a row for each name, and the weight in each."""
-        cell = np.zeros(self.model.frame.count, np.intp)
         factors = [self.groups(name)[0] for name in names]
-        for factor in factors:
-            cell = pd.factorize(cell * (len(factor.levels) + 1) + factor.codes)[0]
+        codes = [factor.codes for factor in factors]
+        cell = occurring_cells(codes) if codes else np.zeros(self.model.frame.count, np.intp)
         examples = one_of_each(cell, cell.max() + 1)
         places = np.array([factor.codes[examples] for factor in factors], np.intp)
         totals = np.bincount(cell, self.model.case_weights).astype(float)

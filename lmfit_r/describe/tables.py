@@ -30,6 +30,7 @@ from lmfit_r.results.cross_tables import (
 )
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.values.convert import as_frame, is_foreign_table
+from lmfit_r.values.crossing import cell_numbers
 from lmfit_r.values.vectors import Factor, as_factor, missing, strings, take
 
 Margin = int | str | Sequence[int | str] | None
@@ -48,11 +49,9 @@ def cell_codes(factors: Sequence[Factor]) -> tuple[Array, list[int]]:
     cure = "Is one of its variables an ID or a measurement?"
     limits.check(prod(size - 1 for size in shape), limits.TABLE_CELLS, what, cure)
     limits.check(prod(shape), 10 * limits.TABLE_CELLS, f"{what}, and more for NA", cure)
-    codes = np.add(factors[0].codes, 1, dtype=np.intp)
-    for factor, size in zip(factors[1:], shape[1:]):
-        codes *= size
-        codes += factor.codes
-        codes += 1
+    codes = cell_numbers([factor.codes for factor in factors], shape)
+    # NA's code is -1, so every row moves one place along each way.
+    codes += sum(prod(shape[way + 1 :]) for way in range(len(shape)))
     return codes, shape
 
 

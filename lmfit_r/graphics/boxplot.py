@@ -17,7 +17,7 @@ from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
 from lmfit_r.graphics.coordinates import Named
 from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters, recycle
 from lmfit_r.graphics.records import PlotNumbers
-from lmfit_r.values.operators import crossed
+from lmfit_r.values.crossing import cross_factors
 from lmfit_r.values.vectors import (
     Value,
     as_factor,
@@ -81,7 +81,7 @@ def split(values: Value, by: list[Named]) -> list[Named]:
     factors = [as_factor(value) for _, value in by]
     count = int(np.prod([float(len(factor.levels)) for factor in factors]))
     limits.check(count, limits.GROUPS_DRAWN, f"there are {count:,} groups", "Is one numeric?")
-    groups = crossed(factors, ".")
+    groups = cross_factors(factors, ".")
     rows: Any = pd.Series(groups.codes).groupby(groups.codes).indices
     none = np.empty(0, dtype=np.intp)
     return [(name, take(values, rows.get(code, none))) for code, name in enumerate(groups.levels)]

@@ -34,6 +34,7 @@ from lmfit_r.results.named_results import NamedResults, stacked
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solve.strata import Groups, strata_parts
 from lmfit_r.solve.triangle import solve, triangular_factor
+from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.vectors import Factor, Logical, array_of
 
 _MEAN = "(Intercept)"
@@ -96,9 +97,8 @@ class _ErrorModel:
 
     def groups(self, term: Term) -> list[Groups]:
         """What spans a term: its cells, times each product of its numeric columns."""
-        cells = np.zeros(self.rows, np.intp)
-        for codes in (self.codes[label] for label in term if label in self.codes):
-            cells = pd.factorize(cells * (codes.max() + 1) + codes)[0]
+        codes = [self.codes[label] for label in term if label in self.codes]
+        cells = occurring_cells(codes) if codes else np.zeros(self.rows, np.intp)
         return [
             Groups(cells, int(cells.max()) + 1, reduce(np.multiply, own) if own else None)
             for own in product(*(self.numbers[label] for label in term if label in self.numbers))

@@ -2,20 +2,14 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from lmfit_r.base.errors import DataError, listed
-from lmfit_r.values.convert import array_to_floats, to_value
+from lmfit_r.values.convert import to_value
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Times, Value
 
 
 def given_value(thing: object, name: str) -> Value:
-    """One argument. Plain numbers go round pandas, since simulations call in a loop."""
-    if isinstance(thing, float) or (isinstance(thing, int) and abs(thing) < 1e300):
-        return np.array([thing], float)
-    if isinstance(thing, np.ndarray) and thing.ndim == 1 and thing.dtype.kind in "fiub":
-        return array_to_floats(thing)
+    """One argument, which must be data."""
     value = to_value(thing, name)
     if value is None:
         raise DataError(f"`{name}` must be a number or numbers, not {type(thing).__name__}")

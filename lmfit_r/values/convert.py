@@ -25,6 +25,8 @@ _SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta, 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 _WORTH_BORROWING = 50_000
 _FEW_CATEGORIES = 100
+_INTEGERS = (int, np.int64)
+_PLAIN_NUMBERS = frozenset({int, float})
 _R_INTEGER_NA = -(2**31)
 
 
@@ -111,7 +113,7 @@ def _restore_integer_na(floats: Array, dtype: Any) -> None:
         floats[floats == _R_INTEGER_NA] = np.nan
 
 
-def array_to_floats(array: Array) -> Array:
+def _array_to_floats(array: Array) -> Array:
     """A numpy array of numbers as new floats, with NaN wherever it is masked or has R's NA."""
     floats = np.asarray(np.ma.filled(array.astype(float), np.nan))
     _restore_integer_na(floats, array.dtype)
@@ -171,14 +173,30 @@ def from_series(column: pd.Series) -> Value:
     return _objects(column.astype(object))
 
 
-def plain_numbers(array: object) -> Array | None:
-    """A copy of a vector of float64 or int64, which needs no help from pandas; else None."""
-    if not isinstance(array, np.ndarray) or array.ndim != 1 or isinstance(array, np.ma.MaskedArray):
+def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
+    """A number, or a list or a vector of plain numbers, as floats. None for anything else.
+
+    These go round pandas, which would take longer than a small test or a draw does. Without `copy`
+    the floats may be the caller's own, and a Series of floats counts as plain too.
+    """
+    kind = type(thing)
+    if isinstance(thing, float):
+        return np.array([thing], float)
+    if isinstance(thing, _INTEGERS):
+        return np.array([thing], float) if kind is not bool and abs(thing) < LONG else None
+    if kind is pd.Series and not copy:
+        thing = thing.values
+    elif kind is list or kind is tuple:
+        kinds = set(map(type, thing))
+        if not kinds <= _PLAIN_NUMBERS or (int in kinds and any(abs(x) >= LONG for x in thing)):
+            return None
+        return np.array(thing, float)
+    if not isinstance(thing, np.ndarray) or thing.ndim != 1 or isinstance(thing, np.ma.MaskedArray):
         return None
-    if array.dtype.kind not in "fi" or array.itemsize != 8:
+    if thing.dtype.kind not in "fi" or thing.itemsize != 8:
         return None
-    floats = np.array(array, dtype=float)
-    return None if array.dtype.kind == "i" and are_long(floats) else floats
+    floats = np.array(thing, float) if copy else np.asarray(thing, float)
+    return None if thing.dtype.kind == "i" and are_long(floats) else floats
 
 
 @lru_cache(maxsize=16)
@@ -253,6 +271,8 @@ def to_value(thing: object, name: str) -> Value | None:
     """The R value of a Python object, or None if it isn't data."""
     if (floats := plain_numbers(thing)) is not None:
         return floats
+    if type(thing) is bool:
+        return Logical(np.array([thing], float))
     check_in_memory(thing, name)
     try:
         if isinstance(thing, pd.Series):
@@ -263,7 +283,7 @@ def to_value(thing: object, name: str) -> Value | None:
             return Matrix(_floats(thing), [str(column) for column in thing.columns])
         nested = isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1
         if nested or (isinstance(thing, np.ndarray) and thing.ndim == 2):
-            cells = array_to_floats(np.ma.array(thing, dtype=float if nested else None))
+            cells = _array_to_floats(np.ma.array(thing, dtype=float if nested else None))
             return Matrix(cells, list(thing.columns) if hasattr(thing, "columns") else None)
         column = as_series(thing[()] if isinstance(thing, np.ndarray) and not thing.ndim else thing)
         return None if column is None else from_series(column.copy())

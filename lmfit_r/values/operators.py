@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
-from math import prod
 
 import numpy as np
 
@@ -11,6 +9,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.values import times
+from lmfit_r.values.crossing import cross_factors
 from lmfit_r.values.long_integers import comparable, exact_of
 from lmfit_r.values.vectors import (
     Factor,
@@ -21,9 +20,7 @@ from lmfit_r.values.vectors import (
     array_of,
     as_factor,
     as_text,
-    check_levels,
     length,
-    merged,
     numbers,
     recycled,
     relabelled,
@@ -163,22 +160,9 @@ def sequence(start: float, step: float, count: float) -> Array:
     return start + step * np.arange(np.floor(count + 1e-10))
 
 
-def crossed(factors: list[Factor], joint: str, first_fastest: bool = True) -> Factor:
-    """The factor of every combination of levels."""
-    check_levels(prod(len(factor.levels) for factor in factors))
-    step = -1 if first_fastest else 1
-    slowest_first = factors[::step]
-    codes, absent = np.zeros(1, np.intp), np.zeros(1, bool)
-    for factor, own in zip(slowest_first, recycled(*(factor.codes for factor in slowest_first))):
-        codes, absent = codes * len(factor.levels) + own, absent | (own < 0)
-    cells = product(*(factor.levels for factor in slowest_first))
-    labels = [joint.join(cell[::step]) for cell in cells]
-    return merged(Factor(np.where(absent, -1, codes), labels), labels)
-
-
 def _colon(left: Value, right: Value) -> Value:
     if isinstance(left, Factor) and isinstance(right, Factor):
-        return crossed([as_factor(left), as_factor(right)], ":", first_fastest=False)
+        return cross_factors([as_factor(left), as_factor(right)], ":", first_fastest=False)
     start, end = scalar(left, "from"), scalar(right, "to")
     return sequence(start, 1.0 if end >= start else -1.0, abs(end - start) + 1)
 

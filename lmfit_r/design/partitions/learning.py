@@ -24,6 +24,7 @@ from lmfit_r.language.scope import Scope, column_of
 from lmfit_r.language.tree import Node
 from lmfit_r.values import times
 from lmfit_r.values.convert import to_value
+from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import (
     Factor,
@@ -50,12 +51,12 @@ class _Lesson:
 
 
 def _distinct_rows(values: list[Value]) -> Array:
-    first, *others = (x if isinstance(x, Factor) else as_factor(x) for x in values)
-    codes, count = first.codes, len(first.levels)
-    for other in others:
-        codes, cells = pd.factorize(codes.astype(np.int64) * (len(other.levels) + 1) + other.codes)
-        count = len(cells)
-    rows = one_of_each(codes, count)
+    factors = [value if isinstance(value, Factor) else as_factor(value) for value in values]
+    if len(factors) == 1:
+        rows = one_of_each(factors[0].codes, len(factors[0].levels))
+    else:
+        cells = occurring_cells([factor.codes for factor in factors])
+        rows = one_of_each(cells, cells.max(initial=-1) + 1)
     check_levels(len(rows) - 1)
     return rows
 

@@ -14,8 +14,9 @@ from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import special
 from lmfit_r.base.text import numerals
 from lmfit_r.values.contrasts import NAMED_CONTRASTS, contrast_for, indicators
+from lmfit_r.values.crossing import cross_factors
 from lmfit_r.values.long_integers import exact_of
-from lmfit_r.values.operators import crossed, flat_numbers, sequence
+from lmfit_r.values.operators import flat_numbers, sequence
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -179,7 +180,7 @@ def _interaction(
     *values: Value, drop: Value | bool = False, sep: Value | None = None, state: dict
 ) -> Value:
     factors = [_learnt_levels(v, state.setdefault(place, {})) for place, v in enumerate(values)]
-    cells = crossed(factors, "." if sep is None else strings(sep)[0])
+    cells = cross_factors(factors, "." if sep is None else strings(sep)[0])
     return _learnt_levels(drop_unused(cells), state) if flag(drop, "drop") else cells
 
 

@@ -10,8 +10,9 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.language.functions.factors import without_na_level
+from lmfit_r.values.crossing import cross_factors
 from lmfit_r.values.long_integers import exact_of, joined
-from lmfit_r.values.operators import as_vector, common_text, crossed, flat_numbers, sequence, truth
+from lmfit_r.values.operators import as_vector, common_text, flat_numbers, sequence, truth
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -180,7 +181,7 @@ def _paste(*values: Value, sep: Value | None = None) -> Value:
     spelt = [
         Factor(np.where(t.codes < 0, len(t.levels), t.codes), [*t.levels, "NA"]) for t in texts
     ]
-    return as_text(crossed(spelt, " " if sep is None else strings(sep)[0]))
+    return as_text(cross_factors(spelt, " " if sep is None else strings(sep)[0]))
 
 
 def _diff(x: Value, lag: Value | None = None) -> Value:

@@ -16,10 +16,11 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.extra_variables import row_values
 from lmfit_r.results.pandas_types import Table, square
+from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.robust.heteroskedastic import heteroskedastic, sandwich, scores_of
-from lmfit_r.verbs.robust.partitioned import cluster_sums, crossed_codes
+from lmfit_r.verbs.robust.partitioned import cluster_sums
 
 # Of some groupings: how many are crossed, the number of clusters, and the sandwich on those.
 _Crossing = tuple[int, int, Array]
@@ -74,7 +75,7 @@ def _in_memory(
     scores = scores_of(model)
     for ways in range(1, len(groupings) + 1):
         for chosen in combinations(groupings, ways):
-            codes = crossed_codes(chosen)
+            codes = chosen[0] if len(chosen) == 1 else occurring_cells(chosen)
             count = int(np.count_nonzero(np.bincount(codes, model.case_weights)))
             if kind in ("HC2", "HC3") and count > 1:
                 sums = _leverage_adjusted(model, codes, scores, 0.5 if kind == "HC2" else 1)

@@ -1,6 +1,6 @@
 """The sums of scores by cluster, for a fit in partitions, in one more pass."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
@@ -15,6 +15,7 @@ from lmfit_r.design.partitions.learning import learnt
 from lmfit_r.design.partitions.recipe import Reader
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import expand
+from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.long_integers import exact_of
 from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import Factor, Value, array_of, missing, take
@@ -32,7 +33,7 @@ def _keys(value: Value) -> Any:
 def _by_cluster(fit: Any, values: list[Value], scores: Array) -> pd.DataFrame:
     """The sum of the scores in each cluster, and in the last column that of the weights."""
     keys = [_keys(value) for value in values]
-    codes = crossed_codes([pd.factorize(own)[0] for own in keys])
+    codes = occurring_cells([pd.factorize(own)[0] for own in keys])
     rows = np.zeros(codes.max() + 1, np.intp)
     rows[codes] = np.arange(len(codes))
     sums = fit.kept_matrix.group_sums(codes, len(rows), scores)
@@ -74,11 +75,3 @@ def cluster_sums(
     return [
         (len(x), int(np.count_nonzero(own[:, -1])), own[:, :-1]) for x, own in zip(ways, tables)
     ]
-
-
-def crossed_codes(groupings: Sequence[Array]) -> Array:
-    """A code for each combination of codes that occurs."""
-    codes = groupings[0]
-    for other in groupings[1:]:
-        codes = pd.factorize(codes * (other.max() + 1) + other)[0]
-    return codes
