@@ -19,14 +19,14 @@ def given_value(thing: object, name: str) -> Value:
 def given_values(
     arguments: Mapping[str, object], optional: tuple[str, ...] = ()
 ) -> dict[str, Value]:
-    """Several arguments, without those of `optional` that are None."""
+    """Several arguments as values whose rows pair up. Optional ones that are None are left out."""
     match_rows(arguments)
     values = {
         name: given_value(thing, name)
         for name, thing in arguments.items()
         if thing is not None or name not in optional
     }
-    units = {name: own.unit for name, own in values.items() if isinstance(own, Times)}
+    units = {name: value.unit for name, value in values.items() if isinstance(value, Times)}
     if len(set(units.values())) > 1:
         raise DataError(
             f"{listed(f'`{name}`' for name in units)} are times in different units. Give plain "

@@ -17,22 +17,25 @@ def spelt(labels: Iterable[object]) -> list[str]:
 
 
 def in_order(given: Any, names: Iterable[object], argument: str) -> Any:
-    """A dict or a Series in the order of `names`, if it has them. Others go by position."""
+    """The numbers of a dict or a Series in the order of `names`, if it is labelled by them.
+
+    Anything else is returned as it is, to be paired with the names by position.
+    """
     if isinstance(given, Mapping):
         given = pd.Series(dict(given))
     elif not isinstance(given, pd.Series) or labels_of(given) is None or just_counts(given.index):
         return given
-    own, wanted = spelt(given.index), spelt(names)
-    if set(own).isdisjoint(wanted):
+    labels, wanted = spelt(given.index), spelt(names)
+    if set(labels).isdisjoint(wanted):
         return given
-    if own == wanted:
+    if labels == wanted:
         return given.to_numpy()
-    if sorted(own) != sorted(wanted) or len(set(own)) < len(own):
+    if sorted(labels) != sorted(wanted) or len(set(labels)) < len(labels):
         raise DataError(
-            f"`{argument}` is labelled {listed(own, most=10)}, "
+            f"`{argument}` is labelled {listed(labels, most=10)}, "
             f"but it needs a number for each of {listed(wanted, most=10)}"
         )
-    return given.to_numpy()[pd.Index(own).get_indexer(pd.Index(wanted))]
+    return given.to_numpy()[pd.Index(labels).get_indexer(pd.Index(wanted))]
 
 
 def name_if_no_position(given: Any, names: Sequence[object]) -> Any:

@@ -14,8 +14,9 @@ Zone: TypeAlias = datetime.tzinfo | None
 
 def snapped(seconds: Array) -> Array:
     """Seconds without the rounding error of a change of unit, so that equal times stay equal."""
-    near = np.round(seconds, 3)
-    return np.where(np.abs(seconds - near) <= 4e-16 * np.abs(seconds), near, seconds)
+    to_milliseconds = np.round(seconds, 3)
+    is_rounding_error = np.abs(seconds - to_milliseconds) <= 4e-16 * np.abs(seconds)
+    return np.where(is_rounding_error, to_milliseconds, seconds)
 
 
 def seconds_of(stamps: pd.DatetimeIndex) -> Array:
@@ -31,7 +32,7 @@ def seconds_of(stamps: pd.DatetimeIndex) -> Array:
 
 def moments(seconds: Array, zone: Zone = None) -> pd.DatetimeIndex:
     """Seconds since 1970 in UTC as timestamps of a zone, to the microsecond."""
-    known = np.abs(seconds) < 9e12
+    known = np.abs(seconds) < 9e12  # Any more would overflow a count of microseconds.
     stamps = np.round(np.where(known, seconds, 0) * 1e6).astype(np.int64).view("M8[us]")
     stamps[~known] = np.datetime64("NaT", "us")
     index = pd.DatetimeIndex(stamps)
@@ -47,15 +48,23 @@ def clock_of(instants: Array, zone: Zone) -> Array:
 
 
 def instants_of(clock: Array, zone: Zone) -> Array:
-    """When a zone's clock shows these times: the first of two, or the end of a skipped hour."""
+    """The instants at which a zone's clock shows these times.
+
+    A time that occurs twice, as the clocks go back, is the first. One that is skipped is the end
+    of the skipped hour.
+    """
     if zone is None:
         return clock
-    whole, first = np.floor(clock), np.ones(len(clock), bool)
-    local = moments(whole).tz_localize(zone, ambiguous=first, nonexistent="shift_forward")
+    whole = np.floor(clock)
+    take_first = np.ones(len(clock), bool)
+    local = moments(whole).tz_localize(zone, ambiguous=take_first, nonexistent="shift_forward")
     return clock + (seconds_of(local) - whole)
 
 
 def spelt(clock: Array) -> list[str]:
     """Clock times as R's `as.character` gives them: a midnight is a bare date."""
-    full = np.datetime_as_string(moments(clock).to_numpy(), unit="us").tolist()
-    return [t.replace("T", " ").rstrip("0").rstrip(".").removesuffix(" 00:00:00") for t in full]
+    texts = []
+    for full in np.datetime_as_string(moments(clock).to_numpy(), unit="us").tolist():
+        without_zeros = full.replace("T", " ").rstrip("0").rstrip(".")
+        texts.append(without_zeros.removesuffix(" 00:00:00"))
+    return texts

@@ -16,7 +16,11 @@ _MOST_POLYNOMIAL_LEVELS = 95
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """Column names, with a levels-by-columns matrix or the level that each column indicates."""
+    """The columns that code a factor.
+
+    `array` is a matrix with a row for each level. Where every column is one level's indicator, it
+    is instead a vector of those levels, which is far smaller.
+    """
 
     names: Sequence[str]
     array: Array
@@ -33,7 +37,8 @@ def recurrence(x: Array, degree: int, weights: Array | None = None) -> tuple[Arr
     basis = np.empty((degree + 1, len(x)))
     total = len(x) if weights is None else weights.sum()
     basis[0] = 1 / np.sqrt(total) if weights is None else np.sqrt(weights / total)
-    centres, scales = np.empty(degree), np.full(degree + 1, np.sqrt(total))
+    centres = np.empty(degree)
+    scales = np.full(degree + 1, np.sqrt(total))
     middle = x.mean()
     for k in range(degree):
         raised = (x - middle) * basis[k]
@@ -46,7 +51,7 @@ def recurrence(x: Array, degree: int, weights: Array | None = None) -> tuple[Arr
 
 
 def orthogonal_polynomials(x: Array, centres: Array, scales: Array) -> Array:
-    """Those polynomials at `x`, from degree 1, one to a column."""
+    """The polynomials of a `recurrence` at `x`, with a column for each degree from 1."""
     columns = [np.zeros_like(x), np.full_like(x, 1 / scales[0])]
     for centre, before, after in zip(centres, scales, scales[1:]):
         columns.append(((x - centre) * columns[-1] - before * columns[-2]) / after)
@@ -65,27 +70,31 @@ def polynomial(scores: Array) -> Contrast:
     return Contrast(names, orthogonal_polynomials(scores, *recurrence(scores, count - 1)))
 
 
+def _from_matrix(matrix: Matrix, count: int) -> Contrast:
+    """The user's matrix as the coding of `count` levels."""
+    rows, columns = matrix.values.shape
+    if rows != count or not columns or not np.isfinite(matrix.values).all():
+        raise DataError(f"a contrast matrix needs a row of numbers for each of {count} levels")
+    names = matrix.names or numerals(columns)
+    indicated = matrix.values.argmax(axis=0)
+    if len(set(indicated)) == count - 1 and (matrix.values == np.eye(count)[:, indicated]).all():
+        return Contrast(names, indicated)
+    return Contrast(names, matrix.values)
+
+
 def contrast_for(choice: str | Matrix, levels: Sequence[str]) -> Contrast:
     """The coding of `levels` by a named contrast or by the user's matrix."""
     count = len(levels)
     if isinstance(choice, Matrix):
-        rows, columns = choice.values.shape
-        if rows != count or not columns or not np.isfinite(choice.values).all():
-            raise DataError(f"a contrast matrix needs a row of numbers for each of {count} levels")
-        names, picks = choice.names or numerals(columns), choice.values.argmax(axis=0)
-        indicating = (
-            len(set(picks)) == count - 1 and (choice.values == np.eye(count)[:, picks]).all()
-        )
-        return Contrast(names, picks if indicating else choice.values)
+        return _from_matrix(choice, count)
     match choice.replace("_", "."):
         case "contr.treatment":
             return indicators(levels, without=0)
         case "contr.SAS":
             return indicators(levels, without=count - 1)
         case "contr.sum":
-            return Contrast(
-                numerals(count - 1), np.vstack([np.eye(count - 1), -np.ones(count - 1)])
-            )
+            deviations = np.vstack([np.eye(count - 1), -np.ones(count - 1)])
+            return Contrast(numerals(count - 1), deviations)
         case "contr.helmert":
             steps = np.diag(np.arange(1.0, count), -1) - np.triu(np.ones((count, count)))
             return Contrast(numerals(count - 1), steps[:, :-1])

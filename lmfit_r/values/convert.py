@@ -14,6 +14,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.identity import Same
 from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
+from lmfit_r.values.foreign_tables import ForeignTable, foreign_column, is_foreign_table
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
 from lmfit_r.values.partitioned import PartitionedTable, check_in_memory, is_dask_table
@@ -50,11 +51,16 @@ def label_of(level: object) -> str:
     return str(level).removesuffix(" 00:00:00")
 
 
+def _category_labels(categories: pd.Index) -> list[str]:
+    # `tolist` would make doubles of single-precision numbers, with digits that nobody typed.
+    levels = categories.values if categories.dtype == "f4" else categories.tolist()
+    return [label_of(level) for level in levels]
+
+
 @lru_cache(maxsize=32)
-def _few_labels(categories: Same[pd.Index]) -> tuple[str, ...]:
+def _cached_labels(categories: Same[pd.Index]) -> tuple[str, ...]:
     """Loops read the same column again and again, and listing its categories is slow."""
-    own = categories.thing
-    return tuple(map(label_of, own.values if own.dtype == "f4" else own.tolist()))
+    return tuple(_category_labels(categories.thing))
 
 
 def _is_scrambled_scale(categories: pd.Index) -> bool:
@@ -74,24 +80,38 @@ def _is_scrambled_scale(categories: pd.Index) -> bool:
 
 
 def _categorical(column: Any) -> Factor:
-    categories, ordered = column.dtype.categories, bool(column.dtype.ordered)
-    codes, of_numbers = column.codes.copy(), categories.dtype.kind in "biuf"
-    spell = _few_labels if len(categories) <= _FEW_CATEGORIES else _few_labels.__wrapped__
-    labels = list(spell(Same(categories)))
-    scrambled = not ordered and categories.dtype == object and _is_scrambled_scale(categories)
-    factor = Factor(codes, labels, ordered, of_numbers=of_numbers, scrambled=scrambled)
+    categories = column.dtype.categories
+    ordered = bool(column.dtype.ordered)
+    if len(categories) <= _FEW_CATEGORIES:
+        labels = list(_cached_labels(Same(categories)))
+    else:
+        labels = _category_labels(categories)
+    factor = Factor(
+        column.codes.copy(),
+        labels,
+        ordered,
+        of_numbers=categories.dtype.kind in "biuf",
+        scrambled=not ordered and categories.dtype == object and _is_scrambled_scale(categories),
+    )
     return factor if len(set(labels)) == len(labels) else merged(factor, labels)
 
 
-def _text(column: pd.Series, mixed: bool = False) -> Factor:
+def _text(column: pd.Series) -> Factor:
     codes, distinct = pd.factorize(column)
-    levels = distinct.tolist()
-    if not mixed:
-        return Factor(codes, levels, text=True)
-    labels = [label_of(level) for level in levels]
-    numeric = (pair for pair in zip(labels, levels) if isinstance(pair[1], Real))
-    cells = {label: float(cell) for label, cell in numeric if not isinstance(cell, bool)}
-    return merged(Factor(codes, labels, text=True, cells=cells), labels)
+    return Factor(codes, distinct.tolist(), text=True)
+
+
+def _mixed_text(column: pd.Series) -> Factor:
+    """A column of words and other things as text, which remembers the cells that were numbers."""
+    codes, distinct = pd.factorize(column)
+    cells = distinct.tolist()
+    labels = [label_of(cell) for cell in cells]
+    numbers = {
+        label: float(cell)
+        for label, cell in zip(labels, cells)
+        if isinstance(cell, Real) and not isinstance(cell, bool)
+    }
+    return merged(Factor(codes, labels, text=True, cells=numbers), labels)
 
 
 def _floats(column: pd.Series | pd.DataFrame) -> Array:
@@ -120,7 +140,8 @@ def _array_to_floats(array: Array) -> Array:
     return floats
 
 
-def _objects(column: pd.Series) -> Value:
+def _from_objects(column: pd.Series) -> Value:
+    """The value of a column of Python objects, by what its cells are."""
     kind = pd.api.types.infer_dtype(column, skipna=True)
     if kind == "string":
         return _text(column)
@@ -140,11 +161,11 @@ def _objects(column: pd.Series) -> Value:
         return _floats(column)
     if not all(map(pd.api.types.is_hashable, present)):
         raise TypeError("its cells hold lists or other containers")
-    return _text(column, mixed=True)
+    return _mixed_text(column)
 
 
 def from_series(column: pd.Series) -> Value:
-    """A column's value, safe from later edits for as long as `column` itself is kept."""
+    """A column's value. Later edits to its frame don't reach it, as long as `column` is kept."""
     dtype = column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu":
         # pandas 3 copies before it writes to data that another Series shares.
@@ -164,13 +185,17 @@ def from_series(column: pd.Series) -> Value:
         return _categorical(pd.Series(column.array.__arrow_array__().to_pandas()).array)
     if dtype.kind in "iu":
         return read_integers(column, _floats(column))
-    if dtype.kind in "fb":
-        return Logical(_floats(column)) if dtype.kind == "b" else _floats(column)
-    if dtype.kind in "Mm":
-        return times.read_dates(column) if dtype.kind == "M" else times.read_durations(column)
+    if dtype.kind == "f":
+        return _floats(column)
+    if dtype.kind == "b":
+        return Logical(_floats(column))
+    if dtype.kind == "M":
+        return times.read_dates(column)
+    if dtype.kind == "m":
+        return times.read_durations(column)
     if dtype.kind == "c":
         raise TypeError("it holds complex numbers")
-    return _objects(column.astype(object))
+    return _from_objects(column.astype(object))
 
 
 def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
@@ -183,7 +208,7 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
     if isinstance(thing, float):
         return np.array([thing], float)
     if isinstance(thing, _INTEGERS):
-        return np.array([thing], float) if kind is not bool and abs(thing) < LONG else None
+        return np.array([thing], float) if kind is not bool and abs(int(thing)) < LONG else None
     if kind is pd.Series and not copy:
         thing = thing.values
     elif kind is list or kind is tuple:
@@ -200,13 +225,13 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
 
 
 @lru_cache(maxsize=16)
-def _names(columns: Same[pd.Index]) -> tuple[str, ...]:
+def _cached_names(columns: Same[pd.Index]) -> tuple[str, ...]:
     return tuple(map(str, columns.thing.tolist()))
 
 
 def column_names(table: "AnyTable") -> tuple[str, ...]:
     """A table's column names as text. Listing them anew would be slow beside a small fit."""
-    return _names(Same(table.columns))
+    return _cached_names(Same(table.columns))
 
 
 def short_column(table: "AnyTable", name: str) -> Value | None:
@@ -226,24 +251,6 @@ def short_column(table: "AnyTable", name: str) -> Value | None:
     return _categorical(column) if type(column) is pd.Categorical else plain_numbers(column)
 
 
-def _is_polars(thing: object) -> bool:
-    return type(thing).__module__.startswith("polars.")
-
-
-def _polars_column(column: Any) -> pd.Series:
-    """By way of numpy, since Polars' own conversion needs pyarrow and makes an Enum ordered."""
-    if type(column.dtype).__name__ == "Enum":
-        return pd.Series(pd.Categorical(column.to_numpy(), column.dtype.categories.to_list()))
-    if type(column.dtype).__name__ == "Date":  # As timestamps, they might count in seconds.
-        return pd.Series(column.to_numpy().astype(object), dtype=object)
-    if zone := getattr(column.dtype, "time_zone", None):
-        return pd.Series(column.to_numpy()).dt.tz_localize("UTC").dt.tz_convert(zone)
-    if column.dtype.is_integer() and column.null_count():  # As floats, long ones would merge.
-        whole, absent = column.fill_null(0).to_numpy(), column.is_null().to_numpy()
-        return pd.Series(pd.arrays.IntegerArray(whole, absent))
-    return pd.Series(column.to_list() if column.dtype.is_nested() else column.to_numpy())
-
-
 def as_series(thing: object) -> pd.Series | None:
     """A one-dimensional container as a Series, or None for anything else."""
     if isinstance(thing, pd.Series):
@@ -251,42 +258,50 @@ def as_series(thing: object) -> pd.Series | None:
     check_in_memory(thing)
     if isinstance(thing, _CONTAINERS):
         column = pd.Series(thing, dtype=None if len(thing) else float)
-        rounded = (
-            isinstance(thing, list | tuple) and column.dtype == "f8" and are_long(column.to_numpy())
-        )
-        return pd.Series(thing, dtype=object) if rounded else column
+        if isinstance(thing, list | tuple) and column.dtype == "f8" and are_long(column.to_numpy()):
+            return pd.Series(thing, dtype=object)  # As floats, long integers would lose digits.
+        return column
     if isinstance(thing, (*_SCALARS, str)):
         return pd.Series([thing])
-    if _is_polars(thing) and hasattr(thing, "dtype"):
-        return _polars_column(thing)
-    if type(thing).__module__.startswith("pyarrow.") and hasattr(thing, "null_count"):
-        column = thing.to_pandas()  # type: ignore[attr-defined]
-        if column.dtype.kind == "f" and are_long(column.to_numpy()):  # Perhaps integers with nulls.
-            return thing.to_pandas(integer_object_nulls=True)  # type: ignore[attr-defined]
-        return column
+    return foreign_column(thing)
+
+
+def _as_matrix(thing: Any) -> Matrix | None:
+    """A frame, a two-dimensional array or a list of rows as a matrix; None for anything else."""
+    if isinstance(thing, pd.DataFrame):
+        return Matrix(_floats(thing), [str(column) for column in thing.columns])
+    if isinstance(thing, np.ndarray) and thing.ndim == 2:
+        names = list(thing.columns) if hasattr(thing, "columns") else None
+        return Matrix(_array_to_floats(thing), names)
+    if isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1:
+        return Matrix(_array_to_floats(np.ma.array(thing, dtype=float)))
     return None
 
 
+def _convert(thing: object) -> Value | None:
+    if isinstance(thing, pd.Series):
+        return from_series(thing)
+    if isinstance(thing, str):
+        return text(thing)
+    matrix = _as_matrix(thing)
+    if matrix is not None:
+        return matrix
+    if isinstance(thing, np.ndarray) and thing.ndim == 0:
+        thing = thing[()]
+    column = as_series(thing)
+    return None if column is None else from_series(column.copy())
+
+
 def to_value(thing: object, name: str) -> Value | None:
-    """The R value of a Python object, or None if it isn't data."""
-    if (floats := plain_numbers(thing)) is not None:
+    """The R value of a Python object, or None if it isn't data. `name` is for messages."""
+    floats = plain_numbers(thing)
+    if floats is not None:
         return floats
     if type(thing) is bool:
         return Logical(np.array([thing], float))
     check_in_memory(thing, name)
     try:
-        if isinstance(thing, pd.Series):
-            return from_series(thing)
-        if isinstance(thing, str):
-            return text(thing)
-        if isinstance(thing, pd.DataFrame):
-            return Matrix(_floats(thing), [str(column) for column in thing.columns])
-        nested = isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1
-        if nested or (isinstance(thing, np.ndarray) and thing.ndim == 2):
-            cells = _array_to_floats(np.ma.array(thing, dtype=float if nested else None))
-            return Matrix(cells, list(thing.columns) if hasattr(thing, "columns") else None)
-        column = as_series(thing[()] if isinstance(thing, np.ndarray) and not thing.ndim else thing)
-        return None if column is None else from_series(column.copy())
+        return _convert(thing)
     except (TypeError, ValueError, OverflowError) as error:
         raise DataError(f"`{name}` can't be used in a model: {error}") from error
 
@@ -309,10 +324,15 @@ def to_python(value: Value) -> Any:
         return pd.arrays.BooleanArray(truth, absent) if absent.any() else truth
     if isinstance(value, Times):
         return times.to_pandas(value)
-    if (exact := exact_of(value)) is not None:
-        absent = np.isnan(array_of(value))
-        return np.where(absent, None, exact.astype(object)) if absent.any() else exact.copy()  # type: ignore[call-overload]
-    return np.array(array_of(value))
+    exact = exact_of(value)
+    if exact is None:
+        return np.array(array_of(value))
+    absent = np.isnan(array_of(value))
+    if not absent.any():
+        return exact.copy()
+    integers = exact.astype(object)
+    integers[absent] = None
+    return integers
 
 
 def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
@@ -322,13 +342,15 @@ def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
     """
     series = {}
     for name, thing in columns.items():
-        flat = getattr(thing, "ndim", 1) < 2
-        column = as_series([None] if thing is None else thing) if flat else None
+        if thing is None:
+            thing = [None]
+        column = as_series(thing) if getattr(thing, "ndim", 1) < 2 else None
         if column is None:
             raise DataError(f"column `{name}` must be one value or a sequence of values")
         series[name] = column
     rows = max(map(len, series.values()), default=0)
-    index = common_labels(((str(name), labels_of(own)) for name, own in columns.items()), rows)
+    labels = [(str(name), labels_of(thing)) for name, thing in columns.items()]
+    index = common_labels(labels, rows)
     arrays = {}
     for name, column in series.items():
         if len(column) != rows:
@@ -337,37 +359,6 @@ def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
             column = column.iloc[np.arange(rows) % len(column)]
         arrays[name] = column.array
     return pd.DataFrame(arrays, index=unlabelled(rows) if index is None else index.view())
-
-
-def is_foreign_table(thing: object) -> bool:
-    """Whether something is a Polars or an Arrow table."""
-    return hasattr(type(thing), "to_pandas") and hasattr(type(thing), "schema")
-
-
-class ForeignTable:
-    """A Polars or Arrow table, of which only the columns that are asked for get converted."""
-
-    def __init__(self, source: Any) -> None:
-        self.source = source
-        names = source.columns if _is_polars(source) else source.schema.names
-        # An Arrow table that was made from a DataFrame may hold that frame's row labels.
-        saved = (getattr(source.schema, "pandas_metadata", None) or {}).get("index_columns", [])
-        labels = [name for name in saved if isinstance(name, str) and name in names]
-        self.index = source.select(labels).to_pandas().index if labels else unlabelled(len(source))
-        self.columns = pd.Index([name for name in names if name not in labels], dtype=object)
-
-    def __len__(self) -> int:
-        return len(self.index)
-
-    def __getitem__(self, name: str) -> pd.Series:
-        if (count := self.columns.tolist().count(name)) > 1:
-            raise DataError(f"{count} columns are named `{name}`; rename or drop all but one")
-        try:
-            column = as_series(self.source[name])
-        except Exception as error:  # Each library has exception classes of its own.
-            raise DataError(f"column `{name}` can't be read: {error}") from error
-        assert column is not None
-        return pd.Series(column.array, self.index, name=name, copy=False)
 
 
 AnyTable: TypeAlias = pd.DataFrame | ForeignTable | PartitionedTable

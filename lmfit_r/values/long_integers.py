@@ -61,8 +61,8 @@ def ranked(floats: Array, exact: Array) -> tuple[Array, list[int]]:
     return codes, distinct.tolist()
 
 
-def _objects(value: Array) -> Array:
-    """Python's numbers, which compare exactly whatever their types."""
+def _python_numbers(value: Array) -> Array:
+    """A vector as Python's numbers, which compare exactly whatever their types."""
     exact = exact_of(value)
     return (np.nan_to_num(value) if exact is None else exact).astype(object)
 
@@ -72,19 +72,21 @@ def joined(values: list[Array]) -> Array:
     floats = np.concatenate([np.asarray(value) for value in values])
     if any(exact_of(value) is None and are_long(value) for value in values):
         return floats
-    return with_exact(floats, np.concatenate([_objects(value) for value in values]))
+    return with_exact(floats, np.concatenate([_python_numbers(value) for value in values]))
 
 
 def comparable(left: Array, right: Array) -> tuple[Array, Array]:
     """Floats that compare as two vectors do, when either holds long integers."""
     both = joined([left, right])
-    if (exact := exact_of(both)) is not None:
+    exact = exact_of(both)
+    if exact is not None:
         codes = ranked(both, exact)[0]
         ranks = np.where(codes < 0, np.nan, codes)
         return ranks[: len(left)], ranks[len(left) :]
-    long, rounded = (left, right) if exact_of(left) is not None else (right, left)
-    tied = np.isin(long, rounded)
-    if len(set(_objects(long)[tied])) > len(np.unique(np.asarray(long)[tied])):
+    # One side has lost its last digits. That matters only if it now equals several integers.
+    integers, rounded = (left, right) if exact_of(left) is not None else (right, left)
+    tied = np.isin(integers, rounded)
+    if len(set(_python_numbers(integers)[tied])) > len(np.unique(np.asarray(integers)[tied])):
         raise DataError(
             "numbers this long lose their last digits in arithmetic or as floats, and then can't "
             "be told apart; work the value out in Python, as an integer"

@@ -18,7 +18,7 @@ from lmfit_r.base.errors import DataError, listed
 _FEW_ROWS = 10_000
 
 
-class _Mark(enum.StrEnum):
+class _UnlabelledMark(enum.StrEnum):
     """The name of an index that only holds R's row numbers. A name survives `take` and pickling."""
 
     UNLABELLED = ""
@@ -32,12 +32,12 @@ class _PartMark(enum.StrEnum):
 
 def unlabelled(rows: int) -> pd.Index:
     """R's numbers for rows that came without labels: for printing, never for aligning."""
-    return pd.RangeIndex(1, rows + 1, name=_Mark.UNLABELLED)
+    return pd.RangeIndex(1, rows + 1, name=_UnlabelledMark.UNLABELLED)
 
 
 def is_unlabelled(rows: object) -> bool:
     """Whether these are the row numbers of `unlabelled`, or a selection of them."""
-    return isinstance(rows, pd.Index) and rows.name is _Mark.UNLABELLED
+    return isinstance(rows, pd.Index) and rows.name is _UnlabelledMark.UNLABELLED
 
 
 def _automatic_numbers(rows: int) -> pd.Index:
@@ -123,25 +123,37 @@ def _in_python(name: str, stand_in: str) -> str:
     return stand_in if re.fullmatch(r"argument \d+|.*\$\d+", name) else name.replace("$", ".")
 
 
-def _mismatch(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> DataError:
-    mine, others = (each.to_flat_index().astype(object) for each in (labels, other))
-    shared = mine.isin(others)
-    if shared.all() and others.isin(mine).all():
+def _describe_mismatch(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> str:
+    """How two sets of row labels differ, with the first few that do."""
+    if labels.isin(other).all() and other.isin(labels).all():
         problem = f"`{name}` has the row labels of `{other_name}` in another order"
     else:
         problem = f"`{name}` and `{other_name}` have different row labels"
-    pairs = enumerate(zip(mine, others))
-    start = next((at for at, pair in pairs if repr(pair[0]) != repr(pair[1])), 0)
-    shown = (listed(map(repr, own[start : start + 3].tolist())) for own in (labels, other))
-    own, theirs = _in_python(name, "this"), _in_python(other_name, "other")
-    bare = f"data.set_axis({theirs}.index)" if name == "data" else f"{own}.values"
-    cures = f"To pair them by position, as R does, use `{bare}`"
-    if shared.any() and labels.is_unique:
-        cures += f"; to pair them by label, `{own}.reindex({theirs}.index)`"
-    return DataError(
-        f"{problem} ({' against '.join(shown)}), so it is not certain which rows go together. "
-        f"{cures}"
+    differing = (
+        place
+        for place, (first, second) in enumerate(zip(labels, other))
+        if repr(first) != repr(second)
     )
+    start = next(differing, 0)
+    examples = [listed(map(repr, index[start : start + 3].tolist())) for index in (labels, other)]
+    return f"{problem} ({examples[0]} against {examples[1]})"
+
+
+def _mismatch(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> DataError:
+    """The refusal of rows that may not go together, with the way to say each meaning."""
+    labels = labels.to_flat_index().astype(object)
+    other = other.to_flat_index().astype(object)
+    variable = _in_python(name, "this")
+    other_variable = _in_python(other_name, "other")
+    if name == "data":
+        by_position = f"data.set_axis({other_variable}.index)"
+    else:
+        by_position = f"{variable}.values"
+    cures = f"To pair them by position, as R does, use `{by_position}`"
+    if labels.isin(other).any() and labels.is_unique:
+        cures += f"; to pair them by label, `{variable}.reindex({other_variable}.index)`"
+    problem = _describe_mismatch(name, labels, other_name, other)
+    return DataError(f"{problem}, so it is not certain which rows go together. {cures}")
 
 
 def check_labels(name: str, labels: pd.Index, other_name: str, other: pd.Index) -> None:
@@ -151,7 +163,7 @@ def check_labels(name: str, labels: pd.Index, other_name: str, other: pd.Index) 
 
 
 def common_labels(named: Iterable[tuple[str, pd.Index | None]], rows: int) -> pd.Index | None:
-    """The first labels of that many rows, once the others of that length are found to agree."""
+    """The labels that all the inputs with this many rows share. Refuses any that disagree."""
     found = [
         (name, labels)
         for name, labels in named
@@ -168,8 +180,17 @@ def match_rows(things: Mapping[str, object]) -> pd.Index | None:
     Anything may be passed: what has no labels (arrays, lists, Polars, scalars, None) always pairs.
     Lengths are the caller's to check. Returns the labels of the longest, or None if none has any.
     """
-    named = [(name, own) for name, thing in things.items() if (own := labels_of(thing)) is not None]
-    if all(own.is_(named[0][1]) for _, own in named[1:]):  # Columns of one frame, as a rule.
-        return named[0][1] if named else None
-    sizes = sorted({len(labels) for _, labels in named})
-    return [common_labels(named, size) for size in sizes][-1]
+    labelled = []
+    for name, thing in things.items():
+        labels = labels_of(thing)
+        if labels is not None:
+            labelled.append((name, labels))
+    if not labelled:
+        return None
+    first = labelled[0][1]
+    if all(labels.is_(first) for _, labels in labelled[1:]):  # A short cut for one frame's columns.
+        return first
+    longest = None
+    for size in sorted({len(labels) for _, labels in labelled}):
+        longest = common_labels(labelled, size)
+    return longest

@@ -1,6 +1,6 @@
 """R's operators on values, with its rules for NA."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -66,7 +66,8 @@ def elementwise(function: Callable[..., Array], *values: Value) -> Value:
     result = function(*recycled(*map(numbers, values)))
     if result.ndim == 1:
         return result
-    return Matrix(result, next(v.names for v in values if isinstance(v, Matrix)))
+    names = next(value.names for value in values if isinstance(value, Matrix))
+    return Matrix(result, names)
 
 
 def common_text(*values: Value) -> tuple[list[Array], list[str]]:
@@ -77,48 +78,63 @@ def common_text(*values: Value) -> tuple[list[Array], list[str]]:
 
 
 def _time_arithmetic(symbol: str, left: Value, right: Value, state: dict) -> Value:
-    """What R refuses, such as the square of a duration, is done on the plain numbers."""
-    if symbol in ("+", "-") and not (isinstance(left, Matrix) or isinstance(right, Matrix)):
+    """Arithmetic in which either side is a time.
+
+    What R refuses, such as the square of a duration, is done on the plain numbers.
+    """
+    has_matrix = isinstance(left, Matrix) or isinstance(right, Matrix)
+    if symbol in ("+", "-") and not has_matrix:
         return times.added(left, right, 1 if symbol == "+" else -1, state)
-    spans = [value for value in (left, right) if isinstance(value, Times) and not value.dates]
-    if len(spans) == 2 and symbol in ("/", "%/%", "%%"):
-        arrays, kind = times.alike(spans)
+    durations = [value for value in (left, right) if isinstance(value, Times) and not value.dates]
+    if len(durations) == 2 and symbol in ("/", "%/%", "%%"):
+        arrays, template = times.alike(durations)
         counts = _ARITHMETIC[symbol](*recycled(*arrays))
-        return replace(kind, values=counts) if symbol == "%%" else counts
+        return replace(template, values=counts) if symbol == "%%" else counts
     result = elementwise(_ARITHMETIC[symbol], left, right)
-    scaled = len(spans) == 1 and (symbol == "*" or (symbol in ("/", "%%") and spans[0] is left))
-    if scaled and isinstance(result, np.ndarray):
-        return Times(result, spans[0].unit, dates=False)
+    if len(durations) == 1 and isinstance(result, np.ndarray):
+        is_divided = symbol in ("/", "%%") and durations[0] is left
+        if symbol == "*" or is_divided:  # A multiple or a part of a duration is a duration.
+            return Times(result, durations[0].unit, dates=False)
     return result
 
 
-def _ranks(symbol: str, left: Value, right: Value) -> list[Array]:
-    """Codes that compare as two values do, when either is text or a factor."""
+def _comparison_order(symbol: str, left: Value, right: Value, levels: list[str]) -> Sequence[str]:
+    """The order in which `<` sees these levels: an ordered factor's, or else the alphabet's."""
     factors = [value for value in (left, right) if isinstance(value, Factor) and not value.text]
-    codes, levels = common_text(left, right)
+    if not all(factor.ordered for factor in factors):
+        raise DataError(f"`{symbol}` needs an ordered factor; see `ordered()`")
+    if factors:
+        return factors[0].levels
+    if not (isinstance(left, Factor) and isinstance(right, Factor)):
+        # R would compare the numbers as text. `numbers` refuses the side that is text.
+        numbers(left)
+        numbers(right)
+    return as_factor(Factor(np.arange(len(levels)), levels, text=True)).levels
+
+
+def _text_to_compare(symbol: str, left: Value, right: Value) -> list[Array]:
+    """Codes that compare as two values do, when either is text or a factor."""
+    sides, levels = common_text(left, right)
     if symbol not in ("==", "!="):
-        if not all(factor.ordered for factor in factors):
-            raise DataError(f"`{symbol}` needs an ordered factor; see `ordered()`")
-        if not all(isinstance(value, Factor) for value in (left, right)) and not factors:
-            numbers(left), numbers(right)  # For the refusal of text beside numbers.
-        pooled = Factor(np.arange(len(levels)), levels, text=True)
-        order = factors[0].levels if factors else as_factor(pooled).levels
-        codes = [relabelled(Factor(own, levels), levels, order) for own in codes]
-    return [np.where(own < 0, np.nan, own) for own in codes]
+        order = _comparison_order(symbol, left, right, levels)
+        sides = [relabelled(Factor(codes, levels), levels, order) for codes in sides]
+    return [np.where(codes < 0, np.nan, codes) for codes in sides]
 
 
-def _to_compare(left: Value, right: Value) -> tuple[Array, Array]:
+def _numbers_to_compare(left: Value, right: Value) -> tuple[Array, Array]:
+    """Floats that compare as two values do, to the last digit of any long integers."""
     if exact_of(left) is None and exact_of(right) is None:
         return flat_numbers(left), flat_numbers(right)
-    first, second = (flat_numbers(x) if exact_of(x) is None else numbers(x) for x in (left, right))
+    first = flat_numbers(left) if exact_of(left) is None else numbers(left)
+    second = flat_numbers(right) if exact_of(right) is None else numbers(right)
     return comparable(first, second)
 
 
 def _compare(symbol: str, left: Value, right: Value) -> Logical:
     if isinstance(left, Factor) or isinstance(right, Factor):
-        first, second = recycled(*_ranks(symbol, left, right))
+        first, second = recycled(*_text_to_compare(symbol, left, right))
     else:
-        first, second = recycled(*_to_compare(left, right))
+        first, second = recycled(*_numbers_to_compare(left, right))
     unknown = np.isnan(first) | np.isnan(second)
     return Logical(np.where(unknown, np.nan, _COMPARISONS[symbol](first, second)))
 
@@ -134,22 +150,26 @@ def as_vector(value: Value) -> Value:
 
 
 def truth(value: Value) -> Array:
-    """1, 0 or NaN for each element."""
+    """Each element as a condition: 1 for true, 0 for false and NaN for NA."""
     return np.abs(np.sign(flat_numbers(value)))
 
 
-def _connect(deciding: float, left: Value, right: Value) -> Logical:
-    """`&` and `|`: one side that is `deciding` settles the answer, even beside an NA."""
+def _and_or(symbol: str, left: Value, right: Value) -> Logical:
+    """`&` or `|`. A FALSE settles `&`, and a TRUE settles `|`, even beside an NA."""
+    if symbol in ("&&", "||") and max(length(left), length(right)) > 1:
+        raise DataError(f"`{symbol}` takes single values; for columns write `{symbol[0]}`")
+    deciding = 1.0 if symbol[0] == "|" else 0.0
     first, second = recycled(truth(left), truth(right))
     decided = (first == deciding) | (second == deciding)
     return Logical(np.where(decided, deciding, first * second))
 
 
-def _member(left: Value, right: Value) -> Logical:
+def _is_in(left: Value, right: Value) -> Logical:
+    """`%in%`, which is never NA: a missing value is found if the right side has one."""
     if isinstance(left, Factor) or isinstance(right, Factor):
         first, second = common_text(left, right)[0]
         return Logical(np.isin(first, second).astype(float))
-    first, second = _to_compare(left, right)
+    first, second = _numbers_to_compare(left, right)
     found = np.isin(first, second) | (np.isnan(first) & np.isnan(second).any())
     return Logical(found.astype(float))
 
@@ -161,6 +181,7 @@ def sequence(start: float, step: float, count: float) -> Array:
 
 
 def _colon(left: Value, right: Value) -> Value:
+    """`a:b`, which is a run of numbers, or the interaction of two factors."""
     if isinstance(left, Factor) and isinstance(right, Factor):
         return cross_factors([as_factor(left), as_factor(right)], ":", first_fastest=False)
     start, end = scalar(left, "from"), scalar(right, "to")
@@ -180,12 +201,10 @@ def binary(symbol: str, left: Value, right: Value, state: dict | None = None) ->
         left, right = spelt_like(left, right), spelt_like(right, left)
     if symbol in _COMPARISONS:
         return _compare(symbol, left, right)
-    if symbol in ("&&", "||") and max(length(left), length(right)) > 1:
-        raise DataError(f"`{symbol}` takes single values; for columns write `{symbol[0]}`")
     if symbol[0] in "&|":
-        return _connect(float(symbol[0] == "|"), left, right)
+        return _and_or(symbol, left, right)
     if symbol == "%in%":
-        return _member(left, right)
+        return _is_in(left, right)
     if symbol == ":":
         return _colon(left, right)
     raise DataError(f"the operator `{symbol}` is not supported here")
@@ -202,22 +221,30 @@ def unary(symbol: str, value: Value) -> Value:
     return elementwise(np.negative if symbol == "-" else np.positive, value)
 
 
+def _positions_of_mask(mask: Array, count: int) -> Array:
+    if not len(mask) or count % len(mask):
+        raise DataError(f"a logical subscript has {len(mask):,} values for {count:,} rows")
+    if len(mask) != count:
+        mask = np.resize(mask, count)
+    chosen = np.flatnonzero(mask)
+    return np.where(np.isnan(mask[chosen]), -1, chosen)
+
+
 def positions(selector: Value, count: int) -> Array:
-    """The 0-based positions that an R subscript picks among `count`; -1 where it picks an NA."""
-    wanted = flat_numbers(selector)
+    """The 0-based positions that an R subscript picks among `count`; -1 where it picks an NA.
+
+    By R's rules, fractions are cut off, 0 picks nothing, and a number past the end picks an NA.
+    """
     if isinstance(selector, Logical):
-        if not len(wanted) or count % len(wanted):
-            raise DataError(f"a logical subscript has {len(wanted):,} values for {count:,} rows")
-        wanted = wanted if len(wanted) == count else np.resize(wanted, count)
-        chosen = np.flatnonzero(wanted)
-        return np.where(np.isnan(wanted[chosen]), -1, chosen)
-    wanted = np.trunc(wanted)
+        return _positions_of_mask(flat_numbers(selector), count)
+    wanted = np.trunc(flat_numbers(selector))
     wanted = wanted[wanted != 0]
-    if (wanted < 0).any():
-        if not (wanted < 0).all():
-            raise DataError("positive and negative row numbers can't be mixed")
-        return np.delete(np.arange(count), (-wanted[wanted >= -count]).astype(np.intp) - 1)
-    return np.where(wanted <= count, wanted, 0).astype(np.intp) - 1
+    if not (wanted < 0).any():
+        return np.where(wanted <= count, wanted, 0).astype(np.intp) - 1
+    if not (wanted < 0).all():
+        raise DataError("positive and negative row numbers can't be mixed")
+    dropped = -wanted[wanted >= -count]
+    return np.delete(np.arange(count), dropped.astype(np.intp) - 1)
 
 
 def named_positions(selector: Value, names: list[str]) -> Array:
@@ -236,7 +263,7 @@ def subscript(value: Value, selectors: list[Value | None]) -> Value:
         value = Matrix(value[:, None])  # `scale(x)` is a matrix in R, and a vector here.
     if len(selectors) > array_of(value).ndim:
         raise DataError("there are too many subscripts")
-    if isinstance(value, Matrix) and any(map(_is_unclear, selectors)):
+    if isinstance(value, Matrix) and any(map(_is_ambiguous, selectors)):
         raise DataError("pick from a matrix by numbers or names, not by a factor or a matrix")
     if len(selectors) == 1 and selectors[0] is not None:
         value = as_vector(value)
@@ -245,21 +272,27 @@ def subscript(value: Value, selectors: list[Value | None]) -> Value:
     if not isinstance(value, Matrix) or len(selectors) == 1:
         return value
     if selectors[1] is not None:
-        value = _columns(value, selectors[1])
+        value = _pick_columns(value, selectors[1])
     one_row = selectors[0] is not None and length(value) == 1
-    return flat_numbers(value) if one_row or value.values.shape[1] == 1 else value
+    if one_row or value.values.shape[1] == 1:  # R drops a dimension of length 1.
+        return flat_numbers(value)
+    return value
 
 
-def _is_unclear(selector: Value | None) -> bool:
-    """R reads a factor by its codes, and two columns as pairs of a row and a column."""
+def _is_ambiguous(selector: Value | None) -> bool:
+    """Whether R would read a matrix's subscript in a way that is seldom meant.
+
+    It reads a factor by its codes, and two columns as pairs of a row and a column.
+    """
     if isinstance(selector, Matrix):
         return selector.values.shape[1] == 2
     return isinstance(selector, Factor) and not selector.text
 
 
-def _columns(value: Matrix, selector: Value) -> Matrix:
+def _pick_columns(value: Matrix, selector: Value) -> Matrix:
     names = list(value.names or [""] * value.values.shape[1])
     chosen = named_positions(selector, names)
     if (chosen < 0).any():
         raise DataError("the matrix has no such column")
-    return Matrix(value.values[:, chosen], value.names and [names[j] for j in chosen])
+    chosen_names = [names[column] for column in chosen] if value.names else None
+    return Matrix(value.values[:, chosen], chosen_names)

@@ -14,7 +14,7 @@ def is_dask_table(thing: object) -> bool:
     return hasattr(type(thing), "map_partitions") and hasattr(type(thing), "select_dtypes")
 
 
-def _called() -> str:
+def _called_function() -> str:
     """The outermost of our functions that is running: the one that the user called."""
     name = ""
     frame: FrameType | None = sys._getframe()
@@ -28,20 +28,22 @@ def _called() -> str:
 
 def needs_rows(what: str = "") -> NoReturn:
     """Refuse to collect a Dask DataFrame. `what` is the option to blame, if not the function."""
+    culprit = what or f"`{_called_function()}`"
     raise DataError(
-        f"{what or f'`{_called()}`'} needs the rows in memory, and these are in a Dask DataFrame. "
+        f"{culprit} needs the rows in memory, and these are in a Dask DataFrame. "
         "Use `.compute()` on the columns needed, or on a `.sample(frac=...)` of the rows"
     )
 
 
 def check_in_memory(thing: object, name: str = "") -> None:
     """Refuse anything of Dask's, alone or in a list, which numpy and pandas would collect."""
-    for kind in set(map(type, thing)) if isinstance(thing, list | tuple) else (type(thing),):
+    kinds = set(map(type, thing)) if isinstance(thing, list | tuple) else (type(thing),)
+    for kind in kinds:
         if hasattr(kind, "__dask_graph__"):
             which = f"`{name.strip('()')}`" if name else "an argument"
             raise DataError(
-                f"`{_called()}` needs values in memory, and {which} holds a Dask {kind.__name__}. "
-                "Use `.compute()` on it, or on a `.sample(frac=...)` of its rows"
+                f"`{_called_function()}` needs values in memory, and {which} holds a Dask "
+                f"{kind.__name__}. Use `.compute()` on it, or on a `.sample(frac=...)` of its rows"
             )
 
 
@@ -71,7 +73,9 @@ class PartitionedTable:
     """A Dask DataFrame as a table: it has column names, and gives none of its rows."""
 
     def __init__(self, source: Any) -> None:
-        self.source, self.columns, self.index = source, source.columns, pd.RangeIndex(0)
+        self.source = source
+        self.columns = source.columns
+        self.index = pd.RangeIndex(0)
 
     def __len__(self) -> int:
         needs_rows()

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeGuard
+from typing import Any, TypeGuard
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
@@ -40,41 +40,55 @@ def read_durations(column: pd.Series) -> Times:
     return Times(spans / np.timedelta64(1, "s") / DAY, DAY, dates=False, native=True)
 
 
-def _of_objects(column: pd.Series) -> tuple[pd.Series, bool]:
-    """Python's dates or datetimes as timestamps, and whether all were plain dates."""
-    present = column.dropna()
-    if not any(
-        issubclass(kind, datetime.datetime | np.datetime64) for kind in {*map(type, present)}
-    ):
-        codes, days = pd.factorize(column)
-        return pd.Series(np.array([*days, None], dtype="M8[D]")[codes]), True
+def _are_plain_dates(column: pd.Series) -> bool:
+    """Whether a column's type holds whole days, as R's Date does, and never a time of day."""
+    dtype = column.dtype
+    if isinstance(dtype, pd.PeriodDtype):
+        return not re.fullmatch(r"\d*(h|min|[mun]?s)", column.array.freqstr)
+    if isinstance(dtype, pd.ArrowDtype):
+        return str(dtype).startswith("date")
+    if not pd.api.types.is_object_dtype(dtype):
+        return False
+    kinds = set(map(type, column.dropna()))
+    return not any(issubclass(kind, datetime.datetime | np.datetime64) for kind in kinds)
+
+
+def _datetimes_to_timestamps(column: pd.Series) -> pd.Series:
+    """Python's datetimes as timestamps in their zone, or in UTC if they have several."""
+    tzinfos = {getattr(cell, "tzinfo", None) for cell in column.dropna()}
     # By name, since pytz has an object for a zone's summer and another for its winter.
-    zones = {str(own): own for own in {getattr(cell, "tzinfo", None) for cell in present}}
+    zones = {str(zone): zone for zone in tzinfos}
     if "None" in zones and len(zones) > 1:
         raise TypeError("some of its times have a time zone and some have none")
-    stamps = pd.to_datetime(column, utc=True)
-    return stamps.dt.tz_convert(zones.popitem()[1] if len(zones) == 1 else "UTC"), False
+    zone = next(iter(zones.values())) if len(zones) == 1 else "UTC"
+    return pd.to_datetime(column, utc=True).dt.tz_convert(zone)
+
+
+def _to_timestamps(column: pd.Series, plain_dates: bool) -> pd.Series:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if isinstance(column.dtype, pd.ArrowDtype):
+        return _from_arrow(column)
+    if not pd.api.types.is_object_dtype(column.dtype):
+        return column
+    if not plain_dates:
+        return _datetimes_to_timestamps(column)
+    codes, days = pd.factorize(column)
+    return pd.Series(np.array([*days, None], dtype="M8[D]")[codes])
 
 
 def read_dates(column: pd.Series) -> Times:
     """Dates or timestamps of any dtype: in days if all are at midnight, or else in seconds."""
-    dtype, plain = column.dtype, False
-    if isinstance(dtype, pd.PeriodDtype):
-        plain = not re.fullmatch(r"\d*(h|min|[mun]?s)", column.array.freqstr)
-        column = column.dt.to_timestamp()
-    elif isinstance(dtype, pd.ArrowDtype):
-        plain = str(dtype).startswith("date")
-        column = _from_arrow(column)
-    elif pd.api.types.is_object_dtype(dtype):
-        column, plain = _of_objects(column)
+    plain_dates = _are_plain_dates(column)
+    column = _to_timestamps(column, plain_dates)
     zone = getattr(column.dtype, "tz", None)
     instants = seconds_of(pd.DatetimeIndex(column))
     # A time of day nearly always shows in the first rows, which spares a pass over the rest.
     if _at_midnight(clock_of(instants[:100], zone)):
-        clock = clock_of(instants, zone)
-        if _at_midnight(clock):
-            return Times(clock / DAY, DAY, True, zone, native=not plain)
-    return Times(instants, 1, True, zone, native=True)
+        local = clock_of(instants, zone)
+        if _at_midnight(local):
+            return Times(local / DAY, DAY, dates=True, zone=zone, native=not plain_dates)
+    return Times(instants, 1, dates=True, zone=zone, native=True)
 
 
 def _at_midnight(clock: Array) -> bool:
@@ -82,20 +96,28 @@ def _at_midnight(clock: Array) -> bool:
     return not np.any(days > np.floor(days))
 
 
-def _seconds_of_text(spelt: list[str], zone: Zone, form: str | None) -> Array:
+def _padded_date(date: re.Match[str]) -> str:
+    year, month, day = date.groups()
+    return f"{year}-{month:0>2}-{day:0>2}"
+
+
+def _seconds_of_text(texts: list[str], zone: Zone, form: str | None) -> Array:
+    """The instants that some strings spell, with NaN for any that can't be read."""
+    options: dict[str, Any]
     if form is None:
-        spelt = [_YEAR_FIRST.sub(lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", one) for one in spelt]
-        fixed = np.array([bool(_OFFSET.search(one)) for one in spelt], dtype=bool)
+        texts = [_YEAR_FIRST.sub(_padded_date, text) for text in texts]
+        has_offset = np.array([bool(_OFFSET.search(text)) for text in texts], dtype=bool)
+        options = {"format": "ISO8601"}
     else:
         form = form.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S").replace("%e", "%d")
-        fixed = np.full(len(spelt), "%z" in form)
-    seconds = np.full(len(spelt), np.nan)
-    # Apart, since pandas 2 lends one string's offset to those after it.
-    for rows in (fixed, ~fixed):
-        part = np.array(spelt, dtype=object)[rows]
+        has_offset = np.full(len(texts), "%z" in form)
         options = {"format": form, "exact": False} if form else {"format": "ISO8601"}
+    seconds = np.full(len(texts), np.nan)
+    # The two kinds are read apart, since pandas 2 lends one string's offset to those after it.
+    for rows in (has_offset, ~has_offset):
+        part = np.array(texts, dtype=object)[rows]
         seconds[rows] = seconds_of(pd.to_datetime(part, utc=True, errors="coerce", **options))
-    return np.where(fixed, seconds, instants_of(seconds, zone))
+    return np.where(has_offset, seconds, instants_of(seconds, zone))
 
 
 def parsed(text: Factor, zone: Zone = None, form: str | None = None) -> Times:
@@ -104,15 +126,14 @@ def parsed(text: Factor, zone: Zone = None, form: str | None = None) -> Times:
     Without `form` it must be year first. With one, what doesn't match is NA, as in R.
     """
     text = drop_unused(text)
-    spelt = [level.strip() for level in text.levels]
-    seconds = _seconds_of_text(spelt, zone, form)
-    unread = [
-        one for one, second in zip(spelt, seconds) if np.isnan(second) and one not in ("", "NA")
-    ]
-    if unread and (form is None or np.isnan(seconds).all()):
+    levels = [level.strip() for level in text.levels]
+    seconds = _seconds_of_text(levels, zone, form)
+    failed = np.isnan(seconds)
+    unread = [level for level, bad in zip(levels, failed) if bad and level not in ("", "NA")]
+    if unread and (form is None or failed.all()):
         wanted = form or '2024-01-31, or be read by `as.Date(x, format = "%d/%m/%Y")`'
         raise DataError(f"dates must be written as {wanted}; found {listed(map(repr, unread))}")
-    return Times(np.append(seconds, np.nan)[text.codes], 1, True, zone)
+    return Times(np.append(seconds, np.nan)[text.codes], 1, dates=True, zone=zone)
 
 
 def seconds(value: Times) -> Array:
@@ -153,9 +174,10 @@ def _in_zone(value: Times, zone: Zone, unit: int) -> Times:
         if value.unit == 1 and not _is_utc(zone) and not _at_midnight(value.values):
             raise _zone_clash(zone)
         local = clock(value)
-        return Times(local / DAY if unit == DAY else instants_of(local, zone), unit, True, zone)
+        counts = local / DAY if unit == DAY else instants_of(local, zone)
+        return Times(counts, unit, dates=True, zone=zone)
     if zone is not None and str(zone) != str(value.zone):
-        value = Times(seconds(value), 1, True, zone)
+        value = Times(seconds(value), 1, dates=True, zone=zone)
     return in_unit(value, unit)
 
 
@@ -174,36 +196,41 @@ def as_fitted(label: str, new: Times | Factor, fitted: Times) -> Times:
     return replace(fitted, values=_in_zone(new, fitted.zone, fitted.unit).values)
 
 
+def _common_template(times: Sequence[Times]) -> Times:
+    """The first of some times, with a unit and a zone that suit them all."""
+    first = times[0]
+    if any(value.dates != first.dates for value in times):
+        raise DataError("dates and durations can't be compared or combined")
+    zones = {str(value.zone): value.zone for value in times if value.zone is not None}
+    same_unit = len(zones) < 2 and all(value.unit == first.unit for value in times)
+    return replace(
+        first,
+        unit=first.unit if same_unit else 1,
+        zone=next(iter(zones.values()), None),
+        native=first.dates and any(value.native for value in times),
+    )
+
+
+def _counted_like(value: Value, template: Times) -> Array:
+    """A value's numbers in the unit and the zone of `template`."""
+    if isinstance(value, Factor) and template.dates:
+        value = parsed(value, template.zone)
+        if template.unit == DAY and not template.native:
+            return np.floor(in_unit(value, DAY).values)  # Beside a Date, R drops the time of day.
+    if not isinstance(value, Times):
+        return numbers(value).ravel(order="F")
+    if template.dates:
+        return _in_zone(value, template.zone, template.unit).values
+    return in_unit(value, template.unit).values
+
+
 def alike(values: Sequence[Value]) -> tuple[list[Array], Times]:
-    """Values in one unit and zone, and a `Times` of that kind.
+    """The numbers of some values in one unit and zone, and a `Times` that has those.
 
     Text beside a date is a date on the same clock. Plain numbers count in the unit as it is.
     """
-    timed = [value for value in values if isinstance(value, Times)]
-    first = timed[0]
-    if any(value.dates != first.dates for value in timed):
-        raise DataError("dates and durations can't be compared or combined")
-    zones = {str(value.zone): value.zone for value in timed if value.zone is not None}
-    shared = len(zones) < 2 and all(value.unit == first.unit for value in timed)
-    kind = replace(
-        first,
-        unit=first.unit if shared else 1,
-        zone=next(iter(zones.values()), None),
-        native=first.dates and any(value.native for value in timed),
-    )
-
-    def counted(value: Value) -> Array:
-        if isinstance(value, Factor) and kind.dates:
-            value = parsed(value, kind.zone)
-            if kind.unit == DAY and not kind.native:
-                return np.floor(in_unit(value, DAY).values)
-        if not isinstance(value, Times):
-            return numbers(value).ravel(order="F")
-        return (
-            _in_zone(value, kind.zone, kind.unit) if kind.dates else in_unit(value, kind.unit)
-        ).values
-
-    return [counted(value) for value in values], kind
+    template = _common_template([value for value in values if isinstance(value, Times)])
+    return [_counted_like(value, template) for value in values], template
 
 
 def timestamp_unit(inputs: Iterable[Value]) -> int | None:
@@ -233,12 +260,13 @@ def natural_difference(gaps: Array, state: dict) -> Times:
     """
     if "unit" not in state:
         least = np.fmin.reduce(np.abs(gaps), initial=np.inf)
-        fills = [unit for unit in (60, 3600, DAY) if unit <= least < np.inf]
-        state["unit"] = max(fills, default=1)
+        filled_units = [unit for unit in (60, 3600, DAY) if unit <= least < np.inf]
+        state["unit"] = max(filled_units, default=1)
     return Times(gaps / state["unit"], state["unit"], dates=False)
 
 
 def _shifted(start: Times, by: Value, sign: int) -> Times:
+    """Dates moved forwards or back by a duration, or by a number of their unit."""
     if isinstance(by, Times):
         step = in_unit(by, start.unit).values
         if start.unit == DAY and not start.native:
@@ -264,16 +292,18 @@ def added(left: Value, right: Value, sign: int, state: dict) -> Value:
         if _is_dates(left):
             raise DataError("two dates can't be added; for their numbers, use `as.numeric`")
         return _shifted(right, left, sign)
-    arrays, kind = alike([left, right])
+    arrays, template = alike([left, right])
     first, second = recycled(*arrays)
     result = first + sign * second
-    if not kind.dates:
-        return replace(kind, values=result)
-    return Times(result, DAY, False) if kind.unit == DAY else natural_difference(result, state)
+    if not template.dates:
+        return replace(template, values=result)
+    if template.unit == DAY:
+        return Times(result, DAY, dates=False)
+    return natural_difference(result, state)
 
 
 def to_pandas(value: Times) -> Array | pd.api.extensions.ExtensionArray:
-    """Timestamps in their zone, Python's durations as such, and R's as numbers in their unit."""
+    """Times for the user: timestamps, timedeltas, or for R's difftime plain numbers in its unit."""
     if value.dates:
         return moments(seconds(value), value.zone).array
     if value.native:

@@ -17,7 +17,7 @@ from lmfit_r.values.clocks import DAY, Zone, clock_of, snapped, spelt
 from lmfit_r.values.long_integers import LONG, exact_of, ranked, with_exact
 from lmfit_r.values.text_checks import spoilt_numbers
 
-_ROUND = re.compile(r"-?[1-9]\d{0,9}0{5}")
+_ROUND_NUMBER = re.compile(r"-?[1-9]\d{0,9}0{5}")
 _SHORT = 1_000
 _LONGEST_TYPED = 13
 
@@ -103,9 +103,9 @@ def with_array(value: Value, array: Array) -> Value:
     """A value of the same type with other rows."""
     if isinstance(value, np.ndarray):
         return array
-    return (
-        replace(value, codes=array) if isinstance(value, Factor) else replace(value, values=array)
-    )
+    if isinstance(value, Factor):
+        return replace(value, codes=array)
+    return replace(value, values=array)
 
 
 def length(value: Value) -> int:
@@ -127,8 +127,7 @@ def missing(value: Value) -> Array:
     """Which rows hold an NA."""
     if isinstance(value, Factor):
         return value.codes < 0
-    absent = np.isnan(array_of(value))
-    return any_in_row(absent)
+    return any_in_row(np.isnan(array_of(value)))
 
 
 def type_name(value: Value) -> str:
@@ -145,8 +144,9 @@ def numbers(value: Value) -> Array:
     """A value as arithmetic sees it."""
     if not isinstance(value, Factor):
         return array_of(value)
-    spoilt = spoilt_numbers(value.codes, value.levels) if value.text else None
-    found = spoilt or f"is {type_name(value)} ({listed(map(repr, value.levels[:3]))})"
+    found = spoilt_numbers(value.codes, value.levels) if value.text else None
+    if found is None:
+        found = f"is {type_name(value)} ({listed(map(repr, value.levels[:3]))})"
     raise DataError(f"numbers are needed here, but the value {found}")
 
 
@@ -196,14 +196,16 @@ def check_level_order(value: Value, function: str) -> None:
         )
 
 
-def _labels(value: Value, distinct: Array) -> list[str]:
+def _level_labels(value: Value, distinct: Array) -> list[str]:
+    """The distinct numbers behind a value, spelt as R spells the levels of its type."""
     if isinstance(value, Logical):
         return ["TRUE" if number else "FALSE" for number in distinct]
-    if isinstance(value, Times) and value.dates:
-        if value.unit != DAY:
-            return spelt(clock_of(distinct, value.zone))
-        return spelt(snapped((distinct if value.native else np.floor(distinct)) * DAY))
-    return [_number_label(number) for number in distinct.tolist()]
+    if not (isinstance(value, Times) and value.dates):
+        return [_number_label(number) for number in distinct.tolist()]
+    if value.unit != DAY:
+        return spelt(clock_of(distinct, value.zone))
+    days = distinct if value.native else np.floor(distinct)  # R's Date shows no time of day.
+    return spelt(snapped(days * DAY))
 
 
 def check_levels(count: int) -> None:
@@ -212,7 +214,7 @@ def check_levels(count: int) -> None:
 
 
 def relabelled(value: Factor, labels: Sequence[str], levels: Sequence[str]) -> Array:
-    """The codes in `levels` of a factor whose own levels stand for `labels`."""
+    """A factor's rows as codes into `levels`, if its levels are called `labels`. Others get -1."""
     places = {level: code for code, level in enumerate(levels)}
     return recoded(value.codes, [places.get(label, -1) for label in labels])
 
@@ -220,11 +222,12 @@ def relabelled(value: Factor, labels: Sequence[str], levels: Sequence[str]) -> A
 def recoded(codes: Array, new: Sequence[int] | Array) -> Array:
     """`new[codes]`, keeping -1, in a small integer type."""
     table = np.append(np.asarray(new, dtype=np.intp), -1)
-    return table.astype(np.int16 if table.max() < 2**15 else np.int32)[codes]
+    small_type = np.int16 if table.max() < 2**15 else np.int32
+    return table.astype(small_type)[codes]
 
 
 def one_of_each(codes: Array, count: int) -> Array:
-    """A row for each of `count` codes that occurs, and one for -1."""
+    """The position of an example of each code that occurs, in the codes' order, with -1 last."""
     rows = np.full(count + 1, -1)
     rows[codes] = np.arange(len(codes))
     return rows[rows >= 0]
@@ -237,40 +240,60 @@ def merged(value: Factor, labels: Sequence[str]) -> Factor:
     return replace(value, codes=codes, levels=levels)
 
 
+def _factor_of_text(text: Factor) -> Factor:
+    text = drop_unused(text)
+    check_levels(len(text.levels))
+    levels = sorted(text.levels, key=collation_key)
+    return Factor(relabelled(text, text.levels, levels), levels)
+
+
+def _factor_of_long_integers(floats: Array, exact: Array) -> Factor:
+    codes, integers = ranked(floats, exact)
+    check_levels(len(integers))
+    labels = [str(x) if abs(x) >= LONG else format_number(float(x)) for x in integers]
+    return Factor(codes, labels, of_numbers=True)
+
+
+def _sorted_codes(floats: Array) -> tuple[Array, Array]:
+    """Each number's place among the sorted distinct ones, or -1 for NA; and those numbers."""
+    if 0 < len(floats) <= _SHORT and not np.isnan(floats.sum()):
+        # For so few, sorting beats pandas' hashing.
+        ordered = np.sort(floats)
+        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        return distinct.searchsorted(floats), distinct
+    codes, distinct = pd.factorize(floats)
+    check_levels(len(distinct))
+    order = np.argsort(distinct)
+    return recoded(codes, np.argsort(order)), distinct[order]
+
+
 def as_factor(value: Value) -> Factor:
     """R's `as.factor`: a factor as it is, anything else with its distinct values sorted."""
     if isinstance(value, Factor):
-        if not value.text:
-            return value
-        value = drop_unused(value)
-        check_levels(len(value.levels))
-        levels = sorted(value.levels, key=collation_key)
-        return Factor(relabelled(value, value.levels, levels), levels)
-    if (exact := exact_of(value)) is not None:
-        places, integers = ranked(array_of(value), exact)
-        check_levels(len(integers))
-        names = [str(x) if abs(x) >= LONG else format_number(float(x)) for x in integers]
-        return Factor(places, names, of_numbers=True)
-    flat = array_of(value).ravel(order="F")
-    if len(flat) <= _SHORT and not np.isnan(flat.sum()):  # Then sorting beats pandas' hashing.
-        ordered = np.sort(flat)
-        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(flat)]]
-        labels = _labels(value, distinct)
-        factor = Factor(distinct.searchsorted(flat), labels, of_numbers=True)
-        return factor if len(set(labels)) == len(labels) else merged(factor, labels)
-    codes, distinct = pd.factorize(flat)
-    check_levels(len(distinct))
-    order = np.argsort(distinct)
-    labels = _labels(value, distinct[order])
-    return merged(Factor(recoded(codes, np.argsort(order)), labels, of_numbers=True), labels)
+        return _factor_of_text(value) if value.text else value
+    exact = exact_of(value)
+    if exact is not None:
+        return _factor_of_long_integers(array_of(value), exact)
+    codes, distinct = _sorted_codes(array_of(value).ravel(order="F"))
+    labels = _level_labels(value, distinct)
+    factor = Factor(codes, labels, of_numbers=True)
+    # As in R, numbers that agree to 15 digits are one level.
+    return factor if len(set(labels)) == len(labels) else merged(factor, labels)
 
 
 def spelt_like(words: Value, other: Value) -> Value:
-    """Text in which "100000" is `other`'s level 1e+05, since we can't tell R's integers apart."""
+    """Text with its round numbers spelt as they are in `other`, if that is numeric.
+
+    R spells the integer 100000 in full and the double as 1e+05. We can't tell which R would have
+    had, so both spellings must match.
+    """
     numeric = isinstance(other, np.ndarray) or (isinstance(other, Factor) and other.of_numbers)
     if not (numeric and isinstance(words, Factor) and words.text):
         return words
-    labels = [format_number(float(x)) if _ROUND.fullmatch(x) else x for x in words.levels]
+    labels = [
+        format_number(float(word)) if _ROUND_NUMBER.fullmatch(word) else word
+        for word in words.levels
+    ]
     return merged(words, labels)
 
 
@@ -312,19 +335,23 @@ def unmixed(value: Value) -> Value:
 def number_cells(value: Factor) -> Array:
     """The numbers of a mixed column, with NA for its words."""
     cells = value.cells or {}
-    return np.array([*(cells.get(level, np.nan) for level in value.levels), np.nan])[value.codes]
+    by_level = [cells.get(level, np.nan) for level in value.levels]
+    return np.array([*by_level, np.nan])[value.codes]  # The code -1 picks the last.
+
+
+def _format_shape(shape: tuple[int, ...]) -> str:
+    return " by ".join(f"{size:,}" for size in shape)
 
 
 def _down_columns(array: Array, shape: tuple[int, ...]) -> Array:
-    """An array that meets a matrix. A vector runs down each of its columns in turn."""
+    """An array shaped to meet a matrix. As in R, a vector runs down each column in turn."""
     if array.shape == shape:
         return array
     if array.shape in ((1,), shape[:1]):
         return array[:, None]
     size = shape[0] * shape[1]
     if array.ndim == 2 or not len(array) or size % len(array):
-        sizes = (" by ".join(f"{count:,}" for count in own) for own in (shape, array.shape))
-        raise DataError(f"lengths differ: {' and '.join(sizes)}")
+        raise DataError(f"lengths differ: {_format_shape(shape)} and {_format_shape(array.shape)}")
     return np.resize(array, size).reshape(shape, order="F")
 
 
@@ -334,6 +361,7 @@ def recycled(*arrays: Array) -> list[Array]:
     if shape is not None:
         return [_down_columns(array, shape) for array in arrays]
     longest = max(map(len, arrays))
-    if any(len(array) == 0 or longest % len(array) for array in arrays) and longest:
-        raise DataError(f"lengths differ: {' and '.join(f'{len(a):,}' for a in arrays)}")
-    return [a if len(a) in (1, longest) else np.resize(a, longest) for a in arrays]
+    if longest and any(len(array) == 0 or longest % len(array) for array in arrays):
+        lengths = " and ".join(_format_shape(array.shape) for array in arrays)
+        raise DataError(f"lengths differ: {lengths}")
+    return [array if len(array) in (1, longest) else np.resize(array, longest) for array in arrays]
