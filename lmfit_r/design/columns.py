@@ -13,7 +13,7 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.identity import Same
 from lmfit_r.base.text import numerals
 from lmfit_r.language.terms import Term, Terms
-from lmfit_r.solve.matrix import Cells, ModelMatrix, Strip
+from lmfit_r.solve.matrix import CodedCells, ModelMatrix, Strip
 from lmfit_r.values.contrasts import Contrast, contrast_for, indicators
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of
 
@@ -102,7 +102,7 @@ class Design:
                 ]
                 stride *= len(parts)
                 continue
-            own = Cells(codes[label], len(self.levels[label]), contrast.array)
+            own = CodedCells(codes[label], len(self.levels[label]), contrast.array)
             crossed = (*crossed, label)
             cells = own if cells is None else _cross(cells, own, crossed, crossings)
             columns = (columns + stride * np.arange(len(contrast.names))[:, None]).ravel()
@@ -115,17 +115,19 @@ def codes_of(value: Value) -> Array:
     return value.codes if isinstance(value, Factor) else array_of(value).astype(np.int8)
 
 
-def _cross(fast: Cells, slow: Cells, key: Term, crossings: dict[Term, Array]) -> Cells:
+def _cross(
+    fast: CodedCells, slow: CodedCells, key: Term, crossings: dict[Term, Array]
+) -> CodedCells:
     count = fast.count * slow.count
     limits.check(count, limits.LEVELS, f"`{':'.join(key)}` has {count:,} cells")
     if key not in crossings:
         crossings[key] = fast.codes + fast.count * slow.codes.astype(np.int32)
     if fast.coding.ndim == slow.coding.ndim == 1:
-        return Cells(
+        return CodedCells(
             crossings[key], count, (fast.coding + fast.count * slow.coding[:, None]).ravel()
         )
     codings = [cells.spread(np.eye(cells.coding.shape[-1])) for cells in (slow, fast)]
-    return Cells(crossings[key], count, np.kron(*codings))
+    return CodedCells(crossings[key], count, np.kron(*codings))
 
 
 def _levels(label: str, value: Value) -> Sequence[str]:

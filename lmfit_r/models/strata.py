@@ -32,7 +32,7 @@ from lmfit_r.models.variance import terms_section, variance_summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.named_results import NamedResults, stacked
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.solve.strata import Groups, strata_parts
+from lmfit_r.solve.projections import GroupColumns, strata_parts
 from lmfit_r.solve.triangle import solve, triangular_factor
 from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.vectors import Factor, Logical, array_of
@@ -95,12 +95,12 @@ class _ErrorModel:
         cells = (self.groups(term)[0].codes for term in self.terms.terms)
         return not self.numbers and not any(np.ptp(np.bincount(own)) for own in cells)
 
-    def groups(self, term: Term) -> list[Groups]:
+    def groups(self, term: Term) -> list[GroupColumns]:
         """What spans a term: its cells, times each product of its numeric columns."""
         codes = [self.codes[label] for label in term if label in self.codes]
         cells = occurring_cells(codes) if codes else np.zeros(self.rows, np.intp)
         return [
-            Groups(cells, int(cells.max()) + 1, reduce(np.multiply, own) if own else None)
+            GroupColumns(cells, int(cells.max()) + 1, reduce(np.multiply, own) if own else None)
             for own in product(*(self.numbers[label] for label in term if label in self.numbers))
         ]
 

@@ -12,7 +12,6 @@ from functools import cached_property
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.numbers import EPSILON
 from lmfit_r.solve.families import Family
 from lmfit_r.solve.irls import Problem
 from lmfit_r.solve.matrix import ModelMatrix
@@ -36,10 +35,12 @@ def _back_substituted(triangles: Array, right: Array) -> Array:
 
 
 def _diagonals(triangles: Array) -> Array:
+    """The size of each column's diagonal entry: what it adds to the columns before it."""
     return np.abs(triangles.diagonal().T)
 
 
 def _lengths(triangles: Array) -> Array:
+    """The length of each column of each problem."""
     return np.asarray(np.sqrt(np.einsum("ijb,ijb->jb", triangles, triangles)))
 
 
@@ -71,10 +72,11 @@ class GroupFits:
     safe: Array
 
 
-def _stacks(sizes: Array, width: int) -> Iterator[Array]:
+def _batches_of_groups(sizes: Array, width: int) -> Iterator[Array]:
     """Sets of groups of about one size, so that little of a stack is padding."""
     order = np.argsort(sizes, kind="stable")
-    ordered, start = sizes[order], 0
+    ordered = sizes[order]
+    start = 0
     while start < len(order):
         tallest = max(ordered[start] * 5 // 4, width)
         most = max(_GROUP_ELEMENTS // (tallest * width), 1)
@@ -83,47 +85,72 @@ def _stacks(sizes: Array, width: int) -> Iterator[Array]:
         start = stop
 
 
+def _shifted_roots(
+    columns: Array, order: Array, sizes: Array, intercept: bool
+) -> tuple[Array, Array]:
+    """Each group's triangle by Householder QR, and the shift that was taken from each column.
+
+    Columns far from zero lose no digits once a typical value is taken off: here, the first row's.
+    Only an intercept can absorb that shift.
+    """
+    width = len(columns)
+    starts = sizes.cumsum() - sizes
+    roots = np.empty((width, width, len(sizes)))
+    shifts = np.zeros((width, len(sizes)))
+    for groups in _batches_of_groups(sizes, width):
+        # A group that is shorter than the tallest of its batch is padded with rows of zeros.
+        places = np.arange(max(sizes[groups[-1]], width))
+        is_real = places < sizes[groups, None]
+        stack = columns.take(order[starts[groups, None] + places * is_real], axis=1)
+        if intercept:
+            shifts[1:, groups] = stack[1:, :, 0]
+            stack[1:] -= stack[1:, :, :1].copy()
+        stack *= is_real
+        roots[..., groups] = np.transpose(np.linalg.qr(stack.transpose(1, 2, 0), "r"), (1, 2, 0))
+    return roots, shifts
+
+
 @np.errstate(all="ignore")
 def solve_groups(
     columns: Array, order: Array, sizes: Array, intercept: bool, tol: float
 ) -> GroupFits:
-    """Fit each group by Householder QR. `columns` is `[X y]'`; `order` lists the groups' rows."""
-    width, starts = len(columns), sizes.cumsum() - sizes
-    roots, shifts = np.empty((width, width, len(sizes))), np.zeros((width, len(sizes)))
-    for groups in _stacks(sizes, width):
-        places = np.arange(max(sizes[groups[-1]], width))
-        real = places < sizes[groups, None]
-        stack = columns.take(order[starts[groups, None] + places * real], axis=1)
-        if intercept:  # Columns far from zero lose no digits once a typical value is taken off.
-            shifts[1:, groups] = stack[1:, :, 0]
-            stack[1:] -= stack[1:, :, :1].copy()
-        stack *= real
-        roots[..., groups] = np.transpose(np.linalg.qr(stack.transpose(1, 2, 0), "r"), (1, 2, 0))
-    lengths, diagonals = _lengths(roots), _diagonals(roots)
-    collinearity = (lengths / diagonals)[:-1].max(axis=0, initial=1.0)
-    closeness = np.where(sizes >= width, lengths[-1] / diagonals[-1], 1.0)
+    """Fit each group by least squares. `columns` is `[X y]'`; `order` lists the groups' rows."""
+    width = len(columns)
+    roots, shifts = _shifted_roots(columns, order, sizes, intercept)
+    has_residuals = sizes >= width
+
+    # Rounding errors are magnified both by collinear columns and by a nearly perfect fit.
+    magnification = _lengths(roots) / _diagonals(roots)
+    collinearity = magnification[:-1].max(axis=0, initial=1.0)
+    closeness = np.where(has_residuals, magnification[-1], 1.0)
+
     roots[0] += roots[0, 0] * shifts
     triangles, effects = roots[:-1, :-1], roots[:-1, -1]
     identity = np.broadcast_to(np.eye(width - 1)[..., None], triangles.shape)
     inverses = _back_substituted(triangles, identity)
     return GroupFits(
-        _back_substituted(triangles, effects).T,
-        np.einsum("ijb,ijb->bi", inverses, inverses),
-        effects.T,
-        np.where(sizes >= width, roots[-1, -1] ** 2, 0.0),
-        _full_rank(triangles, tol) & (collinearity * closeness < _MOST_SENSITIVE),
+        coefficients=_back_substituted(triangles, effects).T,
+        variances=np.einsum("ijb,ijb->bi", inverses, inverses),
+        effects=effects.T,
+        rss=np.where(has_residuals, roots[-1, -1] ** 2, 0.0),
+        safe=_full_rank(triangles, tol) & (collinearity * closeness < _MOST_SENSITIVE),
     )
 
 
 def rank_is_settled(solution: Solution, tol: float, shrinkage: float = 1.0) -> bool:
-    """Whether each column is far from the rank rule's threshold, on one side or the other."""
+    """Whether each column is far from the rank rule's threshold, on one side or the other.
+
+    `shrinkage` is the least share of a column's remainder that a refit may leave.
+    """
     root = solution.root[:, :-1]
     floors = tol * column_norms(root)
-    kept = np.abs(solution.triangle.diagonal()) * shrinkage > floors[solution.kept]
-    if solution.rank == len(floors) or not solution.rank:
-        return bool(kept.all() and solution.rank)
-    remainders = column_norms(root @ solution.null_space())
-    return bool(kept.all() and (100 * remainders <= np.delete(floors, solution.kept)).all())
+    kept_remainders = np.abs(solution.triangle.diagonal()) * shrinkage
+    if solution.rank == 0 or not (kept_remainders > floors[solution.kept]).all():
+        return False
+    if solution.rank == len(floors):
+        return True
+    aliased_remainders = column_norms(root @ solution.null_space())
+    return bool((100 * aliased_remainders <= np.delete(floors, solution.kept)).all())
 
 
 class Reweighting:
@@ -134,7 +161,8 @@ class Reweighting:
     """
 
     def __init__(self, matrix: ModelMatrix, solution: Solution, tol: float) -> None:
-        self.solution, self.tol = solution, tol
+        self.solution = solution
+        self.tol = tol
         columns = matrix.dense()[:, solution.kept].T
         self.basis = np.ascontiguousarray(solve_upper(solution.triangle, columns, transposed=True))
 
@@ -146,10 +174,12 @@ class Reweighting:
 
     @cached_property
     def _pairs(self) -> tuple[Array, Array, Array]:
+        """The two columns of each pair, and their product in each row."""
         first, second = np.triu_indices(len(self.basis))
         return first, second, self.basis[first] * self.basis[second]
 
     def _products(self, weights: Array, weighted_y: Array) -> Array:
+        """`[X'WX X'Wy]` for each row of `weights`. Only the upper triangle is sure to be filled."""
         width = len(self.basis)
         products = np.zeros((width, width + 1, len(weights)))
         products[:, -1] = self.basis @ weighted_y.T
@@ -157,24 +187,28 @@ class Reweighting:
             first, second, pairs = self._pairs
             products[first, second] = pairs @ weights.T
         else:
-            for place, own in enumerate(weights):
-                products[:, :-1, place] = (self.basis * own) @ self.basis.T
+            for problem, row_weights in enumerate(weights):
+                products[:, :-1, problem] = (self.basis * row_weights) @ self.basis.T
         return products
 
     @np.errstate(all="ignore")
     def solve(self, weights: Array, y: Array, held: Array | None = None) -> tuple[Array, Array]:
         """A solution for each row of `weights`, and whether it is safe.
 
-        Each row of `held` has multipliers of its solution, then the sum that they must give.
+        Each row of `held` is a linear constraint on one solution: its multipliers, and then the sum
+        that they must give. Profiling uses that to hold a coefficient at a value.
         """
-        products, width = self._products(weights, weights * y), len(self.basis)
+        width = len(self.basis)
+        products = self._products(weights, weights * y)
         if held is not None:
             products = np.concatenate([products, held.T[:-1, None]], axis=1)
         roots = _cholesky(products)
         triangles, effects = roots[:, :width], roots[:, width]
         if held is not None:
-            across = roots[:, -1]
-            effects -= across * ((across * effects).sum(0) - held[:, -1]) / (across**2).sum(0)
+            # The nearest effects that meet the constraint lie along its normal.
+            normal = roots[:, -1]
+            excess = (normal * effects).sum(axis=0) - held[:, -1]
+            effects -= normal * excess / (normal**2).sum(axis=0)
         pivots = _diagonals(triangles).min(axis=0) ** 2
         safe = pivots > _LEAST_PIVOT * products.diagonal().max(axis=1)
         safe &= _full_rank(np.matmul(self.solution.triangle.T, triangles), self.tol)
@@ -186,18 +220,17 @@ class Reweighting:
         return _back_substituted(self.solution.triangle[..., None], solutions.T).T
 
 
-def _valid(family: Family, eta: Array, mu: Array) -> Array:
+def _means_are_valid(family: Family, eta: Array, mu: Array) -> Array:
     """Whether each problem's means are in the family's range."""
     link, distribution = family.functions, family.distribution
     if family.always_valid or (link.allows(eta) and distribution.allows(mu)):
         return np.ones(len(eta), bool)
-    return np.array([link.allows(a) and distribution.allows(b) for a, b in zip(eta, mu)])
+    return np.array([link.allows(x) and distribution.allows(means) for x, means in zip(eta, mu)])
 
 
-def _inside(family: Family, mu: Array) -> Array:
+def _away_from_the_ends(family: Family, mu: Array) -> Array:
     """Whether no mean is so near the end of its range that a single fit would warn of it."""
-    low = 10 * EPSILON if family.family in ("binomial", "poisson") else -np.inf
-    high = 1 - low if family.family == "binomial" else np.inf
+    low, high = family.quiet_range
     return np.asarray((mu.min(axis=1) >= low) & (mu.max(axis=1) <= high))
 
 
@@ -217,22 +250,30 @@ def irls_stack(
     family, y = problem.family, problem.y
     link, distribution = family.functions, family.distribution
     offset = 0.0 if problem.offset is None else problem.offset
-    eta = link.link(distribution.start(y, problem.sizes)) if eta is None else eta
-    mu, prior = link.mean(eta), counts * problem.weights
+    if eta is None:
+        eta = problem.usual_start()
+    mu = link.mean(eta)
+    prior = counts * problem.weights
     deviances = np.einsum("...i,...i->...", prior, distribution.unit_deviance(y, mu))
-    solutions, safe = np.zeros((len(counts), len(stack.basis))), np.zeros(len(counts), bool)
-    active = np.arange(len(counts))
+    solutions = np.zeros((len(counts), len(stack.basis)))
+    safe = np.zeros(len(counts), bool)
+    active = np.arange(len(counts))  # The problems that are still iterating.
     for _ in range(problem.maxit):
         slope = link.slope(eta, mu)
         weights = prior * (slope * slope / distribution.variance(mu))
-        own = None if held is None else held[active]
-        found, sound = stack.solve(weights, (y - mu) / slope + (eta - offset), own)
+        working_response = (y - mu) / slope + (eta - offset)
+        constraints = None if held is None else held[active]
+        found, sound = stack.solve(weights, working_response, constraints)
+
         eta = found @ stack.basis + offset
-        mu, before = link.mean(eta), deviances
+        mu = link.mean(eta)
+        before = deviances
         deviances = np.einsum("bi,bi->b", prior, distribution.unit_deviance(y, mu))
-        sound &= np.isfinite(deviances) & _valid(family, eta, mu)
-        done = sound & (np.abs(deviances - before) / (0.1 + np.abs(deviances)) < problem.epsilon)
-        solutions[active[done]], safe[active[done]] = found[done], _inside(family, mu[done])
+        sound &= np.isfinite(deviances) & _means_are_valid(family, eta, mu)
+
+        done = sound & problem.has_converged(deviances, before)
+        solutions[active[done]] = found[done]
+        safe[active[done]] = _away_from_the_ends(family, mu[done])
         going = sound & ~done
         if not going.any():
             break

@@ -33,6 +33,7 @@ def _cholesky_skipping(gram: Array) -> Array:
     factor, failed = lapack.dpotrf(gram, clean=True)
     if not failed and factor.diagonal().min() ** 2 > _SUSPECT:
         return factor
+    # LAPACK can't skip a column, so each half is factored in turn, down to the suspects.
     factor = np.zeros_like(gram)
     half = len(gram) // 2
     if half:
@@ -45,22 +46,23 @@ def _cholesky_skipping(gram: Array) -> Array:
 
 
 def _unit_diagonal(gram: Array) -> tuple[Array, Array]:
+    """The cross-products of the columns scaled to length one, and their former lengths."""
     norms = np.sqrt(gram.diagonal())
     divisors = np.where(norms, norms, 1.0)
     return gram / divisors / divisors[:, None], norms
 
 
 @dataclass
-class _Attempt:
+class _Factorisation:
     """A Cholesky factor of `[Z y]`, and what is needed to judge it."""
 
     factor: Array  # Of columns scaled to length one.
     norms: Array
-    kept: Array
-    inverse: Array
+    kept: Array  # The columns of Z that were not skipped.
+    inverse: Array  # Of their part of the factor.
 
     @classmethod
-    def of(cls, gram: Array) -> "_Attempt":
+    def of(cls, gram: Array) -> "_Factorisation":
         scaled, norms = _unit_diagonal(gram)
         factor = _cholesky_skipping(scaled)
         kept = np.flatnonzero(factor.diagonal()[:-1])
@@ -76,9 +78,10 @@ class _Attempt:
         return bool(coded > _MOST_INFLATION / 100)
 
     def is_accurate(self, rows: int) -> bool:
+        """Whether rounding leaves the standard errors and the coefficients good enough."""
         inflation = np.einsum("ij,ij->", self.inverse, self.inverse)
         residual = self.factor[-1, -1]
-        if not self.norms[-1]:
+        if self.norms[-1] == 0:  # The response is constant.
             return inflation <= _MOST_INFLATION
         signal = np.hypot(1.0, np.linalg.norm(self.inverse @ self.factor[self.kept, -1]))
         return (
@@ -92,18 +95,23 @@ def anchor_of(strip: Strip, strips: list[Strip]) -> Strip | None:
     """The earlier strip that is this one without its numeric part, and so can absorb a shift."""
     if strip.cells is None:
         return strips[0]
-    earlier = (s for s in strips if not s.numbers and s.columns[-1] < strip.columns[0])
-    return next((s for s in earlier if s.cells and s.cells.same_as(strip.cells)), None)
+    for other in strips:
+        is_earlier_factor = not other.numbers and other.columns[-1] < strip.columns[0]
+        if is_earlier_factor and other.cells and other.cells.same_as(strip.cells):
+            return other
+    return None
 
 
-class _Reduction:
+class _ShiftedProblem:
     """Roots of `[X y]` by way of shifted columns. X starts with an intercept."""
 
     def __init__(self, matrix: ModelMatrix, y: Array, weights: Array | None) -> None:
-        self.matrix, self.weights = matrix, weights
-        both = matrix.with_column(y)
-        strips = list(both.strips)
+        self.matrix = matrix
+        self.weights = weights
+        with_response = matrix.with_column(y)
+        strips = list(with_response.strips)
         self.anchors = [anchor_of(strip, strips) if strip.numbers else None for strip in strips]
+        # A shift need only be near the mean, so a sample of the rows gives it.
         sample = slice(None, None, max(matrix.rows // _SAMPLE, 1))
         shares = np.ones(len(y[sample])) if weights is None else weights[sample]
         shares = shares / (shares.sum() or 1.0)
@@ -111,11 +119,11 @@ class _Reduction:
             float(shares @ np.asarray(strip.product(sample))) if anchor else 0.0
             for strip, anchor in zip(strips, self.anchors)
         ]
-        self.products = CrossProducts(both, weights, self.shifts)
+        self.products = CrossProducts(with_response, weights, self.shifts)
 
-    def root(self, attempt: _Attempt, unmixing: Array | None) -> Array:
+    def root(self, factorisation: _Factorisation, unmixing: Array | None) -> Array:
         """Undo the scaling, the mixing and the shifts. Each keeps the factor triangular."""
-        root = attempt.factor * attempt.norms
+        root = factorisation.factor * factorisation.norms
         if unmixing is not None:
             dense = self.products.dense_columns
             root[:, dense] = root[:, dense] @ unmixing
@@ -130,22 +138,24 @@ class _Reduction:
         norms = np.linalg.norm(root[:, :-1], axis=0)
         suspects = np.setdiff1d(np.arange(self.matrix.width), kept)
         # Two fixed, irregular mixtures test all the suspects at once.
-        for mixture in np.random.default_rng(0).uniform(1, 2, (2, len(suspects)))[: len(suspects)]:
+        mixtures = np.random.default_rng(0).uniform(1, 2, (2, len(suspects)))
+        for mixture in mixtures[: len(suspects)]:
             vector = np.zeros(self.matrix.width)
             # A column whose squares vanished must be truly zero, not merely tiny.
             vector[suspects] = mixture / np.where(norms[suspects], norms[suspects], 1e-300)
             vector[kept] = -solve_upper(root[np.ix_(kept, kept)], root[kept, :-1] @ vector)
-            left = self.matrix.times(vector)
-            size = np.sqrt(np.sum(left * (left if self.weights is None else left * self.weights)))
-            if not size <= min(_SUSPECT, tol / 10):
+            remainder = self.matrix.times(vector)
+            weighted = remainder if self.weights is None else remainder * self.weights
+            if not np.sqrt(np.sum(remainder * weighted)) <= min(_SUSPECT, tol / 10):
                 return False
         return True
 
-    def accepts(self, attempt: _Attempt, root: Array, tol: float) -> bool:
-        if not attempt.is_accurate(self.matrix.rows):
+    def accepts(self, factorisation: _Factorisation, root: Array, tol: float) -> bool:
+        """Whether a root is accurate, and any column that it skipped is truly aliased."""
+        if not factorisation.is_accurate(self.matrix.rows):
             return False
-        complete = len(attempt.kept) == self.matrix.width
-        return complete or self.suspects_are_aliased(root, attempt.kept, tol)
+        complete = len(factorisation.kept) == self.matrix.width
+        return complete or self.suspects_are_aliased(root, factorisation.kept, tol)
 
 
 def _unmixing(gram: Array, dense: Array, kept: Array) -> Array:
@@ -165,47 +175,59 @@ def _in_range(gram: Array) -> bool:
     return bool(np.all((sizes == 0) | ((sizes > 1e-250) & (sizes < 1e250))))
 
 
-def _root_with_intercept(
-    matrix: ModelMatrix, y: Array, weights: Array | None, tol: float, recoded: bool = False
+def _orthogonalised_root(
+    first: _ShiftedProblem, gram: Array, rough: _Factorisation, y: Array, tol: float
 ) -> Array | None:
-    first = _Reduction(matrix, y, weights)
-    gram = first.products.compute()
-    if not _in_range(gram) or not gram[0, 0] or (not gram[-1, -1] and np.ptp(y)):
-        return None
-    attempt = _Attempt.of(gram)
-    root = first.root(attempt, None)
-    if first.accepts(attempt, root, tol):
-        return root
-    if not recoded and attempt.blames_a_factor(matrix):
-        cells = AllCells.of(matrix, weights)
-        if cells.matrix.width <= min(matrix.rows // 2, 2 * limits.COLUMNS):
-            whole = _root_with_intercept(cells.matrix, y, weights, tol, recoded=True)
-            return None if whole is None else cells.original_root(whole)
+    """A second try, on orthogonalised columns, and on what a rough fit left of the response."""
+    matrix, kept = first.matrix, rough.kept
+    rough_root = first.root(rough, None)
+    coefficients = np.zeros(matrix.width)
+    coefficients[kept] = solve_upper(rough_root[np.ix_(kept, kept)], rough_root[kept, -1])
+    second = _ShiftedProblem(matrix, y - matrix.times(coefficients), first.weights)
 
-    # Again, on orthogonalised columns, and on what the first fit left of the response.
-    kept = attempt.kept
-    rough = np.zeros(matrix.width)
-    rough[kept] = solve_upper(root[np.ix_(kept, kept)], root[kept, -1])
-    second = _Reduction(matrix, y - matrix.times(rough), weights)
-    aliased = len(kept) < matrix.width and first.suspects_are_aliased(root, kept, tol)
-    mixed = kept if aliased else np.flatnonzero(attempt.norms[:-1])
+    if len(kept) < matrix.width and first.suspects_are_aliased(rough_root, kept, tol):
+        mixed = kept
+    else:
+        mixed = np.flatnonzero(rough.norms[:-1])
     unmixing = _unmixing(gram, second.products.dense_columns, mixed)
     order = np.argsort(second.products.dense_columns)
     mixing = np.empty_like(unmixing)
     mixing[np.ix_(order, order)] = invert_upper(unmixing[np.ix_(order, order)])
-    gram, lengths = second.products.compute(mixing), attempt.norms
-    if not _in_range(gram):
+    mixed_gram = second.products.compute(mixing)
+    if not _in_range(mixed_gram):
         return None
-    attempt = _Attempt.of(gram)
-    root = second.root(attempt, unmixing)
+
+    factorisation = _Factorisation.of(mixed_gram)
+    root = second.root(factorisation, unmixing)
     # Mixing rounds each row once, which matters only near the limit of the rank rule.
-    condition = (lengths / root.diagonal())[attempt.kept].max()
+    condition = (rough.norms / root.diagonal())[factorisation.kept].max()
     if _ROUNDOFF * condition * np.sqrt(matrix.rows) > _MOST_MIXING_ERROR:
         return None
-    if not second.accepts(attempt, root, tol):
+    if not second.accepts(factorisation, root, tol):
         return None
-    root[:, -1] += root[:, :-1] @ rough
+    root[:, -1] += root[:, :-1] @ coefficients
     return root
+
+
+def _root_with_intercept(
+    matrix: ModelMatrix, y: Array, weights: Array | None, tol: float, recoded: bool = False
+) -> Array | None:
+    """Try the plain cross-products, then recoded factors or orthogonalised columns."""
+    problem = _ShiftedProblem(matrix, y, weights)
+    gram = problem.products.compute()
+    response_underflowed = gram[-1, -1] == 0 and np.ptp(y) > 0
+    if not _in_range(gram) or gram[0, 0] == 0 or response_underflowed:
+        return None
+    factorisation = _Factorisation.of(gram)
+    root = problem.root(factorisation, None)
+    if problem.accepts(factorisation, root, tol):
+        return root
+    if not recoded and factorisation.blames_a_factor(matrix):
+        cells = AllCells.of(matrix, weights)
+        if cells.matrix.width <= min(matrix.rows // 2, 2 * limits.COLUMNS):
+            whole = _root_with_intercept(cells.matrix, y, weights, tol, recoded=True)
+            return None if whole is None else cells.original_root(whole)
+    return _orthogonalised_root(problem, gram, factorisation, y, tol)
 
 
 @np.errstate(all="ignore")

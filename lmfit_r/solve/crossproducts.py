@@ -5,10 +5,11 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solve.matrix import Cells, ModelMatrix, Strip, row_blocks
+from lmfit_r.solve.matrix import CodedCells, ModelMatrix, Strip, row_blocks
 
 
-def _cells(strip: Strip) -> Cells:
+def _cells(strip: Strip) -> CodedCells:
+    """The cells of a strip that is known to hold a factor."""
     assert strip.cells is not None
     return strip.cells
 
@@ -17,19 +18,23 @@ class CrossProducts:
     """Z'WZ, where Z is the matrix with a shift taken from the numeric part of each strip."""
 
     def __init__(self, matrix: ModelMatrix, weights: Array | None, shifts: list[float]) -> None:
-        self.matrix, self.weights = matrix, weights
+        self.matrix = matrix
+        self.weights = weights
         self.shifts = dict(zip(matrix.strips, shifts))
-        # Counting a factor costs a pass for each other strip; filling it, a dearer one a column.
+        # A factor's products are either counted by cell, at one pass over the rows for each other
+        # strip, or found from its columns filled in, at a dearer pass for each column.
         most = (len(matrix.strips) + 2) / 2.5
-        self.counted = [s for s in matrix.strips if len(s.columns) > most]
-        self.filled = [s for s in matrix.strips if len(s.columns) <= most]
+        self.counted = [strip for strip in matrix.strips if len(strip.columns) > most]
+        self.filled = [strip for strip in matrix.strips if len(strip.columns) <= most]
         self.dense_columns = np.concatenate([strip.columns for strip in self.filled])
 
     def _numbers(self, strip: Strip, rows: slice) -> Array | None:
+        """A strip's shifted numeric part, or None if it has none."""
         values = strip.product(rows)
         return values if values is None else values - self.shifts[strip]
 
     def _dense_block(self, buffer: Array, rows: slice) -> Array:
+        """The filled columns at some rows, transposed, in a buffer that every block reuses."""
         block = buffer[: len(self.dense_columns) * (rows.stop - rows.start)]
         block = block.reshape(len(self.dense_columns), -1)
         first = 0
@@ -61,6 +66,7 @@ class CrossProducts:
         return square, sums
 
     def _counted_pair(self, first: Strip, second: Strip) -> Array:
+        """The products of two counted strips, from the table of their cells."""
         left, right = _cells(first), _cells(second)
         diagonal = left.codes is right.codes
         size = left.count if diagonal else left.count * right.count
@@ -71,8 +77,8 @@ class CrossProducts:
                 codes *= right.count
                 codes += right.codes[rows]
             values = _product(self._numbers(first, rows), self._numbers(second, rows))
-            own = None if self.weights is None else self.weights[rows]
-            table += np.bincount(codes, _product(values, own), size)
+            weights = None if self.weights is None else self.weights[rows]
+            table += np.bincount(codes, _product(values, weights), size)
         table = np.diag(table) if diagonal else table.reshape(left.count, right.count)
         return right.gather(left.gather(table).T).T
 
@@ -81,10 +87,11 @@ class CrossProducts:
         gram = np.empty((self.matrix.width, self.matrix.width))
 
         def place(rows: Array, columns: Array, part: Array) -> None:
-            gram[_grid(rows, columns)], gram[_grid(columns, rows)] = part, part.T
+            gram[_submatrix(rows, columns)] = part
+            gram[_submatrix(columns, rows)] = part.T
 
         square, sums = self._dense_products(mixing)
-        gram[_grid(self.dense_columns, self.dense_columns)] = square
+        gram[_submatrix(self.dense_columns, self.dense_columns)] = square
         for strip, total in zip(self.counted, sums):
             place(strip.columns, self.dense_columns, _cells(strip).gather(total.T))
         for first, second in combinations_with_replacement(self.counted, 2):
@@ -102,12 +109,19 @@ def _add_square(total: Array, block: Array) -> None:
 
 def _product(first: Array | None, second: Array | None) -> Array | None:
     """A product in which None stands for ones."""
-    if first is None or second is None:
-        return second if first is None else first
+    if first is None:
+        return second
+    if second is None:
+        return first
     return first * second
 
 
-def _grid(rows: Array, columns: Array) -> tuple:
-    """An index for those rows and columns; slices where they will do, being much quicker."""
-    runs = [slice(a[0], a[-1] + 1) if (np.diff(a) == 1).all() else a for a in (rows, columns)]
-    return tuple(runs) if any(isinstance(run, slice) for run in runs) else np.ix_(rows, columns)
+def _as_slice(places: Array) -> slice | Array:
+    """A slice for consecutive places, and otherwise the places themselves."""
+    return slice(places[0], places[-1] + 1) if (np.diff(places) == 1).all() else places
+
+
+def _submatrix(rows: Array, columns: Array) -> tuple:
+    """An index for those rows and columns. Slices are much quicker, where they will do."""
+    index = _as_slice(rows), _as_slice(columns)
+    return index if any(isinstance(part, slice) for part in index) else np.ix_(rows, columns)

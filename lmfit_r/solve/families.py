@@ -27,13 +27,14 @@ class Link:
     link: Callable[[Array], Array]
     mean: Callable[[Array], Array]
     slope: Callable[[Array, Array], Array]
-    allows: Callable[[Array], bool] = lambda eta: True
+    allows: Callable[[Array], bool] = lambda eta: True  # Whether these predictors are valid.
 
     def __reduce__(self) -> tuple[object, ...]:
         return _link_named, (self.name,)  # Lambdas can't be pickled.
 
 
 def _logistic(eta: Array) -> Array:
+    """The inverse of the logit, which R cuts off beyond 30 on either side."""
     odds = np.exp(eta)
     if np.count_nonzero(np.abs(eta) > 30):
         odds = np.where(eta < -30, EPSILON, np.where(eta > 30, 1 / EPSILON, odds))
@@ -47,10 +48,12 @@ def _logistic_slope(eta: Array, mu: Array) -> Array:
 
 
 def _probability(values: Array) -> Array:
+    """Probabilities kept just inside 0 and 1."""
     return np.clip(values, EPSILON, 1 - EPSILON)
 
 
 def _positive(values: Array) -> bool:
+    """Whether all are positive and finite."""
     return bool(values.min() > 0 and values.max() < np.inf)
 
 
@@ -109,10 +112,10 @@ class Distribution:
     unit_deviance: Callable[[Array, Array], Array]
     # From the response, the means, the prior weights, the trials and the deviance.
     log_likelihood: Callable[[Array, Array, Array, Array, float], float]
-    start: Callable[[Array, Array], Array] = lambda y, sizes: y
-    allows: Callable[[Array], bool] = _positive
-    support: Callable[[Array], Array] = lambda y: y > 0
-    support_words: str = "be positive"
+    start: Callable[[Array, Array], Array] = lambda y, sizes: y  # The means that IRLS starts from.
+    allows: Callable[[Array], bool] = _positive  # Whether these means are valid.
+    support: Callable[[Array], Array] = lambda y: y > 0  # Which responses are possible.
+    support_words: str = "be positive"  # Completes "the response must".
     outcome: Outcome = "continuous"
     has_dispersion: bool = True  # Whether the likelihood has a dispersion among its parameters.
     mean_name: str = "response"  # The emmeans package's heading for a mean.
@@ -126,7 +129,7 @@ class Distribution:
 
 def _y_log_ratio(y: Array, mu: Array) -> Array:
     """`y log(y / mu)`, which is 0 at y = 0."""
-    return y * np.log((y + (y == 0)) / mu)
+    return y * np.log((y + (y == 0)) / mu)  # Adding the mask is quicker than `np.where`.
 
 
 def _binomial_deviance(y: Array, mu: Array) -> Array:
@@ -143,15 +146,17 @@ def _gaussian_likelihood(y: Array, mu: Array, weights: Array, _: Array, deviance
 def _binomial_likelihood(
     y: Array, mu: Array, weights: Array, sizes: Array, deviance: float
 ) -> float:
+    # As in R, where no row has several trials the weights are taken to count them.
     size = sizes if sizes.max() > 1 else weights
     if (size == 1).all() and not (y * (1 - y)).any():
         return -deviance / 2
-    total, hits = np.rint(size), np.rint(size * y)
+    trials, successes = np.rint(size), np.rint(size * y)
+    failures = trials - successes
     ways = (
-        special.gammaln(total + 1) - special.gammaln(hits + 1) - special.gammaln(total - hits + 1)
+        special.gammaln(trials + 1) - special.gammaln(successes + 1) - special.gammaln(failures + 1)
     )
-    each = ways + hits * np.log(mu) + (total - hits) * np.log1p(-mu)
-    return np.where(size > 0, weights / size, 0) @ each
+    by_row = ways + successes * np.log(mu) + failures * np.log1p(-mu)
+    return np.where(size > 0, weights / size, 0) @ by_row
 
 
 def _poisson_likelihood(y: Array, mu: Array, weights: Array, *_: object) -> float:
@@ -161,6 +166,7 @@ def _poisson_likelihood(y: Array, mu: Array, weights: Array, *_: object) -> floa
 
 
 def _gamma_likelihood(y: Array, mu: Array, weights: Array, _: Array, deviance: float) -> float:
+    # R takes the dispersion to be the mean deviance, which is not quite its maximum likelihood.
     shape = weights.sum() / np.float64(deviance)
     scaled = shape * y / mu
     return weights @ (shape * np.log(scaled) - scaled - np.log(y) - special.gammaln(shape))
@@ -247,23 +253,23 @@ def negative_binomial_distribution(theta: float) -> Distribution:
         variance=lambda mu: mu + mu * mu / theta,
         unit_deviance=unit_deviance,
         log_likelihood=log_likelihood,
-        start=lambda y, sizes: y + (y == 0) / 6,
+        start=lambda y, sizes: np.where(y == 0, 1 / 6, y),
         mean_name="response",
         theta=theta,
     )
 
 
-def _squared_deviance(y: Array, mu: Array) -> Array:
+def _gamma_deviance_with_zeros(y: Array, mu: Array) -> Array:
     """The gamma's deviance, made finite at y = 0 as R makes it."""
     return np.maximum(2 * ((y - mu) / mu - np.log(np.where(y == 0, 1, y) / mu)), 0)
 
 
 _ZERO_OR_MORE: dict[str, Any] = {
-    "start": lambda y, sizes: y + 0.1 * (y == 0),
+    "start": lambda y, sizes: np.where(y == 0, 0.1, y),
     "support": lambda y: y >= 0,
     "support_words": "not be negative",
 }
-# The variances of `quasi`: those of the distributions, with starting values of their own.
+# The variances of `quasi`: those of the distributions, with other starting values.
 _VARIANCES = (
     replace(DISTRIBUTIONS["gaussian"], name="constant"),
     replace(
@@ -274,7 +280,12 @@ _VARIANCES = (
         mean_name="response",
     ),
     replace(DISTRIBUTIONS["poisson"], name="mu", mean_name="response", **_ZERO_OR_MORE),
-    replace(DISTRIBUTIONS["Gamma"], name="mu^2", unit_deviance=_squared_deviance, **_ZERO_OR_MORE),
+    replace(
+        DISTRIBUTIONS["Gamma"],
+        name="mu^2",
+        unit_deviance=_gamma_deviance_with_zeros,
+        **_ZERO_OR_MORE,
+    ),
     replace(DISTRIBUTIONS["inverse.gaussian"], name="mu^3", allows=_positive),
 )
 VARIANCES = {distribution.name: distribution for distribution in _VARIANCES}
@@ -316,6 +327,13 @@ class Family:
     def always_valid(self) -> bool:
         """Whether the link itself keeps the means inside the family's range."""
         return self.link in ("logit", "probit", "cauchit", "cloglog")
+
+    @property
+    def quiet_range(self) -> tuple[float, float]:
+        """The fitted means that R doesn't call "numerically 0 or 1". It checks two families."""
+        edge = 10 * EPSILON
+        ranges = {"binomial": (edge, 1 - edge), "poisson": (edge, np.inf)}
+        return ranges.get(self.family, (-np.inf, np.inf))
 
     def __repr__(self) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n"

@@ -22,6 +22,13 @@ def _block(matrix: ModelMatrix, y: Array, rows: slice, above: int = 0) -> Array:
     return block
 
 
+def _means(block: Array, weights: Array | None) -> Array:
+    """The weighted mean of each column. `np.average` takes longer than a small fit's QR."""
+    if weights is None:
+        return np.add.reduce(block) / len(block)
+    return weights @ block / (np.add.reduce(weights) or 1.0)
+
+
 def householder_root(matrix: ModelMatrix, y: Array, weights: Array | None) -> Array:
     """The triangle of the weighted `[X y]`. Triangles of row blocks combine by stacking."""
     root = np.empty((0, matrix.width + 1))
@@ -34,10 +41,7 @@ def householder_root(matrix: ModelMatrix, y: Array, weights: Array | None) -> Ar
         if matrix.leads_with_ones:
             # Columns far from zero lose no digits once a typical value is taken from them.
             if shifts is None:
-                if weights is None:
-                    shifts = np.add.reduce(block) / len(block)
-                else:
-                    shifts = weights[rows] @ block / (np.add.reduce(weights[rows]) or 1.0)
+                shifts = _means(block, None if weights is None else weights[rows])
                 shifts[0] = 0.0
             block -= shifts
         if weights is not None:
@@ -50,6 +54,7 @@ def householder_root(matrix: ModelMatrix, y: Array, weights: Array | None) -> Ar
 
 def _leading_bits(values: Array, largest: Array | float) -> Array:
     """`values` rounded to a grid of 2^-_BITS times the power of two above `largest`."""
+    # Adding so large a number pushes the other bits out of the double.
     lever = np.ldexp(0.75, np.frexp(largest)[1] + (53 - _BITS))
     return (values + lever) - lever
 
@@ -64,13 +69,19 @@ def _residuals(block: Array, estimates: Array, weights: Array | None) -> tuple[A
     scales = np.ldexp(1.0, np.frexp(largest)[1])
     high = _leading_bits(block, largest)
     low = block - high
-    signed = np.append(-estimates, 1.0)
-    scaled = signed * scales
-    signed_high = _leading_bits(scaled, np.abs(scaled).max()) / scales
-    main, rest = high @ signed_high, high @ (signed - signed_high) + low @ signed
+
+    # The residuals are `[X y]` times these multipliers, which are split in the same way.
+    multipliers = np.append(-estimates, 1.0)
+    scaled = multipliers * scales
+    multipliers_high = _leading_bits(scaled, np.abs(scaled).max()) / scales
+    main = high @ multipliers_high
+    rest = high @ (multipliers - multipliers_high) + low @ multipliers
     residuals = main + rest
-    rest += main - residuals
-    weighted, rest = (residuals, rest) if weights is None else (weights * residuals, weights * rest)
+    rest += main - residuals  # Now only what the rounding of the residuals has lost.
+
+    weighted = residuals
+    if weights is not None:
+        weighted, rest = weights * residuals, weights * rest
     leading = _leading_bits(weighted, np.abs(weighted).max())
     products = leading @ high + (((weighted - leading) + rest) @ high + weighted @ low)
     return residuals, products[:-1]
@@ -83,8 +94,8 @@ def exact_residuals(
     residuals = np.empty(matrix.rows)
     gradients = [np.zeros(matrix.width)]
     for rows in row_blocks(matrix.rows, max(matrix.width * 4, 2**17 // _EXACT_ROWS), least=256):
-        own = None if weights is None else weights[rows]
-        residuals[rows], part = _residuals(_block(matrix, y, rows), coefficients, own)
+        block_weights = None if weights is None else weights[rows]
+        residuals[rows], part = _residuals(_block(matrix, y, rows), coefficients, block_weights)
         gradients.append(part)
     if len(gradients) <= 2:
         return residuals, gradients[-1]
@@ -92,7 +103,7 @@ def exact_residuals(
 
 
 def correction_for(solution: Solution, gradient: Array) -> Array | None:
-    """What to add to the estimates. None for numbers near the ends of the floating-point range."""
+    """What to add to the estimates, given X'W r. None if that overflows."""
     half = solve_upper(solution.triangle, gradient[solution.kept], transposed=True)
     correction = solve_upper(solution.triangle, half)
     return correction if np.isfinite(correction).all() else None
@@ -105,7 +116,8 @@ def refined(solution: Solution, matrix: ModelMatrix, y: Array, weights: Array | 
     if correction is None:
         return solution
     residuals -= matrix.times(solution.padded(correction, 0.0))
-    rss = float(np.sum(residuals * (residuals if weights is None else residuals * weights)))
+    weighted = residuals if weights is None else residuals * weights
+    rss = float(np.sum(residuals * weighted))
     return replace(
         solution, estimates=solution.estimates + correction, rss=rss, residuals=residuals
     )

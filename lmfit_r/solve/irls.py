@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite, isnan
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Problem:
 
     @cached_property
     def blocks(self) -> list[slice]:
-        """Each step makes a dozen temporaries, which stay in the cache if they are short."""
+        """Blocks of rows, so short that the dozen temporaries of a step stay in the cache."""
         return list(row_blocks(len(self.y), 16))
 
     @property
@@ -40,6 +40,10 @@ class Problem:
     def deviance(self, mu: Array, rows: slice = slice(None)) -> float:
         """The deviance of some rows, given their means."""
         return float(self.weights[rows] @ self.family.distribution.unit_deviance(self.y[rows], mu))
+
+    def has_converged(self, deviance: Any, before: Any) -> Any:
+        """R's stopping rule, for one deviance or for an array of them."""
+        return abs(deviance - before) / (0.1 + abs(deviance)) < self.epsilon
 
     def usual_start(self) -> Array:
         """The linear predictor from which the family starts."""
@@ -55,12 +59,12 @@ class IrlsResult:
     deviance: float
     iterations: int
     converged: bool
-    boundary: bool
+    boundary: bool  # Whether a step had to be shortened to keep the means valid.
 
 
 @dataclass(frozen=True, eq=False)
 class IrlsFit(IrlsResult):
-    """The same with its rows. The weights are those of the last step."""
+    """A result with the values of its rows. The weights are those of the last step."""
 
     eta: Array
     mu: Array
@@ -69,26 +73,29 @@ class IrlsFit(IrlsResult):
 
 def _means(problem: Problem, eta: Array) -> tuple[Array, float]:
     """The means and their deviance, which is NaN if they lie outside the family's range."""
-    link, distribution = problem.family.functions, problem.family.distribution
-    mu, deviance = np.empty_like(eta), 0.0
+    family = problem.family
+    mu = np.empty_like(eta)
+    deviance = 0.0
     for rows in problem.blocks:
-        mu[rows] = own = link.mean(eta[rows])
-        valid = link.allows(eta[rows]) and (problem.family.always_valid or distribution.allows(own))
-        deviance += problem.deviance(own, rows) if valid else np.nan
+        predictors = eta[rows]
+        means = mu[rows] = family.functions.mean(predictors)
+        valid = family.always_valid or (
+            family.functions.allows(predictors) and family.distribution.allows(means)
+        )
+        deviance += problem.deviance(means, rows) if valid else np.nan
     return mu, deviance
 
 
-def _linearised(problem: Problem, eta: Array, mu: Array) -> tuple[Array, Array]:
-    """The working response and weights."""
+def _working_problem(problem: Problem, eta: Array, mu: Array) -> tuple[Array, Array]:
+    """The working response and weights, whose least-squares fit is the next step."""
     link, distribution = problem.family.functions, problem.family.distribution
     response, weights = np.empty_like(eta), np.empty_like(eta)
     for rows in problem.blocks:
-        own = mu[rows]
-        slope = link.slope(eta[rows], own)
-        np.add(eta[rows], (problem.y[rows] - own) / slope, out=response[rows])
-        np.divide(
-            problem.weights[rows] * slope * slope, distribution.variance(own), out=weights[rows]
-        )
+        predictors, means = eta[rows], mu[rows]
+        slope = link.slope(predictors, means)
+        np.add(predictors, (problem.y[rows] - means) / slope, out=response[rows])
+        variance = distribution.variance(means)
+        np.divide(problem.weights[rows] * slope * slope, variance, out=weights[rows])
     if problem.offset is not None:
         response -= problem.offset
     return response, weights
@@ -100,7 +107,7 @@ def predictor(problem: Problem, matrix: ModelMatrix, coefficients: Array) -> Arr
     return eta if problem.offset is None else eta + problem.offset
 
 
-class Rows(Protocol):
+class IrlsRows(Protocol):
     """The rows that are iterated on, whether in memory or in partitions."""
 
     width: int
@@ -112,11 +119,13 @@ class Rows(Protocol):
         """The triangle of the working problem at the present place."""
 
 
-class Working:
+class RowsInMemory:
     """Rows in memory, at some linear predictor."""
 
     def __init__(self, problem: Problem, matrix: ModelMatrix) -> None:
-        self.problem, self.matrix, self.width = problem, matrix, matrix.width
+        self.problem = problem
+        self.matrix = matrix
+        self.width = matrix.width
 
     def begin(self, eta: Array) -> float:
         """Go to a linear predictor, and give the deviance there: NaN if it is no valid place."""
@@ -125,44 +134,48 @@ class Working:
         return deviance if np.isfinite(eta).all() else np.nan
 
     def move(self, coefficients: Array) -> float:
-        """The same for some coefficients."""
+        """Go to some coefficients, and give the deviance there."""
         self.eta = predictor(self.problem, self.matrix, coefficients)
         self.mu, deviance = _means(self.problem, self.eta)
         return deviance
 
-    def linearised(self) -> tuple[Array, Array]:
+    def working_problem(self) -> tuple[Array, Array]:
         """The working response and weights."""
-        return _linearised(self.problem, self.eta, self.mu)
+        return _working_problem(self.problem, self.eta, self.mu)
 
     def root(self) -> Array:
-        """Their triangle."""
-        response, self.weights = self.linearised()
+        """The triangle of the working problem. Its weights are kept, since the fit reports them."""
+        response, self.weights = self.working_problem()
         return root_of(self.matrix, response, self.weights, self.problem.tol)
 
 
 @np.errstate(all="ignore")
-def iterate(rows: Rows, rule: Problem, deviance: float, start: Array | None) -> IrlsResult:
+def iterate(rows: IrlsRows, rule: Problem, deviance: float, start: Array | None) -> IrlsResult:
     """Iterate from where the rows stand, at `deviance`, by the stopping rule of a problem."""
     if isnan(deviance):
         raise ModelError("no valid starting values suit this link; give some with `start=`")
-    previous, boundary, converged = start, False, False
+    previous = start
+    boundary = converged = False
     for iteration in range(1, rule.maxit + 1):  # noqa: B007
         solution = solve(rows.root(), rule.tol)
         if not isfinite(solution.rss):
             raise ModelError("the iterations broke down: a variance is zero or undefined")
-        coefficients, before = solution.coefficients, deviance
+        coefficients = solution.coefficients
+        before = deviance
+        # A step that leaves the family's range is halved until it doesn't.
         for _ in range(rule.maxit + 1):
             deviance = rows.move(coefficients)
             if isfinite(deviance) or previous is None:
                 break
-            coefficients, boundary = (coefficients + previous) / 2, True
+            coefficients = (coefficients + previous) / 2
+            boundary = True
         if not isfinite(deviance):
             raise ModelError("no valid coefficients were found; give starting values with `start=`")
-        converged = abs(deviance - before) / (0.1 + abs(deviance)) < rule.epsilon
+        converged = rule.has_converged(deviance, before)
         if converged:
             break
         previous = coefficients
-    steps = iteration if rows.width else 0
+    steps = iteration if rows.width else 0  # R reports no iteration for a model with no columns.
     return IrlsResult(solution, coefficients, deviance, steps, converged, boundary)
 
 
@@ -173,8 +186,8 @@ def irls(
     """Fit from the family's usual start, or from these coefficients or this linear predictor."""
     if start is not None or not matrix.width:
         eta = predictor(problem, matrix, np.zeros(0) if start is None else start)
-    rows = Working(problem, matrix)
-    course = iterate(
-        rows, problem, rows.begin(problem.usual_start() if eta is None else eta), start
-    )
-    return IrlsFit(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=rows.weights)
+    elif eta is None:
+        eta = problem.usual_start()
+    rows = RowsInMemory(problem, matrix)
+    result = iterate(rows, problem, rows.begin(eta), start)
+    return IrlsFit(**vars(result), eta=rows.eta, mu=rows.mu, working_weights=rows.weights)

@@ -12,12 +12,12 @@ from lmfit_r.base.arrays import Array
 # Up to this many elements the dense matrix is cheaper than any cleverness, and is kept.
 SMALL = 20_000
 _BLOCK_ELEMENTS = 2**17  # Doubles that fit a core's own cache.
-_WIDE = 24
+_WIDE = 24  # A factor with more columns than this is better looked up than multiplied.
 ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class CodedCells:
     """The cell of each row in a factor or a crossing of factors, and the cells' coding.
 
     `coding` is a cells-by-columns matrix or, where each column just indicates a cell, those cells.
@@ -28,7 +28,7 @@ class Cells:
     coding: Array
 
     def spread(self, by_column: Array) -> Array:
-        """`coding @ by_column`."""
+        """Each cell's value, from a value for each column: `coding @ by_column`."""
         if self.coding.ndim == 2:
             return self.coding @ by_column
         by_cell = np.zeros((self.count, *by_column.shape[1:]))
@@ -36,20 +36,24 @@ class Cells:
         return by_cell
 
     def gather(self, by_cell: Array) -> Array:
-        """`coding.T @ by_cell`."""
+        """Each column's total, from a total for each cell: `coding.T @ by_cell`."""
         return self.coding.T @ by_cell if self.coding.ndim == 2 else by_cell[self.coding]
 
-    def same_as(self, other: "Cells") -> bool:
+    def same_as(self, other: "CodedCells") -> bool:
         """Whether two sets of cells give the same columns."""
         return self.codes is other.codes and np.array_equal(self.coding, other.coding)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Strip:
-    """The columns at `columns`: the product of `numbers`, times the coding of `cells`."""
+    """Some columns of a model matrix: the product of `numbers`, times the coding of `cells`.
+
+    `x:g` is one strip, with `x` as its numbers and `g` as its cells. An intercept has neither.
+    `columns` says where in the matrix they stand.
+    """
 
     numbers: tuple[Array, ...]
-    cells: Cells | None
+    cells: CodedCells | None
     columns: Array
 
     def product(self, rows: slice) -> Array | None:
@@ -118,8 +122,10 @@ class ModelMatrix:
                 continue
             places = values, strip.cells.codes, np.arange(self.rows + 1)
             cells = sparse.csr_matrix(places, (self.rows, strip.cells.count))
-            own = strip.cells.coding
-            parts.append(cells[:, own] if own.ndim == 1 else cells @ sparse.csr_matrix(own))
+            coding = strip.cells.coding
+            parts.append(
+                cells[:, coding] if coding.ndim == 1 else cells @ sparse.csr_matrix(coding)
+            )
         order = np.argsort(np.concatenate([strip.columns for strip in self.strips]))
         return sparse.hstack(parts, "csr")[:, order]
 
@@ -131,7 +137,9 @@ class ModelMatrix:
             cells = strip.cells
             if cells is not None:
                 cells = replace(cells, codes=taken.setdefault(id(cells.codes), cells.codes[rows]))
-            strips.append(Strip(tuple(own[rows] for own in strip.numbers), cells, strip.columns))
+            strips.append(
+                Strip(tuple(column[rows] for column in strip.numbers), cells, strip.columns)
+            )
         return ModelMatrix(len(rows), self.width, strips)
 
     @cached_property
@@ -139,13 +147,14 @@ class ModelMatrix:
         return self._build(slice(0, self.rows))
 
     def _build(self, rows: slice) -> Array:
+        """The dense form of some rows."""
         out = np.empty((self.width, rows.stop - rows.start))
         for strip in self.strips:
             places = strip.columns.tolist()
             if strip.cells is None:
                 values = strip.product(rows)
                 out[places[0]] = 1.0 if values is None else values
-            elif places[-1] - places[0] == len(places) - 1:
+            elif places[-1] - places[0] == len(places) - 1:  # They are side by side.
                 strip.fill(out[places[0] : places[-1] + 1], rows)
             else:
                 scattered = out[places]
@@ -163,34 +172,40 @@ class ModelMatrix:
         """`X @ coefficients`, for one vector."""
         if self.small:
             return self._whole @ coefficients
+        # Each strip's part in the sum: one coefficient, or for a factor one for each cell.
+        parts = []
+        for strip in self.strips:
+            slopes = coefficients[strip.columns]
+            if slopes.any():
+                parts.append((strip, strip.cells.spread(slopes) if strip.cells else slopes[0]))
         out = np.zeros(self.rows)
-        parts = [
-            (strip, strip.cells.spread(own) if strip.cells else own[0])
-            for strip in self.strips
-            if (own := coefficients[strip.columns]).any()
-        ]
         for rows in row_blocks(self.rows, 4):
             total = out[rows]
-            for strip, own in parts:
-                factor = own.take(strip.cells.codes[rows]) if strip.cells else own
+            for strip, slopes in parts:
+                by_row = slopes.take(strip.cells.codes[rows]) if strip.cells else slopes
                 values = strip.product(rows)
-                total += factor if values is None else values * factor
+                total += by_row if values is None else values * by_row
         return out
 
     def products(self, right: Array) -> Iterator[tuple[slice, Array]]:
         """`X @ right` for a matrix, a block of rows at a time."""
         # Looking up a wide factor's rows is cheaper than multiplying by its zeros.
-        wide = [] if self.small else [s for s in self.strips if len(s.columns) > _WIDE and s.cells]
-        others = np.ones(self.width, dtype=bool)
-        for strip in wide:
-            others[strip.columns] = False
-        narrow, rest = (self.select(np.flatnonzero(others)) if wide else self), right[others]
-        tables = [(s, s.cells.codes, s.cells.spread(right[s.columns])) for s in wide if s.cells]
+        tables = []
+        is_narrow = np.ones(self.width, dtype=bool)
+        for strip in self.strips:
+            if strip.cells and len(strip.columns) > _WIDE and not self.small:
+                tables.append((strip, strip.cells.codes, strip.cells.spread(right[strip.columns])))
+                is_narrow[strip.columns] = False
+        narrow = self.select(np.flatnonzero(is_narrow)) if tables else self
+        narrow_right = right[is_narrow]
         for rows in row_blocks(self.rows, narrow.width + right.shape[1], least=256):
-            block = narrow.dense(rows) @ rest
+            block = narrow.dense(rows) @ narrow_right
             for strip, codes, table in tables:
-                part, values = table.take(codes[rows], axis=0), strip.product(rows)
-                block += part if values is None else np.multiply(part, values[:, None], out=part)
+                part = table.take(codes[rows], axis=0)
+                values = strip.product(rows)
+                if values is not None:
+                    part *= values[:, None]
+                block += part
             yield rows, block
 
     def squared_lengths(self, right: Array, origin: Array | None = None) -> Array:
@@ -228,13 +243,17 @@ class ModelMatrix:
         for strip in self.strips:
             kept = place[strip.columns] >= 0
             if kept.any():
-                cells = strip.cells and replace(strip.cells, coding=strip.cells.coding[..., kept])
+                cells = strip.cells
+                if cells is not None:
+                    cells = replace(cells, coding=cells.coding[..., kept])
                 strips.append(Strip(strip.numbers, cells, place[strip.columns[kept]]))
         return ModelMatrix(self.rows, len(columns), strips)
 
     def beside(self, other: "ModelMatrix") -> "ModelMatrix":
         """This matrix with the columns of another after its own."""
-        moved = [Strip(s.numbers, s.cells, s.columns + self.width) for s in other.strips]
+        moved = [
+            Strip(strip.numbers, strip.cells, strip.columns + self.width) for strip in other.strips
+        ]
         return ModelMatrix(self.rows, self.width + other.width, [*self.strips, *moved])
 
     def with_column(self, values: Array) -> "ModelMatrix":
@@ -243,6 +262,7 @@ class ModelMatrix:
         return ModelMatrix(self.rows, self.width + 1, [*self.strips, last])
 
     def __getstate__(self) -> dict[str, object]:
+        # A pickle leaves out the dense form, which can be made again.
         return {"rows": self.rows, "width": self.width, "strips": self.strips}
 
 

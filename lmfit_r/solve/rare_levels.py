@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solve.matrix import Cells, ModelMatrix, Strip
+from lmfit_r.solve.matrix import CodedCells, ModelMatrix, Strip
 from lmfit_r.solve.triangle import triangular_factor
 
 
@@ -23,9 +23,10 @@ class AllCells:
 
     @classmethod
     def of(cls, matrix: ModelMatrix, weights: Array | None) -> "AllCells":
-        """Recode a matrix."""
-        recoded: dict[int, Cells] = {}
-        strips, width = [], 0
+        """Recode each factor by an indicator for each cell that has weight, the heaviest last."""
+        recoded: dict[int, CodedCells] = {}
+        strips = []
+        width = 0
         for strip in matrix.strips:
             cells = strip.cells
             if cells is not None:
@@ -33,7 +34,7 @@ class AllCells:
                     totals = np.bincount(cells.codes, weights, cells.count)
                     order = np.argsort(totals, kind="stable")
                     used = order[totals[order] > 0]
-                    recoded[id(cells.codes)] = Cells(cells.codes, cells.count, used)
+                    recoded[id(cells.codes)] = CodedCells(cells.codes, cells.count, used)
                 cells = recoded[id(cells.codes)]
             count = 1 if cells is None else len(cells.coding)
             strips.append(Strip(strip.numbers, cells, np.arange(width, width + count)))
@@ -42,7 +43,8 @@ class AllCells:
 
     def original_root(self, root: Array) -> Array:
         """The triangle of the original `[X y]`, from that of the recoded one."""
-        root, size = root[root.any(axis=1)], self.original.width + 1
+        root = root[root.any(axis=1)]
+        size = self.original.width + 1
         rows = np.zeros((max(len(root), size), size), order="F")
         rows[: len(root), -1] = root[:, -1]
         for old, new in zip(self.original.strips, self.matrix.strips):

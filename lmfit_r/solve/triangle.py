@@ -19,12 +19,14 @@ def triangular_factor(rows: Array) -> Array:
     size = min(rows.shape)
     if not size:
         return rows[:0]
-    if rows.size < 4096:
+    if rows.size < 4096:  # The blocked routine is quicker only for more.
         packed = lapack.dgeqrf(rows, overwrite_a=True)[0][:size]
     else:
         packed = lapack.dgeqrt(min(_PANEL, size), rows, overwrite_a=True)[0][:size]
     width = rows.shape[1]
-    return np.where(_BELOW_DIAGONAL[:size, :width], 0.0, packed) if width <= 64 else np.triu(packed)
+    if width <= len(_BELOW_DIAGONAL):  # `np.triu` would take longer than the QR.
+        return np.where(_BELOW_DIAGONAL[:size, :width], 0.0, packed)
+    return np.triu(packed)
 
 
 def solve_upper(triangle: Array, right: Array, transposed: bool = False) -> Array:
@@ -103,6 +105,7 @@ class Solution:
 def _skip_aliased(root: Array, floors: Array) -> tuple[Array, Array]:
     """R's rank rule: take the columns in order, and pass over one whose remainder is too small."""
     root = root[root.any(axis=1)]
+    # How far down each column reaches, so that a reflection need not touch the zeros below.
     depth = np.max((root != 0) * np.arange(1, len(root) + 1)[:, None], axis=0, initial=0)
     kept: list[int] = []
     for column, (floor, bottom) in enumerate(zip(floors, np.maximum.accumulate(depth))):
@@ -113,6 +116,7 @@ def _skip_aliased(root: Array, floors: Array) -> tuple[Array, Array]:
         if size < floor or size == 0:
             continue
         if len(rest) > 1:
+            # A Householder reflection makes the column's remainder a single entry.
             mirror = rest[:, 0] / size
             mirror[0] += np.copysign(1.0, mirror[0])
             rest -= np.outer(mirror / abs(mirror[0]), mirror @ rest)
@@ -136,6 +140,7 @@ def solve(root: Array, tol: float) -> Solution:
     width = root.shape[1] - 1
     floors = tol * column_norms(root[:, :width])
     if len(root) >= width and np.count_nonzero(np.abs(root.diagonal()[:width]) > floors) == width:
+        # No column is aliased, which is the usual case.
         reduced, kept, triangle = root, np.arange(width), root[:width, :width]
     else:
         reduced, kept = _skip_aliased(root, floors)

@@ -17,8 +17,8 @@ from lmfit_r.design.partitions.frame import Columns, Job, Partitions
 from lmfit_r.design.request import Request
 from lmfit_r.models.generalized.fit import Glm, family_of, start_of, stopping_rule, warn_of_trouble
 from lmfit_r.models.generalized.response import glm_response
-from lmfit_r.solve.irls import IrlsFit, IrlsResult, Problem, Working, iterate
-from lmfit_r.solve.parts import Part, combined, part_of
+from lmfit_r.solve.irls import IrlsFit, IrlsResult, Problem, RowsInMemory, iterate
+from lmfit_r.solve.partial_roots import Part, combined, part_of
 from lmfit_r.solve.triangle import solve
 from lmfit_r.values.partitioned import UNREAD
 from lmfit_r.values.vectors import Factor
@@ -102,10 +102,10 @@ class _Subproblem:
         eta = _eta(predictor, frame, problem)
         if self.held:
             problem = replace(problem, offset=_eta(self.held, frame, problem))
-        rows = Working(problem, self.columns.on(frame))
+        rows = RowsInMemory(problem, self.columns.on(frame))
         deviance, part = rows.begin(eta), None
         if not np.isnan(deviance):
-            part = part_of(rows.matrix, *rows.linearised(), problem.tol)
+            part = part_of(rows.matrix, *rows.working_problem(), problem.tol)
         return _Stage(deviance, part, (rows.mu.min(), rows.mu.max()))
 
 
@@ -131,8 +131,8 @@ class _Passes:
         return self.stage.part.whole()
 
 
-def _working(problem: Problem, matrix: Any, predictor: Predictor, frame: Frame) -> Working:
-    rows = Working(problem, matrix)
+def _working(problem: Problem, matrix: Any, predictor: Predictor, frame: Frame) -> RowsInMemory:
+    rows = RowsInMemory(problem, matrix)
     rows.begin(_eta(predictor, frame, problem))
     return rows
 
@@ -146,8 +146,8 @@ def _view(
     frame: Frame,
 ) -> Glm:
     problem, fit = _problem(request, frame), bare(Glm, request, frame, design, **known)
-    weights = _working(problem, fit.matrix, weighted_at, frame).linearised()[1]
-    rows = Working(problem, fit.matrix)
+    weights = _working(problem, fit.matrix, weighted_at, frame).working_problem()[1]
+    rows = RowsInMemory(problem, fit.matrix)
     rows.move(course.coefficients)
     fit.problem, fit.response, fit.case_weights = problem, problem.y, problem.weights
     fit.result = IrlsFit(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=weights)
@@ -183,7 +183,7 @@ def _score_part(request: Request, columns: Columns, rows: _Passes) -> Callable[[
     def part(frame: Frame) -> Part:
         problem, matrix = _problem(request, frame), columns.on(frame)
         problem = replace(problem, sizes=problem.weights) if nested else problem
-        weights = _working(problem, matrix, weighted_at, frame).linearised()[1]
+        weights = _working(problem, matrix, weighted_at, frame).working_problem()[1]
         now = _working(problem, matrix, predictor, frame)
         errors = (problem.y - now.mu) / problem.family.functions.slope(now.eta, now.mu)
         return part_of(matrix, errors, weights, problem.tol)

@@ -12,7 +12,7 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned import InPartitions, summed
 from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.solve.least_squares import root_of
-from lmfit_r.solve.parts import Part, combined, part_of
+from lmfit_r.solve.partial_roots import Part, combined, part_of
 from lmfit_r.verbs.diagnostics.influence import leverages
 
 HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")

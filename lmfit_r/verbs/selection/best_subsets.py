@@ -29,7 +29,7 @@ from lmfit_r.listings.vectors import Style, row_names
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.solve import subsets
+from lmfit_r.solve import subset_search
 from lmfit_r.solve.triangle import solve_columns, triangular_factor
 from lmfit_r.values.convert import as_frame, is_foreign_table
 
@@ -79,12 +79,12 @@ class Subsets(Printed):
                 count = sum(comb(free, size) for size in range(1, largest + 1))
                 cure = 'Lower `nvmax`, or use method="forward".'
                 limits.check(count, _MOST_SUBSETS, f"{free} columns have too many subsets", cure)
-            found = subsets.exhaustive(root, largest, self.nbest)
+            found = subset_search.exhaustive(root, largest, self.nbest)
         elif self.method == "forward":
-            found = subsets.forward(root, largest, self.nbest)
+            found = subset_search.forward(root, largest, self.nbest)
         else:
-            found = subsets.backward(root, largest, self.nbest)
-        chosen, sums = subsets.best_of(root, found, self.nbest)
+            found = subset_search.backward(root, largest, self.nbest)
+        chosen, sums = subset_search.best_of(root, found, self.nbest)
         members = np.zeros((len(chosen), len(self._names)), bool)
         members[:, :fixed], members[:, fixed : self._usable] = True, chosen
         return members, sums

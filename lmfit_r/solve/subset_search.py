@@ -17,21 +17,26 @@ _BATCH_ELEMENTS = 2**17
 
 def best_of(root: Array, members: Array, keep: int) -> tuple[Array, Array]:
     """The `keep` best candidates of each size, in order, with their exact sums of squares."""
-    members = np.array(list({own.tobytes(): own for own in members}.values()))
+    members = np.array(list({subset.tobytes(): subset for subset in members}.values()))
     with_response = np.c_[members, np.ones(len(members), bool)]
-    each = tracked("scoring", with_response)
-    sums = np.array([triangular_factor(root[:, own])[-1, -1] ** 2 for own in each])
+    subsets = tracked("scoring", with_response)
+    sums = np.array([triangular_factor(root[:, subset])[-1, -1] ** 2 for subset in subsets])
     chosen = _leaders(members.sum(axis=1), sums, keep)
     return members[chosen], sums[chosen]
 
 
 def _leaders(sizes: Array, sums: Array, keep: int) -> Array:
+    """The places of the `keep` smallest sums of squares of each size, in order of size."""
     order = np.lexsort((sums, sizes))
-    return order[np.arange(len(order)) - np.searchsorted(sizes[order], sizes[order]) < keep]
+    first_of_its_size = np.searchsorted(sizes[order], sizes[order])
+    return order[np.arange(len(order)) - first_of_its_size < keep]
 
 
 def _prefixes(root: Array, columns: Array, width: int, largest: int) -> tuple[Array, Array]:
-    """The first column, the first two, and so on. To keep several, leaps scores these too."""
+    """The subsets of the first column, the first two, and so on, with their sums of squares.
+
+    When it keeps several subsets of each size, the leaps package counts these among its candidates.
+    """
     count = min(largest, len(columns))
     members = np.zeros((count, width), bool)
     members[:, columns[:count]] = np.tri(count, dtype=bool)
@@ -41,8 +46,11 @@ def _prefixes(root: Array, columns: Array, width: int, largest: int) -> tuple[Ar
 def forward(root: Array, largest: int, keep: int) -> Array:
     """The best subsets that are met as the most useful column is added, again and again."""
     width = root.shape[1] - 1
-    rest, chosen = root.copy(), np.zeros(width, bool)
-    found = [_prefixes(root, np.arange(width), width, largest)[0]] * (keep > 1)
+    rest = root.copy()  # What the chosen columns leave of each column.
+    chosen = np.zeros(width, bool)
+    found = []
+    if keep > 1:
+        found.append(_prefixes(root, np.arange(width), width, largest)[0])
     for _ in tracked("regsubsets", range(largest)):
         free = np.flatnonzero(~chosen)
         directions = rest[:, free] / column_norms(rest[:, free])
@@ -54,34 +62,39 @@ def forward(root: Array, largest: int, keep: int) -> Array:
 
 
 def _eliminations(root: Array) -> Iterator[tuple[Array, Array, Array]]:
-    """As the least useful column goes: those left, their triangle, and the sum without each."""
+    """Drop the least useful column, again and again.
+
+    Before each drop, yield the columns left, their triangle, and the sum of squares without each.
+    """
     columns = np.arange(root.shape[1] - 1)
     for _ in tracked("regsubsets", range(len(columns))):
         inverse = invert_upper(root[:-1, :-1])
         costs = (inverse @ root[:-1, -1]) ** 2 / np.einsum("ij,ij->i", inverse, inverse)
         yield columns, root, root[-1, -1] ** 2 + costs
         staying = np.arange(len(columns) + 1) != costs.argmin()
-        columns, root = columns[staying[:-1]], triangular_factor(root[:, staying])
+        columns = columns[staying[:-1]]
+        root = triangular_factor(root[:, staying])
 
 
 def backward(root: Array, largest: int, keep: int) -> Array:
     """The best subsets that are met as the least useful column is dropped, again and again."""
     width = root.shape[1] - 1
     if keep == 1:
-        path = (own for own, _, _ in _eliminations(root) if len(own) <= largest)
-        return np.array([np.bincount(own, minlength=width) > 0 for own in path])
+        path = (columns for columns, _, _ in _eliminations(root) if len(columns) <= largest)
+        return np.array([np.bincount(columns, minlength=width) > 0 for columns in path])
     members, sums = np.zeros((0, width), bool), np.zeros(0)
     for columns, triangle, _ in _eliminations(root):
         met = _prefixes(triangle, columns, width, largest)
         # The columns before the one just dropped have been met already.
-        distinct = {own.tobytes(): (own, rss) for own, rss in (*zip(*met), *zip(members, sums))}
+        candidates = [*zip(*met), *zip(members, sums)]
+        distinct = {subset.tobytes(): (subset, rss) for subset, rss in candidates}
         members, sums = map(np.array, zip(*distinct.values()))
         chosen = _leaders(members.sum(axis=1), sums, keep)
         members, sums = members[chosen], sums[chosen]
     return members
 
 
-class _Nodes(NamedTuple):
+class _Branches(NamedTuple):
     """Branches of the search that each have the same number of columns still undecided.
 
     Both matrices have the response first. `inner` holds cross-products after the columns taken, so
@@ -96,6 +109,7 @@ class _Nodes(NamedTuple):
 
 
 def _pivoted(matrices: Array, pivots: Array) -> Array:
+    """Matrices without their last row and column, after elimination by those, the `pivots`."""
     return matrices - pivots[:, :-1, None] * (pivots[:, None, :-1] / pivots[:, -1:, None])
 
 
@@ -112,37 +126,43 @@ def _changes_after_pivot(matrices: Array) -> tuple[Array, Array]:
     return row[:, :1], _changes(row, matrices.diagonal(0, 1, 2)[:, :-1] - ratios * pivots)
 
 
-class _Search:
+class _BranchAndBound:
     """Furnival and Wilson's branch and bound, with a batch of branches in each array operation."""
 
     def __init__(self, root: Array, largest: int, keep: int) -> None:
-        self.root = root = root / column_norms(root)
-        self.width, self.keep = len(root) - 1, keep
+        root = root / column_norms(root)
+        self.root = root
+        self.width = len(root) - 1
+        self.keep = keep
         self.inverse = invert_upper(root[:-1, :-1])
         # Cross-products can't rank closer than this, so all that are this near are kept.
         self.slack = 1e-15 * np.einsum("ij,ij->", self.inverse, self.inverse)
-        self.bars = np.where(np.arange(self.width + 2) <= largest, np.inf, -np.inf)
+        # For each size, the sum of squares that a subset must beat. Backward elimination sets it.
+        self.thresholds = np.where(np.arange(self.width + 2) <= largest, np.inf, -np.inf)
         for _, _, sums in _eliminations(root):
-            self._lower(len(sums) - 1, sums)
-        self.sums, self.members = np.zeros(0), np.zeros((0, self.width), bool)
+            self._tighten(len(sums) - 1, sums)
+        self.sums = np.zeros(0)
+        self.members = np.zeros((0, self.width), bool)
 
-    def _lower(self, size: int, sums: Array) -> None:
+    def _tighten(self, size: int, sums: Array) -> None:
+        """Lower a size's threshold, if enough of these subsets beat it."""
         if len(sums) >= self.keep:
-            bar = np.partition(sums, self.keep - 1)[self.keep - 1] + self.slack
-            self.bars[size] = min(self.bars[size], bar)
+            threshold = np.partition(sums, self.keep - 1)[self.keep - 1] + self.slack
+            self.thresholds[size] = min(self.thresholds[size], threshold)
 
     def _record(self, sums: Array, taken: Array, sizes: Array, undecided: Array) -> None:
         """Keep the best among the subsets that add one undecided column to those taken."""
-        nodes, places = np.nonzero(sums <= self.bars[sizes + 1, None])
+        nodes, places = np.nonzero(sums <= self.thresholds[sizes + 1, None])
         if not len(nodes):
             return
         members = taken[nodes]
         members[np.arange(len(nodes)), undecided[nodes, places]] = True
-        members, sums = np.r_[self.members, members], np.r_[self.sums, sums[nodes, places]]
+        members = np.r_[self.members, members]
+        sums = np.r_[self.sums, sums[nodes, places]]
         counts = members.sum(axis=1)
         for size in set((sizes[nodes] + 1).tolist()):
-            self._lower(size, sums[counts == size])
-        good = sums <= self.bars[counts]
+            self._tighten(size, sums[counts == size])
+        good = sums <= self.thresholds[counts]
         self.members, self.sums = members[good], sums[good]
 
     def _promising(self, least: Array, costs: Array, sizes: Array) -> Array:
@@ -152,46 +172,60 @@ class _Search:
         """
         count = costs.shape[1]
         bounds = np.concatenate([least, least + np.sort(costs)[:, : count - 2]], axis=1)
-        bars = self.bars[sizes[:, None] + np.arange(count, 1, -1)]
-        return np.flatnonzero((bounds <= bars).any(axis=1))
+        thresholds = self.thresholds[sizes[:, None] + np.arange(count, 1, -1)]
+        return np.flatnonzero((bounds <= thresholds).any(axis=1))
 
-    def _branch(self, nodes: _Nodes) -> _Nodes | None:
+    def _branch(self, nodes: _Branches) -> _Branches | None:
         """Decide each branch's most useful column both ways, and keep what is promising."""
         inner, outer, undecided, taken = nodes
-        costs, each = _changes(outer[:, 0], outer.diagonal(0, 1, 2)), np.arange(len(inner))
+        each = np.arange(len(inner))
+        costs = _changes(outer[:, 0], outer.diagonal(0, 1, 2))
         best = costs.argmax(axis=1)
         column = undecided[each, best]
-        undecided[each, best], costs[each, best] = undecided[:, -1], costs[:, -1]
+
+        # That column changes places with the last, where pivoting and trimming expect it.
+        undecided[each, best] = undecided[:, -1]
+        costs[each, best] = costs[:, -1]
         for view in (inner, inner.swapaxes(1, 2), outer, outer.swapaxes(1, 2)):
             view[each, best + 1], view[:, -1] = view[:, -1].copy(), view[each, best + 1]
-        undecided, more, sizes = undecided[:, :-1], taken.copy(), taken.sum(axis=1)
-        more[each, column] = True
+        undecided = undecided[:, :-1]
+
+        sizes = taken.sum(axis=1)
+        with_column = taken.copy()
+        with_column[each, column] = True
         rss, gains = _changes_after_pivot(inner)
-        self._record(rss - gains, more, sizes + 1, undecided)
+        self._record(rss - gains, with_column, sizes + 1, undecided)
         if undecided.shape[1] < 2:
             return None
-        yes = self._promising(outer[:, 0, :1], costs[:, :-1], sizes + 1)
-        no = self._promising(*_changes_after_pivot(outer), sizes)
-        return _Nodes(
-            np.concatenate([_pivoted(inner[yes, :-1, :-1], inner[yes, -1]), inner[no, :-1, :-1]]),
-            np.concatenate([outer[yes, :-1, :-1], _pivoted(outer[no, :-1, :-1], outer[no, -1])]),
-            np.concatenate([undecided[yes], undecided[no]]),
-            np.concatenate([more[yes], taken[no]]),
+        taking = self._promising(outer[:, 0, :1], costs[:, :-1], sizes + 1)
+        leaving = self._promising(*_changes_after_pivot(outer), sizes)
+        return _Branches(
+            np.concatenate(
+                [_pivoted(inner[taking, :-1, :-1], inner[taking, -1]), inner[leaving, :-1, :-1]]
+            ),
+            np.concatenate(
+                [outer[taking, :-1, :-1], _pivoted(outer[leaving, :-1, :-1], outer[leaving, -1])]
+            ),
+            np.concatenate([undecided[taking], undecided[leaving]]),
+            np.concatenate([with_column[taking], taken[leaving]]),
         )
 
-    def _start(self) -> _Nodes:
+    def _start(self) -> _Branches:
+        """The branch in which every column is undecided."""
         first = np.roll(self.root, 1, axis=1)
-        inner, outer = first.T @ first, np.empty_like(first)
-        outer[0, 0], outer[1:, 1:] = self.root[-1, -1] ** 2, -self.inverse @ self.inverse.T
+        inner = first.T @ first
+        outer = np.empty_like(first)
+        outer[0, 0] = self.root[-1, -1] ** 2
+        outer[1:, 1:] = -self.inverse @ self.inverse.T
         outer[0, 1:] = outer[1:, 0] = self.inverse @ self.root[:-1, -1]
         none = np.zeros((1, self.width), bool)
-        nodes = _Nodes(inner[None], outer[None], np.arange(self.width)[None], none)
+        nodes = _Branches(inner[None], outer[None], np.arange(self.width)[None], none)
         gains = _changes(inner[:1], inner.diagonal()[None])
         self._record(inner[0, 0] - gains, none, np.zeros(1, np.intp), nodes.undecided)
         return nodes
 
     def run(self) -> Array:
-        """Depth first among batches, so that memory stays small."""
+        """The best subsets. The search is depth first among batches, so that memory stays small."""
         waiting = [(self._start(), 1.0)]
         with Progress("regsubsets", 1) as progress:
             while waiting:
@@ -202,8 +236,8 @@ class _Search:
                     continue
                 step = max(_BATCH_ELEMENTS // branches.inner[0].size, 1)
                 starts = range(0, len(branches.inner), step)
-                for at in reversed(starts):
-                    part = _Nodes(*(own[at : at + step] for own in branches))
+                for start in reversed(starts):
+                    part = _Branches(*(field[start : start + step] for field in branches))
                     waiting.append((part, share / len(starts)))
         return self.members
 
@@ -211,4 +245,4 @@ class _Search:
 @np.errstate(all="ignore")
 def exhaustive(root: Array, largest: int, keep: int) -> Array:
     """Subsets among which are the `keep` best of each size up to `largest`."""
-    return _Search(root, largest, keep).run()
+    return _BranchAndBound(root, largest, keep).run()

@@ -15,8 +15,8 @@ from lmfit_r.solve.least_squares import quick_root
 from lmfit_r.solve.matrix import ALL, ModelMatrix, Strip, ones
 from lmfit_r.solve.triangle import triangular_factor
 
-_FAR = 100  # Times a column's spread.
-_LOOKED_AT = 64
+_FAR = 100  # A column is shifted if it lies this many times its spread from zero.
+_LOOKED_AT = 64  # The rows by which that is judged.
 # A column that is aliased in one part may not be in the whole, so next to nothing may be dropped.
 _TOL = 1e-11
 
@@ -28,7 +28,7 @@ class Part:
     root: Array
     shifts: Array
     anchors: list[tuple[Array, Array]]  # For each shift: its columns, and those that absorb it.
-    padded: bool
+    padded: bool  # Whether that intercept was added.
     quick: bool  # Whether its accuracy was vouched for, so that it needs no refinement.
 
     def rebased(self, shifts: Array) -> Array:
@@ -46,19 +46,24 @@ class Part:
 
 
 def _shift(strip: Strip, rows: int, weights: Array | None) -> float:
-    some = slice(None, None, max(rows // _LOOKED_AT, 1))
-    values = np.asarray(strip.product(some))
-    values = values if weights is None else values[weights[some] > 0]
-    far = len(values) and abs(values[0]) > _FAR * np.ptp(values)
-    return float(values[0]) if far else 0.0
+    """A typical value of a strip's numbers if they are far from zero, and otherwise 0."""
+    sample = slice(None, None, max(rows // _LOOKED_AT, 1))
+    values = np.asarray(strip.product(sample))
+    if weights is not None:
+        values = values[weights[sample] > 0]
+    if len(values) and abs(values[0]) > _FAR * np.ptp(values):
+        return float(values[0])
+    return 0.0
 
 
 @np.errstate(all="ignore")
 def part_of(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Part:
     """The triangle of one part's weighted rows."""
     padded = not matrix.leads_with_ones
-    matrix = ones(matrix.rows).beside(matrix) if padded else matrix
-    strips, shifts, anchors = list(matrix.with_column(y).strips), [], []
+    if padded:
+        matrix = ones(matrix.rows).beside(matrix)
+    strips = list(matrix.with_column(y).strips)
+    shifts, anchors = [], []
     for place, strip in enumerate(strips):
         if strip.numbers and (anchor := anchor_of(strip, strips)):
             shifts.append(_shift(strip, matrix.rows, weights))
@@ -66,7 +71,8 @@ def part_of(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) ->
             if shifts[-1]:
                 shifted = np.asarray(strip.product(ALL)) - shifts[-1]
                 strips[place] = replace(strip, numbers=(shifted,))
-    matrix, y = ModelMatrix(matrix.rows, matrix.width, strips[:-1]), strips[-1].numbers[0]
+    matrix = ModelMatrix(matrix.rows, matrix.width, strips[:-1])
+    y = strips[-1].numbers[0]
     quick = quick_root(matrix, y, weights, min(tol, _TOL))
     root = householder_root(matrix, y, weights) if quick is None else quick
     return Part(root, np.array(shifts), anchors, padded, quick is not None)
@@ -74,6 +80,6 @@ def part_of(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) ->
 
 @np.errstate(all="ignore")
 def combined(parts: list[Part]) -> Part:
-    """The triangle of all their rows."""
+    """The triangle of the rows of all the parts."""
     root = triangular_factor(np.vstack([part.rebased(parts[0].shifts) for part in parts]))
     return replace(parts[0], root=root, quick=all(part.quick for part in parts))

@@ -14,7 +14,7 @@ _NO_LENGTH = 1e-11  # An eigenvalue of the cross-products of unit columns that c
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class GroupColumns:
     """A column for each group, which holds `values` (or ones) in its rows and 0 elsewhere."""
 
     codes: Array
@@ -48,7 +48,7 @@ class Groups:
         parts = self._entries()[0], self.codes, np.arange(rows + 1)
         return sparse.csr_matrix(parts, (rows, self.count))
 
-    def spans(self, other: "Groups") -> bool:
+    def spans(self, other: "GroupColumns") -> bool:
         """Whether each of the other's columns is plainly a sum of these."""
         if self.values is not None or other.values is not None or self.count < other.count:
             return False
@@ -58,7 +58,10 @@ class Groups:
 
 
 def _inverse_root(gram: Any) -> Any:
-    """Sparse W with W W' a generalised inverse, found block by block: one for each subject."""
+    """A sparse W for which W W' is a generalised inverse of some sparse cross-products.
+
+    They fall into blocks, usually one for each subject, which are inverted separately.
+    """
     from scipy import sparse
     from scipy.sparse.csgraph import connected_components
 
@@ -66,12 +69,14 @@ def _inverse_root(gram: Any) -> Any:
     sizes = np.bincount(block)
     what = f"`Error()` crosses {sizes.max():,} groups with others"
     limits.check(int(sizes.max()), limits.COLUMNS, what)
-    order, parts = np.lexsort((block, sizes[block])), []
+    order = np.lexsort((block, sizes[block]))
+    parts = []
+    # The blocks of one size are stacked, so that one call decomposes them all.
     for size in np.unique(sizes):
         members = order[sizes[block[order]] == size].reshape(-1, size)
-        own = gram[members.ravel()][:, members.ravel()].tocoo()
+        nonzero = gram[members.ravel()][:, members.ravel()].tocoo()
         stack = np.zeros((len(members), size, size))
-        stack[own.row // size, own.row % size, own.col % size] = own.data
+        stack[nonzero.row // size, nonzero.row % size, nonzero.col % size] = nonzero.data
         values, vectors = np.linalg.eigh(stack)
         which, place = np.nonzero(values > _NO_LENGTH)
         entries = vectors[which, :, place] / np.sqrt(values[which, place])[:, None]
@@ -80,24 +85,24 @@ def _inverse_root(gram: Any) -> Any:
     return sparse.hstack(parts, "csr")
 
 
-def _remainder(first: Groups, others: Sequence[Groups]) -> tuple[Any, Any]:
+def _remainder(first: GroupColumns, others: Sequence[GroupColumns]) -> tuple[Any, Any]:
     """The other columns, and an inverse root of their cross-products once `first` is taken out."""
-    if len(first.codes) * (first.count + sum(own.count for own in others)) <= 5 * SMALL:
-        rest = np.hstack([own.dense() for own in others])
+    if len(first.codes) * (first.count + sum(groups.count for groups in others)) <= 5 * SMALL:
+        rest = np.hstack([groups.dense() for groups in others])
         shared = first.dense().T @ rest
         values, vectors = np.linalg.eigh(rest.T @ rest - shared.T @ shared)
         kept = values > _NO_LENGTH
         return rest, vectors[:, kept] / np.sqrt(values[kept])
     from scipy import sparse
 
-    columns = sparse.hstack([own.sparse() for own in others], "csr")
+    columns = sparse.hstack([groups.sparse() for groups in others], "csr")
     shared = first.sparse().T @ columns
     return columns, _inverse_root((columns.T @ columns - shared.T @ shared).tocsr())
 
 
-def _project(sets: Sequence[Groups], columns: Array) -> tuple[Array, int]:
+def _project(sets: Sequence[GroupColumns], columns: Array) -> tuple[Array, int]:
     """The projection on several sets together. Group means take out the largest."""
-    first, *others = sorted(sets, key=lambda own: -own.count)
+    first, *others = sorted(sets, key=lambda groups: -groups.count)
     fitted, rank = first.project(columns)
     if not others:
         return fitted, rank
@@ -108,15 +113,20 @@ def _project(sets: Sequence[Groups], columns: Array) -> tuple[Array, int]:
     return fitted, rank + root.shape[1]
 
 
-def strata_parts(terms: Sequence[Sequence[Groups]], columns: Array) -> Iterator[tuple[Array, int]]:
+def strata_parts(
+    terms: Sequence[Sequence[GroupColumns]], columns: Array
+) -> Iterator[tuple[Array, int]]:
     """The part of `columns` that each term adds, then what is left, with their dimensions."""
-    sets: list[Groups] = []
-    left, before = np.asfortranarray(columns), 0
+    sets: list[GroupColumns] = []
+    remainder = np.asfortranarray(columns)
+    rank_before = 0
     for term in terms:
+        # Only sets that no other set spans are kept, so that nested terms need just group means.
         for new in term:
             if not any(old.spans(new) for old in sets):
                 sets = [*(old for old in sets if not new.spans(old)), new]
-        part, rank = _project(sets, left)
-        yield part, rank - before
-        left, before = left - part, rank
-    yield left, len(columns) - before
+        part, rank = _project(sets, remainder)
+        yield part, rank - rank_before
+        remainder = remainder - part
+        rank_before = rank
+    yield remainder, len(columns) - rank_before
