@@ -1,13 +1,14 @@
 """Being a generalised linear model: the ability behind the analysis of deviance."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasFamily, HasIndependentRows, HasSubmodels
 from lmfit_r.core.least_squares import least_squares_misfit
+from lmfit_r.solve.batched import Reweighting
 from lmfit_r.solve.irls import Problem
 
 
@@ -19,6 +20,24 @@ class GeneralizedLinear(HasFamily, HasIndependentRows, HasSubmodels):
     term_tests: ClassVar[tuple[str, ...]] = ("LR", "Wald", "F")
 
     problem: Problem
+    iter: int
+
+    @property
+    @abstractmethod
+    def null_deviance(self) -> float:
+        """The deviance with only the intercept, if there is one, and the offset."""
+
+    @property
+    @abstractmethod
+    def reweighting(self) -> Reweighting | None:
+        """The columns as the batched solver takes them, if the fit is small enough for it."""
+
+    @abstractmethod
+    def refit_holding(self, place: int, value: float, start: Any) -> tuple[float, Any]:
+        """The deviance with one estimate held at a value, and the linear predictor reached.
+
+        The next such fit can `start` from that predictor. None starts from this fit's.
+        """
 
     @abstractmethod
     def score_statistic(
@@ -29,6 +48,19 @@ class GeneralizedLinear(HasFamily, HasIndependentRows, HasSubmodels):
     @abstractmethod
     def submodel_residuals(self, columns: Array) -> Array:
         """The Pearson residuals of the fit on some of the columns."""
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion."""
+        return self.information_criterion(2)
+
+    @property
+    def df_null(self) -> int:
+        """The residual degrees of freedom of the null model."""
+        return self.n - int(self.design.terms.intercept)
+
+    def null_fit(self) -> tuple[float, int]:
+        return self.null_deviance, int(self.design.terms.intercept)
 
     @property
     def dispersion_df(self) -> float:

@@ -92,6 +92,7 @@ class PartitionedGrid(ReferenceGrid):
     """Its `values` hold each input's distinct values, or for a continuous one only some."""
 
     model: InPartitions
+    reads_partitions = True
 
     def __init__(self, model: InPartitions) -> None:
         super().__init__(model)
@@ -140,3 +141,8 @@ class PartitionedGrid(ReferenceGrid):
         task = partial(_cells, {name: self.groups(name) for name in names})
         totals = self.model.reduced(task, _merged_cells, "Counting")
         return totals.index.to_frame().to_numpy(np.intp).T[1:], totals.to_numpy()
+
+
+def grid_of(model: HasDesign) -> ReferenceGrid:
+    """The reference grid of a fit, wherever its rows are."""
+    return PartitionedGrid(model) if isinstance(model, InPartitions) else ReferenceGrid(model)

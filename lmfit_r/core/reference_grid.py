@@ -18,6 +18,7 @@ from lmfit_r.design.replay import NewRows, needed_variables, replay_inputs
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.crossing import occurring_cells
+from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -72,16 +73,14 @@ class ReferenceGrid(ModelInputs):
     """A model's raw inputs (`age`, not `poly(age, 2)`) on its rows, and its columns at others.
 
     Only `distinct`, `groups`, `mean`, `reduced`, `span`, `cells` and `mean_offset` read the rows.
+    `grid_of` gives the grid of any fit, whether its rows are in memory or in partitions.
     """
 
-    def __new__(cls, model: HasDesign | None = None) -> "ReferenceGrid":
-        if isinstance(model, InPartitions):
-            from lmfit_r.core.partitioned_grid import PartitionedGrid  # It inherits this class.
-
-            return super().__new__(PartitionedGrid)
-        return super().__new__(cls)
+    reads_partitions = False
 
     def __init__(self, model: HasDesign) -> None:
+        if isinstance(model, InPartitions) and not self.reads_partitions:
+            needs_rows()  # `grid_of` would have chosen the grid that can read them.
         self.model = model
         variables = needed_variables(model.design, model.request.extras.offset)
         super().__init__(model.frame, variables, (*model.design.terms.offsets, OFFSET))

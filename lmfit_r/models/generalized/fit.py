@@ -1,6 +1,6 @@
 """`glm`: the generalised linear model."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
@@ -161,17 +161,6 @@ class Glm(Fit, GeneralizedLinear):
         with np.errstate(all="ignore"):
             return float(self.family.distribution.log_likelihood(*arguments))
 
-    @property
-    def aic(self) -> float:
-        """Akaike's criterion."""
-        value, parameters = self.log_likelihood
-        return 2 * parameters - 2 * value
-
-    @property
-    def df_null(self) -> int:
-        """The residual degrees of freedom of the null model."""
-        return self.n - self.design.terms.intercept
-
     @cached_property
     def null_deviance(self) -> float:
         """The deviance with only the intercept, if there is one, and the offset."""
@@ -213,9 +202,6 @@ class Glm(Fit, GeneralizedLinear):
         variance = self.family.distribution.variance(mu)
         return (self.response - mu) * np.sqrt(self.problem.weights / variance)
 
-    def null_fit(self) -> tuple[float, int]:
-        return self.null_deviance, int(self.design.terms.intercept)
-
     def score_statistic(
         self, smaller: Array | GeneralizedLinear, columns: Array | None = None
     ) -> float:
@@ -231,26 +217,19 @@ class Glm(Fit, GeneralizedLinear):
         return float(effects @ effects)
 
     @property
-    def stack(self) -> Reweighting | None:
-        """The columns as the batched solver takes them, if the fit is small enough for it."""
-        given = self.matrix, self.solution, self.tol
-        return Reweighting(*given) if self.matrix.small and Reweighting.suits(*given) else None
+    def reweighting(self) -> Reweighting | None:
+        if self.matrix.small and Reweighting.suits(self.matrix, self.solution, self.tol):
+            return Reweighting(self.matrix, self.solution, self.tol)
+        return None
 
-    def holding(self, place: int) -> Callable[[float, Any], tuple[float, Any]]:
-        """What refits with one estimate held at a value, starting where the last such fit ended.
-
-        It gives the deviance and that ending. The first start is None, for this fit's own.
-        """
+    def refit_holding(self, place: int, value: float, start: Array | None) -> tuple[float, Array]:
         others = self.kept_matrix.select(np.delete(np.arange(self.rank), place))
-        column = self.kept_matrix.times(np.arange(self.rank) == place)
-        base = 0.0 if self.total_offset is None else self.total_offset
-
-        def fit(value: float, start: Any) -> tuple[float, Any]:
-            problem = replace(self.problem, offset=base + value * column)
-            result = irls(problem, others, eta=self.eta if start is None else start)
-            return result.deviance, result.eta
-
-        return fit
+        offset = value * self.kept_matrix.times(np.arange(self.rank) == place)
+        if self.total_offset is not None:
+            offset += self.total_offset
+        problem = replace(self.problem, offset=offset)
+        result = irls(problem, others, eta=self.eta if start is None else start)
+        return result.deviance, result.eta
 
     def confidence_limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
         limits = np.full((self.rank, 2), NA)

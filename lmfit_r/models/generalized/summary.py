@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number, format_numbers
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import deleted_rows
 from lmfit_r.listings.vectors import Style
 from lmfit_r.models.summary import RegressionSummary
 from lmfit_r.results.pandas_types import Table, Vector, vector
-
-if TYPE_CHECKING:
-    from lmfit_r.models.generalized.fit import Glm
 
 
 class GlmSummary(RegressionSummary):
@@ -25,7 +23,7 @@ class GlmSummary(RegressionSummary):
         "aic", "iter", "dispersion", "deviance_resid", "cov_scaled",
     )  # fmt: skip
 
-    def __init__(self, fit: "Glm", correlation: bool, dispersion: float | None) -> None:
+    def __init__(self, fit: GeneralizedLinear, correlation: bool, dispersion: float | None) -> None:
         if dispersion is not None and not dispersion > 0:
             raise LmfitError(f"`dispersion` must be positive, not {dispersion!r}")
         known = None if dispersion is None else replace(fit.estimates, scale=dispersion, df=np.inf)

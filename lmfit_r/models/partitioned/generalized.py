@@ -302,19 +302,15 @@ class PartitionedGlm(InPartitions, Glm):
         return float(effects @ effects)
 
     @property
-    def stack(self) -> None:
+    def reweighting(self) -> None:
         return None
 
-    def holding(self, place: int) -> Callable[[float, Any], tuple[float, Any]]:
-        kept: Any = self.solution.kept
-        column, others = (self.matrix.select(x) for x in (kept[[place]], np.delete(kept, place)))
-
-        def fit(value: float, start: Any) -> tuple[float, Any]:
-            problem = _Subproblem(self.request, others, ((column, np.array([value])),))
-            course, rows = self._fit(problem, eta=self._predictor if start is None else start)
-            return course.deviance, rows.predictor
-
-        return fit
+    def refit_holding(self, place: int, value: float, start: Any) -> tuple[float, Any]:
+        kept = self.solution.kept
+        held = ((self.matrix.select(kept[[place]]), np.array([value])),)
+        problem = _Subproblem(self.request, self.matrix.select(np.delete(kept, place)), held)
+        result, rows = self._fit(problem, eta=self._predictor if start is None else start)
+        return result.deviance, rows.predictor
 
     @property
     def linear_predictors(self) -> Any:

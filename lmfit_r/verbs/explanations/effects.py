@@ -15,7 +15,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.abilities import Regression
-from lmfit_r.core.reference_grid import ReferenceGrid
+from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.values.vectors import Times
 from lmfit_r.verbs.explanations.predictors import Groups, Number, Predictor, predictor
 
@@ -42,7 +42,7 @@ class Effects:
     """Rows of the model matrix for predictions and their differences."""
 
     def __init__(self, model: Regression) -> None:
-        self.model, self.grid = model, ReferenceGrid(model)
+        self.model, self.grid = model, grid_of(model)
         grid = self.grid
         self.predictors = {name: predictor(grid, model, name) for name in grid.free}
         self._held = {x: grid.typical(x) for x in grid.values if x not in self.predictors}

@@ -9,6 +9,7 @@ import numpy as np
 
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import Regression
+from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.columns import codes_of
 from lmfit_r.values.times import UNIT_WORDS
@@ -105,7 +106,7 @@ def _examples(grid: ReferenceGrid, model: Regression, name: str, label: str) -> 
         codes = codes_of(fit.frame.values[label])
         rows = np.full(len(fit.design.levels[label]), -1)
         rows[codes] = np.arange(len(codes))
-        own = take(ReferenceGrid(fit).values[name], rows[rows >= 0])
+        own = take(grid_of(fit).values[name], rows[rows >= 0])
         values = strings(own) if isinstance(own, Factor) else array_of(own).tolist()
         return dict(zip(np.flatnonzero(rows >= 0).tolist(), values))
 
@@ -147,7 +148,7 @@ def _extent(grid: ReferenceGrid, model: Regression, name: str) -> tuple[float, f
     """The mean, least and greatest value of a number, on the rows that have some weight."""
 
     def found(fit: Regression) -> list[tuple[float, ...]]:
-        own = array_of(ReferenceGrid(fit).values[name])
+        own = array_of(grid_of(fit).values[name])
         own = own[(fit.case_weights != 0) & ~np.isnan(own)]
         return [(own.sum(), len(own), own.min(), own.max())] if len(own) else []
 

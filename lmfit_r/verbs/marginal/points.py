@@ -15,7 +15,8 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, ModelError, listed, warn
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.estimates import Estimates
-from lmfit_r.core.reference_grid import WEIGHTINGS, ReferenceGrid, crossed
+from lmfit_r.core.partitioned_grid import grid_of
+from lmfit_r.core.reference_grid import WEIGHTINGS, crossed
 from lmfit_r.design.replay import like_fitted
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.parse import error_at, parse_formula, sides
@@ -86,7 +87,7 @@ class Points:
         cov_reduce: Callable[[Any], Any] | bool = True,
         cov_keep: str | Sequence[str] | None = None,
     ) -> None:
-        self.model, self.grid = model, ReferenceGrid(model)
+        self.model, self.grid = model, grid_of(model)
         if at is not None and not isinstance(at, Mapping):
             raise LmfitError('`at` is a dict of values for predictors, such as {"age": [30, 50]}')
         if not (callable(cov_reduce) or isinstance(cov_reduce, bool)):

@@ -9,7 +9,7 @@ from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.core.reference_grid import ReferenceGrid
+from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.values.vectors import array_of
 
 _INSTEAD = (
@@ -55,7 +55,7 @@ def _centred(model: HasDesign) -> bool:
     """Whether the grand mean is the intercept under sum-to-zero contrasts, as R takes it to be."""
     values, labels = model.frame.values, model.design.terms.predictors
     numbers = [array_of(values[x]) for x in labels if x not in model.design.levels]
-    departures = model.matrix.dense() - ReferenceGrid(model).averaged({}).rows
+    departures = model.matrix.dense() - grid_of(model).averaged({}).rows
     return all(
         (np.abs(own.mean(axis=0)) <= 1e-9 * np.abs(own).max(axis=0)).all()
         for own in (*numbers, departures[:, model.design.terms.intercept :])

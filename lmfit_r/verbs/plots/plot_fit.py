@@ -17,6 +17,7 @@ from lmfit_r.core.curves import HasCurve
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.model_inputs import ModelInputs, repeat_single_values
+from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.replay import like_fitted, variables_from_inputs
 from lmfit_r.graphics import canvas, frames, lettering
@@ -137,7 +138,7 @@ def _inputs_and_band(
     if isinstance(model, HasCurve):
         inputs = ModelInputs(model.frame, model.predictors)
         return inputs, partial(_curve_band, model, level, interval)
-    grid = ReferenceGrid(model)
+    grid = grid_of(model)
     return grid, partial(_regression_band, model, grid, level, interval)
 
 
