@@ -20,6 +20,7 @@ from lmfit_r.results.alignment import SafelyAligned
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.positions import NoPositions, searching
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.scalars import PythonScalars
 from lmfit_r.results.unlabelled import ByPosition
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.values.positions import FromOne
@@ -76,7 +77,7 @@ class DownTheRows:
     __rtruediv__ = _arithmetic("rtruediv")
 
 
-class _PrintedPandas(Printed):
+class _PrintedPandas(Printed, PythonScalars):
     """R's text for as long as the object holds numbers; pandas' own after other edits."""
 
     _plain: ClassVar[Any]
