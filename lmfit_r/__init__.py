@@ -17,7 +17,7 @@ from lmfit_r.base.options import options
 from lmfit_r.base.version import VERSION
 from lmfit_r.classical.adjustment import p_adjust
 from lmfit_r.classical.baseline.table import SummaryTable as SummaryTable
-from lmfit_r.classical.baseline.table import tbl_summary
+from lmfit_r.classical.baseline.tbl_summary import tbl_summary
 from lmfit_r.classical.chi_squared import chisq_test, mcnemar_test
 from lmfit_r.classical.correlation import cor_test
 from lmfit_r.classical.effect_size import cohens_d
@@ -301,9 +301,9 @@ from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot
 from lmfit_r.verbs.plots.plot_fit import plot_fit
 from lmfit_r.verbs.plots.residual_plots import residualPlots
 from lmfit_r.verbs.prediction import Prediction as Prediction
-from lmfit_r.verbs.reports.modelsummary import ModelSummary as ModelSummary
+from lmfit_r.verbs.reports.model_columns import ModelSummary as ModelSummary
 from lmfit_r.verbs.reports.modelsummary import modelsummary
-from lmfit_r.verbs.reports.tbl_regression import RegressionTable as RegressionTable
+from lmfit_r.verbs.reports.regression_table import RegressionTable as RegressionTable
 from lmfit_r.verbs.reports.tbl_regression import tbl_regression
 from lmfit_r.verbs.resampling.bootstrap import boot
 from lmfit_r.verbs.resampling.cross_validation import CrossValidation as CrossValidation

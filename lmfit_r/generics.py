@@ -18,6 +18,7 @@ from lmfit_r.core.abilities import (
 )
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.decomposition import Split
+from lmfit_r.core.foreign_fits import ForeignFit, adopt
 from lmfit_r.describe.summaries import FrameSummary, TableSummary, VectorSummary, summarise
 from lmfit_r.graphics.pairs import pairs_plot
 from lmfit_r.graphics.scatter import plot_data
@@ -46,6 +47,7 @@ from lmfit_r.verbs.marginal.tables import MeansTable
 from lmfit_r.verbs.prediction import Prediction
 from lmfit_r.verbs.resampling.results import Bootstrap
 from lmfit_r.verbs.selection.best_subsets import Subsets, SubsetsSummary
+from lmfit_r.verbs.tidy import tidy as tidy_estimates
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -529,11 +531,11 @@ def pairs(x: Any, *args: Any, **keywords: Any) -> Any:
     return pairs_plot(Caller(pairs), x, *args, **keywords)
 
 
-def tidy(x: Printed, *args: Any, **keywords: Any) -> pd.DataFrame:
+def tidy(x: Printed | Any, *args: Any, **keywords: Any) -> pd.DataFrame:
     """A row for each coefficient, term or comparison of a fit, a table or a test.
 
     Args:
-        x: A fit or a result.
+        x: A fit or a result; or a fit from statsmodels, lifelines, pyfixest or linearmodels.
         args, keywords: `conf_int` adds the limits of `confint`, at `conf_level`. `exponentiate`
             gives odds ratios or rate ratios.
 
@@ -547,6 +549,8 @@ def tidy(x: Printed, *args: Any, **keywords: Any) -> pd.DataFrame:
         1 (Intercept) -17.579095 6.7584402
         2       speed   3.932409 0.4155128
     """
+    if isinstance(foreign := adopt(x), ForeignFit):
+        return tidy_estimates(foreign, *args, **keywords)
     return _method(x, "tidy")(x, *args, **keywords)
 
 

@@ -29,7 +29,7 @@ MATHS = {
     "′": r"{}^{\prime}",
 }
 # For the characters that the package itself writes. Each is one wide, so columns stay in line.
-_STAND_INS = {"²": "2", "—": "-", "×": "x"}
+_STAND_INS = {"²": "2", "—": "-", "×": "x", "†": "#", "‡": "!"}
 
 
 def _encoding() -> str:

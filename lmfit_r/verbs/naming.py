@@ -6,7 +6,8 @@ from math import floor, log, log10
 import numpy as np
 
 from lmfit_r.base.errors import held_warnings
-from lmfit_r.core.abilities import HasDesign, HasEstimates
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasFamily
+from lmfit_r.core.foreign_fits import ForeignFit
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.design.response import response_levels
 from lmfit_r.language.deparse import deparse
@@ -60,9 +61,13 @@ def logged_response(model: HasDesign) -> tuple[str, float] | None:
 
 def ratio_name(model: HasEstimates) -> str | None:
     """What the exponential of a coefficient is, if it has a name."""
+    if isinstance(model, ForeignFit):
+        return model.ratio
     if not isinstance(model, HasDesign):
         return None
-    if model.outcome in ("binary", "ordinal", "nominal"):
+    # A `quasi` family with the binomial's variance models a proportion, though it has no trials.
+    is_proportion = isinstance(model, HasFamily) and model.family.distribution.name == "mu(1-mu)"
+    if is_proportion or model.outcome in ("binary", "ordinal", "nominal"):
         return _BINOMIAL_RATIOS.get(model.link.name)
     if model.link.name == "log":
         return "rate ratio" if model.outcome == "count" or has_offset(model) else "ratio of means"

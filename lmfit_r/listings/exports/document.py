@@ -11,7 +11,7 @@ from lmfit_r.listings.layout import Grid, Listing, spans
 
 Alignment = Literal["left", "right", "center"]
 
-_P_VALUE_HEADING = re.compile(r"Pr?\(.*\)|p adj|Bonferroni p|(.*[ .])?[pP][-. ]val(ue)?")
+P_VALUE_HEADING = re.compile(r"Pr?\(.*\)|p adj|Bonferroni p|(.*[ .])?[pP][-. ]val(ue)?")
 _ZERO = re.compile(r"0(?:\.(?P<decimals>0+))?(?P<exponent>e\+00)?")
 _NUMBER = re.compile(r"[-+<\d.e]*|-?Inf|NaN|NA|nonEst")
 _LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_:.-]*")
@@ -93,13 +93,13 @@ def _cell_columns(grid: Grid, digits: int | None) -> list[list[str]]:
     """The cells by column, with no p-value of 0."""
     columns = [[_one_line(cell) for cell in column] for column in grid.columns]
     p_value_rows = [
-        row for row, name in enumerate(grid.rows) if _P_VALUE_HEADING.fullmatch(name.strip())
+        row for row, name in enumerate(grid.rows) if P_VALUE_HEADING.fullmatch(name.strip())
     ]
     # A bare 0 doesn't say how it was rounded, so claim no more decimals than the table shows.
     fractions = re.findall(r"\.(\d+)", " ".join(map(" ".join, columns)))
     decimals = min(digits or 3, 3, max(map(len, fractions), default=2))
     for header, column in zip(grid.headers, columns):
-        all_p_values = grid.p_values or _P_VALUE_HEADING.fullmatch(header.strip())
+        all_p_values = grid.p_values or P_VALUE_HEADING.fullmatch(header.strip())
         for row in range(len(column)) if all_p_values else p_value_rows:
             column[row] = _bound_zero(column[row], decimals)
     return columns

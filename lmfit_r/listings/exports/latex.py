@@ -15,6 +15,7 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", '"': r"\texttt{\char34}"}
     | {"²": r"\textsuperscript{2}", "—": r"\textemdash{}"}
+    | {"†": r"\dag{}", "‡": r"\ddag{}"}
 )
 _NUMBER = re.compile(r"[(\[]?-?\d[\d.,]*(e[-+]\d+)?[)\]]?[*+,]*")
 _ROWS_ON_A_PAGE = 40  # A `tabular` can't break across pages, so a longer table is cut.

@@ -12,23 +12,27 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.foreign_fits import r_name
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import GROUP_PARAMETERS, draw_intervals, height_for
 from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.naming import ratio_name
-from lmfit_r.verbs.reports.coefficient_rows import coefficient_rows, distinct, named_fits
+from lmfit_r.verbs.reports.side_by_side import coefficient_names, coefficient_rows, name_fits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _intervals(fit: HasEstimates, vcov: Any, level: float, exponentiate: bool) -> dict[str, Array]:
-    names, each = wald_estimates(fit, vcov)
-    numbers = np.column_stack([each.values, each.limits(level)])
-    return dict(
-        zip(distinct(names), np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers)
-    )
+def _intervals(
+    fit: HasEstimates, names: Sequence[str], vcov: Any, level: float, exponentiate: bool
+) -> dict[str, Array]:
+    """Each estimate with its limits. `names` has this plot's name for each, aliased or not."""
+    _, pointwise = wald_estimates(fit, vcov)
+    if len(pointwise.values) < len(names):
+        names = [names[place] for place in fit.estimates.kept]
+    numbers = np.column_stack([pointwise.values, pointwise.limits(level)])
+    return dict(zip(names, np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers))
 
 
 def _table(intervals: Mapping[str, Array], rows: Mapping[str, list[str]]) -> Labelled:
@@ -38,6 +42,11 @@ def _table(intervals: Mapping[str, Array], rows: Mapping[str, list[str]]) -> Lab
         next((intervals[x] for x in names if x in intervals), absent) for names in rows.values()
     ]
     return Labelled(list(rows), (), np.array(found))
+
+
+def _is_intercept(names: Sequence[str]) -> bool:
+    """Whether a row holds only intercepts, however their packages spell them."""
+    return all(r_name(name).endswith("(Intercept)") for name in names)
 
 
 def _ratio(fits: Iterable[HasEstimates]) -> str:
@@ -61,7 +70,8 @@ def coefplot(
     """The coefficients of one or more fits, with Wald intervals.
 
     Args:
-        fits: Fits, a list of them, or a dict whose keys go in the legend.
+        fits: Fits, a list of them, or a dict whose keys go in the legend. They may also come
+            from statsmodels, lifelines, pyfixest or linearmodels.
         level: The confidence level.
         intercept: Whether to draw the intercept.
         vcov: "HC0" to "HC5", "~cluster", a function or a matrix, as in `coeftest`.
@@ -83,18 +93,22 @@ def coefplot(
     """
     check_level(level)
     pars = GraphicalParameters("coefplot", style, (*GROUP_PARAMETERS, *frames.ADJUSTABLE))
-    named = named_fits(fits, "coefplot", Caller(coefplot))
-    found = {name: _intervals(fit, vcov, level, exponentiate) for name, fit in named.items()}
+    named = name_fits(fits, "coefplot", Caller(coefplot))
+    found = {
+        name: _intervals(fit, names, vcov, level, exponentiate)
+        for (name, fit), names in zip(named.items(), coefficient_names(list(named.values())))
+    }
     rows = coefficient_rows(list(found.values()), coef_map, coef_rename, coef_omit)
     if not intercept and coef_map is None:
-        rows = {label: names for label, names in rows.items() if names != ["(Intercept)"]} or rows
+        slopes = {label: names for label, names in rows.items() if not _is_intercept(names)}
+        rows = slopes or rows
     if not rows:
         raise LmfitError("there is no coefficient to draw")
     if exponentiate and "xlim" in pars:  # Its margins are those of a logarithmic axis.
         pars.given["log"] = "x"
     pars.check()
     (ax,) = canvas.panels(ax, 1, height_for(len(rows) * (len(found) + 1) // 2))
-    tables = {name: _table(own, rows) for name, own in found.items()}
+    tables = {name: _table(intervals, rows) for name, intervals in found.items()}
     draw_intervals(ax, tables, float(exponentiate), pars)
     what = _ratio(named.values()) if exponentiate else "Estimate"
     canvas.label_axes(ax, f"{what}, with {format_number(100 * level)}% confidence interval", "")

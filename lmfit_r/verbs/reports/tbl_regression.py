@@ -1,194 +1,134 @@
 """`tbl_regression`: one fit, with a line for each level under its variable's label."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
-from math import isfinite, isnan
 from typing import Any
 
 from lmfit_r.base.arguments import check_level, several
-from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.core.abilities import HasDesign, require, unavailable
-from lmfit_r.design.columns import CodedTerm, Design, suffixes
-from lmfit_r.listings.layout import Listing, Section
-from lmfit_r.listings.rounding import decimals_showing, figures, fixed, styled_p
-from lmfit_r.listings.vectors import Style
-from lmfit_r.results.report_table import ReportTable, by_variable, characteristics, check_names
+from lmfit_r.core.abilities import HasEstimates, require
+from lmfit_r.core.foreign_fits import adopt
+from lmfit_r.listings.rounding import format_p_journal
+from lmfit_r.results.report_table import by_variable, variable_names
 from lmfit_r.verbs.naming import ratio_name
-from lmfit_r.verbs.reports.reported import covariance_name, profiles, reported
+from lmfit_r.verbs.reports.coefficients import covariance_name, report_coefficients, uses_profile
+from lmfit_r.verbs.reports.regression_table import Formatter, RegressionTable, ShownTerm
+from lmfit_r.verbs.reports.term_rows import TermRows, column_name, term_rows
 
-Formatter = Callable[[float], str]
+# gtsummary's abbreviation of each ratio, and its words in the note.
 _RATIOS: dict[str | None, tuple[str, str]] = {
     "odds ratio": ("OR", "Odds Ratio"),
     "risk ratio": ("RR", "Relative Risk"),
     "hazard ratio": ("HR", "Hazard Ratio"),
     "rate ratio": ("IRR", "Incidence Rate Ratio"),
 }
-_AS_FACTOR = re.compile(r"(?:as\.factor|factor|ordered|relevel|C)\((`[^`]*`|[\w.]+)(?:, .*)?\)")
 
 
 @dataclass(frozen=True)
-class Line:
-    """A row of the table: a heading, a reference level, or the coefficient at `column`."""
+class TableOptions:
+    """The arguments that say which numbers a regression table shows, and how."""
 
-    label: str
-    inset: bool = False
-    column: int | None = None
+    exponentiate: bool
+    conf_level: float
+    conf_int: bool
+    ci_method: str | None
+    vcov: Any
+    estimate_fun: Formatter | None
+    pvalue_fun: Formatter | None
 
+    def __post_init__(self) -> None:
+        check_level(self.conf_level, "conf_level")
+        for name in ("estimate_fun", "pvalue_fun"):
+            function = getattr(self, name)
+            if function is not None and not callable(function):
+                raise LmfitError(f"`{name}` must be a function of a number, not {function!r}")
 
-def _column_name(variable: str) -> str:
-    """The data's name for a variable: `smoke` for `factor(smoke)`."""
-    wrapped = _AS_FACTOR.fullmatch(variable)
-    name = wrapped[1] if wrapped else variable
-    return name[1:-1] if re.fullmatch("`[^`]*`", name) else name
-
-
-def _label(variable: str, labels: Mapping[str, str]) -> str:
-    name = _column_name(variable)
-    return labels.get(variable, labels.get(name, name if variable == f"`{name}`" else variable))
-
-
-def _spellings(term: CodedTerm) -> tuple[str, str]:
-    return term.label, ":".join(map(_column_name, term.variables))
-
-
-def _parts(fit: HasDesign, term: CodedTerm, place: int, label: str) -> Sequence[str]:
-    """What one of a term's variables adds to the label of each of its rows."""
-    variable, contrast = term.variables[place], term.contrasts[place]
-    if contrast is not None and contrast.array.ndim == 1:
-        return [fit.design.levels[variable][code] for code in contrast.array]
-    if contrast is not None and fit.design.choices[variable] == "contr.sum":
-        return fit.design.levels[variable][:-1]
-    return [label + own for own in suffixes(fit.frame.schema.values[variable], contrast)]
+    def uses_profile(self, fit: HasEstimates) -> bool:
+        """Whether this fit's intervals come from its profile likelihood."""
+        default = "profile" if self.vcov is None else "wald"
+        return uses_profile(fit, self.ci_method or default, self.vcov) and self.conf_int
 
 
-def _lines(fit: HasDesign, term: CodedTerm, labels: Mapping[str, str], single: bool) -> list[Line]:
-    names = [_label(variable, labels) for variable in term.variables]
-    title = next((labels[own] for own in _spellings(term) if own in labels), " * ".join(names))
-    if single and len(term.columns) != 1:
+def on_one_row(term: TermRows) -> TermRows:
+    """A term of one coefficient, such as a factor of two levels, beside its title."""
+    if len(term.places) != 1:
         raise LmfitError(f"`show_single_row` is for a term of one coefficient, not `{term.label}`")
-    if len(term.columns) == 1 and (single or not any(term.contrasts)):
-        return [Line(title, False, term.columns[0])]
-    parts = [_parts(fit, term, place, name) for place, name in enumerate(names)]
-    # The first variable varies fastest.
-    rows = [" * ".join(own[::-1]) for own in product(*parts[::-1])]
-    levels = fit.design.levels.get(term.label, ())
-    if levels and set(rows) <= set(levels):
-        columns = dict(zip(rows, term.columns))
-        return [Line(title), *(Line(level, True, columns.get(level)) for level in levels)]
-    return [Line(title), *(Line(row, True, column) for row, column in zip(rows, term.columns))]
+    return replace(term, on_one_row=True)
 
 
-def _matched_to_estimates(fit: HasDesign, lines: list[Line]) -> list[Line]:
-    """The lines, each pointing at the estimate that has the name of its column of the design."""
-    columns, names = fit.design.names, list(fit.estimates.names)
-    if names == list(columns):
-        return lines
-    matched = []
-    for line in lines:
-        if line.column is not None:
-            name = columns[line.column]
-            if names.count(name) != 1:
-                raise unavailable(fit, "tbl_regression", f"one estimate that is named {name}")
-            line = replace(line, column=names.index(name))
-        matched.append(line)
-    return matched
+def _show_terms(
+    fit: HasEstimates, terms: Sequence[TermRows], options: TableOptions
+) -> list[ShownTerm]:
+    wanted = [place for term in terms for place in term.places]
+    coefficients = report_coefficients(
+        fit,
+        options.vcov,
+        options.conf_level,
+        options.exponentiate,
+        options.uses_profile(fit),
+        wanted,
+    )
+    return [ShownTerm(term, fit, coefficients) for term in terms]
 
 
-def _coding_notes(design: Design, terms: Sequence[CodedTerm]) -> Iterator[str]:
-    """Rows under a factor are read as differences from a reference, so say where they are not."""
-    coded = {
-        variable: design.choices[variable]
-        for term in terms
-        for variable, contrast in zip(term.variables, term.contrasts)
-        if contrast is not None and contrast.array.ndim > 1
-    }
-    for variable, coding in coded.items():
-        if coding == "contr.sum":
-            yield f"Each level of {variable} but the last is compared with the mean of the levels."
-        else:
-            name = coding if isinstance(coding, str) else "its own matrix"
-            yield f"The rows of {variable} are contrasts ({name}), not levels."
+def _estimate_header(abbreviation: str | None, exponentiate: bool) -> str:
+    if abbreviation is None:
+        return "exp(Beta)" if exponentiate else "Beta"
+    return abbreviation if exponentiate else f"log({abbreviation})"
 
 
-def _styled(values: Sequence[float], ratios: bool, digits: int) -> list[str]:
-    """An estimate and its limits, with more decimals if the usual ones would hide the effect."""
-    null, (estimate, low, high) = float(ratios), values
-    decimals = [min(digits, figures(own, digits + ratios)) for own in values]
-    texts = list(map(fixed, values, decimals))
-    shown = list(map(round, values, decimals))
-    vanishes = shown[0] in (null, 0) and (low > null or high < null)
-    # Such as 0.00 (0.00, 0.01), which hides that the interval holds 0.
-    blurred = shown[0] == null and null in shown[1:]
-    if vanishes or blurred or (texts[1] == texts[2] and isfinite(low)):
-        gap = min(abs(estimate - null), abs(estimate)) if vanishes else high - low
-        more = decimals_showing(gap)
-        if more > 8 and abs(estimate) < 1e-6:
-            return [format_number(own, digits) for own in values]
-        return [fixed(own, max(more, usual)) for own, usual in zip(values, decimals)]
-    return texts
+def _interval_method(fit: HasEstimates, options: TableOptions) -> str:
+    """The method that a note should name, which is none if the fit has only one."""
+    if options.uses_profile(fit):
+        return "profile"
+    return "Wald" if options.conf_int and uses_profile(fit, "profile", None) else ""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class RegressionTable(ReportTable):
-    """What `tbl_regression` returns."""
-
-    _lines: Sequence[Line]
-    _numbers: Array  # A row for each coefficient, aliased or not.
-    _headers: Sequence[str]
-    _notes: Sequence[str]
-    _ratios: bool
-    _estimate_fun: Formatter | None
-    _pvalue_fun: Formatter
-
-    def _cells(self, line: Line, digits: int | None) -> list[str]:
-        if line.column is None:
-            return ["—" * line.inset, "—" * line.inset, ""]
-        estimate, _, _, p, low, high = self._numbers[line.column].tolist()
-        if isnan(estimate):
-            return ["NA", "", ""]
-        if self._estimate_fun is None or digits:
-            texts = _styled((estimate, low, high), self._ratios, digits or 2)
-        else:
-            texts = [str(self._estimate_fun(own)) for own in (estimate, low, high)]
-        return [texts[0], f"{texts[1]}, {texts[2]}", "" if isnan(p) else str(self._pvalue_fun(p))]
-
-    def _listing(self, style: Style) -> Listing:
-        shown = [at for at, header in enumerate(self._headers) if header]
-        cells = (self._cells(line, style.given_digits) for line in self._lines)
-        rows = [
-            (line.label, line.inset, [own[at] for at in shown])
-            for line, own in zip(self._lines, cells)
-        ]
-        return [
-            Section((), characteristics([self._headers[at] for at in shown], rows), self._notes)
-        ]
+def make_table(
+    fits: Sequence[tuple[HasEstimates, Sequence[TermRows]]], options: TableOptions
+) -> RegressionTable:
+    """The table of some terms from each of some fits, which are all of one kind."""
+    first = fits[0][0]
+    abbreviations = {"CI": "Confidence Interval"} if options.conf_int else {}
+    ratio, meaning = _RATIOS.get(ratio_name(first), (None, ""))
+    if ratio is not None:
+        abbreviations[ratio] = meaning
+    covariance = covariance_name(first, options.vcov)
+    return RegressionTable(
+        [shown for fit, terms in fits for shown in _show_terms(fit, terms, options)],
+        _estimate_header(ratio, options.exponentiate),
+        f"{format_number(100 * options.conf_level)}% CI" if options.conf_int else "",
+        abbreviations,
+        _interval_method(first, options),
+        [f"Standard errors: {covariance}."] if covariance else [],
+        options.exponentiate,
+        options.vcov,
+        options.estimate_fun,
+        options.pvalue_fun or format_p_journal,
+    )
 
 
-def _heading(fit: HasDesign, exponentiate: bool) -> str:
-    if ratio := _RATIOS.get(ratio_name(fit)):
-        return ratio[0] if exponentiate else f"log({ratio[0]})"
-    return "exp(Beta)" if exponentiate else "Beta"
+def _terms_named(name: str, terms: Sequence[TermRows]) -> list[TermRows]:
+    """The term that the formula spells so, or else those of that variable; in every equation."""
+    return [term for term in terms if term.label == name] or [
+        term for term in terms if term.name == name
+    ]
 
 
-def _notes(fit: HasDesign, conf_int: bool, profile: bool, vcov: Any) -> Iterator[str]:
-    short = ["CI = Confidence Interval"] * conf_int
-    short += [" = ".join(ratio)] if (ratio := _RATIOS.get(ratio_name(fit))) else []
-    if short:
-        yield f"Abbreviation{'s' * (len(short) > 1)}: {', '.join(short)}"
-    if conf_int and profile:
-        yield "Intervals are from the profile likelihood, and p-values from Wald tests."
-    elif conf_int and profiles(fit, "profile", None):
-        yield "Intervals and p-values are Wald's."
-    if vcov is not None:
-        yield f"Standard errors: {covariance_name(vcov)}."
+def _choose_terms(terms: Sequence[TermRows], include: Any, intercept: bool) -> list[TermRows]:
+    """The terms to show, in order within each equation. Intercepts come first."""
+    chosen = [term for term in terms if term.is_effect]
+    if include is not None:
+        chosen = [term for name in several(include) for term in _terms_named(name, terms)]
+    if intercept:
+        chosen = [term for term in terms if not term.is_effect and term not in chosen] + chosen
+    equations = list(dict.fromkeys(term.equation for term in terms))
+    return sorted(chosen, key=lambda term: equations.index(term.equation))
 
 
 def tbl_regression(
-    x: HasDesign,
+    x: HasEstimates,
     label: Mapping[str, str] | None = None,
     exponentiate: bool = False,
     include: str | Sequence[str] | None = None,
@@ -205,13 +145,13 @@ def tbl_regression(
     """A fit's table for a paper, with a line for each level, as in the gtsummary package.
 
     Args:
-        x: A fit.
+        x: A fit, which may also come from statsmodels, lifelines, pyfixest or linearmodels.
         label: Labels by variable or term. `"smoke"` also names `factor(smoke)`.
         exponentiate: Show odds or rate ratios.
         include: The terms to show, in order.
         show_single_row: Factors of two levels to show on one line.
         conf_level: The confidence level.
-        intercept: Whether to show the intercept.
+        intercept: Whether to show the intercept, or the cut points.
         estimate_fun: A function from an estimate or a limit to its text.
         pvalue_fun: A function from a p-value to its text.
         conf_int: Whether to show the intervals.
@@ -219,7 +159,7 @@ def tbl_regression(
         vcov: "HC0" to "HC5", "~cluster", a function or a matrix.
 
     Returns:
-        A table to print or export.
+        A table to print or export, with the methods `add_global_p`, `add_n` and `modify_header`.
 
     Example:
         >>> fit = glm("low ~ age + factor(race)", binomial, data("birthwt"))
@@ -231,31 +171,23 @@ def tbl_regression(
         2     2.11  0.82, 5.30    0.11
         3     1.77  0.89, 3.54    0.11
     """
-    fit = require(x, HasDesign, "tbl_regression")
-    check_level(conf_level, "conf_level")
-    terms = {name: term for term in fit.design.coded for name in _spellings(term)[::-1]}
-    variables = [own for name in fit.design.terms.predictors for own in (name, _column_name(name))]
-    labels = by_variable("label", label, [*terms, *variables, "(Intercept)"])
-    labels = {name: str(text) for name, text in labels.items()}
-    check_names("include", several(include), terms)
-    check_names("show_single_row", several(show_single_row), terms)
-    shown = fit.design.coded if include is None else [terms[name] for name in several(include)]
-    single = [terms[name] for name in several(show_single_row)]
-    lines = [
-        line for term in shown if term.columns for line in _lines(fit, term, labels, term in single)
-    ]
-    if intercept and fit.design.terms.intercept:
-        lines.insert(0, Line(labels.get("(Intercept)", "(Intercept)"), False, 0))
-    if not lines:
-        raise LmfitError("the table would have no rows; `intercept=True` shows the intercept")
-    method = ci_method or ("profile" if vcov is None else "wald")
-    profile = profiles(fit, method, vcov) and conf_int
-    lines = _matched_to_estimates(fit, lines)
-    wanted = [line.column for line in lines if line.column is not None]
-    numbers = fit.estimates.padded(reported(fit, vcov, conf_level, exponentiate, profile, wanted))
-    interval = f"{format_number(100 * conf_level)}% CI" * bool(conf_int)
-    headers = _heading(fit, exponentiate), interval, "p-value"
-    notes = [*_notes(fit, bool(conf_int), profile, vcov), *_coding_notes(fit.design, shown)]
-    return RegressionTable(
-        lines, numbers, headers, notes, bool(exponentiate), estimate_fun, pvalue_fun or styled_p
+    fit = require(adopt(x), HasEstimates, "tbl_regression")
+    options = TableOptions(
+        exponentiate, conf_level, conf_int, ci_method, vcov, estimate_fun, pvalue_fun
     )
+    unlabelled = term_rows(fit, {})
+    names = [name for term in unlabelled for name in (term.label, term.name)]
+    variables = [variable for term in unlabelled for variable in term.variables]
+    known = [*names, *variables, *map(column_name, variables), "(Intercept)"]
+    labels = {name: str(text) for name, text in by_variable("label", label, known).items()}
+    terms = term_rows(fit, labels) if labels else unlabelled
+    if include is not None:
+        include = variable_names("include", include, names)
+    single = set(variable_names("show_single_row", show_single_row, names))
+    shown = [
+        on_one_row(term) if single & {term.label, term.name} else term
+        for term in _choose_terms(terms, include, intercept)
+    ]
+    if not shown:
+        raise LmfitError("the table would have no rows; `intercept=True` shows the intercept")
+    return make_table([(fit, shown)], options)

@@ -130,3 +130,28 @@ def test_dates_and_durations():
     assert list(by_day) == ["2024-01-01, N = 1", "2024-01-04, N = 1"]
     with pytest.raises(LmfitError, match="`day` is dates"):
         tbl_summary(table, statistic="{sum}")
+
+
+def test_two_by_variables(birthwt):
+    """The counts are those of R's `ftable`."""
+    table = tbl_summary(birthwt, by=["smoke", "low"], include="ht", statistic="{n}")
+    assert table.to_frame().loc["ht"].to_dict() == {
+        ("0", "0, N = 86"): "3",
+        ("0", "1, N = 29"): "4",
+        ("1", "0, N = 44"): "2",
+        ("1", "1, N = 30"): "3",
+    }
+    assert "by smoke, and within that by low" in str(table)
+    assert "compares all 4 groups" in str(table.add_overall().add_p())
+
+
+def test_new_headers_can_quote_each_group(birthwt):
+    table = tbl_summary(birthwt, by="smoke", include="age")
+    table = table.modify_header({"all_stat_cols()": "**{level}**: {n}/{N} ({p}%)"}).add_overall()
+    assert list(table.to_frame()) == ["Overall, N = 189", "0: 115/189 (61%)", "1: 74/189 (39%)"]
+
+
+def test_columns_that_are_named_by_numbers():
+    years = pd.DataFrame({2019: np.arange(12.0), 7: ["a", "b"] * 6})
+    table = tbl_summary(years, by=7, include=[2019], label={2019: "Baseline"}, digits={2019: 1})
+    assert table.to_frame().loc["Baseline", "a, N = 6"] == "5.0 (2.0, 8.0)"

@@ -1,8 +1,12 @@
 """The numbers are those of R's `coef`, `confint`, `confint.default` and `summary`."""
 
+import numpy as np
+import pandas as pd
 import pytest
+from tools.example_fits import EXAMPLES, example
 
-from lmfit_r import LmfitError, binomial, data, glm, lm, tbl_regression
+from lmfit_r import LmfitError, binomial, data, glm, lm, quasi, tbl_regression
+from lmfit_r.core.abilities import HasEstimates
 
 
 def rows(table):
@@ -71,7 +75,7 @@ def test_other_codings_say_what_they_are():
 
 def test_an_aliased_coefficient_is_no_reference(mtcars):
     table = rows(tbl_regression(lm("mpg ~ wt + I(2 * wt) + hp", mtcars), vcov="HC1"))
-    assert [row[1] for row in table] == ["-3.9", "NA", "-0.03"]
+    assert [row[1] for row in table] == ["-3.9†", "NA", "-0.03"]
 
 
 @pytest.mark.parametrize(
@@ -88,15 +92,83 @@ def test_refusals(low, arguments, message):
         tbl_regression(low, **arguments)
 
 
-def test_a_failed_profile_names_its_cause_and_the_way_out():
+def test_a_separated_estimate_is_marked_and_the_others_are_kept():
     looms = data("warpbreaks")
     looms.loc[looms.wool == "B", "breaks"] = 0
     fit = glm("breaks ~ wool + tension", "poisson", looms)
-    with pytest.raises(LmfitError, match=r"can't be profiled.*all alike.*ci_method"):
-        tbl_regression(fit)
-    assert rows(tbl_regression(fit, ci_method="wald", include="tension"))[2][:2] == ["M", "-0.62"]
+    for method in ("profile", "wald"):
+        table = tbl_regression(fit, ci_method=method)
+        assert rows(table)[2] == ["B", "NE‡", "", ""] and "separation" in str(table)
+        assert rows(table)[5][:2] == ["M", "-0.62"]
+    assert "‡" not in str(tbl_regression(fit, include="tension"))
 
 
 def test_a_small_effect_keeps_the_sign_of_its_limits(birthwt):
     fit = lm("I(bwt / 3000) ~ age", birthwt)
     assert rows(tbl_regression(fit)) == [["age", "0.004", "-0.002, 0.011", "0.2"]]
+
+
+def test_what_the_design_can_t_estimate_is_marked():
+    d = pd.DataFrame(
+        {"id": np.repeat(np.arange(12), 3), "school": np.repeat([8, 9, 12, 16] * 3, 3)}
+    )
+    d["visit"] = np.tile([0, 1, 2], 12)
+    d["y"] = d.school + np.cos(np.arange(36))
+    fit = lm("y ~ school + visit + factor(id)", d)
+    school, visit = rows(tbl_regression(fit, include=["school", "visit"]))
+    assert school[1].endswith("†") and school[2:] == ["", ""] and all(visit)
+    assert "Not estimable" in str(tbl_regression(fit, include="school"))
+    assert "†" not in str(tbl_regression(fit, include="visit"))
+
+
+@pytest.mark.parametrize(
+    ("link", "variance", "header"),
+    [
+        ("log", "mu^2", "exp(Beta)"),
+        ("log", "constant", "exp(Beta)"),
+        ("log", "mu", "IRR"),
+        ("logit", "mu(1-mu)", "OR"),
+    ],
+)
+def test_a_quasi_family_is_named_by_its_variance(link, variance, header):
+    fit = glm("I(dist / 200) ~ speed", quasi(link, variance), data("cars"))
+    assert tbl_regression(fit, exponentiate=True).to_frame().columns[0] == header
+
+
+def test_global_p_values_are_those_of_car_s_anova(birthwt):
+    exact = {"pvalue_fun": "{:.6f}".format}
+    logistic = glm("low ~ age + factor(race) + smoke", binomial, birthwt)
+    table = tbl_regression(logistic, **exact).add_global_p()
+    assert [row[-1] for row in rows(table)] == ["0.291536", "0.014890", "", "", "", "0.002335"]
+    assert "type III likelihood-ratio" in str(table)
+    linear = lm("bwt ~ age + factor(race)", birthwt)
+    kept = rows(tbl_regression(linear, **exact).add_global_p("race", keep=True))
+    assert kept[1][-1] == "0.015019" and kept[3][-1]
+    assert rows(tbl_regression(linear, vcov="HC1", **exact).add_global_p())[1][-1] == "0.015303"
+
+
+def test_counts_of_the_model_and_of_its_levels(low):
+    assert [row[1] for row in rows(tbl_regression(low).add_n())] == ["189", "189", "", "", ""]
+    by_level = tbl_regression(low).add_n("level")
+    assert [row[1] for row in rows(by_level)] == ["189", "", "96", "26", "67"]
+
+
+def test_new_headers(low):
+    table = tbl_regression(low).modify_header({"95% CI": "Limits"}, label="**Risk**", p_value="P")
+    assert table.to_markdown().split("\n")[0].replace(" ", "") == "|Risk|log(OR)|Limits|P|"
+    with pytest.raises(LmfitError, match="its columns are label, estimate, conf"):
+        table.modify_header(pvalue="P")
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_model_shows_each_estimate_under_its_own_name(name):
+    fit = example(name)
+    if not isinstance(fit, HasEstimates):
+        with pytest.raises(LmfitError):
+            tbl_regression(fit)
+        return
+    table = tbl_regression(fit, intercept=True, conf_int=False, estimate_fun=repr)
+    shown = [(row[0], float(row[1])) for row in rows(table) if row[1] not in ("", "—")]
+    name_of = dict(zip(fit.estimates.values.tolist(), fit.estimates.kept_names))
+    assert len(shown) == len(name_of)
+    assert all(name_of[value].endswith(label) for label, value in shown)
