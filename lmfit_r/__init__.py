@@ -305,6 +305,7 @@ from lmfit_r.verbs.reports.model_columns import ModelSummary as ModelSummary
 from lmfit_r.verbs.reports.modelsummary import modelsummary
 from lmfit_r.verbs.reports.regression_table import RegressionTable as RegressionTable
 from lmfit_r.verbs.reports.tbl_regression import tbl_regression
+from lmfit_r.verbs.reports.tbl_uvregression import tbl_uvregression
 from lmfit_r.verbs.resampling.bootstrap import boot
 from lmfit_r.verbs.resampling.cross_validation import CrossValidation as CrossValidation
 from lmfit_r.verbs.resampling.cross_validation import cv_glm
@@ -600,6 +601,7 @@ __all__ = [
     "tapply",
     "tbl_regression",
     "tbl_summary",
+    "tbl_uvregression",
     "termplot",
     "test",
     "text",
