@@ -301,6 +301,9 @@ from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot
 from lmfit_r.verbs.plots.plot_fit import plot_fit
 from lmfit_r.verbs.plots.residual_plots import residualPlots
 from lmfit_r.verbs.prediction import Prediction as Prediction
+from lmfit_r.verbs.reports.combining import MergedTable as MergedTable
+from lmfit_r.verbs.reports.combining import StackedTable as StackedTable
+from lmfit_r.verbs.reports.combining import tbl_merge, tbl_stack
 from lmfit_r.verbs.reports.model_columns import ModelSummary as ModelSummary
 from lmfit_r.verbs.reports.modelsummary import modelsummary
 from lmfit_r.verbs.reports.regression_table import RegressionTable as RegressionTable
@@ -599,7 +602,9 @@ __all__ = [
     "table",
     "tail",
     "tapply",
+    "tbl_merge",
     "tbl_regression",
+    "tbl_stack",
     "tbl_summary",
     "tbl_uvregression",
     "termplot",
