@@ -304,6 +304,8 @@ from lmfit_r.verbs.prediction import Prediction as Prediction
 from lmfit_r.verbs.reports.combining import MergedTable as MergedTable
 from lmfit_r.verbs.reports.combining import StackedTable as StackedTable
 from lmfit_r.verbs.reports.combining import tbl_merge, tbl_stack
+from lmfit_r.verbs.reports.datasummary_df import FrameTable as FrameTable
+from lmfit_r.verbs.reports.datasummary_df import datasummary_df
 from lmfit_r.verbs.reports.model_columns import ModelSummary as ModelSummary
 from lmfit_r.verbs.reports.modelsummary import modelsummary
 from lmfit_r.verbs.reports.regression_table import RegressionTable as RegressionTable
@@ -404,6 +406,7 @@ __all__ = [
     "cv_glm",
     "data",
     "data_frame",
+    "datasummary_df",
     "dbeta",
     "dbinom",
     "dchisq",

@@ -1,0 +1,34 @@
+import numpy as np
+import pandas as pd
+
+from lmfit_r import datasummary_df
+
+
+def test_each_kind_of_column():
+    frame = pd.DataFrame(
+        {
+            "Trial": ["<a>", "b & c"],
+            "Year": [1999, 2004],
+            "Deaths": [12, np.nan],
+            "Mean": [-0.001, 2.5],
+            "Site": pd.Categorical(["north", None]),
+            "Began": pd.to_datetime(["1999-03-01", None]),
+            "p_value": [1e-9, 0.25],
+        }
+    )
+    table = datasummary_df(frame, title="Trials", notes="From the registry.")
+    assert table.to_frame().T.to_dict("list") == {
+        "<a>": ["1999", "12", "0.00", "north", "1999-03-01", "<0.001"],
+        "b & c": ["2004", "", "2.50", "", "", "0.250"],
+    }
+    frame.loc[0, "Year"] = 0
+    assert "1999 " in str(table) and "&lt;a&gt;" in table.to_html()
+    assert r"\begin{tabular}{lrrrllr}" in table.to_latex()
+    assert datasummary_df(frame, {"Mean": 3}).to_frame()["Mean"].tolist() == ["-0.001", "2.500"]
+
+
+def test_the_levels_of_a_pivot_table(mtcars):
+    means = mtcars.pivot_table(["mpg", "wt"], ["cyl"], "am")
+    frame = datasummary_df(means, fmt=1).to_frame()
+    assert frame.loc["4", ("mpg", "1")] == "28.1"
+    assert datasummary_df(mtcars.mpg.head(1)).to_frame().index.tolist() == ["Mazda RX4"]
