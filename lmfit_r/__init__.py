@@ -189,22 +189,27 @@ from lmfit_r.generics import (
     vcov,
 )
 from lmfit_r.graphics.abline import abline
-from lmfit_r.graphics.additions import arrows, lines, points, polygon, rug, segments
+from lmfit_r.graphics.additions import arrows, lines, points, polygon, rect, rug, segments
 from lmfit_r.graphics.barplot import barplot
 from lmfit_r.graphics.boxplot import boxplot
 from lmfit_r.graphics.curve import curve
 from lmfit_r.graphics.density import Density as Density
 from lmfit_r.graphics.density import density
+from lmfit_r.graphics.ecdf import Ecdf as Ecdf
+from lmfit_r.graphics.ecdf import ecdf
 from lmfit_r.graphics.histogram import Histogram as Histogram
 from lmfit_r.graphics.histogram import hist
 from lmfit_r.graphics.interaction import interaction_plot
 from lmfit_r.graphics.legend import legend
 from lmfit_r.graphics.lowess import lowess
+from lmfit_r.graphics.margins import axis, box, grid, mtext
 from lmfit_r.graphics.matplot import matlines, matplot
 from lmfit_r.graphics.pages import par
+from lmfit_r.graphics.palettes import adjustcolor, gray, gray_colors, grey, rainbow, rgb
 from lmfit_r.graphics.pretty import pretty
-from lmfit_r.graphics.qq import halfnorm, qqline, qqnorm
+from lmfit_r.graphics.qq import halfnorm, ppoints, qqline, qqnorm, qqplot
 from lmfit_r.graphics.records import PlotNumbers as PlotNumbers
+from lmfit_r.graphics.stripchart import stripchart
 from lmfit_r.graphics.titles import text, title
 from lmfit_r.models.aov import Aov as Aov
 from lmfit_r.models.aov import aov, summary_aov
@@ -355,6 +360,7 @@ __all__ = [
     "abline",
     "add1",
     "addmargins",
+    "adjustcolor",
     "adjusted",
     "aggregate",
     "alias",
@@ -365,12 +371,14 @@ __all__ = [
     "augment",
     "avPlots",
     "ave",
+    "axis",
     "barplot",
     "bartlett_test",
     "binom_test",
     "binomial",
     "boot",
     "boot_ci",
+    "box",
     "boxcox",
     "boxplot",
     "bptest",
@@ -428,6 +436,7 @@ __all__ = [
     "droplevels",
     "dunif",
     "dwtest",
+    "ecdf",
     "elementwise",
     "emmeans",
     "emtrends",
@@ -453,6 +462,10 @@ __all__ = [
     "glht",
     "glm",
     "glm_nb",
+    "gray",
+    "gray_colors",
+    "grey",
+    "grid",
     "halfnorm",
     "hatvalues",
     "hccm",
@@ -491,6 +504,7 @@ __all__ = [
     "model_matrix",
     "model_tables",
     "modelsummary",
+    "mtext",
     "ncvTest",
     "negative_binomial",
     "nlevels",
@@ -523,6 +537,7 @@ __all__ = [
     "polygon",
     "power_prop_test",
     "power_t_test",
+    "ppoints",
     "ppois",
     "predict",
     "pretty",
@@ -547,6 +562,7 @@ __all__ = [
     "qpois",
     "qqline",
     "qqnorm",
+    "qqplot",
     "qt",
     "qtukey",
     "quantile",
@@ -554,10 +570,12 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
     "qunif",
+    "rainbow",
     "rank",
     "rbind",
     "rbinom",
     "rchisq",
+    "rect",
     "regrid",
     "regsubsets",
     "relevel",
@@ -570,6 +588,7 @@ __all__ = [
     "rexp",
     "rf",
     "rgamma",
+    "rgb",
     "rlnorm",
     "rlogis",
     "rnorm",
@@ -596,6 +615,7 @@ __all__ = [
     "sprintf",
     "step",
     "str_",
+    "stripchart",
     "subset",
     "sumary",
     "summary",

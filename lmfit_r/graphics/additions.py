@@ -222,6 +222,37 @@ def polygon(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> A
     return _draw_polygons(canvas.current_panel(ax, "polygon"), _split_at_gaps(corners), pars)
 
 
+def rect(
+    xleft: Any, ybottom: Any, xright: Any, ytop: Any, *, ax: Axes | None = None, **style: Any
+) -> Axes:
+    """Add rectangles to the current plot.
+
+    Args:
+        xleft: Their left sides.
+        ybottom: Their bottoms.
+        xright: Their right sides.
+        ytop: Their tops.
+        ax: The Axes to add to.
+        style: `col` for the inside, `border`, `lty` and `lwd`, recycled.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> ax = plot([1, 2, 3], [2, 1, 3])
+        >>> ax = rect(1, 1, 2, 2, col=rgb(0, 0, 1, 0.2))
+    """
+    pars = GraphicalParameters("rect", style, ("col", "border", "lty", "lwd"))
+    sides = {"xleft": xleft, "ybottom": ybottom, "xright": xright, "ytop": ytop}
+    rectangles = np.column_stack(coordinates.recycled_positions(sides, pars))
+    limits.check(len(rectangles), limits.BINS, f"there are {len(rectangles):,} rectangles")
+    shapes = [
+        np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+        for left, bottom, right, top in rectangles
+    ]
+    return _draw_polygons(canvas.current_panel(ax, "rect"), shapes, pars)
+
+
 def rug(
     x: Any, ticksize: float = 0.03, side: int = 1, *, ax: Axes | None = None, **style: Any
 ) -> Axes:

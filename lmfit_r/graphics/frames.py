@@ -77,6 +77,13 @@ def add_titles(
         ax.set_title(main, fontsize=12 * pars.get("cex_main", 1), **lettering.setting(main))
 
 
+def turn_x_labels(ax: Any) -> None:
+    """Set the labels of the x axis upright, as `las=2` does."""
+    ax.tick_params("x", labelrotation=90)
+    for label in ax.get_xticklabels():
+        label.set(ha="center", rotation_mode="default")
+
+
 def style_axes(ax: Any, pars: GraphicalParameters) -> None:
     """Apply the parameters of the ticks, the box and the shape."""
     for side, edge in (("x", "bottom"), ("y", "left")):
@@ -87,9 +94,7 @@ def style_axes(ax: Any, pars: GraphicalParameters) -> None:
     if pars.get("bty") == "o" or pars.get("frame_plot"):
         ax.spines[:].set_visible(True)
     if pars.get("las") in (2, 3):
-        ax.tick_params("x", labelrotation=90)
-        for label in ax.get_xticklabels():
-            label.set(ha="center", rotation_mode="default")
+        turn_x_labels(ax)
     if pars.get("cex_axis"):
         ax.tick_params(labelsize=10 * pars.get("cex_axis"))
     if pars.get("asp"):

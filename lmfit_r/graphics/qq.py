@@ -1,4 +1,4 @@
-"""Normal and half-normal Q-Q plots."""
+"""Q-Q plots: normal, half-normal, and of two samples."""
 
 from __future__ import annotations
 
@@ -7,19 +7,46 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import special
 
+from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError
+from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import frames, marks
 from lmfit_r.graphics.abline import abline
-from lmfit_r.graphics.coordinates import matched_vectors, paired_vectors
+from lmfit_r.graphics.coordinates import (
+    argument_label,
+    matched_vectors,
+    numeric_argument,
+    paired_vectors,
+)
 from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.graphics.titles import text
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import strings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+def ppoints(n: Any) -> RowArray:
+    """The probabilities at which a Q-Q plot takes a distribution's quantiles.
+
+    Args:
+        n: How many, or a vector of that length.
+
+    Returns:
+        An array that rises evenly from just over 0 to just under 1.
+
+    Example:
+        >>> ppoints(3)
+        [1] 0.1923077 0.5000000 0.8076923
+    """
+    count = np.size(n) if np.size(n) != 1 else int(numeric_argument(n, "n")[0])
+    limits.check(count, limits.DRAWS, "`n` is too large")
+    offset = 3 / 8 if count <= 10 else 1 / 2
+    return RowArray.of((np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset), None)
 
 
 def _normal_quantiles(shares: Array, half: bool) -> Array:
@@ -29,10 +56,7 @@ def _normal_quantiles(shares: Array, half: bool) -> Array:
 def normal_scores(values: Array, half: bool = False) -> Array:
     """Each value's quantile of the normal, or half-normal, distribution, as in R's `qqnorm`."""
     present = np.flatnonzero(~np.isnan(values))
-    count = len(present)
-    # These are R's plotting positions, from `ppoints`.
-    offset = 3 / 8 if count <= 10 else 1 / 2
-    shares = (np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset)
+    shares = np.asarray(ppoints(len(present)))
     scores = np.full(len(values), np.nan)
     scores[present[np.argsort(values[present], kind="stable")]] = _normal_quantiles(shares, half)
     return scores
@@ -105,6 +129,41 @@ def qqline(y: Any, *, datax: bool = False, ax: Axes | None = None, **style: Any)
     if datax:
         intercept, slope = -intercept / slope, 1 / slope
     return abline(intercept, slope, ax=ax, **style)
+
+
+def _evenly_spaced_quantiles(values: Array, count: int) -> Array:
+    """Sorted values, interpolated to `count` of them if there are more."""
+    ordered = np.sort(values[~np.isnan(values)])
+    ranks = np.arange(len(ordered))
+    return np.interp(np.linspace(0, ranks[-1], count), ranks, ordered)
+
+
+def qqplot(x: Any, y: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """The quantiles of one sample against those of another.
+
+    Args:
+        x: Numbers, or a distribution's quantiles, such as `qt(ppoints(50), 5)`.
+        y: Other numbers, of any length.
+        ax: The Axes to draw on.
+        style: R's graphical parameters, such as `main`, `col` and `pch`.
+
+    Returns:
+        The Axes.
+
+    Example:
+        >>> ax = qqplot([1, 2, 3, 4, 5, 6, 7], [2, 9, 4])
+        >>> ax.collections[0].get_offsets().tolist()
+        [[1.0, 2.0], [4.0, 4.0], [7.0, 9.0]]
+    """
+    pars = GraphicalParameters("qqplot", style, (*MARKS, *FRAME, "type"))
+    caller = Caller(qqplot)
+    samples = _sample(x), _sample(y)
+    count = min(int(np.sum(~np.isnan(sample))) for sample in samples)
+    across, up = (_evenly_spaced_quantiles(sample, count) for sample in samples)
+    xlab, ylab = argument_label(caller, "x", x), argument_label(caller, "y", y)
+    panel = frames.new_panel(ax, pars, across, up, xlab, ylab)
+    marks.draw_series(panel, across, up, pars)
+    return panel
 
 
 def halfnorm(
