@@ -1,4 +1,4 @@
-"""The arguments of `lm`, `aov` and `glm`, checked and turned into a request and a scope."""
+"""The arguments of a fitting function, checked and turned into a request and a scope."""
 
 import inspect
 import warnings
@@ -54,42 +54,48 @@ def parse_terms(source: str, data: AnyTable | None, syntax: Syntax = "terms") ->
     return cached_terms(source, columns, syntax)
 
 
+def _contrast(factor: object, choice: Any) -> str | Matrix:
+    """One factor's entry in `contrasts`: the name of a coding, or a matrix."""
+    if callable(choice) and is_ours(choice):  # `contr_sum` itself, as R takes `contr.sum`.
+        choice = getattr(choice, "__name__", choice)
+    if isinstance(choice, str):
+        return choice
+    value = to_value(choice, "contrasts")
+    if isinstance(value, np.ndarray):
+        return Matrix(value[:, None])
+    if not isinstance(value, Matrix):
+        raise LmfitError(f'the contrasts of `{factor}` must be a matrix or a name like "contr.sum"')
+    if isinstance(choice, pd.DataFrame) and isinstance(choice.columns, pd.RangeIndex):
+        return Matrix(value.values)  # pandas' column numbers are no names: R's count from 1.
+    return value
+
+
 def _contrasts(given: object) -> ContrastChoices:
+    """The argument `contrasts`, with the options that apply to the other factors."""
     if not isinstance(given, Mapping | None):
         raise LmfitError('`contrasts` takes a dict, such as {"g": "contr.sum"}')
-    chosen: dict[str, str | Matrix] = {}
-    for name, choice in (given or {}).items():
-        if callable(choice) and is_ours(choice):  # `contr_sum` itself, as R takes `contr.sum`.
-            choice = getattr(choice, "__name__", choice)
-        value = choice if isinstance(choice, str) else to_value(choice, "contrasts")
-        if isinstance(value, np.ndarray):
-            value = Matrix(value[:, None])
-        if not isinstance(value, str | Matrix):
-            raise LmfitError(
-                f'the contrasts of `{name}` must be a matrix or a name like "contr.sum"'
-            )
-        numbered = isinstance(choice, pd.DataFrame) and isinstance(choice.columns, pd.RangeIndex)
-        chosen[str(name)] = (
-            Matrix(value.values) if numbered and isinstance(value, Matrix) else value
-        )
+    chosen = {str(factor): _contrast(factor, choice) for factor, choice in (given or {}).items()}
     return ContrastChoices(chosen, settings().contrasts)
 
 
 def expression(name: str, value: Any, scope: Scope) -> Node | None:
     """An argument that is R text, or values that are remembered under a name."""
-    if value is None or isinstance(value, str):
-        return None if value is None else parse(value)
+    if value is None:
+        return None
+    if isinstance(value, str):
+        return parse(value)
     if scope.admit(f"({name})", value) is None:
         raise DataError(f"`{name}` must be an R expression in a string, or a vector of values")
     return Node("name", f"({name})")
 
 
-def _kept(value: Any) -> Any:
+def _snapshot(value: Any) -> Any:
     """An argument as it is now, whatever the caller does to it later."""
     return value.copy() if isinstance(value, pd.Series | np.ndarray | list | dict) else value
 
 
 def _check_expressions(arguments: dict[str, Any]) -> None:
+    """Refuse vectors of values beside a Dask DataFrame, whose rows they can't be matched with."""
     for name, example in zip(EXPRESSIONS, ("x > 0", "w", "log(n)")):
         if not isinstance(arguments.get(name), str | None):
             raise DataError(
@@ -121,7 +127,7 @@ def make_request(
     extras = Extras(
         subset, weights, offset, "na.omit" if action is None else na_action_name(action)
     )
-    kept = {name: _kept(value) for name, value in arguments.items() if name != "env"}
+    kept = {name: _snapshot(value) for name, value in arguments.items() if name != "env"}
     contrasts = _contrasts(arguments.get("contrasts"))
     return Request(function, words, terms, scope.data, extras, contrasts, kept, home, data_owner)
 

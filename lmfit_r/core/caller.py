@@ -32,19 +32,22 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
     """The variables visible where the user called `function`. Made at any depth below that call."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        frame, depth = sys._getframe(1), 0
+        frame = sys._getframe(1)
+        depth = 0  # How many of our functions lie between the user's code and here.
         while frame.f_back and f"{frame.f_globals.get('__name__')}.".startswith(_PASSED_OVER):
             if not is_check(frame):
                 depth += 1
             frame = frame.f_back
-        self._frame, self._offset, self._depth = frame, frame.f_lasti, depth
+        self._frame = frame
+        self._offset = frame.f_lasti
+        self._depth = depth
         self._function = unchecked(getattr(function, "__func__", function))
         self._written: dict[str | int, ast.expr] | None = None
         self._found: dict[str, object] = {}
         self._texts: list[str] | None = None
 
     def _received(self) -> list[object]:
-        """What the outermost of our functions holds: its arguments, above all."""
+        """The arguments of the outermost of our functions: the one that the user called."""
         # Found anew each time: to keep that frame, which holds us, would keep its data alive.
         entry: FrameType | None = None
         frame: FrameType | None = sys._getframe()
@@ -59,8 +62,9 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
         held = [variables.get(name) for name in code.co_varnames[:count]]
         for flag in (inspect.CO_VARARGS, inspect.CO_VARKEYWORDS):
             if code.co_flags & flag:
-                more, count = variables.get(code.co_varnames[count]), count + 1
-                held += more.values() if isinstance(more, dict) else more or ()
+                more = variables.get(code.co_varnames[count]) or ()
+                held += more.values() if isinstance(more, dict) else more
+                count += 1
         return held
 
     def __getitem__(self, name: str) -> Any:
@@ -129,10 +133,12 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
         return self._written
 
     def _arguments(self, call: ast.Call) -> dict[str | int, ast.expr]:
-        positional, called, name = call.args, self._resolve(call.func), self._function.__name__
-        called = unchecked(called)
+        """A call's arguments by position and by name; none if it may be some other function's."""
+        positional = call.args
+        called = unchecked(self._resolve(call.func))
+        name = self._function.__name__
         by_keyword = {keyword.arg for keyword in call.keywords}
-        names = [name for name in _parameters(self._function) if name not in by_keyword]
+        names = [each for each in _parameters(self._function) if each not in by_keyword]
         if called is not self._function:
             if is_ours(called) and getattr(called, "__name__", None) == name:  # A generic.
                 if inspect.ismethod(called):
@@ -140,7 +146,8 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
             elif isinstance(call.func, ast.Attribute) and call.func.attr == name:  # A method.
                 if isinstance(self._resolve(call.func.value), ModuleType):
                     return {}
-                positional, called = [call.func.value, *positional], self._function
+                positional = [call.func.value, *positional]
+                called = self._function
             else:
                 return {}
         if any(isinstance(argument, ast.Starred) for argument in positional):
@@ -155,11 +162,14 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
     def entries(self, argument: str) -> dict[object, Node]:
         """How the caller wrote the values of a dict, where that is also R."""
         written = self.written.get(argument)
-        pairs = zip(written.keys, written.values) if isinstance(written, ast.Dict) else ()
-        spelt = {
-            x.value: in_r(own, self._resolve) for x, own in pairs if isinstance(x, ast.Constant)
-        }
-        return {key: node for key, node in spelt.items() if node and node.kind != "verbatim"}
+        if not isinstance(written, ast.Dict):
+            return {}
+        entries: dict[object, Node] = {}
+        for key, value in zip(written.keys, written.values):
+            node = in_r(value, self._resolve)
+            if isinstance(key, ast.Constant) and node and node.kind != "verbatim":
+                entries[key.value] = node
+        return entries
 
     def words(self, argument: str | int, value: object, fallback: str) -> Node:
         """How the caller wrote an argument; else the one name it has there; else `fallback`."""

@@ -26,8 +26,10 @@ from lmfit_r.solve.triangle import Solution
 Split = Mapping[str, Mapping[str, Any]]
 
 
-def _places(term: CodedTerm, given: Any) -> Array:
-    numbers, count = several(given), len(term.columns)
+def _contrast_places(term: CodedTerm, given: Any) -> Array:
+    """The places among a term's columns of contrasts that `split` numbers from 1."""
+    numbers = several(given)
+    count = len(term.columns)
     if not numbers or any(number not in range(1, count + 1) for number in numbers):
         raise LmfitError(
             f"`split` numbers the contrasts of `{term.label}` from 1 to {count}, not {given!r}"
@@ -35,7 +37,7 @@ def _places(term: CodedTerm, given: Any) -> Array:
     return np.array(numbers, dtype=np.intp) - 1
 
 
-def _crossed(
+def _interaction_parts(
     term: CodedTerm, parts: dict[str, dict[str, Array]], widths: dict[str, int]
 ) -> dict[str, Array]:
     """The parts of an interaction that follow from those of its factors."""
@@ -52,11 +54,11 @@ def _crossed(
     choices = [
         parts.get(x, {"": np.arange(size)}).items() for x, size in zip(term.variables, shape)
     ]
+    strides = np.cumprod([1, *shape[:-1]])
     crossed = {}
     for backwards in product(*choices[::-1]):  # The first factor varies fastest.
         names, places = zip(*backwards[::-1])
-        strides = np.cumprod([1, *shape[:-1]])
-        cells = reduce(np.add.outer, [own * stride for own, stride in zip(places, strides)])
+        cells = reduce(np.add.outer, [place * stride for place, stride in zip(places, strides)])
         crossed[".".join(filter(None, names))] = cells.ravel()
     return crossed
 
@@ -75,11 +77,13 @@ def split_parts(design: Design, split: Split | None, expand: bool) -> dict[str, 
         if label not in terms:
             known = suggestion(str(label), terms) or f"; it has {listed(terms)}"
             raise ModelError(f"`split` names `{label}`, which is not a term of the model{known}")
-        parts[label] = {str(name): _places(terms[label], own) for name, own in given.items()}
+        parts[label] = {
+            str(name): _contrast_places(terms[label], numbers) for name, numbers in given.items()
+        }
     if not expand:
         return parts
     widths = {label: len(term.columns) for label, term in terms.items()}
-    return {label: _crossed(term, parts, widths) for label, term in terms.items()} | parts
+    return {label: _interaction_parts(term, parts, widths) for label, term in terms.items()} | parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +97,7 @@ class Decomposition:
 
     @classmethod
     def of(cls, model: LeastSquares) -> Self:
-        """That of a whole fit."""
+        """The decomposition of a whole fit."""
         return cls(
             model.design, np.arange(len(model.design.names)), model.solution, model.df_residual
         )
@@ -129,14 +133,15 @@ class Decomposition:
         return places
 
     def _rows(self, intercept: bool, parts: dict[str, dict[str, Array]]) -> dict[str, list[int]]:
+        """The rows of the table, each with its places among the effects: terms, and their parts."""
         if not parts:
             return self.terms(intercept)
         starts = {term.label: term.columns.start for term in self.design.coded}
         rows = {}
         for label, places in self.terms(intercept).items():
             rows[label] = places
-            for name, own in parts.get(label, {}).items():
-                found = np.flatnonzero(np.isin(self.kept, starts[label] + own))
+            for name, contrasts in parts.get(label, {}).items():
+                found = np.flatnonzero(np.isin(self.kept, starts[label] + contrasts))
                 if len(found):
                     rows[f"  {label}: {name}"] = found.tolist()
         return rows
@@ -149,13 +154,14 @@ class Decomposition:
         rows = self._rows(intercept, split_parts(self.design, split, expand_split))
         squares = (self.solution.effects**2).tolist()
         df = np.array([*map(len, rows.values()), self.df_residual], float)
-        sums = np.array([*(fsum([squares[at] for at in x]) for x in rows.values()), self.deviance])
+        by_term = [fsum([squares[place] for place in places]) for places in rows.values()]
+        sums = np.array([*by_term, self.deviance])
         means = sums / df
         means[-1] = self.dispersion
         ratios = means / means[-1]
-        tails = f_tail(ratios, df, self.df_residual)
-        ratios[-1] = tails[-1] = NA
-        columns = {DF: df, SUM_SQ: sums, MEAN_SQ: means, F_VALUE: ratios, PR_F: tails}
+        p_values = f_tail(ratios, df, self.df_residual)
+        ratios[-1] = p_values[-1] = NA
+        columns = {DF: df, SUM_SQ: sums, MEAN_SQ: means, F_VALUE: ratios, PR_F: p_values}
         return Labelled.of([*rows, "Residuals"], columns)
 
 

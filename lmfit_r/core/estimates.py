@@ -17,6 +17,7 @@ from lmfit_r.solve.triangle import Solution, column_norms, triangular_factor
 
 ALTERNATIVES = ("two.sided", "greater", "less")
 
+# A combination is estimable if less than this share of it lies in the null space.
 _ESTIMABLE = 1e-6
 
 
@@ -26,9 +27,10 @@ def tails(level: float | Array) -> Array:
 
 
 def wald_statistic(departures: Array, covariance: Array) -> float:
-    """`d' V^-1 d`."""
+    """The statistic `d' V^-1 d` for the departures of some estimates from their null values."""
     spread = np.sqrt(covariance.diagonal())
-    scaled, correlation = departures / spread, covariance / spread / spread[:, None]
+    scaled = departures / spread
+    correlation = covariance / spread / spread[:, None]
     if len(scaled) and not (
         np.isfinite(correlation).all() and np.linalg.eigvalsh(correlation)[0] > 1e-15
     ):
@@ -87,7 +89,10 @@ class NullSpace:
 
     @cached_property
     def _scaled(self) -> tuple[Array, Array]:
-        # On columns of equal length, so that the units of a variable don't matter.
+        """A basis of the null space, and the matrix that scales the columns to equal length.
+
+        The basis is orthonormal on that scale, so that the units of a variable don't matter.
+        """
         lengths = column_norms(self.solution.root[:, :-1])
         lengths = np.where(lengths, lengths, 1.0)[:, None]
         directions = np.linalg.qr(self.solution.null_space() * lengths)[0] / lengths
@@ -111,7 +116,7 @@ class Estimates:
     """Named numbers with a covariance. Only those at `kept` are estimated; the rest are aliased.
 
     The covariance of `values` is `scale * factor @ factor.T`, or else the matrix `given`.
-    Where it is a sum over `strata`, each has its own part of the factor and degrees of freedom.
+    Where it is a sum over `strata`, each has a part of the factor and degrees of freedom.
     """
 
     names: Sequence[str]
@@ -135,7 +140,7 @@ class Estimates:
     ) -> "Estimates":
         """The estimates of a least-squares solution."""
         null_space = NullSpace(fit) if fit.rank < len(names) else None
-        return cls(names, fit.kept, fit.estimates, df, fit.inverse, scale, None, null_space)
+        return cls(names, fit.kept, fit.estimates, df, fit.inverse, scale, null_space=null_space)
 
     def with_covariance(self, covariance: Array) -> "Estimates":
         """The same numbers with another covariance, such as a robust one."""
@@ -225,8 +230,10 @@ class Estimates:
         """The degrees of freedom of each row's combination: with strata, Satterthwaite's."""
         if not self.strata:
             return np.full(len(rows), float(self.df))
-        parts = np.array([((rows[:, self.kept] @ own) ** 2).sum(axis=1) for own, _ in self.strata])
-        df = 1 / (np.array([1 / df for _, df in self.strata]) @ (parts / parts.sum(axis=0)) ** 2)
+        factors, strata_df = zip(*self.strata)
+        variances = np.array([((rows[:, self.kept] @ x) ** 2).sum(axis=1) for x in factors])
+        shares = variances / variances.sum(axis=0)
+        df = 1 / ((1 / np.array(strata_df)) @ shares**2)
         # Rounded, so that rows that should share their degrees of freedom do.
         return np.where(np.isnan(df), self.df, df.round(9))
 
@@ -237,20 +244,23 @@ class Estimates:
     @np.errstate(all="ignore")
     def at(self, rows: ModelMatrix, offset: Array | None = None) -> Pointwise:
         """Each row's combination with its standard error; NA where it can't be estimated."""
-        values, errors = self.times(rows, offset), np.sqrt(self.variances(rows))
+        values = self.times(rows, offset)
+        std_errors = np.sqrt(self.variances(rows))
         unknown = self.not_estimable(rows)
-        values[unknown] = errors[unknown] = NA
-        return Pointwise(values, errors, self.df)
+        values[unknown] = std_errors[unknown] = NA
+        return Pointwise(values, std_errors, self.df)
 
     def combined(self, rows: Array, names: Sequence[str]) -> "Estimates":
         """A few combinations, with their joint covariance. `rows` has a column for each name."""
-        aliased = self.null_space is not None
-        estimable = ~self.not_estimable(from_dense(rows)) if aliased else np.ones(len(rows), bool)
-        own = rows[np.ix_(estimable, self.kept)]
-        factor = None if self.factor is None else own @ self.factor
-        given = own @ self.covariance @ own.T if factor is None else None
-        kept = np.flatnonzero(estimable)
-        return Estimates(names, kept, own @ self.values, self.df, factor, self.scale, given)
+        kept = np.arange(len(rows))
+        if self.null_space is not None:
+            kept = kept[~self.not_estimable(from_dense(rows))]
+        multipliers = rows[np.ix_(kept, self.kept)]
+        values = multipliers @ self.values
+        if self.factor is not None:
+            return Estimates(names, kept, values, self.df, multipliers @ self.factor, self.scale)
+        covariance = multipliers @ self.covariance @ multipliers.T
+        return Estimates(names, kept, values, self.df, scale=self.scale, given=covariance)
 
     def check_aliasing(self, allowed: bool = False) -> None:
         """Refuse aliased coefficients, and name them."""

@@ -34,8 +34,10 @@ def call_lines(request: Request, before: str = "") -> list[str]:
 def deleted_rows(rows: Rows, form: str = "  ({})") -> list[str]:
     """R's line about incomplete rows, if there were any."""
     count = rows.omitted
-    words = f"{count} observation{'s' * (count > 1)} deleted due to missingness"
-    return [form.format(words)] if count else []
+    if count == 0:
+        return []
+    noun = "observation" if count == 1 else "observations"
+    return [form.format(f"{count} {noun} deleted due to missingness")]
 
 
 def formula_line(terms: Terms) -> str:

@@ -59,7 +59,7 @@ def value_of(thing: Any, name: str) -> Value:
 
 
 def as_numbers(value: Value, name: str, ordinal: bool = False) -> Array:
-    """A value as flat numbers, which may be the caller's own. If `ordinal`, a factor's codes."""
+    """A value as flat numbers, perhaps the caller's array. If `ordinal`, a factor gives codes."""
     if ordinal and isinstance(value, Factor) and not value.text:
         return np.where(value.codes < 0, np.nan, value.codes)
     try:
@@ -69,26 +69,29 @@ def as_numbers(value: Value, name: str, ordinal: bool = False) -> Array:
 
 
 def numbers_of(thing: Any, name: str) -> Array:
-    """An argument as a flat array of numbers, which may be the caller's own."""
+    """An argument as flat numbers. It may be the caller's array, so it must not be changed."""
     return as_numbers(value_of(thing, name), name)
 
 
 def in_one_unit(values: list[Value]) -> list[Value]:
-    """Samples that will be compared. Of times, midnights may have been read in days."""
+    """Samples that will be compared, with any times among them put in one unit.
+
+    Timestamps that are all at midnight may have been read in days, and the others in seconds.
+    """
     timed = [value for value in values if isinstance(value, Times)]
     if len(timed) < 2:
         return values
     arrays, kind = alike(timed)
-    shared = (replace(kind, values=own) for own in arrays)
+    shared = (replace(kind, values=array) for array in arrays)
     return [next(shared) if isinstance(value, Times) else value for value in values]
 
 
 def like(source: object, values: Array) -> Vector:
     """Results for each element of an argument, with its labels if it has any."""
-    own = list(source) if isinstance(source, dict) else labels_of(source)
-    named = own is not None and len(own) == len(values)
-    labels: Any = own if named else unlabelled(len(values))
-    return vector(values, labels, named)
+    labels = list(source) if isinstance(source, dict) else labels_of(source)
+    if labels is None or len(labels) != len(values):
+        return vector(values, unlabelled(len(values)), named=False)
+    return vector(values, labels)
 
 
 def present(x: Array) -> Array:
@@ -145,7 +148,7 @@ def crossed(values: list[Value]) -> Factor:
 def split(x: Array, groups: Factor) -> list[Array]:
     """The numbers of each level, in their order."""
     count = len(groups.levels)
-    if count <= 3:
+    if count <= 3:  # A few masks are quicker than a sort.
         return [x.compress(groups.codes == code) for code in range(count)]
     ends = np.bincount(groups.codes + 1, minlength=count + 1).cumsum().tolist()
     ordered = x.take(groups.codes.argsort(kind="stable"))
@@ -185,6 +188,7 @@ class Formula:
         return FormulaError(f"the formula must have the form {form}, not `{self.source:.200}`")
 
     def _rows(self, variable: Node) -> pd.Index:
+        """The labels of the data's rows; without data, of a variable's."""
         scope = self._scope
         count = length(evaluate(variable, scope)) if scope.data is None else len(scope.data)
         return scope.rows(count)
@@ -205,8 +209,8 @@ class Formula:
         if wanted is not None:
             rows = selection(wanted, scope.rows(length(values[0])))
             values = [unmixed(take(value, rows, gaps=True)) for value in values]
-        for node, value in zip(nodes, values) if self._strict else ():
-            if missing(value).any():
+        for node, value in zip(nodes, values):
+            if self._strict and missing(value).any():
                 raise DataError(f"`{deparse(node)}` has missing values, and `na_action` is na.fail")
         return values
 

@@ -33,11 +33,11 @@ QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 
 
 def positive_argument(request: Request, name: str, default: float, kind: type = Real) -> Any:
-    """A positive number among the arguments of a call."""
+    """A positive number among the arguments of a call, or in its `control`."""
     if name not in request.arguments and "control" not in request.arguments:
         return default
     value = {**request.arguments, **request.arguments.get("control", {})}.get(name, default)
-    if not isinstance(value, kind) or not (0 < value < np.inf or (name, value) == ("tol", 0)):  # type: ignore[operator]
+    if not (isinstance(value, kind) and 0 < value < np.inf):  # type: ignore[operator]
         noun = "whole number" if kind is Integral else "number"
         raise LmfitError(f"`{name}` must be a positive {noun}, not {value!r}")
     return value
@@ -51,7 +51,10 @@ def normal_log_likelihood(rss: float, count: int, log_weights: float) -> float:
 
 
 def tolerance(request: Request) -> float:
-    """A call's `tol`, for the rank rule."""
+    """A call's `tol`, for the rank rule. With 0, only a column of zeros is aliased."""
+    given = request.arguments.get("tol")
+    if isinstance(given, Real) and given == 0:
+        return 0.0
     return positive_argument(request, "tol", 1e-7)
 
 
@@ -90,7 +93,8 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
     def __init__(self, request: Request, frame: Frame, design: Design) -> None:
         self.response = numeric_response(*response_of(request, frame))
         super().__init__(request, frame, design)
-        self.tol, self.working_weights = tolerance(request), self.case_weights
+        self.tol = tolerance(request)
+        self.working_weights = self.case_weights
         self.solution = least_squares(self.matrix, self._target, self.case_weights, self.tol)
         check_range(self.solution)
 
@@ -103,18 +107,22 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
 
     @property
     def _target(self) -> Array:
+        """The response less any offset."""
         return self.response if self.total_offset is None else self.response - self.total_offset
 
     @cached_property
     def raw_residuals(self) -> Array:
         """The response less its fitted values."""
-        errors, weights = self.solution.residuals, self.case_weights
-        if errors is None:
-            errors = self.matrix.times(-self.solution.coefficients)
-            errors += self._target
-        if not self.df_residual:
-            errors = errors * (0 if weights is None else weights == 0) + 0.0
-        return errors
+        residuals = self.solution.residuals
+        if residuals is None:
+            residuals = self.matrix.times(-self.solution.coefficients)
+            residuals += self._target
+        if self.df_residual > 0:
+            return residuals
+        # The fit is exact, apart from rounding, in every row that has some weight.
+        if self.case_weights is None:
+            return np.zeros_like(residuals)
+        return np.where(self.case_weights == 0, residuals, 0.0)
 
     def residuals_of(self, kind: str) -> Array:
         if self.case_weights is None or kind in ("working", "response"):
@@ -203,12 +211,16 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
         statistic = explained / len(effects) / self.dispersion
         p_value = f_tail(statistic, len(effects), self.df_residual)
         return ExplainedVariance(
-            float(r_squared), float(adjusted), float(statistic), len(effects), float(p_value)
+            r_squared=float(r_squared),
+            adj_r_squared=float(adjusted),
+            f_statistic=float(statistic),
+            f_df=len(effects),
+            p_value=float(p_value),
         )
 
     def fit_statistics(self) -> dict[str, float]:
         fit = self.explained_variance()
-        own = {
+        statistics = {
             "r.squared": fit.r_squared,
             "adj.r.squared": fit.adj_r_squared,
             "sigma": float(np.sqrt(self.dispersion)),
@@ -216,7 +228,7 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
             "p.value": fit.p_value,
             "df": fit.f_df or np.nan,
         }
-        return own | super().fit_statistics()
+        return statistics | super().fit_statistics()
 
     @classmethod
     def renamed(cls, fit: object, others: list[Any], caller: Caller) -> Self:
@@ -227,20 +239,21 @@ class LeastSquares(HasIndependentRows, HasSubmodels):
         words = {"formula": caller.words("formula", fit, "<fit>")}
         kind = partitioned_kind(cls) if isinstance(model.frame, PartitionedFrame) else cls
         result = kind.__new__(kind)
-        vars(result).update({x: own for x, own in vars(model).items() if x != "anova"})
+        vars(result).update(vars(model))
+        vars(result).pop("anova", None)  # The history that `step` left belongs to the old call.
         result.request = replace(model.request, function=cls.kind, words=words)
         return result
 
 
 def fit_or_formula(verb: str, given: Any, data: Any, caller: Caller) -> tuple[LeastSquares, str]:
-    """A fit, or that of a formula on `data`, with what the caller called it."""
+    """The fit that a test was given, or its formula's fit to `data`; and its name in the call."""
     if isinstance(given, str):
         model = LeastSquares.from_request(*new_request("lm", given, data, {}, caller))
         return model, deparse(model.request.words["formula"])
     model = require(given, LeastSquares, verb)
     if data is not None:
         model = copy.copy(model)
-        # Without its name, the fit's own table can't take the place of this one.
-        words = {name: own for name, own in model.request.words.items() if name != "data"}
+        # Without its name, the fitted table can't take the place of this one.
+        words = {name: node for name, node in model.request.words.items() if name != "data"}
         model.request = replace(model.request, data=as_table(data), words=words)
     return model, deparse(caller.words("formula", given, "<fit>"))

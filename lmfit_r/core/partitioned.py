@@ -40,10 +40,13 @@ def summed(parts: list[Any]) -> Any:
     return np.sum(parts, axis=0)
 
 
-def bare(
+def fit_of_partition(
     kind: type[HasDesign], request: Request, frame: Frame, design: Design, **known: Any
 ) -> Any:
-    """An in-memory fit of some rows that takes what is `known` from all of them, unfitted."""
+    """An ordinary fit that holds one partition's rows. Nothing is fitted.
+
+    `known` has the attributes that were estimated from all the partitions.
+    """
     fit = kind.__new__(kind)
     HasDesign.__init__(fit, request, frame, design)
     vars(fit).update(known)
@@ -67,13 +70,16 @@ class InPartitions(HasIndependentRows, HasSubmodels):
             _PARTITIONED_KINDS[cls.in_memory] = cls
 
     def _hold(self, request: Request, frame: Frame, design: Design) -> None:
+        """Set what `HasDesign` would, without reading a row."""
         assert isinstance(frame, PartitionedFrame)
-        self.request, self.frame, self.design = request, frame, design
-        self.matrix, self.n = Columns.of(design), frame.tally.weighted
+        self.request = request
+        self.frame = frame
+        self.design = design
+        self.matrix = Columns.of(design)
+        self.n = frame.tally.weighted
         self.case_weights = self.working_weights = frame.weights
-        self.total_offset = (
-            UNREAD if design.terms.offsets or OFFSET in frame.schema.values else None
-        )
+        has_offset = design.terms.offsets or OFFSET in frame.schema.values
+        self.total_offset = UNREAD if has_offset else None
 
     @classmethod
     @abstractmethod
@@ -101,7 +107,7 @@ class InPartitions(HasIndependentRows, HasSubmodels):
     @property
     @abstractmethod
     def viewer(self) -> Viewer:
-        """What makes the fit of one partition."""
+        """The function that makes the ordinary fit of one partition from its frame."""
 
     def reduced(self, task: Callable[[Any], T], merge: Callable[[list[T]], T], title: str) -> T:
         """One pass, in which `task` gets the fit of each partition that has rows in use."""
@@ -119,8 +125,9 @@ class InPartitions(HasIndependentRows, HasSubmodels):
 
     def for_plotting(self) -> tuple[Self, str]:
         sample, count = self.sampled(), self.frame.count
-        note = f"A random sample of {sample.frame.count:,} of the {count:,} rows"
-        return sample, note * (sample.frame.count < count)
+        if sample.frame.count == count:
+            return sample, ""
+        return sample, f"A random sample of {sample.frame.count:,} of the {count:,} rows"
 
     def residuals_of(self, kind: str) -> Array:
         return UNREAD
@@ -144,6 +151,7 @@ class InPartitions(HasIndependentRows, HasSubmodels):
         return self.request.data.source
 
 
+# What Dask is told that a lazy result of one number for each row will look like.
 NUMBERS = pd.Series(dtype=float)
 
 

@@ -26,12 +26,12 @@ from lmfit_r.values.vectors import (
     with_array,
 )
 
-_FEW = 100
+_FEW = 100  # The first pass keeps at least this many distinct values of each input.
 
 
 @dataclass(frozen=True, eq=False)
-class _Facts:
-    """Of one input, on the rows used."""
+class _InputSummary:
+    """What a grid needs to know of one input, on the rows used."""
 
     distinct: Array  # Labels or numbers: all of them, or else more than were asked for.
     total: float
@@ -41,32 +41,36 @@ class _Facts:
 
 
 def _input(frame: Frame, name: str) -> Value:
+    """An input, or the offset argument, on a partition's rows in use."""
     return frame.values[name] if name == OFFSET else frame.rows.of(frame.memory.inputs[name])
 
 
-def _facts(names: Sequence[str], most: int, frame: Frame) -> list[_Facts]:
+def _summarise_inputs(names: Sequence[str], most: int, frame: Frame) -> list[_InputSummary]:
     found = []
     for name in names:
         value = _input(frame, name)
         if isinstance(value, Factor):
-            found.append(_Facts(np.array(drop_unused(value).levels, object), 0, 0, 0, 0))
+            found.append(_InputSummary(np.array(drop_unused(value).levels, object), 0, 0, 0, 0))
             continue
         x = np.asarray(array_of(value))
-        distinct = pd.unique(x[: 10 * most])
-        distinct = (distinct if len(distinct) > most else pd.unique(x))[: most + 1]
+        distinct = pd.unique(x[: 10 * most])  # The first rows usually show that there are many.
+        if len(distinct) <= most:
+            distinct = pd.unique(x)
+        distinct = distinct[: most + 1]
         ends = np.fmin.reduce(x), np.fmax.reduce(x)
-        found.append(_Facts(distinct, np.nansum(x), int(np.sum(~np.isnan(x))), *ends))
+        found.append(_InputSummary(distinct, np.nansum(x), int(np.sum(~np.isnan(x))), *ends))
     return found
 
 
-def _merged_facts(most: int, parts: list[list[_Facts]]) -> list[_Facts]:
+def _merge_summaries(most: int, parts: list[list[_InputSummary]]) -> list[_InputSummary]:
     merged = []
     for same in zip(*parts):
         distinct, totals, counts, lows, highs = zip(*(vars(one).values() for one in same))
         pooled = pd.unique(np.concatenate(distinct))
-        pooled = pooled if pooled.dtype == object else pooled[: most + 1]
+        if pooled.dtype != object:  # Every label is kept, but only so many numbers.
+            pooled = pooled[: most + 1]
         ends = np.fmin.reduce(lows), np.fmax.reduce(highs)
-        merged.append(_Facts(pooled, sum(totals), sum(counts), *ends))
+        merged.append(_InputSummary(pooled, sum(totals), sum(counts), *ends))
     return merged
 
 
@@ -84,7 +88,7 @@ def _cells(groups: dict[str, tuple[Factor, Value]], fit: HasDesign) -> pd.Series
     return pd.Series(weights).groupby(keys).sum()
 
 
-def _merged_cells(parts: list[pd.Series]) -> pd.Series:
+def _merge_cells(parts: list[pd.Series]) -> pd.Series:
     return pd.concat(parts).groupby(level=list(range(parts[0].index.nlevels))).sum()
 
 
@@ -97,15 +101,18 @@ class PartitionedGrid(ReferenceGrid):
     def __init__(self, model: InPartitions) -> None:
         super().__init__(model)
         self._most = max(_FEW, *map(len, model.design.levels.values()), 0)
-        self._facts: dict[str, _Facts] = {}
-        offset = [OFFSET] * (OFFSET in model.frame.schema.values)
-        self._learn([*self.values, *offset], self._most)
+        self._summaries: dict[str, _InputSummary] = {}
+        names = list(self.values)
+        if OFFSET in model.frame.schema.values:
+            names.append(OFFSET)
+        self._learn(names, self._most)
 
     def _learn(self, names: list[str], most: int) -> None:
-        task, merge = partial(_facts, names, most), partial(_merged_facts, most)
-        self._facts |= zip(names, self.model.frame.partitions.reduced(task, merge, "Reading"))
+        """Summarise some inputs in one pass, and put their distinct values in `values`."""
+        task, merge = partial(_summarise_inputs, names, most), partial(_merge_summaries, most)
+        self._summaries |= zip(names, self.model.frame.partitions.reduced(task, merge, "Reading"))
         for name in self.values.keys() & names:
-            value, distinct = self.values[name], self._facts[name].distinct
+            value, distinct = self.values[name], self._summaries[name].distinct
             if not isinstance(value, Factor):
                 if exact_of(value) is not None:
                     needs_rows(f"a grid of `{name}`, whose integers are so long,")
@@ -117,29 +124,29 @@ class PartitionedGrid(ReferenceGrid):
                 )
 
     def groups(self, name: str) -> tuple[Factor, Value]:
-        many = self._facts[name].count and len(self._facts[name].distinct) > self._most
+        many = self._summaries[name].count and len(self._summaries[name].distinct) > self._most
         if many and name not in self._groups:
             self._learn([name], limits.LEVELS)
-            check_levels(len(self._facts[name].distinct))
+            check_levels(len(self._summaries[name].distinct))
         return super().groups(name)
 
     def mean(self, name: str) -> Value:
-        facts = self._facts[name]
-        return with_array(self.values[name], np.array([facts.total / facts.count]))
+        summary = self._summaries[name]
+        return with_array(self.values[name], np.array([summary.total / summary.count]))
 
     def reduced(self, name: str, function: Callable[[Any], object]) -> object:
         needs_rows("a function of each covariate")
 
     def span(self, name: str) -> tuple[float, float]:
-        return float(self._facts[name].low), float(self._facts[name].high)
+        return float(self._summaries[name].low), float(self._summaries[name].high)
 
     def mean_offset(self) -> float:
-        facts = self._facts.get(OFFSET)
-        return 0.0 if facts is None else float(facts.total / facts.count)
+        summary = self._summaries.get(OFFSET)
+        return 0.0 if summary is None else float(summary.total / summary.count)
 
     def cells(self, names: Sequence[str]) -> tuple[Array, Array]:
         task = partial(_cells, {name: self.groups(name) for name in names})
-        totals = self.model.reduced(task, _merged_cells, "Counting")
+        totals = self.model.reduced(task, _merge_cells, "Counting")
         return totals.index.to_frame().to_numpy(np.intp).T[1:], totals.to_numpy()
 
 

@@ -33,7 +33,7 @@ from lmfit_r.values.vectors import (
 
 WEIGHTINGS = ("equal", "proportional", "outer", "cells", "flat")
 
-_WHOLE = 2_000  # Up to this many points, one grid is quicker than one for each term.
+_MOST_POINTS_AT_ONCE = 2_000  # Up to this many points, one grid is quicker than one for each term.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +61,46 @@ def crossing(sizes: Sequence[int]) -> Array:
 def crossed(values: Mapping[str, Value]) -> dict[str, Value]:
     """Every combination of some inputs' values. The first varies fastest."""
     places = crossing([length(value) for value in values.values()])
-    return {name: take(value, own) for (name, value), own in zip(values.items(), places)}
+    return {name: take(value, at) for (name, value), at in zip(values.items(), places)}
 
 
 def _flat(places: Array, sizes: Sequence[int]) -> Array:
     """The position in a `crossing` of each column of `places`."""
     return np.cumprod([1, *sizes])[:-1] @ places
+
+
+@dataclass(frozen=True, eq=False)
+class _Weighting:
+    """How the means of a grid weigh the values of the inputs that they average over."""
+
+    kind: str  # One of `WEIGHTINGS`, or "given".
+    sizes: dict[str, int]  # The number of values of each input that is averaged over.
+    # For each cell of the data: its place along each of those inputs, its mean, and its weight.
+    places: Array
+    means: Array
+    weights: Array
+    mean_totals: Array  # The data's weight behind each mean.
+
+    @np.errstate(all="ignore")
+    def shares(self, names: Sequence[str]) -> Array:
+        """For each mean, the share of each point in the crossing of some of the inputs."""
+        count = len(self.mean_totals)
+        sizes = [self.sizes[name] for name in names]
+        points = prod(sizes)
+        places = self.places[[list(self.sizes).index(name) for name in names]]
+        if self.kind == "equal" or not self.sizes:
+            table: Array = np.ones(points)
+        elif self.kind == "outer":
+            table = np.ones(1)
+            for codes, size in zip(places, sizes):
+                table = np.kron(np.bincount(codes, self.weights, size), table)
+        elif self.kind in ("cells", "flat"):
+            cells = self.means * points + _flat(places, sizes)
+            table = np.bincount(cells, self.weights, count * points)
+        else:
+            table = np.bincount(_flat(places, sizes), self.weights, points)
+        table = table.reshape(-1, points)
+        return np.broadcast_to(table / table.sum(axis=1, keepdims=True), (count, points))
 
 
 class ReferenceGrid(ModelInputs):
@@ -96,7 +130,10 @@ class ReferenceGrid(ModelInputs):
         return bool(counts) and self.distinct(name) <= max(counts)
 
     def is_discrete(self, name: str) -> bool:
-        """Whether the emmeans package keeps every value: of what makes a factor, or has two."""
+        """Whether the emmeans package keeps every value of an input, and doesn't take its mean.
+
+        It does so for a factor, for what a factor is made of, and for a number with two values.
+        """
         made = (
             self.model.frame.schema.values[x] for x, names in self.users.items() if name in names
         )
@@ -174,32 +211,40 @@ class ReferenceGrid(ModelInputs):
             if name not in chosen
         }
         sizes = {name: length(value) for name, value in rest.items() if length(value) > 1}
-        count, design = prod(map(length, chosen.values())), self.model.design
+        design = self.model.design
+        count = prod(map(length, chosen.values()))
         check_size(count)
         size = count * len(design.names)
         limits.check(size, limits.GENERATED_VALUES, f"the means need {size:,} numbers")
-        shares, totals = self._shares(chosen, {x: rest[x] for x in sizes}, weights)
+        weighting = self._weighting(chosen, {name: rest[name] for name in sizes}, weights)
+
         held = {name: take(value, np.zeros(1, np.intp)) for name, value in rest.items()}
-        rows, offset = np.ones((count, len(design.names))), np.full(count, self.mean_offset())
-        for names, (columns, has_offset) in self._parts(sizes, count).items():
+        rows = np.ones((count, len(design.names)))
+        offset = np.full(count, self.mean_offset())
+        for names, (columns, has_offset) in self._grids_by_term(sizes, count).items():
             points = held | crossed({**chosen, **{x: rest[x] for x in names}})
             for name, step in (shift or {}).items():
                 points[name] = with_array(points[name], array_of(points[name]) + step)
             new = self._coded(points, None)
             if new.rows.omitted:
                 raise DataError("the model's terms have no value at some points of the grid")
-            share, groups = shares(names).ravel(order="F"), np.arange(new.matrix.rows) % count
+            share = weighting.shares(names).ravel(order="F")
+            groups = np.arange(new.matrix.rows) % count
             rows[:, columns] = new.matrix.group_sums(groups, count, share)[:, columns]
             if has_offset and new.offset is not None:
                 offset += np.bincount(groups, share * new.offset, count)
-        return Averaged(rows, offset, totals)
+        return Averaged(rows, offset, weighting.mean_totals)
 
-    def _parts(
+    def _grids_by_term(
         self, sizes: Mapping[str, int], count: int
     ) -> dict[tuple[str, ...], tuple[list[int], bool]]:
-        """Sets of inputs to cross, each with the columns it settles and whether the offset too."""
+        """The small grids that stand in for the whole one.
+
+        Each is a set of inputs to cross. With it go the columns that depend on just those inputs,
+        and whether the offset does.
+        """
         design = self.model.design
-        if count * prod(sizes.values()) <= _WHOLE:
+        if count * prod(sizes.values()) <= _MOST_POINTS_AT_ONCE:
             return {tuple(sizes): (list(range(len(design.names))), True)}
 
         def inputs(labels: Sequence[str]) -> tuple[str, ...]:
@@ -214,7 +259,11 @@ class ReferenceGrid(ModelInputs):
         return parts
 
     def _cells_among(self, values: Mapping[str, Value]) -> tuple[Array, Array]:
-        """As `cells`, with places among `values`. A number that isn't a level has every row."""
+        """The combinations of some `values` that the data have, and the weight in each.
+
+        It is like `cells`, but the places are among `values`. No row has a value that isn't one of
+        an input's levels, such as a mean, so every row counts towards it.
+        """
         counted = [
             name
             for name, value in values.items()
@@ -222,10 +271,10 @@ class ReferenceGrid(ModelInputs):
         ]
         found, totals = self.cells(counted)
         places = np.zeros((len(values), len(totals)), np.intp)
-        for name, own in zip(counted, found):
+        for name, codes in zip(counted, found):
             wanted = {label: place for place, label in enumerate(strings(values[name]))}
             table = [wanted.get(label, -1) for label in strings(self.levels(name))]
-            places[list(values).index(name)] = np.array([*table, -1])[own]
+            places[list(values).index(name)] = np.array([*table, -1])[codes]
         inside = (places >= 0).all(axis=0) & (totals > 0)
         places, totals = places[:, inside], totals[inside]
         for row, (name, value) in enumerate(values.items()):
@@ -235,41 +284,23 @@ class ReferenceGrid(ModelInputs):
                 places[row] = np.arange(len(totals)) * length(value) // max(len(totals), 1)
         return places, totals
 
-    def _shares(
+    def _weighting(
         self, chosen: Mapping[str, Value], rest: Mapping[str, Value], weights: str | Array
-    ) -> tuple[Callable[[Sequence[str]], Array], Array]:
-        """What gives each row's weights on a crossing of some of `rest`; and each row's total."""
+    ) -> _Weighting:
+        """How the mean at each combination of the `chosen` values weighs those of the `rest`."""
         sizes = {name: length(value) for name, value in rest.items()}
         shape = [length(value) for value in chosen.values()]
         places, totals = self._cells_among({**chosen, **rest})
-        row, count = _flat(places[: len(shape)], shape), prod(shape)
-        row_totals, places = np.bincount(row, totals, count), places[len(shape) :]
-        kind = weights if isinstance(weights, str) else "given"
-        if kind == "flat":
-            totals = np.ones(len(totals))
-        elif not isinstance(weights, str):
-            if len(weights) != prod(sizes.values()):
-                raise DataError(
-                    f"`weights` has {len(weights):,} numbers, but the means are averaged over "
-                    f"{prod(sizes.values()):,} combinations of {listed(sizes) or 'nothing'}"
-                )
-            places, totals = crossing(list(sizes.values())), weights
-
-        @np.errstate(all="ignore")
-        def shares(names: Sequence[str]) -> Array:
-            own = [sizes[name] for name in names]
-            at, points = places[[list(sizes).index(name) for name in names]], prod(own)
-            if kind == "equal" or not sizes:
-                table: Array = np.ones(points)
-            elif kind == "outer":
-                table = np.ones(1)
-                for codes, size in zip(at, own):
-                    table = np.kron(np.bincount(codes, totals, size), table)
-            elif kind in ("cells", "flat"):
-                table = np.bincount(row * points + _flat(at, own), totals, count * points)
-            else:
-                table = np.bincount(_flat(at, own), totals, points)
-            table = table.reshape(-1, points)
-            return np.broadcast_to(table / table.sum(axis=1, keepdims=True), (count, points))
-
-        return shares, row_totals
+        means = _flat(places[: len(shape)], shape)
+        mean_totals = np.bincount(means, totals, prod(shape))
+        if isinstance(weights, str):
+            if weights == "flat":
+                totals = np.ones(len(totals))
+            return _Weighting(weights, sizes, places[len(shape) :], means, totals, mean_totals)
+        if len(weights) != prod(sizes.values()):
+            raise DataError(
+                f"`weights` has {len(weights):,} numbers, but the means are averaged over "
+                f"{prod(sizes.values()):,} combinations of {listed(sizes) or 'nothing'}"
+            )
+        every_cell = crossing(list(sizes.values()))
+        return _Weighting("given", sizes, every_cell, means, weights, mean_totals)

@@ -26,7 +26,7 @@ def nested(code: CodeType) -> Iterator[tuple[CodeType, ...]]:
 
 @lru_cache(maxsize=8)
 def compiled(source: str) -> list[tuple[CodeType, ...]]:
-    """`nested` for a whole file or cell. Nothing is run."""
+    """Each piece of code in a file or cell, as `nested` gives them. Nothing is run."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return list(nested(compile(source, "<source>", "exec", dont_inherit=True)))
@@ -40,7 +40,9 @@ def lines_of(code: CodeType) -> list[str]:
     linecache.checkcache(name)
     # From 3.13 the REPL files its input under the code, and has no public way to ask for it.
     typed = getattr(linecache, "_getlines_from_code", None) if name.startswith("<") else None
-    lines: list[str] = (typed and typed(code)) or linecache.getlines(name)
+    lines: list[str] = typed(code) if typed else []
+    if not lines:
+        lines = linecache.getlines(name)
     entry: tuple[object, ...] = linecache.cache.get(name, ())
     from_disk = len(entry) > 1 and entry[1] is not None  # Cells have no time of change.
     if from_disk and os.path.exists(name) and os.path.getmtime(name) > _IMPORTED:

@@ -42,17 +42,23 @@ def is_ours(thing: object) -> bool:
 
 
 def _binary(symbol: str, left: Node, right: Node) -> Node:
-    level, leans_right = precedence(symbol), symbol == "^"
-    operands = bracketed(left, level + leans_right), bracketed(right, level + (not leans_right))
+    """An operation, with the brackets that R needs. Only `^` groups from the right."""
+    level = precedence(symbol)
+    if symbol == "^":
+        operands = bracketed(left, level + 1), bracketed(right, level)
+    else:
+        operands = bracketed(left, level), bracketed(right, level + 1)
     return Node("chain", None, operands, (symbol,))
 
 
 def _indexed(owner: Node, *selectors: Node) -> Node:
+    """R's `owner[selectors]`."""
     parts = (bracketed(owner, PRECEDENCE["$"]), *selectors)
     return Node("index", "[", parts, ("",) * len(parts))
 
 
 def _is_mask(expression: ast.expr) -> bool:
+    """Whether an expression is plainly a condition, such as `d.x > 0`."""
     match expression:
         case ast.BinOp(op=ast.BitAnd() | ast.BitOr()) | ast.UnaryOp(op=ast.Invert()):
             return True
@@ -64,6 +70,8 @@ def _is_text(expression: ast.expr) -> bool:
 
 
 class _Translator:
+    """Turns Python's syntax tree into R's. Each method raises `_NotR` where it can't be sure."""
+
     def __init__(self, resolve: Callable[[ast.expr], object]) -> None:
         self.resolve = resolve
 
@@ -102,6 +110,7 @@ class _Translator:
         return Node("constant", "NA") if is_none or is_nan else self.node(expression)
 
     def attribute(self, expression: ast.Attribute) -> Node:
+        """A column or a field, as `d$x`; or one of our functions, without its module."""
         owner, name = self.resolve(expression.value), expression.attr
         if is_ours(function := self.resolve(expression)):
             return Node("name", getattr(function, "__name__", name))
@@ -124,16 +133,20 @@ class _Translator:
                 return _binary("$", self.node(owner), Node("name", name))
         thing = self.resolve(owner)
         is_table = isinstance(thing, pd.DataFrame) or is_dask_table(thing)
+        other_dimension = [_EMPTY] if is_table else []
         if _is_mask(selector):
-            return _indexed(self.node(owner), self.node(selector), *[_EMPTY] * is_table)
-        return _indexed(self.node(owner), *[_EMPTY] * is_table, self.names(selector))
+            return _indexed(self.node(owner), self.node(selector), *other_dimension)
+        return _indexed(self.node(owner), *other_dimension, self.names(selector))
 
     def names(self, selector: ast.expr) -> Node:
-        if not all(map(_is_text, selector.elts if isinstance(selector, ast.List) else [selector])):
+        """A choice by one name, or by a list of names."""
+        items = selector.elts if isinstance(selector, ast.List) else [selector]
+        if not all(map(_is_text, items)):
             raise _NotR
         return self.node(selector)
 
     def call(self, expression: ast.Call) -> Node:
+        """A call. One that only changes the container, such as `np.array(x)`, is left out."""
         function = self.resolve(expression.func)
         args, keywords = expression.args, expression.keywords
         match expression:

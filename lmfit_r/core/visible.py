@@ -31,6 +31,7 @@ def _is_function(code: CodeType) -> bool:
 
 
 def _is_nested(code: CodeType) -> bool:
+    """Whether code is a function within another, a lambda or a comprehension."""
     return _is_function(code) and "<" in code.co_qualname
 
 
@@ -42,7 +43,7 @@ def _is_run_of(outer: FrameType, inner: FrameType) -> bool:
     return all(theirs.get(x, ours.get(x)) is ours.get(x) for x in inner.f_code.co_freevars)
 
 
-def _running(frame: FrameType) -> Iterator[FrameType]:
+def _enclosing_frames(frame: FrameType) -> Iterator[FrameType]:
     """A frame, and those of the code around it for as long as each is surely known."""
     yield frame
     while _is_nested(frame.f_code):
@@ -56,7 +57,7 @@ def _running(frame: FrameType) -> Iterator[FrameType]:
 
 def namespaces(frame: FrameType) -> Iterator[Mapping[str, object]]:
     """Locals, those of the enclosing functions that are running, then globals."""
-    yield from (each.f_locals for each in _running(frame))
+    yield from (each.f_locals for each in _enclosing_frames(frame))
     yield frame.f_globals
 
 
@@ -69,8 +70,8 @@ def _enclosing_in_source(same: Same[CodeType]) -> tuple[CodeType, ...] | None:
     return sum(found, ()) if found else None
 
 
-def _enclosing(frame: FrameType) -> tuple[CodeType, ...] | None:
-    """The code around a frame's own, from the inside out. None if it can't be found."""
+def _enclosing_code(frame: FrameType) -> tuple[CodeType, ...] | None:
+    """The code that encloses a frame's code, from the inside out. None if it can't be found."""
     code = frame.f_code
     if "<locals>" not in code.co_qualname and code.co_qualname.count("<") < 2:
         return ()
@@ -79,7 +80,9 @@ def _enclosing(frame: FrameType) -> tuple[CodeType, ...] | None:
     for name in rest:
         outermost = inspect.getattr_static(outermost, name, None)
     root = getattr(inspect.unwrap(outermost), "__code__", None) if callable(outermost) else None
-    roots = [*([root] if root else []), *(outer.f_code for outer in _stack(frame.f_back))]
+    roots = [outer.f_code for outer in _stack(frame.f_back)]
+    if root:
+        roots.insert(0, root)
     for root in roots:
         if root.co_filename == code.co_filename and root.co_name in (first, *rest, "<module>"):
             for path in nested(root):
@@ -95,19 +98,20 @@ def _refusal(name: str, reason: str) -> FormulaError:
 
 
 def _check_hidden(name: str, finished: Iterable[CodeType]) -> None:
+    """Refuse a name that belongs to a function whose variables we can no longer read."""
     for code in finished:
         if _is_function(code) and name in (*code.co_varnames, *code.co_cellvars):
             raise _refusal(name, f"is a variable of `{code.co_name}`, which is out of reach here")
 
 
-def _local(frame: FrameType, name: str) -> object:
+def _local_value(frame: FrameType, name: str) -> object:
     """A variable of the function or of those around it."""
-    for each in _running(frame):
+    for each in _enclosing_frames(frame):
         if each.f_locals is not each.f_globals and name in each.f_locals:
             return each.f_locals[name]
     if not _is_nested(each.f_code):
         return ABSENT
-    around = _enclosing(each)
+    around = _enclosing_code(each)
     if around is None and name in frame.f_globals:
         raise _refusal(name, "may be a global or a variable of the enclosing function")
     _check_hidden(name, around or ())
@@ -134,12 +138,13 @@ def _was_given(frame: FrameType, text: str) -> bool:
 
 
 def _is_library(frame: FrameType) -> bool:
+    """Whether a frame runs an installed package's code, and not the user's."""
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
     installed = "-packages" in frame.f_code.co_filename
     return installed or package == "lmfit_r" or package in sys.stdlib_module_names
 
 
-def _handlers(frame: FrameType, text: str) -> list[FrameType]:
+def _frames_passing(frame: FrameType, text: str) -> list[FrameType]:
     """The user's frames through which a text came down to `frame`, nearest first."""
     found: list[FrameType] = []
     if not _is_function(frame.f_code) or _holds(frame.f_code.co_consts, text):
@@ -157,10 +162,10 @@ def _handlers(frame: FrameType, text: str) -> list[FrameType]:
     return found
 
 
-def _wrote(constants: Iterable[object], name: str, text: str) -> bool:
+def _has_written(constants: Iterable[object], name: str, text: str) -> bool:
     """Whether code with these constants has the text, or the part of it that mentions `name`."""
     for constant in constants:
-        if isinstance(constant, tuple) and _wrote(constant, name, text):
+        if isinstance(constant, tuple) and _has_written(constant, name, text):
             return True
         if isinstance(constant, str) and _mentions(constant, name):
             pieces = _BLANK.split(constant)
@@ -170,6 +175,7 @@ def _wrote(constants: Iterable[object], name: str, text: str) -> bool:
 
 
 def _mentions(text: str, name: str) -> bool:
+    """Whether a text has this as a whole name of R's."""
     return re.search(rf"(?<![\w.$]){re.escape(name)}(?![\w.])", text) is not None
 
 
@@ -177,16 +183,16 @@ def _check_author(frame: FrameType, name: str, text: str) -> None:
     """Refuse a global if the text comes from a function, not on the stack, with its own `name`."""
     if any(_holds(each.f_code.co_consts, text) for each in _stack(frame)):
         return
-    if _wrote(frame.f_code.co_consts, name, text):
+    if _has_written(frame.f_code.co_consts, name, text):
         return
     for thing in tuple(frame.f_globals.values()):
         if type(thing) is FunctionType and thing.__globals__ is frame.f_globals:
             for path in nested(thing.__code__):
-                if _wrote(path[0].co_consts, name, text):
+                if _has_written(path[0].co_consts, name, text):
                     _check_hidden(name, path)
 
 
-def _agree(one: object, other: object) -> bool:
+def _same_value(one: object, other: object) -> bool:
     plain = isinstance(one, int | float | str) and isinstance(other, int | float | str)
     return one is other or (plain and one == other)
 
@@ -195,23 +201,35 @@ def find(frame: FrameType, name: str, texts: Sequence[str]) -> object:
     """What `name` means in a call from `frame` that was given these formulas, or ABSENT."""
     code = frame.f_code
     if not _is_nested(code) and all(_holds(code.co_consts, text) for text in texts):
-        own = frame.f_locals  # The formula was written right here, so nothing is in doubt.
-        return own[name] if name in own else frame.f_globals.get(name, ABSENT)
+        # The formula was written right here, so nothing is in doubt.
+        variables = frame.f_locals
+        return variables[name] if name in variables else frame.f_globals.get(name, ABSENT)
+
+    # The name may have a meaning in each function through which the formula was handed down.
     texts = [text for text in texts if _mentions(text, name)]
-    frames = [frame, *(each for text in texts for each in _handlers(frame, text))]
-    meanings = [(each, _local(each, name)) for each in frames]
-    if all(value is ABSENT for _, value in meanings):
+    frames = [frame, *(each for text in texts for each in _frames_passing(frame, text))]
+    values = [_local_value(each, name) for each in frames]
+    if all(value is ABSENT for value in values):
         for text in texts:
             _check_author(frames[-1], name, text)
-    if meanings[-1][1] is ABSENT:
-        meanings[-1] = frames[-1], frames[-1].f_globals.get(name, ABSENT)
-    known = [(each, x) for each, x in meanings if x is not ABSENT and not inspect.isroutine(x)]
-    for each, value in known[1:]:
-        if not _agree(value, known[0][1]):
-            code = each.f_code
+    if values[-1] is ABSENT:
+        values[-1] = frames[-1].f_globals.get(name, ABSENT)
+    meanings = [
+        (each.f_code, value)
+        for each, value in zip(frames, values)
+        if value is not ABSENT and not inspect.isroutine(value)
+    ]
+    if not meanings:
+        return frame.f_globals.get(name, ABSENT)
+    return _only_meaning(name, meanings)
+
+
+def _only_meaning(name: str, meanings: Sequence[tuple[CodeType, object]]) -> object:
+    """The value that a name has in all these pieces of code. If they differ, it is refused."""
+    (nearest, value), *others = meanings
+    for code, other in others:
+        if not _same_value(other, value):
             there = f"in `{code.co_name}`" if _is_function(code) else "at the top level"
-            here = known[0][0].f_code.co_name
-            raise _refusal(
-                name, f"is one thing in `{here}` and another {there}, where the formula is from"
-            )
-    return known[0][1] if known else frame.f_globals.get(name, ABSENT)
+            conflict = f"is one thing in `{nearest.co_name}` and another {there}"
+            raise _refusal(name, f"{conflict}, where the formula is from")
+    return value

@@ -10,7 +10,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import require
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, bare, summed
+from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, fit_of_partition, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.partitions.frame import Columns, Job, Partitions
@@ -145,7 +145,7 @@ def _view(
     known: dict[str, Any],
     frame: Frame,
 ) -> Glm:
-    problem, fit = _problem(request, frame), bare(Glm, request, frame, design, **known)
+    problem, fit = _problem(request, frame), fit_of_partition(Glm, request, frame, design, **known)
     weights = _working(problem, fit.matrix, weighted_at, frame).working_problem()[1]
     rows = RowsInMemory(problem, fit.matrix)
     rows.move(course.coefficients)

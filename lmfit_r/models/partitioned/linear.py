@@ -9,7 +9,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasSubmodels
 from lmfit_r.core.least_squares import QUARTILES, LeastSquares, check_range, tolerance
-from lmfit_r.core.partitioned import InPartitions, Viewer, bare, summed
+from lmfit_r.core.partitioned import InPartitions, Viewer, fit_of_partition, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.partitions.frame import Columns, Job
@@ -53,7 +53,9 @@ def _view(
     frame: Frame,
 ) -> LeastSquares:
     y = numeric_response(*response_of(request, frame))
-    fit = bare(kind, request, frame, design, response=y, working_weights=frame.weights, **known)
+    fit = fit_of_partition(
+        kind, request, frame, design, response=y, working_weights=frame.weights, **known
+    )
     if refinement is not None:
         rough, correction = refinement
         errors = exact_residuals(fit.matrix, fit._target, frame.weights, rough)[0]
