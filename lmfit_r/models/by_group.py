@@ -30,6 +30,7 @@ from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.results.table_lists import TableList
 from lmfit_r.values.convert import as_frame
+from lmfit_r.values.vectors import drop_unused, relabelled
 from lmfit_r.verbs.intervals import interval_table
 from lmfit_r.verbs.tidy import tidy_coefficients
 
@@ -46,7 +47,10 @@ class LmList(Fit):
     def __init__(
         self, request: Request, scope: Scope, formula: Node, by: list[Node], pool: bool, omit: bool
     ) -> None:
-        self._formula, self._data, self._by, self.pool = formula, request.words["data"], by, pool
+        self._formula = formula
+        self._data = request.words["data"]
+        self._by = by
+        self.pool = pool
         self._fits = GroupEstimates(request, scope, by, omit)
 
     @property
@@ -107,12 +111,12 @@ class LmList(Fit):
         """Each group's intervals. As in R, they rest on its own residual error."""
         check_level(level)
         fits, terms = self._fits, self._fits.terms
-        found, chosen = fits.limits(level, False), chosen_places(parm, terms)
+        limits = fits.limits(level, pool=False)
+        chosen = [terms[place] for place in chosen_places(parm, terms)]
 
         def of_group(group: int) -> Table:
-            names = fits.alone.get(group, fits).design.names
-            own = names if parm is None else [terms[at] for at in chosen]
-            return interval_table(terms, found[group], [x for x in own if x in terms], level)
+            names = fits.alone.get(group, fits).design.names if parm is None else chosen
+            return interval_table(terms, limits[group], [x for x in names if x in terms], level)
 
         return TableList(self._fits.names, of_group)
 
@@ -121,25 +125,30 @@ class LmList(Fit):
     ) -> pd.DataFrame:
         """A row for each coefficient of each group, as in `summary`. A failed group's are NA."""
         check_level(conf_level, "conf_level")
-        groups, terms = np.nonzero(self._fits.present | (self._fits.sizes == 0)[:, None])
-        found = self._fits.limits(conf_level, self.pool)[groups, terms] if conf_int else None
-        names, tests = np.array(self._fits.terms, object)[terms], self._fits.tests(self.pool)[0]
-        rows = tidy_coefficients(names, tests[groups, terms], found, exponentiate)
-        rows.insert(0, "group", np.array(self._fits.names, object)[groups])
+        fits = self._fits
+        has_failed = fits.sizes == 0
+        groups, terms = np.nonzero(fits.present | has_failed[:, None])
+        names = np.array(fits.terms, object)[terms]
+        tests = fits.tests(self.pool)[0][groups, terms]
+        limits = fits.limits(conf_level, self.pool)[groups, terms] if conf_int else None
+        rows = tidy_coefficients(names, tests, limits, exponentiate)
+        rows.insert(0, "group", np.array(fits.names, object)[groups])
         return rows
 
     def get_fitted(self) -> Vector:  # type: ignore[override]
         """Each row's fitted value in its own group."""
-        return vector(self._fits.by_row[0], self._fits.by_row[3])
+        return vector(self._fits.by_row.fitted, self._fits.by_row.labels)
 
     def get_resid(self, type: str | None = None) -> Vector:
         """The residuals: "response", or over the group's ("pearson") or the "pooled" error."""
         kind = choose("type", type or "response", ("response", "pearson", "pooled.pearson"))
-        _, errors, groups, labels = self._fits.by_row
-        if kind != "response":
-            sigma = self._fits.sigmas[groups] if kind == "pearson" else self._fits.pooled[0]
-            errors = errors / sigma
-        return vector(errors, labels)
+        rows = self._fits.by_row
+        residuals = rows.residuals
+        if kind == "pearson":
+            residuals = residuals / self._fits.sigmas[rows.groups]
+        elif kind == "pooled.pearson":
+            residuals = residuals / self._fits.pooled[0]
+        return vector(residuals, rows.labels)
 
     def predict(self, newdata: Any = None) -> Vector:  # type: ignore[override]
         """Each row's prediction by its own group; without the group's column, by every group."""
@@ -151,11 +160,10 @@ class LmList(Fit):
             means = self._fits.predicted(rows.iloc[places], groups)
             return vector(means, pd.Index(self._fits.names)[groups])
         labels = group_labels(self._by, Scope(rows, {}))
-        known = np.array([*(self._places.get(name, -2) for name in labels.levels), -1])
-        groups = known[labels.codes]
-        if (groups == -2).any():
-            unknown = (repr(labels.levels[code]) for code in np.unique(labels.codes[groups == -2]))
+        unknown = [repr(name) for name in drop_unused(labels).levels if name not in self._places]
+        if unknown:
             raise DataError(f"the new data have groups that were not fitted: {listed(unknown)}")
+        groups = relabelled(labels, labels.levels, self._fits.names)
         return vector(self._fits.predicted(rows, groups), rows.index)
 
     def nobs(self) -> int:
@@ -169,12 +177,13 @@ class LmList(Fit):
     def _listing(self, style: Style) -> Listing:
         (section,) = matrix_listing(self._fits.names, self._fits.terms, self._fits.values, style)
         sigma, df = self._fits.pooled
-        foot = [
-            "",
-            f"Degrees of freedom: {self._fits.sizes.sum()} total; {df} residual",
-            f"Residual standard error: {format_number(sigma, style.fewer(0))}",
-        ]
-        foot = [*section.foot, *(foot if self.pool else ())]
+        foot = list(section.foot)
+        if self.pool:
+            foot += [
+                "",
+                f"Degrees of freedom: {self.nobs()} total; {df} residual",
+                f"Residual standard error: {format_number(sigma, style.fewer(0))}",
+            ]
         return [replace(section, head=self._head(), foot=foot, caption="Coefficients")]
 
 
@@ -184,7 +193,9 @@ class LmListSummary(Printed, Fields):
     _fields = ("coefficients", "sigma", "r_squared", "df_residual", "RSE", "pool")
 
     def __init__(self, fits: GroupEstimates, head: list[str], pool: bool) -> None:
-        self._fits, self._terms, self.pool = fits, fits.estimated(), pool
+        self._fits = fits
+        self._terms = fits.estimated()
+        self.pool = pool
         self._tests = fits.tests(pool)[0][:, [fits.terms.index(name) for name in self._terms]]
         self._head = head
         self.RSE, self.df_residual = fits.pooled

@@ -35,8 +35,11 @@ class Fit(Printed, Fields, Model):
 
     _fields: ClassVar[Sequence[str]] = ("coefficients", "rank")
 
-    # The very functions, so that each is written once. `get_` keeps a verb apart from R's field.
-    get_coef, get_fitted, get_resid = extractors.coef, extractors.fitted, extractors.resid
+    # The methods are the verbs' own functions. Where R has a field of the same name, such as
+    # `fit.coef`, the method's name starts with `get_`.
+    get_coef = extractors.coef
+    get_fitted = extractors.fitted
+    get_resid = extractors.resid
     get_df_residual = extractors.df_residual
     vcov = extractors.vcov
     nobs = extractors.nobs
@@ -76,6 +79,7 @@ class Fit(Printed, Fields, Model):
         return [estimates_section(require(self, HasEstimates, "print"), style, head, [""])]
 
     def _by_row(self, name: str, field: bool) -> object:
+        """What a formula means by `resid(fit)`, or with `field` by `fit$residuals`."""
         if not field:
             return getattr(type(self), _BY_ROW.get(name, name.replace(".", "_")))(self)
         value = getattr(self, name.replace(".", "_"), None)

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,19 +33,36 @@ from lmfit_r.verbs.prediction import predict
 _MOST_ELEMENTS = 2**25  # Of a dense matrix of all the groups.
 
 
+class FittedRows(NamedTuple):
+    """The rows that were used, in the data's order."""
+
+    fitted: Array
+    residuals: Array
+    groups: Array
+    labels: pd.Index
+
+
 class GroupEstimates:
-    """Each array has a row for each of `names`, and any columns are those of `terms`."""
+    """The estimates of every group.
+
+    Each array has a row for each of the groups' `names`, and any columns are the coefficients that
+    `terms` names. A group that lacks a level of some factor lacks its coefficient: see `present`.
+    """
 
     def __init__(self, request: Request, scope: Scope, by: list[Node], omit: bool) -> None:
-        self._frame, self.design = frame, design = prepare(request, scope)
+        frame, design = prepare(request, scope)
+        self._frame = frame
+        self.design = design
         self._response = numeric_response(*response_of(request, frame))
         self._matrix = design.matrix(frame.values, frame.count)
         self._offset = total_offset(frame.values, design.terms)
+        # Whether each group's columns are just its rows of the whole's, as those of `poly` are not.
         shared = cuts_by_row(request, frame)
         self._groups = Groups.of(by, scope, frame, omit, shared)
         self._parts = Parts(request, frame)
-        self.names, count = self._groups.names, len(self._groups.names)
-        width = len(design.names)
+        self.names = self._groups.names
+
+        count, width = len(self.names), len(design.names)
         limits.check(count * width, limits.GENERATED_VALUES, "there are too many coefficients")
         self.terms = list(design.names)
         self.values, self._variances = np.full((2, count, width), NA)
@@ -53,6 +71,7 @@ class GroupEstimates:
         self.sizes, self._df = np.zeros((2, count), int)
         self.alone: dict[int, Lm] = {}  # The groups that were fitted one by one.
         self.failed: dict[str, str] = {}
+
         together = shared and 0 < width <= WIDEST and frame.count * width <= _MOST_ELEMENTS
         self._together = self._fit_together() if together else np.zeros(count, bool)
         self._fit_alone(np.flatnonzero(~self._together).tolist())
@@ -68,8 +87,10 @@ class GroupEstimates:
         for label in self.design.levels:
             if isinstance(factor := self._frame.values[label], Factor):
                 safe = safe & groups.have_all(factor.codes[groups.in_frame], len(factor.levels))
-        self.values[safe], self._variances[safe] = fits.coefficients[safe], fits.variances[safe]
-        self.present[safe], self._rss[safe] = True, fits.rss[safe]
+        self.values[safe] = fits.coefficients[safe]
+        self._variances[safe] = fits.variances[safe]
+        self.present[safe] = True
+        self._rss[safe] = fits.rss[safe]
         self.sizes[safe] = groups.sizes[safe]
         self._df[safe] = groups.sizes[safe] - len(self.terms)
         explained = (fits.effects[safe, int(intercept) :] ** 2).sum(axis=1)
@@ -77,6 +98,7 @@ class GroupEstimates:
         return safe
 
     def _fit_alone(self, groups: list[int]) -> None:
+        """Fit some groups one by one, and warn of those that can't be fitted."""
         if not groups:
             return
         with counted_warnings("groups"), Progress("lmList", len(groups)) as progress:
@@ -89,9 +111,9 @@ class GroupEstimates:
         if len(self.failed) == len(self.names):
             raise DataError(f"no group could be fitted: {self.failed[self.names[0]]}")
         for reason, count in Counter(self.failed.values()).most_common(3):
-            which = listed(name for name, own in self.failed.items() if own == reason)
+            which = listed(name for name, cause in self.failed.items() if cause == reason)
             warn(f"{count:,} of {len(self.names):,} groups ({which}) have no fit: {reason}")
-        self._gather()
+        self._enter_single_fits()
 
     def _in_order(self, names: dict[int, list[str]]) -> list[str]:
         """As in R, columns come in the order in which groups have them."""
@@ -101,32 +123,35 @@ class GroupEstimates:
 
     def estimated(self) -> list[str]:
         """The coefficients that some group estimates."""
-        fits = self.alone.items()
-        return self._in_order({at: [x.design.names[j] for j in x.solution.kept] for at, x in fits})
+        return self._in_order(
+            {group: fit.estimates.kept_names for group, fit in self.alone.items()}
+        )
 
-    def _gather(self) -> None:
-        """Enter the single fits."""
+    def _enter_single_fits(self) -> None:
+        """Enter the single fits in the arrays, which gain any coefficient that only they have."""
         terms = self._in_order({group: fit.design.names for group, fit in self.alone.items()})
         places = pd.Index(self.terms).get_indexer(pd.Index(terms))
         if terms != self.terms:
             self.present = self.present[:, places] & (places >= 0)
             self.values = np.where(self.present, self.values[:, places], NA)
             self._variances = np.where(self.present, self._variances[:, places], NA)
-        self.terms, place = terms, {name: at for at, name in enumerate(terms)}
+        self.terms = terms
+        column_of = {name: column for column, name in enumerate(terms)}
         for group, fit in self.alone.items():
-            own, solution = np.array([place[x] for x in fit.design.names], int), fit.solution
-            self.present[group, own] = True
-            self.values[group, own[solution.kept]] = solution.estimates
-            self._variances[group, own[solution.kept]] = (solution.inverse**2).sum(axis=1)
-            self._rss[group], self.r_squared[group] = (
-                fit.deviance,
-                fit.explained_variance().r_squared,
-            )
-            self.sizes[group], self._df[group] = fit.n, fit.df_residual
+            columns = np.array([column_of[name] for name in fit.design.names], int)
+            estimated = columns[fit.solution.kept]
+            self.present[group, columns] = True
+            self.values[group, estimated] = fit.solution.estimates
+            self._variances[group, estimated] = (fit.solution.inverse**2).sum(axis=1)
+            self._rss[group] = fit.deviance
+            self.r_squared[group] = fit.explained_variance().r_squared
+            self.sizes[group] = fit.n
+            self._df[group] = fit.df_residual
 
     def fit(self, group: int) -> Lm:
         """One group's fit, made anew."""
         request = self._parts.request
+        # These are the words that nlme's own call of `lm` prints.
         words = {"formula": Node("name", "object"), "data": Node("name", "dat")}
         words["na.action"] = Node("name", "na.action")
         request = replace(request, words=words, data_owner="", home=("", ""))
@@ -141,20 +166,23 @@ class GroupEstimates:
     @property
     def sigmas(self) -> Array:
         """Each group's own residual standard error."""
-        own = np.sqrt(self._rss / np.maximum(self._df, 1))
-        return np.where(self._df > 0, own, np.where(self.sizes > 0, np.nan, NA))
+        sigmas = np.sqrt(self._rss / np.maximum(self._df, 1))
+        sigmas[self._df == 0] = np.nan
+        sigmas[self.sizes == 0] = NA  # R tells a failed fit from one with no residuals.
+        return sigmas
 
     def tests(self, pool: bool) -> tuple[Array, Array]:
         """The four columns of a coefficient table by group and term, and each group's df."""
         sigmas, df = self.sigmas, self._df
         if pool:
             sigma, total = self.pooled
-            sigmas, df = np.where(df > 0, sigma, sigmas), np.full(len(df), total)
+            sigmas = np.where(df > 0, sigma, sigmas)
+            df = np.full(len(df), total)
         with np.errstate(all="ignore"):
-            errors = np.sqrt(self._variances) * sigmas[:, None]
-            statistics = self.values / errors
+            std_errors = np.sqrt(self._variances) * sigmas[:, None]
+            statistics = self.values / std_errors
         p_values = 2 * special.stdtr(df[:, None], -np.abs(statistics))
-        tests = np.stack([self.values, errors, statistics, p_values], axis=-1)
+        tests = np.stack([self.values, std_errors, statistics, p_values], axis=-1)
         unknown = np.isnan(self.values)
         tests[unknown] = NA
         if pool:  # R rescales by the group's own sigma, and so spreads its NaN.
@@ -176,9 +204,10 @@ class GroupEstimates:
         return np.asarray(means if offset is None else means + offset)
 
     @cached_property
-    def by_row(self) -> tuple[Array, Array, Array, pd.Index]:
-        """The fitted values, residuals, groups and labels of the rows used, in the data's order."""
-        groups, parts = self._groups, []
+    def by_row(self) -> FittedRows:
+        """The fitted value and the residual of each row, by the fit of its group."""
+        groups = self._groups
+        parts = []
         if self._together.any():
             codes = np.repeat(np.arange(len(self.names)), groups.sizes)
             used = self._together[codes]
@@ -188,21 +217,25 @@ class GroupEstimates:
             parts.append((groups.order[used], means, self._response[rows] - means, codes[used]))
         for group, fit in self.alone.items():
             rows, complete = groups.rows(group), fit.frame.rows.complete
-            rows = rows if complete is None else rows[complete]
+            if complete is not None:
+                rows = rows[complete]
             parts.append((rows, fit.mu, fit.raw_residuals, np.full(len(rows), group)))
-        rows, means, errors, codes = (np.concatenate(part) for part in zip(*parts))
+        rows, means, residuals, codes = (np.concatenate(part) for part in zip(*parts))
         order = np.argsort(rows, kind="stable")
-        return means[order], errors[order], codes[order], self._frame.rows.source.take(rows[order])
+        labels = self._frame.rows.source.take(rows[order])
+        return FittedRows(means[order], residuals[order], codes[order], labels)
 
     def predicted(self, rows: pd.DataFrame, groups: Array) -> Array:
         """Each new row's prediction by its group; NA for group -1."""
-        means, together = np.full(len(rows), NA), (groups >= 0) & self._together[groups]
+        means = np.full(len(rows), NA)
+        together = (groups >= 0) & self._together[groups]
         if together.any():
             new = replay(self.design, self._frame, None, rows[together])
             known = np.flatnonzero(together)
-            known = known if new.rows.complete is None else known[new.rows.complete]
+            if new.rows.complete is not None:
+                known = known[new.rows.complete]
             means[known] = self._means(new.matrix.dense(), new.offset, groups[known])
-        for group, own in pd.Series(groups).groupby(groups).indices.items():
+        for group, places in pd.Series(groups).groupby(groups).indices.items():
             if group in self.alone:
-                means[own] = predict(self.alone[group], rows.iloc[own])  # type: ignore[index]
+                means[places] = predict(self.alone[group], rows.iloc[places])  # type: ignore[index]
         return means

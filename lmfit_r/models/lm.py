@@ -29,6 +29,7 @@ _QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 
 
 def _residual_lines(model: LeastSquares, style: Style) -> list[str]:
+    """The residuals' quartiles. As in R, with five degrees of freedom or fewer all are listed."""
     digits = style.fewer(3)
     title = "Weighted Residuals:" if model.unevenly_weighted else "Residuals:"
     if not model.df_residual:
@@ -62,17 +63,18 @@ class LmSummary(RegressionSummary):
         self._explained = fit.explained_variance()
 
     def _around(self, style: Style) -> tuple[list[str], list[str]]:
-        model, fit = self._fit, self._explained
+        model, explained = self._fit, self._explained
         digits = style.fewer(3)
         sigma = significant(self.sigma, digits, style)
         foot = ["", f"Residual standard error: {sigma} on {model.df_residual} degrees of freedom"]
         foot += deleted_rows(model.frame.rows)
-        if fit.f_statistic is not None:
+        if explained.f_statistic is not None:
+            p_value = format_p_values([explained.p_value], digits)[0]
             foot += [
-                f"Multiple R-squared:  {format_c(fit.r_squared, digits)},\t"
-                f"Adjusted R-squared:  {format_c(fit.adj_r_squared, digits)} ",
-                f"F-statistic: {format_c(fit.f_statistic, digits)} on {fit.f_df} and "
-                f"{model.df_residual} DF,  p-value: {format_p_values([fit.p_value], digits)[0]}",
+                f"Multiple R-squared:  {format_c(explained.r_squared, digits)},\t"
+                f"Adjusted R-squared:  {format_c(explained.adj_r_squared, digits)} ",
+                f"F-statistic: {format_c(explained.f_statistic, digits)} on {explained.f_df} and "
+                f"{model.df_residual} DF,  p-value: {p_value}",
             ]
         return [*super()._around(style)[0], "", *_residual_lines(model, style)], foot
 
@@ -99,10 +101,10 @@ class LmSummary(RegressionSummary):
     @property
     def fstatistic(self) -> Vector | Any:
         """The overall F statistic and its degrees of freedom; None without a predictor."""
-        fit = self._explained
-        if fit.f_statistic is None:
+        explained = self._explained
+        if explained.f_statistic is None:
             return None
-        values = np.array([fit.f_statistic, fit.f_df, self._fit.df_residual])
+        values = np.array([explained.f_statistic, explained.f_df, self._fit.df_residual])
         return vector(values, ["value", "numdf", "dendf"])
 
     @property

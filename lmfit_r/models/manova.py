@@ -43,7 +43,9 @@ class Manova(Maov):
 
     def _shown_request(self) -> Request:
         # R echoes this call as it was written, and nobody names the formula.
-        words = {"" if x == "formula" else x: own for x, own in self.request.words.items()}
+        words = {
+            "" if name == "formula" else name: node for name, node in self.request.words.items()
+        }
         return replace(self.request, words=words)
 
     def summary(  # type: ignore[override]

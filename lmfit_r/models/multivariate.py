@@ -52,17 +52,20 @@ class Mlm(Fit, HasCall):
     def __init__(
         self, request: Request, frame: Frame, design: Design, single: type[LeastSquares]
     ) -> None:
-        self.request, self.frame, self.design = request, frame, design
+        self.request = request
+        self.frame = frame
+        self.design = design
         label, value = response_of(request, frame)
         columns = array_of(value).T
         self._names: Sequence[str] = getattr(value, "names", None) or [""] * len(columns)
         self._fits = []
         for name, column in zip(self._named("Y{}"), columns):
             formula = joined(Node("name", name), sides(request.words["formula"])[1])
-            own = replace(request, words=request.words | {"formula": formula})
+            alone = replace(request, words=request.words | {"formula": formula})
             values = frame.values | {label: np.ascontiguousarray(column)}
-            self._fits.append(single(own, replace(frame, values=values), design))
-        self.rank, self.df_residual = self._fits[0].rank, self._fits[0].df_residual
+            self._fits.append(single(alone, replace(frame, values=values), design))
+        self.rank = self._fits[0].rank
+        self.df_residual = self._fits[0].df_residual
 
     @classmethod
     def or_single(
@@ -83,6 +86,7 @@ class Mlm(Fit, HasCall):
 
     @property
     def _headers(self) -> Sequence[str]:
+        """The headings of a table with a column for each response."""
         return self._names if any(self._names) else self._named("[,{}]")
 
     @property
@@ -104,6 +108,7 @@ class Mlm(Fit, HasCall):
         return table(Labelled(first.kept_names, self._headers, values))
 
     def _by_response(self, columns: list[Array], rows: Rows) -> Table:
+        """A table of one column for each response, with any excluded rows put back."""
         values, labels = rows.pad(np.column_stack(columns))
         return table(Labelled(labels, self._headers, values))
 
@@ -139,7 +144,7 @@ class Mlm(Fit, HasCall):
     def predict(self, newdata: Any = None, **others: Any) -> Table:  # type: ignore[override]
         """A column of predictions for each response."""
         usual = {"type": (None, "response"), "se_fit": (False,), "interval": ("none",)}
-        others = {name: own for name, own in others.items() if own not in usual.get(name, ())}
+        others = {name: value for name, value in others.items() if value not in usual.get(name, ())}
         if others:
             predict(self._fits[0], newdata, **others)  # An unknown keyword is a TypeError.
             raise ModelError(
@@ -184,7 +189,7 @@ class Mlm(Fit, HasCall):
         if not names:
             return [Section([*head, "No coefficients", ""])]
         cells = format_numbers(self.coefficients.to_numpy().T.ravel().tolist(), style.fewer(3))
-        columns = [cells[at : at + len(names)] for at in range(0, len(cells), len(names))]
+        columns = [cells[start : start + len(names)] for start in range(0, len(cells), len(names))]
         spaced = [[f" {cell}" for cell in column] for column in columns]
         grid = Grid(names, [f" {name}" for name in self._headers], spaced, left=True)
         return [Section([*head, "Coefficients:"], grid, [""], caption="Coefficients")]
@@ -221,9 +226,11 @@ class Mlm(Fit, HasCall):
         """Each term's test, after the terms before it."""
         # An effect's sign is that of its column of Q, which each fit chose for itself.
         solutions = [fit.solution for fit in self._fits]
-        effects = np.array([own.effects * np.sign(own.triangle.diagonal()) for own in solutions])
+        effects = np.array([each.effects * np.sign(each.triangle.diagonal()) for each in solutions])
         terms = Decomposition.of(self._fits[0]).terms(intercept)
-        hypotheses = [(effects[:, own] @ effects[:, own].T, len(own)) for own in terms.values()]
+        hypotheses = [
+            (effects[:, places] @ effects[:, places].T, len(places)) for places in terms.values()
+        ]
         tests = multivariate_columns(
             test, [*hypotheses, None], self._products, self.df_residual, tol
         )
@@ -237,15 +244,16 @@ class Mlm(Fit, HasCall):
         if dispersion is not None:
             raise ModelError("`dispersion` is for the analysis of deviance of a glm")
         if others:
-            return _compared(
-                [require(own, Mlm, "anova") for own in (self, *others)], test or "Pillai"
+            return _compare_fits(
+                [require(fit, Mlm, "anova") for fit in (self, *others)], test or "Pillai"
             )
         source = self._term_tests(test or "Pillai", intercept=True)
         return AnovaTable.of(source, ["Analysis of Variance Table", ""])
 
 
 @np.errstate(all="ignore")
-def _compared(models: Sequence[Mlm], test: str) -> AnovaTable:
+def _compare_fits(models: Sequence[Mlm], test: str) -> AnovaTable:
+    """The multivariate test of each fit against the one before it."""
     if len({len(model._fits) for model in models}) > 1:
         raise ModelError("the models have different responses, and can't be compared")
     for fits in zip(*(model._fits for model in models)):
@@ -256,11 +264,11 @@ def _compared(models: Sequence[Mlm], test: str) -> AnovaTable:
         for (before, after), step in zip(pairwise(models), np.diff(df).tolist())
     ]
     largest = models[int(df.argmin())]
-    logs = np.array([np.linalg.slogdet(model._products)[1] for model in models])
+    log_determinants = np.array([np.linalg.slogdet(model._products)[1] for model in models])
     columns = {
         RES_DF: df,
         DF: np.append(NA, np.diff(df)),
-        "Gen.var.": np.exp(logs / len(largest._fits)) / df,
+        "Gen.var.": np.exp(log_determinants / len(largest._fits)) / df,
         **multivariate_columns(
             test, [None, *changes], largest._products, largest.df_residual, 1e-7
         ),
@@ -281,6 +289,7 @@ class Maov(Mlm):
         return [terms_section(parts, style, head, deleted_rows(self.frame.rows, "{}"), rows)]
 
     def _shown_request(self) -> Request:
+        """The request as the `Call:` line shows it."""
         return self.request
 
     def summary(  # type: ignore[override]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 from itertools import product
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -56,7 +55,7 @@ def without_error(formula: Node) -> tuple[Node, Node | None]:
             return Node("constant", "NULL")
         if node.kind == "chain" and node.tags[0] in "+-":
             signed = zip(("+", *node.tags), node.args)
-            return replace(node, args=tuple(removed(x) if s == "+" else x for s, x in signed))
+            return replace(node, args=tuple(removed(x) if sign == "+" else x for sign, x in signed))
         return node.mapped(removed) if node.kind == "paren" else node
 
     response, right = sides(formula)
@@ -67,7 +66,8 @@ class _ErrorModel:
     """The terms of `Error()` on a frame's rows. Subjects are group codes, never columns."""
 
     def __init__(self, terms: Terms, frame: Frame) -> None:
-        self.terms, self.rows = terms, frame.count
+        self.terms = terms
+        self.rows = frame.count
         self.codes: dict[str, Array] = {}
         self.numbers: dict[str, Array] = {}
         for label in terms.predictors:
@@ -93,15 +93,19 @@ class _ErrorModel:
     def even(self) -> bool:
         """Whether each term divides the rows into groups of one size."""
         cells = (self.groups(term)[0].codes for term in self.terms.terms)
-        return not self.numbers and not any(np.ptp(np.bincount(own)) for own in cells)
+        return not self.numbers and not any(np.ptp(np.bincount(codes)) for codes in cells)
 
     def groups(self, term: Term) -> list[GroupColumns]:
         """What spans a term: its cells, times each product of its numeric columns."""
         codes = [self.codes[label] for label in term if label in self.codes]
         cells = occurring_cells(codes) if codes else np.zeros(self.rows, np.intp)
         return [
-            GroupColumns(cells, int(cells.max()) + 1, reduce(np.multiply, own) if own else None)
-            for own in product(*(self.numbers[label] for label in term if label in self.numbers))
+            GroupColumns(
+                cells, int(cells.max()) + 1, reduce(np.multiply, columns) if columns else None
+            )
+            for columns in product(
+                *(self.numbers[label] for label in term if label in self.numbers)
+            )
         ]
 
     @property
@@ -109,14 +113,24 @@ class _ErrorModel:
         """The number of columns that R would give it."""
         terms = self.terms
         sizes = {label: int(codes.max()) + 1 for label, codes in self.codes.items()}
-        return terms.intercept + sum(
-            prod(sizes[x] - (x not in full) if x in sizes else len(self.numbers[x]) for x in term)
-            for term, full in zip(terms.terms, fully_coded(terms.terms, sizes, terms.intercept))
-        )
+        width = int(terms.intercept)
+        for term, without_contrasts in zip(
+            terms.terms, fully_coded(terms.terms, sizes, terms.intercept)
+        ):
+            columns = 1
+            for label in term:
+                if label in self.numbers:
+                    columns *= len(self.numbers[label])
+                else:
+                    columns *= sizes[label] if label in without_contrasts else sizes[label] - 1
+            width += columns
+        return width
 
     def parts(self, columns: Array) -> Iterator[tuple[str, Array, int]]:
         """Each stratum's name, its part of the columns, and its degrees of freedom."""
-        terms = [()] * self.terms.intercept + list(self.terms.terms)
+        terms = list(self.terms.terms)
+        if self.terms.intercept:
+            terms.insert(0, ())
         names = [":".join(term) or _MEAN for term in terms]
         names = [x[1:-1] if x[0] == x[-1] == "`" else x for x in names]
         parts = strata_parts([self.groups(term) for term in terms], columns)
@@ -132,7 +146,9 @@ class Stratum(Fit):
     _fields = ("coefficients", "rank", "df_residual")
 
     def __init__(self, part: Decomposition) -> None:
-        self._part, self.rank, self.df_residual = part, part.solution.rank, part.df_residual
+        self._part = part
+        self.rank = part.solution.rank
+        self.df_residual = part.df_residual
 
     def _listing(self, style: Style) -> Listing:
         return [terms_section([self._part], style)]
@@ -141,7 +157,7 @@ class Stratum(Fit):
     def coefficients(self) -> Vector:
         """The estimates that this stratum gives."""
         part = self._part
-        names = [part.design.names[own] for own in part.kept]
+        names = [part.design.names[column] for column in part.kept]
         return vector(part.solution.estimates, names, named=bool(names))
 
     def get_coef(self) -> Vector:  # type: ignore[override]
@@ -166,18 +182,20 @@ class AovList(Fit, HasStrata):
         terms = request.terms
         if request.extras.weights or request.extras.offset or terms.offsets:
             raise ModelError("weights and offsets are not supported in a multistratum aov() fit")
-        errors = replace(expand(joined(None, error)), intercept=terms.intercept)
-        joint = replace(terms, variables=terms.variables | errors.variables)
-        self.request, self.frame = request, build_frame(joint, request.extras, scope)
+        error_terms = replace(expand(joined(None, error)), intercept=terms.intercept)
+        joint = replace(terms, variables=terms.variables | error_terms.variables)
+        self.request = request
+        self.frame = build_frame(joint, request.extras, scope)
         self.design = build_design(terms, self.frame.values, request.contrasts)
         check_contrasts(request, self.design)
-        self._error_terms = errors
-        self._parts = self._decomposed(_ErrorModel(errors, self.frame))
-        self.decompositions = {x: own for x, own in self._parts.items() if x != _MEAN}
+        self._error_terms = error_terms
+        self._parts = self._decompose(_ErrorModel(error_terms, self.frame))
+        self.decompositions = {name: part for name, part in self._parts.items() if name != _MEAN}
 
-    def _decomposed(self, errors: _ErrorModel) -> dict[str, Decomposition]:
+    def _decompose(self, error_model: _ErrorModel) -> dict[str, Decomposition]:
+        """Project the columns and the response on each stratum, and fit the terms there."""
         request, frame = self.request, self.frame
-        errors.warn_of_numbers()
+        error_model.warn_of_numbers()
         if has_several_responses(request, frame):
             raise ModelError("`Error()` strata take one response; fit one at a time")
         y = numeric_response(*response_of(request, frame))
@@ -185,14 +203,16 @@ class AovList(Fit, HasStrata):
         limits.check(size, limits.GENERATED_VALUES, f"with strata the columns hold {size:,} values")
         columns = np.vstack([self.design.matrix(frame.values, frame.count).dense().T, y]).T
         floors = np.maximum(_ABSENT, _ROUNDING * np.einsum("ij,ij->j", columns, columns))
-        parts, df = {}, 0
-        for name, part, df in errors.parts(columns):
+        parts = {}
+        df = 0
+        for name, part, df in error_model.parts(columns):
             if df:
                 present = np.flatnonzero((np.einsum("ij,ij->j", part, part) > floors)[:-1])
                 root = triangular_factor(part[:, np.append(present, -1)])
                 solution = solve(root, tolerance(request))
                 parts[name] = Decomposition(self.design, present, solution, df - solution.rank)
-        if frame.count - df < errors.width:
+        # The last `df` is that of the stratum within all the others.
+        if frame.count - df < error_model.width:
             warn("Error() model is singular")
         return parts
 
@@ -245,7 +265,8 @@ class AovList(Fit, HasStrata):
 
     def get_coef(self) -> NamedResults[Vector]:  # type: ignore[override]
         """The estimates that each stratum gives."""
-        return NamedResults([(x, own.coefficients) for x, own in self.strata.items()], "{} :", [""])
+        estimates = [(name, stratum.coefficients) for name, stratum in self.strata.items()]
+        return NamedResults(estimates, "{} :", [""])
 
     def nobs(self) -> int:
         """The number of rows used."""

@@ -21,6 +21,23 @@ def _shown(table: Labelled) -> Labelled:
     return Labelled(table.rows[:-1], table.columns[:3], table.values[:-1, :3])
 
 
+def _closing_lines(parts: Sequence[Decomposition], style: Style, notes: Sequence[str]) -> list[str]:
+    """The lines under `print(aov(...))`: the residual error, and remarks on the effects."""
+    first = parts[0]
+    lines = [""]
+    if first.df_residual:
+        sigmas = " ".join(format_number(part.dispersion**0.5, style.digits) for part in parts)
+        noun = "error" if len(parts) == 1 else "errors"
+        lines.append(f"Residual standard {noun}: {sigmas}")
+    if first.terms():
+        width = len(first.columns)
+        if aliased := width - first.solution.rank:
+            lines.append(f"{aliased} out of {width} effects not estimable")
+        balance = "are balanced" if first.balanced else "may be unbalanced"
+        lines += [f"Estimated effects {balance}", *notes]
+    return lines
+
+
 def terms_section(
     parts: Sequence[Decomposition],
     style: Style,
@@ -29,26 +46,19 @@ def terms_section(
     rows: Sequence[str] = ("Sum of Squares",),
 ) -> Section:
     """`print(aov(...))`, with one of `rows` for each response's sums of squares."""
-    first, tables = parts[0], [_shown(part.table()) for part in parts]
-    labels, df = list(tables[0].rows), tables[0]["Df"].tolist()
+    tables = [_shown(part.table()) for part in parts]
+    labels = list(tables[0].rows)
+    df = tables[0]["Df"].tolist()
     squares = [value for table in tables for value in table[SUM_SQ].tolist()]
-    foot = [""]
-    if first.df_residual:
-        errors = " ".join(format_number(own.dispersion**0.5, style.digits) for own in parts)
-        foot.append(f"Residual standard error{'s' * (len(parts) > 1)}: {errors}")
-    if first.terms():
-        width = len(first.columns)
-        if aliased := width - first.solution.rank:
-            foot.append(f"{aliased} out of {width} effects not estimable")
-        foot.append(
-            f"Estimated effects {'are balanced' if first.balanced else 'may be unbalanced'}"
-        )
-        foot += notes
+    foot = _closing_lines(parts, style, notes)
+    if parts[0].terms():
         squares = zap_small(squares, style.digits)
     if not labels:
-        labels, df, squares, foot = ["<empty>"], [0], [0] * len(parts), []
-    lines = [squares[at : at + len(df)] for at in range(0, len(squares), len(df))]
-    cells = [format_numbers(line, style.digits) for line in (*lines, df)]
+        labels, df = ["<empty>"], [0]
+        squares = [0] * len(parts)
+        foot = []
+    by_response = [squares[start : start + len(df)] for start in range(0, len(squares), len(df))]
+    cells = [format_numbers(line, style.digits) for line in (*by_response, df)]
     columns = [list(column) for column in zip(*cells)]
     grid = Grid([*rows, "Deg. of Freedom"], labels, columns)
     return Section([*head, "", "Terms:"], grid, foot, caption="Terms")
@@ -60,7 +70,8 @@ def _summary_listing(
     if not len(table.rows):
         return [Section(["     " + " ".join(table.columns)], foot=foot)]
     # R leaves room for the intercept's row, even where it doesn't show it.
-    rows = [pad_right(str(row), len("(Intercept)") * intercept) for row in table.rows]
+    least_width = len("(Intercept)") if intercept else 0
+    rows = [pad_right(str(row), least_width) for row in table.rows]
     return [*anova_listing(replace(table, rows=rows), style, fewer=fewer), Section(foot=foot)]
 
 

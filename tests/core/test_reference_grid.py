@@ -18,7 +18,7 @@ WOOL_MEANS = {
 @pytest.mark.parametrize("whole", [0, 2000])
 @pytest.mark.parametrize("weights", WOOL_MEANS)
 def test_averaged_rows_give_rs_means(weights, whole, monkeypatch):
-    monkeypatch.setattr(reference_grid, "_WHOLE", whole)
+    monkeypatch.setattr(reference_grid, "_MOST_POINTS_AT_ONCE", whole)
     fit = lm("breaks ~ wool * tension", data("warpbreaks").iloc[5:])
     grid = ReferenceGrid(fit)
     rows = grid.averaged({"wool": grid.levels("wool")}, weights=weights).rows

@@ -10,7 +10,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, listed, warn
-from lmfit_r.base.numbers import EPSILON, NA
+from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import require
 from lmfit_r.core.call import matches_names_first, new_request
 from lmfit_r.core.caller import Caller
@@ -48,11 +48,12 @@ def warn_of_trouble(family: Family, result: IrlsResult, least: float, greatest: 
         warn("glm.fit: algorithm did not converge; raise `maxit`, or look for separation")
     if result.boundary:
         warn("glm.fit: algorithm stopped at boundary value")
-    edge = 10 * EPSILON
-    if family.family == "binomial" and (least < edge or greatest > 1 - edge):
-        warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
-    if family.family == "poisson" and least < edge:
-        warn("glm.fit: fitted rates numerically 0 occurred")
+    low, high = family.quiet_range
+    if least < low or greatest > high:
+        if family.distribution.outcome == "binary":
+            warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
+        else:
+            warn("glm.fit: fitted rates numerically 0 occurred")
 
 
 def family_of(request: Request) -> Family:
@@ -99,9 +100,11 @@ class Glm(Fit, GeneralizedLinear):
         self.problem = Problem(
             self.family, self.response, weights, sizes, self.total_offset, *stopping_rule(request)
         )
-        self.result = result = self._iterate(start)
+        result = self._iterate(start)
         warn_of_trouble(self.family, result, result.mu.min(), result.mu.max())
-        self.case_weights, self.working_weights = weights, result.working_weights
+        self.result = result
+        self.case_weights = weights
+        self.working_weights = result.working_weights
         self._adopt(result, self.problem.tol)
 
     def _first_family(self, request: Request) -> Family:
@@ -112,11 +115,14 @@ class Glm(Fit, GeneralizedLinear):
         """Solve `problem`. A model that also estimates part of its family repeats this."""
         return irls(self.problem, self.matrix, start)
 
-    def _adopt(self, course: IrlsResult, tol: float) -> None:
-        estimates = course.coefficients[course.solution.kept]
-        self.solution, self.tol = replace(course.solution, estimates=estimates), tol
-        self.iter, self.converged = course.iterations, course.converged
-        self.boundary = course.boundary
+    def _adopt(self, result: IrlsResult, tol: float) -> None:
+        """Keep the result of the iterations, whose last step may have been halved."""
+        estimates = result.coefficients[result.solution.kept]
+        self.solution = replace(result.solution, estimates=estimates)
+        self.tol = tol
+        self.iter = result.iterations
+        self.converged = result.converged
+        self.boundary = result.boundary
 
     @classmethod
     def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
@@ -147,6 +153,7 @@ class Glm(Fit, GeneralizedLinear):
         return self._working_squares() / self.df_residual if self.df_residual else np.nan
 
     def _working_squares(self) -> float:
+        """Pearson's statistic as R finds it, with the weights of the last iteration."""
         return float(self.working_weights @ self.residuals_of("working") ** 2)
 
     @cached_property
@@ -157,33 +164,48 @@ class Glm(Fit, GeneralizedLinear):
         return self._maximum(), self.rank + int(family.distribution.has_dispersion)
 
     def _maximum(self) -> float:
-        arguments = self.response, self.mu, self.problem.weights, self.problem.sizes, self.deviance
+        """The log-likelihood at the estimates."""
+        problem = self.problem
+        log_likelihood = self.family.distribution.log_likelihood
         with np.errstate(all="ignore"):
-            return float(self.family.distribution.log_likelihood(*arguments))
+            return float(
+                log_likelihood(problem.y, self.mu, problem.weights, problem.sizes, self.deviance)
+            )
 
     @cached_property
     def null_deviance(self) -> float:
-        """The deviance with only the intercept, if there is one, and the offset."""
-        problem, count = self.problem, len(self.response)
+        problem = self.problem
+        count = len(self.response)
         with np.errstate(all="ignore"):
             if not self.design.terms.intercept:
                 eta = np.zeros(count) if self.total_offset is None else self.total_offset
-                return problem.deviance(self.family.functions.mean(eta))
-            if self.total_offset is None:
-                mean = problem.weights @ self.response / problem.weights.sum()
-                return problem.deviance(np.full(count, mean)) if np.ptp(self.response) else 0.0
-        return irls(problem, ones(count), eta=self.eta).deviance
+                return problem.deviance(self.link.mean(eta))
+            if self.total_offset is not None:
+                return irls(problem, ones(count), eta=self.eta).deviance
+            if np.ptp(self.response) == 0:
+                return 0.0
+            mean = problem.weights @ self.response / problem.weights.sum()
+            return problem.deviance(np.full(count, mean))
+
+    def _pearson_residuals(self, mu: Array) -> Array:
+        variance = self.family.distribution.variance(mu)
+        return (self.response - mu) * np.sqrt(self.problem.weights / variance)
+
+    def _deviance_residuals(self) -> Array:
+        if self.df_residual == 0:  # The fit is exact, apart from rounding.
+            return np.zeros(len(self.response))
+        unit_deviances = self.family.distribution.unit_deviance(self.response, self.mu)
+        sizes = np.sqrt(np.maximum(self.problem.weights * unit_deviances, 0))
+        return np.copysign(sizes, self.response - self.mu)
 
     def residuals_of(self, kind: str) -> Array:
-        raw, weights = self.response - self.mu, self.problem.weights
-        if kind == "working":
-            return raw / self.family.functions.slope(self.eta, self.mu)
-        if kind == "pearson":
-            return raw * np.sqrt(weights / self.family.distribution.variance(self.mu))
         if kind == "deviance":
-            each = weights * self.family.distribution.unit_deviance(self.response, self.mu)
-            return np.copysign(np.sqrt(np.maximum(each, 0)), raw) * (self.df_residual > 0)
-        return raw
+            return self._deviance_residuals()
+        if kind == "pearson":
+            return self._pearson_residuals(self.mu)
+        if kind == "working":
+            return (self.response - self.mu) / self.link.slope(self.eta, self.mu)
+        return self.response - self.mu
 
     def subfit(self, columns: Array) -> IrlsFit:
         """The fit on some of the columns."""
@@ -198,19 +220,17 @@ class Glm(Fit, GeneralizedLinear):
         return result.deviance, result.solution.rank
 
     def submodel_residuals(self, columns: Array) -> Array:
-        mu = self.subfit(columns).mu
-        variance = self.family.distribution.variance(mu)
-        return (self.response - mu) * np.sqrt(self.problem.weights / variance)
+        return self._pearson_residuals(self.subfit(columns).mu)
 
     def score_statistic(
         self, smaller: Array | GeneralizedLinear, columns: Array | None = None
     ) -> float:
-        start = (
-            self.subfit(smaller)
-            if isinstance(smaller, np.ndarray)
-            else require(smaller, Glm, "Rao").result
-        )
-        slope = self.family.functions.slope(start.eta, start.mu)
+        if isinstance(smaller, np.ndarray):
+            start = self.subfit(smaller)
+        else:
+            start = require(smaller, Glm, "Rao").result
+        # The statistic is what the larger model explains of the smaller's working residuals.
+        slope = self.link.slope(start.eta, start.mu)
         matrix = self.matrix if columns is None else self.matrix.select(np.sort(columns))
         root = root_of(matrix, (self.response - start.mu) / slope, start.working_weights, self.tol)
         effects = solve(root, self.tol).effects[int(self.design.terms.intercept) :]
@@ -233,8 +253,9 @@ class Glm(Fit, GeneralizedLinear):
 
     def confidence_limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
         limits = np.full((self.rank, 2), NA)
-        kept = self.solution.kept
-        places = np.flatnonzero(np.isin(kept, kept if wanted is None else list(wanted)))
+        places = np.arange(self.rank)
+        if wanted is not None:
+            places = places[np.isin(self.solution.kept, list(wanted))]
         limits[places] = profile_limits(self, places, level)
         return limits
 
@@ -248,10 +269,8 @@ class Glm(Fit, GeneralizedLinear):
         return GlmSummary(self, correlation, dispersion)
 
     def fit_statistics(self) -> dict[str, float]:
-        return {
-            "null.deviance": self.null_deviance,
-            "df.null": self.df_null,
-        } | super().fit_statistics()
+        of_null_model = {"null.deviance": self.null_deviance, "df.null": self.df_null}
+        return of_null_model | super().fit_statistics()
 
     def _listing(self, style: Style) -> Listing:
         null, residual, aic = (
@@ -259,15 +278,16 @@ class Glm(Fit, GeneralizedLinear):
             for value in (self.null_deviance, self.deviance, self.aic)
         )
         foot = [
-            *[""] * (1 if self.design.names else 2),
+            "",
             f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual",
             *deleted_rows(self.frame.rows),
             f"Null Deviance:\t    {null} ",
             f"Residual Deviance: {residual} \tAIC: {aic}",
         ]
-        return [
-            estimates_section(self, style, ["", *call_lines(self.request, "Call:  "), ""], foot)
-        ]
+        if not self.design.names:
+            foot.insert(0, "")
+        head = ["", *call_lines(self.request, "Call:  "), ""]
+        return [estimates_section(self, style, head, foot)]
 
     @property
     def linear_predictors(self) -> Vector:

@@ -40,12 +40,14 @@ def _binomial_response(label: str, value: Value, frame: Frame) -> tuple[Array, A
 def glm_response(request: Request, frame: Frame, family: Family) -> tuple[Array, Array, Array]:
     """The response, the prior weights and the binomial trials."""
     label, value = response_of(request, frame)
-    if family.distribution.outcome == "binary":
+    is_binary = family.distribution.outcome == "binary"
+    if is_binary:
         y, trials = _binomial_response(label, value, frame)
     else:
         y, trials = numeric_response(label, value), np.ones(frame.count)
     weights = trials if frame.weights is None else trials * frame.weights
-    if family.distribution.outcome == "binary" and not weights.all():
+    if is_binary and not weights.all():
+        # As in R, the response of a row without weight doesn't matter.
         y = np.where(weights, y, 0.0)
     outside = ~family.distribution.support(y)
     if outside.any():
@@ -53,7 +55,8 @@ def glm_response(request: Request, frame: Frame, family: Family) -> tuple[Array,
             f"for the {family.family} family, `{label}` must {family.distribution.support_words}; "
             f"see {frame.rows.name(outside)}"
         )
-    counts = y * weights if family.distribution.outcome == "binary" else y
+    counts = y * weights if is_binary else y
     if family.fixed_dispersion and np.abs(counts - np.rint(counts)).max(initial=0) > 1e-3:
         warn(f"non-integer counts in a {family.family} glm; `quasi{family.family}` allows them")
+    # Without a matrix of counts, the weights are the trials.
     return y, weights, trials if isinstance(value, Matrix) else weights

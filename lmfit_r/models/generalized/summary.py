@@ -28,10 +28,14 @@ class GlmSummary(RegressionSummary):
             raise LmfitError(f"`dispersion` must be positive, not {dispersion!r}")
         known = None if dispersion is None else replace(fit.estimates, scale=dispersion, df=np.inf)
         super().__init__(fit, correlation, known)
-        self.family, self.dispersion = fit.family, self._estimates.scale
-        self.deviance, self.null_deviance = fit.deviance, fit.null_deviance
-        self.df_residual, self.df_null = fit.df_residual, fit.df_null
-        self.aic, self.iter = fit.aic, fit.iter
+        self.family = fit.family
+        self.dispersion = self._estimates.scale
+        self.deviance = fit.deviance
+        self.null_deviance = fit.null_deviance
+        self.df_residual = fit.df_residual
+        self.df_null = fit.df_null
+        self.aic = fit.aic
+        self.iter = fit.iter
 
     def _around(self, style: Style) -> tuple[list[str], list[str]]:
         digits = style.fewer(3)

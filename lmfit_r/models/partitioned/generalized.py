@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,7 @@ Predictor = tuple[tuple[Columns, Array], ...] | None
 
 
 def _problem(request: Request, frame: Frame) -> Problem:
+    """A partition's response, weights and offset, with the call's family and stopping rule."""
     family, label = family_of(request), str(request.terms.response)
     value = frame.values[label]
     if family.distribution.outcome == "binary" and isinstance(value, Factor):
@@ -38,21 +39,22 @@ def _problem(request: Request, frame: Frame) -> Problem:
 
 
 def _eta(predictor: Predictor, frame: Frame, problem: Problem) -> Array:
+    """A linear predictor on a partition's rows."""
     if predictor is None:
         return problem.usual_start()
     eta = np.zeros(frame.count) if problem.offset is None else problem.offset
-    return sum((columns.on(frame).times(own) for columns, own in predictor), eta)
+    return sum((columns.on(frame).times(coefficients) for columns, coefficients in predictor), eta)
 
 
 @dataclass(frozen=True)
 class _Totals:
-    """Of the prior weights and the response."""
+    """The sums and the extremes of the prior weights and the response."""
 
     rows: int  # With some weight.
     weight: float
     weighted_y: float
-    low: float
-    high: float
+    low: float  # The least response.
+    high: float  # The greatest.
     most_trials: float
 
     @classmethod
@@ -97,13 +99,16 @@ class _Subproblem:
     nested: bool = False  # As in R, it then starts from the prior weights and not the trials.
 
     def at(self, predictor: Predictor, frame: Frame) -> _Stage:
+        """One partition's share of a pass."""
         problem = _problem(self.request, frame)
-        problem = replace(problem, sizes=problem.weights) if self.nested else problem
+        if self.nested:
+            problem = replace(problem, sizes=problem.weights)
         eta = _eta(predictor, frame, problem)
         if self.held:
             problem = replace(problem, offset=_eta(self.held, frame, problem))
         rows = RowsInMemory(problem, self.columns.on(frame))
-        deviance, part = rows.begin(eta), None
+        deviance = rows.begin(eta)
+        part = None
         if not np.isnan(deviance):
             part = part_of(rows.matrix, *rows.working_problem(), problem.tol)
         return _Stage(deviance, part, (rows.mu.min(), rows.mu.max()))
@@ -113,7 +118,10 @@ class _Passes:
     """The rows of a subproblem, as `iterate` wants them. Each move is one pass."""
 
     def __init__(self, partitions: Partitions, problem: _Subproblem) -> None:
-        self.partitions, self.problem, self.width = partitions, problem, problem.columns.width
+        self.partitions = partitions
+        self.problem = problem
+        self.width = problem.columns.width
+        # R reports the weights of the last step, which are those of the predictor before it.
         self.weighted_at: Predictor = None
 
     def begin(self, predictor: Predictor) -> float:
@@ -131,7 +139,8 @@ class _Passes:
         return self.stage.part.whole()
 
 
-def _working(problem: Problem, matrix: Any, predictor: Predictor, frame: Frame) -> RowsInMemory:
+def _rows_at(problem: Problem, matrix: Any, predictor: Predictor, frame: Frame) -> RowsInMemory:
+    """A partition's rows at a linear predictor."""
     rows = RowsInMemory(problem, matrix)
     rows.begin(_eta(predictor, frame, problem))
     return rows
@@ -140,53 +149,76 @@ def _working(problem: Problem, matrix: Any, predictor: Predictor, frame: Frame) 
 def _view(
     request: Request,
     design: Design,
-    course: IrlsResult,
+    ending: IrlsResult,
     weighted_at: Predictor,
     known: dict[str, Any],
     frame: Frame,
 ) -> Glm:
-    problem, fit = _problem(request, frame), fit_of_partition(Glm, request, frame, design, **known)
-    weights = _working(problem, fit.matrix, weighted_at, frame).working_problem()[1]
+    """The ordinary fit of one partition, at the estimates of the whole."""
+    problem = _problem(request, frame)
+    fit = fit_of_partition(Glm, request, frame, design, **known)
+    weights = _rows_at(problem, fit.matrix, weighted_at, frame).working_problem()[1]
     rows = RowsInMemory(problem, fit.matrix)
-    rows.move(course.coefficients)
-    fit.problem, fit.response, fit.case_weights = problem, problem.y, problem.weights
-    fit.result = IrlsFit(**vars(course), eta=rows.eta, mu=rows.mu, working_weights=weights)
+    rows.move(ending.coefficients)
+    fit.problem = problem
+    fit.response = problem.y
+    fit.case_weights = problem.weights
+    fit.result = IrlsFit(**vars(ending), eta=rows.eta, mu=rows.mu, working_weights=weights)
     fit.working_weights = weights
     return fit
 
 
-def _likelihood(fit: Glm, count: int, totals: _Totals) -> float:
-    """A partition's part. Given its share of the deviance, it finds the dispersion of the whole."""
-    problem, kind = fit.problem, fit.family.distribution.name
-    rows = [problem.y, fit.mu, problem.weights, problem.sizes]
-    share = len(problem.y) / count if kind == "gaussian" else problem.weights.sum() / totals.weight
-    if not share:
+def _log_likelihood(fit: Glm, count: int, totals: _Totals) -> float:
+    """One partition's part of the log-likelihood of `count` rows.
+
+    A family estimates its dispersion from the deviance that it is given. So the partition gets its
+    proportional share of the whole deviance, and finds the dispersion of the whole.
+    """
+    problem, family = fit.problem, fit.family
+    # The normal likelihood counts rows, and the others count weights.
+    share = len(problem.y) / count if family.is_normal else problem.weights.sum() / totals.weight
+    if share == 0:
         return 0.0
-    if kind == "binomial" and problem.sizes.max() <= 1 < totals.most_trials:
-        # A weightless row tells it that other partitions have counts of trials.
-        rows = [np.append(x, more) for x, more in zip(rows, (0, 0.5, 0, totals.most_trials))]
-    deviance = problem.deviance(fit.mu) if kind == "binomial" else share * fit.deviance
-    y, mu, weights, sizes = rows
-    return float(fit.family.distribution.log_likelihood(y, mu, weights, sizes, deviance))
+    y, mu, weights, sizes = problem.y, fit.mu, problem.weights, problem.sizes
+    deviance = share * fit.deviance
+    if family.distribution.outcome == "binary":
+        deviance = problem.deviance(mu)
+        if sizes.max() <= 1 < totals.most_trials:
+            # A weightless row tells the family that other partitions have counts of trials.
+            y, mu = np.append(y, 0), np.append(mu, 0.5)
+            weights, sizes = np.append(weights, 0), np.append(sizes, totals.most_trials)
+    return float(family.distribution.log_likelihood(y, mu, weights, sizes, deviance))
 
 
-def _closing_sums(count: int, totals: _Totals, fit: Glm) -> Array:
+class _ClosingSums(NamedTuple):
     """All that the listings need beyond the iterations, so that one pass serves."""
+
+    pearson: float
+    null_deviance: float  # About the mean of the response.
+    log_likelihood: float
+
+
+def _closing_sums(count: int, totals: _Totals, fit: Glm) -> _ClosingSums:
     mean = np.full(fit.frame.count, totals.weighted_y / totals.weight)
-    pearson = fit.working_weights @ fit.residuals_of("working") ** 2
-    return np.array([pearson, fit.problem.deviance(mean), _likelihood(fit, count, totals)])
+    return _ClosingSums(
+        pearson=fit._working_squares(),
+        null_deviance=fit.problem.deviance(mean),
+        log_likelihood=_log_likelihood(fit, count, totals),
+    )
 
 
 def _score_part(request: Request, columns: Columns, rows: _Passes) -> Callable[[Frame], Part]:
+    """The task that regresses a smaller fit's working residuals on `columns`, for Rao's test."""
     predictor, weighted_at, nested = rows.predictor, rows.weighted_at, rows.problem.nested
 
     def part(frame: Frame) -> Part:
         problem, matrix = _problem(request, frame), columns.on(frame)
-        problem = replace(problem, sizes=problem.weights) if nested else problem
-        weights = _working(problem, matrix, weighted_at, frame).working_problem()[1]
-        now = _working(problem, matrix, predictor, frame)
-        errors = (problem.y - now.mu) / problem.family.functions.slope(now.eta, now.mu)
-        return part_of(matrix, errors, weights, problem.tol)
+        if nested:
+            problem = replace(problem, sizes=problem.weights)
+        weights = _rows_at(problem, matrix, weighted_at, frame).working_problem()[1]
+        now = _rows_at(problem, matrix, predictor, frame)
+        residuals = (problem.y - now.mu) / problem.family.functions.slope(now.eta, now.mu)
+        return part_of(matrix, residuals, weights, problem.tol)
 
     return part
 
@@ -205,17 +237,19 @@ class PartitionedGlm(InPartitions, Glm):
         self.family = family_of(request)
         self.case_weights = self.working_weights = UNREAD
         if totals is None:  # A refit, which has no use for the call's starting values.
-            start, task = None, partial(_totals, request)
+            start = None
+            task = partial(_totals, request)
             totals = self.frame.partitions.reduced(task, _Totals.merged, "Fitting")
         else:
             start = start_of(request, design)
             if isinstance(frame.schema.values[self.response_label], Factor):
                 glm_response(request, frame.schema, self.family)  # For its checks on the levels.
-        self.totals, self.n = totals, totals.rows
-        self.course, rows = self._fit(_Subproblem(request, self.matrix), start=start)
+        self.totals = totals
+        self.n = totals.rows
+        self.ending, rows = self._fit(_Subproblem(request, self.matrix), start=start)
         self.weighted_at = rows.weighted_at
-        warn_of_trouble(self.family, self.course, *rows.stage.means)
-        self._adopt(self.course, self._rule.tol)
+        warn_of_trouble(self.family, self.ending, *rows.stage.means)
+        self._adopt(self.ending, self._rule.tol)
 
     @classmethod
     def _job(cls, request: Request) -> Job:
@@ -225,11 +259,13 @@ class PartitionedGlm(InPartitions, Glm):
 
     @property
     def _rule(self) -> Problem:
+        """A problem without rows, which holds the stopping rule."""
         return Problem(self.family, UNREAD, UNREAD, UNREAD, None, *stopping_rule(self.request))
 
     @property
-    def _predictor(self) -> Any:
-        return ((self.matrix, self.course.coefficients),)
+    def _predictor(self) -> Predictor:
+        """The fitted linear predictor."""
+        return ((self.matrix, self.ending.coefficients),)
 
     def _fit(
         self, problem: _Subproblem, start: Array | None = None, eta: Predictor = None
@@ -245,37 +281,40 @@ class PartitionedGlm(InPartitions, Glm):
     def viewer(self) -> Viewer:
         names = ("family", "solution", "tol", "n", "iter", "converged", "boundary")
         known = {name: getattr(self, name) for name in names} | {"dispersion": self.dispersion}
-        return partial(_view, self.request, self.design, self.course, self.weighted_at, known)
+        return partial(_view, self.request, self.design, self.ending, self.weighted_at, known)
 
     @cached_property
-    def _closing(self) -> Array:
+    def _closing(self) -> _ClosingSums:
         known = {"family": self.family, "solution": self.solution, "n": self.n}
-        view = partial(_view, self.request, self.design, self.course, self.weighted_at, known)
+        view = partial(_view, self.request, self.design, self.ending, self.weighted_at, known)
         sums = partial(_closing_sums, self.frame.count, self.totals)
-        return self.frame.partitions.reduced(lambda frame: sums(view(frame)), summed, "Summarising")
+        totals = self.frame.partitions.reduced(
+            lambda frame: sums(view(frame)), summed, "Summarising"
+        )
+        return _ClosingSums(*totals)
 
     @property
     def deviance(self) -> float:
-        return self.course.deviance
+        return self.ending.deviance
 
     def _working_squares(self) -> float:
-        return float(self._closing[0])
+        return float(self._closing.pearson)
 
     def _maximum(self) -> float:
-        return float(self._closing[2])
+        return float(self._closing.log_likelihood)
 
     @cached_property
     def null_deviance(self) -> float:
         intercept = self.design.terms.intercept
         if intercept and self.total_offset is None:
-            return float(self._closing[1]) if self.totals.low < self.totals.high else 0.0
+            return float(self._closing.null_deviance) if self.totals.low < self.totals.high else 0.0
         problem = _Subproblem(self.request, Columns.of(None).select(np.arange(int(intercept))))
         if intercept:
             return self._fit(problem, eta=self._predictor)[0].deviance
 
         def at_offset(frame: Frame, request: Request = self.request) -> float:
-            own = _problem(request, frame)
-            return own.deviance(own.family.functions.mean(_eta((), frame, own)))
+            rows = _problem(request, frame)
+            return rows.deviance(rows.family.functions.mean(_eta((), frame, rows)))
 
         return float(self.frame.partitions.reduced(at_offset, summed, "Summarising"))
 

@@ -26,6 +26,7 @@ from lmfit_r.values.partitioned import UNREAD, needs_rows
 
 
 def _target(request: Request, frame: Frame) -> Array:
+    """A partition's response, less any offset."""
     if has_several_responses(request, frame):
         needs_rows("a fit of several responses")
     y = numeric_response(*response_of(request, frame))
@@ -34,37 +35,40 @@ def _target(request: Request, frame: Frame) -> Array:
 
 
 def _part(request: Request, columns: Columns, frame: Frame) -> Part:
+    """A partition's triangle."""
     return part_of(columns.on(frame), _target(request, frame), frame.weights, tolerance(request))
 
 
 def _gradient(request: Request, design: Design, coefficients: Array, frame: Frame) -> Array:
-    """X'W r, and after it r'W r."""
+    """A partition's X'W r, and after it r'W r, where r holds the residuals of some coefficients."""
     matrix, weights = frame.matrix(design), frame.weights
-    errors, gradient = exact_residuals(matrix, _target(request, frame), weights, coefficients)
-    return np.append(gradient, errors @ (errors if weights is None else errors * weights))
+    residuals, gradient = exact_residuals(matrix, _target(request, frame), weights, coefficients)
+    weighted = residuals if weights is None else residuals * weights
+    return np.append(gradient, residuals @ weighted)
 
 
 def _view(
-    kind: Any,
+    kind: type[LeastSquares],
     request: Request,
     design: Design,
     refinement: tuple[Array, Array] | None,
     known: dict[str, Any],
     frame: Frame,
 ) -> LeastSquares:
+    """The ordinary fit of one partition, whose residuals allow for any refinement."""
     y = numeric_response(*response_of(request, frame))
     fit = fit_of_partition(
         kind, request, frame, design, response=y, working_weights=frame.weights, **known
     )
     if refinement is not None:
         rough, correction = refinement
-        errors = exact_residuals(fit.matrix, fit._target, frame.weights, rough)[0]
-        fit.solution = replace(fit.solution, residuals=errors - fit.matrix.times(correction))
+        residuals = exact_residuals(fit.matrix, fit._target, frame.weights, rough)[0]
+        fit.solution = replace(fit.solution, residuals=residuals - fit.matrix.times(correction))
     return fit
 
 
 class PartitionedLeastSquares(InPartitions, LeastSquares):
-    """What `lm` and `aov` share."""
+    """The fitting that `lm` and `aov` share on a Dask DataFrame."""
 
     def __init__(
         self, request: Request, frame: Frame, design: Design, part: Part | None = None
@@ -87,6 +91,7 @@ class PartitionedLeastSquares(InPartitions, LeastSquares):
         return Job(request.contrasts, task, combined)
 
     def _reduce(self, columns: Any) -> Part:
+        """The triangle of some columns, in one pass."""
         task = partial(_part, self.request, columns)
         return self.frame.partitions.reduced(task, combined, "Fitting")
 
