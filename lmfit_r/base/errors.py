@@ -93,9 +93,11 @@ def warn(message: str) -> None:
     if (held := _HELD.get()) is not None:
         held.append(message)
         return
-    frame, level = sys._getframe(), 1
+    frame = sys._getframe()
+    level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(_OUR_FRAMES):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     warnings.warn(message, LmfitWarning, stacklevel=level)
 
 
@@ -109,7 +111,7 @@ def listed(items: Iterable[object], total: int | None = None, most: int = 5) -> 
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """ "; did you mean `x`?" for the nearest known name, or nothing."""
+    """The end of a message that suggests the nearest known name; empty if none is near."""
     folded = {option.casefold(): option for option in known}
     nearest = difflib.get_close_matches(name.casefold()[:200], folded, n=1, cutoff=0.65)
     return f"; did you mean `{folded[nearest[0]]}`?" if nearest else ""

@@ -14,7 +14,7 @@ from lmfit_r.base.numbers import format_number, format_numbers, special
 from lmfit_r.base.options import settings
 from lmfit_r.base.text import display_width, pad_left, pad_right
 from lmfit_r.describe.selecting import names_of
-from lmfit_r.listings.cells import cells, kind_of
+from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.results.arrays import RowArray
 
 # One conversion of C's printf, with R's optional number of the argument, as in `%2$5.1f`.
@@ -53,7 +53,7 @@ def as_character(element: Any, digits: int = 15) -> str:
         return format_number(float(element), digits)
     if isinstance(element, int | np.integer) and not isinstance(element, bool):
         return str(int(element))
-    return cells(pd.Series([element]), digits)[0]
+    return format_column(pd.Series([element]), digits)[0]
 
 
 def _text_vector(texts: list[str], arguments: tuple[Any, ...]) -> Any:
@@ -220,7 +220,7 @@ def _group_thousands(text: str, mark: str) -> str:
 def _format_numbers(column: pd.Series, digits: int, nsmall: int, scientific: Any) -> list[str]:
     """Numbers in one notation, without padding."""
     if kind_of(column) == "integer" and not scientific and not nsmall:
-        return cells(column, digits)
+        return format_column(column, digits)
     penalty = 0
     if isinstance(scientific, bool):
         penalty = -_ALWAYS if scientific else _ALWAYS

@@ -11,7 +11,7 @@ from lmfit_r.base.numbers import signif
 from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.describe.tables import is_frame
-from lmfit_r.listings.cells import cells, kind_of
+from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.values.convert import as_frame, label_of
 
 # R's abbreviation of each type, and how many of its values are shown.
@@ -37,9 +37,9 @@ def _without_zeros(number: str) -> str:
 def _first_values(column: pd.Series, count: int) -> str:
     first = column.iloc[:count]
     if kind_of(column) == "numeric":
-        texts = [_without_zeros(text.strip()) for text in cells(first, _DIGITS)]
+        texts = [_without_zeros(text.strip()) for text in format_column(first, _DIGITS)]
     else:
-        texts = cells(first, _DIGITS, quote=True)
+        texts = format_column(first, _DIGITS, quote=True)
     if len(column) > count:
         texts.append("...")
     return " ".join(texts)

@@ -1,19 +1,19 @@
 """Vectors, factors, matrices and data frames of any type, as R's `print` shows them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_numbers
-from lmfit_r.base.text import display_width, escaped, pad_right
+from lmfit_r.base.text import display_width, escaped, pad_left, pad_right
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import (
-    _CUT_SHORT,
     Style,
     column_numbers,
+    entries_shown,
     row_names,
     row_numbers,
     rows_shown,
@@ -35,7 +35,9 @@ _KINDS = {
 }
 # The key in a frame's `attrs` of the runs of columns that are one matrix in R, with one format.
 MATRICES = "matrices"
-_UNITS = {"days": 86_400, "hours": 3600, "mins": 60}
+_SECONDS_IN = {"days": 86_400, "hours": 3600, "mins": 60, "secs": 1}
+# The kinds that R quotes, and sets flush left in a vector.
+_TEXT_KINDS = ("character", "factor", "time")
 
 
 def kind_of(column: pd.Series) -> str:
@@ -43,122 +45,148 @@ def kind_of(column: pd.Series) -> str:
     return _KINDS.get(pd.api.types.infer_dtype(column.dropna()), "character")
 
 
-def _times(column: pd.Series, zone: bool) -> list[str]:
+def _format_times(column: pd.Series, with_zone: bool) -> list[str]:
+    """Dates, with the time of day unless all are at midnight. A missing one is blank."""
     times = pd.DatetimeIndex(column)
     known = times.dropna()
-    clock = "" if (known == known.normalize()).all() else " %H:%M:%S"
-    return list(times.strftime("%Y-%m-%d" + clock + " %Z" * (zone and bool(times.tz))).fillna(""))
+    pattern = "%Y-%m-%d"
+    if (known != known.normalize()).any():
+        pattern += " %H:%M:%S"
+    if with_zone and times.tz is not None:
+        pattern += " %Z"
+    return list(times.strftime(pattern).fillna(""))
 
 
 def durations(column: pd.Series) -> tuple[pd.Series, str]:
-    """Durations as numbers of the largest unit, up to days, that the longest fills; that unit."""
+    """Durations as numbers, and their unit: the largest, up to days, that the longest fills."""
     seconds = pd.Series(pd.TimedeltaIndex(column.astype(object)) / pd.Timedelta(seconds=1))
     longest = seconds.abs().max()
-    unit = next((name for name, size in _UNITS.items() if longest >= size), "secs")
-    unit = unit if longest > 0 else "days"
-    return seconds / _UNITS.get(unit, 1), unit
+    unit = "days"
+    if longest > 0:
+        unit = next((name for name, size in _SECONDS_IN.items() if longest >= size), "secs")
+    return seconds / _SECONDS_IN[unit], unit
 
 
-def cells(column: pd.Series, digits: int, quote: bool = False, na: bool = True) -> list[str]:
-    """A column's values as text. With `na`, a NaN is missing data, as it is in pandas."""
-    kind, missing = kind_of(column), column.isna().tolist()
+def _format_known(values: pd.Series, kind: str, digits: int, quote: bool) -> list[str]:
+    """Values of one kind as text. None of them is missing."""
     if kind == "numeric":
-        if not na:
-            return format_numbers(np.asarray(column, dtype=float).tolist(), digits)
-        known = iter(format_numbers([float(value) for value in column.dropna()], digits))
-        texts = ["" if gap else next(known) for gap in missing]
-    elif kind == "logical":
-        texts = ["TRUE" if not gap and value else "FALSE" for value, gap in zip(column, missing)]
-    elif kind == "time":
-        texts = _times(column, zone=quote)
-    elif kind == "difftime":
-        counts, unit = durations(column)
-        return [f"{text} {unit}" for text in cells(counts, digits)]
+        return format_numbers([float(value) for value in values], digits)
+    if kind == "logical":
+        return ["TRUE" if value else "FALSE" for value in values]
+    if kind == "time":
+        texts = _format_times(values, with_zone=quote)
     else:
-        texts = [
-            "" if gap else escaped(row_names([value])[0])
-            for value, gap in zip(column.astype(object), missing)
-        ]
-    is_text = kind in ("character", "factor", "time")
-    if quote and is_text:
-        texts = ['"' + text.replace('"', '\\"') + '"' for text in texts]
-    word = "<NA>" if is_text and not quote else "NA"
-    return [word if gap else text for text, gap in zip(texts, missing)]
+        texts = [escaped(text) for text in row_names(list(values.astype(object)))]
+    if quote and kind in _TEXT_KINDS:
+        return ['"' + text.replace('"', '\\"') + '"' for text in texts]
+    return texts
+
+
+def format_column(
+    column: pd.Series, digits: int, quote: bool = False, nan_is_na: bool = True
+) -> list[str]:
+    """A column's values as R prints them. In data from pandas, a NaN stands for NA."""
+    kind = kind_of(column)
+    if kind == "numeric" and not nan_is_na:
+        return format_numbers(np.asarray(column, dtype=float).tolist(), digits)
+    if kind == "difftime":
+        numbers, unit = durations(column)
+        return [f"{text} {unit}" for text in format_column(numbers, digits)]
+    known = iter(_format_known(column.dropna(), kind, digits, quote))
+    # Without quotes, only the brackets tell a missing value from the text "NA".
+    na_text = "<NA>" if kind in _TEXT_KINDS and not quote else "NA"
+    return [na_text if missing else next(known) for missing in column.isna().tolist()]
 
 
 def _levels_line(dtype: Any, width: int) -> str:
+    """The line under a factor. If the levels don't fit, R leaves out those before the last."""
     levels = [escaped(level) for level in row_names(dtype.categories)]
-    between, count = " < " if dtype.ordered else " ", len(levels)
+    separator = " < " if dtype.ordered else " "
     room = width - 15
-    used = np.cumsum([display_width(level) + len(between) for level in levels])
-    if count <= 1 or used[-1] <= room:
-        return "Levels: " + between.join(levels)
-    most = max(1, int(np.argmax(used > room)))
-    shown = [*levels[: max(1, most - 1)], "...", *levels[-1:] * (most > 1)]
-    return f"{count} Levels: " + between.join(shown)
+    ends = np.cumsum([display_width(level) + len(separator) for level in levels])
+    if len(levels) <= 1 or ends[-1] <= room:
+        return "Levels: " + separator.join(levels)
+    fitting = int(np.argmax(ends > room))
+    shown = [*levels[: fitting - 1], "...", levels[-1]] if fitting > 1 else [levels[0], "..."]
+    return f"{len(levels)} Levels: " + separator.join(shown)
+
+
+def _durations_listing(column: pd.Series, names: Sequence[Any] | None, style: Style) -> Listing:
+    if len(column) == 1:
+        return [Section([f"Time difference of {format_column(column, style.fewer(0))[0]}"])]
+    numbers, unit = durations(column)
+    return [Section([f"Time differences in {unit}"]), *column_listing(numbers, names, style)]
 
 
 def column_listing(column: pd.Series, names: Sequence[Any] | None, style: Style) -> Listing:
     """A vector or a factor, under its names if it has any."""
-    kind, count = kind_of(column), len(column)
+    kind = kind_of(column)
     foot = [_levels_line(column.dtype, style.width)] if kind == "factor" else []
-    if not count:
-        return [Section([f"{'' if names is None or foot else 'named '}{kind}(0)"], None, foot)]
+    if not len(column):
+        prefix = "named " if names is not None and kind != "factor" else ""
+        return [Section([f"{prefix}{kind}(0)"], None, foot)]
     if kind == "difftime":
-        counts, unit = durations(column)
-        if count == 1:
-            return [Section([f"Time difference of {cells(column, style.fewer(0))[0]}"])]
-        return [Section([f"Time differences in {unit}"]), *column_listing(counts, names, style)]
-    shown = count if count <= style.max_print + 1 else style.max_print
-    if shown < count:
-        foot.insert(0, _CUT_SHORT.format(f"{count - shown} entries"))
-    part = column.iloc[:shown]
-    texts = cells(part, style.fewer(0), kind != "factor")
+        return _durations_listing(column, names, style)
+    shown, cut_short = entries_shown(len(column), style)
+    foot = cut_short + foot
+    texts = format_column(column.iloc[:shown], style.fewer(0), quote=kind != "factor")
     if names is not None:
         return [Section((), Grid(row_names(names[:shown]), [""], [texts], "named"), foot)]
     width = max(map(display_width, texts))
-    left = kind in ("character", "factor", "time")
-    texts = [pad_right(text, width) if left else text.rjust(width) for text in texts]
+    pad = pad_right if kind in _TEXT_KINDS else pad_left
+    texts = [pad(text, width) for text in texts]
     return [Section((), Grid([""] * shown, [""], [texts], "unnamed"), foot)]
 
 
 def array_listing(
-    values: Any,
+    values: Array,
     rows: Sequence[Any] | None,
     headers: Sequence[Any] | None,
     style: Style,
     na: bool = True,
 ) -> Listing:
-    """A matrix of one type. Rows and columns without names are numbered as R numbers them."""
+    """A matrix of one type. With `na`, a NaN is shown as NA.
+
+    Rows and columns without names are numbered as R numbers them.
+    """
     height, width = values.shape
     if not height and not width:
         return [Section(["<0 x 0 matrix>"])]
     shown, foot = rows_shown(height, width, style)
     labels = row_numbers(height, shown) if rows is None else row_names(rows[:shown])
     titles = column_numbers(width) if headers is None else row_names(headers)
-    texts = [cells(pd.Series(column), style.fewer(0), True, na) for column in values[:shown].T]
+    texts = [
+        format_column(pd.Series(column), style.fewer(0), quote=True, nan_is_na=na)
+        for column in values[:shown].T
+    ]
     left = kind_of(pd.Series(values[:shown].ravel())) == "character"
     return [Section((), Grid(labels, titles, texts, left=left), foot)]
+
+
+def _format_frame(frame: pd.DataFrame, digits: int) -> list[list[str]]:
+    """The cells by column. Columns that are one matrix in R share their digits."""
+    texts = [format_column(column, digits) for _, column in frame.items()]
+    height = len(frame)
+    for names in frame.attrs.get(MATRICES, ()):
+        is_numeric = [dtype.kind in "fiu" for dtype in frame.dtypes]
+        places = np.flatnonzero(frame.columns.isin(names) & is_numeric)
+        stacked = format_column(pd.Series(frame.iloc[:, places].to_numpy().ravel("F")), digits)
+        for number, place in enumerate(places):
+            texts[place] = stacked[number * height : (number + 1) * height]
+    return texts
 
 
 def frame_listing(frame: pd.DataFrame, rows: Sequence[Any], style: Style) -> Listing:
     """A data frame."""
     height, width = frame.shape
     if not width:
-        return [Section([f"data frame with 0 columns and {height} row{'s' * (height != 1)}"])]
+        noun = "row" if height == 1 else "rows"
+        return [Section([f"data frame with 0 columns and {height} {noun}"])]
     headers = row_names(list(frame.columns))
-    if not height:
-        size = max(map(display_width, headers))
-        names = Grid(headers, [""], [[pad_right(name, size) for name in headers]])
-        return [Section((), replace(names, shape="unnamed"), ["<0 rows> (or 0-length row.names)"])]
+    if not height:  # R then prints the names as a vector.
+        widest = max(map(display_width, headers))
+        names = Grid(headers, [""], [[pad_right(name, widest) for name in headers]], "unnamed")
+        return [Section((), names, ["<0 rows> (or 0-length row.names)"])]
     shown, foot = rows_shown(height, width, style)
-    texts = [cells(column, style.fewer(0)) for _, column in frame.iloc[:shown].items()]
-    for names in frame.attrs.get(MATRICES, ()):
-        places = np.flatnonzero(
-            frame.columns.isin(names) & [own.kind in "fiu" for own in frame.dtypes]
-        )
-        stacked = pd.Series(frame.iloc[:shown, places].to_numpy().ravel("F"))
-        together = cells(stacked, style.fewer(0))
-        for number, place in enumerate(places):
-            texts[place] = together[number * shown : (number + 1) * shown]
+    texts = _format_frame(frame.iloc[:shown], style.fewer(0))
     return [Section((), Grid(row_names(rows[:shown]), headers, texts), foot)]

@@ -13,7 +13,9 @@ _SIGN_NAMES = (
 
 
 def _commands(characters: str, names: str) -> dict[str, str]:
-    return {own: f"\\{name}{{}}" for own, name in zip(characters, names.split(), strict=True)}
+    """The LaTeX command for each character, from their names in the same order."""
+    pairs = zip(characters, names.split(), strict=True)
+    return {character: f"\\{name}{{}}" for character, name in pairs}
 
 
 GREEK = _commands("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩς\u00b5", _GREEK_NAMES)

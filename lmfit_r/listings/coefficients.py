@@ -4,13 +4,14 @@ import re
 import textwrap
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from math import floor, isfinite, log10
+from math import floor, isfinite, isnan, log10
 
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import EPSILON, format_number, format_numbers, rounded
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, zap_small
 
+# The headers that `print.anova` takes for test statistics: "F", "F value", "Cp" and "Chisq".
 _STATISTIC = re.compile(r".$|. value|Cp$|Chisq$")
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
@@ -18,6 +19,15 @@ _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 def stars(p_value: float) -> str:
     """R's significance code."""
     return next((code for limit, code in _STARS if p_value <= limit), "")
+
+
+def _format_bound(least: float, digits: int, widest: int) -> str:
+    """The cell of the smallest p-values, which R tries to keep within the `widest` other cell."""
+    digits = max(1, digits - 2)
+    if widest and digits > 1 and digits + 6 > widest:
+        digits = max(1, widest - 7)
+    sign = "<" if digits == 1 and widest <= 6 else "< "
+    return sign + format_number(least, digits)
 
 
 def format_p_values(
@@ -30,25 +40,34 @@ def format_p_values(
     for low, high in ((least, smallest_fixed), (max(least, smallest_fixed), 2.0)):
         places = [place for place, value in enumerate(values) if low <= value < high]
         for place, cell in zip(places, format_numbers([values[p] for p in places], digits)):
-            cells[place], widest = cell, max(widest, len(cell))
+            cells[place] = cell
+            widest = max(widest, len(cell))
     if any(value < least for value in values):
-        digits = max(1, digits - 2)
-        if widest and digits > 1 and digits + 6 > widest:
-            digits = max(1, widest - 7)
-        bound = ("<" if digits == 1 and widest <= 6 else "< ") + format_number(least, digits)
+        bound = _format_bound(least, digits, widest)
         cells = [bound if value < least else cell for value, cell in zip(values, cells)]
     return cells
 
 
-def _estimate_cells(values: list[float], digits: int) -> list[str]:
-    """Estimates and errors share decimals: enough to give the smallest its digits."""
+def _star_cells(p_values: Sequence[float]) -> list[str]:
+    codes = [stars(p_value) for p_value in p_values]
+    longest = max(map(len, codes))
+    return [code.ljust(longest) for code in codes]
+
+
+def _estimate_cells(
+    estimates: list[float], std_errors: list[float], digits: int
+) -> list[list[str]]:
+    """Two columns that share their decimals: enough to give the smallest number its digits."""
+    values = estimates + std_errors
     sizes = [abs(value) for value in values if value and isfinite(value)]
     decimals = digits - 1 - floor(log10(min(sizes))) if sizes else digits - 1
-    return format_numbers(rounded(values, max(1, decimals)), digits)
+    cells = format_numbers(rounded(values, max(1, decimals)), digits)
+    return [cells[: len(estimates)], cells[len(estimates) :]]
 
 
 @lru_cache(maxsize=8)
 def _legend(style: Style) -> list[str]:
+    """The lines that explain the stars, wrapped as R wraps them."""
     codes = " ".join(f"'{code}' {format_number(limit)}" for limit, code in (*_STARS, (1, " ")))
     legend = f"{format_number(0)} {codes}"
     if len(legend) + 16 <= style.width:
@@ -71,33 +90,34 @@ def statistics_grid(
     missing: str = "NA",
     least: float = EPSILON,
 ) -> tuple[Grid, list[str]]:
-    """R's `printCoefmat`: the grid, and the legend if it has stars."""
-    headers, columns = list(table.columns), table.values.T.tolist()
-    p_values = columns.pop() if headers[-1].startswith(("Pr(", "P(")) else None
+    """R's `printCoefmat`: the grid, and the legend if it has stars.
+
+    With `estimates`, the first two columns are estimates and their standard errors. The columns at
+    the places `statistics` are rounded as test statistics, and those at `zapped` by `zapsmall`.
+    `missing` stands for NA, and a p-value under `least` is shown as a bound.
+    """
+    headers = list(table.columns)
+    columns = table.values.T.tolist()
+    has_p_values = headers[-1].startswith(("Pr(", "P("))
     test_digits = max(1, min(5, digits - 1))
-    count = len(table.rows)
-    cells: list[list[str]] = []
-    if estimates:
-        both = _estimate_cells(columns[0] + columns[1], digits)
-        cells += [both[:count], both[count:]]
+    cells = _estimate_cells(columns[0], columns[1], digits) if estimates else []
     for place in range(len(cells), len(columns)):
+        if has_p_values and place == len(columns) - 1:
+            cells.append(format_p_values(columns[place], test_digits, least=least))
+            continue
         if place in zapped:
             columns[place] = zap_small(columns[place], digits)
         shown = rounded(columns[place], test_digits) if place in statistics else columns[place]
         cells.append(format_numbers(shown, digits))
-    if p_values is not None:
-        cells.append(format_p_values(p_values, test_digits, least=least))
-        columns.append(p_values)
-    for own, column in zip(cells, columns):
-        for row, value in enumerate(column):
-            if value != value:
-                own[row] = missing if format_number(value) == "NA" else "NaN"
+    for texts, values in zip(cells, columns):
+        for row, value in enumerate(values):
+            if isnan(value):
+                texts[row] = missing if format_number(value) == "NA" else "NaN"
     legend = []
-    if p_values and style.show_signif_stars and any(p < 0.1 for p in p_values):
-        codes = [stars(p) for p in p_values]
-        longest = max(map(len, codes))
-        cells.append([code.ljust(longest) for code in codes])
-        headers, legend = [*headers, ""], list(_legend(style))
+    if has_p_values and style.show_signif_stars and any(p < 0.1 for p in columns[-1]):
+        headers.append("")
+        cells.append(_star_cells(columns[-1]))
+        legend = list(_legend(style))
     return Grid(row_names(table.rows), headers, cells), legend
 
 
@@ -112,7 +132,10 @@ def anova_listing(
     """R's `print.anova`, which knows each column by its name."""
     statistics = [j for j, name in enumerate(table.columns) if _STATISTIC.match(name)]
     zapped = [j for j in range(len(table.columns)) if j not in statistics]
-    grid, legend = statistics_grid(table, style.fewer(fewer), style, False, statistics, zapped, "")
+    digits = style.fewer(fewer)
+    grid, legend = statistics_grid(
+        table, digits, style, estimates=False, statistics=statistics, zapped=zapped, missing=""
+    )
     return [Section(heading, grid, legend)]
 
 

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from math import ceil
 from typing import Literal
 
 from lmfit_r.base.options import Settings
@@ -20,9 +21,9 @@ class Grid:
     columns: Sequence[Sequence[str]]
     # A vector has one column, and runs across the page under its names or after `[1]`.
     shape: Literal["matrix", "named", "unnamed"] = "matrix"
-    left: bool = False
-    gap: int = 1
-    corner: str = ""
+    left: bool = False  # Whether the cells are flush left, as text is.
+    gap: int = 1  # The spaces between the entries of a named vector.
+    corner: str = ""  # The header of the row labels.
     banner: str = ""  # A line above the headers.
     # A grid with rules (above these rows) is ruled round, and never wraps.
     rules: Sequence[int] = ()
@@ -70,22 +71,30 @@ def with_export_headers(listing: Listing, headers: Mapping[str, str | None]) -> 
 def _justified(texts: Sequence[str], left: bool = False) -> list[str]:
     """Texts padded to the width of the widest."""
     if "".join(texts).isascii():
-        pad, width = str.ljust if left else str.rjust, max(map(len, texts))
+        # The usual case, in which the length is the width, is much quicker by itself.
+        pad = str.ljust if left else str.rjust
+        width = max(map(len, texts))
         return [pad(text, width) for text in texts]
     width = max(map(display_width, texts))
-    return [(pad_right if left else pad_left)(text, width) for text in texts]
+    return [pad_right(text, width) if left else pad_left(text, width) for text in texts]
 
 
 def _named_lines(grid: Grid, width: int) -> list[str]:
-    count, gap = len(grid.rows), " " * grid.gap
+    """A vector that runs across the page, each line of values under a line of names."""
+    count = len(grid.rows)
+    gap = " " * grid.gap
     texts = _justified([*map(escaped, grid.rows), *grid.columns[0]])
     names, cells = texts[:count], texts[count:]
     across = max(width // (len(cells[0]) + grid.gap), 1)
-    starts = range(0, count, across)
-    return [gap.join(own[at : at + across]) + gap for at in starts for own in (names, cells)]
+    lines = []
+    for first in range(0, count, across):
+        lines.append(gap.join(names[first : first + across]) + gap)
+        lines.append(gap.join(cells[first : first + across]) + gap)
+    return lines
 
 
 def _unnamed_lines(grid: Grid, width: int) -> list[str]:
+    """A vector that runs across the page, each line after the number of its first value."""
     cells = grid.columns[0]
     margin = len(str(len(cells))) + 2
     across = max((width - margin) // (len(cells[0]) + 1), 1)
@@ -96,8 +105,11 @@ def _unnamed_lines(grid: Grid, width: int) -> list[str]:
 
 
 def _matrix_lines(grid: Grid, width: int) -> list[str]:
+    """A matrix. Columns that don't fit across the page go into further panels, below."""
     labels = _justified([grid.corner, *map(escaped, grid.rows)], left=True)
-    panels, used = [[labels]], (margin := display_width(labels[0]))
+    margin = display_width(labels[0])
+    panels = [[labels]]
+    used = margin
     for header, cells in zip(grid.headers, grid.columns):
         texts = _justified([escaped(header), *cells], grid.left)
         size = display_width(texts[0]) + 1
@@ -106,8 +118,12 @@ def _matrix_lines(grid: Grid, width: int) -> list[str]:
             used = margin
         panels[-1].append(texts)
         used += size
-    banner = [grid.banner] if grid.banner else []
-    return [line for panel in panels for line in (*banner, *map(" ".join, zip(*panel)))]
+    lines = []
+    for panel in panels:
+        if grid.banner:
+            lines.append(grid.banner)
+        lines += map(" ".join, zip(*panel))
+    return lines
 
 
 def spans(spanners: Sequence[str]) -> list[tuple[str, int]]:
@@ -158,12 +174,12 @@ def grid_lines(grid: Grid, width: int) -> list[str]:
         return _matrix_lines(grid, width)
     if not len(grid.columns[0]):
         return ["numeric(0)"]
-    return (_named_lines if grid.shape == "named" else _unnamed_lines)(grid, width)
+    return _named_lines(grid, width) if grid.shape == "named" else _unnamed_lines(grid, width)
 
 
 def wrapped(text: str, width: int, indent: str = "") -> list[str]:
     """R's `strwrap`: lines shorter than 90% of the page."""
-    limit = -(-9 * width // 10) - 1
+    limit = ceil(9 * width / 10) - 1
     return textwrap.wrap(
         text,
         limit + len(indent),

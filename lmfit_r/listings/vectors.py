@@ -1,7 +1,7 @@
 """Plain vectors, matrices and lists, as R's `print` shows them."""
 
 from dataclasses import dataclass, replace
-from math import floor, isfinite, log10
+from math import floor, isfinite, isnan, log10
 
 import numpy as np
 
@@ -24,8 +24,14 @@ class Style(Settings):
     given_digits: int | None = None
 
     def fewer(self, by: int) -> int:
-        """The digits of a listing that shows `by` fewer than the option asks."""
-        return self.given_digits or (max(3, self.digits - by) if by else self.digits)
+        """The significant digits to show, if `print` was given none: `by` fewer than the option.
+
+        Many of R's listings default to `max(3, getOption("digits") - 3)` or the like. Plain
+        vectors and matrices have `fewer(0)`.
+        """
+        if self.given_digits:
+            return self.given_digits
+        return max(3, self.digits - by) if by else self.digits
 
 
 def row_names(labels: Labels) -> list[str]:
@@ -52,10 +58,12 @@ def column_numbers(count: int) -> list[str]:
 
 def zap_small(values: list[float], digits: int) -> list[float]:
     """R's `zapsmall`: round to `digits` digits of the largest value."""
-    largest = max((abs(value) for value in values if value == value), default=0.0)
+    largest = max((abs(value) for value in values if not isnan(value)), default=0.0)
     if not isfinite(largest):
         return rounded(values, 0)
-    return rounded(values, floor(max(0, digits - log10(largest)) + 0.5) if largest else digits)
+    if largest == 0:
+        return rounded(values, digits)
+    return rounded(values, floor(max(0, digits - log10(largest)) + 0.5))
 
 
 def vector_grid(names: Labels, values: list[float], digits: int, gap: int = 1) -> Grid:
@@ -65,21 +73,32 @@ def vector_grid(names: Labels, values: list[float], digits: int, gap: int = 1) -
 
 def vector_listing(names: Labels, values: Array, style: Style, named: bool = True) -> Listing:
     """A numeric vector."""
-    shown = len(values) if len(values) <= style.max_print + 1 else style.max_print
+    shown, foot = entries_shown(len(values), style)
     grid = vector_grid(names[:shown], values[:shown].tolist(), style.fewer(0))
-    foot = [_CUT_SHORT.format(f"{len(values) - shown} entries")] if shown < len(values) else []
     return [Section((), grid if named else replace(grid, shape="unnamed"), foot)]
 
 
+def entries_shown(count: int, style: Style) -> tuple[int, list[str]]:
+    """How many of a vector's entries `max_print` allows, and a line that counts the rest."""
+    if count <= style.max_print + 1:  # R doesn't cut a vector short for one entry.
+        return count, []
+    return style.max_print, [_CUT_SHORT.format(f"{count - style.max_print} entries")]
+
+
 def rows_shown(rows: int, columns: int, style: Style) -> tuple[int, list[str]]:
-    """How many of a table's rows `max_print` allows, and the line that owns up to the rest."""
+    """How many of a table's rows `max_print` allows, and a line that counts the rest."""
     shown = min(rows, max(style.max_print // max(columns, 1), 1))
     rest = rows - shown
-    return shown, [_CUT_SHORT.format(f"{rest} row{'s' * (rest > 1)}")] if rest else []
+    if not rest:
+        return shown, []
+    return shown, [_CUT_SHORT.format("1 row" if rest == 1 else f"{rest} rows")]
 
 
 def column_cells(column: Array, shown: int, digits: int) -> list[str]:
-    """A column's first cells. As in R, rows cut off still count: those that could matter do."""
+    """A column's first cells. As in R, the rows that are cut off still decide the digits.
+
+    Of very many, only the extremes and those nearest to 0 are consulted, which is much quicker.
+    """
     hidden = column[shown:]
     if len(hidden) > 200:
         hidden = np.sort(hidden[np.isfinite(hidden)])
@@ -94,10 +113,10 @@ def matrix_listing(rows: Labels, headers: Labels, values: Array, style: Style) -
         return [Section(["<0 x 0 matrix>"])]
     shown, foot = rows_shown(len(rows), len(headers), style)
     cells = [column_cells(column, shown, style.fewer(0)) for column in values.T]
+    # R leaves room for the labels of the rows that are cut off, too.
     corner = " " * max(map(display_width, row_names(rows[shown:][-200:])), default=0)
-    return [
-        Section((), Grid(row_names(rows[:shown]), row_names(headers), cells, corner=corner), foot)
-    ]
+    grid = Grid(row_names(rows[:shown]), row_names(headers), cells, corner=corner)
+    return [Section((), grid, foot)]
 
 
 def number_listing(value: float, style: Style) -> Listing:
@@ -110,7 +129,8 @@ def list_listing(parts: dict[str, Listing], named: bool = True) -> Listing:
     listing = []
     for name, (first, *others) in parts.items():
         head = [f"${quoted_name(name)}" if named else f"[[{name}]]", *first.head]
-        # A part with no table, such as one number, is all in its head.
-        inside = "" if first.grid else ": " + " ".join(first.head).removeprefix("[1] ")
-        listing += [replace(first, head=head, caption=name + inside), *others, Section([""])]
+        caption = name
+        if first.grid is None:  # A part with no table, such as one number, is all in its head.
+            caption += ": " + " ".join(first.head).removeprefix("[1] ")
+        listing += [replace(first, head=head, caption=caption), *others, Section([""])]
     return listing

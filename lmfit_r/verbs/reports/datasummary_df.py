@@ -10,8 +10,7 @@ import pandas as pd
 from lmfit_r.base.arguments import check_digits, several
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import special
-from lmfit_r.listings.cells import cells as format_column
-from lmfit_r.listings.cells import kind_of
+from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.listings.exports.document import P_VALUE_HEADING
 from lmfit_r.listings.rounding import format_p_fixed
 from lmfit_r.listings.vectors import row_names
