@@ -29,20 +29,20 @@ def places_in(rows: Rows, count: int, origin: object, name: str) -> Array | None
     if isinstance(origin, Scope) and count == len(rows.source):
         return rows.positions
     labels = origin.rows(count) if isinstance(origin, Scope) else labels_of(origin)
-    own, whole = rows.labels, count == len(rows.source)
-    if labels is None or is_unlabelled(labels) or is_unlabelled(own):
-        if whole and _rearranges(rows):
+    for_all_data = count == len(rows.source)
+    if labels is None or is_unlabelled(labels) or is_unlabelled(rows.labels):
+        if for_all_data and _rearranges(rows):
             raise DataError(
                 f"`subset` shuffles or repeats the rows, so `{name}` may be in the order of the "
                 f'data or of the fit; make it a column of the data and name it, as in "~{name}"'
             )
-    elif count == len(own) and labels.equals(own):
+    elif count == len(rows.labels) and labels.equals(rows.labels):
         return None
-    elif whole:
+    elif for_all_data:
         check_labels(name, labels, "fitted_data" if name == "data" else "data", rows.source)
     else:
-        check_labels(name, labels, "fit.model", own)
-    return rows.positions if whole else None
+        check_labels(name, labels, "fit.model", rows.labels)
+    return rows.positions if for_all_data else None
 
 
 def _rearranges(rows: Rows) -> bool:
@@ -54,6 +54,7 @@ def _rearranges(rows: Rows) -> bool:
 
 
 def _on_rows(frame: Frame, label: str, value: Value | None, origin: object) -> Value:
+    """A variable on the rows of a fit, in none of which it may be missing."""
     places = None if value is None else places_in(frame.rows, length(value), origin, label)
     if value is not None and places is not None:
         value = take(value, places)
@@ -66,7 +67,7 @@ def _on_rows(frame: Frame, label: str, value: Value | None, origin: object) -> V
     return value
 
 
-def _converted(frame: Frame, label: str, column: Any) -> Value:
+def _column_on_rows(frame: Frame, label: str, column: Any) -> Value:
     return _on_rows(frame, label, to_value(column, label), column)
 
 
@@ -82,9 +83,10 @@ def row_values(
             for label, node in terms.variables.items()
         ]
     elif isinstance(given, pd.DataFrame | dict) or is_foreign_table(given):
-        values = [_converted(frame, str(name), own) for name, own in as_frame(given).items()]
+        columns = as_frame(given).items()
+        values = [_column_on_rows(frame, str(name), column) for name, column in columns]
     else:
-        values = [_converted(frame, argument, given)]
+        values = [_column_on_rows(frame, argument, given)]
     if not values:
         raise DataError(f"`{argument}` names no variable")
     return values

@@ -76,22 +76,24 @@ class Rows:
 
     @property
     def chosen(self) -> Array:
-        """The same as `selected`, but every position if there is no subset."""
+        """The positions that the subset picks, or every position if there is no subset."""
         return np.arange(len(self.source)) if self.selected is None else self.selected
 
     @cached_property
     def positions(self) -> Array | None:
         """The rows' positions in the data, or None if they are all there."""
-        if self.selected is None or self.complete is None:
-            return self.complete if self.selected is None else self.selected
+        if self.selected is None:
+            return self.complete
+        if self.complete is None:
+            return self.selected
         return self.selected[self.complete]
 
     @cached_property
     def labels(self) -> pd.Index:
         """The rows' labels."""
-        return (
-            self.source if self.positions is None else labels_of_part(self.source, self.positions)
-        )
+        if self.positions is None:
+            return self.source
+        return labels_of_part(self.source, self.positions)
 
     @property
     def omitted(self) -> int:
@@ -106,21 +108,27 @@ class Rows:
     def pad(
         self, values: Array, fill: float = NA, held: Array | None = None
     ) -> tuple[Array, pd.Index]:
-        """Per-row results with their labels. `held` marks the rows that `values` has."""
+        """Per-row results and their labels, with `fill` for incomplete rows under na.exclude.
+
+        If `values` has only some of the frame's rows, `held` is a mask of those.
+        """
         if not self.padded or self.complete is None:
             return values, self.labels if held is None else self.labels[held]
-        place = self.chosen
-        out = np.full((len(place), *values.shape[1:]), fill)
-        out[self.complete if held is None else self.complete[held]] = values
-        shown = place >= 0
-        if held is not None:
+        positions = self.chosen
+        padded = np.full((len(positions), *values.shape[1:]), fill)
+        shown = positions >= 0
+        if held is None:
+            padded[self.complete] = values
+        else:
+            padded[self.complete[held]] = values
             shown[self.complete[~held]] = False
-        return out[shown], labels_of_part(self.source, place[shown])
+        return padded[shown], labels_of_part(self.source, positions[shown])
 
     def name(self, mask: Array) -> str:
-        """Some of the rows, for a message."""
+        """The rows of a mask by their labels, for a message: `rows 3, 7`."""
         found = np.flatnonzero(mask)
-        return f"row{'s' * (len(found) > 1)} {listed(self.labels[found[:5]], len(found))}"
+        noun = "rows" if len(found) > 1 else "row"
+        return f"{noun} {listed(self.labels[found[:5]], len(found))}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +162,7 @@ def total_offset(values: dict[str, Value], terms: Terms) -> Array | None:
 
 
 def _all_finite(value: Value) -> bool:
-    """A quick test, which may give a false alarm for huge numbers."""
+    """Whether nothing is missing or infinite. It is quick, but may say no for huge numbers."""
     if isinstance(value, Factor):
         return value.codes.min(initial=0) >= 0
     return isfinite(np.add.reduce(array_of(value), axis=None))
@@ -167,15 +175,16 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
     count = length(values[first])
     for label, value in values.items():
         if length(value) != count:
+            name = label.strip("()") if label in (WEIGHTS, OFFSET) else label
             raise DataError(
                 f"variable lengths differ: `{first}` has {count:,} rows, "
-                f"but `{label.strip('()') if label in (WEIGHTS, OFFSET) else label}` "
-                f"has {length(value):,}"
+                f"but `{name}` has {length(value):,}"
             )
     return count
 
 
-def _evaluated(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Value]:
+def _evaluate_all(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Value]:
+    """The values of some expressions by label, with all their timestamps in one unit."""
     values: dict[str, Value] = {}
     counted: dict[str, list[Times]] = {}
     with current_stream() as stream:
@@ -192,7 +201,7 @@ def _evaluated(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Valu
         if is_random or scope.memory.functions:  # The user's functions may draw too.
             with stream:
                 stream.restore(before)
-        return _evaluated(nodes, scope)
+        return _evaluate_all(nodes, scope)
     for label, dates in counted.items():
         check_one_unit(label, dates)
     return values
@@ -200,7 +209,7 @@ def _evaluated(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Valu
 
 def check_one_unit(label: str, dates: list[Times]) -> None:
     """Refuse numbers of days beside numbers of seconds, where either unit was only our guess."""
-    if len({own.unit for own in dates}) > 1 and any(map(may_be_days, dates)):
+    if len({value.unit for value in dates}) > 1 and any(map(may_be_days, dates)):
         raise DataError(
             f"`{label}` mixes numbers of days with numbers of seconds, since timestamps that are "
             "all at midnight may count in either. For seconds write `as.numeric(as.POSIXct(t))`, "
@@ -218,7 +227,9 @@ def selection(wanted: Value, labels: pd.Index) -> Array:
 def _complete_rows(
     doubtful: dict[str, Value], rows: Rows, na_action: str, whole: bool
 ) -> Array | None:
-    absent = {label: mask for label, v in doubtful.items() if (mask := missing(v)).any()}
+    """The positions of the rows in which none of these is missing, or None if that is all rows."""
+    masks = {label: missing(value) for label, value in doubtful.items()}
+    absent = {label: mask for label, mask in masks.items() if mask.any()}
     if not absent:
         return None
     if na_action == "na.fail":
@@ -226,9 +237,12 @@ def _complete_rows(
         raise DataError(f"`{label}` is missing in {rows.name(mask)}, and `na_action` is na.fail")
     complete = np.flatnonzero(~reduce(np.logical_or, absent.values()))
     if whole and not len(complete):
-        worst = sorted(absent, key=lambda label: -absent[label].sum())
-        counts = (f"`{x}` is missing in {absent[x].sum():,} of {len(absent[x]):,}" for x in worst)
-        raise DataError(f"no rows are complete: {listed(counts, len(worst))}")
+        worst_first = sorted(absent.items(), key=lambda item: -item[1].sum())
+        counts = [
+            f"`{label}` is missing in {mask.sum():,} of {len(mask):,}"
+            for label, mask in worst_first
+        ]
+        raise DataError(f"no rows are complete: {listed(counts)}")
     return complete
 
 
@@ -255,18 +269,20 @@ def check_text(label: str, value: Factor, rows: Rows, counts: Array | None = Non
 
     With `counts` of each level, those rows need only have an example of each.
     """
-    if value.text and not value.formatted and may_be_spoilt(value.levels):
+    if not value.text or value.formatted or not may_be_spoilt(value.levels):
+        return
+    if counts is None:
         used = used_counts(value.codes, value.levels)
-        if counts is not None:
-            used = {level: count for level, count in zip(value.levels, counts.tolist()) if count}
-        spoilt = spoilt_text(used)
-        if spoilt:
-            found = described(spoilt, value.codes, value.levels, rows.labels)
-            raise DataError(f"`{label}` {found}. {spoilt.remedy(label)}")
+    else:
+        used = {level: count for level, count in zip(value.levels, counts.tolist()) if count}
+    problem = spoilt_text(used)
+    if problem:
+        found = described(problem, value.codes, value.levels, rows.labels)
+        raise DataError(f"`{label}` {found}. {problem.remedy(label)}")
 
 
 def as_predictor(label: str, value: Factor, rows: Rows) -> Factor:
-    """A factor with the levels in use, checked."""
+    """A factor or text as the model will code it: checked, and with only the levels in use."""
     check_text(label, value, rows)
     used = drop_unused(value)
     what = f"`{label}` has {len(used.levels):,} levels, each a column of the model"
@@ -279,7 +295,8 @@ def as_predictor(label: str, value: Factor, rows: Rows) -> Factor:
     return as_factor(used)
 
 
-def _check_extras(values: dict[str, Value], rows: Rows, whole: bool) -> None:
+def _check_weights_and_offset(values: dict[str, Value], rows: Rows, whole: bool) -> None:
+    """Refuse unusable weights and offsets. A matrix of one column becomes a vector."""
     for label in (WEIGHTS, OFFSET):
         value = values.get(label)
         if isinstance(value, Matrix) and value.values.shape[1] == 1:
@@ -310,12 +327,13 @@ def _unmix_inputs(nodes: Mapping[str, Node], wanted: Value, scope: Scope) -> boo
 def with_subset(nodes: Mapping[str, Node], subset: Node | None, scope: Scope) -> dict[str, Value]:
     """The values of some variables on all rows, and under `SUBSET` that of the subset."""
     try:
-        values = _evaluated({**nodes, SUBSET: subset}, scope)
+        values = _evaluate_all({**nodes, SUBSET: subset}, scope)
     except LmfitError:
+        # Arithmetic on a column with a word in it fails, but the subset may leave that row out.
         wanted = None if subset is None else evaluate(subset, scope)
         if wanted is None or not _unmix_inputs(nodes, wanted, scope):
             raise
-        values = {**_evaluated(nodes, scope), SUBSET: wanted}
+        values = {**_evaluate_all(nodes, scope), SUBSET: wanted}
     if subset is not None:
         check_subscript(subset, values[SUBSET], scope)
     return values
@@ -328,43 +346,54 @@ def build_frame(terms: Terms, extras: Extras, scope: Scope) -> Frame:
     return frame_of_values(terms, extras, values, scope)
 
 
+def _take_rows(values: dict[str, Value], rows: Array, gaps: bool = False) -> dict[str, Value]:
+    return {label: take(value, rows, gaps) for label, value in values.items()}
+
+
+def _labels_in_use(terms: Terms, extras: Extras) -> tuple[str | None, ...]:
+    """The variables whose values enter the fit. One that a formula removes only drops rows."""
+    in_formula = (terms.response, *terms.coded_variables, *terms.offsets)
+    return (*in_formula, WEIGHTS, OFFSET, *extras.row_variables)
+
+
 def frame_of_values(
     terms: Terms, extras: Extras, values: dict[str, Value], scope: Scope, whole: bool = True
 ) -> Frame:
-    """The frame of evaluated variables. Of a partition, it may be empty and keeps every level."""
-    wanted = values.pop(SUBSET, None)
+    """The frame of evaluated variables.
+
+    Unless they are the `whole` data they are one partition, which may be empty and keeps every
+    level.
+    """
+    subset = values.pop(SUBSET, None)
     count = _row_count(values, scope)
     rows = Rows(scope.rows(count))
-    if wanted is not None and count:
-        selected = selection(wanted, rows.source)
-        values = {label: take(value, selected, gaps=True) for label, value in values.items()}
-        rows, count = Rows(rows.source, selected), len(selected)
+    if subset is not None and count:
+        selected = selection(subset, rows.source)
+        values = _take_rows(values, selected, gaps=True)
+        rows = Rows(rows.source, selected)
+        count = len(selected)
     if whole and not count:
-        raise DataError(
-            "the data have no rows" if rows.selected is None else "`subset` leaves no rows"
-        )
+        reason = "the data have no rows" if rows.selected is None else "`subset` leaves no rows"
+        raise DataError(reason)
 
+    # Only these can have missing or infinite values, so the rest need no second look.
     doubtful = {label: value for label, value in values.items() if not _all_finite(value)}
     complete = _complete_rows(doubtful, rows, extras.na_action, whole)
     if complete is not None:
-        values = {label: take(value, complete) for label, value in values.items()}
-        rows = Rows(rows.source, rows.selected, complete, extras.na_action == "na.exclude")
+        values = _take_rows(values, complete)
+        rows = Rows(rows.source, rows.selected, complete, padded=extras.na_action == "na.exclude")
         count = len(complete)
+
     for label, value in values.items():
         if isinstance(value, Factor) and value.cells:
             values[label] = doubtful[label] = unmixed(value)
-    for used in (
-        terms.response,
-        *terms.coded_variables,
-        *terms.offsets,
-        WEIGHTS,
-        OFFSET,
-        *extras.row_variables,
-    ):
+    for used in _labels_in_use(terms, extras):
         if used in doubtful and not _all_finite(values[used]):
             _check_finite(used, values[used], rows)
-    for label in terms.coded_variables if whole else ():
-        if isinstance(value := values[label], Factor):
-            values[label] = as_predictor(label, value, rows)
-    _check_extras(values, rows, whole)
+    if whole:
+        for label in terms.coded_variables:
+            value = values[label]
+            if isinstance(value, Factor):
+                values[label] = as_predictor(label, value, rows)
+    _check_weights_and_offset(values, rows, whole)
     return Frame(values, rows, count, scope.memory)

@@ -14,6 +14,7 @@ from lmfit_r.language.parse import formula_text, parse_formula
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import as_frame
+from lmfit_r.values.crossing import cross_occurring
 from lmfit_r.values.vectors import Factor, as_factor
 
 
@@ -27,39 +28,50 @@ def split_formula(given: object) -> tuple[Node, Node, list[Node]]:
     nested = by.kind == "chain" and set(by.tags) == {"/"}
     if by.kind == "chain" and {"+", "*", ":"} & set(by.tags):
         raise FormulaError("for groups by several variables, write `y ~ x | a/b`")
-    return (
-        written,
-        replace(written, args=(*written.args[:-1], model)),
-        [*by.args] if nested else [by],
-    )
+    formula = replace(written, args=(*written.args[:-1], model))
+    return written, formula, list(by.args) if nested else [by]
 
 
 def group_labels(by: list[Node], scope: Scope) -> Factor:
-    """Each row's group."""
-    outer, *others = (as_factor(evaluate(node, scope)) for node in by)
-    for inner in others:
-        count = len(inner.levels)
-        known = (outer.codes >= 0) & (inner.codes >= 0)
-        codes = np.full(len(known), -1)
-        codes[known], cells = pd.factorize(
-            (outer.codes.astype(np.int64) * count + inner.codes)[known]
-        )
-        names = [
-            f"{outer.levels[cell // count]}/{inner.levels[cell % count]}" for cell in cells.tolist()
-        ]
-        outer = Factor(codes, names)
-    return outer
+    """Each row's group. Nested groups are named as `outer/inner`."""
+    return cross_occurring([as_factor(evaluate(node, scope)) for node in by], "/", sort=False)
 
 
-def _complete(scope: Scope, chosen: Array, usable: Array) -> Array:
-    """nlme drops a row that is missing in any column, even one that the model doesn't use."""
-    whole = as_frame(scope.data).notna().all(axis=1).to_numpy()[chosen]
-    if needless := np.count_nonzero(usable & ~whole):
+def _complete_in_every_column(scope: Scope, chosen: Array, usable: Array) -> Array:
+    """A mask of the chosen rows that nlme keeps, with a warning if it drops `usable` ones.
+
+    It drops a row that is missing in any column, even one that the model doesn't use.
+    """
+    complete = as_frame(scope.data).notna().all(axis=1).to_numpy()[chosen]
+    needless = np.count_nonzero(usable & ~complete)
+    if needless:
         warn(
             f"as in nlme, {needless:,} rows were dropped for missing values in columns that the "
             "model doesn't use; pass only the model's columns to keep them"
         )
-    return np.asarray(whole)
+    return np.asarray(complete)
+
+
+def _rows_to_group(rows: Rows, labels: Factor, scope: Scope, omit: bool, shared: bool) -> Array:
+    """The positions in the data of the rows that go into groups. See `Groups.of`."""
+    if rows.complete is None:
+        complete = np.ones(len(rows.chosen), bool)
+    else:
+        complete = np.zeros(len(rows.chosen), bool)
+        complete[rows.complete] = True
+    in_data = rows.chosen >= 0
+    chosen = rows.chosen[in_data]
+    has_group = labels.codes[chosen] >= 0
+    usable = complete[in_data] & has_group
+    if omit:
+        wanted = usable if shared else has_group
+        chosen = chosen[_complete_in_every_column(scope, chosen, usable) & wanted]
+    elif not usable.all():
+        where = Rows(rows.source, chosen).name(~usable)
+        raise DataError(f'values are missing in {where}; pass `na_action="na.omit"`')
+    if not len(chosen):
+        raise DataError("no rows are complete in every column of the data")
+    return chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,25 +85,18 @@ class Groups:
 
     @classmethod
     def of(cls, by: list[Node], scope: Scope, frame: Frame, omit: bool, shared: bool) -> "Groups":
-        """A frame's groups. Unless they share its columns, they get its incomplete rows too."""
+        """A frame's rows, sorted into the groups that the variables `by` make.
+
+        With `omit`, rows with missing values are dropped rather than refused. `shared` says that
+        the groups use the frame's columns. Otherwise each evaluates the formula anew, and so gets
+        the rows that were incomplete in the frame too.
+        """
         rows, labels = frame.rows, group_labels(by, scope)
         if len(labels.codes) != len(rows.source):
             raise DataError(
                 f"there are {len(labels.codes):,} group labels for {len(rows.source):,} rows"
             )
-        chosen = rows.chosen
-        usable = np.full(len(chosen), rows.complete is None)
-        usable[slice(0) if rows.complete is None else rows.complete] = True
-        usable, chosen = usable[chosen >= 0], chosen[chosen >= 0]
-        grouped = labels.codes[chosen] >= 0
-        usable &= grouped
-        if omit:
-            chosen = chosen[_complete(scope, chosen, usable) & (usable if shared else grouped)]
-        elif not usable.all():
-            where = Rows(rows.source, chosen).name(~usable)
-            raise DataError(f'values are missing in {where}; pass `na_action="na.omit"`')
-        if not len(chosen):
-            raise DataError("no rows are complete in every column of the data")
+        chosen = _rows_to_group(rows, labels, scope, omit, shared)
         codes = labels.codes[chosen]
         levels = labels.levels
         if len(by) > 1:  # As in nlme, nested groups are in the order in which they appear.

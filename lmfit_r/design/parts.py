@@ -19,6 +19,7 @@ _FACTORS = ("factor", "as.factor", "ordered", "as.ordered")
 
 
 def _by_row(node: Node, frame: Frame) -> bool:
+    """Whether an expression's value in each row depends on that row alone."""
     if node.kind == "name":
         value = frame.memory.inputs.get(node.value)
         return value is None or length(value) in (1, len(frame.rows.source))
@@ -33,12 +34,14 @@ def _by_row(node: Node, frame: Frame) -> bool:
     return all(_by_row(arg, frame) for arg in node.args)
 
 
-def _same_columns(node: Node, frame: Frame, shiftable: bool) -> bool:
+def _same_columns(node: Node, frame: Frame, span_only: bool) -> bool:
+    """Whether a variable would have the same columns in a part, or with `span_only` their span."""
     if node.kind != "call" or node.value in frame.memory.functions or not node.args:
         return _by_row(node, frame)
-    named = dict(zip(node.tags, node.args))
-    raw = node.value == "poly" and named.get("raw") == Node("constant", "TRUE")
-    if raw or node.value in _FACTORS or (shiftable and node.value in ("poly", "scale")):
+    arguments = dict(zip(node.tags, node.args))
+    is_raw_poly = node.value == "poly" and arguments.get("raw") == Node("constant", "TRUE")
+    keeps_span = span_only and node.value in ("poly", "scale")
+    if is_raw_poly or keeps_span or node.value in _FACTORS:
         return _by_row(node.args[0], frame) and not per_row_inputs(frame, list(node.args[1:]))
     return _by_row(node, frame)
 
@@ -50,20 +53,25 @@ def cuts_by_row(request: Request, frame: Frame, span_only: bool = False) -> bool
     `scale` do when they stand alone beside an intercept.
     """
     terms = request.terms
-    crossed = {label for term in terms.terms if len(term) > 1 for label in term}
-    alone = set(terms.predictors) - crossed if span_only and terms.intercept else set()
-    return all(
-        _same_columns(node, frame, label in alone)
-        if label in terms.variables
-        else _by_row(node, frame)
-        for label, node in request.variables.items()
-    )
+    standing_alone: set[str] = set()
+    if span_only and terms.intercept:
+        in_interactions = {label for term in terms.terms if len(term) > 1 for label in term}
+        standing_alone = set(terms.predictors) - in_interactions
+    for label, node in request.variables.items():
+        if label in terms.variables:
+            same = _same_columns(node, frame, span_only=label in standing_alone)
+        else:
+            same = _by_row(node, frame)
+        if not same:
+            return False
+    return True
 
 
 def predicts_by_row(request: Request, frame: Frame) -> bool:
     """Whether a row's prediction is the same whichever rows are predicted with it."""
 
     def replays(node: Node) -> bool:
+        # A transform that learns, such as `poly`, is the same function of any new row.
         name = node.function
         if name in FUNCTIONS and FUNCTIONS[name].learns and name not in frame.memory.functions:
             return all(replays(arg) or not per_row_inputs(frame, [arg]) for arg in node.args)
@@ -76,10 +84,11 @@ class Parts:
     """The inputs of a model, from which to evaluate it anew on some of the data's rows."""
 
     def __init__(self, request: Request, frame: Frame) -> None:
-        self.memory, self.source = frame.memory, frame.rows.source
+        self.memory = frame.memory
+        self.source = frame.rows.source
         self.labels = per_row_inputs(frame, list(request.variables.values()))
         # A later `update` must see the part, so the fit keeps its own inputs and not the table.
-        arguments = {name: own for name, own in request.arguments.items() if name != "subset"}
+        arguments = {name: value for name, value in request.arguments.items() if name != "subset"}
         extras = replace(request.extras, subset=None)
         self.request = replace(request, data=None, extras=extras, arguments=arguments)
 
@@ -90,8 +99,19 @@ class Parts:
 
     def scope(self, rows: Array) -> Scope:
         """A scope with only these rows, in which transforms have learnt nothing yet."""
-        (inputs, index), old = self.inputs(rows), self.memory
-        kept = {label: own for label, own in old.inputs.items() if length(own) < len(self.source)}
-        memory = Memory(kept | inputs, set(inputs), dict(old.functions), index=index)
-        memory.float32, memory.time_unit = old.float32, old.time_unit
+        inputs, index = self.inputs(rows)
+        whole = self.memory
+        constants = {
+            label: value
+            for label, value in whole.inputs.items()
+            if length(value) < len(self.source)
+        }
+        memory = Memory(
+            inputs=constants | inputs,
+            from_data=set(inputs),
+            functions=dict(whole.functions),
+            index=index,
+            float32=whole.float32,
+            time_unit=whole.time_unit,
+        )
         return Scope(None, {}, memory=memory)

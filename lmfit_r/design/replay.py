@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -33,7 +32,6 @@ from lmfit_r.values.vectors import (
     relabelled,
     take,
     type_name,
-    with_array,
 )
 
 
@@ -60,13 +58,15 @@ def per_row_inputs(frame: Frame, nodes: list[Node]) -> list[str]:
 
 
 def _in_fitted_levels(label: str, new: Factor, fitted: Factor) -> Factor:
+    """A factor of new data, coded by the levels of the fit. It must have no others."""
     if new.levels == fitted.levels:
         return replace(fitted, codes=new.codes)
     known = set(fitted.levels)
     unseen = [level for level in drop_unused(new).levels if level not in known]
     if unseen:
+        noun = "levels" if len(unseen) > 1 else "level"
         raise DataError(
-            f"`{label}` has the new level{'s' * (len(unseen) > 1)} {listed(map(repr, unseen))}; "
+            f"`{label}` has the new {noun} {listed(map(repr, unseen))}; "
             f"the model knows {listed(map(repr, fitted.levels), most=10)}"
         )
     return replace(fitted, codes=relabelled(new, new.levels, fitted.levels))
@@ -78,9 +78,9 @@ def like_fitted(label: str, new: Value, fitted: Value) -> Value:
         return new
     if array_of(new).ndim == 1 and missing(new).all():
         return take(fitted, np.full(length(new), -1), gaps=True)
-    if isinstance(fitted, Times) and (
-        isinstance(new, Times) or (fitted.dates and isinstance(new, Factor))
-    ):
+    if isinstance(fitted, Times) and isinstance(new, Times):
+        return as_fitted(label, new, fitted)
+    if isinstance(fitted, Times) and fitted.dates and isinstance(new, Factor):  # Dates as text.
         return as_fitted(label, new, fitted)
     if isinstance(fitted, Factor) and (isinstance(new, Factor) or fitted.of_numbers):
         new = new if isinstance(new, Factor) else as_factor(new)
@@ -106,26 +106,46 @@ def needed_variables(design: Design, offset: Node | None) -> dict[str, Node]:
     return nodes if offset is None else {**nodes, OFFSET: offset}
 
 
+def _no_column(label: str, scope: Scope) -> DataError:
+    if label == OFFSET:
+        cure = '; fit with the offset as an expression, such as `offset="log(n)"`'
+    elif "$" in label:
+        cure = "; fit with `data=` and plain column names"
+    else:
+        cure = suggestion(label, scope.columns())
+    return DataError(f"the new data have no column `{label}`{cure}")
+
+
+def _is_factor_of_a_name(node: Node) -> bool:
+    is_factor = node.kind == "call" and node.value in ("factor", "as.factor", "ordered")
+    return is_factor and node.args[0].kind == "name"
+
+
 def _read_inputs(frame: Frame, nodes: dict[str, Node], scope: Scope) -> dict[str, Value]:
+    """The columns of new data that some variables need, in the types that the fit had."""
     inputs = {}
     # What is only ever wrapped in `factor()` is matched by its labels, whatever its type.
-    wrapped = {x for x, node in nodes.items() if node.value in ("factor", "as.factor", "ordered")}
-    plain = [node for x, node in nodes.items() if x not in wrapped or node.args[0].kind != "name"]
-    typed = per_row_inputs(frame, plain)
+    unwrapped = [node for node in nodes.values() if not _is_factor_of_a_name(node)]
+    typed = per_row_inputs(frame, unwrapped)
     for label in per_row_inputs(frame, list(nodes.values())):
         value = scope.variable(label)
         if value is None:
-            nearest = suggestion(label, scope.columns())
-            cure = "; fit with `data=` and plain column names" if "$" in label else nearest
-            if label == OFFSET:
-                cure = '; fit with the offset as an expression, such as `offset="log(n)"`'
-            raise DataError(f"the new data have no column `{label}`{cure}")
+            raise _no_column(label, scope)
         fitted = frame.memory.inputs[label]
         if isinstance(fitted, Factor) and isinstance(frame.values.get(label), np.ndarray):
             fitted = frame.values[label]  # Its words were all in rows that the fit left out.
         by_label = label not in typed and not isinstance(fitted, Times)
         inputs[label] = value if by_label else like_fitted(label, value, fitted)
     return inputs
+
+
+def _like_fitted_variable(label: str, new: Value, fitted: Value) -> Value:
+    """A variable that was evaluated on new data, in the fitted one's type and levels."""
+    if isinstance(fitted, Factor) and isinstance(new, Factor):
+        return _in_fitted_levels(label, new, fitted)
+    if isinstance(new, Logical) and isinstance(fitted, np.ndarray):
+        new = new.values
+    return new if type(new) is type(fitted) else like_fitted(label, new, fitted)
 
 
 @np.errstate(all="ignore")
@@ -141,31 +161,28 @@ def variables_from_inputs(
     Each transform, such as `poly`, keeps what it learnt in the fit.
     """
     frame = frame.schema
-    old = frame.memory
+    learnt = frame.memory
     memory = Memory(
-        old.inputs | inputs,
-        set(inputs),
-        old.functions,
-        copy.deepcopy(old.states) if old.states else {},
+        inputs=learnt.inputs | inputs,
+        from_data=set(inputs),
+        functions=learnt.functions,
+        states=copy.deepcopy(learnt.states) if learnt.states else {},
+        float32=learnt.float32 if float32 is None else float32,
     )
-    memory.float32 = old.float32 if float32 is None else float32
-    scope, values = Scope(None, {}, memory=memory), {}
+    scope = Scope(None, {}, memory=memory)
+    values = {}
+    absent = np.zeros(len(index), bool)
     for label, node in nodes.items():
-        value, fitted = evaluate(node, scope), frame.values[label]
+        value = evaluate(node, scope)
         if length(value) != len(index):
             raise DataError(f"`{label}` has {length(value):,} values for {len(index):,} new rows")
-        if isinstance(fitted, Factor) and isinstance(value, Factor):
-            value = _in_fitted_levels(label, value, fitted)
-        elif isinstance(value, Logical) and isinstance(fitted, np.ndarray):
-            value = with_array(fitted, value.values)
-        values[label] = (
-            like_fitted(label, value, fitted) if type(value) is not type(fitted) else value
-        )
-    absent = reduce(np.logical_or, map(missing, values.values()), np.zeros(len(index), bool))
-    rows = Rows(index, None, np.flatnonzero(~absent) if absent.any() else None, padded=True)
-    if rows.complete is not None:
-        values = {label: take(value, rows.complete) for label, value in values.items()}
-    return values, rows
+        values[label] = _like_fitted_variable(label, value, frame.values[label])
+        absent |= missing(values[label])
+    if not absent.any():
+        return values, Rows(index, padded=True)
+    complete = np.flatnonzero(~absent)
+    values = {label: take(value, complete) for label, value in values.items()}
+    return values, Rows(index, complete=complete, padded=True)
 
 
 def _coded_rows(design: Design, values: dict[str, Value], rows: Rows) -> NewRows:
@@ -198,8 +215,9 @@ def variables_from_table(
     """Some of a frame's variables in new data, whose columns never come from anywhere else."""
     matrices = {}
     if isinstance(newdata, Mapping):
-        matrices = {x: own for x, own in newdata.items() if getattr(own, "ndim", 1) == 2}
-        stand_ins = {x: _stand_in(own) for x, own in matrices.items()}
+        # A frame can't hold a matrix, so a column stands in for it while the rows are matched.
+        matrices = {name: part for name, part in newdata.items() if getattr(part, "ndim", 1) == 2}
+        stand_ins = {name: _stand_in(matrix) for name, matrix in matrices.items()}
         newdata = frame_of({**newdata, **stand_ins}).drop(columns=list(matrices))
     table = new_table(newdata)
     scope = Scope(table, matrices)

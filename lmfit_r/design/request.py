@@ -22,7 +22,7 @@ from lmfit_r.values.vectors import Value
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """What was asked for."""
+    """A call to a fitting function: its formula, its data and its other arguments."""
 
     function: str
     words: dict[str, Node]  # The call's arguments as they print, by R's names and in R's order.
@@ -68,10 +68,10 @@ def check_contrasts(request: Request, design: Design) -> None:
     factors = [label.strip("`") for label in design.levels]
     for name in request.contrasts.chosen:
         if name.strip("`") not in factors:
-            known = suggestion(name, factors) or (f"; it has {listed(factors)}" if factors else "")
-            raise DataError(
-                f"`contrasts` names `{name}`, which is not a factor of the model{known}"
-            )
+            hint = suggestion(name, factors)
+            if factors and not hint:
+                hint = f"; it has {listed(factors)}"
+            raise DataError(f"`contrasts` names `{name}`, which is not a factor of the model{hint}")
 
 
 def prepare(request: Request, scope: Scope, strict: bool = True) -> tuple[Frame, Design]:
@@ -102,30 +102,38 @@ def original_data(request: Request, frame: Frame) -> AnyTable | None:
     return pd.DataFrame({name: to_python(memory.inputs[name]) for name in used}, memory.index)
 
 
-def _tables(
+def _current_tables(
     request: Request, frame: Frame, caller: Mapping[str, Any]
 ) -> tuple[AnyTable | None, AnyTable | None]:
-    """The table to read, and its rival if the data's variable now holds other data."""
-    original, written = original_data(request, frame), request.words.get("data")
-    if original is None or not (written and written.kind == "name"):
+    """The table that a later call should read, and any rival to it.
+
+    There is a rival if the variable that held the fit's data has been rebound to other data.
+    """
+    original = original_data(request, frame)
+    written = request.words.get("data")
+    if original is None or written is None or written.kind != "name":
         return original, None
-    now, owner = caller.owned(written.value) if isinstance(caller, Variables) else (None, "")
+    if not isinstance(caller, Variables):
+        return original, None
+    current, owner = caller.owned(written.value)
+    same_variable = owner == request.data_owner
     if isinstance(original, PartitionedTable):  # Comparing their rows would take a pass.
-        other = is_dask_table(now) and now is not original.source and owner == request.data_owner
-        return original, as_table(now) if other else None
-    if now is original or not (isinstance(now, pd.DataFrame | dict) or is_foreign_table(now)):
+        rebound = same_variable and is_dask_table(current) and current is not original.source
+        return original, as_table(current) if rebound else None
+    is_table = isinstance(current, pd.DataFrame | dict) or is_foreign_table(current)
+    if current is original or not is_table:
         return original, None
     try:
-        table = as_table(now)
+        table = as_table(current)
         if still_holds(table, frame.memory):
             return table, None
     except DataError:  # Whatever has that name now is no table to fit.
         return original, None
-    rebound = request.data is not None and owner == request.data_owner
+    rebound = same_variable and request.data is not None
     return original, table if rebound else None
 
 
-def _rebound(request: Request, consequence: str) -> DataError:
+def _rebound_error(request: Request, consequence: str) -> DataError:
     name = request.words["data"].value
     return DataError(
         f"`{name}` is no longer the table that was fitted, so {consequence}. Say which you mean: "
@@ -160,9 +168,9 @@ def data_of(
 
     `names` are those that will be looked up in it.
     """
-    table, rival = _tables(request, frame, caller)
+    table, rival = _current_tables(request, frame, caller)
     if rival is not None:
-        raise _rebound(request, "it is not clear which to use")
+        raise _rebound_error(request, "it is not clear which to use")
     _check_namesake(request, table, caller, names)
     return table
 
@@ -171,23 +179,27 @@ class _LaterScope(Scope):
     """A fit's own variables as they were, and others from a table that must not have changed."""
 
     def __init__(self, request: Request, frame: Frame, caller: Mapping[str, Any]) -> None:
-        table, self.rival = _tables(request, frame, caller)
+        table, self.rival = _current_tables(request, frame, caller)
         super().__init__(table, caller, memory=frame.memory.copy())
-        self.request, self.caller, self.checked = request, caller, False
+        self.request = request
+        self.caller = caller
+        self.checked = False
 
     def variable(self, name: str) -> Value | None:
         if name not in self.memory.inputs:
             _check_namesake(self.request, self.data, self.caller, [name])
-        if not self.checked and self.data is not None and name not in self.memory.inputs:
-            tables = [table for table in (self.data, self.rival) if table is not None]
-            if any(name in (*map(str, each.columns), *each.index.names) for each in tables):
-                self._check(self.data, name)
+            if not self.checked and self.data is not None and self._is_a_column(name):
+                self._check_unchanged(self.data, name)
         return super().variable(name)
 
-    def _check(self, table: AnyTable, name: str) -> None:
+    def _is_a_column(self, name: str) -> bool:
+        tables = [table for table in (self.data, self.rival) if table is not None]
+        return any(name in (*map(str, table.columns), *table.index.names) for table in tables)
+
+    def _check_unchanged(self, table: AnyTable, name: str) -> None:
         consequence = f"`{name}` can't be matched with the fit's rows"
         if self.rival is not None:
-            raise _rebound(self.request, consequence)
+            raise _rebound_error(self.request, consequence)
         if not still_holds(table, self.memory):
             raise DataError(
                 f"the data have changed since the fit, so {consequence}; "
@@ -218,9 +230,8 @@ def frame_for(request: Request, frame: Frame, terms: Terms, caller: Mapping[str,
         )
     if isinstance(wider, PartitionedFrame):
         return wider
-    return replace(
-        wider, values=wider.values | {x: frame.values[x] for x in request.terms.predictors}
-    )
+    fitted = {label: frame.values[label] for label in request.terms.predictors}
+    return replace(wider, values=wider.values | fitted)
 
 
 def narrowed(frame: Frame, request: Request) -> Frame:

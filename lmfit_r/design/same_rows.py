@@ -20,28 +20,34 @@ def _comparable(new: Value | None, old: Value) -> Array | None:
         found = np.where((codes < 0) & (new.codes >= 0), -2, codes)  # A new level is not an NA.
     elif new is None or isinstance(new, Factor) or isinstance(old, Factor):
         return None
+    elif isinstance(new, Times) and isinstance(old, Times):
+        found = in_unit(new, old.unit).values
     else:
-        both_times = isinstance(new, Times) and isinstance(old, Times)
-        found = array_of(in_unit(new, old.unit) if both_times else new)  # type: ignore[arg-type, union-attr]
+        found = array_of(new)
     return found if found.shape == array_of(old).shape else None
 
 
-def _columns(table: AnyTable, memory: Memory) -> list[tuple[Array | None, Array]]:
+def _now_and_before(table: AnyTable, memory: Memory) -> list[tuple[Array | None, Array]]:
     """Each column that a fit read: as it is in `table`, and as it was."""
     scope = Scope(table, {})
-    olds = {name: memory.inputs[name] for name in memory.from_data}
-    return [(_comparable(scope.variable(name), old), array_of(old)) for name, old in olds.items()]
+    pairs = []
+    for name in memory.from_data:
+        old = memory.inputs[name]
+        pairs.append((_comparable(scope.variable(name), old), array_of(old)))
+    return pairs
 
 
 def _differs(new: Array, old: Array) -> Array:
+    """A mask of the rows in which two columns differ. NA equals NA."""
     unequal = new != old
-    # Matching NaNs takes several more passes, which complete data needn't pay for.
-    return any_in_row(unequal & ~(np.isnan(new) & np.isnan(old)) if unequal.any() else unequal)
+    if unequal.any():  # Matching NaNs takes more passes, which complete data needn't pay for.
+        unequal &= ~(np.isnan(new) & np.isnan(old))
+    return any_in_row(unequal)
 
 
 def still_holds(table: AnyTable, memory: Memory) -> bool:
     """Whether a table has the columns that a fit read from it, with the same values."""
-    pairs = _columns(table, memory)
+    pairs = _now_and_before(table, memory)
     return all(new is not None and not _differs(new, old).any() for new, old in pairs)
 
 
@@ -49,12 +55,14 @@ def column_differs(table: AnyTable, other: AnyTable, name: str) -> bool:
     """Whether two tables both have a column of this name, with different values."""
     if name not in table.columns or name not in other.columns:
         return False
-    new, old = (Scope(own, {}).variable(name) for own in (table, other))
-    found = None if old is None else _comparable(new, old)
-    return found is None or old is None or bool(_differs(found, array_of(old)).any())
+    old = Scope(other, {}).variable(name)
+    if old is None:
+        return True
+    new = _comparable(Scope(table, {}).variable(name), old)
+    return new is None or bool(_differs(new, array_of(old)).any())
 
 
-def _hashed(columns: list[Array]) -> Array:
+def _hash_rows(columns: list[Array]) -> Array:
     rows = pd.DataFrame(np.column_stack(columns).astype(float))
     return pd.util.hash_pandas_object(rows, index=False).to_numpy()
 
@@ -67,7 +75,7 @@ def rows_in_place(table: AnyTable, memory: Memory, rows: pd.Index) -> bool:
     """
     if len(table.index) != len(rows):
         return False
-    columns = _columns(table, memory)
+    columns = _now_and_before(table, memory)
     pairs = [(new, old) for new, old in columns if new is not None]
     if not pairs:
         return not columns and labels_agree(table.index, rows)
@@ -77,5 +85,6 @@ def rows_in_place(table: AnyTable, memory: Memory, rows: pd.Index) -> bool:
         return True
     if differs.all(axis=0).any() or not labels_agree(table.index, rows):
         return False
-    now, before = _hashed([new[changed] for new, _ in pairs]), _hashed([old for _, old in pairs])
+    now = _hash_rows([new[changed] for new, _ in pairs])
+    before = _hash_rows([old for _, old in pairs])
     return not np.isin(now, before[changed]).any()

@@ -26,14 +26,14 @@ SUBSET = "(subset)"
 _MOST_SHOWN = 8
 
 
-def _sliced(subset: slice, rows: pd.Index) -> Array:
+def _positions_of_slice(subset: slice, rows: pd.Index) -> Array:
     parts = (subset.start, subset.stop, subset.step)
     if not all(isinstance(part, Integral | None) for part in parts) or subset.step == 0:
         raise DataError("a slice in `subset` takes positions; for labels pass `d.loc[a:b].index`")
     return np.arange(len(rows))[subset]
 
 
-def _labelled(subset: pd.Index, rows: pd.Index) -> Array:
+def _positions_of_labels(subset: pd.Index, rows: pd.Index) -> Array:
     if is_unlabelled(rows):
         raise DataError(
             "`subset` is an Index of row labels, but the data have none; pass a boolean mask, or "
@@ -90,10 +90,10 @@ def _bare_numbers(subset: object, value: Value, rows: pd.Index, words: Node | No
 def _admit(subset: Any, rows: pd.Index, scope: Scope, words: Node | None) -> None:
     """Remember a mask, labels or a slice of `rows` as an R subscript named `SUBSET`."""
     if isinstance(subset, slice):
-        scope.memory.inputs[SUBSET] = _sliced(subset, rows) + 1.0
+        scope.memory.inputs[SUBSET] = _positions_of_slice(subset, rows) + 1.0
         return
     if isinstance(subset, pd.Index) and subset.dtype.kind != "b":
-        scope.memory.inputs[SUBSET] = _labelled(subset, rows) + 1.0
+        scope.memory.inputs[SUBSET] = _positions_of_labels(subset, rows) + 1.0
         return
     value = scope.admit(SUBSET, subset)
     if isinstance(value, Logical):

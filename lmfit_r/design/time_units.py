@@ -29,6 +29,7 @@ _SAY_WHICH = (
 
 
 def _timestamps(frame: Frame, nodes: Iterable[Node | None]) -> list[Times]:
+    """The timestamps that some expressions read."""
     if isinstance(frame, PartitionedFrame):
         inputs: Mapping[str, Value] = frame.partitions.framer.recipe.timestamps()
     else:
@@ -48,11 +49,13 @@ def _reread(frame: Frame, nodes: dict[str, Node], unit: int) -> Frame:
             raise DataError(f"the rows in use depend on the unit of midnights. {_SAY_WHICH}")
         return reread
     memory = frame.memory.copy()
-    memory.time_unit, memory.states = unit, {}
+    memory.time_unit = unit
+    memory.states = {}
     for label, value in memory.inputs.items():
         if is_timestamps(value) and (length(value) == 1 or may_be_days(value)):
             memory.inputs[label] = in_unit(value, unit)
-    scope, values = Scope(None, {}, memory=memory), dict(frame.values)
+    scope = Scope(None, {}, memory=memory)
+    values = dict(frame.values)
     for label, node in nodes.items():
         value = evaluate(node, scope)  # Each of them, so that each learns its state again.
         if not isinstance(value, Factor) and _timestamps(frame, [node]):
@@ -64,21 +67,24 @@ def in_own_unit(request: Request, frame: Frame) -> Frame:
     """A frame that was made for other terms, in the unit that a new fit of `request` would have."""
     nodes = request.variables
     read = _timestamps(frame, [*nodes.values(), request.extras.subset])
-    unit = timestamp_unit(in_unit(own, DAY) if may_be_days(own) else own for own in read)
+    unit = timestamp_unit(in_unit(times, DAY) if may_be_days(times) else times for times in read)
     if unit is None:
         return frame
-    if unit == frame.schema.memory.time_unit and all(own.unit == unit for own in read):
+    if unit == frame.schema.memory.time_unit and all(times.unit == unit for times in read):
         return frame
     return _reread(frame, nodes, unit)
 
 
+def _to_unit_scale(columns: Array) -> Array:
+    return columns / np.maximum(np.abs(columns).max(axis=0), 1e-300)
+
+
 def _proportional(first: Array, second: Array) -> bool:
     """Whether columns are the same but for scale."""
-    one, other = (own / np.maximum(np.abs(own).max(axis=0), 1e-300) for own in (first, second))
-    return np.allclose(one, other, rtol=0, atol=1e-9)
+    return np.allclose(_to_unit_scale(first), _to_unit_scale(second), rtol=0, atol=1e-9)
 
 
-def _values(frame: Frame, nodes: dict[str, Node], unit: int) -> dict[str, Value]:
+def _values_in_unit(frame: Frame, nodes: dict[str, Node], unit: int) -> dict[str, Value]:
     """The variables in a unit. Of partitions, those of the sample, which is the same in either."""
     reread = _reread(frame, nodes, unit)
     if isinstance(frame, PartitionedFrame) and isinstance(reread, PartitionedFrame):
@@ -88,22 +94,28 @@ def _values(frame: Frame, nodes: dict[str, Node], unit: int) -> dict[str, Value]
 
 def check_candidates(request: Request, frame: Frame, upper: Terms, wider: Frame) -> None:
     """Refuse to add terms to a fit if their scores would depend on the unit of its midnights."""
-    own = request.variables
-    if not all(map(may_be_days, _columns(frame, [*own.values(), request.extras.subset]))):
+    in_fit = _timestamp_columns(frame, [*request.variables.values(), request.extras.subset])
+    if not all(map(may_be_days, in_fit)):
         return  # Whatever is added, the fit stays in seconds.
-    nodes = own | upper.variables
-    if {may_be_days(column) for column in _columns(wider, nodes.values())} != {True, False}:
+    nodes = request.variables | upper.variables
+    at_midnight = [may_be_days(column) for column in _timestamp_columns(wider, nodes.values())]
+    if all(at_midnight) or not any(at_midnight):
         return
-    in_days, in_seconds = (_values(wider, nodes, unit) for unit in (DAY, 1))
+    in_days = _values_in_unit(wider, nodes, DAY)
+    in_seconds = _values_in_unit(wider, nodes, 1)
     for label in nodes:
-        rescaled = label in upper.predictors  # The scale of a response or an offset matters.
         days, seconds = array_of(in_days[label]), array_of(in_seconds[label])
-        if not (_proportional(days, seconds) if rescaled else np.array_equal(days, seconds)):
+        if label in upper.predictors:
+            same = _proportional(days, seconds)
+        else:  # The scale of a response or an offset matters.
+            same = np.array_equal(days, seconds)
+        if not same:
             raise DataError(
                 f"`{label}` counts midnights in days, but would count them in seconds beside a "
                 f"candidate that has times of day. {_SAY_WHICH}"
             )
 
 
-def _columns(frame: Frame, nodes: Iterable[Node | None]) -> list[Times]:
+def _timestamp_columns(frame: Frame, nodes: Iterable[Node | None]) -> list[Times]:
+    """Those timestamps that are columns, and not single values such as a cut-off."""
     return [value for value in _timestamps(frame, nodes) if length(value) > 1]
