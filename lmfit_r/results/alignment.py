@@ -28,7 +28,7 @@ def _count_differently(first: pd.Index, second: pd.Index) -> bool:
     return _counts_from_zero(second) and is_numbered(first)
 
 
-def _ready_to_meet(result: pd.Series, labels: pd.Index) -> pd.Series:
+def _ready_to_meet(result: "SafelyAligned", labels: pd.Index) -> "SafelyAligned":
     """The result under labels that pandas can safely align with these."""
     if is_ambiguous_part(result.index) and not labels.is_unique and not labels.equals(result.index):
         raise DataError(
@@ -47,10 +47,10 @@ def _ready_to_meet(result: pd.Series, labels: pd.Index) -> pd.Series:
     )
 
 
-def _reflected(name: str) -> Callable[[pd.Series, object], Any]:
+def _reflected(name: str) -> Callable[["SafelyAligned", object], Any]:
     """The method for `column + result` and its kin, which Python tries before the column's own."""
 
-    def operate(result: pd.Series, other: object) -> Any:
+    def operate(result: "SafelyAligned", other: object) -> Any:
         if type(other) is pd.Series and not is_unlabelled(result.index):
             plain = pd.Series(_ready_to_meet(result, other.index))
             return getattr(other, f"__{name}__")(plain)

@@ -24,14 +24,22 @@ def heading(text: str, tidy: str) -> str:
 
 
 DF = heading("Df", "df")
-RES_DF, RESID_DF = heading("Res.Df", "df.residual"), heading("Resid. Df", "df.residual")
-SUM_SQ, SUM_OF_SQ = heading("Sum Sq", "sumsq"), heading("Sum of Sq", "sumsq")
-MEAN_SQ, RSS = heading("Mean Sq", "meansq"), heading("RSS", "rss")
-DEVIANCE, RESID_DEV = heading("Deviance", "deviance"), heading("Resid. Dev", "residual.deviance")
-F_RATIO, F_VALUE, F_VALUES, CHISQ, LR_CHISQ = (
-    heading(text, "statistic") for text in ("F", "F value", "F values", "Chisq", "LR Chisq")
-)
-PR_F, PR_CHI, PR_CHISQ = (heading(f"Pr(>{name})", "p.value") for name in ("F", "Chi", "Chisq"))
+RES_DF = heading("Res.Df", "df.residual")
+RESID_DF = heading("Resid. Df", "df.residual")
+SUM_SQ = heading("Sum Sq", "sumsq")
+SUM_OF_SQ = heading("Sum of Sq", "sumsq")
+MEAN_SQ = heading("Mean Sq", "meansq")
+RSS = heading("RSS", "rss")
+DEVIANCE = heading("Deviance", "deviance")
+RESID_DEV = heading("Resid. Dev", "residual.deviance")
+F_RATIO = heading("F", "statistic")
+F_VALUE = heading("F value", "statistic")
+F_VALUES = heading("F values", "statistic")
+CHISQ = heading("Chisq", "statistic")
+LR_CHISQ = heading("LR Chisq", "statistic")
+PR_F = heading("Pr(>F)", "p.value")
+PR_CHI = heading("Pr(>Chi)", "p.value")
+PR_CHISQ = heading("Pr(>Chisq)", "p.value")
 
 
 class AnovaTable(Table):
@@ -48,14 +56,16 @@ class AnovaTable(Table):
         """A table under the lines of `above`, or with a printer of its own."""
         plain = replace(source, columns=[str(column) for column in source.columns])
         result = table(plain, printer or partial(anova_listing, heading=above), cls)
-        result._tidy_names = {str(c): c.tidy for c in source.columns if isinstance(c, _Heading)}
+        result._tidy_names = {
+            str(column): column.tidy for column in source.columns if isinstance(column, _Heading)
+        }
         return result
 
     def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
         """As in R, a choice of rows is still an anova table."""
-        return derived.columns.equals(self.columns) and (
-            super()._lends_look(derived, method) or self._includes(derived)
-        )
+        if not derived.columns.equals(self.columns):
+            return False
+        return super()._lends_look(derived, method) or self._includes(derived)
 
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from math import isnan
 from typing import Any, ClassVar
 
 import numpy as np
@@ -28,7 +29,7 @@ class Cells:
     levels: Sequence[Sequence[str]]
 
 
-def _texts(values: Array, style: Style) -> Array:
+def _format_cells(values: Array, style: Style) -> Array:
     """Every cell in one format. Counts are never scientific, and a table's NA is left blank."""
     flat = values.ravel().tolist()
     if values.dtype.kind in "iub":
@@ -36,7 +37,7 @@ def _texts(values: Array, style: Style) -> Array:
         texts = [str(count).upper().rjust(width) for count in flat]
     else:
         texts = format_numbers(flat, style.fewer(0))
-        texts = ["" if x != x else text for x, text in zip(flat, texts)]
+        texts = ["" if isnan(value) else text for value, text in zip(flat, texts)]
     return np.array(texts, dtype=object).reshape(values.shape)
 
 
@@ -49,7 +50,9 @@ def with_variables(grid: Grid, down: str, across: str, widest: int = 0) -> Grid:
 
 
 def _two_way(cells: Cells, texts: Array, style: Style, head: Sequence[str] = ()) -> Section:
-    rows, (down, across) = cells.levels[0], cells.names[:2]
+    """A two-way table, or under `head` one slice of a larger one."""
+    rows = cells.levels[0]
+    down, across = cells.names[:2]
     shown, foot = rows_shown(*texts.shape, style)  # type: ignore[call-arg]
     grid = Grid(rows[:shown], cells.levels[1], texts[:shown].T.tolist())
     grid = with_variables(grid, down, across, max(map(display_width, rows)))
@@ -61,12 +64,13 @@ def cells_listing(cells: Cells, style: Style) -> Listing:
     shape = cells.values.shape
     if not cells.values.size:
         return [Section([f"< table of extent {' x '.join(map(str, shape))} >"])]
-    texts = _texts(cells.values, style)
+    texts = _format_cells(cells.values, style)
     if len(shape) == 1:
         return [Section(cells.names, Grid(cells.levels[0], [""], [texts.tolist()], "named"))]
     if len(shape) == 2:
         return [_two_way(cells, texts, style)]
     listing = []
+    # As in R, the third way varies fastest from slice to slice.
     for backwards in product(*map(range, shape[:1:-1])):
         place = backwards[::-1]
         parts = zip(cells.names[2:], cells.levels[2:], place)
@@ -77,6 +81,8 @@ def cells_listing(cells: Cells, style: Style) -> Listing:
 
 
 class _Classified(_PrintedPandas):
+    """What tables of any number of ways share."""
+
     def _listing(self, style: Style) -> Listing:
         cells = cells_of(self)
         if np.asarray(self).dtype.kind == "b":
@@ -150,26 +156,39 @@ def _name(name: object) -> str:
     return "" if name is None else str(name)
 
 
+def _numbers_in(table: Any) -> Array:
+    values = np.asarray(table)
+    if values.dtype.kind in "iuf":
+        return values
+    try:
+        return pd.DataFrame(table).to_numpy(float, na_value=np.nan).reshape(values.shape)
+    except (TypeError, ValueError):
+        raise DataError("a table of numbers is needed here; make one with `table`") from None
+
+
+def _cells_of_many_ways(values: Array, index: pd.Index) -> Cells:
+    """The cells of a Series with a level of its index for each way. Those that it lacks are 0."""
+    codes, levels = [], []
+    for way in range(index.nlevels):
+        way_codes, labels = pd.factorize(index.get_level_values(way))
+        codes.append(way_codes)
+        levels.append(row_names(list(labels)))
+    full = np.zeros([len(labels) for labels in levels], dtype=values.dtype)
+    np.add.at(full, tuple(codes), values)
+    return Cells(full, [_name(name) for name in index.names], levels)
+
+
 def cells_of(x: Any) -> Cells:
     """The cells of one of our tables, a Series, a frame or an array."""
     check_in_memory(x)
-    values = np.asarray(x)
-    if values.dtype.kind not in "iuf":
-        try:
-            values = pd.DataFrame(x).to_numpy(float, na_value=np.nan).reshape(values.shape)
-        except (TypeError, ValueError):
-            raise DataError("a table of numbers is needed here; make one with `table`") from None
+    values = _numbers_in(x)
     if not isinstance(x, pd.Series | pd.DataFrame):
         values = np.atleast_1d(values)
-        numbers = list(map(numerals, values.shape))
-        return Cells(values, [""] * values.ndim, numbers)
-    if isinstance(x, pd.DataFrame) or x.index.nlevels == 1:
-        return Cells(values, [_name(a.name) for a in x.axes], [row_names(list(a)) for a in x.axes])
-    coded = [pd.factorize(x.index.get_level_values(at)) for at in range(x.index.nlevels)]
-    full = np.zeros([len(levels) for _, levels in coded], dtype=values.dtype)
-    np.add.at(full, tuple(codes for codes, _ in coded), values)
-    levels = [row_names(list(own)) for _, own in coded]
-    return Cells(full, [_name(name) for name in x.index.names], levels)
+        return Cells(values, [""] * values.ndim, [numerals(size) for size in values.shape])
+    if isinstance(x, pd.Series) and x.index.nlevels > 1:
+        return _cells_of_many_ways(values, x.index)
+    names = [_name(axis.name) for axis in x.axes]
+    return Cells(values, names, [row_names(list(axis)) for axis in x.axes])
 
 
 def _axes(cells: Cells) -> list[pd.Index]:
@@ -182,7 +201,8 @@ def _axes(cells: Cells) -> list[pd.Index]:
 def matrix_of(cells: Cells, named: bool) -> Table:
     """Two ways of cells as a matrix, which prints its variables' names if it is `named`."""
     rows, columns = _axes(cells)
-    return (CrossMatrix if named else Table)(cells.values.astype(float), rows, columns)
+    kind = CrossMatrix if named else Table
+    return kind(cells.values.astype(float), rows, columns)
 
 
 def table_of(cells: Cells) -> Counts | CrossTable:

@@ -46,12 +46,15 @@ class Interval(Vector):
         ]
 
 
-def _field(numbers: Numbers) -> Any:
+def _as_field(numbers: Numbers) -> Any:
     """None for no numbers, a named number for one, and a vector for several."""
-    if len(numbers) != 1:
-        return vector(np.array(list(numbers.values())), list(numbers)) if numbers else None
-    ((name, value),) = numbers.items()
-    return (NamedCount if isinstance(value, int | np.integer) else NamedNumber)(value).called(name)
+    if not numbers:
+        return None
+    if len(numbers) > 1:
+        return vector(np.array(list(numbers.values())), list(numbers))
+    name, value = next(iter(numbers.items()))
+    number = NamedCount(value) if isinstance(value, int | np.integer) else NamedNumber(value)
+    return number.called(name)
 
 
 class HTest(Printed, Fields):
@@ -82,13 +85,19 @@ class HTest(Printed, Fields):
         extras: Mapping[str, Callable[[], Any]] | None = None,
         contrast: bool = False,
     ) -> None:
-        self.method, self.data_name, self.alternative = method, data_name, alternative
+        self.method = method
+        self.data_name = data_name
+        self.alternative = alternative
         self.p_value = float(p_value)
         self.stderr: float | Any = None if stderr is None else float(stderr)
-        self._statistic, self._parameter = statistic or {}, parameter or {}
-        self._estimate, self._null_value = estimate or {}, null_value or {}
+        self._statistic = statistic or {}
+        self._parameter = parameter or {}
+        self._estimate = estimate or {}
+        self._null_value = null_value or {}
         self._limits = [] if conf_int is None else [float(limit) for limit in conf_int]
-        self._level, self._contrast, self._extras = conf_level, contrast, extras or {}
+        self._level = conf_level
+        self._contrast = contrast
+        self._extras = extras or {}
         vars(self)["_fields"] = (*_FIELDS, *self._extras)
 
     if TYPE_CHECKING:  # Those of a chi-squared test, which `extras` makes.
@@ -110,22 +119,22 @@ class HTest(Printed, Fields):
     @cached_property
     def statistic(self) -> NamedNumber:
         """The test statistic."""
-        return _field({name: float(value) for name, value in self._statistic.items()})
+        return _as_field({name: float(value) for name, value in self._statistic.items()})
 
     @cached_property
     def parameter(self) -> Any:
         """The degrees of freedom or the like: a number, or a vector if there are several."""
-        return _field(self._parameter)
+        return _as_field(self._parameter)
 
     @cached_property
     def estimate(self) -> Any:
         """The sample's estimate: a number, or a vector if there are several."""
-        return _field(self._estimate)
+        return _as_field(self._estimate)
 
     @cached_property
     def null_value(self) -> Any:
         """What the null hypothesis claims: a number, or a vector if there are several."""
-        return _field(self._null_value)
+        return _as_field(self._null_value)
 
     @cached_property
     def conf_int(self) -> Interval | Any:
@@ -147,7 +156,7 @@ class HTest(Printed, Fields):
     def _hypothesis(self, style: Style) -> list[str]:
         claim = self.alternative
         if claim and len(self._null_value) == 1:
-            ((name, value),) = self._null_value.items()
+            name, value = next(iter(self._null_value.items()))
             claim = f"true {name} is {_RELATIONS[claim]} {format_number(value, style.digits)}"
         return [f"alternative hypothesis: {claim}"] if claim else []
 
@@ -177,10 +186,8 @@ class HTest(Printed, Fields):
         digits = style.fewer(0)
         estimates = format_numbers(list(map(float, self._estimate.values())), digits)
         # R's text gives the statistic two digits fewer, which would leave a short one with none.
-        cells = [
-            *zip(self._estimate, estimates),
-            *self._cells(digits + 2 * bool(style.given_digits)),
-        ]
+        statistic_digits = digits + 2 if style.given_digits else digits
+        cells = [*zip(self._estimate, estimates), *self._cells(statistic_digits)]
         if self._limits:
             limits = ", ".join(map(str.strip, format_numbers(self._limits, digits)))
             cells.append((f"{self._percent(style)}% CI", f"[{limits}]"))
@@ -197,10 +204,17 @@ class HTest(Printed, Fields):
             raise LmfitError("a test's limits are fixed when it is run; give `conf_level` to it")
         if exponentiate:
             raise LmfitError("`exponentiate` is for the coefficients of a fit, not for a test")
-        estimates, parameters = list(self._estimate.values()), list(self._parameter.values())
+        return pd.DataFrame({name: [value] for name, value in self._tidy_row().items()})
+
+    def _tidy_row(self) -> dict[str, Any]:
+        """The test's numbers under broom's names, and in its order."""
+        estimates = list(self._estimate.values())
+        parameters = list(self._parameter.values())
         row: dict[str, Any] = {}
-        if len(estimates) == 1 or self._contrast:
-            row["estimate"] = estimates[0] - estimates[1] if self._contrast else estimates[0]
+        if self._contrast:
+            row["estimate"] = estimates[0] - estimates[1]
+        elif len(estimates) == 1:
+            row["estimate"] = estimates[0]
         if len(estimates) > 1:
             row |= {f"estimate{place}": value for place, value in enumerate(estimates, 1)}
         if len(parameters) > 1:
@@ -215,7 +229,7 @@ class HTest(Printed, Fields):
         row["method"] = self.method.strip()
         if self.alternative:
             row["alternative"] = self.alternative
-        return pd.DataFrame({name: [value] for name, value in row.items()})
+        return row
 
     def glance(self) -> pd.DataFrame:
         """The same row as `tidy`."""

@@ -15,8 +15,8 @@ Part = TypeVar("Part", bound=Printed)
 
 def stacked(tables: Sequence[tuple[str, pd.DataFrame]], column: str) -> pd.DataFrame:
     """Tables one above another, with their names in a first column."""
-    whole = pd.concat([own for _, own in tables], ignore_index=True)
-    whole.insert(0, column, [name for name, own in tables for _ in range(len(own))])
+    whole = pd.concat([table for _, table in tables], ignore_index=True)
+    whole.insert(0, column, [name for name, table in tables for _ in range(len(table))])
     return whole
 
 
@@ -30,11 +30,15 @@ class NamedResults(Printed, Mapping[str, Part]):
         foot: Sequence[str] = (),
         notes: Sequence[str] = (),
     ) -> None:
-        self._parts, self._heading, self._foot, self._notes = parts, heading, foot, notes
+        """Each part prints between `heading`, where `{}` is its name, and `foot`."""
+        self._parts = parts
+        self._heading = heading
+        self._foot = foot
+        self._notes = notes
 
     def __getitem__(self, name: str) -> Part:
-        for own, part in self._parts:
-            if isinstance(name, str) and own == name.strip():
+        for part_name, part in self._parts:
+            if isinstance(name, str) and part_name == name.strip():
                 return part
         raise KeyError(f"a part is picked by its name, not by {name!r}: {listed(map(repr, self))}")
 

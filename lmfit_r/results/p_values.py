@@ -1,6 +1,6 @@
 """Results that hold only p-values, and have no heading to tell an export so."""
 
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from lmfit_r.listings.layout import Listing, of_p_values
 from lmfit_r.listings.vectors import Style
@@ -18,9 +18,12 @@ class PValueArray(RowArray):
 
 
 def as_p_values(result: Result) -> Result:
-    """Mark a new result, and so what is rounded or selected from it, as never exported as 0."""
-    own: Any = result
-    if isinstance(own, RowArray):
-        return cast(Result, PValueArray.of(own, own._rows, own._columns))
+    """Mark a new result as p-values, so that exports write `<0.001` where they would round to 0.
+
+    Whatever is rounded or selected from it keeps the mark.
+    """
+    array: object = result  # For rows without labels, `vector` and `table` give an array.
+    if isinstance(array, RowArray):
+        return cast(Result, PValueArray.of(array, array._rows, array._columns))
     result.attrs[P_VALUES] = True
     return result

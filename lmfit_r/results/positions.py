@@ -6,7 +6,7 @@ import numpy as np
 
 
 class Found(int):
-    """A place that a search such as `idxmax` gave, so that nobody counted to it."""
+    """A label from a search such as `idxmax`. Nobody counted to it, so it may pick a value."""
 
 
 class NoPositions:
@@ -16,8 +16,10 @@ class NoPositions:
     _from_zero = False
 
     def _check_key(self: Any, key: Any) -> None:
-        if isinstance(key, str | Found) or (self.index.dtype.kind in "iuf" and not self._from_zero):
+        if isinstance(key, str | Found):
             return
+        if self.index.dtype.kind in "iuf" and not self._from_zero:
+            return  # The labels are numbers, and pandas takes a number for one of them.
         if not isinstance(key, int | np.integer | list | np.ndarray | range):
             return
         places = np.ravel(key)
@@ -26,11 +28,13 @@ class NoPositions:
         first = places[0]
         if first in self.index and not self._from_zero:
             return
-        name = "" if self._from_zero else "the name, or "
-        spellings = f"`.iloc[{first - 1}]` for R's `[{first}]`, or " if first > 0 else ""
+        choices = [] if self._from_zero else ["the name"]
+        if first > 0:
+            choices.append(f"`.iloc[{first - 1}]` for R's `[{first}]`")
+        choices.append(f"`.iloc[{first}]` for Python's `[{first}]`")
         raise KeyError(
             "a bare number picks nothing, since R counts from 1 and Python from 0: "
-            f"write {name}{spellings}`.iloc[{first}]` for Python's `[{first}]`"
+            f"write {', or '.join(choices)}"
         )
 
     def __getitem__(self, key: Any) -> Any:
@@ -47,7 +51,10 @@ def searching(name: str) -> Any:
 
     def search(self: Any, *args: Any, **kwargs: Any) -> Any:
         place = getattr(self._plain, name)(self, *args, **kwargs)
-        is_label = self._from_zero and (name.startswith("idx") or self.index[place] == place)
-        return Found(place) if is_label and isinstance(place, int | np.integer) else place
+        if not self._from_zero or not isinstance(place, int | np.integer):
+            return place
+        # `argmax` gives a position, which is also the label until the values are sorted.
+        is_label = name.startswith("idx") or self.index[place] == place
+        return Found(place) if is_label else place
 
     return search

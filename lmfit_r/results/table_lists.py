@@ -13,7 +13,8 @@ class TableList(Printed, Mapping[str, Table]):
     """Tables by name. Each is made when it is asked for, since there may be thousands."""
 
     def __init__(self, names: Sequence[str], make: Callable[[int], Table]) -> None:
-        self._places, self._make = {name: place for place, name in enumerate(names)}, make
+        self._places = {name: place for place, name in enumerate(names)}
+        self._make = make
 
     def __getitem__(self, name: str) -> Table:
         if name not in self._places:
@@ -27,7 +28,9 @@ class TableList(Printed, Mapping[str, Table]):
         return len(self._places)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return TableList, (list(self), list(self.values()).__getitem__)
+        """A pickle holds the tables themselves, and not the function that makes them."""
+        tables = list(self.values())
+        return TableList, (list(self), tables.__getitem__)
 
     def _listing(self, style: Style) -> Listing:
-        return list_listing({name: own._listing(style) for name, own in self.items()})
+        return list_listing({name: table._listing(style) for name, table in self.items()})

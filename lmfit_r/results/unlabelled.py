@@ -16,9 +16,9 @@ from lmfit_r.values.matching import is_unlabelled
 
 def by_number(rows: pd.Index) -> pd.Index:
     """R's row names as numbers, so that "10" comes after "9". Labels stay as they are."""
-    return (
-        pd.Index(pd.to_numeric(rows.to_numpy(), errors="coerce")) if is_unlabelled(rows) else rows
-    )
+    if not is_unlabelled(rows):
+        return rows
+    return pd.Index(pd.to_numeric(rows.to_numpy(), errors="coerce"))
 
 
 class _InRowOrder:
@@ -35,7 +35,7 @@ class ByPosition(pd.Series):
     def _meets_labels(self, rows: object) -> bool:
         return is_unlabelled(self.index) and isinstance(rows, pd.Index) and not is_unlabelled(rows)
 
-    def _on(self, rows: pd.Index) -> pd.Series:
+    def _with_labels(self, rows: pd.Index) -> pd.Series:
         if len(rows) != len(self):
             raise DataError(
                 f"{len(self):,} values without row labels can't be paired with {len(rows):,} rows"
@@ -44,17 +44,22 @@ class ByPosition(pd.Series):
 
     def reindex(self, index: Any = None, **kwargs: Any) -> Any:  # type: ignore[override]
         """As in pandas, but by position onto an Index of labels. Assignment calls this."""
-        return self._on(index) if self._meets_labels(index) else super().reindex(index, **kwargs)
+        return (
+            self._with_labels(index)
+            if self._meets_labels(index)
+            else super().reindex(index, **kwargs)
+        )
 
     def align(self, other: Any, *args: Any, **kwargs: Any) -> Any:  # type: ignore[misc]
         """As in pandas, but by position with a labelled Series. Arithmetic calls this."""
         if isinstance(other, pd.Series) and self._meets_labels(other.index):
-            return self._on(other.index), other
-        pair = super().align(other, *args, **kwargs)
-        if isinstance(other, UnlabelledColumn) and is_unlabelled(pair[0].index):
+            return self._with_labels(other.index), other
+        left, right = super().align(other, *args, **kwargs)
+        both_unlabelled = isinstance(other, UnlabelledColumn) and is_unlabelled(left.index)
+        if both_unlabelled and not self.index.equals(other.index):
             # pandas sorts a union as text, and these rows may yet be paired by position.
-            return pair if self.index.equals(other.index) else tuple(x.sort_index() for x in pair)
-        return pair
+            return left.sort_index(), right.sort_index()
+        return left, right
 
 
 class UnlabelledColumn(NoPositions, _InRowOrder, ByPosition):
