@@ -27,6 +27,7 @@ from lmfit_r.solve.mixed.matrices import (
     transpose_blocks,
 )
 from lmfit_r.solve.mixed.reduction import ReducedRest, ReducedRows
+from lmfit_r.solve.mixed.structure import RandomStructure
 
 _CELLS_AT_ONCE = 2_000_000
 
@@ -212,11 +213,11 @@ class Factorisation:
         explained = np.einsum("ab,bcm,cd->adm", covariance, self.first, covariance)
         return covariance[:, :, None] - explained
 
-    def _spill_from_rest(self, with_rows: bool) -> tuple[Array, Array]:
+    def _spill_from_rest(self, at: RandomStructure | None) -> tuple[Array, Array]:
         """What doubt about the rest's effects adds to doubt about the first factor's.
 
-        Returns the blocks to add to each level's covariance and, if asked, each row's covariance
-        between its two parts of `Z b`. The levels are taken in batches to bound the memory.
+        Returns the blocks to add to each level's covariance and, for any rows `at`, each row's
+        covariance between its two parts of `Z b`. The levels go in batches to bound the memory.
         """
         structure, first = self.structure, self.structure.first
         covariance = self.covariance[first.template, first.template]
@@ -229,22 +230,21 @@ class Factorisation:
             pull = pull.tocsr()
 
         blocks = np.empty(self.first.shape)
-        cross = np.zeros(len(first.codes) if with_rows else 0)
+        cross = np.zeros(0 if at is None else len(at.first.codes))
         for start in range(0, first.levels, batch):
             stop = min(start + batch, first.levels)
             offsets = first.levels * np.arange(first.width)
             pieces = [pull[offset + start : offset + stop] for offset in offsets]
-            if with_rows:
-                rows = np.flatnonzero((first.codes >= start) & (first.codes < stop))
             for column, piece in enumerate(pieces):
                 spilt = piece @ self.rest_covariance
                 for other, other_piece in enumerate(pieces):
                     totals = (other_piece * spilt).sum(axis=1)
                     blocks[column, other, start:stop] = np.asarray(totals).ravel()
-                if with_rows:
-                    places = (first.codes[rows] - start, structure.rest_positions[:, rows])
-                    at_rows = elements_at(spilt, *places) * structure.rest_columns[:, rows]
-                    cross[rows] -= first.columns[column, rows] * at_rows.sum(axis=0)
+                if at is not None:
+                    rows = np.flatnonzero((at.first.codes >= start) & (at.first.codes < stop))
+                    places = (at.first.codes[rows] - start, at.rest_positions[:, rows])
+                    at_rows = elements_at(spilt, *places) * at.rest_columns[:, rows]
+                    cross[rows] -= at.first.columns[column, rows] * at_rows.sum(axis=0)
         return blocks, cross
 
     def conditional_covariances(self) -> list[Array]:
@@ -252,20 +252,20 @@ class Factorisation:
         structure = self.structure
         of_first = self._first_level_covariances()
         if structure.rest:
-            of_first += self._spill_from_rest(with_rows=False)[0]
+            of_first += self._spill_from_rest(None)[0]
         of_rest = [
             elements_at(self.rest_covariance, *structure.block_places(factor))
             for factor in structure.rest
         ]
         return [of_first, *of_rest]
 
-    def row_variances(self) -> Array:
-        """The variance of each row's `Z b` given the data and `beta`."""
-        structure, first = self.structure, self.structure.first
+    def row_variances(self, structure: RandomStructure) -> Array:
+        """The variance of `Z b` given the data and `beta`, in the fitted rows or in others."""
+        first = structure.first
         blocks = self._first_level_covariances()
         variances = np.zeros(len(first.codes))
         if structure.rest:
-            spilt, cross = self._spill_from_rest(with_rows=True)
+            spilt, cross = self._spill_from_rest(structure)
             blocks += spilt
             positions, columns = structure.rest_positions, structure.rest_columns
             among_rest = elements_at(self.rest_covariance, positions[:, None], positions)

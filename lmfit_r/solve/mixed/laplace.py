@@ -51,7 +51,8 @@ class LaplaceCriterion:
         problem (its adjoint) carries the derivative by `eta` back to all the parameters at once.
         """
         problem, structure = self.problem, self.problem.structure
-        by_eta = self.last.fit.factorisation.row_variances() * problem.derivatives(self.eta)[1]
+        row_variances = self.last.fit.factorisation.row_variances(structure)
+        by_eta = row_variances * problem.derivatives(self.eta)[1]
         if self.origin is None:
             weights = problem.observed_weights(self.eta, self.last.weights)
             scores = self.last.scores
@@ -189,18 +190,19 @@ class LaplaceSolution:
         """The linear predictor at the modes."""
         return self.point.last.eta
 
-    def conditional_covariances(self) -> list[Array]:
-        """For each grouping factor, the covariance of each level's effects given the data."""
-        return self.point.last.fit.factorisation.conditional_covariances()
+    @property
+    def penalised_fit(self) -> PenalisedFit:
+        """The working linear model."""
+        return self.point.working_fit
 
-    def working_covariance(self) -> Array:
-        """The covariance of the fixed effects in the working linear model, for known `theta`."""
-        root = self.basis @ self.point.working_fit.coefficient_root.T
-        return root @ root.T
+    @cached_property
+    def coefficient_root(self) -> Array:
+        """An `F` for which `F F'` is the covariance of the fixed effects in that model."""
+        return self.basis @ self.penalised_fit.coefficient_root.T
 
     @np.errstate(all="ignore")
     def hessian_covariance(self) -> Array | None:
-        """The same from the criterion's Hessian, or None if that is not positive definite."""
+        """Their covariance by the criterion's Hessian, or None if it is not positive definite."""
         steps = _DIFFERENCE * np.eye(len(self.parameters))
         try:
             above = [self.evaluate(self.parameters + step).gradient for step in steps]
@@ -245,4 +247,6 @@ def fit_laplace(problem: GeneralisedProblem, eta: Array, whitening: Array) -> La
         if two_steps.applies_at(as_lme4.parameters):
             evaluate, best = two_steps, as_lme4
     best = settle_at_zero(problem.structure, evaluate, best)
-    return LaplaceSolution(evaluate, best.parameters, best.point, whitening @ root.T, best.converged)
+    return LaplaceSolution(
+        evaluate, best.parameters, best.point, whitening @ root.T, best.converged
+    )

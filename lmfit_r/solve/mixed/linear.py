@@ -7,7 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
-from lmfit_r.solve.mixed.criterion import LinearCriterion
+from lmfit_r.solve.mixed.criterion import LinearCriterion, PenalisedFit
 from lmfit_r.solve.mixed.newton import Minimum, minimise
 from lmfit_r.solve.mixed.reduction import ReducedRows, reduce_rows
 from lmfit_r.solve.mixed.search import moment_start, settle_at_zero
@@ -97,10 +97,10 @@ class LinearSolution:
         """The conditional modes of the random effects."""
         return self.point.effects
 
-    def conditional_covariances(self) -> list[Array]:
-        """For each grouping factor, the covariance of each level's effects given the data."""
-        relative = self.point.factorisation.conditional_covariances()
-        return [self.variance * blocks for blocks in relative]
+    @property
+    def penalised_fit(self) -> PenalisedFit:
+        """The factorisation and the products at the optimum."""
+        return self.point
 
 
 # With few levels the criterion may have a second minimum, so the search is repeated.

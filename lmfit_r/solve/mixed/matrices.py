@@ -35,6 +35,8 @@ def accumulate(
 def elements_at(matrix: Matrix, rows: Array, columns: Array) -> Array:
     """The elements at some places, in the shape to which `rows` and `columns` broadcast."""
     rows, columns = np.broadcast_arrays(rows, columns)
+    if not rows.size:
+        return np.zeros(rows.shape)
     return np.asarray(matrix[rows.ravel(), columns.ravel()]).reshape(rows.shape)
 
 

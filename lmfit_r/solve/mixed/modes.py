@@ -108,7 +108,9 @@ class GeneralisedProblem:
         if np.isfinite(step.penalised_deviance):
             return step
         no_effects = step.eta - self.structure.times(step.fit.effects)
-        origin = Step(step.fit, step.weights, step.coefficients, 0 * step.scores, no_effects, np.inf)
+        origin = Step(
+            step.fit, step.weights, step.coefficients, 0 * step.scores, no_effects, np.inf
+        )
         for _ in range(20):
             step = self._halfway(origin, step)
             if np.isfinite(step.penalised_deviance):

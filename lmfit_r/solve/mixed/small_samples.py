@@ -44,6 +44,8 @@ class CovarianceUncertainty:
 class Satterthwaite(CovarianceUncertainty):
     """Satterthwaite's method, from the observed information."""
 
+    name = "Satterthwaite"
+
     def joint_test(self, rows: Array) -> tuple[float, float]:
         """The denominator's degrees of freedom for several combinations, and the F's multiplier.
 
@@ -65,6 +67,8 @@ class KenwardRoger(CovarianceUncertainty):
     """Kenward and Roger's (1997) method, from the expected information."""
 
     adjusted_covariance: Array
+
+    name = "Kenward-Roger"
 
     @np.errstate(all="ignore")
     def joint_test(self, rows: Array) -> tuple[float, float]:
@@ -113,11 +117,13 @@ def satterthwaite(solution: LinearSolution) -> Satterthwaite:
     return Satterthwaite(_root(solution), _with_scale(derivatives), covariance)
 
 
-def kenward_roger(solution: LinearSolution) -> KenwardRoger:
-    """Prepare Kenward and Roger's method, for a fit by REML.
+def kenward_roger(solution: LinearSolution, by_ml: LinearSolution | None = None) -> KenwardRoger:
+    """Prepare Kenward and Roger's method, from a fit by REML.
 
     Its results are the same for any parameters in which `V` is linear, so the residual variance
     is replaced by a factor on the whole of `V`, whose terms are the simplest.
+
+    For a model that was fitted `by_ml`, emmeans takes the unadjusted covariance from that fit.
     """
     point = solution.point
     count = point.structure.parameter_count
@@ -138,4 +144,8 @@ def kenward_roger(solution: LinearSolution) -> KenwardRoger:
         inflation -= point.fixed_changes[number] @ weighted_changes
     root = _root(solution)
     adjusted = root @ (np.eye(point.rank) + inflation + inflation.T) @ root.T
-    return KenwardRoger(root, _with_scale(point.fixed_changes), covariance, adjusted)
+    derivatives = _with_scale(point.fixed_changes)
+    if by_ml is not None:
+        change = np.linalg.solve(root, _root(by_ml))
+        root, derivatives = _root(by_ml), change.T @ derivatives @ change
+    return KenwardRoger(root, derivatives, covariance, adjusted)

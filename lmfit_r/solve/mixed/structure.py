@@ -1,7 +1,8 @@
-"""The layout of the random effects: which belong to which factor, and which parameters they have."""
+"""The layout of the random effects: their grouping factors and their parameters."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -271,6 +272,23 @@ class RandomStructure:
             for column, by_level in zip(factor.columns, factor.by_level(effects)):
                 total += column * by_level.take(factor.codes)
         return total
+
+    def for_rows(self, terms: Sequence[RandomColumns]) -> "RandomStructure":
+        """The same effects at other rows, for prediction."""
+        factors = []
+        for factor in self.factors:
+            parts = []
+            for term, place in zip(terms, self.term_places):
+                if factor.template.start <= place.start < factor.template.stop:
+                    parts.append(self.transform[place, place].T @ term.columns)
+                    codes = term.codes
+            factors.append(replace(factor, codes=codes, columns=np.concatenate(parts)))
+        other = copy.copy(self)
+        other.factors = factors
+        other.first, *other.rest = factors
+        for cached in ("first_positions", "rest_positions", "rest_columns"):
+            vars(other).pop(cached, None)
+        return other
 
     def factor_of(self, term: int) -> tuple[GroupingFactor, slice]:
         """A term's grouping factor, and the term's columns among that factor's."""
