@@ -19,25 +19,29 @@ METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"
 
 
 def _hommel(ordered: Array, count: int) -> Array:
-    """Wright (1992): the largest Simes p-value of any set of hypotheses that holds each one."""
+    """Hommel's adjustment of sorted p-values, as Wright (1992) gives it.
+
+    Each becomes the largest Simes p-value of any set of hypotheses that includes its own.
+    """
     limits.check(count, limits.HOMMEL, f"Hommel's method for {count:,} tests", 'Use "hochberg".')
     p = np.concatenate([ordered, np.ones(count - len(ordered))])
-    result, places = p.copy(), np.arange(1.0, count + 1)
+    result = p.copy()
+    ranks = np.arange(1.0, count + 1)
     for size in range(2, count + 1):
-        simes = (p[count - size + 1 :] / places[1:size]).min()
+        simes = (p[count - size + 1 :] / ranks[1:size]).min()
         np.maximum(result, size * np.minimum(p, simes), out=result)
     return result[: len(ordered)]
 
 
-def _factors(method: str, size: int, count: int) -> Array:
+def _multipliers(method: str, size: int, count: int) -> Array:
     """What multiplies each of the `size` smallest of `count` p-values, in a stepwise method."""
     if method in ("holm", "hochberg"):
         return np.arange(count, count - size, -1.0)
-    factors = np.arange(1.0, size + 1)
-    np.divide(count, factors, out=factors)
+    multipliers = np.arange(1.0, size + 1)
+    np.divide(count, multipliers, out=multipliers)
     if method == "BY":
-        factors *= special.digamma(count + 1) + np.euler_gamma  # 1 + 1/2 + ... + 1/count
-    return factors
+        multipliers *= special.digamma(count + 1) + np.euler_gamma  # 1 + 1/2 + ... + 1/count
+    return multipliers
 
 
 def adjusted(p: Array, method: str, count: int | None = None) -> Array:
@@ -59,7 +63,7 @@ def adjusted(p: Array, method: str, count: int | None = None) -> Array:
     if method == "hommel":
         ordered = _hommel(ordered, count)
     else:  # In place, since fresh memory for a million values costs as much as sorting them.
-        ordered *= _factors(method, len(p), count)
+        ordered *= _multipliers(method, len(p), count)
         if method == "holm":
             np.maximum.accumulate(ordered, out=ordered)
         else:

@@ -10,38 +10,45 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 
 EPSILON = 2.0**-52
-ROOT_TOLERANCE = EPSILON**0.25
+ROOT_TOLERANCE = EPSILON**0.25  # The default of R's `uniroot`.
+_MOST_STEPS = 1000
 
 
-def moments(x: Array) -> tuple[float, float]:
+def mean_and_squares(x: Array) -> tuple[float, float]:
     """The mean, and the sum of squares about it."""
     total = float(np.add.reduce(x))
     if not isfinite(total):
         raise DataError("the data hold infinite values; correct them, or use a test of ranks")
     mean = total / len(x)
-    centred = x - mean
-    drift = float(np.add.reduce(centred)) / len(x)
-    return mean + drift, max(float(centred @ centred) - len(x) * drift * drift, 0.0)
+    deviations = x - mean
+    # The deviations would average zero but for rounding, so their mean corrects both results.
+    correction = float(np.add.reduce(deviations)) / len(x)
+    squares = float(deviations @ deviations) - len(x) * correction * correction
+    return mean + correction, max(squares, 0.0)
 
 
-def ratio(top: float, bottom: float) -> float:
-    """Division as R does it, with Inf or NaN where the divisor is zero."""
-    return top / bottom if bottom else top * inf
+def divide(numerator: float, denominator: float) -> float:
+    """Division as R does it: by zero it gives Inf or NaN, where Python raises an error."""
+    if denominator == 0:
+        return numerator * inf
+    return numerator / denominator
 
 
 def sided(side: str, lower: float, upper: float) -> float:
-    """The p-value of an alternative, from the two tail areas."""
-    if side != "two.sided":
-        return float(lower if side == "less" else upper)
+    """The p-value for an alternative, given the areas of the statistic's two tails."""
+    if side == "less":
+        return float(lower)
+    if side == "greater":
+        return float(upper)
     return float(min(2 * min(lower, upper), 1.0))
 
 
-def normal_p(z: float, side: str) -> float:
+def normal_p_value(z: float, side: str) -> float:
     """The p-value of a standard normal statistic."""
     return sided(side, special.ndtr(z), special.ndtr(-z))
 
 
-def t_p(t: float, df: float, side: str) -> float:
+def t_p_value(t: float, df: float, side: str) -> float:
     """The p-value of a t statistic."""
     if side == "two.sided":
         return 2 * float(special.stdtr(df, -abs(t)))
@@ -49,22 +56,26 @@ def t_p(t: float, df: float, side: str) -> float:
 
 
 def tail_area(level: float, side: str) -> float:
-    """What a confidence interval leaves beyond each of its limits."""
-    return (1 - level) / (2 if side == "two.sided" else 1)
+    """The probability that a confidence interval leaves beyond each of its limits."""
+    if side == "two.sided":
+        return (1 - level) / 2
+    return 1 - level
 
 
-def interval(
+def sided_limits(
     side: str, lower: float, upper: float, least: float = -inf, most: float = inf
 ) -> tuple[float, float]:
-    """Confidence limits within the parameter's range, open on the side of the alternative."""
-    return (
-        least if side == "less" else max(lower, least),
-        most if side == "greater" else min(upper, most),
-    )
+    """Confidence limits within the parameter's range, which is from `least` to `most`.
+
+    A one-sided interval runs to the end of that range on the side of the alternative.
+    """
+    lower = least if side == "less" else max(lower, least)
+    upper = most if side == "greater" else min(upper, most)
+    return lower, upper
 
 
-def runs(ordered: Array) -> Array:
-    """The lengths of the runs of equal values."""
+def run_lengths(ordered: Array) -> Array:
+    """The length of each run of equal values in a sorted array."""
     edges = np.ones(len(ordered) + 1, dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=edges[1:-1])
     starts = edges.nonzero()[0]
@@ -77,10 +88,10 @@ def tie_term(lengths: Array) -> float:
     return float(tied @ (tied * tied - 1))
 
 
-def ranks(x: Array) -> tuple[Array, float]:
-    """Ranks, with ties given their average, and the `tie_term`."""
+def rank_with_ties(x: Array) -> tuple[Array, float]:
+    """The ranks of the values, with ties given their average, and the `tie_term` of those ties."""
     order = x.argsort()
-    lengths = runs(x.take(order))
+    lengths = run_lengths(x.take(order))
     result = np.empty(len(x))
     if len(lengths) == len(x):
         result[order] = np.arange(1.0, len(x) + 1)
@@ -90,10 +101,35 @@ def ranks(x: Array) -> tuple[Array, float]:
 
 
 def median(x: Array) -> float:
-    """The median, without `np.median`'s overhead."""
+    """The median. `np.median` takes several times as long on a small sample."""
     half = len(x) // 2
-    parted = np.partition(x, half)
-    return float(parted[half] if len(x) % 2 else (parted[:half].max() + parted[half]) / 2)
+    partitioned = np.partition(x, half)
+    if len(x) % 2:
+        return float(partitioned[half])
+    return float((partitioned[:half].max() + partitioned[half]) / 2)
+
+
+def _interpolation_step(
+    points: tuple[float, float, float], values: tuple[float, float, float]
+) -> tuple[float, float]:
+    """Brent's step from the best point, as a fraction p / q in which p is not negative.
+
+    It follows the secant if only two points are distinct, and otherwise an inverse parabola.
+    """
+    last, best, other = points
+    f_last, f_best, f_other = values
+    s = f_best / f_last
+    if last == other:
+        p = (other - best) * s
+        q = 1 - s
+    else:
+        q = f_last / f_other
+        r = f_best / f_other
+        p = s * ((other - best) * q * (q - r) - (best - last) * (r - 1))
+        q = (q - 1) * (r - 1) * (s - 1)
+    if p > 0:
+        return p, -q
+    return abs(p), q
 
 
 def root(
@@ -108,35 +144,37 @@ def root(
     R prints seven digits of roots that it finds to four, so the steps must be the same as
     `uniroot`'s. Those of scipy's `brentq` are not.
     """
+    # `best` is the estimate so far and `last` the one before it.
     last, best = low, high
     f_last, f_best = ends or (f(low), f(high))
-    if f_last == 0 or f_best == 0:
-        return low if f_last == 0 else high
+    if f_last == 0:
+        return low
+    if f_best == 0:
+        return high
     if not f_last * copysign(1, f_best) < 0:
         raise DataError("no value in the possible range solves this")
     other, f_other = last, f_last  # The zero lies between `best` and `other`.
-    for _ in range(1000):
-        stride = best - last
+    for _ in range(_MOST_STEPS):
+        last_step = best - last
         if abs(f_other) < abs(f_best):
-            last, best, other = best, other, best
-            f_last, f_best, f_other = f_best, f_other, f_best
-        least, span = 2 * EPSILON * abs(best) + tolerance / 2, other - best
-        step = span / 2
-        if abs(step) <= least or f_best == 0:
+            last, f_last = best, f_best
+            best, f_best = other, f_other
+            other, f_other = last, f_last
+        least_step = 2 * EPSILON * abs(best) + tolerance / 2
+        span = other - best
+        step = span / 2  # Bisection, unless interpolation promises better.
+        if abs(step) <= least_step or f_best == 0:
             break
-        if abs(stride) >= least and abs(f_last) > abs(f_best):
-            s = f_best / f_last
-            if last == other:  # The secant; otherwise an inverse parabola.
-                p, q = span * s, 1 - s
-            else:
-                q, r = f_last / f_other, f_best / f_other
-                p = s * (span * q * (q - r) - (best - last) * (r - 1))
-                q = (q - 1) * (r - 1) * (s - 1)
-            p, q = abs(p), -q if p > 0 else q
-            if p < 0.75 * span * q - abs(least * q) / 2 and p < abs(stride * q / 2):
+        if abs(last_step) >= least_step and abs(f_last) > abs(f_best):
+            p, q = _interpolation_step((last, best, other), (f_last, f_best, f_other))
+            stays_inside = p < 0.75 * span * q - abs(least_step * q) / 2
+            shrinks_quickly = p < abs(last_step * q / 2)
+            if stays_inside and shrinks_quickly:
                 step = p / q
+        if abs(step) < least_step:
+            step = least_step if step > 0 else -least_step
         last, f_last = best, f_best
-        best += step if abs(step) >= least else least if step > 0 else -least
+        best += step
         f_best = f(best)
         if f_best != 0 and (f_best > 0) == (f_other > 0):
             other, f_other = last, f_last

@@ -1,8 +1,8 @@
 """Tests of correlation: Pearson's, Kendall's and Spearman's."""
 
 from functools import lru_cache
-from math import atanh, copysign, exp, factorial, inf, sqrt, tanh
-from typing import Any
+from math import atanh, copysign, exp, factorial, isfinite, isnan, sqrt, tanh
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -13,161 +13,239 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.classical.arithmetic import (
-    interval,
-    normal_p,
-    ranks,
-    ratio,
-    runs,
+    divide,
+    normal_p_value,
+    rank_with_ties,
+    run_lengths,
     sided,
-    t_p,
+    sided_limits,
+    t_p_value,
     tail_area,
 )
-from lmfit_r.classical.inputs import formula_of, side_of
+from lmfit_r.classical.inputs import read_formula, side_of
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import as_numbers, complete, paired_values, words
+from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values, words
 from lmfit_r.language.deparse import deparse
 from lmfit_r.results.htest import HTest
 
-_TIES = "Cannot compute exact p-value with ties"
-_CONSTANT = "the standard deviation is zero"
-_MOST_FOR_SERIES = 1290
+_TIES_WARNING = "Cannot compute exact p-value with ties"
+_CONSTANT_WARNING = "the standard deviation is zero"
+_MOST_FOR_SERIES = 1290  # Beyond this many pairs R tests Spearman's rho by t.
+_MOST_FOR_ALL_PAIRS = 300  # Beyond this, sorting is quicker than comparing every pair.
 
-# A statistic by its name, its p-value, and the estimate.
-Outcome = tuple[dict[str, float], float, float]
+
+class _RankTest(NamedTuple):
+    """The outcome of Kendall's or Spearman's test."""
+
+    statistic: dict[str, float]  # One number, under R's name for it.
+    p_value: float
+    estimate: float
+
+
+def _is_constant(x: Array) -> bool:
+    return bool(x[0] == x[-1] and x.min() == x.max())
 
 
 def _correlation(x: Array, y: Array) -> float:
-    """Pearson's; NA, with R's warning, if a variable is constant."""
-    if any(own[0] == own[-1] and own.min() == own.max() for own in (x, y)):
-        warn(_CONSTANT)
+    """Pearson's correlation. If a variable is constant it is NA, with R's warning."""
+    if _is_constant(x) or _is_constant(y):
+        warn(_CONSTANT_WARNING)
         return NA
-    totals = float(x.sum()), float(y.sum())
-    if not abs(totals[0]) + abs(totals[1]) < inf:
+    x_total, y_total = float(x.sum()), float(y.sum())
+    if not isfinite(abs(x_total) + abs(y_total)):
         raise DataError('the data hold infinite values; correct them, or use method="spearman"')
-    x, y = x - totals[0] / len(x), y - totals[1] / len(y)
+    x = x - x_total / len(x)
+    y = y - y_total / len(y)
     r = float(x @ y / (sqrt(x @ x) * sqrt(y @ y)))
-    return copysign(1, r) if abs(r) > 1 - 3e-16 else r
+    if abs(r) > 1 - 3e-16:  # A perfect correlation, but for rounding.
+        return copysign(1, r)
+    return r
 
 
-def _t_of(r: float, df: int) -> float:
-    return r if r != r else ratio(sqrt(df) * r, sqrt(max(1 - r * r, 0)))
+def _t_statistic(r: float, df: int) -> float:
+    """The t statistic of a correlation."""
+    if isnan(r):
+        return r
+    return divide(sqrt(df) * r, sqrt(max(1 - r * r, 0)))
+
+
+def _fisher_limits(r: float, count: int, side: str, level: float) -> tuple[float, float] | None:
+    """Confidence limits for a correlation by Fisher's z, which needs four pairs or more."""
+    if count < 4:
+        return None
+    if not abs(r) < 1:
+        return sided_limits(side, r, r, -1.0, 1.0)
+    margin = -special.ndtri(tail_area(level, side)) / sqrt(count - 3)
+    return sided_limits(side, tanh(atanh(r) - margin), tanh(atanh(r) + margin), -1.0, 1.0)
 
 
 def _pearson(x: Array, y: Array, name: str, side: str, level: float) -> HTest:
-    r, df, found = _correlation(x, y), len(x) - 2, None
-    t = _t_of(r, df)
-    if df > 1 and abs(r) < 1:
-        reach = -special.ndtri(tail_area(level, side)) / sqrt(df - 1)
-        found = interval(side, tanh(atanh(r) - reach), tanh(atanh(r) + reach), -1.0, 1.0)
-    elif df > 1:
-        found = interval(side, r, r, -1.0, 1.0)
+    r = _correlation(x, y)
+    df = len(x) - 2
+    t = _t_statistic(r, df)
     return HTest(
         "Pearson's product-moment correlation",
         name,
         {"t": t},
-        t_p(t, df, side),
+        t_p_value(t, df, side),
         {"df": df},
         alternative=side,
         estimate={"cor": r},
         null_value={"correlation": 0},
-        conf_int=found,
+        conf_int=_fisher_limits(r, len(x), side, level),
         conf_level=level,
     )
 
 
 @lru_cache(maxsize=64)
 def _concordance_cdf(count: int) -> Array:
-    """Of the number of concordant pairs, which is that of a permutation's inversions."""
+    """The null distribution function of the number of concordant pairs among `count` points.
+
+    It is that of a permutation's inversions, which are a sum of independent uniform counts.
+    """
     limits.check(count, limits.EXACT_KENDALL, f"an exact test of {count:,}", "Use `exact=False`.")
-    chances = np.ones(1)
+    probabilities = np.ones(1)
     for size in range(2, count + 1):
-        chances = np.convolve(chances, np.full(size, 1 / size))
-    return chances.cumsum()
+        probabilities = np.convolve(probabilities, np.full(size, 1 / size))
+    return probabilities.cumsum()
 
 
-def _kendall_score(x: Array, y: Array, scale: float) -> int:
-    """Concordant less discordant pairs."""
-    if len(x) > 300:
+def _kendall_score(x: Array, y: Array, denominator: float) -> int:
+    """The number of concordant pairs less that of discordant ones. Over `denominator` it is tau."""
+    if len(x) > _MOST_FOR_ALL_PAIRS:
         from scipy.stats import kendalltau
 
-        return round(kendalltau(x, y, method="asymptotic").statistic * scale)
-    rising = x[:, None] > x
-    return int(np.count_nonzero(rising & (y[:, None] > y))) - int(
-        np.count_nonzero(rising & (y[:, None] < y))
-    )
+        return round(kendalltau(x, y, method="asymptotic").statistic * denominator)
+    x_rises = x[:, None] > x
+    concordant = np.count_nonzero(x_rises & (y[:, None] > y))
+    discordant = np.count_nonzero(x_rises & (y[:, None] < y))
+    return int(concordant) - int(discordant)
 
 
-def _kendall(x: Array, y: Array, side: str, exact: bool | None, continuity: bool) -> Outcome:
+def _kendall_variance(n: int, x_ties: Array, y_ties: Array) -> float:
+    """The null variance of Kendall's score, given the lengths of each variable's runs of ties."""
+    pairs = n * (n - 1)
+    x_pairs, y_pairs = (float(ties @ (ties - 1)) for ties in (x_ties, y_ties))
+    x_triples, y_triples = (float(ties * (ties - 1) @ (ties - 2)) for ties in (x_ties, y_ties))
+    variance = (pairs * (2 * n + 5) - 2 * (x_triples + y_triples) - 9 * (x_pairs + y_pairs)) / 18
+    variance += x_pairs * y_pairs / (2 * pairs)
+    return variance + x_triples * y_triples / (9 * pairs * max(n - 2, 1))
+
+
+def _kendall(x: Array, y: Array, side: str, exact: bool | None, continuity: bool) -> _RankTest:
     n = len(x)
-    pairs, ties = n * (n - 1), [runs(np.sort(own)).astype(float) for own in (x, y)]
-    twos = [float(t @ (t - 1)) for t in ties]
-    scale = sqrt((pairs - twos[0]) * (pairs - twos[1])) / 2
-    if not scale:
-        warn(_CONSTANT)
-        return {"T": NA}, NA, NA
-    score = _kendall_score(x, y, scale)
-    if n < 50 if exact is None else exact:
-        if not any(twos):
-            cdf, concordant = _concordance_cdf(n), (pairs // 2 + score) // 2
-            p_value = sided(side, cdf[concordant], cdf[-1 - concordant])
-            return {"T": concordant}, p_value, score / scale
-        warn(_TIES)
-    threes = [float(t * (t - 1) @ (t - 2)) for t in ties]
-    variance = (pairs * (2 * n + 5) - 2 * sum(threes) - 9 * sum(twos)) / 18
-    variance += twos[0] * twos[1] / (2 * pairs)
-    variance += threes[0] * threes[1] / (9 * pairs * max(n - 2, 1))
-    z = (score - (copysign(1, score) if continuity and score else 0)) / sqrt(variance)
-    return {"z": z}, normal_p(z, side), score / scale
+    x_ties = run_lengths(np.sort(x)).astype(float)
+    y_ties = run_lengths(np.sort(y)).astype(float)
+    untied_in_x = float(n * n - x_ties @ x_ties)  # These count each pair in both orders.
+    untied_in_y = float(n * n - y_ties @ y_ties)
+    denominator = sqrt(untied_in_x * untied_in_y) / 2
+    if denominator == 0:
+        warn(_CONSTANT_WARNING)
+        return _RankTest({"T": NA}, NA, NA)
+    score = _kendall_score(x, y, denominator)
+    tau = score / denominator
+    if exact is None:
+        exact = n < 50
+    has_ties = len(x_ties) < n or len(y_ties) < n
+    if exact and not has_ties:
+        cdf = _concordance_cdf(n)
+        concordant = (n * (n - 1) // 2 + score) // 2
+        return _RankTest({"T": concordant}, sided(side, cdf[concordant], cdf[-1 - concordant]), tau)
+    if exact:
+        warn(_TIES_WARNING)
+    if continuity and score:
+        score -= 1 if score > 0 else -1
+    z = score / sqrt(_kendall_variance(n, x_ties, y_ties))
+    return _RankTest({"z": z}, normal_p_value(z, side), tau)
 
 
 @lru_cache(maxsize=8)
 def _spearman_cdf(count: int) -> Array:
-    """Of the sum of squared differences of ranks, built up over the sets of ranks used so far."""
+    """The null distribution function of S, the sum of the squared differences of ranks.
+
+    Ranks are dealt to the positions one by one. `ways[used, s]` counts the ways to deal the set of
+    ranks whose bits are in `used` so that the sum so far is `s`.
+    """
     ways = np.zeros((2**count, (count**3 - count) // 3 + 1))
     ways[0, 0] = 1
     for used in range(2**count):
+        position = used.bit_count()
         for rank in range(count):
-            if not used >> rank & 1:
-                gap = (rank - used.bit_count()) ** 2
-                ways[used | 1 << rank, gap:] += ways[used, : ways.shape[1] - gap]
+            bit = 1 << rank
+            if not used & bit:
+                square = (rank - position) ** 2
+                ways[used | bit, square:] += ways[used, : ways.shape[1] - square]
     return ways[-1].cumsum() / factorial(count)
 
 
-def _edgeworth(s: int, n: int, upper: bool) -> float:
-    """P(S >= s) or P(S < s), by the series of Best and Roberts (1975)."""
-    if s <= 0 or s > (n**3 - n) // 3:
-        return float(upper == (s <= 0))
+def _edgeworth_tail(s: int, n: int, upper: bool) -> float:
+    """P(S >= s) if `upper`, and otherwise P(S < s), by the series of Best and Roberts (1975)."""
+    if s <= 0:
+        return 1.0 if upper else 0.0
+    if s > (n**3 - n) // 3:
+        return 0.0 if upper else 1.0
     x = (6 * (s - 1) / (n**3 - n) - 1) * sqrt(n - 1)
-    b, y = 1 / n, x * x
+    b = 1 / n
+    y = x * x
     inner = 0.0879 + 0.0151 * b - y * (0.0072 - 0.0831 * b + y * b * (0.0131 - 0.00046 * y))
     series = 0.2274 + b * (0.2531 + 0.1745 * b)
     series += y * (-0.0758 + b * (0.1033 + 0.3932 * b) - y * b * inner)
-    term = x * b * series * exp(-y / 2)
-    return min(max(special.ndtr(-x) + term if upper else special.ndtr(x) - term, 0.0), 1.0)
+    correction = x * b * series * exp(-y / 2)
+    tail = special.ndtr(-x) + correction if upper else special.ndtr(x) - correction
+    return min(max(tail, 0.0), 1.0)
 
 
-def _spearman(x: Array, y: Array, side: str, exact: bool | None, continuity: bool) -> Outcome:
-    (first, x_ties), (second, y_ties), n = ranks(x), ranks(y), len(x)
-    rho, middle = _correlation(first, second), (n**3 - n) / 6
-    if rho != rho:
-        return {"S": NA}, NA, NA
-    tied = x_ties or y_ties
-    s = middle * (1 - rho) if tied else float((first - second) @ (first - second))
-    exact = exact is None or exact
-    if exact and tied:
-        warn(_TIES)
-    if tied or not exact or n > _MOST_FOR_SERIES:
-        t = _t_of(1 - s / (middle + bool(continuity)), n - 2)
-        return {"S": s}, t_p(t, n - 2, side), rho
-    whole = round(s)
+def _exact_spearman_p_value(s: int, n: int, side: str) -> float:
+    """The p-value that R calls exact, though from ten pairs up it comes from a series."""
+    # A large S means a negative correlation.
     if n < 10:
         cdf = _spearman_cdf(n)
-        negative, positive = cdf[-1 - whole], cdf[whole]
+        p_less, p_greater = cdf[-1 - s], cdf[s]
     else:
-        negative, positive = _edgeworth(whole, n, True), _edgeworth(whole + 2, n, False)
-    if side == "two.sided":
-        negative = positive = negative if s > middle else positive
-    return {"S": s}, sided(side, negative, positive), rho
+        p_less = _edgeworth_tail(s, n, upper=True)
+        p_greater = _edgeworth_tail(s + 2, n, upper=False)  # S is always even.
+    if side == "two.sided":  # R doubles the tail that S lies in, which need not be the smaller.
+        tail = p_less if s > (n**3 - n) / 6 else p_greater
+        return float(min(2 * tail, 1.0))
+    return sided(side, p_less, p_greater)
+
+
+def _spearman(x: Array, y: Array, side: str, exact: bool | None, continuity: bool) -> _RankTest:
+    n = len(x)
+    x_ranks, x_ties = rank_with_ties(x)
+    y_ranks, y_ties = rank_with_ties(y)
+    rho = _correlation(x_ranks, y_ranks)
+    if isnan(rho):
+        return _RankTest({"S": NA}, NA, NA)
+    expected_s = (n**3 - n) / 6
+    has_ties = x_ties > 0 or y_ties > 0
+    differences = x_ranks - y_ranks
+    s = expected_s * (1 - rho) if has_ties else float(differences @ differences)
+    if exact is None:
+        exact = True
+    if exact and has_ties:
+        warn(_TIES_WARNING)
+    if exact and not has_ties and n <= _MOST_FOR_SERIES:
+        return _RankTest({"S": s}, _exact_spearman_p_value(round(s), n, side), rho)
+    if continuity:
+        expected_s += 1
+    t = _t_statistic(1 - s / expected_s, n - 2)
+    return _RankTest({"S": s}, t_p_value(t, n - 2, side), rho)
+
+
+def _read_pair(caller: Caller, x: Any, y: Any, formula: Formula | None) -> tuple[Array, Array, str]:
+    """The complete pairs in two vectors or in `~ x + y`, and R's name for the data."""
+    if formula is None:
+        values = paired_values({"x": x, "y": y})
+        names = [words(caller, "x", x), words(caller, "y", y)]
+    else:
+        variables = formula.variables()
+        if formula.response is not None or len(variables) != 2:
+            raise formula.misshapen("`~ x + y`")
+        values = formula.values(variables)
+        names = [deparse(variable) for variable in variables]
+    first, second = complete(*map(as_numbers, values, names))
+    return first, second, " and ".join(names)
 
 
 def cor_test(
@@ -207,32 +285,28 @@ def cor_test(
               cor
         0.8068949
     """
-    caller, side = Caller(cor_test), side_of(alternative)
+    caller = Caller(cor_test)
+    side = side_of(alternative)
     method = choose("method", method, ("pearson", "kendall", "spearman"))
     check_level(conf_level, "conf_level")
-    written = formula_of(caller, x, y, formula, data, subset, na_action)
-    if written is None:
-        values = paired_values({"x": x, "y": y})
-        names = [words(caller, "x", x), words(caller, "y", y)]
-    else:
-        variables = written.variables()
-        if written.response is not None or len(variables) != 2:
-            raise written.misshapen("`~ x + y`")
-        values, names = written.values(variables), list(map(deparse, variables))
-    first, second = complete(*map(as_numbers, values, names))
-    name = " and ".join(names)
+    parsed_formula = read_formula(caller, x, y, formula, data, subset, na_action)
+    first, second, name = _read_pair(caller, x, y, parsed_formula)
     if len(first) < (3 if method == "pearson" else 2):
         raise DataError(f"not enough observations: {len(first)} of the pairs are complete")
     if method == "pearson":
         return _pearson(first, second, name, side, conf_level)
-    test, letter = (_kendall, "tau") if method == "kendall" else (_spearman, "rho")
-    statistic, p_value, estimate = test(first, second, side, exact, continuity)
+    if method == "kendall":
+        letter = "tau"
+        test = _kendall(first, second, side, exact, continuity)
+    else:
+        letter = "rho"
+        test = _spearman(first, second, side, exact, continuity)
     return HTest(
         f"{method.title()}'s rank correlation {letter}",
         name,
-        statistic,
-        p_value,
+        test.statistic,
+        test.p_value,
         alternative=side,
-        estimate={letter: estimate},
+        estimate={letter: test.estimate},
         null_value={letter: 0},
     )

@@ -5,24 +5,24 @@ from typing import Any
 
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.classical.arithmetic import interval, root, tail_area
-from lmfit_r.classical.inputs import formula_of, samples_of, side_of, single
-from lmfit_r.classical.means import standard_error, summarised
+from lmfit_r.classical.arithmetic import root, sided_limits, tail_area
+from lmfit_r.classical.inputs import read_formula, read_samples, side_of, single
+from lmfit_r.classical.means import mean_or_difference, standard_error, summarise_sample
 from lmfit_r.core.caller import Caller
 from lmfit_r.probability.noncentral import noncentral_t_tail
 from lmfit_r.results.pandas_types import Table, table
 
 
-def _noncentrality(t: float, df: float, chance: float) -> float:
-    """The noncentrality under which a statistic exceeds `t` with this chance."""
+def _noncentrality(t: float, df: float, probability: float) -> float:
+    """The noncentrality under which a t statistic exceeds `t` with this probability."""
 
-    def gap(shift: float) -> float:
-        return noncentral_t_tail(t, df, shift) - chance
+    def excess(noncentrality: float) -> float:
+        return noncentral_t_tail(t, df, noncentrality) - probability
 
-    reach = 2 * sqrt(1 + t * t / (2 * df))
-    while gap(t - reach) > 0 or gap(t + reach) < 0:
-        reach *= 2
-    return root(gap, t - reach, t + reach, 1e-10)
+    half_width = 2 * sqrt(1 + t * t / (2 * df))  # About two standard deviations of t.
+    while excess(t - half_width) > 0 or excess(t + half_width) < 0:
+        half_width *= 2
+    return root(excess, t - half_width, t + half_width, 1e-10)
 
 
 def cohens_d(
@@ -57,17 +57,22 @@ def cohens_d(
         >>> round(float(cohens_d("mpg ~ am", data=data("mtcars"))["Cohens_d"].item()), 2)
         -1.48
     """
-    caller, side = Caller(cohens_d), side_of(alternative)
+    caller = Caller(cohens_d)
+    side = side_of(alternative)
     check_level(ci, "ci")
-    given = samples_of(caller, x, y, formula_of(caller, x, y, None, data, subset, None), paired)
-    samples = [summarised(own) for own in (given.x, given.y) if own is not None]
-    sizes, means, squares = zip(*samples)
-    error, df = standard_error(samples, pooled_sd)
-    variance = sum(squares) / df
-    if not pooled_sd:
-        variance = sum(own / (size - 1) for size, own in zip(sizes, squares)) / len(sizes)
-    t, unit = (means[0] - sum(means[1:]) - single(mu, "mu")) / error, error / sqrt(variance)
+    given = read_samples(caller, x, y, read_formula(caller, x, y, None, data, subset, None), paired)
+    samples = [summarise_sample(values) for values in given.arrays]
+    std_error, df = standard_error(samples, pooled_sd)
+    if pooled_sd:
+        variance = sum(sample.squares for sample in samples) / df
+    else:
+        variance = sum(sample.variance for sample in samples) / len(samples)
+    t = (mean_or_difference(samples) - single(mu, "mu")) / std_error
+    # d is a fixed multiple of t, and so its limits are that multiple of the noncentrality's.
+    d_per_t = std_error / sqrt(variance)
     area = tail_area(ci, side)
-    low, high = interval(side, *(unit * _noncentrality(t, df, own) for own in (area, 1 - area)))
-    columns = {"Cohens_d": t * unit, "CI": ci, "CI_low": low, "CI_high": high}
+    low = d_per_t * _noncentrality(t, df, area)
+    high = d_per_t * _noncentrality(t, df, 1 - area)
+    low, high = sided_limits(side, low, high)
+    columns = {"Cohens_d": t * d_per_t, "CI": ci, "CI_low": low, "CI_high": high}
     return table(Labelled.of([given.name], columns))

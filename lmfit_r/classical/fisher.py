@@ -11,9 +11,9 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, warn
 from lmfit_r.classical.arithmetic import EPSILON, root, tail_area
-from lmfit_r.classical.counts import Counts, counts_of, two_way
-from lmfit_r.classical.inputs import formula_of, side_of, single
-from lmfit_r.classical.network import exact_p
+from lmfit_r.classical.counts import ObservedCounts, read_counts, two_way_table
+from lmfit_r.classical.inputs import read_formula, side_of, single
+from lmfit_r.classical.network import exact_p_value
 from lmfit_r.classical.simulation import simulated
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
@@ -21,15 +21,16 @@ from lmfit_r.results.htest import HTest
 _METHOD = "Fisher's Exact Test for Count Data"
 
 
-class _FirstCell:
-    """The noncentral hypergeometric distribution of a 2 by 2 table's first cell.
+class _NoncentralHypergeometric:
+    """The distribution of a 2 by 2 table's first cell, given its margins and an odds ratio.
 
-    Values are counted from the least that the margins allow.
+    Its values are counted from the least that the margins allow, and so run from 0 to `most`.
     """
 
     def __init__(self, table: Array) -> None:
         (a, b), (c, d) = table.tolist()
-        self.observed, self.most = min(a, d), min(a, d) + min(b, c)
+        self.observed = min(a, d)
+        self.most = min(a, d) + min(b, c)
         what = f"an exact test among {self.most + 1:,} tables"
         limits.check(self.most, limits.GENERATED_VALUES, what, "Use `chisq_test`.")
         moved = np.arange(-self.observed, self.most - self.observed, dtype=float)
@@ -38,54 +39,66 @@ class _FirstCell:
         # By Hoeffding's inequality, further from the mode than this a probability underflows.
         self._reach = 20 * isqrt(self.most) + 40
 
-    def _density(self, odds: float) -> tuple[int, Array]:
-        """The first value that matters, and numbers in proportion to the probabilities from it."""
-        if odds in (0, inf):
-            return self.most if odds else 0, np.ones(1)
-        tilt = log(odds)
-        mode = int(self._falls.searchsorted(tilt))
+    def _weights(self, odds: float) -> tuple[int, Array]:
+        """Numbers in proportion to the probabilities near the mode, and the value of the first."""
+        if odds == 0:
+            return 0, np.ones(1)
+        if odds == inf:
+            return self.most, np.ones(1)
+        log_odds = log(odds)
+        mode = int(self._falls.searchsorted(log_odds))
         start = max(mode - self._reach, 0)
-        rises = tilt - self._falls[start : mode + self._reach]
-        logs = np.zeros(len(rises) + 1)
-        np.add.accumulate(rises, out=logs[1:])
-        return start, np.exp(logs - logs[mode - start])
+        rises = log_odds - self._falls[start : mode + self._reach]
+        log_weights = np.zeros(len(rises) + 1)
+        np.add.accumulate(rises, out=log_weights[1:])
+        return start, np.exp(log_weights - log_weights[mode - start])
 
     def mean(self, odds: float) -> float:
-        start, weights = self._density(odds)
+        start, weights = self._weights(odds)
         return start + float(weights @ np.arange(len(weights)) / np.add.reduce(weights))
 
     def tail(self, odds: float, upper: bool) -> float:
         """The probability of the observed value and of those beyond it."""
-        start, weights = self._density(odds)
+        start, weights = self._weights(odds)
         place = self.observed - start
-        part = weights[max(place, 0) :] if upper else weights[: max(place + 1, 0)]
-        return float(np.add.reduce(part) / np.add.reduce(weights))
+        beyond = weights[max(place, 0) :] if upper else weights[: max(place + 1, 0)]
+        return float(np.add.reduce(beyond) / np.add.reduce(weights))
 
     def p_value(self, odds: float, side: str) -> float:
+        """A tail; or for two sides, the probability of all values no likelier than the observed."""
         if side != "two.sided":
-            return self.tail(odds, side == "greater")
-        start, weights = self._density(odds)
-        if not 0 <= self.observed - start < len(weights):
+            return self.tail(odds, upper=side == "greater")
+        start, weights = self._weights(odds)
+        place = self.observed - start
+        if not 0 <= place < len(weights):
             return 0.0
-        no_likelier = weights <= weights[self.observed - start] * (1 + 1e-7)
+        no_likelier = weights <= weights[place] * (1 + 1e-7)  # With R's allowance for rounding.
         return float(weights[no_likelier].sum() / weights.sum())
 
     def estimate(self) -> float:
-        if self.observed in (0, self.most):
-            return inf if self.observed else 0.0
-        return _odds_where(lambda odds: self.mean(odds) - self.observed)
+        """The conditional estimate: the odds ratio at which the mean is the observed value."""
+        if self.observed == 0:
+            return 0.0
+        if self.observed == self.most:
+            return inf
+        return _solve_for_odds(lambda odds: self.mean(odds) - self.observed)
 
     def limits(self, side: str, level: float) -> tuple[float, float]:
-        area, lower, upper = tail_area(level, side), 0.0, inf
+        """The odds ratios at which each tail has the area that the interval leaves out."""
+        area = tail_area(level, side)
+        lower, upper = 0.0, inf
         if side != "less" and self.observed > 0:
-            lower = _odds_where(lambda odds: self.tail(odds, True) - area)
+            lower = _solve_for_odds(lambda odds: self.tail(odds, upper=True) - area)
         if side != "greater" and self.observed < self.most:
-            upper = _odds_where(lambda odds: area - self.tail(odds, False))
+            upper = _solve_for_odds(lambda odds: area - self.tail(odds, upper=False))
         return lower, upper
 
 
-def _odds_where(rising: Callable[[float], float]) -> float:
-    """The odds ratio at which a function is zero. For R's digits, one over 1 is found inverted."""
+def _solve_for_odds(rising: Callable[[float], float]) -> float:
+    """The odds ratio at which a rising function is zero.
+
+    R seeks a ratio above 1 by way of its inverse, and its printed digits depend on that.
+    """
     at_one = rising(1.0)
     if abs(at_one) < 1e-13:
         return 1.0
@@ -93,6 +106,16 @@ def _odds_where(rising: Callable[[float], float]) -> float:
         return root(rising, 0.0, 1.0, ends=(rising(0.0), at_one))
     ends = rising(1 / EPSILON), at_one
     return 1 / root(lambda inverse: rising(1 / inverse), EPSILON, 1.0, ends=ends)
+
+
+def _whole_counts(counts: ObservedCounts) -> Array:
+    """A two-way table as integers. As in R, other numbers are rounded with a warning."""
+    observed = two_way_table(counts)
+    limits.check(observed.max(), 2**31 - 1, "a count is too large", "Use `chisq_test`.")
+    table = np.rint(observed).astype(np.int64)
+    if np.abs(table - observed).max() > 1e-7:
+        warn("'x' has been rounded to integer")
+    return table
 
 
 def fisher_test(
@@ -134,34 +157,33 @@ def fisher_test(
         odds ratio
           6.408309
     """
-    caller, side = Caller(fisher_test), side_of(alternative)
+    caller = Caller(fisher_test)
+    side = side_of(alternative)
     check_level(conf_level, "conf_level")
-    counts = counts_of(caller, x, y, formula_of(caller, x, y, None, data, subset, None))
-    observed = two_way(counts)
-    limits.check(observed.max(), 2**31 - 1, "a count is too large", "Use `chisq_test`.")
-    table = np.rint(observed).astype(np.int64)
-    if np.abs(table - observed).max() > 1e-7:
-        warn("'x' has been rounded to integer")
+    counts = read_counts(caller, x, y, read_formula(caller, x, y, None, data, subset, None))
+    table = _whole_counts(counts)
     if table.shape != (2, 2):
-        table = table[table.any(axis=1)][:, table.any(axis=0)]
+        table = table[table.any(axis=1)][:, table.any(axis=0)]  # Without empty rows and columns.
         if simulate_p_value:
-            p_value, how = simulated(two_way(Counts(table, counts.name)), None, B)
+            p_value, how = simulated(two_way_table(ObservedCounts(table, counts.name)), None, B)
             return HTest(_METHOD + how, counts.name, None, p_value, alternative="two.sided")
         if hybrid:
             raise LmfitError("`hybrid` is not supported; leave it out for the exact p-value")
         effort = min(max(single(workspace, "workspace") / 200_000, 1), 10)
-        return HTest(_METHOD, counts.name, None, exact_p(table, effort), alternative="two.sided")
+        return HTest(
+            _METHOD, counts.name, None, exact_p_value(table, effort), alternative="two.sided"
+        )
     if single(or_, "or_") < 0:
         raise LmfitError("`or_` is an odds ratio, and can't be negative")
-    cell = _FirstCell(table)
+    first_cell = _NoncentralHypergeometric(table)
     return HTest(
         _METHOD,
         counts.name,
         None,
-        cell.p_value(or_, side),
+        first_cell.p_value(or_, side),
         alternative=side,
-        estimate={"odds ratio": cell.estimate()},
+        estimate={"odds ratio": first_cell.estimate()},
         null_value={"odds ratio": or_},
-        conf_int=cell.limits(side, conf_level) if conf_int else None,
+        conf_int=first_cell.limits(side, conf_level) if conf_int else None,
         conf_level=conf_level,
     )

@@ -1,4 +1,7 @@
-"""What a test was given, vectors or a formula with `data`, as samples and the `data:` line."""
+"""Reading a test's arguments, vectors or a formula with `data`, as samples.
+
+Each reader also returns R's name for the data, which a test prints on its `data:` line.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -34,7 +37,7 @@ from lmfit_r.values.partitioned import check_in_memory
 from lmfit_r.values.times import added
 from lmfit_r.values.vectors import Factor, Times, Value
 
-_EARLY = 1_000  # Enough values to see that groups repeat, as a rule.
+_FIRST_ROWS = 1_000  # As a rule, this many values are enough to see that groups repeat.
 
 
 def side_of(alternative: str) -> str:
@@ -53,7 +56,7 @@ def single(value: object, name: str) -> float:
     return float(value)
 
 
-def formula_of(
+def read_formula(
     caller: Caller, x: Any, y: Any, formula: Any, data: Any, subset: Any, na_action: Any
 ) -> Formula | None:
     """The formula of a call, if it has one. As in R, the data may then come second, in `y`."""
@@ -61,11 +64,14 @@ def formula_of(
         if subset is not None or na_action is not None:
             raise LmfitError('`subset` and `na_action` go with a formula, such as "y ~ group"')
         return None
-    tables = [own for own in (None if formula is None else x, y, data) if own is not None]
+    if formula is None:
+        formula, others = x, [y, data]
+    else:
+        others = [x, y, data]
+    tables = [table for table in others if table is not None]
     if len(tables) > 1:
         raise LmfitError("after a formula comes only `data`; give the other arguments by name")
-    source = x if formula is None else formula
-    return Formula(source, tables[0] if tables else None, subset, na_action, caller)
+    return Formula(formula, tables[0] if tables else None, subset, na_action, caller)
 
 
 @dataclass
@@ -75,14 +81,19 @@ class Samples:
     x: Array
     y: Array | None
     name: str
-    levels: list[str] | None = None
+    levels: list[str] | None = None  # The two groups, if a formula chose them.
     paired: bool = False
 
+    @property
+    def arrays(self) -> list[Array]:
+        """The one sample or the two."""
+        return [self.x] if self.y is None else [self.x, self.y]
 
-def samples_of(
+
+def read_samples(
     caller: Caller, x: Any, y: Any, formula: Formula | None, paired: bool = False
 ) -> Samples:
-    """From vectors, or from `y ~ group`, `y ~ 1` or `Pair(x, y) ~ 1`."""
+    """The samples in two vectors, or in a formula: `y ~ group`, `y ~ 1` or `Pair(x, y) ~ 1`."""
     if formula is not None:
         if paired:
             raise LmfitError(
@@ -96,78 +107,97 @@ def samples_of(
     name += f" and {words(caller, 'y', y)}"
     if paired:
         return _differences(paired_values({"x": x, "y": y}), name)
-    first, second = map(as_numbers, in_one_unit([value_of(x, "x"), value_of(y, "y")]), "xy")
-    return Samples(present(first), present(second), name)
+    first, second = in_one_unit([value_of(x, "x"), value_of(y, "y")])
+    return Samples(present(as_numbers(first, "x")), present(as_numbers(second, "y")), name)
 
 
 @np.errstate(invalid="ignore")
 def _differences(pair: list[Value], name: str) -> Samples:
-    if all(isinstance(value, Times) for value in pair):
-        pair = [added(pair[0], pair[1], -1, {}), np.zeros(1)]  # In the unit of R's difference.
-    first, second = map(as_numbers, pair, "xy")
-    return Samples(present(first - second), None, name, paired=True)
+    """Paired samples, as the differences of the complete pairs."""
+    first, second = pair
+    if isinstance(first, Times) and isinstance(second, Times):
+        # R's subtraction of times chooses the unit in which the difference is reported.
+        differences = as_numbers(added(first, second, -1, {}), "x")
+    else:
+        differences = as_numbers(first, "x") - as_numbers(second, "y")
+    return Samples(present(differences), None, name, paired=True)
 
 
 def _formula_samples(formula: Formula) -> Samples:
     response = formula.response
-    if response is not None and (formula.right.kind, formula.right.value) == ("number", 1):
+    has_no_groups = formula.right.kind == "number" and formula.right.value == 1
+    if response is not None and has_no_groups:
         name = deparse(response)
-        if (response.kind, response.value, len(response.args)) == ("call", "Pair", 2):
+        if response.kind == "call" and response.value == "Pair" and len(response.args) == 2:
             return _differences(formula.values(list(response.args)), name)
-        return Samples(present(as_numbers(formula.values([response])[0], name)), None, name)
+        (values,) = formula.values([response])
+        return Samples(present(as_numbers(values, name)), None, name)
     y, by, name = formula.by_group()
     groups = factor_of(by)
-    if len(groups.levels) != 2:
-        raise DataError(
-            f"the grouping factor must have exactly 2 levels, but it has {len(groups.levels):,}"
-            + f" ({listed(groups.levels)}); choose two with `subset=`" * (len(groups.levels) > 2)
-        )
-    first, second = map(present, split(y, groups))
-    return Samples(first, second, name, list(groups.levels))
+    count = len(groups.levels)
+    if count != 2:
+        message = f"the grouping factor must have exactly 2 levels, but it has {count:,}"
+        if count > 2:
+            message += f" ({listed(groups.levels)}); choose two with `subset=`"
+        raise DataError(message)
+    first, second = split(y, groups)
+    return Samples(present(first), present(second), name, list(groups.levels))
 
 
-def groups_of(
+def read_groups(
     caller: Caller, x: Any, g: Any, formula: Formula | None, ordinal: bool = False
 ) -> tuple[Array, Factor, str]:
     """Complete rows of numbers and groups, from `y ~ group`, two vectors, or a list of samples."""
     if formula is not None:
         y, groups, name = formula.by_group(ordinal)
     elif g is None:
-        y, groups = _stacked(x)
+        y, groups = _stack_samples(x)
         name = words(caller, "x", x)
     else:
         value, groups = grouped_values({"x": x, "g": g})
         y = as_numbers(value, "x", ordinal)
         name = f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
     y, groups = complete(y, groups)
-    return y, several_groups(factor_of(groups)), name
+    return y, require_several_groups(factor_of(groups)), name
+
+
+def _hardly_repeat(values: Array) -> bool:
+    """Whether more than half of the values are distinct."""
+    return 2 * len(pd.unique(values)) > len(values)
 
 
 def grouped_values(given: Mapping[str, Any]) -> list[Value]:
-    """Numbers and their groups. Where scipy takes a second sample, R takes the groups."""
-    x, g = given
-    values = paired_values(given)
-    if isinstance(groups := values[1], np.ndarray):
-        early = groups[:_EARLY]
-        if 2 * len(pd.unique(early)) > len(early) and 2 * len(pd.unique(groups)) > len(groups):
-            raise DataError(
-                f"`{g}` names the group of each value, but its numbers hardly repeat. Pass samples "
-                f"as one list, `[{x}, {g}]`; or write `factor({g})` if these are groups"
-            )
-    return values
+    """The values of two arguments, given by name: some numbers, and the group of each.
+
+    Where R takes the groups, scipy takes a second sample. So groups that look like one are refused.
+    """
+    numbers_name, groups_name = given
+    numbers, groups = paired_values(given)
+    if (
+        isinstance(groups, np.ndarray)
+        and _hardly_repeat(groups[:_FIRST_ROWS])
+        and _hardly_repeat(groups)
+    ):
+        raise DataError(
+            f"`{groups_name}` names the group of each value, but its numbers hardly repeat. "
+            f"Pass samples as one list, `[{numbers_name}, {groups_name}]`; "
+            f"or write `factor({groups_name})` if these are groups"
+        )
+    return [numbers, groups]
 
 
-def several_groups(groups: Factor) -> Factor:
-    """Refuse groups that leave nothing to compare."""
+def require_several_groups(groups: Factor) -> Factor:
+    """The same groups, after refusing a single one, which leaves nothing to compare."""
     if len(groups.levels) < 2:
         raise DataError("all the complete observations are in the same group; two are needed")
     return groups
 
 
-def _stacked(samples: Any) -> tuple[Array, Factor]:
-    """R's list of samples: a list, a dict, a grouped column, or a table with a column for each."""
+def _list_of_samples(samples: Any) -> list[Any]:
+    """The samples in a list, a dict, a grouped column, or a table with a column for each."""
     check_in_memory(samples)
-    samples = as_frame(samples) if is_foreign_table(samples) else samples
+    if is_foreign_table(samples):
+        samples = as_frame(samples)
     if isinstance(samples, SeriesGroupBy):
         samples = [sample for _, sample in samples if len(sample)]
     elif isinstance(samples, Mapping | pd.DataFrame):
@@ -176,9 +206,15 @@ def _stacked(samples: Any) -> tuple[Array, Factor]:
         samples = list(samples)
     if not isinstance(samples, list) or not samples or not is_list_like(samples[0]):
         raise DataError('give numbers and their groups, a list of samples, or "y ~ group"')
-    values = in_one_unit([value_of(sample, "x") for sample in samples])
+    return samples
+
+
+def _stack_samples(samples: Any) -> tuple[Array, Factor]:
+    """Several samples as one array of numbers, and a factor that says which sample each is from."""
+    values = in_one_unit([value_of(sample, "x") for sample in _list_of_samples(samples)])
     arrays = [present(as_numbers(value, "x")) for value in values]
-    if not all(map(len, arrays)):
+    sizes = [len(array) for array in arrays]
+    if 0 in sizes:
         raise DataError("every sample must hold data")
-    codes = np.repeat(np.arange(len(arrays)), list(map(len, arrays)))
+    codes = np.repeat(np.arange(len(arrays)), sizes)
     return np.concatenate(arrays), Factor(codes, [str(code + 1) for code in range(len(arrays))])

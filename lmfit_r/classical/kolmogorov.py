@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from math import comb, exp, lgamma, log, pi, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -10,15 +10,15 @@ from scipy import special
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
-from lmfit_r.classical.inputs import formula_of, samples_of, side_of
+from lmfit_r.classical.inputs import Samples, read_formula, read_samples, side_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
 
 _STATISTICS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
-_CURE = "Use `exact=False`."
+_USE_APPROXIMATION = "Use `exact=False`."
 
 # The distribution functions that `y` may name, with R's parameters.
-_LAWS: dict[str, Callable[..., Array]] = {
+_DISTRIBUTIONS: dict[str, Callable[..., Array]] = {
     "pnorm": lambda q, mean=0, sd=1: special.ndtr((q - mean) / sd),
     "plnorm": lambda q, meanlog=0, sdlog=1: special.ndtr((np.log(q.clip(0)) - meanlog) / sdlog),
     "punif": lambda q, min=0, max=1: ((q - min) / (max - min)).clip(0, 1),
@@ -34,7 +34,15 @@ _LAWS: dict[str, Callable[..., Array]] = {
 }
 
 
-def _asymptotic(distance: float, size: float, side: str) -> float:
+class _Distance(NamedTuple):
+    """The largest distance between two distribution functions, with its p-value."""
+
+    value: float
+    p_value: float
+    exact: bool
+
+
+def _asymptotic_p_value(distance: float, size: float, side: str) -> float:
     z = sqrt(size) * distance
     if side != "two.sided":
         return exp(-2 * z * z)
@@ -43,102 +51,150 @@ def _asymptotic(distance: float, size: float, side: str) -> float:
     return float(special.kolmogorov(z))
 
 
-def _durbin(distance: float, n: int) -> float:
+def _exact_two_sided_p_value(distance: float, n: int) -> float:
     """P(D >= distance), by Durbin's matrix as Marsaglia, Tsang and Wang (2003) give it."""
     if n * distance**2 > 7 or distance >= 0.5:  # Both sides are then hardly ever crossed.
         return min(2 * float(special.smirnov(n, distance)), 1.0)
+    # In the paper's letters, the distance is (k - h) / n, with h between 0 and 1.
     k = int(n * distance) + 1
-    size, gap = 2 * k - 1, k - n * distance
-    steps = np.subtract.outer(np.arange(1, size + 1), np.arange(size))
-    matrix, powers = np.ones((size, size)), gap ** np.arange(1, size + 1)
+    h = k - n * distance
+    size = 2 * k - 1
+    powers = h ** np.arange(1, size + 1)
+    matrix = np.ones((size, size))
     matrix[:, 0] -= powers
     matrix[-1] -= powers[::-1]
-    matrix[-1, 0] += max(2 * gap - 1, 0) ** size
-    # Over e, the entries are Poisson probabilities, whose products can't overflow.
+    matrix[-1, 0] += max(2 * h - 1, 0) ** size
+    # Entry (i, j) is divided by (i - j + 1)!, and is zero where that number is negative.
+    # Divided by e too, the entries are Poisson probabilities, whose products can't overflow.
+    steps = np.subtract.outer(np.arange(1, size + 1), np.arange(size))
     matrix *= special.rgamma(np.arange(-size + 1.0, size + 2)).take(steps + size) / np.e
     inside = np.linalg.matrix_power(matrix, n)[k - 1, k - 1]
     return min(max(1 - inside * exp(lgamma(n + 1) + n - n * log(n)), 0.0), 1.0)
 
 
-def _largest(above: float, below: float, side: str) -> float:
-    return above if side == "greater" else below if side == "less" else max(above, below)
+def _distance_on_side(above: float, below: float, side: str) -> float:
+    """The statistic, given how far one function gets above the other and how far below."""
+    if side == "greater":
+        return above
+    if side == "less":
+        return below
+    return max(above, below)
 
 
-def _one_sample(
-    x: Array, cdf: Callable[[Array], Any], side: str, exact: bool | None
-) -> tuple[float, float, bool]:
-    x, n = np.sort(x), len(x)
-    ties = bool((x[1:] == x[:-1]).any())
-    if ties:
-        warn("ties should not be present for the one-sample Kolmogorov-Smirnov test")
+def _cdf_at(ordered: Array, cdf: Callable[[Array], Any]) -> Array:
+    """A distribution function at sorted values, after checking that it behaves like one."""
     with np.errstate(all="ignore"):
-        chances = np.asarray(cdf(x), dtype=float)
+        probabilities = np.asarray(cdf(ordered), dtype=float)
     if (
-        chances.shape != x.shape
-        or not 0 <= chances.min() <= chances.max() <= 1
-        or (chances[1:] < chances[:-1] - 1e-9).any()
+        probabilities.shape != ordered.shape
+        or not 0 <= probabilities.min() <= probabilities.max() <= 1
+        or (probabilities[1:] < probabilities[:-1] - 1e-9).any()
     ):
         raise DataError("`y` must be a distribution function, such as pnorm, with valid parameters")
-    gaps = chances - np.arange(n) / n
-    distance = _largest(1 / n - float(gaps.min()), float(gaps.max()), side)
-    if not (n < 100 and not ties if exact is None else exact):
-        return distance, _asymptotic(distance, n, side), False
-    limits.check(n, limits.EXACT_KOLMOGOROV, f"an exact test of {n:,} values", _CURE)
-    p_value = _durbin(distance, n) if side == "two.sided" else special.smirnov(n, distance)
-    return distance, p_value, True
+    return probabilities
 
 
-def _smirnov(m: int, n: int, steps: Array, lowest: int, highest: int) -> float:
+def _one_sample(x: Array, cdf: Callable[[Array], Any], side: str, exact: bool | None) -> _Distance:
+    ordered = np.sort(x)
+    n = len(x)
+    has_ties = bool((ordered[1:] == ordered[:-1]).any())
+    if has_ties:
+        warn("ties should not be present for the one-sample Kolmogorov-Smirnov test")
+    # How far the empirical function lies below `cdf`, just before each of its steps of 1 / n.
+    shortfalls = _cdf_at(ordered, cdf) - np.arange(n) / n
+    distance = _distance_on_side(1 / n - float(shortfalls.min()), float(shortfalls.max()), side)
+    if exact is None:
+        exact = n < 100 and not has_ties
+    if not exact:
+        return _Distance(distance, _asymptotic_p_value(distance, n, side), exact=False)
+    limits.check(n, limits.EXACT_KOLMOGOROV, f"an exact test of {n:,} values", _USE_APPROXIMATION)
+    if side == "two.sided":
+        return _Distance(distance, _exact_two_sided_p_value(distance, n), exact=True)
+    return _Distance(distance, special.smirnov(n, distance), exact=True)
+
+
+def _exact_two_sample_p_value(m: int, n: int, ends_tie: Array, lowest: int, highest: int) -> float:
     """The share of the orderings of two samples in which `i n - j m` reaches either bound.
 
-    As in Schröer and Trenkler (1995), it is looked at only on `steps`, where no tie is split.
-    The counts of orderings for each `i` lie side by side in one integer: exact, and quick.
+    Here `i` and `j` are the numbers of values so far from each sample. As in Schröer and Trenkler
+    (1995), the bounds apply only where `ends_tie` is true, so that no run of ties is split.
     """
     if m > n:
-        return _smirnov(n, m, steps, -highest, -lowest)
+        return _exact_two_sample_p_value(n, m, ends_tie, -highest, -lowest)
     total = comb(m + n, m)
-    width, ways, start = total.bit_length(), 1, 0
-    along = np.arange(1, m + n + 1) * m
-    firsts = (((lowest + along) // (m + n) + 1) * steps).tolist()
-    ends = np.where(steps, np.minimum((highest + along - 1) // (m + n), m), m) + 1
-    for first, end in zip(firsts, ends.tolist()):
-        ways += ways << width
+    # After each value, the `i` that keep within the bounds are from a `first` up to an `end`.
+    shifts = np.arange(1, m + n + 1) * m
+    firsts = np.where(ends_tie, (lowest + shifts) // (m + n) + 1, 0)
+    ends = np.where(ends_tie, np.minimum((highest + shifts - 1) // (m + n), m), m) + 1
+    # The counts of orderings for each `i` from `start` up lie side by side in the one long integer
+    # `ways`, with `width` bits to each. That is exact, and one addition updates them all.
+    width = total.bit_length()
+    ways = 1
+    start = 0
+    for first, end in zip(firsts.tolist(), ends.tolist()):
+        ways += ways << width  # The next value leaves `i` as it is, or adds one to it.
         if first > start:
-            ways, start = ways >> width * (first - start), first
+            ways >>= width * (first - start)
+            start = first
         if end <= start:
             return 1.0
         ways &= (1 << width * (end - start)) - 1
-    return (total - (ways >> width * (m - start))) / total
+    within_bounds = ways >> width * (m - start)
+    return (total - within_bounds) / total
 
 
-def _two_samples(x: Array, y: Array, side: str, exact: bool | None) -> tuple[float, float, bool]:
+def _two_samples(x: Array, y: Array, side: str, exact: bool | None) -> _Distance:
     m, n = len(x), len(y)
-    both = np.concatenate([np.sort(x), np.sort(y)])
-    order = both.argsort(kind="stable")  # One merge of two runs.
-    both = both.take(order)
-    steps = np.append(both[1:] != both[:-1], True)
-    gaps = np.where(order < m, n, -m).cumsum()[steps]
-    gap = int(_largest(gaps.max(), -gaps.min(), side))
-    distance = gap / (m * n)
-    if not (m * n < 10_000 if exact is None else exact):
-        if not steps.all():
+    pooled = np.concatenate([np.sort(x), np.sort(y)])
+    order = pooled.argsort(kind="stable")  # This is one merge of two sorted runs.
+    pooled = pooled.take(order)
+    ends_tie = np.append(pooled[1:] != pooled[:-1], True)
+    # The differences of the two empirical functions, times m n so as to be whole numbers.
+    differences = np.where(order < m, n, -m).cumsum()[ends_tie]
+    largest = int(_distance_on_side(differences.max(), -differences.min(), side))
+    distance = largest / (m * n)
+    if exact is None:
+        exact = m * n < 10_000
+    if not exact:
+        if not ends_tie.all():
             warn("p-value will be approximate in the presence of ties")
-        return distance, _asymptotic(distance, m * n / (m + n), side), False
+        return _Distance(distance, _asymptotic_p_value(distance, m * n / (m + n), side), False)
     what = f"an exact test of {m:,} by {n:,} values has {m * n:,} pairs"
-    limits.check(m * n, limits.EXACT_SMIRNOV_PAIRS, what, _CURE)
-    never = m * n + 1
-    bounds = -never if side == "greater" else -gap, never if side == "less" else gap
-    return distance, _smirnov(m, n, steps, *bounds), True
+    limits.check(m * n, limits.EXACT_SMIRNOV_PAIRS, what, _USE_APPROXIMATION)
+    out_of_reach = m * n + 1
+    lowest = -out_of_reach if side == "greater" else -largest
+    highest = out_of_reach if side == "less" else largest
+    return _Distance(distance, _exact_two_sample_p_value(m, n, ends_tie, lowest, highest), True)
 
 
-def _distribution(y: Any) -> Callable[..., Any]:
-    if callable(y):
-        return y
-    if y not in _LAWS:
+def _is_distribution(y: object) -> bool:
+    """Whether `y` is a distribution function or its name. Some of our samples are callable too."""
+    return isinstance(y, str) or (callable(y) and not hasattr(y, "__len__"))
+
+
+def _distribution_function(
+    y: Any, parameters: tuple[Any, ...], named: dict[str, Any]
+) -> Callable[[Array], Any]:
+    """The function that `y` is or names, with its parameters filled in."""
+    function = y if callable(y) else _DISTRIBUTIONS.get(y)
+    if function is None:
         raise LmfitError(
-            f"`y` must be a second sample, a distribution function, or one of {', '.join(_LAWS)}"
+            "`y` must be a second sample, a distribution function, or one of "
+            + ", ".join(_DISTRIBUTIONS)
         )
-    return _LAWS[y]
+    if any(map(np.ndim, parameters)):
+        raise LmfitError('give the parameters one by one, as in `ks_test(x, "pnorm", 0, 1)`')
+    return lambda values: function(values, *parameters, **named)
+
+
+def _describe_alternative(given: Samples, side: str) -> str:
+    """The alternative hypothesis in R's words."""
+    if side == "two.sided":
+        return "two-sided"
+    first, second = given.levels or ["x", "y"]
+    direction = "above" if side == "greater" else "below"
+    reference = "the null hypothesis" if given.y is None else f"that of {second}"
+    return f"the CDF of {first} lies {direction} {reference}"
 
 
 def ks_test(
@@ -175,35 +231,31 @@ def ks_test(
           D
         0.5
     """
-    caller, side = Caller(ks_test), side_of(alternative)
-    law = y if isinstance(y, str) or (callable(y) and not hasattr(y, "__len__")) else None
-    other = y if law is None else None
-    given = samples_of(
-        caller, x, other, formula_of(caller, x, other, None, data, subset, na_action)
-    )
-    if not len(given.x) or (given.y is not None and not len(given.y)):
+    caller = Caller(ks_test)
+    side = side_of(alternative)
+    distribution = None
+    if _is_distribution(y):
+        distribution, y = y, None
+    given = read_samples(caller, x, y, read_formula(caller, x, y, None, data, subset, na_action))
+    if any(len(values) == 0 for values in given.arrays):
         raise DataError("not enough observations: a sample has none that are not missing")
-    first, second = given.levels or "xy"
     if given.y is None:
-        cdf = _distribution(law)
-        if any(map(np.ndim, parameters)):
-            raise LmfitError('give the parameters one by one, as in `ks_test(x, "pnorm", 0, 1)`')
-        found = _one_sample(given.x, lambda q: cdf(q, *parameters, **named), side, exact)
-        kind, rival = "one", "the null hypothesis"
-    elif parameters or named or law is not None:
-        extra = f"`{next(iter(named))}`" if named else "a distribution or its parameters"
-        raise LmfitError(f"the test of two samples doesn't take {extra}")
+        cdf = _distribution_function(distribution, parameters, named)
+        distance = _one_sample(given.x, cdf, side, exact)
     else:
-        found, kind, rival = _two_samples(given.x, given.y, side, exact), "two", f"that of {second}"
-        if simulate_p_value and not found[2]:
+        if parameters or named or distribution is not None:
+            extra = f"`{next(iter(named))}`" if named else "a distribution or its parameters"
+            raise LmfitError(f"the test of two samples doesn't take {extra}")
+        distance = _two_samples(given.x, given.y, side, exact)
+        if simulate_p_value and not distance.exact:
             raise LmfitError("`simulate_p_value` is not supported here; use `exact=True`")
-    distance, p_value, exact = found
-    claim = f"the CDF of {first} lies {'above' if side == 'greater' else 'below'} {rival}"
+    how = "Exact" if distance.exact else "Asymptotic"
+    samples = "one-sample" if given.y is None else "two-sample"
     return HTest(
-        f"{'Exact' if exact else 'Asymptotic'} {kind}-sample Kolmogorov-Smirnov test",
+        f"{how} {samples} Kolmogorov-Smirnov test",
         given.name,
-        {_STATISTICS[side]: distance},
-        p_value,
-        alternative="two-sided" if side == "two.sided" else claim,
-        extras={"exact": lambda: exact},
+        {_STATISTICS[side]: distance.value},
+        distance.p_value,
+        alternative=_describe_alternative(given, side),
+        extras={"exact": lambda: distance.exact},
     )

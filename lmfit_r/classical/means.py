@@ -1,7 +1,7 @@
 """Tests of means: Student's and Welch's t, and the one-way analysis of means."""
 
 from math import sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -9,27 +9,57 @@ from scipy import special
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.classical.arithmetic import EPSILON, interval, moments, ratio, t_p, tail_area
-from lmfit_r.classical.inputs import formula_of, samples_of, several_groups, side_of, single
+from lmfit_r.classical.arithmetic import (
+    EPSILON,
+    divide,
+    mean_and_squares,
+    sided_limits,
+    t_p_value,
+    tail_area,
+)
+from lmfit_r.classical.inputs import (
+    Samples,
+    read_formula,
+    read_samples,
+    require_several_groups,
+    side_of,
+    single,
+)
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split
 from lmfit_r.language.deparse import deparse
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.htest import HTest
 
-# A sample's size, mean, and sum of squares about the mean.
-Sample = tuple[int, float, float]
+
+class SampleSummary(NamedTuple):
+    """All that a test of means needs of a sample."""
+
+    size: int
+    mean: float
+    squares: float  # The sum of squares about the mean.
+
+    @property
+    def variance(self) -> float:
+        return self.squares / (self.size - 1)
 
 
-def summarised(x: Array, least: int = 1) -> Sample:
-    """What a test of means needs of a sample."""
+def summarise_sample(x: Array, least: int = 1) -> SampleSummary:
+    """A sample's size, mean and sum of squares. It must have at `least` so many values."""
     if len(x) < least:
         raise DataError(f"not enough observations: a sample has {len(x)}, and needs {least}")
-    return len(x), *moments(x)
+    return SampleSummary(len(x), *mean_and_squares(x))
 
 
-def standard_error(samples: list[Sample], var_equal: bool) -> tuple[float, float]:
-    """Of one mean, or of the difference of two, with its degrees of freedom."""
+def mean_or_difference(samples: list[SampleSummary]) -> float:
+    """The mean of one sample, or the first of two means less the second."""
+    if len(samples) == 1:
+        return samples[0].mean
+    return samples[0].mean - samples[1].mean
+
+
+def standard_error(samples: list[SampleSummary], var_equal: bool) -> tuple[float, float]:
+    """The standard error of one mean or of the difference of two, and its degrees of freedom."""
     sizes, means, squares = zip(*samples)
     df: float = sum(sizes) - len(sizes)
     pooled = var_equal or len(samples) == 1
@@ -38,13 +68,28 @@ def standard_error(samples: list[Sample], var_equal: bool) -> tuple[float, float
         raise DataError(f"not enough observations ({found}) to estimate the variance")
     if pooled:
         variance = sum(squares) / df * sum(1 / size for size in sizes)
-    else:
-        shares = [own / (size - 1) / size for size, own in zip(sizes, squares)]
-        variance = sum(shares)
-        df = 1 / sum(ratio(share, variance) ** 2 / (size - 1) for size, share in zip(sizes, shares))
+    else:  # Welch and Satterthwaite's approximation.
+        parts = [sample.variance / sample.size for sample in samples]
+        variance = sum(parts)
+        df = 1 / sum(divide(part, variance) ** 2 / (size - 1) for size, part in zip(sizes, parts))
     if sqrt(variance) <= 10 * EPSILON * max(map(abs, means)):
         raise DataError("the data are essentially constant, so there is no t statistic")
     return sqrt(variance), df
+
+
+def _t_test_wording(given: Samples, var_equal: bool) -> tuple[str, str, list[str]]:
+    """R's names for the test, for the quantity that it tests, and for each estimate."""
+    if given.paired:
+        return "Paired t-test", "mean difference", ["mean difference"]
+    if given.y is None:
+        return "One Sample t-test", "mean", ["mean of x"]
+    # R leaves a space where "Welch" would be.
+    method = " Two Sample t-test" if var_equal else "Welch Two Sample t-test"
+    if not given.levels:
+        return method, "difference in means", ["mean of x", "mean of y"]
+    first, second = given.levels
+    tested = f"difference in means between group {first} and group {second}"
+    return method, tested, [f"mean in group {first}", f"mean in group {second}"]
 
 
 def t_test(
@@ -85,60 +130,55 @@ def t_test(
         1.915268
     """
     caller = Caller(t_test)
-    side, mu = side_of(alternative), single(mu, "mu")
+    side = side_of(alternative)
+    mu = single(mu, "mu")
     check_level(conf_level, "conf_level")
-    written = formula_of(caller, x, y, formula, data, subset, na_action)
-    given = samples_of(caller, x, y, written, paired)
-    samples = [summarised(own) for own in (given.x, given.y) if own is not None]
-    error, df = standard_error(samples, var_equal)
-    means = [mean for _, mean, _ in samples]
-    if given.paired:
-        method, tested, labels = "Paired t-test", "mean difference", ["mean difference"]
-    elif given.y is None:
-        method, tested, labels = "One Sample t-test", "mean", ["mean of x"]
-    else:
-        method = f"{'' if var_equal else 'Welch'} Two Sample t-test"
-        tested, labels = "difference in means", ["mean of x", "mean of y"]
-        if given.levels:
-            tested += " between group {} and group {}".format(*given.levels)
-            labels = [f"mean in group {level}" for level in given.levels]
-    centre = means[0] - sum(means[1:])
-    t = (centre - mu) / error
-    reach = -error * float(special.stdtrit(df, tail_area(conf_level, side)))
+    parsed_formula = read_formula(caller, x, y, formula, data, subset, na_action)
+    given = read_samples(caller, x, y, parsed_formula, paired)
+    samples = [summarise_sample(values) for values in given.arrays]
+    std_error, df = standard_error(samples, var_equal)
+    estimate = mean_or_difference(samples)
+    t = (estimate - mu) / std_error
+    margin = -std_error * float(special.stdtrit(df, tail_area(conf_level, side)))
+    method, tested, labels = _t_test_wording(given, var_equal)
     return HTest(
         method,
         given.name,
         {"t": t},
-        t_p(t, df, side),
+        t_p_value(t, df, side),
         {"df": df},
         alternative=side,
-        estimate=dict(zip(labels, means)),
+        estimate={label: sample.mean for label, sample in zip(labels, samples)},
         null_value={tested: mu},
-        conf_int=interval(side, centre - reach, centre + reach),
+        conf_int=sided_limits(side, estimate - margin, estimate + margin),
         conf_level=conf_level,
-        stderr=error,
+        stderr=std_error,
         contrast=given.y is not None,
     )
 
 
-def pooled_f(samples: list[Sample]) -> tuple[float, int, int]:
+def pooled_f(samples: list[SampleSummary]) -> tuple[float, int, int]:
     """The F of a one-way analysis of variance, and its degrees of freedom."""
     sizes, means, squares = np.array(samples).T
     count = int(sizes.sum())
-    between = float(sizes @ (means - sizes @ means / count) ** 2)
-    top, bottom = len(samples) - 1, count - len(samples)
-    return ratio(between * bottom, float(squares.sum()) * top), top, bottom
+    grand_mean = sizes @ means / count
+    between = float(sizes @ (means - grand_mean) ** 2)
+    within = float(squares.sum())
+    df_between = len(samples) - 1
+    df_within = count - len(samples)
+    return divide(between * df_within, within * df_between), df_between, df_within
 
 
 @np.errstate(all="ignore")
-def _welch_f(samples: list[Sample]) -> tuple[float, int, float]:
-    """Welch (1951)."""
+def _welch_f(samples: list[SampleSummary]) -> tuple[float, int, float]:
+    """The F of Welch (1951) for unequal variances, and its degrees of freedom."""
     sizes, means, squares = np.array(samples).T
-    count, weights = len(samples), sizes * (sizes - 1) / squares
+    count = len(samples)
+    weights = sizes * (sizes - 1) / squares  # One over the variance of each mean.
     shares = weights / weights.sum()
-    spread = ((1 - shares) ** 2 / (sizes - 1)).sum() / (count**2 - 1)
+    imbalance = ((1 - shares) ** 2 / (sizes - 1)).sum() / (count**2 - 1)
     between = weights @ (means - shares @ means) ** 2 / (count - 1)
-    return between / (1 + 2 * (count - 2) * spread), count - 1, 1 / (3 * spread)
+    return between / (1 + 2 * (count - 2) * imbalance), count - 1, 1 / (3 * imbalance)
 
 
 def oneway_test(
@@ -165,19 +205,22 @@ def oneway_test(
           num df denom df
          5.00000 29.95204
     """
-    written = Formula(formula, data, subset, na_action, Caller(oneway_test))
-    variables = written.variables()
-    if written.response is None or not variables:
-        raise written.misshapen("`y ~ group`")
-    y, *factors = complete(*written.values([written.response, *variables]))
-    response = deparse(written.response)
-    groups = split(as_numbers(y, response), several_groups(crossed(factors)))
-    samples = [summarised(group, least=2) for group in groups]
-    f, top, bottom = pooled_f(samples) if var_equal else _welch_f(samples)
+    parsed_formula = Formula(formula, data, subset, na_action, Caller(oneway_test))
+    variables = parsed_formula.variables()
+    if parsed_formula.response is None or not variables:
+        raise parsed_formula.misshapen("`y ~ group`")
+    y, *factors = complete(*parsed_formula.values([parsed_formula.response, *variables]))
+    response = deparse(parsed_formula.response)
+    groups = split(as_numbers(y, response), require_several_groups(crossed(factors)))
+    samples = [summarise_sample(group, least=2) for group in groups]
+    method = "One-way analysis of means"
+    if not var_equal:
+        method += " (not assuming equal variances)"
+    f, df_between, df_within = pooled_f(samples) if var_equal else _welch_f(samples)
     return HTest(
-        "One-way analysis of means" + ("" if var_equal else " (not assuming equal variances)"),
-        f"{response} and {deparse(written.right)}",
+        method,
+        f"{response} and {deparse(parsed_formula.right)}",
         {"F": f},
-        f_tail(f, top, bottom),
-        {"num df": top, "denom df": bottom},
+        f_tail(f, df_between, df_within),
+        {"num df": df_between, "denom df": df_within},
     )

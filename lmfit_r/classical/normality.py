@@ -20,8 +20,10 @@ _OUTER_WEIGHTS = (
     (-2.706056, 4.434685, -2.071190, -0.147981, 0.221157, 0.0),
     (-3.582633, 5.682633, -1.752461, -0.293762, 0.042981, 0.0),
 )
-_SMALL_SAMPLE = (-0.0006714, 0.025054, -0.39978, 0.5440), (-0.0020322, 0.062767, -0.77857, 1.3822)
-_LARGE_SAMPLE = (0.0038915, -0.083751, -0.31082, -1.5861), (0.0030302, -0.082676, -0.4803)
+_SMALL_SAMPLE_MEAN = (-0.0006714, 0.025054, -0.39978, 0.5440)
+_SMALL_SAMPLE_LOG_SD = (-0.0020322, 0.062767, -0.77857, 1.3822)
+_LARGE_SAMPLE_MEAN = (0.0038915, -0.083751, -0.31082, -1.5861)
+_LARGE_SAMPLE_LOG_SD = (0.0030302, -0.082676, -0.4803)
 
 
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
@@ -30,39 +32,58 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
 
 @lru_cache(maxsize=8)
 def _shapiro_weights(count: int) -> Array:
-    """For the upper half of the ordered sample, the largest value first."""
+    """The weights of W for the upper half of an ordered sample, the largest value first.
+
+    They are normal scores, rescaled, except that Royston corrects the outermost one or two.
+    """
     if count == 3:
         return np.array([0.5**0.5])
-    scores = special.ndtri((np.arange(count, (count + 1) // 2, -1) - 0.375) / (count + 0.25))
-    total = 2 * scores @ scores
+    upper_ranks = np.arange(count, (count + 1) // 2, -1)
+    scores = special.ndtri((upper_ranks - 0.375) / (count + 0.25))
+    sum_of_squares = 2 * scores @ scores
+    corrections = _OUTER_WEIGHTS if count > 5 else _OUTER_WEIGHTS[:1]
     outer = [
-        float(score) / total**0.5 + _polynomial(coefficients, count**-0.5)
-        for score, coefficients in zip(scores, _OUTER_WEIGHTS[: 1 + (count > 5)])
+        float(score) / sum_of_squares**0.5 + _polynomial(coefficients, count**-0.5)
+        for score, coefficients in zip(scores, corrections)
     ]
     inner = scores[len(outer) :]
-    share = 1 - 2 * sum(weight**2 for weight in outer)
-    return np.concatenate([outer, inner * np.sqrt(share / (2 * inner @ inner))])
+    share_left = 1 - 2 * sum(weight**2 for weight in outer)  # The squares must add up to 1.
+    return np.concatenate([outer, inner * np.sqrt(share_left / (2 * inner @ inner))])
+
+
+def _w_statistic(ordered: Array) -> float:
+    """Shapiro and Wilk's W. It is kept under 1, since the p-value needs the log of 1 - W."""
+    x = (ordered - ordered.sum() / len(ordered)) / (ordered[-1] - ordered[0])
+    weights = _shapiro_weights(len(x))
+    ranges = (x[::-1] - x)[: len(weights)]  # The largest less the smallest, and so on inwards.
+    return min(float(weights @ ranges) ** 2 / float(x @ x), 1 - 1e-16)
+
+
+def _w_p_value(w: float, count: int) -> float:
+    """The p-value of W: exact for three values, and otherwise by Royston's transformation."""
+    if count == 3:
+        return max(0.0, float(6 / np.pi * (np.arcsin(w**0.5) - np.pi / 3)))
+    transformed = float(np.log1p(-w))
+    if count < 12:
+        transformed = -np.log(0.459 * count - 2.273 - transformed)
+        mean = _polynomial(_SMALL_SAMPLE_MEAN, count)
+        log_sd = _polynomial(_SMALL_SAMPLE_LOG_SD, count)
+    else:
+        mean = _polynomial(_LARGE_SAMPLE_MEAN, np.log(count))
+        log_sd = _polynomial(_LARGE_SAMPLE_LOG_SD, np.log(count))
+    return float(special.ndtr((mean - transformed) / np.exp(log_sd)))
 
 
 def shapiro_wilk(sample: Array) -> tuple[float, float]:
-    """W and its p-value."""
-    x = np.sort(present(sample))
-    count = len(x)
+    """W and its p-value, for the values that are not missing."""
+    ordered = np.sort(present(sample))
+    count = len(ordered)
     if not 3 <= count <= 5000:
         raise DataError(f"the Shapiro-Wilk test takes 3 to 5,000 values, not {count:,}")
-    if not 0 < x[-1] - x[0] < np.inf:
+    if not 0 < ordered[-1] - ordered[0] < np.inf:
         raise DataError("the Shapiro-Wilk test needs finite values that are not all the same")
-    x = (x - x.sum() / count) / (x[-1] - x[0])
-    weights = _shapiro_weights(count)
-    w = min(float(weights @ (x[::-1] - x)[: len(weights)]) ** 2 / float(x @ x), 1 - 1e-16)
-    if count == 3:
-        return w, max(0.0, float(6 / np.pi * (np.arcsin(w**0.5) - np.pi / 3)))
-    small, value = count < 12, float(np.log1p(-w))
-    if small:
-        value = -np.log(0.459 * count - 2.273 - value)
-    size = count if small else np.log(count)
-    mean, spread = (_polynomial(own, size) for own in (_SMALL_SAMPLE if small else _LARGE_SAMPLE))
-    return w, float(special.ndtr((mean - value) / np.exp(spread)))
+    w = _w_statistic(ordered)
+    return w, _w_p_value(w, count)
 
 
 def shapiro_test(x: Any) -> HTest:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import inf
+from math import inf, isnan
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,9 +16,9 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.classical.adjustment import METHODS, adjusted
-from lmfit_r.classical.arithmetic import t_p
-from lmfit_r.classical.inputs import formula_of, several_groups, side_of, single
-from lmfit_r.classical.means import standard_error, summarised
+from lmfit_r.classical.arithmetic import t_p_value
+from lmfit_r.classical.inputs import read_formula, require_several_groups, side_of, single
+from lmfit_r.classical.means import mean_or_difference, standard_error, summarise_sample
 from lmfit_r.classical.wilcoxon import Wilcoxon
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, factor_of, paired_values, present, split, words
@@ -41,9 +41,16 @@ class PairwiseTests(Printed, Fields):
     _fields: ClassVar[Sequence[str]] = ("method", "data_name", "p_value", "p_adjust_method")
 
     def __init__(
-        self, method: str, data_name: str, levels: Sequence[str], p_values: Any, adjustment: str
+        self,
+        method: str,
+        data_name: str,
+        levels: Sequence[str],
+        p_values: Sequence[float] | Array,
+        adjustment: str,
     ) -> None:
-        self.method, self.data_name, self._levels = method, data_name, levels
+        self.method = method
+        self.data_name = data_name
+        self._levels = levels
         self.p_adjust_method = choose("p_adjust_method", adjustment, METHODS)
         self._adjusted = adjusted(np.array(p_values, dtype=float), self.p_adjust_method)
 
@@ -59,7 +66,8 @@ class PairwiseTests(Printed, Fields):
         return as_p_values(table(Labelled(self._levels[1:], self._levels[:-1], self._triangle())))
 
     def _listing(self, style: Style) -> Listing:
-        size, digits = len(self._levels) - 1, style.given_digits or max(1, style.digits - 5)
+        size = len(self._levels) - 1
+        digits = style.given_digits or max(1, style.digits - 5)
         cells = format_p_values(self._triangle().T.ravel().tolist(), digits, missing="-")
         columns = [cells[start : start + size] for start in range(0, len(cells), size)]
         title = f"Pairwise comparisons using {self.method} "
@@ -76,12 +84,12 @@ class PairwiseTests(Printed, Fields):
         rows = [
             (self._levels[later], self._levels[earlier], p_value)
             for (later, earlier), p_value in zip(_pairs(len(self._levels)), self._adjusted)
-            if p_value == p_value
+            if not isnan(p_value)
         ]
         return pd.DataFrame(rows, columns=["group1", "group2", "p.value"])
 
 
-def _groups(
+def _split_into_groups(
     caller: Caller, x: Any, g: Any, formula: Formula | None
 ) -> tuple[list[Array], Sequence[str], str]:
     """Each group's numbers, with their missing values; the levels; and R's name for the data."""
@@ -91,8 +99,9 @@ def _groups(
         raise DataError('give numbers and their groups, or "y ~ group"; `melt` stacks a wide table')
     else:
         value, by = paired_values({"x": x, "g": g})
-        y, name = as_numbers(value, "x"), f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
-    groups = several_groups(factor_of(by))
+        y = as_numbers(value, "x")
+        name = f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
+    groups = require_several_groups(factor_of(by))
     count = len(groups.levels)
     limits.check(count, limits.PAIRWISE_GROUPS, f"{count:,} groups", "Are `x` and `g` swapped?")
     return split(y, groups), groups.levels, name
@@ -108,26 +117,33 @@ def _differences(first: Array, second: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def _pooled_p(groups: list[Array], side: str) -> Array:
-    sizes, means, squares = np.array([summarised(present(own)) for own in groups]).T
+def _pooled_p_values(groups: list[Array], side: str) -> Array:
+    """The t-tests of all pairs, with one standard deviation from all the groups."""
+    sizes, means, squares = np.array([summarise_sample(present(group)) for group in groups]).T
     if sizes.max() < 2:
         raise DataError("a pooled SD needs a group with two observations or more")
-    df, (later, earlier) = (sizes - 1).sum(), np.tri(len(groups), k=-1, dtype=bool).nonzero()
-    errors = np.sqrt(squares.sum() / df * (1 / sizes[later] + 1 / sizes[earlier]))
-    t = (means[later] - means[earlier]) / errors
+    df = (sizes - 1).sum()
+    later, earlier = np.tri(len(groups), k=-1, dtype=bool).nonzero()
+    std_errors = np.sqrt(squares.sum() / df * (1 / sizes[later] + 1 / sizes[earlier]))
+    t = (means[later] - means[earlier]) / std_errors
     if side == "two.sided":
         return 2 * special.stdtr(df, -np.abs(t))
     return special.stdtr(df, t if side == "less" else -t)
 
 
-def _separate_p(groups: list[Array], side: str, paired: bool, var_equal: bool) -> list[float]:
-    each = [] if paired else [summarised(present(own)) for own in groups]
+def _separate_p_values(groups: list[Array], side: str, paired: bool, var_equal: bool) -> Array:
+    """The t-tests of all pairs, each of which uses only its own two groups."""
+    pairs = _pairs(len(groups))
+    if paired:
+        tests = [[summarise_sample(_differences(groups[i], groups[j]))] for i, j in pairs]
+    else:
+        summaries = [summarise_sample(present(group)) for group in groups]
+        tests = [[summaries[i], summaries[j]] for i, j in pairs]
     p_values = []
-    for i, j in _pairs(len(groups)):
-        samples = [summarised(_differences(groups[i], groups[j]))] if paired else [each[i], each[j]]
-        error, df = standard_error(samples, var_equal)
-        p_values.append(t_p((samples[0][1] - (0 if paired else each[j][1])) / error, df, side))
-    return p_values
+    for samples in tests:
+        std_error, df = standard_error(samples, var_equal)
+        p_values.append(t_p_value(mean_or_difference(samples) / std_error, df, side))
+    return np.array(p_values)
 
 
 def pairwise_t_test(
@@ -165,15 +181,20 @@ def pairwise_t_test(
         trt1 0.1943879         NA
         trt2 0.1753634 0.01337771
     """
-    caller, side = Caller(pairwise_t_test), side_of(alternative)
+    caller = Caller(pairwise_t_test)
+    side = side_of(alternative)
     if paired and pool_sd:
         raise LmfitError("paired tests can't pool the SD; leave out `pool_sd`")
-    groups, levels, name = _groups(caller, x, g, formula_of(caller, x, g, None, data, subset, None))
-    if not paired and (pool_sd is None or pool_sd):
-        method, p_values = "t tests with pooled SD", _pooled_p(groups, side)
+    formula = read_formula(caller, x, g, None, data, subset, None)
+    groups, levels, name = _split_into_groups(caller, x, g, formula)
+    if pool_sd is None:
+        pool_sd = not paired
+    if pool_sd:
+        method = "t tests with pooled SD"
+        p_values = _pooled_p_values(groups, side)
     else:
         method = "paired t tests" if paired else "t tests with non-pooled SD"
-        p_values = np.array(_separate_p(groups, side, paired, var_equal))
+        p_values = _separate_p_values(groups, side, paired, var_equal)
     return PairwiseTests(method, name, levels, p_values, p_adjust_method)
 
 
@@ -212,15 +233,21 @@ def pairwise_wilcox_test(
             a
         b 0.1
     """
-    caller, side = Caller(pairwise_wilcox_test), side_of(alternative)
-    groups, levels, name = _groups(caller, x, g, formula_of(caller, x, g, None, data, subset, None))
+    caller = Caller(pairwise_wilcox_test)
+    side = side_of(alternative)
+    formula = read_formula(caller, x, g, None, data, subset, None)
+    groups, levels, name = _split_into_groups(caller, x, g, formula)
     digits = digits_rank if digits_rank == inf else single(digits_rank, "digits_rank")
-    groups = groups if paired else [present(own) for own in groups]
+    if not paired:
+        groups = [present(group) for group in groups]
     p_values, methods = [], []
     for i, j in _pairs(len(groups)):
-        x, y = (_differences(groups[i], groups[j]), None) if paired else (groups[i], groups[j])
-        test = Wilcoxon(x, y, digits=digits)
+        if paired:
+            test = Wilcoxon(_differences(groups[i], groups[j]), None, digits=digits)
+        else:
+            test = Wilcoxon(groups[i], groups[j], digits=digits)
         is_exact = test.is_exact(exact)
         p_values.append(test.p_value(side, is_exact, correct))
         methods.append(test.method(is_exact, correct))
+    # R names the whole after its first test, though only some of them may be exact.
     return PairwiseTests(methods[0], name, levels, p_values, p_adjust_method)

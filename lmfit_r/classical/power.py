@@ -1,14 +1,15 @@
 """Power and sample size, for the t-test and for two proportions."""
 
 from collections.abc import Callable
-from math import isfinite
-from typing import Any
+from math import inf, isfinite
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from lmfit_r.base.arguments import choose
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.classical.arithmetic import ROOT_TOLERANCE, root
@@ -19,13 +20,23 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.noncentral import noncentral_t_tail
 from lmfit_r.results.printable import Fields, Printed
 
-_LEVELS = 1e-10, 1 - 1e-10
-_EACH = "n is number in *each* group"
+_LEAST_LEVEL = 1e-10  # R seeks a significance level no nearer than this to 0 and 1.
+_PROBABILITIES = ("sig_level", "power", "p1", "p2")
+_EACH_GROUP = "n is number in *each* group"
+# The title and the note of each design of t-test.
 _DESIGNS = {
-    "two.sample": ("Two-sample", _EACH),
+    "two.sample": ("Two-sample", _EACH_GROUP),
     "one.sample": ("One-sample", None),
     "paired": ("Paired", "n is number of *pairs*, sd is std.dev. of *differences* within pairs"),
 }
+
+
+class _Search(NamedTuple):
+    """The range in which R first looks for an unknown, and the way that the power changes in it."""
+
+    low: float
+    high: float
+    slope: int  # 1 if the power rises with the unknown, -1 if it falls, and 0 if R doesn't say.
 
 
 class PowerCalculation(Printed, Fields):
@@ -43,17 +54,20 @@ class PowerCalculation(Printed, Fields):
     def __init__(
         self, method: str, quantities: dict[str, Any], alternative: str, note: str | None
     ) -> None:
-        self.method, self.alternative, self.note = method, alternative, note
-        self._quantities = {name.replace("_", "."): own for name, own in quantities.items()}
-        for name, own in quantities.items():
-            vars(self)[name] = like(None, own) if np.ndim(own) else float(own)
+        self.method = method
+        self.alternative = alternative
+        self.note = note
+        self._quantities = {name.replace("_", "."): value for name, value in quantities.items()}
+        for name, value in quantities.items():
+            vars(self)[name] = like(None, value) if np.ndim(value) else float(value)
         vars(self)["_fields"] = (*quantities, "alternative", "note", "method")
 
     def _cells(self, style: Style) -> dict[str, str]:
-        cells = {
-            name: ", ".join(map(str.strip, format_numbers(np.ravel(own).tolist(), style.fewer(0))))
-            for name, own in self._quantities.items()
-        }
+        """The text of each quantity, under R's name for it."""
+        cells = {}
+        for name, value in self._quantities.items():
+            texts = format_numbers(np.ravel(value).tolist(), style.fewer(0))
+            cells[name] = ", ".join(text.strip() for text in texts)
         return {**cells, "alternative": self.alternative}
 
     def _listing(self, style: Style) -> Listing:
@@ -74,84 +88,121 @@ class PowerCalculation(Printed, Fields):
         return pd.DataFrame(dict(zip(names, columns)))
 
 
-def _quantities(given: dict[str, Any]) -> tuple[dict[str, Any], str]:
-    """The numbers that were given, and the name of the one to find."""
-    unknown = [name for name, value in given.items() if value is None]
-    if len(unknown) != 1:
+def _read_quantity(name: str, given: Any) -> float | Array:
+    """One quantity of a design as a number, or as an array if several values were given."""
+    values = numbers_of(given, name)
+    least = -inf if name == "delta" else 0
+    most = 1 if name in _PROBABILITIES else inf
+    if not all(isfinite(value) and least <= value <= most for value in values.tolist()):
+        allowed = "from 0 to 1" if name in _PROBABILITIES else "finite, and not negative"
+        raise DataError(f"`{name}` must be {allowed}")
+    return float(values[0]) if len(values) == 1 else values.copy()
+
+
+def _read_quantities(given: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """The quantities as numbers, with None for the one that is to be found, and that one's name."""
+    unknowns = [name for name, value in given.items() if value is None]
+    if len(unknowns) != 1:
         names = ", ".join(f"`{name}`" for name in given)
         raise LmfitError(f"exactly one of {names} must be None: it is found from the others")
-    known: dict[str, Any] = {}
-    for name, value in given.items():
-        if value is not None:
-            values = numbers_of(value, name)
-            most = 1 if name in ("sig_level", "power", "p1", "p2") else np.inf
-            if not all(
-                isfinite(v) and (name == "delta" or 0 <= v <= most) for v in values.tolist()
-            ):
-                allowed = "from 0 to 1" if most == 1 else "finite, and not negative"
-                raise DataError(f"`{name}` must be {allowed}")
-            known[name] = float(values[0]) if len(values) == 1 else values.copy()
-    sizes = {len(own) for own in known.values() if not isinstance(own, float)}
-    if len(sizes) > (unknown == ["power"]) or 0 in sizes:
+    (unknown,) = unknowns
+    quantities = {
+        name: None if name == unknown else _read_quantity(name, value)
+        for name, value in given.items()
+    }
+    lengths = {len(value) for value in quantities.values() if isinstance(value, np.ndarray)}
+    if lengths and (unknown != "power" or len(lengths) > 1 or 0 in lengths):
         raise DataError("only the power can be found for several values at once, equally many each")
-    return {name: known.get(name) for name in given}, unknown[0]
+    return quantities, unknown
 
 
-def _solved(
-    gap: Callable[[float], float], name: str, ends: list[float], slope: int, tolerance: float
-) -> float:
-    """Where the power is as wanted. As in R the range grows, by doubling steps, until it is inside.
+def _solve(excess: Callable[[float], float], name: str, search: _Search, tolerance: float) -> float:
+    """The value at which the power's `excess` over its target is zero.
 
-    `slope` is the sign of the power's change with the unknown, or 0 to grow the range both ways.
+    As in R, the range first grows by doubling steps until the zero is inside it. The last digits
+    that R prints depend on where its ends then are.
     """
-    values, steps = [gap(end) for end in ends], [0.01 * max(1e-4, abs(end)) for end in ends]
+    ends = [search.low, search.high]
+    values = [excess(end) for end in ends]
+    steps = [-0.01 * max(1e-4, abs(search.low)), 0.01 * max(1e-4, abs(search.high))]
     for _ in range(200):
-        short = (
-            [slope * values[0] > 0, slope * values[1] < 0]
-            if slope
-            else [values[0] * values[1] > 0] * 2
-        )
-        if not any(short):
+        if search.slope:
+            falls_short = [search.slope * values[0] > 0, search.slope * values[1] < 0]
+        else:
+            same_sign = values[0] * values[1] > 0
+            falls_short = [same_sign, same_sign]
+        if not any(falls_short):
             break
-        for side, way in enumerate((-1, 1)):
-            if short[side] and isfinite(value := gap(ends[side] + way * steps[side])):
-                ends[side], values[side] = ends[side] + way * steps[side], value
+        for side in (0, 1):
+            if not falls_short[side]:
+                continue
+            value = excess(ends[side] + steps[side])
+            if isfinite(value):
+                ends[side] += steps[side]
+                values[side] = value
                 steps[side] *= 2
-            elif short[side]:
+            else:  # The step has left the range in which the power is defined.
                 steps[side] /= 2
     if not values[0] * values[1] <= 0:
         raise DataError(f"no value of `{name}` gives this power")
-    return root(gap, ends[0], ends[1], single(tolerance, "tol"), (values[0], values[1]))
+    return root(excess, ends[0], ends[1], single(tolerance, "tol"), (values[0], values[1]))
 
 
 @np.errstate(all="ignore")
-def _complete(
+def _find_power(quantities: dict[str, Any], power_of: Callable[..., float]) -> float | Array:
+    """The power of a design, or of each design if a quantity has several values."""
+    design = {name: value for name, value in quantities.items() if name != "power"}
+    if any(map(np.ndim, design.values())):
+        return np.vectorize(power_of)(**design)
+    return power_of(**design)
+
+
+@np.errstate(all="ignore")
+def _find_unknown(
     quantities: dict[str, Any],
     unknown: str,
-    power_of: Callable[..., Any],
-    search: Callable[[], tuple[float, float, int]],
+    power_of: Callable[..., float],
+    search: _Search,
     tolerance: float,
-) -> None:
-    """Fill in the unknown. `search` gives the range in which to look for it, and the slope."""
-    design = {name: own for name, own in quantities.items() if name != "power"}
-    if unknown == "power":
-        several = any(map(np.ndim, design.values()))
-        quantities["power"] = (np.vectorize(power_of) if several else power_of)(**design)
-        return
+) -> float:
+    """The value of the unknown quantity at which the design has the power that is wanted."""
+    design = {name: value for name, value in quantities.items() if name != "power"}
 
-    def gap(value: float) -> float:
+    def excess(value: float) -> float:
         return float(power_of(**{**design, unknown: value})) - quantities["power"]
 
-    low, high, slope = search()
-    quantities[unknown] = _solved(gap, unknown, [low, high], slope, tolerance)
-    if not 0 <= quantities["sig_level"] <= 1:
+    found = _solve(excess, unknown, search, tolerance)
+    if unknown == "sig_level" and not 0 <= found <= 1:
         warn("No significance level [0, 1] can be found to achieve the desired power")
+    return found
 
 
-def _sides(alternative: str) -> tuple[str, int]:
-    written = alternative.replace("_", ".") if isinstance(alternative, str) else alternative
-    name = choose("alternative", written, ("two.sided", "one.sided"))
+def _read_alternative(alternative: str) -> tuple[str, int]:
+    """R's name for the alternative, and its number of sides."""
+    if isinstance(alternative, str):
+        alternative = alternative.replace("_", ".")
+    name = choose("alternative", alternative, ("two.sided", "one.sided"))
     return name, 2 if name == "two.sided" else 1
+
+
+def _t_test_search(quantities: dict[str, Any], unknown: str) -> _Search:
+    if unknown == "n":
+        return _Search(2.0, 1e7, slope=1)
+    if unknown == "delta":
+        return _Search(quantities["sd"] * 1e-7, quantities["sd"] * 1e7, slope=1)
+    if unknown == "sd":
+        return _Search(quantities["delta"] * 1e-7, quantities["delta"] * 1e7, slope=-1)
+    return _Search(_LEAST_LEVEL, 1 - _LEAST_LEVEL, slope=0)
+
+
+def _proportions_search(quantities: dict[str, Any], unknown: str) -> _Search:
+    if unknown == "n":
+        return _Search(1.0, 1e7, slope=1)
+    if unknown == "p1":
+        return _Search(0.0, quantities["p2"], slope=0)
+    if unknown == "p2":
+        return _Search(quantities["p1"], 1.0, slope=0)
+    return _Search(_LEAST_LEVEL, 1 - _LEAST_LEVEL, slope=1)
 
 
 def power_t_test(
@@ -186,29 +237,31 @@ def power_t_test(
         22.02
     """
     design = choose("type", type, _DESIGNS)
-    (alternative, sides), samples = _sides(alternative), 2 if design == "two.sample" else 1
+    samples = 2 if design == "two.sample" else 1
+    alternative, sides = _read_alternative(alternative)
     given = {"n": n, "delta": delta, "sd": sd, "sig_level": sig_level, "power": power}
-    own, unknown = _quantities(given)
+    quantities, unknown = _read_quantities(given)
     if sides == 2 and delta is not None:
-        own["delta"] = abs(own["delta"])
+        quantities["delta"] = abs(quantities["delta"])
 
     def power_of(n: float, delta: float, sd: float, sig_level: float) -> float:
         if n <= 1:
             return 0.0
-        df, shift = (n - 1) * samples, np.sqrt(n / samples) * delta / sd
+        df = (n - 1) * samples
+        noncentrality = np.sqrt(n / samples) * delta / sd
         critical = -special.stdtrit(df, sig_level / sides)
-        wrong = noncentral_t_tail(critical, df, -shift) if strict and sides == 2 else 0
-        return noncentral_t_tail(critical, df, shift) + wrong
+        rejections = noncentral_t_tail(critical, df, noncentrality)
+        if strict and sides == 2:
+            rejections += noncentral_t_tail(critical, df, -noncentrality)
+        return rejections
 
-    def search() -> tuple[float, float, int]:
-        if unknown in ("n", "sig_level"):
-            return (2.0, 1e7, 1) if unknown == "n" else (*_LEVELS, 0)
-        scale, slope = (own["sd"], 1) if unknown == "delta" else (own["delta"], -1)
-        return scale * 1e-7, scale * 1e7, slope
-
-    _complete(own, unknown, power_of, search, tol)
+    if unknown == "power":
+        quantities["power"] = _find_power(quantities, power_of)
+    else:
+        search = _t_test_search(quantities, unknown)
+        quantities[unknown] = _find_unknown(quantities, unknown, power_of, search, tol)
     title, note = _DESIGNS[design]
-    return PowerCalculation(f"{title} t test power calculation", own, alternative, note)
+    return PowerCalculation(f"{title} t test power calculation", quantities, alternative, note)
 
 
 def power_prop_test(
@@ -240,23 +293,29 @@ def power_prop_test(
         >>> round(power_prop_test(p1=0.5, p2=0.75, power=0.9).n, 1)
         76.7
     """
-    alternative, sides = _sides(alternative)
-    own, unknown = _quantities({"n": n, "p1": p1, "p2": p2, "sig_level": sig_level, "power": power})
+    alternative, sides = _read_alternative(alternative)
+    given = {"n": n, "p1": p1, "p2": p2, "sig_level": sig_level, "power": power}
+    quantities, unknown = _read_quantities(given)
 
     def power_of(n: float, p1: float, p2: float, sig_level: float) -> float:
-        shift, spread = np.sqrt(n) * abs(p1 - p2), np.sqrt(p1 * (1 - p1) + p2 * (1 - p2))
-        critical = -special.ndtri(sig_level / sides) * np.sqrt((p1 + p2) * (1 - (p1 + p2) / 2))
-        wrong = special.ndtr((-shift - critical) / spread) if strict and sides == 2 else 0
-        return special.ndtr((shift - critical) / spread) + wrong
+        # The difference of the two proportions, times the square root of n, is nearly normal.
+        difference = np.sqrt(n) * abs(p1 - p2)
+        true_sd = np.sqrt(p1 * (1 - p1) + p2 * (1 - p2))
+        null_sd = np.sqrt((p1 + p2) * (1 - (p1 + p2) / 2))
+        critical = -special.ndtri(sig_level / sides) * null_sd
+        rejections = special.ndtr((difference - critical) / true_sd)
+        if strict and sides == 2:
+            rejections += special.ndtr((-difference - critical) / true_sd)
+        return rejections
 
-    def search() -> tuple[float, float, int]:
-        ranges = {"n": (1.0, 1e7, 1), "p1": (0.0, own["p2"], 0), "p2": (own["p1"], 1.0, 0)}
-        return ranges.get(unknown, (*_LEVELS, 1))
-
-    _complete(own, unknown, power_of, search, tol)
-    if unknown == "p1" and not 0 <= own["p1"] <= own["p2"]:
+    if unknown == "power":
+        quantities["power"] = _find_power(quantities, power_of)
+    else:
+        search = _proportions_search(quantities, unknown)
+        quantities[unknown] = _find_unknown(quantities, unknown, power_of, search, tol)
+    if unknown == "p1" and not 0 <= quantities["p1"] <= quantities["p2"]:
         warn("No p1 in [0, p2] can be found to achieve the desired power")
-    if unknown == "p2" and not own["p1"] <= own["p2"] <= 1:
+    if unknown == "p2" and not quantities["p1"] <= quantities["p2"] <= 1:
         warn("No p2 in [p1, 1] can be found to achieve the desired power")
     method = "Two-sample comparison of proportions power calculation"
-    return PowerCalculation(method, own, alternative, _EACH)
+    return PowerCalculation(method, quantities, alternative, _EACH_GROUP)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from math import ceil, exp, floor, lgamma, log, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -11,8 +11,8 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.classical.arithmetic import interval, normal_p, tail_area
-from lmfit_r.classical.counts import counts_in, for_each, warn_if_sparse
+from lmfit_r.classical.arithmetic import normal_p_value, sided_limits, tail_area
+from lmfit_r.classical.counts import match_to_counts, read_table, warn_if_sparse
 from lmfit_r.classical.inputs import side_of, single
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import as_numbers, complete, numbers_of, paired_values, words
@@ -20,38 +20,116 @@ from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
 
 
-def _successes(caller: Caller, x: Any, n: Any) -> tuple[Array, Array, str]:
+def _read_successes(caller: Caller, x: Any, n: Any) -> tuple[Array, Array, str]:
     """The successes, the trials, and R's name for the data."""
     name = words(caller, "x", x)
     if n is None:
-        counts = counts_in(x, name).values
+        counts = read_table(x, name).values
         if counts.shape[-1] != 2 or (counts.ndim == 1 and not hasattr(x, "axes")):
             raise DataError("give `n`, or a table with two columns: successes and failures")
         return counts[..., 0].reshape(-1), counts.sum(axis=-1).reshape(-1), name
     if getattr(x, "ndim", 1) > 1:
         raise DataError("`x` is a table of successes and failures, so there can be no `n`")
-    successes, trials = map(as_numbers, paired_values({"x": x, "n": for_each(x, n, "n")}), "xn")
-    return successes, trials, f"{name} out of {words(caller, 'n', n)}"
+    successes, trials = paired_values({"x": x, "n": match_to_counts(x, n, "n")})
+    name += f" out of {words(caller, 'n', n)}"
+    return as_numbers(successes, "x"), as_numbers(trials, "n"), name
 
 
-def _check_counts(successes: Array, trials: Array) -> None:
+def _check_successes(successes: Array, trials: Array) -> None:
     if not len(trials) or not 0 < trials.min() <= trials.max() < np.inf:
         raise DataError("the numbers of trials must be positive")
     if successes.min() < 0 or (successes > trials).any():
         raise DataError("the successes must lie between 0 and the number of trials")
 
 
-def _wilson(share: float, trials: float, z: float) -> float:
-    """The lower limit for a negative `z`, the upper for a positive one."""
-    if not 0 < share < 1 and (share > 0) == (z > 0):
-        return float(share > 0)
-    spread = sqrt(max(share * (1 - share) / trials + z * z / (4 * trials * trials), 0))
-    return (share + z * z / (2 * trials) + z * spread) / (1 + z * z / trials)
+class _Comparison(NamedTuple):
+    """What `prop_test` finds of one proportion against its null value, or of two."""
+
+    difference: float
+    yates: float  # The continuity correction, which never exceeds the difference in counts.
+    conf_int: tuple[float, float] | None
 
 
-def _proportions(values: Array) -> dict[str, float]:
-    names = ["p"] if len(values) == 1 else (f"prop {place + 1}" for place in range(len(values)))
-    return dict(zip(names, values.tolist()))
+def _wilson_limit(share: float, trials: float, z: float) -> float:
+    """Wilson's lower limit for a negative `z`, and the upper for a positive one."""
+    if share <= 0 and z <= 0:
+        return 0.0
+    if share >= 1 and z > 0:
+        return 1.0
+    std_error = sqrt(max(share * (1 - share) / trials + z * z / (4 * trials * trials), 0))
+    return (share + z * z / (2 * trials) + z * std_error) / (1 + z * z / trials)
+
+
+def _one_proportion(
+    successes: float, trials: float, null: float, yates: float, side: str, z: float
+) -> _Comparison:
+    share = successes / trials
+    yates = min(yates, abs(successes - trials * null))
+    lower = _wilson_limit(share - yates / trials, trials, -z)
+    upper = _wilson_limit(share + yates / trials, trials, z)
+    return _Comparison(share - null, yates, sided_limits(side, lower, upper, 0.0, 1.0))
+
+
+def _two_proportions(
+    shares: Array, trials: Array, yates: float, side: str, z: float
+) -> _Comparison:
+    difference = float(shares[0] - shares[1])
+    inverse_sizes = float((1 / trials).sum())
+    yates = min(yates, abs(difference) / inverse_sizes)
+    margin = z * sqrt(shares @ ((1 - shares) / trials)) + yates * inverse_sizes
+    limits = sided_limits(side, difference - margin, difference + margin, -1.0, 1.0)
+    return _Comparison(difference, yates, limits)
+
+
+@np.errstate(all="ignore")
+def _pearson_statistic(successes: Array, trials: Array, null: Array | None, yates: float) -> float:
+    """Pearson's statistic against the `null` probabilities, or without them the pooled one."""
+    probability = successes.sum() / trials.sum() if null is None else null
+    expected_successes = trials * probability
+    expected_failures = trials * (1 - probability)
+    warn_if_sparse(np.minimum(expected_successes, expected_failures))
+    squares = (np.abs(successes - expected_successes) - yates) ** 2
+    return float((squares / expected_successes + squares / expected_failures).sum())
+
+
+def _read_proportions(
+    caller: Caller, x: Any, n: Any, p: Any
+) -> tuple[Array, Array, Array | None, str]:
+    """The complete groups' successes, trials and null probabilities, and R's name for the data.
+
+    The probabilities are None if the groups are to be compared with each other.
+    """
+    successes, trials, name = _read_successes(caller, x, n)
+    if p is None:
+        successes, trials = complete(successes, trials)
+        null = np.array([0.5]) if len(trials) == 1 else None
+    else:
+        null = numbers_of(match_to_counts(x, p, "p"), "p")
+        if len(null) != len(trials) or not np.all((null > 0) & (null < 1)):
+            raise DataError("`p` must hold a probability between 0 and 1 for each group")
+        successes, trials, null = complete(successes, trials, null)
+    _check_successes(successes, trials)
+    if null is not None:
+        noun = "probability" if len(trials) == 1 else "probabilities"
+        shown = "0.5" if p is None else words(caller, "p", p)
+        name += f", null {noun} {shown}"
+    return successes, trials, null, name
+
+
+def _name_proportions(values: Array) -> dict[str, float]:
+    if len(values) == 1:
+        return {"p": values.item()}
+    return {f"prop {group}": value for group, value in enumerate(values.tolist(), 1)}
+
+
+def _prop_test_title(groups: int, has_null: bool, corrected: bool) -> str:
+    if groups == 1:
+        title = "1-sample proportions test"
+    elif has_null:
+        title = f"{groups}-sample test for given proportions"
+    else:
+        title = f"{groups}-sample test for equality of proportions"
+    return f"{title} {'with' if corrected else 'without'} continuity correction"
 
 
 def prop_test(
@@ -80,52 +158,37 @@ def prop_test(
            prop 1    prop 2
         0.4054054 0.2521739
     """
-    caller, side = Caller(prop_test), side_of(alternative)
+    caller = Caller(prop_test)
+    side = side_of(alternative)
     check_level(conf_level, "conf_level")
-    *counts, name = _successes(caller, x, n)
-    given = None if p is None else numbers_of(for_each(x, p, "p"), "p")
-    if given is not None and (len(given) != len(counts[0]) or not np.all(abs(given - 0.5) < 0.5)):
-        raise DataError("`p` must hold a probability between 0 and 1 for each group")
-    successes, trials, *null = complete(*counts, *([] if given is None else [given]))
-    _check_counts(successes, trials)
-    count, shares = len(trials), successes / trials
-    if null or count == 1:
-        null = null or [np.array([0.5])]
-        shown = "0.5" if p is None else words(caller, "p", p)
-        name += f", null probabilit{'y' if count == 1 else 'ies'} {shown}"
-    side = side if count == 1 or (count == 2 and not null) else "two.sided"
-    chance = null[0] if null else successes.sum() / trials.sum()
-    yates, found, gap = 0.5 if correct and count <= 2 else 0.0, None, 0.0
+    successes, trials, null, name = _read_proportions(caller, x, n, p)
+    groups = len(trials)
+    shares = successes / trials
+    yates = 0.5 if correct and groups <= 2 else 0.0
     z = -float(special.ndtri(tail_area(conf_level, side)))
-    if count == 1:
-        share, size, gap = float(shares[0]), float(trials[0]), float(shares[0] - chance[0])
-        yates = min(yates, abs(float(successes[0] - size * chance[0])))
-        lower, upper = (_wilson(share + sign * yates / size, size, sign * z) for sign in (-1, 1))
-        found = interval(side, lower, upper, least=0.0, most=1.0)
-    elif count == 2 and not null:
-        gap, inverse = float(shares[0] - shares[1]), float((1 / trials).sum())
-        yates = min(yates, abs(gap) / inverse)
-        reach = z * sqrt(shares @ ((1 - shares) / trials)) + yates * inverse
-        found = interval(side, gap - reach, gap + reach, -1.0, 1.0)
-    expected = trials * chance, trials * (1 - chance)
-    warn_if_sparse(np.minimum(*expected))
-    with np.errstate(all="ignore"):
-        squares = (np.abs(successes - expected[0]) - yates) ** 2
-        statistic = float((squares / expected[0] + squares / expected[1]).sum())
-    df = count if null else count - 1
-    tested = "given proportions" if null else "equality of proportions"
-    method = "1-sample proportions test" if count == 1 else f"{count}-sample test for {tested}"
-    one_sided = side != "two.sided"
+    if groups == 1 and null is not None:
+        comparison = _one_proportion(successes.item(), trials.item(), null.item(), yates, side, z)
+    elif groups == 2 and null is None:
+        comparison = _two_proportions(shares, trials, yates, side, z)
+    else:  # There is no single difference, and so R gives no interval and ignores the side.
+        comparison = _Comparison(0.0, yates, None)
+        side = "two.sided"
+    statistic = _pearson_statistic(successes, trials, null, comparison.yates)
+    df = groups - 1 if null is None else groups
+    if side == "two.sided":
+        p_value = chisq_tail(statistic, df)
+    else:
+        p_value = normal_p_value(np.sign(comparison.difference) * sqrt(statistic), side)
     return HTest(
-        f"{method} {'with' if yates else 'without'} continuity correction",
+        _prop_test_title(groups, has_null=null is not None, corrected=comparison.yates > 0),
         name,
         {"X-squared": statistic},
-        normal_p(np.sign(gap) * sqrt(statistic), side) if one_sided else chisq_tail(statistic, df),
+        p_value,
         {"df": df},
         alternative=side,
-        estimate=_proportions(shares),
-        null_value=_proportions(null[0]) if null else None,
-        conf_int=found,
+        estimate=_name_proportions(shares),
+        null_value=None if null is None else _name_proportions(null),
+        conf_int=comparison.conf_int,
         conf_level=conf_level,
     )
 
@@ -146,14 +209,15 @@ def prop_trend_test(x: Any, n: Any, score: Any = None) -> HTest:
         X-squared
               7.5
     """
-    successes, trials, name = _successes(Caller(prop_trend_test), x, n)
-    score = for_each(x, score, "score")
+    successes, trials, name = _read_successes(Caller(prop_trend_test), x, n)
+    score = match_to_counts(x, score, "score")
     scores = np.arange(1.0, len(trials) + 1) if score is None else numbers_of(score, "score")
     if len(scores) != len(trials) or not np.isfinite(scores + successes + trials).all():
         raise DataError("`x`, `n` and `score` must each hold a number for every group")
-    _check_counts(successes, trials)
-    chance, centred = successes.sum() / trials.sum(), scores - scores @ trials / trials.sum()
-    variance = float(chance * (1 - chance) * (trials @ centred**2))
+    _check_successes(successes, trials)
+    pooled = successes.sum() / trials.sum()
+    centred = scores - scores @ trials / trials.sum()
+    variance = float(pooled * (1 - pooled) * (trials @ centred**2))
     if not variance:
         raise DataError("a trend needs scores that differ, and both successes and failures")
     statistic = float(successes @ centred) ** 2 / variance
@@ -163,25 +227,57 @@ def prop_trend_test(x: Any, n: Any, score: Any = None) -> HTest:
 
 
 def _at_least(x: int, n: int, p: float) -> float:
-    if x == n and p:
+    """The binomial probability of `x` successes or more in `n` trials."""
+    if x <= 0:
+        return 1.0
+    if x > n:
+        return 0.0
+    if x == n and p > 0:
         return exp(n * log(p))  # Not p**n: the last bit decides that R prints 1/64 as 0.01563.
-    return float(special.betainc(x, n - x + 1, p)) if 0 < x <= n else float(x <= 0)
+    return float(special.betainc(x, n - x + 1, p))
 
 
-def _two_sided(x: int, n: int, p: float) -> float:
+def _at_most(x: int, n: int, p: float) -> float:
+    """The binomial probability of `x` successes or fewer."""
+    return _at_least(n - x, n, 1 - p)
+
+
+def _two_sided_p_value(x: int, n: int, p: float) -> float:
     """The probability of the outcomes that are no likelier than `x`."""
-    if p in (0, 1) or x == n * p:
-        return float(x == n * p)
-    tilt = log(p / (1 - p))
+    mean = n * p
+    if x == mean:
+        return 1.0
+    if p in (0, 1):
+        return 0.0
+    log_odds = log(p / (1 - p))
 
-    def log_chance(k: int) -> float:
-        return k * tilt - (lgamma(k + 1) + lgamma(n - k + 1))
+    def log_weight(k: int) -> float:
+        return k * log_odds - (lgamma(k + 1) + lgamma(n - k + 1))
 
-    bound, low = log_chance(x) + 1e-7, x < n * p
-    far = range(ceil(n * p), n + 1) if low else range(floor(n * p), -1, -1)
-    count = len(far) - bisect_left(far, True, key=lambda k: log_chance(k) <= bound)
-    below, above = (x, n - count + 1) if low else (count - 1, x)
-    return min(_at_least(n - below, n, 1 - p) + _at_least(above, n, p), 1.0)
+    bound = log_weight(x) + 1e-7  # With R's allowance for rounding.
+    # On the other side of the mean the probabilities fall outwards, so bisection finds how many
+    # outcomes there are no likelier.
+    other_side = range(ceil(mean), n + 1) if x < mean else range(floor(mean), -1, -1)
+    count = len(other_side) - bisect_left(other_side, True, key=lambda k: log_weight(k) <= bound)
+    if x < mean:
+        return min(_at_most(x, n, p) + _at_least(n - count + 1, n, p), 1.0)
+    return min(_at_most(count - 1, n, p) + _at_least(x, n, p), 1.0)
+
+
+def _is_count(number: float) -> bool:
+    return 0 <= number < 2**53 and abs(number - round(number)) < 1e-7
+
+
+def _read_outcomes(caller: Caller, x: Any, n: Any) -> tuple[int, int, str]:
+    """The numbers of successes and of failures, and R's name for the data."""
+    name = words(caller, "x", x)
+    counts = numbers_of(x, "x").tolist()
+    if len(counts) == 1:
+        name += f" and {words(caller, 'n', n)}"
+        counts += [trials - counts[0] for trials in numbers_of(n, "n").tolist()]
+    if len(counts) != 2 or not all(map(_is_count, counts)):
+        raise DataError("give whole numbers: `x` successes in `n` trials, or [successes, failures]")
+    return round(counts[0]), round(counts[1]), name
 
 
 def binom_test(
@@ -203,28 +299,20 @@ def binom_test(
         >>> round(binom_test(39, 215, p=0.15).p_value, 4)
         0.2135
     """
-    caller, side = Caller(binom_test), side_of(alternative)
+    caller = Caller(binom_test)
+    side = side_of(alternative)
     check_level(conf_level, "conf_level")
-    name, given = words(caller, "x", x), numbers_of(x, "x").tolist()
-    if len(given) == 1:
-        name, given = f"{name} and {words(caller, 'n', n)}", given + numbers_of(n, "n").tolist()
-        given[-1] -= given[0]
-    if len(given) != 2 or not all(
-        0 <= own < 2**53 and abs(own - round(own)) < 1e-7 for own in given
-    ):
-        raise DataError("give whole numbers: `x` successes in `n` trials, or [successes, failures]")
-    successes, failures = map(round, given)
-    trials, area = successes + failures, tail_area(conf_level, side)
+    successes, failures, name = _read_outcomes(caller, x, n)
+    trials = successes + failures
     if not trials or not 0 <= single(p, "p") <= 1:
         raise DataError("there must be at least one trial, and `p` must lie between 0 and 1")
     if side == "two.sided":
-        p_value = _two_sided(successes, trials, p)
+        p_value = _two_sided_p_value(successes, trials, p)
+    elif side == "less":
+        p_value = _at_most(successes, trials, p)
     else:
-        p_value = (
-            _at_least(failures, trials, 1 - p)
-            if side == "less"
-            else _at_least(successes, trials, p)
-        )
+        p_value = _at_least(successes, trials, p)
+    area = tail_area(conf_level, side)
     lower = special.betaincinv(successes, failures + 1, area) if successes else 0.0
     upper = special.betaincinv(successes + 1, failures, 1 - area) if failures else 1.0
     return HTest(
@@ -236,6 +324,6 @@ def binom_test(
         alternative=side,
         estimate={"probability of success": successes / trials},
         null_value={"probability of success": p},
-        conf_int=interval(side, lower, upper, 0.0, 1.0),
+        conf_int=sided_limits(side, lower, upper, 0.0, 1.0),
         conf_level=conf_level,
     )

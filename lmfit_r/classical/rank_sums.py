@@ -1,6 +1,7 @@
 """Tests of several groups by ranks: Kruskal and Wallis's, and Friedman's for blocks."""
 
 from functools import reduce
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import signif
-from lmfit_r.classical.arithmetic import ranks, ratio, runs, tie_term
-from lmfit_r.classical.inputs import formula_of, groups_of
+from lmfit_r.classical.arithmetic import divide, rank_with_ties, run_lengths, tie_term
+from lmfit_r.classical.counts import cross_tabulate
+from lmfit_r.classical.inputs import read_formula, read_groups
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import (
     Formula,
@@ -25,6 +27,8 @@ from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
 from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.values.vectors import Matrix, Value, missing
+
+_FEW_GROUPS = 12  # Up to here, comparing all pairs of columns is quicker than sorting each row.
 
 
 def kruskal_test(
@@ -54,57 +58,67 @@ def kruskal_test(
         0.01842
     """
     caller = Caller(kruskal_test)
-    written = formula_of(caller, x, g, formula, data, subset, na_action)
-    y, groups, name = groups_of(caller, x, g, written, ordinal=True)
-    own, n, df = ranks(y)[0], len(y), len(groups.levels) - 1
-    ties = tie_term(runs(signif(np.sort(y), 15)))  # R counts as tied what it prints alike.
-    totals = np.bincount(groups.codes, own - (n + 1) / 2)
+    parsed_formula = read_formula(caller, x, g, formula, data, subset, na_action)
+    y, groups, name = read_groups(caller, x, g, parsed_formula, ordinal=True)
+    n = len(y)
+    df = len(groups.levels) - 1
+    ranks, _ = rank_with_ties(y)
+    ties = tie_term(run_lengths(signif(np.sort(y), 15)))  # R counts as tied what it prints alike.
+    totals = np.bincount(groups.codes, ranks - (n + 1) / 2)
     between = float(totals @ (totals / np.bincount(groups.codes)))
-    statistic = ratio(12 * between * (n - 1), float(n**3 - n) - ties)
+    statistic = divide(12 * between * (n - 1), float(n**3 - n) - ties)
     named = {"Kruskal-Wallis chi-squared": statistic}
     return HTest("Kruskal-Wallis rank sum test", name, named, chisq_tail(statistic, df), {"df": df})
 
 
-def _by_block(y: Value, groups: Value, blocks: Value) -> Array:
-    """A row for each block and a column for each group."""
+def _table_by_block(y: Value, groups: Value, blocks: Value) -> Array:
+    """The values in a table, with a row for each block and a column for each group."""
     if missing(groups).any() or missing(blocks).any():
         raise DataError("the groups and the blocks can't have missing values")
-    column, row = factor_of(groups), factor_of(blocks)
-    width, values = len(column.levels), as_numbers(y, "y")
-    cells = row.codes * np.int64(width) + column.codes
-    if len(values) != width * len(row.levels) or (np.bincount(cells) != 1).any():
+    group, block = factor_of(groups), factor_of(blocks)
+    values = as_numbers(y, "y")
+    shape = len(block.levels), len(group.levels)
+    if len(values) != prod(shape) or (cross_tabulate([block, group]) != 1).any():
         raise DataError(
             "not an unreplicated complete block design: every block needs exactly one value "
             "for each group. Samples go in as the columns of one table"
         )
-    table = np.empty(len(values))
-    table[cells] = values
-    return table.reshape(len(row.levels), width)
+    table = np.empty(shape)
+    table[block.codes, group.codes] = values
+    return table
 
 
-def _formula_blocks(formula: Formula) -> tuple[Array, str]:
+def _table_from_formula(formula: Formula) -> tuple[Array, str]:
+    """The table by block for `y ~ group | block`, and R's name for the data."""
     if formula.response is None or formula.right.tags != ("|",):
         raise formula.misshapen("`y ~ group | block`")
-    nodes = [formula.response, *formula.right.args]
-    return _by_block(*complete(*formula.values(nodes))), " and ".join(map(deparse, nodes))
+    variables = [formula.response, *formula.right.args]
+    table = _table_by_block(*complete(*formula.values(variables)))
+    return table, " and ".join(map(deparse, variables))
 
 
-def _wide(y: Any) -> Value:
-    """A row for each block. Nested lists are rows, but arrays in a list are as likely samples."""
+def _read_wide_table(y: Any) -> Value:
+    """A table given with a row for each block.
+
+    Nested lists are rows. Arrays in a list may as well be the groups' samples, and are refused.
+    """
     if isinstance(y, list | tuple) and y and hasattr(y[0], "shape") and np.ndim(y[0]):
         raise DataError(
             "these vectors may be groups or blocks; give a table with a column for each group: "
             "`np.column_stack(y)` if they are groups, or `np.array(y)` if they are blocks"
         )
-    return value_of(as_frame(y) if isinstance(y, dict) or is_foreign_table(y) else y, "y")
+    if isinstance(y, dict) or is_foreign_table(y):
+        y = as_frame(y)
+    return value_of(y, "y")
 
 
 def _centred_ranks(table: Array) -> Array:
-    """Twice each value's rank within its row, less their mean."""
-    if table.shape[1] > 12:
-        return np.array([2 * ranks(row)[0] - len(row) - 1 for row in table])
+    """For each value, twice the amount by which its rank in its row exceeds the mean rank."""
+    if table.shape[1] > _FEW_GROUPS:
+        return np.array([2 * rank_with_ties(row)[0] - len(row) - 1 for row in table])
+    # That is the number of smaller values in its row less the number of larger ones.
     columns = np.ascontiguousarray(table.T)
-    signs = ((columns > own).astype(np.int8) - (columns < own) for own in columns)
+    signs = ((columns > other).astype(np.int8) - (columns < other) for other in columns)
     return reduce(np.add, signs).T.astype(float)
 
 
@@ -138,20 +152,23 @@ def friedman_test(
                     4.666667
     """
     caller = Caller(friedman_test)
-    written = formula_of(caller, y, groups, formula, data, subset, na_action)
-    if written is not None:
-        table, name = _formula_blocks(written)
-    elif groups is None and isinstance(value := _wide(y), Matrix):
-        table, name = value.values, words(caller, "y", y)
+    parsed_formula = read_formula(caller, y, groups, formula, data, subset, na_action)
+    if parsed_formula is not None:
+        table, name = _table_from_formula(parsed_formula)
+    elif groups is None and isinstance(wide := _read_wide_table(y), Matrix):
+        table = wide.values
+        name = words(caller, "y", y)
     else:
         given = {"y": y, "groups": groups, "blocks": blocks}
-        table = _by_block(*paired_values(given))
-        name = "{}, {} and {}".format(*(words(caller, *own) for own in given.items()))
-    table, df = complete(Matrix(table))[0].values, table.shape[1] - 1
+        table = _table_by_block(*paired_values(given))
+        names = [words(caller, argument, value) for argument, value in given.items()]
+        name = f"{names[0]}, {names[1]} and {names[2]}"
+    table = table[~np.isnan(table).any(axis=1)]  # A block with a missing value is left out whole.
+    df = table.shape[1] - 1
     if df < 1 or not len(table):
         raise DataError("Friedman's test needs two groups or more, and a complete block")
     centred = _centred_ranks(table)
     totals = centred.sum(axis=0)
-    statistic = ratio(df * float(totals @ totals), float((centred * centred).sum()))
+    statistic = divide(df * float(totals @ totals), float((centred * centred).sum()))
     named = {"Friedman chi-squared": statistic}
     return HTest("Friedman rank sum test", name, named, chisq_tail(statistic, df), {"df": df})

@@ -14,22 +14,30 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number
-from lmfit_r.classical import arithmetic
-from lmfit_r.classical.arithmetic import interval, median, moments, ranks, sided, tail_area
+from lmfit_r.classical.arithmetic import (
+    divide,
+    mean_and_squares,
+    median,
+    rank_with_ties,
+    sided,
+    sided_limits,
+    tail_area,
+)
 from lmfit_r.classical.inputs import (
-    formula_of,
     grouped_values,
-    groups_of,
-    samples_of,
-    several_groups,
+    read_formula,
+    read_groups,
+    read_samples,
+    require_several_groups,
     side_of,
     single,
 )
-from lmfit_r.classical.means import pooled_f, summarised
+from lmfit_r.classical.means import pooled_f, summarise_sample
 from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split, words
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.spelling import is_ours
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import sides
 from lmfit_r.listings.coefficients import anova_listing
@@ -39,11 +47,12 @@ from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.vectors import Factor, Fitted, Logical, Value
 
 
-def _variance(x: Array | None) -> tuple[float, int]:
-    if x is None:
-        raise DataError('`var_test` compares two samples: give `x` and `y`, or "y ~ group"')
-    count, _, squares = summarised(x[np.isfinite(x)] if np.isinf(x).any() else x, least=2)
-    return squares / (count - 1), count - 1
+def _sample_variance(x: Array) -> tuple[float, int]:
+    """A sample's variance and its degrees of freedom. As in R, infinite values are left out."""
+    if np.isinf(x).any():
+        x = x[np.isfinite(x)]
+    sample = summarise_sample(x, least=2)
+    return sample.variance, sample.size - 1
 
 
 def var_test(
@@ -79,39 +88,48 @@ def var_test(
         ratio of variances
                  0.6385951
     """
-    caller, side = Caller(var_test), side_of(alternative)
+    caller = Caller(var_test)
+    side = side_of(alternative)
     check_level(conf_level, "conf_level")
     if single(ratio, "ratio") <= 0:
         raise LmfitError("`ratio` must be positive")
-    written = formula_of(caller, x, y, formula, data, subset, na_action)
+    parsed_formula = read_formula(caller, x, y, formula, data, subset, na_action)
     if isinstance(x, Fitted) and isinstance(y, Fitted):
         name = f"{words(caller, 'x', x)} and {words(caller, 'y', y)}"
-        (first, top), (second, bottom) = map(_residual_variance, (x, y))
+        variances = [_residual_variance(x), _residual_variance(y)]
     else:
-        given = samples_of(caller, x, y, written)
+        given = read_samples(caller, x, y, parsed_formula)
+        if given.y is None:
+            raise DataError('`var_test` compares two samples: give `x` and `y`, or "y ~ group"')
         name = given.name
-        (first, top), (second, bottom) = map(_variance, (given.x, given.y))
-    estimate = arithmetic.ratio(first, second)
-    f, area = estimate / ratio, tail_area(conf_level, side)
-    upper = special.fdtrc(top, bottom, f)
-    lowest, highest = (estimate / special.fdtri(top, bottom, own) for own in (1 - area, area))
+        variances = [_sample_variance(values) for values in given.arrays]
+    (x_variance, x_df), (y_variance, y_df) = variances
+    estimate = divide(x_variance, y_variance)
+    f = estimate / ratio
+    lower_tail = 1.0 if f == inf else special.fdtr(x_df, y_df, f)
+    upper_tail = special.fdtrc(x_df, y_df, f)
+    area = tail_area(conf_level, side)
+    lowest = estimate / special.fdtri(x_df, y_df, 1 - area)
+    highest = estimate / special.fdtri(x_df, y_df, area)
     return HTest(
         "F test to compare two variances",
         name,
         {"F": f},
-        sided(side, 1.0 if f == inf else special.fdtr(top, bottom, f), upper),
-        {"num df": top, "denom df": bottom},
+        sided(side, lower_tail, upper_tail),
+        {"num df": x_df, "denom df": y_df},
         alternative=side,
         estimate={"ratio of variances": estimate},
         null_value={"ratio of variances": ratio},
-        conf_int=interval(side, lowest, highest, least=0.0),
+        conf_int=sided_limits(side, lowest, highest, least=0.0),
         conf_level=conf_level,
     )
 
 
-def _residual_variance(fit: Any) -> tuple[float, int]:
+def _residual_variance(fit: Fitted) -> tuple[float, int]:
+    """A model's residual variance and its degrees of freedom. R's test ignores any weights."""
     model = require(fit, LeastSquares, "var_test")
-    residuals, df = model.residuals_of("response"), int(model.estimates.df)
+    residuals = model.residuals_of("response")
+    df = int(model.estimates.df)
     if df < 1:
         raise DataError("a model has no residual degrees of freedom")
     return float(residuals @ residuals) / df, df
@@ -145,14 +163,18 @@ def bartlett_test(
                     25.95983
     """
     caller = Caller(bartlett_test)
-    written = formula_of(caller, x, g, formula, data, subset, na_action)
-    y, groups, name = groups_of(caller, x, g, written)
-    sizes, _, squares = np.array([summarised(own, least=2) for own in split(y, groups)]).T
-    dfs, df = sizes - 1, len(sizes) - 1
+    parsed_formula = read_formula(caller, x, g, formula, data, subset, na_action)
+    y, groups, name = read_groups(caller, x, g, parsed_formula)
+    sizes, _, squares = np.array([summarise_sample(group, least=2) for group in split(y, groups)]).T
+    group_dfs = sizes - 1
+    df = len(sizes) - 1
+    pooled_variance = squares.sum() / group_dfs.sum()
     with np.errstate(all="ignore"):
-        spread = -dfs @ np.log(squares / dfs / (squares.sum() / dfs.sum()))
-    statistic = spread / (1 + ((1 / dfs).sum() - 1 / dfs.sum()) / (3 * df))
-    method, p_value = "Bartlett test of homogeneity of variances", chisq_tail(statistic, df)
+        likelihood_ratio = -group_dfs @ np.log(squares / group_dfs / pooled_variance)
+    correction = 1 + ((1 / group_dfs).sum() - 1 / group_dfs.sum()) / (3 * df)
+    statistic = likelihood_ratio / correction
+    method = "Bartlett test of homogeneity of variances"
+    p_value = chisq_tail(statistic, df)
     return HTest(method, name, {"Bartlett's K-squared": statistic}, p_value, {"df": df})
 
 
@@ -183,15 +205,18 @@ def fligner_test(
         0.01282
     """
     caller = Caller(fligner_test)
-    written = formula_of(caller, x, g, formula, data, subset, na_action)
-    y, groups, name = groups_of(caller, x, g, written)
-    distances = [np.abs(own - median(own)) for own in split(y, groups)]
-    sizes = np.array(list(map(len, distances)))
-    scores = special.ndtri((1 + ranks(np.concatenate(distances))[0] / (len(y) + 1)) / 2)
-    mean, squares = moments(scores)
-    totals = np.add.reduceat(scores - mean, sizes.cumsum() - sizes)
-    statistic = arithmetic.ratio(float(totals @ (totals / sizes)) * (len(y) - 1), squares)
-    method, df = "Fligner-Killeen test of homogeneity of variances", len(sizes) - 1
+    parsed_formula = read_formula(caller, x, g, formula, data, subset, na_action)
+    y, groups, name = read_groups(caller, x, g, parsed_formula)
+    distances = [np.abs(group - median(group)) for group in split(y, groups)]
+    sizes = np.array([len(group) for group in distances])
+    ranks, _ = rank_with_ties(np.concatenate(distances))
+    scores = special.ndtri((1 + ranks / (len(y) + 1)) / 2)  # Quantiles of the half-normal.
+    mean, squares = mean_and_squares(scores)
+    group_totals = np.add.reduceat(scores - mean, sizes.cumsum() - sizes)
+    between = float(group_totals @ (group_totals / sizes))
+    statistic = divide(between * (len(y) - 1), squares)
+    df = len(sizes) - 1
+    method = "Fligner-Killeen test of homogeneity of variances"
     named = {"Fligner-Killeen:med chi-squared": statistic}
     return HTest(method, name, named, chisq_tail(statistic, df), {"df": df})
 
@@ -201,35 +226,41 @@ class LeveneTable(Table):
 
     def tidy(self, *_: Any, **__: Any) -> pd.DataFrame:
         """One row, with broom's columns."""
-        (df, statistic, p_value), (residual, *_rest) = self.to_numpy().tolist()
-        row = {"statistic": statistic, "p.value": p_value, "df": df, "df.residual": residual}
+        of_groups, of_residuals = self.to_numpy().tolist()
+        df, statistic, p_value = of_groups
+        row = {"statistic": statistic, "p.value": p_value, "df": df, "df.residual": of_residuals[0]}
         return pd.DataFrame([row])
 
 
 def _trimmed_mean(x: Array, trim: float) -> float:
-    cut = int(len(x) * trim)
-    return median(x) if trim >= 0.5 else moments(np.sort(x)[cut : len(x) - cut] if cut else x)[0]
+    if trim >= 0.5:
+        return median(x)
+    dropped = int(len(x) * trim)
+    if dropped:
+        x = np.sort(x)[dropped:-dropped]
+    mean, _ = mean_and_squares(x)
+    return mean
 
 
-def _centre(center: Any, trim: float | None) -> tuple[Callable[[Array], float], str]:
-    """The function that gives a group's centre, and R's words for it."""
-    name = getattr(center, "__name__", "<function>")
-    if not callable(center):
+def _read_center(center: Any, trim: float | None) -> tuple[Callable[[Array], float], str]:
+    """The function that gives a group's centre, and R's words for it in the heading."""
+    if callable(center):
+        name = getattr(center, "__name__", "<function>")
+    else:
         name = choose("center", "median" if center is None else center, ("median", "mean"))
-    ours = not callable(center) or getattr(center, "__module__", "").startswith("lmfit_r")
     shown = f'"{name}"' if isinstance(center, str) else name
-    if trim is None:
-        known: dict[str, Callable[[Array], float]] = {
-            "median": median,
-            "mean": partial(_trimmed_mean, trim=0),
-        }
-        return known[name] if ours and name in known else center, shown
-    if name != "mean" or single(trim, "trim") < 0:
-        raise LmfitError("`trim` is a share from 0 to 0.5, and goes with `center=mean`")
-    return partial(_trimmed_mean, trim=trim), f"{shown}: {format_number(trim)}"
+    if trim is not None:
+        if name != "mean" or single(trim, "trim") < 0:
+            raise LmfitError("`trim` is a share from 0 to 0.5, and goes with `center=mean`")
+        return partial(_trimmed_mean, trim=trim), f"{shown}: {format_number(trim)}"
+    # Our public `mean` and `median` have quicker forms here, for clean numbers.
+    if callable(center) and not (is_ours(center) and name in ("median", "mean")):
+        return center, shown
+    return median if name == "median" else partial(_trimmed_mean, trim=0), shown
 
 
-def _levene_values(formula: Formula) -> list[Value]:
+def _variables_of_formula(formula: Formula) -> list[Value]:
+    """The response, and after it the factors."""
     variables = formula.variables()
     if formula.response is None or not variables:
         raise formula.misshapen("`y ~ group`")
@@ -246,7 +277,8 @@ def _check_groups(predictors: dict[str, Value]) -> None:
             raise DataError(f"Levene's test needs groups, not numbers; write `factor({name})`")
 
 
-def _fit_values(fit: Fitted) -> list[Value]:
+def _variables_of_fit(fit: Fitted) -> list[Value]:
+    """The response, and after it the factors."""
     model = require(fit, HasDesign, "leveneTest")
     terms, values = model.request.terms, model.frame.values
     if not terms.predictors or "+" in sides(terms.formula)[1].tags:
@@ -285,25 +317,28 @@ def leveneTest(
               27
     """
     caller = Caller(leveneTest)
-    centre, shown = _centre(center, trim)
-    written = formula_of(caller, y, group, None, data, subset, None)
-    if written is not None:
-        values = _levene_values(written)
+    centre, shown = _read_center(center, trim)
+    parsed_formula = read_formula(caller, y, group, None, data, subset, None)
+    if parsed_formula is not None:
+        values = _variables_of_formula(parsed_formula)
     elif isinstance(y, Fitted):
-        values = _fit_values(y)
+        values = _variables_of_fit(y)
     elif group is None:
-        values = list(groups_of(caller, y, None, None)[:2])
+        numbers, which_sample, _ = read_groups(caller, y, None, None)
+        values = [numbers, which_sample]
     else:
         values = grouped_values({"y": y, "group": group})
         if not isinstance(values[1], Factor):
             warn(f"{words(caller, 'group', group)} coerced to factor.")
     response, *factors = complete(*values)
-    groups = split(as_numbers(response, "y"), several_groups(crossed(factors)))
-    samples = [summarised(np.abs(own - centre(own))) for own in groups]
-    if sum(squares - 1e-10 * size * mean**2 for size, mean, squares in samples) < 0:
+    groups = split(as_numbers(response, "y"), require_several_groups(crossed(factors)))
+    samples = [summarise_sample(np.abs(group - centre(group))) for group in groups]
+    residual_squares = sum(sample.squares for sample in samples)
+    fitted_squares = sum(sample.size * sample.mean**2 for sample in samples)
+    if residual_squares < 1e-10 * fitted_squares:  # This is the rule of R's `anova`.
         warn("ANOVA F-tests on an essentially perfect fit are unreliable")
-    f, top, bottom = pooled_f(samples)
-    cells = np.array([[top, f, f_tail(f, top, bottom)], [bottom, NA, NA]])
+    f, df_between, df_within = pooled_f(samples)
+    cells = np.array([[df_between, f, f_tail(f, df_between, df_within)], [df_within, NA, NA]])
     heading = f"Levene's Test for Homogeneity of Variance (center = {shown})"
     source = Labelled(["group", " "], ["Df", "F value", "Pr(>F)"], cells)
     return table(source, partial(anova_listing, heading=[heading]), LeveneTable)

@@ -1,10 +1,9 @@
 """Wilcoxon's signed rank and rank sum tests, with Hodges and Lehmann's estimate."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from math import comb, copysign, exp, inf, isfinite, log, nan, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -16,43 +15,50 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import signif
 from lmfit_r.classical.arithmetic import (
     EPSILON,
-    interval,
+    divide,
     median,
-    normal_p,
-    ranks,
-    ratio,
+    normal_p_value,
+    rank_with_ties,
     root,
-    runs,
+    run_lengths,
     sided,
+    sided_limits,
     tail_area,
     tie_term,
 )
-from lmfit_r.classical.inputs import formula_of, samples_of, side_of, single
+from lmfit_r.classical.inputs import read_formula, read_samples, side_of, single
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
 
-_APPROXIMATE = "Use `exact=False`: at this size the normal approximation is very close."
+_ADVICE = "Use `exact=False`: at this size the normal approximation is very close."
 
 
 @lru_cache(maxsize=64)
 def _signed_rank_cdf(count: int) -> Array:
-    limits.check(count, limits.EXACT_SIGNED_RANKS, f"an exact test of {count:,}", _APPROXIMATE)
-    chances = np.zeros(count * (count + 1) // 2 + 1)
-    chances[0] = 1
+    """The null distribution function of the signed rank statistic of `count` values."""
+    limits.check(count, limits.EXACT_SIGNED_RANKS, f"an exact test of {count:,}", _ADVICE)
+    ways = np.zeros(count * (count + 1) // 2 + 1)  # The number of sets of ranks with each sum.
+    ways[0] = 1
     for rank in range(1, count + 1):
         end = rank * (rank + 1) // 2 + 1
-        chances[rank:end] += chances[: end - rank].copy()
+        ways[rank:end] += ways[: end - rank].copy()
     # Not 0.5**count: the last bit decides that R prints 1/64 as 0.01563.
-    cdf = (chances * exp(-count * log(2))).cumsum()
+    cdf = (ways * exp(-count * log(2))).cumsum()
+    # The upper half is taken from the lower by symmetry, which keeps it from passing 1.
     half = (len(cdf) + 1) // 2
-    return np.concatenate([cdf[:half], 1 - cdf[: len(cdf) - half - 1][::-1], [1.0]])[: len(cdf)]
+    upper_half = 1 - cdf[: len(cdf) - half - 1][::-1]
+    return np.concatenate([cdf[:half], upper_half, [1.0]])[: len(cdf)]
 
 
 @lru_cache(maxsize=64)
 def _rank_sum_cdf(fewer: int, more: int) -> Array:
-    """From the Gaussian binomial coefficient, in whole numbers since its terms cancel."""
+    """The null distribution function of the rank sum statistic, for two sizes of sample.
+
+    The counts of its values are the coefficients of the Gaussian binomial, a polynomial in q.
+    They are worked out in whole numbers, since large terms cancel.
+    """
     what = f"an exact test of {fewer:,} by {more:,} values has {fewer * more:,} pairs"
-    limits.check(fewer * more, limits.EXACT_RANK_PAIRS, what, _APPROXIMATE)
+    limits.check(fewer * more, limits.EXACT_RANK_PAIRS, what, _ADVICE)
     total = comb(fewer + more, fewer)
     ways = np.zeros(fewer * more + fewer + 1, dtype=np.int64 if total < 2**62 else object)
     ways[0] = 1
@@ -80,7 +86,36 @@ class RankSum:
             excess -= 0.5 if side == "greater" else -0.5
         elif correct and excess:
             excess -= copysign(0.5, excess)
-        return ratio(excess, sqrt(max(self.variance, 0)))
+        return divide(excess, sqrt(max(self.variance, 0)))
+
+
+def _signed_rank_statistic(values: Array) -> RankSum:
+    """V, the sum of the ranks by size of the positive values. Zeroes are left out."""
+    x = values[values != 0]
+    n = len(x)
+    ranks, ties = rank_with_ties(np.abs(x))
+    mean = n * (n + 1) / 4
+    variance = n * (n + 1) * (2 * n + 1) / 24 - ties / 48
+    return RankSum(float(ranks @ (x > 0)), mean, variance, ties > 0, zeroes=n < len(values))
+
+
+def _rank_sum_statistic(x: Array, sorted_y: Array) -> RankSum:
+    """W, the number of pairs in which the value of `x` is the larger. A tie counts as a half."""
+    m, n = len(x), len(sorted_y)
+    ties = tie_term(run_lengths(np.sort(np.concatenate([x, sorted_y]))))
+    pairs: float = int(sorted_y.searchsorted(x).sum())
+    if ties:
+        pairs = (pairs + int(sorted_y.searchsorted(x, "right").sum())) / 2
+    variance = m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1)))
+    return RankSum(pairs, m * n / 2, variance, ties > 0)
+
+
+class _Location(NamedTuple):
+    """Hodges and Lehmann's estimate, with its limits and the level that they achieve."""
+
+    estimate: float
+    limits: tuple[float, float]
+    level: float
 
 
 class Wilcoxon:
@@ -89,45 +124,45 @@ class Wilcoxon:
     def __init__(self, x: Array, y: Array | None, mu: float = 0, digits: float = inf) -> None:
         if not len(x) or (y is not None and not len(y)):
             raise DataError("not enough observations: a sample has none that are not missing")
-        self.mu, self.digits = mu, digits
+        self.mu = mu
+        self.digits = digits
         self.x: Array = x if y is None else np.sort(x)
         self.y: Array | None = None if y is None else np.sort(y)
-        self.observed = self.shifted(mu)
+        self.observed = self.statistic_at(mu)
 
     def _rounded(self, values: Array) -> Array:
         return values if self.digits == inf else signif(values, int(self.digits))
 
-    def shifted(self, shift: float) -> RankSum:
+    def statistic_at(self, shift: float) -> RankSum:
         """The statistic once `shift` is taken from `x`."""
         x = self._rounded(self.x - shift)
         if self.y is None:
-            x = x[x != 0]
-            (own, ties), n = ranks(np.abs(x)), len(x)
-            variance = n * (n + 1) * (2 * n + 1) / 24 - ties / 48
-            return RankSum(
-                float(own @ (x > 0)), n * (n + 1) / 4, variance, ties > 0, n < len(self.x)
-            )
-        y = self._rounded(self.y)
-        m, n = len(x), len(y)
-        ties = tie_term(runs(np.sort(np.concatenate([x, y]))))
-        below = int(y.searchsorted(x).sum())
-        value = (below + int(y.searchsorted(x, "right").sum())) / 2 if ties else below
-        variance = m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1)))
-        return RankSum(value, m * n / 2, variance, ties > 0)
+            return _signed_rank_statistic(x)
+        return _rank_sum_statistic(x, self._rounded(self.y))
+
+    def _is_small(self) -> bool:
+        """Whether R's default is the exact test."""
+        if self.y is None:
+            return int(np.count_nonzero(self.x != self.mu)) < 50
+        return max(len(self.x), len(self.y)) < 50
 
     def is_exact(self, exact: bool | None, conf_int: bool = False) -> bool:
-        """Whether the exact distribution applies. Warns if it is wanted but doesn't."""
-        if exact is None and self.y is None:
-            exact = int(np.count_nonzero(self.x != self.mu)) < 50
-        elif exact is None and self.y is not None:
-            exact = max(len(self.x), len(self.y)) < 50
-        flaws = [flaw for flaw in ("ties", "zeroes") if exact and getattr(self.observed, flaw)]
-        for flaw in flaws:
-            warn(f"cannot compute exact p-value with {flaw}")
+        """Whether the exact distribution is used. Warns if it is wanted but doesn't apply."""
+        if exact is None:
+            exact = self._is_small()
+        if not exact:
+            return False
+        obstacles = []
+        if self.observed.ties:
+            obstacles.append("ties")
+        if self.observed.zeroes:
+            obstacles.append("zeroes")
+        for obstacle in obstacles:
+            warn(f"cannot compute exact p-value with {obstacle}")
             if conf_int:
-                plural = "" if self.y is None else "s"
-                warn(f"cannot compute exact confidence interval{plural} with {flaw}")
-        return bool(exact) and not flaws
+                noun = "interval" if self.y is None else "intervals"  # R's two wordings.
+                warn(f"cannot compute exact confidence {noun} with {obstacle}")
+        return not obstacles
 
     def _cdf(self) -> Array:
         if self.y is None:
@@ -135,89 +170,121 @@ class Wilcoxon:
         return _rank_sum_cdf(*sorted((len(self.x), len(self.y))))
 
     def p_value(self, side: str, exact: bool, correct: bool) -> float:
-        """By the exact distribution, which is symmetric, or by the normal approximation."""
+        """The p-value, exact or by the normal approximation. The distribution is symmetric."""
         if not exact:
-            return normal_p(self.observed.z(side, correct), side)
-        cdf, value = self._cdf(), int(self.observed.value)
+            return normal_p_value(self.observed.z(side, correct), side)
+        cdf = self._cdf()
+        value = int(self.observed.value)
         return sided(side, cdf[value], cdf[-1 - value])
 
     def method(self, exact: bool, correct: bool) -> str:
         """R's name for the test."""
-        kind = "exact test" if exact else "test with continuity correction" if correct else "test"
-        return f"Wilcoxon {'signed rank' if self.y is None else 'rank sum'} {kind}"
+        name = "Wilcoxon signed rank" if self.y is None else "Wilcoxon rank sum"
+        if exact:
+            return f"{name} exact test"
+        if correct:
+            return f"{name} test with continuity correction"
+        return f"{name} test"
 
-    def exact_location(self, side: str, level: float) -> tuple[float, tuple[float, float], float]:
-        """The estimate, the limits and their level, from Walsh averages or differences."""
+    def exact_location(self, side: str, level: float) -> _Location:
+        """The location, from all averages within one sample or all differences between two."""
         if self.y is None:
             shifts = np.add.outer(self.x, self.x)[np.tri(len(self.x), dtype=bool)] / 2
         else:
             shifts = np.subtract.outer(self.x, self.y).ravel()
         shifts.sort()
-        cdf, area = self._cdf(), tail_area(level, side)
+        cdf = self._cdf()
+        area = tail_area(level, side)
         place = max(int(cdf.searchsorted(area - 10 * EPSILON)), 1) - 1
-        if cdf[place] - area > area / 2:
-            warn(f"{'requested' if self.y is None else 'Requested'} conf.level not achievable")
-            missed = cdf[place] * (2 if side == "two.sided" else 1)
-            level = 1 - float(signif(missed, 2) if self.y is None else missed)
-        return median(shifts), interval(side, shifts[place], shifts[-1 - place]), level
+        if cdf[place] - area > area / 2:  # The sample is too small for so small a tail.
+            alpha = cdf[place] * (2 if side == "two.sided" else 1)
+            # R words and rounds this differently for one sample and for two.
+            if self.y is None:
+                warn("requested conf.level not achievable")
+                level = 1 - float(signif(alpha, 2))
+            else:
+                warn("Requested conf.level not achievable")
+                level = 1 - float(alpha)
+        lower, upper = shifts[place], shifts[-1 - place]
+        return _Location(median(shifts), sided_limits(side, lower, upper), level)
 
-    def normal_location(
-        self, side: str, level: float, correct: bool, tolerance: float
-    ) -> tuple[float, tuple[float, float], float]:
-        """The estimate, the limits and their level: the shifts at which z has a given value."""
+    def _range_of_shifts(self) -> tuple[float, float]:
+        """The least and the greatest location that the data can suggest."""
         if self.y is None:
-            self.x = (
-                self.x[self.x != self.mu] - self.mu + self.mu
-            )  # R's rounding, which makes ties.
-            if not len(self.x):
-                return nan, interval(side, nan, nan), 0.0
             low, high = float(self.x.min()), float(self.x.max())
         else:
             low, high = float(self.x[0] - self.y[-1]), float(self.x[-1] - self.y[0])
         if not isfinite(high - low):
             raise DataError("the confidence interval needs finite values")
+        return low, high
+
+    def normal_location(
+        self, side: str, level: float, correct: bool, tolerance: float
+    ) -> _Location:
+        """The location by the normal approximation: the shifts at which z has given values."""
+        no_limits = sided_limits(side, nan, nan)
+        if self.y is None:
+            # R takes `mu` away and adds it back, and the rounding in that can make ties.
+            self.x = self.x[self.x != self.mu] - self.mu + self.mu
+            if not len(self.x):
+                return _Location(nan, no_limits, 0.0)
+        low, high = self._range_of_shifts()
 
         def z(shift: float, corrected: bool = correct) -> float:
-            return self.shifted(shift).z(side, corrected)
+            return self.statistic_at(shift).z(side, corrected)
 
-        first, last = z(low), z(high)
-        if not isfinite(first + last):
+        z_low, z_high = z(low), z(high)  # z falls as the shift grows.
+        if not isfinite(z_low + z_high):
             problem = "cannot compute confidence interval when all observations are"
             if self.y is not None:
                 raise DataError(f"{problem} tied")
             warn(f"{problem} zero or tied")
-            return (low + high) / 2, interval(side, nan, nan), 0.0
+            return _Location((low + high) / 2, no_limits, 0.0)
 
         def shift_at(target: float) -> float:
-            if first <= target or last >= target:
-                return low if first <= target else high
-            ends = first - target, last - target
+            if z_low <= target:
+                return low
+            if z_high >= target:
+                return high
+            ends = z_low - target, z_high - target
             return root(lambda shift: z(shift) - target, low, high, tolerance, ends)
 
         area = tail_area(level, side)
         if self.y is None:
-            area, level = _achievable(side, level, first, last)
-        found = _limits(side, area, shift_at) if level > 0 else (median(self.x),) * 2
-        estimate = root(lambda shift: z(shift, False), low, high, tolerance)
-        return estimate, interval(side, *found), level
+            area, level = _achievable_level(side, level, z_low, z_high)
+        if level > 0:
+            critical = -float(special.ndtri(area))
+            lower = -inf if side == "less" else shift_at(critical)
+            upper = inf if side == "greater" else shift_at(-critical)
+        else:
+            lower = upper = median(self.x)
+        estimate = root(lambda shift: z(shift, corrected=False), low, high, tolerance)
+        return _Location(estimate, sided_limits(side, lower, upper), level)
+
+    def name_of_estimate(self, estimate: float, exact: bool) -> str:
+        """R's name for the estimate of location."""
+        if self.y is not None:
+            return "difference in location"
+        if not exact and (self.x == estimate).all():
+            return "midrange"
+        return "(pseudo)median"
 
 
-def _limits(side: str, area: float, shift_at: Callable[[float], float]) -> tuple[float, float]:
-    z = float(special.ndtri(area))
-    return -inf if side == "less" else shift_at(-z), inf if side == "greater" else shift_at(z)
+def _achievable_level(side: str, level: float, z_low: float, z_high: float) -> tuple[float, float]:
+    """The tail area and the level of the widest interval that z can give within the data's range.
 
-
-def _achievable(side: str, level: float, first: float, last: float) -> tuple[float, float]:
-    """The tail area, doubled until z reaches it within the data's range, and the level."""
-    reach = {"two.sided": min(first, -last), "greater": first, "less": -last}[side]
-    tails, alpha = 2 if side == "two.sided" else 1, 1 - level
+    R doubles the area until the z at the ends of that range, `z_low` and `z_high`, reach it.
+    """
+    furthest = {"two.sided": min(z_low, -z_high), "greater": z_low, "less": -z_high}[side]
     # R tries the upper limit of "less" at half the area, though it then uses the whole.
-    while alpha < 1 and reach < -special.ndtri(alpha / (1 if side == "greater" else 2)):
+    tails_tried = 1 if side == "greater" else 2
+    alpha = 1 - level
+    while alpha < 1 and furthest < -special.ndtri(alpha / tails_tried):
         alpha *= 2
     if alpha > 1 - level:
         warn("requested conf.level not achievable")
         level = 1 - min(alpha, 1)
-    return alpha / tails, level
+    return alpha / 2 if side == "two.sided" else alpha, level
 
 
 def wilcox_test(
@@ -266,30 +333,33 @@ def wilcox_test(
         9
     """
     caller = Caller(wilcox_test)
-    side, mu = side_of(alternative), single(mu, "mu")
+    side = side_of(alternative)
+    mu = single(mu, "mu")
     check_level(conf_level, "conf_level")
-    written = formula_of(caller, x, y, formula, data, subset, na_action)
-    given = samples_of(caller, x, y, written, paired)
+    parsed_formula = read_formula(caller, x, y, formula, data, subset, na_action)
+    given = read_samples(caller, x, y, parsed_formula, paired)
     digits = digits_rank if digits_rank == inf else single(digits_rank, "digits_rank")
-    test, one = Wilcoxon(given.x, given.y, mu, digits), given.y is None
+    test = Wilcoxon(given.x, given.y, mu, digits)
     exact = test.is_exact(exact, conf_int)
-    p_value, estimate, found = test.p_value(side, exact, correct), None, None
+    p_value = test.p_value(side, exact, correct)
+    estimate = confidence_limits = None
     if conf_int:
-        location, found, conf_level = (
-            test.exact_location(side, conf_level)
-            if exact
-            else test.normal_location(side, conf_level, correct, single(tol_root, "tol_root"))
-        )
-        label = "midrange" if not exact and (test.x == location).all() else "(pseudo)median"
-        estimate = {label if one else "difference in location": location}
+        if exact:
+            location = test.exact_location(side, conf_level)
+        else:
+            location = test.normal_location(side, conf_level, correct, single(tol_root, "tol_root"))
+        estimate = {test.name_of_estimate(location.estimate, exact): location.estimate}
+        confidence_limits, conf_level = location.limits, location.level
+    one_sample = given.y is None
+    tested = "location" if one_sample and not given.paired else "location shift"
     return HTest(
         test.method(exact, correct),
         given.name,
-        {"V" if one else "W": test.observed.value},
+        {"V" if one_sample else "W": test.observed.value},
         p_value,
         alternative=side,
         estimate=estimate,
-        null_value={"location" if one and not given.paired else "location shift": mu},
-        conf_int=found,
+        null_value={tested: mu},
+        conf_int=confidence_limits,
         conf_level=conf_level,
     )

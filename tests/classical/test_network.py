@@ -31,6 +31,6 @@ def test_the_network_sums_the_same_tables(shape, batch, few, monkeypatch):
     for _ in range(3):
         table = rng.multinomial(6 + 80 // size, rng.dirichlet(np.ones(size))).reshape(shape)
         every = list(weights(table.sum(axis=1).tolist(), table.sum(axis=0).tolist()))
-        own = Fraction(1, prod(map(factorial, table.ravel().tolist())))
-        expected = sum(weight for weight in every if weight <= own) / sum(every)
-        assert network.exact_p(table) == pytest.approx(float(expected), rel=1e-10)
+        observed = Fraction(1, prod(map(factorial, table.ravel().tolist())))
+        expected = sum(weight for weight in every if weight <= observed) / sum(every)
+        assert network.exact_p_value(table) == pytest.approx(float(expected), rel=1e-10)
