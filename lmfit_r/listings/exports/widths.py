@@ -16,6 +16,9 @@ INDENT = 200
 # The size of type of every table, unless it has so many columns that words would break.
 _POINTS = 9
 _FEWEST_POINTS = 6
+_SHORT_LABEL = 200  # About 17 letters, for each point of type.
+
+LineBreaker = Callable[[str], list[str]]
 
 
 @dataclass(frozen=True)
@@ -39,26 +42,39 @@ def _letter_width(letter: str) -> int:
     """About how wide a letter is in a broad typeface, for each point of its size."""
     if letter in " \u00a0,.:;()[]|fijlrt":
         return 8
-    return 19 if letter in "mwMW%" else 12
+    if letter in "mwMW%":
+        return 19
+    return 16 if letter.isupper() or letter in "=<>+" else 12
 
 
-def _text_width(texts: Iterable[str], break_up: Callable[[str], list[str]]) -> int:
+def _text_width(texts: Iterable[str], break_up: LineBreaker) -> int:
     lines = [line for text in texts for line in break_up(text)]
-    widest = max((sum(map(_letter_width, line)) for line in lines), default=0)
-    return widest * 8 // 7 + 4  # A seventh more, for bold.
+    return max((sum(map(_letter_width, line)) for line in lines), default=0) + 4
 
 
-def _column_widths(table: DocumentTable, break_up: Callable[[str], list[str]]) -> list[int]:
+def _header_width(header: str, break_up: LineBreaker) -> int:
+    return _text_width([header], break_up) * 8 // 7  # Bold type is about a seventh wider.
+
+
+def _column_widths(table: DocumentTable, break_up: LineBreaker) -> list[int]:
     """The width of each column for each point of type, if `break_up` gives each cell's lines."""
-    widths = [_text_width(column, break_up) for column in table.columns()]
-    if table.indented:
-        widths[0] += INDENT // _POINTS
+    widths = []
+    for header, *cells in table.columns():
+        indent = INDENT // _POINTS if table.indented and not widths else 0
+        widths.append(max(_header_width(header, break_up), indent + _text_width(cells, break_up)))
     first = 0
-    for text, count in table.spans():
-        lacking = _text_width([text], break_up) - sum(widths[first : first + count])
+    for spanner, count in table.spans():
+        lacking = _header_width(spanner, break_up) - sum(widths[first : first + count])
         widths[first] += max(0, lacking)
         first += count
     return widths
+
+
+def _share_out(least: list[int], most: list[int], room: float) -> list[float]:
+    """Widths within some room: each column's least, and the same share of what more it can use."""
+    wanted = sum(most) - sum(least)
+    share = min(1, max(0, (room - sum(least)) / wanted)) if wanted > 0 else 0
+    return [low + share * (high - low) for low, high in zip(least, most)]
 
 
 def fit_to_page(table: DocumentTable) -> TableSize:
@@ -67,13 +83,13 @@ def fit_to_page(table: DocumentTable) -> TableSize:
     wrapped = _column_widths(table, _words)
     room = PAGE_WIDTH - 2 * CELL_MARGIN * len(unwrapped)
     points = max(_FEWEST_POINTS, min(_POINTS, room // sum(wrapped)))
-    # Each column gets its least width, and the same share of what more it could use.
-    spare = room / points - sum(wrapped)
-    share = min(1, max(0, spare / max(sum(unwrapped) - sum(wrapped), 1)))
-    widths = [
-        int(points * (least + share * (most - least))) + 2 * CELL_MARGIN
-        for least, most in zip(wrapped, unwrapped)
-    ]
+    # A label on two lines reads better than an interval on two lines, so labels wrap first.
+    short_labels = [min(unwrapped[0], max(wrapped[0], _SHORT_LABEL)), *unwrapped[1:]]
+    if sum(short_labels) <= room / points:
+        shares = _share_out(short_labels, unwrapped, room / points)
+    else:
+        shares = _share_out(wrapped, short_labels, room / points)
+    widths = [int(points * share) + 2 * CELL_MARGIN for share in shares]
     total = min(sum(widths), PAGE_WIDTH)
     if table.notes:  # Under a narrow table they would run to many lines.
         total = max(total, PAGE_WIDTH // 2)
