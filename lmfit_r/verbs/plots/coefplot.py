@@ -18,6 +18,7 @@ from lmfit_r.graphics.intervals import GROUP_PARAMETERS, draw_intervals, height_
 from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.naming import ratio_name
+from lmfit_r.verbs.reports.coefficients import find_flaws
 from lmfit_r.verbs.reports.side_by_side import coefficient_names, coefficient_rows, name_fits
 
 if TYPE_CHECKING:
@@ -28,10 +29,12 @@ def _intervals(
     fit: HasEstimates, names: Sequence[str], vcov: Any, level: float, exponentiate: bool
 ) -> dict[str, Array]:
     """Each estimate with its limits. `names` has this plot's name for each, aliased or not."""
+    flawed = {names[place] for place in find_flaws(fit)}
     _, pointwise = wald_estimates(fit, vcov)
     if len(pointwise.values) < len(names):
         names = [names[place] for place in fit.estimates.kept]
     numbers = np.column_stack([pointwise.values, pointwise.limits(level)])
+    numbers[[name in flawed for name in names]] = np.nan  # An interval would be meaningless.
     return dict(zip(names, np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers))
 
 
@@ -42,6 +45,12 @@ def _table(intervals: Mapping[str, Array], rows: Mapping[str, list[str]]) -> Lab
         next((intervals[x] for x in names if x in intervals), absent) for names in rows.values()
     ]
     return Labelled(list(rows), (), np.array(found))
+
+
+def _has_blank(intervals: Mapping[str, Array], rows: Mapping[str, list[str]]) -> bool:
+    """Whether a fit has a coefficient on one of the rows, but no number for it."""
+    shown = [name for names in rows.values() for name in names if name in intervals]
+    return any(np.isnan(intervals[name][0]) for name in shown)
 
 
 def _is_intercept(names: Sequence[str]) -> bool:
@@ -112,6 +121,8 @@ def coefplot(
     draw_intervals(ax, tables, float(exponentiate), pars)
     what = _ratio(named.values()) if exponentiate else "Estimate"
     canvas.label_axes(ax, f"{what}, with {format_number(100 * level)}% confidence interval", "")
+    if any(_has_blank(intervals, rows) for intervals in found.values()):
+        canvas.add_footnote(ax, "A coefficient that can't be estimated is left blank.")
     if exponentiate:
         ax.set_xscale("log")
     frames.restyle(ax, pars)

@@ -100,7 +100,7 @@ def _separated(fit: HasEstimates) -> Array:
     return estimates.kept[moving]
 
 
-def _find_flaws(fit: HasEstimates) -> dict[int, Flaw]:
+def find_flaws(fit: HasEstimates) -> dict[int, Flaw]:
     """The flawed estimates, by their places in `estimates.names`."""
     aliased = np.setdiff1d(np.arange(len(fit.estimates.names)), fit.estimates.kept)
     flaws = dict.fromkeys(_not_estimable(fit).tolist(), Flaw.NOT_ESTIMABLE)
@@ -120,7 +120,7 @@ def report_coefficients(
     """A coefficient for each of `estimates.names`. Only the places `wanted` are profiled."""
     estimates = estimates_with(fit, vcov)
     pointwise = estimates.pointwise()
-    flaws = _find_flaws(fit)
+    flaws = find_flaws(fit)
     tests = pointwise.tests(estimates.kept_names).values
     if profile:
         places = range(len(estimates.names)) if wanted is None else wanted
