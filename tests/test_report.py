@@ -42,5 +42,5 @@ def test_the_report(tmp_path):
     assert len(tables) == 7
     assert ["A", "Low", "44.6", "3.65", "48", "37.2", "51.9"] in rows
     assert ["Black", "26 (14%)", "15 (12%)", "11 (19%)", ""] in rows
-    assert ["Yes", "2.90", "1.37, 6.37", "0.006"] in rows
+    assert ["Yes", "2.02", "1.08, 3.80", "0.028", "2.90", "1.37, 6.37", "0.006"] in rows
     assert "odds ratios" in rows[-1][0] and "Adjusted for age" in rows[-1][0]
