@@ -18,8 +18,8 @@ from lmfit_r.values.contrasts import Contrast, contrast_for, indicators
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of
 
 _LOGICAL_LEVELS = ("FALSE", "TRUE")
-_FEW = 30
-_FIRST = Strip((), None, np.array([0]))
+_FEW_LEVELS = 30
+_INTERCEPT = Strip((), None, np.array([0]))
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,16 @@ class ContrastChoices:
     defaults: Sequence[str]
 
     def of(self, label: str, value: Value) -> str | Matrix:
-        """The contrasts that a variable gets."""
-        own = value.contrasts if isinstance(value, Factor) else None
-        default = self.defaults[isinstance(value, Factor) and value.ordered]
-        return self.chosen.get(label) or self.chosen.get(label.strip("`")) or own or default
+        """A variable's contrasts: the call's choice, or else the factor's, or else the default."""
+        chosen = self.chosen.get(label) or self.chosen.get(label.strip("`"))
+        if chosen:
+            return chosen
+        for_unordered, for_ordered = self.defaults
+        if not isinstance(value, Factor):
+            return for_unordered
+        if value.contrasts:
+            return value.contrasts
+        return for_ordered if value.ordered else for_unordered
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +75,8 @@ class Design:
     def matrix(self, values: Mapping[str, Value], rows: int) -> ModelMatrix:
         """The model matrix of complete rows whose factors have the design's levels."""
         codes = {label: codes_of(values[label]) for label in self.levels}
-        strips = [_FIRST] if self.terms.intercept else []
-        crossings: dict[Term, Array] = {}
+        strips = [_INTERCEPT] if self.terms.intercept else []
+        crossings: dict[Term, Array] = {}  # The cells of each interaction, for terms to share.
         for term in self.coded:
             value = values.get(term.variables[0])
             if len(term.variables) == len(term.columns) == 1 and type(value) is np.ndarray:
@@ -86,28 +92,34 @@ class Design:
         codes: dict[str, Array],
         crossings: dict[Term, Array],
     ) -> list[Strip]:
-        """One strip for each product of numeric columns. The first variable varies fastest."""
-        cells, stride = None, 1
-        crossed: Term = ()
+        """A term's columns, as a strip for each product of its numeric columns.
+
+        As in R, the first variable varies fastest. `stride` is the number of columns that the
+        variables so far make, and so the distance between two columns of the next one.
+        """
+        cells = None
+        factors: Term = ()
+        stride = 1
         columns = np.array([term.columns.start])
+        # Each product's numeric columns, and how far its strip lies from the first.
         products: list[tuple[tuple[Array, ...], int]] = [((), 0)]
         for label, contrast in zip(term.variables, term.contrasts):
             if contrast is None:
                 array = array_of(values[label])
-                parts = [array] if array.ndim == 1 else list(array.T)
+                numeric = [array] if array.ndim == 1 else list(array.T)
                 products = [
-                    ((*factors, part), shift + stride * place)
-                    for place, part in enumerate(parts)
-                    for factors, shift in products
+                    ((*earlier, column), shift + stride * place)
+                    for place, column in enumerate(numeric)
+                    for earlier, shift in products
                 ]
-                stride *= len(parts)
-                continue
-            own = CodedCells(codes[label], len(self.levels[label]), contrast.array)
-            crossed = (*crossed, label)
-            cells = own if cells is None else _cross(cells, own, crossed, crossings)
-            columns = (columns + stride * np.arange(len(contrast.names))[:, None]).ravel()
-            stride *= len(contrast.names)
-        return [Strip(factors, cells, columns + shift) for factors, shift in products]
+                stride *= len(numeric)
+            else:
+                coded = CodedCells(codes[label], len(self.levels[label]), contrast.array)
+                factors = (*factors, label)
+                cells = coded if cells is None else _cross(cells, coded, factors, crossings)
+                columns = (columns + stride * np.arange(len(contrast.names))[:, None]).ravel()
+                stride *= len(contrast.names)
+        return [Strip(product, cells, columns + shift) for product, shift in products]
 
 
 def codes_of(value: Value) -> Array:
@@ -116,18 +128,21 @@ def codes_of(value: Value) -> Array:
 
 
 def _cross(
-    fast: CodedCells, slow: CodedCells, key: Term, crossings: dict[Term, Array]
+    fast: CodedCells, slow: CodedCells, factors: Term, crossings: dict[Term, Array]
 ) -> CodedCells:
+    """The cells of an interaction, each coded by the products of the two sides' columns."""
     count = fast.count * slow.count
-    limits.check(count, limits.LEVELS, f"`{':'.join(key)}` has {count:,} cells")
-    if key not in crossings:
-        crossings[key] = fast.codes + fast.count * slow.codes.astype(np.int32)
-    if fast.coding.ndim == slow.coding.ndim == 1:
-        return CodedCells(
-            crossings[key], count, (fast.coding + fast.count * slow.coding[:, None]).ravel()
-        )
-    codings = [cells.spread(np.eye(cells.coding.shape[-1])) for cells in (slow, fast)]
-    return CodedCells(crossings[key], count, np.kron(*codings))
+    limits.check(count, limits.LEVELS, f"`{':'.join(factors)}` has {count:,} cells")
+    if factors not in crossings:
+        # In 32 bits, which halves what a large fit must read on every pass.
+        crossings[factors] = fast.codes + fast.count * slow.codes.astype(np.int32)
+    if fast.coding.ndim == slow.coding.ndim == 1:  # Products of indicators are indicators.
+        coding = (fast.coding + fast.count * slow.coding[:, None]).ravel()
+    else:
+        slow_matrix = slow.spread(np.eye(slow.coding.shape[-1]))
+        fast_matrix = fast.spread(np.eye(fast.coding.shape[-1]))
+        coding = np.kron(slow_matrix, fast_matrix)
+    return CodedCells(crossings[factors], count, coding)
 
 
 def _levels(label: str, value: Value) -> Sequence[str]:
@@ -144,24 +159,28 @@ def _levels(label: str, value: Value) -> Sequence[str]:
 def fully_coded(
     terms: Sequence[Term], factors: Mapping[str, object], intercept: bool
 ) -> list[set[str]]:
-    """In each term, the factors that need all their indicators since no earlier term covers one."""
+    """For each term, the factors that get an indicator for every level, and not contrasts.
+
+    By R's rule, a factor gets contrasts if the term without it lies within an earlier term. In a
+    model with no intercept, the first factor gets all its indicators instead.
+    """
     earlier: set[frozenset[str]] = {frozenset()}
-    full = []
+    spans_constant = intercept
+    by_term = []
     for term in terms:
         members = frozenset(term)
-        rests = {label: members - {label} for label in term if label in factors}
-        full.append(
-            {
-                label
-                for label, rest in rests.items()
-                if rest not in earlier and not any(map(rest.issubset, earlier))
-            }
-        )
-        if rests and not intercept:
-            full[-1].add(next(iter(rests)))
-            intercept = True
+        term_factors = [label for label in term if label in factors]
+        full = set()
+        for label in term_factors:
+            margin = members - {label}
+            if margin not in earlier and not any(map(margin.issubset, earlier)):
+                full.add(label)
+        if term_factors and not spans_constant:
+            full.add(term_factors[0])
+            spans_constant = True
+        by_term.append(full)
         earlier.add(members)
-    return full
+    return by_term
 
 
 def suffixes(value: Value, contrast: Contrast | None) -> Sequence[str]:
@@ -176,30 +195,43 @@ def suffixes(value: Value, contrast: Contrast | None) -> Sequence[str]:
 def build_design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoices) -> Design:
     """Choose each term's coding, and name its columns."""
     if choices.chosen or terms.response in terms.predictors:
-        return _design(terms, values, choices)
+        return _new_design(terms, values, choices)
     factors = []
     for label in terms.predictors:
         value = values[label]
-        if isinstance(value, Factor) and value.contrasts is None and len(value.levels) <= _FEW:
+        if (
+            isinstance(value, Factor)
+            and value.contrasts is None
+            and len(value.levels) <= _FEW_LEVELS
+        ):
             factors.append((label, tuple(value.levels), value.ordered))
         elif not isinstance(value, np.ndarray):
-            return _design(terms, values, choices)
-    return _plain_design(Same(terms), tuple(factors), tuple(choices.defaults))
+            return _new_design(terms, values, choices)
+    return _cached_design(Same(terms), tuple(factors), tuple(choices.defaults))
 
 
 @lru_cache(maxsize=64)
-def _plain_design(
+def _cached_design(
     terms: Same[Terms],
     factors: tuple[tuple[str, tuple[str, ...], bool], ...],
     defaults: tuple[str, ...],
 ) -> Design:
-    """That of plain numbers and small factors, which loops ask for again and again."""
+    """A design of plain numbers and small factors, which loops ask for again and again."""
     values: dict[str, Value] = dict.fromkeys(terms.thing.predictors, np.empty(0))
-    values |= {label: Factor(np.empty(0), list(own), ordered) for label, own, ordered in factors}
-    return _design(terms.thing, values, ContrastChoices({}, defaults))
+    for label, levels, ordered in factors:
+        values[label] = Factor(np.empty(0), list(levels), ordered)
+    return _new_design(terms.thing, values, ContrastChoices({}, defaults))
 
 
-def _design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoices) -> Design:
+def _column_names(term: Term, endings: Sequence[Sequence[str]]) -> list[str]:
+    """The names of a term's columns, from each variable's `suffixes`. The first varies fastest."""
+    names = [term[0] + ending for ending in endings[0]]
+    for label, variable_endings in zip(term[1:], endings[1:]):
+        names = [f"{name}:{label}{ending}" for ending in variable_endings for name in names]
+    return names
+
+
+def _new_design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoices) -> Design:
     levels = {
         label: _levels(label, values[label])
         for label in terms.predictors
@@ -209,10 +241,14 @@ def _design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoices)
     contrasts: dict[tuple[str, bool], Contrast] = {}
 
     def contrast(label: str, full: bool) -> Contrast | None:
-        if label in levels and (label, full) not in contrasts:
-            own = levels[label]
-            contrasts[label, full] = indicators(own) if full else contrast_for(chosen[label], own)
-        return contrasts.get((label, full))
+        if label not in levels:
+            return None
+        if (label, full) not in contrasts:
+            if full:
+                contrasts[label, full] = indicators(levels[label])
+            else:
+                contrasts[label, full] = contrast_for(chosen[label], levels[label])
+        return contrasts[label, full]
 
     names = ["(Intercept)"] if terms.intercept else []
     coded = []
@@ -221,13 +257,10 @@ def _design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoices)
             warn("the response appeared on the right-hand side and was dropped")
             coded.append(CodedTerm(term, (None,), range(len(names), len(names))))
             continue
-        own = tuple(contrast(label, label in full) for label in term)
-        parts = [suffixes(values[label], coding) for label, coding in zip(term, own)]
-        end = len(names) + prod(map(len, parts))
+        codings = tuple(contrast(label, label in full) for label in term)
+        endings = [suffixes(values[label], coding) for label, coding in zip(term, codings)]
+        end = len(names) + prod(map(len, endings))
         limits.check(end, limits.COLUMNS, f"with `{':'.join(term)}` the model has {end:,} columns")
-        coded.append(CodedTerm(term, own, range(len(names), end)))
-        joined = [term[0] + suffix for suffix in parts[0]]
-        for label, endings in zip(term[1:], parts[1:]):
-            joined = [f"{name}:{label}{ending}" for ending in endings for name in joined]
-        names += joined
+        coded.append(CodedTerm(term, codings, range(len(names), end)))
+        names += _column_names(term, endings)
     return Design(terms, coded, names, levels, chosen)

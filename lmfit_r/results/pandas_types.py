@@ -36,7 +36,7 @@ def _check_direction(matrix: pd.DataFrame, vector: object) -> None:
     if matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
         return
     if isinstance(vector, pd.Series):
-        fits_both = vector.index.equals(matrix.index) and vector.index.isin(matrix.columns).all()
+        fits_both = vector.index.equals(matrix.index) and set(vector.index) <= set(matrix.columns)
     else:
         fits_both = isinstance(vector, RowArray) and vector.shape == (len(matrix),)
     if fits_both:
@@ -48,7 +48,11 @@ def _check_direction(matrix: pd.DataFrame, vector: object) -> None:
 
 
 def _comparison(name: str) -> Any:
-    # Python asks a subclass first, so `column > result` comes here and must stay plain.
+    """The method for `<` or its kin.
+
+    Python asks a subclass first, so `column > result` comes here too, and must stay plain.
+    """
+
     def compare(self: Any, other: Any) -> Any:
         if self.ndim == 2:
             _check_direction(self, other)
@@ -60,6 +64,8 @@ def _comparison(name: str) -> Any:
 
 
 def _arithmetic(name: str) -> Any:
+    """The method for a table's `+` or its kin, given the name of pandas' method: "add"."""
+
     def operate(self: Any, other: Any) -> Any:
         _check_direction(self, other)
         if isinstance(other, pd.Series) and other.index.equals(self.index):
@@ -97,10 +103,10 @@ class _PrintedPandas(Printed, PythonScalars):
             if self.dtype == float:
                 result.iloc[:] = rounded_array(self.to_numpy(), decimals)
             return result
-        for at, (name, column) in enumerate(self.items()):
+        for position, (name, column) in enumerate(self.items()):
             places = decimals.get(name) if isinstance(decimals, dict | pd.Series) else decimals
             if column.dtype == float and places is not None:
-                result.isetitem(at, rounded_array(column.to_numpy(), places))
+                result.isetitem(position, rounded_array(column.to_numpy(), places))
         return result
 
     def sort_values(self: Any, *args: Any, **kwargs: Any) -> Any:
@@ -183,10 +189,14 @@ def as_matrix(table: Labelled, style: Style, after: Sequence[str] = ()) -> Listi
 
 
 def renumbered(labels: pd.Index, down: bool) -> Labels:
-    """R's `[1,]` down or `[,1]` across, for labels that were turned or cut since they were made."""
+    """Labels such as `[1,]` or `[,1]` in the form for rows if `down`, and otherwise for columns.
+
+    A matrix may have been transposed or cut since it got them. Other labels stay as they are.
+    """
     numbers = []
     for label in labels:
-        if not (found := isinstance(label, str) and _NUMBERED.fullmatch(label)):
+        found = _NUMBERED.fullmatch(label) if isinstance(label, str) else None
+        if found is None:
             return labels
         numbers.append(f"[{found[1]},]" if down else f"[,{found[1]}]")
     width = max(map(len, numbers), default=0) if down else 0
@@ -207,11 +217,13 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
     _constructor_sliced = Vector
 
     def __finalize__(self, other: Any, method: str | None = None, **kwargs: Any) -> Any:
+        """pandas calls this on a table that it derived from `other`, which may lend its look."""
         result = super().__finalize__(other, method, **kwargs)
         vars(result).pop("_printer", None)
         if result is self and isinstance(other, Table) and other._lends_look(self, method):
             object.__setattr__(self, "__class__", type(other))
-            vars(self).update({k: v for k, v in vars(other).items() if k in other._metadata})
+            for name in vars(other).keys() & other._metadata:
+                vars(self)[name] = vars(other)[name]
         return result
 
     def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
@@ -268,7 +280,7 @@ def _name_index(names: tuple) -> pd.Index:
     return pd.Index(names, dtype=None if names else object)
 
 
-def _index(labels: Labels) -> pd.Index:
+def _copy_of_index(labels: Labels) -> pd.Index:
     """An index of the result's own, so that renaming it changes nothing else."""
     if isinstance(labels, range):
         return pd.RangeIndex.from_range(labels)
@@ -282,7 +294,7 @@ def vector(values: Array, labels: Labels, named: bool = True) -> Vector:
     """A vector that holds its own copy of `values`; a `RowArray` if the rows have no labels."""
     if is_unlabelled(labels):
         return cast(Vector, RowArray.of(np.array(values, dtype=float), labels if named else None))
-    result = Vector(np.array(values, dtype=float), index=_index(labels), copy=False)
+    result = Vector(np.array(values, dtype=float), index=_copy_of_index(labels), copy=False)
     if not named:
         result._named = False
         result._from_zero = isinstance(labels, range) and labels.start == 0
@@ -303,7 +315,12 @@ def table(source: Labelled, printer: Printer | None = None, kind: type[Table] = 
         array = RowArray.of(values, source.rows, source.columns)
         array._printer = printer
         return cast(Table, array)
-    result = kind(values, index=_index(source.rows), columns=_index(source.columns), copy=False)
+    result = kind(
+        values,
+        index=_copy_of_index(source.rows),
+        columns=_copy_of_index(source.columns),
+        copy=False,
+    )
     if printer is not None:
         object.__setattr__(result, "_printer", printer)
     return result
