@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import compress
+from math import isfinite
 from numbers import Real
 from typing import Any
 
@@ -34,6 +35,13 @@ def check_digits(digits: int, argument: str = "digits", least: int = 1) -> int:
     if digits not in range(least, 23):
         raise LmfitError(f"`{argument}` must be a whole number from {least} to 22, not {digits!r}")
     return int(digits)
+
+
+def single_number(value: object, name: str) -> float:
+    """An argument that must be one finite number."""
+    if not isinstance(value, Real) or not isfinite(value):
+        raise LmfitError(f"`{name}` must be a single number, not {value!r:.60}")
+    return float(value)
 
 
 def several(given: Any) -> list[Any]:

@@ -6,11 +6,10 @@ import numpy as np
 from scipy import special
 
 from lmfit_r.base import limits
-from lmfit_r.base.arguments import choose
+from lmfit_r.base.arguments import choose, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
-from lmfit_r.classical.inputs import single
 from lmfit_r.core.inputs import like, numbers_of
 from lmfit_r.results.p_values import as_p_values
 from lmfit_r.results.pandas_types import Vector
@@ -44,12 +43,12 @@ def _multipliers(method: str, size: int, count: int) -> Array:
     return multipliers
 
 
-def adjusted(p: Array, method: str, count: int | None = None) -> Array:
+def adjust_p_values(p: Array, method: str, count: int | None = None) -> Array:
     """A flat array of p-values adjusted by one of `METHODS`. Missing ones stay, and don't count."""
     known = ~np.isnan(p)
     if not known.all():
         result = np.full(len(p), NA)
-        result[known] = adjusted(p[known], method, count)
+        result[known] = adjust_p_values(p[known], method, count)
         return result
     count = len(p) if count is None else count
     if count < len(p):
@@ -91,6 +90,6 @@ def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector:
     values = numbers_of(p, "p")
     if ((values < 0) | (values > 1)).any():
         raise DataError("p-values must lie between 0 and 1")
-    count = None if n is None else int(single(n, "n"))
-    result = adjusted(values, choose("method", method, METHODS), count)
+    count = None if n is None else int(single_number(n, "n"))
+    result = adjust_p_values(values, choose("method", method, METHODS), count)
     return as_p_values(like(p, result))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from math import copysign, inf, isfinite
 
 import numpy as np
-from scipy import special
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
@@ -32,46 +31,6 @@ def divide(numerator: float, denominator: float) -> float:
     if denominator == 0:
         return numerator * inf
     return numerator / denominator
-
-
-def sided(side: str, lower: float, upper: float) -> float:
-    """The p-value for an alternative, given the areas of the statistic's two tails."""
-    if side == "less":
-        return float(lower)
-    if side == "greater":
-        return float(upper)
-    return float(min(2 * min(lower, upper), 1.0))
-
-
-def normal_p_value(z: float, side: str) -> float:
-    """The p-value of a standard normal statistic."""
-    return sided(side, special.ndtr(z), special.ndtr(-z))
-
-
-def t_p_value(t: float, df: float, side: str) -> float:
-    """The p-value of a t statistic."""
-    if side == "two.sided":
-        return 2 * float(special.stdtr(df, -abs(t)))
-    return float(special.stdtr(df, t if side == "less" else -t))
-
-
-def tail_area(level: float, side: str) -> float:
-    """The probability that a confidence interval leaves beyond each of its limits."""
-    if side == "two.sided":
-        return (1 - level) / 2
-    return 1 - level
-
-
-def sided_limits(
-    side: str, lower: float, upper: float, least: float = -inf, most: float = inf
-) -> tuple[float, float]:
-    """Confidence limits within the parameter's range, which is from `least` to `most`.
-
-    A one-sided interval runs to the end of that range on the side of the alternative.
-    """
-    lower = least if side == "less" else max(lower, least)
-    upper = most if side == "greater" else min(upper, most)
-    return lower, upper
 
 
 def run_lengths(ordered: Array) -> Array:
@@ -132,7 +91,7 @@ def _interpolation_step(
     return abs(p), q
 
 
-def root(
+def uniroot(
     f: Callable[[float], float],
     low: float,
     high: float,

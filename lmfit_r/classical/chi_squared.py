@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.arguments import single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import NA
-from lmfit_r.classical.counts import (
+from lmfit_r.classical.monte_carlo import monte_carlo_p_value
+from lmfit_r.classical.observed_counts import (
     ObservedCounts,
     check_same_order,
     match_to_counts,
@@ -18,8 +20,7 @@ from lmfit_r.classical.counts import (
     two_way_table,
     warn_if_sparse,
 )
-from lmfit_r.classical.inputs import read_formula, single
-from lmfit_r.classical.simulation import simulated
+from lmfit_r.classical.samples import read_formula
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import numbers_of
 from lmfit_r.probability.tails import chisq_tail
@@ -122,7 +123,7 @@ def _pearson_test(
         warn_if_sparse(null.expected)
         p_value = chisq_tail(statistic, df)
     else:
-        p_value, how = simulated(counts.values, null.expected, replicates)
+        p_value, how = monte_carlo_p_value(counts.values, null.expected, replicates)
         method += how
         df = NA
     fields = _cell_fields(counts, null)
@@ -177,7 +178,7 @@ def chisq_test(
         if simulate_p_value and not null.expected.all():
             warn("cannot compute simulated p-value with zero marginals")
             simulate_p_value = False
-    replicates = int(single(B, "B")) if simulate_p_value else None
+    replicates = int(single_number(B, "B")) if simulate_p_value else None
     return _pearson_test(counts, null, correct, replicates)
 
 

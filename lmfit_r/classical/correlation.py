@@ -12,17 +12,16 @@ from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import NA
-from lmfit_r.classical.arithmetic import (
-    divide,
+from lmfit_r.classical.alternatives import (
     normal_p_value,
-    rank_with_ties,
-    run_lengths,
-    sided,
+    p_value_from_tails,
+    side_of,
     sided_limits,
     t_p_value,
     tail_area,
 )
-from lmfit_r.classical.inputs import read_formula, side_of
+from lmfit_r.classical.arithmetic import divide, rank_with_ties, run_lengths
+from lmfit_r.classical.samples import read_formula
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values, words
 from lmfit_r.language.deparse import deparse
@@ -150,7 +149,9 @@ def _kendall(x: Array, y: Array, side: str, exact: bool | None, continuity: bool
     if exact and not has_ties:
         cdf = _concordance_cdf(n)
         concordant = (n * (n - 1) // 2 + score) // 2
-        return _RankTest({"T": concordant}, sided(side, cdf[concordant], cdf[-1 - concordant]), tau)
+        return _RankTest(
+            {"T": concordant}, p_value_from_tails(side, cdf[concordant], cdf[-1 - concordant]), tau
+        )
     if exact:
         warn(_TIES_WARNING)
     if continuity and score:
@@ -207,7 +208,7 @@ def _exact_spearman_p_value(s: int, n: int, side: str) -> float:
     if side == "two.sided":  # R doubles the tail that S lies in, which need not be the smaller.
         tail = p_less if s > (n**3 - n) / 6 else p_greater
         return float(min(2 * tail, 1.0))
-    return sided(side, p_less, p_greater)
+    return p_value_from_tails(side, p_less, p_greater)
 
 
 def _spearman(x: Array, y: Array, side: str, exact: bool | None, continuity: bool) -> _RankTest:

@@ -3,11 +3,12 @@
 from math import sqrt
 from typing import Any
 
-from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arguments import check_level, single_number
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.classical.arithmetic import root, sided_limits, tail_area
-from lmfit_r.classical.inputs import read_formula, read_samples, side_of, single
+from lmfit_r.classical.alternatives import side_of, sided_limits, tail_area
+from lmfit_r.classical.arithmetic import uniroot
 from lmfit_r.classical.means import mean_or_difference, standard_error, summarise_sample
+from lmfit_r.classical.samples import read_formula, read_samples
 from lmfit_r.core.caller import Caller
 from lmfit_r.probability.noncentral import noncentral_t_tail
 from lmfit_r.results.pandas_types import Table, table
@@ -22,7 +23,7 @@ def _noncentrality(t: float, df: float, probability: float) -> float:
     half_width = 2 * sqrt(1 + t * t / (2 * df))  # About two standard deviations of t.
     while excess(t - half_width) > 0 or excess(t + half_width) < 0:
         half_width *= 2
-    return root(excess, t - half_width, t + half_width, 1e-10)
+    return uniroot(excess, t - half_width, t + half_width, 1e-10)
 
 
 def cohens_d(
@@ -67,7 +68,7 @@ def cohens_d(
         variance = sum(sample.squares for sample in samples) / df
     else:
         variance = sum(sample.variance for sample in samples) / len(samples)
-    t = (mean_or_difference(samples) - single(mu, "mu")) / std_error
+    t = (mean_or_difference(samples) - single_number(mu, "mu")) / std_error
     # d is a fixed multiple of t, and so its limits are that multiple of the noncentrality's.
     d_per_t = std_error / sqrt(variance)
     area = tail_area(ci, side)

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base import limits
-from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arguments import check_level, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, warn
-from lmfit_r.classical.arithmetic import EPSILON, root, tail_area
-from lmfit_r.classical.counts import ObservedCounts, read_counts, two_way_table
-from lmfit_r.classical.inputs import read_formula, side_of, single
-from lmfit_r.classical.network import exact_p_value
-from lmfit_r.classical.simulation import simulated
+from lmfit_r.classical.alternatives import side_of, tail_area
+from lmfit_r.classical.arithmetic import EPSILON, uniroot
+from lmfit_r.classical.fisher_network import exact_p_value
+from lmfit_r.classical.monte_carlo import monte_carlo_p_value
+from lmfit_r.classical.observed_counts import ObservedCounts, read_counts, two_way_table
+from lmfit_r.classical.samples import read_formula
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
 
@@ -103,9 +104,9 @@ def _solve_for_odds(rising: Callable[[float], float]) -> float:
     if abs(at_one) < 1e-13:
         return 1.0
     if at_one > 0:
-        return root(rising, 0.0, 1.0, ends=(rising(0.0), at_one))
+        return uniroot(rising, 0.0, 1.0, ends=(rising(0.0), at_one))
     ends = rising(1 / EPSILON), at_one
-    return 1 / root(lambda inverse: rising(1 / inverse), EPSILON, 1.0, ends=ends)
+    return 1 / uniroot(lambda inverse: rising(1 / inverse), EPSILON, 1.0, ends=ends)
 
 
 def _whole_counts(counts: ObservedCounts) -> Array:
@@ -165,15 +166,17 @@ def fisher_test(
     if table.shape != (2, 2):
         table = table[table.any(axis=1)][:, table.any(axis=0)]  # Without empty rows and columns.
         if simulate_p_value:
-            p_value, how = simulated(two_way_table(ObservedCounts(table, counts.name)), None, B)
+            p_value, how = monte_carlo_p_value(
+                two_way_table(ObservedCounts(table, counts.name)), None, B
+            )
             return HTest(_METHOD + how, counts.name, None, p_value, alternative="two.sided")
         if hybrid:
             raise LmfitError("`hybrid` is not supported; leave it out for the exact p-value")
-        effort = min(max(single(workspace, "workspace") / 200_000, 1), 10)
+        effort = min(max(single_number(workspace, "workspace") / 200_000, 1), 10)
         return HTest(
             _METHOD, counts.name, None, exact_p_value(table, effort), alternative="two.sided"
         )
-    if single(or_, "or_") < 0:
+    if single_number(or_, "or_") < 0:
         raise LmfitError("`or_` is an odds ratio, and can't be negative")
     first_cell = _NoncentralHypergeometric(table)
     return HTest(

@@ -10,7 +10,8 @@ from scipy import special
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
-from lmfit_r.classical.inputs import Samples, read_formula, read_samples, side_of
+from lmfit_r.classical.alternatives import side_of
+from lmfit_r.classical.samples import Samples, read_formula, read_samples
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
 

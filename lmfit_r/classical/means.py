@@ -6,25 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arguments import check_level, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.classical.arithmetic import (
-    EPSILON,
-    divide,
-    mean_and_squares,
-    sided_limits,
-    t_p_value,
-    tail_area,
-)
-from lmfit_r.classical.inputs import (
-    Samples,
-    read_formula,
-    read_samples,
-    require_several_groups,
-    side_of,
-    single,
-)
+from lmfit_r.classical.alternatives import side_of, sided_limits, t_p_value, tail_area
+from lmfit_r.classical.arithmetic import EPSILON, divide, mean_and_squares
+from lmfit_r.classical.samples import Samples, read_formula, read_samples, require_several_groups
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split
 from lmfit_r.language.deparse import deparse
@@ -131,7 +118,7 @@ def t_test(
     """
     caller = Caller(t_test)
     side = side_of(alternative)
-    mu = single(mu, "mu")
+    mu = single_number(mu, "mu")
     check_level(conf_level, "conf_level")
     parsed_formula = read_formula(caller, x, y, formula, data, subset, na_action)
     given = read_samples(caller, x, y, parsed_formula, paired)

@@ -10,15 +10,15 @@ import pandas as pd
 from scipy import special
 
 from lmfit_r.base import limits
-from lmfit_r.base.arguments import choose
+from lmfit_r.base.arguments import choose, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.classical.adjustment import METHODS, adjusted
-from lmfit_r.classical.arithmetic import t_p_value
-from lmfit_r.classical.inputs import read_formula, require_several_groups, side_of, single
+from lmfit_r.classical.adjustment import METHODS, adjust_p_values
+from lmfit_r.classical.alternatives import side_of, t_p_value
 from lmfit_r.classical.means import mean_or_difference, standard_error, summarise_sample
+from lmfit_r.classical.samples import read_formula, require_several_groups
 from lmfit_r.classical.wilcoxon import Wilcoxon
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, factor_of, paired_values, present, split, words
@@ -52,7 +52,7 @@ class PairwiseTests(Printed, Fields):
         self.data_name = data_name
         self._levels = levels
         self.p_adjust_method = choose("p_adjust_method", adjustment, METHODS)
-        self._adjusted = adjusted(np.array(p_values, dtype=float), self.p_adjust_method)
+        self._adjusted = adjust_p_values(np.array(p_values, dtype=float), self.p_adjust_method)
 
     def _triangle(self) -> Array:
         size = len(self._levels) - 1
@@ -237,7 +237,7 @@ def pairwise_wilcox_test(
     side = side_of(alternative)
     formula = read_formula(caller, x, g, None, data, subset, None)
     groups, levels, name = _split_into_groups(caller, x, g, formula)
-    digits = digits_rank if digits_rank == inf else single(digits_rank, "digits_rank")
+    digits = digits_rank if digits_rank == inf else single_number(digits_rank, "digits_rank")
     if not paired:
         groups = [present(group) for group in groups]
     p_values, methods = [], []

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from lmfit_r.base.arguments import choose
+from lmfit_r.base.arguments import choose, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_numbers
-from lmfit_r.classical.arithmetic import ROOT_TOLERANCE, root
-from lmfit_r.classical.inputs import single
+from lmfit_r.classical.arithmetic import ROOT_TOLERANCE, uniroot
 from lmfit_r.core.inputs import like, numbers_of
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
@@ -145,7 +144,9 @@ def _solve(excess: Callable[[float], float], name: str, search: _Search, toleran
                 steps[side] /= 2
     if not values[0] * values[1] <= 0:
         raise DataError(f"no value of `{name}` gives this power")
-    return root(excess, ends[0], ends[1], single(tolerance, "tol"), (values[0], values[1]))
+    return uniroot(
+        excess, ends[0], ends[1], single_number(tolerance, "tol"), (values[0], values[1])
+    )
 
 
 @np.errstate(all="ignore")

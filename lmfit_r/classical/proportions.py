@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arguments import check_level, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.classical.arithmetic import normal_p_value, sided_limits, tail_area
-from lmfit_r.classical.counts import match_to_counts, read_table, warn_if_sparse
-from lmfit_r.classical.inputs import side_of, single
+from lmfit_r.classical.alternatives import normal_p_value, side_of, sided_limits, tail_area
+from lmfit_r.classical.observed_counts import match_to_counts, read_table, warn_if_sparse
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import as_numbers, complete, numbers_of, paired_values, words
 from lmfit_r.probability.tails import chisq_tail
@@ -304,7 +303,7 @@ def binom_test(
     check_level(conf_level, "conf_level")
     successes, failures, name = _read_outcomes(caller, x, n)
     trials = successes + failures
-    if not trials or not 0 <= single(p, "p") <= 1:
+    if not trials or not 0 <= single_number(p, "p") <= 1:
         raise DataError("there must be at least one trial, and `p` must lie between 0 and 1")
     if side == "two.sided":
         p_value = _two_sided_p_value(successes, trials, p)

@@ -9,9 +9,14 @@ from scipy import special
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
-from lmfit_r.classical.arithmetic import divide, normal_p_value, sided_limits, tail_area
-from lmfit_r.classical.counts import check_counts, check_no_totals, count_dimensions, cross_tabulate
-from lmfit_r.classical.inputs import side_of
+from lmfit_r.classical.alternatives import normal_p_value, side_of, sided_limits, tail_area
+from lmfit_r.classical.arithmetic import divide
+from lmfit_r.classical.observed_counts import (
+    check_counts,
+    check_no_totals,
+    count_dimensions,
+    cross_tabulate,
+)
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import complete, factor_of, paired_values, words
 from lmfit_r.probability.tails import chisq_tail

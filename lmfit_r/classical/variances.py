@@ -9,30 +9,21 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from lmfit_r.base.arguments import check_level, choose
+from lmfit_r.base.arguments import check_level, choose, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number
-from lmfit_r.classical.arithmetic import (
-    divide,
-    mean_and_squares,
-    median,
-    rank_with_ties,
-    sided,
-    sided_limits,
-    tail_area,
-)
-from lmfit_r.classical.inputs import (
+from lmfit_r.classical.alternatives import p_value_from_tails, side_of, sided_limits, tail_area
+from lmfit_r.classical.arithmetic import divide, mean_and_squares, median, rank_with_ties
+from lmfit_r.classical.means import pooled_f, summarise_sample
+from lmfit_r.classical.samples import (
     grouped_values,
     read_formula,
     read_groups,
     read_samples,
     require_several_groups,
-    side_of,
-    single,
 )
-from lmfit_r.classical.means import pooled_f, summarise_sample
 from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split, words
@@ -91,7 +82,7 @@ def var_test(
     caller = Caller(var_test)
     side = side_of(alternative)
     check_level(conf_level, "conf_level")
-    if single(ratio, "ratio") <= 0:
+    if single_number(ratio, "ratio") <= 0:
         raise LmfitError("`ratio` must be positive")
     parsed_formula = read_formula(caller, x, y, formula, data, subset, na_action)
     if isinstance(x, Fitted) and isinstance(y, Fitted):
@@ -115,7 +106,7 @@ def var_test(
         "F test to compare two variances",
         name,
         {"F": f},
-        sided(side, lower_tail, upper_tail),
+        p_value_from_tails(side, lower_tail, upper_tail),
         {"num df": x_df, "denom df": y_df},
         alternative=side,
         estimate={"ratio of variances": estimate},
@@ -250,7 +241,7 @@ def _read_center(center: Any, trim: float | None) -> tuple[Callable[[Array], flo
         name = choose("center", "median" if center is None else center, ("median", "mean"))
     shown = f'"{name}"' if isinstance(center, str) else name
     if trim is not None:
-        if name != "mean" or single(trim, "trim") < 0:
+        if name != "mean" or single_number(trim, "trim") < 0:
             raise LmfitError("`trim` is a share from 0 to 0.5, and goes with `center=mean`")
         return partial(_trimmed_mean, trim=trim), f"{shown}: {format_number(trim)}"
     # Our public `mean` and `median` have quicker forms here, for clean numbers.

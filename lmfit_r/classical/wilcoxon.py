@@ -9,24 +9,27 @@ import numpy as np
 from scipy import special
 
 from lmfit_r.base import limits
-from lmfit_r.base.arguments import check_level
+from lmfit_r.base.arguments import check_level, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import signif
+from lmfit_r.classical.alternatives import (
+    normal_p_value,
+    p_value_from_tails,
+    side_of,
+    sided_limits,
+    tail_area,
+)
 from lmfit_r.classical.arithmetic import (
     EPSILON,
     divide,
     median,
-    normal_p_value,
     rank_with_ties,
-    root,
     run_lengths,
-    sided,
-    sided_limits,
-    tail_area,
     tie_term,
+    uniroot,
 )
-from lmfit_r.classical.inputs import read_formula, read_samples, side_of, single
+from lmfit_r.classical.samples import read_formula, read_samples
 from lmfit_r.core.caller import Caller
 from lmfit_r.results.htest import HTest
 
@@ -175,7 +178,7 @@ class Wilcoxon:
             return normal_p_value(self.observed.z(side, correct), side)
         cdf = self._cdf()
         value = int(self.observed.value)
-        return sided(side, cdf[value], cdf[-1 - value])
+        return p_value_from_tails(side, cdf[value], cdf[-1 - value])
 
     def method(self, exact: bool, correct: bool) -> str:
         """R's name for the test."""
@@ -247,7 +250,7 @@ class Wilcoxon:
             if z_high >= target:
                 return high
             ends = z_low - target, z_high - target
-            return root(lambda shift: z(shift) - target, low, high, tolerance, ends)
+            return uniroot(lambda shift: z(shift) - target, low, high, tolerance, ends)
 
         area = tail_area(level, side)
         if self.y is None:
@@ -258,7 +261,7 @@ class Wilcoxon:
             upper = inf if side == "greater" else shift_at(-critical)
         else:
             lower = upper = median(self.x)
-        estimate = root(lambda shift: z(shift, corrected=False), low, high, tolerance)
+        estimate = uniroot(lambda shift: z(shift, corrected=False), low, high, tolerance)
         return _Location(estimate, sided_limits(side, lower, upper), level)
 
     def name_of_estimate(self, estimate: float, exact: bool) -> str:
@@ -334,11 +337,11 @@ def wilcox_test(
     """
     caller = Caller(wilcox_test)
     side = side_of(alternative)
-    mu = single(mu, "mu")
+    mu = single_number(mu, "mu")
     check_level(conf_level, "conf_level")
     parsed_formula = read_formula(caller, x, y, formula, data, subset, na_action)
     given = read_samples(caller, x, y, parsed_formula, paired)
-    digits = digits_rank if digits_rank == inf else single(digits_rank, "digits_rank")
+    digits = digits_rank if digits_rank == inf else single_number(digits_rank, "digits_rank")
     test = Wilcoxon(given.x, given.y, mu, digits)
     exact = test.is_exact(exact, conf_int)
     p_value = test.p_value(side, exact, correct)
@@ -347,7 +350,9 @@ def wilcox_test(
         if exact:
             location = test.exact_location(side, conf_level)
         else:
-            location = test.normal_location(side, conf_level, correct, single(tol_root, "tol_root"))
+            location = test.normal_location(
+                side, conf_level, correct, single_number(tol_root, "tol_root")
+            )
         estimate = {test.name_of_estimate(location.estimate, exact): location.estimate}
         confidence_limits, conf_level = location.limits, location.level
     one_sample = given.y is None

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
-from lmfit_r.classical.inputs import side_of
+from lmfit_r.classical.alternatives import side_of
 from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, require
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.listings.coefficients import coeftest_listing

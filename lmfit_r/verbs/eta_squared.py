@@ -7,8 +7,8 @@ from scipy.special import chdtri
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.classical.arithmetic import root, tail_area
-from lmfit_r.classical.inputs import side_of
+from lmfit_r.classical.alternatives import side_of, tail_area
+from lmfit_r.classical.arithmetic import uniroot
 from lmfit_r.core.abilities import require
 from lmfit_r.core.decomposition import Decomposition, HasStrata
 from lmfit_r.core.least_squares import LeastSquares
@@ -37,7 +37,7 @@ def _limit(eta: float, df: float, error_df: float, chance: float) -> float:
     low, high = 0.0, seen + 1
     while gap(high) > 0:
         low, high = high, 2 * high
-    shift = root(gap, low, high, 1e-10)
+    shift = uniroot(gap, low, high, 1e-10)
     return shift / (shift + error_df)
 
 

@@ -8,8 +8,7 @@ from scipy import special
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
-from lmfit_r.classical.arithmetic import sided
-from lmfit_r.classical.inputs import side_of
+from lmfit_r.classical.alternatives import p_value_from_tails, side_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
 from lmfit_r.design.extra_variables import row_values
@@ -129,6 +128,8 @@ def dwtest(
         key = row_values(model.request, model.frame, order_by, "order_by", caller)[-1]
         order = array_of(as_factor(key) if isinstance(key, Factor) else key).argsort(kind="stable")
     statistic, lower = durbin_watson(model, order, model.n < 100 if exact is None else exact)
-    p_value = sided(side, 1 - lower, lower)  # Positive autocorrelation makes the statistic small.
+    p_value = p_value_from_tails(
+        side, 1 - lower, lower
+    )  # Positive autocorrelation makes the statistic small.
     claim = "true autocorrelation is " + ("not 0" if side == "two.sided" else f"{side} than 0")
     return HTest("Durbin-Watson test", name, {"DW": statistic}, p_value, alternative=claim)

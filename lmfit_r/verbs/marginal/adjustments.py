@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import warn
 from lmfit_r.base.numbers import format_number
-from lmfit_r.classical.adjustment import METHODS, adjusted
+from lmfit_r.classical.adjustment import METHODS, adjust_p_values
 from lmfit_r.probability import studentized_range
 from lmfit_r.probability.largest_t import LargestT
 from lmfit_r.probability.tails import f_tail, t_quantile, t_tail
@@ -78,7 +78,7 @@ class Family:
         found = np.empty(len(extreme))
         for df, own in self._by_df:
             found[own] = self._tail(extreme[own], df)
-        return adjusted(found, self.method) if self.method in METHODS else found
+        return adjust_p_values(found, self.method) if self.method in METHODS else found
 
     def criticals(self, level: float) -> Array:
         """How many standard errors the simultaneous limits lie from each estimate."""

@@ -14,8 +14,7 @@ from lmfit_r.base.errors import LmfitError, ModelError, listed
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, format_numbers, rounded, special
 from lmfit_r.classical import adjustment
-from lmfit_r.classical.arithmetic import tail_area
-from lmfit_r.classical.inputs import side_of
+from lmfit_r.classical.alternatives import side_of, tail_area
 from lmfit_r.core.abilities import HasDesign, HasEstimates, require
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.graphics import canvas, frames
@@ -195,7 +194,11 @@ class GlhtSummary(Printed):
     def _p_values(self, statistics: Array, alone: Array) -> Array:
         source = self._source
         if self._type not in ("single-step", "free"):
-            return alone if self._type == "univariate" else adjustment.adjusted(alone, self._type)
+            return (
+                alone
+                if self._type == "univariate"
+                else adjustment.adjust_p_values(alone, self._type)
+            )
         signs = {"two.sided": np.sign(statistics), "less": -1, "greater": 1}
         extreme = statistics * signs[source.alternative]
         if self._type == "single-step":

@@ -5,8 +5,6 @@ Each reader also returns R's name for the data, which a test prints on its `data
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from math import isfinite
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,6 @@ import pandas as pd
 from pandas.api.types import is_list_like
 from pandas.api.typing import SeriesGroupBy
 
-from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.core.caller import Caller
@@ -38,22 +35,6 @@ from lmfit_r.values.times import added
 from lmfit_r.values.vectors import Factor, Times, Value
 
 _FIRST_ROWS = 1_000  # As a rule, this many values are enough to see that groups repeat.
-
-
-def side_of(alternative: str) -> str:
-    """R's name for an alternative hypothesis. `two_sided` and scipy's `two-sided` are taken too."""
-    if not isinstance(alternative, str) and np.ndim(alternative):
-        raise LmfitError("`alternative` was given values: this test takes at most two samples")
-    if alternative in ("two.sided", "two_sided", "two-sided"):
-        return "two.sided"
-    return choose("alternative", alternative, ("two.sided", "less", "greater"))
-
-
-def single(value: object, name: str) -> float:
-    """An argument that must be one finite number."""
-    if not isinstance(value, Real) or not isfinite(value):
-        raise LmfitError(f"`{name}` must be a single number, not {value!r:.60}")
-    return float(value)
 
 
 def read_formula(

@@ -7,7 +7,7 @@ from math import factorial, prod
 import numpy as np
 import pytest
 
-from lmfit_r.classical import network
+from lmfit_r.classical import fisher_network
 
 
 def weights(rows, columns):
@@ -24,13 +24,13 @@ def weights(rows, columns):
 @pytest.mark.parametrize(("batch", "few"), [(200_000, 0), (1, 0), (1, 10**6)])
 @pytest.mark.parametrize("shape", [(2, 3), (5, 2), (3, 3), (3, 4), (4, 4), (5, 5)])
 def test_the_network_sums_the_same_tables(shape, batch, few, monkeypatch):
-    monkeypatch.setattr(network, "_BATCH", batch)
-    monkeypatch.setattr(network, "_FEW_TABLES", few)
-    monkeypatch.setattr(network, "_SAMPLE", 1)
+    monkeypatch.setattr(fisher_network, "_BATCH", batch)
+    monkeypatch.setattr(fisher_network, "_FEW_TABLES", few)
+    monkeypatch.setattr(fisher_network, "_SAMPLE", 1)
     rng, size = np.random.default_rng(shape), prod(shape)
     for _ in range(3):
         table = rng.multinomial(6 + 80 // size, rng.dirichlet(np.ones(size))).reshape(shape)
         every = list(weights(table.sum(axis=1).tolist(), table.sum(axis=0).tolist()))
         observed = Fraction(1, prod(map(factorial, table.ravel().tolist())))
         expected = sum(weight for weight in every if weight <= observed) / sum(every)
-        assert network.exact_p_value(table) == pytest.approx(float(expected), rel=1e-10)
+        assert fisher_network.exact_p_value(table) == pytest.approx(float(expected), rel=1e-10)
