@@ -117,6 +117,7 @@ class Distribution:
     support: Callable[[Array], Array] = lambda y: y > 0  # Which responses are possible.
     support_words: str = "be positive"  # Completes "the response must".
     outcome: Outcome = "continuous"
+    is_proportion: bool = False  # Under `quasi`, a mean can be one without any trials.
     has_dispersion: bool = True  # Whether the likelihood has a dispersion among its parameters.
     mean_name: str = "response"  # The emmeans package's heading for a mean.
     theta: float | None = None  # The shape of a negative binomial.
@@ -200,6 +201,7 @@ _DISTRIBUTIONS = (
         support=lambda y: (y >= 0) & (y <= 1),
         support_words="lie between 0 and 1",
         outcome="binary",
+        is_proportion=True,
         has_dispersion=False,
         mean_name="prob",
     ),
@@ -240,21 +242,24 @@ def negative_binomial_distribution(theta: float) -> Distribution:
     """The negative binomial of a given shape, whose variance is `mu + mu^2 / theta`."""
 
     def unit_deviance(y: Array, mu: Array) -> Array:
-        return 2 * (
-            y * np.log(np.maximum(y, 1) / mu) - (y + theta) * np.log1p((y - mu) / (mu + theta))
-        )
+        # MASS takes the logarithm of 1 for any count under 1.
+        saturated = y * np.log(np.maximum(y, 1) / mu)
+        return 2 * (saturated - (y + theta) * np.log1p((y - mu) / (mu + theta)))
 
     def log_likelihood(y: Array, mu: Array, weights: Array, *_: object) -> float:
         return WeightedCounts(y, weights).log_likelihood(mu, theta)
 
-    return replace(
-        DISTRIBUTIONS["poisson"],
+    return Distribution(
         name="negative binomial",
+        links=("log", "identity", "sqrt"),
         variance=lambda mu: mu + mu * mu / theta,
         unit_deviance=unit_deviance,
         log_likelihood=log_likelihood,
         start=lambda y, sizes: np.where(y == 0, 1 / 6, y),
-        mean_name="response",
+        support=lambda y: y >= 0,
+        support_words="not be negative",
+        outcome="count",
+        has_dispersion=False,
         theta=theta,
     )
 
@@ -326,6 +331,8 @@ class Family:
     @cached_property
     def always_valid(self) -> bool:
         """Whether the link itself keeps the means inside the family's range."""
+        if self.link == "log":  # A mean that overflows shows as a deviance that is NaN.
+            return self.distribution.allows is _positive
         return self.link in ("logit", "probit", "cauchit", "cloglog")
 
     @property

@@ -1,6 +1,7 @@
 """The likelihood of a negative binomial's shape, theta, and its maximum for given means."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -9,6 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import EPSILON
 
 _SMALL_STEP = EPSILON**0.25  # Newton's method stops here, as `theta.ml` in MASS does.
+_LARGEST_SUMMED = 5_000
 _SEARCH_RANGE = (1e-8, 1e4)  # Above this, rounding errors swamp the score.
 
 
@@ -45,17 +47,37 @@ class WeightedCounts:
         by_row = self.y * np.log(mu / (mu + theta)) - theta * np.log1p(mu / theta)
         return float(self.frequencies @ ways + self.weights @ by_row)
 
-    def _score_and_information(self, mu: Array, theta: float) -> tuple[float, float]:
-        """The first derivative of the log-likelihood in theta, and minus the second."""
+    @cached_property
+    def _weight_above(self) -> tuple[Array, Array] | None:
+        """The numbers 0, 1, 2... and the weight of the counts above each, if all are small."""
+        if self.distinct[-1] > _LARGEST_SUMMED or (self.distinct % 1).any():
+            return None
+        by_count = np.bincount(self.distinct.astype(np.intp), self.frequencies)
+        above = np.cumsum(by_count[::-1])[::-1][1:]
+        return np.arange(len(above), dtype=float), above
+
+    def _gamma_derivatives(self, theta: float) -> tuple[float, float]:
+        """The score and the information from the terms `log gamma(y + theta) / gamma(theta)`."""
+        if self._weight_above is not None:
+            # That ratio is theta (theta + 1) ... (theta + y - 1), which needs no special function.
+            numbers, above = self._weight_above
+            reciprocals = 1 / (numbers + theta)
+            return above @ reciprocals, above @ (reciprocals * reciprocals)
         shifted = self.distinct + theta
         digammas = special.digamma(shifted)
-        trigammas = special.zeta(2, shifted)  # `special.polygamma` is several times slower.
-        score = self.frequencies @ (digammas - digammas[0])
-        information = self.frequencies @ (trigammas[0] - trigammas)
+        trigammas = special.polygamma(1, shifted)
+        return self.frequencies @ (digammas - digammas[0]), self.frequencies @ (
+            trigammas[0] - trigammas
+        )
+
+    def _score_and_information(self, mu: Array, theta: float) -> tuple[float, float]:
+        """The first derivative of the log-likelihood in theta, and minus the second."""
+        score, information = self._gamma_derivatives(theta)
         spread = mu + theta
         shortfall = (mu - self.y) / spread
-        score += self.weights @ (shortfall - np.log1p(mu / theta))
-        information += self.weights @ ((shortfall - mu / theta) / spread)
+        ratios = mu / theta
+        score += self.weights @ (shortfall - np.log1p(ratios))
+        information += self.weights @ ((shortfall - ratios) / spread)
         return score, information
 
     @np.errstate(all="ignore")
@@ -64,7 +86,7 @@ class WeightedCounts:
 
         The start and the stopping rule are MASS's, since its `Call:` line shows ten digits.
         """
-        theta: float = self.total / np.sum(self.weights * (self.y / mu - 1) ** 2)
+        theta: float = self.total / self.weights.dot((self.y / mu - 1) ** 2)
         information = np.nan
         trouble: str | None = "iteration limit reached"
         for steps_taken in range(1, limit):

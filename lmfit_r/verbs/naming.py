@@ -66,7 +66,7 @@ def ratio_name(model: HasEstimates) -> str | None:
     if not isinstance(model, HasDesign):
         return None
     # A `quasi` family with the binomial's variance models a proportion, though it has no trials.
-    is_proportion = isinstance(model, HasFamily) and model.family.distribution.name == "mu(1-mu)"
+    is_proportion = isinstance(model, HasFamily) and model.family.distribution.is_proportion
     if is_proportion or model.outcome in ("binary", "ordinal", "nominal"):
         return _BINOMIAL_RATIOS.get(model.link.name)
     if model.link.name == "log":

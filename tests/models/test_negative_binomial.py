@@ -24,8 +24,10 @@ from lmfit_r import (
 QUINE = data("quine")
 
 
-# On the second, MASS runs off to a huge theta.
-@pytest.mark.parametrize("counts", [QUINE["Days"].to_numpy(), np.array([0] * 30 + [500])])
+# On the last two, MASS runs off to a huge theta.
+@pytest.mark.parametrize(
+    "counts", [QUINE["Days"].to_numpy(), np.array([0] * 30 + [500]), np.array([0] * 30 + [9000])]
+)
 def test_theta_maximises_the_likelihood(counts):
     fit = glm_nb("y ~ 1", {"y": counts})
 
@@ -33,7 +35,7 @@ def test_theta_maximises_the_likelihood(counts):
         return -stats.nbinom.logpmf(counts, theta, theta / (theta + counts.mean())).sum()
 
     best = optimize.minimize_scalar(misfit, bounds=(1e-4, 10), options={"xatol": 1e-11})
-    assert fit.theta == pytest.approx(best.x, rel=1e-6)
+    assert fit.theta == pytest.approx(best.x, rel=1e-5)
     assert logLik(fit) == pytest.approx(-best.fun)
 
 

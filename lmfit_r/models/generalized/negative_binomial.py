@@ -97,25 +97,26 @@ class GlmNb(Glm):
         fit = super()._iterate(start)
         counts = WeightedCounts(self.response, self.problem.weights)
         theta = self._estimate_theta(counts, fit.mu)
-        log_likelihood = counts.log_likelihood(fit.mu, theta.value)
         df_residual = int(np.count_nonzero(counts.weights)) - fit.solution.rank
         likelihood_scale = (2 * max(1, df_residual)) ** 0.5
-        link = self.family.functions
+        link, epsilon = self.family.functions, self.problem.epsilon
         for round_number in range(self.problem.maxit):
-            theta_before, likelihood_before = theta.value, log_likelihood
+            theta_before, mu_before = theta.value, fit.mu
             family = Family("negative binomial", negative_binomial_distribution(theta_before), link)
+            fit = irls(replace(self.problem, family=family), self.matrix, eta=fit.eta)
             # Theta is estimated from the means of the round before, which at first is no change.
             if round_number > 0:
-                theta = self._estimate_theta(counts, fit.mu)
-            fit = irls(replace(self.problem, family=family), self.matrix, eta=fit.eta)
-            log_likelihood = counts.log_likelihood(fit.mu, theta.value)
-            change = abs(log_likelihood - likelihood_before) / likelihood_scale
-            if change + abs(theta.value - theta_before) <= self.problem.epsilon:
-                break
+                theta = self._estimate_theta(counts, mu_before)
+            moved = abs(theta.value - theta_before)
+            if moved <= epsilon:
+                before = counts.log_likelihood(mu_before, theta_before)
+                gain = counts.log_likelihood(fit.mu, theta.value) - before
+                if moved + abs(gain) / likelihood_scale <= epsilon:
+                    break
         else:
             theta = replace(theta, trouble=theta.trouble or "alternation limit reached")
         self._hold_theta(theta_before)
-        self._record(theta, log_likelihood)
+        self._record(theta, counts.log_likelihood(fit.mu, theta.value))
         return fit
 
     def _estimate_theta(self, counts: WeightedCounts, mu: Array) -> Theta:
