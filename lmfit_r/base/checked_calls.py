@@ -17,7 +17,7 @@ from typing import Any, TypeVar, Union, cast, get_args, get_origin
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.errors import ArgumentError, LmfitError, suggestion
+from lmfit_r.base.errors import ArgumentError, LmfitError, shorten_traceback, suggestion
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -235,7 +235,8 @@ def checked(function: Function) -> Function:
                 keywords[name] = converters[name](keywords[name])
         try:
             return function(*args, **keywords)
-        except LmfitError:
+        except LmfitError as error:
+            shorten_traceback(error)
             raise
         except _PYTHON_ERRORS as error:
             message = _mistake(function, args, keywords, error)

@@ -8,10 +8,35 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
+from types import FrameType, TracebackType
 
 _OUR_FRAMES = ("lmfit_r.", "numpy.", "contextlib", "functools")  # With decorators' wrappers.
 _LIBRARIES = ("lmfit_r", "IPython", "numpy", "pandas", "scipy", "formulaic", "dask", "distributed")
 _HELD: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
+
+
+def _is_users(frame: FrameType) -> bool:
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    return package not in _LIBRARIES and package not in sys.stdlib_module_names
+
+
+def shorten_traceback(error: BaseException) -> None:
+    """Keep only the user's own lines in an error's traceback, unless Python runs with `-X dev`.
+
+    The mistake is in the call, so the lines inside libraries would only bury the message.
+    """
+    if sys.flags.dev_mode:
+        return
+    kept = []
+    entry = error.__traceback__
+    while entry is not None:
+        if _is_users(entry.tb_frame):
+            kept.append(entry)
+        entry = entry.tb_next
+    shorter = None
+    for entry in reversed(kept):
+        shorter = TracebackType(shorter, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    error.__traceback__ = shorter
 
 
 def _user_lines(error: BaseException) -> list[str]:
@@ -22,8 +47,7 @@ def _user_lines(error: BaseException) -> list[str]:
     lines = []
     frames = traceback.walk_tb(error.__traceback__)
     for (frame, _), place in zip(frames, traceback.extract_tb(error.__traceback__)):
-        package = frame.f_globals.get("__name__", "").partition(".")[0]
-        if package in _LIBRARIES or package in sys.stdlib_module_names:
+        if not _is_users(frame) and not sys.flags.dev_mode:
             continue
         cell = name_of_cell(place.filename) if name_of_cell else None
         source = " ".join(cell) if cell else f"File {place.filename}"
@@ -36,11 +60,7 @@ class LmfitError(ValueError):
     """The root of every error that lmfit_r raises."""
 
     def _render_traceback_(self) -> list[str]:
-        """What IPython and Jupyter show in place of the traceback: the user's lines, then why.
-
-        The mistake is in the call, so the lines inside libraries would only bury the message.
-        `%debug` and the `traceback` module still have them all.
-        """
+        """What IPython and Jupyter show in place of the traceback: the user's lines, then why."""
         lines = _user_lines(self)
         if self.__cause__ is not None:  # Such as a failure in the user's own function.
             lines += _user_lines(self.__cause__)
