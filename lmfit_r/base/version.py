@@ -50,9 +50,11 @@ class Versioned:
     """An object whose pickle only the same version of lmfit_r will load."""
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
-        build, arguments, *contents = super().__reduce_ex__(protocol)
+        recipe = super().__reduce_ex__(protocol)
+        assert isinstance(recipe, tuple)
+        build, arguments, *contents = recipe
         if contents and contents[0] is not None:
-            contents[0] = _CheckedState(contents[0])  # type: ignore[call-overload]
+            contents[0] = _CheckedState(contents[0])
         return rebuild, (_VersionCheck(), build, arguments), *contents
 
     def __setstate__(self, saved: Any) -> None:

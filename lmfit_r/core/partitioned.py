@@ -14,7 +14,9 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.core.abilities import HasDesign, HasIndependentRows, HasSubmodels
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import OFFSET, Frame
-from lmfit_r.design.partitions.frame import Columns, Job, PartitionedFrame, surveyed
+from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
+from lmfit_r.design.partitions.frame import PartitionedFrame, partitioned_frame
+from lmfit_r.design.partitions.survey import Job
 from lmfit_r.design.request import Request, check_contrasts
 from lmfit_r.design.response import response_of
 from lmfit_r.language.scope import Scope
@@ -75,7 +77,7 @@ class InPartitions(HasIndependentRows, HasSubmodels):
         self.request = request
         self.frame = frame
         self.design = design
-        self.matrix = Columns.of(design)
+        self.matrix = DeferredMatrix.of(design)
         self.n = frame.tally.weighted
         self.case_weights = self.working_weights = frame.weights
         has_offset = design.terms.offsets or OFFSET in frame.schema.values
@@ -96,7 +98,7 @@ class InPartitions(HasIndependentRows, HasSubmodels):
         # A table with no rows, so that a misspelt name gets its usual suggestion.
         memory = replace(scope.memory, time_unit=None, states={})
         scope = Scope(source._meta, scope.outside, scope.env, memory)
-        frame, design, first = surveyed(
+        frame, design, first = partitioned_frame(
             source, request.terms, request.extras, scope, cls._job(request)
         )
         assert design is not None
@@ -112,16 +114,16 @@ class InPartitions(HasIndependentRows, HasSubmodels):
     def reduced(self, task: Callable[[Any], T], merge: Callable[[list[T]], T], title: str) -> T:
         """One pass, in which `task` gets the fit of each partition that has rows in use."""
         viewer = self.viewer
-        return self.frame.partitions.reduced(lambda frame: task(viewer(frame)), merge, title)
+        return self.frame.partitions.map_reduce(lambda frame: task(viewer(frame)), merge, title)
 
     def lazily(self, task: Callable[[Any], Any], like: pd.Series | pd.DataFrame) -> Any:
         """A Dask Series or DataFrame of what `task` gives for the fit of each partition."""
         viewer = self.viewer
-        return self.frame.partitions.lazily(lambda frame: plain(task(viewer(frame))), like)
+        return self.frame.partitions.map_lazily(lambda frame: plain(task(viewer(frame))), like)
 
     def sampled(self) -> Any:
         """The fit of a random sample of the rows, or of all if they are few."""
-        return self.viewer(self.frame.partitions.sampled())
+        return self.viewer(self.frame.partitions.sample_frame())
 
     def for_plotting(self) -> tuple[Self, str]:
         sample, count = self.sampled(), self.frame.count

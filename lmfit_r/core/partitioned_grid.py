@@ -110,7 +110,9 @@ class PartitionedGrid(ReferenceGrid):
     def _learn(self, names: list[str], most: int) -> None:
         """Summarise some inputs in one pass, and put their distinct values in `values`."""
         task, merge = partial(_summarise_inputs, names, most), partial(_merge_summaries, most)
-        self._summaries |= zip(names, self.model.frame.partitions.reduced(task, merge, "Reading"))
+        self._summaries |= zip(
+            names, self.model.frame.partitions.map_reduce(task, merge, "Reading")
+        )
         for name in self.values.keys() & names:
             value, distinct = self.values[name], self._summaries[name].distinct
             if not isinstance(value, Factor):

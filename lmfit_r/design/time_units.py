@@ -31,7 +31,7 @@ _SAY_WHICH = (
 def _timestamps(frame: Frame, nodes: Iterable[Node | None]) -> list[Times]:
     """The timestamps that some expressions read."""
     if isinstance(frame, PartitionedFrame):
-        inputs: Mapping[str, Value] = frame.partitions.framer.recipe.timestamps()
+        inputs: Mapping[str, Value] = frame.partitions.frame_maker.recipe.timestamps()
     else:
         inputs = frame.memory.inputs
     if not any(map(is_timestamps, inputs.values())):
@@ -88,7 +88,7 @@ def _values_in_unit(frame: Frame, nodes: dict[str, Node], unit: int) -> dict[str
     """The variables in a unit. Of partitions, those of the sample, which is the same in either."""
     reread = _reread(frame, nodes, unit)
     if isinstance(frame, PartitionedFrame) and isinstance(reread, PartitionedFrame):
-        reread = replace(reread.partitions, sample=frame.partitions.sample).sampled()
+        reread = replace(reread.partitions, sample=frame.partitions.sample).sample_frame()
     return reread.values
 
 

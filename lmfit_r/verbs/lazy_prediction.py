@@ -8,8 +8,8 @@ import pandas as pd
 
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.partitioned import NUMBERS, InPartitions, plain
-from lmfit_r.design.partitions.allowed import Analysis
-from lmfit_r.design.partitions.passes import lazily, projected
+from lmfit_r.design.partitions.allowed import RowAnalysis
+from lmfit_r.design.partitions.passes import map_lazily, select_columns
 from lmfit_r.design.replay import needed_variables, per_row_inputs
 from lmfit_r.language.parse import error_at
 from lmfit_r.language.scope import Scope
@@ -31,7 +31,7 @@ def _inputs(model: HasDesign) -> list[str]:
     frame = model.frame.schema
     nodes = list(needed_variables(model.design, model.request.extras.offset).values())
     names, scope = per_row_inputs(frame, nodes), Scope(None, {}, memory=frame.memory.copy())
-    analysis = Analysis(names, scope)
+    analysis = RowAnalysis(names, scope)
     for node in nodes:
         analysis.check(node)
         analysis.check_recycling(node, scope)
@@ -57,7 +57,7 @@ def lazy_prediction(
     if newdata is None:
         assert isinstance(model, InPartitions)
         return model.lazily(lambda fit: _flat(predict(fit, **options)), like)
-    columns = projected(newdata, _inputs(model))
+    columns = select_columns(newdata, _inputs(model))
     fit = model.viewer(model.frame.schema) if isinstance(model, InPartitions) else model
     predict(fit, columns._meta)  # So that a missing column is refused now.
     functions = dict(fit.frame.memory.functions)  # A fit's pickle loses those that have no name.
@@ -68,4 +68,4 @@ def lazy_prediction(
             return like.set_axis(table.index)
         return plain(_flat(predict(fit, table, **options)))
 
-    return lazily(columns, task, like)
+    return map_lazily(columns, task, like)

@@ -1,168 +1,142 @@
-"""The model frame and the model matrix of a Dask DataFrame. Neither holds the rows."""
+"""The model frame of a Dask DataFrame. It holds no rows, but knows how to make a pass over them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, LmfitError, held_warnings, warn
+from lmfit_r.base.errors import DataError, held_warnings
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.options import using_settings
-from lmfit_r.design.columns import ContrastChoices, Design, build_design
-from lmfit_r.design.frame import WEIGHTS, Extras, Frame, Rows, as_predictor, check_text
+from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import WEIGHTS, Extras, Frame, Rows
 from lmfit_r.design.partitions.checksums import (
     Checksums,
-    changed,
+    changed_data_error,
     check_unchanged,
     checksums_of,
-    merged_checksums,
+    merge_checksums,
 )
-from lmfit_r.design.partitions.learning import analysis_of, learnt
-from lmfit_r.design.partitions.passes import lazily, projected, reduced, stacked
-from lmfit_r.design.partitions.recipe import Framer
-from lmfit_r.design.partitions.tally import Tally, kinds_of, merged_tallies, tally_of
-from lmfit_r.design.subsets import SUBSET
+from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
+from lmfit_r.design.partitions.passes import DaskFrame, map_lazily, map_reduce, select_columns
+from lmfit_r.design.partitions.recipe import FrameMaker
+from lmfit_r.design.partitions.survey import Job, survey
+from lmfit_r.design.partitions.tally import Tally, types_and_levels
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
-from lmfit_r.solve.matrix import ModelMatrix, ones
+from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.partitioned import UNREAD, Unread
-from lmfit_r.values.vectors import Factor, drop_unused, length
 
 T = TypeVar("T")
 
-# A wider model waits until its levels are settled, rather than risk doing its work twice.
-_MOST_HOPEFUL_COLUMNS = 300
 
+class _UnreadRows(Unread):
+    """Stands in for a frame's `Rows`: it knows how many were omitted, but not which."""
 
-class Columns(Unread):
-    """Columns of some designs (None is an intercept), which make a matrix in each partition."""
-
-    def __init__(self, parts: list[tuple[Design | None, Array]]) -> None:
-        self.parts, self.width = parts, sum(len(columns) for _, columns in parts)
-
-    @classmethod
-    def of(cls, design: Design | None) -> Any:
-        """All the columns of a design."""
-        return cls([(design, np.arange(1 if design is None else len(design.names)))])
-
-    def select(self, columns: Array) -> "Columns":
-        """Some of the columns, in their present order."""
-        ends = np.cumsum([len(own) for _, own in self.parts])
-        masks = np.split(np.isin(np.arange(self.width), columns), ends[:-1])
-        return Columns([(design, own[mask]) for (design, own), mask in zip(self.parts, masks)])
-
-    def beside(self, other: "Columns") -> "Columns":
-        """These columns, and then those."""
-        return Columns([*self.parts, *other.parts])
-
-    def on(self, frame: Frame) -> ModelMatrix:
-        """The matrix of one partition."""
-        matrices = []
-        for design, columns in self.parts:
-            whole = ones(frame.count) if design is None else frame.matrix(design)
-            matrices.append(whole if len(columns) == whole.width else whole.select(columns))
-        return reduce(ModelMatrix.beside, matrices)
-
-
-class _Rows(Unread):
-    def __init__(self, omitted: int, subset: bool) -> None:
-        self.omitted, self.selected = omitted, UNREAD if subset else None
+    def __init__(self, omitted: int, has_subset: bool) -> None:
+        self.omitted = omitted
+        self.selected = UNREAD if has_subset else None
 
 
 @dataclass(frozen=True, eq=False)
 class Partitions:
-    """The columns that a model reads, and how each partition of them becomes a frame."""
+    """The data that a model reads, and how each partition of them becomes a frame."""
 
-    source: Any
-    framer: Framer
+    source: DaskFrame
+    frame_maker: FrameMaker
     sample: pd.DataFrame
     tally: Tally
 
-    def reduced(self, task: Callable[[Frame], T], merge: Callable[[list[T]], T], title: str) -> T:
-        """One pass, over the partitions that have some rows in use."""
-        return self.reduced_beside([], lambda frame, _: task(frame), merge, title)
+    def map_reduce(
+        self, task: Callable[[Frame], T], merge: Callable[[list[T]], T], title: str
+    ) -> T:
+        """One pass, in which `task` gets the frame of each partition that has rows in use."""
+        return self.map_reduce_with([], lambda frame, _: task(frame), merge, title)
 
-    def reduced_beside(
+    def map_reduce_with(
         self,
-        names: Sequence[str],
+        more_columns: Sequence[str],
         task: Callable[[Frame, pd.DataFrame], T],
         merge: Callable[[list[T]], T],
         title: str,
     ) -> T:
         """The same, for a task that is also given the partition, with these further columns."""
-        framer, kinds = self.framer, self.tally.kinds
+        # The task is sent to the workers, so it must not refer to `self`, which holds the data.
+        maker, fitted_types = self.frame_maker, self.tally.types_and_levels
 
-        def on_table(table: pd.DataFrame) -> tuple[T, Checksums] | None:
-            if not len(table) or not (uncoded := framer.uncoded(table)).count:
+        def checked_task(table: pd.DataFrame) -> tuple[T, Checksums] | None:
+            if len(table) == 0:
                 return None
-            if kinds_of(framer, uncoded) != kinds:
-                raise changed()
-            return task(framer.finished(uncoded), table), checksums_of(framer, uncoded)
+            raw = maker.raw_frame(table)
+            if raw.count == 0:
+                return None
+            if types_and_levels(maker, raw) != fitted_types:
+                raise changed_data_error()
+            return task(maker.settle_levels(raw), table), checksums_of(maker, raw)
 
-        def merged(parts: list[tuple[T, Checksums]]) -> tuple[T, Checksums]:
-            results, checksums = map(list, zip(*parts))
-            return merge(results), merged_checksums(checksums)
+        def checked_merge(parts: list[tuple[T, Checksums]]) -> tuple[T, Checksums]:
+            results, checksums = zip(*parts)
+            return merge(list(results)), merge_checksums(checksums)
 
-        columns = projected(self.source, [*framer.recipe.names(), *names])
-        with using_settings(framer.recipe.options):
-            found = reduced(columns, on_table, merged, title)
-        if found is None:
-            raise changed()
-        check_unchanged(self.tally.checksums, found[1])
-        return found[0]
+        columns = select_columns(self.source, [*maker.recipe.column_names(), *more_columns])
+        with using_settings(maker.recipe.options):
+            merged = map_reduce(columns, checked_task, checked_merge, title)
+        if merged is None:
+            raise changed_data_error()
+        result, checksums = merged
+        check_unchanged(self.tally.checksums, checksums)
+        return result
 
     def has_rows_of(self, other: "Partitions") -> bool:
         """Whether another model of the same data uses each of these rows. It takes a pass."""
-        framer = other.framer
+        other_maker = other.frame_maker
 
-        def same(frame: Frame, table: pd.DataFrame) -> bool:
-            mine, theirs = frame.rows.positions, framer.uncoded(table).rows.positions
-            every = np.arange(len(table))
-            mine, theirs = (every if places is None else places for places in (mine, theirs))
-            return np.array_equal(mine, theirs)
+        def same_rows(frame: Frame, table: pd.DataFrame) -> bool:
+            other_rows = other_maker.raw_frame(table).rows
+            return np.array_equal(_positions_used(frame.rows), _positions_used(other_rows))
 
-        return self.reduced_beside(framer.recipe.names(), same, all, "Comparing")
+        return self.map_reduce_with(other_maker.recipe.column_names(), same_rows, all, "Comparing")
 
-    def lazily(self, task: Callable[[Frame], Any], like: pd.Series | pd.DataFrame) -> Any:
+    def map_lazily(self, task: Callable[[Frame], Any], like: pd.Series | pd.DataFrame) -> Any:
         """A Dask collection with a result for every row of the data, or NA if the fit has none.
 
         Dask can match a shorter one only by label, and labels repeat from file to file.
         """
-        framer = self.framer
+        maker = self.frame_maker
+        columns = select_columns(self.source, maker.recipe.column_names())
+        with using_settings(maker.recipe.options):
+            return map_lazily(columns, partial(_results_for_every_row, maker, task, like), like)
 
-        def on_frame(table: pd.DataFrame) -> Any:
-            if not len(table):
-                return like.set_axis(table.index)
-            with held_warnings(), np.errstate(all="ignore"):
-                frame = framer(table)
-                unpadded = replace(frame, rows=replace(frame.rows, padded=False))
-                return _with_every_row(task(unpadded), frame.rows)
-
-        with using_settings(framer.recipe.options):
-            return lazily(self.columns, on_frame, like)
-
-    @property
-    def columns(self) -> Any:
-        """The Dask DataFrame of the columns used."""
-        return projected(self.source, self.framer.recipe.names())
-
-    def sampled(self) -> Frame:
+    def sample_frame(self) -> Frame:
         """The frame of a random sample of the rows used, or of all if they are few."""
-        with held_warnings(), using_settings(self.framer.recipe.options):
-            return self.framer(self.sample)
+        with held_warnings(), using_settings(self.frame_maker.recipe.options):
+            return self.frame_maker.frame(self.sample)
 
 
-def _with_every_row(result: pd.Series | pd.DataFrame, rows: Rows) -> pd.Series | pd.DataFrame:
-    """A partition's results for the rows in use, with NA for the rows between them."""
-    if rows.positions is None:
-        return result
-    every_position = pd.RangeIndex(len(rows.source))
-    padded = result.set_axis(rows.positions).reindex(every_position, fill_value=NA)
-    return padded.set_axis(rows.source)
+def _positions_used(rows: Rows) -> Array:
+    return np.arange(len(rows.source)) if rows.positions is None else rows.positions
+
+
+def _results_for_every_row(
+    maker: FrameMaker,
+    task: Callable[[Frame], pd.Series | pd.DataFrame],
+    like: pd.Series | pd.DataFrame,
+    table: pd.DataFrame,
+) -> pd.Series | pd.DataFrame:
+    """A task's results for the rows of a partition that are in use, with NA for the others."""
+    if len(table) == 0:
+        return like.set_axis(table.index)
+    with held_warnings(), np.errstate(all="ignore"):
+        frame = maker.frame(table)
+        results = task(replace(frame, rows=replace(frame.rows, padded=False)))
+    if frame.rows.positions is None:
+        return results
+    by_position = results.set_axis(frame.rows.positions)
+    return by_position.reindex(pd.RangeIndex(len(table)), fill_value=NA).set_axis(table.index)
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,9 +144,9 @@ class PartitionedFrame(Frame):
     """A frame whose `values`, `memory` and `rows` refuse to be read, but for `rows.omitted`."""
 
     tally: Tally
-    examples: Frame
-    origin: str  # Dask's name for the data.
-    live: Partitions | None
+    examples: Frame  # A few rows that have every level in use.
+    dask_name: str  # Two Dask DataFrames of the same name are the same data.
+    attached_partitions: Partitions | None
 
     @property
     def schema(self) -> Frame:
@@ -185,185 +159,82 @@ class PartitionedFrame(Frame):
     @property
     def partitions(self) -> Partitions:
         """The way to the rows."""
-        if self.live is None:
+        if self.attached_partitions is None:
             raise DataError(
                 "a fit on a Dask DataFrame leaves its rows behind when it is pickled; "
                 "refit, with `update(fit, data=...)`"
             )
-        return self.live
+        return self.attached_partitions
 
     def matrix(self, design: Design) -> ModelMatrix:
-        return Columns.of(design)
+        return DeferredMatrix.of(design)
 
     def with_variables(self, terms: Terms, extras: Extras, outside: Mapping[str, Any]) -> Frame:
         """The frame of more variables of the same data."""
-        wider = surveyed(self.partitions.source, terms, extras, self.scope(outside))[0]
+        wider, _, _ = partitioned_frame(self.partitions.source, terms, extras, self.scope(outside))
         if wider.tally.selected != self.tally.selected:
-            raise changed()
+            raise changed_data_error()
         if wider.count == self.count:  # Otherwise the new variables have gaps.
             check_unchanged(self.tally.checksums, wider.tally.checksums)
         return wider
 
     def in_unit(self, unit: int) -> "PartitionedFrame":
-        """The same variables, learnt again with their midnights in this unit."""
-        framer, scope = self.partitions.framer, self.scope({})
-        if unit == framer.recipe.time_unit:
+        """The same variables, learnt again with their timestamps counted in this unit."""
+        maker = self.partitions.frame_maker
+        if unit == maker.recipe.time_unit:
             return self
-        scope.memory.time_unit, scope.memory.states = unit, {}
-        return surveyed(self.partitions.source, framer.terms, framer.extras, scope)[0]
+        scope = self.scope({})
+        scope.memory.time_unit = unit
+        scope.memory.states = {}
+        frame, _, _ = partitioned_frame(self.partitions.source, maker.terms, maker.extras, scope)
+        return frame
 
     def scope(self, outside: Mapping[str, Any]) -> Scope:
         """A scope with the fit's own constants, functions, unit and sums, for more variables."""
-        recipe = self.partitions.framer.recipe
+        recipe = self.partitions.frame_maker.recipe
         memory = Memory(dict(recipe.constants), functions=dict(recipe.functions))
-        memory.time_unit, memory.states = recipe.time_unit, dict(recipe.states)
+        memory.time_unit = recipe.time_unit
+        memory.states = dict(recipe.states)
         return Scope(self.partitions.source._meta, outside, memory=memory)
 
     def has_rows_of(self, other: "PartitionedFrame") -> bool:
         """Whether two frames hold the same rows."""
-        mine, theirs = self.tally, other.tally
-        if (mine.count, mine.weighted) != (theirs.count, theirs.weighted):
+        if self.tally.count != other.tally.count or self.tally.weighted != other.tally.weighted:
             return False
-        if self.origin != other.origin:
+        if self.dask_name != other.dask_name:
             return self.has_response_of(other)
+        if self.tally.position_sum == other.tally.position_sum:
+            return True
         # A shuffle puts the rows in other places at each reading, so they must be read together.
-        return mine.places == theirs.places or self.partitions.has_rows_of(other.partitions)
+        return self.partitions.has_rows_of(other.partitions)
 
     def has_response_of(self, other: "PartitionedFrame") -> bool:
         """Whether two frames have the same response, in any order."""
-        return (self.tally.digest - other.tally.digest) % 2**64 == 0
+        return (self.tally.response_hash - other.tally.response_hash) % 2**64 == 0
 
     def __deepcopy__(self, memo: dict[int, object]) -> "PartitionedFrame":
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "live": None}  # Dask's graph may hold the whole table.
+        return {**vars(self), "attached_partitions": None}  # Dask's graph may hold the whole table.
 
 
-@dataclass(frozen=True, eq=False)
-class Job:
-    """Work on each partition that can share the pass in which the rows are counted."""
-
-    contrasts: ContrastChoices
-    task: Callable[[Frame, Design], Any]
-    merge: Callable[[list[Any]], Any]
-
-
-@dataclass(frozen=True, eq=False)
-class _Survey:
-    tally: Tally
-    results: list[Any] | None  # The job's, merged; None if any partition put it off.
-    warnings: list[str]
-
-
-def _survey(
-    framer: Framer, job: Job | None, settled: bool, partitions: int, table: pd.DataFrame
-) -> _Survey | None:
-    if not len(table):
-        return None
-    results: list[Any] | None = []
-    with held_warnings() as warnings:
-        uncoded = framer.uncoded(table)
-        frame = framer.finished(uncoded)
-        try:
-            if job and frame.count:
-                with held_warnings():
-                    design = build_design(framer.terms, frame.values, job.contrasts)
-                wide = len(design.names) > _MOST_HOPEFUL_COLUMNS and design.levels
-                results = None if wide and not settled else [job.task(frame, design)]
-        except LmfitError:
-            if settled:
-                raise
-            results = None  # Levels that no row uses may be to blame, or text that is spoilt.
-    return _Survey(tally_of(framer, table, uncoded, partitions), results, warnings)
-
-
-def _merged(job: Job | None, parts: list[_Survey]) -> _Survey:
-    results = None
-    if all(part.results is not None for part in parts):
-        results = [result for part in parts for result in part.results or ()]
-        results = [job.merge(results)] if job and results else []
-    warnings = list(dict.fromkeys(message for part in parts for message in part.warnings))
-    return _Survey(merged_tallies([part.tally for part in parts]), results, warnings)
-
-
-def _check_some_rows(survey: _Survey | None) -> _Survey:
-    if survey is None:
-        raise DataError("the data have no rows")
-    if not survey.tally.count:
-        raise DataError(
-            "no rows are complete" if survey.tally.selected else "`subset` leaves no rows"
-        )
-    if not survey.tally.weighted:
-        raise DataError("every weight is zero, so there is nothing to fit")
-    return survey
-
-
-def _examples(framer: Framer, tally: Tally) -> pd.DataFrame:
-    """Rows with every level in use; more than any constant has, lest it pass for a column."""
-    rows = stacked([tally.sample[:2], *(table for _, table in tally.examples.values())])
-    longest = max(map(length, framer.recipe.constants.values()), default=1)
-    return rows.take(np.arange(max(len(rows), longest + 1)) % len(rows))
-
-
-def _used_levels(framer: Framer, tally: Tally, examples: Frame) -> dict[str, Any]:
-    """The levels of each factor that loses some, after the checks of an in-memory frame."""
-    levels = {}
-    for label, counts in tally.counts.items():
-        value = examples.values[label]
-        assert isinstance(value, Factor)
-        check_text(label, value, examples.rows, counts)
-        plain = replace(value, text=False)
-        predictor = label != framer.terms.response
-        used = as_predictor(label, plain, examples.rows) if predictor else drop_unused(plain)
-        if len(used.levels) < len(value.levels):
-            levels[label] = used.levels
-    return levels
-
-
-def surveyed(
-    source: Any, terms: Terms, extras: Extras, scope: Scope, job: Job | None = None
+def partitioned_frame(
+    source: DaskFrame, terms: Terms, extras: Extras, scope: Scope, job: Job | None = None
 ) -> tuple[PartitionedFrame, Design | None, Any]:
-    """The frame of a Dask DataFrame; and the design and the result of a job, if there is one.
-
-    The job is first tried on all the levels that there are, and again only if some go unused.
-    """
+    """The frame of a Dask DataFrame; and the design and the result of a job, if there is one."""
     source = source.copy()  # The caller may yet assign to its columns.
-    nodes = extras.beside(terms) | ({SUBSET: extras.subset} if extras.subset else {})
-    coded = (terms.response, *terms.predictors)
-    framer = Framer(terms, extras, learnt(source, nodes, coded, scope))  # type: ignore[arg-type]
-    columns = projected(source, framer.recipe.names())
-
-    def run(settled: bool) -> _Survey:
-        task = partial(_survey, framer, job, settled, columns.optimize().npartitions)
-        return _check_some_rows(reduced(columns, task, partial(_merged, job), "Fitting"))
-
-    survey = run(settled=False)
-    tally = survey.tally
-    with held_warnings(), np.errstate(all="ignore"):
-        uncoded = framer.uncoded(_examples(framer, tally))
-        for node in nodes.values():
-            learnt_scope = Scope(None, {}, memory=uncoded.memory.copy())
-            analysis_of(source, scope).check_recycling(node, learnt_scope)
-    uncoded.memory.from_env = set(scope.memory.from_env)
-    levels = _used_levels(framer, tally, uncoded)
-    framer = framer.using(levels)
-    examples = framer.finished(uncoded)
-    design = build_design(terms, examples.values, job.contrasts) if job else None
-    if job and (levels or survey.results is None):
-        survey = run(settled=True)
-        check_unchanged(tally.checksums, survey.tally.checksums)
-    for message in survey.warnings:
-        warn(message)
-    counts = replace(tally, examples={}, keys=UNREAD, sample=UNREAD)
+    found = survey(source, terms, extras, scope, job)
+    # A frame may be pickled, so its tally leaves out the rows.
+    tally = replace(found.tally, examples={}, sample_keys=UNREAD, sample=UNREAD)
     frame = PartitionedFrame(
         UNREAD,
-        _Rows(tally.selected - tally.count, SUBSET in nodes),  # type: ignore[arg-type]
+        _UnreadRows(tally.selected - tally.count, has_subset=bool(extras.subset)),  # type: ignore[arg-type]
         tally.count,
         UNREAD,
-        counts,
-        examples,
-        source._name,
-        Partitions(source, framer, tally.sample, counts),
+        tally=tally,
+        examples=found.examples,
+        dask_name=source._name,
+        attached_partitions=Partitions(source, found.frame_maker, found.tally.sample, tally),
     )
-    return frame, design, survey.results[0] if survey.results else None
+    return frame, found.design, found.job_result

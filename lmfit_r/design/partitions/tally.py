@@ -1,7 +1,8 @@
 """What one pass finds out about the rows that a model uses."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,22 +10,24 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.design.frame import Frame
-from lmfit_r.design.partitions.checksums import Checksums, checksums_of, merged_checksums
-from lmfit_r.design.partitions.passes import rows_of, stacked
-from lmfit_r.design.partitions.recipe import Framer
+from lmfit_r.design.partitions.checksums import Checksums, checksums_of, merge_checksums
+from lmfit_r.design.partitions.passes import rows_of, stack_tables
+from lmfit_r.design.partitions.recipe import FrameMaker
 from lmfit_r.values.vectors import Factor, array_of, one_of_each, type_name
 
 # The sample is for plots, and to tell where the residuals' quartiles lie.
 SAMPLE = 100_000
 _SAMPLED_CELLS = 2_000_000
 _LEAST_SAMPLED = 2_000
-_EARLY = 10_000  # Most factors show every level in so many rows.
-_ADDED = ("rows", "selected", "count", "weighted", "log_weights", "digest")
+_FIRST_ROWS = 10_000  # Most factors show every level in so many rows.
+
+# For each variable, R's name for its type, and its levels.
+TypesAndLevels: TypeAlias = dict[str, tuple[str, list[str]]]
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """Counts of some partitions' rows."""
+    """Counts of some partitions' rows, and a random sample of those in use."""
 
     rows: int
     selected: int  # By the subset.
@@ -32,15 +35,18 @@ class Tally:
     weighted: int  # Of those, the ones with some weight.
     log_weights: float
     weight_range: tuple[float, float]
-    places: int  # The sum of the used rows' positions, to tell whether two fits have the same.
-    digest: int  # The same for the response, in any order.
+    # These tell whether two fits use the same rows, and whether they have the same response.
+    position_sum: int
+    response_hash: int
     checksums: Checksums
-    kinds: dict[str, Any]  # Each variable's type and levels, on which all partitions must agree.
-    counts: dict[str, Array]  # Of each level of each factor.
-    examples: dict[str, tuple[Array, pd.DataFrame]]  # Those levels that occur, and a row of each.
-    keys: Array  # The rows with the least random keys are a simple random sample.
+    types_and_levels: TypesAndLevels  # All partitions must agree on these.
+    level_counts: dict[str, Array]
+    # For each factor, the codes of the levels that occur, and a row of each.
+    examples: dict[str, tuple[Array, pd.DataFrame]]
+    # Each row gets a random key. The sample is every row whose key is at most the threshold.
     sample: pd.DataFrame
-    reach: float  # Every row with a key up to this is in the sample.
+    sample_keys: Array
+    key_threshold: float
 
 
 def _sample_size(columns: int, partitions: int = 1) -> int:
@@ -49,97 +55,139 @@ def _sample_size(columns: int, partitions: int = 1) -> int:
     return min(whole, max(2 * whole // partitions, _LEAST_SAMPLED))
 
 
-def _sampled(count: int, most: int, seed: list[int]) -> tuple[Array, Array]:
+def _least_keys(count: int, most: int, seed: list[int]) -> tuple[Array, Array]:
     """The least of `count` uniform keys, and their rows, without drawing the others."""
-    random, size = np.random.default_rng(seed), min(count, most)
-    steps = random.exponential(size=size).cumsum()
-    keys = steps / (steps[-1:] + random.gamma(count + 1 - size))
+    random = np.random.default_rng(seed)
+    size = min(count, most)
+    # Uniform order statistics are the partial sums of exponentials, over the sum of them all.
+    partial_sums = random.exponential(size=size).cumsum()
+    keys = partial_sums / (partial_sums[-1:] + random.gamma(count + 1 - size))
     return random.permutation(keys), np.sort(random.choice(count, size, replace=False))
 
 
-def kinds_of(framer: Framer, frame: Frame) -> dict[str, Any]:
+def types_and_levels(maker: FrameMaker, frame: Frame) -> TypesAndLevels:
     """Each variable's type and levels. Without rows there are none: gaps alone have no type."""
-    values = {label: frame.values[label] for label in framer.coded if frame.count}
-    return {x: (type_name(own), list(getattr(own, "levels", ()))) for x, own in values.items()}
+    if frame.count == 0:
+        return {}
+    values = {label: frame.values[label] for label in maker.model_variables}
+    return {
+        label: (type_name(value), list(value.levels) if isinstance(value, Factor) else [])
+        for label, value in values.items()
+    }
 
 
-def tally_of(framer: Framer, table: pd.DataFrame, frame: Frame, partitions: int) -> Tally:
-    """The tally of one of so many partitions, given its frame."""
-    names, used, count = framer.recipe.names(), frame.rows.positions, frame.count
+def _row_of_each_level(factor: Factor, counts: Array) -> Array:
+    rows = one_of_each(factor.codes[:_FIRST_ROWS], len(factor.levels))
+    if len(rows) == np.count_nonzero(counts):
+        return rows
+    return one_of_each(factor.codes, len(factor.levels))
 
-    def rows(places: Array) -> pd.DataFrame:
-        return rows_of(table, names, places if used is None else used[places])
 
-    weights = np.ones(min(count, 1)) if frame.weights is None else frame.weights
-    response = array_of(frame.values[framer.coded[0]]) + 0.0
-    digest = int(np.ascontiguousarray(response).view(np.uint64).sum())
-    kinds, counts, examples = kinds_of(framer, frame), {}, {}
-    for label in kinds:
+def _hash_in_any_order(values: Array) -> int:
+    """The sum of the numbers' bits, to which rounding makes no difference."""
+    without_minus_zero = np.ascontiguousarray(values + 0.0)
+    return int(without_minus_zero.view(np.uint64).sum())
+
+
+def tally_of(maker: FrameMaker, table: pd.DataFrame, frame: Frame, partitions: int) -> Tally:
+    """The tally of one of so many partitions, given its raw frame."""
+    names = maker.recipe.column_names()
+    used, count = frame.rows.positions, frame.count
+
+    def table_rows(frame_rows: Array) -> pd.DataFrame:
+        return rows_of(table, names, frame_rows if used is None else used[frame_rows])
+
+    types = types_and_levels(maker, frame)
+    level_counts, examples = {}, {}
+    for label in types:
         value = frame.values[label]
         if isinstance(value, Factor):
-            counts[label] = np.bincount(value.codes, minlength=len(value.levels))
-            early = one_of_each(value.codes[:_EARLY], len(value.levels))
-            enough = len(early) == np.count_nonzero(counts[label])
-            places = early if enough else one_of_each(value.codes, len(value.levels))
-            examples[label] = value.codes[places], rows(places)
-    keys, places = _sampled(count, _sample_size(len(names), partitions), [count, digest])
+            level_counts[label] = np.bincount(value.codes, minlength=len(value.levels))
+            rows = _row_of_each_level(value, level_counts[label])
+            examples[label] = value.codes[rows], table_rows(rows)
+    # Without weights, a single 1 gives the same sums and range as one for each row.
+    weights = np.ones(min(count, 1)) if frame.weights is None else frame.weights
+    response_hash = _hash_in_any_order(array_of(frame.values[maker.model_variables[0]]))
+    keys, sampled = _least_keys(count, _sample_size(len(names), partitions), [count, response_hash])
     return Tally(
-        len(table),
-        count + frame.rows.omitted,
-        count,
-        count if frame.weights is None else int(np.count_nonzero(weights)),
-        float(np.log(weights[weights > 0]).sum()),
-        (weights.min(initial=np.inf), weights.max(initial=0.0)),
-        count * (count - 1) // 2 if used is None else int(used.sum()),
-        digest,
-        checksums_of(framer, frame),
-        kinds,
-        counts,
-        examples,
-        keys,
-        rows(places),
-        1.0 if len(keys) == count else float(keys.max()),
+        rows=len(table),
+        selected=count + frame.rows.omitted,
+        count=count,
+        weighted=count if frame.weights is None else int(np.count_nonzero(weights)),
+        log_weights=float(np.log(weights[weights > 0]).sum()),
+        weight_range=(weights.min(initial=np.inf), weights.max(initial=0.0)),
+        position_sum=count * (count - 1) // 2 if used is None else int(used.sum()),
+        response_hash=response_hash,
+        checksums=checksums_of(maker, frame),
+        types_and_levels=types,
+        level_counts=level_counts,
+        examples=examples,
+        sample=table_rows(sampled),
+        sample_keys=keys,
+        key_threshold=1.0 if len(keys) == count else float(keys.max()),
     )
 
 
-def _check_alike(first: Tally, other: Tally) -> None:
-    for label, (kind, levels) in first.kinds.items():
-        own, own_levels = other.kinds[label]
-        if kind != own or levels != own_levels:
-            fault = f"is {kind} in one and {own} in another" if kind != own else "has other levels"
-            raise DataError(
-                f"the partitions disagree: `{label}` {fault}. Give the Dask DataFrame its true "
-                "dtypes, with `.astype()` or `meta=`"
-            )
+def _check_agreement(first: TypesAndLevels, other: TypesAndLevels) -> None:
+    for label, (kind, levels) in first.items():
+        other_kind, other_levels = other[label]
+        if kind != other_kind:
+            fault = f"is {kind} in one and {other_kind} in another"
+        elif levels != other_levels:
+            fault = "has other levels"
+        else:
+            continue
+        raise DataError(
+            f"the partitions disagree: `{label}` {fault}. Give the Dask DataFrame its true "
+            "dtypes, with `.astype()` or `meta=`"
+        )
 
 
-def merged_tallies(parts: list[Tally]) -> Tally:
-    """The tally of several partitions, in their order."""
-    first, *others = used = [part for part in parts if part.count] or parts
-    for part in others:
-        _check_alike(first, part)
-    starts = np.cumsum([0, *(part.rows for part in parts)]).tolist()
-    examples = {}
-    for label in first.examples:
-        codes, tables = zip(*(part.examples[label] for part in used))
-        found, places = np.unique(np.concatenate(codes), return_index=True)
-        examples[label] = found, stacked(tables).take(places)
-    keys = np.concatenate([part.keys for part in parts])
-    reach, most = min(part.reach for part in parts), _sample_size(parts[0].sample.shape[1])
+def _merge_examples(parts: list[Tally], label: str) -> tuple[Array, pd.DataFrame]:
+    codes, tables = zip(*(part.examples[label] for part in parts))
+    distinct, rows = np.unique(np.concatenate(codes), return_index=True)
+    return distinct, stack_tables(tables).take(rows)
+
+
+def _merge_samples(parts: list[Tally]) -> tuple[pd.DataFrame, Array, float]:
+    """One sample of the rows of them all, with its keys and its threshold."""
+    keys = np.concatenate([part.sample_keys for part in parts])
+    threshold = min(part.key_threshold for part in parts)
+    most = _sample_size(parts[0].sample.shape[1])
     if len(keys) > most:
-        reach = min(reach, np.partition(keys, most - 1)[most - 1])
-    chosen = np.flatnonzero(keys <= reach)
-    lows, highs = zip(*(part.weight_range for part in parts))
-    added: dict[str, Any] = {x: sum(getattr(part, x) for part in parts) for x in _ADDED}
-    return replace(
-        first,
-        **added,
-        weight_range=(min(lows), max(highs)),
-        places=sum(part.places + start * part.count for part, start in zip(parts, starts)),
-        checksums=merged_checksums([part.checksums for part in parts]),
-        counts={x: np.sum([part.counts[x] for part in used], axis=0) for x in first.counts},
-        examples=examples,
-        keys=keys[chosen],
-        reach=reach,
-        sample=stacked([part.sample for part in used]).take(chosen),
+        threshold = min(threshold, np.partition(keys, most - 1)[most - 1])
+    kept = np.flatnonzero(keys <= threshold)
+    return stack_tables([part.sample for part in parts]).take(kept), keys[kept], threshold
+
+
+def merge_tallies(parts: list[Tally]) -> Tally:
+    """The tally of several partitions, in their order."""
+    in_use = [part for part in parts if part.count > 0] or parts
+    first = in_use[0]
+    for part in in_use[1:]:
+        _check_agreement(first.types_and_levels, part.types_and_levels)
+    starts = accumulate((part.rows for part in parts), initial=0)
+    lightest, heaviest = zip(*(part.weight_range for part in parts))
+    sample, keys, threshold = _merge_samples(in_use)
+    return Tally(
+        rows=sum(part.rows for part in parts),
+        selected=sum(part.selected for part in parts),
+        count=sum(part.count for part in parts),
+        weighted=sum(part.weighted for part in parts),
+        log_weights=sum(part.log_weights for part in parts),
+        weight_range=(min(lightest), max(heaviest)),
+        position_sum=sum(
+            part.position_sum + start * part.count for part, start in zip(parts, starts)
+        ),
+        response_hash=sum(part.response_hash for part in parts),
+        checksums=merge_checksums([part.checksums for part in parts]),
+        types_and_levels=first.types_and_levels,
+        level_counts={
+            label: np.sum([part.level_counts[label] for part in in_use], axis=0)
+            for label in first.level_counts
+        },
+        examples={label: _merge_examples(in_use, label) for label in first.examples},
+        sample=sample,
+        sample_keys=keys,
+        key_threshold=threshold,
     )

@@ -13,7 +13,9 @@ from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, fit_of_partition, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
-from lmfit_r.design.partitions.frame import Columns, Job, Partitions
+from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
+from lmfit_r.design.partitions.frame import Partitions
+from lmfit_r.design.partitions.survey import Job
 from lmfit_r.design.request import Request
 from lmfit_r.models.generalized.fit import Glm, family_of, start_of, stopping_rule, warn_of_trouble
 from lmfit_r.models.generalized.response import glm_response
@@ -24,7 +26,7 @@ from lmfit_r.values.partitioned import UNREAD
 from lmfit_r.values.vectors import Factor
 
 # A linear predictor, less the offset: a sum of columns times coefficients. None is the usual start.
-Predictor = tuple[tuple[Columns, Array], ...] | None
+Predictor = tuple[tuple[DeferredMatrix, Array], ...] | None
 
 
 def _problem(request: Request, frame: Frame) -> Problem:
@@ -94,8 +96,8 @@ class _Subproblem:
     """Some columns to fit, perhaps with others `held` at given coefficients."""
 
     request: Request
-    columns: Columns
-    held: tuple[tuple[Columns, Array], ...] = ()
+    columns: DeferredMatrix
+    held: tuple[tuple[DeferredMatrix, Array], ...] = ()
     nested: bool = False  # As in R, it then starts from the prior weights and not the trials.
 
     def at(self, predictor: Predictor, frame: Frame) -> _Stage:
@@ -127,7 +129,7 @@ class _Passes:
     def begin(self, predictor: Predictor) -> float:
         self.predictor = predictor
         task = partial(self.problem.at, predictor)
-        self.stage = self.partitions.reduced(task, _Stage.merged, "Iterating")
+        self.stage = self.partitions.map_reduce(task, _Stage.merged, "Iterating")
         return self.stage.deviance
 
     def move(self, coefficients: Array) -> float:
@@ -207,7 +209,9 @@ def _closing_sums(count: int, totals: _Totals, fit: Glm) -> _ClosingSums:
     )
 
 
-def _score_part(request: Request, columns: Columns, rows: _Passes) -> Callable[[Frame], Part]:
+def _score_part(
+    request: Request, columns: DeferredMatrix, rows: _Passes
+) -> Callable[[Frame], Part]:
     """The task that regresses a smaller fit's working residuals on `columns`, for Rao's test."""
     predictor, weighted_at, nested = rows.predictor, rows.weighted_at, rows.problem.nested
 
@@ -239,7 +243,7 @@ class PartitionedGlm(InPartitions, Glm):
         if totals is None:  # A refit, which has no use for the call's starting values.
             start = None
             task = partial(_totals, request)
-            totals = self.frame.partitions.reduced(task, _Totals.merged, "Fitting")
+            totals = self.frame.partitions.map_reduce(task, _Totals.merged, "Fitting")
         else:
             start = start_of(request, design)
             if isinstance(frame.schema.values[self.response_label], Factor):
@@ -288,7 +292,7 @@ class PartitionedGlm(InPartitions, Glm):
         known = {"family": self.family, "solution": self.solution, "n": self.n}
         view = partial(_view, self.request, self.design, self.ending, self.weighted_at, known)
         sums = partial(_closing_sums, self.frame.count, self.totals)
-        totals = self.frame.partitions.reduced(
+        totals = self.frame.partitions.map_reduce(
             lambda frame: sums(view(frame)), summed, "Summarising"
         )
         return _ClosingSums(*totals)
@@ -308,7 +312,9 @@ class PartitionedGlm(InPartitions, Glm):
         intercept = self.design.terms.intercept
         if intercept and self.total_offset is None:
             return float(self._closing.null_deviance) if self.totals.low < self.totals.high else 0.0
-        problem = _Subproblem(self.request, Columns.of(None).select(np.arange(int(intercept))))
+        problem = _Subproblem(
+            self.request, DeferredMatrix.of(None).select(np.arange(int(intercept)))
+        )
         if intercept:
             return self._fit(problem, eta=self._predictor)[0].deviance
 
@@ -316,7 +322,7 @@ class PartitionedGlm(InPartitions, Glm):
             rows = _problem(request, frame)
             return rows.deviance(rows.family.functions.mean(_eta((), frame, rows)))
 
-        return float(self.frame.partitions.reduced(at_offset, summed, "Summarising"))
+        return float(self.frame.partitions.map_reduce(at_offset, summed, "Summarising"))
 
     def _nested(self, columns: Array) -> tuple[IrlsResult, _Passes]:
         return self._fit(_Subproblem(self.request, self.matrix.select(columns), nested=True))
@@ -336,7 +342,7 @@ class PartitionedGlm(InPartitions, Glm):
         task = _score_part(
             self.request, self.matrix if columns is None else self.matrix.select(columns), rows
         )
-        part = self.frame.partitions.reduced(task, combined, "Scoring")
+        part = self.frame.partitions.map_reduce(task, combined, "Scoring")
         effects = solve(part.whole(), self.tol).effects[int(self.design.terms.intercept) :]
         return float(effects @ effects)
 

@@ -12,8 +12,9 @@ from lmfit_r.core.least_squares import QUARTILES, LeastSquares, check_range, tol
 from lmfit_r.core.partitioned import InPartitions, Viewer, fit_of_partition, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
-from lmfit_r.design.partitions.frame import Columns, Job
-from lmfit_r.design.partitions.order import exact_quantiles
+from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
+from lmfit_r.design.partitions.quantiles import exact_quantiles
+from lmfit_r.design.partitions.survey import Job
 from lmfit_r.design.request import Request
 from lmfit_r.design.response import has_several_responses, numeric_response, response_of
 from lmfit_r.models.aov import Aov
@@ -34,7 +35,7 @@ def _target(request: Request, frame: Frame) -> Array:
     return y if offset is None else y - offset
 
 
-def _part(request: Request, columns: Columns, frame: Frame) -> Part:
+def _part(request: Request, columns: DeferredMatrix, frame: Frame) -> Part:
     """A partition's triangle."""
     return part_of(columns.on(frame), _target(request, frame), frame.weights, tolerance(request))
 
@@ -86,20 +87,20 @@ class PartitionedLeastSquares(InPartitions, LeastSquares):
     @classmethod
     def _job(cls, request: Request) -> Job:
         def task(frame: Frame, design: Design) -> Part:
-            return _part(request, Columns.of(design), frame)
+            return _part(request, DeferredMatrix.of(design), frame)
 
         return Job(request.contrasts, task, combined)
 
     def _reduce(self, columns: Any) -> Part:
         """The triangle of some columns, in one pass."""
         task = partial(_part, self.request, columns)
-        return self.frame.partitions.reduced(task, combined, "Fitting")
+        return self.frame.partitions.map_reduce(task, combined, "Fitting")
 
     def _refine(self) -> None:
         """The in-memory fit's step of refinement, which here takes one more pass."""
         solution = self.solution
         task = partial(_gradient, self.request, self.design, solution.coefficients)
-        sums = self.frame.partitions.reduced(task, summed, "Refining")
+        sums = self.frame.partitions.map_reduce(task, summed, "Refining")
         correction = correction_for(solution, sums[:-1])
         if correction is not None:
             rss = max(float(sums[-1] - sums[solution.kept] @ correction), 0.0)

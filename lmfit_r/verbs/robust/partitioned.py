@@ -11,8 +11,8 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.frame import Frame
-from lmfit_r.design.partitions.learning import learnt
-from lmfit_r.design.partitions.recipe import Reader
+from lmfit_r.design.partitions.learning import learn_recipe
+from lmfit_r.design.partitions.recipe import PartitionEvaluator
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import expand
 from lmfit_r.values.crossing import occurring_cells
@@ -56,11 +56,11 @@ def cluster_sums(
     if not nodes:
         raise DataError("`cluster` names no variable")
     partitions, viewer = model.frame.partitions, model.viewer
-    recipe = learnt(partitions.source, nodes, (), model.frame.scope(caller))
+    recipe = learn_recipe(partitions.source, nodes, (), model.frame.scope(caller))
     ways = [own for size in range(1, len(nodes) + 1) for own in combinations(nodes, size)]
 
     def task(frame: Frame, table: pd.DataFrame) -> list[pd.DataFrame]:
-        reader, places, values = Reader(recipe, table), frame.rows.positions, {}
+        reader, places, values = PartitionEvaluator(recipe, table), frame.rows.positions, {}
         for label in recipe.nodes:
             value = reader.variable(label)
             values[label] = value if places is None else take(value, places)
@@ -70,7 +70,7 @@ def cluster_sums(
         own = scores_of(fit)
         return [_by_cluster(fit, [values[label] for label in way], own) for way in ways]
 
-    sums = partitions.reduced_beside(recipe.names(), task, _merged, "Clustering")
+    sums = partitions.map_reduce_with(recipe.column_names(), task, _merged, "Clustering")
     tables = [table.to_numpy() for table in sums]
     return [
         (len(x), int(np.count_nonzero(own[:, -1])), own[:, :-1]) for x, own in zip(ways, tables)

@@ -11,7 +11,7 @@ from tools.partitions import outcome, random_case, split, table
 
 import lmfit_r as r
 from lmfit_r import DataError, FormulaError, ModelError, aov, binomial, glm, lm, summary
-from lmfit_r.design.partitions import order, tally
+from lmfit_r.design.partitions import quantiles, tally
 
 dask = pytest.importorskip("dask")
 dd = pytest.importorskip("dask.dataframe")
@@ -207,15 +207,15 @@ def test_fits_on_other_rows_are_not_compared(parts):
 
 @pytest.mark.parametrize("sample", [0, 30])
 def test_quartiles_are_exact_when_few_values_may_be_gathered(sample, monkeypatch):
-    monkeypatch.setattr(order, "MOST_GATHERED", 40)
-    monkeypatch.setattr(order, "_MARGIN", 0.0)  # So that the sample's guess misses.
+    monkeypatch.setattr(quantiles, "MOST_GATHERED", 40)
+    monkeypatch.setattr(quantiles, "_MARGIN", 0.0)  # So that the sample's guess misses.
     random, wanted = np.random.default_rng(sample), [0, 0.01, 0.25, 0.5, 0.75, 1]
     for values in (np.sort(random.normal(size=5002)), random.integers(0, 4, 5001) * 1.0):
 
         def run(task, merge, values=values):
             return merge([task(part) for part in np.array_split(values, 4)])
 
-        found = order.exact_quantiles(run, len(values), wanted, random.choice(values, sample))
+        found = quantiles.exact_quantiles(run, len(values), wanted, random.choice(values, sample))
         np.testing.assert_allclose(found, np.quantile(values, wanted), rtol=1e-14)
 
 
