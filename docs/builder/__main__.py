@@ -35,10 +35,13 @@ def main() -> int:
         for page in sorted(source.glob("*.md")):
             add_figures(page)
         write_reference(source / "reference")
-        shutil.rmtree(SITE, ignore_errors=True)
         # Sphinx warns of a broken link, and any warning fails the build.
         options = ["--fail-on-warning", "--quiet", "--doctree-dir", f"{folder}/trees"]
-        return build_main([*options, str(source), str(SITE)])
+        status = build_main([*options, str(source), f"{folder}/site"])
+        # The notebooks' runs leave files beside the site, so only the site itself is moved.
+        shutil.rmtree(SITE, ignore_errors=True)
+        shutil.move(f"{folder}/site", SITE)
+    return status
 
 
 if __name__ == "__main__":
