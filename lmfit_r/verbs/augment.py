@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
+from lmfit_r.core.abilities import HasFamily, HasIndependentRows, HasResiduals, require
 from lmfit_r.design.extra_variables import places_in
 from lmfit_r.design.replay import new_table
 from lmfit_r.design.response import numeric_response
@@ -21,7 +21,6 @@ from lmfit_r.results.unlabelled import by_number, data_table
 from lmfit_r.values.convert import as_frame
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.verbs.diagnostics.influence import Influence
-from lmfit_r.verbs.prediction import predict
 
 
 @np.errstate(all="ignore")
@@ -41,7 +40,7 @@ def _diagnostics(model: HasIndependentRows, kind: str) -> dict[str, Array]:
 
 
 def _predictions(x: Any, newdata: Any, se_fit: bool, **arguments: Any) -> dict[str, Array]:
-    result = predict(x, newdata, se_fit, **arguments)
+    result = x.predict(newdata, se_fit=se_fit, **arguments)
     values = np.asarray(result.fit if se_fit else result)
     columns = dict(zip((".fitted", ".lower", ".upper"), np.atleast_2d(values.T)))
     columns |= {".se.fit": np.asarray(result.se_fit)} if se_fit else {}
@@ -52,12 +51,10 @@ def _predictions(x: Any, newdata: Any, se_fit: bool, **arguments: Any) -> dict[s
 
 
 @np.errstate(all="ignore")
-def _new_residuals(
-    model: HasIndependentRows, table: pd.DataFrame, fitted: Array
-) -> dict[str, Array]:
+def _new_residuals(model: HasResiduals, table: pd.DataFrame, fitted: Array) -> dict[str, Array]:
     """The residuals of new data that have the response."""
     label = model.response_label
-    node = model.design.terms.variables[label]
+    node = model.request.terms.variables[label]
     if isinstance(model, HasFamily) or not set(node.names()) <= set(table.columns):
         return {}
     memory = replace(model.frame.memory.copy(), inputs={}, labels={}, index=table.index)
@@ -65,7 +62,7 @@ def _new_residuals(
     return {".resid": numeric_response(label, response) - fitted}
 
 
-def _own_rows(model: HasIndependentRows, data: Any) -> pd.DataFrame:
+def _own_rows(model: HasResiduals, data: Any) -> pd.DataFrame:
     if data is None:
         return model.model.set_axis(model.frame.rows.labels.view())
     table, rows = as_frame(data), model.frame.rows
@@ -78,7 +75,7 @@ def _own_rows(model: HasIndependentRows, data: Any) -> pd.DataFrame:
 
 
 def augment(
-    x: HasIndependentRows,
+    x: HasResiduals,
     data: Any = None,
     newdata: Any = None,
     se_fit: bool = False,
@@ -98,23 +95,28 @@ def augment(
         type_residuals: "deviance" or "pearson", for a glm.
 
     Returns:
-        A DataFrame, with broom's columns `.fitted`, `.resid`, `.hat` and so on.
+        A DataFrame, with broom's columns `.fitted`, `.resid`, and, where the rows are
+        independent, `.hat` and the other measures of influence.
 
     Example:
         >>> fit = lm("dist ~ speed", data("cars"))
         >>> show(augment(fit)[".fitted"].max())
         [1] 80.73112
     """
-    model = require(x, HasIndependentRows, "augment")
+    model = require(x, HasResiduals, "augment")
     added = _predictions(x, newdata, se_fit, interval=interval, level=conf_level, type=type_predict)
     if newdata is not None:
         table = as_frame(new_table(newdata))
         added |= _new_residuals(model, table, added[".fitted"])
     else:
         table = _own_rows(model, data)
-        added |= _diagnostics(
-            model, choose("type_residuals", type_residuals, ("deviance", "pearson"))
-        )
+        kind = choose("type_residuals", type_residuals, ("deviance", "pearson"))
+        if isinstance(model, HasIndependentRows):
+            added |= _diagnostics(model, kind)
+        else:
+            added[".resid"] = model.residuals_of(
+                kind if isinstance(model, HasFamily) else "response"
+            )
     result = pd.concat([table, pd.DataFrame(added, index=table.index, copy=True)], axis=1)
     rows = by_number(table.index)
     if not any(rows.equals(pd.RangeIndex(first, first + len(table))) for first in (0, 1)):
