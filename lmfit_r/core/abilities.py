@@ -352,6 +352,7 @@ class HasResiduals(HasFrame):
     needs = "a residual for each row"
     residual_types: ClassVar[tuple[str, ...]] = ("deviance", "pearson", "working", "response")
     default_residuals: ClassVar[str] = "working"
+    names_rows: ClassVar[bool] = True  # Whether R prints row labels over its residuals.
 
     response: Array
     case_weights: Array | None = None

@@ -18,6 +18,20 @@ from lmfit_r.language.tree import Node, call
 _ORDER = {
     "lm": ("formula", "data", "subset", "weights", "na_action", "contrasts", "offset"),
     "aov": ("formula", "data", "contrasts"),
+    "nls": ("formula", "data", "start", "control", "algorithm", "subset", "weights", "na_action"),
+    "loess": (
+        "formula",
+        "data",
+        "weights",
+        "subset",
+        "na_action",
+        "span",
+        "degree",
+        "parametric",
+        "drop_square",
+        "normalize",
+        "family",
+    ),
     "glm.nb": (
         "formula",
         "data",

@@ -7,29 +7,36 @@ that we depend on differentiates, and differences alone would cost half of the d
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from math import isfinite
 from typing import TypeAlias
 
 import numpy as np
 from scipy import special
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError, held_warnings
+from lmfit_r.base.errors import DataError, held_warnings, listed
 from lmfit_r.base.numbers import EPSILON
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.functions.maths import OF_EACH
-from lmfit_r.language.parse import blaming
+from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.operators import flat_numbers
+from lmfit_r.values.vectors import Factor, as_factor, relabelled
 
 Numbers: TypeAlias = Array | float
 # The derivatives of a value, by the position of the parameter. One that is left out is zero.
 Slopes: TypeAlias = Mapping[int, Numbers]
-Compiled: TypeAlias = Callable[[Sequence[Numbers]], tuple[Numbers, Slopes]]
+# A value for each parameter. Arrays that broadcast give many sets of values at once.
+Point: TypeAlias = Array | Sequence[Numbers]
+# A part of an expression: it gives its value and its slopes at a point, in a block of rows.
+Compiled: TypeAlias = Callable[[Point, slice], tuple[Numbers, Slopes]]
 Partial: TypeAlias = Callable[[Numbers, Numbers, Numbers], Numbers]
 
 _ONE = 1.0
+_ALL_ROWS = slice(None)
+_BLOCK_ROWS = 8_192  # The working arrays of this many rows stay in the processor's cache.
 # Each operator, and its derivatives in the left and right operands `a` and `b`, given its value.
 _OPERATORS: dict[str, tuple[np.ufunc, Partial, Partial]] = {
     "+": (np.add, lambda a, b, value: _ONE, lambda a, b, value: _ONE),
@@ -38,7 +45,12 @@ _OPERATORS: dict[str, tuple[np.ufunc, Partial, Partial]] = {
     "/": (np.divide, lambda a, b, value: 1 / b, lambda a, b, value: -value / b),
     "^": (np.power, lambda a, b, value: b * a ** (b - 1), lambda a, b, value: value * np.log(a)),
 }
-_FUNCTIONS = OF_EACH | {"log": np.log, "plogis": special.expit, "pnorm": special.ndtr}
+_FUNCTIONS: dict[str, Callable[..., Numbers]] = {
+    **OF_EACH,
+    "log": np.log,
+    "plogis": special.expit,
+    "pnorm": special.ndtr,
+}
 # The derivative of each function of one argument, given the argument and the function's value.
 _DERIVATIVES: dict[str, Callable[[Numbers, Numbers], Numbers]] = {
     "exp": lambda x, value: value,
@@ -71,9 +83,9 @@ def _product(partial: Numbers, slope: Numbers) -> Numbers:
 def _operation(symbol: str, left: Compiled, right: Compiled) -> Compiled:
     operate, left_partial, right_partial = _OPERATORS[symbol]
 
-    def compute(parameters: Sequence[Numbers]) -> tuple[Numbers, Slopes]:
-        a, left_slopes = left(parameters)
-        b, right_slopes = right(parameters)
+    def compute(parameters: Point, block: slice) -> tuple[Numbers, Slopes]:
+        a, left_slopes = left(parameters, block)
+        b, right_slopes = right(parameters, block)
         value = operate(a, b)
         slopes = {}
         if left_slopes:
@@ -93,8 +105,8 @@ def _operation(symbol: str, left: Compiled, right: Compiled) -> Compiled:
 def _function_of_one(name: str, argument: Compiled) -> Compiled:
     function, derivative = _FUNCTIONS[name], _DERIVATIVES[name]
 
-    def compute(parameters: Sequence[Numbers]) -> tuple[Numbers, Slopes]:
-        x, inner_slopes = argument(parameters)
+    def compute(parameters: Point, block: slice) -> tuple[Numbers, Slopes]:
+        x, inner_slopes = argument(parameters, block)
         value = function(x)
         partial = derivative(x, value)
         return value, {at: _product(partial, slope) for at, slope in inner_slopes.items()}
@@ -102,14 +114,17 @@ def _function_of_one(name: str, argument: Compiled) -> Compiled:
     return compute
 
 
+def _in_block(value: Numbers, block: slice) -> Numbers:
+    return value[block] if isinstance(value, np.ndarray) else value
+
+
 def _constant(value: Numbers) -> Compiled:
-    result: tuple[Numbers, Slopes] = (value, {})
-    return lambda parameters: result
+    return lambda parameters, block: (_in_block(value, block), {})
 
 
 def _parameter(position: int) -> Compiled:
     slopes = {position: _ONE}
-    return lambda parameters: (parameters[position], slopes)
+    return lambda parameters, block: (parameters[position], slopes)
 
 
 class DifferentiableExpression:
@@ -124,24 +139,26 @@ class DifferentiableExpression:
         self.positions = positions
         self.scope = scope
         self.rows = rows
-        self.compiled = self._compile(expression)
+        self.blocks = [slice(first, first + _BLOCK_ROWS) for first in range(0, rows, _BLOCK_ROWS)]
+        self._row_numbers = range(rows)
+        self.compiled = self._compile(self._number_groups(expression))
 
-    def values(self, parameters: Array) -> Array:
+    def values(self, parameters: Array, block: slice = _ALL_ROWS) -> Array:
         """The expression's value in each row."""
-        return np.broadcast_to(self.compiled(parameters)[0], self.rows)
+        return np.broadcast_to(self.compiled(parameters, block)[0], len(self._row_numbers[block]))
 
-    def linearise(self, parameters: Array) -> Array:
+    def linearise(self, parameters: Array, block: slice = _ALL_ROWS) -> Array:
         """A column of derivatives for each parameter, and then a column of the values."""
-        value, slopes = self.compiled(parameters)
-        columns = np.zeros((self.rows, len(parameters) + 1), order="F")
+        value, slopes = self.compiled(parameters, block)
+        columns = np.zeros((len(self._row_numbers[block]), len(parameters) + 1), order="F")
         columns[:, -1] = value
         for position, slope in slopes.items():
             columns[:, position] = slope
-        if not np.isfinite(columns.sum()) and np.isfinite(value).any():
-            self._fill_by_differences(columns, parameters)
+        if not isfinite(np.add.reduce(columns, axis=None)):
+            self._fill_by_differences(columns, parameters, block)
         return columns
 
-    def _fill_by_differences(self, columns: Array, parameters: Array) -> None:
+    def _fill_by_differences(self, columns: Array, parameters: Array, block: slice) -> None:
         """Replace the derivatives that the chain rule couldn't give.
 
         Those are of functions that have no rule, and limits such as that of `x^b` at `x = 0`.
@@ -150,12 +167,38 @@ class DifferentiableExpression:
         for position in np.flatnonzero(unknown.any(axis=0)):
             step = np.zeros(len(parameters))
             step[position] = _DIFFERENCE_STEP * (abs(parameters[position]) or 1)
-            rise = self.values(parameters + step) - self.values(parameters - step)
+            rise = self.values(parameters + step, block) - self.values(parameters - step, block)
             rows = unknown[:, position]
             columns[rows, position] = rise[rows] / (2 * step[position])
 
+    def _has_parameter(self, node: Node) -> bool:
+        if node.kind == "name":
+            return node.value in self.positions
+        return any(map(self._has_parameter, node.args))
+
+    def _number_groups(self, node: Node) -> Node:
+        """The expression with each factor that indexes a parameter replaced by its levels' numbers.
+
+        The levels are remembered, so that new data with fewer of them get the same numbers.
+        """
+        if not any(part.kind == "index" for part in node.walk()):
+            return node
+        if not self._is_indexed_parameter(node):
+            return node.mapped(self._number_groups)
+        parameter, selector = node.args
+        groups = evaluate(selector, self.scope)
+        if not isinstance(groups, Factor):
+            return node
+        groups, label = as_factor(groups), f"(numbers of {deparse(selector)})"
+        levels = self.scope.memory.states.setdefault(label, {"levels": groups.levels})["levels"]
+        codes = relabelled(groups, groups.levels, levels)
+        if (codes < 0).any():
+            raise error_at(selector, f"`{parameter.value}` has values only for {listed(levels)}")
+        self.scope.memory.inputs[label] = codes + 1.0
+        return replace(node, args=(parameter, Node("name", label)))
+
     def _compile(self, node: Node) -> Compiled:
-        if not any(name in self.positions for name in node.names()):
+        if not self._has_parameter(node):
             return _constant(self._numbers(node, self.scope))
         if node.kind == "name" and len(self.positions[node.value]) == 1:
             return _parameter(self.positions[node.value][0])
@@ -191,19 +234,25 @@ class DifferentiableExpression:
         picked = self._numbers(node, self._scope_with({name: np.array(positions, dtype=float)}))
         if np.isnan(picked).any():
             raise DataError(
-                f"`{deparse(node)}` needs more values of `{name}` than the {len(positions)} in "
-                "`start`; give a list, with one for each group"
+                f"`{name}` is indexed beyond the {len(positions)} values that it has in `start`; "
+                "give a list, with a value for each group"
             )
         chosen = np.asarray(picked, dtype=np.intp)
-        slopes = {position: (chosen == position).astype(float) for position in positions}
-        return lambda parameters: (np.asarray(parameters)[chosen], slopes)
+
+        def compute(parameters: Point, block: slice) -> tuple[Numbers, Slopes]:
+            in_block = chosen[block] if chosen.ndim else chosen
+            slopes = {position: (in_block == position).astype(float) for position in positions}
+            return np.asarray(parameters)[in_block], slopes
+
+        return compute
 
     def _without_rule(self, node: Node) -> Compiled:
         """Any other expression goes through the evaluator, and its slopes are left unknown."""
+        self.blocks = [_ALL_ROWS]  # It may depend on other rows, as `cumsum` does.
         used = {name: self.positions[name] for name in node.names() if name in self.positions}
         slopes = {position: np.nan for positions in used.values() for position in positions}
 
-        def compute(parameters: Sequence[Numbers]) -> tuple[Numbers, Slopes]:
+        def compute(parameters: Point, block: slice) -> tuple[Numbers, Slopes]:
             values = {name: np.asarray(parameters)[positions] for name, positions in used.items()}
             with held_warnings():  # A trial step may leave a function's domain, and is then undone.
                 return self._numbers(node, self._scope_with(values)), slopes

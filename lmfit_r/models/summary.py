@@ -31,7 +31,10 @@ def significant(value: float, digits: int, style: Style) -> str:
     )
 
 
-def _correlation_section(names: Sequence[str], values: Array | None) -> Listing:
+def correlation_section(
+    names: Sequence[str], values: Array | None, of: str = "Coefficients"
+) -> Listing:
+    """The lower triangle of the estimates' correlations, if there are any to show."""
     if values is None or len(names) < 2:
         return []
     size = len(names)
@@ -42,7 +45,7 @@ def _correlation_section(names: Sequence[str], values: Array | None) -> Listing:
         for j in range(size - 1)
     ]
     grid = Grid(names[1:], names[:-1], columns, left=True)
-    return [Section(["", "Correlation of Coefficients:"], grid)]
+    return [Section(["", f"Correlation of {of}:"], grid)]
 
 
 def _coefficient_section(
@@ -80,7 +83,7 @@ class Summary(Printed, Fields):
     def _listing(self, style: Style) -> Listing:
         main = _coefficient_section(self._estimates, self._table, style, *self._around(style))
         names = list(self._table.rows)
-        *others, last = main, *_correlation_section(names, self._correlation)
+        *others, last = main, *correlation_section(names, self._correlation)
         return [*others, replace(last, foot=[*last.foot, ""])]
 
     @property

@@ -4,9 +4,9 @@ scipy's `least_squares` takes several times as long as R on a small problem, and
 depend on the units. So it is kept for the starts from which plain steps fail.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import Enum
 from math import inf, isfinite, sqrt
 
 import numpy as np
@@ -27,19 +27,25 @@ RANK_TOLERANCE = 1e-7
 class CurveProblem:
     """A response, and a curve to fit to it within any bounds on the parameters."""
 
-    # For some parameters, a new matrix of the curve's derivatives, with its values last.
-    linearise: Callable[[Array], Array]
+    # For some parameters and a block of rows: a new matrix of the derivatives, then the values.
+    linearise: Callable[[Array, slice], Array]
+    blocks: Sequence[slice]
     response: Array
     root_weights: Array | None = None
     bounds: tuple[Array, Array] | None = None
 
-    def weighted_columns(self, parameters: Array) -> Array:
+    def weighted_columns(self, parameters: Array, block: slice = slice(None)) -> Array:
         """The derivatives, with the residuals last, each row times the root of its weight."""
-        columns = self.linearise(parameters)
-        np.subtract(self.response, columns[:, -1], out=columns[:, -1])
+        columns = self.linearise(parameters, block)
+        np.subtract(self.response[block], columns[:, -1], out=columns[:, -1])
         if self.root_weights is not None:
-            columns *= self.root_weights[:, None]
+            columns *= self.root_weights[block, None]
         return columns
+
+    def root(self, parameters: Array) -> Array:
+        """A triangle with the cross-products of those columns, found a block of rows at a time."""
+        roots = [triangular_factor(self.weighted_columns(parameters, rows)) for rows in self.blocks]
+        return roots[0] if len(roots) == 1 else triangular_factor(np.vstack(roots))
 
     def holding(self, position: int, value: float, count: int) -> "CurveProblem":
         """The same problem, with one of its `count` parameters held at a value."""
@@ -48,17 +54,17 @@ class CurveProblem:
         return replace(self, bounds=(lower, upper))
 
 
-class Outcome(Enum):
+class Ending(Enum):
     """How a search ended."""
 
-    CONVERGED = auto()
-    SINGULAR = auto()
-    STALLED = auto()
-    OUT_OF_ITERATIONS = auto()
+    CONVERGED = "converged"
+    SINGULAR = "singular gradient"
+    STALLED = "no step lowered the sum of squares"
+    OUT_OF_ITERATIONS = "too many iterations"
 
 
 @dataclass(frozen=True, eq=False)
-class CurveFit:
+class CurveSearch:
     """Where a search ended. `root` is the triangle of the weighted derivatives and residuals."""
 
     parameters: Array
@@ -66,15 +72,14 @@ class CurveFit:
     rss: float
     iterations: int
     relative_offset: float
-    outcome: Outcome
+    ending: Ending
 
 
-def _reduce(problem: CurveProblem, parameters: Array) -> tuple[Array, float]:
-    """The triangle at some parameters, and the sum of squares: infinite if any number is not."""
-    root = triangular_factor(problem.weighted_columns(parameters))
+def _sum_of_squares(root: Array) -> float:
+    """The residual sum of squares: infinite if any value or derivative was not finite."""
     residuals = root[:, -1]
     rss = float(residuals @ residuals)
-    return root, rss if isfinite(rss) else inf
+    return rss if isfinite(rss) else inf
 
 
 def _step(problem: CurveProblem, parameters: Array, root: Array) -> tuple[Array, Solution, bool]:
@@ -109,7 +114,8 @@ def _halve_until_lower(
         trial = parameters + step
         if problem.bounds is not None:
             trial = trial.clip(*problem.bounds)
-        root, rss = _reduce(problem, trial)
+        root = problem.root(trial)
+        rss = _sum_of_squares(root)
         if rss < ceiling:
             return trial, root, rss
         step = step / 2
@@ -117,23 +123,28 @@ def _halve_until_lower(
 
 
 def gauss_newton(
-    problem: CurveProblem, start: Array, most_iterations: int, tolerance: float = _TOLERANCE
-) -> CurveFit:
+    problem: CurveProblem,
+    start: Array,
+    most_iterations: int,
+    tolerance: float = _TOLERANCE,
+    start_root: Array | None = None,
+) -> CurveSearch:
     """Take Gauss-Newton steps until the next would change nothing that matters."""
     parameters = start
-    root, rss = _reduce(problem, parameters)
+    root = problem.root(start) if start_root is None else start_root
+    rss = _sum_of_squares(root)
     noise = _rounding_noise(problem)
     iteration, offset = 0, inf
-    outcome = Outcome.STALLED
+    ending = Ending.STALLED
     while rss < inf:
         step, regression, is_singular = _step(problem, parameters, root)
         step_length = sqrt(regression.effects @ regression.effects)
         offset = step_length / sqrt(regression.rss) if regression.rss else 0.0
         if is_singular:
-            outcome = Outcome.SINGULAR
+            ending = Ending.SINGULAR
             break
         if step_length <= tolerance * sqrt(regression.rss) + noise:
-            outcome = Outcome.CONVERGED
+            ending = Ending.CONVERGED
             break
         better = None
         if iteration < most_iterations:
@@ -141,13 +152,13 @@ def gauss_newton(
             better = _halve_until_lower(problem, parameters, step, rss + noise * sqrt(rss))
         if better is None:
             if step_length <= _TOLERANCE_IF_STALLED * sqrt(regression.rss) + 1000 * noise:
-                outcome = Outcome.CONVERGED
+                ending = Ending.CONVERGED
             elif iteration == most_iterations:
-                outcome = Outcome.OUT_OF_ITERATIONS
+                ending = Ending.OUT_OF_ITERATIONS
             break
         parameters, root, rss = better
         iteration += 1
-    return CurveFit(parameters, root, rss, iteration, offset, outcome)
+    return CurveSearch(parameters, root, rss, iteration, offset, ending)
 
 
 def _trust_region_ends(
@@ -192,17 +203,17 @@ def _trust_region_ends(
 
 @np.errstate(all="ignore")
 def fit_curve(
-    problem: CurveProblem, start: Array, most_iterations: int, tolerance: float = _TOLERANCE
-) -> CurveFit:
+    problem: CurveProblem, start: Array, start_root: Array, most_iterations: int
+) -> CurveSearch:
     """The least-squares parameters; or, if no search converges, the lowest point that any found."""
-    best = gauss_newton(problem, start, most_iterations, tolerance)
-    if best.outcome is Outcome.CONVERGED or best.rss == inf:
+    best = gauss_newton(problem, start, most_iterations, start_root=start_root)
+    if best.ending is Ending.CONVERGED:
         return best
     for end, iterations in _trust_region_ends(problem, start, most_iterations):
-        fit = gauss_newton(problem, end, most_iterations, tolerance)
+        fit = gauss_newton(problem, end, most_iterations)
         fit = replace(fit, iterations=fit.iterations + iterations)
         # A minimum that is worse than a point already seen is only a local one.
-        if fit.outcome is Outcome.CONVERGED and fit.rss <= best.rss * (1 + 1e-6):
+        if fit.ending is Ending.CONVERGED and fit.rss <= best.rss * (1 + 1e-6):
             return fit
         if fit.rss < best.rss:
             best = fit

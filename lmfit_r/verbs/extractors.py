@@ -25,9 +25,9 @@ from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.verbs.prediction import term_contributions, terms_table
 
 
-def by_row(model: HasFrame, values: Array) -> Vector:
+def by_row(model: HasResiduals, values: Array) -> Vector:
     """A value for each row, with NA for the incomplete rows under `na.exclude`."""
-    return vector(*model.frame.rows.pad(values))
+    return vector(*model.frame.rows.pad(values), model.names_rows)
 
 
 def coef(object: HasEstimates, complete: bool | None = None) -> Vector:

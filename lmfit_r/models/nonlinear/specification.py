@@ -1,0 +1,136 @@
+"""Reading a call to `nls`: which names are parameters, which are variables, and the settings."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.errors import FormulaError, LmfitError, listed, warn
+from lmfit_r.design.frame import Frame, build_frame, check_text
+from lmfit_r.design.request import Request
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.parse import error_at, sides
+from lmfit_r.language.scope import Scope
+from lmfit_r.language.tree import Node
+from lmfit_r.language.unknown_names import unknown_name
+from lmfit_r.models.nonlinear.parameters import has_names
+from lmfit_r.models.nonlinear.self_starting import CURVES, curve_arguments
+from lmfit_r.values.vectors import Factor, as_factor, length
+
+# R's other settings only decide when its search gives up, and ours never stops sooner.
+_CONTROLS = ("maxiter", "warnOnly", "tol", "minFactor", "scaleOffset", "nDcentral", "printEval")
+_R_CONSTANTS = ("pi", "T", "F")
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """How a call to `nls` asks for the search to be made."""
+
+    most_iterations: int
+    warn_only: bool
+    has_bounds: bool
+
+
+def search_settings(arguments: Mapping[str, Any]) -> SearchSettings:
+    """The settings in `control` and `algorithm`, checked."""
+    control = arguments.get("control", {})
+    if not isinstance(control, Mapping) or not set(control) <= set(_CONTROLS):
+        raise LmfitError(f"`control` takes a dict with any of {listed(_CONTROLS, most=7)}")
+    most_iterations = control.get("maxiter", 50)
+    if not isinstance(most_iterations, Integral) or most_iterations < 1:
+        raise LmfitError(f"`maxiter` must be a positive whole number, not {most_iterations!r}")
+    algorithm = choose("algorithm", arguments.get("algorithm", "default"), ("default", "port"))
+    if algorithm != "port" and ("lower" in arguments or "upper" in arguments):
+        raise LmfitError('R ignores `lower` and `upper` without `algorithm="port"`; add that')
+    warn_only = control.get("warnOnly") is True
+    return SearchSettings(int(most_iterations), warn_only, algorithm == "port")
+
+
+def _references(node: Node) -> Iterator[Node]:
+    """The names in an expression, with a column such as `d$x` counting as one."""
+    if node.kind == "name" or (node.kind == "chain" and node.tags[0] == "$"):
+        yield node
+    else:
+        for argument in node.args:
+            yield from _references(argument)
+
+
+def _self_starting_names(curve: Node) -> list[str]:
+    arguments = list(curve_arguments(curve).values())[1:]
+    for argument in arguments:
+        if argument.kind != "name":
+            raise error_at(argument, "to start by itself, a curve needs a plain name here")
+    return [argument.value for argument in arguments]
+
+
+def given_start(request: Request, scope: Scope) -> dict[str, Any]:
+    """Each parameter's starting value, or None for one that a self-starting curve will find."""
+    response, curve = sides(request.terms.formula)
+    if response is None:
+        raise FormulaError("the formula has no response; write it left of `~`, as in `y ~ a * x^b`")
+    given = request.arguments.get("start")
+    if given is not None:
+        if not has_names(given) or not len(given):
+            raise LmfitError('`start` takes a value for each parameter, as in `{"a": 1, "b": 0.5}`')
+        start = dict(given.items())
+    elif curve.function in CURVES:
+        start = dict.fromkeys(_self_starting_names(curve))
+    else:
+        start = _default_start(curve, scope)
+    _check_parameters(start, response, curve)
+    return start
+
+
+def _default_start(curve: Node, scope: Scope) -> dict[str, float]:
+    """As in R, each name that has no value is a parameter, and starts at 1."""
+    names = [node.value for node in _references(curve) if node.kind == "name"]
+    unknown = [name for name in names if name not in _R_CONSTANTS and scope.variable(name) is None]
+    if not unknown:
+        raise error_at(curve, 'name the parameters in `start`, as in `start={"a": 1, "b": 0.5}`')
+    start = dict.fromkeys(unknown, 1.0)
+    warn(f"no `start` was given, so {listed(start)} will start at 1")
+    return start
+
+
+def _check_parameters(start: Mapping[str, Any], response: Node, curve: Node) -> None:
+    in_response, in_curve = response.names(), curve.names()
+    for name in start:
+        if name in in_response:
+            raise error_at(response, f"`{name}` is a parameter, so it can't be in the response")
+        if name not in in_curve:
+            raise error_at(curve, f"`start` names `{name}`, which is not in the formula")
+
+
+def with_curve_variables(request: Request, scope: Scope, parameters: Mapping[str, Any]) -> Request:
+    """The request, with the curve's names that have a value for each row as its variables."""
+    response, curve = sides(request.terms.formula)
+    assert response is not None
+    count = len(scope.data) if scope.data is not None else length(evaluate(response, scope))
+    variables = {}
+    for node in _references(curve):
+        if node.value in parameters:
+            continue
+        is_unknown = node.kind == "name" and scope.variable(node.value) is None
+        if is_unknown and node.value not in _R_CONSTANTS:
+            problem = unknown_name(node.value, scope)
+            raise error_at(node, f"{problem} (a parameter needs a value in `start`)")
+        if length(evaluate(node, scope)) == count:
+            variables[deparse(node)] = node
+    for part in curve.walk():
+        if part.kind == "call":
+            scope.function(part.value)  # The fit remembers the user's functions, for `predict`.
+    return request.with_row_variables(variables)
+
+
+def curve_frame(request: Request, scope: Scope) -> Frame:
+    """The frame, with text made a factor, so that `Vm[group]` takes its levels in order."""
+    frame = build_frame(request.terms, request.extras, scope)
+    factors = {}
+    for label in request.extras.row_variables:
+        value = frame.values[label]
+        if isinstance(value, Factor) and value.text:
+            check_text(label, value, frame.rows)
+            factors[label] = as_factor(value)
+    return replace(frame, values=frame.values | factors) if factors else frame
