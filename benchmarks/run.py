@@ -23,6 +23,7 @@ from pathlib import Path
 
 import classical
 import cliffs
+import curves
 import pandas as pd
 import resampling
 import workloads
@@ -31,7 +32,7 @@ from workloads import numbers, table
 
 import lmfit_r
 
-GROUPS = workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | resampling.GROUPS
+GROUPS = workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | curves.GROUPS | resampling.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest")
 BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.
 PATIENCE = 8  # Repeats stop once they have taken this long.

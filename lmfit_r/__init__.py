@@ -216,6 +216,9 @@ from lmfit_r.models.aov import aov, summary_aov
 from lmfit_r.models.by_group import LmList as LmList
 from lmfit_r.models.by_group import LmListSummary as LmListSummary
 from lmfit_r.models.by_group import lmList
+from lmfit_r.models.components.analysis import ComponentsSummary as ComponentsSummary
+from lmfit_r.models.components.analysis import PrincipalComponents as PrincipalComponents
+from lmfit_r.models.components.analysis import biplot, prcomp, screeplot
 from lmfit_r.models.fit import Fit as Fit
 from lmfit_r.models.generalized.fit import Glm as Glm
 from lmfit_r.models.generalized.fit import glm
@@ -225,11 +228,20 @@ from lmfit_r.models.generalized.summary import GlmSummary as GlmSummary
 from lmfit_r.models.lm import Lm as Lm
 from lmfit_r.models.lm import LmSummary as LmSummary
 from lmfit_r.models.lm import lm, summary_lm
+from lmfit_r.models.local.fit import Loess as Loess
+from lmfit_r.models.local.fit import loess
+from lmfit_r.models.local.printing import LoessSummary as LoessSummary
 from lmfit_r.models.manova import Manova as Manova
 from lmfit_r.models.manova import ManovaTable as ManovaTable
 from lmfit_r.models.manova import manova
 from lmfit_r.models.multivariate import Maov as Maov
 from lmfit_r.models.multivariate import Mlm as Mlm
+from lmfit_r.models.nonlinear.fit import Nls as Nls
+from lmfit_r.models.nonlinear.fit import nls
+from lmfit_r.models.nonlinear.printing import NlsSummary as NlsSummary
+from lmfit_r.models.ridge import PenaltyChoices as PenaltyChoices
+from lmfit_r.models.ridge import RidgeFit as RidgeFit
+from lmfit_r.models.ridge import lm_ridge, select
 from lmfit_r.models.strata import AovList as AovList
 from lmfit_r.models.sumary import ShortSummary as ShortSummary
 from lmfit_r.models.sumary import sumary
@@ -376,6 +388,7 @@ __all__ = [
     "bartlett_test",
     "binom_test",
     "binomial",
+    "biplot",
     "boot",
     "boot_ci",
     "box",
@@ -487,6 +500,8 @@ __all__ = [
     "lines",
     "lm",
     "lmList",
+    "lm_ridge",
+    "loess",
     "logLik",
     "lowess",
     "mad",
@@ -508,6 +523,7 @@ __all__ = [
     "ncvTest",
     "negative_binomial",
     "nlevels",
+    "nls",
     "nobs",
     "oneway_test",
     "options",
@@ -539,6 +555,7 @@ __all__ = [
     "power_t_test",
     "ppoints",
     "ppois",
+    "prcomp",
     "predict",
     "pretty",
     "print",
@@ -602,8 +619,10 @@ __all__ = [
     "runif",
     "sample",
     "scale",
+    "screeplot",
     "sd",
     "segments",
+    "select",
     "seq",
     "set_seed",
     "shapiro_test",

@@ -24,12 +24,19 @@ from lmfit_r.graphics.pairs import pairs_plot
 from lmfit_r.graphics.scatter import plot_data
 from lmfit_r.models.aov import Aov
 from lmfit_r.models.by_group import LmList, LmListSummary
+from lmfit_r.models.components.analysis import ComponentsSummary, PrincipalComponents
 from lmfit_r.models.fit import Fit
+from lmfit_r.models.fitted_curve import FittedCurve
 from lmfit_r.models.generalized.fit import Glm
 from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.lm import Lm, LmSummary
+from lmfit_r.models.local.fit import Loess
+from lmfit_r.models.local.printing import LoessSummary
 from lmfit_r.models.manova import Manova, ManovaTable
 from lmfit_r.models.multivariate import Maov, Mlm
+from lmfit_r.models.nonlinear.fit import Nls
+from lmfit_r.models.nonlinear.printing import NlsSummary
+from lmfit_r.models.ridge import PenaltyChoices, RidgeFit
 from lmfit_r.models.strata import AovList
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.anova_table import AnovaTable
@@ -82,6 +89,14 @@ def summary(
 def summary(object: MeansList, **options: Any) -> MeansList: ...
 @overload
 def summary(object: Glht, test: Procedure | None = None) -> GlhtSummary: ...
+@overload
+def summary(object: Nls, correlation: bool = False) -> NlsSummary: ...
+@overload
+def summary(object: Loess) -> LoessSummary: ...  # type: ignore[overload-overlap]
+@overload
+def summary(object: RidgeFit) -> PenaltyChoices: ...  # type: ignore[overload-overlap]
+@overload
+def summary(object: PrincipalComponents) -> ComponentsSummary: ...
 @overload
 def summary(object: Subsets) -> SubsetsSummary: ...
 @overload
@@ -156,6 +171,8 @@ def coef(object: LmListSummary) -> TableList: ...
 def coef(object: Subsets, id: int) -> Vector: ...
 @overload
 def coef(object: Subsets, id: Sequence[int] | Array) -> list[Vector]: ...
+@overload
+def coef(object: RidgeFit) -> Vector | Any: ...
 @overload
 def coef(object: Glht) -> Vector: ...
 @overload
@@ -437,6 +454,18 @@ def predict(
 ) -> Vector | Table | Prediction: ...
 @overload
 def predict(object: Mlm, newdata: Any = None) -> Table: ...
+@overload
+def predict(object: RidgeFit | PrincipalComponents, newdata: Any = None) -> Table | Any: ...
+@overload
+def predict(
+    object: FittedCurve,
+    newdata: Any = None,
+    se_fit: bool = False,
+    *,
+    se: bool = False,
+    interval: str = "none",
+    level: float = 0.95,
+) -> Vector | Any: ...
 def predict(object: Any, *args: Any, **keywords: Any) -> Any:
     """Predictions for new data, or for the fitted rows.
 
@@ -447,6 +476,7 @@ def predict(object: Any, *args: Any, **keywords: Any) -> Any:
         interval: "none", "confidence" or "prediction", for a linear model.
         level: The coverage of the interval.
         type: "response" or "terms"; for a glm, "link" (the default), "response" or "terms".
+        se: R's name for `se_fit`, for a loess fit.
         terms: The terms wanted with `type="terms"`.
         weights: The weights of future responses, for prediction intervals.
 

@@ -82,6 +82,8 @@ def numbers_of(fit):
     """All that a fit estimates, however it is arranged."""
     if isinstance(fit, HasEstimates):
         return np.r_[fit.estimates.values, fit.estimates.covariance.diagonal()]
+    if isinstance(fit, r.Loess):
+        return r.fitted(fit).sort_index().to_numpy()
     return r.tidy(fit).select_dtypes("number").to_numpy()
 
 

@@ -50,6 +50,9 @@ EXAMPLES = {
     "Poisson glm": lambda d: r.glm("events ~ x + g", r.poisson, d),
     "glm with a known theta": lambda d: r.glm("events ~ x + g", r.negative_binomial(2), d),
     "glm_nb": lambda d: r.glm_nb("events ~ x + g", d),
+    "nls": lambda d: r.nls("rate ~ 10 * x * dose / (K + dose)", d, {"x": 1, "K": 1}),
+    "loess": lambda d: r.loess("y ~ x", d),
+    "lm_ridge": lambda d: r.lm_ridge("y ~ x + g", d, lambda_=2),
     # The toys.
     "ridge": lambda d: toy_models.Ridge.fit("y ~ x + g", d),
     "published": lambda d: toy_models.Published(),
