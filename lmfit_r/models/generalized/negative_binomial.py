@@ -33,6 +33,8 @@ from lmfit_r.solve.theta import Theta, WeightedCounts
 from lmfit_r.values.kinds import Several
 from lmfit_r.verbs.anova import anova, check_comparable, likelihood_ratios
 
+_AS_GOOD_AS_POISSON = 1000  # A theta beyond this is taken to be on its way to infinity.
+
 
 class GlmNbSummary(GlmSummary):
     """The summary of a negative binomial fit: a glm's, with theta below it."""
@@ -136,9 +138,11 @@ class GlmNb(Glm):
     def _record(self, theta: Theta, log_likelihood: float) -> None:
         """Keep the estimate. As in MASS it enters the call, from which `update` then starts."""
         if theta.trouble:
+            advice = "raise `maxit`"
+            if theta.value > _AS_GOOD_AS_POISSON:
+                advice = "the counts are not overdispersed, so use `glm` with `poisson`"
             warn(
-                f"glm.nb: {theta.trouble}, with theta at {format_number(theta.value, 4)}. A very "
-                "large theta means that the counts are not overdispersed: use `glm` with `poisson`"
+                f"glm.nb: {theta.trouble}, with theta at {format_number(theta.value, 4)}; {advice}"
             )
         self.theta_estimate = theta
         self.twologlik = 2 * log_likelihood
