@@ -21,9 +21,9 @@ from lmfit_r.listings.vectors import Style, column_numbers, row_numbers
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.results.unlabelled import data_table
+from lmfit_r.results.unlabelled import keep_unlabelled
 from lmfit_r.values.convert import as_frame, as_series, is_foreign_table
-from lmfit_r.values.matching import is_unlabelled, labels_of, unlabelled
+from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled
 from lmfit_r.values.partitioned import check_in_memory
 
 _OPTIONS_IN_R = ("deparse_level", "stringsAsFactors", "make_row_names", "row_names", "check_names")
@@ -62,7 +62,7 @@ def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tu
 
 def _shared_labels(candidates: list[pd.Index | None]) -> pd.Index | None:
     found = [labels for labels in candidates if labels is not None]
-    if any(not labels.equals(found[0]) for labels in found):
+    if not all(len(labels) == len(found[0]) and labels_agree(labels, found[0]) for labels in found):
         raise DataError(
             "the parts have different labels; write `np.asarray(part)` to bind by position, "
             "or use `pd.concat` to bind by label"
@@ -129,7 +129,7 @@ def _with_numbered_rows(matrix: Labelled, style: Style) -> Listing:
 def _matrix(frame: pd.DataFrame, rows_named: bool = True) -> pd.DataFrame:
     """A frame of numbers as a matrix, with R's numbers for the names that are lacking."""
     if not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
-        return data_table(frame)
+        return keep_unlabelled(frame)
     rows, values = frame.index, np.empty(frame.shape)
     for place, (_, own) in enumerate(frame.items()):
         values[:, place] = own if own.dtype == float else own.to_numpy(float, na_value=NA)
@@ -163,7 +163,7 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
     _refuse_r_s_options("cbind", named)
     pairs = _named_parts(parts, named, Caller(cbind))
     if any(_is_data(part) for _, part in pairs):
-        return data_table(_beside(pairs))
+        return keep_unlabelled(_beside(pairs))
     labelled = [part for _, part in pairs if labels_of(part) is not None]
     rows_named = any(not isinstance(part, Vector) or part._named for part in labelled)
     return _matrix(_beside(_nameless(pairs)), rows_named)

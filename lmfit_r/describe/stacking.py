@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed
-from lmfit_r.results.unlabelled import data_table
+from lmfit_r.results.unlabelled import keep_unlabelled
 from lmfit_r.values.convert import as_series, label_of
 from lmfit_r.values.matching import (
     are_row_numbers,
@@ -162,4 +162,4 @@ def stack_frames(parts: Sequence[tuple[str, Any]], are_frames: Sequence[bool]) -
         name: _stack_column([pd.Series(frame[name]) for frame in used], from_frames).array
         for name in columns
     }
-    return data_table(pd.DataFrame(stacked, _row_labels([frame.index for frame in frames])))
+    return keep_unlabelled(pd.DataFrame(stacked, _row_labels([frame.index for frame in frames])))

@@ -24,8 +24,15 @@ _OF_THE_FIRST = ("rep", "head", "tail", "sample", "round")
 _ARITHMETIC = ("+", "-", "*", "/", "^", "%%", "%/%")
 
 
+def _is_users_function(node: Node, scope: Scope) -> bool:
+    return node.kind == "call" and node.value in scope.memory.functions
+
+
 def _sources(node: Node, scope: Scope) -> Iterator[Node]:
-    """The variables whose numbers an expression passes on, changed or not."""
+    """The variables and Python functions whose numbers an expression passes on, changed or not."""
+    if _is_users_function(node, scope):
+        yield node
+        return
     if node.kind == "name" or deparse(node) in scope.memory.inputs:
         if node.function not in _COUNTING:
             yield node
@@ -48,6 +55,8 @@ def _passed_on(node: Node, scope: Scope) -> tuple[Node, ...]:
         return _start_of_run(start) if start and len(node.args) > 1 else ()
     if node.function == "sample" and node.args and _is_a_count(node.args[0], scope):
         return ()
+    if node.function == "ifelse":
+        return node.args[1:]
     if node.function in _OF_THE_FIRST:
         return node.args[:1]
     return () if node.function in _COUNTING else node.args
@@ -109,7 +118,7 @@ def ways_to_pick(name: str, rows: pd.Index | None, drop: bool) -> str:
 def _check_sources(node: Node, scope: Scope, drop: bool) -> None:
     for source in _sources(node, scope):
         name = _label(source)
-        if _may_count_from_zero(name, scope):
+        if _is_users_function(source, scope) or _may_count_from_zero(name, scope):
             raise error_at(
                 source,
                 f"`{name}` holds numbers from Python, which may count from 0, but in a string "
@@ -125,11 +134,11 @@ def check_subscript(node: Node, value: Value | None, scope: Scope) -> None:
 
 
 def _numbers_the_rows(node: Node) -> bool:
-    """Whether an expression is `seq_along(y)` or `1:n`."""
+    """Whether an expression is `seq_along(y)`, `seq(n)` or `1:n`."""
     while node.kind == "paren":
         node = node.args[0]
     is_run = node.kind == "chain" and node.tags[0] == ":" and node.args[0].value == 1
-    return is_run or node.function == "seq_along"
+    return is_run or node.function in ("seq_along", "seq", "seq_len")
 
 
 def check_comparison(node: Node, scope: Scope) -> None:

@@ -10,9 +10,20 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.values.matching import is_ambiguous_part, is_numbered, is_unlabelled, labels_agree
+from lmfit_r.values.matching import (
+    are_row_numbers,
+    is_ambiguous_part,
+    is_numbered,
+    is_unlabelled,
+    labels_agree,
+)
 
 _OPERATORS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
+_WOULD_SLIP = (
+    "one side's rows count from 1, as those of `data` and `data_frame` do, and the other's from 0, "
+    "so pandas would pair each row with its neighbour. To pair them by position, write "
+    "`result.values`; to pair them by label, `pd.Series(result)`"
+)
 
 
 def _counts_from_zero(labels: pd.Index) -> bool:
@@ -40,11 +51,14 @@ def _ready_to_meet(result: "SafelyAligned", labels: pd.Index) -> "SafelyAligned"
         return result
     if len(result) == len(labels) and labels_agree(result.index, labels):
         return result.set_axis(labels)
-    raise DataError(
-        "one side's rows count from 1, as those of `data` and `data_frame` do, and the other's "
-        "from 0, so pandas would pair each row with its neighbour. To pair them by position, "
-        "write `result.values`; to pair them by label, `pd.Series(result)`"
-    )
+    raise DataError(_WOULD_SLIP)
+
+
+def _is_overlap_of_counts(labels: pd.Index, joined: pd.Index) -> bool:
+    """Whether `joined` is 1..n-1, which is what our 1..n and pandas' 0..n-1 have in common."""
+    if joined.dtype != "int64" or len(joined) != len(labels) - 1:
+        return False
+    return is_numbered(labels) and are_row_numbers(labels) and are_row_numbers(joined)
 
 
 def _reflected(name: str) -> Callable[["SafelyAligned", object], Any]:
@@ -77,10 +91,30 @@ class SafelyAligned(pd.Series):
         return super(SafelyAligned, ready).align(other, *args, **kwargs)
 
     def _reindex_indexer(self, new_index: pd.Index | None, *args: Any, **kwargs: Any) -> Any:
-        """Refuse `column -= result` and `column.sub(result)` where the rows would slip.
+        """Refuse `column -= result`, `column.corr(result)` and their kin where the rows would slip.
 
         Those never ask the result before pandas has joined the labels, and then call only this.
         """
         if new_index is not None and len(new_index) > len(self):
             _ready_to_meet(self, new_index)
+        elif new_index is not None and _is_overlap_of_counts(self.index, new_index):
+            raise DataError(_WOULD_SLIP)
         return super()._reindex_indexer(new_index, *args, **kwargs)  # type: ignore[misc]
+
+
+class NumberedColumn(SafelyAligned):
+    """A column of a `NumberedFrame`."""
+
+    @property
+    def _constructor(self) -> type["NumberedColumn"]:
+        return NumberedColumn
+
+
+class NumberedFrame(pd.DataFrame):
+    """A fit's results, such as `augment` gives, for rows that have our numbers from 1."""
+
+    _constructor_sliced = NumberedColumn
+
+    @property
+    def _constructor(self) -> type["NumberedFrame"]:
+        return NumberedFrame

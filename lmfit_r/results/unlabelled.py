@@ -10,8 +10,9 @@ from typing import Any
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
+from lmfit_r.results.alignment import NumberedFrame
 from lmfit_r.results.positions import NoPositions
-from lmfit_r.values.matching import is_unlabelled
+from lmfit_r.values.matching import is_numbered, is_unlabelled
 
 
 def by_number(rows: pd.Index) -> pd.Index:
@@ -84,10 +85,15 @@ class UnlabelledFrame(_InRowOrder, pd.DataFrame):
         return UnlabelledFrame
 
 
-def data_table(frame: pd.DataFrame) -> pd.DataFrame:
-    """A table of data for the user: as it is, unless its rows have no labels."""
+def keep_unlabelled(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table of the user's data: as it is, unless its rows have no labels."""
     if not is_unlabelled(frame.index):
         return frame
     result = UnlabelledFrame(frame)
     result.index = frame.index.astype(str)
     return result
+
+
+def data_table(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table of a fit's results, whose columns will land on the right rows of another frame."""
+    return NumberedFrame(frame) if is_numbered(frame.index) else keep_unlabelled(frame)

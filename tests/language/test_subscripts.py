@@ -33,7 +33,16 @@ def kept(cars, subset, **env):
 )
 @pytest.mark.parametrize(
     "subset",
-    ["rows", "-rows", "-c(1, rows)", "rows[1:3]", "rows + 1", "sample(rows)", "1:50 %in% rows"],
+    [
+        "rows",
+        "-rows",
+        "-c(1, rows)",
+        "rows[1:3]",
+        "rows + 1",
+        "sample(rows)",
+        "1:50 %in% rows",
+        "seq(50) %in% rows",
+    ],
 )
 def test_python_s_integers_are_refused(cars, rows, subset):
     with pytest.raises(FormulaError, match=r"count from 0.*d\.index"):
@@ -68,3 +77,9 @@ def test_a_count_means_the_same_in_both_languages(cars):
     assert kept(cars, "(k + 1):n", k=47, n=50) == [47, 48, 49]
     assert kept(cars, "which(speed < k)", k=8) == kept(cars, "speed < k", k=8) == [0, 1, 2, 3]
     assert len(kept(cars, "sample(n, k)", k=5, n=50)) == 5
+
+
+def test_a_python_function_may_give_a_mask_but_no_numbers(cars):
+    assert kept(cars, "slow(speed)", slow=lambda speed: speed < 5) == [0, 1]
+    with pytest.raises(FormulaError, match="count from 0"):
+        kept(cars, "-largest(dist)", largest=np.argmax)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, data, data_frame, fitted, lm, predict, resid
+from lmfit_r import DataError, augment, data, data_frame, fitted, lm, predict, resid
 
 
 @pytest.fixture
@@ -47,3 +47,16 @@ def test_a_result_for_some_rows_stays_off_their_namesakes(from_zero):
         both["r"] = part
     both["r"] = resid(lm("dist ~ speed", both))
     assert both.r.notna().all()
+
+
+def test_the_columns_of_augment(from_zero):
+    fit = lm("dist ~ speed", from_zero)
+    from_zero["p"] = augment(fit, newdata=data_frame(speed=from_zero.speed.values))[".fitted"]
+    np.testing.assert_allclose(from_zero.p, fitted(fit))
+    rows = augment(lm("dist ~ speed", data("cars")))
+    np.testing.assert_allclose(from_zero.dist - rows[".fitted"], resid(fit))
+
+
+def test_a_correlation_is_not_with_the_neighbours(from_zero):
+    with pytest.raises(DataError, match="neighbour"):
+        from_zero.dist.corr(fitted(lm("dist ~ speed", data("cars"))))
