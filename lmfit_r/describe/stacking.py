@@ -142,6 +142,18 @@ def _row_labels(indexes: Sequence[pd.Index]) -> pd.Index:
     return pd.Index(_made_unique(labels))
 
 
+def _have_same_types(frames: Sequence[pd.DataFrame]) -> bool:
+    """Whether frames have the same columns in the same order, with the same types and levels."""
+    first = frames[0]
+    types = first.dtypes.tolist()
+    if any(pd.api.types.is_object_dtype(dtype) for dtype in types):
+        return False  # These may hold text in one part and numbers in another.
+    return all(
+        frame.columns.equals(first.columns) and frame.dtypes.tolist() == types
+        for frame in frames[1:]
+    )
+
+
 def stack_frames(parts: Sequence[tuple[str, Any]], are_frames: Sequence[bool]) -> pd.DataFrame:
     """Frames and single rows one under another. A row takes the name that it comes with."""
     columns = next(part for (_, part), is_frame in zip(parts, are_frames) if is_frame).columns
@@ -158,8 +170,11 @@ def stack_frames(parts: Sequence[tuple[str, Any]], are_frames: Sequence[bool]) -
         frames.append(frame)
     filled = [(frame, is_frame) for frame, is_frame in zip(frames, are_frames) if len(frame)]
     used, from_frames = zip(*filled) if filled else (frames, are_frames)
+    labels = _row_labels([frame.index for frame in frames])
+    if _have_same_types(used):  # Then pandas' rules are R's, and far quicker.
+        return keep_unlabelled(pd.DataFrame(pd.concat(used, ignore_index=True)).set_axis(labels))
     stacked = {
         name: _stack_column([pd.Series(frame[name]) for frame in used], from_frames).array
         for name in columns
     }
-    return keep_unlabelled(pd.DataFrame(stacked, _row_labels([frame.index for frame in frames])))
+    return keep_unlabelled(pd.DataFrame(stacked, labels))

@@ -287,6 +287,8 @@ def _copy_of_index(labels: Labels) -> pd.Index:
     # Building an index of text takes longer than a small fit.
     index = labels if isinstance(labels, pd.Index) else _name_index(tuple(labels))
     writable = isinstance(index.dtype, np.dtype) and not isinstance(index, pd.RangeIndex)
+    if writable and index.dtype == np.int32:  # Our own row numbers can't be written to.
+        writable = np.asarray(index).flags.writeable
     return index.copy(deep=True) if writable else index.view()
 
 

@@ -63,3 +63,9 @@ def test_row_names(mtcars):
     assert list(repeated.index) == ["5", "6", "51", "61", "7", "62"]
     assert rbind(mtcars[:2], mtcars[:1]).index[-1] == "Mazda RX41"
     assert rbind(cars[:2], extra=[1, 2]).index[-1] == "extra"
+
+
+def test_the_same_levels_in_another_order():
+    a, b = (data_frame(g=factor(["x", "y"], list(order))) for order in ("yx", "xy"))
+    both = rbind(a, b).g
+    assert (list(both), list(both.cat.categories)) == (["x", "y", "x", "y"], ["y", "x"])
