@@ -17,7 +17,9 @@ def choose(argument: str, value: object, choices: Iterable[str]) -> str:
     """The choice that `value` names or abbreviates, as R's `match.arg` finds it."""
     choices = list(choices)
     if isinstance(value, str) and value:
-        matches = [value] if value in choices else [c for c in choices if c.startswith(value)]
+        if value in choices:
+            return value
+        matches = [choice for choice in choices if choice.startswith(value)]
         if len(matches) == 1:
             return matches[0]
     allowed = ", ".join(f'"{choice}"' for choice in choices)
@@ -63,42 +65,47 @@ def float_array(given: Any, argument: str) -> Array:
         raise DataError(f"`{argument}` must be a vector or a matrix of numbers") from None
 
 
+def _meanings_of_position(position: int, names: Sequence[str]) -> list[str]:
+    """What a position would pick in R, and in Python, for each in which it is in range."""
+    meanings = []
+    if 1 <= position <= len(names):
+        meanings.append(f'"{names[position - 1]}" in R')
+    elif 1 <= -position <= len(names):
+        meanings.append(f'all but "{names[-position - 1]}" in R')
+    if -len(names) <= position < len(names):
+        meanings.append(f'"{names[position]}" in Python')
+    return meanings
+
+
 def refuse_positions(given: Iterable[object], names: Sequence[str], noun: str) -> None:
     """Refuse numbers where things are picked by name, saying what each language would pick."""
-    number = next((float(one) for one in given if isinstance(one, Real)), None)
+    number = next((float(item) for item in given if isinstance(item, Real)), None)
     if number is None:
         return
-    place, count = int(number) if number.is_integer() else len(names) + 1, len(names)
-    readings = []
-    if 1 <= abs(place) <= count:
-        picked = f'"{names[abs(place) - 1]}"'
-        readings.append(f"{picked if place > 0 else f'all but {picked}'} in R")
-    if -count <= place < count:
-        readings.append(f'"{names[place]}" in Python')
-    meaning = (
-        f": {place} is {', and '.join(readings)}"
-        if readings
-        else f". The names are {listed(names)}"
-    )
-    raise LmfitError(
-        f"give the {noun} by name, not by number, since R counts from 1 and Python from 0{meaning}"
-    )
+    message = f"give the {noun} by name, not by number, since R counts from 1 and Python from 0"
+    meanings = _meanings_of_position(int(number), names) if number.is_integer() else []
+    if meanings:
+        raise LmfitError(f"{message}: {int(number)} is {', and '.join(meanings)}")
+    raise LmfitError(f"{message}. The names are {listed(names)}")
 
 
 def chosen_places(parm: Any, names: Sequence[str], noun: str = "coefficient") -> list[int]:
     """The positions of the names that `parm` picks: by name, mask or slice. None gives all."""
-    if parm is None or isinstance(parm, slice):
-        return list(range(len(names)))[parm or slice(None)]
+    if parm is None:
+        return list(range(len(names)))
+    if isinstance(parm, slice):
+        return list(range(len(names))[parm])
     wanted = several(parm)
-    if wanted and all(isinstance(one, bool | np.bool_) for one in wanted):
-        own = list(parm.index if isinstance(parm, pd.Series) else names)
-        if len(wanted) != len(own):
-            raise LmfitError(f"the mask has {len(wanted):,} values for {len(own):,} {noun}s")
-        if own == list(names):
+    is_mask = bool(wanted) and all(isinstance(item, bool | np.bool_) for item in wanted)
+    if is_mask:
+        labels = list(parm.index if isinstance(parm, pd.Series) else names)
+        if len(wanted) != len(labels):
+            raise LmfitError(f"the mask has {len(wanted):,} values for {len(labels):,} {noun}s")
+        if labels == list(names):
             return np.flatnonzero(wanted).tolist()
-        wanted = list(compress(own, wanted))
+        wanted = list(compress(labels, wanted))
     refuse_positions(wanted, names, noun)
-    for one in wanted:
-        if one not in names:
-            raise LmfitError(f"no {noun} {one!r}{suggestion(str(one), names)}")
-    return [names.index(one) for one in wanted]
+    for name in wanted:
+        if name not in names:
+            raise LmfitError(f"no {noun} {name!r}{suggestion(str(name), names)}")
+    return [names.index(name) for name in wanted]

@@ -1,6 +1,7 @@
 """Array types, and small array routines that several layers need."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,10 +12,12 @@ Array: TypeAlias = NDArray[Any]
 
 def quantiles(values: Array, probabilities: Sequence[float] | Array) -> Array:
     """R's default (type 7) quantiles. One sort is quicker than `np.quantile` at every size."""
-    ordered, results = np.sort(values), []
+    ordered = np.sort(values)
+    results = []
     for probability in probabilities:
-        below, share = divmod((len(ordered) - 1) * probability, 1)
-        low, high = ordered.item(int(below)), ordered.item(int(below) + (share > 0))
+        place = (len(ordered) - 1) * probability
+        low, high = ordered.item(int(place)), ordered.item(ceil(place))
+        share = place % 1
         results.append(low if low == high else (1 - share) * low + share * high)
     return np.array(results)
 
@@ -35,7 +38,8 @@ def any_in_row(mask: Array) -> Array:
 def rows_by_cell(codes: Array) -> list[Array]:
     """The positions of each distinct column of `codes`, whose first row varies fastest."""
     order = np.lexsort(codes)
-    return np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(axis=0)) + 1)
+    differs_from_next = np.diff(codes[:, order]).any(axis=0)
+    return np.split(order, np.flatnonzero(differs_from_next) + 1)
 
 
 def centred(x: Array) -> Array:

@@ -22,7 +22,7 @@ class Labelled:
 
     @classmethod
     def of(cls, rows: Labels, columns: dict[str, Any]) -> "Labelled":
-        """From columns by name."""
+        """The matrix of some columns, given by name."""
         values = np.array(list(columns.values()), dtype=float).reshape(len(columns), len(rows))
         return cls(rows, list(columns), values.T)
 

@@ -20,7 +20,7 @@ def display_width(text: str) -> int:
 
 
 def _letter_width(letter: str) -> int:
-    if unicodedata.category(letter) in ("Mn", "Me", "Cf"):
+    if unicodedata.category(letter) in ("Mn", "Me", "Cf"):  # Accents, and invisible marks.
         return 0
     return 2 if unicodedata.east_asian_width(letter) in "WF" else 1
 
@@ -50,11 +50,13 @@ def numerals(count: int) -> list[str]:
     return [str(number + 1) for number in range(count)]
 
 
-def _parts(letter: str) -> str:
+def _decompose(letter: str) -> str:
+    """A letter in lower case, followed by its accents as characters of their own."""
     return unicodedata.normalize("NFKD", letter).lower().translate(_UNDECOMPOSED)
 
 
 def _base_weight(part: str) -> str:
+    """Text that sorts as a character does, accents aside: symbols first, and letters last."""
     if unicodedata.combining(part):
         return ""
     if part in _SYMBOLS:
@@ -63,22 +65,25 @@ def _base_weight(part: str) -> str:
 
 
 def _accent_weight(part: str) -> str:
+    """Text that sorts as an accent does. A letter without one comes first."""
     if not unicodedata.combining(part):
         return "\0"
     return chr(1 + _ACCENTS.index(part)) if part in _ACCENTS else part
 
 
-class _Weights(dict[int, str]):
+class _WeightTable(dict[int, str]):
     """A table for `str.translate` that fills itself in."""
 
     def __init__(self, weight: Callable[[str], str]) -> None:
         self.weight = weight
 
     def __missing__(self, code: int) -> str:
-        return self.setdefault(code, "".join(map(self.weight, _parts(chr(code)))))
+        self[code] = "".join(map(self.weight, _decompose(chr(code))))
+        return self[code]
 
 
-_BASE_WEIGHTS, _ACCENT_WEIGHTS = _Weights(_base_weight), _Weights(_accent_weight)
+_BASE_WEIGHTS = _WeightTable(_base_weight)
+_ACCENT_WEIGHTS = _WeightTable(_accent_weight)
 
 
 def collation_key(text: str) -> tuple[str, str, str]:
