@@ -15,7 +15,6 @@ from types import FrameType, FunctionType, NoneType, UnionType
 from typing import Any, TypeVar, Union, cast, get_args, get_origin
 
 import numpy as np
-import pandas as pd
 
 from lmfit_r.base.errors import ArgumentError, LmfitError, shorten_traceback, suggestion
 
@@ -110,7 +109,6 @@ _KINDS: dict[Any, tuple[str, Callable[[Any], bool]]] = {
     ),
     Sequence: ("a list", _is_sequence),
 }
-_SEQUENCE_TYPES = (np.ndarray, pd.Series, pd.Index)
 
 
 def _expectation(annotation: Any) -> tuple[str, Callable[[Any], bool]] | None:
@@ -126,7 +124,7 @@ def _wrong_type(parameter: inspect.Parameter, value: object) -> str | None:
     """What to say about a value that the parameter's annotation surely does not allow."""
     kinds = _alternatives(parameter.annotation)
     # Where arrays are allowed they stand beside `Sequence`, whose test covers them.
-    kinds = tuple(kind for kind in kinds if (get_origin(kind) or kind) not in _SEQUENCE_TYPES)
+    kinds = tuple(kind for kind in kinds if not hasattr(get_origin(kind) or kind, "__array__"))
     allowed = []
     for kind in kinds:
         expectation = _expectation(kind)
