@@ -5,6 +5,7 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
@@ -25,7 +26,16 @@ from lmfit_r.results.pandas_types import (
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.kinds import NotSeries
 from lmfit_r.values.matching import is_unlabelled, labels_of
-from lmfit_r.values.vectors import Logical, array_of
+from lmfit_r.values.vectors import Logical, Value, array_of
+
+
+def _for_each_column(given: Any, argument: str, names: list[str] | None) -> Value:
+    """`center` or `scale`: a flag, or numbers in the order of the columns."""
+    value = value_of(in_order(given, names or (), argument), argument)
+    wanted = 1 if isinstance(value, Logical) or names is None else len(names)
+    if array_of(value).size != wanted:
+        raise DataError(f"`{argument}` must be True, False, or a number for each column")
+    return value
 
 
 @overload
@@ -52,12 +62,9 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
     """
     values, names = columns_of(x, "x")
     given = {
-        name: value_of(in_order(own, names or (), name), name)
-        for name, own in (("center", center), ("scale", scale))
+        "center": _for_each_column(center, "center", names),
+        "scale": _for_each_column(scale, "scale", names),
     }
-    for name, value in given.items():
-        if array_of(value).size != (1 if isinstance(value, Logical) else values.shape[1]):
-            raise DataError(f"`{name}` must be True, False, or a number for each column")
     scaled = np.asarray(bases.TABLE["scale"](values, **given, state={}))
     if names is None:
         return like(x, scaled[:, 0])
@@ -67,24 +74,39 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
     return table(Labelled(rows, names, scaled))
 
 
-@np.errstate(all="ignore")
-def _along(x: Any, axis: int, na_rm: bool, average: bool) -> Vector:
+def _read_matrix(x: Any) -> tuple[Array, list[str]]:
     values, names = columns_of(x, "x")
     if names is None:
         raise DataError("`x` must be a frame or a matrix, not a vector")
+    return values, names
+
+
+def _sum_columns(values: Array, na_rm: bool, average: bool) -> Array:
+    """The sum of each column, or if `average` its mean."""
     absent = np.isnan(values)
-    known = np.where(absent, 0, values)
-    sums = precise_sum(known if axis == 0 else known.T)
-    totals = sums.divided_by((~absent).sum(axis=axis)) if average else sums.value
+    sums = precise_sum(np.where(absent, 0, values))
+    results = sums.divided_by((~absent).sum(axis=0)) if average else sums.value
     if not na_rm:
-        totals[absent.any(axis=axis)] = NA
-    if axis == 1 and isinstance(x, UnlabelledTable) and is_unlabelled(x.index):
-        by_row = UnlabelledVector(totals, x.index.view())  # An array would go along `x`'s rows.
+        results[absent.any(axis=0)] = NA
+    return results
+
+
+def _by_column(x: Any, na_rm: bool, average: bool) -> Vector:
+    values, names = _read_matrix(x)
+    results = _sum_columns(values, na_rm, average)
+    is_numbered = names[0] == "[,1]"  # This is how a matrix without column names is headed.
+    return like(None, results) if is_numbered else vector(results, names)
+
+
+def _by_row(x: Any, na_rm: bool, average: bool) -> Vector:
+    values, _ = _read_matrix(x)
+    results = _sum_columns(values.T, na_rm, average)
+    if isinstance(x, UnlabelledTable) and is_unlabelled(x.index):
+        # In `x / rowSums(x)`, pandas would lay a plain array along each row of `x`.
+        by_row = UnlabelledVector(results, x.index.view())
         by_row._named = False
         return by_row
-    if axis == 1:
-        return like(x, totals)
-    return like(None, totals) if names[0] == "[,1]" else vector(totals, names)
+    return like(x, results)
 
 
 def colSums(x: Any, na_rm: bool = False) -> Vector:
@@ -101,7 +123,7 @@ def colSums(x: Any, na_rm: bool = False) -> Vector:
         >>> colSums([[1, 2], [3, 4]]).tolist()
         [4.0, 6.0]
     """
-    return _along(x, 0, na_rm, average=False)
+    return _by_column(x, na_rm, average=False)
 
 
 def colMeans(x: Any, na_rm: bool = False) -> Vector:
@@ -118,7 +140,7 @@ def colMeans(x: Any, na_rm: bool = False) -> Vector:
         >>> colMeans([[1, 2], [3, 4]]).tolist()
         [2.0, 3.0]
     """
-    return _along(x, 0, na_rm, average=True)
+    return _by_column(x, na_rm, average=True)
 
 
 def rowSums(x: Any, na_rm: bool = False) -> Vector:
@@ -135,7 +157,7 @@ def rowSums(x: Any, na_rm: bool = False) -> Vector:
         >>> rowSums([[1, 2], [3, 4]]).tolist()
         [3.0, 7.0]
     """
-    return _along(x, 1, na_rm, average=False)
+    return _by_row(x, na_rm, average=False)
 
 
 def rowMeans(x: Any, na_rm: bool = False) -> Vector:
@@ -152,4 +174,4 @@ def rowMeans(x: Any, na_rm: bool = False) -> Vector:
         >>> rowMeans([[1, 2], [3, 4]]).tolist()
         [1.5, 3.5]
     """
-    return _along(x, 1, na_rm, average=True)
+    return _by_row(x, na_rm, average=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base import limits
+from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.options import settings
@@ -27,11 +28,12 @@ def _listing(source: Labelled, style: Style, rows_named: bool, columns_named: bo
     return matrix_listing(rows, columns, source.values, style)
 
 
-def _levels(n: Any) -> list[str]:
+def _read_levels(n: Any) -> list[str]:
+    """The names of the levels, given those names or how many there are."""
     if isinstance(n, Real):
         count = int(float(n)) if float(n).is_integer() else 0
         limits.check(count, limits.COLUMNS, f"`n` asks for {count:,} levels")
-        levels = [str(at) for at in range(1, count + 1)]
+        levels = [str(number) for number in range(1, count + 1)]
     else:
         value = to_value(n, "n")
         levels = [] if value is None else list(strings(value))
@@ -41,10 +43,14 @@ def _levels(n: Any) -> list[str]:
     return levels
 
 
-def _matrix(coding: Contrast, levels: Sequence[str] | None, named: bool = True) -> Table:
-    """A coding as R prints it. `contrasts=` takes numbered columns as having no names."""
+def _coding_table(coding: Contrast, levels: Sequence[str] | None, named: bool = True) -> Table:
+    """A coding as a table that prints as R's matrix.
+
+    Without `levels` its rows are numbered, and unless it is `named` so are its columns. When such
+    a table is passed to a model as `contrasts=`, numbered columns count as having no names.
+    """
     values = coding.array
-    if values.ndim == 1:
+    if values.ndim == 1:  # Indicators are held as the positions of their levels.
         values = np.eye(len(levels or values))[:, values]
     rows = range(len(values)) if levels is None else levels
     columns: Any = coding.names if named else range(values.shape[1])
@@ -52,15 +58,16 @@ def _matrix(coding: Contrast, levels: Sequence[str] | None, named: bool = True) 
     return table(Labelled(rows, columns, values), printer)
 
 
-def _of_choice(choice: str | Matrix, levels: Sequence[str], contrasts: bool) -> Table:
+def _table_for_choice(choice: str | Matrix, levels: Sequence[str], contrasts: bool) -> Table:
+    """The table for a coding's name or matrix, with the row and column names that R gives it."""
     if not contrasts:
-        return _matrix(indicators(levels), levels)
+        return _coding_table(indicators(levels), levels)
     coding = contrast_for(choice, levels)
     if isinstance(choice, Matrix):
-        return _matrix(coding, levels, choice.names is not None)
+        return _coding_table(coding, levels, choice.names is not None)
     kind = choice.replace("_", ".")
     named = kind not in ("contr.sum", "contr.helmert")
-    return _matrix(coding, None if kind == "contr.poly" else levels, named)
+    return _coding_table(coding, None if kind == "contr.poly" else levels, named)
 
 
 def contr_treatment(n: Any, base: int = 1, contrasts: bool = True) -> Table:
@@ -81,10 +88,11 @@ def contr_treatment(n: Any, base: int = 1, contrasts: bool = True) -> Table:
         mid    0    0
         high   0    1
     """
-    levels = _levels(n)
+    levels = _read_levels(n)
     if base not in range(1, len(levels) + 1):
         raise LmfitError(f"`base` is a level's number, from 1 to {len(levels)}, not {base!r}")
-    return _matrix(indicators(levels, int(base) - 1 if contrasts else None), levels)
+    baseline = int(base) - 1 if contrasts else None
+    return _coding_table(indicators(levels, baseline), levels)
 
 
 def contr_SAS(n: Any, contrasts: bool = True) -> Table:
@@ -104,7 +112,7 @@ def contr_SAS(n: Any, contrasts: bool = True) -> Table:
         2 0 1
         3 0 0
     """
-    return _of_choice("contr.SAS", _levels(n), contrasts)
+    return _table_for_choice("contr.SAS", _read_levels(n), contrasts)
 
 
 def contr_sum(n: Any, contrasts: bool = True) -> Table:
@@ -124,7 +132,7 @@ def contr_sum(n: Any, contrasts: bool = True) -> Table:
         2    0    1
         3   -1   -1
     """
-    return _of_choice("contr.sum", _levels(n), contrasts)
+    return _table_for_choice("contr.sum", _read_levels(n), contrasts)
 
 
 def contr_helmert(n: Any, contrasts: bool = True) -> Table:
@@ -144,7 +152,19 @@ def contr_helmert(n: Any, contrasts: bool = True) -> Table:
         2    1   -1
         3    0    2
     """
-    return _of_choice("contr.helmert", _levels(n), contrasts)
+    return _table_for_choice("contr.helmert", _read_levels(n), contrasts)
+
+
+def _read_scores(scores: Any, count: int) -> Array:
+    """The levels' places on their scale: those given, or 1, 2, 3 and so on."""
+    if scores is None:
+        return np.arange(1.0, count + 1)
+    value = to_value(scores, "scores")
+    if value is not None and not isinstance(value, Factor):
+        numbers = array_of(value)
+        if numbers.shape == (count,) and len(np.unique(numbers[np.isfinite(numbers)])) == count:
+            return numbers
+    raise LmfitError(f"`scores` must be {count} different numbers, one for each level")
 
 
 def contr_poly(n: Any, scores: Any = None, contrasts: bool = True) -> Table:
@@ -166,16 +186,12 @@ def contr_poly(n: Any, scores: Any = None, contrasts: bool = True) -> Table:
         [3,]  0.2236068 -0.5 -0.6708204
         [4,]  0.6708204  0.5  0.2236068
     """
-    count = len(_levels(n))
-    value = np.arange(1.0, count + 1) if scores is None else to_value(scores, "scores")
-    places = np.empty(0) if value is None or isinstance(value, Factor) else array_of(value)
-    if places.shape != (count,) or len(np.unique(places[np.isfinite(places)])) != count:
-        raise LmfitError(f"`scores` must be {count} different numbers, one for each level")
-    coding = polynomial(places)
+    count = len(_read_levels(n))
+    coding = polynomial(_read_scores(scores, count))
     if not contrasts:
         names = [f"^{degree}" for degree in range(count)]
         coding = Contrast(names, np.column_stack([np.ones(count), coding.array]))
-    return _matrix(coding, None)
+    return _coding_table(coding, None)
 
 
 def contrasts(x: Any, contrasts: bool = True) -> Table:
@@ -202,4 +218,4 @@ def contrasts(x: Any, contrasts: bool = True) -> Table:
     if len(levels) < 2:
         raise DataError("contrasts need a factor with two levels or more")
     choice = ContrastChoices({}, settings().contrasts).of("", value)
-    return _of_choice(choice, _levels(levels), contrasts)
+    return _table_for_choice(choice, _read_levels(levels), contrasts)

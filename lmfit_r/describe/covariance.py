@@ -25,7 +25,7 @@ from lmfit_r.values.vectors import Matrix, Times
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 
 
-def _column(thing: Any, name: str) -> Array:
+def _read_column(thing: Any, name: str) -> Array:
     value = value_of(thing, name)
     if isinstance(value, Times):
         raise DataError(f"`{name}` must be numbers, not dates or durations")
@@ -38,81 +38,117 @@ def columns_of(thing: Any, name: str) -> tuple[Array, list[str] | None]:
         frame = as_frame(thing, name)
         if not frame.shape[1]:
             raise DataError(f"`{name}` has no columns")
-        columns = [_column(column, str(label)) for label, column in frame.items()]
+        columns = [_read_column(column, str(label)) for label, column in frame.items()]
         return np.array(columns).T, list(map(str, frame.columns))
     value = value_of(thing, name)
     if isinstance(value, Matrix):
         return value.values, list(value.names or column_numbers(value.values.shape[1]))
-    return _column(thing, name)[:, None], None
+    return _read_column(thing, name)[:, None], None
 
 
-def _untied(x: Array) -> float:
+def _count_untied_pairs(x: Array) -> float:
+    """The number of pairs of different values, counting each pair in both orders."""
     ties = np.unique(x, return_counts=True)[1].astype(float)
     return float(len(x) ** 2 - ties @ ties)
 
 
-def _kendall(x: Array, y: Array) -> tuple[Array, Array]:
+def _kendall_covariances(x: Array, y: Array) -> tuple[Array, Array]:
+    """R's covariances by Kendall's method, and the divisors that make them correlations.
+
+    Such a covariance is a whole number: twice the concordant less the discordant pairs.
+    """
     from scipy.stats import kendalltau
 
-    taus = np.array([[kendalltau(a, b).statistic for b in y.T] for a in x.T])
-    scales = np.sqrt(np.outer([*map(_untied, x.T)], [*map(_untied, y.T)]))
-    return np.round(np.nan_to_num(taus) * scales), scales
+    taus = np.array([[kendalltau(first, second).statistic for second in y.T] for first in x.T])
+    x_untied = [_count_untied_pairs(column) for column in x.T]
+    y_untied = [_count_untied_pairs(column) for column in y.T]
+    divisors = np.sqrt(np.outer(x_untied, y_untied))
+    return np.round(np.nan_to_num(taus) * divisors), divisors
+
+
+def _pearson_covariances(x: Array, y: Array) -> tuple[Array, Array]:
+    """The usual covariances, and the divisors that make them correlations."""
+    df = len(x) - 1
+    x, y = centred(x), centred(y)
+    x_sds = np.sqrt((x * x).sum(axis=0) / df)
+    y_sds = np.sqrt((y * y).sum(axis=0) / df)
+    return x.T @ y / df, np.outer(x_sds, y_sds)
+
+
+def _rank_columns(x: Array) -> Array:
+    return pd.DataFrame(x).rank().to_numpy()
 
 
 @np.errstate(all="ignore")
-def _whole(x: Array, y: Array, method: str, scaled: bool) -> Array:
-    """The statistic for each pair of columns, NA where either has a gap."""
+def _on_all_rows(x: Array, y: Array, method: str, correlate: bool) -> Array:
+    """The statistic for each column of `x` with each of `y`. It is NA if either has a gap."""
     if len(x) < 2:
         return np.full((x.shape[1], y.shape[1]), NA)
-    gaps = np.logical_or.outer(np.isnan(x).any(axis=0), np.isnan(y).any(axis=0))
+    has_gaps = np.logical_or.outer(np.isnan(x).any(axis=0), np.isnan(y).any(axis=0))
     if method == "kendall":
-        products, scales = _kendall(x, y)
+        results, divisors = _kendall_covariances(x, y)
+    elif method == "spearman":
+        results, divisors = _pearson_covariances(_rank_columns(x), _rank_columns(y))
     else:
-        if method == "spearman":
-            x, y = (pd.DataFrame(own).rank().to_numpy() for own in (x, y))
-        x, y = centred(x), centred(y)
-        products = x.T @ y / (len(x) - 1)
-        scales = np.outer(*(np.sqrt((own * own).sum(axis=0) / (len(x) - 1)) for own in (x, y)))
-    if scaled:
-        if ((scales == 0) & ~gaps).any():
+        results, divisors = _pearson_covariances(x, y)
+    if correlate:
+        if ((divisors == 0) & ~has_gaps).any():
             warn("the standard deviation is zero")
-        products = np.where(scales == 0, NA, (products / scales).clip(-1, 1))
-    return np.where(gaps, NA, products)
+        results = np.where(divisors == 0, NA, (results / divisors).clip(-1, 1))
+    return np.where(has_gaps, NA, results)
 
 
-def _pair(x: Array, y: Array, method: str, scaled: bool) -> float:
-    kept = ~(np.isnan(x) | np.isnan(y))
-    return _whole(x[kept, None], y[kept, None], method, scaled).item()
+def _on_complete_pairs(x: Array, y: Array, method: str, correlate: bool) -> Array:
+    """The statistic for each pair of columns, from the rows in which both have a value."""
+    results = np.empty((x.shape[1], y.shape[1]))
+    for row, first in enumerate(x.T):
+        for column, second in enumerate(y.T):
+            kept = ~(np.isnan(first) | np.isnan(second))
+            pair = _on_all_rows(first[kept, None], second[kept, None], method, correlate)
+            results[row, column] = pair.item()
+    return results
 
 
-def _association(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
+def _complete_rows(x: Array, y: Array, use: str) -> tuple[Array, Array]:
+    """The rows that have no missing value, unless `use` says to refuse these data."""
+    kept = ~(np.isnan(x).any(axis=1) | np.isnan(y).any(axis=1))
+    if use == "all.obs" and not kept.all():
+        raise DataError('there are missing values; write `use="complete.obs"`')
+    if use == "complete.obs" and not kept.any():
+        raise DataError("no row is complete")
+    return x[kept], y[kept]
+
+
+def _label_results(
+    results: Array, x_names: list[str] | None, y_names: list[str] | None
+) -> float | Table:
+    """One number for two vectors, which have no names, and otherwise a table."""
+    if x_names is None and y_names is None:
+        return results.item()
+    if x_names is None or x_names == column_numbers(len(results)):
+        x_names = row_numbers(len(results))
+    return table(Labelled(x_names, y_names or column_numbers(1), results))
+
+
+def _association(x: Any, y: Any, use: str, method: str, correlate: bool) -> float | Table:
+    """The covariances that `cov` gives, or if `correlate` the correlations that `cor` does."""
     use = choose("use", use.replace("_", ".") if isinstance(use, str) else use, _USES)
     method = choose("method", method, ("pearson", "kendall", "spearman"))
-    left, rows = columns_of(x, "x")
-    if y is None and rows is None:
+    left, x_names = columns_of(x, "x")
+    if y is None and x_names is None:
         raise DataError("give both `x` and `y`, or a table of columns as `x`")
-    right, columns = (left, rows) if y is None else columns_of(y, "y")
+    right, y_names = (left, x_names) if y is None else columns_of(y, "y")
     same_length({"x": left, "y": right})
     match_rows({"x": x, "y": y})
     limits.check(left.shape[1] * right.shape[1], limits.TABLE_CELLS, "too many pairs of columns")
     if use == "pairwise.complete.obs":
-        values = np.array([[_pair(a, b, method, scaled) for b in right.T] for a in left.T])
-    else:
-        if use != "everything":
-            kept = ~(np.isnan(left).any(axis=1) | np.isnan(right).any(axis=1))
-            if use == "all.obs" and not kept.all():
-                raise DataError('there are missing values; write `use="complete.obs"`')
-            if use == "complete.obs" and not kept.any():
-                raise DataError("no row is complete")
-            left, right = left[kept], right[kept]
-        values = _whole(left, right, method, scaled)
-        if scaled and y is None and len(left) > 1:
-            np.fill_diagonal(values, 1)
-    if rows is None and columns is None:
-        return values.item()
-    if rows is None or rows == column_numbers(len(values)):
-        rows = row_numbers(len(values))
-    return table(Labelled(rows, columns or column_numbers(1), values))
+        return _label_results(_on_complete_pairs(left, right, method, correlate), x_names, y_names)
+    if use != "everything":
+        left, right = _complete_rows(left, right, use)
+    results = _on_all_rows(left, right, method, correlate)
+    if correlate and y is None and len(left) > 1:
+        np.fill_diagonal(results, 1)  # R does so even for a column that is constant or has gaps.
+    return _label_results(results, x_names, y_names)
 
 
 @overload
@@ -148,7 +184,7 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
         speed 1.0000000 0.8068949
         dist  0.8068949 1.0000000
     """
-    return _association(x, y, use, method, scaled=True)
+    return _association(x, y, use, method, correlate=True)
 
 
 @overload
@@ -181,7 +217,7 @@ def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
         >>> cov([1, 2, 3], [2, 4, 6])
         2.0
     """
-    return _association(x, y, use, method, scaled=False)
+    return _association(x, y, use, method, correlate=False)
 
 
 @overload
@@ -213,8 +249,10 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
         4.0
     """
     if y is None and use is None and isinstance(x, np.ndarray | pd.Series) and x.ndim == 1:
-        return statistic("var", _column(x, "x"), na_rm)
-    return cov(x, x if y is None else y, use or ("na.or.complete" if na_rm else "everything"))
+        return statistic("var", _read_column(x, "x"), na_rm)
+    if not use:
+        use = "na.or.complete" if na_rm else "everything"
+    return cov(x, x if y is None else y, use)
 
 
 def cov2cor(V: Any) -> Any:

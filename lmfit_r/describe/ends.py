@@ -12,7 +12,8 @@ from lmfit_r.values.partitioned import check_in_memory
 Rows = TypeVar("Rows")
 
 
-def _end(x: Any, n: int, last: bool) -> Any:
+def _take_end(x: Any, n: int, last: bool) -> Any:
+    """A copy of the first or the last `n` rows. A negative `n` is how many to leave out."""
     if not isinstance(n, int | np.integer):
         raise DataError(f"`n` must be a whole number, not {n!r}")
     check_in_memory(x)
@@ -38,7 +39,7 @@ def head(x: Rows, n: int = 6) -> Rows:
         >>> show(head([1, 2, 3], -1))
         [1] 1 2
     """
-    return _end(x, n, last=False)
+    return _take_end(x, n, last=False)
 
 
 def tail(x: Rows, n: int = 6) -> Rows:
@@ -55,4 +56,4 @@ def tail(x: Rows, n: int = 6) -> Rows:
         >>> show(tail([1, 2, 3], 2))
         [1] 2 3
     """
-    return _end(x, n, last=True)
+    return _take_end(x, n, last=True)

@@ -16,31 +16,35 @@ from lmfit_r.values.kinds import NotSeries, Several
 from lmfit_r.values.vectors import Factor, Value, as_factor, text
 
 
-def _applied(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
-    """A formula's function on Python values. A Series gives a Series; a list, a Categorical."""
+def _call_formula_function(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
+    """Call the function that formulas use on Python's values. None leaves an argument out."""
     values = {name: to_value(thing, name) for name, thing in arguments.items() if thing is not None}
     source = to_value(x, "x")
     if source is None or any(value is None for value in values.values()):
         raise DataError("the arguments must be values or sequences of values")
-    result = to_python(function(source, **values, state={}))
-    if (
-        isinstance(result, pd.Categorical)
-        and "labels" not in values
-        and function is not times.cut_times
-    ):
-        result = _with_own_values(result, x, arguments.get("levels"))
-    return pd.Series(result, x.index.view(), name=x.name) if isinstance(x, pd.Series) else result
+    return to_python(function(source, **values, state={}))
 
 
-def _with_own_values(coded: pd.Categorical, x: Any, levels: Any) -> pd.Categorical:
-    """Categories that are the caller's numbers again, so that `factor(x) == 1` works."""
-    source = x if levels is None else levels
+def _with_labels_of(x: Any, result: Any) -> Any:
+    """The result as a Series with the labels and the name of `x`, if `x` is a Series."""
+    if isinstance(x, pd.Series):
+        return pd.Series(result, x.index.view(), name=x.name)
+    return result
+
+
+def _restore_categories(coded: pd.Categorical, source: Any) -> pd.Categorical:
+    """Put the values of `source` back in place of R's text for them.
+
+    R's levels are always text. Here they stay numbers, so that `factor(x) == 1` works.
+    """
     column = as_series(np.ravel(source) if np.ndim(source) == 2 else source)
     assert column is not None
-    distinct = getattr(column.dtype, "categories", None)
-    distinct = column.dropna().unique() if distinct is None else distinct
-    own = {label_of(value): value for value in distinct}
-    return coded.rename_categories(lambda label: own.get(label, label))
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        distinct = list(column.dtype.categories)
+    else:
+        distinct = list(column.dropna().unique())
+    originals = {label_of(value): value for value in distinct}
+    return coded.rename_categories(lambda label: originals.get(label, label))
 
 
 @overload
@@ -83,8 +87,25 @@ def factor(
         [1] no  yes yes
         Levels: no yes
     """
-    make = factors.make_factor
-    return _applied(make, x, levels=levels, labels=labels, exclude=exclude, ordered=ordered)
+    result = _call_formula_function(
+        factors.make_factor, x, levels=levels, labels=labels, exclude=exclude, ordered=ordered
+    )
+    if labels is None:
+        result = _restore_categories(result, x if levels is None else levels)
+    return _with_labels_of(x, result)
+
+
+def _refuse_position(ref: Any, levels: list[str]) -> None:
+    """Refuse a number for `ref` that R would read as the position of another level."""
+    if isinstance(ref, bool) or not isinstance(ref, Real) or ref not in range(1, len(levels) + 1):
+        return
+    by_position, by_name = levels[int(float(ref)) - 1], label_of(ref)
+    if by_position == by_name:
+        return
+    message = f'R reads `ref={ref}` as a position; write `ref="{by_position}"` for that'
+    if by_name in levels:
+        message += f', or `ref="{by_name}"` for the level of that name'
+    raise DataError(message)
 
 
 @overload
@@ -107,14 +128,9 @@ def relevel(x: Any, ref: Any) -> Any:
         Levels: c a b
     """
     coded = factor(x)
-    levels = [label_of(level) for level in coded.dtype.categories]
-    numbered = (
-        isinstance(ref, Real) and not isinstance(ref, bool) and ref in range(1, len(levels) + 1)
-    )
-    if numbered and (in_r := levels[int(ref) - 1]) != label_of(ref):
-        own = f', or `ref="{label_of(ref)}"` for the level of that name' * (label_of(ref) in levels)
-        raise DataError(f'R reads `ref={ref}` as a position; write `ref="{in_r}"` for that{own}')
-    return _applied(factors.make_relevel, coded, ref=label_of(ref))
+    _refuse_position(ref, [label_of(level) for level in coded.dtype.categories])
+    result = _call_formula_function(factors.make_relevel, coded, ref=label_of(ref))
+    return _with_labels_of(coded, _restore_categories(result, coded))
 
 
 @overload
@@ -168,7 +184,7 @@ def cut(
         [1] (0,5]  (0,5]  (5,10]
         Levels: (0,5] (5,10]
     """
-    return _applied(
+    result = _call_formula_function(
         times.cut_times,
         x,
         breaks=breaks,
@@ -178,6 +194,7 @@ def cut(
         dig_lab=dig_lab,
         ordered_result=ordered_result,
     )
+    return _with_labels_of(x, result)
 
 
 def levels(x: Any) -> list[str] | Any:
@@ -260,7 +277,7 @@ def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool 
     scores = by_level.agg(lambda part: FUN(part.to_numpy()))
     scores = scores.reindex(groups.categories).sort_values(ascending=not decreasing, kind="stable")
     result = groups.reorder_categories(list(scores.index))
-    return pd.Series(result, x.index, name=x.name) if isinstance(x, pd.Series) else result
+    return _with_labels_of(x, result)
 
 
 def interaction(*groups: Any, drop: bool = False, sep: str = ".") -> Any:

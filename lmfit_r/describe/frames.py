@@ -44,6 +44,7 @@ def made_unique(names: Iterable[str]) -> list[str]:
 
 
 def _written_name(place: int, value: object, caller: Caller, spell: Speller) -> str:
+    """The name of an unnamed argument's column: the caller's words, or else its Series' name."""
     words = caller.words(place, value, "")
     if words.kind == "verbatim" and not words.value:
         if isinstance(name := getattr(value, "name", None), str) and name:
@@ -73,7 +74,7 @@ def _table_columns(value: Any, spell: Speller) -> list[tuple[str | None, Any]] |
 def _frequencies(counts: Counts | CrossTable) -> pd.DataFrame:
     """A row for each cell of a table: its levels as factors, and `Freq`."""
     *ways, (_, cells) = counts.tidy().items()
-    factors = {name: pd.Categorical(own, own.unique()) for name, own in ways}
+    factors = {name: pd.Categorical(levels, levels.unique()) for name, levels in ways}
     return pd.DataFrame({**factors, "Freq": cells.to_numpy()}, numbered(len(cells)))
 
 
@@ -93,10 +94,14 @@ def _columns(
     if parts is None:
         yield tag or _written_name(place, value, caller, spell), value
     elif len(parts) == 1:
-        yield parts[0][0] or tag or _written_name(place, value, caller, spell), parts[0][1]
+        heading, column = parts[0]
+        yield heading or tag or _written_name(place, value, caller, spell), column
     else:
-        for number, (own, column) in enumerate(parts, 1):
-            yield (f"{tag}.{own or number}" if tag else own or f"X{number}"), column
+        for number, (heading, column) in enumerate(parts, 1):
+            if tag:
+                yield f"{tag}.{heading or number}", column
+            else:
+                yield heading or f"X{number}", column
 
 
 def _is_list_of_vectors(value: object) -> bool:

@@ -14,7 +14,7 @@ from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values
 from lmfit_r.describe.selecting import shaped_like
 from lmfit_r.describe.showing import shown
 from lmfit_r.describe.statistics import mean
-from lmfit_r.describe.tables import cell_codes, is_frame
+from lmfit_r.describe.tables import check_table_size, is_frame
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.cells import MATRICES
@@ -27,7 +27,8 @@ from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.matching import numbered
 from lmfit_r.values.vectors import Factor, Value, as_factor, length, take, type_name
 
-Groups = list[Array]
+Groups = list[Array]  # The positions of each group's rows.
+NamedValues = list[tuple[str, Value]]
 
 
 class ByLevel(Printed, dict):
@@ -37,18 +38,23 @@ class ByLevel(Printed, dict):
         return [Section(shown(dict(self), style).split("\n"))]
 
 
-def _named(by: Any, prefix: str) -> dict[str, Any]:
-    """One grouping vector, or several in a list, a dict or a frame."""
-    if is_frame(by):
-        return {
-            str(name): own
-            for name, own in (by if isinstance(by, Mapping) else as_frame(by)).items()
-        }
-    nested = isinstance(by, list | tuple) and len(by) > 0 and np.ndim(by[0]) == 1
-    return {f"{prefix}{at}": own for at, own in enumerate(by if nested else [by], 1)}
+def _name_vectors(vectors: Any, prefix: str) -> dict[str, Any]:
+    """One vector, or several in a list, a dict or a frame, by name.
+
+    Those that have no names are numbered after the `prefix`, as in `Group.1`.
+    """
+    if is_frame(vectors):
+        columns = vectors if isinstance(vectors, Mapping) else as_frame(vectors)
+        return {str(name): column for name, column in columns.items()}
+    are_several = (
+        isinstance(vectors, list | tuple) and len(vectors) > 0 and np.ndim(vectors[0]) == 1
+    )
+    if not are_several:
+        vectors = [vectors]
+    return {f"{prefix}{number}": values for number, values in enumerate(vectors, 1)}
 
 
-def _groups(factors: Sequence[Factor]) -> Groups:
+def _rows_of_groups(factors: Sequence[Factor]) -> Groups:
     """The rows of each combination that occurs, the first factor varying fastest."""
     rows = np.flatnonzero(np.all([factor.codes >= 0 for factor in factors], axis=0))
     codes = np.array([factor.codes[rows] for factor in factors])
@@ -56,31 +62,55 @@ def _groups(factors: Sequence[Factor]) -> Groups:
 
 
 def _level_order(value: Factor, FUN: Any) -> Callable[[str], int]:
-    """The key by which R finds extremes; Python's own order is that of the characters' codes."""
+    """A `key` that makes `min` and `max` follow R's order, and not that of the letters' codes."""
     if FUN is sum or not (value.ordered or value.text):
         raise DataError(f"`{FUN.__name__}` has no meaning for {type_name(value)}")
     return {level: place for place, level in enumerate(as_factor(value).levels)}.__getitem__
 
 
-def _results(
+def _as_in_r(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Python's `min`, `max` or `sum`, made to give NA for values with a gap, as R's do.
+
+    With a gap, Python's own extremes would depend on the order of the rows.
+    """
+
+    def with_gaps(values: Any, *more: Any, **keywords: Any) -> Any:
+        return NA if pd.isna(values).any() else function(values, *more, **keywords)
+
+    return with_gaps
+
+
+def _extremes(values: Any, **keywords: Any) -> list[Any]:
+    """R's `range`, which is what Python's must be meant as here."""
+    return [_as_in_r(min)(values, **keywords), _as_in_r(max)(values, **keywords)]
+
+
+def _apply_to_groups(
     value: Value, groups: Groups, FUN: Any, keywords: Mapping[str, Any], more: tuple = ()
 ) -> list[Any]:
+    """The result of `FUN` for each group's values."""
     if not callable(FUN):
         raise LmfitError(f"`FUN` must be a function, such as `mean`, not {FUN!r:.60}")
-    # Arrays, in which a gap spreads as it does in R; a Series would skip it.
+    # The values are arrays, in which a gap spreads as it does in R. A Series would skip it.
     parts = [to_python(take(value, rows)) for rows in groups]
     if isinstance(value, Factor) and FUN in (min, max, range, sum):
         keywords = {"key": _level_order(value, FUN), **keywords}
-    if FUN is range:  # Python's own could do nothing with a group.
-        return [
-            [NA if pd.isna(part).any() else end(part, **keywords) for end in (min, max)]
-            for part in parts
-        ]
-    if FUN in (min, max, sum):  # With a gap, Python's own extremes depend on the order of the rows.
-        return [NA if pd.isna(part).any() else FUN(part, *more, **keywords) for part in parts]
-    if getattr(FUN, "__module__", "").startswith("pandas."):
+    if FUN is range:
+        return [_extremes(part, **keywords) for part in parts]
+    if FUN in (min, max, sum):
+        FUN = _as_in_r(FUN)
+    elif getattr(FUN, "__module__", "").startswith("pandas."):
         parts = [pd.Series(part) for part in parts]
     return [FUN(part, *more, **keywords) for part in parts]
+
+
+def _is_one_number(result: Any) -> bool:
+    return np.size(result) == 1 and np.asarray(result).dtype.kind in "fiu"
+
+
+def _cell_name(cell: tuple[int, ...], factors: Sequence[Factor]) -> str:
+    """A cell's levels joined by dots, as R names the elements of a list by group."""
+    return ".".join(factor.levels[code] for factor, code in zip(factors, cell))
 
 
 def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], *more: Any, **keywords: Any) -> Any:
@@ -103,43 +133,62 @@ def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], *more: Any, **keywords: 
               OJ       VC
         20.66333 16.96333
     """
-    by = _named(INDEX, "")
-    value, *others = paired_values({"X": X, **{f"INDEX${name}": own for name, own in by.items()}})
-    factors = [as_factor(other) for other in others]
-    shape = [size - 1 for size in cell_codes(factors)[1]]
-    groups, levels = _groups(factors), [factor.levels for factor in factors]
+    by = _name_vectors(INDEX, "")
+    indices = {f"INDEX${name}": index for name, index in by.items()}
+    value, *index_values = paired_values({"X": X, **indices})
+    factors = [as_factor(index) for index in index_values]
+    check_table_size(factors)
+    groups = _rows_of_groups(factors)
     if isinstance(value, Factor) and value.ordered and FUN in (min, max):
         value = np.where(value.codes < 0, NA, value.codes + 1.0)  # R's array keeps only the codes.
-    results = _results(value, groups, FUN, keywords, more)
-    places = [tuple(factor.codes[rows[0]] for factor in factors) for rows in groups]
-    if not all(np.size(one) == 1 and np.asarray(one).dtype.kind in "fiu" for one in results):
-        keys = (".".join(own[at] for own, at in zip(levels, place)) for place in places)
-        return ByLevel(zip(keys, results))
-    cells = np.full(shape, NA)
-    for place, result in zip(places, results):
-        cells[place] = np.asarray(result).item()
+    results = _apply_to_groups(value, groups, FUN, keywords, more)
+    cells = [tuple(factor.codes[rows[0]] for factor in factors) for rows in groups]
+    if not all(map(_is_one_number, results)):
+        return ByLevel({_cell_name(cell, factors): result for cell, result in zip(cells, results)})
+    levels = [factor.levels for factor in factors]
+    numbers = np.full([len(names) for names in levels], NA)
+    for cell, result in zip(cells, results):
+        numbers[cell] = np.asarray(result).item()
     named = is_frame(INDEX)
-    whole = Cells(cells, list(by) if named else [""] * len(by), levels)
-    if len(shape) == 2:
-        return matrix_of(whole, named)
-    return table_of(whole) if named or len(shape) > 2 else vector(cells, levels[0])
+    if len(factors) == 1 and not named:
+        return vector(numbers, levels[0])
+    labelled = Cells(numbers, list(by) if named else [""] * len(by), levels)
+    return matrix_of(labelled, named) if len(factors) == 2 else table_of(labelled)
 
 
-def _from_formula(source: Formula, data: Any) -> tuple[list[str], list[Value], int]:
-    """Names and complete rows, the grouping variables first, and how many of those there are."""
+def _variables_of_formula(source: Formula, data: Any) -> tuple[NamedValues, NamedValues]:
+    """The grouping variables and the responses, in the rows where all are present."""
     left = source.response
     if left is None:
         raise source.misshapen("`y ~ group`")
-    if unquoted(left) == "." and data is not None:
-        right = Formula(f"~{deparse(source.right)}", data, None, None, Caller(aggregate))
-        by = right.variables()
+    if unquoted(left) == "." and data is not None:  # The responses are all the other columns.
+        by = Formula(f"~{deparse(source.right)}", data, None, None, Caller(aggregate)).variables()
         used = set(map(unquoted, by))
         responses = [Node("name", name) for name in as_frame(data).columns if name not in used]
     else:
         by = source.variables()
-        responses = list(left.args) if (left.kind, left.value) == ("call", "cbind") else [left]
+        is_cbind = left.kind == "call" and left.value == "cbind"
+        responses = list(left.args) if is_cbind else [left]
     nodes = [*by, *responses]
-    return list(map(unquoted, nodes)), complete(*source.values(nodes)), len(by)
+    variables = list(zip(map(unquoted, nodes), complete(*source.values(nodes))))
+    return variables[: len(by)], variables[len(by) :]
+
+
+def _variables_of_values(x: Any, by: Any) -> tuple[NamedValues, NamedValues]:
+    """The grouping variables and the responses, when they are given as vectors or frames."""
+    keys = _name_vectors(by, "Group.")
+    responses = _name_vectors(x if is_frame(x) else {"x": x}, "")
+    values = paired_values({**{f"by${name}": key for name, key in keys.items()}, **responses})
+    variables = list(zip([*keys, *responses], values))
+    return variables[: len(keys)], variables[len(keys) :]
+
+
+def _result_columns(name: str, results: list[Any]) -> list[pd.Series]:
+    """A column of the groups' results, or one for each of a result's values, as in `y.mean`."""
+    table = pd.DataFrame([_as_row(result) for result in results])
+    if table.shape[1] == 1:
+        return [table.iloc[:, 0].rename(name)]
+    return [column.rename(f"{name}.{label}") for label, column in table.items()]
 
 
 def aggregate(
@@ -170,35 +219,39 @@ def aggregate(
         2   VC  16.5
     """
     if isinstance(x, str):
-        data = by if data is None else data
-        names, values, ways = _from_formula(Formula(x, data, subset, None, Caller(aggregate)), data)
+        if data is None:
+            data = by
+        source = Formula(x, data, subset, None, Caller(aggregate))
+        keys, responses = _variables_of_formula(source, data)
     elif by is None or data is not None or subset is not None:
         raise LmfitError("give a formula with `data` and `subset`, or values with `by`")
     else:
-        keys, columns = _named(by, "Group."), _named(x if is_frame(x) else {"x": x}, "")
-        names, ways = [*keys, *columns], len(keys)
-        values = paired_values({**{f"by${name}": own for name, own in keys.items()}, **columns})
-    factors = [as_factor(value) for value in values[:ways]]
-    groups = _groups(factors) if ways else [np.arange(length(values[0]))]
+        keys, responses = _variables_of_values(x, by)
+    if keys:
+        groups = _rows_of_groups([as_factor(key) for _, key in keys])
+    else:  # As in `y ~ 1`, all the rows are one group.
+        _, first_response = responses[0]
+        groups = [np.arange(length(first_response))]
     if not groups:
         raise DataError("there are no complete rows to aggregate")
-    firsts = np.array([rows[0] for rows in groups] if ways else [], dtype=np.intp)
-    parts = [pd.Series(to_python(take(v, firsts)), name=n) for n, v in zip(names[:ways], values)]
-    matrices = []
-    for name, value in zip(names[ways:], values[ways:]):
-        results = _results(value, groups, FUN, keywords)
-        wide = pd.DataFrame([_row(result) for result in results])
-        labels = [name] if wide.shape[1] == 1 else [f"{name}.{own}" for own in wide.columns]
-        parts += [column.rename(label) for label, (_, column) in zip(labels, wide.items())]
-        if len(labels) > 1:
-            matrices.append(labels)
-    frame = pd.concat(parts, axis=1).set_axis(numbered(len(groups)))
+    columns = []
+    for name, key in keys:
+        first_rows = np.array([rows[0] for rows in groups], dtype=np.intp)
+        columns.append(pd.Series(to_python(take(key, first_rows)), name=name))
+    matrices = []  # R holds several results for a group as a matrix, and prints them as one.
+    for name, response in responses:
+        results = _result_columns(name, _apply_to_groups(response, groups, FUN, keywords))
+        columns += results
+        if len(results) > 1:
+            matrices.append([column.name for column in results])
+    frame = pd.concat(columns, axis=1).set_axis(numbered(len(groups)))
     if matrices:
         frame.attrs[MATRICES] = matrices
     return frame
 
 
-def _row(result: Any) -> dict[Any, Any]:
+def _as_row(result: Any) -> dict[Any, Any]:
+    """The values of one group's result, by their names or else numbered from 1."""
     if isinstance(result, pd.Series | Mapping):
         return dict(result.items())
     return dict(enumerate(result if np.ndim(result) else [result], 1))
@@ -223,7 +276,7 @@ def ave(x: Any, *groups: Any, FUN: Callable[..., Any] = mean) -> Any:
     named = {f"argument {at}": group for at, group in enumerate(groups, 2)}
     given, *factors = paired_values({"x": x, **named})
     numbers = as_numbers(given, "x")
-    parts = _groups(list(map(as_factor, factors))) if factors else [np.arange(len(numbers))]
+    parts = _rows_of_groups(list(map(as_factor, factors))) if factors else [np.arange(len(numbers))]
     result = numbers.copy()
     for rows in parts:
         result[rows] = FUN(numbers[rows])

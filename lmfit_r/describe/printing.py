@@ -14,10 +14,13 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed, current_style
 
 
-def _styled(thing: object, style: Style) -> object:
+def _in_style(thing: object, style: Style) -> object:
+    """R's text for a result, a container or a number. Python prints anything else itself."""
     if isinstance(thing, Printed | np.ndarray | pd.Series | pd.DataFrame | pd.Categorical | list):
         return shown(thing, style)
-    return format_number(thing, style.fewer(0)) if isinstance(thing, float) else thing
+    if isinstance(thing, float):
+        return format_number(thing, style.fewer(0))
+    return thing
 
 
 def print(
@@ -46,5 +49,5 @@ def print(
     digits = None if digits is None else check_digits(digits)
     stars = style.show_signif_stars if signif_stars is None else signif_stars
     style = replace(style, given_digits=digits, show_signif_stars=stars)
-    builtins.print(*(_styled(thing, style) for thing in objects), **keywords)
+    builtins.print(*(_in_style(thing, style) for thing in objects), **keywords)
     return None

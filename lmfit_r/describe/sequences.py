@@ -10,7 +10,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.inputs import as_numbers, value_of
 from lmfit_r.language.functions import factors, vectors
-from lmfit_r.language.functions.times import METHODS as OF_TIMES
+from lmfit_r.language.functions.times import METHODS as TIME_METHODS
 from lmfit_r.results.arrays import CountedNumbers, IntegerArray, RowArray
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.kinds import Several
@@ -19,20 +19,23 @@ from lmfit_r.values.operators import as_vector
 from lmfit_r.values.vectors import Factor, Times, Value, length, take, text
 
 
-def _value(thing: Any, name: str) -> Value:
+def _read_value(thing: Any, name: str) -> Value:
     return text(thing) if isinstance(thing, str) else value_of(thing, name)
 
 
-def _given(**arguments: Any) -> dict[str, Value]:
-    return {name: _value(own, name) for name, own in arguments.items() if own is not None}
+def _read_arguments(**arguments: Any) -> dict[str, Value]:
+    """The R values of the arguments that are not None."""
+    return {
+        name: _read_value(given, name) for name, given in arguments.items() if given is not None
+    }
 
 
-def _like(value: Value, *sources: Any, integers: type[RowArray] = IntegerArray) -> Any:
-    """Integers stay integers, so that they can index."""
+def _to_python_like(value: Value, *sources: Any, integers: type[RowArray] = IntegerArray) -> Any:
+    """A result for Python. If its sources are integers so is it, and then it can index."""
     result = to_python(value)
-    whole = all(np.asarray(own).dtype.kind in "iu" for own in sources if own is not None)
-    exact = isinstance(value, np.ndarray) and whole and (result % 1 == 0).all()
-    if exact:
+    given = [source for source in sources if source is not None]
+    from_integers = all(np.asarray(source).dtype.kind in "iu" for source in given)
+    if isinstance(value, np.ndarray) and from_integers and (result % 1 == 0).all():
         return result.astype(np.int64).view(integers)
     return RowArray.of(result, None) if isinstance(result, np.ndarray) else result
 
@@ -64,25 +67,27 @@ def seq(from_: Any = None, to: Any = None, by: Any = None, length_out: float | N
         >>> seq(0, 1, by=0.25).tolist()
         [0.0, 0.25, 0.5, 0.75, 1.0]
     """
-    if all(own is not None for own in (from_, to, by, length_out)):
+    if all(argument is not None for argument in (from_, to, by, length_out)):
         raise LmfitError("give at most three of `from_`, `to`, `by` and `length_out`")
     if np.size(by) != 1:
         raise DataError("`by` must be a single step")
     if by == 0 and length_out is None:
         raise DataError("`by` can't be 0")
     count = None if length_out is None else ceil(length_out)
-    given = _given(from_=from_, to=to, by=by, length_out=count)
-    if any(isinstance(own, Times) for own in given.values()):
+    given = _read_arguments(from_=from_, to=to, by=by, length_out=count)
+    if any(isinstance(value, Times) for value in given.values()):
         if from_ is None:
             raise LmfitError("a sequence of dates or durations needs `from_`")
-        return _like(OF_TIMES["seq"](**given))
-    step = 1 if by is None else by
-    if from_ is None and to is not None and count is not None:
-        from_, to, by = to - (count - 1) * step, None, step
+        return _to_python_like(TIME_METHODS["seq"](**given))
+    if from_ is None and to is not None and count is not None:  # Count back from the end.
+        by = 1 if by is None else by
+        from_ = to - (count - 1) * by
+        to = None
     if to is None and by is None and count is None and np.ndim(from_) == 0:
-        from_, to = 1, 1 if from_ is None else from_
-    given = _given(from_=1 if from_ is None else from_, to=to, by=by, length_out=count)
-    return _like(vectors.TABLE["seq"](**given), from_, by, integers=CountedNumbers)
+        to = 1 if from_ is None else from_  # One number alone is the end.
+        from_ = 1
+    given = _read_arguments(from_=1 if from_ is None else from_, to=to, by=by, length_out=count)
+    return _to_python_like(vectors.TABLE["seq"](**given), from_, by, integers=CountedNumbers)
 
 
 def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | None = None) -> Any:
@@ -102,14 +107,15 @@ def rep(x: Any, times: Any = None, length_out: int | None = None, each: int | No
         [1, 1, 2, 2]
     """
     x = np.nan if x is None else x
-    given = _given(x=x, times=times, length_out=length_out, each=each)
+    given = _read_arguments(x=x, times=times, length_out=length_out, each=each)
     size = length(as_vector(given["x"])) * (1 if each is None else each)
     if times is not None:
         counts = as_numbers(given["times"], "times")
         if len(counts) not in (1, size) or not np.all(counts >= 0):
             raise DataError(f"`times` must be one count, or one for each of the {size:,} values")
     repeated = vectors.TABLE["rep"](**given)
-    return _like(repeated, x if np.ndim(x) else 0.0)
+    # One number gives floats: `rep(0, n)` is a store for results, which integers would truncate.
+    return _to_python_like(repeated, x if np.ndim(x) else 0.0)
 
 
 def gl(
@@ -135,7 +141,7 @@ def gl(
         >>> list(gl(2, 2, labels=["a", "b"]))
         ['a', 'a', 'b', 'b']
     """
-    made = to_python(factors.TABLE["gl"](**_given(n=n, k=k, length=length, labels=labels)))
+    made = to_python(factors.TABLE["gl"](**_read_arguments(n=n, k=k, length=length, labels=labels)))
     return made.as_ordered() if ordered else made
 
 
@@ -156,17 +162,20 @@ def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> p
     """
     if "KEEP_OUT_ATTRS" in named:
         raise DataError("`expand_grid` doesn't take R's `KEEP_OUT_ATTRS`; leave it out")
-    things = {f"Var{at}": own for at, own in enumerate(vectors, 1)}
+    things = {f"Var{number}": values for number, values in enumerate(vectors, 1)}
     if len(vectors) == 1 and isinstance(vectors[0], dict):
         things = vectors[0]
     things = {**things, **named}
-    values = {name: as_vector(_value(own, name)) for name, own in things.items()}
+    values = {name: as_vector(_read_value(thing, name)) for name, thing in things.items()}
     rows = prod(map(length, values.values())) if values else 0
     limits.check(rows * len(values), limits.GENERATED_VALUES, "the grid has too many values")
-    columns, run = {}, 1
+    columns = {}
+    run = 1  # How often each value of the next column is repeated before it changes.
     for name, value in values.items():
         if isinstance(value, Factor) and value.text and stringsAsFactors:
             value = Factor(value.codes, value.levels)
-        columns[name] = _like(take(value, np.arange(rows) // run % length(value)), things[name])
+        columns[name] = _to_python_like(
+            take(value, np.arange(rows) // run % length(value)), things[name]
+        )
         run *= length(value)
     return pd.DataFrame(columns, index=numbered(rows))

@@ -23,16 +23,17 @@ from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.vectors import Times, Value, with_array
 
-# What can't hold dates. A frame's column can, for all that a checker knows.
+# For type checkers: samples that surely hold numbers, and those that surely hold times.
 _Numbers: TypeAlias = Sequence[float | None] | NDArray[np.floating | np.integer | np.bool_] | Vector
 _Dated: TypeAlias = Sequence[date | timedelta | None] | pd.DatetimeIndex | pd.TimedeltaIndex
 
-_FUZZ = 4 * np.finfo(float).eps
+_LEAST_VALUES = {"mean": 0, "median": 1}  # The mean of nothing is NaN in R, and not NA.
+_ROUNDING = 4 * np.finfo(float).eps  # R's allowance in the position of a quantile.
 # Hyndman and Fan's (1996) plotting positions (k - a) / (n + 1 - a - b), as (a, b) by type.
 _POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
 
 
-def _sample(x: Any) -> tuple[Array, Value]:
+def _read_sample(x: Any) -> tuple[Array, Value]:
     """One sample as numbers, and as it was given. A frame's columns are never pooled."""
     if is_frame(x) and not isinstance(x, Printed):
         raise DataError('`x` must be a vector, not a frame; pick a column, as `d["y"]`')
@@ -40,8 +41,8 @@ def _sample(x: Any) -> tuple[Array, Value]:
     return as_numbers(value, "x"), value
 
 
-def _in_kind(number: float, source: Value) -> Any:
-    """A statistic of dates or durations as one of them."""
+def _in_type_of(number: float, source: Value) -> Any:
+    """A statistic as a date or a duration if its source holds those, and otherwise as it is."""
     if not isinstance(source, Times):
         return number
     return to_python(with_array(source, np.array([number])))[0]
@@ -51,11 +52,12 @@ def _in_kind(number: float, source: Value) -> Any:
 def statistic(name: str, values: Array, na_rm: bool, **options: Value) -> float:
     """A statistic as formulas compute it. It is NA unless missing values are to be dropped."""
     result = float(np.asarray(maths.TABLE[name](values, na_rm=na_rm, state={}, **options))[0])
-    if result == result:
+    if not isnan(result):
         return result
+    # R gives NA for missing or too few values, and NaN where arithmetic fails, as for Inf - Inf.
     count = len(present(values))
-    lacking = count < {"mean": 0, "median": 1}.get(name, 2)
-    return NA if lacking or (count < len(values) and not na_rm) else result
+    has_gaps = count < len(values) and not na_rm
+    return NA if has_gaps or count < _LEAST_VALUES.get(name, 2) else result
 
 
 @overload
@@ -88,13 +90,13 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
         )
     if trim >= 0.5:
         return median(x, na_rm)
-    values, source = _sample(x)
+    values, source = _read_sample(x)
     if not trim and len(values) and not isinstance(source, Times):
         result = precise_mean(values)  # The usual case is kept short, for simulations' loops.
         if not isnan(result):
             return result
     options = {"trim": np.array([trim], float)} if trim else {}
-    return _in_kind(statistic("mean", values, na_rm, **options), source)
+    return _in_type_of(statistic("mean", values, na_rm, **options), source)
 
 
 @overload
@@ -117,8 +119,8 @@ def median(x: Any, na_rm: bool = False) -> float | Any:
         >>> median([1, 2, 4, 9])
         3.0
     """
-    values, source = _sample(x)
-    return _in_kind(statistic("median", values, na_rm), source)
+    values, source = _read_sample(x)
+    return _in_type_of(statistic("median", values, na_rm), source)
 
 
 def sd(x: Any, na_rm: bool = False) -> float:
@@ -135,32 +137,44 @@ def sd(x: Any, na_rm: bool = False) -> float:
         >>> sd([1, 3, 5])
         2.0
     """
-    return statistic("sd", _sample(x)[0], na_rm)
+    return statistic("sd", _read_sample(x)[0], na_rm)
 
 
-def _of_type(ordered: Array, probability: float, type: int) -> float:
-    """Not numpy's: it lacks R's allowance for rounding at a jump, and makes NaN of infinities."""
+def _quantile_position(count: int, probability: float, type: int) -> tuple[int, float]:
+    """The rank of the value just below a quantile, and how far it lies towards the next."""
+    if type <= 3:  # These three are step functions, which differ at a jump.
+        place = count * probability
+        if type == 3:
+            place -= 0.5
+        below = floor(place * (1 + _ROUNDING))
+        if place > below:
+            return below, 1.0
+        return below, {1: 0.0, 2: 0.5, 3: below % 2}[type]
+    a, b = _POSITIONS[type]
+    place = a + probability * (count + 1 - a - b)
+    below = floor(place + _ROUNDING)
+    if abs(place - below) < _ROUNDING:
+        return below, 0.0
+    return below, place - below
+
+
+def _quantile_of_type(ordered: Array, probability: float, type: int) -> float:
+    """One quantile. numpy's has no allowance for rounding, and makes NaN of infinities."""
     count = len(ordered)
-    if type <= 3:
-        place = count * probability - 0.5 * (type == 3)
-        below = floor(place * (1 + _FUZZ))
-        at_jump = {1: 0.0, 2: 0.5, 3: below % 2}[type]
-        share = 1.0 if place > below else at_jump
-    else:
-        a, b = _POSITIONS[type]
-        place = a + probability * (count + 1 - a - b)
-        below = floor(place + _FUZZ)
-        share = 0 if abs(place - below) < _FUZZ else place - below
-    low, high = (ordered.item(min(max(at, 0), count - 1)) for at in (below - 1, below))
-    if share in (0, 1) or low == high:
-        return high if share == 1 else low
+    below, share = _quantile_position(count, probability, type)
+    low = ordered.item(min(max(below, 1), count) - 1)
+    high = ordered.item(min(max(below + 1, 1), count) - 1)
+    if share == 1:
+        return high
+    if share == 0 or low == high:
+        return low
     return (1 - share) * low + share * high
 
 
 def _quantiles(values: Array, probs: Array, na_rm: bool, type: int) -> Array:
     if type not in range(1, 10):
         raise LmfitError(f"`type` must be a whole number from 1 to 9, not {type!r}")
-    if not ((probs >= -25 * _FUZZ) & (probs <= 1 + 25 * _FUZZ)).all():
+    if not ((probs >= -25 * _ROUNDING) & (probs <= 1 + 25 * _ROUNDING)).all():
         raise LmfitError("`probs` must lie between 0 and 1, such as 0.25")
     probs = probs.clip(0, 1)
     kept = present(values)
@@ -171,7 +185,9 @@ def _quantiles(values: Array, probs: Array, na_rm: bool, type: int) -> Array:
     if type == 7:
         return quantiles(kept, probs)
     ordered = np.sort(kept)
-    return np.array([_of_type(ordered, probability, type) for probability in probs.tolist()])
+    return np.array(
+        [_quantile_of_type(ordered, probability, type) for probability in probs.tolist()]
+    )
 
 
 @overload
@@ -212,11 +228,11 @@ def quantile(
     """
     wanted = as_numbers(value_of(probs, "probs"), "probs")
     labels = [f"{100 * probability:.7g}%" for probability in wanted]
-    values, source = _sample(x)
+    values, source = _read_sample(x)
     found = _quantiles(values, wanted, na_rm, type)
     # pandas would align a Series of one value by its label, and give NaN in any arithmetic.
     if np.ndim(probs) == 0:
-        return _in_kind(NamedNumber(found[0]).called(labels[0] if names else ""), source)
+        return _in_type_of(NamedNumber(found[0]).called(labels[0] if names else ""), source)
     if isinstance(source, Times):
         return pd.Series(to_python(with_array(source, found)), labels if names else None)
     return vector(found, labels, names)
@@ -237,7 +253,7 @@ def IQR(x: Any, na_rm: bool = False, type: int = 7) -> float:
         >>> IQR(data("cars")["dist"])
         30.0
     """
-    low, high = _quantiles(_sample(x)[0], np.array([0.25, 0.75]), na_rm, type).tolist()
+    low, high = _quantiles(_read_sample(x)[0], np.array([0.25, 0.75]), na_rm, type).tolist()
     return high - low
 
 
@@ -285,7 +301,7 @@ def mad(
         >>> mad([1, 2, 4, 9], constant=1)
         1.5
     """
-    values = _sample(x)[0]
+    values = _read_sample(x)[0]
     if center is None:
         center = statistic("median", values, na_rm)
     return constant * statistic("median", np.abs(values - center), na_rm)

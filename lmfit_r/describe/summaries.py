@@ -24,8 +24,9 @@ from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, with_array
 
-_SIX = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
-_GAPS = "NA's"
+_STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
+_MISSING = "NA's"
+_TEST_TITLE = "Test for independence of all factors:"
 
 
 class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
@@ -41,36 +42,39 @@ class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
         return len(self) > 0 and self.dtype.kind != "b"
 
     def _in_unit(self) -> tuple["VectorSummary", str]:
-        """A summary of durations as one of numbers, and their unit."""
-        counts, unit = durations(pd.Series(self).iloc[: len(_SIX)])
-        return VectorSummary([*counts, *self.tolist()[len(_SIX) :]], self.index, float), unit
+        """A summary of durations as one of plain numbers, and the unit of those numbers."""
+        amounts, unit = durations(pd.Series(self).iloc[: len(_STATISTICS)])
+        missing_count = self.tolist()[len(_STATISTICS) :]
+        return VectorSummary([*amounts, *missing_count], self.index, float), unit
 
-    def _cells(self, style: Style, digits: int) -> list[str]:
+    def _cells(self, digits: int) -> list[str]:
+        """The text of each value."""
         values = self.tolist()
         if values and isinstance(values[0], pd.Timedelta):
-            counts, unit = self._in_unit()
-            cells = counts._cells(style, digits)
-            return [f"{cell} {unit}" for cell in cells[: len(_SIX)]] + cells[len(_SIX) :]
+            amounts, unit = self._in_unit()
+            cells = amounts._cells(digits)
+            with_unit = [f"{cell} {unit}" for cell in cells[: len(_STATISTICS)]]
+            return with_unit + cells[len(_STATISTICS) :]
         if self.dtype.kind in "iu":
             width = max((len(str(count)) for count in values), default=0)
             return [str(count).rjust(width) for count in values]
-        gaps = [f"{values.pop():.0f}"] if self.index[-1] == _GAPS else []
+        statistics, missing_count = values, []
+        if self.index[-1] == _MISSING:
+            statistics, missing_count = values[:-1], [f"{values[-1]:.0f}"]
         if self.dtype.kind != "f":
-            return [*_words(values), *gaps]
+            return _format_objects(statistics) + missing_count
         # As in R, the count of NAs is among the values that decide how much is rounded away.
-        zapped = iter(zap_small([x for x in self.tolist() if np.isfinite(x)], digits + 4))
-        return (
-            format_numbers([next(zapped) if np.isfinite(x) else x for x in values], digits) + gaps
-        )
+        rounded = _zap_finite(values, digits + 4)[: len(statistics)]
+        return format_numbers(rounded, digits) + missing_count
 
     def _listing(self, style: Style) -> Listing:
-        if self.dtype.kind == "f" and not self.index.isin(_SIX).any():  # Shares of a factor.
+        if self.dtype.kind == "f" and not self.index.isin(_STATISTICS).any():  # Shares of a factor.
             return Vector(self)._listing(style)
         if isinstance(self.iloc[0], pd.Timedelta):
-            counts, unit = self._in_unit()
-            return [Section([f"Time differences in {unit}"]), *counts._listing(style)]
-        cells = self._cells(style, style.fewer(3))
-        if self.dtype.kind == "f" and self.index[-1] != _GAPS:  # R then leaves NA and NaN blank.
+            amounts, unit = self._in_unit()
+            return [Section([f"Time differences in {unit}"]), *amounts._listing(style)]
+        cells = self._cells(style.fewer(3))
+        if self.dtype.kind == "f" and self.index[-1] != _MISSING:  # R then leaves NA and NaN blank.
             cells = ["" if np.isnan(x) else cell for x, cell in zip(self.tolist(), cells)]
         if isinstance(self.iloc[0], pd.Timestamp):
             cells = [f'"{cell}"' for cell in cells]
@@ -83,61 +87,86 @@ class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
         return pd.DataFrame([self.tolist()], columns=self.index)
 
 
-def _words(values: list[Any]) -> list[str]:
-    stamps = [x for x in values if isinstance(x, pd.Timestamp)]
-    form = "%Y-%m-%d" if all(x == x.normalize() for x in stamps) else "%Y-%m-%d %H:%M:%S"
-    return [
-        x.strftime(form) if isinstance(x, pd.Timestamp) else "NA" if x is pd.NaT else str(x)
-        for x in values
-    ]
+def _zap_finite(values: list[float], digits: int) -> list[float]:
+    """R's `zapsmall` of the finite values, with the others left in their places."""
+    zapped = iter(zap_small([value for value in values if np.isfinite(value)], digits))
+    return [next(zapped) if np.isfinite(value) else value for value in values]
+
+
+def _format_objects(values: list[Any]) -> list[str]:
+    """Text for values that are not all numbers. Dates show a time of day only if any has one."""
+    stamps = [value for value in values if isinstance(value, pd.Timestamp)]
+    are_dates = all(stamp == stamp.normalize() for stamp in stamps)
+    pattern = "%Y-%m-%d" if are_dates else "%Y-%m-%d %H:%M:%S"
+    texts = []
+    for value in values:
+        if isinstance(value, pd.Timestamp):
+            texts.append(value.strftime(pattern))
+        elif value is pd.NaT:
+            texts.append("NA")
+        else:
+            texts.append(str(value))
+    return texts
 
 
 @np.errstate(all="ignore")
 def _six_numbers(x: Array) -> Array:
+    """The extremes and the quartiles, with the mean after the median."""
     if not len(x):
         return np.array([NA, NA, NA, np.nan, NA, NA])
     five = quantiles(x, [0, 0.25, 0.5, 0.75, 1])
     return np.insert(five, 3, precise_mean(x))
 
 
-def _of_factor(value: Factor, most: int) -> VectorSummary:
-    gaps, *counts = np.bincount(value.codes + np.intp(1), minlength=len(value.levels) + 1).tolist()
-    pairs, room = list(zip(value.levels, counts)), max(most - (gaps > 0), 1)
-    if len(pairs) > room:
-        pairs.sort(key=lambda pair: -pair[1])
-        pairs[room - 1 :] = [("(Other)", sum(count for _, count in pairs[room - 1 :]))]
-    pairs += [(_GAPS, gaps)] * (gaps > 0)
-    return VectorSummary([n for _, n in pairs], index=[name for name, _ in pairs], dtype=int)
+def _summarise_factor(value: Factor, most: int) -> VectorSummary:
+    """The count of each level. If there are more than `most`, the rarest are pooled."""
+    # A missing value has the code -1, and so is counted first.
+    all_counts = np.bincount(value.codes + np.intp(1), minlength=len(value.levels) + 1)
+    missing_count, *counts = all_counts.tolist()
+    entries = list(zip(value.levels, counts))
+    room = max(most - 1 if missing_count else most, 1)
+    if len(entries) > room:
+        entries.sort(key=lambda entry: entry[1], reverse=True)
+        pooled = sum(count for _, count in entries[room - 1 :])
+        entries = [*entries[: room - 1], ("(Other)", pooled)]
+    if missing_count:
+        entries.append((_MISSING, missing_count))
+    names = [name for name, _ in entries]
+    return VectorSummary([count for _, count in entries], index=names, dtype=int)
 
 
-def _of_vector(value: Value, most: int, digits: int | None = None) -> VectorSummary:
+def _summarise_vector(value: Value, most: int, digits: int | None = None) -> VectorSummary:
     if isinstance(value, Factor):
         if not value.text:
-            return _of_factor(value, most)
+            return _summarise_factor(value, most)
         return VectorSummary(
             {"Length": len(value.codes), "Class": "character", "Mode": "character"}
         )
     values = value if isinstance(value, np.ndarray) else value.values
-    kept = present(np.asarray(values))
-    gaps = {_GAPS: len(values) - len(kept)} if len(kept) < len(values) else {}
+    known = present(np.asarray(values))
+    missing = {_MISSING: len(values) - len(known)} if len(known) < len(values) else {}
     if isinstance(value, Logical):
-        true = int(kept.sum())
-        counts = {name: n for name, n in (("FALSE", len(kept) - true), ("TRUE", true)) if n}
-        return VectorSummary({"Mode": "logical", **counts, **gaps}, dtype=object)
-    six = _six_numbers(kept)
+        true = int(known.sum())
+        counts = {"FALSE": len(known) - true, "TRUE": true}
+        occurring = {name: count for name, count in counts.items() if count}
+        return VectorSummary({"Mode": "logical", **occurring, **missing}, dtype=object)
+    statistics = _six_numbers(known)
     if isinstance(value, Times):
-        six = np.floor(six) if value.dates and value.unit > 1 else six
-        times = pd.Series(to_python(with_array(value, six))).tolist()
-        return VectorSummary({**dict(zip(_SIX, times)), **gaps}, dtype=object)
-    six = six if digits is None else signif(six, digits)
-    return VectorSummary(np.array([*six, *gaps.values()]), index=[*_SIX, *gaps])
+        if value.dates and value.unit > 1:  # Dates are whole days.
+            statistics = np.floor(statistics)
+        times = pd.Series(to_python(with_array(value, statistics))).tolist()
+        return VectorSummary({**dict(zip(_STATISTICS, times)), **missing}, dtype=object)
+    if digits is not None:
+        statistics = signif(statistics, digits)
+    return VectorSummary(np.array([*statistics, *missing.values()]), index=[*_STATISTICS, *missing])
 
 
 class FrameSummary(Printed):
     """The summaries of a table's columns: `s["mpg"]["Mean"]`."""
 
     def __init__(self, parts: list[tuple[str, VectorSummary]], digits: int | None) -> None:
-        self._parts, self._digits = parts, digits
+        self._parts = parts
+        self._digits = digits
 
     def __getitem__(self, name: str) -> VectorSummary:
         return dict(self._parts)[name]
@@ -148,13 +177,15 @@ class FrameSummary(Printed):
         height = max(len(part) for _, part in self._parts)
         headers, columns = [], []
         for name, part in self._parts:
-            cells = part._cells(style, self._digits or max(3, style.digits - 3))
-            left, right = (max(map(display_width, own), default=0) for own in (part.index, cells))
+            cells = part._cells(self._digits or max(3, style.digits - 3))
+            label_width = max(map(display_width, part.index), default=0)
+            cell_width = max(map(display_width, cells), default=0)
             lines = [
-                f"{pad_right(label, left)}:{pad_right(cell, right)}  "
+                f"{pad_right(label, label_width)}:{pad_right(cell, cell_width)}  "
                 for label, cell in zip(part.index, cells)
             ]
-            headers.append(" " * int(left - display_width(name) / 2) + name)
+            # R centres the name over the colons.
+            headers.append(" " * int(label_width - display_width(name) / 2) + name)
             columns.append(lines + [""] * (height - len(lines)))
         return [Section((), Grid([""] * height, headers, columns, left=True))]
 
@@ -178,40 +209,40 @@ class TableSummary(Printed, Fields):
 
         expected = expected_freq(counts)
         self._call = [f"Call: {call[0]}", *call[1:]] if call else []
-        self.n_cases, self.n_vars = float(counts.sum()), counts.ndim
+        self.n_cases = float(counts.sum())
+        self.n_vars = counts.ndim
         self.statistic = float(((counts - expected) ** 2 / expected).sum())
         self.parameter = counts.size - 1 - sum(size - 1 for size in counts.shape)
         self.p_value = float(chi2.sf(self.statistic, self.parameter))
         self.approx_ok = bool((expected >= 5).all())
 
-    def _listing(self, style: Style) -> Listing:
-        return [Section([*self._call, *self._lines(style)])]
-
-    def _lines(self, style: Style) -> list[str]:
-        lines = [
+    def _size_lines(self, style: Style) -> list[str]:
+        return [
             f"Number of cases in table: {format_number(self.n_cases, style.digits)} ",
             f"Number of factors: {self.n_vars} ",
         ]
+
+    def _caution_lines(self) -> list[str]:
+        return [] if self.approx_ok else ["\tChi-squared approximation may be incorrect"]
+
+    def _listing(self, style: Style) -> Listing:
+        lines = [*self._call, *self._size_lines(style)]
         if self.n_vars > 1:
             (rounded,) = zap_small([self.statistic], style.fewer(3))
             chisq = format_number(rounded, style.digits)
-            p = format_number(self.p_value, 4) if self.p_value == self.p_value else "NA"
-            lines += [
-                "Test for independence of all factors:",
-                f"\tChisq = {chisq}, df = {self.parameter}, p-value = {p}",
-                *["\tChi-squared approximation may be incorrect"] * (not self.approx_ok),
-            ]
-        return lines
+            p_value = "NA" if np.isnan(self.p_value) else format_number(self.p_value, 4)
+            test = f"\tChisq = {chisq}, df = {self.parameter}, p-value = {p_value}"
+            lines += [_TEST_TITLE, test, *self._caution_lines()]
+        return [Section(lines)]
 
     def _for_export(self, style: Style) -> Listing:
         if self.n_vars < 2:
             return self._listing(style)
-        cases, factors, title, _, *doubts = self._lines(style)
         digits = style.given_digits or 4
         p_value = format_p_values([self.p_value], digits)
         cells = [[format_number(self.statistic, digits)], [str(self.parameter)], p_value]
         grid = Grid([""], ["Chisq", "df", "p-value"], cells)
-        return [Section([title], grid, [cases, factors, *doubts])]
+        return [Section([_TEST_TITLE], grid, [*self._size_lines(style), *self._caution_lines()])]
 
 
 def summarise(
@@ -221,15 +252,17 @@ def summarise(
     if digits is not None:
         check_digits(digits)
     if isinstance(x, Counts | CrossTable):
-        made = x.attrs.get(CALL, {})
-        is_whole = made.get("size") == x.size
-        return TableSummary(cells_of(x).values, made["lines"] if is_whole else ())
+        call = x.attrs.get(CALL, {})
+        is_whole = call.get("size") == x.size  # A part of a table was not made by that call.
+        return TableSummary(cells_of(x).values, call["lines"] if is_whole else ())
     if is_frame(x):
-        columns = [(str(name), value_of(own, str(name))) for name, own in as_frame(x).items()]
+        columns = [(str(name), value_of(column, str(name))) for name, column in as_frame(x).items()]
     else:
         value = value_of(x, "object")
         if not isinstance(value, Matrix):
-            return _of_vector(value, maxsum or 100, digits)
-        names = value.names or [f"V{at + 1}" for at in range(value.values.shape[1])]
+            return _summarise_vector(value, maxsum or 100, digits)
+        names = value.names or [f"V{column + 1}" for column in range(value.values.shape[1])]
         columns = list(zip(names, value.values.T))
-    return FrameSummary([(name, _of_vector(own, maxsum or 7)) for name, own in columns], digits)
+    return FrameSummary(
+        [(name, _summarise_vector(column, maxsum or 7)) for name, column in columns], digits
+    )

@@ -42,38 +42,46 @@ def is_frame(thing: object) -> bool:
     return isinstance(thing, pd.DataFrame | Mapping) or is_foreign_table(thing)
 
 
-def cell_codes(factors: Sequence[Factor]) -> tuple[Array, list[int]]:
-    """Each row's cell in an array whose first place in every dimension is for NA; its shape."""
+def check_table_size(factors: Sequence[Factor]) -> None:
+    """Refuse factors whose table would be too large."""
+    sizes = [len(factor.levels) for factor in factors]
+    what = f"the table would have {' x '.join(f'{size:,}' for size in sizes)} cells"
+    advice = "Is one of its variables an ID or a measurement?"
+    limits.check(prod(sizes), limits.TABLE_CELLS, what, advice)
+    with_missing = prod(size + 1 for size in sizes)
+    limits.check(with_missing, 10 * limits.TABLE_CELLS, f"{what}, and more for NA", advice)
+
+
+def _count_cells(factors: Sequence[Factor], weights: Array | None) -> Array:
+    """The counts or summed weights, in an array whose first place in every dimension is for NA."""
+    check_table_size(factors)
     shape = [len(factor.levels) + 1 for factor in factors]
-    what = f"the table would have {' x '.join(f'{size - 1:,}' for size in shape)} cells"
-    cure = "Is one of its variables an ID or a measurement?"
-    limits.check(prod(size - 1 for size in shape), limits.TABLE_CELLS, what, cure)
-    limits.check(prod(shape), 10 * limits.TABLE_CELLS, f"{what}, and more for NA", cure)
-    codes = cell_numbers([factor.codes for factor in factors], shape)
-    # NA's code is -1, so every row moves one place along each way.
-    codes += sum(prod(shape[way + 1 :]) for way in range(len(shape)))
-    return codes, shape
+    cells = cell_numbers([factor.codes for factor in factors], shape)
+    # NA's code is -1, so every row moves one place along each dimension.
+    cells += sum(prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    return np.bincount(cells, weights, prod(shape)).reshape(shape)
 
 
-def _counted(
+def _tabulate(
     factors: Sequence[Factor],
     names: Sequence[str],
     use_na: str,
     weights: Array | None = None,
     excluded: Sequence[str] = (),
 ) -> Counts | CrossTable:
-    codes, shape = cell_codes(factors)
-    counts = np.bincount(codes, weights, prod(shape)).reshape(shape)
-    kept, levels = [], []
+    """The table of some factors, without the `excluded` levels. A level for NA comes last."""
+    counts = _count_cells(factors, weights)
+    places, levels = [], []
     for factor in factors:
-        gaps = use_na == "always" or (use_na == "ifany" and bool(missing(factor).any()))
-        own = {at: level for at, level in enumerate(factor.levels, 1) if level not in excluded}
-        kept.append(np.array([*own, *[0] * gaps], dtype=np.intp))
-        levels.append([*own.values(), *["<NA>"] * gaps])
-    return table_of(Cells(counts[np.ix_(*kept)], names, levels))
+        shown = {place: name for place, name in enumerate(factor.levels, 1) if name not in excluded}
+        if use_na == "always" or (use_na == "ifany" and missing(factor).any()):
+            shown[0] = "<NA>"
+        places.append(np.array(list(shown), dtype=np.intp))
+        levels.append(list(shown.values()))
+    return table_of(Cells(counts[np.ix_(*places)], names, levels))
 
 
-def _excluded(exclude: Any) -> tuple[list[str], bool]:
+def _read_exclude(exclude: Any) -> tuple[list[str], bool]:
     """The levels to leave out, and whether NA is among them."""
     if exclude is None:
         return [], False
@@ -141,26 +149,30 @@ def table(
         raise LmfitError("`table` has no `deparse_level`; name the dimensions with `dnn`")
     if len(factors) == 1 and not named and is_frame(factors[0]):
         frame = as_frame(factors[0])
-        names, things = list(map(str, frame.columns)), [column for _, column in frame.items()]
+        names = [str(name) for name in frame.columns]
+        things = [column for _, column in frame.items()]
     else:
         caller = Caller(table)
-        words = [caller.words(at, thing, "") for at, thing in enumerate(factors)]
+        words = [caller.words(place, thing, "") for place, thing in enumerate(factors)]
         names = [str(word.value) if word.kind == "name" else "" for word in words] + list(named)
         things = [*factors, *named.values()]
     if not things:
         raise DataError("nothing to tabulate; pass one vector or more")
-    keys = [
-        name if name and names.count(name) == 1 else f"argument {at}"
-        for at, name in enumerate(names, 1)
-    ]
-    values = paired_values(dict(zip(keys, things)))
+    # For messages, each variable needs a name of its own.
+    arguments = {}
+    for number, (name, thing) in enumerate(zip(names, things), 1):
+        is_distinct = name != "" and names.count(name) == 1
+        arguments[name if is_distinct else f"argument {number}"] = thing
+    values = paired_values(arguments)
     if dnn is not None:
         names = several(dnn)
         if len(names) != len(values):
             raise LmfitError(f"`dnn` must have a name for each of the {len(values)} dimensions")
-    excluded, no_gaps = _excluded(exclude)
-    use_na = choose("useNA", useNA or ("no" if no_gaps else "ifany"), ("no", "ifany", "always"))
-    return _counted([as_factor(value) for value in values], names, use_na, excluded=excluded)
+    excluded, excludes_na = _read_exclude(exclude)
+    if not useNA:
+        useNA = "no" if excludes_na else "ifany"
+    use_na = choose("useNA", useNA, ("no", "ifany", "always"))
+    return _tabulate([as_factor(value) for value in values], names, use_na, excluded=excluded)
 
 
 def xtabs(
@@ -205,7 +217,7 @@ def xtabs(
         weights = as_numbers(values.pop(), deparse(source.response))
         weights = np.where(np.isnan(weights), 0 if na_rm else NA, weights)
     names = list(map(unquoted, nodes))
-    counts = _counted(list(map(as_factor, values)), names, "ifany" if addNA else "no", weights)
+    counts = _tabulate(list(map(as_factor, values)), names, "ifany" if addNA else "no", weights)
     given = {
         "data": data,
         "subset": subset,
@@ -224,21 +236,23 @@ def xtabs(
 def margin_axes(cells: Cells, margin: Margin) -> list[int]:
     """numpy's axes for dimensions that are named, or numbered from 1."""
     axes = []
-    for one in [margin] if isinstance(margin, int | np.integer) else several(margin):
-        if one and one in cells.names:
-            axes.append(cells.names.index(one))
-        elif one in range(1, cells.values.ndim + 1):
-            axes.append(int(one) - 1)
+    for dimension in several(margin):
+        if dimension and dimension in cells.names:
+            axes.append(cells.names.index(dimension))
+        elif dimension in range(1, cells.values.ndim + 1):
+            axes.append(int(dimension) - 1)
         else:
             names = listed(f"`{name}`" for name in cells.names if name)
+            choices = f" ({names})" if names else ""
             raise LmfitError(
                 f"`margin` counts from 1 (rows) to {cells.values.ndim}, as in R, or is the name of "
-                f"a dimension{f' ({names})' * bool(names)}; it can't be {one!r}"
+                f"a dimension{choices}; it can't be {dimension!r}"
             )
     return axes
 
 
 def _totals(cells: Cells, kept: Sequence[int]) -> Array:
+    """The sums over all but the `kept` axes. The others stay, with a length of one."""
     others = tuple(axis for axis in range(cells.values.ndim) if axis not in kept)
     return cells.values.sum(axis=others, keepdims=True)
 
@@ -303,6 +317,23 @@ def margin_table(x: Any, margin: Margin = None) -> Any:
     return table_of(Cells(sums, [cells.names[axis] for axis in axes], levels))
 
 
+def _margins_along(values: Array, axis: int, FUN: Any) -> dict[str, Array]:
+    """The margins that `addmargins` adds to one dimension, under the names of their levels."""
+    if FUN is None:
+        return {"Sum": values.sum(axis=axis)}
+    functions = FUN if isinstance(FUN, Mapping) else {getattr(FUN, "__name__", ""): FUN}
+    if not all(map(callable, functions.values())):
+        raise LmfitError(
+            f"`FUN` must be a function, such as `mean`, or a dict of them, not {FUN!r}"
+        )
+    margins = {}
+    for name, function in functions.items():
+        margins[name] = np.apply_along_axis(function, axis, values)
+        if np.ndim(margins[name]) != values.ndim - 1:
+            raise LmfitError("`FUN` must give one number; for several, pass a dict of functions")
+    return margins
+
+
 def addmargins(
     A: Any, margin: Margin = None, FUN: Callable[..., Any] | Mapping[str, Any] | None = None
 ) -> Any:
@@ -323,20 +354,10 @@ def addmargins(
          19  13  32
     """
     cells = cells_of(A)
-    values, levels = cells.values, list(cells.levels)
-    functions: Any = FUN if isinstance(FUN, Mapping) else {getattr(FUN, "__name__", ""): FUN}
-    if FUN is not None and not all(map(callable, functions.values())):
-        raise LmfitError(
-            f"`FUN` must be a function, such as `mean`, or a dict of them, not {FUN!r}"
-        )
+    values = cells.values
+    levels = list(cells.levels)
     for axis in margin_axes(cells, margin) or range(values.ndim):
-        margins = (
-            {"Sum": values.sum(axis=axis)}
-            if FUN is None
-            else {name: np.apply_along_axis(own, axis, values) for name, own in functions.items()}
-        )
-        if any(np.ndim(own) != values.ndim - 1 for own in margins.values()):
-            raise LmfitError("`FUN` must give one number; for several, pass a dict of functions")
+        margins = _margins_along(values, axis, FUN)
         values = np.concatenate([values, np.stack(list(margins.values()), axis)], axis)
         levels[axis] = [*levels[axis], *margins]
     if isinstance(A, Table):
