@@ -27,7 +27,7 @@ from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results import cross_tables
 from lmfit_r.results.cross_tables import Cells, matrix_of, table_of
 from lmfit_r.results.pandas_types import vector
-from lmfit_r.values.by_name import in_order, spelt
+from lmfit_r.values.by_name import in_order, spell_labels
 from lmfit_r.values.convert import is_foreign_table
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Factor, Matrix, Value, as_factor
@@ -129,7 +129,7 @@ def check_same_order(counts: ObservedCounts) -> None:
     """Refuse a square table whose diagonal pairs one outcome with another."""
     if not counts.labels:
         return
-    rows, columns = map(spelt, counts.labels)
+    rows, columns = map(spell_labels, counts.labels)
     if any(row != column and row in columns for row, column in zip(rows, columns)):
         raise DataError(
             f"the rows ({listed(rows)}) and the columns ({listed(columns)}) must be the same "
@@ -159,8 +159,9 @@ def match_to_counts(x: Any, given: Any, argument: str) -> Any:
     order_matters = _is_sorted_by_size(x) and len(set(np.ravel(given))) > 1
     if order_matters:
         raise DataError(
-            f"`value_counts` puts the largest first ({listed(spelt(x.keys()))}), so the order of "
-            f"`{argument}` is in doubt; give it as a dict, or add `.sort_index()` to the counts"
+            f"`value_counts` puts the largest first ({listed(spell_labels(x.keys()))}), so the "
+            f"order of `{argument}` is in doubt; give it as a dict, or add `.sort_index()` to the "
+            "counts"
         )
     return given
 

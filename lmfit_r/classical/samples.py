@@ -31,7 +31,7 @@ from lmfit_r.core.inputs import (
 from lmfit_r.language.deparse import deparse
 from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.values.partitioned import check_in_memory
-from lmfit_r.values.times import added
+from lmfit_r.values.times import add_times
 from lmfit_r.values.vectors import Factor, Times, Value
 
 _FIRST_ROWS = 1_000  # As a rule, this many values are enough to see that groups repeat.
@@ -98,7 +98,7 @@ def _differences(pair: list[Value], name: str) -> Samples:
     first, second = pair
     if isinstance(first, Times) and isinstance(second, Times):
         # R's subtraction of times chooses the unit in which the difference is reported.
-        differences = as_numbers(added(first, second, -1, {}), "x")
+        differences = as_numbers(add_times(first, second, -1, {}), "x")
     else:
         differences = as_numbers(first, "x") - as_numbers(second, "y")
     return Samples(present(differences), None, name, paired=True)

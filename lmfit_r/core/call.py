@@ -17,7 +17,7 @@ from lmfit_r.core.spelling import is_ours
 from lmfit_r.design.columns import ContrastChoices
 from lmfit_r.design.frame import Extras
 from lmfit_r.design.request import Request
-from lmfit_r.design.subsets import subset_node
+from lmfit_r.design.subset_argument import subset_node
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import formula_text, parse
 from lmfit_r.language.scope import Scope

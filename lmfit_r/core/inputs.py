@@ -15,7 +15,7 @@ from lmfit_r.core.call import parse_terms
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import na_action_name
 from lmfit_r.design.frame import selection, with_subset
-from lmfit_r.design.subsets import SUBSET, subset_node
+from lmfit_r.design.subset_argument import SUBSET, subset_node
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import formula_text, parse_formula, sides
@@ -26,7 +26,7 @@ from lmfit_r.values.convert import as_frame, plain_numbers, to_value
 from lmfit_r.values.crossing import cross_occurring
 from lmfit_r.values.matching import labels_of, match_rows, unlabelled
 from lmfit_r.values.text_checks import missing_marks
-from lmfit_r.values.times import alike
+from lmfit_r.values.times import in_common_unit
 from lmfit_r.values.vectors import (
     Factor,
     Matrix,
@@ -37,8 +37,8 @@ from lmfit_r.values.vectors import (
     length,
     missing,
     numbers,
+    restore_numbers,
     take,
-    unmixed,
 )
 
 
@@ -81,7 +81,7 @@ def in_one_unit(values: list[Value]) -> list[Value]:
     timed = [value for value in values if isinstance(value, Times)]
     if len(timed) < 2:
         return values
-    arrays, kind = alike(timed)
+    arrays, kind = in_common_unit(timed)
     shared = (replace(kind, values=array) for array in arrays)
     return [next(shared) if isinstance(value, Times) else value for value in values]
 
@@ -208,7 +208,7 @@ class Formula:
         values = [value.values[:, 0] if isinstance(value, Matrix) else value for value in values]
         if wanted is not None:
             rows = selection(wanted, scope.rows(length(values[0])))
-            values = [unmixed(take(value, rows, gaps=True)) for value in values]
+            values = [restore_numbers(take(value, rows, gaps=True)) for value in values]
         for node, value in zip(nodes, values):
             if self._strict and missing(value).any():
                 raise DataError(f"`{deparse(node)}` has missing values, and `na_action` is na.fail")

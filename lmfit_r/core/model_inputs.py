@@ -18,8 +18,8 @@ from lmfit_r.values.vectors import (
     array_of,
     as_factor,
     drop_unused,
+    example_rows,
     length,
-    one_of_each,
     take,
     with_array,
 )
@@ -88,7 +88,7 @@ class ModelInputs:
         if name not in self._groups:
             value = self.values[name]
             coded = drop_unused(as_factor(value))
-            examples = one_of_each(coded.codes, len(coded.levels))
+            examples = example_rows(coded.codes, len(coded.levels))
             self._groups[name] = coded, take(value, examples[: len(coded.levels)])
         return self._groups[name]
 

@@ -21,8 +21,8 @@ from lmfit_r.values.vectors import (
     Value,
     array_of,
     check_levels,
+    codes_in_levels,
     drop_unused,
-    relabelled,
     with_array,
 )
 
@@ -80,7 +80,7 @@ def _cells(groups: dict[str, tuple[Factor, Value]], fit: HasDesign) -> pd.Series
     for name, (coded, levels) in groups.items():
         value = _input(fit.frame, name)
         if isinstance(value, Factor):
-            keys.append(relabelled(value, value.levels, coded.levels))
+            keys.append(codes_in_levels(value, value.levels, coded.levels))
         else:
             places = np.searchsorted(array_of(levels), array_of(value), side="left")
             keys.append(np.where(np.isnan(array_of(value)), -1, places))

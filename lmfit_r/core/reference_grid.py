@@ -24,8 +24,8 @@ from lmfit_r.values.vectors import (
     Logical,
     Value,
     array_of,
+    example_rows,
     length,
-    one_of_each,
     strings,
     take,
     with_array,
@@ -162,7 +162,7 @@ class ReferenceGrid(ModelInputs):
         factors = [self.groups(name)[0] for name in names]
         codes = [factor.codes for factor in factors]
         cell = occurring_cells(codes) if codes else np.zeros(self.model.frame.count, np.intp)
-        examples = one_of_each(cell, cell.max() + 1)
+        examples = example_rows(cell, cell.max() + 1)
         places = np.array([factor.codes[examples] for factor in factors], np.intp)
         totals = np.bincount(cell, self.model.case_weights).astype(float)
         return places.reshape(len(names), len(examples)), totals

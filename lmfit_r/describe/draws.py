@@ -13,8 +13,8 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.language.functions.draws import TABLE
 from lmfit_r.probability.current_stream import current_stream, seed_current_stream
 from lmfit_r.results.arrays import RowArray
-from lmfit_r.results.draws import drawn
-from lmfit_r.values.arguments import given_values
+from lmfit_r.results.drawn_numbers import as_draws
+from lmfit_r.values.given_values import given_values
 
 # An array, or a number if one was asked for. A checker can't know which, so it must allow both.
 Draws: TypeAlias = RowArray | Any
@@ -56,7 +56,7 @@ def _stretched(values: Array, start: Any, scale: Any) -> Draws:
         values *= float(scale)  # numpy is slower with an int.
     if start:
         values += float(start)
-    return drawn(values)
+    return as_draws(values)
 
 
 def set_seed(seed: float | None) -> None:
@@ -99,7 +99,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
     if _is_plain(n, min, max) and min < max:  # type: ignore[operator]
         with current_stream() as stream:
             return _stretched(stream.uniforms(n), min, max - min)  # type: ignore[arg-type, operator]
-    return drawn(_draws("runif", n=n, min=min, max=max))
+    return as_draws(_draws("runif", n=n, min=min, max=max))
 
 
 def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
@@ -129,8 +129,8 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
             values = stream.normals(n)  # type: ignore[arg-type]
         if sd != 1:
             values *= float(sd)  # type: ignore[arg-type]
-        return drawn(values + np.asarray(mean))
-    return drawn(_draws("rnorm", n=n, mean=mean, sd=sd))
+        return as_draws(values + np.asarray(mean))
+    return as_draws(_draws("rnorm", n=n, mean=mean, sd=sd))
 
 
 def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
@@ -149,7 +149,7 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
         >>> rlnorm(3)
         [1] 0.5344838 1.2015872 0.4336018
     """
-    return drawn(_draws("rlnorm", n=n, meanlog=meanlog, sdlog=sdlog))
+    return as_draws(_draws("rlnorm", n=n, meanlog=meanlog, sdlog=sdlog))
 
 
 def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws:
@@ -168,7 +168,7 @@ def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws
         >>> rlogis(3)
         [1] -1.0175307 -0.5231160  0.2935024
     """
-    return drawn(_draws("rlogis", n=n, location=location, scale=scale))
+    return as_draws(_draws("rlogis", n=n, location=location, scale=scale))
 
 
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
@@ -186,7 +186,7 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
         >>> rexp(3, rate=2)
         [1] 0.37759092 0.59082139 0.07285336
     """
-    return drawn(_draws("rexp", n=n, rate=rate))
+    return as_draws(_draws("rexp", n=n, rate=rate))
 
 
 def rgamma(
@@ -208,7 +208,7 @@ def rgamma(
         >>> rgamma(3, shape=2, rate=4)
         [1] 0.2077163 0.8926891 0.8657926
     """
-    return drawn(_draws("rgamma", n=n, shape=shape, rate=rate, scale=scale))
+    return as_draws(_draws("rgamma", n=n, shape=shape, rate=rate, scale=scale))
 
 
 def rchisq(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -227,7 +227,7 @@ def rchisq(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
         >>> rchisq(3, df=5)
         [1] 2.424343 8.645423 8.408512
     """
-    return drawn(_draws("rchisq", n=n, df=df, ncp=ncp))
+    return as_draws(_draws("rchisq", n=n, df=df, ncp=ncp))
 
 
 def rt(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -246,7 +246,7 @@ def rt(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
         >>> rt(3, df=5)
         [1] -0.6576941 -0.5973472  0.5189325
     """
-    return drawn(_draws("rt", n=n, df=df, ncp=ncp))
+    return as_draws(_draws("rt", n=n, df=df, ncp=ncp))
 
 
 def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -266,7 +266,7 @@ def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = Non
         >>> rf(3, 2, 10)
         [1] 0.0999233 1.6638907 0.9855243
     """
-    return drawn(_draws("rf", n=n, df1=df1, df2=df2, ncp=ncp))
+    return as_draws(_draws("rf", n=n, df1=df1, df2=df2, ncp=ncp))
 
 
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:
@@ -285,7 +285,7 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:
         >>> rbinom(8, size=10, prob=0.3)
         [1] 2 2 3 5 2 5 5 4
     """
-    return drawn(_counts(_draws("rbinom", n=n, size=size, prob=prob)))
+    return as_draws(_counts(_draws("rbinom", n=n, size=size, prob=prob)))
 
 
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> Draws:
@@ -303,7 +303,7 @@ def rpois(n: ArrayLike, lambda_: ArrayLike) -> Draws:
         >>> rpois(8, 3)
         [1] 2 2 3 5 2 5 6 4
     """
-    return drawn(_counts(_draws("rpois", n=n, lambda_=lambda_)))
+    return as_draws(_counts(_draws("rpois", n=n, lambda_=lambda_)))
 
 
 def jitter(x: ArrayLike, factor: float = 1, amount: float | None = None) -> Any:
@@ -324,4 +324,4 @@ def jitter(x: ArrayLike, factor: float = 1, amount: float | None = None) -> Any:
     """
     given = given_values({"x": x, "factor": factor, "amount": amount}, ("amount",))
     values = np.asarray(TABLE["jitter"](**given))
-    return pd.Series(values, x.index, name=x.name) if isinstance(x, pd.Series) else drawn(values)
+    return pd.Series(values, x.index, name=x.name) if isinstance(x, pd.Series) else as_draws(values)

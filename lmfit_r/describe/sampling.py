@@ -17,11 +17,11 @@ from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.probability.draws import check_count
 from lmfit_r.results.arrays import CountedNumbers, RowArray, SampledRows
 from lmfit_r.results.cross_tables import Counts
-from lmfit_r.results.draws import drawn, sampled_rows
+from lmfit_r.results.drawn_numbers import as_draws, sampled_rows
 from lmfit_r.results.pandas_types import Table, table
-from lmfit_r.values.arguments import given_value, given_values
-from lmfit_r.values.by_name import in_order, spelt
+from lmfit_r.values.by_name import in_order, spell_labels
 from lmfit_r.values.convert import as_series
+from lmfit_r.values.given_values import given_value, given_values
 from lmfit_r.values.matching import just_counts, labels_of, match_rows
 from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import scalar
@@ -86,7 +86,7 @@ def sample(
         return sampled_rows(chosen, len(things))
     if len(chosen) > 1 and counts_from_one(x):
         return chosen.view(CountedNumbers)
-    return drawn(chosen)
+    return as_draws(chosen)
 
 
 def _is_a_count(things: Any) -> bool:
@@ -123,8 +123,8 @@ def _weights_in_order(x: Any, prob: pd.Series | Mapping[Any, float]) -> Any:
     # Labels that are the rows of `x` in another order may as well be a shuffle of its table.
     shuffled = isinstance(x, pd.Series) and labels.isin(x.index).all()
     may_be_names = _is_by_level(prob) or not (just_counts(labels) or shuffled)
-    if may_be_names and not set(spelt(labels)).isdisjoint(spelt(values)):
-        return in_order(prob.set_axis(spelt(labels)), values, "prob")
+    if may_be_names and not set(spell_labels(labels)).isdisjoint(spell_labels(values)):
+        return in_order(prob.set_axis(spell_labels(labels)), values, "prob")
     match_rows({"x": x, "prob": prob})
     return prob
 
@@ -166,7 +166,9 @@ def _table_by_name(results: list[pd.Series]) -> Table:
                 f"{listed(result.index)}). To pair them by position, as R does, return `x.values`; "
                 "to pair them by name, return `x.sort_index()`, or a `table` of a factor"
             )
-    return table(Labelled(spelt(names), column_numbers(len(results)), np.column_stack(columns)))
+    return table(
+        Labelled(spell_labels(names), column_numbers(len(results)), np.column_stack(columns))
+    )
 
 
 def _simplified(results: list[Any]) -> Any:

@@ -156,7 +156,7 @@ def _levels(label: str, value: Value) -> Sequence[str]:
     return value.levels
 
 
-def fully_coded(
+def factors_with_indicators(
     terms: Sequence[Term], factors: Mapping[str, object], intercept: bool
 ) -> list[set[str]]:
     """For each term, the factors that get an indicator for every level, and not contrasts.
@@ -252,7 +252,9 @@ def _new_design(terms: Terms, values: Mapping[str, Value], choices: ContrastChoi
 
     names = ["(Intercept)"] if terms.intercept else []
     coded = []
-    for term, full in zip(terms.terms, fully_coded(terms.terms, levels, terms.intercept)):
+    for term, full in zip(
+        terms.terms, factors_with_indicators(terms.terms, levels, terms.intercept)
+    ):
         if term == (terms.response,):
             warn("the response appeared on the right-hand side and was dropped")
             coded.append(CodedTerm(term, (None,), range(len(names), len(names))))

@@ -15,7 +15,7 @@ from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import expand
 from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
-from lmfit_r.values.long_integers import exact_of, ranked
+from lmfit_r.values.long_integers import exact_of, rank_integers
 from lmfit_r.values.matching import check_labels, is_unlabelled, labels_of
 from lmfit_r.values.vectors import Value, array_of, length, missing, take
 
@@ -63,7 +63,7 @@ def _on_rows(frame: Frame, label: str, value: Value | None, origin: object) -> V
     if missing(value).any():
         raise DataError(f"`{label}` is missing in {frame.rows.name(missing(value))}")
     if (exact := exact_of(value)) is not None:  # Their ranks group and order as they do.
-        return ranked(array_of(value), exact)[0].astype(float)
+        return rank_integers(array_of(value), exact)[0].astype(float)
     return value
 
 

@@ -15,7 +15,7 @@ from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, LmfitError, listed, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import Design
-from lmfit_r.design.subsets import SUBSET
+from lmfit_r.design.subset_argument import SUBSET
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.functions.draws import draws_random_numbers
 from lmfit_r.language.scope import Memory, Scope
@@ -26,7 +26,12 @@ from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.values.matching import labels_of_part
 from lmfit_r.values.operators import named_positions, positions
-from lmfit_r.values.text_checks import described, may_be_spoilt, spoilt_text, used_counts
+from lmfit_r.values.text_checks import (
+    describe_problem,
+    find_text_problem,
+    may_have_problem,
+    used_counts,
+)
 from lmfit_r.values.times import may_be_days
 from lmfit_r.values.vectors import (
     Factor,
@@ -39,9 +44,9 @@ from lmfit_r.values.vectors import (
     length,
     missing,
     number_cells,
+    restore_numbers,
     take,
     type_name,
-    unmixed,
 )
 
 WEIGHTS, OFFSET = "(weights)", "(offset)"
@@ -269,15 +274,15 @@ def check_text(label: str, value: Factor, rows: Rows, counts: Array | None = Non
 
     With `counts` of each level, those rows need only have an example of each.
     """
-    if not value.text or value.formatted or not may_be_spoilt(value.levels):
+    if not value.text or value.formatted or not may_have_problem(value.levels):
         return
     if counts is None:
         used = used_counts(value.codes, value.levels)
     else:
         used = {level: count for level, count in zip(value.levels, counts.tolist()) if count}
-    problem = spoilt_text(used)
+    problem = find_text_problem(used)
     if problem:
-        found = described(problem, value.codes, value.levels, rows.labels)
+        found = describe_problem(problem, value.codes, value.levels, rows.labels)
         raise DataError(f"`{label}` {found}. {problem.remedy(label)}")
 
 
@@ -318,7 +323,7 @@ def _unmix_inputs(nodes: Mapping[str, Node], wanted: Value, scope: Scope) -> boo
         value = scope.variable(name) if name in scope.columns() else scope.memory.inputs.get(name)
         if isinstance(value, Factor) and value.cells:
             used = take(value, selection(wanted, scope.rows(length(value))), gaps=True)
-            if not isinstance(unmixed(used), Factor):
+            if not isinstance(restore_numbers(used), Factor):
                 changed[name] = number_cells(value)
     scope.memory.inputs.update(changed)
     return bool(changed)
@@ -386,7 +391,7 @@ def frame_of_values(
 
     for label, value in values.items():
         if isinstance(value, Factor) and value.cells:
-            values[label] = doubtful[label] = unmixed(value)
+            values[label] = doubtful[label] = restore_numbers(value)
     for used in _labels_in_use(terms, extras):
         if used in doubtful and not _all_finite(values[used]):
             _check_finite(used, values[used], rows)

@@ -26,10 +26,10 @@ from lmfit_r.values.vectors import (
     Value,
     array_of,
     as_factor,
+    codes_in_levels,
     drop_unused,
     length,
     missing,
-    relabelled,
     take,
     type_name,
 )
@@ -69,7 +69,7 @@ def _in_fitted_levels(label: str, new: Factor, fitted: Factor) -> Factor:
             f"`{label}` has the new {noun} {listed(map(repr, unseen))}; "
             f"the model knows {listed(map(repr, fitted.levels), most=10)}"
         )
-    return replace(fitted, codes=relabelled(new, new.levels, fitted.levels))
+    return replace(fitted, codes=codes_in_levels(new, new.levels, fitted.levels))
 
 
 def like_fitted(label: str, new: Value, fitted: Value) -> Value:

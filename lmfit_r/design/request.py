@@ -234,7 +234,7 @@ def frame_for(request: Request, frame: Frame, terms: Terms, caller: Mapping[str,
     return replace(wider, values=wider.values | fitted)
 
 
-def narrowed(frame: Frame, request: Request) -> Frame:
+def narrow_frame(frame: Frame, request: Request) -> Frame:
     """A frame with only the variables of a request, on the same rows."""
     if isinstance(frame, PartitionedFrame):
         return frame  # The other variables still decide which rows those are.

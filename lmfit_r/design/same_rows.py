@@ -8,7 +8,7 @@ from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.values.convert import AnyTable
 from lmfit_r.values.matching import labels_agree
 from lmfit_r.values.times import in_unit
-from lmfit_r.values.vectors import Factor, Times, Value, array_of, number_cells, relabelled
+from lmfit_r.values.vectors import Factor, Times, Value, array_of, codes_in_levels, number_cells
 
 
 def _comparable(new: Value | None, old: Value) -> Array | None:
@@ -16,7 +16,7 @@ def _comparable(new: Value | None, old: Value) -> Array | None:
     if isinstance(new, Factor) and new.cells and isinstance(old, np.ndarray):
         new = number_cells(new)
     if isinstance(new, Factor) and isinstance(old, Factor):
-        codes = relabelled(new, new.levels, old.levels)
+        codes = codes_in_levels(new, new.levels, old.levels)
         found = np.where((codes < 0) & (new.codes >= 0), -2, codes)  # A new level is not an NA.
     elif new is None or isinstance(new, Factor) or isinstance(old, Factor):
         return None

@@ -42,7 +42,7 @@ class Points:
 def axis_positions(value: Value, name: str, dates: bool = False) -> Array:
     """Values as places on an axis: a factor's codes, or matplotlib's days since 1970."""
     if isinstance(value, Factor) and value.text and dates:
-        value = times.parsed(value)
+        value = times.parse_times(value)
     if isinstance(value, Times) and value.dates:
         return times.seconds(value) / DAY
     if isinstance(value, Factor) and not value.text:

@@ -23,7 +23,7 @@ from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.operators import flat_numbers
-from lmfit_r.values.vectors import Factor, as_factor, relabelled
+from lmfit_r.values.vectors import Factor, as_factor, codes_in_levels
 
 Numbers: TypeAlias = Array | float
 # The derivatives of a value, by the position of the parameter. One that is left out is zero.
@@ -191,7 +191,7 @@ class DifferentiableExpression:
             return node
         groups, label = as_factor(groups), f"(numbers of {deparse(selector)})"
         levels = self.scope.memory.states.setdefault(label, {"levels": groups.levels})["levels"]
-        codes = relabelled(groups, groups.levels, levels)
+        codes = codes_in_levels(groups, groups.levels, levels)
         if (codes < 0).any():
             raise error_at(selector, f"`{parameter.value}` has values only for {listed(levels)}")
         self.scope.memory.inputs[label] = codes + 1.0

@@ -15,7 +15,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import na_action_name
-from lmfit_r.design.groups import group_labels, split_formula
+from lmfit_r.design.grouping import group_labels, split_formula
 from lmfit_r.design.replay import new_table
 from lmfit_r.design.request import Request
 from lmfit_r.language.deparse import deparse
@@ -30,7 +30,7 @@ from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.results.table_lists import TableList
 from lmfit_r.values.convert import as_frame
-from lmfit_r.values.vectors import drop_unused, relabelled
+from lmfit_r.values.vectors import codes_in_levels, drop_unused
 from lmfit_r.verbs.intervals import interval_table
 from lmfit_r.verbs.tidy import tidy_coefficients
 
@@ -163,7 +163,7 @@ class LmList(Fit):
         unknown = [repr(name) for name in drop_unused(labels).levels if name not in self._places]
         if unknown:
             raise DataError(f"the new data have groups that were not fitted: {listed(unknown)}")
-        groups = relabelled(labels, labels.levels, self._fits.names)
+        groups = codes_in_levels(labels, labels.levels, self._fits.names)
         return vector(self._fits.predicted(rows, groups), rows.index)
 
     def nobs(self) -> int:

@@ -30,7 +30,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.variance import terms_section, variance_summary
 from lmfit_r.results.anova_table import DF, RES_DF, AnovaTable
-from lmfit_r.results.named_results import NamedResults, stacked
+from lmfit_r.results.named_results import NamedResults, stack_tables
 from lmfit_r.results.pandas_types import Table, square, table
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.anova import check_comparable, comparison_heading
@@ -220,7 +220,7 @@ class Mlm(Fit, HasCall):
     ) -> pd.DataFrame:
         """A row for each coefficient of each response."""
         tables = [tidy(fit, conf_int, conf_level, exponentiate) for fit in self._fits]
-        return stacked(list(zip(self._named("Y{}"), tables)), "response")
+        return stack_tables(list(zip(self._named("Y{}"), tables)), "response")
 
     def _term_tests(self, test: str, intercept: bool, tol: float = 1e-7) -> Labelled:
         """Each term's test, after the terms before it."""
@@ -301,4 +301,4 @@ class Maov(Mlm):
     def tidy(self) -> pd.DataFrame:  # type: ignore[override]
         """A row for each term of each response."""
         tables = [variance_summary(Decomposition.of(fit)).tidy() for fit in self._fits]
-        return stacked(list(zip(self._named("Y{}"), tables)), "response")
+        return stack_tables(list(zip(self._named("Y{}"), tables)), "response")

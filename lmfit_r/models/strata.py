@@ -16,7 +16,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.core.decomposition import Decomposition, HasStrata, Split
 from lmfit_r.core.headings import Expression, call_lines
 from lmfit_r.core.least_squares import LeastSquares, tolerance
-from lmfit_r.design.columns import build_design, codes_of, fully_coded
+from lmfit_r.design.columns import build_design, codes_of, factors_with_indicators
 from lmfit_r.design.frame import Frame, build_frame
 from lmfit_r.design.request import Request, check_contrasts
 from lmfit_r.design.response import has_several_responses, numeric_response, response_of
@@ -29,7 +29,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.variance import terms_section, variance_summary
 from lmfit_r.results.anova_table import AnovaTable
-from lmfit_r.results.named_results import NamedResults, stacked
+from lmfit_r.results.named_results import NamedResults, stack_tables
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solve.projections import GroupColumns, strata_parts
 from lmfit_r.solve.triangle import solve, triangular_factor
@@ -115,7 +115,7 @@ class _ErrorModel:
         sizes = {label: int(codes.max()) + 1 for label, codes in self.codes.items()}
         width = int(terms.intercept)
         for term, without_contrasts in zip(
-            terms.terms, fully_coded(terms.terms, sizes, terms.intercept)
+            terms.terms, factors_with_indicators(terms.terms, sizes, terms.intercept)
         ):
             columns = 1
             for label in term:
@@ -275,4 +275,6 @@ class AovList(Fit, HasStrata):
     def tidy(self) -> pd.DataFrame:  # type: ignore[override]
         """A row for each term in each stratum."""
         parts = self.decompositions.items()
-        return stacked([(name, variance_summary(part).tidy()) for name, part in parts], "stratum")
+        return stack_tables(
+            [(name, variance_summary(part).tidy()) for name, part in parts], "stratum"
+        )

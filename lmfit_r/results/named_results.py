@@ -13,7 +13,7 @@ from lmfit_r.results.printable import Printed
 Part = TypeVar("Part", bound=Printed)
 
 
-def stacked(tables: Sequence[tuple[str, pd.DataFrame]], column: str) -> pd.DataFrame:
+def stack_tables(tables: Sequence[tuple[str, pd.DataFrame]], column: str) -> pd.DataFrame:
     """Tables one above another, with their names in a first column."""
     whole = pd.concat([table for _, table in tables], ignore_index=True)
     whole.insert(0, column, [name for name, table in tables for _ in range(len(table))])

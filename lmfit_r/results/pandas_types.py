@@ -18,7 +18,7 @@ from lmfit_r.listings.layout import Listing, Section, of_p_values
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.alignment import SafelyAligned
 from lmfit_r.results.arrays import RowArray
-from lmfit_r.results.positions import NoPositions, searching
+from lmfit_r.results.positions import NoPositions, search_method
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.scalars import PythonScalars
 from lmfit_r.results.unlabelled import ByPosition
@@ -161,7 +161,7 @@ class Vector(NoPositions, _PrintedPandas, SafelyAligned):
     _metadata: ClassVar[list[str]] = ["_name", "_named", "_from_zero"]
     _named = True
 
-    idxmax, idxmin, argmax, argmin = map(searching, ("idxmax", "idxmin", "argmax", "argmin"))
+    idxmax, idxmin, argmax, argmin = map(search_method, ("idxmax", "idxmin", "argmax", "argmin"))
 
     @property
     def _constructor(self) -> type[pd.Series]:
@@ -188,7 +188,7 @@ def as_matrix(table: Labelled, style: Style, after: Sequence[str] = ()) -> Listi
     return [*matrix_listing(table.rows, table.columns, table.values, style), Section(after)]
 
 
-def renumbered(labels: pd.Index, down: bool) -> Labels:
+def renumber_labels(labels: pd.Index, down: bool) -> Labels:
     """Labels such as `[1,]` or `[,1]` in the form for rows if `down`, and otherwise for columns.
 
     A matrix may have been transposed or cut since it got them. Other labels stay as they are.
@@ -231,8 +231,8 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
         return method in ("copy", "round", "__round__") and derived.shape == self.shape
 
     def _listing(self, style: Style) -> Listing:
-        rows = renumbered(self.index, down=True)
-        headers = [str(column) for column in renumbered(self.columns, down=False)]
+        rows = renumber_labels(self.index, down=True)
+        headers = [str(column) for column in renumber_labels(self.columns, down=False)]
         if np.asarray(self).dtype.kind == "b":
             return array_listing(self.to_numpy(), list(rows), headers, style)
         return self._printer(Labelled(rows, headers, self.to_numpy(dtype=float)), style)

@@ -46,7 +46,7 @@ class NoPositions:
         super().__setitem__(key, value)  # type: ignore[misc]
 
 
-def searching(name: str) -> Any:
+def search_method(name: str) -> Any:
     """pandas' method of this name, whose answer may be a subscript, as in `x[y.idxmax()]`."""
 
     def search(self: Any, *args: Any, **kwargs: Any) -> Any:

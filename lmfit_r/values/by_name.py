@@ -11,7 +11,7 @@ from lmfit_r.values.convert import label_of
 from lmfit_r.values.matching import just_counts, labels_of
 
 
-def spelt(labels: Iterable[object]) -> list[str]:
+def spell_labels(labels: Iterable[object]) -> list[str]:
     """Labels as R spells levels. Those of crossed groups are joined by spaces."""
     return [" ".join(map(label_of, x)) if isinstance(x, tuple) else label_of(x) for x in labels]
 
@@ -25,7 +25,7 @@ def in_order(given: Any, names: Iterable[object], argument: str) -> Any:
         given = pd.Series(dict(given))
     elif not isinstance(given, pd.Series) or labels_of(given) is None or just_counts(given.index):
         return given
-    labels, wanted = spelt(given.index), spelt(names)
+    labels, wanted = spell_labels(given.index), spell_labels(names)
     if set(labels).isdisjoint(wanted):
         return given
     if labels == wanted:

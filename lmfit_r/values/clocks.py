@@ -12,7 +12,7 @@ DAY = 86_400
 Zone: TypeAlias = datetime.tzinfo | None
 
 
-def snapped(seconds: Array) -> Array:
+def snap_seconds(seconds: Array) -> Array:
     """Seconds without the rounding error of a change of unit, so that equal times stay equal."""
     to_milliseconds = np.round(seconds, 3)
     is_rounding_error = np.abs(seconds - to_milliseconds) <= 4e-16 * np.abs(seconds)
@@ -30,7 +30,7 @@ def seconds_of(stamps: pd.DatetimeIndex) -> Array:
     return seconds
 
 
-def moments(seconds: Array, zone: Zone = None) -> pd.DatetimeIndex:
+def to_timestamps(seconds: Array, zone: Zone = None) -> pd.DatetimeIndex:
     """Seconds since 1970 in UTC as timestamps of a zone, to the microsecond."""
     known = np.abs(seconds) < 9e12  # Any more would overflow a count of microseconds.
     stamps = np.round(np.where(known, seconds, 0) * 1e6).astype(np.int64).view("M8[us]")
@@ -44,7 +44,7 @@ def clock_of(instants: Array, zone: Zone) -> Array:
     if zone is None:
         return instants
     whole = np.floor(instants)
-    return instants + (seconds_of(moments(whole, zone).tz_localize(None)) - whole)
+    return instants + (seconds_of(to_timestamps(whole, zone).tz_localize(None)) - whole)
 
 
 def instants_of(clock: Array, zone: Zone) -> Array:
@@ -57,14 +57,16 @@ def instants_of(clock: Array, zone: Zone) -> Array:
         return clock
     whole = np.floor(clock)
     take_first = np.ones(len(clock), bool)
-    local = moments(whole).tz_localize(zone, ambiguous=take_first, nonexistent="shift_forward")
+    local = to_timestamps(whole).tz_localize(
+        zone, ambiguous=take_first, nonexistent="shift_forward"
+    )
     return clock + (seconds_of(local) - whole)
 
 
-def spelt(clock: Array) -> list[str]:
+def format_clock(clock: Array) -> list[str]:
     """Clock times as R's `as.character` gives them: a midnight is a bare date."""
     texts = []
-    for full in np.datetime_as_string(moments(clock).to_numpy(), unit="us").tolist():
+    for full in np.datetime_as_string(to_timestamps(clock).to_numpy(), unit="us").tolist():
         without_zeros = full.replace("T", " ").rstrip("0").rstrip(".")
         texts.append(without_zeros.removesuffix(" 00:00:00"))
     return texts

@@ -18,7 +18,16 @@ from lmfit_r.values.foreign_tables import ForeignTable, foreign_column, is_forei
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
 from lmfit_r.values.matching import common_labels, labels_of, unlabelled
 from lmfit_r.values.partitioned import PartitionedTable, check_in_memory, is_dask_table
-from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, array_of, merged, text
+from lmfit_r.values.vectors import (
+    Factor,
+    Logical,
+    Matrix,
+    Times,
+    Value,
+    array_of,
+    merge_levels,
+    text,
+)
 
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _CONTAINERS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
@@ -93,7 +102,7 @@ def _categorical(column: Any) -> Factor:
         of_numbers=categories.dtype.kind in "biuf",
         scrambled=not ordered and categories.dtype == object and _is_scrambled_scale(categories),
     )
-    return factor if len(set(labels)) == len(labels) else merged(factor, labels)
+    return factor if len(set(labels)) == len(labels) else merge_levels(factor, labels)
 
 
 def _text(column: pd.Series) -> Factor:
@@ -111,7 +120,7 @@ def _mixed_text(column: pd.Series) -> Factor:
         for label, cell in zip(labels, cells)
         if isinstance(cell, Real) and not isinstance(cell, bool)
     }
-    return merged(Factor(codes, labels, text=True, cells=numbers), labels)
+    return merge_levels(Factor(codes, labels, text=True, cells=numbers), labels)
 
 
 def _floats(column: pd.Series | pd.DataFrame) -> Array:

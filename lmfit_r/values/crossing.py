@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.values.vectors import Factor, check_levels, merged, one_of_each, recycled
+from lmfit_r.values.vectors import Factor, check_levels, example_rows, merge_levels, recycle
 
 
 def cell_numbers(codes: Sequence[Array], sizes: Sequence[int]) -> Array:
@@ -42,13 +42,13 @@ def cross_factors(factors: Sequence[Factor], separator: str, first_fastest: bool
     slowest_first = factors[::step]
     sizes = [len(factor.levels) for factor in slowest_first]
     check_levels(prod(sizes))
-    codes = np.broadcast_arrays(*recycled(*(factor.codes for factor in slowest_first)))
+    codes = np.broadcast_arrays(*recycle(*(factor.codes for factor in slowest_first)))
     cells = cell_numbers(codes, sizes)
     for way in codes:
         cells[way < 0] = -1
     combinations = product(*(factor.levels for factor in slowest_first))
     labels = [separator.join(combination[::step]) for combination in combinations]
-    return merged(Factor(cells, labels), labels)
+    return merge_levels(Factor(cells, labels), labels)
 
 
 def cross_occurring(factors: Sequence[Factor], separator: str, sort: bool = True) -> Factor:
@@ -61,7 +61,7 @@ def cross_occurring(factors: Sequence[Factor], separator: str, sort: bool = True
     complete = np.logical_and.reduce([factor.codes >= 0 for factor in factors])
     codes = [factor.codes[complete] for factor in factors]
     cells = occurring_cells(codes)
-    examples = one_of_each(cells, cells.max(initial=-1) + 1)
+    examples = example_rows(cells, cells.max(initial=-1) + 1)
     if sort:
         order = np.lexsort([way[examples] for way in codes])
         cells, examples = np.argsort(order)[cells], examples[order]

@@ -53,7 +53,7 @@ def read_integers(column: pd.Series, floats: Array) -> Array:
     return with_exact(floats, column.to_numpy(kind, na_value=0, copy=True))
 
 
-def ranked(floats: Array, exact: Array) -> tuple[Array, list[int]]:
+def rank_integers(floats: Array, exact: Array) -> tuple[Array, list[int]]:
     """Each row's place among the sorted distinct integers, or -1 for NA; and those integers."""
     present = ~np.isnan(floats)
     codes = np.full(len(floats), -1)
@@ -67,7 +67,7 @@ def _python_numbers(value: Array) -> Array:
     return (np.nan_to_num(value) if exact is None else exact).astype(object)
 
 
-def joined(values: list[Array]) -> Array:
+def join_integers(values: list[Array]) -> Array:
     """Vectors end to end, keeping every digit unless some are long floats already."""
     floats = np.concatenate([np.asarray(value) for value in values])
     if any(exact_of(value) is None and are_long(value) for value in values):
@@ -77,10 +77,10 @@ def joined(values: list[Array]) -> Array:
 
 def comparable(left: Array, right: Array) -> tuple[Array, Array]:
     """Floats that compare as two vectors do, when either holds long integers."""
-    both = joined([left, right])
+    both = join_integers([left, right])
     exact = exact_of(both)
     if exact is not None:
-        codes = ranked(both, exact)[0]
+        codes = rank_integers(both, exact)[0]
         ranks = np.where(codes < 0, np.nan, codes)
         return ranks[: len(left)], ranks[len(left) :]
     # One side has lost its last digits. That matters only if it now equals several integers.

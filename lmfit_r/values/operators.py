@@ -20,12 +20,12 @@ from lmfit_r.values.vectors import (
     array_of,
     as_factor,
     as_text,
+    codes_in_levels,
     length,
+    match_spelling,
     numbers,
-    recycled,
-    relabelled,
+    recycle,
     scalar,
-    spelt_like,
     strings,
     take,
 )
@@ -35,7 +35,7 @@ def _floor_divide(left: Array, right: Array) -> Array:
     return np.where((right == 0) | np.isinf(left), left / right, left // right)
 
 
-def raised(base: Array, exponent: Array) -> Array:
+def raise_to_power(base: Array, exponent: Array) -> Array:
     """R's `^`. On some processors numpy's `**` misses whole results, which C's `pow` never does."""
     if exponent.size == 1 and exponent.item() in (-1, 0.5, 1, 2):  # These are quick and exact.
         return base ** exponent.item()
@@ -47,7 +47,7 @@ _ARITHMETIC: dict[str, Callable[..., Array]] = {
     "-": np.subtract,
     "*": np.multiply,
     "/": np.divide,
-    "^": raised,
+    "^": raise_to_power,
     "%%": np.mod,
     "%/%": _floor_divide,
 }
@@ -63,7 +63,7 @@ _COMPARISONS: dict[str, Callable[..., Array]] = {
 
 def elementwise(function: Callable[..., Array], *values: Value) -> Value:
     """A numeric function of vectors or matrices."""
-    result = function(*recycled(*map(numbers, values)))
+    result = function(*recycle(*map(numbers, values)))
     if result.ndim == 1:
         return result
     names = next(value.names for value in values if isinstance(value, Matrix))
@@ -74,7 +74,7 @@ def common_text(*values: Value) -> tuple[list[Array], list[str]]:
     """The values as codes into one list of strings."""
     texts = [as_text(value) for value in values]
     levels = list(dict.fromkeys(level for text in texts for level in text.levels))
-    return [relabelled(text, text.levels, levels) for text in texts], levels
+    return [codes_in_levels(text, text.levels, levels) for text in texts], levels
 
 
 def _time_arithmetic(symbol: str, left: Value, right: Value, state: dict) -> Value:
@@ -84,11 +84,11 @@ def _time_arithmetic(symbol: str, left: Value, right: Value, state: dict) -> Val
     """
     has_matrix = isinstance(left, Matrix) or isinstance(right, Matrix)
     if symbol in ("+", "-") and not has_matrix:
-        return times.added(left, right, 1 if symbol == "+" else -1, state)
+        return times.add_times(left, right, 1 if symbol == "+" else -1, state)
     durations = [value for value in (left, right) if isinstance(value, Times) and not value.dates]
     if len(durations) == 2 and symbol in ("/", "%/%", "%%"):
-        arrays, template = times.alike(durations)
-        counts = _ARITHMETIC[symbol](*recycled(*arrays))
+        arrays, template = times.in_common_unit(durations)
+        counts = _ARITHMETIC[symbol](*recycle(*arrays))
         return replace(template, values=counts) if symbol == "%%" else counts
     result = elementwise(_ARITHMETIC[symbol], left, right)
     if len(durations) == 1 and isinstance(result, np.ndarray):
@@ -117,7 +117,7 @@ def _text_to_compare(symbol: str, left: Value, right: Value) -> list[Array]:
     sides, levels = common_text(left, right)
     if symbol not in ("==", "!="):
         order = _comparison_order(symbol, left, right, levels)
-        sides = [relabelled(Factor(codes, levels), levels, order) for codes in sides]
+        sides = [codes_in_levels(Factor(codes, levels), levels, order) for codes in sides]
     return [np.where(codes < 0, np.nan, codes) for codes in sides]
 
 
@@ -132,9 +132,9 @@ def _numbers_to_compare(left: Value, right: Value) -> tuple[Array, Array]:
 
 def _compare(symbol: str, left: Value, right: Value) -> Logical:
     if isinstance(left, Factor) or isinstance(right, Factor):
-        first, second = recycled(*_text_to_compare(symbol, left, right))
+        first, second = recycle(*_text_to_compare(symbol, left, right))
     else:
-        first, second = recycled(*_numbers_to_compare(left, right))
+        first, second = recycle(*_numbers_to_compare(left, right))
     unknown = np.isnan(first) | np.isnan(second)
     return Logical(np.where(unknown, np.nan, _COMPARISONS[symbol](first, second)))
 
@@ -159,7 +159,7 @@ def _and_or(symbol: str, left: Value, right: Value) -> Logical:
     if symbol in ("&&", "||") and max(length(left), length(right)) > 1:
         raise DataError(f"`{symbol}` takes single values; for columns write `{symbol[0]}`")
     deciding = 1.0 if symbol[0] == "|" else 0.0
-    first, second = recycled(truth(left), truth(right))
+    first, second = recycle(truth(left), truth(right))
     decided = (first == deciding) | (second == deciding)
     return Logical(np.where(decided, deciding, first * second))
 
@@ -194,11 +194,11 @@ def binary(symbol: str, left: Value, right: Value, state: dict | None = None) ->
         if symbol in _ARITHMETIC:
             return _time_arithmetic(symbol, left, right, {} if state is None else state)
         if symbol in _COMPARISONS or symbol == "%in%":
-            left, right = times.alike([left, right])[0]
+            left, right = times.in_common_unit([left, right])[0]
     if symbol in _ARITHMETIC:
         return elementwise(_ARITHMETIC[symbol], left, right)
     if symbol in ("==", "!=", "%in%"):
-        left, right = spelt_like(left, right), spelt_like(right, left)
+        left, right = match_spelling(left, right), match_spelling(right, left)
     if symbol in _COMPARISONS:
         return _compare(symbol, left, right)
     if symbol[0] in "&|":

@@ -1,4 +1,4 @@
-"""Recognising text that is not categories: spoilt numbers or dates, or marks for missing values.
+"""Recognising text that is not categories: mistyped numbers or dates, or marks for missing values.
 
 The verdict rests on the distinct values and their counts alone, in any order, so counts that were
 merged from several partitions give the same one.
@@ -60,7 +60,7 @@ _MOST = 0.7  # The share of a column that counts as most of it.
 
 
 @dataclass(frozen=True)
-class Spoilt:
+class TextProblem:
     """What some text should have been, and the values that show it or that stand in the way."""
 
     kind: Literal["numbers", "dates", "missing"]
@@ -214,7 +214,7 @@ def _date_examples(counts: Mapping[str, int]) -> list[str]:
     return []
 
 
-def spoilt_text(counts: Mapping[str, int]) -> Spoilt | None:
+def find_text_problem(counts: Mapping[str, int]) -> TextProblem | None:
     """What is wrong with text that has these values, each so many times. None for categories."""
     marks = missing_marks(counts)
     if re.search(r"\d", "".join(counts)):
@@ -223,11 +223,11 @@ def spoilt_text(counts: Mapping[str, int]) -> Spoilt | None:
         by_length = sorted((len(value), value) for value in counts if value not in gaps)
         sample = {value: counts[value] for _, value in by_length[:_SAMPLE]}
         if dates := _date_examples(sample):
-            return Spoilt("dates", dates)
+            return TextProblem("dates", dates)
         if _are_numbers(sample, has_gaps=bool(gaps)):
             culprits = [value for value in counts if not _BARE_NUMBER.fullmatch(value)]
-            return Spoilt("numbers", culprits)
-    return Spoilt("missing", sorted(marks)) if marks else None
+            return TextProblem("numbers", culprits)
+    return TextProblem("missing", sorted(marks)) if marks else None
 
 
 def used_counts(codes: Array, levels: Sequence[str]) -> dict[str, int]:
@@ -236,7 +236,7 @@ def used_counts(codes: Array, levels: Sequence[str]) -> dict[str, int]:
     return {level: count for level, count in zip(levels, counts) if count}
 
 
-def may_be_spoilt(levels: Sequence[str]) -> bool:
+def may_have_problem(levels: Sequence[str]) -> bool:
     """A quick test that spares ordinary words the counting of their rows."""
     words = (level.strip().lower() for level in levels)
     return any(
@@ -244,28 +244,30 @@ def may_be_spoilt(levels: Sequence[str]) -> bool:
     )
 
 
-def described(
-    spoilt: Spoilt, codes: Array, levels: Sequence[str], row_labels: pd.Index | None = None
+def describe_problem(
+    problem: TextProblem, codes: Array, levels: Sequence[str], row_labels: pd.Index | None = None
 ) -> str:
     """A problem as the rest of a sentence about its column, with the cells that cause it."""
-    if spoilt.kind == "dates":
-        return f"holds dates or times stored as text ({listed(map(repr, spoilt.culprits))})"
-    if not spoilt.culprits:
+    if problem.kind == "dates":
+        return f"holds dates or times stored as text ({listed(map(repr, problem.culprits))})"
+    if not problem.culprits:
         first = [levels[code] for code in dict.fromkeys(codes[codes >= 0][:100].tolist())]
         return f"holds numbers stored as text ({listed(map(repr, first[:3]))})"
-    culprits = set(spoilt.culprits)
+    culprits = set(problem.culprits)
     is_culprit = np.array([*(level in culprits for level in levels), False])  # The last is for NA.
     rows = np.flatnonzero(is_culprit[codes])
     cells = []
     for row in rows[:5].tolist():
         cell = repr(levels[codes[row]])
         cells.append(cell if row_labels is None else f"{cell} in row {row_labels[row]}")
-    if spoilt.kind == "missing":
+    if problem.kind == "missing":
         return f"has cells that seem to mark missing values: {listed(cells, len(rows))}"
     return f"looks like numbers, but is text because of {listed(cells, len(rows))}"
 
 
-def spoilt_numbers(codes: Array, levels: Sequence[str]) -> str | None:
+def describe_bad_numbers(codes: Array, levels: Sequence[str]) -> str | None:
     """What is wrong with text that should have been numbers, or None for any other text."""
-    spoilt = spoilt_text(used_counts(codes, levels))
-    return described(spoilt, codes, levels) if spoilt and spoilt.kind == "numbers" else None
+    problem = find_text_problem(used_counts(codes, levels))
+    return (
+        describe_problem(problem, codes, levels) if problem and problem.kind == "numbers" else None
+    )

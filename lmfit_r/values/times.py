@@ -12,8 +12,16 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
-from lmfit_r.values.clocks import DAY, Zone, clock_of, instants_of, moments, seconds_of, snapped
-from lmfit_r.values.vectors import Factor, Times, Value, drop_unused, numbers, recycled, type_name
+from lmfit_r.values.clocks import (
+    DAY,
+    Zone,
+    clock_of,
+    instants_of,
+    seconds_of,
+    snap_seconds,
+    to_timestamps,
+)
+from lmfit_r.values.vectors import Factor, Times, Value, drop_unused, numbers, recycle, type_name
 
 UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
 UNIT_WORDS = dict(zip(UNITS.values(), ("second", "minute", "hour", "day", "week")))
@@ -120,7 +128,7 @@ def _seconds_of_text(texts: list[str], zone: Zone, form: str | None) -> Array:
     return np.where(has_offset, seconds, instants_of(seconds, zone))
 
 
-def parsed(text: Factor, zone: Zone = None, form: str | None = None) -> Times:
+def parse_times(text: Factor, zone: Zone = None, form: str | None = None) -> Times:
     """Text as timestamps, on the clock of `zone` unless it gives its own offset.
 
     Without `form` it must be year first. With one, what doesn't match is NA, as in R.
@@ -140,13 +148,15 @@ def seconds(value: Times) -> Array:
     """A duration's length, or the time since 1970 in UTC."""
     if value.unit == 1:
         return value.values
-    count = snapped(value.values * value.unit)
+    count = snap_seconds(value.values * value.unit)
     return instants_of(count, value.zone) if value.dates else count
 
 
 def clock(value: Times) -> Array:
     """The seconds since 1970 that the local clock shows."""
-    return clock_of(value.values, value.zone) if value.unit == 1 else snapped(value.values * DAY)
+    return (
+        clock_of(value.values, value.zone) if value.unit == 1 else snap_seconds(value.values * DAY)
+    )
 
 
 def in_unit(value: Times, unit: int) -> Times:
@@ -184,7 +194,7 @@ def _in_zone(value: Times, zone: Zone, unit: int) -> Times:
 def as_fitted(label: str, new: Times | Factor, fitted: Times) -> Times:
     """New times, or text that spells them, in the kind, unit and zone of the fitted ones."""
     if isinstance(new, Factor):
-        new = parsed(new, fitted.zone)
+        new = parse_times(new, fitted.zone)
     if new.dates != fitted.dates:
         raise DataError(
             f"`{label}` was {type_name(fitted)} in the fit, but is {type_name(new)} in the new data"
@@ -214,7 +224,7 @@ def _common_template(times: Sequence[Times]) -> Times:
 def _counted_like(value: Value, template: Times) -> Array:
     """A value's numbers in the unit and the zone of `template`."""
     if isinstance(value, Factor) and template.dates:
-        value = parsed(value, template.zone)
+        value = parse_times(value, template.zone)
         if template.unit == DAY and not template.native:
             return np.floor(in_unit(value, DAY).values)  # Beside a Date, R drops the time of day.
     if not isinstance(value, Times):
@@ -224,7 +234,7 @@ def _counted_like(value: Value, template: Times) -> Array:
     return in_unit(value, template.unit).values
 
 
-def alike(values: Sequence[Value]) -> tuple[list[Array], Times]:
+def in_common_unit(values: Sequence[Value]) -> tuple[list[Array], Times]:
     """The numbers of some values in one unit and zone, and a `Times` that has those.
 
     Text beside a date is a date on the same clock. Plain numbers count in the unit as it is.
@@ -276,7 +286,7 @@ def _shifted(start: Times, by: Value, sign: int) -> Times:
             return in_unit(_shifted(in_unit(start, 1), by, sign), DAY)
     else:
         step = numbers(by).ravel(order="F")
-    first, second = recycled(start.values, step)
+    first, second = recycle(start.values, step)
     return replace(start, values=first + sign * second)
 
 
@@ -284,7 +294,7 @@ def _is_dates(value: Value) -> TypeGuard[Times]:
     return isinstance(value, Times) and value.dates
 
 
-def added(left: Value, right: Value, sign: int, state: dict) -> Value:
+def add_times(left: Value, right: Value, sign: int, state: dict) -> Value:
     """`left + sign * right`, where either is a time."""
     if _is_dates(left) and not (_is_dates(right) or isinstance(right, Factor)):
         return _shifted(left, right, sign)
@@ -292,8 +302,8 @@ def added(left: Value, right: Value, sign: int, state: dict) -> Value:
         if _is_dates(left):
             raise DataError("two dates can't be added; for their numbers, use `as.numeric`")
         return _shifted(right, left, sign)
-    arrays, template = alike([left, right])
-    first, second = recycled(*arrays)
+    arrays, template = in_common_unit([left, right])
+    first, second = recycle(*arrays)
     result = first + sign * second
     if not template.dates:
         return replace(template, values=result)
@@ -305,7 +315,7 @@ def added(left: Value, right: Value, sign: int, state: dict) -> Value:
 def to_pandas(value: Times) -> Array | pd.api.extensions.ExtensionArray:
     """Times for the user: timestamps, timedeltas, or for R's difftime plain numbers in its unit."""
     if value.dates:
-        return moments(seconds(value), value.zone).array
+        return to_timestamps(seconds(value), value.zone).array
     if value.native:
         return pd.to_timedelta(seconds(value), unit="s").array
     return value.values.copy()

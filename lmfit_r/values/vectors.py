@@ -13,9 +13,9 @@ from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import collation_key
-from lmfit_r.values.clocks import DAY, Zone, clock_of, snapped, spelt
-from lmfit_r.values.long_integers import LONG, exact_of, ranked, with_exact
-from lmfit_r.values.text_checks import spoilt_numbers
+from lmfit_r.values.clocks import DAY, Zone, clock_of, format_clock, snap_seconds
+from lmfit_r.values.long_integers import LONG, exact_of, rank_integers, with_exact
+from lmfit_r.values.text_checks import describe_bad_numbers
 
 _ROUND_NUMBER = re.compile(r"-?[1-9]\d{0,9}0{5}")
 _SHORT = 1_000
@@ -144,7 +144,7 @@ def numbers(value: Value) -> Array:
     """A value as arithmetic sees it."""
     if not isinstance(value, Factor):
         return array_of(value)
-    found = spoilt_numbers(value.codes, value.levels) if value.text else None
+    found = describe_bad_numbers(value.codes, value.levels) if value.text else None
     if found is None:
         found = f"is {type_name(value)} ({listed(map(repr, value.levels[:3]))})"
     raise DataError(f"numbers are needed here, but the value {found}")
@@ -203,9 +203,9 @@ def _level_labels(value: Value, distinct: Array) -> list[str]:
     if not (isinstance(value, Times) and value.dates):
         return [_number_label(number) for number in distinct.tolist()]
     if value.unit != DAY:
-        return spelt(clock_of(distinct, value.zone))
+        return format_clock(clock_of(distinct, value.zone))
     days = distinct if value.native else np.floor(distinct)  # R's Date shows no time of day.
-    return spelt(snapped(days * DAY))
+    return format_clock(snap_seconds(days * DAY))
 
 
 def check_levels(count: int) -> None:
@@ -213,30 +213,30 @@ def check_levels(count: int) -> None:
     limits.check(count, limits.LEVELS, f"a factor has {count:,} levels", "Is it an ID column?")
 
 
-def relabelled(value: Factor, labels: Sequence[str], levels: Sequence[str]) -> Array:
+def codes_in_levels(value: Factor, labels: Sequence[str], levels: Sequence[str]) -> Array:
     """A factor's rows as codes into `levels`, if its levels are called `labels`. Others get -1."""
     places = {level: code for code, level in enumerate(levels)}
-    return recoded(value.codes, [places.get(label, -1) for label in labels])
+    return recode(value.codes, [places.get(label, -1) for label in labels])
 
 
-def recoded(codes: Array, new: Sequence[int] | Array) -> Array:
+def recode(codes: Array, new: Sequence[int] | Array) -> Array:
     """`new[codes]`, keeping -1, in a small integer type."""
     table = np.append(np.asarray(new, dtype=np.intp), -1)
     small_type = np.int16 if table.max() < 2**15 else np.int32
     return table.astype(small_type)[codes]
 
 
-def one_of_each(codes: Array, count: int) -> Array:
+def example_rows(codes: Array, count: int) -> Array:
     """The position of an example of each code that occurs, in the codes' order, with -1 last."""
     rows = np.full(count + 1, -1)
     rows[codes] = np.arange(len(codes))
     return rows[rows >= 0]
 
 
-def merged(value: Factor, labels: Sequence[str]) -> Factor:
+def merge_levels(value: Factor, labels: Sequence[str]) -> Factor:
     """A factor with its levels renamed; those that get the same name become one."""
     levels = list(dict.fromkeys(labels))
-    codes = value.codes if len(levels) == len(labels) else relabelled(value, labels, levels)
+    codes = value.codes if len(levels) == len(labels) else codes_in_levels(value, labels, levels)
     return replace(value, codes=codes, levels=levels)
 
 
@@ -244,11 +244,11 @@ def _factor_of_text(text: Factor) -> Factor:
     text = drop_unused(text)
     check_levels(len(text.levels))
     levels = sorted(text.levels, key=collation_key)
-    return Factor(relabelled(text, text.levels, levels), levels)
+    return Factor(codes_in_levels(text, text.levels, levels), levels)
 
 
 def _factor_of_long_integers(floats: Array, exact: Array) -> Factor:
-    codes, integers = ranked(floats, exact)
+    codes, integers = rank_integers(floats, exact)
     check_levels(len(integers))
     labels = [str(x) if abs(x) >= LONG else format_number(float(x)) for x in integers]
     return Factor(codes, labels, of_numbers=True)
@@ -264,7 +264,7 @@ def _sorted_codes(floats: Array) -> tuple[Array, Array]:
     codes, distinct = pd.factorize(floats)
     check_levels(len(distinct))
     order = np.argsort(distinct)
-    return recoded(codes, np.argsort(order)), distinct[order]
+    return recode(codes, np.argsort(order)), distinct[order]
 
 
 def as_factor(value: Value) -> Factor:
@@ -278,10 +278,10 @@ def as_factor(value: Value) -> Factor:
     labels = _level_labels(value, distinct)
     factor = Factor(codes, labels, of_numbers=True)
     # As in R, numbers that agree to 15 digits are one level.
-    return factor if len(set(labels)) == len(labels) else merged(factor, labels)
+    return factor if len(set(labels)) == len(labels) else merge_levels(factor, labels)
 
 
-def spelt_like(words: Value, other: Value) -> Value:
+def match_spelling(words: Value, other: Value) -> Value:
     """Text with its round numbers spelt as they are in `other`, if that is numeric.
 
     R spells the integer 100000 in full and the double as 1e+05. We can't tell which R would have
@@ -294,7 +294,7 @@ def spelt_like(words: Value, other: Value) -> Value:
         format_number(float(word)) if _ROUND_NUMBER.fullmatch(word) else word
         for word in words.levels
     ]
-    return merged(words, labels)
+    return merge_levels(words, labels)
 
 
 def as_text(value: Value) -> Factor:
@@ -319,10 +319,10 @@ def drop_unused(value: Factor) -> Factor:
             return value
     kept = used[:-1]
     levels = [value.levels[code] for code in np.flatnonzero(kept).tolist()]
-    return replace(value, codes=recoded(value.codes, np.cumsum(kept) - 1), levels=levels)
+    return replace(value, codes=recode(value.codes, np.cumsum(kept) - 1), levels=levels)
 
 
-def unmixed(value: Value) -> Value:
+def restore_numbers(value: Value) -> Value:
     """Numbers again, if the words that made a mixed column text are in none of these rows."""
     if not (isinstance(value, Factor) and value.text and value.cells):
         return value
@@ -355,7 +355,7 @@ def _down_columns(array: Array, shape: tuple[int, ...]) -> Array:
     return np.resize(array, size).reshape(shape, order="F")
 
 
-def recycled(*arrays: Array) -> list[Array]:
+def recycle(*arrays: Array) -> list[Array]:
     """Arrays that numpy combines as R would: a shorter one repeats a whole number of times."""
     shape = next((array.shape for array in arrays if array.ndim == 2), None)
     if shape is not None:

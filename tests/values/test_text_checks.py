@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r.values.text_checks import spoilt_text
+from lmfit_r.values.text_checks import find_text_problem
 
 DAYS = pd.date_range("2024-01-01", periods=20)
 AMOUNTS = [100 + 7 * i for i in range(25)]
@@ -21,7 +21,7 @@ def shaped(form, numbers=AMOUNTS, rows=120):
 @pytest.mark.parametrize("mark", ["", " ", ".", "?", "-", "nan", "#N/A", "#DIV/0!"])
 @pytest.mark.parametrize("words", [["yes", "no"], ["TRUE", "FALSE"], ["low", "mid", "high"]])
 def test_marks_for_missing_values(words, mark):
-    found = spoilt_text(column(words, mark))
+    found = find_text_problem(column(words, mark))
     assert (found.kind, found.culprits) == ("missing", [mark])
 
 
@@ -38,7 +38,7 @@ def test_marks_for_missing_values(words, mark):
     ],
 )
 def test_numbers_gone_wrong(counts):
-    assert spoilt_text(counts).kind == "numbers"
+    assert find_text_problem(counts).kind == "numbers"
 
 
 @pytest.mark.parametrize(
@@ -46,8 +46,8 @@ def test_numbers_gone_wrong(counts):
     ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d%b%Y", "%FT%TZ"],
 )
 def test_many_dates(form):
-    assert spoilt_text(column(DAYS.strftime(form))).kind == "dates"
-    assert spoilt_text(column(DAYS[:4].strftime(form))) is None
+    assert find_text_problem(column(DAYS.strftime(form))).kind == "dates"
+    assert find_text_problem(column(DAYS[:4].strftime(form))) is None
 
 
 @pytest.mark.parametrize(
@@ -72,31 +72,35 @@ def test_many_dates(form):
     ],
 )
 def test_ordinary_codes_are_categories(counts):
-    assert spoilt_text(counts) is None
+    assert find_text_problem(counts) is None
 
 
 def test_the_order_of_the_counts_does_not_matter():
     counts = Counter([*map(str, range(3000)), *(f"id{n}" for n in range(500))])
-    assert spoilt_text(counts).kind == spoilt_text(dict(reversed(counts.items()))).kind == "numbers"
+    assert (
+        find_text_problem(counts).kind
+        == find_text_problem(dict(reversed(counts.items()))).kind
+        == "numbers"
+    )
 
 
 @pytest.mark.parametrize("form", ["{}/{}", "{}h {}m", "{}.5 ± 0.{}", "{}.25 (1.{})"])
 def test_two_numbers_in_a_cell(form):
     values = [form.format(100 + n, n % 9) for n in range(30)]
-    assert spoilt_text(Counter(values)).kind == "numbers"
-    assert spoilt_text(Counter(values[:4] * 5)) is None
+    assert find_text_problem(Counter(values)).kind == "numbers"
+    assert find_text_problem(Counter(values[:4] * 5)) is None
 
 
 @pytest.mark.parametrize("form", ["%b %d", "%d-%b", "%B %d"])
 def test_dates_without_a_year(form):
     days = pd.date_range("2024-01-20", periods=40).strftime(form).tolist()
-    assert spoilt_text(Counter(days)).kind == "dates"
-    assert spoilt_text(Counter(days[:4] * 5)) is None
+    assert find_text_problem(Counter(days)).kind == "dates"
+    assert find_text_problem(Counter(days[:4] * 5)) is None
 
 
 def test_none_is_missing_only_among_yes_and_no():
-    assert spoilt_text({"yes": 9, "no": 8, "None": 1}).culprits == ["None"]
-    assert spoilt_text({"Some": 9, "Marked": 8, "None": 1}) is None
+    assert find_text_problem({"yes": 9, "no": 8, "None": 1}).culprits == ["None"]
+    assert find_text_problem({"Some": 9, "Marked": 8, "None": 1}) is None
 
 
 @pytest.mark.parametrize(
@@ -109,9 +113,9 @@ def test_none_is_missing_only_among_yes_and_no():
     ],
 )
 def test_a_few_well_repeated_codes_are_categories(counts):
-    assert spoilt_text(counts) is None
+    assert find_text_problem(counts) is None
 
 
 @pytest.mark.parametrize("stray", [{"refused": 12}, {"<1": 12}, {"3o": 2}])
 def test_but_not_with_a_slip_or_a_word_for_no_value(stray):
-    assert spoilt_text({"1": 80, "2": 80, "3": 60, **stray}).kind == "numbers"
+    assert find_text_problem({"1": 80, "2": 80, "3": 60, **stray}).kind == "numbers"

@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.language.functions.distributions import TABLE
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector
-from lmfit_r.values.arguments import given_values
+from lmfit_r.values.given_values import given_values
 from lmfit_r.values.operators import flat_numbers
 
 # A float for numbers, and otherwise the type that was given. A checker would hold a union to

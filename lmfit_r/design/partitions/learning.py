@@ -39,7 +39,7 @@ from lmfit_r.values.vectors import (
     array_of,
     as_factor,
     check_levels,
-    one_of_each,
+    example_rows,
 )
 
 
@@ -47,10 +47,10 @@ def _distinct_rows(values: list[Value]) -> Array:
     """One row of each combination of the values that occurs."""
     factors = [value if isinstance(value, Factor) else as_factor(value) for value in values]
     if len(factors) == 1:
-        rows = one_of_each(factors[0].codes, len(factors[0].levels))
+        rows = example_rows(factors[0].codes, len(factors[0].levels))
     else:
         cells = occurring_cells([factor.codes for factor in factors])
-        rows = one_of_each(cells, cells.max(initial=-1) + 1)
+        rows = example_rows(cells, cells.max(initial=-1) + 1)
     check_levels(len(rows) - 1)
     return rows
 
@@ -80,7 +80,7 @@ def _typical_rows(name: str, column: pd.Series) -> list[int]:
     rows = [int(column.notna().to_numpy().argmax())]
     if column.dtype == object:
         type_codes, types = pd.factorize(column.map(type))
-        rows += one_of_each(type_codes, len(types)).tolist()
+        rows += example_rows(type_codes, len(types)).tolist()
     if isinstance(value, Times):
         rows += _extreme_rows(value)
     return rows

@@ -18,7 +18,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.options import Settings, settings
 from lmfit_r.design.frame import Extras, Frame, check_one_unit, frame_of_values
 from lmfit_r.design.partitions.passes import rows_of, stack_tables
-from lmfit_r.design.subsets import SUBSET
+from lmfit_r.design.subset_argument import SUBSET
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
@@ -33,8 +33,8 @@ from lmfit_r.values.vectors import (
     Value,
     array_of,
     as_factor,
+    codes_in_levels,
     length,
-    relabelled,
     take,
     with_array,
 )
@@ -181,7 +181,7 @@ class FrameMaker:
                 continue
             levels = self.recipe.levels.get(label)
             if levels is not None:
-                codes = relabelled(value, value.levels, levels)
+                codes = codes_in_levels(value, value.levels, levels)
                 value = replace(value, codes=codes, levels=levels, contrasts=None)
             # Text is judged once, on the counts of all rows, and not again in each partition.
             is_text = value.text and label == self.terms.response

@@ -16,7 +16,7 @@ from lmfit_r.design.partitions.learning import analysis_of, learn_recipe
 from lmfit_r.design.partitions.passes import DaskFrame, map_reduce, select_columns, stack_tables
 from lmfit_r.design.partitions.recipe import FrameMaker
 from lmfit_r.design.partitions.tally import Tally, merge_tallies, tally_of
-from lmfit_r.design.subsets import SUBSET
+from lmfit_r.design.subset_argument import SUBSET
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.values.vectors import Factor, drop_unused, length

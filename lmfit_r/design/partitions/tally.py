@@ -13,7 +13,7 @@ from lmfit_r.design.frame import Frame
 from lmfit_r.design.partitions.checksums import Checksums, checksums_of, merge_checksums
 from lmfit_r.design.partitions.passes import rows_of, stack_tables
 from lmfit_r.design.partitions.recipe import FrameMaker
-from lmfit_r.values.vectors import Factor, array_of, one_of_each, type_name
+from lmfit_r.values.vectors import Factor, array_of, example_rows, type_name
 
 # The sample is for plots, and to tell where the residuals' quartiles lie.
 SAMPLE = 100_000
@@ -77,10 +77,10 @@ def types_and_levels(maker: FrameMaker, frame: Frame) -> TypesAndLevels:
 
 
 def _row_of_each_level(factor: Factor, counts: Array) -> Array:
-    rows = one_of_each(factor.codes[:_FIRST_ROWS], len(factor.levels))
+    rows = example_rows(factor.codes[:_FIRST_ROWS], len(factor.levels))
     if len(rows) == np.count_nonzero(counts):
         return rows
-    return one_of_each(factor.codes, len(factor.levels))
+    return example_rows(factor.codes, len(factor.levels))
 
 
 def _hash_in_any_order(values: Array) -> int:

@@ -13,7 +13,7 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.precise_sums import precise_sum
 from lmfit_r.base.text import numerals
 from lmfit_r.values.contrasts import orthogonal_polynomials, recurrence
-from lmfit_r.values.operators import flat_numbers, raised
+from lmfit_r.values.operators import flat_numbers, raise_to_power
 from lmfit_r.values.vectors import Logical, Matrix, Value, flag, length, numbers, whole
 
 MOST_DEGREES = 100
@@ -25,7 +25,7 @@ def _numbered(columns: Array) -> Matrix:
 
 def _powers(x: Array, degree: int, raw: bool, state: dict) -> Array:
     if raw:
-        return np.array([raised(x, power) for power in np.arange(1.0, degree + 1)]).T
+        return np.array([raise_to_power(x, power) for power in np.arange(1.0, degree + 1)]).T
     if not state:
         if not np.isfinite(x).all():
             raise DataError(

@@ -25,14 +25,14 @@ from lmfit_r.values.vectors import (
     as_factor,
     as_text,
     check_level_order,
+    codes_in_levels,
     drop_unused,
     flag,
     length,
-    merged,
+    match_spelling,
+    merge_levels,
     missing,
-    relabelled,
     scalar,
-    spelt_like,
     strings,
     whole,
 )
@@ -56,7 +56,7 @@ def _learnt_levels(x: Value, state: dict) -> Factor:
     if known is found.levels:
         return found
     levels = list(dict.fromkeys([*known, *drop_unused(found).levels]))
-    return replace(found, codes=relabelled(found, found.levels, levels), levels=levels)
+    return replace(found, codes=codes_in_levels(found, found.levels, levels), levels=levels)
 
 
 def _labelled(value: Factor, labels: list[str], count: int) -> Factor:
@@ -65,7 +65,7 @@ def _labelled(value: Factor, labels: list[str], count: int) -> Factor:
         labels = [f"{labels[0]}{number + 1}" for number in range(count)]
     if len(labels) != count:
         raise DataError(f"there are {len(labels)} labels for {count} levels")
-    return merged(value, [*labels, *value.levels[count:]])
+    return merge_levels(value, [*labels, *value.levels[count:]])
 
 
 def _na_label(levels: Sequence[str]) -> str:
@@ -76,7 +76,7 @@ def _na_label(levels: Sequence[str]) -> str:
 def _na_as_level(value: Factor, label: str) -> Factor:
     codes = np.where(value.codes < 0, len(value.levels), value.codes.astype(np.intp))
     labels = [*value.levels, label]
-    return merged(replace(value, codes=codes, levels=labels, na_level=label), labels)
+    return merge_levels(replace(value, codes=codes, levels=labels, na_level=label), labels)
 
 
 def without_na_level(value: Value) -> Value:
@@ -84,7 +84,7 @@ def without_na_level(value: Value) -> Value:
     if not isinstance(value, Factor) or value.na_level is None:
         return value
     levels = [level for level in value.levels if level != value.na_level]
-    codes = relabelled(value, value.levels, levels)
+    codes = codes_in_levels(value, value.levels, levels)
     return replace(value, codes=codes, levels=levels, na_level=None)
 
 
@@ -126,7 +126,7 @@ def make_factor(
         if isinstance(x, Logical) and isinstance(levels, np.ndarray):
             x = x.values  # TRUE matches the level 1.
         source = as_text(x)
-        levels, exclude = (None if v is None else spelt_like(v, x) for v in (levels, exclude))
+        levels, exclude = (None if v is None else match_spelling(v, x) for v in (levels, exclude))
         own = [*source.levels, *([] if levels is None else as_text(levels).levels)]
         na = state.setdefault("NA", _na_label(own))
         wanted = state.setdefault("levels", _wanted_levels(x, levels, exclude, na))
@@ -134,7 +134,7 @@ def make_factor(
             unseen = _wanted_levels(x, None, exclude, na)
             wanted = list(dict.fromkeys([*wanted, *unseen]))
         source = _na_as_level(source, na) if na in wanted else source
-        found = Factor(relabelled(source, source.levels, wanted), wanted)
+        found = Factor(codes_in_levels(source, source.levels, wanted), wanted)
     if labels is not None:
         found = _labelled(found, strings(labels), len(state["levels"]))
     in_order = isinstance(x, Factor) and x.ordered if ordered is None else flag(ordered, "ordered")
@@ -173,7 +173,7 @@ def make_relevel(x: Value, ref: Value, *, state: dict) -> Factor:
     if first not in found.levels or length(ref) != 1:
         raise DataError(f"`ref` must be one of {listed(map(repr, found.levels))}, not {first!r}")
     levels = [first, *(level for level in found.levels if level != first)]
-    return Factor(relabelled(found, found.levels, levels), levels)
+    return Factor(codes_in_levels(found, found.levels, levels), levels)
 
 
 def _interaction(
@@ -267,7 +267,7 @@ def make_cut(
             return np.where(codes < 0, np.nan, codes + 1.0)
         if len(names) != count:
             raise DataError(f"there are {len(names)} labels for {count} intervals")
-    return merged(Factor(codes, names, flag(ordered_result, "ordered_result")), names)
+    return merge_levels(Factor(codes, names, flag(ordered_result, "ordered_result")), names)
 
 
 def _contrast_matrix(name: str, levels: list[str], base: Value | None = None) -> Matrix:

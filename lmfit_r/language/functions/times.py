@@ -14,7 +14,15 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.language.functions import bases, factors, maths, vectors
 from lmfit_r.values import times
-from lmfit_r.values.clocks import DAY, Zone, clock_of, instants_of, moments, seconds_of, spelt
+from lmfit_r.values.clocks import (
+    DAY,
+    Zone,
+    clock_of,
+    format_clock,
+    instants_of,
+    seconds_of,
+    to_timestamps,
+)
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import (
     Factor,
@@ -25,8 +33,8 @@ from lmfit_r.values.vectors import (
     as_text,
     flag,
     length,
-    merged,
-    recycled,
+    merge_levels,
+    recycle,
     scalar,
     strings,
     type_name,
@@ -75,7 +83,7 @@ def _as_date(
     x: Value, format: Value | None = None, origin: Value | None = None, tz: Value | None = None
 ) -> Times:
     if isinstance(x, Factor):
-        local = times.parsed(x, form=_word(format)).values
+        local = times.parse_times(x, form=_word(format)).values
     elif not isinstance(x, Times):
         # The second argument is R's `origin` for numbers, and its `tz` for timestamps.
         return Times(_since(x, format if origin is None else origin, DAY), DAY, dates=True)
@@ -92,7 +100,7 @@ def _as_timestamps(
     x: Value, tz: Value | None = None, format: Value | None = None, origin: Value | None = None
 ) -> Times:
     if isinstance(x, Factor):
-        return times.parsed(x, _zone(tz), _word(format))
+        return times.parse_times(x, _zone(tz), _word(format))
     if not isinstance(x, Times):
         return Times(_since(x, origin, 1), 1, True, _zone(tz))
     zone = _zone(tz, _dates(x, "as.POSIXct").zone) or x.zone
@@ -117,8 +125,8 @@ def _difftime(
         dates = _dates(end, "difftime")
         if dates.unit == DAY and not dates.native and zoned:
             ends[place] = _as_timestamps(dates)
-    arrays, kind = times.alike(ends)
-    gaps = np.subtract(*recycled(*arrays)) * kind.unit
+    arrays, kind = times.in_common_unit(ends)
+    gaps = np.subtract(*recycle(*arrays)) * kind.unit
     if units is None or _word(units) == "auto":
         return times.natural_difference(gaps, state)
     return Times(gaps / _unit(units), _unit(units), dates=False)
@@ -154,13 +162,13 @@ def _format(x: Value, format: Value | None = None, tz: Value | None = None) -> F
     if not re.search("%[HIklMpRSTzZ]", form):  # Then each day need be spelt only once.
         counts, zone = np.floor(times.clock(dates) / DAY) * DAY, None
     codes, distinct = pd.factorize(counts)
-    stamps = moments(distinct, zone)
+    stamps = to_timestamps(distinct, zone)
     pieces = [
         _field(stamps, piece[1]) if place % 2 else [piece] * len(stamps)
         for place, piece in enumerate(re.split("(%.)", form))
     ]
     labels = ["".join(parts) for parts in zip(*pieces)]
-    return merged(Factor(codes, labels, text=True, formatted=True), labels)
+    return merge_levels(Factor(codes, labels, text=True, formatted=True), labels)
 
 
 def _named_part(name: str, code: str) -> Callable[..., Value]:
@@ -173,7 +181,7 @@ def _named_part(name: str, code: str) -> Callable[..., Value]:
 
 def _month_numbers(clock: Array) -> Array:
     """Months since January 1970."""
-    stamps = moments(clock)
+    stamps = to_timestamps(clock)
     return np.asarray((stamps.year - 1970) * 12 + stamps.month - 1, dtype=float)
 
 
@@ -234,7 +242,7 @@ def _seq(
         return _PLAIN["seq"](from_)
     if not any(isinstance(end, Times) for end in (from_, to)):
         raise DataError("`seq()` in steps of a duration must start from a date or a duration")
-    ends, kind = times.alike([from_] if to is None else [from_, to])
+    ends, kind = times.in_common_unit([from_] if to is None else [from_, to])
     if not isinstance(by, Factor):
         step = times.in_unit(by, kind.unit).values if isinstance(by, Times) else by
         last = None if to is None else ends[1]
@@ -286,7 +294,7 @@ def cut_times(
         elif dates and labels is None:
             raise DataError('cut dates at other dates, or by a period such as "month"')
     if isinstance(x, Times) and dates and labels is None:
-        starts = spelt(times.clock(replace(x, values=state["points"][:-1])))
+        starts = format_clock(times.clock(replace(x, values=state["points"][:-1])))
         labels = Factor(np.arange(len(starts)), starts, text=True)
     options = (labels, include_lowest, closed, dig_lab, ordered_result)
     return factors.make_cut(flat_numbers(x), breaks, *options, state=state)
@@ -316,7 +324,7 @@ def _of_several(name: str) -> Callable[..., Value]:
 
     @wraps(_PLAIN[name])
     def method(*values: Value, **options: Any) -> Value:
-        arrays, kind = times.alike(values)
+        arrays, kind = times.in_common_unit(values)
         result = replace(kind, values=array_of(_PLAIN[name](*arrays, **options)))
         if name in ("pmin", "pmax") and isinstance(values[0], Times) and not kind.dates:
             return times.in_unit(result, values[0].unit)
@@ -361,7 +369,7 @@ def _diff(x: Value, lag: Value | None = None, *, state: dict) -> Value:
     if not isinstance(x, Times):
         raise DataError("`lag` must be a number of rows")
     later, earlier = replace(x, values=values[apart:]), replace(x, values=values[:-apart])
-    return times.added(later, earlier, -1, state)
+    return times.add_times(later, earlier, -1, state)
 
 
 def _as_numeric(x: Value, units: Value | None = None) -> Value:

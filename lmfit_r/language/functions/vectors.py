@@ -11,7 +11,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.language.functions.factors import without_na_level
 from lmfit_r.values.crossing import cross_factors
-from lmfit_r.values.long_integers import exact_of, joined
+from lmfit_r.values.long_integers import exact_of, join_integers
 from lmfit_r.values.operators import as_vector, common_text, flat_numbers, sequence, truth
 from lmfit_r.values.vectors import (
     Factor,
@@ -26,7 +26,7 @@ from lmfit_r.values.vectors import (
     length,
     missing,
     numbers,
-    recycled,
+    recycle,
     scalar,
     strings,
     take,
@@ -58,7 +58,7 @@ def _concatenate(*values: Value) -> Value:
         return Factor(np.concatenate(codes), levels, ordered)
     vectors = [value for value in values if isinstance(value, np.ndarray)]
     if len(vectors) == len(values) and any(exact_of(value) is not None for value in vectors):
-        return joined(vectors)
+        return join_integers(vectors)
     return _combined(np.concatenate, tuple(map(_as_codes, values)))
 
 
@@ -112,7 +112,7 @@ def _cbind(*values: Value, column_names: list[str]) -> Value:
                 else _as_numeric(value)
             )
             names.append(name)
-    columns = np.array(np.broadcast_arrays(*recycled(*parts))).T
+    columns = np.array(np.broadcast_arrays(*recycle(*parts))).T
     if any(isinstance(value, Matrix) and length(value) != len(columns) for value in values):
         raise DataError("a matrix in `cbind()` has fewer rows than the other parts")
     return Matrix(columns, names if any(names) else None)

@@ -25,7 +25,7 @@ from lmfit_r.graphics.canvas import LITERAL
 from lmfit_r.graphics.intervals import GROUP_PARAMETERS, GroupStyle
 from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.language.deparse import unquoted
-from lmfit_r.values.clocks import moments
+from lmfit_r.values.clocks import to_timestamps
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, array_of, length, strings, take, with_array
@@ -204,7 +204,9 @@ def _draw_curve(ax: Any, curve: Curve, along: Value, style: GroupStyle) -> Any:
     if isinstance(along, Times) and along.dates:
         from matplotlib.dates import ConciseDateFormatter, date2num
 
-        x, grid = (date2num(moments(seconds(replace(along, values=own)))) for own in (x, grid))
+        x, grid = (
+            date2num(to_timestamps(seconds(replace(along, values=own)))) for own in (x, grid)
+        )
         ax.xaxis_date(along.zone)
         ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator(), along.zone))
     cloud = _cloud(ax, x, curve.data[1], style)

@@ -16,7 +16,7 @@ from lmfit_r.base.options import settings
 from lmfit_r.core.abilities import HasSubmodels, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, least_squares_misfit
-from lmfit_r.design.request import narrowed
+from lmfit_r.design.request import narrow_frame
 from lmfit_r.design.time_units import in_own_unit
 from lmfit_r.language.deparse import deparse_lines
 from lmfit_r.language.terms import Term, Terms
@@ -83,7 +83,7 @@ class Search:
 
     def _fit(self, terms: Terms) -> HasSubmodels:
         request = self.start.request.with_terms(terms)
-        frame = narrowed(self.pool.frame, request)
+        frame = narrow_frame(self.pool.frame, request)
         return self.start.refit(request, in_own_unit(request, frame), self.pool.design(terms))
 
     def _standing(self, terms: Terms) -> Standing:

@@ -81,7 +81,7 @@ def sampled_rows(numbers: Array, population: int) -> RowNumber | RowNumbers:
     return rows
 
 
-def drawn(values: Array) -> Any:
+def as_draws(values: Array) -> Any:
     """New values as the user gets them: a single number as a number, and the rest as an array."""
     kind = values.dtype.kind
     if len(values) == 1 and kind in "fiu":
