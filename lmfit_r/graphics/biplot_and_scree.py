@@ -55,7 +55,10 @@ def _draw_arrows(ax: Any, arrows: Labelled, shrinkage: float, size: float) -> No
         ax.annotate("", 0.8 * end, (0, 0), arrowprops=head)
         ax.text(*end, name, **lettering, **canvas.LITERAL)
     conversions = (lambda place: place / shrinkage, lambda value: value * shrinkage)
-    for axis in (ax.secondary_xaxis("top", conversions), ax.secondary_yaxis("right", conversions)):
+    for axis in (
+        ax.secondary_xaxis("top", functions=conversions),
+        ax.secondary_yaxis("right", functions=conversions),
+    ):
         axis.tick_params(colors=_ARROW_COLOUR)
 
 
