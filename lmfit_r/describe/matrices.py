@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import float_array
@@ -26,6 +27,8 @@ from lmfit_r.values.convert import as_frame, as_series, is_foreign_table
 from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled
 from lmfit_r.values.partitioned import check_in_memory
 
+Parts = list[tuple[str, Any]]  # What is to be bound, each with its name or else "".
+
 _OPTIONS_IN_R = ("deparse_level", "stringsAsFactors", "make_row_names", "row_names", "check_names")
 
 
@@ -34,25 +37,31 @@ def matrix_rows(count: int) -> pd.Index:
     return pd.Index(row_numbers(count), name=unlabelled(count).name)
 
 
-def _refuse_r_s_options(function: str, named: Mapping[str, Any]) -> None:
+def _refuse_options_of_r(function: str, named: Mapping[str, Any]) -> None:
     """Refuse R's own arguments, which would otherwise pass for one more part with a name."""
     for name in named:
         if name.replace(".", "_") in _OPTIONS_IN_R:
             raise DataError(f"`{function}` doesn't take R's `{name}`; leave it out")
 
 
-def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tuple[str, Any]]:
-    """As in R, a variable names its part, and beside a data frame so does any expression."""
-    pairs: list[tuple[str, Any]] = []
+def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> Parts:
+    """The parts with their names. A dict gives a part for each of its items.
+
+    As in R, a variable names its part, and beside a data frame so does any expression.
+    """
+    pairs: Parts = []
     for place, part in enumerate((*parts, named)):
         name = ""
         if place in caller.written:
             words = caller.words(place, part, "")
             if words.kind == "name":
                 name = str(words.value)
-            elif any(map(_is_data, parts)) and not getattr(part, "name", None):
+            elif any(map(_is_data_frame, parts)) and not getattr(part, "name", None):
                 name = deparse(words)
-        pairs += part.items() if isinstance(part, Mapping) else [(name, part)]
+        if isinstance(part, Mapping):
+            pairs += part.items()
+        else:
+            pairs.append((name, part))
     if not pairs:
         raise DataError("there is nothing to bind")
     for _, part in pairs:
@@ -61,6 +70,7 @@ def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> list[tu
 
 
 def _shared_labels(candidates: list[pd.Index | None]) -> pd.Index | None:
+    """The row labels of the parts that have any, which must all be the same."""
     found = [labels for labels in candidates if labels is not None]
     if not all(len(labels) == len(found[0]) and labels_agree(labels, found[0]) for labels in found):
         raise DataError(
@@ -74,27 +84,39 @@ def _is_unnamed(part: object) -> bool:
     return isinstance(part, Vector) and part._from_zero
 
 
-def _is_data(part: object) -> bool:
+def _is_data_frame(part: object) -> bool:
+    """Whether R would hold this as a data frame. Our own tables of numbers are its matrices."""
     is_frame = isinstance(part, pd.DataFrame) or is_foreign_table(part)
     return is_frame and not isinstance(part, Table | CrossTable)
 
 
-def _beside(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
-    """The parts side by side, with "" for a name that is lacking."""
-    columns: list[tuple[Any, Any]] = []
+def _matrix_columns(part: Any) -> list[tuple[Any, ExtensionArray]]:
+    """The columns of a table or a matrix, each with its name or else an empty one."""
+    frame = pd.DataFrame(part)
+    names = getattr(part, "columns", None)
+    if names is None or (isinstance(part, Table) and _from_zero(names)):
+        names = [""] * frame.shape[1]
+    return [(name, column.array) for name, (_, column) in zip(names, frame.items())]
+
+
+def _vector_values(part: Any) -> ExtensionArray:
+    """The values of a vector, or a single value as a vector of one."""
+    series = as_series(part) if np.ndim(part) else None
+    if series is None:
+        return pd.Series([part]).array
+    if series.dtype == float and not isinstance(part, Printed):
+        return pd.Series(np.where(series.isna(), NA, series)).array  # A gap in data is NA.
+    return series.array
+
+
+def _side_by_side(pairs: Parts) -> pd.DataFrame:
+    """The parts as the columns of one frame, with "" for a name that is lacking."""
+    columns = []
     for name, part in pairs:
         if np.ndim(part) == 2:
-            frame = pd.DataFrame(part)
-            names = getattr(part, "columns", None)
-            if names is None or (isinstance(part, Table) and _from_zero(names)):
-                names = [""] * frame.shape[1]
-            columns += [(own, column.array) for own, (_, column) in zip(names, frame.items())]
+            columns += _matrix_columns(part)
         else:
-            series = as_series(part) if np.ndim(part) else None
-            if series is not None and series.dtype == float and not isinstance(part, Printed):
-                series = pd.Series(np.where(series.isna(), NA, series))  # A gap in data is NA.
-            values = pd.Series([part] if series is None else series).array
-            columns.append((name or getattr(part, "name", None) or "", values))
+            columns.append((name or getattr(part, "name", None) or "", _vector_values(part)))
     height = max(len(values) for _, values in columns)
     if any(len(values) not in (1, height) for _, values in columns):
         raise DataError("the parts must be of one length, or single values")
@@ -106,12 +128,17 @@ def _beside(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
     return result.set_axis([name for name, _ in columns], axis=1)
 
 
-def _nameless(pairs: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
-    """Parts of a matrix of numbers, in which R has no name for a column such as `d$x`."""
+def _without_series_names(pairs: Parts) -> Parts:
+    """The same parts, but if they make a matrix of numbers, without the names of their Series.
+
+    R has no name for a column of a matrix that was written as `d$x`.
+    """
     series = [part for _, part in pairs if isinstance(part, pd.Series)]
     if not all(map(pd.api.types.is_numeric_dtype, series)):
         return pairs
-    return [(n, part.rename(None) if isinstance(part, pd.Series) else part) for n, part in pairs]
+    return [
+        (name, part.rename(None) if isinstance(part, pd.Series) else part) for name, part in pairs
+    ]
 
 
 def _lacks_names(index: pd.Index) -> bool:
@@ -119,6 +146,7 @@ def _lacks_names(index: pd.Index) -> bool:
 
 
 def _from_zero(index: pd.Index) -> bool:
+    """Whether these are pandas' default labels: 0, 1, 2 and so on."""
     return index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(index)))
 
 
@@ -126,13 +154,15 @@ def _with_numbered_rows(matrix: Labelled, style: Style) -> Listing:
     return as_matrix(replace(matrix, rows=matrix_rows(len(matrix.values))), style)
 
 
-def _matrix(frame: pd.DataFrame, rows_named: bool = True) -> pd.DataFrame:
+def _as_matrix(frame: pd.DataFrame, rows_named: bool = True) -> pd.DataFrame:
     """A frame of numbers as a matrix, with R's numbers for the names that are lacking."""
     if not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
         return keep_unlabelled(frame)
-    rows, values = frame.index, np.empty(frame.shape)
-    for place, (_, own) in enumerate(frame.items()):
-        values[:, place] = own if own.dtype == float else own.to_numpy(float, na_value=NA)
+    rows = frame.index
+    values = np.empty(frame.shape)
+    for place, (_, column) in enumerate(frame.items()):
+        # A column of floats may hold NaN as well as NA, and must keep the difference.
+        values[:, place] = column if column.dtype == float else column.to_numpy(float, na_value=NA)
     columns: Any = frame.columns
     if _lacks_names(columns):
         columns = column_numbers(len(columns))
@@ -160,13 +190,13 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
         [1,] 1 3
         [2,] 2 3
     """
-    _refuse_r_s_options("cbind", named)
+    _refuse_options_of_r("cbind", named)
     pairs = _named_parts(parts, named, Caller(cbind))
-    if any(_is_data(part) for _, part in pairs):
-        return keep_unlabelled(_beside(pairs))
+    if any(_is_data_frame(part) for _, part in pairs):
+        return keep_unlabelled(_side_by_side(pairs))
     labelled = [part for _, part in pairs if labels_of(part) is not None]
     rows_named = any(not isinstance(part, Vector) or part._named for part in labelled)
-    return _matrix(_beside(_nameless(pairs)), rows_named)
+    return _as_matrix(_side_by_side(_without_series_names(pairs)), rows_named)
 
 
 def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
@@ -186,17 +216,18 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
         a    1    2
         b    3    4
     """
-    _refuse_r_s_options("rbind", named)
-    if any(map(_is_data, (*parts, *named.values()))):
+    _refuse_options_of_r("rbind", named)
+    if any(map(_is_data_frame, (*parts, *named.values()))):
         return _rbind_frames(parts, named)
     pairs = _named_parts(parts, named, Caller(rbind))
-    if any(_is_data(part) for _, part in pairs):
+    if any(_is_data_frame(part) for _, part in pairs):
         return _rbind_frames(tuple(part for _, part in pairs), {})
+    # Rows are bound as columns are, and the result is turned back.
     turned = [
         (name, np.transpose(part) if np.ndim(part) == 2 else part)
-        for name, part in _nameless(pairs)
+        for name, part in _without_series_names(pairs)
     ]
-    return _matrix(_beside(turned).T)
+    return _as_matrix(_side_by_side(turned).T)
 
 
 def _rbind_frames(parts: tuple, named: dict[str, Any]) -> pd.DataFrame:
@@ -205,8 +236,8 @@ def _rbind_frames(parts: tuple, named: dict[str, Any]) -> pd.DataFrame:
     pairs = [(name, part) for name, part in pairs if part is not None]
     for _, part in pairs:
         check_in_memory(part)
-    are_frames = [_is_data(part) for _, part in pairs]
-    pairs = [(name, as_frame(part) if _is_data(part) else part) for name, part in pairs]
+    are_frames = [_is_data_frame(part) for _, part in pairs]
+    pairs = [(name, as_frame(part) if _is_data_frame(part) else part) for name, part in pairs]
     return stack_frames(pairs, are_frames)
 
 
@@ -236,7 +267,7 @@ def diag(x: Any) -> Vector | pd.DataFrame:
         raise DataError("`x` must be a matrix or a vector of numbers")
     if values.ndim < 2:
         values = _identity(values.item()) if values.size == 1 else np.diag(values)
-        return _matrix(pd.DataFrame(values, unlabelled(len(values))))
+        return _as_matrix(pd.DataFrame(values, unlabelled(len(values))))
     size = min(values.shape)
     named = isinstance(x, pd.DataFrame) and list(x.index[:size]) == list(x.columns[:size])
     return vector(values.diagonal(), x.index[:size] if named else range(size), named)
