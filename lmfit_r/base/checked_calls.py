@@ -7,6 +7,7 @@ Python's own errors, to name the one at fault. So a good call costs next to noth
 
 import functools
 import inspect
+import os
 import sys
 import traceback
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -97,6 +98,7 @@ _KINDS: dict[Any, tuple[str, Callable[[Any], bool]]] = {
     int: ("a whole number", lambda value: _is_number(value) and float(value).is_integer()),
     float: ("a number", _is_number),
     str: ("a string", lambda value: isinstance(value, str)),
+    os.PathLike: ("a path", lambda value: isinstance(value, os.PathLike)),
     Callable: ("a function", callable),
     Mapping: ("a dict", lambda value: isinstance(value, Mapping)),
     Sequence[str]: (

@@ -93,12 +93,16 @@ def _panels_of_new_figure(count: int, height: float) -> list[Any]:
     return [_add_panel(figure, rows, 2, place) for place in range(count)]
 
 
+def _check_axes(axes: list[Any], given: object) -> None:
+    if not all(hasattr(panel, "get_xlim") for panel in axes):
+        raise LmfitError(f"`ax` must be matplotlib's Axes, but its type is {type(given).__name__}")
+
+
 def panels(ax: Any, count: int = 1, height: float = _HEIGHT) -> list[Any]:
     """The Axes for `count` plots: the caller's, the next of `par`'s grid, or a new figure's."""
     if ax is not None:
         axes = list(np.ravel(ax))[:count]
-        if not all(hasattr(panel, "get_xlim") for panel in axes):
-            raise LmfitError(f"`ax` must be matplotlib's Axes, but its type is {type(ax).__name__}")
+        _check_axes(axes, ax)
         if len(axes) < count:
             raise LmfitError(f"{count} plots need {count} axes, but `ax` has {len(axes)}")
     elif has_grid():
@@ -125,6 +129,7 @@ def current_panel(ax: Any, function: str, blank: bool = False) -> Any:
                     f"`{function}` adds to a plot, and there is none; call `plot` first"
                 )
         ax = plt.gca()
+    _check_axes([ax], ax)
     if ax.has_data():
         ax.axis(ax.axis())
     return ax

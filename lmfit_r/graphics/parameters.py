@@ -194,4 +194,6 @@ class GraphicalParameters:
 
 def recycle(values: Array, count: int) -> Array:
     """Rows repeated until there are `count`."""
+    if count and not len(values):
+        raise LmfitError("an argument is empty, where a value or several are needed")
     return values if len(values) == count else values[np.arange(count) % len(values)]

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from lmfit_r.base import limits
+from lmfit_r.base.arguments import single_number
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
@@ -43,7 +44,7 @@ def ppoints(n: Any) -> RowArray:
         >>> ppoints(3)
         [1] 0.1923077 0.5000000 0.8076923
     """
-    count = np.size(n) if np.size(n) != 1 else int(numeric_argument(n, "n")[0])
+    count = np.size(n) if np.size(n) != 1 else int(single_number(numeric_argument(n, "n")[0], "n"))
     limits.check(count, limits.DRAWS, "`n` is too large")
     offset = 3 / 8 if count <= 10 else 1 / 2
     return RowArray.of((np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset), None)

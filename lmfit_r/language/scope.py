@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.errors import DataError
+from lmfit_r.base.errors import ArgumentError, DataError
 from lmfit_r.language.own_functions import packed, unpacked
 from lmfit_r.values import times
 from lmfit_r.values.convert import AnyTable, plain_numbers, short_column, to_value
@@ -115,6 +115,8 @@ class Scope:
         memory: Memory | None = None,
     ) -> None:
         self.data = data
+        if env is not None and not isinstance(env, Mapping):
+            raise ArgumentError('`env` must be a dict of values by name, such as `{"k": 2}`')
         self.env = env or {}
         self.outside: Mapping[str, Any] = ChainMap(env, caller) if env else caller  # type: ignore[arg-type]
         self.memory = memory or Memory(index=None if data is None else data.index)
