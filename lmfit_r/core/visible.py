@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType, ModuleType
 
 from lmfit_r.base.errors import FormulaError
 from lmfit_r.base.identity import Same
@@ -137,11 +137,33 @@ def _was_given(frame: FrameType, text: str) -> bool:
     return _holds([*values, *(getattr(value, "__dict__", None) for value in values)], text)
 
 
+def _is_installed(module: object, file: str) -> bool:
+    """Whether the module of this name and file is an installed package's, and not the user's."""
+    package = str(module).partition(".")[0]
+    return "-packages" in file or package == "lmfit_r" or package in sys.stdlib_module_names
+
+
 def _is_library(frame: FrameType) -> bool:
     """Whether a frame runs an installed package's code, and not the user's."""
-    package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    installed = "-packages" in frame.f_code.co_filename
-    return installed or package == "lmfit_r" or package in sys.stdlib_module_names
+    return _is_installed(frame.f_globals.get("__name__"), frame.f_code.co_filename)
+
+
+def _users_functions(namespace: Mapping[str, object], depth: int = 2) -> Iterator[FunctionType]:
+    """The user's functions in a namespace, and those of their classes and modules in it."""
+    for thing in tuple(namespace.values()):
+        if type(thing) is staticmethod or type(thing) is classmethod:
+            thing = thing.__func__
+        if type(thing) is FunctionType:
+            if thing.__module__ == "lmfit_r":
+                continue  # `import *` brings hundreds of these, so they are passed over quickly.
+            is_local = thing.__globals__ is namespace
+            if is_local or not _is_installed(thing.__module__, thing.__code__.co_filename):
+                yield thing
+        elif depth and type(thing) in (type, ModuleType):
+            name = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
+            file = getattr(sys.modules.get(name), "__file__", None) or ""
+            if not _is_installed(name, file):
+                yield from _users_functions(vars(thing), depth - 1)
 
 
 def _frames_passing(frame: FrameType, text: str) -> list[FrameType]:
@@ -185,11 +207,10 @@ def _check_author(frame: FrameType, name: str, text: str) -> None:
         return
     if _has_written(frame.f_code.co_consts, name, text):
         return
-    for thing in tuple(frame.f_globals.values()):
-        if type(thing) is FunctionType and thing.__globals__ is frame.f_globals:
-            for path in nested(thing.__code__):
-                if _has_written(path[0].co_consts, name, text):
-                    _check_hidden(name, path)
+    for function in _users_functions(frame.f_globals):
+        for path in nested(function.__code__):
+            if _has_written(path[0].co_consts, name, text):
+                _check_hidden(name, path)
 
 
 def _same_value(one: object, other: object) -> bool:

@@ -132,7 +132,13 @@ def formatted_formula(response, k):
     return "{} ~ disp + poly(wt, k)".format(response)  # noqa: UP032
 
 
-@pytest.mark.parametrize("author", [pasted_formula, formatted_formula])
+class Formulas:
+    @staticmethod
+    def pasted(response, k):
+        return response + " ~ carb + poly(wt, k)"
+
+
+@pytest.mark.parametrize("author", [pasted_formula, formatted_formula, Formulas.pasted])
 def test_a_pasted_formula_that_outlives_its_author(author, mtcars):
     with refused:
         lm(author("mpg", 3), mtcars)
