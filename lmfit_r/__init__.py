@@ -142,6 +142,7 @@ from lmfit_r.describe.flat_tables import FlatTable as FlatTable
 from lmfit_r.describe.flat_tables import ftable
 from lmfit_r.describe.frames import data_frame
 from lmfit_r.describe.groups import aggregate, ave, tapply
+from lmfit_r.describe.inline import inline_text
 from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
 from lmfit_r.describe.p_values import format_pval
@@ -168,6 +169,7 @@ from lmfit_r.describe.summaries import FrameSummary as FrameSummary
 from lmfit_r.describe.summaries import TableSummary as TableSummary
 from lmfit_r.describe.summaries import VectorSummary as VectorSummary
 from lmfit_r.describe.tables import addmargins, margin_table, prop_table, proportions, table, xtabs
+from lmfit_r.describe.tidyverse import as_tibble, renumber_rows
 from lmfit_r.design.partitions.allowed import elementwise
 from lmfit_r.generics import (
     anova,
@@ -380,6 +382,7 @@ __all__ = [
     "anova",
     "aov",
     "arrows",
+    "as_tibble",
     "augment",
     "avPlots",
     "ave",
@@ -486,6 +489,7 @@ __all__ = [
     "hist",
     "ifelse",
     "influence_measures",
+    "inline_text",
     "interaction",
     "interaction_plot",
     "inverse_gaussian",
@@ -596,6 +600,7 @@ __all__ = [
     "regrid",
     "regsubsets",
     "relevel",
+    "renumber_rows",
     "reorder",
     "rep",
     "replicate",

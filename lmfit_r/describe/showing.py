@@ -9,8 +9,10 @@ import pandas as pd
 
 from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.errors import DataError
+from lmfit_r.language.deparse import quoted_name
 from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section, to_text
+from lmfit_r.listings.tibbles import TIBBLE, tibble_listing
 from lmfit_r.listings.vectors import Style, list_listing
 from lmfit_r.results.printable import Printed, current_style
 from lmfit_r.values.matching import has_automatic_labels
@@ -43,6 +45,8 @@ def _listing(x: Any, style: Style) -> Listing:
         return list_listing({str(at): _listing(own, style) for at, own in enumerate(x, 1)}, False)
     if hasattr(x, "to_pandas"):
         x = x.to_pandas()
+    if isinstance(x, pd.DataFrame) and TIBBLE in x.attrs:
+        return tibble_listing(x, [quoted_name(str(name)) for name in x.columns], style.width)
     if isinstance(x, pd.DataFrame):
         return frame_listing(x, _row_labels(x.index), style)
     if isinstance(x, pd.Series):
