@@ -27,12 +27,14 @@ def _row_labels(index: pd.Index) -> Any:
 
 def _is_rectangular(x: list[Any] | tuple[Any, ...]) -> bool:
     """Whether a list is a vector or a matrix, and not what R would call a list."""
-    if any(isinstance(own, Printed | pd.DataFrame | Mapping) for own in x):
+    if any(isinstance(item, Printed | pd.DataFrame | Mapping) for item in x):
         return False
-    return len({len(own) if pd.api.types.is_list_like(own) else None for own in x}) < 2
+    lengths = {len(item) if pd.api.types.is_list_like(item) else None for item in x}
+    return len(lengths) <= 1
 
 
 def _listing(x: Any, style: Style) -> Listing:
+    """The listing of any value, by the kind of R object that it stands for."""
     check_in_memory(x)
     if isinstance(x, Printed):
         return [Section(x._text(style).split("\n"))]
@@ -42,7 +44,8 @@ def _listing(x: Any, style: Style) -> Listing:
         parts = {str(name): _listing(part, style) for name, part in x.items()}
         return list_listing(parts) or [Section(["list()"])]
     if isinstance(x, list | tuple) and not _is_rectangular(x):
-        return list_listing({str(at): _listing(own, style) for at, own in enumerate(x, 1)}, False)
+        parts = {str(number): _listing(item, style) for number, item in enumerate(x, 1)}
+        return list_listing(parts, False)
     if hasattr(x, "to_pandas"):
         x = x.to_pandas()
     if isinstance(x, pd.DataFrame) and TIBBLE in x.attrs:
@@ -54,8 +57,15 @@ def _listing(x: Any, style: Style) -> Listing:
         is_column = x.name is not None and x.index.name is None
         unnamed = is_column or has_automatic_labels(x.index)
         return column_listing(x, None if unnamed else list(x.index), style)
-    if pd.api.types.is_scalar(x) or (isinstance(x, np.ndarray) and not x.ndim):
-        x = [x[()] if isinstance(x, np.ndarray) else x]
+    return _unlabelled_listing(x, style)
+
+
+def _unlabelled_listing(x: Any, style: Style) -> Listing:
+    """The listing of a single value, or of a vector or a matrix that has no labels."""
+    if isinstance(x, np.ndarray) and x.ndim == 0:
+        x = [x[()]]
+    elif pd.api.types.is_scalar(x):
+        x = [x]
     if not pd.api.types.is_list_like(x) or np.ndim(x) > 2:
         raise DataError("`show` takes a value, a vector, a matrix, a table or a dict; use `print`")
     if np.ndim(x) == 2:
