@@ -34,3 +34,11 @@ def test_the_network_sums_the_same_tables(shape, batch, few, monkeypatch):
         observed = Fraction(1, prod(map(factorial, table.ravel().tolist())))
         expected = sum(weight for weight in every if weight <= observed) / sum(every)
         assert fisher_network.exact_p_value(table) == pytest.approx(float(expected), rel=1e-10)
+
+
+def test_an_index_of_32_bits(monkeypatch):
+    """numpy in a browser has such indices, and its keys of paths would not fit in one."""
+    monkeypatch.setattr(np, "intp", np.int32)
+    monkeypatch.setattr(fisher_network, "_FEW_TABLES", 0)
+    job_satisfaction = np.array([[1, 3, 10, 6], [2, 3, 10, 7], [1, 6, 14, 12], [0, 1, 9, 11]])
+    assert fisher_network.exact_p_value(job_satisfaction) == pytest.approx(0.782684939)
