@@ -23,7 +23,8 @@ from lmfit_r.classical.correlation import cor_test
 from lmfit_r.classical.effect_size import cohens_d
 from lmfit_r.classical.fisher import fisher_test
 from lmfit_r.classical.kolmogorov import ks_test
-from lmfit_r.classical.means import oneway_test, t_test
+from lmfit_r.classical.mantel_haenszel import mantelhaen_test
+from lmfit_r.classical.mean_tests import oneway_test, t_test
 from lmfit_r.classical.normality import shapiro_test
 from lmfit_r.classical.pairwise import PairwiseTests as PairwiseTests
 from lmfit_r.classical.pairwise import (
@@ -37,7 +38,6 @@ from lmfit_r.classical.power import (
 )
 from lmfit_r.classical.proportions import binom_test, prop_test, prop_trend_test
 from lmfit_r.classical.rank_sums import friedman_test, kruskal_test
-from lmfit_r.classical.strata import mantelhaen_test
 from lmfit_r.classical.variances import bartlett_test, fligner_test, leveneTest, var_test
 from lmfit_r.classical.wilcoxon import wilcox_test
 from lmfit_r.core.families import (
@@ -51,8 +51,27 @@ from lmfit_r.core.families import (
     quasibinomial,
     quasipoisson,
 )
-from lmfit_r.describe.columns import colMeans, colSums, rowMeans, rowSums, scale
-from lmfit_r.describe.contrasts import (
+from lmfit_r.describe.aggregating import aggregate, ave, tapply
+from lmfit_r.describe.centre_and_spread import (
+    IQR,
+    fivenum,
+    mad,
+    mean,
+    median,
+    quantile,
+    sd,
+    weighted_mean,
+)
+from lmfit_r.describe.column_arithmetic import colMeans, colSums, rowMeans, rowSums, scale
+from lmfit_r.describe.contingency_tables import (
+    addmargins,
+    margin_table,
+    prop_table,
+    proportions,
+    table,
+    xtabs,
+)
+from lmfit_r.describe.contrast_matrices import (
     contr_helmert,
     contr_poly,
     contr_SAS,
@@ -61,6 +80,7 @@ from lmfit_r.describe.contrasts import (
     contrasts,
 )
 from lmfit_r.describe.covariance import cor, cov, cov2cor, var
+from lmfit_r.describe.data_frames import data_frame
 from lmfit_r.describe.datasets import data
 from lmfit_r.describe.distributions.counts import (
     dbinom,
@@ -140,12 +160,10 @@ from lmfit_r.describe.factors import (
 )
 from lmfit_r.describe.flat_tables import FlatTable as FlatTable
 from lmfit_r.describe.flat_tables import ftable
-from lmfit_r.describe.frames import data_frame
-from lmfit_r.describe.groups import aggregate, ave, tapply
+from lmfit_r.describe.formatting_p_values import format_pval
 from lmfit_r.describe.inline import inline_text
 from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
-from lmfit_r.describe.p_values import format_pval
 from lmfit_r.describe.printing import print
 from lmfit_r.describe.sampling import replicate, sample
 from lmfit_r.describe.selecting import (
@@ -161,14 +179,12 @@ from lmfit_r.describe.selecting import (
 from lmfit_r.describe.sequences import expand_grid, gl, rep, seq
 from lmfit_r.describe.showing import show
 from lmfit_r.describe.significant_digits import signif
-from lmfit_r.describe.statistics import IQR, fivenum, mad, mean, median, quantile, sd, weighted_mean
 from lmfit_r.describe.strings import cat, format_, paste, paste0, sprintf
 from lmfit_r.describe.structure import str_
 from lmfit_r.describe.subsetting import subset, transform
 from lmfit_r.describe.summaries import FrameSummary as FrameSummary
 from lmfit_r.describe.summaries import TableSummary as TableSummary
 from lmfit_r.describe.summaries import VectorSummary as VectorSummary
-from lmfit_r.describe.tables import addmargins, margin_table, prop_table, proportions, table, xtabs
 from lmfit_r.describe.tidyverse import as_tibble, renumber_rows
 from lmfit_r.design.partitions.allowed import elementwise
 from lmfit_r.generics import (

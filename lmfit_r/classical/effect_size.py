@@ -7,7 +7,7 @@ from lmfit_r.base.arguments import check_level, single_number
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.classical.alternatives import side_of, sided_limits, tail_area
 from lmfit_r.classical.arithmetic import uniroot
-from lmfit_r.classical.means import mean_or_difference, standard_error, summarise_sample
+from lmfit_r.classical.mean_tests import mean_or_difference, standard_error, summarise_sample
 from lmfit_r.classical.samples import read_formula, read_samples
 from lmfit_r.core.caller import Caller
 from lmfit_r.probability.noncentral import noncentral_t_tail

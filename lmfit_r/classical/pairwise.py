@@ -17,7 +17,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.classical.adjustment import METHODS, adjust_p_values
 from lmfit_r.classical.alternatives import side_of, t_p_value
-from lmfit_r.classical.means import mean_or_difference, standard_error, summarise_sample
+from lmfit_r.classical.mean_tests import mean_or_difference, standard_error, summarise_sample
 from lmfit_r.classical.samples import read_formula, require_several_groups
 from lmfit_r.classical.wilcoxon import Wilcoxon
 from lmfit_r.core.caller import Caller

@@ -16,7 +16,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.classical.alternatives import p_value_from_tails, side_of, sided_limits, tail_area
 from lmfit_r.classical.arithmetic import divide, mean_and_squares, median, rank_with_ties
-from lmfit_r.classical.means import pooled_f, summarise_sample
+from lmfit_r.classical.mean_tests import pooled_f, summarise_sample
 from lmfit_r.classical.samples import (
     grouped_values,
     read_formula,

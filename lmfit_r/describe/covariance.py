@@ -12,9 +12,9 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import as_numbers, same_length, value_of
+from lmfit_r.describe.centre_and_spread import statistic
+from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.describe.selecting import shaped_like
-from lmfit_r.describe.statistics import statistic
-from lmfit_r.describe.tables import is_frame
 from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.convert import as_frame

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import as_numbers, paired_values, value_of
-from lmfit_r.describe.statistics import mean
+from lmfit_r.describe.centre_and_spread import mean
 from lmfit_r.language.functions import factors, times
 from lmfit_r.values.convert import as_series, label_of, to_python, to_value
 from lmfit_r.values.kinds import NotSeries, Several

@@ -11,7 +11,7 @@ import pandas as pd
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width, pad_left, pad_right
-from lmfit_r.describe.tables import Margin, margin_axes, table
+from lmfit_r.describe.contingency_tables import Margin, margin_axes, table
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, cells_of

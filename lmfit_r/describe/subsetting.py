@@ -9,7 +9,7 @@ from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import value_of
-from lmfit_r.describe.tables import is_frame
+from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope

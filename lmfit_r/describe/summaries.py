@@ -12,7 +12,7 @@ from lmfit_r.base.numbers import NA, format_number, format_numbers, signif
 from lmfit_r.base.precise_sums import precise_mean
 from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.inputs import present, value_of
-from lmfit_r.describe.tables import CALL, is_frame
+from lmfit_r.describe.contingency_tables import CALL, is_frame
 from lmfit_r.listings.cells import durations
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section

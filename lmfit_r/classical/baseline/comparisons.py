@@ -10,7 +10,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.classical.baseline.variables import Variable
 from lmfit_r.classical.chi_squared import chisq_test
 from lmfit_r.classical.fisher import fisher_test
-from lmfit_r.classical.means import oneway_test, t_test
+from lmfit_r.classical.mean_tests import oneway_test, t_test
 from lmfit_r.classical.rank_sums import kruskal_test
 from lmfit_r.classical.wilcoxon import wilcox_test
 from lmfit_r.results.htest import HTest

@@ -14,7 +14,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_numbers, rounded
 from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.headings import call_lines
-from lmfit_r.describe.frames import made_unique, syntactic
+from lmfit_r.describe.data_frames import made_unique, syntactic
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, column_cells, row_names, rows_shown
 from lmfit_r.results.pandas_types import Table, table

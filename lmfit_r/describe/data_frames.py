@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.describe.tables import is_frame
+from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.deparse import deparse, quoted_name
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table

@@ -14,7 +14,7 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.precise_sums import precise_mean
 from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, present, value_of
-from lmfit_r.describe.tables import is_frame
+from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.functions import maths
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.numbers import NamedNumber

@@ -11,10 +11,10 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values
+from lmfit_r.describe.centre_and_spread import mean
+from lmfit_r.describe.contingency_tables import check_table_size, is_frame
 from lmfit_r.describe.selecting import shaped_like
 from lmfit_r.describe.showing import shown
-from lmfit_r.describe.statistics import mean
-from lmfit_r.describe.tables import check_table_size, is_frame
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.cells import MATRICES
