@@ -218,7 +218,7 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
         return np.array([thing], float)
     if isinstance(thing, _INTEGERS):
         return np.array([thing], float) if kind is not bool and abs(int(thing)) < LONG else None
-    if kind is pd.Series and not copy:
+    if kind is pd.Series and not copy and isinstance(thing.dtype, np.dtype):
         thing = thing.values
     elif kind is list or kind is tuple:
         kinds = set(map(type, thing))
