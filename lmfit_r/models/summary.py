@@ -26,9 +26,9 @@ from lmfit_r.verbs.tidy import glance, tidy_coefficients
 
 def significant(value: float, digits: int, style: Style) -> str:
     """A number to `digits` significant digits, as R's `format(signif(x))` writes it."""
-    return format_number(
-        float(f"{value:.{digits - 1}e}") if isfinite(value) else value, style.digits
-    )
+    if isfinite(value):
+        value = float(f"{value:.{digits - 1}e}")
+    return format_number(value, style.digits)
 
 
 def correlation_section(
@@ -38,11 +38,12 @@ def correlation_section(
     if values is None or len(names) < 2:
         return []
     size = len(names)
-    flat = rounded(values.ravel().tolist(), 2)
-    width = 5 if min(flat) < 0 else 4
+    # Adding zero turns -0.00 into 0.00.
+    shown = np.reshape(rounded(values.ravel().tolist(), 2), (size, size)) + 0.0
+    width = 5 if (shown < 0).any() else 4
     columns = [
-        [f"{flat[i * size + j] + 0:{width}.2f}" if i > j else "" for i in range(1, size)]
-        for j in range(size - 1)
+        [f"{shown[row, column]:{width}.2f}" if row > column else "" for row in range(1, size)]
+        for column in range(size - 1)
     ]
     grid = Grid(names[1:], names[:-1], columns, left=True)
     return [Section(["", f"Correlation of {of}:"], grid)]
@@ -54,7 +55,8 @@ def _coefficient_section(
     """The coefficient table, with a row of NA for each aliased column."""
     if not estimates.names:
         return Section([*head, "", "No Coefficients"], None, foot, caption="No Coefficients")
-    title, aliased = "Coefficients:", len(estimates.names) - len(estimates.kept)
+    title = "Coefficients:"
+    aliased = len(estimates.names) - len(estimates.kept)
     if aliased:
         title += f" ({aliased} not defined because of singularities)"
         table = Labelled(estimates.names, table.columns, estimates.padded(table.values))
@@ -70,7 +72,8 @@ class Summary(Printed, Fields):
     def __init__(
         self, fit: HasEstimates, correlation: bool, estimates: Estimates | None = None
     ) -> None:
-        self._fit, self._estimates = fit, estimates or fit.estimates
+        self._fit = fit
+        self._estimates = estimates or fit.estimates
         self._table = self._estimates.pointwise().tests(self._estimates.kept_names)
         self._correlation = self._estimates.correlation if correlation else None
 
@@ -99,8 +102,8 @@ class Summary(Printed, Fields):
     @property
     def aliased(self) -> pd.Series:
         """Whether each coefficient is aliased."""
-        own = self._estimates
-        return pd.Series(np.isnan(own.padded(np.zeros(len(own.kept)))), list(own.names))
+        names, kept = self._estimates.names, self._estimates.kept
+        return pd.Series(~np.isin(np.arange(len(names)), kept), list(names))
 
     @property
     def correlation(self) -> Table | None:
@@ -121,14 +124,15 @@ class Summary(Printed, Fields):
     ) -> pd.DataFrame:
         """A row for each coefficient. With a given dispersion, the limits are Wald's."""
         check_level(conf_level, "conf_level")
-        own, limits = self._estimates, None
-        if conf_int:
-            limits = own.padded(
-                self._fit.confidence_limits(conf_level)
-                if own is self._fit.estimates
-                else own.pointwise().limits(conf_level)
-            )
-        return tidy_coefficients(own.names, own.padded(self._table.values), limits, exponentiate)
+        estimates = self._estimates
+        if not conf_int:
+            limits = None
+        elif estimates is self._fit.estimates:
+            limits = estimates.padded(self._fit.confidence_limits(conf_level))
+        else:
+            limits = estimates.padded(estimates.pointwise().limits(conf_level))
+        tests = estimates.padded(self._table.values)
+        return tidy_coefficients(estimates.names, tests, limits, exponentiate)
 
     def glance(self) -> pd.DataFrame:
         """One row of statistics for the whole fit."""
