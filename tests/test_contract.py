@@ -44,6 +44,7 @@ def abilities_of(function):
 VERBS = public(lambda own: inspect.isfunction(own) and abilities_of(own))
 # What the verbs that need more than a fit are given.
 ARGUMENTS = {
+    "Boot": (None, None, 20),  # Few resamples, since some kinds refit each in full.
     "add1": ("~ . + I(x^2)",),
     "emmeans": ("pairwise ~ g",),
     "emtrends": ("~ g", "x"),
