@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import choose, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.inputs import like, numbers_of
+from lmfit_r.core.inputs import labelled_like, numbers_of
 from lmfit_r.results.p_values import as_p_values
 from lmfit_r.results.pandas_types import Vector
 
@@ -92,4 +92,4 @@ def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector:
         raise DataError("p-values must lie between 0 and 1")
     count = None if n is None else int(single_number(n, "n"))
     result = adjust_p_values(values, choose("method", method, METHODS), count)
-    return as_p_values(like(p, result))
+    return as_p_values(labelled_like(p, result))

@@ -23,7 +23,7 @@ from lmfit_r.classical.alternatives import (
 from lmfit_r.classical.arithmetic import divide, rank_with_ties, run_lengths
 from lmfit_r.classical.samples import read_formula
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values, words
+from lmfit_r.core.inputs import Formula, argument_text, as_numbers, complete_rows, paired_values
 from lmfit_r.language.deparse import deparse
 from lmfit_r.results.htest import HTest
 
@@ -238,14 +238,14 @@ def _read_pair(caller: Caller, x: Any, y: Any, formula: Formula | None) -> tuple
     """The complete pairs in two vectors or in `~ x + y`, and R's name for the data."""
     if formula is None:
         values = paired_values({"x": x, "y": y})
-        names = [words(caller, "x", x), words(caller, "y", y)]
+        names = [argument_text(caller, "x", x), argument_text(caller, "y", y)]
     else:
         variables = formula.variables()
         if formula.response is not None or len(variables) != 2:
             raise formula.misshapen("`~ x + y`")
         values = formula.values(variables)
         names = [deparse(variable) for variable in variables]
-    first, second = complete(*map(as_numbers, values, names))
+    first, second = complete_rows(*map(as_numbers, values, names))
     return first, second, " and ".join(names)
 
 

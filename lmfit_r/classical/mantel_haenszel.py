@@ -18,7 +18,7 @@ from lmfit_r.classical.observed_counts import (
     cross_tabulate,
 )
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import complete, factor_of, paired_values, words
+from lmfit_r.core.inputs import argument_text, complete_rows, factor_of, paired_values
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.cross_tables import cells_of
 from lmfit_r.results.htest import HTest
@@ -66,13 +66,17 @@ def _read_strata(caller: Caller, x: Any, y: Any, z: Any) -> tuple[Array, str]:
         counts = cells.values.astype(float)
         check_counts(counts)
         check_no_totals(counts, cells.levels)
-        name = words(caller, "x", x)
+        name = argument_text(caller, "x", x)
     elif y is None or z is None:
         raise DataError("give three vectors of categories, or counts in three dimensions")
     else:
         given = {"x": x, "y": y, "z": z}
-        counts = cross_tabulate([factor_of(value) for value in complete(*paired_values(given))])
-        name = " and ".join(words(caller, argument, value) for argument, value in given.items())
+        counts = cross_tabulate(
+            [factor_of(value) for value in complete_rows(*paired_values(given))]
+        )
+        name = " and ".join(
+            argument_text(caller, argument, value) for argument, value in given.items()
+        )
     tables = np.moveaxis(counts, 2, 0)
     if min(tables.shape) < 2 or tables.sum(axis=(1, 2)).min() < 2:
         raise DataError("each variable needs at least 2 levels, and each stratum 2 observations")

@@ -13,7 +13,7 @@ from lmfit_r.classical.alternatives import side_of, sided_limits, t_p_value, tai
 from lmfit_r.classical.arithmetic import EPSILON, divide, mean_and_squares
 from lmfit_r.classical.samples import Samples, read_formula, read_samples, require_several_groups
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split
+from lmfit_r.core.inputs import Formula, as_numbers, complete_rows, cross_groups, split_by_group
 from lmfit_r.language.deparse import deparse
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.htest import HTest
@@ -196,9 +196,9 @@ def oneway_test(
     variables = parsed_formula.variables()
     if parsed_formula.response is None or not variables:
         raise parsed_formula.misshapen("`y ~ group`")
-    y, *factors = complete(*parsed_formula.values([parsed_formula.response, *variables]))
+    y, *factors = complete_rows(*parsed_formula.values([parsed_formula.response, *variables]))
     response = deparse(parsed_formula.response)
-    groups = split(as_numbers(y, response), require_several_groups(crossed(factors)))
+    groups = split_by_group(as_numbers(y, response), require_several_groups(cross_groups(factors)))
     samples = [summarise_sample(group, least=2) for group in groups]
     method = "One-way analysis of means"
     if not var_equal:

@@ -9,7 +9,7 @@ from scipy import special
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import present, words
+from lmfit_r.core.inputs import argument_text, without_missing
 from lmfit_r.results.htest import HTest
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
@@ -76,7 +76,7 @@ def _w_p_value(w: float, count: int) -> float:
 
 def shapiro_wilk(sample: Array) -> tuple[float, float]:
     """W and its p-value, for the values that are not missing."""
-    ordered = np.sort(present(sample))
+    ordered = np.sort(without_missing(sample))
     count = len(ordered)
     if not 3 <= count <= 5000:
         raise DataError(f"the Shapiro-Wilk test takes 3 to 5,000 values, not {count:,}")
@@ -102,6 +102,6 @@ def shapiro_test(x: Any) -> HTest:
     value = to_value(x, "x")
     if value is None:
         raise DataError("`shapiro_test` takes numbers, such as `resid(fit)`")
-    name = words(Caller(shapiro_test), "x", x)
+    name = argument_text(Caller(shapiro_test), "x", x)
     statistic, p_value = shapiro_wilk(flat_numbers(value))
     return HTest("Shapiro-Wilk normality test", name, {"W": statistic}, p_value)

@@ -14,13 +14,13 @@ from lmfit_r.base.errors import DataError, listed, warn
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import (
     Formula,
+    argument_text,
     as_numbers,
-    complete,
+    complete_rows,
     factor_of,
-    like,
+    labelled_like,
     paired_values,
     value_of,
-    words,
 )
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.vectors import column_numbers, row_numbers
@@ -51,7 +51,7 @@ class ObservedCounts:
         if as_table and self.tabulated:
             return table_of(Cells(values.copy(), self.variables, self.labels))
         if values.ndim == 1:
-            return vector(values, self.labels[0]) if self.labels else like(None, values)
+            return vector(values, self.labels[0]) if self.labels else labelled_like(None, values)
         labels = self.labels or (row_numbers(len(values)), column_numbers(values.shape[1]))
         named = any(name is not None for name in self.variables)
         variables = self.variables if named else ("", "")
@@ -72,9 +72,9 @@ def cross_tabulate(factors: list[Factor]) -> Array:
 def _tabulate_pair(values: list[Value], names: list[str], keep_levels: bool) -> ObservedCounts:
     """The table of two variables' complete rows. It has unused levels only if `keep_levels`."""
     if keep_levels:
-        factors = complete(*map(as_factor, values))
+        factors = complete_rows(*map(as_factor, values))
     else:
-        factors = [factor_of(value) for value in complete(*values)]
+        factors = [factor_of(value) for value in complete_rows(*values)]
     labels = [factor.levels for factor in factors]
     if min(map(len, labels)) < 2:
         raise DataError("each of the two variables must have at least 2 levels")
@@ -201,10 +201,10 @@ def read_counts(
             raise formula.misshapen("`~ a + b`")
         return _tabulate_pair(formula.values(variables), list(map(deparse, variables)), keep_levels)
     if y is None:
-        return read_table(x, words(caller, "x", x))
+        return read_table(x, argument_text(caller, "x", x))
     if np.ndim(x) > 1 and min(np.shape(x)) > 1:
         raise DataError("`x` is a table, so there can be no `y`; give other arguments by name")
-    names = [words(caller, "x", x), words(caller, "y", y)]
+    names = [argument_text(caller, "x", x), argument_text(caller, "y", y)]
     return _tabulate_pair(paired_values({"x": x, "y": y}), names, keep_levels)
 
 

@@ -21,7 +21,15 @@ from lmfit_r.classical.mean_tests import mean_or_difference, standard_error, sum
 from lmfit_r.classical.samples import read_formula, require_several_groups
 from lmfit_r.classical.wilcoxon import Wilcoxon
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import Formula, as_numbers, factor_of, paired_values, present, split, words
+from lmfit_r.core.inputs import (
+    Formula,
+    argument_text,
+    as_numbers,
+    factor_of,
+    paired_values,
+    split_by_group,
+    without_missing,
+)
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
@@ -100,11 +108,11 @@ def _split_into_groups(
     else:
         value, by = paired_values({"x": x, "g": g})
         y = as_numbers(value, "x")
-        name = f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
+        name = f"{argument_text(caller, 'x', x)} and {argument_text(caller, 'g', g)}"
     groups = require_several_groups(factor_of(by))
     count = len(groups.levels)
     limits.check(count, limits.PAIRWISE_GROUPS, f"{count:,} groups", "Are `x` and `g` swapped?")
-    return split(y, groups), groups.levels, name
+    return split_by_group(y, groups), groups.levels, name
 
 
 @np.errstate(invalid="ignore")
@@ -113,13 +121,15 @@ def _differences(first: Array, second: Array) -> Array:
         raise DataError(
             f"paired groups must be of one size, but two have {len(first):,} and {len(second):,}"
         )
-    return present(first - second)
+    return without_missing(first - second)
 
 
 @np.errstate(all="ignore")
 def _pooled_p_values(groups: list[Array], side: str) -> Array:
     """The t-tests of all pairs, with one standard deviation from all the groups."""
-    sizes, means, squares = np.array([summarise_sample(present(group)) for group in groups]).T
+    sizes, means, squares = np.array(
+        [summarise_sample(without_missing(group)) for group in groups]
+    ).T
     if sizes.max() < 2:
         raise DataError("a pooled SD needs a group with two observations or more")
     df = (sizes - 1).sum()
@@ -137,7 +147,7 @@ def _separate_p_values(groups: list[Array], side: str, paired: bool, var_equal: 
     if paired:
         tests = [[summarise_sample(_differences(groups[i], groups[j]))] for i, j in pairs]
     else:
-        summaries = [summarise_sample(present(group)) for group in groups]
+        summaries = [summarise_sample(without_missing(group)) for group in groups]
         tests = [[summaries[i], summaries[j]] for i, j in pairs]
     p_values = []
     for samples in tests:
@@ -239,7 +249,7 @@ def pairwise_wilcox_test(
     groups, levels, name = _split_into_groups(caller, x, g, formula)
     digits = digits_rank if digits_rank == inf else single_number(digits_rank, "digits_rank")
     if not paired:
-        groups = [present(group) for group in groups]
+        groups = [without_missing(group) for group in groups]
     p_values, methods = [], []
     for i, j in _pairs(len(groups)):
         if paired:

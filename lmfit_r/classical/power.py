@@ -13,7 +13,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.classical.arithmetic import ROOT_TOLERANCE, uniroot
-from lmfit_r.core.inputs import like, numbers_of
+from lmfit_r.core.inputs import labelled_like, numbers_of
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.noncentral import noncentral_t_tail
@@ -58,7 +58,7 @@ class PowerCalculation(Printed, Fields):
         self.note = note
         self._quantities = {name.replace("_", "."): value for name, value in quantities.items()}
         for name, value in quantities.items():
-            vars(self)[name] = like(None, value) if np.ndim(value) else float(value)
+            vars(self)[name] = labelled_like(None, value) if np.ndim(value) else float(value)
         vars(self)["_fields"] = (*quantities, "alternative", "note", "method")
 
     def _cells(self, style: Style) -> dict[str, str]:

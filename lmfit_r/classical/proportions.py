@@ -14,14 +14,14 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.classical.alternatives import normal_p_value, side_of, sided_limits, tail_area
 from lmfit_r.classical.observed_counts import match_to_counts, read_table, warn_if_sparse
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import as_numbers, complete, numbers_of, paired_values, words
+from lmfit_r.core.inputs import argument_text, as_numbers, complete_rows, numbers_of, paired_values
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
 
 
 def _read_successes(caller: Caller, x: Any, n: Any) -> tuple[Array, Array, str]:
     """The successes, the trials, and R's name for the data."""
-    name = words(caller, "x", x)
+    name = argument_text(caller, "x", x)
     if n is None:
         counts = read_table(x, name).values
         if counts.shape[-1] != 2 or (counts.ndim == 1 and not hasattr(x, "axes")):
@@ -30,7 +30,7 @@ def _read_successes(caller: Caller, x: Any, n: Any) -> tuple[Array, Array, str]:
     if getattr(x, "ndim", 1) > 1:
         raise DataError("`x` is a table of successes and failures, so there can be no `n`")
     successes, trials = paired_values({"x": x, "n": match_to_counts(x, n, "n")})
-    name += f" out of {words(caller, 'n', n)}"
+    name += f" out of {argument_text(caller, 'n', n)}"
     return as_numbers(successes, "x"), as_numbers(trials, "n"), name
 
 
@@ -100,17 +100,17 @@ def _read_proportions(
     """
     successes, trials, name = _read_successes(caller, x, n)
     if p is None:
-        successes, trials = complete(successes, trials)
+        successes, trials = complete_rows(successes, trials)
         null = np.array([0.5]) if len(trials) == 1 else None
     else:
         null = numbers_of(match_to_counts(x, p, "p"), "p")
         if len(null) != len(trials) or not np.all((null > 0) & (null < 1)):
             raise DataError("`p` must hold a probability between 0 and 1 for each group")
-        successes, trials, null = complete(successes, trials, null)
+        successes, trials, null = complete_rows(successes, trials, null)
     _check_successes(successes, trials)
     if null is not None:
         noun = "probability" if len(trials) == 1 else "probabilities"
-        shown = "0.5" if p is None else words(caller, "p", p)
+        shown = "0.5" if p is None else argument_text(caller, "p", p)
         name += f", null {noun} {shown}"
     return successes, trials, null, name
 
@@ -269,10 +269,10 @@ def _is_count(number: float) -> bool:
 
 def _read_outcomes(caller: Caller, x: Any, n: Any) -> tuple[int, int, str]:
     """The numbers of successes and of failures, and R's name for the data."""
-    name = words(caller, "x", x)
+    name = argument_text(caller, "x", x)
     counts = numbers_of(x, "x").tolist()
     if len(counts) == 1:
-        name += f" and {words(caller, 'n', n)}"
+        name += f" and {argument_text(caller, 'n', n)}"
         counts += [trials - counts[0] for trials in numbers_of(n, "n").tolist()]
     if len(counts) != 2 or not all(map(_is_count, counts)):
         raise DataError("give whole numbers: `x` successes in `n` trials, or [successes, failures]")

@@ -15,12 +15,12 @@ from lmfit_r.classical.samples import read_formula, read_groups
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import (
     Formula,
+    argument_text,
     as_numbers,
-    complete,
+    complete_rows,
     factor_of,
     paired_values,
     value_of,
-    words,
 )
 from lmfit_r.language.deparse import deparse
 from lmfit_r.probability.tails import chisq_tail
@@ -93,7 +93,7 @@ def _table_from_formula(formula: Formula) -> tuple[Array, str]:
     if formula.response is None or formula.right.tags != ("|",):
         raise formula.misshapen("`y ~ group | block`")
     variables = [formula.response, *formula.right.args]
-    table = _table_by_block(*complete(*formula.values(variables)))
+    table = _table_by_block(*complete_rows(*formula.values(variables)))
     return table, " and ".join(map(deparse, variables))
 
 
@@ -157,11 +157,11 @@ def friedman_test(
         table, name = _table_from_formula(parsed_formula)
     elif groups is None and isinstance(wide := _read_wide_table(y), Matrix):
         table = wide.values
-        name = words(caller, "y", y)
+        name = argument_text(caller, "y", y)
     else:
         given = {"y": y, "groups": groups, "blocks": blocks}
         table = _table_by_block(*paired_values(given))
-        names = [words(caller, argument, value) for argument, value in given.items()]
+        names = [argument_text(caller, argument, value) for argument, value in given.items()]
         name = f"{names[0]}, {names[1]} and {names[2]}"
     table = table[~np.isnan(table).any(axis=1)]  # A block with a missing value is left out whole.
     df = table.shape[1] - 1

@@ -17,16 +17,16 @@ from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import (
     Formula,
+    argument_text,
     as_numbers,
-    complete,
+    complete_rows,
     factor_of,
     in_one_unit,
     numbers_of,
     paired_values,
-    present,
-    split,
+    split_by_group,
     value_of,
-    words,
+    without_missing,
 )
 from lmfit_r.language.deparse import deparse
 from lmfit_r.values.convert import as_frame, is_foreign_table
@@ -82,14 +82,16 @@ def read_samples(
                 'two vectors with `paired=True`, or write "Pair(before, after) ~ 1"'
             )
         return _formula_samples(formula)
-    name = words(caller, "x", x)
+    name = argument_text(caller, "x", x)
     if y is None and not paired:
-        return Samples(present(numbers_of(x, "x")), None, name)
-    name += f" and {words(caller, 'y', y)}"
+        return Samples(without_missing(numbers_of(x, "x")), None, name)
+    name += f" and {argument_text(caller, 'y', y)}"
     if paired:
         return _differences(paired_values({"x": x, "y": y}), name)
     first, second = in_one_unit([value_of(x, "x"), value_of(y, "y")])
-    return Samples(present(as_numbers(first, "x")), present(as_numbers(second, "y")), name)
+    return Samples(
+        without_missing(as_numbers(first, "x")), without_missing(as_numbers(second, "y")), name
+    )
 
 
 @np.errstate(invalid="ignore")
@@ -101,7 +103,7 @@ def _differences(pair: list[Value], name: str) -> Samples:
         differences = as_numbers(add_times(first, second, -1, {}), "x")
     else:
         differences = as_numbers(first, "x") - as_numbers(second, "y")
-    return Samples(present(differences), None, name, paired=True)
+    return Samples(without_missing(differences), None, name, paired=True)
 
 
 def _formula_samples(formula: Formula) -> Samples:
@@ -112,7 +114,7 @@ def _formula_samples(formula: Formula) -> Samples:
         if response.kind == "call" and response.value == "Pair" and len(response.args) == 2:
             return _differences(formula.values(list(response.args)), name)
         (values,) = formula.values([response])
-        return Samples(present(as_numbers(values, name)), None, name)
+        return Samples(without_missing(as_numbers(values, name)), None, name)
     y, by, name = formula.by_group()
     groups = factor_of(by)
     count = len(groups.levels)
@@ -121,8 +123,8 @@ def _formula_samples(formula: Formula) -> Samples:
         if count > 2:
             message += f" ({listed(groups.levels)}); choose two with `subset=`"
         raise DataError(message)
-    first, second = split(y, groups)
-    return Samples(present(first), present(second), name, list(groups.levels))
+    first, second = split_by_group(y, groups)
+    return Samples(without_missing(first), without_missing(second), name, list(groups.levels))
 
 
 def read_groups(
@@ -133,12 +135,12 @@ def read_groups(
         y, groups, name = formula.by_group(ordinal)
     elif g is None:
         y, groups = _stack_samples(x)
-        name = words(caller, "x", x)
+        name = argument_text(caller, "x", x)
     else:
         value, groups = grouped_values({"x": x, "g": g})
         y = as_numbers(value, "x", ordinal)
-        name = f"{words(caller, 'x', x)} and {words(caller, 'g', g)}"
-    y, groups = complete(y, groups)
+        name = f"{argument_text(caller, 'x', x)} and {argument_text(caller, 'g', g)}"
+    y, groups = complete_rows(y, groups)
     return y, require_several_groups(factor_of(groups)), name
 
 
@@ -193,7 +195,7 @@ def _list_of_samples(samples: Any) -> list[Any]:
 def _stack_samples(samples: Any) -> tuple[Array, Factor]:
     """Several samples as one array of numbers, and a factor that says which sample each is from."""
     values = in_one_unit([value_of(sample, "x") for sample in _list_of_samples(samples)])
-    arrays = [present(as_numbers(value, "x")) for value in values]
+    arrays = [without_missing(as_numbers(value, "x")) for value in values]
     sizes = [len(array) for array in arrays]
     if 0 in sizes:
         raise DataError("every sample must hold data")

@@ -26,7 +26,14 @@ from lmfit_r.classical.samples import (
 )
 from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import Formula, as_numbers, complete, crossed, split, words
+from lmfit_r.core.inputs import (
+    Formula,
+    argument_text,
+    as_numbers,
+    complete_rows,
+    cross_groups,
+    split_by_group,
+)
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.spelling import is_ours
 from lmfit_r.language.deparse import deparse
@@ -86,7 +93,7 @@ def var_test(
         raise LmfitError("`ratio` must be positive")
     parsed_formula = read_formula(caller, x, y, formula, data, subset, na_action)
     if isinstance(x, Fitted) and isinstance(y, Fitted):
-        name = f"{words(caller, 'x', x)} and {words(caller, 'y', y)}"
+        name = f"{argument_text(caller, 'x', x)} and {argument_text(caller, 'y', y)}"
         variances = [_residual_variance(x), _residual_variance(y)]
     else:
         given = read_samples(caller, x, y, parsed_formula)
@@ -156,7 +163,9 @@ def bartlett_test(
     caller = Caller(bartlett_test)
     parsed_formula = read_formula(caller, x, g, formula, data, subset, na_action)
     y, groups, name = read_groups(caller, x, g, parsed_formula)
-    sizes, _, squares = np.array([summarise_sample(group, least=2) for group in split(y, groups)]).T
+    sizes, _, squares = np.array(
+        [summarise_sample(group, least=2) for group in split_by_group(y, groups)]
+    ).T
     group_dfs = sizes - 1
     df = len(sizes) - 1
     pooled_variance = squares.sum() / group_dfs.sum()
@@ -198,7 +207,7 @@ def fligner_test(
     caller = Caller(fligner_test)
     parsed_formula = read_formula(caller, x, g, formula, data, subset, na_action)
     y, groups, name = read_groups(caller, x, g, parsed_formula)
-    distances = [np.abs(group - median(group)) for group in split(y, groups)]
+    distances = [np.abs(group - median(group)) for group in split_by_group(y, groups)]
     sizes = np.array([len(group) for group in distances])
     ranks, _ = rank_with_ties(np.concatenate(distances))
     scores = special.ndtri((1 + ranks / (len(y) + 1)) / 2)  # Quantiles of the half-normal.
@@ -320,9 +329,11 @@ def leveneTest(
     else:
         values = grouped_values({"y": y, "group": group})
         if not isinstance(values[1], Factor):
-            warn(f"{words(caller, 'group', group)} coerced to factor.")
-    response, *factors = complete(*values)
-    groups = split(as_numbers(response, "y"), require_several_groups(crossed(factors)))
+            warn(f"{argument_text(caller, 'group', group)} coerced to factor.")
+    response, *factors = complete_rows(*values)
+    groups = split_by_group(
+        as_numbers(response, "y"), require_several_groups(cross_groups(factors))
+    )
     samples = [summarise_sample(np.abs(group - centre(group))) for group in groups]
     residual_squares = sum(sample.squares for sample in samples)
     fitted_squares = sum(sample.size * sample.mean**2 for sample in samples)

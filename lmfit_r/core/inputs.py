@@ -86,7 +86,7 @@ def in_one_unit(values: list[Value]) -> list[Value]:
     return [next(shared) if isinstance(value, Times) else value for value in values]
 
 
-def like(source: object, values: Array) -> Vector:
+def labelled_like(source: object, values: Array) -> Vector:
     """Results for each element of an argument, with its labels if it has any."""
     labels = list(source) if isinstance(source, dict) else labels_of(source)
     if labels is None or len(labels) != len(values):
@@ -94,13 +94,13 @@ def like(source: object, values: Array) -> Vector:
     return vector(values, labels)
 
 
-def present(x: Array) -> Array:
+def without_missing(x: Array) -> Array:
     """The numbers that are not missing."""
     absent = np.isnan(x)
     return x[~absent] if absent.any() else x
 
 
-def complete(*values: Any) -> list[Any]:
+def complete_rows(*values: Any) -> list[Any]:
     """The rows in which no value is missing."""
     absent = reduce(np.logical_or, map(missing, values))
     if not absent.any():
@@ -109,7 +109,7 @@ def complete(*values: Any) -> list[Any]:
     return [take(value, kept) for value in values]
 
 
-def same_length(values: Mapping[str, Value]) -> None:
+def check_same_length(values: Mapping[str, Value]) -> None:
     """Refuse values that can't be rows of one table."""
     if len({*map(length, values.values())}) > 1:
         sizes = listed(f"`{name}` has {length(value):,}" for name, value in values.items())
@@ -122,7 +122,7 @@ def paired_values(things: Mapping[str, Any]) -> list[Value]:
     for name, value in values.items():
         if isinstance(value, Matrix):
             values[name] = as_numbers(value, name)
-    same_length(values)
+    check_same_length(values)
     match_rows(things)
     return list(values.values())
 
@@ -140,12 +140,12 @@ def factor_of(value: Value) -> Factor:
     return groups
 
 
-def crossed(values: list[Value]) -> Factor:
+def cross_groups(values: list[Value]) -> Factor:
     """The combinations of levels that occur, the first factor varying fastest."""
     return cross_occurring([factor_of(value) for value in values], ".")
 
 
-def split(x: Array, groups: Factor) -> list[Array]:
+def split_by_group(x: Array, groups: Factor) -> list[Array]:
     """The numbers of each level, in their order."""
     count = len(groups.levels)
     if count <= 3:  # A few masks are quicker than a sort.
@@ -155,7 +155,7 @@ def split(x: Array, groups: Factor) -> list[Array]:
     return [ordered[start:end] for start, end in pairwise(ends)]
 
 
-def words(caller: Caller, argument: str, thing: object) -> str:
+def argument_text(caller: Caller, argument: str, thing: object) -> str:
     """An argument as the caller wrote it."""
     return deparse(caller.words(argument, thing, "<values>"))
 
@@ -201,7 +201,7 @@ class Formula:
         named = with_subset(dict(zip(labels, nodes)), subset, scope)
         wanted = named.pop(SUBSET, None)
         values = [named[label] for label in labels]
-        same_length(named)
+        check_same_length(named)
         for name, value in named.items():
             if isinstance(value, Matrix) and value.values.shape[1] > 1:
                 raise DataError(f"`{name}` must be a vector, not a matrix")

@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array, rows_by_cell
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values
+from lmfit_r.core.inputs import Formula, as_numbers, complete_rows, paired_values
 from lmfit_r.describe.centre_and_spread import mean
 from lmfit_r.describe.contingency_tables import check_table_size, is_frame
 from lmfit_r.describe.selecting import shaped_like
@@ -170,7 +170,7 @@ def _variables_of_formula(source: Formula, data: Any) -> tuple[NamedValues, Name
         is_cbind = left.kind == "call" and left.value == "cbind"
         responses = list(left.args) if is_cbind else [left]
     nodes = [*by, *responses]
-    variables = list(zip(map(unquoted, nodes), complete(*source.values(nodes))))
+    variables = list(zip(map(unquoted, nodes), complete_rows(*source.values(nodes))))
     return variables[: len(by)], variables[len(by) :]
 
 

@@ -13,7 +13,7 @@ from lmfit_r.base.arrays import Array, five_numbers, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.precise_sums import precise_mean
-from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, present, value_of
+from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, value_of, without_missing
 from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.functions import maths
 from lmfit_r.results.arrays import RowArray
@@ -55,7 +55,7 @@ def statistic(name: str, values: Array, na_rm: bool, **options: Value) -> float:
     if not isnan(result):
         return result
     # R gives NA for missing or too few values, and NaN where arithmetic fails, as for Inf - Inf.
-    count = len(present(values))
+    count = len(without_missing(values))
     has_gaps = count < len(values) and not na_rm
     return NA if has_gaps or count < _LEAST_VALUES.get(name, 2) else result
 
@@ -177,7 +177,7 @@ def _quantiles(values: Array, probs: Array, na_rm: bool, type: int) -> Array:
     if not ((probs >= -25 * _ROUNDING) & (probs <= 1 + 25 * _ROUNDING)).all():
         raise LmfitError("`probs` must lie between 0 and 1, such as 0.25")
     probs = probs.clip(0, 1)
-    kept = present(values)
+    kept = without_missing(values)
     if len(kept) < len(values) and not na_rm:
         raise DataError("`x` has missing values; add `na_rm=True` to leave them out")
     if not len(kept):
@@ -322,7 +322,7 @@ def fivenum(x: Any, na_rm: bool = True) -> RowArray:
         [1]   2  26  36  56 120
     """
     values = numbers_of(x, "x")
-    known = present(values)
+    known = without_missing(values)
     if not len(known) or (len(known) < len(values) and not na_rm):
         return RowArray.of(np.full(5, NA), None)
     return RowArray.of(five_numbers(np.sort(known)), None)

@@ -10,7 +10,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.precise_sums import precise_sum
-from lmfit_r.core.inputs import like, value_of
+from lmfit_r.core.inputs import labelled_like, value_of
 from lmfit_r.describe.covariance import columns_of
 from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.language.functions import bases
@@ -67,7 +67,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
     }
     scaled = np.asarray(bases.TABLE["scale"](values, **given, state={}))
     if names is None:
-        return like(x, scaled[:, 0])
+        return labelled_like(x, scaled[:, 0])
     rows = labels_of(x)
     if rows is None:
         return RowArray.of(scaled, matrix_rows(len(scaled)), names)  # type: ignore[return-value]
@@ -95,7 +95,7 @@ def _by_column(x: Any, na_rm: bool, average: bool) -> Vector:
     values, names = _read_matrix(x)
     results = _sum_columns(values, na_rm, average)
     is_numbered = names[0] == "[,1]"  # This is how a matrix without column names is headed.
-    return like(None, results) if is_numbered else vector(results, names)
+    return labelled_like(None, results) if is_numbered else vector(results, names)
 
 
 def _by_row(x: Any, na_rm: bool, average: bool) -> Vector:
@@ -106,7 +106,7 @@ def _by_row(x: Any, na_rm: bool, average: bool) -> Vector:
         by_row = UnlabelledVector(results, x.index.view())
         by_row._named = False
         return by_row
-    return like(x, results)
+    return labelled_like(x, results)
 
 
 def colSums(x: Any, na_rm: bool = False) -> Vector:

@@ -15,7 +15,7 @@ from lmfit_r.base.errors import DataError, LmfitError, listed
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import call_words
-from lmfit_r.core.inputs import Formula, as_numbers, complete, paired_values, value_of
+from lmfit_r.core.inputs import Formula, as_numbers, complete_rows, paired_values, value_of
 from lmfit_r.language.deparse import deparse, deparse_lines, unquoted
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import call
@@ -211,7 +211,7 @@ def xtabs(
         raise source.misshapen("`~ a + b` or `n ~ a + b`")
     values = source.values(nodes if source.response is None else [*nodes, source.response])
     if na_action not in (None, "na.pass", "na_pass"):
-        values = complete(*values)
+        values = complete_rows(*values)
     weights = None
     if source.response is not None:
         weights = as_numbers(values.pop(), deparse(source.response))

@@ -11,7 +11,7 @@ from lmfit_r.base.arrays import Array, centred
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.inputs import as_numbers, same_length, value_of
+from lmfit_r.core.inputs import as_numbers, check_same_length, value_of
 from lmfit_r.describe.centre_and_spread import statistic
 from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.describe.selecting import shaped_like
@@ -138,7 +138,7 @@ def _association(x: Any, y: Any, use: str, method: str, correlate: bool) -> floa
     if y is None and x_names is None:
         raise DataError("give both `x` and `y`, or a table of columns as `x`")
     right, y_names = (left, x_names) if y is None else columns_of(y, "y")
-    same_length({"x": left, "y": right})
+    check_same_length({"x": left, "y": right})
     match_rows({"x": x, "y": y})
     limits.check(left.shape[1] * right.shape[1], limits.TABLE_CELLS, "too many pairs of columns")
     if use == "pairwise.complete.obs":

@@ -11,7 +11,7 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.numbers import NA, format_number, format_numbers, signif
 from lmfit_r.base.precise_sums import precise_mean
 from lmfit_r.base.text import display_width, pad_right
-from lmfit_r.core.inputs import present, value_of
+from lmfit_r.core.inputs import value_of, without_missing
 from lmfit_r.describe.contingency_tables import CALL, is_frame
 from lmfit_r.listings.cells import durations
 from lmfit_r.listings.coefficients import format_p_values
@@ -143,7 +143,7 @@ def _summarise_vector(value: Value, most: int, digits: int | None = None) -> Vec
             {"Length": len(value.codes), "Class": "character", "Mode": "character"}
         )
     values = value if isinstance(value, np.ndarray) else value.values
-    known = present(np.asarray(values))
+    known = without_missing(np.asarray(values))
     missing = {_MISSING: len(values) - len(known)} if len(known) < len(values) else {}
     if isinstance(value, Logical):
         true = int(known.sum())
