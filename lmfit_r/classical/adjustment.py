@@ -11,7 +11,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import labelled_like, numbers_of
-from lmfit_r.results.p_values import as_p_values
+from lmfit_r.results.p_value_marks import as_p_values
 from lmfit_r.results.pandas_types import Vector
 
 METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")

@@ -33,7 +33,7 @@ from lmfit_r.core.inputs import (
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
-from lmfit_r.results.p_values import as_p_values
+from lmfit_r.results.p_value_marks import as_p_values
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.results.printable import Fields, Printed
 

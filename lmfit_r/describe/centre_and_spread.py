@@ -17,7 +17,7 @@ from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, value_of,
 from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.functions import maths
 from lmfit_r.results.arrays import RowArray
-from lmfit_r.results.numbers import NamedNumber
+from lmfit_r.results.named_numbers import NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import to_python

@@ -11,7 +11,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import numbers_of, paired_values, value_of
 from lmfit_r.language.functions import vectors
 from lmfit_r.results.arrays import CountedNumber, CountedNumbers, RowArray
-from lmfit_r.results.numbers import NamedPosition
+from lmfit_r.results.named_numbers import NamedPosition
 from lmfit_r.results.pandas_types import CountedVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import label_of, to_python

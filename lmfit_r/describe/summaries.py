@@ -17,9 +17,9 @@ from lmfit_r.listings.cells import durations
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, zap_small
+from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.cross_tables import Counts, CrossTable, cells_of
 from lmfit_r.results.pandas_types import Vector, _PrintedPandas
-from lmfit_r.results.positions import NoPositions
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, with_array

@@ -15,8 +15,8 @@ from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width, numerals
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
+from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.pandas_types import DownTheRows, Table, Vector, _PrintedPandas
-from lmfit_r.results.positions import NoPositions
 from lmfit_r.values.partitioned import check_in_memory
 
 

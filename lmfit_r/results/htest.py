@@ -13,7 +13,7 @@ from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.listings.coefficients import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section, wrapped
 from lmfit_r.listings.vectors import Style, number_listing, vector_grid
-from lmfit_r.results.numbers import NamedCount, NamedNumber
+from lmfit_r.results.named_numbers import NamedCount, NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Fields, Printed
 

@@ -18,7 +18,7 @@ from lmfit_r.listings.layout import Listing, Section, of_p_values
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.alignment import SafelyAligned
 from lmfit_r.results.arrays import RowArray
-from lmfit_r.results.positions import NoPositions, search_method
+from lmfit_r.results.bare_numbers import NoPositions, search_method
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.scalars import PythonScalars
 from lmfit_r.results.unlabelled import ByPosition

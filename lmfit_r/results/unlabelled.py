@@ -11,7 +11,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.results.alignment import NumberedFrame
-from lmfit_r.results.positions import NoPositions
+from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.values.matching import is_numbered, is_unlabelled
 
 

@@ -25,7 +25,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.probability.largest_t import LargestT
 from lmfit_r.probability.tails import t_quantile
-from lmfit_r.results.p_values import as_p_values
+from lmfit_r.results.p_value_marks import as_p_values
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
 from lmfit_r.results.printable import Printed, Record
 from lmfit_r.verbs.marginal.hypotheses import Hypotheses, Mcp, compare_levels, read_functions
