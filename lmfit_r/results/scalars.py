@@ -5,8 +5,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 
+class Float(float):
+    """A Python float, with the two methods that pandas' users expect of one element."""
+
+    def round(self, decimals: int = 0) -> float:
+        """The number rounded as numpy would round it."""
+        return float(np.round(float(self), decimals))
+
+    def item(self) -> float:
+        """The plain float."""
+        return float(self)
+
+
 def _as_python(value: Any) -> Any:
-    return value.item() if isinstance(value, np.float64 | np.integer) else value
+    if isinstance(value, np.float64):
+        return Float(value)
+    return int(value) if isinstance(value, np.integer) else value
 
 
 class PythonScalars:

@@ -24,7 +24,13 @@ from lmfit_r import anova, coef, confint, lm, summary, t_test, table
     ],
 )
 def test_a_single_number_is_a_float(pick, mtcars):
-    assert type(pick(lm("mpg ~ wt", mtcars))) is float
+    number = pick(lm("mpg ~ wt", mtcars))
+    assert repr(number) == repr(float(number))
+    assert type(round(number, 2)) is type(2 * number) is float
+
+
+def test_an_element_can_still_be_rounded_by_its_method(mtcars):
+    assert repr(coef(lm("mpg ~ wt", mtcars))["wt"].round(2)) == "-5.34"
 
 
 def test_a_count_is_an_int(mtcars):
