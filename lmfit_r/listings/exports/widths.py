@@ -58,7 +58,7 @@ def _header_width(header: str, break_up: LineBreaker) -> int:
 
 def _column_widths(table: DocumentTable, break_up: LineBreaker) -> list[int]:
     """The width of each column for each point of type, if `break_up` gives each cell's lines."""
-    widths = []
+    widths: list[int] = []
     for header, *cells in table.columns():
         indent = INDENT // _POINTS if table.indented and not widths else 0
         widths.append(max(_header_width(header, break_up), indent + _text_width(cells, break_up)))
