@@ -1,7 +1,7 @@
 """What the fits of `nls` and `loess` share: predictions along the curve, and a residual plot."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,15 +14,11 @@ from lmfit_r.core.curves import HasCurve
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.design.replay import variables_from_table
 from lmfit_r.design.request import Request
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.models.fit import Fit
 from lmfit_r.results.pandas_types import table, vector
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.verbs.plots.standardized_residuals import plot_residuals
 from lmfit_r.verbs.prediction import INTERVALS, Prediction
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def check_curve_request(request: Request) -> None:
@@ -90,15 +86,4 @@ class FittedCurve(Fit, HasCurve, HasCall):
             variance = self.dispersion / self.case_weights
         return replace(curve, std_errors=np.sqrt(curve.std_errors**2 + variance)).limits(level)
 
-    def plot(self, *, ax: Any = None, **style: Any) -> "Axes":  # type: ignore[override]
-        """The standardised residuals against the fitted values. `plot_fit` draws the curve."""
-        pars = GraphicalParameters("plot", style, frames.ADJUSTABLE)
-        pars.check()
-        (ax,) = canvas.panels(ax)
-        weights = 1 if self.case_weights is None else self.case_weights
-        residuals = (self.response - self.mu) * np.sqrt(weights / self.dispersion)
-        canvas.draw_point_cloud(ax, self.mu, residuals)
-        ax.axhline(0, **canvas.GUIDE)
-        canvas.label_axes(ax, "Fitted values", "Standardized residuals")
-        frames.restyle(ax, pars)
-        return ax
+    plot = plot_residuals  # type: ignore[assignment]

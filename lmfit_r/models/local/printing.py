@@ -1,7 +1,6 @@
 """How a loess fit, its summary and a comparison of smooths print."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,13 +10,11 @@ from lmfit_r.base.numbers import NA, format_number, rounded
 from lmfit_r.core.headings import call_lines
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
+from lmfit_r.models.local.model import LocalRegression
 from lmfit_r.models.summary import significant
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.anova_table import PR_F, RSS, AnovaTable, heading
 from lmfit_r.results.printable import Printed
-
-if TYPE_CHECKING:
-    from lmfit_r.models.local.fit import Loess
 
 _COLUMNS = [heading("ENP", "enp"), RSS, heading("F-value", "statistic"), PR_F]
 
@@ -30,7 +27,7 @@ def _flags(values: Sequence[bool]) -> str:
     return " ".join("TRUE" if value else "FALSE" for value in values)
 
 
-def fit_listing(fit: "Loess", style: Style) -> Listing:
+def fit_listing(fit: LocalRegression, style: Style) -> Listing:
     """The call, and the size and the scale of the fit."""
     is_robust = fit.settings["family"] == "symmetric"
     scale = "Residual Scale Estimate" if is_robust else "Residual Standard Error"
@@ -48,7 +45,7 @@ def fit_listing(fit: "Loess", style: Style) -> Listing:
 class LoessSummary(Printed):
     """The summary of a loess fit."""
 
-    def __init__(self, fit: "Loess") -> None:
+    def __init__(self, fit: LocalRegression) -> None:
         self._fit = fit
 
     def _listing(self, style: Style) -> Listing:
@@ -75,7 +72,7 @@ class LoessSummary(Printed):
 
 
 @np.errstate(all="ignore")
-def compare_smooths(fits: list["Loess"]) -> AnovaTable:
+def compare_smooths(fits: list[LocalRegression]) -> AnovaTable:
     """Each smooth against the one before it, scaled by the smooth with the most parameters."""
     if not all(np.array_equal(fit.response, fits[0].response) for fit in fits):
         raise ModelError("the smooths are of different rows or responses, and can't be compared")

@@ -1,7 +1,6 @@
 """How a fitted curve and its summary print."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,14 +10,12 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.coefficients import coefficient_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid
+from lmfit_r.models.nonlinear.model import NonlinearModel
 from lmfit_r.models.summary import Summary, correlation_section, significant
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 
-if TYPE_CHECKING:
-    from lmfit_r.models.nonlinear.fit import Nls
 
-
-def _convergence_lines(fit: "Nls", digits: int) -> list[str]:
+def _convergence_lines(fit: NonlinearModel, digits: int) -> list[str]:
     """How the search ended. The numbers are of our own search, which goes on longer than R's."""
     search = fit.search
     tolerance = f"Achieved convergence tolerance: {format_number(search.relative_offset, digits)}"
@@ -31,7 +28,7 @@ def _convergence_lines(fit: "Nls", digits: int) -> list[str]:
     return ["", f"Number of iterations to convergence: {search.iterations} ", tolerance]
 
 
-def fit_listing(fit: "Nls", style: Style) -> Listing:
+def fit_listing(fit: NonlinearModel, style: Style) -> Listing:
     """The formula, the estimates and the residual sum of squares."""
     digits = style.fewer(3)
     data = fit.request.words.get("data")
@@ -50,7 +47,7 @@ def fit_listing(fit: "Nls", style: Style) -> Listing:
 class NlsSummary(Summary):
     """The summary of a fitted curve."""
 
-    _fit: "Nls"
+    _fit: NonlinearModel
     _fields = ("coefficients", "parameters", "correlation", "sigma", "df", "cov_unscaled")
 
     def _listing(self, style: Style) -> Listing:
