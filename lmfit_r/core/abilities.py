@@ -82,6 +82,11 @@ class HasEstimates(Model):
         """The degrees of freedom that the lmtest and car packages give its Wald tests."""
         return self.estimates.df
 
+    @property
+    def hypothesis_test(self) -> str:
+        """The test that `linearHypothesis` makes by default."""
+        return "Chisq" if self.wald_df == np.inf else "F"
+
     def confidence_limits(self, level: float, wanted: Collection[int] | None = None) -> Array:
         """A row of limits for each estimate that is not aliased. The default is Wald's.
 
@@ -418,18 +423,15 @@ class Regression(HasDesign, HasResiduals):
         return vector(self.total_offset, self.frame.rows.labels, named=False)
 
 
-class HasIndependentRows(Regression):
-    """Its rows are independent, and its estimates solve a weighted least-squares problem on them.
+class HasSandwich(Regression):
+    """Its estimates make a sum of independent rows' scores zero, so robust covariances follow.
 
-    The covariance is `dispersion` times the inverse of X'WX. Leverages, sandwich covariances and
-    the resampling of rows rest on this, so a model with correlated errors must not claim it.
+    A row's score is its working weight, times its working residual, times its row of `kept_matrix`.
+    `solution` is the least-squares problem on that matrix, which gives the sandwich its bread.
     """
 
-    needs = "independent rows in a weighted least-squares problem"
+    needs = "independent rows, each with a score"
     cluster_correction: ClassVar[str] = "HC0"  # The default of `vcovCL`.
-    # Whether a fit to reweighted rows needs nothing but least squares, or IRLS with the same
-    # family. Resamples are then solved many at a time, and otherwise each is fitted afresh.
-    refits_by_reweighting: ClassVar[bool] = False
 
     working_weights: Array | None
     solution: Solution
@@ -456,17 +458,38 @@ class HasIndependentRows(Regression):
         return vector(self.solution.padded(self.solution.estimates), self.design.names)
 
     @cached_property
-    def pearson_squares(self) -> float:
-        """The sum of the squared Pearson residuals."""
-        residuals = self.residuals_of("pearson")
-        return float(residuals @ residuals)
-
-    @cached_property
     def kept_matrix(self) -> ModelMatrix:
         """The columns that are not aliased."""
         if self.rank == self.matrix.width:
             return self.matrix
         return self.matrix.select(self.solution.kept)
+
+    def leverages(self) -> Array:
+        """The diagonal of the hat matrix; 0 for a row of zero weight."""
+        hat = self.matrix.squared_lengths(self.solution.padded(self.solution.inverse, 0.0))
+        if self.working_weights is not None:
+            hat *= self.working_weights
+        hat[hat > 1 - 1e-12] = 1.0  # Rounding must not hide a row that is fitted exactly.
+        return hat
+
+
+class HasIndependentRows(HasSandwich):
+    """Its rows are independent, and its estimates solve a weighted least-squares problem on them.
+
+    The covariance is `dispersion` times the inverse of X'WX. Measures of influence and the
+    resampling of rows rest on this, so a model with correlated errors must not claim it.
+    """
+
+    needs = "independent rows in a weighted least-squares problem"
+    # Whether a fit to reweighted rows needs nothing but least squares, or IRLS with the same
+    # family. Resamples are then solved many at a time, and otherwise each is fitted afresh.
+    refits_by_reweighting: ClassVar[bool] = False
+
+    @cached_property
+    def pearson_squares(self) -> float:
+        """The sum of the squared Pearson residuals."""
+        residuals = self.residuals_of("pearson")
+        return float(residuals @ residuals)
 
     @property
     def weights(self) -> Vector | None:

@@ -18,6 +18,8 @@ from lmfit_r.language.tree import Node, call
 _ORDER = {
     "lm": ("formula", "data", "subset", "weights", "na_action", "contrasts", "offset"),
     "aov": ("formula", "data", "contrasts"),
+    "rlm": ("formula", "data", "weights"),
+    "ivreg": ("formula", "data", "subset", "na_action", "weights", "offset", "contrasts"),
     "nls": ("formula", "data", "start", "control", "algorithm", "subset", "weights", "na_action"),
     "loess": (
         "formula",
@@ -127,6 +129,8 @@ def _words(name: str, value: Any, caller: Caller) -> Node:
         return literal
     if name == "family":
         return _family_words(value, caller)
+    if name == "psi" and is_ours(value):
+        return Node("name", value.__name__.replace("_", "."))
     return caller.words(name, value, "<data frame>" if name == "data" else f"<{name}>")
 
 

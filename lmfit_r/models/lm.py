@@ -20,12 +20,10 @@ from lmfit_r.listings.layout import grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small
 from lmfit_r.models.fit import REGRESSION_FIELDS, Fit
 from lmfit_r.models.multivariate import Mlm
-from lmfit_r.models.summary import RegressionSummary, significant
+from lmfit_r.models.summary import QUARTILE_NAMES, RegressionSummary, significant
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.verbs.extractors import sigma
-
-_QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 
 
 def _residual_lines(model: LeastSquares, style: Style) -> list[str]:
@@ -36,7 +34,7 @@ def _residual_lines(model: LeastSquares, style: Style) -> list[str]:
         return [title, f"ALL {model.rank} residuals are 0: no residual degrees of freedom!"]
     if model.df_residual > 5:
         quartiles = model.residual_quartiles.tolist()
-        grid = vector_grid(_QUARTILES, zap_small(quartiles, digits + 1), digits)
+        grid = vector_grid(QUARTILE_NAMES, zap_small(quartiles, digits + 1), digits)
     else:
         labels, residuals = model.few_residuals()
         grid = vector_grid(labels, residuals.tolist(), digits)

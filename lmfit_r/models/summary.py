@@ -23,6 +23,8 @@ from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.verbs.extractors import covariance_table
 from lmfit_r.verbs.tidy import glance, tidy_coefficients
 
+QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
+
 
 def significant(value: float, digits: int, style: Style) -> str:
     """A number to `digits` significant digits, as R's `format(signif(x))` writes it."""
@@ -32,17 +34,20 @@ def significant(value: float, digits: int, style: Style) -> str:
 
 
 def correlation_section(
-    names: Sequence[str], values: Array | None, of: str = "Coefficients"
+    names: Sequence[str], values: Array | None, of: str = "Coefficients", decimals: int = 2
 ) -> Listing:
     """The lower triangle of the estimates' correlations, if there are any to show."""
     if values is None or len(names) < 2:
         return []
     size = len(names)
     # Adding zero turns -0.00 into 0.00.
-    shown = np.reshape(rounded(values.ravel().tolist(), 2), (size, size)) + 0.0
-    width = 5 if (shown < 0).any() else 4
+    shown = np.reshape(rounded(values.ravel().tolist(), decimals), (size, size)) + 0.0
+    width = decimals + (3 if (shown < 0).any() else 2)
     columns = [
-        [f"{shown[row, column]:{width}.2f}" if row > column else "" for row in range(1, size)]
+        [
+            f"{shown[row, column]:{width}.{decimals}f}" if row > column else ""
+            for row in range(1, size)
+        ]
         for column in range(size - 1)
     ]
     grid = Grid(names[1:], names[:-1], columns, left=True)

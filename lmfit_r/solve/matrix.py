@@ -1,6 +1,6 @@
 """A model matrix held as factor codes, codings and numeric columns, never as n by p."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -255,6 +255,18 @@ class ModelMatrix:
             Strip(strip.numbers, strip.cells, strip.columns + self.width) for strip in other.strips
         ]
         return ModelMatrix(self.rows, self.width + other.width, [*self.strips, *moved])
+
+    def with_replaced(self, replacements: Mapping[int, Array]) -> "ModelMatrix":
+        """This matrix with other values in the columns of these positions."""
+        others = np.setdiff1d(np.arange(self.width), list(replacements))
+        strips = [
+            Strip(strip.numbers, strip.cells, others[strip.columns])
+            for strip in self.select(others).strips
+        ]
+        strips += [Strip((values,), None, np.array([at])) for at, values in replacements.items()]
+        return ModelMatrix(
+            self.rows, self.width, sorted(strips, key=lambda strip: strip.columns[0])
+        )
 
     def with_column(self, values: Array) -> "ModelMatrix":
         """This matrix with one more column."""

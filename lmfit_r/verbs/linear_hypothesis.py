@@ -186,7 +186,7 @@ def linearHypothesis(
         2     29 195.05  1    1.6768 0.2493 0.6213
     """
     require(model, HasEstimates, "linearHypothesis").estimates.check_aliasing(singular_ok)
-    kind = choose("test", test or ("Chisq" if model.wald_df == np.inf else "F"), ("F", "Chisq"))
+    kind = choose("test", test or model.hypothesis_test, ("F", "Chisq"))
     estimates = estimates_with(model, vcov, white_adjust)
     supplied = vcov is not None or bool(white_adjust)
     matrix, right = read_hypotheses(hypothesis_matrix, rhs, estimates.kept_names)

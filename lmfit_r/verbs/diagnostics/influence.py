@@ -12,16 +12,6 @@ from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 
 # A leverage this close to 1 is 1: the row is fitted exactly, whatever its response.
-_NEARLY_ONE = 1 - 1e-12
-
-
-def leverages(model: HasIndependentRows) -> Array:
-    """The diagonal of the hat matrix; 0 for a row of zero weight."""
-    hat = model.matrix.squared_lengths(model.solution.padded(model.solution.inverse, 0.0))
-    if model.working_weights is not None:
-        hat *= model.working_weights
-    hat[hat > _NEARLY_ONE] = 1.0
-    return hat
 
 
 def _finite(values: Array) -> Array:
@@ -37,7 +27,7 @@ class Influence:
         weights = model.case_weights
         self.held = None if weights is None or np.all(weights) else weights > 0
         self.rows = slice(None) if self.held is None else self.held
-        self.hat = leverages(model)[self.rows]
+        self.hat = model.leverages()[self.rows]
         self.generalized = isinstance(model, HasFamily)
 
     def residuals(self, kind: str) -> Array:

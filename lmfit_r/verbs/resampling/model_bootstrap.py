@@ -23,7 +23,6 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import updated
 from lmfit_r.language.tree import Node, call
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
-from lmfit_r.verbs.diagnostics.influence import leverages
 from lmfit_r.verbs.resampling.refits import Refits, data_positions
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of, repeat_count
 from lmfit_r.verbs.resampling.results import Bootstrap
@@ -91,7 +90,7 @@ class _Residuals(_Cases):
     def __init__(self, model: HasIndependentRows) -> None:
         super().__init__(require(model, LeastSquares, 'Boot(method="residual")'))
         weights = np.ones(model.frame.count) if model.case_weights is None else model.case_weights
-        rest = 1 - leverages(model)
+        rest = 1 - model.leverages()
         for wrong, what in ((rest < _LEAST_REST, "a leverage of 1"), (weights == 0, "no weight")):
             if wrong.any():
                 raise ModelError(

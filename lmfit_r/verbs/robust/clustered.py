@@ -11,7 +11,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError
-from lmfit_r.core.abilities import HasIndependentRows, require
+from lmfit_r.core.abilities import HasIndependentRows, HasSandwich, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.extra_variables import row_values
@@ -26,7 +26,7 @@ from lmfit_r.verbs.robust.partitioned import cluster_sums
 _Crossing = tuple[int, int, Array]
 
 
-def _cluster_sandwich(model: HasIndependentRows, codes: Array, scores: Array) -> Array:
+def _cluster_sandwich(model: HasSandwich, codes: Array, scores: Array) -> Array:
     """The sandwich on each cluster's sum of scores."""
     matrix, count = model.kept_matrix, codes.max() + 1
     if not matrix.mostly_zeros or count <= matrix.width:
@@ -69,16 +69,15 @@ def _leverage_adjusted(
     return sums @ model.solution.triangle
 
 
-def _in_memory(
-    model: HasIndependentRows, groupings: Sequence[Array], kind: str
-) -> Iterator[_Crossing]:
+def _in_memory(model: HasSandwich, groupings: Sequence[Array], kind: str) -> Iterator[_Crossing]:
     scores = scores_of(model)
     for ways in range(1, len(groupings) + 1):
         for chosen in combinations(groupings, ways):
             codes = chosen[0] if len(chosen) == 1 else occurring_cells(chosen)
             count = int(np.count_nonzero(np.bincount(codes, model.case_weights)))
             if kind in ("HC2", "HC3") and count > 1:
-                sums = _leverage_adjusted(model, codes, scores, 0.5 if kind == "HC2" else 1)
+                rows = require(model, HasIndependentRows, f'type="{kind}"')
+                sums = _leverage_adjusted(rows, codes, scores, 0.5 if kind == "HC2" else 1)
                 yield ways, count, sandwich(model, sums) * (count - 1) / count
             else:
                 yield ways, count, _cluster_sandwich(model, codes, scores)
@@ -95,7 +94,7 @@ def _in_partitions(model: InPartitions, cluster: Any, kind: str, caller: Caller)
 
 @np.errstate(all="ignore")
 def _clustered(
-    model: HasIndependentRows, crossings: Iterable[_Crossing], kind: str, adjust: bool
+    model: HasSandwich, crossings: Iterable[_Crossing], kind: str, adjust: bool
 ) -> Array:
     """The covariance that allows any correlation within clusters, in one or several ways."""
     total = np.zeros((model.rank, model.rank))
@@ -107,7 +106,7 @@ def _clustered(
 
 
 def vcovCL(
-    x: HasIndependentRows, cluster: Any = None, type: str | None = None, *, cadjust: bool = True
+    x: HasSandwich, cluster: Any = None, type: str | None = None, *, cadjust: bool = True
 ) -> Table:
     """A covariance of the estimates that allows correlation within clusters.
 
@@ -126,7 +125,7 @@ def vcovCL(
         (Intercept)   15.381366 -3.7623074
         wt            -3.762307  0.9222579
     """
-    model = require(x, HasIndependentRows, "vcovCL")
+    model = require(x, HasSandwich, "vcovCL")
     kind = choose("type", type or model.cluster_correction, ("HC0", "HC1", "HC2", "HC3"))
     crossings: Iterable[_Crossing]
     if isinstance(model, InPartitions):

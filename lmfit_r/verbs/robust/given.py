@@ -8,7 +8,7 @@ import pandas as pd
 from lmfit_r.base.arguments import choose, float_array
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ArgumentError, LmfitError
-from lmfit_r.core.abilities import HasEstimates, HasIndependentRows, require
+from lmfit_r.core.abilities import HasEstimates, HasSandwich, require
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.verbs.robust.clustered import vcovCL
 from lmfit_r.verbs.robust.heteroskedastic import HC_TYPES, heteroskedastic
@@ -43,7 +43,7 @@ def estimates_with(
     if vcov is None:
         return model.estimates
     if isinstance(vcov, str):
-        rows = require(model, HasIndependentRows, "vcov=")
+        rows = require(model, HasSandwich, "vcov=")
         vcov = (
             vcovCL(rows, vcov)
             if "~" in vcov

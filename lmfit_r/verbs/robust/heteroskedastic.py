@@ -7,24 +7,23 @@ import numpy as np
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import held_warnings, warn
-from lmfit_r.core.abilities import HasIndependentRows, require
+from lmfit_r.core.abilities import HasSandwich, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned import InPartitions, summed
 from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.partial_roots import Part, combined, part_of
-from lmfit_r.verbs.diagnostics.influence import leverages
 
 HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 
 
-def scores_of(model: HasIndependentRows) -> Array:
+def scores_of(model: HasSandwich) -> Array:
     """What multiplies each row of X in the estimating equations."""
     residuals = model.residuals_of("working")
     return residuals if model.working_weights is None else residuals * model.working_weights
 
 
-def sandwich(model: HasIndependentRows, filling: Array) -> Array:
+def sandwich(model: HasSandwich, filling: Array) -> Array:
     """`(X'WX)^-1 F'F (X'WX)^-1`."""
     inverse = model.solution.inverse
     half = filling @ inverse @ inverse.T
@@ -43,7 +42,7 @@ def _leverage_power(kind: str, hat: Array, mean: float, most: float) -> Array | 
     return 1 if kind == "HC2" else 2
 
 
-def _squares(model: HasIndependentRows, kind: str, overall: float | None = None) -> Array | None:
+def _squares(model: HasSandwich, kind: str, overall: float | None = None) -> Array | None:
     """Each row's corrected squared score, or None if some are undefined.
 
     `overall` is what "const" or "HC5" needs of all rows: their sum, or their greatest leverage.
@@ -55,7 +54,7 @@ def _squares(model: HasIndependentRows, kind: str, overall: float | None = None)
     elif kind == "HC1":
         squares *= np.divide(model.n, model.df_residual)
     elif kind not in ("HC", "HC0"):
-        hat = leverages(model)
+        hat = model.leverages()
         if hat.max() == 1:
             rows = model.frame.rows.name(hat == 1)
             warn(f'{kind} is undefined, since the leverage is 1 in {rows}; "HC1" still works')
@@ -71,9 +70,9 @@ def _root_in_partitions(model: InPartitions, kind: str) -> Array | None:
     if kind == "const":
         overall = model.reduced(lambda fit: np.sum(scores_of(fit) ** 2), summed, "Summing")
     elif kind == "HC5":
-        overall = model.reduced(lambda fit: leverages(fit).max(), max, "Summing")
+        overall = model.reduced(lambda fit: fit.leverages().max(), max, "Summing")
 
-    def task(fit: HasIndependentRows) -> Part | list[str]:
+    def task(fit: HasSandwich) -> Part | list[str]:
         with held_warnings() as reasons:
             squares = _squares(fit, kind, overall)
         if squares is None:
@@ -93,7 +92,7 @@ def _root_in_partitions(model: InPartitions, kind: str) -> Array | None:
 
 
 @np.errstate(all="ignore")
-def heteroskedastic(model: HasIndependentRows, kind: str) -> Array:
+def heteroskedastic(model: HasSandwich, kind: str) -> Array:
     """White's covariance, with MacKinnon and White's or Cribari-Neto's correction."""
     root = None
     if isinstance(model, InPartitions):
@@ -105,7 +104,7 @@ def heteroskedastic(model: HasIndependentRows, kind: str) -> Array:
     return sandwich(model, root[:, :-1])
 
 
-def vcovHC(x: HasIndependentRows, type: str = "HC3") -> Table:
+def vcovHC(x: HasSandwich, type: str = "HC3") -> Table:
     """A covariance of the estimates that holds under heteroskedasticity.
 
     Args:
@@ -122,7 +121,7 @@ def vcovHC(x: HasIndependentRows, type: str = "HC3") -> Table:
         (Intercept)   35.186291 -2.3898767
         speed         -2.389877  0.1827881
     """
-    model = require(x, HasIndependentRows, "vcovHC")
+    model = require(x, HasSandwich, "vcovHC")
     return square(
         model.estimates.kept_names, heteroskedastic(model, choose("type", type, HC_TYPES))
     )
