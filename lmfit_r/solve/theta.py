@@ -62,7 +62,7 @@ class WeightedCounts:
             # That ratio is theta (theta + 1) ... (theta + y - 1), which needs no special function.
             numbers, above = self._weight_above
             reciprocals = 1 / (numbers + theta)
-            return above @ reciprocals, above @ (reciprocals * reciprocals)
+            return above.dot(reciprocals), above.dot(reciprocals * reciprocals)
         shifted = self.distinct + theta
         digammas = special.digamma(shifted)
         trigammas = special.polygamma(1, shifted)
