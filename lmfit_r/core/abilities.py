@@ -264,8 +264,8 @@ class HasDesign(HasEstimates, HasFrame, Fitted):
         unmatched = [name for name in columns if list(estimates.names).count(name) != 1]
         if unmatched:
             raise ModelError(
-                f"this is not available for this {self.kind}: it needs one estimate for each "
-                f"column of the formula, and there is none for {listed(unmatched)}"
+                f"what you asked for is not available for this {self.kind}: it needs one "
+                f"estimate for each column of the formula, and has none for {listed(unmatched)}"
             )
         return estimates.select(columns)
 
