@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -44,23 +45,37 @@ class Pointwise:
 
     values: Array
     std_errors: Array
-    df: float
+    df: float | Array  # For all the numbers, or for each.
 
     def limits(self, level: float) -> Array:
         """A row of lower and upper limits for each number."""
-        return self.values[:, None] + self.std_errors[:, None] * t_quantile(tails(level), self.df)
+        if isinstance(self.df, np.ndarray):
+            quantiles = np.reshape([t_quantile(tails(level), df) for df in self.df], (-1, 2))
+        else:
+            quantiles = t_quantile(tails(level), self.df)
+        return self.values[:, None] + self.std_errors[:, None] * quantiles
+
+    def _upper_tails(self, statistics: Array) -> Array:
+        if isinstance(self.df, np.ndarray):
+            return np.array(list(map(t_tail, statistics, self.df)))
+        return t_tail(statistics, self.df)
+
+    @property
+    def is_normal(self) -> bool:
+        """Whether the statistics are z, not t."""
+        return bool(np.isinf(self.df).all())
 
     @np.errstate(all="ignore")
     def tests(self, names: Sequence[str], alternative: str = "two.sided") -> Labelled:
         """The coefficient table: each number with its error, its statistic and its p-value."""
-        letter = "z" if self.df == np.inf else "t"
+        letter = "z" if self.is_normal else "t"
         statistic = self.values / self.std_errors
         if alternative == "two.sided":
-            heading, p_value = f"Pr(>|{letter}|)", 2 * t_tail(np.abs(statistic), self.df)
+            heading, p_value = f"Pr(>|{letter}|)", 2 * self._upper_tails(np.abs(statistic))
         elif alternative == "greater":
-            heading, p_value = f"Pr(>{letter})", t_tail(statistic, self.df)
+            heading, p_value = f"Pr(>{letter})", self._upper_tails(statistic)
         else:
-            heading, p_value = f"Pr(<{letter})", t_tail(-statistic, self.df)
+            heading, p_value = f"Pr(<{letter})", self._upper_tails(-statistic)
         columns = ["Estimate", "Std. Error", f"{letter} value", heading]
         return Labelled(
             names, columns, np.array([self.values, self.std_errors, statistic, p_value]).T
@@ -111,12 +126,26 @@ class NullSpace:
         return mixtures[:, np.count_nonzero(sizes > _ESTIMABLE) :].T @ unit
 
 
+class DfMethod(Protocol):
+    """A way to give each combination of the estimates its own degrees of freedom.
+
+    `rows` has a column for each estimate that is not aliased.
+    """
+
+    def df_of(self, rows: Array) -> Array:
+        """The degrees of freedom of each row's t test."""
+
+    def joint_test(self, rows: Array) -> tuple[float, float]:
+        """The denominator's degrees of freedom for all the rows, and the multiplier of their F."""
+
+
 @dataclass(frozen=True, eq=False)
 class Estimates:
     """Named numbers with a covariance. Only those at `kept` are estimated; the rest are aliased.
 
     The covariance of `values` is `scale * factor @ factor.T`, or else the matrix `given`.
     Where it is a sum over `strata`, each has a part of the factor and degrees of freedom.
+    A `df_method`, such as a mixed model has, takes the place of `df`.
     """
 
     names: Sequence[str]
@@ -128,6 +157,7 @@ class Estimates:
     given: Array | None = None
     null_space: NullSpace | None = None
     strata: Sequence[tuple[Array, float]] = ()
+    df_method: DfMethod | None = None
 
     @classmethod
     def of(cls, names: Sequence[str], values: Array, covariance: Array, df: float) -> "Estimates":
@@ -144,7 +174,7 @@ class Estimates:
 
     def with_covariance(self, covariance: Array) -> "Estimates":
         """The same numbers with another covariance, such as a robust one."""
-        return replace(self, factor=None, scale=1.0, given=covariance)
+        return replace(self, factor=None, scale=1.0, given=covariance, df_method=None)
 
     def select(self, names: Sequence[str]) -> "Estimates":
         """Some of the estimates, by name and in the order given.
@@ -161,6 +191,7 @@ class Estimates:
             factor=None if self.factor is None else self.factor[rows],
             given=None if self.given is None else self.given[np.ix_(rows, rows)],
             strata=[(factor[rows], df) for factor, df in self.strata],
+            df_method=None,
         )
 
     @cached_property
@@ -197,10 +228,11 @@ class Estimates:
     @np.errstate(all="ignore")
     def pointwise(self) -> Pointwise:
         """`values` with their standard errors."""
+        df = self.df if self.df_method is None else self.df_method.df_of(np.eye(len(self.kept)))
         if self.factor is None:
-            return Pointwise(self.values, np.sqrt(self.covariance.diagonal()), self.df)
+            return Pointwise(self.values, np.sqrt(self.covariance.diagonal()), df)
         variances = np.einsum("ij,ij->i", self.factor, self.factor) * self.scale
-        return Pointwise(self.values, np.sqrt(variances), self.df)
+        return Pointwise(self.values, np.sqrt(variances), df)
 
     def root(self, places: Array) -> Array:
         """A small `F` for which `F @ F.T` is the covariance of the estimates at some places."""
@@ -228,12 +260,15 @@ class Estimates:
     @np.errstate(all="ignore")
     def df_of(self, rows: Array) -> Array:
         """The degrees of freedom of each row's combination: with strata, Satterthwaite's."""
-        if not self.strata:
+        if self.df_method is not None:
+            df = self.df_method.df_of(rows[:, self.kept])
+        elif self.strata:
+            factors, strata_df = zip(*self.strata)
+            variances = np.array([((rows[:, self.kept] @ x) ** 2).sum(axis=1) for x in factors])
+            shares = variances / variances.sum(axis=0)
+            df = 1 / ((1 / np.array(strata_df)) @ shares**2)
+        else:
             return np.full(len(rows), float(self.df))
-        factors, strata_df = zip(*self.strata)
-        variances = np.array([((rows[:, self.kept] @ x) ** 2).sum(axis=1) for x in factors])
-        shares = variances / variances.sum(axis=0)
-        df = 1 / ((1 / np.array(strata_df)) @ shares**2)
         # Rounded, so that rows that should share their degrees of freedom do.
         return np.where(np.isnan(df), self.df, df.round(9))
 
@@ -248,7 +283,8 @@ class Estimates:
         std_errors = np.sqrt(self.variances(rows))
         unknown = self.not_estimable(rows)
         values[unknown] = std_errors[unknown] = NA
-        return Pointwise(values, std_errors, self.df)
+        df = self.df if self.df_method is None else self.df_of(rows.dense())
+        return Pointwise(values, std_errors, df)
 
     def combined(self, rows: Array, names: Sequence[str]) -> "Estimates":
         """A few combinations, with their joint covariance. `rows` has a column for each name."""

@@ -54,15 +54,14 @@ def _star_cells(p_values: Sequence[float]) -> list[str]:
     return [code.ljust(longest) for code in codes]
 
 
-def _estimate_cells(
-    estimates: list[float], std_errors: list[float], digits: int
-) -> list[list[str]]:
-    """Two columns that share their decimals: enough to give the smallest number its digits."""
-    values = estimates + std_errors
+def _estimate_cells(columns: list[list[float]], digits: int) -> list[list[str]]:
+    """Columns that share their decimals: enough to give the smallest number its digits."""
+    values = [value for column in columns for value in column]
     sizes = [abs(value) for value in values if value and isfinite(value)]
     decimals = digits - 1 - floor(log10(min(sizes))) if sizes else digits - 1
     cells = format_numbers(rounded(values, max(1, decimals)), digits)
-    return [cells[: len(estimates)], cells[len(estimates) :]]
+    height = len(columns[0])
+    return [cells[place * height : (place + 1) * height] for place in range(len(columns))]
 
 
 @lru_cache(maxsize=8)
@@ -92,15 +91,15 @@ def statistics_grid(
 ) -> tuple[Grid, list[str]]:
     """R's `printCoefmat`: the grid, and the legend if it has stars.
 
-    With `estimates`, the first two columns are estimates and their standard errors. The columns at
-    the places `statistics` are rounded as test statistics, and those at `zapped` by `zapsmall`.
+    With `estimates`, the columns before the statistics, such as standard errors, share decimals.
+    Those at `statistics` are rounded as test statistics, and those at `zapped` by `zapsmall`.
     `missing` stands for NA, and a p-value under `least` is shown as a bound.
     """
     headers = list(table.columns)
     columns = table.values.T.tolist()
     has_p_values = headers[-1].startswith(("Pr(", "P("))
     test_digits = max(1, min(5, digits - 1))
-    cells = _estimate_cells(columns[0], columns[1], digits) if estimates else []
+    cells = _estimate_cells(columns[: min(statistics)], digits) if estimates else []
     for place in range(len(cells), len(columns)):
         if has_p_values and place == len(columns) - 1:
             cells.append(format_p_values(columns[place], test_digits, least=least))
