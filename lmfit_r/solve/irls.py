@@ -45,6 +45,21 @@ class Problem:
         """R's stopping rule, for one deviance or for an array of them."""
         return abs(deviance - before) / (0.1 + abs(deviance)) < self.epsilon
 
+    def pearson_residuals(self, mu: Array) -> Array:
+        """The residuals, each divided by the standard deviation that the family gives it."""
+        return (self.y - mu) * np.sqrt(self.weights / self.family.distribution.variance(mu))
+
+    def residuals(self, kind: str, eta: Array, mu: Array) -> Array:
+        """The deviance, Pearson, working or response residuals."""
+        if kind == "deviance":
+            deviances = self.weights * self.family.distribution.unit_deviance(self.y, mu)
+            return np.copysign(np.sqrt(np.maximum(deviances, 0)), self.y - mu)
+        if kind == "pearson":
+            return self.pearson_residuals(mu)
+        if kind == "working":
+            return (self.y - mu) / self.family.functions.slope(eta, mu)
+        return self.y - mu
+
     def usual_start(self) -> Array:
         """The linear predictor from which the family starts."""
         return self.family.functions.link(self.family.distribution.start(self.y, self.sizes))

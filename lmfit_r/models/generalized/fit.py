@@ -187,25 +187,10 @@ class Glm(Fit, GeneralizedLinear):
             mean = problem.weights @ self.response / problem.weights.sum()
             return problem.deviance(np.full(count, mean))
 
-    def _pearson_residuals(self, mu: Array) -> Array:
-        variance = self.family.distribution.variance(mu)
-        return (self.response - mu) * np.sqrt(self.problem.weights / variance)
-
-    def _deviance_residuals(self) -> Array:
-        if self.df_residual == 0:  # The fit is exact, apart from rounding.
-            return np.zeros(len(self.response))
-        unit_deviances = self.family.distribution.unit_deviance(self.response, self.mu)
-        sizes = np.sqrt(np.maximum(self.problem.weights * unit_deviances, 0))
-        return np.copysign(sizes, self.response - self.mu)
-
     def residuals_of(self, kind: str) -> Array:
-        if kind == "deviance":
-            return self._deviance_residuals()
-        if kind == "pearson":
-            return self._pearson_residuals(self.mu)
-        if kind == "working":
-            return (self.response - self.mu) / self.link.slope(self.eta, self.mu)
-        return self.response - self.mu
+        if kind == "deviance" and self.df_residual == 0:  # The fit is exact, apart from rounding.
+            return np.zeros(len(self.response))
+        return self.problem.residuals(kind, self.eta, self.mu)
 
     def subfit(self, columns: Array) -> IrlsFit:
         """The fit on some of the columns."""
@@ -220,7 +205,7 @@ class Glm(Fit, GeneralizedLinear):
         return result.deviance, result.solution.rank
 
     def submodel_residuals(self, columns: Array) -> Array:
-        return self._pearson_residuals(self.subfit(columns).mu)
+        return self.problem.pearson_residuals(self.subfit(columns).mu)
 
     def score_statistic(
         self, smaller: Array | GeneralizedLinear, columns: Array | None = None
