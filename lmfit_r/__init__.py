@@ -252,6 +252,17 @@ from lmfit_r.models.local.printing import LoessSummary as LoessSummary
 from lmfit_r.models.manova import Manova as Manova
 from lmfit_r.models.manova import ManovaTable as ManovaTable
 from lmfit_r.models.manova import manova
+from lmfit_r.models.mixed.comparison import ranova
+from lmfit_r.models.mixed.effects import GroupTables as GroupTables
+from lmfit_r.models.mixed.effects import RandomEffects as RandomEffects
+from lmfit_r.models.mixed.effects import fixef, ranef
+from lmfit_r.models.mixed.glmer import Glmer as Glmer
+from lmfit_r.models.mixed.glmer import glmer
+from lmfit_r.models.mixed.lmer import Lmer as Lmer
+from lmfit_r.models.mixed.lmer import lmer
+from lmfit_r.models.mixed.summary import MixedSummary as MixedSummary
+from lmfit_r.models.mixed.variances import VarCorr, isSingular
+from lmfit_r.models.mixed.variances import VarianceTable as VarianceTable
 from lmfit_r.models.multivariate import Maov as Maov
 from lmfit_r.models.multivariate import Mlm as Mlm
 from lmfit_r.models.nonlinear.fit import Nls as Nls
@@ -387,6 +398,7 @@ __all__ = [
     "LmfitWarning",
     "ModelError",
     "TukeyHSD",
+    "VarCorr",
     "abline",
     "add1",
     "addmargins",
@@ -482,6 +494,7 @@ __all__ = [
     "fitted",
     "fitted_values",
     "fivenum",
+    "fixef",
     "fligner_test",
     "format_",
     "format_pval",
@@ -494,6 +507,7 @@ __all__ = [
     "glht",
     "glm",
     "glm_nb",
+    "glmer",
     "gray",
     "gray_colors",
     "grey",
@@ -509,6 +523,7 @@ __all__ = [
     "interaction",
     "interaction_plot",
     "inverse_gaussian",
+    "isSingular",
     "jitter",
     "joint_tests",
     "kruskal_test",
@@ -521,6 +536,7 @@ __all__ = [
     "lm",
     "lmList",
     "lm_ridge",
+    "lmer",
     "loess",
     "logLik",
     "lowess",
@@ -608,7 +624,9 @@ __all__ = [
     "quasipoisson",
     "qunif",
     "rainbow",
+    "ranef",
     "rank",
+    "ranova",
     "rbind",
     "rbinom",
     "rchisq",

@@ -14,7 +14,6 @@ from lmfit_r.core.abilities import (
     HasEstimates,
     HasLikelihood,
     HasResiduals,
-    HasSubmodels,
 )
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.decomposition import Split
@@ -33,6 +32,9 @@ from lmfit_r.models.lm import Lm, LmSummary
 from lmfit_r.models.local.fit import Loess
 from lmfit_r.models.local.printing import LoessSummary
 from lmfit_r.models.manova import Manova, ManovaTable
+from lmfit_r.models.mixed.effects import GroupTables
+from lmfit_r.models.mixed.fit import MixedFit
+from lmfit_r.models.mixed.summary import MixedSummary
 from lmfit_r.models.multivariate import Maov, Mlm
 from lmfit_r.models.nonlinear.fit import Nls
 from lmfit_r.models.nonlinear.printing import NlsSummary
@@ -75,6 +77,10 @@ def summary(object: LmList, pool: bool | None = None) -> LmListSummary: ...
 def summary(
     object: Bootstrap, parm: Any = None, high_moments: bool = False, extremes: bool = False
 ) -> Table: ...
+@overload
+def summary(
+    object: MixedFit, correlation: bool | None = None, *, ddf: str | None = None
+) -> MixedSummary: ...
 @overload
 def summary(object: Lm, correlation: bool = False) -> LmSummary: ...
 @overload
@@ -138,6 +144,7 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
         object: A fit, a result, or data.
         correlation: Add the correlations of the estimates.
         dispersion: A known dispersion, for a glm.
+        ddf: For `lmer`: "Satterthwaite" (the default), "Kenward-Roger", or "lme4" for no p-values.
         intercept, split, expand_split: For `aov`, as in `summary_aov`.
         test, tol: For `manova`: the test, and the tolerance for the rank of the residuals. For
             `glht`, `test` is `adjusted()` or `univariate()`.
@@ -163,6 +170,8 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
     return _method(object, "summary")(object, *args, **keywords)
 
 
+@overload
+def coef(object: MixedFit) -> GroupTables: ...  # type: ignore[overload-overlap]
 @overload
 def coef(object: LmList) -> Table: ...
 @overload
@@ -192,7 +201,7 @@ def coef(object: Any, *args: Any, **keywords: Any) -> Any:
         complete: Keep an NA for each aliased coefficient. It is the default, except for `aov`.
 
     Returns:
-        A named vector; of a summary, a table.
+        A named vector; of a summary, a table; of a mixed model, a table for each grouping factor.
 
     Example:
         >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
@@ -316,10 +325,11 @@ def df_residual(object: HasDesign | Mlm | CoefTest) -> int:
 
 
 def anova(
-    object: HasSubmodels | Mlm,
-    *others: HasSubmodels | Mlm,
+    object: HasLikelihood | Mlm,
+    *others: HasLikelihood | Mlm,
     test: str | bool | None = None,
     dispersion: float | None = None,
+    **options: Any,
 ) -> AnovaTable:
     """The sequential analysis of variance or deviance of one fit, or a comparison of several.
 
@@ -329,6 +339,8 @@ def anova(
             binomial or Poisson fit. The table of one linear model always has F tests. For
             several responses it is "Pillai" (the default), "Wilks", "Hotelling-Lawley" or "Roy".
         dispersion: A known dispersion, for a glm.
+        options: For one fit from `lmer`: `type`, which is 1, 2 or 3 (the default), and `ddf`, as in
+            `summary`. For several, `refit=False` compares them by REML.
 
     Returns:
         A table of tests.
@@ -342,7 +354,7 @@ def anova(
         group      2  3.7663  1.8832  4.8461 0.01591
         Residuals 27 10.4921  0.3886
     """
-    return _method(object, "anova")(object, *others, test=test, dispersion=dispersion)
+    return _method(object, "anova")(object, *others, test=test, dispersion=dispersion, **options)
 
 
 @overload
@@ -355,6 +367,15 @@ def confint(
     parm: str | Several[str] | None = None,
     level: float | Sequence[float] = 0.95,
     type: str = "bca",
+) -> Table: ...
+@overload
+def confint(
+    object: MixedFit,
+    parm: str | Several[str] | None = None,
+    level: float = 0.95,
+    method: str = "profile",
+    *,
+    signames: bool = True,
 ) -> Table: ...
 @overload
 def confint(object: Means, *, level: float | None = None, **options: Any) -> MeansTable: ...
@@ -380,6 +401,8 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
         parm: The coefficients wanted, by name. A number is refused, since R counts from 1.
         level: The confidence level.
         type: For a bootstrap: "bca", "norm", "basic" or "perc".
+        method, signames: For a mixed model: "profile" or "Wald"; and False to spell out the names
+            `.sig01` and so on. `parm="beta_"` picks its fixed effects, and "theta_" the others.
         options: For marginal means, as in `summary`.
         calpha: For `glht`: a critical value, or `univariate()` for limits that are not adjusted.
 
@@ -396,6 +419,17 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
     return _method(object, "confint")(object, *args, **keywords)
 
 
+@overload
+def predict(
+    object: MixedFit,
+    newdata: Any = None,
+    se_fit: bool = False,
+    *,
+    re_form: str | float | None = None,
+    allow_new_levels: bool = False,
+    random_only: bool = False,
+    type: str | None = None,
+) -> Vector | Any: ...
 @overload
 def predict(object: LmList, newdata: Any = None) -> Vector: ...
 @overload
@@ -479,6 +513,10 @@ def predict(object: Any, *args: Any, **keywords: Any) -> Any:
         se: R's name for `se_fit`, for a loess fit.
         terms: The terms wanted with `type="terms"`.
         weights: The weights of future responses, for prediction intervals.
+        re_form: The random effects of a mixed model to include: all by default, "~0" for none, or
+            some of them, as in "~ (1 | g)".
+        allow_new_levels: Give random effects of zero to groups that a mixed model has not seen.
+        random_only: Leave out a mixed model's fixed effects.
 
     Returns:
         A vector; with an interval or by term, a table; with `se_fit`, a record.

@@ -17,6 +17,8 @@ from lmfit_r.language.tree import Node, call
 # The order in which R records arguments. Any others follow as they were written.
 _ORDER = {
     "lm": ("formula", "data", "subset", "weights", "na_action", "contrasts", "offset"),
+    "lmer": ("formula", "data", "REML", "subset", "weights", "na_action", "offset"),
+    "glmer": ("formula", "data", "family", "nAGQ", "subset", "weights", "na_action", "offset"),
     "aov": ("formula", "data", "contrasts"),
     "rlm": ("formula", "data", "weights"),
     "ivreg": ("formula", "data", "subset", "na_action", "weights", "offset", "contrasts"),

@@ -11,11 +11,12 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.core.abilities import HasDesign, HasSubmodels, require
+from lmfit_r.core.abilities import HasDesign, HasSubmodels, require, unavailable
 from lmfit_r.core.estimates import Estimates, wald_statistic
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import response_lines
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (
     CHISQ,
@@ -124,7 +125,8 @@ def Anova(
     Args:
         mod: A fit.
         type: 2 or "II" adjusts for the terms that don't contain it; 3 or "III", for all.
-        test_statistic: For a glm, "LR" (the default), "Wald" or "F".
+        test_statistic: For a glm, "LR" (the default), "Wald" or "F". For `lmer`, "Chisq" (the
+            default) or "F", which is by Kenward and Roger's method.
         test: Short for `test_statistic`.
         vcov: A covariance matrix, or a function such as `vcovHC`, for Wald tests.
         white_adjust: True or "hc0" to "hc4", for Wald tests with that robust covariance.
@@ -156,6 +158,10 @@ def Anova(
     title = "Analysis of Deviance Table"
     notes: list[str] = []
     supplied = vcov is not None or white_adjust
+    if isinstance(model, HasRandomEffects) and not supplied:
+        return model.test_each_term(third, statistic)
+    if isinstance(model, HasRandomEffects) and statistic == "F":
+        raise unavailable(model, "vcov=", "chi-squared tests, since F has its own covariance")
     if statistic == "LR" and not supplied:
         result = likelihood_table(require(model, HasSubmodels, "Anova"), third)
     elif statistic == "F" and not supplied and isinstance(model, LeastSquares):

@@ -14,10 +14,11 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, pointing, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number
-from lmfit_r.core.abilities import HasDesign, HasEstimates, require
+from lmfit_r.core.abilities import HasDesign, HasEstimates, HasFamily, require, unavailable
 from lmfit_r.core.estimates import wald_statistic
 from lmfit_r.core.headings import formula_lines
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (
     CHISQ,
@@ -118,14 +119,17 @@ def _heading(model: HasEstimates, sides: list[str], right: Array, supplied: bool
 
 
 @np.errstate(all="ignore")
-def _table(model: HasEstimates, statistic: float, count: int, test: str, sums: bool) -> Labelled:
+def _table(
+    model: HasEstimates, statistic: float, count: int, df: float | None, test: str, sums: bool
+) -> Labelled:
     """The restricted model against the full one. `sums` adds any sums of squares."""
-    df = model.df_residual if isinstance(model, HasDesign) else model.wald_df
-    columns: dict[str, Any] = {RES_DF: [df + count, df], DF: [NA, count]}
+    columns: dict[str, Any] = {DF: [NA, count]}
+    if df is not None:
+        columns = {RES_DF: [df + count, df], **columns}
     if sums and isinstance(model, LeastSquares):
         rise, rss = statistic * model.dispersion, model.deviance
         columns = {RES_DF: None, RSS: [rss + rise, rss]} | columns | {SUM_OF_SQ: [NA, rise]}
-    if test == "F":
+    if test == "F" and df is not None:
         columns |= {
             F_RATIO: [NA, statistic / count],
             PR_F: [NA, f_tail(statistic / count, count, df)],
@@ -189,12 +193,22 @@ def linearHypothesis(
     kind = choose("test", test or model.hypothesis_test, ("F", "Chisq"))
     estimates = estimates_with(model, vcov, white_adjust)
     supplied = vcov is not None or bool(white_adjust)
+    if isinstance(model, HasRandomEffects) and kind == "F":
+        if supplied or isinstance(model, HasFamily):
+            raise unavailable(model, 'test="F"', "Kenward and Roger's covariance, of an `lmer` fit")
+        estimates = model.estimates_by("Kenward-Roger")
     matrix, right = read_hypotheses(hypothesis_matrix, rhs, estimates.kept_names)
     sides = [combination(row, estimates.kept_names) for row in matrix]
     # As in car, an aliased coefficient is taken to be zero.
     tested = replace(estimates, null_space=None).combined(estimates.padded(matrix.T, 0.0).T, sides)
     statistic = wald_statistic(tested.values - right, tested.covariance)
-    source = _table(model, statistic, len(matrix), kind, not supplied)
+    df: float | None = model.df_residual if isinstance(model, HasDesign) else model.wald_df
+    if kind == "F" and estimates.df_method is not None:
+        df, multiplier = estimates.df_method.joint_test(matrix)
+        statistic *= multiplier
+    elif isinstance(model, HasRandomEffects):
+        df = None
+    source = _table(model, statistic, len(matrix), df, kind, not supplied)
     result = HypothesisTest.of(source, _heading(model, sides, right, supplied))
     numbers = {"estimate": tested.values - right, "std.error": tested.pointwise().std_errors}
     result._hypotheses = {

@@ -53,6 +53,8 @@ EXAMPLES = {
     "nls": lambda d: r.nls("rate ~ 10 * x * dose / (K + dose)", d, {"x": 1, "K": 1}),
     "loess": lambda d: r.loess("y ~ x", d),
     "lm_ridge": lambda d: r.lm_ridge("y ~ x + g", d, lambda_=2),
+    "lmer": lambda d: r.lmer("y ~ x + g + (1 | subject)", d),
+    "glmer": lambda d: r.glmer("events ~ x + g + (1 | subject)", d, r.poisson),
     # The toys.
     "ridge": lambda d: toy_models.Ridge.fit("y ~ x + g", d),
     "published": lambda d: toy_models.Published(),

@@ -110,7 +110,7 @@ class _Search:
         for place in structure.term_places:
             self._add_term(place, leading, start)
         # A start at exactly zero would stay on that saddle.
-        start += 1e-2 * np.diag(np.abs(start.diagonal()) < 1e-2)
+        start += np.diag(np.abs(start.diagonal()) < 0.1)
         # About a standard error of each element, so that the coordinates are alike in scale.
         levels = np.concatenate([[factor.levels] * factor.width for factor in structure.factors])
         self.steps = 1 / np.sqrt(levels[structure.parameter_rows])
@@ -205,7 +205,7 @@ class Profile:
             return known[value]
 
         inner = estimate
-        for doubling in range(_MOST_DOUBLINGS):
+        for doubling in range(0 if estimate == end else _MOST_DOUBLINGS):
             outer = estimate + np.copysign(step * self.cutoff * 2**doubling, end - estimate)
             outer = min(outer, end) if end > estimate else max(outer, end)
             if excess(outer) > 0:

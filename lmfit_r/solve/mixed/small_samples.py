@@ -44,8 +44,6 @@ class CovarianceUncertainty:
 class Satterthwaite(CovarianceUncertainty):
     """Satterthwaite's method, from the observed information."""
 
-    name = "Satterthwaite"
-
     def joint_test(self, rows: Array) -> tuple[float, float]:
         """The denominator's degrees of freedom for several combinations, and the F's multiplier.
 
@@ -67,8 +65,6 @@ class KenwardRoger(CovarianceUncertainty):
     """Kenward and Roger's (1997) method, from the expected information."""
 
     adjusted_covariance: Array
-
-    name = "Kenward-Roger"
 
     @np.errstate(all="ignore")
     def joint_test(self, rows: Array) -> tuple[float, float]:

@@ -77,10 +77,13 @@ def _number(value: float, digits: int, latex: bool) -> str:
 
 
 def _offsets(model: Regression) -> list[Symbol]:
+    """What is added with no coefficient: the offsets, and a mixed model's random terms."""
     names = [plain_name(model, label) for label in model.design.terms.offsets]
     if OFFSET in model.frame.schema.values:
         written = model.request.words.get("offset")
         names.append(f"({deparse(written)})" if written else "offset")
+    for term in model.request.terms.random_terms:
+        names.append(f"random({deparse(term.node)})")
     return [Symbol(name) for name in names]
 
 

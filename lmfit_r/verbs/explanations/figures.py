@@ -46,7 +46,7 @@ class Figures:
         self.logged = logged_response(model)
         self.ratio = ratio_name(model) if self.link in ("log", "logit") else None
         self.runaway = runaway(model)
-        wald = "" if isinstance(model, LeastSquares) else "Wald "
+        wald = "" if isinstance(model, LeastSquares) or estimates.df_method else "Wald "
         self._interval = f"{format_number(100 * level)}% {wald}CI"
 
     @property

@@ -12,12 +12,14 @@ from lmfit_r.base.errors import DataError, ModelError
 from lmfit_r.core.abilities import Regression, require
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
 from lmfit_r.verbs.explanations.effects import MOST_COMPARISONS, Effects, Move, Setting
 from lmfit_r.verbs.explanations.figures import Figures
+from lmfit_r.verbs.explanations.groups import random_effect_sentences
 from lmfit_r.verbs.explanations.predictors import Groups, Number, Predictor, spelt
 from lmfit_r.verbs.naming import exposure, has_offset, plain_name, time_units
 from lmfit_r.verbs.robust.given import estimates_with
@@ -323,6 +325,8 @@ def explain(
     figures = Figures(model, model.design_part(estimates_with(model, vcov)), level, digits)
     lines = [*_warnings(model, figures), *_response_unit(model)]
     lines += [*_effects(model, figures), *_fit_sentence(model, digits)]
+    if isinstance(model, HasRandomEffects):
+        lines += random_effect_sentences(model, digits)
     lines += [_rows_sentence(model), *[_errors_sentence(vcov)] * (vcov is not None)]
     lines += [_CAVEAT] * bool(model.design.terms.predictors)
     result = Explanation("\n".join(lines))

@@ -36,7 +36,7 @@ class Combinations:
     compared: tuple[str, ...] = ()  # The variables that contrasts were taken among.
     among: int = 0  # How many estimates each group's contrasts were taken among.
     caution: str = ""  # A note for means, which their contrasts don't need.
-    df_given: bool = False
+    df_note: str = ""  # The method behind the degrees of freedom, where R names it.
     # The order of each variable's values, where the rows lack some combinations and can't show it.
     orders: Mapping[str, Value] = field(default_factory=dict)
 

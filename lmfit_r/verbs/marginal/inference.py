@@ -169,7 +169,7 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
     """The columns of a summary, and what its text needs."""
     each, scale = source.each, source.scale
     back = scale if scale and asked.response and not scale.contrasted else None
-    groups, normal = source.groups(asked.by), each.df == np.inf or np.isnan(each.values).all()
+    groups, normal = source.groups(asked.by), each.is_normal or np.isnan(each.values).all()
     method = asked.adjust if max(map(len, groups)) > 1 else "none"
     # R adjusts these too, but leaves out the note.
     unsaid = "scheffe" if (source.among or max(map(len, groups))) <= 2 else "none"
@@ -177,7 +177,8 @@ def summarised(source: Combinations, asked: Inference) -> tuple[dict[str, Array]
     notes = [f"Results are averaged over the levels of: {', '.join(source.averaged_over)}"]
     notes = notes * bool(source.averaged_over)
     notes += [source.caution] * bool(source.caution and not source.compared)
-    notes += ["Degrees-of-freedom method: user-specified"] * source.df_given
+    if source.df_note:
+        notes.append(f"Degrees-of-freedom method: {source.df_note}")
     notes += _scale_notes(scale, asked.response)
     heading = back.heading if back else source.heading
     back = back if back and back.steps[0].known else None

@@ -49,7 +49,11 @@ def joint_test(estimates: Estimates, rows: Array, offset: Array | None = None) -
     tested = replace(estimates, null_space=None).combined(basis, [""] * len(basis))
     departures = tested.values if offset is None else tested.values + mixtures @ offset
     statistic = wald_statistic(departures, tested.covariance) if len(basis) else NA
-    dependent, df = rank < len(rows) or not len(basis), estimates.df_of(rows).min(initial=np.inf)
+    dependent = rank < len(rows) or not len(basis)
+    if estimates.df_method is not None and len(basis):
+        # emmeans takes the least degrees of freedom among rows that it has made orthogonal.
+        rows = np.linalg.qr((basis if len(basis) < len(rows) else rows).T)[0].T
+    df = estimates.df_of(rows).min(initial=np.inf)
     return JointTest(basis, statistic, len(basis), dependent, len(basis) < rank, df)
 
 

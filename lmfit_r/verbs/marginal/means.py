@@ -15,7 +15,7 @@ from lmfit_r.values.kinds import Several
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.families import METHODS, method_named
 from lmfit_r.verbs.marginal.inference import Inference
-from lmfit_r.verbs.marginal.points import Points, marginal_estimates, read_specs
+from lmfit_r.verbs.marginal.points import Points, marginal_estimates, mixed_df_method, read_specs
 from lmfit_r.verbs.marginal.results import Means, MeansList
 from lmfit_r.verbs.marginal.strata import averaged_model, caution
 from lmfit_r.verbs.marginal.tables import MeansTable
@@ -75,12 +75,13 @@ def emmeans(
     cov_keep: str | Sequence[str] | None = None,
     regrid: str | None = None,
     df: float | None = None,
+    lmer_df: str | None = None,
     **options: Any,
 ) -> Means:
     """Estimated marginal means: predictions averaged over the other factors' levels.
 
     Args:
-        object: A fit from `lm`, `aov` or `glm`. Any `Error()` strata must be balanced.
+        object: A fit with a formula. Any `Error()` strata must be balanced.
         specs: A name, a list of names, or a formula: "~ a * b", "~ a | b" for `a` within each
             `b`, or "pairwise ~ a" to add a family of `contrast`. Or a list of formulas.
         by: The predictors that make groups, as after `|`.
@@ -95,6 +96,8 @@ def emmeans(
         cov_keep: Numeric predictors that keep every value.
         regrid: "response" back-transforms each prediction before they are averaged.
         df: Degrees of freedom in place of the model's.
+        lmer_df: For `lmer`: "kenward-roger", "satterthwaite" or "asymptotic". As in R, the default
+            is the first up to 3,000 rows, and the last beyond.
         options: As in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`, `side`
             and `delta`. With contrasts, `adjust` and the choices of `contrast` go to them.
 
@@ -110,7 +113,9 @@ def emmeans(
         Confidence level used: 0.95
     """
     model = averaged_model(object, "emmeans", vcov)
-    points, estimates = Points(model, at, cov_reduce, cov_keep), marginal_estimates(model, vcov, df)
+    points = Points(model, at, cov_reduce, cov_keep)
+    estimates = marginal_estimates(model, vcov, df, lmer_df)
+    df_note = mixed_df_method(model, vcov, lmer_df) if df is None else "user-specified"
     if offset is not None and not isinstance(offset, Real):
         raise LmfitError(f"`offset` must be one number, not {offset!r}")
     if regrid not in (None, "response"):
@@ -120,7 +125,7 @@ def emmeans(
         means = points.back_transformed if regrid else points.means
         result = means(names, estimates, weights, offset=offset)
         points.warn_of_interactions(set(result.labels) & set(points.values))
-        return replace(result, caution=caution(model), df_given=df is not None)
+        return replace(result, caution=caution(model), df_note=df_note)
 
     return cast(Means, _reported(points, compute, specs, by, contr, options, "emmeans"))
 
@@ -139,6 +144,7 @@ def emtrends(
     cov_reduce: Callable[[Any], Any] | bool = True,
     cov_keep: str | Sequence[str] | None = None,
     df: float | None = None,
+    lmer_df: str | None = None,
     **options: Any,
 ) -> Means:
     """Estimated marginal slopes of the linear predictor.
@@ -155,7 +161,7 @@ def emtrends(
         delta_var: The step of the difference quotient: by default, a thousandth of the range.
         cov_reduce: As in `emmeans`.
         cov_keep: As in `emmeans`.
-        df: As in `emmeans`.
+        df, lmer_df: As in `emmeans`.
         options: As in `emmeans`.
 
     Returns:
@@ -168,7 +174,9 @@ def emtrends(
          smoke0 - smoke1     46.6 20.4 185   2.278  0.0239
     """
     model = averaged_model(object, "emtrends", vcov)
-    points, estimates = Points(model, at, cov_reduce, cov_keep), marginal_estimates(model, vcov, df)
+    points = Points(model, at, cov_reduce, cov_keep)
+    estimates = marginal_estimates(model, vcov, df, lmer_df)
+    df_note = mixed_df_method(model, vcov, lmer_df) if df is None else "user-specified"
     name = points.named(var)
     if points.grid.is_categorical(name):
         raise ModelError(f"`{var}` is a factor, so it has no slope; compare its `emmeans`")
@@ -185,7 +193,7 @@ def emtrends(
         rise = there.rows - here.rows
         run = step if var == name else rise[:, own[0]]
         rows, heading = rise / np.where(run, run, 1), f"{var}.trend"
-        here = replace(here, caution=caution(model, slopes=True), df_given=df is not None)
+        here = replace(here, caution=caution(model, slopes=True), df_note=df_note)
         return replace(here, rows=rows, offset=here.offset * 0, heading=heading, scale=None)
 
     return cast(Means, _reported(points, compute, specs, by, contr, options, "emtrends"))

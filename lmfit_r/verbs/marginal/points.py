@@ -13,9 +13,10 @@ import pandas as pd
 from lmfit_r.base.arguments import choose, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, ModelError, listed, warn
-from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.abilities import HasDesign, HasFamily
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.partitioned_grid import grid_of
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.core.reference_grid import WEIGHTINGS, crossed
 from lmfit_r.design.replay import like_fitted
 from lmfit_r.language.deparse import deparse, unquoted
@@ -36,6 +37,13 @@ from lmfit_r.values.vectors import (
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.scales import scale_of
 from lmfit_r.verbs.robust.given import estimates_with
+
+_MIXED_METHODS = {
+    "kenward-roger": "Kenward-Roger",
+    "satterthwaite": "Satterthwaite",
+    "asymptotic": "asymptotic",
+}
+_MOST_ROWS_ADJUSTED = 3000  # Beyond this, emmeans' default is z tests.
 
 
 @dataclass(frozen=True)
@@ -67,14 +75,35 @@ def read_specs(specs: Any) -> Specs:
     return Specs(names, by, deparse(left) if left else None)
 
 
-def marginal_estimates(model: HasDesign, vcov: Any, df: float | None = None) -> Estimates:
+def mixed_df_method(model: HasDesign, vcov: Any, lmer_df: str | None) -> str:
+    """emmeans' name for how a linear mixed model's means get degrees of freedom; else ""."""
+    if not isinstance(model, HasRandomEffects) or isinstance(model, HasFamily):
+        if lmer_df is not None:
+            raise LmfitError("`lmer_df` is for a fit from `lmer`")
+        return ""
+    if lmer_df is not None:
+        return choose("lmer_df", lmer_df.lower(), _MIXED_METHODS)
+    if vcov is not None or model.frame.count > _MOST_ROWS_ADJUSTED:
+        return "asymptotic"
+    return "kenward-roger"
+
+
+def marginal_estimates(
+    model: HasDesign, vcov: Any, df: float | None = None, lmer_df: str | None = None
+) -> Estimates:
     """The coefficients that multiply the reference grid, with the degrees of freedom of means."""
-    estimates = model.design_part(estimates_with(model, vcov))
+    method = mixed_df_method(model, vcov, lmer_df)
+    if method and vcov is None and isinstance(model, HasRandomEffects):
+        estimates = model.estimates_by(_MIXED_METHODS[method])
+    elif method not in ("", "asymptotic"):
+        raise LmfitError(f'lmer_df="{method}" uses the fit\'s own covariance, so give no `vcov`')
+    else:
+        estimates = model.design_part(estimates_with(model, vcov))
     if df is None:
         return replace(estimates, df=model.marginal_df)
     if not (isinstance(df, Real) and df > 0):
         raise LmfitError(f"`df` must be a positive number, not {df!r}")
-    return replace(estimates, df=df, strata=())
+    return replace(estimates, df=df, strata=(), df_method=None)
 
 
 class Points:

@@ -49,6 +49,7 @@ def joint_tests(
     *,
     at: Mapping[str, Any] | None = None,
     vcov: Any = None,
+    lmer_df: str | None = None,
 ) -> MeansTable:
     """Test each main effect and interaction on equally weighted means, whatever the coding.
 
@@ -56,7 +57,7 @@ def joint_tests(
         object: A fit from `lm`, `aov` or `glm`.
         by: Predictors at each of whose values the others are tested.
         at: As in `emmeans`. Otherwise a number is compared at 1 either side of its mean.
-        vcov: As in `emmeans`.
+        vcov, lmer_df: As in `emmeans`.
 
     Returns:
         A table of F tests. For a model of factors they are the tests of type III.
@@ -69,7 +70,7 @@ def joint_tests(
          wool:tension   2  48   4.189  0.0210
     """
     model = averaged_model(object, "joint_tests", vcov)
-    points, estimates = Points(model, at), marginal_estimates(model, vcov)
+    points, estimates = Points(model, at), marginal_estimates(model, vcov, None, lmer_df)
     if nests := points.nests:
         inner, outer = next(iter(nests.items()))
         raise ModelError(f"`{inner}` is nested in {listed(outer)}; test its terms with `anova`")

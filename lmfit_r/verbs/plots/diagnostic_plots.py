@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
-from lmfit_r.core.abilities import HasIndependentRows, require
+from lmfit_r.core.abilities import HasFrame, HasIndependentRows, require
 from lmfit_r.core.headings import formula_line
 from lmfit_r.graphics import canvas, frames, lettering, marks
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, LITERAL
@@ -142,25 +142,38 @@ def plot(
         raise LmfitError(f"`which` takes R's numbers from 1 to 6, not {which!r}")
     if not model.df_residual or not model.residuals_of("deviance").any() or not model.rank:
         raise ModelError("the model has no residuals, or no coefficients, to diagnose")
-    source, pars = (
-        Diagnostics(model),
-        GraphicalParameters("plot", style, (*MARKS, *frames.ADJUSTABLE)),
-    )
+    source = Diagnostics(model)
+    panels = [(int(number), source.panel(int(number))) for number in numbers]
+    return draw_diagnostics(model, panels, source.labels, id_n, main, ax, style, note)
+
+
+def draw_diagnostics(
+    model: HasFrame,
+    panels: Sequence[tuple[int, Panel]],
+    labels: pd.Index,
+    id_n: int,
+    main: str,
+    ax: Any,
+    style: dict[str, Any],
+    note: str = "",
+) -> Any:
+    """Draw some of a fit's panels, each with its number among R's six, under the fit's formula."""
+    pars = GraphicalParameters("plot", style, (*MARKS, *frames.ADJUSTABLE))
     pars.check()
-    check_rows(pars, source.labels)
+    check_rows(pars, labels)
     main = lettering.typed(str(main or ""))
     shared = ax is None and canvas.has_grid()  # The page may hold other plots.
-    axes = canvas.panels(ax, len(numbers))
-    for own, number in zip(axes, map(int, numbers)):
-        draw_panel(own, number, source.panel(number), source.labels, id_n, pars)
+    axes = canvas.panels(ax, len(panels))
+    for panel_axes, (number, panel) in zip(axes, panels):
+        draw_panel(panel_axes, number, panel, labels, id_n, pars)
         if main and shared:
-            title = lettering.joined([main, own.get_title()])
-            own.set_title(title, **lettering.setting(title))
-        canvas.add_footnote(own, note)
+            title = lettering.joined([main, panel_axes.get_title()])
+            panel_axes.set_title(title, **lettering.setting(title))
+        canvas.add_footnote(panel_axes, note)
     if main and not shared:
         axes[0].figure.suptitle(main, **lettering.setting(main))
     if ax is None and not shared:
-        line = f"{model.kind}({formula_line(model.design.terms)})"
+        line = f"{model.kind}({formula_line(model.request.terms)})"
         caption = line if len(line) <= 75 else f"{line[:72]}..."
         axes[0].figure.supxlabel(caption, fontsize=10, color="0.35", **canvas.LITERAL)
     return canvas.one_or_array(axes)

@@ -1,7 +1,7 @@
 """The table that `modelsummary` returns: its cells and its notes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import isfinite, isnan
 from numbers import Integral, Real
 
@@ -91,6 +91,7 @@ class ModelColumn:
     ratios: str  # What its estimates are, if they were exponentiated.
     interval_method: str
     package: str = ""  # Where it was fitted, if not here.
+    random_effects: Mapping[str, float] = field(default_factory=dict)  # By the rows' labels.
 
     def first_of(self, names: Sequence[str]) -> Coefficient | None:
         """The coefficient that it has on a row, if any."""
@@ -208,8 +209,21 @@ class ModelSummary(ReportTable):
             for template, cells in zip(form.templates[1:], under):
                 yield Row("", cells, label, template)
 
+    def _random_effect_rows(self, form: CellFormat) -> list[tuple[str, list[str]]]:
+        """The standard deviations and correlations of any mixed models, and then their groups."""
+        labels = dict.fromkeys(label for model in self._models for label in model.random_effects)
+        rows = []
+        for label in sorted(
+            labels, key=lambda x: (x.startswith("Groups"), x == "SD (Observations)")
+        ):
+            values = [model.random_effects.get(label) for model in self._models]
+            write = str if label.startswith("Groups") else form.number
+            rows.append((label, ["" if value is None else write(value) for value in values]))
+        return rows
+
     def _statistic_rows(self, form: CellFormat) -> Iterator[Row]:
-        rows = [
+        rows = self._random_effect_rows(form)
+        rows += [
             (STATISTICS[name][0], [_statistic_cell(model, name, form) for model in self._models])
             for name in self._statistics
         ]

@@ -10,6 +10,7 @@ from lmfit_r.base.arguments import check_digits, check_level, choose, several
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.core.foreign_fits import ForeignFit
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.listings.rounding import check_template
 from lmfit_r.verbs.naming import ratio_name
 from lmfit_r.verbs.reports.coefficients import (
@@ -31,6 +32,17 @@ _FIELDS = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.hi
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05, "+": 0.1}
 # The modelsummary package's own names for covariances. None is the fit's own.
 _VCOV_NAMES = {"classical": None, "iid": None, "constant": None, "robust": "HC3", "stata": "HC1"}
+
+
+def _random_effect_rows(fit: HasRandomEffects) -> dict[str, float]:
+    """A mixed model's standard deviations, correlations and numbers of groups, by their labels."""
+    rows: dict[str, float] = {}
+    for component in fit.variance_components:
+        effects = "~".join(component.effects).replace("(Intercept)", "Intercept")
+        kind = "Cor" if len(component.effects) == 2 else "SD"
+        label = f"{kind} ({effects} {component.factor})" if effects else "SD (Observations)"
+        rows[label] = component.value
+    return rows | {f"Groups ({name})": count for name, count in fit.group_counts.items()}
 
 
 def _model_column(
@@ -67,6 +79,7 @@ def _model_column(
         ratios,
         interval_method="profile-likelihood" if profile else "Wald",
         package=fit.package if isinstance(fit, ForeignFit) else "",
+        random_effects=_random_effect_rows(fit) if isinstance(fit, HasRandomEffects) else {},
     )
 
 

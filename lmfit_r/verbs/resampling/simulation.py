@@ -13,6 +13,7 @@ from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.base.progress import Progress
 from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.describe.draws import rbinom, rgamma, rnorm, rpois, set_seed
 from lmfit_r.design.response import response_levels
 from lmfit_r.probability.current_stream import separate_stream
@@ -66,15 +67,23 @@ def _normal_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
     return lambda n: rnorm(n * len(mu), mu, spread)
 
 
-def _binomial_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
+def _check_whole(weights: Array) -> None:
     if (weights % 1).any():
         raise ModelError("binomial responses can't be simulated with weights that aren't whole")
+
+
+def _warn_of_weights(weights: Array) -> None:
+    if (weights != 1).any():
+        warn("ignoring prior weights")
+
+
+def _binomial_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
+    _check_whole(weights)
     return lambda n: rbinom(n * len(weights), weights, model.mu)
 
 
 def _poisson_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
-    if (weights != 1).any():
-        warn("ignoring prior weights")
+    _warn_of_weights(weights)
     return lambda n: rpois(n * len(weights), model.mu)
 
 
@@ -130,13 +139,39 @@ def _draws(model: HasIndependentRows, weights: Array, count: int) -> Array:
     return np.concatenate(parts).T
 
 
-def simulate(object: HasIndependentRows, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
+def _mixed_draws(model: HasRandomEffects, weights: Array, count: int, re_form: Any) -> Array:
+    """A column for each simulation. As in lme4, all the random effects are drawn first."""
+    means = model.draw_means(count, re_form).ravel()
+    if not isinstance(model, HasFamily):
+        with np.errstate(divide="ignore"):
+            values = rnorm(len(means), means, np.sqrt(model.dispersion / weights))
+    elif model.outcome == "binary":
+        _check_whole(weights)
+        values = rbinom(len(means), weights, means)
+    else:
+        _warn_of_weights(weights)
+        values = rpois(len(means), means)
+    return np.asarray(values).reshape(count, -1).T
+
+
+def simulate(
+    object: HasIndependentRows | HasRandomEffects,
+    nsim: int = 1,
+    seed: int | None = None,
+    *,
+    re_form: str | float | None = "~0",
+    use_u: bool = False,
+) -> pd.DataFrame:
     """Draw new responses from a fit, the same as R's.
 
     Args:
-        object: A linear model, or a gaussian, binomial, Poisson, Gamma or negative binomial glm.
+        object: A linear model, or a gaussian, binomial, Poisson, Gamma or negative binomial glm;
+            or a mixed model.
         nsim: How many sets of responses.
         seed: A seed for this call alone. The default is to go on with the stream of `set_seed`.
+        re_form: The random effects that stay as they were estimated, as in `predict`. By default
+            all are drawn anew.
+        use_u: Keep all the random effects, as `re_form=None` does.
 
     Returns:
         A column for each set, `sim_1` and so on, in the form of the fit's response: two columns
@@ -148,7 +183,11 @@ def simulate(object: HasIndependentRows, nsim: int = 1, seed: int | None = None)
         1 111.6280 112.5148
         2 116.3134 116.0086
     """
-    model = require(object, HasIndependentRows, "simulate")
+    model: HasIndependentRows | HasRandomEffects
+    if isinstance(object, HasRandomEffects) or re_form != "~0" or use_u:
+        model = require(object, HasRandomEffects, "simulate(re_form=)")
+    else:
+        model = require(object, HasIndependentRows, "simulate")
     frame, count = model.frame, repeat_count("nsim", nsim, model.frame.count)
     weights = np.ones(frame.count) if model.case_weights is None else model.case_weights
     response, names = frame.values[model.response_label], [f"sim_{at + 1}" for at in range(count)]
@@ -160,7 +199,10 @@ def simulate(object: HasIndependentRows, nsim: int = 1, seed: int | None = None)
     elif binomial and isinstance(response, Factor):
         weights = np.ones(frame.count)
     with _seeded(seed):
-        values = _draws(model, weights, count)
+        if isinstance(model, HasRandomEffects):
+            values = _mixed_draws(model, weights, count, None if use_u else re_form)
+        else:
+            values = _draws(model, weights, count)
     if paired:
         values = np.stack([values, weights[:, None] - values], axis=2).reshape(frame.count, -1)
     elif binomial and (weights != 1).any():

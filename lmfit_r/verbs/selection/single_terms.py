@@ -6,9 +6,10 @@ from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import ModelError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
-from lmfit_r.core.abilities import HasDesign, HasSubmodels, require
+from lmfit_r.core.abilities import HasDesign, HasSubmodels, require, unavailable
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import formula_lines
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import Term, Terms, expand
 from lmfit_r.results.anova_table import AnovaTable
@@ -30,7 +31,7 @@ def _heading(model: HasSubmodels, what: str, scale: float) -> list[str]:
     return [f"Single term {what}", "", "Model:", *formula_lines(model.design.terms), *scaled]
 
 
-def _scope(model: HasSubmodels, scope: Any) -> Terms:
+def _scope(model: HasDesign, scope: Any) -> Terms:
     """A scope given as a formula, as a fit, or as term labels."""
     if _is_formula(scope):
         return scope_terms(model, scope)
@@ -42,7 +43,7 @@ def _is_formula(scope: Any) -> bool:
     return isinstance(scope, HasDesign) or (isinstance(scope, str) and "~" in scope)
 
 
-def _own_terms(model: HasSubmodels, wanted: Terms) -> list[Term]:
+def _own_terms(model: HasDesign, wanted: Terms) -> list[Term]:
     own = {frozenset(term): term for term in model.design.terms.terms}
     lacking = [":".join(term) for term in wanted.terms if frozenset(term) not in own]
     if lacking:
@@ -50,8 +51,20 @@ def _own_terms(model: HasSubmodels, wanted: Terms) -> list[Term]:
     return [own[frozenset(term)] for term in wanted.terms]
 
 
+def _terms_to_drop(model: HasDesign, scope: Any) -> list[Term]:
+    if scope is None:
+        return droppable(model.design.terms)
+    return _own_terms(model, _scope(model, scope))
+
+
 def drop1(
-    object: HasSubmodels, scope: Any = None, *, scale: float = 0, test: str = "none", k: float = 2
+    object: HasSubmodels | HasRandomEffects,
+    scope: Any = None,
+    *,
+    scale: float = 0,
+    test: str = "none",
+    k: float = 2,
+    ddf: str | None = None,
 ) -> AnovaTable:
     """The fit without each term that no other term contains, or without each term of `scope`.
 
@@ -61,6 +74,8 @@ def drop1(
         scale: A known error variance, for Mallows' Cp.
         test: "none", "F" or "Chisq"; for a glm also "LRT" or "Rao".
         k: The penalty for each parameter.
+        ddf: For `lmer`: "Satterthwaite" (the default) or "Kenward-Roger" for F tests, whatever
+            `test` is, or "lme4" to compare likelihoods.
 
     Returns:
         A table of tests.
@@ -76,11 +91,14 @@ def drop1(
         wt      1   252.627 447.67 88.427
         hp      1    83.274 278.32 73.217
     """
+    if isinstance(object, HasRandomEffects):
+        if scale:
+            raise unavailable(object, "scale=", "a known error variance")
+        return object.drop_each(_terms_to_drop(object, scope), test, k, ddf)
     model, rules = require(object, HasSubmodels, "drop1"), rules_of(scale, k, test)
-    if scope is None:
-        terms = droppable(model.design.terms)
-    else:
-        terms = _own_terms(model, _scope(model, scope))
+    if ddf is not None:
+        raise unavailable(model, "ddf=", "random effects")
+    terms = _terms_to_drop(model, scope)
     now, pool = standing_of(model, rules), pool_for(model, None, {})
     result = drop_table(model, pool, now, terms, rules)
     return AnovaTable.of(result, _heading(model, "deletions", scale))

@@ -1,0 +1,178 @@
+"""`glmer`: the binomial or Poisson mixed model."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import LmfitError, ModelError, warn
+from lmfit_r.core.abilities import HasFamily
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.estimates import Estimates
+from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import Frame
+from lmfit_r.design.request import Request
+from lmfit_r.models.generalized.fit import family_of
+from lmfit_r.models.generalized.response import glm_response
+from lmfit_r.models.mixed.fit import MixedFit
+from lmfit_r.solve.families import Family
+from lmfit_r.solve.irls import Problem, irls
+from lmfit_r.solve.mixed.laplace import LaplaceSolution, fit_laplace
+from lmfit_r.solve.mixed.modes import GeneralisedProblem
+from lmfit_r.solve.mixed.profile import Likelihood, laplace_likelihood
+
+# lme4 takes its standard errors from the Hessian, except for a singular fit and from these sizes
+# on, where it takes them from the working linear model.
+_HESSIAN_ROWS = 10_000
+_HESSIAN_PARAMETERS = 20
+_SEPARATED = 1e-9
+
+
+def _check_request(family: Family, request: Request) -> None:
+    if family.family == "gaussian":
+        raise ModelError("give `family=binomial` or `family=poisson`; for a normal one use `lmer`")
+    if family.family not in ("binomial", "poisson"):
+        raise ModelError(
+            f"`glmer` fits the binomial and Poisson families, not {family.family}. For extra "
+            "variation, add a random intercept with a level for each row"
+        )
+    if request.arguments.get("nAGQ", 1) != 1:
+        raise ModelError("`glmer` has only Laplace's approximation, which is `nAGQ=1`")
+
+
+class Glmer(MixedFit, HasFamily):
+    """What `glmer` returns."""
+
+    kind = "glmer"
+    has_sigma = False
+    extra_arguments = ("family", "nAGQ")
+    default_residuals = "deviance"
+    _fields = (*MixedFit._fields, "family")
+    solution: LaplaceSolution
+
+    def __init__(self, request: Request, frame: Frame, design: Design) -> None:
+        self.family = family_of(request)
+        _check_request(self.family, request)
+        self.response, weights, sizes = glm_response(request, frame, self.family)
+        if sizes.max() <= 1 and not np.ptp(self.response[weights > 0]):
+            raise ModelError(f"the response `{request.terms.response}` is the same in every row")
+        super().__init__(request, frame, design)
+        self.case_weights = weights
+        self.problem = Problem(
+            self.family, self.response, weights, sizes, self.total_offset, 1e-8, 25
+        )
+        start = irls(self.problem, self.matrix)
+        self.without_groups = start.solution
+        problem = GeneralisedProblem(self.structure, self.kept_matrix.dense().T, self.problem)
+        try:
+            self.solution = fit_laplace(problem, start.eta, start.solution.inverse)
+        except np.linalg.LinAlgError:
+            raise ModelError(
+                f"no valid fit was found with the {self.link.name} link. Look for a predictor "
+                "that separates the outcomes, or try the family's usual link"
+            ) from None
+        self.converged = self.solution.converged
+
+    def warn_of_trouble(self) -> None:
+        super().warn_of_trouble()
+        variances = self.family.distribution.variance(self.mu)
+        if variances[self.problem.weights > 0].min() < _SEPARATED:
+            warn(
+                "some fitted means are numerically at the end of their range. If a predictor "
+                "separates the outcomes, its estimate and standard error mean nothing"
+            )
+
+    def by_maximum_likelihood(self) -> Self:
+        return self
+
+    def likelihood(self) -> Likelihood:
+        return laplace_likelihood(self.solution)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        large = self.frame.count >= _HESSIAN_ROWS or self.parameter_count >= _HESSIAN_PARAMETERS
+        if large or self.singular or not self.rank:
+            return self.working_estimates
+        covariance = self.solution.hessian_covariance()
+        if covariance is None:
+            warn("the Hessian is not positive definite, so the errors take the variances as known")
+            return self.working_estimates
+        return self.working_estimates.with_covariance(covariance)
+
+    def estimates_by(self, method: str) -> Estimates:
+        if method != "asymptotic":
+            raise ModelError(f"{method}'s method is for `lmer`; a glmer has z or chi-squared tests")
+        return self.estimates
+
+    @property
+    def eta(self) -> Array:
+        """The linear predictor, with the offset and the random effects."""
+        return self.solution.eta
+
+    @cached_property
+    def mu(self) -> Array:
+        return self.link.mean(self.eta)
+
+    def residuals_of(self, kind: str) -> Array:
+        return self.problem.residuals(kind, self.eta, self.mu)
+
+    @property
+    def deviance(self) -> float:
+        """The sum of the squared deviance residuals, given the random effects."""
+        return self.problem.deviance(self.mu)
+
+    @property
+    def likelihood_name(self) -> str:
+        return f"{self.family.family} glm"  # So it can be tested against the fit from `glm`.
+
+    @cached_property
+    def log_likelihood(self) -> tuple[float, int]:
+        problem, deviance = self.problem, self.deviance
+        with np.errstate(all="ignore"):
+            conditional = self.family.distribution.log_likelihood(
+                self.response, self.mu, problem.weights, problem.sizes, deviance
+            )
+        penalties = self.solution.point.value - deviance
+        return float(conditional - penalties / 2), self.parameter_count
+
+
+def glmer(
+    formula: str,
+    data: Any = None,
+    family: Any = None,
+    *,
+    nAGQ: int | None = None,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: str | None = None,
+    offset: Any = None,
+    contrasts: Mapping[str, Any] | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> Glmer:
+    """Fit a binomial or Poisson mixed model by Laplace's approximation, as the lme4 package does.
+
+    Args:
+        formula: As in `lmer`. A binomial response is as in `glm`.
+        data, subset, weights, na_action, offset, contrasts, env: As in `lm`.
+        family: `binomial` or `poisson`, perhaps with a link: `binomial(link="probit")`.
+        nAGQ: Only 1, which is Laplace's approximation.
+
+    Returns:
+        The fit.
+
+    Example:
+        >>> cbpp = data("cbpp")
+        >>> fit = glmer("cbind(incidence, size - incidence) ~ period + (1 | herd)", cbpp, binomial)
+        >>> fixef(fit).round(3)
+        (Intercept)     period2     period3     period4
+             -1.398      -0.992      -1.128      -1.580
+    """
+    caller = Caller(glmer)
+    if hasattr(family, "columns") or isinstance(family, Mapping):
+        raise LmfitError("as in R, `glmer` takes the data second and the family third")
+    given = {"family": family, "nAGQ": nAGQ, "subset": subset, "weights": weights}
+    given |= {"na_action": na_action, "offset": offset, "contrasts": contrasts, "env": env}
+    return Glmer.from_request(*new_request("glmer", formula, data, given, caller, "random"))

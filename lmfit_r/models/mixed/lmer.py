@@ -1,0 +1,148 @@
+"""`lmer`: the linear mixed model."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import ModelError
+from lmfit_r.core.call import new_request
+from lmfit_r.core.caller import Caller
+from lmfit_r.core.estimates import Estimates
+from lmfit_r.core.least_squares import check_range
+from lmfit_r.design.columns import Design
+from lmfit_r.design.frame import Frame
+from lmfit_r.design.request import Request
+from lmfit_r.design.response import numeric_response, response_of
+from lmfit_r.language.tree import Node
+from lmfit_r.models.mixed.fit import MixedFit
+from lmfit_r.solve.least_squares import least_squares
+from lmfit_r.solve.mixed.linear import LinearProblem, LinearSolution, fit_linear
+from lmfit_r.solve.mixed.profile import Likelihood, linear_likelihood
+from lmfit_r.solve.mixed.small_samples import kenward_roger, satterthwaite
+
+_RANK_TOLERANCE = 1e-7
+
+
+class Lmer(MixedFit):
+    """What `lmer` returns."""
+
+    kind = "lmer"
+    has_sigma = True
+    likelihood_name = "least squares"  # So it can be tested against the fit from `lm`.
+    extra_arguments = ("REML",)
+    default_residuals = "response"
+    term_tests: ClassVar[tuple[str, ...]] = ("Chisq", "F")
+    solution: LinearSolution
+
+    def __init__(self, request: Request, frame: Frame, design: Design) -> None:
+        self.response = numeric_response(*response_of(request, frame))
+        super().__init__(request, frame, design)
+        y = self.response if self.total_offset is None else self.response - self.total_offset
+        self.without_groups = least_squares(self.matrix, y, self.case_weights, _RANK_TOLERANCE)
+        check_range(self.without_groups)
+        if self.n <= self.rank:
+            raise ModelError("there are as many fixed effects as rows, so no variance is left")
+        fixed = self.kept_matrix.dense().T
+        problem = LinearProblem.of(self.structure, fixed, y, self.case_weights, self.without_groups)
+        # Without fixed effects the two criteria are one, which lme4 calls maximum likelihood.
+        self.reml = bool(request.arguments.get("REML", True) and self.rank)
+        self.solution = fit_linear(problem, self.reml)
+        self.converged = self.solution.converged
+
+    @cached_property
+    def _other_solution(self) -> LinearSolution:
+        """The fit by the other criterion, which needs no new pass over the rows."""
+        return fit_linear(self.solution.problem, not self.reml)
+
+    def by_maximum_likelihood(self) -> Self:
+        if not self.reml:
+            return self
+        other = copy.copy(self)
+        for name in list(vars(other)):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                del vars(other)[name]
+        other.reml, other.solution = False, self._other_solution
+        words = self.request.words | {"REML": Node("constant", "FALSE")}
+        arguments = self.request.arguments | {"REML": False}
+        other.request = replace(self.request, words=words, arguments=arguments)
+        return other
+
+    def likelihood(self) -> Likelihood:
+        return linear_likelihood(self._other_solution if self.reml else self.solution)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return replace(self.working_estimates, df_method=satterthwaite(self.solution))
+
+    @cached_property
+    def _kenward_roger_estimates(self) -> Estimates:
+        if self.reml:
+            method = kenward_roger(self.solution)
+        else:
+            method = kenward_roger(self._other_solution, by_ml=self.solution)
+        adjusted = self.working_estimates.with_covariance(method.adjusted_covariance)
+        return replace(adjusted, df_method=method)
+
+    def estimates_by(self, method: str) -> Estimates:
+        if method == "Kenward-Roger":
+            return self._kenward_roger_estimates
+        return self.estimates if method == "Satterthwaite" else self.working_estimates
+
+    @cached_property
+    def eta(self) -> Array:
+        """The linear predictor, with the offset and the random effects."""
+        fixed = self.working_estimates.times(self.matrix, self.total_offset)
+        return fixed + self.structure.times(self.solution.effects)
+
+    @property
+    def mu(self) -> Array:
+        return self.eta
+
+    @property
+    def deviance(self) -> float:
+        """The criterion that was minimised."""
+        return self.solution.criterion
+
+    @property
+    def log_likelihood(self) -> tuple[float, int]:
+        return -self.solution.criterion / 2, self.parameter_count
+
+
+def lmer(
+    formula: str,
+    data: Any = None,
+    REML: bool | None = None,
+    *,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: str | None = None,
+    offset: Any = None,
+    contrasts: Mapping[str, Any] | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> Lmer:
+    """Fit a linear mixed model, as the lme4 and lmerTest packages do.
+
+    Args:
+        formula: R's formula with random terms: `(1 | g)` for an intercept that varies among the
+            levels of `g`, `(x | g)` for a slope too, `(x || g)` for the two uncorrelated,
+            `(1 | a/b)` for `b` nested in `a`, and `(1 | a) + (1 | b)` for crossed factors.
+        data, subset, weights, na_action, offset, contrasts, env: As in `lm`.
+        REML: False for maximum likelihood. The default is restricted maximum likelihood.
+
+    Returns:
+        The fit.
+
+    Example:
+        >>> fit = lmer("Reaction ~ Days + (Days | Subject)", data("sleepstudy"))
+        >>> coef(summary(fit)).iloc[:, :3].round(2)
+                    Estimate Std. Error df
+        (Intercept)   251.41       6.82 17
+        Days           10.47       1.55 17
+    """
+    caller = Caller(lmer)
+    given = {"REML": REML, "subset": subset, "weights": weights, "na_action": na_action}
+    given |= {"offset": offset, "contrasts": contrasts, "env": env}
+    return Lmer.from_request(*new_request("lmer", formula, data, given, caller, "random"))
