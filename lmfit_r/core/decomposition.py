@@ -181,5 +181,9 @@ class HasStrata(Model):
         """Whether each term of `Error()` divides the rows into groups of one size."""
 
     @abstractmethod
+    def mixed_model_call(self) -> str:
+        """The call of `lmer` that fits the same design, and needs no balance."""
+
+    @abstractmethod
     def sources(self) -> list[tuple[Decomposition, str]]:
         """Every stratum, the grand mean's too, with the name of the one that gives its error."""

@@ -8,7 +8,7 @@ from typing import Literal
 
 from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError, listed
-from lmfit_r.language.deparse import deparse
+from lmfit_r.language.deparse import deparse, quoted_string
 from lmfit_r.language.parse import error_at, joined, parse_formula, sides
 from lmfit_r.language.tree import DOT, PRECEDENCE, Node, binding, bracketed, chain
 
@@ -135,7 +135,8 @@ def substitute_dot(node: Node, meaning: Node, inside_calls: bool) -> Node:
 class _Expansion:
     """The algebra of terms. A term is a bit mask over the variables, so products are unions."""
 
-    def __init__(self, allows_bars: bool) -> None:
+    def __init__(self, formula: Node, allows_bars: bool) -> None:
+        self.formula = formula
         self.allows_bars = allows_bars
         self.variables: dict[str, Node] = {}
         self.bits: dict[str, int] = {}
@@ -195,7 +196,7 @@ class _Expansion:
             return {}
         if not _is_algebra(node):
             if not (self.allows_bars and _is_bar(node)):
-                _refuse_unsupported(node)
+                _refuse_unsupported(node, self.formula)
             return {self.variable(node): None}
         if node.value == "-":
             self.expand(node.args[0], not adding)
@@ -219,17 +220,24 @@ def _check_count(terms: dict[int, None]) -> None:
     limits.check(len(terms), limits.TERMS, "the formula expands to too many terms")
 
 
-def _refuse_unsupported(node: Node) -> None:
+def _refuse_unsupported(node: Node, formula: Node) -> None:
     if node.kind == "call" and node.value == "Error":
         message = '`Error()` strata are added to the formula of `aov`: aov("y ~ a + Error(block)")'
         raise error_at(node, message)
-    if node.kind == "chain" and node.tags[0] in ("|", "||"):
+    if not _is_bar(node):
+        return
+    if node is sides(formula)[1]:
         message = (
-            "random effects such as `(1 | g)` are not supported. For blocks or repeated measures "
-            'use aov("y ~ a + Error(g)"), and for a mixed model statsmodels\' `mixedlm`; '
-            "for `or`, write `I(a | b)`"
+            "this model has no part after a bar. To absorb fixed effects, use the pyfixest "
+            "package, or make them a term, as in `y ~ x + factor(id)`. For instruments use "
+            "`ivreg`, for random effects `lmer` with `y ~ x + (1 | id)`, and for `or` `I(a | b)`"
         )
-        raise error_at(node, message)
+    else:
+        message = (
+            f"random effects need a mixed model: write lmer({quoted_string(deparse(formula))}, "
+            "data), or `glmer` for a binomial or Poisson response. For `or`, write `I(a | b)`"
+        )
+    raise error_at(node, message)
 
 
 def _members(mask: int, labels: list[str]) -> Term:
@@ -299,7 +307,7 @@ def _separate_random_terms(terms: Terms) -> Terms:
 
 def _expand_terms(formula: Node, allows_bars: bool = False) -> Terms:
     response, right = sides(formula)
-    expansion = _Expansion(allows_bars)
+    expansion = _Expansion(formula, allows_bars)
     if response is not None:
         expansion.variable(response)
     masks = expansion.expand(right)

@@ -20,6 +20,7 @@ from lmfit_r.design.columns import build_design, codes_of, factors_with_indicato
 from lmfit_r.design.frame import Frame, build_frame
 from lmfit_r.design.request import Request, check_contrasts
 from lmfit_r.design.response import has_several_responses, numeric_response, response_of
+from lmfit_r.language.deparse import deparse, quoted_string
 from lmfit_r.language.parse import error_at, joined, sides
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Term, Terms, expand
@@ -214,6 +215,11 @@ class AovList(Fit, HasStrata):
         # The last `df` is that of the stratum within all the others.
         if frame.count - df < error_model.width:
             warn("Error() model is singular")
+        if not (error_model.numbers or error_model.even):
+            warn(
+                "the `Error()` strata are unbalanced, so these F tests are not the usual ones. "
+                f"Fit a mixed model instead: {self.mixed_model_call()}"
+            )
         return parts
 
     def pooled(self) -> LeastSquares:
@@ -222,6 +228,27 @@ class AovList(Fit, HasStrata):
     @property
     def even(self) -> bool:
         return _ErrorModel(self._error_terms, self.frame).even
+
+    def mixed_model_call(self) -> str:
+        terms, error_terms = self.request.terms, self._error_terms
+        error_model = _ErrorModel(error_terms, self.frame)
+        right = [deparse(sides(terms.simplified())[1])]
+        for term in error_terms.terms:
+            # A term with one row in each of its cells is the residual.
+            if np.bincount(error_model.groups(term)[0].codes).max() > 1:
+                right.append(f"(1 | {':'.join(term)})")
+        arguments = [quoted_string(f"{terms.response} ~ {' + '.join(right)}")]
+        words = self.request.words
+        if "data" in words:
+            arguments.append(
+                f"data={words['data'].value if words['data'].kind == 'name' else '...'}"
+            )
+        if "subset" in words:
+            subset = self.request.arguments["subset"]
+            arguments.append(
+                f"subset={quoted_string(subset) if isinstance(subset, str) else '...'}"
+            )
+        return f"lmer({', '.join(arguments)})"
 
     def sources(self) -> list[tuple[Decomposition, str]]:
         first = next(iter(self.decompositions))

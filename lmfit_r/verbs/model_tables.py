@@ -202,7 +202,8 @@ def _error_variances(fit: object, pooled: LeastSquares) -> dict[str, float]:
         for label in part.terms():
             if label in variances:
                 raise ModelError(
-                    f"`model_tables` needs each term in one stratum, but `{label}` is in several"
+                    f"`model_tables` needs each term in one stratum, but `{label}` is in several. "
+                    f"Use `emmeans` of a mixed model instead: {fit.mixed_model_call()}"
                 )
             variances[label] = part.dispersion
     return variances

@@ -68,7 +68,7 @@ def test_numbered_subjects_warn():
         (glm, "yield ~ N + Error(block)", "formula of `aov`"),
         (aov, "yield ~ N * Error(block)", "are added"),
         (aov, "yield ~ Error(N) + Error(block)", "has one"),
-        (lm, "yield ~ N + (1 | block)", "Error.*statsmodels"),
+        (lm, "yield ~ N + (1 | block)", "write lmer"),
     ],
 )
 def test_formulas_that_are_refused(fitter, formula, message):
@@ -76,6 +76,7 @@ def test_formulas_that_are_refused(fitter, formula, message):
         fitter(formula, data=NPK)
 
 
+@pytest.mark.filterwarnings("ignore:.*strata are unbalanced")
 def test_what_strata_refuse():
     with pytest.raises(ModelError, match="weights"):
         aov("yield ~ N + Error(block)", NPK, weights="yield")
@@ -101,6 +102,7 @@ def test_the_parts_of_an_interaction_add_up():
 
 @pytest.mark.parametrize("error", ["block/(N + P)", "block + N:P:K + K"])
 @pytest.mark.filterwarnings("ignore:Error")
+@pytest.mark.filterwarnings("ignore:.*strata are unbalanced")
 def test_the_sparse_route_agrees_with_the_dense(error, monkeypatch):
     formula, rows = f"yield ~ N * P + Error({error})", NPK.iloc[2:]
     dense = tidy(aov(formula, rows))
@@ -126,11 +128,12 @@ def test_means_at_a_covariate_are_those_of_lme_and_say_so():
 @pytest.mark.parametrize(
     ("formula", "start", "message"),
     [
-        ("yield ~ N + Error(block)", 1, "needs balanced strata.*mixedlm"),
+        ("yield ~ N + Error(block)", 1, "needs balanced strata.*lmer"),
         ("yield ~ N + I(yield > 55) + Error(block)", 0, "needs balanced strata"),
         ("yield ~ N + block + Error(block)", 0, "`block` has no residuals"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*strata are unbalanced")
 def test_means_that_strata_cannot_give_are_refused(formula, start, message):
     with pytest.raises(ModelError, match=message):
         emmeans(aov(formula, NPK.iloc[start:]), "~ N")
@@ -146,3 +149,16 @@ def test_a_refusal_says_what_to_do():
 def test_numbered_subjects_get_a_warning_inside_an_interaction():
     with pytest.warns(LmfitWarning, match=r"write `factor\(id\)`"):
         aov("yield ~ N + Error(id:N)", NPK.assign(id=NPK.block.astype(int)))
+
+
+def test_unbalanced_strata_show_the_mixed_model_to_fit():
+    lost = NPK.iloc[1:]
+    with pytest.warns(
+        match=r'lmer\("yield ~ N \+ \(1 \| block\) \+ \(1 \| block:P\)", data=lost\)'
+    ):
+        aov("yield ~ N + Error(block/P)", lost)
+
+
+def test_a_bar_between_parts_names_the_packages_for_it():
+    with pytest.raises(FormulaError, match="pyfixest.*ivreg.*lmer"):
+        lm("yield ~ N | block", NPK)

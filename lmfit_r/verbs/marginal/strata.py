@@ -12,25 +12,21 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.values.vectors import array_of
 
-_INSTEAD = (
-    "Make the subjects or blocks a term, as in `y ~ subject + a`, for comparisons within them, "
-    "or fit a mixed model, as statsmodels' `mixedlm` does"
-)
-
 
 def _with_strata(fit: HasStrata, verb: str) -> LeastSquares:
     """The pooled fit, whose estimates are the strata's own if each effect lies in just one."""
     model, sources = fit.pooled(), fit.sources()
+    instead = f"Fit a mixed model instead: {fit.mixed_model_call()}"
     if not fit.even or sum(part.solution.rank for part, _ in sources) != model.rank:
         raise ModelError(
             f"`{verb}` needs balanced strata: factors in `Error()`, equally many rows for each "
-            f"subject or block, and each effect in just one stratum. {_INSTEAD}"
+            f"subject or block, and each effect in just one stratum. {instead}"
         )
     solution, strata = model.solution, dict[str, list[Array]]()
     for part, name in sources:
         error = fit.decompositions[name]
         if part.solution.rank and not error.df_residual:
-            raise ModelError(f"the stratum `{name}` has no residuals to give an error. {_INSTEAD}")
+            raise ModelError(f"the stratum `{name}` has no residuals to give an error. {instead}")
         if part.solution.rank:
             root = np.zeros((len(model.design.names), len(part.solution.root)))
             root[part.columns] = part.solution.root[:, :-1].T * error.dispersion**0.5
