@@ -24,6 +24,7 @@ from pathlib import Path
 import classical
 import cliffs
 import curves
+import mixed
 import pandas as pd
 import resampling
 import workloads
@@ -33,7 +34,8 @@ from workloads import numbers, table
 import lmfit_r
 
 GROUPS = workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | curves.GROUPS | resampling.GROUPS
-PEERS = ("R", "fixest", "statsmodels", "pyfixest")
+GROUPS |= mixed.GROUPS
+PEERS = ("R", "fixest", "statsmodels", "pyfixest", "mixedlm")
 BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.
 PATIENCE = 8  # Repeats stop once they have taken this long.
 BATCH = (
@@ -66,6 +68,7 @@ def time_python(contender, workload, frame):
     imports = {
         "statsmodels": "import statsmodels.formula.api as smf",
         "pyfixest": "import pyfixest as pf",
+        "mixedlm": "import mixedlm",
     }
     code = compile(workload.code[contender], "<benchmark>", "exec")
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
