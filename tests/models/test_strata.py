@@ -160,5 +160,5 @@ def test_unbalanced_strata_show_the_mixed_model_to_fit():
 
 
 def test_a_bar_between_parts_names_the_packages_for_it():
-    with pytest.raises(FormulaError, match="pyfixest.*ivreg.*lmer"):
+    with pytest.raises(FormulaError, match=r"pyfixest.*ivreg.*lmer"):
         lm("yield ~ N | block", NPK)
