@@ -23,8 +23,8 @@ from pathlib import Path
 
 import classical
 import cliffs
-import curves
 import mixed
+import other_models
 import pandas as pd
 import resampling
 import workloads
@@ -33,7 +33,9 @@ from workloads import numbers, table
 
 import lmfit_r
 
-GROUPS = workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | curves.GROUPS | resampling.GROUPS
+GROUPS = (
+    workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | other_models.GROUPS | resampling.GROUPS
+)
 GROUPS |= mixed.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest", "mixedlm")
 BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.

@@ -243,6 +243,9 @@ from lmfit_r.models.generalized.fit import glm
 from lmfit_r.models.generalized.negative_binomial import GlmNb as GlmNb
 from lmfit_r.models.generalized.negative_binomial import glm_nb
 from lmfit_r.models.generalized.summary import GlmSummary as GlmSummary
+from lmfit_r.models.instrumental.fit import Ivreg as Ivreg
+from lmfit_r.models.instrumental.fit import ivreg
+from lmfit_r.models.instrumental.summary import IvregSummary as IvregSummary
 from lmfit_r.models.lm import Lm as Lm
 from lmfit_r.models.lm import LmSummary as LmSummary
 from lmfit_r.models.lm import lm, summary_lm
@@ -268,6 +271,10 @@ from lmfit_r.models.multivariate import Mlm as Mlm
 from lmfit_r.models.nonlinear.fit import Nls as Nls
 from lmfit_r.models.nonlinear.fit import nls
 from lmfit_r.models.nonlinear.printing import NlsSummary as NlsSummary
+from lmfit_r.models.resistant.fit import Rlm as Rlm
+from lmfit_r.models.resistant.fit import rlm
+from lmfit_r.models.resistant.printing import RlmSummary as RlmSummary
+from lmfit_r.models.resistant.psi import psi_bisquare, psi_hampel, psi_huber
 from lmfit_r.models.ridge import PenaltyChoices as PenaltyChoices
 from lmfit_r.models.ridge import RidgeFit as RidgeFit
 from lmfit_r.models.ridge import lm_ridge, select
@@ -524,6 +531,7 @@ __all__ = [
     "interaction_plot",
     "inverse_gaussian",
     "isSingular",
+    "ivreg",
     "jitter",
     "joint_tests",
     "kruskal_test",
@@ -599,6 +607,9 @@ __all__ = [
     "prop_test",
     "prop_trend_test",
     "proportions",
+    "psi_bisquare",
+    "psi_hampel",
+    "psi_huber",
     "pt",
     "ptukey",
     "punif",
@@ -645,6 +656,7 @@ __all__ = [
     "rf",
     "rgamma",
     "rgb",
+    "rlm",
     "rlnorm",
     "rlogis",
     "rnorm",

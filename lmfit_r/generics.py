@@ -28,6 +28,8 @@ from lmfit_r.models.fit import Fit
 from lmfit_r.models.fitted_curve import FittedCurve
 from lmfit_r.models.generalized.fit import Glm
 from lmfit_r.models.generalized.summary import GlmSummary
+from lmfit_r.models.instrumental.fit import Ivreg
+from lmfit_r.models.instrumental.summary import IvregSummary
 from lmfit_r.models.lm import Lm, LmSummary
 from lmfit_r.models.local.fit import Loess
 from lmfit_r.models.local.printing import LoessSummary
@@ -38,6 +40,8 @@ from lmfit_r.models.mixed.summary import MixedSummary
 from lmfit_r.models.multivariate import Maov, Mlm
 from lmfit_r.models.nonlinear.fit import Nls
 from lmfit_r.models.nonlinear.printing import NlsSummary
+from lmfit_r.models.resistant.fit import Rlm
+from lmfit_r.models.resistant.printing import RlmSummary
 from lmfit_r.models.ridge import PenaltyChoices, RidgeFit
 from lmfit_r.models.strata import AovList
 from lmfit_r.models.summary import Summary
@@ -98,6 +102,12 @@ def summary(object: Glht, test: Procedure | None = None) -> GlhtSummary: ...
 @overload
 def summary(object: Nls, correlation: bool = False) -> NlsSummary: ...
 @overload
+def summary(object: Rlm, correlation: bool = False) -> RlmSummary: ...
+@overload
+def summary(  # type: ignore[overload-overlap]
+    object: Ivreg, vcov: Any = None, df: float | None = None, diagnostics: bool = False
+) -> IvregSummary: ...
+@overload
 def summary(object: Loess) -> LoessSummary: ...  # type: ignore[overload-overlap]
 @overload
 def summary(object: RidgeFit) -> PenaltyChoices: ...  # type: ignore[overload-overlap]
@@ -150,6 +160,8 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
             `glht`, `test` is `adjusted()` or `univariate()`.
         infer, options: For marginal means: whether to show limits and tests, as a pair; and
             `level`, `adjust`, `by`, `type`, `null`, `side` and `delta`.
+        vcov, df, diagnostics: For `ivreg`: another covariance, as in `coeftest`; the degrees of
+            freedom of the tests; and whether to test the instruments.
         pool: For `lmList`: use one residual standard error for all groups.
         parm, high_moments, extremes: For a bootstrap: the statistics wanted, by name, and whether
             to add skewness and kurtosis, or the range.

@@ -55,6 +55,8 @@ EXAMPLES = {
     "lm_ridge": lambda d: r.lm_ridge("y ~ x + g", d, lambda_=2),
     "lmer": lambda d: r.lmer("y ~ x + g + (1 | subject)", d),
     "glmer": lambda d: r.glmer("events ~ x + g + (1 | subject)", d, r.poisson),
+    "rlm": lambda d: r.rlm("y ~ x + g", d),
+    "ivreg": lambda d: r.ivreg("y ~ x + g | instrument + g", d),
     # The toys.
     "ridge": lambda d: toy_models.Ridge.fit("y ~ x + g", d),
     "published": lambda d: toy_models.Published(),

@@ -1,6 +1,6 @@
-"""Compare `nls`, `loess`, `lm_ridge` and `prcomp` with live R on random problems.
+"""Compare `nls`, `loess`, `lm_ridge`, `prcomp`, `rlm` and `ivreg` with live R on random problems.
 
-cd tests && python -m tools.random_curves nls 200
+cd tests && python -m tools.random_other_models nls 200
 """
 
 import sys
@@ -139,7 +139,47 @@ def prcomp_problem(rng):
     )
 
 
+def _translated(lines):
+    """Lines that are the same in both languages, but for Python's quotes and underscores."""
+    in_r = [line.replace("'", "").replace("psi_", "psi.").replace("_est", ".est") for line in lines]
+    in_r = [line.replace("True", "TRUE").replace(".w)", "$w)").replace("d.", "d$") for line in in_r]
+    return _both(in_r, [lines[0], *(f"show({line})" for line in lines[1:])])
+
+
+def rlm_problem(rng):
+    d = _predictors(rng).assign(g=lambda d: np.resize(list("abc"), len(d)))
+    d["y"] += rng.standard_t(1.5, len(d)) / 3
+    formula = rng.choice(["y ~ x + z", "y ~ x * g", "y ~ z + u - 1", "y ~ x + offset(w)"])
+    options = [f"'{formula}'", "d"]
+    if rng.random() < 0.3:
+        options.append("weights='w'")
+    options.append(rng.choice(["psi=psi_huber", "k=2", "psi=psi_hampel", "psi=psi_bisquare"]))
+    if rng.random() < 0.3:
+        options.append('scale_est="Huber"')
+    shown = ["fit", "summary(fit, correlation=True)", "sum(fit.w)", "confint(fit)", "Anova(fit)"]
+    return _with_gaps(rng, d), *_translated([f"fit = rlm({', '.join(options)})", *shown])
+
+
+def ivreg_problem(rng):
+    d = _predictors(rng).assign(g=lambda d: np.resize(list("abc"), len(d)))
+    d["firm"] = rng.integers(8, size=len(d))
+    formulas = [
+        "y ~ x | u",
+        "y ~ x + g | u + v + g",
+        "y ~ x + z + w | u + v + w + g",
+        "y ~ x - 1 | u + v - 1",
+        "y ~ x + g | . - x + u + v",
+    ]
+    formula = rng.choice(formulas)
+    weights = ", weights='w'" if rng.random() < 0.3 else ""
+    shown = ["fit", "summary(fit, diagnostics=True)", "confint(fit)", 'vcovHC(fit, type="HC1")']
+    shown += ["summary(fit, vcov=vcovHC, diagnostics=True)", "vcovCL(fit, d.firm)"]
+    return _with_gaps(rng, d), *_translated([f"fit = ivreg('{formula}', data=d{weights})", *shown])
+
+
 PROBLEMS = {
+    "rlm": rlm_problem,
+    "ivreg": ivreg_problem,
     "nls": nls_problem,
     "loess": loess_problem,
     "lm_ridge": ridge_problem,

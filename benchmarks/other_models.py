@@ -1,4 +1,4 @@
-"""Curves, smooths, ridge regression and principal components."""
+"""Curves, smooths, ridge regression, principal components, `rlm` and `ivreg`."""
 
 import numpy as np
 from workloads import Workload, numbers, table
@@ -71,8 +71,42 @@ def _many_columns(rows, columns):
     ]
 
 
+def _with_outliers(d, rng):
+    d["y"] += rng.standard_t(2, len(d))
+
+
+def _instrumented(d, rng):
+    d["x1"] += d["x5"] + d["x6"] / 2
+
+
+def _rlm_and_ivreg(rows):
+    formula, parts = f"y ~ {numbers(4)} + f1", "y ~ x1 + x2 + x3 + f1 | x5 + x6 + x2 + x3 + f1"
+    return [
+        Workload(
+            f"rlm, {rows:,} rows",
+            table(rows, 4, [4], shape=_with_outliers),
+            {
+                "lmfit_r": f"coef(summary(rlm('{formula}', d)))",
+                "R": f"coef(summary(rlm({formula}, d)))",
+                "statsmodels": f"smf.rlm('{formula}', d).fit().bse",
+            },
+        ),
+        Workload(
+            f"ivreg with diagnostics, {rows:,} rows",
+            table(rows, 6, [4], shape=_instrumented),
+            {
+                "lmfit_r": f"summary(ivreg('{parts}', d), diagnostics=True).diagnostics",
+                "R": f"summary(AER::ivreg({parts}, data = d), diagnostics = TRUE)$diagnostics",
+                "fixest": "coeftable(feols(y ~ x2 + x3 + f1 | x1 ~ x5 + x6, d, vcov = 'iid'))",
+            },
+        ),
+    ]
+
+
 GROUPS = {
-    "curves": [
+    "other_models": [
+        *_rlm_and_ivreg(80),
+        *_rlm_and_ivreg(200_000),
         *_nls(40),
         *_nls(100_000),
         *_loess(100),
