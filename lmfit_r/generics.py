@@ -176,8 +176,9 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
         >>> show(summary(fit).r_squared)
         [1] 0.6510794
     """
-    container = isinstance(object, pd.Series | pd.DataFrame | np.ndarray)
-    if (container or not isinstance(object, Printed)) and not hasattr(type(object), "summary"):
+    is_container = isinstance(object, pd.Series | pd.DataFrame | np.ndarray)
+    is_data = is_container or not isinstance(object, Printed)
+    if is_data and not hasattr(type(object), "summary"):
         return summarise(object, *args, **keywords)
     return _method(object, "summary")(object, *args, **keywords)
 
@@ -299,7 +300,10 @@ def resid(object: Any, type: str | None = None) -> Any:
     return _method(object, "get_resid")(object, type)
 
 
-coefficients, fitted_values, residuals = coef, fitted, resid
+# R's longer names for the same functions.
+coefficients = coef
+fitted_values = fitted
+residuals = resid
 
 
 def nobs(object: HasDesign | Mlm | AovList | HasLikelihood | CoefTest) -> int:
@@ -580,7 +584,9 @@ def plot(x: Any, y: Any = None, *args: Any, **keywords: Any) -> Any:  # type: ig
         'log(hp)'
     """
     if _has_method(x, "plot"):
-        return x.plot(*(() if y is None else (y,)), *args, **keywords)
+        if y is not None:
+            args = (y, *args)
+        return x.plot(*args, **keywords)
     return plot_data(Caller(plot), x, y, *args, **keywords)
 
 

@@ -67,29 +67,28 @@ _MOST_ECHOED_VALUES = 30
 
 def na_action_name(name: object) -> str:
     """R's name for "na.omit", "na_omit" or "omit"."""
-    written = name.replace("_", ".") if isinstance(name, str) else name
-    if isinstance(written, str) and not written.startswith("na"):
-        written = f"na.{written}"
+    written = name
+    if isinstance(name, str):
+        dotted = name.replace("_", ".")
+        written = dotted if dotted.startswith("na") else f"na.{dotted}"
     return choose("na_action", written, NA_ACTIONS)
 
 
 def _literal(value: object) -> Node | None:
-    """A small Python value in R's spelling."""
+    """A small Python value in R's spelling, or None if it has none."""
     if isinstance(value, bool):
         return Node("constant", str(value).upper())
-    if isinstance(value, str | Real):
-        return Node("string", value) if isinstance(value, str) else Node("number", float(value))
+    if isinstance(value, str):
+        return Node("string", value)
+    if isinstance(value, Real):
+        return Node("number", float(value))
     if not isinstance(value, list | tuple | dict) or len(value) > _MOST_ECHOED_VALUES:
         return None
-    pairs = value.items() if isinstance(value, dict) else (("", item) for item in value)
-    matrix = Node("verbatim", "<matrix>") if isinstance(value, dict) else None
-    parts = [(str(name), _literal(item) or matrix) for name, item in pairs]
-    whole = [(name, part) for name, part in parts if part]
-    return (
-        call("list" if isinstance(value, dict) else "c", whole)
-        if len(whole) == len(parts)
-        else None
-    )
+    if isinstance(value, dict):
+        matrix = Node("verbatim", "<matrix>")
+        return call("list", [(str(key), _literal(item) or matrix) for key, item in value.items()])
+    items = [node for node in map(_literal, value) if node]
+    return call("c", [("", node) for node in items]) if len(items) == len(value) else None
 
 
 def _family_words(given: Any, caller: Caller) -> Node:
@@ -101,22 +100,24 @@ def _family_words(given: Any, caller: Caller) -> Node:
         arguments.insert(0, ("theta", Node("number", family.distribution.theta)))
     if words.kind == "verbatim":
         return call(name, arguments)
-    spelt = str(words.value).rpartition(".")[2].replace("_", ".")
-    return replace(words, value=spelt) if spelt == name else words
+    written = str(words.value).rpartition(".")[2].replace("_", ".")
+    return replace(words, value=written) if written == name else words
 
 
 def _contrast_words(literal: Node, given: dict[str, Any], caller: Caller) -> Node:
     """`list(g = contr.sum(3))`: matrices as the caller wrote them, and functions by R's names."""
-    spelt = caller.entries("contrasts")
+    written = caller.entries("contrasts")
     for key, choice in given.items():
         if is_ours(choice):
-            spelt[key] = Node("name", choice.__name__.replace("_", "."))
-    pairs = zip(given, literal.args)
-    parts = (spelt.get(key, own) if own.kind == "verbatim" else own for key, own in pairs)
+            written[key] = Node("name", choice.__name__.replace("_", "."))
+    parts = [
+        written.get(key, node) if node.kind == "verbatim" else node
+        for key, node in zip(given, literal.args)
+    ]
     return replace(literal, args=tuple(parts))
 
 
-def _words(name: str, value: Any, caller: Caller) -> Node:
+def _argument_words(name: str, value: Any, caller: Caller) -> Node:
     """An argument as the `Call:` line shows it."""
     if name in EXPRESSIONS and isinstance(value, str):
         return parse(value)
@@ -124,10 +125,10 @@ def _words(name: str, value: Any, caller: Caller) -> Node:
         return Node("name", na_action_name(value))
     # Python's row positions would be read as R's row numbers, so they are not translated.
     literal = None if name in ("subset", "data") else _literal(value)
-    named = isinstance(caller.written.get(name), ast.Name)
+    is_variable = isinstance(caller.written.get(name), ast.Name)
     if literal and name == "contrasts" and isinstance(value, dict):
         literal = _contrast_words(literal, value, caller)
-    if literal and (isinstance(value, str | Real | dict) or not named):
+    if literal and (isinstance(value, str | Real | dict) or not is_variable):
         return literal
     if name == "family":
         return _family_words(value, caller)
@@ -147,6 +148,6 @@ def call_words(
         if given[name] is None:
             words.pop(name, None)
         elif name != "env":
-            words[name] = _words(name, given[name], caller)
+            words[name] = _argument_words(name, given[name], caller)
     order = dict.fromkeys([*_ORDER.get(function, _ORDER["lm"]), *words])
     return {name.replace("_", "."): words[name] for name in order if name in words}
