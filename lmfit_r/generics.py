@@ -370,7 +370,9 @@ def anova(
         group      2  3.7663  1.8832  4.8461 0.01591
         Residuals 27 10.4921  0.3886
     """
-    return _method(object, "anova")(object, *others, test=test, dispersion=dispersion, **options)
+    # With a mixed model in any place, the comparison is lme4's.
+    leader = next((fit for fit in others if isinstance(fit, MixedFit)), object)
+    return _method(leader, "anova")(object, *others, test=test, dispersion=dispersion, **options)
 
 
 @overload

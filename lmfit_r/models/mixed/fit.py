@@ -16,14 +16,14 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.mixed import comparison, effects, intervals, plots, prediction, term_tests
 from lmfit_r.models.mixed.base import MixedModel
-from lmfit_r.models.mixed.summary import MixedSummary, fit_listing
+from lmfit_r.models.mixed.summary import MixedSummary, fit_listing, unbroken
 from lmfit_r.results.anova_table import AnovaTable
 
 
 class MixedFit(Fit, MixedModel):
     """What `lmer` and `glmer` return."""
 
-    instead = "Rows of the same group are not independent"
+    instead = "Test its terms with `anova`, `drop1` or `ranova`, and check it with `plot`"
     _fields = (
         "coefficients", "residuals", "fitted_values", "df_residual", "offset", "na_action", "call",
         "terms", "model", "converged",
@@ -85,3 +85,6 @@ class MixedFit(Fit, MixedModel):
 
     def _listing(self, style: Style) -> Listing:
         return fit_listing(self, style)
+
+    def _for_export(self, style: Style) -> Listing:
+        return fit_listing(self, unbroken(style))

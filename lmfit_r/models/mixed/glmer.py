@@ -76,10 +76,15 @@ class Glmer(MixedFit, HasFamily):
             ) from None
         self.converged = self.solution.converged
 
+    @property
+    def _at_edge(self) -> bool:
+        """Whether some fitted mean is numerically at the end of its range, as under separation."""
+        variances = self.family.distribution.variance(self.mu)
+        return bool(variances[self.problem.weights > 0].min() < _SEPARATED)
+
     def warn_of_trouble(self) -> None:
         super().warn_of_trouble()
-        variances = self.family.distribution.variance(self.mu)
-        if variances[self.problem.weights > 0].min() < _SEPARATED:
+        if self._at_edge:
             warn(
                 "some fitted means are numerically at the end of their range. If a predictor "
                 "separates the outcomes, its estimate and standard error mean nothing"
@@ -97,8 +102,13 @@ class Glmer(MixedFit, HasFamily):
         if large or self.singular or not self.rank:
             return self.working_estimates
         covariance = self.solution.hessian_covariance()
+        if covariance is not None and self._at_edge:
+            # Differences can't measure a criterion so flat, and would give errors far too small.
+            shares = covariance.diagonal() / self.working_estimates.covariance.diagonal()
+            if shares.min() < 0.5:
+                covariance = None
         if covariance is None:
-            warn("the Hessian is not positive definite, so the errors take the variances as known")
+            warn("the Hessian is not usable, so the errors take the variances as known")
             return self.working_estimates
         return self.working_estimates.with_covariance(covariance)
 

@@ -3,7 +3,9 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -128,10 +130,12 @@ class Grouping:
     @cached_property
     def order(self) -> Array:
         """The levels' codes in R's order, in which the last variable varies fastest."""
-        keys = []
+        keys: list[list[Any]] = []
         for value, labels in zip(self.values.values(), self._parts):
             if isinstance(value, Factor) and value.text:
                 keys.append(list(map(collation_key, labels)))
+            elif isinstance(value, np.ndarray) and exact_of(value) is not None:
+                keys.append(list(map(Decimal, labels)))  # Floats would tie such long integers.
             else:
                 keys.append(array_of(value)[self._examples].tolist())
         return np.array(sorted(range(self.count), key=list(zip(*keys)).__getitem__))

@@ -1,6 +1,7 @@
 """How a mixed model and its summary print."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import log
 from typing import Any, ClassVar
 
@@ -27,6 +28,11 @@ from lmfit_r.verbs.diagnostics.influence_measures import abbreviated
 
 _MOST_CORRELATED = 12
 _CALL_LABELS = {"data": "Data", "weights": "Weights", "offset": "Offset", "subset": "Subset"}
+
+
+def unbroken(style: Style) -> Style:
+    """The style for an export, whose title must not be broken as on a console."""
+    return replace(style, width=10_000)
 
 
 def _filled(words: Sequence[str], width: int, indent: str = "") -> list[str]:
@@ -104,20 +110,34 @@ def _random_section(model: MixedModel, head: list[str], style: Style, full: bool
     return Section([*head, "Random effects:"], grid, counts, caption="Random effects")
 
 
-def _warning_lines(model: MixedModel, full: bool) -> list[str]:
+def _scales_differ(model: MixedModel) -> bool:
+    """lme4's rule: a numeric column's spread is a thousand times another's, or that far from 1."""
+    columns = model.kept_matrix.dense().T
+    spreads = [column.std(ddof=1) for column in columns if not np.isin(column, (0, 1)).all()]
+    return max([1.0, *spreads]) > 1000 * min([1.0, *spreads])
+
+
+def _fit_warnings(model: MixedModel) -> list[str]:
     lines = []
     dropped = len(model.design.names) - model.rank
     if dropped:
         what = "1 column / coefficient" if dropped == 1 else f"{dropped} columns / coefficients"
+        lines.append(f"fixed-effect model matrix is rank deficient so dropping {what}")
+    if _scales_differ(model):
         lines += [
-            "fit warnings:",
-            f"fixed-effect model matrix is rank deficient so dropping {what}",
+            "Some predictor variables are on very different scales: consider rescaling. ",
+            "You may also use (g)lmerControl(autoscale = TRUE) to improve numerical stability.",
         ]
+    return ["fit warnings:", *lines] if lines else []
+
+
+def _warning_lines(model: MixedModel, full: bool) -> list[str]:
+    """The last lines. They are R's to the letter, and so name R's optimiser and its options."""
+    lines = _fit_warnings(model)
     if not model.converged:
         return [*lines, "Model failed to converge", ""]
     if not model.singular:
         return lines
-    # The text is R's to the letter, and so names R's optimiser.
     optimizer = "nloptwrap" if model.has_sigma else "Nelder_Mead"
     code = f"optimizer ({optimizer}) convergence code: 0 (OK)"
     if full:
@@ -205,6 +225,9 @@ class MixedSummary(Summary):
             *self._correlation_section(),
             Section(foot=_warning_lines(model, full=True)),
         ]
+
+    def _for_export(self, style: Style) -> Listing:
+        return self._listing(unbroken(style))
 
     def tidy(self, *args: Any, **keywords: Any) -> pd.DataFrame:
         """The rows of `tidy(fit)`."""

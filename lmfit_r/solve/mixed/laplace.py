@@ -209,11 +209,14 @@ class LaplaceSolution:
             below = [self.evaluate(self.parameters - step).gradient for step in steps]
             hessian = (np.array(above) - np.array(below)) / (2 * _DIFFERENCE)
             count = len(self.theta)
-            covariance = invert_information((hessian + hessian.T) / 4)[count:, count:]
-            np.linalg.cholesky(covariance)
+            information = (hessian + hessian.T) / 4
+            cross = information[count:, :count]
+            lost = cross @ invert_information(information[:count, :count]) @ cross.T
+            factor = np.linalg.cholesky(information[count:, count:] - lost)
         except np.linalg.LinAlgError:
             return None
-        return self.basis @ covariance @ self.basis.T
+        root = np.linalg.solve(factor, self.basis.T)
+        return root.T @ root
 
 
 def _first_stage(problem: GeneralisedProblem, eta: Array) -> Minimum[LaplaceCriterion]:
