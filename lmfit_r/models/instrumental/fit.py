@@ -48,9 +48,9 @@ class Ivreg(TwoStageModel):
         """The coefficient table, perhaps with another covariance, and the instruments' tests."""
         return IvregSummary(self, vcov, df, diagnostics)
 
-    def anova(
+    def anova(  # type: ignore[override]
         self, *others: Any, test: None = None, dispersion: None = None, vcov: Any = None
-    ) -> AnovaTable:  # type: ignore[override]
+    ) -> AnovaTable:
         """A Wald test of the coefficients that one of two fits lacks."""
         if (
             len(others) != 1

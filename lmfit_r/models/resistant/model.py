@@ -34,7 +34,11 @@ from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
 from lmfit_r.verbs import prediction
 
-_PSI_FUNCTIONS = {"psi.huber": psi_huber, "psi.hampel": psi_hampel, "psi.bisquare": psi_bisquare}
+_PSI_FUNCTIONS: dict[str, Callable[..., Array]] = {
+    "psi.huber": psi_huber,
+    "psi.hampel": psi_hampel,
+    "psi.bisquare": psi_bisquare,
+}
 _TUNING_CONSTANTS = ("k", "a", "b", "c")
 
 
