@@ -148,6 +148,13 @@ def _added_cell(value: object, form: CellFormat) -> str:
     return str(value)
 
 
+def _random_effect_rank(label: str) -> int:
+    """The random effects of all the models come first, then the residual, then the groups."""
+    if label.startswith("Groups"):
+        return 2
+    return 1 if label == "SD (Observations)" else 0
+
+
 def _by_model(words: Mapping[str, str]) -> str:
     """The words that the models share, or else those for each: "odds ratios for (1), (2)"."""
     models_with: dict[str, list[str]] = {}
@@ -213,9 +220,7 @@ class ModelSummary(ReportTable):
         """The standard deviations and correlations of any mixed models, and then their groups."""
         labels = dict.fromkeys(label for model in self._models for label in model.random_effects)
         rows = []
-        for label in sorted(
-            labels, key=lambda x: (x.startswith("Groups"), x == "SD (Observations)")
-        ):
+        for label in sorted(labels, key=_random_effect_rank):
             values = [model.random_effects.get(label) for model in self._models]
             write = str if label.startswith("Groups") else form.number
             rows.append((label, ["" if value is None else write(value) for value in values]))

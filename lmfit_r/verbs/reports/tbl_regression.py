@@ -9,6 +9,7 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.foreign_fits import adopt
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.listings.rounding import format_p_journal
 from lmfit_r.results.report_table import by_variable, variable_names
 from lmfit_r.verbs.naming import ratio_name
@@ -46,7 +47,9 @@ class TableOptions:
 
     def uses_profile(self, fit: HasEstimates) -> bool:
         """Whether this fit's intervals come from its profile likelihood."""
-        default = "profile" if self.vcov is None else "wald"
+        # For a mixed model R's tables don't profile, which would also be slow.
+        by_wald = self.vcov is not None or isinstance(fit, HasRandomEffects)
+        default = "wald" if by_wald else "profile"
         return uses_profile(fit, self.ci_method or default, self.vcov) and self.conf_int
 
 
@@ -155,7 +158,8 @@ def tbl_regression(
         estimate_fun: A function from an estimate or a limit to its text.
         pvalue_fun: A function from a p-value to its text.
         conf_int: Whether to show the intervals.
-        ci_method: For a glm, "profile" (the default without `vcov`) or "wald".
+        ci_method: For a glm, "profile" (the default without `vcov`) or "wald". For a mixed
+            model the default is "wald".
         vcov: "HC0" to "HC5", "~cluster", a function or a matrix.
 
     Returns:

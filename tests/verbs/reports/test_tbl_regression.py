@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from tools.example_fits import EXAMPLES, example
 
-from lmfit_r import LmfitError, binomial, data, glm, lm, quasi, tbl_regression
+from lmfit_r import LmfitError, binomial, data, glm, lm, lmer, quasi, tbl_regression
 from lmfit_r.core.abilities import HasEstimates
 
 
@@ -172,3 +172,9 @@ def test_every_model_shows_each_estimate_under_its_own_name(name):
     name_of = dict(zip(fit.estimates.values.tolist(), fit.estimates.kept_names))
     assert len(shown) == len(name_of)
     assert all(name_of[value].endswith(label) for label, value in shown)
+
+
+def test_a_mixed_model_has_the_limits_of_broom_mixed():
+    fit = lmer("Reaction ~ Days + (Days | Subject)", data("sleepstudy"))
+    table = tbl_regression(fit, estimate_fun="{:.2f}".format)
+    assert rows(table) == [["Days", "10.47", "7.21, 13.73", "<0.001"]]
