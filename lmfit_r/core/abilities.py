@@ -71,6 +71,7 @@ class HasEstimates(Model):
 
     needs = "estimates with a covariance"
     shows_aliased: ClassVar[bool] = True  # Whether an aliased coefficient gets a row of NA.
+    has_profile_limits: ClassVar[bool] = False  # Whether `confidence_limits` are from a profile.
 
     @property
     @abstractmethod

@@ -83,6 +83,7 @@ def start_of(request: Request, design: Design) -> Array | None:
 class Glm(Fit, GeneralizedLinear):
     """What `glm` returns: a fit by iteratively reweighted least squares."""
 
+    has_profile_limits = True
     kind = "glm"
     refits_by_reweighting = True
     extra_arguments: ClassVar[tuple[str, ...]] = ("family", "start", "maxit", "epsilon", "control")

@@ -23,6 +23,7 @@ from lmfit_r.results.anova_table import AnovaTable
 class MixedFit(Fit, MixedModel):
     """What `lmer` and `glmer` return."""
 
+    has_profile_limits = True
     instead = "Test its terms with `anova`, `drop1` or `ranova`, and check it with `plot`"
     _fields = (
         "coefficients", "residuals", "fitted_values", "df_residual", "offset", "na_action", "call",

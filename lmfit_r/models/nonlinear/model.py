@@ -35,6 +35,7 @@ from lmfit_r.values.vectors import Value
 class NonlinearModel(FittedCurve, HasEstimates, HasLikelihood, HasDeviance):
     """A curve with its least-squares parameters."""
 
+    has_profile_limits = True
     kind = "nls"
     instead = "`plot_fit` draws the curve, and `anova` compares two fits"
     likelihood_name = "least squares"  # So that it can be tested against a linear model.

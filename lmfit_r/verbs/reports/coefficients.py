@@ -64,7 +64,7 @@ def uses_profile(fit: HasEstimates, ci_method: str, vcov: Any) -> bool:
     wanted = choose("ci_method", str(ci_method).lower(), ("profile", "wald")) == "profile"
     if wanted and vcov is not None:
         raise LmfitError('a profile interval takes no account of `vcov`; use `ci_method="wald"`')
-    return wanted and type(fit).confidence_limits is not HasEstimates.confidence_limits
+    return wanted and fit.has_profile_limits
 
 
 def covariance_name(fit: HasEstimates, vcov: Any) -> str:

@@ -178,3 +178,8 @@ def test_a_mixed_model_has_the_limits_of_broom_mixed():
     fit = lmer("Reaction ~ Days + (Days | Subject)", data("sleepstudy"))
     table = tbl_regression(fit, estimate_fun="{:.2f}".format)
     assert rows(table) == [["Days", "10.47", "7.21, 13.73", "<0.001"]]
+
+
+@pytest.mark.parametrize(("name", "profiled"), [("glm_nb", True), ("nls", True), ("ivreg", False)])
+def test_only_a_profile_is_called_one(name, profiled):
+    assert ("profile" in str(tbl_regression(example(name)))) == profiled
