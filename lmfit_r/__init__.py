@@ -162,6 +162,7 @@ from lmfit_r.describe.flat_tables import FlatTable as FlatTable
 from lmfit_r.describe.flat_tables import ftable
 from lmfit_r.describe.formatting_p_values import format_pval
 from lmfit_r.describe.inline import inline_text
+from lmfit_r.describe.linear_algebra import as_matrix, crossprod, matrix, solve
 from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
 from lmfit_r.describe.printing import print
@@ -178,7 +179,7 @@ from lmfit_r.describe.selecting import (
 )
 from lmfit_r.describe.sequences import expand_grid, gl, rep, seq
 from lmfit_r.describe.showing import show
-from lmfit_r.describe.significant_digits import signif
+from lmfit_r.describe.significant_digits import round_, signif
 from lmfit_r.describe.strings import cat, format_, paste, paste0, sprintf
 from lmfit_r.describe.structure import str_
 from lmfit_r.describe.subsetting import subset, transform
@@ -417,6 +418,7 @@ __all__ = [
     "anova",
     "aov",
     "arrows",
+    "as_matrix",
     "as_tibble",
     "augment",
     "avPlots",
@@ -460,6 +462,7 @@ __all__ = [
     "cov2cor",
     "covratio",
     "crPlots",
+    "crossprod",
     "curve",
     "cut",
     "cv_glm",
@@ -554,6 +557,7 @@ __all__ = [
     "margin_table",
     "matlines",
     "matplot",
+    "matrix",
     "mcnemar_test",
     "mcp",
     "mean",
@@ -660,6 +664,7 @@ __all__ = [
     "rlnorm",
     "rlogis",
     "rnorm",
+    "round_",
     "rowMeans",
     "rowSums",
     "rpois",
@@ -681,6 +686,7 @@ __all__ = [
     "sigma",
     "signif",
     "simulate",
+    "solve",
     "sort",
     "sprintf",
     "step",

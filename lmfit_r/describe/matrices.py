@@ -60,7 +60,7 @@ def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> Parts:
                 name = deparse(words)
         if isinstance(part, Mapping):
             pairs += part.items()
-        else:
+        elif part is not None:  # As in R, so that a loop can start from nothing.
             pairs.append((name, part))
     if not pairs:
         raise DataError("there is nothing to bind")

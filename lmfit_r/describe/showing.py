@@ -42,7 +42,9 @@ def _listing(x: Any, style: Style) -> Listing:
         return [Section(["NULL"])]
     if isinstance(x, Mapping):
         parts = {str(name): _listing(part, style) for name, part in x.items()}
-        return list_listing(parts) or [Section(["list()"])]
+        # A dict whose keys count from 1 is how a list without names is told from a vector.
+        has_names = list(x) != list(range(1, len(x) + 1))
+        return list_listing(parts, has_names) or [Section(["list()"])]
     if isinstance(x, list | tuple) and not _is_rectangular(x):
         parts = {str(number): _listing(item, style) for number, item in enumerate(x, 1)}
         return list_listing(parts, False)

@@ -136,7 +136,11 @@ class Scope:
         if column is None:
             if name in self.env:
                 self.memory.from_env.add(name)
-            return self.admit(name, self.outside.get(name))
+            thing = self.outside.get(name)
+            if thing is None and "." in name.strip("."):
+                # A Python variable can't have a dot, so R's `log.dose` is ported as `log_dose`.
+                thing = self.outside.get(name.replace(".", "_"))
+            return self.admit(name, thing)
         self.memory.from_data.add(name)
         return self.admit(name, column)
 

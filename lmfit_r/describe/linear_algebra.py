@@ -1,0 +1,184 @@
+"""Matrices as a course writes them: `matrix`, `as_matrix`, `solve` and `crossprod`.
+
+numpy does the arithmetic. These keep the names of rows and columns, which numpy would lose.
+"""
+
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.base import limits
+from lmfit_r.base.arguments import float_array
+from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import DataError
+from lmfit_r.base.labelled import Labelled
+from lmfit_r.describe.matrices import matrix_rows
+from lmfit_r.describe.selecting import names_of
+from lmfit_r.listings.vectors import column_numbers
+from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
+from lmfit_r.values.matching import is_unlabelled
+from lmfit_r.values.partitioned import check_in_memory
+
+
+def _only_names(labels: pd.Index | None) -> pd.Index | None:
+    """The labels if they are names, and None if they only number the rows of a matrix."""
+    if labels is None or not len(labels) or is_unlabelled(labels):
+        return None
+    if labels.dtype.kind == "i":
+        return None if 0 in labels else labels
+    is_place = (
+        isinstance(labels[0], str) and labels[0].lstrip().startswith("[") and "," in labels[0]
+    )
+    return None if is_place and labels[0].strip(" [],").isdecimal() else labels
+
+
+def _dimnames(x: Any) -> tuple[pd.Index | None, pd.Index | None]:
+    """The names of the rows and of the columns, a vector being taken as a column."""
+    if isinstance(x, pd.DataFrame):
+        is_counted = x.index.dtype.kind == "i" and x.index.equals(pd.RangeIndex(1, len(x) + 1))
+        rows = None if is_counted and not isinstance(x, Table) else _only_names(x.index)
+        return rows, _only_names(x.columns)
+    if np.ndim(x) == 1:
+        return _only_names(names_of(x)), None
+    return None, getattr(x, "columns", None)
+
+
+def _with_names(values: Array, rows: Any, columns: Any) -> Any:
+    """A matrix that prints as R's: an array if it has no names, and else a table."""
+    if rows is None and columns is None:
+        return RowArray.of(values, None)
+    if values.dtype.kind not in "fiub":
+        raise DataError("only a matrix of numbers can have names; use `data_frame` for text")
+    if columns is None:
+        columns = column_numbers(values.shape[1])
+    if rows is None:
+        return table(Labelled(matrix_rows(len(values)), columns, values), None, UnlabelledTable)
+    return table(Labelled(rows, columns, values))
+
+
+def _two_dimensional(x: Any, name: str) -> Array:
+    check_in_memory(x)
+    values = float_array(x, name)
+    if values.ndim > 2:
+        raise DataError(f"`{name}` must be a matrix or a vector")
+    return values if values.ndim == 2 else values.reshape(-1, 1)
+
+
+def matrix(
+    data: Any = np.nan,
+    nrow: float | None = None,
+    ncol: float | None = None,
+    byrow: bool = False,
+    dimnames: Any = None,
+) -> Any:
+    """A matrix of these values, filled down its columns as in R.
+
+    Args:
+        data: The values, repeated as needed.
+        nrow: The number of rows. By default there are enough for the values.
+        ncol: The number of columns. By default it is 1, or enough for the values.
+        byrow: Whether to fill along the rows instead.
+        dimnames: The names of the rows and of the columns. Either may be None.
+
+    Returns:
+        An array, or a `Table` if there are names.
+
+    Example:
+        >>> matrix([1, 2, 3, 4], nrow=2)
+             [,1] [,2]
+        [1,]    1    3
+        [2,]    2    4
+    """
+    check_in_memory(data)
+    values = np.ravel(np.asarray(data), order="F")
+    if any(size is not None and not size >= 0 for size in (nrow, ncol)) or not len(values):
+        raise DataError("a matrix needs some values, and sizes that aren't negative")
+    if nrow is None:
+        nrow = ceil(len(values) / (ncol or 1))
+    if ncol is None:
+        ncol = ceil(len(values) / (nrow or 1))
+    shape = int(nrow), int(ncol)
+    limits.check(shape[0] * shape[1], limits.GENERATED_VALUES, "the matrix has too many values")
+    filled = np.resize(values, shape[0] * shape[1]).reshape(shape, order="C" if byrow else "F")
+    names = [None, None] if dimnames is None else list(dimnames)
+    is_right = len(names) == 2 and all(x is None or np.size(x) == n for x, n in zip(names, shape))
+    if not is_right or isinstance(dimnames, dict):
+        raise DataError("`dimnames` is a list of two: a name for each row, and for each column")
+    return _with_names(filled, *(x if x is None else list(map(str, np.ravel(x))) for x in names))
+
+
+def as_matrix(x: Any) -> Any:
+    """A data frame of numbers as a matrix, or a vector as a matrix of one column.
+
+    Args:
+        x: A table, a matrix or a vector.
+
+    Returns:
+        A `Table`, or an array if neither the rows nor the columns have names.
+
+    Example:
+        >>> as_matrix(coef(lm("dist ~ speed", data("cars"))))
+                          [,1]
+        (Intercept) -17.579095
+        speed         3.932409
+    """
+    if isinstance(x, RowArray) and x.ndim == 2 and x._rows is not None:
+        return _with_names(_two_dimensional(x, "x"), pd.Index(x._rows).rename(None), x._columns)
+    return _with_names(_two_dimensional(x, "x"), *_dimnames(x))
+
+
+def solve(a: Any, b: Any = None) -> Any:
+    """The inverse of a matrix, or the solution `x` of `a @ x = b`.
+
+    Args:
+        a: A square matrix. One that is singular to working precision is refused, as in R.
+        b: A vector or a matrix, paired with the rows of `a` by position.
+
+    Returns:
+        A matrix, or a vector if `b` is one, whose rows have the names of the columns of `a`.
+
+    Example:
+        >>> solve(matrix([2, 0, 0, 4], 2))
+             [,1] [,2]
+        [1,]  0.5 0.00
+        [2,]  0.0 0.25
+    """
+    square = _two_dimensional(a, "a")
+    right = np.eye(len(square)) if b is None else _two_dimensional(b, "b")
+    if square.shape[0] != square.shape[1] or len(right) != len(square):
+        raise DataError("`a` must be square, and `b` must have as many rows")
+    if np.isfinite(square).all() and not np.linalg.cond(square, 1) < 1 / np.finfo(float).eps:
+        raise DataError("the matrix is singular, so it has no inverse")
+    solution = np.linalg.solve(square, right)
+    rows_of_a, columns_of_a = _dimnames(a)
+    if b is not None and np.ndim(b) < 2:
+        if columns_of_a is None:
+            return RowArray.of(solution[:, 0], None)
+        return _with_names(solution, columns_of_a, None).iloc[:, 0].rename(None)
+    return _with_names(solution, columns_of_a, rows_of_a if b is None else _dimnames(b)[1])
+
+
+def crossprod(x: Any, y: Any = None) -> Any:
+    """The product `x.T @ y`, with rows paired by position.
+
+    Args:
+        x: A matrix, or a vector, which is taken as a column.
+        y: Another. By default it is `x`.
+
+    Returns:
+        A matrix, with the names of their columns.
+
+    Example:
+        >>> crossprod(cbind(a=[1, 2], b=[3, 4]))
+           a  b
+        a  5 11
+        b 11 25
+    """
+    y = x if y is None else y
+    left, right = _two_dimensional(x, "x"), _two_dimensional(y, "y")
+    if len(left) != len(right):
+        raise DataError(f"`x` has {len(left):,} rows, and `y` has {len(right):,}")
+    return _with_names(left.T @ right, _dimnames(x)[1], _dimnames(y)[1])
