@@ -37,5 +37,5 @@ def test_a_dict_that_counts_from_one_is_a_list_without_names(capsys):
 
 
 def test_a_dotted_name_in_a_formula_finds_its_python_spelling():
-    log_dose, y = np.array([1.0, 2, 3, 5]), np.array([2.0, 4, 6, 10])  # noqa: F841, RUF059
+    log_dose, y = np.array([1.0, 2, 3, 5]), np.array([2.0, 4, 6, 10])  # noqa: F841
     assert lm("y ~ log.dose").coefficients["log.dose"] == pytest.approx(2)

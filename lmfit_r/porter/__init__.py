@@ -1,0 +1,1 @@
+"""Porting R scripts and lectures to Python."""

@@ -1,0 +1,309 @@
+"""Statements, as things that the porter both runs and writes.
+
+The porter steers branches and loops itself, and runs the Python of each plain statement. So every
+statement is translated when it is first reached, with its values at hand.
+"""
+
+import enum
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import CONDITIONAL, FUNCTION, CannotPort, Code
+from lmfit_r.porter.layout import Comments, indented, left_as_comment
+from lmfit_r.porter.machine import Environment, Machine
+from lmfit_r.porter.reasons import reason_for
+from lmfit_r.porter.rules import statements as rules
+from lmfit_r.porter.rules.printing import display_call, printing_call
+from lmfit_r.porter.steps import Step
+from lmfit_r.porter.survey import Survey
+from lmfit_r.porter.translation import NO_VALUE
+from lmfit_r.porter.translator import Translator
+
+_SPECULATIVE_ROUNDS = 2
+
+
+class Use(enum.Enum):
+    """What becomes of a statement's value."""
+
+    DISCARD = enum.auto()
+    PRINT = enum.auto()
+    RETURN = enum.auto()
+
+
+class Jump(NamedTuple):
+    """How a statement ended early: by "break", "next" or "return"."""
+
+    kind: str
+    value: Any = None
+
+
+@dataclass
+class Action:
+    """A statement. `repeats` says whether it is in a loop or a function."""
+
+    machine: Machine
+    node: Node
+    repeats: bool
+
+    def run(self, environment: Environment) -> Jump | None:
+        """Do what the statement does."""
+        raise NotImplementedError
+
+    def write(self, comments: Comments) -> list[str]:
+        """Its lines of Python."""
+        raise NotImplementedError
+
+    def expression(self) -> str | None:
+        """What it returns, as one expression, if that is all that it does."""
+        return None
+
+    def speculate(self, environment: Environment) -> None:
+        """Translate a statement that R doesn't reach, as far as the present values allow."""
+        changing = {self.machine.spell(name) for name in Survey().read(self.node).changed}
+        with self.machine.speculation():
+            try:
+                self.run(environment.snapshot(changing))
+            except Exception:  # Each step keeps its own failure, to be written in its place.
+                return
+
+    def _settle_functions(self, lines: list[str], comments: Comments) -> list[str]:
+        """Lines with their functions written out: as lambdas, or else defined above them."""
+        above: list[str] = []
+
+        def write_function(mark: Any) -> str:
+            definition = self.machine.definitions[int(mark[1])]
+            return definition.write_inline(mark[2], above, comments)
+
+        settled = [FUNCTION.sub(write_function, line) for line in lines]
+        return above + settled
+
+    def _unsettled(self, step: Step) -> list[str]:
+        """What stands for a statement that the script never reaches, and we couldn't translate."""
+        lines = left_as_comment(deparse(self.node), step.failure)
+        return [*lines, 'raise NotImplementedError("this line of R was not ported")']
+
+    def _run_step(self, step: Step, environment: Environment) -> Any:
+        try:
+            return step.run(environment)
+        except Exception as error:
+            step.failure = reason_for(error)
+            raise
+
+
+class Plain(Action):
+    """An assignment, a call or any other expression."""
+
+    def __init__(self, machine: Machine, node: Node, repeats: bool, use: Use) -> None:
+        super().__init__(machine, node, repeats)
+        self.use = use
+        self.must_return = False  # Whether more of its function follows it.
+        makers = {
+            Use.DISCARD: rules.for_effect,
+            Use.PRINT: rules.for_printing,
+            Use.RETURN: rules.for_return,
+        }
+        self.step = Step(machine, lambda translator: makers[use](translator, node), repeats)
+
+    def run(self, environment: Environment) -> Jump | None:
+        value = self._run_step(self.step, environment)
+        if self.use is Use.PRINT:
+            self._print(value, environment)
+        return Jump("return", value) if self.use is Use.RETURN else None
+
+    def _print(self, value: Any, environment: Environment) -> None:
+        """Print what R would. The call that does so is chosen by the value, now that it is made."""
+        written, machine = self.step.written, self.machine
+        assert written is not None
+        if written.result is None:
+            return
+        result, written.result = written.result, None
+        if not machine.visible or (value is NO_VALUE):
+            written.lines.append(result)
+            return
+        display = display_call(result, value)
+        line = display or printing_call(machine, result, value)
+        written.lines.append(machine.qualify(line, environment))
+        if display is None:
+            environment.variables["_value"] = value
+            printing = printing_call(machine, "_value", value)
+            machine.evaluate(machine.qualify(printing, environment), environment)
+
+    def expression(self) -> str | None:
+        written = self.step.written
+        if written is None or self.use is not Use.RETURN:
+            return None
+        if written.result is None and len(written.lines) == 1 and written.is_one_call:
+            return written.lines[0]
+        return None if written.lines else written.result
+
+    def write(self, comments: Comments) -> list[str]:
+        written = self.step.written
+        if written is None:
+            return self._unsettled(self.step)
+        lines = list(written.lines)
+        if written.result is not None:
+            lines.append(f"return {written.result}" if self.use is Use.RETURN else written.result)
+        elif self.must_return:
+            lines.append("return None")
+        lines = self._settle_functions(lines, comments)
+        return comments.within(self.node) + lines
+
+
+@dataclass
+class Sequence(Action):
+    """Statements in braces."""
+
+    parts: list[Action]
+
+    def run(self, environment: Environment) -> Jump | None:
+        for part in self.parts:
+            jump = part.run(environment)
+            if jump:
+                return jump
+        return None
+
+    def expression(self) -> str | None:
+        return self.parts[0].expression() if len(self.parts) == 1 else None
+
+    def write(self, comments: Comments) -> list[str]:
+        lines = []
+        for part in self.parts:
+            lines += comments.before(part.node)
+            lines += comments.add_trailing(part.node, part.write(comments))
+        return lines + comments.within(self.node)
+
+
+@dataclass
+class Leap(Action):
+    """`break` or `next`, or a `return` that has nothing to give."""
+
+    kind: str
+
+    def run(self, environment: Environment) -> Jump:
+        self.machine.visible = self.kind == "return" and self.node.kind == "call"
+        return Jump(self.kind)
+
+    def write(self, comments: Comments) -> list[str]:
+        if self.kind == "return":
+            return ["return None"] if self.node.kind == "call" else []
+        return ["break" if self.kind == "break" else "continue"]
+
+
+class Headed(Action):
+    """A statement that begins with a condition or with the values of a loop."""
+
+    def __init__(
+        self, machine: Machine, node: Node, repeats: bool, make: Callable[[Translator, Node], None]
+    ) -> None:
+        super().__init__(machine, node, repeats)
+        self.head = Step(machine, lambda translator: make(translator, node), repeats)
+
+    def _write_head(self, template: str, comments: Comments) -> list[str]:
+        assert self.head.written is not None
+        return self._settle_functions(
+            [template.replace("{}", str(self.head.written.result))], comments
+        )
+
+
+class Branching(Headed):
+    """`if`, with or without `else`."""
+
+    def __init__(self, machine: Machine, node: Node, repeats: bool, branches: list[Action]) -> None:
+        super().__init__(machine, node, repeats, rules.for_condition)
+        self.branches = branches
+        self._has_speculated = False
+
+    def run(self, environment: Environment) -> Jump | None:
+        taken = 0 if self._run_step(self.head, environment) else 1
+        if not self._has_speculated:
+            self._has_speculated = True
+            for other in self.branches[:taken] + self.branches[taken + 1 :]:
+                other.speculate(environment)
+        if taken < len(self.branches):
+            return self.branches[taken].run(environment)
+        self.machine.visible = False
+        return None
+
+    def expression(self) -> str | None:
+        values = [branch.expression() for branch in self.branches]
+        if len(values) < 2 or None in values or self.head.written is None:
+            return None
+        first, test = (
+            Code(str(x)).at(CONDITIONAL + 1) for x in (values[0], self.head.written.result)
+        )
+        return f"{first} if {test} else {values[1]}"
+
+    def write(self, comments: Comments) -> list[str]:
+        if self.head.written is None:
+            return self._unsettled(self.head)
+        lines = self._write_head("if {}:", comments) + indented(self.branches[0].write(comments))
+        if len(self.branches) == 1:
+            return lines
+        otherwise = self.branches[1].write(comments)
+        if isinstance(self.branches[1], Branching) and otherwise[0].startswith("if "):
+            return [*lines, f"el{otherwise[0]}", *otherwise[1:]]
+        return [*lines, "else:", *indented(otherwise)]
+
+
+class Loop(Headed):
+    """`for`, `while` or `repeat`."""
+
+    def __init__(self, machine: Machine, node: Node, repeats: bool, body: Action) -> None:
+        is_for = node.kind == "for"
+        if node.kind == "repeat":
+            node = replace(node, kind="while", args=(Node("constant", "TRUE"), *node.args))
+        make = rules.for_loop_values if is_for else rules.for_condition
+        super().__init__(machine, node, repeats or not is_for, make)
+        self.body = body
+
+    def _rounds(self, environment: Environment) -> Iterable[Any]:
+        if self.node.kind == "for":
+            name = self.machine.spell(self.node.value)
+            for value in self._run_step(self.head, environment):
+                environment.bind(name, value)
+                yield value
+            return
+        for number in count():
+            if not self._run_step(self.head, environment):
+                return
+            yield number
+
+    def run(self, environment: Environment) -> Jump | None:
+        rounds = self._rounds(environment)
+        if self.machine.speculating:
+            rounds = islice(rounds, _SPECULATIVE_ROUNDS)
+        for _ in rounds:
+            jump = self.body.run(environment)
+            if jump and jump.kind == "return":
+                return jump
+            if jump and jump.kind == "break":
+                break
+        self.machine.visible = False
+        return None
+
+    def write(self, comments: Comments) -> list[str]:
+        if self.head.written is None:
+            return self._unsettled(self.head)
+        template = "while {}:"
+        if self.node.kind == "for":
+            template = f"for {self.machine.spell(self.node.value)} in {{}}:"
+        return self._write_head(template, comments) + indented(self.body.write(comments))
+
+
+@dataclass
+class Unportable(Action):
+    """A statement that is refused for its form alone, once it is reached."""
+
+    reason: str
+
+    def run(self, environment: Environment) -> Jump | None:
+        raise CannotPort(self.reason)
+
+    def write(self, comments: Comments) -> list[str]:
+        step = Step(self.machine, lambda translator: None, False)
+        step.failure = self.reason
+        return self._unsettled(step)

@@ -1,0 +1,150 @@
+"""Pieces of Python source, which know their precedence and can be asked for their value."""
+
+import ast
+import keyword
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Literal
+
+from lmfit_r.language.tree import Node
+
+# Python's precedence, from the loosest binding to the tightest.
+CONDITIONAL, OR, AND, NOT, COMPARE, BIT_OR, BIT_AND, SUM, PRODUCT, UNARY, POWER, ATOM = range(12)
+_LEVELS: dict[type, int] = {
+    ast.Lambda: CONDITIONAL, ast.IfExp: CONDITIONAL, ast.Or: OR, ast.And: AND, ast.Not: NOT,
+    ast.Compare: COMPARE, ast.BitOr: BIT_OR, ast.BitXor: BIT_OR, ast.BitAnd: BIT_AND,
+    ast.Add: SUM, ast.Sub: SUM, ast.Mult: PRODUCT, ast.Div: PRODUCT, ast.FloorDiv: PRODUCT,
+    ast.Mod: PRODUCT, ast.MatMult: PRODUCT, ast.USub: UNARY, ast.UAdd: UNARY, ast.Invert: UNARY,
+    ast.Pow: POWER,
+}  # fmt: skip
+
+# Until it is written out, code holds marks. They are characters for private use, which neither
+# a Python name nor an escaped string can contain. One pair brackets a call that has an effect,
+# such as a random draw. Another stands for a function whose body is not yet settled.
+EFFECT = re.compile("\ue000(\\d+)\ue001")
+EFFECT_END = re.compile("\ue002(\\d+)\ue001")
+FUNCTION = re.compile("\ue003(\\d+)(?:\ue004([^\ue001]*))?\ue001")
+
+# What finds the values of the code that is being made: one for each translation under way.
+EVALUATORS: list[Callable[["Code"], Any]] = [NotImplemented]
+
+Shape = Literal["column", "row", "named"] | None
+
+
+class CannotPort(Exception):
+    """A statement can't be ported surely. The message says why."""
+
+
+def mark_effect(number: int, text: str) -> str:
+    """A call, marked as the statement's effect of this number."""
+    return f"\ue000{number}\ue001{text}\ue002{number}\ue001"
+
+
+def mark_function(number: int, called_with: str | None = None) -> str:
+    """What stands for a function, or for its body where variables have its parameters' names."""
+    if called_with is None:
+        return f"\ue003{number}\ue001"
+    return f"\ue003{number}\ue004{called_with}\ue001"
+
+
+def without_effect_marks(text: str) -> str:
+    """Code without the marks round its effects."""
+    return EFFECT_END.sub("", EFFECT.sub("", text))
+
+
+def runnable(text: str) -> str:
+    """Code as it is run while porting, when the porter itself calls the script's functions."""
+
+    def fetch(mark: re.Match[str]) -> str:
+        return f"_closure({mark[1]})" + ("" if mark[2] is None else f"({mark[2]})")
+
+    return FUNCTION.sub(fetch, without_effect_marks(text))
+
+
+@lru_cache(maxsize=4096)
+def _precedence(text: str) -> int:
+    source = runnable(text)
+    tree = ast.parse(source, mode="eval").body
+    is_bracketed = source.startswith("(") and tree.col_offset > 0
+    if is_bracketed:
+        return ATOM
+    return _LEVELS.get(type(getattr(tree, "op", tree)), ATOM)
+
+
+@dataclass
+class Code:
+    """A Python expression that means what some R expression means."""
+
+    text: str
+    # Whether R's vector has names. A Series always has labels, so it can't tell by itself.
+    named: bool | None = None
+    visible: bool = True  # Whether R would print it at the prompt.
+    # In R a product such as `X %*% y` is a matrix of one column. Here it is a vector, as in numpy,
+    # and this remembers the difference. "named" marks one number that is kept in a Series.
+    shape: Shape = None
+    with_name: "Code | None" = None  # A single value, spelt so that it keeps its name in R.
+    where_true: "Code | None" = None  # A condition with gaps, as a plain mask that is False there.
+    as_list: str | None = None  # A vector that was written out, as a Python list.
+    as_lines: tuple[str, ...] = ()  # A plainer spelling for an assignment; `{}` is the variable.
+    is_statement: bool = False  # Whether it is run for its effect, and lacks R's value.
+    node: Node | None = None
+    tag: str = ""  # The name that it has as an argument.
+    _evaluate: Callable[["Code"], Any] = field(default_factory=lambda: EVALUATORS[-1], repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def value(self) -> Any:
+        """What the code gives here and now. Whatever is chosen by it is checked on later runs."""
+        return self._evaluate(self)
+
+    def at(self, level: int) -> str:
+        """The text, in brackets if it binds less tightly than `level`."""
+        return self.text if _precedence(self.text) >= level else f"({self.text})"
+
+    @property
+    def atom(self) -> str:
+        """The text, ready to have `.method()` or `[...]` put after it."""
+        return f"({self.text})" if self.text.isdecimal() else self.at(ATOM)
+
+    @property
+    def listed(self) -> str:
+        """The text for a function that takes any sequence: `[1, 2]` for `np.array([1, 2])`."""
+        return self.as_list or self.text
+
+
+def literal(value: object) -> str:
+    """A string, or a list of strings, as Python source. Nothing in it can become code."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if not isinstance(value, str):
+        return repr(value)
+    text = repr(str(value))
+    return text if '"' in value else f'"{text[1:-1]}"'
+
+
+def is_identifier(name: str) -> bool:
+    """Whether a name can be written bare, as a keyword argument or an attribute."""
+    return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
+
+
+def python_call(function: str, *positional: object, **keywords: object) -> str:
+    """The source of a call. A keyword whose value is None is left out."""
+    given = [(name, value) for name, value in keywords.items() if value is not None]
+    return f"{function}({', '.join([*map(str, positional), *keyword_arguments(given)])})"
+
+
+def keyword_arguments(pairs: Iterable[tuple[str, object]]) -> list[str]:
+    """Named arguments, in order. One whose name Python can't spell is unpacked from a dict."""
+    return [
+        f"{name}={value}" if is_identifier(name) else f"**{{{literal(name)}: {value}}}"
+        for name, value in pairs
+    ]
+
+
+def dictionary(pairs: Iterable[tuple[str, object]]) -> str:
+    """The source of a dict with these keys."""
+    return "{" + ", ".join(f"{literal(name)}: {value}" for name, value in pairs) + "}"

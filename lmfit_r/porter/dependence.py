@@ -1,0 +1,119 @@
+"""What follows from a statement that is left: variables, random numbers, options and the plot."""
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import CannotPort
+from lmfit_r.porter.machine import Machine
+from lmfit_r.porter.reasons import (
+    ADDS_TO_PLOT,
+    ASSIGNS_ANYTHING,
+    CHANGES_EVERYTHING,
+    STARTS_PLOT,
+    draws_randomly,
+    may_draw,
+)
+from lmfit_r.porter.survey import Survey, assigned_name, is_operation, unbracketed
+
+
+def _is_definition(node: Node) -> bool:
+    return is_operation(node, "<-") and unbracketed(node.args[1]).kind == "function"
+
+
+def _adds_to_plot(node: Node) -> bool:
+    for part in node.walk():
+        if part.function in ADDS_TO_PLOT or (part.kind == "call" and "add" in part.tags):
+            return True
+    return False
+
+
+class Dependence:
+    """Keeps account of what statements that were left would have changed in R."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._functions: dict[str, Node] = {}  # The script's own, whether ported or not.
+        self._everything_lost: str | None = None
+        self._plot_lost: str | None = None
+
+    def _reach(self, node: Node) -> tuple[Survey, list[Node]]:
+        """What a statement does, with all of the script's functions that it may call."""
+        survey, nodes = Survey().read(node), [node]
+        assigned = set(survey.assigned)
+        followed: set[str] = set()
+        while waiting := ((survey.called | survey.mentioned) & self._functions.keys()) - followed:
+            followed |= waiting
+            for name in waiting:
+                nodes.append(self._functions[name])
+                survey.read(self._functions[name])
+        survey.assigned = assigned
+        survey.called -= followed
+        return survey, nodes
+
+    def check(self, node: Node) -> None:
+        """Refuse a statement that depends on one that was left. Variables are checked when read."""
+        if _is_definition(node):
+            self._functions[assigned_name(node)] = node.args[1]
+            return
+        if self._everything_lost:
+            raise CannotPort(self._everything_lost)
+        if (
+            self._plot_lost
+            and _adds_to_plot(node)
+            and not self._reach(node)[0].called & STARTS_PLOT
+        ):
+            raise CannotPort(self._plot_lost)
+
+    def note_ported(self, node: Node) -> None:
+        """Take note that a statement was ported."""
+        for name in self._machine.top.local & self._machine.lost.keys():
+            del self._machine.lost[name]
+        if self._plot_lost and not _is_definition(node):
+            called = self._reach(node)[0].called
+            if called & STARTS_PLOT or ("curve" in called and not _adds_to_plot(node)):
+                self._plot_lost = None
+
+    def note_left(self, node: Node, line: int) -> None:
+        """Put in doubt whatever a statement that was left may have changed."""
+        machine = self._machine
+        where = f"line {line}, which is left"
+        survey, nodes = self._reach(node)
+        changed = survey.assigned | survey.outer
+        for part in node.walk():
+            if part.function in ("data", "rm"):
+                changed.update(str(arg.value) for arg in part.args if not arg.args)
+        for r_name in changed:
+            self._lose(machine.spell(r_name), f"`{r_name}` comes from {where}")
+        if _is_definition(node):
+            return
+        if survey.called & ASSIGNS_ANYTHING or "attach" in survey.called:
+            # Attached columns hide only data sets and other attached columns.
+            attached = {name for names in machine.attached.values() for name in names}
+            is_total = bool(survey.called & ASSIGNS_ANYTHING)
+            for name in set(machine.top.local) if is_total else attached:
+                self._lose(name, f"`{name}` may have been changed by {where}")
+        if survey.called & CHANGES_EVERYTHING and not self._everything_lost:
+            self._everything_lost = f"it may depend on the settings of {where}"
+        if "setwd" in survey.called:
+            machine.doubts["folder"] = f"the folder was changed by {where}"
+        if any(
+            name.startswith(("write", "save", "download", "file.", "unzip"))
+            for name in survey.called
+        ):
+            strings = {x.value for each in nodes for x in each.walk() if x.kind == "string"}
+            machine.doubts |= {f"file {x}": f"the file is written by {where}" for x in strings}
+        if survey.called & STARTS_PLOT or ("curve" in survey.called and not _adds_to_plot(node)):
+            self._plot_lost = f"it adds to the plot of {where}"
+        if machine.stream_lost is None and self._may_have_drawn(survey, nodes):
+            machine.stream_lost = f"its random numbers follow those of {where}"
+
+    def _lose(self, name: str, reason: str) -> None:
+        self._machine.top.unbind(name)
+        self._machine.lost[name] = reason
+
+    def _may_have_drawn(self, survey: Survey, nodes: list[Node]) -> bool:
+        tags = {tag for node in nodes for part in node.walk() for tag in part.tags}
+        simulates = any(tag.startswith("sim") for tag in tags)
+        if any(may_draw(function, simulates) for function in survey.called):
+            return True
+        # A function may also be passed by its name, as in `sapply(sizes, rnorm)`.
+        variables = self._machine.survey.assigned
+        return any(draws_randomly(name) for name in survey.mentioned - variables)

@@ -1,0 +1,307 @@
+"""The apply family, as comprehensions."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.language.tree import Node, call
+from lmfit_r.porter.code import CannotPort, Code, python_call
+from lmfit_r.porter.r_values import (
+    NUMBERS,
+    are_names,
+    has_names,
+    is_atomic,
+    is_frame,
+    is_list,
+    is_matrix,
+    is_series,
+    is_single,
+    is_vector,
+    length,
+    mode,
+)
+from lmfit_r.porter.reasons import draws_randomly
+from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.constants import flag
+from lmfit_r.porter.rules.conversions import as_numbers, in_full, refuse
+from lmfit_r.porter.rules.operators import BINARY
+from lmfit_r.porter.rules.statements import iterable
+from lmfit_r.porter.rules.variables import script_function
+from lmfit_r.porter.rules.vectors import unlist, verbatim
+from lmfit_r.porter.survey import Survey, name_node, r_operation, unbracketed
+from lmfit_r.porter.translator import Translator
+
+
+def as_function(function: Node, parameters: list[str], extra: tuple[Argument, ...]) -> Node:
+    """A function of just the elements: the one that is given, with any further arguments put in."""
+    function = unbracketed(function)
+    if (
+        function.kind == "function"
+        and len(function.tags) == len(parameters)
+        and not extra
+        and "..." not in function.tags
+    ):
+        return function
+    if any(draws_randomly(name) for _, node in extra for name in Survey().read(node).called):
+        raise CannotPort("an argument that draws random numbers would be evaluated many times")
+    taken = {name for _, node in extra for name in node.names()}
+    names = [name if name not in taken else f"each.{name}" for name in parameters]
+    elements = [name_node(name) for name in names]
+    arguments = [*(("", element) for element in elements), *extra]
+    if function.kind not in ("name", "string"):
+        applied = call("", arguments)
+        body = Node("apply", None, (function, *applied.args), ("", *applied.tags))
+    elif function.value in BINARY and len(arguments) == 2:
+        body = r_operation(arguments[0][1], function.value, arguments[1][1])
+    elif function.value in ("[", "[["):
+        body = Node(
+            "index", function.value, tuple(node for _, node in arguments), ("",) * len(arguments)
+        )
+    else:
+        body = call(function.value, arguments)
+    return Node("function", None, (*[Node("empty")] * len(names), body), tuple(names))
+
+
+def _loop(r: Translator, function: Node) -> tuple[str, str]:
+    """The expression and the variables of a comprehension."""
+    variables = ", ".join(map(r.machine.spell, function.tags))
+    return r.closure(function, inline=True).text, variables
+
+
+def _element_name(value: Any) -> str:
+    if is_frame(value):
+        return "column"
+    return "item" if is_list(value) else "value"
+
+
+def _each(r: Translator, X: Node, FUN: Node, extra: tuple[Argument, ...], names_text: bool) -> Code:
+    """What `lapply` gives: a dict if the elements have names, and else a list."""
+    values = r.translate(X)
+    value = values.value
+    body, variable = _loop(r, as_function(FUN, [_element_name(value)], extra))
+    key = r.machine.identifiers.unused("name")
+    if is_frame(value) or isinstance(value, dict) or (is_series(value) and has_names(value)):
+        labels = list(value.keys())
+        if len(set(labels)) < len(labels):
+            raise CannotPort("it is applied to elements whose names repeat")
+        label = key if all(isinstance(x, str) for x in labels) else f"str({key})"
+        text = f"{{{label}: {body} for {key}, {variable} in {values.atom}.items()}}"
+    elif names_text and mode(value) == "character" and is_vector(value):
+        if len(set(value)) < len(value):
+            raise CannotPort("it is applied to elements whose names repeat")
+        text = f"{{{variable}: {body} for {variable} in {values.listed}}}"
+    else:
+        elements = iterable(r, X if "\ue000" not in values.text else Node("verbatim", values.text))
+        text = f"[{body} for {variable} in {elements}]"
+    return r.effect(Code(text))
+
+
+@rule("lapply")
+def list_apply(r: Translator, X: Node, FUN: Node, *dots: Argument) -> Code:
+    return _each(r, X, FUN, dots, names_text=False)
+
+
+def simplified(results: Code, column_names: str | None = None) -> Code:
+    """A list or a dict of results as the vector or the matrix that R makes of them."""
+    by_name = isinstance(results.value, dict)
+    items = list(results.value.values()) if by_name else results.value
+    lengths = {length(item) if is_atomic(item) else -1 for item in items}
+    if -1 in lengths and not all(item is None or is_atomic(item) for item in items):
+        if all(is_list(item) or is_frame(item) for item in items) or any(map(is_atomic, items)):
+            raise CannotPort("R would make a matrix of lists from the results")
+        raise CannotPort("R would make a matrix from the parts of these results; use `lapply`")
+    if len(lengths) != 1 or lengths <= {-1, 0}:
+        return results
+    modes = {mode(item) for item in items}
+    if not (modes <= set(NUMBERS) or modes == {"character"}) or any(
+        item is pd.NA for item in items
+    ):
+        raise CannotPort("the results are of types that can't be put together")
+    if all(map(is_single, items)):
+        if by_name:
+            if isinstance(getattr(items[0], "name", None), str) and items[0].name:
+                raise CannotPort("R would join the names of the results to those of the elements")
+            return Code(
+                f"{'pd.Series' if modes == {'character'} else 'Vector'}({results})", named=True
+            )
+        return Code(f"np.array({results})")
+    if modes == {"character"} or (lengths == {1} and by_name):
+        raise CannotPort("the results can't be put together as R does")
+    if lengths == {1}:
+        is_named = all(is_series(item) and has_names(item) for item in items)
+        return (
+            Code(f"Vector(pd.concat({results}))", named=True)
+            if is_named
+            else Code(f"np.ravel({results})")
+        )
+    if any(np.ndim(item) != 1 for item in items) or modes == {"logical"}:
+        raise CannotPort("the results can't be put together as R does")
+    if is_series(items[0]) and not has_names(items[0]):
+        if by_name:
+            return Code(f"cbind({{name: np.asarray(part) for name, part in {results}.items()}})")
+        return Code(f"np.column_stack({results})")
+    if by_name:
+        return Code(f"cbind({results})")
+    return Code(f"cbind(*{results})" if has_names(items[0]) else f"np.column_stack({results})")
+
+
+@rule("sapply")
+def simplifying_apply(
+    r: Translator,
+    X: Node,
+    FUN: Node,
+    *dots: Argument,
+    simplify: Code | None = None,
+    USE_NAMES: Code | None = None,
+) -> Code:
+    results = _each(r, X, FUN, dots, names_text=flag(USE_NAMES, True))
+    return simplified(results) if flag(simplify, True) else results
+
+
+@rule("vapply")
+def checked_apply(r: Translator, X: Node, FUN: Node, FUN_VALUE: Node, *dots: Argument) -> Code:
+    if any(FUN_VALUE.tags) and FUN_VALUE.function == "c":
+        raise CannotPort("`vapply` takes names from its template")
+    return simplified(_each(r, X, FUN, dots, names_text=True))
+
+
+@rule("mapply", "Map")
+def multiple_apply(r: Translator, FUN: Node, *dots: Argument, SIMPLIFY: Code | None = None) -> Code:
+    is_simplified = r.function == "mapply" and flag(SIMPLIFY, True)
+    values = [r.translate(node).value for _, node in dots]
+    is_plain = (
+        all(is_vector(x) or isinstance(x, list) for x in values) and len(set(map(len, values))) == 1
+    )
+    if (
+        any(name for name, _ in dots)
+        or not is_plain
+        or has_names(values[0])
+        or mode(values[0]) == "character"
+    ):
+        raise CannotPort("`mapply` can be ported only for vectors of one length, without names")
+    function = as_function(FUN, ["a", "b", "c", "d", "e"][: len(dots)], ())
+    body, variables = _loop(r, function)
+    sequences = python_call("zip", *(iterable(r, node) for _, node in dots))
+    results = r.effect(
+        Code(f"[{body} for {variables}{',' if len(dots) == 1 else ''} in {sequences}]")
+    )
+    return simplified(results) if is_simplified else results
+
+
+@rule("apply")
+def margin_apply(r: Translator, X: Code, MARGIN: Code, FUN: Node, *dots: Argument) -> Code:
+    X = in_full(X)
+    if MARGIN.text not in ("1", "2") or not (is_matrix(X.value) or is_frame(X.value)):
+        raise refuse("this `apply`", X)
+    by_row = MARGIN.text == "1"
+    if is_frame(X.value):
+        X = Code(f"as_matrix({as_numbers(X, '`apply`', keep_logical=True)})")
+    body, variable = _loop(r, as_function(FUN, ["row" if by_row else "column"], dots))
+    table = X.value
+    if not isinstance(table, pd.DataFrame):
+        if hasattr(table, "columns"):
+            return margin_apply(r, Code(f"as_matrix({X})"), MARGIN, FUN, *dots)
+        return simplified(
+            r.effect(Code(f"[{body} for {variable} in {X.atom}{'' if by_row else '.T'}]"))
+        )
+    along, across = (table.index, table.columns) if by_row else (table.columns, table.index)
+    key = r.machine.identifiers.unused("name")
+    pairs = f"{X.atom}.{'iterrows' if by_row else 'items'}()"
+    if type(table).__name__ == "CrossTable":
+        pairs = f"as_matrix({X}).{'iterrows' if by_row else 'items'}()"
+    if are_names(along):
+        if not along.is_unique:
+            raise CannotPort("it is applied to elements whose names repeat")
+        label = key if mode(along) == "character" else f"str({key})"
+        return simplified(r.effect(Code(f"{{{label}: {body} for {key}, {variable} in {pairs}}}")))
+    if are_names(across):
+        return simplified(r.effect(Code(f"[{body} for _, {variable} in {pairs}]")))
+    return simplified(
+        r.effect(Code(f"[{body} for {variable} in {X.atom}.to_numpy(){'' if by_row else '.T'}]"))
+    )
+
+
+@rule("replicate")
+def replicate(r: Translator, n: Code, expr: Node, simplify: Code | None = None) -> Code:
+    function = r.function_of([], expr, "one_run")
+    return Code(python_call("replicate", n, function, simplify=simplify))
+
+
+@rule("do.call")
+def call_with_list(r: Translator, what: Node, args: Node) -> Code:
+    if what.kind not in ("name", "string"):
+        raise CannotPort("`do.call` can be ported only for a function that is named")
+    if args.function == "list":
+        return r.translate(Node("call", what.value, args.args, args.tags))
+    items = r.translate(args)
+    if what.value == "c" and isinstance(items.value, list):
+        return unlist(r, items)
+    if what.value not in ("rbind", "cbind") or not is_list(items.value):
+        raise CannotPort("`do.call` with a list that isn't written out can't be ported")
+    parts = list(items.value.values()) if isinstance(items.value, dict) else items.value
+    if not all(is_frame(x) or (is_atomic(x) and mode(x) in NUMBERS[1:]) for x in parts):
+        raise refuse(f"`{what.value}`", items)
+    return Code(
+        f"{what.value}({items})"
+        if isinstance(items.value, dict)
+        else f"{what.value}(*{items.atom})"
+    )
+
+
+@rule("Reduce")
+def reduce(r: Translator, f: Node, x: Node, init: Code | None = None) -> Code:
+    function = r.closure(as_function(f, ["a", "b"], ()))
+    return r.effect(
+        Code(python_call("reduce", function, iterable(r, x), *([init] if init else [])))
+    )
+
+
+@rule("Filter")
+def keep_if(r: Translator, f: Node, x: Code) -> Code:
+    if not isinstance(x.value, list) and (not is_vector(x.value) or has_names(x.value)):
+        raise refuse("`Filter`", x)
+    body, variable = _loop(r, as_function(f, ["item"], ()))
+    text = f"[{variable} for {variable} in {x.listed} if ({body})]"
+    return r.effect(Code(text if isinstance(x.value, list) else f"np.array({text})"))
+
+
+def _summary_function(r: Translator, FUN: Node, extra: list[Argument]) -> list[Argument]:
+    """The `FUN` of `tapply` or its kin. Further arguments go inside it unless it is one of ours."""
+    is_ours = FUN.kind in ("name", "string") and FUN.value in ("mean", "median", "sd", "var", "IQR")
+    if is_ours and script_function(r, FUN.value) is None:
+        return [Argument("FUN", name_node(FUN.value)), *extra]
+    if FUN.kind == "name" and not extra and script_function(r, FUN.value) is not None:
+        return [Argument("FUN", FUN)]
+    return [verbatim(r.closure(as_function(FUN, ["x"], tuple(extra))), "FUN")]
+
+
+@rule("tapply")
+def grouped_apply(r: Translator, X: Node, INDEX: Node, FUN: Node, *dots: Argument) -> Code:
+    function, *extra = _summary_function(r, FUN, list(dots))
+    arguments = [Argument("", X), Argument("", INDEX), Argument("", function.node), *extra]
+    return r.public_call("tapply", arguments)
+
+
+@rule("aggregate")
+def aggregate(r: Translator, *dots: Argument) -> Code:
+    named = [place for place, (name, _) in enumerate(dots) if name == "FUN"]
+    unnamed = [place for place, (name, _) in enumerate(dots) if not name]
+    if not named and len(unnamed) < 2:
+        raise CannotPort("`aggregate` is given no function")
+    place = named[0] if named else unnamed[min(len(unnamed) - 1, 2)]
+    is_own = [name in ("", "x", "by", "data", "subset", "formula", "na.action") for name, _ in dots]
+    extra = [
+        x
+        for at, x in enumerate(dots)
+        if at != place and (not is_own[at] or (not x.name and at > place))
+    ]
+    own = [x for at, x in enumerate(dots) if at != place and x not in extra]
+    if (
+        len(own) > 1
+        and own[0].node.kind == "chain"
+        and own[0].node.tags == ("~",)
+        and not own[1].name
+    ):
+        own[1] = Argument("data", own[1].node)
+    return r.public_call("aggregate", [*own, *_summary_function(r, dots[place].node, extra)])

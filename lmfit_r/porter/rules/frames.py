@@ -1,0 +1,265 @@
+"""Data frames: making them, and `with`, `subset`, `transform` and the like."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.describe.data_frames import syntactic
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import CannotPort, Code, dictionary, keyword_arguments, literal
+from lmfit_r.porter.r_values import (
+    counts_from_one,
+    has_names,
+    is_atomic,
+    is_frame,
+    is_matrix,
+    is_series,
+    is_vector,
+    mode,
+)
+from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.assignment import as_column
+from lmfit_r.porter.rules.conversions import as_in_r, refuse, without_labels
+from lmfit_r.porter.rules.operators import where_true
+from lmfit_r.porter.rules.subscripts import with_r_row_numbers
+from lmfit_r.porter.rules.vectors import verbatim
+from lmfit_r.porter.survey import is_assignment, is_operation
+from lmfit_r.porter.translator import Translator
+
+_FRAME_OPTIONS = ("row.names", "check.names", "stringsAsFactors")
+
+
+def _row_source(columns: list[Code]) -> Code | None:
+    """The first argument that has names for its rows, which R gives to the data frame."""
+    for column in columns:
+        value = column.value
+        if is_series(value) and has_names(value) and value.index.is_unique:
+            return column
+        if isinstance(value, pd.DataFrame) and not counts_from_one(value.index):
+            return column
+    return None
+
+
+def _column_for_frame(column: Code, rows: Code | None) -> Code:
+    """A column without any labels but those of the data frame that it is going into."""
+    value = column.value
+    if not isinstance(value, pd.Series | pd.DataFrame):
+        return column
+    is_right = value.index.equals(rows.value.index) if rows else counts_from_one(value.index)
+    if is_right and (rows is None or len(value) == len(rows.value)):
+        return column
+    if is_series(value):
+        return without_labels(column)
+    return (
+        Code(f"{column.atom}.set_axis({rows.atom}.index)")
+        if rows and rows is not column
+        else column
+    )
+
+
+@rule("data.frame")
+def data_frame(r: Translator, *dots: Argument) -> Code:
+    options = [
+        (name.replace(".", "_"), r.argument(node)) for name, node in dots if name in _FRAME_OPTIONS
+    ]
+    columns = [
+        replace(r.translate(node), tag=name) for name, node in dots if name not in _FRAME_OPTIONS
+    ]
+    for column in columns:
+        if not (
+            is_atomic(column.value) or is_frame(column.value) or isinstance(column.value, dict)
+        ):
+            raise refuse("`data.frame`", column)
+    rows = _row_source(columns)
+    positional: list[str] = []
+    keywords: list[tuple[str, str]] = []
+    for column in columns:
+        assert column.node is not None
+        text = _column_for_frame(column, rows).listed
+        is_table = (
+            np.ndim(column.value) == 2
+            or isinstance(column.value, dict)
+            or type(column.value).__name__ == "Counts"
+        )
+        name = column.tag or ("" if is_table else syntactic(deparse(column.node)))
+        if name and (name != text or keywords or column.tag):
+            keywords.append((name, text))
+            continue
+        positional += [dictionary(keywords)] if keywords else []
+        keywords = []
+        positional.append(text)
+    options = [option for option in options if option != ("stringsAsFactors", "False")]
+    return Code(f"data_frame({', '.join([*positional, *keyword_arguments(keywords + options)])})")
+
+
+@rule("as.data.frame")
+def as_data_frame(r: Translator, x: Code) -> Code:
+    value = x.value
+    if is_frame(value) and type(value) is pd.DataFrame and not value.attrs:
+        return x
+    if is_matrix(value) and type(value).__name__ != "CrossTable":
+        has_columns = (
+            isinstance(value, pd.DataFrame)
+            and not str(value.columns[0]).lstrip().startswith("[")
+            and mode(value.columns) == "character"
+        )
+        if has_columns:
+            return Code(f"data_frame({x}, check_names=False)")
+        return Code(
+            f'data_frame({without_labels(x)}).rename(columns=lambda name: name.replace("X", "V"))'
+        )
+    if is_vector(value) and type(value).__name__ != "Counts":
+        raise refuse("`as.data.frame`", x)
+    return Code(f"data_frame({x})")
+
+
+def _table_of_columns(r: Translator, data: Code) -> Code:
+    if not is_frame(data.value) and not isinstance(data.value, dict):
+        raise refuse(f"`{r.function}`", data)
+    return data
+
+
+@rule("with")
+def with_columns(r: Translator, data: Code, expr: Node) -> Code:
+    if any(map(is_assignment, expr.walk())):
+        raise CannotPort("`with` assigns variables that only it can see")
+    with r.columns_of(_table_of_columns(r, data)):
+        return r.translate(expr)
+
+
+def _tried(code: Code) -> Code | None:
+    """The code, if it works. A string of R may use a function that only the porter knows."""
+    try:
+        code.value  # noqa: B018
+    except ValueError:
+        return None
+    return code
+
+
+def _selection(r: Translator, frame: Code, select: Node) -> str:
+    """The `select` of `subset`, which may use the names of columns as their numbers."""
+    if set(select.names()) & set(map(str, frame.value.columns)):
+        is_list = select.function == "c" and all(arg.kind == "name" for arg in select.args)
+        if is_list or select.kind == "name":
+            return literal(select.names())
+        return literal(deparse(select))
+    code = r.translate(select)
+    if mode(code.value) != "character":
+        return literal(deparse(select))
+    return code.listed if is_vector(code.value) else f"[{code}]"
+
+
+@rule("subset")
+def subset(r: Translator, x: Code, subset: Node | None = None, select: Node | None = None) -> Code:
+    if not is_frame(x.value):
+        if not is_vector(x.value) or subset is None or select is not None:
+            raise refuse("`subset`", x)
+        mask = where_true(r.translate(subset))
+        return Code(f"{x.atom}[{without_labels(mask)}]", named=has_names(x.value))
+    chosen = [] if select is None else [f"select={_selection(r, x, select)}"]
+    if subset is None:
+        return Code(f"subset({', '.join([x.text, *chosen])})")
+    columns = set(map(str, x.value.columns))
+    is_all_columns = all(name in columns for name in subset.names())
+    if is_all_columns and not any(
+        r.environment.owner(r.machine.spell(part.function))
+        for part in subset.walk()
+        if part.function
+    ):
+        code = _tried(Code(f"subset({', '.join([x.text, r.formula(subset).text, *chosen])})"))
+        if code is not None:
+            return code
+    with r.columns_of(x):
+        mask = where_true(r.translate(subset))
+        if is_series(mask.value) and not mask.value.index.equals(x.value.index):
+            mask = without_labels(mask)
+    if not is_vector(mask.value) or len(mask.value) != len(x.value):
+        raise CannotPort("the condition of `subset` is not of the right length")
+    rows = f"{x.atom}[{mask}]"
+    return Code(f"subset({rows}, {chosen[0]})" if chosen else rows)
+
+
+@rule("transform")
+def transform(r: Translator, data: Code, *dots: Argument) -> Code:
+    if not is_frame(data.value) or not all(name for name, _ in dots):
+        raise refuse("`transform`", data)
+    with r.columns_of(data):
+        columns = [(name, as_column(data, r.translate(node))) for name, node in dots]
+    return Code(f"{data.atom}.assign({', '.join(keyword_arguments(columns))})")
+
+
+@rule("within")
+def within(r: Translator, data: Code, expr: Node) -> Code:
+    statements = expr.args if expr.kind == "block" else (expr,)
+    if not is_frame(data.value) or not all(
+        is_operation(x, "<-") and x.args[0].kind == "name" for x in statements
+    ):
+        raise CannotPort("`within` can be ported only if it just assigns columns")
+    result = data
+    for statement in statements:
+        with r.columns_of(result, spelt="d"):
+            column = as_column(Code("d"), r.translate(statement.args[1]))
+        step = keyword_arguments([(statement.args[0].value, f"lambda d: {column}")])[0]
+        result = Code(f"{result.atom}.assign({step})")
+    added = [name for name in result.value.columns if name not in data.value.columns]
+    if len(added) > 1:  # R adds the new columns in the opposite order.
+        return Code(f"{result}[[*{data.atom}.columns, {literal(added[::-1])[1:]}]")
+    return result
+
+
+@rule("na.omit", "na.exclude")
+def without_gaps(r: Translator, object: Code) -> Code:
+    if not is_frame(object.value):
+        r.machine.doubts["attributes"] = "R prints which values `na.omit` left out"
+        if is_series(object.value):
+            return Code(f"{object.atom}.dropna()", named=has_names(object.value))
+        if not is_vector(object.value):
+            raise refuse("`na.omit`", object)
+        return Code(f"{object.atom}[~pd.isna({object})]")
+    return Code(f"{with_r_row_numbers(object).atom}.dropna()")
+
+
+@rule("complete.cases")
+def complete_cases(r: Translator, x: Code) -> Code:
+    if isinstance(x.value, pd.DataFrame):
+        return Code(f"{x.atom}.notna().all(axis=1)", named=False)
+    if not is_vector(x.value):
+        raise refuse("`complete.cases`", x)
+    return Code(f"pd.notna({x})", named=False)
+
+
+@rule("split")
+def split(r: Translator, x: Code, f: Code) -> Code:
+    if (
+        not is_vector(f.value)
+        or not (is_frame(x.value) or is_vector(x.value))
+        or len(f.value) != len(x.value)
+    ):
+        raise refuse("`split`", x)
+    groups = without_labels(f) if is_series(f.value) else f
+    if mode(f.value) != "factor":
+        groups = Code(f"factor({groups.listed})")
+    values, part = x.atom, "part"
+    if has_names(x.value):
+        values = as_in_r(x).atom
+    elif not is_frame(x.value):
+        values = x.atom if is_series(x.value) else f"pd.Series({x.listed})"
+        part = "part.array" if mode(x.value) == "factor" else "part.to_numpy()"
+    grouped = f"{values}.groupby({groups}, observed=False)"
+    return Code(f"{{str(level): {part} for level, part in {grouped}}}")
+
+
+@rule("merge")
+def merge(r: Translator, x: Code, y: Code, *dots: Argument) -> Code:
+    code = r.public_call("merge", [verbatim(x), verbatim(y), *dots])
+    keys = code.value.iloc[:, 0]
+    if not keys.is_unique and max(len(x.value), len(y.value)) > 8:
+        raise CannotPort("R's order for rows with equal keys in `merge` can't be had")
+    return code
+
+
+@rule("View")
+def view(r: Translator, x: Code) -> Code:
+    return Code("None", visible=False)

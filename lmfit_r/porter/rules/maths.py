@@ -1,0 +1,261 @@
+"""Functions of each number, and summaries of many."""
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import ATOM, CannotPort, Code, python_call
+from lmfit_r.porter.r_values import (
+    has_gaps,
+    has_names,
+    is_frame,
+    is_nullable,
+    is_series,
+    is_single,
+    is_vector,
+    length,
+    mode,
+)
+from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.constants import flag
+from lmfit_r.porter.rules.conversions import (
+    as_array,
+    as_in_r,
+    as_numbers,
+    as_whole_number,
+    like,
+    refuse,
+    without_labels,
+)
+from lmfit_r.porter.rules.operators import as_logical, note_new_nan, pair
+from lmfit_r.porter.rules.vectors import combine
+from lmfit_r.porter.translator import Translator
+from lmfit_r.results.printable import Printed
+
+_OF_EACH = {
+    **{name: f"np.{name}({{}})" for name in "sqrt exp log2 log10 log1p expm1 sign".split()},
+    **{name: f"np.{name}({{}})" for name in "floor trunc sin cos tan sinh cosh tanh".split()},
+    **{f"a{name}": f"np.arc{name}({{}})" for name in "sin cos tan sinh cosh tanh".split()},
+    "abs": "abs({})",
+    "ceiling": "np.ceil({})",
+    "gamma": "scipy.special.gamma({})",
+    "lgamma": "scipy.special.gammaln({})",
+    "digamma": "scipy.special.digamma({})",
+    "trigamma": "scipy.special.polygamma(1, {})",
+    "factorial": "scipy.special.factorial({})",
+}
+_OF_PAIRS = {
+    "choose": "scipy.special.binom",
+    "beta": "scipy.special.beta",
+    "lbeta": "scipy.special.betaln",
+    "atan2": "np.arctan2",
+}
+_RUNNING = {
+    "cumsum": "np.cumsum",
+    "cumprod": "np.cumprod",
+    "cummax": "np.maximum.accumulate",
+    "cummin": "np.minimum.accumulate",
+}
+
+
+def _of_each(r: Translator, x: Code, template: str) -> Code:
+    x = as_numbers(x, f"`{r.function}`")
+    result = like(x, template.replace("{}", x.text))
+    if x.with_name is not None:
+        result.with_name = Code(template.replace("{}", x.with_name.text), named=True)
+    note_new_nan(r, result, x)
+    return result
+
+
+@rule(*_OF_EACH)
+def function_of_each(r: Translator, x: Code) -> Code:
+    return _of_each(r, x, _OF_EACH[r.function])
+
+
+@rule("log")
+def logarithm(r: Translator, x: Code, base: Code | None = None) -> Code:
+    if base is None:
+        return _of_each(r, x, "np.log({})")
+    if base.text in ("2", "10"):
+        return _of_each(r, x, f"np.log{base}({{}})")
+    return _of_each(r, x, f"np.log({{}}) / np.log({base})")
+
+
+@rule(*_OF_PAIRS)
+def function_of_pairs(r: Translator, a: Code, b: Code) -> Code:
+    function = _OF_PAIRS[r.function]
+    first, second = pair(as_numbers(a, function), as_numbers(b, function))
+    return Code(f"{function}({first}, {second})")
+
+
+def _rounds_as_r(value: object, digits: int) -> bool:
+    """Whether numpy's rounding is R's for these numbers. They differ only next to a half."""
+    scaled = np.asarray(value, dtype=float) * 10.0**digits
+    return digits == 0 or not np.any(np.abs(np.abs(scaled - np.trunc(scaled)) - 0.5) < 1e-6)
+
+
+@rule("round")
+def rounded(r: Translator, x: Code, digits: Code | None = None) -> Code:
+    x = as_numbers(x, "`round`")
+    places = "" if digits is None else f", {as_whole_number(digits)}"
+    if isinstance(x.value, Printed) and not is_single(x.value):
+        return like(x, f"round({x}{places})")
+    if digits is None:
+        return _of_each(r, x, "np.round({})")
+    # Python's own `round` differs from R's next to a half, and a later run may meet one.
+    if r.owner.repeats or not _rounds_as_r(x.value, int(digits.value)):
+        return _of_each(r, x, f"round_({{}}{places})")
+    function = "np.round" if isinstance(x.value, np.ndarray) else "round"
+    return _of_each(r, x, f"{function}({{}}{places})")
+
+
+def _pooled(r: Translator, parts: tuple[Code, ...], what: str) -> Code:
+    """All the values that a summary takes together, in a container that has its methods."""
+    x = (
+        parts[0]
+        if len(parts) == 1
+        else combine(r, [without_labels(part) for part in parts], named=False)
+    )
+    x = as_numbers(x, what, keep_logical=True)
+    if is_single(x.value):
+        return Code(f"np.array([{x}])")
+    return without_labels(x) if np.ndim(x.value) == 2 else x
+
+
+def _summary(x: Code, name: str, drops_gaps: bool) -> str:
+    """A sum, a product, a least or a greatest. pandas passes over gaps, and numpy doesn't."""
+    if not has_gaps(x.value):
+        return f"{x.atom}.{name}()"
+    if is_series(x.value):
+        return f"{x.atom}.{name}({'' if drops_gaps else 'skipna=False'})"
+    return f"np.nan{name}({x})" if drops_gaps else f"{x.atom}.{name}()"
+
+
+@rule("sum", "prod", "min", "max")
+def summary_of_all(r: Translator, *dots: Code, na_rm: Code | None = None) -> Code:
+    name, drops_gaps = r.function, flag(na_rm)
+    if (
+        name in ("min", "max")
+        and len(dots) > 1
+        and all(is_single(x.value) and not has_gaps(x.value) for x in dots)
+    ):
+        return Code(python_call(name, *(as_numbers(x, name) for x in dots)))
+    if name == "sum" and drops_gaps and len(dots) == 1 and dots[0].where_true is not None:
+        return Code(f"{dots[0].where_true.atom}.sum()")
+    x = _pooled(r, dots, f"`{name}`")
+    if name in ("min", "max") and (
+        not length(x.value) or (drops_gaps and np.all(pd.isna(x.value)))
+    ):
+        raise CannotPort(f"`{name}` is given no values")
+    if name == "prod" and mode(x.value) != "double":
+        x = Code(f"{x.atom}.astype(float)")  # Integers would overflow.
+    elif name != "sum":
+        x = as_numbers(x, name)
+    return Code(_summary(x, name, drops_gaps))
+
+
+@rule("range")
+def value_range(r: Translator, *dots: Code, na_rm: Code | None = None) -> Code:
+    x = as_numbers(_pooled(r, dots, "`range`"), "`range`")
+    if "\ue000" in x.text or len(x.text) > 30:
+        return Code(python_call("quantile", x, "[0, 1]", na_rm=na_rm, names=False))
+    ends = f"[{_summary(x, 'min', flag(na_rm))}, {_summary(x, 'max', flag(na_rm))}]"
+    return Code(f"np.array({ends})", as_list=ends)
+
+
+@rule("any", "all")
+def any_or_all(r: Translator, x: Code, *, na_rm: Code | None = None) -> Code:
+    name = r.function
+    x = as_logical(x)
+    if is_single(x.value):
+        return x
+    if is_nullable(x.value):
+        return Code(f"{x.atom}.{name}(skipna={flag(na_rm)})")
+    return Code(f"{(without_labels(x) if np.ndim(x.value) == 2 else x).atom}.{name}()")
+
+
+@rule("mean")
+def mean(r: Translator, x: Node, *dots: Argument) -> Code:
+    values = r.translate(x)
+    if (
+        is_frame(values.value)
+        or not length(values.value)
+        or mode(values.value) in ("character", "factor")
+    ):
+        raise refuse("`mean`", values)
+    if np.ndim(values.value) == 2:
+        values = as_array(values)
+    return r.public_call("mean", [Argument("", Node("verbatim", values.listed)), *dots])
+
+
+@rule(*_RUNNING)
+def running(r: Translator, x: Code) -> Code:
+    name = r.function
+    function = _RUNNING[name]
+    x = as_numbers(x, f"`{r.function}`")
+    if function == "np.cumprod" and mode(x.value) == "integer":
+        x = like(x, f"{x.atom}.astype(float)")
+    if has_names(x.value) and is_series(x.value):
+        skipping = "skipna=False" if has_gaps(x.value) else ""
+        return Code(f"Vector({x}).{name}({skipping})", named=True)
+    return Code(f"{function}({as_array(x).listed})")
+
+
+@rule("diff")
+def differences(
+    r: Translator, x: Code, lag: Code | None = None, differences: Code | None = None
+) -> Code:
+    x = as_numbers(x, "`diff`")
+    if not is_vector(x.value) or (lag is not None and differences is not None):
+        raise refuse("`diff`", x)
+    if has_names(x.value) and is_series(x.value) and differences is None:
+        step = as_whole_number(lag) if lag else Code("1")
+        return Code(f"{x.atom}.diff({lag or ''}).iloc[{step}:]", named=True)
+    if lag is not None:
+        values, step = as_array(x).atom, as_whole_number(lag).at(ATOM)
+        return Code(f"{values}[{step}:] - {values}[:-{step}]")
+    if has_names(x.value):
+        raise refuse("`diff`", x)
+    return Code(python_call("np.diff", x.listed, n=differences))
+
+
+@rule("pmin", "pmax")
+def parallel_extreme(r: Translator, *dots: Code, na_rm: Code | None = None) -> Code:
+    name = r.function[1:]
+    function = f"np.f{name}" if flag(na_rm) else f"np.{name}imum"
+    first = result = as_numbers(dots[0], name)
+    for other in dots[1:]:
+        result = Code("{}({}, {})".format(function, *pair(result, as_numbers(other, name))))
+    return Code(result.text, named=has_names(first.value))
+
+
+@rule("which")
+def which(r: Translator, x: Code) -> Code:
+    if mode(x.value) != "logical":
+        raise refuse("`which`", x)
+    mask = x.where_true or x
+    if np.ndim(mask.value) == 2:
+        mask = as_array(mask)
+    return Code(f"which({as_in_r(mask)})")
+
+
+@rule("ifelse")
+def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
+    test = as_logical(test)
+    choices = []
+    for choice in (yes, no):
+        if (
+            choice.text != "np.nan"
+            and is_series(choice.value)
+            and not (is_series(test.value) and choice.value.index.equals(test.value.index))
+        ):
+            choice = without_labels(choice)
+        choices.append(choice.listed)
+    return like(test, python_call("ifelse", test, *choices))
+
+
+@rule("tabulate")
+def tabulate(r: Translator, bin: Code, nbins: Code | None = None) -> Code:
+    if mode(bin.value) != "integer" or nbins is not None:
+        raise refuse("`tabulate`", bin)
+    return Code(f"np.bincount({bin})[1:]")

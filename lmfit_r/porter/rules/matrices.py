@@ -1,0 +1,322 @@
+"""Matrices: making them, multiplying them, and the rest of linear algebra."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import (
+    PRODUCT,
+    CannotPort,
+    Code,
+    dictionary,
+    keyword_arguments,
+    python_call,
+)
+from lmfit_r.porter.r_values import (
+    NUMBERS,
+    are_names,
+    counts_from_one,
+    has_names,
+    is_atomic,
+    is_factor,
+    is_frame,
+    is_list,
+    is_matrix,
+    is_series,
+    is_single,
+    is_vector,
+    mode,
+)
+from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.conversions import (
+    as_array,
+    as_in_r,
+    as_numbers,
+    as_single,
+    as_whole_number,
+    in_full,
+    refuse,
+    without_labels,
+)
+from lmfit_r.porter.rules.operators import BINARY, join
+from lmfit_r.porter.rules.vectors import as_numeric, verbatim
+from lmfit_r.porter.survey import r_call, r_operation
+from lmfit_r.porter.translator import Translator
+
+
+def _side_names(code: Code, axis: str) -> bool:
+    return isinstance(code.value, pd.DataFrame) and are_names(getattr(code.value, axis))
+
+
+def _as_factor_of_product(code: Code) -> Code:
+    if is_frame(code.value):
+        raise refuse("`%*%`", code)
+    code = replace(as_numbers(code, "`%*%`"), shape=code.shape)
+    return replace(as_array(code), shape=None) if is_single(code.value) else code
+
+
+def product(r: Translator, left: Code, symbol: str, right: Code) -> Code:
+    """`%*%`. A product with a vector is kept as a vector, as numpy keeps it."""
+    left, right = _as_factor_of_product(left), _as_factor_of_product(right)
+    a, b = left.value, right.value
+    if a.ndim == b.ndim == 1:
+        if right.shape == "row" and left.shape != "row":
+            return outer_product(r, left, "%o%", right)
+        if len(a) != len(b):
+            raise CannotPort("it multiplies vectors of different lengths")
+        if is_series(a) and is_series(b) and not a.index.equals(b.index):
+            right = without_labels(right)
+        return Code(join(left, "@", right), shape="column")
+    if a.ndim == 1:
+        if len(a) != b.shape[0]:
+            return product(r, Code(f"as_matrix({as_in_r(left)})"), symbol, right)
+        if _side_names(right, "columns"):
+            return Code(join(without_labels(left), "@", right), shape="row", named=True)
+        return Code(join(without_labels(left), "@", without_labels(right)), shape="row")
+    if b.ndim == 1:
+        if len(b) != a.shape[1]:
+            return product(r, left, symbol, Code(f"as_matrix({as_in_r(right)}).T"))
+        is_aligned = isinstance(a, pd.DataFrame) and is_series(b) and a.columns.equals(b.index)
+        if not isinstance(a, pd.DataFrame):
+            left = without_labels(left)
+        text = join(left, "@", right if is_aligned else without_labels(right))
+        return Code(text, shape="column", named=_side_names(left, "index"))
+    are_tables = isinstance(a, pd.DataFrame) and isinstance(b, pd.DataFrame)
+    if are_tables and not a.columns.equals(b.index):
+        if _side_names(left, "index") and _side_names(right, "columns"):
+            right = Code(f"{right.atom}.set_axis({left.atom}.columns)")
+        elif _side_names(right, "columns"):
+            left = without_labels(left)
+        else:
+            right = without_labels(right)
+    return Code(join(left, "@", right))
+
+
+def outer_product(r: Translator, left: Code, symbol: str, right: Code) -> Code:
+    """`%o%`."""
+    return _outer_names(Code(f"np.outer({left.listed}, {right.listed})"), left, right)
+
+
+def _outer_names(values: Code, x: Code, y: Code) -> Code:
+    if not all(is_vector(side.value) for side in (x, y)):
+        raise refuse("`outer`", x)
+    names = [f"{side.atom}.index" if has_names(side.value) else None for side in (x, y)]
+    if not any(names):
+        return values
+    return Code(f"matrix({values}, len({x}), dimnames=[{names[0]}, {names[1]}])")
+
+
+BINARY["%*%"] = product
+BINARY["%o%"] = outer_product
+
+
+@rule("outer")
+def outer(r: Translator, X: Code, Y: Code, FUN: Node | None = None) -> Code:
+    if FUN is None or Node("string", "*") == FUN:
+        return outer_product(r, X, "%o%", Y)
+    # As in R, the function gets every pair at once, in two long vectors.
+    down = Node("verbatim", f"np.tile({as_array(X).listed}, len({Y}))")
+    across = Node("verbatim", f"np.repeat({as_array(Y).listed}, len({X}))")
+    if FUN.kind in ("string", "name") and FUN.value in BINARY:
+        column = Code(f"{as_array(X).atom}[:, None]")
+        symbol = {"^": "**", "%%": "%", "%/%": "//"}.get(FUN.value, FUN.value)
+        if (
+            (symbol.startswith("%") and len(symbol) > 1)
+            or symbol in (":", "**")
+            or any(mode(x.value) not in NUMBERS[1:] or np.isnan(x.value).any() for x in (X, Y))
+        ):
+            values = r.translate(r_operation(down, FUN.value, across))
+        else:
+            return _outer_names(Code(join(column, symbol, as_array(Y))), X, Y)
+    elif FUN.kind in ("string", "name"):
+        values = r.translate(r_call(FUN.value, down, across))
+    else:
+        values = r.translate(Node("apply", None, (FUN, down, across), ("", "", "")))
+    return _outer_names(Code(f"matrix({values}, len({X}))"), X, Y)
+
+
+@rule("t")
+def transpose(r: Translator, x: Code) -> Code:
+    if is_frame(x.value):
+        return Code(f"as_matrix({as_numbers(x, '`t`')}).T")
+    if is_matrix(x.value):
+        return Code(f"{x.atom}.T")
+    if not is_atomic(x.value) or mode(x.value) not in NUMBERS[1:]:
+        raise refuse("`t`", x)
+    return Code(x.text, named=x.named, shape="column" if x.shape == "row" else "row")
+
+
+@rule("matrix")
+def matrix(r: Translator, *dots: Argument) -> Code:
+    if dots and dots[0].name in ("", "data"):
+        values = r.translate(dots[0].node)
+        if (
+            not is_atomic(values.value)
+            or is_factor(values.value)
+            or str(getattr(values.value, "dtype", "")) == "boolean"
+        ):
+            raise refuse("`matrix`", values)
+        dots = (verbatim(values), *dots[1:])
+    return r.public_call("matrix", dots)
+
+
+@rule("as.matrix", "data.matrix")
+def as_matrix(r: Translator, x: Code) -> Code:
+    if x.shape or is_matrix(x.value):
+        return x
+    x = as_numbers(x, "`as.matrix`")
+    return Code(f"as_matrix({as_in_r(x)})")
+
+
+@rule("solve")
+def solve(r: Translator, a: Code, b: Code | None = None) -> Code:
+    a = in_full(a)
+    if b is None:
+        return Code(f"solve({a.listed})")
+    return Code(f"solve({a}, {b.listed})", shape=b.shape)
+
+
+@rule("crossprod", "tcrossprod")
+def crossprod(r: Translator, x: Node, y: Node | None = None) -> Code:
+    if r.function == "tcrossprod":
+        return r.translate(r_operation(x, "%*%", r_call("t", y or x)))
+    codes = [r.translate(node) for node in (x, y) if node is not None]
+    sides = [in_full(code) if code.shape == "row" else code for code in codes]
+    if len(sides) == 2 and is_vector(sides[1].value) and is_matrix(sides[0].value):
+        return product(r, Code(f"{sides[0].atom}.T"), "%*%", sides[1])
+    return Code(python_call("crossprod", *(side.listed for side in sides)))
+
+
+@rule("diag")
+def diagonal(r: Translator, x: Code, nrow: Code | None = None) -> Code:
+    if nrow is not None:
+        return Code(f"{as_single(x).at(PRODUCT)} * np.eye({as_whole_number(nrow)})")
+    x = in_full(x)
+    if is_single(x.value):
+        return Code(f"np.eye({as_whole_number(x)})")
+    if is_vector(x.value) and has_names(x.value) and len(x.value) > 1:
+        return _outer_names(Code(f"np.diag({x})"), x, x)
+    if is_vector(x.value) and len(x.value) == 1:
+        return Code(f"np.eye({as_whole_number(x)})")
+    is_named = _side_names(x, "index") and _side_names(x, "columns")
+    return Code(f"diag({x})" if is_named else f"np.diag({x.listed})")
+
+
+@rule("det")
+def determinant(r: Translator, x: Code) -> Code:
+    return Code(f"np.linalg.det({in_full(x)})")
+
+
+@rule("chol")
+def cholesky(r: Translator, x: Code) -> Code:
+    text = f"np.linalg.cholesky({x}).T"
+    if _side_names(x, "columns"):
+        return Code(f"matrix({text}, len({x}), dimnames=[{x.atom}.index, {x.atom}.columns])")
+    return Code(text)
+
+
+@rule("upper.tri", "lower.tri")
+def triangle(r: Translator, x: Code, diag: Code | None = None) -> Code:
+    is_upper = r.function == "upper.tri"
+    away = 0 if diag is not None and diag.value else 1
+    ones = f"np.ones({x.atom}.shape, dtype=bool)"
+    return Code(f"np.triu({ones}, {away})" if is_upper else f"np.tril({ones}, {-away})")
+
+
+@rule("sweep")
+def sweep(r: Translator, x: Code, MARGIN: Code, STATS: Code, FUN: Node | None = None) -> Code:
+    symbol = "-" if FUN is None else FUN.value
+    if symbol not in ("-", "+", "*", "/") or MARGIN.text not in ("1", "2") or np.ndim(x.value) != 2:
+        raise refuse("this `sweep`", x)
+    values = as_array(STATS).atom
+    return Code(
+        join(
+            as_numbers(x, "`sweep`"),
+            symbol,
+            Code(f"{values}[:, None]" if MARGIN.text == "1" else f"{values}[None, :]"),
+        )
+    )
+
+
+def _bound_part(r: Translator, part: Code, beside_frame: bool) -> Code:
+    """One argument of `cbind` or `rbind`, with just the names that R would take from it."""
+    if is_factor(part.value) and not beside_frame:
+        return replace(as_array(as_numeric(r, part)), tag=part.tag, node=part.node)
+    if part.value is not None and not (
+        is_atomic(part.value) or is_frame(part.value) or (beside_frame and is_list(part.value))
+    ):
+        raise refuse(f"`{r.function}`", part)
+    if not beside_frame and part.value is not None and mode(part.value) not in NUMBERS[1:]:
+        if mode(part.value) != "logical":
+            raise CannotPort("a matrix of text can't be ported; a data frame can")
+    if part.shape in ("column", "row"):
+        return replace(in_full(replace(as_in_r(part), shape=part.shape)), tag="", node=None)
+    if (
+        is_series(part.value)
+        and not has_names(part.value)
+        and not counts_from_one(part.value.index)
+        and not beside_frame
+    ):
+        return replace(without_labels(part), tag=part.tag, node=part.node)
+    if is_series(part.value) and not beside_frame:
+        return replace(
+            as_in_r(part) if has_names(part.value) else without_labels(part),
+            tag=part.tag,
+            node=part.node,
+        )
+    return part
+
+
+def _written_name(part: Code) -> str:
+    """The name that R gives a vector's column or row: its tag, or else its variable."""
+    if np.ndim(part.value) == 2 or part.value is None:
+        return ""
+    return part.tag or (
+        part.node.value if part.node is not None and part.node.kind == "name" else ""
+    )
+
+
+@rule("cbind", "rbind")
+def bind(r: Translator, *dots: Code) -> Code:
+    function = r.function
+    beside_frame = any(is_frame(part.value) for part in dots)
+    given = [
+        replace(x.with_name, tag=x.tag, node=x.node)
+        if x.with_name and len(dots) > 1 and all(y.with_name for y in dots)
+        else x
+        for x in dots
+    ]
+    parts = [_bound_part(r, part, beside_frame) for part in given]
+    if not beside_frame and all(x.value is None or mode(x.value) == "logical" for x in parts):
+        raise CannotPort("a matrix of logical values can't be bound")
+    labelled = [x for x in parts if isinstance(x.value, pd.Series | pd.DataFrame)]
+    written: list[str] = []
+    keywords: list[tuple[str, str]] = []
+    for part in parts:
+        name = _written_name(part)
+        text = part.listed
+        if (
+            function == "cbind"
+            and is_series(part.value)
+            and not part.value.index.equals(labelled[0].value.index)
+        ):
+            text = without_labels(part).text
+        elif (
+            function == "cbind"
+            and is_frame(part.value)
+            and not part.value.index.equals(labelled[0].value.index)
+        ):
+            text = f"{part.atom}.set_axis({labelled[0].atom}.index)"
+        if beside_frame and function == "rbind" and not part.tag:
+            name = ""
+            if is_vector(part.value):
+                text = part.as_list or f"list({part})"
+        if name and (name != text or part.tag):
+            keywords.append((name, text))
+            continue
+        written += [dictionary(keywords)] if keywords else []
+        keywords = []
+        written.append(text)
+    return Code(f"{function}({', '.join([*written, *keyword_arguments(keywords)])})")

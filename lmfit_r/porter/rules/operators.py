@@ -1,0 +1,444 @@
+"""Arithmetic, comparison and logic, with R's recycling, missing values and pairing by position."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter import code as python
+from lmfit_r.porter.code import CannotPort, Code, literal
+from lmfit_r.porter.r_values import (
+    NUMBERS,
+    are_names,
+    has_gaps,
+    has_names,
+    is_atomic,
+    is_factor,
+    is_frame,
+    is_nullable,
+    is_series,
+    is_single,
+    is_vector,
+    length,
+    mode,
+)
+from lmfit_r.porter.registry import OPERATOR_RULES, operator_rule, rule, syntax_rule
+from lmfit_r.porter.rules.conversions import (
+    as_array,
+    as_numbers,
+    as_single,
+    condition,
+    in_full,
+    like,
+    offset,
+    refuse,
+    without_labels,
+)
+from lmfit_r.porter.survey import is_formula, split_last
+from lmfit_r.porter.translator import Translator
+
+_ARITHMETIC = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "**", "%%": "%", "%/%": "//"}
+_COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
+_LEVELS = {
+    "+": python.SUM,
+    "-": python.SUM,
+    "&": python.BIT_AND,
+    "|": python.BIT_OR,
+    "and": python.AND,
+    "or": python.OR,
+}
+_SAFE_BITS = 52  # Whole numbers up to here are the same as integers and as R's doubles.
+
+
+def join(left: Code, symbol: str, right: Code) -> str:
+    """Two operands and a Python operator, with the brackets that Python needs."""
+    if symbol == "**":
+        base, exponent = left.at(python.ATOM), right.at(python.UNARY)
+        is_simple = all(
+            text.replace(".", "").replace("_", "").isalnum() for text in (base, exponent)
+        )
+        return f"{base}**{exponent}" if is_simple else f"{base} ** {exponent}"
+    if symbol in _COMPARISONS:
+        return f"{left.at(python.SUM)} {symbol} {right.at(python.SUM)}"
+    level = _LEVELS.get(symbol, python.PRODUCT)
+    return f"{left.at(level)} {symbol} {right.at(level + 1)}"
+
+
+def _down_the_rows(matrix: Code, vector: Code) -> Code:
+    """A vector in the shape that numpy needs to recycle it down a matrix's columns."""
+    rows = matrix.value.shape[0]
+    values = as_array(vector)
+    if len(vector.value) == rows:
+        return Code(f"{values.atom}[:, None]")
+    return Code(f"np.resize({values}, {matrix.atom}.shape[::-1]).T")
+
+
+def _pair_matrices(left: Code, right: Code) -> tuple[Code, Code]:
+    a, b = left.value, right.value
+    if a.shape != b.shape:
+        raise CannotPort("its matrices are of different shapes")
+    if not isinstance(a, pd.DataFrame) or not isinstance(b, pd.DataFrame):
+        return left, right
+    if a.index.equals(b.index) and a.columns.equals(b.columns):
+        return left, right
+    if are_names(a.index) or are_names(a.columns):
+        return left, without_labels(right)
+    return without_labels(left), right
+
+
+def _pair_vectors(left: Code, right: Code) -> tuple[Code, Code]:
+    a, b = left.value, right.value
+    if len(a) != len(b):
+        if not len(a) or not len(b):
+            raise CannotPort("one of its vectors is empty")
+        if len(a) < len(b):
+            return _pair_vectors(right, left)[::-1]
+        if len(b) == 1:
+            return left, as_single(right)
+        if is_factor(b) or is_nullable(b):
+            raise refuse("recycling", right)
+        size = f"len({left})" if left.as_list is None else str(len(a))
+        return left, Code(f"np.resize({right.listed}, {size})")
+    if is_series(a) and is_series(b) and not a.index.equals(b.index):
+        # pandas would pair by label. R pairs by position, and keeps the first names that it finds.
+        if has_names(b) and not has_names(a):
+            return without_labels(left), right
+        return left, without_labels(right)
+    if is_series(a) != is_series(b) and has_names(a) != has_names(b):
+        if has_names(a) and is_series(b):
+            return left, without_labels(right)
+        if has_names(b) and is_series(a):
+            return without_labels(left), right
+    return left, right
+
+
+def pair(left: Code, right: Code) -> tuple[Code, Code]:
+    """Two operands in forms whose elements Python pairs as R does."""
+    if is_single(left.value) or is_single(right.value):
+        return left, right
+    dimensions = (np.ndim(left.value), np.ndim(right.value))
+    if dimensions == (1, 1):
+        return _pair_vectors(left, right)
+    if dimensions == (2, 2):
+        return _pair_matrices(left, right)
+    if dimensions == (1, 2):
+        return pair(right, left)[::-1]
+    if dimensions != (2, 1):
+        raise CannotPort("arrays of more than two dimensions can't be ported")
+    return left, as_single(right) if len(right.value) == 1 else _down_the_rows(left, right)
+
+
+def _result(text: str, left: Code, right: Code) -> Code:
+    """The code of an operation on each element, with the names and the shape that R gives it."""
+    vectors = [code.value for code in (left, right) if is_vector(code.value)]
+    longest = max(map(len, vectors), default=0)
+    named = any(has_names(vector) for vector in vectors if len(vector) == longest)
+    is_labelled = any(map(is_series, vectors))
+    shapes = [x.shape for x in (left, right) if x.shape and length(x.value) >= max(longest, 1)]
+    is_flat = np.ndim(left.value) < 2 and np.ndim(right.value) < 2
+    return Code(
+        text, named=named if is_labelled else None, shape=shapes[0] if shapes and is_flat else None
+    )
+
+
+def _with_name(result: Code, left: Code, symbol: str, right: Code) -> Code:
+    """Add the spelling in which a single result keeps the name of its first named operand."""
+    if not (is_single(left.value) and is_single(right.value)):
+        return result
+    if left.with_name is not None:
+        result.with_name = Code(join(left.with_name, symbol, right), named=True)
+    elif right.with_name is not None:
+        result.with_name = Code(join(left, symbol, right.with_name), named=True)
+    return result
+
+
+def _bits(value: Any) -> int:
+    """A bound on the size of whole numbers, as coarse as the facts that are watched."""
+    largest = int(np.abs(np.asarray(value, dtype=float)).max(initial=0))
+    return largest.bit_length() // 4 * 4 + 3
+
+
+def _as_float(code: Code) -> Code:
+    if code.text.isdecimal():
+        return Code(f"{code}.0")
+    return like(code, f"float({code})" if is_single(code.value) else f"{code.atom}.astype(float)")
+
+
+def _needs_floats(left: Code, symbol: str, right: Code) -> bool:
+    """Whether integers would overflow, or be refused a negative power, where R's doubles don't."""
+    if mode(left.value) != "integer" or mode(right.value) != "integer":
+        return False
+    if symbol == "*":
+        return _bits(left.value) + _bits(right.value) > _SAFE_BITS + 10
+    if symbol in ("%%", "%/%"):
+        return bool(np.any(np.asarray(right.value) == 0))
+    if symbol != "^":
+        return False
+    if not right.text.isdecimal():
+        return True
+    return _bits(left.value) * right.value > _SAFE_BITS + 10
+
+
+def arithmetic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
+    """`+`, `-`, `*`, `/`, `^`, `%%` or `%/%`."""
+    both_logical = mode(left.value) == mode(right.value) == "logical"
+    left = as_numbers(left, f"`{symbol}`", keep_logical=not both_logical and symbol != "^")
+    right = as_numbers(right, f"`{symbol}`", keep_logical=symbol != "^")
+    if _needs_floats(left, symbol, right):
+        left = _as_float(left)
+    first, second = pair(left, right)
+    if is_single(left.value) and is_single(right.value):
+        # Python's own numbers raise an error, or turn complex, where numpy's follow R.
+        divides_by_zero = symbol in ("/", "%%", "%/%") and right.value == 0
+        if divides_by_zero or (symbol == "^" and left.value <= 0 and mode(right.value) == "double"):
+            first = Code(f"np.float64({left})")
+    result = _result(join(first, _ARITHMETIC[symbol], second), left, right)
+    if symbol in ("/", "^", "%%") or _has_infinity(left) or _has_infinity(right):
+        note_new_nan(r, result, left, right)
+    return (
+        _with_name(result, first, _ARITHMETIC[symbol], second)
+        if first.with_name or second.with_name
+        else result
+    )
+
+
+def _has_infinity(code: Code) -> bool:
+    return mode(code.value) == "double" and bool(np.isinf(np.asarray(code.value)).any())
+
+
+def note_new_nan(r: Translator, result: Code, *operands: Code) -> None:
+    """Take note if a result has NaN that its operands lack. R prints that apart from NA."""
+    if has_gaps(result.value):
+        before = sum(np.sum(np.asarray(pd.isna(operand.value))) for operand in operands)
+        is_all_missing = any(is_single(x.value) and has_gaps(x.value) for x in operands)
+        if np.sum(np.asarray(pd.isna(result.value))) > before and not is_all_missing:
+            r.machine.doubts["NaN"] = "it may print NA where R has NaN"
+
+
+def keeping_gaps(code: Code) -> Code:
+    """Values whose comparisons are NA where they are missing. numpy's would be False there."""
+    value = code.value
+    if not has_gaps(value) or is_nullable(value):
+        return code
+    if is_single(value):
+        return Code("pd.NA" if code.text == "np.nan" else f"pd.NA if pd.isna({code}) else {code}")
+    if not is_vector(value):
+        raise CannotPort("a comparison of a table with missing values can't be ported")
+    kind = "Float64" if mode(value) in NUMBERS else "string"
+    if is_series(value):
+        return like(code, f'{code.atom}.astype("{kind}")')
+    return Code(f'pd.array({code.listed}, dtype="{kind}")')
+
+
+def as_text(code: Code) -> Code:
+    """Numbers as the strings that R compares with text, or with a factor's levels."""
+    if code.text.isdecimal() and len(code.text) < 6:
+        return Code(literal(code.text))
+    return Code(f"paste({code.listed})")
+
+
+def _of_one_kind(left: Code, symbol: str, right: Code) -> tuple[Code, Code]:
+    """Operands that are both numbers or both text, as R makes them before it compares."""
+    modes = mode(left.value), mode(right.value)
+    if is_frame(left.value) and is_single(right.value) and symbol in ("==", "!="):
+        return left, right
+    if is_frame(left.value):
+        return as_numbers(left, "a comparison"), right
+    for code in (left, right):
+        if not is_atomic(code.value) or mode(code.value) == "other":
+            raise refuse("a comparison", code)
+    if set(modes) <= set(NUMBERS):
+        return left, right
+    if modes[1] == "factor" and modes[0] != "factor":
+        return _of_one_kind(right, symbol, left)[::-1]
+    is_ordered = modes[0] == "factor" and left.value.dtype.ordered
+    if symbol not in ("==", "!=") and not (is_ordered and not has_gaps(left.value)):
+        raise CannotPort("R orders text by the rules of a language, and Python by its codes")
+    if modes[0] == "factor":
+        has_text_levels = mode(left.value.dtype.categories) == "character"
+        if has_text_levels and modes[1] in NUMBERS:
+            return left, as_text(right)
+        if not has_text_levels and modes[1] in NUMBERS:
+            return left, right
+        if has_text_levels and is_single(right.value):
+            return left, right
+        if symbol not in ("==", "!=") or has_gaps(left.value) or has_gaps(right.value):
+            raise refuse("this comparison", left)
+        if modes[1] == "factor":
+            right = like(right, f"{right.atom}.astype(str)")
+        return like(left, f"{left.atom}.astype(str)"), right
+    if any(mode(code.value) in NUMBERS and has_gaps(code.value) for code in (left, right)):
+        raise CannotPort("it compares text with NA")
+    return tuple(as_text(x) if mode(x.value) in NUMBERS else x for x in (left, right))  # type: ignore[return-value]
+
+
+def comparison(r: Translator, left: Code, symbol: str, right: Code) -> Code:
+    """`==`, `<` and their kin."""
+    first, second = pair(*_of_one_kind(left, symbol, right))
+    plain = _result(join(first, symbol, second), left, right)
+    if not has_gaps(left.value) and not has_gaps(right.value):
+        return _with_name(plain, first, symbol, second)
+    if any(is_single(x.value) and has_gaps(x.value) for x in (first, second)):
+        if not (is_single(first.value) and is_single(second.value)):
+            raise CannotPort("it compares a vector with NA, which is NA throughout")
+    result = _result(join(keeping_gaps(first), symbol, keeping_gaps(second)), left, right)
+    if symbol != "!=" and not is_nullable(left.value) and not is_nullable(right.value):
+        result.where_true = plain
+    return result
+
+
+def as_logical(code: Code) -> Code:
+    """TRUE, FALSE or NA for each value."""
+    if mode(code.value) == "logical" and (is_atomic(code.value) or is_frame(code.value)):
+        return code
+    if code.text == "np.nan":
+        return Code("pd.NA")
+    numbers = keeping_gaps(as_numbers(code, "a logical operator"))
+    return like(code, join(numbers, "!=", Code("0")))
+
+
+def where_true(code: Code) -> Code:
+    """A plain mask of where a condition is TRUE, and neither FALSE nor NA."""
+    if code.where_true is not None:
+        return code.where_true
+    code = as_logical(code)
+    if not is_nullable(code.value):
+        return code
+    return Code(f"{code.atom}.to_numpy(dtype=bool, na_value=False)")
+
+
+def logic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
+    """`&` or `|`. pandas' "boolean" type has R's rules for NA."""
+    first, second = pair(as_logical(left), as_logical(right))
+    if all(is_single(x.value) and not has_gaps(x.value) for x in (first, second)):
+        has_effect = "\ue000" in second.text  # `and` might skip it.
+        if not has_effect:
+            return Code(join(first, "and" if symbol == "&" else "or", second))
+    result = _result(join(first, symbol, second), left, right)
+    if (left.where_true or right.where_true) and is_vector(left.value) and is_vector(right.value):
+        masks = pair(where_true(left), where_true(right))
+        result.where_true = _result(join(masks[0], symbol, masks[1]), left, right)
+    return result
+
+
+@operator_rule("&&", "||")
+def short_circuit(r: Translator, node: Node) -> Code | None:
+    before, symbol, after = split_last(node)
+    if symbol not in ("&&", "||"):
+        return None
+    left = condition(as_logical(r.translate(before)))
+    word = "and" if symbol == "&&" else "or"
+    try:
+        right = condition(as_logical(r.translate(after)))
+    except Exception:  # It may make no sense just when R doesn't evaluate it.
+        if bool(left.value) == (symbol == "&&"):
+            raise
+        raise CannotPort(f"the right side of `{symbol}` can't be tried with these values") from None
+    return Code(join(left, word, right))
+
+
+def sequence(r: Translator, left: Code, symbol: str, right: Code) -> Code:
+    """`a:b`."""
+    first, last = (as_single(as_numbers(code, "`:`")) for code in (left, right))
+    if mode(first.value) != "integer" or mode(last.value) != "integer":
+        return Code(f"seq({first}, {last})")
+    if first.value > last.value:
+        is_written = first.text.isdecimal() or last.text.isdecimal()
+        if r.general or not is_written or last.value < 1:
+            return Code(f"seq({first}, {last})")
+        return Code(f"np.arange({first}, {offset(last, -1)}, -1)")
+    if r.general:
+        return Code(f"seq({first}, {last})")
+    code = Code(f"np.arange({first}, {offset(last, 1)})")
+    if first.text.isdecimal() and last.text.isdecimal() and last.value - first.value < 4:
+        code.as_list = str(list(range(first.value, last.value + 1)))
+    return code
+
+
+def membership(r: Translator, left: Code, symbol: str, right: Code) -> Code:
+    """`%in%`."""
+    if right.value is None or not all(is_atomic(x.value) for x in (left, right)):
+        raise refuse("`%in%`", right)
+    if has_gaps(left.value) and has_gaps(right.value):
+        raise CannotPort("`%in%` has missing values on both sides")
+    kinds = [
+        mode(x.value.dtype.categories if is_factor(x.value) else x.value) for x in (left, right)
+    ]
+    if (kinds[0] == "character") != (kinds[1] == "character"):
+        if kinds[0] == "character":
+            right = as_text(right)
+        else:
+            left = as_text(left)
+    choices = f"[{right}]" if is_single(right.value) else right.as_list or as_array(right).text
+    if is_single(left.value):
+        return Code(f"{left.at(python.SUM)} in {Code(choices).at(python.SUM)}")
+    if is_series(left.value) or is_factor(left.value):
+        return Code(f"{left.atom}.isin({choices})", named=False)
+    return Code(f"np.isin({as_array(left)}, {choices})")
+
+
+BINARY = {
+    **dict.fromkeys(_ARITHMETIC, arithmetic),
+    **dict.fromkeys(_COMPARISONS, comparison),
+    "&": logic,
+    "|": logic,
+    ":": sequence,
+    "%in%": membership,
+}
+
+
+@syntax_rule("chain")
+def operation(r: Translator, node: Node) -> Code:
+    if is_formula(node):
+        return r.formula(node)
+    before, symbol, after = split_last(node)
+    for special in OPERATOR_RULES.get(symbol, ()):
+        code = special(r, node)
+        if code is not None:
+            return code
+    if symbol not in BINARY:
+        raise CannotPort(f"`{symbol}` can't be ported here")
+    return BINARY[symbol](r, r.translate(before), symbol, r.translate(after))
+
+
+def _negation(operand: Code) -> Code:
+    operand = as_logical(operand)
+    if is_single(operand.value) and operand.value is not pd.NA:
+        if operand.text.endswith(" is None") and operand.text.count(" ") == 2:
+            return Code(operand.text.replace(" is None", " is not None"))
+        return Code(f"not {operand.at(python.NOT)}")
+    return like(operand, f"~{operand.at(python.UNARY)}")
+
+
+@syntax_rule("unary")
+def prefix_operation(r: Translator, node: Node) -> Code:
+    if node.value == "~":
+        return r.formula(node)
+    if node.value == "?":
+        raise CannotPort("it asks for one of R's help pages")
+    operand = r.translate(node.args[0])
+    if node.value == "!":
+        return _negation(operand)
+    operand = as_numbers(operand, f"`{node.value}`")
+    if node.value == "+":
+        return operand
+    result = like(operand, f"-{operand.at(python.UNARY)}")
+    if operand.with_name is not None:
+        result.with_name = Code(f"-{operand.with_name.at(python.UNARY)}", named=True)
+    return result
+
+
+@rule("xor")
+def exclusive_or(r: Translator, x: Code, y: Code) -> Code:
+    return comparison(r, as_logical(x), "!=", as_logical(y))
+
+
+@rule("isTRUE")
+def is_true(r: Translator, x: Code) -> Code:
+    if x.node is not None and x.node.function == "all.equal":
+        return Code(f"{x} is True")
+    if mode(x.value) != "logical" or length(x.value) != 1 or has_gaps(x.value):
+        raise refuse("`isTRUE`", x)
+    return replace(in_full(as_single(x)), with_name=None)

@@ -1,0 +1,162 @@
+"""Printing what R prints: by `print` for our own results, and by `show` for plain values."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.porter.code import CannotPort, Code, python_call
+from lmfit_r.porter.machine import Machine
+from lmfit_r.porter.r_values import (
+    are_names,
+    describe,
+    has_gaps,
+    is_atomic,
+    is_frame,
+    is_list,
+    is_matrix,
+    is_series,
+    is_single,
+    mode,
+)
+from lmfit_r.porter.registry import rule
+from lmfit_r.porter.rules.constants import flag
+from lmfit_r.porter.rules.conversions import as_in_r, in_full
+from lmfit_r.porter.translation import check_has_value
+from lmfit_r.porter.translator import Translator
+from lmfit_r.results.pandas_types import Table, Vector
+from lmfit_r.results.printable import Printed
+
+# Each gives the statement that displays a value which it knows, such as a ggplot, or else None.
+# Such a statement is written, but is not run while porting.
+DISPLAYS: list[Callable[[Code, Any], str | None]] = []
+
+
+def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> None:
+    """Refuse a value whose text might not be R's."""
+    check_has_value(value)
+    if is_list(value):
+        if is_inner and isinstance(value, list):
+            raise CannotPort("a list without names, within a list, can't be printed as R does")
+        for part in value.values() if isinstance(value, dict) else value:
+            _check_printable(machine, part, is_inner=True)
+        return
+    if is_inner and is_series(value) and as_in_r(_known("x", value)).text != "x":
+        raise CannotPort("a vector within a list can't be printed with R's names")
+    if not (value is None or is_atomic(value) or is_frame(value) or _prints_itself(value)):
+        raise CannotPort(f"{describe(value)} can't be printed as R does")
+    if "NaN" in machine.doubts and has_gaps(value) and mode(value) != "character":
+        raise CannotPort(machine.doubts["NaN"])
+    if (
+        "repeats" in machine.doubts
+        and isinstance(value, pd.DataFrame | Vector)
+        and not value.index.is_unique
+    ):
+        raise CannotPort(machine.doubts["repeats"])
+
+
+def _prints_itself(value: Any) -> bool:
+    return isinstance(value, Printed) or (
+        isinstance(value, str) and type(value).__name__ == "Expression"
+    )
+
+
+def _known(text: str, value: Any) -> Code:
+    return Code(text, _evaluate=lambda code: value)
+
+
+def _in_r_s_form(code: Code) -> Code:
+    """A value as it must be handed over, for its text to be R's."""
+    value = code.value
+    if isinstance(value, list):
+        return Code(f"dict(enumerate({code}, 1))")
+    if is_matrix(value) and isinstance(value, Table):
+        lacks_names = [not are_names(labels) and labels.dtype.kind == "i" for labels in value.axes]
+        return Code(f"as_matrix({code})") if any(lacks_names) else code
+    if isinstance(value, np.ndarray) and isinstance(value, Printed) and has_gaps(value):
+        return Code(f"np.asarray({code})") if value.ndim == 1 and value._rows is None else code  # type: ignore[attr-defined]
+    return as_in_r(code)
+
+
+def printing_call(machine: Machine, text: str, value: Any, **options: object) -> str:
+    """The call that prints a value as R does."""
+    _check_printable(machine, value)
+    code = _in_r_s_form(_known(text, value))
+    has_text_in_vector = isinstance(value, Vector) and mode(value) in ("character", "factor")
+    if has_text_in_vector and code.text == text:
+        return python_call("show", f"pd.Series({text}).rename(None)", **options)
+    is_ours = _prints_itself(value) and code.text == text
+    if is_ours or code.text.startswith(("Vector(", "as_matrix(")):
+        return python_call("print", code, **options)
+    return python_call("show", code, **options)
+
+
+def display_call(text: str, value: Any) -> str | None:
+    """The statement that displays a figure, if the value is one."""
+    for display in DISPLAYS:
+        line = display(Code(text), value)
+        if line is not None:
+            return line
+    return None
+
+
+@rule("print", "show")
+def print_value(
+    r: Translator,
+    x: Code,
+    digits: Code | None = None,
+    *,
+    quote: Code | None = None,
+    signif_stars: Code | None = None,
+    row_names: Code | None = None,
+) -> Code:
+    x = in_full(x.with_name or x)
+    r.note_names(x)
+    display = display_call(x.text, x.value)
+    if display is not None:
+        r.translation.stand_ins[display] = x.text
+        return Code(display, visible=False, is_statement=True)
+    if not flag(row_names, True):
+        raise CannotPort("`row.names = FALSE` can't be ported")
+    if not flag(quote, True) and mode(x.value) == "character":
+        if not is_single(x.value):
+            raise CannotPort("`quote = FALSE` can't be ported")
+        return Code(f'print("[1]", {x})', visible=False, is_statement=True)
+    text = printing_call(r.machine, x.text, x.value, digits=digits, signif_stars=signif_stars)
+    return Code(text, visible=False, is_statement=True)
+
+
+@rule("cat")
+def concatenate(r: Translator, *dots: Code, sep: Code | None = None) -> Code:
+    for part in dots:
+        if part.tag in ("file", "fill", "append", "labels"):
+            raise CannotPort(f"the argument `{part.tag}` of `cat` can't be ported")
+        if part.text != "None" and not (part.node and part.node.kind == "string"):
+            if "NaN" in r.machine.doubts and has_gaps(part.value):
+                raise CannotPort(r.machine.doubts["NaN"])
+    return Code(
+        python_call("cat", *(part.listed for part in dots), sep=sep),
+        visible=False,
+        is_statement=True,
+    )
+
+
+@rule("writeLines")
+def write_lines(r: Translator, text: Code) -> Code:
+    written = (
+        f"print({text})"
+        if is_single(text.value)
+        else f'print(*{Code(text.listed).atom}, sep="\\n")'
+    )
+    return Code(written, visible=False, is_statement=True)
+
+
+@rule("as.inline")
+def inline_text(r: Translator, x: Code) -> Code:
+    """The text that knitr puts in prose: numbers rounded to 7 places, with commas between."""
+    if isinstance(x.value, str):
+        return x
+    if not is_atomic(x.value):
+        raise CannotPort(f"{describe(x.value)} can't stand in prose")
+    return Code(f"inline_text({x.listed})")

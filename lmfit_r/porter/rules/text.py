@@ -1,0 +1,163 @@
+"""Strings. `paste`, `sprintf` and `format` are functions of ours, and port by their signatures."""
+
+import re
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import CannotPort, Code, literal
+from lmfit_r.porter.r_values import has_gaps, has_names, is_factor, is_single, is_vector, mode
+from lmfit_r.porter.registry import rule
+from lmfit_r.porter.rules.constants import flag, written_string
+from lmfit_r.porter.rules.conversions import as_whole_number, offset, refuse
+from lmfit_r.porter.translator import Translator
+
+_METHODS = {
+    "toupper": "{}.upper()",
+    "tolower": "{}.lower()",
+    "trimws": "{}.strip()",
+    "nchar": "len({})",
+}
+_CLASSES = {
+    "[:digit:]": "0-9",
+    "[:space:]": r"\s",
+    "[:upper:]": "A-Z",
+    "[:lower:]": "a-z",
+    "[:alpha:]": "A-Za-z",
+    "[:alnum:]": "A-Za-z0-9",
+}
+
+
+def _of_each_string(r: Translator, x: Code, before: str, after: str = "") -> Code:
+    """An expression for each string, which stands between `before` and `after`."""
+    is_text = mode(x.value) == "character" or (
+        is_factor(x.value) and mode(x.value.dtype.categories) == "character"
+    )
+    if (
+        not is_text
+        or has_gaps(x.value)
+        or has_names(x.value)
+        or not (is_single(x.value) or is_vector(x.value))
+    ):
+        raise refuse(f"`{r.function}`", x)
+    if is_single(x.value):
+        return Code(f"{before}{x.atom}{after}")
+    word = r.machine.identifiers.unused("word")
+    return Code(f"np.array([{before}{word}{after} for {word} in {x.listed}])")
+
+
+@rule(*_METHODS)
+def string_method(r: Translator, x: Code) -> Code:
+    return _of_each_string(r, x, *_METHODS[r.function].split("{}"))
+
+
+@rule("substr", "substring")
+def substring(r: Translator, x: Code, start: Code, stop: Code | None = None) -> Code:
+    first = as_whole_number(start)
+    last = "" if stop is None else as_whole_number(stop)
+    if first.value < 1 or (stop is not None and stop.value < 0):
+        raise CannotPort("a position in a string is not positive")
+    return _of_each_string(r, x, "", f"[{'' if first.text == '1' else offset(first, -1)}:{last}]")
+
+
+@rule("startsWith", "endsWith")
+def starts_or_ends(r: Translator, x: Code, prefix: Code) -> Code:
+    return _of_each_string(r, x, "", f".{r.function.lower()}({prefix})")
+
+
+def _pattern(pattern: Node, fixed: Code | None, ignore_case: Code | None = None) -> str:
+    """One of R's regular expressions as Python's. They agree in all that is let through here."""
+    text = written_string(pattern, "a pattern")
+    if flag(fixed):
+        return literal(re.escape(text))
+    for posix, python in _CLASSES.items():
+        text = text.replace(posix, python)
+    if "[:" in text or re.search(r"\\[<>]", text) or not text:
+        raise CannotPort("its pattern is not one that Python reads as R does")
+    return literal(f"(?i){text}" if flag(ignore_case) else text)
+
+
+@rule("sub", "gsub")
+def substitute(
+    r: Translator,
+    pattern: Node,
+    replacement: Node,
+    x: Code,
+    ignore_case: Code | None = None,
+    *,
+    fixed: Code | None = None,
+) -> Code:
+    count = ", count=1" if r.function == "sub" else ""
+    new = written_string(replacement, "a replacement")
+    expression = _pattern(pattern, fixed, ignore_case)
+    if re.search(r"\\(?![1-9])", new) or (
+        not count and re.search(pattern.value, "") and not flag(fixed)
+    ):
+        raise CannotPort("Python would replace otherwise than R with this pattern")
+    return _of_each_string(r, x, f"re.sub({expression}, {literal(new)}, ", f"{count})")
+
+
+@rule("grepl", "grep")
+def search(
+    r: Translator,
+    pattern: Node,
+    x: Code,
+    ignore_case: Code | None = None,
+    *,
+    value: Code | None = None,
+    fixed: Code | None = None,
+) -> Code:
+    found = _of_each_string(r, x, f"bool(re.search({_pattern(pattern, fixed, ignore_case)}, ", "))")
+    if r.function == "grepl":
+        return found
+    return Code(f"np.asarray({x})[{found}]" if flag(value) else f"which({found})")
+
+
+@rule("strsplit")
+def split_strings(r: Translator, x: Code, split: Node, fixed: Code | None = None) -> Code:
+    if mode(x.value) != "character" or has_gaps(x.value) or has_names(x.value):
+        raise refuse("`strsplit`", x)
+    word = r.machine.identifiers.unused("word")
+    pieces = f"list({word})"
+    if split != Node("string", ""):
+        if not flag(fixed) and "(" in str(split.value):
+            raise CannotPort("Python would keep what the pattern's brackets match")
+        separator = _pattern(split, fixed)
+        pieces = f"re.split({separator}, {word})"
+    words = f"[{x}]" if is_single(x.value) else x.listed
+    code = Code(f"[np.array({pieces}) for {word} in {words}]")
+    if (r.owner.repeats and split.value) or any(
+        not len(each) or each[-1] == "" for each in code.value
+    ):
+        raise CannotPort("R gives no empty piece after a separator at the end of a string")
+    return code
+
+
+@rule("toString")
+def to_string(r: Translator, x: Code) -> Code:
+    return Code(f'paste({x.listed}, collapse=", ")')
+
+
+@rule("strrep")
+def repeat_string(r: Translator, x: Code, times: Code) -> Code:
+    return _of_each_string(r, x, "", f" * {as_whole_number(times).at(10)}")
+
+
+@rule("formatC")
+def format_in_c(
+    r: Translator,
+    x: Code,
+    *,
+    width: Node | None = None,
+    digits: Node | None = None,
+    format: Node | None = None,
+) -> Code:
+    kind = written_string(format, "the `format` of `formatC`")
+    if (
+        kind not in ("f", "e", "g", "d")
+        or any(n is not None and n.kind != "number" for n in (width, digits))
+        or has_names(x.value)
+    ):
+        raise CannotPort("this form of `formatC` can't be ported")
+    places = "" if digits is None or kind == "d" else f".{int(digits.value)}"
+    if digits is None and kind != "d":
+        places = ".4" if kind != "g" else ""
+    return Code(f'sprintf("%{int(width.value) if width else ""}{places}{kind}", {x.listed})')

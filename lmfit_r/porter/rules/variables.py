@@ -1,0 +1,242 @@
+"""Names, brackets and calls: finding what a name means, and calling the script's own functions."""
+
+import calendar
+from dataclasses import replace
+from typing import Any
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import CONDITIONAL, CannotPort, Code, keyword_arguments, literal
+from lmfit_r.porter.identifiers import public_name
+from lmfit_r.porter.reasons import draws_randomly
+from lmfit_r.porter.registry import (
+    RULES,
+    Argument,
+    arguments_of,
+    match_arguments,
+    rule,
+    syntax_rule,
+)
+from lmfit_r.porter.rewriting import QUIET, switch_as_if
+from lmfit_r.porter.rules.conversions import condition, in_full
+from lmfit_r.porter.survey import Survey, name_node, r_call
+from lmfit_r.porter.translator import Translator
+
+DOTS = name_node("...")
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_BUILT_IN_VALUES = {
+    "pi": "np.pi",
+    "T": "True",
+    "F": "False",
+    "NA_integer_": "np.nan",
+    "letters": f'np.array(list("{_LETTERS}"))',
+    "LETTERS": f'np.array(list("{_LETTERS.upper()}"))',
+    "month.name": f"np.array({literal(list(calendar.month_name)[1:])})",
+    "month.abb": f"np.array({literal(list(calendar.month_abbr)[1:])})",
+}
+# The other Python packages to use in place of R's, for the reason that a call is left.
+_ELSEWHERE = {
+    "scikit-learn or glum": "glmnet cv.glmnet",
+    "pyGAM or statsmodels": "gam bam gamm",
+    "lifelines": "coxph survfit survreg survdiff Surv cox.zph",
+    "pyfixest": "feols fepois feglm etable",
+    "statsmodels.tsa": "arima Arima acf pacf stl ar arima.sim",
+    "scikit-learn": "randomForest rpart tree svm knn kmeans lda qda nnet gbm",
+    "bambi": "brm stan_glm stan_lmer",
+}
+
+
+def unknown_function(name: str) -> CannotPort:
+    """The reason for leaving a call that we have no rule for."""
+    for package, functions in _ELSEWHERE.items():
+        if name in functions.split():
+            return CannotPort(f"`{name}` is not in lmfit_r; in Python, use {package}")
+    return CannotPort(f"the function `{name}` is not known")
+
+
+def is_known_function(name: str) -> bool:
+    """Whether a call of this R function can be ported."""
+    return name in RULES or public_name(name) is not None
+
+
+@syntax_rule("name")
+def name(r: Translator, node: Node) -> Code:
+    package, _, r_name = node.value.rpartition(":")
+    if package:
+        source = r.machine.data_source(r_name, package.rstrip(":"))
+        return Code(source) if source else function_named(r, r_name)
+    column = r.column(r_name)
+    if column is not None:
+        return column
+    if r_name in _BUILT_IN_VALUES and not r.has_variable(r_name):
+        return Code(_BUILT_IN_VALUES[r_name])
+    if is_known_function(r_name) and not r.has_variable(r_name) and r_name in RULES:
+        return function_named(r, r_name)
+    variable = r.variable(r_name)
+    if variable is None:
+        return function_named(r, r_name)
+    if variable.shape == "named":
+        return Code(f"{variable}.item()", with_name=Code(variable.text))
+    return variable
+
+
+def function_named(r: Translator, r_name: str) -> Code:
+    """One of R's functions, as a value to pass to another."""
+    public = public_name(r_name)
+    if public is not None and (r_name not in RULES or r_name in ("mean", "var", "sd", "median")):
+        is_hidden = r.machine.is_hidden(public, r.environment)
+        return Code(f"lmfit_r.{public}" if is_hidden else public)
+    if r_name in RULES:
+        return r.function_of(["x"], r_call(r_name, name_node("x")))
+    raise CannotPort(f"`{r_name}` is not known")
+
+
+@syntax_rule("paren")
+def brackets(r: Translator, node: Node) -> Code:
+    """Python's own precedence decides where brackets are needed. In R they also make it print."""
+    return replace(r.translate(node.args[0]), visible=True)
+
+
+@syntax_rule("function")
+def anonymous_function(r: Translator, node: Node) -> Code:
+    return r.closure(node)
+
+
+@syntax_rule("block")
+def braces(r: Translator, node: Node) -> Code:
+    if len(node.args) != 1:
+        raise CannotPort("several statements stand within an expression")
+    return r.translate(node.args[0])
+
+
+@syntax_rule("if")
+def conditional_expression(r: Translator, node: Node) -> Code:
+    test = condition(r.translate(node.args[0]))
+    yes = in_full(r.translate(node.args[1]))
+    no = in_full(r.translate(node.args[2])) if len(node.args) == 3 else Code("None")
+    return Code(f"{yes.at(CONDITIONAL + 1)} if {test.at(CONDITIONAL + 1)} else {no}")
+
+
+@rule("switch")
+def switch(r: Translator, *dots: Argument) -> Code:
+    as_if = switch_as_if(
+        Node("call", "switch", tuple(x.node for x in dots), tuple(x.name for x in dots))
+    )
+    if as_if is None:
+        raise CannotPort("`switch` can be ported only when it chooses by a variable")
+    return r.translate(as_if)
+
+
+@rule("as.switch")
+def subject_of_switch(r: Translator, x: Code) -> Code:
+    if not isinstance(x.value, str | int | float):
+        raise CannotPort("`switch` is given neither a string nor a number")
+    return x
+
+
+@rule(*QUIET, "I", "identity", "force")
+def unchanged(r: Translator, x: Code) -> Code:
+    return x
+
+
+@rule("invisible")
+def invisible(r: Translator, x: Code | None = None) -> Code:
+    if x is not None and x.text in r.calls_of_script:
+        r.calls_of_script.remove(x.text)
+    return Code("None", visible=False) if x is None else replace(x, visible=False)
+
+
+def script_function(r: Translator, r_name: str) -> Code | None:
+    """The script's function of this name. As in R, a call passes over other variables."""
+    python_name = r.machine.spell(r_name)
+    owner = r.environment.owner(python_name)
+    if owner is None:
+        is_lost_function = r_name in r.machine.survey.functions or not is_known_function(r_name)
+        if python_name in r.machine.lost and is_lost_function:
+            raise CannotPort(r.machine.lost[python_name])
+        return None
+    if not callable(owner.variables[python_name]) or hasattr(
+        owner.variables[python_name], "__len__"
+    ):
+        return None
+    if public_name(python_name) == python_name:
+        raise CannotPort(f"a variable that holds a function has the name of our `{python_name}`")
+    return r.variable(r_name)
+
+
+@syntax_rule("call")
+def call(r: Translator, node: Node) -> Code:
+    function = None if ":" in node.value else script_function(r, node.value)
+    if function is not None:
+        return call_value(r, function, arguments_of(node))
+    if not is_known_function(node.function):
+        raise unknown_function(node.function)
+    code = r.call(node.function, arguments_of(node))
+    is_marked = code.text.startswith("\ue000") and code.text.endswith("\ue001")
+    return r.effect(code) if draws_randomly(node.function) and not is_marked else code
+
+
+@syntax_rule("apply")
+def call_of_expression(r: Translator, node: Node) -> Code:
+    function = r.translate(node.args[0])
+    if not callable(function.value):
+        raise CannotPort("what is called is not a function")
+    return call_value(
+        r, Code(f"({function})" if "\ue003" in function.text else function.atom), arguments_of(node)
+    )
+
+
+def _check_order_of_draws(definition: Any, drawing: list[str]) -> None:
+    """R evaluates an argument when it is first used, and Python before the call."""
+    waiting = list(drawing)
+    for node in _in_order_of_evaluation(definition.node.args[-1]):
+        if not waiting:
+            return
+        if node == name_node(waiting[0]):
+            del waiting[0]
+        elif draws_randomly(node.function) or (node.kind == "name" and node.value in waiting):
+            break
+    if waiting:
+        raise CannotPort("R would make the draws in its arguments later than Python does")
+
+
+def _in_order_of_evaluation(node: Node) -> list[Node]:
+    return [*(part for arg in node.args for part in _in_order_of_evaluation(arg)), node]
+
+
+def call_value(r: Translator, function: Code, arguments: list[Argument]) -> Code:
+    """A call of a function that the script holds as a value."""
+    definition = getattr(function.value, "definition", None)
+    passed_on = [argument for argument in arguments if argument.node == DOTS]
+    arguments = [argument for argument in arguments if argument.node != DOTS]
+    parameters = list(definition.node.tags) if definition else ["..."]
+    split = parameters.index("...") if "..." in parameters else len(parameters)
+    matched = match_arguments(arguments, parameters[:split], parameters[split + 1 :])
+    positional: list[str] = []
+    keywords: list[tuple[str, str]] = []
+    drawing = []
+    for place, (parameter, (tag, node)) in enumerate(zip(matched, arguments)):
+        if node.kind == "empty":
+            continue
+        text = in_full(r.translate(node)).text
+        if parameter and any(map(draws_randomly, Survey().read(node).called)):
+            drawing.append(parameter)
+        is_in_place = place == len(positional) and (
+            parameter is None or parameter in parameters[place : place + 1]
+        )
+        if not tag and is_in_place:
+            positional.append(text)
+        elif parameter or tag:
+            keywords.append(
+                (r.machine.spell(parameter) if parameter else tag.replace(".", "_"), text)
+            )
+        else:
+            raise CannotPort("an argument for `...` follows one that is named")
+    if drawing:
+        _check_order_of_draws(definition, drawing)
+    written = [*positional, *(["*args"] if passed_on else []), *keyword_arguments(keywords)]
+    if passed_on:
+        written.append("**kwargs")
+    code = r.effect(Code(f"{function}({', '.join(written)})"))
+    if definition:
+        r.calls_of_script.add(code.text)
+    return code

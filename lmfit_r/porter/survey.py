@@ -1,0 +1,160 @@
+"""What can be known of R code by reading it: what it assigns, changes in place and calls."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from lmfit_r.language.tree import Node, call
+
+PIPES = ("|>", "%>%")
+
+
+def name_node(name: str) -> Node:
+    """The syntax of a bare name."""
+    return Node("name", name)
+
+
+def r_call(function: str, *args: Node, **named: Node) -> Node:
+    """The syntax of a call, for a rule that says what a function means in simpler R."""
+    return call(function, [*(("", arg) for arg in args), *named.items()])
+
+
+def r_operation(left: Node, symbol: str, right: Node) -> Node:
+    """The syntax of one operator between two operands."""
+    return Node("chain", None, (left, right), (symbol,))
+
+
+def unbracketed(node: Node) -> Node:
+    """An expression without the round brackets that enclose it."""
+    while node.kind == "paren":
+        node = node.args[0]
+    return node
+
+
+def split_last(node: Node) -> tuple[Node, str, Node]:
+    """A run of operators as its last operator, and what stands on each side of that."""
+    if len(node.args) == 2:
+        return node.args[0], node.tags[0], node.args[1]
+    before = Node("chain", None, node.args[:-1], node.tags[:-1])
+    return before, node.tags[-1], node.args[-1]
+
+
+def is_operation(node: Node, *symbols: str) -> bool:
+    """Whether the last operator that an expression applies is one of these."""
+    return node.kind == "chain" and node.tags[-1] in symbols
+
+
+def is_formula(node: Node) -> bool:
+    """Whether an expression is a formula, of one side or two."""
+    return is_operation(node, "~") or (node.kind == "unary" and node.value == "~")
+
+
+def is_assignment(node: Node) -> bool:
+    """Whether an expression assigns. After `simplified`, all assignments point left."""
+    return is_operation(node, "<-", "<<-")
+
+
+def _piped(value: Node, symbol: str, into: Node) -> Node:
+    """The call that a pipe stands for."""
+    if into.kind == "name":
+        return r_call(into.value, value)
+    placeholder = name_node("_" if symbol == "|>" else ".")
+
+    def fill(node: Node) -> Node:
+        if node == placeholder:
+            return value
+        if is_formula(node):
+            return node  # There, a dot means the other columns.
+        return node.mapped(fill)
+
+    if into.kind != "call":
+        if placeholder in into.walk():
+            return fill(into.args[0] if into.kind == "block" and len(into.args) == 1 else into)
+        return Node("apply", None, (into, value), ("", ""))
+    if placeholder in into.args:
+        return fill(into)
+    into = fill(into)
+    return replace(into, args=(value, *into.args), tags=("", *into.tags))
+
+
+def simplified(node: Node) -> Node:
+    """The same R, with plain calls for pipes, and `<-` for `->`."""
+    if node.args:
+        node = node.mapped(simplified)
+    if node.kind != "chain" or not set(node.tags) & {*PIPES, "->", "->>", "%<>%"}:
+        return node
+    result = node.args[0]
+    for symbol, operand in zip(node.tags, node.args[1:]):
+        if symbol in PIPES or symbol == "%<>%":
+            result = _piped(result, symbol, operand)
+        elif symbol in ("->", "->>"):
+            result = r_operation(operand, "<-" if symbol == "->" else "<<-", result)
+        else:
+            result = r_operation(result, symbol, operand)
+    if node.tags[0] == "%<>%":
+        result = r_operation(node.args[0], "<-", result)
+    return replace(result, origin=node.origin)
+
+
+def assigned_name(target: Node) -> str:
+    """The variable that an assignment changes: `d`, for `names(d)[1] <- "x"`."""
+    while target.kind not in ("name", "string") and target.args:
+        target = target.args[0]
+    return str(target.value)
+
+
+def walk_scope(node: Node) -> Iterator[Node]:
+    """A node and those below it, apart from the insides of functions."""
+    yield node
+    if node.kind != "function":
+        for arg in node.args:
+            yield from walk_scope(arg)
+
+
+def _has_key(target: Node) -> bool:
+    if is_operation(target, "$"):
+        return True
+    return target.kind == "index" and target.args[-1].kind == "string"
+
+
+@dataclass
+class Survey:
+    """The names that some code uses, by how it uses them."""
+
+    assigned: set[str] = field(default_factory=set)  # In its own scope.
+    functions: set[str] = field(default_factory=set)  # Those of them that are given functions.
+    changed: set[str] = field(default_factory=set)  # In part, in any scope.
+    keyed: set[str] = field(default_factory=set)  # Given an element by name.
+    outer: set[str] = field(default_factory=set)  # Assigned with `<<-`.
+    printed: set[str] = field(default_factory=set)  # Typed alone, to see their values.
+    mentioned: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
+
+    def read(self, code: Node) -> "Survey":
+        """Add what one more piece of code does."""
+        if code.kind in ("name", "paren"):
+            self.printed.add(assigned_name(code))
+        for node in walk_scope(code):
+            if node.kind == "for":
+                self.assigned.add(node.value)
+            elif is_operation(node, "<-"):
+                self.assigned.add(assigned_name(node.args[0]))
+                if node.args[1].kind == "function":
+                    self.functions.add(assigned_name(node.args[0]))
+        for node in code.walk():
+            if node.kind == "name":
+                self.mentioned.add(node.value)
+            elif node.kind == "call":
+                self.called.add(node.function)
+            elif is_assignment(node):
+                self._read_assignment(node)
+        return self
+
+    def _read_assignment(self, node: Node) -> None:
+        target = node.args[0]
+        name = assigned_name(target)
+        if node.tags[0] == "<<-":
+            self.outer.add(name)
+        if target.args:
+            self.changed.add(name)
+        if _has_key(target):
+            self.keyed.add(name)

@@ -1,0 +1,304 @@
+"""Translating the expressions of one statement, by the rules and by the values at hand."""
+
+import ast
+import inspect
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import (
+    EFFECT,
+    EFFECT_END,
+    EVALUATORS,
+    CannotPort,
+    Code,
+    literal,
+    mark_effect,
+    mark_function,
+    runnable,
+    without_effect_marks,
+)
+from lmfit_r.porter.identifiers import public_name
+from lmfit_r.porter.machine import Environment, Machine
+from lmfit_r.porter.r_values import copied, note_names
+from lmfit_r.porter.registry import (
+    RULES,
+    SYNTAX_RULES,
+    Argument,
+    match_arguments,
+    split_parameters,
+)
+from lmfit_r.porter.translation import Translation, check_has_value
+
+if TYPE_CHECKING:
+    from lmfit_r.porter.steps import Step
+
+_SLOW = 0.01  # Seconds. A value that took longer is kept, and not worked out again in a trial.
+
+
+class Columns(NamedTuple):
+    """A table whose columns are variables for the time being, as within `with`."""
+
+    table: str
+    names: frozenset[str]
+    written: str  # What the table is called in the code that is written.
+
+
+@cache
+def _parameters(rule: Callable[..., Code]) -> dict[str, inspect.Parameter]:
+    return dict(list(inspect.signature(rule).parameters.items())[1:])
+
+
+class Translator:
+    """Translates one statement. Rules call it `r`."""
+
+    def __init__(
+        self, machine: Machine, environment: Environment, owner: "Step", general: bool = False
+    ) -> None:
+        self.machine = machine
+        self.environment = environment
+        self.owner = owner  # The step that is being translated.
+        # Whether rules should prefer spellings that suit more kinds of value, though longer.
+        self.general = general
+        self.translation = Translation(step=owner)
+        self.columns = list(environment.columns)
+        self.function = ""  # The R function whose rule is running, for a rule that serves several.
+        self.calls_of_script: set[str] = set()  # Their functions say whether R prints them.
+        self.formulas: list[Node] = []  # Those whose variables no call has yet checked.
+        self._values: dict[str, Any] = {}
+        self._kept: dict[str, str] = {}  # Variables that hold the values of slow expressions.
+        self._effects: list[str] = []
+        self._effects_run = 0
+        self._trial = environment.snapshot(set())
+
+    @property
+    def packages(self) -> list[str]:
+        """The packages that the script has attached so far."""
+        return self.machine.packages
+
+    def translate_statement(self, make: Callable[["Translator"], None]) -> Translation:
+        """The translation that `make` fills in. Whatever its trials did is undone."""
+        EVALUATORS.append(self._value_of)
+        try:
+            with self.machine.undone():
+                make(self)
+        finally:
+            EVALUATORS.pop()
+        translation = self.translation
+        self._check_effects("\n".join([*translation.lines, translation.result or ""]))
+        translation.lines = [self._finish(line) for line in translation.lines]
+        if translation.result is not None:
+            translation.result = self._finish(translation.result)
+        return translation
+
+    def _finish(self, text: str) -> str:
+        return self.machine.qualify(without_effect_marks(text), self.environment)
+
+    def _check_effects(self, text: str) -> None:
+        """Each draw, and each call of the script's functions, must be made once, in R's order."""
+        order = [int(number) for number in EFFECT_END.findall(text)]
+        if len(set(order)) < len(order):
+            raise CannotPort("the Python would make one of its calls twice; assign that first")
+        is_reordered = order != sorted(order) and "\ue003" not in text
+        if is_reordered and not re.search(r"\] = .*\ue000| if .* else ", text):
+            raise CannotPort("the Python would make its random draws in another order")
+
+    def effect(self, code: Code) -> Code:
+        """Mark a call that draws random numbers or runs the script's own code."""
+        marked = mark_effect(len(self._effects), code.text)
+        self._effects.append(marked)
+        return replace(code, text=marked)
+
+    def _normal(self, text: str) -> str:
+        """An expression in the one spelling by which it is recognised when the statement runs."""
+        return ast.unparse(ast.parse(runnable(self._finish(text)), mode="eval"))
+
+    def _value_of(self, code: Code) -> Any:
+        text = self._on_table(code.text)
+        if text not in self._values:
+            numbers = [int(number) for number in EFFECT.findall(text)]
+            while numbers and self._effects_run <= max(numbers):
+                effect = self._on_table(self._effects[self._effects_run])
+                self._effects_run += 1
+                self._try(effect, keep=True)
+            if text not in self._values:
+                self._try(text, keep=False)
+            self.translation.watched[self._normal(text)] = bool(numbers)
+        elif EFFECT.search(text):
+            self.translation.watched[self._normal(text)] = True
+        self.note_names(code)
+        note_names(self._values[text], code.named)
+        check_has_value(self._values[text])
+        return self._values[text]
+
+    def note_names(self, code: Code) -> None:
+        """Have each run note whether this code's Series has names in R."""
+        if code.named is not None and not code.text.isidentifier():
+            self.translation.named[self._normal(self._on_table(code.text))] = code.named
+
+    def convert_variable(self, r_name: str, convert: Callable[[Code], str]) -> bool:
+        """Have the assignment that made a variable convert it, if nothing has read it since."""
+        name = self.machine.spell(r_name)
+        step = self.environment.unread.get(name)
+        if step is None or not step.convert(name, convert):
+            return False
+        source = "None" if self.environment.variables[name] is None else name
+        value = self.machine.evaluate(self._finish(convert(Code(source))), self.environment)
+        self.environment.variables[name] = self._trial.variables[name] = value
+        mention = re.compile(rf"(?<![\w.]){name}\b")
+        self._values = {x: kept for x, kept in self._values.items() if not mention.search(x)}
+        return True
+
+    def _on_table(self, text: str) -> str:
+        """Code in which a table that is written as a lambda's parameter is the table itself."""
+        for columns in reversed(self.columns):
+            if columns.written != columns.table:
+                pattern = rf"(?<![\w.\"']){re.escape(columns.written)}(?![\w\"'])"
+                text = re.sub(pattern, columns.table.replace("\\", "\\\\"), text)
+        return text
+
+    def _try(self, text: str, keep: bool) -> None:
+        source = text
+        for kept in sorted(self._kept, key=len, reverse=True):
+            source = re.sub(rf"(?<![\w.]){re.escape(kept)}", self._kept[kept], source)
+        source = runnable(self._finish(source))
+        for written, stand_in in self.translation.stand_ins.items():
+            source = source.replace(written, stand_in)
+        started = time.process_time()
+        value = self._values[text] = self.machine.evaluate(source, self._trial)
+        if keep or (time.process_time() - started > _SLOW and text.endswith(")")):
+            if Code(text).atom == text:
+                self._kept[text] = f"_kept_{len(self._kept)}"
+                self._trial.variables[self._kept[text]] = value
+
+    def translate(self, node: Node) -> Code:
+        """The Python for an R expression."""
+        if node.kind not in SYNTAX_RULES:
+            raise CannotPort(f"`{node.kind}` can't be ported within an expression")
+        code = SYNTAX_RULES[node.kind](self, node)
+        self.note_names(code)
+        return replace(code, node=node, tag="")
+
+    def has_variable(self, r_name: str) -> bool:
+        """Whether the script has a variable of this name here. Refuses one whose value is lost."""
+        name = self.machine.spell(r_name)
+        owner = self.environment.owner(name)
+        if owner is None and name in self.machine.lost:
+            raise CannotPort(self.machine.lost[name])
+        return owner is not None
+
+    def variable(self, r_name: str) -> Code | None:
+        """A variable of the script's or a data set, if there is one of this name."""
+        name = self.machine.spell(r_name)
+        if not self.has_variable(r_name):
+            if not self.machine.load_data(r_name):
+                return None
+            for environment in (self.environment, self._trial):
+                environment.variables[name] = self.machine.top.variables[name]
+                if environment.parent is None:
+                    environment.local.add(name)
+        self._borrow(r_name, name)
+        if name not in self.translation.names:
+            self.translation.names.append(name)
+        owner = self.environment.owner(name)
+        return Code(name, shape=owner.shapes.get(name) if owner else None)
+
+    def _borrow(self, r_name: str, name: str) -> None:
+        """Let a function read an outer variable before it assigns its own, which Python forbids."""
+        for environment in self.environment.chain():
+            definition = environment.definition
+            if name in environment.local or definition is None:
+                return
+            if r_name in definition.survey.assigned:
+                owner = environment.owner(name)
+                if owner is None or owner.parent is not None:
+                    raise CannotPort(f"an inner function both reads and assigns `{r_name}`")
+                value = copied(owner.variables[name])
+                definition.borrowed[name] = value
+                environment.bind(name, value)
+                return
+
+    def column(self, r_name: str) -> Code | None:
+        """The column that a name means within `with` or the like, if it means one."""
+        is_local = self.machine.spell(r_name) in self.environment.local
+        for depth, columns in reversed(list(enumerate(self.columns))):
+            is_hidden = is_local and depth < len(self.environment.columns)
+            if r_name in columns.names and not is_hidden:
+                return Code(f"{columns.written}[{literal(r_name)}]", named=False)
+        return None
+
+    @contextmanager
+    def columns_of(self, table: Code, spelt: str | None = None) -> Iterator[None]:
+        """A block within which names are a table's columns. `spelt` is what to call the table."""
+        names = frozenset(str(name) for name in table.value.keys())  # noqa: SIM118
+        self.columns.append(Columns(self._on_table(table.atom), names, spelt or table.atom))
+        try:
+            yield
+        finally:
+            self.columns.pop()
+
+    def call(self, function: str, arguments: Sequence[Argument]) -> Code:
+        """A call of one of R's functions: by its rule, or else from our function's signature."""
+        if function not in RULES:
+            if public_name(function) is None:
+                raise CannotPort(f"the function `{function}` is not known")
+            return self.public_call(function, arguments)
+        rule = RULES[function]
+        parameters = _parameters(rule)
+        before, after = split_parameters(list(parameters.values()))
+        dots = next((x for x in parameters.values() if x.kind == x.VAR_POSITIONAL), None)
+        given, extra = {}, []
+        for name, argument in zip(match_arguments(arguments, before, after), arguments):
+            if name is None and dots is None:
+                which = f"argument `{argument.name}`" if argument.name else "last argument"
+                raise CannotPort(f"the {which} of `{function}` can't be ported")
+            if name is None:
+                extra.append(self._convert(argument, dots))
+            elif argument.node.kind != "empty":
+                given[name] = self._convert(argument, parameters[name])
+        for name in before:
+            if name not in given and parameters[name].default is inspect.Parameter.empty:
+                raise CannotPort(f"`{function}` is called without `{name}`")
+        positional = [given.pop(name, parameters[name].default) for name in before]
+        self.function = function
+        return rule(self, *positional, *extra, **given)
+
+    def _convert(self, argument: Argument, parameter: Any) -> Argument | Node | Code:
+        annotation = str(parameter.annotation)
+        if "Argument" in annotation:
+            return argument
+        if "Node" in annotation:
+            return argument.node
+        return replace(self.translate(argument.node), tag=argument.name)
+
+    def public_call(self, function: str, arguments: Sequence[Argument]) -> Code:
+        """A call of our function of the same name, by the rule that its signature gives."""
+        return SYNTAX_RULES["public call"](self, function, list(arguments))
+
+    def argument(self, node: Node) -> str:
+        """An argument of one of our functions: a formula as a string, `c()` as a list."""
+        return SYNTAX_RULES["argument"](self, node).listed
+
+    def formula(self, node: Node) -> Code:
+        """R's own words for an expression, as a string for one of our functions to evaluate."""
+        return SYNTAX_RULES["formula"](self, node)
+
+    def function_of(self, parameters: Sequence[str], body: Node, name: str = "") -> Code:
+        """A function with this body, which its calls will settle. It is a lambda if it can be."""
+        defaults = [Node("empty")] * len(parameters)
+        return self.closure(Node("function", None, (*defaults, body), tuple(parameters)), name)
+
+    def closure(self, function: Node, name: str = "", inline: bool = False) -> Code:
+        """A function that is written within an expression.
+
+        With `inline` it is the function's body, for a comprehension over its parameters.
+        """
+        number = SYNTAX_RULES["definition"](self, function, name)
+        if not inline:
+            return Code(mark_function(number))
+        return Code(mark_function(number, ", ".join(map(self.machine.spell, function.tags))))

@@ -1,0 +1,96 @@
+"""Checking that a statement, when it runs again, meets the kinds of value that it was ported for.
+
+A rule chooses by values: whether a vector has gaps, say, or a subscript is in range. In a loop or
+a function, each later run must bear that choice out. So every value that a rule looked at is
+watched, and is summed up in the facts that rules may choose by. New facts mean a new translation.
+"""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmfit_r.porter.r_values import are_names, has_names, is_matrix
+
+# A tree of the facts that have been met, in the order in which a statement meets them.
+Facts = dict[Hashable, "Facts"]
+
+
+class Unforeseen(BaseException):
+    """A translation has met a kind of value that it wasn't made for.
+
+    It is no `Exception`, so that it passes through whatever function is being called.
+    """
+
+
+class Watch:
+    """The facts of one run of a statement, checked or learnt as each value comes."""
+
+    def __init__(self, known: Facts, learning: bool) -> None:
+        self.known = known
+        self.learning = learning
+        self.sizes: list[int] = []  # Lengths and whole numbers, which rules compare.
+        self.labels: list[pd.Index] = []
+
+    def note(self, fact: Hashable) -> None:
+        """Go on with one more fact."""
+        if fact not in self.known:
+            if not self.learning:
+                raise Unforeseen
+            self.known[fact] = {}
+        self.known = self.known[fact]
+
+    def see(self, value: Any) -> None:
+        """Go on with the facts about one more value."""
+        self.note((type(value), self._facts(value)))
+
+    def _size(self, size: int) -> Hashable:
+        """How a length or a whole number compares with 0, with 1, and with each one before it."""
+        order = [max(-1, min(size - earlier, 2)) for earlier in self.sizes]
+        self.sizes.append(size)
+        return max(-1, min(size, 2)), *order
+
+    def _labels(self, labels: pd.Index) -> Hashable:
+        matches = [labels is earlier or labels.equals(earlier) for earlier in self.labels]
+        self.labels.append(labels)
+        starts_at = labels.start if isinstance(labels, pd.RangeIndex) else str(labels.dtype)
+        return labels.dtype.kind, labels.is_unique, starts_at, *matches
+
+    def _number(self, number: Any) -> Hashable:
+        if number != number:
+            return "gap"
+        if abs(number) < 2**1000 and number % 1 == 0:
+            return self._size(int(number)), int(number).bit_length() // 4
+        return number > 0, abs(number) < 1
+
+    def _values(self, values: Any) -> Hashable:
+        sizes = tuple(map(self._size, values.shape))
+        if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiub":
+            return sizes, str(values.dtype), bool(pd.isna(values).any())
+        if not values.size or values.dtype.kind == "b":
+            return sizes, values.dtype.kind
+        least, greatest = values.min(), values.max()
+        return sizes, values.dtype.kind, self._number(least), self._number(greatest)
+
+    def _facts(self, value: Any) -> Hashable:
+        if isinstance(value, bool | np.bool_ | str):
+            return None
+        if isinstance(value, int | float | np.integer | np.floating):
+            return self._number(value)
+        if isinstance(value, np.ndarray):
+            return self._values(np.asarray(value)), has_names(value)
+        if isinstance(value, pd.Series):
+            return self._values(value.values), self._labels(value.index), has_names(value)
+        if isinstance(value, pd.DataFrame):
+            labels = self._labels(value.index), self._labels(value.columns), tuple(value.columns)
+            if is_matrix(value):
+                return self._values(value.to_numpy()), labels, are_names(value.index)
+            return tuple(map(self._size, value.shape)), labels
+        if isinstance(value, pd.api.extensions.ExtensionArray | pd.Index):
+            return self._values(value)
+        if isinstance(value, list | dict):
+            parts = value.values() if isinstance(value, dict) else value
+            kinds = frozenset(map(type, parts)) if len(value) < 100 else None
+            return self._size(len(value)), kinds
+        return None
