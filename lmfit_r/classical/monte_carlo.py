@@ -1,7 +1,6 @@
 """Monte Carlo p-values of counts, from R's random stream and so with R's numbers."""
 
-from collections.abc import Callable, Iterator
-from math import exp, lgamma
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import special
@@ -13,64 +12,16 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.classical.arithmetic import EPSILON
 from lmfit_r.probability.current_stream import current_stream
+from lmfit_r.probability.random_tables import random_tables
 from lmfit_r.probability.sampling import positions
 
 _BATCH = 500_000  # So many random values are held at once.
 
 
-def _hypergeometric_draw(uniform: float, drawn: int, marked: int, total: int) -> int:
-    """How many marked items are among those drawn from a total, for one uniform random number.
-
-    The probabilities are taken off the uniform until it is used up. Their order decides the result,
-    and is Patefield's (1981), as in R: from the mean outwards, a step up and then one down.
-    """
-    # The fourth cell of the 2 by 2 table is this plus the first.
-    offset = total - drawn - marked
-    start = int(drawn * (marked / total) + 0.5)
-    margins = drawn, marked, total - drawn, total - marked
-    cells = start, drawn - start, marked - start, offset + start, total
-    p_start = exp(sum(lgamma(n + 1) for n in margins) - sum(lgamma(n + 1) for n in cells))
-    uniform -= p_start
-    found = up = down = start
-    p_up = p_down = p_start
-    while uniform > 0 and (p_up > 0 or p_down > 0):
-        p_up = p_up * (drawn - up) * (marked - up) / ((up + 1) * (offset + up + 1))
-        if p_up > 0:
-            up += 1
-            found = up
-            uniform -= p_up
-            if uniform <= 0:
-                break
-        p_down = p_down * down * (offset + down) / ((drawn - down + 1) * (marked - down + 1))
-        if p_down > 0:
-            down -= 1
-            found = down
-            uniform -= p_down
-    return found
-
-
-def _random_table(rows: list[int], columns: list[int], uniform: Callable[[], float]) -> list[int]:
-    """The cells, by row, of a random table with these margins."""
-    cells = []
-    left_in_columns = columns.copy()
-    for left_in_row in rows[:-1]:
-        total = sum(left_in_columns)
-        for column, available in enumerate(left_in_columns[:-1]):
-            cell = _hypergeometric_draw(uniform(), left_in_row, available, total) if total else 0
-            cells.append(cell)
-            left_in_row -= cell
-            left_in_columns[column] -= cell
-            total -= available
-        cells.append(left_in_row)  # The last column and the last row take what is left.
-        left_in_columns[-1] -= left_in_row
-    return cells + left_in_columns
-
-
 def _random_tables(observed: Array, count: int) -> Array:
     """Random tables with the observed margins, each flattened into a row."""
-    rows, columns = observed.sum(axis=1).tolist(), observed.sum(axis=0).tolist()
-    with current_stream() as stream, stream.one_by_one(count * observed.size) as uniform:
-        return np.array([_random_table(rows, columns, uniform) for _ in range(count)])
+    with current_stream() as stream:
+        return random_tables(stream, count, observed.sum(axis=1), observed.sum(axis=0))
 
 
 def _random_vectors(observed: Array, expected: Array | None, count: int) -> Array:
