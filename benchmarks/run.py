@@ -27,6 +27,7 @@ import mixed
 import other_models
 import pandas as pd
 import resampling
+import simulation
 import workloads
 from tabulate import tabulate
 from workloads import numbers, table
@@ -37,6 +38,7 @@ GROUPS = (
     workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | other_models.GROUPS | resampling.GROUPS
 )
 GROUPS |= mixed.GROUPS
+GROUPS |= simulation.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest", "mixedlm")
 BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.
 PATIENCE = 8  # Repeats stop once they have taken this long.

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.language.functions.draws import TABLE
-from lmfit_r.probability.current_stream import current_stream, seed_current_stream
+from lmfit_r.language.functions.draws import TABLE, optional_parameters
+from lmfit_r.probability.current_stream import seed_current_stream
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.drawn_numbers import as_draws
 from lmfit_r.values.given_values import given_values
@@ -19,44 +18,31 @@ from lmfit_r.values.given_values import given_values
 # An array, or a number if one was asked for. A checker can't know which, so it must allow both.
 Draws: TypeAlias = RowArray | Any
 
-_PLAIN = (int, float)
-_HUGE = 1e300
-_ZERO, _ONE = 0, 1
+_NUMBER = (int, float)
 
 
-def _draws(name: str, **arguments: ArrayLike | None) -> Array:
-    optional = ("rate", "scale") if name == "rgamma" else ("ncp",)
-    return np.asarray(TABLE[name](**given_values(arguments, optional)))
+def _draws(name: str, **arguments: Any) -> Array:
+    """The draws of the function that formulas have under the same name."""
+    for value in arguments.values():
+        if not isinstance(value, _NUMBER):
+            arguments = _converted(name, arguments)
+            break
+    return TABLE[name](**arguments)  # type: ignore[return-value]
+
+
+def _converted(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that were given, with all but plain numbers made R's values."""
+    optional = optional_parameters(name)
+    given = {
+        key: value for key, value in arguments.items() if value is not None or key not in optional
+    }
+    others = {key: value for key, value in given.items() if not isinstance(value, _NUMBER)}
+    return given | given_values(others) if others else given
 
 
 def _counts(values: Array) -> Array:
     """Integers, unless some are NA or too large."""
-    return values.astype(np.int64) if (values < 2**53).all() else values
-
-
-def _is_plain(n: Any, first: Any, second: Any) -> bool:
-    """Whether the arguments are ordinary numbers, for which the checks can be passed over."""
-    return (
-        type(n) is int
-        and isinstance(first, _PLAIN)
-        and isinstance(second, _PLAIN)
-        and 0 <= n <= limits.DRAWS
-        and -_HUGE < first < _HUGE
-        and -_HUGE < second < _HUGE
-    )
-
-
-def _is_finite_vector(x: Any, n: Any) -> bool:
-    plain = type(x) in (RowArray, np.ndarray, pd.Series) and x.shape == (n,) and x.dtype == float
-    return plain and np.count_nonzero(np.isfinite(np.asarray(x))) == n
-
-
-def _stretched(values: Array, start: Any, scale: Any) -> Draws:
-    if scale != 1:
-        values *= float(scale)  # numpy is slower with an int.
-    if start:
-        values += float(start)
-    return as_draws(values)
+    return values.astype(np.int64) if values.max(initial=0) < 2**53 else values
 
 
 def set_seed(seed: float | None) -> None:
@@ -96,9 +82,6 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
         >>> runif(3)
         [1] 0.2655087 0.3721239 0.5728534
     """
-    if _is_plain(n, min, max) and min < max:  # type: ignore[operator]
-        with current_stream() as stream:
-            return _stretched(stream.uniforms(n), min, max - min)  # type: ignore[arg-type, operator]
     return as_draws(_draws("runif", n=n, min=min, max=max))
 
 
@@ -118,18 +101,6 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
         >>> rnorm(3, mean=100, sd=15)
         [1]  90.60319 102.75465  87.46557
     """
-    if mean is _ZERO and sd is _ONE and type(n) is int and 1 < n <= limits.DRAWS:
-        with current_stream() as stream:
-            return stream.normals(n).view(RowArray)  # The commonest call.
-    if _is_plain(n, mean, sd) and sd > 0:  # type: ignore[operator]
-        with current_stream() as stream:
-            return _stretched(stream.normals(n), mean, sd)  # type: ignore[arg-type]
-    if _is_plain(n, 0, sd) and sd > 0 and _is_finite_vector(mean, n):  # type: ignore[operator]
-        with current_stream() as stream:
-            values = stream.normals(n)  # type: ignore[arg-type]
-        if sd != 1:
-            values *= float(sd)  # type: ignore[arg-type]
-        return as_draws(values + np.asarray(mean))
     return as_draws(_draws("rnorm", n=n, mean=mean, sd=sd))
 
 

@@ -21,19 +21,24 @@ from lmfit_r.results.drawn_numbers import as_draws, sampled_rows
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.by_name import in_order, spell_labels
 from lmfit_r.values.convert import as_series
-from lmfit_r.values.given_values import given_value, given_values
+from lmfit_r.values.given_values import given_value
 from lmfit_r.values.matching import just_counts, labels_of, match_rows
 from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import scalar
 
 Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 
+# These are made once, since a union written in a loop is built anew each time round.
+_NUMBERS = np.ndarray | int | float
+_SINGLE_VALUE = float | int | np.number | np.bool_
+_MUTABLE = np.ndarray | pd.Series | pd.DataFrame | list | dict
+
 
 def _population(x: Any) -> Any:
     """The things to draw from, as a numpy array, or as a pandas array if numpy has no such type."""
     if isinstance(x, pd.DataFrame):
         raise DataError("R would draw the table's columns; for rows, `d.iloc[sample(len(d)) - 1]`")
-    if isinstance(x, int | float) or (isinstance(x, np.ndarray) and not np.ma.isMaskedArray(x)):
+    if isinstance(x, _NUMBERS) and not np.ma.isMaskedArray(x):
         return np.asarray(x).ravel(order="F")
     column = as_series(x)
     if column is None:
@@ -70,16 +75,20 @@ def sample(
         >>> sample(10)
         [1]  9  4  7  1  2  5  3 10  6  8
     """
-    if isinstance(prob, pd.Series | Mapping):
+    if prob is not None and isinstance(prob, pd.Series | Mapping):
         prob = _weights_in_order(x, prob)
-    given = given_values({"size": size, "replace": replace, "prob": prob}, ("size", "prob"))
-    how = given.get("size"), given["replace"], given.get("prob")
+    count = size if size is None or isinstance(size, int) else given_value(size, "size")
+    weights = None if prob is None else given_value(prob, "prob")
+
+    def positions(population: float) -> Array:
+        return sampled_positions(population, count, replace, weights)
+
     if isinstance(x, int) and x >= 1:
-        return sampled_rows(sampled_positions(x, *how) + 1, x)
+        return sampled_rows(positions(x) + 1, x)
     things = _population(x)
     if _is_a_count(things):
-        return sampled_rows(sampled_positions(things.item(), *how) + 1, things.item())
-    chosen = things.take(sampled_positions(len(things), *how))
+        return sampled_rows(positions(things.item()) + 1, things.item())
+    chosen = things.take(positions(len(things)))
     if not isinstance(chosen, np.ndarray):
         return chosen
     if _is_one_to_n(things):
@@ -171,33 +180,34 @@ def _table_by_name(results: list[pd.Series]) -> Table:
     )
 
 
-def _simplified(results: list[Any]) -> Any:
+def _simplify(results: list[Any]) -> Any:
     """Single values as a vector, and vectors of one length as the columns of a matrix."""
-    if all(isinstance(one, int | float | np.number | np.bool_) for one in results):
+    if all(isinstance(result, _SINGLE_VALUE) for result in results):
         return RowArray.of(np.array(results), None)
     if _are_named_vectors(results):
         return _table_by_name(results)
     vectors = (str, list, tuple, np.ndarray, pd.Series, pd.Categorical, int, float, np.generic)
-    if not all(isinstance(one, vectors) for one in results):
+    if not all(isinstance(result, vectors) for result in results):
         return results
     try:
-        columns = [np.asarray(one).ravel(order="F") for one in results]
+        columns = [np.asarray(result).ravel(order="F") for result in results]
     except ValueError:  # Ragged lists.
         return results
     if len({len(column) for column in columns}) > 1 or not len(columns[0]):
         return results
     if len(columns[0]) == 1:
         return RowArray.of(np.concatenate(columns), None)
-    if np.ndim(results[0]) > 1 and len({np.shape(one) for one in results}) == 1:
-        return np.stack([np.asarray(one) for one in results], axis=-1)
+    if np.ndim(results[0]) > 1 and len({np.shape(result) for result in results}) == 1:
+        return np.stack([np.asarray(result) for result in results], axis=-1)
     matrix = np.column_stack(columns)
     return RowArray.of(matrix, None)
 
 
-def _kept(result: Any) -> Any:
+def _snapshot(result: Any) -> Any:
     """A result as it is now. The next call may fill or shuffle the same container again."""
-    mutable = isinstance(result, np.ndarray | pd.Series | pd.DataFrame | list | dict)
-    return result.copy() if mutable else result
+    if isinstance(result, float) or not isinstance(result, _MUTABLE):
+        return result
+    return result.copy()
 
 
 def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws:
@@ -220,5 +230,5 @@ def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws
     if not callable(expr) or isinstance(expr, SampledRows):
         raise DataError("`expr` must be a function, to run anew each time: put `lambda:` before it")
     count = check_count(scalar(given_value(n, "n"), "n"))
-    results = [_kept(expr()) for _ in tracked("replicate", range(count))]
-    return _simplified(results) if simplify and results else results
+    results = [_snapshot(expr()) for _ in tracked("replicate", range(count))]
+    return _simplify(results) if simplify and results else results

@@ -10,11 +10,16 @@ from scipy import special
 from lmfit_r.base.arrays import Array
 from lmfit_r.probability import incomplete, studentized_range
 from lmfit_r.probability.distribution import Distribution
-from lmfit_r.probability.elementwise import log_complement, replace_where
+from lmfit_r.probability.elementwise import log_complement, replace_where, where
 from lmfit_r.probability.incomplete import log_beta_kernel, log_poisson
 
 _LOG_ROOT_2_PI = 0.9189385332046728
 _NORMAL_DF = 1e20  # Beyond this t is normal, and F is chi-squared, to double precision.
+
+
+def _finite_df(df: Array) -> Array:
+    """Degrees of freedom that scipy can take, and that give the same answer."""
+    return where(df > _NORMAL_DF, np.float64(_NORMAL_DF), df)
 
 
 def _to_lower_side(x: Array, lower: bool) -> Array:
@@ -33,8 +38,8 @@ def _location_scale_family(
     """A symmetric family with a location and a scale, from the functions of its standard form."""
 
     def support(location: Array, scale: Array) -> tuple[Array, Array]:
-        is_point = (scale == 0) | np.isinf(location)
-        return np.where(is_point, location, -inf), np.where(is_point, location, inf)
+        is_point = (scale == 0) | (abs(location) == inf)
+        return where(is_point, location, -inf), where(is_point, location, inf)
 
     def scaled_log_density(x: Array, location: Array, scale: Array) -> Array:
         return log_density((x - location) / scale) - np.log(scale)
@@ -85,7 +90,7 @@ def _log_normal_support(meanlog: Array, sdlog: Array) -> tuple[Array, Array]:
 
 
 def _log_normal_log_density(x: Array, meanlog: Array, sdlog: Array) -> Array:
-    return np.where(x > 0, NORMAL.log_density(np.log(x), meanlog, sdlog) - np.log(x), -inf)
+    return where(x > 0, NORMAL.log_density(np.log(x), meanlog, sdlog) - np.log(x), -inf)
 
 
 def _log_normal_log_tail(x: Array, lower: bool, meanlog: Array, sdlog: Array) -> Array:
@@ -119,7 +124,7 @@ def _uniform_quantile(p: Array, lower: bool, log: bool, low: Array, high: Array)
 
 
 UNIFORM = Distribution(
-    valid=lambda low, high: (low <= high) & np.isfinite(high - low),
+    valid=lambda low, high: (low <= high) & (high - low < inf),
     support=lambda low, high: (low, high),
     log_density=lambda x, low, high: -np.log(high - low),
     tail=lambda x, lower, low, high: (x - low if lower else high - x) / (high - low),
@@ -136,7 +141,7 @@ def _log_upper_tail(p: Array, lower: bool, log: bool) -> Array:
 
 EXPONENTIAL = Distribution(
     valid=lambda rate: rate >= 0,
-    support=lambda rate: (0.0, np.where(rate == inf, 0, inf)),
+    support=lambda rate: (0.0, where(rate == inf, 0, inf)),
     log_density=lambda x, rate: np.log(rate) - rate * x,
     tail=lambda x, lower, rate: -np.expm1(-rate * x) if lower else np.exp(-rate * x),
     far_log_tail=lambda x, lower, rate: np.log(rate * x) if lower else -rate * x,
@@ -152,7 +157,7 @@ def _gamma_inverse(p: Array, lower: bool, shape: Array, scale: Array | float) ->
 
 GAMMA = Distribution(
     valid=lambda shape, scale: (shape >= 0) & (scale > 0),
-    support=lambda shape, scale: (0.0, np.where(shape == 0, 0, inf)),
+    support=lambda shape, scale: (0.0, where(shape == 0, 0, inf)),
     log_density=lambda x, shape, scale: log_poisson(shape - 1, x / scale) - np.log(scale),
     tail=lambda x, lower, shape, scale: incomplete.gamma_tail(x / scale, lower, shape),
     far_log_tail=lambda x, lower, shape, scale: incomplete.far_gamma_tail(x / scale, lower, shape),
@@ -175,7 +180,7 @@ CHI_SQUARED = Distribution(
 
 def _beta_support(a: Array, b: Array) -> tuple[Array, Array]:
     """From 0 to 1, unless one shape is nothing beside the other, which leaves a single point."""
-    return np.where(a / b == inf, 1.0, 0.0), np.where(a / b > 0, 1.0, 0.0)
+    return where(a / b == inf, 1.0, 0.0), where(a / b > 0, 1.0, 0.0)
 
 
 def _beta_inverse(p: Array, lower: bool, a: Array, b: Array) -> Array:
@@ -195,12 +200,12 @@ BETA = Distribution(
 
 def _t_log_density(x: Array, df: Array) -> Array:
     is_normal = df == inf
-    df = np.minimum(df, _NORMAL_DF)
-    ratio = np.abs(x) / np.sqrt(df)
+    df = _finite_df(df)
+    ratio = abs(x) / np.sqrt(df)
     # This is log(1 + x^2 / df), also where the square would overflow.
-    log_base = np.where(ratio > 1e100, 2 * np.log(np.abs(x)) - np.log(df), np.log1p(ratio * ratio))
+    log_base = where(ratio > 1e100, 2 * np.log(abs(x)) - np.log(df), np.log1p(ratio * ratio))
     log_peak = log_poisson(df / 2, df / 2) - log_poisson((df - 1) / 2, df / 2) - _LOG_ROOT_2_PI
-    return log_peak - np.where(is_normal, x * x, (df + 1) * log_base) / 2
+    return log_peak - where(is_normal, x * x, (df + 1) * log_base) / 2
 
 
 def _t_far_log_tail(x: Array, lower: bool, df: Array) -> Array:
@@ -211,10 +216,10 @@ def _t_far_log_tail(x: Array, lower: bool, df: Array) -> Array:
         beta_point, beta_complement, True, df / 2, np.full(1, 0.5)
     )
     # Mills' ratio serves where the beta's argument underflows, or is too near 1.
-    mills = _t_log_density(x, df) + np.log(np.abs(x)) + np.log(1 / df + 1 / square)
-    logs = np.where(square > 1e20 * df, mills, both_tails - np.log(2))
-    logs = np.where(df > 1e9 * square, mills + np.log1p((3 / square - 1) / square), logs)
-    return np.where(df >= _NORMAL_DF, special.log_ndtr(-np.abs(x)), logs)
+    mills = _t_log_density(x, df) + np.log(abs(x)) + np.log(1 / df + 1 / square)
+    logs = where(square > 1e20 * df, mills, both_tails - np.log(2))
+    logs = where(df > 1e9 * square, mills + np.log1p((3 / square - 1) / square), logs)
+    return where(df >= _NORMAL_DF, special.log_ndtr(-abs(x)), logs)
 
 
 def _t_far_tail(x: Array, df: Array) -> Array:
@@ -223,14 +228,14 @@ def _t_far_tail(x: Array, df: Array) -> Array:
 
 def _t_tail(x: Array, lower: bool, df: Array) -> Array:
     x = _to_lower_side(x, lower)
-    tail = special.stdtr(np.minimum(df, _NORMAL_DF), x)
+    tail = special.stdtr(_finite_df(df), x)
     tail = replace_where(tail, df > 1e15, special.ndtr, x)
     # scipy squares x, which overflows long before the heaviest tails are spent.
     return replace_where(tail, x < -1e100, _t_far_tail, x, df)
 
 
 def _t_inverse(p: Array, lower: bool, df: Array) -> Array:
-    return np.where(p == 0.5, 0.0, _to_lower_side(special.stdtrit(df, p), lower))
+    return where(p == 0.5, 0.0, _to_lower_side(special.stdtrit(df, p), lower))
 
 
 STUDENT = Distribution(
@@ -246,7 +251,7 @@ STUDENT = Distribution(
 def _f_as_beta(x: Array, df1: Array, df2: Array) -> tuple[Array, Array]:
     """The beta variable that F stands for, and 1 less it, each with all its digits."""
     odds = x * (df1 / df2)
-    return np.where(odds < 1, odds / (1 + odds), 1 / (1 + 1 / odds)), 1 / (1 + odds)
+    return where(odds < 1, odds / (1 + odds), 1 / (1 + 1 / odds)), 1 / (1 + odds)
 
 
 def _f_tail_from(
@@ -274,12 +279,12 @@ def _log_gamma_kernel(x: Array, shape: Array) -> Array:
 
 
 def _f_log_density(x: Array, df1: Array, df2: Array) -> Array:
-    finite1, finite2 = np.minimum(df1, _NORMAL_DF), np.minimum(df2, _NORMAL_DF)
+    finite1, finite2 = _finite_df(df1), _finite_df(df2)
     kernel = log_beta_kernel(*_f_as_beta(x, finite1, finite2), finite1 / 2, finite2 / 2)
     kernel = replace_where(kernel, df2 == inf, _log_gamma_kernel, x, df1 / 2)
     kernel = replace_where(kernel, df1 == inf, _log_gamma_kernel, 1 / x, df2 / 2)
     # At 0 the density is infinite, 1 or 0, as `df1` is under, at or over 2.
-    return np.where(x > 0, kernel - np.log(x), special.xlogy(df1 - 2, 0))
+    return where(x > 0, kernel - np.log(x), special.xlogy(df1 - 2, 0))
 
 
 def _f_inverse(p: Array, lower: bool, df1: Array, df2: Array) -> Array:
@@ -301,6 +306,7 @@ FISHER = Distribution(
 
 def _tukey_tail(q: Array, lower: bool, *parameters: Array) -> Array:
     """Points that share their parameters are integrated together."""
+    q = np.atleast_1d(q)
     parameter_rows = np.column_stack(np.broadcast_arrays(q, *parameters)[1:])
     below = np.empty(len(q))
     for means, df, ranges in np.unique(parameter_rows, axis=0):

@@ -92,7 +92,19 @@ def _small_gamma(shape: float) -> Method:
             if exponential(next_uniform) >= threshold:
                 return x
 
-    return Method(variate)
+    def vectorised(block: StreamBlock) -> tuple[Array, Array]:
+        p = b * block.uniforms
+        x = np.exp(np.log(p) / shape)
+        thresholds = x.copy()
+        above = (p >= 1).nonzero()[0]
+        x[above] = -np.log((b - p.take(above)) / shape)
+        thresholds[above] = (1 - shape) * np.log(x.take(above))
+        e, words = _exponentials(block)
+        x[shifted(e, 1) < thresholds] = np.nan
+        words = shifted(words, 1)
+        return x, words + np.sign(words)  # One more for `p`, unless the place is left undone.
+
+    return Method(variate, vectorised)
 
 
 class _LargeGamma:
@@ -161,7 +173,7 @@ class _LargeGamma:
     def vectorised(self, block: StreamBlock) -> tuple[Array, Array]:
         t, u = block.normals, shifted(block.uniforms, 2)
         values = (self.s + 0.5 * t) ** 2
-        lengths = np.where(t < 0, 3, 2)
+        lengths = (t < 0) + 2
         doubtful = (self.squeeze * u > t * t * t).nonzero()[0]  # Never so where t >= 0.
         accepted = np.log(1 - u.take(doubtful)) <= self._log_ratios(t.take(doubtful))
         starts = doubtful[~accepted]
@@ -211,9 +223,10 @@ def student(df: float) -> Method:
         assert half_chi_squared.vectorised is not None
         halves, lengths = half_chi_squared.vectorised(block)
         halves, lengths = shifted(halves, 2), shifted(lengths, 2)  # The normal takes two words.
+        lengths[np.isnan(halves)] = 0  # After a rejected try, the same normal is kept.
         return block.normals / np.sqrt(2 * halves / df), np.where(lengths > 0, lengths + 2, 0)
 
-    return Method(variate, vectorised if half_chi_squared.vectorised else None)
+    return Method(variate, vectorised)
 
 
 def fisher(df1: float, df2: float) -> Method:

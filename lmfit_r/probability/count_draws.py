@@ -12,7 +12,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.probability.continuous_draws import exponential, normal
-from lmfit_r.probability.elementwise import polynomial
+from lmfit_r.probability.elementwise import any_true, polynomial, where
 from lmfit_r.probability.runs import Method, StreamBlock, draw_run, shifted
 from lmfit_r.probability.stream import NextUniform, Stream
 
@@ -37,8 +37,8 @@ def _cumulative_masses(mass: float, numerator: float, offset: float) -> Array:
 
 def _invert_all(uniforms: Array, mass: Array, numerator: Array, offset: Array) -> Array:
     """The count for each uniform, by inversion."""
-    if mass.size == 1:
-        cumulative = _cumulative_masses(mass.item(), numerator.item(), offset.item())
+    if mass.ndim == 0:
+        cumulative = _cumulative_masses(float(mass), float(numerator), float(offset))
         return cumulative.searchsorted(uniforms, "right").astype(float)
     counts = np.zeros(len(uniforms))
     rows = np.arange(len(uniforms))
@@ -48,11 +48,16 @@ def _invert_all(uniforms: Array, mass: Array, numerator: Array, offset: Array) -
             break
         rows, uniforms = rows[larger], (uniforms - mass)[larger]
         mass, numerator, offset = (
-            values if values.size == 1 else values[larger] for values in (mass, numerator, offset)
+            values if values.ndim == 0 else values[larger] for values in (mass, numerator, offset)
         )
         counts[rows] = k
         mass = mass * (numerator / k - offset)
     return counts
+
+
+def _suits_numpy(count: int, *parameters: Array) -> bool:
+    """Whether `_invert_all` is quicker than a loop in Python."""
+    return count > _FEW or all(values.ndim == 0 for values in parameters)
 
 
 def _inversion(mass_at_zero: float, numerator: float, offset: float) -> Method:
@@ -182,13 +187,13 @@ def _binomial(n: float, p: float) -> Method:
 
 def binomials(stream: Stream, count: int, size: Array, prob: Array) -> Array:
     """R's `rbinom`, as floats, for a positive `size` and a `prob` strictly between 0 and 1."""
-    p = np.minimum(prob, 1 - prob)  # R counts the rarer of successes and failures.
-    if count > _FEW and (size * p < _LARGE_BINOMIAL).all():
+    p = where(prob > 0.5, 1 - prob, prob)  # R counts the rarer of successes and failures.
+    if not any_true(size * p >= _LARGE_BINOMIAL) and _suits_numpy(count, size, p):
         odds = p / (1 - p)
         rarer = _invert_all(stream.uniforms(count), (1 - p) ** size, odds * (size + 1), odds)
     else:
         rarer = draw_run(stream, count, _binomial, size, p)
-    return np.where(prob > 0.5, size - rarer, rarer)
+    return where(prob > 0.5, size - rarer, rarer)
 
 
 def _poisson_and_normal_masses(k: int, mean: float) -> tuple[float, float, float, float]:
@@ -256,6 +261,6 @@ def poisson(mean: float) -> Method:
 
 def poissons(stream: Stream, count: int, mean: Array) -> Array:
     """R's `rpois`, as floats, for a positive mean."""
-    if count > _FEW and (mean < _LARGE_POISSON).all():
-        return _invert_all(stream.uniforms(count), np.exp(-mean), mean, np.zeros(1))
+    if not any_true(mean >= _LARGE_POISSON) and _suits_numpy(count, mean):
+        return _invert_all(stream.uniforms(count), np.exp(-mean), mean, np.zeros(()))
     return draw_run(stream, count, poisson, mean)

@@ -8,20 +8,20 @@ from numpy import inf
 from lmfit_r.base.arrays import Array
 from lmfit_r.probability import incomplete
 from lmfit_r.probability.distribution import Distribution
-from lmfit_r.probability.elementwise import is_count, log_complement, vectorise
+from lmfit_r.probability.elementwise import is_count, log_complement, vectorise, where
 from lmfit_r.probability.incomplete import log_binomial, log_poisson
 
 
 def _binomial_support(size: Array, prob: Array) -> tuple[Array, Array]:
     size = np.rint(size)
-    return np.where(prob == 1, size, 0.0), np.where(prob > 0, size, 0.0)
+    return where(prob == 1, size, 0.0), where(prob > 0, size, 0.0)
 
 
 def _binomial_tail_from(beta_tail: Callable[..., Array]) -> Callable[..., Array]:
     """A binomial tail is the opposite tail of a beta distribution, at the chance of success."""
 
     def tail(k: Array, lower: bool, size: Array, prob: Array) -> Array:
-        prob = np.broadcast_to(prob, k.shape)
+        prob = prob + 0 * k  # One for each count.
         return beta_tail(prob, 1 - prob, not lower, k + 1, np.rint(size) - k)
 
     return tail
@@ -38,7 +38,7 @@ BINOMIAL = Distribution(
 )
 POISSON = Distribution(
     valid=lambda mean: mean >= 0,
-    support=lambda mean: (np.where(mean == inf, inf, 0), np.where(mean == 0, 0, inf)),
+    support=lambda mean: (where(mean == inf, inf, 0), where(mean == 0, 0, inf)),
     log_density=log_poisson,
     tail=lambda k, lower, mean: incomplete.gamma_tail(mean, not lower, k + 1),
     far_log_tail=lambda k, lower, mean: incomplete.far_gamma_tail(mean, not lower, k + 1),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import inf
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.elementwise import is_count, replace_where
+from lmfit_r.probability.elementwise import any_true, is_count, replace_where, where
 
 _UNDERFLOW = 1e-280
 _FUZZ = 64 * 2.0**-52  # So that the quantile of a count's own probability is that count.
@@ -34,7 +34,8 @@ class Distribution:
         mass_at_zero: R's P(X <= 0), for a continuous family that can have mass there.
         discrete: Whether its values are counts.
 
-    The methods take a vector, and parameters that have one value or as many as the vector.
+    The methods take a vector, and parameters that have one value or as many as the vector. They
+    also take single numpy floats throughout.
     """
 
     valid: Callable[..., Any]
@@ -52,10 +53,10 @@ class Distribution:
         """R's d function."""
         low, high = self.support(*parameters)
         if self.discrete:
-            x = np.where(is_count(x), np.rint(x), -1)
-        inside = np.isfinite(x) & (low <= x) & (x <= high)
+            x = where(is_count(x), np.rint(x), -1)
+        inside = (abs(x) < inf) & (low <= x) & (x <= high)
         # Where the support is a single point, that has a mass of 1, or an infinite density.
-        logs = np.where(inside, 0.0 if self.discrete else inf, -inf)
+        logs = where(inside, 0.0 if self.discrete else inf, -inf)
         logs = replace_where(logs, inside & (low < high), self.log_density, x, *parameters)
         return logs if log else np.exp(logs)
 
@@ -67,14 +68,16 @@ class Distribution:
             inside = (low <= x) & (x < high)
         else:
             inside = (low < x) & (x < high)
-        below = np.where(x >= high, 1.0, 0.0)
+        tail = self._log_tail if log else self.tail
+        if inside is np.True_:
+            return tail(x, lower, *parameters)
+        below = where(x >= high, 1.0, 0.0)
         if self.mass_at_zero is not None:
-            below = np.where(x == 0, self.mass_at_zero(*parameters), below)
+            below = where(x == 0, self.mass_at_zero(*parameters), below)
         outside = below if lower else 1 - below
         if log:
             outside = np.log(outside)
-        tail = _on_side(self._log_tail if log else self.tail, lower)
-        return replace_where(outside, inside, tail, x, *parameters)
+        return replace_where(outside, inside, _on_side(tail, lower), x, *parameters)
 
     def _log_tail(self, x: Array, lower: bool, *parameters: Array) -> Array:
         """The log of a tail, with all its digits even when the tail is near 0 or 1."""
@@ -97,9 +100,9 @@ class Distribution:
         if self.extreme_quantiles is not None:
             least, greatest = self.extreme_quantiles(*parameters)
         # A support of one point has that point as every quantile between the extremes.
-        result = np.where((p < impossible) | (p > certain), np.nan, low)
-        result = np.where(p == impossible, least if lower else greatest, result)
-        result = np.where(p == certain, greatest if lower else least, result)
+        result = where((p < impossible) | (p > certain), np.nan, low)
+        result = where(p == impossible, least if lower else greatest, result)
+        result = where(p == certain, greatest if lower else least, result)
         invert = self._discrete_quantile if self.discrete else self._continuous_quantile
 
         def inside_quantile(p: Array, *parameters: Array) -> Array:
@@ -110,25 +113,26 @@ class Distribution:
 
     def _discrete_quantile(self, p: Array, lower: bool, log: bool, *parameters: Array) -> Array:
         """The least count whose lower tail reaches `p`, by doubling and then halving."""
-        slack = _FUZZ * np.abs(p)
+        slack = _FUZZ * abs(p)
 
         def reaches_p(x: Array) -> Array:
             tail = self.probability(x, *parameters, lower=lower, log=log)
             return tail >= p - slack if lower else tail <= p + slack
 
         low, high = self.support(*parameters)
-        below = np.full(len(p), low - 1.0)
+        zeros = np.zeros_like(p)[()]
+        below = zeros + low - 1
         # Any positive start would do for the doubling, but this one is near a Poisson's mean.
-        above = np.full(len(p), np.where(np.isinf(high), parameters[0] // 1 + 16, high))
-        while (too_small := ~reaches_p(above) & (above < high)).any():
-            above[too_small] *= 2
+        above = zeros + where(high == inf, parameters[0] // 1 + 16, high)
+        while any_true(too_small := np.logical_not(reaches_p(above)) & (above < high)):
+            above = where(too_small, 2 * above, above)
         while True:
             middle = np.floor((below + above) / 2)
-            if not ((below < middle) & (middle < above)).any():
+            if not any_true((below < middle) & (middle < above)):
                 return above
             enough = reaches_p(middle) & (middle > below)
-            below = np.where(enough, below, middle)
-            above = np.where(enough, middle, above)
+            below = where(enough, below, middle)
+            above = where(enough, middle, above)
 
     def _continuous_quantile(self, p: Array, lower: bool, log: bool, *parameters: Array) -> Array:
         """The quantile, found from whichever tail is the smaller, since that has more digits."""
@@ -140,7 +144,7 @@ class Distribution:
             given_tail, log_given, other_tail = p, np.log(p), 1 - p
         from_given = partial(self._checked_inverse, lower)
         from_other = partial(self._checked_inverse, not lower)
-        result = np.empty(len(p))
+        result = p * np.nan
         result = replace_where(
             result, given_tail <= 0.5, from_given, given_tail, log_given, *parameters
         )
@@ -153,8 +157,8 @@ class Distribution:
         if self.inverse is None:
             return self._bisect(lower, log_p, *parameters)
         x = self.inverse(p, lower, *parameters)
-        relative_error = np.abs(self.probability(x, *parameters, lower=lower, log=True) / log_p - 1)
-        is_wrong = ~(relative_error < 1e-12)
+        relative_error = abs(self.probability(x, *parameters, lower=lower, log=True) / log_p - 1)
+        is_wrong = np.logical_not(relative_error < 1e-12)  # NaN is wrong too.
         return replace_where(x, is_wrong, partial(self._bisect, lower), log_p, *parameters)
 
     def _reaches(self, x: Array, lower: bool, log_p: Array, *parameters: Array) -> Array:
@@ -174,6 +178,8 @@ class Distribution:
 
     def _bisect(self, lower: bool, log_p: Array, *parameters: Array) -> Array:
         """The quantile by halving the run of doubles, which takes 64 steps whatever the scale."""
+        log_p, *arrays = np.atleast_1d(log_p, *parameters)
+        parameters = tuple(arrays)
         low, high = (np.full(len(log_p), end, float) for end in self.support(*parameters))
         if self.inverse is None:
             high = self._upper_bound(high, lower, log_p, *parameters)
@@ -181,10 +187,10 @@ class Distribution:
         for _ in range(64):
             middle = (below >> 1) + (above >> 1) + (below & above & 1)  # It can't overflow.
             enough = self._reaches(_doubles_of_ranks(middle), lower, log_p, *parameters)
-            below = np.where(enough, below, middle)
-            above = np.where(enough, middle, above)
+            below = where(enough, below, middle)
+            above = where(enough, middle, above)
         left, right = _doubles_of_ranks(below), _doubles_of_ranks(above)
-        return np.where(left == low, left, right)
+        return where(left == low, left, right)
 
 
 def _on_side(tail: Callable[..., Array], lower: bool) -> Callable[..., Array]:
@@ -194,7 +200,7 @@ def _on_side(tail: Callable[..., Array], lower: bool) -> Callable[..., Array]:
 
 def _mirror_negatives(integers: Array) -> Array:
     """The bits of negative doubles run backwards as integers; this turns them round, and back."""
-    return np.where(integers < 0, np.iinfo(np.int64).min - integers, integers)
+    return where(integers < 0, np.iinfo(np.int64).min - integers, integers)
 
 
 def _ranks_of_doubles(x: Array) -> Array:

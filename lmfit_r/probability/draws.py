@@ -17,8 +17,8 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.probability import continuous_draws, count_draws
 from lmfit_r.probability.current_stream import current_stream
-from lmfit_r.probability.elementwise import recycled_to
-from lmfit_r.probability.runs import Method, draw_run
+from lmfit_r.probability.elementwise import any_true, recycled_to
+from lmfit_r.probability.runs import Method, draw_run, draw_variates
 from lmfit_r.probability.stream import NextUniform, Stream
 
 
@@ -39,29 +39,39 @@ class Sampler:
     draw: Callable[..., Array]
 
 
+def _rescale(values: Array, location: Array | float, scale: Array | float) -> Array:
+    """`location + scale * values`, in place, and without the steps that would change nothing."""
+    if isinstance(scale, np.ndarray) or scale != 1:
+        values *= scale
+    if isinstance(location, np.ndarray) or location != 0:
+        values += location
+    return values
+
+
 def _uniforms(stream: Stream, n: int, low: Array, high: Array) -> Array:
-    return low + (high - low) * stream.uniforms(n)
+    return _rescale(stream.uniforms(n), low, high - low)
 
 
 def _normals(stream: Stream, n: int, mean: Array, sd: Array) -> Array:
-    return mean + sd * stream.normals(n)
+    return _rescale(stream.normals(n), mean, sd)
 
 
+@np.errstate(over="ignore")
 def _log_normals(stream: Stream, n: int, meanlog: Array, sdlog: Array) -> Array:
     return np.exp(_normals(stream, n, meanlog, sdlog))
 
 
 def _logistics(stream: Stream, n: int, location: Array, scale: Array) -> Array:
     u = stream.uniforms(n)
-    return location + scale * np.log(u / (1 - u))
+    return _rescale(np.log(u / (1 - u)), location, scale)
 
 
 def _exponentials(stream: Stream, n: int, rate: Array) -> Array:
-    return 1 / rate * draw_run(stream, n, lambda: continuous_draws.EXPONENTIAL)
+    return _rescale(draw_variates(stream, n, continuous_draws.EXPONENTIAL), 0, 1 / rate)
 
 
 def _gammas(stream: Stream, n: int, shape: Array, scale: Array) -> Array:
-    return scale * draw_run(stream, n, continuous_draws.gamma, shape)
+    return _rescale(draw_run(stream, n, continuous_draws.gamma, shape), 0, scale)
 
 
 def _chi_squareds(stream: Stream, n: int, df: Array) -> Array:
@@ -84,7 +94,8 @@ def _noncentral_chi_squared(df: float, ncp: float) -> Method:
 
 
 def _binomials(stream: Stream, n: int, size: Array, prob: Array) -> Array:
-    limits.check(size.max(), limits.BINOMIAL_TRIALS, "`size` is too large to draw R's numbers")
+    largest = size.max() if size.ndim else size
+    limits.check(float(largest), limits.BINOMIAL_TRIALS, "`size` is too large to draw R's numbers")
     return count_draws.binomials(stream, n, size, prob)
 
 
@@ -94,11 +105,11 @@ def _in_runs(method_for: Callable[..., Method]) -> Callable[..., Array]:
 
 
 def _is_normal(mean: Array, sd: Array) -> Array:
-    return ~np.isnan(mean) & (sd >= 0) & (sd < inf)
+    return ((sd >= 0) & (sd < inf)) & ~np.isnan(mean)
 
 
 def _is_point(location: Array, scale: Array) -> Array:
-    return (scale == 0) | ~isfinite(location)
+    return (scale == 0) | np.isinf(location)
 
 
 SAMPLERS = {
@@ -170,36 +181,57 @@ def check_count(n: float, argument: str = "n") -> int:
     """A number of draws, rounded down as in R."""
     if not n >= 0:
         raise DataError(f"`{argument}` must be a count of 0 or more, not {n:g}")
-    limits.check(n, limits.DRAWS, f"`{argument}` asks for too many draws")
+    if n > limits.DRAWS:
+        limits.check(n, limits.DRAWS, f"`{argument}` asks for too many draws")
     return int(n)
 
 
 @lru_cache(maxsize=256)
-def _is_left_to_chance(name: str, *numbers: float) -> bool:
-    """Whether these parameters are valid, and allow several values. Loops ask again and again."""
-    sampler, parameters = SAMPLERS[name], np.array(numbers)
-    return bool(sampler.valid(*parameters) and not sampler.is_certain(*parameters))
-
-
 @np.errstate(all="ignore")
-def draw(name: str, n: int, *parameters: Array) -> Array:
+def _if_left_to_chance(name: str, *numbers: float) -> tuple[np.float64, ...] | None:
+    """Parameters as numpy's floats, if they are valid and allow more than one value.
+
+    The answers are kept, since a simulation asks the same every time round.
+    """
+    sampler = SAMPLERS[name]
+    parameters = tuple(map(np.float64, numbers))
+    if sampler.valid(*parameters) and not sampler.is_certain(*parameters):
+        return parameters
+    return None
+
+
+def draw(name: str, n: int, *parameters: Array | float) -> Array:
     """`n` floats from the family that R's function `name` draws from."""
     if n == 0:
         return np.empty(0)
+    if np.ndarray not in map(type, parameters):
+        numbers = _if_left_to_chance(name, *parameters)
+        if numbers is not None:
+            with current_stream() as stream:
+                return SAMPLERS[name].draw(stream, n, *numbers)
+    return _draw_with_any_parameters(name, n, [_one_or_n(values, n) for values in parameters])
+
+
+def _one_or_n(parameter: Array | float, n: int) -> Any:
+    """A parameter as a single numpy float, or as a vector with a value for each draw."""
+    if not isinstance(parameter, np.ndarray):
+        return np.float64(parameter)
+    values = recycled_to(parameter, n)
+    return values[0] if len(values) == 1 else values
+
+
+@np.errstate(all="ignore")
+def _draw_with_any_parameters(name: str, n: int, parameters: list[Array]) -> Array:
+    """Draws whose parameters may differ, and some of which may be invalid or certain."""
     sampler = SAMPLERS[name]
-    numbers = [values.item() for values in parameters if len(values) == 1]
-    if len(numbers) == len(parameters) and _is_left_to_chance(name, *numbers):
-        with current_stream() as stream:
-            return sampler.draw(stream, n, *parameters)
-    parameters = tuple(recycled_to(values, n) for values in parameters)
     valid = sampler.valid(*parameters)
     by_chance = valid & ~sampler.is_certain(*parameters)
-    if by_chance.all():
+    if not any_true(~by_chance):
         with current_stream() as stream:
             return sampler.draw(stream, n, *parameters)
     result = np.full(n, np.where(valid, sampler.certain_value(*parameters), np.nan))
     if by_chance.any():
-        selected = (values if len(values) == 1 else values[by_chance] for values in parameters)
+        selected = (values if values.ndim == 0 else values[by_chance] for values in parameters)
         with current_stream() as stream:
             result[by_chance] = sampler.draw(stream, int(np.count_nonzero(by_chance)), *selected)
     if not valid.all():

@@ -1,4 +1,8 @@
-"""Array routines for formulas whose parameters have one value, or one for each point."""
+"""Routines for formulas whose parameters have one value, or one for each point.
+
+They take single numpy floats as well as arrays. numpy's own routines would make arrays of those,
+and take ten times as long, which matters to a loop that asks for one probability at a time.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,13 +12,29 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 
 
+def where(condition: Any, if_true: Any, if_false: Any) -> Any:
+    """`np.where`, which leaves single numbers as they are."""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, if_true, if_false)
+    return if_true if condition else if_false
+
+
+def any_true(condition: Any) -> bool:
+    """Whether a condition holds anywhere."""
+    if isinstance(condition, np.ndarray):
+        return bool(np.count_nonzero(condition))
+    return bool(condition)
+
+
 def replace_where(
     result: Array, condition: Array, function: Callable[..., Any], *arguments: Array
 ) -> Array:
     """`result`, with `function(*arguments)` wherever the condition holds.
 
-    Unlike `np.where`, this computes the function only in those places. It changes `result`.
+    Unlike `np.where`, this computes the function only in those places. It may change `result`.
     """
+    if not isinstance(result, np.ndarray) or result.size == 1:
+        return function(*arguments) if condition else result
     count = np.count_nonzero(condition)
     if count == 0:
         return result
@@ -47,12 +67,12 @@ def recycled_to(values: Array, n: int) -> Array:
 
 def is_count(x: Array) -> Array:
     """Whether each number is a count, but for rounding."""
-    return (x >= 0) & (np.abs(x - np.rint(x)) <= 1e-9 * np.maximum(1, x))
+    return (x >= 0) & (abs(x - np.rint(x)) <= 1e-9 * where(x > 1, x, 1))
 
 
 def log_complement(log_p: Array) -> Array:
     """log(1 - p), by whichever formula keeps its digits."""
-    return np.where(log_p > -0.7, np.log(-np.expm1(log_p)), np.log1p(-np.exp(log_p)))
+    return where(log_p > -0.7, np.log(-np.expm1(log_p)), np.log1p(-np.exp(log_p)))
 
 
 def polynomial(coefficients: tuple[float, ...], x: Any) -> Any:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.elementwise import replace_where
+from lmfit_r.probability.elementwise import any_true, replace_where, where
 
 _MOST_TERMS = 2000
 _HUGE_SHAPE = 1e5  # Beyond this scipy 1.11 cuts its continued fraction short.
@@ -23,14 +23,14 @@ def log_poisson(k: Any, mean: Any) -> Array:
     """log(mean^k exp(-mean) / k!), for any real `k` above -1."""
     direct = special.xlogy(k, mean) - mean - special.gammaln(k + 1)
     terms_cancel = (k > 30) & (mean > k / 4) & (mean < 4 * k)
-    if not np.any(terms_cancel):
+    if not any_true(terms_cancel):
         return direct
     excess = (mean - k) / k
     inverse_square = 1 / (k * k)
     series = 1 / 360 - (1 / 1260 - inverse_square / 1680) * inverse_square
     stirling_error = (1 / 12 - series * inverse_square) / k
     saddle_point = k * (np.log1p(excess) - excess) - stirling_error - np.log(2 * np.pi * k) / 2
-    return np.where(terms_cancel, saddle_point, direct)
+    return where(terms_cancel, saddle_point, direct)
 
 
 def log_binomial(successes: Any, failures: Any, p: Any, q: Any) -> Array:
@@ -48,7 +48,7 @@ def log_beta_density(x: Array, a: Array, b: Array) -> Array:
     """The log of the beta density."""
     direct = special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x) - special.betaln(a, b)
     saddle_point = np.log(a + b - 1) + log_binomial(a - 1, b - 1, x, 1 - x)
-    return np.where((a > 2) & (b > 2), saddle_point, direct)
+    return where((a > 2) & (b > 2), saddle_point, direct)
 
 
 def _continued_fraction(first: Array, term: Callable[[int], tuple[Any, Any]]) -> Array:
@@ -62,7 +62,7 @@ def _continued_fraction(first: Array, term: Callable[[int], tuple[Any, Any]]) ->
         change = numerator_ratio * denominator_ratio
         value = value * change
         # An even term can be tiny long before the end, so only the odd ones are judged.
-        if i % 2 == 1 and not (np.abs(change - 1) > 1e-14).any():
+        if i % 2 == 1 and not (abs(change - 1) > 1e-14).any():
             break
     return value
 
@@ -105,15 +105,16 @@ def _beta_area_below(x: Array, y: Array, a: Array, b: Array, width: Array) -> Ar
 
 def _huge_beta_tail(x: Array, y: Array, a: Array, b: Array) -> Array:
     """The lower tail of a nearly normal beta, by integrating away from the mean."""
+    x, y, a, b = np.atleast_1d(x, y, a, b)
     below_mean = x < a / (a + b)
     # Points above the mean are reflected, so that the small tail is always the lower one.
-    x, y = np.where(below_mean, x, y), np.where(below_mean, y, x)
-    a, b = np.where(below_mean, a, b), np.where(below_mean, b, a)
+    x, y = where(below_mean, x, y), where(below_mean, y, x)
+    a, b = where(below_mean, a, b), where(below_mean, b, a)
     sd = np.sqrt(a * b / (a + b)) / (a + b)
     z = (a * y - b * x) / (a + b) / sd
     width = sd * (np.sqrt(z * z + 90) - z)  # Over this the density falls by a factor of exp(45).
     small_tail = replace_where(np.zeros(len(x)), z < 45, _beta_area_below, x, y, a, b, width)
-    return np.where(below_mean, small_tail, 1 - small_tail)
+    return where(below_mean, small_tail, 1 - small_tail)
 
 
 def beta_tail(x: Array, y: Array, lower: bool, a: Array, b: Array) -> Array:
@@ -129,7 +130,7 @@ def _beta_tail_near_one(tail: Array, x: Array, y: Array, a: Array, b: Array) -> 
     """The lower tail, mended for the digits of `y` that `x` has lost by being near 1."""
     upper_tail = special.betainc(b, a, y)
     lost_area = np.exp(log_beta_kernel(x, y, a, b)) * ((1 - x - y) / (x * y))
-    return np.where(upper_tail < 0.999, 1 - upper_tail, tail + np.nan_to_num(lost_area))
+    return where(upper_tail < 0.999, 1 - upper_tail, tail + np.nan_to_num(lost_area))
 
 
 def far_beta_tail(x: Array, y: Array, lower: bool, a: Array, b: Array) -> Array:

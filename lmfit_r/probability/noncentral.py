@@ -14,7 +14,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.probability.continuous import BETA, CHI_SQUARED, FISHER, STUDENT
 from lmfit_r.probability.distribution import Distribution
-from lmfit_r.probability.elementwise import vectorise
+from lmfit_r.probability.elementwise import vectorise, where
 from lmfit_r.probability.incomplete import log_poisson
 
 _NEGLIGIBLE = 40  # In logarithms, beside the largest term.
@@ -130,7 +130,7 @@ def _poisson_mixture(
 NONCENTRAL_CHI_SQUARED = replace(
     _poisson_mixture(CHI_SQUARED, lambda j, df: (np.ones_like(j), df + 2 * j), inf),
     # With no degrees of freedom, the mixture's first term is a point at 0.
-    mass_at_zero=lambda df, ncp: np.where(df == 0, np.exp(-ncp / 2), 0.0),
+    mass_at_zero=lambda df, ncp: where(df == 0, np.exp(-ncp / 2), 0.0),
 )
 NONCENTRAL_F = _poisson_mixture(
     FISHER, lambda j, df1, df2: (1 + 2 * j / df1, df1 + 2 * j, df2), inf

@@ -1,8 +1,8 @@
 """Runs of variates from methods that take as many uniforms as they need.
 
 Where one variate starts in the stream depends on all before it. So for a long run numpy tries the
-method's commonest path from every place in a block of the stream, and a loop then only hops from
-start to start. Rarer paths are left to the method itself.
+method's commonest path from every place in a block of the stream, and a loop then only leaps along
+the chain of starts. Rarer paths are left to the method itself.
 """
 
 from collections.abc import Callable
@@ -13,13 +13,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.probability.lookahead import draw_short_run
 from lmfit_r.probability.stream import BLOCK, NextUniform, Stream, as_normals, as_uniforms
 
 # A function that makes one variate from as many uniforms as it needs.
 Variate: TypeAlias = Callable[[NextUniform], float]
 
 _LONG_RUN = 1000  # Up to here a Python loop beats numpy's calls.
-_MARGIN = 255  # No vectorised method reads more words, so each length fits in a byte.
+_MARGIN = 255  # No vectorised method reads more words.
+_DOUBLINGS = 4  # The loop leaps over 2**4 variates at a time.
 
 
 class StreamBlock:
@@ -54,66 +56,97 @@ def shifted(values: Array, places: int) -> Array:
     return np.concatenate([values[places:], values[:places]])
 
 
-def _draw_from_block(stream: Stream, words: int, method: Method, most: int) -> Array:
-    """Draw up to `most` variates that start within the stream's next words."""
-    assert method.vectorised is not None
-    block = StreamBlock(stream.peek(words))
-    values, lengths = method.vectorised(block)
-    size = words - _MARGIN
-    # Python reads bytes and memory views far faster than arrays.
-    hops = lengths[:size].astype(np.uint8).tobytes() + bytes(_MARGIN)
-    uniforms = block.uniforms.data
-    is_start = bytearray(size)
+def _find_starts(
+    stream: Stream, block: StreamBlock, method: Method, values: Array, lengths: Array
+) -> Array:
+    """Whether a try starts at each place before the margin.
+
+    Where the vectorised method left a start undone, this fills in its value and its length.
+    """
+    size = len(values) - _MARGIN
+    # A place that is left undone, or is in the margin, leads to itself.
+    following = np.arange(len(values))
+    following[:size] += lengths[:size]
+    leaps = following
+    for _ in range(_DOUBLINGS):
+        leaps = leaps.take(leaps, mode="clip")
+    # Python reads memory views far faster than arrays.
+    leap_from, uniforms = leaps.data, block.uniforms.data
+    landings = []
     place = 0
 
     def next_uniform() -> float:
         nonlocal place
         place += 1
-        if place <= words:
+        if place <= len(uniforms):
             return uniforms[place - 1]
         return float(as_uniforms(stream.peek(place)[-1:])[0])
 
     while place < size:
         start = place
-        while hop := hops[start]:
-            is_start[start] = 1
-            start += hop
+        landings.append(start)
+        while (landing := leap_from[start]) != start:
+            landings.append(landing)
+            start = landing
         place = start
         if start < size:
-            is_start[start] = 1
             values[start] = method.variate(next_uniform)
             lengths[start] = place - start
-    accepted = np.frombuffer(is_start, bool) & ~np.isnan(values[:size])
-    starts = accepted.nonzero()[0][:most]
-    if len(starts) == most:
-        place = int(starts[-1] + lengths[starts[-1]])
-    stream.skip(place)
-    return values.take(starts)
+    is_start = np.zeros(len(values), bool)
+    starts = np.array(landings)
+    for _ in range(2**_DOUBLINGS):
+        is_start[starts] = True
+        starts = following.take(starts)
+    return is_start[:size]
 
 
 @np.errstate(all="ignore")
-def _long_run(stream: Stream, count: int, method: Method) -> Array:
+def _peek_run(stream: Stream, method: Method, wanted: int) -> tuple[Array, Array]:
+    """Up to `wanted` of the next variates, and the number of words up to the end of each."""
+    assert method.vectorised is not None
+    block = StreamBlock(stream.peek(min(3 * wanted + 4 * _MARGIN, BLOCK)))
+    values, lengths = method.vectorised(block)
+    starts = _find_starts(stream, block, method, values, lengths).nonzero()[0]
+    values = values.take(starts)
+    rejected = np.isnan(values)
+    if rejected.any():
+        starts, values = starts[~rejected], values[~rejected]
+    starts = starts[:wanted]
+    return values[:wanted], starts + lengths.take(starts)
+
+
+def _draw_in_blocks(stream: Stream, method: Method, count: int) -> Array:
     values = np.empty(count)
     done = 0
     while done < count:
-        words = min(5 * (count - done) + 2 * _MARGIN, BLOCK)
-        part = _draw_from_block(stream, words, method, count - done)
+        part, ends = _peek_run(stream, method, count - done)
+        stream.skip(int(ends[-1]))
         values[done : done + len(part)] = part
         done += len(part)
     return values
 
 
+def _draw_one_by_one(stream: Stream, method: Method, count: int) -> Array:
+    with stream.one_by_one(4 * count) as next_uniform:
+        return np.fromiter(map(method.variate, repeat(next_uniform, count)), float, count)
+
+
+def draw_variates(stream: Stream, count: int, method: Method) -> Array:
+    """Draw `count` variates by one method."""
+    if method.vectorised is None:
+        return _draw_one_by_one(stream, method, count)
+    if count > _LONG_RUN:
+        return _draw_in_blocks(stream, method, count)
+    return draw_short_run(stream, method, count, _draw_one_by_one, _peek_run)
+
+
 def draw_run(
     stream: Stream, count: int, method_for: Callable[..., Method], *parameters: Array
 ) -> Array:
-    """Draw `count` variates in turn. Each parameter has one value, or one for each variate."""
-    if any(values.size > 1 for values in parameters):
-        columns = (np.broadcast_to(values, count).tolist() for values in parameters)
-        with stream.one_by_one(4 * count) as next_uniform:
-            methods = map(method_for, *columns)
-            return np.array([method.variate(next_uniform) for method in methods], float)
-    method = method_for(*[values.item() for values in parameters])
-    if count > _LONG_RUN and method.vectorised:
-        return _long_run(stream, count, method)
+    """Draw `count` variates in turn. Each parameter is a number, or has one for each variate."""
+    if all(values.ndim == 0 for values in parameters):
+        return draw_variates(stream, count, method_for(*map(float, parameters)))
+    columns = (np.broadcast_to(values, count).tolist() for values in parameters)
     with stream.one_by_one(4 * count) as next_uniform:
-        return np.fromiter(map(method.variate, repeat(next_uniform, count)), float, count)
+        methods = map(method_for, *columns)
+        return np.array([method.variate(next_uniform) for method in methods], float)

@@ -66,7 +66,7 @@ class Stream:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._generator: np.random.MT19937 | None = None
-        self._fill(_NO_WORDS)
+        self._restart(_NO_WORDS)
 
     def __enter__(self) -> "Stream":
         self._lock.acquire()
@@ -82,6 +82,17 @@ class Stream:
             self._generator = np.random.MT19937()
         return self._generator
 
+    def _restart(self, words: Array) -> None:
+        """Begin anew at these words, and forget whatever was worked out ahead."""
+        self.lookahead: Any = None  # For `lookahead.py`.
+        self._used_before = 0
+        self._fill(words)
+
+    @property
+    def position(self) -> int:
+        """How many words have been used since the stream was last seeded or restored."""
+        return self._used_before + self._place
+
     def _fill(self, words: Array, ahead: int = 128) -> None:
         """Make these the next words. When they run out, at least `ahead` more will be made."""
         self._words = words
@@ -95,7 +106,7 @@ class Stream:
 
     def seed(self, seed: int | None) -> None:
         """R's `set.seed`. None starts at a random place."""
-        self._fill(_NO_WORDS)
+        self._restart(_NO_WORDS)
         if seed is None:
             self._generator = None
             return
@@ -112,7 +123,7 @@ class Stream:
     def restore(self, state: State) -> None:
         """Go to a saved place."""
         self._twister.state = state.twister  # type: ignore[assignment]
-        self._fill(state.words)
+        self._restart(state.words)
 
     def peek(self, count: int) -> Array:
         """The next words, as int64, without using them up. They must not be changed."""
@@ -120,6 +131,7 @@ class Stream:
             left = self._words[self._place :]
             fresh = self._twister.random_raw(max(count - len(left), self._ahead)).view(np.int64)
             words = np.concatenate([left, fresh]) if len(left) else fresh
+            self._used_before += self._place
             self._fill(words, min(2 * self._ahead, _MOST_AHEAD))
         return self._words[self._place : self._place + count]
 

@@ -26,9 +26,10 @@ def test_forked_workers_draw_apart(seed):
     children = [context.Process(target=lambda: queue.put(float(rnorm(1)))) for _ in range(3)]
     for child in children:
         child.start()
-    assert len({queue.get() for _ in children}) == 3
     for child in children:
         child.join()
+        assert child.exitcode == 0
+    assert len({queue.get() for _ in children}) == 3
     if seed:
         assert rnorm(1) == pytest.approx(FIRST_NORMAL[seed])
 
@@ -48,7 +49,10 @@ def work(queue):
 if __name__ == "__main__":
     context = multiprocessing.get_context("spawn")
     queue = context.SimpleQueue()
-    context.Process(target=work, args=(queue,)).start()
+    worker = context.Process(target=work, args=(queue,))
+    worker.start()
+    worker.join()
+    assert worker.exitcode == 0
     print(*queue.get(), float(rnorm(1)))
 """
 

@@ -1,13 +1,16 @@
 """From Python's values to the table of distributions, and back in the shape that was given."""
 
 from collections.abc import Mapping
+from itertools import repeat
+from types import NoneType
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.language.functions.distributions import TABLE
+from lmfit_r.language.functions.distributions import TABLE, value_at_point
+from lmfit_r.language.functions.draws import optional_parameters
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.values.given_values import given_values
@@ -18,24 +21,32 @@ from lmfit_r.values.operators import flat_numbers
 Numbers: TypeAlias = Any
 
 
-def _shaped_like(model: Any, values: Array) -> Any:
-    values = values.reshape(np.shape(model), order="F")
-    if isinstance(model, Vector | Table):
-        result: Any = np.positive(model.astype(float))  # R's look, as arithmetic leaves it.
+_SINGLE = (int, float, NoneType, np.integer)
+
+
+def _shaped_like(argument: Any, values: Array) -> Any:
+    """Results with the shape, the labels and the type of an argument."""
+    values = values.reshape(np.shape(argument), order="F")
+    if isinstance(argument, Vector | Table):
+        result: Any = np.positive(argument.astype(float))  # R's look, as arithmetic leaves it.
         result.iloc[:] = values
         return result
-    if isinstance(model, pd.Series):
-        return model._constructor(values, model.index.view(), name=model.name)
-    if isinstance(model, pd.DataFrame):
-        return pd.DataFrame(values, model.index.view(), model.columns.view())
-    return model._like(values) if isinstance(model, RowArray) else values.view(RowArray)
+    if isinstance(argument, pd.Series):
+        return argument._constructor(values, argument.index.view(), name=argument.name)
+    if isinstance(argument, pd.DataFrame):
+        return pd.DataFrame(values, argument.index.view(), argument.columns.view())
+    return argument._like(values) if isinstance(argument, RowArray) else values.view(RowArray)
 
 
-def evaluated(name: str, arguments: Mapping[str, Any]) -> Numbers:
+def call_distribution(name: str, arguments: Mapping[str, Any]) -> Numbers:
     """R's function `name`. As in R, the first of the longest arguments lends its labels."""
-    optional = ("rate", "scale") if name.endswith("gamma") else ("ncp",)
-    values = flat_numbers(TABLE[name](**given_values(arguments, optional)))
-    for thing in arguments.values():
-        if not isinstance(thing, int | float) and np.ndim(thing) and np.size(thing) == len(values):
-            return _shaped_like(thing, values)
+    if all(map(isinstance, arguments.values(), repeat(_SINGLE))):
+        value = value_at_point(name, **arguments)
+        if value is not None:
+            return value
+    values = flat_numbers(TABLE[name](**given_values(arguments, optional_parameters(name))))
+    for argument in arguments.values():
+        is_vector = not isinstance(argument, _SINGLE) and np.ndim(argument) > 0
+        if is_vector and np.size(argument) == len(values):
+            return _shaped_like(argument, values)
     return values.item() if len(values) == 1 else values.view(RowArray)

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from lmfit_r.describe.distributions.calling import Numbers, evaluated
+from lmfit_r.describe.distributions.calling import Numbers, call_distribution
 
 
 def dbinom(x: ArrayLike, size: ArrayLike, prob: ArrayLike, log: bool = False) -> Numbers:
@@ -21,7 +21,7 @@ def dbinom(x: ArrayLike, size: ArrayLike, prob: ArrayLike, log: bool = False) ->
         >>> round(dbinom(7, size=20, prob=0.5), 4)
         0.0739
     """
-    return evaluated("dbinom", locals())
+    return call_distribution("dbinom", locals())
 
 
 def pbinom(
@@ -43,7 +43,7 @@ def pbinom(
         >>> round(pbinom(7, size=20, prob=0.5), 4)
         0.1316
     """
-    return evaluated("pbinom", locals())
+    return call_distribution("pbinom", locals())
 
 
 def qbinom(
@@ -65,7 +65,7 @@ def qbinom(
         >>> round(qbinom(0.95, size=20, prob=0.5), 4)
         14.0
     """
-    return evaluated("qbinom", locals())
+    return call_distribution("qbinom", locals())
 
 
 def dpois(x: ArrayLike, lambda_: ArrayLike, log: bool = False) -> Numbers:
@@ -83,7 +83,7 @@ def dpois(x: ArrayLike, lambda_: ArrayLike, log: bool = False) -> Numbers:
         >>> round(dpois(2, 3), 4)
         0.224
     """
-    return evaluated("dpois", locals())
+    return call_distribution("dpois", locals())
 
 
 def ppois(
@@ -104,7 +104,7 @@ def ppois(
         >>> round(ppois(2, 3), 4)
         0.4232
     """
-    return evaluated("ppois", locals())
+    return call_distribution("ppois", locals())
 
 
 def qpois(
@@ -125,7 +125,7 @@ def qpois(
         >>> round(qpois(0.95, 3), 4)
         6.0
     """
-    return evaluated("qpois", locals())
+    return call_distribution("qpois", locals())
 
 
 def dhyper(x: ArrayLike, m: ArrayLike, n: ArrayLike, k: ArrayLike, log: bool = False) -> Numbers:
@@ -145,7 +145,7 @@ def dhyper(x: ArrayLike, m: ArrayLike, n: ArrayLike, k: ArrayLike, log: bool = F
         >>> round(dhyper(4, 10, 7, 8), 4)
         0.3023
     """
-    return evaluated("dhyper", locals())
+    return call_distribution("dhyper", locals())
 
 
 def phyper(
@@ -173,7 +173,7 @@ def phyper(
         >>> round(phyper(4, 10, 7, 8), 4)
         0.4194
     """
-    return evaluated("phyper", locals())
+    return call_distribution("phyper", locals())
 
 
 def qhyper(
@@ -201,4 +201,4 @@ def qhyper(
         >>> round(qhyper(0.95, 10, 7, 8), 4)
         6.0
     """
-    return evaluated("qhyper", locals())
+    return call_distribution("qhyper", locals())

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from lmfit_r.describe.distributions.calling import Numbers, evaluated
+from lmfit_r.describe.distributions.calling import Numbers, call_distribution
 
 
 def dnorm(x: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, log: bool = False) -> Numbers:
@@ -21,7 +21,7 @@ def dnorm(x: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, log: bool = Fals
         >>> round(dnorm(1.96), 4)
         0.0584
     """
-    return evaluated("dnorm", locals())
+    return call_distribution("dnorm", locals())
 
 
 def pnorm(
@@ -47,7 +47,7 @@ def pnorm(
         >>> round(pnorm(1.96), 4)
         0.975
     """
-    return evaluated("pnorm", locals())
+    return call_distribution("pnorm", locals())
 
 
 def qnorm(
@@ -73,7 +73,7 @@ def qnorm(
         >>> round(qnorm(0.95), 4)
         1.6449
     """
-    return evaluated("qnorm", locals())
+    return call_distribution("qnorm", locals())
 
 
 def dlnorm(
@@ -94,7 +94,7 @@ def dlnorm(
         >>> round(dlnorm(2), 4)
         0.1569
     """
-    return evaluated("dlnorm", locals())
+    return call_distribution("dlnorm", locals())
 
 
 def plnorm(
@@ -120,7 +120,7 @@ def plnorm(
         >>> round(plnorm(2), 4)
         0.7559
     """
-    return evaluated("plnorm", locals())
+    return call_distribution("plnorm", locals())
 
 
 def qlnorm(
@@ -146,7 +146,7 @@ def qlnorm(
         >>> round(qlnorm(0.95), 4)
         5.1803
     """
-    return evaluated("qlnorm", locals())
+    return call_distribution("qlnorm", locals())
 
 
 def dlogis(
@@ -167,7 +167,7 @@ def dlogis(
         >>> round(dlogis(0.7), 4)
         0.2217
     """
-    return evaluated("dlogis", locals())
+    return call_distribution("dlogis", locals())
 
 
 def plogis(
@@ -193,7 +193,7 @@ def plogis(
         >>> round(plogis(0.7), 4)
         0.6682
     """
-    return evaluated("plogis", locals())
+    return call_distribution("plogis", locals())
 
 
 def qlogis(
@@ -219,7 +219,7 @@ def qlogis(
         >>> round(qlogis(0.95), 4)
         2.9444
     """
-    return evaluated("qlogis", locals())
+    return call_distribution("qlogis", locals())
 
 
 def dunif(x: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1, log: bool = False) -> Numbers:
@@ -238,7 +238,7 @@ def dunif(x: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1, log: bool = Fals
         >>> round(dunif(2, 0, 8), 4)
         0.125
     """
-    return evaluated("dunif", locals())
+    return call_distribution("dunif", locals())
 
 
 def punif(
@@ -264,7 +264,7 @@ def punif(
         >>> round(punif(2, 0, 8), 4)
         0.25
     """
-    return evaluated("punif", locals())
+    return call_distribution("punif", locals())
 
 
 def qunif(
@@ -290,4 +290,4 @@ def qunif(
         >>> round(qunif(0.95, 0, 8), 4)
         7.6
     """
-    return evaluated("qunif", locals())
+    return call_distribution("qunif", locals())

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from lmfit_r.describe.distributions.calling import Numbers, evaluated
+from lmfit_r.describe.distributions.calling import Numbers, call_distribution
 
 
 def dexp(x: ArrayLike, rate: ArrayLike = 1, log: bool = False) -> Numbers:
@@ -20,7 +20,7 @@ def dexp(x: ArrayLike, rate: ArrayLike = 1, log: bool = False) -> Numbers:
         >>> round(dexp(2, rate=3), 4)
         0.0074
     """
-    return evaluated("dexp", locals())
+    return call_distribution("dexp", locals())
 
 
 def pexp(
@@ -41,7 +41,7 @@ def pexp(
         >>> round(pexp(2, rate=3), 4)
         0.9975
     """
-    return evaluated("pexp", locals())
+    return call_distribution("pexp", locals())
 
 
 def qexp(
@@ -62,7 +62,7 @@ def qexp(
         >>> round(qexp(0.95, rate=3), 4)
         0.9986
     """
-    return evaluated("qexp", locals())
+    return call_distribution("qexp", locals())
 
 
 def dgamma(
@@ -88,7 +88,7 @@ def dgamma(
         >>> round(dgamma(1, shape=2, rate=4), 4)
         0.2931
     """
-    return evaluated("dgamma", locals())
+    return call_distribution("dgamma", locals())
 
 
 def pgamma(
@@ -116,7 +116,7 @@ def pgamma(
         >>> round(pgamma(1, shape=2, rate=4), 4)
         0.9084
     """
-    return evaluated("pgamma", locals())
+    return call_distribution("pgamma", locals())
 
 
 def qgamma(
@@ -144,7 +144,7 @@ def qgamma(
         >>> round(qgamma(0.95, shape=2, rate=4), 4)
         1.186
     """
-    return evaluated("qgamma", locals())
+    return call_distribution("qgamma", locals())
 
 
 def dbeta(
@@ -170,7 +170,7 @@ def dbeta(
         >>> round(dbeta(0.2, 2, 5), 4)
         2.4576
     """
-    return evaluated("dbeta", locals())
+    return call_distribution("dbeta", locals())
 
 
 def pbeta(
@@ -198,7 +198,7 @@ def pbeta(
         >>> round(pbeta(0.2, 2, 5), 4)
         0.3446
     """
-    return evaluated("pbeta", locals())
+    return call_distribution("pbeta", locals())
 
 
 def qbeta(
@@ -226,4 +226,4 @@ def qbeta(
         >>> round(qbeta(0.95, 2, 5), 4)
         0.5818
     """
-    return evaluated("qbeta", locals())
+    return call_distribution("qbeta", locals())

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from lmfit_r.describe.distributions.calling import Numbers, evaluated
+from lmfit_r.describe.distributions.calling import Numbers, call_distribution
 
 
 def dt(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Numbers:
@@ -22,7 +22,7 @@ def dt(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = Fa
         >>> round(dt(2.1, df=23), 4)
         0.0481
     """
-    return evaluated("dt", locals())
+    return call_distribution("dt", locals())
 
 
 def pt(
@@ -48,7 +48,7 @@ def pt(
         >>> round(pt(2.1, df=23), 4)
         0.9766
     """
-    return evaluated("pt", locals())
+    return call_distribution("pt", locals())
 
 
 def qt(
@@ -74,7 +74,7 @@ def qt(
         >>> round(qt(0.95, df=23), 4)
         1.7139
     """
-    return evaluated("qt", locals())
+    return call_distribution("qt", locals())
 
 
 def dchisq(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Numbers:
@@ -93,7 +93,7 @@ def dchisq(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool 
         >>> round(dchisq(3.84, df=1), 4)
         0.0298
     """
-    return evaluated("dchisq", locals())
+    return call_distribution("dchisq", locals())
 
 
 def pchisq(
@@ -119,7 +119,7 @@ def pchisq(
         >>> round(pchisq(3.84, df=1), 4)
         0.95
     """
-    return evaluated("pchisq", locals())
+    return call_distribution("pchisq", locals())
 
 
 def qchisq(
@@ -145,7 +145,7 @@ def qchisq(
         >>> round(qchisq(0.95, df=1), 4)
         3.8415
     """
-    return evaluated("qchisq", locals())
+    return call_distribution("qchisq", locals())
 
 
 def df(
@@ -168,7 +168,7 @@ def df(
         >>> round(df(3.2, 3, 16), 4)
         0.0446
     """
-    return evaluated("df", locals())
+    return call_distribution("df", locals())
 
 
 def pf(
@@ -196,7 +196,7 @@ def pf(
         >>> round(pf(3.2, 3, 16), 4)
         0.9483
     """
-    return evaluated("pf", locals())
+    return call_distribution("pf", locals())
 
 
 def qf(
@@ -224,7 +224,7 @@ def qf(
         >>> round(qf(0.95, 3, 16), 4)
         3.2389
     """
-    return evaluated("qf", locals())
+    return call_distribution("qf", locals())
 
 
 def ptukey(
@@ -252,7 +252,7 @@ def ptukey(
         >>> round(ptukey(3.5, 3, 27), 4)
         0.9495
     """
-    return evaluated("ptukey", locals())
+    return call_distribution("ptukey", locals())
 
 
 def qtukey(
@@ -280,4 +280,4 @@ def qtukey(
         >>> round(qtukey(0.95, 3, 27), 4)
         3.5064
     """
-    return evaluated("qtukey", locals())
+    return call_distribution("qtukey", locals())

@@ -121,7 +121,7 @@ def _guess_bracket(probability: float, count: int, sample: Array) -> _Bracket:
 
 def _order_statistics(run: Pass, count: int, brackets: dict[int, _Bracket]) -> dict[int, float]:
     """The value at each rank, given a first bracket for each."""
-    values = {}
+    values: dict[int, float] = {}
     for _ in range(_MOST_PASSES):
         if not brackets:
             return values

@@ -1,8 +1,9 @@
 """R's d, p and q functions, made from one table. Formulas and the public functions share them."""
 
-from collections.abc import Callable
-from functools import partial, reduce
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial, reduce
 from inspect import Parameter, Signature
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from lmfit_r.base.errors import warn
 from lmfit_r.language.functions.draws import gamma_scale
 from lmfit_r.probability import continuous, discrete, noncentral
 from lmfit_r.probability.distribution import Distribution
-from lmfit_r.probability.elementwise import recycled_to, replace_where
+from lmfit_r.probability.elementwise import any_true, recycled_to, replace_where
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import Matrix, Value, flag
 
@@ -51,46 +52,63 @@ _FLAGS = {
 
 
 def _distribution_and_parameters(
-    family: str, given: dict[str, Value]
+    family: str, numbers: dict[str, Array]
 ) -> tuple[Distribution, list[Array]]:
-    """The distribution that the given arguments pick, and its parameters in order."""
-    distribution, defaults = _FAMILIES[family]
+    """The distribution that some arguments pick, and its parameters in order."""
+    distribution, names = _FAMILIES[family]
     if family == "gamma":
-        scale = gamma_scale(given.get("rate"), given.get("scale"))
-        return distribution, [flat_numbers(given["shape"]), scale]
-    parameters = [
-        flat_numbers(given[name]) if name in given else np.array([default], float)
-        for name, default in defaults.items()
-        if name != "ncp"
-    ]
-    if "ncp" not in given:
+        scale = gamma_scale(numbers.get("rate"), numbers.get("scale"))
+        return distribution, [numbers["shape"], scale]
+    parameters = [numbers[name] for name in names if name != "ncp"]
+    if "ncp" not in numbers:
         return distribution, parameters
-    ncp = flat_numbers(given["ncp"])
+    ncp = numbers["ncp"]
     # R's two algorithms differ at 0 degrees of freedom, and any `ncp`, even 0, picks the second.
-    has_no_df = family == "chisq" and (parameters[0] == 0).any()
-    if len(ncp) == 1 and ncp[0] == 0 and not has_no_df:
+    has_no_df = family == "chisq" and any_true(numbers["df"] == 0)
+    if ncp.size == 1 and ncp == 0 and not has_no_df:
         return distribution, parameters
     return _NONCENTRAL[family], [*parameters, ncp]
 
 
-def _method(
-    distribution: Distribution, prefix: str, given: dict[str, Value]
-) -> Callable[..., Array]:
-    """The d, p or q function, with its flags set."""
-    flags = {name: flag(given.get(name, usual), name) for name, usual in _FLAGS[prefix].items()}
-    if prefix == "d":
-        return partial(distribution.density, log=flags["log"])
-    method = distribution.probability if prefix == "p" else distribution.quantile
-    return partial(method, lower=flags["lower_tail"], log=flags["log_p"])
+def _where_defined(
+    name: str,
+    distribution: Distribution,
+    flags: Mapping[str, Any],
+    result: Array,
+    present: Array | bool,
+    *arguments: Array,
+) -> Array:
+    """`result`, with the function's value wherever its arguments are present and valid."""
+    parameters = arguments[1:]
+    valid = distribution.valid(*parameters)
+    if name == "dunif":  # R gives a single point a distribution function, but no density.
+        valid = valid & (parameters[0] < parameters[1])
+    if name[0] == "d":
+        method = partial(distribution.density, log=flags["log"])
+    else:
+        tail_method = distribution.probability if name[0] == "p" else distribution.quantile
+        method = partial(tail_method, lower=flags["lower_tail"], log=flags["log_p"])
+    if present is not True:
+        valid = valid & present
+    return replace_where(result, valid, method, *arguments)
+
+
+def _has_fractional_counts(name: str, distribution: Distribution, x: Array) -> bool:
+    return name[0] == "d" and distribution.discrete and any_true(abs(x - np.rint(x)) > 1e-7)
 
 
 @np.errstate(all="ignore")
 def _evaluate(name: str, **given: Value) -> Value:
     """R's function `name`: arguments recycle, an NA gives NA, and what is undefined gives NaN."""
     prefix, family = name[0], name[1:]
-    points = given[_FIRST_ARGUMENT[prefix]]
-    distribution, parameters = _distribution_and_parameters(family, given)
-    x = flat_numbers(points)
+    flags = {key: flag(given.pop(key, usual), key) for key, usual in _FLAGS[prefix].items()}
+    numbers = {key: flat_numbers(value) for key, value in given.items()}
+    for key, default in _FAMILIES[family][1].items():
+        if key not in numbers and default is not None:
+            numbers[key] = np.array([default], float)
+    distribution, parameters = _distribution_and_parameters(family, numbers)
+    parameters = [np.atleast_1d(values) for values in parameters]
+    x = numbers[_FIRST_ARGUMENT[prefix]]
     lengths = [len(x), *map(len, parameters)]
     n = 0 if 0 in lengths else max(lengths)
     if len(x) != n:
@@ -98,20 +116,46 @@ def _evaluate(name: str, **given: Value) -> Value:
     parameters = [recycled_to(values, n) for values in parameters]
 
     missing = reduce(np.logical_or, map(np.isnan, parameters), np.isnan(x))
-    valid = distribution.valid(*parameters)
-    if name == "dunif":  # R gives a single point a distribution function, but no density.
-        valid = valid & (parameters[0] < parameters[1])
-    result = np.where(np.isnan(x), x, np.nan)
-    method = _method(distribution, prefix, given)
-    result = replace_where(result, valid & ~missing, method, x, *parameters)
+    undefined = np.where(np.isnan(x), x, np.nan)  # An NA stays an NA.
+    result = np.atleast_1d(
+        _where_defined(name, distribution, flags, undefined, ~missing, x, *parameters)
+    )
 
     if np.count_nonzero(np.isnan(result)) > np.count_nonzero(missing):
         warn(f"NaNs produced: `{name}()` is undefined for some values, which count as missing")
-    if prefix == "d" and distribution.discrete and (np.abs(x - np.rint(x)) > 1e-7).any():
+    if _has_fractional_counts(name, distribution, x):
         warn(f"`{name}()` is 0 at values of `x` that are not whole numbers")
+    points = given[_FIRST_ARGUMENT[prefix]]
     if isinstance(points, Matrix) and points.values.size == n:
         return Matrix(result.reshape(points.values.shape, order="F"), points.names)
     return result
+
+
+@lru_cache(maxsize=256)
+@np.errstate(all="ignore")
+def value_at_point(name: str, **arguments: float | None) -> float | None:
+    """R's function `name` when all its arguments are given, as single numbers or flags.
+
+    It is None if anything is missing or calls for a warning. A loop often asks for the same
+    quantile every time round, and so the latest answers are kept.
+    """
+    prefix, family = name[0], name[1:]
+    defaults = _FAMILIES[family][1]
+    numbers: dict[str, Any] = {}
+    for key in (_FIRST_ARGUMENT[prefix], *defaults):
+        number = arguments[key]
+        if number is None and defaults.get(key, _REQUIRED) is None:
+            continue
+        if number is None or isnan(number):
+            return None
+        numbers[key] = np.float64(number)
+    distribution, parameters = _distribution_and_parameters(family, numbers)
+    x = numbers[_FIRST_ARGUMENT[prefix]]
+    result = _where_defined(name, distribution, arguments, x * np.nan, True, x, *parameters)
+    value = result.item() if isinstance(result, np.ndarray) else float(result)
+    if isnan(value) or _has_fractional_counts(name, distribution, x):
+        return None
+    return value
 
 
 def _function(prefix: str, family: str) -> Callable[..., Value]:

@@ -1,6 +1,7 @@
 """Random draws, in R's terms. Formulas and the public functions of the same names share these."""
 
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,30 +17,46 @@ from lmfit_r.probability.elementwise import recycled_to
 from lmfit_r.values.operators import as_vector, flat_numbers
 from lmfit_r.values.vectors import Value, flag, length, scalar, take
 
-_ZERO, _ONE = np.zeros(1), np.ones(1)
+# The public functions pass plain numbers as they are, since simulations call them in loops.
+Argument: TypeAlias = Value | float
+
+_NUMBER = (int, float)
 
 
-def _drawn(name: str, n: Value, *parameters: Value) -> Array:
-    n = as_vector(n)
-    count = check_count(scalar(n, "n") if length(n) == 1 else length(n))
-    return draw(name, count, *map(flat_numbers, parameters))
+def optional_parameters(name: str) -> tuple[str, ...]:
+    """The parameters that one of R's r, d, p or q functions can do without, having no default."""
+    return ("rate", "scale") if name.endswith("gamma") else ("ncp",)
 
 
-@np.errstate(all="ignore")
-def gamma_scale(rate: Value | None, scale: Value | None) -> Array:
+def _numbers(argument: Argument) -> Any:
+    return argument if isinstance(argument, _NUMBER) else flat_numbers(argument)
+
+
+def _drawn(name: str, n: Argument, *parameters: Argument) -> Array:
+    """Draws from R's function `name`. As in R, a vector as `n` stands for its length."""
+    if not isinstance(n, _NUMBER):
+        n = as_vector(n)
+        n = scalar(n, "n") if length(n) == 1 else length(n)
+    return draw(name, check_count(n), *map(_numbers, parameters))
+
+
+def gamma_scale(rate: Argument | None, scale: Argument | None) -> Any:
     """The scale of a gamma distribution, which R takes in either of two ways."""
     if rate is None:
-        return _ONE if scale is None else flat_numbers(scale)
+        return np.float64(1) if scale is None else _numbers(scale)
     if scale is not None:
         raise DataError("give `rate` or `scale`, but not both")
-    return 1 / flat_numbers(rate)
+    with np.errstate(all="ignore"):
+        return np.float64(1) / _numbers(rate)
 
 
-def _rgamma(n: Value, shape: Value, rate: Value | None = None, scale: Value | None = None) -> Array:
+def _rgamma(
+    n: Argument, shape: Argument, rate: Argument | None = None, scale: Argument | None = None
+) -> Array:
     return _drawn("rgamma", n, shape, gamma_scale(rate, scale))
 
 
-def _rchisq(n: Value, df: Value, ncp: Value | None = None) -> Array:
+def _rchisq(n: Argument, df: Argument, ncp: Argument | None = None) -> Array:
     return _drawn("rchisq", n, df) if ncp is None else _drawn("noncentral rchisq", n, df, ncp)
 
 
@@ -52,18 +69,18 @@ def _ratio(numerator: Array, denominator: Array) -> Array:
     return recycled_to(numerator, n) / recycled_to(denominator, n)
 
 
-def _mean_square(n: Value, df: Value, ncp: Value | None = None) -> Array:
-    return _ratio(_rchisq(n, df, ncp), flat_numbers(df))
+def _mean_square(n: Argument, df: Argument, ncp: Argument | None = None) -> Array:
+    return _ratio(_rchisq(n, df, ncp), np.atleast_1d(_numbers(df)))
 
 
-def _rt(n: Value, df: Value, ncp: Value | None = None) -> Array:
+def _rt(n: Argument, df: Argument, ncp: Argument | None = None) -> Array:
     """With `ncp`, even 0, R draws all the numerators first. So does `_rf`."""
     if ncp is None:
         return _drawn("rt", n, df)
-    return _ratio(_drawn("rnorm", n, ncp, _ONE), np.sqrt(_mean_square(n, df)))
+    return _ratio(_drawn("rnorm", n, ncp, 1), np.sqrt(_mean_square(n, df)))
 
 
-def _rf(n: Value, df1: Value, df2: Value, ncp: Value | None = None) -> Array:
+def _rf(n: Argument, df1: Argument, df2: Argument, ncp: Argument | None = None) -> Array:
     if ncp is None:
         return _drawn("rf", n, df1, df2)
     return _ratio(_mean_square(n, df1, ncp), _mean_square(n, df2))
@@ -81,13 +98,15 @@ def _weights(prob: Value, n: int, needed: int) -> Array:
 
 
 def sampled_positions(
-    n: float, size: Value | None, replace: Value | bool, prob: Value | None
+    n: float, size: Argument | None, replace: Value | bool, prob: Value | None
 ) -> Array:
     """The positions, from 0, of R's sample from `n` things."""
     limits.check(n, limits.POPULATION, "there are too many things to draw from")
     if n % 1:
         raise DataError(f"one number as `x` means 1 to `x`, so it must be whole, not {n:g}")
-    count = check_count(n if size is None else scalar(size, "size"), "size")
+    if size is None:
+        size = n
+    count = check_count(size if isinstance(size, _NUMBER) else scalar(size, "size"), "size")
     n, replace = int(n), flag(replace, "replace")
     if count and not n:
         raise DataError("there is nothing to draw from")
@@ -112,7 +131,8 @@ def _sample(
     return take(x, sampled_positions(length(x), size, replace, prob))
 
 
-def _jitter(x: Value, factor: Value = _ONE, amount: Value | None = None) -> Array:
+def _jitter(x: Value, factor: Value | None = None, amount: Value | None = None) -> Array:
+    multiple = 1.0 if factor is None else scalar(factor, "factor")
     values = flat_numbers(x)
     finite = values[np.isfinite(values)]
     if not len(finite):
@@ -122,20 +142,20 @@ def _jitter(x: Value, factor: Value = _ONE, amount: Value | None = None) -> Arra
         # Values that differ only past the fourth digit of the range count as one.
         distinct = np.unique(nearest(finite, 3 - int(np.floor(np.log10(span)))))
         gap = np.diff(distinct).min() if len(distinct) > 1 else (abs(distinct[0]) or span) / 10
-        reach = scalar(factor, "factor") * gap / 5
+        reach = multiple * gap / 5
     else:
-        reach = scalar(amount, "amount") or scalar(factor, "factor") * span / 50
-    return values + draw("runif", len(values), np.array([-reach]), np.array([reach]))
+        reach = scalar(amount, "amount") or multiple * span / 50
+    return values + draw("runif", len(values), -reach, reach)
 
 
 TABLE: dict[str, Callable[..., Value]] = {
     "sample": _sample,
     "jitter": _jitter,
-    "runif": lambda n, min=_ZERO, max=_ONE: _drawn("runif", n, min, max),
-    "rnorm": lambda n, mean=_ZERO, sd=_ONE: _drawn("rnorm", n, mean, sd),
-    "rlnorm": lambda n, meanlog=_ZERO, sdlog=_ONE: _drawn("rlnorm", n, meanlog, sdlog),
-    "rlogis": lambda n, location=_ZERO, scale=_ONE: _drawn("rlogis", n, location, scale),
-    "rexp": lambda n, rate=_ONE: _drawn("rexp", n, rate),
+    "runif": lambda n, min=0, max=1: _drawn("runif", n, min, max),
+    "rnorm": lambda n, mean=0, sd=1: _drawn("rnorm", n, mean, sd),
+    "rlnorm": lambda n, meanlog=0, sdlog=1: _drawn("rlnorm", n, meanlog, sdlog),
+    "rlogis": lambda n, location=0, scale=1: _drawn("rlogis", n, location, scale),
+    "rexp": lambda n, rate=1: _drawn("rexp", n, rate),
     "rgamma": _rgamma,
     "rchisq": _rchisq,
     "rt": _rt,

@@ -1,0 +1,73 @@
+"""The loops of a simulation lecture, the d, p and q functions, and Monte Carlo p-values."""
+
+from workloads import Workload, table
+
+_DATA = table(60, 1)
+
+
+def _row(name, ours, theirs=None):
+    return Workload(name, _DATA, {"lmfit_r": ours, "R": theirs or ours})
+
+
+def _repeated(name, ours, theirs=None):
+    """2,000 rounds of an expression."""
+    return _row(
+        f"2,000 rounds of {name}",
+        f"replicate(2000, lambda: {ours})",
+        f"replicate(2000, {theirs or ours})",
+    )
+
+
+def _at_new_points(call):
+    """A function at 2,000 values of `p`, one at a time, none of which is asked for twice."""
+    return _row(
+        f"{call}, 2,000 times",
+        f"for p in runif(2000).tolist(): {call}",
+        f"for (p in runif(2000)) {call}",
+    )
+
+
+def _simulated(test, name, counts, rows):
+    values = ", ".join(map(str, counts))
+    matrix = [counts[row::rows] for row in range(rows)]
+    return _row(
+        f"{test}_test, simulated, {name}",
+        f"{test}_test({matrix}, simulate_p_value=True)",
+        f"{test}.test(matrix(c({values}), {rows}), simulate.p.value=TRUE)",
+    )
+
+
+_COVERAGE = _row(
+    "2,000 t intervals, from rnorm, qt, sd and mean",
+    "for _ in range(2000): x = rnorm(25, 5, 2); abs(mean(x) - 5) < qt(0.975, 24) * sd(x) / 5",
+    "for (i in 1:2000) { x <- rnorm(25, 5, 2); abs(mean(x) - 5) < qt(0.975, 24) * sd(x) / 5 }",
+)
+_MEDIANS = _row(
+    "2,000 medians of a resample of 60",
+    "x = d.y.to_numpy(); replicate(2000, lambda: median(sample(x, replace=True)))",
+    "x <- d$y; replicate(2000, median(sample(x, replace=TRUE)))",
+)
+_THREE_BY_FOUR = [31, 12, 20, 25, 17, 9, 14, 22, 30, 8, 19, 11]
+
+GROUPS = {
+    "simulation": [
+        _repeated("mean(rexp(20))", "mean(rexp(20))"),
+        _repeated("var(rgamma(15, 3))", "var(rgamma(15, 3))"),
+        _repeated("mean(rpois(30, 4))", "mean(rpois(30, 4))"),
+        _repeated("two kinds of draw", "mean(rexp(12)) - mean(rnorm(12, 1))"),
+        _COVERAGE,
+        _MEDIANS,
+        _at_new_points("dnorm(p, 1, 2)"),
+        _at_new_points("pt(p, 24)"),
+        _at_new_points("qt(p, 24)"),
+        _at_new_points("pchisq(p, 3)"),
+        _at_new_points("dbinom(7, 20, p)"),
+        _row("rexp, 1e6 values", "rexp(1000000)"),
+        _row("rgamma, 1e6 values of shape 2.5", "rgamma(1000000, 2.5)"),
+        _row("rgamma, 1e6 values of shape 0.4", "rgamma(1000000, 0.4)"),
+        _simulated("chisq", "2 by 2", [12, 5, 7, 9], 2),
+        _simulated("chisq", "3 by 4", _THREE_BY_FOUR, 3),
+        _simulated("fisher", "3 by 4", _THREE_BY_FOUR, 3),
+        _simulated("fisher", "sparse 4 by 4", [3, 1, 0, 2, 1, 4, 2, 0, 0, 1, 0, 1, 1, 0, 1, 0], 4),
+    ]
+}
