@@ -1,7 +1,7 @@
 """`step`: stepwise selection by AIC."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
@@ -16,8 +16,6 @@ from lmfit_r.base.options import settings
 from lmfit_r.core.abilities import HasSubmodels, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, least_squares_misfit
-from lmfit_r.design.request import narrow_frame
-from lmfit_r.design.time_units import in_own_unit
 from lmfit_r.language.deparse import deparse_lines
 from lmfit_r.language.terms import Term, Terms
 from lmfit_r.listings.coefficients import anova_listing
@@ -26,143 +24,171 @@ from lmfit_r.listings.vectors import Style, row_names
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import current_style
-from lmfit_r.verbs.selection.candidates import (
-    Pool,
-    Rules,
-    Standing,
-    add_table,
+from lmfit_r.verbs.selection.candidates import ScoredModel, Scoring, add_table, drop_table
+from lmfit_r.verbs.selection.column_pool import ColumnPool, join_columns, pool_for
+from lmfit_r.verbs.selection.scope import (
     addable,
-    changed,
-    drop_table,
+    change_terms,
     droppable,
-    joined_columns,
-    pool_for,
-    rules_of,
     scope_terms,
-    standing_of,
+    term_label,
+    terms_not_in,
 )
 
 AnyFit = TypeVar("AnyFit", bound=HasSubmodels)
 
-_MOST_TERMS_AHEAD = 100
+# An upper scope of at most this many terms is coded at the start, so that the rows are read once.
+_MOST_TERMS_CODED_AHEAD = 100
+# As in R, a step that raises the criterion by less than this is still taken.
+_CRITERION_TOLERANCE = 1e-7
 
 
 @dataclass(frozen=True)
-class Bounds:
+class _SearchScope:
     """The smallest and largest models, and which ways the search may go."""
 
     lower: Sequence[Term]
     upper: Terms | None  # None if terms may not be added.
-    backward: bool
+    may_drop: bool
 
 
-class Search:
-    """A search in progress. `report` is told of each model reached and each table of moves."""
+@dataclass(frozen=True)
+class _Move:
+    """Adding or dropping one term."""
+
+    sign: str  # "+" or "-"
+    term: Term
+    source: Terms  # The terms among which it is written.
+
+    @property
+    def label(self) -> str:
+        return f"{self.sign} {term_label(self.term)}"
+
+    def apply(self, terms: Terms) -> Terms:
+        return change_terms(terms, self.sign, [self.source.term_node(self.term)])
+
+
+class _StepwiseSearch:
+    """A search in progress. With `trace`, it prints each model reached and each table of moves."""
 
     def __init__(
         self,
-        model: HasSubmodels,
-        bounds: Bounds,
-        rules: Rules,
+        start: HasSubmodels,
+        scope: _SearchScope,
+        scoring: Scoring,
         caller: Mapping[str, Any],
-        report: Callable[[Standing | Labelled], None],
+        trace: bool,
     ) -> None:
-        lacking = set(map(frozenset, bounds.lower)) - set(map(frozenset, model.design.terms.terms))
+        lacking = terms_not_in(scope.lower, start.design.terms.terms)
         if lacking:
             raise ModelError(
-                f"the model must hold the lower scope's {listed(map(':'.join, lacking))}"
+                f"the model must hold the lower scope's {listed(map(term_label, lacking))}"
             )
-        self.model, self.bounds, self.rules, self.report = model, bounds, rules, report
-        self.start, self.now = model, standing_of(model, rules)
-        if not np.isfinite(self.now.criterion):
+        self.start = start
+        self.scope = scope
+        self.scoring = scoring
+        self.trace = trace
+        self.last_fit = start
+        self.present = scoring.score(start)
+        if not np.isfinite(self.present.criterion):
             raise ModelError("this model has no finite AIC (a quasi family, or a perfect fit)")
-        self.pool = pool_for(model, bounds.upper, caller)
-        if bounds.upper and len(bounds.upper.terms) <= _MOST_TERMS_AHEAD:
-            self.pool.admit(self.pool.design(bounds.upper))  # One pass over the rows serves all.
-        self.path = [("", self.now)]
-
-    def _fit(self, terms: Terms) -> HasSubmodels:
-        request = self.start.request.with_terms(terms)
-        frame = narrow_frame(self.pool.frame, request)
-        return self.start.refit(request, in_own_unit(request, frame), self.pool.design(terms))
-
-    def _standing(self, terms: Terms) -> Standing:
-        model, pool, rules = self.model, self.pool, self.rules
-        if not isinstance(model, LeastSquares):
-            self.model = self._fit(terms)
-            # Candidates start from this fit, which may have parameters of its own, such as theta.
-            self.pool = Pool(self.model, pool.frame)
-            return standing_of(self.model, rules)
-        columns = joined_columns(pool.columns(pool.design(terms)))
-        rss, rank = pool.model.submodel(columns)
-        rss = self.now.deviance if rank == self.now.rank else rss
-        misfit = least_squares_misfit(rss, model.frame.count, rules.scale)
-        return Standing(
-            terms, rss, rank, float(misfit + rules.k * (model.frame.count - model.n + rank))
-        )
-
-    def _best_move(self) -> tuple[str, Terms, Term] | None:
-        """The sign, the source and the term of the best move, or None to stay."""
-        now, upper = self.now, self.bounds.upper
-        moves: list[tuple[str, Terms, Term] | None] = [None]
-        tables = []
-        drops = droppable(now.terms, self.bounds.lower) if self.bounds.backward else []
-        if drops:
-            tables.append(drop_table(self.model, self.pool, now, drops, self.rules))
-            moves += [("-", now.terms, term) for term in drops]
-            idle = np.flatnonzero(tables[0]["Df"] == 0)
-            if len(idle):
-                return moves[idle[-1]]
-        if upper and (adds := addable(now.terms, upper)):
-            tables.append(add_table(self.model, self.pool, now, upper, adds, self.rules))
-            moves += [("+", upper, term) for term in adds]
-        if not tables:
-            return None
-        values = np.vstack([tables[0].values[:1], *(table.values[1:] for table in tables)])
-        scores = values[:, [name in ("AIC", "Cp") for name in tables[0].columns].index(True)]
-        order = [row for row in np.argsort(scores, kind="stable") if values[row, 0] != 0]
-        self.report(
-            Labelled([_name(moves[row]) for row in order], tables[0].columns, values[order])
-        )
-        return moves[order[0]]
+        self.pool = pool_for(start, scope.upper, caller)
+        if scope.upper and len(scope.upper.terms) <= _MOST_TERMS_CODED_AHEAD:
+            self.pool.include(self.pool.design(scope.upper))
+        self.path = [("", self.present)]  # Each move's label, and the model that it led to.
 
     def run(self, steps: int) -> HasSubmodels:
         """Move until nothing lowers the criterion, and give the model reached."""
-        self.report(self.now)
+        self._print_model("Start", self.present)
         for _ in range(steps):
             move = self._best_move()
             if move is None:
                 break
-            sign, source, term = move
-            before, model_before = self.now, self.model
-            self.now = self._standing(changed(before.terms, sign, [source.term_node(term)]))
-            self.report(self.now)
-            if self.now.criterion >= before.criterion + 1e-7:
-                self.now, self.model = before, model_before  # The refit belied its table.
-                break
-            self.path.append((_name(move), self.now))
-        if self.now.terms is self.model.design.terms and self.model is not self.start:
-            return self.model
-        return self._fit(self.now.terms)
+            fit, reached = self._evaluate(move.apply(self.present.terms))
+            self._print_model("\nStep", reached)
+            if reached.criterion >= self.present.criterion + _CRITERION_TOLERANCE:
+                break  # The refit is worse than its row of the table promised.
+            if fit is not None:
+                # Candidates start from this fit, whose other parameters, such as theta, are new.
+                self.last_fit = fit
+                self.pool = ColumnPool(fit, self.pool.frame)
+            self.present = reached
+            self.path.append((move.label, reached))
+        if self.last_fit is not self.start:
+            return self.last_fit
+        return self.pool.refit(self.start, self.present.terms)
 
-    def history(self) -> Labelled:
+    def _evaluate(self, terms: Terms) -> tuple[HasSubmodels | None, ScoredModel]:
+        """The fit of some terms, and its score. Least squares can be scored without a fit."""
+        if not isinstance(self.start, LeastSquares):
+            fit = self.pool.refit(self.start, terms)
+            return fit, self.scoring.score(fit)
+        columns = join_columns(self.pool.columns_by_term(self.pool.design(terms)))
+        rss, rank = self.pool.model.submodel(columns)
+        if rank == self.present.rank:
+            rss = self.present.deviance  # An aliased term changes nothing but the rounding.
+        rows = self.start.frame.count
+        # R's count of parameters is the rows less the residual df, so it includes zero weights.
+        parameters = rank + rows - self.start.n
+        misfit = least_squares_misfit(rss, rows, self.scoring.scale)
+        return None, ScoredModel(terms, rss, rank, float(misfit + self.scoring.penalty * parameters))
+
+    def _best_move(self) -> _Move | None:
+        """The move that lowers the criterion most, or None to stay."""
+        present = self.present
+        upper = self.scope.upper
+        moves: list[_Move] = []
+        tables = []
+        to_drop = droppable(present.terms, self.scope.lower) if self.scope.may_drop else []
+        if to_drop:
+            drops = drop_table(self.last_fit, self.pool, present, to_drop, self.scoring)
+            tables.append(drops)
+            moves += [_Move("-", term, present.terms) for term in to_drop]
+            aliased = np.flatnonzero(drops["Df"][1:] == 0)
+            if len(aliased):  # R drops the last wholly aliased term before it compares anything.
+                return moves[aliased[-1]]
+        to_add = addable(present.terms, upper) if upper else []
+        if upper and to_add:
+            tables.append(add_table(self.last_fit, self.pool, present, upper, to_add, self.scoring))
+            moves += [_Move("+", term, upper) for term in to_add]
+        if not moves:
+            return None
+        return self._choose(moves, tables)
+
+    def _choose(self, moves: list[_Move], tables: list[Labelled]) -> _Move | None:
+        """The best of the moves, from their tables, in each of which the first row is to stay."""
+        choices = [None, *moves]
+        columns = list(tables[0].columns)
+        values = np.vstack([tables[0].values[:1], *(table.values[1:] for table in tables)])
+        criteria = values[:, columns.index("Cp" if "Cp" in columns else "AIC")]
+        df = values[:, columns.index("Df")]
+        ranking = [row for row in np.argsort(criteria, kind="stable") if df[row] != 0]
+        if self.trace:
+            labels = ["<none>", *(move.label for move in moves)]
+            ranked = Labelled([labels[row] for row in ranking], columns, values[ranking])
+            print(to_text(anova_listing(ranked, current_style()), current_style()))
+        return choices[ranking[0]]
+
+    def _print_model(self, title: str, model: ScoredModel) -> None:
+        if self.trace:
+            criterion = format_number(nearest(model.criterion, 2), settings().digits)
+            print(f"{title}:  AIC={criterion}", *deparse_lines(model.terms.formula), "", sep="\n")
+
+    def history(self) -> "StepHistory":
         """The moves made, and the fit after each."""
-        names, standings = zip(*self.path)
-        df = np.array([self.start.n - standing.rank for standing in standings], dtype=float)
-        deviances = np.array([standing.deviance for standing in standings])
-        using_cp = isinstance(self.start, LeastSquares) and self.rules.scale > 0
+        labels, models = zip(*self.path)
+        residual_df = np.array([self.start.n - model.rank for model in models], dtype=float)
+        deviances = np.array([model.deviance for model in models], dtype=float)
+        uses_cp = isinstance(self.start, LeastSquares) and self.scoring.scale > 0
         columns = {
-            "Df": np.append(NA, np.diff(df)),
+            "Step": list(labels),
+            "Df": np.append(NA, np.diff(residual_df)),
             "Deviance": np.append(NA, np.abs(np.diff(deviances))),
-            "Resid. Df": df,
+            "Resid. Df": residual_df,
             "Resid. Dev": deviances,
-            "Cp" if using_cp else "AIC": [standing.criterion for standing in standings],
+            "Cp" if uses_cp else "AIC": [float(model.criterion) for model in models],
         }
-        return Labelled.of(names, columns)
-
-
-def _name(move: tuple[str, Terms, Term] | None) -> str:
-    return "<none>" if move is None else f"{move[0]} {':'.join(move[2])}"
+        return StepHistory(columns, index=pd.RangeIndex(1, len(labels) + 1))
 
 
 class StepHistory(Table):
@@ -183,50 +209,35 @@ class StepHistory(Table):
         return all(dtype.kind == "f" for dtype in self.dtypes.iloc[1:])
 
     def _listing(self, style: Style) -> Listing:
-        steps, *others = (self[column].tolist() for column in self.columns)
-        cells = [list(map(str, steps)), *(format_numbers(own, style.fewer(0)) for own in others)]
+        labels, *numbers = (self[column].tolist() for column in self.columns)
+        cells = [[str(label) for label in labels]]
+        cells += [format_numbers(column, style.fewer(0)) for column in numbers]
         return [Section((), Grid(row_names(self.index), row_names(self.columns), cells))]
 
 
-def _with_history(fit: HasSubmodels, history: Labelled) -> Any:
-    columns = {"Step": list(history.rows), **dict(zip(history.columns, history.values.T))}
-    steps, chosen = (
-        StepHistory(columns, index=pd.RangeIndex(1, len(history.rows) + 1)),
-        copy.copy(fit),
-    )
-    steps._fit, vars(chosen)["anova"] = fit, steps
-    return chosen
+def _with_history(fit: HasSubmodels, history: StepHistory) -> Any:
+    """A copy of the fit that has the history as its `anova` field, as in R."""
+    history._fit = fit
+    result = copy.copy(fit)
+    vars(result)["anova"] = history
+    return result
 
 
-def _bounds(model: HasSubmodels, scope: Any, direction: str | None) -> Bounds:
-    usual = "backward" if scope is None else "both"
-    way = choose("direction", direction or usual, ("both", "backward", "forward"))
-    ends = (
-        dict(scope) if isinstance(scope, Mapping) else {"upper": "~ ." if scope is None else scope}
-    )
-    if not set(ends) <= {"lower", "upper"}:
+def _search_scope(model: HasSubmodels, scope: Any, direction: str | None) -> _SearchScope:
+    """What the arguments `scope` and `direction` allow."""
+    usual_direction = "backward" if scope is None else "both"
+    direction = choose("direction", direction or usual_direction, ("both", "backward", "forward"))
+    if scope is None:
+        scope = {"upper": "~ ."}
+    elif not isinstance(scope, Mapping):
+        scope = {"upper": scope}
+    if not set(scope) <= {"lower", "upper"}:
         raise LmfitError('`scope` takes a formula, or a dict with "lower" and "upper"')
-    lower, upper = (
-        scope_terms(model, ends[end]) if end in ends else None for end in ("lower", "upper")
-    )
-    return Bounds(
-        lower.terms if lower else (), None if way == "backward" else upper, way != "forward"
-    )
-
-
-class _Trace:
-    """Prints a search as it goes."""
-
-    def __init__(self) -> None:
-        self.word = "Start"
-
-    def __call__(self, news: Standing | Labelled) -> None:
-        if isinstance(news, Labelled):
-            print(to_text(anova_listing(news, current_style()), current_style()))
-            return
-        criterion = format_number(nearest(news.criterion, 2), settings().digits)
-        print(f"{self.word}:  AIC={criterion}", *deparse_lines(news.terms.formula), "", sep="\n")
-        self.word = "\nStep"
+    lower = scope_terms(model, scope["lower"]).terms if "lower" in scope else ()
+    upper = scope_terms(model, scope["upper"]) if "upper" in scope else None
+    if direction == "backward":
+        upper = None
+    return _SearchScope(lower, upper, may_drop=direction != "forward")
 
 
 def step(
@@ -260,6 +271,8 @@ def step(
         mpg ~ wt + qsec + am
     """
     model = require(object, HasSubmodels, "step")
-    bounds, report = _bounds(model, scope, direction), _Trace() if trace else lambda news: None
-    search = Search(model, bounds, rules_of(scale, k, test), Caller(step), report)
-    return _with_history(search.run(steps), search.history())
+    search_scope = _search_scope(model, scope, direction)
+    scoring = Scoring.from_arguments(scale, k, test)
+    search = _StepwiseSearch(model, search_scope, scoring, Caller(step), bool(trace))
+    chosen = search.run(steps)
+    return _with_history(chosen, search.history())
