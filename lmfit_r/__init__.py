@@ -376,12 +376,12 @@ from lmfit_r.verbs.resampling.results import Bootstrap as Bootstrap
 from lmfit_r.verbs.resampling.simulation import simulate
 from lmfit_r.verbs.robust.clustered import vcovCL
 from lmfit_r.verbs.robust.heteroskedastic import hccm, vcovHC
-from lmfit_r.verbs.selection.best_subsets import Subsets as Subsets
-from lmfit_r.verbs.selection.best_subsets import SubsetsSummary as SubsetsSummary
 from lmfit_r.verbs.selection.best_subsets import regsubsets
 from lmfit_r.verbs.selection.single_terms import add1, drop1
 from lmfit_r.verbs.selection.step import StepHistory as StepHistory
 from lmfit_r.verbs.selection.step import step
+from lmfit_r.verbs.selection.subset_results import Subsets as Subsets
+from lmfit_r.verbs.selection.subset_results import SubsetsSummary as SubsetsSummary
 from lmfit_r.verbs.tukey import Comparisons as Comparisons
 from lmfit_r.verbs.tukey import TukeyHSD
 from lmfit_r.verbs.update import update

@@ -59,7 +59,7 @@ from lmfit_r.verbs.marginal.simultaneous import Glht, GlhtIntervals, GlhtSummary
 from lmfit_r.verbs.marginal.tables import MeansTable
 from lmfit_r.verbs.prediction import Prediction
 from lmfit_r.verbs.resampling.results import Bootstrap
-from lmfit_r.verbs.selection.best_subsets import Subsets, SubsetsSummary
+from lmfit_r.verbs.selection.subset_results import Subsets, SubsetsSummary
 from lmfit_r.verbs.tidy import tidy as tidy_estimates
 
 if TYPE_CHECKING:

@@ -33,7 +33,7 @@ from lmfit_r.results.anova_table import DF, RES_DF, AnovaTable
 from lmfit_r.results.named_results import NamedResults, stack_tables
 from lmfit_r.results.pandas_types import Table, square, table
 from lmfit_r.values.vectors import array_of
-from lmfit_r.verbs.anova import check_comparable, comparison_heading
+from lmfit_r.verbs.comparison import check_comparable, comparison_heading
 from lmfit_r.verbs.intervals import interval_table
 from lmfit_r.verbs.multivariate_tests import multivariate_columns
 from lmfit_r.verbs.prediction import predict, rows_to_predict

@@ -1,38 +1,34 @@
 """Sequential analysis of variance and of deviance, within one fit and between several."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise, starmap
 
 import numpy as np
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError, ModelError, warn
+from lmfit_r.base.errors import LmfitError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import (
     HasFamily,
-    HasFrame,
     HasLikelihood,
     HasSubmodels,
-    Model,
     require,
     unavailable,
 )
 from lmfit_r.core.decomposition import Decomposition
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.headings import formula_line, formula_lines, response_lines
+from lmfit_r.core.headings import response_lines
 from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.language.deparse import unquoted
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (
-    CHISQ,
     DEVIANCE,
     DF,
     F_RATIO,
     PR_CHI,
-    PR_CHISQ,
     PR_F,
     RES_DF,
     RESID_DEV,
@@ -40,128 +36,114 @@ from lmfit_r.results.anova_table import (
     RSS,
     SUM_OF_SQ,
     AnovaTable,
-    heading,
 )
-from lmfit_r.verbs.criteria import check_same_rows, response_values
+from lmfit_r.verbs.comparison import check_comparable, comparison_result, likelihood_ratios
 
 TESTS = ("F", "Chisq", "LRT", "Rao", "Cp")
 
-# How much worse than a smaller model a larger may seem to fit, when it truly fits as well.
-_OPTIMISER_ERROR = 1e-6
+
+@dataclass(frozen=True)
+class _Dispersion:
+    """What a change in deviance is divided by. Its `df` are infinite if it is known."""
+
+    value: float
+    df: float
+
+    @classmethod
+    def of(cls, model: HasSubmodels) -> "_Dispersion":
+        return cls(model.deviance_scale, model.deviance_scale_df)
+
+
+def _decreases(values: Array) -> Array:
+    """How much less each value is than the one before it. The first gets NA."""
+    return np.append(NA, -np.diff(values))
+
+
+def _mallows_cp(deviances: Array, residual_df: Array, rows: int, dispersion: _Dispersion) -> Array:
+    return deviances + 2 * dispersion.value * (rows - residual_df)
 
 
 @np.errstate(all="ignore")
 def _test_columns(
-    test: str | None,
-    df: Array,
-    change: Array,
-    resid: Labelled,
-    reference: HasSubmodels,
-    known: tuple[float, float] | None,
+    test: str, changes: Array, df: Array, dispersion: _Dispersion
 ) -> dict[str, Array]:
-    """The columns of a test of each drop in deviance, scaled by the largest model."""
-    scale, error_df = known or (reference.deviance_scale, reference.deviance_scale_df)
-    if test == "Cp":
-        used = reference.frame.count - resid.values[:, 0]
-        return {"Cp": resid.values[:, 1] + 2 * scale * used}
-    statistic = change / scale * np.sign(df)
-    statistic = np.where((df == 0) | (statistic < 0), NA, statistic)
-    if test != "F":
-        return {PR_CHI: chisq_tail(statistic, np.abs(df))} if test else {}
-    if error_df == np.inf:
-        warn("using F test with a fixed dispersion is inappropriate")
-    f_values = statistic / np.abs(df)
-    return {F_RATIO: f_values, PR_F: f_tail(f_values, np.abs(df), error_df)}
+    """The columns of an F or a chi-squared test of each change in deviance.
 
-
-def _drops(values: Array) -> Array:
-    return np.append(NA, -np.diff(values))
-
-
-def deviance_table(model: HasSubmodels, test: str | None, known: float | None) -> Labelled:
-    """The deviance as each term is added in turn."""
-    labels, assign = model.design.terms.labels, model.design.assign
-    nested = [np.flatnonzero(assign <= last) for last in range(len(labels) + 1)]
-    fits = [model.null_fit(), *map(model.submodel, nested[1:-1]), (model.deviance, model.rank)]
-    steps = [(model.n - rank, deviance) for deviance, rank in fits[: len(nested)]]
-    resid = Labelled(["NULL", *labels], [RESID_DF, RESID_DEV], np.array(steps, dtype=float))
-    df, change = _drops(resid[RESID_DF]), _drops(resid[RESID_DEV])
-    change[1:] = np.maximum(change[1:], 0)
-    columns = {DF: df, DEVIANCE: change, **dict(zip(resid.columns, resid.values.T))}
-    if test == "Rao":
-        score = require(model, GeneralizedLinear, 'test="Rao"').score_statistic
-        change = columns["Rao"] = np.array([NA, *starmap(score, pairwise(nested))])
-    tests = _test_columns(test, df, change, resid, model, (known, np.inf) if known else None)
-    return Labelled.of(resid.rows, columns | tests)
-
-
-def _same_response(first: HasFrame, other: HasFrame) -> bool:
-    """Whether two fits have the same responses, in any order."""
-    if isinstance(first, InPartitions) and isinstance(other, InPartitions):
-        return first.frame.has_response_of(other.frame)
-    ours, theirs = response_values(first), response_values(other)
-    if np.array_equal(ours, theirs):
-        return True
-    return np.array_equal(np.sort(ours, axis=0), np.sort(theirs, axis=0))
-
-
-def check_comparable(models: Sequence[HasLikelihood]) -> None:
-    """Refuse fits that differ in their rows or their response, or that the models won't compare."""
-    first, *others = models
-    for other in others:
-        first.check_comparable(other)
-        other.check_comparable(first)
-    check_same_rows(models)
-    for other in others:
-        if not (isinstance(first, HasFrame) and isinstance(other, HasFrame)):
-            continue
-        if not _same_response(first, other):
-            raise ModelError(
-                f"the models have different responses (`{first.response_label}` and "
-                f"`{other.response_label}` differ in value), and can't be compared"
-            )
-
-
-def likelihood_ratios(models: Sequence[HasLikelihood]) -> Labelled:
-    """Each fit's likelihood-ratio test against the one before it, with lmtest's columns.
-
-    There is no p-value where two fits have equally many parameters, or the larger fits worse.
+    Where a model is smaller than the one before it, both its change and its `df` are negative.
     """
-    log_likelihoods, parameters = np.array([model.log_likelihood for model in models]).T
-    df = np.append(NA, np.diff(parameters))
-    gains = np.append(NA, 2 * np.diff(log_likelihoods))
-    testable = (df != 0) & (gains * np.sign(df) > -_OPTIMISER_ERROR)
-    columns = {
-        heading("#Df", "parameters"): parameters,
-        heading("LogLik", "logLik"): log_likelihoods,
-        DF: df,
-        CHISQ: np.abs(gains),
-        PR_CHISQ: np.where(testable, chisq_tail(np.abs(gains), np.abs(df)), NA),
-    }
+    statistics = changes / dispersion.value * np.sign(df)
+    statistics = np.where((df == 0) | (statistics < 0), NA, statistics)
+    if test != "F":
+        return {PR_CHI: chisq_tail(statistics, np.abs(df))}
+    if dispersion.df == np.inf:
+        warn("using F test with a fixed dispersion is inappropriate")
+    f_values = statistics / np.abs(df)
+    return {F_RATIO: f_values, PR_F: f_tail(f_values, np.abs(df), dispersion.df)}
+
+
+def _sequential_deviances(model: HasSubmodels, nested: list[Array]) -> tuple[Array, Array]:
+    """The deviances and residual df of the fits on some nested sets of columns."""
+    fits = [model.null_fit()]
+    fits += [model.submodel(columns) for columns in nested[1:-1]]
+    if len(nested) > 1:
+        fits.append((model.deviance, model.rank))
+    deviances, ranks = np.array(fits, dtype=float).T
+    return deviances, model.n - ranks
+
+
+def _deviance_table(model: HasSubmodels, test: str | None, known: float | None) -> Labelled:
+    """The deviance as each term is added in turn. `known` is a dispersion that the user gave."""
+    labels = model.design.terms.labels
+    nested = [np.flatnonzero(model.design.assign <= last) for last in range(len(labels) + 1)]
+    deviances, residual_df = _sequential_deviances(model, nested)
+    df = _decreases(residual_df)
+    changes = _decreases(deviances)
+    changes[1:] = np.maximum(changes[1:], 0)
+    columns = {DF: df, DEVIANCE: changes, RESID_DF: residual_df, RESID_DEV: deviances}
+    if test == "Rao":
+        score_statistic = require(model, GeneralizedLinear, 'test="Rao"').score_statistic
+        changes = np.array([NA, *starmap(score_statistic, pairwise(nested))])
+        columns["Rao"] = changes
+    dispersion = _Dispersion(known, np.inf) if known else _Dispersion.of(model)
+    if test == "Cp":
+        columns["Cp"] = _mallows_cp(deviances, residual_df, model.frame.count, dispersion)
+    elif test:
+        columns |= _test_columns(test, changes, df, dispersion)
+    return Labelled.of(["NULL", *labels], columns)
+
+
+def _deviance_comparison(
+    models: Sequence[HasSubmodels], test: str | None, known: float | None
+) -> Labelled:
+    """Each model against the one before it, with the dispersion of the largest."""
+    residual_df = np.array([model.df_residual for model in models], dtype=float)
+    deviances = np.array([model.deviance for model in models], dtype=float)
+    df = _decreases(residual_df)
+    changes = _decreases(deviances)
+    if isinstance(models[0], LeastSquares):
+        columns = {RES_DF: residual_df, RSS: deviances, DF: df, SUM_OF_SQ: changes}
+    else:
+        columns = {RESID_DF: residual_df, RESID_DEV: deviances, DF: df, DEVIANCE: changes}
+    if test == "Rao":
+        changes = np.array([NA, *starmap(_signed_score_statistic, pairwise(models))])
+        columns["Rao"] = changes
+    largest = min(models, key=lambda model: model.df_residual)
+    if known:
+        # Between fits, R takes a given dispersion as known only if it is 1.
+        dispersion = _Dispersion(known, np.inf if known == 1 else largest.df_residual)
+    else:
+        dispersion = _Dispersion.of(largest)
+    if test == "Cp":
+        columns["Cp"] = _mallows_cp(deviances, residual_df, largest.frame.count, dispersion)
+    elif test:
+        columns |= _test_columns(test, changes, df, dispersion)
     return Labelled.of(range(1, len(models) + 1), columns)
 
 
-def comparison_table(
-    models: Sequence[HasSubmodels], test: str | None, known: float | None
-) -> Labelled:
-    """Each model against the one before it."""
-    linear = isinstance(models[0], LeastSquares)
-    names = [RES_DF, RSS, SUM_OF_SQ] if linear else [RESID_DF, RESID_DEV, DEVIANCE]
-    values = np.array([(model.df_residual, model.deviance) for model in models], dtype=float)
-    resid = Labelled(range(1, len(models) + 1), names[:2], values)
-    df, change = _drops(values[:, 0]), _drops(values[:, 1])
-    largest = min(models, key=lambda model: model.df_residual)
-    columns = {DF: df, names[2]: change}
-    if test == "Rao":
-        change = columns["Rao"] = np.array([NA, *starmap(_score, pairwise(models))])
-    # Between fits, R takes a given dispersion as known only if it is 1.
-    given = (known, np.inf if known == 1 else largest.df_residual) if known else None
-    return resid.with_columns(columns | _test_columns(test, df, change, resid, largest, given))
-
-
-def _score(before: HasSubmodels, after: HasSubmodels) -> float:
+def _signed_score_statistic(before: HasSubmodels, after: HasSubmodels) -> float:
     """Rao's statistic between two fits: negative if the larger comes first."""
-    first, second = (require(fit, GeneralizedLinear, 'test="Rao"') for fit in (before, after))
+    first = require(before, GeneralizedLinear, 'test="Rao"')
+    second = require(after, GeneralizedLinear, 'test="Rao"')
     if second.df_residual < first.df_residual:
         return second.score_statistic(first)
     return -first.score_statistic(second)
@@ -179,18 +161,6 @@ def _deviance_heading(model: HasSubmodels) -> list[str]:
         f"Response: {response}", "",
         "Terms added sequentially (first to last)", "", "",
     ]  # fmt: skip
-
-
-def comparison_heading(models: Sequence[Model], title: str) -> list[str]:
-    """The lines above a comparison of fits: a title, and each one's formula."""
-    lines = [title, ""]
-    for number, model in enumerate(models, 1):
-        label = f"Model {number:{len(str(len(models)))}}: "
-        if isinstance(model, HasFrame):
-            lines += formula_lines(model.request.terms, label)
-        else:
-            lines.append(label + model.kind)
-    return lines
 
 
 def _chosen_test(
@@ -215,23 +185,14 @@ def _compare(
     """Several fits, by their deviances where those can be tested, and else by their likelihoods."""
     check_comparable(models)
     first = models[0]
-    if isinstance(first, LeastSquares | GeneralizedLinear):
-        fits = [require(model, HasSubmodels, "anova") for model in models]
-        source = comparison_table(fits, _chosen_test(first, test, dispersion), dispersion)
-        measure = "Variance" if isinstance(first, LeastSquares) else "Deviance"
-        title = f"Analysis of {measure} Table"
-    else:
+    if not isinstance(first, LeastSquares | GeneralizedLinear):
         if test:
             choose("test", test, ("Chisq", "LRT"))
-        source = likelihood_ratios(models)
-        title = "Likelihood ratio test"
-    result = AnovaTable.of(source, comparison_heading(models, title))
-    result._terms = {
-        number: formula_line(model.request.terms)
-        for number, model in enumerate(models, 1)
-        if isinstance(model, HasFrame)
-    }
-    return result
+        return comparison_result(models, likelihood_ratios(models), "Likelihood ratio test")
+    fits = [require(model, HasSubmodels, "anova") for model in models]
+    tests = _deviance_comparison(fits, _chosen_test(first, test, dispersion), dispersion)
+    measure = "Variance" if isinstance(first, LeastSquares) else "Deviance"
+    return comparison_result(models, tests, f"Analysis of {measure} Table")
 
 
 def _variance_table(model: LeastSquares) -> AnovaTable:
@@ -258,4 +219,4 @@ def anova(
     chosen = _chosen_test(model, test, dispersion)
     if isinstance(model, LeastSquares):
         return _variance_table(model)
-    return AnovaTable.of(deviance_table(model, chosen, dispersion), _deviance_heading(model))
+    return AnovaTable.of(_deviance_table(model, chosen, dispersion), _deviance_heading(model))

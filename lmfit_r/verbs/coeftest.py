@@ -10,10 +10,11 @@ import pandas as pd
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
 from lmfit_r.classical.alternatives import side_of
-from lmfit_r.core.abilities import HasDesign, HasEstimates, HasLikelihood, require
+from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.listings.coefficients import coeftest_listing
 from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.verbs.comparison import row_count
 from lmfit_r.verbs.intervals import interval_table
 from lmfit_r.verbs.robust.given import estimates_with
 from lmfit_r.verbs.tidy import tidy_coefficients
@@ -23,26 +24,29 @@ def wald_estimates(
     model: HasEstimates, vcov: Any, df: float | None = None, **keywords: Any
 ) -> tuple[Sequence[str], Pointwise]:
     """The coefficients and degrees of freedom that the lmtest package would test."""
-    df = model.wald_df if df is None else df
+    if df is None:
+        df = model.wald_df
+    if not df > 0:  # lmtest reads this as a request for z tests.
+        df = np.inf
     estimates = estimates_with(model, vcov, **keywords)
-    each = estimates.pointwise()
-    names, both = estimates.shown(
-        np.c_[each.values, each.std_errors], vcov is None and model.shows_aliased
-    )
-    return names, Pointwise(both[:, 0], both[:, 1], df if df > 0 else np.inf)
+    # lmtest matches coefficients to the covariance by name, and a robust one omits the aliased.
+    shows_aliased = vcov is None and model.shows_aliased
+    names, values = estimates.shown(estimates.values, shows_aliased)
+    _, std_errors = estimates.shown(estimates.pointwise().std_errors, shows_aliased)
+    return names, Pointwise(values, std_errors, df)
 
 
 class CoefTest(Table):
     """What `coeftest` returns: a coefficient table, which has `confint` and `tidy`."""
 
     _metadata: ClassVar[list[str]] = [*Table._metadata, "_df", "_nobs"]
-    _df: float
+    _df: float | Array
     _nobs: int | None
 
     def _limits(self, level: float) -> Array:
         check_level(level)
-        values = self.to_numpy()
-        return Pointwise(values[:, 0], values[:, 1], self._df).limits(level)
+        estimates, std_errors = self.to_numpy()[:, :2].T
+        return Pointwise(estimates, std_errors, self._df).limits(level)
 
     def confint(self, parm: Any = None, level: float = 0.95) -> Table:
         """The intervals that go with the tests."""
@@ -59,7 +63,7 @@ class CoefTest(Table):
         """The number of rows of the fit."""
         return self._nobs
 
-    def get_df_residual(self) -> float | None:
+    def get_df_residual(self) -> float | Array | None:
         """The degrees of freedom of the t tests; None for z tests."""
         return None if self._df == np.inf else self._df
 
@@ -94,10 +98,11 @@ def coeftest(
     """
     require(x, HasEstimates, "coeftest")
     side = side_of(alternative)
-    names, each = wald_estimates(x, vcov, df, **keywords)
-    printer = partial(coeftest_listing, normal=each.df == np.inf)
-    result = table(each.tests(names, side), printer, CoefTest)
-    result._df, result._nobs = each.df, x.n if isinstance(x, HasDesign | HasLikelihood) else None
+    names, estimates = wald_estimates(x, vcov, df, **keywords)
+    printer = partial(coeftest_listing, normal=estimates.is_normal)
+    result = table(estimates.tests(names, side), printer, CoefTest)
+    result._df = estimates.df
+    result._nobs = row_count(x)
     return result
 
 
@@ -128,5 +133,5 @@ def coefci(
     """
     require(x, HasEstimates, "coefci")
     check_level(level)
-    names, each = wald_estimates(x, vcov, df, **keywords)
-    return interval_table(names, each.limits(level), parm, level)
+    names, estimates = wald_estimates(x, vcov, df, **keywords)
+    return interval_table(names, estimates.limits(level), parm, level)

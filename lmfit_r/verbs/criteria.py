@@ -6,25 +6,20 @@ from typing import overload
 
 import numpy as np
 
-from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import (
-    HasFrame,
     HasLikelihood,
-    HasResiduals,
     HasSubmodels,
     require,
 )
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.vectors import array_of
+from lmfit_r.verbs.comparison import check_same_rows
 
 
 class LogLik(Printed, float, HasLikelihood):
@@ -35,7 +30,8 @@ class LogLik(Printed, float, HasLikelihood):
 
     def __new__(cls, value: float, df: int = 0, nobs: int = 0) -> "LogLik":
         number = super().__new__(cls, value)
-        number.df, number.nobs = df, nobs
+        number.df = df
+        number.nobs = nobs
         return number
 
     @property
@@ -68,49 +64,23 @@ def logLik(object: HasLikelihood) -> LogLik:
     return LogLik(*model.log_likelihood, model.likelihood_rows)
 
 
-def response_values(model: HasFrame) -> Array:
-    """A fit's response as numbers: for categories, their codes."""
-    if isinstance(model, HasResiduals):
-        return model.response
-    return array_of(model.frame.values[model.response_label])
-
-
-def _same_rows(first: HasLikelihood, other: HasLikelihood) -> bool:
-    """Whether two fits have the same observations, in any order and under any labels."""
-    if not (isinstance(first, HasFrame) and isinstance(other, HasFrame)):
-        return first.n == other.n
-    if isinstance(first, InPartitions) and isinstance(other, InPartitions):
-        return first.frame.has_rows_of(other.frame)
-    responses = [response_values(first), response_values(other)]
-    if len(responses[0]) != len(responses[1]) or first.n != other.n:
-        return False
-    ours, theirs = first.frame.rows, other.frame.rows
-    if ours.source.equals(theirs.source):
-        return ours.labels.equals(theirs.labels) or bool(ours.labels.isin(theirs.labels).all())
-    return np.array_equal(np.sort(responses[0], axis=0), np.sort(responses[1], axis=0))
-
-
-def check_same_rows(models: Sequence[HasLikelihood]) -> None:
-    """Refuse to compare fits on different rows."""
-    for number, model in enumerate(models[1:], 2):
-        if not _same_rows(models[0], model):
-            raise ModelError(
-                f"model 1 and model {number} were fitted to different rows ({models[0].n:,} and "
-                f"{model.n:,} of them); drop the incomplete rows first, and refit both"
-            )
-
-
 def _criterion(
-    name: str, fits: tuple, penalty: Callable[[HasLikelihood], float], caller: Caller
+    name: str,
+    fits: Sequence[HasLikelihood],
+    penalty: Callable[[HasLikelihood], float],
+    caller: Caller,
 ) -> float | Table:
+    """One fit's criterion, or a table of several under the names that the caller gave them."""
     models = [require(fit, HasLikelihood, name) for fit in fits]
     values = [model.information_criterion(penalty(model)) for model in models]
     if len(models) == 1:
         return values[0]
     check_same_rows(models)
-    labels = [deparse(caller.words(at, fit, f"<model {at + 1}>")) for at, fit in enumerate(fits)]
-    df = [model.log_likelihood[1] for model in models]
-    return table(Labelled.of(labels, {"df": df, name: values}))
+    labels = [
+        deparse(caller.words(place, fit, f"<model {place + 1}>")) for place, fit in enumerate(fits)
+    ]
+    parameters = [model.log_likelihood[1] for model in models]
+    return table(Labelled.of(labels, {"df": parameters, name: values}))
 
 
 @overload

@@ -31,7 +31,8 @@ from lmfit_r.solve.families import Family, negative_binomial_distribution
 from lmfit_r.solve.irls import IrlsFit, irls
 from lmfit_r.solve.theta import Theta, WeightedCounts
 from lmfit_r.values.kinds import Several
-from lmfit_r.verbs.anova import anova, check_comparable, likelihood_ratios
+from lmfit_r.verbs.anova import anova
+from lmfit_r.verbs.comparison import check_comparable, likelihood_ratios
 
 _AS_GOOD_AS_POISSON = 1000  # A theta beyond this is taken to be on its way to infinity.
 

@@ -20,7 +20,7 @@ from lmfit_r.models.instrumental.model import TwoStageModel
 from lmfit_r.models.instrumental.summary import IvregSummary
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.anova_table import DF, F_RATIO, PR_F, RES_DF, RSS, SUM_OF_SQ, AnovaTable
-from lmfit_r.verbs.anova import comparison_heading
+from lmfit_r.verbs.comparison import comparison_heading
 from lmfit_r.verbs.plots.standardized_residuals import plot_residuals
 from lmfit_r.verbs.robust.given import estimates_with
 

@@ -22,8 +22,8 @@ from lmfit_r.models.mixed.base import MixedModel
 from lmfit_r.models.mixed.random_design import ONE, ZERO, Bar, bars_of
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.anova_table import CHISQ, DF, PR_CHISQ, AnovaTable, heading
-from lmfit_r.verbs.anova import check_comparable
-from lmfit_r.verbs.selection.candidates import droppable
+from lmfit_r.verbs.comparison import check_comparable
+from lmfit_r.verbs.selection.scope import droppable
 
 NPAR, LRT = heading("npar", "npar"), heading("LRT", "statistic")
 Mixed = TypeVar("Mixed", bound=MixedModel)

@@ -14,7 +14,7 @@ from lmfit_r.core.abilities import HasLikelihood, require, unavailable
 from lmfit_r.core.headings import formula_line
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.anova_table import DF, F_VALUE, PR_F, RES_DF, SUM_SQ, AnovaTable, heading
-from lmfit_r.verbs.anova import check_comparable
+from lmfit_r.verbs.comparison import check_comparable
 
 _COLUMNS = [RES_DF, heading("Res.Sum Sq", "res.sumsq"), DF, SUM_SQ, F_VALUE, PR_F]
 

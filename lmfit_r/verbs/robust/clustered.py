@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,90 +19,129 @@ from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import array_of
-from lmfit_r.verbs.robust.heteroskedastic import heteroskedastic, sandwich, scores_of
+from lmfit_r.verbs.robust.heteroskedastic import (
+    orthonormal_columns,
+    sandwich,
+    scores_of,
+    white_covariance,
+)
 from lmfit_r.verbs.robust.partitioned import cluster_sums
 
-# Of some groupings: how many are crossed, the number of clusters, and the sandwich on those.
-_Crossing = tuple[int, int, Array]
+
+class _Clustering(NamedTuple):
+    """One way to divide the rows into clusters, and the sandwich that it gives."""
+
+    groupings: int  # How many of the user's groupings are crossed to make the clusters.
+    clusters: int
+    covariance: Array
 
 
 def _cluster_sandwich(model: HasSandwich, codes: Array, scores: Array) -> Array:
-    """The sandwich on each cluster's sum of scores."""
-    matrix, count = model.kept_matrix, codes.max() + 1
-    if not matrix.mostly_zeros or count <= matrix.width:
-        return sandwich(model, matrix.group_sums(codes, count, scores))
+    """The sandwich on each cluster's sum of scores. `codes` numbers each row's cluster."""
+    matrix = model.kept_matrix
+    clusters = codes.max() + 1
+    if not matrix.mostly_zeros or clusters <= matrix.width:
+        return sandwich(model, matrix.group_sums(codes, clusters, scores))
+    # With many clusters and wide factors, the dense sums would be far larger than the data.
     from scipy import sparse
 
-    members = sparse.csc_matrix((scores, codes, np.arange(len(codes) + 1)), (count, len(codes)))
-    sums, bread = members.tocsr() @ matrix.sparse(), model.solution.unscaled_covariance
+    rows = len(codes)
+    membership = sparse.csc_matrix((scores, codes, np.arange(rows + 1)), (clusters, rows))
+    sums = membership.tocsr() @ matrix.sparse()
+    bread = model.solution.unscaled_covariance
     return bread @ ((sums.T @ sums) @ bread)
 
 
-def _leverage_adjusted(
-    model: HasIndependentRows, codes: Array, scores: Array, power: float
-) -> Array:
-    """Each cluster's sum of scores, multiplied first by `(I - H)^-power` for its block of H.
+def _adjust_for_leverage(basis: Array, scores: Array, weights: Array, power: float) -> Array:
+    """Multiply each cluster's scores by `(I - H)^-power`, where H is its block of the hat matrix.
 
-    As in the sandwich package, H is `X (X'WX)^-1 X'W`. Its power comes from a thin decomposition,
-    so that no matrix is cluster by cluster in size. Clusters of one size are done together.
+    The arrays have a first axis of clusters, all of one size, and a second of their rows. As in
+    the sandwich package, H is `X (X'WX)^-1 X'W`. It has no greater rank than the model, so its
+    power comes from a thin decomposition, and no matrix is rows by rows in size.
     """
-    cells, what = model.frame.count * model.rank, "the rows by columns are too many for HC2 or HC3"
-    limits.check(cells, limits.GENERATED_VALUES, what, 'Use type="HC1".')
-    basis = np.empty((model.frame.count, model.rank))
-    for rows, block in model.kept_matrix.products(model.solution.inverse):
-        basis[rows] = block
+    _, singular_values, right_vectors = np.linalg.svd(basis * np.sqrt(weights[..., None]), False)
+    if singular_values.max() > 1 - 1e-10:
+        raise ModelError('a cluster has a leverage of 1, so use type="HC1" or "HC0"')
+    eigenvalues = np.maximum(singular_values**2, 1e-300)
+    eigenvectors = basis @ right_vectors.transpose(0, 2, 1)  # Their squared lengths are those.
+    components = np.einsum("gnk,gn->gk", eigenvectors, scores * weights)
+    inflation = np.expm1(-power * np.log1p(-eigenvalues))  # (1 - eigenvalue)^-power - 1
+    return scores + np.einsum("gnk,gk->gn", eigenvectors, components * (inflation / eigenvalues))
+
+
+def _adjusted_sums(model: HasIndependentRows, codes: Array, scores: Array, kind: str) -> Array:
+    """Each cluster's sum of scores, with the correction for leverage of "HC2" or "HC3"."""
+    limits.check(
+        model.frame.count * model.rank,
+        limits.GENERATED_VALUES,
+        "the rows by columns are too many for HC2 or HC3",
+        'Use type="HC1".',
+    )
+    power = 0.5 if kind == "HC2" else 1
+    basis = orthonormal_columns(model)
     weights = np.ones(len(basis)) if model.working_weights is None else model.working_weights
-    order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
-    starts, sums = np.cumsum(sizes) - sizes, np.empty((len(sizes), model.rank))
-    for size in np.unique(sizes):
-        members = order[starts[sizes == size, None] + np.arange(size)]
-        block, own = basis[members], scores[members]
-        _, roots, axes = np.linalg.svd(block * np.sqrt(weights[members, None]), False)
-        if roots.max() > 1 - 1e-10:
-            raise ModelError('a cluster has a leverage of 1, so use type="HC1" or "HC0"')
-        shares = np.maximum(roots**2, 1e-300)
-        turned = block @ axes.transpose(0, 2, 1)
-        along = np.einsum("gnk,gn->gk", turned, own * weights[members])
-        along *= np.expm1(-power * np.log1p(-shares)) / shares
-        adjusted = own + np.einsum("gnk,gk->gn", turned, along)
-        sums[sizes == size] = np.einsum("gnp,gn->gp", block, adjusted)
+    by_cluster = np.argsort(codes, kind="stable")
+    sizes = np.bincount(codes)
+    starts = np.cumsum(sizes) - sizes
+    sums = np.empty((len(sizes), model.rank))
+    for size in np.unique(sizes):  # The clusters of one size are done together.
+        members = by_cluster[starts[sizes == size, None] + np.arange(size)]
+        blocks = basis[members]
+        adjusted = _adjust_for_leverage(blocks, scores[members], weights[members], power)
+        sums[sizes == size] = np.einsum("gnp,gn->gp", blocks, adjusted)
     return sums @ model.solution.triangle
 
 
-def _in_memory(model: HasSandwich, groupings: Sequence[Array], kind: str) -> Iterator[_Crossing]:
+def _clusterings(
+    model: HasSandwich, groupings: Sequence[Array], kind: str
+) -> Iterator[_Clustering]:
+    """The sandwich for each grouping, and for each crossing of two or more."""
     scores = scores_of(model)
-    for ways in range(1, len(groupings) + 1):
-        for chosen in combinations(groupings, ways):
-            codes = chosen[0] if len(chosen) == 1 else occurring_cells(chosen)
-            count = int(np.count_nonzero(np.bincount(codes, model.case_weights)))
-            if kind in ("HC2", "HC3") and count > 1:
-                rows = require(model, HasIndependentRows, f'type="{kind}"')
-                sums = _leverage_adjusted(rows, codes, scores, 0.5 if kind == "HC2" else 1)
-                yield ways, count, sandwich(model, sums) * (count - 1) / count
+    for crossed in range(1, len(groupings) + 1):
+        for chosen in combinations(groupings, crossed):
+            codes = chosen[0] if crossed == 1 else occurring_cells(chosen)
+            clusters = int(np.count_nonzero(np.bincount(codes, model.case_weights)))
+            if kind in ("HC2", "HC3") and clusters > 1:
+                fit = require(model, HasIndependentRows, f'type="{kind}"')
+                covariance = sandwich(model, _adjusted_sums(fit, codes, scores, kind))
+                # For these types the sandwich package undoes the factor that `cadjust` applies.
+                covariance = covariance * (clusters - 1) / clusters
             else:
-                yield ways, count, _cluster_sandwich(model, codes, scores)
+                covariance = _cluster_sandwich(model, codes, scores)
+            yield _Clustering(crossed, clusters, covariance)
 
 
-def _in_partitions(model: InPartitions, cluster: Any, kind: str, caller: Caller) -> list[_Crossing]:
+def _clusterings_in_partitions(
+    model: InPartitions, cluster: Any, kind: str, caller: Caller
+) -> list[_Clustering]:
     if kind in ("HC2", "HC3"):
         needs_rows(f'`vcovCL` with `type="{kind}"`')
     if cluster is None:
-        return [(1, model.n, heteroskedastic(model, "HC0"))]
-    found = cluster_sums(model, cluster, caller)
-    return [(ways, count, sandwich(model, sums)) for ways, count, sums in found]
+        return [_Clustering(1, model.n, white_covariance(model, "HC0"))]
+    return [
+        _Clustering(crossed, clusters, sandwich(model, sums))
+        for crossed, clusters, sums in cluster_sums(model, cluster, caller)
+    ]
 
 
 @np.errstate(all="ignore")
-def _clustered(
-    model: HasSandwich, crossings: Iterable[_Crossing], kind: str, adjust: bool
+def _multiway_covariance(
+    model: HasSandwich, clusterings: Iterable[_Clustering], kind: str, cadjust: bool
 ) -> Array:
-    """The covariance that allows any correlation within clusters, in one or several ways."""
+    """Cameron, Gelbach and Miller's sum of the sandwiches, by inclusion and exclusion."""
     total = np.zeros((model.rank, model.rank))
-    for ways, count, part in crossings:
-        if count < 2:
+    for groupings, clusters, covariance in clusterings:
+        if clusters < 2:
             raise DataError("`cluster` must have at least two clusters")
-        total += (-1) ** (ways + 1) * (count / (count - 1) if adjust else 1.0) * part
-    return total * np.divide(model.n - 1, model.df_residual) if kind == "HC1" else total
+        if cadjust:
+            covariance = covariance * (clusters / (clusters - 1))
+        if groupings % 2:
+            total += covariance
+        else:
+            total -= covariance
+    if kind == "HC1":
+        total *= np.divide(model.n - 1, model.df_residual)
+    return total
 
 
 def vcovCL(
@@ -127,12 +166,14 @@ def vcovCL(
     """
     model = require(x, HasSandwich, "vcovCL")
     kind = choose("type", type or model.cluster_correction, ("HC0", "HC1", "HC2", "HC3"))
-    crossings: Iterable[_Crossing]
+    clusterings: Iterable[_Clustering]
     if isinstance(model, InPartitions):
-        crossings = _in_partitions(model, cluster, kind, Caller(vcovCL))
+        clusterings = _clusterings_in_partitions(model, cluster, kind, Caller(vcovCL))
     elif cluster is None:
-        crossings = _in_memory(model, [np.arange(model.frame.count)], kind)
+        clusterings = _clusterings(model, [np.arange(model.frame.count)], kind)
     else:
-        values = row_values(model.request, model.frame, cluster, "cluster", Caller(vcovCL))
-        crossings = _in_memory(model, [pd.factorize(array_of(x))[0] for x in values], kind)
-    return square(model.estimates.kept_names, _clustered(model, crossings, kind, cadjust))
+        variables = row_values(model.request, model.frame, cluster, "cluster", Caller(vcovCL))
+        groupings = [pd.factorize(array_of(variable))[0] for variable in variables]
+        clusterings = _clusterings(model, groupings, kind)
+    covariance = _multiway_covariance(model, clusterings, kind, cadjust)
+    return square(model.estimates.kept_names, covariance)

@@ -11,43 +11,58 @@ from lmfit_r.base.errors import ArgumentError, LmfitError
 from lmfit_r.core.abilities import HasEstimates, HasSandwich, require
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.verbs.robust.clustered import vcovCL
-from lmfit_r.verbs.robust.heteroskedastic import HC_TYPES, heteroskedastic
+from lmfit_r.verbs.robust.heteroskedastic import HC_TYPES, HCCM_TYPES, white_covariance
 
 
-def _as_covariance(given: Any, estimates: Estimates) -> Array:
-    names, rank = estimates.kept_names, len(estimates.kept)
+def covariance_of_kept(given: Any, estimates: Estimates) -> Array:
+    """A user's matrix, with a row and a column for each estimate that is not aliased.
+
+    A table with labels is matched by name, and anything else by position.
+    """
+    names = estimates.kept_names
     if isinstance(given, pd.DataFrame) and not isinstance(given.index, pd.RangeIndex):
         if not set(names) <= set(given.index) & set(given.columns):
             raise LmfitError(
                 "`vcov` doesn't have this model's coefficients as its rows and columns"
             )
-        same = given.index.tolist() == names == given.columns.tolist()
-        given = given if same else given.loc[names, names]
+        if not given.index.tolist() == names == given.columns.tolist():
+            given = given.loc[names, names]
     values = float_array(given, "vcov").copy()
-    if values.shape == (len(estimates.names),) * 2:
+    with_aliased = len(estimates.names)
+    if values.shape == (with_aliased, with_aliased):
         return values[np.ix_(estimates.kept, estimates.kept)]
+    rank = len(names)
     if values.shape != (rank, rank):
         raise LmfitError(f"`vcov` must be {rank} by {rank}, not of shape {values.shape}")
     return values
 
 
+def _named_covariance(model: HasEstimates, name: str) -> Array | pd.DataFrame:
+    """The covariance that a type such as "HC3", or a formula of clusters, stands for."""
+    fit = require(model, HasSandwich, "vcov=")
+    if "~" in name:
+        return vcovCL(fit, name)
+    return white_covariance(fit, choose("vcov", name, HC_TYPES))
+
+
 def estimates_with(
     model: HasEstimates, vcov: Any, white_adjust: bool | str = False, **keywords: Any
 ) -> Estimates:
-    """A fit's estimates with their own covariance, a given one, a named one, or a function's."""
+    """A fit's estimates, with the covariance that `vcov` or car's `white_adjust` asks for.
+
+    `vcov` is None for the fit's own, a name, a matrix, or a function that gets the `keywords`.
+    """
     if white_adjust:
         name = "hc3" if white_adjust is True else str(white_adjust).lower()
-        vcov = choose("white_adjust", name, ("hc0", "hc1", "hc2", "hc3", "hc4")).upper()
+        vcov = choose("white_adjust", name, HCCM_TYPES).upper()
     if keywords and not callable(vcov):
         raise ArgumentError(f"unexpected argument `{next(iter(keywords))}`")
     if vcov is None:
         return model.estimates
     if isinstance(vcov, str):
-        rows = require(model, HasSandwich, "vcov=")
-        vcov = (
-            vcovCL(rows, vcov)
-            if "~" in vcov
-            else heteroskedastic(rows, choose("vcov", vcov, HC_TYPES))
-        )
-    given = vcov(model, **keywords) if callable(vcov) else vcov
-    return model.estimates.with_covariance(_as_covariance(given, model.estimates))
+        covariance = _named_covariance(model, vcov)
+    elif callable(vcov):
+        covariance = vcov(model, **keywords)
+    else:
+        covariance = vcov
+    return model.estimates.with_covariance(covariance_of_kept(covariance, model.estimates))

@@ -15,6 +15,7 @@ from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.partial_roots import Part, combined, part_of
 
 HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
+HCCM_TYPES = ("hc3", "hc0", "hc1", "hc2", "hc4")  # Those that the car package has.
 
 
 def scores_of(model: HasSandwich) -> Array:
@@ -23,85 +24,110 @@ def scores_of(model: HasSandwich) -> Array:
     return residuals if model.working_weights is None else residuals * model.working_weights
 
 
-def sandwich(model: HasSandwich, filling: Array) -> Array:
-    """`(X'WX)^-1 F'F (X'WX)^-1`."""
+def orthonormal_columns(model: HasSandwich) -> Array:
+    """The fit's columns, in the basis that makes them orthonormal under its weights."""
+    basis = np.empty((model.frame.count, model.rank))
+    for rows, block in model.kept_matrix.products(model.solution.inverse):
+        basis[rows] = block
+    return basis
+
+
+def sandwich(model: HasSandwich, meat_root: Array) -> Array:
+    """The covariance `bread @ meat @ bread`, where the meat is `meat_root.T @ meat_root`.
+
+    The bread is the inverse of X'WX.
+    """
     inverse = model.solution.inverse
-    half = filling @ inverse @ inverse.T
+    half = meat_root @ inverse @ inverse.T
     return half.T @ half
 
 
-def _leverage_power(kind: str, hat: Array, mean: float, most: float) -> Array | float:
-    """The power of `1 - hat` that divides each squared score."""
-    relative = hat / mean
+def _leverage_power(kind: str, hat: Array, mean_hat: float, largest_hat: float) -> Array | float:
+    """The power of `1 - hat` that divides each squared score.
+
+    HC2 and HC3 are MacKinnon and White's corrections, and the others Cribari-Neto's.
+    """
+    if kind == "HC2":
+        return 1
+    if kind == "HC3":
+        return 2
+    relative = hat / mean_hat
     if kind == "HC4":
         return np.minimum(4, relative)
     if kind == "HC4m":
         return np.minimum(1, relative) + np.minimum(1.5, relative)
-    if kind == "HC5":
-        return np.minimum(relative, max(4, 0.7 * most / mean)) / 2
-    return 1 if kind == "HC2" else 2
+    return np.minimum(relative, max(4, 0.7 * largest_hat / mean_hat)) / 2
 
 
-def _squares(model: HasSandwich, kind: str, overall: float | None = None) -> Array | None:
-    """Each row's corrected squared score, or None if some are undefined.
+def _row_variances(model: HasSandwich, kind: str, overall: float | None = None) -> Array | None:
+    """The estimate of each row's variance: its squared score, corrected. None if any is undefined.
 
-    `overall` is what "const" or "HC5" needs of all rows: their sum, or their greatest leverage.
+    For one partition of a larger fit, `overall` is what must come from all the rows: the sum of
+    the squared scores for "const", and the largest leverage for "HC5".
     """
-    squares = scores_of(model) ** 2
+    variances = scores_of(model) ** 2
     if kind == "const":
-        total = squares.sum() if overall is None else overall
-        squares = np.full_like(squares, total / np.float64(model.df_residual))
+        total = variances.sum() if overall is None else overall
+        variances = np.full_like(variances, total / np.float64(model.df_residual))
     elif kind == "HC1":
-        squares *= np.divide(model.n, model.df_residual)
+        variances *= np.divide(model.n, model.df_residual)
     elif kind not in ("HC", "HC0"):
         hat = model.leverages()
         if hat.max() == 1:
             rows = model.frame.rows.name(hat == 1)
             warn(f'{kind} is undefined, since the leverage is 1 in {rows}; "HC1" still works')
             return None
-        squares /= (1 - hat) ** _leverage_power(
-            kind, hat, model.rank / model.n, overall or hat.max()
-        )
-    return squares if np.isfinite(squares).all() else None
+        power = _leverage_power(kind, hat, model.rank / model.n, overall or hat.max())
+        variances /= (1 - hat) ** power
+    return variances if np.isfinite(variances).all() else None
 
 
-def _root_in_partitions(model: InPartitions, kind: str) -> Array | None:
+def _meat_root(model: HasSandwich, kind: str) -> Array | None:
+    """The triangle of X weighted by the rows' variances, or None if those are undefined."""
+    variances = _row_variances(model, kind)
+    if variances is None:
+        return None
+    no_response = np.zeros_like(variances)
+    return root_of(model.kept_matrix, no_response, variances, model.tol)[:, :-1]
+
+
+def _meat_root_in_partitions(model: InPartitions, kind: str) -> Array | None:
+    """The same for a fit in partitions. One that fails sends its warnings back to be given."""
     overall = None
     if kind == "const":
         overall = model.reduced(lambda fit: np.sum(scores_of(fit) ** 2), summed, "Summing")
     elif kind == "HC5":
         overall = model.reduced(lambda fit: fit.leverages().max(), max, "Summing")
 
-    def task(fit: HasSandwich) -> Part | list[str]:
+    def reduce_partition(fit: HasSandwich) -> Part | list[str]:
         with held_warnings() as reasons:
-            squares = _squares(fit, kind, overall)
-        if squares is None:
+            variances = _row_variances(fit, kind, overall)
+        if variances is None:
             return reasons
-        return part_of(fit.kept_matrix, np.zeros_like(squares), squares, fit.tol)
+        return part_of(fit.kept_matrix, np.zeros_like(variances), variances, fit.tol)
 
     def merge(parts: list[Any]) -> Part | list[str]:
         failures = [part for part in parts if isinstance(part, list)]
         return failures[0] if failures else combined(parts)
 
-    result = model.reduced(task, merge, "Summing")
+    result = model.reduced(reduce_partition, merge, "Summing")
     if isinstance(result, Part):
-        return result.whole()
+        return result.whole()[:, :-1]
     for reason in result:
         warn(reason)
     return None
 
 
 @np.errstate(all="ignore")
-def heteroskedastic(model: HasSandwich, kind: str) -> Array:
-    """White's covariance, with MacKinnon and White's or Cribari-Neto's correction."""
-    root = None
+def white_covariance(model: HasSandwich, kind: str) -> Array:
+    """White's covariance, of one of the `HC_TYPES`. It is NaN where that type is undefined."""
     if isinstance(model, InPartitions):
-        root = _root_in_partitions(model, kind)
-    elif (squares := _squares(model, kind)) is not None:
-        root = root_of(model.kept_matrix, np.zeros_like(squares), squares, model.tol)
+        root = _meat_root_in_partitions(model, kind)
+    else:
+        root = _meat_root(model, kind)
     if root is None:
         return np.full((model.rank, model.rank), np.nan)
-    return sandwich(model, root[:, :-1])
+    return sandwich(model, root)
 
 
 def vcovHC(x: HasSandwich, type: str = "HC3") -> Table:
@@ -122,9 +148,8 @@ def vcovHC(x: HasSandwich, type: str = "HC3") -> Table:
         speed         -2.389877  0.1827881
     """
     model = require(x, HasSandwich, "vcovHC")
-    return square(
-        model.estimates.kept_names, heteroskedastic(model, choose("type", type, HC_TYPES))
-    )
+    covariance = white_covariance(model, choose("type", type, HC_TYPES))
+    return square(model.estimates.kept_names, covariance)
 
 
 def hccm(model: LeastSquares, type: str = "hc3", singular_ok: bool = True) -> Table:
@@ -146,6 +171,6 @@ def hccm(model: LeastSquares, type: str = "hc3", singular_ok: bool = True) -> Ta
         hp          -0.001786095 -0.003578313  8.808081e-05
     """
     fit = require(model, LeastSquares, "hccm")
-    kind = choose("type", type, ("hc3", "hc0", "hc1", "hc2", "hc4"))
+    kind = choose("type", type, HCCM_TYPES)
     fit.estimates.check_aliasing(singular_ok)
-    return square(fit.estimates.kept_names, heteroskedastic(fit, kind.upper()))
+    return square(fit.estimates.kept_names, white_covariance(fit, kind.upper()))

@@ -9,10 +9,11 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
+from lmfit_r.core.abilities import HasSandwich
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.partitions.learning import learn_recipe
-from lmfit_r.design.partitions.recipe import PartitionEvaluator
+from lmfit_r.design.partitions.recipe import PartitionEvaluator, Recipe
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import expand
 from lmfit_r.values.crossing import occurring_cells
@@ -22,28 +23,50 @@ from lmfit_r.values.vectors import Factor, Value, array_of, missing, take
 from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
 
-def _keys(value: Value) -> Any:
-    """What names each row's cluster in every partition."""
-    if isinstance(value, Factor):
-        return pd.Categorical.from_codes(value.codes, pd.Index(list(value.levels), dtype=object))
-    exact = exact_of(value)
-    return array_of(value) if exact is None else exact.astype(object)
+def _cluster_keys(variable: Value) -> Array | pd.Categorical:
+    """Values that name each row's cluster in the same way in every partition."""
+    if isinstance(variable, Factor):
+        levels = pd.Index(list(variable.levels), dtype=object)
+        return pd.Categorical.from_codes(variable.codes, levels)
+    long_integers = exact_of(variable)
+    return array_of(variable) if long_integers is None else long_integers.astype(object)
 
 
-def _by_cluster(fit: Any, values: list[Value], scores: Array) -> pd.DataFrame:
-    """The sum of the scores in each cluster, and in the last column that of the weights."""
-    keys = [_keys(value) for value in values]
-    codes = occurring_cells([pd.factorize(own)[0] for own in keys])
-    rows = np.zeros(codes.max() + 1, np.intp)
-    rows[codes] = np.arange(len(codes))
-    sums = fit.kept_matrix.group_sums(codes, len(rows), scores)
-    index = pd.MultiIndex.from_arrays([np.asarray(own[rows]) for own in keys])
-    return pd.DataFrame(np.column_stack([sums, np.bincount(codes, fit.case_weights)]), index)
+def _sums_by_cluster(fit: HasSandwich, variables: list[Value], scores: Array) -> pd.DataFrame:
+    """A row for each cluster of one partition: the sums of its scores, and last of its weights."""
+    keys = [_cluster_keys(variable) for variable in variables]
+    codes = occurring_cells([pd.factorize(key)[0] for key in keys])
+    clusters = codes.max() + 1
+    example_rows = np.zeros(clusters, np.intp)
+    example_rows[codes] = np.arange(len(codes))
+    index = pd.MultiIndex.from_arrays([np.asarray(key[example_rows]) for key in keys])
+    score_sums = fit.kept_matrix.group_sums(codes, clusters, scores)
+    weight_sums = np.bincount(codes, fit.case_weights)
+    return pd.DataFrame(np.column_stack([score_sums, weight_sums]), index)
 
 
-def _merged(parts: list[list[pd.DataFrame]]) -> list[pd.DataFrame]:
-    tables = [pd.concat(same) for same in zip(*parts)]
-    return [own.groupby(level=list(range(own.index.nlevels)), sort=False).sum() for own in tables]
+def _add_partitions(partitions: list[list[pd.DataFrame]]) -> list[pd.DataFrame]:
+    """For each crossing, add up the sums of the clusters that several partitions share."""
+    totals = []
+    for tables in zip(*partitions):
+        stacked = pd.concat(tables)
+        totals.append(stacked.groupby(level=list(range(stacked.index.nlevels)), sort=False).sum())
+    return totals
+
+
+def _read_groupings(recipe: Recipe, frame: Frame, table: pd.DataFrame) -> dict[str, Value]:
+    """The variables that name the clusters, on the fitted rows of one partition."""
+    evaluator = PartitionEvaluator(recipe, table)
+    groupings = {}
+    for label in recipe.nodes:
+        variable = evaluator.variable(label)
+        if frame.rows.positions is not None:
+            variable = take(variable, frame.rows.positions)
+        gaps = missing(variable)
+        if gaps.any():
+            raise DataError(f"`{label}` is missing in {frame.rows.name(gaps)}")
+        groupings[label] = variable
+    return groupings
 
 
 def cluster_sums(
@@ -55,23 +78,28 @@ def cluster_sums(
     nodes = expand(parse_formula(cluster if "~" in cluster else f"~{cluster}")).variables
     if not nodes:
         raise DataError("`cluster` names no variable")
-    partitions, viewer = model.frame.partitions, model.viewer
+    partitions = model.frame.partitions
+    view_fit = model.viewer  # The tasks take this with them, and not the whole model.
     recipe = learn_recipe(partitions.source, nodes, (), model.frame.scope(caller))
-    ways = [own for size in range(1, len(nodes) + 1) for own in combinations(nodes, size)]
-
-    def task(frame: Frame, table: pd.DataFrame) -> list[pd.DataFrame]:
-        reader, places, values = PartitionEvaluator(recipe, table), frame.rows.positions, {}
-        for label in recipe.nodes:
-            value = reader.variable(label)
-            values[label] = value if places is None else take(value, places)
-            if (absent := missing(values[label])).any():
-                raise DataError(f"`{label}` is missing in {frame.rows.name(absent)}")
-        fit = viewer(frame)
-        own = scores_of(fit)
-        return [_by_cluster(fit, [values[label] for label in way], own) for way in ways]
-
-    sums = partitions.map_reduce_with(recipe.column_names(), task, _merged, "Clustering")
-    tables = [table.to_numpy() for table in sums]
-    return [
-        (len(x), int(np.count_nonzero(own[:, -1])), own[:, :-1]) for x, own in zip(ways, tables)
+    crossings = [
+        labels for size in range(1, len(nodes) + 1) for labels in combinations(nodes, size)
     ]
+
+    def sum_partition(frame: Frame, table: pd.DataFrame) -> list[pd.DataFrame]:
+        groupings = _read_groupings(recipe, frame, table)
+        fit = view_fit(frame)
+        scores = scores_of(fit)
+        return [
+            _sums_by_cluster(fit, [groupings[label] for label in labels], scores)
+            for labels in crossings
+        ]
+
+    totals = partitions.map_reduce_with(
+        recipe.column_names(), sum_partition, _add_partitions, "Clustering"
+    )
+    results = []
+    for labels, table in zip(crossings, totals):
+        sums = table.to_numpy()
+        clusters_with_weight = int(np.count_nonzero(sums[:, -1]))
+        results.append((len(labels), clusters_with_weight, sums[:, :-1]))
+    return results

@@ -13,48 +13,43 @@ from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import Term, Terms, expand
 from lmfit_r.results.anova_table import AnovaTable
-from lmfit_r.verbs.selection.candidates import (
-    add_table,
-    addable,
-    drop_table,
-    droppable,
-    pool_for,
-    rules_of,
-    scope_terms,
-    standing_of,
-)
+from lmfit_r.verbs.selection.candidates import Scoring, add_table, drop_table
+from lmfit_r.verbs.selection.column_pool import pool_for
+from lmfit_r.verbs.selection.scope import addable, droppable, scope_terms, term_label, terms_not_in
 
 
-def _heading(model: HasSubmodels, what: str, scale: float) -> list[str]:
-    """Above `drop1` and `add1`."""
-    scaled = ["", f"scale:  {format_number(scale, settings().digits)} ", ""] if scale > 0 else []
-    return [f"Single term {what}", "", "Model:", *formula_lines(model.design.terms), *scaled]
+def _heading(model: HasSubmodels, title: str, scale: float) -> list[str]:
+    """The lines above the table."""
+    lines = [title, "", "Model:", *formula_lines(model.design.terms)]
+    if scale > 0:
+        lines += ["", f"scale:  {format_number(scale, settings().digits)} ", ""]
+    return lines
 
 
-def _scope(model: HasDesign, scope: Any) -> Terms:
-    """A scope given as a formula, as a fit, or as term labels."""
-    if _is_formula(scope):
-        return scope_terms(model, scope)
-    refuse_positions(several(scope), model.design.terms.labels, "term")
-    return expand(parse_formula("~" + " + ".join(several(scope))))
-
-
-def _is_formula(scope: Any) -> bool:
+def _is_formula_or_fit(scope: Any) -> bool:
     return isinstance(scope, HasDesign) or (isinstance(scope, str) and "~" in scope)
 
 
-def _own_terms(model: HasDesign, wanted: Terms) -> list[Term]:
-    own = {frozenset(term): term for term in model.design.terms.terms}
-    lacking = [":".join(term) for term in wanted.terms if frozenset(term) not in own]
-    if lacking:
-        raise ModelError(f"the model has no term {listed(lacking)} to drop")
-    return [own[frozenset(term)] for term in wanted.terms]
+def _read_scope(model: HasDesign, scope: Any) -> Terms:
+    """The terms of a scope that is given as a formula, as a fit, or as term labels."""
+    if _is_formula_or_fit(scope):
+        return scope_terms(model, scope)
+    labels = several(scope)
+    refuse_positions(labels, model.design.terms.labels, "term")
+    return expand(parse_formula("~" + " + ".join(labels)))
 
 
 def _terms_to_drop(model: HasDesign, scope: Any) -> list[Term]:
+    """The terms of the scope, with their variables in the order that the model has them."""
+    terms = model.design.terms
     if scope is None:
-        return droppable(model.design.terms)
-    return _own_terms(model, _scope(model, scope))
+        return droppable(terms)
+    wanted = _read_scope(model, scope).terms
+    lacking = terms_not_in(wanted, terms.terms)
+    if lacking:
+        raise ModelError(f"the model has no term {listed(map(term_label, lacking))} to drop")
+    by_variables = {frozenset(term): term for term in terms.terms}
+    return [by_variables[frozenset(term)] for term in wanted]
 
 
 def drop1(
@@ -95,13 +90,13 @@ def drop1(
         if scale:
             raise unavailable(object, "scale=", "a known error variance")
         return object.drop_each(_terms_to_drop(object, scope), test, k, ddf)
-    model, rules = require(object, HasSubmodels, "drop1"), rules_of(scale, k, test)
+    model = require(object, HasSubmodels, "drop1")
+    scoring = Scoring.from_arguments(scale, k, test)
     if ddf is not None:
         raise unavailable(model, "ddf=", "random effects")
     terms = _terms_to_drop(model, scope)
-    now, pool = standing_of(model, rules), pool_for(model, None, {})
-    result = drop_table(model, pool, now, terms, rules)
-    return AnovaTable.of(result, _heading(model, "deletions", scale))
+    result = drop_table(model, pool_for(model, None, {}), scoring.score(model), terms, scoring)
+    return AnovaTable.of(result, _heading(model, "Single term deletions", scale))
 
 
 def add1(
@@ -130,11 +125,13 @@ def add1(
         <none>              195.05 63.840
         qsec    1    8.9885 186.06 64.331
     """
-    model, rules = require(object, HasSubmodels, "add1"), rules_of(scale, k, test)
-    upper = _scope(model, scope)
-    terms = addable(model.design.terms, upper) if _is_formula(scope) else list(upper.terms)
+    model = require(object, HasSubmodels, "add1")
+    scoring = Scoring.from_arguments(scale, k, test)
+    upper = _read_scope(model, scope)
+    # As in R, terms that are named one by one are tried whether or not the model has their margins.
+    terms = addable(model.design.terms, upper) if _is_formula_or_fit(scope) else list(upper.terms)
     if not terms:
         raise ModelError("`scope` has no term that the model lacks")
-    now, pool = standing_of(model, rules), pool_for(model, upper, Caller(add1))
-    result = add_table(model, pool, now, upper, terms, rules)
-    return AnovaTable.of(result, _heading(model, "additions", scale))
+    pool = pool_for(model, upper, Caller(add1))
+    result = add_table(model, pool, scoring.score(model), upper, terms, scoring)
+    return AnovaTable.of(result, _heading(model, "Single term additions", scale))
