@@ -131,7 +131,8 @@ class _StepwiseSearch:
         # R's count of parameters is the rows less the residual df, so it includes zero weights.
         parameters = rank + rows - self.start.n
         misfit = least_squares_misfit(rss, rows, self.scoring.scale)
-        return None, ScoredModel(terms, rss, rank, float(misfit + self.scoring.penalty * parameters))
+        criterion = float(misfit + self.scoring.penalty * parameters)
+        return None, ScoredModel(terms, rss, rank, criterion)
 
     def _best_move(self) -> _Move | None:
         """The move that lowers the criterion most, or None to stay."""
