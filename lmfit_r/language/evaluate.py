@@ -37,8 +37,8 @@ _DEFAULTS: dict[str, Value] = {
     "pi": np.full(1, np.pi),
     **{name: text(name) for name in NAMED_CONTRASTS},
 }
-_COMPARING = ("==", "!=", "<", ">", "<=", ">=", "%in%")
-_COUNTING = ("as.numeric", "as.double", "as.integer", "unclass")
+_COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "%in%")
+_CONVERSIONS_TO_NUMBERS = ("as.numeric", "as.double", "as.integer", "unclass")
 _PACKAGES = ("base", "stats", "splines", "MASS")
 
 
@@ -60,11 +60,9 @@ def evaluate(node: Node, scope: Scope) -> Value:
             with blaming(node):
                 return operators.unary(node.value, operand)
         case "chain":
-            return (
-                table_parts.part(node, scope, evaluate)
-                if node.tags[0] == "$"
-                else _chain(node, scope)
-            )
+            if node.tags[0] == "$":
+                return table_parts.part(node, scope, evaluate)
+            return _chain(node, scope)
         case "index":
             return _index(node, scope)
         case "call":
@@ -100,20 +98,23 @@ def _variable(node: Node, scope: Scope) -> Value:
 def _as_written(node: Node, scope: Scope) -> Value:
     """A value to compare or to group by, where a float32's last bits would tip the balance."""
     value = evaluate(node, scope)
-    single = node.kind == "name" and node.value in scope.memory.float32
-    return as_typed(value) if single and isinstance(value, np.ndarray) else value
+    is_float32 = node.kind == "name" and node.value in scope.memory.float32
+    return as_typed(value) if is_float32 and isinstance(value, np.ndarray) else value
 
 
 def _chain(node: Node, scope: Scope) -> Value:
-    read = _as_written if node.tags[0] in _COMPARING else evaluate
+    """A run of operators of one precedence, from left to right."""
+    read = _as_written if node.tags[0] in _COMPARISONS else evaluate
     value = read(node.args[0], scope)
     for place, (symbol, operand) in enumerate(zip(node.tags, node.args[1:])):
-        right, state = read(operand, scope), None
+        right = read(operand, scope)
+        state = None
+        # R picks the unit of a difference of times by its size, and new data must keep that unit.
         if symbol == "-" and (isinstance(value, Times) or isinstance(right, Times)):
             state = scope.memory.states.setdefault(f"{deparse(node)} at {place}", {})
         with blaming(node):
             value = operators.binary(symbol, value, right, state)
-    if node.tags[0] in _COMPARING:
+    if node.tags[0] in _COMPARISONS:
         check_comparison(node, scope)
     return value
 
@@ -131,9 +132,9 @@ def _index(node: Node, scope: Scope) -> Value:
 
 def _call(node: Node, scope: Scope) -> Value:
     package, _, name = node.value.replace(":::", "::").rpartition("::")
-    own = scope.function(node.value)
-    if own is not None:
-        return _call_own(own, node, scope)
+    users_function = scope.function(node.value)
+    if users_function is not None:
+        return _call_users_function(users_function, node, scope)
     if name in table_parts.FUNCTIONS:
         return table_parts.part(node, scope, evaluate)
     if name not in FUNCTIONS or (package and package not in _PACKAGES):
@@ -143,38 +144,43 @@ def _call(node: Node, scope: Scope) -> Value:
 
 
 def _call_builtin(function: Function, node: Node, scope: Scope) -> Value:
-    read = _as_written if function.groups else evaluate
+    read = _as_written if function.makes_factor else evaluate
     values = [
         None if arg.kind == "empty" else read(function.read(arg, place), scope)
         for place, arg in enumerate(node.args)
     ]
-    if function.name in _COUNTING:
+    if function.name in _CONVERSIONS_TO_NUMBERS:
         scope.counted += [value for value in values if isinstance(value, Times) and value.dates]
     if function.name in TIME_METHODS and any(isinstance(value, Times) for value in values):
         function = TIME_METHODS[function.name]
     extras: dict[str, Any] = {}
     if function.learns:
         extras["state"] = scope.memory.states.setdefault(deparse(node), {})
-    if function.labelled:
+    if function.takes_column_names:
         bare = [arg.value if arg.kind == "name" else "" for arg in node.args]
         extras["column_names"] = [tag or name for tag, name in zip(node.tags, bare)]
     with blaming(node):
         return function.apply(values, node.tags, extras)
 
 
-def _call_own(function: Callable[..., Any], node: Node, scope: Scope) -> Value:
-    """Call a function from `env` on copies of the arguments; single values arrive as scalars."""
+def _python_argument(node: Node, scope: Scope) -> Any:
+    """A copy of an argument's value. A single value that isn't a column's arrives as a scalar."""
+    value = evaluate(node, scope)
+    is_single = length(value) == 1 and array_of(value).ndim == 1
+    if not is_single or scope.memory.from_data.intersection(node.names()):
+        return to_python(value)
+    scalar = to_python(value)[0]
+    return int(scalar) if isinstance(scalar, float) and scalar.is_integer() else scalar
+
+
+def _call_users_function(function: Callable[..., Any], node: Node, scope: Scope) -> Value:
+    """Call a function that was given in `env`."""
     positional, named = [], {}
-    for tag, arg in zip(node.tags, node.args):
-        value = evaluate(arg, scope)
-        literal = length(value) == 1 and not scope.memory.from_data.intersection(arg.names())
-        plain = to_python(value)[0] if literal and array_of(value).ndim == 1 else to_python(value)
-        if isinstance(plain, float) and plain.is_integer():
-            plain = int(plain)
+    for tag, argument in zip(node.tags, node.args):
         if tag:
-            named[tag.replace(".", "_")] = plain
+            named[tag.replace(".", "_")] = _python_argument(argument, scope)
         else:
-            positional.append(plain)
+            positional.append(_python_argument(argument, scope))
     try:
         result = to_value(function(*positional, **named), deparse(node))
     except LmfitError:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import ArgumentError, DataError
-from lmfit_r.language.own_functions import packed, unpacked
+from lmfit_r.language.pickled_functions import pack_function, unpack_function
 from lmfit_r.values import times
 from lmfit_r.values.convert import AnyTable, plain_numbers, short_column, to_value
 from lmfit_r.values.matching import (
@@ -71,11 +71,13 @@ class Memory:
         return self.copy()  # Its values never change, and its functions needn't pickle.
 
     def __getstate__(self) -> dict[str, Any]:
-        functions = {name: packed(function) for name, function in self.functions.items()}
+        functions = {name: pack_function(function) for name, function in self.functions.items()}
         return {**self.__dict__, "functions": functions, "borrowed": []}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        functions = {name: unpacked(name, *parts) for name, parts in state["functions"].items()}
+        functions = {
+            name: unpack_function(name, *parts) for name, parts in state["functions"].items()
+        }
         self.__dict__.update(state, functions=functions)
 
 
@@ -87,13 +89,18 @@ def column_of(table: AnyTable, name: str) -> pd.Series | None:
     elif name in table.index.names:
         return pd.Series(table.index.get_level_values(name), table.index)
     else:
-        label = next((c for c in table.columns if not isinstance(c, str) and str(c) == name), None)
+        label = next((column for column in table.columns if str(column) == name), None)
         found = None if label is None else table[label]
     if isinstance(found, pd.DataFrame):
         if table.columns.nlevels > 1:
             raise DataError(f"`{name}` heads a group of columns; flatten the column names first")
         raise DataError(f"{found.shape[1]} columns are named `{name}`; rename or drop all but one")
     return found
+
+
+def _is_float32(thing: object) -> bool:
+    dtype: Any = getattr(thing, "dtype", None)
+    return getattr(dtype, "itemsize", 8) == 4 and dtype.kind == "f"
 
 
 class CallingCode(ABC):
@@ -147,31 +154,33 @@ class Scope:
     def admit(self, label: str, thing: Any) -> Value | None:
         """Convert a Python object, match its rows to the data's, and remember it."""
         memory = self.memory
-        if isinstance(thing, Positions):
-            thing = thing.from_one()
-            memory.from_python.discard(label)
-        elif label in memory.from_data or self._counts_from_one(thing):
+        is_column = label in memory.from_data
+        if is_column or isinstance(thing, Positions) or self._counts_from_one(thing):
             memory.from_python.discard(label)
         else:
             memory.from_python.add(label)
+        if isinstance(thing, Positions):
+            thing = thing.from_one()
         if isinstance(thing, np.ndarray) and (numbers := plain_numbers(thing)) is not None:
             memory.inputs[label] = numbers
             return numbers
-        if label not in memory.from_data:
-            self._match(label, labels_of(thing))
+        if not is_column:
+            self._match_rows(label, labels_of(thing))
         if isinstance(thing, pd.Series):
-            if label not in memory.from_data:
-                thing = thing.copy()
+            thing = thing if is_column else thing.copy()
             memory.borrowed.append(thing)
-        if getattr(getattr(thing, "dtype", None), "itemsize", 8) == 4 and thing.dtype.kind == "f":
+        if _is_float32(thing):
             memory.float32.add(label)
         value = to_value(thing, label)
-        unit = memory.time_unit
-        # A column that joins a fit in days later on keeps its times of day in seconds.
-        if unit and times.is_timestamps(value) and (unit < value.unit or len(value.values) == 1):
-            value = times.in_unit(value, unit)
         if value is not None:
-            memory.inputs[label] = value
+            value = memory.inputs[label] = self._in_shared_time_unit(value)
+        return value
+
+    def _in_shared_time_unit(self, value: Value) -> Value:
+        """Timestamps in the unit of earlier ones, unless they would lose their times of day."""
+        unit = self.memory.time_unit
+        if unit and times.is_timestamps(value) and (unit < value.unit or len(value.values) == 1):
+            return times.in_unit(value, unit)
         return value
 
     def _counts_from_one(self, thing: object) -> bool:
@@ -181,7 +190,8 @@ class Scope:
             return not is_unlabelled(rows) and are_row_numbers(rows)
         return counts_from_one(thing)
 
-    def _match(self, label: str, labels: pd.Index | None) -> None:
+    def _match_rows(self, label: str, labels: pd.Index | None) -> None:
+        """Remember an input's row labels, and refuse them if they don't pair with the others'."""
         memory = self.memory
         if labels is None or labels is memory.index or len(labels) < 2:
             return
@@ -192,15 +202,20 @@ class Scope:
             self._common_labels(len(labels))
 
     def _common_labels(self, count: int) -> pd.Index | None:
-        index, others = self.memory.index, self.memory.labels
-        named = [(x[1:-1] if x.startswith("(") else x, own) for x, own in others.items()]
-        own_rows = [] if any(own is index for own in others.values()) else [("data", index)]
-        return common_labels([*own_rows, *named], count)
+        """The row labels that all inputs of this length share."""
+        index, inputs = self.memory.index, self.memory.labels
+        named: list[tuple[str, pd.Index | None]] = []
+        if not any(labels is index for labels in inputs.values()):
+            named.append(("data", index))
+        for name, labels in inputs.items():
+            # A message calls `(weights)` by its argument's name.
+            named.append((name[1:-1] if name.startswith("(") else name, labels))
+        return common_labels(named, count)
 
     def rows(self, count: int) -> pd.Index:
         """The labels of variables with that many rows. Refuses inputs that don't go together."""
         index = self.memory.index
-        for size in {len(own) for own in self.memory.labels.values() if len(own) > count}:
+        for size in {len(labels) for labels in self.memory.labels.values() if len(labels) > count}:
             self._common_labels(size)  # Parts of these are paired, as in `y[1:9] ~ x[1:9]`.
         labels = self._common_labels(count) if self.memory.labels else None
         if index is not None and len(index) == count:

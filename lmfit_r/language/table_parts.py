@@ -40,27 +40,30 @@ def is_table(node: Node, scope: Scope) -> bool:
     return tabular and node.value not in scope.columns()
 
 
-def _subtable(node: Node, scope: Scope, evaluate: Evaluator) -> Any:
+def _subtable(node: Node, scope: Scope, evaluate: Evaluator) -> pd.DataFrame | pd.Series:
     """`table[["x"]]`, `table[, 2]` or `table[rows, ]`."""
     table = as_frame(_owner(node.args[0], scope, evaluate), deparse(node.args[0]))
-    *rows, columns = (None if a.kind == "empty" else evaluate(a, scope) for a in node.args[1:])
-    for argument, selector in zip(node.args[1:], (*rows, columns)):
-        check_subscript(argument, selector, scope)
+    subscripts = node.args[1:]
+    selectors = [None if part.kind == "empty" else evaluate(part, scope) for part in subscripts]
+    for subscript, selector in zip(subscripts, selectors):
+        check_subscript(subscript, selector, scope)
+    rows = selectors[0] if len(selectors) > 1 else None
+    columns = selectors[-1]
     with blaming(node):
-        picks = [np.arange(len(table)), np.arange(table.shape[1])]
+        column_positions = np.arange(table.shape[1])
         if columns is not None:
-            picks[1] = named_positions(columns, [str(name) for name in table.columns])
-        if rows and rows[0] is not None:
-            picks[0] = positions(rows[0], len(table))
-        if len(rows) > 1 or any((pick < 0).any() for pick in picks):
+            column_positions = named_positions(columns, [str(name) for name in table.columns])
+        row_positions = np.arange(len(table)) if rows is None else positions(rows, len(table))
+        if len(selectors) > 2 or (row_positions < 0).any() or (column_positions < 0).any():
             raise DataError("the subscripts are missing, too many or out of bounds")
-    chosen = table.iloc[picks[0], picks[1]]
-    if rows and rows[0] is not None:  # Rows picked in R's words are paired in R's way.
+    chosen = table.iloc[row_positions, column_positions]
+    if rows is not None:  # Rows that were picked in R's words are paired by position, as in R.
         chosen = chosen.set_axis(unlabelled(len(chosen)))
-    return chosen.iloc[:, 0] if columns is not None and len(picks[1]) == 1 else chosen
+    return chosen.iloc[:, 0] if columns is not None and len(column_positions) == 1 else chosen
 
 
 def _owner(node: Node, scope: Scope, evaluate: Evaluator) -> Any:
+    """The caller's table or fit that a part is taken from."""
     if node.kind == "index":
         return _subtable(node, scope, evaluate)
     owner = scope.outside.get(node.value) if node.kind == "name" else None
@@ -70,7 +73,9 @@ def _owner(node: Node, scope: Scope, evaluate: Evaluator) -> Any:
 
 
 def _field(node: Node, scope: Scope, evaluate: Evaluator) -> object:
-    owner, name, label = _owner(node.args[0], scope, evaluate), node.args[1], deparse(node.args[0])
+    """`table$x` or `fit$residuals`."""
+    owner = _owner(node.args[0], scope, evaluate)
+    label, name = deparse(node.args[0]), node.args[1]
     if len(node.args) > 2 or name.kind not in ("name", "string"):
         raise error_at(node, "`$` takes one column name")
     if isinstance(owner, Fitted):
@@ -85,7 +90,8 @@ def _field(node: Node, scope: Scope, evaluate: Evaluator) -> object:
     return column
 
 
-def _applied(node: Node, scope: Scope, evaluate: Evaluator) -> object:
+def _function_of_owner(node: Node, scope: Scope, evaluate: Evaluator) -> object:
+    """`nrow(table)` or `resid(fit)`."""
     name = node.function
     owner = _owner(node.args[0], scope, evaluate) if len(node.args) == 1 else None
     if name in _OF_A_TABLE:
@@ -100,7 +106,7 @@ def part(node: Node, scope: Scope, evaluate: Evaluator) -> Value:
     label = deparse(node)
     value = scope.memory.inputs.get(label)
     if value is None:
-        fetch = {"chain": _field, "index": _subtable, "call": _applied}[node.kind]
+        fetch = {"chain": _field, "index": _subtable, "call": _function_of_owner}[node.kind]
         value = scope.admit(label, fetch(node, scope, evaluate))
     if value is None:
         raise error_at(node, "this is not a column of values")

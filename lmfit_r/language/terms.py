@@ -1,15 +1,14 @@
 """A formula's right side to R's ordered list of terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, reduce
-from operator import or_
+from functools import cached_property, lru_cache
 from typing import Literal
 
-from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError, listed
-from lmfit_r.language.deparse import deparse, quoted_string
+from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import error_at, joined, parse_formula, sides
+from lmfit_r.language.term_algebra import TermAlgebra, combines_terms, is_bar
 from lmfit_r.language.tree import DOT, PRECEDENCE, Node, binding, bracketed, chain
 
 # A term is the labels of its variables, in the order in which the formula first names them.
@@ -22,7 +21,7 @@ Term = tuple[str, ...]
 #   "expression": arithmetic, which is left as it is written.
 Syntax = Literal["terms", "random", "parts", "expression"]
 
-_TERM_OPERATORS = frozenset({"+", "-", "*", "/", ":", "^", "%in%"})
+_ONE = Node("number", 1.0)
 
 
 @dataclass(frozen=True)
@@ -79,174 +78,50 @@ class Terms:
 
     def simplified(self) -> Node:
         """The formula as a plain sum of its terms, as R's `update` leaves it."""
-        parts = [self.term_node(term) for term in self.terms]
+        summands = [self.term_node(term) for term in self.terms]
         for term in self.random_terms:
-            parts.insert(term.place, term.node)
-        parts += [self.variables[label] for label in self.offsets]
-        # R brackets any term with a `|` in it, even deep inside a call.
-        parts = [Node("paren", None, (p,)) if _has_bar(p) else p for p in parts]
-        parts = parts or [Node("number", 1.0)]
-        tags = ("+",) * (len(parts) - 1)
+            summands.insert(term.place, term.node)
+        summands += [self.variables[label] for label in self.offsets]
+        summands = [_bracket_if_barred(summand) for summand in summands] or [_ONE]
+        operators = ["+"] * (len(summands) - 1)
         if not self.intercept:
-            parts, tags = [*parts, Node("number", 1.0)], (*tags, "-")
-        right = Node("chain", None, tuple(parts), tags) if tags else parts[0]
+            summands.append(_ONE)
+            operators.append("-")
+        right = Node("chain", None, tuple(summands), tuple(operators)) if operators else summands[0]
         later_parts = [sides(part.simplified())[1] for part in self.parts]
         return joined(sides(self.formula)[0], chain("|", [right, *later_parts]))
 
 
-def _is_bar(node: Node) -> bool:
-    return node.kind == "chain" and node.tags[0] in ("|", "||")
-
-
-def _has_bar(node: Node) -> bool:
-    return any(map(_is_bar, node.walk()))
+def _bracket_if_barred(term: Node) -> Node:
+    """R brackets any term with a `|` in it, even deep inside a call."""
+    return Node("paren", None, (term,)) if any(map(is_bar, term.walk())) else term
 
 
 def _split_at_bars(right: Node) -> list[Node]:
     """The parts of a right side such as `x | z`."""
-    if _is_bar(right) and set(right.tags) == {"|"}:
+    if is_bar(right) and set(right.tags) == {"|"}:
         return list(right.args)
     return [right]
-
-
-def _is_algebra(node: Node) -> bool:
-    """Whether a node combines terms, rather than being one variable."""
-    if node.kind == "chain":
-        return all(tag in _TERM_OPERATORS for tag in node.tags)
-    return node.kind == "paren" or (node.kind == "unary" and node.value in "+-")
 
 
 def substitute_dot(node: Node, meaning: Node, inside_calls: bool) -> Node:
     """`node` with each `.` replaced, in parentheses where the operator beside it needs them."""
     if node == DOT:
         return meaning
-    if not node.args or not (inside_calls or _is_algebra(node)):
+    if not node.args or not (inside_calls or combines_terms(node)):
         return node
     if node.kind not in ("chain", "unary"):
-        return node.mapped(lambda arg: substitute_dot(arg, meaning, inside_calls))
-    args = []
-    for position, arg in enumerate(node.args):
-        added = position == 0 and node.tags[:1] == ("+",) and binding(meaning) >= PRECEDENCE["+"]
-        inner = meaning if added or arg != DOT else bracketed(meaning, binding(node) + 1)
-        args.append(substitute_dot(arg, inner, inside_calls))
-    return replace(node, args=tuple(args))
-
-
-class _Expansion:
-    """The algebra of terms. A term is a bit mask over the variables, so products are unions."""
-
-    def __init__(self, formula: Node, allows_bars: bool) -> None:
-        self.formula = formula
-        self.allows_bars = allows_bars
-        self.variables: dict[str, Node] = {}
-        self.bits: dict[str, int] = {}
-        self.intercept = True
-        self.products = 0
-
-    def variable(self, node: Node) -> int:
-        label = deparse(node)
-        if label not in self.bits:
-            limits.check(len(self.bits), limits.TERMS, "the formula has too many variables")
-            self.bits[label], self.variables[label] = 1 << len(self.bits), node
-        return self.bits[label]
-
-    def cross(self, left: Iterable[int], right: dict[int, None]) -> dict[int, None]:
-        terms: dict[int, None] = {}
-        for term in left:
-            self.products += len(right)
-            limits.check(self.products, limits.TERM_PRODUCTS, "the formula crosses too many terms")
-            terms.update(dict.fromkeys([term | other for other in right]))
-            _check_count(terms)
-        return terms
-
-    def power(self, base: dict[int, None], exponent: Node) -> dict[int, None]:
-        if exponent.kind != "number" or not 2 <= exponent.value < 2**31:
-            advice = "`^` crosses terms, and takes a number from 2 up; for a power write `I(x^2)`"
-            raise error_at(exponent, advice)
-        terms = base
-        for _ in range(min(int(exponent.value) - 1, len(base))):
-            terms = self.cross(base, terms)
-        return terms
-
-    def combine(
-        self, left: dict[int, None], symbol: str, operand: Node, adding: bool
-    ) -> dict[int, None]:
-        if symbol == "^":
-            return self.power(left, operand)
-        right = self.expand(operand, adding != (symbol == "-"))
-        if symbol == "+":
-            left.update(right)
-        elif symbol == "-":
-            for term in right:
-                left.pop(term, None)
-        elif symbol == ":":
-            left = self.cross(left, right)
-        elif symbol == "%in%":
-            left = self.cross(left, {reduce(or_, right, 0): None})
-        elif left and symbol == "*":
-            left = left | right | self.cross(left, right)
-        elif left:
-            left = left | self.cross([reduce(or_, left)], right)
-        _check_count(left)
-        return left
-
-    def expand(self, node: Node, adding: bool = True) -> dict[int, None]:
-        if node.kind in ("number", "string", "constant"):
-            self.set_intercept(node, adding)
-            return {}
-        if not _is_algebra(node):
-            if not (self.allows_bars and _is_bar(node)):
-                _refuse_unsupported(node, self.formula)
-            return {self.variable(node): None}
-        if node.value == "-":
-            self.expand(node.args[0], not adding)
-            return {}
-        terms = self.expand(node.args[0], adding)
-        for symbol, operand in zip(node.tags, node.args[1:]):
-            terms = self.combine(terms, symbol, operand, adding)
-        return terms
-
-    def set_intercept(self, node: Node, adding: bool) -> None:
-        if node.kind == "string":
-            raise error_at(node, "a string can't be a term; put a column's name in backticks")
-        if node.value not in (0, 1, "TRUE", "FALSE", "NULL"):
-            advice = "only 0 and 1 can stand as terms; put arithmetic in `I()`, as in `I(2 * x)`"
-            raise error_at(node, advice)
-        if node.value != "NULL":
-            self.intercept = adding == (node.value in (1, "TRUE"))
-
-
-def _check_count(terms: dict[int, None]) -> None:
-    limits.check(len(terms), limits.TERMS, "the formula expands to too many terms")
-
-
-def _refuse_unsupported(node: Node, formula: Node) -> None:
-    if node.kind == "call" and node.value == "Error":
-        message = '`Error()` strata are added to the formula of `aov`: aov("y ~ a + Error(block)")'
-        raise error_at(node, message)
-    if not _is_bar(node):
-        return
-    if node is sides(formula)[1]:
-        message = (
-            "this model has no part after a bar. To absorb fixed effects, use the pyfixest "
-            "package, or make them a term, as in `y ~ x + factor(id)`. For instruments use "
-            "`ivreg`, for random effects `lmer` with `y ~ x + (1 | id)`, and for `or` `I(a | b)`"
-        )
-    else:
-        message = (
-            f"random effects need a mixed model: write lmer({quoted_string(deparse(formula))}, "
-            "data), or `glmer` for a binomial or Poisson response. For `or`, write `I(a | b)`"
-        )
-    raise error_at(node, message)
-
-
-def _members(mask: int, labels: list[str]) -> Term:
-    members = []
-    while mask:
-        lowest = mask & -mask
-        members.append(labels[lowest.bit_length() - 1])
-        mask ^= lowest
-    return tuple(members)
+        return node.mapped(lambda argument: substitute_dot(argument, meaning, inside_calls))
+    operands = []
+    for position, operand in enumerate(node.args):
+        starts_a_sum = position == 0 and node.tags[:1] == ("+",)
+        if operand != DOT:
+            operands.append(substitute_dot(operand, meaning, inside_calls))
+        elif starts_a_sum and binding(meaning) >= PRECEDENCE["+"]:
+            operands.append(meaning)
+        else:
+            operands.append(bracketed(meaning, binding(node) + 1))
+    return replace(node, args=tuple(operands))
 
 
 def expand(formula: Node, syntax: Syntax = "terms") -> Terms:
@@ -284,7 +159,7 @@ def _expand_parts(formula: Node) -> Terms:
 
 def _separate_random_terms(terms: Terms) -> Terms:
     """Take out of the fixed terms the bars, which the algebra has treated as variables."""
-    bars = {label: node for label, node in terms.variables.items() if _is_bar(node)}
+    bars = {label: node for label, node in terms.variables.items() if is_bar(node)}
     variables = {label: node for label, node in terms.variables.items() if label not in bars}
     fixed: list[Term] = []
     random: list[RandomTerm] = []
@@ -306,31 +181,28 @@ def _separate_random_terms(terms: Terms) -> Terms:
 
 
 def _expand_terms(formula: Node, allows_bars: bool = False) -> Terms:
+    """A formula's terms in R's order: main effects first, then interactions by their size."""
     response, right = sides(formula)
-    expansion = _Expansion(formula, allows_bars)
+    algebra = TermAlgebra(formula, allows_bars)
+    response_label = None
     if response is not None:
-        expansion.variable(response)
-    masks = expansion.expand(right)
-    variables = expansion.variables
-    labels = list(variables)
-    offsets = [
+        algebra.add_variable(response)
+        response_label = deparse(response)
+    masks = algebra.expand(right)
+    offsets = tuple(
         label
-        for label in labels[response is not None :]
-        if variables[label].kind == "call" and variables[label].value == "offset"
-    ]
-    excluded = sum(expansion.bits[label] for label in offsets)
-    ordered = sorted((mask for mask in masks if not mask & excluded), key=int.bit_count)
-    return Terms(
-        formula,
-        variables,
-        None if response is None else labels[0],
-        tuple(_members(mask, labels) for mask in ordered),
-        tuple(offsets),
-        expansion.intercept,
+        for label, node in algebra.variables.items()
+        if node.kind == "call" and node.value == "offset" and label != response_label
     )
+    # An offset has no coefficient, and R drops any interaction that holds one.
+    offset_bits = sum(algebra.bits[label] for label in offsets)
+    ordered = sorted((mask for mask in masks if not mask & offset_bits), key=int.bit_count)
+    terms = tuple(algebra.labels_in(ordered))
+    return Terms(formula, algebra.variables, response_label, terms, offsets, algebra.intercept)
 
 
 def _dot_meaning(formula: Node, columns: Sequence[str] | None) -> Node:
+    """The sum of the columns that the response doesn't use."""
     response, right = sides(formula)
     if columns is None:
         dot = next(node for node in right.walk() if node == DOT)
@@ -346,15 +218,18 @@ def _dot_meaning(formula: Node, columns: Sequence[str] | None) -> Node:
 
 def _with_late_names(terms: Terms, right: Node, columns: Sequence[str]) -> Terms:
     """R orders last the bare names that follow `.` and are not among its columns."""
+    response = sides(terms.formula)[0]
+    in_dot = set(columns) - set(response.names() if response else ())
     nodes = list(right.walk())
-    earlier = {node.value for node in nodes[: nodes.index(DOT)] if node.kind == "name"}
-    known = (set(columns) - set(terms.formula.args[0].names() if terms.response else ())) | earlier
-    late = {
-        x for x, node in terms.variables.items() if node.kind == "name" and node.value not in known
-    }
-    late.discard(terms.response or "")
-    variables = {x: terms.variables[x] for x in sorted(terms.variables, key=late.__contains__)}
-    ordered = tuple(tuple(sorted(term, key=late.__contains__)) for term in terms.terms)
+    before_dot = {node.value for node in nodes[: nodes.index(DOT)] if node.kind == "name"}
+    early_names = in_dot | before_dot
+
+    def is_late(label: str) -> bool:
+        node = terms.variables[label]
+        return node.kind == "name" and node.value not in early_names and label != terms.response
+
+    variables = {label: terms.variables[label] for label in sorted(terms.variables, key=is_late)}
+    ordered = tuple(tuple(sorted(term, key=is_late)) for term in terms.terms)
     return replace(terms, variables=variables, terms=ordered)
 
 

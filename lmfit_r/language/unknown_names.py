@@ -43,27 +43,32 @@ _PYTHON_MODULES = ("np", "numpy", "math", "pd")
 
 def unknown_name(name: str, scope: Scope) -> str:
     """The message for a variable that is nowhere."""
-    columns = scope.columns()
     owner, _, rest = name.partition(".")
     spelling = _NAME_SPELLINGS.get(rest if owner in _PYTHON_MODULES else name)
     if spelling:
         return f"R writes `{name}` as `{spelling}`"
     if rest and rest in getattr(scope.outside.get(owner), "columns", ()):
         return f"R writes `{name}` as `{owner}${rest}`"
-    if name in scope.outside and name not in columns and not callable(scope.outside[name]):
+    if name in scope.outside and name not in scope.columns() and not callable(scope.outside[name]):
         return f"`{name}` is a {type(scope.outside[name]).__name__}, not a vector of values"
     if scope.data is None:
         nearest = suggestion(name, scope.outside)
         return f"no variable `{name}` was found, and no `data` was given{nearest}"
+    return _unknown_column(name, scope.columns())
+
+
+def _unknown_column(name: str, columns: list[str]) -> str:
+    """The message for a name that the data lack, with the usual mistakes in reading a file."""
     if len(columns) == 1 and any(mark in columns[0] for mark in ";,\t|"):
         return f"no column `{name}`: the data have one column, {columns[0]!r}; check `sep=`"
-    if padded := [column for column in columns if column.strip() == name]:
-        return f"no column `{name}`, but there is {padded[0]!r}; strip the spaces from the names"
-    if awkward := [c for c in columns if c.startswith(name) and quoted_name(c) != c]:
-        return f"no column `{name}`; write a name such as {quoted_name(awkward[0])} in backticks"
-    return f"no column `{name}`" + (
-        suggestion(name, columns) or f" among {listed(columns, most=12)}"
-    )
+    for column in columns:
+        if column.strip() == name:
+            return f"no column `{name}`, but there is {column!r}; strip the spaces from the names"
+    for column in columns:
+        if column.startswith(name) and quoted_name(column) != column:
+            return f"no column `{name}`; write a name such as {quoted_name(column)} in backticks"
+    advice = suggestion(name, columns) or f" among {listed(columns, most=12)}"
+    return f"no column `{name}`{advice}"
 
 
 def unknown_function(name: str, known: Iterable[str]) -> str:

@@ -5,7 +5,17 @@ from collections.abc import Callable
 from typing import Any
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.language.functions import bases, distributions, draws, factors, maths, times, vectors
+from lmfit_r.language.functions import (
+    bases,
+    codings,
+    cutting,
+    distributions,
+    draws,
+    factors,
+    maths,
+    times,
+    vectors,
+)
 from lmfit_r.language.tree import Node
 from lmfit_r.values.contrasts import NAMED_CONTRASTS
 from lmfit_r.values.vectors import Value, length
@@ -16,6 +26,7 @@ _LACKING = {
     "cbind": ("deparse.level",),
     "paste0": ("collapse", "recycle0"),
 }
+_OF_FACTORS = {*factors.TABLE, *cutting.TABLE, *codings.TABLE}
 
 
 def _in_r(parameter: str) -> str:
@@ -39,16 +50,17 @@ class Function:
         self.name, self.body = name, body
         parameters = inspect.signature(body).parameters
         self.learns = "state" in parameters
-        self.groups = name in factors.TABLE
-        self.labelled = "column_names" in parameters
+        self.makes_factor = name in _OF_FACTORS
+        self.takes_column_names = "column_names" in parameters
         self.variadic = any(p.kind is p.VAR_POSITIONAL for p in parameters.values())
-        own = [
+        users_parameters = [
             parameter
-            for name, parameter in parameters.items()
-            if name not in ("state", "column_names") and parameter.kind != parameter.VAR_POSITIONAL
+            for parameter in parameters.values()
+            if parameter.name not in ("state", "column_names")
+            and parameter.kind != parameter.VAR_POSITIONAL
         ]
-        self.parameters = {_in_r(p.name): p.name for p in own}
-        self.required = [p.name for p in own if p.default is p.empty]
+        self.parameters = {_in_r(p.name): p.name for p in users_parameters}
+        self.required = [p.name for p in users_parameters if p.default is p.empty]
 
     def read(self, argument: Node, place: int) -> Node:
         """The last word of `C(g, sum)` or `reorder(g, y, median)` is a choice, not a variable."""
@@ -72,36 +84,51 @@ class Function:
     def apply(
         self, values: list[Value | None], tags: tuple[str, ...], extras: dict[str, Any]
     ) -> Value:
-        """Call it: named arguments first, then the others in order. None is an empty argument."""
-        named: dict[str, Value | None] = {}
+        """Call it as R would. None stands for an empty argument, as in `f(x, , 2)`."""
+        unnamed, named = self._match_names(values, tags)
+        if not self.variadic:
+            return self.body(**self._match_positions(unnamed, named), **extras)
+        if any(value is None for value in values):
+            raise DataError("an argument is missing here")
+        if not unnamed:
+            raise DataError(f"`{self.name}()` needs an argument")
+        return self.body(*unnamed, **named, **extras)
+
+    def _match_names(
+        self, values: list[Value | None], tags: tuple[str, ...]
+    ) -> tuple[list[Value | None], dict[str, Value | None]]:
+        """The arguments that go by position, and the others under their parameters' names."""
         unnamed = []
+        named: dict[str, Value | None] = {}
         for tag, value in zip(tags, values):
             if tag in _LACKING.get(self.name, ()):
                 raise DataError(f"`{self.name}()` doesn't take `{tag}` here")
-            if not tag or (self.variadic and (tag == "x" or not self.parameters)):
+            # In `c(a = 1)` or `poly(x = z)`, the name doesn't make the value an option.
+            is_named_value = self.variadic and (tag == "x" or not self.parameters)
+            if not tag or is_named_value:
                 unnamed.append(value)
             elif named.setdefault(self.parameter(tag), value) is not value:
                 raise DataError(f"`{tag}` is given twice")
-        if self.variadic:
-            if any(value is None for value in values):
-                raise DataError("an argument is missing here")
-            if not unnamed:
-                raise DataError(f"`{self.name}()` needs an argument")
-            return self.body(*unnamed, **named, **extras)
+        return unnamed, named
+
+    def _match_positions(
+        self, unnamed: list[Value | None], named: dict[str, Value | None]
+    ) -> dict[str, Value | None]:
+        """All arguments by name, the unnamed ones filling the free parameters in order."""
         free = [name for name in self.parameters.values() if name not in named]
         if len(unnamed) > len(free):
             raise DataError(f"`{self.name}()` takes only {', '.join(self.parameters)}")
         named.update(zip(free, unnamed))
-        named = {name: value for name, value in named.items() if not _left_out(name, value)}
+        arguments = {name: value for name, value in named.items() if not _left_out(name, value)}
         for name in self.required:
-            if name not in named:
+            if name not in arguments:
                 raise DataError(f"`{self.name}()` needs `{name.rstrip('_')}`")
-        return self.body(**named, **extras)
+        return arguments
 
 
 FUNCTIONS = {
     name: Function(name, body)
-    for module in (maths, vectors, factors, bases, distributions, draws, times)
+    for module in (maths, vectors, factors, cutting, codings, bases, distributions, draws, times)
     for name, body in module.TABLE.items()
 }
 TIME_METHODS = {name: Function(name, body) for name, body in times.METHODS.items()}

@@ -19,11 +19,12 @@ from lmfit_r.values.vectors import Logical, Matrix, Value, flag, length, numbers
 MOST_DEGREES = 100
 
 
-def _numbered(columns: Array) -> Matrix:
+def _numbered_columns(columns: Array) -> Matrix:
     return Matrix(columns, numerals(columns.shape[1]))
 
 
 def _powers(x: Array, degree: int, raw: bool, state: dict) -> Array:
+    """One variable's raw or orthogonal polynomials, from degree 1 up."""
     if raw:
         return np.array([raise_to_power(x, power) for power in np.arange(1.0, degree + 1)]).T
     if not state:
@@ -31,8 +32,8 @@ def _powers(x: Array, degree: int, raw: bool, state: dict) -> Array:
             raise DataError(
                 "`poly()` takes no missing values; drop those rows, or add `raw = TRUE`"
             )
-        distinct = len(pd.unique(x[:1000]))
-        if degree >= distinct and degree >= len(pd.unique(x)):
+        # The first rows nearly always have enough values, which saves a pass over the rest.
+        if degree >= len(pd.unique(x[:1000])) and degree >= len(pd.unique(x)):
             raise DataError(f"degree {degree} needs more than {len(pd.unique(x))} distinct values")
         state["centres"], state["scales"] = recurrence(x, degree)
     return orthogonal_polynomials(x, state["centres"], state["scales"])
@@ -61,7 +62,7 @@ def _poly(
         for place, x in enumerate(variables)
     ]
     if len(bases) == 1:
-        return _numbered(bases[0])
+        return _numbered_columns(bases[0])
     columns = [
         np.prod([basis[:, power - 1] for basis, power in zip(bases, row) if power], axis=0)
         for row in exponents
@@ -82,28 +83,25 @@ def _moved_inside(inner: Array, end: float, side: str, natural: bool) -> Array:
     return np.where(tied, end + (nearest - end) / 8, inner)
 
 
-def _knots(
-    x: Array, count: int | None, knots: Value | None, ends: Value | None, natural: bool
-) -> dict:
-    """Boundary knots at the data's range, and `count` inner ones at its quantiles."""
-    present = x[np.isfinite(x)]
-    if ends is not None:
-        if length(ends) != 2 or not np.isfinite(flat_numbers(ends)).all():
+def _boundary_knots(x: Array, given: Value | None) -> tuple[float, float]:
+    """The boundary knots that were given, or else the range of the finite values `x`."""
+    if given is not None:
+        if length(given) != 2 or not np.isfinite(flat_numbers(given)).all():
             raise DataError("`Boundary.knots` must be two numbers")
-        low, high = np.sort(flat_numbers(ends))
-    elif not len(present):
+        low, high = np.sort(flat_numbers(given))
+        return low, high
+    if not len(x):
         raise DataError("a spline needs values that are not missing")
-    else:
-        low, high = present.min(), present.max()
-    if knots is not None:
-        if not np.isfinite(flat_numbers(knots)).all():
-            raise DataError("`knots` must be finite numbers")
-        return {"low": low, "high": high, "inner": np.sort(flat_numbers(knots))}
-    if count is not None and count < 0:
+    return x.min(), x.max()
+
+
+def _quantile_knots(x: Array, count: int, low: float, high: float, natural: bool) -> Array:
+    """`count` inner knots, at the quantiles of the values that lie within the boundaries."""
+    if count < 0:
         warn("`df` was too small for this spline, so it has no inner knots")
-    inside = present[(present >= low) & (present <= high)]
-    if count is None or count <= 0:
-        return {"low": low, "high": high, "inner": np.empty(0)}
+    if count <= 0:
+        return np.empty(0)
+    inside = x[(x >= low) & (x <= high)]
     if not len(inside):
         raise DataError("no values lie between the boundary knots")
     placed = inner = quantiles(inside, np.linspace(0, 1, count + 2)[1:-1])
@@ -112,7 +110,25 @@ def _knots(
             inner = _moved_inside(inner, end, side, natural)
     if inner is not placed:
         warn("interior knots that matched the boundary knots were shoved inside")
+    return inner
+
+
+def _knots(x: Array, count: int, knots: Value | None, ends: Value | None, natural: bool) -> dict:
+    """What a spline learns: its `low` and `high` boundary knots, and its `inner` ones."""
+    finite = x[np.isfinite(x)]
+    low, high = _boundary_knots(finite, ends)
+    if knots is None:
+        inner = _quantile_knots(finite, count, low, high, natural)
+    else:
+        inner = np.sort(flat_numbers(knots))
+        if not np.isfinite(inner).all():
+            raise DataError("`knots` must be finite numbers")
     return {"low": low, "high": high, "inner": inner}
+
+
+def _inner_knot_count(df: Value | None, columns_without_knots: int) -> int:
+    """Each inner knot adds a column, so `df` says how many there are."""
+    return 0 if df is None else whole(df, "df", 0, limits.COLUMNS) - columns_without_knots
 
 
 def _spline(state: dict, degree: int, weights: Callable[[int], Array] = np.eye) -> Callable:
@@ -152,16 +168,17 @@ def _bs(
     *,
     state: dict,
 ) -> Value:
-    values, first = flat_numbers(x), int(not flag(intercept, "intercept"))
+    values = flat_numbers(x)
+    first_column = 0 if flag(intercept, "intercept") else 1
     order = 3 if degree is None else whole(degree, "degree", 1, MOST_DEGREES)
     if not state:
-        count = None if df is None else whole(df, "df", 0, limits.COLUMNS) - order - 1 + first
+        count = _inner_knot_count(df, order + 1 - first_column)
         state.update(_knots(values, count, knots, Boundary_knots, natural=False))
     if np.any((values < state["low"]) | (values > state["high"])):
         warn("some values lie beyond the boundary knots of `bs()`, where it is unreliable")
     basis = _spline(state, order)(values)
     _end_at_spare_knots(basis, values, state, order)
-    return _numbered(basis[:, first:])
+    return _numbered_columns(basis[:, first_column:])
 
 
 def _ns(
@@ -173,21 +190,23 @@ def _ns(
     *,
     state: dict,
 ) -> Value:
-    values, first = flat_numbers(x), int(not flag(intercept, "intercept"))
+    values = flat_numbers(x)
+    first_column = 0 if flag(intercept, "intercept") else 1
     if not state:
-        count = None if df is None else whole(df, "df", 0, limits.COLUMNS) - 2 + first
+        count = _inner_knot_count(df, 2 - first_column)
         state.update(_knots(values, count, knots, Boundary_knots, natural=True))
     if (state["inner"] >= state["high"]).any():
         raise DataError(f"the knots of `ns()` must lie below its upper boundary, {state['high']:g}")
     # Natural splines are the combinations of B-splines with no curvature at either end.
-    curvature = _spline(state, 3)([state["low"], state["high"]], nu=2)[:, first:]
+    curvature = _spline(state, 3)([state["low"], state["high"]], nu=2)[:, first_column:]
     natural = np.linalg.qr(curvature.T, mode="complete")[0][:, 2:]
-    spline = _spline(state, 3, lambda count: np.eye(count)[:, first:] @ natural)
+    spline = _spline(state, 3, lambda count: np.eye(count)[:, first_column:] @ natural)
+    # Beyond its boundary knots a natural spline goes on as a straight line.
     inside = np.clip(values, state["low"], state["high"])
     basis = spline(inside)
     beyond = np.flatnonzero(values != inside)
     basis[beyond] += (values - inside)[beyond, None] * spline(inside[beyond], nu=1)
-    return _numbered(basis)
+    return _numbered_columns(basis)
 
 
 def _scale(

@@ -1,26 +1,21 @@
-"""Functions that make factors and set their contrasts."""
+"""Functions that make factors, and order their levels."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
-from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
-from lmfit_r.base.numbers import special
 from lmfit_r.base.text import numerals
-from lmfit_r.values.contrasts import NAMED_CONTRASTS, contrast_for, indicators
 from lmfit_r.values.crossing import cross_factors
 from lmfit_r.values.long_integers import exact_of
 from lmfit_r.values.operators import flat_numbers, sequence
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
-    Matrix,
     Value,
     as_factor,
     as_text,
@@ -46,10 +41,10 @@ ORDERINGS = {name: name for name in ("mean", "median", "min", "max", "sum", "var
 }
 
 
-def _learnt_levels(x: Value, state: dict) -> Factor:
+def with_learnt_levels(x: Value, state: dict) -> Factor:
     """`x` as a factor whose first levels are those that it had in the fitted data."""
-    rounded = isinstance(x, np.ndarray) and exact_of(x) is None
-    if rounded and length(x) and np.fmax.reduce(np.abs(flat_numbers(x))) > _EXACT_INTEGERS:
+    has_only_floats = isinstance(x, np.ndarray) and exact_of(x) is None
+    if has_only_floats and length(x) and np.fmax.reduce(np.abs(flat_numbers(x))) > _EXACT_INTEGERS:
         raise DataError("numbers this long can't all be told apart; make the column text")
     found = as_factor(x)
     known = state.setdefault("levels", found.levels)
@@ -59,7 +54,7 @@ def _learnt_levels(x: Value, state: dict) -> Factor:
     return replace(found, codes=codes_in_levels(found, found.levels, levels), levels=levels)
 
 
-def _labelled(value: Factor, labels: list[str], count: int) -> Factor:
+def _relabel(value: Factor, labels: list[str], count: int) -> Factor:
     """Rename the first `count` levels. Any others are new, and `predict` will name them."""
     if len(labels) == 1 and count != 1:
         labels = [f"{labels[0]}{number + 1}" for number in range(count)]
@@ -92,20 +87,44 @@ def _add_na(x: Value, ifany: Value | bool = False, *, state: dict) -> Value:
     found = as_factor(x)
     label = state.setdefault("NA", _na_label(found.levels))
     if flag(ifany, "ifany") and not missing(found).any():
-        return _learnt_levels(found, state)
-    return _learnt_levels(_na_as_level(replace(found, contrasts=None), label), state)
+        return with_learnt_levels(found, state)
+    return with_learnt_levels(_na_as_level(replace(found, contrasts=None), label), state)
 
 
 def _wanted_levels(x: Value, levels: Value | None, exclude: Value | None, na: str) -> list[str]:
-    """Missing values are a level too, unless they are excluded, as they are by default."""
+    """The levels that `factor` keeps. By default it excludes `na`, the level of missing values."""
     if levels is None:
-        wanted = [*drop_unused(as_factor(x)).levels, *[na] * bool(missing(x).any())]
+        wanted = list(drop_unused(as_factor(x)).levels)
+        if missing(x).any():
+            wanted.append(na)
     else:
         wanted = strings(_na_as_level(as_text(levels), na))
     if len(set(wanted)) < len(wanted):
         raise DataError("`levels` names a level twice")
     excluded = [na] if exclude is None else strings(_na_as_level(as_text(exclude), na))
     return [level for level in wanted if level not in excluded]
+
+
+def _with_chosen_levels(
+    x: Value, levels: Value | None, exclude: Value | None, state: dict
+) -> tuple[Factor, str]:
+    """`x` coded by the `levels` and `exclude` of `factor`, and the label of missing values."""
+    if isinstance(x, Logical) and isinstance(levels, np.ndarray):
+        x = x.values  # TRUE matches the level 1.
+    source = as_text(x)
+    labels_in_use = list(source.levels)
+    if levels is not None:
+        levels = match_spelling(levels, x)
+        labels_in_use += as_text(levels).levels
+    if exclude is not None:
+        exclude = match_spelling(exclude, x)
+    na = state.setdefault("NA", _na_label(labels_in_use))
+    wanted = state.setdefault("levels", _wanted_levels(x, levels, exclude, na))
+    if levels is None:  # Levels that only new data have are kept, so that `predict` can name them.
+        wanted = list(dict.fromkeys([*wanted, *_wanted_levels(x, None, exclude, na)]))
+    if na in wanted:
+        source = _na_as_level(source, na)
+    return Factor(codes_in_levels(source, source.levels, wanted), wanted), na
 
 
 def make_factor(
@@ -121,27 +140,20 @@ def make_factor(
     na = None
     if levels is None and exclude is None:
         x = without_na_level(x)
-        found = _learnt_levels(drop_unused(x) if isinstance(x, Factor) else x, state)
+        found = with_learnt_levels(drop_unused(x) if isinstance(x, Factor) else x, state)
     else:
-        if isinstance(x, Logical) and isinstance(levels, np.ndarray):
-            x = x.values  # TRUE matches the level 1.
-        source = as_text(x)
-        levels, exclude = (None if v is None else match_spelling(v, x) for v in (levels, exclude))
-        own = [*source.levels, *([] if levels is None else as_text(levels).levels)]
-        na = state.setdefault("NA", _na_label(own))
-        wanted = state.setdefault("levels", _wanted_levels(x, levels, exclude, na))
-        if levels is None and exclude is not None:  # New data's new levels are to be refused.
-            unseen = _wanted_levels(x, None, exclude, na)
-            wanted = list(dict.fromkeys([*wanted, *unseen]))
-        source = _na_as_level(source, na) if na in wanted else source
-        found = Factor(codes_in_levels(source, source.levels, wanted), wanted)
+        found, na = _with_chosen_levels(x, levels, exclude, state)
     if labels is not None:
-        found = _labelled(found, strings(labels), len(state["levels"]))
-    in_order = isinstance(x, Factor) and x.ordered if ordered is None else flag(ordered, "ordered")
-    if in_order:
+        found = _relabel(found, strings(labels), len(state["levels"]))
+    is_ordered = isinstance(x, Factor) and x.ordered
+    if ordered is not None:
+        is_ordered = flag(ordered, "ordered")
+    if is_ordered:
         check_level_order(found, "ordered")
     na_level = na if na in found.levels else None
-    return Factor(found.codes, found.levels, in_order, na_level=na_level, scrambled=found.scrambled)
+    return Factor(
+        found.codes, found.levels, is_ordered, na_level=na_level, scrambled=found.scrambled
+    )
 
 
 def _ordered(
@@ -153,7 +165,7 @@ def _ordered(
 def _as_ordered(x: Value, *, state: dict) -> Value:
     """An ordered factor stays as it is, with its unused levels."""
     kept = isinstance(x, Factor) and x.ordered
-    return _learnt_levels(x, state) if kept else _ordered(x, state=state)
+    return with_learnt_levels(x, state) if kept else _ordered(x, state=state)
 
 
 def make_relevel(x: Value, ref: Value, *, state: dict) -> Factor:
@@ -164,7 +176,7 @@ def make_relevel(x: Value, ref: Value, *, state: dict) -> Factor:
         raise DataError(
             "an ordered factor has no reference level; use `factor(x, ordered = FALSE)`"
         )
-    found = _learnt_levels(x, state)
+    found = with_learnt_levels(x, state)
     if isinstance(ref, Factor):
         first = strings(ref)[0]
     else:
@@ -179,9 +191,9 @@ def make_relevel(x: Value, ref: Value, *, state: dict) -> Factor:
 def _interaction(
     *values: Value, drop: Value | bool = False, sep: Value | None = None, state: dict
 ) -> Value:
-    factors = [_learnt_levels(v, state.setdefault(place, {})) for place, v in enumerate(values)]
+    factors = [with_learnt_levels(v, state.setdefault(place, {})) for place, v in enumerate(values)]
     cells = cross_factors(factors, "." if sep is None else strings(sep)[0])
-    return _learnt_levels(drop_unused(cells), state) if flag(drop, "drop") else cells
+    return with_learnt_levels(drop_unused(cells), state) if flag(drop, "drop") else cells
 
 
 def _reorder(x: Value, X: Value, FUN: Value | None = None, *, state: dict) -> Value:
@@ -195,136 +207,21 @@ def _reorder(x: Value, X: Value, FUN: Value | None = None, *, state: dict) -> Va
             scores = scores.mask(values.isna().groupby(found.codes).any())
         scores = scores.reindex(range(len(found.levels)))
         state["levels"] = [found.levels[code] for code in scores.sort_values(kind="stable").index]
-    return _learnt_levels(found, state)
+    return with_learnt_levels(found, state)
 
 
-def _generated(
+def _balanced_factor(
     n: Value, k: Value, length: Value | None = None, labels: Value | None = None
 ) -> Value:
     count, run = whole(n, "n", 1, limits.LEVELS), whole(k, "k", 1, limits.GENERATED_VALUES)
     rows = sequence(0, 1, count * run if length is None else scalar(length, "length"))
     plain = Factor((rows // run % count).astype(np.intp), numerals(count))
-    return plain if labels is None else _labelled(plain, strings(labels), count)
-
-
-def _cut_points(x: Array, breaks: Value) -> Array:
-    if length(breaks) != 1:
-        points = np.sort(flat_numbers(breaks))
-        if np.any(points[1:] == points[:-1]):
-            raise DataError("`breaks` are not unique")
-        return points[~np.isnan(points)]
-    count = whole(breaks, "breaks", 2, limits.LEVELS)
-    low, high = np.fmin.reduce(x), np.fmax.reduce(x)
-    margin = ((high - low) or abs(low) or 1) / 1000
-    if low == high:
-        return np.linspace(low - margin, high + margin, count + 1)
-    return np.r_[low - margin, np.linspace(low, high, count + 1)[1:-1], high + margin]
-
-
-def _interval_labels(points: Array, digits: int, right: bool, closed_end: bool) -> list[str]:
-    for shown in range(digits, max(digits, 12) + 1):
-        ends = [f"{p + 0:.{shown}g}" if np.isfinite(p) else special(p) for p in points]
-        if len(set(ends)) == len(ends):
-            break
-    else:
-        return [f"Range_{number}" for number in range(1, len(points))]
-    # R pads `Inf` to the width of `-Inf` when both are there.
-    ends[-1] = ends[-1].rjust(4 if (ends[0], ends[-1]) == ("-Inf", "Inf") else 0)
-    labels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in pairwise(ends)]
-    if closed_end and right:
-        labels[0] = "[" + labels[0][1:]
-    elif closed_end:
-        labels[-1] = labels[-1][:-1] + "]"
-    return labels
-
-
-def make_cut(
-    x: Value,
-    breaks: Value,
-    labels: Value | None = None,
-    include_lowest: Value | bool = False,
-    right: Value | bool = True,
-    dig_lab: Value | None = None,
-    ordered_result: Value | bool = False,
-    *,
-    state: dict,
-) -> Value:
-    """R's `cut`."""
-    values = flat_numbers(x)
-    if "points" not in state:
-        state["points"] = _cut_points(values, breaks)
-    points, count = state["points"], len(state["points"]) - 1
-    closed_right, closed_end = flag(right, "right"), flag(include_lowest, "include.lowest")
-    codes = np.searchsorted(points, values, side="left" if closed_right else "right") - 1
-    if closed_end:
-        codes[values == points[0 if closed_right else -1]] = 0 if closed_right else count - 1
-    codes[codes >= count] = -1
-    digits = 3 if dig_lab is None else whole(dig_lab, "dig.lab", 1, 22)
-    names = _interval_labels(points, digits, closed_right, closed_end)
-    if labels is not None:
-        names = strings(labels)
-        if names == ["FALSE"]:
-            return np.where(codes < 0, np.nan, codes + 1.0)
-        if len(names) != count:
-            raise DataError(f"there are {len(names)} labels for {count} intervals")
-    return merge_levels(Factor(codes, names, flag(ordered_result, "ordered_result")), names)
-
-
-def _contrast_matrix(name: str, levels: list[str], base: Value | None = None) -> Matrix:
-    limits.check(len(levels), limits.COLUMNS, "the factor has too many levels")
-    if base is None:
-        contrast = contrast_for(name, levels)
-    elif name == "contr.treatment":
-        contrast = indicators(levels, without=whole(base, "base", 1, len(levels)) - 1)
-    else:
-        raise DataError("`base` goes with treatment contrasts")
-    array = contrast.array
-    return Matrix(array if array.ndim == 2 else np.eye(len(levels))[:, array], contrast.names)
-
-
-def _contrast_function(name: str) -> Callable[..., Value]:
-    def contrast(n: Value, base: Value | None = None) -> Value:
-        levels = strings(n) if length(n) > 1 else numerals(whole(n, "n", 2, limits.COLUMNS))
-        return _contrast_matrix(name, levels, base)
-
-    return contrast
-
-
-def _resized(contrast: Matrix, columns: int) -> Matrix:
-    """The first columns of a matrix, or the matrix completed by columns orthogonal to it."""
-    rows, given = contrast.values.shape
-    if columns <= given:
-        return Matrix(contrast.values[:, :columns], contrast.names and contrast.names[:columns])
-    basis = np.linalg.qr(np.c_[np.ones(rows), contrast.values], mode="complete")[0]
-    names = contrast.names and [*contrast.names, *[""] * (columns - given)]
-    return Matrix(np.c_[contrast.values, basis[:, given + 1 : columns + 1]], names)
-
-
-def _with_contrasts(
-    object: Value,
-    contr: Value | None = None,
-    how_many: Value | None = None,
-    base: Value | None = None,
-    *,
-    state: dict,
-) -> Value:
-    found = _learnt_levels(object, state)
-    count = len(state["levels"])
-    if contr is None or isinstance(contr, Factor):
-        default = "poly" if found.ordered else "treatment"
-        name = "contr." + (default if contr is None else strings(contr)[0]).removeprefix("contr.")
-        if how_many is None and base is None:
-            return replace(found, contrasts=None if contr is None else name)
-        contr = _contrast_matrix(name, state["levels"], base)
-    matrix = contr if isinstance(contr, Matrix) else Matrix(flat_numbers(contr)[:, None])
-    contrast_for(matrix, state["levels"])
-    columns = count - 1 if how_many is None else whole(how_many, "how.many", 1, count - 1)
-    return replace(found, contrasts=_resized(matrix, columns))
+    return plain if labels is None else _relabel(plain, strings(labels), count)
 
 
 TABLE: dict[str, Callable[..., Value]] = {
     "factor": make_factor,
-    "as.factor": _learnt_levels,
+    "as.factor": with_learnt_levels,
     "ordered": _ordered,
     "as.ordered": _as_ordered,
     "droplevels": lambda x: replace(drop_unused(as_factor(x)), contrasts=None),
@@ -332,8 +229,5 @@ TABLE: dict[str, Callable[..., Value]] = {
     "relevel": make_relevel,
     "interaction": _interaction,
     "reorder": _reorder,
-    "gl": _generated,
-    "cut": make_cut,
-    "C": _with_contrasts,
-    **{name: _contrast_function(name) for name in NAMED_CONTRASTS},
+    "gl": _balanced_factor,
 }

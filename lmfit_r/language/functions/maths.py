@@ -27,7 +27,7 @@ OF_EACH: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def _checked(name: str, function: Callable[[Array], Array], x: Value) -> Value:
+def _apply_and_warn(name: str, function: Callable[[Array], Array], x: Value) -> Value:
     result = elementwise(function, x)
     lost = np.count_nonzero(missing(result))
     if lost and lost > np.count_nonzero(missing(x)):
@@ -36,15 +36,15 @@ def _checked(name: str, function: Callable[[Array], Array], x: Value) -> Value:
 
 
 def _of_each(name: str) -> Callable[..., Value]:
-    return lambda x: _checked(name, OF_EACH[name], x)
+    return lambda x: _apply_and_warn(name, OF_EACH[name], x)
 
 
 def _log(x: Value, base: Value | None = None) -> Value:
     if base is None:
-        return _checked("log", np.log, x)
+        return _apply_and_warn("log", np.log, x)
     radix = scalar(base, "base")
     exact = {2.0: np.log2, 10.0: np.log10}.get(radix)
-    return _checked("log", exact or (lambda values: np.log(values) / np.log(radix)), x)
+    return _apply_and_warn("log", exact or (lambda values: np.log(values) / np.log(radix)), x)
 
 
 def _places(digits: Value, least: int, most: int) -> int:
@@ -69,24 +69,26 @@ def _parallel(strict: Any, lenient: Any) -> Callable[..., Value]:
     return extreme
 
 
-def _summarised(
+def _learnt_summary(
     summary: Callable[[Array], Any], x: Array, na_rm: Any, state: dict, of_nothing: Any = np.nan
 ) -> Array:
-    """A summary of the fitted data, which new data don't change."""
+    """A summary of the fitted data, which new data don't change. No data give `of_nothing`."""
     if "value" not in state:
         absent = np.isnan(x)
         gaps = np.count_nonzero(absent)
         if gaps and not flag(na_rm, "na.rm"):
             value = np.full(np.shape(of_nothing), np.nan)
+        elif gaps == x.size:
+            value = of_nothing
         else:
-            value = of_nothing if gaps == x.size else summary(x[~absent] if gaps else x)
+            value = summary(x[~absent] if gaps else x)
         state["value"] = np.array(value, float, ndmin=1)
     return state["value"]
 
 
 def _summary(summary: Callable[[Array], Any]) -> Callable[..., Value]:
     def of_one(x: Value, na_rm: Value | bool = False, *, state: dict) -> Value:
-        return _summarised(summary, flat_numbers(x), na_rm, state)
+        return _learnt_summary(summary, flat_numbers(x), na_rm, state)
 
     return of_one
 
@@ -94,7 +96,7 @@ def _summary(summary: Callable[[Array], Any]) -> Callable[..., Value]:
 def _pooled_summary(summary: Callable[[Array], Any], of_nothing: Any) -> Callable[..., Value]:
     def of_all(*values: Value, na_rm: Value | bool = False, state: dict) -> Value:
         pooled = np.concatenate([flat_numbers(value) for value in values])
-        return _summarised(summary, pooled, na_rm, state, of_nothing)
+        return _learnt_summary(summary, pooled, na_rm, state, of_nothing)
 
     return of_all
 
@@ -114,7 +116,9 @@ def _mean(
     if isinstance(trim, Logical):
         raise DataError("the second argument of `mean()` is `trim`; write `na.rm = TRUE`")
     share = 0.0 if trim is None else scalar(trim, "trim")
-    return _summarised(lambda values: _trimmed_mean(values, share), flat_numbers(x), na_rm, state)
+    return _learnt_summary(
+        lambda values: _trimmed_mean(values, share), flat_numbers(x), na_rm, state
+    )
 
 
 def _quantile(
@@ -126,14 +130,16 @@ def _quantile(
     if not state and missing(x).any() and not flag(na_rm, "na.rm"):
         raise DataError("the values include NA; add `na.rm = TRUE`")
     unknown = np.full(len(wanted), np.nan)
-    return _summarised(lambda own: quantiles(own, wanted), flat_numbers(x), True, state, unknown)
+    return _learnt_summary(
+        lambda values: quantiles(values, wanted), flat_numbers(x), True, state, unknown
+    )
 
 
 def _variance(x: Array) -> float:
     if len(x) < 2:
         return np.nan
-    gaps = centred(x)
-    return float(np.add.reduce(np.square(gaps, out=gaps)) / (len(x) - 1))
+    deviations = centred(x)
+    return float(np.add.reduce(np.square(deviations, out=deviations)) / (len(x) - 1))
 
 
 def _var(x: Value, y: Value | None = None, na_rm: Value | bool = False, *, state: dict) -> Value:
@@ -141,7 +147,7 @@ def _var(x: Value, y: Value | None = None, na_rm: Value | bool = False, *, state
         raise DataError("the second argument of `var()` is `y`; write `na.rm = TRUE`")
     if (y is not None and length(y)) or array_of(x).size > length(x):
         raise DataError("`var()` takes one column here; work out covariances first, with `cov`")
-    return _summarised(_variance, flat_numbers(x), na_rm, state)
+    return _learnt_summary(_variance, flat_numbers(x), na_rm, state)
 
 
 def _length(x: Value, *, state: dict) -> Value:

@@ -35,12 +35,12 @@ from lmfit_r.values.vectors import (
 )
 
 
-def _combined(how: Callable[[list[Array]], Array], values: tuple[Value, ...]) -> Value:
+def _in_widest_type(combine: Callable[[list[Array]], Array], values: tuple[Value, ...]) -> Value:
     """Arrays combined in the widest of their types: text, numeric or logical."""
     if any(isinstance(value, Factor) and value.text for value in values):
         codes, levels = common_text(*values)
-        return Factor(np.nan_to_num(how(codes), nan=-1).astype(np.intp), levels, text=True)
-    result = how([_as_numeric(value) for value in values])
+        return Factor(np.nan_to_num(combine(codes), nan=-1).astype(np.intp), levels, text=True)
+    result = combine([_as_numeric(value) for value in values])
     return Logical(result) if all(isinstance(value, Logical) for value in values) else result
 
 
@@ -59,7 +59,7 @@ def _concatenate(*values: Value) -> Value:
     vectors = [value for value in values if isinstance(value, np.ndarray)]
     if len(vectors) == len(values) and any(exact_of(value) is not None for value in vectors):
         return join_integers(vectors)
-    return _combined(np.concatenate, tuple(map(_as_codes, values)))
+    return _in_widest_type(np.concatenate, tuple(map(_as_codes, values)))
 
 
 def _ifelse(test: Value, yes: Value, no: Value) -> Value:
@@ -69,7 +69,7 @@ def _ifelse(test: Value, yes: Value, no: Value) -> Value:
         first, second = (b if len(b) == 1 else np.resize(b, len(condition)) for b in branches)
         return np.where(np.isnan(condition), np.nan, np.where(condition == 1, first, second))
 
-    return _combined(choose, (_as_codes(yes), _as_codes(no)))
+    return _in_widest_type(choose, (_as_codes(yes), _as_codes(no)))
 
 
 def _as_numeric(x: Value) -> Array:
@@ -106,11 +106,7 @@ def _cbind(*values: Value, column_names: list[str]) -> Value:
             parts.extend(value.values.T)
             names.extend(value.names or [""] * value.values.shape[1])
         else:
-            parts.append(
-                flat_numbers(value)
-                if isinstance(value, Factor) and value.text
-                else _as_numeric(value)
-            )
+            parts.append(flat_numbers(_as_codes(value)))
             names.append(name)
     columns = np.array(np.broadcast_arrays(*recycle(*parts))).T
     if any(isinstance(value, Matrix) and length(value) != len(columns) for value in values):
@@ -122,8 +118,11 @@ def _matrix(
     data: Value, nrow: Value | None = None, ncol: Value | None = None, byrow: Value | bool = False
 ) -> Value:
     values = flat_numbers(data)
+    # numpy works out the size that is given as -1. With neither size, R makes one column.
     rows = -1 if nrow is None else whole(nrow, "nrow", 1, len(values))
-    columns = (1 if nrow is None else -1) if ncol is None else whole(ncol, "ncol", 1, len(values))
+    columns = -1 if ncol is None else whole(ncol, "ncol", 1, len(values))
+    if nrow is None and ncol is None:
+        columns = 1
     return Matrix(values.reshape((rows, columns), order="C" if flag(byrow, "byrow") else "F"))
 
 
@@ -152,7 +151,9 @@ def _seq(
         raise DataError("`seq()` takes at most three of `from`, `to`, `by` and `length.out`")
     start = scalar(from_, "from")
     span = None if to is None else scalar(to, "to") - start
-    step = (-1.0 if span and span < 0 else 1.0) if by is None else scalar(by, "by")
+    step = -1.0 if span and span < 0 else 1.0
+    if by is not None:
+        step = scalar(by, "by")
     if length_out is not None:
         count = np.ceil(scalar(length_out, "length.out"))
         values = sequence(start, step if span is None else span / max(count - 1, 1), count)
@@ -167,9 +168,10 @@ def _seq(
     return values
 
 
-def _end(first: bool) -> Callable[..., Value]:
+def _head_or_tail(first: bool) -> Callable[..., Value]:
     def part(x: Value, n: Value | None = None) -> Value:
-        wanted, size = 6 if n is None else scalar(n, "n"), length(x)
+        size = length(x)
+        wanted = 6 if n is None else scalar(n, "n")  # A negative number means "all but".
         count = min(wanted, size) if wanted >= 0 else max(size + wanted, 0)
         return take(x, np.arange(int(count)) if first else np.arange(int(size - count), size))
 
@@ -178,14 +180,17 @@ def _end(first: bool) -> Callable[..., Value]:
 
 def _paste(*values: Value, sep: Value | None = None) -> Value:
     texts = [as_text(value) for value in values]
-    spelt = [
-        Factor(np.where(t.codes < 0, len(t.levels), t.codes), [*t.levels, "NA"]) for t in texts
+    # R pastes a missing value as the word "NA".
+    words = [
+        Factor(np.where(part.codes < 0, len(part.levels), part.codes), [*part.levels, "NA"])
+        for part in texts
     ]
-    return as_text(cross_factors(spelt, " " if sep is None else strings(sep)[0]))
+    return as_text(cross_factors(words, " " if sep is None else strings(sep)[0]))
 
 
 def _diff(x: Value, lag: Value | None = None) -> Value:
-    values, apart = numbers(x), 1 if lag is None else whole(lag, "lag", 1, length(x))
+    values = numbers(x)
+    apart = 1 if lag is None else whole(lag, "lag", 1, length(x))
     steps = values[apart:] - values[:-apart]
     return Matrix(steps, x.names) if isinstance(x, Matrix) else steps
 
@@ -215,8 +220,8 @@ TABLE: dict[str, Callable[..., Value]] = {
     "which": lambda x: np.flatnonzero(truth(x) == 1) + 1.0,
     "rank": _rank,
     "rev": _rev,
-    "head": _end(first=True),
-    "tail": _end(first=False),
+    "head": _head_or_tail(first=True),
+    "tail": _head_or_tail(first=False),
     "paste": _paste,
     "paste0": lambda *values: _paste(*values, sep=text("")),
     "unclass": lambda x: x.values if isinstance(x, Times) else _as_codes(x),

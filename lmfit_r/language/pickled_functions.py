@@ -9,7 +9,9 @@ from lmfit_r.base.errors import FormulaError
 
 
 @dataclass(frozen=True)
-class _Lost:
+class _LostFunction:
+    """What stands in for a function that a pickle couldn't hold. It refuses to be called."""
+
     name: str
 
     def __call__(self, *args: object, **kwargs: object) -> NoReturn:
@@ -19,7 +21,7 @@ class _Lost:
         )
 
 
-def packed(function: Callable[..., Any]) -> tuple[bytes | None, str | None]:
+def pack_function(function: Callable[..., Any]) -> tuple[bytes | None, str | None]:
     """A function's pickle, if it can have one, and its module."""
     try:
         return pickle.dumps(function), getattr(function, "__module__", None)
@@ -27,12 +29,13 @@ def packed(function: Callable[..., Any]) -> tuple[bytes | None, str | None]:
         return None, None
 
 
-def unpacked(name: str, stored: bytes | None, module: str | None) -> Callable[..., Any]:
+def unpack_function(name: str, stored: bytes | None, module: str | None) -> Callable[..., Any]:
     """The function again, or else one that says that it is lost."""
     try:
         function = None if stored is None else pickle.loads(stored)
     except (AttributeError, ImportError):
-        return _Lost(name)
+        return _LostFunction(name)
     # A pickle holds only a name, and a script's `scale` may now be ours, by `import *`.
-    same = callable(function) and getattr(function, "__module__", None) == module
-    return function if function and same else _Lost(name)
+    if callable(function) and getattr(function, "__module__", None) == module:
+        return function
+    return _LostFunction(name)
