@@ -38,6 +38,15 @@ _FUNCTION_SPELLINGS = {
     "Sum": "C(g, sum)",
     "Helmert": "C(g, helmert)",
 }
+_ADDITIVE = "additive models, which pygam and statsmodels fit. For a spline here, write `ns(x, 4)`"
+_SURVIVAL = "survival models, which the lifelines package fits"
+_ABSORBED = "absorbed fixed effects, which pyfixest fits. For a term here, write `factor(id)`"
+# Functions of the formulas of models that we leave to other packages.
+_OF_OTHER_MODELS = {
+    **dict.fromkeys(("s", "te", "ti", "t2", "lo"), _ADDITIVE),
+    **dict.fromkeys(("Surv", "strata", "frailty"), _SURVIVAL),
+    **dict.fromkeys(("fe", "absorb"), _ABSORBED),
+}
 _PYTHON_MODULES = ("np", "numpy", "math", "pd")
 
 
@@ -78,6 +87,9 @@ def unknown_function(name: str, known: Iterable[str]) -> str:
     for candidate in (bare, bare.replace("_", "."), bare.replace("arc", "a")):
         if candidate != name and candidate in known:
             return f"R writes `{name}()` as `{candidate}()`"
+    purpose = _OF_OTHER_MODELS.get(name.rpartition("::")[2])
+    if purpose:
+        return f"`{name}()` is for {purpose}"
     if bare in _FUNCTION_SPELLINGS:
         return f"for `{name}()`, R writes {_FUNCTION_SPELLINGS[bare]}"
     nearest = suggestion(name, known) or "."
