@@ -79,6 +79,7 @@ from lmfit_r.describe.contrast_matrices import (
     contr_treatment,
     contrasts,
 )
+from lmfit_r.describe.count_draws import rbinom, rgeom, rhyper, rnbinom, rpois
 from lmfit_r.describe.covariance import cor, cov, cov2cor, var
 from lmfit_r.describe.data_frames import data_frame
 from lmfit_r.describe.datasets import data
@@ -94,14 +95,17 @@ from lmfit_r.describe.distributions.counts import (
     qpois,
 )
 from lmfit_r.describe.distributions.location import (
+    dcauchy,
     dlnorm,
     dlogis,
     dnorm,
     dunif,
+    pcauchy,
     plnorm,
     plogis,
     pnorm,
     punif,
+    qcauchy,
     qlnorm,
     qlogis,
     qnorm,
@@ -111,12 +115,15 @@ from lmfit_r.describe.distributions.positive import (
     dbeta,
     dexp,
     dgamma,
+    dweibull,
     pbeta,
     pexp,
     pgamma,
+    pweibull,
     qbeta,
     qexp,
     qgamma,
+    qweibull,
 )
 from lmfit_r.describe.distributions.statistics import (
     dchisq,
@@ -131,9 +138,11 @@ from lmfit_r.describe.distributions.statistics import (
 )
 from lmfit_r.describe.distributions.statistics import df as df
 from lmfit_r.describe.distributions.statistics import dt as dt
+from lmfit_r.describe.distributions.waiting import dgeom, dnbinom, pgeom, pnbinom, qgeom, qnbinom
 from lmfit_r.describe.draws import (
     jitter,
-    rbinom,
+    rbeta,
+    rcauchy,
     rchisq,
     rexp,
     rf,
@@ -141,9 +150,9 @@ from lmfit_r.describe.draws import (
     rlnorm,
     rlogis,
     rnorm,
-    rpois,
     rt,
     runif,
+    rweibull,
     set_seed,
 )
 from lmfit_r.describe.ends import head, tail
@@ -165,6 +174,7 @@ from lmfit_r.describe.inline import inline_text
 from lmfit_r.describe.linear_algebra import as_matrix, crossprod, matrix, solve
 from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
+from lmfit_r.describe.multivariate_draws import dmultinom, mvrnorm, rmultinom
 from lmfit_r.describe.printing import print
 from lmfit_r.describe.sampling import replicate, sample
 from lmfit_r.describe.selecting import (
@@ -471,6 +481,7 @@ __all__ = [
     "datasummary_df",
     "dbeta",
     "dbinom",
+    "dcauchy",
     "dchisq",
     "density",
     "deviance",
@@ -480,15 +491,19 @@ __all__ = [
     "dfbetas",
     "dffits",
     "dgamma",
+    "dgeom",
     "dhyper",
     "diag",
     "dlnorm",
     "dlogis",
+    "dmultinom",
+    "dnbinom",
     "dnorm",
     "dpois",
     "drop1",
     "droplevels",
     "dunif",
+    "dweibull",
     "dwtest",
     "ecdf",
     "elementwise",
@@ -568,6 +583,7 @@ __all__ = [
     "model_tables",
     "modelsummary",
     "mtext",
+    "mvrnorm",
     "ncvTest",
     "negative_binomial",
     "nlevels",
@@ -586,15 +602,18 @@ __all__ = [
     "paste0",
     "pbeta",
     "pbinom",
+    "pcauchy",
     "pchisq",
     "pexp",
     "pf",
     "pgamma",
+    "pgeom",
     "phyper",
     "plnorm",
     "plogis",
     "plot",
     "plot_fit",
+    "pnbinom",
     "pnorm",
     "points",
     "poisson",
@@ -617,15 +636,19 @@ __all__ = [
     "pt",
     "ptukey",
     "punif",
+    "pweibull",
     "qbeta",
     "qbinom",
+    "qcauchy",
     "qchisq",
     "qexp",
     "qf",
     "qgamma",
+    "qgeom",
     "qhyper",
     "qlnorm",
     "qlogis",
+    "qnbinom",
     "qnorm",
     "qpois",
     "qqline",
@@ -638,12 +661,15 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
     "qunif",
+    "qweibull",
     "rainbow",
     "ranef",
     "rank",
     "ranova",
+    "rbeta",
     "rbind",
     "rbinom",
+    "rcauchy",
     "rchisq",
     "rect",
     "regrid",
@@ -660,9 +686,13 @@ __all__ = [
     "rf",
     "rgamma",
     "rgb",
+    "rgeom",
+    "rhyper",
     "rlm",
     "rlnorm",
     "rlogis",
+    "rmultinom",
+    "rnbinom",
     "rnorm",
     "round_",
     "rowMeans",
@@ -673,6 +703,7 @@ __all__ = [
     "rt",
     "rug",
     "runif",
+    "rweibull",
     "sample",
     "scale",
     "screeplot",

@@ -21,7 +21,7 @@ Draws: TypeAlias = RowArray | Any
 _NUMBER = (int, float)
 
 
-def _draws(name: str, **arguments: Any) -> Array:
+def call_sampler(name: str, **arguments: Any) -> Array:
     """The draws of the function that formulas have under the same name."""
     for value in arguments.values():
         if not isinstance(value, _NUMBER):
@@ -38,11 +38,6 @@ def _converted(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     }
     others = {key: value for key, value in given.items() if not isinstance(value, _NUMBER)}
     return given | given_values(others) if others else given
-
-
-def _counts(values: Array) -> Array:
-    """Integers, unless some are NA or too large."""
-    return values.astype(np.int64) if values.max(initial=0) < 2**53 else values
 
 
 def set_seed(seed: float | None) -> None:
@@ -82,7 +77,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
         >>> runif(3)
         [1] 0.2655087 0.3721239 0.5728534
     """
-    return as_draws(_draws("runif", n=n, min=min, max=max))
+    return as_draws(call_sampler("runif", n=n, min=min, max=max))
 
 
 def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
@@ -101,7 +96,7 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
         >>> rnorm(3, mean=100, sd=15)
         [1]  90.60319 102.75465  87.46557
     """
-    return as_draws(_draws("rnorm", n=n, mean=mean, sd=sd))
+    return as_draws(call_sampler("rnorm", n=n, mean=mean, sd=sd))
 
 
 def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
@@ -120,7 +115,7 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
         >>> rlnorm(3)
         [1] 0.5344838 1.2015872 0.4336018
     """
-    return as_draws(_draws("rlnorm", n=n, meanlog=meanlog, sdlog=sdlog))
+    return as_draws(call_sampler("rlnorm", n=n, meanlog=meanlog, sdlog=sdlog))
 
 
 def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws:
@@ -139,7 +134,7 @@ def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws
         >>> rlogis(3)
         [1] -1.0175307 -0.5231160  0.2935024
     """
-    return as_draws(_draws("rlogis", n=n, location=location, scale=scale))
+    return as_draws(call_sampler("rlogis", n=n, location=location, scale=scale))
 
 
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
@@ -157,7 +152,7 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
         >>> rexp(3, rate=2)
         [1] 0.37759092 0.59082139 0.07285336
     """
-    return as_draws(_draws("rexp", n=n, rate=rate))
+    return as_draws(call_sampler("rexp", n=n, rate=rate))
 
 
 def rgamma(
@@ -179,7 +174,7 @@ def rgamma(
         >>> rgamma(3, shape=2, rate=4)
         [1] 0.2077163 0.8926891 0.8657926
     """
-    return as_draws(_draws("rgamma", n=n, shape=shape, rate=rate, scale=scale))
+    return as_draws(call_sampler("rgamma", n=n, shape=shape, rate=rate, scale=scale))
 
 
 def rchisq(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -198,7 +193,7 @@ def rchisq(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
         >>> rchisq(3, df=5)
         [1] 2.424343 8.645423 8.408512
     """
-    return as_draws(_draws("rchisq", n=n, df=df, ncp=ncp))
+    return as_draws(call_sampler("rchisq", n=n, df=df, ncp=ncp))
 
 
 def rt(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -217,7 +212,7 @@ def rt(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
         >>> rt(3, df=5)
         [1] -0.6576941 -0.5973472  0.5189325
     """
-    return as_draws(_draws("rt", n=n, df=df, ncp=ncp))
+    return as_draws(call_sampler("rt", n=n, df=df, ncp=ncp))
 
 
 def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -237,44 +232,67 @@ def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = Non
         >>> rf(3, 2, 10)
         [1] 0.0999233 1.6638907 0.9855243
     """
-    return as_draws(_draws("rf", n=n, df1=df1, df2=df2, ncp=ncp))
+    return as_draws(call_sampler("rf", n=n, df1=df1, df2=df2, ncp=ncp))
 
 
-def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:
-    """Random binomial counts, the same as R's. Vector parameters recycle.
-
-    Args:
-        n: How many to draw, or a vector that is as long.
-        size: The number of trials.
-        prob: The chance of success in each trial.
-
-    Returns:
-        An array of integers without row labels, or an int if `n` is 1.
-
-    Example:
-        >>> set_seed(1)
-        >>> rbinom(8, size=10, prob=0.3)
-        [1] 2 2 3 5 2 5 5 4
-    """
-    return as_draws(_counts(_draws("rbinom", n=n, size=size, prob=prob)))
-
-
-def rpois(n: ArrayLike, lambda_: ArrayLike) -> Draws:
-    """Random Poisson counts, the same as R's. Vector parameters recycle.
+def rcauchy(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws:
+    """Random Cauchy numbers, the same as R's. Vector parameters recycle.
 
     Args:
         n: How many to draw, or a vector that is as long.
-        lambda_: The mean.
+        location: The centre.
+        scale: The scale.
 
     Returns:
-        An array of integers without row labels, or an int if `n` is 1.
+        An array without row labels, or a float if `n` is 1.
 
     Example:
         >>> set_seed(1)
-        >>> rpois(8, 3)
-        [1] 2 2 3 5 2 5 6 4
+        >>> rcauchy(3, scale=2)
+        [1]  2.205040  4.707661 -8.585252
     """
-    return as_draws(_counts(_draws("rpois", n=n, lambda_=lambda_)))
+    return as_draws(call_sampler("rcauchy", n=n, location=location, scale=scale))
+
+
+def rweibull(n: ArrayLike, shape: ArrayLike, scale: ArrayLike = 1) -> Draws:
+    """Random Weibull numbers, the same as R's. Vector parameters recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        shape: The shape.
+        scale: The scale.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rweibull(3, shape=2, scale=3)
+        [1] 3.454703 2.982743 2.239225
+    """
+    return as_draws(call_sampler("rweibull", n=n, shape=shape, scale=scale))
+
+
+def rbeta(
+    n: ArrayLike, shape1: ArrayLike, shape2: ArrayLike, ncp: ArrayLike | None = None
+) -> Draws:
+    """Random beta numbers, the same as R's. Vector parameters recycle.
+
+    Args:
+        n: How many to draw, or a vector that is as long.
+        shape1: The first shape.
+        shape2: The second shape.
+        ncp: The noncentrality parameter, if there is one.
+
+    Returns:
+        An array without row labels, or a float if `n` is 1.
+
+    Example:
+        >>> set_seed(1)
+        >>> rbeta(3, 2, 5)
+        [1] 0.1754713 0.3242588 0.1456002
+    """
+    return as_draws(call_sampler("rbeta", n=n, shape1=shape1, shape2=shape2, ncp=ncp))
 
 
 def jitter(x: ArrayLike, factor: float = 1, amount: float | None = None) -> Any:

@@ -84,6 +84,28 @@ LOGISTIC = replace(
 )
 
 
+def _cauchy_cdf(z: Array) -> Array:
+    return np.arctan2(1, -z) / np.pi  # This keeps its digits far into the lower tail.
+
+
+def _cauchy_quantile(below: Array, above: Array) -> Array:
+    """The quantile with these two tails, from the smaller of them."""
+    z = where(below < above, -1 / np.tan(np.pi * below), 1 / np.tan(np.pi * above))
+    return where(below == above, 0.0, z)
+
+
+CAUCHY = replace(
+    _location_scale_family(
+        log_density=lambda z: -np.log(np.pi) - np.log1p(z * z),
+        cdf=_cauchy_cdf,
+        log_cdf=lambda z: np.log(_cauchy_cdf(z)),
+        quantile=lambda p: _cauchy_quantile(p, 1 - p),
+        quantile_of_log=lambda log_p: _cauchy_quantile(np.exp(log_p), -np.expm1(log_p)),
+    ),
+    valid=lambda location, scale: scale > 0,
+)
+
+
 def _log_normal_support(meanlog: Array, sdlog: Array) -> tuple[Array, Array]:
     low, high = NORMAL.support(meanlog, sdlog)
     return np.exp(low), np.exp(high)
@@ -147,6 +169,26 @@ EXPONENTIAL = Distribution(
     far_log_tail=lambda x, lower, rate: np.log(rate * x) if lower else -rate * x,
     exact_inverse=lambda p, lower, log, rate: -_log_upper_tail(p, lower, log) / rate,
     mass_at_zero=lambda rate: 0.0,
+)
+
+
+def _weibull_log_density(x: Array, shape: Array, scale: Array) -> Array:
+    return np.log(shape / scale) + special.xlogy(shape - 1, x / scale) - (x / scale) ** shape
+
+
+def _weibull_far_log_tail(x: Array, lower: bool, shape: Array, scale: Array) -> Array:
+    return shape * np.log(x / scale) if lower else -((x / scale) ** shape)
+
+
+WEIBULL = Distribution(
+    valid=lambda shape, scale: (shape > 0) & (scale > 0),
+    support=lambda shape, scale: (0.0, inf),
+    log_density=_weibull_log_density,
+    tail=lambda x, lower, shape, scale: EXPONENTIAL.tail((x / scale) ** shape, lower, 1.0),
+    far_log_tail=_weibull_far_log_tail,
+    exact_inverse=lambda p, lower, log, shape, scale: (
+        scale * (-_log_upper_tail(p, lower, log)) ** (1 / shape)
+    ),
 )
 
 

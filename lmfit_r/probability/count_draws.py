@@ -1,17 +1,18 @@
-"""Binomial and Poisson variates by the methods that R's help names; numpy's differ in detail.
+"""Random counts by the methods that R's help names; numpy's differ in detail.
 
-Small means are found by inversion, from one uniform each. Large ones use algorithm BTPE of
-Kachitvichyanukul and Schmeiser (1988), and PD of Ahrens and Dieter (1982). Single letters are
-those of the papers.
+Binomials and Poissons with small means are found by inversion, from one uniform each. Large ones
+use algorithm BTPE of Kachitvichyanukul and Schmeiser (1988), and PD of Ahrens and Dieter (1982).
+Single letters are those of the papers. The other counts are made from these two.
 """
 
+from fractions import Fraction
 from functools import lru_cache
-from math import copysign, exp, factorial, floor, log, pi, sqrt
+from math import copysign, exp, factorial, floor, frexp, inf, log, nan, pi, sqrt
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.continuous_draws import exponential, normal
+from lmfit_r.probability.continuous_draws import exponential, gamma, normal
 from lmfit_r.probability.elementwise import any_true, polynomial, where
 from lmfit_r.probability.runs import Method, StreamBlock, draw_run, shifted
 from lmfit_r.probability.stream import NextUniform, Stream
@@ -264,3 +265,69 @@ def poissons(stream: Stream, count: int, mean: Array) -> Array:
     if not any_true(mean >= _LARGE_POISSON) and _suits_numpy(count, mean):
         return _invert_all(stream.uniforms(count), np.exp(-mean), mean, np.zeros(()))
     return draw_run(stream, count, poisson, mean)
+
+
+def _one_poisson(mean: float, next_uniform: NextUniform) -> float:
+    """A Poisson count whose mean was itself drawn, and so may be 0 or may have overflowed."""
+    if mean == 0:
+        return 0
+    return poisson(mean).variate(next_uniform) if mean < inf else nan
+
+
+def geometric(prob: float) -> Method:
+    """The method for geometric counts, which R draws as Poissons with exponential means."""
+    odds = (1 - prob) / prob
+    return Method(lambda next_uniform: _one_poisson(exponential(next_uniform) * odds, next_uniform))
+
+
+def negative_binomial(size: float, scale: float) -> Method:
+    """The method for negative binomial counts: Poissons whose means are gamma variates."""
+    draw_gamma = gamma(size).variate
+    return Method(lambda next_uniform: _one_poisson(scale * draw_gamma(next_uniform), next_uniform))
+
+
+def _one_binomial(size: int, prob: float, next_uniform: NextUniform) -> int:
+    if size == 0 or prob == 0:
+        return 0
+    if prob == 1:
+        return size
+    rarer = int(_binomial(size, min(prob, 1 - prob)).variate(next_uniform))
+    return size - rarer if prob > 0.5 else rarer
+
+
+def _with_64_bits(number: Fraction) -> Fraction:
+    """A number rounded as in the extended precision that R adds in."""
+    scale = Fraction(2) ** (64 - frexp(number)[1])
+    return round(number * scale) / scale
+
+
+def _chances_in_turn(prob: Array) -> list[float]:
+    """The chance of each category but the last, given that it is none of those before.
+
+    R's rounding is followed, since the last bit can tip a chance over one half, and the binomial
+    is then drawn from its other end.
+    """
+    shares = [Fraction(share) for share in (prob / prob.cumsum()[-1]).tolist()]
+    remaining = Fraction(0)
+    for share in shares:
+        remaining = _with_64_bits(remaining + share)
+    chances = []
+    for share in shares[:-1]:
+        chances.append(float(share / max(remaining, share)) if share else 0.0)
+        remaining = _with_64_bits(remaining - share)
+    return chances
+
+
+def multinomials(stream: Stream, count: int, size: int, prob: Array) -> Array:
+    """R's `rmultinom`, with a column for each draw. Each count is binomial, given those before."""
+    chances = _chances_in_turn(prob)
+    counts = np.zeros((len(prob), count), np.int64)
+    with stream.one_by_one(2 * counts.size) as next_uniform:
+        for column in range(count):
+            left = size
+            for row, chance in enumerate(chances):
+                drawn = _one_binomial(left, chance, next_uniform)
+                counts[row, column] = drawn
+                left -= drawn
+            counts[-1, column] = left
+    return counts

@@ -46,6 +46,26 @@ POISSON = Distribution(
 )
 
 
+def _negative_binomial_tail_from(beta_tail: Callable[..., Array]) -> Callable[..., Array]:
+    """A negative binomial tail is the same tail of a beta, at the chance of success."""
+
+    def tail(k: Array, lower: bool, size: Array, p: Array, q: Array) -> Array:
+        return beta_tail(p + 0 * k, q + 0 * k, lower, size, k + 1)  # A chance for each count.
+
+    return tail
+
+
+# The chances of success and of failure are both given, so that a tiny one keeps its digits.
+NEGATIVE_BINOMIAL = Distribution(
+    valid=lambda size, p, q: (size >= 0) & (size < inf) & (p > 0) & (q >= 0),
+    support=lambda size, p, q: (0.0, where((size == 0) | (q == 0), 0.0, inf)),
+    log_density=lambda k, size, p, q: log_binomial(size, k, p, q) - np.log1p(k / size),
+    tail=_negative_binomial_tail_from(incomplete.beta_tail),
+    far_log_tail=_negative_binomial_tail_from(incomplete.far_beta_tail),
+    discrete=True,
+)
+
+
 def _is_urn(white: Array, black: Array, drawn: Array) -> Array:
     total = white + black
     return (white >= 0) & (black >= 0) & (drawn >= 0) & (drawn <= total) & (total < inf)

@@ -15,8 +15,9 @@ from numpy import inf, isfinite
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
-from lmfit_r.probability import continuous_draws, count_draws
+from lmfit_r.probability import beta_draws, continuous_draws, count_draws, hypergeometric_draws
 from lmfit_r.probability.current_stream import current_stream
+from lmfit_r.probability.discrete import HYPERGEOMETRIC
 from lmfit_r.probability.elementwise import any_true, recycled_to
 from lmfit_r.probability.runs import Method, draw_run, draw_variates
 from lmfit_r.probability.stream import NextUniform, Stream
@@ -66,6 +67,30 @@ def _logistics(stream: Stream, n: int, location: Array, scale: Array) -> Array:
     return _rescale(np.log(u / (1 - u)), location, scale)
 
 
+def _cauchys(stream: Stream, n: int, location: Array, scale: Array) -> Array:
+    return _rescale(np.tan(np.pi * stream.uniforms(n)), location, scale)
+
+
+@np.errstate(over="ignore")
+def _weibulls(stream: Stream, n: int, shape: Array, scale: Array) -> Array:
+    return scale * (-np.log(stream.uniforms(n))) ** (1 / shape)
+
+
+def _is_certain_beta(a: Array, b: Array) -> Array:
+    return (a + b == inf) | ((a == 0) != (b == 0))
+
+
+def _certain_beta(a: Array, b: Array) -> Array:
+    """With one shape nothing beside the other the mass is at an end, and with both huge, at 1/2."""
+    return np.where(a == b, 0.5, np.where(a > b, 1.0, 0.0))
+
+
+def _hypergeometrics(stream: Stream, count: int, m: Array, n: Array, k: Array) -> Array:
+    what = "the urn is too large to draw R's numbers"
+    limits.check(float(np.max(m + n)), limits.BINOMIAL_TRIALS, what)
+    return draw_run(stream, count, hypergeometric_draws.hypergeometric, m, n, k)
+
+
 def _exponentials(stream: Stream, n: int, rate: Array) -> Array:
     return _rescale(draw_variates(stream, n, continuous_draws.EXPONENTIAL), 0, 1 / rate)
 
@@ -104,7 +129,7 @@ def _in_runs(method_for: Callable[..., Method]) -> Callable[..., Array]:
     return lambda stream, n, *parameters: draw_run(stream, n, method_for, *parameters)
 
 
-def _is_normal(mean: Array, sd: Array) -> Array:
+def _is_location_and_scale(mean: Array, sd: Array) -> Array:
     return ((sd >= 0) & (sd < inf)) & ~np.isnan(mean)
 
 
@@ -120,13 +145,13 @@ SAMPLERS = {
         draw=_uniforms,
     ),
     "rnorm": Sampler(
-        valid=_is_normal,
+        valid=_is_location_and_scale,
         is_certain=_is_point,
         certain_value=lambda mean, sd: mean,
         draw=_normals,
     ),
     "rlnorm": Sampler(
-        valid=_is_normal,
+        valid=_is_location_and_scale,
         is_certain=_is_point,
         certain_value=lambda meanlog, sdlog: np.exp(meanlog),
         draw=_log_normals,
@@ -136,6 +161,25 @@ SAMPLERS = {
         is_certain=_is_point,
         certain_value=lambda location, scale: location,
         draw=_logistics,
+    ),
+    "rcauchy": Sampler(
+        valid=_is_location_and_scale,
+        is_certain=_is_point,
+        certain_value=lambda location, scale: location,
+        draw=_cauchys,
+    ),
+    "rweibull": Sampler(
+        valid=lambda shape, scale: (
+            (scale == 0) | ((shape > 0) & (scale > 0) & (shape + scale < inf))
+        ),
+        is_certain=lambda shape, scale: scale == 0,
+        draw=_weibulls,
+    ),
+    "rbeta": Sampler(
+        valid=lambda a, b: (a >= 0) & (b >= 0),
+        is_certain=_is_certain_beta,
+        certain_value=_certain_beta,
+        draw=_in_runs(beta_draws.beta),
     ),
     "rexp": Sampler(
         valid=lambda rate: (rate > 0) | (rate == -inf),  # R asks only that 1 / rate be 0 or more.
@@ -173,6 +217,19 @@ SAMPLERS = {
         valid=lambda mean: (mean >= 0) & (mean < inf),
         is_certain=lambda mean: mean == 0,
         draw=count_draws.poissons,
+    ),
+    "rgeom": Sampler(
+        valid=lambda prob: (prob > 0) & (prob <= 1),
+        draw=_in_runs(count_draws.geometric),
+    ),
+    "rnbinom": Sampler(  # The scale is that of the gamma distribution of the Poissons' means.
+        valid=lambda size, scale: (size > 0) & (scale >= 0) & (scale < inf),
+        is_certain=lambda size, scale: scale == 0,
+        draw=_in_runs(count_draws.negative_binomial),
+    ),
+    "rhyper": Sampler(
+        valid=lambda m, n, k: HYPERGEOMETRIC.valid(np.rint(m), np.rint(n), np.rint(k)),
+        draw=_hypergeometrics,
     ),
 }
 

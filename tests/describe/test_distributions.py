@@ -5,6 +5,7 @@ import inspect
 import numpy as np
 import pandas as pd
 import pytest
+from tools.random_laws import PARAMETERS
 
 import lmfit_r
 from lmfit_r import DataError, LmfitWarning, pnorm, qnorm
@@ -72,3 +73,32 @@ def test_days_and_seconds_are_not_mixed():
 )
 def test_laws_with_mass_at_one_point(name, arguments, in_r):
     assert getattr(lmfit_r, name)(*arguments) == pytest.approx(in_r, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "mu", "in_r"),
+    [
+        ("dnbinom", (3, 2), 4, 0.131687242798),
+        ("pnbinom", (3, 2), 4, 0.539094650206),
+        ("qnbinom", (0.9, 0.5), 40, 109),
+        ("dnbinom", (3, np.inf), 4, 0.195366814813),
+        ("pnbinom", (3, np.inf), 4, 0.433470120367),
+        ("pnbinom", (3, 1e9), 4, 0.433470120757),
+    ],
+)
+def test_the_negative_binomial_by_its_mean(name, arguments, mu, in_r):
+    assert getattr(lmfit_r, name)(*arguments, mu=mu) == pytest.approx(in_r, rel=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::lmfit_r.LmfitWarning")
+@pytest.mark.parametrize("family", PARAMETERS)
+def test_single_numbers_give_what_vectors_give(family):
+    for parameters in PARAMETERS[family]:
+        for prefix, points, flags in [
+            ("d", [-1, 0, 0.3, 7, 1e200], {"log": True}),
+            ("p", [-1e200, 0, 1e-9, 0.999, 7, 2000, np.inf], {"log_p": True}),
+            ("q", [0, 1e-50, 0.3, 0.9, 2], {"lower_tail": False}),
+        ]:
+            function = getattr(lmfit_r, prefix + family)
+            singly = [function(point, *parameters, **flags) for point in points]
+            np.testing.assert_allclose(singly, function(points, *parameters, **flags), rtol=1e-12)

@@ -28,7 +28,14 @@ _CHOICES = {
     "rf": [_DF, _DF],
     "rbinom": [[1, 1, 5, 59, 60, 200, 5000, 10**7], [0.001, 0.1, 0.3, 0.5, 0.77, 0.999, 1]],
     "rpois": [[0.01, 1, 3, 9.99, 10, 12.5, 40, 1000, 1e7]],
+    "rcauchy": [_CENTRES, [1, 3]],
+    "rweibull": [_POSITIVE, _POSITIVE],
+    "rbeta": [_POSITIVE, _POSITIVE],
+    "rgeom": [[0.001, 0.05, 0.3, 0.9, 1]],
+    "rnbinom": [_POSITIVE, [0.01, 0.3, 0.9, 1]],
+    "rhyper": [[3, 40, 150, 5000], [7, 40, 900, 10**6], [1, 8, 30, 45, 600]],
 }
+_COUNTS = ("sample", "rbinom", "rpois", "rgeom", "rnbinom", "rhyper")
 _ODD = [0, -1, np.nan, np.inf]
 
 
@@ -61,7 +68,7 @@ def _call(rng):
         return _sample(rng)
     name = _pick(rng, list(_CHOICES))
     arguments = [_pick(rng, _SIZES), *(_parameter(rng, own) for own in _CHOICES[name])]
-    if name in ("rchisq", "rt", "rf") and rng.random() < 0.25:
+    if name in ("rchisq", "rt", "rf", "rbeta") and rng.random() < 0.25:
         arguments.append(_pick(rng, [0, 0.5, 3, 50]))
     return name, arguments
 
@@ -84,7 +91,7 @@ def _first_difference(seed, calls, text):
     for (name, arguments), line in zip(calls, text.splitlines(), strict=True):
         theirs = np.array(line.replace("NA", "nan").split(), float)
         ours = np.asarray(getattr(lmfit_r, name)(*arguments)).ravel()
-        close = (0, 0) if name in ("sample", "rbinom", "rpois") else (1e-11, 1e-13)
+        close = (0, 0) if name in _COUNTS else (1e-11, 1e-13)
         if len(ours) != len(theirs) or not np.allclose(ours, theirs, *close, equal_nan=True):
             return f"{name}{str(arguments)[:150]}: R {theirs[:4]}, ours {ours[:4]}"
     return None

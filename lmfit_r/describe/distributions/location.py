@@ -1,4 +1,4 @@
-"""The normal, log-normal, logistic and uniform distributions."""
+"""The normal, log-normal, logistic, Cauchy and uniform distributions."""
 
 from numpy.typing import ArrayLike
 
@@ -291,3 +291,76 @@ def qunif(
         7.6
     """
     return call_distribution("qunif", locals())
+
+
+def dcauchy(
+    x: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1, log: bool = False
+) -> Numbers:
+    """The density of the Cauchy distribution.
+
+    Args:
+        x: The values.
+        location: The centre.
+        scale: The scale.
+        log: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(dcauchy(2, scale=2), 4)
+        0.0796
+    """
+    return call_distribution("dcauchy", locals())
+
+
+def pcauchy(
+    q: ArrayLike,
+    location: ArrayLike = 0,
+    scale: ArrayLike = 1,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The cumulative probability of the Cauchy distribution.
+
+    Args:
+        q: The values.
+        location: The centre.
+        scale: The scale.
+        lower_tail: Whether to give P(X <= q) rather than P(X > q).
+        log_p: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(pcauchy(2, scale=2), 4)
+        0.75
+    """
+    return call_distribution("pcauchy", locals())
+
+
+def qcauchy(
+    p: ArrayLike,
+    location: ArrayLike = 0,
+    scale: ArrayLike = 1,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The quantiles of the Cauchy distribution.
+
+    Args:
+        p: The probabilities.
+        location: The centre.
+        scale: The scale.
+        lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
+        log_p: Whether `p` is given as its logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(qcauchy(0.9, scale=2), 4)
+        6.1554
+    """
+    return call_distribution("qcauchy", locals())

@@ -1,4 +1,4 @@
-"""The exponential, gamma and beta distributions."""
+"""The exponential, Weibull, gamma and beta distributions."""
 
 from numpy.typing import ArrayLike
 
@@ -227,3 +227,74 @@ def qbeta(
         0.5818
     """
     return call_distribution("qbeta", locals())
+
+
+def dweibull(x: ArrayLike, shape: ArrayLike, scale: ArrayLike = 1, log: bool = False) -> Numbers:
+    """The density of the Weibull distribution.
+
+    Args:
+        x: The values.
+        shape: The shape.
+        scale: The scale.
+        log: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(dweibull(2, shape=2, scale=3), 4)
+        0.285
+    """
+    return call_distribution("dweibull", locals())
+
+
+def pweibull(
+    q: ArrayLike,
+    shape: ArrayLike,
+    scale: ArrayLike = 1,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The cumulative probability of the Weibull distribution.
+
+    Args:
+        q: The values.
+        shape: The shape.
+        scale: The scale.
+        lower_tail: Whether to give P(X <= q) rather than P(X > q).
+        log_p: Whether to give the logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(pweibull(2, shape=2, scale=3), 4)
+        0.3588
+    """
+    return call_distribution("pweibull", locals())
+
+
+def qweibull(
+    p: ArrayLike,
+    shape: ArrayLike,
+    scale: ArrayLike = 1,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Numbers:
+    """The quantiles of the Weibull distribution.
+
+    Args:
+        p: The probabilities.
+        shape: The shape.
+        scale: The scale.
+        lower_tail: Whether `p` is P(X <= x) rather than P(X > x).
+        log_p: Whether `p` is given as its logarithm.
+
+    Returns:
+        A float for single numbers, a Series with its labels for a Series, or else an array.
+
+    Example:
+        >>> round(qweibull(0.9, shape=2, scale=3), 4)
+        4.5523
+    """
+    return call_distribution("qweibull", locals())

@@ -10,7 +10,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import warn
-from lmfit_r.language.functions.draws import gamma_scale
+from lmfit_r.language.functions.draws import gamma_scale, negative_binomial_chances
 from lmfit_r.probability import continuous, discrete, noncentral
 from lmfit_r.probability.distribution import Distribution
 from lmfit_r.probability.elementwise import any_true, recycled_to, replace_where
@@ -24,6 +24,8 @@ _FAMILIES: dict[str, tuple[Distribution, dict[str, Any]]] = {
     "norm": (continuous.NORMAL, {"mean": 0, "sd": 1}),
     "lnorm": (continuous.LOG_NORMAL, {"meanlog": 0, "sdlog": 1}),
     "logis": (continuous.LOGISTIC, {"location": 0, "scale": 1}),
+    "cauchy": (continuous.CAUCHY, {"location": 0, "scale": 1}),
+    "weibull": (continuous.WEIBULL, {"shape": _REQUIRED, "scale": 1}),
     "unif": (continuous.UNIFORM, {"min": 0, "max": 1}),
     "exp": (continuous.EXPONENTIAL, {"rate": 1}),
     "gamma": (continuous.GAMMA, {"shape": _REQUIRED, "rate": None, "scale": None}),
@@ -34,6 +36,8 @@ _FAMILIES: dict[str, tuple[Distribution, dict[str, Any]]] = {
     "tukey": (continuous.TUKEY, {"nmeans": _REQUIRED, "df": _REQUIRED, "nranges": 1}),
     "binom": (discrete.BINOMIAL, {"size": _REQUIRED, "prob": _REQUIRED}),
     "pois": (discrete.POISSON, {"lambda_": _REQUIRED}),
+    "geom": (discrete.NEGATIVE_BINOMIAL, {"prob": _REQUIRED}),
+    "nbinom": (discrete.NEGATIVE_BINOMIAL, {"size": _REQUIRED, "prob": None, "mu": None}),
     "hyper": (discrete.HYPERGEOMETRIC, {"m": _REQUIRED, "n": _REQUIRED, "k": _REQUIRED}),
 }
 _NONCENTRAL = {
@@ -59,6 +63,9 @@ def _distribution_and_parameters(
     if family == "gamma":
         scale = gamma_scale(numbers.get("rate"), numbers.get("scale"))
         return distribution, [numbers["shape"], scale]
+    if family in ("geom", "nbinom"):
+        size = numbers.get("size", np.float64(1))
+        return distribution, negative_binomial_chances(size, numbers.get("prob"), numbers.get("mu"))
     parameters = [numbers[name] for name in names if name != "ncp"]
     if "ncp" not in numbers:
         return distribution, parameters

@@ -21,11 +21,14 @@ from lmfit_r.values.vectors import Value, flag, length, scalar, take
 Argument: TypeAlias = Value | float
 
 _NUMBER = (int, float)
+_POISSON_SIZE = 1e30  # A negative binomial of this size is a Poisson, to double precision.
 
 
 def optional_parameters(name: str) -> tuple[str, ...]:
     """The parameters that one of R's r, d, p or q functions can do without, having no default."""
-    return ("rate", "scale") if name.endswith("gamma") else ("ncp",)
+    if name.endswith("gamma"):
+        return "rate", "scale"
+    return ("prob", "mu") if name.endswith("nbinom") else ("ncp",)
 
 
 def _numbers(argument: Argument) -> Any:
@@ -86,7 +89,45 @@ def _rf(n: Argument, df1: Argument, df2: Argument, ncp: Argument | None = None) 
     return _ratio(_mean_square(n, df1, ncp), _mean_square(n, df2))
 
 
-def _weights(prob: Value, n: int, needed: int) -> Array:
+def _rbeta(n: Argument, shape1: Argument, shape2: Argument, ncp: Argument | None = None) -> Array:
+    if ncp is None:
+        return _drawn("rbeta", n, shape1, shape2)
+    first = _rchisq(n, 2 * _numbers(shape1), ncp)
+    return _ratio(first, first + _rchisq(n, 2 * _numbers(shape2)))
+
+
+@np.errstate(all="ignore")
+def negative_binomial_chances(
+    size: Argument, prob: Argument | None, mu: Argument | None
+) -> list[Array]:
+    """The size, and the chances of success and of failure, which R takes in either of two ways."""
+    sizes = _numbers(size)
+    if prob is not None and mu is None:
+        chances = _numbers(prob)
+        return [sizes, chances, 1 - chances]
+    if mu is None or prob is not None:
+        raise DataError("give either `prob` or `mu`, but not both")
+    sizes = np.minimum(sizes, _POISSON_SIZE)
+    means = _numbers(mu)
+    if np.ndim(sizes) and np.ndim(means):
+        n = max(len(sizes), len(means))
+        sizes, means = recycled_to(sizes, n), recycled_to(means, n)
+    total = sizes + means
+    is_zero = (sizes == 0) & (means >= 0)  # All the mass is then at 0, whatever the mean.
+    success = np.where(is_zero, 1.0, sizes / total)[()]
+    return [sizes, success, np.where(is_zero, 0.0, means / total)[()]]
+
+
+def _rnbinom(
+    n: Argument, size: Argument, prob: Argument | None = None, mu: Argument | None = None
+) -> Array:
+    sizes, success, failure = negative_binomial_chances(size, prob, mu)
+    with np.errstate(all="ignore"):
+        scale = np.divide(failure, success)
+    return _drawn("rnbinom", n, np.minimum(sizes, _POISSON_SIZE), scale)
+
+
+def sampling_weights(prob: Value, n: int, needed: int) -> Array:
     weights = flat_numbers(prob)
     if len(weights) != n:
         raise DataError(f"`prob` has {len(weights):,} weights for {n:,} things to draw from")
@@ -112,7 +153,7 @@ def sampled_positions(
         raise DataError("there is nothing to draw from")
     if count > n and not replace:
         raise DataError(f"a sample of {count:,} from {n:,} things needs `replace` to be true")
-    weights = None if prob is None else _weights(prob, n, 1 if replace else max(count, 1))
+    weights = None if prob is None else sampling_weights(prob, n, 1 if replace else max(count, 1))
     with current_stream() as stream:
         return sampling.positions(stream, n, count, replace, weights)
 
@@ -155,6 +196,9 @@ TABLE: dict[str, Callable[..., Value]] = {
     "rnorm": lambda n, mean=0, sd=1: _drawn("rnorm", n, mean, sd),
     "rlnorm": lambda n, meanlog=0, sdlog=1: _drawn("rlnorm", n, meanlog, sdlog),
     "rlogis": lambda n, location=0, scale=1: _drawn("rlogis", n, location, scale),
+    "rcauchy": lambda n, location=0, scale=1: _drawn("rcauchy", n, location, scale),
+    "rweibull": lambda n, shape, scale=1: _drawn("rweibull", n, shape, scale),
+    "rbeta": _rbeta,
     "rexp": lambda n, rate=1: _drawn("rexp", n, rate),
     "rgamma": _rgamma,
     "rchisq": _rchisq,
@@ -162,6 +206,9 @@ TABLE: dict[str, Callable[..., Value]] = {
     "rf": _rf,
     "rbinom": lambda n, size, prob: _drawn("rbinom", n, size, prob),
     "rpois": lambda n, lambda_: _drawn("rpois", n, lambda_),
+    "rgeom": lambda n, prob: _drawn("rgeom", n, prob),
+    "rnbinom": _rnbinom,
+    "rhyper": lambda nn, m, n, k: _drawn("rhyper", nn, m, n, k),
 }
 
 
