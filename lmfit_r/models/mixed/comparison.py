@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import log
+from math import isclose, log
 from typing import TypeVar
 
 import numpy as np
@@ -184,9 +184,10 @@ def ranova(model: MixedModel, reduce_terms: bool = True) -> AnovaTable:
 def check_same_fixed_effects(first: MixedModel, other: HasLikelihood) -> None:
     """Refuse to compare restricted likelihoods unless both fits have the same fixed effects."""
     if isinstance(other, MixedModel) and other.reml and other.rank == first.rank:
-        lengths = [np.abs(fit.without_groups.triangle.diagonal()) for fit in (first, other)]
-        same_scale = np.isclose(*(np.log(each).sum() for each in lengths), rtol=0, atol=1e-7)
-        if same_scale and np.isclose(first.without_groups.rss, other.without_groups.rss, 1e-9, 0):
+        # The same columns, in any order, leave the same residuals and have the same volume.
+        ours, theirs = first.without_groups, other.without_groups
+        log_ratio = np.log(np.abs(ours.triangle.diagonal() / theirs.triangle.diagonal())).sum()
+        if abs(log_ratio) < 1e-7 and isclose(ours.rss, theirs.rss):
             return
     raise ModelError(
         "a fit by REML can be compared only with another that has the same fixed effects; "

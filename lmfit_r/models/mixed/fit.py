@@ -1,7 +1,7 @@
 """The verbs of a mixed model, where they differ from those of other fits."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,7 +25,8 @@ class MixedFit(Fit, MixedModel):
 
     has_profile_limits = True
     instead = "Test its terms with `anova`, `drop1` or `ranova`, and check it with `plot`"
-    _fields = (
+    has_profile_limits = True
+    _fields: ClassVar[Sequence[str]] = (
         "coefficients", "residuals", "fitted_values", "df_residual", "offset", "na_action", "call",
         "terms", "model", "converged",
     )  # fmt: skip

@@ -18,7 +18,7 @@ from lmfit_r.models.mixed.base import MixedModel
 from lmfit_r.solve.householder import householder_root
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import column_norms, solve_upper, triangular_factor
-from lmfit_r.values.contrasts import indicators
+from lmfit_r.values.contrasts import Contrast, indicators
 from lmfit_r.values.vectors import array_of
 
 _ZERO = 1e-7
@@ -78,7 +78,8 @@ def _with_all_indicators(model: MixedModel) -> tuple[Design, Array]:
     first_levels = [0] if design.terms.intercept else []
     coded = []
     for term in design.coded:
-        contrasts, is_first = [], []
+        contrasts: list[Contrast | None] = []
+        is_first = []
         for label in term.variables:
             if label in design.levels:
                 contrasts.append(indicators(design.levels[label]))

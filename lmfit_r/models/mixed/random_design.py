@@ -234,7 +234,7 @@ def code_random_terms(request: Request, frame: Frame, has_residuals: bool) -> li
     contrasts = replace(request.contrasts, chosen={})
     groupings = {x: Grouping(x, frame) for x in dict.fromkeys(bar.variables for bar in bars)}
     terms = [_code(bar, frame, contrasts, groupings[bar.variables]) for bar in bars]
-    rows = frame.count if frame.weights is None else np.count_nonzero(frame.weights)
+    rows = frame.count if frame.weights is None else int(np.count_nonzero(frame.weights))
     for term in terms:
         _check_identifiable(term, rows, has_residuals)
     counts = [term.grouping.count for term in terms]
