@@ -1,5 +1,6 @@
-"""Searches among the subsets of columns, on a triangle of `[X y]` of full rank.
+"""Searches among the subsets of columns, on a triangle of `[X y]`.
 
+The triangle has full rank, except in a forward search, for which it may be wider than it is tall.
 Each gives candidates as rows of a mask. `best_of` scores them exactly, and picks.
 """
 
@@ -15,12 +16,19 @@ from lmfit_r.solve.triangle import column_norms, invert_upper, triangular_factor
 _BATCH_ELEMENTS = 2**17
 
 
+def _residual_squares(columns: Array) -> float:
+    """What the other columns leave of the last. It is nothing if they are as many as the rows."""
+    if columns.shape[1] > len(columns):
+        return 0.0
+    return triangular_factor(columns)[-1, -1] ** 2
+
+
 def best_of(root: Array, members: Array, keep: int) -> tuple[Array, Array]:
     """The `keep` best candidates of each size, in order, with their exact sums of squares."""
     members = np.array(list({subset.tobytes(): subset for subset in members}.values()))
     with_response = np.c_[members, np.ones(len(members), bool)]
     subsets = tracked("scoring", with_response)
-    sums = np.array([triangular_factor(root[:, subset])[-1, -1] ** 2 for subset in subsets])
+    sums = np.array([_residual_squares(root[:, subset]) for subset in subsets])
     chosen = _leaders(members.sum(axis=1), sums, keep)
     return members[chosen], sums[chosen]
 
@@ -43,17 +51,26 @@ def _prefixes(root: Array, columns: Array, width: int, largest: int) -> tuple[Ar
     return members, np.cumsum(root[::-1, -1] ** 2)[::-1][1 : count + 1]
 
 
-def forward(root: Array, largest: int, keep: int) -> Array:
-    """The best subsets that are met as the most useful column is added, again and again."""
+def forward(root: Array, largest: int, keep: int, least_lengths: Array) -> Array:
+    """The best subsets that are met as the most useful column is added, again and again.
+
+    A column is passed over once what is left of it is no longer than its `least_lengths`.
+    """
     width = root.shape[1] - 1
     rest = root.copy()  # What the chosen columns leave of each column.
     chosen = np.zeros(width, bool)
-    found = []
+    found = [np.zeros((0, width), bool)]
     if keep > 1:
-        found.append(_prefixes(root, np.arange(width), width, largest)[0])
+        # A prefix counts only up to the first column that those before it already span.
+        is_new = np.abs(root.diagonal()[:largest]) > least_lengths[:largest]
+        independent = int(np.logical_and.accumulate(is_new).sum())
+        found.append(_prefixes(root, np.arange(width), width, independent)[0])
     for _ in tracked("regsubsets", range(largest)):
-        free = np.flatnonzero(~chosen)
-        directions = rest[:, free] / column_norms(rest[:, free])
+        lengths = column_norms(rest[:, :-1])
+        free = np.flatnonzero(~chosen & (lengths > least_lengths))
+        if not len(free):
+            break
+        directions = rest[:, free] / lengths[free]
         order = np.argsort(-np.abs(rest[:, -1] @ directions), kind="stable")
         found.append(chosen | (free[order[:keep], None] == np.arange(width)))
         rest -= np.outer(directions[:, order[0]], directions[:, order[0]] @ rest)

@@ -12,17 +12,19 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose, chosen_places
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError, ModelError
+from lmfit_r.base.errors import LmfitError, ModelError, warn
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import call_words
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.columns import Design
-from lmfit_r.design.request import prepare
+from lmfit_r.design.frame import Frame
+from lmfit_r.design.request import Request, prepare
+from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.tree import Node, call
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.solve import subset_search
-from lmfit_r.solve.triangle import triangular_factor
+from lmfit_r.solve.triangle import column_norms, triangular_factor
 from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.verbs.selection.subset_results import SubsetProblem, Subsets
 
@@ -30,11 +32,8 @@ from lmfit_r.verbs.selection.subset_results import SubsetProblem, Subsets
 _FEW_COLUMNS = 50
 _MOST_SUBSETS = 10**9
 _MOST_KEPT = 1_000
-_SEARCHES = {
-    "exhaustive": subset_search.exhaustive,
-    "backward": subset_search.backward,
-    "forward": subset_search.forward,
-}
+_RANK_TOLERANCE = 1e-7  # As in `lm`.
+_METHODS = ("exhaustive", "backward", "forward")
 
 
 def _search(problem: SubsetProblem, method: str, nbest: int, nvmax: int) -> tuple[Array, Array]:
@@ -52,13 +51,54 @@ def _search(problem: SubsetProblem, method: str, nbest: int, nvmax: int) -> tupl
 
     # The search is on what the forced columns leave of the free columns and of the response.
     reordered = problem.root[:, [*problem.search_order[:allowed], -1]]
-    root = triangular_factor(reordered)[forced:, forced:]
-    candidates = _SEARCHES[method](root, largest, nbest)
+    least_lengths = _RANK_TOLERANCE * column_norms(reordered[:, :-1])
+    triangle = triangular_factor(reordered)
+    if np.any(np.abs(triangle.diagonal()[:forced]) <= least_lengths[:forced]):
+        raise ModelError("the columns of `force_in` are collinear")
+    root = triangle[forced:, forced:]
+    if method == "forward":
+        candidates = subset_search.forward(root, largest, nbest, least_lengths[forced:])
+    elif method == "backward":
+        candidates = subset_search.backward(root, largest, nbest)
+    else:
+        candidates = subset_search.exhaustive(root, largest, nbest)
+    if not len(candidates):
+        raise ModelError("no column that is free to be chosen adds anything to the model")
     chosen, rss = subset_search.best_of(root, candidates, nbest)
     members = np.zeros((len(chosen), len(problem.names)), bool)
     members[:, :forced] = True
     members[:, forced:allowed] = chosen
     return members, rss
+
+
+def _wide_root(request: Request, frame: Frame, design: Design) -> Array:
+    """The triangle of the weighted `[X y]` where the columns are at least as many as the rows.
+
+    It has only as many rows as the data, so thousands of columns need no square matrix.
+    """
+    columns = design.matrix(frame.values, frame.count).dense()
+    rows = np.column_stack([columns, numeric_response(*response_of(request, frame))])
+    if frame.weights is not None:
+        rows = (rows * np.sqrt(frame.weights)[:, None])[frame.weights > 0]
+    return triangular_factor(np.asfortranarray(rows))
+
+
+def _reduce_rows(
+    request: Request, frame: Frame, design: Design, method: str
+) -> tuple[Array, int, float]:
+    """The triangle of `[X y]`, the number of rows, and the sum of squares with every column."""
+    rows = frame.count if frame.weights is None else int(np.count_nonzero(frame.weights))
+    width = len(design.names)
+    if rows > width:
+        fit = LeastSquares(request, frame, design)
+        fit.estimates.check_aliasing()
+        return fit.solution.root, fit.n, fit.deviance
+    if method != "forward":
+        raise ModelError(
+            f'{width:,} columns need more than {rows:,} rows, unless you use method="forward"'
+        )
+    warn(f"{width:,} columns fit {rows:,} rows exactly, so `cp` can't compare the models")
+    return _wide_root(request, frame, design), rows, 0.0
 
 
 def _positive_count(argument: str, value: object) -> int:
@@ -149,7 +189,7 @@ def regsubsets(
         nvmax: The largest size, or None for all.
         force_in, force_out: Columns, by name, that every subset has, or that none has.
         intercept: Whether every subset has an intercept.
-        method: "exhaustive", "forward" or "backward".
+        method: "exhaustive", "forward" or "backward". Only "forward" allows more columns than rows.
         y: The response, if `x` is a table or a matrix. It may also come second.
         really_big: Accepted, for R's sake. A hopeless search is refused regardless.
         env: As in `lm`.
@@ -179,7 +219,7 @@ def regsubsets(
         "subset": subset,
         "na_action": na_action,
     }
-    method = choose("method", method, _SEARCHES)
+    method = choose("method", method, _METHODS)
     limits.check(_positive_count("nbest", nbest), _MOST_KEPT, "`nbest` is too large")
 
     has_formula = isinstance(x, str)
@@ -198,15 +238,10 @@ def regsubsets(
     if not has_formula:
         names = [name.removeprefix("x") or "x" for name in names]
     forced_in, forced_out = _forced_columns(names, intercept, force_in, force_out)
-    fit = LeastSquares(request, frame, design)
-    if fit.n <= len(names):
-        raise ModelError(f"{len(names):,} columns need more than {fit.n:,} rows; try `step`")
-    fit.estimates.check_aliasing()
-    problem = SubsetProblem(
-        fit.solution.root, fit.n, names, intercept, forced_in, forced_out, fit.deviance
-    )
+    root, rows, full_rss = _reduce_rows(request, frame, design, method)
+    problem = SubsetProblem(root, rows, names, intercept, forced_in, forced_out, full_rss)
 
-    largest = len(names) - problem.first_predictor
+    largest = min(len(names), rows) - problem.first_predictor
     if nvmax is not None:
         largest = min(largest, _positive_count("nvmax", nvmax))
     members, rss = _search(problem, method, nbest, largest)

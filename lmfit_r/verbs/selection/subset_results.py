@@ -119,7 +119,7 @@ class Subsets(Printed):
         solution = solve_columns(problem.root, columns, 0)
         df = problem.rows - len(columns)
         names = [problem.names[place] for place in columns]
-        return Estimates.from_solution(names, solution, solution.rss / df, df)
+        return Estimates.from_solution(names, solution, solution.rss / df if df else np.nan, df)
 
     @overload
     def get_coef(self, id: int) -> Vector: ...
@@ -181,6 +181,7 @@ class SubsetsSummary(Printed, Fields):
 
     _fields = ("which", "rsq", "rss", "adjr2", "cp", "bic", "outmat", "obj")
 
+    @np.errstate(all="ignore")  # With more columns than rows, some criteria are undefined.
     def __init__(self, search: Subsets) -> None:
         problem = search._problem
         rows = problem.rows
@@ -190,7 +191,7 @@ class SubsetsSummary(Printed, Fields):
         total_df = rows - problem.first_predictor
         unexplained = rss / total_squares
         # leaps takes the sum of squares of all the columns, and the df of those not forced out.
-        error_variance = problem.full_rss / (rows - problem.allowed_count)
+        error_variance = np.divide(problem.full_rss, rows - problem.allowed_count)
 
         def by_model(values: Array) -> Vector:
             return vector(values, range(1, len(rss) + 1), named=False)
