@@ -311,10 +311,12 @@ from lmfit_r.verbs.coeftest import CoefTest as CoefTest
 from lmfit_r.verbs.coeftest import coefci, coeftest
 from lmfit_r.verbs.criteria import AIC, BIC, extractAIC, logLik
 from lmfit_r.verbs.criteria import LogLik as LogLik
+from lmfit_r.verbs.delta_method import deltaMethod, dose_p
 from lmfit_r.verbs.diagnostics.alias import Aliases as Aliases
 from lmfit_r.verbs.diagnostics.alias import alias
 from lmfit_r.verbs.diagnostics.boxcox import BoxCox as BoxCox
 from lmfit_r.verbs.diagnostics.boxcox import boxcox
+from lmfit_r.verbs.diagnostics.breusch_godfrey import bgtest
 from lmfit_r.verbs.diagnostics.breusch_pagan import bptest
 from lmfit_r.verbs.diagnostics.durbin_watson import dwtest
 from lmfit_r.verbs.diagnostics.influence import (
@@ -333,6 +335,8 @@ from lmfit_r.verbs.diagnostics.ncv_test import ChisqTest as ChisqTest
 from lmfit_r.verbs.diagnostics.ncv_test import ncvTest
 from lmfit_r.verbs.diagnostics.outlier_test import OutlierTest as OutlierTest
 from lmfit_r.verbs.diagnostics.outlier_test import outlierTest
+from lmfit_r.verbs.diagnostics.overdispersion import dispersiontest
+from lmfit_r.verbs.diagnostics.reset import resettest
 from lmfit_r.verbs.diagnostics.vif import vif
 from lmfit_r.verbs.equations.writing import Equation as Equation
 from lmfit_r.verbs.equations.writing import equation
@@ -360,6 +364,7 @@ from lmfit_r.verbs.marginal.term_tests import joint_tests
 from lmfit_r.verbs.model_matrix import model_frame, model_matrix
 from lmfit_r.verbs.model_tables import ModelTables as ModelTables
 from lmfit_r.verbs.model_tables import model_tables
+from lmfit_r.verbs.nested_tests import lrtest, waldtest
 from lmfit_r.verbs.plots.coefplot import coefplot
 from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot
 from lmfit_r.verbs.plots.plot_fit import plot_fit
@@ -384,6 +389,7 @@ from lmfit_r.verbs.resampling.model_bootstrap import Boot
 from lmfit_r.verbs.resampling.model_bootstrap import ModelBootstrap as ModelBootstrap
 from lmfit_r.verbs.resampling.results import Bootstrap as Bootstrap
 from lmfit_r.verbs.resampling.simulation import simulate
+from lmfit_r.verbs.robust.autocorrelated import NeweyWest
 from lmfit_r.verbs.robust.clustered import vcovCL
 from lmfit_r.verbs.robust.heteroskedastic import hccm, vcovHC
 from lmfit_r.verbs.selection.best_subsets import regsubsets
@@ -415,6 +421,7 @@ __all__ = [
     "LmfitError",
     "LmfitWarning",
     "ModelError",
+    "NeweyWest",
     "TukeyHSD",
     "VarCorr",
     "abline",
@@ -436,6 +443,7 @@ __all__ = [
     "axis",
     "barplot",
     "bartlett_test",
+    "bgtest",
     "binom_test",
     "binomial",
     "biplot",
@@ -483,6 +491,7 @@ __all__ = [
     "dbinom",
     "dcauchy",
     "dchisq",
+    "deltaMethod",
     "density",
     "deviance",
     "dexp",
@@ -494,11 +503,13 @@ __all__ = [
     "dgeom",
     "dhyper",
     "diag",
+    "dispersiontest",
     "dlnorm",
     "dlogis",
     "dmultinom",
     "dnbinom",
     "dnorm",
+    "dose_p",
     "dpois",
     "drop1",
     "droplevels",
@@ -566,6 +577,7 @@ __all__ = [
     "loess",
     "logLik",
     "lowess",
+    "lrtest",
     "mad",
     "manova",
     "mantelhaen_test",
@@ -679,6 +691,7 @@ __all__ = [
     "reorder",
     "rep",
     "replicate",
+    "resettest",
     "resid",
     "residualPlots",
     "residuals",
@@ -752,6 +765,7 @@ __all__ = [
     "vcovCL",
     "vcovHC",
     "vif",
+    "waldtest",
     "weighted_mean",
     "weighted_residuals",
     "weights",

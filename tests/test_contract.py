@@ -46,12 +46,14 @@ VERBS = public(lambda own: inspect.isfunction(own) and abilities_of(own))
 ARGUMENTS = {
     "Boot": (None, None, 20),  # Few resamples, since some kinds refit each in full.
     "add1": ("~ . + I(x^2)",),
+    "deltaMethod": ("exp(x)",),
     "emmeans": ("pairwise ~ g",),
     "emtrends": ("~ g", "x"),
     "linearHypothesis": ("x = 0",),
 }
 # These have all that their abilities promise. Another kind may refuse a verb that it lacks.
 COMPLETE = ("lm", "aov", "logistic glm", "Poisson glm", "glm with a known theta", "glm_nb")
+FOR_ONE_FAMILY = ("dispersiontest",)
 
 
 def test_every_kind_of_fit_has_an_example():
@@ -86,7 +88,8 @@ def test_verb(kind, name):
     try:
         result = verb(fit, *arguments)
     except ModelError as error:
-        assert kind not in COMPLETE and "is not available for this" in str(error)
+        assert kind not in COMPLETE or name in FOR_ONE_FAMILY
+        assert "is not available for this" in str(error)
         return
     again = verb(pickle.loads(pickle.dumps(fit)), *arguments)
     assert type(again) is type(result)

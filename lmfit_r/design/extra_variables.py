@@ -17,7 +17,7 @@ from lmfit_r.language.terms import expand
 from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
 from lmfit_r.values.long_integers import exact_of, rank_integers
 from lmfit_r.values.matching import check_labels, is_unlabelled, labels_of
-from lmfit_r.values.vectors import Value, array_of, length, missing, take
+from lmfit_r.values.vectors import Factor, Value, array_of, as_factor, length, missing, take
 
 
 def places_in(rows: Rows, count: int, origin: object, name: str) -> Array | None:
@@ -90,3 +90,11 @@ def row_values(
     if not values:
         raise DataError(f"`{argument}` names no variable")
     return values
+
+
+def row_order(request: Request, frame: Frame, order_by: Any, caller: Mapping[str, Any]) -> Array:
+    """The places of a fit's rows in the order of `order_by`: as in R, of its last variable."""
+    key = row_values(request, frame, order_by, "order_by", caller)[-1]
+    if isinstance(key, Factor):
+        key = as_factor(key)  # This puts the levels of text in R's order.
+    return array_of(key).argsort(kind="stable")

@@ -40,7 +40,7 @@ class CoefTest(Table):
     """What `coeftest` returns: a coefficient table, which has `confint` and `tidy`."""
 
     _metadata: ClassVar[list[str]] = [*Table._metadata, "_df", "_nobs"]
-    _df: float | Array
+    _df: float
     _nobs: int | None
 
     def _limits(self, level: float) -> Array:
@@ -63,7 +63,7 @@ class CoefTest(Table):
         """The number of rows of the fit."""
         return self._nobs
 
-    def get_df_residual(self) -> float | Array | None:
+    def get_df_residual(self) -> float | None:
         """The degrees of freedom of the t tests; None for z tests."""
         return None if self._df == np.inf else self._df
 
@@ -101,7 +101,7 @@ def coeftest(
     names, estimates = wald_estimates(x, vcov, df, **keywords)
     printer = partial(coeftest_listing, normal=estimates.is_normal)
     result = table(estimates.tests(names, side), printer, CoefTest)
-    result._df = estimates.df
+    result._df = float(estimates.df)
     result._nobs = row_count(x)
     return result
 

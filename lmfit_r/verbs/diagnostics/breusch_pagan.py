@@ -14,13 +14,13 @@ from lmfit_r.results.htest import HTest
 from lmfit_r.solve.least_squares import root_of
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import solve
+from lmfit_r.verbs.diagnostics.requirements import check_imperfect
 
 
 def breusch_pagan(model: LeastSquares, matrix: ModelMatrix, studentize: bool) -> tuple[float, int]:
     """The statistic and degrees of freedom for the squared residuals' dependence on `matrix`."""
     variance = model.deviance / model.n
-    if not variance:
-        raise ModelError("the fit is perfect, so it has no residuals to test")
+    check_imperfect(model)
     excess = model.raw_residuals**2 - variance
     solution = solve(root_of(matrix, excess, model.case_weights, model.tol), model.tol)
     if solution.rank < 2:

@@ -11,10 +11,10 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.classical.alternatives import p_value_from_tails, side_of
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
-from lmfit_r.design.extra_variables import row_values
+from lmfit_r.design.extra_variables import row_order
 from lmfit_r.results.htest import HTest
 from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.values.vectors import Factor, array_of, as_factor
+from lmfit_r.verbs.diagnostics.requirements import check_unweighted
 
 _MOST_EXACT_ROWS = 3_000
 
@@ -119,14 +119,12 @@ def dwtest(
     caller = Caller(dwtest)
     model, name = fit_or_formula("dwtest", formula, data, caller)
     side = side_of(alternative)
-    if model.case_weights is not None and not np.allclose(model.case_weights, 1):
-        raise ModelError("the Durbin-Watson test is for unweighted fits")
+    check_unweighted(model, "the Durbin-Watson test")
     if model.df_residual < 2 or not model.deviance:
         raise ModelError("the Durbin-Watson test needs residuals with two degrees of freedom")
     order = None
     if order_by is not None:
-        key = row_values(model.request, model.frame, order_by, "order_by", caller)[-1]
-        order = array_of(as_factor(key) if isinstance(key, Factor) else key).argsort(kind="stable")
+        order = row_order(model.request, model.frame, order_by, caller)
     statistic, lower = durbin_watson(model, order, model.n < 100 if exact is None else exact)
     p_value = p_value_from_tails(
         side, 1 - lower, lower

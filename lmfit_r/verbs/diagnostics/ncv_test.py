@@ -18,6 +18,7 @@ from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.solve.matrix import ones
 from lmfit_r.verbs.diagnostics.breusch_pagan import variance_columns
+from lmfit_r.verbs.diagnostics.requirements import check_imperfect
 
 
 class ChisqTest(Printed, Fields):
@@ -69,8 +70,7 @@ def ncvTest(model: LeastSquares, var_formula: str | None = None) -> ChisqTest:
         Chisquare = 2.392671, Df = 2, p = 0.3023
     """
     fit = require(model, LeastSquares, "ncvTest")
-    if not fit.deviance:
-        raise ModelError("the fit is perfect, so it has no residuals to test")
+    check_imperfect(fit)
     if var_formula is None:
         matrix, words = ones(fit.frame.count).with_column(fit.mu), "fitted.values"
     else:

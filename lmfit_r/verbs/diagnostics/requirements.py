@@ -1,0 +1,19 @@
+"""What the tests of a fit's residuals need of the fit."""
+
+import numpy as np
+
+from lmfit_r.base.errors import ModelError
+from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.least_squares import LeastSquares
+
+
+def check_unweighted(model: HasDesign, test_name: str) -> None:
+    """Refuse a weighted fit. R's versions of these tests would ignore its weights."""
+    if model.case_weights is not None and not np.allclose(model.case_weights, 1):
+        raise ModelError(f"{test_name} is for unweighted fits")
+
+
+def check_imperfect(model: LeastSquares) -> None:
+    """Refuse a fit whose residuals are all zero."""
+    if not model.deviance:
+        raise ModelError("the fit is perfect, so it has no residuals to test")
