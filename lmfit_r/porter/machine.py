@@ -134,6 +134,7 @@ class Machine:
         self.doubts: dict[str, str] = {}  # Kinds of value that we might print otherwise than R.
         self.scratch_files: dict[Path, Path] = {}
         self.wrote_file = False
+        self.writes_na = False  # Whether the script has typed NA, which we write as NaN.
         self._journal: list[tuple[Environment, str, Any]] = []
         self._next_words: list[int] = []
         self._source_names: list[str] = []

@@ -46,7 +46,7 @@ from lmfit_r.porter.translator import Translator
 # These always make a new value, which nothing else shares.
 _FRESH = frozenset(
     """
-    c rep seq numeric integer logical character vector data.frame list cbind rbind read.csv
+    c rep seq numeric integer logical character vector data.frame matrix cbind rbind read.csv
     read.table factor sample rnorm runif ifelse paste paste0 seq_len seq_along merge
     """.split()
 )
@@ -54,7 +54,7 @@ _FRESH = frozenset(
 _SHARING = frozenset(
     "t rev head tail unname as.numeric as.double as.integer as.vector as.matrix as.data.frame "
     "as.factor as.character as.list I identity invisible drop with na.omit unlist setNames split "
-    "lapply sapply get diag matrix subset".split()
+    "lapply sapply get diag subset".split()
 )
 
 
@@ -70,16 +70,24 @@ def _may_be_shared(r: Translator, node: Node) -> bool:
     return node.kind in ("if", "apply")
 
 
+def _is_new(node: Node) -> bool:
+    """Whether an expression surely makes a value of which no part is shared."""
+    node = unbracketed(node)
+    if node.kind in ("number", "string", "constant", "function", "unary"):
+        return True
+    if node.kind == "chain":
+        return not is_operation(node, "$")
+    if node.function == "list":
+        return all(map(_is_new, node.args))
+    return node.function in _FRESH
+
+
 def owned(r: Translator, value: Code, will_change: bool = False) -> Code:
     """A value that can be kept, or changed in place, without touching any other variable."""
-    node = unbracketed(value.node) if value.node else None
-    if node is None or node.kind in ("number", "string", "constant", "function"):
+    if value.node is None or not (will_change or _may_be_shared(r, value.node)):
         return value
-    is_arithmetic = node.kind in ("chain", "unary") and not is_operation(node, "$")
-    is_fresh = is_arithmetic or (node.function in _FRESH and node.function not in _SHARING)
-    if is_fresh or not (will_change or _may_be_shared(r, node)):
-        return value
-    if node.function == "matrix" and not _may_be_shared(r, node) and node.args[0].kind != "name":
+    joins_lists = value.node.function == "c" and is_list(value.value)
+    if _is_new(value.node) and not joins_lists:
         return value
     if not is_mutable(value.value):
         return value
@@ -252,7 +260,7 @@ def _assign_member(r: Translator, owner: Node, key: Code, value: Code) -> list[s
         None
         if value.value is None
         else in_full(
-            owned(r, value, will_change=value.node is not None and value.node.kind == "name")
+            owned(r, value, will_change=value.node is not None and value.node.kind != "call")
         )
     )
     if by_name:

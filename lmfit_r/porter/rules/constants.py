@@ -53,6 +53,8 @@ def python_from_a_rule(r: Translator, node: Node) -> Code:
 def constant(r: Translator, node: Node) -> Code:
     if node.value not in _CONSTANTS:
         raise CannotPort(f"`{node.value}` can't be ported")
+    if node.value.startswith("NA"):
+        r.machine.writes_na = True
     if node.value == "NaN":
         r.machine.doubts["NaN"] = "it may print NA where R has NaN"
     return Code(_CONSTANTS[node.value])

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.numbers import special
 from lmfit_r.porter.code import CannotPort, Code, python_call
 from lmfit_r.porter.machine import Machine
 from lmfit_r.porter.r_values import (
     are_names,
     describe,
     has_gaps,
+    has_names,
     is_atomic,
     is_frame,
     is_list,
@@ -25,6 +27,7 @@ from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_in_r, in_full
 from lmfit_r.porter.translation import check_has_value
 from lmfit_r.porter.translator import Translator
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 
@@ -74,14 +77,39 @@ def _in_r_s_form(code: Code) -> Code:
     if is_matrix(value) and isinstance(value, Table):
         lacks_names = [not are_names(labels) and labels.dtype.kind == "i" for labels in value.axes]
         return Code(f"as_matrix({code})") if any(lacks_names) else code
-    if isinstance(value, np.ndarray) and isinstance(value, Printed) and has_gaps(value):
-        return Code(f"np.asarray({code})") if value.ndim == 1 and value._rows is None else code  # type: ignore[attr-defined]
     return as_in_r(code)
+
+
+def _takes_na_for_nan(machine: Machine, value: Any) -> bool:
+    """Whether one of our own vectors or matrices holds NaN that R would have as NA.
+
+    Our functions tell the two apart, but the gaps of pandas and numpy are all NaN.
+    """
+    if not isinstance(value, Vector | Table | RowArray) or mode(value) != "double":
+        return False
+    numbers = np.asarray(value)
+    has_nan = any(special(gap) == "NaN" for gap in numbers[np.isnan(numbers)].tolist())
+    if not has_nan or type(value).__name__ == "AnovaTable":
+        return False
+    variables = (machine.top.variables[name] for name in machine.top.local)
+    return machine.writes_na or any(is_frame(x) and has_gaps(x) for x in variables)
+
+
+def _with_na(code: Code) -> Code:
+    """A vector or a matrix as a plain value, whose gaps `show` prints as NA."""
+    value = code.value
+    if is_series(value) and has_names(value) and value.index.dtype.kind != "i":
+        return Code(f"pd.Series({code.atom}.to_numpy(), {code.atom}.index)")
+    if has_names(value) or hasattr(value, "columns"):
+        raise CannotPort("it would print NaN where R has NA")
+    return Code(f"np.asarray({code})")
 
 
 def printing_call(machine: Machine, text: str, value: Any, **options: object) -> str:
     """The call that prints a value as R does."""
     _check_printable(machine, value)
+    if _takes_na_for_nan(machine, value):
+        return python_call("show", _with_na(_known(text, value)), **options)
     code = _in_r_s_form(_known(text, value))
     has_text_in_vector = isinstance(value, Vector) and mode(value) in ("character", "factor")
     if has_text_in_vector and code.text == text:
