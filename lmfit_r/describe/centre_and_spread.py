@@ -20,13 +20,14 @@ from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.named_numbers import NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import to_python
+from lmfit_r.values.convert import plain_numbers, to_python
 from lmfit_r.values.vectors import Times, Value, with_array
 
 # For type checkers: samples that surely hold numbers, and those that surely hold times.
 _Numbers: TypeAlias = Sequence[float | None] | NDArray[np.floating | np.integer | np.bool_] | Vector
 _Dated: TypeAlias = Sequence[date | timedelta | None] | pd.DatetimeIndex | pd.TimedeltaIndex
 
+_NUMBER = int | float | np.number
 _LEAST_VALUES = {"mean": 0, "median": 1}  # The mean of nothing is NaN in R, and not NA.
 _ROUNDING = 4 * np.finfo(float).eps  # R's allowance in the position of a quantile.
 # Hyndman and Fan's (1996) plotting positions (k - a) / (n + 1 - a - b), as (a, b) by type.
@@ -35,6 +36,9 @@ _POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8,
 
 def _read_sample(x: Any) -> tuple[Array, Value]:
     """One sample as numbers, and as it was given. A frame's columns are never pooled."""
+    floats = plain_numbers(x, copy=False)
+    if floats is not None:  # The usual case is kept short, for simulations' loops.
+        return floats, floats
     if is_frame(x) and not isinstance(x, Printed):
         raise DataError('`x` must be a vector, not a frame; pick a column, as `d["y"]`')
     value = value_of(x, "x")
@@ -83,7 +87,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
     """
     if trim is True:
         raise DataError("the second argument of `mean` is `trim`; write `na_rm=True`")
-    if not isinstance(trim, float | int | np.number):
+    if not isinstance(trim, _NUMBER):
         raise DataError(
             "the second argument of `mean` is `trim`, a single number; to pool two samples, "
             "join them first, as `mean([*x, *y])`"

@@ -10,7 +10,8 @@ from lmfit_r.results.drawn_numbers import as_draws
 
 def _counts(values: Array) -> Array:
     """Integers, unless some are NA or too large."""
-    return values.astype(np.int64) if values.max(initial=0) < 2**53 else values
+    is_exact = np.count_nonzero(values < 2**53) == len(values)  # `all` is slower on a few.
+    return values.astype(np.int64) if is_exact else values
 
 
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:

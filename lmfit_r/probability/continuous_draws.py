@@ -24,7 +24,10 @@ _PARTIAL_SUMS = (*accumulate(_LOG_2**k / factorial(k) for k in range(1, 16)), 1.
 _LEAST_T = -0.71874483771719
 _Q = (2.424e-4, 2.4511e-4, -7.388e-5, 0.00144121, 0.00801191, 0.02083148, 0.04166669)
 _A = (0.1233795, -0.1367177, 0.1423657, -0.1662921, 0.2000062, -0.250003, 0.3333333)
-_VECTORISED_TRIES = 12  # Few variates need more tries of GD's double exponential.
+# GD's double exponential is tried in numpy at most so often, which stays within a block's margin,
+# and only while so many places are unfinished.
+_VECTORISED_TRIES = 16
+_FEW_UNFINISHED = 20
 
 
 def normal(next_uniform: NextUniform) -> float:
@@ -180,6 +183,8 @@ class _LargeGamma:
         lengths[starts] = 0
         places = starts + 3
         for _ in range(_VECTORISED_TRIES):
+            if len(starts) < _FEW_UNFINISHED:
+                break
             e, words = _exponentials_at(block, places)
             u = 2 * block.uniforms.take(places + words, mode="clip") - 1
             places = places + words + 1

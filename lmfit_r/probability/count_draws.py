@@ -20,6 +20,7 @@ from lmfit_r.probability.stream import NextUniform, Stream
 # From these means up, R leaves inversion for the other algorithms.
 _LARGE_BINOMIAL = 30
 _LARGE_POISSON = 10
+_NO_OFFSET = np.zeros(())
 _FEW = 30  # Up to here a Python loop beats numpy's calls.
 _MOST_BY_INVERSION = 200  # This is past any count that a uniform of 32 bits can reach.
 _NEAR_MODE = 20  # Up to this far from the mode, BTPE works out a probability exactly.
@@ -58,7 +59,7 @@ def _invert_all(uniforms: Array, mass: Array, numerator: Array, offset: Array) -
 
 def _suits_numpy(count: int, *parameters: Array) -> bool:
     """Whether `_invert_all` is quicker than a loop in Python."""
-    return count > _FEW or all(values.ndim == 0 for values in parameters)
+    return count > _FEW or np.ndarray not in map(type, parameters)
 
 
 def _inversion(mass_at_zero: float, numerator: float, offset: float) -> Method:
@@ -263,7 +264,7 @@ def poisson(mean: float) -> Method:
 def poissons(stream: Stream, count: int, mean: Array) -> Array:
     """R's `rpois`, as floats, for a positive mean."""
     if not any_true(mean >= _LARGE_POISSON) and _suits_numpy(count, mean):
-        return _invert_all(stream.uniforms(count), np.exp(-mean), mean, np.zeros(()))
+        return _invert_all(stream.uniforms(count), np.exp(-mean), mean, _NO_OFFSET)
     return draw_run(stream, count, poisson, mean)
 
 

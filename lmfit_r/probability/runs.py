@@ -127,7 +127,7 @@ def _draw_in_blocks(stream: Stream, method: Method, count: int) -> Array:
 
 
 def _draw_one_by_one(stream: Stream, method: Method, count: int) -> Array:
-    with stream.one_by_one(4 * count) as next_uniform:
+    with stream.one_by_one(2 * count) as next_uniform:
         return np.fromiter(map(method.variate, repeat(next_uniform, count)), float, count)
 
 
@@ -144,7 +144,7 @@ def draw_run(
     stream: Stream, count: int, method_for: Callable[..., Method], *parameters: Array
 ) -> Array:
     """Draw `count` variates in turn. Each parameter is a number, or has one for each variate."""
-    if all(values.ndim == 0 for values in parameters):
+    if np.ndarray not in map(type, parameters):
         return draw_variates(stream, count, method_for(*map(float, parameters)))
     columns = (np.broadcast_to(values, count).tolist() for values in parameters)
     with stream.one_by_one(4 * count) as next_uniform:

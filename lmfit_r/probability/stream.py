@@ -161,8 +161,9 @@ class Stream:
             if count > _MOST_AHEAD // 16:
                 return self._many_normals(count)
             self.peek(2 * count)
-            # A run that other draws have put out of step is likely to be put out again.
-            made = count if out_of_step else (len(self._words) - self._place) // 2
+            # A run that other draws have interrupted is likely to be interrupted again.
+            was_interrupted = out_of_step or first > len(self._normals)
+            made = count if was_interrupted else (len(self._words) - self._place) // 2
             words = self.peek(2 * made)
             self._normals = as_normals(words[::2], words[1::2])
             self._normals_from = self._place

@@ -49,6 +49,8 @@ def gamma_scale(rate: Argument | None, scale: Argument | None) -> Any:
         return np.float64(1) if scale is None else _numbers(scale)
     if scale is not None:
         raise DataError("give `rate` or `scale`, but not both")
+    if isinstance(rate, _NUMBER) and rate != 0:
+        return np.float64(1 / float(rate))
     with np.errstate(all="ignore"):
         return np.float64(1) / _numbers(rate)
 

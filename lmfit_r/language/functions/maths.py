@@ -163,7 +163,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "pmin": _parallel(np.minimum, np.fmin),
     "pmax": _parallel(np.maximum, np.fmax),
     "mean": _mean,
-    "median": _summary(np.median),
+    "median": _summary(lambda x: quantiles(x, [0.5])),
     "var": _var,
     "sd": _summary(lambda x: np.sqrt(_variance(x))),
     "IQR": _summary(lambda x: np.ptp(quantiles(x, [0.25, 0.75]))),
