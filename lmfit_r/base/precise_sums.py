@@ -70,9 +70,11 @@ def precise_mean(values: Array) -> float:
     count = len(values)
     if count <= _FEW_VALUES:
         numbers = values.tolist()
-        if sum(map(abs, numbers)) < 1e300:  # `fsum` raises an error where a sum overflows.
+        try:
             mean = fsum(numbers) / count
             return mean + fsum(numbers + [-mean] * count) / count
+        except (OverflowError, ValueError):
+            pass  # `fsum` refuses huge and infinite values, which are dealt with below.
     mean = float(precise_sum(values).divided_by(count))
     if np.isfinite(mean):
         return mean

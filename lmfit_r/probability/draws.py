@@ -262,7 +262,7 @@ def draw(name: str, n: int, *parameters: Array | float) -> Array:
     if n == 0:
         return np.empty(0)
     if np.ndarray not in map(type, parameters):
-        numbers = _if_left_to_chance(name, *parameters)
+        numbers = _if_left_to_chance(name, *parameters)  # type: ignore[arg-type]
         if numbers is not None:
             with current_stream() as stream:
                 return SAMPLERS[name].draw(stream, n, *numbers)

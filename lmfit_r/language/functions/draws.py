@@ -32,7 +32,7 @@ def optional_parameters(name: str) -> tuple[str, ...]:
 
 
 def _numbers(argument: Argument) -> Any:
-    return argument if isinstance(argument, _NUMBER) else flat_numbers(argument)
+    return argument if isinstance(argument, _NUMBER) else np.asarray(flat_numbers(argument))
 
 
 def _drawn(name: str, n: Argument, *parameters: Argument) -> Array:
