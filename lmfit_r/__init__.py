@@ -171,6 +171,8 @@ from lmfit_r.describe.flat_tables import FlatTable as FlatTable
 from lmfit_r.describe.flat_tables import ftable
 from lmfit_r.describe.formatting_p_values import format_pval
 from lmfit_r.describe.inline import inline_text
+from lmfit_r.describe.kable import Kable as Kable
+from lmfit_r.describe.kable import kable
 from lmfit_r.describe.linear_algebra import as_matrix, crossprod, matrix, solve
 from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
@@ -293,6 +295,8 @@ from lmfit_r.models.strata import AovList as AovList
 from lmfit_r.models.sumary import ShortSummary as ShortSummary
 from lmfit_r.models.sumary import sumary
 from lmfit_r.models.summary import Summary as Summary
+from lmfit_r.porter import load_ipython_extension as load_ipython_extension
+from lmfit_r.porter import port
 from lmfit_r.results import printable as _printable
 from lmfit_r.results.anova_table import AnovaTable as AnovaTable
 from lmfit_r.results.arrays import RowArray as RowArray
@@ -563,6 +567,7 @@ __all__ = [
     "ivreg",
     "jitter",
     "joint_tests",
+    "kable",
     "kruskal_test",
     "ks_test",
     "legend",
@@ -630,6 +635,7 @@ __all__ = [
     "points",
     "poisson",
     "polygon",
+    "port",
     "power_prop_test",
     "power_t_test",
     "ppoints",

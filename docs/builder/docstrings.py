@@ -14,7 +14,7 @@ def public_names() -> list[str]:
     return [
         name
         for name, thing in vars(lmfit_r).items()
-        if callable(thing) and not name.startswith("_")
+        if callable(thing) and not name.startswith("_") and name != "load_ipython_extension"
     ]
 
 

@@ -22,7 +22,7 @@ from lmfit_r.values.matching import just_counts
 def _pipe_column(header: str, cells: Sequence[str], is_numeric: bool) -> list[str]:
     """A column of a Markdown table: its header, the rule that aligns it, and its cells."""
     texts = [text.replace("|", "&#124;") for text in (header, *cells)]
-    width = max(map(display_width, texts)) + 1
+    width = max(2, *map(display_width, texts)) + 1
     pad = pad_left if is_numeric else pad_right
     rule = "-" * (width - 1)
     first, *rest = [pad(text, width) for text in texts]

@@ -102,4 +102,5 @@ def merge(
     joined = joined.astype({key: left[key].dtype for key in keys if left[key].dtype == "category"})
     others = [name for name in joined.columns if name not in keys]
     joined = joined.iloc[_row_order(joined, keys, how == "inner")][keys + others]
+    joined.attrs = {}  # As in R, the result of merging tibbles is not one.
     return joined.set_axis(numbered(len(joined)))

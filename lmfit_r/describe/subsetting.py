@@ -13,6 +13,7 @@ from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
+from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.values.by_name import name_if_no_position
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.matching import match_rows
@@ -129,6 +130,7 @@ def transform(data: Any, /, **columns: Any) -> pd.DataFrame:
     caller = Caller(transform)
     frame = as_frame(data)
     result = frame.copy()
+    result.attrs.pop(TIBBLE, None)  # R's `transform` always gives a plain data frame.
     for name, given in columns.items():
         if given is None:
             result = result.drop(columns=name, errors="ignore")

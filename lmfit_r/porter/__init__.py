@@ -1,1 +1,79 @@
-"""Porting R scripts and lectures to Python."""
+"""Porting R to Python. Nothing else in the package depends on this folder.
+
+`documents` and `markdown` read a lecture, `lecture` takes it through a `session`, which ports and
+runs one statement at a time, `writing` writes it out, and `checking` compares its output with R's.
+Importing this file loads none of them.
+"""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lmfit_r.base.errors import MissingExtra
+
+if TYPE_CHECKING:
+    from lmfit_r.porter.lecture import Left
+
+SECONDS = 60  # How long one statement may run, unless the user says otherwise.
+_LIBRARIES = ("black", "matplotlib", "nbformat", "plotnine", "rdata", "yaml")
+
+
+class Ported(str):
+    """Python that was ported from R. `left` lists what is still R, and `summary` counts it."""
+
+    left: "list[Left]"
+    summary: str
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def require_libraries() -> None:
+    """Say how to install the porter's libraries, if one is missing."""
+    missing = [name for name in _LIBRARIES if find_spec(name) is None]
+    if missing:
+        raise MissingExtra(
+            f"porting needs {', '.join(missing)}: "
+            'run `pip install ".[port]"` in the lmfit_r checkout'
+        )
+
+
+def port(text: str, *, folder: str | os.PathLike[str] = ".", seconds: float = SECONDS) -> Ported:
+    """Port R to Python. This runs the code, apart from statements that write, delete or install.
+
+    Args:
+        text: An R script, an R Markdown or Quarto document, or a console transcript.
+        folder: Where the code runs. Data sets from R's packages are saved in its folder `data`.
+        seconds: How long one statement may run before it is left.
+
+    Returns:
+        A Python script, as a string. What can't be ported surely is a marked comment in it, and is
+        listed in its `left`, with a `line`, a `source` and a `reason`.
+
+    Example:
+        >>> port("x <- c(3, 1, 4); y <- x[2:3]").splitlines()[-1]
+        'y = x[1:3]'
+    """
+    require_libraries()
+    from lmfit_r.porter import writing
+    from lmfit_r.porter.lecture import port_document, read_document
+
+    lecture = port_document(
+        read_document(text),
+        as_cells=False,
+        folder=Path(folder),
+        output_folder=Path(folder),
+        seconds=seconds,
+    )
+    ported = Ported(writing.as_script(lecture))
+    ported.left = lecture.left
+    ported.summary = lecture.summary()
+    return ported
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext lmfit_r` calls. It adds the cell magic `%%port`."""
+    from lmfit_r.porter.magic import PortMagic
+
+    shell.register_magic_function(PortMagic(shell).port, "cell", "port")

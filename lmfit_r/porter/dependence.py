@@ -33,6 +33,7 @@ class Dependence:
         self._functions: dict[str, Node] = {}  # The script's own, whether ported or not.
         self._everything_lost: str | None = None
         self._plot_lost: str | None = None
+        self._jittered: set[str] = set()  # The variables that hold a ggplot with jitter.
 
     def _reach(self, node: Node) -> tuple[Survey, list[Node]]:
         """What a statement does, with all of the script's functions that it may call."""
@@ -62,7 +63,7 @@ class Dependence:
         ):
             raise CannotPort(self._plot_lost)
 
-    def note_ported(self, node: Node) -> None:
+    def note_ported(self, node: Node, line: int) -> None:
         """Take note that a statement was ported."""
         for name in self._machine.top.local & self._machine.lost.keys():
             del self._machine.lost[name]
@@ -70,6 +71,23 @@ class Dependence:
             called = self._reach(node)[0].called
             if called & STARTS_PLOT or ("curve" in called and not _adds_to_plot(node)):
                 self._plot_lost = None
+        self._note_jitter(node, line)
+
+    def _note_jitter(self, node: Node, line: int) -> None:
+        """ggplot2 takes a seed from the stream whenever it draws jittered points; plotnine not."""
+        machine = self._machine
+        if "set.seed" not in machine.survey.called or _is_definition(node):
+            return
+        survey, nodes = self._reach(node)
+        words = {part.value for each in nodes for part in each.walk() if part.kind == "string"}
+        has_layer = any(name.startswith("geom_") for name in survey.called)
+        jitters = survey.called & {"geom_jitter", "position_jitter"} or (
+            has_layer and "jitter" in words
+        )
+        if jitters or survey.mentioned & self._jittered:
+            self._jittered |= survey.assigned
+            reason = f"its random numbers follow those that ggplot2 draws to jitter, in line {line}"
+            machine.stream_lost = machine.stream_lost or reason
 
     def note_left(self, node: Node, line: int) -> None:
         """Put in doubt whatever a statement that was left may have changed."""

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.describe.selecting import names_of
+from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table
@@ -51,6 +52,11 @@ def is_matrix(value: Any) -> bool:
 def is_frame(value: Any) -> bool:
     """Whether R would hold it as a data frame."""
     return isinstance(value, pd.DataFrame) and not is_matrix(value)
+
+
+def is_tibble(value: Any) -> bool:
+    """Whether it is one of the tidyverse's data frames, which print otherwise and never drop."""
+    return is_frame(value) and TIBBLE in value.attrs
 
 
 def is_list(value: Any) -> bool:

@@ -195,9 +195,18 @@ class Session:
                 self._statements.append(statement)
         return statement
 
-    def imports(self) -> str:
-        """The lines that import what the statements so far need."""
-        source = "\n".join(line for each in self._statements for line in each._lines()[1])
+    @property
+    def figure_count(self) -> int:
+        """How many figures the statements so far have opened."""
+        # Each new figure is numbered after the last, which is always kept open.
+        return max(_figure_numbers(), default=0) - max(self._figures_before, default=0)
+
+    def imports(self, with_inline: bool = True) -> str:
+        """The lines that import what the statements so far need, with or without inline code."""
+        statements = [
+            x for x in self._statements if with_inline or not isinstance(x._action, _Written)
+        ]
+        source = "\n".join(line for each in statements for line in each._lines()[1])
         variables = {self._machine.spell(name) for name in self._machine.survey.assigned}
         return formatted("\n".join(import_lines(source, variables | self._machine.top.local)))
 
@@ -218,7 +227,7 @@ class Session:
             statement.output = machine.output.getvalue()
             statement.ran = not machine.wrote_file
             statement._loading = machine.loaded
-            self._dependence.note_ported(node)
+            self._dependence.note_ported(node, statement.line)
         else:
             machine.roll_back(checkpoint)
             machine.restore_variables(before)

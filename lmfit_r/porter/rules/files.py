@@ -27,7 +27,7 @@ _DIALECTS = {
 _TRUTHS = {"T", "F", "TRUE", "FALSE", "True", "False", "true", "false"}
 
 
-def _source(r: Translator, file: Code | None, text: Code | None) -> str:
+def readable_source(r: Translator, file: Code | None, text: Code | None) -> str:
     """What pandas is to read from."""
     if text is not None:
         return (
@@ -124,7 +124,7 @@ def read_table(
     separator = separator if sep is None else written_string(sep, "`sep`")
     point = point if dec is None else written_string(dec, "`dec`")
     comment = comment if comment_char is None else written_string(comment_char, "`comment.char`")
-    source = _source(r, file, text)
+    source = readable_source(r, file, text)
     options: dict[str, object] = {
         "sep": None if separator == "," else literal(separator) if separator else r'r"\s+"',
         "decimal": None if point == "." else literal(point),

@@ -17,6 +17,7 @@ from lmfit_r.porter.r_values import (
     is_matrix,
     is_series,
     is_single,
+    is_tibble,
     is_vector,
     mode,
 )
@@ -293,7 +294,9 @@ def subscript(r: Translator, node: Node) -> Code:
         owner = in_full(owner)
         if not is_frame(owner.value) and not is_matrix(owner.value):
             raise refuse("`[i, j]`", owner)
-        return _of_rows_and_columns(r, owner, indices, flag(next(iter(dropping), None), True))
+        drops_by_default = node.value == "[[" or not is_tibble(owner.value)
+        drop = flag(next(iter(dropping), None), drops_by_default)
+        return _of_rows_and_columns(r, owner, indices, drop)
     if len(indices) != 1:
         raise CannotPort("arrays of more than two dimensions can't be ported")
     owner = owner.with_name or owner

@@ -1,0 +1,119 @@
+"""What a lecture is made of, and the reading of R scripts and console transcripts."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from lmfit_r.language.program import parse_program
+from lmfit_r.language.tree import Node
+
+# Functions that add to the plot before them, and so belong in the same cell of a notebook.
+_ADDITIONS = frozenset({
+    "abline", "lines", "points", "text", "legend", "title", "mtext", "axis", "box", "grid", "rug",
+    "segments", "arrows", "polygon", "rect", "qqline", "matlines", "curve",
+})  # fmt: skip
+_PROMPT = re.compile(r"R?>( |$)")
+_CONTINUATION = re.compile(r"\+( |$)")
+
+
+@dataclass
+class Prose:
+    """Markdown, which may hold inline R code."""
+
+    text: str
+    line: int
+
+
+@dataclass
+class Chunk:
+    """A run of R code. Its options have Quarto's names, such as `fig-width`."""
+
+    code: str
+    line: int
+    options: dict[str, Any] = field(default_factory=dict)
+    reason_left: str | None = None  # Why none of it can be ported, if that is known already.
+
+    @property
+    def is_run(self) -> bool:
+        """Whether R runs it, and doesn't just show it."""
+        return self.options.get("eval", True) and not self.reason_left
+
+
+@dataclass
+class Document:
+    """A lecture, as prose and code in their order."""
+
+    blocks: list[Prose | Chunk]
+    # The YAML header of R Markdown or Quarto. A script or a transcript has None.
+    header: dict[str, Any] | None = None
+    # For each line of code that R is known to have run, what it then printed.
+    recorded: dict[int, str] | None = None
+
+    @property
+    def chunks(self) -> list[Chunk]:
+        """The code alone."""
+        return [block for block in self.blocks if isinstance(block, Chunk)]
+
+
+def span_of(statement: Node) -> tuple[int, int]:
+    """Where a statement starts and ends in the code that it was read from."""
+    assert statement.origin
+    return statement.origin[1:]
+
+
+def read_script(text: str) -> Document:
+    """An R script, as one chunk."""
+    return Document([Chunk(text, 1)])
+
+
+def is_transcript(text: str) -> bool:
+    """Whether text was copied from R's console: it begins with a prompt, or with R's greeting."""
+    start = text.lstrip()
+    return bool(_PROMPT.match(start)) or start.startswith("R version ")
+
+
+def read_transcript(text: str) -> Document:
+    """A console transcript, as the code after its prompts and the output between them.
+
+    Each line of output leaves an empty line in the code, so that line numbers are the file's own.
+    """
+    code: list[str] = []
+    recorded: dict[int, str] = {}
+    last_input = 0  # The number of the latest line that was typed.
+    entry_start = 0  # The index of the latest line with a `>` prompt.
+    for number, line in enumerate(text.split("\n"), 1):
+        prompt = _PROMPT.match(line)
+        if prompt:
+            entry_start = number - 1
+        elif last_input == number - 1 > 0:
+            prompt = _CONTINUATION.match(line)
+        if prompt:
+            code.append(line[prompt.end() :])
+            last_input = number
+            recorded[number] = ""
+            continue
+        if line.startswith("Error: unexpected") and last_input:
+            # R couldn't read this entry either, so it never ran.
+            code[entry_start:] = [f"# {typed}" for typed in code[entry_start:]]
+        code.append("")
+        if last_input:
+            recorded[last_input] += f"{line}\n"
+    return Document([Chunk("\n".join(code), 1)], recorded=recorded)
+
+
+def split_into_cells(chunk: Chunk) -> list[Chunk]:
+    """A script's paragraphs, for a notebook: it is cut at the blank lines between statements."""
+    statements = parse_program(chunk.code, chunk.line).statements
+    cuts = [0]
+    for before, after in pairwise(statements):
+        end, start = span_of(before)[1], span_of(after)[0]
+        blank = re.search(r"\n[ \t]*\n\s*", chunk.code[end:start])
+        if blank and after.function not in _ADDITIONS:
+            cuts.append(end + blank.end())
+    cells = []
+    line = chunk.line
+    for start, end in zip(cuts, [*cuts[1:], len(chunk.code)]):
+        cells.append(Chunk(chunk.code[start:end], line))
+        line += chunk.code.count("\n", start, end)
+    return cells

@@ -1,0 +1,48 @@
+"""The cell magic `%%port`, which turns R that is pasted into a notebook into Python."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from lmfit_r.porter import SECONDS, require_libraries
+
+_ATTACHES_PACKAGE = re.compile(r"(library|require)\(")
+
+
+class PortMagic:
+    """Ports the cells of one notebook."""
+
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        self._library_calls: list[str] = []  # They say where later cells' data sets come from.
+
+    def _variables(self) -> dict[str, Any]:
+        """The notebook's variables, without those that IPython keeps among them."""
+        hidden = self._shell.user_ns_hidden
+        return {name: value for name, value in self._shell.user_ns.items() if name not in hidden}
+
+    def port(self, line: str, cell: str) -> None:
+        """Replace this cell's R with Python, and run that. The R may use the notebook's variables.
+
+        If any statement can't be ported, the cell is replaced but not run.
+        """
+        require_libraries()
+        from lmfit_r.porter.lecture import join_statements, read_document
+        from lmfit_r.porter.saved_data import SavedData
+        from lmfit_r.porter.session import Session
+
+        code = "\n".join(chunk.code for chunk in read_document(cell).chunks)
+        saved_data = SavedData(Path.cwd(), Path.cwd())
+        with Session(seconds=SECONDS, find_data=saved_data.find, notebook=True) as session:
+            session.adopt(self._variables())
+            session.port("\n".join(self._library_calls))
+            statements = session.port(code, first_line=2)
+            python = f"{session.imports()}\n\n{join_statements(statements)}".strip()
+        self._library_calls += [x.source for x in statements if _ATTACHES_PACKAGE.match(x.source)]
+        self._shell.set_next_input(python, replace=True)
+        left = sum(statement.reason is not None for statement in statements)
+        if left:
+            print(f"Not run: {left} left as R, and marked NOT PORTED.", file=sys.stderr)
+        else:
+            self._shell.run_cell(python)

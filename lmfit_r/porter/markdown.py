@@ -1,0 +1,214 @@
+"""Reading R Markdown and Quarto: the header, the prose, and the chunks with their options."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from lmfit_r.base.errors import FormulaError
+from lmfit_r.language.program import parse_program
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.documents import Chunk, Document, Prose, span_of
+
+INLINE_CODE = re.compile(r"(?<!`)`(?:r[ #]|\{r\} )([^`]+)`")
+_HEADER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
+_FENCE = re.compile(r"(?P<indent>[ \t>]*)(?P<ticks>`{3,})[ \t]*(?P<info>[^`]*)")
+_ENGINE = re.compile(r"\{(?P<language>\w+)(?P<options>[ ,].*)?\}\s*")
+_LABEL = re.compile(r"\s*([^,=]+?)\s*(?:,|$)")
+_SETS_DEFAULTS = re.compile(r"(knitr::)?opts_chunk\$set\(")
+_TRUTHS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
+
+
+@dataclass(frozen=True)
+class Fenced:
+    """A fenced block of Markdown. `info` is what follows the opening backticks."""
+
+    info: str
+    lines: list[str]
+    line: int  # The number of the opening fence's line.
+    ticks: str
+
+
+def has_chunks(text: str) -> bool:
+    """Whether text holds a chunk of R, as R Markdown does."""
+    return bool(re.search(r"(?m)^[ \t]*`{3,}[ \t]*\{[rR][ ,}]", text))
+
+
+def fences_and_lines(lines: list[str], first_line: int = 1) -> Iterator[Fenced | tuple[int, str]]:
+    """Each fenced block, and each line outside them with its number."""
+    numbered = enumerate(lines, first_line)
+    for number, line in numbered:
+        opening = _FENCE.fullmatch(line)
+        if not opening:
+            yield number, line
+            continue
+        body = []
+        for _, inner in numbered:
+            closing = _FENCE.fullmatch(inner)
+            if closing and not closing["info"] and len(closing["ticks"]) >= len(opening["ticks"]):
+                break
+            body.append(inner.removeprefix(opening["indent"]))
+        else:
+            raise FormulaError(f"line {number}: this block of code is never closed")
+        yield Fenced(opening["info"].strip(), body, number, opening["ticks"])
+
+
+def _yaml_mapping(text: str, line: int) -> dict[str, Any]:
+    try:
+        found = yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise FormulaError(f"line {line}: this YAML can't be read: {error}") from None
+    return found if isinstance(found, dict) else {}
+
+
+def _option_value(node: Node) -> Any:
+    """The value of an option that is written out. One that R must work out stays as its syntax."""
+    if node.kind in ("name", "constant") and node.value in _TRUTHS:
+        return _TRUTHS[node.value]
+    if node.kind == "number" and node.value == int(node.value):
+        return int(node.value)
+    if node.kind in ("number", "string"):
+        return node.value
+    if node.function == "c" and all(part.kind == "string" for part in node.args):
+        return [part.value for part in node.args]
+    return node
+
+
+def _options_of_call(call: Node) -> dict[str, Any]:
+    named = ((tag, value) for tag, value in zip(call.tags, call.args) if tag)
+    return {tag.replace(".", "-"): _option_value(value) for tag, value in named}
+
+
+def _parse_options(arguments: str, line: int) -> dict[str, Any]:
+    return _options_of_call(parse_program(f"options({arguments})", line).statements[0])
+
+
+def _options_in_braces(text: str, line: int) -> dict[str, Any]:
+    """The options of a chunk's first line, as in `{r label, echo = FALSE}`."""
+    text = text.strip(" ,")
+    label = _LABEL.match(text)
+    if not label:
+        return _parse_options(text, line)
+    return {"label": label[1].strip("'\""), **_parse_options(text[label.end() :], line)}
+
+
+def _options_in_comments(lines: list[str], line: int) -> dict[str, Any]:
+    """The options of `#|` comments, which are either YAML or R's arguments."""
+    text = textwrap.dedent("\n".join(comment[2:] for comment in lines))
+    if re.match(r"[\w.]+\s*=", text):
+        return _parse_options(text, line)
+    return {str(name).replace(".", "-"): value for name, value in _yaml_mapping(text, line).items()}
+
+
+def _read_chunk(block: Fenced, in_braces: str) -> Chunk:
+    count = next(
+        (at for at, x in enumerate(block.lines) if not x.startswith("#|")), len(block.lines)
+    )
+    options = _options_in_braces(in_braces, block.line)
+    options |= _options_in_comments(block.lines[:count], block.line + 1)
+    return Chunk("\n".join(block.lines[count:]), block.line + 1 + count, options)
+
+
+def take_out_defaults(chunk: Chunk) -> dict[str, Any]:
+    """Blank out a chunk's calls of `opts_chunk$set`, and return the options that they set."""
+    defaults: dict[str, Any] = {}
+    if not _SETS_DEFAULTS.search(chunk.code):
+        return defaults
+    for statement in parse_program(chunk.code, chunk.line).statements[::-1]:
+        start, end = span_of(statement)
+        if opening := _SETS_DEFAULTS.match(chunk.code, start):
+            arguments = chunk.code[opening.end() : end - 1]
+            defaults = _parse_options(arguments, chunk.line) | defaults
+            # Its line breaks stay, so that later statements keep their line numbers.
+            rest = chunk.code[end:].lstrip("; ")
+            chunk.code = chunk.code[:start] + "\n" * arguments.count("\n") + rest
+    return defaults
+
+
+def _reuse_code(chunk: Chunk, labelled: dict[str, Chunk]) -> None:
+    """Give a chunk the code that it borrows by `ref.label`, by `<<label>>`, or by having none."""
+    borrowed = re.fullmatch(r"\s*<<(.+)>>\s*", chunk.code)
+    label = borrowed[1] if borrowed else chunk.options.get("ref-label")
+    if label is None and not chunk.code.strip():
+        label = chunk.options.get("label")
+    if isinstance(label, str) and label in labelled:
+        chunk.code, chunk.line = labelled[label].code, labelled[label].line
+    elif borrowed or {"ref-label", "child", "code", "file"} & chunk.options.keys():
+        chunk.reason_left = "the chunk takes its code from elsewhere"
+
+
+def _reason_not_to_try(chunk: Chunk) -> str | None:
+    """Why a chunk that R only shows can't be ported. Porting it means running it, on copies."""
+    if "://" in chunk.code:
+        return "the chunk is not run in R, and has a web address"
+    try:
+        parse_program(chunk.code, chunk.line)
+    except FormulaError:
+        return "the chunk is not run in R, and is not whole R code"
+    return None
+
+
+def _settle_options(chunks: list[Chunk], defaults: dict[str, Any]) -> None:
+    """Complete each chunk's options and code, and mark those that R doesn't run."""
+    labelled = {
+        str(chunk.options["label"]): chunk
+        for chunk in chunks
+        if "label" in chunk.options and chunk.code.strip()
+    }
+    for chunk in chunks:
+        chunk.options = defaults | chunk.options
+        _reuse_code(chunk, labelled)
+        is_run = chunk.options.get("eval", True)
+        if not isinstance(is_run, bool):
+            raise FormulaError(
+                f"line {chunk.line}: only R can tell whether this chunk is run; "
+                "write `eval = TRUE` or `eval = FALSE`"
+            )
+        if chunk.is_run:
+            defaults = defaults | take_out_defaults(chunk)
+        elif not chunk.reason_left:
+            chunk.reason_left = _reason_not_to_try(chunk)
+
+
+def _as_prose(block: Fenced) -> list[str]:
+    """A block that isn't R's to run. One in another language is shown, and no longer run."""
+    engine = _ENGINE.fullmatch(block.info)
+    return [block.ticks + (engine["language"] if engine else block.info), *block.lines, block.ticks]
+
+
+def _header_defaults(header: dict[str, Any]) -> dict[str, Any]:
+    """The options that Quarto's header sets for every chunk."""
+    knitr = header.get("knitr")
+    parts = header.get("execute"), knitr.get("opts_chunk") if isinstance(knitr, dict) else None
+    return {
+        str(name).replace(".", "-"): value
+        for part in parts
+        if isinstance(part, dict)
+        for name, value in part.items()
+    }
+
+
+def read_markdown(text: str) -> Document:
+    """An R Markdown or Quarto document."""
+    front = _HEADER.match(text)
+    header = _yaml_mapping(front[1], 1) if front else {}
+    skipped = front[0].count("\n") if front else 0
+    blocks: list[Prose | Chunk] = []
+    for part in fences_and_lines(text[front.end() if front else 0 :].split("\n"), skipped + 1):
+        if isinstance(part, Fenced):
+            engine = _ENGINE.fullmatch(part.info)
+            if engine and engine["language"] in ("r", "R"):
+                blocks.append(_read_chunk(part, engine["options"] or ""))
+                continue
+            part = part.line, "\n".join(_as_prose(part))
+        number, line = part
+        if blocks and isinstance(blocks[-1], Prose):
+            blocks[-1].text += f"\n{line}"
+        else:
+            blocks.append(Prose(line, number))
+    document = Document(blocks, header)
+    _settle_options(document.chunks, _header_defaults(header))
+    return document

@@ -1,0 +1,12 @@
+"""The rules for dplyr's verbs, as chains of pandas' methods, and for ggplot2, as plotnine."""
+
+from lmfit_r.porter.rules.tidyverse import (
+    column_verbs,
+    ggplot,
+    row_verbs,
+    summaries,
+    tibble_sources,
+    vectors,
+)
+
+__all__ = ["column_verbs", "ggplot", "row_verbs", "summaries", "tibble_sources", "vectors"]

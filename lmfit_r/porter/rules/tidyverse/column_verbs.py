@@ -1,0 +1,221 @@
+"""The verbs that choose, rename, make and reshape columns, or that group a table."""
+
+from collections.abc import Sequence
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter import r_values
+from lmfit_r.porter.code import CannotPort, Code, dictionary, literal, python_call
+from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.tidyverse.groups import by_row
+from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, VerbArguments, names_literal, verb
+from lmfit_r.porter.rules.tidyverse.selection import chosen_columns, named_expressions
+from lmfit_r.porter.survey import r_call
+from lmfit_r.porter.translator import Translator
+
+
+def keep_columns(pipeline: Pipeline, names: list[str]) -> None:
+    """Keep these columns, in this order: by dropping the others, if that is shorter to say."""
+    columns = pipeline.columns
+    dropped = [name for name in columns if name not in names]
+    if names == columns:
+        return
+    if len(dropped) < len(names) and [name for name in columns if name in names] == names:
+        pipeline.then("drop", columns=names_literal(dropped))
+    elif pipeline.text.isidentifier():
+        pipeline.text = f"{pipeline.text}[{literal(names)}]"
+    else:
+        pipeline.text = f"{pipeline.text}.loc[:, {literal(names)}]"
+
+
+def _new_names(pipeline: Pipeline, arguments: Sequence[Argument]) -> dict[str, str]:
+    """For each column that an argument such as `new = old` renames, its new name."""
+    renamed = {}
+    for name, node in arguments:
+        if name:
+            chosen = chosen_columns(pipeline, [node])
+            if len(chosen) != 1 or chosen[0] in renamed:
+                raise CannotPort(f"`{name}` must be the one new name of one column")
+            renamed[chosen[0]] = name
+    return renamed
+
+
+def _rename_columns(pipeline: Pipeline, renamed: dict[str, str]) -> None:
+    if renamed:
+        pairs = [(old, literal(new)) for old, new in renamed.items()]
+        pipeline.then("rename", columns=dictionary(pairs))
+        pipeline.groups = [renamed.get(name, name) for name in pipeline.groups]
+
+
+@verb("select")
+def select(pipeline: Pipeline, given: VerbArguments) -> None:
+    """dplyr always keeps the grouping columns, and puts those that weren't chosen first."""
+    arguments = given.rest()
+    names = chosen_columns(pipeline, [node for _, node in arguments])
+    renamed = _new_names(pipeline, arguments)
+    keep_columns(pipeline, [name for name in pipeline.groups if name not in names] + names)
+    _rename_columns(pipeline, renamed)
+
+
+@verb("rename")
+def rename(pipeline: Pipeline, given: VerbArguments) -> None:
+    _rename_columns(pipeline, _new_names(pipeline, given.rest()))
+
+
+@verb("relocate")
+def relocate(pipeline: Pipeline, given: VerbArguments) -> None:
+    moved = chosen_columns(pipeline, given.unnamed())
+    keep_columns(pipeline, moved + [name for name in pipeline.columns if name not in moved])
+
+
+def add_columns(pipeline: Pipeline, arguments: Sequence[Argument]) -> list[str]:
+    """Make each column in turn, so that it may use those before. Returns their names."""
+    made = []
+    for argument in arguments:
+        for name, node in named_expressions(pipeline, argument):
+            if node == Node("constant", "NULL"):
+                pipeline.then("drop", columns=literal(name))
+                continue
+            made.append(name)
+            if node != Node("name", name) or name not in pipeline.columns:
+                values = pipeline.translate(by_row(pipeline, node), pipeline.column_values)
+                pipeline.assign(name, values)
+    return list(dict.fromkeys(made))
+
+
+@verb("mutate")
+def mutate(pipeline: Pipeline, given: VerbArguments) -> None:
+    with pipeline.grouped_by(given.take(".by")):
+        add_columns(pipeline, given.rest())
+
+
+@verb("transmute")
+def transmute(pipeline: Pipeline, given: VerbArguments) -> None:
+    made = add_columns(pipeline, given.rest())
+    keep_columns(pipeline, [name for name in pipeline.groups if name not in made] + made)
+
+
+def add_keys(pipeline: Pipeline, arguments: Sequence[Argument]) -> list[str]:
+    """The columns to group by. Expressions are made columns first, without regard to groups."""
+    groups, pipeline.groups = pipeline.groups, []
+    keys = add_columns(pipeline, arguments)
+    pipeline.groups = groups
+    return keys
+
+
+@verb("group_by")
+def group_by(pipeline: Pipeline, given: VerbArguments) -> None:
+    kept = pipeline.groups if given.flag(".add") else []
+    pipeline.groups = list(dict.fromkeys(kept + add_keys(pipeline, given.rest())))
+    pipeline.is_tibble = True
+
+
+@verb("ungroup")
+def ungroup(pipeline: Pipeline, given: VerbArguments) -> None:
+    pipeline.groups = []
+
+
+@verb("rownames_to_column")
+def rownames_to_column(pipeline: Pipeline, given: VerbArguments) -> None:
+    name = given.take("var", by_position=True) or Node("string", "rowname")
+    if name.kind != "string":
+        raise CannotPort("`var` is ported only as a string")
+    if pipeline.frame.index.dtype.kind == "i":
+        pipeline.then("rename", index="str")
+    pipeline.then("reset_index", names=literal(name.value))
+    pipeline.rows_changed = True
+
+
+@verb("pivot_longer")
+def pivot_longer(pipeline: Pipeline, given: VerbArguments) -> None:
+    """pandas stacks whole columns, but tidyr keeps the values of each row together."""
+    stacked = chosen_columns(pipeline, [given.require("cols")])
+    if any(r_values.mode(pipeline.frame[name]) not in ("integer", "double") for name in stacked):
+        raise CannotPort("`pivot_longer` is ported only for columns of numbers")
+    others = [name for name in pipeline.columns if name not in stacked]
+    in_order = stacked == [name for name in pipeline.columns if name in stacked]
+    pipeline.then("reset_index", drop=True)
+    pipeline.then(
+        "melt",
+        id_vars=names_literal(others) if others else None,
+        value_vars=None if in_order else literal(stacked),
+        var_name=literal(given.text("names_to", "name")),
+        value_name=literal(given.text("values_to", "value")),
+        ignore_index=False,
+    )
+    pipeline.then("sort_index", kind='"stable"', ignore_index=True)
+    pipeline.is_tibble = True
+    pipeline.groups = [name for name in pipeline.groups if name in others]
+
+
+@verb("pivot_wider")
+def pivot_wider(pipeline: Pipeline, given: VerbArguments) -> None:
+    """tidyr keeps rows and new columns in the order of their first use."""
+    names = chosen_columns(pipeline, [given.take("names_from") or Node("name", "name")])
+    values = chosen_columns(pipeline, [given.take("values_from") or Node("name", "value")])
+    others = [name for name in pipeline.columns if name not in names + values]
+    if len(names) != 1 or len(values) != 1 or not others:
+        raise CannotPort("`pivot_wider` is ported only for one column of names and one of values")
+    keys = pipeline.frame[others + names]
+    if keys.duplicated().any() or r_values.has_gaps(pipeline.frame):
+        raise CannotPort("`pivot_wider` is ported only for a complete value in each cell")
+    if r_values.mode(keys[names[0]]) != "character":
+        pipeline.assign(
+            names[0],
+            pipeline.translate(r_call("paste0", Node("name", names[0])), pipeline.column_values),
+        )
+    pipeline.then(
+        "pivot_table",
+        index=names_literal(others),
+        columns=literal(names[0]),
+        values=literal(values[0]),
+        aggfunc='"first"',
+        sort=False,
+        observed=True,
+    )
+    pipeline.then("rename_axis", columns="None")
+    pipeline.then("reset_index")
+    first_come = keys[others].drop_duplicates().to_numpy()
+    if not (pipeline.frame[others].to_numpy() == first_come).all():
+        raise CannotPort("pandas would put the rows of `pivot_wider` in another order")
+    pipeline.is_tibble = True
+    pipeline.groups = [name for name in pipeline.groups if name in others]
+
+
+@rule("pull")
+def pull(r: Translator, data: Code, var: Node | None = None) -> Code:
+    pipeline = Pipeline(r, data, [])
+    (name,) = pipeline.columns[-1:] if var is None else chosen_columns(pipeline, [var])
+    return Code(f"{data.atom}[{literal(name)}]", named=False)
+
+
+@rule("as_tibble", "as.tibble")
+def as_tibble(r: Translator, x: Code) -> Code:
+    if not r_values.is_frame(x.value):
+        raise CannotPort(f"`as_tibble` of {r_values.describe(x.value)} can't be ported")
+    return Code(python_call("as_tibble", x))
+
+
+@rule("tibble")
+def tibble(r: Translator, *dots: Argument) -> Code:
+    """Unlike `data.frame`, each column may use those before it."""
+    arguments = [Argument(name or _bare_name(node), node) for name, node in dots]
+    count = 0
+    for _, node in arguments:
+        if any(
+            name in node.names() and dots[at].name for at, (name, _) in enumerate(arguments[:count])
+        ):
+            break
+        count += 1
+    first = r.translate(r_call("data.frame", **dict(arguments[:count])))
+    if list(first.value.columns) != [name for name, _ in arguments[:count]]:
+        raise CannotPort("a tibble whose columns have such names can't be ported")
+    pipeline = Pipeline(r, first, [name for _, node in dots for name in node.names()])
+    add_columns(pipeline, arguments[count:])
+    pipeline.is_tibble = True
+    return pipeline.finish()
+
+
+def _bare_name(node: Node) -> str:
+    if node.kind != "name":
+        raise CannotPort("each column of a tibble needs a name")
+    return node.value

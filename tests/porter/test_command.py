@@ -1,0 +1,160 @@
+"""`lmfit-r port`, as a lecturer runs it."""
+
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lmfit_r.__main__ import main
+
+LECTURE = """\
+---
+title: Braking
+output: html_document
+---
+
+```{r setup, include=FALSE}
+fit <- lm(dist ~ speed, data = cars)
+```
+
+The slope is `r round(coef(fit)[2], 2)`, or 100% of {it}.
+
+More text.
+
+```{r slopes, fig.cap="Slopes"}
+# The slope.
+coef(fit)[2]
+```
+
+```{r, eval=FALSE}
+fit <- 1
+```
+
+```{r}
+nobs(fit)
+```
+"""
+PRINTED = "   speed \n3.932409 \n[1] 50\n"
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder_without_r(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RSCRIPT", "no-such-program")
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+
+
+def port(name, text, *options, encoding="utf-8"):
+    Path(name).write_text(text, encoding=encoding)
+    return main(["port", name, *options])
+
+
+def test_a_script_prints_what_r_prints(capsys):
+    assert port("a.Rmd", LECTURE, "-o", "a.py") == 0
+    assert capsys.readouterr().out == "Ported 5 of 5 statements.\nWrote a.py.\n"
+    runpy.run_path("a.py")
+    assert capsys.readouterr().out == PRINTED
+    assert "# More text." in Path("a.py").read_text()
+
+
+def test_a_document_becomes_a_notebook():
+    assert port("a.Rmd", LECTURE) == 0
+    cells = json.loads(Path("a.ipynb").read_text())["cells"]
+    kinds = [cell["cell_type"][0] for cell in cells]
+    assert kinds == list("mcccmcmc")
+    assert cells[2]["metadata"]["tags"] == ["remove-input", "remove-output"]
+    names = {}
+    for cell in cells[1:3]:
+        exec("".join(cell["source"]), names)  # noqa: S102
+    paragraph = eval("".join(cells[3]["source"]), names)  # noqa: S307
+    assert paragraph.data.strip() == "The slope is 3.93, or 100% of {it}."
+
+
+def test_quarto_keeps_options_and_inline_code():
+    assert port("a.Rmd", LECTURE, "-o", "a.qmd") == 0
+    text = Path("a.qmd").read_text()
+    assert text.startswith("---\ntitle: Braking\nformat: html\njupyter: python3\n---\n")
+    assert "#| label: slopes\n#| fig-cap: Slopes\n# The slope.\n" in text
+    assert "#| eval: false\nfit = 1\n" in text
+    assert "The slope is `{python} inline_text(" in text
+
+
+def test_what_is_left_is_listed_and_fails_the_command(capsys):
+    assert port("a.R", "x <- 1\ny <- mystery(x)\ny\nx\n") == 1
+    summary = capsys.readouterr().out
+    assert summary.startswith("Ported 2 of 4 statements.\n  line 2: y <- mystery(x)\n    left: ")
+    assert "line 3: y\n" in summary
+    runpy.run_path("a.py")
+    assert capsys.readouterr().out == "[1] 1\n"
+
+
+def test_nothing_is_overwritten_unasked(capsys):
+    Path("a.py").write_text("mine")
+    assert port("a.R", "1") == 2
+    assert "--force" in capsys.readouterr().err
+    assert Path("a.py").read_text() == "mine"
+    assert port("a.R", "1", "--force") == 0
+    assert port("a.qmd", LECTURE, "-o", "a.qmd", "--force") == 2
+    assert Path("a.qmd").read_text() == LECTURE
+
+
+def test_another_encoding_must_be_named(capsys):
+    assert port("a.R", "# Zoë\n1", encoding="cp1252") == 2
+    assert "--encoding" in capsys.readouterr().err
+    assert port("a.R", "# Zoë\n1", "--encoding", "cp1252", encoding="cp1252") == 0
+    assert "# Zoë" in Path("a.py").read_text(encoding="utf-8")
+
+
+def test_a_syntax_error_names_its_line_and_writes_nothing(capsys):
+    assert port("a.Rmd", "Text\n\n```{r}\n1\nx <- )\n```") == 2
+    assert capsys.readouterr().err.startswith("a.Rmd: line 5: ")
+    assert not Path("a.ipynb").exists()
+
+
+def test_prose_can_t_become_code(capsys):
+    prose = "coding: utf-7\n+AAo-print(1)\x0cprint(2)\x0bprint(3)\u2028print(4)\rprint(5)\n"
+    assert port("a.Rmd", prose, "-o", "a.py") == 0
+    capsys.readouterr()
+    runpy.run_path("a.py")
+    assert capsys.readouterr().out == ""
+
+
+def test_a_transcript_checks_itself(capsys):
+    transcript = "> x <- c(3, 1, 4); mean(x)\n[1] 2.666667\n> x[-1]\n[1] 1 5\n"
+    assert port("a.txt", transcript, "--check") == 1
+    assert capsys.readouterr().out.endswith(
+        "Checked against the transcript: 1 of 2 outputs agree.\n"
+        "line 3: x[-1]\n       R | [1] 1 5\n  Python | [1] 1 4\n"
+    )
+
+
+def test_knitted_markdown_is_checked_without_r(capsys):
+    Path("a.md").write_text("``` r\nnobs(fit)\n```\n\n```\n## [1] 50\n```\n")
+    assert port("a.Rmd", LECTURE, "--check") == 0
+    assert "Checked against a.md: 1 of 1 outputs agree." in capsys.readouterr().out
+
+
+def test_a_check_with_nothing_to_compare_says_so(capsys):
+    assert port("a.R", "1", "--check") == 2
+    assert "--check needs R's output" in capsys.readouterr().err
+
+
+def test_saved_data_are_found_from_the_output_s_folder(capsys, monkeypatch):
+    pytest.importorskip("rdata")
+    shutil.copytree(Path(__file__).parents[1] / "describe/pupils/data", "out/data/pupils")
+    assert port("a.R", "library(pupils)\nlevels(marks$level)", "-o", "out/a.py") == 0
+    capsys.readouterr()
+    monkeypatch.chdir("out")
+    runpy.run_path("a.py")
+    assert capsys.readouterr().out == '[1] "low"  "high"\n'
+
+
+@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+def test_with_r_data_are_saved_and_output_is_checked(capsys, monkeypatch):
+    monkeypatch.delenv("RSCRIPT")
+    script = 'head(Orange, 2)\nmean(cars$dist)\nwrite.csv(cars, "cars.csv")'
+    assert port("a.R", script, "--check") == 0
+    assert "Checked against Rscript: 2 of 2 outputs agree." in capsys.readouterr().out
+    assert sorted(path.name for path in Path().rglob("*.*")) == ["Orange.rda", "a.R", "a.py"]
