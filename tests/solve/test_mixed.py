@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 from lmfit_r.base.errors import LimitError
 from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.solve.matrix import from_dense
-from lmfit_r.solve.mixed import structure as storage
-from lmfit_r.solve.mixed.linear import LinearProblem
-from lmfit_r.solve.mixed.structure import RandomColumns, RandomStructure
+from lmfit_r.solve.mixed import random_structure as storage
+from lmfit_r.solve.mixed.linear_fit import LinearProblem
+from lmfit_r.solve.mixed.random_structure import RandomColumns, RandomStructure
 
 
 @pytest.fixture(params=["crossed dense", "crossed sparse", "nested dense", "nested sparse"])

@@ -18,7 +18,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import joined, sides
 from lmfit_r.language.terms import Term, Terms, expand
 from lmfit_r.language.tree import Node, chain
-from lmfit_r.models.mixed.base import MixedModel
+from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.models.mixed.random_design import ONE, ZERO, Bar, bars_of
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.anova_table import CHISQ, DF, PR_CHISQ, AnovaTable, heading

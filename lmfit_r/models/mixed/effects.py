@@ -13,7 +13,7 @@ from lmfit_r.core.abilities import require
 from lmfit_r.listings.cells import frame_listing
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, list_listing
-from lmfit_r.models.mixed.base import MixedModel
+from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.models.mixed.plots import EffectPanel, plot_effects
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed

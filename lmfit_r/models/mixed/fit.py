@@ -15,7 +15,7 @@ from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.mixed import comparison, effects, intervals, plots, prediction, term_tests
-from lmfit_r.models.mixed.base import MixedModel
+from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.models.mixed.summary import MixedSummary, fit_listing, unbroken
 from lmfit_r.results.anova_table import AnovaTable
 

@@ -21,7 +21,7 @@ from lmfit_r.models.mixed.fit import MixedFit
 from lmfit_r.solve.families import Family
 from lmfit_r.solve.irls import Problem, irls
 from lmfit_r.solve.mixed.laplace import LaplaceSolution, fit_laplace
-from lmfit_r.solve.mixed.modes import GeneralisedProblem
+from lmfit_r.solve.mixed.modes import GeneralizedProblem
 from lmfit_r.solve.mixed.profile import Likelihood, laplace_likelihood
 
 # lme4 takes its standard errors from the Hessian, except for a singular fit and from these sizes
@@ -66,7 +66,7 @@ class Glmer(MixedFit, HasFamily):
         )
         start = irls(self.problem, self.matrix)
         self.without_groups = start.solution
-        problem = GeneralisedProblem(self.structure, self.kept_matrix.dense().T, self.problem)
+        problem = GeneralizedProblem(self.structure, self.kept_matrix.dense().T, self.problem)
         try:
             self.solution = fit_laplace(problem, start.eta, start.solution.inverse)
         except np.linalg.LinAlgError:

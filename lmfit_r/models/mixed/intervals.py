@@ -12,17 +12,17 @@ from lmfit_r.base.arguments import check_level, choose, chosen_places, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.random_effects import VarianceComponent
-from lmfit_r.models.mixed.base import MixedModel
 from lmfit_r.models.mixed.effects import RandomEffects
+from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.results.pandas_types import Table
-from lmfit_r.solve.mixed.profile import Profile
+from lmfit_r.solve.mixed.profile import ProfileIntervals
 from lmfit_r.verbs.intervals import interval_table
 from lmfit_r.verbs.tidy import tidy_coefficients
 
 
 def profile_limits(model: MixedModel, places: Sequence[int], level: float) -> Array:
     """Limits for some of the variance components, followed by the fixed effects. Others are NA."""
-    profile = Profile(model.likelihood(), level)
+    profile = ProfileIntervals(model.likelihood(), level)
     searches: list[Callable[[], Array]] = []
     for number, term in enumerate(model.bars):
         columns = range(len(term.names))

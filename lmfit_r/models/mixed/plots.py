@@ -16,7 +16,7 @@ from lmfit_r.graphics import canvas
 from lmfit_r.graphics.intervals import height_for
 from lmfit_r.graphics.qq import normal_scores, quartile_line
 from lmfit_r.graphics.smoothing import guide_smooth
-from lmfit_r.models.mixed.base import MixedModel
+from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.verbs.plots.diagnostic_panels import Panel
 from lmfit_r.verbs.plots.diagnostic_plots import draw_diagnostics
 

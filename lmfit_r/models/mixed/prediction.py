@@ -14,10 +14,10 @@ from lmfit_r.design.replay import NewRows, new_table, replay
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import expand
-from lmfit_r.models.mixed.base import MixedModel
+from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.models.mixed.random_design import CodedBar, bars_of
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.solve.mixed.structure import RandomColumns, RandomStructure
+from lmfit_r.solve.mixed.random_structure import RandomColumns, RandomStructure
 from lmfit_r.values.partitioned import is_dask_table
 from lmfit_r.verbs.prediction import Prediction, rows_to_predict
 

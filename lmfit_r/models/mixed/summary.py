@@ -17,8 +17,8 @@ from lmfit_r.language.deparse import deparse_lines
 from lmfit_r.listings.coefficients import statistics_grid
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small
-from lmfit_r.models.mixed.base import MixedModel
 from lmfit_r.models.mixed.intervals import tidy
+from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.models.mixed.term_tests import chosen_ddf
 from lmfit_r.models.mixed.variances import VarianceTable
 from lmfit_r.models.summary import Summary

@@ -14,8 +14,8 @@ from lmfit_r.core.estimates import Estimates, wald_statistic
 from lmfit_r.core.headings import formula_lines, response_lines
 from lmfit_r.language.terms import Term
 from lmfit_r.models.mixed import hypotheses
-from lmfit_r.models.mixed.base import MixedModel
 from lmfit_r.models.mixed.comparison import LRT, NPAR, refit_with
+from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (
     CHISQ,

@@ -10,7 +10,7 @@ from lmfit_r.base.numbers import format_numbers, rounded
 from lmfit_r.core.abilities import require
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
-from lmfit_r.models.mixed.base import SINGULAR_TOLERANCE, MixedModel, correlation_of
+from lmfit_r.models.mixed.model import SINGULAR_TOLERANCE, MixedModel, correlation_of
 from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.matching import numbered

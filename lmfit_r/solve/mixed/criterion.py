@@ -15,8 +15,8 @@ from functools import cached_property
 import numpy as np
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.solve.mixed.block_matrices import invert_factor
 from lmfit_r.solve.mixed.factorisation import Factorisation
-from lmfit_r.solve.mixed.matrices import invert_factor
 from lmfit_r.solve.mixed.reduction import ReducedRows
 
 

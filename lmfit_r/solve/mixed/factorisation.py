@@ -15,7 +15,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solve.mixed.matrices import (
+from lmfit_r.solve.mixed.block_matrices import (
     Matrix,
     apply_blocks,
     elements_at,
@@ -26,8 +26,8 @@ from lmfit_r.solve.mixed.matrices import (
     to_dense,
     transpose_blocks,
 )
+from lmfit_r.solve.mixed.random_structure import RandomStructure
 from lmfit_r.solve.mixed.reduction import ReducedRest, ReducedRows
-from lmfit_r.solve.mixed.structure import RandomStructure
 
 _CELLS_AT_ONCE = 2_000_000
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.solve.mixed.criterion import PenalisedFit
-from lmfit_r.solve.mixed.modes import GeneralisedProblem, Step, divide_by_weights
+from lmfit_r.solve.mixed.modes import GeneralizedProblem, PenalisedStep, divide_by_weights
 from lmfit_r.solve.mixed.newton import Minimum, minimise
 from lmfit_r.solve.mixed.search import settle_at_zero
 from lmfit_r.solve.mixed.small_samples import invert_information
@@ -32,11 +32,11 @@ class LaplaceCriterion:
 
     def __init__(
         self,
-        problem: GeneralisedProblem,
+        problem: GeneralizedProblem,
         triangle: Array,
         coefficients: Array | None,
         eta: Array,
-        origin: Step | None = None,
+        origin: PenalisedStep | None = None,
     ) -> None:
         self.problem, self.triangle, self.eta, self.origin = problem, triangle, eta, origin
         self.joint = coefficients is None
@@ -106,7 +106,7 @@ class LaplaceCriterion:
 class ConvergedCriterion:
     """The criterion as a function. Each search for the modes starts from the best ones so far."""
 
-    def __init__(self, problem: GeneralisedProblem, eta: Array, joint: bool = False) -> None:
+    def __init__(self, problem: GeneralizedProblem, eta: Array, joint: bool = False) -> None:
         self.problem, self.eta, self.joint = problem, eta, joint
         self.least = np.inf
 
@@ -134,7 +134,7 @@ class TwoStepCriterion:
     percent. This is R's quirk, and R's numbers are what we promise.
     """
 
-    problem: GeneralisedProblem
+    problem: GeneralizedProblem
     anchor: Array
 
     def __call__(self, parameters: Array) -> LaplaceCriterion:
@@ -219,14 +219,14 @@ class LaplaceSolution:
         return root.T @ root
 
 
-def _first_stage(problem: GeneralisedProblem, eta: Array) -> Minimum[LaplaceCriterion]:
+def _first_stage(problem: GeneralizedProblem, eta: Array) -> Minimum[LaplaceCriterion]:
     structure = problem.structure
     start = structure.parameters_of(np.eye(structure.width)) / 2
     return minimise(ConvergedCriterion(problem, eta, joint=True), start, exact_curvature=False)
 
 
 @np.errstate(all="ignore")
-def fit_laplace(problem: GeneralisedProblem, eta: Array, whitening: Array) -> LaplaceSolution:
+def fit_laplace(problem: GeneralizedProblem, eta: Array, whitening: Array) -> LaplaceSolution:
     """Fit from the linear predictor of the model without random effects.
 
     `whitening` is that model's inverse triangle. In the columns that it makes, a unit of each

@@ -7,8 +7,8 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.solve.irls import Problem
 from lmfit_r.solve.mixed.criterion import PenalisedFit
+from lmfit_r.solve.mixed.random_structure import RandomStructure
 from lmfit_r.solve.mixed.reduction import reduce_rows
-from lmfit_r.solve.mixed.structure import RandomStructure
 
 _MOST_STEPS = 100
 _SETTLED = 1e-6  # After a step of Newton's this short, the error is about its square.
@@ -17,7 +17,7 @@ _CANONICAL_LINKS = {"binomial": "logit", "poisson": "log"}
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class PenalisedStep:
     """Where one weighted, penalised least-squares fit led."""
 
     fit: PenalisedFit
@@ -29,7 +29,7 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class GeneralisedProblem:
+class GeneralizedProblem:
     """A generalised linear mixed model. `fixed` has the columns of `X` as rows.
 
     Where a method takes `coefficients`, None asks for them to be found along with the modes.
@@ -79,7 +79,7 @@ class GeneralisedProblem:
 
     def step(
         self, eta: Array, triangle: Array, coefficients: Array | None, observed: bool = False
-    ) -> Step:
+    ) -> PenalisedStep:
         """One step from `eta`: Fisher's scoring or, if `observed`, Newton's."""
         scores, weights = self.scores_and_weights(eta)
         if observed:
@@ -94,21 +94,25 @@ class GeneralisedProblem:
             known = known + coefficients @ self.fixed
         eta = known + self.structure.times(fit.effects)
         penalised_deviance = self.deviance(eta) + fit.effects @ fit.residual_scores
-        return Step(fit, weights, coefficients, fit.residual_scores, eta, penalised_deviance)
+        return PenalisedStep(
+            fit, weights, coefficients, fit.residual_scores, eta, penalised_deviance
+        )
 
-    def _halfway(self, start: Step, end: Step) -> Step:
+    def _halfway(self, start: PenalisedStep, end: PenalisedStep) -> PenalisedStep:
         scores, eta = (start.scores + end.scores) / 2, (start.eta + end.eta) / 2
         coefficients = (start.coefficients + end.coefficients) / 2
         penalty = scores @ self.structure.apply_template(end.fit.factorisation.covariance, scores)
-        return Step(end.fit, end.weights, coefficients, scores, eta, self.deviance(eta) + penalty)
+        return PenalisedStep(
+            end.fit, end.weights, coefficients, scores, eta, self.deviance(eta) + penalty
+        )
 
-    def _first_step(self, eta: Array, triangle: Array, coefficients: Array | None) -> Step:
+    def _first_step(self, eta: Array, triangle: Array, coefficients: Array | None) -> PenalisedStep:
         """A step from a guess, shortened if it leads outside the family's range."""
         step = self.step(eta, triangle, coefficients, observed=True)
         if np.isfinite(step.penalised_deviance):
             return step
         no_effects = step.eta - self.structure.times(step.fit.effects)
-        origin = Step(
+        origin = PenalisedStep(
             step.fit, step.weights, step.coefficients, 0 * step.scores, no_effects, np.inf
         )
         for _ in range(20):

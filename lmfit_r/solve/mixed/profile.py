@@ -14,8 +14,8 @@ from scipy import special
 from lmfit_r.base.arrays import Array
 from lmfit_r.solve.mixed.factorisation import Factorisation
 from lmfit_r.solve.mixed.laplace import ConvergedCriterion, LaplaceSolution
-from lmfit_r.solve.mixed.linear import LinearSolution
-from lmfit_r.solve.mixed.structure import RandomStructure
+from lmfit_r.solve.mixed.linear_fit import LinearSolution
+from lmfit_r.solve.mixed.random_structure import RandomStructure
 from lmfit_r.solve.triangle import triangular_factor
 
 # The deviance and its derivatives, by the random effects' covariance and by the other parameters.
@@ -93,7 +93,7 @@ def laplace_likelihood(solution: LaplaceSolution) -> Likelihood:
     )
 
 
-class _Search:
+class _ConstrainedDeviance:
     """The deviance in coordinates that suit holding one parameter.
 
     The root of the covariance, in the units of the data and with the `leading` columns first in
@@ -183,7 +183,7 @@ def _lower_root(root: Array) -> Array:
     return lower * np.where(lower.diagonal() < 0, -1.0, 1.0)
 
 
-class Profile:
+class ProfileIntervals:
     """Confidence limits at one level."""
 
     def __init__(self, likelihood: Likelihood, level: float) -> None:
@@ -218,7 +218,7 @@ class Profile:
     @np.errstate(all="ignore")
     def _limits(
         self,
-        search: _Search,
+        search: _ConstrainedDeviance,
         held_at: Callable[[float], float],
         estimate: float,
         step: float,
@@ -232,7 +232,7 @@ class Profile:
 
     def _of_others(self, combination: Array) -> Array:
         """The limits of the change in a combination of the other parameters."""
-        search = _Search(self.likelihood)
+        search = _ConstrainedDeviance(self.likelihood)
         length = np.linalg.norm(combination)
         direction = np.append(np.zeros(len(search.steps)), combination / length)
         return length * self._limits(search, lambda at: search.least_along(direction, at), 0.0, 1.1)
@@ -256,7 +256,7 @@ class Profile:
     def of_deviation(self, term: int, column: int) -> Array:
         """The limits of the standard deviation of one of a term's columns."""
         first = self.likelihood.structure.term_places[term].start
-        search = _Search(self.likelihood, (first + column,))
+        search = _ConstrainedDeviance(self.likelihood, (first + column,))
         held = search.coordinate(first, first)
         unit = search.reference[first, first] * search.steps[held]
         if not unit:
@@ -276,7 +276,7 @@ class Profile:
         lengths = np.linalg.norm(roots, axis=1)
         if not lengths.all():
             return np.array([-1.0, 1.0])  # Beside a variance of zero, every value fits as well.
-        search = _Search(self.likelihood, (first + columns[0], first + columns[1]))
+        search = _ConstrainedDeviance(self.likelihood, (first + columns[0], first + columns[1]))
         second = first + 1
         places = [
             search.coordinate(*at) for at in ((first, first), (second, first), (second, second))

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solve.mixed.matrices import Matrix, accumulate, to_dense
-from lmfit_r.solve.mixed.structure import GroupingFactor, RandomStructure
+from lmfit_r.solve.mixed.block_matrices import Matrix, accumulate, to_dense
+from lmfit_r.solve.mixed.random_structure import GroupingFactor, RandomStructure
 
 _NEGLIGIBLE_SQUARE = 1e-20
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.solve.mixed.newton import Minimum, PointT
-from lmfit_r.solve.mixed.structure import RandomStructure
+from lmfit_r.solve.mixed.random_structure import RandomStructure
 
 _NEAR_ZERO = 1e-3
 _SAME_CRITERION = 1e-8

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solve.mixed.linear import LinearSolution
+from lmfit_r.solve.mixed.linear_fit import LinearSolution
 
 
 def invert_information(information: Array) -> Array:

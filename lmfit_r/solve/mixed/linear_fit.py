@@ -9,9 +9,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.solve.mixed.criterion import LinearCriterion, PenalisedFit
 from lmfit_r.solve.mixed.newton import Minimum, minimise
+from lmfit_r.solve.mixed.random_structure import RandomStructure
 from lmfit_r.solve.mixed.reduction import ReducedRows, reduce_rows
 from lmfit_r.solve.mixed.search import moment_start, settle_at_zero
-from lmfit_r.solve.mixed.structure import RandomStructure
 from lmfit_r.solve.triangle import Solution
 
 # Past this ratio of a random effect's size to the residuals', no digit of the latter is left.

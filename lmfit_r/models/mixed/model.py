@@ -20,9 +20,9 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.models.mixed.random_design import code_random_terms
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.mixed.laplace import LaplaceSolution
-from lmfit_r.solve.mixed.linear import LinearSolution
+from lmfit_r.solve.mixed.linear_fit import LinearSolution
 from lmfit_r.solve.mixed.profile import Likelihood
-from lmfit_r.solve.mixed.structure import RandomStructure
+from lmfit_r.solve.mixed.random_structure import RandomStructure
 from lmfit_r.solve.triangle import Solution, triangular_factor
 from lmfit_r.values.partitioned import PartitionedTable
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
-from lmfit_r.solve.mixed.matrices import Matrix, accumulate
+from lmfit_r.solve.mixed.block_matrices import Matrix, accumulate
 
 # Up to these sizes, dense arithmetic is quicker than the bookkeeping of sparse matrices.
 _DENSE_EFFECTS = 150
