@@ -15,6 +15,7 @@ from lmfit_r.solve.mixed.block_matrices import Matrix, accumulate
 _DENSE_EFFECTS = 150
 _DENSE_CELLS = 50_000
 _DENSE_CELLS_PER_ROW = 12
+_MOST_DENSE_CELLS = 20_000_000  # Several such matrices are held at once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +138,8 @@ class RandomStructure:
         """Decide which matrices are dense, and refuse a model that would not fit in memory."""
         cells = self.first_size * self.rest_size
         filled = self.rest_positions.size * self.first.width
-        self.dense_coupling = cells <= max(_DENSE_CELLS, _DENSE_CELLS_PER_ROW * filled)
+        worth_filling = min(_DENSE_CELLS_PER_ROW * filled, _MOST_DENSE_CELLS)
+        self.dense_coupling = cells <= max(_DENSE_CELLS, worth_filling)
         self.dense_rest = self.rest_size <= _DENSE_EFFECTS
         if self.dense_rest:
             return
