@@ -14,9 +14,9 @@ from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.model_inputs import ModelInputs, repeat_single_values
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.frame import OFFSET
-from lmfit_r.design.replay import NewRows, needed_variables, replay_inputs
+from lmfit_r.design.replay import NewRows, like_fitted, needed_variables, replay_inputs
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import to_python
+from lmfit_r.values.convert import to_python, to_value
 from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import (
@@ -26,6 +26,7 @@ from lmfit_r.values.vectors import (
     array_of,
     example_rows,
     length,
+    missing,
     strings,
     take,
     with_array,
@@ -176,6 +177,26 @@ class ReferenceGrid(ModelInputs):
     def reference(self, name: str) -> Value:
         """The mean of a number; every level of a factor."""
         return self.levels(name) if self.is_categorical(name) else self.mean(name)
+
+    def checked_values(self, name: str, given: object, argument: str) -> Value:
+        """The distinct values that a user's `argument` gives for an input, in the input's type."""
+        value = to_value(given, name)
+        if value is None or array_of(value).ndim > 1 or not length(value) or missing(value).any():
+            raise DataError(
+                f"`{argument}` needs one or more values for `{name}`, with none missing"
+            )
+        first_places = np.unique(array_of(value), return_index=True)[1]
+        value = take(value, np.sort(first_places))
+        if not self.is_categorical(name):
+            return like_fitted(name, value, self.mean(name))
+        levels = self.levels(name)
+        known = strings(levels)
+        if unseen := [label for label in strings(value) if label not in known]:
+            raise DataError(
+                f"`{name}` has no level {listed(map(repr, unseen))}; "
+                f"the model knows {listed(map(repr, known), most=10)}"
+            )
+        return take(levels, np.array([known.index(label) for label in strings(value)]))
 
     def rows(self, inputs: Mapping[str, Value]) -> NewRows:
         """The model's columns at these values of its inputs. A single value is repeated."""

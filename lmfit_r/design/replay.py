@@ -121,7 +121,7 @@ def _is_factor_of_a_name(node: Node) -> bool:
     return is_factor and node.args[0].kind == "name"
 
 
-def _read_inputs(frame: Frame, nodes: dict[str, Node], scope: Scope) -> dict[str, Value]:
+def read_inputs(frame: Frame, nodes: dict[str, Node], scope: Scope) -> dict[str, Value]:
     """The columns of new data that some variables need, in the types that the fit had."""
     inputs = {}
     # What is only ever wrapped in `factor()` is matched by its labels, whatever its type.
@@ -221,7 +221,7 @@ def variables_from_table(
         newdata = frame_of({**newdata, **stand_ins}).drop(columns=list(matrices))
     table = new_table(newdata)
     scope = Scope(table, matrices)
-    inputs = _read_inputs(frame.schema, nodes, scope)
+    inputs = read_inputs(frame.schema, nodes, scope)
     return variables_from_inputs(frame, nodes, inputs, table.index, scope.memory.float32)
 
 

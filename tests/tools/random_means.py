@@ -29,7 +29,7 @@ _CONFOUNDED = re.compile(r"(?<=\(confounded\)).*")
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]\d+)?")
 
 
-def _table(random):
+def random_table(random):
     rows = int(random.integers(30, 150))
 
     def factor(levels):
@@ -101,7 +101,7 @@ def trial(random):
     if right in ("a", "a + b", "a * x + b", "a + b + log(z)"):
         family = pick(["Tukey", "Dunnett", "Sequen", "GrandMean", "AVE", "Williams"])
         checks.append(f'summary(glht(fit, mcp(a="{family}")), test=adjusted("holm"))')
-    return Trial(_table(random), pick(_FITS).format(right), checks)
+    return Trial(random_table(random), pick(_FITS).format(right), checks)
 
 
 def in_r(code):

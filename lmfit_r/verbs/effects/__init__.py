@@ -1,0 +1,1 @@
+"""Predictions, comparisons and slopes that are averaged over rows, as in marginaleffects."""

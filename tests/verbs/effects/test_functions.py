@@ -1,0 +1,119 @@
+"""Average effects, against `predict` and the mathematics. R's text is in effects.cases."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r import (
+    ArgumentError,
+    DataError,
+    LmfitError,
+    ModelError,
+    avg_comparisons,
+    avg_predictions,
+    avg_slopes,
+    coef,
+    data,
+    glm,
+    lm,
+    lmer,
+    plot,
+    predict,
+    tidy,
+    vcov,
+)
+
+BIRTHS = data("birthwt")
+
+
+def test_the_slope_of_a_quadratic_and_its_error_are_the_analytic_ones():
+    fit = lm("bwt ~ age + I(age^2)", BIRTHS)
+    gradient = np.array([0, 1, 2 * BIRTHS["age"].mean()])
+    found = tidy(avg_slopes(fit)).iloc[0]
+    assert found["estimate"] == pytest.approx(gradient @ np.asarray(coef(fit)), rel=1e-8)
+    assert found["std.error"] ** 2 == pytest.approx(gradient @ np.asarray(vcov(fit)) @ gradient)
+
+
+@pytest.mark.parametrize("term", ["ns(age, 3)", "poly(age, 2)", "I(age - mean(age))", "log(age)"])
+def test_a_term_keeps_what_it_learnt_in_the_fit(term):
+    fit = glm(f"low ~ smoke * {term}", "binomial", BIRTHS)
+    raised = predict(fit, BIRTHS.assign(age=BIRTHS["age"] + 1), type="response")
+    expected = np.mean(raised) - np.mean(predict(fit, type="response"))
+    assert avg_comparisons(fit, variables="age").estimate.item() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("term", ["rank(age)", "cumsum(age)"])
+def test_a_term_that_depends_on_the_other_rows_is_refused(term):
+    with pytest.raises(ModelError, match="depends on the other rows"):
+        avg_slopes(lm(f"bwt ~ {term}", BIRTHS))
+
+
+def test_the_scores_of_a_factor_are_compared_level_with_level():
+    fit = lm("bwt ~ as.numeric(factor(race))", BIRTHS)
+    np.testing.assert_allclose(avg_slopes(fit).estimate, coef(fit).iloc[1] * np.array([1, 2]))
+
+
+def test_a_mixed_model_keeps_each_row_s_random_effects_unless_told_not_to():
+    rows = data("sleepstudy").iloc[7:]
+    fit = lmer("Reaction ~ Days + (Days | Subject)", rows)
+    for re_form in (None, "~0"):
+        expected = np.mean(predict(fit, rows.assign(Days=9), re_form=re_form))
+        found = avg_predictions(fit, variables={"Days": 9}, re_form=re_form)
+        assert found.estimate.item() == pytest.approx(expected)
+
+
+def test_a_step_has_no_slope():
+    with pytest.raises(ModelError, match="moves in steps"):
+        avg_slopes(lm("bwt ~ I(age > 25)", BIRTHS))
+
+
+def test_new_rows_with_a_gap_are_left_out():
+    fit = glm("ftv ~ smoke + age", "poisson", BIRTHS, offset="log(lwt)")
+    new = BIRTHS.head(40).assign(age=lambda rows: rows["age"].mask(rows["lwt"] > 150))
+    expected = predict(fit, new.assign(smoke=1), type="response").groupby(new["race"]).mean()
+    found = avg_predictions(fit, new, {"smoke": 1}, by="race")
+    np.testing.assert_allclose(found.estimate, expected)
+
+
+def test_an_average_over_an_empty_cell_is_missing():
+    fit = lm("breaks ~ wool * tension", data("warpbreaks").iloc[9:])
+    found = tidy(avg_predictions(fit, variables="wool"))
+    assert found["estimate"].isna().tolist() == [True, False]
+
+
+def test_weights_may_be_a_column_a_vector_or_those_of_the_fit():
+    fit = lm("bwt ~ age", BIRTHS, weights="lwt")
+    for wts in (True, "lwt", BIRTHS["lwt"].to_numpy()):
+        found = avg_predictions(fit, wts=wts).estimate.item()
+        assert found == pytest.approx(np.average(BIRTHS["bwt"], weights=BIRTHS["lwt"]))
+
+
+@pytest.mark.filterwarnings("ignore::lmfit_r.LmfitWarning")
+@pytest.mark.parametrize(
+    ("arguments", "error", "words"),
+    [
+        ({"variables": "agee"}, ModelError, "age"),
+        ({"variables": "log(lwt)"}, ModelError, "`lwt` itself"),
+        ({"variables": {"race": [1, 7]}}, DataError, "no level '7'"),
+        ({"variables": {"age": [1, 2, 3]}}, ArgumentError, "two different values"),
+        ({"variables": {"lwt": -500}}, DataError, "can't be found for every row"),
+        ({"comparison": "lnor"}, ModelError, "probabilities"),
+        ({"by": "no_column"}, LmfitError, "no_column"),
+        ({"wts": -BIRTHS["age"]}, DataError, "negative"),
+    ],
+)
+def test_a_bad_request_is_explained(arguments, error, words):
+    fit = lm("bwt ~ age + log(lwt) + factor(race)", BIRTHS)
+    with pytest.raises(error, match=words):
+        avg_comparisons(fit, **arguments)
+
+
+def test_the_exports_have_a_reader_s_headings_and_the_plot_has_the_limits():
+    result = avg_comparisons(lm("bwt ~ factor(race)", BIRTHS))
+    header = next(line for line in result.to_markdown().splitlines() if "Estimate" in line)
+    assert "Lower limit" in header and " S " not in header
+    ends = [segment[:, 0] for segment in plot(result).collections[0].get_segments()]
+    np.testing.assert_allclose(ends, tidy(result)[["conf.low", "conf.high"]])
+    pd.testing.assert_frame_equal(tidy(pickle.loads(pickle.dumps(result))), tidy(result))
