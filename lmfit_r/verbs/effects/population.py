@@ -127,7 +127,7 @@ class Population:
                 continue
             fitted = array_of(self.model.frame.values[label])
             first_column = fitted if fitted.ndim == 1 else fitted[:, 0]
-            row = first_column.argmax(keepdims=True)
+            row = np.array([first_column.argmax()])
             inputs = {name: take(self.grid.values[name], row) for name in self.grid.users[label]}
             alone = array_of(self._evaluate([label], inputs, 1)[label])
             if not np.allclose(alone, fitted[row], rtol=1e-6):
