@@ -32,20 +32,23 @@ _MOST_MEANS = 1_000
 @np.errstate(all="ignore")
 def tukey_table(model: LeastSquares, term: int, ordered: bool, level: float) -> Labelled:
     """Every difference between a term's means, with simultaneous limits and adjusted p-values."""
-    table = cell_table(model, term, means=True)
-    means, counts = table.values.ravel(order="F"), table.counts.ravel(order="F")
+    cells = cell_table(model, term, means=True)
+    means = cells.values.ravel(order="F")
+    counts = cells.counts.ravel(order="F")
     limits.check(len(means), _MOST_MEANS, f"there are {len(means):,} means to compare in pairs")
-    names = [":".join(cell[::-1]) for cell in product(*table.levels[::-1])]
+    names = [":".join(cell[::-1]) for cell in product(*cells.levels[::-1])]
     order = np.argsort(means, kind="stable") if ordered else np.arange(len(means))
-    earlier, later = (order[side] for side in np.triu_indices(len(means), 1))
+    first, second = np.triu_indices(len(means), 1)
+    earlier, later = order[first], order[second]
     differences = means[later] - means[earlier]
-    errors = np.sqrt(model.dispersion / 2 * (1 / counts[earlier] + 1 / counts[later]))
-    arguments = len(means), model.df_residual
-    if model.df_residual < 2:  # As in R, whose studentised range needs two degrees of freedom.
+    # The studentised range is in units of the standard error of one mean, hence the 2.
+    std_errors = np.sqrt(model.dispersion / 2 * (1 / counts[earlier] + 1 / counts[later]))
+    count, df = len(means), model.df_residual
+    if df < 2:  # As in R, whose studentised range needs two degrees of freedom.
         margins = p_values = differences * np.nan
     else:
-        margins = studentized_range.quantile(level, *arguments) * errors
-        p_values = 1 - studentized_range.probability(np.abs(differences) / errors, *arguments)
+        margins = studentized_range.quantile(level, count, df) * std_errors
+        p_values = 1 - studentized_range.probability(np.abs(differences) / std_errors, count, df)
     columns = {"diff": differences, "lwr": differences - margins, "upr": differences + margins}
     rows = [f"{names[j]}-{names[i]}" for i, j in zip(earlier.tolist(), later.tolist())]
     return Labelled.of(rows, columns | {"p adj": p_values})
@@ -58,16 +61,15 @@ def tukey_listing(
     head = [
         "  Tukey multiple comparisons of means",
         f"    {format_number(100 * level, 2)}% family-wise confidence level",
-        *["    factor levels have been ordered"] * ordered,
-        "",
-        f"Fit: {deparse(call)}",
-        "",
     ]
+    if ordered:
+        head.append("    factor levels have been ordered")
+    head += ["", f"Fit: {deparse(call)}", ""]
     parts = {}
-    for label, own in tables.items():
-        values = own.values.copy()
+    for label, pairs in tables.items():
+        values = pairs.values.copy()
         values[:, -1] = rounded(values[:, -1].tolist(), style.fewer(0))
-        parts[label] = matrix_listing(own.rows, own.columns, values, style)
+        parts[label] = matrix_listing(pairs.rows, pairs.columns, values, style)
     return [Section(head), *list_listing(parts)]
 
 
@@ -77,8 +79,10 @@ class Comparisons(Printed, Mapping[str, Table]):
     def __init__(
         self, call: Node, tables: dict[str, Labelled], level: float, ordered: bool
     ) -> None:
-        self._call, self._tables = call, tables
-        self.conf_level, self.ordered = level, ordered
+        self._call = call
+        self._tables = tables
+        self.conf_level = level
+        self.ordered = ordered
 
     def _listing(self, style: Style) -> Listing:
         return tukey_listing(self._call, self._tables, self.conf_level, self.ordered, style)
@@ -107,22 +111,23 @@ class Comparisons(Printed, Mapping[str, Table]):
     ) -> pd.DataFrame:
         """A row for each comparison."""
         tables = self._tables
-        terms = [term for term, own in tables.items() for _ in own.rows]
-        contrasts = [row for own in tables.values() for row in own.rows]
-        values = np.vstack([own.values for own in tables.values()])
+        terms = [term for term, pairs in tables.items() for _ in pairs.rows]
+        contrasts = [row for pairs in tables.values() for row in pairs.rows]
+        values = np.vstack([pairs.values for pairs in tables.values()])
         numbers = dict(zip(("estimate", "conf.low", "conf.high", "adj.p.value"), values.T))
         return pd.DataFrame({"term": terms, "contrast": contrasts, "null.value": 0.0, **numbers})
 
     def plot(self, *, ax: Any = None, **style: Any) -> Any:
         """The simultaneous intervals, a panel for each term."""
-        tables, pars = self._tables, GraphicalParameters("plot", style, frames.ADJUSTABLE)
+        tables = self._tables
+        parameters = GraphicalParameters("plot", style, frames.ADJUSTABLE)
         height = height_for(max(len(table.rows) for table in tables.values()))
         axes = canvas.panels(ax, len(tables), height)
         title = f"{format_number(100 * self.conf_level)}% family-wise confidence level"
-        for own, (term, rows) in zip(axes, tables.items()):
-            draw_intervals(own, {term: rows}, 0)
-            canvas.label_axes(own, f"Differences in mean levels of {term}", "", title)
-            frames.restyle(own, pars)
+        for panel, (term, rows) in zip(axes, tables.items()):
+            draw_intervals(panel, {term: rows}, 0)
+            canvas.label_axes(panel, f"Differences in mean levels of {term}", "", title)
+            frames.restyle(panel, parameters)
         return canvas.one_or_array(axes)
 
 

@@ -21,13 +21,14 @@ ADJUSTMENTS = ("tukey", "dunnettx", "sidak", "scheffe", "mvt", *METHODS)
 
 def adjustment_named(name: object) -> str:
     """The method that a name or its start stands for, whatever its case."""
-    spelt = name.lower() if isinstance(name, str) and name not in ADJUSTMENTS else name
-    return choose("adjust", {"bh": "BH", "by": "BY"}.get(str(spelt), spelt), ADJUSTMENTS)
+    if isinstance(name, str) and name not in ADJUSTMENTS:
+        name = name.upper() if name.upper() in ("BH", "BY") else name.lower()
+    return choose("adjust", name, ADJUSTMENTS)
 
 
-def suitable(method: str, pairs: bool, side: int) -> str:
-    """The method, or Sidak's where it doesn't apply."""
-    if method == "tukey" and not pairs:
+def suitable_adjustment(method: str, all_pairs: bool, side: int) -> str:
+    """The method that was asked for, or, as in emmeans, Sidak's where that doesn't apply."""
+    if method == "tukey" and not all_pairs:
         reason = "is only appropriate for one set of pairwise comparisons"
     elif side and method in ("tukey", "scheffe", "dunnettx"):
         reason = "is not appropriate for one-sided inferences"
@@ -38,7 +39,7 @@ def suitable(method: str, pairs: bool, side: int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class TestFamily:
     """Estimates that are tested together. `side` is -1, 0 or 1: left, both or right."""
 
     method: str
@@ -58,88 +59,99 @@ class Family:
         if self.method == "scheffe":
             lengths = np.abs(self.rows).max(axis=0)
             return int(np.linalg.matrix_rank(self.rows / np.where(lengths, lengths, 1), 1e-9))
-        return self._means if self.method == "tukey" else max(self.count, 1)
+        return self._mean_count if self.method == "tukey" else max(self.count, 1)
 
     @property
-    def _means(self) -> float:
+    def _mean_count(self) -> float:
+        """The number of means that would have this many pairs. It need not be whole."""
         return (1 + (1 + 8 * max(self.count, 1)) ** 0.5) / 2
 
     @cached_property
     def _by_df(self) -> list[tuple[float, Array]]:
-        """Each of the degrees of freedom, which differ only among strata, with its tests."""
+        """Each distinct value of the degrees of freedom, with a mask of the tests that have it."""
         return [(df, self.df == df) for df in set(self.df.tolist())]
 
-    def _largest(self, df: float) -> LargestT:
+    def _largest_t(self, df: float) -> LargestT:
         return LargestT(self.covariance(), df, not self.side)
 
     def p_values(self, statistics: Array) -> Array:
         """The adjusted p-value of each t statistic."""
         extreme = self.side * statistics if self.side else np.abs(statistics)
         found = np.empty(len(extreme))
-        for df, own in self._by_df:
-            found[own] = self._tail(extreme[own], df)
+        for df, has_df in self._by_df:
+            found[has_df] = self._tail(extreme[has_df], df)
         return adjust_p_values(found, self.method) if self.method in METHODS else found
 
-    def criticals(self, level: float) -> Array:
+    def critical_values(self, level: float) -> Array:
         """How many standard errors the simultaneous limits lie from each estimate."""
         found = np.empty(self.count)
-        for df, own in self._by_df:
-            found[own] = self._critical(level, df)
+        for df, has_df in self._by_df:
+            found[has_df] = self._critical_value(level, df)
         return found
 
     @np.errstate(all="ignore")
     def _tail(self, extreme: Array, df: float) -> Array:
-        alone = t_tail(extreme, df) * (1 if self.side else 2)
+        """The p-values of tests with the same df, before any method of `p_adjust` is applied."""
+        unadjusted = t_tail(extreme, df) * (1 if self.side else 2)
         if self.method == "scheffe":
             return f_tail(extreme**2 / self.size, self.size, df)
         if self.count == 1 or self.method in METHODS:
-            return alone
+            return unadjusted
         if self.method == "mvt":
-            return self._largest(df).tail(extreme)
-        sidak = -np.expm1(self.count * np.log1p(-alone))
+            return self._largest_t(df).tail(extreme)
+        sidak = -np.expm1(self.count * np.log1p(-unadjusted))
         if self.method == "sidak":
             return sidak
-        tukey = 1 - studentized_range.probability(extreme * 2**0.5, self._means, df)
+        tukey = 1 - studentized_range.probability(extreme * 2**0.5, self._mean_count, df)
         if df < 2:  # As in R, whose studentised range needs two degrees of freedom.
             tukey *= np.nan
+        if self.method == "tukey":
+            return tukey
         # Dunnett's distribution lies between those of all pairs and of independent tests.
-        return tukey if self.method == "tukey" else tukey + (sidak - tukey) / self.count
+        return tukey + (sidak - tukey) / self.count
 
-    def _critical(self, level: float, df: float) -> float:
+    def _critical_value(self, level: float, df: float) -> float:
+        """The critical value for limits with the same degrees of freedom."""
         sides = 1 if self.side else 2
         if self.method == "none" or (self.count == 1 and self.method != "scheffe"):
             return float(-t_quantile((1 - level) / sides, df))
         if self.method == "sidak":
             return float(-t_quantile((1 - level ** (1 / self.count)) / sides, df))
         if self.method == "mvt":
-            return self._largest(df).quantile(level)
+            return self._largest_t(df).quantile(level)
         if self.method == "scheffe":
             if df == np.inf:
                 return float(special.chdtri(self.size, 1 - level) ** 0.5)
             return float((self.size * special.fdtri(self.size, df, level)) ** 0.5)
         bonferroni = float(-t_quantile((1 - level) / sides / self.count, df))
-        if self.method in METHODS:
+        if self.method in METHODS:  # The stepwise methods have no limits of their own.
             return bonferroni
         if df < 2:
             return np.nan
         if self.method == "tukey":
-            return studentized_range.quantile(level, self._means, df) / 2**0.5
+            return studentized_range.quantile(level, self._mean_count, df) / 2**0.5
         from scipy.optimize import brentq  # Slow to import.
 
         return brentq(lambda q: self._tail(np.array([q]), df)[0] - (1 - level), 0, bonferroni + 1)
 
 
-def described(families: Sequence[Family], limits: bool) -> str:
+def describe_adjustment(families: Sequence[TestFamily], limits: bool) -> str:
     """The words for the adjustment of these families' limits, or of their tests."""
-    method, sizes = families[0].method, {family.size for family in families}
-    gaps = any(family.count < len(family.rows) for family in families)
-    varying = len(sizes) > 1 or (gaps and len(families) > 1)
-    size = None if varying else format_number(round(max(sizes), 2))
+    method = families[0].method
+    sizes = {family.size for family in families}
+    has_gaps = any(family.count < len(family.rows) for family in families)
+    sizes_vary = len(sizes) > 1 or (has_gaps and len(families) > 1)
+    size = format_number(round(max(sizes), 2))
     if method == "tukey":
-        family = f"comparing a family of {size} estimates" if size else "varying family sizes"
-        return f"tukey method for {family}"
+        if sizes_vary:
+            return "tukey method for varying family sizes"
+        return f"tukey method for comparing a family of {size} estimates"
     if method == "scheffe":
-        size = "(varies)" if size and gaps else size
-        return f"scheffe method with {f'rank {size}' if size else 'varying rank'}"
-    name = "bonferroni" if limits and method in METHODS else method
-    return f"{name} method for {size or 'varying numbers of'} {'estimates' if limits else 'tests'}"
+        if sizes_vary:
+            return "scheffe method with varying rank"
+        return f"scheffe method with rank {'(varies)' if has_gaps else size}"
+    if limits and method in METHODS:
+        method = "bonferroni"
+    if sizes_vary:
+        size = "varying numbers of"
+    return f"{method} method for {size} {'estimates' if limits else 'tests'}"

@@ -32,21 +32,23 @@ class Combinations:
     heading: str
     scale: Scale | None = None
     averaged_over: tuple[str, ...] = ()
-    paired_within: frozenset[str] | None = None  # The groups in which they are all the pairs.
+    # If the rows are all the pairwise differences within groups, the variables of those groups.
+    paired_within: frozenset[str] | None = None
     compared: tuple[str, ...] = ()  # The variables that contrasts were taken among.
-    among: int = 0  # How many estimates each group's contrasts were taken among.
+    means_compared: int = 0  # How many estimates the contrasts of a group are made from.
     caution: str = ""  # A note for means, which their contrasts don't need.
     df_note: str = ""  # The method behind the degrees of freedom, where R names it.
     # The order of each variable's values, where the rows lack some combinations and can't show it.
     orders: Mapping[str, Value] = field(default_factory=dict)
 
     @cached_property
-    def each(self) -> Pointwise:
+    def pointwise(self) -> Pointwise:
         """The values with their standard errors; NA where they can't be estimated."""
-        each = self.estimates.at(from_dense(self.rows), self.offset)
-        unknown = np.isnan(each.values)
-        each.values[unknown] = each.std_errors[unknown] = NA
-        return each
+        pointwise = self.estimates.at(from_dense(self.rows), self.offset)
+        unknown = np.isnan(pointwise.values)
+        pointwise.values[unknown] = NA
+        pointwise.std_errors[unknown] = NA
+        return pointwise
 
     @cached_property
     def df(self) -> Array:
@@ -73,7 +75,8 @@ class Combinations:
         labels = self.labels[name] if places is None else take(self.labels[name], places)
         if name not in self.orders:
             return pd.factorize(array_of(labels), use_na_sentinel=False)[0]
-        ranks = pd.Index(strings(self.orders[name])).unique().get_indexer(pd.Index(strings(labels)))
+        ordered_labels = pd.Index(strings(self.orders[name])).unique()
+        ranks = ordered_labels.get_indexer(pd.Index(strings(labels)))
         return np.unique(ranks, return_inverse=True)[1]
 
     def groups(self, by: Sequence[str]) -> list[Array]:
@@ -82,38 +85,45 @@ class Combinations:
             return [np.arange(len(self.rows))]
         return rows_by_cell(np.array([self.codes(name) for name in by]))
 
-    def taken(self, places: Array) -> "Combinations":
+    def take_rows(self, places: Array) -> "Combinations":
         """Some of the rows."""
         labels = {name: take(value, places) for name, value in self.labels.items()}
         return replace(self, labels=labels, rows=self.rows[places], offset=self.offset[places])
 
-    def mixed(self, weights: Array, places: Array) -> tuple[Array, Array]:
-        """The rows and offsets of weighted sums of some rows."""
+    def weighted_sums(self, weights: Array, places: Array) -> tuple[Array, Array]:
+        """The rows and offsets of sums of the rows at `places`, one for each row of `weights`."""
         offset = self.offset[places]
-        total, unknown = weights @ np.nan_to_num(offset), np.isnan(offset)
-        total[weights[:, unknown].any(axis=1)] = np.nan
+        summed_offset = weights @ np.nan_to_num(offset)
+        uses_unknown = weights[:, np.isnan(offset)].any(axis=1)
+        summed_offset[uses_unknown] = np.nan
         rows = weights @ self.rows[places]
         # What should cancel must cancel exactly, or its direction would decide estimability.
-        rows[np.abs(rows) < 1e-13 * (np.abs(weights) @ np.abs(self.rows[places]))] = 0
-        return rows, total
+        rounding_error = 1e-13 * (np.abs(weights) @ np.abs(self.rows[places]))
+        rows[np.abs(rows) < rounding_error] = 0
+        return rows, summed_offset
 
-    def regridded(self) -> "Combinations":
-        """The same numbers on the scale of the response, where they can be compared."""
-        known = np.flatnonzero(~np.isnan(self.each.values))
-        scale = None if self.scale is None or self.scale.contrasted else self.scale
-        if scale is None and len(known) == len(self.rows):
+    def back_transformed(self) -> "Combinations":
+        """The same numbers on the scale of the response, where they can be compared.
+
+        They are no longer linear in the model's coefficients. So each becomes an estimate itself,
+        with a covariance by the delta method.
+        """
+        count = len(self.rows)
+        known = np.flatnonzero(~np.isnan(self.pointwise.values))
+        can_undo = self.scale is not None and not self.scale.contrasted
+        if not can_undo and len(known) == count:
             return self
-        limits.check(len(self.rows), limits.COLUMNS, f"there are {len(self.rows):,} rows to regrid")
-        values = self.each.values[known]
-        values, slopes = scale.undo(values) if scale else (values, np.ones(len(known)))
-        covariance = self.covariance(known) * np.outer(slopes, slopes)
-        estimates = Estimates.of([""] * len(known), values, covariance, self.df.min())
-        rows, offset = np.eye(len(self.rows))[:, known], self.each.values * 0
+        limits.check(count, limits.COLUMNS, f"there are {count:,} rows to regrid")
+        values = self.pointwise.values[known]
+        covariance = self.covariance(known)
+        result = self
+        if self.scale is not None and can_undo:
+            values, slopes = self.scale.undo(values)
+            covariance = covariance * np.outer(slopes, slopes)
+            result = replace(self, heading=self.scale.heading, scale=None)
         return replace(
-            self,
-            rows=rows,
-            offset=offset,
-            estimates=estimates,
-            heading=scale.heading if scale else self.heading,
-            scale=None if scale else self.scale,
+            result,
+            rows=np.eye(count)[:, known],
+            offset=self.pointwise.values * 0,  # It stays NA where there is no estimate.
+            estimates=Estimates.of([""] * len(known), values, covariance, self.df.min()),
         )

@@ -1,7 +1,7 @@
 """`emmeans`, `emtrends`, and the functions of their results."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, cast, overload
 
@@ -12,53 +12,68 @@ from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.values.kinds import Several
+from lmfit_r.verbs.marginal.coefficients import marginal_estimates, mixed_df_method
 from lmfit_r.verbs.marginal.combinations import Combinations
-from lmfit_r.verbs.marginal.families import METHODS, method_named
+from lmfit_r.verbs.marginal.contrast_families import METHODS, method_named
 from lmfit_r.verbs.marginal.inference import Inference
-from lmfit_r.verbs.marginal.points import Points, marginal_estimates, mixed_df_method, read_specs
+from lmfit_r.verbs.marginal.points import Points
 from lmfit_r.verbs.marginal.results import Means, MeansList
-from lmfit_r.verbs.marginal.strata import averaged_model, caution
+from lmfit_r.verbs.marginal.specs import Specs, read_specs
+from lmfit_r.verbs.marginal.strata import averaged_model, bias_note
 from lmfit_r.verbs.marginal.tables import MeansTable
 
-_OF_CONTRASTS = ("adjust", "ref", "reverse", "include", "exclude", "max_degree", "ratios")
+_CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "include", "exclude", "max_degree", "ratios")
 
 
-def _reported(
-    points: Points,
-    compute: Callable[[list[str]], Combinations],
-    specs: Any,
-    by: Any,
-    contr: Any,
-    options: dict[str, Any],
-    title: str,
-) -> Means | MeansList:
-    """The means that a specification asks for, with any contrasts; or those of each in a list."""
+@dataclass(frozen=True, eq=False)
+class _Report:
+    """Turns specifications into means and their contrasts, for `emmeans` and `emtrends`."""
 
-    def one(formula: Any, in_list: bool) -> dict[str, Means]:
-        read, own = read_specs(formula), dict(options)
-        asked = list(map(points.named, several(by) or read.by))
-        holders = [outer for name in asked for outer in points.nests.get(name, ())]
-        groups = tuple(dict.fromkeys([*holders, *asked]))
-        names = [
-            x for x in dict.fromkeys(map(points.named, [*read.names, *read.by])) if x not in groups
-        ]
-        method = read.method if contr is None else contr
-        passed = {x: own.pop(x) for x in _OF_CONTRASTS if x in own and method is not None}
-        means = Means(compute([*names, *groups]), Inference(by=groups).changed(**own))
-        of = " | ".join(filter(None, [", ".join(names), ", ".join(groups)]))
-        parts = {f"emmeans of {of}" if in_list else title: means}
-        if method is not None and in_list:
+    points: Points
+    compute: Callable[[list[str]], Combinations]  # The means or slopes by some predictors.
+    by: str | Sequence[str] | None
+    contr: object
+    options: dict[str, Any]
+    title: str
+
+    def of(self, specs: str | Sequence[str]) -> Means:
+        """The means that `specs` asks for. With contrasts or several formulas, it is a list."""
+        parts: dict[str, Means] = {}
+        if isinstance(specs, list | tuple) and any("~" in str(formula) for formula in specs):
+            for formula in specs:
+                parts |= self._parts(read_specs(formula), in_list=True)
+        else:
+            parts = self._parts(read_specs(specs), in_list=False)
+            if len(parts) == 1:
+                return parts[self.title]
+        return cast(Means, MeansList(parts))
+
+    def _parts(self, specs: Specs, in_list: bool) -> dict[str, Means]:
+        """The means of one specification, and any contrasts, under R's names for them."""
+        points = self.points
+        by = [points.named(name) for name in several(self.by) or specs.by]
+        groups = tuple(dict.fromkeys([*points.outer_factors(by), *by]))
+        predictors = dict.fromkeys(points.named(name) for name in [*specs.names, *specs.by])
+        names = [name for name in predictors if name not in groups]
+        method = specs.method if self.contr is None else self.contr
+
+        options = self.options
+        if method is not None:
+            options = {key: value for key, value in options.items() if key not in _CONTRAST_OPTIONS}
+        inference = Inference(by=groups).with_arguments(**options)
+        means = Means(self.compute([*names, *groups]), inference)
+        if not in_list:
+            if method is None:
+                return {self.title: means}
+            return {self.title: means, "contrasts": means.contrast(method, **self.options)}
+
+        subject = " | ".join(", ".join(part) for part in (names, groups) if part)
+        parts = {f"emmeans of {subject}": means}
+        if method is not None:
             kind = METHODS[method_named(method)].title if isinstance(method, str) else "contrasts"
-            heading = str(len(names) + len(groups))  # As in R.
-            parts[f"{kind} of {of}"] = means.contrast(method, name=heading, **own, **passed)
-        elif method is not None:
-            parts["contrasts"] = means.contrast(method, **own, **passed)
+            heading = str(len(names) + len(groups))  # It is R's quirk to head them by this count.
+            parts[f"{kind} of {subject}"] = means.contrast(method, name=heading, **self.options)
         return parts
-
-    if isinstance(specs, list | tuple) and any("~" in str(formula) for formula in specs):
-        return MeansList({x: own for formula in specs for x, own in one(formula, True).items()})
-    parts = one(specs, False)
-    return parts[title] if len(parts) == 1 else MeansList(parts)
 
 
 def emmeans(
@@ -122,12 +137,12 @@ def emmeans(
         raise LmfitError(f'`regrid` can only be "response", not {regrid!r}')
 
     def compute(names: list[str]) -> Combinations:
-        means = points.back_transformed if regrid else points.means
+        means = points.back_transformed_means if regrid else points.means
         result = means(names, estimates, weights, offset=offset)
         points.warn_of_interactions(set(result.labels) & set(points.values))
-        return replace(result, caution=caution(model), df_note=df_note)
+        return replace(result, caution=bias_note(model), df_note=df_note)
 
-    return cast(Means, _reported(points, compute, specs, by, contr, options, "emmeans"))
+    return _Report(points, compute, by, contr, options, "emmeans").of(specs)
 
 
 def emtrends(
@@ -184,22 +199,30 @@ def emtrends(
     step = (high - low) / 1000 if delta_var is None else delta_var
     if not (isinstance(step, Real) and step):
         raise LmfitError(f"a slope needs a step in `{name}`; give `delta_var`, a number but 0")
-    own = [term.columns for term in model.design.coded if term.variables == (var,)]
-    if var != name and not (own and len(own[0]) == 1):
+    columns = [x for term in model.design.coded if term.variables == (var,) for x in term.columns]
+    if var != name and len(columns) != 1:
         raise ModelError(f'`{var}` is not a term with one column; write var="{name}"')
 
     def compute(names: list[str]) -> Combinations:
-        here, there = (points.means(names, estimates, weights, {name: x}) for x in (0, step))
-        rise = there.rows - here.rows
-        run = step if var == name else rise[:, own[0]]
-        rows, heading = rise / np.where(run, run, 1), f"{var}.trend"
-        here = replace(here, caution=caution(model, slopes=True), df_note=df_note)
-        return replace(here, rows=rows, offset=here.offset * 0, heading=heading, scale=None)
+        here = points.means(names, estimates, weights)
+        beyond = points.means(names, estimates, weights, shift={name: step})
+        rise = beyond.rows - here.rows
+        run = step if var == name else rise[:, columns]
+        return replace(
+            here,
+            rows=rise / np.where(run, run, 1),
+            offset=here.offset * 0,  # It stays NaN where there is no mean.
+            heading=f"{var}.trend",
+            scale=None,
+            caution=bias_note(model, slopes=True),
+            df_note=df_note,
+        )
 
-    return cast(Means, _reported(points, compute, specs, by, contr, options, "emtrends"))
+    return _Report(points, compute, by, contr, options, "emtrends").of(specs)
 
 
-def _means(thing: object, verb: str) -> Any:
+def _require_means(thing: object, verb: str) -> Any:
+    """The marginal means that were passed to `verb`; or a refusal that shows what to write."""
     if not isinstance(thing, Means | MeansList):
         raise ModelError(
             f"`{verb}` takes the result of `emmeans`, not a {type(thing).__name__}; "
@@ -231,7 +254,7 @@ def contrast(object: Means | MeansList, method: Any = "eff", **options: Any) -> 
          B - A       M - L              21.1 7.29 48   2.895  0.0057
          B - A       H - M             -10.6 7.29 48  -1.447  0.1543
     """
-    return _means(object, "contrast").contrast(method, **options)
+    return _require_means(object, "contrast").contrast(method, **options)
 
 
 def regrid(object: Means) -> Means:
@@ -251,7 +274,7 @@ def regrid(object: Means) -> Means:
     """
     if isinstance(object, MeansList):
         raise ModelError("`regrid` takes the means alone: write `regrid(result.emmeans)`")
-    return _means(object, "regrid").regrid()
+    return _require_means(object, "regrid").regrid()
 
 
 @overload
@@ -278,7 +301,7 @@ def test(object: Means | MeansList, null: Any = None, **options: Any) -> Any:
          B      25.3 2.5 52   25   0.104  0.4589
         P values are right-tailed
     """
-    return _means(object, "test").test(null, **options)
+    return _require_means(object, "test").test(null, **options)
 
 
 vars(test)["__test__"] = False  # Or pytest would run it from any file that imports everything.

@@ -7,25 +7,22 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base import limits
 from lmfit_r.base.arguments import refuse_positions
 from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
-from lmfit_r.base.labelled import Labelled
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.intervals import draw_intervals, height_for
+from lmfit_r.graphics import frames
 from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, list_listing
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import label_of
 from lmfit_r.values.vectors import strings, take
 from lmfit_r.verbs.marginal.combinations import Combinations
-from lmfit_r.verbs.marginal.contrasts import contrasted
-from lmfit_r.verbs.marginal.families import METHODS, Choices, method_named
-from lmfit_r.verbs.marginal.inference import Inference, label_column, summarised
-from lmfit_r.verbs.marginal.joint import joint_table, joint_test
+from lmfit_r.verbs.marginal.contrast_families import METHODS, ContrastOptions, method_named
+from lmfit_r.verbs.marginal.contrasts import make_contrasts
+from lmfit_r.verbs.marginal.inference import Inference, label_column, summarise_means
+from lmfit_r.verbs.marginal.interval_plot import plot_means
 from lmfit_r.verbs.marginal.tables import MeansTable, frame_of_columns, means_listing
+from lmfit_r.verbs.marginal.wald_tests import joint_table, joint_test
 
 
 class Means(Printed):
@@ -39,14 +36,16 @@ class Means(Printed):
         emtrends: "Means"
         contrasts: "Means"
 
-    def __init__(self, source: Combinations, asked: Inference) -> None:
-        self._source, self._asked = source, asked
+    def __init__(self, combinations: Combinations, inference: Inference) -> None:
+        self._combinations = combinations
+        self._inference = inference
 
     def _listing(self, style: Style) -> Listing:
-        return means_listing(*summarised(self._source, self._asked), style)
+        return means_listing(*summarise_means(self._combinations, self._inference), style)
 
-    def _by(self, by: Any) -> tuple[str, ...]:
-        return self._asked.by if by is ... else self._source.variables(by, "by")
+    def _by(self, by: object) -> tuple[str, ...]:
+        """The variables that make groups: those given, or else the present ones."""
+        return self._inference.by if by is ... else self._combinations.variables(by, "by")
 
     def summary(
         self,
@@ -61,8 +60,9 @@ class Means(Printed):
         delta: float | None = None,
     ) -> MeansTable:
         """The table. `infer` asks for limits and for tests; `null` is on the linear scale."""
-        asked = self._asked.changed(infer, level, adjust, type, null, side, delta)
-        return MeansTable.of(*summarised(self._source, replace(asked, by=self._by(by))))
+        inference = self._inference.with_arguments(infer, level, adjust, type, null, side, delta)
+        inference = replace(inference, by=self._by(by))
+        return MeansTable.of(*summarise_means(self._combinations, inference))
 
     def confint(self, *, level: float = 0.95, **options: Any) -> MeansTable:
         """The summary with limits and no tests. As in R, an earlier `level` is not kept."""
@@ -72,12 +72,15 @@ class Means(Printed):
         """The summary with tests and no limits; or, if `joint`, one F test for each group."""
         if not joint:
             return self.summary((False, True), null=null, **options)
-        source, by = self._source, self._by(options.pop("by", ...))
+        source = self._combinations
+        by = self._by(options.pop("by", ...))
         if options:
             raise LmfitError(f"`{next(iter(options))}` has no meaning for a joint test")
         groups = source.groups(by)
-        offset = source.offset - self._asked.changed(null=null).nulls(source)
-        tests = [joint_test(source.estimates, source.rows[x], offset[x]) for x in groups]
+        offset = source.offset - self._inference.with_arguments(null=null).nulls(source)
+        tests = [
+            joint_test(source.estimates, source.rows[places], offset[places]) for places in groups
+        ]
         examples = np.array([places[0] for places in groups])
         labels = {name: label_column(take(source.labels[name], examples)) for name in by}
         return joint_table(labels, tests)
@@ -99,22 +102,29 @@ class Means(Printed):
         **options: Any,
     ) -> "Means":
         """Contrasts within each group; see the function `contrast`."""
-        source, groups = self._source, self._by(by)
+        source = self._combinations
+        groups = self._by(by)
         if simple is not None:
             compared = source.variables(simple, "simple")
             groups = tuple(name for name in source.labels if name not in compared)
-        crossed = interaction is not False and interaction is not None
-        given = interaction if crossed and interaction is not True else method
-        methods = list(given) if crossed and isinstance(given, list | tuple) else [given]
-        choices = Choices(ref, reverse, include, exclude, max_degree)
-        result = contrasted(source, methods, crossed, groups, choices, ratios, name)
-        usual = (
-            METHODS[method_named(given)].adjust
-            if isinstance(given, str) and not crossed
-            else "none"
+        is_interaction = interaction is not False and interaction is not None
+        if is_interaction and interaction is not True:
+            method = interaction
+        methods = list(method) if is_interaction and isinstance(method, list | tuple) else [method]
+        shaping = ContrastOptions(ref, reverse, include, exclude, max_degree)
+        contrasts = make_contrasts(source, methods, is_interaction, groups, shaping, ratios, name)
+        usual_adjustment = "none"
+        if isinstance(method, str) and not is_interaction:
+            usual_adjustment = METHODS[method_named(method)].adjust
+        inference = Inference(
+            limits=False,
+            tests=True,
+            level=self._inference.level,
+            adjust=usual_adjustment,
+            by=groups,
+            response=self._inference.response,
         )
-        asked = Inference(False, True, self._asked.level, usual, groups, self._asked.response)
-        return Means(result, asked.changed(**options))
+        return Means(contrasts, inference.with_arguments(**options))
 
     def pairs(self, reverse: bool = False, **options: Any) -> "Means":
         """Every difference within each group, with Tukey's adjustment unless `adjust` is given."""
@@ -122,11 +132,11 @@ class Means(Printed):
 
     def regrid(self) -> "Means":
         """The same means, with the response's scale as the one on which they are compared."""
-        return Means(self._source.regridded(), self._asked)
+        return Means(self._combinations.back_transformed(), self._inference)
 
     def to_frame(self) -> pd.DataFrame:
         """The table as a plain DataFrame: R's `as.data.frame`."""
-        return frame_of_columns(summarised(self._source, self._asked)[0])
+        return frame_of_columns(summarise_means(self._combinations, self._inference)[0])
 
     @overload
     def __getitem__(self, column: Literal["emmeans", "emtrends", "contrasts"]) -> "Means": ...  # type: ignore[overload-overlap]
@@ -150,15 +160,17 @@ class Means(Printed):
 
     def predict(self, type: str | None = None) -> Vector:
         """The estimates alone."""
-        columns, layout = summarised(self._source, self._asked.changed(infer=False, type=type))
-        return vector(columns[layout.estimate], range(len(self._source.rows)), named=False)
+        columns, layout = summarise_means(
+            self._combinations, self._inference.with_arguments(infer=False, type=type)
+        )
+        return vector(columns[layout.estimate], range(len(self._combinations.rows)), named=False)
 
     def vcov(self) -> Table:
         """The covariance of the estimates, on the linear scale."""
-        source = self._source
+        source = self._combinations
         covariance = source.covariance(np.arange(len(source.rows)))
-        missing = source.each.values * 0
-        names = [" ".join(own) for own in zip(*map(strings, source.labels.values()))]
+        missing = source.pointwise.values * 0  # NA where there is no estimate, and otherwise 0.
+        names = [" ".join(labels) for labels in zip(*map(strings, source.labels.values()))]
         return square(names, covariance + missing + missing[:, None])
 
     def tidy(
@@ -170,29 +182,9 @@ class Means(Printed):
 
     def plot(self, *, ax: Any = None, **options: Any) -> Any:
         """The estimates with their limits, a panel for each group. Options are `confint`'s."""
-        own = {x: options.pop(x) for x in ("level", "adjust", "type", "by") if x in options}
-        pars, table = (
-            GraphicalParameters("plot", options, frames.ADJUSTABLE),
-            self.summary((True, False), **own),
-        )
-        layout, place = table._layout, list(table.columns).index(table._layout.estimate)
-        by = list(layout.by)
-        variables = [name for name in table.columns[:place] if name not in by] or by
-        words = table.iloc[:, :place].map(label_of).astype(str)
-        titles = [", ".join(f"{x} = {row[x]}" for x in by) for _, row in words.iterrows()]
-        panels = list(table.groupby(np.array(titles), sort=False))
-        limits.check(len(panels), limits.PANELS, f"there are {len(panels):,} groups to draw")
-        axes = canvas.panels(ax, len(panels), height_for(max(len(part) for _, part in panels)))
-        null = float(layout.estimate in ("ratio", "odds.ratio")) if layout.compared else None
-        for axis in axes[1:] if ax is None else ():
-            axis.sharex(axes[0])
-        for axis, (title, part) in zip(axes, panels):
-            names = [" ".join(row) for row in words.loc[part.index, variables].to_numpy()]
-            values = part.iloc[:, [place, place + 3, place + 4]].to_numpy(float)
-            draw_intervals(axis, {"": Labelled(names, (), values)}, null)
-            canvas.label_axes(axis, layout.estimate, ":".join(variables), str(title))
-            frames.restyle(axis, pars)
-        return canvas.one_or_array(axes)
+        of_summary = {x: options.pop(x) for x in ("level", "adjust", "type", "by") if x in options}
+        parameters = GraphicalParameters("plot", options, frames.ADJUSTABLE)
+        return plot_means(self.summary((True, False), **of_summary), ax, parameters)
 
 
 class MeansList(Printed):
@@ -230,15 +222,19 @@ class MeansList(Printed):
 
     def summary(self, *args: Any, **options: Any) -> "MeansList":
         """The summary of each part."""
-        return MeansList({x: own.summary(*args, **options) for x, own in self._means().items()})
+        return MeansList(
+            {name: part.summary(*args, **options) for name, part in self._means().items()}
+        )
 
     def confint(self, **options: Any) -> "MeansList":
         """The limits of each part."""
-        return MeansList({x: own.confint(**options) for x, own in self._means().items()})
+        return MeansList({name: part.confint(**options) for name, part in self._means().items()})
 
     def test(self, *args: Any, **options: Any) -> "MeansList":
         """The tests of each part."""
-        return MeansList({x: own.test(*args, **options) for x, own in self._means().items()})
+        return MeansList(
+            {name: part.test(*args, **options) for name, part in self._means().items()}
+        )
 
     def contrast(self, *args: Any, **options: Any) -> Means:
         """Contrasts of the means."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
@@ -14,33 +13,33 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.solve.families import LINKS
 
-Pair = tuple[Array, Array]
+ValuesAndSlopes = tuple[Array, Array]
 
 
-def _power(base: float) -> Callable[[Array], Pair]:
+def _exponential(base: float) -> Callable[[Array], ValuesAndSlopes]:
     return lambda x: (base**x, np.log(base) * base**x)
 
 
-def _of_positive(power: float) -> Callable[[Array], Pair]:
-    """A power that has turned round at zero, and so stops there."""
+def _power_of_positive(power: float) -> Callable[[Array], ValuesAndSlopes]:
+    """A power of the positive part: below zero, a square root or the like has no inverse."""
     return lambda x: (np.maximum(x, 0) ** power, power * np.maximum(x, 0) ** (power - 1))
 
 
-def _sine_squared(x: Array) -> Pair:
+def _sine_squared(x: Array) -> ValuesAndSlopes:
     angle = np.clip(x, 0, np.pi / 2)
     return np.sin(angle) ** 2, np.sin(2 * angle)
 
 
 # What undoes each function, with its slope. The other links come from `LINKS`.
-_INVERSES: dict[str, Callable[[Array], Pair]] = {
-    "log": _power(math.e),
-    "log2": _power(2.0),
-    "log10": _power(10.0),
+_INVERSES: dict[str, Callable[[Array], ValuesAndSlopes]] = {
+    "log": _exponential(math.e),
+    "log2": _exponential(2.0),
+    "log10": _exponential(10.0),
     "log1p": lambda x: (np.expm1(x), np.exp(x)),
     "exp": lambda x: (np.log(x), 1 / x),
-    "sqrt": _of_positive(2),
-    "inverse": _of_positive(-1),
-    "1/mu^2": _of_positive(-0.5),
+    "sqrt": _power_of_positive(2),
+    "inverse": _power_of_positive(-1),
+    "1/mu^2": _power_of_positive(-0.5),
     "asin.sqrt": _sine_squared,
     "asinh.sqrt": lambda x: (np.sinh(x) ** 2, np.sinh(2 * x)),
     "atanh": lambda x: (np.tanh(x), 1 - np.tanh(x) ** 2),
@@ -49,8 +48,8 @@ _LOGS = {math.e: "log", 2.0: "log2", 10.0: "log10"}
 
 
 @dataclass(frozen=True)
-class Step:
-    """`times * function(y + plus)`."""
+class Transformation:
+    """One step from the response `y` towards the linear scale: `times * function(y + plus)`."""
 
     function: str
     times: float = 1.0
@@ -61,7 +60,7 @@ class Step:
         """Whether it can be undone."""
         return self.function in _INVERSES or self.function in LINKS
 
-    def undo(self, values: Array) -> Pair:
+    def undo(self, values: Array) -> ValuesAndSlopes:
         """The y of each value, and its slope."""
         values = values / self.times
         if self.function in _INVERSES:
@@ -77,28 +76,30 @@ class Step:
 class Scale:
     """The steps back to the response, with the words that the emmeans package has for them."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[Transformation, ...]
     name: str  # In notes on the linear scale.
     full_name: str  # In notes on back-transformed numbers.
     heading: str = "response"
     contrasted: bool = False  # Differences on it can't be back-transformed.
 
     @np.errstate(all="ignore")
-    def undo(self, values: Array) -> Pair:
+    def undo(self, values: Array) -> ValuesAndSlopes:
         """The values on the scale of the response, and the slopes for the delta method."""
-
-        def step_back(so_far: Pair, step: Step) -> Pair:
-            y, slope = step.undo(so_far[0])
-            return y, slope * so_far[1]
-
-        return reduce(step_back, self.steps, (values, np.ones_like(values)))
+        slopes = np.ones_like(values)
+        for step in self.steps:
+            values, step_slopes = step.undo(values)
+            slopes = slopes * step_slopes
+        return values, slopes
 
     def of_contrasts(self, ratios: bool) -> "Scale":
         """The scale of contrasts, which are logs of ratios if `ratios` and the link allow."""
         first = self.steps[0]
-        if ratios and not self.contrasted and first == Step(first.function):
+        is_plain = first.times == 1 and first.plus == 0
+        if ratios and is_plain and not self.contrasted:
             if first.function == "logit" or self.heading == "odds.ratio":
-                return Scale((Step("log"),), "log odds ratio", "log odds ratio", "odds.ratio")
+                return Scale(
+                    (Transformation("log"),), "log odds ratio", "log odds ratio", "odds.ratio"
+                )
             if first.function in _LOGS.values():
                 return replace(self, heading="ratio")
         return replace(self, contrasted=True)
@@ -108,27 +109,34 @@ def _constant(node: Node) -> float | None:
     return float(node.value) if node.kind == "number" else None
 
 
-def _is_pair(node: Node, operator: str) -> bool:
+def _is_operation(node: Node, operator: str) -> bool:
     return node.kind == "chain" and node.tags == (operator,)
 
 
 def _response_scale(model: HasDesign) -> Scale | None:
     """The scale of a response written as `k * f(y + c)`, where `k` and `c` are optional."""
-    node, times = model.design.terms.variables.get(model.response_label), 1.0
-    if node and _is_pair(node, "*") and (factor := _constant(node.args[0])):
-        node, times = node.args[1], factor
+    node = model.design.terms.variables.get(model.response_label)
+    times = 1.0
+    if node and _is_operation(node, "*") and (factor := _constant(node.args[0])):
+        times = factor
+        node = node.args[1]
     if node is None or node.kind != "call" or not node.args or node.value == "cbind":
         return None
-    function, inner = "identity" if node.value == "I" else node.value, node.args[0]
+    function = "identity" if node.value == "I" else node.value
     if function == "log" and len(node.args) == 2:
         function = _LOGS.get(_constant(node.args[1]) or 0.0, "log to another base")
     if function == "scale" and (standardised := _standardised(model, node)):
         return standardised
+
+    argument = node.args[0]
     name = full_name = function
-    if function in ("asin", "asinh") and inner.kind == "call" and inner.value == "sqrt":
-        name, full_name = f"{function}.sqrt", f"{function}(sqrt(mu))"
-    plus = (_constant(inner.args[1]) or 0.0) if _is_pair(inner, "+") else 0.0
-    step = Step(name, times, plus)
+    if function in ("asin", "asinh") and argument.kind == "call" and argument.value == "sqrt":
+        name = f"{function}.sqrt"
+        full_name = f"{function}(sqrt(mu))"
+    plus = 0.0
+    if _is_operation(argument, "+"):
+        plus = _constant(argument.args[1]) or 0.0
+    step = Transformation(name, times, plus)
     if plus:
         name = full_name = f"{name}(mu + {format_number(plus, 3)})"
     prefix = f"{format_number(times, 3)}*" if times != 1 else ""
@@ -144,16 +152,17 @@ def _standardised(model: HasDesign, node: Node) -> Scale | None:
     learnt = model.frame.schema.memory.states[deparse(node)]
     centre, spread = float(learnt["center"]), float(learnt["scale"])
     name = f"scale({format_number(centre, 3)}, {format_number(spread, 3)})"
-    return Scale((Step("identity", 1 / spread, -centre),), name, name)
+    return Scale((Transformation("identity", 1 / spread, -centre),), name, name)
 
 
 def scale_of(model: HasDesign) -> Scale | None:
     """The way from a model's linear predictor back to its response, if they differ."""
-    name, response = model.link.name, _response_scale(model)
+    name = model.link.name
+    response = _response_scale(model)
     if name == "identity":
         return response
     heading = model.family.distribution.mean_name if isinstance(model, HasFamily) else "response"
-    link = Scale((Step(name),), name, name, heading)
+    link = Scale((Transformation(name),), name, name, heading)
     if response is None or model.outcome == "binary" or not response.steps[0].known:
         return link
     return Scale(link.steps + response.steps, link.name, f"{response.full_name}[{link.name}]")

@@ -12,7 +12,7 @@ from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, listed
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.base.numbers import format_number, format_numbers, rounded, special
+from lmfit_r.base.numbers import EPSILON, format_number, format_numbers, rounded, special
 from lmfit_r.classical import adjustment
 from lmfit_r.classical.alternatives import side_of, tail_area
 from lmfit_r.core.abilities import HasDesign, HasEstimates, require
@@ -78,10 +78,15 @@ class Glht(Printed):
     """Linear hypotheses, for `summary`, `confint`, `tidy` and `plot`."""
 
     def __init__(self, hypotheses: Hypotheses, estimates: Estimates, call: str) -> None:
-        self._hypotheses, self._estimates, self._call = hypotheses, estimates, call
+        self._hypotheses = hypotheses
+        self._estimates = estimates
+        self._call = call
         self._tested = estimates.combined(hypotheses.rows, hypotheses.names)
-        self.alternative, self.df = hypotheses.alternative or "two.sided", estimates.df
-        unknown = [x for at, x in enumerate(hypotheses.names) if at not in self._tested.kept]
+        self.alternative = hypotheses.alternative or "two.sided"
+        self.df = estimates.df
+        unknown = [
+            name for place, name in enumerate(hypotheses.names) if place not in self._tested.kept
+        ]
         if unknown:
             raise ModelError(f"the model's aliased terms leave no estimate of {listed(unknown)}")
         if not (self._tested.pointwise().std_errors > 0).all():
@@ -90,8 +95,8 @@ class Glht(Printed):
     @property
     def linfct(self) -> Table:
         """The multipliers of the coefficients, a row for each hypothesis."""
-        own = self._hypotheses
-        return table(Labelled(own.names, self._estimates.names, own.rows.copy()))
+        hypotheses = self._hypotheses
+        return table(Labelled(hypotheses.names, self._estimates.names, hypotheses.rows.copy()))
 
     def get_coef(self) -> Vector:
         """The estimates of the linear functions."""
@@ -101,36 +106,45 @@ class Glht(Printed):
         """Their covariance."""
         return square(self._hypotheses.names, self._tested.covariance.copy())
 
-    def _law(self, places: Array) -> LargestT:
+    def _largest_t_among(self, places: Array) -> LargestT:
+        """The distribution of the most extreme t statistic among some of the hypotheses."""
         covariance = self._tested.covariance[np.ix_(places, places)]
         return LargestT(covariance, self.df, self.alternative == "two.sided")
 
     @cached_property
-    def _largest(self) -> LargestT:
-        return self._law(np.arange(len(self._hypotheses.names)))
+    def _largest_t(self) -> LargestT:
+        return self._largest_t_among(np.arange(len(self._hypotheses.names)))
 
-    def _rows(self) -> list[str]:
-        own, relation = self._hypotheses, _RELATIONS[self.alternative]
-        return [f"{x} {relation} {format_number(b)}" for x, b in zip(own.names, own.right.tolist())]
+    def _row_labels(self) -> list[str]:
+        relation = _RELATIONS[self.alternative]
+        sides = zip(self._hypotheses.names, self._hypotheses.right.tolist())
+        return [f"{left} {relation} {format_number(right)}" for left, right in sides]
 
-    def _head(self, title: str, fit: bool = True) -> list[str]:
-        kinds = ", ".join(self._hypotheses.kinds)
-        family = [f"Multiple Comparisons of Means: {kinds} Contrasts", "", ""] * bool(kinds)
-        call = f"Fit: {self._call}\n".split("\n") if fit and self._call else []
-        return ["", f"\t {title}", "", *family, *call]
+    def _heading(self, title: str, fit: bool = True) -> list[str]:
+        lines = ["", f"\t {title}", ""]
+        if self._hypotheses.kinds:
+            kinds = ", ".join(self._hypotheses.kinds)
+            lines += [f"Multiple Comparisons of Means: {kinds} Contrasts", "", ""]
+        if fit and self._call:
+            lines += f"Fit: {self._call}\n".split("\n")
+        return lines
 
     def _listing(self, style: Style) -> Listing:
         digits = replace(style, given_digits=style.fewer(3))
-        (body,) = matrix_listing(self._rows(), ["Estimate"], self._tested.values[:, None], digits)
-        head = [*self._head("General Linear Hypotheses", fit=False), "Linear Hypotheses:"]
+        (body,) = matrix_listing(
+            self._row_labels(), ["Estimate"], self._tested.values[:, None], digits
+        )
+        head = [*self._heading("General Linear Hypotheses", fit=False), "Linear Hypotheses:"]
         return [replace(body, head=head, foot=[*body.foot, ""])]
 
-    def _tidy(self, **columns: Array) -> pd.DataFrame:
-        own = self._hypotheses
-        terms = {"term": list(own.factors)} if own.factors else {}
-        names = own.names
-        if len(set(own.factors)) > 1:
-            names = [name.removeprefix(f"{x}: ") for x, name in zip(own.factors, names)]
+    def _tidy_frame(self, **columns: Array) -> pd.DataFrame:
+        hypotheses = self._hypotheses
+        terms = {"term": list(hypotheses.factors)} if hypotheses.factors else {}
+        names = hypotheses.names
+        if len(set(hypotheses.factors)) > 1:
+            names = [
+                name.removeprefix(f"{factor}: ") for factor, name in zip(hypotheses.factors, names)
+            ]
         numbers = {name.replace("_", "."): column for name, column in columns.items()}
         return pd.DataFrame({**terms, "contrast": names, **numbers})
 
@@ -146,7 +160,7 @@ class Glht(Printed):
         """Simultaneous limits. `calpha` is another critical value, or `univariate()`."""
         check_level(level)
         if calpha is None or calpha == adjusted():
-            return GlhtIntervals(self, level, self._largest.quantile(level), True)
+            return GlhtIntervals(self, level, self._largest_t.quantile(level), True)
         if calpha == univariate():
             tail = tail_area(level, self.alternative)
             return GlhtIntervals(self, level, float(-t_quantile(tail, self.df)), False)
@@ -181,52 +195,63 @@ class GlhtSummary(Printed):
     """Simultaneous tests. `test` has their `coefficients`, `sigma`, `tstat` and `pvalues`."""
 
     def __init__(self, source: Glht, type: str) -> None:
-        self._source, self._type = source, type
-        each, own = source._tested.pointwise(), source._hypotheses
-        shifted = Pointwise(each.values - own.right, each.std_errors, each.df)
-        self._table = shifted.tests(source._rows(), source.alternative)
+        self._glht = source
+        self._type = type
+        pointwise = source._tested.pointwise()
+        hypotheses = source._hypotheses
+        shifted = Pointwise(pointwise.values - hypotheses.right, pointwise.std_errors, pointwise.df)
+        self._table = shifted.tests(source._row_labels(), source.alternative)
         values = self._table.values
-        values[:, 0], values[:, 3] = each.values, self._p_values(values[:, 2], values[:, 3])
+        values[:, 0] = pointwise.values
+        values[:, 3] = self._p_values(statistics=values[:, 2], unadjusted=values[:, 3])
         fields = ("coefficients", "sigma", "tstat", "pvalues")
-        self.test = GlhtTests({x: vector(v.copy(), own.names) for x, v in zip(fields, values.T)})
+        columns = [vector(column.copy(), hypotheses.names) for column in values.T]
+        self.test = GlhtTests(dict(zip(fields, columns)))
         as_p_values(self.test["pvalues"])
 
-    def _p_values(self, statistics: Array, alone: Array) -> Array:
-        source = self._source
+    def _p_values(self, statistics: Array, unadjusted: Array) -> Array:
+        source = self._glht
+        if self._type == "univariate":
+            return unadjusted
         if self._type not in ("single-step", "free"):
-            return (
-                alone
-                if self._type == "univariate"
-                else adjustment.adjust_p_values(alone, self._type)
-            )
+            return adjustment.adjust_p_values(unadjusted, self._type)
         signs = {"two.sided": np.sign(statistics), "less": -1, "greater": 1}
         extreme = statistics * signs[source.alternative]
         if self._type == "single-step":
-            return source._largest.tail(extreme)
-        order, result = np.argsort(-extreme), np.empty(len(extreme))
-        steps = [source._law(order[at:]).tail(extreme[[x]])[0] for at, x in enumerate(order)]
+            return source._largest_t.tail(extreme)
+        # Stepping down, each statistic is compared with the largest of those not yet tested.
+        order = np.argsort(-extreme)
+        steps = [
+            source._largest_t_among(order[step:]).tail(extreme[[place]])[0]
+            for step, place in enumerate(order)
+        ]
+        result = np.empty(len(extreme))
         result[order] = np.maximum.accumulate(steps)
         return result
 
     def _listing(self, style: Style) -> Listing:
         # R prints a bound for p-values smaller than the error of its integration.
-        count, integrated = len(self._table.rows), self._type in ("single-step", "free")
-        least = (1e-3 if count > 2 else 1e-10) if integrated and count > 1 else 2.0**-52
+        count = len(self._table.rows)
+        least = EPSILON
+        if self._type in ("single-step", "free") and count > 1:
+            least = 1e-3 if count > 2 else 1e-10
         grid, legend = statistics_grid(self._table, style.fewer(3), style, True, (2,), least=least)
-        note = f"(Adjusted p values reported -- {self._type} method)"
-        note = "(Univariate p values reported)" if self._type == "univariate" else note
-        head = self._source._head("Simultaneous Tests for General Linear Hypotheses")
+        if self._type == "univariate":
+            note = "(Univariate p values reported)"
+        else:
+            note = f"(Adjusted p values reported -- {self._type} method)"
+        head = self._glht._heading("Simultaneous Tests for General Linear Hypotheses")
         return [Section([*head, "Linear Hypotheses:"], grid, [*legend, note, ""])]
 
     def confint(self, **options: Any) -> "GlhtIntervals":
         """The simultaneous limits."""
-        return self._source.confint(**options)
+        return self._glht.confint(**options)
 
     def tidy(self) -> pd.DataFrame:
         """A row for each hypothesis."""
         p_value = "p_value" if self._type in ("univariate", "none") else "adj_p_value"
         numbers = zip(("estimate", "std_error", "statistic", p_value), self._table.values.T)
-        return self._source._tidy(null_value=self._source._hypotheses.right, **dict(numbers))
+        return self._glht._tidy_frame(null_value=self._glht._hypotheses.right, **dict(numbers))
 
 
 def _with_decimals(values: list[float], digits: int) -> list[str]:
@@ -241,44 +266,50 @@ def _with_decimals(values: list[float], digits: int) -> list[str]:
 class GlhtIntervals(Printed):
     """Simultaneous limits, which `confint` holds as a table; `calpha` is their critical value."""
 
-    def __init__(self, source: Glht, level: float, critical: float, family: bool) -> None:
-        self._source = source
+    def __init__(self, source: Glht, level: float, critical: float, family_wise: bool) -> None:
+        self._glht = source
         self.calpha = -critical if source.alternative == "greater" else critical
-        self._title = f"{format_number(100 * level)}% {'family-wise ' * family}confidence level"
-        each = source._tested.pointwise()
-        below, above = (
-            np.inf if source.alternative == x else critical for x in ("less", "greater")
-        )
-        self._values = each.values[:, None] + each.std_errors[:, None] * [0, -below, above]
+        kind = "family-wise confidence" if family_wise else "confidence"
+        self._title = f"{format_number(100 * level)}% {kind} level"
+        pointwise = source._tested.pointwise()
+        below = np.inf if source.alternative == "less" else critical
+        above = np.inf if source.alternative == "greater" else critical
+        self._values = pointwise.values[:, None] + pointwise.std_errors[:, None] * [
+            0,
+            -below,
+            above,
+        ]
         names = source._hypotheses.names
         self.confint = table(Labelled(names, ("Estimate", "lwr", "upr"), self._values.copy()))
 
     def _listing(self, style: Style) -> Listing:
-        digits, count = style.fewer(3), len(self._values)
+        digits = style.fewer(3)
+        count = len(self._values)
         cells = _with_decimals(self._values.ravel(order="F").tolist(), digits)
-        columns = [cells[at : at + count] for at in range(0, 3 * count, count)]
-        grid = Grid(self._source._rows(), ("Estimate", "lwr", "upr"), columns, left=True)
-        head = self._source._head("Simultaneous Confidence Intervals")
+        columns = [cells[start : start + count] for start in range(0, 3 * count, count)]
+        grid = Grid(self._glht._row_labels(), ("Estimate", "lwr", "upr"), columns, left=True)
+        head = self._glht._heading("Simultaneous Confidence Intervals")
         head += [f"Quantile = {format_number(rounded([self.calpha], digits)[0], 7)}", self._title]
         return [Section([*head, " ", "", "Linear Hypotheses:"], grid, [""])]
 
     def tidy(self) -> pd.DataFrame:
         """A row for each hypothesis."""
         estimate, low, high = self._values.T
-        return self._source._tidy(estimate=estimate, conf_low=low, conf_high=high)
+        return self._glht._tidy_frame(estimate=estimate, conf_low=low, conf_high=high)
 
     def plot(self, *, ax: Any = None, **style: Any) -> Any:
         """The intervals. One that has no end runs to the edge of the plot."""
-        pars, values = GraphicalParameters("plot", style, frames.ADJUSTABLE), self._values
+        parameters = GraphicalParameters("plot", style, frames.ADJUSTABLE)
+        values = self._values
         (axis,) = canvas.panels(ax, 1, height_for(len(values)))
         finite = np.append(values[np.isfinite(values)], 0)
         ends = finite.min() - np.ptp(finite) / 10, finite.max() + np.ptp(finite) / 10
         draw_intervals(
-            axis, {"": Labelled(self._source._hypotheses.names, (), values.clip(*ends))}, 0
+            axis, {"": Labelled(self._glht._hypotheses.names, (), values.clip(*ends))}, 0
         )
         axis.set_xlim(ends)
         canvas.label_axes(axis, "Linear Function", "", self._title)
-        frames.restyle(axis, pars)
+        frames.restyle(axis, parameters)
         return axis
 
 
@@ -314,24 +345,28 @@ def glht(
     estimates = estimates_with(require(model, HasEstimates, "glht"), vcov)
     if df is not None and not (isinstance(df, Real) and df >= 0):
         raise LmfitError(f"`df` must be a number from 0 up, not {df!r}")
-    estimates = replace(estimates, df=model.wald_df if df is None else df or np.inf)
+    if df is None:
+        df = model.wald_df
+    elif df == 0:
+        df = np.inf
+    estimates = replace(estimates, df=df)
     if isinstance(linfct, Mcp):
         fit = require(model, HasDesign, "mcp")
-        own = compare_levels(fit, linfct)
+        hypotheses = compare_levels(fit, linfct)
         estimates = fit.design_part(estimates)
     elif linfct is None:
         rows = np.eye(len(estimates.names))[estimates.kept]
-        own = Hypotheses(estimates.kept_names, rows, np.zeros(len(rows)))
+        hypotheses = Hypotheses(estimates.kept_names, rows, np.zeros(len(rows)))
         estimates = replace(estimates, null_space=None)
     else:
-        own = read_functions(linfct, estimates.names)
+        hypotheses = read_functions(linfct, estimates.names)
     if alternative is not None:
         side = side_of(alternative)
-        if own.alternative not in (None, side):
-            raise LmfitError(f'the equations ask for the alternative "{own.alternative}"')
-        own = replace(own, alternative=side)
+        if hypotheses.alternative not in (None, side):
+            raise LmfitError(f'the equations ask for the alternative "{hypotheses.alternative}"')
+        hypotheses = replace(hypotheses, alternative=side)
     if rhs is not None:
-        if np.ravel(rhs).dtype.kind not in "fiu" or np.size(rhs) not in (1, len(own.rows)):
-            raise LmfitError(f"`rhs` must be one number, or {len(own.rows)}")
-        own = replace(own, right=np.zeros(len(own.rows)) + np.ravel(rhs))
-    return Glht(own, estimates, str(model.call) if isinstance(model, HasDesign) else "")
+        if np.ravel(rhs).dtype.kind not in "fiu" or np.size(rhs) not in (1, len(hypotheses.rows)):
+            raise LmfitError(f"`rhs` must be one number, or {len(hypotheses.rows)}")
+        hypotheses = replace(hypotheses, right=np.zeros(len(hypotheses.rows)) + np.ravel(rhs))
+    return Glht(hypotheses, estimates, str(model.call) if isinstance(model, HasDesign) else "")

@@ -13,28 +13,38 @@ from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.values.vectors import array_of
 
 
-def _with_strata(fit: HasStrata, verb: str) -> LeastSquares:
+def _pooled_with_strata(fit: HasStrata, verb: str) -> LeastSquares:
     """The pooled fit, whose estimates are the strata's own if each effect lies in just one."""
-    model, sources = fit.pooled(), fit.sources()
+    model = fit.pooled()
+    sources = fit.sources()
     instead = f"Fit a mixed model instead: {fit.mixed_model_call()}"
     if not fit.even or sum(part.solution.rank for part, _ in sources) != model.rank:
         raise ModelError(
             f"`{verb}` needs balanced strata: factors in `Error()`, equally many rows for each "
             f"subject or block, and each effect in just one stratum. {instead}"
         )
-    solution, strata = model.solution, dict[str, list[Array]]()
+    solution = model.solution
+    factors: dict[str, list[Array]] = {}  # Each stratum's parts of the covariance's factor.
     for part, name in sources:
-        error = fit.decompositions[name]
-        if part.solution.rank and not error.df_residual:
+        if not part.solution.rank:
+            continue
+        stratum = fit.decompositions[name]
+        if not stratum.df_residual:
             raise ModelError(f"the stratum `{name}` has no residuals to give an error. {instead}")
-        if part.solution.rank:
-            root = np.zeros((len(model.design.names), len(part.solution.root)))
-            root[part.columns] = part.solution.root[:, :-1].T * error.dispersion**0.5
-            factor = solution.inverse @ (solution.inverse.T @ root[solution.kept])
-            strata.setdefault(name, []).append(factor)
-    parts = [(np.hstack(own), fit.decompositions[x].df_residual) for x, own in strata.items()]
-    factor, df = np.hstack([own for own, _ in parts]), min(df for _, df in parts)
-    model.estimates = replace(model.estimates, factor=factor, scale=1.0, df=df, strata=parts)
+        root = np.zeros((len(model.design.names), len(part.solution.root)))
+        root[part.columns] = part.solution.root[:, :-1].T * stratum.dispersion**0.5
+        factor = solution.inverse @ (solution.inverse.T @ root[solution.kept])
+        factors.setdefault(name, []).append(factor)
+    strata = [
+        (np.hstack(parts), fit.decompositions[name].df_residual) for name, parts in factors.items()
+    ]
+    model.estimates = replace(
+        model.estimates,
+        factor=np.hstack([factor for factor, _ in strata]),
+        scale=1.0,
+        df=min(df for _, df in strata),
+        strata=strata,
+    )
     return model
 
 
@@ -44,24 +54,25 @@ def averaged_model(fit: object, verb: str, vcov: object) -> HasDesign:
         return require(fit, HasDesign, verb)
     if vcov is not None:
         raise LmfitError("`Error()` strata give the covariance, so there can be no `vcov`")
-    return _with_strata(fit, verb)
+    return _pooled_with_strata(fit, verb)
 
 
-def _centred(model: HasDesign) -> bool:
+def _is_centred(model: HasDesign) -> bool:
     """Whether the grand mean is the intercept under sum-to-zero contrasts, as R takes it to be."""
-    values, labels = model.frame.values, model.design.terms.predictors
+    values = model.frame.values
+    labels = model.design.terms.predictors
     numbers = [array_of(values[x]) for x in labels if x not in model.design.levels]
     departures = model.matrix.dense() - grid_of(model).averaged({}).rows
     return all(
-        (np.abs(own.mean(axis=0)) <= 1e-9 * np.abs(own).max(axis=0)).all()
-        for own in (*numbers, departures[:, model.design.terms.intercept :])
+        (np.abs(columns.mean(axis=0)) <= 1e-9 * np.abs(columns).max(axis=0)).all()
+        for columns in (*numbers, departures[:, model.design.terms.intercept :])
     )
 
 
-def caution(model: HasDesign, slopes: bool = False) -> str:
+def bias_note(model: HasDesign, slopes: bool = False) -> str:
     """R's note under the means of strata; or ours, where R's means would be biased."""
     if not model.estimates.strata:
         return ""
-    if slopes or _centred(model):
+    if slopes or _is_centred(model):
         return "Warning: EMMs are biased unless design is perfectly balanced"
     return "Unlike R's, these means are not biased by unequal groups or covariates"

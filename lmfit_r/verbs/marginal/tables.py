@@ -60,15 +60,16 @@ class Layout:
     estimate: str = ""  # The column of estimates.
     by: Sequence[str] = ()
     notes: Sequence[str] = ()
-    adjusted: bool = False
-    compared: Sequence[str] = ()
+    adjusted: bool = False  # Whether the p-values are.
+    compared: Sequence[str] = ()  # The variables that contrasts were taken among.
 
 
 @np.errstate(all="ignore")
-def _digits(estimates: Array, errors: Array) -> int:
-    """Enough digits to tell every estimate from its limits."""
-    ratios = (np.abs(estimates) + 2 * errors) / (4 * errors)
-    return int(np.clip(np.rint(1.51 + np.log10(ratios[ratios < 1e10].max(initial=1))), 3, 7))
+def _digits_needed(estimates: Array, std_errors: Array) -> int:
+    """Enough digits to tell every estimate from its limits, by the rule that emmeans follows."""
+    ratios = (np.abs(estimates) + 2 * std_errors) / (4 * std_errors)
+    largest = ratios[ratios < 1e10].max(initial=1)
+    return int(np.clip(np.rint(1.51 + np.log10(largest)), 3, 7))
 
 
 def _fixed(values: list[float], decimals: int) -> list[str]:
@@ -76,22 +77,40 @@ def _fixed(values: list[float], decimals: int) -> list[str]:
     return [f"{x + 0.0:.{decimals}f}" if np.isfinite(x) else special(x) for x in shown]
 
 
-def _cells(name: str, column: Array, digits: int) -> list[str]:
+def _format_p_value(p_value: float) -> str:
+    if np.isnan(p_value):
+        return "NA"
+    return "<0.0001" if p_value < 1e-4 else _fixed([p_value], 4)[0]
+
+
+def _format_column(name: str, column: Array, digits: int) -> list[str]:
+    """The cells of one column. emmeans has its own digits for the columns that it knows."""
     values = column.tolist()
     if column.dtype.kind == "b":
-        return [" TRUE" if x and not all(values) else str(x).upper() for x in values]
+        true = "TRUE" if all(values) else " TRUE"
+        return [true if value else "FALSE" for value in values]
     if column.dtype.kind not in "fiu":
-        return [escaped(str(x)) for x in values]
+        return [escaped(str(value)) for value in values]
     if name == "p.value":
-        cells = _fixed(values, 4)
-        return ["<0.0001" if p < 1e-4 else "NA" if p != p else x for p, x in zip(values, cells)]
+        return [_format_p_value(value) for value in values]
     if name in _STATISTICS:
         return _fixed(values, 3)
-    if name == "SE":
-        values = signif(column, 3).tolist()
     if name in _DECIMALS:
         return format_numbers(rounded(values, _DECIMALS[name]), digits if name == "df" else 7)
-    return format_numbers(zap_small(values, 7) if not np.isinf(column).any() else values, digits)
+    if name == "SE":
+        values = signif(column, 3).tolist()
+    if not np.isinf(column).any():
+        values = zap_small(values, 7)
+    return format_numbers(values, digits)
+
+
+def _pad_column(name: str, cells: list[str], is_text: bool) -> tuple[str, list[str]]:
+    """A header and its cells, padded to one width: text flush left, and numbers flush right."""
+    if is_text:
+        width = max(map(display_width, [name, *cells]))
+        return pad_right(name, width), [pad_right(cell, width) for cell in cells]
+    width = max(map(display_width, cells), default=0)
+    return name.rjust(width), [cell.rjust(width) for cell in cells]
 
 
 def _export_headers(columns: Mapping[str, Array], layout: Layout) -> dict[str, str | None]:
@@ -121,41 +140,44 @@ def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) ->
     """A table for each group, in digits common to all, and then the notes."""
     digits = style.given_digits or style.digits
     if layout.estimate in columns and "SE" in columns and not style.given_digits:
-        digits = min(digits, _digits(columns[layout.estimate], signif(columns["SE"], 3)))
-    count, cut = rows_shown(len(next(iter(columns.values()))), len(columns), style)
-    cells = {name: _cells(name, own[:count], digits) for name, own in columns.items()}
+        digits = min(digits, _digits_needed(columns[layout.estimate], signif(columns["SE"], 3)))
+    height = len(next(iter(columns.values())))
+    count, omission_note = rows_shown(height, len(columns), style)
+    cells = {name: _format_column(name, column[:count], digits) for name, column in columns.items()}
     if layout.estimate in cells:
-        cells[layout.estimate] = [
-            x if x.strip() != "NA" else "nonEst" for x in cells[layout.estimate]
-        ]
+        estimates = cells[layout.estimate]
+        cells[layout.estimate] = ["nonEst" if cell.strip() == "NA" else cell for cell in estimates]
+
     by = [name for name in layout.by if name in columns]
-    headers, body = [], []
-    for name in (name for name in columns if name not in by):
-        own, is_text = [name, *cells[name]], columns[name].dtype.kind not in "fiu"
-        width = max(map(display_width, own if is_text else own[1:]), default=0)
-        own = [pad_right(x, width) if is_text else x.rjust(width) for x in own]
-        headers.append(own[0])
-        body.append(own[1:])
-    groups: dict[tuple[Any, ...], list[int]] = {}
+    padded = [
+        _pad_column(name, cells[name], is_text=column.dtype.kind not in "fiu")
+        for name, column in columns.items()
+        if name not in by
+    ]
+    headers = [header for header, _ in padded]
+    export_headers = _export_headers(columns, layout)
+    groups: dict[tuple[object, ...], list[int]] = {}
     for row in range(count):
         groups.setdefault(tuple(columns[name][row] for name in by), []).append(row)
+
     listing = []
-    export_headers = _export_headers(columns, layout)
     for rows in groups.values():
+        body = [[column[row] for row in rows] for _, column in padded]
+        grid = Grid([""] * len(rows), headers, body, export_headers=export_headers)
         title = ", ".join(f"{name} = {cells[name][rows[0]]}" for name in by)
-        grid = Grid([""] * len(rows), headers, [[own[row] for row in rows] for own in body])
-        grid = replace(grid, export_headers=export_headers)
         listing.append(Section([f"{title}:"] if by else [], grid, [""]))
-    notes = [line for note in layout.notes for line in f"{note} ".split("\n")]
-    return [*listing[:-1], *(replace(x, foot=[*cut, "", *notes]) for x in listing[-1:])]
+    if listing:
+        notes = [line for note in layout.notes for line in f"{note} ".split("\n")]
+        listing[-1] = replace(listing[-1], foot=[*omission_note, "", *notes])
+    return listing
 
 
 def frame_of_columns(columns: Mapping[str, Array]) -> pd.DataFrame:
     """The columns, with text as categories in the order shown."""
     return pd.DataFrame(
         {
-            name: pd.Categorical(own, pd.unique(own)) if own.dtype == object else own
-            for name, own in columns.items()
+            name: pd.Categorical(column, pd.unique(column)) if column.dtype == object else column
+            for name, column in columns.items()
         }
     )
 
@@ -171,7 +193,8 @@ class MeansTable(Table):
     def of(cls, columns: Mapping[str, Array], layout: Layout) -> "MeansTable":
         """The table of some columns."""
         result = cls(frame_of_columns(columns))
-        result._layout, result._height = layout, len(result)
+        result._layout = layout
+        result._height = len(result)
         return result
 
     def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
@@ -185,7 +208,7 @@ class MeansTable(Table):
         return plain_rows and not self.empty and self.columns.is_unique
 
     def _listing(self, style: Style) -> Listing:
-        columns = {str(name): np.asarray(own) for name, own in self.items()}
+        columns = {str(name): np.asarray(column) for name, column in self.items()}
         # R doesn't split a choice of rows into groups.
         is_whole = self.index.equals(pd.RangeIndex(self._height))
         layout = self._layout if is_whole else replace(self._layout, by=())
@@ -202,7 +225,9 @@ class MeansTable(Table):
     ) -> pd.DataFrame:
         """The same table under the names of the broom package."""
         layout = self._layout
-        names = _TIDY_NAMES | ({"p.value": "adj.p.value"} if layout.adjusted else {})
+        names = dict(_TIDY_NAMES)
+        if layout.adjusted:
+            names["p.value"] = "adj.p.value"
         frame = pd.DataFrame(self).rename(columns=names)
         frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), str))
         if "contrast" in frame and layout.compared:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -15,32 +16,54 @@ from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.reference_grid import crossed
 from lmfit_r.solve.matrix import from_dense
 from lmfit_r.values.vectors import array_of, length, take, with_array
-from lmfit_r.verbs.marginal.contrasts import contrasted
-from lmfit_r.verbs.marginal.families import Choices
+from lmfit_r.verbs.marginal.coefficients import marginal_estimates
+from lmfit_r.verbs.marginal.contrast_families import ContrastOptions
+from lmfit_r.verbs.marginal.contrasts import make_contrasts
 from lmfit_r.verbs.marginal.inference import label_column
-from lmfit_r.verbs.marginal.joint import JointTest, joint_table, joint_test
-from lmfit_r.verbs.marginal.points import Points, marginal_estimates
+from lmfit_r.verbs.marginal.points import Points
 from lmfit_r.verbs.marginal.strata import averaged_model
 from lmfit_r.verbs.marginal.tables import MeansTable
+from lmfit_r.verbs.marginal.wald_tests import JointTest, joint_table, joint_test
 
 
-def _effects(points: Points, names: Sequence[str]) -> list[tuple[str, ...]]:
+def _effects_to_test(points: Points, names: Sequence[str]) -> list[tuple[str, ...]]:
     """The sets of these predictors that some term holds, the smaller sets first."""
-    within = {tuple(place for place, x in enumerate(names) if x in term) for term in points.terms}
-    sets = {
-        own for term in within for size in range(len(term)) for own in combinations(term, size + 1)
-    }
-    return [tuple(names[place] for place in own) for own in sorted(sets, key=lambda x: (len(x), x))]
+    effects: set[tuple[int, ...]] = set()
+    for term in points.terms:
+        places = [place for place, name in enumerate(names) if name in term]
+        for size in range(1, len(places) + 1):
+            effects.update(combinations(places, size))
+    ordered = sorted(effects, key=lambda effect: (len(effect), effect))
+    return [tuple(names[place] for place in effect) for effect in ordered]
 
 
-def _confounded(estimates: Estimates, whole: Array, tests: Sequence[JointTest]) -> JointTest:
+def _tests_by_group(
+    points: Points, estimates: Estimates, groups: list[str]
+) -> list[dict[str, JointTest]]:
+    """For each combination of `groups`, the test of each effect by its name."""
+    names = points.varying_besides(groups)
+    group_count = prod(length(points.values[name]) for name in groups)
+    by_group: list[dict[str, JointTest]] = [{} for _ in range(group_count)]
+    for effect in _effects_to_test(points, names):
+        means = points.means([*effect, *groups], estimates, "equal")
+        contrasts = make_contrasts(means, ["consec"], True, groups, ContrastOptions())
+        for tests, places in zip(by_group, contrasts.groups(groups)):
+            tests[":".join(effect)] = joint_test(estimates, contrasts.rows[places])
+    if any(test.reduced for tests in by_group for test in tests.values()):
+        cells = points.means([*names, *groups], estimates, "equal")
+        for tests, places in zip(by_group, cells.groups(groups)):
+            tests["(confounded)"] = _confounded(estimates, cells.rows[places], list(tests.values()))
+    return by_group
+
+
+def _confounded(estimates: Estimates, cell_rows: Array, tests: Sequence[JointTest]) -> JointTest:
     """The test of what the differences among the cells hold beyond the terms' contrasts."""
-    known = whole[~estimates.not_estimable(from_dense(whole))]
+    known = cell_rows[~estimates.not_estimable(from_dense(cell_rows))]
     cells = joint_test(estimates, known[1:] - known[:1])
-    terms = joint_test(estimates, np.vstack([whole[:0], *(test.rows for test in tests)]))
+    terms = joint_test(estimates, np.vstack([cell_rows[:0], *(test.rows for test in tests)]))
     explained = terms.statistic if terms.df else 0.0
-    statistic, df = cells.statistic - explained, cells.df - terms.df
-    return JointTest(cells.rows, statistic, df, error_df=cells.error_df)
+    statistic = cells.statistic - explained
+    return JointTest(cells.rows, statistic, cells.df - terms.df, error_df=cells.error_df)
 
 
 def joint_tests(
@@ -70,7 +93,8 @@ def joint_tests(
          wool:tension   2  48   4.189  0.0210
     """
     model = averaged_model(object, "joint_tests", vcov)
-    points, estimates = Points(model, at), marginal_estimates(model, vcov, None, lmer_df)
+    points = Points(model, at)
+    estimates = marginal_estimates(model, vcov, None, lmer_df)
     if nests := points.nests:
         inner, outer = next(iter(nests.items()))
         raise ModelError(f"`{inner}` is nested in {listed(outer)}; test its terms with `anova`")
@@ -79,28 +103,19 @@ def joint_tests(
         if name not in points.given and not points.grid.is_discrete(name):
             mean = points.values[name]
             points.values[name] = with_array(mean, array_of(mean) + np.array([-1, 1]))
-    names = [x for x, own in points.values.items() if x not in groups and length(own) > 1]
-    cells = crossed({name: points.values[name] for name in groups})
-    found: list[dict[str, JointTest]] = [
-        {} for _ in range(max(map(length, cells.values()), default=1))
-    ]
-    for effect in _effects(points, names):
-        means = points.means([*effect, *groups], estimates, "equal")
-        own = contrasted(means, ["consec"], True, groups, Choices())
-        for tests, places in zip(found, own.groups(groups)):
-            tests[":".join(effect)] = joint_test(estimates, own.rows[places])
-    if any(test.reduced for tests in found for test in tests.values()):
-        whole = points.means([*names, *groups], estimates, "equal")
-        for tests, places in zip(found, whole.groups(groups)):
-            tests["(confounded)"] = _confounded(estimates, whole.rows[places], list(tests.values()))
-    rows = [
-        (at, x, own) for at, tests in enumerate(found) for x, own in tests.items() if own.df > 0
-    ]
-    if not rows:
+
+    terms, group_numbers, results = [], [], []
+    for number, tests in enumerate(_tests_by_group(points, estimates, groups)):
+        for term, result in tests.items():
+            if result.df > 0:
+                terms.append(term)
+                group_numbers.append(number)
+                results.append(result)
+    if not results:
         raise ModelError("the model has no effect left to test")
-    owners, terms, results = zip(*rows)
-    labels = {name: label_column(take(own, np.array(owners))) for name, own in cells.items()}
-    labels = {"model term": np.array(terms, dtype="O")} | labels
+    labels = {"model term": np.array(terms, dtype="O")}
+    for name, values in crossed({name: points.values[name] for name in groups}).items():
+        labels[name] = label_column(take(values, np.array(group_numbers)))
     table = joint_table(labels, results, groups)
     if "Chisq" in table:  # As in R, which has rounded the ratio by now.
         table["Chisq"] = table["F.ratio"].round(3) * table["df1"]

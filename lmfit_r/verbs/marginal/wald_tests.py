@@ -11,11 +11,6 @@ from lmfit_r.core.estimates import Estimates, wald_statistic
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.verbs.marginal.tables import Layout, MeansTable
 
-_NOTES = {
-    "d": "d: df1 reduced due to linear dependence",
-    "e": "e: df1 reduced due to non-estimability",
-}
-
 
 @dataclass(frozen=True, eq=False)
 class JointTest:
@@ -24,13 +19,13 @@ class JointTest:
     rows: Array
     statistic: float
     df: int
-    dependent: bool = False
-    reduced: bool = False
+    dependent: bool = False  # Whether some of the rows asked for repeated others.
+    reduced: bool = False  # Whether some could not be estimated.
     error_df: float = NA
 
 
-def _independent(rows: Array) -> Array:
-    """Mixtures of the rows that are independent, whatever the columns' units."""
+def _independent_mixtures(rows: Array) -> Array:
+    """The weights of independent mixtures that span the rows, whatever the columns' units."""
     lengths = np.abs(rows).max(axis=0, initial=0)
     mixtures, sizes, _ = np.linalg.svd(rows / np.where(lengths, lengths, 1), full_matrices=False)
     return mixtures[:, sizes > 1e-8].T
@@ -41,7 +36,7 @@ def joint_test(estimates: Estimates, rows: Array, offset: Array | None = None) -
     if offset is not None and np.isnan(offset).any():
         known = ~np.isnan(offset)
         return replace(joint_test(estimates, rows[known], offset[known]), reduced=True)
-    mixtures = _independent(rows)
+    mixtures = _independent_mixtures(rows)
     rank = len(mixtures)
     if estimates.null_space is not None and rank:
         mixtures = estimates.null_space.estimable_mixtures(mixtures @ rows) @ mixtures
@@ -62,12 +57,26 @@ def joint_table(
     labels: Mapping[str, Array], tests: Sequence[JointTest], by: Sequence[str] = ()
 ) -> MeansTable:
     """A row for each test."""
-    counts, statistics, df = np.array([[x.df, x.statistic, x.error_df] for x in tests]).T
-    ratios = statistics / counts
-    columns = {**labels, "df1": counts, "df2": np.where(counts, df, NA), "F.ratio": ratios}
-    columns |= {"Chisq": statistics} if np.isinf(df).all() and counts.any() else {}
-    columns["p.value"] = np.array(list(map(f_tail, ratios, counts, df)))
-    marks = [f" {' d'[test.dependent]} {' e'[test.reduced]}" for test in tests]
-    notes = [note for mark, note in _NOTES.items() if any(mark in own for own in marks)]
-    columns |= {"note": np.array(marks, object)} if notes else {}
+    df1 = np.array([test.df for test in tests], float)
+    df2 = np.array([test.error_df for test in tests], float)
+    statistics = np.array([test.statistic for test in tests])
+    ratios = statistics / df1
+    columns = {**labels, "df1": df1, "df2": np.where(df1, df2, NA), "F.ratio": ratios}
+    if np.isinf(df2).all() and df1.any():
+        columns["Chisq"] = statistics
+    columns["p.value"] = np.array(list(map(f_tail, ratios, df1, df2)))
+    notes = []
+    if any(test.dependent for test in tests):
+        notes.append("d: df1 reduced due to linear dependence")
+    if any(test.reduced for test in tests):
+        notes.append("e: df1 reduced due to non-estimability")
+    if notes:
+        columns["note"] = np.array([_note_marks(test) for test in tests], object)
     return MeansTable.of(columns, Layout(by=by, notes=notes))
+
+
+def _note_marks(test: JointTest) -> str:
+    """The letters that refer a row to the notes, each in its own place."""
+    dependent = "d" if test.dependent else " "
+    reduced = "e" if test.reduced else " "
+    return f" {dependent} {reduced}"

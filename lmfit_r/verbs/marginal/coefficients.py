@@ -1,0 +1,49 @@
+"""The coefficients that marginal means combine, with their degrees of freedom."""
+
+from dataclasses import replace
+from numbers import Real
+
+from lmfit_r.base.arguments import choose
+from lmfit_r.base.errors import LmfitError
+from lmfit_r.core.abilities import HasDesign, HasFamily
+from lmfit_r.core.estimates import Estimates
+from lmfit_r.core.random_effects import HasRandomEffects
+from lmfit_r.verbs.robust.given import estimates_with
+
+_MIXED_METHODS = {
+    "kenward-roger": "Kenward-Roger",
+    "satterthwaite": "Satterthwaite",
+    "asymptotic": "asymptotic",
+}
+_MOST_ROWS_ADJUSTED = 3000  # Beyond this, emmeans' default is z tests.
+
+
+def mixed_df_method(model: HasDesign, vcov: object, lmer_df: str | None) -> str:
+    """emmeans' name for how a linear mixed model's means get degrees of freedom; else ""."""
+    if not isinstance(model, HasRandomEffects) or isinstance(model, HasFamily):
+        if lmer_df is not None:
+            raise LmfitError("`lmer_df` is for a fit from `lmer`")
+        return ""
+    if lmer_df is not None:
+        return choose("lmer_df", lmer_df.lower(), _MIXED_METHODS)
+    if vcov is not None or model.frame.count > _MOST_ROWS_ADJUSTED:
+        return "asymptotic"
+    return "kenward-roger"
+
+
+def marginal_estimates(
+    model: HasDesign, vcov: object, df: float | None = None, lmer_df: str | None = None
+) -> Estimates:
+    """The coefficients that multiply the reference grid, with the degrees of freedom of means."""
+    method = mixed_df_method(model, vcov, lmer_df)
+    if method and vcov is None and isinstance(model, HasRandomEffects):
+        estimates = model.estimates_by(_MIXED_METHODS[method])
+    elif method not in ("", "asymptotic"):
+        raise LmfitError(f'lmer_df="{method}" uses the fit\'s own covariance, so give no `vcov`')
+    else:
+        estimates = model.design_part(estimates_with(model, vcov))
+    if df is None:
+        return replace(estimates, df=model.marginal_df)
+    if not (isinstance(df, Real) and df > 0):
+        raise LmfitError(f"`df` must be a positive number, not {df!r}")
+    return replace(estimates, df=df, strata=(), df_method=None)

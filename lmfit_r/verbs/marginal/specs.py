@@ -1,0 +1,38 @@
+"""Reading the `specs` of `emmeans`: which means are wanted, and in which groups."""
+
+from dataclasses import dataclass
+
+from lmfit_r.base.arguments import several
+from lmfit_r.language.deparse import deparse, unquoted
+from lmfit_r.language.parse import error_at, parse_formula, sides
+from lmfit_r.language.tree import Node
+
+
+@dataclass(frozen=True)
+class Specs:
+    """The parts of `method ~ names | by`."""
+
+    names: list[str]
+    by: list[str]
+    method: str | None = None
+
+
+def _predictors_in(node: Node) -> list[str]:
+    if node.kind == "paren" or (node.kind == "chain" and set(node.tags) <= {"+", "*", ":"}):
+        return [name for part in node.args for name in _predictors_in(part)]
+    if node.kind == "number" and node.value == 1:
+        return []
+    if node.kind not in ("name", "call"):
+        raise error_at(node, "write the predictors as in `~ a`, `~ a * b` or `pairwise ~ a | b`")
+    return [unquoted(node)]
+
+
+def read_specs(specs: object) -> Specs:
+    """The parts of a formula, a name, or a list of names. The name "1" means the overall mean."""
+    if not (isinstance(specs, str) and "~" in specs):
+        return Specs([name for name in several(specs) if name != "1"], [])
+    left, right = sides(parse_formula(specs))
+    method = deparse(left) if left else None
+    if right.kind == "chain" and right.tags == ("|",):
+        return Specs(_predictors_in(right.args[0]), _predictors_in(right.args[1]), method)
+    return Specs(_predictors_in(right), [], method)
