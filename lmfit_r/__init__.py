@@ -342,6 +342,8 @@ from lmfit_r.verbs.diagnostics.outlier_test import outlierTest
 from lmfit_r.verbs.diagnostics.overdispersion import dispersiontest
 from lmfit_r.verbs.diagnostics.reset import resettest
 from lmfit_r.verbs.diagnostics.vif import vif
+from lmfit_r.verbs.effects.functions import avg_comparisons, avg_predictions, avg_slopes
+from lmfit_r.verbs.effects.results import AverageEffects as AverageEffects
 from lmfit_r.verbs.equations.writing import Equation as Equation
 from lmfit_r.verbs.equations.writing import equation
 from lmfit_r.verbs.eta_squared import eta_squared
@@ -444,6 +446,9 @@ __all__ = [
     "augment",
     "avPlots",
     "ave",
+    "avg_comparisons",
+    "avg_predictions",
+    "avg_slopes",
     "axis",
     "barplot",
     "bartlett_test",
