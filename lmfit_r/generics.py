@@ -1,7 +1,7 @@
 """R's generic functions. Each calls the method of its name, and has overloads for editors."""
 
 from collections.abc import Callable, Sequence
-from inspect import getattr_static, isfunction
+from inspect import getattr_static, isfunction, signature
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
@@ -14,6 +14,8 @@ from lmfit_r.core.abilities import (
     HasEstimates,
     HasLikelihood,
     HasResiduals,
+    HasSandwich,
+    Model,
 )
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.decomposition import Split
@@ -75,6 +77,20 @@ def _method(thing: object, name: str) -> Callable[..., Any]:
     return method
 
 
+def _call_with_covariance(
+    method_owner: object, name: str, args: Sequence[Any], keywords: dict[str, Any]
+) -> Any:
+    """Call a method that takes `vcov=` for some kinds of fit. For the others, say what does."""
+    method = _method(method_owner, name)
+    lacks_argument = "vcov" in keywords and "vcov" not in signature(method).parameters
+    if lacks_argument and isinstance(method_owner, Model):
+        refusal = f"`{name}(vcov=)` is not available for this {method_owner.kind}"
+        if isinstance(method_owner, HasSandwich):
+            refusal += "; use `coeftest`, `coefci` or `Anova`"
+        raise ModelError(refusal)
+    return method(*args, **keywords)
+
+
 @overload
 def summary(object: LmList, pool: bool | None = None) -> LmListSummary: ...
 @overload
@@ -86,10 +102,10 @@ def summary(
     object: MixedFit, correlation: bool | None = None, *, ddf: str | None = None
 ) -> MixedSummary: ...
 @overload
-def summary(object: Lm, correlation: bool = False) -> LmSummary: ...
+def summary(object: Lm, correlation: bool = False, *, vcov: Any = None) -> LmSummary: ...
 @overload
 def summary(
-    object: Glm, correlation: bool = False, *, dispersion: float | None = None
+    object: Glm, correlation: bool = False, *, dispersion: float | None = None, vcov: Any = None
 ) -> GlmSummary: ...
 @overload
 def summary(
@@ -132,7 +148,7 @@ def summary(object: Mlm, correlation: bool = False) -> NamedResults[LmSummary]: 
 @overload
 def summary(object: InfluenceMeasures) -> Table: ...
 @overload
-def summary(object: Fit, correlation: bool = False) -> Summary | Table: ...
+def summary(object: Fit, correlation: bool = False, *, vcov: Any = None) -> Summary | Table: ...
 @overload
 def summary(object: Counts | CrossTable) -> TableSummary: ...  # type: ignore[overload-overlap]
 @overload
@@ -154,6 +170,7 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
         object: A fit, a result, or data.
         correlation: Add the correlations of the estimates.
         dispersion: A known dispersion, for a glm.
+        vcov: For Wald tests: "HC0" to "HC5", "~cluster", a function such as `vcovHC`, or a matrix.
         ddf: For `lmer`: "Satterthwaite" (the default), "Kenward-Roger", or "lme4" for no p-values.
         intercept, split, expand_split: For `aov`, as in `summary_aov`.
         test, tol: For `manova`: the test, and the tolerance for the rank of the residuals. For
@@ -180,7 +197,7 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
     is_data = is_container or not isinstance(object, Printed)
     if is_data and not hasattr(type(object), "summary"):
         return summarise(object, *args, **keywords)
-    return _method(object, "summary")(object, *args, **keywords)
+    return _call_with_covariance(object, "summary", (object, *args), keywords)
 
 
 @overload
@@ -345,6 +362,7 @@ def anova(
     *others: HasLikelihood | Mlm,
     test: str | bool | None = None,
     dispersion: float | None = None,
+    vcov: Any = None,
     **options: Any,
 ) -> AnovaTable:
     """The sequential analysis of variance or deviance of one fit, or a comparison of several.
@@ -355,6 +373,7 @@ def anova(
             binomial or Poisson fit. The table of one linear model always has F tests. For
             several responses it is "Pillai" (the default), "Wilks", "Hotelling-Lawley" or "Roy".
         dispersion: A known dispersion, for a glm.
+        vcov: For Wald tests: "HC0" to "HC5", "~cluster", a function such as `vcovHC`, or a matrix.
         options: For one fit from `lmer`: `type`, which is 1, 2 or 3 (the default), and `ddf`, as in
             `summary`. For several, `refit=False` compares them by REML.
 
@@ -372,7 +391,10 @@ def anova(
     """
     # With a mixed model in any place, the comparison is lme4's.
     leader = next((fit for fit in others if isinstance(fit, MixedFit)), object)
-    return _method(leader, "anova")(object, *others, test=test, dispersion=dispersion, **options)
+    options |= {"test": test, "dispersion": dispersion}
+    if vcov is not None:
+        options["vcov"] = vcov
+    return _call_with_covariance(leader, "anova", (object, *others), options)
 
 
 @overload
@@ -410,6 +432,8 @@ def confint(
     object: HasEstimates | Mlm | CoefTest,
     parm: str | Several[str] | None = None,
     level: float = 0.95,
+    *,
+    vcov: Any = None,
 ) -> Table: ...
 def confint(object: Any, *args: Any, **keywords: Any) -> Any:
     """Confidence intervals for the coefficients: by t for lm, by profile likelihood for glm.
@@ -418,6 +442,7 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
         object: A fit, or a result that has intervals.
         parm: The coefficients wanted, by name. A number is refused, since R counts from 1.
         level: The confidence level.
+        vcov: For Wald intervals with another covariance, as in `summary`.
         type: For a bootstrap: "bca", "norm", "basic" or "perc".
         method, signames: For a mixed model: "profile" or "Wald"; and False to spell out the names
             `.sig01` and so on. `parm="beta_"` picks its fixed effects, and "theta_" the others.
@@ -434,7 +459,7 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
         (Intercept) -31.167850 -3.990340
         speed         3.096964  4.767853
     """
-    return _method(object, "confint")(object, *args, **keywords)
+    return _call_with_covariance(object, "confint", (object, *args), keywords)
 
 
 @overload
@@ -625,7 +650,7 @@ def tidy(x: Printed | Any, *args: Any, **keywords: Any) -> pd.DataFrame:
     Args:
         x: A fit or a result; or a fit from statsmodels, lifelines, pyfixest or linearmodels.
         args, keywords: `conf_int` adds the limits of `confint`, at `conf_level`. `exponentiate`
-            gives odds ratios or rate ratios.
+            gives odds ratios or rate ratios. `vcov` is as in `summary`.
 
     Returns:
         A DataFrame, with broom's columns.
@@ -639,7 +664,7 @@ def tidy(x: Printed | Any, *args: Any, **keywords: Any) -> pd.DataFrame:
     """
     if isinstance(foreign := adopt(x), ForeignFit):
         return tidy_estimates(foreign, *args, **keywords)
-    return _method(x, "tidy")(x, *args, **keywords)
+    return _call_with_covariance(x, "tidy", (x, *args), keywords)
 
 
 def glance(x: Printed) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """`Fit`: what every kind of fit shares. Its verbs are its methods."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from lmfit_r.base.errors import DataError, FormulaError
 from lmfit_r.core.abilities import HasEstimates, HasFrame, Model, require
@@ -68,9 +68,9 @@ class Fit(Printed, Fields, Model):
     tidy = tidy.tidy
     augment = augment.augment
 
-    def summary(self, correlation: bool = False) -> Summary | Table:
+    def summary(self, correlation: bool = False, *, vcov: Any = None) -> Summary | Table:
         """The coefficient table."""
-        return Summary(require(self, HasEstimates, "summary"), correlation)
+        return Summary(require(self, HasEstimates, "summary"), correlation, vcov=vcov)
 
     def _listing(self, style: Style) -> Listing:
         head = [""]

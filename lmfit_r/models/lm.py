@@ -1,6 +1,7 @@
 """`lm`: the linear model, and its summary."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from lmfit_r.core.abilities import Model, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import deleted_rows
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares import ExplainedVariance, LeastSquares
 from lmfit_r.core.partitioned import partitioned_kind
 from lmfit_r.design.request import Request
 from lmfit_r.language.scope import Scope
@@ -21,9 +22,11 @@ from lmfit_r.listings.vectors import Style, vector_grid, zap_small
 from lmfit_r.models.fit import REGRESSION_FIELDS, Fit
 from lmfit_r.models.multivariate import Mlm
 from lmfit_r.models.summary import QUARTILE_NAMES, RegressionSummary, significant
+from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.verbs.extractors import sigma
+from lmfit_r.verbs.robust.sequential_tests import joint_statistic
 
 
 def _residual_lines(model: LeastSquares, style: Style) -> list[str]:
@@ -54,11 +57,20 @@ class LmSummary(RegressionSummary):
         "fstatistic",
     )
 
-    def __init__(self, fit: LeastSquares, correlation: bool) -> None:
-        super().__init__(fit, correlation)
+    def __init__(self, fit: LeastSquares, correlation: bool, vcov: Any = None) -> None:
+        super().__init__(fit, correlation, vcov=vcov)
         if fit.dispersion < 1e-30 * (fit.solution.effects @ fit.solution.effects) / fit.n:
             warn("essentially perfect fit: summary may be unreliable")
         self._explained = fit.explained_variance()
+        if vcov is not None and self._explained.f_df:
+            self._explained = self._with_wald_test(self._explained)
+
+    def _with_wald_test(self, explained: ExplainedVariance) -> ExplainedVariance:
+        """The same, with an overall F test that uses the covariance of the table."""
+        slopes = np.arange(self._fit.rank - explained.f_df, self._fit.rank)
+        f_statistic = joint_statistic(self._fit, self._estimates, slopes) / explained.f_df
+        p_value = float(f_tail(f_statistic, explained.f_df, self._fit.df_residual))
+        return replace(explained, f_statistic=f_statistic, p_value=p_value)
 
     def _around(self, style: Style) -> tuple[list[str], list[str]]:
         model, explained = self._fit, self._explained
@@ -68,10 +80,12 @@ class LmSummary(RegressionSummary):
         foot += deleted_rows(model.frame.rows)
         if explained.f_statistic is not None:
             p_value = format_p_values([explained.p_value], digits)[0]
+            test_name = "Wald F-statistic" if self._notes else "F-statistic"
+            f_statistic = format_c(explained.f_statistic, digits)
             foot += [
                 f"Multiple R-squared:  {format_c(explained.r_squared, digits)},\t"
                 f"Adjusted R-squared:  {format_c(explained.adj_r_squared, digits)} ",
-                f"F-statistic: {format_c(explained.f_statistic, digits)} on {explained.f_df} and "
+                f"{test_name}: {f_statistic} on {explained.f_df} and "
                 f"{model.df_residual} DF,  p-value: {p_value}",
             ]
         return [*super()._around(style)[0], "", *_residual_lines(model, style)], foot
@@ -149,9 +163,9 @@ class Lm(Fit, LeastSquares):
             return partitioned_kind(cls).from_request(request, scope, strict)
         return Mlm.or_single(cls, request, scope, strict)
 
-    def summary(self, correlation: bool = False) -> LmSummary:
+    def summary(self, correlation: bool = False, *, vcov: Any = None) -> LmSummary:
         """The coefficient table and the fit statistics."""
-        return LmSummary(self, correlation)
+        return LmSummary(self, correlation, vcov)
 
 
 def lm(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isfinite
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.verbs.extractors import covariance_table
+from lmfit_r.verbs.robust.given import covariance_note, estimates_with
 from lmfit_r.verbs.tidy import glance, tidy_coefficients
 
 QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
@@ -75,10 +76,15 @@ class Summary(Printed, Fields):
     _fields: ClassVar[Sequence[str]] = ("coefficients", "aliased", "correlation")
 
     def __init__(
-        self, fit: HasEstimates, correlation: bool, estimates: Estimates | None = None
+        self,
+        fit: HasEstimates,
+        correlation: bool,
+        estimates: Estimates | None = None,
+        vcov: Any = None,
     ) -> None:
         self._fit = fit
-        self._estimates = estimates or fit.estimates
+        self._estimates = estimates or estimates_with(fit, vcov)
+        self._notes = [] if vcov is None else [covariance_note(vcov)]
         self._table = self._estimates.pointwise().tests(self._estimates.kept_names)
         self._correlation = self._estimates.correlation if correlation else None
 
@@ -89,7 +95,8 @@ class Summary(Printed, Fields):
         return ["", "Call:", *call_lines(self._fit.request)], []
 
     def _listing(self, style: Style) -> Listing:
-        main = _coefficient_section(self._estimates, self._table, style, *self._around(style))
+        head, foot = self._around(style)
+        main = _coefficient_section(self._estimates, self._table, style, head, self._notes + foot)
         names = list(self._table.rows)
         *others, last = main, *correlation_section(names, self._correlation)
         return [*others, replace(last, foot=[*last.foot, ""])]
@@ -127,7 +134,7 @@ class Summary(Printed, Fields):
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
     ) -> pd.DataFrame:
-        """A row for each coefficient. With a given dispersion, the limits are Wald's."""
+        """A row for each coefficient. With a given dispersion or `vcov`, the limits are Wald's."""
         check_level(conf_level, "conf_level")
         estimates = self._estimates
         if not conf_int:

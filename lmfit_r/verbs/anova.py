@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, starmap
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,12 @@ from lmfit_r.base.errors import LmfitError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import (
+    HasEstimates,
     HasFamily,
     HasLikelihood,
+    HasSandwich,
     HasSubmodels,
+    Model,
     require,
     unavailable,
 )
@@ -37,7 +41,15 @@ from lmfit_r.results.anova_table import (
     SUM_OF_SQ,
     AnovaTable,
 )
-from lmfit_r.verbs.comparison import check_comparable, comparison_result, likelihood_ratios
+from lmfit_r.verbs.comparison import (
+    check_comparable,
+    check_same_observations,
+    comparison_result,
+    likelihood_ratios,
+    wald_comparison,
+)
+from lmfit_r.verbs.robust.given import covariance_note, estimates_with
+from lmfit_r.verbs.robust.sequential_tests import sequential_table
 
 TESTS = ("F", "Chisq", "LRT", "Rao", "Cp")
 
@@ -203,13 +215,33 @@ def _variance_table(model: LeastSquares) -> AnovaTable:
     return AnovaTable.of(Decomposition.of(model).table(), lines)
 
 
+def _wald_anova(fits: Sequence[Model], vcov: Any, test: str | bool | None) -> AnovaTable:
+    """Wald tests with a given covariance: of one fit's terms in turn, or between several fits."""
+    models = [require(fit, HasEstimates, "anova") for fit in fits]
+    usual_test = "Chisq" if models[0].estimates.df == np.inf else "F"
+    test = choose("test", usual_test if test is None else test, ("F", "Chisq"))
+    note = covariance_note(vcov)
+    if len(models) > 1:
+        check_same_observations(models)
+        return comparison_result(models, wald_comparison(models, vcov, test), "Wald test", [note])
+    model = require(models[0], HasSandwich, "anova(vcov=)")
+    title = "Wald tests of terms added sequentially (first to last)"
+    lines = [title, "", *response_lines(model.design.terms), note]
+    return AnovaTable.of(sequential_table(model, estimates_with(model, vcov), test), lines)
+
+
 def anova(
     object: HasLikelihood,
     *others: HasLikelihood,
     test: str | bool | None = None,
     dispersion: float | None = None,
+    vcov: Any = None,
 ) -> AnovaTable:
     """The sequential analysis of variance or deviance of one fit, or a comparison of several."""
+    if vcov is not None:
+        if dispersion is not None:
+            raise LmfitError("give `dispersion` or `vcov`, not both")
+        return _wald_anova([object, *others], vcov, test)
     if dispersion is not None and not (isinstance(object, GeneralizedLinear) and dispersion > 0):
         raise LmfitError("`dispersion` is a positive number, for the analysis of deviance of a glm")
     if others:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from scipy.linalg import eigvalsh
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ArgumentError, ModelError, listed
@@ -34,6 +35,7 @@ from lmfit_r.results.anova_table import (
 )
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.robust.given import estimates_with
+from lmfit_r.verbs.robust.sequential_tests import NEGLIGIBLE_SHARE
 
 # How much worse than a smaller model a larger may seem to fit, when it truly fits as well.
 _OPTIMISER_ERROR = 1e-6
@@ -160,7 +162,17 @@ def _test_extra_coefficients(smaller: HasEstimates, larger: HasEstimates, vcov: 
     if not len(extra):
         raise ModelError("two of the models have the same coefficients, so there is none to test")
     estimates = estimates_with(larger, vcov)
-    return wald_statistic(estimates.values[extra], estimates.covariance[np.ix_(extra, extra)])
+    block = np.ix_(extra, extra)
+    statistic = wald_statistic(estimates.values[extra], estimates.covariance[block])
+    if vcov is not None:
+        # Beside the fit's own covariance, a direction without variance stands out from rounding.
+        ratios = eigvalsh(estimates.covariance[block], larger.estimates.covariance[block])
+        if ratios[0] <= NEGLIGIBLE_SHARE * ratios[-1]:
+            raise ModelError(
+                f"the {len(extra)} coefficients can't be tested together: their covariance is "
+                "singular, as with too few clusters"
+            )
+    return statistic
 
 
 def wald_comparison(models: Sequence[HasEstimates], vcov: Any, test: str) -> Labelled:

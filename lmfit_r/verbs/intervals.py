@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.estimates import tails
-from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.results.pandas_types import Table, as_matrix, table
+from lmfit_r.verbs.robust.given import covariance_note, estimates_with
 
 
 def _percentages(probabilities: Array) -> list[str]:
@@ -21,22 +23,35 @@ def _percentages(probabilities: Array) -> list[str]:
     return [f"{cell.strip()} %" for cell in cells]
 
 
-def interval_table(names: Sequence[str], limits: Array, parm: Any, level: float) -> Table:
-    """Some rows of a table of limits, under R's headings."""
+def interval_table(
+    names: Sequence[str], limits: Array, parm: Any, level: float, note: str = ""
+) -> Table:
+    """The rows of a table of limits that `parm` picks, under R's headings and above any note."""
     places = chosen_places(parm, names)
     rows = [names[place] for place in places]
-    return table(Labelled(rows, _percentages(tails(level)), limits[places]))
+    printer = partial(as_matrix, after=[note]) if note else None
+    return table(Labelled(rows, _percentages(tails(level)), limits[places]), printer)
 
 
-def confint(object: HasEstimates, parm: Any = None, level: float = 0.95) -> Table:
-    """The model's own intervals: by t for lm, by profile likelihood for glm."""
+def confint(
+    object: HasEstimates, parm: Any = None, level: float = 0.95, *, vcov: Any = None
+) -> Table:
+    """The model's own intervals: by t for lm, by profile likelihood for glm.
+
+    With a `vcov` they are Wald's, since a profile can take no account of it.
+    """
     model = require(object, HasEstimates, "confint")
     check_level(level)
-    estimates = model.estimates
-    limits = model.confidence_limits(
-        level, None if parm is None else chosen_places(parm, estimates.names)
-    )
-    return interval_table(*estimates.shown(limits, model.shows_aliased), parm, level)
+    estimates = estimates_with(model, vcov)
+    if vcov is None:
+        wanted = None if parm is None else chosen_places(parm, estimates.names)
+        limits = model.confidence_limits(level, wanted)
+        note = ""
+    else:
+        limits = estimates.pointwise().limits(level)
+        note = f"{covariance_note(vcov)} (Wald intervals)"
+    names, limits = estimates.shown(limits, model.shows_aliased)
+    return interval_table(names, limits, parm, level, note)
 
 
 def confint_default(object: HasEstimates, parm: Any = None, level: float = 0.95) -> Table:

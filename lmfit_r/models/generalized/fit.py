@@ -245,14 +245,18 @@ class Glm(Fit, GeneralizedLinear):
         limits[places] = profile_limits(self, places, level)
         return limits
 
-    def confint(self, parm: Any = None, level: float = 0.95) -> Any:
+    def confint(self, parm: Any = None, level: float = 0.95, *, vcov: Any = None) -> Any:
         """Profile-likelihood intervals. As in R, those of one coefficient are a vector."""
-        result = confint(self, parm, level)
-        return vector(result.to_numpy()[0], result.columns) if len(result) == 1 else result
+        result = confint(self, parm, level, vcov=vcov)
+        if len(result) == 1 and vcov is None:
+            return vector(result.to_numpy()[0], result.columns)
+        return result
 
-    def summary(self, correlation: bool = False, *, dispersion: float | None = None) -> GlmSummary:
+    def summary(
+        self, correlation: bool = False, *, dispersion: float | None = None, vcov: Any = None
+    ) -> GlmSummary:
         """The coefficient table and the deviances."""
-        return GlmSummary(self, correlation, dispersion)
+        return GlmSummary(self, correlation, dispersion, vcov)
 
     def fit_statistics(self) -> dict[str, float]:
         of_null_model = {"null.deviance": self.null_deviance, "df.null": self.df_null}

@@ -42,8 +42,10 @@ class GlmNbSummary(GlmSummary):
 
     _fields = (*GlmSummary._fields, "theta", "SE_theta", "twologlik")
 
-    def __init__(self, fit: "GlmNb", correlation: bool, dispersion: float | None) -> None:
-        super().__init__(fit, correlation, dispersion)
+    def __init__(
+        self, fit: "GlmNb", correlation: bool, dispersion: float | None, vcov: Any
+    ) -> None:
+        super().__init__(fit, correlation, dispersion, vcov)
         self.theta = fit.theta
         self.SE_theta = fit.SE_theta
         self.twologlik = fit.twologlik
@@ -172,15 +174,21 @@ class GlmNb(Glm):
         return k * self.equivalent_df - self.twologlik  # Unlike `AIC`, MASS doesn't count theta.
 
     def summary(
-        self, correlation: bool = False, *, dispersion: float | None = None
+        self, correlation: bool = False, *, dispersion: float | None = None, vcov: Any = None
     ) -> GlmNbSummary:
         """The coefficient table, the deviances and theta."""
-        return GlmNbSummary(self, correlation, dispersion)
+        return GlmNbSummary(self, correlation, dispersion, vcov)
 
     def anova(  # type: ignore[override]
-        self, *others: HasLikelihood, test: str | bool | None = None, dispersion: None = None
+        self,
+        *others: HasLikelihood,
+        test: str | bool | None = None,
+        dispersion: None = None,
+        vcov: Any = None,
     ) -> AnovaTable:
         """Likelihood-ratio tests of several fits, or the analysis of deviance of one."""
+        if vcov is not None:
+            return anova(self, *others, test=test, dispersion=dispersion, vcov=vcov)
         if not others:
             warn("tests made without re-estimating theta; to re-estimate it, compare two fits")
             return anova(self, test="Chisq" if test is None else test, dispersion=dispersion)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -23,13 +23,17 @@ class GlmSummary(RegressionSummary):
         "aic", "iter", "dispersion", "deviance_resid", "cov_scaled",
     )  # fmt: skip
 
-    def __init__(self, fit: GeneralizedLinear, correlation: bool, dispersion: float | None) -> None:
+    def __init__(
+        self, fit: GeneralizedLinear, correlation: bool, dispersion: float | None, vcov: Any = None
+    ) -> None:
+        if dispersion is not None and vcov is not None:
+            raise LmfitError("give `dispersion` or `vcov`, not both")
         if dispersion is not None and not dispersion > 0:
             raise LmfitError(f"`dispersion` must be positive, not {dispersion!r}")
         known = None if dispersion is None else replace(fit.estimates, scale=dispersion, df=np.inf)
-        super().__init__(fit, correlation, known)
+        super().__init__(fit, correlation, known, vcov)
         self.family = fit.family
-        self.dispersion = self._estimates.scale
+        self.dispersion = dispersion or fit.estimates.scale
         self.deviance = fit.deviance
         self.null_deviance = fit.null_deviance
         self.df_residual = fit.df_residual

@@ -45,6 +45,19 @@ def _named_covariance(model: HasEstimates, name: str) -> Array | pd.DataFrame:
     return white_covariance(fit, choose("vcov", name, HC_TYPES))
 
 
+def covariance_note(vcov: Any) -> str:
+    """The line of text that tells a reader which standard errors a `vcov` gave."""
+    if isinstance(vcov, str) and "~" in vcov:
+        description = f"clustered by {vcov.partition('~')[2].strip()}"
+    elif isinstance(vcov, str):
+        description = choose("vcov", vcov, HC_TYPES)
+    elif getattr(vcov, "__name__", "").isidentifier():
+        description = vcov.__name__
+    else:
+        description = "supplied"
+    return f"Standard errors: {description}"
+
+
 def estimates_with(
     model: HasEstimates, vcov: Any, white_adjust: bool | str = False, **keywords: Any
 ) -> Estimates:
