@@ -1,6 +1,6 @@
 """`vcov=` in `summary`, `confint`, `tidy` and `anova`.
 
-`coeftest` and `waldtest` are checked against R in the recorded cases, so they are the standard here.
+`coeftest` and `waldtest` are checked against R in the recorded cases, so they set the standard.
 """
 
 import numpy as np
