@@ -23,6 +23,7 @@ from pathlib import Path
 
 import classical
 import cliffs
+import inference
 import mixed
 import other_models
 import pandas as pd
@@ -37,6 +38,7 @@ import lmfit_r
 GROUPS = (
     workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | other_models.GROUPS | resampling.GROUPS
 )
+GROUPS |= inference.GROUPS
 GROUPS |= mixed.GROUPS
 GROUPS |= simulation.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest", "mixedlm")
