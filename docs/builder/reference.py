@@ -13,9 +13,9 @@ from builder import docstrings
 FAMILIES = {
     "Fitting a model": ("models", "core.families"),
     "Reading a fit": ("generics", "verbs"),
-    "Choosing a model": ("verbs.selection", "verbs.criteria"),
+    "Choosing a model": ("verbs.selection", "verbs.criteria", "verbs.nested_tests"),
     "Checking a fit": ("verbs.diagnostics",),
-    "Robust errors": ("verbs.robust", "verbs.coeftest"),
+    "Robust errors": ("verbs.robust", "verbs.coeftest", "verbs.delta_method"),
     "Marginal means and effects": ("verbs.marginal", "verbs.effects", "verbs.tukey"),
     "Resampling": ("verbs.resampling",),
     "Reports": ("verbs.reports", "verbs.equations", "verbs.explanations", "classical.baseline"),
