@@ -8,7 +8,13 @@ from numpy import inf
 from lmfit_r.base.arrays import Array
 from lmfit_r.probability import incomplete
 from lmfit_r.probability.distribution import Distribution
-from lmfit_r.probability.elementwise import is_count, log_complement, vectorise, where
+from lmfit_r.probability.elementwise import (
+    is_count,
+    log_complement,
+    replace_where,
+    vectorise,
+    where,
+)
 from lmfit_r.probability.incomplete import log_binomial, log_poisson
 
 
@@ -46,11 +52,19 @@ POISSON = Distribution(
 )
 
 
-def _negative_binomial_tail_from(beta_tail: Callable[..., Array]) -> Callable[..., Array]:
+def _negative_binomial_tail_from(
+    beta_tail: Callable[..., Array], gamma_tail: Callable[..., Array]
+) -> Callable[..., Array]:
     """A negative binomial tail is the same tail of a beta, at the chance of success."""
 
     def tail(k: Array, lower: bool, size: Array, p: Array, q: Array) -> Array:
-        return beta_tail(p + 0 * k, q + 0 * k, lower, size, k + 1)  # A chance for each count.
+        def as_poisson(k: Array, size: Array, q: Array) -> Array:
+            return gamma_tail(-(size + k / 2) * np.log1p(-q), not lower, k + 1)
+
+        result = beta_tail(p + 0 * k, q + 0 * k, lower, size, k + 1)  # A chance for each count.
+        # scipy 1.11 loses the beta's digits at huge sizes, where this limit has them all.
+        is_nearly_poisson = (size > 1e6 * (k + 1)) & (q < 1e-6)
+        return replace_where(result, is_nearly_poisson, as_poisson, k, size, q)
 
     return tail
 
@@ -60,8 +74,8 @@ NEGATIVE_BINOMIAL = Distribution(
     valid=lambda size, p, q: (size >= 0) & (size < inf) & (p > 0) & (q >= 0),
     support=lambda size, p, q: (0.0, where((size == 0) | (q == 0), 0.0, inf)),
     log_density=lambda k, size, p, q: log_binomial(size, k, p, q) - np.log1p(k / size),
-    tail=_negative_binomial_tail_from(incomplete.beta_tail),
-    far_log_tail=_negative_binomial_tail_from(incomplete.far_beta_tail),
+    tail=_negative_binomial_tail_from(incomplete.beta_tail, incomplete.gamma_tail),
+    far_log_tail=_negative_binomial_tail_from(incomplete.far_beta_tail, incomplete.far_gamma_tail),
     discrete=True,
 )
 

@@ -67,7 +67,7 @@ def _call(rng):
     if rng.random() < 0.3:
         return _sample(rng)
     name = _pick(rng, list(_CHOICES))
-    arguments = [_pick(rng, _SIZES), *(_parameter(rng, own) for own in _CHOICES[name])]
+    arguments = [_pick(rng, _SIZES), *(_parameter(rng, choices) for choices in _CHOICES[name])]
     if name in ("rchisq", "rt", "rf", "rbeta") and rng.random() < 0.25:
         arguments.append(_pick(rng, [0, 0.5, 3, 50]))
     return name, arguments

@@ -58,19 +58,21 @@ def in_r(value):
 def calls():
     """Each call's function, arguments, switches and relative tolerance."""
     for table, bulk in ((PARAMETERS, False), (IN_THE_BULK, True)):
-        for law, own in ((law, own) for law, sets in table.items() for own in sets):
+        for law, parameters in ((law, row) for law, rows in table.items() for row in rows):
             points, tolerance = POINTS, 2e-5 if bulk else 1e-8
             if bulk:
-                points = [round(x, 3) for x in getattr(lmfit_r, f"q{law}")(_BULK_CHANCES, *own)]
+                points = [
+                    round(x, 3) for x in getattr(lmfit_r, f"q{law}")(_BULK_CHANCES, *parameters)
+                ]
             for log in (False, True) if law != "tukey" else ():
-                yield f"d{law}", (points, *own), {"log": log}, tolerance
+                yield f"d{law}", (points, *parameters), {"log": log}, tolerance
             for lower, log in product((True, False), repeat=2):
                 switches = {"lower_tail": lower, "log_p": log}
                 chances = (
                     ([-4, -0.1] if log else _BULK_CHANCES) if bulk else LOGS if log else CHANCES
                 )
-                yield f"p{law}", (points, *own), switches, tolerance
-                yield f"q{law}", (chances, *own), switches, tolerance
+                yield f"p{law}", (points, *parameters), switches, tolerance
+                yield f"q{law}", (chances, *parameters), switches, tolerance
 
 
 def _r_is_further(name, arguments, switches, theirs, ours):
@@ -104,7 +106,7 @@ def main():
         counts["different"] += wrong.sum()
         if wrong.any():
             found = zip(np.array(arguments[0])[wrong], theirs[wrong], ours[wrong])
-            shown = "; ".join(f"at {x:g} R {r:.10g}, ours {own:.10g}" for x, r, own in found)
+            shown = "; ".join(f"at {x:g} R {r:.10g}, ours {value:.10g}" for x, r, value in found)
             print(name, arguments[1:], *map(int, switches.values()), shown)
     print(f"{counts.total()} values:", ", ".join(f"{n} {what}" for what, n in counts.items()))
 

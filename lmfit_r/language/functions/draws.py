@@ -126,7 +126,8 @@ def _rnbinom(
     sizes, success, failure = negative_binomial_chances(size, prob, mu)
     with np.errstate(all="ignore"):
         scale = np.divide(failure, success)
-    return _drawn("rnbinom", n, np.minimum(sizes, _POISSON_SIZE), scale)
+    finite_sizes = np.minimum(sizes, np.finfo(float).max / 2)  # This is what R makes of Inf.
+    return _drawn("rnbinom", n, finite_sizes, scale)
 
 
 def sampling_weights(prob: Value, n: int, needed: int) -> Array:
