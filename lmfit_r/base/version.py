@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, SupportsIndex
+from typing import Any, Self, SupportsIndex
 
 from lmfit_r.base.errors import LmfitError
 
@@ -36,7 +36,14 @@ def rebuild(checked: None, build: Callable[..., object], arguments: tuple[Any, .
     Pickle reads the arguments in order. So the version is checked before any class is looked up,
     and it doesn't matter if that class has since been renamed.
     """
+    if arguments and isinstance(arguments[0], type) and issubclass(arguments[0], RefusedEarly):
+        return object.__new__(arguments[0])
     return build(*arguments)
+
+
+def with_version_check(build: Callable[..., object], arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Pickle's recipe for `build(*arguments)`, with the version checked first."""
+    return rebuild, (_VersionCheck(), build, arguments)
 
 
 @dataclass
@@ -55,7 +62,7 @@ class Versioned:
         build, arguments, *contents = recipe
         if contents and contents[0] is not None:
             contents[0] = _CheckedState(contents[0])
-        return rebuild, (_VersionCheck(), build, arguments), *contents
+        return *with_version_check(build, arguments), *contents
 
     def __setstate__(self, saved: Any) -> None:
         if not isinstance(saved, _CheckedState):
@@ -64,6 +71,19 @@ class Versioned:
             super().__setstate__(saved.state)  # type: ignore[misc]
         else:
             vars(self).update(saved.state)
+
+
+class RefusedEarly(Versioned):
+    """A result whose pickle from 0.2.0 holds parts that have since been renamed.
+
+    Pickle would fail on those parts before `__setstate__` could say why. But it begins by making
+    an object with no arguments, which only such a pickle does.
+    """
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        if not arguments and not keywords:
+            raise pickle_refusal("0.2.0 or earlier")
+        return super().__new__(cls)
 
 
 def __getattr__(name: str) -> Any:

@@ -12,6 +12,7 @@ from lmfit_r.base.arguments import check_level, choose, chosen_places, refuse_po
 from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
+from lmfit_r.base.version import RefusedEarly
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import na_action_name
@@ -37,7 +38,7 @@ from lmfit_r.verbs.tidy import tidy_coefficients
 _COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 
 
-class LmList(Fit):
+class LmList(Fit, RefusedEarly):
     """What `lmList` returns. `fits["a"]` is a group's own fit, and `fits.items()` gives all."""
 
     kind = "lmList"

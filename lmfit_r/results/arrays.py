@@ -8,7 +8,7 @@ exceptions: they round by R's rule, and products of whole numbers never wrap rou
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import rounded_array
+from lmfit_r.base.version import pickle_refusal, with_version_check
 from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing, row_names, vector_listing
@@ -222,10 +223,10 @@ class RowArray(Printed, np.ndarray):
         raise AttributeError(f"this result has no `{name}`{hint}")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (type(self), self.values, vars(self))
+        return _rebuild, (type(self), self.values, vars(self))
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        return self.__reduce__()
+        return with_version_check(*self.__reduce__())
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -235,7 +236,7 @@ class RowArray(Printed, np.ndarray):
 
     def copy(self, order: Any = "C") -> Self:
         """A copy with the same rows and columns."""
-        return _restored(type(self), self.values.copy(order), vars(self))  # type: ignore[return-value]
+        return _rebuild(type(self), self.values.copy(order), vars(self))  # type: ignore[return-value]
 
     def round(self, decimals: Any = 0, out: Any = None) -> Self:  # type: ignore[override]
         """Rounded by R's rule, with the same rows and columns."""
@@ -313,10 +314,15 @@ class RowArray(Printed, np.ndarray):
         return pd.DataFrame(self.to_numpy(), index, self._columns)
 
 
-def _restored(kind: type[RowArray], values: Array, state: dict[str, Any]) -> RowArray:
+def _rebuild(kind: type[RowArray], values: Array, state: dict[str, Any]) -> RowArray:
     result = values.view(kind)
     vars(result).update(state)
     return result
+
+
+def _restored(*contents: object) -> NoReturn:
+    """A pickled array from 0.2.0 calls this."""
+    raise pickle_refusal("0.2.0")
 
 
 def _outgrows_integers(ufunc: Any, method: str, inputs: Sequence[Any], axis: Any) -> bool:

@@ -10,6 +10,7 @@ import pandas as pd
 from lmfit_r.base.arguments import several
 from lmfit_r.base.errors import LmfitError, listed, suggestion
 from lmfit_r.base.text import display_width, pad_right
+from lmfit_r.base.version import RefusedEarly
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.rounding import fill_template
 from lmfit_r.listings.vectors import Style
@@ -139,7 +140,7 @@ def _new_header(template: str, column: Column) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ReportTable(Printed):
+class ReportTable(Printed, RefusedEarly):
     """One table for a report, which a notebook shows as a table."""
 
     _always_table = True

@@ -6,7 +6,7 @@ import pickle
 
 import pytest
 
-from lmfit_r import LmfitError, anova, coef, lm, summary, t_test
+from lmfit_r import LmfitError, anova, coef, lm, lmList, modelsummary, pnorm, summary, t_test
 from lmfit_r.base.version import VERSION
 
 RESULTS = {
@@ -14,6 +14,9 @@ RESULTS = {
     "summary": lambda cars: summary(lm("mpg ~ wt", cars)),
     "vector": lambda cars: coef(lm("mpg ~ wt", cars)),
     "table": lambda cars: anova(lm("mpg ~ wt", cars)),
+    "fits by group": lambda cars: lmList("mpg ~ wt | cyl", cars),
+    "report": lambda cars: modelsummary([lm("mpg ~ wt", cars)]),
+    "array": lambda cars: pnorm(cars.wt.to_numpy()),
     "test": lambda cars: t_test(cars.mpg),
 }
 
@@ -34,9 +37,11 @@ def test_another_version_is_named_though_its_classes_are_gone(kind, mtcars):
     [
         ("0.1.0", b"clmfit_r.api.fitting\nLm\n."),
         ("0.2.0", b"clmfit_r.base.version\nrestore\n(V0.2.0\nclmfit_r.models.gone\nLm\ntR."),
+        ("0.2.0", b"\x80\x02clmfit_r.models.by_group\nLmList\n)\x81clmfit_r.gone\nGroups\nb."),
+        ("0.2.0", b"clmfit_r.results.arrays\n_restored\n(NNtR."),
     ],
 )
-def test_fits_of_earlier_releases(version, saved):
+def test_pickles_of_earlier_releases(version, saved):
     with pytest.raises(LmfitError, match=f"from lmfit_r {version}.*same version only"):
         pickle.loads(saved)
 
