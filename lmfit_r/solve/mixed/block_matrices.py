@@ -37,7 +37,7 @@ def elements_at(matrix: Matrix, rows: Array, columns: Array) -> Array:
     rows, columns = np.broadcast_arrays(rows, columns)
     if not rows.size:
         return np.zeros(rows.shape)
-    return np.asarray(matrix[rows.ravel(), columns.ravel()]).reshape(rows.shape)
+    return np.asarray(matrix[rows.flatten(), columns.flatten()]).reshape(rows.shape)
 
 
 def inner_product(left: Matrix, right: Matrix) -> float:
