@@ -71,11 +71,12 @@ def _count_rows(fit: HasEstimates) -> int:
     raise unavailable(fit, "add_n", "a number of rows")
 
 
-def _count_codes(variable: str, fit: HasDesign) -> Array:
+def _count_codes(variable: str, by_weight: bool, fit: HasDesign) -> Array:
+    weights = fit.case_weights
+    if weights is not None and not by_weight:
+        weights = weights != 0
     codes = codes_of(fit.frame.values[variable])
-    if fit.case_weights is not None:
-        codes = codes[fit.case_weights != 0]
-    return np.bincount(codes, minlength=len(fit.design.levels[variable]))
+    return np.bincount(codes, weights, minlength=len(fit.design.levels[variable]))
 
 
 def _count_levels(term: ShownTerm) -> dict[str, int]:
@@ -85,8 +86,10 @@ def _count_levels(term: ShownTerm) -> dict[str, int]:
         raise unavailable(fit, 'add_n(location="level")', HasDesign.needs)
     if variable not in fit.design.levels:
         return {}
-    counts = fit.reduced(partial(_count_codes, variable), summed, "Counting")
-    return dict(zip(fit.design.levels[variable], counts.tolist()))
+    counts = fit.reduced(partial(_count_codes, variable, False), summed, "Counting")
+    if counts.sum() != _count_rows(fit):  # Its weights are frequencies, as those of `polr` are.
+        counts = fit.reduced(partial(_count_codes, variable, True), summed, "Counting")
+    return dict(zip(fit.design.levels[variable], map(round, counts.tolist())))
 
 
 def _wald_p_value(fit: HasEstimates, vcov: Any, places: Sequence[int]) -> float:
