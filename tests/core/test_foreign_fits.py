@@ -62,6 +62,12 @@ def test_a_multinomial_model_has_a_part_for_each_outcome(smf, births):
     frame = r.tbl_regression(fit, exponentiate=True).to_frame()
     assert list(frame.index) == ["2", "age", "smoke", "3", "age", "smoke"]
 
+    def multinomial(formula, data):
+        return smf.mnlogit(formula, data).fit(disp=0)
+
+    crude = r.tbl_uvregression(births, "race", method=multinomial, include=["age", "smoke"])
+    assert list(crude.to_frame().index) == list(frame.index)
+
 
 def test_the_same_coefficient_shares_a_row_with_ours(smf, births):
     theirs = smf.logit("low ~ C(race) + age", births).fit(disp=0)

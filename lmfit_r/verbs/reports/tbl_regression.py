@@ -98,8 +98,10 @@ def make_table(
     if ratio is not None:
         abbreviations[ratio] = meaning
     covariance = covariance_name(first, options.vcov)
+    shown = [term for fit, terms in fits for term in _show_terms(fit, terms, options)]
+    equations = list(dict.fromkeys(term.layout.equation for term in shown))
     return RegressionTable(
-        [shown for fit, terms in fits for shown in _show_terms(fit, terms, options)],
+        sorted(shown, key=lambda term: equations.index(term.layout.equation)),
         _estimate_header(ratio, options.exponentiate),
         f"{format_number(100 * options.conf_level)}% CI" if options.conf_int else "",
         abbreviations,
@@ -120,14 +122,13 @@ def _terms_named(name: str, terms: Sequence[TermRows]) -> list[TermRows]:
 
 
 def _choose_terms(terms: Sequence[TermRows], include: Any, intercept: bool) -> list[TermRows]:
-    """The terms to show, in order within each equation. Intercepts come first."""
+    """The terms to show, in order. Intercepts come first."""
     chosen = [term for term in terms if term.is_effect]
     if include is not None:
         chosen = [term for name in several(include) for term in _terms_named(name, terms)]
     if intercept:
         chosen = [term for term in terms if not term.is_effect and term not in chosen] + chosen
-    equations = list(dict.fromkeys(term.equation for term in terms))
-    return sorted(chosen, key=lambda term: equations.index(term.equation))
+    return chosen
 
 
 def tbl_regression(
