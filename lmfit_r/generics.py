@@ -463,7 +463,7 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
 
 
 @overload
-def predict(
+def predict(  # type: ignore[overload-overlap]
     object: MixedFit,
     newdata: Any = None,
     se_fit: bool = False,
