@@ -24,54 +24,68 @@ from lmfit_r.verbs.diagnostics.influence import Influence
 
 
 @np.errstate(all="ignore")
-def _diagnostics(model: HasIndependentRows, kind: str) -> dict[str, Array]:
+def _influence_columns(model: HasIndependentRows, residual_type: str) -> dict[str, Array]:
+    """The measures of each row's influence. A row of zero weight has none."""
     influence = Influence(model)
     columns = {
         ".hat": influence.hat,
         ".sigma": influence.sigma,
         ".cooksd": influence.cooks_distance(),
-        ".std.resid": influence.standardized(kind),
+        ".std.resid": influence.standardized(residual_type),
     }
-    if influence.held is not None:  # A row of zero weight has no influence.
+    if influence.has_weight is not None:
         for name, values in columns.items():
             columns[name] = np.full(model.frame.count, NA if name == ".std.resid" else 0.0)
-            columns[name][influence.held] = values
-    return {".resid": model.residuals_of(kind if influence.generalized else "response"), **columns}
+            columns[name][influence.has_weight] = values
+    return columns
 
 
-def _predictions(x: Any, newdata: Any, se_fit: bool, **arguments: Any) -> dict[str, Array]:
-    result = x.predict(newdata, se_fit=se_fit, **arguments)
+def _prediction_columns(fit: Any, newdata: Any, se_fit: bool, **arguments: Any) -> dict[str, Array]:
+    """The fitted values, with any limits and standard errors, from the fit's own `predict`."""
+    result = fit.predict(newdata, se_fit=se_fit, **arguments)
     values = np.asarray(result.fit if se_fit else result)
     columns = dict(zip((".fitted", ".lower", ".upper"), np.atleast_2d(values.T)))
-    columns |= {".se.fit": np.asarray(result.se_fit)} if se_fit else {}
-    rows = x.frame.rows
+    if se_fit:
+        columns[".se.fit"] = np.asarray(result.se_fit)
+    rows = fit.frame.rows
     if newdata is None and rows.padded and rows.complete is not None:
-        return {name: own[~np.isnan(columns[".fitted"])] for name, own in columns.items()}
+        # Under `na.exclude`, `predict` puts back the incomplete rows, which `augment` leaves out.
+        complete = ~np.isnan(columns[".fitted"])
+        return {name: column[complete] for name, column in columns.items()}
     return columns
 
 
 @np.errstate(all="ignore")
-def _new_residuals(model: HasResiduals, table: pd.DataFrame, fitted: Array) -> dict[str, Array]:
-    """The residuals of new data that have the response."""
+def _new_response(model: HasResiduals, table: pd.DataFrame) -> Array | None:
+    """The response of new rows, if they have its variables. As in broom, a glm gets none."""
     label = model.response_label
     node = model.request.terms.variables[label]
     if isinstance(model, HasFamily) or not set(node.names()) <= set(table.columns):
-        return {}
+        return None
     memory = replace(model.frame.memory.copy(), inputs={}, labels={}, index=table.index)
-    response = evaluate(node, Scope(table, {}, memory=memory))
-    return {".resid": numeric_response(label, response) - fitted}
+    return numeric_response(label, evaluate(node, Scope(table, {}, memory=memory)))
 
 
-def _own_rows(model: HasResiduals, data: Any) -> pd.DataFrame:
+def _fitted_rows(model: HasResiduals, data: Any) -> pd.DataFrame:
+    """The rows that were fitted: of the model frame, or of `data` with all its columns."""
+    rows = model.frame.rows
     if data is None:
-        return model.model.set_axis(model.frame.rows.labels.view())
-    table, rows = as_frame(data), model.frame.rows
+        return model.model.set_axis(rows.labels.view())
+    table = as_frame(data)
     if len(table) not in (len(rows.source), model.frame.count):
         raise ModelError("`data` must be the data of the fit; for other rows use `newdata`")
-    bare = is_unlabelled(table.index) or is_unlabelled(rows.source)
-    whole = bare and len(table) == len(rows.source)
-    places = rows.positions if whole else places_in(rows, len(table), table, "data")
+    lacks_labels = is_unlabelled(table.index) or is_unlabelled(rows.source)
+    if lacks_labels and len(table) == len(rows.source):
+        places = rows.positions
+    else:
+        places = places_in(rows, len(table), table, "data")
     return table if places is None else table.iloc[places]
+
+
+def _is_numbered_in_order(index: pd.Index) -> bool:
+    """Whether the row labels only count the rows, from 0 or from 1, and so need no column."""
+    labels = by_number(index)
+    return any(labels.equals(pd.RangeIndex(first, first + len(index))) for first in (0, 1))
 
 
 def augment(
@@ -104,21 +118,23 @@ def augment(
         [1] 80.73112
     """
     model = require(x, HasResiduals, "augment")
-    added = _predictions(x, newdata, se_fit, interval=interval, level=conf_level, type=type_predict)
+    added = _prediction_columns(
+        model, newdata, se_fit, interval=interval, level=conf_level, type=type_predict
+    )
     if newdata is not None:
         table = as_frame(new_table(newdata))
-        added |= _new_residuals(model, table, added[".fitted"])
+        response = _new_response(model, table)
+        if response is not None:
+            with np.errstate(all="ignore"):
+                added[".resid"] = response - added[".fitted"]
     else:
-        table = _own_rows(model, data)
-        kind = choose("type_residuals", type_residuals, ("deviance", "pearson"))
+        table = _fitted_rows(model, data)
+        residual_type = choose("type_residuals", type_residuals, ("deviance", "pearson"))
+        is_generalized = isinstance(model, HasFamily)
+        added[".resid"] = model.residuals_of(residual_type if is_generalized else "response")
         if isinstance(model, HasIndependentRows):
-            added |= _diagnostics(model, kind)
-        else:
-            added[".resid"] = model.residuals_of(
-                kind if isinstance(model, HasFamily) else "response"
-            )
+            added |= _influence_columns(model, residual_type)
     result = pd.concat([table, pd.DataFrame(added, index=table.index, copy=True)], axis=1)
-    rows = by_number(table.index)
-    if not any(rows.equals(pd.RangeIndex(first, first + len(table))) for first in (0, 1)):
+    if not _is_numbered_in_order(table.index):
         result.insert(0, ".rownames", row_names(table.index))
     return data_table(result)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.abbreviation import abbreviate
 from lmfit_r.base.arrays import quantiles
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, rounded
@@ -24,7 +25,6 @@ from lmfit_r.models.mixed.variances import VarianceTable
 from lmfit_r.models.summary import Summary
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.verbs.criteria import LogLik, logLik
-from lmfit_r.verbs.diagnostics.influence_measures import abbreviated
 
 _MOST_CORRELATED = 12
 _CALL_LABELS = {"data": "Data", "weights": "Weights", "offset": "Offset", "subset": "Subset"}
@@ -205,8 +205,8 @@ class MixedSummary(Summary):
             [f"{values[i, j] + 0:{width}.3f}" if i > j else "" for i in range(1, size)]
             for j in range(size - 1)
         ]
-        names = abbreviated(self._fit.fixed_names, 11)
-        grid = Grid(names[1:], abbreviated(names, 6)[:-1], columns, left=True)
+        names = abbreviate(self._fit.fixed_names, 11)
+        grid = Grid(names[1:], abbreviate(names, 6)[:-1], columns, left=True)
         return [Section(["", "Correlation of Fixed Effects:"], grid)]
 
     def _listing(self, style: Style) -> Listing:

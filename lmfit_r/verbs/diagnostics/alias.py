@@ -13,14 +13,16 @@ from lmfit_r.listings.vectors import Style, row_names
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.results.printable import Fields, Printed
 
-_CYCLES, _LARGEST_QUOTIENT = 10, 2000  # The defaults of `fractions` in the MASS package.
+# The defaults of `fractions` in the MASS package.
+_MOST_QUOTIENTS = 10
+_LARGEST_QUOTIENT = 2000
 
 
 def _fraction(value: float) -> str:
     """A number as a continued fraction that stops once it is close."""
     quotients = [floor(value)]
     rest = value - quotients[0]
-    while len(quotients) <= _CYCLES and rest > 1 / _LARGEST_QUOTIENT:
+    while len(quotients) <= _MOST_QUOTIENTS and rest > 1 / _LARGEST_QUOTIENT:
         quotients.append(floor(1 / rest))
         rest = 1 / rest - quotients[-1]
     result = Fraction(quotients.pop())
@@ -42,7 +44,8 @@ class Aliases(Printed, Fields):
     _fields = ("Model", "Complete")
 
     def __init__(self, model: Expression, complete: Table | None) -> None:
-        self.Model, self.Complete = model, complete
+        self.Model = model
+        self.Complete = complete
 
     def _listing(self, style: Style) -> Listing:
         listing = [Section(["Model :", *str(self.Model).split("\n"), ""])]
@@ -69,11 +72,14 @@ def alias(object: HasIndependentRows) -> Aliases:
         I(wt/2)   0         1/2
     """
     model = require(object, HasIndependentRows, "alias")
-    solution, names, complete = model.solution, model.design.names, None
+    formula = Expression.of(model.design.terms.formula)
+    solution = model.solution
+    names = model.design.names
     aliased = np.setdiff1d(np.arange(len(names)), solution.kept)
-    if len(aliased):
-        values = -solution.null_space()[solution.kept].T
-        values[np.abs(values) < 1e-6] = 0.0
-        source = Labelled([names[at] for at in aliased], model.estimates.kept_names, values)
-        complete = table(source, _fractions_listing)
-    return Aliases(Expression.of(model.design.terms.formula), complete)
+    if not len(aliased):
+        return Aliases(formula, None)
+    multipliers = -solution.null_space()[solution.kept].T
+    multipliers[np.abs(multipliers) < 1e-6] = 0.0
+    aliased_names = [names[place] for place in aliased]
+    combinations = Labelled(aliased_names, model.estimates.kept_names, multipliers)
+    return Aliases(formula, table(combinations, _fractions_listing))

@@ -1,6 +1,6 @@
 """`boxcox`: the profile likelihood of powers of the response."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,12 @@ from lmfit_r.solve.matrix import row_blocks
 from lmfit_r.values.convert import as_table
 from lmfit_r.values.kinds import Several
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_DEFAULT_POWERS = np.arange(-20, 21) / 10
+_INTERPOLATED_POINTS = 100
+
 
 class BoxCox(Record):
     """The profile log-likelihood `y` at the powers `x`."""
@@ -29,48 +35,72 @@ class BoxCox(Record):
     y: Vector
 
 
-def _powers(logs: Array, powers: Array) -> Array:
+def _transform(logs: Array, powers: Array) -> Array:
     """The Box-Cox transforms of a response, from its logs: a row for each power."""
-    divisors = np.where(np.abs(powers) < 1e-12, 1e-12, powers)[:, None]
-    return np.expm1(divisors * logs) / divisors
+    # A tiny power gives the logarithm, which is the limit at zero.
+    powers = np.where(np.abs(powers) < 1e-12, 1e-12, powers)[:, None]
+    return np.expm1(powers * logs) / powers
 
 
-def box_cox(model: LeastSquares, powers: Array) -> Array:
+def _total_and_explained(model: LeastSquares, logs: Array, powers: Array) -> tuple[Array, Array]:
+    """The total and the explained sum of squares of every transform, in one pass over the rows."""
+    matrix = model.kept_matrix
+    inverse = model.solution.inverse
+    sparse = matrix.sparse() if matrix.mostly_zeros else None
+    totals = np.zeros(len(powers))
+    products = np.zeros((len(powers), model.rank))
+    for rows in row_blocks(len(logs), len(powers) + len(matrix.strips)):
+        transforms = _transform(logs[rows], powers)
+        weighted = transforms
+        if model.case_weights is not None:
+            weighted = transforms * model.case_weights[rows]
+        totals += np.einsum("ij,ij->i", weighted, transforms)
+        if sparse is None:
+            products += weighted @ (matrix.dense(rows) @ inverse)
+        else:
+            products += weighted @ sparse[rows]
+    # Sparse columns are made orthonormal only now, since that would have filled in their zeros.
+    effects = products if sparse is None else products @ inverse
+    return totals, (effects**2).sum(axis=1)
+
+
+def _profile_likelihood(model: LeastSquares, powers: Array) -> Array:
     """The profile log-likelihood of each power of the response, up to a constant."""
     if model.response.min() <= 0:
         raise DataError(
             f"Box-Cox needs a positive response; see {model.frame.rows.name(model.response <= 0)}"
         )
-    weights = np.ones(len(model.response)) if model.case_weights is None else model.case_weights
+    # Dividing the response by its geometric mean makes the Jacobian the same for every power.
     logs = np.log(model.response)
-    logs -= logs[weights > 0].mean()
-    totals, effects = np.zeros(len(powers)), np.zeros((len(powers), model.rank))
-    matrix, inverse = model.kept_matrix, model.solution.inverse
-    sparse = matrix.sparse() if matrix.mostly_zeros else None
-    for rows in row_blocks(len(logs), len(powers) + len(matrix.strips)):
-        values = _powers(logs[rows], powers)
-        weighted = values if model.case_weights is None else values * weights[rows]
-        totals += np.einsum("ij,ij->i", weighted, values)
-        effects += weighted @ (matrix.dense(rows) @ inverse if sparse is None else sparse[rows])
-    effects = effects if sparse is None else effects @ inverse
-    squares = totals - (effects**2).sum(axis=1)
+    counted = logs if model.case_weights is None else logs[model.case_weights > 0]
+    logs -= counted.mean()
+    totals, explained = _total_and_explained(model, logs, powers)
+    rss = totals - explained
     # Where that subtraction has lost too many digits, the power is fitted in full.
-    for place in np.flatnonzero(squares < 1e-6 * totals):
-        values = _powers(logs, powers[[place]])[0]
-        squares[place] = least_squares(model.kept_matrix, values, model.case_weights, model.tol).rss
-    return -model.n / 2 * np.log(squares)
+    for place in np.flatnonzero(rss < 1e-6 * totals):
+        (response,) = _transform(logs, powers[[place]])
+        rss[place] = least_squares(model.kept_matrix, response, model.case_weights, model.tol).rss
+    return -model.n / 2 * np.log(rss)
 
 
-def draw_box_cox(ax: Any, powers: Array, heights: Array, cutoff: float) -> None:
-    """The profile, its peak, and the powers whose likelihood is above `cutoff`."""
-    ax.plot(powers, heights, color=COLOURS[0], linewidth=2)
+def _interpolate(powers: Array, profile: Array) -> tuple[Array, Array]:
+    """The profile at evenly spaced powers, by a spline."""
+    grid = np.linspace(powers.min(), powers.max(), _INTERPOLATED_POINTS)
+    order = np.argsort(powers)
+    return grid, interpolating_spline(powers[order], profile[order], grid)
+
+
+def _draw_profile(ax: "Axes", powers: Array, profile: Array) -> None:
+    """The profile, its peak, and the ends of the 95% interval for the power."""
+    cutoff = profile.max() - t_quantile(0.975, np.inf) ** 2 / 2
+    ax.plot(powers, profile, color=COLOURS[0], linewidth=2)
     ax.axhline(cutoff, **GUIDE)
     ax.text(powers.min(), cutoff, "95%", va="bottom", color="0.3")
-    above = heights >= cutoff
-    edges = np.flatnonzero(above[1:] != above[:-1])
-    shares = (cutoff - heights[edges]) / np.diff(heights)[edges]
-    crossings = powers[edges] + shares * np.diff(powers)[edges]
-    for power in (*crossings, powers[heights.argmax()]):
+    inside = profile >= cutoff
+    crossed = np.flatnonzero(inside[1:] != inside[:-1])
+    fractions = (cutoff - profile[crossed]) / np.diff(profile)[crossed]
+    ends = powers[crossed] + fractions * np.diff(powers)[crossed]
+    for power in (*ends, powers[profile.argmax()]):
         ax.axvline(power, **GUIDE)
     canvas.label_axes(ax, "λ", "log-likelihood", "Box-Cox profile")
 
@@ -102,19 +132,22 @@ def boxcox(
         >>> boxcox(fit, [0, 0.5, 1], plotit=False).y
         [1] -56.44525 -47.91427 -56.63671
     """
-    model = fit_or_formula("boxcox", object, data, Caller(boxcox))[0]
-    beside_fit = data is not None and not isinstance(object, str)  # R would fit again, on these.
-    if beside_fit and not still_holds(as_table(data), model.frame.schema.memory):
+    model, _ = fit_or_formula("boxcox", object, data, Caller(boxcox))
+    has_fit_and_data = data is not None and not isinstance(object, str)  # R would fit again.
+    if has_fit_and_data and not still_holds(as_table(data), model.frame.schema.memory):
         raise DataError(
             "`data` is not the table that was fitted; write `boxcox(update(fit, data=...))`"
         )
-    powers = np.arange(-20, 21) / 10 if lambda_ is None else np.array(lambda_, dtype=float, ndmin=1)
-    heights = box_cox(model, powers)
-    if (plotit and len(powers) < 100 if interp is None else interp) and len(powers) > 1:
-        grid, order = np.linspace(powers.min(), powers.max(), 100), np.argsort(powers)
-        powers, heights = grid, interpolating_spline(powers[order], heights[order], grid)
+    powers = np.array(_DEFAULT_POWERS if lambda_ is None else lambda_, dtype=float, ndmin=1)
+    profile = _profile_likelihood(model, powers)
+    if interp is None:
+        interp = plotit and len(powers) < _INTERPOLATED_POINTS
+    if interp and len(powers) > 1:
+        powers, profile = _interpolate(powers, profile)
     if plotit:
-        cutoff = heights.max() - t_quantile(0.975, np.inf) ** 2 / 2
-        draw_box_cox(panels(ax)[0], powers, heights, cutoff)
+        (panel,) = panels(ax)
+        _draw_profile(panel, powers, profile)
     places = range(len(powers))
-    return BoxCox({"x": vector(powers, places, named=False), "y": vector(heights, places, False)})
+    return BoxCox(
+        {"x": vector(powers, places, named=False), "y": vector(profile, places, named=False)}
+    )

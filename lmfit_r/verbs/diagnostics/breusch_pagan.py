@@ -17,17 +17,24 @@ from lmfit_r.solve.triangle import solve
 from lmfit_r.verbs.diagnostics.requirements import check_imperfect
 
 
-def breusch_pagan(model: LeastSquares, matrix: ModelMatrix, studentize: bool) -> tuple[float, int]:
+def _statistic_and_df(
+    model: LeastSquares, matrix: ModelMatrix, studentize: bool
+) -> tuple[float, int]:
     """The statistic and degrees of freedom for the squared residuals' dependence on `matrix`."""
-    variance = model.deviance / model.n
     check_imperfect(model)
-    excess = model.raw_residuals**2 - variance
-    solution = solve(root_of(matrix, excess, model.case_weights, model.tol), model.tol)
-    if solution.rank < 2:
+    variance = model.deviance / model.n
+    centred_squares = model.raw_residuals**2 - variance
+    auxiliary = solve(root_of(matrix, centred_squares, model.case_weights, model.tol), model.tol)
+    if auxiliary.rank < 2:
         raise ModelError("the Breusch-Pagan test needs an intercept and at least one regressor")
-    counted = excess if model.case_weights is None else excess[model.case_weights > 0]
-    divisor = counted @ counted / model.n if studentize else 2 * variance**2
-    return float(solution.effects @ solution.effects / divisor), solution.rank - 1
+    if studentize:  # Koenker estimates the variance of a squared residual.
+        if model.case_weights is not None:
+            centred_squares = centred_squares[model.case_weights > 0]
+        variance_of_squares = centred_squares @ centred_squares / model.n
+    else:  # Breusch and Pagan take it from the normal distribution.
+        variance_of_squares = 2 * variance**2
+    explained = auxiliary.effects @ auxiliary.effects
+    return float(explained / variance_of_squares), auxiliary.rank - 1
 
 
 def variance_columns(model: LeastSquares, formula: str, caller: Caller) -> ModelMatrix:
@@ -63,8 +70,8 @@ def bptest(
         BP = 3.2149, df = 1, p-value = 0.07297
     """
     caller = Caller(bptest)
-    model, name = fit_or_formula("bptest", formula, data, caller)
+    model, data_name = fit_or_formula("bptest", formula, data, caller)
     matrix = model.matrix if varformula is None else variance_columns(model, varformula, caller)
-    statistic, df = breusch_pagan(model, matrix, studentize)
-    method = "studentized " * studentize + "Breusch-Pagan test"
-    return HTest(method, name, {"BP": statistic}, float(chisq_tail(statistic, df)), {"df": df})
+    statistic, df = _statistic_and_df(model, matrix, studentize)
+    method = "studentized Breusch-Pagan test" if studentize else "Breusch-Pagan test"
+    return HTest(method, data_name, {"BP": statistic}, float(chisq_tail(statistic, df)), {"df": df})

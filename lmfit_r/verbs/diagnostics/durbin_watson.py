@@ -20,72 +20,77 @@ _MOST_EXACT_ROWS = 3_000
 
 
 def _chance_negative(weights: Array) -> float:
-    """P(sum of weights times chi-squared(1) variables < 0).
+    """The chance that a weighted sum of independent chi-squared(1) variables is negative.
 
-    The inversion integral is taken through its saddle point, so a tiny tail keeps its digits.
+    It inverts the moment generating function along the vertical line through the saddle point of
+    the integrand, so that a tiny tail keeps its digits. scipy has no such distribution.
     """
-    if weights.min() >= 0 or weights.max() <= 0:
-        return float(weights.min() < 0)
+    if weights.min() >= 0:
+        return 0.0
+    if weights.max() <= 0:
+        return 1.0
+    # The saddle point lies between zero and the first pole, and need only be found roughly.
     candidates = np.linspace(0.02, 0.98, 25) / (2 * weights.min())
-    heights = -np.log1p(-2 * np.outer(candidates, weights)).sum(axis=1) / 2 - np.log(-candidates)
-    saddle = candidates[heights.argmin()]
+    log_mgf = -np.log1p(-2 * np.outer(candidates, weights)).sum(axis=1) / 2
+    log_heights = log_mgf - np.log(-candidates)
+    saddle = candidates[log_heights.argmin()]
     tilted = 2 * weights / (1 - 2 * saddle * weights)
-    width = 1 / np.sqrt(tilted @ tilted / 2 + saddle**-2)
+    peak_width = 1 / np.sqrt(tilted @ tilted / 2 + saddle**-2)
+
+    # The trapezoid rule in u, where t = peak_width * sinh(u) reaches far into the tails.
     step = 0.125
-    along = np.arange(0, 3 + 60 / len(weights), step)
-    t = width * np.sinh(along)
-    spread = np.outer(t, tilted)
-    size = np.exp(-np.log1p(spread**2).sum(axis=1) / 4) / np.hypot(1, t / saddle)
-    values = (
-        size * np.cos(np.arctan(spread).sum(axis=1) / 2 - np.arctan(t / saddle)) * np.cosh(along)
-    )
-    return float(np.exp(heights.min()) * width * step * (values.sum() - values[0] / 2) / np.pi)
+    u = np.arange(0, 3 + 60 / len(weights), step)
+    t = peak_width * np.sinh(u)
+    scaled = np.outer(t, tilted)
+    modulus = np.exp(-np.log1p(scaled**2).sum(axis=1) / 4) / np.hypot(1, t / saddle)
+    argument = np.arctan(scaled).sum(axis=1) / 2 - np.arctan(t / saddle)
+    integrand = modulus * np.cos(argument) * np.cosh(u)
+    integral = peak_width * step * (integrand.sum() - integrand[0] / 2)
+    return float(np.exp(log_heights.min()) * integral / np.pi)
 
 
 def _exact_tail(matrix: ModelMatrix, inverse: Array, statistic: float) -> float:
+    """The chance of a smaller statistic, from the eigenvalues of its quadratic form."""
     limits.check(matrix.rows, _MOST_EXACT_ROWS, "there are too many rows for the exact test")
-    others = np.linalg.qr(matrix.dense() @ inverse, mode="complete")[0][:, matrix.width :]
-    differences = np.diff(others, axis=0)
+    complete_basis, _ = np.linalg.qr(matrix.dense() @ inverse, mode="complete")
+    differences = np.diff(complete_basis[:, matrix.width :], axis=0)  # Of the residuals' space.
     return _chance_negative(np.linalg.eigvalsh(differences.T @ differences) - statistic)
 
 
 def _difference_products(matrix: ModelMatrix, inverse: Array) -> tuple[Array, float]:
-    """For D the differences of the orthonormal basis: D'D, and the sum of its lagged products."""
+    """D'D, and the sum of the products of D's neighbouring rows.
+
+    D holds the differences between neighbouring rows of the orthonormal basis `matrix @ inverse`.
+    """
     if matrix.mostly_zeros:
-        rows = matrix.sparse()
-        first = rows[1:] - rows[:-1]
-        lagged = np.einsum("ij,ij->", (first[1:].T @ first[:-1]) @ inverse, inverse)
-        return inverse.T @ ((first.T @ first) @ inverse), lagged
-    products, lagged, before = np.zeros(inverse.shape), 0.0, inverse[:0]
+        sparse = matrix.sparse()
+        differences = sparse[1:] - sparse[:-1]
+        lagged = np.einsum("ij,ij->", (differences[1:].T @ differences[:-1]) @ inverse, inverse)
+        return inverse.T @ ((differences.T @ differences) @ inverse), lagged
+    products = np.zeros(inverse.shape)
+    lagged = 0.0
+    carried = inverse[:0]  # The last two rows of the block before, of which there is none yet.
     for _, block in matrix.products(inverse):
-        rows = np.concatenate([before, block])
-        first = np.diff(rows, axis=0)
-        new = first[max(len(before) - 1, 0) :]
-        products += new.T @ new
-        lagged += np.einsum("ij,ij->", first[1:], first[:-1])
-        before = rows[-2:]
+        rows = np.concatenate([carried, block])
+        differences = np.diff(rows, axis=0)
+        uncounted = differences[max(len(carried) - 1, 0) :]
+        products += uncounted.T @ uncounted
+        lagged += np.einsum("ij,ij->", differences[1:], differences[:-1])
+        carried = rows[-2:]
     return products, lagged
 
 
 def _normal_tail(matrix: ModelMatrix, inverse: Array, statistic: float) -> float:
-    """From the statistic's exact mean and variance."""
-    count, rank = matrix.rows, matrix.width
+    """The chance of a smaller statistic, from a normal with its exact mean and variance."""
+    rows = matrix.rows
+    df = rows - matrix.width
     products, lagged = _difference_products(matrix, inverse)
-    trace = 2 * (count - 1) - products.trace()
-    square = 2 * (3 * count - 4) - 4 * (products.trace() - lagged) + (products**2).sum()
-    mean = trace / (count - rank)
-    variance = 2 * (square - trace * mean) / ((count - rank) * (count - rank + 2))
+    # The traces of the statistic's quadratic form and of its square: Durbin and Watson's P and Q.
+    trace = 2 * (rows - 1) - products.trace()
+    trace_of_square = 2 * (3 * rows - 4) - 4 * (products.trace() - lagged) + (products**2).sum()
+    mean = trace / df
+    variance = 2 * (trace_of_square - trace * mean) / (df * (df + 2))
     return float(special.ndtr((statistic - mean) / np.sqrt(variance)))
-
-
-def durbin_watson(model: LeastSquares, order: Array | None, exact: bool) -> tuple[float, float]:
-    """The statistic, and the chance of a smaller one without autocorrelation."""
-    matrix, errors = model.kept_matrix, model.raw_residuals
-    if order is not None:
-        matrix, errors = matrix.take(order), errors[order]
-    statistic = float(np.sum(np.diff(errors) ** 2) / model.deviance)
-    tail = _exact_tail if exact else _normal_tail
-    return statistic, tail(matrix, model.solution.inverse, statistic)
 
 
 def dwtest(
@@ -117,17 +122,25 @@ def dwtest(
         alternative hypothesis: true autocorrelation is greater than 0
     """
     caller = Caller(dwtest)
-    model, name = fit_or_formula("dwtest", formula, data, caller)
+    model, data_name = fit_or_formula("dwtest", formula, data, caller)
     side = side_of(alternative)
     check_unweighted(model, "the Durbin-Watson test")
     if model.df_residual < 2 or not model.deviance:
         raise ModelError("the Durbin-Watson test needs residuals with two degrees of freedom")
-    order = None
+    matrix = model.kept_matrix
+    residuals = model.raw_residuals
     if order_by is not None:
-        order = row_order(model.request, model.frame, order_by, caller)
-    statistic, lower = durbin_watson(model, order, model.n < 100 if exact is None else exact)
-    p_value = p_value_from_tails(
-        side, 1 - lower, lower
-    )  # Positive autocorrelation makes the statistic small.
-    claim = "true autocorrelation is " + ("not 0" if side == "two.sided" else f"{side} than 0")
-    return HTest("Durbin-Watson test", name, {"DW": statistic}, p_value, alternative=claim)
+        in_time = row_order(model.request, model.frame, order_by, caller)
+        matrix = matrix.take(in_time)
+        residuals = residuals[in_time]
+    statistic = float(np.sum(np.diff(residuals) ** 2) / model.deviance)
+
+    if exact is None:
+        exact = model.n < 100
+    tail = _exact_tail if exact else _normal_tail
+    chance_of_smaller = tail(matrix, model.solution.inverse, statistic)
+    # The alternative is about the autocorrelation, which is large when the statistic is small.
+    p_value = p_value_from_tails(side, 1 - chance_of_smaller, chance_of_smaller)
+    relation = "not 0" if side == "two.sided" else f"{side} than 0"
+    claim = f"true autocorrelation is {relation}"
+    return HTest("Durbin-Watson test", data_name, {"DW": statistic}, p_value, alternative=claim)

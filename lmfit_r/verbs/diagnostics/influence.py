@@ -11,109 +11,122 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 
-# A leverage this close to 1 is 1: the row is fitted exactly, whatever its response.
 
-
-def _finite(values: Array) -> Array:
+def _infinite_to_nan(values: Array) -> Array:
+    """Replace infinities in place. R reports a measure of an exactly fitted row as NaN."""
     values[np.isinf(values)] = np.nan
     return values
 
 
 class Influence:
-    """Leave-one-out measures for the rows that have some weight."""
+    """Leave-one-out measures for the rows that have some weight.
+
+    A row that is fitted exactly gives 0/0, so use the measures under `np.errstate`.
+    """
 
     def __init__(self, model: HasIndependentRows) -> None:
         self.model = model
         weights = model.case_weights
-        self.held = None if weights is None or np.all(weights) else weights > 0
-        self.rows = slice(None) if self.held is None else self.held
+        # A mask of the rows that have some weight, or None if all do.
+        self.has_weight = None if weights is None or np.all(weights) else weights > 0
+        self.rows = slice(None) if self.has_weight is None else self.has_weight
         self.hat = model.leverages()[self.rows]
         self.generalized = isinstance(model, HasFamily)
 
     def residuals(self, kind: str) -> Array:
         """Deviance or Pearson residuals; for a linear model both are the weighted residuals."""
-        values = self.model.residuals_of(kind)[self.rows]
-        return values if self.generalized else np.where(self.hat == 1, 0.0, values)
+        residuals = self.model.residuals_of(kind)[self.rows]
+        if self.generalized:
+            return residuals
+        return np.where(self.hat == 1, 0.0, residuals)  # Anything else there is rounding.
 
     @cached_property
-    def _errors(self) -> Array:
+    def _deviance_residuals(self) -> Array:
         return self.residuals("deviance")
 
     @cached_property
-    def _deleted(self) -> Array:
+    def _deleted_residuals(self) -> Array:
         """Each residual from the fit without its row."""
-        return np.where(self.hat < 1, self._errors / (1 - self.hat), 0.0)
+        return np.where(self.hat < 1, self._deviance_residuals / (1 - self.hat), 0.0)
 
     @cached_property
     def sigma(self) -> Array:
         """The residual standard error without each row."""
-        left = self._errors @ self._errors - self._errors * self._deleted
-        return np.sqrt(left / (self.model.df_residual - 1))
+        residuals = self._deviance_residuals
+        deviance_without = residuals @ residuals - residuals * self._deleted_residuals
+        return np.sqrt(deviance_without / (self.model.df_residual - 1))
 
     def standardized(self, kind: str) -> Array:
         """Residuals over their standard errors, or the "predictive" leave-one-out residuals."""
         if kind == "predictive":
-            return _finite(self._errors / (1 - self.hat))
-        return _finite(self.residuals(kind) / np.sqrt(self.model.dispersion * (1 - self.hat)))
+            return _infinite_to_nan(self._deviance_residuals / (1 - self.hat))
+        std_errors = np.sqrt(self.model.dispersion * (1 - self.hat))
+        return _infinite_to_nan(self.residuals(kind) / std_errors)
+
+    def _linear_studentized(self) -> Array:
+        return _infinite_to_nan(self._deviance_residuals / (self.sigma * np.sqrt(1 - self.hat)))
 
     def studentized(self) -> Array:
         """Residuals over standard errors that leave their own row out."""
-        if not self.generalized:
-            return _finite(self._errors / (self.sigma * np.sqrt(1 - self.hat)))
-        squares = self._errors**2 + self.hat * self.residuals("pearson") ** 2 / (1 - self.hat)
-        values = _finite(np.sign(self._errors) * np.sqrt(squares))
-        family = require(self.model, HasFamily, "rstudent").family
+        if not isinstance(self.model, HasFamily):
+            return self._linear_studentized()
+        # Williams's (1987) approximation to the fall in deviance when the row is left out.
+        deviance = self._deviance_residuals
+        fall = deviance**2 + self.hat * self.residuals("pearson") ** 2 / (1 - self.hat)
+        signed_roots = _infinite_to_nan(np.sign(deviance) * np.sqrt(fall))
+        family = self.model.family
         if family.fixed_dispersion and family.declares_dispersion:
-            return values
-        return values / self.sigma
+            return signed_roots
+        return signed_roots / self.sigma
 
     def cooks_distance(self) -> Array:
         """The distance that the coefficients move without each row."""
-        moved = (self.residuals("pearson") / (1 - self.hat)) ** 2 * self.hat
-        return _finite(moved / (self.model.dispersion * self.model.rank))
+        squared_moves = (self.residuals("pearson") / (1 - self.hat)) ** 2 * self.hat
+        return _infinite_to_nan(squared_moves / (self.model.dispersion * self.model.rank))
 
     def dffits(self) -> Array:
         """The standardised change in each row's own fitted value."""
-        return _finite(self._errors * np.sqrt(self.hat) / (self.sigma * (1 - self.hat)))
+        changes = self._deviance_residuals * np.sqrt(self.hat)
+        return _infinite_to_nan(changes / (self.sigma * (1 - self.hat)))
 
     def covratio(self) -> Array:
         """The ratio of the determinants of the covariance without and with each row."""
-        df, rest = self.model.df_residual, 1 - self.hat
-        squares = _finite(self._errors / (self.sigma * np.sqrt(rest))) ** 2
-        return 1 / (rest * ((df - 1 + squares) / df) ** self.model.rank)
+        df = self.model.df_residual
+        variance_ratios = (df - 1 + self._linear_studentized() ** 2) / df
+        return 1 / ((1 - self.hat) * variance_ratios**self.model.rank)
 
     def dfbeta(self, standardized: bool = False) -> Array:
         """The change in each coefficient without each row: rows by coefficients."""
-        model, covariance = self.model, self.model.solution.unscaled_covariance
-        scale = self._deleted / self.sigma if standardized else self._deleted
-        if model.working_weights is not None:
-            scale = scale * np.sqrt(model.working_weights[self.rows])
+        model = self.model
+        covariance = model.solution.unscaled_covariance
+        multipliers = self._deleted_residuals
         if standardized:
             covariance = covariance / np.sqrt(covariance.diagonal())
+            multipliers = multipliers / self.sigma
+        if model.working_weights is not None:
+            multipliers = multipliers * np.sqrt(model.working_weights[self.rows])
         changes = np.empty((model.frame.count, model.rank))
         for rows, block in model.kept_matrix.products(covariance):
             changes[rows] = block
         changes = changes[self.rows]
-        changes *= scale[:, None]
+        changes *= multipliers[:, None]
         return changes
 
     def measures(self) -> Array:
         """dfbetas, dffits, the covariance ratio, Cook's distance and the leverage, side by side."""
-        last = [self.dffits(), self.covratio(), self.cooks_distance(), self.hat]
-        return np.column_stack([self.dfbeta(standardized=True), *last])
-
-
-# A row that is fitted exactly gives 0/0, which is reported as NaN.
-quietly = np.errstate(all="ignore")
+        of_whole_fit = [self.dffits(), self.covratio(), self.cooks_distance(), self.hat]
+        return np.column_stack([self.dfbeta(standardized=True), *of_whole_fit])
 
 
 def _by_row(influence: Influence, values: Array, fill: float = NA) -> Vector:
-    return vector(*influence.model.frame.rows.pad(values, fill, influence.held))
+    """A measure under its row labels. Under `na.exclude`, the incomplete rows get `fill`."""
+    return vector(*influence.model.frame.rows.pad(values, fill, influence.has_weight))
 
 
 def _by_coefficient(influence: Influence, values: Array) -> Table:
+    """The same for a measure of each coefficient, where R fills with zeros."""
     model = influence.model
-    padded, labels = model.frame.rows.pad(values, 0.0, influence.held)
+    padded, labels = model.frame.rows.pad(values, 0.0, influence.has_weight)
     return table(Labelled(labels, model.estimates.kept_names, padded))
 
 
@@ -136,7 +149,7 @@ def hatvalues(model: HasIndependentRows) -> Vector:
     return _by_row(influence, influence.hat, 0.0)
 
 
-@quietly
+@np.errstate(all="ignore")
 def cooks_distance(model: HasIndependentRows) -> Vector:
     """Cook's distances.
 
@@ -156,7 +169,7 @@ def cooks_distance(model: HasIndependentRows) -> Vector:
     return _by_row(influence, influence.cooks_distance())
 
 
-@quietly
+@np.errstate(all="ignore")
 def rstandard(model: HasIndependentRows, type: str | None = None) -> Vector:
     """Standardised residuals.
 
@@ -176,10 +189,12 @@ def rstandard(model: HasIndependentRows, type: str | None = None) -> Vector:
     influence = Influence(require(model, HasIndependentRows, "rstandard"))
     kinds = ("deviance", "pearson") if influence.generalized else ("sd.1", "predictive")
     kind = kinds[0] if type is None else choose("type", type, kinds)
-    return _by_row(influence, influence.standardized("pearson" if kind == "sd.1" else kind))
+    if kind == "sd.1":
+        kind = "pearson"
+    return _by_row(influence, influence.standardized(kind))
 
 
-@quietly
+@np.errstate(all="ignore")
 def rstudent(model: HasIndependentRows) -> Vector:
     """Studentised residuals, each scaled by the fit without its row.
 
@@ -199,7 +214,7 @@ def rstudent(model: HasIndependentRows) -> Vector:
     return _by_row(influence, influence.studentized())
 
 
-@quietly
+@np.errstate(all="ignore")
 def dffits(model: HasIndependentRows) -> Vector:
     """The standardised change in each fitted value when its row is left out.
 
@@ -219,7 +234,7 @@ def dffits(model: HasIndependentRows) -> Vector:
     return _by_row(influence, influence.dffits())
 
 
-@quietly
+@np.errstate(all="ignore")
 def covratio(model: HasIndependentRows) -> Vector:
     """The change in the determinant of the estimates' covariance when each row is left out.
 
@@ -239,7 +254,7 @@ def covratio(model: HasIndependentRows) -> Vector:
     return _by_row(influence, influence.covratio())
 
 
-@quietly
+@np.errstate(all="ignore")
 def dfbeta(model: HasIndependentRows) -> Table:
     """The change in each coefficient when each row is left out.
 
@@ -261,7 +276,7 @@ def dfbeta(model: HasIndependentRows) -> Table:
     return _by_coefficient(influence, influence.dfbeta())
 
 
-@quietly
+@np.errstate(all="ignore")
 def dfbetas(model: HasIndependentRows) -> Table:
     """`dfbeta` in standard errors.
 

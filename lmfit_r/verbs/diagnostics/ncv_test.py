@@ -28,7 +28,9 @@ class ChisqTest(Printed, Fields):
     test = "Non-constant Variance Score Test"
 
     def __init__(self, formula: str, statistic: float, df: int) -> None:
-        self.formula, self.ChiSquare, self.Df = formula, statistic, df
+        self.formula = formula
+        self.ChiSquare = statistic
+        self.Df = df
         self.p = float(chisq_tail(statistic, df))
 
     def _cells(self, digits: int) -> dict[str, str]:
@@ -39,7 +41,7 @@ class ChisqTest(Printed, Fields):
         }
 
     def _listing(self, style: Style) -> Listing:
-        result = ", ".join(map(" = ".join, self._cells(style.digits).items()))
+        result = ", ".join(f"{name} = {text}" for name, text in self._cells(style.digits).items())
         return [Section([f"{self.test} ", f"Variance formula: {self.formula} ", result])]
 
     def _for_export(self, style: Style) -> Listing:
@@ -72,13 +74,15 @@ def ncvTest(model: LeastSquares, var_formula: str | None = None) -> ChisqTest:
     fit = require(model, LeastSquares, "ncvTest")
     check_imperfect(fit)
     if var_formula is None:
-        matrix, words = ones(fit.frame.count).with_column(fit.mu), "fitted.values"
+        matrix = ones(fit.frame.count).with_column(fit.mu)
+        right_side = "fitted.values"
     else:
         matrix = variance_columns(fit, var_formula, Caller(ncvTest))
-        words = deparse(sides(parse_formula(var_formula))[1])
+        right_side = deparse(sides(parse_formula(var_formula))[1])
     squares = fit.residuals_of("pearson") ** 2
     solution = least_squares(matrix, squares / np.mean(squares), None, fit.tol)
-    effects = solution.effects[int(matrix.leads_with_ones) :]
+    # The statistic is half the regression sum of squares, to which the intercept doesn't count.
+    effects = solution.effects[1:] if matrix.leads_with_ones else solution.effects
     if not len(effects):
         raise ModelError("`ncvTest` needs something that varies, for the variance to depend on")
-    return ChisqTest(f"~ {words}", float(effects @ effects / 2), len(effects))
+    return ChisqTest(f"~ {right_side}", float(effects @ effects / 2), len(effects))

@@ -35,11 +35,12 @@ class OutlierTest(Table):
         return self["Bonferroni p"]
 
 
-def _listing(source: Labelled, style: Style, head: list[str]) -> Listing:
-    values = source.values.copy()
-    tested = values[:, 1:]
-    tested[tested > 0] = signif(tested[tested > 0], 5)
-    return [Section(head), *matrix_listing(source.rows, source.columns, values, style)]
+def _outlier_listing(tests: Labelled, style: Style, head: list[str]) -> Listing:
+    """The table, in which car rounds the p-values to five significant digits."""
+    values = tests.values.copy()
+    p_values = values[:, 1:]
+    p_values[p_values > 0] = signif(p_values[p_values > 0], 5)
+    return [Section(head), *matrix_listing(tests.rows, tests.columns, values, style)]
 
 
 @np.errstate(all="ignore")
@@ -68,26 +69,31 @@ def outlierTest(
     if not (isinstance(cutoff, Real) and isinstance(n_max, Real) and cutoff >= 0 and n_max >= 1):
         raise LmfitError("`cutoff` is a number from 0 up, and `n_max` a number from 1 up")
     influence = Influence(fit)
-    values, labels = influence.studentized(), fit.frame.rows.labels[influence.rows]
-    rows = np.flatnonzero(~np.isnan(values))
-    if fit.df_residual < 2 or not len(rows):
+    residuals = influence.studentized()
+    tested = np.flatnonzero(~np.isnan(residuals))
+    if fit.df_residual < 2 or not len(tested):
         raise ModelError("the fit has too few residuals to tell whether one is an outlier")
-    sizes = np.abs(values)
-    p_values = 2 * t_tail(sizes, np.inf if influence.generalized else fit.df_residual - 1)
-    adjusted = len(rows) * p_values
-    found, head = rows[adjusted[rows] <= cutoff], []
+    df = np.inf if influence.generalized else fit.df_residual - 1
+    p_values = 2 * t_tail(np.abs(residuals), df)
+    bonferroni = len(tested) * p_values
+
+    outliers = tested[bonferroni[tested] <= cutoff]
     if order:
-        found = found[np.argsort(adjusted[found], kind="stable")]
-    if not len(found):
-        found = rows[[sizes[rows].argmax()]]
+        outliers = outliers[np.argsort(bonferroni[outliers], kind="stable")]
+    if len(outliers):
+        shown = outliers[: int(min(n_max, len(outliers)))]
+        head = []
+    else:
+        shown = tested[[np.abs(residuals[tested]).argmax()]]
         limit = format_number(cutoff, 7)
         head = [f"No Studentized residuals with Bonferroni p < {limit}", "Largest |rstudent|:"]
-    found = found[: int(min(n_max, len(found)))]
+
+    labels = fit.frame.rows.labels[influence.rows][shown]
     columns = {
-        "rstudent": values[found],
-        "unadjusted p-value": p_values[found],
-        "Bonferroni p": np.where(adjusted > 1, NA, adjusted)[found],
+        "rstudent": residuals[shown],
+        "unadjusted p-value": p_values[shown],
+        "Bonferroni p": np.where(bonferroni[shown] > 1, NA, bonferroni[shown]),
     }
-    result = table(Labelled.of(labels[found], columns), partial(_listing, head=head), OutlierTest)
-    result.signif = not head
+    result = table(Labelled.of(labels, columns), partial(_outlier_listing, head=head), OutlierTest)
+    result.signif = len(outliers) > 0
     return result

@@ -12,14 +12,17 @@ from lmfit_r.results.pandas_types import Vector, table, vector
 
 
 def _covariance_factors(model: HasDesign, first: int) -> tuple[Array, Array]:
-    """R and its inverse, where R'R is a multiple of the inverse covariance of the slopes."""
+    """R and its inverse, where R'R is a multiple of the inverse covariance of the slopes.
+
+    The slopes start at the column `first`.
+    """
     if isinstance(model, HasIndependentRows):
         return model.solution.triangle[first:, first:], model.solution.inverse[first:]
     factor = np.linalg.cholesky(model.design_estimates.correlation[first:, first:])
     return np.linalg.inv(factor), factor
 
 
-def inflation_table(model: HasDesign) -> Labelled:
+def _inflation_table(model: HasDesign) -> Labelled:
     """Fox and Monette's generalised variance inflation factor of each term."""
     model.estimates.check_aliasing()
     terms = model.design.terms
@@ -29,11 +32,15 @@ def inflation_table(model: HasDesign) -> Labelled:
         warn("the model has no intercept, so the variance inflation factors may not be sensible")
     first = int(terms.intercept)
     triangle, inverse = _covariance_factors(model, first)
-    factors, df = [], []
+    factors = []
+    df = []
     for term in model.design.coded:
-        own = slice(term.columns.start - first, term.columns.stop - first)
-        rows, columns = inverse[own], triangle[:, own]
-        factors.append(abs(np.linalg.det(rows @ rows.T @ columns.T @ columns)))
+        slopes = slice(term.columns.start - first, term.columns.stop - first)
+        # The factor is the determinant of the term's block of the covariance, times that of its
+        # block of the inverse covariance.
+        covariance = inverse[slopes] @ inverse[slopes].T
+        precision = triangle[:, slopes].T @ triangle[:, slopes]
+        factors.append(abs(np.linalg.det(covariance @ precision)))
         df.append(len(term.columns))
     adjusted = np.power(factors, 0.5 / np.array(df))
     return Labelled.of(terms.labels, {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": adjusted})
@@ -54,5 +61,7 @@ def vif(mod: HasDesign) -> Vector | Any:
               wt       hp
         1.766625 1.766625
     """
-    result = inflation_table(require(mod, HasDesign, "vif"))
-    return vector(result["GVIF"], result.rows) if result["Df"].max() == 1 else table(result)
+    result = _inflation_table(require(mod, HasDesign, "vif"))
+    if result["Df"].max() == 1:
+        return vector(result["GVIF"], result.rows)
+    return table(result)
