@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,81 +33,113 @@ from lmfit_r.results.anova_table import (
 from lmfit_r.verbs.robust.given import estimates_with
 
 
-def _contests(model: HasDesign, third: bool, intercept: bool) -> Iterator[tuple[str, Array, Array]]:
-    """Each term's label, and masks of its columns and of those of the terms set aside with it."""
-    terms, assign = model.design.terms, model.design.assign
-    if third and intercept and terms.intercept:
-        yield "(Intercept)", assign == 0, np.zeros(len(assign), dtype=bool)
-    for place, (label, term) in enumerate(zip(terms.labels, terms.terms), 1):
-        higher = [False, *(not third and set(term) < set(other) for other in terms.terms)]
-        yield label, assign == place, np.array(higher)[assign]
+class _TestedTerm(NamedTuple):
+    """A term to test, with masks over the model's columns."""
+
+    label: str
+    columns: Array
+    set_aside: Array  # Of the terms that contain it, which a type II test leaves out of both fits.
 
 
-def _rises(model: HasSubmodels, third: bool) -> tuple[list[str], Array, Array]:
-    """How far the deviance and the residual degrees of freedom rise without each term."""
-    linear = isinstance(model, LeastSquares)
+def _tested_terms(model: HasDesign, type_iii: bool, with_intercept: bool) -> Iterator[_TestedTerm]:
+    """The rows of the table. Only a type III table can have one for the intercept."""
+    terms = model.design.terms
+    assign = model.design.assign
+    no_columns = np.zeros(len(assign), dtype=bool)
+    if type_iii and with_intercept and terms.intercept:
+        yield _TestedTerm("(Intercept)", assign == 0, no_columns)
+    for number, (label, term) in enumerate(zip(terms.labels, terms.terms), 1):
+        set_aside = no_columns
+        if not type_iii:
+            contains_it = [set(term) < set(other) for other in terms.terms]
+            set_aside = np.array([False, *contains_it])[assign]  # The intercept is term 0.
+        yield _TestedTerm(label, assign == number, set_aside)
+
+
+def _deviance_increases(model: HasSubmodels, type_iii: bool) -> tuple[list[str], Array, Array]:
+    """Each term's label, and how far the deviance and its degrees of freedom rise without it."""
+    is_linear = isinstance(model, LeastSquares)
+    usable = np.ones(model.matrix.width, dtype=bool)
+    if type_iii and is_linear:
+        # An aliased column must not stand in for the term that is dropped.
+        usable = np.isin(np.arange(model.matrix.width), model.estimates.kept)
 
     @cache
-    def fit(columns: tuple[int, ...]) -> tuple[float, int]:
+    def fit_on(columns: tuple[int, ...]) -> tuple[float, int]:
         if len(columns) == model.matrix.width:
             return model.deviance, model.rank
         return model.submodel(np.array(columns, dtype=np.intp))
 
-    usable = np.ones(model.matrix.width, dtype=bool)
-    if third and linear:
-        usable = np.isin(np.arange(model.matrix.width), model.estimates.kept)
-    labels, rises = [], []
-    for label, own, higher in _contests(model, third, intercept=linear):
-        larger, smaller = (
-            fit(tuple(np.flatnonzero(usable & ~out))) for out in (higher, higher | own)
-        )
-        df = larger[1] - smaller[1]
-        labels.append(label)
-        rises.append((smaller[0] - larger[0] if df else NA, df))
-    deviances, df = np.array(rises).reshape(-1, 2).T
-    return labels, deviances, df
+    labels = []
+    increases = []
+    df = []
+    for term in _tested_terms(model, type_iii, with_intercept=is_linear):
+        with_term = usable & ~term.set_aside
+        deviance_with, rank_with = fit_on(tuple(np.flatnonzero(with_term)))
+        deviance_without, rank_without = fit_on(tuple(np.flatnonzero(with_term & ~term.columns)))
+        labels.append(term.label)
+        df.append(rank_with - rank_without)
+        increases.append(deviance_without - deviance_with if df[-1] else NA)
+    return labels, np.array(increases, dtype=float), np.array(df, dtype=float)
 
 
 @np.errstate(all="ignore")
-def squares_table(model: LeastSquares | GeneralizedLinear, third: bool) -> Labelled:
+def _f_table(model: LeastSquares | GeneralizedLinear, type_iii: bool) -> Labelled:
     """F tests against the residual sum of squares, which for a glm is Pearson's."""
-    labels, rises, df = _rises(model, third)
-    error, error_df = model.pearson_squares, model.df_residual
-    if not error_df:
+    labels, squares, df = _deviance_increases(model, type_iii)
+    residual_squares = model.pearson_squares
+    residual_df = model.df_residual
+    if not residual_df:
         raise ModelError("the model has no residual degrees of freedom to test against")
-    values = rises / df / (error / error_df)
-    name = F_VALUES if third and isinstance(model, GeneralizedLinear) else F_VALUE
-    columns = {SUM_SQ: [*rises, error], DF: [*df, error_df], name: [*values, NA]}
-    tests = {PR_F: [*f_tail(values, df, error_df), NA]}
-    return Labelled.of([*labels, "Residuals"], columns | tests)
+    f_values = squares / df / (residual_squares / residual_df)
+    # car heads this column "F values" in one case.
+    f_heading = F_VALUES if type_iii and isinstance(model, GeneralizedLinear) else F_VALUE
+    columns = {
+        SUM_SQ: [*squares, residual_squares],
+        DF: [*df, residual_df],
+        f_heading: [*f_values, NA],
+        PR_F: [*f_tail(f_values, df, residual_df), NA],
+    }
+    return Labelled.of([*labels, "Residuals"], columns)
 
 
-def likelihood_table(model: HasSubmodels, third: bool) -> Labelled:
-    """Likelihood-ratio tests."""
-    labels, rises, df = _rises(model, third)
-    values = rises / model.deviance_scale
-    return Labelled.of(labels, {LR_CHISQ: values, DF: df, PR_CHISQ: chisq_tail(values, df)})
+def _likelihood_ratio_table(model: HasSubmodels, type_iii: bool) -> Labelled:
+    labels, increases, df = _deviance_increases(model, type_iii)
+    statistics = increases / model.deviance_scale
+    return Labelled.of(labels, {LR_CHISQ: statistics, DF: df, PR_CHISQ: chisq_tail(statistics, df)})
 
 
 @np.errstate(all="ignore")
-def wald_table(model: HasDesign, third: bool, estimates: Estimates, chisq: bool) -> Labelled:
+def _wald_table(model: HasDesign, type_iii: bool, estimates: Estimates, as_f: bool) -> Labelled:
     """Wald tests of the estimates that multiply the design, as F or as chi-squared."""
 
-    def statistic(mask: Array) -> float:
-        own = mask[estimates.kept]
-        return wald_statistic(estimates.values[own], estimates.covariance[np.ix_(own, own)])
+    def statistic_of(columns: Array) -> float:
+        tested = columns[estimates.kept]
+        covariance = estimates.covariance[np.ix_(tested, tested)]
+        return wald_statistic(estimates.values[tested], covariance)
 
-    labels, rows = [], []
-    for label, own, higher in _contests(model, third, intercept=True):
-        count = np.count_nonzero(own[estimates.kept])
+    labels = []
+    counts = []
+    statistics = []
+    for label, columns, set_aside in _tested_terms(model, type_iii, with_intercept=True):
         labels.append(label)
-        rows.append((count, statistic(own | higher) - statistic(higher) if count else NA))
-    df, values = np.array(rows).reshape(-1, 2).T
-    if chisq:
-        return Labelled.of(labels, {DF: df, CHISQ: values, PR_CHISQ: chisq_tail(values, df)})
-    tails = f_tail(values / df, df, model.df_residual)
-    columns = {DF: [*df, model.df_residual], F_RATIO: [*(values / df), NA], PR_F: [*tails, NA]}
-    return Labelled.of([*labels, "Residuals"], columns)
+        counts.append(np.count_nonzero(columns[estimates.kept]))
+        if counts[-1]:
+            statistics.append(statistic_of(columns | set_aside) - statistic_of(set_aside))
+        else:
+            statistics.append(NA)
+    df = np.array(counts, dtype=float)
+    chi_squared = np.array(statistics, dtype=float)
+    if not as_f:
+        p_values = chisq_tail(chi_squared, df)
+        return Labelled.of(labels, {DF: df, CHISQ: chi_squared, PR_CHISQ: p_values})
+    f_values = chi_squared / df
+    f_columns = {
+        DF: [*df, model.df_residual],
+        F_RATIO: [*f_values, NA],
+        PR_F: [*f_tail(f_values, df, model.df_residual), NA],
+    }
+    return Labelled.of([*labels, "Residuals"], f_columns)
 
 
 def Anova(
@@ -152,27 +184,27 @@ def Anova(
     model.estimates.check_aliasing(kind == "II" if singular_ok is None else singular_ok)
     if not model.design.terms.terms and isinstance(model, LeastSquares):
         kind = "III"  # As in car: there is only the intercept to test.
-    third = kind == "III"
+    type_iii = kind == "III"
     offered = model.term_tests
     statistic = choose("test_statistic", test_statistic or test or offered[0], offered)
     title = "Analysis of Deviance Table"
     notes: list[str] = []
-    supplied = vcov is not None or white_adjust
-    if isinstance(model, HasRandomEffects) and not supplied:
-        return model.test_each_term(third, statistic)
+    has_covariance = vcov is not None or bool(white_adjust)
+    if isinstance(model, HasRandomEffects) and not has_covariance:
+        return model.test_each_term(type_iii, statistic)
     if isinstance(model, HasRandomEffects) and statistic == "F":
         raise unavailable(model, "vcov=", "chi-squared tests, since F has its own covariance")
-    if statistic == "LR" and not supplied:
-        result = likelihood_table(require(model, HasSubmodels, "Anova"), third)
-    elif statistic == "F" and not supplied and isinstance(model, LeastSquares):
-        result = squares_table(model, third)
+    if statistic == "LR" and not has_covariance:
+        result = _likelihood_ratio_table(require(model, HasSubmodels, "Anova"), type_iii)
+    elif statistic == "F" and not has_covariance and isinstance(model, LeastSquares):
+        result = _f_table(model, type_iii)
         title = "Anova Table"
-    elif statistic == "F" and not supplied and isinstance(model, GeneralizedLinear):
-        result = squares_table(model, third)
+    elif statistic == "F" and not has_covariance and isinstance(model, GeneralizedLinear):
+        result = _f_table(model, type_iii)
         notes = ["Error estimate based on Pearson residuals ", ""]
     else:
         estimates = model.design_part(estimates_with(model, vcov, white_adjust))
-        chisq = statistic != "F" or isinstance(model, GeneralizedLinear)
-        result = wald_table(model, third, estimates, chisq)
+        as_f = statistic == "F" and not isinstance(model, GeneralizedLinear)
+        result = _wald_table(model, type_iii, estimates, as_f)
     lines = [f"{title} (Type {kind} tests)", "", *response_lines(model.design.terms), *notes]
     return AnovaTable.of(result, lines)

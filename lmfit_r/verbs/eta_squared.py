@@ -1,5 +1,7 @@
 """Eta squared, with limits from the noncentral F, by the conventions of the effectsize package."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtri
@@ -15,45 +17,80 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.pandas_types import Table
 
-_LARGEST_SHIFT = 1e8  # Past this the noncentral F is slow, and only its denominator varies.
+# Past this noncentrality the noncentral F is slow, and only its denominator varies.
+_LARGEST_NONCENTRALITY = 1e8
 
 
-def _limit(eta: float, df: float, error_df: float, chance: float) -> float:
-    """The share of variance under which F falls below the one seen with this chance."""
+class _TermShare(NamedTuple):
+    """A term's share of the variance, with the degrees of freedom of its F test."""
+
+    stratum: str
+    term: str
+    share: float
+    df: float
+    error_df: float
+
+
+def _confidence_limit(term: _TermShare, chance: float) -> float:
+    """The true share under which F would fall below the observed F with this chance."""
     from scipy.stats import ncf  # Slow to import, but `special.ncfdtr` was once good to only 1e-4.
 
-    if not eta < 1:
-        return eta
-    seen = eta / (1 - eta) * error_df
-    if seen > _LARGEST_SHIFT:
-        shift = seen * chdtri(error_df, chance) / error_df
-        return shift / (shift + error_df)
+    if not term.share < 1:
+        return term.share
+    observed = term.share / (1 - term.share) * term.error_df  # This is F times its `df`.
 
-    def gap(shift: float) -> float:
-        return float(ncf.cdf(seen / df, df, error_df, max(shift, 1e-300))) - chance
+    def excess_chance(noncentrality: float) -> float:
+        below = ncf.cdf(observed / term.df, term.df, term.error_df, max(noncentrality, 1e-300))
+        return float(below) - chance
 
-    if gap(0) <= 0:
-        return 0.0
-    low, high = 0.0, seen + 1
-    while gap(high) > 0:
-        low, high = high, 2 * high
-    shift = uniroot(gap, low, high, 1e-10)
-    return shift / (shift + error_df)
+    if observed > _LARGEST_NONCENTRALITY:
+        noncentrality = observed * chdtri(term.error_df, chance) / term.error_df
+    elif excess_chance(0) <= 0:
+        noncentrality = 0.0
+    else:
+        low, high = 0.0, observed + 1
+        while excess_chance(high) > 0:
+            low, high = high, 2 * high
+        noncentrality = uniroot(excess_chance, low, high, 1e-10)
+    return noncentrality / (noncentrality + term.error_df)
 
 
-def _tables(model: object) -> dict[str, Labelled]:
-    """The analysis of variance of each stratum."""
-    if isinstance(model, HasStrata):
-        return {name: part.table() for name, part in model.decompositions.items()}
-    if not isinstance(model, AnovaTable):
-        return {"": Decomposition.of(require(model, LeastSquares, "eta_squared")).table()}
+def _sums_of_squares(table: AnovaTable) -> Labelled:
+    """The degrees of freedom and the sums of squares of a table's terms, and last its residuals."""
     # The parts of a split term are indented, and are already counted in it.
-    rows = {x.strip(): x for x in model.index if isinstance(x, str) and not x.startswith(" ")}
-    rows.pop("(Intercept)", None)
-    if list(rows)[-1:] != ["Residuals"] or not {"Df", "Sum Sq"} <= set(model.columns):
+    labels = {
+        label.strip(): label
+        for label in table.index
+        if isinstance(label, str) and not label.startswith(" ")
+    }
+    labels.pop("(Intercept)", None)
+    columns = ["Df", "Sum Sq"]
+    if list(labels)[-1:] != ["Residuals"] or not set(columns) <= set(table.columns):
         raise ModelError("`eta_squared` needs a table of sums of squares that ends in Residuals")
-    values = model.loc[list(rows.values()), ["Df", "Sum Sq"]].to_numpy()
-    return {"": Labelled(list(rows), ["Df", "Sum Sq"], values)}
+    return Labelled(list(labels), columns, table.loc[list(labels.values()), columns].to_numpy())
+
+
+def _tables_by_stratum(model: object) -> dict[str, Labelled]:
+    """The analysis of variance of each stratum. Without strata there is one, with no name."""
+    if isinstance(model, HasStrata):
+        return {name: stratum.table() for name, stratum in model.decompositions.items()}
+    if isinstance(model, AnovaTable):
+        return {"": _sums_of_squares(model)}
+    return {"": Decomposition.of(require(model, LeastSquares, "eta_squared")).table()}
+
+
+def _term_shares(tables: dict[str, Labelled], partial: bool) -> list[_TermShare]:
+    """The share of each term whose stratum has residuals."""
+    total = sum(table["Sum Sq"].sum() for table in tables.values())
+    shares = []
+    for stratum, table in tables.items():
+        *terms, (_, error_df, error_squares) = zip(table.rows, table["Df"], table["Sum Sq"])
+        if not error_df:
+            continue
+        for term, df, squares in terms:
+            whole = squares + error_squares if partial else total
+            shares.append(_TermShare(stratum, term, squares / whole, df, error_df))
+    return shares
 
 
 @np.errstate(all="ignore")
@@ -81,25 +118,24 @@ def eta_squared(
              Parameter    Eta2
         0  factor(cyl)  0.7325
     """
-    tables, side = _tables(model), side_of(alternative)
-    total = sum(own["Sum Sq"].sum() for own in tables.values())
-    rows = []
-    for group, own in tables.items():
-        *terms, (_, error_df, error) = zip(own.rows, own["Df"], own["Sum Sq"])
-        for term, df, squares in terms if error_df else ():
-            rows.append(
-                (group, term, squares / (squares + error if partial else total), df, error_df)
-            )
-    if not rows:
+    tables = _tables_by_stratum(model)
+    side = side_of(alternative)
+    terms = _term_shares(tables, partial)
+    if not terms:
         raise ModelError("`eta_squared` needs a term, and residuals to compare it with")
-    groups, names, shares, *_ = zip(*rows)
-    name = "Eta2_partial" if partial and (len(rows) > 1 or any(groups)) else "Eta2"
-    columns = {"Group": groups} if any(groups) else {}
-    result = pd.DataFrame(columns | {"Parameter": names, name: shares})
-    if ci is None:
-        return Table(result)
-    check_level(ci, "ci")
-    area = tail_area(ci, side)
-    low = [0.0 if side == "less" else _limit(*row[2:], 1 - area) for row in rows]
-    high = [1.0 if side == "greater" else _limit(*row[2:], area) for row in rows]
-    return Table(result.assign(CI=ci, CI_low=low, CI_high=high))
+    has_strata = any(term.stratum for term in terms)
+    share_name = "Eta2_partial" if partial and (len(terms) > 1 or has_strata) else "Eta2"
+    columns: dict[str, object] = {}
+    if has_strata:
+        columns["Group"] = [term.stratum for term in terms]
+    columns["Parameter"] = [term.term for term in terms]
+    columns[share_name] = [term.share for term in terms]
+    if ci is not None:
+        check_level(ci, "ci")
+        area = tail_area(ci, side)
+        columns |= {"CI": ci, "CI_low": 0.0, "CI_high": 1.0}
+        if side != "less":
+            columns["CI_low"] = [_confidence_limit(term, 1 - area) for term in terms]
+        if side != "greater":
+            columns["CI_high"] = [_confidence_limit(term, area) for term in terms]
+    return Table(pd.DataFrame(columns))

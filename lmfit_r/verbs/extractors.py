@@ -6,6 +6,7 @@ import numpy as np
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import (
     HasDesign,
     HasDeviance,
@@ -25,7 +26,7 @@ from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.verbs.prediction import term_contributions, terms_table
 
 
-def by_row(model: HasResiduals, values: Array) -> Vector:
+def _by_row(model: HasResiduals, values: Array) -> Vector:
     """A value for each row, with NA for the incomplete rows under `na.exclude`."""
     return vector(*model.frame.rows.pad(values), model.names_rows)
 
@@ -33,7 +34,9 @@ def by_row(model: HasResiduals, values: Array) -> Vector:
 def coef(object: HasEstimates, complete: bool | None = None) -> Vector:
     """The estimates; if `complete`, with an NA for each aliased one."""
     model = require(object, HasEstimates, "coef")
-    if model.shows_aliased if complete is None else complete:
+    if complete is None:
+        complete = model.shows_aliased
+    if complete:
         return model.coefficients
     return vector(model.estimates.values, model.estimates.kept_names)
 
@@ -42,13 +45,16 @@ def covariance_table(estimates: Estimates, complete: bool) -> Table:
     """A covariance; if `complete`, with a row and a column of NA for each aliased estimate."""
     if not complete:
         return square(estimates.kept_names, estimates.covariance)
-    return square(estimates.names, estimates.padded(estimates.padded(estimates.covariance).T))
+    with_all_rows = estimates.padded(estimates.covariance)
+    return square(estimates.names, estimates.padded(with_all_rows.T))
 
 
 def vcov(object: HasEstimates, complete: bool | None = None) -> Table:
     """The covariance of the estimates. `complete` is as in `coef`."""
     model = require(object, HasEstimates, "vcov")
-    return covariance_table(model.estimates, model.shows_aliased if complete is None else complete)
+    if complete is None:
+        complete = model.shows_aliased
+    return covariance_table(model.estimates, complete)
 
 
 def fitted(object: HasResiduals) -> Vector:
@@ -56,7 +62,7 @@ def fitted(object: HasResiduals) -> Vector:
     model = require(object, HasResiduals, "fitted")
     if isinstance(model, InPartitions):
         return model.lazily(fitted, NUMBERS)
-    return by_row(model, model.mu)
+    return _by_row(model, model.mu)
 
 
 def resid(object: HasResiduals, type: str | None = None) -> Vector | Table:
@@ -64,14 +70,19 @@ def resid(object: HasResiduals, type: str | None = None) -> Vector | Table:
     model = require(object, HasResiduals, "resid")
     kinds = (*model.residual_types, "partial")
     kind = model.default_residuals if type is None else choose("type", type, kinds)
-    if kind != "partial" and isinstance(model, InPartitions):
+    if kind == "partial":
+        return _partial_residuals(require(model, Regression, 'type="partial"'))
+    if isinstance(model, InPartitions):
         return model.lazily(lambda fit: resid(fit, kind), NUMBERS)
-    if kind != "partial":
-        return by_row(model, model.residuals_of(kind))
-    model = require(model, Regression, 'type="partial"')
-    parts, _, constant = term_contributions(model, model.matrix, range(len(model.design.coded)))
-    partial = parts + model.residuals_of("working")[:, None]
-    return terms_table(model.frame.rows, model.design.terms.labels, partial, constant)
+    return _by_row(model, model.residuals_of(kind))
+
+
+def _partial_residuals(model: Regression) -> Table:
+    """For each term, its part of the linear predictor plus the working residuals."""
+    every_term = range(len(model.design.coded))
+    contributions, _, constant = term_contributions(model, model.matrix, every_term)
+    residuals = contributions + model.residuals_of("working")[:, None]
+    return terms_table(model.frame.rows, model.design.terms.labels, residuals, constant)
 
 
 def weights(object: HasResiduals, type: str = "prior") -> Vector | Any:
@@ -114,9 +125,11 @@ def weighted_residuals(obj: HasResiduals, drop0: bool = True) -> Vector:
         -15.58846  15.58846
     """
     model = require(obj, HasResiduals, "weighted_residuals")
-    held = model.case_weights > 0 if drop0 and model.case_weights is not None else None
-    values = model.residuals_of("deviance")
-    return vector(*model.frame.rows.pad(values if held is None else values[held], held=held))
+    residuals = model.residuals_of("deviance")
+    if not drop0 or model.case_weights is None:
+        return vector(*model.frame.rows.pad(residuals))
+    has_weight = model.case_weights > 0
+    return vector(*model.frame.rows.pad(residuals[has_weight], NA, has_weight))
 
 
 def sigma(object: HasResiduals) -> float:
@@ -155,7 +168,9 @@ def deviance(object: HasDeviance) -> float:
 
 def nobs(object: HasDesign | HasLikelihood) -> int:
     """The number of rows used, not counting those of zero weight."""
-    return (object if isinstance(object, HasLikelihood) else require(object, HasDesign, "nobs")).n
+    if isinstance(object, HasLikelihood):
+        return object.n
+    return require(object, HasDesign, "nobs").n
 
 
 def df_residual(object: HasDesign) -> int:

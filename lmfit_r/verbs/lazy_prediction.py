@@ -17,7 +17,7 @@ from lmfit_r.results.printable import Record
 from lmfit_r.values.partitioned import needs_rows
 
 
-def _flat(result: Any) -> pd.Series | pd.DataFrame:
+def _as_one_table(result: Any) -> pd.Series | pd.DataFrame:
     """Dask has no lazy list, so the standard errors become a column beside the predictions."""
     if not isinstance(result, Record):
         return result
@@ -26,21 +26,32 @@ def _flat(result: Any) -> pd.Series | pd.DataFrame:
     return table.assign(**{"se.fit": result["se.fit"].to_numpy()})
 
 
-def _inputs(model: HasDesign) -> list[str]:
+def _needed_columns(model: HasDesign) -> list[str]:
     """The columns that new data need. Refuses a term that a partition can't work out alone."""
     frame = model.frame.schema
     nodes = list(needed_variables(model.design, model.request.extras.offset).values())
-    names, scope = per_row_inputs(frame, nodes), Scope(None, {}, memory=frame.memory.copy())
+    names = per_row_inputs(frame, nodes)
+    scope = Scope(None, {}, memory=frame.memory.copy())
     analysis = RowAnalysis(names, scope)
     for node in nodes:
         analysis.check(node)
         analysis.check_recycling(node, scope)
-        for own in analysis.walk(node):
-            if analysis.builtin(own) == "droplevels":  # It remembers nothing of the fitted data.
+        for part in analysis.walk(node):
+            if analysis.builtin(part) == "droplevels":  # It remembers nothing of the fitted data.
                 raise error_at(
-                    own, "`droplevels()` can't be applied to a Dask DataFrame's new rows"
+                    part, "`droplevels()` can't be applied to a Dask DataFrame's new rows"
                 )
     return names
+
+
+def _empty_result(interval: str, se_fit: bool) -> pd.Series | pd.DataFrame:
+    """A result without rows, from which Dask learns the columns and their types."""
+    names = ["fit"]
+    if interval != "none":
+        names += ["lwr", "upr"]
+    if se_fit:
+        names.append("se.fit")
+    return NUMBERS if len(names) == 1 else pd.DataFrame(columns=names, dtype=float)
 
 
 def lazy_prediction(
@@ -51,21 +62,19 @@ def lazy_prediction(
         needs_rows('`type="terms"`')
     if not isinstance(options["weights"], Real | None):
         needs_rows("`weights` that are not one number")
-    names = ["fit", *["lwr", "upr"] * (options["interval"] != "none")]
-    names += ["se.fit"] * bool(options["se_fit"])
-    like = NUMBERS if len(names) == 1 else pd.DataFrame(columns=names, dtype=float)
+    empty = _empty_result(options["interval"], options["se_fit"])
     if newdata is None:
         assert isinstance(model, InPartitions)
-        return model.lazily(lambda fit: _flat(predict(fit, **options)), like)
-    columns = select_columns(newdata, _inputs(model))
+        return model.lazily(lambda fit: _as_one_table(predict(fit, **options)), empty)
+    columns = select_columns(newdata, _needed_columns(model))
     fit = model.viewer(model.frame.schema) if isinstance(model, InPartitions) else model
     predict(fit, columns._meta)  # So that a missing column is refused now.
     functions = dict(fit.frame.memory.functions)  # A fit's pickle loses those that have no name.
 
-    def task(table: pd.DataFrame) -> pd.Series | pd.DataFrame:
+    def predict_partition(table: pd.DataFrame) -> pd.Series | pd.DataFrame:
         fit.frame.memory.functions.update(functions)
         if not len(table):
-            return like.set_axis(table.index)
-        return plain(_flat(predict(fit, table, **options)))
+            return empty.set_axis(table.index)
+        return plain(_as_one_table(predict(fit, table, **options)))
 
-    return map_lazily(columns, task, like)
+    return map_lazily(columns, predict_partition, empty)

@@ -32,66 +32,91 @@ from lmfit_r.results.anova_table import (
     AnovaTable,
 )
 from lmfit_r.values.by_name import in_order
+from lmfit_r.verbs.comparison import residual_df
 from lmfit_r.verbs.robust.given import estimates_with
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 @lru_cache(maxsize=8)
-def _piece_pattern(names: tuple[str, ...]) -> tuple[re.Pattern[str], list[int]]:
-    """What matches one summand of an equation, and the coefficient that each group stands for."""
+def _summand_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+    """What matches one summand of an equation: a multiple of a coefficient, or a constant.
+
+    The group of the coefficient at place 3 is called `name3`.
+    """
     # A name may hold spaces and signs, so the longest one that fits is taken.
-    by_length = sorted(range(len(names)), key=lambda place: -len(names[place]))
-    spelled = [r"\s*".join(map(re.escape, "".join(names[place].split()))) for place in by_length]
-    either = "|".join(f"({name})" for name in spelled)
-    piece = re.compile(
-        rf"\s*([-+\s]*)(?:({_NUMBER})??\s*\*?\s*(?:{either})|({_NUMBER}))\s*(?=[-+=]|$)"
-    )
-    return piece, by_length
+    alternatives = []
+    for place in sorted(range(len(names)), key=lambda place: -len(names[place])):
+        characters = "".join(names[place].split())
+        with_any_spacing = r"\s*".join(map(re.escape, characters))
+        alternatives.append(f"(?P<name{place}>{with_any_spacing})")
+    any_name = "|".join(alternatives)
+    multiple = rf"(?P<multiplier>{_NUMBER})??\s*\*?\s*(?:{any_name})"
+    return re.compile(rf"\s*(?P<signs>[-+\s]*)(?:{multiple}|(?P<constant>{_NUMBER}))\s*(?=[-+=]|$)")
+
+
+def _unknown_coefficient(text: str, position: int, names: Sequence[str]) -> LmfitError:
+    """The error for an equation that can't be read on from a position."""
+    word = re.split(r"[-+=]", text[position:].lstrip("-+ "))[0].strip()
+    start = text.find(word, position)
+    message = f"no coefficient `{word}`{suggestion(word, names)}"
+    return pointing(message, text, start, start + len(word))
 
 
 def read_hypothesis(text: str, names: Sequence[str]) -> tuple[Array, float]:
     """The multipliers and the right side of an equation such as `2 * a - b = 1`."""
-    piece, by_length = _piece_pattern(tuple(names))
-    row, constant, side, at = np.zeros(len(names)), 0.0, 1, 0
+    pattern = _summand_pattern(tuple(names))
+    multipliers = np.zeros(len(names))
+    right_side = 0.0
+    past_equals = False
+    position = 0
     while True:
-        match = piece.match(text, at)
-        if match is None:
-            word = re.split(r"[-+=]", text[at:].lstrip("-+ "))[0].strip()
-            start = text.find(word, at)
-            message = f"no coefficient `{word}`{suggestion(word, names)}"
-            raise pointing(message, text, start, start + len(word))
-        sign = side * (-1) ** match[1].count("-")
-        assert match.lastindex
-        if match.lastindex == len(names) + 3:
-            constant -= sign * float(match[match.lastindex])
+        summand = pattern.match(text, position)
+        if summand is None:
+            raise _unknown_coefficient(text, position, names)
+        # This is the summand's sign once it has been moved to the left of the equation.
+        sign = (-1) ** summand["signs"].count("-")
+        if past_equals:
+            sign = -sign
+        if summand["constant"]:
+            right_side -= sign * float(summand["constant"])
         else:
-            place = by_length[match.lastindex - 3]
+            place = int(str(summand.lastgroup).removeprefix("name"))
             if names.count(names[place]) > 1:
                 raise ModelError(f"two coefficients are named `{names[place]}`; give a matrix")
-            row[place] += sign * float(match[2] or 1)
-        at = match.end()
-        if at == len(text):
-            return row, constant
-        if text[at] == "=" and side == 1:
-            side, at = -1, at + 1
+            multipliers[place] += sign * float(summand["multiplier"] or 1)
+        position = summand.end()
+        if position == len(text):
+            return multipliers, right_side
+        if text[position] == "=" and not past_equals:
+            past_equals = True
+            position += 1
 
 
-def read_hypotheses(given: Any, rhs: Any, names: Sequence[str]) -> tuple[Array, Array]:
+def _hypothesis_matrix(given: Any, names: Sequence[str]) -> Array:
+    """A user's multipliers as a matrix. Those that have names are matched by name."""
+    parts = [row for _, row in given.iterrows()] if isinstance(given, pd.DataFrame) else [given]
+    ordered = [in_order(part, names, "hypothesis_matrix") for part in parts]
+    return np.vstack(list(float_array(ordered or [[]], "hypothesis_matrix")))
+
+
+def _read_hypotheses(given: Any, rhs: Any, names: Sequence[str]) -> tuple[Array, Array]:
     """The multipliers and right sides of equations, or of a matrix with `rhs`."""
     if len(names) > 1:  # A number alone can't be a row of multipliers.
         refuse_positions([given], names, "coefficient")
     rows = list(np.array(given, dtype=object, ndmin=1))
     if rows and all(isinstance(row, str) for row in rows):
-        matrix, right = map(np.array, zip(*(read_hypothesis(row, names) for row in rows)))
+        equations = [read_hypothesis(row, names) for row in rows]
+        matrix = np.array([multipliers for multipliers, _ in equations])
+        right_sides = np.array([right_side for _, right_side in equations])
     else:
-        each = [own for _, own in given.iterrows()] if isinstance(given, pd.DataFrame) else [given]
-        ordered = [in_order(row, names, "hypothesis_matrix") for row in each]
-        matrix = np.vstack(list(float_array(ordered or [[]], "hypothesis_matrix")))
-        right = np.zeros(len(matrix))
+        matrix = _hypothesis_matrix(given, names)
+        right_sides = np.zeros(len(matrix))
     if matrix.shape[1] != len(names) or np.size(rhs) not in (1, len(matrix)):
         raise LmfitError(f"each hypothesis needs {len(names)} multipliers and one right side")
-    return matrix, right if rhs is None else np.zeros(len(matrix)) + float_array(rhs, "rhs")
+    if rhs is not None:
+        right_sides = np.zeros(len(matrix)) + float_array(rhs, "rhs")
+    return matrix, right_sides
 
 
 def combination(row: Array, names: Sequence[str]) -> str:
@@ -105,37 +130,49 @@ def combination(row: Array, names: Sequence[str]) -> str:
     return left.lstrip(" +")
 
 
-def _heading(model: HasEstimates, sides: list[str], right: Array, supplied: bool) -> list[str]:
-    equations = [
-        f"{side} = {'- ' * (own < 0)}{format_number(abs(own))}"
-        for side, own in zip(sides, right.tolist())
-    ]
-    full = ["Model 2: full model"]
+def _heading(
+    model: HasEstimates, left_sides: list[str], right_sides: Array, has_covariance: bool
+) -> list[str]:
+    """The lines above the table: the equations, and the two models."""
+    lines = ["", "Linear hypothesis test:"]
+    for left, right in zip(left_sides, right_sides.tolist()):
+        sign = "- " if right < 0 else ""
+        lines.append(f"{left} = {sign}{format_number(abs(right))}")
+    lines += ["", "Model 1: restricted model"]
     if isinstance(model, HasDesign):
-        full = formula_lines(model.design.terms, "Model 2: ")
-    note = ["Note: Coefficient covariance matrix supplied.", ""] * supplied
-    models = ["Model 1: restricted model", *full]
-    return ["", "Linear hypothesis test:", *equations, "", *models, "", *note]
+        lines += formula_lines(model.design.terms, "Model 2: ")
+    else:
+        lines.append("Model 2: full model")
+    lines.append("")
+    if has_covariance:
+        lines += ["Note: Coefficient covariance matrix supplied.", ""]
+    return lines
 
 
 @np.errstate(all="ignore")
-def _table(
-    model: HasEstimates, statistic: float, count: int, df: float | None, test: str, sums: bool
+def _test_table(
+    chi_squared: float, count: int, df: float | None, test: str, linear_fit: LeastSquares | None
 ) -> Labelled:
-    """The restricted model against the full one. `sums` adds any sums of squares."""
-    columns: dict[str, Any] = {DF: [NA, count]}
+    """The model under `count` restrictions against the full one, whose residuals have `df`.
+
+    With a `linear_fit`, the table also has the sums of squares that the statistic implies.
+    """
+    columns: dict[str, Any] = {}
     if df is not None:
-        columns = {RES_DF: [df + count, df], **columns}
-    if sums and isinstance(model, LeastSquares):
-        rise, rss = statistic * model.dispersion, model.deviance
-        columns = {RES_DF: None, RSS: [rss + rise, rss]} | columns | {SUM_OF_SQ: [NA, rise]}
-    if test == "F" and df is not None:
-        columns |= {
-            F_RATIO: [NA, statistic / count],
-            PR_F: [NA, f_tail(statistic / count, count, df)],
-        }
+        columns[RES_DF] = [df + count, df]
+    if linear_fit is None:
+        columns[DF] = [NA, count]
     else:
-        columns |= {CHISQ: [NA, statistic], PR_CHISQ: [NA, chisq_tail(statistic, count)]}
+        increase = chi_squared * linear_fit.dispersion
+        columns[RSS] = [linear_fit.deviance + increase, linear_fit.deviance]
+        columns[DF] = [NA, count]
+        columns[SUM_OF_SQ] = [NA, increase]
+    if test == "F" and df is not None:
+        columns[F_RATIO] = [NA, chi_squared / count]
+        columns[PR_F] = [NA, f_tail(chi_squared / count, count, df)]
+    else:
+        columns[CHISQ] = [NA, chi_squared]
+        columns[PR_CHISQ] = [NA, chisq_tail(chi_squared, count)]
     return Labelled.of(range(1, 3), columns)
 
 
@@ -192,28 +229,33 @@ def linearHypothesis(
     require(model, HasEstimates, "linearHypothesis").estimates.check_aliasing(singular_ok)
     kind = choose("test", test or model.hypothesis_test, ("F", "Chisq"))
     estimates = estimates_with(model, vcov, white_adjust)
-    supplied = vcov is not None or bool(white_adjust)
+    has_covariance = vcov is not None or bool(white_adjust)
     if isinstance(model, HasRandomEffects) and kind == "F":
-        if supplied or isinstance(model, HasFamily):
+        if has_covariance or isinstance(model, HasFamily):
             raise unavailable(model, 'test="F"', "Kenward and Roger's covariance, of an `lmer` fit")
         estimates = model.estimates_by("Kenward-Roger")
-    matrix, right = read_hypotheses(hypothesis_matrix, rhs, estimates.kept_names)
-    sides = [combination(row, estimates.kept_names) for row in matrix]
-    # As in car, an aliased coefficient is taken to be zero.
-    tested = replace(estimates, null_space=None).combined(estimates.padded(matrix.T, 0.0).T, sides)
-    statistic = wald_statistic(tested.values - right, tested.covariance)
-    df: float | None = model.df_residual if isinstance(model, HasDesign) else model.wald_df
+    matrix, right_sides = _read_hypotheses(hypothesis_matrix, rhs, estimates.kept_names)
+    left_sides = [combination(row, estimates.kept_names) for row in matrix]
+
+    # As in car, an aliased coefficient is taken to be zero, so every combination is estimable.
+    over_all_names = estimates.padded(matrix.T, 0.0).T
+    tested = replace(estimates, null_space=None).combined(over_all_names, left_sides)
+    departures = tested.values - right_sides
+    statistic = wald_statistic(departures, tested.covariance)
+    df: float | None = residual_df(model)
     if kind == "F" and estimates.df_method is not None:
         df, multiplier = estimates.df_method.joint_test(matrix)
         statistic *= multiplier
     elif isinstance(model, HasRandomEffects):
         df = None
-    source = _table(model, statistic, len(matrix), df, kind, not supplied)
-    result = HypothesisTest.of(source, _heading(model, sides, right, supplied))
-    numbers = {"estimate": tested.values - right, "std.error": tested.pointwise().std_errors}
+
+    linear_fit = model if isinstance(model, LeastSquares) and not has_covariance else None
+    tests = _test_table(statistic, len(matrix), df, kind, linear_fit)
+    result = HypothesisTest.of(tests, _heading(model, left_sides, right_sides, has_covariance))
     result._hypotheses = {
-        "term": [side.replace("  +", " +") for side in sides],
-        "null.value": right,
-        **numbers,
+        "term": [left.replace("  +", " +") for left in left_sides],
+        "null.value": right_sides,
+        "estimate": departures,
+        "std.error": tested.pointwise().std_errors,
     }
     return result

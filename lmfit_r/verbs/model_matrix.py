@@ -25,20 +25,20 @@ from lmfit_r.results.unlabelled import data_table
 from lmfit_r.solve.matrix import ModelMatrix
 
 
-def attribute_lines(design: Design, style: Style) -> list[str]:
+def _attribute_lines(design: Design, style: Style) -> list[str]:
     """What R prints under a model matrix: each column's term, and each factor's contrasts."""
     assign = vector_listing(design.names, design.assign, style, named=False)
     lines = ['attr(,"assign")', to_text(assign, style)]
-    for label, choice in design.choices.items():
-        if isinstance(choice, str):
-            shown = f'[1] "{choice}"'
+    if design.choices:
+        lines.append('attr(,"contrasts")')
+    for label, contrasts in design.choices.items():
+        if isinstance(contrasts, str):
+            shown = f'[1] "{contrasts}"'
         else:
-            names = choice.names or column_numbers(choice.values.shape[1])
-            shown = to_text(
-                matrix_listing(design.levels[label], names, choice.values, style), style
-            )
-        first = ['attr(,"contrasts")'] if len(lines) == 2 else []
-        lines += [*first, f'attr(,"contrasts")${quoted_name(label.strip("`"))}', shown, ""]
+            names = contrasts.names or column_numbers(contrasts.values.shape[1])
+            listing = matrix_listing(design.levels[label], names, contrasts.values, style)
+            shown = to_text(listing, style)
+        lines += [f'attr(,"contrasts")${quoted_name(label.strip("`"))}', shown, ""]
     return lines
 
 
@@ -74,7 +74,8 @@ def model_frame(
         return require(formula, HasDesign, "model_frame").model
     given = {"subset": subset, "na_action": na_action, "env": env}
     request, scope = new_request("lm", formula, data, given, Caller(model_frame))
-    return data_table(model_table(build_frame(request.terms, request.extras, scope), request.terms))
+    frame = build_frame(request.terms, request.extras, scope)
+    return data_table(model_table(frame, request.terms))
 
 
 def model_matrix(
@@ -117,5 +118,5 @@ def model_matrix(
 
 
 def _matrix_table(matrix: ModelMatrix, rows: Rows, design: Design) -> Table:
-    printer = partial(as_matrix, after=attribute_lines(design, current_style()))
+    printer = partial(as_matrix, after=_attribute_lines(design, current_style()))
     return table(Labelled(rows.labels, design.names, matrix.dense()), printer)

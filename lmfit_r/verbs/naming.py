@@ -1,6 +1,6 @@
 """What a fit's variables, response and ratios are called, in equations, sentences and plots."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from math import floor, log, log10
 
 import numpy as np
@@ -17,17 +17,24 @@ from lmfit_r.language.tree import Node
 from lmfit_r.values.times import UNIT_WORDS
 from lmfit_r.values.vectors import Factor, Logical, Times, Value
 
+# The functions that turn a date or a duration into a count of its units.
 _TAKE_NUMBERS = ("as.numeric", "as.double", "as.integer", "scale", "poly", "ns", "bs")
 _LOG_BASES = {"log": 1.0, "log2": log(2), "log10": log(10), "log1p": 1.0}
+_FACTOR_WRAPPERS = ("factor", "as.factor", "ordered", "as.ordered", "relevel", "C")
 _BINOMIAL_RATIOS = {"logit": "odds ratio", "log": "risk ratio", "cloglog": "hazard ratio"}
 
 
 def operand(node: Node) -> str:
-    """An expression that can stand beside an operator."""
+    """An expression as text, in brackets if it needs them to stand beside an operator."""
     if node.kind == "name":
         return node.value
     simple = node.kind in ("call", "index", "paren") or node.tags in (("^",), ("$",))
     return deparse(node) if simple else f"({deparse(node)})"
+
+
+def _is_call_of(node: Node, functions: Collection[str]) -> bool:
+    """Whether an expression is one of these functions of a single argument."""
+    return node.kind == "call" and node.value in functions and len(node.args) == 1
 
 
 def has_offset(model: HasDesign) -> bool:
@@ -44,19 +51,20 @@ def exposure(model: HasDesign) -> str | None:
     if OFFSET in model.frame.schema.values:
         nodes.append(model.request.words.get("offset"))
     node, *others = nodes
-    if others or node is None or (node.kind, node.value, len(node.args)) != ("call", "log", 1):
-        return "exp(offset)"
-    return operand(node.args[0])
+    if not others and node is not None and _is_call_of(node, ["log"]):
+        return operand(node.args[0])
+    return "exp(offset)"
 
 
 def logged_response(model: HasDesign) -> tuple[str, float] | None:
     """For a response such as `log10(y)`: `y`, and the factor that gives natural logarithms."""
     node = model.design.terms.variables[model.response_label]
-    logged = node.kind == "call" and node.value in _LOG_BASES and len(node.args) == 1
-    if not logged or model.link.name != "identity":
+    if not _is_call_of(node, _LOG_BASES) or model.link.name != "identity":
         return None
-    inner = operand(node.args[0])
-    return f"(1 + {inner})" if node.value == "log1p" else inner, _LOG_BASES[node.value]
+    unlogged = operand(node.args[0])
+    if node.value == "log1p":
+        unlogged = f"(1 + {unlogged})"
+    return unlogged, _LOG_BASES[node.value]
 
 
 def ratio_name(model: HasEstimates) -> str | None:
@@ -72,14 +80,14 @@ def ratio_name(model: HasEstimates) -> str | None:
     if model.link.name == "log":
         return "rate ratio" if model.outcome == "count" or has_offset(model) else "ratio of means"
     logged = logged_response(model)
-    return "ratio of geometric means" if logged and logged[1] == 1 else None
+    is_natural_log = logged is not None and logged[1] == 1
+    return "ratio of geometric means" if is_natural_log else None
 
 
 def plain_name(model: HasDesign, label: str) -> str:
     """A variable without the wrapping that only R needs: `smoke` for `factor(smoke)`."""
     node = model.design.terms.variables[label]
-    wrappers = ("factor", "as.factor", "ordered", "as.ordered", "relevel", "C")
-    while node.kind == "call" and node.value in wrappers and "x" not in node.tags[1:]:
+    while node.kind == "call" and node.value in _FACTOR_WRAPPERS and "x" not in node.tags[1:]:
         node = node.args[0]
     if node.kind == "call" and node.value in ("I", "offset"):
         node = node.args[0]
@@ -96,36 +104,50 @@ def digits_to_resolve(value: float, spread: float, digits: int) -> int:
 def success(model: HasDesign) -> str:
     """What a binomial model gives the probability of."""
     label = model.response_label
-    name, value = plain_name(model, label), model.frame.schema.values[label]
+    name = plain_name(model, label)
+    value = model.frame.schema.values[label]
     if isinstance(value, Factor):
         levels = response_levels(value).levels
         return f"{name} = {levels[1]}" if len(levels) == 2 else f"{name} other than {levels[0]}"
     if isinstance(value, Logical):
-        return name[1:-1] if name.startswith("(") else f"{name} = TRUE"
-    binary = isinstance(value, np.ndarray) and model.reduced(
+        is_condition = name.startswith("(")  # Such as `(bwt < 2500)`, which speaks for itself.
+        return name[1:-1] if is_condition else f"{name} = TRUE"
+    is_zero_or_one = isinstance(value, np.ndarray) and model.reduced(
         lambda fit: np.isin(fit.frame.values[label], (0, 1)).all(), all, "Reading"
     )
-    return f"{name} = 1" if binary else "success"
+    return f"{name} = 1" if is_zero_or_one else "success"
 
 
 @np.errstate(all="ignore")
-def _of_times(node: Node, memory: Memory) -> Value | None:
+def _value_from_times(node: Node, memory: Memory) -> Value | None:
     """The value of an expression that reads dates or durations, such as `left - came`."""
-    if not any(isinstance(memory.inputs[x], Times) for x in references(node, memory.inputs)):
+    inputs = [memory.inputs[name] for name in references(node, memory.inputs)]
+    if not any(isinstance(value, Times) for value in inputs):
         return None
-    with held_warnings():  # The fit has given them.
+    with held_warnings():  # The fit has already given these warnings.
         return evaluate(node, Scope(None, {}, memory=memory.copy()))
+
+
+def _unit_words(times: Times) -> str:
+    """What a date or a duration counts, such as "days since 1970-01-01"."""
+    words = f"{UNIT_WORDS[times.unit]}s"
+    if times.dates:
+        words += " since 1970-01-01"
+        if times.unit == 1 and times.zone:  # Seconds are counted from midnight in Greenwich.
+            words += " UTC"
+    return words
 
 
 def time_units(model: HasDesign) -> Iterator[tuple[str, str]]:
     """Each date or duration that the fit takes as a number, and what that number counts."""
     schema = model.frame.schema
     for label, node in model.design.terms.variables.items():
-        taken: list[tuple[str, object]] = [(plain_name(model, label), schema.values[label])]
+        numbers: list[tuple[str, object]] = [(plain_name(model, label), schema.values[label])]
         for call in node.walk():
             if call.kind == "call" and call.value in _TAKE_NUMBERS and "units" not in call.tags:
-                taken.append((operand(call.args[0]), _of_times(call.args[0], schema.memory)))
-        for name, value in taken:
+                numbers.append(
+                    (operand(call.args[0]), _value_from_times(call.args[0], schema.memory))
+                )
+        for name, value in numbers:
             if isinstance(value, Times):
-                origin = " since 1970-01-01" + " UTC" * (value.unit == 1 and bool(value.zone))
-                yield name, f"{UNIT_WORDS[value.unit]}s{origin * value.dates}"
+                yield name, _unit_words(value)

@@ -1,7 +1,7 @@
 """`predict`: predictions, their standard errors and their intervals."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -62,18 +62,21 @@ def term_contributions(
     model: HasDesign, matrix: ModelMatrix, terms: Sequence[int], with_variances: bool = False
 ) -> tuple[Array, Array, float]:
     """Each term's centred part of the prediction, its variance, and the constant."""
-    estimates, centred = model.design_estimates, model.design.terms.intercept
+    estimates = model.design_estimates
     coefficients = estimates.padded(estimates.values, 0.0)
-    means = model.matrix.column_means() if centred else np.zeros(matrix.width)
-    parts, variances = np.zeros((2, len(terms), matrix.rows))
+    # As in R, the columns are centred only in a model with an intercept.
+    means = model.matrix.column_means() if model.design.terms.intercept else np.zeros(matrix.width)
+    contributions = np.zeros((len(terms), matrix.rows))
+    variances = np.zeros((len(terms), matrix.rows))
     for place, term in enumerate(terms):
         columns = np.array(model.design.coded[term].columns, dtype=np.intp)
-        own = matrix.select(columns)
-        parts[place] = own.times(coefficients[columns]) - means[columns] @ coefficients[columns]
+        term_matrix = matrix.select(columns)
+        slopes = coefficients[columns]
+        contributions[place] = term_matrix.times(slopes) - means[columns] @ slopes
         if with_variances and len(columns):
             root = estimates.root(columns)
-            variances[place] = own.squared_lengths(root, means[columns] @ root)
-    return parts.T, variances.T, float(means @ coefficients)
+            variances[place] = term_matrix.squared_lengths(root, means[columns] @ root)
+    return contributions.T, variances.T, float(means @ coefficients)
 
 
 def rows_to_predict(model: HasDesign, newdata: Any) -> NewRows:
@@ -84,88 +87,123 @@ def rows_to_predict(model: HasDesign, newdata: Any) -> NewRows:
     return replay(model.design, model.frame, offset, newdata)
 
 
+def _default_weights(model: HasDesign, newdata: Any) -> Array:
+    """The weights of future responses when the user gives none: the fit's own, or else 1."""
+    if model.case_weights is None:
+        return np.ones(1)
+    if newdata is None:
+        return model.case_weights
+    warn("assuming constant prediction variance even though the fit is weighted")
+    return np.ones(1)
+
+
 def _future_weights(
     model: HasDesign, new: NewRows, newdata: Any, given: Any, caller: Caller
 ) -> Array:
-    """The weight of each future response."""
+    """The weight of each future response, or one weight for all of them."""
     if given is None:
-        if newdata is not None and model.case_weights is not None:
-            warn("assuming constant prediction variance even though the fit is weighted")
-        return (
-            model.case_weights if newdata is None and model.case_weights is not None else np.ones(1)
-        )
-    scope = (
-        scope_of(model.request, model.frame, caller)
-        if newdata is None
-        else Scope(new_table(newdata), caller)
-    )
+        return _default_weights(model, newdata)
+    value: Value | None
     if isinstance(given, str):
-        value: Value | None = evaluate(parse(given.lstrip(" ~")), scope)
+        if newdata is None:
+            origin = scope_of(model.request, model.frame, caller)
+        else:
+            origin = Scope(new_table(newdata), caller)
+        value = evaluate(parse(given.lstrip(" ~")), origin)
     else:
+        origin = given
         value = to_value(given, "weights")
-    values = np.empty(0) if value is None else flat_numbers(value)
-    if len(values) > 1:
-        places = places_in(
-            new.rows, len(values), scope if isinstance(given, str) else given, "weights"
-        )
-        values = values if places is None else values[places]
-    if len(values) not in (1, new.matrix.rows) or np.any(values < 0):
+    weights = np.empty(0) if value is None else flat_numbers(value)
+    if len(weights) > 1:
+        places = places_in(new.rows, len(weights), origin, "weights")
+        if places is not None:
+            weights = weights[places]
+    if len(weights) not in (1, new.matrix.rows) or np.any(weights < 0):
         raise DataError("`weights` must be one number, or one for each row, and none negative")
-    return values
+    return weights
 
 
-def _by_term(
-    model: HasDesign, new: NewRows, terms: Any, se_fit: bool, extra: Array | None, level: float
-) -> Any:
-    """`type="terms"`. `extra` is the variance that an interval adds, or None for no interval."""
+@dataclass(frozen=True)
+class _Interval:
+    """An interval that was asked for. One for a mean has no `response_variance`."""
+
+    level: float
+    response_variance: Array  # For each row, or one for all.
+
+
+def _predict_terms(
+    model: HasDesign, new: NewRows, terms: Any, se_fit: bool, interval: _Interval | None
+) -> Table | Prediction:
+    """Each term's part of the prediction: R's `type="terms"`."""
     places = chosen_places(terms, model.design.terms.labels, "term")
     labels = [model.design.terms.labels[place] for place in places]
-    errors = se_fit or extra is not None
-    fit, variances, constant = term_contributions(model, new.matrix, places, errors)
-    parts: dict[str, Any] = {"fit": terms_table(new.rows, labels, fit, constant)}
-    if not errors:
-        return parts["fit"]
-    parts["se.fit"] = terms_table(new.rows, labels, np.sqrt(variances), None)
-    if extra is not None:
-        spread = np.sqrt(variances + extra[:, None])
-        limits = Pointwise(fit.ravel(), spread.ravel(), model.estimates.df).limits(level)
-        for name, side in zip(("lwr", "upr"), limits.T):
-            parts[name] = terms_table(new.rows, labels, side.reshape(fit.shape), constant)
-    return _record(model, parts)
+    needs_variances = se_fit or interval is not None
+    values, variances, constant = term_contributions(model, new.matrix, places, needs_variances)
+    fit = terms_table(new.rows, labels, values, constant)
+    if not needs_variances:
+        return fit
+    fields = {"fit": fit, "se.fit": terms_table(new.rows, labels, np.sqrt(variances), None)}
+    if interval is not None:
+        std_errors = np.sqrt(variances + interval.response_variance[:, None])
+        pointwise = Pointwise(values.ravel(), std_errors.ravel(), model.estimates.df)
+        for name, limits in zip(("lwr", "upr"), pointwise.limits(interval.level).T):
+            fields[name] = terms_table(new.rows, labels, limits.reshape(values.shape), constant)
+    return _prediction_record(model, fields)
 
 
-def _record(model: HasDesign, parts: dict[str, Any]) -> Prediction:
+def _prediction_record(model: HasDesign, fields: dict[str, Any]) -> Prediction:
+    """The predictions and their standard errors, with the fields that R adds about the fit."""
     if isinstance(model, LeastSquares):
-        parts["df"] = model.df_residual
-    return Prediction(parts | {"residual.scale": float(np.sqrt(model.estimates.scale))})
+        fields["df"] = model.df_residual
+    fields["residual.scale"] = float(np.sqrt(model.estimates.scale))
+    return Prediction(fields)
+
+
+def _linear_predictor(model: HasDesign, new: NewRows) -> Array:
+    """The linear predictor of some rows, with a warning if the fit can't estimate them all."""
+    if new.matrix is model.matrix:
+        return model.eta
+    estimates = model.design_estimates
+    not_estimable = estimates.not_estimable(new.matrix)
+    if not_estimable.any():
+        rows = new.rows.name(not_estimable)
+        warn(f"prediction from a rank-deficient fit: the data say nothing about new {rows}")
+    return estimates.times(new.matrix, new.offset)
+
+
+def _prints_names_of_errors(model: HasDesign, new: NewRows) -> bool:
+    """R prints none for an unweighted fit's own rows, nor for a lone row or coefficient."""
+    if model.rank <= 1 or len(new.rows.source) <= 1:
+        return False
+    return new.matrix is not model.matrix or model.case_weights is not None
 
 
 @np.errstate(all="ignore")
-def _whole(
-    model: HasDesign, new: NewRows, response: bool, se_fit: bool, extra: Array | None, level: float
+def _predict_rows(
+    model: HasDesign, new: NewRows, as_means: bool, se_fit: bool, interval: _Interval | None
 ) -> Vector | Table | Prediction:
-    estimates, own = model.design_estimates, new.matrix is model.matrix
-    values = model.eta if own else estimates.times(new.matrix, new.offset)
-    if not own and (doubtful := estimates.not_estimable(new.matrix)).any():
-        rows = new.rows.name(doubtful)
-        warn(f"prediction from a rank-deficient fit: the data say nothing about new {rows}")
-    if not se_fit and extra is None:
-        return vector(*new.rows.pad(model.link.mean(values) if response else values))
+    """The whole prediction of each row: its linear predictor, or with `as_means` its mean."""
+    eta = _linear_predictor(model, new)
+    if not se_fit and interval is None:
+        return vector(*new.rows.pad(model.link.mean(eta) if as_means else eta))
+    estimates = model.design_estimates
     variances = estimates.variances(new.matrix)
-    each = Pointwise(values, np.sqrt(variances), estimates.df)
-    each = each.back_transformed(model.link) if response else each
-    if extra is None:
-        fit: Vector | Table = vector(*new.rows.pad(each.values))
+    predictions = Pointwise(eta, np.sqrt(variances), estimates.df)
+    if as_means:
+        predictions = predictions.back_transformed(model.link)
+    fit: Vector | Table
+    if interval is None:
+        fit = vector(*new.rows.pad(predictions.values))
     else:
-        limits = replace(each, std_errors=np.sqrt(variances + extra)).limits(level)
-        padded, index = new.rows.pad(np.column_stack([values, limits]))
+        std_errors = np.sqrt(variances + interval.response_variance)
+        limits = replace(predictions, std_errors=std_errors).limits(interval.level)
+        padded, index = new.rows.pad(np.column_stack([eta, limits]))
         fit = table(Labelled(index, ["fit", "lwr", "upr"], padded))
     if not se_fit:
         return fit
-    # R prints no names for an unweighted fit's own rows, nor for a lone row or coefficient.
-    several = min(model.rank, len(new.rows.source)) > 1
-    named = response or (several and (not own or model.case_weights is not None))
-    return _record(model, {"fit": fit, "se.fit": vector(*new.rows.pad(each.std_errors), named)})
+    named = as_means or _prints_names_of_errors(model, new)
+    se = vector(*new.rows.pad(predictions.std_errors), named)
+    return _prediction_record(model, {"fit": fit, "se.fit": se})
 
 
 def predict(
@@ -182,7 +220,7 @@ def predict(
     """Predictions for new data, or for the fitted rows."""
     model = require(object, HasDesign, "predict")
     generalized = isinstance(model, HasFamily) or model.link.name != "identity"
-    kinds = ("link", "response", "terms")[0 if generalized else 1 :]
+    kinds = ("link", "response", "terms") if generalized else ("response", "terms")
     kind = kinds[0] if type is None else choose("type", type, kinds)
     interval = choose("interval", interval, INTERVALS)
     check_level(level)
@@ -194,12 +232,14 @@ def predict(
         options = {"interval": interval, "level": level, "type": kind, "weights": weights}
         return lazy_prediction(predict, model, newdata, se_fit=se_fit, **options)
     new = rows_to_predict(model, newdata)
-    extra = None if interval == "none" else np.zeros(1)
-    if interval == "prediction":
+    wanted = None
+    if interval == "confidence":
+        wanted = _Interval(level, np.zeros(1))
+    elif interval == "prediction":
+        future_weights = _future_weights(model, new, newdata, weights, Caller(predict))
         with np.errstate(divide="ignore"):
-            extra = model.estimates.scale / _future_weights(
-                model, new, newdata, weights, Caller(predict)
-            )
+            wanted = _Interval(level, model.estimates.scale / future_weights)
     if kind == "terms":
-        return _by_term(model, new, terms, se_fit, extra, level)
-    return _whole(model, new, generalized and kind == "response", se_fit, extra, level)
+        return _predict_terms(model, new, terms, se_fit, wanted)
+    as_means = generalized and kind == "response"
+    return _predict_rows(model, new, as_means, se_fit, wanted)

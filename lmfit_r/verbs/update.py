@@ -1,5 +1,6 @@
 """`update`: fitting again with a changed call."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -22,74 +23,99 @@ from lmfit_r.values.convert import AnyTable, as_series, as_table, column_names
 from lmfit_r.values.matching import just_counts
 from lmfit_r.values.vectors import length
 
-_SHARED = ("data", "subset", "weights", "na_action", "contrasts", "offset", "env")
+# The arguments that every fitting function takes.
+_SHARED_ARGUMENTS = ("data", "subset", "weights", "na_action", "contrasts", "offset", "env")
 
 AnyFit = TypeVar("AnyFit", bound=HasCall)
 
 
 @lru_cache(maxsize=64)
-def _updated(old: Same[Node], change: str, syntax: Syntax) -> Terms:
-    """Loops make one change many times."""
-    return updated(old.thing, parse_formula(change), syntax)
+def _changed_terms(formula: Same[Node], change: str, syntax: Syntax) -> Terms:
+    """The terms of a formula after a change. It is cached, as loops make one change many times."""
+    return updated(formula.thing, parse_formula(change), syntax)
 
 
-def _scope_for_update(model: HasCall, data: AnyTable | None, env: Any, caller: Caller) -> Scope:
-    """The data as they are now, and the fit's other variables where the caller can't see them."""
-    old, rows = model.frame.schema.memory, model.frame.schema.rows.source
-    renewed = {*old.from_data, "(subset)", "(weights)", "(offset)", *(env or ())}
-    renewed.update(() if data is None else column_names(data))
+def _inputs_to_read_again(
+    model: HasCall, data: AnyTable | None, env: Mapping[str, Any] | None, caller: Caller
+) -> set[str]:
+    """The names whose values come from where they are now, and not from the fit's memory."""
+    memory = model.frame.schema.memory
+    names = {*memory.from_data, "(subset)", "(weights)", "(offset)", *(env or ())}
+    if data is not None:
+        names.update(column_names(data))
     if caller.home == model.request.home:
-        visible = (label for label in old.inputs if label.partition("$")[0] in caller)
-        renewed.update(label for label in visible if label not in old.from_env)
-    per_row = {x for x, value in old.inputs.items() if length(value) >= len(rows)} - renewed
-    if per_row and data is not None and not rows_in_place(data, old, rows):
-        renewed |= per_row
-    carried = {label: value for label, value in old.inputs.items() if label not in renewed}
-    index = data.index if data is not None else old.index if carried else None
-    return Scope(
-        data,
-        caller,
-        env,
-        Memory(
-            carried,
-            set(),
-            dict(old.functions),
-            index=index,
-            from_env=set(old.from_env),
-            from_python=set(old.from_python),
-        ),
+        # The caller sees the variables that the fit saw, and they may have changed since.
+        for label in memory.inputs:
+            variable = label.partition("$")[0]
+            if variable in caller and label not in memory.from_env:
+                names.add(label)
+    rows = model.frame.schema.rows.source
+    by_row = {label for label, value in memory.inputs.items() if length(value) >= len(rows)}
+    if by_row - names and data is not None and not rows_in_place(data, memory, rows):
+        names |= by_row  # Remembered vectors would no longer line up with the data.
+    return names
+
+
+def _scope_for_update(
+    model: HasCall, data: AnyTable | None, env: Mapping[str, Any] | None, caller: Caller
+) -> Scope:
+    """The data as they are now, and the fit's other variables where the caller can't see them."""
+    old = model.frame.schema.memory
+    read_again = _inputs_to_read_again(model, data, env, caller)
+    remembered = {label: value for label, value in old.inputs.items() if label not in read_again}
+    index = None
+    if data is not None:
+        index = data.index
+    elif remembered:
+        index = old.index
+    memory = Memory(
+        remembered,
+        set(),
+        dict(old.functions),
+        index=index,
+        from_env=set(old.from_env),
+        from_python=set(old.from_python),
     )
+    return Scope(data, caller, env, memory)
 
 
 def _same_values(one: object, other: object) -> bool:
-    first, second = as_series(one), as_series(other)
+    first = as_series(one)
+    second = as_series(other)
     return first is not None and second is not None and first.equals(second)
 
 
 def _rebound_vectors(model: HasCall, caller: Caller) -> dict[str, Any]:
-    """As in R, `weights=w` means what `w` is now."""
-    old, found = model.request, {}
+    """The arguments whose variables have changed. As in R, `weights=w` means `w` as it is now."""
+    request = model.request
+    if caller.home != request.home:
+        return {}
+    rebound = {}
     for name in EXPRESSIONS:
-        written, stored = old.words.get(name), old.arguments.get(name)
-        if caller.home == old.home and written and written.kind == "name":
-            now = caller.seen(written.value)
-            is_vector = np.ndim(stored) == 1 and np.ndim(now) == 1  # type: ignore[arg-type]
-            if is_vector and not _same_values(now, stored):
-                found[name] = now
-    return found
+        written = request.words.get(name)
+        if written is None or written.kind != "name":
+            continue
+        stored: Any = request.arguments.get(name)
+        present: Any = caller.seen(written.value)
+        are_vectors = np.ndim(stored) == 1 and np.ndim(present) == 1
+        if are_vectors and not _same_values(present, stored):
+            rebound[name] = present
+    return rebound
 
 
-def _check_stored(model: HasCall, data: AnyTable, changes: dict[str, Any]) -> None:
+def _goes_by_position(name: str, stored: Any, data: AnyTable) -> bool:
+    """Whether an argument's stored values hold only while the data's rows stay in place."""
+    if stored is None or np.ndim(stored) == 0:
+        return False
+    is_labels = name == "subset" and isinstance(stored, pd.Index) and stored.dtype.kind != "b"
+    # Labels follow their rows, unless the data's labels only count the rows.
+    return not is_labels or just_counts(data.index)
+
+
+def _check_stored_vectors(model: HasCall, data: AnyTable, changes: dict[str, Any]) -> None:
     """Refuse to lay the fit's own weights, subset or offset on rows that they weren't given for."""
     for name in EXPRESSIONS:
-        stored = model.request.arguments.get(name)
-        by_label = name == "subset" and isinstance(stored, pd.Index) and stored.dtype.kind != "b"
-        if (
-            stored is None
-            or name in changes
-            or np.ndim(stored) == 0
-            or (by_label and not just_counts(data.index))
-        ):  # type: ignore[arg-type]
+        if name in changes or not _goes_by_position(name, model.request.arguments.get(name), data):
             continue
         if not rows_in_place(data, model.frame.schema.memory, model.frame.schema.rows.source):
             example = {"subset": "x > 0", "weights": "w", "offset": "log(n)"}[name]
@@ -98,6 +124,14 @@ def _check_stored(model: HasCall, data: AnyTable, changes: dict[str, Any]) -> No
                 f"others now. Pass `{name}=` again; an expression of columns, such as "
                 f'`{name}="{example}"`, always follows the rows'
             )
+
+
+def _check_argument_names(model: HasCall, changes: dict[str, Any]) -> None:
+    known = (*_SHARED_ARGUMENTS, *model.extra_arguments)
+    for name in changes:
+        if name not in known:
+            function = model.request.function
+            raise ArgumentError(f"`{function}` has no argument `{name}`{suggestion(name, known)}")
 
 
 def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit:
@@ -123,28 +157,34 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
         (Intercept)           wt
              37.285       -5.344
     """
-    model, caller = require(object, HasCall, "update"), Caller(update)
+    model = require(object, HasCall, "update")
+    caller = Caller(update)
+    _check_argument_names(model, changes)
     old = model.request
-    known = (*_SHARED, *model.extra_arguments)
-    for name in changes:
-        if name not in known:
-            raise ArgumentError(
-                f"`{old.function}` has no argument `{name}`{suggestion(name, known)}"
-            )
-    terms, earlier = old.terms, dict(old.words)
+
+    terms = old.terms
+    old_words = dict(old.words)
     if formula is not None:
-        terms = _updated(Same(terms.formula), formula_text(formula), terms.syntax)
-        earlier["formula"] = terms.formula
-    words = call_words(old.function, changes, caller, earlier)
-    owner = owner_of(words, caller) if "data" in changes else old.data_owner
-    names = (name for node in words.values() for name in node.names())
-    data = changes.pop("data") if "data" in changes else data_of(old, model.frame, caller, names)
-    data = None if data is None else as_table(data)
+        terms = _changed_terms(Same(terms.formula), formula_text(formula), terms.syntax)
+        old_words["formula"] = terms.formula
+    words = call_words(old.function, changes, caller, old_words)
+
+    if "data" in changes:
+        owner = owner_of(words, caller)
+        data = changes.pop("data")
+    else:
+        owner = old.data_owner
+        names_in_call = (name for node in words.values() for name in node.names())
+        data = data_of(old, model.frame, caller, names_in_call)
+    if data is not None:
+        data = as_table(data)
     changes = _rebound_vectors(model, caller) | changes
     if data is not None:
-        _check_stored(model, data, changes)
-    if formula is None and data is not None and earlier["formula"].kind == "chain":
-        terms = terms_of(earlier["formula"], column_names(data), terms.syntax)
+        _check_stored_vectors(model, data, changes)
+        if formula is None and old_words["formula"].kind == "chain":
+            # A `.` in the formula as it was written stands for the columns of these data.
+            terms = terms_of(old_words["formula"], column_names(data), terms.syntax)
+
     arguments = {
         name: value for name, value in (old.arguments | changes).items() if value is not None
     }

@@ -41,5 +41,5 @@ def test_each_term_has_its_own_stratum_s_error():
 def test_the_limits_for_a_huge_effect_agree_with_the_noncentral_f(monkeypatch):
     fit = aov("I(mpg + 1000 * wt) ~ wt", data("mtcars"))
     exact = 1 - eta_squared(fit)["CI_low"][0]
-    monkeypatch.setattr(sys.modules["lmfit_r.verbs.eta_squared"], "_LARGEST_SHIFT", 0)
+    monkeypatch.setattr(sys.modules["lmfit_r.verbs.eta_squared"], "_LARGEST_NONCENTRALITY", 0)
     assert 1 - eta_squared(fit)["CI_low"][0] == pytest.approx(exact, rel=1e-4)
