@@ -198,7 +198,7 @@ from lmfit_r.describe.subsetting import subset, transform
 from lmfit_r.describe.summaries import FrameSummary as FrameSummary
 from lmfit_r.describe.summaries import TableSummary as TableSummary
 from lmfit_r.describe.summaries import VectorSummary as VectorSummary
-from lmfit_r.describe.tidyverse import as_tibble, renumber_rows
+from lmfit_r.describe.tidyverse import as_tibble, glimpse, renumber_rows
 from lmfit_r.design.partitions.allowed import elementwise
 from lmfit_r.generics import (
     anova,
@@ -550,6 +550,7 @@ __all__ = [
     "gl",
     "glance",
     "glht",
+    "glimpse",
     "glm",
     "glm_nb",
     "glmer",

@@ -9,7 +9,6 @@ import pandas as pd
 
 from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.errors import DataError
-from lmfit_r.language.deparse import quoted_name
 from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section, to_text
 from lmfit_r.listings.tibbles import TIBBLE, tibble_listing
@@ -51,7 +50,7 @@ def _listing(x: Any, style: Style) -> Listing:
     if hasattr(x, "to_pandas"):
         x = x.to_pandas()
     if isinstance(x, pd.DataFrame) and TIBBLE in x.attrs:
-        return tibble_listing(x, [quoted_name(str(name)) for name in x.columns], style.width)
+        return tibble_listing(x, style.width)
     if isinstance(x, pd.DataFrame):
         return frame_listing(x, _row_labels(x.index), style)
     if isinstance(x, pd.Series):
@@ -81,12 +80,13 @@ def shown(x: object, style: Style) -> str:
     return x._text(style) if isinstance(x, Printed) else to_text(_listing(x, style), style)
 
 
-def show(x: object, digits: int | None = None) -> None:
+def show(x: object, digits: int | None = None, *, n: float | None = None) -> None:
     """Print any value as R would.
 
     Args:
         x: A scalar, list, array, factor, Series, data frame, dict or result.
         digits: Significant digits, in place of the option's.
+        n: How many rows of a tibble to show, in place of ten.
 
     Returns:
         None.
@@ -95,5 +95,11 @@ def show(x: object, digits: int | None = None) -> None:
         >>> show([1.5, None, 3])
         [1] 1.5  NA 3.0
     """
+    if n is not None:
+        if TIBBLE not in getattr(x, "attrs", ()) or not isinstance(x, pd.DataFrame) or not n >= 1:
+            raise DataError("`n` is a number of a tibble's rows; otherwise write `head(x, n)`")
+        style = current_style()
+        print(to_text(tibble_listing(x, style.width, n), style))
+        return
     given = None if digits is None else check_digits(digits)
     print(shown(x, replace(current_style(), given_digits=given)))

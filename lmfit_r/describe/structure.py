@@ -12,6 +12,7 @@ from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
+from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.values.convert import as_frame, label_of
 
 # R's abbreviation of each type, and how many of its values are shown.
@@ -100,6 +101,10 @@ def _describe(x: Any) -> list[str]:
         return [f"List of {len(x)}", *_describe_parts(parts)]
     if is_frame(x):
         frame = as_frame(x, "object")
+        if TIBBLE in frame.attrs:  # Its columns are shown as a list's are, with their lengths.
+            heading = f"tibble [{len(frame):,} × {frame.shape[1]}] (S3: tbl_df/tbl/data.frame)"
+            parts = {str(name): _describe(column.array) for name, column in frame.items()}
+            return [heading, *_describe_parts(parts)]
         noun = "variable" if frame.shape[1] == 1 else "variables"
         heading = f"'data.frame':\t{len(frame)} obs. of  {frame.shape[1]} {noun}:"
         columns = {str(name): [f" {_describe_vector(x, ' ')}"] for name, x in frame.items()}

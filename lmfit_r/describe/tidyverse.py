@@ -1,4 +1,4 @@
-"""What a ported pipeline of dplyr's verbs ends with: a tibble, or rows that count from 1."""
+"""Frames as the tidyverse numbers and prints them, for what is ported from dplyr."""
 
 from typing import Any
 
@@ -6,7 +6,8 @@ import pandas as pd
 
 from lmfit_r.base.arguments import several
 from lmfit_r.base.errors import DataError, suggestion
-from lmfit_r.listings.tibbles import TIBBLE
+from lmfit_r.base.options import settings
+from lmfit_r.listings.tibbles import TIBBLE, glimpse_lines
 from lmfit_r.values.convert import as_frame
 from lmfit_r.values.matching import numbered
 
@@ -53,3 +54,22 @@ def as_tibble(x: Any, *, groups: Any = None) -> pd.DataFrame:
             raise DataError(f"no column `{name}`{suggestion(str(name), map(str, frame.columns))}")
     frame.attrs = {TIBBLE: tuple(names)}
     return frame
+
+
+def glimpse(x: Any) -> None:
+    """Print a frame on its side: each column's type, and as many of its values as fit.
+
+    Args:
+        x: A frame.
+
+    Returns:
+        None.
+
+    Example:
+        >>> glimpse(data("PlantGrowth").head(3))
+        Rows: 3
+        Columns: 2
+        $ weight <dbl> 4.17, 5.58, 5.18
+        $ group  <fct> ctrl, ctrl, ctrl
+    """
+    print("\n".join(glimpse_lines(as_frame(x, "x"), settings().width, settings().digits)))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lmfit_r.base.numbers import signif, special
 from lmfit_r.base.text import display_width, pad_left, pad_right
+from lmfit_r.language.deparse import quoted_name
 from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.listings.layout import Listing, Section
 
@@ -134,21 +135,18 @@ def _column(title: str, column: pd.Series, rows: int) -> _Column:
 
 
 def _widths(columns: Sequence[_Column], room: int) -> list[int]:
-    """The widths of as many columns as fit. Room that is spare goes to those that were cut."""
+    """The widths of as many columns as fit. Room that is spare goes to the first that were cut."""
     widths: list[int] = []
     for column in columns:
         if widths and sum(widths) + len(widths) + 1 + column.least_width > room:
             break
         widths.append(column.least_width)
-    wanted = [column.width - width for column, width in zip(columns, widths)]
     spare = max(room - sum(widths) - len(widths), 0)
-    if sum(wanted) <= spare:
-        return [column.width for column in columns[: len(widths)]]
-    given = [extra * spare // sum(wanted) for extra in wanted]
-    still_cut = [place for place, extra in enumerate(wanted) if given[place] < extra]
-    for place in still_cut[: spare - sum(given)]:
-        given[place] += 1
-    return [width + extra for width, extra in zip(widths, given)]
+    for place, column in enumerate(columns[: len(widths)]):
+        extra = min(column.width - widths[place], spare)
+        widths[place] += extra
+        spare -= extra
+    return widths
 
 
 def _count(number: int, noun: str) -> str:
@@ -168,14 +166,28 @@ def _footer(rows_left: int, columns_left: Sequence[_Column], width: int) -> list
     return lines
 
 
-def tibble_listing(frame: pd.DataFrame, titles: Sequence[str], width: int) -> Listing:
-    """A frame as a tibble, under these titles, on a page of this width."""
-    rows = len(frame) if len(frame) <= _MOST_ROWS_IN_FULL else _ROWS_SHOWN
-    lines = [f"# A tibble: {len(frame):,} × {frame.shape[1]:,}"]
+def _titles(frame: pd.DataFrame) -> list[str]:
+    return [quoted_name(str(name)) for name in frame.columns]
+
+
+def _groups_line(frame: pd.DataFrame) -> list[str]:
+    """The line that names a tibble's groups and counts them, if it has any."""
     groups = [name for name in frame.attrs.get(TIBBLE, ()) if name in frame.columns]
-    if groups:
-        lines.append(f"# Groups:   {', '.join(groups)} [{len(frame[groups].drop_duplicates()):,}]")
-    columns = [_column(title, values, rows) for title, (_, values) in zip(titles, frame.items())]
+    if not groups:
+        return []
+    return [f"# Groups:   {', '.join(groups)} [{len(frame[groups].drop_duplicates()):,}]"]
+
+
+def tibble_listing(frame: pd.DataFrame, width: int, most_rows: float | None = None) -> Listing:
+    """A frame as a tibble, on a page of this width."""
+    if most_rows is None:
+        most_rows = len(frame) if len(frame) <= _MOST_ROWS_IN_FULL else _ROWS_SHOWN
+    rows = int(min(most_rows, len(frame)))
+    lines = [f"# A tibble: {len(frame):,} × {frame.shape[1]:,}"]
+    lines += _groups_line(frame)
+    columns = [
+        _column(title, values, rows) for title, (_, values) in zip(_titles(frame), frame.items())
+    ]
     if not rows:
         footer = _footer(0, columns, width)
         return [Section([*lines, *(line.replace(" more ", " ", 1) for line in footer)])]
@@ -185,3 +197,20 @@ def tibble_listing(frame: pd.DataFrame, titles: Sequence[str], width: int) -> Li
     body = zip(numbers, *(column.lines(size) for column, size in zip(columns, widths)))
     lines += [" ".join(row) for row in body]
     return [Section([*lines, *_footer(len(frame) - rows, columns[len(widths) :], width)])]
+
+
+def glimpse_lines(frame: pd.DataFrame, width: int, digits: int) -> list[str]:
+    """A line for each column, with its type and as many of its values as fit."""
+    lines = [f"Rows: {len(frame):,}", f"Columns: {frame.shape[1]:,}"]
+    lines += [line.replace("# Groups:  ", "Groups:") for line in _groups_line(frame)]
+    titles = _titles(frame)
+    title_width = max(map(display_width, titles), default=0)
+    for title, (_, column) in zip(titles, frame.items()):
+        # No more can fit than this, and R chooses the digits by these alone.
+        first = column.iloc[: width // 3]
+        texts = format_column(first, digits, quote=kind_of(column) == "character")
+        values = ", ".join("NA" if gap else text.strip() for text, gap in zip(texts, first.isna()))
+        lines.append(
+            _cut(f"$ {pad_right(title, title_width)} {_type_of(column)} {values}", width - 1)
+        )
+    return lines
