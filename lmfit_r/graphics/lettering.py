@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _FORMULA = re.compile(
     r"""
     (?<!\\) (?: (?<!\w)\$ | \$(?=[\\^_]) )  # After a word, only as in R$^2$.
-    (?![\s)/,]) [^$\n]+ (?<![\s(\\])        # The first and last characters touch the signs.
+    (?![\s)/,]) (?:\\\$|[^$\n])+ (?<![\s(\\])  # The first and last characters touch the signs.
     \$ (?!\d)
     """,
     re.VERBOSE,

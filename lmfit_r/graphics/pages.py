@@ -1,6 +1,7 @@
 """`par`, and the page that it divides into panels."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,6 +32,17 @@ class Device:
 
 
 device = Device()
+
+
+@contextmanager
+def separate_device() -> Iterator[None]:
+    """A block that starts with a whole page and no defaults, and whose `par` ends with it."""
+    before = dict(vars(device))
+    vars(device).update(vars(Device()))
+    try:
+        yield
+    finally:
+        vars(device).update(before)
 
 
 class OldParameters(dict[str, Any]):

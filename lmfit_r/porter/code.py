@@ -126,6 +126,14 @@ def literal(value: object) -> str:
     return text if '"' in value else f'"{text[1:-1]}"'
 
 
+def raw_literal(text: str) -> str:
+    """A string as Python source: raw, so that TeX reads as itself, wherever that is safe."""
+    is_safe = text.replace("\n", "").isprintable() and '"' not in text and not text.endswith("\\")
+    if not is_safe or "\\" not in text:
+        return literal(text)
+    return f'r"""{text}"""' if "\n" in text else f'r"{text}"'
+
+
 def is_identifier(name: str) -> bool:
     """Whether a name can be written bare, as a keyword argument or an attribute."""
     return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)

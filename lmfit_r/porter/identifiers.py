@@ -14,14 +14,23 @@ from lmfit_r.porter.registry import IMPORTS, MODULES
 
 # The built-in names that ported code uses. A variable that would hide one gets an underscore.
 BUILTINS = frozenset(
-    "abs all any args bool dict enumerate float getattr globals int isinstance kwargs len list max "
-    "min next print range reversed round set sorted str sum zip NotImplementedError ValueError "
-    "Exception".split()
+    "abs all any args bool dict enumerate float getattr globals int isinstance kwargs len list "
+    "max min next object print range reversed round set sorted str sum zip NotImplementedError "
+    "ValueError Exception".split()
+)
+
+
+# Our `t_test` is R's `t.test`. In R these names, with underscores, are other packages' functions,
+# which give other results. `port` is no function of R's, and it may start R and write files.
+_NOT_THE_SAME = re.compile(
+    r"\w+_test|expand_grid|data_frame|model_(matrix|frame)|all_equal|prop_table|weighted_mean|port"
 )
 
 
 def public_name(r_name: str) -> str | None:
     """Our name for an R function, if we have the function."""
+    if _NOT_THE_SAME.fullmatch(r_name):
+        return None
     name = r_name.replace(".", "_")
     for spelling in (name, f"{name}_"):
         if spelling in lmfit_r.__all__ or spelling in ("df", "dt"):

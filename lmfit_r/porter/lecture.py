@@ -1,5 +1,6 @@
 """Porting a whole document: its chunks and inline code go through one session, in their order."""
 
+import ast
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from lmfit_r.porter.documents import Chunk, Document, Prose
 from lmfit_r.porter.saved_data import SavedData
 from lmfit_r.porter.session import Session, Statement
 
+_GIVE_NOTHING = ("set_seed", "par", "show", "print", "cat", "save", "to_csv")
 _LAYOUT = re.compile(r"\b(?:mfrow|mfcol)\s*=\s*(c\(1, ?1\))?")
 
 
@@ -39,6 +41,24 @@ def join_statements(statements: list[Statement]) -> str:
     return "\n".join(parts).strip("\n")
 
 
+def as_cell(statements: list[Statement]) -> str:
+    """Some statements as a notebook's cell, which shows no value that R would not print.
+
+    A notebook shows the value of a cell's last line, such as a plot's Axes, unless it ends in `;`.
+    """
+    python = join_statements(statements)
+    body = ast.parse(python).body
+    ported = [statement for statement in statements if statement.source and not statement.reason]
+    if not body or ported[-1].output or not isinstance(last := body[-1], ast.Expr):
+        return python
+    if not isinstance(last.value, ast.Call) or ast.unparse(last.value.func).endswith(_GIVE_NOTHING):
+        return python
+    lines = python.encode().split(b"\n")  # The places in a syntax tree count bytes.
+    row, end = (last.end_lineno or 0) - 1, last.end_col_offset
+    lines[row] = lines[row][:end] + b";" + lines[row][end:]
+    return b"\n".join(lines).decode()
+
+
 @dataclass
 class PortedProse:
     """Markdown in pieces: its text, and between the texts its inline code."""
@@ -54,6 +74,7 @@ class PortedChunk:
     statements: list[Statement] = field(default_factory=list)
     # What restores the page's layout, as knitr does between chunks. It isn't the author's code.
     tidying: list[Statement] = field(default_factory=list)
+    draws: bool = False
 
 
 @dataclass
@@ -65,6 +86,7 @@ class Lecture:
     imports: str
     saved_data: SavedData
     figure_count: int  # How many of matplotlib's figures it leaves open.
+    is_for_notebook: bool
 
     @property
     def statements(self) -> list[Statement]:
@@ -92,7 +114,8 @@ class Lecture:
 
     def python_of(self, chunk: PortedChunk) -> str:
         """A chunk's code, as it stands in the ported file."""
-        python = join_statements(chunk.statements + chunk.tidying)
+        statements = chunk.statements + chunk.tidying
+        python = as_cell(statements) if self.is_for_notebook else join_statements(statements)
         return self.saved_data.as_seen_from_output(python)
 
     def summary(self) -> str:
@@ -147,7 +170,10 @@ def _leaves_page_divided(chunk: Chunk) -> bool:
 def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool) -> PortedChunk:
     if chunk.reason_left:
         return PortedChunk(chunk)
+    figures_before = session.figure_count
     ported = PortedChunk(chunk, session.port(chunk.code, chunk.line, run=chunk.is_run))
+    shows_ggplot = any(".show()" in x.python for x in ported.statements if not x.reason)
+    ported.draws = shows_ggplot or session.figure_count > figures_before
     if is_knitted and chunk.is_run and _leaves_page_divided(chunk):
         ported.tidying = session.port("par(mfrow = c(1, 1))", ported.statements[-1].last_line)
     return ported
@@ -187,4 +213,4 @@ def port_document(
         ]
         # In a script, inline code is only a comment, and so needs no imports.
         imports = session.imports(with_inline=as_cells)
-        return Lecture(document, blocks, imports, saved_data, session.figure_count)
+        return Lecture(document, blocks, imports, saved_data, session.figure_count, as_cells)

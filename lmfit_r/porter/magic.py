@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from lmfit_r.graphics.canvas import pyplot
+from lmfit_r.graphics.pages import device
 from lmfit_r.porter import SECONDS, require_libraries
 
 _ATTACHES_PACKAGE = re.compile(r"(library|require)\(")
@@ -28,17 +30,20 @@ class PortMagic:
         If any statement can't be ported, the cell is replaced but not run.
         """
         require_libraries()
-        from lmfit_r.porter.lecture import join_statements, read_document
+        from lmfit_r.porter.lecture import as_cell, read_document
         from lmfit_r.porter.saved_data import SavedData
         from lmfit_r.porter.session import Session
 
         code = "\n".join(chunk.code for chunk in read_document(cell).chunks)
         saved_data = SavedData(Path.cwd(), Path.cwd())
+        has_plotted = device.last is not None
         with Session(seconds=SECONDS, find_data=saved_data.find, notebook=True) as session:
+            if has_plotted:  # What adds to the notebook's plot is tried on a blank one.
+                pyplot().figure()
             session.adopt(self._variables())
             session.port("\n".join(self._library_calls))
             statements = session.port(code, first_line=2)
-            python = f"{session.imports()}\n\n{join_statements(statements)}".strip()
+            python = f"{session.imports()}\n\n{as_cell(statements)}".strip()
         self._library_calls += [x.source for x in statements if _ATTACHES_PACKAGE.match(x.source)]
         self._shell.set_next_input(python, replace=True)
         left = sum(statement.reason is not None for statement in statements)

@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import lmfit_r
 from lmfit_r.base.errors import LmfitError
+from lmfit_r.graphics.pages import separate_device
 from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
@@ -124,6 +125,7 @@ class Session:
         self._borrowed = contextlib.ExitStack()
         self._borrowed.enter_context(separate_stream())
         self._borrowed.enter_context(lmfit_r.options())
+        self._borrowed.enter_context(separate_device())
         self._figures_before = set(_figure_numbers())
         if script is not None:
             with contextlib.suppress(LmfitError):  # The chunk's own error will name its line.

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import raw_literal
 from lmfit_r.porter.documents import Chunk
 from lmfit_r.porter.layout import NOT_PORTED, left_as_comment
 from lmfit_r.porter.lecture import Lecture, PortedChunk, PortedProse
@@ -96,12 +97,14 @@ def _title(lecture: Lecture) -> str:
     return "\n\n".join(lines)
 
 
-def _quarto_options(chunk: Chunk) -> dict[str, Any]:
+def _quarto_options(block: PortedChunk) -> dict[str, Any]:
     """A chunk's options that have a counterpart, and that R needn't work out."""
-    options = dict(chunk.options)
+    options = dict(block.chunk.options)
     results = options.get("results")
     if isinstance(results, str | bool) and results in _OUTPUTS:
         options["output"] = _OUTPUTS[results]
+    if not block.draws:  # A document's defaults for figures would clutter every other chunk.
+        options = {name: x for name, x in options.items() if not name.startswith(("fig-", "out-"))}
     if "label" in options:
         options["label"] = re.sub(r"[^\w-]+", "-", str(options["label"]))
     return {
@@ -175,7 +178,7 @@ def as_quarto(lecture: Lecture) -> str:
         elif block.chunk.reason_left:
             parts.append(_left_as_markdown(block.chunk))
         elif lecture.python_of(block):
-            parts.append(_quarto_chunk(lecture.python_of(block), _quarto_options(block.chunk)))
+            parts.append(_quarto_chunk(lecture.python_of(block), _quarto_options(block)))
     return "\n\n".join(part for part in parts if part.strip()) + "\n"
 
 
@@ -208,7 +211,8 @@ def _paragraphs(prose: PortedProse) -> list[list[str | Statement]]:
 
 def _computed_paragraph(pieces: list[str | Statement]) -> str:
     """Python that shows a paragraph with its values filled in."""
-    parts = [repr(piece) if isinstance(piece, str) else piece.python for piece in pieces if piece]
+    pieces = [str(pieces[0]).lstrip("\n"), *pieces[1:-1], str(pieces[-1]).rstrip("\n")]
+    parts = [raw_literal(x) if isinstance(x, str) else x.python for x in pieces if x]
     return "Markdown(\n    " + "\n    + ".join(parts) + "\n)"
 
 
@@ -231,7 +235,7 @@ def _chunk_cell(block: PortedChunk, python: str) -> Cell:
         return "markdown", _left_as_markdown(block.chunk), {}
     if not block.chunk.is_run:
         return "markdown", _fenced("python", python), {}
-    return "code", python, _cell_metadata(_quarto_options(block.chunk))
+    return "code", python, _cell_metadata(_quarto_options(block))
 
 
 def as_notebook(lecture: Lecture) -> str:

@@ -23,7 +23,7 @@ The slope is `r round(coef(fit)[2], 2)`, or 100% of {it}.
 
 More text.
 
-```{r slopes, fig.cap="Slopes"}
+```{r slopes, warning=FALSE, fig.align="center"}
 # The slope.
 coef(fit)[2]
 ```
@@ -76,7 +76,7 @@ def test_quarto_keeps_options_and_inline_code():
     assert port("a.Rmd", LECTURE, "-o", "a.qmd") == 0
     text = Path("a.qmd").read_text()
     assert text.startswith("---\ntitle: Braking\nformat: html\njupyter: python3\n---\n")
-    assert "#| label: slopes\n#| fig-cap: Slopes\n# The slope.\n" in text
+    assert "#| label: slopes\n#| warning: false\n# The slope.\n" in text
     assert "#| eval: false\nfit = 1\n" in text
     assert "The slope is `{python} inline_text(" in text
 
@@ -158,3 +158,10 @@ def test_with_r_data_are_saved_and_output_is_checked(capsys, monkeypatch):
     assert port("a.R", script, "--check") == 0
     assert "Checked against Rscript: 2 of 2 outputs agree." in capsys.readouterr().out
     assert sorted(path.name for path in Path().rglob("*.*")) == ["Orange.rda", "a.R", "a.py"]
+
+
+def test_a_cell_that_ends_with_a_plot_shows_no_axes():
+    assert port("a.R", "plot(1:3)  # Zoë\n\nnrow(cars)", "-o", "a.ipynb") == 0
+    cells = json.loads(Path("a.ipynb").read_text(encoding="utf-8"))["cells"]
+    assert "".join(cells[1]["source"]).endswith(");  # Zoë")
+    assert not "".join(cells[2]["source"]).endswith(";")

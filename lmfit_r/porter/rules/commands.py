@@ -22,7 +22,7 @@ _IDLE_OPTIONS = (
     "htmltools.", "xtable.", "device", "crayon.",
 )  # fmt: skip
 
-Command = Callable[[Translator, list[Argument]], list[str]]
+Command = Callable[[Translator, list[Argument]], list[str] | None]
 
 
 def _word(node: Node) -> str:

@@ -262,4 +262,5 @@ def merge(r: Translator, x: Code, y: Code, *dots: Argument) -> Code:
 
 @rule("View")
 def view(r: Translator, x: Code) -> Code:
-    return Code("None", visible=False)
+    """A frame alone on a line does nothing in a script, and shows as a table in a notebook."""
+    return Code(x.text if x.text.isidentifier() else "None", visible=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lmfit_r.base.numbers import format_number
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import CannotPort, literal
+from lmfit_r.porter.code import CannotPort, literal, raw_literal
 from lmfit_r.porter.registry import arguments_of
 from lmfit_r.porter.survey import r_call
 from lmfit_r.porter.translator import Translator
@@ -160,12 +160,6 @@ def _tidied(tex: str) -> str:
     return re.sub(r"(?<!\\)([_^])\{([A-Za-z0-9])\}", r"\1\2", tex)
 
 
-def _raw_literal(text: str) -> str:
-    """A string as Python source: raw, so that TeX reads as itself, where that is safe."""
-    is_safe = text.isprintable() and '"' not in text and not text.endswith("\\")
-    return f'r"{text}"' if is_safe and "\\" in text else literal(text)
-
-
 def _as_python(pieces: _Pieces) -> str:
     """A Python expression for a label, whose text is joined to its computed parts."""
     if pieces and isinstance(pieces[-1], str) and pieces[-1].endswith("\\ "):
@@ -173,11 +167,11 @@ def _as_python(pieces: _Pieces) -> str:
     parts, text = [], "$"
     for piece in pieces:
         if isinstance(piece, _Computed):
-            parts += [_raw_literal(_tidied(text)), piece.python]
+            parts += [raw_literal(_tidied(text)), piece.python]
             text = ""
         else:
             text += piece
-    return " + ".join([*parts, _raw_literal(_tidied(text + "$"))])
+    return " + ".join([*parts, raw_literal(_tidied(text + "$"))])
 
 
 def is_mathematics(node: Node) -> bool:

@@ -13,7 +13,6 @@ import numpy as np
 from lmfit_r.graphics.parameters import FRAME, MARKS
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
-from lmfit_r.porter import r_values
 from lmfit_r.porter.code import EFFECT, CannotPort, Code
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules import plotmath
@@ -84,7 +83,7 @@ def _named_in_full(function: str, arguments: Sequence[Argument]) -> list[Argumen
         return list(arguments)  # The methods for formulas have their data second.
     if function == "plot" and not any(node.kind == "string" for _, node in arguments[2:3]):
         return list(arguments)  # After a function, the third is the end of its range.
-    result = []
+    result: list[Argument] = []
     for parameter, argument in zip(match_arguments(arguments, parameters), arguments):
         is_in_place = parameter in parameters[:positional_count][len(result) : len(result) + 1]
         follows_unnamed = not any(name for name, _ in result)
@@ -162,13 +161,14 @@ def mosaic(r: Translator, x: Node, *dots: Argument) -> Code:
 
 
 @rule("layout")
-def layout(r: Translator, mat: Code) -> Code:
+def layout(r: Translator, mat: Node) -> Code:
     """Only a regular grid of panels, filled by row or by column, has a counterpart."""
-    numbers = np.atleast_2d(mat.value) if r_values.is_single(mat.value) else np.asarray(mat.value)
-    for order, parameter in (("C", "mfrow"), ("F", "mfcol")):
-        in_turn = np.array_equal(numbers.ravel(order), np.arange(1, numbers.size + 1))  # type: ignore[arg-type]
-        if numbers.ndim == 2 and in_turn and not mat.node.names():
-            return Code(f"par({parameter}={numbers.shape})", visible=False, is_statement=True)
+    numbers = np.atleast_2d(r.translate(mat).value)
+    in_turn = np.arange(1, numbers.size + 1)
+    if mat.function in ("matrix", "") and set(mat.names()) <= {"T", "F"} and mat.kind != "chain":
+        for parameter, panels in (("mfrow", numbers), ("mfcol", numbers.T)):
+            if np.array_equal(panels.ravel(), in_turn):
+                return Code(f"par({parameter}={numbers.shape})", visible=False, is_statement=True)
     raise CannotPort("`layout` is ported only for a regular grid that is written out")
 
 

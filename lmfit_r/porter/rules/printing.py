@@ -138,6 +138,7 @@ def print_value(
     quote: Code | None = None,
     signif_stars: Code | None = None,
     row_names: Code | None = None,
+    n: Code | None = None,
 ) -> Code:
     x = in_full(x.with_name or x)
     r.note_names(x)
@@ -151,7 +152,7 @@ def print_value(
         if not is_single(x.value):
             raise CannotPort("`quote = FALSE` can't be ported")
         return Code(f'print("[1]", {x})', visible=False, is_statement=True)
-    text = printing_call(r.machine, x.text, x.value, digits=digits, signif_stars=signif_stars)
+    text = printing_call(r.machine, x.text, x.value, digits=digits, signif_stars=signif_stars, n=n)
     return Code(text, visible=False, is_statement=True)
 
 

@@ -2,11 +2,22 @@
 
 from lmfit_r.porter.rules.tidyverse import (
     column_verbs,
+    finished_plots,
     ggplot,
     row_verbs,
+    scoped_verbs,
     summaries,
     tibble_sources,
     vectors,
 )
 
-__all__ = ["column_verbs", "ggplot", "row_verbs", "summaries", "tibble_sources", "vectors"]
+__all__ = [
+    "column_verbs",
+    "finished_plots",
+    "ggplot",
+    "row_verbs",
+    "scoped_verbs",
+    "summaries",
+    "tibble_sources",
+    "vectors",
+]

@@ -13,6 +13,8 @@ from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort, Code, is_identifier, literal, python_call
 from lmfit_r.porter.registry import arguments_of
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline
+from lmfit_r.porter.survey import r_call
+from lmfit_r.porter.translator import Translator
 
 # plotnine's name for each of ggplot2's aesthetics that it spells otherwise.
 RENAMED = {
@@ -29,6 +31,7 @@ AESTHETICS = (
     *_LABELLED, "group", "label", "weight", "sample", "xmin", "xmax", "ymin", "ymax", "xend",
     "yend", "xintercept", "yintercept", "intercept", "slope",
 )  # fmt: skip
+_PLAIN_NAME = re.compile(r"[\w.]+")
 _COMPUTED_BY_STATS = ("density", "count", "ncount", "ndensity", "prop", "scaled")
 
 
@@ -60,11 +63,24 @@ def _new_column_name(node: Node, taken: list[str]) -> str:
 
 def column_for(node: Node, table: Pipeline) -> str:
     """The name of the table's column for an expression. It is made if need be."""
-    if node.kind == "name" and node.value in table.columns:
+    # A layer's own data may lack the column, and plotnine would then run its name. So it is plain.
+    if node.kind == "name" and node.value in table.columns and _PLAIN_NAME.fullmatch(node.value):
         return node.value
-    name = _new_column_name(node, table.columns)
-    table.assign(name, table.translate(node, table.column_values))
-    return name
+    if node not in table.made_for:
+        name = table.made_for[node] = _new_column_name(node, table.columns)
+        table.assign(name, table.translate(node, table.column_values))
+    return table.made_for[node]
+
+
+def table_of_vectors(r: Translator, aes: Node, mentioned: list[str]) -> Pipeline:
+    """A table for a plot that was given none. It starts with the first vector in the mapping."""
+    if not aes.args:
+        raise CannotPort("a plot needs a data frame, or vectors in its mapping")
+    first = aes.args[0]
+    name = _new_column_name(first, mentioned if first.kind != "name" else [])
+    table = Pipeline(r, r.translate(r_call("data.frame", **{name: first})), mentioned)
+    table.made_for[first] = name
+    return table
 
 
 def _computed_by_stat(node: Node) -> str | None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import r_values
-from lmfit_r.porter.code import CannotPort, Code, dictionary, literal, python_call
+from lmfit_r.porter.code import CannotPort, Code, dictionary, literal
 from lmfit_r.porter.registry import Argument, rule
 from lmfit_r.porter.rules.tidyverse.groups import by_row
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, VerbArguments, names_literal, verb
@@ -181,41 +183,21 @@ def pivot_wider(pipeline: Pipeline, given: VerbArguments) -> None:
     pipeline.groups = [name for name in pipeline.groups if name in others]
 
 
+@verb("bind_cols")
+def bind_columns(pipeline: Pipeline, given: VerbArguments) -> None:
+    """Tables side by side. Their rows are paired by position, whatever their labels."""
+    for name, node in given.rest():
+        other = pipeline.r.translate(node if not name else r_call("data.frame", **{name: node}))
+        if not isinstance(other.value, pd.DataFrame) or len(other.value) != len(pipeline.frame):
+            raise CannotPort("`bind_cols` is ported only for tables with as many rows")
+        if set(map(str, other.value.columns)) & set(pipeline.columns):
+            raise CannotPort("`bind_cols` would rename the columns that the tables share")
+        parts = f"[{pipeline.table}, pd.DataFrame({other}).set_axis({pipeline.table}.index)]"
+        pipeline.then_call(f"pd.concat({parts}, axis=1)")
+
+
 @rule("pull")
 def pull(r: Translator, data: Code, var: Node | None = None) -> Code:
     pipeline = Pipeline(r, data, [])
     (name,) = pipeline.columns[-1:] if var is None else chosen_columns(pipeline, [var])
     return Code(f"{data.atom}[{literal(name)}]", named=False)
-
-
-@rule("as_tibble", "as.tibble")
-def as_tibble(r: Translator, x: Code) -> Code:
-    if not r_values.is_frame(x.value):
-        raise CannotPort(f"`as_tibble` of {r_values.describe(x.value)} can't be ported")
-    return Code(python_call("as_tibble", x))
-
-
-@rule("tibble")
-def tibble(r: Translator, *dots: Argument) -> Code:
-    """Unlike `data.frame`, each column may use those before it."""
-    arguments = [Argument(name or _bare_name(node), node) for name, node in dots]
-    count = 0
-    for _, node in arguments:
-        if any(
-            name in node.names() and dots[at].name for at, (name, _) in enumerate(arguments[:count])
-        ):
-            break
-        count += 1
-    first = r.translate(r_call("data.frame", **dict(arguments[:count])))
-    if list(first.value.columns) != [name for name, _ in arguments[:count]]:
-        raise CannotPort("a tibble whose columns have such names can't be ported")
-    pipeline = Pipeline(r, first, [name for _, node in dots for name in node.names()])
-    add_columns(pipeline, arguments[count:])
-    pipeline.is_tibble = True
-    return pipeline.finish()
-
-
-def _bare_name(node: Node) -> str:
-    if node.kind != "name":
-        raise CannotPort("each column of a tibble needs a name")
-    return node.value

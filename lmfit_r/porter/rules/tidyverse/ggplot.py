@@ -1,11 +1,11 @@
 """ggplot2's plots as plotnine's: a sum of a table, layers, scales, facets, labels and themes."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from lmfit_r import Lm
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import DOT, Node, call
-from lmfit_r.porter.code import CannotPort, Code, literal, python_call
+from lmfit_r.porter.code import CannotPort, Code, dictionary, literal, python_call
 from lmfit_r.porter.registry import (
     IMPORTS,
     Argument,
@@ -13,7 +13,6 @@ from lmfit_r.porter.registry import (
     operator_rule,
     rule,
 )
-from lmfit_r.porter.rules.printing import DISPLAYS
 from lmfit_r.porter.rules.tidyverse import plot_options
 from lmfit_r.porter.rules.tidyverse.aesthetics import (
     AESTHETICS,
@@ -21,6 +20,7 @@ from lmfit_r.porter.rules.tidyverse.aesthetics import (
     Labels,
     column_for,
     mapping,
+    table_of_vectors,
 )
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, names_literal
 from lmfit_r.porter.rules.tidyverse.plot_options import option, plain_value, title
@@ -59,9 +59,20 @@ _POSITIONAL = {
 _LABELLERS = {"labs": (), "ggtitle": ("title", "subtitle"), "xlab": ("x",), "ylab": ("y",)}
 _FACETS = ("facet_wrap", "facet_grid")
 _OTHERS = ("ggplot", "aes", "after_stat", "theme", "guides", "xlim", "ylim", "annotate")
+_VIRIDIS = {
+    "scale_color_viridis_c": "scale_color_cmap",
+    "scale_color_viridis_d": "scale_color_cmap_d",
+    "scale_fill_viridis_c": "scale_fill_cmap",
+    "scale_fill_viridis_d": "scale_fill_cmap_d",
+}
 _ALIASES = {"geom_function": "stat_function"}
 
-IMPORTS.update(dict.fromkeys((*_LAYERS, *_POSITIONAL, *_LABELLERS, *_FACETS, *_OTHERS), "plotnine"))
+IMPORTS.update(
+    dict.fromkeys(
+        (*_LAYERS, *_POSITIONAL, *_LABELLERS, *_FACETS, *_OTHERS, *_VIRIDIS.values(), "theme_set"),
+        "plotnine",
+    )
+)
 IMPORTS.update(dict.fromkeys((*plot_options.POSITIONS, *plot_options.ELEMENTS), "plotnine"))
 
 
@@ -81,14 +92,25 @@ def _by_name(node: Node, positional: Sequence[str]) -> dict[str, Node]:
     return found
 
 
+def _glm_family(arguments: Node) -> str:
+    """The `method.args` of a smooth, which may only name a family with its usual link."""
+    if arguments.tags == ("family",) and not arguments.args[0].args:
+        family = arguments.args[0].value
+        if family in ("binomial", "poisson", "gaussian"):
+            return dictionary([("family", literal(family))])
+    raise CannotPort("these `method.args` can't be ported")
+
+
 def _smoother(given: dict[str, Node], rows: int) -> dict[str, str]:
     """The method and the formula of a smooth, which are taken out of its arguments."""
     method = given.pop("method", Node("string", "loess" if rows < 1000 else "gam"))
     formula = given.pop("formula", None)
     spelt = "y ~ x" if formula is None else (formula.value or deparse(formula))
-    if method.value not in ("lm", "loess"):
-        raise CannotPort('a smooth is ported only for the methods "lm" and "loess"')
+    if method.value not in ("lm", "glm", "loess"):
+        raise CannotPort('a smooth is ported only with `method` as "lm", "glm" or "loess"')
     options = {"method": literal(method.value)}
+    if method.value == "glm" and "method.args" in given:
+        options["method_args"] = _glm_family(given.pop("method.args"))
     if "".join(spelt.split()) == "y~x":
         return options
     for degree in range(2, 7):
@@ -122,7 +144,10 @@ class _Plot:
         self.stored: Code | None = None  # The plot that this sum adds to, if it starts with one.
 
     def _table(self, node: Node) -> Pipeline:
-        return Pipeline(self.r, self.r.translate(node), self.mentioned)
+        table = self.r.translate(node)
+        if isinstance(table.value, Lm):  # ggplot2 plots a fit by its rows and their diagnostics.
+            table = Code(python_call("augment", table))
+        return Pipeline(self.r, table, self.mentioned)
 
     def start(self, node: Node) -> None:
         """Begin with a call of `ggplot`."""
@@ -132,6 +157,7 @@ class _Plot:
         if "data" in given and given["data"] != Node("constant", "NULL"):
             self.table = self._table(given["data"])
         if "mapping" in given:
+            self.table = self.table or table_of_vectors(self.r, given["mapping"], self.mentioned)
             self.mapping = mapping(given["mapping"], self._plot_table(), self.labels)
 
     def resume(self, stored: Code) -> None:
@@ -152,6 +178,8 @@ class _Plot:
         table = self._table(given.pop("data")) if has_data else None
         if "mapping" not in given:
             return [], {} if table is None else {"data": table.text}
+        if table is None and self.table is None:
+            table, has_data = table_of_vectors(self.r, given["mapping"], self.mentioned), True
         if table is None and self.stored is not None:
             table = Pipeline(self.r, Code(self._plot_table().text), self.mentioned)
         before = None if table is None else table.text
@@ -179,9 +207,6 @@ class _Plot:
         names = [column_for(variable, table) for variable in _facet_variables(node)]
         if self.stored is not None and table.text != before:
             raise CannotPort("an earlier plot can be given facets only by its columns")
-        # plotnine runs these names as Python too, unless they are plain.
-        if not all(name.replace(".", "_").isidentifier() for name in names):
-            raise CannotPort("a facet's column must have a plain name")
         return names_literal(names) if names else None
 
     def _add_facets(self, function: str, node: Node) -> None:
@@ -242,6 +267,8 @@ class _Plot:
             self._add_labels(function, node)
         elif function in _POSITIONAL:
             self._add_plain(function, node)
+        elif function in _VIRIDIS and not node.args:
+            self.terms.append(python_call(_VIRIDIS[function], '"viridis"'))
         elif function in ("xlim", "ylim"):
             self.terms.append(python_call(function, *(plain_value(r, x) for x in node.args)))
         elif function == "aes" and self.stored is None:
@@ -303,35 +330,11 @@ def add_to_plot(r: Translator, node: Node) -> Code | None:
     return _port_sum(r, parts)
 
 
-@rule("ggsave")
-def ggsave(
-    r: Translator,
-    filename: Code,
-    plot: Code,
-    *,
-    width: Code | None = None,
-    height: Code | None = None,
-    dpi: Code | None = None,
-) -> Code:
-    """The file is written by the ported script, but not while porting."""
-    if not is_ggplot(plot.value):
-        raise CannotPort("`ggsave` is ported only for a plot that is passed to it")
-    saving = python_call(
-        f"{plot.atom}.save", filename, width=width, height=height, dpi=dpi, verbose=False
-    )
-    r.translation.stand_ins[saving] = "None"
-    r.machine.wrote_file = True
-    return Code(saving, visible=False, is_statement=True)
-
-
-def _display(plot: Code, value: Any) -> str | None:
-    """The statement that shows a plot. It is drawn first, since only that finds most mistakes."""
-    if not is_ggplot(value):
-        return None
-    import matplotlib.pyplot as plt
-
-    plt.close(value.draw())
-    return f"{plot.atom}.show()"
-
-
-DISPLAYS.append(_display)
+@rule("theme_set")
+def set_theme(r: Translator, new: Node) -> Code:
+    """This would outlast the porting and change no number, so it is written but not run."""
+    plot = _Plot(r, [new])
+    plot.add(new)
+    setting = python_call("theme_set", *plot.terms)
+    r.translation.stand_ins[setting] = plot.terms[0]
+    return Code(setting, visible=False, is_statement=True)

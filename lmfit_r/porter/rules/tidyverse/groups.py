@@ -23,6 +23,7 @@ _BY_ROW = frozenset({
     "ceiling", "pmin", "pmax", "ifelse", "if_else", "case_when", "between", "coalesce", "is.na",
     "is.finite", "as.numeric", "as.integer", "as.character", "paste", "paste0", "toupper",
     "tolower", "plogis", "qlogis", "pnorm", "qnorm", "dnorm", "pt", "qt", "desc",
+    "na_if", "recode",
 })  # fmt: skip
 
 

@@ -100,6 +100,7 @@ class Pipeline:
         self.is_tibble = r_values.is_tibble(table.value)
         self.groups: list[str] = list(table.value.attrs.get(TIBBLE, ()))
         self.rows_changed = False
+        self.made_for: dict[Node, str] = {}  # The columns that a plot has added, by expression.
         self._frames: dict[str, pd.DataFrame] = {}  # By the Python that gives each.
         self._last_assign: tuple[str, list[str]] = "", []
         self._parameter = next(name for name in _TABLE_NAMES if name not in mentioned)
@@ -130,6 +131,13 @@ class Pipeline:
     def then(self, method: str, *positional: object, **keywords: object) -> None:
         """Add a method to the chain."""
         self.text = python_call(f"{self.text}.{method}", *positional, **keywords)
+
+    def then_call(self, expression: str) -> None:
+        """Go on with the value of an expression of `table`, which is no method of pandas'."""
+        if self.text.isidentifier():
+            self.text = expression
+        else:
+            self.then("pipe", f"lambda {self._parameter}: {expression}")
 
     def grouped(self, table: str, keys: Sequence[str] = (), **options: object) -> str:
         """A table's `groupby`. dplyr keeps a group for missing keys, and none for unused levels."""

@@ -1,6 +1,7 @@
 """The options of ggplot2's layers, scales and themes, as plotnine takes them."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -8,27 +9,29 @@ from lmfit_r.graphics.colours import matplotlib_colour
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort, literal, python_call
-from lmfit_r.porter.registry import arguments_of
+from lmfit_r.porter.registry import IMPORTS, arguments_of
 from lmfit_r.porter.rules import plotmath
 from lmfit_r.porter.rules.tidyverse.aesthetics import RENAMED
 from lmfit_r.porter.translator import Translator
 
 # matplotlib's nearest marker to each of R's symbols, from 0 to 25.
 _MARKERS = dict(enumerate("so^+xDvX*DP*sX^so^Do.osD^v"))
-_LINE_TYPES = {
-    **dict(enumerate(["None", "solid", "dashed", "dotted", "dashdot", "dashed", "dashdot"])),
-    **{name: name for name in ("solid", "dashed", "dotted")},
+_LINE_TYPES: dict[str | int, str] = {
     "blank": "None",
+    "solid": "solid",
+    "dashed": "dashed",
+    "dotted": "dotted",
     "dotdash": "dashdot",
     "longdash": "dashed",
     "twodash": "dashdot",
 }
+_LINE_TYPES.update(enumerate(list(_LINE_TYPES.values())))  # R also numbers them, in that order.
 _SUMMARIES = {"mean": "np.mean", "median": "np.median", "min": "np.min", "max": "np.max"}
 _INTERVALS = ("mean_se", "mean_sdl", "mean_cl_normal", "median_hilow")
 _TITLES = ("title", "subtitle", "caption", "name")
 # Options that mean the same to both, once their dots are underscores.
 _SAME = frozenset({
-    "alpha", "size", "stroke", "width", "height", "angle", "label", "group", "x", "y", "xend",
+    "alpha", "size", "stroke", "width", "height", "angle", "label", "x", "y", "xend",
     "yend", "xmin", "xmax", "ymin", "ymax", "xintercept", "yintercept", "intercept", "slope",
     "bins", "binwidth", "boundary", "center", "adjust", "se", "level", "span", "fullrange", "notch",
     "varwidth", "trim", "na_rm", "show_legend", "inherit_aes", "nudge_x", "nudge_y", "sides",
@@ -36,6 +39,7 @@ _SAME = frozenset({
     "direction", "midpoint", "xlim", "ylim", "ratio", "nrow", "ncol", "scales", "base_size", "n",
     "reverse", "range", "args", "geom", "stat",
 })  # fmt: skip
+IMPORTS.update(dict.fromkeys(("label_percent", "label_comma", "label_dollar"), "mizani.labels"))
 POSITIONS = tuple(f"position_{name}" for name in ("dodge", "jitter", "stack", "fill", "nudge"))
 ELEMENTS = tuple(f"element_{name}" for name in ("text", "line", "rect", "blank"))
 
@@ -60,7 +64,7 @@ def _spelt_out(node: Node, spell: Callable[[object], str]) -> str:
     return f"[{', '.join(texts)}]"
 
 
-def _looked_up(table: Mapping[object, str]) -> Callable[[Translator, Node], str]:
+def _looked_up(table: Mapping[Any, str]) -> Callable[[Translator, Node], str]:
     def spell(value: object) -> str:
         if value not in table:
             raise CannotPort(f"plotnine has no counterpart of {value!r} here")
@@ -95,6 +99,12 @@ def plain_value(r: Translator, node: Node) -> str:
     """Numbers, text or truths, with a list for a vector and None for what R leaves open."""
     if node.function in (*POSITIONS, *ELEMENTS):
         return python_call(node.function, **_nested_options(r, node))
+    if node.kind in ("name", "call") and not node.args:
+        formatter = (
+            node.value.removeprefix("scales::").removeprefix("label_").removesuffix("_format")
+        )
+        if formatter in ("percent", "comma", "dollar") and not r.has_variable(node.value):
+            return f"label_{formatter}()"
     if node.function == "c" and Node("constant", "NA") in node.args:
         return f"[{', '.join(plain_value(r, part) for part in node.args)}]"
     if node.kind == "constant" and node.value in ("NA", "NULL"):
@@ -153,6 +163,13 @@ def _justification(*names: str) -> Callable[[Translator, Node], str]:
     return convert
 
 
+def _group(r: Translator, node: Node) -> str:
+    """plotnine would run a string here as Python."""
+    if node.kind != "number":
+        raise CannotPort("outside `aes`, `group` is ported only as a number")
+    return r.translate(node).text
+
+
 def _face(r: Translator, node: Node) -> str:
     if node.value not in ("plain", "bold", "italic"):
         raise CannotPort("this `face` can't be ported")
@@ -173,6 +190,7 @@ _CONVERTED: dict[str, tuple[str, Callable[[Translator, Node], str]]] = {
     "fun": ("fun_y", _summary),
     "fun_y": ("fun_y", _summary),
     "fun_data": ("fun_data", _interval),
+    "group": ("group", _group),
     "face": ("face", _face),
     "transform": ("trans", plain_value),
 }

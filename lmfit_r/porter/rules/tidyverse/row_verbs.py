@@ -4,7 +4,7 @@ import numpy as np
 
 from lmfit_r.language.tree import Node, bracketed, chain, precedence
 from lmfit_r.porter import r_values
-from lmfit_r.porter.code import SUM, CannotPort, Code, dictionary, literal
+from lmfit_r.porter.code import SUM, CannotPort, Code, dictionary, literal, python_call
 from lmfit_r.porter.registry import Argument, arguments_of, rule
 from lmfit_r.porter.rules.tidyverse.column_verbs import add_keys, keep_columns
 from lmfit_r.porter.rules.tidyverse.groups import by_row
@@ -131,12 +131,29 @@ def slice_extremes(pipeline: Pipeline, given: VerbArguments) -> None:
     is_max = given.verb == "slice_max"
     table = pipeline.grouped(pipeline.table) if pipeline.groups else pipeline.table
     method = "min" if given.flag("with_ties", True) else "first"
-    order = ", ascending=False" if is_max else ""
-    ranks = f'{table}[{literal(key.value)}].rank(method="{method}"{order}, na_option="bottom")'
+    has_gaps = r_values.has_gaps(Code(f"{pipeline.text}[{literal(key.value)}]").value)
+    ranks = python_call(
+        f"{table}[{literal(key.value)}].rank",
+        method=literal(method),
+        ascending=False if is_max else None,
+        na_option='"bottom"' if has_gaps else None,
+    )
     pipeline.text = f"{pipeline.text}.loc[{pipeline.deferred(f'{ranks} <= {count.at(SUM)}')}]"
     sort_rows(
         pipeline, [*pipeline.groups, key.value], [*(True for _ in pipeline.groups), not is_max]
     )
+
+
+@verb("top_n")
+def top_rows(pipeline: Pipeline, given: VerbArguments) -> None:
+    """Unlike `slice_max`, this leaves the rows in their order."""
+    count = _row_count(pipeline, given.require("n"))
+    key = given.take("wt", by_position=True)
+    (name,) = pipeline.columns[-1:] if key is None else chosen_columns(pipeline, [key])
+    table = pipeline.grouped(pipeline.table) if pipeline.groups else pipeline.table
+    condition = f'{table}[{literal(name)}].rank(method="min", ascending=False) <= {count.at(SUM)}'
+    pipeline.text = f"{pipeline.text}.loc[{pipeline.deferred(condition)}]"
+    pipeline.rows_changed = True
 
 
 def _take_rows(pipeline: Pipeline, rows: Node) -> None:
@@ -222,6 +239,19 @@ def join(pipeline: Pipeline, given: VerbArguments) -> None:
         suffixes='(".x", ".y")' if clashes else None,
     )
     pipeline.rows_changed = True
+
+
+@verb("semi_join", "anti_join")
+def filter_by_match(pipeline: Pipeline, given: VerbArguments) -> None:
+    other = given.require("y")
+    columns = list(pipeline.r.translate(other).value.columns)
+    keys = _join_keys(given.take("by", by_position=True), pipeline.columns, columns)
+    if len(keys) != 1 or set(other.names()) & set(pipeline.columns):
+        raise CannotPort(f"`{given.verb}` is ported only for one key")
+    ((ours, theirs),) = keys.items()
+    their_keys = Node("index", "[[", (other, Node("string", theirs)), ("", ""))
+    matches = Node("paren", None, (r_operation(Node("name", ours), "%in%", their_keys),))
+    _keep_rows(pipeline, [matches if given.verb == "semi_join" else Node("unary", "!", (matches,))])
 
 
 @rule("bind_rows")

@@ -58,11 +58,7 @@ def _summarise_whole(pipeline: Pipeline, summaries: dict[str, Node]) -> None:
     ]
     if not all(map(is_identifier, summaries)):
         values.append(("check_names", "False"))
-    table = python_call("data_frame", *keyword_arguments(values))
-    if pipeline.text.isidentifier():
-        pipeline.text = table
-    else:
-        pipeline.then("pipe", pipeline.deferred(table))
+    pipeline.then_call(python_call("data_frame", *keyword_arguments(values)))
 
 
 def _aggregate_columns(pipeline: Pipeline, summaries: dict[str, Node], sort: bool) -> None:

@@ -1,10 +1,15 @@
-"""The functions of broom and readr, which give tibbles."""
+"""The functions that make tibbles, from tibble, tidyr, broom and readr; and `glimpse`."""
 
+from lmfit_r.language.tree import Node
 from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort, Code, literal, python_call
 from lmfit_r.porter.registry import Argument, rule
 from lmfit_r.porter.rules.files import readable_source
+from lmfit_r.porter.rules.tidyverse.column_verbs import add_columns
+from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline
+from lmfit_r.porter.survey import is_formula, r_call
 from lmfit_r.porter.translator import Translator
+from lmfit_r.results.pandas_types import Table
 
 _DATE = r"\d{4}-\d\d-\d\d"
 # Cells that readr and pandas would read differently: padded ones, T and F, codes such as 007,
@@ -52,3 +57,72 @@ def read_tibble(
         python_call("pd.read_csv", source, **options, keep_default_na=False, na_values=missing)
     )
     return Code(python_call("as_tibble", usual if usual.value.equals(strict.value) else strict))
+
+
+@rule("glimpse")
+def glimpse(r: Translator, x: Code) -> Code:
+    return Code(python_call("glimpse", x), visible=False, is_statement=True)
+
+
+@rule("as_tibble", "as.tibble")
+def as_tibble(r: Translator, x: Code) -> Code:
+    has_names = isinstance(x.value, Table) and r_values.are_names(x.value.columns)
+    if not r_values.is_frame(x.value) and not has_names:
+        raise CannotPort(f"`as_tibble` of {r_values.describe(x.value)} can't be ported")
+    return Code(python_call("as_tibble", x))
+
+
+@rule("tibble", "data_frame")
+def tibble(r: Translator, *dots: Argument) -> Code:
+    """Unlike `data.frame`, each column may use those before it."""
+    arguments = [Argument(name or _bare_name(node), node) for name, node in dots]
+    made: set[str] = set()
+    count = 0  # How many come before the first that uses an earlier one.
+    for name, node in dots:
+        if made & set(node.names()):
+            break
+        made.add(name)
+        count += 1
+    first = r.translate(r_call("data.frame", **dict(arguments[:count])))
+    if list(first.value.columns) != [name for name, _ in arguments[:count]]:
+        raise CannotPort("a tibble whose columns have such names can't be ported")
+    pipeline = Pipeline(r, first, [name for _, node in dots for name in node.names()])
+    add_columns(pipeline, arguments[count:])
+    pipeline.is_tibble = True
+    return pipeline.finish()
+
+
+def _bare_name(node: Node) -> str:
+    if node.kind != "name":
+        raise CannotPort("each column of a tibble needs a name")
+    return node.value
+
+
+@rule("tribble")
+def tibble_by_rows(r: Translator, *dots: Argument) -> Code:
+    names = [node.args[0].value for _, node in dots if is_formula(node)]
+    cells = [node for _, node in dots[len(names) :] if node.kind != "empty"]
+    if not names or len(cells) % len(names):
+        raise CannotPort("`tribble` needs a value for each column in each row")
+    columns = [r_call("c", *cells[place :: len(names)]) for place in range(len(names))]
+    return tibble(r, *map(Argument, names, columns))
+
+
+@rule("expand_grid", "crossing")
+def combinations(r: Translator, *dots: Argument) -> Code:
+    """tidyr varies the last column fastest, and base R the first. `crossing` also sorts."""
+    is_sorted = r.function == "crossing"
+    columns = {name or _bare_name(node): node for name, node in dots}
+    for node in columns.values():
+        value = r.translate(node).value
+        if not r_values.is_atomic(value) or (is_sorted and r_values.is_factor(value)):
+            raise CannotPort(f"combinations of {r_values.describe(value)} can't be ported")
+    reversed_columns = dict(reversed(columns.items()))
+    grid = r.translate(
+        r_call("expand.grid", **reversed_columns, stringsAsFactors=Node("constant", "FALSE"))
+    )
+    names = literal(list(columns))
+    table = f"{grid.atom}[{names}]"
+    if is_sorted:
+        table += f".drop_duplicates().sort_values({names})"
+    return Code(python_call("as_tibble", table))

@@ -2,7 +2,7 @@
 
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import r_values
-from lmfit_r.porter.code import CannotPort, Code, python_call
+from lmfit_r.porter.code import SUM, CannotPort, Code, dictionary, python_call
 from lmfit_r.porter.registry import Argument, rule
 from lmfit_r.porter.survey import is_formula, r_call, r_operation
 from lmfit_r.porter.translator import Translator
@@ -69,6 +69,45 @@ def coalesce(r: Translator, x: Code, replace: Code) -> Code:
     if not r_values.is_series(x.value) or not r_values.is_single(replace.value):
         raise CannotPort(f"`{r.function}` is ported only for a column and a single value")
     return Code(f"{x.atom}.fillna({replace})", named=r_values.has_names(x.value))
+
+
+@rule("na_if")
+def missing_if(r: Translator, x: Code, y: Code) -> Code:
+    if not r_values.is_series(x.value) or not r_values.is_single(y.value):
+        raise CannotPort("`na_if` is ported only for a column and a single value")
+    return Code(f"{x.atom}.mask({x.at(SUM)} == {y.at(SUM)})", named=r_values.has_names(x.value))
+
+
+@rule("recode")
+def recode(r: Translator, x: Code, *dots: Code) -> Code:
+    is_plain = all(isinstance(new.value, str) and not new.tag.startswith(".") for new in dots)
+    if (
+        not is_plain
+        or r_values.mode(x.value) not in ("character", "factor")
+        or not r_values.is_series(x.value)
+    ):
+        raise CannotPort("`recode` is ported only from a column's words to other words")
+    method = "cat.rename_categories" if r_values.is_factor(x.value) else "replace"
+    return Code(f"{x.atom}.{method}({dictionary((new.tag, new) for new in dots)})", named=False)
+
+
+@rule("fct_reorder")
+def reorder_levels(r: Translator, f: Node, x: Node, fun: Node | None = None) -> Code:
+    if r_values.has_gaps(r.translate(x).value):
+        raise CannotPort("`fct_reorder` by values with gaps can't be ported")
+    return r.translate(r_call("reorder", f, x, fun or Node("name", "median")))
+
+
+@rule("fct_relevel")
+def move_levels_first(r: Translator, f: Node, *dots: Argument) -> Code:
+    names = [part for _, node in dots for part in (node.args if node.function == "c" else [node])]
+    if any(name for name, _ in dots) or any(name.kind != "string" for name in names):
+        raise CannotPort("`fct_relevel` is ported only for levels that are written out")
+    if not r_values.is_factor(r.translate(f).value):
+        f = r_call("factor", f)
+    for name in reversed(names):
+        f = r_call("relevel", f, name)
+    return r.translate(f)
 
 
 def _is_true(condition: Code) -> str:
