@@ -25,6 +25,9 @@ from lmfit_r.graphics.pairs import pairs_plot
 from lmfit_r.graphics.scatter import plot_data
 from lmfit_r.models.aov import Aov
 from lmfit_r.models.by_group import LmList, LmListSummary
+from lmfit_r.models.categorical.multinom import Multinom
+from lmfit_r.models.categorical.polr import Polr
+from lmfit_r.models.categorical.printing import CategoryTables, MultinomSummary, PolrSummary
 from lmfit_r.models.components.analysis import ComponentsSummary, PrincipalComponents
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.fitted_curve import FittedCurve
@@ -118,6 +121,18 @@ def summary(object: Glht, test: Procedure | None = None) -> GlhtSummary: ...
 @overload
 def summary(object: Nls, correlation: bool = False) -> NlsSummary: ...
 @overload
+def summary(
+    object: Polr, correlation: bool = False, *, digits: int | None = None
+) -> PolrSummary: ...
+@overload
+def summary(
+    object: Multinom,
+    correlation: bool = False,
+    *,
+    digits: int | None = None,
+    Wald_ratios: bool = False,
+) -> MultinomSummary: ...
+@overload
 def summary(object: Rlm, correlation: bool = False) -> RlmSummary: ...
 @overload
 def summary(  # type: ignore[overload-overlap]
@@ -203,6 +218,8 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
 @overload
 def coef(object: MixedFit) -> GroupTables: ...  # type: ignore[overload-overlap]
 @overload
+def coef(object: Multinom) -> Table | Any: ...
+@overload
 def coef(object: LmList) -> Table: ...
 @overload
 def coef(object: LmListSummary) -> TableList: ...
@@ -272,7 +289,7 @@ def vcov(object: Any, *args: Any, **keywords: Any) -> Table:
 @overload
 def fitted(object: HasResiduals | LmList) -> Vector: ...
 @overload
-def fitted(object: Mlm) -> Table: ...
+def fitted(object: Mlm | Polr | Multinom) -> Table: ...
 def fitted(object: Any) -> Any:
     """The fitted values.
 
@@ -418,6 +435,8 @@ def confint(
     signames: bool = True,
 ) -> Table: ...
 @overload
+def confint(object: Multinom, parm: Any = None, level: float = 0.95) -> CategoryTables | Any: ...
+@overload
 def confint(object: Means, *, level: float | None = None, **options: Any) -> MeansTable: ...
 @overload
 def confint(object: MeansList, **options: Any) -> MeansList: ...
@@ -530,6 +549,8 @@ def predict(
     weights: Any = None,
 ) -> Vector | Table | Prediction: ...
 @overload
+def predict(object: Polr | Multinom, newdata: Any = None, *, type: str = "class") -> Any: ...
+@overload
 def predict(object: Mlm, newdata: Any = None) -> Table: ...
 @overload
 def predict(object: RidgeFit | PrincipalComponents, newdata: Any = None) -> Table | Any: ...
@@ -553,6 +574,7 @@ def predict(object: Any, *args: Any, **keywords: Any) -> Any:
         interval: "none", "confidence" or "prediction", for a linear model.
         level: The coverage of the interval.
         type: "response" or "terms"; for a glm, "link" (the default), "response" or "terms".
+            For `polr` and `multinom`, "class" (the default) or "probs".
         se: R's name for `se_fit`, for a loess fit.
         terms: The terms wanted with `type="terms"`.
         weights: The weights of future responses, for prediction intervals.

@@ -7,7 +7,7 @@ model may override. docs/development.md says which abilities to claim.
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from math import log
 from typing import Any, ClassVar, Self, TypeVar
@@ -77,6 +77,11 @@ class HasEstimates(Model):
     @abstractmethod
     def estimates(self) -> Estimates:
         """All that `vcov` covers, with the degrees of freedom of their tests."""
+
+    @property
+    def cut_points(self) -> Sequence[str]:
+        """The names of any cut points, which come last. R doesn't count them as coefficients."""
+        return ()
 
     @property
     def wald_df(self) -> float:
@@ -510,6 +515,7 @@ class HasSubmodels(HasDesign, HasLikelihood, HasDeviance, HasCall):
 
     needs = "a model that can be fitted again with other terms"
     term_tests: ClassVar[tuple[str, ...]] = ("LR", "Wald")
+    lists_deviance: ClassVar[bool] = True  # Whether R's `drop1` and `step` show it beside the AIC.
 
     @classmethod
     @abstractmethod

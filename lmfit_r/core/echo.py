@@ -21,6 +21,18 @@ _ORDER = {
     "glmer": ("formula", "data", "family", "nAGQ", "subset", "weights", "na_action", "offset"),
     "aov": ("formula", "data", "contrasts"),
     "rlm": ("formula", "data", "weights"),
+    "polr": (
+        "formula",
+        "data",
+        "weights",
+        "start",
+        "subset",
+        "na_action",
+        "contrasts",
+        "Hess",
+        "method",
+    ),
+    "multinom": ("formula", "data", "weights", "subset", "na_action", "contrasts", "Hess"),
     "ivreg": ("formula", "data", "subset", "na_action", "weights", "offset", "contrasts"),
     "nls": ("formula", "data", "start", "control", "algorithm", "subset", "weights", "na_action"),
     "loess": (

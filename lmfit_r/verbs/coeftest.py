@@ -33,7 +33,8 @@ def wald_estimates(
     shows_aliased = vcov is None and model.shows_aliased
     names, values = estimates.shown(estimates.values, shows_aliased)
     _, std_errors = estimates.shown(estimates.pointwise().std_errors, shows_aliased)
-    return names, Pointwise(values, std_errors, df)
+    count = len(names) - len(model.cut_points)
+    return names[:count], Pointwise(values[:count], std_errors[:count], df)
 
 
 class CoefTest(Table):

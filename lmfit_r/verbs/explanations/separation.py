@@ -4,6 +4,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasDesign, HasIndependentRows
+from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.partitioned import summed
 from lmfit_r.verbs.robust.heteroskedastic import scores_of
@@ -23,6 +24,8 @@ def runaway(model: HasDesign) -> Array | None:
     At a maximum, one more Newton step goes nowhere. Under separation it still moves some rows,
     and each of those towards the 0 or 1 that was observed.
     """
+    if isinstance(model, HasCategories):
+        return model.runaway
     if not isinstance(model, GeneralizedLinear) or model.family.is_normal:
         return None
     if model.link.name not in _UNBOUNDED_LINKS:

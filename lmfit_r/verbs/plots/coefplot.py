@@ -31,8 +31,8 @@ def _intervals(
     """Each estimate with its limits. `names` has this plot's name for each, aliased or not."""
     flawed = {names[place] for place in find_flaws(fit)}
     _, pointwise = wald_estimates(fit, vcov)
-    if len(pointwise.values) < len(names):
-        names = [names[place] for place in fit.estimates.kept]
+    if len(pointwise.values) < len(names):  # Aliased columns or cut points were left out.
+        names = [names[place] for place in fit.estimates.kept[: len(pointwise.values)]]
     numbers = np.column_stack([pointwise.values, pointwise.limits(level)])
     numbers[[name in flawed for name in names]] = np.nan  # An interval would be meaningless.
     return dict(zip(names, np.exp(np.clip(numbers, -99, 99)) if exponentiate else numbers))

@@ -34,10 +34,10 @@ from lmfit_r.verbs.naming import exposure, success
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_POINTS_ON_A_CURVE = 200
+POINTS_ON_A_CURVE = 200
 _MOST_GROUPS = 12
 _INTERVALS = ("confidence", "prediction", "none")
-_PARAMETERS = (*GROUP_PARAMETERS, *frames.ADJUSTABLE, "log")
+PLOT_PARAMETERS = (*GROUP_PARAMETERS, *frames.ADJUSTABLE, "log")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Tracing:
     what: str  # What the curves are: means, rates or probabilities.
 
 
-def _typical(grid: ModelInputs, name: str) -> Value:
+def typical_value(grid: ModelInputs, name: str) -> Value:
     first = np.zeros(1, np.intp)
     return take(grid.levels(name), first) if grid.has_levels(name) else grid.mean(name)
 
@@ -83,7 +83,7 @@ def _outcome(model: Regression | HasCurve) -> tuple[str, str, Array]:
     return name, "means", model.response
 
 
-def _roles(
+def choose_roles(
     grid: ModelInputs, x: str | None, by: str | None, held: Mapping[str, Value]
 ) -> tuple[str, str | None]:
     """What goes along the axis (a number, if there is one), and what makes the groups."""
@@ -153,9 +153,11 @@ def trace(
     """The curves of `plot_fit`."""
     inputs, band = _inputs_and_band(model, level, interval)
     given = {inputs.named(name): value for name, value in at.items()}
-    x, by = _roles(inputs, x, by, given)
+    x, by = choose_roles(inputs, x, by, given)
     held = {
-        name: like_fitted(name, given[name], value) if name in given else _typical(inputs, name)
+        name: like_fitted(name, given[name], value)
+        if name in given
+        else typical_value(inputs, name)
         for name, value in inputs.values.items()
         if name not in (x, by)
     }
@@ -174,7 +176,7 @@ def trace(
         if coded:
             grid = np.arange(len(coded.levels), dtype=float)
         else:
-            grid = np.linspace(np.nanmin(own), np.nanmax(own), _POINTS_ON_A_CURVE)
+            grid = np.linspace(np.nanmin(own), np.nanmax(own), POINTS_ON_A_CURVE)
         points = fixed | {x: along if coded else with_array(along, grid)}
         means, limits = band(points)
         if interval == "none":
@@ -233,7 +235,7 @@ def _shown(value: Value) -> str:
     return format_number(value[0], 4) if isinstance(value, np.ndarray) else strings(value)[0]
 
 
-def _note(tracing: Tracing, level: float, interval: str, weighted: bool) -> str:
+def describe_tracing(tracing: Tracing, level: float, interval: str, weighted: bool) -> str:
     """What is drawn, and what is held fixed."""
     note, form = f"Fitted {tracing.what}", "bands" if tracing.levels is None else "intervals"
     if interval != "none":
@@ -274,7 +276,7 @@ def draw_tracing(ax: Any, tracing: Tracing, note: str, pars: GraphicalParameters
         ax.set_title("\n".join(lines), loc="left", **small)
 
 
-def _single(name: str, thing: object) -> Value:
+def single_value(name: str, thing: object) -> Value:
     value = to_value(thing, name)
     if value is None or length(value) != 1:
         raise DataError(f"`at` needs one value for `{name}`")
@@ -321,9 +323,9 @@ def plot_fit(
     check_level(level)
     interval, pars = (
         choose("interval", interval, _INTERVALS),
-        GraphicalParameters("plot_fit", style, _PARAMETERS),
+        GraphicalParameters("plot_fit", style, PLOT_PARAMETERS),
     )
-    values = {name: _single(name, thing) for name, thing in (at or {}).items()}
+    values = {name: single_value(name, thing) for name, thing in (at or {}).items()}
     model: Regression | HasCurve
     if isinstance(fit, HasCurve):
         model, sampled = fit, ""
@@ -341,7 +343,7 @@ def plot_fit(
         raise ModelError(f"`{tracing.x}` is not a plain number, so its axis can't be logarithmic")
     pars.check()
     (ax,) = canvas.panels(ax)
-    note = _note(tracing, level, interval, model.case_weights is not None)
+    note = describe_tracing(tracing, level, interval, model.case_weights is not None)
     draw_tracing(ax, tracing, note, pars)
     canvas.add_footnote(ax, sampled)
     return ax

@@ -11,6 +11,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasDesign, HasEstimates
+from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.foreign_fits import ForeignFit
 from lmfit_r.solve.matrix import from_dense
 from lmfit_r.verbs.explanations.separation import runaway
@@ -80,7 +81,8 @@ def _not_estimable(fit: HasEstimates) -> Array:
     """The places of the estimates that would change if another aliased column were left out."""
     if not isinstance(fit, HasDesign) or fit.estimates.null_space is None:
         return np.array([], dtype=int)
-    of_design = fit.design_estimates
+    # The null space of a model of categories covers all its estimates, in all its equations.
+    of_design = fit.estimates if isinstance(fit, HasCategories) else fit.design_estimates
     flawed = np.flatnonzero(of_design.not_estimable(from_dense(np.eye(len(of_design.names)))))
     if list(of_design.names) == list(fit.estimates.names):
         return flawed

@@ -134,7 +134,8 @@ def _candidate_table(
         columns[RSS] = deviances
         columns["Cp" if scoring.scale else "AIC"] = criteria
     else:
-        columns[DEVIANCE] = deviances
+        if model.lists_deviance:
+            columns[DEVIANCE] = deviances
         if not np.isnan(present.criterion):  # A quasi family has no AIC.
             columns["AIC"] = criteria - criteria[0] + present.criterion
     if scoring.test == "F":

@@ -1,0 +1,1 @@
+"""Models of an outcome with several categories: `polr` and `multinom`."""

@@ -1,0 +1,1 @@
+"""The likelihoods of an outcome with several categories, and their maxima."""
