@@ -173,7 +173,7 @@ from lmfit_r.describe.formatting_p_values import format_pval
 from lmfit_r.describe.inline import inline_text
 from lmfit_r.describe.kable import Kable as Kable
 from lmfit_r.describe.kable import kable
-from lmfit_r.describe.linear_algebra import as_matrix, crossprod, matrix, solve
+from lmfit_r.describe.linear_algebra import as_matrix, as_table, crossprod, matrix, solve
 from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
 from lmfit_r.describe.multivariate_draws import dmultinom, mvrnorm, rmultinom
@@ -442,6 +442,7 @@ __all__ = [
     "aov",
     "arrows",
     "as_matrix",
+    "as_table",
     "as_tibble",
     "augment",
     "avPlots",

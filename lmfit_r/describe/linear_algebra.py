@@ -4,6 +4,7 @@ numpy does the arithmetic. These keep the names of rows and columns, which numpy
 """
 
 from math import ceil
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, matrix_of, table_of
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.values.partitioned import check_in_memory
@@ -81,7 +83,8 @@ def matrix(
         nrow: The number of rows. By default there are enough for the values.
         ncol: The number of columns. By default it is 1, or enough for the values.
         byrow: Whether to fill along the rows instead.
-        dimnames: The names of the rows and of the columns. Either may be None.
+        dimnames: The names of the rows and of the columns. Either may be None. A dict also names
+            the two variables.
 
     Returns:
         An array, or a `Table` if there are names.
@@ -103,11 +106,40 @@ def matrix(
     shape = int(nrow), int(ncol)
     limits.check(shape[0] * shape[1], limits.GENERATED_VALUES, "the matrix has too many values")
     filled = np.resize(values, shape[0] * shape[1]).reshape(shape, order="C" if byrow else "F")
-    names = [None, None] if dimnames is None else list(dimnames)
-    is_right = len(names) == 2 and all(x is None or np.size(x) == n for x, n in zip(names, shape))
-    if not is_right or isinstance(dimnames, dict):
-        raise DataError("`dimnames` is a list of two: a name for each row, and for each column")
-    return _with_names(filled, *(x if x is None else list(map(str, np.ravel(x))) for x in names))
+    variables = list(dimnames) if isinstance(dimnames, dict) else None
+    sides = [None, None] if dimnames is None else list(dimnames.values() if variables else dimnames)
+    if len(sides) != 2 or any(x is not None and np.size(x) != n for x, n in zip(sides, shape)):
+        raise DataError("`dimnames` has two parts: a name for each row, and for each column")
+    rows, columns = (x if x is None else [str(name) for name in np.ravel(x)] for x in sides)
+    if variables and rows and columns:
+        return matrix_of(Cells(filled, variables, [rows, columns]), named=True)
+    return _with_names(filled, rows, columns)
+
+
+def as_table(x: Any) -> Any:
+    """A matrix or a vector of counts as a table, like one from `table`.
+
+    Args:
+        x: A matrix, or a vector. A side without names gets A, B, C and so on.
+
+    Returns:
+        A table of one way or two.
+
+    Example:
+        >>> as_table(matrix([1, 2, 3, 4], 2))
+          A B
+        A 1 3
+        B 2 4
+    """
+    if isinstance(x, Counts | CrossTable):
+        return x
+    values = np.asarray(x) if np.ndim(x) == 1 else _two_dimensional(x, "x")
+    levels = []
+    for size, names in zip(values.shape, _dimnames(x)):
+        if names is None and size > len(ascii_uppercase):
+            raise DataError("a side of more than 26 needs names")
+        levels.append(list(ascii_uppercase[:size]) if names is None else list(map(str, names)))
+    return table_of(Cells(values, [""] * values.ndim, levels))
 
 
 def as_matrix(x: Any) -> Any:

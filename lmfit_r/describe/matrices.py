@@ -1,5 +1,6 @@
 """Building matrices and frames from parts: `cbind`, `rbind` and `diag`."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -90,11 +91,17 @@ def _is_data_frame(part: object) -> bool:
     return is_frame and not isinstance(part, Table | CrossTable)
 
 
+def _only_counts(labels: pd.Index) -> bool:
+    """Whether labels just number a side of a matrix: 0, 1, 2 or R's `[1,]`, `[2,]`."""
+    is_place = [isinstance(x, str) and re.fullmatch(r" *\[(,\d+|\d+,)\]", x) for x in labels]
+    return _from_zero(labels) or all(is_place)
+
+
 def _matrix_columns(part: Any) -> list[tuple[Any, ExtensionArray]]:
     """The columns of a table or a matrix, each with its name or else an empty one."""
     frame = pd.DataFrame(part)
     names = getattr(part, "columns", None)
-    if names is None or (isinstance(part, Table) and _from_zero(names)):
+    if names is None or (isinstance(part, Table) and _only_counts(names)):
         names = [""] * frame.shape[1]
     return [(name, column.array) for name, (_, column) in zip(names, frame.items())]
 
@@ -236,6 +243,8 @@ def _rbind_frames(parts: tuple, named: dict[str, Any]) -> pd.DataFrame:
     pairs = [(name, part) for name, part in pairs if part is not None]
     for _, part in pairs:
         check_in_memory(part)
+    # As in R, a data frame without columns adds nothing, so that a loop can start from one.
+    pairs = [pair for pair in pairs if getattr(pair[1], "shape", None) != (0, 0)] or pairs[:1]
     are_frames = [_is_data_frame(part) for _, part in pairs]
     pairs = [(name, as_frame(part) if _is_data_frame(part) else part) for name, part in pairs]
     return stack_frames(pairs, are_frames)

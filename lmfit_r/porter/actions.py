@@ -127,7 +127,9 @@ class Plain(Action):
         display = display_call(result, value)
         line = display or printing_call(machine, result, value)
         written.lines.append(machine.qualify(line, environment))
-        if display is None:
+        if display is not None:
+            machine.can_run_again = False
+        else:
             environment.variables["_value"] = value
             printing = printing_call(machine, "_value", value)
             machine.evaluate(machine.qualify(printing, environment), environment)

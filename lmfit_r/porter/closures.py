@@ -94,7 +94,7 @@ class Definition:
         for r_name, default in zip(self.node.tags, self.node.args):
             if default.kind == "empty" or constant_default(default):
                 continue
-            if set(default.names()) & self.reassigned:
+            if set(default.names()) & self.reassigned - {r_name}:
                 # R works a default out only when it is first used.
                 raise CannotPort(f"the default of `{r_name}` depends on what the function assigns")
             variable = name_node(r_name)
@@ -109,6 +109,7 @@ class Definition:
     def call(self, parent: Environment, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Run the function, translating whatever this call is the first to need."""
         machine = self.machine
+        machine.calls += 1
         bound = self.signature.bind(*args, **kwargs)
         bound.apply_defaults()
         variables = dict(machine.top.variables)

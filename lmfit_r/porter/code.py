@@ -111,6 +111,16 @@ class Code:
         return f"({self.text})" if self.text.isdecimal() else self.at(ATOM)
 
     @property
+    def has_effect(self) -> bool:
+        """Whether it draws random numbers or calls the script's functions, so must run once."""
+        return EFFECT.search(self.text) is not None
+
+    @property
+    def is_function(self) -> bool:
+        """Whether it is a function that is written within an expression."""
+        return FUNCTION.fullmatch(self.text) is not None
+
+    @property
     def listed(self) -> str:
         """The text for a function that takes any sequence: `[1, 2]` for `np.array([1, 2])`."""
         return self.as_list or self.text

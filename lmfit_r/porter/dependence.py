@@ -25,6 +25,16 @@ def _adds_to_plot(node: Node) -> bool:
     return False
 
 
+def _changes_settings(nodes: list[Node]) -> bool:
+    """Whether the code sets an option or the like, and doesn't merely ask for one."""
+    for part in (part for node in nodes for part in node.walk()):
+        if part.function in CHANGES_EVERYTHING:
+            is_query = not any(part.tags) and all(x.kind == "string" for x in part.args)
+            if part.function != "options" or not is_query:
+                return True
+    return False
+
+
 class Dependence:
     """Keeps account of what statements that were left would have changed in R."""
 
@@ -33,7 +43,13 @@ class Dependence:
         self._functions: dict[str, Node] = {}  # The script's own, whether ported or not.
         self._everything_lost: str | None = None
         self._plot_lost: str | None = None
+        self._with_nan: set[str] = set()  # The variables whose gaps may be NaN in R.
         self._jittered: set[str] = set()  # The variables that hold a ggplot with jitter.
+
+    def changed_by(self, node: Node) -> set[str]:
+        """The Python names of the variables that a statement may assign."""
+        survey, _ = self._reach(node)
+        return {self._machine.spell(name) for name in survey.assigned | survey.outer}
 
     def _reach(self, node: Node) -> tuple[Survey, list[Node]]:
         """What a statement does, with all of the script's functions that it may call."""
@@ -54,7 +70,9 @@ class Dependence:
         if _is_definition(node):
             self._functions[assigned_name(node)] = node.args[1]
             return
-        if self._everything_lost:
+        self._machine.may_hold_nan = bool(self._with_nan & self._reach(node)[0].mentioned)
+        is_fixed_text = node.function == "cat" and all(x.kind == "string" for x in node.args)
+        if self._everything_lost and not is_fixed_text:
             raise CannotPort(self._everything_lost)
         if (
             self._plot_lost
@@ -72,6 +90,9 @@ class Dependence:
             if called & STARTS_PLOT or ("curve" in called and not _adds_to_plot(node)):
                 self._plot_lost = None
         self._note_jitter(node, line)
+        if self._machine.may_hold_nan:
+            survey, _ = self._reach(node)
+            self._with_nan |= survey.assigned | survey.outer
 
     def _note_jitter(self, node: Node, line: int) -> None:
         """ggplot2 takes a seed from the stream whenever it draws jittered points; plotnine not."""
@@ -108,8 +129,9 @@ class Dependence:
             is_total = bool(survey.called & ASSIGNS_ANYTHING)
             for name in set(machine.top.local) if is_total else attached:
                 self._lose(name, f"`{name}` may have been changed by {where}")
-        if survey.called & CHANGES_EVERYTHING and not self._everything_lost:
+        if _changes_settings(nodes) and not self._everything_lost:
             self._everything_lost = f"it may depend on the settings of {where}"
+        self._note_generator(nodes, where)
         if "setwd" in survey.called:
             machine.doubts["folder"] = f"the folder was changed by {where}"
         if any(
@@ -122,6 +144,18 @@ class Dependence:
             self._plot_lost = f"it adds to the plot of {where}"
         if machine.stream_lost is None and self._may_have_drawn(survey, nodes):
             machine.stream_lost = f"its random numbers follow those of {where}"
+
+    def _note_generator(self, nodes: list[Node], where: str) -> None:
+        """Take note of a change to another of R's ways of making random numbers."""
+        for part in (part for node in nodes for part in node.walk()):
+            if part.function in ("RNGversion", "RNGkind", "set.seed"):
+                reason = f"its random numbers are made as is set by {where}"
+                kinds = part.tags[1:] if part.function == "set.seed" else part.tags
+                # Since version 1.7, R has changed only how it samples.
+                if part.function == "RNGversion" or kinds == ("sample.kind",):
+                    self._machine.doubts["sampling"] = reason
+                elif kinds:
+                    self._machine.doubts["generator"] = self._machine.stream_lost = reason
 
     def _lose(self, name: str, reason: str) -> None:
         self._machine.top.unbind(name)

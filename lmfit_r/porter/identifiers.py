@@ -14,9 +14,10 @@ from lmfit_r.porter.registry import IMPORTS, MODULES
 
 # The built-in names that ported code uses. A variable that would hide one gets an underscore.
 BUILTINS = frozenset(
-    "abs all any args bool dict enumerate float getattr globals int isinstance kwargs len list "
-    "max min next object print range reversed round set sorted str sum zip NotImplementedError "
-    "ValueError Exception".split()
+    """
+    abs all any args bool callable dict enumerate float globals int isinstance kwargs len list max
+    min next object print range reversed round sorted str zip NotImplementedError ValueError
+    """.split()
 )
 
 

@@ -116,7 +116,6 @@ class Machine:
         self.knows_whole_script = False
         self.builtins: dict[str, Any] = {name: getattr(builtins, name, None) for name in BUILTINS}
         self.builtins |= {"print": lmfit_r.print, "set_seed": self._set_seed}
-        self.builtins["_nowhere"] = io.StringIO()
         self.builtins["__import__"] = builtins.__import__  # numpy's methods import as they run.
         self.top = Environment({"__builtins__": self.builtins, "__name__": "__main__"})
         self.stack = [self.top]
@@ -131,9 +130,13 @@ class Machine:
         self.stream_lost: str | None = None
         self.visible = True  # Whether R would print what the last function returned.
         self.speculating = False  # Whether the code being run is one that R would not run.
-        self.doubts: dict[str, str] = {}  # Kinds of value that we might print otherwise than R.
+        self.doubts: dict[str, str] = {}  # What may no longer be as in R, and why.
+        self.codings: list[tuple[object, str]] = []  # Factors' types, with their contrasts' names.
         self.scratch_files: dict[Path, Path] = {}
         self.wrote_file = False
+        self.calls = 0  # How often this statement has called the script's own functions.
+        self.can_run_again = True  # Whether its Python, as written, is safe to run a second time.
+        self.may_hold_nan = False  # Whether this statement's gaps may be NaN in R, and not NA.
         self.writes_na = False  # Whether the script has typed NA, which we write as NaN.
         self._journal: list[tuple[Environment, str, Any]] = []
         self._next_words: list[int] = []
@@ -267,6 +270,8 @@ class Machine:
         self.output.truncate()
         self._journal.clear()
         self.loaded = []
+        self.calls = 0
+        self.can_run_again = True
         self.wrote_file = False
         if self.stream_lost:
             self._next_words = current_stream().peek(4).tolist()
@@ -280,10 +285,13 @@ class Machine:
     def _set_seed(self, seed: Any) -> None:
         self.check_stream()
         lmfit_r.set_seed(seed)
-        self.stream_lost = None
+        self.stream_lost = self.doubts.get("generator")
+        self._next_words = current_stream().peek(4).tolist()
 
     def remember(self, owner: Environment, name: str) -> None:
         """Note a variable's value before `<<-` changes it."""
+        if owner.parent is not None:  # A function's own variable outlives the statement.
+            self.can_run_again = False
         self._journal.append((owner, name, copied(owner.variables.get(name))))
 
     def share(self, owner: Environment, name: str, value: Any) -> None:

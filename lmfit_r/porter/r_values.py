@@ -17,6 +17,7 @@ from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table
+from lmfit_r.results.printable import Printed
 from lmfit_r.values.matching import is_unlabelled
 
 _NAMED = "_has_names_in_r"
@@ -142,6 +143,8 @@ def has_names(value: Any) -> bool:
         return looks_named(value)
     if _NAMED in vars(value):
         return vars(value)[_NAMED]
+    if type(value).__name__ == "Interval":  # Its ends are labelled here, but not in R.
+        return False
     labels = names_of(value)
     is_text = labels is not None and len(labels) and isinstance(labels[0], str)
     return are_names(labels) if is_text else labels is not None
@@ -189,6 +192,18 @@ def describe(value: Any) -> str:
     return "a function" if callable(value) else f"a `{type(value).__name__}`"
 
 
+def without_echo(result: object) -> list[str]:
+    """The words of a listing, apart from those that repeat its call."""
+    return re.sub(r"(?ms)^ *(Call:.*?\n\n|data: [^\n]*)", "", str(result)).split()
+
+
+def is_past_r_s_integers(value: Any) -> bool:
+    """Whether whole numbers are too large to be integers in R, and so must be doubles."""
+    if not is_atomic(value) or mode(value) != "integer" or has_gaps(value):
+        return False
+    return bool(np.any(np.abs(np.asarray(value, dtype=float)) >= 2**31))
+
+
 def are_same(one: Any, other: Any) -> bool:
     """Whether two values are the same in R."""
     if isinstance(one, dict) and isinstance(other, dict):
@@ -196,10 +211,15 @@ def are_same(one: Any, other: Any) -> bool:
     if isinstance(one, list | range) and isinstance(other, list | range):
         return len(one) == len(other) and all(map(are_same, one, other))
     if not all(is_atomic(value) or is_frame(value) for value in (one, other)):
-        return type(one) is type(other) and str(one) == str(other)
+        # The text of a plain object, such as a figure, holds its address.
+        return type(one) is type(other) and (
+            not isinstance(one, Printed) or without_echo(one) == without_echo(other)
+        )
     if np.shape(one) != np.shape(other) or has_names(one) != has_names(other):
         return False
     if mode(one) != mode(other) and {mode(one), mode(other)} != {"integer", "double"}:
+        return False
+    if mode(one) != mode(other) and any(map(is_past_r_s_integers, (one, other))):
         return False
     if isinstance(one, pd.DataFrame) or isinstance(other, pd.DataFrame) or is_factor(one):
         return type(one) is type(other) and str(one) == str(other) and one.equals(other)

@@ -16,6 +16,7 @@ _DRAW = re.compile(
     r"r(norm|unif|binom|pois|exp|gamma|beta|chisq|t|f|lnorm|logis|cauchy|geom|hyper|nbinom|weibull"
     r"|multinom|negbin|signrank|wilcox)"
 )
+SAMPLES = frozenset("sample sample.int boot Boot cv.glm sample_n sample_frac slice_sample".split())
 _MAY_SIMULATE = frozenset({"chisq.test", "fisher.test"})
 
 # Functions that we lack, which are known neither to draw random numbers nor to assign.
@@ -43,14 +44,16 @@ NOT_RANDOM = set(
     resettest waldtest lrtest bgtest gqtest raintest harvtest
     aes ggplot facet_wrap facet_grid labs theme xlab ylab ggtitle list c cbind rbind function
     library require data attach detach rm stop warning message stopifnot
+    zapsmall symnum identical search is.unsorted try tryCatch nchar dimnames unclass abbreviate
+    addterm dropterm dose.p profile kde2d toeplitz col row getCall panel.smooth as.POSIXlt
     I Error offset poly ns bs s te strata cluster factor log exp sqrt
     """.split()
 )
 
 # Left, these may have given any variable a new value.
-ASSIGNS_ANYTHING = frozenset({"load", "source", "sys.source", "eval", "assign", "list2env", "fix"})
+ASSIGNS_ANYTHING = frozenset("load source sys.source eval assign list2env fix example".split())
 # Left, these change how all that follows is computed, printed or found.
-CHANGES_EVERYTHING = frozenset({"options", "RNGkind", "RNGversion", "sink", "Sys.setlocale"})
+CHANGES_EVERYTHING = frozenset({"options", "sink", "Sys.setlocale"})
 # These add to the plot before them, and so depend on it.
 ADDS_TO_PLOT = frozenset(
     "lines points abline legend text title axis mtext rug segments arrows polygon qqline matlines "

@@ -2,10 +2,12 @@
 
 import ast
 import contextlib
+import io
 import re
 import sys
+import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -26,10 +28,12 @@ from lmfit_r.porter.identifiers import import_lines
 from lmfit_r.porter.layout import Comments, formatted, left_as_comment
 from lmfit_r.porter.machine import FindData, Machine
 from lmfit_r.porter.reasons import reason_for
+from lmfit_r.porter.rehearsal import rehearse
 from lmfit_r.porter.survey import r_call, simplified
 from lmfit_r.probability.current_stream import separate_stream
 
 _MOST_FIGURES = 4
+_LONGEST_REHEARSED = 0.5  # Seconds. To run longer statements again would take too long.
 
 
 @dataclass
@@ -216,17 +220,27 @@ class Session:
         machine = self._machine
         machine.begin_statement()
         checkpoint = machine.checkpoint()
-        before = machine.top.snapshot(set())
+        changed = self._dependence.changed_by(node)
+        before = machine.top.snapshot(changed)
         try:
             self._dependence.check(node)
             statement._action = make_action(machine, node, False, use)
-            self._run(statement._action, statement.line)
+            with self._running(statement.line):
+                started = time.process_time()
+                if statement._action.run(machine.top):
+                    raise CannotPort("`return` is outside a function")
+                machine.check_stream()
+                is_quick = time.process_time() - started < _LONGEST_REHEARSED
+                output = machine.output.getvalue()
+                if is_quick and machine.calls and machine.can_run_again:
+                    lines = machine.loaded + statement._action.write(Comments("", []))
+                    output = rehearse(machine, lines, before.snapshot(changed), checkpoint, changed)
         except OutOfTime:
             statement._failure = f"it ran for more than {self._clock.seconds:g} seconds"
         except Exception as error:  # Whatever goes wrong, the statement is left with the reason.
             statement._failure = reason_for(error)
         if statement._failure is None:
-            statement.output = machine.output.getvalue()
+            statement.output = output
             statement.ran = not machine.wrote_file
             statement._loading = machine.loaded
             self._dependence.note_ported(node, statement.line)
@@ -236,17 +250,17 @@ class Session:
             self._dependence.note_left(node, statement.line)
         self._close_figures(keep=_MOST_FIGURES)
 
-    def _run(self, action: Action, line: int) -> None:
-        machine = self._machine
+    @contextlib.contextmanager
+    def _running(self, line: int) -> Iterator[None]:
+        """A block for the script's code: in its folder, against the clock, and with no output."""
         with (
             contextlib.chdir(self._folder),
-            contextlib.redirect_stdout(machine.output),
+            contextlib.redirect_stdout(self._machine.output),
+            contextlib.redirect_stderr(io.StringIO()),
             warnings.catch_warnings(action="ignore"),
             self._clock.timing(line),
         ):
-            if action.run(machine.top):
-                raise CannotPort("`return` is outside a function")
-        machine.check_stream()
+            yield
 
     def _close_figures(self, keep: int) -> None:
         ours = [number for number in _figure_numbers() if number not in self._figures_before]

@@ -124,6 +124,7 @@ class Survey:
     functions: set[str] = field(default_factory=set)  # Those of them that are given functions.
     changed: set[str] = field(default_factory=set)  # In part, in any scope.
     keyed: set[str] = field(default_factory=set)  # Given an element by name.
+    makers: dict[str, set[str]] = field(default_factory=dict)  # The calls that each is given.
     outer: set[str] = field(default_factory=set)  # Assigned with `<<-`.
     printed: set[str] = field(default_factory=set)  # Typed alone, to see their values.
     mentioned: set[str] = field(default_factory=set)
@@ -149,6 +150,15 @@ class Survey:
                 self._read_assignment(node)
         return self
 
+    def is_made_by(self, node: Node | None, function: str) -> bool:
+        """Whether an expression is a call of a function (or `[[`), or a variable given one."""
+        if node is None:
+            return False
+        node = unbracketed(node)
+        if node.kind == "name":
+            return function in self.makers.get(node.value, ())
+        return node.kind in ("call", "index") and function in (node.function, node.value)
+
     def _read_assignment(self, node: Node) -> None:
         target = node.args[0]
         name = assigned_name(target)
@@ -156,5 +166,8 @@ class Survey:
             self.outer.add(name)
         if target.args:
             self.changed.add(name)
+        value = node.args[1]
+        if value.kind in ("call", "index") and not target.args:
+            self.makers.setdefault(name, set()).add(value.function or value.value)
         if _has_key(target):
             self.keyed.add(name)

@@ -60,6 +60,7 @@ class Translation:
     visible: bool | None = False  # None if that is up to a function of the script's.
     lacks_value: bool = False  # Whether R's statement has a value that the Python lacks.
     is_one_call: bool = False  # Whether its one line is an expression, and so can be a lambda.
+    makes_nan: bool = False  # R prints NaN apart from NA, and pandas can't tell them apart.
     assigned: dict[str, Shape] = field(default_factory=dict)
     outer: str | None = None  # The variable that it assigns with `<<-`.
     names: list[str] = field(default_factory=list)  # The variables that it reads.
@@ -131,6 +132,10 @@ class Translation:
         if watch:
             self._watch_first(machine, environment, watch)
         environment.variables["_see"] = see
+        if self.makes_nan:
+            machine.may_hold_nan = True
+        if self.stand_ins:
+            machine.can_run_again = False
         owner = None
         if self.outer:
             owner = (environment.parent or environment).owner(self.outer) or machine.top

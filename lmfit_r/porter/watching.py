@@ -68,8 +68,10 @@ class Watch:
         sizes = tuple(map(self._size, values.shape))
         if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiub":
             return sizes, str(values.dtype), bool(pd.isna(values).any())
-        if not values.size or values.dtype.kind == "b":
+        if not values.size:
             return sizes, values.dtype.kind
+        if values.dtype.kind == "b":
+            return sizes, bool(values.any()), bool(values.all())
         least, greatest = values.min(), values.max()
         return sizes, values.dtype.kind, self._number(least), self._number(greatest)
 

@@ -2,6 +2,7 @@
 
 from lmfit_r.porter.rules import (
     applying,
+    codings,
     constants,
     files,
     frames,
@@ -22,6 +23,7 @@ from lmfit_r.porter.rules import (
 
 __all__ = [
     "applying",
+    "codings",
     "constants",
     "files",
     "frames",

@@ -12,6 +12,7 @@ from lmfit_r.porter.r_values import (
     are_names,
     has_names,
     is_atomic,
+    is_factor,
     is_frame,
     is_list,
     is_matrix,
@@ -92,7 +93,7 @@ def _each(r: Translator, X: Node, FUN: Node, extra: tuple[Argument, ...], names_
             raise CannotPort("it is applied to elements whose names repeat")
         text = f"{{{variable}: {body} for {variable} in {values.listed}}}"
     else:
-        elements = iterable(r, X if "\ue000" not in values.text else Node("verbatim", values.text))
+        elements = iterable(r, X if not values.has_effect else Node("verbatim", values.text))
         text = f"[{body} for {variable} in {elements}]"
     return r.effect(Code(text))
 
@@ -278,9 +279,16 @@ def _summary_function(r: Translator, FUN: Node, extra: list[Argument]) -> list[A
 
 @rule("tapply")
 def grouped_apply(r: Translator, X: Node, INDEX: Node, FUN: Node, *dots: Argument) -> Code:
+    if any(name in ("default", "simplify") for name, _ in dots):
+        raise CannotPort("`default` and `simplify` of `tapply` can't be ported")
+    groups = r.translate(INDEX).value if INDEX.kind == "name" else None
+    has_empty_group = is_factor(groups) and len(set(groups)) < len(groups.dtype.categories)
     function, *extra = _summary_function(r, FUN, list(dots))
     arguments = [Argument("", X), Argument("", INDEX), Argument("", function.node), *extra]
-    return r.public_call("tapply", arguments)
+    code = r.public_call("tapply", arguments)
+    if has_empty_group and not is_atomic(code.value):
+        raise CannotPort("R gives NULL for a group without values")
+    return code
 
 
 @rule("aggregate")

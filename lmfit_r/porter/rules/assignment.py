@@ -105,7 +105,7 @@ def store(r: Translator, target: Node, value: Code) -> list[str]:
     r.translation.assigned[name] = value.shape
     r.note_names(value)
     if value.as_lines:
-        return [line.replace("{}", name, 1) for line in value.as_lines]
+        return [name + x[2:] if x.startswith("{}") else x for x in value.as_lines]
     return [f"{name} = {value}"]
 
 
@@ -113,6 +113,8 @@ def _assign_variable(r: Translator, target: Node, value: Code) -> list[str]:
     survey = r.machine.survey
     if value.is_statement and value.text.startswith(("print(", "show(", "cat(")):
         raise CannotPort("it assigns the value of `print` or `cat`")
+    if value.as_lines:
+        return store(r, target, value)
     if value.text == "[]" and target.value in survey.keyed:
         value = Code("{}")
     if target.value in survey.printed and r.environment.parent is None and keeps_name(value):
@@ -327,11 +329,7 @@ def _fitted(value: Code, count: int, held: object) -> Code:
         return as_single(value)
     values = value if value.as_list else as_array(value)
     if length(value.value) != count:
-        return (
-            Code(f"np.resize({values.listed}, {count})")
-            if count and value.as_list
-            else Code(values.listed)
-        )
+        raise CannotPort("it assigns more or fewer values than there are places")
     return Code(values.listed)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import CannotPort, Code, literal
-from lmfit_r.porter.r_values import counts_from_one, is_frame, length
+from lmfit_r.porter.code import CannotPort, Code, dictionary, literal, python_call
+from lmfit_r.porter.r_values import counts_from_one, is_frame, is_mutable, length
 from lmfit_r.porter.registry import Argument, arguments_of, rule
 from lmfit_r.porter.rules.conversions import condition, refuse, without_labels
 from lmfit_r.porter.survey import r_call
@@ -15,11 +15,10 @@ _OPTIONS = {
     "digits": "digits", "width": "width", "scipen": "scipen", "max.print": "max_print",
     "show.signif.stars": "show_signif_stars", "contrasts": "contrasts",
 }  # fmt: skip
-# These change nothing that the ported script prints or computes.
-_IDLE_OPTIONS = (
-    "warn", "prompt", "continue", "echo", "repos", "useFancyQuotes", "height", "keep.source",
-    "error", "mc.cores", "knitr.", "repr.", "dplyr.", "readr.", "tibble.", "pillar.", "Sweave",
-    "htmltools.", "xtable.", "device", "crayon.",
+# R's other options that change what a script prints or computes. The rest can be passed over.
+_WEIGHTY_OPTIONS = (
+    "OutDec", "na.action", "stringsAsFactors", "show.", "str", "digits.", "ts.", "encoding",
+    "matprod", "expressions", "emmeans",
 )  # fmt: skip
 
 Command = Callable[[Translator, list[Argument]], list[str] | None]
@@ -61,12 +60,16 @@ def _attach(r: Translator, arguments: list[Argument]) -> list[str]:
     """Each column that the script mentions becomes a variable, unless a variable hides it."""
     machine = r.machine
     frame = r.translate(arguments[0].node)
-    if not is_frame(frame.value) or arguments[0].node.kind != "name" or r.environment.parent:
+    if (
+        not (is_frame(frame.value) or isinstance(frame.value, dict))
+        or arguments[0].node.kind != "name"
+        or r.environment.parent
+    ):
         raise refuse("`attach`", frame)
     attached = {name: step for names in machine.attached.values() for name, step in names.items()}
     lines = []
     made = {}
-    for column in map(str, frame.value.columns):
+    for column in map(str, frame.value.keys()):
         name = machine.spell(column)
         is_wanted = column in machine.survey.mentioned or not machine.knows_whole_script
         is_variable = name in machine.lost or name in r.environment.local
@@ -75,9 +78,10 @@ def _attach(r: Translator, arguments: list[Argument]) -> list[str]:
         if not is_wanted:
             continue
         values = Code(f"{frame}[{literal(column)}]", named=False)
-        if not counts_from_one(frame.value.index):
+        if is_frame(frame.value) and not counts_from_one(frame.value.index):
             values = without_labels(values)
-        if machine.may_change(column) or machine.may_change(arguments[0].node.value):
+        may_change = machine.may_change(column) or machine.may_change(arguments[0].node.value)
+        if may_change and is_mutable(values.value):
             values = Code(f"{values}.copy()")
         lines.append(f"{name} = {values}")
         made[name] = r.owner
@@ -131,7 +135,6 @@ def _stop(r: Translator, arguments: list[Argument]) -> list[str]:
 
 
 def _warn(r: Translator, arguments: list[Argument]) -> list[str]:
-    r.translation.stand_ins["file=sys.stderr"] = "file=_nowhere"
     return [f"print({_message(r, arguments)}, file=sys.stderr)"]
 
 
@@ -180,14 +183,33 @@ def command_lines(r: Translator, node: Node) -> list[str] | None:
 
 @rule("options")
 def options(r: Translator, *dots: Argument) -> Code:
-    settings = []
+    if len(dots) == 1 and not dots[0].name and dots[0].node.kind == "name":
+        saved = r.translate(dots[0].node)
+        if not isinstance(saved.value, dict) or not saved.value.keys() <= set(_OPTIONS.values()):
+            raise refuse("`options`", saved)
+        return Code(f"options(**{saved})", visible=False, is_statement=True)
+    settings = {}
     for name, node in dots:
+        is_default = name == "stringsAsFactors" and node.value in ("FALSE", "F")
         if name in _OPTIONS:
-            settings.append(f"{_OPTIONS[name]}={r.argument(node)}")
-        elif name == "stringsAsFactors" and node.value in ("FALSE", "F"):
-            continue
-        elif not name.startswith(_IDLE_OPTIONS):
+            settings[_OPTIONS[name]] = r.argument(node)
+        elif not name or (name.startswith(_WEIGHTY_OPTIONS) and not is_default):
             raise CannotPort(f"the option `{name or deparse(node)}` can't be ported")
-    return Code(
-        f"options({', '.join(settings)})" if settings else "None", visible=False, is_statement=True
-    )
+    if not settings:
+        return Code("None", visible=False, as_lines=("{} = dict()",))
+    setting = python_call("options", **settings)
+    # R gives back the values that the options had, so that they can be restored.
+    before = dictionary((name, f"options().{name}") for name in settings)
+    return Code(setting, visible=False, is_statement=True, as_lines=(f"{{}} = {before}", setting))
+
+
+@rule("interactive")
+def is_interactive(r: Translator) -> Code:
+    """A script is compared with R's run of it in batch."""
+    return Code("False")
+
+
+@rule("require")
+def require(r: Translator, package: Node, *dots: Argument) -> Code:
+    _attach_package(r, [Argument("", package), *dots])
+    return Code("True", visible=False)

@@ -56,7 +56,7 @@ def constant(r: Translator, node: Node) -> Code:
     if node.value.startswith("NA"):
         r.machine.writes_na = True
     if node.value == "NaN":
-        r.machine.doubts["NaN"] = "it may print NA where R has NaN"
+        r.translation.makes_nan = r.machine.may_hold_nan = True
     return Code(_CONSTANTS[node.value])
 
 

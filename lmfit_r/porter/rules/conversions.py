@@ -117,21 +117,32 @@ def as_in_r(code: Code) -> Code:
     value = code.value
     if not is_series(value) or has_names(value) == looks_named(value):
         return code
+    if type(value).__name__ == "Interval":  # It prints as R's does.
+        return code
     return Code(f"Vector({code})", named=True) if has_names(value) else without_labels(code)
 
 
 def in_full(code: Code) -> Code:
     """A product of matrices as the matrix that it is in R, though we keep it as a vector."""
-    if code.shape == "column":
-        return Code(f"as_matrix({code})")
-    if code.shape == "row":
-        return Code(f"as_matrix({code}).T")
-    return code
+    if code.shape not in ("column", "row"):
+        return code
+    column = f"as_matrix({as_in_r(code)})"
+    return Code(column if code.shape == "column" else f"{column}.T")
+
+
+def named_form(code: Code) -> Code | None:
+    """A single value, spelt so that arithmetic keeps its name, if it has one worth keeping."""
+    if code.with_name is not None:
+        return code.with_name
+    name = getattr(code.value, "name", None) if is_single(code.value) else None
+    if isinstance(name, str) and _HAS_NUMBER.search(name) and not code.has_effect:
+        return Code(f"Vector({{{code.atom}.name: {code}}})", named=True)
+    return None
 
 
 def keeps_name(code: Code) -> bool:
     """Whether a single value's name is worth a clumsier spelling, as a row's number is."""
-    if code.with_name is None or not is_series(code.with_name.value):
+    if code.with_name is None or hasattr(code.value, "name") or not is_series(code.with_name.value):
         return False
     return bool(_HAS_NUMBER.search(str(code.with_name.value.index[0])))
 

@@ -10,6 +10,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, dictionary, keyword_arguments, literal
 from lmfit_r.porter.r_values import (
+    are_names,
     counts_from_one,
     has_names,
     is_atomic,
@@ -21,12 +22,14 @@ from lmfit_r.porter.r_values import (
 )
 from lmfit_r.porter.registry import Argument, rule
 from lmfit_r.porter.rules.assignment import as_column
-from lmfit_r.porter.rules.conversions import as_in_r, refuse, without_labels
+from lmfit_r.porter.rules.conversions import as_in_r, in_full, refuse, without_labels
 from lmfit_r.porter.rules.operators import where_true
 from lmfit_r.porter.rules.subscripts import with_r_row_numbers
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import is_assignment, is_operation
 from lmfit_r.porter.translator import Translator
+from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.pandas_types import Table, Vector
 
 _FRAME_OPTIONS = ("row.names", "check.names", "stringsAsFactors")
 
@@ -37,9 +40,19 @@ def _row_source(columns: list[Code]) -> Code | None:
         value = column.value
         if is_series(value) and has_names(value) and value.index.is_unique:
             return column
-        if isinstance(value, pd.DataFrame) and not counts_from_one(value.index):
+        has_row_names = is_frame(value) or are_names(
+            getattr(value, "index", None) if is_matrix(value) else None
+        )
+        if has_row_names and not counts_from_one(value.index):
             return column
     return None
+
+
+def _row_as_matrix(column: Code) -> Code:
+    """A transposed vector, which gives a data frame one row."""
+    if column.shape != "row":
+        return column
+    return replace(in_full(column), node=column.node, tag=column.tag)
 
 
 def _column_for_frame(column: Code, rows: Code | None) -> Code:
@@ -72,6 +85,7 @@ def data_frame(r: Translator, *dots: Argument) -> Code:
             is_atomic(column.value) or is_frame(column.value) or isinstance(column.value, dict)
         ):
             raise refuse("`data.frame`", column)
+    columns = [_row_as_matrix(column) for column in columns]
     rows = _row_source(columns)
     positional: list[str] = []
     keywords: list[tuple[str, str]] = []
@@ -90,6 +104,8 @@ def data_frame(r: Translator, *dots: Argument) -> Code:
         positional += [dictionary(keywords)] if keywords else []
         keywords = []
         positional.append(text)
+    if rows is None and not options and any(isinstance(x.value, Table) for x in columns):
+        options = [("row_names", "None")]  # Or else `[1,]` would be a row's name.
     options = [option for option in options if option != ("stringsAsFactors", "False")]
     return Code(f"data_frame({', '.join([*positional, *keyword_arguments(keywords + options)])})")
 
@@ -212,7 +228,6 @@ def within(r: Translator, data: Code, expr: Node) -> Code:
 @rule("na.omit", "na.exclude")
 def without_gaps(r: Translator, object: Code) -> Code:
     if not is_frame(object.value):
-        r.machine.doubts["attributes"] = "R prints which values `na.omit` left out"
         if is_series(object.value):
             return Code(f"{object.atom}.dropna()", named=has_names(object.value))
         if not is_vector(object.value):
@@ -264,3 +279,25 @@ def merge(r: Translator, x: Code, y: Code, *dots: Argument) -> Code:
 def view(r: Translator, x: Code) -> Code:
     """A frame alone on a line does nothing in a script, and shows as a table in a notebook."""
     return Code(x.text if x.text.isidentifier() else "None", visible=False)
+
+
+@rule("table")
+def table(r: Translator, *dots: Argument) -> Code:
+    """R heads a table with the names of its variables, even where they are columns in `with`."""
+    arguments = list(dots)
+    if not any(name == "dnn" for name, _ in dots):
+        is_column = [x.node.kind == "name" and r.column(x.node.value) is not None for x in dots]
+        if all(is_column[place] or x.name for place, x in enumerate(dots)):
+            arguments = [Argument(name or node.value, node) for name, node in dots]
+    return r.public_call("table", arguments)
+
+
+@rule("str")
+def structure(r: Translator, object: Code) -> Code:
+    if (
+        not is_frame(object.value)
+        and type(object.value).__module__.startswith("lmfit_r.")
+        and not isinstance(object.value, RowArray | Vector)
+    ):
+        raise refuse("`str`", object)
+    return r.public_call("str", [verbatim(as_in_r(object).text)])

@@ -152,8 +152,10 @@ def set_names_along(r: Translator, target: Node, value: Code) -> list[str]:
 def set_dimnames(r: Translator, target: Node, value: Code) -> list[str]:
     x = _table(r, r.translate(target))
     node = value.node
-    if node is None or node.function != "list" or len(node.args) != 2 or any(node.tags):
-        raise CannotPort("`dimnames<-` needs a list of two, written out without names")
+    if node is None or node.function != "list" or len(node.args) != 2:
+        raise CannotPort("`dimnames<-` needs a list of two, written out")
+    if any(node.tags):
+        return store(r, target, Code(f"matrix({x}, len({x}), dimnames={r.argument(node)})"))
     sides = [r.translate(arg) for arg in node.args]
     if isinstance(x.value, pd.DataFrame) and any(side.value is None for side in sides):
         x = without_labels(x)

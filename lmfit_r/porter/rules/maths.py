@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import ATOM, CannotPort, Code, python_call
+from lmfit_r.porter.code import ATOM, OR, CannotPort, Code, python_call
 from lmfit_r.porter.r_values import (
     has_gaps,
     has_names,
@@ -27,7 +27,7 @@ from lmfit_r.porter.rules.conversions import (
     refuse,
     without_labels,
 )
-from lmfit_r.porter.rules.operators import as_logical, note_new_nan, pair
+from lmfit_r.porter.rules.operators import as_logical, note_new_nan, pair, where_true
 from lmfit_r.porter.rules.vectors import combine
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.printable import Printed
@@ -117,8 +117,8 @@ def _pooled(r: Translator, parts: tuple[Code, ...], what: str) -> Code:
         else combine(r, [without_labels(part) for part in parts], named=False)
     )
     x = as_numbers(x, what, keep_logical=True)
-    if is_single(x.value):
-        return Code(f"np.array([{x}])")
+    if is_single(x.value) or r.general:
+        return Code(f"np.ravel({x})")
     return without_labels(x) if np.ndim(x.value) == 2 else x
 
 
@@ -157,7 +157,7 @@ def summary_of_all(r: Translator, *dots: Code, na_rm: Code | None = None) -> Cod
 @rule("range")
 def value_range(r: Translator, *dots: Code, na_rm: Code | None = None) -> Code:
     x = as_numbers(_pooled(r, dots, "`range`"), "`range`")
-    if "\ue000" in x.text or len(x.text) > 30:
+    if x.has_effect or len(x.text) > 30:
         return Code(python_call("quantile", x, "[0, 1]", na_rm=na_rm, names=False))
     ends = f"[{_summary(x, 'min', flag(na_rm))}, {_summary(x, 'max', flag(na_rm))}]"
     return Code(f"np.array({ends})", as_list=ends)
@@ -242,6 +242,14 @@ def which(r: Translator, x: Code) -> Code:
 @rule("ifelse")
 def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
     test = as_logical(test)
+    if all(is_single(x.value) for x in (test, yes, no)) and not has_gaps(test.value):
+        return Code(f"{yes.at(OR)} if {test.at(OR)} else {no}")
+    # R evaluates each choice only if it is needed.
+    is_true = np.asarray(where_true(test).value)
+    if (yes.has_effect and not is_true.any()) or (
+        no.has_effect and (is_true.all() or has_gaps(test.value))
+    ):
+        raise CannotPort("R would not make the draws in a choice of `ifelse` that isn't needed")
     choices = []
     for choice in (yes, no):
         if (
@@ -259,3 +267,17 @@ def tabulate(r: Translator, bin: Code, nbins: Code | None = None) -> Code:
     if mode(bin.value) != "integer" or nbins is not None:
         raise refuse("`tabulate`", bin)
     return Code(f"np.bincount({bin})[1:]")
+
+
+@rule("quantile")
+def quantile(r: Translator, x: Node, probs: Node | None = None, *dots: Argument) -> Code:
+    """We give one quantile as a number, whose name is lost in arithmetic. A list keeps it."""
+
+    def call(shares: Node | None) -> Code:
+        given = [] if shares is None else [Argument("", shares)]
+        return r.public_call("quantile", [Argument("", x), *given, *dots])
+
+    code = call(probs)
+    if probs is not None and probs.kind == "number" and not code.has_effect and not dots:
+        code.with_name = Code(call(Node("verbatim", f"[{r.translate(probs)}]")).text, named=True)
+    return code

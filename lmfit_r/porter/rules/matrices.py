@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lmfit_r.describe.selecting import names_of
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import (
     PRODUCT,
@@ -251,8 +252,12 @@ def _bound_part(r: Translator, part: Code, beside_frame: bool) -> Code:
     if not beside_frame and part.value is not None and mode(part.value) not in NUMBERS[1:]:
         if mode(part.value) != "logical":
             raise CannotPort("a matrix of text can't be ported; a data frame can")
+    if isinstance(part.value, np.ndarray) and has_names(part.value) and not part.has_effect:
+        if counts_from_one(names_of(part.value)):  # These are predictions for data without labels.
+            numbered = f"Vector({part}, index=np.arange(1, len({part}) + 1))"
+            return Code(numbered, named=True, tag=part.tag, node=part.node)
     if part.shape in ("column", "row"):
-        return replace(in_full(replace(as_in_r(part), shape=part.shape)), tag="", node=None)
+        return replace(in_full(part), tag="", node=None)
     if (
         is_series(part.value)
         and not has_names(part.value)
@@ -320,3 +325,35 @@ def bind(r: Translator, *dots: Code) -> Code:
         keywords = []
         written.append(text)
     return Code(f"{function}({', '.join([*written, *keyword_arguments(keywords)])})")
+
+
+@rule("eigen")
+def eigen(
+    r: Translator, x: Code, symmetric: Code | None = None, only_values: Code | None = None
+) -> Code:
+    """Only the values, since the sign of each vector is up to the library that finds it."""
+    numbers = np.asarray(as_numbers(x, "`eigen`").value, dtype=float)
+    if (
+        numbers.ndim != 2
+        or numbers.shape[0] != numbers.shape[1]
+        or not np.allclose(numbers, numbers.T)
+    ):
+        raise CannotPort("`eigen` can be ported only for a symmetric matrix")
+    return Code(dictionary([("values", f"np.linalg.eigvalsh({x})[::-1]")]))
+
+
+@rule("row", "col")
+def places(r: Translator, x: Code) -> Code:
+    return Code(f"np.indices({x.atom}.shape)[{0 if r.function == 'row' else 1}] + 1")
+
+
+@rule("as.table")
+def as_table(r: Translator, x: Code) -> Code:
+    return Code(f"as_table({as_in_r(x)})")
+
+
+@rule("scale")
+def scale(r: Translator, x: Code, *dots: Argument) -> Code:
+    """In R even one scaled vector is a matrix."""
+    code = r.public_call("scale", [verbatim(x), *dots])
+    return replace(code, shape="column", named=has_names(x.value)) if is_vector(x.value) else code

@@ -2,25 +2,18 @@
 
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code
-from lmfit_r.porter.r_values import mode
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.applying import as_function
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import r_call, r_operation
 from lmfit_r.porter.translator import Translator
 
+_OTHER_NAMES = {"studres": "rstudent", "stdres": "rstandard", "plot.default": "plot"}
 
-@rule("confint", "confint.default")
-def confidence_intervals(r: Translator, *dots: Argument) -> Code:
-    """R picks coefficients by number too, and we only by name."""
-    function = r.function
-    arguments = list(dots)
-    for place, parameter in enumerate(match_arguments(dots, ["object", "parm", "level"])):
-        name, node = dots[place]
-        if parameter == "parm" and mode(r.translate(node).value) != "character":
-            names = r_call("names", r_call("coef", dots[0].node))
-            arguments[place] = Argument(name, Node("index", "[", (names, node), ("", "")))
-    return r.public_call(function, arguments)
+
+@rule(*_OTHER_NAMES)
+def by_another_name(r: Translator, *dots: Argument) -> Code:
+    return r.call(_OTHER_NAMES[r.function], dots)
 
 
 @rule("boot")
@@ -61,8 +54,9 @@ def reformulate(r: Translator, termlabels: Code, response: Code | None = None) -
 
 @rule("stepAIC")
 def stepwise(r: Translator, *dots: Argument) -> Code:
-    """MASS's search takes the same steps as `step`, but prints them otherwise."""
+    """MASS's search takes the same steps as `step`, and for these models prints them alike."""
+    kind = getattr(r.translate(dots[0].node).value, "kind", None) if dots else None
     is_quiet = any(name == "trace" and node.value in ("FALSE", "F", 0.0) for name, node in dots)
-    if not is_quiet:
+    if kind not in ("lm", "glm") and not is_quiet:
         raise CannotPort("`stepAIC` prints its steps otherwise than `step`; give `trace = FALSE`")
     return r.public_call("step", dots)

@@ -32,6 +32,7 @@ from lmfit_r.porter.rules.conversions import (
     condition,
     in_full,
     like,
+    named_form,
     offset,
     refuse,
     without_labels,
@@ -147,10 +148,11 @@ def _with_name(result: Code, left: Code, symbol: str, right: Code) -> Code:
     """Add the spelling in which a single result keeps the name of its first named operand."""
     if not (is_single(left.value) and is_single(right.value)):
         return result
-    if left.with_name is not None:
-        result.with_name = Code(join(left.with_name, symbol, right), named=True)
-    elif right.with_name is not None:
-        result.with_name = Code(join(left, symbol, right.with_name), named=True)
+    named_left = named_form(left)
+    named_right = named_form(right) if named_left is None else None
+    if named_left or named_right:
+        text = join(named_left or left, symbol, named_right or right)
+        result.with_name = Code(text, named=True)
     return result
 
 
@@ -197,11 +199,7 @@ def arithmetic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     result = _result(join(first, _ARITHMETIC[symbol], second), left, right)
     if symbol in ("/", "^", "%%") or _has_infinity(left) or _has_infinity(right):
         note_new_nan(r, result, left, right)
-    return (
-        _with_name(result, first, _ARITHMETIC[symbol], second)
-        if first.with_name or second.with_name
-        else result
-    )
+    return _with_name(result, first, _ARITHMETIC[symbol], second)
 
 
 def _has_infinity(code: Code) -> bool:
@@ -214,7 +212,7 @@ def note_new_nan(r: Translator, result: Code, *operands: Code) -> None:
         before = sum(np.sum(np.asarray(pd.isna(operand.value))) for operand in operands)
         is_all_missing = any(is_single(x.value) and has_gaps(x.value) for x in operands)
         if np.sum(np.asarray(pd.isna(result.value))) > before and not is_all_missing:
-            r.machine.doubts["NaN"] = "it may print NA where R has NaN"
+            r.translation.makes_nan = r.machine.may_hold_nan = True
 
 
 def keeping_gaps(code: Code) -> Code:
@@ -313,7 +311,7 @@ def logic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`&` or `|`. pandas' "boolean" type has R's rules for NA."""
     first, second = pair(as_logical(left), as_logical(right))
     if all(is_single(x.value) and not has_gaps(x.value) for x in (first, second)):
-        has_effect = "\ue000" in second.text  # `and` might skip it.
+        has_effect = second.has_effect  # `and` might skip it.
         if not has_effect:
             return Code(join(first, "and" if symbol == "&" else "or", second))
     result = _result(join(first, symbol, second), left, right)

@@ -15,9 +15,11 @@ from lmfit_r.porter.r_values import (
     has_gaps,
     has_names,
     is_atomic,
+    is_factor,
     is_frame,
     is_list,
     is_matrix,
+    is_past_r_s_integers,
     is_series,
     is_single,
     mode,
@@ -31,6 +33,8 @@ from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 
+_NAN_AS_NA = "it may print NA where R has NaN"
+
 # Each gives the statement that displays a value which it knows, such as a ggplot, or else None.
 # Such a statement is written, but is not run while porting.
 DISPLAYS: list[Callable[[Code, Any], str | None]] = []
@@ -39,6 +43,8 @@ DISPLAYS: list[Callable[[Code, Any], str | None]] = []
 def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> None:
     """Refuse a value whose text might not be R's."""
     check_has_value(value)
+    if isinstance(value, dict) and list(value) == ["values"]:
+        raise CannotPort("only the values of `eigen` can be ported, since its vectors' signs vary")
     if is_list(value):
         if is_inner and isinstance(value, list):
             raise CannotPort("a list without names, within a list, can't be printed as R does")
@@ -49,8 +55,12 @@ def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> No
         raise CannotPort("a vector within a list can't be printed with R's names")
     if not (value is None or is_atomic(value) or is_frame(value) or _prints_itself(value)):
         raise CannotPort(f"{describe(value)} can't be printed as R does")
-    if "NaN" in machine.doubts and has_gaps(value) and mode(value) != "character":
-        raise CannotPort(machine.doubts["NaN"])
+    if machine.may_hold_nan and has_gaps(value) and mode(value) != "character":
+        raise CannotPort(_NAN_AS_NA)
+    if "rows of NA" in machine.doubts and is_frame(value) and value.isna().all(axis=1).any():
+        raise CannotPort(machine.doubts["rows of NA"])
+    if is_factor(value) and any(value.dtype is dtype for dtype, _ in machine.codings):
+        raise CannotPort("R prints a factor's contrasts with it")
     if (
         "repeats" in machine.doubts
         and isinstance(value, pd.DataFrame | Vector)
@@ -69,14 +79,25 @@ def _known(text: str, value: Any) -> Code:
     return Code(text, _evaluate=lambda code: value)
 
 
+def _is_misnumbered(labels: pd.Index) -> bool:
+    """Whether a side of a matrix has no names, and its labels aren't R's `[1,]`, `[2,]`..."""
+    if are_names(labels) or not len(labels):
+        return False
+    if labels.dtype.kind == "i":
+        return True
+    return [label.strip(" [],") for label in labels] != [str(x + 1) for x in range(len(labels))]
+
+
 def _in_r_s_form(code: Code) -> Code:
     """A value as it must be handed over, for its text to be R's."""
     value = code.value
+    if is_past_r_s_integers(value) and not isinstance(value, pd.Series | pd.DataFrame):
+        return Code(f"float({code})" if is_single(value) else f"{code.atom}.astype(float)")
     if isinstance(value, list):
         return Code(f"dict(enumerate({code}, 1))")
     if is_matrix(value) and isinstance(value, Table):
-        lacks_names = [not are_names(labels) and labels.dtype.kind == "i" for labels in value.axes]
-        return Code(f"as_matrix({code})") if any(lacks_names) else code
+        is_misnumbered = any(map(_is_misnumbered, value.axes))
+        return Code(f"as_matrix({code})") if is_misnumbered else code
     return as_in_r(code)
 
 
@@ -115,9 +136,22 @@ def printing_call(machine: Machine, text: str, value: Any, **options: object) ->
     if has_text_in_vector and code.text == text:
         return python_call("show", f"pd.Series({text}).rename(None)", **options)
     is_ours = _prints_itself(value) and code.text == text
-    if is_ours or code.text.startswith(("Vector(", "as_matrix(")):
+    if is_ours or (code.text != text and code.text.startswith(("Vector(", "as_matrix("))):
         return python_call("print", code, **options)
     return python_call("show", code, **options)
+
+
+def for_display(r: Translator, code: Code) -> Code:
+    """A value that is about to be printed, with the name and the shape that it has in R."""
+    survey = r.machine.survey
+    has_attributes = survey.is_made_by(code.node, "scale") and code.shape == "column"
+    if has_attributes or (survey.is_made_by(code.node, "na.omit") and not is_frame(code.value)):
+        raise CannotPort("R prints attributes with this value, which ours lacks")
+    if code.with_name is not None and not isinstance(code.value, Printed):
+        code = code.with_name
+    code = in_full(code)
+    r.note_names(code)
+    return code
 
 
 def display_call(text: str, value: Any) -> str | None:
@@ -140,8 +174,7 @@ def print_value(
     row_names: Code | None = None,
     n: Code | None = None,
 ) -> Code:
-    x = in_full(x.with_name or x)
-    r.note_names(x)
+    x = for_display(r, x)
     display = display_call(x.text, x.value)
     if display is not None:
         r.translation.stand_ins[display] = x.text
@@ -162,8 +195,8 @@ def concatenate(r: Translator, *dots: Code, sep: Code | None = None) -> Code:
         if part.tag in ("file", "fill", "append", "labels"):
             raise CannotPort(f"the argument `{part.tag}` of `cat` can't be ported")
         if part.text != "None" and not (part.node and part.node.kind == "string"):
-            if "NaN" in r.machine.doubts and has_gaps(part.value):
-                raise CannotPort(r.machine.doubts["NaN"])
+            if r.machine.may_hold_nan and has_gaps(part.value):
+                raise CannotPort(_NAN_AS_NA)
     return Code(
         python_call("cat", *(part.listed for part in dots), sep=sep),
         visible=False,

@@ -13,6 +13,7 @@ from lmfit_r.porter.r_values import (
 from lmfit_r.porter.rules.assignment import assign
 from lmfit_r.porter.rules.commands import command_lines
 from lmfit_r.porter.rules.conversions import as_whole_number, condition, in_full, keeps_name, offset
+from lmfit_r.porter.rules.printing import for_display
 from lmfit_r.porter.rules.selectors import counted_range
 from lmfit_r.porter.survey import Survey, is_assignment, unbracketed
 from lmfit_r.porter.translator import Translator
@@ -48,7 +49,7 @@ def for_printing(r: Translator, node: Node) -> None:
         return
     _note_visibility(r, code)
     if code.visible:
-        code = in_full(code.with_name or code)
+        code = for_display(r, code)
     r.translation.result = code.text
     r.note_names(code)
 

@@ -1,5 +1,6 @@
 """`x[i]`, `x[[i]]`, `m[i, j]` and `x$name`. Each means one thing or another, by what `x` is."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +28,7 @@ from lmfit_r.porter.rules.conversions import as_array, as_single, in_full, refus
 from lmfit_r.porter.rules.selectors import Dimension, Selector, along_columns, along_rows, select
 from lmfit_r.porter.survey import split_last, unbracketed
 from lmfit_r.porter.translator import Translator
-from lmfit_r.results.table_lists import TableList
+from lmfit_r.results.anova_table import AnovaTable
 
 
 def _whole_name(name: str, known: list[str]) -> str | None:
@@ -48,6 +49,8 @@ def field(owner: Code, name: str) -> Code:
                 f"there is no `{name}` in {'the list' if is_list(value) else 'the table'}"
             )
         return Code(f"{owner.atom}[{literal(found)}]", named=False if is_frame(value) else None)
+    if isinstance(value, Mapping) and _whole_name(name, list(value)):
+        return Code(f"{owner.atom}[{literal(_whole_name(name, list(value)))}]")
     attribute = name.replace(".", "_")
     fields = list(getattr(value, "_fields", ()))
     if attribute not in fields and f"{attribute}_" in fields:
@@ -69,6 +72,8 @@ def dollar(r: Translator, node: Node) -> Code:
     owner, _, name = split_last(node)
     if name.kind not in ("name", "string"):
         raise CannotPort("`$` is not followed by a name")
+    if owner.function in ("influence", "lm.influence") and name.value == "hat":
+        return r.translate(Node("call", "hatvalues", owner.args, owner.tags))
     return field(r.translate(owner), name.value)
 
 
@@ -84,10 +89,11 @@ def _with_gaps(vector: Code, selector: Selector) -> Code:
 def _of_vector(r: Translator, vector: Code, index: Node) -> Code:
     if (
         r.general
+        and not vector.text.startswith("np.ravel(")
         and not is_factor(vector.value)
         and mode(r.translate(unbracketed(index)).value) != "character"
     ):
-        vector = Code(f"np.asarray({vector})")
+        vector = Code(f"np.ravel({vector})", node=vector.node)
     along = along_rows(vector)
     selector = select(r, index, along)
     if selector.by_label and not has_names(vector.value):
@@ -140,6 +146,11 @@ def _of_list(r: Translator, items: Code, index: Node) -> Code:
     return Code(f"{{name: {items.atom}[name] for name in {names}}}")
 
 
+def is_summary_of_aov(value: object) -> bool:
+    """Whether this is a table that R has as the one element of a list."""
+    return isinstance(value, AnovaTable) and "_terms" in vars(value)
+
+
 def _element(r: Translator, owner: Code, index: Node) -> Code:
     """`x[[i]]`."""
     value = owner.value
@@ -152,16 +163,21 @@ def _element(r: Translator, owner: Code, index: Node) -> Code:
             r, owner if is_vector(value) else as_array(owner), Node("verbatim", key.text)
         )
         return replace(picked, with_name=None)
+    if isinstance(value, Mapping) and not isinstance(value, dict):  # One of our lists of results.
+        if isinstance(key.value, str):
+            return Code(f"{owner.atom}[{key}]")
+        owner = Code(f"dict({owner})")
+        value = owner.value
     if isinstance(key.value, str):
         if is_frame(value) or isinstance(value, dict):
             return Code(f"{owner.atom}[{key}]", named=False if is_frame(value) else None)
         if index.kind == "string":
             return field(owner, index.value)
         raise refuse("`[[`", owner)
-    if isinstance(value, TableList):
-        if len(value) == 1 and key.text == "1":
-            return Code(f"{owner.atom}[0]")
-        raise refuse("`[[`", owner)
+    if is_summary_of_aov(value) and not r.machine.survey.is_made_by(owner.node, "[["):
+        if key.text != "1":
+            raise refuse("`[[`", owner)
+        return Code(owner.text)
     if not is_frame(value) and not is_list(value):
         raise refuse("`[[` with a number", owner)
     along = along_columns(owner) if is_frame(value) else along_rows(owner)
@@ -240,13 +256,25 @@ def with_r_row_numbers(frame: Code) -> Code:
     return frame
 
 
+def _with_rows_of_na(r: Translator, frame: Code, condition: Code) -> tuple[Code, Selector]:
+    """A data frame and its subscript, for a condition with gaps. R gives a row of NA for each."""
+    is_aligned = is_series(condition.value) and condition.value.index.equals(frame.value.index)
+    if not is_aligned or any(mode(column) == "logical" for _, column in frame.value.items()):
+        raise CannotPort("a logical subscript has missing values, for which R makes rows of NA")
+    r.machine.doubts["rows of NA"] = "R names the rows that it makes for NA in a subscript"
+    blanked = Code(f"{frame.atom}.where({condition.atom}.notna(), axis=0)")
+    return blanked, Selector("mask", f"{condition.atom}.fillna(True)", 2)
+
+
 def _of_rows_and_columns(r: Translator, table: Code, indices: list[Node], drop: bool) -> Code:
     value = table.value
     if not isinstance(value, pd.DataFrame) and any(x.kind == "string" for x in indices):
         table = Code(f"as_matrix({table})")
     rows = select(r, indices[0], along_rows(table))
     columns = select(r, indices[1], along_columns(table))
-    if rows.gaps is not None or columns.gaps is not None:
+    if rows.gaps is not None and is_frame(value) and columns.gaps is None:
+        table, rows = _with_rows_of_na(r, table, rows.gaps)
+    elif rows.gaps is not None or columns.gaps is not None:
         raise CannotPort("a logical subscript has missing values, for which R makes rows of NA")
     columns = _dropped_to_one(columns, along_columns(table)) if drop else columns.kept()
     if is_frame(value):
@@ -306,9 +334,9 @@ def subscript(r: Translator, node: Node) -> Code:
     if dropping and is_factor(value):
         raise CannotPort("`drop` in a factor's subscript can't be ported")
     if is_single(value):
-        if indices[0] == Node("number", 1.0):
+        if indices[0] == Node("number", 1.0) and not r.general:
             return owner
-        owner = as_array(owner)
+        owner = Code(f"np.ravel({owner})") if r.general else as_array(owner)
     if is_vector(owner.value):
         return _of_vector(r, owner, indices[0])
     if is_list(value):

@@ -7,7 +7,7 @@ from typing import Any
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CONDITIONAL, CannotPort, Code, keyword_arguments, literal
 from lmfit_r.porter.identifiers import public_name
-from lmfit_r.porter.reasons import draws_randomly
+from lmfit_r.porter.reasons import SAMPLES, draws_randomly
 from lmfit_r.porter.registry import (
     RULES,
     Argument,
@@ -93,7 +93,9 @@ def function_named(r: Translator, r_name: str) -> Code:
 @syntax_rule("paren")
 def brackets(r: Translator, node: Node) -> Code:
     """Python's own precedence decides where brackets are needed. In R they also make it print."""
-    return replace(r.translate(node.args[0]), visible=True)
+    code = r.translate(node.args[0])
+    r.calls_of_script.discard(code.text)
+    return replace(code, visible=True)
 
 
 @syntax_rule("function")
@@ -126,6 +128,20 @@ def switch(r: Translator, *dots: Argument) -> Code:
     return r.translate(as_if)
 
 
+@rule("match.arg")
+def match_choice(r: Translator, arg: Code) -> Code:
+    """An argument whose default lists its choices, of which the first is meant if none is made."""
+    definition = r.environment.definition
+    defaults = dict(zip(definition.node.tags, definition.node.args)) if definition else {}
+    listing = defaults.get(arg.node.value if arg.node else "", Node("empty"))
+    choices = [choice.value for choice in listing.args if choice.kind == "string"]
+    if listing.function != "c" or len(choices) < len(listing.args):
+        raise CannotPort("the choices of `match.arg` must be written out as the default")
+    given = f"np.ravel({arg})[0]"
+    word = r.machine.identifiers.unused("choice")
+    return Code(f"next({word} for {word} in {literal(choices)} if {word}.startswith({given}))")
+
+
 @rule("as.switch")
 def subject_of_switch(r: Translator, x: Code) -> Code:
     if not isinstance(x.value, str | int | float):
@@ -140,9 +156,10 @@ def unchanged(r: Translator, x: Code) -> Code:
 
 @rule("invisible")
 def invisible(r: Translator, x: Code | None = None) -> Code:
-    if x is not None and x.text in r.calls_of_script:
-        r.calls_of_script.remove(x.text)
-    return Code("None", visible=False) if x is None else replace(x, visible=False)
+    if x is None:
+        return Code("None", visible=False)
+    r.calls_of_script.discard(x.text)
+    return replace(x, visible=False)
 
 
 def script_function(r: Translator, r_name: str) -> Code | None:
@@ -170,9 +187,10 @@ def call(r: Translator, node: Node) -> Code:
         return call_value(r, function, arguments_of(node))
     if not is_known_function(node.function):
         raise unknown_function(node.function)
+    if node.function in SAMPLES and "sampling" in r.machine.doubts:
+        raise CannotPort(r.machine.doubts["sampling"])
     code = r.call(node.function, arguments_of(node))
-    is_marked = code.text.startswith("\ue000") and code.text.endswith("\ue001")
-    return r.effect(code) if draws_randomly(node.function) and not is_marked else code
+    return r.effect(code) if draws_randomly(node.function) else code
 
 
 @syntax_rule("apply")
@@ -181,7 +199,7 @@ def call_of_expression(r: Translator, node: Node) -> Code:
     if not callable(function.value):
         raise CannotPort("what is called is not a function")
     return call_value(
-        r, Code(f"({function})" if "\ue003" in function.text else function.atom), arguments_of(node)
+        r, Code(f"({function})" if function.is_function else function.atom), arguments_of(node)
     )
 
 

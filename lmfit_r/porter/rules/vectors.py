@@ -34,6 +34,7 @@ from lmfit_r.porter.rules.conversions import (
     as_whole_number,
     in_full,
     like,
+    named_form,
     offset,
     refuse,
     without_labels,
@@ -139,13 +140,8 @@ def _without_nulls(r: Translator, parts: Sequence[Code]) -> list[Code]:
 
 
 def _named_form(part: Code) -> Code:
-    """A single value with its name, if it carries one that a reader would miss."""
-    if part.with_name is not None:
-        return replace(part.with_name, tag=part.tag)
-    name = getattr(part.value, "name", None) if is_single(part.value) else None
-    if isinstance(name, str) and name and "\ue000" not in part.text:
-        return Code(f"Vector({{{part.atom}.name: {part}}})", named=True, tag=part.tag)
-    return part
+    named = named_form(part)
+    return part if named is None else replace(named, tag=part.tag)
 
 
 def combine(r: Translator, parts: Sequence[Code], named: bool = True) -> Code:
@@ -183,7 +179,7 @@ def combine(r: Translator, parts: Sequence[Code], named: bool = True) -> Code:
     if (
         named
         and any(new is not old for new, old in zip(in_full_parts, parts))
-        and "\ue000" not in result.text
+        and not result.has_effect
     ):
         labels = [str(x.value.index[0]) for x, old in zip(in_full_parts, parts) if x is not old]
         if any(label[:1].isdigit() for label in labels) and not r.owner.repeats:
@@ -487,7 +483,7 @@ def set_operation(r: Translator, x: Code, y: Code) -> Code:
         return Code(f"unique(np.append({first}, {second}))")
     # numpy's own set functions sort, and R's keep the order of `x`.
     test = "not in" if name == "setdiff" else "in"
-    if "\ue000" in second:
+    if y.has_effect:
         raise CannotPort("the Python would make one of its calls many times; assign that first")
     return Code(f"np.array([value for value in unique({first}) if value {test} {second}])")
 
@@ -526,6 +522,8 @@ def ends(r: Translator, x: Code, *dots: Argument) -> Code:
     name = r.function
     if is_list(x.value):
         raise refuse(f"`{name}`", x)
-    values = x if is_series(x.value) else in_full(x)
-    code = r.public_call(name, [verbatim(as_in_r(values) if has_names(x.value) else values), *dots])
+    values = in_full(x)
+    code = r.public_call(
+        name, [verbatim(as_in_r(values) if has_names(values.value) else values), *dots]
+    )
     return replace(code, named=has_names(x.value))

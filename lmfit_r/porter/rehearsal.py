@@ -1,0 +1,58 @@
+"""Running a statement's finished Python, to see that it does what the porter saw it do.
+
+The porter steers loops and calls the script's functions itself. Python's own rules of scope are
+not quite R's, so a statement that has either is run once more, just as it will be written.
+"""
+
+import ast
+from collections.abc import Iterable
+
+from lmfit_r.porter.code import CannotPort
+from lmfit_r.porter.layout import Comments
+from lmfit_r.porter.machine import Checkpoint, Environment, Machine
+from lmfit_r.porter.r_values import are_same, without_echo
+from lmfit_r.porter.reasons import reason_for
+from lmfit_r.probability.current_stream import current_stream
+
+
+def _definitions(environment: Environment) -> list[str]:
+    """The `def` of each of the script's top-level functions that has been called."""
+    lines = []
+    for name in environment.local:
+        closure = environment.variables[name]
+        definition = getattr(closure, "definition", None) if callable(closure) else None
+        if definition and definition.name == name and closure.environment.parent is None:
+            lines += definition.write(name, Comments("", []))
+    return lines
+
+
+def rehearse(
+    machine: Machine,
+    lines: list[str],
+    before: Environment,
+    start: Checkpoint,
+    changed: Iterable[str],
+) -> str:
+    """Refuse a statement whose lines, run from `before`, don't print and assign what it did.
+
+    Returns what they print, in which a `Call:` has the words that will be written.
+    """
+    source = "\n".join([*_definitions(before), *lines])
+    printed = machine.output.getvalue()
+    next_words = current_stream().peek(2).tolist()
+    with machine.undone():
+        current_stream().restore(start.stream)
+        try:
+            machine.run(machine.compile(source, ast.parse(source)), before)
+        except Exception as error:
+            raise CannotPort(reason_for(error)) from None
+        printed_now = machine.output.getvalue()[len(printed) :]
+        is_same = without_echo(printed_now) == without_echo(printed)
+        is_same = is_same and current_stream().peek(2).tolist() == next_words
+    for name in changed:
+        expected = machine.top.variables.get(name)
+        if name in machine.top.local and not callable(expected):
+            is_same = is_same and are_same(before.variables.get(name), expected)
+    if not is_same:
+        raise CannotPort("Python's rules of scope would give it another result")
+    return printed_now

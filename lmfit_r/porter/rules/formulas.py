@@ -1,0 +1,86 @@
+"""Formulas, and other R that our functions evaluate themselves, as strings."""
+
+from lmfit_r.language.deparse import deparse
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import CannotPort, Code, literal
+from lmfit_r.porter.identifiers import usual_spelling
+from lmfit_r.porter.r_values import counts_from_one, is_frame
+from lmfit_r.porter.registry import syntax_rule
+from lmfit_r.porter.rules.variables import script_function
+from lmfit_r.porter.survey import is_operation
+from lmfit_r.porter.translator import Translator
+
+
+@syntax_rule("formula")
+def formula(r: Translator, node: Node) -> Code:
+    if any(part.kind == "verbatim" for part in node.walk()):
+        raise CannotPort("a formula holds a value that was piped into it")
+    r.formulas.append(node)
+    text = deparse(node)
+    if "'" not in text and "\\" not in text:
+        text = text.replace('"', "'")  # So that Python's string needs no backslashes.
+    return Code(literal(text))
+
+
+def names_looked_up(node: Node) -> list[str]:
+    """The names that an expression looks up, which those after `$` are not."""
+    if node.kind == "name":
+        return [node.value]
+    parts = node.args[:1] if is_operation(node, "$") else node.args
+    return [name for part in parts for name in names_looked_up(part)]
+
+
+def _tables_within(node: Node) -> set[str]:
+    """The names that a formula takes a part of, as in `cars$dist`."""
+    taken_apart = (x for x in node.walk() if is_operation(x, "$") or x.kind == "index")
+    return {x.args[0].value for x in taken_apart if x.args[0].kind == "name"}
+
+
+def _has_returned(r: Translator, name: str) -> bool:
+    """Whether a variable is of a function that has returned. Python keeps it only if it is used."""
+    owner = r.environment.owner(name)
+    return (
+        owner is not None
+        and owner.parent is not None
+        and not any(owner is x for x in (r.environment, *r.machine.stack))
+    )
+
+
+def out_of_reach(r: Translator, node: Node, columns: frozenset[str]) -> dict[str, str]:
+    """Check the variables that a formula reads, and give the Python for those it wouldn't find.
+
+    These are the columns of a `with`, variables that had to be renamed, and the script's functions.
+    """
+    passed = {}
+    tables = _tables_within(node)
+    for name in dict.fromkeys(names_looked_up(node)):
+        if name in columns or name == ".":
+            continue
+        column = r.column(name)
+        may_be_data_set = name in tables or (not columns and "." in name)
+        if column is not None:
+            passed[name] = column.text
+        elif r.has_variable(name) or may_be_data_set:
+            variable = r.variable(name)
+            is_renamed = variable is not None and variable.text != name.replace(".", "_")
+            if variable is not None and (is_renamed or _has_returned(r, variable.text)):
+                passed[name] = variable.text
+        if "." in name and name not in passed and not r.has_variable(name):
+            if r.environment.owner(usual_spelling(name)):
+                raise CannotPort(f"`{name}` is not known")  # The formula would find its namesake.
+    for part in node.walk():
+        if part.kind == "call" and ":" not in part.value:
+            function = script_function(r, part.value)
+            if function is not None:
+                passed[part.value] = function.text
+    return passed
+
+
+def renumbered_tables(r: Translator, node: Node) -> dict[str, str]:
+    """The tables of a model such as `d$y ~ d$x`, without row labels that its results would get."""
+    tables = {name: r.variable(name) for name in sorted(_tables_within(node))}
+    return {
+        name: f"renumber_rows({table})"
+        for name, table in tables.items()
+        if table is not None and is_frame(table.value) and not counts_from_one(table.value.index)
+    }
