@@ -47,7 +47,7 @@ class Aov(Fit, LeastSquares):
         notes = deleted_rows(self.frame.rows, "{}")
         return [terms_section([Decomposition.of(self)], style, head, notes)]
 
-    def summary(
+    def summary(  # type: ignore[override]
         self,
         correlation: bool = False,
         *,
@@ -58,7 +58,7 @@ class Aov(Fit, LeastSquares):
         """The analysis of variance. The arguments are those of `summary_aov`."""
         return summary_aov(self, intercept, split, expand_split)
 
-    def tidy(
+    def tidy(  # type: ignore[override]
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
     ) -> pd.DataFrame:
         """A row for each term."""

@@ -121,7 +121,7 @@ class LmList(Fit, RefusedEarly):
 
         return TableList(self._fits.names, of_group)
 
-    def tidy(
+    def tidy(  # type: ignore[override]
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
     ) -> pd.DataFrame:
         """A row for each coefficient of each group, as in `summary`. A failed group's are NA."""

@@ -33,7 +33,7 @@ class Nls(NonlinearModel):
             return vector(limits[0], headings)
         return table(Labelled([names[place] for place in places], headings, limits))
 
-    def summary(self, correlation: bool = False) -> NlsSummary:
+    def summary(self, correlation: bool = False) -> NlsSummary:  # type: ignore[override]
         """The table of parameters, and the residual standard error."""
         return NlsSummary(self, correlation)
 

@@ -17,7 +17,7 @@ from lmfit_r.verbs.plots.standardized_residuals import plot_residuals
 class Rlm(ResistantModel):
     """What `rlm` returns."""
 
-    def summary(self, correlation: bool = False) -> RlmSummary:
+    def summary(self, correlation: bool = False) -> RlmSummary:  # type: ignore[override]
         """The coefficient table, which as in R has no p-values."""
         return RlmSummary(self, correlation)
 

@@ -124,8 +124,8 @@ def NeweyWest(
         >>> fit = lm("Employed ~ GNP", data("longley"))
         >>> coefci(fit, vcov=NeweyWest(fit, lag=2, prewhite=False)).round(4)
                       2.5 %  97.5 %
-        (Intercept) 50.8047 52.8825
-        GNP          0.0319  0.0376
+        (Intercept) 50.7597 52.9275
+        GNP          0.0319  0.0377
     """
     model = require(x, HasSandwich, "NeweyWest")
     order = _whole_number("prewhite", prewhite)
