@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 
 from lmfit_r.core.random_effects import HasRandomEffects, VarianceComponent
-from lmfit_r.verbs.explanations.predictors import spelt
+from lmfit_r.verbs.explanations.wording import format_in_prose
 
 
 def _effect_words(name: str) -> str:
@@ -12,7 +12,7 @@ def _effect_words(name: str) -> str:
 
 
 def _component_sentence(component: VarianceComponent, scale: str, digits: int) -> str:
-    value = spelt(component.value, digits)
+    value = format_in_prose(component.value, digits)
     if not component.effects:
         return f"Within groups, rows vary with a standard deviation of {value}."
     effects = " and ".join(map(_effect_words, component.effects))
