@@ -17,6 +17,7 @@ from lmfit_r.probability.largest_t import LargestT
 from lmfit_r.probability.tails import f_tail, t_quantile, t_tail
 
 ADJUSTMENTS = ("tukey", "dunnettx", "sidak", "scheffe", "mvt", *METHODS)
+CROSS_ADJUSTMENTS = ("sidak", *METHODS)  # These need nothing but the p-values.
 
 
 def adjustment_named(name: object) -> str:
@@ -24,6 +25,18 @@ def adjustment_named(name: object) -> str:
     if isinstance(name, str) and name not in ADJUSTMENTS:
         name = name.upper() if name.upper() in ("BH", "BY") else name.lower()
     return choose("adjust", name, ADJUSTMENTS)
+
+
+def adjust_across_groups(p_values: Array, method: str) -> Array:
+    """A matrix of p-values with a row for each group, adjusted again within each column."""
+    adjusted = p_values.copy()
+    for column in adjusted.T:
+        known = ~np.isnan(column)
+        if method == "sidak":
+            column[known] = 1 - (1 - column[known]) ** known.sum()
+        elif known.any():
+            column[known] = adjust_p_values(column[known], method)
+    return adjusted
 
 
 def suitable_adjustment(method: str, all_pairs: bool, side: int) -> str:

@@ -15,7 +15,9 @@ from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.vectors import Logical, Value, strings
 from lmfit_r.verbs.marginal.adjustments import (
+    CROSS_ADJUSTMENTS,
     TestFamily,
+    adjust_across_groups,
     adjustment_named,
     describe_adjustment,
     suitable_adjustment,
@@ -40,6 +42,7 @@ class Inference:
     tests: bool = False
     level: float = 0.95
     adjust: str = "none"
+    cross_adjust: str = "none"
     by: tuple[str, ...] = ()
     response: bool = False  # Whether to back-transform.
     null: Any = 0.0
@@ -55,6 +58,7 @@ class Inference:
         null: Any = None,
         side: Any = None,
         delta: float | None = None,
+        cross_adjust: str | None = None,
         **unknown: object,
     ) -> "Inference":
         """These settings with a user's arguments, where given."""
@@ -71,6 +75,8 @@ class Inference:
             changes["level"] = level
         if adjust is not None:
             changes["adjust"] = adjustment_named(adjust)
+        if cross_adjust is not None:
+            changes["cross_adjust"] = choose("cross_adjust", cross_adjust, CROSS_ADJUSTMENTS)
         if type is not None:
             changes["response"] = choose("type", type, _TYPES) == "response"
         if null is not None:
@@ -161,6 +167,17 @@ class _Summary:
             return (self.source.means_compared or self.largest_group) > 2
         return method != "none"
 
+    def _adjusts_across_groups(self) -> bool:
+        """Whether `cross_adjust` applies: it matches the groups' tests by their places."""
+        if self.inference.cross_adjust == "none" or len(self.groups) == 1:
+            return False
+        if any(len(group) != self.largest_group for group in self.groups):
+            raise LmfitError(
+                "`cross_adjust` needs as many tests in each group; to adjust them all as one "
+                "family, write `by=None, adjust=...`"
+            )
+        return True
+
     def estimate_columns(self) -> dict[str, Array]:
         """The estimates, their standard errors and their degrees of freedom."""
         values = self.source.pointwise.values
@@ -227,6 +244,12 @@ class _Summary:
         if self._is_noted(method):
             words = describe_adjustment([family for _, family in families], limits=False)
             notes.append(f"P value adjustment: {words}")
+        if self._adjusts_across_groups():
+            by_group = np.array(self.groups)
+            cross_method = self.inference.cross_adjust
+            p_values[by_group] = adjust_across_groups(p_values[by_group], cross_method)
+            words = f"{cross_method} method for {len(by_group)} tests"
+            notes.append(f"Cross-group P-value adjustment: {words}")
         notes += _notes_on_sides(self.inference)
         if self.undone is not None:
             notes.append(f"Tests are performed on the {self.undone.full_name} scale")

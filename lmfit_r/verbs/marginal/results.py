@@ -58,9 +58,12 @@ class Means(Printed):
         null: Any = None,
         side: str | int | None = None,
         delta: float | None = None,
+        cross_adjust: str | None = None,
     ) -> MeansTable:
         """The table. `infer` asks for limits and for tests; `null` is on the linear scale."""
-        inference = self._inference.with_arguments(infer, level, adjust, type, null, side, delta)
+        inference = self._inference.with_arguments(
+            infer, level, adjust, type, null, side, delta, cross_adjust
+        )
         inference = replace(inference, by=self._by(by))
         return MeansTable.of(*summarise_means(self._combinations, inference))
 
