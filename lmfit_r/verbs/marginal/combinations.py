@@ -90,6 +90,11 @@ class Combinations:
         labels = {name: take(value, places) for name, value in self.labels.items()}
         return replace(self, labels=labels, rows=self.rows[places], offset=self.offset[places])
 
+    def sorted_by(self, names: Sequence[str]) -> "Combinations":
+        """The rows with these variables' labels in this order, the first varying fastest."""
+        labels = {name: self.labels[name] for name in names}
+        return replace(self, labels=labels).take_rows(np.concatenate(self.groups(names)))
+
     def weighted_sums(self, weights: Array, places: Array) -> tuple[Array, Array]:
         """The rows and offsets of sums of the rows at `places`, one for each row of `weights`."""
         offset = self.offset[places]

@@ -62,6 +62,36 @@ class Points:
                 self.values[name] = self.grid.mean(name)
         # Each term of the model, as the set of predictors that it is made of.
         self.terms = [self._inputs(term.variables) for term in model.design.coded if term.columns]
+        self.nuisance: list[str] = []
+        self._nuisance_weights: str | None = None
+
+    def set_nuisance(self, nuisance: object, non_nuisance: object, weights: str | None) -> None:
+        """Choose the predictors that are averaged out of the grid, each by itself."""
+        names = [self.named(name) for name in several(nuisance)]
+        if non_nuisance is not None:
+            kept = {self.named(name) for name in several(non_nuisance)}
+            names = [name for name in self.values if name not in kept]
+        interacting = {name for term in self.terms if len(term) > 1 for name in term}
+        if ignored := [name for name in names if name in interacting]:
+            warn(f"a predictor in an interaction is not taken as a nuisance: {listed(ignored)}")
+        additive = {name for term in self.terms for name in term} - interacting
+        self.nuisance = [name for name in dict.fromkeys(names) if name in additive]
+        if weights is not None:
+            self._nuisance_weights = choose("wt_nuis", weights, ("equal", "proportional"))
+
+    def _nuisance_note(self) -> list[str]:
+        """R counts the nuisance factors in its note, and doesn't name them."""
+        return [f"{len(self.nuisance)} nuisance factors"] if self.nuisance else []
+
+    def _average_nuisance(self, rows: Array, weighting: str | Array) -> None:
+        """Give the nuisance factors' columns one average for all the rows."""
+        if not isinstance(weighting, str) or weighting == "flat":
+            raise LmfitError('with `nuisance`, `weights` can be neither numbers nor "flat"')
+        is_equal = (self._nuisance_weights or weighting) == "equal"
+        overall = self.grid.averaged({}, self.values, "equal" if is_equal else "outer").rows[0]
+        for term in self.model.design.coded:
+            if term.columns and not self._inputs(term.variables).isdisjoint(self.nuisance):
+                rows[:, term.columns] = overall[term.columns]
 
     def named(self, name: str) -> str:
         """The predictor that a name stands for."""
@@ -82,7 +112,7 @@ class Points:
 
     def varying_besides(self, names: Collection[str]) -> list[str]:
         """The other predictors that have several values, and so would be averaged over."""
-        others = [name for name in self.values if name not in names]
+        others = [name for name in self.values if name not in names and name not in self.nuisance]
         return [name for name in others if length(self.values[name]) > 1]
 
     @cached_property
@@ -91,7 +121,9 @@ class Points:
         factors = [
             name
             for name in self.values
-            if self.grid.is_categorical(name) and not isinstance(self.grid.values[name], Logical)
+            if self.grid.is_categorical(name)
+            and not isinstance(self.grid.values[name], Logical)
+            and name not in self.nuisance
         ]
         terms_with = {name: {term for term in self.terms if name in term} for name in factors}
         # Nesting in the data leaves some coefficients aliased, so only then is it looked for.
@@ -167,6 +199,8 @@ class Points:
         Factors that take part in nesting are kept at first. Each is then averaged in its turn,
         over only those of its levels that occur.
         """
+        if asked := [name for name in names if name in self.nuisance]:
+            raise ModelError(f"`{asked[0]}` is a nuisance factor, so it has no means of its own")
         names = self.with_outer_factors(names)
         nested = self._nested_besides(names)
         chosen = {name: self.values[name] for name in [*names, *nested]}
@@ -174,6 +208,9 @@ class Points:
         weighting = self._read_weights(weights, rest)
         averaged = self.grid.averaged(chosen, self.values, weighting, shift)
         has_no_weight = np.isnan(averaged.rows.sum(axis=1))
+        if self.nuisance:
+            self._average_nuisance(averaged.rows, weighting)
+        varying = [name for name in nested if length(self.values[name]) > 1]
         result = Combinations(
             labels=crossed(chosen) or _OVERALL,
             rows=np.where(has_no_weight[:, None], 0, averaged.rows),
@@ -181,7 +218,7 @@ class Points:
             estimates=estimates,
             heading="emmean",
             scale=scale_of(self.model),
-            averaged_over=(*(name for name in nested if length(self.values[name]) > 1), *rest),
+            averaged_over=(*self._nuisance_note(), *varying, *rest),
         )
         if not self.nests:
             return result
@@ -200,15 +237,21 @@ class Points:
         self, names: list[str], estimates: Estimates, weights: object, offset: float | None = None
     ) -> Combinations:
         """Means of the back-transformed predictions at every point."""
-        rest = self.varying_besides(names)
+        names = self.with_outer_factors(names)
+        nested = self._nested_besides(names)
+        rest = self.varying_besides([*names, *nested])
         weighting = self._read_weights(weights, rest)
-        if self.nests or not (isinstance(weighting, str) and weighting == "equal"):
+        if not (isinstance(weighting, str) and weighting == "equal"):
             raise ModelError(
-                '`regrid="response"` needs equal weights and no nesting; '
+                '`regrid="response"` needs equal weights; '
                 "`regrid(emmeans(...))` averages first, and then back-transforms"
             )
-        points = self.means([*names, *rest], estimates, "equal", offset=offset).back_transformed()
-        return replace(_average_over(points, rest, None), averaged_over=tuple(rest))
+        points = self.means([*names, *nested, *rest], estimates, "equal", offset=offset)
+        means = _average_over(points.back_transformed(), [*nested, *rest], None)
+        if self.nests and names:
+            means = means.sorted_by(names)
+        varying = [name for name in nested if length(self.values[name]) > 1]
+        return replace(means, averaged_over=(*self._nuisance_note(), *varying, *rest))
 
     def _occurring(self, labels: Mapping[str, Value]) -> Array:
         """A mask of the rows whose nested levels belong to the levels that they are beside."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lmfit_r.base.arguments import several
+from lmfit_r.base.errors import ArgumentError
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.parse import error_at, parse_formula, sides
 from lmfit_r.language.tree import Node
@@ -36,3 +37,12 @@ def read_specs(specs: object) -> Specs:
     if right.kind == "chain" and right.tags == ("|",):
         return Specs(_predictors_in(right.args[0]), _predictors_in(right.args[1]), method)
     return Specs(_predictors_in(right), [], method)
+
+
+def read_plot_specs(formula: object) -> list[list[str]]:
+    """The three lists of predictors in `traces ~ x | by`."""
+    specs = read_specs(formula) if isinstance(formula, str) and "~" in formula else None
+    if specs is None or not specs.names:
+        raise ArgumentError('`formula` is such as "trace ~ x", "~ x" or "trace ~ x | group"')
+    left, _ = sides(parse_formula(str(formula)))
+    return [_predictors_in(left) if left else [], specs.names, specs.by]
