@@ -320,7 +320,37 @@ RANDOM = [
     ]
 ]
 
+
+def average_effects(rows, label):
+    fit = {
+        "lmfit_r": "fit = glm('I(y > 0) ~ x1 * f1 + x2 + x3 + f2', binomial, d)",
+        "R": "library(marginaleffects); fit <- glm(I(y > 0) ~ x1 * f1 + x2 + x3 + f2, binomial, d)",
+    }
+    calls = ["avg_predictions(fit, variables='f1')", "avg_comparisons(fit)", "avg_slopes(fit)"]
+    return [
+        Workload(
+            f"{call.partition('(')[0]}, {label}",
+            table(rows, 3, [2, 5]),
+            {"lmfit_r": call, "R": call},
+            fit,
+        )
+        for call in calls
+    ]
+
+
+LETTERS = Workload(
+    "cld of 20 means, printed",
+    table(200, 1, [20]),
+    {
+        "lmfit_r": "str(cld(emmeans(fit, '~ f1')))",
+        "R": "capture.output(print(multcomp::cld(emmeans::emmeans(fit, ~ f1))))",
+    },
+    {"lmfit_r": "fit = lm('y ~ x1 + f1', d)", "R": "fit <- lm(y ~ x1 + f1, d)"},
+)
+EFFECTS = [*average_effects(200, "200 rows"), *average_effects(10**5, "1e5 rows"), LETTERS]
+
 GROUPS = {
+    "effects": EFFECTS,
     "random": RANDOM,
     "experiments": EXPERIMENTS,
     "describe": DESCRIBING,

@@ -91,7 +91,17 @@ def trial(random):
         f"summary(pairs({means()}), by=None, {adjust()})",
         f"pairs(regrid({means()}))",
         f"test(pairs({means()}), joint=True)",
+        f"cld({means()}, alpha={pick([0.05, 0.3])}, sort={pick([True, False])}, {adjust()})",
+        f"cld({means()}, reversed=True)",
+        f'test(pairs({means()}), cross_adjust="{pick(["bonferroni", "sidak", "holm"])}")',
+        "ref_grid(fit)",
+        "emmeans(fit, '~ a', regrid=\"response\")",
     ]
+    if right in ("a + b", "a + b + g + two", "a * x + b", "a + b + log(z)"):
+        weights = pick(["equal", "proportional", "cells"])
+        checks.append(f'emmeans(fit, \'~ a\', nuisance="b", weights="{weights}")')
+    if other and "/" not in right:
+        checks.append(f"emmip(fit, '{other} ~ a', plotit=False, CIs=True)")
     if other and f"a * {other}" in right:
         checks.append(f"contrast(emmeans(fit, '~ a * {other}'), interaction=\"pairwise\")")
     if "x" in used:
@@ -106,7 +116,8 @@ def trial(random):
 
 def in_r(code):
     code = to_r(code).replace("[", "c(").replace("]", ")").replace("dict(", "list(")
-    return code.replace("None", "NULL").replace("joint.tests", "joint_tests")
+    code = code.replace("joint.tests", "joint_tests").replace("ref.grid", "ref_grid")
+    return code.replace("None", "NULL")
 
 
 def _but_confounded(text):
