@@ -31,7 +31,7 @@ class Multinom(NominalModel):
         "convergence", "Hessian", "model", "xlevels", "na_action",
     )  # fmt: skip
 
-    def summary(
+    def summary(  # type: ignore[override]
         self, correlation: bool = False, *, digits: int | None = None, Wald_ratios: bool = False
     ) -> MultinomSummary:
         """The coefficients and their standard errors; with `Wald_ratios`, also their ratios."""

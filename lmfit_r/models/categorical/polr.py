@@ -30,7 +30,7 @@ class Polr(OrdinalModel):
         "n", "call", "method", "convergence", "lp", "Hessian", "model", "xlevels", "na_action",
     )  # fmt: skip
 
-    def summary(self, correlation: bool = False, *, digits: int | None = None) -> PolrSummary:
+    def summary(self, correlation: bool = False, *, digits: int | None = None) -> PolrSummary:  # type: ignore[override]
         """The tables of the slopes and the cut points."""
         return PolrSummary(self, correlation, digits)
 
