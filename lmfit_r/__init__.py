@@ -370,6 +370,9 @@ from lmfit_r.verbs.marginal.term_tests import joint_tests
 from lmfit_r.verbs.model_matrix import model_frame, model_matrix
 from lmfit_r.verbs.model_tables import ModelTables as ModelTables
 from lmfit_r.verbs.model_tables import model_tables
+from lmfit_r.verbs.multivariate.repeated_measures import MultivariateTests as MultivariateTests
+from lmfit_r.verbs.multivariate.repeated_measures import RepeatedMeasures as RepeatedMeasures
+from lmfit_r.verbs.multivariate.sphericity import mauchly_test
 from lmfit_r.verbs.nested_tests import lrtest, waldtest
 from lmfit_r.verbs.plots.coefplot import coefplot
 from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot
@@ -597,6 +600,7 @@ __all__ = [
     "matlines",
     "matplot",
     "matrix",
+    "mauchly_test",
     "mcnemar_test",
     "mcp",
     "mean",

@@ -62,6 +62,7 @@ from lmfit_r.verbs.diagnostics.influence_measures import InfluenceMeasures
 from lmfit_r.verbs.marginal.results import Means, MeansList
 from lmfit_r.verbs.marginal.simultaneous import Glht, GlhtIntervals, GlhtSummary, Procedure
 from lmfit_r.verbs.marginal.tables import MeansTable
+from lmfit_r.verbs.multivariate.repeated_measures import MultivariateTests, RepeatedMeasures
 from lmfit_r.verbs.prediction import Prediction
 from lmfit_r.verbs.resampling.results import Bootstrap
 from lmfit_r.verbs.selection.subset_results import Subsets, SubsetsSummary
@@ -139,6 +140,8 @@ def summary(  # type: ignore[overload-overlap]
     object: Ivreg, vcov: Any = None, df: float | None = None, diagnostics: bool = False
 ) -> IvregSummary: ...
 @overload
+def summary(object: MultivariateTests, multivariate: bool = False) -> RepeatedMeasures: ...
+@overload
 def summary(object: Loess) -> LoessSummary: ...  # type: ignore[overload-overlap]
 @overload
 def summary(object: RidgeFit) -> PenaltyChoices: ...  # type: ignore[overload-overlap]
@@ -194,6 +197,7 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
             `level`, `adjust`, `by`, `type`, `null`, `side` and `delta`.
         vcov, df, diagnostics: For `ivreg`: another covariance, as in `coeftest`; the degrees of
             freedom of the tests; and whether to test the instruments.
+        multivariate: For `Anova` of repeated measures it can only be False.
         pool: For `lmList`: use one residual standard error for all groups.
         parm, high_moments, extremes: For a bootstrap: the statistics wanted, by name, and whether
             to add skewness and kurtosis, or the range.
@@ -388,11 +392,13 @@ def anova(
         object, others: Fits to the same rows.
         test: "F", "Chisq", "LRT", "Rao", "Cp" or False. The default is "F", or "Chisq" for a
             binomial or Poisson fit. The table of one linear model always has F tests. For
-            several responses it is "Pillai" (the default), "Wilks", "Hotelling-Lawley" or "Roy".
+            several responses it is "Pillai" (the default), "Wilks", "Hotelling-Lawley", "Roy" or
+            "Spherical".
         dispersion: A known dispersion, for a glm.
         vcov: For Wald tests: "HC0" to "HC5", "~cluster", a function such as `vcovHC`, or a matrix.
         options: For one fit from `lmer`: `type`, which is 1, 2 or 3 (the default), and `ddf`, as in
-            `summary`. For several, `refit=False` compares them by REML.
+            `summary`. For several, `refit=False` compares them by REML. For several responses:
+            `M`, `X` and `idata`, as in `mauchly_test`.
 
     Returns:
         A table of tests.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -18,6 +19,7 @@ from lmfit_r.models.aov import Aov
 from lmfit_r.models.multivariate import Maov, Mlm
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.verbs.multivariate.approximations import multivariate_columns
 
 
 class ManovaTable(AnovaTable):
@@ -52,7 +54,10 @@ class Manova(Maov):
         self, test: str = "Pillai", intercept: bool = False, tol: float = 1e-7
     ) -> ManovaTable:
         """A test of each term: "Pillai", "Wilks", "Hotelling-Lawley" or "Roy"."""
-        return ManovaTable.of(self._term_tests(test, intercept, tol))
+        test_columns = partial(
+            multivariate_columns, test, errors=self._products, df=self.df_residual, tol=tol
+        )
+        return ManovaTable.of(self._term_tests(intercept, test_columns))
 
     def tidy(self, test: str = "Pillai") -> pd.DataFrame:  # type: ignore[override]
         """A row for each term."""

@@ -1,6 +1,6 @@
 """Several responses at once, as in `cbind(y1, y2) ~ x`: what `lm`, `aov` and `manova` return."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -18,6 +18,7 @@ from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.decomposition import Decomposition, Split
 from lmfit_r.core.headings import call_lines, deleted_rows
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.several_responses import HasSeveralResponses, MultivariateFit
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, Rows
 from lmfit_r.design.request import Request, prepare
@@ -35,12 +36,12 @@ from lmfit_r.results.pandas_types import Table, square, table
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.comparison import check_comparable, comparison_heading
 from lmfit_r.verbs.intervals import interval_table
-from lmfit_r.verbs.multivariate_tests import multivariate_columns
+from lmfit_r.verbs.multivariate.contrast_tests import ContrastTest
 from lmfit_r.verbs.prediction import predict, rows_to_predict
 from lmfit_r.verbs.tidy import tidy
 
 
-class Mlm(Fit, HasCall):
+class Mlm(Fit, HasSeveralResponses, HasCall):
     """What `lm` returns for several responses. `fit.responses` has the fit of each."""
 
     kind = "multivariate lm"
@@ -222,8 +223,22 @@ class Mlm(Fit, HasCall):
         tables = [tidy(fit, conf_int, conf_level, exponentiate) for fit in self._fits]
         return stack_tables(list(zip(self._named("Y{}"), tables)), "response")
 
-    def _term_tests(self, test: str, intercept: bool, tol: float = 1e-7) -> Labelled:
-        """Each term's test, after the terms before it."""
+    def multivariate_fit(self) -> MultivariateFit:
+        first = self._fits[0]
+        first.estimates.check_aliasing()
+        coefficients = np.column_stack([fit.solution.estimates for fit in self._fits])
+        unscaled = first.solution.unscaled_covariance
+        names = self._named("Y{}")
+        return MultivariateFit(
+            self.design, names, coefficients, unscaled, self._products, self.df_residual
+        )
+
+    def _term_tests(
+        self,
+        intercept: bool,
+        test_columns: Callable[[list[tuple[Array, int] | None]], dict[str, Array]],
+    ) -> Labelled:
+        """Each term's test, after the terms before it, in the columns that a function makes."""
         # An effect's sign is that of its column of Q, which each fit chose for itself.
         solutions = [fit.solution for fit in self._fits]
         effects = np.array([each.effects * np.sign(each.triangle.diagonal()) for each in solutions])
@@ -231,28 +246,32 @@ class Mlm(Fit, HasCall):
         hypotheses = [
             (effects[:, places] @ effects[:, places].T, len(places)) for places in terms.values()
         ]
-        tests = multivariate_columns(
-            test, [*hypotheses, None], self._products, self.df_residual, tol
-        )
         df = [*map(len, terms.values()), self.df_residual]
-        return Labelled.of([*terms, "Residuals"], {DF: df, **tests})
+        return Labelled.of([*terms, "Residuals"], {DF: df, **test_columns([*hypotheses, None])})
 
     def anova(  # type: ignore[override]
-        self, *others: Self, test: str | None = None, dispersion: None = None
+        self,
+        *others: Self,
+        test: str | None = None,
+        dispersion: None = None,
+        M: Any = None,
+        X: Any = None,
+        idata: Any = None,
     ) -> AnovaTable:
-        """Multivariate tests of each term in turn, or of each fit against the one before it."""
+        """Tests of each term in turn, or of each fit against the one before it."""
         if dispersion is not None:
             raise ModelError("`dispersion` is for the analysis of deviance of a glm")
+        models = [require(fit, Mlm, "anova") for fit in (self, *others)]
+        largest = min(models, key=lambda model: model.df_residual)
+        tests = ContrastTest(test, largest._products, largest.df_residual, M, X, idata)
         if others:
-            return _compare_fits(
-                [require(fit, Mlm, "anova") for fit in (self, *others)], test or "Pillai"
-            )
-        source = self._term_tests(test or "Pillai", intercept=True)
-        return AnovaTable.of(source, ["Analysis of Variance Table", ""])
+            return _compare_fits(models, tests)
+        lines = ["Analysis of Variance Table", "", *tests.heading_lines()]
+        return AnovaTable.of(self._term_tests(True, tests.columns), lines)
 
 
 @np.errstate(all="ignore")
-def _compare_fits(models: Sequence[Mlm], test: str) -> AnovaTable:
+def _compare_fits(models: Sequence[Mlm], tests: ContrastTest) -> AnovaTable:
     """The multivariate test of each fit against the one before it."""
     if len({len(model._fits) for model in models}) > 1:
         raise ModelError("the models have different responses, and can't be compared")
@@ -263,18 +282,11 @@ def _compare_fits(models: Sequence[Mlm], test: str) -> AnovaTable:
         (np.sign(step) * (after._products - before._products), abs(step))
         for (before, after), step in zip(pairwise(models), np.diff(df).tolist())
     ]
-    largest = models[int(df.argmin())]
-    log_determinants = np.array([np.linalg.slogdet(model._products)[1] for model in models])
-    columns = {
-        RES_DF: df,
-        DF: np.append(NA, np.diff(df)),
-        "Gen.var.": np.exp(log_determinants / len(largest._fits)) / df,
-        **multivariate_columns(
-            test, [None, *changes], largest._products, largest.df_residual, 1e-7
-        ),
-    }
-    source = Labelled.of(range(1, len(models) + 1), columns)
-    return AnovaTable.of(source, comparison_heading(models, "Analysis of Variance Table"))
+    variances = [tests.generalized_variance(model._products, model.df_residual) for model in models]
+    columns = {RES_DF: df, DF: np.append(NA, np.diff(df)), "Gen.var.": variances}
+    source = Labelled.of(range(1, len(models) + 1), columns | tests.columns([None, *changes]))
+    lines = [*comparison_heading(models, "Analysis of Variance Table"), *tests.heading_lines()]
+    return AnovaTable.of(source, lines)
 
 
 class Maov(Mlm):

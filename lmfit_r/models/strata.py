@@ -16,6 +16,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.core.decomposition import Decomposition, HasStrata, Split
 from lmfit_r.core.headings import Expression, call_lines
 from lmfit_r.core.least_squares import LeastSquares, tolerance
+from lmfit_r.core.several_responses import HasSeveralResponses, MultivariateFit
 from lmfit_r.design.columns import build_design, codes_of, factors_with_indicators
 from lmfit_r.design.frame import Frame, build_frame
 from lmfit_r.design.request import Request, check_contrasts
@@ -29,6 +30,7 @@ from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.variance import terms_section, variance_summary
+from lmfit_r.models.wide_form import fit_by_subject
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.named_results import NamedResults, stack_tables
 from lmfit_r.results.pandas_types import Vector, vector
@@ -172,7 +174,7 @@ class Stratum(Fit):
         return variance_summary(self._part, True, split, expand_split)
 
 
-class AovList(Fit, HasStrata):
+class AovList(Fit, HasStrata, HasSeveralResponses):
     """What `aov` returns for a formula with `Error()`. `fit["Within"]` is one stratum."""
 
     kind = "multistratum aov"
@@ -249,6 +251,9 @@ class AovList(Fit, HasStrata):
                 f"subset={quoted_string(subset) if isinstance(subset, str) else '...'}"
             )
         return f"lmer({', '.join(arguments)})"
+
+    def multivariate_fit(self) -> MultivariateFit:
+        return fit_by_subject(self.request, self.frame, self._error_terms, self.mixed_model_call())
 
     def sources(self) -> list[tuple[Decomposition, str]]:
         first = next(iter(self.decompositions))

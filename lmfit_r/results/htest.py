@@ -1,6 +1,6 @@
 """R's `htest`: the result of a test."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -66,6 +66,7 @@ class HTest(Printed, Fields):
     With a `null_value`, `alternative` is "two.sided", "less" or "greater"; without, it is printed
     as it stands. `extras` makes further fields, such as `expected`, when they are first read.
     `contrast` says that `tidy` should lead with the difference of two estimates.
+    `method_notes` are further lines of the title.
     """
 
     def __init__(
@@ -84,6 +85,7 @@ class HTest(Printed, Fields):
         stderr: float | None = None,
         extras: Mapping[str, Callable[[], Any]] | None = None,
         contrast: bool = False,
+        method_notes: Sequence[str] = (),
     ) -> None:
         self.method = method
         self.data_name = data_name
@@ -97,6 +99,7 @@ class HTest(Printed, Fields):
         self._limits = [] if conf_int is None else [float(limit) for limit in conf_int]
         self._level = conf_level
         self._contrast = contrast
+        self._method_notes = method_notes
         self._extras = extras or {}
         vars(self)["_fields"] = (*_FIELDS, *self._extras)
 
@@ -169,7 +172,8 @@ class HTest(Printed, Fields):
             f"{name} {text}" if text[0] == "<" else f"{name} = {text}"
             for name, text in self._cells(digits)
         ]
-        lines = ["", *wrapped(self.method.strip(), style.width, "\t"), ""]
+        notes = [f"\t{note}" if note else "" for note in self._method_notes]
+        lines = ["", *wrapped(self.method.strip(), style.width, "\t"), *notes, ""]
         lines += [f"data:  {self.data_name}", *wrapped(", ".join(parts), style.width)]
         listing = [Section([*lines, *self._hypothesis(style)])]
         if self.alternative and len(self._null_value) > 1:

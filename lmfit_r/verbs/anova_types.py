@@ -17,6 +17,7 @@ from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import response_lines
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.random_effects import HasRandomEffects
+from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (
     CHISQ,
@@ -30,6 +31,7 @@ from lmfit_r.results.anova_table import (
     SUM_SQ,
     AnovaTable,
 )
+from lmfit_r.verbs.multivariate.repeated_measures import MultivariateTests
 from lmfit_r.verbs.robust.given import estimates_with
 
 
@@ -142,51 +144,15 @@ def _wald_table(model: HasDesign, type_iii: bool, estimates: Estimates, as_f: bo
     return Labelled.of([*labels, "Residuals"], f_columns)
 
 
-def Anova(
-    mod: HasDesign,
-    type: int | str = 2,
-    *,
-    test_statistic: str | None = None,
-    test: str | None = None,
-    vcov: Any = None,
-    white_adjust: bool | str = False,
-    singular_ok: bool | None = None,
+def _test_terms(
+    model: HasDesign, kind: str, test: str | None, vcov: Any, white_adjust: bool | str
 ) -> AnovaTable:
-    """Tests of each term after the others, as in the car package.
-
-    Args:
-        mod: A fit.
-        type: 2 or "II" adjusts for the terms that don't contain it; 3 or "III", for all.
-        test_statistic: For a glm, "LR" (the default), "Wald" or "F". For `lmer`, "Chisq" (the
-            default) or "F", which is by Kenward and Roger's method.
-        test: Short for `test_statistic`.
-        vcov: A covariance matrix, or a function such as `vcovHC`, for Wald tests.
-        white_adjust: True or "hc0" to "hc4", for Wald tests with that robust covariance.
-        singular_ok: Allow aliased coefficients. The default is to allow them in type 2 only.
-
-    Returns:
-        A table of tests.
-
-    Example:
-        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
-        >>> print(Anova(fit), signif_stars=False)
-        Anova Table (Type II tests)
-        Response: mpg
-                   Sum Sq Df F value   Pr(>F)
-        wt        252.627  1  37.561 1.12e-06
-        hp         83.274  1  12.381 0.001451
-        Residuals 195.048 29
-    """
-    model = require(mod, HasDesign, "Anova")
-    kind = {"2": "II", "3": "III"}.get(str(type), type)
-    if kind not in ("II", "III"):
-        raise LmfitError(f'`type` must be 2, 3, "II" or "III", not {type!r}')
-    model.estimates.check_aliasing(kind == "II" if singular_ok is None else singular_ok)
+    """The table of type `kind` for one response, by the test that suits the model and the call."""
     if not model.design.terms.terms and isinstance(model, LeastSquares):
         kind = "III"  # As in car: there is only the intercept to test.
     type_iii = kind == "III"
     offered = model.term_tests
-    statistic = choose("test_statistic", test_statistic or test or offered[0], offered)
+    statistic = choose("test_statistic", test or offered[0], offered)
     title = "Analysis of Deviance Table"
     notes: list[str] = []
     has_covariance = vcov is not None or bool(white_adjust)
@@ -208,3 +174,57 @@ def Anova(
         result = _wald_table(model, type_iii, estimates, as_f)
     lines = [f"{title} (Type {kind} tests)", "", *response_lines(model.design.terms), *notes]
     return AnovaTable.of(result, lines)
+
+
+def Anova(
+    mod: HasDesign | HasSeveralResponses,
+    type: int | str = 2,
+    *,
+    test_statistic: str | None = None,
+    test: str | None = None,
+    vcov: Any = None,
+    white_adjust: bool | str = False,
+    singular_ok: bool | None = None,
+    idata: Any = None,
+    idesign: str | None = None,
+) -> AnovaTable | Any:
+    """Tests of each term after the others, as in the car package.
+
+    Args:
+        mod: A fit.
+        type: 2 or "II" adjusts for the terms that don't contain it; 3 or "III", for all.
+        test_statistic: For a glm, "LR" (the default), "Wald" or "F". For `lmer`, "Chisq" (the
+            default) or "F", which is by Kenward and Roger's method. For several responses, "Pillai"
+            (the default), "Wilks", "Hotelling-Lawley" or "Roy".
+        test: Short for `test_statistic`.
+        vcov: A covariance matrix, or a function such as `vcovHC`, for Wald tests.
+        white_adjust: True or "hc0" to "hc4", for Wald tests with that robust covariance.
+        singular_ok: Allow aliased coefficients. The default is to allow them in type 2 only.
+        idata, idesign: For repeated measures in several columns: a table with a row for each
+            response, and the formula of its factors, such as "~ time".
+
+    Returns:
+        A table of tests. For repeated measures, its `summary` has the corrected F tests.
+
+    Example:
+        >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
+        >>> print(Anova(fit), signif_stars=False)
+        Anova Table (Type II tests)
+        Response: mpg
+                   Sum Sq Df F value   Pr(>F)
+        wt        252.627  1  37.561 1.12e-06
+        hp         83.274  1  12.381 0.001451
+        Residuals 195.048 29
+    """
+    kind = {"2": "II", "3": "III"}.get(str(type), str(type))
+    if kind not in ("II", "III"):
+        raise LmfitError(f'`type` must be 2, 3, "II" or "III", not {type!r}')
+    test = test_statistic or test
+    if isinstance(mod, HasSeveralResponses) or idata is not None or idesign is not None:
+        responses = require(mod, HasSeveralResponses, "Anova")
+        if vcov is not None or white_adjust:
+            raise unavailable(responses, "vcov=", "a single response")
+        return MultivariateTests(responses.multivariate_fit(), kind, test, idesign, idata)
+    model = require(mod, HasDesign, "Anova")
+    model.estimates.check_aliasing(kind == "II" if singular_ok is None else singular_ok)
+    return _test_terms(model, kind, test, vcov, white_adjust)

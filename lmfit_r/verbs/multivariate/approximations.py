@@ -13,13 +13,17 @@ from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.anova_table import PR_F, heading
 
 _TIDY_NAMES = {"Pillai": "pillai", "Wilks": "wilks", "Hotelling-Lawley": "hl", "Roy": "roy"}
+TESTS = tuple(_TIDY_NAMES)
 _APPROXIMATION = (
     heading("approx F", "statistic"), heading("num Df", "num.df"), heading("den Df", "den.df"), PR_F
 )  # fmt: skip
 
 
 def _approximation(test: str, roots: Array, q: int, df: int) -> tuple[float, float, float, float]:
-    """The statistic, the ratio that F is a multiple of, and F's degrees of freedom."""
+    """The statistic, the ratio that F is a multiple of, and F's degrees of freedom.
+
+    As in the textbooks, there are `p` responses, and the hypothesis has `q` degrees of freedom.
+    """
     p = len(roots)
     fewer, more = min(p, q), max(p, q)
     if test == "Pillai":
@@ -57,10 +61,13 @@ def multivariate_columns(
     test = choose("test", test, _TIDY_NAMES)
     whitener = _whitener(errors, tol)
     rows = np.full((len(hypotheses), 5), NA)
-    for row, own in zip(rows, hypotheses):
-        if own is not None and own[1]:
-            roots = np.linalg.eigvalsh(whitener.T @ own[0] @ whitener)
-            value, ratio, above, below = _approximation(test, roots, own[1], df)
-            statistic = ratio * below / above
-            row[:] = value, statistic, above, below, f_tail(statistic, above, below)
+    for row, hypothesis in zip(rows, hypotheses):
+        if hypothesis is None or not hypothesis[1]:
+            continue
+        products, hypothesis_df = hypothesis
+        roots = np.linalg.eigvalsh(whitener.T @ products @ whitener)
+        value, ratio, numerator_df, denominator_df = _approximation(test, roots, hypothesis_df, df)
+        f_value = ratio * denominator_df / numerator_df
+        p_value = f_tail(f_value, numerator_df, denominator_df)
+        row[:] = value, f_value, numerator_df, denominator_df, p_value
     return dict(zip((heading(test, _TIDY_NAMES[test]), *_APPROXIMATION), rows.T))

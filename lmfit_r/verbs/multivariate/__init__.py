@@ -1,0 +1,1 @@
+"""Tests of several responses at once, and of repeated measures."""
