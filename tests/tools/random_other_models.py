@@ -1,4 +1,4 @@
-"""Compare `nls`, `loess`, `lm_ridge`, `prcomp`, `rlm` and `ivreg` with live R on random problems.
+"""Compare the models in `PROBLEMS` with live R on random problems.
 
 cd tests && python -m tools.random_other_models nls 200
 """
@@ -177,7 +177,39 @@ def ivreg_problem(rng):
     return _with_gaps(rng, d), *_translated([f"fit = ivreg('{formula}', data=d{weights})", *shown])
 
 
+def repeated_problem(rng):
+    d = _predictors(rng)
+    d[list("xzuv")] /= d[list("xzuv")].std()
+    d["g"] = rng.choice(list("abc"), len(d))
+    right = rng.choice(["g", "g + y", "g * w", "1"])
+    weights = ", weights='w'" if rng.random() < 0.3 else ""
+    within = f"idata=times, idesign='~ {rng.choice(['time', 'a * b'])}'"
+    options = f"type={rng.integers(2, 4)}"
+    unweighted_only = [
+        "emmeans(fit, '~ rep.meas')",
+        "mauchly_test(fit, X='~ 1')",
+        "anova(fit, X='~ 1', test=\"Spherical\")",
+    ]
+    r, python = _translated(
+        [
+            f"fit = lm('cbind(x, z, u, v) ~ {right}', d{weights})",
+            f"Anova(fit, {options})",
+            f"Anova(fit, {options}, {within})",
+            f"summary(Anova(fit, {options}, {within}), multivariate=False)",
+            *([] if weights else unweighted_only),
+        ]
+    )
+    r = r.replace("False", "FALSE").replace("mauchly_", "mauchly.")
+    times = "time = gl(4, 1), a = gl(2, 2), b = gl(2, 1, 4)"
+    return (
+        _with_gaps(rng, d),
+        f"times <- data.frame({times})\n{r}",
+        f"times = data_frame({times})\n{python}",
+    )
+
+
 PROBLEMS = {
+    "repeated": repeated_problem,
     "rlm": rlm_problem,
     "ivreg": ivreg_problem,
     "nls": nls_problem,

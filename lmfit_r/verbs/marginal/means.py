@@ -11,6 +11,7 @@ from lmfit_r.base.arguments import several
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
+from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.values.kinds import Several
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates, mixed_df_method
 from lmfit_r.verbs.marginal.combinations import Combinations
@@ -77,7 +78,7 @@ class _Report:
 
 
 def emmeans(
-    object: HasDesign | HasStrata,
+    object: HasDesign | HasStrata | HasSeveralResponses,
     specs: str | Sequence[str],
     by: str | Sequence[str] | None = None,
     *,
@@ -91,6 +92,8 @@ def emmeans(
     regrid: str | None = None,
     df: float | None = None,
     lmer_df: str | None = None,
+    mult_name: str | None = None,
+    mult_levs: Mapping[str, Sequence[Any]] | None = None,
     **options: Any,
 ) -> Means:
     """Estimated marginal means: predictions averaged over the other factors' levels.
@@ -113,6 +116,9 @@ def emmeans(
         df: Degrees of freedom in place of the model's.
         lmer_df: For `lmer`: "kenward-roger", "satterthwaite" or "asymptotic". As in R, the default
             is the first up to 3,000 rows, and the last beyond.
+        mult_name: For several responses, the name of the factor that tells them apart. The default
+            is "rep.meas".
+        mult_levs: In its place, the levels of one or more factors, the first varying fastest.
         options: As in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`, `side`
             and `delta`. With contrasts, `adjust` and the choices of `contrast` go to them.
 
@@ -127,7 +133,7 @@ def emmeans(
          trt2    5.53 0.197 27     5.12     5.93
         Confidence level used: 0.95
     """
-    model = averaged_model(object, "emmeans", vcov)
+    model = averaged_model(object, "emmeans", vcov, mult_name, mult_levs)
     points = Points(model, at, cov_reduce, cov_keep)
     estimates = marginal_estimates(model, vcov, df, lmer_df)
     df_note = mixed_df_method(model, vcov, lmer_df) if df is None else "user-specified"
@@ -146,7 +152,7 @@ def emmeans(
 
 
 def emtrends(
-    object: HasDesign | HasStrata,
+    object: HasDesign | HasStrata | HasSeveralResponses,
     specs: str | Sequence[str],
     var: str,
     *,

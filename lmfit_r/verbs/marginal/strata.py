@@ -1,6 +1,8 @@
 """Marginal means of a fit with `Error()` strata, each stratum adding to their variance."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +12,9 @@ from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned_grid import grid_of
+from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.values.vectors import array_of
+from lmfit_r.verbs.multivariate.stacked import StackedResponses
 
 
 def _pooled_with_strata(fit: HasStrata, verb: str) -> LeastSquares:
@@ -48,8 +52,20 @@ def _pooled_with_strata(fit: HasStrata, verb: str) -> LeastSquares:
     return model
 
 
-def averaged_model(fit: object, verb: str, vcov: object) -> HasDesign:
+def averaged_model(
+    fit: object,
+    verb: str,
+    vcov: object,
+    mult_name: str | None = None,
+    mult_levs: Mapping[str, Sequence[Any]] | None = None,
+) -> HasDesign:
     """The model whose predictions `verb` averages."""
+    if isinstance(fit, HasSeveralResponses) and not isinstance(fit, HasStrata):
+        if vcov is not None:
+            raise LmfitError("`vcov` is not available for several responses")
+        return StackedResponses(fit, mult_name, mult_levs)
+    if mult_name or mult_levs:
+        raise LmfitError("`mult_name` and `mult_levs` are for a fit of several responses")
     if not isinstance(fit, HasStrata):
         return require(fit, HasDesign, verb)
     if vcov is not None:

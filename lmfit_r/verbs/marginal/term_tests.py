@@ -14,6 +14,7 @@ from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.reference_grid import crossed
+from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.solve.matrix import from_dense
 from lmfit_r.values.vectors import array_of, length, take, with_array
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates
@@ -67,7 +68,7 @@ def _confounded(estimates: Estimates, cell_rows: Array, tests: Sequence[JointTes
 
 
 def joint_tests(
-    object: HasDesign | HasStrata,
+    object: HasDesign | HasStrata | HasSeveralResponses,
     by: str | Sequence[str] | None = None,
     *,
     at: Mapping[str, Any] | None = None,
