@@ -44,7 +44,8 @@ def fit_by_subject(
     subjects = _cells(frame, error_terms.terms[0])
     count = int(subjects.max()) + 1
     subject_rows = example_rows(subjects, count)[:count]
-    between, within = [], []
+    between: list[str] = []
+    within: list[str] = []
     for label in terms.predictors:
         values = array_of(frame.values[label])
         is_constant = np.array_equal(values, values[subject_rows][subjects])
