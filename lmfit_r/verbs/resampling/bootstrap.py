@@ -16,16 +16,17 @@ from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.matching import common_labels, labels_of
 from lmfit_r.values.vectors import as_factor
-from lmfit_r.verbs.resampling.calls import echoed
+from lmfit_r.verbs.resampling.calls import echo_call
 from lmfit_r.verbs.resampling.resamples import Resamples, repeat_count
-from lmfit_r.verbs.resampling.results import Bootstrap, replicates
-from lmfit_r.verbs.resampling.statistic import Original, Statistic
+from lmfit_r.verbs.resampling.results import Bootstrap, compute_replicates
+from lmfit_r.verbs.resampling.statistic import ObservedStatistic, Statistic
 
 _ENOUGH_TO_VARY = 20
 _NOT_PROVIDED = ("stype", "weights", "simple", "parallel", "ncpus", "cl")
 
 
-def _strata(strata: Any, data: Any, rows: int) -> list[Array]:
+def _rows_by_stratum(strata: Any, data: Any, rows: int) -> list[Array]:
+    """The positions of the rows in each stratum."""
     if strata is None:
         return [np.arange(rows)]
     value = to_value(strata, "strata")
@@ -33,31 +34,43 @@ def _strata(strata: Any, data: Any, rows: int) -> list[Array]:
     if len(codes) != rows or codes.min() < 0:
         raise DataError(f"`strata` must have a value for each of the {rows:,} rows")
     labelled = {"data": labels_of(data), "strata": labels_of(strata)}
-    common_labels([(name, own) for name, own in labelled.items() if own is not None], rows)
+    # This refuses strata whose labels show them to be in another order than the data.
+    common_labels([(name, labels) for name, labels in labelled.items() if labels is not None], rows)
     return rows_by_cell(codes[None])
 
 
-def _replicated(
+def _run_bootstrap(
     statistic: Callable[[Any], Any],
-    whole: Any,
+    observed_input: Any,
     inputs: Iterable[Any],
     count: int,
-    words: Node,
+    call: Node,
     resamples: Resamples | None,
     sim: str,
 ) -> Bootstrap:
-    """A statistic of the `whole` data, and then of each of `count` inputs."""
-    original = Original(statistic(whole))
+    """Compute a statistic of the observed data, and then of each of `count` resampled inputs."""
+    original = ObservedStatistic(statistic(observed_input))
 
-    def numbers(own: Any) -> Array:
-        return original.like(statistic(own))
+    def numbers(resample: Any) -> Array:
+        return original.match(statistic(resample))
 
-    values = replicates(numbers, inputs, count, len(original.values))
+    values = compute_replicates(numbers, inputs, count, len(original.values))
     if count >= _ENOUGH_TO_VARY and (values == original.values).all():
         warn("every replicate equals the original; does the statistic use its resample?")
     return Bootstrap(
-        original.values, values, words, resamples, names=original.names, sim=sim, statistic=numbers
+        original.values, values, call, resamples, names=original.names, sim=sim, statistic=numbers
     )
+
+
+def _as_rows(data: Any) -> Any:
+    """The data as an array or a pandas object, whose rows can be picked by their positions."""
+    if isinstance(data, list | tuple | range):
+        data = np.array(data)
+    elif isinstance(data, dict):
+        data = pd.DataFrame(data)
+    if not np.shape(data) or not len(data):
+        raise DataError("`data` must be a table, a matrix or a vector, with some rows")
+    return data
 
 
 def boot(
@@ -95,7 +108,8 @@ def boot(
         >>> boot(data("cars").dist, lambda d, i: d.iloc[i].mean(), R=999).t0
         [1] 42.98
     """
-    caller, count = Caller(boot), repeat_count("R", R)
+    caller = Caller(boot)
+    count = repeat_count("R", R)
     kind = choose("sim", sim, ("ordinary", "permutation", "parametric"))
     if not callable(statistic):
         raise LmfitError("`statistic` must be a function, such as `lambda d, i: d.iloc[i].mean()`")
@@ -109,17 +123,17 @@ def boot(
     given |= {"ran_gen": ran_gen, "mle": mle, **arguments}
     if sim == "ordinary" and "sim" not in caller.written:
         del given["sim"]
-    words = echoed("boot", given, caller)
+    call = echo_call("boot", given, caller)
     if ran_gen is not None:
-        own = Statistic(statistic, arguments, data)
-        made = (ran_gen(copy(data), mle) for _ in range(count))
-        return _replicated(own.of_data, data, made, count, words, None, kind)
-    data = np.array(data) if isinstance(data, list | tuple | range) else data
-    data = pd.DataFrame(data) if isinstance(data, dict) else data
-    if not np.shape(data) or not len(data):
-        raise DataError("`data` must be a table, a matrix or a vector, with some rows")
-    rows_by_stratum = _strata(strata, data, len(data))
-    resamples, batches = Resamples.draw(count, rows_by_stratum, kind == "permutation")
-    rows, own = chain.from_iterable(batches), Statistic(statistic, arguments, data)
-    own.check_picks_by_position()
-    return _replicated(own.of_rows, np.arange(len(data)), rows, count, words, resamples, kind)
+        function = Statistic(statistic, arguments, data)
+        simulated = (ran_gen(copy(data), mle) for _ in range(count))
+        return _run_bootstrap(function.of_data, data, simulated, count, call, None, kind)
+
+    data = _as_rows(data)
+    rows_by_stratum = _rows_by_stratum(strata, data, len(data))
+    resamples, batches = Resamples.draw(count, rows_by_stratum, permuted=kind == "permutation")
+    function = Statistic(statistic, arguments, data)
+    function.check_picks_by_position()
+    all_rows = np.arange(len(data))
+    resampled_rows = chain.from_iterable(batches)
+    return _run_bootstrap(function.of_rows, all_rows, resampled_rows, count, call, resamples, kind)

@@ -1,6 +1,7 @@
 """`cv_glm`: the error of prediction, by cross-validation."""
 
 from collections.abc import Callable, Iterator
+from math import ceil
 from numbers import Real
 from typing import Any
 
@@ -25,7 +26,7 @@ from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solve.batched import rank_is_settled
 from lmfit_r.values.convert import as_table
-from lmfit_r.verbs.resampling.calls import echoed
+from lmfit_r.verbs.resampling.calls import echo_call
 from lmfit_r.verbs.resampling.refits import (
     Refits,
     batch_size,
@@ -36,7 +37,8 @@ from lmfit_r.verbs.resampling.refits import (
 
 Cost = Callable[[Array, Array], Any]
 
-_LEAST_REST = 1e-4  # Of one minus a leverage. Nearer to zero, the row is left out in earnest.
+# The leave-one-out formula loses digits for a leverage this near 1, so such a row is refitted.
+_LEVERAGE_MARGIN = 1e-4
 
 
 class CrossValidation(Printed, Fields):
@@ -44,8 +46,10 @@ class CrossValidation(Printed, Fields):
 
     _fields = ("call", "K", "delta", "deficient")
 
-    def __init__(self, words: Node, folds: int, delta: Array, deficient: int) -> None:
-        self.call, self.K, self.deficient = Expression.of(words), folds, deficient
+    def __init__(self, call: Node, folds: int, delta: Array, deficient: int) -> None:
+        self.call = Expression.of(call)
+        self.K = folds
+        self.deficient = deficient
         self.delta = vector(delta, range(2), named=False)
 
     def _listing(self, style: Style) -> Listing:
@@ -66,12 +70,15 @@ def _fold_count(wanted: object, rows: int) -> int:
     return count
 
 
-def _check_data(data: Any, model: HasIndependentRows) -> None:
+def _check_is_fitted_data(data: Any, model: HasIndependentRows) -> None:
+    """Refuse a table other than the fitted one, or than its rows that the fit used."""
     table, frame = as_table(data), model.frame
-    memory, rows = frame.memory, len(frame.rows.source)
-    if len(table) == frame.count != rows:  # Only the rows that were used.
+    memory = frame.memory
+    rows = len(frame.rows.source)
+    if len(table) == frame.count and frame.count != rows:
         parts = Parts(model.request, frame)
-        memory, rows = parts.scope(data_positions(model)).memory, frame.count
+        memory = parts.scope(data_positions(model)).memory
+        rows = frame.count
         memory.from_data &= frame.memory.from_data
     if len(table) != rows or (memory.from_data and not still_holds(table, memory)):
         raise DataError(
@@ -81,113 +88,161 @@ def _check_data(data: Any, model: HasIndependentRows) -> None:
 
 
 @np.errstate(all="ignore")
-def _leaving_one_out(model: HasIndependentRows) -> tuple[Array, Array]:
-    """Each row's squared error and the mean over all rows, when it is left out; NaN if in doubt."""
-    errors, count = model.residuals_of("response"), model.frame.count
+def _leave_one_out_errors(model: HasIndependentRows) -> tuple[Array, Array]:
+    """Squared errors of prediction from a linear fit without each row, found without refitting.
+
+    Returns:
+        For each row left out, the squared error at that row, and the mean squared error over
+        all the rows. Both are NaN where the formula can't be trusted.
+    """
+    residuals = model.residuals_of("response")
+    count = model.frame.count
     weights = 1.0 if model.case_weights is None else model.case_weights
     inverse = model.solution.padded(model.solution.inverse, 0.0)
-    # Leaving a row out moves the predictions by `step` times its column of the hat matrix.
-    products, overlap = np.zeros((model.rank, model.rank)), np.zeros(model.rank)
+
+    # `basis` is a block of rows of X times the inverse of the triangle, so that the products
+    # of its rows are the hat matrix H, before weighting.
+    gram = np.zeros((model.rank, model.rank))
+    projected_residuals = np.zeros(model.rank)
     for rows, basis in model.matrix.products(inverse):
-        products += basis.T @ basis
-        overlap += errors[rows] @ basis
-    lengths, spread, along = np.empty((3, count))
+        gram += basis.T @ basis
+        projected_residuals += residuals[rows] @ basis
+    hat_diagonal, hat_squares, hat_residuals = np.empty((3, count))
     for rows, basis in model.matrix.products(inverse):
-        lengths[rows] = np.einsum("ij,ij->i", basis, basis)
-        spread[rows], along[rows] = np.einsum("ij,ij->i", basis @ products, basis), basis @ overlap
-    rest = 1 - weights * lengths
-    held_out = np.where(rest > _LEAST_REST, errors / rest, np.nan)
+        hat_diagonal[rows] = np.einsum("ij,ij->i", basis, basis)
+        hat_squares[rows] = np.einsum("ij,ij->i", basis @ gram, basis)
+        hat_residuals[rows] = basis @ projected_residuals
+
+    margin = 1 - weights * hat_diagonal
+    deleted_residuals = np.where(margin > _LEVERAGE_MARGIN, residuals / margin, np.nan)
     for factor in factors_of(model):
-        held_out[np.bincount(factor.codes)[factor.codes] == 1] = np.nan
-    step = weights * held_out
-    return held_out**2, (errors @ errors + step * (2 * along + step * spread)) / count
+        is_alone_in_level = np.bincount(factor.codes)[factor.codes] == 1
+        deleted_residuals[is_alone_in_level] = np.nan
+
+    # Leaving a row out moves all the residuals by `step` times its column of H.
+    step = weights * deleted_residuals
+    sums_of_squares = residuals @ residuals + step * (2 * hat_residuals + step * hat_squares)
+    return deleted_residuals**2, sums_of_squares / count
 
 
-class _Folds:
-    """The cost of each fold's fit: on the fold itself, and on all the rows."""
+class _FoldCosts:
+    """The cost of the fit without each fold: on the fold itself, and on all the rows."""
 
-    def __init__(self, model: HasIndependentRows, folds: Array, cost: Cost | None) -> None:
-        self.model, self.folds, self.cost = model, folds, cost
-        self.sizes, self.deficient = np.bincount(folds), 0
-        self.own, self.overall = np.zeros((2, len(self.sizes)))
+    def __init__(self, model: HasIndependentRows, fold_of_row: Array, cost: Cost | None) -> None:
+        self.model = model
+        self.fold_of_row = fold_of_row
+        self.cost = cost
+        self.sizes = np.bincount(fold_of_row)
+        self.held_out = np.zeros(len(self.sizes))
+        self.overall = np.zeros(len(self.sizes))
+        self.deficient = 0  # How many of the fits lost rank.
         self.same_columns = cuts_by_row(model.request, model.frame, span_only=True)
 
-    def price(self, y: Array, means: Array) -> float:
+    def cost_of(self, y: Array, predictions: Array) -> float:
         """The cost of some predictions."""
         if self.cost is None:
-            return float(np.mean((y - means) ** 2))
-        found = np.asarray(self.cost(y.copy(), means.copy()))
-        if found.size != 1 or found.dtype.kind not in "fiub":
+            return float(np.mean((y - predictions) ** 2))
+        cost = np.asarray(self.cost(y.copy(), predictions.copy()))
+        if cost.size != 1 or cost.dtype.kind not in "fiub":
             raise LmfitError("`cost` must return one number, such as `np.mean(abs(y - p))`")
-        return float(found.item())
+        return float(cost.item())
 
-    def _record(self, folds: Array, means: Array) -> None:
-        y, held = self.model.response, self.folds == folds[:, None]
+    def _record(self, folds: Array, predictions: Array) -> None:
+        """Store the costs of some folds, given a row of predictions for each."""
+        y = self.model.response
+        in_fold = self.fold_of_row == folds[:, None]
         if self.cost is None:
-            squares = (y - means) ** 2
-            self.own[folds] = squares.sum(axis=1, where=held) / self.sizes[folds]
+            squares = (y - predictions) ** 2
+            self.held_out[folds] = squares.sum(axis=1, where=in_fold) / self.sizes[folds]
             self.overall[folds] = squares.mean(axis=1)
             return
-        for fold, rows, own in zip(folds, held, means):
-            self.own[fold], self.overall[fold] = self.price(y[rows], own[rows]), self.price(y, own)
+        for fold, rows, predicted in zip(folds, in_fold, predictions):
+            self.held_out[fold] = self.cost_of(y[rows], predicted[rows])
+            self.overall[fold] = self.cost_of(y, predicted)
 
     def _by_formula(self) -> Array:
         """Do the folds that need no fit, and return the others."""
         model = self.model
-        simple = self.cost is None and self.same_columns and self.sizes.max() == 1
-        if not (simple and is_linear(model)):
+        formula_applies = (
+            self.cost is None
+            and self.same_columns
+            and self.sizes.max() == 1
+            and is_linear(model)
+            and rank_is_settled(model.solution, model.tol, _LEVERAGE_MARGIN**0.5)
+        )
+        if not formula_applies:
             return np.flatnonzero(self.sizes)
-        if not rank_is_settled(model.solution, model.tol, _LEAST_REST**0.5):
-            return np.flatnonzero(self.sizes)
-        self.own[self.folds], self.overall[self.folds] = _leaving_one_out(model)
-        return np.flatnonzero(np.isnan(self.own))
+        held_out, overall = _leave_one_out_errors(model)
+        self.held_out[self.fold_of_row] = held_out
+        self.overall[self.fold_of_row] = overall
+        return np.flatnonzero(np.isnan(self.held_out))
 
     def _in_batches(self, folds: Array, progress: Progress) -> Iterator[int]:
         """Do the folds that are safe to solve at once, and yield the others."""
-        refits, size = Refits(self.model), batch_size(len(self.folds))
+        refits = Refits(self.model)
+        size = batch_size(len(self.fold_of_row))
         for start in range(0, len(folds), size):
-            some = folds[start : start + size]
+            batch = folds[start : start + size]
             if self.same_columns and refits.possible:
-                means, safe = refits.means((self.folds != some[:, None]).astype(float))
-                self._record(some[safe], means[safe])
+                counts = (self.fold_of_row != batch[:, None]).astype(float)
+                predictions, safe = refits.means(counts)
+                self._record(batch[safe], predictions[safe])
                 progress.advance(safe.sum())
-                some = some[~safe]
-            yield from some.tolist()
+                batch = batch[~safe]
+            yield from batch.tolist()
 
-    def _predicted(self, fit: HasIndependentRows, inputs: Inputs) -> Array:
+    def _predict(self, fit: HasIndependentRows, inputs: Inputs) -> Array:
         new = replay_inputs(fit.design, fit.frame, fit.request.extras.offset, *inputs)
         eta = fit.design_estimates.times(new.matrix, new.offset)
         if new.rows.omitted:
             raise DataError("a term is missing there, as `cut` is beyond its breaks")
         return fit.link.mean(eta)
 
-    def _refit(self, fold: int, parts: Parts, everything: Inputs, by_row: bool) -> None:
-        model, held = self.model, self.folds == fold
-        positions, y = data_positions(model), model.response
-        try:
-            kind, scope = require(model, HasCall, "cv_glm"), parts.scope(positions[~held])
-            fit = require(
-                kind.from_request(parts.request, scope, strict=False), HasIndependentRows, "cv_glm"
-            )
-            means = self._predicted(fit, everything)
-            own = means[held] if by_row else self._predicted(fit, parts.inputs(positions[held]))
-        except LmfitError as error:
-            rows = model.frame.rows.name(held)
-            raise type(error)(f"the fit without {rows} can't be tested: {error}") from error
-        self.deficient += fit.rank < model.rank
-        self.own[fold], self.overall[fold] = self.price(y[held], own), self.price(y, means)
+    def _refit(self, fold: int, parts: Parts, all_inputs: Inputs, by_row: bool) -> None:
+        """Fit the model afresh without one fold, and store its costs.
 
-    def run(self) -> None:
+        `by_row` says that a row's prediction doesn't depend on which others are predicted with it.
+        """
+        model = self.model
+        in_fold = self.fold_of_row == fold
+        positions = data_positions(model)
+        try:
+            refittable = require(model, HasCall, "cv_glm")
+            training = parts.scope(positions[~in_fold])
+            refitted = refittable.from_request(parts.request, training, strict=False)
+            fit = require(refitted, HasIndependentRows, "cv_glm")
+            predictions = self._predict(fit, all_inputs)
+            if by_row:
+                held_out_predictions = predictions[in_fold]
+            else:
+                held_out_predictions = self._predict(fit, parts.inputs(positions[in_fold]))
+        except LmfitError as error:
+            rows = model.frame.rows.name(in_fold)
+            raise type(error)(f"the fit without {rows} can't be tested: {error}") from error
+        if fit.rank < model.rank:
+            self.deficient += 1
+        self.held_out[fold] = self.cost_of(model.response[in_fold], held_out_predictions)
+        self.overall[fold] = self.cost_of(model.response, predictions)
+
+    def compute(self) -> None:
         """Find every fold's costs, each in the quickest way that gives what refitting would."""
-        folds, request, frame = self._by_formula(), self.model.request, self.model.frame
-        if not len(folds):
+        remaining = self._by_formula()
+        if not len(remaining):
             return
-        parts, by_row = Parts(request, frame), predicts_by_row(request, frame)
-        everything = parts.inputs(data_positions(self.model))
-        with counted_warnings("folds"), Progress("cv_glm", len(folds)) as progress:
-            for fold in self._in_batches(folds, progress):
-                self._refit(fold, parts, everything, by_row)
+        request, frame = self.model.request, self.model.frame
+        parts = Parts(request, frame)
+        by_row = predicts_by_row(request, frame)
+        all_inputs = parts.inputs(data_positions(self.model))
+        with counted_warnings("folds"), Progress("cv_glm", len(remaining)) as progress:
+            for fold in self._in_batches(remaining, progress):
+                self._refit(fold, parts, all_inputs, by_row)
                 progress.advance()
+
+
+def _draw_folds(rows: int, count: int) -> Array:
+    """Each row's fold. As in R, they are sampled from the folds' numbers, repeated often enough."""
+    with current_stream() as stream:
+        return without_replacement(stream, count * ceil(rows / count), rows) % count
 
 
 def cv_glm(
@@ -211,21 +266,20 @@ def cv_glm(
         >>> cv_glm(cars, glm("dist ~ poly(speed, 2)", data=cars)).delta
         [1] 243.0292 242.7518
     """
-    model, caller = require(glmfit, HasIndependentRows, "cv_glm"), Caller(cv_glm)
+    model = require(glmfit, HasIndependentRows, "cv_glm")
+    caller = Caller(cv_glm)
     if not (cost is None or callable(cost)):
         raise LmfitError("`cost` takes a function; the number of folds is `K=`")
-    _check_data(data, model)
+    _check_is_fitted_data(data, model)
     rows = model.frame.count
     count = _fold_count(K, rows)
-    with current_stream() as stream:
-        fold_of_row = without_replacement(stream, count * -(-rows // count), rows) % count
-    folds = _Folds(model, fold_of_row, cost)
-    folds.run()
-    if folds.deficient:
-        warn(f"the fit lost rank without {folds.deficient:,} of the {count:,} folds")
-    shares = folds.sizes / rows
-    estimate = shares @ folds.own
-    correction = folds.price(model.response, model.mu) - shares @ folds.overall
+    costs = _FoldCosts(model, _draw_folds(rows, count), cost)
+    costs.compute()
+    if costs.deficient:
+        warn(f"the fit lost rank without {costs.deficient:,} of the {count:,} folds")
+    shares = costs.sizes / rows
+    estimate = shares @ costs.held_out
+    correction = costs.cost_of(model.response, model.mu) - shares @ costs.overall
     given = {"data": data, "glmfit": glmfit, "cost": cost, "K": K}
     delta = np.array([estimate, estimate + correction])
-    return CrossValidation(echoed("cv.glm", given, caller), count, delta, folds.deficient)
+    return CrossValidation(echo_call("cv.glm", given, caller), count, delta, costs.deficient)

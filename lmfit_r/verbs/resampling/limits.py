@@ -14,7 +14,8 @@ from lmfit_r.core.estimates import tails
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of
 
 _BLOCK_ROWS = 256
-_LEAST_PIVOT = 1e-10  # Of a column's squared length. Under it, the frequencies have lost rank.
+# The frequencies have lost rank if a pivot is under this share of its column's squared length.
+_LEAST_PIVOT = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +24,9 @@ class Limits:
 
     ends: Array
     ranks: Array | None = None
-    count: int = 0  # Of the finite replicates.
+    count: int = 0  # The number of finite replicates.
 
-    def within(self, places: int) -> bool:
+    def uses_extremes(self, places: int) -> bool:
         """Whether a limit rests on one of so many of the most extreme replicates."""
         if self.ranks is None:
             return False
@@ -33,16 +34,19 @@ class Limits:
 
 
 @np.errstate(all="ignore")
-def _order_statistics(values: Array, shares: Array) -> Limits:
+def _order_statistics(values: Array, probabilities: Array) -> Limits:
     """Quantiles, interpolated between ranks on the normal scale."""
     ordered = np.sort(values[np.isfinite(values)])
     count = len(ordered)
-    ranks = (count + 1) * shares
-    whole = ranks.astype(int)
-    low, high = ordered[np.clip(whole - 1, 0, count - 1)], ordered[np.minimum(whole, count - 1)]
-    below, above = special.ndtri(whole / (count + 1)), special.ndtri((whole + 1) / (count + 1))
-    between = low + (special.ndtri(shares) - below) / (above - below) * (high - low)
-    return Limits(np.where((whole == ranks) | (low == high), low, between), ranks.round(2), count)
+    ranks = (count + 1) * probabilities
+    rank_below = ranks.astype(int)
+    low = ordered[np.clip(rank_below - 1, 0, count - 1)]
+    high = ordered[np.minimum(rank_below, count - 1)]
+    z_low = special.ndtri(rank_below / (count + 1))
+    z_high = special.ndtri((rank_below + 1) / (count + 1))
+    interpolated = low + (special.ndtri(probabilities) - z_low) / (z_high - z_low) * (high - low)
+    is_exact = (rank_below == ranks) | (low == high)
+    return Limits(np.where(is_exact, low, interpolated), ranks.round(2), count)
 
 
 def simple_limits(kind: str, original: float, values: Array, levels: Array) -> Limits:
@@ -50,8 +54,8 @@ def simple_limits(kind: str, original: float, values: Array, levels: Array) -> L
     if kind == "perc":
         return _order_statistics(values, tails(levels).T)
     if kind == "basic":
-        found = _order_statistics(values, tails(levels).T[:, ::-1])
-        return Limits(2 * original - found.ends, found.ranks, found.count)
+        quantiles = _order_statistics(values, tails(levels).T[:, ::-1])
+        return Limits(2 * original - quantiles.ends, quantiles.ranks, quantiles.count)
     finite = values[np.isfinite(values)]
     return Limits(
         2 * original - finite.mean() + finite.std(ddof=1) * special.ndtri(tails(levels).T)
@@ -60,10 +64,12 @@ def simple_limits(kind: str, original: float, values: Array, levels: Array) -> L
 
 @np.errstate(all="ignore")
 def studentized_limits(originals: Array, values: Array, levels: Array) -> Limits:
-    """From a statistic and its variance, in two columns."""
+    """Bootstrap-t limits. The statistic is in the first column, and its variance in the second."""
     pivots = (values[:, 0] - originals[0]) / np.sqrt(values[:, 1])
-    found = _order_statistics(pivots, tails(levels).T[:, ::-1])
-    return Limits(originals[0] - np.sqrt(originals[1]) * found.ends, found.ranks, found.count)
+    quantiles = _order_statistics(pivots, tails(levels).T[:, ::-1])
+    return Limits(
+        originals[0] - np.sqrt(originals[1]) * quantiles.ends, quantiles.ranks, quantiles.count
+    )
 
 
 def bca_limits(original: float, values: Array, influence: Array, levels: Array) -> Limits:
@@ -80,17 +86,23 @@ def bca_limits(original: float, values: Array, influence: Array, levels: Array) 
 def _cross_products(
     resamples: Resamples, free: Array, values: Array, usable: Array
 ) -> tuple[Array, Array]:
-    """Those of an intercept and the frequencies: with themselves (the upper half), and `values`.
+    """The upper half of X'X, and X'`values`, where X is an intercept and the rows' frequencies.
 
+    X has a row for each `usable` resample, and a frequency for each of the data's `free` rows.
     The frequencies are small whole numbers and nearly orthogonal, so no digits are lost.
     """
-    width, done, waiting = len(free) + 1, 0, []
-    products, moments = np.zeros((width, width), order="F"), np.zeros((width, values.shape[1]))
+    width = len(free) + 1
+    products = np.zeros((width, width), order="F")
+    moments = np.zeros((width, values.shape[1]))
+    waiting = []  # Small batches are gathered, since BLAS is quicker on a tall block.
+    done = 0
     with Progress("BCa", len(values)) as progress:
         for batch in resamples.again():
-            own, done = slice(done, done + len(batch)), done + len(batch)
-            block = np.c_[np.ones(len(batch)), counts_of(batch)[:, free] - 1][usable[own]]
-            moments += block.T @ values[own][usable[own]]
+            in_batch = slice(done, done + len(batch))
+            done += len(batch)
+            kept = usable[in_batch]
+            block = np.column_stack([np.ones(len(batch)), counts_of(batch)[:, free] - 1])[kept]
+            moments += block.T @ values[in_batch][kept]
             waiting.append(block)
             if sum(map(len, waiting)) >= _BLOCK_ROWS or done == len(values):
                 products = blas.dsyrk(1.0, np.vstack(waiting).T, 1.0, products, overwrite_c=True)
@@ -101,18 +113,19 @@ def _cross_products(
 
 def regression_influence(resamples: Resamples, values: Array) -> Array:
     """Each row's influence on each column of replicates, by regression on the rows' frequencies."""
-    rows, usable = resamples.rows, ~any_in_row(~np.isfinite(values))
-    short = ModelError(f"BCa needs over {rows:,} usable resamples, one for each row; raise `R`")
-    firsts = [own[0] for own in resamples.strata]
-    free = np.delete(np.arange(rows), firsts)  # A stratum's frequencies have a fixed sum.
+    rows = resamples.rows
+    usable = ~any_in_row(~np.isfinite(values))
+    too_few = f"BCa needs over {rows:,} usable resamples, one for each row; raise `R`"
+    first_rows = [stratum[0] for stratum in resamples.strata]
+    free = np.delete(np.arange(rows), first_rows)  # A stratum's frequencies have a fixed sum.
     if usable.sum() <= len(free):
-        raise short
+        raise ModelError(too_few)
     limits.check(rows, limits.COLUMNS, f"BCa regresses on {rows:,} rows", "Use another `type`.")
     products, moments = _cross_products(resamples, free, values - values[usable].mean(0), usable)
     lengths = products.diagonal().copy()
     root, failed = lapack.dpotrf(products, overwrite_a=True, clean=False)
     if failed or (root.diagonal() ** 2 < _LEAST_PIVOT * lengths).any():
-        raise short
+        raise ModelError(too_few)
     influence = np.zeros((rows, values.shape[1]))
     influence[free] = lapack.dpotrs(root, moments)[0][1:]
     for stratum in resamples.strata:

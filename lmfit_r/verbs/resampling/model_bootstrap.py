@@ -26,13 +26,15 @@ from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
 from lmfit_r.verbs.resampling.refits import Refits, data_positions
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of, repeat_count
 from lmfit_r.verbs.resampling.results import Bootstrap
-from lmfit_r.verbs.resampling.statistic import Original
+from lmfit_r.verbs.resampling.statistic import ObservedStatistic
 
 # What car shows as the call, whatever it was given.
-_WORDS = {"data": "dd", "statistic": "boot.f", "R": "R", ".fn": "f", "parallel": "p_type"}
-_WORDS |= {"ncpus": "ncores", "cl": "cl2"}
-_ROWS, _RESPONSE = ".rows.boot", ".y.boot"
-_LEAST_REST = 1e-10  # Of one minus a leverage.
+_CAR_ARGUMENTS = {"data": "dd", "statistic": "boot.f", "R": "R", ".fn": "f", "parallel": "p_type"}
+_CAR_ARGUMENTS |= {"ncpus": "ncores", "cl": "cl2"}
+# The names under which a refit finds its resampled rows or responses.
+_ROWS = ".rows.boot"
+_RESPONSE = ".y.boot"
+_LEVERAGE_MARGIN = 1e-10  # A leverage this near 1 counts as 1.
 
 
 class ModelBootstrap(Bootstrap):
@@ -49,14 +51,20 @@ class ModelBootstrap(Bootstrap):
         return self._names
 
 
-class _Cases:
+class _CaseResampling:
     """Resamples of a fit's rows. As in car, transforms keep what they learnt from all the data."""
 
     def __init__(self, model: HasIndependentRows) -> None:
-        self.model, self.refits = model, Refits(model)
+        self.model = model
+        self.refits = Refits(model)
 
-    def at_once(self, batch: Array, solve: bool) -> tuple[Array | None, Array, Array]:
-        """Coefficients if `solve`; which resamples they hold for; and which can't be fitted."""
+    def solve_batch(self, batch: Array, solve: bool) -> tuple[Array | None, Array, Array]:
+        """Do what can be done for a whole batch of resamples at once.
+
+        Returns:
+            The coefficients, if `solve`; the resamples for which those can be trusted; and the
+            resamples that lost a level, and so can't be fitted.
+        """
         counts = counts_of(batch)
         lost = self.refits.lose_a_level(counts)
         if not solve:
@@ -74,44 +82,46 @@ class _Cases:
 
     def refit(self, rows: Array) -> Any:
         """The fit of one resample."""
-        old, subset = self.model.request, Node("name", _ROWS)
+        original = self.model.request
+        subset = Node("name", _ROWS)
         request = replace(
-            old,
-            extras=replace(old.extras, subset=subset),
-            arguments=old.arguments | {"subset": _ROWS},
-            words=old.words | {"subset": subset},
+            original,
+            extras=replace(original.extras, subset=subset),
+            arguments=original.arguments | {"subset": _ROWS},
+            words=original.words | {"subset": subset},
         )
         return self._fit(request, _ROWS, data_positions(self.model)[rows] + 1.0)
 
 
-class _Residuals(_Cases):
+class _ResidualResampling(_CaseResampling):
     """The fitted values plus resamples of the residuals, scaled to one variance and centred."""
 
     def __init__(self, model: HasIndependentRows) -> None:
         super().__init__(require(model, LeastSquares, 'Boot(method="residual")'))
         weights = np.ones(model.frame.count) if model.case_weights is None else model.case_weights
-        rest = 1 - model.leverages()
-        for wrong, what in ((rest < _LEAST_REST, "a leverage of 1"), (weights == 0, "no weight")):
+        margin = 1 - model.leverages()
+        faults = {"a leverage of 1": margin < _LEVERAGE_MARGIN, "no weight": weights == 0}
+        for what, wrong in faults.items():
             if wrong.any():
                 raise ModelError(
                     f"with {what}, {model.frame.rows.name(wrong)} can give no residual; "
                     'leave such rows out, or use `method="case"`'
                 )
-        errors = model.residuals_of("pearson") / np.sqrt(rest)
-        self.errors, self.roots = errors - errors.mean(), np.sqrt(weights)
+        residuals = model.residuals_of("pearson") / np.sqrt(margin)
+        self.residuals = residuals - residuals.mean()
+        self.root_weights = np.sqrt(weights)
 
-    def at_once(self, batch: Array, solve: bool) -> tuple[Array | None, Array, Array]:
+    def solve_batch(self, batch: Array, solve: bool) -> tuple[Array | None, Array, Array]:
         values = None
         if solve:
-            values = self.refits.estimates(
-                (self.errors[batch] * self.roots) @ self.refits.stack.basis.T
-            )
+            weighted = self.residuals[batch] * self.root_weights
+            values = self.refits.estimates(weighted @ self.refits.solver.basis.T)
         return values, np.full(len(batch), solve), np.zeros(len(batch), bool)
 
     def refit(self, rows: Array) -> Any:
         model = self.model
         y = np.full(len(model.frame.rows.source), NA)
-        y[data_positions(model)] = model.mu + self.errors[rows] / self.roots
+        y[data_positions(model)] = model.mu + self.residuals[rows] / self.root_weights
         terms = updated(
             model.request.terms.formula,
             parse_formula(f"{_RESPONSE} ~ ."),
@@ -120,27 +130,30 @@ class _Residuals(_Cases):
         return self._fit(model.request.with_terms(terms), _RESPONSE, y)
 
 
-def _replicates(
-    scheme: _Cases,
+def _fill_replicates(
+    scheme: _CaseResampling,
     batches: Iterator[Array],
     f: Callable[[Any], Any] | None,
-    original: Original,
+    original: ObservedStatistic,
     values: Array,
 ) -> int:
     """Fill `values` with a row for each resample, and count those that lost a level or rank."""
-    solve, done, failed = f is None and scheme.refits.possible, 0, 0
+    solve = f is None and scheme.refits.possible
+    done = 0
+    failed = 0
     with counted_warnings("resamples"), Progress("Boot", len(values)) as progress:
         for batch in batches:
-            own, done = values[done : done + len(batch)], done + len(batch)
-            found, safe, lost = scheme.at_once(batch, solve)
-            if found is not None:
-                own[safe] = found[safe]
+            batch_values = values[done : done + len(batch)]
+            done += len(batch)
+            coefficients, safe, lost = scheme.solve_batch(batch, solve)
+            if coefficients is not None:
+                batch_values[safe] = coefficients[safe]
             failed += int(lost.sum())
             progress.advance((safe | lost).sum())
             for place in np.flatnonzero(~safe & ~lost):
                 fit = scheme.refit(batch[place])
                 if fit.rank == scheme.model.rank:
-                    own[place] = original.like(fit.coefficients if f is None else f(fit))
+                    batch_values[place] = original.match(fit.coefficients if f is None else f(fit))
                 else:
                     failed += 1
                 progress.advance()
@@ -183,19 +196,22 @@ def Boot(
         raise LmfitError("`f` takes a function of a fit; the number of resamples is `R=`")
     if is_ours(f) and getattr(f, "__name__", "") == "coef":
         f = None
-    first = Original(model.coefficients if f is None else f(model))
-    original = first.values
-    names = several(labels) or first.names or [f"V{at + 1}" for at in range(len(original))]
-    if len(names) != len(original):
-        raise LmfitError(f"there are {len(names)} `labels` for {len(original)} statistics")
-    count, scheme = repeat_count("R", R, len(original)), (_Cases if by_case else _Residuals)(model)
+    observed = ObservedStatistic(model.coefficients if f is None else f(model))
+    size = len(observed.values)
+    names = several(labels) or observed.names or [f"V{at + 1}" for at in range(size)]
+    if len(names) != size:
+        raise LmfitError(f"there are {len(names)} `labels` for {size} statistics")
+    count = repeat_count("R", R, size)
+    scheme = _CaseResampling(model) if by_case else _ResidualResampling(model)
     if by_case and model.frame.rows.selected is not None:
         warn(
             "the rows of the fit's `subset` are resampled; R's car would take the data's first rows"
         )
     resamples, batches = Resamples.draw(count, [np.arange(model.frame.count)])
-    values = np.full((count, len(original)), NA)
-    if failed := _replicates(scheme, batches, f, first, values):
+    values = np.full((count, size), NA)
+    failed = _fill_replicates(scheme, batches, f, observed, values)
+    if failed:
         warn(f"{failed:,} of {count:,} resamples lost a level or the fit's rank, and are NA")
-    words = call("boot::boot", [(name, Node("name", own)) for name, own in _WORDS.items()])
-    return ModelBootstrap(original, values, words, resamples, names=names)
+    arguments = [(name, Node("name", text)) for name, text in _CAR_ARGUMENTS.items()]
+    shown_call = call("boot::boot", arguments)
+    return ModelBootstrap(observed.values, values, shown_call, resamples, names=names)

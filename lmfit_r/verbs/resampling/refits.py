@@ -11,7 +11,8 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.solve.batched import Reweighting, irls_stack
 from lmfit_r.values.vectors import Factor
 
-_ELEMENTS = 2**15  # Of a batch, so that its temporaries stay in the cache.
+_BATCH_ELEMENTS = 2**15  # So few that a batch's temporaries stay in the processor's cache.
+_MOST_BATCH_ELEMENTS = 2**21
 _LEAST_BATCH = 8
 
 
@@ -37,11 +38,17 @@ def factors_of(model: HasIndependentRows) -> list[Factor]:
 
 def batch_size(rows: int) -> int:
     """How many resamples of this many rows to work on at once."""
-    return max(_ELEMENTS // rows, min(_LEAST_BATCH, 64 * _ELEMENTS // rows), 1)
+    wanted = max(_BATCH_ELEMENTS // rows, _LEAST_BATCH)
+    affordable = max(_MOST_BATCH_ELEMENTS // rows, 1)
+    return min(wanted, affordable)
 
 
 class Refits:
-    """Solves many resamples at once. `counts` has a row for each: how often it uses each row."""
+    """Solves many resamples at once.
+
+    `counts` has a row for each resample, which says how often it uses each row of the data. A
+    solution is "safe" if it is what a fresh fit would give; the caller refits the others.
+    """
 
     def __init__(self, model: HasIndependentRows) -> None:
         self.model = model
@@ -50,42 +57,49 @@ class Refits:
         )
 
     @cached_property
-    def stack(self) -> Reweighting:
-        """The solver."""
+    def solver(self) -> Reweighting:
+        """The solver of the fit's least-squares problem under many sets of weights."""
         return Reweighting(self.model.matrix, self.model.solution, self.model.tol)
 
     @cached_property
     def _levels(self) -> list[tuple[Array, Array]]:
         """For each factor, its rows in order of level, and where each level starts."""
-        orders = [(own.codes, np.argsort(own.codes)) for own in factors_of(self.model)]
-        return [(order, np.unique(codes[order], return_index=True)[1]) for codes, order in orders]
+        by_factor = []
+        for factor in factors_of(self.model):
+            order = np.argsort(factor.codes)
+            _, starts = np.unique(factor.codes[order], return_index=True)
+            by_factor.append((order, starts))
+        return by_factor
 
     def lose_a_level(self, counts: Array) -> Array:
         """Which resamples have no row of some level."""
         lost = np.zeros(len(counts), bool)
         for order, starts in self._levels:
-            lost |= ~np.add.reduceat(counts.take(order, axis=1), starts, axis=1).all(axis=1)
+            level_counts = np.add.reduceat(counts.take(order, axis=1), starts, axis=1)
+            lost |= ~level_counts.all(axis=1)
         return lost
 
     def _changes(self, counts: Array) -> tuple[Array, Array]:
         """How each solution differs from the fit's own, and whether it is safe."""
-        model, stack = self.model, self.stack
+        model, solver = self.model, self.solver
         if is_linear(model):
             weights = counts if model.case_weights is None else counts * model.case_weights
-            return stack.solve(weights, model.residuals_of("response"))
-        start, eta = model.request.arguments.get("start"), None
+            return solver.solve(weights, model.residuals_of("response"))
+        start = model.request.arguments.get("start")
+        eta = None
         if start is not None:
             eta = model.matrix.times(np.array(start, dtype=float, ndmin=1))
-            eta = eta if model.total_offset is None else eta + model.total_offset
+            if model.total_offset is not None:
+                eta = eta + model.total_offset
         solutions, safe = irls_stack(
-            require(model, GeneralizedLinear, "Boot").problem, stack, counts, eta
+            require(model, GeneralizedLinear, "Boot").problem, solver, counts, eta
         )
         return solutions - model.solution.triangle @ model.solution.estimates, safe
 
     def estimates(self, changes: Array) -> Array:
         """The coefficients that changes to the solution lead to, NA where aliased."""
         solution = self.model.solution
-        return solution.padded((solution.estimates + self.stack.coefficients(changes)).T).T
+        return solution.padded((solution.estimates + self.solver.coefficients(changes)).T).T
 
     @np.errstate(all="ignore")
     def coefficients(self, counts: Array) -> tuple[Array, Array]:
@@ -97,5 +111,5 @@ class Refits:
     def means(self, counts: Array) -> tuple[Array, Array]:
         """Each resample's predictions for all rows, and whether they are safe."""
         changes, safe = self._changes(counts)
-        eta = changes @ self.stack.basis + self.model.eta
+        eta = changes @ self.solver.basis + self.model.eta
         return self.model.link.mean(eta), safe & ~self.lose_a_level(counts)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from numbers import Real
+from typing import IO, Any
 
 import numpy as np
 
@@ -43,9 +44,9 @@ class Resamples:
     """What it takes to draw some resamples, and to draw them again."""
 
     count: int
-    strata: list[Array]  # The rows of each.
+    strata: list[Array]  # The positions of each stratum's rows.
     permuted: bool
-    start: State
+    start: State  # The random stream before the first draw.
 
     @classmethod
     def draw(
@@ -58,10 +59,10 @@ class Resamples:
 
     @property
     def rows(self) -> int:
-        """The number of rows in each."""
+        """The number of rows in each resample."""
         return sum(map(len, self.strata))
 
-    def _stripes(self) -> Iterator[tuple[Array, Array]]:
+    def _blocks(self) -> Iterator[tuple[Array, Array]]:
         """Runs of rows that are drawn for all resamples at once, each with its stratum."""
         for stratum in self.strata:
             step = len(stratum) if self.permuted else max(_DRAWN_AT_ONCE // self.count, 1)
@@ -69,7 +70,7 @@ class Resamples:
                 yield stratum[start : start + step], stratum
 
     def _picks(self, height: int, size: int, stream: Stream) -> Iterator[Array]:
-        """A stripe's places in its stratum, resample after resample."""
+        """Which of a stratum's `size` rows fill a block of `height`, resample after resample."""
         if size == 1:
             yield np.zeros(self.count, int)
         elif self.permuted:
@@ -78,25 +79,36 @@ class Resamples:
             # R draws each resample's first row, then the second: none is whole until the end.
             yield with_replacement(stream, size, height * self.count).reshape(height, -1).T
 
+    def _write_positions(self, stream: Stream, file: IO[bytes], dtype: np.dtype[Any]) -> None:
+        """Draw every resample's positions into a file, block after block."""
+        with Progress("drawing", self.rows * self.count) as progress:
+            for rows, stratum in self._blocks():
+                members = stratum.astype(dtype)
+                for picks in self._picks(len(rows), len(stratum), stream):
+                    file.write(members[picks].tobytes())
+                    progress.advance(picks.size)
+
+    def _read_batches(self, file: IO[bytes], dtype: np.dtype[Any]) -> Iterator[Array]:
+        """Put whole resamples together from the blocks in the file, a batch at a time."""
+        blocks = [rows for rows, _ in self._blocks()]
+        size = batch_size(self.rows)
+        for first in range(0, self.count, size):
+            batch = np.empty((min(size, self.count - first), self.rows), np.intp)
+            rows_done = 0
+            for rows in blocks:
+                file.seek((rows_done * self.count + first * len(rows)) * dtype.itemsize)
+                stored = file.read(len(batch) * len(rows) * dtype.itemsize)
+                # Without strata the rows are in order, and a slice is quicker.
+                places = rows if len(self.strata) > 1 else slice(rows_done, rows_done + len(rows))
+                batch[:, places] = np.frombuffer(stored, dtype).reshape(len(batch), -1)
+                rows_done += len(rows)
+            yield batch
+
     def _batches(self, stream: Stream) -> Iterator[Array]:
-        kind, stripes = np.min_scalar_type(self.rows), list(self._stripes())
+        dtype = np.min_scalar_type(self.rows)
         with tempfile.SpooledTemporaryFile(_MOST_BYTES) as file:
-            with Progress("drawing", self.rows * self.count) as progress:
-                for rows, stratum in stripes:
-                    members = stratum.astype(kind)
-                    for picks in self._picks(len(rows), len(stratum), stream):
-                        file.write(members[picks].tobytes())
-                        progress.advance(picks.size)
-            size = batch_size(self.rows)
-            for first in range(0, self.count, size):
-                batch, above = np.empty((min(size, self.count - first), self.rows), np.intp), 0
-                for rows, _ in stripes:
-                    file.seek((above * self.count + first * len(rows)) * kind.itemsize)
-                    stored = file.read(len(batch) * len(rows) * kind.itemsize)
-                    places = rows if len(self.strata) > 1 else slice(above, above + len(rows))
-                    batch[:, places] = np.frombuffer(stored, kind).reshape(len(batch), -1)
-                    above += len(rows)
-                yield batch
+            self._write_positions(stream, file, dtype)
+            yield from self._read_batches(file, dtype)
 
     def _draw_from(self, stream: Stream) -> Iterator[Array]:
         """Draw them all now, and give their positions a batch at a time, a resample to a row."""

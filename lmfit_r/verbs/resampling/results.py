@@ -42,7 +42,9 @@ _TITLES = {
 
 
 def _summary_listing(source: Labelled, style: Style) -> Listing:
-    style, counts = replace(style, given_digits=style.fewer(2)), source.values[:, 0]
+    """As in car, a number of replicates that all the statistics share moves into the heading."""
+    style = replace(style, given_digits=style.fewer(2))
+    counts = source.values[:, 0]
     if len(counts) == 1 or np.ptp(counts):
         return matrix_listing(source.rows, source.columns, source.values, style)
     (section,) = matrix_listing(source.rows, source.columns[1:], source.values[:, 1:], style)
@@ -54,13 +56,13 @@ def _interval_listing(kind: str, source: Labelled, style: Style) -> Listing:
     return [replace(section, head=[f"Bootstrap {KINDS[kind]} confidence intervals", ""])]
 
 
-def warn_of_extremes(found: Iterable[Limits]) -> None:
+def warn_of_extremes(intervals: Iterable[Limits]) -> None:
     """Warn if a limit is the least or the greatest replicate."""
-    if any(own.within(1) for own in found):
+    if any(interval.uses_extremes(1) for interval in intervals):
         warn("extreme order statistics used as endpoints; raise `R`")
 
 
-def levels_of(given: Any, argument: str) -> Array:
+def confidence_levels(given: Any, argument: str) -> Array:
     """One confidence level, or several."""
     for level in several(given) or [given]:
         check_level(level, argument)
@@ -76,21 +78,26 @@ class Bootstrap(Printed, Fields):
         self,
         original: Array,
         values: Array,
-        words: Node,
+        call: Node,
         resamples: Resamples | None,
         *,
         names: Sequence[str] | None = None,
         sim: str = "ordinary",
         statistic: Callable[[Array], Array] | None = None,
     ) -> None:
-        self._original, self._values, self._resamples = original, values, resamples
-        self._statistic, self._named = statistic, names is not None
+        self._original = original
+        self._values = values
+        self._resamples = resamples
+        self._statistic = statistic
+        self._named = names is not None
         self._names = list(names or numerals(len(original)))
-        self.R, self.call, self.sim = len(values), Expression.of(words), sim
+        self.R = len(values)
+        self.call = Expression.of(call)
+        self.sim = sim
         # An aliased coefficient is NA throughout, which is no resample's failure.
-        self._known = np.flatnonzero(~np.isnan(values).all(axis=0))
-        missing = np.isnan(values[:, self._known]).any(axis=1)
-        self.failed = int(missing.sum()) if len(self._known) else self.R
+        self._estimable = np.flatnonzero(~np.isnan(values).all(axis=0))
+        missing = np.isnan(values[:, self._estimable]).any(axis=1)
+        self.failed = int(missing.sum()) if len(self._estimable) else self.R
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_statistic": None}  # It holds the data, and may be a lambda.
@@ -107,7 +114,7 @@ class Bootstrap(Printed, Fields):
 
     def _columns(self) -> list[Array]:
         """The replicates of each statistic that has any."""
-        return [own[~np.isnan(own)] for own in self._values.T[self._known]]
+        return [column[~np.isnan(column)] for column in self._values.T[self._estimable]]
 
     def _labels(self) -> list[str]:
         """The statistics' names in car's tables."""
@@ -116,27 +123,30 @@ class Bootstrap(Printed, Fields):
     @np.errstate(all="ignore")
     def _moments(self) -> Array:
         """The original value, the bias and the standard error of each."""
-        means = np.array([own.mean() for own in self._columns()])
-        errors = [own.std(ddof=1) if len(own) > 1 else NA for own in self._columns()]
-        original = self._original[self._known]
-        return np.column_stack([original, means - original, errors])
+        means = np.array([column.mean() for column in self._columns()])
+        std_errors = [column.std(ddof=1) if len(column) > 1 else NA for column in self._columns()]
+        original = self._original[self._estimable]
+        return np.column_stack([original, means - original, std_errors])
 
     def _listing(self, style: Style) -> Listing:
-        title = _TITLES[self.sim, self._resamples is not None and len(self._resamples.strata) > 1]
+        stratified = self._resamples is not None and len(self._resamples.strata) > 1
+        title = _TITLES[self.sim, stratified]
         head = ["", title, "", "", "Call:", *str(self.call).splitlines(), "", ""]
         head.append("Bootstrap Statistics :")
         labels = [f"t{place + 1}*" for place in range(len(self._names))]
-        foot = [f"WARNING: All values of {x} are NA" for x in np.delete(labels, self._known)]
-        if not len(self._known):
+        foot = [f"WARNING: All values of {x} are NA" for x in np.delete(labels, self._estimable)]
+        if not len(self._estimable):
             return [Section(head, None, foot)]
-        rows, headers = [labels[at] for at in self._known], ("original", " bias  ", " std. error")
+        rows = [labels[at] for at in self._estimable]
+        headers = ("original", " bias  ", " std. error")
         (section,) = matrix_listing(rows, headers, self._moments(), style)
         return [replace(section, head=head, foot=[*section.foot, *foot], caption=title)]
 
     def _jackknife(self, strata: list[Array], statistic: Callable[[Array], Array]) -> Array:
-        everything = np.arange(sum(map(len, strata)))
-        subsets = (np.delete(everything, row) for row in everything)
-        values = replicates(statistic, subsets, len(everything), len(self._original))
+        """Each row's influence on each statistic, from leaving the row out."""
+        all_rows = np.arange(sum(map(len, strata)))
+        subsets = (np.delete(all_rows, row) for row in all_rows)
+        values = compute_replicates(statistic, subsets, len(all_rows), len(self._original))
         for rows in strata:
             values[rows] = (len(rows) - 1) * (self._original - values[rows])
         return values
@@ -151,23 +161,32 @@ class Bootstrap(Printed, Fields):
         finite = np.isfinite(values)
         if (finite == finite[:, :1]).all():
             return regression_influence(resamples, values)
-        return np.hstack([regression_influence(resamples, own[:, None]) for own in values.T])
+        return np.hstack([regression_influence(resamples, column[:, None]) for column in values.T])
 
     def limits(self, kind: str, places: list[int], levels: Array) -> list[Limits]:
         """One kind of interval, for each of some statistics."""
-        pairs = [(float(self._original[at]), self._values[:, at]) for at in places]
-        for at, (_, own) in zip(places, pairs):
-            finite = own[np.isfinite(own)]
+        originals = self._original[places].tolist()
+        columns = [self._values[:, place] for place in places]
+        for place, column in zip(places, columns):
+            finite = column[np.isfinite(column)]
             if not len(finite) or np.ptp(finite) <= 1e-14 * np.abs(finite).max():
-                raise ModelError(f"the replicates of t{at + 1}* don't vary, so it has no interval")
+                raise ModelError(
+                    f"the replicates of t{place + 1}* don't vary, so it has no interval"
+                )
         if kind != "bca":
-            return [simple_limits(kind, *pair, levels) for pair in pairs]
-        influence = self._influence(places).T
-        return [bca_limits(*pair, own, levels) for pair, own in zip(pairs, influence)]
+            return [
+                simple_limits(kind, original, column, levels)
+                for original, column in zip(originals, columns)
+            ]
+        return [
+            bca_limits(original, column, influence, levels)
+            for original, column, influence in zip(originals, columns, self._influence(places).T)
+        ]
 
     def _places(self, parm: Any) -> list[int]:
+        """The positions of the statistics that `parm` picks, without those that are all NA."""
         chosen = chosen_places(parm, self._names, "statistic")
-        places = [place for place in chosen if place in self._known]
+        places = [place for place in chosen if place in self._estimable]
         if not places:
             raise ModelError("every replicate is NA")
         return places
@@ -177,38 +196,48 @@ class Bootstrap(Printed, Fields):
         self, parm: Any = None, high_moments: bool = False, extremes: bool = False
     ) -> Table:
         """The bias, standard error and median of each statistic, as the car package gives them."""
-        places, columns = self._places(parm), self._columns()
-        original, bias, errors = self._moments().T
-        found = {"R": [len(own) for own in columns], "original": original, "bootBias": bias}
-        found |= {"bootSE": errors, "bootMed": [np.median(own) for own in columns]}
+        places = self._places(parm)
+        columns = self._columns()
+        original, bias, std_errors = self._moments().T
+        measures = {
+            "R": [len(column) for column in columns],
+            "original": original,
+            "bootBias": bias,
+            "bootSE": std_errors,
+            "bootMed": [np.median(column) for column in columns],
+        }
         if extremes:
-            for name, measure in (("Min", np.min), ("Max", np.max), ("Range", np.ptp)):
-                found[f"boot{name}"] = [measure(own) for own in columns]
+            measures["bootMin"] = [column.min() for column in columns]
+            measures["bootMax"] = [column.max() for column in columns]
+            measures["bootRange"] = [np.ptp(column) for column in columns]
         if high_moments:
-            scores = [(own - own.mean()) / error for own, error in zip(columns, errors)]
-            found["bootSkew"] = [np.mean(own**3) for own in scores]
-            found["bootKurtosis"] = [np.mean(own**4) - 3 for own in scores]
-        values = Labelled.of(self._known.tolist(), found).values[self._known.searchsorted(places)]
+            z_scores = [(column - column.mean()) / sd for column, sd in zip(columns, std_errors)]
+            measures["bootSkew"] = [np.mean(z**3) for z in z_scores]
+            measures["bootKurtosis"] = [np.mean(z**4) - 3 for z in z_scores]
+        all_values = Labelled.of(self._estimable.tolist(), measures).values
+        values = all_values[self._estimable.searchsorted(places)]
         rows = [self._labels()[place] for place in places]
-        return table(Labelled(rows, list(found), values), _summary_listing)
+        return table(Labelled(rows, list(measures), values), _summary_listing)
 
     def confint(self, parm: Any = None, level: Any = 0.95, type: str = "bca") -> Table:
         """Intervals of the type "bca", "norm", "basic" or "perc", at one level or several."""
-        kind, places = choose("type", type, KINDS), self._places(parm)
-        levels = levels_of(level, "level")
+        kind = choose("type", type, KINDS)
+        places = self._places(parm)
+        levels = confidence_levels(level, "level")
         try:
-            found = self.limits(kind, places, levels)
+            intervals = self.limits(kind, places, levels)
         except ModelError as error:
             if kind != "bca":
                 raise
-            kind, found = "perc", self.limits("perc", places, levels)
+            kind = "perc"
+            intervals = self.limits(kind, places, levels)
             warn(f"these are percentile intervals, since {error}")
-        warn_of_extremes(found)
-        shares = (50 + np.outer(levels, [-50, 50])).ravel()
-        order = np.argsort(shares)
-        headers = [f"{x.strip()} %" for x in format_numbers(shares[order].tolist(), 3, scipen=100)]
-        headers = [f"{float(header[:-2]):g} %" for header in headers]
-        values = np.array([own.ends.ravel()[order] for own in found])
+        warn_of_extremes(intervals)
+        percents = (50 + np.outer(levels, [-50, 50])).ravel()
+        order = np.argsort(percents)
+        texts = format_numbers(percents[order].tolist(), 3, scipen=100)
+        headers = [f"{float(text):g} %" for text in texts]
+        values = np.array([interval.ends.ravel()[order] for interval in intervals])
         rows = [self._labels()[place] for place in places]
         return table(Labelled(rows, headers, values), partial(_interval_listing, kind))
 
@@ -220,7 +249,7 @@ class Bootstrap(Printed, Fields):
         complete = values[~np.isnan(values).any(axis=1)]
         covariance = np.full((len(self._names),) * 2, NA)
         if len(complete) > 1:
-            covariance[np.ix_(self._known, self._known)] = np.cov(complete.T)
+            covariance[np.ix_(self._estimable, self._estimable)] = np.cov(complete.T)
         return square(self._names, covariance)
 
     def tidy(
@@ -238,9 +267,9 @@ class Bootstrap(Printed, Fields):
         if conf_int:
             check_level(conf_level, "conf_level")
             kind = choose("conf_method", conf_method, KINDS)
-            found = self.limits(kind, places, np.array([conf_level]))
-            warn_of_extremes(found)
-            rows[["conf.low", "conf.high"]] = np.vstack([own.ends for own in found])
+            intervals = self.limits(kind, places, np.array([conf_level]))
+            warn_of_extremes(intervals)
+            rows[["conf.low", "conf.high"]] = np.vstack([interval.ends for interval in intervals])
         if exponentiate:
             scaled = rows.columns.intersection(["statistic", "conf.low", "conf.high"])
             rows[scaled] = np.exp(rows[scaled])
@@ -262,7 +291,8 @@ class Bootstrap(Printed, Fields):
         place = self.place_of(index)
         values = self._values[:, place][np.isfinite(self._values[:, place])]
         name = self._names[place] if self._named else f"t{place + 1}*"
-        bars, quantiles = axes = canvas.panels(ax, 2)
+        axes = canvas.panels(ax, 2)
+        bars, quantiles = axes
         breaks = int(np.clip(len(values) // 25, 10, 100))
         hist(values, breaks, freq=False, ax=bars, main=f"Replicates of {name}", xlab=name)
         bars.axvline(self._original[place], color="black", linestyle="--")
@@ -271,13 +301,13 @@ class Bootstrap(Printed, Fields):
         return np.asarray(canvas.one_or_array(axes))
 
 
-def replicates(
+def compute_replicates(
     function: Callable[[Any], Array], inputs: Iterable[Any], count: int, size: int
 ) -> Array:
     """A function's `size` numbers for each of `count` inputs."""
     values = np.empty((repeat_count("R", count, size), size))
     with counted_warnings("resamples"), Progress("boot", count) as progress:
-        for row, own in zip(values, inputs):
-            row[:] = function(own)
+        for row, resample in enumerate(inputs):
+            values[row] = function(resample)
             progress.advance()
     return values

@@ -47,7 +47,8 @@ def _gamma_shape(model: HasIndependentRows, weights: Array) -> float:
     for _ in range(_NEWTON_STEPS):
         score = used @ (np.log(used * shape) - special.digamma(used * shape)) - target
         slope = used @ (1 / shape - used * special.polygamma(1, used * shape))
-        before, shape = shape, 1 / (1 / shape + score / (shape**2 * slope))
+        before = shape
+        shape = 1 / (1 / shape + score / (shape**2 * slope))
         if abs(shape - before) < 1e-12 * shape:
             break
     return float(shape)
@@ -60,12 +61,12 @@ Sampler = Callable[[int], Any]
 def _normal_sampler(model: HasIndependentRows, weights: Array) -> Sampler:
     rows, mu = model.frame.rows, model.mu
     with np.errstate(divide="ignore"):
-        spread = np.sqrt(model.dispersion / weights)
+        sd = np.sqrt(model.dispersion / weights)
     if rows.padded and rows.omitted and (weights == 1).all():
         # R spends a draw on each excluded row too.
         used = ~np.isnan(rows.pad(mu)[0])
-        return lambda n: mu + np.reshape(rnorm(n * len(used), 0, spread[0]), (n, -1))[:, used]
-    return lambda n: rnorm(n * len(mu), mu, spread)
+        return lambda n: mu + np.reshape(rnorm(n * len(used), 0, sd[0]), (n, -1))[:, used]
+    return lambda n: rnorm(n * len(mu), mu, sd)
 
 
 def _check_whole(weights: Array) -> None:
@@ -129,13 +130,15 @@ def _sampler(model: HasIndependentRows, weights: Array) -> Sampler:
 
 def _draws(model: HasIndependentRows, weights: Array, count: int) -> Array:
     """A column for each simulation."""
-    law, step, parts = _sampler(model, weights), max(_DRAWN_AT_ONCE // len(weights), 1), []
+    sampler = _sampler(model, weights)
+    step = max(_DRAWN_AT_ONCE // len(weights), 1)
+    parts = []
     if _theta_of(model):
         step = count  # R draws every gamma before the first count.
     with Progress("simulate", count) as progress:
         for start in range(0, count, step):
             sets = min(step, count - start)
-            parts.append(np.asarray(law(sets)).reshape(sets, -1))
+            parts.append(np.asarray(sampler(sets)).reshape(sets, -1))
             progress.advance(sets)
     return np.concatenate(parts).T
 
@@ -153,6 +156,26 @@ def _mixed_draws(model: HasRandomEffects, weights: Array, count: int, re_form: A
         _warn_of_weights(weights)
         values = rpois(len(means), means)
     return np.asarray(values).reshape(count, -1).T
+
+
+def _as_counts(
+    successes: Array, trials: Array, response: Matrix, names: list[str]
+) -> tuple[Array, list[str]]:
+    """Two columns for each simulation, named after those of `cbind(successes, failures)`."""
+    given_names = response.names or ("", "")
+    suffixes = [given or str(number) for number, given in enumerate(given_names, start=1)]
+    columns = [f"{name}.{suffix}" for name in names for suffix in suffixes]
+    pairs = np.stack([successes, trials[:, None] - successes], axis=2)
+    return pairs.reshape(len(successes), -1), columns
+
+
+def _as_categories(values: Array, response: Factor, names: list[str]) -> dict[str, Any]:
+    """Each column of zeros and ones as a column of the response's levels."""
+    dtype = pd.CategoricalDtype(list(response_levels(response).levels))
+    all_codes = np.nan_to_num(values, nan=-1).astype(int).T
+    return {
+        name: pd.Categorical.from_codes(codes, dtype=dtype) for name, codes in zip(names, all_codes)
+    }
 
 
 def simulate(
@@ -189,30 +212,29 @@ def simulate(
         model = require(object, HasRandomEffects, "simulate(re_form=)")
     else:
         model = require(object, HasIndependentRows, "simulate")
-    frame, count = model.frame, repeat_count("nsim", nsim, model.frame.count)
-    weights = np.ones(frame.count) if model.case_weights is None else model.case_weights
-    response, names = frame.values[model.response_label], [f"sim_{at + 1}" for at in range(count)]
+    frame = model.frame
+    count = repeat_count("nsim", nsim, frame.count)
+    response = frame.values[model.response_label]
     binomial = model.outcome == "binary"
-    paired = binomial and isinstance(response, Matrix) and response.values.shape[1] == 2
-    if paired and isinstance(response, Matrix):
-        ends = [own or str(at + 1) for at, own in enumerate(response.names or ("", ""))]
-        names = [f"{name}.{end}" for name in names for end in ends]
-    elif binomial and isinstance(response, Factor):
+    # R draws one trial for each row of a factor, whatever its weight.
+    if model.case_weights is None or (binomial and isinstance(response, Factor)):
         weights = np.ones(frame.count)
+    else:
+        weights = model.case_weights
+
     with _seeded(seed):
         if isinstance(model, HasRandomEffects):
             values = _mixed_draws(model, weights, count, None if use_u else re_form)
         else:
             values = _draws(model, weights, count)
-    if paired:
-        values = np.stack([values, weights[:, None] - values], axis=2).reshape(frame.count, -1)
+
+    names = [f"sim_{number}" for number in range(1, count + 1)]
+    if binomial and isinstance(response, Matrix) and response.values.shape[1] == 2:
+        values, names = _as_counts(values, weights, response, names)
     elif binomial and (weights != 1).any():
         with np.errstate(invalid="ignore"):
             values = values / weights[:, None]
     values, labels = frame.rows.pad(values)
     if binomial and isinstance(response, Factor):
-        kind = pd.CategoricalDtype(list(response_levels(response).levels))
-        codes = np.nan_to_num(values, nan=-1).astype(int).T
-        columns = {x: pd.Categorical.from_codes(own, dtype=kind) for x, own in zip(names, codes)}
-        return data_table(pd.DataFrame(columns, labels.view()))
+        return data_table(pd.DataFrame(_as_categories(values, response, names), labels.view()))
     return data_table(pd.DataFrame(values, labels.view(), names, copy=False))

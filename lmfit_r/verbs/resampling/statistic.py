@@ -28,18 +28,23 @@ class Statistic:
     """Calls a function as R would, so that no call changes the data of another or of the caller."""
 
     def __init__(self, function: Callable[..., Any], arguments: dict[str, Any], data: Any) -> None:
-        self.function, self.arguments, self.data = function, arguments, copy(data)
-        # R matches names first, so `function(formula, d, i)` may be given `formula=`.
-        order = list(inspect.signature(function).parameters) if arguments else []
-        displaced = any(name in arguments for name in order[:2])
-        self._names = [name for name in order if name not in arguments] if displaced else []
+        self.function = function
+        self.arguments = arguments
+        self.data = copy(data)
+        # R matches names first, so `function(formula, d, i)` may be given `formula=`. The data
+        # and the rows must then go by name too, to the parameters that are left.
+        self._free_names: list[str] = []
+        if arguments:
+            parameters = list(inspect.signature(function).parameters)
+            if any(name in arguments for name in parameters[:2]):
+                self._free_names = [name for name in parameters if name not in arguments]
 
     def of_data(self, data: Any, *more: Any) -> Any:
         """The function's result for a copy of some data."""
         given = (copy(data), *more)
-        if len(self._names) < len(given):
+        if len(self._free_names) < len(given):
             return self.function(*given, **self.arguments)
-        return self.function(**dict(zip(self._names, given)), **self.arguments)
+        return self.function(**dict(zip(self._free_names, given)), **self.arguments)
 
     def of_rows(self, rows: Array) -> Any:
         """The function's result for one resample."""
@@ -72,13 +77,13 @@ class Statistic:
             pass  # Some right uses, such as `np.bincount(i)`, take no negative positions.
 
 
-def _numbers(result: object) -> Array:
+def _as_numbers(result: object) -> Array:
     """Numbers, vectors and lists of both in one vector, as R's `c` would join them."""
     if result is None or result is pd.NA:
         return np.array([NA])
     if isinstance(result, Mapping | list | tuple):
         parts = result.values() if isinstance(result, Mapping) else result
-        return np.concatenate([np.empty(0), *map(_numbers, parts)])
+        return np.concatenate([np.empty(0), *map(_as_numbers, parts)])
     try:
         return np.array(result, dtype=float).ravel("F")
     except (TypeError, ValueError):
@@ -86,30 +91,38 @@ def _numbers(result: object) -> Array:
 
 
 def _labels(result: object) -> list[Any] | None:
-    """The names of a statistic's values, if each has one."""
+    """The names of a statistic's values, as R's `c` would make them, if each has one."""
     if isinstance(result, Mapping):
         names = []
         for key, part in result.items():
-            size, inner = len(_numbers(part)), [f"{key}.{end}" for end in _labels(part) or ()]
-            names += inner or ([key] if size == 1 else [f"{key}{at + 1}" for at in range(size)])
+            inner_names = _labels(part)
+            size = len(_as_numbers(part))
+            if inner_names:
+                names += [f"{key}.{inner}" for inner in inner_names]
+            elif size == 1:
+                names.append(key)
+            else:
+                names += [f"{key}{number}" for number in range(1, size + 1)]
         return names
     if isinstance(result, pd.Series) and getattr(result, "_named", True):
         return result.index.tolist()
     return None
 
 
-class Original:
+class ObservedStatistic:
     """A statistic of the data themselves, which each replicate must match value for value."""
 
     def __init__(self, result: object) -> None:
-        self.values, self._labels = _numbers(result), _labels(result)
+        self.values = _as_numbers(result)
+        self._labels = _labels(result)
         if result is None or not len(self.values):
             raise LmfitError("the statistic must return numbers, but it returned none")
         self.names = self._labels and [str(label) for label in self._labels]
 
-    def like(self, result: object) -> Array:
-        """The numbers of a replicate. As in R, one NA stands for all of them."""
-        values, size = _numbers(result), len(self.values)
+    def match(self, result: object) -> Array:
+        """A replicate's numbers, checked against the observed. As in R, one NA stands for all."""
+        values = _as_numbers(result)
+        size = len(self.values)
         if len(values) == 1 and np.isnan(values[0]):
             return np.full(size, values[0])
         if len(values) != size:
