@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import dataclass, replace
+from inspect import Parameter
 from typing import Any
 
 from lmfit_r.language.tree import Node
@@ -56,6 +57,7 @@ class Definition:
         self.survey.assigned.update(node.tags)
         self.borrowed: dict[str, Any] = {}  # Globals that it reads and then assigns as its own.
         self.copies: dict[str, str] = {}  # Arguments that it changes in place, and so must copy.
+        self.parent: Definition | None = None  # The function that it is written within.
         self.has_returned = False
         self.failure = "the function is never called, so the kinds of its arguments aren't known"
         self._parameters: list[str] = []
@@ -63,7 +65,6 @@ class Definition:
         self.body = make_action(machine, self._body_with_defaults(), True, Use.RETURN)
 
     def _make_signature(self) -> inspect.Signature:
-        Parameter = inspect.Parameter
         parameters: list[Parameter] = []
         kind: Any = Parameter.POSITIONAL_OR_KEYWORD
         may_be_required = "missing" not in self.survey.called
@@ -144,8 +145,6 @@ class Definition:
             source = f'globals()["{name}"]'
             lines.append(f"{name} = {_copying(source, value) if is_mutable(value) else source}")
         return lines + [f"{name} = {copy}" for name, copy in self.copies.items()]
-
-    parent: "Definition | None" = None
 
     def write(self, name: str, comments: Comments) -> list[str]:
         """The lines of its `def`."""

@@ -5,11 +5,13 @@ import keyword
 import re
 import symtable
 import sys
+import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import lmfit_r
+from lmfit_r.porter.layout import WIDTH, indented
 from lmfit_r.porter.registry import IMPORTS, MODULES
 
 # The built-in names that ported code uses. A variable that would hide one gets an underscore.
@@ -119,6 +121,15 @@ def _prints_as_r(source: str) -> bool:
     return False
 
 
+def _import_from(module: str, names: list[str]) -> str:
+    """An import, on as few lines as it takes. A lecture may need fifty of our functions."""
+    line = f"from {module} import {', '.join(names)}"
+    if len(line) <= WIDTH:
+        return line
+    rows = textwrap.wrap(f"{', '.join(names)},", WIDTH - 4)
+    return "\n".join([f"from {module} import (", *indented(rows), ")"])
+
+
 def import_lines(source: str, variables: Iterable[str]) -> list[str]:
     """The imports that some ported code needs, in the usual order and groups."""
     names = set(_global_names(symtable.symtable(source, "ported", "exec"))) - set(variables)
@@ -133,7 +144,7 @@ def import_lines(source: str, variables: Iterable[str]) -> list[str]:
         for name, module in MODULES.items()
         if name in names
     ]
-    lines += [(x, f"from {x} import {', '.join(members[x])}") for x in sorted(members)]
+    lines += [(module, _import_from(module, members[module])) for module in sorted(members)]
     standard = [line for module, line in lines if module in sys.stdlib_module_names]
     others = [line for _, line in lines if line not in standard]
     return [*standard, "", *others] if standard and others else standard + others

@@ -8,6 +8,7 @@ import builtins
 import io
 import linecache
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -114,6 +115,7 @@ class Machine:
         self.identifiers = Identifiers()
         self.survey = Survey()
         self.knows_whole_script = False
+        self.changes_to_come: Counter[str] = Counter()  # By the statements not yet ported.
         self.builtins: dict[str, Any] = {name: getattr(builtins, name, None) for name in BUILTINS}
         self.builtins |= {"print": lmfit_r.print, "set_seed": self._set_seed}
         self.builtins["__import__"] = builtins.__import__  # numpy's methods import as they run.
@@ -155,12 +157,10 @@ class Machine:
         return self.identifiers.spell(r_name, r_name in self.survey.functions)
 
     def may_change(self, r_name: str) -> bool:
-        """Whether the script may change a variable of this name in place."""
-        return (
-            not self.knows_whole_script
-            or r_name in self.survey.changed
-            or r_name.startswith("changed.")
-        )
+        """Whether the rest of the script may change a variable of this name in place."""
+        if not self.knows_whole_script or r_name.startswith("changed."):
+            return True
+        return self.changes_to_come[r_name] > 0
 
     def is_hidden(self, name: str, environment: Environment) -> bool:
         """Whether a variable of the script's hides, or will hide, a function that we import."""

@@ -29,7 +29,7 @@ from lmfit_r.porter.layout import Comments, formatted, left_as_comment
 from lmfit_r.porter.machine import FindData, Machine
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.rehearsal import rehearse
-from lmfit_r.porter.survey import r_call, simplified
+from lmfit_r.porter.survey import Survey, r_call, simplified
 from lmfit_r.probability.current_stream import separate_stream
 
 _MOST_FIGURES = 4
@@ -133,8 +133,9 @@ class Session:
         self._figures_before = set(_figure_numbers())
         if script is not None:
             with contextlib.suppress(LmfitError):  # The chunk's own error will name its line.
-                for node in parse_program(script).statements:
-                    self._machine.survey.read(simplified(node))
+                for node in map(simplified, parse_program(script).statements):
+                    self._machine.survey.read(node)
+                    self._machine.changes_to_come.update(Survey().read(node).changed)
                 self._machine.knows_whole_script = True
 
     def __enter__(self) -> Self:
@@ -173,6 +174,8 @@ class Session:
                 statement._node, statement._chunk = node, chunk
                 self._port_statement(statement, node, Use.PRINT)
                 statement.ran &= run
+                if run and not any(part.kind == "function" for part in node.walk()):
+                    self._machine.changes_to_come.subtract(Survey().read(node).changed)
                 statements.append(statement)
         if statements and self._notebook:
             statements[-1]._is_bare = isinstance(statements[-1]._action, Plain)

@@ -50,6 +50,13 @@ class _Wrapper(ast.NodeTransformer):
         return ast.fix_missing_locations(ast.copy_location(see, node))
 
 
+def _used_whole(source: str) -> set[str]:
+    """The variables that some code uses otherwise than by picking parts of them."""
+    nodes = list(ast.walk(ast.parse(source)))
+    picked_from = {id(node.value) for node in nodes if isinstance(node, ast.Subscript)}
+    return {x.id for x in nodes if isinstance(x, ast.Name) and id(x) not in picked_from}
+
+
 @dataclass
 class Translation:
     """The lines of a statement, and the expression whose value it gives, if it gives one."""
@@ -70,6 +77,7 @@ class Translation:
     known: Facts = field(default_factory=dict)
     _compiled: tuple[CodeType, CodeType | None] | None = None
     _texts: list[str] = field(default_factory=list)
+    _variables: list[tuple[str, bool]] = field(default_factory=list)  # And if each is used whole.
     _seen_first: list[CodeType] = field(default_factory=list)
 
     @property
@@ -95,10 +103,21 @@ class Translation:
         lines = compile_source("\n".join(self.lines), "exec")
         result = None if self.result is None else compile_source(self.result, "eval")
         # A rule may have looked at a variable, or at an expression that it then didn't write.
-        self._seen_first = [
-            machine.compile(text, ast.parse(text, mode="eval"))
+        unwritten = [
+            text
             for number, (text, has_effect) in enumerate(self.watched.items())
             if number not in wrapper.found and not has_effect
+        ]
+        trees = {text: ast.parse(text, mode="eval") for text in unwritten}
+        longer = [text for text in unwritten if not text.isidentifier()]
+        whole = _used_whole("\n".join([*(runnable(x) for x in self.text if x), *longer]))
+        self._variables = [
+            (text, text in whole) for text, tree in trees.items() if isinstance(tree.body, ast.Name)
+        ]
+        self._seen_first = [
+            machine.compile(text, tree)
+            for text, tree in trees.items()
+            if not isinstance(tree.body, ast.Name | ast.Constant)
         ]
         return lines, result
 
@@ -108,11 +127,13 @@ class Translation:
             watch.note(
                 owner and (owner is environment, owner.parent is None, owner.shapes.get(name))
             )
+        for name, is_used_whole in self._variables:
+            watch.see(environment.variables.get(name), is_used_whole)
         for code in self._seen_first:
             try:
                 watch.see(machine.run(code, environment))
             except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
-                watch.note(type(error))
+                watch.note(type(error).__name__)
 
     def run(self, machine: Machine, environment: Environment, watch: Watch | None) -> Any:
         """Run the Python, and give its result. `watch` raises if the values are of new kinds."""

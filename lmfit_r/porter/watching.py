@@ -16,6 +16,8 @@ from lmfit_r.porter.r_values import are_names, has_names, is_matrix
 # A tree of the facts that have been met, in the order in which a statement meets them.
 Facts = dict[Hashable, "Facts"]
 
+_STEPS = {0: "equal", 1: "one more"}  # Any other difference is known only by its sign.
+
 
 class Unforeseen(BaseException):
     """A translation has met a kind of value that it wasn't made for.
@@ -41,15 +43,23 @@ class Watch:
             self.known[fact] = {}
         self.known = self.known[fact]
 
-    def see(self, value: Any) -> None:
-        """Go on with the facts about one more value."""
-        self.note((type(value), self._facts(value)))
+    def see(self, value: Any, is_used_whole: bool = True) -> None:
+        """Go on with the facts about one more value.
+
+        What a long array holds doesn't matter if only parts are picked from it, since those are
+        watched in their turn. To read it all at each round of a loop would take quadratic time.
+        """
+        kind: Any = type(value)
+        if is_used_whole or not isinstance(value, np.ndarray):
+            self.note((kind, self._facts(value)))
+        else:
+            self.note((kind, value.dtype.kind, has_names(value), *map(self._size, value.shape)))
 
     def _size(self, size: int) -> Hashable:
         """How a length or a whole number compares with 0, with 1, and with each one before it."""
-        order = [max(-1, min(size - earlier, 2)) for earlier in self.sizes]
+        order = [_STEPS.get(size - earlier, size > earlier) for earlier in self.sizes]
         self.sizes.append(size)
-        return max(-1, min(size, 2)), *order
+        return _STEPS.get(size, size > 0), *order
 
     def _labels(self, labels: pd.Index) -> Hashable:
         matches = [labels is earlier or labels.equals(earlier) for earlier in self.labels]

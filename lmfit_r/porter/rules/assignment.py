@@ -5,6 +5,7 @@ the script ever changes one of the two in place.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -125,6 +126,10 @@ def _assign_variable(r: Translator, target: Node, value: Code) -> list[str]:
         # R's vector has no names, and these labels would become those of a fit's residuals.
         value = without_labels(value)
         value.node = node
+    source = unbracketed(node) if node else target
+    is_own_part = source.kind == "index" or source.function in ("subset", "na.omit")
+    if is_own_part and source.args[0] == target and not is_list(value.value):
+        return store(r, target, value)  # What it shares is the value that it replaces.
     return store(r, target, owned(r, value, r.machine.may_change(target.value)))
 
 
@@ -274,11 +279,11 @@ def _assign_member(r: Translator, owner: Node, key: Code, value: Code) -> list[s
     return [f"{container}[{where}] = {kept}" if kept else f"del {container}[{where}]"]
 
 
-def widening(held: object, value: Code) -> Callable[[Code], str] | None:
+def widening(held: Any, value: Code) -> Callable[[Code], str] | None:
     """The conversion that a vector needs before it can hold a value. R makes it unasked."""
     old, new = mode(held), mode(value.value)
     is_missing = is_single(value.value) and has_gaps(value.value)
-    is_blank = old == "double" and bool(np.size(held)) and bool(np.isnan(np.asarray(held)).all())  # type: ignore[call-overload]
+    is_blank = old == "double" and bool(np.size(held)) and bool(np.isnan(np.asarray(held)).all())
     if old == "factor":
         return None
     if new in ("factor", "other") or old == "other":
@@ -312,12 +317,12 @@ def widening(held: object, value: Code) -> Callable[[Code], str] | None:
     return None
 
 
-def _fitted(value: Code, count: int, held: object) -> Code:
+def _fitted(value: Code, count: int, held: Any) -> Code:
     """Values that fill so many places by position."""
     if not is_atomic(value.value) or not length(value.value):
         raise refuse("assignment to elements", value)
     if is_factor(held) and mode(value.value) in NUMBERS and not has_gaps(value.value):
-        if mode(held.dtype.categories) == "character":  # type: ignore[attr-defined]
+        if mode(held.dtype.categories) == "character":
             value = Code(f"paste({value.listed})")
     if (
         mode(value.value) == "logical"

@@ -82,7 +82,7 @@ def _tidying(
     names = [str(name) for name in table.columns]
     if not has_header:
         steps.append('.rename(columns=lambda place: f"V{place + 1}")')
-        names = [f"V{place + 1}" for place in table.columns]
+        names = [f"V{place + 1}" for place in range(len(names))]
     elif check_names:
         proper = made_unique(
             syntactic("" if name.startswith("Unnamed: ") else name) for name in names

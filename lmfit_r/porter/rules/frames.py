@@ -98,7 +98,7 @@ def data_frame(r: Translator, *dots: Argument) -> Code:
             or type(column.value).__name__ == "Counts"
         )
         name = column.tag or ("" if is_table else syntactic(deparse(column.node)))
-        if name and (name != text or keywords or column.tag):
+        if name:
             keywords.append((name, text))
             continue
         positional += [dictionary(keywords)] if keywords else []

@@ -67,9 +67,8 @@ def dimensions(r: Translator, x: Code) -> Code:
 
 def _labels(text: str, labels: pd.Index) -> Code:
     """Labels as R's names, which are always text."""
-    return Code(
-        f"{text}.to_numpy()" if mode(labels) == "character" else f"{text}.astype(str).to_numpy()"
-    )
+    names = text if mode(labels) == "character" else f"{text}.astype(str)"
+    return Code(f"{names}.to_numpy()", as_list=f"list({names})")
 
 
 @rule("names")

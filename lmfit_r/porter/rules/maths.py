@@ -125,7 +125,7 @@ def _pooled(r: Translator, parts: tuple[Code, ...], what: str) -> Code:
 def _summary(x: Code, name: str, drops_gaps: bool) -> str:
     """A sum, a product, a least or a greatest. pandas passes over gaps, and numpy doesn't."""
     if not has_gaps(x.value):
-        return f"{x.atom}.{name}()"
+        return f"{x}.{name}()" if x.atom == x.text else f"np.{name}({x})"
     if is_series(x.value):
         return f"{x.atom}.{name}({'' if drops_gaps else 'skipna=False'})"
     return f"np.nan{name}({x})" if drops_gaps else f"{x.atom}.{name}()"
@@ -250,7 +250,7 @@ def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
         no.has_effect and (is_true.all() or has_gaps(test.value))
     ):
         raise CannotPort("R would not make the draws in a choice of `ifelse` that isn't needed")
-    choices = []
+    choices: list[str] = []
     for choice in (yes, no):
         if (
             choice.text != "np.nan"

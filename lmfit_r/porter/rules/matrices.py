@@ -25,6 +25,7 @@ from lmfit_r.porter.r_values import (
     is_frame,
     is_list,
     is_matrix,
+    is_nullable,
     is_series,
     is_single,
     is_vector,
@@ -283,6 +284,15 @@ def _written_name(part: Code) -> str:
     )
 
 
+def _are_plain_vectors(parts: list[Code]) -> bool:
+    """Whether the parts are vectors of one length that give their matrix no names."""
+    if not all(
+        is_vector(x.value) and not has_names(x.value) and not _written_name(x) for x in parts
+    ):
+        return False
+    return len({len(x.value) for x in parts}) == 1 and not any(is_nullable(x.value) for x in parts)
+
+
 @rule("cbind", "rbind")
 def bind(r: Translator, *dots: Code) -> Code:
     function = r.function
@@ -296,6 +306,13 @@ def bind(r: Translator, *dots: Code) -> Code:
     parts = [_bound_part(r, part, beside_frame) for part in given]
     if not beside_frame and all(x.value is None or mode(x.value) == "logical" for x in parts):
         raise CannotPort("a matrix of logical values can't be bound")
+    if _are_plain_vectors(parts):
+        stack = "np.column_stack" if function == "cbind" else "np.vstack"
+        vectors = (
+            old if is_series(old.value) and mode(old.value) != "factor" else new
+            for old, new in zip(given, parts)
+        )
+        return Code(f"{stack}([{', '.join(x.listed for x in vectors)}])")
     labelled = [x for x in parts if isinstance(x.value, pd.Series | pd.DataFrame)]
     written: list[str] = []
     keywords: list[tuple[str, str]] = []

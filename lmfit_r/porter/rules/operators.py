@@ -1,5 +1,6 @@
 """Arithmetic, comparison and logic, with R's recycling, missing values and pairing by position."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -267,6 +268,9 @@ def _of_one_kind(left: Code, symbol: str, right: Code) -> tuple[Code, Code]:
         if modes[1] == "factor":
             right = like(right, f"{right.atom}.astype(str)")
         return like(left, f"{left.atom}.astype(str)"), right
+    is_word = right.node is not None and right.node.kind == "string"
+    if is_word and is_series(left.value) and not re.search(r"\d|^(TRUE|FALSE|-?Inf)$", right.value):
+        return left, right  # No number is equal to it, in either language.
     if any(mode(code.value) in NUMBERS and has_gaps(code.value) for code in (left, right)):
         raise CannotPort("it compares text with NA")
     return tuple(as_text(x) if mode(x.value) in NUMBERS else x for x in (left, right))  # type: ignore[return-value]

@@ -199,6 +199,8 @@ class _Call:
             return Code(literal(_expand_choice(self.function, parameter, node.value)))
         if node.kind == "name" and parameter == "link" and not self.r.has_variable(node.value):
             return Code(literal(node.value))
+        if parameter == "newdata" and node.function == "list":
+            return self.r.translate(replace(node, value="data.frame"))  # So that it has row names.
         is_expression = node.kind not in ("constant", "verbatim", "string") and not is_formula(node)
         if is_expression and self._has_formula:
             rows = self._numbered_rows(node) if parameter == "subset" else None

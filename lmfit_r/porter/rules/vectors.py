@@ -355,12 +355,17 @@ def as_numeric(r: Translator, x: Code) -> Code:
         )
     if is_matrix(value) or has_names(value) or (is_series(value) and type(value) is not pd.Series):
         x = as_array(x)
+    if is_series(x.value) and mode(x.value) != "double":
+        return Code(f"{x.atom}.astype(float)", named=False)
     return replace(as_numbers(x, "`as.numeric`"), shape=None)
 
 
 @rule("as.integer")
 def as_integer(r: Translator, x: Code) -> Code:
-    numbers = as_numeric(r, x)
+    is_whole = mode(x.value) in ("logical", "integer") and is_vector(x.value)
+    numbers = (
+        as_numbers(x, "`as.integer`") if is_whole and not has_names(x.value) else as_numeric(r, x)
+    )
     if mode(numbers.value) == "integer":
         return numbers
     if has_gaps(numbers.value):
