@@ -353,7 +353,12 @@ from lmfit_r.verbs.extractors import deviance, formula, sigma, weighted_residual
 from lmfit_r.verbs.intervals import confint_default
 from lmfit_r.verbs.linear_hypothesis import HypothesisTest as HypothesisTest
 from lmfit_r.verbs.linear_hypothesis import linearHypothesis
+from lmfit_r.verbs.marginal.grid import RefGrid as RefGrid
+from lmfit_r.verbs.marginal.grid import ref_grid
 from lmfit_r.verbs.marginal.hypotheses import mcp
+from lmfit_r.verbs.marginal.interaction_plot import emmip
+from lmfit_r.verbs.marginal.letters import LetterTable as LetterTable
+from lmfit_r.verbs.marginal.letters import cld
 from lmfit_r.verbs.marginal.means import contrast, emmeans, emtrends, regrid, test
 from lmfit_r.verbs.marginal.results import Means as Means
 from lmfit_r.verbs.marginal.results import MeansList as MeansList
@@ -469,6 +474,7 @@ __all__ = [
     "cat",
     "cbind",
     "chisq_test",
+    "cld",
     "coef",
     "coefci",
     "coefficients",
@@ -532,6 +538,7 @@ __all__ = [
     "ecdf",
     "elementwise",
     "emmeans",
+    "emmip",
     "emtrends",
     "equation",
     "eta_squared",
@@ -701,6 +708,7 @@ __all__ = [
     "rcauchy",
     "rchisq",
     "rect",
+    "ref_grid",
     "regrid",
     "regsubsets",
     "relevel",

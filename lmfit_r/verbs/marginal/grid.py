@@ -8,6 +8,7 @@ from typing import Any
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
+from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates, mixed_df_method
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.inference import Inference
@@ -31,6 +32,8 @@ class GridOptions:
     nuisance: str | Sequence[str] | None = None
     non_nuisance: str | Sequence[str] | None = None
     wt_nuis: str | None = None
+    mult_name: str | None = None
+    mult_levs: Mapping[str, Sequence[Any]] | None = None
 
     def check_none_given(self) -> None:
         """Refuse these arguments beside a grid that has been made already."""
@@ -48,7 +51,7 @@ class MarginalModel:
         if options.regrid not in (None, "response"):
             raise LmfitError(f'`regrid` can only be "response", not {options.regrid!r}')
         self.options = options
-        self.model = averaged_model(fit, verb, options.vcov)
+        self.model = averaged_model(fit, verb, options.vcov, options.mult_name, options.mult_levs)
         self.points = Points(self.model, options.at, options.cov_reduce, options.cov_keep)
         self.points.set_nuisance(options.nuisance, options.non_nuisance, options.wt_nuis)
         self.estimates = marginal_estimates(self.model, options.vcov, options.df, options.lmer_df)
@@ -79,7 +82,7 @@ class RefGrid(Means):
 
 
 def ref_grid(
-    object: HasDesign | HasStrata,
+    object: HasDesign | HasStrata | HasSeveralResponses,
     at: Mapping[str, Any] | None = None,
     *,
     vcov: Any = None,
@@ -92,6 +95,8 @@ def ref_grid(
     nuisance: str | Sequence[str] | None = None,
     non_nuisance: str | Sequence[str] | None = None,
     wt_nuis: str | None = None,
+    mult_name: str | None = None,
+    mult_levs: Mapping[str, Sequence[Any]] | None = None,
     type: str | None = None,
 ) -> RefGrid:
     """The reference grid: the predictions that `emmeans` averages.
@@ -99,7 +104,7 @@ def ref_grid(
     Args:
         object: A fit with a formula.
         at, vcov, offset, cov_reduce, cov_keep, regrid, df, lmer_df: As in `emmeans`.
-        nuisance, non_nuisance, wt_nuis: As in `emmeans`.
+        nuisance, non_nuisance, wt_nuis, mult_name, mult_levs: As in `emmeans`.
         type: "response" shows the predictions, and any means of them, back-transformed.
 
     Returns:
@@ -124,6 +129,8 @@ def ref_grid(
         nuisance=nuisance,
         non_nuisance=non_nuisance,
         wt_nuis=wt_nuis,
+        mult_name=mult_name,
+        mult_levs=mult_levs,
     )
     inference = Inference(limits=False).with_arguments(type=type)
     return RefGrid(MarginalModel(object, "ref_grid", options), inference)

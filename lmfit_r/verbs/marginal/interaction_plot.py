@@ -11,6 +11,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ArgumentError, ModelError, listed
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
+from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.intervals import GroupStyle
 from lmfit_r.graphics.parameters import GraphicalParameters
@@ -125,7 +126,7 @@ def _draw_lines(
 
 
 def emmip(
-    object: HasDesign | HasStrata | Means,
+    object: HasDesign | HasStrata | HasSeveralResponses | Means,
     formula: str,
     type: str | None = None,
     CIs: bool = False,

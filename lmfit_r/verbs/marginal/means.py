@@ -13,17 +13,26 @@ from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.values.kinds import Several
-from lmfit_r.verbs.marginal.coefficients import marginal_estimates, mixed_df_method
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.contrast_families import METHODS, method_named
+from lmfit_r.verbs.marginal.grid import GridOptions, MarginalModel, RefGrid
 from lmfit_r.verbs.marginal.inference import Inference
 from lmfit_r.verbs.marginal.points import Points
 from lmfit_r.verbs.marginal.results import Means, MeansList
 from lmfit_r.verbs.marginal.specs import Specs, read_specs
-from lmfit_r.verbs.marginal.strata import averaged_model, bias_note
+from lmfit_r.verbs.marginal.strata import bias_note
 from lmfit_r.verbs.marginal.tables import MeansTable
 
-_CONTRAST_OPTIONS = ("adjust", "ref", "reverse", "include", "exclude", "max_degree", "ratios")
+_CONTRAST_OPTIONS = (
+    "adjust",
+    "cross_adjust",
+    "ref",
+    "reverse",
+    "include",
+    "exclude",
+    "max_degree",
+    "ratios",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +87,7 @@ class _Report:
 
 
 def emmeans(
-    object: HasDesign | HasStrata | HasSeveralResponses,
+    object: HasDesign | HasStrata | HasSeveralResponses | RefGrid,
     specs: str | Sequence[str],
     by: str | Sequence[str] | None = None,
     *,
@@ -92,6 +101,9 @@ def emmeans(
     regrid: str | None = None,
     df: float | None = None,
     lmer_df: str | None = None,
+    nuisance: str | Sequence[str] | None = None,
+    non_nuisance: str | Sequence[str] | None = None,
+    wt_nuis: str | None = None,
     mult_name: str | None = None,
     mult_levs: Mapping[str, Sequence[Any]] | None = None,
     **options: Any,
@@ -99,7 +111,7 @@ def emmeans(
     """Estimated marginal means: predictions averaged over the other factors' levels.
 
     Args:
-        object: A fit with a formula. Any `Error()` strata must be balanced.
+        object: A fit with a formula, or its `ref_grid`. Any `Error()` strata must be balanced.
         specs: A name, a list of names, or a formula: "~ a * b", "~ a | b" for `a` within each
             `b`, or "pairwise ~ a" to add a family of `contrast`. Or a list of formulas.
         by: The predictors that make groups, as after `|`.
@@ -119,6 +131,9 @@ def emmeans(
         mult_name: For several responses, the name of the factor that tells them apart. The default
             is "rep.meas".
         mult_levs: In its place, the levels of one or more factors, the first varying fastest.
+        nuisance: Predictors in no interaction, to be averaged out before the grid is made.
+        non_nuisance: The predictors to keep, if all others are a nuisance.
+        wt_nuis: "equal" or "proportional", for those. The default follows `weights`.
         options: As in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`, `side`
             and `delta`. With contrasts, `adjust` and the choices of `contrast` go to them.
 
@@ -133,20 +148,34 @@ def emmeans(
          trt2    5.53 0.197 27     5.12     5.93
         Confidence level used: 0.95
     """
-    model = averaged_model(object, "emmeans", vcov, mult_name, mult_levs)
-    points = Points(model, at, cov_reduce, cov_keep)
-    estimates = marginal_estimates(model, vcov, df, lmer_df)
-    df_note = mixed_df_method(model, vcov, lmer_df) if df is None else "user-specified"
-    if offset is not None and not isinstance(offset, Real):
-        raise LmfitError(f"`offset` must be one number, not {offset!r}")
-    if regrid not in (None, "response"):
-        raise LmfitError(f'`regrid` can only be "response", not {regrid!r}')
+    grid_options = GridOptions(
+        at=at,
+        vcov=vcov,
+        offset=offset,
+        cov_reduce=cov_reduce,
+        cov_keep=cov_keep,
+        regrid=regrid,
+        df=df,
+        lmer_df=lmer_df,
+        nuisance=nuisance,
+        non_nuisance=non_nuisance,
+        wt_nuis=wt_nuis,
+        mult_name=mult_name,
+        mult_levs=mult_levs,
+    )
+    if isinstance(object, RefGrid):
+        grid_options.check_none_given()
+        marginal_model = object._marginal_model
+        if object._inference.response:
+            options.setdefault("type", "response")
+    else:
+        marginal_model = MarginalModel(object, "emmeans", grid_options)
+    points = marginal_model.points
 
     def compute(names: list[str]) -> Combinations:
-        means = points.back_transformed_means if regrid else points.means
-        result = means(names, estimates, weights, offset=offset)
-        points.warn_of_interactions(set(result.labels) & set(points.values))
-        return replace(result, caution=bias_note(model), df_note=df_note)
+        means = marginal_model.means(names, weights)
+        points.warn_of_interactions(set(means.labels) & set(points.values))
+        return means
 
     return _Report(points, compute, by, contr, options, "emmeans").of(specs)
 
@@ -194,10 +223,13 @@ def emtrends(
          contrast        estimate   SE  df t.ratio p.value
          smoke0 - smoke1     46.6 20.4 185   2.278  0.0239
     """
-    model = averaged_model(object, "emtrends", vcov)
-    points = Points(model, at, cov_reduce, cov_keep)
-    estimates = marginal_estimates(model, vcov, df, lmer_df)
-    df_note = mixed_df_method(model, vcov, lmer_df) if df is None else "user-specified"
+    grid_options = GridOptions(
+        at=at, vcov=vcov, cov_reduce=cov_reduce, cov_keep=cov_keep, df=df, lmer_df=lmer_df
+    )
+    marginal_model = MarginalModel(object, "emtrends", grid_options)
+    model = marginal_model.model
+    points = marginal_model.points
+    estimates = marginal_model.estimates
     name = points.named(var)
     if points.grid.is_categorical(name):
         raise ModelError(f"`{var}` is a factor, so it has no slope; compare its `emmeans`")
@@ -221,7 +253,7 @@ def emtrends(
             heading=f"{var}.trend",
             scale=None,
             caution=bias_note(model, slopes=True),
-            df_note=df_note,
+            df_note=marginal_model.df_note,
         )
 
     return _Report(points, compute, by, contr, options, "emtrends").of(specs)
@@ -294,6 +326,7 @@ def test(object: Means | MeansList, null: Any = None, **options: Any) -> Any:
         object: The result of `emmeans`, `emtrends` or `contrast`.
         null: The value under the hypothesis, on the linear scale, if not zero.
         options: `adjust`; `by`; `side`, which is "<" or ">"; `delta`, a margin of equivalence;
+            `cross_adjust`, such as "bonferroni", to adjust each test again across the groups;
             `type`; or `joint=True`, for one F test in each group.
 
     Returns:
