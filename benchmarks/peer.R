@@ -24,9 +24,9 @@ seconds <- function(code, count = 1) {
 
 measure <- function(text) {
   code <- parse(text = text)
-  before <- sum(gc(reset = TRUE)[, 2])
+  before <- if (job$memory) sum(gc(reset = TRUE)[, 2])
   times <- seconds(code)
-  memory <- sum(gc()[, 6]) - before
+  memory <- if (job$memory) sum(gc()[, 6]) - before
   count <- 1
   while (sum(times) < job$patience && (length(times) < 4 || count * sum(times[-1]) < job$budget)) {
     times <- c(times, seconds(code, count))

@@ -11,6 +11,7 @@ import contextlib
 import io
 import itertools
 import json
+import linecache
 import math
 import statistics
 import subprocess
@@ -29,6 +30,7 @@ import other_models
 import pandas as pd
 import resampling
 import simulation
+import sweep
 import workloads
 from tabulate import tabulate
 from workloads import numbers, table
@@ -41,12 +43,14 @@ GROUPS = (
 GROUPS |= inference.GROUPS
 GROUPS |= mixed.GROUPS
 GROUPS |= simulation.GROUPS
+GROUPS |= sweep.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest", "mixedlm")
 BUDGET = 0.5  # Seconds of repeats, after a warm-up and at least three of them.
 PATIENCE = 8  # Repeats stop once they have taken this long.
-BATCH = (
-    0.001  # Quicker work is timed in batches this long, so that the clock costs next to nothing.
-)
+BRIEF_BUDGET = 0.02
+BRIEF_PATIENCE = 1.5
+# Quicker work is timed in batches this long, so that the clock costs next to nothing.
+BATCH = 0.001
 
 
 def peak_megabytes(work):
@@ -57,16 +61,30 @@ def peak_megabytes(work):
     return peak / 2**20
 
 
-def measure(work):
+def time_limits(brief):
+    """The budget and the patience."""
+    return (BRIEF_BUDGET, BRIEF_PATIENCE) if brief else (BUDGET, PATIENCE)
+
+
+def measure(work, brief=False):
     """The median time of repeats, and the peak of the memory that one more allocates."""
+    budget, patience = time_limits(brief)
     times, count = [], 1
-    while sum(times) < PATIENCE and (len(times) < 4 or count * sum(times[1:]) < BUDGET):
+    while sum(times) < patience and (len(times) < 4 or count * sum(times[1:]) < budget):
         start = time.perf_counter()
         for _ in range(count):
             work()
         times.append((time.perf_counter() - start) / count)
         count = math.ceil(BATCH / times[-1])
-    return {"seconds": statistics.median(times[1:] or times), "megabytes": peak_megabytes(work)}
+    megabytes = None if brief else peak_megabytes(work)
+    return {"seconds": statistics.median(times[1:] or times), "megabytes": megabytes}
+
+
+def compile_as_cell(source):
+    """Compile code as a notebook does, so that a result can echo the words of its call."""
+    name = f"<benchmark {hash(source)}>"
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    return compile(source, name, "exec")
 
 
 def time_python(contender, workload, frame):
@@ -76,16 +94,17 @@ def time_python(contender, workload, frame):
         "pyfixest": "import pyfixest as pf",
         "mixedlm": "import mixedlm",
     }
-    code = compile(workload.code[contender], "<benchmark>", "exec")
+    code = compile_as_cell(workload.code[contender])
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         exec(imports.get(contender) or workload.setup.get(contender, ""), names)  # noqa: S102
         try:
-            return measure(lambda: exec(code, names))  # noqa: S102
+            return measure(lambda: exec(code, names), workload.brief)  # noqa: S102
         except (RecursionError, MemoryError):
             return None
 
 
-def time_r(snippets, setup, frame):
+def time_r(snippets, setup, frame, brief):
+    budget, patience = time_limits(brief)
     factors = {
         name: frame[name].astype("category") for name in frame.select_dtypes(exclude="number")
     }
@@ -98,8 +117,9 @@ def time_r(snippets, setup, frame):
         ],
         "code": snippets,
         "setup": setup,
-        "budget": BUDGET,
-        "patience": PATIENCE,
+        "budget": budget,
+        "patience": patience,
+        "memory": not brief,
         "batch": BATCH,
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -120,7 +140,7 @@ def results_of(workloads, peers):
         in_r = [peer for peer in peers if peer in ("R", "fixest")]
         snippets = {f"{w.name} {p}": w.code[p] for w in same for p in in_r if p in w.code}
         setup = "\n".join(dict.fromkeys(workload.setup.get("R", "") for workload in same))
-        from_r = time_r(snippets, setup, frame) if snippets else {}
+        from_r = time_r(snippets, setup, frame, same[0].brief) if snippets else {}
         for workload in same:
             results = {
                 who: from_r[f"{workload.name} {who}"]
@@ -136,19 +156,27 @@ def shown(number):
     return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
+def ratio_text(ratio):
+    return f"{ratio:.1f}x" if ratio >= 0.1 else f"{ratio:.2f}x"
+
+
 def report(workloads, peers):
     peers = [peer for peer in peers if any(peer in workload.code for workload in workloads)]
+    has_memory = not workloads[0].brief
     rows = []
     for name, results in results_of(workloads, peers):
         times = [
             shown(1000 * results[w]["seconds"]) if w in results else "" for w in ("lmfit_r", *peers)
         ]
         ours = results.pop("lmfit_r")
-        best = min(results.values(), key=lambda result: result["seconds"], default=ours)
-        memory = " / ".join(f"{result['megabytes']:,.0f}" for result in (ours, best))
-        ratio = best["seconds"] / ours["seconds"]
-        rows.append([name, *times, f"{ratio:.{1 if ratio >= 0.1 else 2}f}x", memory])
-    headers = ["work (ms)", "lmfit_r", *peers, "ratio", "peak MB"]
+        best = min(results.values(), key=lambda result: result["seconds"], default=None)
+        row = [name, *times, ratio_text(best["seconds"] / ours["seconds"]) if best else ""]
+        if has_memory:
+            row.append(" / ".join(f"{one['megabytes']:,.0f}" for one in (ours, best) if one))
+        rows.append(row)
+    headers = ["work (ms)", "lmfit_r", *peers, "ratio"]
+    if has_memory:
+        headers.append("peak MB")
     align = ["left", *["right"] * (len(headers) - 1)]
     print(
         tabulate(rows, headers, "pipe", disable_numparse=True, colalign=align),
@@ -188,6 +216,8 @@ def main():
             scaling()
         elif chosen := [workload for workload in GROUPS[group] if arguments.k in workload.name]:
             report(chosen, peers)
+        if group == "sweep" and sweep.functions_left_out():
+            print("Not in the sweep:", ", ".join(sweep.functions_left_out()), end="\n\n")
 
 
 if __name__ == "__main__":

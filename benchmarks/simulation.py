@@ -47,6 +47,67 @@ _MEDIANS = _row(
     "x = d.y.to_numpy(); replicate(2000, lambda: median(sample(x, replace=True)))",
     "x <- d$y; replicate(2000, median(sample(x, replace=TRUE)))",
 )
+_POWER = _row(
+    "the power of t_test, 1,000 rounds",
+    "replicate(1000, lambda: t_test(rnorm(18), rnorm(22, 0.6)).p_value < 0.05)",
+    "replicate(1000, t.test(rnorm(18), rnorm(22, 0.6))$p.value < 0.05)",
+)
+_SLOPE_TESTS = _row(
+    "300 rounds of data_frame, lm and coef(summary())",
+    "for _ in range(300):\n"
+    "    x = runif(35); sim = data_frame(x=x, y=2 + 3 * x + rnorm(35))\n"
+    "    coef(summary(lm('y ~ x', sim))).loc['x', 'Pr(>|t|)']",
+    "for (i in 1:300) { x <- runif(35); sim <- data.frame(x = x, y = 2 + 3 * x + rnorm(35));"
+    "coef(summary(lm(y ~ x, sim)))['x', 'Pr(>|t|)'] }",
+)
+_SLOPES = _row(
+    "300 rounds of rnorm, lm and coef, two predictors",
+    "for _ in range(300):\n"
+    "    u = rnorm(80); v = rnorm(80); z = 1 + u - 2 * v + rnorm(80, 0, 3)\n"
+    "    coef(lm('z ~ u + v'))['v']",
+    "for (i in 1:300) { u <- rnorm(80); v <- rnorm(80); z <- 1 + u - 2 * v + rnorm(80, 0, 3);"
+    "coef(lm(z ~ u + v))['v'] }",
+)
+_BOOTSTRAPS = [
+    _row(
+        "boot of the user's mean of an array, 1,000 resamples",
+        "boot(d.y.to_numpy(), lambda x, i: mean(x[i]), 1000)",
+        "boot::boot(d$y, function(x, i) mean(x[i]), 1000)",
+    ),
+    _row(
+        "boot of the user's mean of a column, 1,000 resamples",
+        "boot(d.y, lambda x, i: mean(x.iloc[i]), 1000)",
+        "boot::boot(d$y, function(x, i) mean(x[i]), 1000)",
+    ),
+    _row(
+        "boot of coef(lm()) on d.iloc[i], 300 resamples",
+        "boot(d, lambda d, i: coef(lm('y ~ x1', d.iloc[i])), 300)",
+        "boot::boot(d, function(d, i) coef(lm(y ~ x1, d[i, ])), 300)",
+    ),
+    _row(
+        "boot of coef(lm()) with subset=i, 300 resamples",
+        "boot(d, lambda d, i: coef(lm('y ~ x1', d, subset=i)), 300)",
+        "boot::boot(d, function(d, i) coef(lm(y ~ x1, d, subset = i)), 300)",
+    ),
+]
+_FILLING = _row(
+    "filling and then summing an array of 10,000, one by one",
+    "a = rep(0.0, 10000)\nfor i in range(10000): a[i] = i\n"
+    "total = 0\nfor value in a: total += value",
+    "a <- rep(0, 10000); for (i in 1:10000) a[i] <- i; total <- 0; for (v in a) total <- total + v",
+)
+
+
+def _with_integer_outcome(d, rng):
+    d["b"] = rng.integers(2, size=len(d))
+
+
+_CROSS_TABLE = Workload(
+    "table of a factor and a 0/1 integer column, 600,000 rows",
+    table(600_000, 1, [4], shape=_with_integer_outcome),
+    {"lmfit_r": "table(d.f1, d.b)", "R": "table(d$f1, d$b)"},
+    {"R": "d$b <- as.integer(d$b)"},
+)
 _THREE_BY_FOUR = [31, 12, 20, 25, 17, 9, 14, 22, 30, 8, 19, 11]
 
 GROUPS = {
@@ -57,6 +118,11 @@ GROUPS = {
         _repeated("two kinds of draw", "mean(rexp(12)) - mean(rnorm(12, 1))"),
         _COVERAGE,
         _MEDIANS,
+        *_BOOTSTRAPS,
+        _POWER,
+        _SLOPE_TESTS,
+        _SLOPES,
+        _FILLING,
         _at_new_points("dnorm(p, 1, 2)"),
         _at_new_points("pt(p, 24)"),
         _at_new_points("qt(p, 24)"),
@@ -69,5 +135,6 @@ GROUPS = {
         _simulated("chisq", "3 by 4", _THREE_BY_FOUR, 3),
         _simulated("fisher", "3 by 4", _THREE_BY_FOUR, 3),
         _simulated("fisher", "sparse 4 by 4", [3, 1, 0, 2, 1, 4, 2, 0, 0, 1, 0, 1, 1, 0, 1, 0], 4),
+        _CROSS_TABLE,
     ]
 }

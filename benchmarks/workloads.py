@@ -17,6 +17,7 @@ class Workload:
     make: Callable[[], pd.DataFrame]
     code: dict[str, str]
     setup: dict[str, str] = field(default_factory=dict)
+    brief: bool = False  # Time it in a few repeats, and don't measure its memory.
 
 
 def table(rows, numeric, factors=(), text=False, shape=None):
