@@ -256,6 +256,12 @@ class ReferenceGrid(ModelInputs):
                 offset += np.bincount(groups, share * new.offset, count)
         return Averaged(rows, offset, weighting.mean_totals)
 
+    def shares(
+        self, chosen: Mapping[str, Value], rest: Mapping[str, Value], weights: str | Array
+    ) -> Array:
+        """For each combination of the `chosen` values, the share of each one of the `rest`."""
+        return self._weighting(chosen, rest, weights).shares(list(rest))
+
     def _grids_by_term(
         self, sizes: Mapping[str, int], count: int
     ) -> dict[tuple[str, ...], tuple[list[int], bool]]:

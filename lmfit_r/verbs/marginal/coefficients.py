@@ -4,8 +4,9 @@ from dataclasses import replace
 from numbers import Real
 
 from lmfit_r.base.arguments import choose
-from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasDesign, HasFamily
+from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.verbs.robust.given import estimates_with
@@ -32,14 +33,28 @@ def mixed_df_method(model: HasDesign, vcov: object, lmer_df: str | None) -> str:
 
 
 def marginal_estimates(
-    model: HasDesign, vcov: object, df: float | None = None, lmer_df: str | None = None
+    model: HasDesign,
+    vcov: object,
+    df: float | None = None,
+    lmer_df: str | None = None,
+    by_category: bool = False,
 ) -> Estimates:
-    """The coefficients that multiply the reference grid, with the degrees of freedom of means."""
+    """The coefficients that multiply the reference grid, with the degrees of freedom of means.
+
+    With `by_category`, a model of several categories gives those of all its linear predictors.
+    """
     method = mixed_df_method(model, vcov, lmer_df)
     if method and vcov is None and isinstance(model, HasRandomEffects):
         estimates = model.estimates_by(_MIXED_METHODS[method])
     elif method not in ("", "asymptotic"):
         raise LmfitError(f'lmer_df="{method}" uses the fit\'s own covariance, so give no `vcov`')
+    elif by_category and isinstance(model, HasCategories):
+        estimates = estimates_with(model, vcov)
+    elif model.outcome == "nominal":
+        raise ModelError(
+            f"what you asked for is not available for this {model.kind}: it needs one linear "
+            "predictor. `emmeans` compares its probabilities, and `Anova` tests its terms"
+        )
     else:
         estimates = model.design_part(estimates_with(model, vcov))
     if df is None:

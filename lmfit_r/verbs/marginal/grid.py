@@ -9,10 +9,10 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.several_responses import HasSeveralResponses
+from lmfit_r.verbs.marginal.categories import points_in_mode
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates, mixed_df_method
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.inference import Inference
-from lmfit_r.verbs.marginal.points import Points
 from lmfit_r.verbs.marginal.results import Means
 from lmfit_r.verbs.marginal.strata import averaged_model, bias_note
 
@@ -29,6 +29,7 @@ class GridOptions:
     regrid: str | None = None
     df: float | None = None
     lmer_df: str | None = None
+    mode: str | None = None
     nuisance: str | Sequence[str] | None = None
     non_nuisance: str | Sequence[str] | None = None
     wt_nuis: str | None = None
@@ -52,9 +53,13 @@ class MarginalModel:
             raise LmfitError(f'`regrid` can only be "response", not {options.regrid!r}')
         self.options = options
         self.model = averaged_model(fit, verb, options.vcov, options.mult_name, options.mult_levs)
-        self.points = Points(self.model, options.at, options.cov_reduce, options.cov_keep)
+        self.points = points_in_mode(
+            self.model, options.mode, options.at, options.cov_reduce, options.cov_keep
+        )
         self.points.set_nuisance(options.nuisance, options.non_nuisance, options.wt_nuis)
-        self.estimates = marginal_estimates(self.model, options.vcov, options.df, options.lmer_df)
+        self.estimates = marginal_estimates(
+            self.model, options.vcov, options.df, options.lmer_df, by_category=True
+        )
         self.df_note = "user-specified"
         if options.df is None:
             self.df_note = mixed_df_method(self.model, options.vcov, options.lmer_df)
@@ -72,6 +77,8 @@ class RefGrid(Means):
     def __init__(self, marginal_model: MarginalModel, inference: Inference) -> None:
         points = marginal_model.points
         names = [name for name in points.values if name not in points.nuisance]
+        if points.mode_factor:
+            names.append(points.mode_factor)
         predictions = marginal_model.means(names)
         if points.nests:
             predictions = predictions.sorted_by(names)
@@ -92,6 +99,7 @@ def ref_grid(
     regrid: str | None = None,
     df: float | None = None,
     lmer_df: str | None = None,
+    mode: str | None = None,
     nuisance: str | Sequence[str] | None = None,
     non_nuisance: str | Sequence[str] | None = None,
     wt_nuis: str | None = None,
@@ -103,7 +111,7 @@ def ref_grid(
 
     Args:
         object: A fit with a formula.
-        at, vcov, offset, cov_reduce, cov_keep, regrid, df, lmer_df: As in `emmeans`.
+        at, vcov, offset, cov_reduce, cov_keep, regrid, df, lmer_df, mode: As in `emmeans`.
         nuisance, non_nuisance, wt_nuis, mult_name, mult_levs: As in `emmeans`.
         type: "response" shows the predictions, and any means of them, back-transformed.
 
@@ -126,6 +134,7 @@ def ref_grid(
         regrid=regrid,
         df=df,
         lmer_df=lmer_df,
+        mode=mode,
         nuisance=nuisance,
         non_nuisance=non_nuisance,
         wt_nuis=wt_nuis,

@@ -101,6 +101,7 @@ def emmeans(
     regrid: str | None = None,
     df: float | None = None,
     lmer_df: str | None = None,
+    mode: str | None = None,
     nuisance: str | Sequence[str] | None = None,
     non_nuisance: str | Sequence[str] | None = None,
     wt_nuis: str | None = None,
@@ -134,6 +135,9 @@ def emmeans(
         nuisance: Predictors in no interaction, to be averaged out before the grid is made.
         non_nuisance: The predictors to keep, if all others are a nuisance.
         wt_nuis: "equal" or "proportional", for those. The default follows `weights`.
+        mode: For `polr`: "latent" (the default), "linear.predictor", "cum.prob", "exc.prob",
+            "prob" or "mean.class". For `multinom`: "prob" (the default) or "latent". `specs` may
+            then name the response, or `cut`.
         options: As in `summary`: `type="response"`, `level`, `adjust`, `infer`, `null`, `side`
             and `delta`. With contrasts, `adjust` and the choices of `contrast` go to them.
 
@@ -157,6 +161,7 @@ def emmeans(
         regrid=regrid,
         df=df,
         lmer_df=lmer_df,
+        mode=mode,
         nuisance=nuisance,
         non_nuisance=non_nuisance,
         wt_nuis=wt_nuis,

@@ -28,11 +28,13 @@ from lmfit_r.values.vectors import (
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.scales import scale_of
 
-_OVERALL: dict[str, Value] = {"1": text("overall")}  # R's label for the one mean of "~ 1".
+OVERALL: dict[str, Value] = {"1": text("overall")}  # R's label for the one mean of "~ 1".
 
 
 class Points:
     """The values of every predictor at which a model's predictions are averaged."""
+
+    mode_factor = ""  # In a model of several categories, the factor that labels them or their cuts.
 
     def __init__(
         self,
@@ -212,7 +214,7 @@ class Points:
             self._average_nuisance(averaged.rows, weighting)
         varying = [name for name in nested if length(self.values[name]) > 1]
         result = Combinations(
-            labels=crossed(chosen) or _OVERALL,
+            labels=crossed(chosen) or OVERALL,
             rows=np.where(has_no_weight[:, None], 0, averaged.rows),
             offset=np.where(has_no_weight, np.nan, averaged.offset if offset is None else offset),
             estimates=estimates,
@@ -292,7 +294,7 @@ def _average_over(source: Combinations, names: Sequence[str], counts: Array | No
         first_of_group = np.array([places[0] for places in groups])
         labels = {other: take(source.labels[other], first_of_group) for other in rest}
         source = replace(
-            source, labels=labels or _OVERALL, rows=np.vstack(rows), offset=np.concatenate(offsets)
+            source, labels=labels or OVERALL, rows=np.vstack(rows), offset=np.concatenate(offsets)
         )
         if counts is not None:
             counts = np.array(totals)

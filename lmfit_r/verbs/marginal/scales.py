@@ -96,7 +96,7 @@ class Scale:
         first = self.steps[0]
         is_plain = first.times == 1 and first.plus == 0
         if ratios and is_plain and not self.contrasted:
-            if first.function == "logit" or self.heading == "odds.ratio":
+            if first.function in ("logit", "clr") or self.heading == "odds.ratio":
                 return Scale(
                     (Transformation("log"),), "log odds ratio", "log odds ratio", "odds.ratio"
                 )
@@ -157,6 +157,8 @@ def _standardised(model: HasDesign, node: Node) -> Scale | None:
 
 def scale_of(model: HasDesign) -> Scale | None:
     """The way from a model's linear predictor back to its response, if they differ."""
+    if model.outcome == "ordinal":  # Its linear predictor is the mean of a hidden variable.
+        return None
     name = model.link.name
     response = _response_scale(model)
     if name == "identity":
