@@ -75,6 +75,8 @@ def ratio_name(model: HasEstimates) -> str | None:
         return None
     # A `quasi` family with the binomial's variance models a proportion, though it has no trials.
     is_proportion = isinstance(model, HasFamily) and model.family.distribution.is_proportion
+    if model.outcome == "ordinal" and model.link.name != "logit":
+        return None  # With the cut points' minus sign, cloglog gives a hazard ratio's reciprocal.
     if is_proportion or model.outcome in ("binary", "ordinal", "nominal"):
         return _BINOMIAL_RATIOS.get(model.link.name)
     if model.link.name == "log":
