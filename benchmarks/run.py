@@ -22,6 +22,7 @@ import tracemalloc
 import warnings
 from pathlib import Path
 
+import categorical
 import classical
 import cliffs
 import inference
@@ -38,7 +39,12 @@ from workloads import numbers, table
 import lmfit_r
 
 GROUPS = (
-    workloads.GROUPS | classical.GROUPS | cliffs.GROUPS | other_models.GROUPS | resampling.GROUPS
+    workloads.GROUPS
+    | classical.GROUPS
+    | cliffs.GROUPS
+    | other_models.GROUPS
+    | categorical.GROUPS
+    | resampling.GROUPS
 )
 GROUPS |= inference.GROUPS
 GROUPS |= mixed.GROUPS

@@ -247,6 +247,13 @@ from lmfit_r.models.aov import aov, summary_aov
 from lmfit_r.models.by_group import LmList as LmList
 from lmfit_r.models.by_group import LmListSummary as LmListSummary
 from lmfit_r.models.by_group import lmList
+from lmfit_r.models.categorical.multinom import Multinom as Multinom
+from lmfit_r.models.categorical.multinom import multinom
+from lmfit_r.models.categorical.polr import Polr as Polr
+from lmfit_r.models.categorical.polr import polr
+from lmfit_r.models.categorical.printing import CategoryTables as CategoryTables
+from lmfit_r.models.categorical.printing import MultinomSummary as MultinomSummary
+from lmfit_r.models.categorical.printing import PolrSummary as PolrSummary
 from lmfit_r.models.components.analysis import ComponentsSummary as ComponentsSummary
 from lmfit_r.models.components.analysis import PrincipalComponents as PrincipalComponents
 from lmfit_r.models.components.analysis import biplot, prcomp, screeplot
@@ -618,6 +625,7 @@ __all__ = [
     "model_tables",
     "modelsummary",
     "mtext",
+    "multinom",
     "mvrnorm",
     "ncvTest",
     "negative_binomial",
@@ -652,6 +660,7 @@ __all__ = [
     "pnorm",
     "points",
     "poisson",
+    "polr",
     "polygon",
     "port",
     "power_prop_test",

@@ -48,6 +48,7 @@ ARGUMENTS = {
     "add1": ("~ . + I(x^2)",),
     "deltaMethod": ("exp(x)",),
     "emmeans": ("pairwise ~ g",),
+    "emmip": ("~ g",),
     "emtrends": ("~ g", "x"),
     "linearHypothesis": ("x = 0",),
 }
@@ -79,6 +80,8 @@ def has_its_own_method(fit, verb):
 @pytest.mark.parametrize("kind", EXAMPLES)
 def test_verb(kind, name):
     fit, verb, arguments = example(kind), VERBS[name], ARGUMENTS.get(name, ())
+    if kind == "multinom" and name in ("deltaMethod", "linearHypothesis"):
+        arguments = (arguments[0].replace("(x)", "(`high:x`)").replace("x =", "high:x ="),)
     if name == "emtrends" and kind == "aov with strata":
         pytest.skip("it has no slope")
     if not isinstance(fit, abilities_of(verb)) and not has_its_own_method(fit, name):

@@ -57,6 +57,9 @@ EXAMPLES = {
     "glmer": lambda d: r.glmer("events ~ x + g + (1 | subject)", d, r.poisson),
     "rlm": lambda d: r.rlm("y ~ x + g", d),
     "ivreg": lambda d: r.ivreg("y ~ x + g | instrument + g", d),
+    "polr": lambda d: r.polr("grade ~ x + g", d),
+    "multinom": lambda d: r.multinom("grade ~ x + g", d),
+    "multinom of two categories": lambda d: r.multinom("success ~ x + g", d),
     # The toys.
     "ridge": lambda d: toy_models.Ridge.fit("y ~ x + g", d),
     "published": lambda d: toy_models.Published(),
