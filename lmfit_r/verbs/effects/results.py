@@ -189,7 +189,8 @@ class AverageEffects(Printed, Fields):
         (axes,) = canvas.panels(ax, 1, height_for(len(names)))
         draw_intervals(axes, {"": Labelled(names, (), np.column_stack(shown))}, no_effect)
         interval = f"{100 * self._reporting.level:g}% confidence interval"
-        canvas.label_axes(axes, f"{self._axis_label}, with {interval}", "")
+        quantity = self._axis_label if self._reporting.transform is None else "Estimate"
+        canvas.label_axes(axes, f"{quantity}, with {interval}", "")
         frames.restyle(axes, graphical)
         return axes
 
