@@ -24,7 +24,8 @@ _NAMED = "_has_names_in_r"
 _PLACE_IN_MATRIX = re.compile(r" *\[(?:,\d+|\d+,)\]")
 _MODES = {"b": "logical", "i": "integer", "u": "integer", "f": "double", "U": "character"}
 _INFERRED_MODES = {"string": "character", "boolean": "logical", "empty": "character"}
-NUMBERS = ("logical", "integer", "double")
+QUANTITIES = ("integer", "double")
+NUMBERS = ("logical", *QUANTITIES)  # From the narrowest to the widest.
 
 
 def is_single(value: Any) -> bool:
@@ -86,7 +87,7 @@ def is_nullable(value: Any) -> bool:
 
 
 def mode(value: Any) -> str:
-    """ "logical", "integer", "double", "character", "factor", or else "other"."""
+    """One of "logical", "integer", "double", "character", "factor", or else "other"."""
     if is_factor(value):
         return "factor"
     if isinstance(value, str):
@@ -197,11 +198,11 @@ def without_echo(result: object) -> list[str]:
     return re.sub(r"(?ms)^ *(Call:.*?\n\n|data: [^\n]*)", "", str(result)).split()
 
 
-def is_past_r_s_integers(value: Any) -> bool:
-    """Whether whole numbers are too large to be integers in R, and so must be doubles."""
+def has_integer_beyond(value: Any, bits: int) -> bool:
+    """Whether any whole number needs more bits. R's integers have 31, and its doubles 53."""
     if not is_atomic(value) or mode(value) != "integer" or has_gaps(value):
         return False
-    return bool(np.any(np.abs(np.asarray(value, dtype=float)) >= 2**31))
+    return bool(np.any(np.abs(np.asarray(value, dtype=float)) >= 2.0**bits))
 
 
 def are_same(one: Any, other: Any) -> bool:
@@ -219,7 +220,7 @@ def are_same(one: Any, other: Any) -> bool:
         return False
     if mode(one) != mode(other) and {mode(one), mode(other)} != {"integer", "double"}:
         return False
-    if mode(one) != mode(other) and any(map(is_past_r_s_integers, (one, other))):
+    if mode(one) != mode(other) and any(has_integer_beyond(x, 53) for x in (one, other)):
         return False
     if isinstance(one, pd.DataFrame) or isinstance(other, pd.DataFrame) or is_factor(one):
         return type(one) is type(other) and str(one) == str(other) and one.equals(other)

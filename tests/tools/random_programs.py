@@ -1,12 +1,13 @@
 """Random small R programs of subscripts, gaps and copies, with what R prints for each statement.
 
-python -m tools.random_programs record    # needs R; rewrites porter/random_programs.json
+python -m tools.random_programs record    # needs R; also records porter/lectures/*.R
 python -m tools.random_programs 500 7     # needs R; tries 500 new programs, from seed 7
 """
 
 import contextlib
 import io
 import json
+import linecache
 import os
 import random
 import subprocess
@@ -16,12 +17,18 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
+from lmfit_r import options
+from lmfit_r.language.program import parse_program
+from lmfit_r.porter.r_values import without_echo
 from lmfit_r.porter.session import Session
+from lmfit_r.probability.current_stream import separate_stream
 
-RECORDED = Path(__file__).parent.parent / "porter" / "random_programs.json"
+FOLDER = Path(__file__).parent.parent / "porter"
+RECORDED = FOLDER / "random_programs.json"
 _RUNNER = """
 files <- commandArgs(TRUE)
-options(warn = -1)
+options(warn = -1, useFancyQuotes = FALSE)
+pdf(NULL)
 run <- function(program) {
   place <- new.env()
   ran <- list()
@@ -116,7 +123,10 @@ def verdicts(program):
         python = "\n".join([session.imports(), *(each.python for each in statements)])
     output = io.StringIO()
     with contextlib.redirect_stdout(output), warnings.catch_warnings(action="ignore"):
-        exec(python, {})  # noqa: S102
+        # `Call:` and the headings of tables are read from the source.
+        linecache.cache["<ported>"] = (len(python), None, python.splitlines(True), "<ported>")
+        with separate_stream(), options():
+            exec(compile(python, "<ported>", "exec"), {})  # noqa: S102
     for (_, expected), statement, printed in zip(
         program, statements[::2], output.getvalue().split("@@")
     ):
@@ -130,12 +140,21 @@ def verdicts(program):
 
 def _compare(expected, printed):
     """A single number may have lost its name, and an empty vector its type."""
-    theirs, ours = expected.split(), printed.split()
+    theirs, ours = without_echo(expected), without_echo(printed)
     if theirs == ours or (expected.endswith("(0)") and printed.strip().endswith("(0)")):
         return "right"
     if ours[:1] == ["[1]"] and theirs[-(len(ours) - 1) :] == ours[1:] and "[1]" not in theirs:
         return "right but for names"
     return "wrong"
+
+
+def record_lectures():
+    """Write beside each lecture what R prints for its statements."""
+    for path in sorted(FOLDER.glob("lectures/*.R")):
+        source = f"set.seed(1)\n{path.read_text()}"
+        program = [source[slice(*node.origin[1:])] for node in parse_program(source).statements]
+        lines = map(json.dumps, run_in_r([program])[0])
+        path.with_suffix(".json").write_text("[\n" + ",\n".join(lines) + "\n]\n")
 
 
 def main():
@@ -144,6 +163,7 @@ def main():
     rng = random.Random(seed)
     programs = run_in_r([random_program(rng) for _ in range(count)])
     if is_recording:
+        record_lectures()
         RECORDED.write_text("[\n" + ",\n".join(map(json.dumps, programs)) + "\n]\n")
     counts = Counter()
     for program in programs:

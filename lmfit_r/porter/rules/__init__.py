@@ -3,6 +3,8 @@
 from lmfit_r.porter.rules import (
     applying,
     codings,
+    coercion,
+    combining,
     constants,
     files,
     frames,
@@ -24,6 +26,8 @@ from lmfit_r.porter.rules import (
 __all__ = [
     "applying",
     "codings",
+    "coercion",
+    "combining",
     "constants",
     "files",
     "frames",

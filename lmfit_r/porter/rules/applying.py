@@ -9,6 +9,7 @@ from lmfit_r.language.tree import Node, call
 from lmfit_r.porter.code import CannotPort, Code, python_call
 from lmfit_r.porter.r_values import (
     NUMBERS,
+    QUANTITIES,
     are_names,
     has_names,
     is_atomic,
@@ -24,12 +25,13 @@ from lmfit_r.porter.r_values import (
 )
 from lmfit_r.porter.reasons import draws_randomly
 from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.coercion import unlist
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, refuse
 from lmfit_r.porter.rules.operators import BINARY
 from lmfit_r.porter.rules.statements import iterable
 from lmfit_r.porter.rules.variables import script_function
-from lmfit_r.porter.rules.vectors import unlist, verbatim
+from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import Survey, name_node, r_operation, unbracketed
 from lmfit_r.porter.translator import Translator
 
@@ -241,7 +243,7 @@ def call_with_list(r: Translator, what: Node, args: Node) -> Code:
     if what.value not in ("rbind", "cbind") or not is_list(items.value):
         raise CannotPort("`do.call` with a list that isn't written out can't be ported")
     parts = list(items.value.values()) if isinstance(items.value, dict) else items.value
-    if not all(is_frame(x) or (is_atomic(x) and mode(x) in NUMBERS[1:]) for x in parts):
+    if not all(is_frame(x) or (is_atomic(x) and mode(x) in QUANTITIES) for x in parts):
         raise refuse(f"`{what.value}`", items)
     return Code(
         f"{what.value}({items})"

@@ -21,8 +21,8 @@ from lmfit_r.porter.r_values import (
     mode,
 )
 from lmfit_r.porter.registry import Argument, rule
-from lmfit_r.porter.rules.assignment import as_column
 from lmfit_r.porter.rules.conversions import as_in_r, in_full, refuse, without_labels
+from lmfit_r.porter.rules.elements import as_column
 from lmfit_r.porter.rules.operators import where_true
 from lmfit_r.porter.rules.subscripts import with_r_row_numbers
 from lmfit_r.porter.rules.vectors import verbatim

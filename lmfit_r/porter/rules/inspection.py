@@ -7,6 +7,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import SUM, CannotPort, Code
 from lmfit_r.porter.r_values import (
     NUMBERS,
+    QUANTITIES,
     are_names,
     has_names,
     is_atomic,
@@ -128,7 +129,7 @@ def _with_labels(matrix: Code, rows: str | None, columns: str | None) -> Code:
             if labels is not None:
                 matrix = Code(f"{matrix.atom}.set_axis({labels}, axis={axis})")
         return matrix
-    if mode(matrix.value) not in NUMBERS[1:] or hasattr(matrix.value, "columns"):
+    if mode(matrix.value) not in QUANTITIES or hasattr(matrix.value, "columns"):
         raise refuse("names", matrix)
     return Code(f"matrix({matrix}, len({matrix}), dimnames=[{rows}, {columns}])")
 
@@ -264,7 +265,7 @@ def is_of_type(r: Translator, x: Code) -> Code:
         "is.matrix": (f"np.ndim({x}) == 2", is_matrix(value)),
         "is.numeric": (
             f'{Code(typed).atom}.dtype.kind in "fiu"',
-            is_plain and mode(value) in NUMBERS[1:],
+            is_plain and mode(value) in QUANTITIES,
         ),
         "is.logical": (
             f'{Code(typed).atom}.dtype.kind == "b"',

@@ -17,6 +17,7 @@ from lmfit_r.porter.r_values import (
     mode,
 )
 from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.combining import combine
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import (
     as_array,
@@ -27,8 +28,8 @@ from lmfit_r.porter.rules.conversions import (
     refuse,
     without_labels,
 )
-from lmfit_r.porter.rules.operators import as_logical, note_new_nan, pair, where_true
-from lmfit_r.porter.rules.vectors import combine
+from lmfit_r.porter.rules.operators import as_logical, note_new_nan, where_true
+from lmfit_r.porter.rules.pairing import pair
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.printable import Printed
 

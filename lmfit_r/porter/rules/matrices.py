@@ -16,7 +16,7 @@ from lmfit_r.porter.code import (
     python_call,
 )
 from lmfit_r.porter.r_values import (
-    NUMBERS,
+    QUANTITIES,
     are_names,
     counts_from_one,
     has_names,
@@ -32,6 +32,7 @@ from lmfit_r.porter.r_values import (
     mode,
 )
 from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.coercion import as_numeric
 from lmfit_r.porter.rules.conversions import (
     as_array,
     as_in_r,
@@ -43,7 +44,7 @@ from lmfit_r.porter.rules.conversions import (
     without_labels,
 )
 from lmfit_r.porter.rules.operators import BINARY, join
-from lmfit_r.porter.rules.vectors import as_numeric, verbatim
+from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import r_call, r_operation
 from lmfit_r.porter.translator import Translator
 
@@ -127,7 +128,7 @@ def outer(r: Translator, X: Code, Y: Code, FUN: Node | None = None) -> Code:
         if (
             (symbol.startswith("%") and len(symbol) > 1)
             or symbol in (":", "**")
-            or any(mode(x.value) not in NUMBERS[1:] or np.isnan(x.value).any() for x in (X, Y))
+            or any(mode(x.value) not in QUANTITIES or np.isnan(x.value).any() for x in (X, Y))
         ):
             values = r.translate(r_operation(down, FUN.value, across))
         else:
@@ -145,7 +146,7 @@ def transpose(r: Translator, x: Code) -> Code:
         return Code(f"as_matrix({as_numbers(x, '`t`')}).T")
     if is_matrix(x.value):
         return Code(f"{x.atom}.T")
-    if not is_atomic(x.value) or mode(x.value) not in NUMBERS[1:]:
+    if not is_atomic(x.value) or mode(x.value) not in QUANTITIES:
         raise refuse("`t`", x)
     return Code(x.text, named=x.named, shape="column" if x.shape == "row" else "row")
 
@@ -250,7 +251,7 @@ def _bound_part(r: Translator, part: Code, beside_frame: bool) -> Code:
         is_atomic(part.value) or is_frame(part.value) or (beside_frame and is_list(part.value))
     ):
         raise refuse(f"`{r.function}`", part)
-    if not beside_frame and part.value is not None and mode(part.value) not in NUMBERS[1:]:
+    if not beside_frame and part.value is not None and mode(part.value) not in QUANTITIES:
         if mode(part.value) != "logical":
             raise CannotPort("a matrix of text can't be ported; a data frame can")
     if isinstance(part.value, np.ndarray) and has_names(part.value) and not part.has_effect:

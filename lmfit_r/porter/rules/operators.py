@@ -12,7 +12,6 @@ from lmfit_r.porter import code as python
 from lmfit_r.porter.code import CannotPort, Code, literal
 from lmfit_r.porter.r_values import (
     NUMBERS,
-    are_names,
     has_gaps,
     has_names,
     is_atomic,
@@ -36,8 +35,8 @@ from lmfit_r.porter.rules.conversions import (
     named_form,
     offset,
     refuse,
-    without_labels,
 )
+from lmfit_r.porter.rules.pairing import pair
 from lmfit_r.porter.survey import is_formula, split_last
 from lmfit_r.porter.translator import Translator
 
@@ -66,70 +65,6 @@ def join(left: Code, symbol: str, right: Code) -> str:
         return f"{left.at(python.SUM)} {symbol} {right.at(python.SUM)}"
     level = _LEVELS.get(symbol, python.PRODUCT)
     return f"{left.at(level)} {symbol} {right.at(level + 1)}"
-
-
-def _down_the_rows(matrix: Code, vector: Code) -> Code:
-    """A vector in the shape that numpy needs to recycle it down a matrix's columns."""
-    rows = matrix.value.shape[0]
-    values = as_array(vector)
-    if len(vector.value) == rows:
-        return Code(f"{values.atom}[:, None]")
-    return Code(f"np.resize({values}, {matrix.atom}.shape[::-1]).T")
-
-
-def _pair_matrices(left: Code, right: Code) -> tuple[Code, Code]:
-    a, b = left.value, right.value
-    if a.shape != b.shape:
-        raise CannotPort("its matrices are of different shapes")
-    if not isinstance(a, pd.DataFrame) or not isinstance(b, pd.DataFrame):
-        return left, right
-    if a.index.equals(b.index) and a.columns.equals(b.columns):
-        return left, right
-    if are_names(a.index) or are_names(a.columns):
-        return left, without_labels(right)
-    return without_labels(left), right
-
-
-def _pair_vectors(left: Code, right: Code) -> tuple[Code, Code]:
-    a, b = left.value, right.value
-    if len(a) != len(b):
-        if not len(a) or not len(b):
-            raise CannotPort("one of its vectors is empty")
-        if len(a) < len(b):
-            return _pair_vectors(right, left)[::-1]
-        if len(b) == 1:
-            return left, as_single(right)
-        if is_factor(b) or is_nullable(b):
-            raise refuse("recycling", right)
-        size = f"len({left})" if left.as_list is None else str(len(a))
-        return left, Code(f"np.resize({right.listed}, {size})")
-    if is_series(a) and is_series(b) and not a.index.equals(b.index):
-        # pandas would pair by label. R pairs by position, and keeps the first names that it finds.
-        if has_names(b) and not has_names(a):
-            return without_labels(left), right
-        return left, without_labels(right)
-    if is_series(a) != is_series(b) and has_names(a) != has_names(b):
-        if has_names(a) and is_series(b):
-            return left, without_labels(right)
-        if has_names(b) and is_series(a):
-            return without_labels(left), right
-    return left, right
-
-
-def pair(left: Code, right: Code) -> tuple[Code, Code]:
-    """Two operands in forms whose elements Python pairs as R does."""
-    if is_single(left.value) or is_single(right.value):
-        return left, right
-    dimensions = (np.ndim(left.value), np.ndim(right.value))
-    if dimensions == (1, 1):
-        return _pair_vectors(left, right)
-    if dimensions == (2, 2):
-        return _pair_matrices(left, right)
-    if dimensions == (1, 2):
-        return pair(right, left)[::-1]
-    if dimensions != (2, 1):
-        raise CannotPort("arrays of more than two dimensions can't be ported")
-    return left, as_single(right) if len(right.value) == 1 else _down_the_rows(left, right)
 
 
 def _result(text: str, left: Code, right: Code) -> Code:
@@ -174,14 +109,14 @@ def _needs_floats(left: Code, symbol: str, right: Code) -> bool:
     if mode(left.value) != "integer" or mode(right.value) != "integer":
         return False
     if symbol == "*":
-        return _bits(left.value) + _bits(right.value) > _SAFE_BITS + 10
+        return _bits(left.value) + _bits(right.value) > _SAFE_BITS
     if symbol in ("%%", "%/%"):
         return bool(np.any(np.asarray(right.value) == 0))
     if symbol != "^":
         return False
     if not right.text.isdecimal():
         return True
-    return _bits(left.value) * right.value > _SAFE_BITS + 10
+    return _bits(left.value) * right.value > _SAFE_BITS
 
 
 def arithmetic(r: Translator, left: Code, symbol: str, right: Code) -> Code:

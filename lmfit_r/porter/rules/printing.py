@@ -13,13 +13,13 @@ from lmfit_r.porter.r_values import (
     are_names,
     describe,
     has_gaps,
+    has_integer_beyond,
     has_names,
     is_atomic,
     is_factor,
     is_frame,
     is_list,
     is_matrix,
-    is_past_r_s_integers,
     is_series,
     is_single,
     mode,
@@ -91,7 +91,7 @@ def _is_misnumbered(labels: pd.Index) -> bool:
 def _in_r_s_form(code: Code) -> Code:
     """A value as it must be handed over, for its text to be R's."""
     value = code.value
-    if is_past_r_s_integers(value) and not isinstance(value, pd.Series | pd.DataFrame):
+    if has_integer_beyond(value, 31) and not isinstance(value, pd.Series | pd.DataFrame):
         return Code(f"float({code})" if is_single(value) else f"{code.atom}.astype(float)")
     if isinstance(value, list):
         return Code(f"dict(enumerate({code}, 1))")
@@ -132,9 +132,12 @@ def printing_call(machine: Machine, text: str, value: Any, **options: object) ->
     if _takes_na_for_nan(machine, value):
         return python_call("show", _with_na(_known(text, value)), **options)
     code = _in_r_s_form(_known(text, value))
-    has_text_in_vector = isinstance(value, Vector) and mode(value) in ("character", "factor")
-    if has_text_in_vector and code.text == text:
-        return python_call("show", f"pd.Series({text}).rename(None)", **options)
+    if isinstance(value, Vector | Table) and np.asarray(value).dtype.kind not in "fiub":
+        # Our own vectors and matrices print as R's only while they hold plain numbers.
+        if is_series(value) and code.text == text and value.index.dtype.kind != "i":
+            return python_call("show", f"pd.Series({text}).rename(None)", **options)
+        if code.text == text and type(value) in (Vector, Table):
+            raise CannotPort(f"{describe(value)} with these names can't be printed as R does")
     is_ours = _prints_itself(value) and code.text == text
     if is_ours or (code.text != text and code.text.startswith(("Vector(", "as_matrix("))):
         return python_call("print", code, **options)

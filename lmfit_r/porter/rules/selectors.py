@@ -64,6 +64,11 @@ class Selector:
         """Whether it is for `.loc`."""
         return self.kind in ("label", "labels")
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether numpy takes it as an array. Two such would pick single cells, and not a block."""
+        return self.kind in ("positions", "mask", "dropped")
+
     def kept(self) -> "Selector":
         """The same subscript, spelt so that the dimension stays."""
         if not self.is_one:

@@ -271,6 +271,10 @@ class _Call:
         self._check_refit()
         places = [place for place, x in enumerate(self.arguments) if x.node.kind != "empty"]
         codes = _paired_by_position([self._translate(place) for place in places])
+        drawing = [self.names[at] for at, code in zip(places, codes) if code.has_effect]
+        ranks = [self.positional.index(name) for name in drawing if name in self.positional]
+        if ranks != sorted(ranks):
+            raise CannotPort("R would make the draws in its arguments in another order")
         positional: list[str] = []
         keywords: list[tuple[str, str]] = []
         for place, code in zip(places, codes):

@@ -9,7 +9,7 @@ import pandas as pd
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, is_identifier, literal
 from lmfit_r.porter.r_values import (
-    NUMBERS,
+    QUANTITIES,
     are_names,
     has_names,
     is_factor,
@@ -80,7 +80,7 @@ def dollar(r: Translator, node: Node) -> Code:
 def _with_gaps(vector: Code, selector: Selector) -> Code:
     """`x[condition]`, which in R has an NA for each NA in the condition."""
     assert selector.gaps is not None
-    if has_names(vector.value) or mode(vector.value) not in NUMBERS[1:]:
+    if has_names(vector.value) or mode(vector.value) not in QUANTITIES:
         raise CannotPort("a logical subscript has missing values")
     unknown = f"pd.isna({selector.gaps})"
     return Code(f"np.where({unknown}, np.nan, {vector})[{Code(selector.text).atom} | {unknown}]")
@@ -199,7 +199,7 @@ def _of_array(matrix: Code, rows: Selector, columns: Selector) -> str:
     down, across = rows.positions(along_rows(matrix)), columns.positions(along_columns(matrix))
     if columns.kind == "all":
         return f"{matrix.atom}[{down}, :]"
-    if all(x.kind in ("positions", "mask", "dropped") for x in (rows, columns)):
+    if rows.is_listed and columns.is_listed:
         return f"{matrix.atom}[np.ix_({down}, {across})]"
     return f"{matrix.atom}[{down}, {across}]"
 

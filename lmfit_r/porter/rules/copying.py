@@ -1,0 +1,75 @@
+"""Copies.
+
+R copies a shared value when it is changed. Here a value is copied as it is assigned,
+but only if the script goes on to change one of the two in place.
+"""
+
+from lmfit_r.language.tree import Node
+from lmfit_r.porter.code import Code
+from lmfit_r.porter.r_values import (
+    has_names,
+    is_list,
+    is_mutable,
+    is_series,
+)
+from lmfit_r.porter.survey import is_operation, unbracketed
+from lmfit_r.porter.translator import Translator
+
+# These always make a new value, which nothing else shares.
+_FRESH = frozenset(
+    """
+    c rep seq numeric integer logical character vector data.frame matrix cbind rbind read.csv
+    read.table factor sample rnorm runif ifelse paste paste0 seq_len seq_along merge
+    """.split()
+)
+
+
+# These may give their argument back, or a view of it.
+_SHARING = frozenset(
+    "t rev head tail unname as.numeric as.double as.integer as.vector as.matrix as.data.frame "
+    "as.factor as.character as.list I identity invisible drop with na.omit unlist setNames split "
+    "lapply sapply get diag subset c append round switch".split()
+)
+
+
+def _may_be_shared(r: Translator, node: Node) -> bool:
+    """Whether a value may share its memory with a variable that the script changes in place."""
+    node = unbracketed(node)
+    if node.kind == "name":
+        return r.machine.may_change(node.value) or r.column(node.value) is not None
+    if node.kind == "index" or is_operation(node, "$") or node.function in _SHARING:
+        return any(_may_be_shared(r, arg) for arg in node.args[: 2 if node.kind == "call" else 1])
+    if node.kind == "call" and r.environment.owner(r.machine.spell(node.function)):
+        return any(map(r.machine.may_change, node.names())) or bool(r.machine.survey.outer)
+    return node.kind in ("if", "apply")
+
+
+def _is_new(node: Node) -> bool:
+    """Whether an expression surely makes a value of which no part is shared."""
+    node = unbracketed(node)
+    if node.kind in ("number", "string", "constant", "function"):
+        return True
+    if node.kind == "unary":
+        return node.value != "+"
+    if node.function == "c" and len(node.args) == 1:
+        return _is_new(node.args[0])
+    if node.kind == "chain":
+        return not is_operation(node, "$")
+    if node.function == "list":
+        return all(map(_is_new, node.args))
+    return node.function in _FRESH
+
+
+def owned(r: Translator, value: Code, will_change: bool = False) -> Code:
+    """A value that can be kept, or changed in place, without touching any other variable."""
+    if value.node is None or not (will_change or _may_be_shared(r, value.node)):
+        return value
+    joins_lists = value.node.function == "c" and is_list(value.value)
+    if _is_new(value.node) and not joins_lists:
+        return value
+    if not is_mutable(value.value):
+        return value
+    if is_list(value.value):
+        return Code(f"deepcopy({value})")
+    named = has_names(value.value) if is_series(value.value) else None
+    return Code(f"{value.atom}.copy()", named=named, shape=value.shape)

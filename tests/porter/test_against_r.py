@@ -1,0 +1,34 @@
+"""Ported programs print what R was recorded to print, or are left. None is ever wrong."""
+
+import json
+from collections import Counter
+
+import pytest
+from tools.random_programs import FOLDER, RECORDED, verdicts
+
+# Each of these is left on purpose, since R's lazy arguments or its NaN would make it differ.
+LEFT = {
+    "f(mpg ~ I(wt^k))",
+    "(-8)^(1/3)",
+    "ifelse(runif(3) < 2, rnorm(3), rexp(3))",
+    "runif(1)",
+    "lazy(runif(1) * 10)",
+}
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("lectures/*.json")), ids=lambda path: path.stem)
+def test_lectures(path):
+    for verdict, statement, expected, printed in verdicts(json.loads(path.read_text())):
+        if statement.source in LEFT:
+            assert verdict == "left"
+        else:
+            assert verdict.startswith("right"), (statement.python, expected, printed)
+
+
+def test_random_programs_are_right_or_left():
+    counts = Counter()
+    for program in json.loads(RECORDED.read_text()):
+        for verdict, statement, expected, printed in verdicts(program):
+            assert verdict != "wrong", (statement.python, expected, printed)
+            counts[verdict] += 1
+    assert counts["right"] > 0.9 * counts.total()
