@@ -26,6 +26,32 @@ _BY_ROW = {
     "residuals": "get_resid",
 }
 
+_STATSMODELS_HABITS = {
+    "fit": "it is fitted already, so leave out `.fit()`. For R's `fit$fit`, write `fitted(fit)`",
+    "params": "write `coef(fit)`",
+    "bse": 'write `coef(summary(fit))["Std. Error"]`',
+    "tvalues": 'write `tidy(fit)["statistic"]`, or read `coef(summary(fit))`',
+    "pvalues": 'write `tidy(fit)["p.value"]`, or read `coef(summary(fit))`',
+    "conf_int": "write `confint(fit)`",
+    "cov_params": "write `vcov(fit)`",
+    "fittedvalues": "write `fitted(fit)`",
+    "rsquared": "write `summary(fit).r_squared`",
+    "rsquared_adj": "write `summary(fit).adj_r_squared`",
+    "fvalue": "write `summary(fit).fstatistic`",
+    "f_pvalue": 'write `glance(fit)["p.value"]`',
+    "llf": "write `logLik(fit)`",
+    "aic": "write `AIC(fit)`",
+    "bic": "write `BIC(fit)`",
+    "ssr": "write `deviance(fit)`",
+    "mse_resid": "write `sigma(fit) ** 2`",
+    "get_prediction": 'write `predict(fit, new, interval="confidence")`',
+    "get_influence": "write `influence_measures(fit)`",
+    "get_robustcov_results": 'write `summary(fit, vcov="HC3")`',
+    "get_margeff": "write `avg_slopes(fit)`",
+    "f_test": 'write `linearHypothesis(fit, "a = b")`',
+    "t_test": 'write `linearHypothesis(fit, "a = b")`',
+}
+
 
 class Fit(Printed, Fields, Model):
     """A fitted model. It never changes, and each field is a new object of the caller's own.
@@ -86,6 +112,13 @@ class Fit(Printed, Fields, Model):
         if getattr(value, "ndim", 0) != 1:
             raise FormulaError(f"a fit has no vector `{name}` for a formula to use")
         return value
+
+    if not TYPE_CHECKING:  # So that a checker catches a misspelt field.
+
+        def __getattr__(self, name: str) -> Any:
+            if name in _STATSMODELS_HABITS:
+                raise AttributeError(f"a fit has no `{name}`; {_STATSMODELS_HABITS[name]}")
+            return super().__getattr__(name)
 
     def __dir__(self) -> list[str]:
         """For completion in a notebook: the fields and the verbs, without the working parts."""
