@@ -1,11 +1,12 @@
 """Sphinx's settings for the site, which `docs/build.sh` builds."""
 
-from importlib.metadata import version as installed_version
+from lmfit_r.base.version import VERSION
 
 project = "lmfit_r"
-release = installed_version("lmfit_r")
+release = VERSION
 
 extensions = ["myst_nb", "sphinx_copybutton"]
+smartquotes = False  # Readers copy "logit" and the like from sentences into code.
 myst_heading_anchors = 3
 # No page holds HTML, so that `<none>` in a sentence stays text.
 myst_disable_syntax = ["html_inline"]
