@@ -235,12 +235,14 @@ from lmfit_r.graphics.legend import legend
 from lmfit_r.graphics.lowess import lowess
 from lmfit_r.graphics.margins import axis, box, grid, mtext
 from lmfit_r.graphics.matplot import matlines, matplot
+from lmfit_r.graphics.named_values import dotchart, pie
 from lmfit_r.graphics.pages import par
 from lmfit_r.graphics.palettes import adjustcolor, gray, gray_colors, grey, rainbow, rgb
 from lmfit_r.graphics.pretty import pretty
 from lmfit_r.graphics.qq import halfnorm, ppoints, qqline, qqnorm, qqplot
 from lmfit_r.graphics.records import PlotNumbers as PlotNumbers
 from lmfit_r.graphics.stripchart import stripchart
+from lmfit_r.graphics.surfaces import contour, image, persp
 from lmfit_r.graphics.titles import text, title
 from lmfit_r.models.aov import Aov as Aov
 from lmfit_r.models.aov import aov, summary_aov
@@ -492,6 +494,7 @@ __all__ = [
     "colSums",
     "confint",
     "confint_default",
+    "contour",
     "contr_SAS",
     "contr_helmert",
     "contr_poly",
@@ -536,6 +539,7 @@ __all__ = [
     "dnbinom",
     "dnorm",
     "dose_p",
+    "dotchart",
     "dpois",
     "drop1",
     "droplevels",
@@ -582,6 +586,7 @@ __all__ = [
     "head",
     "hist",
     "ifelse",
+    "image",
     "influence_measures",
     "inline_text",
     "interaction",
@@ -647,11 +652,13 @@ __all__ = [
     "pbinom",
     "pcauchy",
     "pchisq",
+    "persp",
     "pexp",
     "pf",
     "pgamma",
     "pgeom",
     "phyper",
+    "pie",
     "plnorm",
     "plogis",
     "plot",

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 STYLE = (*FRAME, "col", "border", "lwd", "cex_names")
 
 
-def _heights(height: Any) -> tuple[Array, list[str], list[str]]:
+def read_heights(height: Any) -> tuple[Array, list[str], list[str]]:
     """A vector or a matrix, with the names of its bars or columns and of its rows."""
     if isinstance(height, Mapping):
         height = pd.Series(height)
@@ -176,7 +176,7 @@ def barplot(
         [0.7, 1.9, 3.1]
     """
     pars = GraphicalParameters("barplot", style, STYLE)
-    heights, names, rows = _heights(height)
+    heights, names, rows = read_heights(height)
     by_bar = {name: pars.given.get(name) for name in ("col", "border")}
     if heights.ndim == 1:
         match_rows({"height": height, "width": width, "names_arg": names_arg, **by_bar})

@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base import limits
+from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
+from lmfit_r.graphics.colours import PALETTE
 from lmfit_r.graphics.coordinates import Named
 from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
+from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import (
     Factor,
@@ -23,7 +26,7 @@ from lmfit_r.values.vectors import (
     strings,
 )
 
-_STYLE = (*MARKS, "main", "labels", "cex_labels", "cex_main", "cex_axis", "gap")
+_STYLE = (*MARKS, "main", "labels", "cex_labels", "cex_main", "cex_axis", "gap", "panel")
 
 
 def _place_ticks(ax: Any, row: int, column: int, count: int, pars: GraphicalParameters) -> None:
@@ -58,6 +61,12 @@ def _square_of_panels(count: int) -> Array:
     return figure.subplots(count, count)
 
 
+def _add_smooth(panel: Any, x: Array, y: Array) -> None:
+    """What R's `panel.smooth` adds to the points: their `lowess`, in red."""
+    known = np.isfinite(x) & np.isfinite(y)
+    panel.plot(*guide_smooth(x[known], y[known]), color=PALETTE[1], linewidth=1.1)
+
+
 def draw_pairs(variables: list[Named], pars: GraphicalParameters, ax: Any = None) -> Array:
     """Each variable against each other, on a page of their own."""
     count = len(variables)
@@ -69,6 +78,7 @@ def draw_pairs(variables: list[Named], pars: GraphicalParameters, ax: Any = None
     names = lettering.typed_names(names, pars.get("labels"))
     ends = [frames.axis_limits(pars, "x", column) for column in values]
     pars.check()
+    choose("panel", pars.get("panel", "smooth"), ["smooth"])
     pars = pars.with_defaults(cex=min(1, 1.5 / count**0.5))
     if ax is None:
         ax = _square_of_panels(count)
@@ -78,6 +88,8 @@ def draw_pairs(variables: list[Named], pars: GraphicalParameters, ax: Any = None
         _place_ticks(panel, row, column, count, pars)
         if row != column:
             marks.draw_symbols(panel, values[column], values[row], pars)
+            if "panel" in pars:
+                _add_smooth(panel, values[column], values[row])
             continue
         size = pars.get("cex_labels", 1) * min(13, 750 / count / max(1, *map(len, names)))
         middle = {"ha": "center", "va": "center", "transform": panel.transAxes}

@@ -30,7 +30,7 @@ class PortMagic:
         If any statement can't be ported, the cell is replaced but not run.
         """
         require_libraries()
-        from lmfit_r.porter.lecture import as_cell, read_document
+        from lmfit_r.porter.lecture import as_cell, join_statements, read_document
         from lmfit_r.porter.saved_data import SavedData
         from lmfit_r.porter.session import Session
 
@@ -50,4 +50,6 @@ class PortMagic:
         if left:
             print(f"Not run: {left} left as R, and marked NOT PORTED.", file=sys.stderr)
         else:
-            self._shell.run_cell(python)
+            # A cell that is run from within another shows its last value in spite of a `;`.
+            is_silent = as_cell(statements) != join_statements(statements)
+            self._shell.run_cell(f"{python}\npass" if is_silent else python)

@@ -64,3 +64,7 @@ def test_the_page_is_whole_again_after_each_chunk_as_in_knitr():
 def test_porting_leaves_the_caller_s_page_alone():
     port("par(mfrow = c(2, 2), pch = 19)")
     assert (par()["mfrow"], par()["pch"]) == ((1, 1), None)
+
+
+def test_pairs_may_have_smooths():
+    assert last_lines("pairs(cars, panel = panel.smooth)") == ['pairs(cars, panel="smooth")']

@@ -43,6 +43,11 @@ _PARAMETERS = {
     "title": ("main sub xlab ylab", 1),
     "mtext": ("text side line outer at adj", 2),
     "axis": ("side at labels tick", 3),
+    "dotchart": ("x labels", 2),
+    "pie": ("x labels", 2),
+    "contour": ("x y z nlevels levels", 3),
+    "image": ("x y z", 3),
+    "persp": ("x y z theta phi", 3),
     "polygon": ("x y density angle border col lty", 2),
     "interaction.plot": ("x.factor trace.factor response fun type legend trace.label fixed", 4),
     **dict.fromkeys(
@@ -55,6 +60,7 @@ _COSMETIC = frozenset(
     """
     xpd mgp tck tcl family font.main font.lab font.axis font.sub col.main col.lab col.sub cex.sub
     lend ljoin ask mkh seg.len x.intersp y.intersp box.lty box.col box.lwd text.font title.col padj
+    omd labcex ticktype shade ltheta lphi args.legend
     """.split()
 )
 # What R's functions give back, ours give only with `plot=False`.
@@ -97,7 +103,13 @@ def _named_in_full(function: str, arguments: Sequence[Argument]) -> list[Argumen
 def _in_our_terms(r: Translator, function: str, arguments: Sequence[Argument]) -> list[Argument]:
     """R's arguments of a plot, as ours takes them."""
     named = _named_in_full(function, arguments) if function in _PARAMETERS else arguments
-    return [Argument(name, _label(r, node)) for name, node in named if name not in _COSMETIC]
+    result = []
+    for name, node in named:
+        if (name, node) == ("panel", name_node("panel.smooth")):
+            node = Node("string", "smooth")
+        if name not in _COSMETIC and (function, name) != ("par", "bg"):
+            result.append(Argument(name, _label(r, node)))
+    return result
 
 
 def _is_only_computed(arguments: Sequence[Argument]) -> bool:
@@ -155,9 +167,18 @@ def curve(r: Translator, expr: Node, *dots: Argument) -> Code:
 
 @rule("mosaicplot")
 def mosaic(r: Translator, x: Node, *dots: Argument) -> Code:
+    """`plot` of a table of two ways is a mosaic, whose colours are its `col`."""
+    options = []
+    for name, node in dots:
+        if is_formula(x) and name in ("data", ""):
+            x = r_call("xtabs", x, node)
+        elif name == "color" and node.value in ("TRUE", "T"):
+            continue  # This only asks for greys.
+        else:
+            options.append(Argument("col" if name == "color" else name, node))
     if not isinstance(r.translate(x).value, CrossTable):
         raise CannotPort("`mosaicplot` is ported only for a table of two ways")
-    return r.call("plot", [Argument("", x), *dots])
+    return r.call("plot", [Argument("", x), *options])
 
 
 @rule("layout")

@@ -24,7 +24,7 @@ def arrange_plots(
         raise CannotPort(f"`{r.function}` is ported only for ggplots, with `nrow` or `ncol`")
     if not all(size is None or isinstance(size, float) for size in shape):
         raise CannotPort("`nrow` and `ncol` are ported only as numbers that are written out")
-    across = int(shape[1] or math.ceil(len(dots) / shape[0]))
+    across = int(shape[1] or math.ceil(len(dots) / (shape[0] or 1)))
     rows = [
         Code(" | ".join(plot.atom for plot in dots[at : at + across]))
         for at in range(0, len(dots), across)
