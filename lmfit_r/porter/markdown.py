@@ -32,6 +32,14 @@ class Fenced:
     ticks: str
 
 
+class _Loader(yaml.SafeLoader):
+    """Safe YAML, in which a value that R must work out, after `!r` or `!expr`, is inline code."""
+
+
+for _tag in ("!r", "!expr"):
+    _Loader.add_constructor(_tag, lambda loader, node: f"`r {node.value}`")
+
+
 def has_chunks(text: str) -> bool:
     """Whether text holds a chunk of R, as R Markdown does."""
     return bool(re.search(r"(?m)^[ \t]*`{3,}[ \t]*\{[rR][ ,}]", text))
@@ -58,7 +66,7 @@ def fences_and_lines(lines: list[str], first_line: int = 1) -> Iterator[Fenced |
 
 def _yaml_mapping(text: str, line: int) -> dict[str, Any]:
     try:
-        found = yaml.safe_load(text)
+        found = yaml.load(text, _Loader)
     except (yaml.YAMLError, RecursionError) as error:
         raise FormulaError(f"line {line}: this YAML can't be read: {error}") from None
     return found if isinstance(found, dict) else {}

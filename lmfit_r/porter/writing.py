@@ -84,6 +84,11 @@ def _uses_inline_code(lecture: Lecture) -> bool:
     return any(isinstance(x, PortedProse) and _has_inline_python(x.pieces) for x in lecture.blocks)
 
 
+def _needs_r(value: Any) -> bool:
+    """Whether an option, or a field of the header, is R code that was not run."""
+    return isinstance(value, Node) or (isinstance(value, str) and "`r " in value)
+
+
 def _title(lecture: Lecture) -> str:
     """The title, author and date of a document's header, as Markdown."""
     header = lecture.document.header or {}
@@ -92,7 +97,7 @@ def _title(lecture: Lecture) -> str:
         values = header.get(name, [])
         for value in values if isinstance(values, list) else [values]:
             value = value.get("name", "") if isinstance(value, dict) else value
-            if "`r " not in str(value):
+            if not _needs_r(value):
                 lines.append(str(value))
     return "\n\n".join(lines)
 
@@ -110,7 +115,7 @@ def _quarto_options(block: PortedChunk) -> dict[str, Any]:
     return {
         name: options[name]
         for name in _SHARED_OPTIONS
-        if name in options and not isinstance(options[name], Node)
+        if name in options and not _needs_r(options[name])
     }
 
 
@@ -150,7 +155,7 @@ def as_script(lecture: Lecture) -> str:
 def _quarto_header(lecture: Lecture) -> str:
     given = lecture.document.header or {}
     header = {name: value for name, value in given.items() if name not in _ONLY_FOR_R}
-    if "`r " in str(header.get("date")):
+    if _needs_r(header.get("date")):
         header["date"] = "today"
     output = given.get("output")
     names = output if isinstance(output, dict) else [output]

@@ -80,3 +80,11 @@ def test_a_script_is_cut_between_paragraphs_but_not_within_a_plot_or_a_function(
         (1, "f <- function() {"),
         (6, "# Draw."),
     ]
+
+
+def test_yaml_may_hold_r_but_never_python():
+    assert read_document("---\ndate: !r Sys.Date()\n---\n", ".Rmd").header == {
+        "date": "`r Sys.Date()`"
+    }
+    with pytest.raises(FormulaError, match="YAML"):
+        read_document("---\ndate: !!python/name:print\n---\n", ".Rmd")
