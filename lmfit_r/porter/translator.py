@@ -25,7 +25,7 @@ from lmfit_r.porter.code import (
 )
 from lmfit_r.porter.identifiers import public_name
 from lmfit_r.porter.machine import Environment, Machine
-from lmfit_r.porter.r_values import copied, note_names
+from lmfit_r.porter.r_values import copied, counts_from_one, is_tibble, note_names
 from lmfit_r.porter.registry import (
     RULES,
     SYNTAX_RULES,
@@ -38,6 +38,7 @@ from lmfit_r.porter.translation import Translation, check_has_value
 if TYPE_CHECKING:
     from lmfit_r.porter.steps import Step
 
+_TAKING_ROWS = ("subset", "na.omit", "tail", "unique", "rbind")
 _SLOW = 0.01  # Seconds. A value that took longer is kept, and not worked out again in a trial.
 
 
@@ -181,8 +182,22 @@ class Translator:
         if node.kind not in SYNTAX_RULES:
             raise CannotPort(f"`{node.kind}` can't be ported within an expression")
         code = SYNTAX_RULES[node.kind](self, node)
+        if node.kind == "index" or node.function in _TAKING_ROWS:
+            code = self._as_tibble_would(code, node)
         self.note_names(code)
         return replace(code, node=node, tag="")
+
+    def _as_tibble_would(self, code: Code, node: Node) -> Code:
+        """Rows that are taken from a tibble are a tibble, and so count from 1 again."""
+        variables = map(self.environment.variables.get, self.translation.names)
+        if "as_tibble" not in code.text and not any(map(is_tibble, variables)):
+            return code
+        if is_tibble(code.value) and not counts_from_one(code.value.index):
+            return Code(f"renumber_rows({code})")
+        if node.function == "rbind" and not is_tibble(code.value):
+            if node.args and is_tibble(self.translate(node.args[0]).value):
+                return Code(f"as_tibble({code})")
+        return code
 
     def has_variable(self, r_name: str) -> bool:
         """Whether the script has a variable of this name here. Refuses one whose value is lost."""

@@ -50,6 +50,7 @@ def test_a_pipeline_is_one_chain():
         "mtcars %>% group_by(cyl) %>% mutate(e = rnorm(n()))",
         "mtcars %>% group_by(cyl) %>% summarise(q = quantile(mpg, c(0.1, 0.9)))",
         "cars %>% mutate(z = 1, .before = speed)",
+        "mtcars %>% group_by(cyl) %>% mutate(r = rev(mpg))",  # pandas would undo it.
         "cars %>% slice(c(1, 99))",
         "lag(cars$dist)",  # Without dplyr, this is for time series.
     ],

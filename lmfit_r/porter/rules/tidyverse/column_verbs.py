@@ -48,10 +48,20 @@ def _rename_columns(pipeline: Pipeline, renamed: dict[str, str]) -> None:
         pipeline.groups = [renamed.get(name, name) for name in pipeline.groups]
 
 
+def _is_vector_of_names(node: Node) -> bool:
+    """Whether a choice is `all_of(x)`, for a variable."""
+    return node.function == "all_of" and [part.kind for part in node.args] == ["name"]
+
+
 @verb("select")
 def select(pipeline: Pipeline, given: VerbArguments) -> None:
     """dplyr always keeps the grouping columns, and puts those that weren't chosen first."""
     arguments = given.rest()
+    if len(arguments) == 1 and _is_vector_of_names(arguments[0].node) and not pipeline.groups:
+        listed = pipeline.r.translate(arguments[0].node.args[0])
+        if r_values.is_vector(listed.value) and r_values.mode(listed.value) == "character":
+            pipeline.text = f"{pipeline.text}.loc[:, {listed}]"
+            return
     names = chosen_columns(pipeline, [node for _, node in arguments])
     renamed = _new_names(pipeline, arguments)
     keep_columns(pipeline, [name for name in pipeline.groups if name not in names] + names)

@@ -1,5 +1,8 @@
 """Expressions that dplyr works out within each group, such as `x - mean(x)`."""
 
+from typing import Any
+
+from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort, Code, literal
@@ -25,6 +28,10 @@ _BY_ROW = frozenset({
     "tolower", "plogis", "qlogis", "pnorm", "qnorm", "dnorm", "pt", "qt", "desc",
     "na_if", "recode",
 })  # fmt: skip
+
+# Functions of a whole group that give a value for each of its rows, in the rows' order. pandas puts
+# results back by their labels, which would undo any other function's reordering.
+_WINDOWS = frozenset({"cumsum", "cumprod", "cummax", "cummin", "lag", "lead", "rank", "row_number"})
 
 
 def verbatim(python: str) -> Node:
@@ -61,7 +68,10 @@ def _pandas_summary(pipeline: Pipeline, node: Node, column: str) -> str | None:
     if first != name_node(column) or (options and not drops_gaps):
         return None
     values = Code(f"{pipeline.text}[{literal(column)}]").value
-    if r_values.mode(values) not in ("integer", "double"):
+    kinds = ["integer", "double"]
+    if node.function in ("sum", "mean"):
+        kinds.append("logical")
+    if r_values.mode(values) not in kinds:
         return None
     # With nothing left of a group, R's extremes are infinite and pandas' are missing.
     if r_values.has_gaps(values) and (not drops_gaps or node.function in ("min", "max")):
@@ -91,6 +101,25 @@ def function_of_column(pipeline: Pipeline, node: Node, column: str) -> str:
     return pipeline.r.function_of([parameter], body).text
 
 
+def value_on_whole_table(pipeline: Pipeline, node: Node) -> Any:
+    """What an expression gives if all the rows are one group, which shows its kind."""
+    values = []
+
+    def note(code: Code) -> Code:
+        values.append(code.value)
+        return code
+
+    pipeline.translate(with_counts(node, verbatim(f"len({pipeline.table})")), note)
+    return values[0]
+
+
+def _keeps_rows_in_place(pipeline: Pipeline, node: Node) -> bool:
+    """Whether an expression gives one value for a group, or one for each row in its place."""
+    if node.kind not in ("call", "index") or node.function in _BY_ROW | _WINDOWS:
+        return all(_keeps_rows_in_place(pipeline, part) for part in node.args)
+    return r_values.is_single(value_on_whole_table(pipeline, node))
+
+
 def _for_each_row(pipeline: Pipeline, node: Node) -> Node | None:
     """The Python for a part of an expression that depends on the groups; None for other parts."""
     if node.kind not in ("call", "index") or node.function in _BY_ROW:
@@ -105,6 +134,8 @@ def _for_each_row(pipeline: Pipeline, node: Node) -> Node | None:
         return node
     if len(columns) != 1:
         raise CannotPort("within groups, a function is ported only if it reads just one column")
+    if not _keeps_rows_in_place(pipeline, node):
+        raise CannotPort(f"within groups, `{deparse(node)}` can't be ported")
     function = function_of_column(pipeline, node, columns[0])
     return verbatim(f"{groups}[{literal(columns[0])}].transform({function})")
 

@@ -225,7 +225,7 @@ def _build(
 ) -> Pipeline:
     """The pipeline that ends with this verb."""
     given = VerbArguments(verb, arguments)
-    table = given.take(".data") or given.take("data") or given.require("x")
+    table = given.take(".data", by_position=True) or given.take("data") or given.require("x")
     if _is_verb(r, table):
         pipeline = _build(r, table.function, arguments_of(table), mentioned)
     else:

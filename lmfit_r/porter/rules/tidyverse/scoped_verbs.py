@@ -1,12 +1,12 @@
 """dplyr's older verbs, such as `summarise_at`, which are ported as `across`."""
 
-from lmfit_r.language.tree import Node
+from lmfit_r.language.tree import Node, call
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.registry import Argument
 from lmfit_r.porter.rules.tidyverse.column_verbs import mutate
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, VerbArguments, verb
 from lmfit_r.porter.rules.tidyverse.summaries import summarise
-from lmfit_r.porter.survey import name_node, r_call
+from lmfit_r.porter.survey import r_call
 
 _VERBS = {"mutate": mutate, "summarise": summarise, "summarize": summarise}
 
@@ -27,10 +27,5 @@ def scoped(pipeline: Pipeline, given: VerbArguments) -> None:
     function = given.require(".funs")
     if function.function in ("list", "funs"):
         raise CannotPort(f"`{given.verb}` is ported only for one function; use `across`")
-    options = dict(given.rest())
-    if options:
-        if function.kind != "name" or "" in options:
-            raise CannotPort(f"the last argument of `{given.verb}` can't be ported")
-        function = Node("unary", "~", (r_call(function.value, name_node(".x"), **options),))
-    across = Argument("", r_call("across", columns, function))
+    across = Argument("", call("across", [("", columns), ("", function), *given.rest()]))
     _VERBS[name](pipeline, VerbArguments(name, [across]))

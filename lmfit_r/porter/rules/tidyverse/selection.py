@@ -89,10 +89,12 @@ def chosen_columns(pipeline: Pipeline, nodes: Sequence[Node]) -> list[str]:
     return _combined(nodes, pipeline.frame, pipeline.columns)
 
 
-def _applied(function: Node, column: str) -> Node:
+def _applied(function: Node, column: str, options: dict[str, Node]) -> Node:
     """The R for one of `across`'s functions, applied to a column."""
     if function.kind == "name":
-        return r_call(function.value, name_node(column))
+        return r_call(function.value, name_node(column), **options)
+    if options:
+        raise CannotPort("`across` passes on arguments only to a function that is given by name")
     if is_formula(function) and len(function.args) == 1:
         parameters: Sequence[str] = (".x", ".")
     elif function.kind == "function" and len(function.tags) == 1:
@@ -107,14 +109,16 @@ def _applied(function: Node, column: str) -> Node:
 
 
 def _expand_across(pipeline: Pipeline, call: Node) -> list[Argument]:
-    if len(call.args) != 2 or call.tags[0] not in ("", ".cols") or call.tags[1] not in ("", ".fns"):
+    options = dict(arguments_of(call)[2:])
+    is_in_order = call.tags[:2] in (("", ""), (".cols", ""), ("", ".fns"), (".cols", ".fns"))
+    if not is_in_order or any(not name or name.startswith(".") for name in options):
         raise CannotPort("`across` is ported only with its columns and its functions")
     columns = [x for x in chosen_columns(pipeline, call.args[:1]) if x not in pipeline.groups]
     functions = call.args[1]
     if functions.function != "list":
-        return [Argument(column, _applied(functions, column)) for column in columns]
+        return [Argument(column, _applied(functions, column, options)) for column in columns]
     return [
-        Argument(f"{column}_{name or number}", _applied(function, column))
+        Argument(f"{column}_{name or number}", _applied(function, column, options))
         for column in columns
         for number, (name, function) in enumerate(arguments_of(functions), 1)
     ]

@@ -1,6 +1,10 @@
 """The verbs that reduce each group to one row: `summarise`, `count` and `tally`."""
 
 from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from lmfit_r.language.tree import Node, call
 from lmfit_r.porter import r_values
@@ -61,6 +65,13 @@ def _summarise_whole(pipeline: Pipeline, summaries: dict[str, Node]) -> None:
     pipeline.then_call(python_call("data_frame", *keyword_arguments(values)))
 
 
+def _kind(values: Any) -> str | None:
+    """Whether values are numbers, truths, text or a factor; None if all are missing."""
+    if np.all(pd.isna(values)):
+        return None
+    return r_values.mode(values).replace("integer", "double")
+
+
 def _aggregate_columns(pipeline: Pipeline, summaries: dict[str, Node], sort: bool) -> None:
     """Summaries that each read one column, by pandas' named aggregation."""
     if len(summaries) == 1 and all(map(groups.is_count, summaries.values())):
@@ -75,9 +86,16 @@ def _aggregate_columns(pipeline: Pipeline, summaries: dict[str, Node], sort: boo
             '"size"' if groups.is_count(node) else groups.function_of_column(pipeline, node, column)
         )
         pairs.append((name, f"({literal(column)}, {function})"))
+    expected = {
+        name: _kind(groups.value_on_whole_table(pipeline, x)) for name, x in summaries.items()
+    }
     pipeline.text = pipeline.grouped(pipeline.text, sort=None if sort else False)
     pipeline.then("agg", *keyword_arguments(pairs))
     pipeline.then("reset_index")
+    # Where it can, pandas turns results back into their column's type: 0 and 1 into truths, say.
+    for name, kind in expected.items():
+        if kind is not None and _kind(pipeline.frame[name]) not in (kind, None):
+            raise CannotPort(f"pandas would give `{name}` another type than R does")
 
 
 def _aggregate_tables(pipeline: Pipeline, summaries: dict[str, Node], sort: bool) -> None:
