@@ -31,16 +31,33 @@ for (package in arguments[-(1:2)]) {
 }
 """
 # Runs the statements in the files 1.R, 2.R and so on, and writes what each prints to 1.out, 2.out.
+# A call that would write, delete, install or start a program is first replaced by nothing. The
+# porter may have dropped one, or R may take a branch that Python didn't, as after `require`.
 _RUN_STATEMENTS = """
 local({
   folder <- commandArgs(trailingOnly = TRUE)
   options(width = 80, useFancyQuotes = FALSE)
-  pdf(NULL)
+  options(device = function(...) pdf(NULL))
+  unsafe <- paste0(
+    "^(install[._].*|p_load|(update|remove)[.]packages|download[.]file|un(link|zip|tar)",
+    "|write([._](csv2?|tsv|table|delim|xlsx|rds))?|save(RDS|[.]image)?|ggsave|dput|dump|sink",
+    "|file[.](create|remove|rename|copy|append|edit)|dir[.]create|system2?|shell|pipe|source",
+    "|browseURL|View|edit|fix|pdf|png|jpeg|tiff|svg|postscript|x11|X11|dev[.]new)$"
+  )
+  made_safe <- function(code) {
+    if (!is.call(code)) return(code)
+    called <- sub("^.*::", "", deparse(code[[1]])[1])
+    if (grepl(unsafe, called)) return(quote(invisible()))
+    for (place in seq_along(code)) {
+      if (is.call(code[[place]])) code[[place]] <- made_safe(code[[place]])
+    }
+    code
+  }
   for (number in seq_along(list.files(folder, "^[0-9]+[.]R$"))) {
     path <- file.path(folder, number)
     printed <- capture.output(tryCatch(
       for (statement in parse(paste0(path, ".R"), encoding = "UTF-8", keep.source = FALSE)) {
-        result <- withVisible(eval(statement, globalenv()))
+        result <- withVisible(eval(made_safe(statement), globalenv()))
         if (result$visible) print(result$value)
       },
       error = function(error) cat("Error:", conditionMessage(error), "\\n")

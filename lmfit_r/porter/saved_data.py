@@ -27,7 +27,12 @@ class SavedData:
         """Ask R for a data set. A file that is there already is kept, and used."""
         with tempfile.TemporaryDirectory() as scratch:
             fresh = Path(scratch, f"{name}.rda")
-            package = r_process.save_data_set(name, packages, fresh)
+            try:
+                package = r_process.save_data_set(name, packages, fresh)
+            except LmfitError:
+                if name in data().index:  # An R that is broken is no worse than none.
+                    return None
+                raise
             if package is None or (package in BUNDLED_PACKAGES and name in data().index):
                 return None
             path = self._file(name, package)

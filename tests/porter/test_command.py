@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from lmfit_r.__main__ import main
+from lmfit_r.porter.r_process import run_statements
 
 LECTURE = """\
 ---
@@ -165,3 +166,17 @@ def test_a_cell_that_ends_with_a_plot_shows_no_axes():
     cells = json.loads(Path("a.ipynb").read_text(encoding="utf-8"))["cells"]
     assert "".join(cells[1]["source"]).endswith(");  # Zoë")
     assert not "".join(cells[2]["source"]).endswith(";")
+
+
+@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+def test_the_check_s_r_skips_calls_that_write_or_delete(monkeypatch):
+    monkeypatch.delenv("RSCRIPT")
+    Path("kept").write_text("")
+    statements = [
+        'if (TRUE) base::unlink("kept")',
+        'f <- function(x, y = 2) { write.csv(x[, 1], "new.csv"); y }',
+        "f(cars)",
+        "plot(1); dev.off(); plot(2)",
+    ]
+    assert run_statements(statements, Path.cwd(), 60)[:3] == ["", "", "[1] 2\n"]
+    assert [path.name for path in Path().iterdir()] == ["kept"]
