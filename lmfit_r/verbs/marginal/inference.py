@@ -164,7 +164,7 @@ class _Summary:
     def _is_noted(self, method: str) -> bool:
         """R adjusts two means by Scheffe's method too, but leaves out the note."""
         if method == "scheffe":
-            return (self.source.means_compared or self.largest_group) > 2
+            return (self.source.means_compared or len(self.source.rows)) > 2
         return method != "none"
 
     def _adjusts_across_groups(self) -> bool:
