@@ -32,6 +32,7 @@ class Chunk:
     code: str
     line: int
     options: dict[str, Any] = field(default_factory=dict)
+    figure_size: tuple[float, float] | None = None  # In inches, if the chunk itself asks for one.
     reason_left: str | None = None  # Why none of it can be ported, if that is known already.
 
     @property

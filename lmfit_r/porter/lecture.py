@@ -75,6 +75,7 @@ class PortedChunk:
     # What restores the page's layout, as knitr does between chunks. It isn't the author's code.
     tidying: list[Statement] = field(default_factory=list)
     draws: bool = False
+    resizing: str = ""  # The line that gives its figure the size in its options.
 
 
 @dataclass
@@ -114,8 +115,11 @@ class Lecture:
 
     def python_of(self, chunk: PortedChunk) -> str:
         """A chunk's code, as it stands in the ported file."""
-        statements = chunk.statements + chunk.tidying
-        python = as_cell(statements) if self.is_for_notebook else join_statements(statements)
+        ending = [line for line in (chunk.resizing, join_statements(chunk.tidying)) if line]
+        if self.is_for_notebook and not ending:
+            python = as_cell(chunk.statements)
+        else:
+            python = "\n".join([join_statements(chunk.statements), *ending])
         return self.saved_data.as_seen_from_output(python)
 
     def summary(self) -> str:
@@ -125,6 +129,8 @@ class Lecture:
         for left in self.left:
             first_line = left.source.partition("\n")[0]
             lines += [f"  line {left.line}: {first_line}", f"    left: {left.reason}"]
+        if self.left and self.saved_data.lacked_r:
+            lines.append("Rscript was not found, so R's packages could not be asked for data.")
         lines += [f"Saved {path} from R." for path in self.saved_data.written]
         return printable("\n".join(lines))
 
@@ -174,6 +180,8 @@ def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool) -> PortedChunk
     ported = PortedChunk(chunk, session.port(chunk.code, chunk.line, run=chunk.is_run))
     shows_ggplot = any(".show()" in x.python for x in ported.statements if not x.reason)
     ported.draws = shows_ggplot or session.figure_count > figures_before
+    if chunk.figure_size and session.figure_count == figures_before + 1:
+        ported.resizing = f"plt.gcf().set_size_inches{chunk.figure_size}"
     if is_knitted and chunk.is_run and _leaves_page_divided(chunk):
         ported.tidying = session.port("par(mfrow = c(1, 1))", ported.statements[-1].last_line)
     return ported

@@ -19,6 +19,7 @@ _FENCE = re.compile(r"(?P<indent>[ \t>]*)(?P<ticks>`{3,})[ \t]*(?P<info>[^`]*)")
 _ENGINE = re.compile(r"\{(?P<language>\w+)(?P<options>[ ,].*)?\}\s*")
 _LABEL = re.compile(r"\s*([^,=]+?)\s*(?:,|$)")
 _SETS_DEFAULTS = re.compile(r"(knitr::)?opts_chunk\$set\(")
+_USUAL_SIZE = {"fig-width": 7, "fig-height": 5}  # R Markdown's, in inches.
 _TRUTHS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 
 
@@ -159,6 +160,15 @@ def _reason_not_to_try(chunk: Chunk) -> str | None:
     return None
 
 
+def _figure_size(options: dict[str, Any], defaults: dict[str, Any]) -> tuple[float, float] | None:
+    """The size of a chunk's figure, if its own options give a width or a height."""
+    if not options.keys() & _USUAL_SIZE.keys():
+        return None
+    width, height = ((_USUAL_SIZE | defaults | options)[name] for name in _USUAL_SIZE)
+    is_sound = all(type(size) in (int, float) and 0 < size < 100 for size in (width, height))
+    return (width, height) if is_sound else None
+
+
 def _settle_options(chunks: list[Chunk], defaults: dict[str, Any]) -> None:
     """Complete each chunk's options and code, and mark those that R doesn't run."""
     labelled = {
@@ -167,6 +177,7 @@ def _settle_options(chunks: list[Chunk], defaults: dict[str, Any]) -> None:
         if "label" in chunk.options and chunk.code.strip()
     }
     for chunk in chunks:
+        chunk.figure_size = _figure_size(chunk.options, defaults)
         chunk.options = defaults | chunk.options
         _reuse_code(chunk, labelled)
         is_run = chunk.options.get("eval", True)

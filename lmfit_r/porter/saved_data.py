@@ -19,6 +19,7 @@ class SavedData:
         self._working_folder = working_folder
         self._found: dict[tuple[str, ...], Path | None] = {}
         self.written: list[Path] = []
+        self.lacked_r = False  # Whether a name might have been found, had there been an R to ask.
 
     def _file(self, name: str, package: str) -> Path:
         return self._output_folder / "data" / package / f"{name}.rda"
@@ -49,6 +50,7 @@ class SavedData:
         packages = [package for package in packages if r_process.is_plain_name(package)]
         earlier = [path for package in packages if (path := self._file(name, package)).exists()]
         if r_process.find_rscript() is None:
+            self.lacked_r |= not earlier and name not in data().index
             return earlier[0] if earlier else None
         return self._from_r(name, packages) or (earlier[0] if earlier else None)
 

@@ -16,7 +16,7 @@ from lmfit_r.porter.session import Statement
 # The chunk options that mean in Quarto, with Python, what they mean in knitr.
 _SHARED_OPTIONS = (
     "label", "eval", "echo", "include", "output", "warning", "error", "code-fold", "code-summary",
-    "fig-cap", "fig-subcap", "fig-alt", "fig-align", "fig-width", "fig-height", "out-width",
+    "fig-cap", "fig-subcap", "fig-alt", "fig-align", "out-width",
     "tbl-cap", "layout-ncol", "layout-nrow", "column", "output-location",
 )  # fmt: skip
 # What knitr's `results` is as Quarto's `output`.
@@ -119,13 +119,15 @@ def _quarto_options(block: PortedChunk) -> dict[str, Any]:
     }
 
 
-def _script_imports(lecture: Lecture) -> str:
-    """A script's imports. One that draws shows all its figures at its end."""
+def _imports(lecture: Lecture) -> str:
+    """The lecture's imports, with pyplot if it sizes a figure, or shows them at a script's end."""
     imports = lecture.imports.strip()
-    if lecture.figure_count and _PYPLOT not in imports:
+    resizes = any(isinstance(block, PortedChunk) and block.resizing for block in lecture.blocks)
+    shows = lecture.figure_count and not lecture.is_for_notebook
+    if (resizes or shows) and _PYPLOT not in imports:
         standard, gap, others = imports.rpartition("\n\n")
         imports = f"{standard}{gap}{_PYPLOT}\n{others}"
-    if lecture.figure_count > _MOST_OPEN_FIGURES:
+    if shows and lecture.figure_count > _MOST_OPEN_FIGURES:
         imports += '\n\nplt.rcParams["figure.max_open_warning"] = 0'
     return imports
 
@@ -135,7 +137,7 @@ def as_script(lecture: Lecture) -> str:
     # The docstring also keeps the author's comments off the two lines that can name an encoding.
     parts = [
         '"""Ported from R by lmfit_r."""',
-        _script_imports(lecture),
+        _imports(lecture),
         _commented(_title(lecture)),
     ]
     for block in lecture.blocks:
@@ -175,8 +177,8 @@ def _quarto_chunk(python: str, options: dict[str, Any]) -> str:
 def as_quarto(lecture: Lecture) -> str:
     """A `.qmd` file, with the chunks' options and the inline code."""
     parts = [_quarto_header(lecture)]
-    if lecture.imports.strip():
-        parts.append(_quarto_chunk(lecture.imports.strip(), {}))
+    if imports := _imports(lecture):
+        parts.append(_quarto_chunk(imports, {}))
     for block in lecture.blocks:
         if isinstance(block, PortedProse):
             parts.append(_joined_prose(block, lambda python: f"`{{python}} {python}`"))
@@ -247,7 +249,7 @@ def as_notebook(lecture: Lecture) -> str:
     """An `.ipynb` file, not yet run."""
     import nbformat
 
-    imports = lecture.imports.strip()
+    imports = _imports(lecture)
     if _uses_inline_code(lecture):
         imports = f"{imports}\nfrom IPython.display import Markdown"
     cells: list[Cell] = [("markdown", _title(lecture), {}), ("code", imports, {})]

@@ -180,3 +180,15 @@ def test_the_check_s_r_skips_calls_that_write_or_delete(monkeypatch):
     ]
     assert run_statements(statements, Path.cwd(), 60)[:3] == ["", "", "[1] 2\n"]
     assert [path.name for path in Path().iterdir()] == ["kept"]
+
+
+def test_a_chunk_s_figure_has_its_size():
+    assert port("a.Rmd", "```{r, fig.width=12}\nplot(1:3)\n```", "-o", "a.qmd") == 0
+    text = Path("a.qmd").read_text()
+    assert "import matplotlib.pyplot as plt" in text
+    assert text.endswith("\nplt.gcf().set_size_inches(12, 5)\n```\n")
+
+
+def test_the_summary_says_when_r_would_have_helped(capsys):
+    assert port("a.R", "library(faraway)\nhead(gala)") == 1
+    assert "Rscript was not found" in capsys.readouterr().out
