@@ -184,6 +184,9 @@ def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool) -> PortedChunk
         ported.resizing = f"plt.gcf().set_size_inches{chunk.figure_size}"
     if is_knitted and chunk.is_run and _leaves_page_divided(chunk):
         ported.tidying = session.port("par(mfrow = c(1, 1))", ported.statements[-1].last_line)
+    if ported.resizing or ported.tidying:  # A notebook shows a bare value only on the last line.
+        for statement in ported.statements:
+            statement.is_bare = False
     return ported
 
 

@@ -54,7 +54,7 @@ class Statement:
     _action: Action | None = field(default=None, repr=False)
     _failure: str | None = None
     _loading: list[str] = field(default_factory=list)
-    _is_bare: bool = False  # Whether a notebook will show its value without `print`.
+    is_bare: bool = False  # Whether a notebook will show its value without `print`.
 
     @property
     def reason(self) -> str | None:
@@ -76,7 +76,7 @@ class Statement:
             lines = left_as_comment(self.source, str(self.reason))
         else:
             lines = self._loading + self._action.write(comments)
-            if self._is_bare and lines:
+            if self.is_bare and lines:
                 lines[-1] = _without_print(lines[-1])
         return above, comments.add_trailing(self._node, lines)
 
@@ -178,7 +178,7 @@ class Session:
                     self._machine.changes_to_come.subtract(Survey().read(node).changed)
                 statements.append(statement)
         if statements and self._notebook:
-            statements[-1]._is_bare = isinstance(statements[-1]._action, Plain)
+            statements[-1].is_bare = isinstance(statements[-1]._action, Plain)
         if waiting:
             line = first_line + chunk.count("\n", 0, waiting[0].start)
             statements.append(Statement(line, line, "", _chunk=chunk, _comments=waiting))

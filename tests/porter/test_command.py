@@ -192,3 +192,9 @@ def test_a_chunk_s_figure_has_its_size():
 def test_the_summary_says_when_r_would_have_helped(capsys):
     assert port("a.R", "library(faraway)\nhead(gala)") == 1
     assert "Rscript was not found" in capsys.readouterr().out
+
+
+def test_a_value_is_printed_if_lines_of_ours_follow_it():
+    chunk = "```{r}\npar(mfrow = c(1, 2))\ncoef(lm(dist ~ 1, cars))\n```"
+    assert port("a.Rmd", chunk, "-o", "a.qmd") == 0
+    assert "\nprint(coef(" in Path("a.qmd").read_text()
