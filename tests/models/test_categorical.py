@@ -153,6 +153,10 @@ def test_stopping_short_is_said(model):
     assert "did not converge" in str(fit)
 
 
+def test_multiple_comparisons_are_z_tests():
+    assert "z value" in str(r.summary(r.glht(polr("grade ~ g", STUDY), r.mcp(g="Tukey"))))
+
+
 def test_a_start_changes_nothing():
     fit = polr("grade ~ x + z", STUDY, start=[3, 0, -4, 6])
     np.testing.assert_allclose(numbers(fit), numbers(polr("grade ~ x + z", STUDY)), rtol=1e-5)

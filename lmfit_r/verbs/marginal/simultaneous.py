@@ -345,7 +345,9 @@ def glht(
     estimates = estimates_with(require(model, HasEstimates, "glht"), vcov)
     if df is not None and not (isinstance(df, Real) and df >= 0):
         raise LmfitError(f"`df` must be a number from 0 up, not {df!r}")
-    if df is None:
+    if df is None and model.cut_points:
+        df = np.inf  # multcomp gives an ordinal model z tests, though lmtest gives it t tests.
+    elif df is None:
         df = model.wald_df
     elif df == 0:
         df = np.inf
