@@ -222,7 +222,7 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
 @overload
 def coef(object: MixedFit) -> GroupTables: ...  # type: ignore[overload-overlap]
 @overload
-def coef(object: Multinom) -> Table | Any: ...
+def coef(object: Multinom) -> Table | Any: ...  # type: ignore[overload-overlap]
 @overload
 def coef(object: LmList) -> Table: ...
 @overload
@@ -441,7 +441,7 @@ def confint(
     signames: bool = True,
 ) -> Table: ...
 @overload
-def confint(object: Multinom, parm: Any = None, level: float = 0.95) -> CategoryTables | Any: ...
+def confint(object: Multinom, parm: Any = None, level: float = 0.95) -> CategoryTables | Any: ...  # type: ignore[overload-overlap]
 @overload
 def confint(object: Means, *, level: float | None = None, **options: Any) -> MeansTable: ...
 @overload
@@ -487,6 +487,8 @@ def confint(object: Any, *args: Any, **keywords: Any) -> Any:
     return _call_with_covariance(object, "confint", (object, *args), keywords)
 
 
+@overload
+def predict(object: Polr | Multinom, newdata: Any = None, *, type: str = "class") -> Any: ...
 @overload
 def predict(  # type: ignore[overload-overlap]
     object: MixedFit,
@@ -554,8 +556,6 @@ def predict(
     terms: Any = None,
     weights: Any = None,
 ) -> Vector | Table | Prediction: ...
-@overload
-def predict(object: Polr | Multinom, newdata: Any = None, *, type: str = "class") -> Any: ...
 @overload
 def predict(object: Mlm, newdata: Any = None) -> Table: ...
 @overload

@@ -1,6 +1,7 @@
 """The categories of a response, and their order."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -102,13 +103,13 @@ def nominal_outcome(request: Request, frame: Frame) -> tuple[Factor, Array | Non
     return outcome, None
 
 
-def as_categorical(outcome: Factor, codes: Array) -> pd.Categorical:
+def as_categorical(outcome: Factor, codes: Array) -> Any:
     """Some of the outcome's levels. Those that were numbers still equal the data's numbers."""
-    categories = pd.Index(list(outcome.levels))
-    if outcome.of_numbers and list(outcome.levels) == ["FALSE", "TRUE"]:
-        categories = pd.Index([False, True])
+    categories: list[Any] = list(outcome.levels)
+    if outcome.of_numbers and categories == ["FALSE", "TRUE"]:
+        categories = [False, True]
     elif outcome.of_numbers:
-        numbers = pd.Index(pd.to_numeric(categories, errors="coerce"))
+        numbers = pd.to_numeric(pd.Series(categories), errors="coerce")
         if not numbers.hasnans:
-            categories = numbers
-    return pd.Categorical.from_codes(codes, categories)
+            categories = numbers.tolist()
+    return pd.Categorical.from_codes(codes, pd.Index(categories))
