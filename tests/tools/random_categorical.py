@@ -46,7 +46,7 @@ def _shown(pairs):
     return in_r, "".join(f"print(*np.ravel({code}, order='F'))\n" for _, code in pairs)
 
 
-def polr_problem(rng):
+def polr_problem(rng, d):
     terms, method = rng.choice(FORMULAS), rng.choice(METHODS)
     r_arguments, arguments = _arguments(rng)
     pairs = [
@@ -56,7 +56,7 @@ def polr_problem(rng):
     ]
     if "I(" not in terms:  # R can't profile an aliased fit.
         pairs.append(("suppressMessages(confint(fit))", "confint(fit)"))
-    if terms in FORMULAS[:3]:
+    if terms in FORMULAS[:3] and not d["x"].hasnans:  # R's `drop1` stops at a gap.
         # Not `Anova`, since car refits with the logistic link whatever the model's is.
         pairs.append(("drop1(fit)$AIC", "drop1(fit)['AIC']"))
     in_r, in_python = _shown(pairs)
@@ -67,7 +67,7 @@ def polr_problem(rng):
     )
 
 
-def multinom_problem(rng):
+def multinom_problem(rng, d):
     terms = rng.choice(FORMULAS)
     response = "y > 2" if "offset" in terms else "y"
     r_arguments, arguments = _arguments(rng)
@@ -78,13 +78,16 @@ def multinom_problem(rng):
     ]
     if "I(" not in terms:  # R spreads an effect over the aliased columns.
         pairs.append(("coef(fit)", "coef(fit)"))
+    if "I(" not in terms and "offset" not in terms:  # R finds no covariance with an offset.
         pairs.append(("sqrt(diag(vcov(fit)))", "np.sqrt(np.diag(vcov(fit)))"))
     if terms in FORMULAS[:3]:
         test = "anova(fit, update(fit, ~ . + u))"
         pairs.append((f"{test}[, 2]", "anova(fit, update(fit, '~ . + u')).iloc[:, 0]"))
         pairs.append((f"{test}[, 3]", "anova(fit, update(fit, '~ . + u')).iloc[:, 1]"))
     in_r, in_python = _shown(pairs)
-    r_arguments += ", Hess = TRUE, trace = FALSE, reltol = 1e-14, maxit = 1000"
+    r_arguments += ", trace = FALSE, reltol = 1e-14, maxit = 1000"
+    if "offset" not in terms:
+        r_arguments += ", Hess = TRUE"
     return (
         f"fit <- nnet::multinom(factor({response}) ~ {terms}, d{r_arguments})\n{in_r}",
         f'fit = multinom("factor({response}) ~ {terms}", d{arguments})\n{in_python}',
@@ -98,7 +101,7 @@ def verdict(expected, found):
     if "Error" in found:
         return "different"
     if "Error" in expected:
-        return "only R fails"
+        return f"only R fails: {expected.strip()}"
     theirs, ours = (
         np.array(text.replace("NA", "nan").split(), float) for text in (expected, found)
     )
@@ -117,8 +120,9 @@ def main(model, count):
         in_r, in_python = [], []
         for number in range(count):
             path = f"{folder}/{number}.csv"
-            _data(rng).round(6).to_csv(path, index=False)
-            r, python = PROBLEMS[model](rng)
+            d = _data(rng)
+            d.round(6).to_csv(path, index=False)
+            r, python = PROBLEMS[model](rng, d)
             in_r.append(f'd <- read.csv("{path}")\n{r}')
             in_python.append(f'd = pd.read_csv("{path}"); d.index += 1\n{python}')
         for python, expected in zip(in_python, run_r(in_r)):
