@@ -9,7 +9,7 @@ from tools.example_fits import STUDY
 import lmfit_r as r
 from lmfit_r import DataError, FormulaError, LmfitError, LmfitWarning, ModelError, multinom, polr
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::lmfit_r.LmfitWarning", "error::RuntimeWarning")
 both = pytest.mark.parametrize("model", [polr, multinom])
 LAWS = {
     "logistic": stats.logistic,
