@@ -67,6 +67,31 @@ def logged_response(model: HasDesign) -> tuple[str, float] | None:
     return unlogged, _LOG_BASES[node.value]
 
 
+def _is_zero_or_one(model: HasDesign) -> bool:
+    """Whether the response is logical, or a number that is 0 or 1 in every row."""
+    label = model.response_label
+
+    def check(value: Value) -> bool:
+        return isinstance(value, Logical) or (
+            isinstance(value, np.ndarray) and bool(np.isin(value, (0, 1)).all())
+        )
+
+    # The rows at hand usually settle it, which spares a pass over any partitions.
+    if not check(model.frame.schema.values[label]):
+        return False
+    return model.reduced(lambda fit: check(fit.frame.values[label]), all, "Reading")
+
+
+def models_probability(model: HasDesign) -> bool:
+    """Whether the mean is a probability: in a binomial model, or of 0s and 1s under a log link.
+
+    With an offset, 0s and 1s under a log link are events in a span of time, and so give a rate.
+    """
+    if model.outcome == "binary":
+        return True
+    return model.link.name == "log" and not has_offset(model) and _is_zero_or_one(model)
+
+
 def ratio_name(model: HasEstimates) -> str | None:
     """What the exponential of a coefficient is, if it has a name."""
     if isinstance(model, ForeignFit):
@@ -77,7 +102,7 @@ def ratio_name(model: HasEstimates) -> str | None:
     is_proportion = isinstance(model, HasFamily) and model.family.distribution.is_proportion
     if model.outcome == "ordinal" and model.link.name != "logit":
         return None  # With the cut points' minus sign, cloglog gives a hazard ratio's reciprocal.
-    if is_proportion or model.outcome in ("binary", "ordinal", "nominal"):
+    if is_proportion or model.outcome in ("ordinal", "nominal") or models_probability(model):
         return _BINOMIAL_RATIOS.get(model.link.name)
     if model.link.name == "log":
         return "rate ratio" if model.outcome == "count" or has_offset(model) else "ratio of means"
@@ -103,8 +128,18 @@ def digits_to_resolve(value: float, spread: float, digits: int) -> int:
     return min(15, digits + floor(log10(abs(value))) - floor(log10(spread)))
 
 
+def _counted_event(response: Node) -> str | None:
+    """What a grouped response counts: `dead`, for `cbind(dead, alive)` or for `dead / n`."""
+    while response.kind == "paren" or _is_call_of(response, ["I"]):
+        response = response.args[0]
+    is_cbind = response.kind == "call" and response.value == "cbind"
+    if is_cbind or response.tags == ("/",):
+        return operand(response.args[0])
+    return None
+
+
 def success(model: HasDesign) -> str:
-    """What a binomial model gives the probability of."""
+    """The event whose probability a model gives, such as "low = 1"."""
     label = model.response_label
     name = plain_name(model, label)
     value = model.frame.schema.values[label]
@@ -114,10 +149,9 @@ def success(model: HasDesign) -> str:
     if isinstance(value, Logical):
         is_condition = name.startswith("(")  # Such as `(bwt < 2500)`, which speaks for itself.
         return name[1:-1] if is_condition else f"{name} = TRUE"
-    is_zero_or_one = isinstance(value, np.ndarray) and model.reduced(
-        lambda fit: np.isin(fit.frame.values[label], (0, 1)).all(), all, "Reading"
-    )
-    return f"{name} = 1" if is_zero_or_one else "success"
+    if _is_zero_or_one(model):
+        return f"{name} = 1"
+    return _counted_event(model.design.terms.variables[label]) or name
 
 
 @np.errstate(all="ignore")

@@ -14,6 +14,7 @@ from lmfit_r.verbs.naming import (
     digits_to_resolve,
     exposure,
     logged_response,
+    models_probability,
     plain_name,
     ratio_name,
     success,
@@ -29,7 +30,7 @@ _LINK_WORDS = {
 
 def _name_of_mean(model: Regression) -> str:
     """What a prediction is, once it is back on the scale of the data."""
-    if model.outcome == "binary":
+    if models_probability(model):
         return f"probability of {success(model)}"
     if logged := logged_response(model):
         return f"geometric mean of {logged[0]}"
