@@ -128,6 +128,14 @@ def digits_to_resolve(value: float, spread: float, digits: int) -> int:
     return min(15, digits + floor(log10(abs(value))) - floor(log10(spread)))
 
 
+def zero_if_negligible(value: float, scale: float) -> float:
+    """Zero for a value that is only rounding error beside `scale`, as a centred mean is.
+
+    The margin allows for data that were stored in single precision.
+    """
+    return 0.0 if abs(value) < 1e-7 * scale < np.inf else value
+
+
 def _counted_event(response: Node) -> str | None:
     """What a grouped response counts: `dead`, for `cbind(dead, alive)` or for `dead / n`."""
     while response.kind == "paren" or _is_call_of(response, ["I"]):

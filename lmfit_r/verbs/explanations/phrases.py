@@ -18,6 +18,7 @@ from lmfit_r.verbs.naming import (
     plain_name,
     ratio_name,
     success,
+    zero_if_negligible,
 )
 
 _LINK_WORDS = {
@@ -94,7 +95,8 @@ class EstimatePhrases:
     def _with_limits(self, row: Array) -> Array:
         """The row times the coefficients, followed by its lower and upper limits."""
         combination = self._combination(row)
-        return np.r_[combination.values, combination.limits(self.level)[0]]
+        estimate = zero_if_negligible(combination.values[0], combination.std_errors[0])
+        return np.r_[estimate, combination.limits(self.level)[0]]
 
     @np.errstate(over="ignore")
     def _exponentiated(self, row: Array) -> Array:
@@ -106,6 +108,8 @@ class EstimatePhrases:
         """The prediction on the scale of the data, followed by its limits."""
         if self.is_logged_response:
             return self._exponentiated(row)
+        if self.link_name == "identity":
+            return self._with_limits(row)
         link = self.model.link
         combination = self._combination(row)
         limits = np.sort(combination.back_transformed_limits(link, self.level)[0])

@@ -15,7 +15,7 @@ from lmfit_r.design.columns import Design, codes_of
 from lmfit_r.values.times import UNIT_WORDS
 from lmfit_r.values.vectors import Factor, Times, Value, array_of, strings, take, with_array
 from lmfit_r.verbs.explanations.wording import format_in_prose
-from lmfit_r.verbs.naming import digits_to_resolve, plain_name
+from lmfit_r.verbs.naming import digits_to_resolve, plain_name, zero_if_negligible
 
 _SECONDS_IN_A_DAY = 86_400
 
@@ -220,4 +220,6 @@ def read_predictor(grid: ReferenceGrid, model: Regression, name: str) -> Predict
     mean, low, high = _mean_and_range(grid, model, name)
     if isinstance(example, Times) and example.dates and low < round(mean) < high:
         mean = round(mean)  # A date is shown with no fraction.
+    if low < 0 < high:
+        mean = zero_if_negligible(mean, min(-low, high))
     return NumericPredictor(name, name, example, mean, low, high)
