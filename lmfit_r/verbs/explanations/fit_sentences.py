@@ -7,8 +7,9 @@ import numpy as np
 from lmfit_r.core.abilities import Regression
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.verbs.explanations.excess_variation import excess_dispersion
 from lmfit_r.verbs.explanations.wording import format_in_prose
-from lmfit_r.verbs.naming import has_offset, plain_name, time_units
+from lmfit_r.verbs.naming import has_offset, models_probability, plain_name, time_units
 
 
 def convergence_warning(model: Regression, is_separated: bool) -> Iterator[str]:
@@ -24,6 +25,31 @@ def convergence_warning(model: Regression, is_separated: bool) -> Iterator[str]:
         )
     elif not model.converged:
         yield "The fit did not converge, so none of these numbers can be trusted."
+
+
+def _cure_for_overdispersion(model: Regression) -> str:
+    if not isinstance(model, GeneralizedLinear):
+        return "A random effect for each row would allow for that."
+    if model.family.distribution.theta is not None:
+        return 'vcov="HC3" allows for that.'
+    if model.outcome == "binary":
+        return 'The quasibinomial family or vcov="HC3" allows for that.'
+    return 'The quasipoisson family, glm_nb() or vcov="HC3" allows for that.'
+
+
+def dispersion_warning(model: Regression) -> Iterator[str]:
+    """A warning if the family's variance, on which the model's intervals rest, is wrong."""
+    if dispersion := excess_dispersion(model):
+        yield (
+            f"The data are overdispersed: their variance is about {format_in_prose(dispersion, 3)} "
+            "times what the model assumes, so the intervals below are too narrow, by a factor of "
+            f"about {format_in_prose(dispersion**0.5, 2)}. {_cure_for_overdispersion(model)}"
+        )
+    elif model.outcome == "count" and models_probability(model):
+        yield (
+            "The outcome is 0 or 1, and doesn't vary as a count does, so the intervals below are "
+            'only rough. vcov="HC0" allows for that.'
+        )
 
 
 def response_unit(model: Regression) -> Iterator[str]:

@@ -62,6 +62,9 @@ def explain(
     phrases = EstimatePhrases(model, estimates, level, digits)
 
     lines = list(fit_sentences.convergence_warning(model, phrases.separation is not None))
+    has_model_errors = vcov is None or (isinstance(vcov, str) and vcov == "const")
+    if has_model_errors and model.converged:
+        lines += fit_sentences.dispersion_warning(model)
     lines += fit_sentences.response_unit(model)
     lines += predictor_sentences(phrases)
     lines += fit_sentences.goodness_of_fit(model, digits)

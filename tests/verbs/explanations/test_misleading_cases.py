@@ -1,8 +1,21 @@
 """Fits of which true numbers could give a false impression. Expected values are from R."""
 
+import re
+
 import pytest
 
-from lmfit_r import binomial, data, equation, explain, glm, lm, poisson
+from lmfit_r import (
+    binomial,
+    data,
+    equation,
+    explain,
+    glm,
+    glm_nb,
+    glmer,
+    lm,
+    poisson,
+    quasipoisson,
+)
 
 
 def test_a_log_link_on_zeros_and_ones_gives_risks(birthwt):
@@ -26,3 +39,23 @@ def test_a_centred_mean_is_zero(dtype, mtcars):
     centred = (mtcars - mtcars.mean()).astype(dtype)
     assert explain(lm("mpg ~ wt", centred)).startswith("Where wt = 0 (its mean), the estimated")
     assert "the estimated mean mpg is 0 (" in explain(lm("mpg ~ wt", mtcars - mtcars.mean()))
+
+
+def test_overdispersion_comes_first():
+    formula, quine = "Days ~ Eth + Sex + Age + Lrn", data("quine")
+    counts = glm(formula, poisson, quine)
+    # R's quasipoisson dispersion is 13.16691.
+    assert re.match("The data are overdispersed.* 13.2 times.* about 3.6", explain(counts))
+    assert "overdispersed" not in explain(counts, vcov="HC3")
+    assert "overdispersed" not in explain(glm(formula, quasipoisson, quine))
+    assert "overdispersed" not in explain(glm_nb(formula, quine))
+    assert "random effect for each" in explain(glmer("Days ~ Eth + (1 | Age)", quine, poisson))
+    herds = glm("cbind(incidence, size - incidence) ~ period", binomial, data("cbpp"))
+    assert "quasibinomial" in explain(herds)
+
+
+def test_frequency_weights_are_not_overdispersion():
+    kicks = {"deaths": [0, 1, 2, 3, 4], "corps": [109, 65, 22, 3, 1]}
+    assert "overdispersed" not in explain(glm("deaths ~ 1", poisson, kicks, weights="corps"))
+    table = {"y": [0, 1, 0, 1], "x": [0, 0, 1, 1], "n": [80, 20, 60, 40]}
+    assert "overdispersed" not in explain(glm("y ~ x", binomial, table, weights="n"))
