@@ -116,6 +116,4 @@ def covariance_sentence(vcov: object) -> str:
     """Which standard errors the user's `vcov` gave."""
     if not isinstance(vcov, str):
         return "The intervals use the covariance that was given."
-    if "~" in vcov:
-        return f"The intervals use standard errors clustered by {vcov.strip('~ ')}."
     return f"The intervals use {vcov} standard errors."

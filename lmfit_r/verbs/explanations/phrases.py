@@ -1,5 +1,7 @@
 """Combinations of a fit's estimates, in words, on the scale that a reader thinks in."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lmfit_r.base.arrays import Array
@@ -8,6 +10,7 @@ from lmfit_r.core.abilities import Regression
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.solve.matrix import from_dense
+from lmfit_r.verbs.explanations.clusters import Clusters
 from lmfit_r.verbs.explanations.separation import runaway
 from lmfit_r.verbs.explanations.wording import format_in_prose
 from lmfit_r.verbs.naming import (
@@ -49,9 +52,18 @@ def _format_percentage(value: float, digits: int) -> str:
 class EstimatePhrases:
     """Puts a row of the model matrix into words: as a prediction, or as a change in one."""
 
-    def __init__(self, model: Regression, estimates: Estimates, level: float, digits: int) -> None:
+    def __init__(
+        self,
+        model: Regression,
+        estimates: Estimates,
+        level: float,
+        digits: int,
+        clusters: Clusters | None,
+    ) -> None:
         self.model = model
+        self.clusters = clusters
         self.estimates = estimates
+        self._model_estimates = model.design_estimates
         self.level = level
         self.digits = digits
         self.mean_name = _name_of_mean(model)
@@ -89,8 +101,17 @@ class EstimatePhrases:
         return None
 
     def _combination(self, row: Array) -> Pointwise:
-        """The row times the coefficients, with its standard error."""
-        return self.estimates.at(from_dense(row[None]))
+        """The row times the coefficients, with its standard error if it has a sound one."""
+        matrix = from_dense(row[None])
+        combination = self.estimates.at(matrix)
+        # A sandwich sees no variance in what the fit matches exactly, such as a lone row's level.
+        has_vanished = (
+            self.estimates.factor is None
+            and combination.std_errors[0] ** 2 < 1e-10 * self._model_estimates.variances(matrix)[0]
+        )
+        if has_vanished or (self.clusters and not self.clusters.support_interval(row)):
+            return replace(combination, std_errors=np.full(1, np.nan))
+        return combination
 
     def _with_limits(self, row: Array) -> Array:
         """The row times the coefficients, followed by its lower and upper limits."""
@@ -122,7 +143,8 @@ class EstimatePhrases:
         digits = max(self.digits, min(needed, self.digits + 6))
         write = _format_percentage if as_percentage else format_in_prose
         if np.isnan(numbers).any():
-            return write(estimate, digits), "no interval"
+            reason = ": it rests on too few clusters" if self.clusters else ""
+            return write(estimate, digits), f"no interval{reason}"
         interval = f"{self._interval_name} {write(lower, digits)} to {write(upper, digits)}"
         return write(estimate, digits), interval
 

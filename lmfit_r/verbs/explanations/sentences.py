@@ -1,15 +1,18 @@
 """`explain`: a fit's effects in words."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from lmfit_r.base.arguments import check_digits, check_level
-from lmfit_r.core.abilities import Regression, require
+from lmfit_r.core.abilities import HasSandwich, Regression, require
+from lmfit_r.core.caller import Caller
 from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
 from lmfit_r.verbs.explanations import fit_sentences
+from lmfit_r.verbs.explanations.clusters import Clusters
 from lmfit_r.verbs.explanations.phrases import EstimatePhrases
 from lmfit_r.verbs.explanations.predictor_sentences import predictor_sentences
 from lmfit_r.verbs.explanations.random_variation import random_effect_sentences
@@ -41,10 +44,11 @@ def explain(
     percentages. What interacts with the column is put at each of its levels, or at its mean.
 
     Args:
-        fit: A fit from `lm`, `aov` or `glm`.
+        fit: A regression, such as one from `lm`, `glm`, `lmer` or `ivreg`.
         level: The confidence level. The intervals of a glm are Wald intervals.
         digits: The significant digits. There are more where an interval's ends would look alike.
-        vcov: "HC0" to "HC5", "~cluster", a function or a matrix, as in `coeftest`.
+        vcov: "HC0" to "HC5", "~cluster", a function or a matrix, as in `coeftest`. With
+            "~cluster", the degrees of freedom are one less than the number of clusters.
 
     Returns:
         A string with a line for each statement, which has the exports of every result.
@@ -59,7 +63,11 @@ def explain(
     check_digits(digits)
     model = require(fit, Regression, "explain")
     estimates = model.design_part(estimates_with(model, vcov))
-    phrases = EstimatePhrases(model, estimates, level, digits)
+    clusters = None
+    if isinstance(vcov, str) and "~" in vcov:
+        clusters = Clusters.read(require(model, HasSandwich, "vcov="), vcov, Caller(explain))
+        estimates = replace(estimates, df=clusters.df)
+    phrases = EstimatePhrases(model, estimates, level, digits, clusters)
 
     lines = list(fit_sentences.convergence_warning(model, phrases.separation is not None))
     has_model_errors = vcov is None or (isinstance(vcov, str) and vcov == "const")
@@ -71,7 +79,9 @@ def explain(
     if isinstance(model, HasRandomEffects):
         lines += random_effect_sentences(model, digits)
     lines.append(fit_sentences.rows_sentence(model))
-    if vcov is not None:
+    if clusters:
+        lines.append(clusters.sentence())
+    elif vcov is not None:
         lines.append(fit_sentences.covariance_sentence(vcov))
     if model.design.terms.predictors:
         lines.append(_CAVEAT)

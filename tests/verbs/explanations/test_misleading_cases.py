@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from lmfit_r import (
@@ -15,6 +17,7 @@ from lmfit_r import (
     lm,
     poisson,
     quasipoisson,
+    vcovCL,
 )
 
 
@@ -59,3 +62,26 @@ def test_frequency_weights_are_not_overdispersion():
     assert "overdispersed" not in explain(glm("deaths ~ 1", poisson, kicks, weights="corps"))
     table = {"y": [0, 1, 0, 1], "x": [0, 0, 1, 1], "n": [80, 20, 60, 40]}
     assert "overdispersed" not in explain(glm("y ~ x", binomial, table, weights="n"))
+
+
+def test_three_clusters_give_two_degrees_of_freedom(mtcars):
+    text = explain(lm("mpg ~ wt", mtcars), vcov="~ cyl")
+    low, high = -5.344472 + np.array([-1, 1]) * 4.302653 * 0.9222579**0.5
+    assert f"CI {low:.4} to {high:.4}" in text
+    assert "cyl (3 clusters), and t with 2 degrees of freedom. With so few" in text
+
+
+def panel(firms=40):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"firm": np.repeat(np.arange(firms), 5), "x": rng.normal(size=5 * firms)})
+    return rows.assign(y=rows.x * (1 + rows.firm % 2) + rng.normal(size=len(rows)))
+
+
+def test_what_rests_on_one_cluster_has_no_interval():
+    rows = panel()
+    text = explain(lm("y ~ x + I(firm == 0)", rows.assign(state=rows.firm)), vcov="~ state")
+    assert re.search(r"Having .*\(no interval: it rests on too few clusters", text)
+    assert re.search("unit of x.* CI ", text)
+    dummies = lm("y ~ factor(firm)", panel(4))
+    for vcov in ("~ firm", vcovCL(dummies, "~ firm")):
+        assert " CI " not in explain(dummies, vcov=vcov)
