@@ -15,7 +15,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.abilities import Regression
 from lmfit_r.core.partitioned_grid import grid_of
-from lmfit_r.values.vectors import Times
+from lmfit_r.values.vectors import Times, Value
 from lmfit_r.verbs.explanations.predictors import (
     CategoricalPredictor,
     NumericPredictor,
@@ -98,14 +98,18 @@ class ContrastRows:
         self._numeric_changes: dict[str, list[PredictorChange]] = {}
         self._check_terms_are_by_row()
 
-    def rows_at(self, settings: Sequence[Setting]) -> Array:
-        """A row of the model matrix for each setting. It is NaN where the formula has no value."""
+    def _inputs_at(self, settings: Sequence[Setting]) -> dict[str, Value]:
+        """Each input's value in each setting, or its one typical value if no setting names it."""
         inputs = dict(self._typical_inputs)
         for name in {name for setting in settings for name in setting}:
             predictor = self.predictors[name]
             values = [setting.get(name, predictor.typical) for setting in settings]
             inputs[name] = predictor.values_at(values)
-        new = self.grid.rows(inputs)
+        return inputs
+
+    def rows_at(self, settings: Sequence[Setting]) -> Array:
+        """A row of the model matrix for each setting. It is NaN where the formula has no value."""
+        new = self.grid.rows(self._inputs_at(settings))
         rows = new.rows.pad(new.matrix.dense())[0]
         return np.broadcast_to(rows, (len(settings), rows.shape[1]))
 
@@ -211,6 +215,21 @@ class ContrastRows:
             half = len(rows) // 2
             rows = (rows[half:] - rows[:half]) * change.fraction
         return rows[0]
+
+    def _averaged_row(self, setting: Setting, factors: Sequence[CategoricalPredictor]) -> Array:
+        """The row for a setting, with equal weight on every level of some factors."""
+        over = self._inputs_at([setting])
+        over |= {factor.name: factor.values for factor in factors}
+        return self.grid.averaged({}, over).rows[0]
+
+    def averaged_difference(
+        self, change: PredictorChange, setting: Setting, factors: Sequence[CategoricalPredictor]
+    ) -> Array:
+        """What a change does to the row, on average over the levels of some factors."""
+        name = change.predictor.name
+        before = self._averaged_row({**setting, name: change.start}, factors)
+        after = self._averaged_row({**setting, name: change.end}, factors)
+        return (after - before) * change.fraction
 
     def marginal_rows(self, factor: CategoricalPredictor) -> tuple[Array, Array]:
         """The rows of a factor's first few marginal means, and of the average of them all."""

@@ -44,21 +44,41 @@ class PredictorSentences:
         self.predictors = list(contrasts.predictors.values())
         self.factors = [x for x in self.predictors if isinstance(x, CategoricalPredictor)]
         self.numbers = [x for x in self.predictors if isinstance(x, NumericPredictor)]
+        self.identifiers = self._find_identifiers()
         # An exposure is part of the name of the rate, but any other offset must be mentioned.
         self.mentions_offset = has_offset(self.model) and not exposure(self.model)
 
+    def _find_identifiers(self) -> list[CategoricalPredictor]:
+        """The factors that are only adjusted for: those with many levels, and the clusters."""
+        clusters = self.phrases.clusters.columns if self.phrases.clusters else set()
+        identifiers = [
+            factor
+            for factor in self.factors
+            if len(factor.labels) > MOST_COMPARISONS + 1 or factor.name in clusters
+        ]
+        # If the model has nothing else, those factors are what it is about.
+        return identifiers if len(identifiers) < len(self.predictors) else []
+
     def sentences(self) -> Iterator[str]:
         """All that is said of the predictors."""
-        yield from self._baseline()
-        yield from self._intercept()
-        told = self.predictors[:_MOST_PREDICTORS]
+        if self.identifiers:  # A prediction would be for one arbitrary level of each.
+            levels = [f"the {len(x.labels):,} levels of {x.display_name}" for x in self.identifiers]
+            yield (
+                f"The model allows for differences among {join_with_and(levels)}, "
+                "which are not listed here."
+            )
+        else:
+            yield from self._baseline()
+            yield from self._intercept()
+        of_interest = [x for x in self.predictors if x not in self.identifiers]
+        told = of_interest[:_MOST_PREDICTORS]
         for predictor in told:
             yield from self._about_predictor(predictor)
         pairs = [pair for pair in self.contrasts.interacting_pairs() if set(pair) <= set(told)]
         for first, second in pairs[:_MOST_PREDICTORS]:
             topic = f"{first.display_name} by {second.display_name}"
             yield from _first_few(self._interaction(first, second), topic)
-        if len(told) < len(self.predictors) or len(pairs) > _MOST_PREDICTORS:
+        if len(told) < len(of_interest) or len(pairs) > _MOST_PREDICTORS:
             yield "Further predictors or interactions are left out here."
 
     def _condition(self, predictor: Predictor, value: float) -> str:
@@ -163,11 +183,19 @@ class PredictorSentences:
         """A predictor's steps or levels, in each group that it interacts with."""
         contrasts, phrases = self.contrasts, self.phrases
         modifiers = contrasts.modifiers(predictor.name)
-        for cell, change in product(level_combinations(modifiers), contrasts.changes(predictor)):
-            row = contrasts.difference([change], cell)
+        averaged = [factor for factor in self.identifiers if factor in modifiers]
+        stated = [modifier for modifier in modifiers if modifier not in averaged]
+        for cell, change in product(level_combinations(stated), contrasts.changes(predictor)):
+            if averaged:
+                row = contrasts.averaged_difference(change, cell, averaged)
+            else:
+                row = contrasts.difference([change], cell)
             if not row.any():
                 continue  # The formula itself says that this change does nothing.
-            where = self._where_clause(modifiers, cell)
+            where = self._where_clause(stated, cell)
+            if averaged:
+                names = join_with_and([factor.display_name for factor in averaged])
+                where = f"on average over the levels of {names} {where}".rstrip()
             words = self._change_words(change)
             if reason := phrases.why_unknown(row):
                 yield make_sentence(where, f"the association with {words} {reason}")
@@ -175,7 +203,7 @@ class PredictorSentences:
             subject = words if change.step_words else f"having {words}"
             claim = f"{subject} is associated with {phrases.comparison(row)}"
             text = make_sentence(where, claim, self._holding_clause(predictor, modifiers))
-            if phrases.on_link_scale and not self.mentions_offset:
+            if phrases.on_link_scale and not self.mentions_offset and not self.identifiers:
                 start = cell if change.step_words else {**cell, predictor.name: change.start}
                 text += phrases.before_and_after(contrasts.row_at(start), row)
             yield text
@@ -218,6 +246,8 @@ class PredictorSentences:
         if contrasts.is_curved(first) or contrasts.is_curved(second):
             return
         modifiers = contrasts.modifiers(first.name, second.name)
+        if any(modifier in self.identifiers for modifier in modifiers):
+            return
         for cell, first_change, second_change in product(
             level_combinations(modifiers), contrasts.changes(first), contrasts.changes(second)
         ):

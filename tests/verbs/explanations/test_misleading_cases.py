@@ -85,3 +85,13 @@ def test_what_rests_on_one_cluster_has_no_interval():
     dummies = lm("y ~ factor(firm)", panel(4))
     for vcov in ("~ firm", vcovCL(dummies, "~ firm")):
         assert " CI " not in explain(dummies, vcov=vcov)
+
+
+def test_identifiers_get_one_sentence():
+    rows = panel()
+    text = explain(lm("y ~ x + factor(firm)", rows), vcov="~ firm")
+    assert text.startswith("The model allows for differences among the 40 levels of firm")
+    assert "firm =" not in text and text.count(" CI ") == 1
+    slopes = [np.polyfit(firm.x, firm.y, 1)[0] for _, firm in rows.groupby("firm")]
+    average = explain(lm("y ~ x * factor(firm)", rows)).splitlines()[1]
+    assert re.match(f"On average over the levels of firm, .* of {np.mean(slopes):.4} in", average)
