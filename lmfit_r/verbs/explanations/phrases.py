@@ -23,6 +23,7 @@ from lmfit_r.verbs.naming import (
     success,
     zero_if_negligible,
 )
+from lmfit_r.verbs.standardisation import on_link_scale
 
 _LINK_WORDS = {
     "cloglog": "complementary log-log",
@@ -158,6 +159,18 @@ class EstimatePhrases:
         if reason := self.why_unknown(row):
             return f"the {self.mean_name} {reason}"
         return f"the {kind} {self.mean_name} is {self.with_interval(self._mean_with_limits(row))}"
+
+    @np.errstate(all="ignore")
+    def standardised(self, mean: float, gradient: Array) -> str:
+        """A clause that gives a standardised mean, from its gradient in the coefficients."""
+        link = self.model.link
+        means = np.array([mean])
+        # On the scale of the link, the gradient is a weighted average of the model's rows.
+        if reason := self.why_unknown(gradient / link.slope(link.link(means), means)):
+            return f"the average {self.mean_name} {reason}"
+        average = on_link_scale(replace(self._combination(gradient), values=means), link)
+        limits = np.sort(average.back_transformed_limits(link, self.level)[0])
+        return f"the standardised {self.mean_name} is {self.with_interval(np.r_[mean, limits])}"
 
     def untransformed(self, row: Array) -> str:
         """A combination with its interval, on the scale of the coefficients."""

@@ -17,6 +17,7 @@ from lmfit_r.verbs.explanations.contrast_rows import (
 )
 from lmfit_r.verbs.explanations.phrases import EstimatePhrases
 from lmfit_r.verbs.explanations.predictors import CategoricalPredictor, NumericPredictor, Predictor
+from lmfit_r.verbs.explanations.standardised_means import standardised_means
 from lmfit_r.verbs.explanations.wording import join_with_and, make_sentence
 from lmfit_r.verbs.naming import exposure, has_offset
 
@@ -163,7 +164,10 @@ class PredictorSentences:
         """All that is said of one predictor."""
         name = predictor.display_name
         if isinstance(predictor, CategoricalPredictor):
-            if not predictor.has_reference:
+            is_linear = self.phrases.link_name == "identity" and self.model.outcome != "binary"
+            if not predictor.has_reference and not is_linear:
+                yield from _first_few(self._standardised_means(predictor), name)
+            elif not predictor.has_reference:
                 yield from self._how_means_are_averaged(predictor)
                 yield from _first_few(self._marginal_means(predictor), name)
                 if not self.contrasts.modifiers(predictor.name):
@@ -208,14 +212,23 @@ class PredictorSentences:
                 text += phrases.before_and_after(contrasts.row_at(start), row)
             yield text
 
+    def _standardised_means(self, factor: CategoricalPredictor) -> Iterator[str]:
+        """Each level's average prediction over the data's rows.
+
+        Through a link, a prediction at equal weights would be the mean of no population.
+        """
+        count = min(len(factor.labels), MOST_COMPARISONS + 1)
+        levels = [factor.values_at([level]) for level in range(count)]
+        means, gradients = standardised_means(self.model, factor.name, levels)
+        for level, (mean, gradient) in enumerate(zip(means, gradients)):
+            setting = f"averaged over the rows, with {self._condition(factor, level)} in each"
+            yield make_sentence(setting, self.phrases.standardised(mean, gradient))
+
     def _how_means_are_averaged(self, factor: CategoricalPredictor) -> Iterator[str]:
         """What the marginal means of a factor take the other predictors to be."""
         clauses = []
         if others := [other.display_name for other in self.factors if other is not factor]:
-            clause = f"give equal weight to the levels of {join_with_and(others)}"
-            if self.phrases.link_name != "identity":
-                clause += f" (on the {self.phrases.link_name} scale)"
-            clauses.append(clause)
+            clauses.append(f"give equal weight to the levels of {join_with_and(others)}")
         if where := self._where_clause(self.numbers, {}, with_offset=True):
             clauses.append(f"are taken {where}")
         if clauses:

@@ -123,6 +123,14 @@ def test_every_number(seed):
     text, checked = explain(fit, level, 12, vcov="HC1" if robust else None), 0
     for sentence in (line for line in text.split("\n") if " CI " in line):
         figures = FIGURE.findall(sentence)
+        if "standardised" in sentence:
+            name, label = re.search(r"with (\w) = (\w+) in each", sentence).groups()
+            column = pd.Categorical([label] * len(table), LEVELS[name], ordered=name == "o")
+            means = predict(fit, table.assign(**{name: column}), type="response")
+            total = table.t.sum() if family is poisson else len(table)
+            assert float(figures[0][0]) == pytest.approx(means.sum() / total)
+            checked += 1
+            continue
         for figure, (change, points) in zip(figures, reader.claims(sentence), strict=True):
             expected = reader.linear(points)
             if not change:

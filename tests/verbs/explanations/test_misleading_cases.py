@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from lmfit_r import (
+    avg_predictions,
     binomial,
     data,
     equation,
@@ -95,3 +96,17 @@ def test_identifiers_get_one_sentence():
     slopes = [np.polyfit(firm.x, firm.y, 1)[0] for _, firm in rows.groupby("firm")]
     average = explain(lm("y ~ x * factor(firm)", rows)).splitlines()[1]
     assert re.match(f"On average over the levels of firm, .* of {np.mean(slopes):.4} in", average)
+
+
+def test_a_probability_is_standardised(birthwt):
+    table = birthwt.assign(race=pd.Categorical(birthwt.race, ordered=True))
+    fit = glm("low ~ race + ht + lwt", binomial, table)
+    text = explain(fit, digits=8)
+    found = re.findall(r"standardised probability of low = 1 is (\S+) .*CI (\S+) to (\S+)\)", text)
+    means, lows, highs = np.array(found, float).T
+    averages = avg_predictions(fit, variables="race")
+    np.testing.assert_allclose(means, averages.estimate, 1e-6)
+    logit_width = np.log(highs / (1 - highs) * (1 - lows) / lows)
+    width = logit_width * means * (1 - means)
+    np.testing.assert_allclose(width, averages.conf_high - averages.conf_low, 1e-5)
+    assert "marginal" not in text and "race = 3 rather than 2" in text
