@@ -15,7 +15,8 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.abilities import Regression
 from lmfit_r.core.partitioned_grid import grid_of
-from lmfit_r.values.vectors import Times, Value
+from lmfit_r.values.vectors import Times, Value, array_of
+from lmfit_r.verbs.derived_columns import find_derived_columns, with_derived_columns
 from lmfit_r.verbs.explanations.predictors import (
     CategoricalPredictor,
     NumericPredictor,
@@ -83,18 +84,27 @@ class ContrastRows:
     def __init__(self, model: Regression) -> None:
         self.model = model
         self.grid = grid = grid_of(model)
-        self.predictors = {name: read_predictor(grid, model, name) for name in grid.free}
+        self.derived = find_derived_columns(grid_of(model.for_plotting()[0]))
+        sources = {column.name: column.sources for column in self.derived}
+        self.predictors = {
+            name: read_predictor(grid, model, name) for name in grid.free if name not in sources
+        }
         self._typical_inputs = {
             name: grid.typical(name) for name in grid.values if name not in self.predictors
         }
         for name, predictor in self.predictors.items():
             self._typical_inputs[name] = predictor.values_at([predictor.typical])
         # For each term, the inputs of each of its variables: [["x"], ["a", "b"]] for `x:I(a/b)`.
-        self._term_inputs = [
-            [grid.users[label] for label in term.variables]
-            for term in model.design.coded
-            if term.columns
-        ]
+        # A stored product counts as its two sources, crossed.
+        self._term_inputs: list[list[list[str]]] = []
+        for term in model.design.coded:
+            if term.columns:
+                variables = []
+                for label in term.variables:
+                    names = grid.users[label]
+                    variables.append([name for name in names if name not in sources])
+                    variables += [[x] for name in names for x in sources.get(name, ())]
+                self._term_inputs.append(variables)
         self._numeric_changes: dict[str, list[PredictorChange]] = {}
         self._check_terms_are_by_row()
 
@@ -105,7 +115,7 @@ class ContrastRows:
             predictor = self.predictors[name]
             values = [setting.get(name, predictor.typical) for setting in settings]
             inputs[name] = predictor.values_at(values)
-        return inputs
+        return with_derived_columns(inputs, self.derived)
 
     def rows_at(self, settings: Sequence[Setting]) -> Array:
         """A row of the model matrix for each setting. It is NaN where the formula has no value."""
@@ -237,6 +247,10 @@ class ContrastRows:
             name: x.values if isinstance(x, CategoricalPredictor) else self._typical_inputs[name]
             for name, x in self.predictors.items()
         }
+        # A stored product with an indicator is linear in it, so it takes the indicator's average.
+        for column in self.derived:
+            averages = {x: array_of(over[x]).mean(keepdims=True) for x in column.sources}
+            over[column.name] = column.values_from(averages)
         count = min(len(factor.labels), MOST_COMPARISONS + 1)
         first_levels = {factor.name: factor.values_at(list(range(count)))}
         return self.grid.averaged(first_levels, over).rows, self.grid.averaged({}, over).rows[0]
@@ -244,7 +258,7 @@ class ContrastRows:
     def intercept_setting(self) -> Setting | None:
         """The numbers all at zero, if the prediction there is the intercept."""
         numbers = [x for x in self.predictors.values() if isinstance(x, NumericPredictor)]
-        if not numbers or not self.model.design.terms.intercept:
+        if not numbers or self.derived or not self.model.design.terms.intercept:
             return None
         if any(isinstance(number.example, Times) for number in numbers):
             return None

@@ -62,6 +62,12 @@ class PredictorSentences:
 
     def sentences(self) -> Iterator[str]:
         """All that is said of the predictors."""
+        for column in self.contrasts.derived:
+            sources = join_with_and(column.sources)
+            yield (
+                f"In these data {column.name} is a function of {sources}, "
+                "so it is never held fixed."
+            )
         if self.identifiers:  # A prediction would be for one arbitrary level of each.
             levels = [f"the {len(x.labels):,} levels of {x.display_name}" for x in self.identifiers]
             yield (

@@ -110,3 +110,28 @@ def test_a_probability_is_standardised(birthwt):
     width = logit_width * means * (1 - means)
     np.testing.assert_allclose(width, averages.conf_high - averages.conf_low, 1e-5)
     assert "marginal" not in text and "race = 3 rather than 2" in text
+
+
+@pytest.mark.parametrize(
+    ("stored", "written", "column"),
+    [
+        ("wt + made", "wt + I(wt^2)", lambda d: d.wt**2 / 100),
+        ("made + wt", "wt + I(wt^2)", lambda d: (d.wt - 3) ** 2),
+        ("wt + made + hp", "wt + log(wt) + hp", lambda d: np.log(d.wt)),
+        ("wt + am + made", "wt * am", lambda d: d.wt * d.am),
+        ("wt + hp + made", "wt * hp", lambda d: (d.wt - 3) * (d.hp - 100)),
+        ("vs + am + made", "vs * am", lambda d: d.vs * d.am),
+    ],
+)
+def test_a_stored_term_is_told_as_if_the_formula_had_it(stored, written, column, mtcars):
+    first, *rest = explain(lm(f"mpg ~ {stored}", mtcars.assign(made=column))).splitlines()
+    assert first.startswith("In these data made is a function of")
+    expected = explain(lm(f"mpg ~ {written}", mtcars)).splitlines()
+    assert rest == [line for line in expected if not line.startswith("The intercept")]
+
+
+def test_correlated_columns_and_fractional_designs_are_not_derived(mtcars):
+    assert "function of" not in explain(lm("mpg ~ .", mtcars))
+    a, b = np.tile([-1, 1], 8), np.tile([-1, -1, 1, 1], 4)
+    design = {"a": a, "b": b, "c": a * b, "y": np.sin(np.arange(16))}
+    assert "Having c = 1 rather than -1" in explain(lm("y ~ a + b + c", design))
