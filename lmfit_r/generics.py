@@ -202,7 +202,8 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
         parm, high_moments, extremes: For a bootstrap: the statistics wanted, by name, and whether
             to add skewness and kurtosis, or the range.
         maxsum: The most counts shown for a factor.
-        digits: The significant digits of a description of data.
+        digits: The significant digits of a description of data, or for `polr` and `multinom`.
+        Wald_ratios: For `multinom`: also show each coefficient over its standard error.
 
     Returns:
         The summary, whose fields have R's names.
