@@ -17,7 +17,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed
-from lmfit_r.core.estimates import Estimates
+from lmfit_r.core.estimates import DfMethod, Estimates
 from lmfit_r.core.headings import Expression
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
@@ -71,6 +71,7 @@ class HasEstimates(Model):
 
     needs = "estimates with a covariance"
     shows_aliased: ClassVar[bool] = True  # Whether an aliased coefficient gets a row of NA.
+    shows_residual_df: ClassVar[bool] = True  # Whether car's `linearHypothesis` finds any.
     has_profile_limits: ClassVar[bool] = False  # Whether `confidence_limits` are from a profile.
 
     @property
@@ -284,6 +285,16 @@ class HasDesign(HasEstimates, HasFrame, Fitted):
     def marginal_df(self) -> float:
         """The degrees of freedom that the emmeans package gives its means."""
         return self.estimates.df
+
+    @property
+    def marginal_df_name(self) -> str:
+        """The name that emmeans prints for the source of those degrees of freedom, if any."""
+        return ""
+
+    @property
+    def marginal_df_method(self) -> DfMethod | None:
+        """What gives each mean its own degrees of freedom, in place of `marginal_df`."""
+        return None
 
     @cached_property
     def n(self) -> int:

@@ -12,7 +12,7 @@ import pandas as pd
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.options import settings
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.echo import EXPRESSIONS, call_words, na_action_name
+from lmfit_r.core.echo import EXPRESSIONS, WrittenCall, call_words, na_action_name
 from lmfit_r.core.spelling import is_ours
 from lmfit_r.design.columns import ContrastChoices
 from lmfit_r.design.frame import Extras
@@ -84,6 +84,8 @@ def expression(name: str, value: Any, scope: Scope) -> Node | None:
         return None
     if isinstance(value, str):
         return parse(value)
+    if isinstance(value, WrittenCall):
+        return value.words
     if scope.admit(f"({name})", value) is None:
         raise DataError(f"`{name}` must be an R expression in a string, or a vector of values")
     return Node("name", f"({name})")

@@ -1,6 +1,7 @@
 """The arguments of a call, as the `Call:` line shows them."""
 
 import ast
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
@@ -11,6 +12,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.families import as_family
 from lmfit_r.core.spelling import is_ours
 from lmfit_r.design.frame import NA_ACTIONS
+from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import Node, call
 
@@ -20,6 +22,7 @@ _ORDER = {
     "lmer": ("formula", "data", "REML", "subset", "weights", "na_action", "offset"),
     "glmer": ("formula", "data", "family", "nAGQ", "subset", "weights", "na_action", "offset"),
     "aov": ("formula", "data", "contrasts"),
+    "gls": ("formula", "data", "correlation", "weights", "subset", "method", "na_action"),
     "rlm": ("formula", "data", "weights"),
     "polr": (
         "formula",
@@ -77,6 +80,18 @@ EXPRESSIONS = ("subset", "weights", "offset")
 _MOST_ECHOED_VALUES = 30
 
 
+class WrittenCall(ABC):
+    """An argument that knows the R call which makes it, such as `varPower(form = ~x)`."""
+
+    @property
+    @abstractmethod
+    def words(self) -> Node:
+        """That call."""
+
+    def __repr__(self) -> str:
+        return deparse(self.words)
+
+
 def na_action_name(name: object) -> str:
     """R's name for "na.omit", "na_omit" or "omit"."""
     written = name
@@ -86,7 +101,7 @@ def na_action_name(name: object) -> str:
     return choose("na_action", written, NA_ACTIONS)
 
 
-def _literal(value: object) -> Node | None:
+def literal_words(value: object) -> Node | None:
     """A small Python value in R's spelling, or None if it has none."""
     if isinstance(value, bool):
         return Node("constant", str(value).upper())
@@ -98,8 +113,10 @@ def _literal(value: object) -> Node | None:
         return None
     if isinstance(value, dict):
         matrix = Node("verbatim", "<matrix>")
-        return call("list", [(str(key), _literal(item) or matrix) for key, item in value.items()])
-    items = [node for node in map(_literal, value) if node]
+        return call(
+            "list", [(str(key), literal_words(item) or matrix) for key, item in value.items()]
+        )
+    items = [node for node in map(literal_words, value) if node]
     return call("c", [("", node) for node in items]) if len(items) == len(value) else None
 
 
@@ -133,10 +150,12 @@ def _argument_words(name: str, value: Any, caller: Caller) -> Node:
     """An argument as the `Call:` line shows it."""
     if name in EXPRESSIONS and isinstance(value, str):
         return parse(value)
+    if isinstance(value, WrittenCall):
+        return value.words
     if name == "na_action":
         return Node("name", na_action_name(value))
     # Python's row positions would be read as R's row numbers, so they are not translated.
-    literal = None if name in ("subset", "data") else _literal(value)
+    literal = None if name in ("subset", "data") else literal_words(value)
     is_variable = isinstance(caller.written.get(name), ast.Name)
     if literal and name == "contrasts" and isinstance(value, dict):
         literal = _contrast_words(literal, value, caller)

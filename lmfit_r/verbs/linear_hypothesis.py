@@ -246,7 +246,7 @@ def linearHypothesis(
     if kind == "F" and estimates.df_method is not None:
         df, multiplier = estimates.df_method.joint_test(matrix)
         statistic *= multiplier
-    elif isinstance(model, HasRandomEffects):
+    elif isinstance(model, HasRandomEffects) or not model.shows_residual_df:
         df = None
 
     linear_fit = model if isinstance(model, LeastSquares) and not has_covariance else None

@@ -20,11 +20,11 @@ _MOST_ROWS_ADJUSTED = 3000  # Beyond this, emmeans' default is z tests.
 
 
 def mixed_df_method(model: HasDesign, vcov: object, lmer_df: str | None) -> str:
-    """emmeans' name for how a linear mixed model's means get degrees of freedom; else ""."""
+    """emmeans' name for how the model's means get degrees of freedom; "" if it gives none."""
     if not isinstance(model, HasRandomEffects) or isinstance(model, HasFamily):
         if lmer_df is not None:
             raise LmfitError("`lmer_df` is for a fit from `lmer`")
-        return ""
+        return model.marginal_df_name
     if lmer_df is not None:
         return choose("lmer_df", lmer_df.lower(), _MIXED_METHODS)
     if vcov is not None or model.frame.count > _MOST_ROWS_ADJUSTED:
@@ -46,7 +46,7 @@ def marginal_estimates(
     method = mixed_df_method(model, vcov, lmer_df)
     if method and vcov is None and isinstance(model, HasRandomEffects):
         estimates = model.estimates_by(_MIXED_METHODS[method])
-    elif method not in ("", "asymptotic"):
+    elif method not in ("", "asymptotic") and isinstance(model, HasRandomEffects):
         raise LmfitError(f'lmer_df="{method}" uses the fit\'s own covariance, so give no `vcov`')
     elif by_category and isinstance(model, HasCategories):
         estimates = estimates_with(model, vcov)
@@ -57,6 +57,12 @@ def marginal_estimates(
         )
     else:
         estimates = model.design_part(estimates_with(model, vcov))
+    if df is None and (df_method := model.marginal_df_method) is not None:
+        if vcov is not None:
+            raise LmfitError(
+                f"the {method} method uses the fit's covariance; give `df` with `vcov`"
+            )
+        return replace(estimates, df_method=df_method)
     if df is None:
         return replace(estimates, df=model.marginal_df)
     if not (isinstance(df, Real) and df > 0):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasResiduals
 from lmfit_r.graphics import canvas, frames
 from lmfit_r.graphics.parameters import GraphicalParameters
@@ -12,15 +13,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def plot_residuals(model: HasResiduals, *, ax: Any = None, **style: Any) -> "Axes":
-    """The standardised residuals against the fitted values."""
+def draw_residuals(fitted: Array, residuals: Array, ax: Any, style: dict[str, Any]) -> "Axes":
+    """Draw standardised residuals against fitted values."""
     pars = GraphicalParameters("plot", style, frames.ADJUSTABLE)
     pars.check()
     (ax,) = canvas.panels(ax)
-    weights = 1 if model.case_weights is None else model.case_weights
-    residuals = (model.response - model.mu) * np.sqrt(weights / model.dispersion)
-    canvas.draw_point_cloud(ax, model.mu, residuals)
+    canvas.draw_point_cloud(ax, fitted, residuals)
     ax.axhline(0, **canvas.GUIDE)
     canvas.label_axes(ax, "Fitted values", "Standardized residuals")
     frames.restyle(ax, pars)
     return ax
+
+
+def plot_residuals(model: HasResiduals, *, ax: Any = None, **style: Any) -> "Axes":
+    """The standardised residuals against the fitted values."""
+    weights = 1 if model.case_weights is None else model.case_weights
+    residuals = (model.response - model.mu) * np.sqrt(weights / model.dispersion)
+    return draw_residuals(model.mu, residuals, ax, style)

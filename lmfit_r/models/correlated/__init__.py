@@ -1,0 +1,1 @@
+"""Linear models whose errors are correlated or unequally variable: `gls`."""
