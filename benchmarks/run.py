@@ -25,6 +25,7 @@ from pathlib import Path
 import categorical
 import classical
 import cliffs
+import correlated
 import inference
 import mixed
 import other_models
@@ -48,6 +49,7 @@ GROUPS = (
 )
 GROUPS |= inference.GROUPS
 GROUPS |= mixed.GROUPS
+GROUPS |= correlated.GROUPS
 GROUPS |= simulation.GROUPS
 GROUPS |= sweep.GROUPS
 PEERS = ("R", "fixest", "statsmodels", "pyfixest", "mixedlm")

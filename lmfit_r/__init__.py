@@ -259,6 +259,12 @@ from lmfit_r.models.categorical.printing import PolrSummary as PolrSummary
 from lmfit_r.models.components.analysis import ComponentsSummary as ComponentsSummary
 from lmfit_r.models.components.analysis import PrincipalComponents as PrincipalComponents
 from lmfit_r.models.components.analysis import biplot, prcomp, screeplot
+from lmfit_r.models.correlated.fit import Gls as Gls
+from lmfit_r.models.correlated.fit import gls
+from lmfit_r.models.correlated.parameter_intervals import GlsIntervals as GlsIntervals
+from lmfit_r.models.correlated.parameter_intervals import intervals
+from lmfit_r.models.correlated.printing import GlsSummary as GlsSummary
+from lmfit_r.models.correlated.structures import corAR1, corCompSymm, varIdent, varPower
 from lmfit_r.models.fit import Fit as Fit
 from lmfit_r.models.generalized.fit import Glm as Glm
 from lmfit_r.models.generalized.fit import glm
@@ -504,6 +510,8 @@ __all__ = [
     "contrasts",
     "cooks_distance",
     "cor",
+    "corAR1",
+    "corCompSymm",
     "cor_test",
     "cov",
     "cov2cor",
@@ -576,6 +584,7 @@ __all__ = [
     "glm",
     "glm_nb",
     "glmer",
+    "gls",
     "gray",
     "gray_colors",
     "grey",
@@ -591,6 +600,7 @@ __all__ = [
     "inline_text",
     "interaction",
     "interaction_plot",
+    "intervals",
     "inverse_gaussian",
     "isSingular",
     "ivreg",
@@ -801,6 +811,8 @@ __all__ = [
     "univariate",
     "update",
     "var",
+    "varIdent",
+    "varPower",
     "var_test",
     "vcov",
     "vcovCL",

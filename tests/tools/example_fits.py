@@ -55,6 +55,10 @@ EXAMPLES = {
     "lm_ridge": lambda d: r.lm_ridge("y ~ x + g", d, lambda_=2),
     "lmer": lambda d: r.lmer("y ~ x + g + (1 | subject)", d),
     "glmer": lambda d: r.glmer("events ~ x + g + (1 | subject)", d, r.poisson),
+    "gls": lambda d: r.gls("y ~ x + g", d, r.corCompSymm(form="~ 1 | subject")),
+    "gls by ML": lambda d: r.gls(
+        "y ~ x + g", d, r.corAR1(form="~ time | subject"), r.varPower(form="~ dose"), method="ML"
+    ),
     "rlm": lambda d: r.rlm("y ~ x + g", d),
     "ivreg": lambda d: r.ivreg("y ~ x + g | instrument + g", d),
     "polr": lambda d: r.polr("grade ~ x + g", d),

@@ -223,11 +223,11 @@ def numeric_covariate(frame: Frame, label: str, role: str) -> Array:
 
 
 def _group_codes(structure: CorrelationStructure, frame: Frame) -> Array:
-    """Each row's group, numbered in the order of the levels, with the outer factor slowest."""
+    """Each row's group. As in nlme, they are in the order of levels, or if nested of appearance."""
     factors = [as_factor(frame.values[deparse(node)]) for node in structure.form.groups]
     if not factors:
         return np.zeros(frame.count, np.intp)
-    return cross_occurring(factors[::-1], "/").codes.astype(np.intp)
+    return cross_occurring(factors, "/", sort=False).codes.astype(np.intp)
 
 
 def _check_times(process: Autoregressive, frame: Frame, label: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, FormulaError, ModelError, warn
-from lmfit_r.core.abilities import HasLikelihood, HasSubmodels, Regression, unavailable
+from lmfit_r.core.abilities import HasLikelihood, HasSubmodels, Regression
 from lmfit_r.core.estimates import DfMethod, Estimates
 from lmfit_r.core.headings import Expression
 from lmfit_r.design.columns import Design
@@ -28,6 +28,7 @@ from lmfit_r.solve.least_squares import least_squares
 from lmfit_r.solve.matrix import ModelMatrix
 from lmfit_r.solve.triangle import Solution
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.verbs.comparison import check_same_observations
 
 _RANK_TOLERANCE = 1e-7
 _REFIT_BY_ML = 'refit with `update(fit, method="ML")`'
@@ -220,7 +221,7 @@ class GlsModel(Fit, Regression, HasSubmodels):
         if sorted(self.design.names) != sorted(other.design.names):
             return False
         volumes = [np.log(np.abs(fit.ordinary.triangle.diagonal())).sum() for fit in (self, other)]
-        return self.n != other.n or abs(volumes[0] - volumes[1]) < 1e-6
+        return abs(volumes[0] - volumes[1]) < 1e-6
 
     def check_comparable(self, other: HasLikelihood) -> None:
         if not isinstance(other, GlsModel):
@@ -231,23 +232,24 @@ class GlsModel(Fit, Regression, HasSubmodels):
         if other.method != self.method:
             raise ModelError(f"a fit by REML can't be compared with one by ML; {_REFIT_BY_ML}")
         if self.method == "REML" and not self._has_design_of(other):
-            raise ModelError(f"fits by REML compare only if their terms are equal; {_REFIT_BY_ML}")
+            check_same_observations([self, other])  # Other rows would be the deeper cause.
+            self._require_ml("a test between fits with different terms")
 
     def _require_ml(self, what: str) -> None:
         if self.method == "REML":
-            raise unavailable(self, what, f"a full likelihood, and not REML; {_REFIT_BY_ML}")
+            raise ModelError(f"{what} is not available for this gls, by REML; {_REFIT_BY_ML}")
 
     @property
     def deviance(self) -> float:
-        self._require_ml("deviance")
+        self._require_ml("`deviance`")
         return float(self.best.value)
 
     def step_criterion(self, scale: float, k: float) -> float:
-        self._require_ml("extractAIC")
+        self._require_ml("a choice of terms")
         return self.information_criterion(k)
 
     def submodel(self, columns: Array) -> tuple[float, int]:
-        self._require_ml("drop1")
+        self._require_ml("a choice of terms")
         matrix = self.matrix.select(np.sort(columns))
         ordinary = least_squares(matrix, self.response, None, _RANK_TOLERANCE)
         maximum = self._maximise(matrix, ordinary)

@@ -38,7 +38,7 @@ class GlsIntervals(Record):
             Section([f"Approximate {format_number(100 * self._level)}% confidence intervals"])
         ]
         for name, part in self._parts.items():
-            (section,) = part._listing(style)
+            section = part._listing(style)[0]
             title = _TITLES[name]
             listing.append(Section(["", f" {title}:"], section.grid, section.foot, title))
         return listing
