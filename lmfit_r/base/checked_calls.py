@@ -24,6 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # What Python, numpy and pandas raise when they are handed a value that they can't use.
 _PYTHON_ERRORS = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError)
 _LIBRARIES = ("numpy", "pandas", "scipy", "statistics")
+_NOT_READ = -1
 _QUOTED_FLAGS = {"true", "false", "t", "f"}
 
 
@@ -220,11 +221,17 @@ def _converters(function: Callable[..., Any]) -> dict[str | int, Callable[[Any],
 
 def checked(function: Function) -> Function:
     """The same function, with its flags checked and its wrong arguments named."""
-    converters = _converters(function)
-    first_converted = min((key for key in converters if isinstance(key, int)), default=sys.maxsize)
+    # Reading every signature would add a tenth to the time of import, so each waits for a call.
+    converters: dict[str | int, Callable[[Any], Any]] = {}
+    first_converted = _NOT_READ
 
     @functools.wraps(function)
     def _checked_call(*args: Any, **keywords: Any) -> Any:
+        nonlocal first_converted
+        if first_converted == _NOT_READ:
+            converters.update(_converters(function))
+            positions = [key for key in converters if isinstance(key, int)]
+            first_converted = min(positions, default=sys.maxsize)
         if len(args) > first_converted:
             args = tuple(
                 converters[position](value) if position in converters else value
