@@ -11,6 +11,8 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, FormulaError, listed
+from lmfit_r.base.identity import Same
+from lmfit_r.base.options import settings
 from lmfit_r.core.call import parse_terms
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import na_action_name
@@ -97,7 +99,7 @@ def labelled_like(source: object, values: Array) -> Vector:
 def without_missing(x: Array) -> Array:
     """The numbers that are not missing."""
     absent = np.isnan(x)
-    return x[~absent] if absent.any() else x
+    return x[~absent] if np.count_nonzero(absent) else x  # This is quicker than `any`.
 
 
 def complete_rows(*values: Any) -> list[Any]:
@@ -155,9 +157,16 @@ def split_by_group(x: Array, groups: Factor) -> list[Array]:
     return [ordered[start:end] for start, end in pairwise(ends)]
 
 
+@lru_cache(maxsize=256)
+def _cached_text(words: Same[Node], scipen: int) -> str:
+    """A loop's words are written out only once. `scipen` decides how their numbers look."""
+    return deparse(words.thing)
+
+
 def argument_text(caller: Caller, argument: str, thing: object) -> str:
     """An argument as the caller wrote it."""
-    return deparse(caller.words(argument, thing, "<values>"))
+    words = caller.words(argument, thing, "<values>")
+    return _cached_text(Same(words), settings().scipen) if words.args else deparse(words)
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -178,8 +179,7 @@ class _Translator:
         return call(name if name in _UNDERSCORED_IN_R else name.replace("_", "."), arguments)
 
 
-def in_r(expression: ast.expr, resolve: Callable[[ast.expr], object]) -> Node | None:
-    """An argument's words, or None if they are too many. `resolve` says what a name stands for."""
+def _translate(expression: ast.expr, resolve: Callable[[ast.expr], object]) -> Node | None:
     one_line = expression.end_lineno == expression.lineno
     short = one_line and (expression.end_col_offset or 0) - expression.col_offset <= _LONGEST_ECHO
     if not short and len(ast.unparse(expression)) > _LONGEST_ECHO:
@@ -188,3 +188,48 @@ def in_r(expression: ast.expr, resolve: Callable[[ast.expr], object]) -> Node | 
         return _Translator(resolve).node(expression)
     except (_NotR, LmfitError):
         return Node("verbatim", ast.unparse(expression))
+
+
+def _role(thing: object) -> object:
+    """All that a translation asks of a value: which function it is, or else of what type."""
+    is_function = callable(thing) and not isinstance(thing, np.ndarray | int)
+    return thing if is_function or thing is np.nan else type(thing)
+
+
+class _Translations:
+    """The latest translation of one expression, and the roles of the names that it relied on."""
+
+    def __init__(self, expression: ast.expr) -> None:
+        self.expression = expression
+        self.latest: tuple[Node | None, dict[ast.expr, object]] | None = None
+
+    def get(self, resolve: Callable[[ast.expr], object]) -> Node | None:
+        if self.latest is not None:
+            node, known_roles = self.latest
+            for name, role in known_roles.items():
+                if _role(resolve(name)) is not role:
+                    break
+            else:
+                return node
+        roles: dict[ast.expr, object] = {}
+
+        def resolve_and_record(name: ast.expr) -> object:
+            thing = resolve(name)
+            roles[name] = _role(thing)
+            return thing
+
+        node = _translate(self.expression, resolve_and_record)
+        self.latest = node, roles
+        return node
+
+
+_translations_of = lru_cache(maxsize=256)(_Translations)
+
+
+def in_r(expression: ast.expr, resolve: Callable[[ast.expr], object]) -> Node | None:
+    """An argument's words, or None if they are too many. `resolve` says what a name stands for.
+
+    A loop passes the same words every time round, and translating them takes longer than a small
+    test does. So a translation is used again while its names stand for the same kinds of thing.
+    """
+    return _translations_of(expression).get(resolve)

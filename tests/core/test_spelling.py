@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lmfit_r
+from lmfit_r import data_frame, options, t_test
 from lmfit_r.core.spelling import in_r
 from lmfit_r.language.deparse import deparse
 
@@ -40,3 +41,17 @@ def test_python_in_r_s_words(python, r, mtcars):
         return known.get(getattr(node, "id", None))
 
     assert deparse(in_r(ast.parse(python, mode="eval").body, resolve)) == r
+
+
+def test_words_in_a_loop_follow_what_their_names_stand_for():
+    frame = data_frame(y=[1.0, 2.0, 4.0])
+    names = []
+    for d in (frame, frame.y, frame):
+        names.append(t_test(d[d > 0]).data_name)
+    assert names == ["d[d > 0, ]", "d[d > 0]", "d[d > 0, ]"]
+
+    names = []
+    for scipen in (0, 10):
+        with options(scipen=scipen):
+            names.append(t_test(frame.y * 100000).data_name)
+    assert names == ["frame$y * 1e+05", "frame$y * 100000"]
