@@ -5,15 +5,23 @@ type on Windows or on Apple's processors, and so the extra digits are kept in a 
 """
 
 from dataclasses import dataclass
-from math import fsum
+from math import fsum, isfinite
+from typing import Any
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
 
-_FEW_VALUES = 120  # Up to here Python's `fsum` is quicker than several calls of numpy.
+_FEW_VALUES = 160  # Up to here Python's `fsum` is quicker than several calls of numpy.
 _BLOCK = 32_768  # This many values stay in the processor's cache between passes.
 _HALF_THE_BITS = 2.0**27 + 1  # Multiplying by this splits a double in two (Veltkamp's method).
+
+
+def _halves(number: Any) -> tuple[Any, Any]:
+    """Two parts of a number or an array, each so short that its product with a count is exact."""
+    spread = number * _HALF_THE_BITS
+    upper = spread - (spread - number)
+    return upper, number - upper
 
 
 @dataclass(frozen=True)
@@ -32,10 +40,7 @@ class PreciseSum:
     def divided_by(self, count: Array | int) -> Array:
         """The quotient, rounded once. `value / count` would be rounded twice."""
         quotient = self.value / count
-        # Each half of the quotient is short enough for its product with the count to be exact.
-        spread = quotient * _HALF_THE_BITS
-        upper = spread - (spread - quotient)
-        lower = quotient - upper
+        upper, lower = _halves(quotient)
         left_over = (self.leading - upper * count) - lower * count + self.remainder
         return np.where(np.isfinite(left_over), quotient + left_over / count, quotient)
 
@@ -72,7 +77,12 @@ def precise_mean(values: Array) -> float:
         numbers = values.tolist()
         try:
             mean = fsum(numbers) / count
-            return mean + fsum(numbers + [-mean] * count) / count
+            # That was rounded twice, so add what it leaves over, found exactly.
+            upper, lower = _halves(mean)
+            numbers += (-upper * count, -lower * count)
+            mean += fsum(numbers) / count
+            if isfinite(mean):
+                return mean
         except (OverflowError, ValueError):
             pass  # `fsum` refuses huge and infinite values, which are dealt with below.
     mean = float(precise_sum(values).divided_by(count))
