@@ -5,12 +5,12 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 
 _MOST_POINTS = 20_000
-_BLOCK = 16_384  # Rows that stay in the processor's cache.
+_BLOCK = 16_384  # So many numbers stay in the processor's cache.
 
 
-def _kernel_weights(distances: Array, bandwidth: float, cubic: bool) -> Array:
+def _kernel_weights(distances: Array, bandwidth: Array | float, cubic: bool) -> Array:
     """Tricube or bisquare weights. Products are far quicker than powers."""
-    shares = distances / (bandwidth or 1.0)
+    shares = distances / np.where(bandwidth == 0, 1.0, bandwidth)
     if cubic:
         rest = 1 - shares * shares * shares
         weights = rest * rest * rest
@@ -27,7 +27,7 @@ def _anchors(x: Array, gap: float) -> Array:
     """The points that get a local fit: about one to each `gap`."""
     chosen = [0]
     while x[chosen[-1]] < x[-1]:
-        tied, near = np.searchsorted(x, [x[chosen[-1]], x[chosen[-1]] + gap], side="right")
+        tied, near = x.searchsorted([x[chosen[-1]], x[chosen[-1]] + gap], side="right")
         chosen.append(max(tied, near - 1))
     return np.array(chosen)
 
@@ -38,25 +38,31 @@ def _bandwidths(x: Array, centres: Array, neighbours: int) -> Array:
     return np.maximum(centres - x[first], x[first + neighbours - 1] - centres)
 
 
-def _local_fit(x: Array, y: Array, robustness: Array, anchor: int, bandwidth: float) -> float:
-    """The height at the anchor of a weighted line through its neighbours."""
-    first = int(np.searchsorted(x, x[anchor] - bandwidth))
-    last = int(np.searchsorted(x, x[anchor] + bandwidth, side="right"))
-    near, weights = x[first:last], robustness[first:last].copy()
+@np.errstate(invalid="ignore", divide="ignore")
+def _local_fits(x: Array, y: Array, robustness: Array, anchors: Array, bandwidths: Array) -> Array:
+    """The height at each anchor of a weighted line through its neighbours."""
+    first = x.searchsorted((x[anchors] - bandwidths).min())
+    last = x.searchsorted((x[anchors] + bandwidths).max(), side="right")
+    near = x[first:last]
+    points = x[anchors, None]
+    # There is a row of weights for each anchor, over all the points that are near any of them.
+    weights = np.empty((len(anchors), len(near)))
     for start in range(0, len(near), _BLOCK):
-        rows = slice(start, start + _BLOCK)
-        weights[rows] *= _kernel_weights(np.abs(near[rows] - x[anchor]), bandwidth, cubic=True)
-    total = weights.sum()
-    if total <= 0:
-        return y[anchor]
-    weights /= total
-    centre = (weights * near).sum()
-    centred = near - centre
-    variance = (weights * centred * centred).sum()
+        block = slice(start, start + _BLOCK)
+        distances = np.abs(near[block] - points)
+        weights[:, block] = _kernel_weights(distances, bandwidths[:, None], cubic=True)
+    weights *= robustness[first:last]
+    totals = weights.sum(axis=1, keepdims=True)
+    weights /= totals
+
+    # The order of these steps matters: where a fit is exact, rounding decides the next weights.
+    centres = (weights * near).sum(axis=1, keepdims=True)
+    centred = near - centres
+    variances = (weights * centred * centred).sum(axis=1, keepdims=True)
     # Where the neighbours have too little spread to give a slope, the fit is their mean.
-    if np.sqrt(variance) > 0.001 * (x[-1] - x[0]):
-        weights *= (x[anchor] - centre) / variance * centred + 1
-    return (weights * y[first:last]).sum()
+    has_slope = np.sqrt(variances) > 0.001 * (x[-1] - x[0])
+    weights *= np.where(has_slope, (points - centres) / variances, 0.0) * centred + 1
+    return np.where(totals[:, 0] > 0, (weights * y[first:last]).sum(axis=1), y[anchors])
 
 
 def robust_smooth(
@@ -69,12 +75,11 @@ def robust_smooth(
     neighbours = max(2, min(len(x), int(span * len(x) + 1e-7)))
     bandwidths = _bandwidths(x, x[anchors], neighbours)
     robustness = np.ones(len(x))
+    at_once = max(_BLOCK // len(x), 1)
+    batches = [slice(start, start + at_once) for start in range(0, len(anchors), at_once)]
     for _ in range(iterations + 1):
-        fits = [
-            _local_fit(x, y, robustness, anchor, width)
-            for anchor, width in zip(anchors, bandwidths)
-        ]
-        smooth = np.interp(x, x[anchors], fits)
+        fits = [_local_fits(x, y, robustness, anchors[part], bandwidths[part]) for part in batches]
+        smooth = np.interp(x, x[anchors], np.concatenate(fits))
         residual_sizes = np.abs(y - smooth)
         bandwidth = 6 * float(np.median(residual_sizes))
         if bandwidth <= 1e-7 * residual_sizes.mean():
