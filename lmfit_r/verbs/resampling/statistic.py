@@ -85,7 +85,8 @@ def _as_numbers(result: object) -> Array:
         parts = result.values() if isinstance(result, Mapping) else result
         return np.concatenate([np.empty(0), *map(_as_numbers, parts)])
     try:
-        return np.array(result, dtype=float).ravel("F")
+        numbers = result.values if isinstance(result, pd.Series) else result
+        return np.array(numbers, dtype=float).ravel("F")
     except (TypeError, ValueError):
         raise LmfitError(f"the statistic must be numbers, not a {type(result).__name__}") from None
 
@@ -121,8 +122,10 @@ class ObservedStatistic:
 
     def match(self, result: object) -> Array:
         """A replicate's numbers, checked against the observed. As in R, one NA stands for all."""
-        values = _as_numbers(result)
         size = len(self.values)
+        if size == 1 and isinstance(result, float):  # The usual case needs no checks.
+            return np.array([result])
+        values = _as_numbers(result)
         if len(values) == 1 and np.isnan(values[0]):
             return np.full(size, values[0])
         if len(values) != size:
