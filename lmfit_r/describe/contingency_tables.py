@@ -85,6 +85,8 @@ def _read_exclude(exclude: Any) -> tuple[list[str], bool]:
     """The levels to leave out, and whether NA is among them."""
     if exclude is None:
         return [], False
+    if exclude is np.nan:  # The default.
+        return [], True
     value = value_of([exclude] if isinstance(exclude, str) else exclude, "exclude")
     gaps = missing(value)
     return strings(take(value, np.flatnonzero(~gaps))), bool(gaps.any())

@@ -17,7 +17,7 @@ from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.describe.selecting import shaped_like
 from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.pandas_types import Table, table
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.convert import as_frame, column_names, plain_numbers, stored_column
 from lmfit_r.values.kinds import NotSeries
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Matrix, Times
@@ -38,8 +38,12 @@ def columns_of(thing: Any, name: str) -> tuple[Array, list[str] | None]:
         frame = as_frame(thing, name)
         if not frame.shape[1]:
             raise DataError(f"`{name}` has no columns")
-        columns = [_read_column(column, str(label)) for label, column in frame.items()]
-        return np.array(columns).T, list(map(str, frame.columns))
+        names = list(column_names(frame))
+        columns = []
+        for place, label in enumerate(names):
+            floats = plain_numbers(stored_column(frame, place), copy=False)
+            columns.append(_read_column(frame.iloc[:, place], label) if floats is None else floats)
+        return np.array(columns).T, names
     value = value_of(thing, name)
     if isinstance(value, Matrix):
         return value.values, list(value.names or column_numbers(value.values.shape[1]))

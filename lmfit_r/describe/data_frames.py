@@ -14,7 +14,7 @@ from lmfit_r.language.deparse import deparse, quoted_name
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.values.convert import as_frame, as_series, frame_of, from_series, to_python
-from lmfit_r.values.matching import is_unlabelled, numbered
+from lmfit_r.values.matching import numbered
 from lmfit_r.values.partitioned import check_in_memory
 from lmfit_r.values.vectors import as_factor
 
@@ -174,8 +174,8 @@ def data_frame(
         for name, column in _columns(tag, value, place, caller, spell):
             names.append(name)
             values.append(column)
-    frame = frame_of(dict(zip(made_unique(names), values)))
-    if row_names is None or is_unlabelled(frame.index):
+    frame = frame_of(dict(zip(made_unique(names), values)), default_labels=numbered)
+    if row_names is None:
         frame.index = numbered(len(frame))
     if not check_names:
         frame.columns = pd.Index(names)

@@ -42,7 +42,10 @@ def _restore_categories(coded: pd.Categorical, source: Any) -> pd.Categorical:
     if isinstance(column.dtype, pd.CategoricalDtype):
         distinct = list(column.dtype.categories)
     else:
-        distinct = list(column.dropna().unique())
+        values = column.unique()
+        distinct = list(values[~pd.isna(values)])
+    if all(type(value) is str for value in distinct):
+        return coded
     originals = {label_of(value): value for value in distinct}
     return coded.rename_categories(lambda label: originals.get(label, label))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,22 +21,33 @@ from lmfit_r.describe.stacking import stack_frames
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, column_numbers, row_numbers
+from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import as_frame, as_series, is_foreign_table
+from lmfit_r.values.convert import as_frame, as_series, frame_of_arrays, is_foreign_table
 from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled
 from lmfit_r.values.partitioned import check_in_memory
 
 Parts = list[tuple[str, Any]]  # What is to be bound, each with its name or else "".
 
+_FEW_ROWS = 10_000
 _OPTIONS_IN_R = ("deparse_level", "stringsAsFactors", "make_row_names", "row_names", "check_names")
+
+
+def _new_matrix_rows(count: int) -> pd.Index:
+    return pd.Index(row_numbers(count), name=unlabelled(count).name)
+
+
+_few_matrix_rows = lru_cache(maxsize=32)(_new_matrix_rows)  # For the matrices of a loop.
 
 
 def matrix_rows(count: int) -> pd.Index:
     """R's `[1,]`, `[2,]`... for the rows of a matrix: for printing, never for aligning."""
-    return pd.Index(row_numbers(count), name=unlabelled(count).name)
+    if count > _FEW_ROWS:
+        return _new_matrix_rows(count)
+    return _few_matrix_rows(count).copy(deep=True)
 
 
 def _refuse_options_of_r(function: str, named: Mapping[str, Any]) -> None:
@@ -106,19 +118,25 @@ def _matrix_columns(part: Any) -> list[tuple[Any, ExtensionArray]]:
     return [(name, column.array) for name, (_, column) in zip(names, frame.items())]
 
 
-def _vector_values(part: Any) -> ExtensionArray:
+def _vector_values(part: Any) -> Array | ExtensionArray:
     """The values of a vector, or a single value as a vector of one."""
-    series = as_series(part) if np.ndim(part) else None
-    if series is None:
-        return pd.Series([part]).array
-    if series.dtype == float and not isinstance(part, Printed):
-        return pd.Series(np.where(series.isna(), NA, series)).array  # A gap in data is NA.
-    return series.array
+    if type(part) in (np.ndarray, RowArray) and part.ndim == 1 and part.dtype == float:
+        floats = np.asarray(part)
+    else:
+        series = as_series(part) if np.ndim(part) else None
+        if series is None:
+            return pd.Series([part]).array
+        if series.dtype != float:
+            return series.array
+        floats = np.asarray(series.values)
+    if isinstance(part, Printed):
+        return floats
+    return np.where(np.isnan(floats), NA, floats)  # A gap in data is NA.
 
 
 def _side_by_side(pairs: Parts) -> pd.DataFrame:
     """The parts as the columns of one frame, with "" for a name that is lacking."""
-    columns = []
+    columns: list[tuple[Any, Array | ExtensionArray]] = []
     for name, part in pairs:
         if np.ndim(part) == 2:
             columns += _matrix_columns(part)
@@ -129,10 +147,9 @@ def _side_by_side(pairs: Parts) -> pd.DataFrame:
         raise DataError("the parts must be of one length, or single values")
     whole = [values if len(values) == height else values.repeat(height) for _, values in columns]
     rows = _shared_labels([labels_of(part) for _, part in pairs if not _is_unnamed(part)])
-    result = pd.DataFrame(dict(enumerate(whole)), index=unlabelled(height))
-    if rows is not None:
-        result.index = rows.view()
-    return result.set_axis([name for name, _ in columns], axis=1)
+    # A single value that was repeated has no labels to give.
+    index = rows.view() if rows is not None and len(rows) == height else unlabelled(height)
+    return frame_of_arrays([name for name, _ in columns], whole, index)
 
 
 def _without_series_names(pairs: Parts) -> Parts:
@@ -149,7 +166,9 @@ def _without_series_names(pairs: Parts) -> Parts:
 
 
 def _lacks_names(index: pd.Index) -> bool:
-    return is_unlabelled(index) or _from_zero(index) or bool((index == "").all())
+    if is_unlabelled(index) or _from_zero(index):
+        return True
+    return all(isinstance(label, str) and not label for label in index)
 
 
 def _from_zero(index: pd.Index) -> bool:
@@ -163,13 +182,18 @@ def _with_numbered_rows(matrix: Labelled, style: Style) -> Listing:
 
 def _as_matrix(frame: pd.DataFrame, rows_named: bool = True) -> pd.DataFrame:
     """A frame of numbers as a matrix, with R's numbers for the names that are lacking."""
-    if not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
+    dtypes = frame.dtypes.tolist()
+    if not all(map(pd.api.types.is_numeric_dtype, dtypes)):
         return keep_unlabelled(frame)
     rows = frame.index
-    values = np.empty(frame.shape)
-    for place, (_, column) in enumerate(frame.items()):
-        # A column of floats may hold NaN as well as NA, and must keep the difference.
-        values[:, place] = column if column.dtype == float else column.to_numpy(float, na_value=NA)
+    if set(dtypes) == {np.dtype(float)}:
+        values = frame.to_numpy()
+    else:
+        values = np.empty(frame.shape)
+        for place, (_, column) in enumerate(frame.items()):
+            # A column of floats may hold NaN as well as NA, and must keep the difference.
+            is_float = column.dtype == float
+            values[:, place] = column if is_float else column.to_numpy(float, na_value=NA)
     columns: Any = frame.columns
     if _lacks_names(columns):
         columns = column_numbers(len(columns))

@@ -229,13 +229,14 @@ def sort(x: Any, decreasing: bool = False) -> Any:
     if names_of(x) is not None:
         return x.iloc[places]
     # With its row labels, pandas would put the values back in their old order at the first chance.
-    return _unlabelled_values(x.iloc[places])
+    return _unlabelled_values(x.array.take(places))
 
 
-def _unlabelled_values(column: pd.Series) -> Any:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array
-    return RowArray.of(column.to_numpy(copy=True), None)
+def _unlabelled_values(values: Any) -> Any:
+    """A Series or a pandas array as one of our arrays, or as a Categorical."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return pd.Categorical(values)
+    return RowArray.of(values.to_numpy(copy=True), None)
 
 
 def unique(x: Any) -> Any:

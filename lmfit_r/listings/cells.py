@@ -40,9 +40,15 @@ _SECONDS_IN = {"days": 86_400, "hours": 3600, "mins": 60, "secs": 1}
 _TEXT_KINDS = ("character", "factor", "time")
 
 
+def _without_gaps(column: pd.Series) -> tuple[pd.Series, Array]:
+    """The known values, and which are missing. pandas' `dropna` is slow even if none is."""
+    missing = np.asarray(pd.isna(column.array))
+    return column[~missing] if missing.any() else column, missing
+
+
 def kind_of(column: pd.Series) -> str:
     """R's type for a column, by its values where its dtype doesn't say."""
-    return _KINDS.get(pd.api.types.infer_dtype(column.dropna()), "character")
+    return _KINDS.get(pd.api.types.infer_dtype(_without_gaps(column)[0]), "character")
 
 
 def _format_times(column: pd.Series, with_zone: bool) -> list[str]:
@@ -76,7 +82,7 @@ def _format_known(values: pd.Series, kind: str, digits: int, quote: bool) -> lis
     if kind == "time":
         texts = _format_times(values, with_zone=quote)
     else:
-        texts = [escaped(text) for text in row_names(list(values.astype(object)))]
+        texts = [escaped(text) for text in row_names(values.tolist())]
     if quote and kind in _TEXT_KINDS:
         return ['"' + text.replace('"', '\\"') + '"' for text in texts]
     return texts
@@ -92,10 +98,11 @@ def format_column(
     if kind == "difftime":
         numbers, unit = durations(column)
         return [f"{text} {unit}" for text in format_column(numbers, digits)]
-    known = iter(_format_known(column.dropna(), kind, digits, quote))
+    known_values, gaps = _without_gaps(column)
+    known = iter(_format_known(known_values, kind, digits, quote))
     # Without quotes, only the brackets tell a missing value from the text "NA".
     na_text = "<NA>" if kind in _TEXT_KINDS and not quote else "NA"
-    return [na_text if missing else next(known) for missing in column.isna().tolist()]
+    return [na_text if missing else next(known) for missing in gaps.tolist()]
 
 
 def _levels_line(dtype: Any, width: int) -> str:

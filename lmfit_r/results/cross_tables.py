@@ -157,7 +157,8 @@ def _name(name: object) -> str:
 
 
 def _numbers_in(table: Any) -> Array:
-    values = np.asarray(table)
+    # numpy is slow to find the array in a pandas object for itself.
+    values = np.asarray(table.values if isinstance(table, pd.Series | pd.DataFrame) else table)
     if values.dtype.kind in "iuf":
         return values
     try:

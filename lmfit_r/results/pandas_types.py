@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any, ClassVar, TypeVar, cast, overload
 
 import numpy as np
@@ -20,8 +19,9 @@ from lmfit_r.results.alignment import SafelyAligned
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.bare_numbers import NoPositions, search_method
 from lmfit_r.results.printable import Printed
-from lmfit_r.results.scalars import PythonScalars
+from lmfit_r.results.scalars import Float, PythonScalars
 from lmfit_r.results.unlabelled import ByPosition
+from lmfit_r.values.convert import index_of_names, stored_column
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.values.positions import FromOne
 
@@ -226,6 +226,15 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
                 vars(self)[name] = vars(other)[name]
         return result
 
+    def _get_value(self, index: Any, col: Any, takeable: bool = False) -> Any:
+        """One cell, for `loc` and `at`. pandas would first make a Series of its whole column."""
+        if type(index) is str and type(col) is str and not takeable:
+            column = stored_column(self, self.columns.get_loc(col))
+            row = self.index.get_loc(index)
+            if isinstance(row, int) and isinstance(column, np.ndarray) and column.dtype == float:
+                return Float(column[row])
+        return super()._get_value(index, col, takeable)
+
     def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
         """Whether a derived table is still this kind of table, rather than a plain matrix."""
         return method in ("copy", "round", "__round__") and derived.shape == self.shape
@@ -275,21 +284,16 @@ class UnlabelledTable(Table):
     _constructor_sliced = UnlabelledVector
 
 
-@lru_cache(maxsize=256)
-def _name_index(names: tuple) -> pd.Index:
-    return pd.Index(names, dtype=None if names else object)
-
-
 def _copy_of_index(labels: Labels) -> pd.Index:
     """An index of the result's own, so that renaming it changes nothing else."""
     if isinstance(labels, range):
         return pd.RangeIndex.from_range(labels)
-    # Building an index of text takes longer than a small fit.
-    index = labels if isinstance(labels, pd.Index) else _name_index(tuple(labels))
-    writable = isinstance(index.dtype, np.dtype) and not isinstance(index, pd.RangeIndex)
-    if writable and index.dtype == np.int32:  # Our own row numbers can't be written to.
-        writable = np.asarray(index).flags.writeable
-    return index.copy(deep=True) if writable else index.view()
+    if not isinstance(labels, pd.Index):
+        return index_of_names(labels)
+    writable = isinstance(labels.dtype, np.dtype) and not isinstance(labels, pd.RangeIndex)
+    if writable and labels.dtype == np.int32:  # Our own row numbers can't be written to.
+        writable = np.asarray(labels.values).flags.writeable
+    return labels.copy(deep=True) if writable else labels.view()
 
 
 def vector(values: Array, labels: Labels, named: bool = True) -> Vector:

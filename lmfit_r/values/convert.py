@@ -1,7 +1,7 @@
 """Python's containers and dtypes to R's values, and back."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from numbers import Number, Real
 from typing import Any, TypeAlias
@@ -197,7 +197,8 @@ def from_series(column: pd.Series) -> Value:
     if dtype.kind == "f":
         return _floats(column)
     if dtype.kind == "b":
-        return Logical(_floats(column))
+        is_plain = isinstance(dtype, np.dtype)
+        return Logical(np.asarray(column.values, float) if is_plain else _floats(column))
     if dtype.kind == "M":
         return times.read_dates(column)
     if dtype.kind == "m":
@@ -243,20 +244,24 @@ def column_names(table: "AnyTable") -> tuple[str, ...]:
     return _cached_names(Same(table.columns))
 
 
-def short_column(table: "AnyTable", name: str) -> Value | None:
-    """A short column of plain numbers or categories; None for any other, which `from_series` takes.
+def stored_column(frame: pd.DataFrame, place: object) -> Any:
+    """The array that holds the column at a position, not to be changed; None if it can't be had.
 
     Making Series is a third of the time of a small fit. pandas has no public way round that, so
     this uses a private one for as long as it is there.
     """
     read = getattr(pd.DataFrame, "_get_column_array", None)
-    if read is None or not isinstance(table, pd.DataFrame):
+    return read(frame, place) if read is not None and isinstance(place, int) else None
+
+
+def short_column(table: "AnyTable", name: str) -> Value | None:
+    """A short column of plain numbers or categories; None for others, which need a Series."""
+    if not isinstance(table, pd.DataFrame):
         return None
     columns = table.columns
     if len(table.index) >= _WORTH_BORROWING or name not in columns or columns.nlevels > 1:
         return None
-    place = columns.get_loc(name)
-    column = read(table, place) if isinstance(place, int) else None
+    column = stored_column(table, columns.get_loc(name))
     return _categorical(column) if type(column) is pd.Categorical else plain_numbers(column)
 
 
@@ -321,11 +326,23 @@ def as_typed(values: Array) -> Array:
     return distinct.astype(np.float32).astype(str).astype(float)[codes]
 
 
+@lru_cache(maxsize=64)
+def _cached_dtype(levels: tuple[str, ...], ordered: bool) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(levels), ordered)
+
+
+def _categorical_dtype(levels: tuple[str, ...], ordered: bool) -> pd.CategoricalDtype:
+    """pandas' type for a factor. Making it is most of the work of a short one, so it is kept."""
+    if len(levels) <= _FEW_CATEGORIES:
+        return _cached_dtype(levels, ordered)
+    return pd.CategoricalDtype(list(levels), ordered)
+
+
 def to_python(value: Value) -> Any:
     """A value as a new numpy or pandas array."""
     if isinstance(value, Factor):
-        kind = pd.CategoricalDtype(list(value.levels), value.ordered)
-        coded = pd.Categorical.from_codes(value.codes.copy(), dtype=kind)
+        dtype = _categorical_dtype(tuple(value.levels), value.ordered)
+        coded = pd.Categorical.from_codes(value.codes.copy(), dtype=dtype)
         return np.asarray(coded, dtype=object) if value.text else coded
     if isinstance(value, Logical):
         absent = np.isnan(value.values)
@@ -344,30 +361,62 @@ def to_python(value: Value) -> Any:
     return integers
 
 
-def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
+@lru_cache(maxsize=256)
+def _cached_index(names: tuple[Any, ...]) -> pd.Index:
+    return pd.Index(names, dtype=None if names else object)
+
+
+def index_of_names(names: Iterable[Any]) -> pd.Index:
+    """An index of names, which may be renamed freely. To build one is slow beside a small fit."""
+    index = _cached_index(tuple(names))
+    # An index that is a numpy array could be written to through `.values`.
+    return index.copy(deep=True) if isinstance(index.dtype, np.dtype) else index.view()
+
+
+def _column_values(name: object, thing: Any) -> Any:
+    """One column of a new frame, as a numpy or a pandas array."""
+    is_array = isinstance(thing, np.ndarray) and not isinstance(thing, np.ma.MaskedArray)
+    if is_array and thing.ndim == 1 and thing.dtype.kind in "fiub":
+        return np.asarray(thing)
+    if thing is None:
+        thing = [None]
+    column = as_series(thing) if getattr(thing, "ndim", 1) < 2 else None
+    if column is None:
+        raise DataError(f"column `{name}` must be one value or a sequence of values")
+    is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub"
+    return np.asarray(column.values) if is_plain else column.array
+
+
+def frame_of_arrays(names: Iterable[Any], arrays: list[Any], index: pd.Index) -> pd.DataFrame:
+    """A new frame of numpy or pandas arrays of one length. Its names may repeat."""
+    names = list(names)
+    are_text = names and all(type(name) is str for name in names)
+    columns = index_of_names(names) if are_text else pd.Index(names)
+    if arrays and all(type(values) is np.ndarray and values.dtype == float for values in arrays):
+        # pandas takes one matrix several times as quickly as it takes its columns.
+        return pd.DataFrame(np.array(arrays).T, index, columns, copy=False)
+    frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
+    frame.columns = columns
+    return frame
+
+
+def frame_of(
+    columns: Mapping[Any, Any], default_labels: Callable[[int], pd.Index] = unlabelled
+) -> pd.DataFrame:
     """Columns side by side, with single values and whole repeats recycled as in R.
 
-    The rows have the labels of the Series among the columns, and are otherwise `unlabelled`.
+    The rows have the labels of the Series among the columns, and otherwise the `default_labels`.
     """
-    series = {}
-    for name, thing in columns.items():
-        if thing is None:
-            thing = [None]
-        column = as_series(thing) if getattr(thing, "ndim", 1) < 2 else None
-        if column is None:
-            raise DataError(f"column `{name}` must be one value or a sequence of values")
-        series[name] = column
-    rows = max(map(len, series.values()), default=0)
-    labels = [(str(name), labels_of(thing)) for name, thing in columns.items()]
-    index = common_labels(labels, rows)
-    arrays = {}
-    for name, column in series.items():
-        if len(column) != rows:
-            if not len(column) or rows % len(column):
-                raise DataError(f"column `{name}` has {len(column):,} values; others have {rows:,}")
-            column = column.iloc[np.arange(rows) % len(column)]
-        arrays[name] = column.array
-    return pd.DataFrame(arrays, index=unlabelled(rows) if index is None else index.view())
+    arrays = {name: _column_values(name, thing) for name, thing in columns.items()}
+    rows = max(map(len, arrays.values()), default=0)
+    labels = common_labels([(str(name), labels_of(thing)) for name, thing in columns.items()], rows)
+    index = default_labels(rows) if labels is None else labels.view()
+    for name, values in arrays.items():
+        if len(values) != rows:
+            if not len(values) or rows % len(values):
+                raise DataError(f"column `{name}` has {len(values):,} values; others have {rows:,}")
+            arrays[name] = values.take(np.arange(rows) % len(values))
+    return frame_of_arrays(arrays, list(arrays.values()), index)
 
 
 AnyTable: TypeAlias = pd.DataFrame | ForeignTable | PartitionedTable

@@ -47,3 +47,14 @@ def test_r_s_own_arguments_are_not_columns(mtcars):
 def test_a_list_of_vectors_is_not_a_column_of_cells():
     with pytest.raises(DataError, match="columns, as in R, or rows"):
         data_frame(x=[np.ones(2), np.zeros(2)])
+
+
+def test_frames_made_in_a_loop_share_nothing():
+    x = np.array([1.0, 2.0])
+    first = data_frame(x=x, y=x)
+    first.columns.name = "changed"
+    first.iloc[0, 0] = 9
+    second = data_frame(x=x, y=x)
+    x[1] = 7
+    assert second.columns.name is None
+    assert second.to_numpy().tolist() == [[1, 1], [2, 2]]
