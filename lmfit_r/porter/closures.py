@@ -187,6 +187,9 @@ class Closure:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.definition.call(self.environment, args, kwargs)
 
+    def __deepcopy__(self, memo: dict[int, object]) -> "Closure":
+        return self  # As for any function. plotnine copies all that a plot holds.
+
     @property
     def __signature__(self) -> inspect.Signature:
         return self.definition.signature

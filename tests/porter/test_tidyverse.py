@@ -107,3 +107,20 @@ def test_a_plot_is_not_saved_while_porting():
     ported = port('p <- ggplot(cars, aes(speed, dist))\nggsave("p.png", p)')
     assert 'p.save("p.png"' in ported
     assert not Path("p.png").exists()
+
+
+def test_a_kept_theme_and_a_function_of_the_script_s_in_a_plot(tmp_path):
+    ported = port(
+        "plain <- theme_bw() + theme(plot.margin = margin(5), legend.position = 'none')\n"
+        "p <- ggplot(cars, aes(speed)) + stat_function(fun = function(x) x^2)\n"
+        "p + plain"
+    )
+    assert ported.left == []
+    assert 'plain = theme_bw() + theme(legend_position="none")' in ported
+    assert "stat_function(fun=lambda x: x**2)" in ported
+
+
+def test_the_size_of_text_is_in_points():
+    assert "size=8.5)" in port(
+        "p <- ggplot(cars) + geom_text(aes(speed, dist, label = dist), size = 3)"
+    )

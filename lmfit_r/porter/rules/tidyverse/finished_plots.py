@@ -1,12 +1,11 @@
-"""Showing, arranging and saving ggplots. None of this opens a window or writes while porting."""
+"""Showing and saving ggplots. None of this opens a window or writes while porting."""
 
-import math
 from copy import deepcopy
 from typing import Any
 
-from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, python_call
 from lmfit_r.porter.registry import (
+    Argument,
     rule,
 )
 from lmfit_r.porter.rules.printing import DISPLAYS
@@ -15,25 +14,9 @@ from lmfit_r.porter.translator import Translator
 
 
 @rule("grid.arrange", "plot_grid")
-def arrange_plots(
-    r: Translator, *dots: Code, nrow: Node | None = None, ncol: Node | None = None
-) -> Code:
-    """plotnine puts plots side by side with `|`, and one row of them above another with `/`."""
-    shape = [None if node is None else node.value for node in (nrow, ncol)]
-    if any(plot.tag or not is_ggplot(plot.value) for plot in dots) or not any(shape):
-        raise CannotPort(f"`{r.function}` is ported only for ggplots, with `nrow` or `ncol`")
-    if not all(size is None or isinstance(size, float) for size in shape):
-        raise CannotPort("`nrow` and `ncol` are ported only as numbers that are written out")
-    across = int(shape[1] or math.ceil(len(dots) / (shape[0] or 1)))
-    rows = [
-        Code(" | ".join(plot.atom for plot in dots[at : at + across]))
-        for at in range(0, len(dots), across)
-    ]
-    page = rows[0] if len(rows) == 1 else Code(" / ".join(row.atom for row in rows))
-    _try_drawing(page.value)
-    showing = f"{page.atom}.show()"
-    r.translation.stand_ins[showing] = "None"
-    return Code(showing, visible=False, is_statement=True)
+def arrange_plots(r: Translator, *dots: Argument) -> Code:
+    """plotnine can arrange plots, but in a script its way of showing them may fail."""
+    raise CannotPort("in a notebook, plotnine puts plots side by side with `a | b`, or `a / b`")
 
 
 @rule("ggsave")
@@ -57,18 +40,13 @@ def ggsave(
     return Code(saving, visible=False, is_statement=True)
 
 
-def _try_drawing(plot: Any) -> None:
-    """Draw a plot and throw it away, since plotnine finds most mistakes only as it draws."""
-    import matplotlib.pyplot as plt
-
-    plt.close(deepcopy(plot).draw())
-
-
 def _display(plot: Code, value: Any) -> str | None:
     """The statement that shows a plot."""
     if not is_ggplot(value):
         return None
-    _try_drawing(value)
+    import matplotlib.pyplot as plt
+
+    plt.close(deepcopy(value).draw())  # plotnine finds most mistakes only as it draws.
     return f"{plot.atom}.show()"
 
 

@@ -6,6 +6,7 @@ from lmfit_r import Lm
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import DOT, Node, call
 from lmfit_r.porter.code import CannotPort, Code, dictionary, literal, python_call
+from lmfit_r.porter.identifiers import usual_spelling
 from lmfit_r.porter.registry import (
     IMPORTS,
     Argument,
@@ -54,6 +55,7 @@ _POSITIONAL = {
     **dict.fromkeys(_THEMES, ("base_size",)),
     **dict.fromkeys(_SCALES, ("name",)),
     **dict.fromkeys(_COORDINATES, ()),
+    "expand_limits": (),
     "annotate": ("geom", "x", "y"),
 }
 _LABELLERS = {"labs": (), "ggtitle": ("title", "subtitle"), "xlab": ("x",), "ylab": ("y",)}
@@ -65,6 +67,8 @@ _VIRIDIS = {
     "scale_fill_viridis_c": "scale_fill_cmap",
     "scale_fill_viridis_d": "scale_fill_cmap_d",
 }
+_SPACINGS = ("margin", "unit")  # Options with these values only tune spacing, and are dropped.
+_POINTS_TO_A_MILLIMETRE = 2.845
 _ALIASES = {"geom_function": "stat_function"}
 
 IMPORTS.update(
@@ -81,9 +85,17 @@ def is_ggplot(value: object) -> bool:
     return type(value).__module__ == "plotnine.ggplot"
 
 
+def _is_theme(value: object) -> bool:
+    return type(value).__module__.startswith("plotnine.themes.")
+
+
 def _by_name(node: Node, positional: Sequence[str]) -> dict[str, Node]:
     """A call's arguments under their whole names."""
-    arguments = [argument for argument in arguments_of(node) if argument.node.kind != "empty"]
+    arguments = [
+        (name, value)
+        for name, value in arguments_of(node)
+        if value.kind != "empty" and name != "check_overlap" and value.function not in _SPACINGS
+    ]
     named = {name for name, _ in arguments}
     free = iter([name for name in positional if name not in named])
     found = {name or next(free, ""): value for name, value in arguments}
@@ -119,6 +131,15 @@ def _smoother(given: dict[str, Node], rows: int) -> dict[str, str]:
         if method.value == "lm" and spelt in spellings:
             return options | {"formula": literal(spellings[1].replace("^", "**"))}
     raise CannotPort("a smooth is ported only for a line or a polynomial")
+
+
+def _text_size_in_points(options: dict[str, str]) -> None:
+    """ggplot2 gives the size of a layer's text in millimetres, and plotnine in points."""
+    size = options.get("size")
+    if size is not None and size.replace(".", "", 1).isdecimal():
+        options["size"] = f"{float(size) * _POINTS_TO_A_MILLIMETRE:.2g}"
+    elif size is not None:
+        options["size"] = f"{_POINTS_TO_A_MILLIMETRE} * {Code(size).atom}"
 
 
 def _facet_variables(node: Node) -> list[Node]:
@@ -196,6 +217,8 @@ class _Plot:
         if function == "stat_function" and "fun" in given:
             options["fun"] = self.r.argument(given.pop("fun"))
         options |= dict(option(self.r, name, value) for name, value in given.items())
+        if function in ("geom_text", "geom_label"):
+            _text_size_in_points(options)
         if function in ("geom_histogram", "geom_freqpoly"):
             if not {"bins", "binwidth", "breaks"} & options.keys():
                 options["bins"] = "30"  # This is ggplot2's default; plotnine would choose its own.
@@ -251,6 +274,8 @@ class _Plot:
                 _, options[name] = option(self.r, function.split("_")[1], value)
             else:
                 options.update([option(self.r, name, value)])
+        if function == "annotate" and "label" in options:
+            _text_size_in_points(options)
         if function.endswith("_brewer") and "palette" in options:
             options["type"] = _brewer_type(options["palette"])
         self.terms.append(python_call(function, **options))
@@ -276,7 +301,11 @@ class _Plot:
         elif function in ("theme", "guides"):
             given = _by_name(node, ()).items()
             options = {RENAMED.get(x, x).replace(".", "_"): plain_value(r, y) for x, y in given}
+            if options.get("legend_position", "").startswith("["):  # Here plotnine needs a tuple.
+                options["legend_position"] = f"({options['legend_position'][1:-1]})"
             self.terms.append(python_call(function, **options))
+        elif node.kind == "name" and _is_theme((theme := r.translate(node)).value):
+            self.terms.append(theme.text)
         else:
             raise CannotPort(f"`{node.function or deparse(node)}` in a plot can't be ported")
 
@@ -322,7 +351,11 @@ def add_to_plot(r: Translator, node: Node) -> Code | None:
     """A sum is a plot if it starts with `ggplot`, or if what it adds is one of ggplot2's parts."""
     parts = [unbracketed(part) for part in node.args]
     added = parts[1].function
+    if set(node.tags) == {"+"} and all(part.function in (*_THEMES, "theme") for part in parts):
+        return _port_themes(r, parts)
     is_part = IMPORTS.get(added) == "plotnine" or added.startswith(("geom_", "scale_", "stat_"))
+    if parts[1].kind == "name":
+        is_part = _is_theme(r.environment.variables.get(usual_spelling(parts[1].value)))
     if set(node.tags) != {"+"} or not (parts[0].function == "ggplot" or is_part):
         return None
     if parts[0].function != "ggplot" and not is_ggplot(r.translate(parts[0]).value):
@@ -330,11 +363,23 @@ def add_to_plot(r: Translator, node: Node) -> Code | None:
     return _port_sum(r, parts)
 
 
+@rule(*_THEMES, "theme")
+def theme_alone(r: Translator, *dots: Argument) -> Code:
+    return _port_themes(r, [call(r.function, list(dots))])
+
+
+def _port_themes(r: Translator, parts: Sequence[Node]) -> Code:
+    """Themes that are added to each other, to be kept for later plots."""
+    plot = _Plot(r, parts)
+    for part in parts:
+        plot.add(part)
+    return Code(" + ".join(plot.terms))
+
+
 @rule("theme_set")
 def set_theme(r: Translator, new: Node) -> Code:
     """This would outlast the porting and change no number, so it is written but not run."""
-    plot = _Plot(r, [new])
-    plot.add(new)
-    setting = python_call("theme_set", *plot.terms)
-    r.translation.stand_ins[setting] = plot.terms[0]
+    theme = r.translate(new)
+    setting = python_call("theme_set", theme)
+    r.translation.stand_ins[setting] = theme.text
     return Code(setting, visible=False, is_statement=True)

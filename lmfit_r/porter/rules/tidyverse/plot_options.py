@@ -216,4 +216,6 @@ def _nested_options(r: Translator, node: Node) -> dict[str, str]:
             for name, x in arguments_of(node)
             if name in ("vjust", "reverse")
         }
-    return dict(option(r, name or "width", value) for name, value in arguments_of(node))
+    return dict(
+        option(r, name or "width", value) for name, value in arguments_of(node) if name != "margin"
+    )
