@@ -13,22 +13,20 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.reference_grid import ReferenceGrid
-from lmfit_r.design.replay import NewRows, like_fitted
+from lmfit_r.design.replay import NewRows
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.solve.matrix import from_dense
 from lmfit_r.values.vectors import Value, with_array
 from lmfit_r.verbs.naming import plain_name
-from lmfit_r.verbs.plots.plot_fit import (
-    PLOT_PARAMETERS,
+from lmfit_r.verbs.plots.drawn_curves import PLOT_PARAMETERS, describe_tracing, draw_tracing
+from lmfit_r.verbs.plots.tracing import (
     POINTS_ON_A_CURVE,
     Curve,
     Tracing,
     choose_roles,
-    describe_tracing,
-    draw_tracing,
+    held_values,
     single_value,
-    typical_value,
 )
 
 if TYPE_CHECKING:
@@ -57,11 +55,7 @@ def _trace_probabilities(
     grid = ReferenceGrid(model)
     given = {grid.named(name): value for name, value in at.items()}
     x, _ = choose_roles(grid, x, None, given)
-    held = {
-        name: like_fitted(name, given[name], value) if name in given else typical_value(grid, name)
-        for name, value in grid.values.items()
-        if name != x
-    }
+    held = held_values(grid, given, [x])
     levels = None
     if grid.has_levels(x):
         factor, along = grid.groups(x)
