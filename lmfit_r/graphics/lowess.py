@@ -48,6 +48,8 @@ def lowess(
     """
     if not f > 0 or not iter >= 0 or not (delta is None or delta >= 0):
         raise LmfitError("`f` must be positive, and `iter` and `delta` can't be negative")
+    if np.isinf(f) or np.isinf(iter):
+        raise LmfitError("`f` and `iter` must be finite")
     points = coordinates.read_points(
         x, y, None, None, GraphicalParameters("lowess", {}, ()), Caller(lowess)
     )

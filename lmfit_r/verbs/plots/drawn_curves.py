@@ -15,6 +15,7 @@ from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.values.clocks import to_timestamps
 from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, strings
+from lmfit_r.verbs.explanations.wording import join_with_and
 from lmfit_r.verbs.plots.tracing import Curve, Tracing
 
 PLOT_PARAMETERS = (*GROUP_PARAMETERS, *frames.ADJUSTABLE, "log")
@@ -97,6 +98,12 @@ def describe_tracing(tracing: Tracing, level: float, interval: str, weighted: bo
     if tracing.held:
         settings = [f"{name} = {_format_held(value)}" for name, value in tracing.held.items()]
         note += f", at {', '.join(settings)}"
+    if tracing.averaged:
+        note += f", averaged over {join_with_and(tracing.averaged)}"
+    if tracing.selecting:
+        note += f". The points are the rows with that {join_with_and(tracing.selecting)}"
+    if tracing.levels and any(np.isnan(curve.mean).any() for curve in tracing.curves):
+        note += ". A mean that can't be estimated is left out"
     return note
 
 

@@ -8,9 +8,11 @@ from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.core.abilities import Regression, require
 from lmfit_r.core.curves import HasCurve
 from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.parameters import GraphicalParameters
 from lmfit_r.values.vectors import Times
+from lmfit_r.verbs.explanations.excess_variation import excess_dispersion
 from lmfit_r.verbs.plots.drawn_curves import PLOT_PARAMETERS, describe_tracing, draw_tracing
 from lmfit_r.verbs.plots.tracing import single_value, trace
 
@@ -18,6 +20,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _INTERVALS = ("confidence", "prediction", "none")
+
+
+def _cautions(fit: Regression | HasCurve, interval: str) -> list[str]:
+    """What a reader must know of the whole fit, so as not to misread its curves."""
+    if isinstance(fit, HasCurve):
+        return []
+    cautions = []
+    if isinstance(fit, HasRandomEffects):
+        cautions.append("The fit is drawn for a typical group, whose random effects are zero")
+    if not fit.converged:
+        cautions.append("The fit did not converge")
+    elif interval != "none" and excess_dispersion(fit):
+        cautions.append("The data are overdispersed, so the limits are too narrow")
+    return cautions
 
 
 def plot_fit(
@@ -40,8 +56,8 @@ def plot_fit(
         fit: A fit, such as one from `lm`, `glm`, `nls` or `loess`.
         x: The predictor along the axis. The default is the first numeric one.
         by: The predictor that makes groups. The default is the first other factor.
-        at: Values for the other predictors. The defaults, stated above the plot, are the mean
-            of a number, and the first level of a factor or of a number with two values.
+        at: Values for the other predictors. By default a number is at its mean, and the curves
+            are averaged over a factor or a number with two values. The plot says which.
         level: The level of the limits.
         interval: "confidence" for the means, "prediction" for a new row of a linear model, or
             "none".
@@ -79,6 +95,6 @@ def plot_fit(
     pars.check()
     (ax,) = canvas.panels(ax)
     note = describe_tracing(tracing, level, interval, model.case_weights is not None)
-    draw_tracing(ax, tracing, note, pars)
+    draw_tracing(ax, tracing, ". ".join([note, *_cautions(fit, interval)]), pars)
     canvas.add_footnote(ax, footnote)
     return ax

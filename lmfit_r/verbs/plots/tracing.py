@@ -1,6 +1,6 @@
 """The numbers behind `plot_fit`: a fit traced along one predictor, for each group of another."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,10 +15,13 @@ from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.design.replay import like_fitted, variables_from_inputs
 from lmfit_r.language.deparse import unquoted
 from lmfit_r.values.convert import to_value
-from lmfit_r.values.vectors import Value, array_of, length, take, with_array
-from lmfit_r.verbs.naming import exposure, success
+from lmfit_r.values.vectors import Value, array_of, length, strings, take, with_array
+from lmfit_r.verbs.derived_columns import find_derived_columns, with_derived_columns
+from lmfit_r.verbs.naming import exposure, success, zero_if_negligible
+from lmfit_r.verbs.plots.averaged_means import ROWS_AT_ONCE, FactorAverage
 
 POINTS_ON_A_CURVE = 200
+_FEWEST_POINTS = 20
 _MOST_GROUPS = 12
 
 
@@ -45,6 +48,8 @@ class Tracing:
     curves: list[Curve]
     held: dict[str, Value]  # The one value of each predictor that is held fixed.
     quantity: str  # What the curves are: "means", "rates" or "probabilities".
+    averaged: Sequence[str] = ()  # The factors that the curves are averaged over.
+    selecting: Sequence[str] = ()  # The held factors whose levels chose the rows to draw.
 
 
 def single_value(name: str, given: object) -> Value:
@@ -59,23 +64,27 @@ def typical_value(inputs: ModelInputs, name: str) -> Value:
     """The first level of a factor or of a number with two values; otherwise the mean."""
     if inputs.has_levels(name):
         return take(inputs.levels(name), np.zeros(1, np.intp))
-    return inputs.mean(name)
+    mean = inputs.mean(name)
+    if isinstance(mean, np.ndarray):
+        spread = float(np.nanstd(array_of(inputs.values[name])))
+        return np.array([zero_if_negligible(mean[0], spread)])
+    return mean
 
 
 def choose_roles(
-    inputs: ModelInputs, x: str | None, by: str | None, held: Mapping[str, Value]
+    inputs: ModelInputs, x: str | None, by: str | None, held: Collection[str]
 ) -> tuple[str, str | None]:
     """What goes along the axis (a number, if there is one), and what makes the groups."""
-    if x:
+    if x is not None:
         x = inputs.named(x)
-    if by:
+    if by is not None:
         by = inputs.named(by)
     spare = [name for name in inputs.free if name not in (x, by) and name not in held]
     if x is None:
         if not spare:
             raise ModelError("the model has no predictor left to plot against")
         x = next((name for name in spare if not inputs.has_levels(name)), spare[0])
-    if not by:
+    if by is None:
         factors = (name for name in spare if name != x and inputs.has_levels(name))
         by = next((name for name in factors if inputs.distinct(name) <= _MOST_GROUPS), None)
     if by and (by == x or inputs.distinct(by) > _MOST_GROUPS):
@@ -113,26 +122,58 @@ class _Bands:
             self.inputs = ModelInputs(model.frame, model.predictors)
         else:
             self.inputs = self._grid = grid_of(model)
+        self.derived = find_derived_columns(self.inputs)
+        self._average: FactorAverage | None = None
+
+    def average_over_factors(self, excluded: Collection[str | None]) -> list[str]:
+        """Average the means over every factor but those `excluded`, and return their names.
+
+        A curve has no columns from which to find an average's errors, so it averages over none.
+        """
+        if isinstance(self.model, HasCurve):
+            return []
+        inputs = self.inputs
+        names = [name for name in inputs.free if name not in excluded and inputs.has_levels(name)]
+        if names:
+            self._average = FactorAverage(self.model, self._grid, names, self.derived)
+        return names
+
+    @property
+    def points_on_a_curve(self) -> int:
+        """There are fewer points where each is an average of thousands of predictions."""
+        if self._average is None:
+            return POINTS_ON_A_CURVE
+        affordable = ROWS_AT_ONCE // len(self._average.shares)
+        return min(POINTS_ON_A_CURVE, max(_FEWEST_POINTS, affordable))
 
     def at(self, points: Mapping[str, Value]) -> tuple[Array, Array]:
         """The mean at each point, and a row of its limits."""
         if isinstance(self.model, HasCurve):
-            means, limits = self._of_curve(self.model, points)
-        else:
+            means, limits = self._of_curve(self.model, with_derived_columns(points, self.derived))
+        elif self._average is None:
+            points = with_derived_columns(points, self.derived)
             means, limits = self._of_regression(self.model, points)
+        else:
+            eta, variances = self._average.at(points)
+            means, limits = self._back_transform(self.model, eta, variances)
         if self.interval == "none":
             limits = np.full_like(limits, np.nan)
         return means, limits
 
     def _of_regression(self, model: Regression, points: Mapping[str, Value]) -> tuple[Array, Array]:
-        """The limits are found on the scale of the link. A rate leaves out its exposure."""
         new = self._grid.rows(points)
-        eta = model.design_estimates.at(new.matrix, None if exposure(model) else new.offset)
-        if self.interval == "prediction":
-            eta = _for_new_rows(eta, model.estimates.scale)
-        means = eta.back_transformed(model.link).values
-        limits = eta.back_transformed_limits(model.link, self.level)
+        offset = None if exposure(model) else new.offset  # A rate leaves out its exposure.
+        means, limits = self._back_transform(model, model.design_estimates.at(new.matrix, offset))
         return new.rows.pad(means)[0], new.rows.pad(limits)[0]
+
+    def _back_transform(
+        self, model: Regression, eta: Pointwise, among_cells: float | Array = 0.0
+    ) -> tuple[Array, Array]:
+        """Means and limits from the link's scale. A new row also varies `among_cells`."""
+        if self.interval == "prediction":
+            eta = _for_new_rows(eta, model.estimates.scale + among_cells)
+        means = eta.back_transformed(model.link).values
+        return means, eta.back_transformed_limits(model.link, self.level)
 
     def _of_curve(self, model: HasCurve, points: Mapping[str, Value]) -> tuple[Array, Array]:
         values, rows = variables_from_inputs(
@@ -178,6 +219,22 @@ def held_values(
     return held
 
 
+def _rows_at_held_levels(
+    inputs: ModelInputs, held: Mapping[str, Value], row_count: int
+) -> tuple[list[str], Array]:
+    """The factors that are held at a level, and the rows that have those levels.
+
+    Other rows would lie off the curves. But if no row has the levels, all are drawn.
+    """
+    names = [name for name in held if name in inputs.free and inputs.has_levels(name)]
+    rows = np.ones(row_count, bool)
+    for name in names:
+        factor = inputs.groups(name)[0]
+        is_held_level = np.array(strings(inputs.levels(name))) == strings(held[name])[0]
+        rows &= is_held_level[factor.codes]
+    return (names, rows) if rows.any() else ([], np.ones(row_count, bool))
+
+
 def trace(
     model: Regression | HasCurve,
     x: str | None,
@@ -190,9 +247,15 @@ def trace(
     bands = _Bands(model, level, interval)
     inputs = bands.inputs
     given = {inputs.named(name): value for name, value in at.items()}
-    x, by = choose_roles(inputs, x, by, given)
-    held = held_values(inputs, given, [x, by])
+    # A stored square follows its source, unless the user gives it a part of its own.
+    named = {*given, *(inputs.named(name) for name in (x, by) if name is not None)}
+    bands.derived = [column for column in bands.derived if column.name not in named]
+    derived = [column.name for column in bands.derived]
+    x, by = choose_roles(inputs, x, by, [*given, *derived])
+    averaged = bands.average_over_factors([x, by, *given, *derived])
+    held = held_values(inputs, given, [x, by, *averaged, *derived])
     y_label, quantity, heights = _vertical_axis(model)
+    selecting, is_drawn = _rows_at_held_levels(inputs, held, len(heights))
 
     levels = None
     if inputs.has_levels(x):
@@ -210,10 +273,11 @@ def trace(
             points = {x: x_values}
         else:
             observed = positions[group.rows]
-            along = np.linspace(np.nanmin(observed), np.nanmax(observed), POINTS_ON_A_CURVE)
+            along = np.linspace(np.nanmin(observed), np.nanmax(observed), bands.points_on_a_curve)
             points = {x: with_array(x_values, along)}
         means, limits = bands.at(held | group.setting | points)
-        data = positions[group.rows], heights[group.rows]
+        drawn = group.rows & is_drawn
+        data = positions[drawn], heights[drawn]
         curves.append(Curve(group.name, data, along, means, limits))
     if all(np.isnan(curve.mean).all() for curve in curves):
         raise ModelError(
@@ -223,4 +287,4 @@ def trace(
         )
     if quantity == "rates":  # A rate is the same at any exposure.
         held = {name: value for name, value in held.items() if name in inputs.free}
-    return Tracing(x, y_label, by, x_values, levels, curves, held, quantity)
+    return Tracing(x, y_label, by, x_values, levels, curves, held, quantity, averaged, selecting)

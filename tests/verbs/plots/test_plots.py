@@ -121,7 +121,7 @@ def test_an_exposure_gives_rates(offset, mtcars):
 
 def test_probabilities_with_0_1_variables_at_a_level(birthwt):
     fit = glm("low ~ lwt + smoke + ht", "binomial", birthwt)
-    ax = plot_fit(fit)
+    ax = plot_fit(fit, at={"ht": 0})
     assert ax.get_ylabel() == "Probability of low = 1" and "at ht = 0" in ax.get_title("left")
     x, y = ax.lines[1].get_data()
     np.testing.assert_allclose(y, predict(fit, data_frame(lwt=x, smoke=1, ht=0), type="response"))
