@@ -428,6 +428,13 @@ class Regression(HasDesign, HasResiduals):
 
     needs = "a mean that is linear in the coefficients, apart from a link"
 
+    # Whether the coefficients say how the mean varies in the data. With instruments they don't.
+    estimates_associations: ClassVar[bool] = True
+
+    def cautions(self) -> list[str]:
+        """Sentences that a reader needs, to understand this kind of fit's estimates."""
+        return []
+
     def for_plotting(self) -> tuple[Self, str]:
         """The fit with the rows that a plot shows, and a note if those are not all."""
         return self, ""

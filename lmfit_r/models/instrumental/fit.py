@@ -16,6 +16,7 @@ from lmfit_r.core.headings import call_lines
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import estimates_section
+from lmfit_r.models.instrumental.diagnostics import instrument_tests
 from lmfit_r.models.instrumental.model import TwoStageModel
 from lmfit_r.models.instrumental.summary import IvregSummary
 from lmfit_r.probability.tails import f_tail
@@ -27,6 +28,25 @@ from lmfit_r.verbs.robust.given import estimates_with
 
 class Ivreg(TwoStageModel):
     """What `ivreg` returns."""
+
+    estimates_associations = False
+
+    def cautions(self) -> list[str]:
+        if not self.first_stages:
+            return ["Every predictor is its own instrument, so these are only associations."]
+        endogenous = [self.design.names[position] for position in self.first_stages]
+        sentences = [
+            f"The fit uses instruments for {' and '.join(endogenous)}. It gives a causal effect "
+            "only if they are unrelated to everything else that affects the response."
+        ]
+        statistics = instrument_tests(self, None).values[:, 2]
+        for name, statistic in zip(endogenous, statistics):
+            if statistic < 10:  # Staiger and Stock's rule of thumb.
+                sentences.append(
+                    f"The instruments for {name} are weak (first-stage F = {statistic:.3g}), so "
+                    "the estimates may be biased and their intervals too narrow."
+                )
+        return sentences
 
     def fit_statistics(self) -> dict[str, float]:
         summary = self.summary()

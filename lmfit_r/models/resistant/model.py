@@ -102,6 +102,12 @@ class ResistantModel(Fit, Regression, HasCall):
         if not self.converged:
             warn(f"`rlm` didn't converge in {rule.most_iterations} steps; raise `maxit`")
 
+    def cautions(self) -> list[str]:
+        return [
+            "The fit gives outlying rows less weight, so its means describe the bulk of the data, "
+            "and differ from plain averages if the errors are skewed."
+        ]
+
     @classmethod
     def from_request(cls, request: Request, scope: Scope, strict: bool = True) -> Self:
         if isinstance(request.data, PartitionedTable):

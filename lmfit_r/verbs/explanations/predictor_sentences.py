@@ -211,7 +211,8 @@ class PredictorSentences:
                 yield make_sentence(where, f"the association with {words} {reason}")
                 continue
             subject = words if change.step_words else f"having {words}"
-            claim = f"{subject} is associated with {phrases.comparison(row)}"
+            verb = "is associated with" if self.model.estimates_associations else "corresponds to"
+            claim = f"{subject} {verb} {phrases.comparison(row)}"
             text = make_sentence(where, claim, self._holding_clause(predictor, modifiers))
             if phrases.on_link_scale and not self.mentions_offset and not self.identifiers:
                 start = cell if change.step_words else {**cell, predictor.name: change.start}

@@ -5,6 +5,7 @@ from math import isnan
 
 from lmfit_r.core.random_effects import HasRandomEffects, VarianceComponent
 from lmfit_r.verbs.explanations.wording import format_in_prose
+from lmfit_r.verbs.naming import logged_response
 
 
 def _effect_words(name: str) -> str:
@@ -14,7 +15,7 @@ def _effect_words(name: str) -> str:
 def _component_sentence(component: VarianceComponent, scale: str, digits: int) -> str:
     value = format_in_prose(component.value, digits)
     if not component.effects:
-        return f"Within groups, rows vary with a standard deviation of {value}."
+        return f"Within groups, rows vary with a standard deviation of {value}{scale}."
     effects = " and ".join(map(_effect_words, component.effects))
     among = f"Among the levels of {component.factor}"
     if len(component.effects) == 2:
@@ -27,7 +28,7 @@ def random_effect_sentences(model: HasRandomEffects, digits: int) -> Iterator[st
     groups = " and ".join(f"{count:,} levels of {x}" for x, count in model.group_counts.items())
     yield f"The rows are grouped in {groups}."
     if model.link.name == "identity":
-        scale = ""
+        scale = " on the log scale" if logged_response(model) else ""
         yield "The estimates above are averages over the groups."
     else:
         scale = f" on the {model.link.name} scale"

@@ -83,7 +83,8 @@ def explain(
         lines.append(clusters.sentence())
     elif vcov is not None:
         lines.append(fit_sentences.covariance_sentence(vcov))
-    if model.design.terms.predictors:
+    lines += model.cautions()
+    if model.design.terms.predictors and model.estimates_associations:
         lines.append(_CAVEAT)
 
     result = Explanation("\n".join(lines))

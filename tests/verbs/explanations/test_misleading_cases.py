@@ -15,9 +15,11 @@ from lmfit_r import (
     glm,
     glm_nb,
     glmer,
+    ivreg,
     lm,
     poisson,
     quasipoisson,
+    rlm,
     vcovCL,
 )
 
@@ -135,3 +137,11 @@ def test_correlated_columns_and_fractional_designs_are_not_derived(mtcars):
     a, b = np.tile([-1, 1], 8), np.tile([-1, -1, 1, 1], 4)
     design = {"a": a, "b": b, "c": a * b, "y": np.sin(np.arange(16))}
     assert "Having c = 1 rather than -1" in explain(lm("y ~ a + b + c", design))
+
+
+def test_instruments_and_resistant_fits_say_what_they_estimate(mtcars):
+    strong = explain(ivreg("mpg ~ wt | disp", mtcars))
+    assert "associat" not in strong and "instruments for wt" in strong and "weak" not in strong
+    # In R, lm(wt ~ qsec) has F = 0.9445.
+    assert "weak (first-stage F = 0.945)" in explain(ivreg("mpg ~ wt | qsec", mtcars))
+    assert "outlying rows less weight" in explain(rlm("mpg ~ wt", mtcars))
