@@ -62,6 +62,7 @@ from lmfit_r.describe.centre_and_spread import (
     sd,
     weighted_mean,
 )
+from lmfit_r.describe.classes import class_
 from lmfit_r.describe.column_arithmetic import colMeans, colSums, rowMeans, rowSums, scale
 from lmfit_r.describe.contingency_tables import (
     addmargins,
@@ -489,6 +490,7 @@ __all__ = [
     "cat",
     "cbind",
     "chisq_test",
+    "class_",
     "cld",
     "coef",
     "coefci",

@@ -130,8 +130,10 @@ class Plain(Action):
         if display is not None:
             machine.can_run_again = False
         else:
+            # The value is made already, so only the printing is left to run.
             environment.variables["_value"] = value
-            printing = printing_call(machine, "_value", value)
+            is_bare = line == f"print({result})"
+            printing = "print(_value)" if is_bare else printing_call(machine, "_value", value)
             machine.evaluate(machine.qualify(printing, environment), environment)
 
     def expression(self) -> str | None:

@@ -132,6 +132,7 @@ class Machine:
         self.stream_lost: str | None = None
         self.visible = True  # Whether R would print what the last function returned.
         self.speculating = False  # Whether the code being run is one that R would not run.
+        self.comparing = False
         self.doubts: dict[str, str] = {}  # What may no longer be as in R, and why.
         self.codings: list[tuple[object, str]] = []  # Factors' types, with their contrasts' names.
         self.scratch_files: dict[Path, Path] = {}
@@ -231,6 +232,16 @@ class Machine:
                 yield
         finally:
             self.speculating = before
+
+    @contextmanager
+    def comparison(self) -> Iterator[None]:
+        """A block that tries one translation against another. Those within it aren't compared."""
+        before, self.comparing = self.comparing, True
+        try:
+            with self.undone():
+                yield
+        finally:
+            self.comparing = before
 
     @contextmanager
     def aside(self) -> Iterator[None]:

@@ -35,6 +35,8 @@ def is_single(value: Any) -> bool:
 
 def is_vector(value: Any) -> bool:
     """Whether it is a one-dimensional container of values."""
+    if isinstance(value, pd.Series) and value.index.nlevels > 1:
+        return False  # It is a table of three ways or more, in another order than R's.
     containers = np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray
     return isinstance(value, containers) and value.ndim == 1
 

@@ -78,8 +78,8 @@ def _assign_within(target: Node, symbol: str, value: Node) -> Node | None:
         return Node("if", None, (test, assign(branches[0]), assign(otherwise)))
     if value.kind == "block" and value.args:
         return replace(value, args=(*value.args[:-1], assign(value.args[-1])))
-    if is_assignment(value) and value.args[0].args and not value.args[1].args:
-        return block(replace(value, origin=None), r_operation(target, symbol, value.args[1]))
+    if is_assignment(value) and value.args[0].args:
+        return block(replace(value, origin=None), r_operation(target, symbol, value.args[0]))
     if value.function in QUIET and len(value.args) == 1:
         return r_operation(target, symbol, value.args[0])
     return None

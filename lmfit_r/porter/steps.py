@@ -93,12 +93,13 @@ class Step:
     def _run_checked(self, right: Translation, environment: Environment, learning: bool) -> Any:
         machine = self.machine
         watch = Watch(right.known, learning)
-        if self.written is None or self.written.text == right.text:
+        if self.written is None or self.written.text == right.text or machine.comparing:
             return right.run(machine, environment, watch)
         before = environment.snapshot({*right.names, *right.assigned})
         checkpoint = machine.checkpoint()
         expected = self._outcome(right, before, checkpoint, watch)
-        if not self._gives(self.written, expected, before, checkpoint):
+        is_safer = right.avoids_overflow and not self.written.avoids_overflow
+        if is_safer or not self._gives(self.written, expected, before, checkpoint):
             self.written = self._find_replacement(right, expected, before, checkpoint)
         return right.run(machine, environment, None)
 
@@ -128,7 +129,7 @@ class Step:
         """All that a translation does from a given start: values, output and draws."""
         machine = self.machine
         environment = environment.snapshot(set(translation.assigned))
-        with machine.undone():
+        with machine.comparison():
             current_stream().restore(checkpoint.stream)
             start = machine.output.tell()
             value = translation.run(machine, environment, watch)

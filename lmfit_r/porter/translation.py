@@ -67,6 +67,7 @@ class Translation:
     visible: bool | None = False  # None if that is up to a function of the script's.
     lacks_value: bool = False  # Whether R's statement has a value that the Python lacks.
     is_one_call: bool = False  # Whether its one line is an expression, and so can be a lambda.
+    avoids_overflow: bool = False  # Such Python is preferred, as it also suits smaller numbers.
     makes_nan: bool = False  # R prints NaN apart from NA, and pandas can't tell them apart.
     assigned: dict[str, Shape] = field(default_factory=dict)
     outer: str | None = None  # The variable that it assigns with `<<-`.

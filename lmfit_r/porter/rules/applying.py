@@ -24,7 +24,7 @@ from lmfit_r.porter.r_values import (
     mode,
 )
 from lmfit_r.porter.reasons import draws_randomly
-from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.coercion import unlist
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, refuse
@@ -32,7 +32,7 @@ from lmfit_r.porter.rules.operators import BINARY
 from lmfit_r.porter.rules.statements import iterable
 from lmfit_r.porter.rules.variables import script_function
 from lmfit_r.porter.rules.vectors import verbatim
-from lmfit_r.porter.survey import Survey, name_node, r_operation, unbracketed
+from lmfit_r.porter.survey import Survey, is_formula, name_node, r_operation, unbracketed
 from lmfit_r.porter.translator import Translator
 
 
@@ -238,6 +238,8 @@ def call_with_list(r: Translator, what: Node, args: Node) -> Code:
     if args.function == "list":
         return r.translate(Node("call", what.value, args.args, args.tags))
     items = r.translate(args)
+    if what.value in ("order", "paste") and is_frame(items.value):
+        return Code(f"{what.value}(*(column for _, column in {items.atom}.items()))")
     if what.value == "c" and isinstance(items.value, list):
         return unlist(r, items)
     if what.value not in ("rbind", "cbind") or not is_list(items.value):
@@ -295,23 +297,17 @@ def grouped_apply(r: Translator, X: Node, INDEX: Node, FUN: Node, *dots: Argumen
 
 @rule("aggregate")
 def aggregate(r: Translator, *dots: Argument) -> Code:
-    named = [place for place, (name, _) in enumerate(dots) if name == "FUN"]
-    unnamed = [place for place, (name, _) in enumerate(dots) if not name]
-    if not named and len(unnamed) < 2:
-        raise CannotPort("`aggregate` is given no function")
-    place = named[0] if named else unnamed[min(len(unnamed) - 1, 2)]
-    is_own = [name in ("", "x", "by", "data", "subset", "formula", "na.action") for name, _ in dots]
-    extra = [
-        x
-        for at, x in enumerate(dots)
-        if at != place and (not is_own[at] or (not x.name and at > place))
-    ]
-    own = [x for at, x in enumerate(dots) if at != place and x not in extra]
-    if (
-        len(own) > 1
-        and own[0].node.kind == "chain"
-        and own[0].node.tags == ("~",)
-        and not own[1].name
-    ):
-        own[1] = Argument("data", own[1].node)
-    return r.public_call("aggregate", [*own, *_summary_function(r, dots[place].node, extra)])
+    if len(dots) > 1 and is_formula(dots[1].node) and not dots[0].name and not dots[1].name:
+        dots = (dots[1], *dots[:1], *dots[2:])  # The data were piped in.
+    has_formula = any(is_formula(node) for _, node in dots)
+    parameters = ["x", "data" if has_formula else "by", "FUN"]
+    matched = match_arguments(
+        dots, parameters, ["subset", "formula", "na.action", "simplify", "drop"]
+    )
+    given = {parameter: x.node for parameter, x in zip(matched, dots) if parameter}
+    if "FUN" not in given or given.keys() & {"na.action", "simplify", "drop"}:
+        raise CannotPort("this form of `aggregate` can't be ported")
+    extra = [x for parameter, x in zip(matched, dots) if parameter is None]
+    function = _summary_function(r, given.pop("FUN"), extra)
+    own = [Argument("" if name in ("x", "formula") else name, node) for name, node in given.items()]
+    return r.public_call("aggregate", [*own, *function])

@@ -29,7 +29,7 @@ from lmfit_r.porter.rules.conversions import (
     like,
     refuse,
 )
-from lmfit_r.porter.rules.vectors import verbatim
+from lmfit_r.porter.rules.vectors import verbatim, with_names
 from lmfit_r.porter.survey import r_operation
 from lmfit_r.porter.translator import Translator
 
@@ -161,3 +161,17 @@ def as_factor(r: Translator, x: Code) -> Code:
 @rule("ordered", "as.ordered")
 def ordered(r: Translator, *dots: Argument) -> Code:
     return r.public_call("factor", [*dots, Argument("ordered", Node("constant", "TRUE"))])
+
+
+@rule("factor")
+def factor(r: Translator, *dots: Argument) -> Code:
+    if any(name.startswith("ex") and node.value == "NULL" for name, node in dots):
+        raise CannotPort("a pandas factor can't have NA as a level")
+    return r.public_call("factor", dots)
+
+
+@rule("structure")
+def with_attributes(r: Translator, Data: Code, *dots: Code) -> Code:
+    if [part.tag for part in dots] not in (["names"], [".Names"]):
+        raise CannotPort("of the attributes in `structure`, only names can be ported")
+    return with_names(r, Data, dots[0])

@@ -209,7 +209,10 @@ def is_interactive(r: Translator) -> Code:
     return Code("False")
 
 
-@rule("require")
+@rule("require", "requireNamespace")
 def require(r: Translator, package: Node, *dots: Argument) -> Code:
+    """The script is taken to run where its packages are installed."""
+    if r.function == "requireNamespace":
+        return Code("True", visible=False)
     _attach_package(r, [Argument("", package), *dots])
     return Code("True", visible=False)

@@ -1,5 +1,7 @@
 """Asking what a value is: its size, its names, its type, and where it is missing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,7 @@ from lmfit_r.porter.r_values import (
     NUMBERS,
     QUANTITIES,
     are_names,
+    has_gaps,
     has_names,
     is_atomic,
     is_factor,
@@ -25,7 +28,11 @@ from lmfit_r.porter.registry import replacement_rule, rule
 from lmfit_r.porter.rules.assignment import store
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, like, refuse, without_labels
 from lmfit_r.porter.rules.vectors import with_names
+from lmfit_r.porter.survey import is_operation
 from lmfit_r.porter.translator import Translator
+
+# What these give is a plain value here, and has a class of its own in R.
+_CLASSED = ("eigen", "integrate", "tapply", "xtabs", "scale", "options")
 
 
 @rule("length")
@@ -293,8 +300,30 @@ def is_of_type(r: Translator, x: Code) -> Code:
 
 @rule("identical")
 def identical(r: Translator, x: Code, y: Code) -> Code:
-    if not all(
-        mode(side.value) in ("character", "logical") and is_single(side.value) for side in (x, y)
-    ):
-        raise CannotPort("`identical` depends on how R stores its values; use `all.equal`")
-    return Code(f"{x.at(SUM)} == {y.at(SUM)}")
+    """Whole numbers are left, since we hold R's 5 and its 5L alike."""
+    for side in (x, y):
+        is_plain = (is_single(side.value) or is_vector(side.value)) and not has_names(side.value)
+        is_whole = mode(side.value) == "double" and not np.any(np.mod(side.value, 1))
+        is_typed = mode(side.value) in ("character", "logical", "double") and not is_whole
+        if not is_plain or not is_typed or has_gaps(side.value) or side.shape or side.with_name:
+            raise CannotPort("`identical` depends on how R stores its values; use `all.equal`")
+    return Code(f"np.array_equal(np.ravel({x}), np.ravel({y}))")
+
+
+@rule("class")
+def class_of(r: Translator, x: Code) -> Code:
+    """Integers are left unless R surely has them so, since we hold its 5 and its 5L alike."""
+    x = replace(in_full(x), node=x.node)
+    is_counted = x.node is not None and is_operation(x.node, ":")
+    is_whole = np.ndim(x.value) < 2 and mode(x.value) == "integer" and not is_counted
+    has_own_class = any(r.machine.survey.is_made_by(x.node, name) for name in _CLASSED)
+    if is_whole or has_own_class or x.text == "np.nan":
+        raise refuse("`class`", x)
+    return Code(f"class_({x})")
+
+
+@rule("attr")
+def attribute(r: Translator, x: Code, which: Node) -> Code:
+    if which.value not in ("df", "nobs") or type(x.value).__name__ != "LogLik":
+        raise CannotPort("R's attributes can't be ported")
+    return Code(f"{x.atom}.{which.value}")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import ATOM, OR, CannotPort, Code, python_call
+from lmfit_r.porter.code import ATOM, OR, SUM, CannotPort, Code, dictionary, python_call
 from lmfit_r.porter.r_values import (
     has_gaps,
     has_names,
@@ -243,6 +243,8 @@ def which(r: Translator, x: Code) -> Code:
 @rule("ifelse")
 def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
     test = as_logical(test)
+    if test.value is pd.NA:
+        raise CannotPort("the condition of `ifelse` is NA")
     if all(is_single(x.value) for x in (test, yes, no)) and not has_gaps(test.value):
         return Code(f"{yes.at(OR)} if {test.at(OR)} else {no}")
     # R evaluates each choice only if it is needed.
@@ -282,3 +284,20 @@ def quantile(r: Translator, x: Node, probs: Node | None = None, *dots: Argument)
     if probs is not None and probs.kind == "number" and not code.has_effect and not dots:
         code.with_name = Code(call(Node("verbatim", f"[{r.translate(probs)}]")).text, named=True)
     return code
+
+
+@rule("zapsmall")
+def zap_small(r: Translator, x: Code, digits: Code | None = None) -> Code:
+    x = as_numbers(x, "`zapsmall`")
+    if has_gaps(x.value) or not np.any(x.value):
+        raise refuse("`zapsmall`", x)
+    largest = f"np.abs(np.asarray({x})).max()"
+    places = f"{digits.at(SUM) if digits else 'options().digits'} - np.log10({largest})"
+    return like(x, f"round_({x}, max(0, round({places})))")
+
+
+@rule("integrate")
+def integrate(r: Translator, f: Code, lower: Code, upper: Code) -> Code:
+    """Only the value, since the estimate of its error depends on the method."""
+    area = f"scipy.integrate.quad({f}, {lower}, {upper})[0]"
+    return r.effect(Code(dictionary([("value", area)])))

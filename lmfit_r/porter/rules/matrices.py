@@ -193,9 +193,10 @@ def crossprod(r: Translator, x: Node, y: Node | None = None) -> Code:
 
 
 @rule("diag")
-def diagonal(r: Translator, x: Code, nrow: Code | None = None) -> Code:
+def diagonal(r: Translator, x: Code, nrow: Code | None = None, ncol: Code | None = None) -> Code:
     if nrow is not None:
-        return Code(f"{as_single(x).at(PRODUCT)} * np.eye({as_whole_number(nrow)})")
+        sizes = [as_whole_number(size) for size in (nrow, ncol) if size is not None]
+        return Code(f"{as_single(x).at(PRODUCT)} * {python_call('np.eye', *sizes)}")
     x = in_full(x)
     if is_single(x.value):
         return Code(f"np.eye({as_whole_number(x)})")
@@ -305,6 +306,8 @@ def bind(r: Translator, *dots: Code) -> Code:
         for x in dots
     ]
     parts = [_bound_part(r, part, beside_frame) for part in given]
+    if any(np.ndim(x.value) == 2 and not np.size(x.value) and not is_frame(x.value) for x in parts):
+        raise CannotPort("it binds a matrix that has no cells")
     if not beside_frame and all(x.value is None or mode(x.value) == "logical" for x in parts):
         raise CannotPort("a matrix of logical values can't be bound")
     if _are_plain_vectors(parts):
@@ -375,3 +378,13 @@ def scale(r: Translator, x: Code, *dots: Argument) -> Code:
     """In R even one scaled vector is a matrix."""
     code = r.public_call("scale", [verbatim(x), *dots])
     return replace(code, shape="column", named=has_names(x.value)) if is_vector(x.value) else code
+
+
+@rule("toeplitz")
+def toeplitz(r: Translator, x: Code) -> Code:
+    return Code(f"scipy.linalg.toeplitz({as_array(x).listed})")
+
+
+@rule("ginv")
+def generalized_inverse(r: Translator, X: Code) -> Code:
+    return Code(f"np.linalg.pinv({without_labels(X)}, 1.5e-8)")  # This is MASS's tolerance.

@@ -126,6 +126,7 @@ def arithmetic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     right = as_numbers(right, f"`{symbol}`", keep_logical=symbol != "^")
     if _needs_floats(left, symbol, right):
         left = _as_float(left)
+        r.translation.avoids_overflow = True
     first, second = pair(left, right)
     if is_single(left.value) and is_single(right.value):
         # Python's own numbers raise an error, or turn complex, where numpy's follow R.
@@ -211,9 +212,21 @@ def _of_one_kind(left: Code, symbol: str, right: Code) -> tuple[Code, Code]:
     return tuple(as_text(x) if mode(x.value) in NUMBERS else x for x in (left, right))  # type: ignore[return-value]
 
 
+def _hangs_on_rounding(left: Code, right: Code) -> bool:
+    """Whether two computed numbers differ by less than R's functions and ours may."""
+    if not all(isinstance(side.value, float) for side in (left, right)):
+        return False
+    is_computed = any(
+        part.kind == "call" for x in (left, right) if x.node for part in x.node.walk()
+    )
+    return is_computed and 0 < abs(left.value - right.value) < 1e-14 * abs(left.value)
+
+
 def comparison(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`==`, `<` and their kin."""
     first, second = pair(*_of_one_kind(left, symbol, right))
+    if symbol in ("==", "!=") and _hangs_on_rounding(left, right):
+        raise CannotPort("whether these numbers are equal depends on rounding in the last digit")
     plain = _result(join(first, symbol, second), left, right)
     if not has_gaps(left.value) and not has_gaps(right.value):
         return _with_name(plain, first, symbol, second)

@@ -33,6 +33,7 @@ from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 
+_TELL_NA_FROM_NAN = ("rowMeans(", "colMeans(", "tapply(", "cor(", "prop_table(", "proportions(")
 _NAN_AS_NA = "it may print NA where R has NaN"
 
 # Each gives the statement that displays a value which it knows, such as a ggplot, or else None.
@@ -43,8 +44,8 @@ DISPLAYS: list[Callable[[Code, Any], str | None]] = []
 def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> None:
     """Refuse a value whose text might not be R's."""
     check_has_value(value)
-    if isinstance(value, dict) and list(value) == ["values"]:
-        raise CannotPort("only the values of `eigen` can be ported, since its vectors' signs vary")
+    if isinstance(value, dict) and list(value) in (["values"], ["value"]):
+        raise CannotPort("of `eigen` and `integrate`, only `$values` and `$value` can be ported")
     if is_list(value):
         if is_inner and isinstance(value, list):
             raise CannotPort("a list without names, within a list, can't be printed as R does")
@@ -129,7 +130,7 @@ def _with_na(code: Code) -> Code:
 def printing_call(machine: Machine, text: str, value: Any, **options: object) -> str:
     """The call that prints a value as R does."""
     _check_printable(machine, value)
-    if _takes_na_for_nan(machine, value):
+    if not text.startswith(_TELL_NA_FROM_NAN) and _takes_na_for_nan(machine, value):
         return python_call("show", _with_na(_known(text, value)), **options)
     code = _in_r_s_form(_known(text, value))
     if isinstance(value, Vector | Table) and np.asarray(value).dtype.kind not in "fiub":
@@ -147,7 +148,7 @@ def printing_call(machine: Machine, text: str, value: Any, **options: object) ->
 def for_display(r: Translator, code: Code) -> Code:
     """A value that is about to be printed, with the name and the shape that it has in R."""
     survey = r.machine.survey
-    has_attributes = survey.is_made_by(code.node, "scale") and code.shape == "column"
+    has_attributes = survey.is_made_by(code.node, "scale") and not is_frame(code.value)
     if has_attributes or (survey.is_made_by(code.node, "na.omit") and not is_frame(code.value)):
         raise CannotPort("R prints attributes with this value, which ours lacks")
     if code.with_name is not None and not isinstance(code.value, Printed):

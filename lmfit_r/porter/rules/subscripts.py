@@ -1,5 +1,6 @@
 """`x[i]`, `x[[i]]`, `m[i, j]` and `x$name`. Each means one thing or another, by what `x` is."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -59,7 +60,7 @@ def field(owner: Code, name: str) -> Code:
     if found is None and not attribute.startswith("_") and hasattr(type(value), "_listing"):
         is_pandas = hasattr(pd.DataFrame, attribute) and isinstance(value, pd.DataFrame | pd.Series)
         found = attribute if hasattr(value, attribute) and not is_pandas else None
-    if found is None or not is_identifier(found) or callable(getattr(value, found)):
+    if found is None or not is_identifier(found) or inspect.isroutine(getattr(value, found)):
         raise refuse(f"`${name}`", owner)
     code = Code(f"{owner.atom}.{found}")
     if isinstance(code.value, list | tuple) and code.value and all(map(is_single, code.value)):

@@ -28,13 +28,14 @@ from lmfit_r.porter.rules.constants import written_string
 from lmfit_r.porter.rules.conversions import (
     as_array,
     as_in_r,
+    as_numbers,
     as_whole_number,
     in_full,
     offset,
     refuse,
     without_labels,
 )
-from lmfit_r.porter.survey import r_call
+from lmfit_r.porter.survey import r_call, r_operation
 from lmfit_r.porter.translator import Translator
 
 _BLANKS = {
@@ -225,3 +226,24 @@ def ends(r: Translator, x: Code, *dots: Argument) -> Code:
         name, [verbatim(as_in_r(values) if has_names(values.value) else values), *dots]
     )
     return replace(code, named=has_names(x.value))
+
+
+@rule("sort", "order", "sort.list")
+def sorting(r: Translator, *dots: Argument) -> Code:
+    """R's choice of method changes the result only for text, and for ties in its quicksort."""
+    function = "sort" if r.function == "sort" else "order"
+    is_text = any(mode(r.translate(x.node).value) == "character" for x in dots if not x.name)
+    harmless = [Argument("method", Node("string", word)) for word in ("shell", "radix", "auto")]
+    return r.public_call(function, [x for x in dots if is_text or x not in harmless])
+
+
+@rule("is.unsorted")
+def is_unsorted(r: Translator, x: Code) -> Code:
+    if has_gaps(x.value):
+        raise refuse("`is.unsorted` with missing values", x)
+    return Code(f"(np.diff({as_numbers(x, '`is.unsorted`')}) < 0).any()")
+
+
+@rule("is.element")
+def is_element(r: Translator, el: Node, table: Node) -> Code:
+    return r.translate(r_operation(el, "%in%", table))
