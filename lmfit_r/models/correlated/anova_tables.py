@@ -69,7 +69,7 @@ def _f_table(
     estimates = fit.estimates
     if sequential:
         # The covariance's factor is triangular, so this gives each column's independent effect.
-        effects = solve_upper(fit.best.covariance_factor, estimates.values)
+        effects = solve_upper(np.asarray(estimates.factor), estimates.values)
         statistics = [(effects[mask] ** 2).sum() / estimates.scale for mask in masks]
     else:
         statistics = [

@@ -89,15 +89,16 @@ class Profile:
 
         self.triangle = triangular_factor(whitened.T)
         log_diagonal = np.log(np.abs(self.triangle.diagonal()))
-        self._log_scale = log_diagonal[-1] - log(likelihood.df) / 2
-        self.value = likelihood.df * (log(2 * pi) + 1 + 2 * self._log_scale) + log_determinant
+        # The log of the standard deviation of a typical row.
+        self.log_scale = log_diagonal[-1] - log(likelihood.df) / 2
+        self.value = likelihood.df * (log(2 * pi) + 1 + 2 * self.log_scale) + log_determinant
         if likelihood.restricted:
             self.value += 2 * log_diagonal[:-1].sum()
 
     @property
     def log_sigma(self) -> float:
         """The log of the standard deviation of a row whose relative one is 1."""
-        return self._log_scale - self._log_unit
+        return self.log_scale - self._log_unit
 
     @cached_property
     def coefficients(self) -> Array:
@@ -107,7 +108,7 @@ class Profile:
     @property
     def covariance_factor(self) -> Array:
         """A matrix F for which F F' is the covariance of the coefficients."""
-        return invert_upper(self.triangle[:-1, :-1]) * np.exp(self._log_scale)
+        return invert_upper(self.triangle[:-1, :-1]) * np.exp(self.log_scale)
 
     @property
     def fitted(self) -> Array:

@@ -147,13 +147,14 @@ class GlsModel(Fit, Regression, HasSubmodels):
     def estimates(self) -> Estimates:
         # Under ML too, nlme's covariance rests on a variance with the divisor n - p.
         width = self.matrix.width
+        scale = np.exp(self.best.log_scale)
         return Estimates(
             self.design.names,
             np.arange(width),
             self.best.coefficients,
             df=self.n - width,
-            factor=self.best.covariance_factor,
-            scale=self.best.likelihood.df / (self.n - width),
+            factor=self.best.covariance_factor / scale,
+            scale=scale**2 * self.best.likelihood.df / (self.n - width),
         )
 
     @property

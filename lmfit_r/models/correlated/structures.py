@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import isfinite
 from numbers import Real
+from typing import Any
 
 from lmfit_r.base.errors import ArgumentError, FormulaError
 from lmfit_r.core.echo import WrittenCall, literal_words
@@ -117,7 +118,7 @@ def _parameters(given: object, function: str) -> float | dict[str, float]:
         return {}
     if isinstance(given, str):
         raise ArgumentError(f'name the formula: `{function}(form="{given}")`')
-    numbers = list(given.values()) if isinstance(given, Mapping) else [given]
+    numbers: list[Any] = list(given.values()) if isinstance(given, Mapping) else [given]
     if not all(isinstance(number, Real) and isfinite(number) for number in numbers):
         raise ArgumentError(f"`value` and `fixed` of `{function}` must be finite numbers")
     if isinstance(given, Mapping):
