@@ -29,6 +29,8 @@ from lmfit_r.models.categorical.multinom import Multinom
 from lmfit_r.models.categorical.polr import Polr
 from lmfit_r.models.categorical.printing import CategoryTables, MultinomSummary, PolrSummary
 from lmfit_r.models.components.analysis import ComponentsSummary, PrincipalComponents
+from lmfit_r.models.correlated.fit import Gls
+from lmfit_r.models.correlated.printing import GlsSummary
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.fitted_curve import FittedCurve
 from lmfit_r.models.generalized.fit import Glm
@@ -133,6 +135,8 @@ def summary(
     digits: int | None = None,
     Wald_ratios: bool = False,
 ) -> MultinomSummary: ...
+@overload
+def summary(object: Gls, *, vcov: Any = None) -> GlsSummary: ...
 @overload
 def summary(object: Rlm, correlation: bool = False) -> RlmSummary: ...
 @overload
@@ -325,7 +329,8 @@ def resid(object: Any, type: str | None = None) -> Any:
     Args:
         object: A fit.
         type: "working" (the default for lm), "deviance" (the default for glm), "pearson",
-            "response", or "partial", which gives a column for each term.
+            "response", or "partial", which gives a column for each term. For `gls`: "response" (the
+            default), "pearson" or "normalized".
 
     Returns:
         A number for each row, under the data's row labels. Data without labels give an array.
@@ -399,7 +404,8 @@ def anova(
         vcov: For Wald tests: "HC0" to "HC5", "~cluster", a function such as `vcovHC`, or a matrix.
         options: For one fit from `lmer`: `type`, which is 1, 2 or 3 (the default), and `ddf`, as in
             `summary`. For several, `refit=False` compares them by REML. For several responses:
-            `M`, `X` and `idata`, as in `mauchly_test`.
+            `M`, `X` and `idata`, as in `mauchly_test`. For one fit from `gls`: `type`, which is
+            "sequential" (the default) or "marginal", or `Terms` to test together.
 
     Returns:
         A table of tests.

@@ -35,7 +35,7 @@ NOT_RANDOM = set(
     saveRDS save write writeLines unlink file.remove dir.create ggsave
     ts time window lag acf pacf arima Arima ar spectrum stl decompose start end frequency cycle
     optim optimize optimise uniroot nlm nlminb integrate D deriv approx approxfun spline splinefun
-    smooth.spline ksmooth supsmu runmed loess nls gam lme gls nlme lmer glmer rlm rq polr
+    smooth.spline ksmooth supsmu runmed loess nls gam lme nlme lmer glmer rlm rq polr
     coxph survfit survreg Surv survdiff ivreg tobit hurdle zeroinfl multinom loglin loglm
     princomp prcomp factanal cmdscale dist hclust cutree lda qda eigen svd qr chol det
     array aperm sweep outer reshape stack unstack melt split unsplit by within structure

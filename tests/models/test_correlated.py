@@ -120,3 +120,9 @@ def test_restricted_likelihoods_of_other_terms_are_not_compared():
 def test_lm_does_not_ignore_a_variance_function():
     with pytest.raises(r.LmfitError, match="varPower"):
         r.lm("y ~ x", STUDY, weights=varPower())
+
+
+def test_the_porter_keeps_a_variance_function_as_an_object():
+    ported = str(r.port("coef(gls(dist ~ speed, cars, weights = varPower(form = ~speed)))"))
+    assert 'weights=varPower(form="~speed")' in ported
+    assert "NOT PORTED" not in ported

@@ -30,6 +30,8 @@ from lmfit_r.results.arrays import FromOne
 
 # R evaluates these arguments among the columns of the data. We take them as strings of R.
 _EVALUATED_IN_DATA = ("subset", "weights", "offset")
+# As the `weights` of `gls`, these make an object and are no expression of columns.
+_VARIANCE_FUNCTIONS = ("varIdent", "varPower")
 # These arguments choose among a few words, and R lets the word be abbreviated.
 _CHOICES = ("interval", "alternative", "method", "direction", "type", "use", "test", "useNA")
 # R passes these as functions, and we take their names.
@@ -202,7 +204,7 @@ class _Call:
         if parameter == "newdata" and node.function == "list":
             return self.r.translate(replace(node, value="data.frame"))  # So that it has row names.
         is_expression = node.kind not in ("constant", "verbatim", "string") and not is_formula(node)
-        if is_expression and self._has_formula:
+        if is_expression and self._has_formula and node.function not in _VARIANCE_FUNCTIONS:
             rows = self._numbered_rows(node) if parameter == "subset" else None
             if rows is not None:
                 return rows
