@@ -178,6 +178,7 @@ from lmfit_r.describe.linear_algebra import as_matrix, as_table, crossprod, matr
 from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
 from lmfit_r.describe.multivariate_draws import dmultinom, mvrnorm, rmultinom
+from lmfit_r.describe.package_data import load, readRDS
 from lmfit_r.describe.printing import print
 from lmfit_r.describe.sampling import replicate, sample
 from lmfit_r.describe.selecting import (
@@ -620,6 +621,7 @@ __all__ = [
     "lmList",
     "lm_ridge",
     "lmer",
+    "load",
     "loess",
     "logLik",
     "lowess",
@@ -735,6 +737,7 @@ __all__ = [
     "rbinom",
     "rcauchy",
     "rchisq",
+    "readRDS",
     "rect",
     "ref_grid",
     "regrid",

@@ -1,16 +1,19 @@
-"""The data sets in an R package's source folder or archive, read by the `rdata` package."""
+"""R's data files, alone or in a package's source folder or archive, read by `rdata`."""
 
 import io
+import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.errors import DataError, MissingExtra, suggestion
+from lmfit_r.base.errors import DataError, MissingExtra, listed, suggestion
 from lmfit_r.base.text import numerals
+from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import Cells, table_of
@@ -64,11 +67,15 @@ def _plain_column(values: Any) -> Any:
 
 
 def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
+    if "grouped_df" in attributes["class"]:
+        raise DataError("it is a tibble with groups; save it after `ungroup`")
     if len(columns) != len(attributes["names"]):
         raise DataError("two of its columns have the same name")
     frame = pd.DataFrame({str(name): _plain_column(column) for name, column in columns.items()})
     labels = attributes["row.names"]
     # R stores automatic row names as NA followed by their number.
+    if "tbl_df" in attributes["class"]:
+        frame.attrs[TIBBLE] = ()
     if np.ma.is_masked(labels) or list(map(str, labels)) == list(numerals(len(frame))):
         return frame.set_axis(numbered(len(frame)))
     return frame.set_axis(pd.Index(labels.tolist()))
@@ -97,21 +104,36 @@ def _table(counts: Any, attributes: Mapping[str, Any]) -> Any:
     return table_of(Cells(np.asarray(counts), names, [way.tolist() for way in levels]))
 
 
-def _refusal(value: Any, attributes: Mapping[str, Any]) -> DataError:
-    """An error to stand for the value. It is raised later, unless another in its file is wanted."""
-    return DataError(
-        f"it holds R's class `{attributes['class'][0]}`, which has no counterpart here"
-    )
-
-
-_CLASSES: dict[str | bytes, Any] = {
+_CLASSES: dict[str, Callable[[Any, Mapping[str, Any]], Any]] = {
     "data.frame": _frame,
     "factor": _factor,
     "Date": _dates,
     "POSIXct": _date_times,
     "table": _table,
-    **dict.fromkeys(("ts", "zoo", "dist", "Surv", "difftime", "POSIXlt", "yearmon"), _refusal),
 }
+# These classes add nothing to the values that they mark.
+_MERE_MARKS = {"AsIs", "labelled", "integer", "numeric", "character", "matrix", "array", "list"}
+
+
+def _construct(value: Any, attributes: Mapping[str, Any]) -> Any:
+    """A value with a class, or an error to stand for it. That is raised only if it is wanted."""
+    classes = attributes["class"].tolist()
+    known = [name for name in classes if name in _CLASSES]
+    if known:
+        try:
+            return _CLASSES[known[0]](value, attributes)
+        except DataError as error:
+            return error
+    if set(classes) <= _MERE_MARKS:
+        return value
+    return DataError(f"it holds R's class `{classes[0]}`, which has no counterpart here")
+
+
+class _EveryClass(dict[str | bytes, Any]):
+    """Sends every class to `_construct`. `rdata` would take one that it lacks for a plain list."""
+
+    def get(self, key: object, default: Any = None) -> Any:
+        return _construct
 
 
 def _plain_value(value: Any) -> Any:
@@ -139,16 +161,73 @@ def _plain_value(value: Any) -> Any:
     return Table(cells, rows or row_numbers(len(cells)), columns or column_numbers(cells.shape[1]))
 
 
-def _objects(contents: bytes) -> dict[str, Any]:
-    """The objects in one R data file, by name."""
+@contextmanager
+def _reading(what: str) -> Iterator[Any]:
+    """A block that uses the `rdata` package, and in which any failure names what was being read."""
     try:
         import rdata
     except ImportError as error:
         raise MissingExtra("reading R's data files needs rdata: run `pip install rdata`") from error
-    with warnings.catch_warnings():
-        # It warns of each class that only adds to one in `_CLASSES`, such as nlme's groupedData.
-        warnings.simplefilter("ignore", UserWarning)
-        return rdata.read_rda(io.BytesIO(contents), constructor_dict=_CLASSES)
+    try:
+        with warnings.catch_warnings():
+            # It warns that a file in memory has no suffix, and of text with no stated encoding.
+            warnings.simplefilter("ignore", UserWarning)
+            yield rdata
+    except (ValueError, TypeError, NotImplementedError, EOFError, AssertionError) as error:
+        raise DataError(f"{what} can't be read: {error}") from error
+
+
+def _objects(contents: bytes, what: str) -> dict[str, Any]:
+    """The objects in one R data file, by name, as `rdata` gives them."""
+    with _reading(what) as rdata:
+        return rdata.read_rda(io.BytesIO(contents), constructor_dict=_EveryClass())
+
+
+def object_names(file: str | os.PathLike[str]) -> list[str]:
+    """The names of the objects in an `.RData` file, whether or not they can be loaded."""
+    return list(_objects(Path(file).read_bytes(), str(file)))
+
+
+def load(file: str | os.PathLike[str], name: str) -> Any:
+    """One object from a file that R's `save` wrote. It needs the `rdata` package, but not R.
+
+    Args:
+        file: The path of an `.RData` or `.rda` file.
+        name: The name of a frame, table, matrix, vector or list in it.
+
+    Returns:
+        Its value. A frame keeps its levels and row names.
+
+    Example:
+        >>> import rdata
+        >>> rdata.write_rda("course.RData", {"marks": np.array([7.5, 9])})
+        >>> load("course.RData", "marks")
+        [1] 7.5 9.0
+    """
+    objects = _objects(Path(file).read_bytes(), str(file))
+    if name not in objects:
+        raise DataError(f"{file} has no `{name}`; it holds {listed(objects)}")
+    with _reading(f"`{name}`"):
+        return _plain_value(objects[name])
+
+
+def readRDS(file: str | os.PathLike[str]) -> Any:
+    """The object in a file that R's `saveRDS` wrote. It needs the `rdata` package, but not R.
+
+    Args:
+        file: The path of an `.rds` file that holds a frame, table, matrix, vector or list.
+
+    Returns:
+        Its value. A frame keeps its levels and row names.
+
+    Example:
+        >>> import rdata
+        >>> rdata.write_rds("marks.rds", np.array([7.5, 9]))
+        >>> readRDS("marks.rds")
+        [1] 7.5 9.0
+    """
+    with _reading(str(file)) as rdata:
+        return _plain_value(rdata.read_rds(Path(file), constructor_dict=_EveryClass()))
 
 
 def _files_to_search(files: Mapping[str, bytes], name: str) -> Iterator[bytes]:
@@ -162,15 +241,12 @@ def _files_to_search(files: Mapping[str, bytes], name: str) -> Iterator[bytes]:
 def read_package_data(name: str, package: Path) -> Any:
     """One data set from a package's source folder or archive, or from a folder of `.rda` files."""
     files = _data_files(package)
+    what = f"the data set `{name}`"
     for contents in _files_to_search(files, name):
-        try:
-            objects = _objects(contents)
-            if name in objects:
+        objects = _objects(contents, what)
+        if name in objects:
+            with _reading(what):
                 return _plain_value(objects[name])
-        except MissingExtra:
-            raise
-        except (ValueError, TypeError, NotImplementedError, EOFError, AssertionError) as error:
-            raise DataError(f"the data set `{name}` can't be read: {error}") from error
     hint = suggestion(name, files)
     if (package / "data" / "Rdata.rdb").exists():
         hint = "; an installed package hides its data, so pass its source archive from CRAN"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lmfit_r import DataError, data, show
+from lmfit_r import DataError, data, load, readRDS, show
 
 pytest.importorskip("rdata")
 
@@ -52,3 +52,19 @@ def test_a_damaged_file_is_named(tmp_path):
     (tmp_path / "marks.rda").write_text("not R's")
     with pytest.raises(DataError, match="`marks` can't be read"):
         data("marks", package=tmp_path)
+
+
+def test_one_object_of_a_saved_workspace():
+    assert load(PACKAGE / "data" / "room.rda", "room.sizes").tolist() == [10, 30]
+    with pytest.raises(DataError, match=r"it holds room\.sizes, room\.use"):
+        load(PACKAGE / "data" / "room.rda", "sizes")
+
+
+def test_a_tibble_stays_one(capsys):
+    show(readRDS(PACKAGE / "tibble.rds"))
+    assert capsys.readouterr().out.startswith("# A tibble: 2 × 1")
+
+
+def test_a_result_of_r_s_is_not_taken_for_a_plain_list():
+    with pytest.raises(DataError, match="class `htest`"):
+        readRDS(PACKAGE / "test.rds")
