@@ -16,7 +16,7 @@ import pandas as pd
 from tools.cases import agree_roughly, run_python, run_r
 
 # With its default steps, nlme's Hessian has rounding errors of up to several per cent.
-ACCURATE_HESSIAN = "nlme::glsControl(.relStep = 1e-4, minAbsParApVar = 1)"
+ACCURATE_HESSIAN = "nlme::glsControl(.relStep = 2e-5, minAbsParApVar = 1)"
 FORMULAS = ["y ~ x", "y ~ x + g", "y ~ x * g", "y ~ 1", "y ~ g + time + log(size)", "y ~ g + x - 1"]
 CORRELATIONS = [
     None,
@@ -72,6 +72,7 @@ def random_study(rng):
 def random_problem(rng):
     """The data, and the same analysis in R and in Python."""
     d, is_shuffled = random_study(rng)
+    has_gaps = d.isna().any(axis=None)
     formula, method = pick(rng, FORMULAS), pick(rng, ["REML", "ML"])
     correlation, variance = pick(rng, CORRELATIONS), pick(rng, VARIANCES)
     if variance and "fitted" in variance[1]:
@@ -92,18 +93,19 @@ def random_problem(rng):
     shown.append('anova(fit, type="marginal")')
     # nlme mixes up the groups of these residuals unless the rows are sorted by group.
     if not is_shuffled or (correlation and correlation[1] == "~ day"):
-        shown.append('head(resid(fit, type="normalized"), 12)')
+        shown.append('num(resid(fit, type="normalized"))')
     if "g" in formula.split():
         shown.append("Anova(fit)")
         # R's degrees of freedom are right only if the fit has all the data's rows, in order.
-        if not (is_shuffled or is_subset):
+        if not (is_shuffled or is_subset or has_gaps):
             shown.append("emmeans(fit, 'pairwise ~ g')")
-    if method == "ML" and not d.isna().any(axis=None) and formula != "y ~ 1":
+    if method == "ML" and not has_gaps and formula != "y ~ 1":
         shown.append('drop1(fit, test="Chisq")')
     fitting = f"fit = gls({', '.join(arguments)})"
     in_r = "\n".join([fitting, *shown]).replace("'", "").replace("na_action", "na.action")
     in_r = in_r.replace(", d, ", f", d, control = {ACCURATE_HESSIAN}, ", 1)
-    in_python = "\n".join([fitting, *(f"print({line})" for line in shown)])
+    printed = [line if line.startswith("num(") else f"print({line})" for line in shown]
+    in_python = "\n".join([fitting, *printed])
     return d, in_r + "\n", in_python + "\n"
 
 
