@@ -22,7 +22,7 @@ def mean_and_squares(x: Array) -> tuple[float, float]:
     deviations = x - mean
     # The deviations would average zero but for rounding, so their mean corrects both results.
     correction = float(np.add.reduce(deviations)) / len(x)
-    squares = float(deviations @ deviations) - len(x) * correction * correction
+    squares = float(deviations.dot(deviations)) - len(x) * correction * correction
     return mean + correction, max(squares, 0.0)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
-from math import floor, isnan
+from math import floor, isnan, sqrt
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -62,6 +62,13 @@ def statistic(name: str, values: Array, na_rm: bool, **options: Value) -> float:
     count = len(without_missing(values))
     has_gaps = count < len(values) and not na_rm
     return NA if has_gaps or count < _LEAST_VALUES.get(name, 2) else result
+
+
+@np.errstate(all="ignore")
+def sample_variance(values: Array, na_rm: bool) -> float:
+    """The variance. Gaps are looked for only if it is NaN, which spares a simulation's loop."""
+    result = maths.variance(values)
+    return statistic("var", values, na_rm) if isnan(result) else result
 
 
 @overload
@@ -141,7 +148,8 @@ def sd(x: Any, na_rm: bool = False) -> float:
         >>> sd([1, 3, 5])
         2.0
     """
-    return statistic("sd", _read_sample(x)[0], na_rm)
+    variance = sample_variance(_read_sample(x)[0], na_rm)
+    return variance if isnan(variance) else sqrt(variance)  # An NA stays an NA.
 
 
 def _quantile_position(count: int, probability: float, type: int) -> tuple[int, float]:

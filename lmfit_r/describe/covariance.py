@@ -12,7 +12,7 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.inputs import as_numbers, check_same_length, value_of
-from lmfit_r.describe.centre_and_spread import statistic
+from lmfit_r.describe.centre_and_spread import sample_variance
 from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.describe.selecting import shaped_like
 from lmfit_r.listings.vectors import column_numbers, row_numbers
@@ -253,7 +253,7 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
         4.0
     """
     if y is None and use is None and isinstance(x, np.ndarray | pd.Series) and x.ndim == 1:
-        return statistic("var", _read_column(x, "x"), na_rm)
+        return sample_variance(_read_column(x, "x"), na_rm)
     if not use:
         use = "na.or.complete" if na_rm else "everything"
     return cov(x, x if y is None else y, use)

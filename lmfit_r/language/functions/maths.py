@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from lmfit_r.base.arrays import Array, centred, quantiles
+from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import rounded_array, signif
 from lmfit_r.base.precise_sums import precise_mean, precise_sum
@@ -135,11 +135,12 @@ def _quantile(
     )
 
 
-def _variance(x: Array) -> float:
+def variance(x: Array) -> float:
+    """The variance over n - 1. The mean is precise, so that of a constant is exactly zero."""
     if len(x) < 2:
         return np.nan
-    deviations = centred(x)
-    return float(np.add.reduce(np.square(deviations, out=deviations)) / (len(x) - 1))
+    deviations = x - precise_mean(x)
+    return float(deviations.dot(deviations)) / (len(x) - 1)
 
 
 def _var(x: Value, y: Value | None = None, na_rm: Value | bool = False, *, state: dict) -> Value:
@@ -147,7 +148,7 @@ def _var(x: Value, y: Value | None = None, na_rm: Value | bool = False, *, state
         raise DataError("the second argument of `var()` is `y`; write `na.rm = TRUE`")
     if (y is not None and length(y)) or array_of(x).size > length(x):
         raise DataError("`var()` takes one column here; work out covariances first, with `cov`")
-    return _learnt_summary(_variance, flat_numbers(x), na_rm, state)
+    return _learnt_summary(variance, flat_numbers(x), na_rm, state)
 
 
 def _length(x: Value, *, state: dict) -> Value:
@@ -165,7 +166,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "mean": _mean,
     "median": _summary(lambda x: quantiles(x, [0.5])),
     "var": _var,
-    "sd": _summary(lambda x: np.sqrt(_variance(x))),
+    "sd": _summary(lambda x: np.sqrt(variance(x))),
     "IQR": _summary(lambda x: np.ptp(quantiles(x, [0.25, 0.75]))),
     "min": _pooled_summary(np.min, np.inf),
     "max": _pooled_summary(np.max, -np.inf),
