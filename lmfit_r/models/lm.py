@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -61,9 +62,13 @@ class LmSummary(RegressionSummary):
         super().__init__(fit, correlation, vcov=vcov)
         if fit.dispersion < 1e-30 * (fit.solution.effects @ fit.solution.effects) / fit.n:
             warn("essentially perfect fit: summary may be unreliable")
-        self._explained = fit.explained_variance()
         if vcov is not None and self._explained.f_df:
             self._explained = self._with_wald_test(self._explained)
+
+    @cached_property
+    def _explained(self) -> ExplainedVariance:
+        """R-squared and the F test, which a loop that wants only the coefficients never reads."""
+        return self._fit.explained_variance()
 
     def _with_wald_test(self, explained: ExplainedVariance) -> ExplainedVariance:
         """The same, with an overall F test that uses the covariance of the table."""
