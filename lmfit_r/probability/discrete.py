@@ -1,6 +1,7 @@
 """The distributions of counts."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from numpy import inf
@@ -100,6 +101,7 @@ def _hypergeometric_log_mass(x: Array, white: Array, black: Array, drawn: Array)
 
 
 @vectorise
+@lru_cache(maxsize=1024)  # Counts repeat, and so do the steps of a search for quantiles.
 def _hypergeometric_log_tail(x: float, lower: bool, *urn: float) -> float:
     """The masses are summed away from the mean, for as long as they matter."""
     white, black, drawn = np.rint(urn)
