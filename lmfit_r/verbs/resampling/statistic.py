@@ -116,6 +116,7 @@ class ObservedStatistic:
     def __init__(self, result: object) -> None:
         self.values = _as_numbers(result)
         self._labels = _labels(result)
+        self._index = result.index if isinstance(result, pd.Series) else None
         if result is None or not len(self.values):
             raise LmfitError("the statistic must return numbers, but it returned none")
         self.names = self._labels and [str(label) for label in self._labels]
@@ -133,6 +134,8 @@ class ObservedStatistic:
                 f"the statistic has {size} values for the data but {len(values)} for a resample; "
                 "a factor may have lost a level, which `Boot` allows for"
             )
+        if isinstance(result, pd.Series) and result.index.is_(self._index):
+            return values  # It has the very same labels, and listing them is slow.
         labels = _labels(result) if self._labels else None
         if labels and labels != self._labels and set(labels) == set(self._labels or ()):
             raise DataError(
