@@ -231,13 +231,19 @@ def join(pipeline: Pipeline, given: VerbArguments) -> None:
     if renamed:
         other = Code(f"{other.atom}.rename(columns={dictionary(renamed)})")
     clashes = set(pipeline.columns) & set(other.value.columns) - keys.keys()
+    # Where keys repeat, pandas 2.2 may shuffle an inner join. Its left join keeps R's order.
+    by_left_join = given.verb == "inner_join" and other.value.duplicated(list(keys)).any()
     pipeline.then(
         "merge",
         other,
-        how=literal(_JOINS[given.verb]),
+        how=literal("left" if by_left_join else _JOINS[given.verb]),
         on=names_literal(list(keys)),
         suffixes='(".x", ".y")' if clashes else None,
+        indicator=True if by_left_join else None,
     )
+    if by_left_join:
+        pipeline.then("query", literal("_merge == 'both'"))
+        pipeline.then("drop", columns='"_merge"')
     pipeline.rows_changed = True
 
 

@@ -11,6 +11,7 @@ from lmfit_r.porter import r_values
 from lmfit_r.porter.code import (
     CannotPort,
     Code,
+    dictionary,
     is_identifier,
     keyword_arguments,
     literal,
@@ -86,15 +87,16 @@ def _aggregate_columns(pipeline: Pipeline, summaries: dict[str, Node], sort: boo
             '"size"' if groups.is_count(node) else groups.function_of_column(pipeline, node, column)
         )
         pairs.append((name, f"({literal(column)}, {function})"))
-    expected = {
-        name: _kind(groups.value_on_whole_table(pipeline, x)) for name, x in summaries.items()
-    }
+    examples = {name: groups.value_on_whole_table(pipeline, x) for name, x in summaries.items()}
     pipeline.text = pipeline.grouped(pipeline.text, sort=None if sort else False)
     pipeline.then("agg", *keyword_arguments(pairs))
     pipeline.then("reset_index")
     # Where it can, pandas turns results back into their column's type: 0 and 1 into truths, say.
-    for name, kind in expected.items():
-        if kind is not None and _kind(pipeline.frame[name]) not in (kind, None):
+    for name, example in examples.items():
+        found = _kind(pipeline.frame[name])
+        if found == "logical" and r_values.mode(example) in ("integer", "double"):
+            pipeline.then("astype", dictionary([(name, "float")]))
+        elif None not in (found, _kind(example)) and found != _kind(example):
             raise CannotPort(f"pandas would give `{name}` another type than R does")
 
 
