@@ -10,13 +10,15 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import numbers_of, paired_values, value_of
 from lmfit_r.language.functions import vectors
-from lmfit_r.results.arrays import CountedNumber, CountedNumbers, RowArray
+from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.drawn_numbers import RowNumber, row_numbers
 from lmfit_r.results.named_numbers import NamedPosition
 from lmfit_r.results.pandas_types import CountedVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import label_of, to_python
 from lmfit_r.values.matching import has_automatic_labels, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
+from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import Factor, Value, as_factor, text
 
 
@@ -63,10 +65,11 @@ def which(x: Any, *, useNames: bool = True) -> Any:
         1 2
         1 2
     """
-    found = np.flatnonzero(truth(value_of(x, "x")) == 1)
+    holds = truth(value_of(x, "x")) == 1
+    found = np.flatnonzero(holds)
     names = names_of(x) if useNames else None
     if names is None:
-        return CountedNumbers.of(found + 1, None)
+        return row_numbers(found + 1, holds.size)
     return CountedVector(found + 1, names[found])
 
 
@@ -129,7 +132,7 @@ def order(*keys: Any, decreasing: bool = False) -> RowArray:
     sign = -1 if decreasing else 1
     # numpy sorts by its last key first.
     positions = np.lexsort([sign * _sort_key(value) for value in values[::-1]])
-    return CountedNumbers.of(positions + 1, None)
+    return row_numbers(positions + 1, len(positions))
 
 
 def rank(x: Any, *, ties_method: str = "average") -> Any:
@@ -162,7 +165,7 @@ def _first_extreme(x: Any, sign: int) -> Any:
     place = int(np.nanargmax(sign * values))
     names = names_of(x)
     if names is None:
-        return CountedNumber(place + 1)
+        return RowNumber(place + 1)
     return NamedPosition(place + 1).called(label_of(names[place]))
 
 
@@ -256,4 +259,6 @@ def unique(x: Any) -> Any:
         return x.drop_duplicates()
     if np.ndim(x) > 1:
         raise DataError("`unique` takes a vector or a frame; for a matrix, pass `pd.DataFrame(x)`")
+    if isinstance(x, RowArray) and counts_from_one(x):
+        return x[~pd.Series(x).duplicated().to_numpy()]  # These may still name rows in a string.
     return _unlabelled_values(pd.Series(_as_vector(x)).drop_duplicates())

@@ -120,7 +120,7 @@ def _convert(conversion: re.Match[str], value: Any) -> str:
         return pad(f"%{precision}s" % as_character(value), int(width or 0))
     if not letter or letter not in "dixXofeEgG":
         raise LmfitError(f"`sprintf` doesn't know the format {conversion[0]!r}")
-    if isinstance(value, str) or callable(value):
+    if isinstance(value, str) or not pd.api.types.is_scalar(value):
         raise DataError(f"the format {conversion[0]!r} is for numbers; use %s for {value!r}")
     if pd.isna(value):
         return pad("NA", int(width or 0))

@@ -39,12 +39,13 @@ _INTEGERS = frozenset({int, np.int64, CountedNumber})
 
 
 class SampledRows(FromOne):
-    """Marks a sample of the numbers from 1 to n, which must not be used as Python's positions."""
+    """Marks row numbers from `sample`, `which` or `order`. They are not Python's positions."""
 
     def refusal(self) -> DataError:
         """The error for using them where positions count from 0."""
         return DataError(
-            "these numbers from `sample` count from 1, as in R, but positions here count from 0. "
+            "the numbers from `sample`, `which` and `order` count from 1, as in R, but positions "
+            "here count from 0. "
             "For R's `x[rows]` write `x[rows - 1]`; for `d[rows, ]`, `d.iloc[rows - 1]`; and for "
             "`d[-rows, ]`, `d.drop(d.index[rows - 1])`. To use them as mere values, write "
             "`np.asarray(rows)`"

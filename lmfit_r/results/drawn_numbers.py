@@ -28,12 +28,16 @@ class OneInt(_OfOne, int):
     """A single draw of a whole number."""
 
 
-class RowNumber(SampledRows, OneInt):
-    """One of the numbers from 1 to n."""
+class NoSubscript(SampledRows):
+    """Marks a single row number, with which pandas would pick the row after R's."""
 
     def __call__(self, table: object) -> None:
         """pandas calls a subscript that can be called, which gives us the chance to refuse."""
         raise self.refusal()
+
+
+class RowNumber(NoSubscript, OneInt):
+    """One of the numbers from 1 to n."""
 
 
 class _LabelsOnly(pd.Series):
@@ -47,7 +51,7 @@ class _LabelsOnly(pd.Series):
 
 
 class RowNumbers(SampledRows, CountedNumbers):
-    """A sample of the numbers from 1 to n. Arithmetic, such as `rows - 1`, gives a plain result."""
+    """Some of the numbers from 1 to n. Arithmetic, such as `rows - 1`, gives a plain result."""
 
     _population: int | None = None  # n, unless this is only a part of a sample.
 
@@ -72,13 +76,18 @@ class RowNumbers(SampledRows, CountedNumbers):
         return not pd.Index(self.values).isin(labels).all()
 
 
+def row_numbers(numbers: Array, population: int) -> RowNumbers:
+    """An array of some of the numbers from 1 to `population`."""
+    rows = numbers.view(RowNumbers)
+    rows._population = population
+    return rows
+
+
 def sampled_rows(numbers: Array, population: int) -> RowNumber | RowNumbers:
     """A sample of the numbers from 1 to `population`, as the user gets it."""
     if len(numbers) == 1:
         return RowNumber(numbers.item())
-    rows = numbers.view(RowNumbers)
-    rows._population = population
-    return rows
+    return row_numbers(numbers, population)
 
 
 def as_draws(values: Array) -> Any:

@@ -4,8 +4,8 @@ from typing import Any, Self
 
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, number_listing, vector_grid
+from lmfit_r.results.drawn_numbers import NoSubscript
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.positions import FromOne
 
 
 class _Named(Printed):
@@ -38,5 +38,5 @@ class NamedCount(_Named, int):
     """An int with a `name`, as a test's degrees of freedom."""
 
 
-class NamedPosition(FromOne, NamedCount):
+class NamedPosition(NoSubscript, NamedCount):
     """A position that counts from 1, under its name, as `which_max` gives it."""

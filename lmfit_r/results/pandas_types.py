@@ -16,14 +16,14 @@ from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section, of_p_values
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.alignment import SafelyAligned
-from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.arrays import RowArray, SampledRows
 from lmfit_r.results.bare_numbers import NoPositions, search_method
+from lmfit_r.results.drawn_numbers import RowNumbers
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.scalars import Float, PythonScalars
 from lmfit_r.results.unlabelled import ByPosition
 from lmfit_r.values.convert import index_of_names, stored_column
 from lmfit_r.values.matching import is_unlabelled
-from lmfit_r.values.positions import FromOne
 
 # pandas' operations whose results R has no look for, or that may hold the user's own data.
 _PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})
@@ -262,8 +262,12 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
         return pd.DataFrame(self).rename_axis("term").reset_index()
 
 
-class CountedVector(FromOne, Vector):
+class CountedVector(SampledRows, Vector):
     """Named positions from `which`. They count from 1, so they may name rows in a string."""
+
+    def __call__(self, table: object) -> pd.Series:
+        """pandas calls a subscript that can be called, so these are checked as unnamed ones are."""
+        return self.to_numpy().view(RowNumbers)(table)
 
 
 class UnlabelledVector(Vector, ByPosition):  # type: ignore[misc]

@@ -1,0 +1,47 @@
+"""`which`, `order` and their kin count from 1, so Python must not take them for positions."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lmfit_r as r
+
+CARS = r.data("cars")
+FROM_ZERO = CARS.reset_index(drop=True)
+
+
+@pytest.mark.parametrize("cars", [CARS, FROM_ZERO])
+@pytest.mark.parametrize(
+    "find",
+    [
+        lambda d: r.which(d.dist > 100),
+        lambda d: r.which_max(d.dist),
+        lambda d: r.order(d.dist, decreasing=True)[:1],
+        lambda d: r.which(r.resid(r.lm("dist ~ speed", d)) > 43),
+        lambda d: r.which_max(r.cooks_distance(r.lm("dist ~ speed", d))),
+    ],
+)
+def test_row_numbers_never_pick_the_next_row(cars, find):
+    found = find(cars)
+    with pytest.raises(r.DataError, match="count from 1"):
+        cars.iloc[found]
+    with pytest.raises(r.DataError, match="count from 1"):
+        r.seq(1, 50)[found]
+    assert np.ravel(cars.dist.iloc[found - 1]).tolist() == [120]
+    assert r.lm("dist ~ speed", cars, subset="-found").model.dist.max() == 93
+
+
+def test_row_numbers_are_labels_only_where_the_rows_count_from_1():
+    assert CARS.loc[r.which(CARS.dist > 100)].dist.tolist() == [120]
+    with pytest.raises(r.DataError, match="count from 1"):
+        FROM_ZERO.loc[r.which(FROM_ZERO.dist > 100)]
+
+
+def test_row_numbers_are_still_values():
+    assert r.sprintf("row %d", r.which_max(CARS.dist)) == "row 49"
+    assert pd.DataFrame({"x": [3, 1, 2]}).assign(o=r.order([3, 1, 2])).o.tolist() == [2, 3, 1]
+
+
+def test_the_distinct_rows_of_a_sample_may_be_a_subset():
+    rows = r.unique(r.sample(50, 50, replace=True))
+    assert list(r.resid(r.lm("dist ~ speed", CARS, subset="rows")).index) == rows.tolist()
