@@ -12,7 +12,7 @@ from lmfit_r.base.checked_calls import is_check, unchecked
 from lmfit_r.base.identity import Same
 from lmfit_r.core.source import call_at
 from lmfit_r.core.spelling import in_r, is_ours
-from lmfit_r.core.visible import ABSENT, find, namespaces
+from lmfit_r.core.visible import ABSENT, find, function_named, namespaces
 from lmfit_r.design.request import Variables
 from lmfit_r.language.scope import CallingCode
 from lmfit_r.language.tree import Node
@@ -67,12 +67,16 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
                 count += 1
         return held
 
+    def _received_texts(self) -> list[str]:
+        """The arguments that may be formulas."""
+        if self._texts is None:
+            self._texts = [each for each in self._received() if isinstance(each, str)]
+        return self._texts
+
     def __getitem__(self, name: str) -> Any:
         """A variable for a formula. Raises a FormulaError if it is in doubt which is meant."""
         if name not in self._found:
-            if self._texts is None:
-                self._texts = [each for each in self._received() if isinstance(each, str)]
-            self._found[name] = find(self._frame, name, self._texts)
+            self._found[name] = find(self._frame, name, self._received_texts())
         value = self._found[name]
         # `from lmfit_r import *` brings in `time`, `table` and other likely names of columns.
         if value is ABSENT or is_ours(value):
@@ -102,11 +106,7 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
         return ABSENT, ""
 
     def function_named(self, name: str) -> Callable[..., Any] | None:
-        for namespace in namespaces(self._frame):
-            thing = namespace.get(name)
-            if callable(thing):
-                return thing
-        return None
+        return function_named(self._frame, name, self._received_texts())
 
     def seen(self, name: str) -> object:
         """What Python code at the call would mean by a name, or ABSENT."""

@@ -7,9 +7,10 @@ variable only if the inner code mentions it. If the right one is gone or in doub
 import inspect
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
 
 from lmfit_r.base.errors import FormulaError
 from lmfit_r.base.identity import Same
@@ -211,6 +212,20 @@ def _check_author(frame: FrameType, name: str, text: str) -> None:
         for path in nested(function.__code__):
             if _has_written(path[0].co_consts, name, text):
                 _check_hidden(name, path)
+
+
+def function_named(frame: FrameType, name: str, texts: Sequence[str]) -> Callable[..., Any] | None:
+    """The function that has this name where a formula was written, or where it was passed on.
+
+    As in R, values that are not functions are passed over.
+    """
+    passing = [each for text in texts if name in text for each in _frames_passing(frame, text)]
+    for each in (*reversed(passing), frame):
+        for namespace in namespaces(each):
+            thing = namespace.get(name)
+            if callable(thing):
+                return thing
+    return None
 
 
 def _same_value(one: object, other: object) -> bool:

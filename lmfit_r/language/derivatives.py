@@ -20,6 +20,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.functions.maths import OF_EACH
 from lmfit_r.language.parse import blaming, error_at
+from lmfit_r.language.rival_functions import refuse_rival
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.values.operators import flat_numbers
@@ -220,7 +221,10 @@ class DifferentiableExpression:
     def _has_derivative(self, node: Node) -> bool:
         if node.kind != "call" or node.value not in _DERIVATIVES or node.tags != ("",):
             return False
-        return self.scope.function(node.value) is None  # The user's function may share its name.
+        if self.scope.function(node.value) is not None:
+            return False  # The user's function shares its name.
+        refuse_rival(node, self.scope)
+        return True
 
     def _is_indexed_parameter(self, node: Node) -> bool:
         if node.kind != "index" or len(node.args) != 2 or node.args[0].kind != "name":

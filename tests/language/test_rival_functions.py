@@ -55,3 +55,23 @@ def test_on_partitions(mtcars):
     log = np.log10  # noqa: F841
     with pytest.raises(FormulaError, match="one of yours"):
         lm("mpg ~ log(wt)", dd.from_pandas(mtcars, npartitions=2))
+
+
+@pytest.mark.parametrize("imports", ["from lmfit_r import lm", "from lmfit_r import *"])
+def test_behind_a_helper_of_another_module(imports, mtcars):
+    helpers = {"__name__": "helpers"}
+    exec(f"{imports}\ndef fit(formula, d): return lm(formula, d)", helpers)  # noqa: S102
+
+    def scale(v):
+        return v / v.max()
+
+    with pytest.raises(FormulaError, match="one of yours"):
+        helpers["fit"]("mpg ~ scale(wt)", mtcars)
+
+
+def test_in_a_function_of_parameters(mtcars):
+    log = np.log10  # noqa: F841
+    with pytest.raises(FormulaError, match="one of yours"):
+        lmfit_r.deltaMethod(lm("mpg ~ qsec", mtcars), "log(qsec)")
+    with pytest.raises(FormulaError, match="one of yours"):
+        lmfit_r.nls("mpg ~ a * log(b * wt)", mtcars, start={"a": -17, "b": 0.1})
