@@ -21,7 +21,7 @@ from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, matrix_of, table_of
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
-from lmfit_r.values.matching import is_unlabelled
+from lmfit_r.values.matching import check_same_order, is_unlabelled
 from lmfit_r.values.partitioned import check_in_memory
 
 
@@ -182,6 +182,7 @@ def solve(a: Any, b: Any = None) -> Any:
     right = np.eye(len(square)) if b is None else _two_dimensional(b, "b")
     if square.shape[0] != square.shape[1] or len(right) != len(square):
         raise DataError("`a` must be square, and `b` must have as many rows")
+    check_same_order({"a": a, "b": b})
     if np.isfinite(square).all() and not np.linalg.cond(square, 1) < 1 / np.finfo(float).eps:
         raise DataError("the matrix is singular, so it has no inverse")
     solution = np.linalg.solve(square, right)
@@ -213,4 +214,5 @@ def crossprod(x: Any, y: Any = None) -> Any:
     left, right = _two_dimensional(x, "x"), _two_dimensional(y, "y")
     if len(left) != len(right):
         raise DataError(f"`x` has {len(left):,} rows, and `y` has {len(right):,}")
+    check_same_order({"x": x, "y": y})
     return _with_names(left.T @ right, _dimnames(x)[1], _dimnames(y)[1])

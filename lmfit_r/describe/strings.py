@@ -16,6 +16,8 @@ from lmfit_r.base.text import display_width, pad_left, pad_right
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.results.arrays import RowArray
+from lmfit_r.values.convert import as_typed
+from lmfit_r.values.matching import check_recycling, check_same_order
 
 # One conversion of C's printf, with R's optional number of the argument, as in `%2$5.1f`.
 _CONVERSION = re.compile(
@@ -32,8 +34,12 @@ def elements_of(values: Any) -> list[Any]:
         return []
     if isinstance(values, Mapping):
         return list(values.values())
-    if isinstance(values, np.ndarray | pd.DataFrame):
-        return np.asarray(values).ravel(order="F").tolist()
+    if isinstance(values, np.ndarray | pd.DataFrame) or getattr(values, "dtype", None) == "float32":
+        flat = np.asarray(values).ravel(order="F")
+        if flat.dtype == np.float32:
+            return as_typed(flat).tolist()
+        # As a list, numpy's times in nanoseconds would be bare integers.
+        return list(pd.Series(flat)) if flat.dtype.kind in "mM" else flat.tolist()
     if pd.api.types.is_list_like(values):
         return list(values)
     return [values]
@@ -63,6 +69,13 @@ def _text_vector(texts: list[str], arguments: tuple[Any, ...]) -> Any:
     return RowArray.of(np.array(texts, dtype=object), None)
 
 
+def _check_pairing(values: tuple[Any, ...]) -> None:
+    """Refuse Series whose labels say that their elements don't go together by position."""
+    named = {f"argument {place}": value for place, value in enumerate(values, 1)}
+    check_same_order(named)
+    check_recycling(named)
+
+
 def _recycled_rows(columns: list[list[Any]]) -> list[tuple[Any, ...]]:
     """The columns side by side, the shorter ones repeated to the length of the longest."""
     count = max(map(len, columns), default=0)
@@ -84,6 +97,7 @@ def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
         >>> paste("x", [1, 2.5], collapse=" + ")
         'x 1 + x 2.5'
     """
+    _check_pairing(values)
     columns = [[as_character(element) for element in elements_of(value)] for value in values]
     # In R, an empty vector beside others counts as an empty string, and NULL does too.
     if any(columns):
@@ -168,6 +182,7 @@ def sprintf(fmt: Any, *values: Any) -> Any:
         >>> sprintf("%s = %.2f", ["a", "b"], [1, None])
         [1] "a = 1.00" "b = NA"
     """
+    _check_pairing((fmt, *values))
     columns = [elements_of(argument) for argument in (fmt, *values)]
     if not all(isinstance(template, str) for template in columns[0]):
         raise LmfitError('`fmt` comes first, and is a string such as "%5.2f"')

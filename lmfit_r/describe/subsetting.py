@@ -16,7 +16,7 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.values.by_name import name_if_no_position
 from lmfit_r.values.convert import as_frame, to_python
-from lmfit_r.values.matching import match_rows
+from lmfit_r.values.matching import check_recycling, check_same_order, match_rows
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, length, take
 
@@ -40,19 +40,37 @@ def _rows_meeting(condition: Any, x: Any, caller: Caller) -> np.ndarray:
     return np.flatnonzero(np.broadcast_to(value.values == 1, len(x)))
 
 
+def _refuse_numbers_from_python(scope: Scope, columns: list[str]) -> None:
+    """Refuse a variable in `select` that holds Python's numbers, which may count from 0."""
+    for variable in sorted(scope.memory.from_python.difference(columns)):
+        if isinstance(scope.memory.inputs.get(variable), np.ndarray):
+            raise DataError(
+                f"`{variable}` holds numbers from Python, which may count from 0, but in a string "
+                f"they would count from 1. Give names, such as `select=x.columns[{variable}]`"
+            )
+
+
 def _columns_selected(select: Any, frame: pd.DataFrame, caller: Caller) -> Any:
     """The positions of the columns that `select` picks."""
     names = [str(name) for name in frame.columns]
     if isinstance(select, str) and select not in names:
         # As in R, each column's name stands for its number, so `-x` and `a:c` work.
         numbers = {name: number for number, name in enumerate(names, 1)}
-        chosen = evaluate(parse(select), Scope(None, caller, numbers))
+        expression = parse(select)
+        scope = Scope(None, caller, numbers)
+        chosen = evaluate(expression, scope)
         if isinstance(chosen, Factor):
             return named_positions(chosen, names)
+        _refuse_numbers_from_python(scope, names)
         places = positions(chosen, len(names))
         if (places < 0).any():
             raise DataError(f"`select` asks for a column beyond the {len(names)} that there are")
         return places
+    if np.ndim(select) == 1 and np.asarray(select).dtype == bool:
+        if len(select) != len(names):
+            raise DataError(f"`select` has {len(select)} values for {len(names)} columns")
+        check_same_order({"x": frame.dtypes, "select": select})
+        return np.flatnonzero(select)
     wanted = [name_if_no_position(name, names) for name in several(select)]
     refuse_positions(wanted, names, "column")
     for name in wanted:
@@ -101,6 +119,7 @@ def _new_column(name: str, given: Any, frame: pd.DataFrame, caller: Caller) -> A
         value = _evaluate(given, frame, caller)
     else:
         match_rows({"data": frame, name: given})
+        check_recycling({"data": frame, name: given})
         value = value_of(given, name)
     if isinstance(value, Matrix):
         if value.values.shape[1] != 1:
@@ -109,7 +128,10 @@ def _new_column(name: str, given: Any, frame: pd.DataFrame, caller: Caller) -> A
     count = length(value)
     if count != len(frame) and (count == 0 or len(frame) % count):
         raise DataError(f"`{name}` has {count:,} values for {len(frame):,} rows")
-    return to_python(take(value, np.arange(len(frame)) % max(count, 1)))
+    rows = np.arange(len(frame)) % max(count, 1)
+    if isinstance(given, pd.Series | pd.Categorical):
+        return pd.Series(given).array.take(rows)  # It keeps its type, and its categories theirs.
+    return to_python(take(value, rows))
 
 
 def transform(data: Any, /, **columns: Any) -> pd.DataFrame:

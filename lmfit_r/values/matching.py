@@ -9,6 +9,7 @@ import enum
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import combinations
 from typing import NoReturn
 
 import numpy as np
@@ -176,17 +177,40 @@ def common_labels(named: Iterable[tuple[str, pd.Index | None]], rows: int) -> pd
     return found[0][1] if found else None
 
 
+def _with_labels(things: Mapping[str, object]) -> list[tuple[str, pd.Index]]:
+    """The name and the row labels of each thing that has labels."""
+    named = ((name, labels_of(thing)) for name, thing in things.items())
+    return [(name, labels) for name, labels in named if labels is not None]
+
+
+def check_same_order(things: Mapping[str, object]) -> None:
+    """Refuse the same labels in two orders, where different labels are no reason for doubt."""
+    for (other_name, other), (name, labels) in combinations(_with_labels(things), 2):
+        if len(labels) == len(other) and not labels.equals(other) and labels.isin(other).all():
+            check_labels(name, labels, other_name, other)
+
+
+def check_recycling(things: Mapping[str, object]) -> None:
+    """Refuse to repeat a Series that holds some of another's rows, such as a training half."""
+    labelled = sorted(_with_labels(things), key=lambda named: len(named[1]), reverse=True)
+    for name, labels in labelled[1:]:
+        whole_name, whole = labelled[0]
+        if 1 < len(labels) < len(whole) and labels.isin(whole).all():
+            variable = _in_python(name, "this")
+            raise DataError(
+                f"`{name}` has {len(labels):,} of the {len(whole):,} rows of `{whole_name}`. To "
+                f"repeat its values, as R does, use `{variable}.values`; to leave the other rows "
+                f"missing, `{variable}.reindex({_in_python(whole_name, 'other')}.index)`"
+            )
+
+
 def match_rows(things: Mapping[str, object]) -> pd.Index | None:
     """Check that vectors and tables, given by name, can be paired row by row, by position.
 
     Anything may be passed: what has no labels (arrays, lists, Polars, scalars, None) always pairs.
     Lengths are the caller's to check. Returns the labels of the longest, or None if none has any.
     """
-    labelled = []
-    for name, thing in things.items():
-        labels = labels_of(thing)
-        if labels is not None:
-            labelled.append((name, labels))
+    labelled = _with_labels(things)
     if not labelled:
         return None
     first = labelled[0][1]

@@ -45,3 +45,48 @@ def test_row_numbers_are_still_values():
 def test_the_distinct_rows_of_a_sample_may_be_a_subset():
     rows = r.unique(r.sample(50, 50, replace=True))
     assert list(r.resid(r.lm("dist ~ speed", CARS, subset="rows")).index) == rows.tolist()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda dist: r.paste(CARS.speed, dist),
+        lambda dist: r.sprintf("%d %d", CARS.speed, dist),
+        lambda dist: r.crossprod(CARS.speed, dist),
+        lambda dist: r.solve(pd.DataFrame(np.eye(50), CARS.index), dist),
+    ],
+)
+def test_shuffled_rows_are_not_paired_by_position(call):
+    with pytest.raises(r.DataError, match="another order"):
+        call(CARS.dist[::-1])
+    call(CARS.dist[::-1].values)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda half: r.transform(CARS, half=half),
+        lambda half: r.paste(CARS.speed, half),
+    ],
+)
+def test_half_of_the_rows_is_not_recycled(call):
+    with pytest.raises(r.DataError, match="25 of the 50 rows"):
+        call(CARS.dist[::2])
+    assert len(call(CARS.dist[::2].values)) == 50
+
+
+def test_paste_spells_values_as_they_were_typed():
+    assert list(r.paste(pd.Series([0.1, 0.2], dtype="float32"))) == ["0.1", "0.2"]
+    assert list(r.paste(np.array(["2020-01-31"], "datetime64[ns]"))) == ["2020-01-31"]
+
+
+def test_transform_keeps_the_type_of_a_column_that_it_is_given():
+    changed = r.transform(CARS, pace=r.factor(CARS.speed))
+    assert (changed.pace == 4).sum() == 2
+
+
+def test_columns_are_selected_by_a_mask_but_not_by_python_s_numbers():
+    assert list(r.subset(CARS, select=CARS.columns != "speed")) == ["dist"]
+    place = 1  # noqa: F841
+    with pytest.raises(r.DataError, match="numbers from Python"):
+        r.subset(CARS, select="-place")
