@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.describe.selecting import order
 from lmfit_r.describe.strings import paste
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.convert import as_frame, as_typed, label_of
 from lmfit_r.values.matching import numbered
 
 # pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept.
@@ -32,6 +32,41 @@ def _key_names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
                 f"`{argument}` has no column `{name}`{suggestion(str(name), map(str, columns))}"
             )
     return names
+
+
+def _holds_text(key: pd.Series) -> bool:
+    values = key.cat.categories if isinstance(key.dtype, pd.CategoricalDtype) else key
+    return pd.api.types.infer_dtype(values) == "string"
+
+
+def _as_text(key: pd.Series) -> pd.Series:
+    if isinstance(key.dtype, pd.CategoricalDtype):
+        return key.cat.rename_categories(label_of)
+    return key.astype(object).map(label_of, na_action="ignore").astype(object)
+
+
+def _as_double(key: pd.Series) -> pd.Series:
+    """A key in single precision as the decimals that it stands for, so that 0.1 matches 0.1."""
+    if key.dtype != np.float32:
+        return key
+    return pd.Series(as_typed(key.to_numpy()), key.index)
+
+
+def _comparable(left: pd.Series, right: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Two keys that pandas will match as R does. R compares a number with text by its spelling."""
+    if left.dtype == right.dtype:
+        return left, right
+    left, right = _as_double(left), _as_double(right)
+    if _holds_text(left) == _holds_text(right):
+        return left, right
+    if _holds_text(left):
+        return left, _as_text(right)
+    if left.dtype.kind in "iuf":
+        # The result's key has the type of the first, so the second takes that type if it can.
+        numbers = pd.to_numeric(right.astype(object), errors="coerce")
+        if _as_text(numbers).dropna().tolist() == right.dropna().tolist():
+            return left, numbers
+    return _as_text(left), right
 
 
 def _with_common_levels(left: pd.Series, right: pd.Series) -> tuple[pd.Series, pd.Series]:
@@ -95,8 +130,9 @@ def merge(
     clashes = {name: name + suffixes[1] for name in keys if name not in right_keys}
     right = right.rename(columns=clashes | dict(zip(right_keys, keys)))
     how = _JOINS[bool(all if all_x is None else all_x), bool(all if all_y is None else all_y)]
-    if how in ("right", "outer"):
-        for key in keys:
+    for key in keys:
+        left[key], right[key] = _comparable(left[key], right[key])
+        if how in ("right", "outer"):
             left[key], right[key] = _with_common_levels(left[key], right[key])
     joined = left.merge(right, how, on=keys, suffixes=(suffixes[0], suffixes[1]))
     joined = joined.astype({key: left[key].dtype for key in keys if left[key].dtype == "category"})
