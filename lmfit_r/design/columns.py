@@ -15,6 +15,7 @@ from lmfit_r.base.text import numerals
 from lmfit_r.language.terms import Term, Terms
 from lmfit_r.solve.matrix import CodedCells, ModelMatrix, Strip
 from lmfit_r.values.contrasts import Contrast, contrast_for, indicators
+from lmfit_r.values.vectors import check_level_order
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of
 
 _LOGICAL_LEVELS = ("FALSE", "TRUE")
@@ -30,7 +31,14 @@ class ContrastChoices:
     defaults: Sequence[str]
 
     def of(self, label: str, value: Value) -> str | Matrix:
-        """A variable's contrasts: the call's choice, or else the factor's, or else the default."""
+        """A variable's contrasts, if they suit it."""
+        choice = self._choice_for(label, value)
+        if isinstance(choice, str) and choice == "contr.poly":
+            check_level_order(value, "contr.poly")
+        return choice
+
+    def _choice_for(self, label: str, value: Value) -> str | Matrix:
+        """The call's choice of contrasts, or else the factor's, or else the default."""
         chosen = self.chosen.get(label) or self.chosen.get(label.strip("`"))
         if chosen:
             return chosen
