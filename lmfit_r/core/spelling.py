@@ -11,6 +11,7 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import PRECEDENCE, Node, bracketed, call, precedence
 from lmfit_r.values.partitioned import is_dask_table
+from lmfit_r.values.positions import FromOne
 
 _LONGEST_ECHO = 400
 _OPERATORS: dict[type, str] = {
@@ -37,7 +38,7 @@ class _NotR(Exception):
 
 def is_ours(thing: object) -> bool:
     """Whether this is one of the package's own functions or classes."""
-    if isinstance(thing, np.ndarray | int):  # What `sample` gives is callable, for pandas' sake.
+    if isinstance(thing, FromOne):  # What `sample` and `which` give is callable, for pandas' sake.
         return False
     return callable(thing) and f"{getattr(thing, '__module__', '')}.".startswith("lmfit_r.")
 
