@@ -11,7 +11,9 @@ from lmfit_r.design.frame import Frame, build_frame, check_text
 from lmfit_r.design.request import Request
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
+from lmfit_r.language.functions import FUNCTIONS
 from lmfit_r.language.parse import error_at, sides
+from lmfit_r.language.rival_functions import refuse_rival
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.language.unknown_names import unknown_name
@@ -119,8 +121,9 @@ def with_curve_variables(request: Request, scope: Scope, parameters: Mapping[str
         if length(evaluate(node, scope)) == count:
             variables[deparse(node)] = node
     for part in curve.walk():
-        if part.kind == "call":
-            scope.function(part.value)  # The fit remembers the user's functions, for `predict`.
+        # Looking up a function from `env` makes the fit remember it, for `predict`.
+        if part.kind == "call" and scope.function(part.value) is None and part.value in FUNCTIONS:
+            refuse_rival(part, scope)
     return request.with_row_variables(variables)
 
 
