@@ -35,6 +35,7 @@ from lmfit_r.values.vectors import (
     Times,
     Value,
     as_factor,
+    check_level_order,
     drop_unused,
     length,
     missing,
@@ -63,6 +64,7 @@ def value_of(thing: Any, name: str) -> Value:
 def as_numbers(value: Value, name: str, ordinal: bool = False) -> Array:
     """A value as flat numbers, perhaps the caller's array. If `ordinal`, a factor gives codes."""
     if ordinal and isinstance(value, Factor) and not value.text:
+        check_level_order(value, "rank")
         return np.where(value.codes < 0, np.nan, value.codes)
     try:
         return numbers(value).ravel(order="F")

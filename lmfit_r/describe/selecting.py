@@ -19,7 +19,7 @@ from lmfit_r.values.convert import label_of, to_python
 from lmfit_r.values.matching import has_automatic_labels, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
 from lmfit_r.values.positions import counts_from_one
-from lmfit_r.values.vectors import Factor, Value, as_factor, text
+from lmfit_r.values.vectors import Factor, Value, as_factor, check_level_order, text
 
 
 def names_of(x: Any) -> pd.Index | None:
@@ -151,7 +151,9 @@ def rank(x: Any, *, ties_method: str = "average") -> Any:
         [1] 1.5 3.0 1.5
     """
     method: Any = choose("ties_method", ties_method, ("average", "first", "min", "max"))
-    ranks = pd.Series(_sort_key(value_of(x, "x"))).rank(method=method).to_numpy()
+    value = value_of(x, "x")
+    check_level_order(value, "rank")
+    ranks = pd.Series(_sort_key(value)).rank(method=method).to_numpy()
     absent = np.isnan(ranks)
     ranks = np.where(absent, np.count_nonzero(~absent) + absent.cumsum(), ranks)
     return shaped_like(x if np.ndim(x) == 1 else ranks, ranks)

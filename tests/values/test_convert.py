@@ -144,3 +144,20 @@ def test_a_scale_with_only_its_ends_labelled(term):
         r.lm(f"y ~ {term}", d)
     d["k"] = r.factor(d.k, levels=["Not at all", 2, 3, 4, 5, "Very"])
     assert r.coef(r.lm("y ~ as.numeric(k)", d)).iloc[1] > 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda d: r.lm("y ~ k", d, contrasts={"k": "contr.poly"}),
+        lambda d: r.lm("y ~ C(k, contr.poly)", d),
+        lambda d: r.contrast(r.emmeans(r.lm("y ~ k", d), "k"), "poly"),
+        lambda d: r.rank(d.k),
+        lambda d: r.kruskal_test("k ~ I(y > 0)", d),
+    ],
+)
+def test_no_trend_or_rank_is_taken_of_a_sorted_scale(call):
+    as_read = [2.0, 3.0, "Not at all", "Very"]
+    d = pd.DataFrame({"y": np.cos(np.arange(12)), "k": pd.Categorical(as_read * 3, as_read)})
+    with pytest.raises(r.LmfitError, match="read_spss"):
+        call(d)

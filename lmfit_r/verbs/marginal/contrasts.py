@@ -12,7 +12,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.reference_grid import crossing
-from lmfit_r.values.vectors import Value, strings, take, text
+from lmfit_r.values.vectors import Value, check_level_order, strings, take, text
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.contrast_families import (
     METHODS,
@@ -27,6 +27,7 @@ from lmfit_r.verbs.marginal.scales import Scale
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 _OPERATOR = re.compile(r"[-+/*]")
+_USE_THE_ORDER = ("poly", "opoly", "consec", "mean_chg", "helmert")
 
 Labels = dict[str, list[str]]
 
@@ -130,6 +131,10 @@ def make_contrasts(
     names = [name for name in source.labels if name not in by]
     if not names:
         raise ModelError("every variable is in `by`, so there is nothing left to compare")
+    for method in methods:
+        if isinstance(method, str) and method_named(method) in _USE_THE_ORDER:
+            for name in names:
+                check_level_order(source.labels[name], "contrast")
     if heading in by:
         heading += "1"
     groups = source.groups(by)
