@@ -26,7 +26,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.values.convert import as_frame, plain_numbers, to_value
 from lmfit_r.values.crossing import cross_occurring
-from lmfit_r.values.matching import labels_of, match_rows, unlabelled
+from lmfit_r.values.matching import check_same_order, labels_of, match_rows, unlabelled
 from lmfit_r.values.text_checks import missing_marks
 from lmfit_r.values.times import in_common_unit
 from lmfit_r.values.vectors import (
@@ -45,6 +45,11 @@ from lmfit_r.values.vectors import (
 )
 
 
+def _dict_as_series(thing: object) -> object:
+    """A dict stands for a vector with names. Anything else stays as it is."""
+    return pd.Series(thing) if isinstance(thing, dict) else thing
+
+
 def value_of(thing: Any, name: str) -> Value:
     """An argument's R value. Plain floats are the caller's own, and must not be changed."""
     if (floats := plain_numbers(thing, copy=False)) is not None:
@@ -54,7 +59,7 @@ def value_of(thing: Any, name: str) -> Value:
             f'`{name}` must be values, not the text {thing!r:.60}; pass a column, as `d["y"]`, '
             'or a formula, as `"y ~ group", data=d`'
         )
-    value = to_value(pd.Series(thing) if isinstance(thing, dict) else thing, name)
+    value = to_value(_dict_as_series(thing), name)
     if value is None:
         found = "missing" if thing is None else f"a {type(thing).__name__}"
         raise DataError(f"`{name}` must be a vector of values, but it is {found}")
@@ -128,6 +133,8 @@ def paired_values(things: Mapping[str, Any]) -> list[Value]:
             values[name] = as_numbers(value, name)
     check_same_length(values)
     match_rows(things)
+    if any(isinstance(thing, dict) for thing in things.values()):
+        check_same_order({name: _dict_as_series(thing) for name, thing in things.items()})
     return list(values.values())
 
 

@@ -11,8 +11,10 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import as_numbers, paired_values, value_of
 from lmfit_r.describe.centre_and_spread import mean
 from lmfit_r.language.functions import factors, times
+from lmfit_r.results.alignment import NumberedColumn, SafelyAligned
 from lmfit_r.values.convert import as_series, label_of, to_python, to_value
 from lmfit_r.values.kinds import NotSeries, Several
+from lmfit_r.values.matching import is_numbered
 from lmfit_r.values.vectors import Factor, Value, as_factor, text
 
 
@@ -28,7 +30,10 @@ def _call_formula_function(function: Callable[..., Value], x: Any, **arguments: 
 def _with_labels_of(x: Any, result: Any) -> Any:
     """The result as a Series with the labels and the name of `x`, if `x` is a Series."""
     if isinstance(x, pd.Series):
-        return pd.Series(result, x.index.view(), name=x.name)
+        # What is made from a fit's result must not slip a row in another frame either.
+        is_guarded = isinstance(x, SafelyAligned) and is_numbered(x.index)
+        kind = NumberedColumn if is_guarded else pd.Series
+        return kind(result, x.index.view(), name=x.name)
     return result
 
 

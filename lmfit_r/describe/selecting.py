@@ -16,7 +16,7 @@ from lmfit_r.results.named_numbers import NamedPosition
 from lmfit_r.results.pandas_types import CountedVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import label_of, to_python
-from lmfit_r.values.matching import has_automatic_labels, match_rows
+from lmfit_r.values.matching import check_recycling, has_automatic_labels, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
 from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import Factor, Value, as_factor, check_level_order, text
@@ -95,7 +95,9 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
         >>> ifelse([True, None, False], "high", "low")
         [1] "high" NA     "low"
     """
-    match_rows({"test": test, "yes": yes, "no": no})
+    arguments = {"test": test, "yes": yes, "no": no}
+    match_rows(arguments)
+    check_recycling(arguments)
     chosen = vectors.TABLE["ifelse"](value_of(test, "test"), _branch(yes, "yes"), _branch(no, "no"))
     result = shaped_like(test, to_python(chosen))
     if isinstance(result, pd.Series) and not isinstance(result, Vector) and result.name is None:

@@ -15,6 +15,7 @@ from lmfit_r.base.options import settings
 from lmfit_r.base.text import display_width, pad_left, pad_right
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
+from lmfit_r.results.alignment import NumberedColumn
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.values.convert import as_typed
 from lmfit_r.values.matching import check_recycling, check_same_order
@@ -294,4 +295,4 @@ def format_(
         width = max([width, *map(display_width, texts)])
     texts = [pad(text, width) for text in texts]
     names = names_of(x)
-    return _text_vector(texts, (x,)) if names is None else pd.Series(texts, names)
+    return _text_vector(texts, (x,)) if names is None else NumberedColumn(texts, names)

@@ -67,6 +67,8 @@ def test_shuffled_rows_are_not_paired_by_position(call):
     [
         lambda half: r.transform(CARS, half=half),
         lambda half: r.paste(CARS.speed, half),
+        lambda half: r.data_frame(speed=CARS.speed, half=half),
+        lambda half: r.ifelse(CARS.speed > 9, half, 0),
     ],
 )
 def test_half_of_the_rows_is_not_recycled(call):
@@ -90,3 +92,14 @@ def test_columns_are_selected_by_a_mask_but_not_by_python_s_numbers():
     place = 1  # noqa: F841
     with pytest.raises(r.DataError, match="numbers from Python"):
         r.subset(CARS, select="-place")
+
+
+def test_weights_in_a_dict_are_not_paired_against_their_names():
+    with pytest.raises(r.DataError, match="another order"):
+        r.weighted_mean(pd.Series({"a": 1, "b": 3}), {"b": 3, "a": 1})
+
+
+@pytest.mark.parametrize("derive", [lambda x: r.cut(x, 3), r.factor, r.format_])
+def test_what_is_made_of_a_result_does_not_slip_a_row(derive):
+    derived = derive(r.fitted(r.lm("dist ~ speed", CARS)))
+    assert FROM_ZERO.assign(new=derived).new.tolist() == derived.tolist()
