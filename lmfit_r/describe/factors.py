@@ -12,7 +12,7 @@ from lmfit_r.core.inputs import as_numbers, paired_values, value_of
 from lmfit_r.describe.centre_and_spread import mean
 from lmfit_r.language.functions import factors, times
 from lmfit_r.results.alignment import NumberedColumn, SafelyAligned
-from lmfit_r.values.convert import as_series, label_of, to_python, to_value
+from lmfit_r.values.convert import as_series, as_typed, label_of, to_python, to_value
 from lmfit_r.values.kinds import NotSeries, Several
 from lmfit_r.values.matching import is_numbered
 from lmfit_r.values.vectors import Factor, Value, as_factor, text
@@ -22,6 +22,8 @@ def _call_formula_function(function: Callable[..., Value], x: Any, **arguments: 
     """Call the function that formulas use on Python's values. None leaves an argument out."""
     values = {name: to_value(thing, name) for name, thing in arguments.items() if thing is not None}
     source = to_value(x, "x")
+    if getattr(x, "dtype", None) == "float32" and isinstance(source, np.ndarray):
+        source = as_typed(source)  # Otherwise 0.1 would lie just above a break at 0.1.
     if source is None or any(value is None for value in values.values()):
         raise DataError("the arguments must be values or sequences of values")
     return to_python(function(source, **values, state={}))

@@ -20,7 +20,7 @@ from lmfit_r.results.cross_tables import Counts
 from lmfit_r.results.drawn_numbers import as_draws, sampled_rows
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.by_name import in_order, spell_labels
-from lmfit_r.values.convert import as_series
+from lmfit_r.values.convert import as_series, widened
 from lmfit_r.values.given_values import given_value
 from lmfit_r.values.matching import just_counts, labels_of, match_rows
 from lmfit_r.values.positions import counts_from_one
@@ -44,7 +44,7 @@ def _population(x: Any) -> Any:
     if column is None:
         raise DataError(f"`x` must be a number or a sequence, not a {type(x).__name__}")
     if isinstance(column.dtype, np.dtype):
-        return column.to_numpy()
+        return widened(column.to_numpy())
     if pd.api.types.is_string_dtype(column.dtype):
         return column.to_numpy(dtype=object)
     if column.dtype.kind in "fiub" and not column.hasnans:

@@ -1,5 +1,6 @@
 """Choosing among a vector's values, and putting them in order, with R's rules for gaps and ties."""
 
+from collections.abc import Set, ValuesView
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,10 @@ from lmfit_r.results.drawn_numbers import RowNumber, row_numbers
 from lmfit_r.results.named_numbers import NamedPosition
 from lmfit_r.results.pandas_types import CountedVector, Vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import label_of, to_python
+from lmfit_r.values.convert import label_of, to_python, widened
 from lmfit_r.values.matching import check_recycling, has_automatic_labels, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
+from lmfit_r.values.partitioned import check_in_memory
 from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import Factor, Value, as_factor, check_level_order, text
 
@@ -207,11 +209,18 @@ def which_min(x: Any) -> Any:
 
 def _as_vector(x: Any) -> Any:
     """A Series, a Categorical or one of our arrays as it is; anything else as a flat array."""
+    check_in_memory(x)
+    if isinstance(x, pd.DataFrame) and not isinstance(x, Printed):
+        raise DataError("`x` must be a vector; to sort a frame's rows, use `.sort_values`")
+    if isinstance(x, dict):
+        return Vector(x)
+    if isinstance(x, pd.Series) and x.dtype == np.int32:
+        return pd.Series(widened(x.to_numpy()), x.index, name=x.name)
     if isinstance(x, pd.Series | pd.Categorical) or (isinstance(x, RowArray) and x.ndim == 1):
         return x
-    if isinstance(x, list | tuple):
-        x = pd.Series(x).to_numpy()
-    return RowArray.of(np.ravel(x, order="F"), None)
+    if isinstance(x, list | tuple | Set | ValuesView):
+        x = pd.Series(list(x)).to_numpy()
+    return RowArray.of(widened(np.ravel(x, order="F")), None)
 
 
 def sort(x: Any, decreasing: bool = False) -> Any:
@@ -243,7 +252,7 @@ def _unlabelled_values(values: Any) -> Any:
     """A Series or a pandas array as one of our arrays, or as a Categorical."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         return pd.Categorical(values)
-    return RowArray.of(values.to_numpy(copy=True), None)
+    return RowArray.of(widened(values.to_numpy(copy=True)), None)
 
 
 def unique(x: Any) -> Any:

@@ -19,6 +19,7 @@ from lmfit_r.results.alignment import NumberedColumn
 from lmfit_r.results.arrays import RowArray
 from lmfit_r.values.convert import as_typed
 from lmfit_r.values.matching import check_recycling, check_same_order
+from lmfit_r.values.partitioned import check_in_memory
 
 # One conversion of C's printf, with R's optional number of the argument, as in `%2$5.1f`.
 _CONVERSION = re.compile(
@@ -31,6 +32,7 @@ _ALWAYS = 400
 
 def elements_of(values: Any) -> list[Any]:
     """The elements of a value in R's order, which runs down the columns of a matrix."""
+    check_in_memory(values)
     if values is None:
         return []
     if isinstance(values, Mapping):

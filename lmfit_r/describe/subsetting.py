@@ -18,6 +18,7 @@ from lmfit_r.values.by_name import name_if_no_position
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.matching import check_recycling, check_same_order, match_rows
 from lmfit_r.values.operators import named_positions, positions
+from lmfit_r.values.partitioned import check_in_memory
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, length, take
 
 
@@ -95,6 +96,7 @@ def subset(x: Any, subset: Any = None, select: Any = None) -> Any:
         47
     """
     caller = Caller(_subset)
+    check_in_memory(x)
     if is_frame(x):
         x = as_frame(x, "x")
     elif select is not None:

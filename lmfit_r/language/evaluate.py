@@ -98,8 +98,12 @@ def _variable(node: Node, scope: Scope) -> Value:
 def _as_written(node: Node, scope: Scope) -> Value:
     """A value to compare or to group by, where a float32's last bits would tip the balance."""
     value = evaluate(node, scope)
-    is_float32 = node.kind == "name" and node.value in scope.memory.float32
-    return as_typed(value) if is_float32 and isinstance(value, np.ndarray) else value
+    if not scope.memory.float32 or not isinstance(value, np.ndarray):
+        return value
+    while node.kind == "paren" or (node.function in ("I", "as.numeric") and node.args):
+        node = node.args[0]
+    label = node.value if node.kind == "name" else deparse(node)
+    return as_typed(value) if label in scope.memory.float32 else value
 
 
 def _chain(node: Node, scope: Scope) -> Value:

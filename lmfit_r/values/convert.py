@@ -16,7 +16,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
 from lmfit_r.values.foreign_tables import ForeignTable, foreign_column, is_foreign_table
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
-from lmfit_r.values.matching import common_labels, labels_of, unlabelled
+from lmfit_r.values.matching import check_recycling, common_labels, labels_of, unlabelled
 from lmfit_r.values.partitioned import PartitionedTable, check_in_memory, is_dask_table
 from lmfit_r.values.vectors import (
     Factor,
@@ -338,6 +338,17 @@ def _categorical_dtype(levels: tuple[str, ...], ordered: bool) -> pd.Categorical
     return pd.CategoricalDtype(list(levels), ordered)
 
 
+def widened(values: Array) -> Array:
+    """A column's values, in 64 bits if they are narrower integers, which would wrap round.
+
+    Stata's files hold such columns. R's integer NA among them makes them floats, with a gap.
+    """
+    if values.dtype.kind not in "iu" or values.dtype.itemsize == 8:
+        return values
+    floats = _array_to_floats(values)
+    return floats if np.isnan(floats).any() else values.astype(np.int64)
+
+
 def to_python(value: Value) -> Any:
     """A value as a new numpy or pandas array."""
     if isinstance(value, Factor):
@@ -415,6 +426,8 @@ def frame_of(
         if len(values) != rows:
             if not len(values) or rows % len(values):
                 raise DataError(f"column `{name}` has {len(values):,} values; others have {rows:,}")
+            if len(values) > 1:
+                check_recycling({str(other): thing for other, thing in columns.items()})
             arrays[name] = values.take(np.arange(rows) % len(values))
     return frame_of_arrays(arrays, list(arrays.values()), index)
 

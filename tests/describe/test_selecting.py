@@ -103,3 +103,31 @@ def test_weights_in_a_dict_are_not_paired_against_their_names():
 def test_what_is_made_of_a_result_does_not_slip_a_row(derive):
     derived = derive(r.fitted(r.lm("dist ~ speed", CARS)))
     assert FROM_ZERO.assign(new=derived).new.tolist() == derived.tolist()
+
+
+def test_single_precision_falls_on_the_side_of_a_break_where_it_was_typed():
+    d = pd.DataFrame({"dose": np.array([0.05, 0.1, 0.2], "float32")})
+    assert r.table(r.cut(d.dose, [0, 0.05, 0.1, 0.2])).tolist() == [1, 1, 1]
+    assert r.factor(d.dose).cat.codes.tolist() == [0, 1, 2]
+    for condition in ("d$dose <= 0.1", "(dose) <= 0.1", "as.numeric(dose) <= 0.1"):
+        assert len(r.subset(d, condition)) == 2
+
+
+@pytest.mark.parametrize("make", [r.sort, r.unique, r.sample, r.matrix])
+def test_stata_s_small_integers_do_not_wrap_round(make):
+    assert np.sum(make(pd.Series([100, 120], dtype="int8")) ** 2) == 24400
+
+
+def test_sort_takes_python_s_containers_and_r_s_integer_na():
+    assert r.sort({3, 1, 2}).tolist() == [1, 2, 3]
+    assert list(r.sort({"a": 3, "b": 1}).index) == ["b", "a"]
+    assert r.sort(pd.Series([3, -(2**31), 1], dtype="int32")).tolist() == [1, 3]
+    with pytest.raises(r.DataError, match="sort_values"):
+        r.sort(CARS)
+
+
+@pytest.mark.parametrize("function", [r.sort, r.unique, r.paste, r.subset])
+def test_a_dask_column_is_not_collected_unasked(function):
+    dd = pytest.importorskip("dask.dataframe")
+    with pytest.raises(r.DataError, match="in memory"):
+        function(dd.from_pandas(CARS, npartitions=2).dist)
