@@ -57,6 +57,22 @@ def _refuse_options_of_r(function: str, named: Mapping[str, Any]) -> None:
             raise DataError(f"`{function}` doesn't take R's `{name}`; leave it out")
 
 
+def _refuse_list_of_parts(function: str, parts: tuple) -> None:
+    """Refuse the list that `pd.concat` would take, which here would pass for a single part.
+
+    A list of vectors is a matrix with those rows, so for `rbind` it comes to the same.
+    """
+    for part in parts:
+        if not isinstance(part, list | tuple) or len(part) == 0:
+            continue
+        ways = getattr(part[0], "ndim", 0)
+        if ways == 2 or (ways == 1 and function == "cbind"):
+            raise DataError(
+                f"`{function}` takes each part as an argument of its own, not in a list: "
+                f"write `{function}(*parts)`"
+            )
+
+
 def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> Parts:
     """The parts with their names. A dict gives a part for each of its items.
 
@@ -222,6 +238,7 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
         [2,] 2 3
     """
     _refuse_options_of_r("cbind", named)
+    _refuse_list_of_parts("cbind", parts)
     pairs = _named_parts(parts, named, Caller(cbind))
     if any(_is_data_frame(part) for _, part in pairs):
         return keep_unlabelled(_side_by_side(pairs))
@@ -250,6 +267,7 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     _refuse_options_of_r("rbind", named)
     if any(map(_is_data_frame, (*parts, *named.values()))):
         return _rbind_frames(parts, named)
+    _refuse_list_of_parts("rbind", parts)
     pairs = _named_parts(parts, named, Caller(rbind))
     if any(_is_data_frame(part) for _, part in pairs):
         return _rbind_frames(tuple(part for _, part in pairs), {})

@@ -34,6 +34,11 @@ def _row_as_frame(row: Any, columns: pd.Index) -> pd.DataFrame:
         values = list(row) if pd.api.types.is_list_like(row) else [row] * len(columns)
         if len(values) != len(columns):
             raise DataError(f"the row has {len(values)} values for {len(columns)} columns")
+        if len(values) > 1 and all(np.shape(value) == (len(columns),) for value in values):
+            raise DataError(
+                "these lists may be columns, as in R, or rows. For columns, name them in a dict; "
+                "for rows, write `rbind(d, *rows)`"
+            )
         cells = dict(zip(columns, values))
     series = {name: as_series([None] if cell is None else cell) for name, cell in cells.items()}
     arrays = {name: column.array for name, column in series.items() if column is not None}

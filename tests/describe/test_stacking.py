@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from lmfit_r import DataError, coef, data, data_frame, factor, lm, rbind
+from lmfit_r import DataError, cbind, coef, data, data_frame, factor, lm, rbind
 
 
 def test_the_first_part_s_level_stays_the_baseline():
@@ -69,3 +69,13 @@ def test_the_same_levels_in_another_order():
     a, b = (data_frame(g=factor(["x", "y"], list(order))) for order in ("yx", "xy"))
     both = rbind(a, b).g
     assert (list(both), list(both.cat.categories)) == (["x", "y", "x", "y"], ["y", "x"])
+
+
+def test_a_list_of_parts_does_not_pass_for_one_part():
+    cars = data("cars")
+    with pytest.raises(DataError, match=r"rbind\(\*parts\)"):
+        rbind([cars, cars])
+    with pytest.raises(DataError, match=r"cbind\(\*parts\)"):
+        cbind([cars.speed, cars.dist])
+    with pytest.raises(DataError, match="columns, as in R, or rows"):
+        rbind(cars, [[1, 2], [3, 4]])
