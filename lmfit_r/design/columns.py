@@ -15,8 +15,7 @@ from lmfit_r.base.text import numerals
 from lmfit_r.language.terms import Term, Terms
 from lmfit_r.solve.matrix import CodedCells, ModelMatrix, Strip
 from lmfit_r.values.contrasts import Contrast, contrast_for, indicators
-from lmfit_r.values.vectors import check_level_order
-from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of
+from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of, check_level_order
 
 _LOGICAL_LEVELS = ("FALSE", "TRUE")
 _FEW_LEVELS = 30
