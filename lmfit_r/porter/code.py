@@ -163,6 +163,24 @@ def keyword_arguments(pairs: Iterable[tuple[str, object]]) -> list[str]:
     ]
 
 
-def dictionary(pairs: Iterable[tuple[str, object]]) -> str:
+def named_in_order(arguments: Iterable[tuple[str, object]]) -> list[str]:
+    """Arguments of which some have names, for a function that takes a dict as several of those.
+
+    Python allows no unnamed argument after a named one, so such a run of names becomes a dict.
+    """
+    written: list[str] = []
+    run: list[tuple[str, object]] = []
+    for name, value in arguments:
+        if name:
+            run.append((name, value))
+            continue
+        if run:
+            written.append(dictionary(run))
+            run = []
+        written.append(str(value))
+    return written + keyword_arguments(run)
+
+
+def dictionary(pairs: Iterable[tuple[Any, object]]) -> str:
     """The source of a dict with these keys."""
     return "{" + ", ".join(f"{literal(name)}: {value}" for name, value in pairs) + "}"

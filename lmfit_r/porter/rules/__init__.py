@@ -2,6 +2,7 @@
 
 from lmfit_r.porter.rules import (
     applying,
+    binding,
     codings,
     coercion,
     combining,
@@ -26,6 +27,7 @@ from lmfit_r.porter.rules import (
 
 __all__ = [
     "applying",
+    "binding",
     "codings",
     "coercion",
     "combining",

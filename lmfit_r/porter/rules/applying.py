@@ -105,48 +105,45 @@ def list_apply(r: Translator, X: Node, FUN: Node, *dots: Argument) -> Code:
     return _each(r, X, FUN, dots, names_text=False)
 
 
-def simplified(results: Code, column_names: str | None = None) -> Code:
-    """A list or a dict of results as the vector or the matrix that R makes of them."""
+def _as_vector(results: Code, items: list[Any]) -> Code:
+    """Results of one value each, as a vector."""
     by_name = isinstance(results.value, dict)
-    items = list(results.value.values()) if by_name else results.value
-    lengths = {length(item) if is_atomic(item) else -1 for item in items}
-    if -1 in lengths and not all(item is None or is_atomic(item) for item in items):
-        if all(is_list(item) or is_frame(item) for item in items) or any(map(is_atomic, items)):
-            raise CannotPort("R would make a matrix of lists from the results")
-        raise CannotPort("R would make a matrix from the parts of these results; use `lapply`")
-    if len(lengths) != 1 or lengths <= {-1, 0}:
-        return results
-    modes = {mode(item) for item in items}
-    if not (modes <= set(NUMBERS) or modes == {"character"}) or any(
-        item is pd.NA for item in items
-    ):
-        raise CannotPort("the results are of types that can't be put together")
-    if all(map(is_single, items)):
-        if by_name:
-            if isinstance(getattr(items[0], "name", None), str) and items[0].name:
-                raise CannotPort("R would join the names of the results to those of the elements")
-            return Code(
-                f"{'pd.Series' if modes == {'character'} else 'Vector'}({results})", named=True
-            )
+    if all(map(is_single, items)) and not by_name:
         return Code(f"np.array({results})")
-    if modes == {"character"} or (lengths == {1} and by_name):
+    if all(map(is_single, items)) and not getattr(items[0], "name", None):
+        kind = "pd.Series" if mode(items[0]) == "character" else "Vector"
+        return Code(f"{kind}({results})", named=True)
+    if by_name or mode(items[0]) == "character":
+        raise CannotPort("R would join the names of the results to those of the elements")
+    if all(is_series(item) and has_names(item) for item in items):
+        return Code(f"Vector(pd.concat({results}))", named=True)
+    return Code(f"np.hstack({results})")
+
+
+def _as_matrix(results: Code, items: list[Any]) -> Code:
+    """Results of one length, as the columns of a matrix."""
+    if any(np.ndim(item) != 1 or mode(item) not in QUANTITIES for item in items):
         raise CannotPort("the results can't be put together as R does")
-    if lengths == {1}:
-        is_named = all(is_series(item) and has_names(item) for item in items)
-        return (
-            Code(f"Vector(pd.concat({results}))", named=True)
-            if is_named
-            else Code(f"np.ravel({results})")
-        )
-    if any(np.ndim(item) != 1 for item in items) or modes == {"logical"}:
-        raise CannotPort("the results can't be put together as R does")
+    if not isinstance(results.value, dict):
+        return Code(f"cbind(*{results})" if has_names(items[0]) else f"np.column_stack({results})")
     if is_series(items[0]) and not has_names(items[0]):
-        if by_name:
-            return Code(f"cbind({{name: np.asarray(part) for name, part in {results}.items()}})")
-        return Code(f"np.column_stack({results})")
-    if by_name:
-        return Code(f"cbind({results})")
-    return Code(f"cbind(*{results})" if has_names(items[0]) else f"np.column_stack({results})")
+        return Code(f"cbind({{name: np.asarray(part) for name, part in {results}.items()}})")
+    return Code(f"cbind({results})")
+
+
+def simplified(results: Code) -> Code:
+    """A list or a dict of results as the vector or the matrix that R makes of them."""
+    items = list(results.value.values()) if isinstance(results.value, dict) else results.value
+    if not all(item is None or is_atomic(item) for item in items):
+        raise CannotPort("R would make a matrix from the parts of these results; use `lapply`")
+    lengths = set(map(length, items))
+    if len(lengths) != 1 or lengths == {0}:
+        return results
+    modes = set(map(mode, items))
+    is_one_type = modes <= set(NUMBERS) or modes == {"character"}
+    if not is_one_type or any(item is pd.NA for item in items):
+        raise CannotPort("the results are of types that can't be put together")
+    return _as_vector(results, items) if lengths == {1} else _as_matrix(results, items)
 
 
 @rule("sapply")
@@ -285,7 +282,7 @@ def _summary_function(r: Translator, FUN: Node, extra: list[Argument]) -> list[A
 def grouped_apply(r: Translator, X: Node, INDEX: Node, FUN: Node, *dots: Argument) -> Code:
     if any(name in ("default", "simplify") for name, _ in dots):
         raise CannotPort("`default` and `simplify` of `tapply` can't be ported")
-    groups = r.translate(INDEX).value if INDEX.kind == "name" else None
+    groups: Any = r.translate(INDEX).value if INDEX.kind == "name" else None
     has_empty_group = is_factor(groups) and len(set(groups)) < len(groups.dtype.categories)
     function, *extra = _summary_function(r, FUN, list(dots))
     arguments = [Argument("", X), Argument("", INDEX), Argument("", function.node), *extra]

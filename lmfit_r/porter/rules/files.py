@@ -3,8 +3,10 @@
 While porting, a file that the script writes goes to a scratch folder, and is read back from there.
 """
 
+import csv
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.describe.data_frames import made_unique, syntactic
@@ -24,7 +26,6 @@ _DIALECTS = {
     "read.delim": ("\t", ".", True),
     "read.table": ("", ".", False),
 }
-_TRUTHS = {"T", "F", "TRUE", "FALSE", "True", "False", "true", "false"}
 
 
 def readable_source(r: Translator, file: Code | None, text: Code | None) -> str:
@@ -48,54 +49,90 @@ def readable_source(r: Translator, file: Code | None, text: Code | None) -> str:
     return file.text
 
 
-def _settle_missing(source: str, options: dict[str, object], missing: list[str]) -> None:
-    """Add the options by which just R's words are missing, if pandas' own would differ here.
+Options = dict[str, object]
+
+
+def _reading(source: str, options: Options) -> Code:
+    return Code(python_call("pd.read_csv", source, **options))
+
+
+def _written_or(node: Node | None, default: str, what: str) -> str:
+    return default if node is None else written_string(node, f"`{what}`")
+
+
+def _layout(separator: str, point: str, comment: str, encoding: str) -> Options:
+    """pandas' options for how the fields are written, where these aren't its defaults."""
+    options: Options = {}
+    if separator != ",":
+        options["sep"] = literal(separator) if separator else r'r"\s+"'
+    if point != ".":
+        options["decimal"] = literal(point)
+    if comment:
+        options["comment"] = literal(comment)
+    if encoding:
+        options["encoding"] = literal(encoding.replace("UTF-8-BOM", "utf-8-sig"))
+    return options
+
+
+def _for_missing_values(source: str, options: Options, missing: list[str]) -> Options:
+    """The options by which just R's words are missing, if pandas' own would differ in this file.
 
     R takes a blank as missing among numbers, but not among text.
     """
-    usual = Code(python_call("pd.read_csv", source, **options)).value
-    strict = options | {"keep_default_na": False, "na_values": literal([*missing, ""])}
-    table = Code(python_call("pd.read_csv", source, **strict)).value
-    as_typed = Code(
-        python_call("pd.read_csv", source, **options, dtype="str", na_filter=False)
-    ).value
-    is_text = {name: mode(table[name]) == "character" for name in table}
-    if any(is_text[name] and "" not in missing and (as_typed[name] == "").any() for name in table):
-        words = {name: missing if is_text[name] else [*missing, ""] for name in table}
-        strict["na_values"] = (
-            "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in words.items()) + "}"
-        )
-        options |= strict
-    elif not usual.equals(table):
-        options |= strict
-    for name in table:
-        words_read = set(table[name].dropna()) if is_text[name] else set()
-        if words_read and words_read <= {"T", "F"}:
-            options |= {"true_values": '["T"]', "false_values": '["F"]'}
+    strict: Options = {"keep_default_na": False, "na_values": literal([*missing, ""])}
+    table = _reading(source, options | strict).value
+    as_typed = _reading(source, options | {"dtype": "str", "na_filter": False}).value
+    texts = [name for name in table if mode(table[name]) == "character"]
+    if "" not in missing and any((as_typed[name] == "").any() for name in texts):
+        words = ((name, missing if name in texts else [*missing, ""]) for name in table)
+        return strict | {"na_values": dictionary((name, literal(x)) for name, x in words)}
+    return {} if _reading(source, options).value.equals(table) else strict
 
 
-def _tidying(
-    table: pd.DataFrame, has_header: bool, check_names: bool, as_factors: bool
-) -> list[str]:
+def _for_logical_values(table: pd.DataFrame) -> Options:
+    """R also reads a column of T and F as logical."""
+    for _, column in table.items():
+        if (
+            mode(column) == "character"
+            and column.notna().any()
+            and set(column.dropna()) <= {"T", "F"}
+        ):
+            return {"true_values": '["T"]', "false_values": '["F"]'}
+    return {}
+
+
+def _tidying(table: pd.DataFrame, has_header: bool, check_names: bool) -> str:
     """The method calls that give the table R's names and types."""
-    steps = []
+    steps = ""
     names = [str(name) for name in table.columns]
     if not has_header:
-        steps.append('.rename(columns=lambda place: f"V{place + 1}")')
+        steps += '.rename(columns=lambda place: f"V{place + 1}")'
         names = [f"V{place + 1}" for place in range(len(names))]
     elif check_names:
-        proper = made_unique(
-            syntactic("" if name.startswith("Unnamed: ") else name) for name in names
-        )
+        typed = ["" if name.startswith("Unnamed: ") else name for name in names]
+        proper = made_unique(map(syntactic, typed))
         changes = [(old, literal(new)) for old, new in zip(names, proper) if old != new]
         if changes:
-            steps.append(f".rename(columns={dictionary(changes)})")
+            steps += f".rename(columns={dictionary(changes)})"
         names = proper
-    columns = dict(zip(names, (column for _, column in table.items())))
-    logical = [name for name, x in columns.items() if x.dtype == object and mode(x) == "logical"]
-    if logical:
-        steps.append(f".astype({dictionary((name, literal('boolean')) for name in logical)})")
+    columns = zip(names, (column for _, column in table.items()))
+    with_gaps = [name for name, x in columns if x.dtype == object and mode(x) == "logical"]
+    if with_gaps:
+        steps += f".astype({dictionary((name, literal('boolean')) for name in with_gaps)})"
+    if table.index.name is not None:
+        steps += ".rename_axis(None)"
     return steps
+
+
+def _index_column(row_names: Node) -> object:
+    if row_names.kind == "number":
+        return int(row_names.value) - 1
+    return literal(written_string(row_names, "`row.names`, unless it is a number,"))
+
+
+def _has_single_quotes(table: pd.DataFrame) -> bool:
+    texts = (column for _, column in table.items() if mode(column) == "character")
+    return any(column.str.startswith("'").any() for column in texts)
 
 
 @rule(*_DIALECTS)
@@ -120,74 +157,40 @@ def read_table(
     text: Code | None = None,
 ) -> Code:
     separator, point, has_header = _DIALECTS[r.function]
-    comment = "#" if r.function == "read.table" else ""
-    separator = separator if sep is None else written_string(sep, "`sep`")
-    point = point if dec is None else written_string(dec, "`dec`")
-    comment = comment if comment_char is None else written_string(comment_char, "`comment.char`")
+    separator = _written_or(sep, separator, "sep")
+    comment = _written_or(comment_char, "#" if r.function == "read.table" else "", "comment.char")
+    encoding = _written_or(fileEncoding, "", "fileEncoding")
+    options = _layout(separator, _written_or(dec, point, "dec"), comment, encoding)
+    options |= {"skiprows": skip, "nrows": nrows, "skipinitialspace": flag(strip_white) or None}
+    if quote == Node("string", ""):
+        options["quoting"] = csv.QUOTE_NONE
     source = readable_source(r, file, text)
-    options: dict[str, object] = {
-        "sep": None if separator == "," else literal(separator) if separator else r'r"\s+"',
-        "decimal": None if point == "." else literal(point),
-        "comment": literal(comment) if comment else None,
-        "quoting": 3 if quote == Node("string", "") else None,
-        "skiprows": skip,
-        "nrows": nrows,
-        "skipinitialspace": True if flag(strip_white) else None,
-        "encoding": None
-        if fileEncoding is None
-        else literal(
-            written_string(fileEncoding, "`fileEncoding`").replace("UTF-8-BOM", "utf-8-sig")
-        ),
-    }
-    first_rows = Code(python_call("pd.read_csv", source, **options)).value
+
     # As in R, a first line that is one field short holds names, and each row starts with its own.
-    has_row_names = not isinstance(first_rows.index, pd.RangeIndex) or first_rows.index.start != 0
+    labels = _reading(source, options).value.index
+    has_row_names = not labels.equals(pd.RangeIndex(len(labels)))
     has_header = flag(header, has_header or has_row_names)
-    if not has_header:
-        options["header"] = "None"
     if col_names is not None:
-        options |= {"header": "0" if has_header else "None", "names": col_names.listed}
-        has_header = True
+        options |= {"header": 0 if has_header else "None", "names": col_names.listed}
+    elif not has_header:
+        options["header"] = "None"
     if row_names is not None:
-        if row_names.kind not in ("number", "string"):
-            raise CannotPort("`row.names` must be written as one column's number or name")
-        options["index_col"] = (
-            literal(row_names.value) if row_names.kind == "string" else int(row_names.value) - 1
-        )
-        has_row_names = True
-    missing = (
-        ["NA"]
-        if na_strings is None
-        else [
-            str(x)
-            for x in ([na_strings.value] if is_single(na_strings.value) else na_strings.value)
-        ]
-    )
-    _settle_missing(source, options, missing)
-    reading = python_call("pd.read_csv", source, **options)
-    table = Code(reading).value
-    if (
-        any(
-            mode(column) == "character" and column.str.contains("^'").any()
-            for _, column in table.items()
-        )
-        and not separator
-        and quote is None
-    ):
+        options["index_col"] = _index_column(row_names)
+
+    missing = ["NA"] if na_strings is None else list(map(str, np.ravel(na_strings.value)))
+    options |= _for_missing_values(source, options, missing)
+    options |= _for_logical_values(_reading(source, options).value)
+    reading = _reading(source, options)
+    if not separator and quote is None and _has_single_quotes(reading.value):
         raise CannotPort("the file has single quotes, which `read.table` takes as quotes")
-    as_factors = flag(stringsAsFactors) or not flag(as_is, True)
-    steps = _tidying(table, has_header, flag(check_names, True), as_factors)
-    if has_row_names and table.index.name is not None:
-        steps.append(".rename_axis(None)")
-    if as_factors:
-        steps.append('.apply(lambda x: x if x.dtype.kind in "fiub" else factor(x))')
-    whole = reading + "".join(steps)
-    if has_row_names:
+    is_named = has_header or col_names is not None
+    whole = reading.text + _tidying(reading.value, is_named, flag(check_names, True))
+    if flag(stringsAsFactors) or not flag(as_is, True):
+        whole += '.apply(lambda column: column if column.dtype.kind in "fiub" else factor(column))'
+    if has_row_names or row_names is not None:
         return Code(whole)
-    return Code(
-        f"renumber_rows({whole})",
-        as_lines=(f"{{}} = {whole}", "{}.index += 1  # R numbers rows from 1."),
-    )
+    lines = (f"{{}} = {whole}", "{}.index += 1  # R numbers rows from 1.")
+    return Code(f"renumber_rows({whole})", as_lines=lines)
 
 
 @rule("write.csv")

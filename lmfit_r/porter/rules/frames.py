@@ -8,7 +8,14 @@ import pandas as pd
 from lmfit_r.describe.data_frames import syntactic
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import CannotPort, Code, dictionary, keyword_arguments, literal
+from lmfit_r.porter.code import (
+    CannotPort,
+    Code,
+    keyword_arguments,
+    literal,
+    named_in_order,
+    python_call,
+)
 from lmfit_r.porter.r_values import (
     are_names,
     counts_from_one,
@@ -28,13 +35,15 @@ from lmfit_r.porter.rules.subscripts import with_r_row_numbers
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import is_assignment, is_operation
 from lmfit_r.porter.translator import Translator
+from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table, Vector
 
 _FRAME_OPTIONS = ("row.names", "check.names", "stringsAsFactors")
 
 
-def _row_source(columns: list[Code]) -> Code | None:
+def row_source(columns: list[Code]) -> Code | None:
     """The first argument that has names for its rows, which R gives to the data frame."""
     for column in columns:
         value = column.value
@@ -72,61 +81,54 @@ def _column_for_frame(column: Code, rows: Code | None) -> Code:
     )
 
 
+def _column_name(column: Code) -> str:
+    """What R calls a column: its tag, or else its words. A table's columns have their own names."""
+    value = column.value
+    if column.tag or isinstance(value, dict | Counts) or np.ndim(value) == 2:
+        return column.tag
+    assert column.node is not None
+    return syntactic(deparse(column.node))
+
+
 @rule("data.frame")
 def data_frame(r: Translator, *dots: Argument) -> Code:
-    options = [
-        (name.replace(".", "_"), r.argument(node)) for name, node in dots if name in _FRAME_OPTIONS
-    ]
-    columns = [
-        replace(r.translate(node), tag=name) for name, node in dots if name not in _FRAME_OPTIONS
-    ]
-    for column in columns:
+    options = {}
+    columns = []
+    for name, node in dots:
+        if name in _FRAME_OPTIONS:
+            options[name.replace(".", "_")] = r.argument(node)
+            continue
+        column = replace(r.translate(node), tag=name)
         if not (
-            is_atomic(column.value) or is_frame(column.value) or isinstance(column.value, dict)
+            is_atomic(column.value)
+            or is_frame(column.value)
+            or isinstance(column.value, dict | Counts)
         ):
             raise refuse("`data.frame`", column)
-    columns = [_row_as_matrix(column) for column in columns]
-    rows = _row_source(columns)
-    positional: list[str] = []
-    keywords: list[tuple[str, str]] = []
-    for column in columns:
-        assert column.node is not None
-        text = _column_for_frame(column, rows).listed
-        is_table = (
-            np.ndim(column.value) == 2
-            or isinstance(column.value, dict)
-            or type(column.value).__name__ == "Counts"
-        )
-        name = column.tag or ("" if is_table else syntactic(deparse(column.node)))
-        if name:
-            keywords.append((name, text))
-            continue
-        positional += [dictionary(keywords)] if keywords else []
-        keywords = []
-        positional.append(text)
-    if rows is None and not options and any(isinstance(x.value, Table) for x in columns):
-        options = [("row_names", "None")]  # Or else `[1,]` would be a row's name.
-    options = [option for option in options if option != ("stringsAsFactors", "False")]
-    return Code(f"data_frame({', '.join([*positional, *keyword_arguments(keywords + options)])})")
+        columns.append(_row_as_matrix(column))
+    if options.get("stringsAsFactors") == "False":
+        del options["stringsAsFactors"]
+    rows = row_source(columns)
+    if rows is None and any(isinstance(column.value, Table) for column in columns):
+        options.setdefault("row_names", "None")  # Or else `[1,]` would be a row's name.
+    arguments = [(_column_name(x), _column_for_frame(x, rows).listed) for x in columns]
+    return Code(f"data_frame({', '.join(named_in_order([*arguments, *options.items()]))})")
 
 
 @rule("as.data.frame")
 def as_data_frame(r: Translator, x: Code) -> Code:
     value = x.value
-    if is_frame(value) and type(value) is pd.DataFrame and not value.attrs:
+    if type(value) is pd.DataFrame and not value.attrs:
         return x
-    if is_matrix(value) and type(value).__name__ != "CrossTable":
-        has_columns = (
-            isinstance(value, pd.DataFrame)
-            and not str(value.columns[0]).lstrip().startswith("[")
-            and mode(value.columns) == "character"
-        )
-        if has_columns:
-            return Code(f"data_frame({x}, check_names=False)")
-        return Code(
-            f'data_frame({without_labels(x)}).rename(columns=lambda name: name.replace("X", "V"))'
-        )
-    if is_vector(value) and type(value).__name__ != "Counts":
+    if is_matrix(value) and not isinstance(value, CrossTable):
+        if not isinstance(value, pd.DataFrame) or not are_names(value.columns):
+            renaming = 'rename(columns=lambda name: name.replace("X", "V"))'
+            return Code(f"data_frame({without_labels(x)}).{renaming}")
+        rows = None if are_names(value.index) else "None"
+        return Code(python_call("data_frame", x, check_names=False, row_names=rows))
+    if isinstance(value, AnovaTable):
+        return Code(f"pd.DataFrame({x})")
+    if is_vector(value) and not isinstance(value, Counts):
         raise refuse("`as.data.frame`", x)
     return Code(f"data_frame({x})")
 

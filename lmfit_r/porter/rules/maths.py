@@ -226,7 +226,7 @@ def parallel_extreme(r: Translator, *dots: Code, na_rm: Code | None = None) -> C
     function = f"np.f{name}" if flag(na_rm) else f"np.{name}imum"
     first = result = as_numbers(dots[0], name)
     for other in dots[1:]:
-        result = Code("{}({}, {})".format(function, *pair(result, as_numbers(other, name))))
+        result = Code(python_call(function, *pair(result, as_numbers(other, name))))
     return Code(result.text, named=has_names(first.value))
 
 
@@ -253,16 +253,14 @@ def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
         no.has_effect and (is_true.all() or has_gaps(test.value))
     ):
         raise CannotPort("R would not make the draws in a choice of `ifelse` that isn't needed")
-    choices: list[str] = []
-    for choice in (yes, no):
-        if (
-            choice.text != "np.nan"
-            and is_series(choice.value)
-            and not (is_series(test.value) and choice.value.index.equals(test.value.index))
-        ):
-            choice = without_labels(choice)
-        choices.append(choice.listed)
-    return like(test, python_call("ifelse", test, *choices))
+
+    def by_position(choice: Code) -> str:
+        if not is_series(choice.value):
+            return choice.listed
+        is_aligned = is_series(test.value) and choice.value.index.equals(test.value.index)
+        return choice.text if is_aligned else without_labels(choice).text
+
+    return like(test, python_call("ifelse", test, by_position(yes), by_position(no)))
 
 
 @rule("tabulate")

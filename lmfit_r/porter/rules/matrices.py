@@ -5,34 +5,28 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lmfit_r.describe.selecting import names_of
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import (
     PRODUCT,
     CannotPort,
     Code,
     dictionary,
-    keyword_arguments,
     python_call,
 )
 from lmfit_r.porter.r_values import (
     QUANTITIES,
     are_names,
-    counts_from_one,
     has_names,
     is_atomic,
     is_factor,
     is_frame,
-    is_list,
     is_matrix,
-    is_nullable,
     is_series,
     is_single,
     is_vector,
     mode,
 )
 from lmfit_r.porter.registry import Argument, rule
-from lmfit_r.porter.rules.coercion import as_numeric
 from lmfit_r.porter.rules.conversions import (
     as_array,
     as_in_r,
@@ -117,27 +111,22 @@ BINARY["%o%"] = outer_product
 
 @rule("outer")
 def outer(r: Translator, X: Code, Y: Code, FUN: Node | None = None) -> Code:
-    if FUN is None or Node("string", "*") == FUN:
+    name = FUN.value if FUN is not None and FUN.kind in ("string", "name") else None
+    if FUN is None or name == "*":
         return outer_product(r, X, "%o%", Y)
+    if name in ("+", "-", "/") and all(mode(side.value) in QUANTITIES for side in (X, Y)):
+        column = Code(f"{as_array(X).atom}[:, None]")
+        return _outer_names(Code(join(column, name, as_array(Y))), X, Y)
     # As in R, the function gets every pair at once, in two long vectors.
     down = Node("verbatim", f"np.tile({as_array(X).listed}, len({Y}))")
     across = Node("verbatim", f"np.repeat({as_array(Y).listed}, len({X}))")
-    if FUN.kind in ("string", "name") and FUN.value in BINARY:
-        column = Code(f"{as_array(X).atom}[:, None]")
-        symbol = {"^": "**", "%%": "%", "%/%": "//"}.get(FUN.value, FUN.value)
-        if (
-            (symbol.startswith("%") and len(symbol) > 1)
-            or symbol in (":", "**")
-            or any(mode(x.value) not in QUANTITIES or np.isnan(x.value).any() for x in (X, Y))
-        ):
-            values = r.translate(r_operation(down, FUN.value, across))
-        else:
-            return _outer_names(Code(join(column, symbol, as_array(Y))), X, Y)
-    elif FUN.kind in ("string", "name"):
-        values = r.translate(r_call(FUN.value, down, across))
+    if name is None:
+        call = Node("apply", None, (FUN, down, across), ("", "", ""))
+    elif name in BINARY:
+        call = r_operation(down, name, across)
     else:
-        values = r.translate(Node("apply", None, (FUN, down, across), ("", "", "")))
-    return _outer_names(Code(f"matrix({values}, len({X}))"), X, Y)
+        call = r_call(name, down, across)
+    return _outer_names(Code(f"matrix({r.translate(call)}, len({X}))"), X, Y)
 
 
 @rule("t")
@@ -242,110 +231,6 @@ def sweep(r: Translator, x: Code, MARGIN: Code, STATS: Code, FUN: Node | None = 
             Code(f"{values}[:, None]" if MARGIN.text == "1" else f"{values}[None, :]"),
         )
     )
-
-
-def _bound_part(r: Translator, part: Code, beside_frame: bool) -> Code:
-    """One argument of `cbind` or `rbind`, with just the names that R would take from it."""
-    if is_factor(part.value) and not beside_frame:
-        return replace(as_array(as_numeric(r, part)), tag=part.tag, node=part.node)
-    if part.value is not None and not (
-        is_atomic(part.value) or is_frame(part.value) or (beside_frame and is_list(part.value))
-    ):
-        raise refuse(f"`{r.function}`", part)
-    if not beside_frame and part.value is not None and mode(part.value) not in QUANTITIES:
-        if mode(part.value) != "logical":
-            raise CannotPort("a matrix of text can't be ported; a data frame can")
-    if isinstance(part.value, np.ndarray) and has_names(part.value) and not part.has_effect:
-        if counts_from_one(names_of(part.value)):  # These are predictions for data without labels.
-            numbered = f"Vector({part}, index=np.arange(1, len({part}) + 1))"
-            return Code(numbered, named=True, tag=part.tag, node=part.node)
-    if part.shape in ("column", "row"):
-        return replace(in_full(part), tag="", node=None)
-    if (
-        is_series(part.value)
-        and not has_names(part.value)
-        and not counts_from_one(part.value.index)
-        and not beside_frame
-    ):
-        return replace(without_labels(part), tag=part.tag, node=part.node)
-    if is_series(part.value) and not beside_frame:
-        return replace(
-            as_in_r(part) if has_names(part.value) else without_labels(part),
-            tag=part.tag,
-            node=part.node,
-        )
-    return part
-
-
-def _written_name(part: Code) -> str:
-    """The name that R gives a vector's column or row: its tag, or else its variable."""
-    if np.ndim(part.value) == 2 or part.value is None:
-        return ""
-    return part.tag or (
-        part.node.value if part.node is not None and part.node.kind == "name" else ""
-    )
-
-
-def _are_plain_vectors(parts: list[Code]) -> bool:
-    """Whether the parts are vectors of one length that give their matrix no names."""
-    if not all(
-        is_vector(x.value) and not has_names(x.value) and not _written_name(x) for x in parts
-    ):
-        return False
-    return len({len(x.value) for x in parts}) == 1 and not any(is_nullable(x.value) for x in parts)
-
-
-@rule("cbind", "rbind")
-def bind(r: Translator, *dots: Code) -> Code:
-    function = r.function
-    beside_frame = any(is_frame(part.value) for part in dots)
-    given = [
-        replace(x.with_name, tag=x.tag, node=x.node)
-        if x.with_name and len(dots) > 1 and all(y.with_name for y in dots)
-        else x
-        for x in dots
-    ]
-    parts = [_bound_part(r, part, beside_frame) for part in given]
-    if any(np.ndim(x.value) == 2 and not np.size(x.value) and not is_frame(x.value) for x in parts):
-        raise CannotPort("it binds a matrix that has no cells")
-    if not beside_frame and all(x.value is None or mode(x.value) == "logical" for x in parts):
-        raise CannotPort("a matrix of logical values can't be bound")
-    if _are_plain_vectors(parts):
-        stack = "np.column_stack" if function == "cbind" else "np.vstack"
-        vectors = (
-            old if is_series(old.value) and mode(old.value) != "factor" else new
-            for old, new in zip(given, parts)
-        )
-        return Code(f"{stack}([{', '.join(x.listed for x in vectors)}])")
-    labelled = [x for x in parts if isinstance(x.value, pd.Series | pd.DataFrame)]
-    written: list[str] = []
-    keywords: list[tuple[str, str]] = []
-    for part in parts:
-        name = _written_name(part)
-        text = part.listed
-        if (
-            function == "cbind"
-            and is_series(part.value)
-            and not part.value.index.equals(labelled[0].value.index)
-        ):
-            text = without_labels(part).text
-        elif (
-            function == "cbind"
-            and is_frame(part.value)
-            and not part.value.index.equals(labelled[0].value.index)
-        ):
-            text = f"{part.atom}.set_axis({labelled[0].atom}.index)"
-        if beside_frame and function == "rbind" and not part.tag:
-            name = ""
-            if is_vector(part.value):
-                text = part.as_list or f"list({part})"
-        if name and (name != text or part.tag):
-            keywords.append((name, text))
-            continue
-        written += [dictionary(keywords)] if keywords else []
-        keywords = []
-        written.append(text)
-    return Code(f"{function}({', '.join([*written, *keyword_arguments(keywords)])})")
 
 
 @rule("eigen")

@@ -174,42 +174,54 @@ def as_text(code: Code) -> Code:
     return Code(f"paste({code.listed})")
 
 
+def _with_factor(factor: Code, symbol: str, other: Code) -> tuple[Code, Code]:
+    """A factor and what it is compared with. R compares the text of its levels."""
+    is_equality = symbol in ("==", "!=")
+    if not is_equality and (not factor.value.dtype.ordered or has_gaps(factor.value)):
+        raise refuse(f"`{symbol}`", factor)
+    has_text_levels = mode(factor.value.dtype.categories) == "character"
+    if mode(other.value) in NUMBERS:
+        return factor, as_text(other) if has_text_levels else other
+    if has_text_levels and is_single(other.value):
+        return factor, other
+    if not is_equality or has_gaps(factor.value) or has_gaps(other.value):
+        raise refuse("this comparison", factor)
+    if is_factor(other.value):
+        other = like(other, f"{other.atom}.astype(str)")
+    return like(factor, f"{factor.atom}.astype(str)"), other
+
+
+def _with_text(text: Code, other: Code) -> tuple[Code, Code]:
+    """Text and what it is compared with, which R turns into text too."""
+    if mode(other.value) == "character":
+        return text, other
+    is_word = text.node is not None and text.node.kind == "string"
+    if is_word and is_series(other.value) and not re.search(r"\d|^(TRUE|FALSE|-?Inf)$", text.value):
+        return text, other  # No number is equal to it, in either language.
+    if has_gaps(other.value):
+        raise CannotPort("it compares text with NA")
+    return text, as_text(other)
+
+
 def _of_one_kind(left: Code, symbol: str, right: Code) -> tuple[Code, Code]:
     """Operands that are both numbers or both text, as R makes them before it compares."""
-    modes = mode(left.value), mode(right.value)
-    if is_frame(left.value) and is_single(right.value) and symbol in ("==", "!="):
-        return left, right
     if is_frame(left.value):
-        return as_numbers(left, "a comparison"), right
+        is_search = is_single(right.value) and symbol in ("==", "!=")
+        return left if is_search else as_numbers(left, "a comparison"), right
     for code in (left, right):
         if not is_atomic(code.value) or mode(code.value) == "other":
             raise refuse("a comparison", code)
-    if set(modes) <= set(NUMBERS):
+    if is_factor(left.value):
+        return _with_factor(left, symbol, right)
+    if is_factor(right.value):
+        return _with_factor(right, symbol, left)[::-1]
+    if "character" not in (mode(left.value), mode(right.value)):
         return left, right
-    if modes[1] == "factor" and modes[0] != "factor":
-        return _of_one_kind(right, symbol, left)[::-1]
-    is_ordered = modes[0] == "factor" and left.value.dtype.ordered
-    if symbol not in ("==", "!=") and not (is_ordered and not has_gaps(left.value)):
+    if symbol not in ("==", "!="):
         raise CannotPort("R orders text by the rules of a language, and Python by its codes")
-    if modes[0] == "factor":
-        has_text_levels = mode(left.value.dtype.categories) == "character"
-        if has_text_levels and modes[1] in NUMBERS:
-            return left, as_text(right)
-        if not has_text_levels and modes[1] in NUMBERS:
-            return left, right
-        if has_text_levels and is_single(right.value):
-            return left, right
-        if symbol not in ("==", "!=") or has_gaps(left.value) or has_gaps(right.value):
-            raise refuse("this comparison", left)
-        if modes[1] == "factor":
-            right = like(right, f"{right.atom}.astype(str)")
-        return like(left, f"{left.atom}.astype(str)"), right
-    is_word = right.node is not None and right.node.kind == "string"
-    if is_word and is_series(left.value) and not re.search(r"\d|^(TRUE|FALSE|-?Inf)$", right.value):
-        return left, right  # No number is equal to it, in either language.
-    if any(mode(code.value) in NUMBERS and has_gaps(code.value) for code in (left, right)):
-        raise CannotPort("it compares text with NA")
-    return tuple(as_text(x) if mode(x.value) in NUMBERS else x for x in (left, right))  # type: ignore[return-value]
+    if mode(left.value) == "character":
+        return _with_text(left, right)
+    return _with_text(right, left)[::-1]
 
 
 def _hangs_on_rounding(left: Code, right: Code) -> bool:
