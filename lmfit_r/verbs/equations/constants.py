@@ -31,100 +31,124 @@ class Definition:
     spare_digits: int = 0  # Beyond the equation's, for a sum whose terms cancel.
 
 
-def _centred(name: str, centre: float, spread: float, digits: int) -> str:
-    """Such as `(x - 3.2)`, with the centre as fine as the spread needs."""
-    text = format_number(abs(centre), digits_to_resolve(centre, spread, digits))
-    return f"({name} {'+' if centre < 0 else '-'} {text})" if centre else name
+def _centred_text(name: str, centre: float, spread: float, digits: int) -> str:
+    """Text such as `(x - 3.2)`, with the centre as fine as the spread needs."""
+    if not centre:
+        return name
+    sign = "+" if centre < 0 else "-"
+    return (
+        f"({name} {sign} {format_number(abs(centre), digits_to_resolve(centre, spread, digits))})"
+    )
 
 
-def _inputs(node: Node) -> list[str]:
-    """The operands of a call that hold data."""
-    return [
-        operand(arg)
-        for arg, tag in zip(node.args, node.tags[-len(node.args) :])
-        if tag in ("", "x")
-    ]
+def _data_arguments(call: Node) -> list[str]:
+    """The arguments of a call that hold data: `x`, and those without a name."""
+    tags = call.tags[-len(call.args) :]
+    return [operand(argument) for argument, tag in zip(call.args, tags) if tag in ("", "x")]
 
 
-def _scale(node: Node, state: Mapping[str, Any], digits: int) -> Iterator[Definition]:
+def _define_scale(call: Node, state: Mapping[str, Any], digits: int) -> Iterator[Definition]:
+    """Each column of `scale(x)`, by its centre and divisor."""
     centres, spreads = np.broadcast_arrays(np.ravel(state["center"]), np.ravel(state["scale"]))
-    for column, (centre, spread) in enumerate(zip(centres.tolist(), spreads.tolist())):
-        which = f"[, {column + 1}]" * (len(centres) > 1)
-        # With no divisor the data's spread is unknown here, so the centre gets digits to spare.
-        own = digits + 3 * (spread == 1)
-        text = _centred(_inputs(node)[0] + which, centre, spread, own)
-        divisor = f" / {format_number(spread, digits)}" * (spread != 1)
-        yield Definition(deparse(node) + which, [text + divisor])
+    for column, (centre, spread) in enumerate(zip(centres.tolist(), spreads.tolist()), start=1):
+        subscript = f"[, {column}]" if len(centres) > 1 else ""
+        name = _data_arguments(call)[0] + subscript
+        if spread == 1:
+            # With no divisor the data's spread is unknown here, so the centre gets digits to spare.
+            text = _centred_text(name, centre, spread, digits + 3)
+        else:
+            text = (
+                f"{_centred_text(name, centre, spread, digits)} / {format_number(spread, digits)}"
+            )
+        yield Definition(deparse(call) + subscript, [text])
 
 
 def _power(name: str, power: int) -> tuple[Symbol, ...]:
-    return (Symbol(name if power == 1 else f"{name}^{power}"),) if power else ()
+    """A power of a variable, as a key of a `Sum`."""
+    if power == 0:
+        return ()
+    return (Symbol(name if power == 1 else f"{name}^{power}"),)
 
 
 def _polynomials(name: str, state: Mapping[str, Array], degree: int, digits: int) -> list[Sum]:
     """One variable's polynomials from degree 0, in powers of its distance from its mean."""
-    if not state:
+    if not state:  # Raw polynomials learn nothing from the data.
         return [{_power(name, power): 1.0} for power in range(degree + 1)]
     centres, scales = state["centres"], state["scales"]
-    text = _centred(name, centres[0], scales[1], digits)
+    centred = _centred_text(name, centres[0], scales[1], digits)
     # The recurrence is run on a polynomial in place of a number.
     unknown = np.empty(1, object)
     unknown[0] = np.polynomial.Polynomial([0, 1])
-    columns = orthogonal_polynomials(unknown, centres - centres[0], scales)[0]
-    sums = [{_power(text, power): x for power, x in enumerate(own.coef) if x} for own in columns]
-    return [{(): 1.0}, *sums]
+    sums: list[Sum] = [{(): 1.0}]
+    for polynomial in orthogonal_polynomials(unknown, centres - centres[0], scales)[0]:
+        sums.append({_power(centred, power): x for power, x in enumerate(polynomial.coef) if x})
+    return sums
 
 
-def _poly(
-    model: Regression, node: Node, state: Mapping[Any, Any], digits: int
+def _multiply_sums(sums: Sequence[Sum]) -> Sum:
+    """The product of sums that share no variable, multiplied out."""
+    result: Sum = {}
+    for terms in product(*(total.items() for total in sums)):
+        symbols = tuple(symbol for term_symbols, _ in terms for symbol in term_symbols)
+        result[symbols] = prod(coefficient for _, coefficient in terms)
+    return result
+
+
+def _define_poly(
+    model: Regression, call: Node, state: Mapping[Any, Any], digits: int
 ) -> Iterator[Definition]:
-    label = deparse(node)
-    value = model.frame.schema.values.get(label)
-    if not isinstance(value, Matrix) or not value.names:
+    """Each column of `poly`, as a polynomial in its variables."""
+    label = deparse(call)
+    columns = model.frame.schema.values.get(label)
+    if not isinstance(columns, Matrix) or not columns.names:
         return
-    exponents = [[int(power) for power in ending.split(".")] for ending in value.names]
-    names = _inputs(node)[: 1 if state["degree second"] else None]
-    if len(names) != len(exponents[0]):
-        names = [f"{names[0]}[, {column + 1}]" for column in range(len(exponents[0]))]
-    degree = max(map(max, exponents))
-    bases = [_polynomials(name, state[place], degree, digits) for place, name in enumerate(names)]
-    for ending, powers in zip(value.names, exponents):
-        choices = product(*(basis[power].items() for basis, power in zip(bases, powers)))
-        total = {
-            tuple(symbol for key, _ in parts for symbol in key): prod(size for _, size in parts)
-            for parts in choices
-        }
-        yield Definition(label + ending * (len(exponents) > 1), total, max(0, degree - 2))
+    # R names a column by each variable's degree, as in "2.1".
+    column_degrees = [[int(degree) for degree in name.split(".")] for name in columns.names]
+    variable_count = len(column_degrees[0])
+    names = _data_arguments(call)
+    if state["degree second"]:  # In `poly(x, 2)`, the second argument is not data.
+        names = names[:1]
+    if len(names) != variable_count:  # The variables are the columns of one matrix.
+        names = [f"{names[0]}[, {column + 1}]" for column in range(variable_count)]
+    highest = max(map(max, column_degrees))
+    bases = [_polynomials(name, state[i], highest, digits) for i, name in enumerate(names)]
+    for ending, degrees in zip(columns.names, column_degrees):
+        total = _multiply_sums([basis[degree] for basis, degree in zip(bases, degrees)])
+        name = label + ending if len(column_degrees) > 1 else label
+        yield Definition(name, total, spare_digits=max(0, highest - 2))
 
 
-def _spline(node: Node, state: Mapping[str, Any], digits: int) -> Iterator[Definition]:
-    def spelt(knots: Sequence[float]) -> str:
+def _define_spline(call: Node, state: Mapping[str, Any], digits: int) -> Definition:
+    """A basis of splines, in words, with its knots."""
+
+    def format_knots(knots: Sequence[float]) -> str:
         spread = state["high"] - state["low"]
         return ", ".join(format_number(x, digits_to_resolve(x, spread, digits)) for x in knots)
 
-    inner = f"knots {spelt(state['inner'])}" if len(state["inner"]) else "no inner knots"
-    ends = spelt([state["low"], state["high"]])
-    kind = "natural splines" if node.value == "ns" else "B-splines"
-    yield Definition(deparse(node), f"{kind} with {inner} and boundary knots {ends}".split())
+    inner = f"knots {format_knots(state['inner'])}" if len(state["inner"]) else "no inner knots"
+    ends = format_knots([state["low"], state["high"]])
+    kind = "natural splines" if call.value == "ns" else "B-splines"
+    return Definition(deparse(call), f"{kind} with {inner} and boundary knots {ends}".split())
 
 
-def _learnt(model: Regression, node: Node, digits: int) -> Iterator[Definition]:
-    state = model.frame.schema.memory.states.get(deparse(node))
+def _define_call(model: Regression, call: Node, digits: int) -> Iterator[Definition]:
+    """The constants, if any, that a call in the formula learnt from the data."""
+    state = model.frame.schema.memory.states.get(deparse(call))
     if not state:
         return
-    if node.value == "scale":
-        yield from _scale(node, state, digits)
-    elif node.value in ("poly", "polym"):
-        yield from _poly(model, node, state, digits)
-    elif node.value in ("ns", "bs"):
-        yield from _spline(node, state, digits)
+    if call.value == "scale":
+        yield from _define_scale(call, state, digits)
+    elif call.value in ("poly", "polym"):
+        yield from _define_poly(model, call, state, digits)
+    elif call.value in ("ns", "bs"):
+        yield _define_spline(call, state, digits)
     elif len(state) == 1:  # A summary, such as `mean(x)`.
         (value,) = state.values()
         if isinstance(value, float | np.ndarray) and np.size(value) == 1:
-            yield Definition(deparse(node), {(): float(np.ravel(value)[0])}, 3)
+            yield Definition(deparse(call), {(): float(np.ravel(value)[0])}, spare_digits=3)
 
 
-def _contrasts(model: Regression) -> Iterator[Definition]:
+def _define_contrasts(model: Regression) -> Iterator[Definition]:
     """The columns of a factor that are not indicators, in terms of those that are."""
     for term in model.design.coded:
         for label, contrast in zip(term.variables, term.contrasts):
@@ -133,17 +157,23 @@ def _contrasts(model: Regression) -> Iterator[Definition]:
             name, levels = plain_name(model, label), model.design.levels[label]
             endings = suffixes(model.frame.schema.values[label], contrast)
             for ending, column in zip(endings, contrast.array.T.tolist()):
-                sizes = zip(levels, column)
-                total: Sum = {(Symbol(name, x),): size for x, size in sizes if abs(size) > 1e-12}
+                total: Sum = {
+                    (Symbol(name, level),): weight
+                    for level, weight in zip(levels, column)
+                    if abs(weight) > 1e-12
+                }
                 yield Definition(label + ending, total)
 
 
 def definitions(model: Regression, sums: Sequence[Sum], digits: int) -> list[Definition]:
     """The meaning of each symbol in these sums, or in the response, that isn't plain."""
-    variables = model.design.terms.variables.values()
-    calls = (node for own in variables for node in own.walk() if node.kind == "call")
-    learnt = [own for node in calls for own in _learnt(model, node, digits)]
-    used = {symbol.name for total in sums for key in total for symbol in key}
-    found = [*learnt, *(own for own in _contrasts(model) if own.name in used)]
+    found: list[Definition] = []
+    for variable in model.design.terms.variables.values():
+        for node in variable.walk():
+            if node.kind == "call":
+                found += _define_call(model, node, digits)
+    used = {symbol.name for total in sums for symbols in total for symbol in symbols}
+    found += [contrast for contrast in _define_contrasts(model) if contrast.name in used]
     found += [Definition(name, unit.split()) for name, unit in time_units(model)]
-    return list({own.name: own for own in found}.values())
+    by_name = {definition.name: definition for definition in found}  # Each is given once.
+    return list(by_name.values())

@@ -19,6 +19,7 @@ from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.naming import plain_name
 
 _MOST_GROUPS = 100
+_MOST_VALUES_OF_A_NUMBER = 12  # For it to make groups.
 
 
 @dataclass(frozen=True)
@@ -29,28 +30,49 @@ class Symbol:
     level: str | None = None
 
 
+# The coefficient of each product of symbols. The empty product is the constant.
 Sum = dict[tuple[Symbol, ...], float]
 
 
-def _symbols(model: Regression, term: CodedTerm, place: int) -> list[Symbol]:
+def _column_symbols(model: Regression, term: CodedTerm, position: int) -> list[Symbol]:
     """The symbols of one variable's columns in a term."""
-    label, contrast = term.variables[place], term.contrasts[place]
-    if contrast is not None and contrast.array.ndim == 1:
-        return [
-            Symbol(plain_name(model, label), model.design.levels[label][c]) for c in contrast.array
-        ]
+    label, contrast = term.variables[position], term.contrasts[position]
+    if (
+        contrast is not None and contrast.array.ndim == 1
+    ):  # The codes of the levels with indicators.
+        levels = model.design.levels[label]
+        return [Symbol(plain_name(model, label), levels[code]) for code in contrast.array]
     endings = suffixes(model.frame.schema.values[label], contrast)
     if contrast is None and len(endings) == 1:
         return [Symbol(plain_name(model, label))]
     return [Symbol(label + ending) for ending in endings]
 
 
-def _coded(term: CodedTerm, place: int, value: float) -> Array:
+def _column_values(term: CodedTerm, position: int, value: float) -> Array:
     """One variable's columns in a term, at a level's code or at a number."""
-    contrast = term.contrasts[place]
+    contrast = term.contrasts[position]
     if contrast is None:
         return np.array([value])
-    return contrast.array[int(value)] if contrast.array.ndim == 2 else contrast.array == value
+    if contrast.array.ndim == 2:
+        return contrast.array[int(value)]
+    return contrast.array == value
+
+
+def _column_products(
+    model: Regression, term: CodedTerm, fixed: dict[str, float]
+) -> Iterator[tuple[tuple[Symbol, ...], float]]:
+    """Each of a term's columns, as its symbols and the product of its variables that are fixed."""
+    variables: list[list[tuple[Symbol | None, float]]] = []
+    for position, label in enumerate(term.variables):
+        if label in fixed:
+            values = _column_values(term, position, fixed[label])
+            variables.append([(None, float(value)) for value in values])
+        else:
+            variables.append([(symbol, 1.0) for symbol in _column_symbols(model, term, position)])
+    # In R's order of columns the first variable varies fastest, but in `product` the last does.
+    for parts in product(*reversed(variables)):
+        symbols = tuple(symbol for symbol, _ in reversed(parts) if symbol)
+        yield symbols, prod(value for _, value in parts)
 
 
 def _is_empty(model: Regression, column: int) -> bool:
@@ -61,71 +83,78 @@ def _is_empty(model: Regression, column: int) -> bool:
 
 
 def fitted_sum(model: Regression, fixed: dict[str, float]) -> Sum:
-    """The linear predictor with some variables fixed, like terms gathered."""
+    """The linear predictor with some variables fixed, and like terms gathered."""
     estimates = model.design_estimates
-    coefficients, kept = estimates.padded(estimates.values, 0.0), set(estimates.kept.tolist())
+    coefficients = estimates.padded(estimates.values, 0.0)
+    estimated = set(estimates.kept.tolist())
     total: Sum = {(): float(coefficients[0])} if model.design.terms.intercept else {}
     for term in model.design.coded:
-        choices = [
-            [(None, float(size)) for size in _coded(term, place, fixed[label])]
-            if label in fixed
-            else [(symbol, 1.0) for symbol in _symbols(model, term, place)]
-            for place, label in enumerate(term.variables)
-        ]
-        for column, parts in zip(term.columns, product(*choices[::-1])):
-            size = prod(size for _, size in parts)
-            key = tuple(symbol for symbol, _ in parts[::-1] if symbol)
-            if size and column in kept:
-                total[key] = total.get(key, 0.0) + size * coefficients[column]
-            elif size and key in total and _is_empty(model, column):
-                total[key] = NA  # An empty cell: the other groups' estimate doesn't apply.
+        for column, (symbols, multiplier) in zip(
+            term.columns, _column_products(model, term, fixed)
+        ):
+            if not multiplier:
+                continue
+            if column in estimated:
+                total[symbols] = total.get(symbols, 0.0) + multiplier * coefficients[column]
+            elif symbols in total and _is_empty(model, column):
+                total[symbols] = NA  # An empty cell: the other groups' estimate doesn't apply.
     return total
 
 
-def _grouping(model: Regression, name: str) -> tuple[str, list[tuple[str, float]], Array]:
-    """The variable that `name` means, the name and value of each group, and each row's value."""
+@dataclass(frozen=True, eq=False)
+class _Grouping:
+    """A variable of the formula that divides the rows into groups."""
+
+    label: str
+    levels: list[tuple[str, float]]  # The name of each group, and its code or number.
+    row_values: Array
+
+
+def _read_grouping(model: Regression, name: str) -> _Grouping:
+    """The variable that a name in `by` stands for."""
     labels = model.design.terms.predictors
     matches = [label for label in labels if name in (label, plain_name(model, label))]
     if not matches:
         known = [plain_name(model, label) for label in labels]
         nearest = suggestion(name, known) or f"; it has {listed(known)}"
         raise ModelError(f"the model has no predictor `{name}`{nearest}")
-    label, value = matches[0], model.frame.values[matches[0]]
+    label = matches[0]
+    values = model.frame.values[label]
     if label in model.design.levels:
-        return (
-            label,
-            [(x, code) for code, x in enumerate(model.design.levels[label])],
-            codes_of(value),
-        )
-    if not isinstance(value, np.ndarray) or len(np.unique(value)) > 12:
+        levels = model.design.levels[label]
+        return _Grouping(label, [(x, code) for code, x in enumerate(levels)], codes_of(values))
+    if not isinstance(values, np.ndarray) or len(np.unique(values)) > _MOST_VALUES_OF_A_NUMBER:
         raise ModelError(f"`by` needs a factor, or a number with few values; `{name}` is neither")
-    return label, [(format_number(x), x) for x in np.unique(value).tolist()], value
+    return _Grouping(label, [(format_number(x), x) for x in np.unique(values).tolist()], values)
 
 
-def _settled(model: Regression, labels: Sequence[str], row: int) -> dict[str, float]:
-    """The value at a row of each variable that the grouping settles, such as `I(g^2)`."""
+def _constants_in_group(model: Regression, labels: Sequence[str], rows: Array) -> dict[str, float]:
+    """The value in a group's `rows` of each variable that the grouping fixes, such as `I(g^2)`."""
     variables, frame = model.design.terms.variables, model.frame
-    known = set(per_row_inputs(frame, [variables[label] for label in labels]))
-    settled = {}
+    grouping_inputs = set(per_row_inputs(frame, [variables[label] for label in labels]))
+    constants = {}
     for label in model.design.terms.predictors:
-        own = array_of(frame.values[label])
-        if label in labels or (
-            own.ndim == 1 and set(per_row_inputs(frame, [variables[label]])) <= known
-        ):
-            settled[label] = own
-    groups = np.logical_and.reduce([settled[x] == settled[x][row] for x in labels])
-    return {x: float(own[row]) for x, own in settled.items() if (own[groups] == own[row]).all()}
+        values = array_of(frame.values[label])[rows]
+        has_other_inputs = not grouping_inputs.issuperset(per_row_inputs(frame, [variables[label]]))
+        if values.ndim == 1 and not has_other_inputs and (values == values[0]).all():
+            constants[label] = float(values[0])
+    return constants
 
 
 def group_sums(model: Regression, by: Sequence[str]) -> Iterator[tuple[list[Symbol], Sum]]:
     """Each group that the data have, with its own equation."""
-    labels, groups, values = zip(*(_grouping(model, name) for name in by))
-    limits.check(prod(map(len, groups)), _MOST_GROUPS, "`by` makes too many groups")
-    for cell in product(*groups):
-        rows = np.logical_and.reduce([own == value for own, (_, value) in zip(values, cell)])
+    groupings = [_read_grouping(model, name) for name in by]
+    levels = [grouping.levels for grouping in groupings]
+    labels = [grouping.label for grouping in groupings]
+    limits.check(prod(map(len, levels)), _MOST_GROUPS, "`by` makes too many groups")
+    for cell in product(*levels):
+        rows = np.ones(model.frame.count, bool)
+        conditions = []
+        for grouping, (level, value) in zip(groupings, cell):
+            rows &= grouping.row_values == value
+            conditions.append(Symbol(plain_name(model, grouping.label), level))
         if rows.any():
-            names = [Symbol(plain_name(model, x), level) for x, (level, _) in zip(labels, cell)]
-            yield names, fitted_sum(model, _settled(model, labels, rows.argmax()))
+            yield conditions, fitted_sum(model, _constants_in_group(model, labels, rows))
 
 
 def enough_digits(model: Regression) -> int:
@@ -136,10 +165,13 @@ def enough_digits(model: Regression) -> int:
         estimates = model.design_estimates
         on_rows = least_squares(model.matrix.select(estimates.kept), model.eta, None, 0.0)
         solution = replace(on_rows, estimates=estimates.values[on_rows.kept])
-    first = int(model.design.terms.intercept)
-    spread = np.sqrt(solution.effects[first:] @ solution.effects[first:] + solution.rss)
+    slope_effects = solution.effects[1:] if model.design.terms.intercept else solution.effects
+    spread = np.sqrt(slope_effects @ slope_effects + solution.rss)
+    if not spread:
+        return 4
     for digits in range(4, 15):
-        slips = signif(solution.estimates, digits) - solution.estimates
-        if np.linalg.norm(solution.triangle @ slips) <= spread / 100:
+        rounding_errors = signif(solution.estimates, digits) - solution.estimates
+        # The triangle turns a change in the coefficients into the size of that in the fit.
+        if np.linalg.norm(solution.triangle @ rounding_errors) <= spread / 100:
             break
-    return digits if spread else 4
+    return digits

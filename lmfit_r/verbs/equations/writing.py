@@ -1,19 +1,16 @@
 """`equation`: the fitted equation as text and as LaTeX."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from numbers import Integral
 
 from lmfit_r.base.arguments import check_digits, several
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
-from lmfit_r.base.text import display_width, pad_right
+from lmfit_r.base.text import display_width
 from lmfit_r.core.abilities import Regression, require
 from lmfit_r.design.frame import OFFSET
 from lmfit_r.language.deparse import deparse
-from lmfit_r.listings.characters import MATHS
 from lmfit_r.listings.exports.document import check_caption, check_label
 from lmfit_r.listings.exports.latex import latex_text
 from lmfit_r.listings.exports.markdown import markdown_text
@@ -21,63 +18,22 @@ from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
 from lmfit_r.verbs.equations.constants import Definition, definitions
+from lmfit_r.verbs.equations.notation import LatexNotation, TextNotation
 from lmfit_r.verbs.equations.sums import Sum, Symbol, enough_digits, fitted_sum, group_sums
 from lmfit_r.verbs.naming import plain_name, success
 
-Lines = Sequence[tuple[Sequence[Symbol], Sum]]
-Statement = list[list[str]]  # Terms, each as the pieces between which it may break.
-# In mathematics, as both LaTeX and MathJax read it. MathJax's `\text` has no escapes.
-_IN_MATHS = {
-    **MATHS,
-    **{mark: "\\" + mark for mark in "&%$#_{}"},
-    "\\": r"\backslash{}",
-    "^": r"\wedge{}",
-    "~": r"\sim{}",
-    "<": "<{}",
-    ">": ">",
-    "|": "|",
-    "*": r"\ast{}",
-    "`": "'",
-    '"': "''",
-}
-_SPECIAL = re.compile("([" + re.escape("".join(_IN_MATHS)) + "])")
-_LINK_FORMS = {"identity": "{}", "inverse": "1/{}", "1/mu^2": "1/{}^2"}
+# Each group's indicators, with its equation. Without `by` there is one, which has no indicators.
+GroupSums = Sequence[tuple[Sequence[Symbol], Sum]]
+# An equation or a definition: its terms, each as the pieces between which a line may break.
+Statement = list[list[str]]
+
+_RECIPROCAL_LINKS = {"inverse": "1/({})", "1/mu^2": "1/({})^2"}
 _INDENT = "    "
-_PAGE = 66  # Characters of mathematics that fit a line of LaTeX's `article`.
+_LATEX_WIDTH = 66  # Characters of mathematics that fit a line of LaTeX's `article`.
 
 
-def _words(text: str) -> str:
-    pieces = filter(None, _SPECIAL.split(" ".join(text.split())))
-    return "".join(_IN_MATHS.get(piece) or rf"\text{{{piece}}}" for piece in pieces)
-
-
-def _latex_name(name: str) -> str:
-    name = name.replace(" - ", " − ")
-    power = re.fullmatch(r"([\w.]+|\(.*\))\^([\d.]+)", name)
-    return f"{_words(power[1])}^{{{power[2]}}}" if power else _words(name)
-
-
-def _symbol(symbol: Symbol, latex: bool) -> str:
-    if symbol.level is None:
-        return _latex_name(symbol.name) if latex else symbol.name
-    return f"[{_condition([symbol], latex)}]"
-
-
-def _condition(symbols: Sequence[Symbol], latex: bool) -> str:
-    show = _words if latex else str
-    return (r",\ " if latex else ", ").join(
-        f"{show(s.name)} = {show(str(s.level))}" for s in symbols
-    )
-
-
-def _number(value: float, digits: int, latex: bool) -> str:
-    text = format_number(value, digits)
-    mantissa, _, power = text.partition("e")
-    return rf"{mantissa} \times 10^{{{int(power)}}}" if latex and power else text
-
-
-def _offsets(model: Regression) -> list[Symbol]:
-    """What is added with no coefficient: the offsets, and a mixed model's random terms."""
+def _terms_without_coefficients(model: Regression) -> list[Symbol]:
+    """The offsets, and a mixed model's random terms."""
     names = [plain_name(model, label) for label in model.design.terms.offsets]
     if OFFSET in model.frame.schema.values:
         written = model.request.words.get("offset")
@@ -87,67 +43,108 @@ def _offsets(model: Regression) -> list[Symbol]:
     return [Symbol(name) for name in names]
 
 
-def _terms(total: Sum, offsets: Sequence[Symbol], digits: int, latex: bool) -> list[list[str]]:
-    """Each term as its factors, with the operator that comes before each."""
-    times, terms = r"\cdot" if latex else "*", []
-    for symbols, value in sorted(total.items(), key=lambda item: bool(item[0])):
-        first, *rest = [
-            *[_number(abs(value), digits, latex)] * bool(abs(value) != 1 or not symbols),
-            *(_symbol(symbol, latex) for symbol in symbols),
-        ]
-        terms.append([f"{'-' if value < 0 else '+'} {first}", *(f"{times} {x}" for x in rest)])
-    terms += [[f"+ {_symbol(symbol, latex)}"] for symbol in offsets]
-    terms = terms or [["+ 0"]]
+def _right_side(
+    total: Sum, added: Sequence[Symbol], digits: int, notation: TextNotation
+) -> Statement:
+    """A sum, from its equals sign. Each factor of each term carries the operator before it."""
+    terms = []
+    constant_first = sorted(total, key=lambda symbols: len(symbols) > 0)
+    for symbols in constant_first:
+        coefficient = total[symbols]
+        factors = [notation.symbol(symbol) for symbol in symbols]
+        if abs(coefficient) != 1 or not symbols:
+            factors.insert(0, notation.number(abs(coefficient), digits))
+        sign = "-" if coefficient < 0 else "+"
+        terms.append([f"{sign} {factors[0]}", *(f"{notation.times} {x}" for x in factors[1:])])
+    terms += [[f"+ {notation.symbol(symbol)}"] for symbol in added]
+    if not terms:
+        return [["= 0"]]
     sign, _, first = terms[0][0].partition(" ")
-    terms[0][0] = f"= {sign.strip('+')}{first}"
+    terms[0][0] = f"= -{first}" if sign == "-" else f"= {first}"
     return terms
 
 
-def _left_side(model: Regression, latex: bool) -> str:
-    name = plain_name(model, model.response_label)
-    mean = rf"\widehat{{{_latex_name(name)}}}" if latex else f"predicted {name}"
+def _left_side(model: Regression, notation: TextNotation) -> str:
+    """The fitted mean, inside its link."""
     if model.outcome == "binary":
-        mean = rf"\widehat{{P}}({_words(success(model))})" if latex else f"P({success(model)})"
+        mean = notation.probability(success(model))
+    else:
+        mean = notation.predicted(plain_name(model, model.response_label))
     link = model.link.name
-    if link in _LINK_FORMS:
-        return _LINK_FORMS[link].format(mean if link == "identity" else f"({mean})")
-    return rf"\operatorname{{{link}}}({mean})" if latex else f"{link}({mean})"
+    if link == "identity":
+        return mean
+    if link in _RECIPROCAL_LINKS:
+        return _RECIPROCAL_LINKS[link].format(mean)
+    return notation.function(link, mean)
 
 
-def _statements(
-    model: Regression, lines: Lines, defined: Sequence[Definition], digits: int, latex: bool
+def _group_statements(
+    model: Regression, groups: GroupSums, digits: int, notation: TextNotation
 ) -> Iterator[Statement]:
-    """The equation of each group, then the definitions."""
-    left, offsets = _left_side(model, latex), _offsets(model)
-    labels = [_condition(group, latex) for group, _ in lines]
-    room = max(map(display_width, labels)) + 1
-    for label, (_, total) in zip(labels, lines):
-        lead = rf"{label}\!:\quad" if latex else pad_right(f"{label}:", room)
-        yield [*[[lead]] * bool(label), [left], *_terms(total, offsets, digits, latex)]
-    for place, own in enumerate(defined):
-        word = "and" if place else "where"
-        lead = rf"\text{{{word} }}" if latex else word.ljust(len("where"))
-        if isinstance(own.meaning, list):
-            right = [["="], *([_latex_name(x) + r"\;" if latex else x] for x in own.meaning)]
+    """The equation of each group."""
+    left = _left_side(model, notation)
+    added = _terms_without_coefficients(model)
+    conditions = [notation.condition(indicators) for indicators, _ in groups]
+    widest = max(map(display_width, conditions))
+    for condition, (_, total) in zip(conditions, groups):
+        statement = [[left], *_right_side(total, added, digits, notation)]
+        if condition:
+            statement.insert(0, [notation.group_label(condition, widest)])
+        yield statement
+
+
+def _definition_statements(
+    defined: Sequence[Definition], digits: int, notation: TextNotation
+) -> Iterator[Statement]:
+    """The lines that say what the equation's symbols stand for."""
+    for position, definition in enumerate(defined):
+        conjunction = notation.conjunction("and" if position else "where")
+        if isinstance(definition.meaning, list):
+            right = [["="], *([notation.prose(word)] for word in definition.meaning)]
         else:
-            right = _terms(own.meaning, [], min(digits + own.spare_digits, 15), latex)
-        yield [[f"{lead} {_symbol(Symbol(own.name), latex)}"], *right]
+            finer = min(digits + definition.spare_digits, 15)
+            right = _right_side(definition.meaning, [], finer, notation)
+        yield [[f"{conjunction} {notation.name(definition.name)}"], *right]
 
 
-def _wrapped(statement: Statement, sizes: Statement, width: int) -> list[str]:
-    """Lines that break between terms, or inside one that fills a line. `sizes` is its text."""
-    lines: list[list[str]] = [[]]
-    used = -1
-    for term, texts in zip(statement, sizes):
-        whole = len(_INDENT) + display_width(" ".join(texts)) <= width
-        for pieces, own in [(term, texts)] if whole else zip(zip(term), zip(texts)):
-            size = display_width(" ".join(own)) + 1
-            if lines[-1] and used + size > width:
-                lines.append([])
-                used = len(_INDENT) - 1
-            lines[-1] += pieces
-            used += size
-    return [" ".join(line) for line in lines]
+def _unbroken_parts(
+    statement: Statement, as_text: Statement, width: int
+) -> Iterator[tuple[str, int]]:
+    """The parts that each stay on one line, with their widths: terms, or a long term's pieces."""
+    for pieces, texts in zip(statement, as_text):
+        term_width = display_width(" ".join(texts))
+        if len(_INDENT) + term_width <= width:
+            yield " ".join(pieces), term_width
+        else:
+            yield from zip(pieces, map(display_width, texts))
+
+
+def _wrap(statement: Statement, as_text: Statement, width: int) -> list[str]:
+    """A statement's lines. LaTeX has no width of its own, so it is measured `as_text`."""
+    (first, used), *rest = _unbroken_parts(statement, as_text, width)
+    lines = [first]
+    for part, part_width in rest:
+        if used + 1 + part_width > width:
+            lines.append(part)
+            used = len(_INDENT) + part_width
+        else:
+            lines[-1] += f" {part}"
+            used += 1 + part_width
+    return lines
+
+
+def _as_text(statements: list[Statement], width: int) -> str:
+    wrapped = [_wrap(statement, statement, width) for statement in statements]
+    return "\n".join(f"\n{_INDENT}".join(lines) for lines in wrapped)
+
+
+def _as_latex(statements: list[Statement], texts: list[Statement], width: int) -> str:
+    rows = []
+    for statement, text in zip(statements, texts):
+        first, *continued = _wrap(statement, text, width)
+        rows.append(f"&{first}")
+        rows += [rf"&\qquad{{}} {line}" for line in continued]
+    return "\n".join([r"\begin{aligned}", " \\\\\n".join(rows), r"\end{aligned}"])
 
 
 class Equation(Prose):
@@ -175,7 +172,9 @@ class Equation(Prose):
     ) -> str:
         """Displayed mathematics between `$$` marks. Quarto numbers it if `label` starts `eq-`."""
         label, latex = check_label(label), self._with_digits(digits).latex
-        maths = f"$$\n{latex}\n$$" + f" {{#{label}}}" * bool(label)
+        maths = f"$$\n{latex}\n$$"
+        if label:
+            maths += f" {{#{label}}}"
         return "\n\n".join(filter(None, [markdown_text(check_caption(caption)), maths]))
 
     def _repr_latex_(self) -> str:
@@ -199,7 +198,7 @@ def equation(
     left out.
 
     Args:
-        fit: A fit from `lm`, `aov` or `glm`.
+        fit: A regression, such as one from `lm`, `glm`, `lmer` or `ivreg`.
         by: One or more factors, to get an equation for each of their groups.
         digits: The significant digits: four, or as many more as it takes to stay close to the fit.
         width: The characters on a line. The defaults are `options(width=)` for the text, and 66
@@ -218,15 +217,21 @@ def equation(
     digits = enough_digits(model) if digits is None else check_digits(digits)
     if width is not None and (not isinstance(width, Integral) or width < 10):
         raise LmfitError(f"`width` must be a whole number of at least 10, not {width!r}")
-    lines: Lines = (
-        list(group_sums(model, several(by))) if several(by) else [((), fitted_sum(model, {}))]
-    )
-    defined = definitions(model, [total for _, total in lines], digits)
-    texts, maths = (list(_statements(model, lines, defined, digits, x)) for x in (False, True))
-    wrapped = (_wrapped(own, own, width or settings().width) for own in texts)
-    result = Equation("\n".join(map(f"\n{_INDENT}".join, wrapped)))
-    rows = (_wrapped(own, text, width or _PAGE) for own, text in zip(maths, texts))
-    body = " \\\\\n&".join(map(" \\\\\n&\\qquad{} ".join, rows))
-    result.latex = f"\\begin{{aligned}}\n&{body}\n\\end{{aligned}}"
+    groups: GroupSums
+    if several(by):
+        groups = list(group_sums(model, several(by)))
+    else:
+        groups = [((), fitted_sum(model, {}))]
+    defined = definitions(model, [total for _, total in groups], digits)
+
+    def write_in(notation: TextNotation) -> list[Statement]:
+        return [
+            *_group_statements(model, groups, digits, notation),
+            *_definition_statements(defined, digits, notation),
+        ]
+
+    texts = write_in(TextNotation())
+    result = Equation(_as_text(texts, width or settings().width))
+    result.latex = _as_latex(write_in(LatexNotation()), texts, width or _LATEX_WIDTH)
     result._respelt = partial(equation, fit, by, width=width)
     return result
