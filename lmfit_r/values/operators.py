@@ -267,8 +267,11 @@ def subscript(value: Value, selectors: list[Value | None]) -> Value:
         raise DataError("pick from a matrix by numbers or names, not by a factor or a matrix")
     if len(selectors) == 1 and selectors[0] is not None:
         value = as_vector(value)
-    if selectors[0] is not None:
-        value = take(value, positions(selectors[0], length(value)), gaps=True)
+    rows = selectors[0]
+    if isinstance(rows, Factor) and not rows.text:  # As in `colours[group]`, R goes by its codes.
+        rows = np.where(rows.codes < 0, np.nan, rows.codes + 1.0)
+    if rows is not None:
+        value = take(value, positions(rows, length(value)), gaps=True)
     if not isinstance(value, Matrix) or len(selectors) == 1:
         return value
     if selectors[1] is not None:

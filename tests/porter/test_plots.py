@@ -68,3 +68,14 @@ def test_porting_leaves_the_caller_s_page_alone():
 
 def test_pairs_may_have_smooths():
     assert last_lines("pairs(cars, panel = panel.smooth)") == ['pairs(cars, panel="smooth")']
+
+
+def test_colours_may_be_picked_by_a_factor():
+    names = {}
+    ported = port(
+        "d <- data.frame(x = 1:2, g = factor(c('b', 'a'))); shades <- c('red', 'blue')\n"
+        "plot(x ~ I(x), d, col = shades[g])"
+    )
+    exec(ported.replace("plt.show()", ""), names)  # noqa: S102
+    edges = names["plt"].gca().collections[0].get_edgecolors()
+    assert edges.tolist() == [[0, 0, 1, 1], [1, 0, 0, 1]]

@@ -86,7 +86,11 @@ def _named_in_full(function: str, arguments: Sequence[Argument]) -> list[Argumen
     names, positional_count = _PARAMETERS[function]
     parameters = names.split()
     if arguments and is_formula(arguments[0].node):
-        return list(arguments)  # The methods for formulas have their data second.
+        # The methods for formulas have their data second, and look for `col` and its kin there.
+        formula, *rest = arguments
+        if rest and not rest[0].name and not any(name == "data" for name, _ in rest):
+            rest[0] = Argument("data", rest[0].node)
+        return [formula, *rest]
     if function == "plot" and not any(node.kind == "string" for _, node in arguments[2:3]):
         return list(arguments)  # After a function, the third is the end of its range.
     result: list[Argument] = []
