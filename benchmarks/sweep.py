@@ -49,9 +49,10 @@ resampled = boot(x, lambda v, i: mean(v.iloc[i]), 999) | resampled <- boot(x, fu
 """  # noqa: E501
 _R_PREAMBLE = """
 suppressMessages({library(boot); library(lmerTest); library(emmeans); library(multcomp)})
-library(marginaleffects); options(warn = -1); pdf(NULL)
+suppressMessages({library(marginaleffects); library(nlme)}); options(warn = -1); pdf(NULL)
 """
-_R_KEEPS_UNDERSCORES = re.compile(r"avg_\w+|joint_tests|\w+_fit")
+_FILE_READERS = ("load", "readRDS")  # Their time is that of the library that reads the file.
+_R_KEEPS_UNDERSCORES = re.compile(r"avg_\w+|joint_tests|ref_grid|\w+_fit")
 
 
 def _more_columns(d, rng):
@@ -122,7 +123,7 @@ def functions_left_out():
     """The public functions that no call of the sweep uses."""
     used = {word for _, code, _ in _read_calls() for word in re.findall(r"\w+", code["lmfit_r"])}
     public = [name for name in lmfit_r.__all__ if not inspect.isclass(getattr(lmfit_r, name))]
-    return [name for name in public if name not in used]
+    return [name for name in public if name not in used and name not in _FILE_READERS]
 
 
 GROUPS = {
