@@ -28,6 +28,30 @@ def _parameters(function: Callable[..., Any]) -> list[str]:
     return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
 
 
+def _is_our_function(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith("lmfit_r.") and not is_check(frame)
+
+
+@lru_cache(maxsize=512)
+def _match_arguments(
+    call: ast.Call, called: Callable[..., Any], function: Callable[..., Any], is_method: bool
+) -> Mapping[str | int, ast.expr]:
+    """A call's arguments by position and by name. `called` is `function`, or else its generic."""
+    positional = call.args
+    if is_method and isinstance(call.func, ast.Attribute):
+        positional = [call.func.value, *positional]
+    if any(isinstance(argument, ast.Starred) for argument in positional):
+        positional = []
+    by_keyword = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    free_names = [name for name in _parameters(function) if name not in by_keyword]
+    written: dict[str | int, ast.expr] = dict(enumerate(positional))
+    if called is not function:
+        written.update(zip(_parameters(called), positional))
+    written.update(zip(free_names, positional))
+    written.update(by_keyword.items())
+    return written
+
+
 class Caller(Mapping[str, Any], Variables, CallingCode):
     """The variables visible where the user called `function`. Made at any depth below that call."""
 
@@ -42,19 +66,20 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
         self._offset = frame.f_lasti
         self._depth = depth
         self._function = unchecked(getattr(function, "__func__", function))
-        self._written: dict[str | int, ast.expr] | None = None
+        self._written: Mapping[str | int, ast.expr] | None = None
         self._found: dict[str, object] = {}
         self._texts: list[str] | None = None
 
     def _received(self) -> list[object]:
         """The arguments of the outermost of our functions: the one that the user called."""
         # Found anew each time: to keep that frame, which holds us, would keep its data alive.
-        entry: FrameType | None = None
+        frames = []
         frame: FrameType | None = sys._getframe()
         while frame is not None and frame is not self._frame:
-            if str(frame.f_globals.get("__name__")).startswith("lmfit_r.") and not is_check(frame):
-                entry = frame
+            frames.append(frame)
             frame = frame.f_back
+        entry = next(filter(_is_our_function, reversed(frames)), None)
+        frames.clear()  # It holds this very frame, which would be a cycle.
         if entry is None or frame is None:
             return []
         code, variables = entry.f_code, entry.f_locals
@@ -125,39 +150,29 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
         return ABSENT
 
     @property
-    def written(self) -> dict[str | int, ast.expr]:
+    def written(self) -> Mapping[str | int, ast.expr]:
         """The arguments of the call by position and by name, if it is surely a call to us."""
         if self._written is None:
             found = call_at(Same(self._frame.f_code), self._offset)
             self._written = self._arguments(found) if found else {}
         return self._written
 
-    def _arguments(self, call: ast.Call) -> dict[str | int, ast.expr]:
+    def _arguments(self, call: ast.Call) -> Mapping[str | int, ast.expr]:
         """A call's arguments by position and by name; none if it may be some other function's."""
-        positional = call.args
+        function = self._function
         called = unchecked(self._resolve(call.func))
-        name = self._function.__name__
-        by_keyword = {keyword.arg for keyword in call.keywords}
-        names = [each for each in _parameters(self._function) if each not in by_keyword]
-        if called is not self._function:
-            if is_ours(called) and getattr(called, "__name__", None) == name:  # A generic.
-                if inspect.ismethod(called):
-                    return {}
-            elif isinstance(call.func, ast.Attribute) and call.func.attr == name:  # A method.
-                if isinstance(self._resolve(call.func.value), ModuleType):
-                    return {}
-                positional = [call.func.value, *positional]
-                called = self._function
-            else:
+        if called is function:
+            return _match_arguments(call, function, function, False)
+        if is_ours(called) and getattr(called, "__name__", None) == function.__name__:  # A generic.
+            if inspect.ismethod(called):
                 return {}
-        if any(isinstance(argument, ast.Starred) for argument in positional):
-            positional = []
-        written: dict[str | int, ast.expr] = dict(enumerate(positional))
-        if called is not self._function:
-            written.update(zip(_parameters(called), positional))
-        written.update(zip(names, positional))
-        written.update({keyword.arg: keyword.value for keyword in call.keywords if keyword.arg})
-        return written
+            return _match_arguments(call, called, function, False)
+        is_method = (
+            isinstance(call.func, ast.Attribute)
+            and call.func.attr == function.__name__
+            and not isinstance(self._resolve(call.func.value), ModuleType)
+        )
+        return _match_arguments(call, function, function, True) if is_method else {}
 
     def entries(self, argument: str) -> dict[object, Node]:
         """How the caller wrote the values of a dict, where that is also R."""
