@@ -69,6 +69,7 @@ class _ErrorModel:
     """The terms of `Error()` on a frame's rows. Subjects are group codes, never columns."""
 
     def __init__(self, terms: Terms, frame: Frame) -> None:
+        self._cells: dict[Term, Array] = {}
         self.terms = terms
         self.rows = frame.count
         self.codes: dict[str, Array] = {}
@@ -95,13 +96,21 @@ class _ErrorModel:
     @property
     def even(self) -> bool:
         """Whether each term divides the rows into groups of one size."""
-        cells = (self.groups(term)[0].codes for term in self.terms.terms)
-        return not self.numbers and not any(np.ptp(np.bincount(codes)) for codes in cells)
+        if self.numbers:
+            return False
+        sizes = (np.bincount(self.cells(term)) for term in self.terms.terms)
+        return all((size == size[0]).all() for size in sizes)
+
+    def cells(self, term: Term) -> Array:
+        """Each row's cell among those that a term's factors make."""
+        if term not in self._cells:
+            codes = [self.codes[label] for label in term if label in self.codes]
+            self._cells[term] = occurring_cells(codes) if codes else np.zeros(self.rows, np.intp)
+        return self._cells[term]
 
     def groups(self, term: Term) -> list[GroupColumns]:
         """What spans a term: its cells, times each product of its numeric columns."""
-        codes = [self.codes[label] for label in term if label in self.codes]
-        cells = occurring_cells(codes) if codes else np.zeros(self.rows, np.intp)
+        cells = self.cells(term)
         return [
             GroupColumns(
                 cells, int(cells.max()) + 1, reduce(np.multiply, columns) if columns else None
