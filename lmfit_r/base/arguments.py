@@ -59,8 +59,8 @@ def several(given: Any) -> list[Any]:
 
 def float_array(given: Any, argument: str) -> Array:
     """An argument that must be a number, a vector or a matrix, as an array of floats."""
-    if hasattr(type(given), "iloc"):  # numpy is slow to find the array in a pandas object.
-        given = given.values
+    if hasattr(type(given), "to_numpy") and hasattr(type(given), "loc"):
+        given = given.to_numpy()  # numpy is slow to find the array in a pandas object for itself.
     try:
         return np.asarray(given, dtype=float)
     except (TypeError, ValueError):

@@ -286,7 +286,8 @@ def format_(
     pad = pad_left
     if kind_of(column) in ("integer", "numeric"):
         texts = _format_numbers(column, digits, nsmall, scientific)
-        texts = [_group_thousands(text, big_mark) for text in texts]
+        if big_mark:
+            texts = [_group_thousands(text, big_mark) for text in texts]
     else:
         texts = [as_character(element) for element in column]
         if kind_of(column) != "logical":

@@ -158,7 +158,7 @@ def _name(name: object) -> str:
 
 def _numbers_in(table: Any) -> Array:
     # numpy is slow to find the array in a pandas object for itself.
-    values = np.asarray(table.values if isinstance(table, pd.Series | pd.DataFrame) else table)
+    values = table.to_numpy() if isinstance(table, pd.Series | pd.DataFrame) else np.asarray(table)
     if values.dtype.kind in "iuf":
         return values
     try:

@@ -113,8 +113,8 @@ class _PrintedPandas(Printed, PythonScalars):
         """As in pandas, but ties keep their order, as in R."""
         return self._plain.sort_values(self, *args, **{"kind": "stable", **kwargs})
 
-    def _is_numeric(self) -> bool:
-        return np.asarray(self).dtype.kind in "fiub"
+    def _is_numeric(self: Any) -> bool:
+        return self.to_numpy().dtype.kind in "fiub"
 
     def _text(self, style: Style) -> str:
         return super()._text(style) if self._is_numeric() else repr(self._plain(self))
@@ -170,7 +170,7 @@ class Vector(NoPositions, _PrintedPandas, SafelyAligned):
     def _listing(self, style: Style) -> Listing:
         if self.dtype.kind != "f" or not len(self):
             return column_listing(pd.Series(self), list(self.index) if self._named else None, style)
-        return vector_listing(self.index, np.asarray(self), style, self._named)
+        return vector_listing(self.index, self.to_numpy(), style, self._named)
 
     def _for_export(self, style: Style) -> Listing:
         """A column of a table keeps its heading, by which p-values are known."""
@@ -242,7 +242,7 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
     def _listing(self, style: Style) -> Listing:
         rows = renumber_labels(self.index, down=True)
         headers = [str(column) for column in renumber_labels(self.columns, down=False)]
-        if np.asarray(self).dtype.kind == "b":
+        if self.to_numpy().dtype.kind == "b":
             return array_listing(self.to_numpy(), list(rows), headers, style)
         return self._printer(Labelled(rows, headers, self.to_numpy(dtype=float)), style)
 

@@ -215,23 +215,26 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
     the floats may be the caller's own, and a Series of floats counts as plain too.
     """
     kind = type(thing)
+    if kind is pd.Series and not copy and isinstance(thing.dtype, np.dtype):
+        thing = thing.values
+    if isinstance(thing, np.ndarray):
+        number_kind = thing.dtype.kind
+        if thing.ndim != 1 or number_kind not in "fi" or thing.itemsize != 8:
+            return None
+        if isinstance(thing, np.ma.MaskedArray):
+            return None
+        floats = np.array(thing, float) if copy else np.asarray(thing, float)
+        return None if number_kind == "i" and are_long(floats) else floats
     if isinstance(thing, float):
         return np.array([thing], float)
     if isinstance(thing, _INTEGERS):
         return np.array([thing], float) if kind is not bool and abs(int(thing)) < LONG else None
-    if kind is pd.Series and not copy and isinstance(thing.dtype, np.dtype):
-        thing = thing.values
-    elif kind is list or kind is tuple:
+    if kind is list or kind is tuple:
         kinds = set(map(type, thing))
         if not kinds <= _PLAIN_NUMBERS or (int in kinds and any(abs(x) >= LONG for x in thing)):
             return None
         return np.array(thing, float)
-    if not isinstance(thing, np.ndarray) or thing.ndim != 1 or isinstance(thing, np.ma.MaskedArray):
-        return None
-    if thing.dtype.kind not in "fi" or thing.itemsize != 8:
-        return None
-    floats = np.array(thing, float) if copy else np.asarray(thing, float)
-    return None if thing.dtype.kind == "i" and are_long(floats) else floats
+    return None
 
 
 @lru_cache(maxsize=16)

@@ -85,7 +85,7 @@ def _as_numbers(result: object) -> Array:
         parts = result.values() if isinstance(result, Mapping) else result
         return np.concatenate([np.empty(0), *map(_as_numbers, parts)])
     try:
-        numbers = result.values if isinstance(result, pd.Series) else result
+        numbers = result.to_numpy() if isinstance(result, pd.Series) else result
         return np.array(numbers, dtype=float).ravel("F")
     except (TypeError, ValueError):
         raise LmfitError(f"the statistic must be numbers, not a {type(result).__name__}") from None
