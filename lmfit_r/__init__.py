@@ -325,7 +325,7 @@ from lmfit_r.results.pandas_types import Table as Table
 from lmfit_r.results.pandas_types import Vector as Vector
 from lmfit_r.results.printable import Record as Record
 from lmfit_r.results.table_lists import TableList as TableList
-from lmfit_r.solve.families import Family as Family
+from lmfit_r.solver.families import Family as Family
 from lmfit_r.verbs.anova_types import Anova
 from lmfit_r.verbs.augment import augment
 from lmfit_r.verbs.coeftest import CoefTest as CoefTest

@@ -26,9 +26,9 @@ from lmfit_r.design.request import Request, original_data
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.unlabelled import data_table
-from lmfit_r.solve.families import LINKS, Family, Link, Outcome
-from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.triangle import Solution
+from lmfit_r.solver.families import LINKS, Family, Link, Outcome
+from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.solver.triangle import Solution
 from lmfit_r.values.convert import ForeignTable
 from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.values.vectors import Factor, Fitted, Value

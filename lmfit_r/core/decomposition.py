@@ -20,7 +20,7 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.design.columns import CodedTerm, Design
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.anova_table import DF, F_VALUE, MEAN_SQ, PR_F, SUM_SQ
-from lmfit_r.solve.triangle import Solution
+from lmfit_r.solver.triangle import Solution
 
 # For each term, named sets of its contrasts, counting from 1.
 Split = Mapping[str, Mapping[str, Any]]

@@ -13,7 +13,7 @@ from lmfit_r.base.numbers import format_number, nearest
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import Node
-from lmfit_r.solve.families import (
+from lmfit_r.solver.families import (
     DISTRIBUTIONS,
     FAMILY_NAMES,
     LINKS,

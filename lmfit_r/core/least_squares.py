@@ -24,9 +24,9 @@ from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.scope import Scope
 from lmfit_r.probability.tails import f_tail
-from lmfit_r.solve.least_squares import least_squares, root_of
-from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.triangle import Solution, solve_columns
+from lmfit_r.solver.least_squares import least_squares, root_of
+from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.solver.triangle import Solution, solve_columns
 from lmfit_r.values.convert import as_table
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)

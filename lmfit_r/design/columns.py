@@ -13,7 +13,7 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.identity import Same
 from lmfit_r.base.text import numerals
 from lmfit_r.language.terms import Term, Terms
-from lmfit_r.solve.matrix import CodedCells, ModelMatrix, Strip
+from lmfit_r.solver.matrix import CodedCells, ModelMatrix, Strip
 from lmfit_r.values.contrasts import Contrast, contrast_for, indicators
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, array_of, check_level_order
 

@@ -23,7 +23,7 @@ from lmfit_r.language.subscripts import check_subscript
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node
 from lmfit_r.probability.current_stream import current_stream
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.values.matching import labels_of_part
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.text_checks import (

@@ -15,7 +15,7 @@ from lmfit_r.design.frame import OFFSET, Frame, Rows, total_offset
 from lmfit_r.language.evaluate import evaluate, references
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.tree import Node
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.values.convert import AnyTable, as_table, frame_of
 from lmfit_r.values.matching import labels_of
 from lmfit_r.values.times import as_fitted

@@ -26,7 +26,7 @@ from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.models.lm import Lm
-from lmfit_r.solve.batched import WIDEST, solve_groups
+from lmfit_r.solver.batched import WIDEST, solve_groups
 from lmfit_r.values.vectors import Factor
 from lmfit_r.verbs.prediction import predict
 

@@ -15,7 +15,7 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.estimates import Pointwise, tails
 from lmfit_r.probability.tails import t_quantile
-from lmfit_r.solve.interpolation import interpolating_spline
+from lmfit_r.solver.interpolation import interpolating_spline
 
 _STEPS_TO_REACH = 5  # The steps that it would take to reach the end, if the profile were straight.
 _MOST_STEPS = 9

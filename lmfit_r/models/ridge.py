@@ -26,8 +26,8 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import Fit
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.solve.least_squares import least_squares
-from lmfit_r.solve.triangle import column_norms, triangular_factor
+from lmfit_r.solver.least_squares import least_squares
+from lmfit_r.solver.triangle import column_norms, triangular_factor
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
 
 if TYPE_CHECKING:

@@ -34,8 +34,8 @@ from lmfit_r.models.wide_form import fit_by_subject
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.named_results import NamedResults, stack_tables
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.solve.projections import GroupColumns, strata_parts
-from lmfit_r.solve.triangle import solve, triangular_factor
+from lmfit_r.solver.projections import GroupColumns, strata_parts
+from lmfit_r.solver.triangle import solve, triangular_factor
 from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.vectors import Factor, Logical, array_of
 

@@ -14,7 +14,7 @@ from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request
 from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.terms import Terms
-from lmfit_r.solve.least_squares import least_squares
+from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.vectors import Factor, Logical, array_of, example_rows, take
 from lmfit_r.verbs.multivariate.within import contrasts_of_terms

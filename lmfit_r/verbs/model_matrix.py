@@ -22,7 +22,7 @@ from lmfit_r.listings.vectors import Style, column_numbers, matrix_listing, vect
 from lmfit_r.results.pandas_types import Table, as_matrix, table
 from lmfit_r.results.printable import current_style
 from lmfit_r.results.unlabelled import data_table
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.matrix import ModelMatrix
 
 
 def _attribute_lines(design: Design, style: Style) -> list[str]:

@@ -27,7 +27,7 @@ from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.pandas_types import Table, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Record
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.partitioned import is_dask_table

@@ -106,7 +106,7 @@ def test_the_parts_of_an_interaction_add_up():
 def test_the_sparse_route_agrees_with_the_dense(error, monkeypatch):
     formula, rows = f"yield ~ N * P + Error({error})", NPK.iloc[2:]
     dense = tidy(aov(formula, rows))
-    monkeypatch.setattr("lmfit_r.solve.projections.SMALL", 0)
+    monkeypatch.setattr("lmfit_r.solver.projections.SMALL", 0)
     pd.testing.assert_frame_equal(tidy(aov(formula, rows)), dense, rtol=1e-9)
 
 

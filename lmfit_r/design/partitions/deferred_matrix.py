@@ -8,7 +8,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
-from lmfit_r.solve.matrix import ModelMatrix, ones
+from lmfit_r.solver.matrix import ModelMatrix, ones
 from lmfit_r.values.partitioned import Unread
 
 

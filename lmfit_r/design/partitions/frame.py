@@ -28,7 +28,7 @@ from lmfit_r.design.partitions.survey import Job, survey
 from lmfit_r.design.partitions.tally import Tally, types_and_levels
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.values.partitioned import UNREAD, Unread
 
 T = TypeVar("T")

@@ -27,10 +27,10 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.models.categorical.outcome import as_categorical
 from lmfit_r.models.fit import Fit
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
-from lmfit_r.solve.categorical.cumulative import CumulativeLikelihood
-from lmfit_r.solve.categorical.multinomial import MultinomialLikelihood
-from lmfit_r.solve.categorical.newton import MOST_ITERATIONS, inverse_root, is_separated, maximise
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.categorical.cumulative import CumulativeLikelihood
+from lmfit_r.solver.categorical.multinomial import MultinomialLikelihood
+from lmfit_r.solver.categorical.newton import MOST_ITERATIONS, inverse_root, is_separated, maximise
+from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.values.partitioned import PartitionedTable, is_dask_table, needs_rows
 from lmfit_r.values.vectors import Factor

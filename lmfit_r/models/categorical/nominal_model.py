@@ -14,10 +14,10 @@ from lmfit_r.design.request import Request
 from lmfit_r.models.categorical.base import CategoricalModel
 from lmfit_r.models.categorical.outcome import nominal_outcome
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
-from lmfit_r.solve.categorical.basis import orthonormal_basis
-from lmfit_r.solve.categorical.multinomial import MultinomialLikelihood, log_probabilities
-from lmfit_r.solve.families import LINKS, Link, Outcome
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.categorical.basis import orthonormal_basis
+from lmfit_r.solver.categorical.multinomial import MultinomialLikelihood, log_probabilities
+from lmfit_r.solver.families import LINKS, Link, Outcome
+from lmfit_r.solver.matrix import ModelMatrix
 
 
 class NominalModel(CategoricalModel):

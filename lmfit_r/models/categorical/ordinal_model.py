@@ -21,12 +21,12 @@ from lmfit_r.models.categorical.base import CategoricalModel
 from lmfit_r.models.categorical.outcome import ordered_outcome
 from lmfit_r.models.profiles import Refit, trace_limits
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.solve.categorical.basis import orthonormal_basis
-from lmfit_r.solve.categorical.cumulative import CumulativeLikelihood
-from lmfit_r.solve.categorical.latent import LATENT_DISTRIBUTIONS, LatentDistribution
-from lmfit_r.solve.categorical.newton import inverse_root, maximise
-from lmfit_r.solve.families import Link, Outcome
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.categorical.basis import orthonormal_basis
+from lmfit_r.solver.categorical.cumulative import CumulativeLikelihood
+from lmfit_r.solver.categorical.latent import LATENT_DISTRIBUTIONS, LatentDistribution
+from lmfit_r.solver.categorical.newton import inverse_root, maximise
+from lmfit_r.solver.families import Link, Outcome
+from lmfit_r.solver.matrix import ModelMatrix
 
 # The last Newton step is allowed for, so a profile's deviances are much more exact than this.
 _PROFILE_TOLERANCE = 1e-4

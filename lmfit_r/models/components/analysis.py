@@ -27,7 +27,7 @@ from lmfit_r.listings.vectors import (
 from lmfit_r.models.components.measurements import Measurements, check_complete, number_for_each
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.solve.triangle import column_norms, triangular_factor
+from lmfit_r.solver.triangle import column_norms, triangular_factor
 from lmfit_r.values.matching import is_unlabelled, just_counts, unlabelled
 
 if TYPE_CHECKING:

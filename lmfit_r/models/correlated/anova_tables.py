@@ -18,7 +18,7 @@ from lmfit_r.models.correlated.model import GlsModel
 from lmfit_r.models.correlated.printing import number_cells, p_value_cells
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.anova_table import CHISQ, PR_CHISQ, AnovaTable, heading
-from lmfit_r.solve.triangle import solve_upper
+from lmfit_r.solver.triangle import solve_upper
 from lmfit_r.verbs.comparison import check_comparable, likelihood_ratios
 
 _NUM_DF = heading("numDF", "df")

@@ -14,8 +14,8 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.models.correlated.correlations import Correlation
 from lmfit_r.models.correlated.variance_functions import VarianceFunction
-from lmfit_r.solve.mixed.newton import minimise
-from lmfit_r.solve.triangle import invert_upper, solve_upper, triangular_factor
+from lmfit_r.solver.mixed.newton import minimise
+from lmfit_r.solver.triangle import invert_upper, solve_upper, triangular_factor
 
 _DIFFERENCE_STEP = 1e-5
 _CURVATURE_REACH = 0.3  # How far from where it was found a Hessian still guides the search.

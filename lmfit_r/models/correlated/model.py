@@ -24,9 +24,9 @@ from lmfit_r.models.correlated.structures import correlation_structure, variance
 from lmfit_r.models.correlated.uncertainty import Uncertainty, uncertainty_at
 from lmfit_r.models.correlated.variance_functions import VarianceFunction, variance_function_on
 from lmfit_r.models.fit import Fit
-from lmfit_r.solve.least_squares import least_squares
-from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.triangle import Solution
+from lmfit_r.solver.least_squares import least_squares
+from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.solver.triangle import Solution
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
 from lmfit_r.verbs.comparison import check_same_observations
 

@@ -31,12 +31,12 @@ from lmfit_r.models.generalized.response import glm_response
 from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.summary import significant
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.solve.batched import Reweighting
-from lmfit_r.solve.families import GAUSSIAN, Family
-from lmfit_r.solve.irls import IrlsFit, IrlsResult, Problem, irls
-from lmfit_r.solve.least_squares import root_of
-from lmfit_r.solve.matrix import ones
-from lmfit_r.solve.triangle import solve
+from lmfit_r.solver.batched import Reweighting
+from lmfit_r.solver.families import GAUSSIAN, Family
+from lmfit_r.solver.irls import IrlsFit, IrlsResult, Problem, irls
+from lmfit_r.solver.least_squares import root_of
+from lmfit_r.solver.matrix import ones
+from lmfit_r.solver.triangle import solve
 from lmfit_r.values.kinds import Several
 from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.verbs.intervals import confint

@@ -27,9 +27,9 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.models.generalized.fit import Glm
 from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.results.anova_table import DF, PR_CHISQ, AnovaTable, heading
-from lmfit_r.solve.families import Family, negative_binomial_distribution
-from lmfit_r.solve.irls import IrlsFit, irls
-from lmfit_r.solve.theta import Theta, WeightedCounts
+from lmfit_r.solver.families import Family, negative_binomial_distribution
+from lmfit_r.solver.irls import IrlsFit, irls
+from lmfit_r.solver.theta import Theta, WeightedCounts
 from lmfit_r.values.kinds import Several
 from lmfit_r.verbs.anova import anova
 from lmfit_r.verbs.comparison import check_comparable, likelihood_ratios

@@ -10,7 +10,7 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.base.progress import Progress
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.models.profiles import Refit, trace_limits
-from lmfit_r.solve.batched import irls_stack
+from lmfit_r.solver.batched import irls_stack
 
 _STACKED_ELEMENTS = 2**17
 

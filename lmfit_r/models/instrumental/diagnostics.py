@@ -15,7 +15,7 @@ from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.instrumental.model import TwoStageModel
 from lmfit_r.probability.tails import chisq_tail, f_tail
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.verbs.robust.given import estimates_with
 
 

@@ -16,9 +16,9 @@ from lmfit_r.design.request import Request, prepare
 from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.scope import Scope
 from lmfit_r.models.fit import Fit
-from lmfit_r.solve.least_squares import least_squares
-from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.triangle import Solution
+from lmfit_r.solver.least_squares import least_squares
+from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.solver.triangle import Solution
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
 
 

@@ -15,9 +15,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.design.columns import CodedTerm, Design
 from lmfit_r.language.terms import Term
 from lmfit_r.models.mixed.model import MixedModel
-from lmfit_r.solve.householder import householder_root
-from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.triangle import column_norms, solve_upper, triangular_factor
+from lmfit_r.solver.householder import householder_root
+from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.solver.triangle import column_norms, solve_upper, triangular_factor
 from lmfit_r.values.contrasts import Contrast, indicators
 from lmfit_r.values.vectors import array_of
 

@@ -15,7 +15,7 @@ from lmfit_r.core.random_effects import VarianceComponent
 from lmfit_r.models.mixed.effects import RandomEffects
 from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.results.pandas_types import Table
-from lmfit_r.solve.mixed.profile import ProfileIntervals
+from lmfit_r.solver.mixed.profile import ProfileIntervals
 from lmfit_r.verbs.intervals import interval_table
 from lmfit_r.verbs.tidy import tidy_coefficients
 

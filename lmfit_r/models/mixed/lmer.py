@@ -18,10 +18,10 @@ from lmfit_r.design.request import Request
 from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.tree import Node
 from lmfit_r.models.mixed.fit import MixedFit
-from lmfit_r.solve.least_squares import least_squares
-from lmfit_r.solve.mixed.linear_fit import LinearProblem, LinearSolution, fit_linear
-from lmfit_r.solve.mixed.profile import Likelihood, linear_likelihood
-from lmfit_r.solve.mixed.small_samples import kenward_roger, satterthwaite
+from lmfit_r.solver.least_squares import least_squares
+from lmfit_r.solver.mixed.linear_fit import LinearProblem, LinearSolution, fit_linear
+from lmfit_r.solver.mixed.profile import Likelihood, linear_likelihood
+from lmfit_r.solver.mixed.small_samples import kenward_roger, satterthwaite
 
 _RANK_TOLERANCE = 1e-7
 

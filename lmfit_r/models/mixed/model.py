@@ -18,12 +18,12 @@ from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request, prepare
 from lmfit_r.language.scope import Scope
 from lmfit_r.models.mixed.random_design import code_random_terms
-from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.mixed.laplace import LaplaceSolution
-from lmfit_r.solve.mixed.linear_fit import LinearSolution
-from lmfit_r.solve.mixed.profile import Likelihood
-from lmfit_r.solve.mixed.random_structure import RandomStructure
-from lmfit_r.solve.triangle import Solution, triangular_factor
+from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.solver.mixed.laplace import LaplaceSolution
+from lmfit_r.solver.mixed.linear_fit import LinearSolution
+from lmfit_r.solver.mixed.profile import Likelihood
+from lmfit_r.solver.mixed.random_structure import RandomStructure
+from lmfit_r.solver.triangle import Solution, triangular_factor
 from lmfit_r.values.partitioned import PartitionedTable
 
 SINGULAR_TOLERANCE = 1e-4

@@ -17,7 +17,7 @@ from lmfit_r.language.terms import expand
 from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.models.mixed.random_design import CodedBar, bars_of
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.solve.mixed.random_structure import RandomColumns, RandomStructure
+from lmfit_r.solver.mixed.random_structure import RandomColumns, RandomStructure
 from lmfit_r.values.partitioned import is_dask_table
 from lmfit_r.verbs.prediction import Prediction, rows_to_predict
 

@@ -29,7 +29,7 @@ from lmfit_r.results.anova_table import (
     AnovaTable,
     heading,
 )
-from lmfit_r.solve.triangle import triangular_factor
+from lmfit_r.solver.triangle import triangular_factor
 
 NUM_DF, DEN_DF = heading("NumDF", "NumDF"), heading("DenDF", "DenDF")
 _TYPES = {"I": hypotheses.type_one, "II": hypotheses.type_two, "III": hypotheses.type_three}

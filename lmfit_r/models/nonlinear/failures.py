@@ -8,8 +8,8 @@ from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.base.errors import ModelError, listed
 from lmfit_r.base.numbers import format_number
 from lmfit_r.design.frame import Rows
-from lmfit_r.solve.nonlinear import RANK_TOLERANCE, CurveProblem, CurveSearch, Ending
-from lmfit_r.solve.triangle import column_norms, solve
+from lmfit_r.solver.nonlinear import RANK_TOLERANCE, CurveProblem, CurveSearch, Ending
+from lmfit_r.solver.triangle import column_norms, solve
 
 # R refuses any start whose derivatives are nearly collinear. We try all but the exactly collinear.
 _EXACTLY_COLLINEAR = 1e-13

@@ -27,8 +27,8 @@ from lmfit_r.models.nonlinear.parameters import Parameters
 from lmfit_r.models.nonlinear.profile import Profile
 from lmfit_r.probability.tails import t_quantile
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.solve.nonlinear import RANK_TOLERANCE, CurveProblem, Ending, fit_curve
-from lmfit_r.solve.triangle import solve
+from lmfit_r.solver.nonlinear import RANK_TOLERANCE, CurveProblem, Ending, fit_curve
+from lmfit_r.solver.triangle import solve
 from lmfit_r.values.vectors import Value
 
 

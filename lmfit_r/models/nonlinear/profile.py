@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.estimates import Estimates
-from lmfit_r.solve.nonlinear import CurveProblem, Ending, gauss_newton
+from lmfit_r.solver.nonlinear import CurveProblem, Ending, gauss_newton
 
 _MOST_REFITS = 60
 _MOST_ITERATIONS = 50

@@ -19,9 +19,9 @@ from lmfit_r.design.partitions.survey import Job
 from lmfit_r.design.request import Request
 from lmfit_r.models.generalized.fit import Glm, family_of, start_of, stopping_rule, warn_of_trouble
 from lmfit_r.models.generalized.response import glm_response
-from lmfit_r.solve.irls import IrlsFit, IrlsResult, Problem, RowsInMemory, iterate
-from lmfit_r.solve.partial_roots import Part, combined, part_of
-from lmfit_r.solve.triangle import solve
+from lmfit_r.solver.irls import IrlsFit, IrlsResult, Problem, RowsInMemory, iterate
+from lmfit_r.solver.partial_roots import Part, combined, part_of
+from lmfit_r.solver.triangle import solve
 from lmfit_r.values.partitioned import UNREAD
 from lmfit_r.values.vectors import Factor
 

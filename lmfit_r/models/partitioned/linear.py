@@ -19,10 +19,10 @@ from lmfit_r.design.request import Request
 from lmfit_r.design.response import has_several_responses, numeric_response, response_of
 from lmfit_r.models.aov import Aov
 from lmfit_r.models.lm import Lm
-from lmfit_r.solve.householder import correction_for, exact_residuals
-from lmfit_r.solve.least_squares import HARMLESS
-from lmfit_r.solve.partial_roots import Part, combined, part_of
-from lmfit_r.solve.triangle import solve
+from lmfit_r.solver.householder import correction_for, exact_residuals
+from lmfit_r.solver.least_squares import HARMLESS
+from lmfit_r.solver.partial_roots import Part, combined, part_of
+from lmfit_r.solver.triangle import solve
 from lmfit_r.values.partitioned import UNREAD, needs_rows
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
-from lmfit_r.solve.least_squares import root_of
-from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.triangle import Solution, solve
+from lmfit_r.solver.least_squares import root_of
+from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.solver.triangle import Solution, solve
 
 RANK_TOLERANCE = 1e-7
 # The median size of a standard normal, and its reciprocal. MASS rounds each in its own way, and its

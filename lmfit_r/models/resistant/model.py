@@ -30,7 +30,7 @@ from lmfit_r.models.resistant.estimation import (
 )
 from lmfit_r.models.resistant.psi import psi_bisquare, psi_hampel, psi_huber
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.solve.least_squares import least_squares
+from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.values.partitioned import PartitionedTable, needs_rows
 from lmfit_r.verbs import prediction
 

@@ -14,9 +14,9 @@ from lmfit_r.graphics.canvas import COLOURS, GUIDE, panels
 from lmfit_r.probability.tails import t_quantile
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Record
-from lmfit_r.solve.interpolation import interpolating_spline
-from lmfit_r.solve.least_squares import least_squares
-from lmfit_r.solve.matrix import row_blocks
+from lmfit_r.solver.interpolation import interpolating_spline
+from lmfit_r.solver.least_squares import least_squares
+from lmfit_r.solver.matrix import row_blocks
 from lmfit_r.values.convert import as_table
 from lmfit_r.values.kinds import Several
 

@@ -14,9 +14,9 @@ from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
 from lmfit_r.design.extra_variables import row_order
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.htest import HTest
-from lmfit_r.solve.least_squares import root_of
-from lmfit_r.solve.matrix import ModelMatrix
-from lmfit_r.solve.triangle import solve
+from lmfit_r.solver.least_squares import root_of
+from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.solver.triangle import solve
 from lmfit_r.verbs.diagnostics.requirements import check_imperfect, check_unweighted
 
 

@@ -13,7 +13,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
 from lmfit_r.design.extra_variables import row_order
 from lmfit_r.results.htest import HTest
-from lmfit_r.solve.matrix import ModelMatrix
+from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.verbs.diagnostics.requirements import check_unweighted
 
 _MOST_EXACT_ROWS = 3_000

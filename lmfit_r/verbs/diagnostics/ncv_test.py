@@ -15,8 +15,8 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.solve.least_squares import least_squares
-from lmfit_r.solve.matrix import ones
+from lmfit_r.solver.least_squares import least_squares
+from lmfit_r.solver.matrix import ones
 from lmfit_r.verbs.diagnostics.breusch_pagan import variance_columns
 from lmfit_r.verbs.diagnostics.requirements import check_imperfect
 

@@ -13,8 +13,8 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.htest import HTest
-from lmfit_r.solve.least_squares import root_of
-from lmfit_r.solve.triangle import solve
+from lmfit_r.solver.least_squares import root_of
+from lmfit_r.solver.triangle import solve
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.diagnostics.requirements import check_imperfect, check_unweighted
 

@@ -16,8 +16,8 @@ from lmfit_r.core.abilities import Regression, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.reference_grid import crossed
-from lmfit_r.solve.families import LINKS
-from lmfit_r.solve.matrix import from_dense
+from lmfit_r.solver.families import LINKS
+from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.vectors import Value, length, take
 from lmfit_r.verbs.effects.averaging import Averages, Groups
 from lmfit_r.verbs.effects.changes import (

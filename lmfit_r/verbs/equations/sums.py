@@ -14,7 +14,7 @@ from lmfit_r.base.numbers import NA, format_number, signif
 from lmfit_r.core.abilities import HasIndependentRows, Regression
 from lmfit_r.design.columns import CodedTerm, codes_of, suffixes
 from lmfit_r.design.replay import per_row_inputs
-from lmfit_r.solve.least_squares import least_squares
+from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.naming import plain_name
 

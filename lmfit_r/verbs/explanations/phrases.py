@@ -9,7 +9,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import Regression
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.solve.matrix import from_dense
+from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.explanations.clusters import Clusters
 from lmfit_r.verbs.explanations.separation import runaway
 from lmfit_r.verbs.explanations.wording import format_in_prose

@@ -13,7 +13,7 @@ from lmfit_r.base.arrays import Array, rows_by_cell
 from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.estimates import Estimates, Pointwise
-from lmfit_r.solve.matrix import from_dense
+from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.vectors import Value, array_of, strings, take
 from lmfit_r.verbs.marginal.scales import Scale
 

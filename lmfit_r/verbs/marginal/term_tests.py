@@ -15,7 +15,7 @@ from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.reference_grid import crossed
 from lmfit_r.core.several_responses import HasSeveralResponses
-from lmfit_r.solve.matrix import from_dense
+from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.vectors import array_of, length, take, with_array
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates
 from lmfit_r.verbs.marginal.contrast_families import ContrastOptions

@@ -9,7 +9,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import Regression
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.reference_grid import ReferenceGrid
-from lmfit_r.solve.matrix import from_dense
+from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.vectors import Value, example_rows, length, take
 from lmfit_r.verbs.derived_columns import DerivedColumn, with_derived_columns

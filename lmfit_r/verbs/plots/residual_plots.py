@@ -20,7 +20,7 @@ from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.tails import chisq_tail, t_tail
 from lmfit_r.results.anova_table import AnovaTable, heading
-from lmfit_r.solve.matrix import from_dense
+from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.diagnostics.influence import Influence
 from lmfit_r.verbs.plots.diagnostic_panels import Panel
 from lmfit_r.verbs.plots.term_panels import Across, across, draw, main_effects, open_panels, titled

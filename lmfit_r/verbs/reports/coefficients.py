@@ -13,7 +13,7 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasDesign, HasEstimates
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.foreign_fits import ForeignFit
-from lmfit_r.solve.matrix import from_dense
+from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.explanations.separation import runaway
 from lmfit_r.verbs.robust.given import estimates_with
 

@@ -8,7 +8,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.solve.batched import Reweighting, irls_stack
+from lmfit_r.solver.batched import Reweighting, irls_stack
 from lmfit_r.values.vectors import Factor
 
 _BATCH_ELEMENTS = 2**15  # So few that a batch's temporaries stay in the processor's cache.

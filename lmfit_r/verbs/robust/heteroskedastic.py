@@ -11,8 +11,8 @@ from lmfit_r.core.abilities import HasSandwich, require
 from lmfit_r.core.least_squares import LeastSquares
 from lmfit_r.core.partitioned import InPartitions, summed
 from lmfit_r.results.pandas_types import Table, square
-from lmfit_r.solve.least_squares import root_of
-from lmfit_r.solve.partial_roots import Part, combined, part_of
+from lmfit_r.solver.least_squares import root_of
+from lmfit_r.solver.partial_roots import Part, combined, part_of
 
 HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 HCCM_TYPES = ("hc3", "hc0", "hc1", "hc2", "hc4")  # Those that the car package has.

@@ -23,8 +23,8 @@ from lmfit_r.design.request import Request, prepare
 from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.tree import Node, call
 from lmfit_r.results.arrays import RowArray
-from lmfit_r.solve import subset_search
-from lmfit_r.solve.triangle import column_norms, triangular_factor
+from lmfit_r.solver import subset_search
+from lmfit_r.solver.triangle import column_norms, triangular_factor
 from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.verbs.selection.subset_results import SubsetProblem, Subsets
 

@@ -20,7 +20,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.solve.triangle import solve_columns
+from lmfit_r.solver.triangle import solve_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
