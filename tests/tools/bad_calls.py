@@ -12,6 +12,7 @@ import inspect
 import io
 import random
 import sys
+import tempfile
 import traceback
 import warnings
 from pathlib import Path
@@ -121,6 +122,13 @@ def with_a_mistake(function, args, keywords, generator):
     return f"{place}={description}", args, keywords
 
 
+@contextlib.contextmanager
+def _in_a_temporary_folder():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        yield
+
+
+@_in_a_temporary_folder()  # Some examples write files.
 def raw_errors(count, seed, names=()):
     """Make `count` bad calls. Returns a (call, error) for each that ended in a raw error."""
     generator = random.Random(seed)
