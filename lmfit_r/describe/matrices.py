@@ -65,6 +65,7 @@ def _refuse_list_of_parts(function: str, parts: tuple) -> None:
     for part in parts:
         if not isinstance(part, list | tuple) or len(part) == 0:
             continue
+        check_in_memory(part)
         ways = getattr(part[0], "ndim", 0)
         if ways == 2 or (ways == 1 and function == "cbind"):
             raise DataError(
