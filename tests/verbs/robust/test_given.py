@@ -47,7 +47,7 @@ def test_every_kind_of_fit_uses_the_covariance_or_refuses(kind):
     fit = example(kind)
     if (result := answer_or_none(summary, fit, vcov=quadrupled)) is not None:
         expected = np.sqrt(np.diag(quadrupled(fit)))
-        np.testing.assert_allclose(coef(result)["Std. Error"], expected)
+        np.testing.assert_allclose(coef(result).iloc[:, 1], expected)
     if (rows := answer_or_none(tidy, fit, vcov=quadrupled)) is not None:
         np.testing.assert_allclose(rows["std.error"], np.sqrt(np.diag(quadrupled(fit))))
     if (limits := answer_or_none(confint, fit, vcov=quadrupled)) is not None:
