@@ -177,7 +177,7 @@ class Mlm(Fit, HasSeveralResponses, HasCall):
         values = np.kron(self._products / self.df_residual, unscaled)
         return square(self._stacked_names(names), values)
 
-    def confint(self, parm: Any = None, level: float = 0.95) -> Table:
+    def confint(self, parm: Any = None, level: float = 0.95) -> Table:  # type: ignore[override]
         """Limits for each estimate, under the names of `vcov`."""
         check_level(level)
         limits = np.vstack(
@@ -216,7 +216,7 @@ class Mlm(Fit, HasSeveralResponses, HasCall):
         ]
         return NamedResults(parts, " {} :", [""], deleted_rows(self.frame.rows, "{}"))
 
-    def tidy(
+    def tidy(  # type: ignore[override]
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
     ) -> pd.DataFrame:
         """A row for each coefficient of each response."""

@@ -213,8 +213,8 @@ def differences(
         step = as_whole_number(lag) if lag else Code("1")
         return Code(f"{x.atom}.diff({lag or ''}).iloc[{step}:]", named=True)
     if lag is not None:
-        values, step = as_array(x).atom, as_whole_number(lag).at(ATOM)
-        return Code(f"{values}[{step}:] - {values}[:-{step}]")
+        values, shift = as_array(x).atom, as_whole_number(lag).at(ATOM)
+        return Code(f"{values}[{shift}:] - {values}[:-{shift}]")
     if has_names(x.value):
         raise refuse("`diff`", x)
     return Code(python_call("np.diff", x.listed, n=differences))
