@@ -61,15 +61,21 @@ def _in_r(call):
     return re.sub(r"'(.* ~ .*)'", r"\1", call).replace("_", ".").replace("True", "TRUE")
 
 
+def _as_code(call):
+    return "`" + call.replace("'", '"') + "`"
+
+
 def _workloads(calls, rows, label):
     make = table(rows, 2, [2, 5, 3, 2])
     return [
-        Workload(f"{call}, {label}", make, {"lmfit_r": call, "R": _in_r(call)}, _SETUP)
+        Workload(_as_code(call), make, {"lmfit_r": call, "R": _in_r(call)}, _SETUP, size=label)
         for call in calls
     ]
 
 
 GROUPS = {
-    "small-tests": _workloads(_CALLS + _SMALL_ONLY, 40, "40 rows"),
-    "large-tests": _workloads(_CALLS, 10**6, "up to 1e6 rows"),
+    "tests": [
+        *_workloads(_CALLS + _SMALL_ONLY, 40, "40 rows"),
+        *_workloads(_CALLS, 10**6, "1e6 rows"),
+    ]
 }

@@ -27,7 +27,7 @@ def _workload(name, rows, structures, statsmodels=None):
     if statsmodels:
         code["statsmodels"] = statsmodels
     make = table(rows, 3, [3], shape=_in_panels)
-    return Workload(f"gls, {name}, {rows:,} rows", make, code, brief=rows > 1000)
+    return Workload(name, make, code, brief=rows > 1000, size=f"{rows:,} rows")
 
 
 def _workloads(rows):

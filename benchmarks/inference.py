@@ -9,20 +9,22 @@ def _workloads(rows, columns):
         "lmfit_r": f"fit = lm('{formula}', d); small = lm('{smaller}', d)",
         "R": f"fit <- lm({formula}, d); small <- lm({smaller}, d)",
     }
+    make, size = table(rows, columns), f"{rows:,} rows"
 
     def on_lm(name, ours, theirs=None):
         code = {"lmfit_r": ours, "R": theirs or ours}
-        return Workload(f"{name}, {rows:,} rows", table(rows, columns), code, linear)
+        return Workload(name, make, code, linear, size=size)
 
     def on_glm(name, family, shape, ours, theirs):
         return Workload(
-            f"{name}, {rows:,} rows",
+            name,
             table(rows, columns, shape=shape),
             {"lmfit_r": ours, "R": theirs},
             {
                 "lmfit_r": f"fit = glm('{formula}', {family}, d)",
                 "R": f"fit <- glm({formula}, {family}, d)",
             },
+            size=size,
         )
 
     return [

@@ -31,7 +31,7 @@ def _linear(random, make, size, with_peers=True):
     code = {"lmfit_r": f"lmer('{formula}', d)"}
     if with_peers:
         code |= {"R": f"lme4::lmer({formula}, d)", "mixedlm": f"mixedlm.lmer('{formula}', d)"}
-    return Workload(f"lmer {random.replace('|', '¦')}, {size}", make, code)
+    return Workload(f"`{random}`, {size}", make, code)
 
 
 def _logistic(make, size, with_peers=True):
@@ -40,7 +40,7 @@ def _logistic(make, size, with_peers=True):
     if with_peers:
         code["R"] = f"lme4::glmer({formula}, d, binomial)"
         code["mixedlm"] = f"mixedlm.glmer('{formula}', d, mixedlm.families.Binomial())"
-    return Workload(f"glmer (1 ¦ g), logistic, {size}", make, code)
+    return Workload(f"logistic `(1 | g)`, {size}", make, code)
 
 
 _SLEEP = "Reaction ~ Days + (Days | Subject)"

@@ -1,7 +1,7 @@
 # Times snippets on one table. Usage: Rscript peer.R FOLDER
 suppressMessages(for (p in c("fixest", "MASS", "car", "lmtest", "sandwich", "broom"))
   library(p, character.only = TRUE))
-setFixest_nthreads(parallel::detectCores())
+setFixest_nthreads(0)  # As many as it may use.
 setFixest_notes(FALSE)
 folder <- commandArgs(TRUE)[1]
 job <- jsonlite::read_json(file.path(folder, "job.json"), simplifyVector = TRUE)
@@ -16,10 +16,16 @@ d <- as.data.frame(lapply(setNames(nm = job$columns), function(name) {
 }))
 close(source)
 
+processor_time <- function() sum(proc.time()[c("user.self", "sys.self")])
+
 seconds <- function(code, count = 1) {
+  cpu_before <- processor_time()
   start <- Sys.time()
   for (repeated in seq_len(count)) eval(code, globalenv())
-  as.numeric(Sys.time() - start, units = "secs") / count
+  taken <- as.numeric(Sys.time() - start, units = "secs")
+  # R counts processor time in whole milliseconds, so the clock is the closer bound on quick work.
+  if (job$least_cpu) taken <- min(taken, processor_time() - cpu_before + 0.001)
+  taken / count
 }
 
 measure <- function(text) {
@@ -32,7 +38,8 @@ measure <- function(text) {
     times <- c(times, seconds(code, count))
     count <- ceiling(job$batch / times[length(times)])
   }
-  list(seconds = median(if (length(times) > 1) times[-1] else times), megabytes = memory)
+  warmed_up <- if (length(times) > 1) times[-1] else times
+  list(seconds = if (job$least_cpu) min(times) else median(warmed_up), megabytes = memory)
 }
 
 sink(nullfile())

@@ -107,15 +107,15 @@ def _read_calls():
 
 def _workloads(rows, objects, only_large):
     make = table(rows, 3, [2, 3, 8], shape=_more_columns)
-    setup = _setup(objects)
+    setup, size = _setup(objects), f"{rows:,} rows"
     workloads = []
     for section, code, is_large in _read_calls():
         if only_large and not is_large:
             continue
-        name = f"{section}, {rows:,} rows: `{code['lmfit_r']}`".replace("|", "\\|")
+        name = f"{section}: `{code['lmfit_r']}`"
         if section == "plots":
             code["lmfit_r"] += "; import matplotlib.pyplot as plt; plt.close('all')"
-        workloads.append(Workload(name, make, code, setup, brief=True))
+        workloads.append(Workload(name, make, code, setup, brief=True, size=size, section=section))
     return workloads
 
 

@@ -18,6 +18,8 @@ class Workload:
     code: dict[str, str]
     setup: dict[str, str] = field(default_factory=dict)
     brief: bool = False  # Time it in a few repeats, and don't measure its memory.
+    size: str = ""  # Work of one name is shown in one row, with its sizes side by side.
+    section: str = ""  # The subject under which the sweep sums it up.
 
 
 def table(rows, numeric, factors=(), text=False, shape=None):
@@ -229,7 +231,7 @@ _VERBS = {
     "update": ("update(fit, '. ~ . - x1')", "update(fit, . ~ . - x1)"),
     "cooks_distance": ("cooks_distance(fit)", "cooks.distance(fit)"),
     "influence_measures": ("influence_measures(fit)", "influence.measures(fit)"),
-    "shapiro_test": ("shapiro_test(few)", "shapiro.test(few)"),
+    "shapiro_test (large: 5,000 values)": ("shapiro_test(few)", "shapiro.test(few)"),
     "bptest": ("bptest(fit)", "bptest(fit)"),
     "dwtest": ("dwtest(fit)", "dwtest(fit)"),
     "vif": ("vif(fit)", "vif(fit)"),
@@ -259,7 +261,7 @@ _SETUP = {
 def verbs(rows, label):
     make = table(rows, 5, [5, 20], shape=positive)
     return [
-        Workload(f"{name}, {label}", make, dict(zip(_SETUP, code)), _SETUP)
+        Workload(name, make, dict(zip(_SETUP, code)), _SETUP, size=label)
         for name, code in _VERBS.items()
     ]
 
@@ -269,11 +271,14 @@ def stepping(rows, label):
         d["y"] = d.iloc[:, 1:11].sum(axis=1) + 3 * rng.normal(size=len(d))
 
     code = {"lmfit_r": "step(lm('y ~ .', d), trace=0)", "R": "step(lm(y ~ ., d), trace = 0)"}
-    return Workload(f"step, {label} by 25", table(rows, 25, shape=thin), code)
+    return Workload(
+        "step, 25 predictors (large: 50,000 rows)", table(rows, 25, shape=thin), code, size=label
+    )
 
 
+_MILLION_ROWS = table(10**6, 5, [5, 20])
 DESCRIBING = [
-    Workload(f"{name}, 1e6 rows", table(10**6, 5, [5, 20]), {"lmfit_r": ours, "R": in_r})
+    Workload(f"{name}, 1e6 rows", _MILLION_ROWS, {"lmfit_r": ours, "R": in_r})
     for name, ours, in_r in [
         ("summary of a frame", "summary(d)", "summary(d)"),
         ("table", "table(d['f1'], d['f2'])", "table(d$f1, d$f2)"),
@@ -308,8 +313,9 @@ EXPERIMENTS = [
     ),
 ]
 
+_TEN_ROWS = table(10, 1)
 RANDOM = [
-    Workload(name, table(10, 1), {"lmfit_r": code, "R": code.replace("True", "TRUE")})
+    Workload(name, _TEN_ROWS, {"lmfit_r": code, "R": code.replace("True", "TRUE")})
     for name, code in [
         ("rnorm, 40 values", "rnorm(40)"),
         ("rnorm, 2e6 values", "rnorm(2000000)"),
@@ -328,36 +334,41 @@ def average_effects(rows, label):
         "R": "library(marginaleffects); fit <- glm(I(y > 0) ~ x1 * f1 + x2 + x3 + f2, binomial, d)",
     }
     calls = ["avg_predictions(fit, variables='f1')", "avg_comparisons(fit)", "avg_slopes(fit)"]
+    make = table(rows, 3, [2, 5])
     return [
-        Workload(
-            f"{call.partition('(')[0]}, {label}",
-            table(rows, 3, [2, 5]),
-            {"lmfit_r": call, "R": call},
-            fit,
-        )
+        Workload(call.partition("(")[0], make, {"lmfit_r": call, "R": call}, fit, size=label)
         for call in calls
     ]
 
 
-LETTERS = Workload(
-    "cld of 20 means, printed",
-    table(200, 1, [20]),
-    {
-        "lmfit_r": "str(cld(emmeans(fit, '~ f1')))",
-        "R": "capture.output(print(multcomp::cld(emmeans::emmeans(fit, ~ f1))))",
-    },
-    {"lmfit_r": "fit = lm('y ~ x1 + f1', d)", "R": "fit <- lm(y ~ x1 + f1, d)"},
-)
-EFFECTS = [*average_effects(200, "200 rows"), *average_effects(10**5, "1e5 rows"), LETTERS]
+def letters(rows, label):
+    return Workload(
+        "cld of 20 means, printed",
+        table(rows, 1, [20]),
+        {
+            "lmfit_r": "str(cld(emmeans(fit, '~ f1')))",
+            "R": "capture.output(print(multcomp::cld(emmeans::emmeans(fit, ~ f1))))",
+        },
+        {"lmfit_r": "fit = lm('y ~ x1 + f1', d)", "R": "fit <- lm(y ~ x1 + f1, d)"},
+        size=label,
+    )
+
+
+def effects(rows):
+    label = f"{rows:,} rows"
+    return [*average_effects(rows, label), letters(rows, label)]
+
 
 GROUPS = {
-    "effects": EFFECTS,
-    "random": RANDOM,
-    "experiments": EXPERIMENTS,
-    "describe": DESCRIBING,
     "fits": FITS,
     "shapes": SHAPES,
     "glm": GLMS,
-    "small": [*verbs(200, "200 rows"), stepping(200, "200 rows")],
-    "large": [*verbs(10**6, "1e6 rows"), stepping(50_000, "50,000 rows")],
+    "verbs": [
+        *verbs(200, "200 rows"),
+        stepping(200, "200 rows"),
+        *verbs(10**6, "1e6 rows"),
+        stepping(50_000, "1e6 rows"),
+    ],
+    "effects": [*effects(200), *effects(100_000)],
+    "experiments": [*EXPERIMENTS, *DESCRIBING, *RANDOM],
 }
