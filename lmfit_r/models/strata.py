@@ -65,6 +65,18 @@ def without_error(formula: Node) -> tuple[Node, Node | None]:
     return joined(response, removed(right)), next(iter(found), None)
 
 
+def _negligible_sums_of_squares(columns: Array) -> Array:
+    """For each column, the sum of squares up to which it counts as absent from a stratum.
+
+    R's threshold is absolute, so a covariate in small units vanishes from R's table. A column that
+    varies little is therefore judged as if its sum of squares about its mean were 1.
+    """
+    variation = len(columns) * columns.var(axis=0)
+    is_small = (variation > 0) & (variation < 1)
+    floors = np.where(is_small, _ABSENT * variation, _ABSENT)
+    return np.maximum(floors, _ROUNDING * np.einsum("ij,ij->j", columns, columns))
+
+
 class _ErrorModel:
     """The terms of `Error()` on a frame's rows. Subjects are group codes, never columns."""
 
@@ -214,7 +226,7 @@ class AovList(Fit, HasStrata, HasSeveralResponses):
         size = frame.count * len(self.design.names)
         limits.check(size, limits.GENERATED_VALUES, f"with strata the columns hold {size:,} values")
         columns = np.vstack([self.design.matrix(frame.values, frame.count).dense().T, y]).T
-        floors = np.maximum(_ABSENT, _ROUNDING * np.einsum("ij,ij->j", columns, columns))
+        floors = _negligible_sums_of_squares(columns)
         parts = {}
         df = 0
         for name, part, df in error_model.parts(columns):

@@ -162,3 +162,12 @@ def test_unbalanced_strata_show_the_mixed_model_to_fit():
 def test_a_bar_between_parts_names_the_packages_for_it():
     with pytest.raises(FormulaError, match=r"pyfixest.*ivreg.*lmer"):
         lm("yield ~ N | block", NPK)
+
+
+@pytest.mark.parametrize(("origin", "unit"), [(0, 1), (0, 1e-3), (0, 1e-12), (1, 1e-5)])
+def test_the_units_of_a_covariate_leave_the_tests_alone(origin, unit):
+    """The F values are R's for a unit of 1. In small units R leaves the covariate out."""
+    plots = NPK.assign(z=origin + unit * np.sin(np.arange(1, 25)))
+    rows = tidy(aov("yield ~ z + N + Error(block)", plots)).dropna(subset="statistic")
+    assert rows["term"].tolist() == ["z", "z", "N"]
+    assert rows["statistic"].tolist() == pytest.approx([2.41183, 0.08070, 8.78176], abs=1e-5)
