@@ -1,5 +1,6 @@
 """Build the site. All that is generated goes into a temporary copy of docs/, never into docs/."""
 
+import re
 import shutil
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from pathlib import Path
 from sphinx.cmd.build import build_main
 
 from builder.figures import add_figures
+from builder.papers import write_page
 from builder.reference import write_reference
 
 DOCS = Path(__file__).resolve().parents[1]
@@ -17,7 +19,7 @@ OUTSIDE_PAGES = {"../CHANGELOG.md": "changelog.md", "../datasets/README.md": "da
 
 
 def _copy_pages(source: Path) -> None:
-    shutil.copytree(DOCS, source, ignore=shutil.ignore_patterns("builder", ".*"))
+    shutil.copytree(DOCS, source, ignore=shutil.ignore_patterns("builder", "_output", ".*"))
     for path, name in OUTSIDE_PAGES.items():
         text = (DOCS / path).read_text(encoding="utf-8")
         (source / name).write_text(text.replace("](docs/", "]("), encoding="utf-8")
@@ -25,6 +27,8 @@ def _copy_pages(source: Path) -> None:
         text = page.read_text(encoding="utf-8")
         for path, name in OUTSIDE_PAGES.items():
             text = text.replace(f"]({path}", f"]({name}")
+        # On the site, a link to a paper leads to the page that is made from it.
+        text = re.sub(r"(\]\(papers/\w+)\.qmd", r"\1.md", text)
         page.write_text(text, encoding="utf-8")
 
 
@@ -34,6 +38,8 @@ def main() -> int:
         _copy_pages(source)
         for page in sorted(source.glob("*.md")):
             add_figures(page)
+        for paper in sorted(source.glob("papers/*.qmd")):
+            write_page(paper)
         write_reference(source / "reference")
         # Sphinx warns of a broken link, and any warning fails the build.
         options = ["--fail-on-warning", "--quiet", "--doctree-dir", f"{folder}/trees"]

@@ -1,0 +1,15 @@
+# What the three papers share. `quarto render` in this folder makes each in every format.
+project:
+  output-dir: _output
+
+format:
+  html: default
+  docx:
+    fig-dpi: 300
+  typst: default
+
+fig-width: 5
+fig-height: 2.8
+
+execute:
+  echo: false
