@@ -38,7 +38,7 @@ from lmfit_r.classical.power import (
 )
 from lmfit_r.classical.proportions import binom_test, prop_test, prop_trend_test
 from lmfit_r.classical.rank_sums import friedman_test, kruskal_test
-from lmfit_r.classical.variances import bartlett_test, fligner_test, leveneTest, var_test
+from lmfit_r.classical.variance_tests import bartlett_test, fligner_test, leveneTest, var_test
 from lmfit_r.classical.wilcoxon import wilcox_test
 from lmfit_r.core.families import (
     Gamma,
@@ -80,7 +80,6 @@ from lmfit_r.describe.contrast_matrices import (
     contr_treatment,
     contrasts,
 )
-from lmfit_r.describe.count_draws import rbinom, rgeom, rhyper, rnbinom, rpois
 from lmfit_r.describe.covariance import cor, cov, cov2cor, var
 from lmfit_r.describe.data_frames import data_frame
 from lmfit_r.describe.datasets import data
@@ -140,22 +139,6 @@ from lmfit_r.describe.distributions.statistics import (
 from lmfit_r.describe.distributions.statistics import df as df
 from lmfit_r.describe.distributions.statistics import dt as dt
 from lmfit_r.describe.distributions.waiting import dgeom, dnbinom, pgeom, pnbinom, qgeom, qnbinom
-from lmfit_r.describe.draws import (
-    jitter,
-    rbeta,
-    rcauchy,
-    rchisq,
-    rexp,
-    rf,
-    rgamma,
-    rlnorm,
-    rlogis,
-    rnorm,
-    rt,
-    runif,
-    rweibull,
-    set_seed,
-)
 from lmfit_r.describe.ends import head, tail
 from lmfit_r.describe.equality import all_equal
 from lmfit_r.describe.factors import (
@@ -179,8 +162,25 @@ from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
 from lmfit_r.describe.multivariate_draws import dmultinom, mvrnorm, rmultinom
 from lmfit_r.describe.package_data import load, readRDS
-from lmfit_r.describe.printing import print
-from lmfit_r.describe.sampling import replicate, sample
+from lmfit_r.describe.r_print import print
+from lmfit_r.describe.random_counts import rbinom, rgeom, rhyper, rnbinom, rpois
+from lmfit_r.describe.random_numbers import (
+    jitter,
+    rbeta,
+    rcauchy,
+    rchisq,
+    rexp,
+    rf,
+    rgamma,
+    rlnorm,
+    rlogis,
+    rnorm,
+    rt,
+    runif,
+    rweibull,
+    set_seed,
+)
+from lmfit_r.describe.random_samples import replicate, sample
 from lmfit_r.describe.selecting import (
     ifelse,
     order,
@@ -316,7 +316,6 @@ from lmfit_r.porter import load_ipython_extension as load_ipython_extension
 from lmfit_r.porter import port
 from lmfit_r.results import printable as _printable
 from lmfit_r.results.anova_table import AnovaTable as AnovaTable
-from lmfit_r.results.arrays import RowArray as RowArray
 from lmfit_r.results.cross_tables import Counts as Counts
 from lmfit_r.results.cross_tables import CrossTable as CrossTable
 from lmfit_r.results.htest import HTest as HTest
@@ -324,8 +323,9 @@ from lmfit_r.results.named_results import NamedResults as NamedResults
 from lmfit_r.results.pandas_types import Table as Table
 from lmfit_r.results.pandas_types import Vector as Vector
 from lmfit_r.results.printable import Record as Record
+from lmfit_r.results.printed_arrays import RowArray as RowArray
 from lmfit_r.results.table_lists import TableList as TableList
-from lmfit_r.solver.families import Family as Family
+from lmfit_r.solver.exponential_families import Family as Family
 from lmfit_r.verbs.anova_types import Anova
 from lmfit_r.verbs.augment import augment
 from lmfit_r.verbs.coeftest import CoefTest as CoefTest
@@ -361,8 +361,8 @@ from lmfit_r.verbs.diagnostics.reset import resettest
 from lmfit_r.verbs.diagnostics.vif import vif
 from lmfit_r.verbs.effects.functions import avg_comparisons, avg_predictions, avg_slopes
 from lmfit_r.verbs.effects.results import AverageEffects as AverageEffects
-from lmfit_r.verbs.equations.writing import Equation as Equation
-from lmfit_r.verbs.equations.writing import equation
+from lmfit_r.verbs.equations.equation import Equation as Equation
+from lmfit_r.verbs.equations.equation import equation
 from lmfit_r.verbs.eta_squared import eta_squared
 from lmfit_r.verbs.explanations.sentences import Explanation as Explanation
 from lmfit_r.verbs.explanations.sentences import explain
@@ -374,6 +374,7 @@ from lmfit_r.verbs.marginal.grid import RefGrid as RefGrid
 from lmfit_r.verbs.marginal.grid import ref_grid
 from lmfit_r.verbs.marginal.hypotheses import mcp
 from lmfit_r.verbs.marginal.interaction_plot import emmip
+from lmfit_r.verbs.marginal.joint_tests import joint_tests
 from lmfit_r.verbs.marginal.letters import LetterTable as LetterTable
 from lmfit_r.verbs.marginal.letters import cld
 from lmfit_r.verbs.marginal.means import contrast, emmeans, emtrends, regrid, test
@@ -388,7 +389,6 @@ from lmfit_r.verbs.marginal.simultaneous import (
     univariate,
 )
 from lmfit_r.verbs.marginal.tables import MeansTable as MeansTable
-from lmfit_r.verbs.marginal.term_tests import joint_tests
 from lmfit_r.verbs.model_matrix import model_frame, model_matrix
 from lmfit_r.verbs.model_tables import ModelTables as ModelTables
 from lmfit_r.verbs.model_tables import model_tables
@@ -401,21 +401,21 @@ from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot
 from lmfit_r.verbs.plots.plot_fit import plot_fit
 from lmfit_r.verbs.plots.residual_plots import residualPlots
 from lmfit_r.verbs.prediction import Prediction as Prediction
-from lmfit_r.verbs.reports.combining import MergedTable as MergedTable
-from lmfit_r.verbs.reports.combining import StackedTable as StackedTable
-from lmfit_r.verbs.reports.combining import tbl_merge, tbl_stack
 from lmfit_r.verbs.reports.datasummary_df import FrameTable as FrameTable
 from lmfit_r.verbs.reports.datasummary_df import datasummary_df
+from lmfit_r.verbs.reports.merging import MergedTable as MergedTable
+from lmfit_r.verbs.reports.merging import StackedTable as StackedTable
+from lmfit_r.verbs.reports.merging import tbl_merge, tbl_stack
 from lmfit_r.verbs.reports.model_columns import ModelSummary as ModelSummary
 from lmfit_r.verbs.reports.modelsummary import modelsummary
 from lmfit_r.verbs.reports.regression_table import RegressionTable as RegressionTable
 from lmfit_r.verbs.reports.tbl_regression import tbl_regression
 from lmfit_r.verbs.reports.tbl_uvregression import tbl_uvregression
+from lmfit_r.verbs.resampling.boot_ci import BootIntervals as BootIntervals
+from lmfit_r.verbs.resampling.boot_ci import boot_ci
 from lmfit_r.verbs.resampling.bootstrap import boot
 from lmfit_r.verbs.resampling.cross_validation import CrossValidation as CrossValidation
 from lmfit_r.verbs.resampling.cross_validation import cv_glm
-from lmfit_r.verbs.resampling.intervals import BootIntervals as BootIntervals
-from lmfit_r.verbs.resampling.intervals import boot_ci
 from lmfit_r.verbs.resampling.model_bootstrap import Boot
 from lmfit_r.verbs.resampling.model_bootstrap import ModelBootstrap as ModelBootstrap
 from lmfit_r.verbs.resampling.results import Bootstrap as Bootstrap

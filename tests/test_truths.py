@@ -23,7 +23,7 @@ from lmfit_r.core.abilities import (
     HasResiduals,
     HasSubmodels,
 )
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 
 pytestmark = pytest.mark.filterwarnings("ignore::lmfit_r.LmfitWarning")
 

@@ -22,7 +22,7 @@ FAMILIES = {
     "Classical tests": ("classical",),
     "Data and summaries": ("describe",),
     "Distributions": ("describe.distributions",),
-    "Random numbers": ("describe.draws", "describe.sampling"),
+    "Random numbers": ("describe.random_",),
     "Plots of data": ("graphics",),
     "Plots of fits": ("verbs.plots",),
     "Porting and options": ("",),

@@ -30,7 +30,7 @@ from lmfit_r.core.inputs import (
     split_by_group,
     without_missing,
 )
-from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.p_value_marks import as_p_values

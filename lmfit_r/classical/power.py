@@ -30,7 +30,7 @@ _DESIGNS = {
 }
 
 
-class _Search(NamedTuple):
+class _SearchRange(NamedTuple):
     """The range in which R first looks for an unknown, and the way that the power changes in it."""
 
     low: float
@@ -115,7 +115,9 @@ def _read_quantities(given: dict[str, Any]) -> tuple[dict[str, Any], str]:
     return quantities, unknown
 
 
-def _solve(excess: Callable[[float], float], name: str, search: _Search, tolerance: float) -> float:
+def _solve(
+    excess: Callable[[float], float], name: str, search: _SearchRange, tolerance: float
+) -> float:
     """The value at which the power's `excess` over its target is zero.
 
     As in R, the range first grows by doubling steps until the zero is inside it. The last digits
@@ -163,7 +165,7 @@ def _find_unknown(
     quantities: dict[str, Any],
     unknown: str,
     power_of: Callable[..., float],
-    search: _Search,
+    search: _SearchRange,
     tolerance: float,
 ) -> float:
     """The value of the unknown quantity at which the design has the power that is wanted."""
@@ -186,24 +188,24 @@ def _read_alternative(alternative: str) -> tuple[str, int]:
     return name, 2 if name == "two.sided" else 1
 
 
-def _t_test_search(quantities: dict[str, Any], unknown: str) -> _Search:
+def _t_test_search(quantities: dict[str, Any], unknown: str) -> _SearchRange:
     if unknown == "n":
-        return _Search(2.0, 1e7, slope=1)
+        return _SearchRange(2.0, 1e7, slope=1)
     if unknown == "delta":
-        return _Search(quantities["sd"] * 1e-7, quantities["sd"] * 1e7, slope=1)
+        return _SearchRange(quantities["sd"] * 1e-7, quantities["sd"] * 1e7, slope=1)
     if unknown == "sd":
-        return _Search(quantities["delta"] * 1e-7, quantities["delta"] * 1e7, slope=-1)
-    return _Search(_LEAST_LEVEL, 1 - _LEAST_LEVEL, slope=0)
+        return _SearchRange(quantities["delta"] * 1e-7, quantities["delta"] * 1e7, slope=-1)
+    return _SearchRange(_LEAST_LEVEL, 1 - _LEAST_LEVEL, slope=0)
 
 
-def _proportions_search(quantities: dict[str, Any], unknown: str) -> _Search:
+def _proportions_search(quantities: dict[str, Any], unknown: str) -> _SearchRange:
     if unknown == "n":
-        return _Search(1.0, 1e7, slope=1)
+        return _SearchRange(1.0, 1e7, slope=1)
     if unknown == "p1":
-        return _Search(0.0, quantities["p2"], slope=0)
+        return _SearchRange(0.0, quantities["p2"], slope=0)
     if unknown == "p2":
-        return _Search(quantities["p1"], 1.0, slope=0)
-    return _Search(_LEAST_LEVEL, 1 - _LEAST_LEVEL, slope=1)
+        return _SearchRange(quantities["p1"], 1.0, slope=0)
+    return _SearchRange(_LEAST_LEVEL, 1 - _LEAST_LEVEL, slope=1)
 
 
 def power_t_test(

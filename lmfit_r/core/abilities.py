@@ -26,11 +26,11 @@ from lmfit_r.design.request import Request, original_data
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.unlabelled import data_table
-from lmfit_r.solver.families import LINKS, Family, Link, Outcome
+from lmfit_r.solver.exponential_families import LINKS, Family, Link, Outcome
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.triangle import Solution
 from lmfit_r.values.convert import ForeignTable
-from lmfit_r.values.partitioned import PartitionedTable
+from lmfit_r.values.dask_rows import PartitionedTable
 from lmfit_r.values.vectors import Factor, Fitted, Value
 
 

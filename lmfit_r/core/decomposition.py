@@ -16,7 +16,7 @@ from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import EPSILON, NA
 from lmfit_r.core.abilities import Model
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.design.columns import CodedTerm, Design
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.anova_table import DF, F_VALUE, MEAN_SQ, PR_F, SUM_SQ

@@ -12,7 +12,7 @@ from lmfit_r.base.errors import ModelError, listed
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.probability.tails import t_quantile, t_tail
-from lmfit_r.solver.families import Link
+from lmfit_r.solver.exponential_families import Link
 from lmfit_r.solver.matrix import ModelMatrix, from_dense
 from lmfit_r.solver.triangle import Solution, column_norms, triangular_factor
 

@@ -13,19 +13,19 @@ from lmfit_r.base.numbers import format_number, nearest
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import Node
-from lmfit_r.solver.families import (
+from lmfit_r.solver.exponential_families import (
     DISTRIBUTIONS,
     FAMILY_NAMES,
     LINKS,
     VARIANCES,
-    Distribution,
+    ExponentialFamily,
     Family,
     Link,
     negative_binomial_distribution,
 )
 
 
-def _link_for(family: str, distribution: Distribution, link: str | None) -> Link:
+def _link_for(family: str, distribution: ExponentialFamily, link: str | None) -> Link:
     """The link of a given name, or the distribution's default."""
     if link is None:
         return LINKS[distribution.links[0]]

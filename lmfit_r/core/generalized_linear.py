@@ -7,7 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasFamily, HasIndependentRows, HasSubmodels
-from lmfit_r.core.least_squares import least_squares_misfit
+from lmfit_r.core.least_squares_fit import least_squares_misfit
 from lmfit_r.solver.batched import Reweighting
 from lmfit_r.solver.irls import Problem
 

@@ -15,12 +15,12 @@ from lmfit_r.core.abilities import HasDesign, HasIndependentRows, HasSubmodels
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import OFFSET, Frame
 from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
+from lmfit_r.design.partitions.first_pass import Job
 from lmfit_r.design.partitions.frame import PartitionedFrame, partitioned_frame
-from lmfit_r.design.partitions.survey import Job
 from lmfit_r.design.request import Request, check_contrasts
 from lmfit_r.design.response import response_of
 from lmfit_r.language.scope import Scope
-from lmfit_r.values.partitioned import UNREAD, PartitionedTable, needs_rows
+from lmfit_r.values.dask_rows import UNREAD, PartitionedTable, needs_rows
 
 T = TypeVar("T")
 # From a partition's frame to the fit as it is on those rows. It is small, and is sent to workers.

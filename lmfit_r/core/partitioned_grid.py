@@ -14,8 +14,8 @@ from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.frame import OFFSET, Frame
+from lmfit_r.values.dask_rows import needs_rows
 from lmfit_r.values.long_integers import exact_of
-from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import (
     Factor,
     Value,

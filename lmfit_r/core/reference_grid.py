@@ -18,7 +18,7 @@ from lmfit_r.design.replay import NewRows, like_fitted, needed_variables, replay
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import to_python, to_value
 from lmfit_r.values.crossing import occurring_cells
-from lmfit_r.values.partitioned import needs_rows
+from lmfit_r.values.dask_rows import needs_rows
 from lmfit_r.values.vectors import (
     Factor,
     Logical,

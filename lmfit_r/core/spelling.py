@@ -10,7 +10,7 @@ import pandas as pd
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import PRECEDENCE, Node, bracketed, call, precedence
-from lmfit_r.values.partitioned import is_dask_table
+from lmfit_r.values.dask_rows import is_dask_table
 from lmfit_r.values.positions import FromOne
 
 _LONGEST_ECHO = 400

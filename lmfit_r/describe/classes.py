@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.htest import HTest
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.printed_arrays import RowArray
 
 _OF_FITS = {"Lm": ["lm"], "Glm": ["glm", "lm"], "Aov": ["aov", "lm"], "LmSummary": ["summary.lm"]}
 _OF_VALUES = {

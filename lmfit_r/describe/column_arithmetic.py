@@ -14,7 +14,6 @@ from lmfit_r.core.inputs import labelled_like, value_of
 from lmfit_r.describe.covariance import columns_of
 from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.language.functions import bases
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import (
     Table,
     UnlabelledTable,
@@ -23,6 +22,7 @@ from lmfit_r.results.pandas_types import (
     table,
     vector,
 )
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.kinds import NotSeries
 from lmfit_r.values.matching import is_unlabelled, labels_of

@@ -14,8 +14,8 @@ from lmfit_r.language.deparse import deparse, quoted_name
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.values.convert import as_frame, as_series, frame_of, from_series, to_python
+from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import numbered
-from lmfit_r.values.partitioned import check_in_memory
 from lmfit_r.values.vectors import as_factor
 
 Speller: TypeAlias = Callable[[str], str]  # What makes a column's name from the caller's words.

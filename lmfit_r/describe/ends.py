@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.values.partitioned import check_in_memory
+from lmfit_r.values.dask_rows import check_in_memory
 
 Rows = TypeVar("Rows")
 

@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.options import settings
-from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.vectors import Factor, array_of
 

@@ -18,12 +18,12 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.vectors import column_numbers
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, matrix_of, table_of
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.convert import widened
+from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_same_order, is_unlabelled
-from lmfit_r.values.partitioned import check_in_memory
 
 
 def _only_names(labels: pd.Index | None) -> pd.Index | None:

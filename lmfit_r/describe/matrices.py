@@ -21,14 +21,14 @@ from lmfit_r.describe.stacking import stack_frames
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, column_numbers, row_numbers
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.results.unlabelled import keep_unlabelled
 from lmfit_r.values.convert import as_frame, as_series, frame_of_arrays, is_foreign_table
+from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled
-from lmfit_r.values.partitioned import check_in_memory
 
 Parts = list[tuple[str, Any]]  # What is to be bound, each with its name or else "".
 

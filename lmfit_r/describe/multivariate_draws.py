@@ -18,8 +18,8 @@ from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.probability.count_draws import multinomials
 from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.draws import check_count, draw
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import table, vector
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.matching import unlabelled
 
 

@@ -15,9 +15,9 @@ from lmfit_r.base.errors import DataError, MissingExtra, listed, suggestion
 from lmfit_r.base.text import numerals
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.listings.vectors import column_numbers, row_numbers
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import Cells, table_of
 from lmfit_r.results.pandas_types import Table, Vector
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.matching import numbered
 
 _SUFFIXES = (".rda", ".rdata")

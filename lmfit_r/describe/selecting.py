@@ -11,15 +11,15 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import numbers_of, paired_values, value_of
 from lmfit_r.language.functions import vectors
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.drawn_numbers import RowNumber, row_numbers
 from lmfit_r.results.named_numbers import NamedPosition
 from lmfit_r.results.pandas_types import CountedVector, Vector
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.convert import label_of, to_python, widened
+from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, has_automatic_labels, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
-from lmfit_r.values.partitioned import check_in_memory
 from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import Factor, Value, as_factor, check_level_order, text
 

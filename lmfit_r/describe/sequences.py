@@ -11,7 +11,7 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.inputs import as_numbers, value_of
 from lmfit_r.language.functions import factors, vectors
 from lmfit_r.language.functions.times import METHODS as TIME_METHODS
-from lmfit_r.results.arrays import CountedNumbers, IntegerArray, RowArray
+from lmfit_r.results.printed_arrays import CountedNumbers, IntegerArray, RowArray
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.kinds import Several
 from lmfit_r.values.matching import numbered

@@ -14,8 +14,8 @@ from lmfit_r.listings.layout import Listing, Section, to_text
 from lmfit_r.listings.tibbles import TIBBLE, tibble_listing
 from lmfit_r.listings.vectors import Style, list_listing
 from lmfit_r.results.printable import Printed, current_style
+from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import has_automatic_labels
-from lmfit_r.values.partitioned import check_in_memory
 
 
 def _row_labels(index: pd.Index) -> Any:

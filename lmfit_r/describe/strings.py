@@ -16,10 +16,10 @@ from lmfit_r.base.text import display_width, pad_left, pad_right
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.results.alignment import NumberedColumn
-from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.convert import as_typed
+from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, check_same_order
-from lmfit_r.values.partitioned import check_in_memory
 
 # One conversion of C's printf, with R's optional number of the argument, as in `%2$5.1f`.
 _CONVERSION = re.compile(

@@ -14,7 +14,7 @@ from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.inputs import value_of, without_missing
 from lmfit_r.describe.contingency_tables import CALL, is_frame
 from lmfit_r.listings.cells import durations
-from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, zap_small
 from lmfit_r.results.bare_numbers import NoPositions

@@ -12,7 +12,7 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.coordinates import axis_positions, numeric_argument, vector_argument
 from lmfit_r.graphics.date_lines import line_on
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters
 from lmfit_r.values.vectors import Fitted
 
 if TYPE_CHECKING:

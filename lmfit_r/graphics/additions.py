@@ -11,8 +11,8 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters, recycle
+from lmfit_r.graphics import canvas, coordinates, marks, panel_setup
+from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters, recycle
 from lmfit_r.results.cross_tables import Counts
 
 if TYPE_CHECKING:
@@ -273,7 +273,7 @@ def rug(
         >>> ax = rug(data("cars").dist)
     """
     pars = GraphicalParameters("rug", {"lwd": 0.5} | style, ("col", "lty", "lwd"))
-    edge = frames.edge_of(side)
+    edge = panel_setup.edge_of(side)
     (at,) = coordinates.recycled_positions({"x": x}, pars)
     panel = canvas.current_panel(ax, "rug")
     ends = (0, ticksize) if edge in ("bottom", "left") else (1 - ticksize, 1)

@@ -11,9 +11,9 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
-from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
+from lmfit_r.graphics import canvas, coordinates, lettering, marks, panel_setup
 from lmfit_r.graphics.colours import greys
-from lmfit_r.graphics.parameters import FRAME, GraphicalParameters, recycle
+from lmfit_r.graphics.graphical_parameters import FRAME, GraphicalParameters, recycle
 from lmfit_r.listings.vectors import (
     row_names,
 )
@@ -53,7 +53,7 @@ def _label_bars(
     """Name each bar or, if there are fewer names than bars, the middle of each group."""
     if len(names) not in (0, len(middles)):
         middles = middles.reshape(len(names), -1).mean(axis=1)
-    frames.label_groups(ax, pars, side, middles[: len(names)], names)
+    panel_setup.label_groups(ax, pars, side, middles[: len(names)], names)
     ax.tick_params(side, length=0, labelsize=10 * pars.get("cex_names", 1))
     ax.spines["bottom" if side == "x" else "left"].set_visible(False)
 
@@ -95,9 +95,9 @@ def draw_bars(
         along = np.concatenate([middles - widths / 2, middles + widths / 2])
         up = np.append(tops, floor)
         ax = (
-            frames.new_panel(ax, pars, up, along)
+            panel_setup.new_panel(ax, pars, up, along)
             if horiz
-            else frames.new_panel(ax, pars, along, up)
+            else panel_setup.new_panel(ax, pars, along, up)
         )
         _label_bars(ax, pars, "y" if horiz else "x", middles, names)
     if stacked:

@@ -8,8 +8,8 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.listings.vectors import row_names
 
 _MOST_LABELLED_ROWS = 300  # More labels than these would only hide each other, so points are drawn.
@@ -20,7 +20,7 @@ def draw_scree(
     sdev: Array, npcs: int = 10, type: str = "barplot", ax: Any = None, **style: Any
 ) -> Any:
     """The variances of the first components, as bars or as a line."""
-    pars = GraphicalParameters("screeplot", style, frames.ADJUSTABLE)
+    pars = GraphicalParameters("screeplot", style, panel_setup.ADJUSTABLE)
     kind = choose("type", type, ("barplot", "lines"))
     if npcs < 1:
         raise LmfitError(f"`npcs` must be at least 1, not {npcs!r}")
@@ -34,7 +34,7 @@ def draw_scree(
         ax.plot(places, variances, marker="o", color=canvas.COLOURS[0])
     canvas.label_categories(ax, [str(place + 1) for place in places])
     canvas.label_axes(ax, "Component", "Variances")
-    frames.restyle(ax, pars)
+    panel_setup.restyle(ax, pars)
     return ax
 
 
@@ -64,7 +64,7 @@ def _draw_arrows(ax: Any, arrows: Labelled, shrinkage: float, size: float) -> No
 
 def draw_biplot(rows: Labelled, arrows: Labelled, ax: Any = None, **style: Any) -> Any:
     """The rows and the variables in one square panel."""
-    pars = GraphicalParameters("biplot", style, (*frames.ADJUSTABLE, "cex"))
+    pars = GraphicalParameters("biplot", style, (*panel_setup.ADJUSTABLE, "cex"))
     pars.check()
     (ax,) = canvas.panels(ax, height=6.4)
     reach, size = np.abs(rows.values).max(), 9 * float(np.mean(style.get("cex", 1)))
@@ -72,5 +72,5 @@ def draw_biplot(rows: Labelled, arrows: Labelled, ax: Any = None, **style: Any) 
     _draw_rows(ax, rows, size)
     _draw_arrows(ax, arrows, reach / np.abs(arrows.values).max(), 1.15 * size)
     canvas.label_axes(ax, *rows.columns)
-    frames.restyle(ax, pars)
+    panel_setup.restyle(ax, pars)
     return ax

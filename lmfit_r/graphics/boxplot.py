@@ -13,9 +13,9 @@ from lmfit_r.base.arrays import Array, five_numbers
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
+from lmfit_r.graphics import canvas, coordinates, lettering, marks, panel_setup
 from lmfit_r.graphics.coordinates import Named
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters, recycle
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters, recycle
 from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.values.crossing import cross_factors
 from lmfit_r.values.vectors import (
@@ -136,11 +136,13 @@ def _panel_for_boxes(
     if pars.get("horizontal"):
         # As in R, `ylim` stays with the values.
         pars = pars.replace(xlim=pars.get("ylim"), ylim=pars.get("xlim"))
-        ax = frames.new_panel(ax, pars, values, along, ylab, xlab)
+        ax = panel_setup.new_panel(ax, pars, values, along, ylab, xlab)
     else:
-        ax = frames.new_panel(ax, pars, along, values, xlab, ylab)
+        ax = panel_setup.new_panel(ax, pars, along, values, xlab, ylab)
     names = boxes.names if any(boxes.names) else []
-    frames.label_groups(ax, pars, "y" if pars.get("horizontal") else "x", at[: len(names)], names)
+    panel_setup.label_groups(
+        ax, pars, "y" if pars.get("horizontal") else "x", at[: len(names)], names
+    )
     return ax
 
 

@@ -13,7 +13,7 @@ from lmfit_r.core.call import expression, parse_terms
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import as_numbers
 from lmfit_r.graphics.colours import is_colour
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters, recycle
+from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters, recycle
 from lmfit_r.language.deparse import deparse, unquoted
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse

@@ -12,8 +12,8 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
+from lmfit_r.graphics import canvas, coordinates, marks, panel_setup
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
@@ -51,7 +51,7 @@ def _span(panel: Any, pars: GraphicalParameters) -> Array:
     """The default range: `xlim`, or that of the plot added to, or 0 to 1."""
     if "xlim" in pars or panel is None:
         return pars.numbers("xlim", (0, 1))
-    return frames.inner_limits(panel)
+    return panel_setup.inner_limits(panel)
 
 
 @np.errstate(all="ignore")
@@ -82,7 +82,7 @@ def draw_curve(
     x = np.geomspace(first, last, int(n)) if logarithmic else np.linspace(first, last, int(n))
     y, name = _heights(expr, x, xname, env, caller)
     if panel is None:
-        panel = frames.new_panel(ax, pars, x, y, xname, name)
+        panel = panel_setup.new_panel(ax, pars, x, y, xname, name)
     marks.draw_series(panel, x, y, pars, "l")
     return panel
 

@@ -14,8 +14,8 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
+from lmfit_r.graphics import coordinates, marks, panel_setup
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.language.deparse import deparse, deparse_lines, quoted_string
 from lmfit_r.language.tree import Node, call
 from lmfit_r.listings.layout import Grid, Listing, Section
@@ -76,7 +76,7 @@ class Density(Record):
         x, y = np.asarray(self.x), np.asarray(self.y)
         xlab = f"N = {self.n}   Bandwidth = {self.bw:.4g}"
         main = deparse(replace(self._call, value="density"))
-        panel = frames.new_panel(ax, pars, x, y, xlab, "Density", main)
+        panel = panel_setup.new_panel(ax, pars, x, y, xlab, "Density", main)
         panel.axhline(0, color="0.75", linewidth=0.5, zorder=1)
         marks.draw_series(panel, x, y, pars, "l")
         return panel

@@ -10,12 +10,12 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import NA, format_c
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
+from lmfit_r.graphics import canvas, coordinates, marks, panel_setup
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.printed_arrays import RowArray
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,7 +62,7 @@ class Ecdf(Printed):
         else:
             room = 0.08 * np.ptp(self.knots) or 1
             span = np.array([self.knots[0] - room, self.knots[-1] + room])
-            panel = frames.new_panel(ax, pars, span, self._shares, "x", "Fn(x)", self._call)
+            panel = panel_setup.new_panel(ax, pars, span, self._shares, "x", "Fn(x)", self._call)
             for height in (0, 1):
                 panel.axhline(height, color="0.7", linestyle="--", linewidth=0.8, zorder=1)
         left, right = sorted(panel.get_xlim())

@@ -13,8 +13,8 @@ from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_number, signif
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, GraphicalParameters
+from lmfit_r.graphics import canvas, coordinates, marks, panel_setup
+from lmfit_r.graphics.graphical_parameters import FRAME, GraphicalParameters
 from lmfit_r.graphics.pretty import round_numbers
 from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.listings.layout import Listing, Section
@@ -56,7 +56,7 @@ class Histogram(PlotNumbers):
         else:
             ylab = "Frequency" if freq else "Density"
             main = f"Histogram of {self.xname}"
-            panel = frames.new_panel(
+            panel = panel_setup.new_panel(
                 ax, pars, self.breaks, np.append(heights, 0), self.xname, ylab, main
             )
         boxes = np.column_stack([self.mids, np.diff(self.breaks), np.zeros(len(heights)), heights])

@@ -11,8 +11,8 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
+from lmfit_r.graphics import canvas, coordinates, lettering, marks, panel_setup
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.values.vectors import (
     Factor,
     as_factor,
@@ -93,8 +93,8 @@ def interaction_plot(
     at = np.arange(1.0, len(x.levels) + 1)
     summary = "mean" if fun is None else coordinates.argument_label(caller, "fun", fun)
     ylab = f"{summary} of  {labels['response']}"  # R has two spaces here.
-    panel = frames.new_panel(ax, pars, at, cells.ravel(), labels["x_factor"], ylab)
-    frames.label_groups(panel, pars, "x", at, list(x.levels))
+    panel = panel_setup.new_panel(ax, pars, at, cells.ravel(), labels["x_factor"], ylab)
+    panel_setup.label_groups(panel, pars, "x", at, list(x.levels))
 
     defaults = {"lty": np.arange(len(cells), 0, -1), "pch": list(_CHARACTERS)}
     traces = [(level, pars.for_series(place, defaults)) for place, level in enumerate(trace.levels)]

@@ -8,7 +8,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics import canvas, coordinates, lettering, marks
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters, recycle
+from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters, recycle
 from lmfit_r.values.vectors import (
     strings,
 )

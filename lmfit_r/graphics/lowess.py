@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.core.caller import Caller
 from lmfit_r.graphics import coordinates
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.graphics.records import PlotNumbers
 from lmfit_r.graphics.smoothing import robust_smooth
 from lmfit_r.values.convert import to_python

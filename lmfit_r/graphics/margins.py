@@ -8,8 +8,8 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.graphics import canvas, coordinates, frames, lettering
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import canvas, coordinates, lettering, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.graphics.titles import font_style
 from lmfit_r.values.vectors import strings
 
@@ -59,7 +59,7 @@ def axis(
         >>> ax = axis(1, at=[1, 2, 3], labels=["low", "middle", "high"])
     """
     pars = GraphicalParameters("axis", style, ("las", "cex_axis", "col", "col_axis"))
-    edge = frames.edge_of(side)
+    edge = panel_setup.edge_of(side)
     panel = canvas.current_panel(ax, "axis")
     # A second set of axes over the first, so that, as in R, any ticks that are there stay.
     added = panel.secondary_xaxis(edge) if _is_horizontal(edge) else panel.secondary_yaxis(edge)
@@ -79,7 +79,7 @@ def axis(
         labelsize=10 * pars.get("cex_axis", 1),
     )
     if _is_horizontal(edge) and pars.get("las") in (2, 3):
-        frames.turn_x_labels(added)
+        panel_setup.turn_x_labels(added)
     return panel
 
 
@@ -141,7 +141,7 @@ def mtext(
         'n = 3'
     """
     pars = GraphicalParameters("mtext", style, ("col", "cex", "font"))
-    edge = frames.edge_of(side)
+    edge = panel_setup.edge_of(side)
     labels = lettering.typed_names(strings(coordinates.vector_argument(text, "text")), text)
     panel = canvas.current_panel(ax, "mtext")
     keywords = {

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.graphics import canvas
-from lmfit_r.graphics.parameters import GraphicalParameters, recycle
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters, recycle
 
 # R's symbols 0 to 25, each as the matplotlib markers that are laid over one another.
 _SHAPES = (

@@ -9,8 +9,8 @@ import numpy as np
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, marks
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
+from lmfit_r.graphics import canvas, coordinates, marks, panel_setup
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Times, Value, length
 
@@ -84,7 +84,9 @@ def matplot(x: Any, y: Any = None, *, ax: Axes | None = None, **style: Any) -> A
         xlab = coordinates.argument_label(caller, "x", x)
         ylab = coordinates.argument_label(caller, "y", y)
     across, up = zip(*pairs)
-    panel = frames.new_panel(ax, pars, _all_values(across, "x"), _all_values(up, "y"), xlab, ylab)
+    panel = panel_setup.new_panel(
+        ax, pars, _all_values(across, "x"), _all_values(up, "y"), xlab, ylab
+    )
     return _draw_columns(panel, pairs, pars, "p")
 
 

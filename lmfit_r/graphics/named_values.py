@@ -9,9 +9,9 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
+from lmfit_r.graphics import canvas, coordinates, lettering, marks, panel_setup
 from lmfit_r.graphics.barplot import read_heights
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters, recycle
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters, recycle
 from lmfit_r.values.vectors import strings
 
 if TYPE_CHECKING:
@@ -52,8 +52,8 @@ def dotchart(x: Any, labels: Any = None, *, ax: Axes | None = None, **style: Any
     pars = GraphicalParameters("dotchart", style, (*MARKS, *FRAME))
     values, names = _values_and_names(x, labels)
     rows = np.arange(1.0, len(values) + 1)
-    panel = frames.new_panel(ax, pars, values, np.array([0.5, len(values) + 0.5]))
-    frames.label_groups(panel, pars, "y", rows[: len(names)], names)
+    panel = panel_setup.new_panel(ax, pars, values, np.array([0.5, len(values) + 0.5]))
+    panel_setup.label_groups(panel, pars, "y", rows[: len(names)], names)
     panel.tick_params("y", length=0, labelsize=10 * pars.numbers("cex")[0])
     panel.hlines(rows, *panel.get_xlim(), **canvas.GUIDE | {"color": "0.75"})
     marks.draw_symbols(panel, values, rows, pars)
@@ -96,5 +96,5 @@ def pie(
     )
     for label, name in zip(panel.texts, names):
         label.set(**lettering.setting(name))
-    frames.add_titles(panel, pars)
+    panel_setup.add_titles(panel, pars)
     return panel

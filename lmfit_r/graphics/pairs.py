@@ -12,10 +12,10 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
+from lmfit_r.graphics import canvas, coordinates, lettering, marks, panel_setup
 from lmfit_r.graphics.colours import PALETTE
 from lmfit_r.graphics.coordinates import Named
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters
 from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import (
@@ -76,7 +76,7 @@ def draw_pairs(variables: list[Named], pars: GraphicalParameters, ax: Any = None
     values = [_as_plain_numbers(value) for _, value in variables]
     names = strings(pars.value("labels", [name for name, _ in variables]))
     names = lettering.typed_names(names, pars.get("labels"))
-    ends = [frames.axis_limits(pars, "x", column) for column in values]
+    ends = [panel_setup.axis_limits(pars, "x", column) for column in values]
     pars.check()
     choose("panel", pars.get("panel", "smooth"), ["smooth"])
     pars = pars.with_defaults(cex=min(1, 1.5 / count**0.5))

@@ -11,8 +11,8 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.colours import colours, greys
 from lmfit_r.graphics.coordinates import numeric_argument, vector_argument
-from lmfit_r.graphics.parameters import recycle
-from lmfit_r.results.arrays import RowArray
+from lmfit_r.graphics.graphical_parameters import recycle
+from lmfit_r.results.printed_arrays import RowArray
 
 
 def _codes(channels: list[Array]) -> RowArray:

@@ -12,7 +12,7 @@ from lmfit_r.base.arguments import single_number
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import frames, marks
+from lmfit_r.graphics import marks, panel_setup
 from lmfit_r.graphics.abline import abline
 from lmfit_r.graphics.coordinates import (
     argument_label,
@@ -20,9 +20,9 @@ from lmfit_r.graphics.coordinates import (
     numeric_argument,
     paired_vectors,
 )
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.graphics.titles import text
-from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.vectors import strings
@@ -105,7 +105,7 @@ def qqnorm(y: Any, *, datax: bool = False, ax: Axes | None = None, **style: Any)
         xlab, ylab = ylab, xlab
         swapped = {"xlab": "ylab", "ylab": "xlab", "xlim": "ylim", "ylim": "xlim"}
         pars = pars.replace(**{name: pars.given.get(other) for name, other in swapped.items()})
-    panel = frames.new_panel(ax, pars, across, up, xlab, ylab, "Normal Q-Q Plot")
+    panel = panel_setup.new_panel(ax, pars, across, up, xlab, ylab, "Normal Q-Q Plot")
     marks.draw_series(panel, across, up, pars)
     return panel
 
@@ -162,7 +162,7 @@ def qqplot(x: Any, y: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
     count = min(int(np.sum(~np.isnan(sample))) for sample in samples)
     across, up = (_evenly_spaced_quantiles(sample, count) for sample in samples)
     xlab, ylab = argument_label(caller, "x", x), argument_label(caller, "y", y)
-    panel = frames.new_panel(ax, pars, across, up, xlab, ylab)
+    panel = panel_setup.new_panel(ax, pars, across, up, xlab, ylab)
     marks.draw_series(panel, across, up, pars)
     return panel
 
@@ -197,7 +197,7 @@ def halfnorm(
     scores = np.full(len(sizes), np.nan)
     scores[order] = special.ndtri((count + np.arange(1, count + 1)) / (2 * count + 1))
     largest = order[max(count - nlab, 0) :]
-    panel = frames.new_panel(
+    panel = panel_setup.new_panel(
         ax, pars, scores, np.append(sizes, 0), "Half-normal quantiles", "Sorted Data"
     )
     # The largest are shown by their names, in place of symbols.

@@ -16,8 +16,8 @@ from lmfit_r.listings.vectors import (
     row_numbers,
     vector_listing,
 )
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Record
+from lmfit_r.results.printed_arrays import RowArray
 
 
 def _part_listing(part: Any, style: Style) -> Listing:

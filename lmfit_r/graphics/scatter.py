@@ -11,12 +11,12 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import barplot, boxplot, canvas, coordinates, frames, marks
+from lmfit_r.graphics import barplot, boxplot, canvas, coordinates, marks, panel_setup
 from lmfit_r.graphics.coordinates import Named, Points
 from lmfit_r.graphics.curve import draw_curve
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters, recycle
 from lmfit_r.graphics.pairs import draw_pairs, pairs_plot
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters, recycle
-from lmfit_r.graphics.tables import draw_table
+from lmfit_r.graphics.table_plots import draw_table
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.values.vectors import (
     Factor,
@@ -58,10 +58,10 @@ def _draw_pair(points: Points, pars: GraphicalParameters, ax: Any) -> Any:
     if isinstance(points.y, Factor):
         points = replace(points, y=as_factor(points.y))
     x, y = coordinates.point_positions(points)
-    panel = frames.new_panel(ax, pars, points.x, points.y, points.xlab, points.ylab)
+    panel = panel_setup.new_panel(ax, pars, points.x, points.y, points.xlab, points.ylab)
     if isinstance(points.y, Factor):
         levels = list(points.y.levels)
-        frames.label_groups(panel, pars, "y", np.arange(len(levels)) + 1, levels)
+        panel_setup.label_groups(panel, pars, "y", np.arange(len(levels)) + 1, levels)
     marks.draw_series(panel, x, y, pars)
     return panel
 

@@ -10,9 +10,9 @@ import pandas as pd
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.graphics import canvas, coordinates, frames, lettering, marks
+from lmfit_r.graphics import canvas, coordinates, lettering, marks, panel_setup
 from lmfit_r.graphics.boxplot import read_groups
-from lmfit_r.graphics.parameters import FRAME, MARKS, GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.values.vectors import strings
 
@@ -90,10 +90,10 @@ def stripchart(
     else:
         room, values = np.concatenate([lines - 0.5, lines + 0.5]), np.concatenate(samples)
         if vertical:
-            panel = frames.new_panel(ax, pars, room, values, ylab=label)
+            panel = panel_setup.new_panel(ax, pars, room, values, ylab=label)
         else:
-            panel = frames.new_panel(ax, pars, values, room, xlab=label)
-        frames.label_groups(panel, pars, "x" if vertical else "y", lines, names)
+            panel = panel_setup.new_panel(ax, pars, values, room, xlab=label)
+        panel_setup.label_groups(panel, pars, "x" if vertical else "y", lines, names)
     for place, (line, sample) in enumerate(zip(lines, samples)):
         beside = line + _offsets(sample, method, jitter)
         across, up = (beside, sample) if vertical else (sample, beside)

@@ -10,8 +10,8 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, lettering
-from lmfit_r.graphics.parameters import FRAME, GraphicalParameters
+from lmfit_r.graphics import canvas, coordinates, lettering, panel_setup
+from lmfit_r.graphics.graphical_parameters import FRAME, GraphicalParameters
 from lmfit_r.graphics.pretty import round_numbers
 from lmfit_r.values.vectors import Matrix
 
@@ -80,7 +80,9 @@ def contour(
         drawn = round_numbers(np.nanmin(heights), np.nanmax(heights), nlevels, nlevels // 3)
     else:
         drawn = np.unique(coordinates.numeric_argument(levels, "levels"))
-    panel = canvas.current_panel(ax, "contour") if add else frames.new_panel(ax, pars, across, up)
+    panel = (
+        canvas.current_panel(ax, "contour") if add else panel_setup.new_panel(ax, pars, across, up)
+    )
     styles = [pars.line(place) for place in range(len(drawn))]
     lines = panel.contour(
         across,
@@ -129,7 +131,7 @@ def image(
         caller = Caller(image)
         labels = [coordinates.argument_label(caller, *given) for given in (("x", x), ("y", y))]
     across, up = _cell_edges(across), _cell_edges(up)
-    panel = frames.new_panel(ax, pars, across, up, *labels)
+    panel = panel_setup.new_panel(ax, pars, across, up, *labels)
     from matplotlib.colors import ListedColormap
 
     colours = ListedColormap(pars.colours()) if "col" in pars else "YlOrRd"
@@ -187,7 +189,7 @@ def persp(
     )
     panel.view_init(elev=phi, azim=theta - 90)
     panel.set_box_aspect((1, 1, expand), zoom=0.85)
-    frames.add_titles(panel, pars, "x", "y")
+    panel_setup.add_titles(panel, pars, "x", "y")
     zlab = pars.label("zlab", "z")
     panel.set_zlabel(zlab, fontsize=11, **lettering.setting(zlab))
     return panel

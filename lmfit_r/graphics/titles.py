@@ -10,8 +10,8 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.caller import Caller
-from lmfit_r.graphics import canvas, coordinates, frames, lettering
-from lmfit_r.graphics.parameters import GraphicalParameters, recycle
+from lmfit_r.graphics import canvas, coordinates, lettering, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters, recycle
 from lmfit_r.values.vectors import (
     Factor,
     length,
@@ -168,5 +168,5 @@ def title(
         heading = pars.label("main")
         panel.figure.suptitle(heading, **lettering.setting(heading))
         pars = pars.replace(main=None)
-    frames.add_titles(panel, pars)
+    panel_setup.add_titles(panel, pars)
     return panel

@@ -127,7 +127,7 @@ def scan_program(source: str) -> Iterator[Token]:
         yield _read_token(match, match.lastgroup)
 
 
-class Expression:
+class ExpressionTokens:
     """The tokens of one expression, as the grammar wants them.
 
     Prefix operators are told from infix ones, and calls, subscripts and brackets are spelt as
@@ -252,7 +252,7 @@ class Expression:
 def tokenize(source: str) -> list[Token]:
     """The tokens of a formula, or of any one well-formed expression that assigns nothing."""
     limits.check(len(source), limits.CHARACTERS, f"the formula has {len(source):,} characters")
-    expression = Expression(source)
+    expression = ExpressionTokens(source)
     for count, match in enumerate(_FORMULA_TOKEN.finditer(source)):
         if match.lastgroup is None:
             break

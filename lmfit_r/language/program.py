@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from lmfit_r.base import limits
 from lmfit_r.base.errors import FormulaError, LimitError, pointing
 from lmfit_r.language.grammar import build_tree
-from lmfit_r.language.lexer import Expression, Lexeme, Token, scan_program
+from lmfit_r.language.lexer import ExpressionTokens, Lexeme, Token, scan_program
 from lmfit_r.language.tree import Node
 
 _ENDS_EXPRESSION = frozenset({"\n", ";", ",", ")", "]", "}", "else"})
@@ -103,7 +103,7 @@ class _Reader:
         limits.check(self.depth, limits.NESTING, "the code nests too deeply")
         self._skip("\n")
         start = _place(self.tokens[self.position])[0]
-        expression = Expression(self.source, in_program=True)
+        expression = ExpressionTokens(self.source, in_program=True)
         while self._symbol != _END:
             is_whole = not expression.open and not expression.wants_operand
             if self._symbol == "\n" and (in_brackets or not is_whole):

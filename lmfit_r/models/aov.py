@@ -11,7 +11,7 @@ from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.decomposition import Decomposition, Split
 from lmfit_r.core.headings import call_lines, deleted_rows
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.partitioned import partitioned_kind
 from lmfit_r.design.request import Request
 from lmfit_r.language.deparse import deparse
@@ -25,7 +25,7 @@ from lmfit_r.models.strata import AovList, without_error
 from lmfit_r.models.variance import terms_section, variance_summary
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.named_results import NamedResults
-from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.dask_rows import PartitionedTable, needs_rows
 from lmfit_r.verbs.tidy import glance
 
 

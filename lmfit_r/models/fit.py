@@ -13,7 +13,7 @@ from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.verbs import anova, augment, criteria, extractors, intervals, prediction, tidy, update
 from lmfit_r.verbs.diagnostics import influence
-from lmfit_r.verbs.equations import writing
+from lmfit_r.verbs.equations import equation
 from lmfit_r.verbs.explanations import sentences
 from lmfit_r.verbs.plots import diagnostic_plots, plot_fit
 from lmfit_r.verbs.selection import single_terms, step
@@ -88,7 +88,7 @@ class Fit(Printed, Fields, Model):
     step = step.step
     plot = diagnostic_plots.plot
     plot_fit = plot_fit.plot_fit
-    equation = writing.equation
+    equation = equation.equation
     explain = sentences.explain
     glance = tidy.glance
     tidy = tidy.tidy

@@ -16,7 +16,7 @@ from lmfit_r.design.replay import variables_from_table
 from lmfit_r.design.request import Request
 from lmfit_r.models.fit import Fit
 from lmfit_r.results.pandas_types import table, vector
-from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.dask_rows import PartitionedTable, needs_rows
 from lmfit_r.verbs.plots.standardized_residuals import plot_residuals
 from lmfit_r.verbs.prediction import INTERVALS, Prediction
 

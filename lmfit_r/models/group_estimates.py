@@ -16,7 +16,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
 from lmfit_r.core.estimates import tails
-from lmfit_r.core.least_squares import tolerance
+from lmfit_r.core.least_squares_fit import tolerance
 from lmfit_r.design.frame import total_offset
 from lmfit_r.design.grouping import Groups
 from lmfit_r.design.parts import Parts, cuts_by_row

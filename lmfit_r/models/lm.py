@@ -13,11 +13,11 @@ from lmfit_r.core.abilities import Model, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import deleted_rows
-from lmfit_r.core.least_squares import ExplainedVariance, LeastSquares
+from lmfit_r.core.least_squares_fit import ExplainedVariance, LeastSquares
 from lmfit_r.core.partitioned import partitioned_kind
 from lmfit_r.design.request import Request
 from lmfit_r.language.scope import Scope
-from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.listings.layout import grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small
 from lmfit_r.models.fit import REGRESSION_FIELDS, Fit
@@ -25,7 +25,7 @@ from lmfit_r.models.multivariate import Mlm
 from lmfit_r.models.summary import QUARTILE_NAMES, RegressionSummary, significant
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.values.partitioned import PartitionedTable
+from lmfit_r.values.dask_rows import PartitionedTable
 from lmfit_r.verbs.extractors import sigma
 from lmfit_r.verbs.robust.sequential_tests import joint_statistic
 

@@ -17,7 +17,7 @@ from lmfit_r.base.numbers import NA, format_numbers
 from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.decomposition import Decomposition, Split
 from lmfit_r.core.headings import call_lines, deleted_rows
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.several_responses import HasSeveralResponses, MultivariateFit
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, Rows

@@ -18,8 +18,8 @@ from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.replay import NewRows, replay
 from lmfit_r.design.request import Request, prepare
 from lmfit_r.design.response import numeric_response, response_of
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
@@ -28,7 +28,7 @@ from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.solver.triangle import column_norms, triangular_factor
-from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.dask_rows import PartitionedTable, needs_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -226,7 +226,7 @@ class RidgeFit(Fit, HasCall):
 
     def plot(self, *, ax: Any = None, **style: Any) -> "Axes":  # type: ignore[override]
         """The ridge trace: each scaled coefficient against the penalty."""
-        pars = GraphicalParameters("plot", style, frames.ADJUSTABLE)
+        pars = GraphicalParameters("plot", style, panel_setup.ADJUSTABLE)
         pars.check()
         (ax,) = canvas.panels(ax)
         order = self.penalties.argsort()
@@ -235,7 +235,7 @@ class RidgeFit(Fit, HasCall):
         ax.axhline(0, **canvas.GUIDE)
         canvas.add_legend(ax, lines, self.names)
         canvas.label_axes(ax, "lambda", "Coefficient of the scaled column")
-        frames.restyle(ax, pars)
+        panel_setup.restyle(ax, pars)
         return ax
 
     def _listing(self, style: Style) -> Listing:

@@ -15,7 +15,7 @@ from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.decomposition import Decomposition, HasStrata, Split
 from lmfit_r.core.headings import Expression, call_lines
-from lmfit_r.core.least_squares import LeastSquares, tolerance
+from lmfit_r.core.least_squares_fit import LeastSquares, tolerance
 from lmfit_r.core.several_responses import HasSeveralResponses, MultivariateFit
 from lmfit_r.design.columns import build_design, codes_of, factors_with_indicators
 from lmfit_r.design.frame import Frame, build_frame

@@ -6,8 +6,8 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, nearest
 from lmfit_r.core.abilities import Model, require, unavailable
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.listings.coefficients import coefficient_grid
+from lmfit_r.core.least_squares_fit import LeastSquares
+from lmfit_r.listings.coefficient_table import coefficient_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.models.lm import summary_lm

@@ -15,7 +15,7 @@ from lmfit_r.base.numbers import format_number, rounded
 from lmfit_r.core.abilities import HasEstimates, HasFrame, HasIndependentRows
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression, call_lines
-from lmfit_r.listings.coefficients import coefficient_grid
+from lmfit_r.listings.coefficient_table import coefficient_grid
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector

@@ -8,7 +8,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.base.text import pad_right
 from lmfit_r.core.decomposition import Decomposition, Split
-from lmfit_r.listings.coefficients import anova_listing
+from lmfit_r.listings.coefficient_table import anova_listing
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, zap_small
 from lmfit_r.results.anova_table import SUM_SQ, AnovaTable

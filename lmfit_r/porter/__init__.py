@@ -1,6 +1,6 @@
 """Porting R to Python. Nothing else in the package depends on this folder.
 
-`documents` and `markdown` read a lecture, `lecture` takes it through a `session`, which ports and
+`documents` and `r_markdown` read a lecture, `lecture` takes it through a `session`, which ports and
 runs one statement at a time, `writing` writes it out, and `checking` compares its output with R's.
 Importing this file loads none of them.
 """

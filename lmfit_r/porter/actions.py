@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CONDITIONAL, FUNCTION, CannotPort, Code
-from lmfit_r.porter.layout import Comments, indented, left_as_comment
+from lmfit_r.porter.code_layout import Comments, indented, left_as_comment
 from lmfit_r.porter.machine import Environment, Machine
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.rules import statements as rules

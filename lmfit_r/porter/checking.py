@@ -12,7 +12,7 @@ from pathlib import Path
 from lmfit_r.porter import r_process
 from lmfit_r.porter.documents import Chunk, Document
 from lmfit_r.porter.lecture import Lecture
-from lmfit_r.porter.markdown import Fenced, fences_and_lines
+from lmfit_r.porter.r_markdown import Fenced, fences_and_lines
 from lmfit_r.porter.session import Statement
 
 _NUMBER = re.compile(r"(?<![\w.])(-?\d+\.?\d*(?:e[-+]\d+)?)(?!\w)")

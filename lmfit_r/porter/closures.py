@@ -18,7 +18,7 @@ from lmfit_r.porter.actions import (
     Use,
 )
 from lmfit_r.porter.code import FUNCTION, CannotPort
-from lmfit_r.porter.layout import Comments, indented
+from lmfit_r.porter.code_layout import Comments, indented
 from lmfit_r.porter.machine import Environment, Machine
 from lmfit_r.porter.r_values import copied, is_list, is_mutable
 from lmfit_r.porter.reasons import reason_for

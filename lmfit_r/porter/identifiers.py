@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import lmfit_r
-from lmfit_r.porter.layout import WIDTH, indented
+from lmfit_r.porter.code_layout import WIDTH, indented
 from lmfit_r.porter.registry import IMPORTS, MODULES
 
 # The built-in names that ported code uses. A variable that would hide one gets an underscore.

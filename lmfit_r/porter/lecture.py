@@ -10,7 +10,7 @@ from typing import Any
 from lmfit_r.base import limits
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.language.program import parse_program
-from lmfit_r.porter import documents, markdown
+from lmfit_r.porter import documents, r_markdown
 from lmfit_r.porter.documents import Chunk, Document, Prose
 from lmfit_r.porter.saved_data import SavedData
 from lmfit_r.porter.session import Session, Statement
@@ -147,21 +147,21 @@ def read_document(text: str, suffix: str = "") -> Document:
         raise LmfitError("this is not plain text; if it is UTF-16, give that as its encoding")
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     suffix = suffix.lower()
-    if suffix in (".rmd", ".qmd") or (suffix != ".r" and markdown.has_chunks(text)):
-        return markdown.read_markdown(text)
+    if suffix in (".rmd", ".qmd") or (suffix != ".r" and r_markdown.has_chunks(text)):
+        return r_markdown.read_markdown(text)
     if documents.is_transcript(text):
         document = documents.read_transcript(text)
     else:
         document = documents.read_script(text)
     # A script that knitr took out of a document may still set the options of its chunks.
-    markdown.take_out_defaults(document.chunks[0])
+    r_markdown.take_out_defaults(document.chunks[0])
     return document
 
 
 def _port_prose(prose: Prose, session: Session) -> PortedProse:
     pieces: list[str | Statement] = []
     end = 0
-    for inline in markdown.INLINE_CODE.finditer(prose.text):
+    for inline in r_markdown.INLINE_CODE.finditer(prose.text):
         line = prose.line + prose.text.count("\n", 0, inline.start())
         pieces += [prose.text[end : inline.start()], session.port_inline(inline[1], line)]
         end = inline.end()

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterable
 
 from lmfit_r.porter.code import CannotPort
-from lmfit_r.porter.layout import Comments
+from lmfit_r.porter.code_layout import Comments
 from lmfit_r.porter.machine import Checkpoint, Environment, Machine
 from lmfit_r.porter.r_values import are_same, without_echo
 from lmfit_r.porter.reasons import reason_for

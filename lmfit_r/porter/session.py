@@ -23,9 +23,9 @@ from lmfit_r.porter.actions import Action, Plain, Use
 from lmfit_r.porter.clock import Clock, OutOfTime
 from lmfit_r.porter.closures import Defining, make_action
 from lmfit_r.porter.code import CannotPort
+from lmfit_r.porter.code_layout import Comments, formatted, left_as_comment
 from lmfit_r.porter.dependence import Dependence
 from lmfit_r.porter.identifiers import import_lines
-from lmfit_r.porter.layout import Comments, formatted, left_as_comment
 from lmfit_r.porter.machine import FindData, Machine
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.rehearsal import rehearse

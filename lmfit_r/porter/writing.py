@@ -8,8 +8,8 @@ import yaml
 
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import raw_literal
+from lmfit_r.porter.code_layout import NOT_PORTED, left_as_comment
 from lmfit_r.porter.documents import Chunk
-from lmfit_r.porter.layout import NOT_PORTED, left_as_comment
 from lmfit_r.porter.lecture import Lecture, PortedChunk, PortedProse
 from lmfit_r.porter.session import Statement
 

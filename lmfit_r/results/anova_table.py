@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import pandas as pd
 
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.listings.coefficients import anova_listing
+from lmfit_r.listings.coefficient_table import anova_listing
 from lmfit_r.results.pandas_types import Printer, Table, table
 
 

@@ -17,7 +17,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
 from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.pandas_types import DownTheRows, Table, Vector, _PrintedPandas
-from lmfit_r.values.partitioned import check_in_memory
+from lmfit_r.values.dask_rows import check_in_memory
 
 
 @dataclass(frozen=True)

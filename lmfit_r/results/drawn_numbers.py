@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.results.arrays import CountedNumbers, RowArray, SampledRows
+from lmfit_r.results.printed_arrays import CountedNumbers, RowArray, SampledRows
 from lmfit_r.values.matching import are_row_numbers
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number, format_numbers
-from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section, wrapped
 from lmfit_r.listings.vectors import Style, number_listing, vector_grid
 from lmfit_r.results.named_numbers import NamedCount, NamedNumber

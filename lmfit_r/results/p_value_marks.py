@@ -4,8 +4,8 @@ from typing import TypeVar, cast
 
 from lmfit_r.listings.layout import Listing, of_p_values
 from lmfit_r.listings.vectors import Style
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import P_VALUES, Table, Vector
+from lmfit_r.results.printed_arrays import RowArray
 
 Result = TypeVar("Result", Vector, Table)
 

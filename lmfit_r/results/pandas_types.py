@@ -16,10 +16,10 @@ from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section, of_p_values
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.alignment import SafelyAligned
-from lmfit_r.results.arrays import RowArray, SampledRows
 from lmfit_r.results.bare_numbers import NoPositions, search_method
 from lmfit_r.results.drawn_numbers import RowNumbers
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.printed_arrays import RowArray, SampledRows
 from lmfit_r.results.scalars import Float, PythonScalars
 from lmfit_r.results.unlabelled import ByPosition
 from lmfit_r.values.convert import index_of_names, stored_column

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solver.families import Family
+from lmfit_r.solver.exponential_families import Family
 from lmfit_r.solver.irls import Problem
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.triangle import Solution, column_norms, solve_upper

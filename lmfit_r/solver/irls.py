@@ -9,7 +9,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
-from lmfit_r.solver.families import Family
+from lmfit_r.solver.exponential_families import Family
 from lmfit_r.solver.least_squares import root_of
 from lmfit_r.solver.matrix import ModelMatrix, row_blocks
 from lmfit_r.solver.triangle import Solution, solve

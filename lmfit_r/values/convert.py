@@ -14,10 +14,10 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.identity import Same
 from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
+from lmfit_r.values.dask_rows import PartitionedTable, check_in_memory, is_dask_table
 from lmfit_r.values.foreign_tables import ForeignTable, foreign_column, is_foreign_table
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
 from lmfit_r.values.matching import check_recycling, common_labels, labels_of, unlabelled
-from lmfit_r.values.partitioned import PartitionedTable, check_in_memory, is_dask_table
 from lmfit_r.values.vectors import (
     Factor,
     Logical,

@@ -25,7 +25,7 @@ from lmfit_r.core.abilities import (
 from lmfit_r.core.decomposition import Decomposition
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import response_lines
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.language.deparse import unquoted
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (

@@ -15,7 +15,7 @@ from lmfit_r.core.abilities import HasDesign, HasSubmodels, require, unavailable
 from lmfit_r.core.estimates import Estimates, wald_statistic
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import response_lines
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.probability.tails import chisq_tail, f_tail

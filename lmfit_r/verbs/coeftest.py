@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.classical.alternatives import side_of
 from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.estimates import Pointwise
-from lmfit_r.listings.coefficients import coeftest_listing
+from lmfit_r.listings.coefficient_table import coeftest_listing
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.verbs.comparison import row_count
 from lmfit_r.verbs.intervals import interval_table

@@ -21,7 +21,7 @@ from lmfit_r.language.derivatives import DifferentiableExpression
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
-from lmfit_r.listings.coefficients import statistics_grid
+from lmfit_r.listings.coefficient_table import statistics_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.pandas_types import Table, table

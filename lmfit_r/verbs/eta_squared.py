@@ -13,7 +13,7 @@ from lmfit_r.classical.alternatives import side_of, tail_area
 from lmfit_r.classical.arithmetic import uniroot
 from lmfit_r.core.abilities import require
 from lmfit_r.core.decomposition import Decomposition, HasStrata
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.pandas_types import Table
 

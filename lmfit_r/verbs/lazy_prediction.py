@@ -14,7 +14,7 @@ from lmfit_r.design.replay import needed_variables, per_row_inputs
 from lmfit_r.language.parse import error_at
 from lmfit_r.language.scope import Scope
 from lmfit_r.results.printable import Record
-from lmfit_r.values.partitioned import needs_rows
+from lmfit_r.values.dask_rows import needs_rows
 
 
 def _as_one_table(result: Any) -> pd.Series | pd.DataFrame:

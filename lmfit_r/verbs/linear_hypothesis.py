@@ -17,7 +17,7 @@ from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.core.abilities import HasDesign, HasEstimates, HasFamily, require, unavailable
 from lmfit_r.core.estimates import wald_statistic
 from lmfit_r.core.headings import formula_lines
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (

@@ -15,7 +15,7 @@ from lmfit_r.base.numbers import NA, format_numbers
 from lmfit_r.base.text import display_width
 from lmfit_r.core.abilities import require
 from lmfit_r.core.decomposition import HasStrata
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.partitioned import summed
 from lmfit_r.design.columns import codes_of
 from lmfit_r.listings.layout import Grid, Listing, Section

@@ -29,7 +29,7 @@ from lmfit_r.verbs.comparison import (
     wald_comparison,
 )
 from lmfit_r.verbs.selection.column_pool import pool_for
-from lmfit_r.verbs.selection.scope import scope_terms
+from lmfit_r.verbs.selection.marginality import scope_terms
 from lmfit_r.verbs.update import update
 
 # A fit, or what makes one from the fit before it: a formula, or the labels of terms to drop.

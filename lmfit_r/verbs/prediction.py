@@ -16,7 +16,7 @@ from lmfit_r.base.options import settings
 from lmfit_r.core.abilities import HasDesign, HasFamily, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Pointwise
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.extra_variables import places_in
 from lmfit_r.design.frame import Rows
@@ -29,8 +29,8 @@ from lmfit_r.results.pandas_types import Table, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Record
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.values.convert import to_value
+from lmfit_r.values.dask_rows import is_dask_table
 from lmfit_r.values.operators import flat_numbers
-from lmfit_r.values.partitioned import is_dask_table
 from lmfit_r.values.vectors import Value
 from lmfit_r.verbs.lazy_prediction import lazy_prediction
 

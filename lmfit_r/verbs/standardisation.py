@@ -7,7 +7,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import Regression
 from lmfit_r.core.estimates import Pointwise
-from lmfit_r.solver.families import Link
+from lmfit_r.solver.exponential_families import Link
 from lmfit_r.verbs.naming import exposure
 
 

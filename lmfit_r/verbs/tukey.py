@@ -13,10 +13,10 @@ from lmfit_r.base.errors import suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, rounded
 from lmfit_r.core.abilities import require
-from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.intervals import draw_intervals, height_for
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.core.least_squares_fit import LeastSquares
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
+from lmfit_r.graphics.interval_plots import draw_intervals, height_for
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section, with_export_headers
@@ -120,14 +120,14 @@ class Comparisons(Printed, Mapping[str, Table]):
     def plot(self, *, ax: Any = None, **style: Any) -> Any:
         """The simultaneous intervals, a panel for each term."""
         tables = self._tables
-        parameters = GraphicalParameters("plot", style, frames.ADJUSTABLE)
+        parameters = GraphicalParameters("plot", style, panel_setup.ADJUSTABLE)
         height = height_for(max(len(table.rows) for table in tables.values()))
         axes = canvas.panels(ax, len(tables), height)
         title = f"{format_number(100 * self.conf_level)}% family-wise confidence level"
         for panel, (term, rows) in zip(axes, tables.items()):
             draw_intervals(panel, {term: rows}, 0)
             canvas.label_axes(panel, f"Differences in mean levels of {term}", "", title)
-            frames.restyle(panel, parameters)
+            panel_setup.restyle(panel, parameters)
         return canvas.one_or_array(axes)
 
 

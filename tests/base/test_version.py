@@ -38,7 +38,7 @@ def test_another_version_is_named_though_its_classes_are_gone(kind, mtcars):
         ("0.1.0", b"clmfit_r.api.fitting\nLm\n."),
         ("0.2.0", b"clmfit_r.base.version\nrestore\n(V0.2.0\nclmfit_r.models.gone\nLm\ntR."),
         ("0.2.0", b"\x80\x02clmfit_r.models.by_group\nLmList\n)\x81clmfit_r.gone\nGroups\nb."),
-        ("0.2.0", b"clmfit_r.results.arrays\n_restored\n(NNtR."),
+        ("0.2.0", b"clmfit_r.results.printed_arrays\n_restored\n(NNtR."),
         ("0.2.0", b"clmfit_r.results.draws\nRowNumbers\n."),
         ("0.2.0", b"clmfit_r.results.numbers\nNamedNumber\n."),
         ("0.2.0", b"clmfit_r.values.matching\n_Mark\n."),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lmfit_r.solver.batched import Reweighting, irls_stack, solve_groups
-from lmfit_r.solver.families import DISTRIBUTIONS, LINKS, Family
+from lmfit_r.solver.exponential_families import DISTRIBUTIONS, LINKS, Family
 from lmfit_r.solver.irls import Problem, irls
 from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.solver.matrix import from_dense

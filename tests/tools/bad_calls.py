@@ -22,7 +22,7 @@ import pandas as pd
 from builder.docstrings import parameters as parameters_of
 
 import lmfit_r
-from lmfit_r.graphics.parameters import FRAME, MARKS
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS
 
 WRONG_VALUES = {
     "None": lambda: None,

@@ -9,8 +9,8 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.classical.baseline.comparisons import TESTS_OF_NUMBERS, compare_groups
-from lmfit_r.classical.baseline.variables import Variable, describe_template
+from lmfit_r.classical.baseline.group_tests import TESTS_OF_NUMBERS, compare_groups
+from lmfit_r.classical.baseline.variable_summaries import Variable, describe_template
 from lmfit_r.listings.rounding import format_fixed, format_p_journal, format_percent
 from lmfit_r.results.report_table import Column, Contents, ReportTable, Row, by_variable
 

@@ -11,13 +11,13 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import check_digits, choose, several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
-from lmfit_r.classical.baseline import variables
+from lmfit_r.classical.baseline import variable_summaries
 from lmfit_r.classical.baseline.table import Group, SummaryTable, by_selector, look_up
-from lmfit_r.classical.baseline.variables import KINDS, Variable
+from lmfit_r.classical.baseline.variable_summaries import KINDS, Variable
 from lmfit_r.listings.rounding import template_fields
 from lmfit_r.results.report_table import by_variable, variable_names
 from lmfit_r.values.convert import as_table, column_names, to_value
-from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.dask_rows import PartitionedTable, needs_rows
 from lmfit_r.values.times import UNIT_WORDS
 from lmfit_r.values.vectors import Factor, Matrix, Times, Value, array_of, take, type_name
 from lmfit_r.values.vectors import missing as is_missing
@@ -41,11 +41,11 @@ def _read_column(column: pd.Series, name: str) -> Value:
     if value is None or isinstance(value, Matrix):
         held = "no single column" if value is None else type_name(value)
         raise DataError(f"`{name}` is {held}; make it a number, or leave it out with `include`")
-    return variables.in_readable_unit(value) if isinstance(value, Times) else value
+    return variable_summaries.in_readable_unit(value) if isinstance(value, Times) else value
 
 
 def _as_factor(name: str, value: Value) -> Factor:
-    factor = variables.as_categories(value)
+    factor = variable_summaries.as_categories(value)
     count = len(factor.levels)
     advice = "Is it an ID column? Leave it out with `include`."
     limits.check(count, _MOST_LEVELS, f"`{name}` has {count:,} levels", advice)
@@ -72,7 +72,7 @@ def _label(name: str, value: Value, choices: _Choices) -> str:
 def _make_variable(name: str, column: pd.Series, rows: Array, choices: _Choices) -> Variable:
     """A column on some of its rows, with what the arguments say of it."""
     value = take(_read_column(column, name), rows)
-    kind = "dichotomous" if name in choices.value else variables.default_kind(value)
+    kind = "dichotomous" if name in choices.value else variable_summaries.default_kind(value)
     kind = choose("type", look_up(choices.type, name, kind) or kind, KINDS)
     label = _label(name, value, choices)
     known = ~is_missing(value)
@@ -83,7 +83,7 @@ def _make_variable(name: str, column: pd.Series, rows: Array, choices: _Choices)
         factor = _as_factor(name, value)
         shown = 0
         if kind == "dichotomous":
-            shown = variables.shown_level(name, factor.levels, choices.value.get(name))
+            shown = variable_summaries.shown_level(name, factor.levels, choices.value.get(name))
         template = str(template or "{n} ({p}%)")
         return Variable(
             name, label, kind, template, factor.codes, known, factor.levels, shown, decimals
@@ -93,8 +93,8 @@ def _make_variable(name: str, column: pd.Series, rows: Array, choices: _Choices)
     values = array_of(value)
     dates = value if isinstance(value, Times) and value.dates else None
     if not decimals:
-        in_days = values * variables.days_per_unit(dates)
-        decimals = [variables.default_decimals(in_days, _is_integer(column, value))]
+        in_days = values * variable_summaries.days_per_unit(dates)
+        decimals = [variable_summaries.default_decimals(in_days, _is_integer(column, value))]
     template = str(template or "{median} ({p25}, {p75})")
     return Variable(name, label, kind, template, values, known, decimals=decimals, dates=dates)
 
@@ -197,7 +197,7 @@ def tbl_summary(
     if not names or not len(table):
         raise DataError("there is nothing to summarise: the table needs a row and a variable")
     if isinstance(statistic, str):
-        of_counts = set(template_fields(statistic)) & set(variables.COUNTS)
+        of_counts = set(template_fields(statistic)) & set(variable_summaries.COUNTS)
         statistic = {"all_categorical()" if of_counts else "all_continuous()": statistic}
     if isinstance(digits, int | np.integer):
         digits = {"all_continuous()": digits}

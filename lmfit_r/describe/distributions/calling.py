@@ -11,8 +11,8 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.language.functions.distributions import TABLE, value_at_point
 from lmfit_r.language.functions.draws import optional_parameters
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.given_values import given_values
 from lmfit_r.values.operators import flat_numbers
 

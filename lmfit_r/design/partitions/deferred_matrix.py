@@ -9,7 +9,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.solver.matrix import ModelMatrix, ones
-from lmfit_r.values.partitioned import Unread
+from lmfit_r.values.dask_rows import Unread
 
 
 class DeferredMatrix(Unread):

@@ -22,14 +22,14 @@ from lmfit_r.design.partitions.checksums import (
     merge_checksums,
 )
 from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
+from lmfit_r.design.partitions.first_pass import Job, survey
 from lmfit_r.design.partitions.passes import DaskFrame, map_lazily, map_reduce, select_columns
 from lmfit_r.design.partitions.recipe import FrameMaker
-from lmfit_r.design.partitions.survey import Job, survey
 from lmfit_r.design.partitions.tally import Tally, types_and_levels
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.solver.matrix import ModelMatrix
-from lmfit_r.values.partitioned import UNREAD, Unread
+from lmfit_r.values.dask_rows import UNREAD, Unread
 
 T = TypeVar("T")
 

@@ -13,6 +13,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.design.frame import Rows, check_text
 from lmfit_r.design.partitions.allowed import RowAnalysis
+from lmfit_r.design.partitions.function_states import Sums, merge_sums, state_of, sums_of
 from lmfit_r.design.partitions.learning_plan import LearningPlan, LearningStep
 from lmfit_r.design.partitions.passes import (
     DaskFrame,
@@ -23,7 +24,6 @@ from lmfit_r.design.partitions.passes import (
 )
 from lmfit_r.design.partitions.quantiles import exact_quantiles
 from lmfit_r.design.partitions.recipe import PartitionEvaluator, Recipe
-from lmfit_r.design.partitions.sums import Sums, merge_sums, state_of, sums_of
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import blaming
 from lmfit_r.language.scope import Scope, column_of

@@ -19,7 +19,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.abilities import HasSubmodels
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.estimates import Estimates, NullSpace
-from lmfit_r.core.least_squares import positive_argument
+from lmfit_r.core.least_squares_fit import positive_argument
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, Rows
 from lmfit_r.design.request import Request, prepare
@@ -31,8 +31,8 @@ from lmfit_r.solver.categorical.cumulative import CumulativeLikelihood
 from lmfit_r.solver.categorical.multinomial import MultinomialLikelihood
 from lmfit_r.solver.categorical.newton import MOST_ITERATIONS, inverse_root, is_separated, maximise
 from lmfit_r.solver.matrix import ModelMatrix
+from lmfit_r.values.dask_rows import PartitionedTable, is_dask_table, needs_rows
 from lmfit_r.values.matching import is_unlabelled
-from lmfit_r.values.partitioned import PartitionedTable, is_dask_table, needs_rows
 from lmfit_r.values.vectors import Factor
 from lmfit_r.verbs.prediction import rows_to_predict
 

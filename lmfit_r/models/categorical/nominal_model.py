@@ -16,7 +16,7 @@ from lmfit_r.models.categorical.outcome import nominal_outcome
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.solver.categorical.basis import orthonormal_basis
 from lmfit_r.solver.categorical.multinomial import MultinomialLikelihood, log_probabilities
-from lmfit_r.solver.families import LINKS, Link, Outcome
+from lmfit_r.solver.exponential_families import LINKS, Link, Outcome
 from lmfit_r.solver.matrix import ModelMatrix
 
 

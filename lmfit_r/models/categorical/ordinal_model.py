@@ -25,7 +25,7 @@ from lmfit_r.solver.categorical.basis import orthonormal_basis
 from lmfit_r.solver.categorical.cumulative import CumulativeLikelihood
 from lmfit_r.solver.categorical.latent import LATENT_DISTRIBUTIONS, LatentDistribution
 from lmfit_r.solver.categorical.newton import inverse_root, maximise
-from lmfit_r.solver.families import Link, Outcome
+from lmfit_r.solver.exponential_families import Link, Outcome
 from lmfit_r.solver.matrix import ModelMatrix
 
 # The last Newton step is allowed for, so a profile's deviances are much more exact than this.

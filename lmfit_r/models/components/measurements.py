@@ -20,8 +20,8 @@ from lmfit_r.listings.vectors import (
 )
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.convert import as_frame
+from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import labels_of, unlabelled
-from lmfit_r.values.partitioned import check_in_memory
 
 
 @dataclass(frozen=True, eq=False)

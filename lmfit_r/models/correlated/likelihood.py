@@ -25,7 +25,7 @@ _SETTLED = 1e-7  # The relative change at which fitted values have stopped movin
 
 
 @dataclass(frozen=True, eq=False)
-class Likelihood:
+class GlsLikelihood:
     """The data and the structures, with the rows in the correlation's order."""
 
     variables: Array  # A row for each column of the model, and then one for the response.
@@ -64,10 +64,10 @@ class Likelihood:
         return parameters
 
 
-class Profile:
+class ProfiledFit:
     """The best fit at some parameters. Its `value` is minus twice the log-likelihood."""
 
-    def __init__(self, likelihood: Likelihood, parameters: Array) -> None:
+    def __init__(self, likelihood: GlsLikelihood, parameters: Array) -> None:
         self.likelihood = likelihood
         self.parameters = parameters
         self.correlation_parameter, self.variance_parameters = likelihood.split(parameters)
@@ -145,24 +145,26 @@ class _Search:
         self.hessian = np.empty((0, 0))
         self._found_at: Array | None = None
 
-    def hessian_near(self, profile: Profile) -> Array:
+    def hessian_near(self, profile: ProfiledFit) -> Array:
         """The Hessian at a profile's parameters, or at some nearby."""
         here = profile.parameters
         if self._found_at is None or np.abs(here - self._found_at).max() > _CURVATURE_REACH:
             steps = _DIFFERENCE_STEP * np.eye(len(here))
-            gradients = np.array([Profile(profile.likelihood, here + x).gradient for x in steps])
+            gradients = np.array(
+                [ProfiledFit(profile.likelihood, here + x).gradient for x in steps]
+            )
             slopes = (gradients - profile.gradient) / _DIFFERENCE_STEP
             self.hessian = np.nan_to_num((slopes + slopes.T) / 2)
             self._found_at = here
         return self.hessian
 
-    def run(self, likelihood: Likelihood, start: Array) -> tuple[Profile, bool]:
+    def run(self, likelihood: GlsLikelihood, start: Array) -> tuple[ProfiledFit, bool]:
         """The best fit, and whether the search converged."""
         if not len(start):
-            return Profile(likelihood, start), True
+            return ProfiledFit(likelihood, start), True
 
         def evaluate(parameters: Array) -> _SearchPoint:
-            return _SearchPoint(Profile(likelihood, parameters), self)
+            return _SearchPoint(ProfiledFit(likelihood, parameters), self)
 
         minimum = minimise(evaluate, start, exact_curvature=False)
         return minimum.point.profile, minimum.converged
@@ -172,7 +174,7 @@ class _Search:
 class _SearchPoint:
     """A profile as Newton's method reads it."""
 
-    profile: Profile
+    profile: ProfiledFit
     search: _Search
 
     @property
@@ -189,17 +191,17 @@ class _SearchPoint:
 
 
 @dataclass(frozen=True, eq=False)
-class Maximum:
+class GlsMaximum:
     """Where the search ended."""
 
-    profile: Profile
+    profile: ProfiledFit
     converged: bool
     is_flat: bool  # Whether some parameter is at its bound, or makes no difference.
 
 
 def _refit_until_settled(
-    search: _Search, likelihood: Likelihood, fitted: Array, parameters: Array
-) -> tuple[Profile, bool]:
+    search: _Search, likelihood: GlsLikelihood, fitted: Array, parameters: Array
+) -> tuple[ProfiledFit, bool]:
     """The fit whose variances are a power of its own fitted values.
 
     As in nlme, the fitted values count as known during each search, and are then renewed.
@@ -221,7 +223,7 @@ def _refit_until_settled(
 
 
 @np.errstate(all="ignore")
-def maximise(likelihood: Likelihood, ordinary_coefficients: Array) -> Maximum:
+def maximise(likelihood: GlsLikelihood, ordinary_coefficients: Array) -> GlsMaximum:
     """The fit of greatest likelihood, starting from that of ordinary least squares."""
     response = likelihood.variables[-1]
     fitted = ordinary_coefficients @ likelihood.variables[:-1]
@@ -235,4 +237,4 @@ def maximise(likelihood: Likelihood, ordinary_coefficients: Array) -> Maximum:
     else:
         profile, converged = search.run(likelihood, start)
     is_flat = len(start) > 0 and np.linalg.eigvalsh(search.hessian)[0] < _FLAT
-    return Maximum(profile, converged, bool(is_flat))
+    return GlsMaximum(profile, converged, bool(is_flat))

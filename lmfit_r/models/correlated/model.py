@@ -19,7 +19,7 @@ from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.models.correlated.correlations import Correlation, correlation_on
-from lmfit_r.models.correlated.likelihood import Likelihood, Maximum, maximise
+from lmfit_r.models.correlated.likelihood import GlsLikelihood, GlsMaximum, maximise
 from lmfit_r.models.correlated.structures import correlation_structure, variance_structure
 from lmfit_r.models.correlated.uncertainty import Uncertainty, uncertainty_at
 from lmfit_r.models.correlated.variance_functions import VarianceFunction, variance_function_on
@@ -27,7 +27,7 @@ from lmfit_r.models.fit import Fit
 from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.triangle import Solution
-from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.dask_rows import PartitionedTable, needs_rows
 from lmfit_r.verbs.comparison import check_same_observations
 
 _RANK_TOLERANCE = 1e-7
@@ -129,12 +129,14 @@ class GlsModel(Fit, Regression, HasSubmodels):
             return variance
         return variance.take(self.correlation.order)
 
-    def _maximise(self, matrix: ModelMatrix, ordinary: Solution) -> Maximum:
+    def _maximise(self, matrix: ModelMatrix, ordinary: Solution) -> GlsMaximum:
         """The best fit on those of a matrix's columns that least squares found not aliased."""
         variables = np.vstack([matrix.dense().T[ordinary.kept], self.response])
         if self.correlation is not None:
             variables = variables.take(self.correlation.order, axis=1)
-        likelihood = Likelihood(variables, self.correlation, self.variance, self.method == "REML")
+        likelihood = GlsLikelihood(
+            variables, self.correlation, self.variance, self.method == "REML"
+        )
         return maximise(likelihood, ordinary.estimates)
 
     @property

@@ -9,7 +9,7 @@ from lmfit_r.base.abbreviation import abbreviate
 from lmfit_r.base.arrays import Array, quantiles
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number, format_numbers, rounded
-from lmfit_r.core.least_squares import QUARTILES
+from lmfit_r.core.least_squares_fit import QUARTILES
 from lmfit_r.language.deparse import deparse, deparse_lines
 from lmfit_r.listings.layout import Grid, Listing, Section, grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small

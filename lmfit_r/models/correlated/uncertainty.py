@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.models.correlated.likelihood import Profile
+from lmfit_r.models.correlated.likelihood import ProfiledFit
 
 _STEP = 1e-4
 
@@ -29,22 +29,22 @@ class Uncertainty:
         return float(self.df_of(rows).min()), 1.0
 
 
-def _covariance_at_sigma(profile: Profile, log_sigma: float) -> Array:
+def _covariance_at_sigma(profile: ProfiledFit, log_sigma: float) -> Array:
     """The coefficients' covariance under a profile's structures, but with another sigma."""
     factor = profile.covariance_factor * np.exp(log_sigma - profile.log_sigma)
     return factor @ factor.T
 
 
 @np.errstate(all="ignore")
-def uncertainty_at(best: Profile, estimates_covariance: Array) -> Uncertainty:
+def uncertainty_at(best: ProfiledFit, estimates_covariance: Array) -> Uncertainty:
     """The uncertainty at the maximum, from central differences of the profile."""
     count = len(best.parameters)
     hessian = np.empty((count, count))
     sigma_slopes = np.empty(count)
     covariance_slopes = []
     for place, step in enumerate(_STEP * np.eye(count)):
-        above = Profile(best.likelihood, best.parameters + step)
-        below = Profile(best.likelihood, best.parameters - step)
+        above = ProfiledFit(best.likelihood, best.parameters + step)
+        below = ProfiledFit(best.likelihood, best.parameters - step)
         hessian[place] = (above.gradient - below.gradient) / (2 * _STEP)
         sigma_slopes[place] = (above.log_sigma - below.log_sigma) / (2 * _STEP)
         change = _covariance_at_sigma(above, best.log_sigma)

@@ -17,7 +17,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.families import as_family
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import call_lines, deleted_rows
-from lmfit_r.core.least_squares import positive_argument
+from lmfit_r.core.least_squares_fit import positive_argument
 from lmfit_r.core.partitioned import partitioned_kind
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
@@ -32,13 +32,13 @@ from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.models.summary import significant
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solver.batched import Reweighting
-from lmfit_r.solver.families import GAUSSIAN, Family
+from lmfit_r.solver.exponential_families import GAUSSIAN, Family
 from lmfit_r.solver.irls import IrlsFit, IrlsResult, Problem, irls
 from lmfit_r.solver.least_squares import root_of
 from lmfit_r.solver.matrix import ones
 from lmfit_r.solver.triangle import solve
+from lmfit_r.values.dask_rows import PartitionedTable
 from lmfit_r.values.kinds import Several
-from lmfit_r.values.partitioned import PartitionedTable
 from lmfit_r.verbs.intervals import confint
 
 

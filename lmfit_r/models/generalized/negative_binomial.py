@@ -17,7 +17,7 @@ from lmfit_r.core.abilities import HasLikelihood, require
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.families import negative_binomial, poisson
-from lmfit_r.core.least_squares import positive_argument
+from lmfit_r.core.least_squares_fit import positive_argument
 from lmfit_r.design.request import Request
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import sides
@@ -27,7 +27,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.models.generalized.fit import Glm
 from lmfit_r.models.generalized.summary import GlmSummary
 from lmfit_r.results.anova_table import DF, PR_CHISQ, AnovaTable, heading
-from lmfit_r.solver.families import Family, negative_binomial_distribution
+from lmfit_r.solver.exponential_families import Family, negative_binomial_distribution
 from lmfit_r.solver.irls import IrlsFit, irls
 from lmfit_r.solver.theta import Theta, WeightedCounts
 from lmfit_r.values.kinds import Several

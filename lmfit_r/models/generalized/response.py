@@ -8,7 +8,7 @@ from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request
 from lmfit_r.design.response import numeric_response, response_levels, response_of
 from lmfit_r.language.deparse import quoted_string
-from lmfit_r.solver.families import Family
+from lmfit_r.solver.exponential_families import Family
 from lmfit_r.values.vectors import Factor, Matrix, Value
 
 

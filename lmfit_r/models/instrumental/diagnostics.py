@@ -11,7 +11,7 @@ from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.estimates import Estimates, wald_statistic
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.instrumental.model import TwoStageModel
 from lmfit_r.probability.tails import chisq_tail, f_tail

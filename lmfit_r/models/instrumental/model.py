@@ -19,7 +19,7 @@ from lmfit_r.models.fit import Fit
 from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.triangle import Solution
-from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.dask_rows import PartitionedTable, needs_rows
 
 
 class TwoStageModel(Fit, HasSandwich, HasCall):

@@ -11,8 +11,8 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_c, format_number
 from lmfit_r.core.estimates import wald_statistic
 from lmfit_r.core.headings import call_lines
-from lmfit_r.core.least_squares import QUARTILES
-from lmfit_r.listings.coefficients import coefficient_grid, format_p_values, statistics_grid
+from lmfit_r.core.least_squares_fit import QUARTILES
+from lmfit_r.listings.coefficient_table import coefficient_grid, format_p_values, statistics_grid
 from lmfit_r.listings.layout import Listing, Section, grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid
 from lmfit_r.models.instrumental.diagnostics import instrument_tests

@@ -23,7 +23,7 @@ from lmfit_r.models.mixed.random_design import ONE, ZERO, Bar, bars_of
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.anova_table import CHISQ, DF, PR_CHISQ, AnovaTable, heading
 from lmfit_r.verbs.comparison import check_comparable
-from lmfit_r.verbs.selection.scope import droppable
+from lmfit_r.verbs.selection.marginality import droppable
 
 NPAR, LRT = heading("npar", "npar"), heading("LRT", "statistic")
 Mixed = TypeVar("Mixed", bound=MixedModel)

@@ -18,11 +18,11 @@ from lmfit_r.design.request import Request
 from lmfit_r.models.generalized.fit import family_of
 from lmfit_r.models.generalized.response import glm_response
 from lmfit_r.models.mixed.fit import MixedFit
-from lmfit_r.solver.families import Family
+from lmfit_r.solver.exponential_families import Family
 from lmfit_r.solver.irls import Problem, irls
 from lmfit_r.solver.mixed.laplace import LaplaceSolution, fit_laplace
 from lmfit_r.solver.mixed.modes import GeneralizedProblem
-from lmfit_r.solver.mixed.profile import Likelihood, laplace_likelihood
+from lmfit_r.solver.mixed.profile import MixedDeviance, laplace_likelihood
 
 # lme4 takes its standard errors from the Hessian, except for a singular fit and from these sizes
 # on, where it takes them from the working linear model.
@@ -93,7 +93,7 @@ class Glmer(MixedFit, HasFamily):
     def by_maximum_likelihood(self) -> Self:
         return self
 
-    def likelihood(self) -> Likelihood:
+    def likelihood(self) -> MixedDeviance:
         return laplace_likelihood(self.solution)
 
     @cached_property

@@ -11,7 +11,7 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Estimates
-from lmfit_r.core.least_squares import check_range
+from lmfit_r.core.least_squares_fit import check_range
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request
@@ -20,7 +20,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.models.mixed.fit import MixedFit
 from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.solver.mixed.linear_fit import LinearProblem, LinearSolution, fit_linear
-from lmfit_r.solver.mixed.profile import Likelihood, linear_likelihood
+from lmfit_r.solver.mixed.profile import MixedDeviance, linear_likelihood
 from lmfit_r.solver.mixed.small_samples import kenward_roger, satterthwaite
 
 _RANK_TOLERANCE = 1e-7
@@ -70,7 +70,7 @@ class Lmer(MixedFit):
         other.request = replace(self.request, words=words, arguments=arguments)
         return other
 
-    def likelihood(self) -> Likelihood:
+    def likelihood(self) -> MixedDeviance:
         return linear_likelihood(self._other_solution if self.reml else self.solution)
 
     @cached_property

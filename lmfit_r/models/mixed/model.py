@@ -21,10 +21,10 @@ from lmfit_r.models.mixed.random_design import code_random_terms
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.mixed.laplace import LaplaceSolution
 from lmfit_r.solver.mixed.linear_fit import LinearSolution
-from lmfit_r.solver.mixed.profile import Likelihood
+from lmfit_r.solver.mixed.profile import MixedDeviance
 from lmfit_r.solver.mixed.random_structure import RandomStructure
 from lmfit_r.solver.triangle import Solution, triangular_factor
-from lmfit_r.values.partitioned import PartitionedTable
+from lmfit_r.values.dask_rows import PartitionedTable
 
 SINGULAR_TOLERANCE = 1e-4
 
@@ -83,7 +83,7 @@ class MixedModel(HasRandomEffects):
         """This fit, or the same model by maximum likelihood if it was fitted by REML."""
 
     @abstractmethod
-    def likelihood(self) -> Likelihood:
+    def likelihood(self) -> MixedDeviance:
         """The likelihood as a function of all the parameters, for profiles."""
 
     @property

@@ -13,7 +13,7 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.estimates import Pointwise
 from lmfit_r.graphics import canvas
-from lmfit_r.graphics.intervals import height_for
+from lmfit_r.graphics.interval_plots import height_for
 from lmfit_r.graphics.qq import normal_scores, quartile_line
 from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.models.mixed.model import MixedModel

@@ -9,7 +9,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, ModelError, listed, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.estimates import Pointwise
-from lmfit_r.describe.draws import rnorm
+from lmfit_r.describe.random_numbers import rnorm
 from lmfit_r.design.replay import NewRows, new_table, replay
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse_formula
@@ -18,7 +18,7 @@ from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.models.mixed.random_design import CodedBar, bars_of
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solver.mixed.random_structure import RandomColumns, RandomStructure
-from lmfit_r.values.partitioned import is_dask_table
+from lmfit_r.values.dask_rows import is_dask_table
 from lmfit_r.verbs.prediction import Prediction, rows_to_predict
 
 

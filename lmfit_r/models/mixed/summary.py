@@ -15,7 +15,7 @@ from lmfit_r.base.numbers import format_number, rounded
 from lmfit_r.core.abilities import HasFamily
 from lmfit_r.core.headings import Expression
 from lmfit_r.language.deparse import deparse_lines
-from lmfit_r.listings.coefficients import statistics_grid
+from lmfit_r.listings.coefficient_table import statistics_grid
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small
 from lmfit_r.models.mixed.intervals import tidy

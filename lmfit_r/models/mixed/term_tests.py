@@ -13,7 +13,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.estimates import Estimates, wald_statistic
 from lmfit_r.core.headings import formula_lines, response_lines
 from lmfit_r.language.terms import Term
-from lmfit_r.models.mixed import hypotheses
+from lmfit_r.models.mixed import term_contrasts
 from lmfit_r.models.mixed.comparison import LRT, NPAR, refit_with
 from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.probability.tails import chisq_tail, f_tail
@@ -32,7 +32,11 @@ from lmfit_r.results.anova_table import (
 from lmfit_r.solver.triangle import triangular_factor
 
 NUM_DF, DEN_DF = heading("NumDF", "NumDF"), heading("DenDF", "DenDF")
-_TYPES = {"I": hypotheses.type_one, "II": hypotheses.type_two, "III": hypotheses.type_three}
+_TYPES = {
+    "I": term_contrasts.type_one,
+    "II": term_contrasts.type_two,
+    "III": term_contrasts.type_three,
+}
 
 
 def chosen_ddf(model: MixedModel, ddf: str | None) -> str:
@@ -75,7 +79,7 @@ def _f_table(
 
 def _sequential_table(model: MixedModel) -> AnovaTable:
     """lme4's own table, which has no p-values."""
-    numbers = hypotheses.term_numbers(model)
+    numbers = term_contrasts.term_numbers(model)
     triangle = triangular_factor(np.linalg.inv(model.solution.coefficient_root))
     squares = (triangle @ model.solution.coefficients) ** 2
     present = np.unique(numbers[numbers > 0])
@@ -128,7 +132,7 @@ def deletion_table(
         with_tests = choose("test", test, ("none", "Chisq", "LRT")) != "none"
         title, tests = "Single term deletions", _likelihood_deletions(model, terms, with_tests, k)
     else:
-        matrices = [hypotheses.without_term(model, term) for term in terms]
+        matrices = [term_contrasts.without_term(model, term) for term in terms]
         title = f"Single term deletions using {method}'s method:"
         tests = _f_table(model, list(map(":".join, terms)), matrices, method)
     return AnovaTable.of(tests, [title, "", "Model:", *formula_lines(model.request.terms)])
@@ -137,7 +141,7 @@ def deletion_table(
 def _car_hypotheses(model: MixedModel, estimates: Estimates, third: bool) -> dict[str, Array]:
     """car's hypotheses. In type II, each is uncorrelated with those of the higher terms."""
     numbers, identity, terms = (
-        hypotheses.term_numbers(model),
+        term_contrasts.term_numbers(model),
         np.eye(model.rank),
         model.design.terms,
     )

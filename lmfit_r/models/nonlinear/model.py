@@ -13,7 +13,7 @@ from lmfit_r.base.errors import DataError, ModelError, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasDeviance, HasEstimates, HasLikelihood
 from lmfit_r.core.estimates import Estimates, Pointwise, tails
-from lmfit_r.core.least_squares import normal_log_likelihood
+from lmfit_r.core.least_squares_fit import normal_log_likelihood
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request
 from lmfit_r.design.response import numeric_response, response_of

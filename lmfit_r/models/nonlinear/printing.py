@@ -7,7 +7,7 @@ import numpy as np
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.headings import deleted_rows, formula_lines
 from lmfit_r.language.deparse import deparse
-from lmfit_r.listings.coefficients import coefficient_grid
+from lmfit_r.listings.coefficient_table import coefficient_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid
 from lmfit_r.models.nonlinear.model import NonlinearModel

@@ -14,15 +14,15 @@ from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, fit_of_parti
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
+from lmfit_r.design.partitions.first_pass import Job
 from lmfit_r.design.partitions.frame import Partitions
-from lmfit_r.design.partitions.survey import Job
 from lmfit_r.design.request import Request
 from lmfit_r.models.generalized.fit import Glm, family_of, start_of, stopping_rule, warn_of_trouble
 from lmfit_r.models.generalized.response import glm_response
 from lmfit_r.solver.irls import IrlsFit, IrlsResult, Problem, RowsInMemory, iterate
 from lmfit_r.solver.partial_roots import Part, combined, part_of
 from lmfit_r.solver.triangle import solve
-from lmfit_r.values.partitioned import UNREAD
+from lmfit_r.values.dask_rows import UNREAD
 from lmfit_r.values.vectors import Factor
 
 # A linear predictor, less the offset: a sum of columns times coefficients. None is the usual start.

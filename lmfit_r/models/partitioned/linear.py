@@ -8,13 +8,13 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasSubmodels
-from lmfit_r.core.least_squares import QUARTILES, LeastSquares, check_range, tolerance
+from lmfit_r.core.least_squares_fit import QUARTILES, LeastSquares, check_range, tolerance
 from lmfit_r.core.partitioned import InPartitions, Viewer, fit_of_partition, summed
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
+from lmfit_r.design.partitions.first_pass import Job
 from lmfit_r.design.partitions.quantiles import exact_quantiles
-from lmfit_r.design.partitions.survey import Job
 from lmfit_r.design.request import Request
 from lmfit_r.design.response import has_several_responses, numeric_response, response_of
 from lmfit_r.models.aov import Aov
@@ -23,7 +23,7 @@ from lmfit_r.solver.householder import correction_for, exact_residuals
 from lmfit_r.solver.least_squares import HARMLESS
 from lmfit_r.solver.partial_roots import Part, combined, part_of
 from lmfit_r.solver.triangle import solve
-from lmfit_r.values.partitioned import UNREAD, needs_rows
+from lmfit_r.values.dask_rows import UNREAD, needs_rows
 
 
 def _target(request: Request, frame: Frame) -> Array:

@@ -19,7 +19,7 @@ _NORMAL_MEDIAN_SIZE, _MAD_FACTOR = 0.6745, 1.4826
 
 
 @dataclass(frozen=True)
-class Reweighting:
+class ReweightingRule:
     """How the rows are reweighted, and when to stop."""
 
     psi: Callable[..., Array]
@@ -56,7 +56,11 @@ def _huber_scale(residuals: Array, scale: float, k: float, df: int) -> float:
 
 
 def m_estimate(
-    matrix: ModelMatrix, y: Array, prior_weights: Array | None, start: Solution, rule: Reweighting
+    matrix: ModelMatrix,
+    y: Array,
+    prior_weights: Array | None,
+    start: Solution,
+    rule: ReweightingRule,
 ) -> MEstimate:
     """Reweight from a least-squares start until the residuals stop changing, by MASS's rule."""
     root_weights = None if prior_weights is None else np.sqrt(prior_weights)

@@ -15,7 +15,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.core.abilities import HasCall, Regression
 from lmfit_r.core.estimates import Estimates
-from lmfit_r.core.least_squares import positive_argument
+from lmfit_r.core.least_squares_fit import positive_argument
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request, prepare
@@ -24,14 +24,14 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.resistant.estimation import (
     RANK_TOLERANCE,
-    Reweighting,
+    ReweightingRule,
     effective_variance,
     m_estimate,
 )
 from lmfit_r.models.resistant.psi import psi_bisquare, psi_hampel, psi_huber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solver.least_squares import least_squares
-from lmfit_r.values.partitioned import PartitionedTable, needs_rows
+from lmfit_r.values.dask_rows import PartitionedTable, needs_rows
 from lmfit_r.verbs import prediction
 
 _PSI_FUNCTIONS: dict[str, Callable[..., Array]] = {
@@ -60,9 +60,9 @@ def _chosen_psi(request: Request) -> Callable[..., Array]:
     return partial(psi, **constants)
 
 
-def _reweighting(request: Request) -> Reweighting:
+def _reweighting(request: Request) -> ReweightingRule:
     scale = choose("scale_est", request.arguments.get("scale_est", "MAD"), ("MAD", "Huber"))
-    return Reweighting(
+    return ReweightingRule(
         _chosen_psi(request),
         positive_argument(request, "k2", 1.345) if scale == "Huber" else None,
         int(positive_argument(request, "maxit", 20, Integral)),

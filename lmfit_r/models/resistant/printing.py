@@ -4,7 +4,7 @@ from lmfit_r.base.arrays import quantiles
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_numbers, rounded
 from lmfit_r.core.headings import call_lines, deleted_rows
-from lmfit_r.core.least_squares import QUARTILES
+from lmfit_r.core.least_squares_fit import QUARTILES
 from lmfit_r.listings.layout import Grid, Listing, Section, grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid
 from lmfit_r.models.resistant.model import ResistantModel

@@ -36,9 +36,9 @@ from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import is_assignment, is_operation
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.anova_table import AnovaTable
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table, Vector
+from lmfit_r.results.printed_arrays import RowArray
 
 _FRAME_OPTIONS = ("row.names", "check.names", "stringsAsFactors")
 

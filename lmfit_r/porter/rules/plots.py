@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from lmfit_r.graphics.parameters import FRAME, MARKS
+from lmfit_r.graphics.graphical_parameters import FRAME, MARKS
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import EFFECT, CannotPort, Code

@@ -29,9 +29,9 @@ from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_in_r, in_full
 from lmfit_r.porter.translation import check_has_value
 from lmfit_r.porter.translator import Translator
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.printed_arrays import RowArray
 
 _TELL_NA_FROM_NAN = ("rowMeans(", "colMeans(", "tapply(", "cor(", "prop_table(", "proportions(")
 _NAN_AS_NA = "it may print NA where R has NaN"

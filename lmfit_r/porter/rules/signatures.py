@@ -26,7 +26,7 @@ from lmfit_r.porter.rules.selectors import along_rows, select
 from lmfit_r.porter.rules.variables import DOTS
 from lmfit_r.porter.survey import is_formula, r_call, unbracketed
 from lmfit_r.porter.translator import Translator
-from lmfit_r.results.arrays import FromOne
+from lmfit_r.results.printed_arrays import FromOne
 
 # R evaluates these arguments among the columns of the data. We take them as strings of R.
 _EVALUATED_IN_DATA = ("subset", "weights", "offset")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solver.families import LINKS, Link
+from lmfit_r.solver.exponential_families import LINKS, Link
 
 # Beyond this on either side, the exponentials of the extreme-value distributions would overflow.
 _FAR = 700.0

@@ -30,7 +30,7 @@ class Derivatives:
     information: Array
 
 
-class Likelihood(Protocol):
+class SmoothLikelihood(Protocol):
     """What Newton's method needs."""
 
     mean_weight: float
@@ -77,7 +77,7 @@ def _newton_step(point: Derivatives, free: Array | None) -> tuple[Array, bool]:
 
 @np.errstate(all="ignore")
 def maximise(
-    likelihood: Likelihood,
+    likelihood: SmoothLikelihood,
     start: Array,
     most_iterations: int = MOST_ITERATIONS,
     free: Array | None = None,
@@ -107,7 +107,7 @@ def maximise(
 
 
 @np.errstate(all="ignore")
-def is_separated(likelihood: Likelihood, maximum: Maximum) -> bool:
+def is_separated(likelihood: SmoothLikelihood, maximum: Maximum) -> bool:
     """Whether the likelihood goes on rising for ever in the direction of the last step."""
     step = maximum.last_step
     if np.abs(step).max(initial=0) < _NEGLIGIBLE_STEP:

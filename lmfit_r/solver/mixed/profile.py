@@ -26,7 +26,7 @@ _UNDEFINED = 1e100
 
 
 @dataclass(frozen=True, eq=False)
-class Likelihood:
+class MixedDeviance:
     """A model's deviance as a function of all its parameters.
 
     `deviance` takes a root of the template of the random effects' covariance, and a vector of the
@@ -48,7 +48,7 @@ class Likelihood:
         return len(self.coefficients) + (self.log_sigma_step is not None)
 
 
-def linear_likelihood(solution: LinearSolution) -> Likelihood:
+def linear_likelihood(solution: LinearSolution) -> MixedDeviance:
     """The likelihood of a linear mixed model that was fitted by maximum likelihood."""
     point, problem = solution.point, solution.problem
     structure, sigma = point.structure, np.sqrt(solution.variance)
@@ -73,12 +73,12 @@ def linear_likelihood(solution: LinearSolution) -> Likelihood:
 
     root = sigma * point.factorisation.triangle
     coefficient_root = sigma * solution.coefficient_root
-    return Likelihood(
+    return MixedDeviance(
         structure, deviance, root, sigma, solution.coefficients, coefficient_root, log_sigma_step
     )
 
 
-def laplace_likelihood(solution: LaplaceSolution) -> Likelihood:
+def laplace_likelihood(solution: LaplaceSolution) -> MixedDeviance:
     """Laplace's approximation to the likelihood of a generalised mixed model."""
     problem, best = solution.point.problem, solution.point.last.coefficients
     criterion = ConvergedCriterion(problem, solution.eta)
@@ -88,7 +88,7 @@ def laplace_likelihood(solution: LaplaceSolution) -> Likelihood:
         return point.value, point.covariance_gradient, point.coefficient_gradient
 
     root = problem.structure.triangle(solution.theta)
-    return Likelihood(
+    return MixedDeviance(
         problem.structure, deviance, root, 1.0, solution.coefficients, solution.basis, None
     )
 
@@ -101,7 +101,7 @@ class _ConstrainedDeviance:
     the other parameters.
     """
 
-    def __init__(self, likelihood: Likelihood, leading: tuple[int, ...] = ()) -> None:
+    def __init__(self, likelihood: MixedDeviance, leading: tuple[int, ...] = ()) -> None:
         self.likelihood = likelihood
         structure = self.structure = likelihood.structure
         self.reference = np.zeros((structure.width, structure.width))
@@ -186,7 +186,7 @@ def _lower_root(root: Array) -> Array:
 class ProfileIntervals:
     """Confidence limits at one level."""
 
-    def __init__(self, likelihood: Likelihood, level: float) -> None:
+    def __init__(self, likelihood: MixedDeviance, level: float) -> None:
         self.likelihood = likelihood
         self.cutoff = float(special.ndtri((1 + level) / 2))
         self.least = likelihood.deviance(likelihood.root, np.zeros(likelihood.other_count))[0]

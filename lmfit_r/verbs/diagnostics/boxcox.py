@@ -7,7 +7,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
+from lmfit_r.core.least_squares_fit import LeastSquares, fit_or_formula
 from lmfit_r.design.same_rows import still_holds
 from lmfit_r.graphics import canvas
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, panels

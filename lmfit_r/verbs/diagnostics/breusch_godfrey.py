@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import choose, single_number
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ArgumentError, ModelError
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
+from lmfit_r.core.least_squares_fit import LeastSquares, fit_or_formula
 from lmfit_r.design.extra_variables import row_order
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.htest import HTest

@@ -4,7 +4,7 @@ from typing import Any
 
 from lmfit_r.base.errors import ModelError
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
+from lmfit_r.core.least_squares_fit import LeastSquares, fit_or_formula
 from lmfit_r.design.columns import build_design
 from lmfit_r.design.request import frame_for
 from lmfit_r.language.parse import parse_formula

@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.classical.alternatives import p_value_from_tails, side_of
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
+from lmfit_r.core.least_squares_fit import LeastSquares, fit_or_formula
 from lmfit_r.design.extra_variables import row_order
 from lmfit_r.results.htest import HTest
 from lmfit_r.solver.matrix import ModelMatrix

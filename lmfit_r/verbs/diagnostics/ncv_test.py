@@ -7,10 +7,10 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import require
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse_formula, sides
-from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.tails import chisq_tail

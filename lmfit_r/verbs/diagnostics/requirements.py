@@ -4,7 +4,7 @@ import numpy as np
 
 from lmfit_r.base.errors import ModelError
 from lmfit_r.core.abilities import HasDesign
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 
 
 def check_unweighted(model: HasDesign, test_name: str) -> None:

@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import choose, float_array
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ArgumentError, ModelError, warn
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.least_squares import LeastSquares, fit_or_formula
+from lmfit_r.core.least_squares_fit import LeastSquares, fit_or_formula
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.htest import HTest
 from lmfit_r.solver.least_squares import root_of

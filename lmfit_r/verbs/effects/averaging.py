@@ -34,7 +34,7 @@ def sort_key(value: Value) -> Array:
     return array_of(value)
 
 
-class Groups:
+class AveragingGroups:
     """The combinations of some columns that occur, in order, with each row's share of its group."""
 
     def __init__(self, columns: Mapping[str, Value], weights: Array) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from lmfit_r.base.errors import DataError, ModelError
 from lmfit_r.values.vectors import array_of, with_array
-from lmfit_r.verbs.effects.averaging import Averages, Groups
+from lmfit_r.verbs.effects.averaging import Averages, AveragingGroups
 from lmfit_r.verbs.effects.changes import Change
 from lmfit_r.verbs.effects.population import Population
 
@@ -53,7 +53,9 @@ def compare_averages(before: Averages, after: Averages, comparison: str) -> Aver
 
 
 @np.errstate(all="ignore")
-def average_slope(population: Population, groups: Groups, name: str, slope: str) -> Averages:
+def average_slope(
+    population: Population, groups: AveragingGroups, name: str, slope: str
+) -> Averages:
     """The average derivative of the prediction, or an elasticity, by a central difference."""
     low, high = population.grid.span(name)
     step = _STEP * (high - low)

@@ -16,10 +16,10 @@ from lmfit_r.core.abilities import Regression, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.reference_grid import crossed
-from lmfit_r.solver.families import LINKS
+from lmfit_r.solver.exponential_families import LINKS
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.vectors import Value, length, take
-from lmfit_r.verbs.effects.averaging import Averages, Groups
+from lmfit_r.verbs.effects.averaging import Averages, AveragingGroups
 from lmfit_r.verbs.effects.changes import (
     Change,
     changes_of,
@@ -61,10 +61,10 @@ class _Analysis:
     reporting: Reporting
     caller: Caller
 
-    def groups(self, by: Sequence[str]) -> Groups:
+    def groups(self, by: Sequence[str]) -> AveragingGroups:
         """The groups of rows that some columns make."""
         columns = {name: self.population.column(name, "by", self.caller) for name in by}
-        return Groups(columns, self.weights)
+        return AveragingGroups(columns, self.weights)
 
     @np.errstate(all="ignore")
     def with_std_errors(self, averages: Averages) -> Pointwise:
@@ -212,7 +212,7 @@ def avg_predictions(
     labels |= {name: take(value, which_group) for name, value in groups.labels.items()}
 
     # Then they are put in order, and pooled over any variable that is set but is not in `by`.
-    pooled = Groups({name: labels[name] for name in names}, np.ones(len(which_group)))
+    pooled = AveragingGroups({name: labels[name] for name in names}, np.ones(len(which_group)))
     averages = pooled.pool(Averages.stack(parts))
     axis_label = f"Average prediction of {population.model.response_label}"
     estimates = analysis.with_std_errors(averages)
@@ -352,7 +352,11 @@ def _variables_to_change(population: Population, variables: Variables) -> dict[s
 
 
 def _compare_changes(
-    population: Population, groups: Groups, name: str, changes: list[Change], comparison: str
+    population: Population,
+    groups: AveragingGroups,
+    name: str,
+    changes: list[Change],
+    comparison: str,
 ) -> list[_Effect]:
     """The effect of each change in one predictor."""
     by_level: dict[str, Averages] = {}  # A level is averaged once, however often it is compared.
@@ -376,7 +380,11 @@ def _compare_changes(
 
 
 def _table_of_effects(
-    analysis: _Analysis, groups: Groups, effects: list[_Effect], axis_label: str, no_effect: float
+    analysis: _Analysis,
+    groups: AveragingGroups,
+    effects: list[_Effect],
+    axis_label: str,
+    no_effect: float,
 ) -> AverageEffects:
     """The effects in R's order: alphabetically by term, then by group, then by contrast."""
     terms = [effect.term for effect in effects for _ in range(groups.count)]

@@ -22,7 +22,7 @@ from lmfit_r.design.replay import (
     variables_from_inputs,
 )
 from lmfit_r.language.scope import Scope
-from lmfit_r.solver.families import Link
+from lmfit_r.solver.exponential_families import Link
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.vectors import Value, array_of, length, missing, take, with_array

@@ -14,10 +14,10 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_numbers, special
 from lmfit_r.base.text import display_width, escaped, pad_right
 from lmfit_r.core.estimates import Pointwise, tails
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.intervals import draw_intervals, height_for
-from lmfit_r.graphics.parameters import GraphicalParameters
-from lmfit_r.listings.coefficients import format_p_values
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
+from lmfit_r.graphics.interval_plots import draw_intervals, height_for
+from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, rows_shown
 from lmfit_r.results.pandas_types import Vector, vector
@@ -176,7 +176,7 @@ class AverageEffects(Printed, Fields):
         """Each average with its confidence interval, and a line where there is no effect."""
         if not self._reporting.has_std_errors:
             raise ModelError("there are no intervals to draw with `vcov=False`")
-        graphical = GraphicalParameters("plot", parameters, frames.ADJUSTABLE)
+        graphical = GraphicalParameters("plot", parameters, panel_setup.ADJUSTABLE)
         columns = list(self._contrasts.values())
         for name, value in self._groups.items():
             columns.append([f"{name} = {label.strip()}" for label in _format_group(value, 7)])
@@ -191,7 +191,7 @@ class AverageEffects(Printed, Fields):
         interval = f"{100 * self._reporting.level:g}% confidence interval"
         quantity = self._axis_label if self._reporting.transform is None else "Estimate"
         canvas.label_axes(axes, f"{quantity}, with {interval}", "")
-        frames.restyle(axes, graphical)
+        panel_setup.restyle(axes, graphical)
         return axes
 
 

@@ -13,7 +13,7 @@ from lmfit_r.design.extra_variables import row_values
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import expand
 from lmfit_r.values.vectors import array_of
-from lmfit_r.verbs.robust.partitioned import cluster_sums
+from lmfit_r.verbs.robust.partition_scores import cluster_sums
 
 _FEW_CLUSTERS = 30
 _LEAST_VISIBLE_SHARE = 0.25  # Below it, a clustered standard error is under half of the truth.

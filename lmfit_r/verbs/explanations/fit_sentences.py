@@ -6,7 +6,7 @@ import numpy as np
 
 from lmfit_r.core.abilities import Regression
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.verbs.explanations.excess_variation import excess_dispersion
 from lmfit_r.verbs.explanations.wording import format_in_prose
 from lmfit_r.verbs.naming import has_offset, models_probability, plain_name, time_units

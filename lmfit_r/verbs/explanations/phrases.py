@@ -8,7 +8,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import Regression
 from lmfit_r.core.estimates import Estimates, Pointwise
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.explanations.clusters import Clusters
 from lmfit_r.verbs.explanations.separation import runaway

@@ -9,12 +9,12 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.several_responses import HasSeveralResponses
-from lmfit_r.verbs.marginal.categories import points_in_mode
+from lmfit_r.verbs.marginal.category_modes import points_in_mode
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates, mixed_df_method
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.inference import Inference
 from lmfit_r.verbs.marginal.results import Means
-from lmfit_r.verbs.marginal.strata import averaged_model, bias_note
+from lmfit_r.verbs.marginal.strata_means import averaged_model, bias_note
 
 
 @dataclass(frozen=True, eq=False)

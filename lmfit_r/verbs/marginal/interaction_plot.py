@@ -12,9 +12,9 @@ from lmfit_r.base.errors import ArgumentError, ModelError, listed
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.several_responses import HasSeveralResponses
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.intervals import GroupStyle
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
+from lmfit_r.graphics.interval_plots import GroupStyle
 from lmfit_r.verbs.marginal.grid import GridOptions, MarginalModel, RefGrid
 from lmfit_r.verbs.marginal.inference import Inference
 from lmfit_r.verbs.marginal.interval_plot import label_texts, limit_names, split_into_panels
@@ -119,7 +119,7 @@ def _draw_lines(
         if not is_number:
             canvas.label_categories(panel, list(x_names))
         canvas.label_axes(panel, ":".join(x), table._layout.estimate, title)
-        frames.restyle(panel, parameters)
+        panel_setup.restyle(panel, parameters)
     if traces:
         canvas.add_legend(axes[-1], list(lines.values()), list(lines), ":".join(traces))
     return canvas.one_or_array(axes)
@@ -159,7 +159,7 @@ def emmip(
         'tension'
     """
     means, (traces, x, by) = _means_to_draw(object, read_plot_specs(formula), options)
-    parameters = GraphicalParameters("emmip", options, frames.ADJUSTABLE)
+    parameters = GraphicalParameters("emmip", options, panel_setup.ADJUSTABLE)
     table = means.summary((CIs, False), level, by=by, type=type)
     if not plotit:
         return _plotted_numbers(table, traces, x)

@@ -7,9 +7,9 @@ import pandas as pd
 
 from lmfit_r.base import limits
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.intervals import draw_intervals, height_for
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
+from lmfit_r.graphics.interval_plots import draw_intervals, height_for
 from lmfit_r.values.convert import label_of
 from lmfit_r.verbs.marginal.tables import MeansTable
 
@@ -56,5 +56,5 @@ def plot_means(table: MeansTable, ax: Any, parameters: GraphicalParameters) -> A
         values = rows[[layout.estimate, *limit_names(table)]].to_numpy(float)
         draw_intervals(panel, {"": Labelled(names, (), values)}, no_effect)
         canvas.label_axes(panel, layout.estimate, ":".join(variables), title)
-        frames.restyle(panel, parameters)
+        panel_setup.restyle(panel, parameters)
     return canvas.one_or_array(axes)

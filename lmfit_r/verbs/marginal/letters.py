@@ -13,9 +13,9 @@ from lmfit_r.base.arguments import several
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ArgumentError, LimitError, ModelError
 from lmfit_r.base.numbers import format_number
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.intervals import GroupStyle
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
+from lmfit_r.graphics.interval_plots import GroupStyle
 from lmfit_r.verbs.marginal.inference import summarise_means
 from lmfit_r.verbs.marginal.interval_plot import label_texts, limit_names, split_into_panels
 from lmfit_r.verbs.marginal.results import Means, MeansList
@@ -35,7 +35,7 @@ class LetterTable(MeansTable):
 
     def plot(self, *, ax: Any = None, **parameters: Any) -> Any:  # type: ignore[override]
         """Each mean with its interval, under its letters. Each group has a panel."""
-        graphical = GraphicalParameters("plot", parameters, frames.ADJUSTABLE)
+        graphical = GraphicalParameters("plot", parameters, panel_setup.ADJUSTABLE)
         numbers = [self._layout.estimate, *limit_names(self)]
         if not {*numbers, ".group"} <= set(self.columns):
             raise ModelError("the figure needs the limits; write `cld(..., infer=True)`")
@@ -52,7 +52,7 @@ class LetterTable(MeansTable):
             names = [" ".join(row) for row in labels.loc[rows.index, variables].to_numpy()]
             canvas.label_categories(panel, names)
             canvas.label_axes(panel, ":".join(variables), self._layout.estimate, title)
-            frames.restyle(panel, graphical)
+            panel_setup.restyle(panel, graphical)
         return canvas.one_or_array(axes)
 
 

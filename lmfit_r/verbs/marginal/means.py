@@ -17,10 +17,10 @@ from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.contrast_families import METHODS, method_named
 from lmfit_r.verbs.marginal.grid import GridOptions, MarginalModel, RefGrid
 from lmfit_r.verbs.marginal.inference import Inference
-from lmfit_r.verbs.marginal.points import Points
+from lmfit_r.verbs.marginal.points import GridPoints
 from lmfit_r.verbs.marginal.results import Means, MeansList
 from lmfit_r.verbs.marginal.specs import Specs, read_specs
-from lmfit_r.verbs.marginal.strata import bias_note
+from lmfit_r.verbs.marginal.strata_means import bias_note
 from lmfit_r.verbs.marginal.tables import MeansTable
 
 _CONTRAST_OPTIONS = (
@@ -39,7 +39,7 @@ _CONTRAST_OPTIONS = (
 class _Report:
     """Turns specifications into means and their contrasts, for `emmeans` and `emtrends`."""
 
-    points: Points
+    points: GridPoints
     compute: Callable[[list[str]], Combinations]  # The means or slopes by some predictors.
     by: str | Sequence[str] | None
     contr: object

@@ -31,7 +31,7 @@ from lmfit_r.verbs.marginal.scales import scale_of
 OVERALL: dict[str, Value] = {"1": text("overall")}  # R's label for the one mean of "~ 1".
 
 
-class Points:
+class GridPoints:
     """The values of every predictor at which a model's predictions are averaged."""
 
     mode_factor = ""  # In a model of several categories, the factor that labels them or their cuts.

@@ -9,8 +9,8 @@ import pandas as pd
 
 from lmfit_r.base.arguments import refuse_positions
 from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
-from lmfit_r.graphics import frames
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, list_listing
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
@@ -18,9 +18,9 @@ from lmfit_r.results.printable import Printed
 from lmfit_r.values.vectors import strings, take
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.contrast_families import METHODS, ContrastOptions, method_named
-from lmfit_r.verbs.marginal.contrasts import make_contrasts
 from lmfit_r.verbs.marginal.inference import Inference, label_column, summarise_means
 from lmfit_r.verbs.marginal.interval_plot import plot_means
+from lmfit_r.verbs.marginal.mean_contrasts import make_contrasts
 from lmfit_r.verbs.marginal.tables import MeansTable, frame_of_columns, means_listing
 from lmfit_r.verbs.marginal.wald_tests import joint_table, joint_test
 
@@ -186,7 +186,7 @@ class Means(Printed):
     def plot(self, *, ax: Any = None, **options: Any) -> Any:
         """The estimates with their limits, a panel for each group. Options are `confint`'s."""
         of_summary = {x: options.pop(x) for x in ("level", "adjust", "type", "by") if x in options}
-        parameters = GraphicalParameters("plot", options, frames.ADJUSTABLE)
+        parameters = GraphicalParameters("plot", options, panel_setup.ADJUSTABLE)
         return plot_means(self.summary((True, False), **of_summary), ax, parameters)
 
 

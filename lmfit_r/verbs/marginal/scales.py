@@ -11,7 +11,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasDesign, HasFamily
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
-from lmfit_r.solver.families import LINKS
+from lmfit_r.solver.exponential_families import LINKS
 
 ValuesAndSlopes = tuple[Array, Array]
 

@@ -17,10 +17,10 @@ from lmfit_r.classical import adjustment
 from lmfit_r.classical.alternatives import side_of, tail_area
 from lmfit_r.core.abilities import HasDesign, HasEstimates, require
 from lmfit_r.core.estimates import Estimates, Pointwise
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.intervals import draw_intervals, height_for
-from lmfit_r.graphics.parameters import GraphicalParameters
-from lmfit_r.listings.coefficients import statistics_grid
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
+from lmfit_r.graphics.interval_plots import draw_intervals, height_for
+from lmfit_r.listings.coefficient_table import statistics_grid
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.probability.largest_t import LargestT
@@ -299,7 +299,7 @@ class GlhtIntervals(Printed):
 
     def plot(self, *, ax: Any = None, **style: Any) -> Any:
         """The intervals. One that has no end runs to the edge of the plot."""
-        parameters = GraphicalParameters("plot", style, frames.ADJUSTABLE)
+        parameters = GraphicalParameters("plot", style, panel_setup.ADJUSTABLE)
         values = self._values
         (axis,) = canvas.panels(ax, 1, height_for(len(values)))
         finite = np.append(values[np.isfinite(values)], 0)
@@ -309,7 +309,7 @@ class GlhtIntervals(Printed):
         )
         axis.set_xlim(ends)
         canvas.label_axes(axis, "Linear Function", "", self._title)
-        frames.restyle(axis, parameters)
+        panel_setup.restyle(axis, parameters)
         return axis
 
 

@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.several_responses import MultivariateFit
-from lmfit_r.listings.coefficients import anova_listing
+from lmfit_r.listings.coefficient_table import anova_listing
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing
 from lmfit_r.results.anova_table import DF, F_VALUE, PR_F, SUM_SQ, AnovaTable, heading

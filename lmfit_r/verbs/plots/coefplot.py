@@ -13,12 +13,12 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.foreign_fits import r_name
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.intervals import GROUP_PARAMETERS, draw_intervals, height_for
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
+from lmfit_r.graphics.interval_plots import GROUP_PARAMETERS, draw_intervals, height_for
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.naming import ratio_name
-from lmfit_r.verbs.reports.coefficients import find_flaws
+from lmfit_r.verbs.reports.reported_estimates import find_flaws
 from lmfit_r.verbs.reports.side_by_side import coefficient_names, coefficient_rows, name_fits
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def coefplot(
         'Odds ratio, with 95% confidence interval'
     """
     check_level(level)
-    pars = GraphicalParameters("coefplot", style, (*GROUP_PARAMETERS, *frames.ADJUSTABLE))
+    pars = GraphicalParameters("coefplot", style, (*GROUP_PARAMETERS, *panel_setup.ADJUSTABLE))
     named = name_fits(fits, "coefplot", Caller(coefplot))
     found = {
         name: _intervals(fit, names, vcov, level, exponentiate)
@@ -125,7 +125,7 @@ def coefplot(
         canvas.add_footnote(ax, "A coefficient that can't be estimated is left blank.")
     if exponentiate:
         ax.set_xscale("log")
-    frames.restyle(ax, pars)
+    panel_setup.restyle(ax, pars)
     if exponentiate:
         canvas.set_log_axis(ax)
     return ax

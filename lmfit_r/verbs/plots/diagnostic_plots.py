@@ -11,10 +11,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasFrame, HasIndependentRows, require
 from lmfit_r.core.headings import formula_line
-from lmfit_r.graphics import canvas, frames, lettering, marks
+from lmfit_r.graphics import canvas, lettering, marks, panel_setup
 from lmfit_r.graphics.canvas import COLOURS, GUIDE, LITERAL
 from lmfit_r.graphics.coordinates import check_rows
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters, recycle
+from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters, recycle
 from lmfit_r.listings.vectors import row_names
 from lmfit_r.verbs.plots.diagnostic_panels import Diagnostics, Panel
 
@@ -111,7 +111,7 @@ def draw_panel(
     if panel.line:
         canvas.draw_straight_line(ax, *panel.line, **GUIDE)
     canvas.label_axes(ax, panel.x_label + note, panel.y_label, panel.title)
-    frames.restyle(ax, pars)
+    panel_setup.restyle(ax, pars)
     _label_extremes(ax, panel, labels, count)
 
 
@@ -158,7 +158,7 @@ def draw_diagnostics(
     note: str = "",
 ) -> Any:
     """Draw some of a fit's panels, each with its number among R's six, under the fit's formula."""
-    pars = GraphicalParameters("plot", style, (*MARKS, *frames.ADJUSTABLE))
+    pars = GraphicalParameters("plot", style, (*MARKS, *panel_setup.ADJUSTABLE))
     pars.check()
     check_rows(pars, labels)
     main = lettering.typed(str(main or ""))

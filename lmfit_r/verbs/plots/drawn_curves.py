@@ -8,17 +8,17 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_number
-from lmfit_r.graphics import canvas, frames, lettering
+from lmfit_r.graphics import canvas, lettering, panel_setup
 from lmfit_r.graphics.canvas import LITERAL
-from lmfit_r.graphics.intervals import GROUP_PARAMETERS, GroupStyle
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
+from lmfit_r.graphics.interval_plots import GROUP_PARAMETERS, GroupStyle
 from lmfit_r.values.clocks import to_timestamps
 from lmfit_r.values.times import seconds
 from lmfit_r.values.vectors import Times, Value, strings
 from lmfit_r.verbs.explanations.wording import join_with_and
 from lmfit_r.verbs.plots.tracing import Curve, Tracing
 
-PLOT_PARAMETERS = (*GROUP_PARAMETERS, *frames.ADJUSTABLE, "log")
+PLOT_PARAMETERS = (*GROUP_PARAMETERS, *panel_setup.ADJUSTABLE, "log")
 
 _CROWDED = 5000  # Over this many points, a curve needs an outline to be seen.
 
@@ -137,7 +137,7 @@ def draw_tracing(ax: Any, tracing: Tracing, note: str, pars: GraphicalParameters
         canvas.add_legend(ax, handles, [str(curve.name) for curve in tracing.curves], tracing.by)
     ax.set(**{f"{side}scale": "log" for side in pars.log_axes()})
     canvas.label_axes(ax, tracing.x, tracing.y)
-    frames.restyle(ax, pars)
+    panel_setup.restyle(ax, pars)
     for side in pars.log_axes():
         canvas.set_log_axis(ax, side)
     _write_note(ax, note, has_title="main" in pars)

@@ -9,9 +9,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, warn
 from lmfit_r.core.abilities import HasFamily, HasIndependentRows, Regression, require
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.graphics import canvas, frames
+from lmfit_r.graphics import canvas, panel_setup
 from lmfit_r.graphics.canvas import COLOURS
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.verbs.plots.diagnostic_panels import Panel
 from lmfit_r.verbs.plots.term_panels import (
@@ -215,5 +215,5 @@ def termplot(
     limits = np.array([own.get_ylim() for own in axes])
     for own in axes:
         own.set_ylim(limits.min(), limits.max())
-        frames.restyle(own, pars)
+        panel_setup.restyle(own, pars)
     return titled(axes, main)

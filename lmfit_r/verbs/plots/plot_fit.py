@@ -7,10 +7,10 @@ from lmfit_r.base.arguments import check_level, choose
 from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.core.abilities import Regression, require
 from lmfit_r.core.curves import HasCurve
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.graphics import canvas
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.values.vectors import Times
 from lmfit_r.verbs.explanations.excess_variation import excess_dispersion
 from lmfit_r.verbs.plots.drawn_curves import PLOT_PARAMETERS, describe_tracing, draw_tracing

@@ -15,7 +15,7 @@ from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.replay import NewRows
 from lmfit_r.graphics import canvas
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.vectors import Value, with_array
 from lmfit_r.verbs.naming import plain_name

@@ -11,11 +11,11 @@ from lmfit_r.base.errors import warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasFamily, HasIndependentRows, HasSubmodels, require
-from lmfit_r.core.least_squares import LeastSquares
-from lmfit_r.graphics.frames import ADJUSTABLE
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
+from lmfit_r.core.least_squares_fit import LeastSquares
+from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters
+from lmfit_r.graphics.panel_setup import ADJUSTABLE
 from lmfit_r.graphics.smoothing import guide_smooth
-from lmfit_r.listings.coefficients import statistics_grid
+from lmfit_r.listings.coefficient_table import statistics_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.tails import chisq_tail, t_tail

@@ -6,8 +6,8 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasResiduals
-from lmfit_r.graphics import canvas, frames
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics import canvas, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 def draw_residuals(fitted: Array, residuals: Array, ax: Any, style: dict[str, Any]) -> "Axes":
     """Draw standardised residuals against fitted values."""
-    pars = GraphicalParameters("plot", style, frames.ADJUSTABLE)
+    pars = GraphicalParameters("plot", style, panel_setup.ADJUSTABLE)
     pars.check()
     (ax,) = canvas.panels(ax)
     canvas.draw_point_cloud(ax, fitted, residuals)
     ax.axhline(0, **canvas.GUIDE)
     canvas.label_axes(ax, "Fitted values", "Standardized residuals")
-    frames.restyle(ax, pars)
+    panel_setup.restyle(ax, pars)
     return ax
 
 

@@ -12,10 +12,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed, suggestion
 from lmfit_r.core.abilities import Regression
 from lmfit_r.design.columns import codes_of
-from lmfit_r.graphics import canvas, frames, lettering
+from lmfit_r.graphics import canvas, lettering, panel_setup
 from lmfit_r.graphics.canvas import COLOURS
 from lmfit_r.graphics.coordinates import check_rows
-from lmfit_r.graphics.parameters import MARKS, GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import updated
 from lmfit_r.values.vectors import array_of, length
@@ -88,7 +88,7 @@ def _draw_boxes(ax: Any, panel: Panel, pars: GraphicalParameters) -> None:
     )
     canvas.label_categories(ax, panel.groups)
     canvas.label_axes(ax, panel.x_label, panel.y_label)
-    frames.restyle(ax, pars)
+    panel_setup.restyle(ax, pars)
 
 
 def open_panels(
@@ -98,7 +98,7 @@ def open_panels(
     if not count:
         raise ModelError(f"the model has no term for `{verb}` to draw")
     limits.check(count, limits.PANELS, f"`{verb}` would draw {count} plots", "Pick some `terms`.")
-    pars = GraphicalParameters(verb, style, (*MARKS, *frames.ADJUSTABLE))
+    pars = GraphicalParameters(verb, style, (*MARKS, *panel_setup.ADJUSTABLE))
     pars.check()
     check_rows(pars, model.frame.rows.labels)
     return canvas.panels(ax, count, 4.4 if count <= 2 else 3.6), pars

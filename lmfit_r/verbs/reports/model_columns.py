@@ -15,7 +15,7 @@ from lmfit_r.listings.rounding import (
     template_fields,
 )
 from lmfit_r.results.report_table import Column, Contents, ReportTable, Row
-from lmfit_r.verbs.reports.coefficients import Coefficient, flaw_notes
+from lmfit_r.verbs.reports.reported_estimates import Coefficient, flaw_notes
 
 # By broom's names: each statistic's label, and its decimals (None for those of the estimates).
 STATISTICS: dict[str, tuple[str, int | None]] = {

@@ -13,18 +13,18 @@ from lmfit_r.core.foreign_fits import ForeignFit
 from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.listings.rounding import check_template
 from lmfit_r.verbs.naming import ratio_name
-from lmfit_r.verbs.reports.coefficients import (
-    Flaw,
-    covariance_name,
-    report_coefficients,
-    uses_profile,
-)
 from lmfit_r.verbs.reports.model_columns import (
     NAMED_TEMPLATES,
     STATISTICS,
     CellFormat,
     ModelColumn,
     ModelSummary,
+)
+from lmfit_r.verbs.reports.reported_estimates import (
+    Flaw,
+    covariance_name,
+    report_coefficients,
+    uses_profile,
 )
 from lmfit_r.verbs.reports.side_by_side import coefficient_names, coefficient_rows, name_fits
 

@@ -20,7 +20,7 @@ from lmfit_r.listings.rounding import decimals_for_figures, decimals_showing, fo
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.report_table import Column, Contents, ReportTable, Row, variable_names
 from lmfit_r.verbs.anova_types import Anova
-from lmfit_r.verbs.reports.coefficients import Coefficient, flaw_notes
+from lmfit_r.verbs.reports.reported_estimates import Coefficient, flaw_notes
 from lmfit_r.verbs.reports.term_rows import TermRows
 from lmfit_r.verbs.robust.given import estimates_with
 

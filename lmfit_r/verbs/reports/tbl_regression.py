@@ -13,8 +13,12 @@ from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.listings.rounding import format_p_journal
 from lmfit_r.results.report_table import by_variable, variable_names
 from lmfit_r.verbs.naming import ratio_name
-from lmfit_r.verbs.reports.coefficients import covariance_name, report_coefficients, uses_profile
 from lmfit_r.verbs.reports.regression_table import Formatter, RegressionTable, ShownTerm
+from lmfit_r.verbs.reports.reported_estimates import (
+    covariance_name,
+    report_coefficients,
+    uses_profile,
+)
 from lmfit_r.verbs.reports.term_rows import TermRows, column_name, term_rows
 
 # gtsummary's abbreviation of each ratio, and its words in the note.

@@ -14,7 +14,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.base.progress import Progress
 from lmfit_r.base.repeats import counted_warnings
 from lmfit_r.core.abilities import HasCall, HasIndependentRows, require
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.spelling import is_ours
 from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.design.request import Request

@@ -7,7 +7,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasIndependentRows, require
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.solver.batched import Reweighting, irls_stack
 from lmfit_r.values.vectors import Factor
 

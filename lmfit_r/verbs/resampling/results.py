@@ -23,10 +23,15 @@ from lmfit_r.graphics.qq import qqline, qqnorm
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.pandas_types import Table, Vector, square, table, vector
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.verbs.resampling.limits import Limits, bca_limits, regression_influence, simple_limits
+from lmfit_r.results.printed_arrays import RowArray
+from lmfit_r.verbs.resampling.replicate_limits import (
+    Limits,
+    bca_limits,
+    regression_influence,
+    simple_limits,
+)
 from lmfit_r.verbs.resampling.resamples import Resamples, repeat_count
 
 KINDS = {"norm": "normal", "basic": "basic", "perc": "percent", "bca": "bca"}

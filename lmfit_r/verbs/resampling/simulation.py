@@ -12,10 +12,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, warn
 from lmfit_r.base.progress import Progress
 from lmfit_r.core.abilities import HasFamily, HasIndependentRows, require
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.random_effects import HasRandomEffects
-from lmfit_r.describe.count_draws import rbinom, rpois
-from lmfit_r.describe.draws import rgamma, rnorm, set_seed
+from lmfit_r.describe.random_counts import rbinom, rpois
+from lmfit_r.describe.random_numbers import rgamma, rnorm, set_seed
 from lmfit_r.design.response import response_levels
 from lmfit_r.probability.current_stream import separate_stream
 from lmfit_r.results.unlabelled import data_table

@@ -17,7 +17,7 @@ from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.extra_variables import row_values
 from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.values.crossing import occurring_cells
-from lmfit_r.values.partitioned import needs_rows
+from lmfit_r.values.dask_rows import needs_rows
 from lmfit_r.values.vectors import array_of
 from lmfit_r.verbs.robust.heteroskedastic import (
     orthonormal_columns,
@@ -25,7 +25,7 @@ from lmfit_r.verbs.robust.heteroskedastic import (
     scores_of,
     white_covariance,
 )
-from lmfit_r.verbs.robust.partitioned import cluster_sums
+from lmfit_r.verbs.robust.partition_scores import cluster_sums
 
 
 class _Clustering(NamedTuple):

@@ -8,7 +8,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import held_warnings, warn
 from lmfit_r.core.abilities import HasSandwich, require
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.partitioned import InPartitions, summed
 from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.solver.least_squares import root_of

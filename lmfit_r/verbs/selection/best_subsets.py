@@ -16,13 +16,13 @@ from lmfit_r.base.errors import LmfitError, ModelError, warn
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import call_words
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request, prepare
 from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.tree import Node, call
-from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.solver import subset_search
 from lmfit_r.solver.triangle import column_norms, triangular_factor
 from lmfit_r.values.convert import as_frame, is_foreign_table

@@ -13,12 +13,12 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import HasSubmodels, require, unavailable
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.language.terms import Term, Terms
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import DEVIANCE, DF, F_VALUE, PR_CHI, PR_F, RSS, SUM_OF_SQ
 from lmfit_r.verbs.selection.column_pool import ColumnPool, join_columns
-from lmfit_r.verbs.selection.scope import change_terms, term_label
+from lmfit_r.verbs.selection.marginality import change_terms, term_label
 
 TESTS = ("none", "F", "Chisq", "LRT", "Rao")
 

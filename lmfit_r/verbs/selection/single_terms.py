@@ -15,7 +15,13 @@ from lmfit_r.language.terms import Term, Terms, expand
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.verbs.selection.candidates import Scoring, add_table, drop_table
 from lmfit_r.verbs.selection.column_pool import pool_for
-from lmfit_r.verbs.selection.scope import addable, droppable, scope_terms, term_label, terms_not_in
+from lmfit_r.verbs.selection.marginality import (
+    addable,
+    droppable,
+    scope_terms,
+    term_label,
+    terms_not_in,
+)
 
 
 def _heading(model: HasSubmodels, title: str, scale: float) -> list[str]:

@@ -15,10 +15,10 @@ from lmfit_r.base.numbers import NA, format_number, format_numbers, nearest
 from lmfit_r.base.options import settings
 from lmfit_r.core.abilities import HasSubmodels, require
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.least_squares import LeastSquares, least_squares_misfit
+from lmfit_r.core.least_squares_fit import LeastSquares, least_squares_misfit
 from lmfit_r.language.deparse import deparse_lines
 from lmfit_r.language.terms import Term, Terms
-from lmfit_r.listings.coefficients import anova_listing
+from lmfit_r.listings.coefficient_table import anova_listing
 from lmfit_r.listings.layout import Grid, Listing, Section, to_text
 from lmfit_r.listings.vectors import Style, row_names
 from lmfit_r.results.anova_table import AnovaTable
@@ -26,7 +26,7 @@ from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import current_style
 from lmfit_r.verbs.selection.candidates import ScoredModel, Scoring, add_table, drop_table
 from lmfit_r.verbs.selection.column_pool import ColumnPool, join_columns, pool_for
-from lmfit_r.verbs.selection.scope import (
+from lmfit_r.verbs.selection.marginality import (
     addable,
     change_terms,
     droppable,

@@ -35,7 +35,7 @@ class Job:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class FirstPass:
     """What the first pass finds. There is a design and a result only if there was a job."""
 
     tally: Tally
@@ -138,7 +138,7 @@ def _used_levels(maker: FrameMaker, tally: Tally, examples: Frame) -> dict[str, 
 
 def survey(
     source: DaskFrame, terms: Terms, extras: Extras, scope: Scope, job: Job | None
-) -> Survey:
+) -> FirstPass:
     """Learn a model's variables from all the rows, count those in use, and do the job.
 
     The job is first tried on all the levels that there are, and again only if some go unused.
@@ -171,4 +171,4 @@ def survey(
     for message in result.warnings:
         warn(message)
     job_result = result.job_results[0] if result.job_results else None
-    return Survey(tally, maker, examples, design, job_result)
+    return FirstPass(tally, maker, examples, design, job_result)

@@ -16,11 +16,11 @@ from lmfit_r.core.headings import Expression
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_numbers
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.printable import Fields, Printed
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.kinds import Several
 from lmfit_r.verbs.resampling.calls import echo_call
-from lmfit_r.verbs.resampling.limits import Limits, studentized_limits
+from lmfit_r.verbs.resampling.replicate_limits import Limits, studentized_limits
 from lmfit_r.verbs.resampling.results import Bootstrap, confidence_levels, warn_of_extremes
 
 

@@ -34,11 +34,11 @@ from lmfit_r.core.inputs import (
     cross_groups,
     split_by_group,
 )
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.spelling import is_ours
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import sides
-from lmfit_r.listings.coefficients import anova_listing
+from lmfit_r.listings.coefficient_table import anova_listing
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.htest import HTest
 from lmfit_r.results.pandas_types import Table, table

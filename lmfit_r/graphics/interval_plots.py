@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.graphics import canvas, marks
 from lmfit_r.graphics.canvas import COLOURS, DASHES, GUIDE, LITERAL, MARKERS
-from lmfit_r.graphics.parameters import GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 
 GROUP_PARAMETERS = ("col", "pch", "cex", "lty", "lwd")  # Those of R that `GroupStyle` reads.
 

@@ -103,7 +103,7 @@ def _link_named(name: str) -> Link:
 
 
 @dataclass(frozen=True)
-class Distribution:
+class ExponentialFamily:
     """What fitting needs to know of a distribution."""
 
     name: str
@@ -181,7 +181,7 @@ def _inverse_gaussian_likelihood(
 
 
 _DISTRIBUTIONS = (
-    Distribution(
+    ExponentialFamily(
         "gaussian",
         ("identity", "log", "inverse"),
         np.ones_like,
@@ -190,7 +190,7 @@ _DISTRIBUTIONS = (
         allows=lambda mu: True,
         support=np.isfinite,
     ),
-    Distribution(
+    ExponentialFamily(
         "binomial",
         ("logit", "probit", "cloglog", "cauchit", "log"),
         lambda mu: mu * (1 - mu),
@@ -205,7 +205,7 @@ _DISTRIBUTIONS = (
         has_dispersion=False,
         mean_name="prob",
     ),
-    Distribution(
+    ExponentialFamily(
         "poisson",
         ("log", "identity", "sqrt"),
         lambda mu: mu,
@@ -218,14 +218,14 @@ _DISTRIBUTIONS = (
         has_dispersion=False,
         mean_name="rate",
     ),
-    Distribution(
+    ExponentialFamily(
         "Gamma",
         ("inverse", "identity", "log"),
         np.square,
         lambda y, mu: 2 * ((y - mu) / mu - np.log(y / mu)),
         _gamma_likelihood,
     ),
-    Distribution(
+    ExponentialFamily(
         "inverse.gaussian",
         ("1/mu^2", "inverse", "identity", "log"),
         lambda mu: mu**3,
@@ -238,7 +238,7 @@ DISTRIBUTIONS = {distribution.name: distribution for distribution in _DISTRIBUTI
 FAMILY_NAMES = (*DISTRIBUTIONS, "quasibinomial", "quasipoisson", "quasi")
 
 
-def negative_binomial_distribution(theta: float) -> Distribution:
+def negative_binomial_distribution(theta: float) -> ExponentialFamily:
     """The negative binomial of a given shape, whose variance is `mu + mu^2 / theta`."""
 
     def unit_deviance(y: Array, mu: Array) -> Array:
@@ -249,7 +249,7 @@ def negative_binomial_distribution(theta: float) -> Distribution:
     def log_likelihood(y: Array, mu: Array, weights: Array, *_: object) -> float:
         return WeightedCounts(y, weights).log_likelihood(mu, theta)
 
-    return Distribution(
+    return ExponentialFamily(
         name="negative binomial",
         links=("log", "identity", "sqrt"),
         variance=lambda mu: mu + mu * mu / theta,
@@ -296,7 +296,7 @@ _VARIANCES = (
 VARIANCES = {distribution.name: distribution for distribution in _VARIANCES}
 
 
-def _distribution_named(name: str) -> Distribution:
+def _distribution_named(name: str) -> ExponentialFamily:
     return (DISTRIBUTIONS | VARIANCES)[name]
 
 
@@ -305,7 +305,7 @@ class Family:
     """A distribution and a link, under R's name for the family."""
 
     family: str
-    distribution: Distribution
+    distribution: ExponentialFamily
     functions: Link
     fixed_dispersion: bool = False  # Whether the dispersion is 1, rather than estimated.
     has_likelihood: bool = True  # A quasi family has only a link and a variance.

@@ -11,7 +11,7 @@ from scipy import stats
 
 import lmfit_r as r
 from lmfit_r import sample
-from lmfit_r.results.arrays import RowArray
+from lmfit_r.results.printed_arrays import RowArray
 
 VERBS = {
     "resid": r.resid,

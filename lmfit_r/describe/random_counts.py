@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.describe.draws import Draws, call_sampler
+from lmfit_r.describe.random_numbers import Draws, call_sampler
 from lmfit_r.results.drawn_numbers import as_draws
 
 

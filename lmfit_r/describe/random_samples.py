@@ -11,14 +11,14 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.progress import tracked
-from lmfit_r.describe.draws import Draws
+from lmfit_r.describe.random_numbers import Draws
 from lmfit_r.language.functions.draws import counts_up, sampled_positions
 from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.probability.draws import check_count
-from lmfit_r.results.arrays import CountedNumbers, RowArray, SampledRows
 from lmfit_r.results.cross_tables import Counts
 from lmfit_r.results.drawn_numbers import as_draws, sampled_rows
 from lmfit_r.results.pandas_types import Table, table
+from lmfit_r.results.printed_arrays import CountedNumbers, RowArray, SampledRows
 from lmfit_r.values.by_name import in_order, spell_labels
 from lmfit_r.values.convert import as_series, widened
 from lmfit_r.values.given_values import given_value

@@ -10,7 +10,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasDesign, require
 from lmfit_r.core.decomposition import HasStrata
-from lmfit_r.core.least_squares import LeastSquares
+from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.values.vectors import array_of

@@ -19,15 +19,15 @@ from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.vectors import array_of, length, take, with_array
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates
 from lmfit_r.verbs.marginal.contrast_families import ContrastOptions
-from lmfit_r.verbs.marginal.contrasts import make_contrasts
 from lmfit_r.verbs.marginal.inference import label_column
-from lmfit_r.verbs.marginal.points import Points
-from lmfit_r.verbs.marginal.strata import averaged_model
+from lmfit_r.verbs.marginal.mean_contrasts import make_contrasts
+from lmfit_r.verbs.marginal.points import GridPoints
+from lmfit_r.verbs.marginal.strata_means import averaged_model
 from lmfit_r.verbs.marginal.tables import MeansTable
 from lmfit_r.verbs.marginal.wald_tests import JointTest, joint_table, joint_test
 
 
-def _effects_to_test(points: Points, names: Sequence[str]) -> list[tuple[str, ...]]:
+def _effects_to_test(points: GridPoints, names: Sequence[str]) -> list[tuple[str, ...]]:
     """The sets of these predictors that some term holds, the smaller sets first."""
     effects: set[tuple[int, ...]] = set()
     for term in points.terms:
@@ -39,7 +39,7 @@ def _effects_to_test(points: Points, names: Sequence[str]) -> list[tuple[str, ..
 
 
 def _tests_by_group(
-    points: Points, estimates: Estimates, groups: list[str]
+    points: GridPoints, estimates: Estimates, groups: list[str]
 ) -> list[dict[str, JointTest]]:
     """For each combination of `groups`, the test of each effect by its name."""
     names = points.varying_besides(groups)
@@ -94,7 +94,7 @@ def joint_tests(
          wool:tension   2  48   4.189  0.0210
     """
     model = averaged_model(object, "joint_tests", vcov)
-    points = Points(model, at)
+    points = GridPoints(model, at)
     estimates = marginal_estimates(model, vcov, None, lmer_df)
     if nests := points.nests:
         inner, outer = next(iter(nests.items()))

@@ -8,7 +8,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.graphics import canvas, lettering
 from lmfit_r.graphics.coordinates import axis_positions
-from lmfit_r.graphics.parameters import FRAME, GraphicalParameters
+from lmfit_r.graphics.graphical_parameters import FRAME, GraphicalParameters
 from lmfit_r.values.vectors import Times, Value
 
 _MARGIN = 0.04  # R widens each axis by this share of its range, at both ends.

@@ -6,8 +6,8 @@ import numpy as np
 
 from lmfit_r.base import limits
 from lmfit_r.base.errors import DataError
-from lmfit_r.graphics import coordinates, frames, marks
-from lmfit_r.graphics.parameters import GraphicalParameters, recycle
+from lmfit_r.graphics import coordinates, marks, panel_setup
+from lmfit_r.graphics.graphical_parameters import GraphicalParameters, recycle
 from lmfit_r.results.cross_tables import Cells, cells_of
 
 _GAP = 0.02
@@ -17,8 +17,8 @@ def _draw_spikes(cells: Cells, name: str, pars: GraphicalParameters, ax: Any) ->
     x = coordinates.level_positions(cells.levels[0])
     y = cells.values.astype(float)
     pars = pars.with_defaults(lwd=2)
-    panel = frames.new_panel(ax, pars, x, np.append(y, 0), cells.names[0], name)
-    frames.label_groups(panel, pars, "x", x, list(cells.levels[0]))
+    panel = panel_setup.new_panel(ax, pars, x, np.append(y, 0), cells.names[0], name)
+    panel_setup.label_groups(panel, pars, "x", x, list(cells.levels[0]))
     marks.draw_series(panel, x, y, pars, "h")
     return panel
 
@@ -35,10 +35,10 @@ def _draw_mosaic(cells: Cells, name: str, pars: GraphicalParameters, ax: Any) ->
     middles = np.cumsum(widths + _GAP, axis=0) - widths / 2
     bases = -np.cumsum(heights + _GAP, axis=1)
     across, up = np.array([_GAP, 1 + _GAP * len(counts)]), np.array([bases.min(), -_GAP])
-    panel = frames.new_panel(ax, pars, across, up, cells.names[0], cells.names[1], name)
+    panel = panel_setup.new_panel(ax, pars, across, up, cells.names[0], cells.names[1], name)
     first = np.flatnonzero(totals)[0]  # The levels are named beside the first column with any area.
-    frames.label_groups(panel, pars, "x", middles.ravel(), list(cells.levels[0]))
-    frames.label_groups(panel, pars, "y", (bases + heights / 2)[first], list(cells.levels[1]))
+    panel_setup.label_groups(panel, pars, "x", middles.ravel(), list(cells.levels[0]))
+    panel_setup.label_groups(panel, pars, "y", (bases + heights / 2)[first], list(cells.levels[1]))
     panel.tick_params(length=0)
     panel.spines[:].set_visible(False)
     tiles = [part.ravel() for part in np.broadcast_arrays(middles, widths, bases, heights)]

@@ -17,8 +17,8 @@ from lmfit_r.design.partitions.recipe import PartitionEvaluator, Recipe
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.terms import expand
 from lmfit_r.values.crossing import occurring_cells
+from lmfit_r.values.dask_rows import needs_rows
 from lmfit_r.values.long_integers import exact_of
-from lmfit_r.values.partitioned import needs_rows
 from lmfit_r.values.vectors import Factor, Value, array_of, missing, take
 from lmfit_r.verbs.robust.heteroskedastic import scores_of
 

@@ -23,7 +23,7 @@ _MOST_LEVELS = 30  # Of a factor whose contrasts are written out.
 
 
 @dataclass(frozen=True)
-class Definition:
+class SymbolDefinition:
     """A symbol as a sum, or in words."""
 
     name: str
@@ -47,7 +47,7 @@ def _data_arguments(call: Node) -> list[str]:
     return [operand(argument) for argument, tag in zip(call.args, tags) if tag in ("", "x")]
 
 
-def _define_scale(call: Node, state: Mapping[str, Any], digits: int) -> Iterator[Definition]:
+def _define_scale(call: Node, state: Mapping[str, Any], digits: int) -> Iterator[SymbolDefinition]:
     """Each column of `scale(x)`, by its centre and divisor."""
     centres, spreads = np.broadcast_arrays(np.ravel(state["center"]), np.ravel(state["scale"]))
     for column, (centre, spread) in enumerate(zip(centres.tolist(), spreads.tolist()), start=1):
@@ -60,7 +60,7 @@ def _define_scale(call: Node, state: Mapping[str, Any], digits: int) -> Iterator
             text = (
                 f"{_centred_text(name, centre, spread, digits)} / {format_number(spread, digits)}"
             )
-        yield Definition(deparse(call) + subscript, [text])
+        yield SymbolDefinition(deparse(call) + subscript, [text])
 
 
 def _power(name: str, power: int) -> tuple[Symbol, ...]:
@@ -96,7 +96,7 @@ def _multiply_sums(sums: Sequence[Sum]) -> Sum:
 
 def _define_poly(
     model: Regression, call: Node, state: Mapping[Any, Any], digits: int
-) -> Iterator[Definition]:
+) -> Iterator[SymbolDefinition]:
     """Each column of `poly`, as a polynomial in its variables."""
     label = deparse(call)
     columns = model.frame.schema.values.get(label)
@@ -115,10 +115,10 @@ def _define_poly(
     for ending, degrees in zip(columns.names, column_degrees):
         total = _multiply_sums([basis[degree] for basis, degree in zip(bases, degrees)])
         name = label + ending if len(column_degrees) > 1 else label
-        yield Definition(name, total, spare_digits=max(0, highest - 2))
+        yield SymbolDefinition(name, total, spare_digits=max(0, highest - 2))
 
 
-def _define_spline(call: Node, state: Mapping[str, Any], digits: int) -> Definition:
+def _define_spline(call: Node, state: Mapping[str, Any], digits: int) -> SymbolDefinition:
     """A basis of splines, in words, with its knots."""
 
     def format_knots(knots: Sequence[float]) -> str:
@@ -128,10 +128,10 @@ def _define_spline(call: Node, state: Mapping[str, Any], digits: int) -> Definit
     inner = f"knots {format_knots(state['inner'])}" if len(state["inner"]) else "no inner knots"
     ends = format_knots([state["low"], state["high"]])
     kind = "natural splines" if call.value == "ns" else "B-splines"
-    return Definition(deparse(call), f"{kind} with {inner} and boundary knots {ends}".split())
+    return SymbolDefinition(deparse(call), f"{kind} with {inner} and boundary knots {ends}".split())
 
 
-def _define_call(model: Regression, call: Node, digits: int) -> Iterator[Definition]:
+def _define_call(model: Regression, call: Node, digits: int) -> Iterator[SymbolDefinition]:
     """The constants, if any, that a call in the formula learnt from the data."""
     state = model.frame.schema.memory.states.get(deparse(call))
     if not state:
@@ -145,10 +145,10 @@ def _define_call(model: Regression, call: Node, digits: int) -> Iterator[Definit
     elif len(state) == 1:  # A summary, such as `mean(x)`.
         (value,) = state.values()
         if isinstance(value, float | np.ndarray) and np.size(value) == 1:
-            yield Definition(deparse(call), {(): float(np.ravel(value)[0])}, spare_digits=3)
+            yield SymbolDefinition(deparse(call), {(): float(np.ravel(value)[0])}, spare_digits=3)
 
 
-def _define_contrasts(model: Regression) -> Iterator[Definition]:
+def _define_contrasts(model: Regression) -> Iterator[SymbolDefinition]:
     """The columns of a factor that are not indicators, in terms of those that are."""
     for term in model.design.coded:
         for label, contrast in zip(term.variables, term.contrasts):
@@ -162,18 +162,18 @@ def _define_contrasts(model: Regression) -> Iterator[Definition]:
                     for level, weight in zip(levels, column)
                     if abs(weight) > 1e-12
                 }
-                yield Definition(label + ending, total)
+                yield SymbolDefinition(label + ending, total)
 
 
-def definitions(model: Regression, sums: Sequence[Sum], digits: int) -> list[Definition]:
+def definitions(model: Regression, sums: Sequence[Sum], digits: int) -> list[SymbolDefinition]:
     """The meaning of each symbol in these sums, or in the response, that isn't plain."""
-    found: list[Definition] = []
+    found: list[SymbolDefinition] = []
     for variable in model.design.terms.variables.values():
         for node in variable.walk():
             if node.kind == "call":
                 found += _define_call(model, node, digits)
     used = {symbol.name for total in sums for symbols in total for symbol in symbols}
     found += [contrast for contrast in _define_contrasts(model) if contrast.name in used]
-    found += [Definition(name, unit.split()) for name, unit in time_units(model)]
+    found += [SymbolDefinition(name, unit.split()) for name, unit in time_units(model)]
     by_name = {definition.name: definition for definition in found}  # Each is given once.
     return list(by_name.values())

@@ -11,8 +11,8 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.language.functions.draws import TABLE, optional_parameters
 from lmfit_r.probability.current_stream import seed_current_stream
-from lmfit_r.results.arrays import RowArray
 from lmfit_r.results.drawn_numbers import as_draws
+from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.given_values import given_values
 
 # An array, or a number if one was asked for. A checker can't know which, so it must allow both.

@@ -17,7 +17,7 @@ from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.reference_grid import crossed
 from lmfit_r.values.vectors import Factor, Value, length
 from lmfit_r.verbs.marginal.combinations import Combinations
-from lmfit_r.verbs.marginal.points import OVERALL, Points
+from lmfit_r.verbs.marginal.points import OVERALL, GridPoints
 from lmfit_r.verbs.marginal.scales import Scale, Transformation
 from lmfit_r.verbs.naming import plain_name
 
@@ -68,7 +68,7 @@ def _choose_mode(model: HasCategories, given: str | None) -> Mode | None:
     return Mode("emmean", False, centred_logits, response, model.categories, _scale("clr", "e^y"))
 
 
-class CategoryPoints(Points):
+class CategoryPoints(GridPoints):
     """The points of a model of several categories, with the labels of a mode as one more factor."""
 
     model: HasCategories
@@ -200,10 +200,10 @@ def points_in_mode(
     at: Mapping[str, Any] | None,
     cov_reduce: Callable[[Any], Any] | bool,
     cov_keep: str | Sequence[str] | None,
-) -> Points:
+) -> GridPoints:
     """The points of any model. Only a model of several categories has modes."""
     if isinstance(model, HasCategories):
         return CategoryPoints(model, _choose_mode(model, mode), at, cov_reduce, cov_keep)
     if mode is not None:
         raise LmfitError("`mode` is for a fit from `polr` or `multinom`")
-    return Points(model, at, cov_reduce, cov_keep)
+    return GridPoints(model, at, cov_reduce, cov_keep)

@@ -7,7 +7,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, warn
 from lmfit_r.base.numbers import NA
-from lmfit_r.classical.baseline.variables import Variable
+from lmfit_r.classical.baseline.variable_summaries import Variable
 from lmfit_r.classical.chi_squared import chisq_test
 from lmfit_r.classical.fisher import fisher_test
 from lmfit_r.classical.mean_tests import oneway_test, t_test

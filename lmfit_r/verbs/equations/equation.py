@@ -17,9 +17,9 @@ from lmfit_r.listings.exports.markdown import markdown_text
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.prose import Prose
-from lmfit_r.verbs.equations.constants import Definition, definitions
 from lmfit_r.verbs.equations.notation import LatexNotation, TextNotation
 from lmfit_r.verbs.equations.sums import Sum, Symbol, enough_digits, fitted_sum, group_sums
+from lmfit_r.verbs.equations.symbols import SymbolDefinition, definitions
 from lmfit_r.verbs.naming import plain_name, success
 
 # Each group's indicators, with its equation. Without `by` there is one, which has no indicators.
@@ -94,7 +94,7 @@ def _group_statements(
 
 
 def _definition_statements(
-    defined: Sequence[Definition], digits: int, notation: TextNotation
+    defined: Sequence[SymbolDefinition], digits: int, notation: TextNotation
 ) -> Iterator[Statement]:
     """The lines that say what the equation's symbols stand for."""
     for position, definition in enumerate(defined):
