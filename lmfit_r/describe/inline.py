@@ -13,6 +13,13 @@ from lmfit_r.describe.strings import as_character, elements_of
 _SCIENTIFIC_FROM = 4
 
 
+class _Markdown(str):
+    """Text that Quarto leaves as it is. It escapes a plain string, which spoils mathematics."""
+
+    def _repr_markdown_(self) -> str:
+        return str(self)
+
+
 def _number_text(number: float) -> str:
     power = floor(log10(abs(number)))
     digits = settings().digits
@@ -30,6 +37,7 @@ def inline_text(x: Any) -> str:
 
     Returns:
         A string. Numbers are rounded to 7 decimals, and a vector's are separated by commas.
+        As in R Markdown, Quarto reads it as Markdown, so it may stand within mathematics.
 
     Example:
         >>> inline_text(coef(lm("dist ~ speed", data("cars"))))
@@ -41,4 +49,4 @@ def inline_text(x: Any) -> str:
             texts.append(_number_text(float(element)))
         else:
             texts.append(as_character(element))
-    return ", ".join(texts)
+    return _Markdown(", ".join(texts))
