@@ -138,11 +138,12 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def pointing(message: str, source: str, start: int, end: int) -> FormulaError:
-    """An error that shows `source` with carets under `source[start:end]`."""
-    first = max(0, start - 50)
-    before = ("..." if first else "") + source[first:start]
-    culprit = source[start : min(end, start + 60)]
-    rest = source[start + len(culprit) :]
+    """An error that shows a line of `source`, with carets under `source[start:end]`."""
+    before = source[:start].rpartition("\n")[2]
+    if len(before) > 50:
+        before = "..." + before[-50:]
+    culprit = source[start : min(end, start + 60)].partition("\n")[0]
+    rest = source[start + len(culprit) :].partition("\n")[0]
     line = before + culprit + rest[:20] + ("..." if len(rest) > 20 else "")
     line = "".join(letter if letter.isprintable() else " " for letter in line)
     carets = " " * len(before) + "^" * (len(culprit) or 1)
