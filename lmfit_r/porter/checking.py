@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lmfit_r.porter import r_process
 from lmfit_r.porter.documents import Chunk, Document
-from lmfit_r.porter.lecture import Lecture
+from lmfit_r.porter.lecture import Lecture, opening
 from lmfit_r.porter.r_markdown import Fenced, fences_and_lines
 from lmfit_r.porter.session import Statement
 
@@ -66,7 +66,7 @@ class Comparison:
                 lines += [f"  Python | {line}" for line in ours[start:end]]
         if len(lines) > _MOST_LINES_SHOWN:
             lines[_MOST_LINES_SHOWN:] = [f"  and {len(lines) - _MOST_LINES_SHOWN} more lines"]
-        return "\n".join([f"line {self.line}: {self.source.splitlines()[0]}", *lines])
+        return "\n".join([f"line {self.line}: {opening(self.source)}", *lines])
 
 
 def _words_and_numbers(output: str) -> list[str]:

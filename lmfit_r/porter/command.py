@@ -62,10 +62,14 @@ def _read_text(path: Path, encoding: str, most_characters: int) -> str:
         limits.check(size, most_characters, f"the file has {size:,} bytes, and too many characters")
     try:
         return path.read_text(encoding=encoding)
-    except UnicodeError as error:
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        likely = "utf-16" if error.object.startswith((b"\xff\xfe", b"\xfe\xff")) else "cp1252"
         raise LmfitError(
-            f"the file is not {encoding} ({error}); give its encoding, as in --encoding cp1252"
+            f"line {line} is not {encoding}; give the file's encoding, as in --encoding {likely}"
         ) from None
+    except UnicodeError as error:
+        raise LmfitError(f"the file is not {encoding}: {error}") from None
     except LookupError:
         raise LmfitError(f"there is no text encoding called {encoding!r}") from None
 
@@ -148,6 +152,9 @@ def main(arguments: list[str]) -> int:
     os.environ["MPLBACKEND"] = "Agg"  # Plots are tried, but no window should open.
     try:
         return 0 if _port(options) else 1
-    except (LmfitError, OSError) as error:
-        print(printable(f"{options.file}: {error}"), file=sys.stderr)
-        return 2
+    except LmfitError as error:
+        message = f"{options.file}: {error}"
+    except OSError as error:
+        message = f"{error.filename or options.file}: {error.strerror or error}"
+    print(printable(message), file=sys.stderr)
+    return 2

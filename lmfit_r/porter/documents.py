@@ -1,4 +1,4 @@
-"""What a lecture is made of, and the reading of R scripts and console transcripts."""
+"""What a lecture is made of: prose, and chunks of code."""
 
 import re
 from dataclasses import dataclass, field
@@ -13,8 +13,6 @@ _ADDITIONS = frozenset({
     "abline", "lines", "points", "text", "legend", "title", "mtext", "axis", "box", "grid", "rug",
     "segments", "arrows", "polygon", "rect", "qqline", "matlines", "curve",
 })  # fmt: skip
-_PROMPT = re.compile(r"R?>( |$)")
-_CONTINUATION = re.compile(r"\+( |$)")
 
 
 @dataclass
@@ -50,6 +48,8 @@ class Document:
     header: dict[str, Any] | None = None
     # For each line of code that R is known to have run, what it then printed.
     recorded: dict[int, str] | None = None
+    # The options that its header and `opts_chunk$set` give to its chunks.
+    defaults: dict[str, Any] = field(default_factory=dict)
 
     @property
     def chunks(self) -> list[Chunk]:
@@ -61,46 +61,6 @@ def span_of(statement: Node) -> tuple[int, int]:
     """Where a statement starts and ends in the code that it was read from."""
     assert statement.origin
     return statement.origin[1:]
-
-
-def read_script(text: str) -> Document:
-    """An R script, as one chunk."""
-    return Document([Chunk(text, 1)])
-
-
-def is_transcript(text: str) -> bool:
-    """Whether text was copied from R's console: it begins with a prompt, or with R's greeting."""
-    start = text.lstrip()
-    return bool(_PROMPT.match(start)) or start.startswith("R version ")
-
-
-def read_transcript(text: str) -> Document:
-    """A console transcript, as the code after its prompts and the output between them.
-
-    Each line of output leaves an empty line in the code, so that line numbers are the file's own.
-    """
-    code: list[str] = []
-    recorded: dict[int, str] = {}
-    last_input = 0  # The number of the latest line that was typed.
-    entry_start = 0  # The index of the latest line with a `>` prompt.
-    for number, line in enumerate(text.split("\n"), 1):
-        prompt = _PROMPT.match(line)
-        if prompt:
-            entry_start = number - 1
-        elif last_input == number - 1 > 0:
-            prompt = _CONTINUATION.match(line)
-        if prompt:
-            code.append(line[prompt.end() :])
-            last_input = number
-            recorded[number] = ""
-            continue
-        if line.startswith("Error: unexpected") and last_input:
-            # R couldn't read this entry either, so it never ran.
-            code[entry_start:] = [f"# {typed}" for typed in code[entry_start:]]
-        code.append("")
-        if last_input:
-            recorded[last_input] += f"{line}\n"
-    return Document([Chunk("\n".join(code), 1)], recorded=recorded)
 
 
 def split_into_cells(chunk: Chunk) -> list[Chunk]:

@@ -7,15 +7,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from lmfit_r.base import limits
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.language.program import parse_program
-from lmfit_r.porter import documents, r_markdown
+from lmfit_r.language.tree import Node
+from lmfit_r.porter import documents, r_markdown, transcripts
 from lmfit_r.porter.documents import Chunk, Document, Prose
 from lmfit_r.porter.saved_data import SavedData
-from lmfit_r.porter.session import Session, Statement
+from lmfit_r.porter.session import InlineCode, Session, Statement
+from lmfit_r.porter.survey import r_call
 
 _GIVE_NOTHING = ("set_seed", "par", "show", "print", "cat", "save", "to_csv")
+_LONGEST_QUOTATION = 80
 _LAYOUT = re.compile(r"\b(?:mfrow|mfcol)\s*=\s*(c\(1, ?1\))?")
 
 
@@ -63,7 +68,7 @@ def as_cell(statements: list[Statement]) -> str:
 class PortedProse:
     """Markdown in pieces: its text, and between the texts its inline code."""
 
-    pieces: list[str | Statement]
+    pieces: list[str | InlineCode]
 
 
 @dataclass
@@ -122,17 +127,30 @@ class Lecture:
             python = "\n".join([join_statements(chunk.statements), *ending])
         return self.saved_data.as_seen_from_output(python)
 
+    def prelude_of(self, prose: PortedProse) -> str:
+        """The code that must run before some prose, such as what loads the data that it quotes."""
+        inline = [piece for piece in prose.pieces if isinstance(piece, InlineCode)]
+        python = "\n".join(line for piece in inline for line in piece.prelude)
+        return self.saved_data.as_seen_from_output(python)
+
     def summary(self) -> str:
         """How many statements were ported, and the line and the reason of each that was left."""
         ported = sum(statement.reason is None for statement in self.statements)
         lines = [f"Ported {ported} of {ported + len(self.left)} statements."]
         for left in self.left:
-            first_line = left.source.partition("\n")[0]
-            lines += [f"  line {left.line}: {first_line}", f"    left: {left.reason}"]
+            lines += [f"  line {left.line}: {opening(left.source)}", f"    left: {left.reason}"]
         if self.left and self.saved_data.lacked_r:
             lines.append("Rscript was not found, so R's packages could not be asked for data.")
         lines += [f"Saved {path} from R." for path in self.saved_data.written]
         return printable("\n".join(lines))
+
+
+def opening(source: str) -> str:
+    """As much of a statement as fits one line of a report."""
+    first_line = source.partition("\n")[0]
+    if len(first_line) > _LONGEST_QUOTATION:
+        return f"{first_line[:_LONGEST_QUOTATION]}..."
+    return first_line
 
 
 def printable(text: str) -> str:
@@ -148,18 +166,18 @@ def read_document(text: str, suffix: str = "") -> Document:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     suffix = suffix.lower()
     if suffix in (".rmd", ".qmd") or (suffix != ".r" and r_markdown.has_chunks(text)):
-        return r_markdown.read_markdown(text)
-    if documents.is_transcript(text):
-        document = documents.read_transcript(text)
+        return r_markdown.read_markdown(text, is_quarto=suffix == ".qmd")
+    if transcripts.is_transcript(text):
+        document = transcripts.read_transcript(text)
     else:
-        document = documents.read_script(text)
+        document = Document([Chunk(text, 1)])
     # A script that knitr took out of a document may still set the options of its chunks.
     r_markdown.take_out_defaults(document.chunks[0])
     return document
 
 
 def _port_prose(prose: Prose, session: Session) -> PortedProse:
-    pieces: list[str | Statement] = []
+    pieces: list[str | InlineCode] = []
     end = 0
     for inline in r_markdown.INLINE_CODE.finditer(prose.text):
         line = prose.line + prose.text.count("\n", 0, inline.start())
@@ -173,9 +191,39 @@ def _leaves_page_divided(chunk: Chunk) -> bool:
     return bool(layouts) and not layouts[-1][1]
 
 
+def _worked_out(value: Any, line: int, session: Session) -> Any:
+    """An option or a field of the header, with its R code run. It stays R if that can't be done."""
+
+    def quote(inline: re.Match[str]) -> str:
+        node = parse_program(f"{{{inline[1]}}}", line).statements[0]
+        text = session.value_of(r_call("as.inline", *node.args), line)
+        return inline[0] if text is None else str(text)
+
+    node = value
+    if isinstance(value, str):
+        whole = r_markdown.INLINE_CODE.fullmatch(value)
+        if not whole:
+            return r_markdown.INLINE_CODE.sub(quote, value)
+        node = parse_program(f"({whole[1]})", line).statements[0]
+    found = session.value_of(node, line) if isinstance(node, Node) else None
+    if isinstance(found, bool | np.bool_):
+        return bool(found)
+    return str(found) if isinstance(found, str) else value
+
+
 def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool) -> PortedChunk:
+    was_run = chunk.is_run
+    chunk.options = {name: _worked_out(x, chunk.line, session) for name, x in chunk.options.items()}
+    if was_run and not chunk.is_run:
+        chunk.reason_left = r_markdown.reason_not_to_try(chunk)
+    if chunk.reason_left == r_markdown.CODE_ELSEWHERE and chunk.options.get("eval", True):
+        # Like a script that is read with `source`, it may have changed any variable.
+        session.port("source()", chunk.line, reason_left=chunk.reason_left)
     if chunk.reason_left:
         return PortedChunk(chunk)
+    if not isinstance(chunk.options.get("eval", True), bool):
+        reason = "only R can tell whether it is run; give its chunk `eval = TRUE` or `FALSE`"
+        return PortedChunk(chunk, session.port(chunk.code, chunk.line, reason_left=reason))
     figures_before = session.figure_count
     ported = PortedChunk(chunk, session.port(chunk.code, chunk.line, run=chunk.is_run))
     shows_ggplot = any(".show()" in x.python for x in ported.statements if not x.reason)
@@ -222,6 +270,8 @@ def port_document(
             else _port_chunk(block, session, is_knitted)
             for block in document.blocks
         ]
-        # In a script, inline code is only a comment, and so needs no imports.
-        imports = session.imports(with_inline=as_cells)
+        for name in ("title", "subtitle"):
+            if document.header and name in document.header:
+                document.header[name] = _worked_out(document.header[name], 1, session)
+        imports = session.imports()
         return Lecture(document, blocks, imports, saved_data, session.figure_count, as_cells)

@@ -1,5 +1,6 @@
 """Reading R Markdown and Quarto: the header, the prose, and the chunks with their options."""
 
+import json
 import re
 import textwrap
 from collections.abc import Iterator
@@ -12,13 +13,18 @@ from lmfit_r.base.errors import FormulaError
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.documents import Chunk, Document, Prose, span_of
+from lmfit_r.porter.prose import with_dollar_signs
 
 INLINE_CODE = re.compile(r"(?<!`)`(?:r[ #]|\{r\} )([^`]+)`")
-_HEADER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
+CODE_ELSEWHERE = "the chunk takes its code from elsewhere"
+_HEADER = re.compile(r"\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _FENCE = re.compile(r"(?P<indent>[ \t>]*)(?P<ticks>`{3,})[ \t]*(?P<info>[^`]*)")
 _ENGINE = re.compile(r"\{(?P<language>\w+)(?P<options>[ ,].*)?\}\s*")
 _LABEL = re.compile(r"\s*([^,=]+?)\s*(?:,|$)")
 _SETS_DEFAULTS = re.compile(r"(knitr::)?opts_chunk\$set\(")
+_INCLUDES_PICTURE = re.compile(
+    r"""\s*(knitr::)?include_graphics\(\s*(path\s*=\s*)?["'](?P<path>[^"'\\()\n]+)["']\s*\)\s*"""
+)
 _USUAL_SIZE = {"fig-width": 7, "fig-height": 5}  # R Markdown's, in inches.
 _TRUTHS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 
@@ -39,6 +45,11 @@ class _Loader(yaml.SafeLoader):
 
 for _tag in ("!r", "!expr"):
     _Loader.add_constructor(_tag, lambda loader, node: f"`r {node.value}`")
+
+
+def needs_r(value: Any) -> bool:
+    """Whether an option, or a field of the header, is R code that has not been run."""
+    return isinstance(value, Node) or (isinstance(value, str) and bool(INLINE_CODE.search(value)))
 
 
 def has_chunks(text: str) -> bool:
@@ -146,10 +157,10 @@ def _reuse_code(chunk: Chunk, labelled: dict[str, Chunk]) -> None:
     if isinstance(label, str) and label in labelled:
         chunk.code, chunk.line = labelled[label].code, labelled[label].line
     elif borrowed or {"ref-label", "child", "code", "file"} & chunk.options.keys():
-        chunk.reason_left = "the chunk takes its code from elsewhere"
+        chunk.reason_left = CODE_ELSEWHERE
 
 
-def _reason_not_to_try(chunk: Chunk) -> str | None:
+def reason_not_to_try(chunk: Chunk) -> str | None:
     """Why a chunk that R only shows can't be ported. Porting it means running it, on copies."""
     if "://" in chunk.code:
         return "the chunk is not run in R, and has a web address"
@@ -169,27 +180,58 @@ def _figure_size(options: dict[str, Any], defaults: dict[str, Any]) -> tuple[flo
     return (width, height) if is_sound else None
 
 
-def _settle_options(chunks: list[Chunk], defaults: dict[str, Any]) -> None:
-    """Complete each chunk's options and code, and mark those that R doesn't run."""
+def _settle_options(document: Document) -> None:
+    """Complete each chunk's options and code, and gather the document's defaults."""
     labelled = {
         str(chunk.options["label"]): chunk
-        for chunk in chunks
+        for chunk in document.chunks
         if "label" in chunk.options and chunk.code.strip()
     }
-    for chunk in chunks:
-        chunk.figure_size = _figure_size(chunk.options, defaults)
-        chunk.options = defaults | chunk.options
+    for chunk in document.chunks:
+        chunk.figure_size = _figure_size(chunk.options, document.defaults)
+        chunk.options = document.defaults | chunk.options
         _reuse_code(chunk, labelled)
-        is_run = chunk.options.get("eval", True)
-        if not isinstance(is_run, bool):
-            raise FormulaError(
-                f"line {chunk.line}: only R can tell whether this chunk is run; "
-                "write `eval = TRUE` or `eval = FALSE`"
-            )
         if chunk.is_run:
-            defaults = defaults | take_out_defaults(chunk)
+            document.defaults |= take_out_defaults(chunk)
         elif not chunk.reason_left:
-            chunk.reason_left = _reason_not_to_try(chunk)
+            chunk.reason_left = reason_not_to_try(chunk)
+
+
+def _as_picture(block: Prose | Chunk) -> Prose | Chunk:
+    """A chunk that only includes a picture, as Markdown. Any other block stays as it is."""
+    if not isinstance(block, Chunk) or block.options.get("eval", True) is not True:
+        return block
+    picture = _INCLUDES_PICTURE.fullmatch(block.code)
+    caption, width = block.options.get("fig-cap", ""), block.options.get("out-width")
+    if not picture or not isinstance(caption, str) or block.options.get("include") is False:
+        return block
+    size = f"{{width={width}}}" if re.fullmatch(r"\d+(%|px)", str(width)) else ""
+    return Prose(f"![{caption}]({picture['path'].replace(' ', '%20')}){size}", block.line)
+
+
+def _as_r(value: Any) -> str:
+    """A value of the header's `params`, as R code."""
+    if isinstance(value, dict):  # The other fields describe the control that asks for it.
+        return _as_r(value.get("value"))
+    if isinstance(value, list):
+        return f"c({', '.join(map(_as_r, value))})"
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return str(value)
+    code = INLINE_CODE.fullmatch(str(value))
+    return code[1] if code else json.dumps(str(value), ensure_ascii=False)
+
+
+def _parameters(header: dict[str, Any]) -> list[Chunk]:
+    """The chunk that makes the list `params`, if the header has one."""
+    given = header.get("params")
+    if not isinstance(given, dict):
+        return []
+    arguments = ", ".join(f"{_as_r(str(name))} = {_as_r(value)}" for name, value in given.items())
+    return [Chunk(f"params <- list({arguments})", 1, {"include": False})]
 
 
 def _as_prose(block: Fenced) -> list[str]:
@@ -201,7 +243,11 @@ def _as_prose(block: Fenced) -> list[str]:
 def _header_defaults(header: dict[str, Any]) -> dict[str, Any]:
     """The options that Quarto's header sets for every chunk."""
     knitr = header.get("knitr")
-    parts = header.get("execute"), knitr.get("opts_chunk") if isinstance(knitr, dict) else None
+    parts = [
+        {name: header[name] for name in _USUAL_SIZE if name in header},
+        header.get("execute"),
+        knitr.get("opts_chunk") if isinstance(knitr, dict) else None,
+    ]
     return {
         str(name).replace(".", "-"): value
         for part in parts
@@ -210,12 +256,12 @@ def _header_defaults(header: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def read_markdown(text: str) -> Document:
+def read_markdown(text: str, is_quarto: bool) -> Document:
     """An R Markdown or Quarto document."""
     front = _HEADER.match(text)
     header = _yaml_mapping(front[1], 1) if front else {}
     skipped = front[0].count("\n") if front else 0
-    blocks: list[Prose | Chunk] = []
+    blocks: list[Prose | Chunk] = [*_parameters(header)]
     for part in fences_and_lines(text[front.end() if front else 0 :].split("\n"), skipped + 1):
         if isinstance(part, Fenced):
             engine = _ENGINE.fullmatch(part.info)
@@ -228,6 +274,10 @@ def read_markdown(text: str) -> Document:
             blocks[-1].text += f"\n{line}"
         else:
             blocks.append(Prose(line, number))
-    document = Document(blocks, header)
-    _settle_options(document.chunks, _header_defaults(header))
+    for block in blocks:
+        if isinstance(block, Prose) and not is_quarto:
+            block.text = with_dollar_signs(block.text)
+    document = Document(blocks, header, defaults=_header_defaults(header))
+    _settle_options(document)
+    document.blocks = list(map(_as_picture, blocks))
     return document

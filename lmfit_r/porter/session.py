@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import copy
 import io
 import re
 import sys
@@ -14,23 +15,23 @@ from typing import Any, Self
 
 import lmfit_r
 from lmfit_r.base.errors import LmfitError
-from lmfit_r.graphics.pages import separate_device
+from lmfit_r.graphics.pages import device, separate_device
 from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import rules  # noqa: F401  # Importing them fills the tables.
-from lmfit_r.porter.actions import Action, Plain, Use
+from lmfit_r.porter.actions import Action, Jump, Plain, Use
 from lmfit_r.porter.clock import Clock, OutOfTime
 from lmfit_r.porter.closures import Defining, make_action
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.code_layout import Comments, formatted, left_as_comment
 from lmfit_r.porter.dependence import Dependence
 from lmfit_r.porter.identifiers import import_lines
-from lmfit_r.porter.machine import FindData, Machine
+from lmfit_r.porter.machine import Environment, FindData, Machine
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.rehearsal import rehearse
 from lmfit_r.porter.survey import Survey, r_call, simplified
-from lmfit_r.probability.current_stream import separate_stream
+from lmfit_r.probability.current_stream import current_stream, separate_stream
 
 _MOST_FIGURES = 4
 _LONGEST_REHEARSED = 0.5  # Seconds. To run longer statements again would take too long.
@@ -89,6 +90,34 @@ class Statement:
         return "\n".join([*above, formatted("\n".join(lines))] if lines else above)
 
 
+@dataclass
+class InlineCode(Statement):
+    """R within prose. Its Python is one expression, whose value is the text to show."""
+
+    # The lines that must run before the prose: those that load its data, and in a script, where
+    # prose is only a comment, the expression itself if it draws random numbers.
+    prelude: list[str] = field(default_factory=list)
+
+    @property
+    def python(self) -> str:
+        """The expression, on one line. A backtick in one of its strings would end it early."""
+        assert self._action is not None
+        return self._action.write(Comments("", []))[0].replace("`", r"\x60")
+
+
+class _Quoting(Plain):
+    """The action of inline code."""
+
+    def run(self, environment: Environment) -> Jump | None:
+        super().run(environment)
+        if len(self.write(Comments("", []))) > 1:
+            raise CannotPort("its Python is more than one expression")
+        return None
+
+    def write(self, comments: Comments) -> list[str]:
+        return [line.removeprefix("return ") for line in super().write(comments)]
+
+
 def _without_print(line: str) -> str:
     """The value alone, where the line prints one thing as a notebook would show it."""
     if not line.startswith("print("):
@@ -126,6 +155,7 @@ class Session:
         self._machine = Machine(find_data, self._clock.tick)
         self._dependence = Dependence(self._machine)
         self._statements: list[Statement] = []
+        self._inline_python: list[str] = []
         self._borrowed = contextlib.ExitStack()
         self._borrowed.enter_context(separate_stream())
         self._borrowed.enter_context(lmfit_r.options())
@@ -154,15 +184,20 @@ class Session:
         """Let the R see these Python variables. It works on copies of them."""
         self._machine.adopt(variables)
 
-    def port(self, chunk: str, first_line: int = 1, run: bool = True) -> list[Statement]:
-        """Port one piece of R. Without `run`, it is tried but leaves no trace on what follows."""
+    def port(
+        self, chunk: str, first_line: int = 1, run: bool = True, reason_left: str | None = None
+    ) -> list[Statement]:
+        """Port one piece of R. Without `run`, it is tried but leaves no trace on what follows.
+
+        With `reason_left`, every statement is left, and so is what depends on them.
+        """
         program = parse_program(chunk, first_line)
         nodes = [simplified(node) for node in program.statements]
         for node in nodes:
             self._machine.survey.read(node)
         statements = []
         waiting = list(program.comments)
-        with contextlib.nullcontext() if run else self._machine.aside():
+        with contextlib.nullcontext() if run else self._aside():
             for node in nodes:
                 assert node.origin
                 _, start, end = node.origin
@@ -172,7 +207,11 @@ class Session:
                 while waiting and waiting[0].start <= end_of_line:
                     statement._comments.append(waiting.pop(0))
                 statement._node, statement._chunk = node, chunk
-                self._port_statement(statement, node, Use.PRINT)
+                if reason_left:
+                    statement._failure = reason_left
+                    self._dependence.note_left(node, line)
+                else:
+                    self._port_statement(statement)
                 statement.ran &= run
                 if run and not any(part.kind == "function" for part in node.walk()):
                     self._machine.changes_to_come.subtract(Survey().read(node).changed)
@@ -185,24 +224,29 @@ class Session:
         self._statements += statements
         return statements
 
-    def port_inline(self, code: str, line: int) -> Statement:
-        """Port R within prose. Its Python is one expression, whose value is the text to show."""
-        nodes = parse_program(code, line).statements
-        statement = Statement(line, line, code)
-        if len(nodes) != 1:
-            statement._failure = "code within prose must be one expression"
-            return statement
-        node = r_call("cat", r_call("as.inline", simplified(nodes[0])), sep=Node("string", ""))
-        self._port_statement(statement, node, Use.DISCARD)
-        if statement.reason is None:
-            lines = statement._lines()[1]
-            found = re.fullmatch(r'cat\((.*), sep=""\)', "\n".join(lines))
-            if found is None:
-                statement._failure = "its Python is more than one expression"
-            else:
-                statement._action = _Written(self._machine, node, False, found[1])
-                self._statements.append(statement)
-        return statement
+    def port_inline(self, code: str, line: int) -> InlineCode:
+        """Port R within prose."""
+        nodes = [simplified(node) for node in parse_program(code, line).statements]
+        value = nodes[0] if len(nodes) == 1 else Node("block", None, tuple(nodes))
+        inline = InlineCode(line, line, code, _node=r_call("as.inline", value))
+        next_words = current_stream().peek(2).tolist()
+        self._port_statement(inline)
+        if inline.reason is None:
+            inline.prelude = list(inline._loading)
+            if self._notebook:
+                self._inline_python.append(inline.python)
+            elif current_stream().peek(2).tolist() != next_words:
+                inline.prelude.append(inline.python)
+            self._inline_python += inline.prelude
+        return inline
+
+    def value_of(self, node: Node, line: int) -> Any:
+        """The value of a chunk's option that is R code, or None if it can't be worked out."""
+        action = Plain(self._machine, simplified(node), False, Use.RETURN)
+        with self._aside(), contextlib.suppress(Exception, OutOfTime), self._running(line):
+            jump = action.run(self._machine.top)
+            return jump.value if jump else None
+        return None
 
     @property
     def figure_count(self) -> int:
@@ -210,24 +254,25 @@ class Session:
         # Each new figure is numbered after the last, which is always kept open.
         return max(_figure_numbers(), default=0) - max(self._figures_before, default=0)
 
-    def imports(self, with_inline: bool = True) -> str:
-        """The lines that import what the statements so far need, with or without inline code."""
-        statements = [
-            x for x in self._statements if with_inline or not isinstance(x._action, _Written)
-        ]
-        source = "\n".join(line for each in statements for line in each._lines()[1])
+    def imports(self) -> str:
+        """The lines that import what the statements so far need."""
+        lines = [line for statement in self._statements for line in statement._lines()[1]]
+        source = "\n".join(lines + self._inline_python)
         variables = {self._machine.spell(name) for name in self._machine.survey.assigned}
         return formatted("\n".join(import_lines(source, variables | self._machine.top.local)))
 
-    def _port_statement(self, statement: Statement, node: Node, use: Use) -> None:
-        machine = self._machine
+    def _port_statement(self, statement: Statement) -> None:
+        machine, node = self._machine, statement._node
         machine.begin_statement()
         checkpoint = machine.checkpoint()
         changed = self._dependence.changed_by(node)
         before = machine.top.snapshot(changed)
         try:
             self._dependence.check(node)
-            statement._action = make_action(machine, node, False, use)
+            if isinstance(statement, InlineCode):
+                statement._action = _Quoting(machine, node, False, Use.RETURN)
+            else:
+                statement._action = make_action(machine, node, False, Use.PRINT)
             with self._running(statement.line):
                 started = time.process_time()
                 if statement._action.run(machine.top):
@@ -237,7 +282,9 @@ class Session:
                 output = machine.output.getvalue()
                 if is_quick and machine.calls and machine.can_run_again:
                     lines = machine.loaded + statement._action.write(Comments("", []))
-                    output = rehearse(machine, lines, before.snapshot(changed), checkpoint, changed)
+                    start = before.snapshot(changed)
+                    with _without_new_figures():
+                        output = rehearse(machine, lines, start, checkpoint, changed)
         except OutOfTime:
             statement._failure = f"it ran for more than {self._clock.seconds:g} seconds"
         except Exception as error:  # Whatever goes wrong, the statement is left with the reason.
@@ -252,6 +299,19 @@ class Session:
             machine.restore_variables(before)
             self._dependence.note_left(node, statement.line)
         self._close_figures(keep=_MOST_FIGURES)
+
+    @contextlib.contextmanager
+    def _aside(self) -> Iterator[None]:
+        """A block for code that R doesn't run. If it is left, that puts nothing else in doubt."""
+        machine = self._machine
+        before = self._dependence, machine.doubts, machine.attached
+        self._dependence = copy.deepcopy(self._dependence, {id(machine): machine})
+        machine.doubts, machine.attached = dict(machine.doubts), dict(machine.attached)
+        try:
+            with machine.aside(), _without_new_figures():
+                yield
+        finally:
+            self._dependence, machine.doubts, machine.attached = before
 
     @contextlib.contextmanager
     def _running(self, line: int) -> Iterator[None]:
@@ -271,14 +331,16 @@ class Session:
             sys.modules["matplotlib.pyplot"].close(number)
 
 
-@dataclass
-class _Written(Action):
-    """Python that is settled already."""
-
-    text: str
-
-    def write(self, comments: Comments) -> list[str]:
-        return [self.text]
+@contextlib.contextmanager
+def _without_new_figures() -> Iterator[None]:
+    """A block that only tries code, whose figures and panels must not be counted."""
+    numbers, page = set(_figure_numbers()), dict(vars(device))
+    try:
+        yield
+    finally:
+        vars(device).update(page)
+        for number in set(_figure_numbers()) - numbers:
+            sys.modules["matplotlib.pyplot"].close(number)
 
 
 def _figure_numbers() -> list[int]:

@@ -103,14 +103,16 @@ def test_nothing_is_overwritten_unasked(capsys):
 
 def test_another_encoding_must_be_named(capsys):
     assert port("a.R", "# Zoë\n1", encoding="cp1252") == 2
-    assert "--encoding" in capsys.readouterr().err
+    assert "line 1 is not utf-8; give the file's encoding" in capsys.readouterr().err
     assert port("a.R", "# Zoë\n1", "--encoding", "cp1252", encoding="cp1252") == 0
     assert "# Zoë" in Path("a.py").read_text(encoding="utf-8")
 
 
 def test_a_syntax_error_names_its_line_and_writes_nothing(capsys):
     assert port("a.Rmd", "Text\n\n```{r}\n1\nx <- )\n```") == 2
-    assert capsys.readouterr().err.startswith("a.Rmd: line 5: ")
+    message = capsys.readouterr().err
+    assert message.startswith("a.Rmd: line 5: ")
+    assert message.endswith("\n    x <- )\n         ^\n")
     assert not Path("a.ipynb").exists()
 
 
@@ -198,3 +200,78 @@ def test_a_value_is_printed_if_lines_of_ours_follow_it():
     chunk = "```{r}\npar(mfrow = c(1, 2))\ncoef(lm(dist ~ 1, cars))\n```"
     assert port("a.Rmd", chunk, "-o", "a.qmd") == 0
     assert "\nprint(coef(" in Path("a.qmd").read_text()
+
+
+def printed_by(text, capsys):
+    """What a document prints, once it is ported to a script."""
+    port("a.Rmd", text, "-o", "a.py")
+    capsys.readouterr()
+    runpy.run_path("a.py")
+    return capsys.readouterr().out
+
+
+def test_inline_code_may_be_the_first_to_use_a_data_set(capsys):
+    text = "There are `r nrow(cars)`.\n```{r}\nncol(cars)\n```"
+    assert printed_by(text, capsys) == "[1] 2\n"
+    assert port("a.Rmd", text, "-o", "a.qmd") == 0
+    assert 'cars = data("cars")\n```\n\nThere are `{python}' in Path("a.qmd").read_text()
+
+
+def test_a_script_draws_the_random_numbers_of_inline_code(capsys):
+    text = "```{r}\nset.seed(1)\n```\n`r rnorm(1)`\n```{r}\nrnorm(1)\n```"
+    assert printed_by(text, capsys) == "[1] 0.1836433\n"
+
+
+def test_what_depends_on_inline_code_that_is_left_is_left(capsys):
+    assert printed_by("```{r}\nx <- 1\n```\n`r x <- 2; x`\n```{r}\nx\n```", capsys) == ""
+
+
+def test_a_string_can_t_break_out_of_inline_code():
+    assert port("a.Rmd", r'`r "\x60 \x60{python} 1"`', "-o", "a.qmd") == 0
+    assert Path("a.qmd").read_text().count("`{python} ") == 1
+
+
+def test_parameters_and_options_that_are_code_are_worked_out(capsys):
+    text = (
+        "---\nparams:\n  n: 3\n  solutions:\n    value: no\n---\n"
+        "```{r, eval=params$solutions}\n1\n```\n"
+        "```{r}\n#| eval: !expr params$n > 2\nparams$n\n```\n"
+        "```{r, eval=mystery()}\nparams <- 1\n```\n```{r}\nparams\n```"
+    )
+    assert printed_by(text, capsys) == "[1] 3\n"
+    assert "NOT PORTED: only R can tell whether it is run" in Path("a.py").read_text()
+
+
+def test_a_chunk_that_is_not_run_puts_nothing_in_doubt(capsys):
+    text = "```{r, eval=FALSE}\noptions(OutDec = ',')\n```\n```{r}\n1.5\n```"
+    assert printed_by(text, capsys) == "[1] 1.5\n"
+
+
+def test_a_child_document_may_have_changed_any_variable(capsys):
+    text = "```{r}\nx <- 1\n```\n```{r, child='b.Rmd'}\n```\n```{r}\nx\n```"
+    assert printed_by(text, capsys) == ""
+
+
+def test_quarto_s_header_has_the_defaults_and_the_format_s_settings():
+    text = (
+        "---\noutput:\n  bookdown::html_document2:\n    toc: true\n---\n"
+        "```{r}\nknitr::opts_chunk$set(echo = FALSE, fig.align = 'center')\n```\n"
+        "Figure \\@ref(fig:dots)\n```{r dots}\nplot(1:3)\n```\n```{r, echo=TRUE}\n1\n```"
+    )
+    assert port("a.Rmd", text, "-o", "a.qmd") == 0
+    text = Path("a.qmd").read_text()
+    header = "format:\n  html:\n    toc: true\nfig-align: center\nexecute:\n  echo: false\n"
+    assert text.startswith(f"---\n{header}")
+    assert "Figure [-@fig-dots]\n\n```{python}\n#| label: fig-dots\nplot(" in text
+    assert "#| echo: true\nshow(1)" in text
+
+
+def test_a_notebook_s_headings_have_no_attributes():
+    assert port("a.Rmd", "## Sets {1, 2} {#sets .tabset}\n") == 0
+    assert json.loads(Path("a.ipynb").read_text())["cells"][0]["source"] == ["## Sets {1, 2}"]
+
+
+def test_a_figure_that_a_function_draws_has_its_size():
+    chunk = "```{r, fig.width=12}\nf <- function() plot(1:3)\nf()\n```"
+    assert port("a.Rmd", chunk, "-o", "a.qmd") == 0
+    assert "set_size_inches(12, 5)" in Path("a.qmd").read_text()

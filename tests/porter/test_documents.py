@@ -59,7 +59,6 @@ def test_other_languages_and_quoted_chunks_are_prose():
     ("text", "message"),
     [
         ("text\n```{r}\n1", "line 2: this block of code is never closed"),
-        ("```{r, eval = has_data}\n1\n```", "line 2: only R can tell"),
         ("\n```{r, echo = (}\n1\n```", "line 2"),
     ],
 )
@@ -88,3 +87,50 @@ def test_yaml_may_hold_r_but_never_python():
     }
     with pytest.raises(FormulaError, match="YAML"):
         read_document("---\ndate: !!python/name:print\n---\n", ".Rmd")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Notes from class\n> x <- 1\n> x\n[1] 1",
+        "\n    > x <- 1\n    > x\n    [1] 1",
+        "\n>\xa0x <- 1\n>x\n[1] 1\n> q()\nSave workspace image? [y/n/c]: n",
+    ],
+)
+def test_a_transcript_as_it_is_pasted_or_typed_out(text):
+    document = read_document(text)
+    assert document.chunks[0].code.split("\n")[1:3] == ["x <- 1", "x"]
+    assert document.recorded[3] == "[1] 1\n"
+    assert "q()" not in document.chunks[0].code
+
+
+def test_a_script_with_a_line_that_starts_as_a_prompt_is_no_transcript():
+    assert read_document("x <- (1\n> 2)").recorded is None
+
+
+def test_an_entry_that_r_refused_is_a_comment_unless_it_may_have_done_something():
+    text = "> x <- y\nError: object 'y' not found\n> for (i in 1:2) f(i)\nError in f(i) : no\n"
+    assert read_document(text).chunks[0].code.split("\n")[:3] == [
+        "# x <- y",
+        "# Error: object 'y' not found",
+        "for (i in 1:2) f(i)",
+    ]
+
+
+def test_a_prompt_may_follow_output_that_doesn_t_end_its_line():
+    document = read_document('> cat("p > 0.5")\np > 0.5> 2 > 1\n[1] TRUE')
+    assert document.chunks[0].code.split("\n")[1] == "2 > 1"
+
+
+def test_mathematics_gets_dollar_signs_but_code_and_tex_s_line_breaks_stay():
+    kept = r"`\(a\)` $$a \\[2pt] b \] c$$" + "\n```\n\\[ a \\]\n```\n"
+    text = "\\( x \\) and\n\\[\ny = `r 1`\n\\]\n"
+    assert (
+        read_document(kept + text, ".Rmd").blocks[0].text == kept + "$x$ and\n$$\ny = `r 1`\n$$\n"
+    )
+    assert read_document(text, ".qmd").blocks[0].text == text
+
+
+def test_a_chunk_that_includes_a_picture_is_markdown():
+    text = "```{r, fig.cap='A map', out.width='50%'}\nknitr::include_graphics('a b.png')\n```"
+    assert read_document(text).blocks[0].text == "![A map](a%20b.png){width=50%}"

@@ -221,8 +221,6 @@ def write_lines(r: Translator, text: Code) -> Code:
 @rule("as.inline")
 def inline_text(r: Translator, x: Code) -> Code:
     """The text that knitr puts in prose: numbers rounded to 7 places, with commas between."""
-    if isinstance(x.value, str):
-        return x
     if not is_atomic(x.value):
         raise CannotPort(f"{describe(x.value)} can't stand in prose")
     return Code(f"inline_text({x.listed})")
