@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from lmfit_r.listings.characters import with_references
-from lmfit_r.listings.exports.document import Document, DocumentTable
+from lmfit_r.listings.exports.document import Alignment, Document, DocumentTable
 from lmfit_r.listings.exports.source_text import HARD_INDENT, escape_rows
 
 _TABLE_STYLE = "border-collapse: collapse; border-block: 2px solid; white-space: nowrap"
@@ -28,9 +28,15 @@ def _row(cells: str, ruled: bool = False) -> str:
     return f'<tr style="border-top: 1px solid">{cells}</tr>' if ruled else f"<tr>{cells}</tr>"
 
 
+def _cell_style(align: Alignment) -> str:
+    """Quarto drops the style of the whole table, so each cell of numbers forbids wrapping."""
+    style = f"{_CELL_STYLE}; text-align: {align}"
+    return style if align == "left" else f"{style}; white-space: nowrap"
+
+
 def _cells(table: DocumentTable, texts: Sequence[str], tag: str) -> str:
     return "".join(
-        f'<{tag} style="{_CELL_STYLE}; text-align: {align}">{text}</{tag}>'
+        f'<{tag} style="{_cell_style(align)}">{text}</{tag}>'
         for text, align in zip(texts, table.align)
     )
 

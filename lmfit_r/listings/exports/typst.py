@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from lmfit_r.listings.exports.document import Document, DocumentTable
-from lmfit_r.listings.exports.widths import fit_to_page, unbreakable
+from lmfit_r.listings.exports.widths import fit_to_page, stays_on_one_page, unbreakable
 
 # The columns take their natural widths if those fit the page, and else the shares in `widths`.
 # The title and the notes stay outside the table, whose last column they would widen.
+# `measure` doesn't see the `set` rules above it, and so is given the size of type again.
 _TABLE = """#layout(page => {{
   set text(size: {points}pt, hyphenate: false)
   set par(justify: false, first-line-indent: 0pt, spacing: 0.6em)
@@ -14,10 +15,10 @@ _TABLE = """#layout(page => {{
     columns: columns, align: ({align},), stroke: none, inset: (x: 0.55em, y: 0.35em),
     {rows}
   )
-  let natural = measure(build({count})).width
+  let natural = measure(text(size: {points}pt, build({count}))).width
   let fits = natural <= page.width
   let width = if fits {{ calc.max(natural, {least_share} * page.width) }} else {{ page.width }}
-  block(width: width, {{
+  block(width: width, breakable: {breakable}, {{
     set align(left)
     {title}
     build(if natural == width {{ {count} }} else {{ ({widths},) }})
@@ -70,6 +71,7 @@ def _table(table: DocumentTable) -> str:
     size = fit_to_page(table)
     return _TABLE.format(
         points=size.points,
+        breakable="false" if stays_on_one_page(table) else "true",
         count=len(table.headers),
         align=", ".join(f"{align} + top" for align in table.align),
         widths=", ".join(f"{width}fr" for width in size.widths),

@@ -17,6 +17,7 @@ INDENT = 200
 _POINTS = 9
 _FEWEST_POINTS = 6
 _SHORT_LABEL = 200  # About 17 letters, for each point of type.
+_MOST_ROWS_KEPT_TOGETHER = 40
 
 LineBreaker = Callable[[str], list[str]]
 
@@ -27,6 +28,11 @@ class TableSize:
 
     points: int  # The size of its type.
     widths: list[int]
+
+
+def stays_on_one_page(table: DocumentTable) -> bool:
+    """Whether a table is short enough to move whole to the next page, with its notes."""
+    return len(table.rows) <= _MOST_ROWS_KEPT_TOGETHER
 
 
 def unbreakable(header: str) -> str:

@@ -18,6 +18,7 @@ from lmfit_r.listings.exports.widths import (
     INDENT,
     PAGE_WIDTH,
     fit_to_page,
+    stays_on_one_page,
     unbreakable,
 )
 
@@ -29,7 +30,6 @@ Destination: TypeAlias = "str | os.PathLike[str] | IO[bytes] | WordFile"
 _MOST_CELLS = 100_000
 _MOST_COLUMNS = 63  # Word's own limit.
 _THICK, _THIN = 12, 6  # Rules, in eighths of a point.
-_KEPT_TOGETHER = 40  # A table of up to so many rows doesn't break across pages.
 _SPACING = '<w:spacing w:before="30" w:after="30" w:line="240" w:lineRule="auto"/>'
 
 
@@ -113,7 +113,7 @@ def _body_style(table: DocumentTable, place: int, style: _RowStyle) -> _RowStyle
         style = replace(style, rule_above=_THIN)
     if place == len(table.rows) - 1:
         return replace(style, rule_below=_THICK, keep_with_next=bool(table.notes))
-    return replace(style, keep_with_next=len(table.rows) <= _KEPT_TOGETHER)
+    return replace(style, keep_with_next=stays_on_one_page(table))
 
 
 def _body_rows(table: DocumentTable, widths: list[int], style: _RowStyle) -> Iterator[str]:

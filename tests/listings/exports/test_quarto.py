@@ -34,3 +34,22 @@ def test_typst_compiles(output, tmp_path):
     (tmp_path / "table.typ").write_text(code, encoding="utf-8")
     result = subprocess.run(["typst", "compile", "table.typ"], cwd=tmp_path, capture_output=True)
     assert result.returncode == 0, result.stderr
+
+
+def test_cells_of_numbers_do_not_wrap_though_quarto_drops_the_table_s_style(output):
+    cells = re.findall(r'<t[dh] style="([^"]*text-align: right[^"]*)"', output)
+    assert cells and all("white-space: nowrap" in style for style in cells)
+
+
+@pytest.mark.skipif(not shutil.which("typst"), reason="Typst is not installed")
+def test_typst_centres_a_table(mtcars, monkeypatch, tmp_path):
+    from matplotlib.image import imread
+
+    monkeypatch.setenv("QUARTO_FIG_FORMAT", "png")
+    output = r.datasummary_df(mtcars.iloc[:3, :7])._repr_markdown_()
+    (code,) = re.findall(r"```{=typst}\n(.*?)\n```\n", output, re.S)
+    (tmp_path / "table.typ").write_text(f"#figure[{code}]", encoding="utf-8")
+    subprocess.run(["typst", "compile", "table.typ", "table.png"], cwd=tmp_path, check=True)
+    has_ink = (imread(tmp_path / "table.png") < 0.9).any(axis=(0, 2))
+    left_margin, right_margin = has_ink.argmax(), has_ink[::-1].argmax()
+    assert abs(left_margin - right_margin) <= 2
