@@ -222,7 +222,7 @@ def _read_pyfixest(fit: Any) -> ForeignFit:
     attributes = {"nobs": "_N", "r.squared": "_r2", "adj.r.squared": "_adj_r2"}
     covariance_name = getattr(fit, "_vcov_type_detail", "iid")
     if clusters := getattr(fit, "_clustervar", None):
-        covariance_name = "~" + " + ".join(clusters)
+        covariance_name = "clustered by " + " + ".join(clusters)
     values = fit.coef()
     return ForeignFit(
         "pyfixest",

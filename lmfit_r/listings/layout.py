@@ -40,12 +40,16 @@ class Grid:
 
 @dataclass(frozen=True)
 class Section:
-    """A grid with the lines before and after it. In an export, `caption` stands for `head`."""
+    """A grid with the lines before and after it.
+
+    In an export, `caption` stands for `head`, and `notes` for `foot`.
+    """
 
     head: Sequence[str] = ()
     grid: Grid | None = None
     foot: Sequence[str] = ()
     caption: str | None = None
+    notes: Sequence[str] | None = None
 
 
 Listing = list[Section]

@@ -242,10 +242,11 @@ def _tables_and_prose(
             above += head
         else:
             single_values += head
+        foot = _paragraphs(section.foot if section.notes is None else section.notes)
         if tables and not above:
-            tables[-1].notes += _paragraphs(section.foot)
+            tables[-1].notes += foot
         else:
-            above += _paragraphs(section.foot)
+            above += foot
     if _are_groups(tables, listing):
         if whole_title:
             tables[0].title = tables[0].title.removeprefix(f"{whole_title}: ")

@@ -36,7 +36,7 @@ from lmfit_r.verbs.effects.comparisons import (
 )
 from lmfit_r.verbs.effects.population import Population
 from lmfit_r.verbs.effects.results import AverageEffects, Reporting
-from lmfit_r.verbs.robust.given import estimates_with
+from lmfit_r.verbs.robust.given import covariance_note, estimates_with
 
 Variables = str | Sequence[str] | Mapping[str, Any] | None
 Transform = Callable[[Any], Any] | None
@@ -100,9 +100,16 @@ def _start_analysis(
     link = model.link if scale == "response" else LINKS["identity"]
     population = Population(model, newdata, link, _keeps_random_effects(re_form))
     caller = Caller(function)
-    estimates = model.design_part(estimates_with(model, None if isinstance(vcov, bool) else vcov))
-    null = single_number(hypothesis, "hypothesis")
-    reporting = Reporting(scale, conf_level, null, transform, has_std_errors=vcov is not False)
+    given_vcov = None if isinstance(vcov, bool) else vcov
+    estimates = model.design_part(estimates_with(model, given_vcov))
+    reporting = Reporting(
+        scale,
+        conf_level,
+        single_number(hypothesis, "hypothesis"),
+        transform,
+        has_std_errors=vcov is not False,
+        covariance_note="" if given_vcov is None else covariance_note(given_vcov),
+    )
     weights = _row_weights(population, wts, caller)
     return _Analysis(population, weights, estimates, float(df), reporting, caller)
 

@@ -1,6 +1,6 @@
 """The table of average effects, as marginaleffects prints it, with its `tidy` and its plot."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,6 +25,14 @@ from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.vectors import Factor, Value, strings
 
+_READERS_HEADINGS = {
+    "std.error": "SE",
+    "p.value": "p-value",
+    "conf.low": "Lower limit",
+    "conf.high": "Upper limit",
+    "df": "df",
+}
+
 
 @dataclass(frozen=True)
 class Reporting:
@@ -35,6 +43,7 @@ class Reporting:
     null: float  # The value that each is tested against.
     transform: Callable[[Array], Any] | None
     has_std_errors: bool
+    covariance_note: str  # Which standard errors they are, if not the fit's own.
 
 
 class AverageEffects(Printed, Fields):
@@ -146,7 +155,6 @@ class AverageEffects(Printed, Fields):
                 columns.append((name.capitalize(), _flush_left(labels[:count])))
         for name, value in self._groups.items():
             columns.append((name, _format_group(value, digits)[:count]))
-        text_columns = range(len(columns))
         headers = self._headers()
         for name, numbers in self._numbers.items():
             columns.append((headers[name], _format_column(name, numbers[:count].tolist(), digits)))
@@ -156,28 +164,69 @@ class AverageEffects(Printed, Fields):
             notes.insert(0, f"Term: {constant['term']}")
         if constant.get("contrast"):
             notes.append(f"Comparison: {constant['contrast']}")
-        readers_headers = {
-            "Std. Error": "SE",
-            headers["p.value"]: "p-value",
-            headers["conf.low"]: "Lower limit",
-            headers["conf.high"]: "Upper limit",
-            "S": None if "S" not in self._groups else "S",
-        }
-        grid = Grid(
-            rows=[""] * count,
-            headers=[header for header, _ in columns],
-            columns=[cells for _, cells in columns],
-            text_columns=text_columns,
-            export_headers=readers_headers,
-        )
-        return [Section([""], grid, [*cut, "", *notes, ""])]
+        return [Section([""], _grid(columns, count), [*cut, "", *notes, ""])]
+
+    def _readers_contrasts(self) -> dict[str, list[str]]:
+        """The terms and the contrasts. Under `np.exp`, a log ratio is the ratio itself."""
+        contrasts = dict(self._contrasts)
+        if contrasts and self._reporting.transform is np.exp:
+            contrasts["contrast"] = [
+                label[len("ln(") : -1] if label.startswith(("ln(mean(", "ln(odds(")) else label
+                for label in contrasts["contrast"]
+            ]
+        return contrasts
+
+    def _has_meaningful_tests(self) -> bool:
+        """R also tests whether a risk or a ratio is zero, which a reader would misread."""
+        return self._reporting.null != 0 or self._no_effect == 0
+
+    def _export_notes(self) -> Iterator[str]:
+        reporting = self._reporting
+        if reporting.transform is None:
+            scale = " on the scale of the link" if reporting.scale == "link" else ""
+            yield f"{self._axis_label}{scale}."
+        else:
+            name = getattr(reporting.transform, "__name__", "")
+            function = name if name.isidentifier() else "a function"
+            yield f"{self._axis_label}, transformed by {function}."
+        if not reporting.has_std_errors:
+            return
+        yield f"Limits are of {100 * reporting.level:g}% confidence intervals."
+        if reporting.null != 0:
+            when = "" if reporting.transform is None else ", before the transformation"
+            yield f"Tests are against {reporting.null:g}{when}."
+        if reporting.covariance_note:
+            yield f"{reporting.covariance_note}."
+
+    def _for_export(self, style: Style) -> Listing:
+        digits = style.given_digits or 3
+        count, cut = rows_shown(len(self._estimates.values), len(self._numbers), style)
+        labels = [(name.capitalize(), cells) for name, cells in self._readers_contrasts().items()]
+        labels += [(name, _format_group(value, 7)) for name, value in self._groups.items()]
+        columns = [(header, cells[:count]) for header, cells in labels]
+        left_out = {"s.value"}
+        if not self._has_meaningful_tests():
+            left_out |= {"statistic", "p.value"}
+        headers = self._headers() | _READERS_HEADINGS
+        for name, numbers in self._numbers.items():
+            if name not in left_out:
+                cells = _format_column(name, numbers[:count].tolist(), digits)
+                columns.append((headers[name], cells))
+        grid = replace(_grid(columns, count), text_columns=range(len(labels)))
+        return [Section([], grid, [*cut, *self._export_notes()])]
 
     def plot(self, *, ax: Any = None, **parameters: Any) -> Any:
         """Each average with its confidence interval, and a line where there is no effect."""
         if not self._reporting.has_std_errors:
             raise ModelError("there are no intervals to draw with `vcov=False`")
         graphical = GraphicalParameters("plot", parameters, panel_setup.ADJUSTABLE)
-        columns = list(self._contrasts.values())
+        # A term or a contrast that all the groups share is named once, in the title.
+        columns, shared = [], []
+        for labels in self._readers_contrasts().values():
+            if self._groups and len(set(labels)) == 1:
+                shared.append(labels[0])
+            else:
+                columns.append(labels)
         for name, value in self._groups.items():
             columns.append([f"{name} = {label.strip()}" for label in _format_group(value, 7)])
         names = [", ".join(parts) for parts in zip(*columns)] or ["all rows"]
@@ -190,9 +239,14 @@ class AverageEffects(Printed, Fields):
         draw_intervals(axes, {"": Labelled(names, (), np.column_stack(shown))}, no_effect)
         interval = f"{100 * self._reporting.level:g}% confidence interval"
         quantity = self._axis_label if self._reporting.transform is None else "Estimate"
-        canvas.label_axes(axes, f"{quantity}, with {interval}", "")
+        canvas.label_axes(axes, f"{quantity}, with {interval}", "", ": ".join(shared))
         panel_setup.restyle(axes, graphical)
         return axes
+
+
+def _grid(columns: list[tuple[str, list[str]]], count: int) -> Grid:
+    """Columns, each a header and its cells, in rows that have no labels."""
+    return Grid([""] * count, [header for header, _ in columns], [cells for _, cells in columns])
 
 
 def _flush_left(labels: list[str]) -> list[str]:

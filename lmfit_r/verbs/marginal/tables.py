@@ -13,6 +13,7 @@ from lmfit_r.base.text import display_width, escaped, pad_right
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, rows_shown, zap_small
 from lmfit_r.results.pandas_types import Table
+from lmfit_r.verbs.marginal.export_notes import notes_for_export
 
 _STATISTICS = ("t.ratio", "z.ratio", "F.ratio")
 _DECIMALS = {"df": 2, "df2": 2, "Chisq": 3}
@@ -149,11 +150,9 @@ def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) ->
         cells[layout.estimate] = ["nonEst" if cell.strip() == "NA" else cell for cell in estimates]
 
     by = [name for name in layout.by if name in columns]
-    padded = [
-        _pad_column(name, cells[name], is_text=column.dtype.kind not in "fiu")
-        for name, column in columns.items()
-        if name not in by
-    ]
+    is_text = {name: x.dtype.kind not in "fiu" for name, x in columns.items() if name not in by}
+    padded = [_pad_column(name, cells[name], is_text[name]) for name in is_text]
+    text_columns = [place for place, name in enumerate(is_text) if is_text[name]]
     headers = [header for header, _ in padded]
     export_headers = _export_headers(columns, layout)
     groups: dict[tuple[object, ...], list[int]] = {}
@@ -163,12 +162,22 @@ def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) ->
     listing = []
     for rows in groups.values():
         body = [[column[row] for row in rows] for _, column in padded]
-        grid = Grid([""] * len(rows), headers, body, export_headers=export_headers)
+        grid = Grid(
+            [""] * len(rows),
+            headers,
+            body,
+            text_columns=text_columns,
+            export_headers=export_headers,
+        )
         title = ", ".join(f"{name} = {cells[name][rows[0]]}" for name in by)
         listing.append(Section([f"{title}:"] if by else [], grid, [""]))
     if listing:
         notes = [line for note in layout.notes for line in f"{note} ".split("\n")]
-        listing[-1] = replace(listing[-1], foot=[*omission_note, "", *notes])
+        listing[-1] = replace(
+            listing[-1],
+            foot=[*omission_note, "", *notes],
+            notes=[*omission_note, *notes_for_export(layout.notes)],
+        )
     return listing
 
 

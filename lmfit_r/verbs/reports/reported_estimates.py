@@ -15,7 +15,7 @@ from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.foreign_fits import ForeignFit
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.explanations.separation import runaway
-from lmfit_r.verbs.robust.given import estimates_with
+from lmfit_r.verbs.robust.given import describe_covariance, estimates_with
 
 
 class Flaw(Enum):
@@ -72,9 +72,7 @@ def covariance_name(fit: HasEstimates, vcov: Any) -> str:
     """What the standard errors are, if they are not the usual ones."""
     if vcov is None:
         return fit.covariance_name if isinstance(fit, ForeignFit) else ""
-    if isinstance(vcov, str):
-        return vcov
-    return getattr(vcov, "__name__", "supplied").replace("<lambda>", "supplied")
+    return describe_covariance(vcov)
 
 
 def _not_estimable(fit: HasEstimates) -> Array:

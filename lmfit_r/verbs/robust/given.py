@@ -45,17 +45,19 @@ def _named_covariance(model: HasEstimates, name: str) -> Array | pd.DataFrame:
     return white_covariance(fit, choose("vcov", name, HC_TYPES))
 
 
+def describe_covariance(vcov: Any) -> str:
+    """A reader's words for the standard errors that a `vcov` gives."""
+    if isinstance(vcov, str) and "~" in vcov:
+        return f"clustered by {vcov.partition('~')[2].strip()}"
+    if isinstance(vcov, str):
+        return choose("vcov", vcov, HC_TYPES)
+    name = getattr(vcov, "__name__", "")
+    return name if name.isidentifier() else "supplied"
+
+
 def covariance_note(vcov: Any) -> str:
     """The line of text that tells a reader which standard errors a `vcov` gave."""
-    if isinstance(vcov, str) and "~" in vcov:
-        description = f"clustered by {vcov.partition('~')[2].strip()}"
-    elif isinstance(vcov, str):
-        description = choose("vcov", vcov, HC_TYPES)
-    elif getattr(vcov, "__name__", "").isidentifier():
-        description = vcov.__name__
-    else:
-        description = "supplied"
-    return f"Standard errors: {description}"
+    return f"Standard errors: {describe_covariance(vcov)}"
 
 
 def estimates_with(

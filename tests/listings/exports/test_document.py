@@ -286,3 +286,14 @@ def test_colab_gets_r_s_text_for_a_table(mtcars, monkeypatch):
     fit = lm("mpg ~ wt", mtcars)
     for result in (anova(fit), confint(fit), coef(fit), xtabs("~ cyl + am", mtcars)):
         assert result._repr_html_() == f"<pre>{escape(repr(result))}</pre>"
+
+
+def test_the_notes_of_marginal_means_are_sentences():
+    means = emmeans(lm("breaks ~ wool + tension", data("warpbreaks")), "~ tension")
+    notes = summary(pairs(means), infer=True, level=0.9).to_markdown().split("\n\n")[-1]
+    assert notes.split("  \n") == [
+        "Averaged over the levels of wool.",
+        "Limits are of 90% confidence intervals.",
+        "Intervals are adjusted by Tukey's method for comparing a family of 3 estimates.",
+        "Tests are adjusted by Tukey's method for comparing a family of 3 estimates.",
+    ]

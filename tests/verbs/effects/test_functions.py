@@ -117,3 +117,34 @@ def test_the_exports_have_a_reader_s_headings_and_the_plot_has_the_limits():
     ends = [segment[:, 0] for segment in plot(result).collections[0].get_segments()]
     np.testing.assert_allclose(ends, tidy(result)[["conf.low", "conf.high"]])
     pd.testing.assert_frame_equal(tidy(pickle.loads(pickle.dumps(result))), tidy(result))
+
+
+def exported(result):
+    """The rows of a result's Markdown table, and its notes."""
+    table, notes = result.to_markdown().split("\n\n")
+    header, _, *body = table.splitlines()
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in (header, *body)]
+    return rows, [note.strip() for note in notes.splitlines()]
+
+
+def test_an_export_gives_the_level_and_the_errors_but_no_test_that_a_risk_is_zero():
+    fit = glm("low ~ smoke + age", "binomial", BIRTHS)
+    rows, notes = exported(avg_predictions(fit, variables="smoke", conf_level=0.9, vcov="HC1"))
+    assert rows[0] == ["smoke", "Estimate", "SE", "Lower limit", "Upper limit"]
+    assert notes[1:] == ["Limits are of 90% confidence intervals.", "Standard errors: HC1."]
+
+
+def test_an_exported_ratio_is_named_as_one_and_tested_only_against_one():
+    fit = glm("low ~ smoke + age", "binomial", BIRTHS)
+    rows, _ = exported(avg_comparisons(fit, variables="smoke", comparison="ratio"))
+    assert "p-value" not in rows[0]
+    rows, notes = exported(avg_comparisons(fit, None, "smoke", comparison="ratio", hypothesis=1))
+    assert "p-value" in rows[0] and "Tests are against 1." in notes
+    rows, _ = exported(avg_comparisons(fit, None, "smoke", comparison="lnratio", transform=np.exp))
+    assert "p-value" in rows[0] and rows[1][:2] == ["smoke", "mean(1) / mean(0)"]
+
+
+def test_the_plot_names_a_shared_contrast_once():
+    axes = plot(avg_comparisons(lm("bwt ~ smoke + ht", BIRTHS), variables="smoke", by="ht"))
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["ht = 0", "ht = 1"]
+    assert axes.get_title() == "smoke: 1 - 0"

@@ -60,7 +60,7 @@ def test_several_covariances_of_one_model(mtcars):
     fit = lm("mpg ~ wt", mtcars)
     frame = modelsummary(fit, vcov=["classical", "HC1", "~cyl"]).to_frame()
     assert frame.iloc[3].tolist() == ["(0.559)", "(0.654)", "(0.960)"]
-    assert frame.loc["Std. errors"].tolist() == ["usual", "HC1", "~cyl"]
+    assert frame.loc["Std. errors"].tolist() == ["usual", "HC1", "clustered by cyl"]
     named = modelsummary(fit, vcov={"Usual": None, "Robust": "HC1"}).to_frame()
     assert named.iloc[3].to_dict() == {"Usual": "(0.559)", "Robust": "(0.654)"}
     by_model = modelsummary({"A": fit, "B": fit}, vcov={"B": "HC1", "A": None}).to_frame()
