@@ -14,7 +14,7 @@ from lmfit_r.base.errors import ArgumentError, ModelError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.language.tree import Node
-from lmfit_r.values.vectors import Value, array_of, length, strings, take, with_array
+from lmfit_r.values.vectors import Logical, Value, array_of, length, strings, take, with_array
 from lmfit_r.verbs.effects.population import Population, is_zero_one
 
 _LEVEL_PAIRS = ("reference", "sequential", "pairwise", "minmax")
@@ -109,8 +109,9 @@ def _change_between(grid: ReferenceGrid, name: str, request: object) -> Change:
     values = grid.checked_values(name, request, "variables")
     if length(values) != 2:
         raise ArgumentError(f"to compare `{name}`, `variables` needs two different values")
-    if not has_levels(grid, name):
-        values = take(values, np.argsort(array_of(values)))  # R goes from the lower number.
+    if isinstance(values, Logical) or not has_levels(grid, name):
+        # R goes from FALSE, or from the lower number.
+        values = take(values, np.argsort(array_of(values)))
     first, second = strings(values)
     return Change(_one(values, 0), _one(values, 1), (first, second))
 

@@ -148,3 +148,10 @@ def test_the_plot_names_a_shared_contrast_once():
     axes = plot(avg_comparisons(lm("bwt ~ smoke + ht", BIRTHS), variables="smoke", by="ht"))
     assert [label.get_text() for label in axes.get_yticklabels()] == ["ht = 0", "ht = 1"]
     assert axes.get_title() == "smoke: 1 - 0"
+
+
+def test_a_logical_goes_from_false_to_true_in_whatever_order_they_are_given():
+    fit = lm("bwt ~ smokes", BIRTHS.assign(smokes=BIRTHS["smoke"] == 1))
+    row = tidy(avg_comparisons(fit, variables={"smokes": [True, False]})).iloc[0]
+    assert row["contrast"] == "TRUE - FALSE"
+    assert row["estimate"] == pytest.approx(-283.7767, abs=1e-4)
