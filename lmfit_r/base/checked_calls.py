@@ -42,7 +42,7 @@ def _alternatives(annotation: Any) -> tuple[Any, ...]:
     return get_args(annotation) if is_union else (annotation,)
 
 
-def _described(value: object) -> str:
+def _describe_value(value: object) -> str:
     """A value for a message: itself if it is small, and otherwise its type."""
     if isinstance(value, np.generic):
         value = value.item()
@@ -65,7 +65,9 @@ def as_flag(argument: str, value: Any) -> bool:
     """An argument that must be True or False. Python alone would take "FALSE" as true."""
     if not _is_flag(value):
         hint = "; leave out the quotes" if isinstance(value, str) else ""
-        raise ArgumentError(f"`{argument}` must be True or False, not {_described(value)}{hint}")
+        raise ArgumentError(
+            f"`{argument}` must be True or False, not {_describe_value(value)}{hint}"
+        )
     return bool(value)
 
 
@@ -140,10 +142,12 @@ def _wrong_type(parameter: inspect.Parameter, value: object) -> str | None:
             allowed.append(words)
     if not allowed:
         return None
-    return f"`{parameter.name}` must be {' or '.join(allowed)}, not {_described(value)}"
+    return f"`{parameter.name}` must be {' or '.join(allowed)}, not {_describe_value(value)}"
 
 
-def _unmatched(name: str, signature: inspect.Signature, keywords: Collection[str]) -> str | None:
+def _unknown_keyword_message(
+    name: str, signature: inspect.Signature, keywords: Collection[str]
+) -> str | None:
     """What to say about a keyword that the function lacks, if there is one."""
     if any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values()):
         return None
@@ -170,7 +174,7 @@ def _failed_inside(function: object, error: Exception) -> bool:
     return library in _LIBRARIES and getattr(function, "__code__", None) in running
 
 
-def _mistake(
+def _diagnose_arguments(
     function: Callable[..., Any],
     args: Sequence[object],
     keywords: Mapping[str, object],
@@ -181,7 +185,10 @@ def _mistake(
     try:
         given = signature.bind(*args, **keywords).arguments
     except TypeError as mismatch:
-        return _unmatched(name, signature, keywords) or f"in the call of `{name}`: {mismatch}"
+        return (
+            _unknown_keyword_message(name, signature, keywords)
+            or f"in the call of `{name}`: {mismatch}"
+        )
     for argument, value in given.items():
         parameter = signature.parameters[argument]
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
@@ -246,7 +253,7 @@ def checked(function: Function) -> Function:
             shorten_traceback(error)
             raise
         except _PYTHON_ERRORS as error:
-            message = _mistake(function, args, keywords, error)
+            message = _diagnose_arguments(function, args, keywords, error)
             if message is None:
                 raise
             raise ArgumentError(message) from error

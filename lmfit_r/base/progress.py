@@ -82,7 +82,7 @@ class Progress:
             self._line.wipe()
 
 
-def tracked(title: str, items: Collection[Item]) -> Iterator[Item]:
+def with_progress_bar(title: str, items: Collection[Item]) -> Iterator[Item]:
     """The items of a loop, with a bar if it is slow."""
     with Progress(title, len(items)) as progress:
         for item in items:

@@ -89,8 +89,10 @@ def _general_test(excess: Array, covariance: Array, name: str) -> HTest:
     if np.linalg.matrix_rank(covariance) < df:
         raise DataError("some levels never vary within a stratum; merge or drop them")
     statistic = float(excess @ np.linalg.solve(covariance, excess))
-    named = {"Cochran-Mantel-Haenszel M^2": statistic}
-    return HTest("Cochran-Mantel-Haenszel test", name, named, chisq_tail(statistic, df), {"df": df})
+    named_statistic = {"Cochran-Mantel-Haenszel M^2": statistic}
+    return HTest(
+        "Cochran-Mantel-Haenszel test", name, named_statistic, chisq_tail(statistic, df), {"df": df}
+    )
 
 
 def mantelhaen_test(

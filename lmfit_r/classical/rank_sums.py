@@ -67,8 +67,10 @@ def kruskal_test(
     totals = np.bincount(groups.codes, ranks - (n + 1) / 2)
     between = float(totals @ (totals / np.bincount(groups.codes)))
     statistic = divide(12 * between * (n - 1), float(n**3 - n) - ties)
-    named = {"Kruskal-Wallis chi-squared": statistic}
-    return HTest("Kruskal-Wallis rank sum test", name, named, chisq_tail(statistic, df), {"df": df})
+    named_statistic = {"Kruskal-Wallis chi-squared": statistic}
+    return HTest(
+        "Kruskal-Wallis rank sum test", name, named_statistic, chisq_tail(statistic, df), {"df": df}
+    )
 
 
 def _table_by_block(y: Value, groups: Value, blocks: Value) -> Array:
@@ -170,5 +172,7 @@ def friedman_test(
     centred = _centred_ranks(table)
     totals = centred.sum(axis=0)
     statistic = divide(df * float(totals @ totals), float((centred * centred).sum()))
-    named = {"Friedman chi-squared": statistic}
-    return HTest("Friedman rank sum test", name, named, chisq_tail(statistic, df), {"df": df})
+    named_statistic = {"Friedman chi-squared": statistic}
+    return HTest(
+        "Friedman rank sum test", name, named_statistic, chisq_tail(statistic, df), {"df": df}
+    )

@@ -217,8 +217,8 @@ def fligner_test(
     statistic = divide(between * (len(y) - 1), squares)
     df = len(sizes) - 1
     method = "Fligner-Killeen test of homogeneity of variances"
-    named = {"Fligner-Killeen:med chi-squared": statistic}
-    return HTest(method, name, named, chisq_tail(statistic, df), {"df": df})
+    named_statistic = {"Fligner-Killeen:med chi-squared": statistic}
+    return HTest(method, name, named_statistic, chisq_tail(statistic, df), {"df": df})
 
 
 class LeveneTable(Table):

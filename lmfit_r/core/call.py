@@ -78,7 +78,7 @@ def _contrasts(given: object) -> ContrastChoices:
     return ContrastChoices(chosen, settings().contrasts)
 
 
-def expression(name: str, value: Any, scope: Scope) -> Node | None:
+def argument_expression(name: str, value: Any, scope: Scope) -> Node | None:
     """An argument that is R text, or values that are remembered under a name."""
     if value is None:
         return None
@@ -112,7 +112,7 @@ def make_request(
     words: dict[str, Node],
     arguments: dict[str, Any],
     scope: Scope,
-    home: tuple[str, str],
+    call_site: tuple[str, str],
     data_owner: str = "",
 ) -> Request:
     """The request for a fit. `arguments` holds all but the formula and the data."""
@@ -124,14 +124,18 @@ def make_request(
         _all_rows(terms, scope)  # The response's labels come before those of any weights.
     rows = partial(_all_rows, terms, scope)
     subset = subset_node(arguments.get("subset"), rows, scope, words.get("subset"))
-    weights, offset = (expression(x, arguments.get(x), scope) for x in ("weights", "offset"))
+    weights, offset = (
+        argument_expression(x, arguments.get(x), scope) for x in ("weights", "offset")
+    )
     action = arguments.get("na_action")
     extras = Extras(
         subset, weights, offset, "na.omit" if action is None else na_action_name(action)
     )
     kept = {name: _snapshot(value) for name, value in arguments.items() if name != "env"}
     contrasts = _contrasts(arguments.get("contrasts"))
-    return Request(function, words, terms, scope.data, extras, contrasts, kept, home, data_owner)
+    return Request(
+        function, words, terms, scope.data, extras, contrasts, kept, call_site, data_owner
+    )
 
 
 def _all_rows(terms: Terms, scope: Scope) -> pd.Index:
@@ -165,4 +169,4 @@ def new_request(
     words = call_words(function, {"data": data, **given}, caller, {"formula": written})
     scope = Scope(table, caller, given.get("env"))
     owner = owner_of(words, caller)
-    return make_request(function, terms, words, given, scope, caller.home, owner), scope
+    return make_request(function, terms, words, given, scope, caller.call_site, owner), scope

@@ -9,7 +9,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from lmfit_r.base.checked_calls import is_check, unchecked
-from lmfit_r.base.identity import Same
+from lmfit_r.base.identity import IdentityKey
 from lmfit_r.core.source import call_at
 from lmfit_r.core.spelling import in_r, is_ours
 from lmfit_r.core.visible import ABSENT, find, function_named, namespaces
@@ -116,13 +116,13 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
         return sum(1 for _ in self)
 
     @property
-    def home(self) -> tuple[str, str]:
+    def call_site(self) -> tuple[str, str]:
         """The module and the function of the call."""
         return self._frame.f_globals.get("__name__", ""), self._frame.f_code.co_qualname
 
     def owned(self, name: str) -> tuple[object, str]:
         """A variable's value, or ABSENT, and the module or outermost function that has it."""
-        module, function = self.home
+        module, function = self.call_site
         for namespace in namespaces(self._frame):
             if name in namespace:
                 if namespace is self._frame.f_globals:
@@ -153,7 +153,7 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
     def written(self) -> Mapping[str | int, ast.expr]:
         """The arguments of the call by position and by name, if it is surely a call to us."""
         if self._written is None:
-            found = call_at(Same(self._frame.f_code), self._offset)
+            found = call_at(IdentityKey(self._frame.f_code), self._offset)
             self._written = self._arguments(found) if found else {}
         return self._written
 

@@ -216,7 +216,7 @@ _NEEDS_THETA = (
 _MAKERS = (quasi, gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson)
 
 
-def _called(maker: Callable[..., Family], call: Node) -> Family:
+def _family_from_call(maker: Callable[..., Family], call: Node) -> Family:
     """The family that R's text for a call makes. Nothing is evaluated: `log` is the word "log"."""
     positional, named = [], {}
     for tag, argument in zip(call.tags, call.args):
@@ -247,9 +247,9 @@ def as_family(given: object) -> Family:
     node = parse(given)
     name = str(node.value).replace("_", ".")
     if name == "quasi" and set(node.tags) <= {"", "link", "variance"}:
-        return _called(quasi, node)
+        return _family_from_call(quasi, node)
     if name == "negative.binomial" and set(node.tags) <= {"", "theta", "link"}:
-        return _called(negative_binomial, node)
+        return _family_from_call(negative_binomial, node)
     if name not in FAMILY_NAMES or node.tags not in ((), ("",), ("link",)):
         known = suggestion(name, FAMILY_NAMES) or f"; use one of {', '.join(FAMILY_NAMES)}"
         raise LmfitError(f"no family {given!r}{known}")

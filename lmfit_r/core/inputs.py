@@ -11,7 +11,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, FormulaError, listed
-from lmfit_r.base.identity import Same
+from lmfit_r.base.identity import IdentityKey
 from lmfit_r.base.options import settings
 from lmfit_r.core.call import parse_terms
 from lmfit_r.core.caller import Caller
@@ -26,7 +26,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.values.convert import as_frame, plain_numbers, to_value
 from lmfit_r.values.crossing import cross_occurring
-from lmfit_r.values.matching import check_same_order, labels_of, match_rows, unlabelled
+from lmfit_r.values.matching import check_same_order, labels_of, match_rows, unlabelled_rows
 from lmfit_r.values.text_checks import missing_marks
 from lmfit_r.values.times import in_common_unit
 from lmfit_r.values.vectors import (
@@ -99,7 +99,7 @@ def labelled_like(source: object, values: Array) -> Vector:
     """Results for each element of an argument, with its labels if it has any."""
     labels = list(source) if isinstance(source, dict) else labels_of(source)
     if labels is None or len(labels) != len(values):
-        return vector(values, unlabelled(len(values)), named=False)
+        return vector(values, unlabelled_rows(len(values)), named=False)
     return vector(values, labels)
 
 
@@ -167,7 +167,7 @@ def split_by_group(x: Array, groups: Factor) -> list[Array]:
 
 
 @lru_cache(maxsize=256)
-def _cached_text(words: Same[Node], scipen: int) -> str:
+def _cached_text(words: IdentityKey[Node], scipen: int) -> str:
     """A loop's words are written out only once. `scipen` decides how their numbers look."""
     return deparse(words.thing)
 
@@ -175,7 +175,7 @@ def _cached_text(words: Same[Node], scipen: int) -> str:
 def argument_text(caller: Caller, argument: str, thing: object) -> str:
     """An argument as the caller wrote it."""
     words = caller.words(argument, thing, "<values>")
-    return _cached_text(Same(words), settings().scipen) if words.args else deparse(words)
+    return _cached_text(IdentityKey(words), settings().scipen) if words.args else deparse(words)
 
 
 @lru_cache(maxsize=256)

@@ -37,7 +37,7 @@ def partitioned_kind(kind: type) -> Any:
     return _PARTITIONED_KINDS[kind]
 
 
-def summed(parts: list[Any]) -> Any:
+def add_results(parts: list[Any]) -> Any:
     """Merge results by adding them."""
     return np.sum(parts, axis=0)
 
@@ -136,7 +136,7 @@ class InPartitions(HasIndependentRows, HasSubmodels):
 
     @cached_property
     def pearson_squares(self) -> float:
-        return float(self.reduced(lambda fit: fit.pearson_squares, summed, "Summing"))
+        return float(self.reduced(lambda fit: fit.pearson_squares, add_results, "Summing"))
 
     @property
     def residuals(self) -> Any:

@@ -59,7 +59,7 @@ def crossing(sizes: Sequence[int]) -> Array:
     return np.arange(prod(sizes)) // strides % np.array(sizes, np.intp)[:, None]
 
 
-def crossed(values: Mapping[str, Value]) -> dict[str, Value]:
+def all_combinations(values: Mapping[str, Value]) -> dict[str, Value]:
     """Every combination of some inputs' values. The first varies fastest."""
     places = crossing([length(value) for value in values.values()])
     return {name: take(value, at) for (name, value), at in zip(values.items(), places)}
@@ -243,7 +243,7 @@ class ReferenceGrid(ModelInputs):
         rows = np.ones((count, len(design.names)))
         offset = np.full(count, self.mean_offset())
         for names, (columns, has_offset) in self._grids_by_term(sizes, count).items():
-            points = held | crossed({**chosen, **{x: rest[x] for x in names}})
+            points = held | all_combinations({**chosen, **{x: rest[x] for x in names}})
             for name, step in (shift or {}).items():
                 points[name] = with_array(points[name], array_of(points[name]) + step)
             new = self._coded(points, None)

@@ -10,26 +10,26 @@ from functools import lru_cache
 from itertools import islice
 from types import CodeType
 
-from lmfit_r.base.identity import Same
+from lmfit_r.base.identity import IdentityKey
 
 # A file that is older than this is the one that was compiled. File clocks tick coarsely.
 _IMPORTED = time.time() - 0.02
 
 
-def nested(code: CodeType) -> Iterator[tuple[CodeType, ...]]:
+def nested_code(code: CodeType) -> Iterator[tuple[CodeType, ...]]:
     """Each piece of code within `code`, followed by those that enclose it."""
     yield (code,)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from ((*path, code) for path in nested(constant))
+            yield from ((*path, code) for path in nested_code(constant))
 
 
 @lru_cache(maxsize=8)
-def compiled(source: str) -> list[tuple[CodeType, ...]]:
-    """Each piece of code in a file or cell, as `nested` gives them. Nothing is run."""
+def compile_pieces(source: str) -> list[tuple[CodeType, ...]]:
+    """Each piece of code in a file or cell, as `nested_code` gives them. Nothing is run."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return list(nested(compile(source, "<source>", "exec", dont_inherit=True)))
+            return list(nested_code(compile(source, "<source>", "exec", dont_inherit=True)))
     except (SyntaxError, ValueError):
         return []
 
@@ -46,12 +46,12 @@ def lines_of(code: CodeType) -> list[str]:
     entry: tuple[object, ...] = linecache.cache.get(name, ())
     from_disk = len(entry) > 1 and entry[1] is not None  # Cells have no time of change.
     if from_disk and os.path.exists(name) and os.path.getmtime(name) > _IMPORTED:
-        return lines if any(path[0] == code for path in compiled("".join(lines))) else []
+        return lines if any(path[0] == code for path in compile_pieces("".join(lines))) else []
     return lines
 
 
 @lru_cache(maxsize=512)
-def call_at(code: Same[CodeType], offset: int) -> ast.Call | None:
+def call_at(code: IdentityKey[CodeType], offset: int) -> ast.Call | None:
     """The call that an instruction makes, if the source can be had."""
     first, last, start, end = next(islice(code.thing.co_positions(), offset // 2, None))
     if first is None or last is None or start is None:

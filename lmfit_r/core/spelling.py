@@ -53,7 +53,7 @@ def _binary(symbol: str, left: Node, right: Node) -> Node:
     return Node("chain", None, operands, (symbol,))
 
 
-def _indexed(owner: Node, *selectors: Node) -> Node:
+def _subscript_node(owner: Node, *selectors: Node) -> Node:
     """R's `owner[selectors]`."""
     parts = (bracketed(owner, PRECEDENCE["$"]), *selectors)
     return Node("index", "[", parts, ("",) * len(parts))
@@ -128,7 +128,7 @@ class _Translator:
         """Names and masks mean the same in R. Positions don't, so they are never translated."""
         match owner, selector:
             case ast.Attribute(table, "loc"), ast.Tuple([rows, columns]) if _is_mask(rows):
-                return _indexed(self.node(table), self.node(rows), self.names(columns))
+                return _subscript_node(self.node(table), self.node(rows), self.names(columns))
             case ast.Attribute(table, "loc"), _ if _is_mask(selector):
                 return self.subscript(table, selector)
             case _, ast.Constant(str() as name):
@@ -137,8 +137,8 @@ class _Translator:
         is_table = isinstance(thing, pd.DataFrame) or is_dask_table(thing)
         other_dimension = [_EMPTY] if is_table else []
         if _is_mask(selector):
-            return _indexed(self.node(owner), self.node(selector), *other_dimension)
-        return _indexed(self.node(owner), *other_dimension, self.names(selector))
+            return _subscript_node(self.node(owner), self.node(selector), *other_dimension)
+        return _subscript_node(self.node(owner), *other_dimension, self.names(selector))
 
     def names(self, selector: ast.expr) -> Node:
         """A choice by one name, or by a list of names."""

@@ -13,8 +13,8 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from lmfit_r.base.errors import FormulaError
-from lmfit_r.base.identity import Same
-from lmfit_r.core.source import compiled, lines_of, nested
+from lmfit_r.base.identity import IdentityKey
+from lmfit_r.core.source import compile_pieces, lines_of, nested_code
 
 ABSENT = object()
 _LONGEST_SEARCHED = 1000  # Longer lists hold data, not formulas.
@@ -63,10 +63,10 @@ def namespaces(frame: FrameType) -> Iterator[Mapping[str, object]]:
 
 
 @lru_cache(maxsize=128)
-def _enclosing_in_source(same: Same[CodeType]) -> tuple[CodeType, ...] | None:
+def _enclosing_in_source(same: IdentityKey[CodeType]) -> tuple[CodeType, ...] | None:
     code = same.thing
     key = code.co_qualname, code.co_firstlineno
-    paths = compiled("".join(lines_of(code)))
+    paths = compile_pieces("".join(lines_of(code)))
     found = [path[1:] for path in paths if (path[0].co_qualname, path[0].co_firstlineno) == key]
     return sum(found, ()) if found else None
 
@@ -86,10 +86,10 @@ def _enclosing_code(frame: FrameType) -> tuple[CodeType, ...] | None:
         roots.insert(0, root)
     for root in roots:
         if root.co_filename == code.co_filename and root.co_name in (first, *rest, "<module>"):
-            for path in nested(root):
+            for path in nested_code(root):
                 if path[0] is code:
                     return path[1:]
-    return _enclosing_in_source(Same(code))
+    return _enclosing_in_source(IdentityKey(code))
 
 
 def _refusal(name: str, reason: str) -> FormulaError:
@@ -209,7 +209,7 @@ def _check_author(frame: FrameType, name: str, text: str) -> None:
     if _has_written(frame.f_code.co_consts, name, text):
         return
     for function in _users_functions(frame.f_globals):
-        for path in nested(function.__code__):
+        for path in nested_code(function.__code__):
             if _has_written(path[0].co_consts, name, text):
                 _check_hidden(name, path)
 

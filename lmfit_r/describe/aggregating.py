@@ -14,8 +14,8 @@ from lmfit_r.core.inputs import Formula, as_numbers, complete_rows, paired_value
 from lmfit_r.describe.centre_and_spread import mean
 from lmfit_r.describe.contingency_tables import check_table_size, is_frame
 from lmfit_r.describe.selecting import shaped_like
-from lmfit_r.describe.showing import shown
-from lmfit_r.language.deparse import deparse, unquoted
+from lmfit_r.describe.showing import printed_text
+from lmfit_r.language.deparse import deparse, deparse_without_backticks
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.cells import MATRICES
 from lmfit_r.listings.layout import Listing, Section
@@ -24,7 +24,7 @@ from lmfit_r.results.cross_tables import Cells, matrix_of, table_of
 from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import as_frame, to_python
-from lmfit_r.values.matching import numbered
+from lmfit_r.values.matching import numbered_rows
 from lmfit_r.values.vectors import Factor, Value, as_factor, length, take, type_name
 
 Groups = list[Array]  # The positions of each group's rows.
@@ -35,7 +35,7 @@ class ByLevel(Printed, dict):
     """A dict of each group's result, which prints as R's list."""
 
     def _listing(self, style: Style) -> Listing:
-        return [Section(shown(dict(self), style).split("\n"))]
+        return [Section(printed_text(dict(self), style).split("\n"))]
 
 
 def _name_vectors(vectors: Any, prefix: str) -> dict[str, Any]:
@@ -161,16 +161,20 @@ def _variables_of_formula(source: Formula, data: Any) -> tuple[NamedValues, Name
     left = source.response
     if left is None:
         raise source.misshapen("`y ~ group`")
-    if unquoted(left) == "." and data is not None:  # The responses are all the other columns.
+    if (
+        deparse_without_backticks(left) == "." and data is not None
+    ):  # The responses are all the other columns.
         by = Formula(f"~{deparse(source.right)}", data, None, None, Caller(aggregate)).variables()
-        used = set(map(unquoted, by))
+        used = set(map(deparse_without_backticks, by))
         responses = [Node("name", name) for name in as_frame(data).columns if name not in used]
     else:
         by = source.variables()
         is_cbind = left.kind == "call" and left.value == "cbind"
         responses = list(left.args) if is_cbind else [left]
     nodes = [*by, *responses]
-    variables = list(zip(map(unquoted, nodes), complete_rows(*source.values(nodes))))
+    variables = list(
+        zip(map(deparse_without_backticks, nodes), complete_rows(*source.values(nodes)))
+    )
     return variables[: len(by)], variables[len(by) :]
 
 
@@ -244,7 +248,7 @@ def aggregate(
         columns += results
         if len(results) > 1:
             matrices.append([column.name for column in results])
-    frame = pd.concat(columns, axis=1).set_axis(numbered(len(groups)))
+    frame = pd.concat(columns, axis=1).set_axis(numbered_rows(len(groups)))
     if matrices:
         frame.attrs[MATRICES] = matrices
     return frame

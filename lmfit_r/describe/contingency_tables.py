@@ -16,7 +16,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.echo import call_words
 from lmfit_r.core.inputs import Formula, as_numbers, complete_rows, paired_values, value_of
-from lmfit_r.language.deparse import deparse, deparse_lines, unquoted
+from lmfit_r.language.deparse import deparse, deparse_lines, deparse_without_backticks
 from lmfit_r.language.parse import parse
 from lmfit_r.language.tree import call
 from lmfit_r.results.cross_tables import (
@@ -218,7 +218,7 @@ def xtabs(
     if source.response is not None:
         weights = as_numbers(values.pop(), deparse(source.response))
         weights = np.where(np.isnan(weights), 0 if na_rm else NA, weights)
-    names = list(map(unquoted, nodes))
+    names = list(map(deparse_without_backticks, nodes))
     counts = _tabulate(list(map(as_factor, values)), names, "ifany" if addNA else "no", weights)
     given = {
         "data": data,

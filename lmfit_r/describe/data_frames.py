@@ -15,7 +15,7 @@ from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.values.convert import as_frame, as_series, frame_of, from_series, to_python
 from lmfit_r.values.dask_rows import check_in_memory
-from lmfit_r.values.matching import numbered
+from lmfit_r.values.matching import numbered_rows
 from lmfit_r.values.vectors import as_factor
 
 Speller: TypeAlias = Callable[[str], str]  # What makes a column's name from the caller's words.
@@ -75,7 +75,7 @@ def _frequencies(counts: Counts | CrossTable) -> pd.DataFrame:
     """A row for each cell of a table: its levels as factors, and `Freq`."""
     *ways, (_, cells) = counts.tidy().items()
     factors = {name: pd.Categorical(levels, levels.unique()) for name, levels in ways}
-    return pd.DataFrame({**factors, "Freq": cells.to_numpy()}, numbered(len(cells)))
+    return pd.DataFrame({**factors, "Freq": cells.to_numpy()}, numbered_rows(len(cells)))
 
 
 def _columns(
@@ -174,9 +174,9 @@ def data_frame(
         for name, column in _columns(tag, value, place, caller, spell):
             names.append(name)
             values.append(column)
-    frame = frame_of(dict(zip(made_unique(names), values)), default_labels=numbered)
+    frame = frame_of(dict(zip(made_unique(names), values)), default_labels=numbered_rows)
     if row_names is None:
-        frame.index = numbered(len(frame))
+        frame.index = numbered_rows(len(frame))
     if not check_names:
         frame.columns = pd.Index(names)
     if row_names is not None and row_names is not ...:

@@ -21,7 +21,7 @@ from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, matrix_of, table_of
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.convert import widened
+from lmfit_r.values.convert import widen_integers
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_same_order, is_unlabelled
 
@@ -97,7 +97,7 @@ def matrix(
         [2,]    2    4
     """
     check_in_memory(data)
-    values = widened(np.ravel(np.asarray(data), order="F"))
+    values = widen_integers(np.ravel(np.asarray(data), order="F"))
     if any(size is not None and not size >= 0 for size in (nrow, ncol)) or not len(values):
         raise DataError("a matrix needs some values, and sizes that aren't negative")
     if nrow is None:

@@ -28,7 +28,7 @@ from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.results.unlabelled import keep_unlabelled
 from lmfit_r.values.convert import as_frame, as_series, frame_of_arrays, is_foreign_table
 from lmfit_r.values.dask_rows import check_in_memory
-from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled
+from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled_rows
 
 Parts = list[tuple[str, Any]]  # What is to be bound, each with its name or else "".
 
@@ -37,7 +37,7 @@ _OPTIONS_IN_R = ("deparse_level", "stringsAsFactors", "make_row_names", "row_nam
 
 
 def _new_matrix_rows(count: int) -> pd.Index:
-    return pd.Index(row_numbers(count), name=unlabelled(count).name)
+    return pd.Index(row_numbers(count), name=unlabelled_rows(count).name)
 
 
 _few_matrix_rows = lru_cache(maxsize=32)(_new_matrix_rows)  # For the matrices of a loop.
@@ -165,7 +165,7 @@ def _side_by_side(pairs: Parts) -> pd.DataFrame:
     whole = [values if len(values) == height else values.repeat(height) for _, values in columns]
     rows = _shared_labels([labels_of(part) for _, part in pairs if not _is_unnamed(part)])
     # A single value that was repeated has no labels to give.
-    index = rows.view() if rows is not None and len(rows) == height else unlabelled(height)
+    index = rows.view() if rows is not None and len(rows) == height else unlabelled_rows(height)
     return frame_of_arrays([name for name, _ in columns], whole, index)
 
 
@@ -319,7 +319,7 @@ def diag(x: Any) -> Vector | pd.DataFrame:
         raise DataError("`x` must be a matrix or a vector of numbers")
     if values.ndim < 2:
         values = _identity(values.item()) if values.size == 1 else np.diag(values)
-        return _as_matrix(pd.DataFrame(values, unlabelled(len(values))))
+        return _as_matrix(pd.DataFrame(values, unlabelled_rows(len(values))))
     size = min(values.shape)
     named = isinstance(x, pd.DataFrame) and list(x.index[:size]) == list(x.columns[:size])
     return vector(values.diagonal(), x.index[:size] if named else range(size), named)

@@ -11,7 +11,7 @@ from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.describe.selecting import order
 from lmfit_r.describe.strings import paste
 from lmfit_r.values.convert import as_frame, as_typed, label_of
-from lmfit_r.values.matching import numbered
+from lmfit_r.values.matching import numbered_rows
 
 # pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept.
 _JOINS: dict[tuple[bool, bool], Any] = {
@@ -139,4 +139,4 @@ def merge(
     others = [name for name in joined.columns if name not in keys]
     joined = joined.iloc[_row_order(joined, keys, how == "inner")][keys + others]
     joined.attrs = {}  # As in R, the result of merging tibbles is not one.
-    return joined.set_axis(numbered(len(joined)))
+    return joined.set_axis(numbered_rows(len(joined)))

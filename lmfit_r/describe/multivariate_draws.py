@@ -20,7 +20,7 @@ from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.draws import check_count, draw
 from lmfit_r.results.pandas_types import table, vector
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.matching import unlabelled
+from lmfit_r.values.matching import unlabelled_rows
 
 
 def _names_of(values: object) -> list[str] | None:
@@ -178,4 +178,4 @@ def mvrnorm(
         return RowArray.of(values[0] if count == 1 else values, None)
     if count == 1:
         return vector(values[0], names)
-    return table(Labelled(unlabelled(count), names, values))
+    return table(Labelled(unlabelled_rows(count), names, values))

@@ -18,7 +18,7 @@ from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.cross_tables import Cells, table_of
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.matching import numbered
+from lmfit_r.values.matching import numbered_rows
 
 _SUFFIXES = (".rda", ".rdata")
 
@@ -77,7 +77,7 @@ def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.Data
     if "tbl_df" in attributes["class"]:
         frame.attrs[TIBBLE] = ()
     if np.ma.is_masked(labels) or list(map(str, labels)) == list(numerals(len(frame))):
-        return frame.set_axis(numbered(len(frame)))
+        return frame.set_axis(numbered_rows(len(frame)))
     return frame.set_axis(pd.Index(labels.tolist()))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import check_digits
 from lmfit_r.base.numbers import format_number
-from lmfit_r.describe.showing import shown
+from lmfit_r.describe.showing import printed_text
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed, current_style
 
@@ -17,7 +17,7 @@ from lmfit_r.results.printable import Printed, current_style
 def _in_style(thing: object, style: Style) -> object:
     """R's text for a result, a container or a number. Python prints anything else itself."""
     if isinstance(thing, Printed | np.ndarray | pd.Series | pd.DataFrame | pd.Categorical | list):
-        return shown(thing, style)
+        return printed_text(thing, style)
     if isinstance(thing, float):
         return format_number(thing, style.fewer(0))
     return thing

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.base.progress import tracked
+from lmfit_r.base.progress import with_progress_bar
 from lmfit_r.describe.random_numbers import Draws
 from lmfit_r.language.functions.draws import counts_up, sampled_positions
 from lmfit_r.listings.vectors import column_numbers
@@ -20,7 +20,7 @@ from lmfit_r.results.drawn_numbers import as_draws, sampled_rows
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.results.printed_arrays import CountedNumbers, RowArray, SampledRows
 from lmfit_r.values.by_name import in_order, spell_labels
-from lmfit_r.values.convert import as_series, widened
+from lmfit_r.values.convert import as_series, widen_integers
 from lmfit_r.values.given_values import given_value
 from lmfit_r.values.matching import just_counts, labels_of, match_rows
 from lmfit_r.values.positions import counts_from_one
@@ -44,7 +44,7 @@ def _population(x: Any) -> Any:
     if column is None:
         raise DataError(f"`x` must be a number or a sequence, not a {type(x).__name__}")
     if isinstance(column.dtype, np.dtype):
-        return widened(column.to_numpy())
+        return widen_integers(column.to_numpy())
     if pd.api.types.is_string_dtype(column.dtype):
         return column.to_numpy(dtype=object)
     if column.dtype.kind in "fiub" and not column.hasnans:
@@ -230,5 +230,5 @@ def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws
     if not callable(expr) or isinstance(expr, SampledRows):
         raise DataError("`expr` must be a function, to run anew each time: put `lambda:` before it")
     count = check_count(scalar(given_value(n, "n"), "n"))
-    results = [_snapshot(expr()) for _ in tracked("replicate", range(count))]
+    results = [_snapshot(expr()) for _ in with_progress_bar("replicate", range(count))]
     return _simplify(results) if simplify and results else results

@@ -16,7 +16,7 @@ from lmfit_r.results.named_numbers import NamedPosition
 from lmfit_r.results.pandas_types import CountedVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.convert import label_of, to_python, widened
+from lmfit_r.values.convert import label_of, to_python, widen_integers
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, has_automatic_labels, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
@@ -215,12 +215,12 @@ def _as_vector(x: Any) -> Any:
     if isinstance(x, dict):
         return Vector(x)
     if isinstance(x, pd.Series) and x.dtype == np.int32:
-        return pd.Series(widened(x.to_numpy()), x.index, name=x.name)
+        return pd.Series(widen_integers(x.to_numpy()), x.index, name=x.name)
     if isinstance(x, pd.Series | pd.Categorical) or (isinstance(x, RowArray) and x.ndim == 1):
         return x
     if isinstance(x, list | tuple | Set | ValuesView):
         x = pd.Series(list(x)).to_numpy()
-    return RowArray.of(widened(np.ravel(x, order="F")), None)
+    return RowArray.of(widen_integers(np.ravel(x, order="F")), None)
 
 
 def sort(x: Any, decreasing: bool = False) -> Any:
@@ -252,7 +252,7 @@ def _unlabelled_values(values: Any) -> Any:
     """A Series or a pandas array as one of our arrays, or as a Categorical."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         return pd.Categorical(values)
-    return RowArray.of(widened(values.to_numpy(copy=True)), None)
+    return RowArray.of(widen_integers(values.to_numpy(copy=True)), None)
 
 
 def unique(x: Any) -> Any:

@@ -14,7 +14,7 @@ from lmfit_r.language.functions.times import METHODS as TIME_METHODS
 from lmfit_r.results.printed_arrays import CountedNumbers, IntegerArray, RowArray
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.kinds import Several
-from lmfit_r.values.matching import numbered
+from lmfit_r.values.matching import numbered_rows
 from lmfit_r.values.operators import as_vector
 from lmfit_r.values.vectors import Factor, Times, Value, length, take, text
 
@@ -178,4 +178,4 @@ def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> p
             take(value, np.arange(rows) // run % length(value)), things[name]
         )
         run *= length(value)
-    return pd.DataFrame(columns, index=numbered(rows))
+    return pd.DataFrame(columns, index=numbered_rows(rows))

@@ -75,7 +75,7 @@ def _unlabelled_listing(x: Any, style: Style) -> Listing:
     return column_listing(values, None, style)
 
 
-def shown(x: object, style: Style) -> str:
+def printed_text(x: object, style: Style) -> str:
     """R's text for any value."""
     return x._text(style) if isinstance(x, Printed) else to_text(_listing(x, style), style)
 
@@ -102,4 +102,4 @@ def show(x: object, digits: int | None = None, *, n: float | None = None) -> Non
         print(to_text(tibble_listing(x, style.width, n), style))
         return
     given = None if digits is None else check_digits(digits)
-    print(shown(x, replace(current_style(), given_digits=given)))
+    print(printed_text(x, replace(current_style(), given_digits=given)))

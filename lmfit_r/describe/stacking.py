@@ -14,19 +14,21 @@ from lmfit_r.values.matching import (
     is_numbered,
     is_unlabelled,
     just_counts,
-    numbered,
-    unlabelled,
+    numbered_rows,
+    unlabelled_rows,
 )
 
 
 def _row_as_frame(row: Any, columns: pd.Index) -> pd.DataFrame:
     """A list, a dict, a vector or a matrix as rows of a frame with these columns."""
     if isinstance(row, pd.DataFrame):
-        return pd.DataFrame(row).set_axis(unlabelled(len(row)))
+        return pd.DataFrame(row).set_axis(unlabelled_rows(len(row)))
     if getattr(row, "ndim", 1) == 2:
         if row.shape[1] != len(columns):
             raise DataError(f"the matrix has {row.shape[1]} columns, and the frame {len(columns)}")
-        return pd.DataFrame(np.asarray(row), unlabelled(len(row)), getattr(row, "columns", columns))
+        return pd.DataFrame(
+            np.asarray(row), unlabelled_rows(len(row)), getattr(row, "columns", columns)
+        )
     is_named = isinstance(row, pd.Series) and row.index.isin(columns).any()
     if isinstance(row, Mapping) or is_named:
         cells = dict(row)
@@ -45,7 +47,7 @@ def _row_as_frame(row: Any, columns: pd.Index) -> pd.DataFrame:
     if len(arrays) < len(series) or len({len(array) for array in arrays.values()}) != 1:
         raise DataError("a new row needs one value for each column")
     frame = pd.DataFrame(arrays)
-    return frame.set_axis(unlabelled(len(frame)))
+    return frame.set_axis(unlabelled_rows(len(frame)))
 
 
 def _is_factor(column: pd.Series) -> bool:
@@ -129,13 +131,13 @@ def _row_labels(indexes: Sequence[pd.Index]) -> pd.Index:
     count = sum(map(len, indexes))
     labelled = [index for index in indexes if len(index) and not is_unlabelled(index)]
     if not labelled:
-        return unlabelled(count)
+        return unlabelled_rows(count)
     if all(isinstance(index, pd.RangeIndex) or just_counts(index) for index in labelled):
-        return numbered(count)
+        return numbered_rows(count)
     if not all(is_numbered(index) or index.inferred_type == "string" for index in labelled):
         # These are pandas' labels, which R's numbers for the new rows could be taken for.
         has_new_rows = sum(map(len, labelled)) < count
-        return numbered(count) if has_new_rows else labelled[0].append(labelled[1:])
+        return numbered_rows(count) if has_new_rows else labelled[0].append(labelled[1:])
     labels: list[object] = []
     for index, rows in _with_positions(indexes):
         if is_unlabelled(index) or are_row_numbers(index):

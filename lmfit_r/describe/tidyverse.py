@@ -9,7 +9,7 @@ from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.base.options import settings
 from lmfit_r.listings.tibbles import TIBBLE, glimpse_lines
 from lmfit_r.values.convert import as_frame
-from lmfit_r.values.matching import numbered
+from lmfit_r.values.matching import numbered_rows
 
 
 def renumber_rows(x: Any) -> pd.DataFrame:
@@ -26,7 +26,7 @@ def renumber_rows(x: Any) -> pd.DataFrame:
         [1, 2]
     """
     frame = as_frame(x, "x").copy()
-    return frame.set_axis(numbered(len(frame)))
+    return frame.set_axis(numbered_rows(len(frame)))
 
 
 def as_tibble(x: Any, *, groups: Any = None) -> pd.DataFrame:

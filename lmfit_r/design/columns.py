@@ -10,7 +10,7 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
-from lmfit_r.base.identity import Same
+from lmfit_r.base.identity import IdentityKey
 from lmfit_r.base.text import numerals
 from lmfit_r.language.terms import Term, Terms
 from lmfit_r.solver.matrix import CodedCells, ModelMatrix, Strip
@@ -214,12 +214,12 @@ def build_design(terms: Terms, values: Mapping[str, Value], choices: ContrastCho
             factors.append((label, tuple(value.levels), value.ordered))
         elif not isinstance(value, np.ndarray):
             return _new_design(terms, values, choices)
-    return _cached_design(Same(terms), tuple(factors), tuple(choices.defaults))
+    return _cached_design(IdentityKey(terms), tuple(factors), tuple(choices.defaults))
 
 
 @lru_cache(maxsize=64)
 def _cached_design(
-    terms: Same[Terms],
+    terms: IdentityKey[Terms],
     factors: tuple[tuple[str, tuple[str, ...], bool], ...],
     defaults: tuple[str, ...],
 ) -> Design:

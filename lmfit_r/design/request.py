@@ -31,7 +31,7 @@ class Request:
     extras: Extras
     contrasts: ContrastChoices
     arguments: dict[str, Any] = field(default_factory=dict)  # As given, for `update`.
-    home: tuple[str, str] = ("", "")  # The module and function that made the call.
+    call_site: tuple[str, str] = ("", "")  # The module and function that made the call.
     data_owner: str = ""  # The module or function whose variable the data were, if they were one.
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Request":

@@ -9,12 +9,12 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError
-from lmfit_r.core.call import expression, parse_terms
+from lmfit_r.core.call import argument_expression, parse_terms
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import as_numbers
 from lmfit_r.graphics.colours import is_colour
 from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters, recycle
-from lmfit_r.language.deparse import deparse, unquoted
+from lmfit_r.language.deparse import deparse, deparse_without_backticks
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
@@ -193,10 +193,10 @@ def formula_variables(
     if not labels:
         raise LmfitError("the formula has no variables to plot")
     nodes = [terms.variables[label] for label in labels]
-    variables = [(unquoted(node), evaluate(node, scope)) for node in nodes]
+    variables = [(deparse_without_backticks(node), evaluate(node, scope)) for node in nodes]
     count = _same_length(variables)
     _evaluate_parameters(pars, scope, count)
-    condition = expression("subset", subset, scope)
+    condition = argument_expression("subset", subset, scope)
     if condition is not None:
         rows = operators.positions(evaluate(condition, scope), count)
         rows = rows[rows >= 0]  # A missing condition picks no row.

@@ -104,7 +104,7 @@ def _kernel(name: str, distances: Array, bw: float) -> Array:
     return np.where(shares < 1, shape(shares) / (reach * bw), 0)
 
 
-def _smoothed(x: Array, weights: Array, grid: Array, kernel: str, bw: float) -> Array:
+def _smooth_on_grid(x: Array, weights: Array, grid: Array, kernel: str, bw: float) -> Array:
     """Share each weight between its two grid points, then convolve with the kernel."""
     count = len(grid)
     step = (grid[-1] - grid[0]) / (count - 1)
@@ -118,7 +118,7 @@ def _smoothed(x: Array, weights: Array, grid: Array, kernel: str, bw: float) -> 
     return np.maximum(np.fft.irfft(spectrum)[:count], 0)
 
 
-def _weighted(x: Any, weights: Any, na_rm: bool) -> tuple[Array, Array]:
+def _values_and_weights(x: Any, weights: Any, na_rm: bool) -> tuple[Array, Array]:
     """The values that aren't missing, and their weights."""
     values = coordinates.numeric_argument(x, "x")
     present = ~np.isnan(values)
@@ -193,7 +193,7 @@ def density(
         if value is not None
     ]
     kernel = choose("kernel", kernel or "gaussian", ["gaussian", *_KERNELS])
-    values, shares = _weighted(x, weights, bool(na_rm))
+    values, shares = _values_and_weights(x, weights, bool(na_rm))
     kept = np.isfinite(values)
     finite = values[kept]
     width = _bandwidth(finite, bw or "nrd0") if isinstance(bw, str | None) else float(bw)
@@ -210,6 +210,6 @@ def density(
     grid_size = max(512, 2 ** (count - 1).bit_length())
     grid = np.linspace(first - 4 * width, last + 4 * width, grid_size)
     at = np.linspace(first, last, count)
-    y = np.interp(at, grid, _smoothed(finite, shares[kept], grid, kernel, width))
+    y = np.interp(at, grid, _smooth_on_grid(finite, shares[kept], grid, kernel, width))
     parts = {"x": at, "y": y, "bw": width, "n": len(values), "data.name": deparse(written[0][1])}
     return Density(parts, call("density.default", written))

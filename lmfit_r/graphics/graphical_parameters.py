@@ -156,10 +156,12 @@ class GraphicalParameters:
         if given is None:
             return default if self.get("ann", True) else ""
         if isinstance(given, str):
-            return lettering.typed(given)
+            return lettering.author_label(given)
         if not np.size(given):
             return ""
-        return lettering.joined(lettering.typed_names(strings(self.value(name, default)), given))
+        return lettering.join_labels(
+            lettering.typed_names(strings(self.value(name, default)), given)
+        )
 
     def symbols(self, default: Any = 1) -> tuple[Array, list[int | str]]:
         """`pch` as codes into a list of R's numbers or characters. The code of NA is -1."""

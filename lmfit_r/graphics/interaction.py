@@ -103,6 +103,10 @@ def interaction_plot(
     if legend:
         if not fixed:
             traces = [traces[place] for place in np.argsort(-cells[:, -1], kind="stable")]
-        title = labels["trace_factor"] if trace_label is None else lettering.typed(str(trace_label))
+        title = (
+            labels["trace_factor"]
+            if trace_label is None
+            else lettering.author_label(str(trace_label))
+        )
         _name_traces(panel, traces, title)
     return panel

@@ -38,7 +38,7 @@ def _can_be_set(text: str) -> bool:
     return True
 
 
-def typed(text: str) -> str:
+def author_label(text: str) -> str:
     """A label from the author, marked as `Mathematics` if it holds some."""
     if "$" not in text or not _FORMULA.search(text):
         return text
@@ -53,11 +53,11 @@ def typed(text: str) -> str:
 def typed_names(names: list[str], given: object) -> list[str]:
     """The names made from an argument. A string, list or tuple is typed; a column is data."""
     if isinstance(given, str | list | tuple):
-        return [typed(name) for name in names]
+        return [author_label(name) for name in names]
     return names
 
 
-def joined(lines: Iterable[str]) -> str:
+def join_labels(lines: Iterable[str]) -> str:
     """Labels as the lines of one label, in which each is set as it would have been alone."""
     lines = list(lines)
     if not any(isinstance(line, Mathematics) for line in lines):

@@ -150,7 +150,7 @@ def mtext(
         **font_style(pars.numbers("font")[0]),
     }
     if outer:
-        _write_on_page(panel.figure, lettering.joined(labels), edge, keywords)
+        _write_on_page(panel.figure, lettering.join_labels(labels), edge, keywords)
         return panel
     positions: Array = np.array([adj])
     if at is not None:

@@ -68,7 +68,7 @@ def add_titles(
     xlab, ylab, main = pars.label("xlab", xlab), pars.label("ylab", ylab), pars.label("main", main)
     size = 11 * pars.get("cex_lab", 1)
     if "sub" in pars:  # matplotlib has no subtitle, so it is a second line of the x label.
-        xlab = lettering.joined([xlab or lettering.drawn(ax.xaxis.label), pars.label("sub")])
+        xlab = lettering.join_labels([xlab or lettering.drawn(ax.xaxis.label), pars.label("sub")])
     if xlab or "xlab" in pars:
         ax.set_xlabel(xlab, fontsize=size, **lettering.setting(xlab))
     if ylab or "ylab" in pars:

@@ -150,6 +150,6 @@ def deparse(node: Node) -> str:
     return writer.lines[0]
 
 
-def unquoted(node: Node) -> str:
+def deparse_without_backticks(node: Node) -> str:
     """As `deparse`, but a lone name has no backticks."""
     return node.value if node.kind == "name" else deparse(node)

@@ -64,7 +64,7 @@ def sides(formula: Node) -> tuple[Node | None, Node]:
     return None, formula.args[-1]
 
 
-def joined(response: Node | None, right: Node) -> Node:
+def formula_with_sides(response: Node | None, right: Node) -> Node:
     """The formula with these sides."""
     if response is None:
         return Node("unary", "~", (right,))

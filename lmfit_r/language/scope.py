@@ -18,7 +18,7 @@ from lmfit_r.values.matching import (
     common_labels,
     is_unlabelled,
     labels_of,
-    unlabelled,
+    unlabelled_rows,
 )
 from lmfit_r.values.positions import Positions, counts_from_one
 from lmfit_r.values.vectors import Times, Value
@@ -220,7 +220,7 @@ class Scope:
         labels = self._common_labels(count) if self.memory.labels else None
         if index is not None and len(index) == count:
             return index.view()
-        return unlabelled(count) if labels is None else labels.view()
+        return unlabelled_rows(count) if labels is None else labels.view()
 
     def function(self, name: str) -> Callable[..., Any] | None:
         """The user's own function of this name. Only `env` can supply one."""

@@ -16,7 +16,7 @@ from lmfit_r.language.scope import Scope, column_of
 from lmfit_r.language.subscripts import check_subscript
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import as_frame, as_table, is_foreign_table, label_of
-from lmfit_r.values.matching import unlabelled
+from lmfit_r.values.matching import unlabelled_rows
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.vectors import Fitted, Value
 
@@ -58,7 +58,7 @@ def _subtable(node: Node, scope: Scope, evaluate: Evaluator) -> pd.DataFrame | p
             raise DataError("the subscripts are missing, too many or out of bounds")
     chosen = table.iloc[row_positions, column_positions]
     if rows is not None:  # Rows that were picked in R's words are paired by position, as in R.
-        chosen = chosen.set_axis(unlabelled(len(chosen)))
+        chosen = chosen.set_axis(unlabelled_rows(len(chosen)))
     return chosen.iloc[:, 0] if columns is not None and len(column_positions) == 1 else chosen
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.language.deparse import deparse
-from lmfit_r.language.parse import error_at, joined, parse_formula, sides
+from lmfit_r.language.parse import error_at, formula_with_sides, parse_formula, sides
 from lmfit_r.language.term_algebra import TermAlgebra, combines_terms, is_bar
 from lmfit_r.language.tree import DOT, PRECEDENCE, Node, binding, bracketed, chain
 
@@ -89,7 +89,7 @@ class Terms:
             operators.append("-")
         right = Node("chain", None, tuple(summands), tuple(operators)) if operators else summands[0]
         later_parts = [sides(part.simplified())[1] for part in self.parts]
-        return joined(sides(self.formula)[0], chain("|", [right, *later_parts]))
+        return formula_with_sides(sides(self.formula)[0], chain("|", [right, *later_parts]))
 
 
 def _bracket_if_barred(term: Node) -> Node:
@@ -127,7 +127,7 @@ def substitute_dot(node: Node, meaning: Node, inside_calls: bool) -> Node:
 def expand(formula: Node, syntax: Syntax = "terms") -> Terms:
     """The terms of a formula that has no `.` left."""
     if syntax == "expression":
-        return _unexpanded(formula)
+        return _unexpanded_terms(formula)
     if syntax == "parts":
         return _expand_parts(formula)
     if syntax == "random":
@@ -135,7 +135,7 @@ def expand(formula: Node, syntax: Syntax = "terms") -> Terms:
     return _expand_terms(formula)
 
 
-def _unexpanded(formula: Node) -> Terms:
+def _unexpanded_terms(formula: Node) -> Terms:
     """A formula with no terms. Its model says which of the right side's names are variables."""
     response = sides(formula)[0]
     variables = {} if response is None else {deparse(response): response}
@@ -146,9 +146,9 @@ def _expand_parts(formula: Node) -> Terms:
     """The terms before the first bar. In a later part, `.` stands for those terms."""
     response, right = sides(formula)
     first, *later = _split_at_bars(right)
-    terms = _expand_terms(joined(response, first))
+    terms = _expand_terms(formula_with_sides(response, first))
     parts = [
-        _expand_terms(joined(None, substitute_dot(part, first, inside_calls=False)))
+        _expand_terms(formula_with_sides(None, substitute_dot(part, first, inside_calls=False)))
         for part in later
     ]
     variables = dict(terms.variables)
@@ -170,7 +170,7 @@ def _separate_random_terms(terms: Terms) -> Terms:
             continue
         if len(term) > 1 or len(bar.args) > 2:
             raise error_at(bar, "add each random term by itself, as in `y ~ x + (1 | a) + (x | b)`")
-        effects, groups = (_expand_terms(joined(None, side)) for side in bar.args)
+        effects, groups = (_expand_terms(formula_with_sides(None, side)) for side in bar.args)
         if not groups.terms:
             raise error_at(bar, "a grouping variable must follow the bar, as in `(1 | g)`")
         variables.update(effects.variables | groups.variables)
@@ -240,7 +240,7 @@ def terms_of(formula: Node, columns: Sequence[str] | None, syntax: Syntax = "ter
     if DOT not in first.walk() or syntax == "expression":
         return expand(formula, syntax)
     written_out = substitute_dot(first, _dot_meaning(formula, columns), inside_calls=False)
-    terms = expand(joined(response, chain("|", [written_out, *later])), syntax)
+    terms = expand(formula_with_sides(response, chain("|", [written_out, *later])), syntax)
     return _with_late_names(terms, right, columns or ())
 
 
@@ -262,7 +262,7 @@ def _updated_parts(old: Node, change: Node) -> Node:
     return chain("|", [*parts, *old_parts[len(parts) :], *changes[len(parts) :]])
 
 
-def updated(old: Node, change: Node, syntax: Syntax = "terms") -> Terms:
+def update_formula(old: Node, change: Node, syntax: Syntax = "terms") -> Terms:
     """R's `update` of a formula: each `.` in `change` is that side of `old`."""
     (old_response, old_right), (response, right) = sides(old), sides(change)
     if response is None:
@@ -273,5 +273,5 @@ def updated(old: Node, change: Node, syntax: Syntax = "terms") -> Terms:
         right = _updated_parts(old_right, right)
     else:
         right = substitute_dot(right, old_right, inside_calls=True)
-    combined = expand(joined(response, right), syntax)
+    combined = expand(formula_with_sides(response, right), syntax)
     return combined if syntax == "expression" else expand(combined.simplified(), syntax)

@@ -181,7 +181,7 @@ def grid_lines(grid: Grid, width: int) -> list[str]:
     return _named_lines(grid, width) if grid.shape == "named" else _unnamed_lines(grid, width)
 
 
-def wrapped(text: str, width: int, indent: str = "") -> list[str]:
+def wrap_text(text: str, width: int, indent: str = "") -> list[str]:
     """R's `strwrap`: lines shorter than 90% of the page."""
     limit = ceil(9 * width / 10) - 1
     return textwrap.wrap(

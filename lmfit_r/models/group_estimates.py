@@ -154,7 +154,7 @@ class GroupEstimates:
         # These are the words that nlme's own call of `lm` prints.
         words = {"formula": Node("name", "object"), "data": Node("name", "dat")}
         words["na.action"] = Node("name", "na.action")
-        request = replace(request, words=words, data_owner="", home=("", ""))
+        request = replace(request, words=words, data_owner="", call_site=("", ""))
         return Lm.from_request(request, self._parts.scope(self._groups.rows(group)))
 
     @property

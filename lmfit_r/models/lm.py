@@ -22,7 +22,7 @@ from lmfit_r.listings.layout import grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small
 from lmfit_r.models.fit import REGRESSION_FIELDS, Fit
 from lmfit_r.models.multivariate import Mlm
-from lmfit_r.models.summary import QUARTILE_NAMES, RegressionSummary, significant
+from lmfit_r.models.summary import QUARTILE_NAMES, RegressionSummary, format_significant
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.values.dask_rows import PartitionedTable
@@ -80,7 +80,7 @@ class LmSummary(RegressionSummary):
     def _around(self, style: Style) -> tuple[list[str], list[str]]:
         model, explained = self._fit, self._explained
         digits = style.fewer(3)
-        sigma = significant(self.sigma, digits, style)
+        sigma = format_significant(self.sigma, digits, style)
         foot = ["", f"Residual standard error: {sigma} on {model.df_residual} degrees of freedom"]
         foot += deleted_rows(model.frame.rows)
         if explained.f_statistic is not None:

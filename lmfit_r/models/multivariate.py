@@ -23,7 +23,7 @@ from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, Rows
 from lmfit_r.design.request import Request, prepare
 from lmfit_r.design.response import has_several_responses, response_of
-from lmfit_r.language.parse import joined, sides
+from lmfit_r.language.parse import formula_with_sides, sides
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Grid, Listing, Section
@@ -61,7 +61,7 @@ class Mlm(Fit, HasSeveralResponses, HasCall):
         self._names: Sequence[str] = getattr(value, "names", None) or [""] * len(columns)
         self._fits = []
         for name, column in zip(self._named("Y{}"), columns):
-            formula = joined(Node("name", name), sides(request.words["formula"])[1])
+            formula = formula_with_sides(Node("name", name), sides(request.words["formula"])[1])
             alone = replace(request, words=request.words | {"formula": formula})
             values = frame.values | {label: np.ascontiguousarray(column)}
             self._fits.append(single(alone, replace(frame, values=values), design))

@@ -22,7 +22,7 @@ from lmfit_r.design.frame import Frame, build_frame
 from lmfit_r.design.request import Request, check_contrasts
 from lmfit_r.design.response import has_several_responses, numeric_response, response_of
 from lmfit_r.language.deparse import deparse, quoted_string
-from lmfit_r.language.parse import error_at, joined, sides
+from lmfit_r.language.parse import error_at, formula_with_sides, sides
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Term, Terms, expand
 from lmfit_r.language.tree import Node
@@ -62,7 +62,7 @@ def without_error(formula: Node) -> tuple[Node, Node | None]:
         return node.mapped(removed) if node.kind == "paren" else node
 
     response, right = sides(formula)
-    return joined(response, removed(right)), next(iter(found), None)
+    return formula_with_sides(response, removed(right)), next(iter(found), None)
 
 
 def _negligible_sums_of_squares(columns: Array) -> Array:
@@ -206,7 +206,7 @@ class AovList(Fit, HasStrata, HasSeveralResponses):
         terms = request.terms
         if request.extras.weights or request.extras.offset or terms.offsets:
             raise ModelError("weights and offsets are not supported in a multistratum aov() fit")
-        error_terms = replace(expand(joined(None, error)), intercept=terms.intercept)
+        error_terms = replace(expand(formula_with_sides(None, error)), intercept=terms.intercept)
         joint = replace(terms, variables=terms.variables | error_terms.variables)
         self.request = request
         self.frame = build_frame(joint, request.extras, scope)

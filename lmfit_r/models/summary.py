@@ -27,7 +27,7 @@ from lmfit_r.verbs.tidy import glance, tidy_coefficients
 QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
 
 
-def significant(value: float, digits: int, style: Style) -> str:
+def format_significant(value: float, digits: int, style: Style) -> str:
     """A number to `digits` significant digits, as R's `format(signif(x))` writes it."""
     if isfinite(value):
         value = float(f"{value:.{digits - 1}e}")

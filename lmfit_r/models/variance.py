@@ -14,7 +14,7 @@ from lmfit_r.listings.vectors import Style, zap_small
 from lmfit_r.results.anova_table import SUM_SQ, AnovaTable
 
 
-def _shown(table: Labelled) -> Labelled:
+def _rows_to_show(table: Labelled) -> Labelled:
     """Without residual degrees of freedom, `aov` shows neither their row nor any test."""
     if table["Df"][-1]:
         return table
@@ -46,7 +46,7 @@ def terms_section(
     rows: Sequence[str] = ("Sum of Squares",),
 ) -> Section:
     """`print(aov(...))`, with one of `rows` for each response's sums of squares."""
-    tables = [_shown(part.table()) for part in parts]
+    tables = [_rows_to_show(part.table()) for part in parts]
     labels = list(tables[0].rows)
     df = tables[0]["Df"].tolist()
     squares = [value for table in tables for value in table[SUM_SQ].tolist()]
@@ -84,7 +84,7 @@ def variance_summary(
     fewer: int = 3,
 ) -> AnovaTable:
     """`summary(aov(...))`, which prints `fewer` digits than the option asks for."""
-    source = _shown(part.table(intercept, split, expand_split))
+    source = _rows_to_show(part.table(intercept, split, expand_split))
     has_intercept = "(Intercept)" in part.terms(intercept=True)
     printer = partial(_summary_listing, intercept=has_intercept, foot=list(notes), fewer=fewer)
     result = AnovaTable.of(source, (), printer)

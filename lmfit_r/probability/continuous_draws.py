@@ -214,7 +214,7 @@ def _divide(numerator: float, denominator: float) -> float:
 
 
 @lru_cache(maxsize=256)
-def student(df: float) -> Method:
+def student_t(df: float) -> Method:
     """The method for t variates: a normal, and then its chi-squared."""
     if df == inf:
         return Method(normal)

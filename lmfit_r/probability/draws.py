@@ -202,7 +202,7 @@ SAMPLERS = {
         valid=lambda df, ncp: (df >= 0) & (ncp >= 0) & (ncp < inf),
         draw=_in_runs(_noncentral_chi_squared),
     ),
-    "rt": Sampler(valid=lambda df: df > 0, draw=_in_runs(continuous_draws.student)),
+    "rt": Sampler(valid=lambda df: df > 0, draw=_in_runs(continuous_draws.student_t)),
     "rf": Sampler(
         valid=lambda df1, df2: (df1 > 0) & (df2 > 0),
         draw=_in_runs(continuous_draws.fisher),

@@ -61,7 +61,7 @@ def _is_overlap_of_counts(labels: pd.Index, joined: pd.Index) -> bool:
     return is_numbered(labels) and are_row_numbers(labels) and are_row_numbers(joined)
 
 
-def _reflected(name: str) -> Callable[["SafelyAligned", object], Any]:
+def _reflected_operator(name: str) -> Callable[["SafelyAligned", object], Any]:
     """The method for `column + result` and its kin, which Python tries before the column's own."""
 
     def operate(result: "SafelyAligned", other: object) -> Any:
@@ -77,7 +77,7 @@ class SafelyAligned(pd.Series):
     """A Series whose values never slip to another row in assignment or in arithmetic."""
 
     __radd__, __rsub__, __rmul__, __rtruediv__, __rfloordiv__, __rmod__, __rpow__ = map(
-        _reflected, _OPERATORS
+        _reflected_operator, _OPERATORS
     )
 
     def reindex(self, index: Any = None, **kwargs: Any) -> Any:  # type: ignore[override]

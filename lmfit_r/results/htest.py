@@ -11,7 +11,7 @@ from lmfit_r.base.arguments import check_level
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_number, format_numbers
 from lmfit_r.listings.coefficient_table import format_p_values
-from lmfit_r.listings.layout import Grid, Listing, Section, wrapped
+from lmfit_r.listings.layout import Grid, Listing, Section, wrap_text
 from lmfit_r.listings.vectors import Style, number_listing, vector_grid
 from lmfit_r.results.named_numbers import NamedCount, NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
@@ -173,8 +173,8 @@ class HTest(Printed, Fields):
             for name, text in self._cells(digits)
         ]
         notes = [f"\t{note}" if note else "" for note in self._method_notes]
-        lines = ["", *wrapped(self.method.strip(), style.width, "\t"), *notes, ""]
-        lines += [f"data:  {self.data_name}", *wrapped(", ".join(parts), style.width)]
+        lines = ["", *wrap_text(self.method.strip(), style.width, "\t"), *notes, ""]
+        lines += [f"data:  {self.data_name}", *wrap_text(", ".join(parts), style.width)]
         listing = [Section([*lines, *self._hypothesis(style)])]
         if self.alternative and len(self._null_value) > 1:
             listing.append(_numbers_section("null values:", self._null_value, digits))

@@ -38,7 +38,7 @@ def current_style() -> Style:
     return _style(settings())
 
 
-def _shortened(style: Style) -> Style:
+def _style_for_repr(style: Style) -> Style:
     return replace(style, max_print=min(style.max_print, _MOST_SHOWN_UNASKED))
 
 
@@ -67,7 +67,7 @@ class Printed(Versioned):
         return for_console(self._text(current_style()))
 
     def __repr__(self) -> str:
-        return for_console(self._text(_shortened(current_style())))
+        return for_console(self._text(_style_for_repr(current_style())))
 
     def _for_export(self, style: Style) -> Listing:
         """Overridden where R's text is not laid out as a table."""
@@ -114,7 +114,7 @@ class Printed(Versioned):
         style = current_style()
         if style.display != "tables" and not self._always_table:
             return None
-        shown = make_document(self._for_export(_shortened(style)))
+        shown = make_document(self._for_export(_style_for_repr(style)))
         return shown if shown.tables else None
 
     def _repr_html_(self) -> str | None:

@@ -88,7 +88,7 @@ def _with_group_rows(contents: Contents) -> tuple[list[Row], list[int], list[int
     return rows, headings, rules
 
 
-def _padded(column: Column, cells: list[str]) -> list[str]:
+def _pad_column(column: Column, cells: list[str]) -> list[str]:
     """A column's header and cells, with the spaces that line them up as text."""
     texts = [column.header, *cells]
     if column.has_stars:
@@ -103,7 +103,7 @@ def _padded(column: Column, cells: list[str]) -> list[str]:
 def _grid(contents: Contents) -> Grid:
     rows, headings, rules = _with_group_rows(contents)
     columns = [
-        _padded(column, [row.cells[place] for row in rows])
+        _pad_column(column, [row.cells[place] for row in rows])
         for place, column in enumerate(contents.columns)
     ]
     return Grid(

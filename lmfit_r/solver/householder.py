@@ -109,7 +109,9 @@ def correction_for(solution: Solution, gradient: Array) -> Array | None:
     return correction if np.isfinite(correction).all() else None
 
 
-def refined(solution: Solution, matrix: ModelMatrix, y: Array, weights: Array | None) -> Solution:
+def refine_solution(
+    solution: Solution, matrix: ModelMatrix, y: Array, weights: Array | None
+) -> Solution:
     """The solution after one step of iterative refinement, with its residuals."""
     residuals, gradient = exact_residuals(matrix, y, weights, solution.coefficients)
     correction = correction_for(solution, gradient)

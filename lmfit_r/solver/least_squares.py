@@ -4,7 +4,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.solver.cholesky import cholesky_root
-from lmfit_r.solver.householder import householder_root, refined
+from lmfit_r.solver.householder import householder_root, refine_solution
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.triangle import Solution, solve
 
@@ -32,5 +32,5 @@ def least_squares(matrix: ModelMatrix, y: Array, weights: Array | None, tol: flo
     root = quick_root(matrix, y, weights, tol)
     solution = solve(householder_root(matrix, y, weights) if root is None else root, tol)
     if root is None and solution.sensitivity > HARMLESS:
-        return refined(solution, matrix, y, weights)
+        return refine_solution(solution, matrix, y, weights)
     return solution

@@ -79,7 +79,7 @@ def part_of(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) ->
 
 
 @np.errstate(all="ignore")
-def combined(parts: list[Part]) -> Part:
+def combine_roots(parts: list[Part]) -> Part:
     """The triangle of the rows of all the parts."""
     root = triangular_factor(np.vstack([part.rebased(parts[0].shifts) for part in parts]))
     return replace(parts[0], root=root, quick=all(part.quick for part in parts))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.progress import Progress, tracked
+from lmfit_r.base.progress import Progress, with_progress_bar
 from lmfit_r.solver.triangle import column_norms, invert_upper, triangular_factor
 
 _BATCH_ELEMENTS = 2**17
@@ -27,7 +27,7 @@ def best_of(root: Array, members: Array, keep: int) -> tuple[Array, Array]:
     """The `keep` best candidates of each size, in order, with their exact sums of squares."""
     members = np.array(list({subset.tobytes(): subset for subset in members}.values()))
     with_response = np.c_[members, np.ones(len(members), bool)]
-    subsets = tracked("scoring", with_response)
+    subsets = with_progress_bar("scoring", with_response)
     sums = np.array([_residual_squares(root[:, subset]) for subset in subsets])
     chosen = _leaders(members.sum(axis=1), sums, keep)
     return members[chosen], sums[chosen]
@@ -65,7 +65,7 @@ def forward(root: Array, largest: int, keep: int, least_lengths: Array) -> Array
         is_new = np.abs(root.diagonal()[:largest]) > least_lengths[:largest]
         independent = int(np.logical_and.accumulate(is_new).sum())
         found.append(_prefixes(root, np.arange(width), width, independent)[0])
-    for _ in tracked("regsubsets", range(largest)):
+    for _ in with_progress_bar("regsubsets", range(largest)):
         lengths = column_norms(rest[:, :-1])
         free = np.flatnonzero(~chosen & (lengths > least_lengths))
         if not len(free):
@@ -84,7 +84,7 @@ def _eliminations(root: Array) -> Iterator[tuple[Array, Array, Array]]:
     Before each drop, yield the columns left, their triangle, and the sum of squares without each.
     """
     columns = np.arange(root.shape[1] - 1)
-    for _ in tracked("regsubsets", range(len(columns))):
+    for _ in with_progress_bar("regsubsets", range(len(columns))):
         inverse = invert_upper(root[:-1, :-1])
         costs = (inverse @ root[:-1, -1]) ** 2 / np.einsum("ij,ij->i", inverse, inverse)
         yield columns, root, root[-1, -1] ** 2 + costs
@@ -125,7 +125,7 @@ class _Branches(NamedTuple):
     taken: Array
 
 
-def _pivoted(matrices: Array, pivots: Array) -> Array:
+def _eliminate_last(matrices: Array, pivots: Array) -> Array:
     """Matrices without their last row and column, after elimination by those, the `pivots`."""
     return matrices - pivots[:, :-1, None] * (pivots[:, None, :-1] / pivots[:, -1:, None])
 
@@ -218,10 +218,16 @@ class _BranchAndBound:
         leaving = self._promising(*_changes_after_pivot(outer), sizes)
         return _Branches(
             np.concatenate(
-                [_pivoted(inner[taking, :-1, :-1], inner[taking, -1]), inner[leaving, :-1, :-1]]
+                [
+                    _eliminate_last(inner[taking, :-1, :-1], inner[taking, -1]),
+                    inner[leaving, :-1, :-1],
+                ]
             ),
             np.concatenate(
-                [outer[taking, :-1, :-1], _pivoted(outer[leaving, :-1, :-1], outer[leaving, -1])]
+                [
+                    outer[taking, :-1, :-1],
+                    _eliminate_last(outer[leaving, :-1, :-1], outer[leaving, -1]),
+                ]
             ),
             np.concatenate([undecided[taking], undecided[leaving]]),
             np.concatenate([with_column[taking], taken[leaving]]),

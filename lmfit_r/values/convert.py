@@ -11,13 +11,13 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.base.identity import Same
+from lmfit_r.base.identity import IdentityKey
 from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
 from lmfit_r.values.dask_rows import PartitionedTable, check_in_memory, is_dask_table
 from lmfit_r.values.foreign_tables import ForeignTable, foreign_column, is_foreign_table
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
-from lmfit_r.values.matching import check_recycling, common_labels, labels_of, unlabelled
+from lmfit_r.values.matching import check_recycling, common_labels, labels_of, unlabelled_rows
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -67,7 +67,7 @@ def _category_labels(categories: pd.Index) -> list[str]:
 
 
 @lru_cache(maxsize=32)
-def _cached_labels(categories: Same[pd.Index]) -> tuple[str, ...]:
+def _cached_labels(categories: IdentityKey[pd.Index]) -> tuple[str, ...]:
     """Loops read the same column again and again, and listing its categories is slow."""
     return tuple(_category_labels(categories.thing))
 
@@ -92,7 +92,7 @@ def _categorical(column: Any) -> Factor:
     categories = column.dtype.categories
     ordered = bool(column.dtype.ordered)
     if len(categories) <= _FEW_CATEGORIES:
-        labels = list(_cached_labels(Same(categories)))
+        labels = list(_cached_labels(IdentityKey(categories)))
     else:
         labels = _category_labels(categories)
     factor = Factor(
@@ -238,13 +238,13 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
 
 
 @lru_cache(maxsize=16)
-def _cached_names(columns: Same[pd.Index]) -> tuple[str, ...]:
+def _cached_names(columns: IdentityKey[pd.Index]) -> tuple[str, ...]:
     return tuple(map(str, columns.thing.tolist()))
 
 
 def column_names(table: "AnyTable") -> tuple[str, ...]:
     """A table's column names as text. Listing them anew would be slow beside a small fit."""
-    return _cached_names(Same(table.columns))
+    return _cached_names(IdentityKey(table.columns))
 
 
 def stored_column(frame: pd.DataFrame, place: object) -> Any:
@@ -341,7 +341,7 @@ def _categorical_dtype(levels: tuple[str, ...], ordered: bool) -> pd.Categorical
     return pd.CategoricalDtype(list(levels), ordered)
 
 
-def widened(values: Array) -> Array:
+def widen_integers(values: Array) -> Array:
     """A column's values, in 64 bits if they are narrower integers, which would wrap round.
 
     Stata's files hold such columns. R's integer NA among them makes them floats, with a gap.
@@ -415,7 +415,7 @@ def frame_of_arrays(names: Iterable[Any], arrays: list[Any], index: pd.Index) ->
 
 
 def frame_of(
-    columns: Mapping[Any, Any], default_labels: Callable[[int], pd.Index] = unlabelled
+    columns: Mapping[Any, Any], default_labels: Callable[[int], pd.Index] = unlabelled_rows
 ) -> pd.DataFrame:
     """Columns side by side, with single values and whole repeats recycled as in R.
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.values.long_integers import are_long
-from lmfit_r.values.matching import unlabelled
+from lmfit_r.values.matching import unlabelled_rows
 
 
 def _is_polars(thing: object) -> bool:
@@ -62,7 +62,9 @@ class ForeignTable:
         metadata = getattr(source.schema, "pandas_metadata", None) or {}
         saved = metadata.get("index_columns", [])
         labels = [name for name in saved if isinstance(name, str) and name in names]
-        self.index = source.select(labels).to_pandas().index if labels else unlabelled(len(source))
+        self.index = (
+            source.select(labels).to_pandas().index if labels else unlabelled_rows(len(source))
+        )
         self.columns = pd.Index([name for name in names if name not in labels], dtype=object)
 
     def __len__(self) -> int:

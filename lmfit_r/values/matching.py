@@ -33,13 +33,13 @@ class _PartMark(enum.StrEnum):
     AMBIGUOUS = ""
 
 
-def unlabelled(rows: int) -> pd.Index:
+def unlabelled_rows(rows: int) -> pd.Index:
     """R's numbers for rows that came without labels: for printing, never for aligning."""
     return pd.RangeIndex(1, rows + 1, name=_UnlabelledMark.UNLABELLED)
 
 
 def is_unlabelled(rows: object) -> bool:
-    """Whether these are the row numbers of `unlabelled`, or a selection of them."""
+    """Whether these are the row numbers of `unlabelled_rows`, or a selection of them."""
     return isinstance(rows, pd.Index) and rows.name is _UnlabelledMark.UNLABELLED
 
 
@@ -52,7 +52,7 @@ def _automatic_numbers(rows: int) -> pd.Index:
 _few_automatic_numbers = lru_cache(maxsize=32)(_automatic_numbers)  # For the tables of a loop.
 
 
-def numbered(rows: int) -> pd.Index:
+def numbered_rows(rows: int) -> pd.Index:
     """R's automatic row labels, 1..n, for a table of data that we make.
 
     They are 32-bit integers, as R's are. pandas' own have 64 bits, so the type tells ours from
@@ -64,7 +64,7 @@ def numbered(rows: int) -> pd.Index:
 
 
 def is_numbered(labels: pd.Index) -> bool:
-    """Whether these are the labels of `numbered`, or a selection of them."""
+    """Whether these are the labels of `numbered_rows`, or a selection of them."""
     return labels.dtype == np.int32 and len(labels) > 0 and labels.min() >= 1
 
 

@@ -275,7 +275,7 @@ def natural_difference(gaps: Array, state: dict) -> Times:
     return Times(gaps / state["unit"], state["unit"], dates=False)
 
 
-def _shifted(start: Times, by: Value, sign: int) -> Times:
+def _shift_dates(start: Times, by: Value, sign: int) -> Times:
     """Dates moved forwards or back by a duration, or by a number of their unit."""
     if isinstance(by, Times):
         step = in_unit(by, start.unit).values
@@ -283,7 +283,7 @@ def _shifted(start: Times, by: Value, sign: int) -> Times:
             step = np.round(step)  # R moves a Date by whole days.
         elif start.unit == DAY and start.zone and np.any(step % 1 > 0):
             # Hours pass in real time, even on a day when the clocks change.
-            return in_unit(_shifted(in_unit(start, 1), by, sign), DAY)
+            return in_unit(_shift_dates(in_unit(start, 1), by, sign), DAY)
     else:
         step = numbers(by).ravel(order="F")
     first, second = recycle(start.values, step)
@@ -297,11 +297,11 @@ def _is_dates(value: Value) -> TypeGuard[Times]:
 def add_times(left: Value, right: Value, sign: int, state: dict) -> Value:
     """`left + sign * right`, where either is a time."""
     if _is_dates(left) and not (_is_dates(right) or isinstance(right, Factor)):
-        return _shifted(left, right, sign)
+        return _shift_dates(left, right, sign)
     if _is_dates(right) and sign > 0:
         if _is_dates(left):
             raise DataError("two dates can't be added; for their numbers, use `as.numeric`")
-        return _shifted(right, left, sign)
+        return _shift_dates(right, left, sign)
     arrays, template = in_common_unit([left, right])
     first, second = recycle(*arrays)
     result = first + sign * second

@@ -26,7 +26,7 @@ from lmfit_r.core.decomposition import Decomposition
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import response_lines
 from lmfit_r.core.least_squares_fit import LeastSquares
-from lmfit_r.language.deparse import unquoted
+from lmfit_r.language.deparse import deparse_without_backticks
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.anova_table import (
     DEVIANCE,
@@ -166,7 +166,7 @@ def _deviance_heading(model: HasSubmodels) -> list[str]:
     description = model.kind
     if isinstance(model, HasFamily):
         description = f"{model.family.family}, link: {model.family.link}"
-    response = unquoted(model.design.terms.variables[model.response_label])
+    response = deparse_without_backticks(model.design.terms.variables[model.response_label])
     return [
         "Analysis of Deviance Table", "",
         f"Model: {description}", "",

@@ -16,7 +16,7 @@ from lmfit_r.base.text import display_width
 from lmfit_r.core.abilities import require
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.least_squares_fit import LeastSquares
-from lmfit_r.core.partitioned import summed
+from lmfit_r.core.partitioned import add_results
 from lmfit_r.design.columns import codes_of
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid, zap_small
@@ -88,7 +88,7 @@ def cell_table(model: LeastSquares, term: int, means: bool) -> CellTable:
         size = prod(shape)
         return np.array([np.bincount(cells, minlength=size), np.bincount(cells, values, size)])
 
-    counts, sums = model.reduced(counts_and_sums, summed, "Averaging")
+    counts, sums = model.reduced(counts_and_sums, add_results, "Averaging")
     counts = counts.astype(np.intp)
     averages = np.where(counts, sums / np.maximum(counts, 1), NA)
     return CellTable(factors, levels, averages.reshape(shape), counts.reshape(shape))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import ArgumentError, DataError, suggestion
-from lmfit_r.base.identity import Same
+from lmfit_r.base.identity import IdentityKey
 from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.call import make_request, owner_of
 from lmfit_r.core.caller import Caller
@@ -17,7 +17,7 @@ from lmfit_r.design.request import data_of
 from lmfit_r.design.same_rows import rows_in_place
 from lmfit_r.language.parse import formula_text, parse_formula
 from lmfit_r.language.scope import Memory, Scope
-from lmfit_r.language.terms import Syntax, Terms, terms_of, updated
+from lmfit_r.language.terms import Syntax, Terms, terms_of, update_formula
 from lmfit_r.language.tree import Node
 from lmfit_r.values.convert import AnyTable, as_series, as_table, column_names
 from lmfit_r.values.matching import just_counts
@@ -30,9 +30,9 @@ AnyFit = TypeVar("AnyFit", bound=HasCall)
 
 
 @lru_cache(maxsize=64)
-def _changed_terms(formula: Same[Node], change: str, syntax: Syntax) -> Terms:
+def _changed_terms(formula: IdentityKey[Node], change: str, syntax: Syntax) -> Terms:
     """The terms of a formula after a change. It is cached, as loops make one change many times."""
-    return updated(formula.thing, parse_formula(change), syntax)
+    return update_formula(formula.thing, parse_formula(change), syntax)
 
 
 def _inputs_to_read_again(
@@ -43,7 +43,7 @@ def _inputs_to_read_again(
     names = {*memory.from_data, "(subset)", "(weights)", "(offset)", *(env or ())}
     if data is not None:
         names.update(column_names(data))
-    if caller.home == model.request.home:
+    if caller.call_site == model.request.call_site:
         # The caller sees the variables that the fit saw, and they may have changed since.
         for label in memory.inputs:
             variable = label.partition("$")[0]
@@ -88,7 +88,7 @@ def _same_values(one: object, other: object) -> bool:
 def _rebound_vectors(model: HasCall, caller: Caller) -> dict[str, Any]:
     """The arguments whose variables have changed. As in R, `weights=w` means `w` as it is now."""
     request = model.request
-    if caller.home != request.home:
+    if caller.call_site != request.call_site:
         return {}
     rebound = {}
     for name in EXPRESSIONS:
@@ -165,7 +165,7 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
     terms = old.terms
     old_words = dict(old.words)
     if formula is not None:
-        terms = _changed_terms(Same(terms.formula), formula_text(formula), terms.syntax)
+        terms = _changed_terms(IdentityKey(terms.formula), formula_text(formula), terms.syntax)
         old_words["formula"] = terms.formula
     words = call_words(old.function, changes, caller, old_words)
 
@@ -189,5 +189,5 @@ def update(object: AnyFit, formula: str | None = None, **changes: Any) -> AnyFit
         name: value for name, value in (old.arguments | changes).items() if value is not None
     }
     scope = _scope_for_update(model, data, changes.get("env"), caller)
-    request = make_request(old.function, terms, words, arguments, scope, old.home, owner)
+    request = make_request(old.function, terms, words, arguments, scope, old.call_site, owner)
     return object.from_request(request, scope, strict="contrasts" in changes)

@@ -10,7 +10,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.design.request import prepare
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse, parse_formula
-from lmfit_r.language.terms import terms_of, updated
+from lmfit_r.language.terms import terms_of, update_formula
 
 
 def read(source, syntax):
@@ -42,7 +42,10 @@ def test_a_random_term_is_not_crossed():
     ],
 )
 def test_update(syntax, old, change, expected):
-    assert deparse(updated(parse_formula(old), parse_formula(change), syntax).formula) == expected
+    assert (
+        deparse(update_formula(parse_formula(old), parse_formula(change), syntax).formula)
+        == expected
+    )
 
 
 def test_a_dot_in_a_later_part_is_the_first_part():

@@ -5,13 +5,13 @@ import pytest
 
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.results.pandas_types import table, vector
-from lmfit_r.values.matching import unlabelled
+from lmfit_r.values.matching import unlabelled_rows
 
 HALVES = np.array([0.15, 0.25, 0.35, 0.45, 0.55, 0.65, -0.15, np.nan, np.inf])
 IN_R = [0.1, 0.2, 0.3, 0.4, 0.6, 0.7, -0.1, np.nan, np.inf]
 
 
-@pytest.mark.parametrize("rows", [list("abcdefghi"), unlabelled(9)])
+@pytest.mark.parametrize("rows", [list("abcdefghi"), unlabelled_rows(9)])
 @pytest.mark.parametrize("rounding", [round, np.round, lambda x, digits: x.round(digits)])
 def test_halves(rows, rounding):
     for result in (vector(HALVES, rows), table(Labelled.of(rows, {"x": HALVES}))):

@@ -8,7 +8,7 @@ import pytest
 
 from lmfit_r import hatvalues, lm, model_matrix, summary, vcovHC
 from lmfit_r.solver.cholesky import cholesky_root
-from lmfit_r.solver.householder import householder_root, refined
+from lmfit_r.solver.householder import householder_root, refine_solution
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.solver.triangle import solve
 
@@ -30,7 +30,10 @@ def took_fast_path(formula, d, **arguments):
     if model.matrix.leads_with_ones:
         matrix = model.matrix.select(np.array([0])).beside(matrix)
     safe = solve(householder_root(matrix, model.response, model.case_weights), TOL)
-    safe, quick = refined(safe, matrix, model.response, model.case_weights), solve(root, TOL)
+    safe, quick = (
+        refine_solution(safe, matrix, model.response, model.case_weights),
+        solve(root, TOL),
+    )
     assert quick.kept.tolist() == safe.kept.tolist()
     # Where y is huge beside its residuals, QR's own sum of squares has lost as many digits.
     lost = 1e-16 * np.linalg.norm(safe.effects) / np.sqrt(safe.rss / ROWS)

@@ -5,7 +5,7 @@ import random
 
 import pandas as pd
 
-from lmfit_r.describe.showing import shown
+from lmfit_r.describe.showing import printed_text
 from lmfit_r.results.printable import current_style
 from tools.cases import run_r
 
@@ -48,7 +48,7 @@ if __name__ == "__main__":
     cases = [case(random.Random(seed)) for seed in range(400)]
     wrong = 0
     for (value, _), expected in zip(cases, run_r([code for _, code in cases])):
-        found = shown(value, current_style())
+        found = printed_text(value, current_style())
         if found.strip("\n") != expected.strip("\n"):
             wrong += 1
             print(f"R:\n{expected}\nours:\n{found}")

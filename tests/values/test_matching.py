@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from lmfit_r import DataError, data, data_frame, lm, resid
-from lmfit_r.values.matching import is_unlabelled, match_rows, numbered, unlabelled
+from lmfit_r.values.matching import is_unlabelled, match_rows, numbered_rows, unlabelled_rows
 
 
 def series(labels):
@@ -17,10 +17,10 @@ def series(labels):
     ("first", "second"),
     [
         (["b", "a", "a"], ["b", "a", "a"]),
-        (range(3), numbered(3)),
-        (numbered(3), pd.Index([0, 1, 2], dtype="Int64")),
+        (range(3), numbered_rows(3)),
+        (numbered_rows(3), pd.Index([0, 1, 2], dtype="Int64")),
         ([7, 2, 3], pd.Index([7, 2, 3], dtype="Int64")),
-        ([7, 2, 3], unlabelled(3)),
+        ([7, 2, 3], unlabelled_rows(3)),
     ],
 )
 def test_rows_that_surely_go_together(first, second):
@@ -70,7 +70,7 @@ def test_what_is_left_of_pandas_row_numbers_is_labels():
 
 def test_no_labels_are_invented():
     assert match_rows({"x": [1, 2], "y": np.ones(2)}) is None
-    assert is_unlabelled(pickle.loads(pickle.dumps(unlabelled(5).take([3, 1]))))
+    assert is_unlabelled(pickle.loads(pickle.dumps(unlabelled_rows(5).take([3, 1]))))
 
 
 def test_our_row_numbers_survive_a_pickle_and_parquet():

@@ -20,7 +20,7 @@ from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.table_lists import TableList
 
 
-def _titled(title: str, listing: Listing) -> Section:
+def _titled_section(title: str, listing: Listing) -> Section:
     return replace(listing[0], head=["", f"{title}:"], caption=title)
 
 
@@ -62,13 +62,17 @@ def polr_listing(fit: OrdinalModel, style: Style) -> Listing:
     """The slopes and the cut points."""
     slopes = Section(["", "No coefficients"])
     if fit.slope_count:
-        slopes = _titled("Coefficients", fit.coefficients._listing(style))
-    return _whole_listing(fit, [slopes, _titled("Intercepts", fit.zeta._listing(style))], style)
+        slopes = _titled_section("Coefficients", fit.coefficients._listing(style))
+    return _whole_listing(
+        fit, [slopes, _titled_section("Intercepts", fit.zeta._listing(style))], style
+    )
 
 
 def multinom_listing(fit: NominalModel, style: Style) -> Listing:
     """The coefficients of each category."""
-    return _whole_listing(fit, [_titled("Coefficients", fit.coefficients._listing(style))], style)
+    return _whole_listing(
+        fit, [_titled_section("Coefficients", fit.coefficients._listing(style))], style
+    )
 
 
 class CategoricalSummary(Summary):
@@ -113,12 +117,12 @@ class PolrSummary(CategoricalSummary):
         if count:
             in_digits = replace(style, given_digits=digits)
             matrix = matrix_listing(names[:count], source.columns, source.values[:count], in_digits)
-            slopes = _titled("Coefficients", matrix)
+            slopes = _titled_section("Coefficients", matrix)
         # MASS rounds the whole table to a number of decimals, and shows the cut points from that.
         cells = format_numbers(rounded(source.values.ravel().tolist(), digits), style.digits)
         columns = np.reshape(cells, source.values.shape)[count:].T.tolist()
         grid = Grid(names[count:], source.columns, columns, left=True)
-        cuts = _titled("Intercepts", [Section((), grid)])
+        cuts = _titled_section("Intercepts", [Section((), grid)])
         return [
             *_whole_listing(fit, [slopes, cuts], style),
             *_correlation_listing(names, self._correlation, digits),
@@ -164,10 +168,10 @@ class MultinomSummary(CategoricalSummary):
         if fit.is_binomial:
             headers = ["Values", "Std. Err.", "Value/SE"][:count]
             matrix = matrix_listing(fit.design.names, headers, fit.estimates.padded(numbers), style)
-            return [_titled("Coefficients", matrix)]
+            return [_titled_section("Coefficients", matrix)]
         titles = ("Coefficients", "Std. Errors", "Value/SE (Wald statistics)")
         return [
-            _titled(title, fit.by_category(column)._listing(style))
+            _titled_section(title, fit.by_category(column)._listing(style))
             for title, column in zip(titles, numbers.T)
         ]
 

@@ -28,7 +28,7 @@ from lmfit_r.models.components.measurements import Measurements, check_complete,
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solver.triangle import column_norms, triangular_factor
-from lmfit_r.values.matching import is_unlabelled, just_counts, unlabelled
+from lmfit_r.values.matching import is_unlabelled, just_counts, unlabelled_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -130,7 +130,7 @@ class PrincipalComponents(Printed, Fields):
     @property
     def sdev(self) -> Vector:
         """The standard deviation of every component."""
-        return vector(self._sdev, unlabelled(len(self._sdev)), named=False)
+        return vector(self._sdev, unlabelled_rows(len(self._sdev)), named=False)
 
     @property
     def rotation(self) -> Table:

@@ -21,7 +21,7 @@ from lmfit_r.listings.vectors import (
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.convert import as_frame
 from lmfit_r.values.dask_rows import check_in_memory
-from lmfit_r.values.matching import labels_of, unlabelled
+from lmfit_r.values.matching import labels_of, unlabelled_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Measurements:
         check_in_memory(x, argument)
         values, names = columns_of(x, argument)
         labels = labels_of(x)
-        rows = Rows(unlabelled(len(values)) if labels is None else labels)
+        rows = Rows(unlabelled_rows(len(values)) if labels is None else labels)
         return cls(values, None if names == column_numbers(values.shape[1]) else names, rows)
 
     @classmethod

@@ -29,7 +29,7 @@ from lmfit_r.models.fit import REGRESSION_FIELDS, Fit, estimates_section
 from lmfit_r.models.generalized.profile import profile_limits
 from lmfit_r.models.generalized.response import glm_response
 from lmfit_r.models.generalized.summary import GlmSummary
-from lmfit_r.models.summary import significant
+from lmfit_r.models.summary import format_significant
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.solver.batched import Reweighting
 from lmfit_r.solver.exponential_families import GAUSSIAN, Family
@@ -264,7 +264,7 @@ class Glm(Fit, GeneralizedLinear):
 
     def _listing(self, style: Style) -> Listing:
         null, residual, aic = (
-            significant(value, style.fewer(3), style)
+            format_significant(value, style.fewer(3), style)
             for value in (self.null_deviance, self.deviance, self.aic)
         )
         foot = [

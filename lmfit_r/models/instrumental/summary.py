@@ -17,7 +17,7 @@ from lmfit_r.listings.layout import Listing, Section, grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid
 from lmfit_r.models.instrumental.diagnostics import instrument_tests
 from lmfit_r.models.instrumental.model import TwoStageModel
-from lmfit_r.models.summary import QUARTILE_NAMES, Summary, significant
+from lmfit_r.models.summary import QUARTILE_NAMES, Summary, format_significant
 from lmfit_r.probability.tails import chisq_tail, f_tail
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.verbs.robust.given import estimates_with
@@ -90,7 +90,7 @@ class IvregSummary(Summary):
     def _foot(self, style: Style) -> list[str]:
         digits = style.fewer(3)
         statistic, p_value, count, df = self._wald_test()
-        sigma = significant(self.sigma, digits, style)
+        sigma = format_significant(self.sigma, digits, style)
         degrees = f"{count}" if df == np.inf else f"{count} and {format_number(df)}"
         return [
             "",

@@ -11,7 +11,7 @@ from lmfit_r.core.headings import call_lines
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.models.local.model import LocalRegression
-from lmfit_r.models.summary import significant
+from lmfit_r.models.summary import format_significant
 from lmfit_r.probability.tails import f_tail
 from lmfit_r.results.anova_table import PR_F, RSS, AnovaTable, heading
 from lmfit_r.results.printable import Printed
@@ -37,7 +37,7 @@ def fit_listing(fit: LocalRegression, style: Style) -> Listing:
         "",
         f"Number of Observations: {fit.n} ",
         f"Equivalent Number of Parameters: {_two_decimals(fit.enp)} ",
-        f"{scale}: {significant(fit.s, style.fewer(3), style)} ",
+        f"{scale}: {format_significant(fit.s, style.fewer(3), style)} ",
     ]
     return [Section(lines)]
 

@@ -15,7 +15,7 @@ from lmfit_r.core.caller import Caller
 from lmfit_r.core.headings import formula_line, formula_lines
 from lmfit_r.design.columns import build_design
 from lmfit_r.language.deparse import deparse
-from lmfit_r.language.parse import joined, sides
+from lmfit_r.language.parse import formula_with_sides, sides
 from lmfit_r.language.terms import Term, Terms, expand
 from lmfit_r.language.tree import Node, chain
 from lmfit_r.models.mixed.model import MixedModel
@@ -35,7 +35,7 @@ def _formula_with(terms: Terms, fixed: Sequence[Term], bars: Sequence[Bar]) -> N
     parts += [terms.term_node(term) for term in fixed]
     parts += [terms.variables[label] for label in terms.offsets]
     parts += [bar.node for bar in bars]
-    return joined(sides(terms.formula)[0], chain("+", parts))
+    return formula_with_sides(sides(terms.formula)[0], chain("+", parts))
 
 
 def _with_bars_last(terms: Terms, bars: Sequence[Bar]) -> Node:
@@ -48,7 +48,9 @@ def _with_bars_last(terms: Terms, bars: Sequence[Bar]) -> Node:
     signs, parts = zip(*fixed, *(("+", bar.node) for bar in bars))
     if signs[0] == "-":
         return _formula_with(terms, terms.terms, bars)
-    return joined(response, Node("chain", None, parts, signs[1:]) if signs[1:] else parts[0])
+    return formula_with_sides(
+        response, Node("chain", None, parts, signs[1:]) if signs[1:] else parts[0]
+    )
 
 
 def refit_with(model: Mixed, fixed: Sequence[Term], bars: Sequence[Bar] | None) -> Mixed:
@@ -110,7 +112,7 @@ def _reductions(bar: Bar, by_effect: bool) -> Iterator[tuple[str, list[Bar]]]:
         if parts and not effects.intercept:
             parts.insert(0, ZERO)
         # As in lmerTest, a term that loses its only slope is left with an intercept.
-        smaller = expand(joined(None, chain("+", parts or [ONE])))
+        smaller = expand(formula_with_sides(None, chain("+", parts or [ONE])))
         yield f"{':'.join(dropped)} in {whole}", [replace(bar, effects=smaller)]
 
 

@@ -17,7 +17,7 @@ from lmfit_r.models.mixed.model import MixedModel
 from lmfit_r.models.mixed.plots import EffectPanel, plot_effects
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.matching import numbered
+from lmfit_r.values.matching import numbered_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +118,7 @@ class RandomEffects(GroupTables):
             for x in self._panels()
         ]
         whole = pd.concat(map(pd.DataFrame, parts))
-        return whole.set_axis(numbered(len(whole)))
+        return whole.set_axis(numbered_rows(len(whole)))
 
     def plot(self, *, level: float = 0.95, ax: Any = None) -> Any:
         """Each group's effects in order of size, with their intervals (lattice's `dotplot`)."""

@@ -16,7 +16,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.models.fit import Fit
 from lmfit_r.models.mixed import comparison, effects, intervals, plots, prediction, term_tests
 from lmfit_r.models.mixed.model import MixedModel
-from lmfit_r.models.mixed.summary import MixedSummary, fit_listing, unbroken
+from lmfit_r.models.mixed.summary import MixedSummary, export_style, fit_listing
 from lmfit_r.results.anova_table import AnovaTable
 
 
@@ -89,4 +89,4 @@ class MixedFit(Fit, MixedModel):
         return fit_listing(self, style)
 
     def _for_export(self, style: Style) -> Listing:
-        return fit_listing(self, unbroken(style))
+        return fit_listing(self, export_style(style))

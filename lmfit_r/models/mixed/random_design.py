@@ -20,7 +20,7 @@ from lmfit_r.design.replay import like_fitted, per_row_inputs
 from lmfit_r.design.request import Request
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
-from lmfit_r.language.parse import error_at, joined, sides
+from lmfit_r.language.parse import error_at, formula_with_sides, sides
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import RandomTerm, Term, Terms, expand
 from lmfit_r.language.tree import Node, chain
@@ -67,7 +67,7 @@ def _independent_effects(effects: Terms) -> list[Terms]:
     """What `||` stands for: the intercept, and each term without it."""
     parts = [ONE] if effects.intercept else []
     parts += [chain("+", [ZERO, effects.term_node(term)]) for term in effects.terms]
-    return [expand(joined(None, part)) for part in parts]
+    return [expand(formula_with_sides(None, part)) for part in parts]
 
 
 def _group_variables(term: RandomTerm) -> list[Term]:

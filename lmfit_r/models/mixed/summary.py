@@ -30,12 +30,12 @@ _MOST_CORRELATED = 12
 _CALL_LABELS = {"data": "Data", "weights": "Weights", "offset": "Offset", "subset": "Subset"}
 
 
-def unbroken(style: Style) -> Style:
+def export_style(style: Style) -> Style:
     """The style for an export, whose title must not be broken as on a console."""
     return replace(style, width=10_000)
 
 
-def _filled(words: Sequence[str], width: int, indent: str = "") -> list[str]:
+def _fill_lines(words: Sequence[str], width: int, indent: str = "") -> list[str]:
     """Pieces of text joined as R's `cat(fill = TRUE)` joins them."""
     lines = [words[0]]
     for word in words[1:]:
@@ -51,21 +51,21 @@ def _title(model: MixedModel, ddf: str | None, width: int) -> list[str]:
     if isinstance(model, HasFamily):
         title = "Generalized linear mixed model fit by maximum likelihood (Laplace Approximation)"
         family = f" Family: {model.family.family}  ( {model.link.name} )"
-        return [*_titled(title, "glmerMod", width), family]
+        return [*_title_with_class(title, "glmerMod", width), family]
     title = f"Linear mixed model fit by {'REML' if model.reml else 'maximum likelihood '}"
     if ddf in (None, "lme4"):
-        return _titled(title, "lmerMod" if ddf else "lmerModLmerTest", width)
-    return _titled(f"{title}. t-tests use {ddf}'s method", "lmerModLmerTest", width)
+        return _title_with_class(title, "lmerMod" if ddf else "lmerModLmerTest", width)
+    return _title_with_class(f"{title}. t-tests use {ddf}'s method", "lmerModLmerTest", width)
 
 
-def _titled(title: str, kind: str, width: int) -> list[str]:
+def _title_with_class(title: str, kind: str, width: int) -> list[str]:
     """A title with R's class after it, which lme4 quotes only if the line is short."""
     quoted = f"{title} ['{kind}']"
     if len(quoted) < width:
         return [quoted]
     first, *rest = title.split(" ")
-    *lines, last = _filled([first, *(f" {word}" for word in rest)], width - 1, "  ")
-    return [*lines, *_filled([f"{last} [", f"{kind}]"], width)]
+    *lines, last = _fill_lines([first, *(f" {word}" for word in rest)], width - 1, "  ")
+    return [*lines, *_fill_lines([f"{last} [", f"{kind}]"], width)]
 
 
 def _call_lines(model: MixedModel) -> list[str]:
@@ -105,7 +105,7 @@ def _criterion_section(model: MixedModel, head: list[str], decimals: int, style:
 
 def _random_section(model: MixedModel, head: list[str], style: Style, full: bool) -> Section:
     groups = "; ".join(f"{name}, {count}" for name, count in model.group_counts.items())
-    counts = _filled([f"Number of obs: {model.n}, groups:  ", groups], style.width)
+    counts = _fill_lines([f"Number of obs: {model.n}, groups:  ", groups], style.width)
     grid = VarianceTable(model).grid(style.fewer(3), with_variances=full)
     return Section([*head, "Random effects:"], grid, counts, caption="Random effects")
 
@@ -227,7 +227,7 @@ class MixedSummary(Summary):
         ]
 
     def _for_export(self, style: Style) -> Listing:
-        return self._listing(unbroken(style))
+        return self._listing(export_style(style))
 
     def tidy(self, *args: Any, **keywords: Any) -> pd.DataFrame:
         """The rows of `tidy(fit)`."""

@@ -13,7 +13,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.models.mixed.model import SINGULAR_TOLERANCE, MixedModel, correlation_of
 from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.matching import numbered
+from lmfit_r.values.matching import numbered_rows
 
 
 class VarianceTable(Printed, Mapping[str, Table]):
@@ -47,7 +47,9 @@ class VarianceTable(Printed, Mapping[str, Table]):
         for component in self._components:
             first, second = (*component.effects, None, None)[:2]
             rows.append((component.group, first, second, component.covariance, component.value))
-        return pd.DataFrame(rows, numbered(len(rows)), ["grp", "var1", "var2", "vcov", "sdcor"])
+        return pd.DataFrame(
+            rows, numbered_rows(len(rows)), ["grp", "var1", "var2", "vcov", "sdcor"]
+        )
 
     def _correlation_columns(self, height: int, decimals: int) -> list[list[str]]:
         """The lower triangles of the correlations, each beside its term's rows."""

@@ -11,7 +11,7 @@ from lmfit_r.listings.coefficient_table import coefficient_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style, vector_grid
 from lmfit_r.models.nonlinear.model import NonlinearModel
-from lmfit_r.models.summary import Summary, correlation_section, significant
+from lmfit_r.models.summary import Summary, correlation_section, format_significant
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 
 
@@ -54,7 +54,7 @@ class NlsSummary(Summary):
         fit, digits = self._fit, style.fewer(3)
         head = ["", *formula_lines(fit.request.terms, "Formula: "), "", "Parameters:"]
         grid, legend = coefficient_grid(self._table, digits, style)
-        sigma = significant(self.sigma, digits, style)
+        sigma = format_significant(self.sigma, digits, style)
         error = f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"
         *sections, last = [
             Section(head, grid, [*legend, "", error], caption="Parameters"),

@@ -10,7 +10,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import require
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, fit_of_partition, summed
+from lmfit_r.core.partitioned import NUMBERS, InPartitions, Viewer, add_results, fit_of_partition
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
@@ -20,7 +20,7 @@ from lmfit_r.design.request import Request
 from lmfit_r.models.generalized.fit import Glm, family_of, start_of, stopping_rule, warn_of_trouble
 from lmfit_r.models.generalized.response import glm_response
 from lmfit_r.solver.irls import IrlsFit, IrlsResult, Problem, RowsInMemory, iterate
-from lmfit_r.solver.partial_roots import Part, combined, part_of
+from lmfit_r.solver.partial_roots import Part, combine_roots, part_of
 from lmfit_r.solver.triangle import solve
 from lmfit_r.values.dask_rows import UNREAD
 from lmfit_r.values.vectors import Factor
@@ -87,7 +87,7 @@ class _Stage:
     def merged(cls, stages: list["_Stage"]) -> "_Stage":
         parts = [stage.part for stage in stages if stage.part]
         lows, highs = zip(*(stage.means for stage in stages))
-        part = combined(parts) if len(parts) == len(stages) else None
+        part = combine_roots(parts) if len(parts) == len(stages) else None
         return cls(sum(stage.deviance for stage in stages), part, (min(lows), max(highs)))
 
 
@@ -293,7 +293,7 @@ class PartitionedGlm(InPartitions, Glm):
         view = partial(_view, self.request, self.design, self.ending, self.weighted_at, known)
         sums = partial(_closing_sums, self.frame.count, self.totals)
         totals = self.frame.partitions.map_reduce(
-            lambda frame: sums(view(frame)), summed, "Summarising"
+            lambda frame: sums(view(frame)), add_results, "Summarising"
         )
         return _ClosingSums(*totals)
 
@@ -322,7 +322,7 @@ class PartitionedGlm(InPartitions, Glm):
             rows = _problem(request, frame)
             return rows.deviance(rows.family.functions.mean(_eta((), frame, rows)))
 
-        return float(self.frame.partitions.map_reduce(at_offset, summed, "Summarising"))
+        return float(self.frame.partitions.map_reduce(at_offset, add_results, "Summarising"))
 
     def _nested(self, columns: Array) -> tuple[IrlsResult, _Passes]:
         return self._fit(_Subproblem(self.request, self.matrix.select(columns), nested=True))
@@ -342,7 +342,7 @@ class PartitionedGlm(InPartitions, Glm):
         task = _score_part(
             self.request, self.matrix if columns is None else self.matrix.select(columns), rows
         )
-        part = self.frame.partitions.map_reduce(task, combined, "Scoring")
+        part = self.frame.partitions.map_reduce(task, combine_roots, "Scoring")
         effects = solve(part.whole(), self.tol).effects[int(self.design.terms.intercept) :]
         return float(effects @ effects)
 

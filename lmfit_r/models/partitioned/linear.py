@@ -9,7 +9,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasSubmodels
 from lmfit_r.core.least_squares_fit import QUARTILES, LeastSquares, check_range, tolerance
-from lmfit_r.core.partitioned import InPartitions, Viewer, fit_of_partition, summed
+from lmfit_r.core.partitioned import InPartitions, Viewer, add_results, fit_of_partition
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, total_offset
 from lmfit_r.design.partitions.deferred_matrix import DeferredMatrix
@@ -21,7 +21,7 @@ from lmfit_r.models.aov import Aov
 from lmfit_r.models.lm import Lm
 from lmfit_r.solver.householder import correction_for, exact_residuals
 from lmfit_r.solver.least_squares import HARMLESS
-from lmfit_r.solver.partial_roots import Part, combined, part_of
+from lmfit_r.solver.partial_roots import Part, combine_roots, part_of
 from lmfit_r.solver.triangle import solve
 from lmfit_r.values.dask_rows import UNREAD, needs_rows
 
@@ -89,18 +89,18 @@ class PartitionedLeastSquares(InPartitions, LeastSquares):
         def task(frame: Frame, design: Design) -> Part:
             return _part(request, DeferredMatrix.of(design), frame)
 
-        return Job(request.contrasts, task, combined)
+        return Job(request.contrasts, task, combine_roots)
 
     def _reduce(self, columns: Any) -> Part:
         """The triangle of some columns, in one pass."""
         task = partial(_part, self.request, columns)
-        return self.frame.partitions.map_reduce(task, combined, "Fitting")
+        return self.frame.partitions.map_reduce(task, combine_roots, "Fitting")
 
     def _refine(self) -> None:
         """The in-memory fit's step of refinement, which here takes one more pass."""
         solution = self.solution
         task = partial(_gradient, self.request, self.design, solution.coefficients)
-        sums = self.frame.partitions.map_reduce(task, summed, "Refining")
+        sums = self.frame.partitions.map_reduce(task, add_results, "Refining")
         correction = correction_for(solution, sums[:-1])
         if correction is not None:
             rss = max(float(sums[-1] - sums[solution.kept] @ correction), 0.0)

@@ -8,7 +8,7 @@ from lmfit_r.core.least_squares_fit import QUARTILES
 from lmfit_r.listings.layout import Grid, Listing, Section, grid_lines
 from lmfit_r.listings.vectors import Style, vector_grid
 from lmfit_r.models.resistant.model import ResistantModel
-from lmfit_r.models.summary import QUARTILE_NAMES, Summary, correlation_section, significant
+from lmfit_r.models.summary import QUARTILE_NAMES, Summary, correlation_section, format_significant
 
 
 def fit_listing(fit: ResistantModel, style: Style) -> Listing:
@@ -23,7 +23,7 @@ def fit_listing(fit: ResistantModel, style: Style) -> Listing:
         "",
         f"Degrees of freedom: {fit.n} total; {fit.df_residual} residual",
         *deleted_rows(fit.frame.rows),
-        f"Scale estimate: {significant(fit.s, 3, style)} ",
+        f"Scale estimate: {format_significant(fit.s, 3, style)} ",
     ]
     return [Section(head, grid, foot, caption="Coefficients")]
 
@@ -68,7 +68,7 @@ class RlmSummary(Summary):
         fit, digits = self._fit, style.fewer(3)
         residuals = grid_lines(self._residual_grid(digits), style.width)
         head = ["", *call_lines(fit.request, "Call: "), "Residuals:", *residuals]
-        sigma = significant(fit.s, digits, style)
+        sigma = format_significant(fit.s, digits, style)
         foot = ["", f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"]
         foot += deleted_rows(fit.frame.rows)
         grid = self._coefficient_grid(digits)

@@ -15,7 +15,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import Regression, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.estimates import Estimates, Pointwise
-from lmfit_r.core.reference_grid import crossed
+from lmfit_r.core.reference_grid import all_combinations
 from lmfit_r.solver.exponential_families import LINKS
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.vectors import Value, length, take
@@ -208,7 +208,7 @@ def avg_predictions(
     groups.check_size(count, population.model.matrix.width)
 
     # The rows are averaged once for each combination of the values that are set.
-    combinations = crossed(settings)
+    combinations = all_combinations(settings)
     parts = []
     for place in range(count):
         changes = {name: take(value, np.array([place])) for name, value in combinations.items()}

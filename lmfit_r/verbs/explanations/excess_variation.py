@@ -4,7 +4,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasFamily, Regression
-from lmfit_r.core.partitioned import summed
+from lmfit_r.core.partitioned import add_results
 from lmfit_r.probability.tails import chisq_tail
 
 # The excess must be both large enough to matter, and too large to be chance.
@@ -24,7 +24,7 @@ def excess_dispersion(model: Regression) -> float | None:
     """Pearson's estimate of the dispersion, if the family takes it for 1 and it is clearly more."""
     if not isinstance(model, HasFamily) or not model.family.fixed_dispersion:
         return None
-    statistic, total_weight, fractions = model.reduced(_pearson_sums, summed, "Summing")
+    statistic, total_weight, fractions = model.reduced(_pearson_sums, add_results, "Summing")
     if model.outcome == "binary" and not fractions:
         return None  # The variance of 0s and 1s follows from their mean.
     df = model.df_residual

@@ -6,7 +6,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasDesign, HasIndependentRows
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.partitioned import summed
+from lmfit_r.core.partitioned import add_results
 from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
 _UNBOUNDED_LINKS = ("logit", "probit", "cauchit", "cloglog", "log")
@@ -31,7 +31,7 @@ def runaway(model: HasDesign) -> Array | None:
     if model.link.name not in _UNBOUNDED_LINKS:
         return None
     solution, converged = model.solution, model.converged
-    score = model.reduced(_score, summed, "Reading")[solution.kept]
+    score = model.reduced(_score, add_results, "Reading")[solution.kept]
     step = model.estimates.padded(solution.inverse @ (solution.inverse.T @ score), 0.0)
 
     def counts(fit: HasIndependentRows) -> Array:
@@ -42,5 +42,5 @@ def runaway(model: HasDesign) -> Array | None:
         near = converged or (np.abs(fit.mu - target)[moving] < _EDGE).any()
         return np.array([moving.sum(), (fit.response != target)[moving].sum(), near])
 
-    moving, astray, near = model.reduced(counts, summed, "Reading")
+    moving, astray, near = model.reduced(counts, add_results, "Reading")
     return step if moving and near and not astray else None

@@ -6,7 +6,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import Regression
-from lmfit_r.core.partitioned import summed
+from lmfit_r.core.partitioned import add_results
 from lmfit_r.values.vectors import Value
 from lmfit_r.verbs.effects.population import Population
 from lmfit_r.verbs.standardisation import standard_weights
@@ -31,6 +31,6 @@ def standardised_means(
             sums.append(np.r_[total_weight, weights @ predicted.means, gradient[0]])
         return np.array(sums)
 
-    sums = model.reduced(weighted_sums, summed, "Averaging")
+    sums = model.reduced(weighted_sums, add_results, "Averaging")
     averages = sums[:, 1:] / sums[:, :1]
     return averages[:, 0], averages[:, 1:]

@@ -14,7 +14,7 @@ from lmfit_r.base.errors import LmfitError, ModelError
 from lmfit_r.core.abilities import HasDesign, unavailable
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.estimates import Estimates
-from lmfit_r.core.reference_grid import crossed
+from lmfit_r.core.reference_grid import all_combinations
 from lmfit_r.values.vectors import Factor, Value, length
 from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.points import OVERALL, GridPoints
@@ -169,7 +169,7 @@ class CategoryPoints(GridPoints):
             rows, constants = _mean_over_levels(rows), constants.mean(axis=0)
             averaged_over = self._with_own_factor(averaged_over)
         means = Combinations(
-            labels=crossed(labels) or OVERALL,
+            labels=all_combinations(labels) or OVERALL,
             rows=rows.reshape(-1, rows.shape[-1]),
             offset=constants.ravel(),
             estimates=estimates,

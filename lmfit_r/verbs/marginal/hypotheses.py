@@ -12,7 +12,7 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import FormulaError, LmfitError, ModelError, listed, suggestion, warn
 from lmfit_r.core.abilities import HasDesign
-from lmfit_r.core.partitioned import summed
+from lmfit_r.core.partitioned import add_results
 from lmfit_r.design.columns import codes_of
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse
@@ -194,7 +194,7 @@ def _compare_one_factor(model: HasDesign, name: str, given: Any) -> Hypotheses:
     coding = term.contrasts[0].array
     counts = model.reduced(
         lambda fit: np.bincount(codes_of(fit.frame.values[term.label]), minlength=len(levels)),
-        summed,
+        add_results,
         "Counting",
     )
     kind, on_levels = _hypotheses_on_levels(given, levels, counts)

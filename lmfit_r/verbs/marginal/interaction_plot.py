@@ -55,7 +55,7 @@ def _means_to_draw(
     return Means(means, inference), [traces, x, by]
 
 
-def _joined(labels: pd.DataFrame, names: list[str]) -> pd.Series:
+def _row_labels(labels: pd.DataFrame, names: list[str]) -> pd.Series:
     """Each row's labels for some predictors, as one text."""
     return pd.Series([" ".join(row) for row in labels[names].to_numpy()], labels.index)
 
@@ -66,8 +66,8 @@ def _plotted_numbers(table: MeansTable, traces: list[str], x: list[str]) -> Mean
     renamed = {layout.estimate: "yvar", **dict(zip(limit_names(table), ("LCL", "UCL")))}
     columns = {renamed.get(str(name), str(name)): np.asarray(table[name]) for name in table}
     labels = label_texts(table)
-    columns["tvar"] = np.array([trace or "1" for trace in _joined(labels, traces)], dtype="O")
-    columns["xvar"] = columns[x[0]] if len(x) == 1 else _joined(labels, x).to_numpy("O")
+    columns["tvar"] = np.array([trace or "1" for trace in _row_labels(labels, traces)], dtype="O")
+    columns["xvar"] = columns[x[0]] if len(x) == 1 else _row_labels(labels, x).to_numpy("O")
     along_x = np.argsort(pd.factorize(columns["xvar"])[0], kind="stable")
     columns = {name: column[along_x] for name, column in columns.items()}
     return MeansTable.of(columns, replace(layout, estimate="yvar", by=()))
@@ -89,10 +89,10 @@ def _draw_lines(
 ) -> Any:
     """A line for each trace, in a panel for each group, with limits if the table has them."""
     labels = label_texts(table)
-    trace_codes, trace_names = pd.factorize(_joined(labels, traces))
+    trace_codes, trace_names = pd.factorize(_row_labels(labels, traces))
     count = len(trace_names)
     limits.check(count, limits.GROUPS_DRAWN, f"there are {count:,} lines to draw")
-    x_codes, x_names = pd.factorize(_joined(labels, x))
+    x_codes, x_names = pd.factorize(_row_labels(labels, x))
     is_number = len(x) == 1 and table[x[0]].dtype.kind in "fiu" and len(x_names) > 2
     is_curve = is_number and len(x_names) > _MOST_MARKED
     places = np.asarray(table[x[0]] if is_number else x_codes, float)

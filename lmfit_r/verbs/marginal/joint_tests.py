@@ -13,7 +13,7 @@ from lmfit_r.base.errors import ModelError, listed
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.estimates import Estimates
-from lmfit_r.core.reference_grid import crossed
+from lmfit_r.core.reference_grid import all_combinations
 from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.values.vectors import array_of, length, take, with_array
@@ -53,11 +53,15 @@ def _tests_by_group(
     if any(test.reduced for tests in by_group for test in tests.values()):
         cells = points.means([*names, *groups], estimates, "equal")
         for tests, places in zip(by_group, cells.groups(groups)):
-            tests["(confounded)"] = _confounded(estimates, cells.rows[places], list(tests.values()))
+            tests["(confounded)"] = _confounded_test(
+                estimates, cells.rows[places], list(tests.values())
+            )
     return by_group
 
 
-def _confounded(estimates: Estimates, cell_rows: Array, tests: Sequence[JointTest]) -> JointTest:
+def _confounded_test(
+    estimates: Estimates, cell_rows: Array, tests: Sequence[JointTest]
+) -> JointTest:
     """The test of what the differences among the cells hold beyond the terms' contrasts."""
     known = cell_rows[~estimates.not_estimable(from_dense(cell_rows))]
     cells = joint_test(estimates, known[1:] - known[:1])
@@ -115,7 +119,7 @@ def joint_tests(
     if not results:
         raise ModelError("the model has no effect left to test")
     labels = {"model term": np.array(terms, dtype="O")}
-    for name, values in crossed({name: points.values[name] for name in groups}).items():
+    for name, values in all_combinations({name: points.values[name] for name in groups}).items():
         labels[name] = label_column(take(values, np.array(group_numbers)))
     table = joint_table(labels, results, groups)
     if "Chisq" in table:  # As in R, which has rounded the ratio by now.

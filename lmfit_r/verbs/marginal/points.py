@@ -15,7 +15,7 @@ from lmfit_r.base.errors import DataError, LmfitError, ModelError, listed, warn
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.partitioned_grid import grid_of
-from lmfit_r.core.reference_grid import WEIGHTINGS, crossed
+from lmfit_r.core.reference_grid import WEIGHTINGS, all_combinations
 from lmfit_r.values.by_name import in_order
 from lmfit_r.values.vectors import (
     Logical,
@@ -180,7 +180,7 @@ class GridPoints:
         if weights is None or isinstance(weights, str):
             return choose("weights", weights or "equal", WEIGHTINGS)
         if isinstance(weights, Mapping | pd.Series):
-            cells = crossed({name: self.values[name] for name in averaged_over})
+            cells = all_combinations({name: self.values[name] for name in averaged_over})
             weights = in_order(weights, zip(*map(strings, cells.values())), "weights")
         numbers = np.ravel(np.asarray(weights))
         is_numeric = numbers.dtype.kind in "fiu"
@@ -214,7 +214,7 @@ class GridPoints:
             self._average_nuisance(averaged.rows, weighting)
         varying = [name for name in nested if length(self.values[name]) > 1]
         result = Combinations(
-            labels=crossed(chosen) or OVERALL,
+            labels=all_combinations(chosen) or OVERALL,
             rows=np.where(has_no_weight[:, None], 0, averaged.rows),
             offset=np.where(has_no_weight, np.nan, averaged.offset if offset is None else offset),
             estimates=estimates,

@@ -125,7 +125,7 @@ def _response_scale(model: HasDesign) -> Scale | None:
     function = "identity" if node.value == "I" else node.value
     if function == "log" and len(node.args) == 2:
         function = _LOGS.get(_constant(node.args[1]) or 0.0, "log to another base")
-    if function == "scale" and (standardised := _standardised(model, node)):
+    if function == "scale" and (standardised := _standardised_scale(model, node)):
         return standardised
 
     argument = node.args[0]
@@ -143,7 +143,7 @@ def _response_scale(model: HasDesign) -> Scale | None:
     return Scale((step,), prefix + name, prefix + full_name)
 
 
-def _standardised(model: HasDesign, node: Node) -> Scale | None:
+def _standardised_scale(model: HasDesign, node: Node) -> Scale | None:
     """The scale of `scale(y)`, which is learnt from all the rows of the data."""
     inner = node.args[0]
     raw = model.frame.schema.memory.inputs.get(inner.value) if inner.kind == "name" else None

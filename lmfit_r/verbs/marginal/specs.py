@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lmfit_r.base.arguments import several
 from lmfit_r.base.errors import ArgumentError
-from lmfit_r.language.deparse import deparse, unquoted
+from lmfit_r.language.deparse import deparse, deparse_without_backticks
 from lmfit_r.language.parse import error_at, parse_formula, sides
 from lmfit_r.language.tree import Node
 
@@ -25,7 +25,7 @@ def _predictors_in(node: Node) -> list[str]:
         return []
     if node.kind not in ("name", "call"):
         raise error_at(node, "write the predictors as in `~ a`, `~ a * b` or `pairwise ~ a | b`")
-    return [unquoted(node)]
+    return [deparse_without_backticks(node)]
 
 
 def read_specs(specs: object) -> Specs:

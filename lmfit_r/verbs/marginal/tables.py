@@ -73,7 +73,7 @@ def _digits_needed(estimates: Array, std_errors: Array) -> int:
     return int(np.clip(np.rint(1.51 + np.log10(largest)), 3, 7))
 
 
-def _fixed(values: list[float], decimals: int) -> list[str]:
+def _fixed_decimals(values: list[float], decimals: int) -> list[str]:
     shown = rounded(values, decimals)
     return [f"{x + 0.0:.{decimals}f}" if np.isfinite(x) else special(x) for x in shown]
 
@@ -81,7 +81,7 @@ def _fixed(values: list[float], decimals: int) -> list[str]:
 def _format_p_value(p_value: float) -> str:
     if np.isnan(p_value):
         return "NA"
-    return "<0.0001" if p_value < 1e-4 else _fixed([p_value], 4)[0]
+    return "<0.0001" if p_value < 1e-4 else _fixed_decimals([p_value], 4)[0]
 
 
 def _format_column(name: str, column: Array, digits: int) -> list[str]:
@@ -95,7 +95,7 @@ def _format_column(name: str, column: Array, digits: int) -> list[str]:
     if name == "p.value":
         return [_format_p_value(value) for value in values]
     if name in _STATISTICS:
-        return _fixed(values, 3)
+        return _fixed_decimals(values, 3)
     if name in _DECIMALS:
         return format_numbers(rounded(values, _DECIMALS[name]), digits if name == "df" else 7)
     if name == "SE":

@@ -23,7 +23,7 @@ from lmfit_r.design.frame import Frame, Rows
 from lmfit_r.design.replay import per_row_inputs
 from lmfit_r.design.request import Request
 from lmfit_r.language.deparse import quoted_name
-from lmfit_r.language.parse import joined
+from lmfit_r.language.parse import formula_with_sides
 from lmfit_r.language.terms import expand
 from lmfit_r.language.tree import Node, chain
 from lmfit_r.values.convert import label_of
@@ -65,7 +65,7 @@ def _design_of_responses(factors: dict[str, Factor], request: Request) -> Design
     """The factors that tell the responses apart, with all their interactions."""
     crossed = chain("*", [Node("name", name) for name in factors])
     values = {quoted_name(name): factor for name, factor in factors.items()}
-    return build_design(expand(joined(None, crossed)), values, request.contrasts)
+    return build_design(expand(formula_with_sides(None, crossed)), values, request.contrasts)
 
 
 def _column_order(between: Design, within: Design) -> Array:

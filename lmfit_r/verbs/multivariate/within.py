@@ -24,7 +24,7 @@ _ORTHOGONAL_CODINGS = ContrastChoices({}, ("contr.sum", "contr.poly"))
 _ROUNDING = 1e-9
 
 
-def _coded(terms: Terms, values: Mapping[str, Value], count: int) -> tuple[Design, Array]:
+def _coded_columns(terms: Terms, values: Mapping[str, Value], count: int) -> tuple[Design, Array]:
     design = build_design(terms, values, _ORTHOGONAL_CODINGS)
     return design, design.matrix(dict(values), count).dense()
 
@@ -42,7 +42,7 @@ def _variables(formula: str, idata: Any, count: int) -> tuple[Terms, dict[str, V
 
 def contrasts_of_terms(terms: Terms, values: Mapping[str, Value], count: int) -> dict[str, Array]:
     """For each term within subjects, orthonormal contrasts with a row for each response."""
-    design, columns = _coded(terms, values, count)
+    design, columns = _coded_columns(terms, values, count)
     labels = ["(Intercept)", *terms.labels]
     contrasts = {
         labels[term]: np.linalg.qr(columns[:, design.assign == term])[0]
@@ -65,7 +65,7 @@ def within_contrasts(idesign: str, idata: Any, count: int) -> dict[str, Array]:
 def _projection(space: Any, idata: Any, count: int) -> Array:
     """The projection on the columns of a formula in `idata`, or of a matrix."""
     if isinstance(space, str):
-        columns = _coded(*_variables(space, idata, count), count)[1]
+        columns = _coded_columns(*_variables(space, idata, count), count)[1]
     else:
         columns = float_array(space, "`M` or `X`")
         if len(columns) != count:

@@ -161,13 +161,13 @@ def draw_diagnostics(
     pars = GraphicalParameters("plot", style, (*MARKS, *panel_setup.ADJUSTABLE))
     pars.check()
     check_rows(pars, labels)
-    main = lettering.typed(str(main or ""))
+    main = lettering.author_label(str(main or ""))
     shared = ax is None and canvas.has_grid()  # The page may hold other plots.
     axes = canvas.panels(ax, len(panels))
     for panel_axes, (number, panel) in zip(axes, panels):
         draw_panel(panel_axes, number, panel, labels, id_n, pars)
         if main and shared:
-            title = lettering.joined([main, panel_axes.get_title()])
+            title = lettering.join_labels([main, panel_axes.get_title()])
             panel_axes.set_title(title, **lettering.setting(title))
         canvas.add_footnote(panel_axes, note)
     if main and not shared:

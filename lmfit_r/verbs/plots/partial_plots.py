@@ -17,12 +17,12 @@ from lmfit_r.verbs.plots.diagnostic_panels import Panel
 from lmfit_r.verbs.plots.term_panels import (
     Across,
     across,
+    add_title,
     chosen_terms,
     draw,
     fitted_line,
     main_effects,
     open_panels,
-    titled,
 )
 from lmfit_r.verbs.prediction import term_contributions
 
@@ -90,7 +90,7 @@ def avPlots(
         panel = _added_variable(fit, place)
         count = np.count_nonzero(panel.extremity >= len(panel.x) - (2 if id is True else id))
         draw(own, fit, panel, pars, int(count))
-    return titled(axes, main)
+    return add_title(axes, main)
 
 
 def crPlots(
@@ -135,7 +135,7 @@ def crPlots(
         draw(
             own, fit, Panel("", x.label, name, x.values, y, y, curve, straight, {}, x.groups), pars
         )
-    return titled(axes, main)
+    return add_title(axes, main)
 
 
 def _rounds(model: Regression) -> int:
@@ -216,4 +216,4 @@ def termplot(
     for own in axes:
         own.set_ylim(limits.min(), limits.max())
         panel_setup.restyle(own, pars)
-    return titled(axes, main)
+    return add_title(axes, main)

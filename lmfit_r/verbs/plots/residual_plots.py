@@ -23,7 +23,14 @@ from lmfit_r.results.anova_table import AnovaTable, heading
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.diagnostics.influence import Influence
 from lmfit_r.verbs.plots.diagnostic_panels import Panel
-from lmfit_r.verbs.plots.term_panels import Across, across, draw, main_effects, open_panels, titled
+from lmfit_r.verbs.plots.term_panels import (
+    Across,
+    across,
+    add_title,
+    draw,
+    main_effects,
+    open_panels,
+)
 
 _COLUMNS = [heading("Test stat", "statistic"), heading("Pr(>|Test stat|)", "p.value")]
 _TYPES = ("pearson", "deviance", "working", "response", "rstudent", "rstandard")
@@ -126,6 +133,6 @@ def residualPlots(
             curve = _curve(fit, x.values, y) if quadratic and not x.groups else None
             panel = Panel("", x.label, name, x.values, y, y, curve, (0, 0), {}, x.groups)
             draw(own, fit, panel, pars)
-        titled(axes, main)
+        add_title(axes, main)
     values = np.reshape(list(tests.values()), (-1, 2))
     return AnovaTable.of(Labelled(list(tests), _COLUMNS, values), (), _listing)

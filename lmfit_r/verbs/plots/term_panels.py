@@ -17,7 +17,7 @@ from lmfit_r.graphics.canvas import COLOURS
 from lmfit_r.graphics.coordinates import check_rows
 from lmfit_r.graphics.graphical_parameters import MARKS, GraphicalParameters
 from lmfit_r.language.parse import parse_formula
-from lmfit_r.language.terms import updated
+from lmfit_r.language.terms import update_formula
 from lmfit_r.values.vectors import array_of, length
 from lmfit_r.verbs.plots.diagnostic_panels import Panel
 from lmfit_r.verbs.plots.diagnostic_plots import draw_panel
@@ -27,7 +27,7 @@ def chosen_terms(model: Regression, terms: str | Sequence[str] | None) -> list[i
     """The places of the terms named in a list or in a formula such as "~ . - x"."""
     labels = model.design.terms.labels
     if isinstance(terms, str) and "~" in terms:
-        terms = updated(
+        terms = update_formula(
             model.design.terms.formula, parse_formula(terms), model.design.terms.syntax
         ).labels
     wanted = labels if terms is None else several(terms)
@@ -124,9 +124,9 @@ def fitted_line(x: Array, y: Array, weights: Array | None = None) -> tuple[float
     return float(level - slope * middle), float(slope)
 
 
-def titled(axes: list[Any], main: str) -> Any:
+def add_title(axes: list[Any], main: str) -> Any:
     """The axes to return, under any title."""
-    main = lettering.typed(str(main or ""))
+    main = lettering.author_label(str(main or ""))
     if main and len(axes) == 1:
         axes[0].set_title(main, **lettering.setting(main))
     elif main:

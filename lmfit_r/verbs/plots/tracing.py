@@ -13,7 +13,7 @@ from lmfit_r.core.estimates import Pointwise
 from lmfit_r.core.model_inputs import ModelInputs, repeat_single_values
 from lmfit_r.core.partitioned_grid import grid_of
 from lmfit_r.design.replay import like_fitted, variables_from_inputs
-from lmfit_r.language.deparse import unquoted
+from lmfit_r.language.deparse import deparse_without_backticks
 from lmfit_r.values.convert import to_value
 from lmfit_r.values.vectors import Value, array_of, length, strings, take, with_array
 from lmfit_r.verbs.derived_columns import find_derived_columns, with_derived_columns
@@ -94,7 +94,7 @@ def choose_roles(
 
 def _vertical_axis(model: Regression | HasCurve) -> tuple[str, str, Array]:
     """The label of the y axis, what the curves are, and the height of each row."""
-    name = unquoted(model.request.terms.variables[model.response_label])
+    name = deparse_without_backticks(model.request.terms.variables[model.response_label])
     if isinstance(model, HasCurve):
         return name, "means", model.response
     if model.outcome == "binary":

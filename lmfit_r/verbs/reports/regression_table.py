@@ -14,7 +14,7 @@ from lmfit_r.base.errors import ModelError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasDesign, HasEstimates, unavailable
 from lmfit_r.core.estimates import wald_statistic
-from lmfit_r.core.partitioned import summed
+from lmfit_r.core.partitioned import add_results
 from lmfit_r.design.columns import codes_of
 from lmfit_r.listings.rounding import decimals_for_figures, decimals_showing, format_fixed
 from lmfit_r.probability.tails import chisq_tail, f_tail
@@ -86,9 +86,9 @@ def _count_levels(term: ShownTerm) -> dict[str, int]:
         raise unavailable(fit, 'add_n(location="level")', HasDesign.needs)
     if variable not in fit.design.levels:
         return {}
-    counts = fit.reduced(partial(_count_codes, variable, False), summed, "Counting")
+    counts = fit.reduced(partial(_count_codes, variable, False), add_results, "Counting")
     if counts.sum() != _count_rows(fit):  # Its weights are frequencies, as those of `polr` are.
-        counts = fit.reduced(partial(_count_codes, variable, True), summed, "Counting")
+        counts = fit.reduced(partial(_count_codes, variable, True), add_results, "Counting")
     return dict(zip(fit.design.levels[variable], map(round, counts.tolist())))
 
 

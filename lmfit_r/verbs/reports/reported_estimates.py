@@ -87,7 +87,7 @@ def _not_estimable(fit: HasEstimates) -> Array:
     return np.flatnonzero(np.isin(fit.estimates.names, np.take(of_design.names, flawed)))
 
 
-def _separated(fit: HasEstimates) -> Array:
+def _separated_places(fit: HasEstimates) -> Array:
     """The places of the estimates that would grow without end if the fit went on."""
     step = runaway(fit) if isinstance(fit, HasDesign) else None
     if step is None:
@@ -104,7 +104,7 @@ def find_flaws(fit: HasEstimates) -> dict[int, Flaw]:
     """The flawed estimates, by their places in `estimates.names`."""
     aliased = np.setdiff1d(np.arange(len(fit.estimates.names)), fit.estimates.kept)
     flaws = dict.fromkeys(_not_estimable(fit).tolist(), Flaw.NOT_ESTIMABLE)
-    flaws |= dict.fromkeys(_separated(fit).tolist(), Flaw.SEPARATED)
+    flaws |= dict.fromkeys(_separated_places(fit).tolist(), Flaw.SEPARATED)
     return flaws | dict.fromkeys(aliased.tolist(), Flaw.ALIASED)
 
 

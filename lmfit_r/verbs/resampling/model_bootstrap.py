@@ -20,7 +20,7 @@ from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.design.request import Request
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Scope
-from lmfit_r.language.terms import updated
+from lmfit_r.language.terms import update_formula
 from lmfit_r.language.tree import Node, call
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
 from lmfit_r.verbs.resampling.refits import Refits, data_positions
@@ -122,7 +122,7 @@ class _ResidualResampling(_CaseResampling):
         model = self.model
         y = np.full(len(model.frame.rows.source), NA)
         y[data_positions(model)] = model.mu + self.residuals[rows] / self.root_weights
-        terms = updated(
+        terms = update_formula(
             model.request.terms.formula,
             parse_formula(f"{_RESPONSE} ~ ."),
             model.request.terms.syntax,

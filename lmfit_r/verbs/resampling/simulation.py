@@ -27,7 +27,7 @@ _DRAWN_AT_ONCE = 2**20
 
 
 @contextmanager
-def _seeded(seed: int | None) -> Iterator[None]:
+def _with_seed(seed: int | None) -> Iterator[None]:
     """As in R, a seed of the call's own leaves the stream where it was."""
     if seed is None:
         yield
@@ -222,7 +222,7 @@ def simulate(
     else:
         weights = model.case_weights
 
-    with _seeded(seed):
+    with _with_seed(seed):
         if isinstance(model, HasRandomEffects):
             values = _mixed_draws(model, weights, count, None if use_u else re_form)
         else:

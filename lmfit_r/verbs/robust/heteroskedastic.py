@@ -9,10 +9,10 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import held_warnings, warn
 from lmfit_r.core.abilities import HasSandwich, require
 from lmfit_r.core.least_squares_fit import LeastSquares
-from lmfit_r.core.partitioned import InPartitions, summed
+from lmfit_r.core.partitioned import InPartitions, add_results
 from lmfit_r.results.pandas_types import Table, square
 from lmfit_r.solver.least_squares import root_of
-from lmfit_r.solver.partial_roots import Part, combined, part_of
+from lmfit_r.solver.partial_roots import Part, combine_roots, part_of
 
 HC_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 HCCM_TYPES = ("hc3", "hc0", "hc1", "hc2", "hc4")  # Those that the car package has.
@@ -95,7 +95,7 @@ def _meat_root_in_partitions(model: InPartitions, kind: str) -> Array | None:
     """The same for a fit in partitions. One that fails sends its warnings back to be given."""
     overall = None
     if kind == "const":
-        overall = model.reduced(lambda fit: np.sum(scores_of(fit) ** 2), summed, "Summing")
+        overall = model.reduced(lambda fit: np.sum(scores_of(fit) ** 2), add_results, "Summing")
     elif kind == "HC5":
         overall = model.reduced(lambda fit: fit.leverages().max(), max, "Summing")
 
@@ -108,7 +108,7 @@ def _meat_root_in_partitions(model: InPartitions, kind: str) -> Array | None:
 
     def merge(parts: list[Any]) -> Part | list[str]:
         failures = [part for part in parts if isinstance(part, list)]
-        return failures[0] if failures else combined(parts)
+        return failures[0] if failures else combine_roots(parts)
 
     result = model.reduced(reduce_partition, merge, "Summing")
     if isinstance(result, Part):

@@ -6,7 +6,7 @@ from lmfit_r.base.errors import ModelError, listed
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.headings import formula_line
 from lmfit_r.language.parse import parse_formula
-from lmfit_r.language.terms import Term, Terms, updated
+from lmfit_r.language.terms import Term, Terms, update_formula
 from lmfit_r.language.tree import DOT, Node, chain
 
 
@@ -47,7 +47,7 @@ def addable(terms: Terms, upper: Terms) -> list[Term]:
 def change_terms(terms: Terms, sign: str, nodes: list[Node]) -> Terms:
     """The terms with some more, if `sign` is "+", or some fewer, if it is "-"."""
     change = Node("unary", "~", (chain(sign, [DOT, *nodes]),))
-    return updated(terms.formula, change, terms.syntax)
+    return update_formula(terms.formula, change, terms.syntax)
 
 
 def scope_terms(model: HasDesign, scope: str | HasDesign) -> Terms:
@@ -55,4 +55,4 @@ def scope_terms(model: HasDesign, scope: str | HasDesign) -> Terms:
     if isinstance(scope, HasDesign):
         scope = formula_line(scope.design.terms)
     terms = model.design.terms
-    return updated(terms.formula, parse_formula(scope), terms.syntax)
+    return update_formula(terms.formula, parse_formula(scope), terms.syntax)

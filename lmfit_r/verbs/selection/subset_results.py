@@ -161,7 +161,7 @@ class Subsets(Printed):
         canvas.label_categories(panel, self._names)
         ticks = range(0, len(criteria), len(criteria) // _MOST_TICKS + 1)
         panel.set_yticks(ticks, [f"{criteria[worst_first[tick]]:.3g}" for tick in ticks])
-        canvas.label_axes(panel, "", scale, lettering.typed(main))
+        canvas.label_axes(panel, "", scale, lettering.author_label(main))
         return panel
 
 

@@ -7,7 +7,7 @@ name of a column that is there. An expression becomes a new column, under R's wo
 import re
 from dataclasses import dataclass, field
 
-from lmfit_r.language.deparse import deparse, unquoted
+from lmfit_r.language.deparse import deparse, deparse_without_backticks
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort, Code, is_identifier, literal, python_call
@@ -111,7 +111,9 @@ def _mapped(aesthetic: str, node: Node, table: Pipeline, labels: Labels) -> str:
                 labels.note(aesthetic, deparse(node), f"factor({name})")
                 return literal(f"factor({name})")
     column = column_for(node, table)
-    labels.note(aesthetic, aesthetic if node.kind == "string" else unquoted(node), column)
+    labels.note(
+        aesthetic, aesthetic if node.kind == "string" else deparse_without_backticks(node), column
+    )
     return literal(column)
 
 
