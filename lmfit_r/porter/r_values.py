@@ -213,6 +213,7 @@ def are_same(one: Any, other: Any) -> bool:
         return list(one) == list(other) and are_same(list(one.values()), list(other.values()))
     if isinstance(one, list | range) and isinstance(other, list | range):
         return len(one) == len(other) and all(map(are_same, one, other))
+    one, other = (np.array(x) if isinstance(x, range) else x for x in (one, other))
     if not all(is_atomic(value) or is_frame(value) for value in (one, other)):
         # The text of a plain object, such as a figure, holds its address.
         return type(one) is type(other) and (

@@ -80,6 +80,7 @@ class Translation:
     _texts: list[str] = field(default_factory=list)
     _variables: list[tuple[str, bool]] = field(default_factory=list)  # And if each is used whole.
     _seen_first: list[CodeType] = field(default_factory=list)
+    _constants: list[int] = field(default_factory=list)
 
     @property
     def text(self) -> tuple[str | None, ...]:
@@ -115,6 +116,7 @@ class Translation:
         self._variables = [
             (text, text in whole) for text, tree in trees.items() if isinstance(tree.body, ast.Name)
         ]
+        self._constants = [int(text) for text in unwritten if text.isdecimal()]
         self._seen_first = [
             machine.compile(text, tree)
             for text, tree in trees.items()
@@ -123,6 +125,7 @@ class Translation:
         return lines, result
 
     def _watch_first(self, machine: Machine, environment: Environment, watch: Watch) -> None:
+        watch.compare_with(self._constants)
         for name in self.names:
             owner = environment.owner(name)
             watch.note(

@@ -5,18 +5,19 @@ a function, each later run must bear that choice out. So every value that a rule
 watched, and is summed up in the facts that rules may choose by. New facts mean a new translation.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lmfit_r.porter.r_values import are_names, has_names, is_matrix
+from lmfit_r.porter.r_values import are_names, has_names, is_atomic, is_matrix, length, mode
 
 # A tree of the facts that have been met, in the order in which a statement meets them.
 Facts = dict[Hashable, "Facts"]
 
 _STEPS = {0: "equal", 1: "one more"}  # Any other difference is known only by its sign.
+_LONGEST_LIST_READ = 100  # To read a growing list at each round would take quadratic time.
 
 
 class Unforeseen(BaseException):
@@ -50,10 +51,16 @@ class Watch:
         watched in their turn. To read it all at each round of a loop would take quadratic time.
         """
         kind: Any = type(value)
-        if is_used_whole or not isinstance(value, np.ndarray):
-            self.note((kind, self._facts(value)))
-        else:
+        if is_used_whole:
+            self.note((kind, self._facts(value), _facts_of_parts(value)))
+        elif isinstance(value, np.ndarray):
             self.note((kind, value.dtype.kind, has_names(value), *map(self._size, value.shape)))
+        else:
+            self.note((kind, self._facts(value)))
+
+    def compare_with(self, constants: Iterable[int]) -> None:
+        """Have all sizes compared with numbers that the statement holds, as the 3 of `i:3`."""
+        self.sizes += constants
 
     def _size(self, size: int) -> Hashable:
         """How a length or a whole number compares with 0, with 1, and with each one before it."""
@@ -102,7 +109,22 @@ class Watch:
         if isinstance(value, pd.api.extensions.ExtensionArray | pd.Index):
             return self._values(value)
         if isinstance(value, list | dict):
-            parts = value.values() if isinstance(value, dict) else value
-            kinds = frozenset(map(type, parts)) if len(value) < 100 else None
+            kinds = frozenset(map(type, _parts(value))) if len(value) < _LONGEST_LIST_READ else None
             return self._size(len(value)), kinds
         return None
+
+
+def _parts(value: list[Any] | dict[Any, Any]) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value
+
+
+def _facts_of_parts(value: Any) -> Hashable:
+    """The types and gaps of a data frame's columns, or the types and lengths in a list."""
+    if isinstance(value, pd.DataFrame):
+        return tuple(dtype.kind for dtype in value.dtypes), bool(value.isna().to_numpy().any())
+    if isinstance(value, list | dict) and len(value) < _LONGEST_LIST_READ:
+        vectors = [part for part in _parts(value) if is_atomic(part)]
+        lengths = set(map(length, vectors))
+        kinds = frozenset((mode(part), has_names(part)) for part in vectors)
+        return kinds, len(lengths) == 1, lengths == {1}
+    return None

@@ -6,13 +6,16 @@ from collections import Counter
 import pytest
 from tools.random_programs import FOLDER, RECORDED, verdicts
 
-# Each of these is left on purpose, since R's lazy arguments or its NaN would make it differ.
+# Each of these is left on purpose, since its plain Python would give another answer than R.
 LEFT = {
     "f(mpg ~ I(wt^k))",
     "(-8)^(1/3)",
     "ifelse(runif(3) < 2, rnorm(3), rexp(3))",
     "runif(1)",
     "lazy(runif(1) * 10)",
+    "above(data.frame(a = c(1, NA)))",
+    "each(list(1:2, 3:4))",
+    "choose(-1, 2)",
 }
 
 

@@ -65,7 +65,8 @@ def offset(code: Code, by: int) -> str:
             by += tree.right.value if isinstance(tree.op, ast.Add) else -tree.right.value
             base = Code(str(ast.get_source_segment(code.text, tree.left))).at(SUM)
     if by == 0:
-        return base
+        # Adding 1 to a logical value is R's way to make a position of it.
+        return f"{base} * 1" if mode(Code(base).value) == "logical" else base
     return f"{base} + {by}" if by > 0 else f"{base} - {-by}"
 
 

@@ -23,12 +23,13 @@ from lmfit_r.porter.rules.conversions import (
     as_array,
     as_in_r,
     as_numbers,
+    as_single,
     as_whole_number,
     like,
     refuse,
     without_labels,
 )
-from lmfit_r.porter.rules.operators import as_logical, note_new_nan, where_true
+from lmfit_r.porter.rules.operators import as_logical, note_new_nan, safe_from_overflow, where_true
 from lmfit_r.porter.rules.pairing import pair
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.printable import Printed
@@ -68,8 +69,16 @@ def _of_each(r: Translator, x: Code, template: str) -> Code:
     return result
 
 
+def _check_not_negative(r: Translator, x: Code) -> None:
+    """scipy and R continue the gamma function and its kin below zero in different ways."""
+    if np.any(np.asarray(as_numbers(x, f"`{r.function}`").value) < 0):
+        raise CannotPort(f"`{r.function}` of a negative number can't be ported")
+
+
 @rule(*_OF_EACH)
 def function_of_each(r: Translator, x: Code) -> Code:
+    if r.function in ("factorial", "gamma", "digamma", "trigamma"):
+        _check_not_negative(r, x)
     return _of_each(r, x, _OF_EACH[r.function])
 
 
@@ -85,6 +94,10 @@ def logarithm(r: Translator, x: Code, base: Code | None = None) -> Code:
 @rule(*_OF_PAIRS)
 def function_of_pairs(r: Translator, a: Code, b: Code) -> Code:
     function = _OF_PAIRS[r.function]
+    if r.function != "atan2":
+        _check_not_negative(r, a)
+    if r.function == "choose" and mode(b.value) == "double":
+        b = like(b, f"np.round({b})")  # As R does.
     first, second = pair(as_numbers(a, function), as_numbers(b, function))
     return Code(f"{function}({first}, {second})")
 
@@ -98,6 +111,8 @@ def _rounds_as_r(value: object, digits: int) -> bool:
 @rule("round")
 def rounded(r: Translator, x: Code, digits: Code | None = None) -> Code:
     x = as_numbers(x, "`round`")
+    if digits is not None and mode(digits.value) == "double":
+        digits = Code(f"int(np.floor({as_single(digits).at(SUM)} + 0.5))")  # As R rounds it.
     places = "" if digits is None else f", {as_whole_number(digits)}"
     if isinstance(x.value, Printed) and not is_single(x.value):
         return like(x, f"round({x}{places})")
@@ -150,7 +165,9 @@ def summary_of_all(r: Translator, *dots: Code, na_rm: Code | None = None) -> Cod
         raise CannotPort(f"`{name}` is given no values")
     if name == "prod" and mode(x.value) != "double":
         x = Code(f"{x.atom}.astype(float)")  # Integers would overflow.
-    elif name != "sum":
+    elif name == "sum":
+        x = safe_from_overflow(r, x)
+    else:
         x = as_numbers(x, name)
     return Code(_summary(x, name, drops_gaps))
 
@@ -168,6 +185,8 @@ def value_range(r: Translator, *dots: Code, na_rm: Code | None = None) -> Code:
 def any_or_all(r: Translator, x: Code, *, na_rm: Code | None = None) -> Code:
     name = r.function
     x = as_logical(x)
+    if x.value is pd.NA and flag(na_rm):
+        x = Code(f'pd.array([{x}], dtype="boolean")')
     if is_single(x.value):
         return x
     if is_nullable(x.value):
@@ -196,6 +215,8 @@ def running(r: Translator, x: Code) -> Code:
     x = as_numbers(x, f"`{r.function}`")
     if function == "np.cumprod" and mode(x.value) == "integer":
         x = like(x, f"{x.atom}.astype(float)")
+    elif name == "cumsum":
+        x = safe_from_overflow(r, x)
     if has_names(x.value) and is_series(x.value):
         skipping = "skipna=False" if has_gaps(x.value) else ""
         return Code(f"Vector({x}).{name}({skipping})", named=True)

@@ -37,7 +37,7 @@ from lmfit_r.porter.rules.conversions import (
     refuse,
     without_labels,
 )
-from lmfit_r.porter.rules.operators import BINARY, join
+from lmfit_r.porter.rules.operators import BINARY, join, safe_from_overflow
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import r_call, r_operation
 from lmfit_r.porter.translator import Translator
@@ -57,6 +57,7 @@ def _as_factor_of_product(code: Code) -> Code:
 def product(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`%*%`. A product with a vector is kept as a vector, as numpy keeps it."""
     left, right = _as_factor_of_product(left), _as_factor_of_product(right)
+    left = safe_from_overflow(r, left, right)
     a, b = left.value, right.value
     if a.ndim == b.ndim == 1:
         if right.shape == "row" and left.shape != "row":
@@ -93,7 +94,8 @@ def product(r: Translator, left: Code, symbol: str, right: Code) -> Code:
 
 def outer_product(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`%o%`."""
-    return _outer_names(Code(f"np.outer({left.listed}, {right.listed})"), left, right)
+    first = safe_from_overflow(r, as_numbers(left, "`outer`"), right)
+    return _outer_names(Code(f"np.outer({first.listed}, {right.listed})"), left, right)
 
 
 def _outer_names(values: Code, x: Code, y: Code) -> Code:

@@ -51,6 +51,7 @@ _LEVELS = {
     "or": python.OR,
 }
 _SAFE_BITS = 52  # Whole numbers up to here are the same as integers and as R's doubles.
+_BITS_OF_LENGTH = 24  # A sum of millions of numbers needs this many more than each of them.
 
 
 def join(left: Code, symbol: str, right: Code) -> str:
@@ -98,6 +99,20 @@ def _bits(value: Any) -> int:
     return largest.bit_length() // 4 * 4 + 3
 
 
+def safe_from_overflow(r: Translator, *factors: Code) -> Code:
+    """The first of some vectors whose products are summed, as floats if integers might overflow.
+
+    R's whole numbers are mostly doubles, which grow without limit. numpy's would wrap round.
+    """
+    first = factors[0]
+    if any(mode(factor.value) != "integer" or has_gaps(factor.value) for factor in factors):
+        return first
+    if sum(_bits(factor.value) for factor in factors) + _BITS_OF_LENGTH < 64:
+        return first
+    r.translation.avoids_overflow = True
+    return _as_float(first)
+
+
 def _as_float(code: Code) -> Code:
     if code.text.isdecimal():
         return Code(f"{code}.0")
@@ -108,6 +123,8 @@ def _needs_floats(left: Code, symbol: str, right: Code) -> bool:
     """Whether integers would overflow, or be refused a negative power, where R's doubles don't."""
     if mode(left.value) != "integer" or mode(right.value) != "integer":
         return False
+    if symbol in ("+", "-"):
+        return max(_bits(left.value), _bits(right.value)) > _SAFE_BITS
     if symbol == "*":
         return _bits(left.value) + _bits(right.value) > _SAFE_BITS
     if symbol in ("%%", "%/%"):

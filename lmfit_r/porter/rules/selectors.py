@@ -107,7 +107,9 @@ def counted_range(r: Translator, node: Node) -> tuple[Code, Code] | None:
     first, last = (as_single(r.translate(arg)) for arg in node.args)
     if not all(mode(x.value) in ("integer", "double") for x in (first, last)):
         return None
-    return (first, last) if first.value % 1 == 0 and first.value <= last.value else None
+    # Only whole numbers are compared with one another when a later run is watched.
+    is_upwards = first.value <= last.value and first.value <= as_whole_number(last).value
+    return (first, last) if first.value % 1 == 0 and is_upwards else None
 
 
 def _is_size(node: Node, along: Dimension) -> bool:

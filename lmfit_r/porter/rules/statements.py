@@ -96,7 +96,7 @@ def iterable(r: Translator, node: Node) -> Code:
         return Code(f"{values.atom}.values()")
     if is_factor(value) or not (is_vector(value) or isinstance(value, list)):
         raise CannotPort(f"a loop over {describe(value)} can't be ported")
-    return Code(values.listed)
+    return Code(values.text if isinstance(value, list) else values.listed)
 
 
 def for_loop_values(r: Translator, node: Node) -> None:
