@@ -3,17 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasSandwich
-from lmfit_r.core.caller import Caller
-from lmfit_r.core.partitioned import InPartitions
-from lmfit_r.design.extra_variables import row_values
-from lmfit_r.language.parse import parse_formula
-from lmfit_r.language.terms import expand
-from lmfit_r.values.vectors import array_of
-from lmfit_r.verbs.robust.partition_scores import cluster_sums
+from lmfit_r.verbs.robust.clustered import Groupings
 
 _FEW_CLUSTERS = 30
 _LEAST_VISIBLE_SHARE = 0.25  # Below it, a clustered standard error is under half of the truth.
@@ -22,32 +15,15 @@ _MOST_OPERATIONS = 1e9  # For the check of one interval.
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
-    """The groupings of a formula such as "~ firm + year"."""
+    """A fit, and the groupings that its standard errors are clustered by."""
 
     model: HasSandwich
-    columns: set[str]  # The columns of the data that the formula reads.
-    counts: dict[str, int]  # The number of clusters in each grouping.
-    codes: list[Array]  # Each row's cluster in each grouping. A fit in partitions has none.
-
-    @classmethod
-    def read(cls, model: HasSandwich, formula: str, caller: Caller) -> "Clusters":
-        """The clusters of a fit's rows."""
-        variables = expand(parse_formula(formula)).variables
-        codes: list[Array] = []
-        if isinstance(model, InPartitions):
-            crossings = cluster_sums(model, formula, caller)
-            counts = [count for groupings, count, _ in crossings if groupings == 1]
-        else:
-            values = row_values(model.request, model.frame, formula, "cluster", caller)
-            codes = [pd.factorize(array_of(value))[0] for value in values]
-            counts = [int(np.count_nonzero(np.bincount(x, model.case_weights))) for x in codes]
-        columns = {name for node in variables.values() for name in node.names()}
-        return cls(model, columns, dict(zip(variables, counts)), codes)
+    groupings: Groupings
 
     @property
     def df(self) -> int:
         """The degrees of freedom of the intervals: one less than the fewest clusters."""
-        return min(self.counts.values()) - 1
+        return min(self.groupings.counts) - 1
 
     def _visible_share(self, row: Array, codes: Array) -> float:
         """The share of an estimate's variance that the clustered formula finds, on average.
@@ -70,7 +46,7 @@ class Clusters:
         """Whether enough clusters bear on a combination of the estimates to show its variance."""
         if not row.any():
             return True
-        for codes in self.codes:
+        for codes in self.groupings.codes:
             is_affordable = (codes.max() + 1.0) * self.model.rank**2 <= _MOST_OPERATIONS
             if is_affordable and self._visible_share(row, codes) < _LEAST_VISIBLE_SHARE:
                 return False
@@ -78,12 +54,13 @@ class Clusters:
 
     def sentence(self) -> str:
         """How the intervals were found, with a warning if the clusters are few."""
-        groupings = " and ".join(f"{x} ({count:,} clusters)" for x, count in self.counts.items())
+        named_counts = zip(self.groupings.names, self.groupings.counts)
+        groupings = " and ".join(f"{name} ({count:,} clusters)" for name, count in named_counts)
         degrees = "1 degree" if self.df == 1 else f"{self.df:,} degrees"
         text = (
             f"The intervals use standard errors clustered by {groupings}, "
             f"and t with {degrees} of freedom."
         )
-        if min(self.counts.values()) < _FEW_CLUSTERS:
+        if min(self.groupings.counts) < _FEW_CLUSTERS:
             text += " With so few clusters, they may still be too narrow."
         return text

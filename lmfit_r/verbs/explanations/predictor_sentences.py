@@ -51,7 +51,7 @@ class PredictorSentences:
 
     def _find_identifiers(self) -> list[CategoricalPredictor]:
         """The factors that are only adjusted for: those with many levels, and the clusters."""
-        clusters = self.phrases.clusters.columns if self.phrases.clusters else set()
+        clusters = self.phrases.clusters.groupings.columns if self.phrases.clusters else set()
         identifiers = [
             factor
             for factor in self.factors

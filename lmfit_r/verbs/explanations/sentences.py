@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from lmfit_r.base.arguments import check_digits, check_level
+from lmfit_r.base.errors import ModelError
 from lmfit_r.core.abilities import HasSandwich, Regression, require
-from lmfit_r.core.caller import Caller
 from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
@@ -16,7 +16,8 @@ from lmfit_r.verbs.explanations.clusters import Clusters
 from lmfit_r.verbs.explanations.phrases import EstimatePhrases
 from lmfit_r.verbs.explanations.predictor_sentences import predictor_sentences
 from lmfit_r.verbs.explanations.random_variation import random_effect_sentences
-from lmfit_r.verbs.robust.given import estimates_with
+from lmfit_r.verbs.robust.clustered import ClusteredCovariance
+from lmfit_r.verbs.robust.given import estimates_with, given_covariance
 
 _CAVEAT = "These are associations: the fit alone can't say what changing a predictor would do."
 
@@ -34,6 +35,16 @@ class Explanation(Prose):
         return self.to_markdown()
 
 
+def _clusters_behind(covariance: object, model: Regression) -> Clusters | None:
+    """The clusters of a covariance that `vcovCL` made for this fit."""
+    if not (isinstance(covariance, ClusteredCovariance) and isinstance(model, HasSandwich)):
+        return None
+    groupings = covariance._groupings
+    if any(len(codes) != model.frame.count for codes in groupings.codes):
+        raise ModelError("this `vcov` was made for a fit with other rows")
+    return Clusters(model, groupings)
+
+
 def explain(
     fit: Regression, level: float = 0.95, digits: int = 4, *, vcov: Any = None
 ) -> Explanation:
@@ -48,7 +59,7 @@ def explain(
         level: The confidence level. The intervals of a glm are Wald intervals.
         digits: The significant digits. There are more where an interval's ends would look alike.
         vcov: "HC0" to "HC5", "~cluster", a function or a matrix, as in `coeftest`. With
-            "~cluster", the degrees of freedom are one less than the number of clusters.
+            clusters, the degrees of freedom are one less than the number of clusters.
 
     Returns:
         A string with a line for each statement, which has the exports of every result.
@@ -62,10 +73,10 @@ def explain(
     check_level(level)
     check_digits(digits)
     model = require(fit, Regression, "explain")
-    estimates = model.design_part(estimates_with(model, vcov))
-    clusters = None
-    if isinstance(vcov, str) and "~" in vcov:
-        clusters = Clusters.read(require(model, HasSandwich, "vcov="), vcov, Caller(explain))
+    covariance = given_covariance(model, vcov)
+    estimates = model.design_part(estimates_with(model, covariance))
+    clusters = _clusters_behind(covariance, model)
+    if clusters:
         estimates = replace(estimates, df=clusters.df)
     phrases = EstimatePhrases(model, estimates, level, digits, clusters)
 

@@ -1,8 +1,9 @@
 """`vcovCL`: the sandwich that allows correlation within clusters."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,14 @@ from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.abilities import HasIndependentRows, HasSandwich, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.partitioned import InPartitions
 from lmfit_r.design.extra_variables import row_values
-from lmfit_r.results.pandas_types import Table, square
+from lmfit_r.language.parse import parse_formula
+from lmfit_r.language.terms import expand
+from lmfit_r.results.pandas_types import Table, square, table
 from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.dask_rows import needs_rows
 from lmfit_r.values.vectors import array_of
@@ -26,6 +30,23 @@ from lmfit_r.verbs.robust.heteroskedastic import (
     white_covariance,
 )
 from lmfit_r.verbs.robust.partition_scores import cluster_sums
+
+
+@dataclass(frozen=True, eq=False)
+class Groupings:
+    """The one or more ways in which a fit's rows were clustered."""
+
+    names: list[str]
+    columns: set[str]  # The columns of the data that they were made from, as far as is known.
+    counts: list[int]  # The number of clusters in each.
+    codes: list[Array]  # Each row's cluster in each. A fit in partitions has none.
+
+
+class ClusteredCovariance(Table):
+    """A covariance that remembers its clusters, so that a table or a sentence can name them."""
+
+    _metadata: ClassVar[list[str]] = ["_printer", "_groupings"]
+    _groupings: Groupings
 
 
 class _Clustering(NamedTuple):
@@ -144,6 +165,20 @@ def _multiway_covariance(
     return total
 
 
+def _names_and_columns(cluster: Any, count: int) -> tuple[list[str], set[str]]:
+    """What to call each of `count` groupings, and the columns of the data that they read."""
+    if isinstance(cluster, str):
+        variables = expand(parse_formula(cluster if "~" in cluster else f"~{cluster}")).variables
+        return list(variables), {name for node in variables.values() for name in node.names()}
+    if isinstance(cluster, pd.DataFrame | dict):
+        names = [str(name) for name in cluster]
+    elif isinstance(cluster, pd.Series) and cluster.name is not None:
+        names = [str(cluster.name)]
+    else:
+        return ["the groups given"] * count, set()
+    return names, set(names)
+
+
 def vcovCL(
     x: HasSandwich, cluster: Any = None, type: str | None = None, *, cadjust: bool = True
 ) -> Table:
@@ -166,14 +201,20 @@ def vcovCL(
     """
     model = require(x, HasSandwich, "vcovCL")
     kind = choose("type", type or model.cluster_correction, ("HC0", "HC1", "HC2", "HC3"))
-    clusterings: Iterable[_Clustering]
+    codes: list[Array] = []
     if isinstance(model, InPartitions):
         clusterings = _clusterings_in_partitions(model, cluster, kind, Caller(vcovCL))
     elif cluster is None:
-        clusterings = _clusterings(model, [np.arange(model.frame.count)], kind)
+        clusterings = list(_clusterings(model, [np.arange(model.frame.count)], kind))
     else:
         variables = row_values(model.request, model.frame, cluster, "cluster", Caller(vcovCL))
-        groupings = [pd.factorize(array_of(variable))[0] for variable in variables]
-        clusterings = _clusterings(model, groupings, kind)
+        codes = [pd.factorize(array_of(variable))[0] for variable in variables]
+        clusterings = list(_clusterings(model, codes, kind))
     covariance = _multiway_covariance(model, clusterings, kind, cadjust)
-    return square(model.estimates.kept_names, covariance)
+    names = model.estimates.kept_names
+    if cluster is None:
+        return square(names, covariance)
+    counts = [clustering.clusters for clustering in clusterings if clustering.groupings == 1]
+    result = table(Labelled(names, names, covariance), None, ClusteredCovariance)
+    result._groupings = Groupings(*_names_and_columns(cluster, len(counts)), counts, codes)
+    return result

@@ -7,10 +7,11 @@ import pandas as pd
 
 from lmfit_r.base.arguments import choose, float_array
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import ArgumentError, LmfitError
+from lmfit_r.base.errors import ArgumentError, LmfitError, ModelError
 from lmfit_r.core.abilities import HasEstimates, HasSandwich, require
 from lmfit_r.core.estimates import Estimates
-from lmfit_r.verbs.robust.clustered import vcovCL
+from lmfit_r.core.foreign_fits import ForeignFit
+from lmfit_r.verbs.robust.clustered import ClusteredCovariance, vcovCL
 from lmfit_r.verbs.robust.heteroskedastic import HC_TYPES, HCCM_TYPES, white_covariance
 
 
@@ -39,6 +40,11 @@ def covariance_of_kept(given: Any, estimates: Estimates) -> Array:
 
 def _named_covariance(model: HasEstimates, name: str) -> Array | pd.DataFrame:
     """The covariance that a type such as "HC3", or a formula of clusters, stands for."""
+    if isinstance(model, ForeignFit):
+        raise ModelError(
+            f"a fit from {model.package} keeps its own standard errors; ask for robust ones "
+            "there, as you fit it, and give None for it in `vcov`"
+        )
     fit = require(model, HasSandwich, "vcov=")
     if "~" in name:
         return vcovCL(fit, name)
@@ -51,6 +57,8 @@ def describe_covariance(vcov: Any) -> str:
         return f"clustered by {vcov.partition('~')[2].strip()}"
     if isinstance(vcov, str):
         return choose("vcov", vcov, HC_TYPES)
+    if isinstance(vcov, ClusteredCovariance):
+        return f"clustered by {' + '.join(vcov._groupings.names)}"
     name = getattr(vcov, "__name__", "")
     return name if name.isidentifier() else "supplied"
 
@@ -58,6 +66,13 @@ def describe_covariance(vcov: Any) -> str:
 def covariance_note(vcov: Any) -> str:
     """The line of text that tells a reader which standard errors a `vcov` gave."""
     return f"Standard errors: {describe_covariance(vcov)}"
+
+
+def given_covariance(model: HasEstimates, vcov: Any, **keywords: Any) -> Any:
+    """The matrix that a name or a function stands for. Anything else is returned as it is."""
+    if isinstance(vcov, str):
+        return _named_covariance(model, vcov)
+    return vcov(model, **keywords) if callable(vcov) else vcov
 
 
 def estimates_with(
@@ -74,10 +89,5 @@ def estimates_with(
         raise ArgumentError(f"unexpected argument `{next(iter(keywords))}`")
     if vcov is None:
         return model.estimates
-    if isinstance(vcov, str):
-        covariance = _named_covariance(model, vcov)
-    elif callable(vcov):
-        covariance = vcov(model, **keywords)
-    else:
-        covariance = vcov
+    covariance = given_covariance(model, vcov, **keywords)
     return model.estimates.with_covariance(covariance_of_kept(covariance, model.estimates))

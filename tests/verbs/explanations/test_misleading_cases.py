@@ -145,3 +145,13 @@ def test_instruments_and_resistant_fits_say_what_they_estimate(mtcars):
     # In R, lm(wt ~ qsec) has F = 0.9445.
     assert "weak (first-stage F = 0.945)" in explain(ivreg("mpg ~ wt | qsec", mtcars))
     assert "outlying rows less weight" in explain(rlm("mpg ~ wt", mtcars))
+
+
+def test_a_matrix_from_vcovcl_is_known_to_be_clustered(mtcars):
+    fit = lm("mpg ~ wt + factor(cyl)", mtcars)
+    by_formula = explain(fit, vcov="~ cyl")
+    assert "3 clusters" in by_formula
+    for vcov in (vcovCL(fit, "~ cyl"), vcovCL(fit, mtcars.cyl), lambda fit: vcovCL(fit, "~ cyl")):
+        assert explain(fit, vcov=vcov) == by_formula
+    assert "3 clusters" in explain(fit, vcov=vcovCL(fit, mtcars.cyl.to_numpy()))
+    assert "clusters" not in explain(fit, vcov=2 * vcovCL(fit, "~ cyl"))
