@@ -13,7 +13,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import signif
 from lmfit_r.core.model_inputs import ModelInputs
-from lmfit_r.values.vectors import Value, array_of
+from lmfit_r.values.vectors import Value, array_of, length, missing
 
 # A relation may miss by this share of the column's spread, as a rounded column does.
 _TOLERANCE = 1e-3
@@ -123,15 +123,19 @@ def _confirm(
 
 
 def _numeric_columns(inputs: ModelInputs) -> dict[str, Array]:
-    """The predictors that are plain numbers, and known in every row."""
+    """The predictors that are known in every row, and are plain numbers or have two levels.
+
+    A logical or a factor of two levels counts as 0 and 1, which is how it enters a product.
+    """
     columns = {}
     for name in inputs.free:
         value = inputs.values[name]
-        is_number = isinstance(value, np.ndarray) and not inputs.is_categorical(name)
-        if is_number and len(array_of(value)) >= _FEWEST_ROWS:
-            numbers = np.asarray(value, float)
-            if np.isfinite(numbers).all():
-                columns[name] = numbers
+        is_binary = inputs.is_categorical(name) and inputs.distinct(name, enough=3) == 2
+        if not (isinstance(value, np.ndarray) or is_binary) or length(value) < _FEWEST_ROWS:
+            continue
+        numbers = np.asarray(array_of(value), float)
+        if np.isfinite(numbers).all() and not missing(value).any():
+            columns[name] = numbers
     return columns
 
 
@@ -151,8 +155,9 @@ def find_derived_columns(inputs: ModelInputs) -> list[DerivedColumn]:
         if not np.isfinite(basis).all():
             continue
         for name, misfit in zip(names, _regress(basis, targets)[1].tolist()):
-            is_candidate = misfit <= _TOLERANCE and name not in sources
-            if is_candidate and (relation := _confirm(columns, name, sources, terms)):
+            if name in sources or inputs.is_categorical(name):
+                continue
+            if misfit <= _TOLERANCE and (relation := _confirm(columns, name, sources, terms)):
                 relations.append(relation)
 
     # Each column is derived once, and only from columns that are not themselves derived.

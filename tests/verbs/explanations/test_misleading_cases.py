@@ -155,3 +155,12 @@ def test_a_matrix_from_vcovcl_is_known_to_be_clustered(mtcars):
         assert explain(fit, vcov=vcov) == by_formula
     assert "3 clusters" in explain(fit, vcov=vcovCL(fit, mtcars.cyl.to_numpy()))
     assert "clusters" not in explain(fit, vcov=2 * vcovCL(fit, "~ cyl"))
+
+
+@pytest.mark.parametrize("labels", [[False, True], ["automatic", "manual"], ["z", "a"]])
+def test_a_stored_product_with_a_logical_or_a_factor_is_recognised(labels, mtcars):
+    cars = mtcars.assign(gearbox=np.take(labels, mtcars.am.astype(int)), made=mtcars.wt * mtcars.am)
+    first, *rest = explain(lm("mpg ~ wt + gearbox + made", cars)).splitlines()
+    assert first.startswith("In these data made is a function of wt and gearbox")
+    expected = explain(lm("mpg ~ wt * gearbox", cars)).splitlines()
+    assert rest == [line for line in expected if not line.startswith("The intercept")]
