@@ -51,9 +51,11 @@ def exposure(model: HasDesign) -> str | None:
     if OFFSET in model.frame.schema.values:
         nodes.append(model.request.words.get("offset"))
     node, *others = nodes
-    if not others and node is not None and _is_call_of(node, ["log"]):
+    if others or node is None:
+        return "exp(offset)"
+    if _is_call_of(node, ["log"]):
         return operand(node.args[0])
-    return "exp(offset)"
+    return f"exp({node.value})" if node.kind == "name" else "exp(offset)"
 
 
 def logged_response(model: HasDesign) -> tuple[str, float] | None:

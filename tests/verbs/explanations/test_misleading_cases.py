@@ -164,3 +164,8 @@ def test_a_stored_product_with_a_logical_or_a_factor_is_recognised(labels, mtcar
     assert first.startswith("In these data made is a function of wt and gearbox")
     expected = explain(lm("mpg ~ wt * gearbox", cars)).splitlines()
     assert rest == [line for line in expected if not line.startswith("The intercept")]
+
+
+def test_a_stored_offset_is_named(birthwt):
+    fit = glm("ftv ~ smoke + offset(log_age)", poisson, birthwt.assign(log_age=np.log(birthwt.age)))
+    assert "per unit of exp(log_age)" in explain(fit)
