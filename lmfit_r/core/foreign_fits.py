@@ -38,9 +38,11 @@ _FAMILY_RATIOS = {
     ("Gaussian", "log"): "ratio of means",
 }
 _PYFIXEST_RATIOS = {"Fepois": "rate ratio", "Felogit": "odds ratio"}
+_R_LEVELS = {"False": "FALSE", "True": "TRUE"}
 _INTERCEPTS = ("Intercept", "const")
 # A level in a column's name: patsy's and formulaic's `g[T.b]`, or pyfixest's `g::b`.
 _LEVEL = re.compile(r"(?P<variable>.+?)(?:\[(?:T\.)?(?P<level>.*)\]|::(?P<fixest_level>.*))")
+_QUOTED = re.compile(r"""Q\((['"])(?P<name>.*?)\1\)""")
 _CATEGORICAL = re.compile(r"C\((\w+)(?:,.*)?\)")
 # The colons of an interaction, which are single and stand outside any brackets.
 _INTERACTION = re.compile(r"(?<!:):(?!:)(?![^\[(]*[\])])")
@@ -60,6 +62,7 @@ class ForeignFit(HasEstimates):
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Of the factors, if known.
     equations: Sequence[str] = ()  # If it has several, each name is "equation:column".
     ancillary: Sequence[str] = ()  # The estimates that are no effects, such as cut points.
+    caution: str = ""  # What a reader must know, so as not to misread its estimates.
 
     @property
     def estimates(self) -> Estimates:
@@ -74,22 +77,38 @@ def split_column_name(name: str) -> list[tuple[str, str | None]]:
     parts: list[tuple[str, str | None]] = []
     for part in _INTERACTION.split(name):
         if found := _LEVEL.fullmatch(part):
-            parts.append((found["variable"], found["level"] or found["fixest_level"]))
+            level = found["level"] or found["fixest_level"]
+            parts.append((found["variable"], _R_LEVELS.get(level, level)))
         else:
             parts.append(("(Intercept)" if part in _INTERCEPTS else part, None))
     return parts
 
 
 def r_variable(variable: str) -> str:
-    """A variable as R's formulas have it: `factor(g)` for `C(g)`."""
-    found = _CATEGORICAL.fullmatch(variable)
-    return f"factor({found[1]})" if found else variable
+    """A variable as R's formulas have it: `factor(g)` for `C(g)`, and `log(x)` for `np.log(x)`."""
+    if found := _CATEGORICAL.fullmatch(variable):
+        return f"factor({found[1]})"
+    variable = _QUOTED.sub(r"`\g<name>`", variable)
+    variable = re.sub(r"\b(?:np|numpy)\.(?=\w+\()", "", variable)
+    return re.sub(r" *\*\* *", "^", variable)
 
 
 def r_name(name: str) -> str:
     """R's name for another package's column: `factor(g)b` for `C(g)[T.b]`."""
     parts = split_column_name(name)
     return ":".join(r_variable(variable) + (level or "") for variable, level in parts)
+
+
+def matching_key(name: str) -> tuple[str, ...]:
+    """What R's names for the same coefficient have in common, however its formula was written.
+
+    `x:bTRUE` is `b:x`, and `factor(g)lo` is `glo`. But `factor(age)2` is not the column `age2`.
+    """
+    parts = []
+    for part in _INTERACTION.split(name):
+        part = re.sub(r"^factor\((\w+)\)(?=\D)", r"\1", part)
+        parts.append(re.sub(r"[ `]", "", part.removesuffix("TRUE")))
+    return tuple(sorted(parts))
 
 
 def _df_of_limits(values: Array, std_errors: Array, limits: Any) -> float:
@@ -146,15 +165,40 @@ def _statsmodels_ratio(model: Any) -> str | None:
         return "odds ratio" if model.distr.name == "logistic" else None
     if hasattr(model, "family"):
         link = type(model.family.link).__name__.lower()
-        return _FAMILY_RATIOS.get((type(model.family).__name__, link))
-    return _STATSMODELS_RATIOS.get(kind)
+        ratio = _FAMILY_RATIOS.get((type(model.family).__name__, link))
+    else:
+        ratio = _STATSMODELS_RATIOS.get(kind)
+    has_offset = any(getattr(model, name, None) is not None for name in ("offset", "exposure"))
+    if ratio == "rate ratio" and not has_offset and np.isin(model.endog, (0, 1)).all():
+        return "risk ratio"
+    return ratio
+
+
+def _statsmodels_caution(model: Any) -> str:
+    """Of a logical or text outcome, a binomial GLM models the first level, and R the second."""
+    outcomes = model.endog_names
+    is_binomial = type(getattr(model, "family", None)).__name__ == "Binomial"
+    if is_binomial and isinstance(outcomes, list) and (found := _LEVEL.fullmatch(outcomes[0])):
+        return f"statsmodels models the probability of {found['variable']} = {found['level']}."
+    return ""
+
+
+def _statsmodels_ancillary(model: Any, names: Sequence[str]) -> Sequence[str]:
+    """The estimates that multiply no column, such as a dispersion or cut points."""
+    if model.exog is None:
+        return []
+    # The coefficients of zero inflation, or of a time series' trend, come before the columns'.
+    leading = getattr(model, "k_inflate", 0)
+    if type(model).__name__ == "SARIMAX":
+        leading = model.k_trend
+    return names[leading + np.shape(model.exog)[-1] :]
 
 
 def _statsmodels_levels(model: Any) -> dict[str, list[str]]:
     """The levels of each factor of a formula that patsy read."""
     design = getattr(model.data, "model_spec", None) or getattr(model.data, "design_info", None)
     return {
-        factor.name(): [str(level) for level in info.categories]
+        factor.name(): [_R_LEVELS.get(str(level), str(level)) for level in info.categories]
         for factor, info in getattr(design, "factor_infos", {}).items()
         if info.categories
     }
@@ -193,7 +237,8 @@ def _read_statsmodels(fit: Any) -> ForeignFit:
         "" if covariance_name == "nonrobust" else covariance_name,
         _statsmodels_levels(model),
         equations,
-        ancillary=[] if equations else names[np.shape(model.exog)[-1] :],
+        ancillary=[] if equations else _statsmodels_ancillary(model, names),
+        caution=_statsmodels_caution(model),
     )
 
 
@@ -218,6 +263,11 @@ def _read_lifelines(fit: Any) -> ForeignFit:
 
 
 def _read_pyfixest(fit: Any) -> ForeignFit:
+    if hasattr(fit, "all_fitted_models"):
+        raise ModelError(
+            "this holds several fits from pyfixest; `.to_list()` gives them, for `modelsummary` "
+            "or `coefplot`"
+        )
     # Its manual documents these fields, though their names begin with `_`.
     attributes = {"nobs": "_N", "r.squared": "_r2", "adj.r.squared": "_adj_r2"}
     covariance_name = getattr(fit, "_vcov_type_detail", "iid")
@@ -266,6 +316,8 @@ def adopt(thing: Any) -> Any:
         if package in _READERS:
             try:
                 return _READERS[package](thing)
+            except ModelError:
+                raise
             except (AttributeError, KeyError, NotImplementedError, TypeError, ValueError) as error:
                 raise ModelError(
                     f"this {type(thing).__name__} from {package} is not one fitted model with "

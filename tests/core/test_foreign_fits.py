@@ -117,3 +117,53 @@ def test_linearmodels(debiased, births):
     ):
         fit = model.fit(debiased=debiased, cov_type="robust")
         check(fit, fit.params, fit.std_errors, fit.pvalues, fit.conf_int(0.9))
+
+
+def test_python_s_spellings_share_rows_with_r_s(smf, births):
+    births = births.assign(smokes=births.smoke == 1, kind=births.race.map({1: "a", 2: "b", 3: "c"}))
+    births["last weight"] = births.lwt
+    ours = r.lm("bwt ~ age * smokes + kind + log(lwt) + I(age^2) + `last weight`", births)
+    theirs = smf.ols(
+        "bwt ~ smokes * age + C(kind) + np.log(lwt) + I(age**2) + Q('last weight')", births
+    ).fit()
+    frame = r.modelsummary(ours, theirs).to_frame()
+    assert frame["(1)"].equals(frame["(2)"])
+    merged = r.tbl_merge([r.tbl_regression(ours), r.tbl_regression(theirs)]).to_frame()
+    rows = merged.loc[["TRUE", "b", "log(lwt)", "I(age^2)", "last weight"]]
+    assert len(rows) == 5 and rows["Table 1"].equals(rows["Table 2"])
+
+
+def test_a_level_is_not_taken_for_a_column_whose_name_ends_in_a_number(smf, births):
+    ours = r.lm("bwt ~ race2", births.assign(race2=births.race**2))
+    frame = r.modelsummary(ours, smf.ols("bwt ~ C(race)", births).fit()).to_frame()
+    assert frame.loc["race2", "(2)"] == ""
+
+
+def test_a_zero_inflated_model_shows_its_count_coefficients(births):
+    sm = pytest.importorskip("statsmodels.api")
+    fit = sm.ZeroInflatedPoisson(births.ftv, sm.add_constant(births[["smoke"]])).fit(disp=0)
+    frame = r.tbl_regression(fit, estimate_fun=four).to_frame()
+    assert frame.loc["smoke", "Beta"] == four(fit.params["smoke"])
+
+
+def test_the_tables_say_when_statsmodels_has_modelled_false(smf, births):
+    families = pytest.importorskip("statsmodels.api").families
+    births["small"] = births.low == 1
+    fit = smf.glm("small ~ smoke", births, family=families.Binomial()).fit()
+    assert fit.params["smoke"] < 0 < r.coef(r.glm("small ~ smoke", r.binomial, births))["smoke"]
+    for table in (r.tbl_regression(fit), r.modelsummary(fit)):
+        assert "the probability of small = False" in str(table)
+    assert "small = False" in r.coefplot(fit).texts[0].get_text()
+
+
+def test_a_poisson_model_of_zeros_and_ones_gives_risk_ratios(smf, births):
+    risks = smf.poisson("low ~ smoke", births).fit(disp=0)
+    rates = smf.poisson("low ~ smoke", births, exposure=births.age).fit(disp=0)
+    assert "RR" in r.tbl_regression(risks, exponentiate=True).to_frame()
+    assert "IRR" in r.tbl_regression(rates, exponentiate=True).to_frame()
+
+
+def test_several_fits_from_pyfixest_in_one_object_are_refused(births):
+    fits = pytest.importorskip("pyfixest").feols("bwt ~ csw(age, lwt)", births)
+    with pytest.raises(r.ModelError, match=r"^this holds several fits"):
+        r.modelsummary(fits)

@@ -12,14 +12,19 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasEstimates
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.foreign_fits import r_name
+from lmfit_r.core.foreign_fits import ForeignFit, r_name
 from lmfit_r.graphics import canvas, panel_setup
 from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.graphics.interval_plots import GROUP_PARAMETERS, draw_intervals, height_for
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.naming import ratio_name
 from lmfit_r.verbs.reports.reported_estimates import find_flaws
-from lmfit_r.verbs.reports.side_by_side import coefficient_names, coefficient_rows, name_fits
+from lmfit_r.verbs.reports.side_by_side import (
+    coefficient_names,
+    coefficient_rows,
+    name_fits,
+    pair_with_covariances,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -83,7 +88,8 @@ def coefplot(
             from statsmodels, lifelines, pyfixest or linearmodels.
         level: The confidence level.
         intercept: Whether to draw the intercept.
-        vcov: "HC0" to "HC5", "~cluster", a function or a matrix, as in `coeftest`.
+        vcov: "HC0" to "HC5", "~cluster", a function or a matrix, as in `coeftest`; or several,
+            as in `modelsummary`.
         exponentiate: Draw ratios on a log axis, named as odds, risk or rate ratios by the link.
         coef_map: The coefficients to draw, in order; as a dict, with their labels.
         coef_rename: Labels for some coefficients, leaving the order alone.
@@ -102,10 +108,11 @@ def coefplot(
     """
     check_level(level)
     pars = GraphicalParameters("coefplot", style, (*GROUP_PARAMETERS, *panel_setup.ADJUSTABLE))
-    named = name_fits(fits, "coefplot", Caller(coefplot))
+    named, covariances = pair_with_covariances(name_fits(fits, "coefplot", Caller(coefplot)), vcov)
+    names = coefficient_names(list(named.values()))
     found = {
-        name: _intervals(fit, names, vcov, level, exponentiate)
-        for (name, fit), names in zip(named.items(), coefficient_names(list(named.values())))
+        name: _intervals(fit, names[i], covariances[i], level, exponentiate)
+        for i, (name, fit) in enumerate(named.items())
     }
     rows = coefficient_rows(list(found.values()), coef_map, coef_rename, coef_omit)
     if not intercept and coef_map is None:
@@ -121,8 +128,11 @@ def coefplot(
     draw_intervals(ax, tables, float(exponentiate), pars)
     what = _ratio(named.values()) if exponentiate else "Estimate"
     canvas.label_axes(ax, f"{what}, with {format_number(100 * level)}% confidence interval", "")
+    notes = [fit.caution for fit in named.values() if isinstance(fit, ForeignFit) and fit.caution]
     if any(_has_blank(intervals, rows) for intervals in found.values()):
-        canvas.add_footnote(ax, "A coefficient that can't be estimated is left blank.")
+        notes.append("A coefficient that can't be estimated is left blank.")
+    if notes:
+        canvas.add_footnote(ax, " ".join(dict.fromkeys(notes)))
     if exponentiate:
         ax.set_xscale("log")
     panel_setup.restyle(ax, pars)

@@ -91,6 +91,7 @@ class ModelColumn:
     ratios: str  # What its estimates are, if they were exponentiated.
     interval_method: str
     package: str = ""  # Where it was fitted, if not here.
+    caution: str = ""  # What a reader must know of a fit from that package.
     random_effects: Mapping[str, float] = field(default_factory=dict)  # By the rows' labels.
 
     def first_of(self, names: Sequence[str]) -> Coefficient | None:
@@ -258,6 +259,7 @@ class ModelSummary(ReportTable):
             *_format_notes(self._models, form),
             *flaw_notes(filter(None, shown)),
             *self._criterion_notes(),
+            *(f"{model.name}: {model.caution}" for model in self._models if model.caution),
             *self._notes,
         ]
         return Contents(columns, rows, corner="", notes=notes, title=self._title)

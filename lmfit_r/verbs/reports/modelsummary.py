@@ -26,12 +26,16 @@ from lmfit_r.verbs.reports.reported_estimates import (
     report_coefficients,
     uses_profile,
 )
-from lmfit_r.verbs.reports.side_by_side import coefficient_names, coefficient_rows, name_fits
+from lmfit_r.verbs.reports.side_by_side import (
+    coefficient_names,
+    coefficient_rows,
+    name_fits,
+    one_for_each,
+    pair_with_covariances,
+)
 
 _FIELDS = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05, "+": 0.1}
-# The modelsummary package's own names for covariances. None is the fit's own.
-_VCOV_NAMES = {"classical": None, "iid": None, "constant": None, "robust": "HC3", "stata": "HC1"}
 
 
 def _random_effect_rows(fit: HasRandomEffects) -> dict[str, float]:
@@ -55,8 +59,6 @@ def _model_column(
     ci_method: str,
 ) -> ModelColumn:
     """One fit's numbers. `names` are those of its estimates in this table."""
-    if isinstance(vcov, str):
-        vcov = _VCOV_NAMES.get(vcov, vcov)
     profile = uses_profile(fit, ci_method, vcov) and form.shows("conf.low", "conf.high")
     reported = report_coefficients(fit, vcov, form.level, exponentiate, profile)
     shows_aliased = vcov is None and fit.shows_aliased
@@ -79,6 +81,7 @@ def _model_column(
         ratios,
         interval_method="profile-likelihood" if profile else "Wald",
         package=fit.package if isinstance(fit, ForeignFit) else "",
+        caution=fit.caution if isinstance(fit, ForeignFit) else "",
         random_effects=_random_effect_rows(fit) if isinstance(fit, HasRandomEffects) else {},
     )
 
@@ -99,32 +102,6 @@ def _templates(estimate: str, statistic: str | Sequence[str] | None) -> list[str
             (name,) = _choose_each("statistic", line, NAMED_TEMPLATES)
             templates.append(NAMED_TEMPLATES[name][0])
     return templates
-
-
-def _one_for_each(argument: str, given: Any, count: int) -> Sequence[Any]:
-    if not isinstance(given, list | tuple):
-        return [given] * count
-    if len(given) != count:
-        raise LmfitError(f"`{argument}` has {len(given)} entries for {count} models")
-    return given
-
-
-def _pair_with_covariances(
-    fits: dict[str, HasEstimates], vcov: Any
-) -> tuple[dict[str, HasEstimates], Sequence[Any]]:
-    """The fit and the covariance of each column. One fit is repeated for several covariances."""
-    if len(fits) == 1 and isinstance(vcov, Mapping | list | tuple) and len(vcov) > 1:
-        ((name, fit),) = fits.items()
-        if isinstance(vcov, Mapping):
-            headers = [str(key) for key in vcov]
-        else:
-            prefix = "" if name == "(1)" else f"{name} "
-            headers = [f"{prefix}({place + 1})" for place in range(len(vcov))]
-        fits = dict.fromkeys(headers, fit)
-    if isinstance(vcov, Mapping):
-        # Keys that name the models are matched by name, in whatever order they come.
-        vcov = [vcov[name] for name in fits] if set(vcov) == set(fits) else list(vcov.values())
-    return fits, _one_for_each("vcov", vcov, len(fits))
 
 
 def _default_statistics(models: Sequence[ModelColumn]) -> list[str]:
@@ -225,13 +202,13 @@ def modelsummary(
         R²                     0.651
         Adj. R²                0.644
     """
-    fits, covariances = _pair_with_covariances(name_fits(models, "modelsummary"), vcov)
+    fits, covariances = pair_with_covariances(name_fits(models, "modelsummary"), vcov)
     check_level(conf_level, "conf_level")
     if not isinstance(stars, Mapping):
         stars = _STARS if stars else {}
     decimals = None if fmt is None else check_digits(fmt, "fmt", 0)
     form = CellFormat(_templates(estimate, statistic), decimals, stars, conf_level)
-    exponentiated = _one_for_each("exponentiate", exponentiate, len(fits))
+    exponentiated = one_for_each("exponentiate", exponentiate, len(fits))
     names = coefficient_names(list(fits.values()))
     columns = [
         _model_column(name, fit, names[i], covariances[i], exponentiated[i], form, ci_method)

@@ -5,12 +5,17 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import LmfitError, suggestion
 from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.foreign_fits import ForeignFit, adopt, r_name
+from lmfit_r.core.foreign_fits import ForeignFit, adopt, matching_key, r_name
 from lmfit_r.language.deparse import deparse
+
+# The modelsummary package's own names for covariances. None is the fit's own.
+_VCOV_NAMES = {"classical": None, "iid": None, "constant": None, "robust": "HC3", "stata": "HC1"}
 
 
 def name_fits(
@@ -36,6 +41,43 @@ def name_fits(
     return {name: require(adopt(fit), HasEstimates, verb) for name, fit in zip(names, fits)}
 
 
+def one_for_each(argument: str, given: Any, count: int) -> Sequence[Any]:
+    """An argument's entry for each fit: it is a list of them, or one value for all."""
+    if not isinstance(given, list | tuple):
+        return [given] * count
+    if len(given) != count:
+        raise LmfitError(f"`{argument}` has {len(given)} entries for {count} models")
+    return given
+
+
+def _is_nested_matrix(vcov: Any) -> bool:
+    """Whether this is one matrix written as a list of rows, rather than a list of covariances."""
+    if not isinstance(vcov, list | tuple):
+        return False
+    return all(isinstance(row, list | tuple) and np.ndim(row) == 1 for row in vcov)
+
+
+def pair_with_covariances(
+    fits: dict[str, HasEstimates], vcov: Any
+) -> tuple[dict[str, HasEstimates], Sequence[Any]]:
+    """The fit and the covariance of each column. One fit is repeated for several covariances."""
+    if _is_nested_matrix(vcov):
+        return fits, [vcov] * len(fits)
+    if len(fits) == 1 and isinstance(vcov, Mapping | list | tuple) and len(vcov) > 1:
+        ((name, fit),) = fits.items()
+        if isinstance(vcov, Mapping):
+            headers = [str(key) for key in vcov]
+        else:
+            prefix = "" if name == "(1)" else f"{name} "
+            headers = [f"{prefix}({place + 1})" for place in range(len(vcov))]
+        fits = dict.fromkeys(headers, fit)
+    if isinstance(vcov, Mapping):
+        # Keys that name the models are matched by name, in whatever order they come.
+        vcov = [vcov[name] for name in fits] if set(vcov) == set(fits) else list(vcov.values())
+    covariances = one_for_each("vcov", vcov, len(fits))
+    return fits, [_VCOV_NAMES.get(x, x) if isinstance(x, str) else x for x in covariances]
+
+
 def _number_repeats(names: Sequence[str]) -> list[str]:
     """Names, numbered where they repeat, as those of `q` at level 1 and of `q1` do."""
     seen: Counter[str] = Counter()
@@ -52,7 +94,7 @@ def coefficient_names(fits: Sequence[HasEstimates]) -> list[list[str]]:
     Another package's `C(g)[T.b]` is our `factor(g)b`. Our spelling wins, and then the earliest.
     """
     spellings = {
-        name: name
+        matching_key(name): name
         for fit in fits
         if not isinstance(fit, ForeignFit)
         for name in fit.estimates.names
@@ -61,7 +103,7 @@ def coefficient_names(fits: Sequence[HasEstimates]) -> list[list[str]]:
     for fit in fits:
         names = fit.estimates.names
         if isinstance(fit, ForeignFit):
-            names = [spellings.setdefault(r_name(name), name) for name in names]
+            names = [spellings.setdefault(matching_key(r_name(name)), name) for name in names]
         all_names.append(_number_repeats(names))
     return all_names
 

@@ -35,7 +35,7 @@ class TermRows:
     @property
     def name(self) -> str:
         """The term by the data's names, by which the tables of different models are merged."""
-        return self.outcome or ":".join(map(column_name, self.variables))
+        return self.outcome or ":".join(column_name(r_variable(x)) for x in self.variables)
 
     @property
     def places(self) -> list[int]:
@@ -179,6 +179,7 @@ def _foreign_terms(fit: ForeignFit, labels: Labels) -> Iterator[TermRows]:
             on_one_row=variables not in with_levels and len(rows) == 1,
             is_effect=variables != ("(Intercept)",),
             equation=equation,
+            note=fit.caution,
         )
 
 
