@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lmfit_r.porter.lecture import Left
 
 SECONDS = 60  # How long one statement may run, unless the user says otherwise.
+SEED = 1  # Until a script sets its own, so that R can be checked on the same random numbers.
 _LIBRARIES = ("black", "matplotlib", "nbformat", "plotnine", "rdata", "yaml")
 
 

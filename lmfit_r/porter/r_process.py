@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lmfit_r.base.errors import LmfitError
+from lmfit_r.porter import SEED
 
 # Finds a data set in the first of some packages that has it, saves it, and prints the package.
 _SAVE_DATA = """
@@ -35,7 +36,8 @@ for (package in arguments[-(1:2)]) {
 # porter may have dropped one, or R may take a branch that Python didn't, as after `require`.
 _RUN_STATEMENTS = """
 local({
-  folder <- commandArgs(trailingOnly = TRUE)
+  folder <- commandArgs(trailingOnly = TRUE)[1]
+  set.seed(as.integer(commandArgs(trailingOnly = TRUE)[2]))
   options(width = 80, useFancyQuotes = FALSE)
   options(device = function(...) pdf(NULL))
   unsafe <- paste0(
@@ -107,5 +109,5 @@ def run_statements(statements: Sequence[str], folder: Path, seconds: float) -> l
         paths = [Path(scratch, f"{number}.R") for number in range(1, len(statements) + 1)]
         for path, statement in zip(paths, statements):
             path.write_text(f"{statement}\n", encoding="utf-8")
-        _run(_RUN_STATEMENTS, [scratch], folder, seconds)
+        _run(_RUN_STATEMENTS, [scratch, str(SEED)], folder, seconds)
         return [path.with_suffix(".out").read_text("utf-8", "replace") for path in paths]

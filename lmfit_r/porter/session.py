@@ -19,7 +19,7 @@ from lmfit_r.graphics.pages import device, separate_device
 from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
-from lmfit_r.porter import rules  # noqa: F401  # Importing them fills the tables.
+from lmfit_r.porter import SEED, rules  # noqa: F401  # Importing the rules fills the tables.
 from lmfit_r.porter.actions import Action, Jump, Plain, Use
 from lmfit_r.porter.clock import Clock, OutOfTime
 from lmfit_r.porter.closures import Defining, make_action
@@ -158,6 +158,7 @@ class Session:
         self._inline_python: list[str] = []
         self._borrowed = contextlib.ExitStack()
         self._borrowed.enter_context(separate_stream())
+        lmfit_r.set_seed(SEED)
         self._borrowed.enter_context(lmfit_r.options())
         self._borrowed.enter_context(separate_device())
         self._figures_before = set(_figure_numbers())

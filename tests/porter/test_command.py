@@ -275,3 +275,10 @@ def test_a_figure_that_a_function_draws_has_its_size():
     chunk = "```{r, fig.width=12}\nf <- function() plot(1:3)\nf()\n```"
     assert port("a.Rmd", chunk, "-o", "a.qmd") == 0
     assert "set_size_inches(12, 5)" in Path("a.qmd").read_text()
+
+
+@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+def test_random_numbers_without_a_seed_are_checked_on_the_same_one(capsys, monkeypatch):
+    monkeypatch.delenv("RSCRIPT")
+    assert port("a.R", "rnorm(2)", "--check") == 0
+    assert "set_seed" not in Path("a.py").read_text()
