@@ -44,7 +44,7 @@ local({
     "^(install[._].*|p_load|(update|remove)[.]packages|download[.]file|un(link|zip|tar)",
     "|write([._](csv2?|tsv|table|delim|xlsx|rds))?|save(RDS|[.]image)?|ggsave|dput|dump|sink",
     "|file[.](create|remove|rename|copy|append|edit)|dir[.]create|system2?|shell|pipe|source",
-    "|browseURL|View|edit|fix|pdf|png|jpeg|tiff|svg|postscript|x11|X11|dev[.]new)$"
+    "|setwd|browseURL|View|edit|fix|pdf|png|jpeg|tiff|svg|postscript|x11|X11|dev[.]new)$"
   )
   made_safe <- function(code) {
     if (!is.call(code)) return(code)

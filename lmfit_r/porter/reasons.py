@@ -31,7 +31,7 @@ NOT_RANDOM = set(
     colorRampPalette brewer.pal expression bquote substitute quote deparse
     kable kable_styling xtable stargazer pander View include_graphics opts_chunk help example
     args class typeof mode attributes attr str methods ls exists sessionInfo citation Sys.time date
-    Sys.Date proc.time system.time getwd file.exists list.files install.packages download.file
+    Sys.Date proc.time system.time getwd setwd file.exists list.files install.packages download.file
     saveRDS save write writeLines unlink file.remove dir.create ggsave
     ts time window lag acf pacf arima Arima ar spectrum stl decompose start end frequency cycle
     optim optimize optimise uniroot nlm nlminb integrate D deriv approx approxfun spline splinefun

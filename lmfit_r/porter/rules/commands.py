@@ -1,6 +1,8 @@
 """Calls that Python writes as statements, or not at all: `library`, `data`, `attach`, `stop`..."""
 
+import re
 from collections.abc import Callable
+from pathlib import Path
 
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
@@ -20,6 +22,9 @@ _WEIGHTY_OPTIONS = (
     "OutDec", "na.action", "stringsAsFactors", "show.", "str", "digits.", "ts.", "encoding",
     "matprod", "expressions", "emmeans",
 )  # fmt: skip
+_FOLDER_OF_SCRIPT = re.compile(
+    r"dirname\((rstudioapi::)?get(ActiveDocument|SourceEditor)Context\(\)\$path\)|getwd\(\)"
+)
 
 Command = Callable[[Translator, list[Argument]], list[str] | None]
 
@@ -148,6 +153,21 @@ def _stop_if_not(r: Translator, arguments: list[Argument]) -> list[str]:
     return lines
 
 
+def _set_folder(r: Translator, arguments: list[Argument]) -> list[str]:
+    """Ported code runs in its own folder, so it needs no `setwd` that only goes there."""
+    folder = arguments[0].node if arguments else Node("empty")
+    if folder.kind == "string":
+        is_own = Path(folder.value).expanduser().resolve() == Path.cwd()
+    else:
+        is_own = bool(_FOLDER_OF_SCRIPT.fullmatch(deparse(folder)))
+    if not is_own:
+        raise CannotPort(
+            "ported code reads its files from the script's folder; "
+            "put them there, take this line out, and port again"
+        )
+    return []
+
+
 def _nothing(r: Translator, arguments: list[Argument]) -> list[str]:
     return []
 
@@ -159,6 +179,7 @@ COMMANDS: dict[str, Command] = {
     "attach": _attach,
     "detach": _detach,
     "rm": _remove,
+    "setwd": _set_folder,
     "stop": _stop,
     "warning": _warn,
     "message": _warn,
