@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,8 @@ def _unlabelled_listing(x: Any, style: Style) -> Listing:
         raise DataError("`show` takes a value, a vector, a matrix, a table or a dict; use `print`")
     if np.ndim(x) == 2:
         return array_listing(np.asarray(x), None, None, style)
+    if isinstance(x, list | tuple) and x and all(isinstance(item, Real | np.bool_) for item in x):
+        x = np.array(x)  # As in R's `c`, True and False count as numbers if they are among some.
     values = pd.Series(x, dtype=object) if isinstance(x, list | tuple) else pd.Series(x)
     return column_listing(values, None, style)
 

@@ -79,6 +79,8 @@ class Action:
             return definition.write_inline(mark[2], above, comments)
 
         settled = [FUNCTION.sub(write_function, line) for line in lines]
+        if above and not self.repeats:  # At the top level, two blank lines follow a function.
+            above.append("")
         return above + settled
 
     def _unsettled(self, step: Step) -> list[str]:
@@ -154,7 +156,7 @@ class Plain(Action):
         elif self.must_return:
             lines.append("return None")
         lines = self._settle_functions(lines, comments)
-        return comments.within(self.node) + lines
+        return comments.moved_above(self.node) + lines
 
 
 @dataclass
@@ -244,9 +246,11 @@ class Branching(Headed):
     def write(self, comments: Comments) -> list[str]:
         if self.head.written is None:
             return self._unsettled(self.head)
-        lines = self._write_head("if {}:", comments) + indented(self.branches[0].write(comments))
+        head, body = self._write_head("if {}:", comments), self.branches[0].write(comments)
+        lines = head + indented(body)
         if len(self.branches) == 1:
-            return lines
+            # Nothing is left of R's `if (!require(car)) install.packages("car")`.
+            return [] if lines == ["if not True:", "    pass"] else lines
         otherwise = self.branches[1].write(comments)
         if isinstance(self.branches[1], Branching) and otherwise[0].startswith("if "):
             return [*lines, f"el{otherwise[0]}", *otherwise[1:]]

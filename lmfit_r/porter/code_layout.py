@@ -1,15 +1,28 @@
 """Laying out ported code: its comments and blank lines, and the marked comment of what is left."""
 
+import ast
 import re
+import secrets
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.tree import Node
+from lmfit_r.porter.idioms import replacing, with_edits
 
 WIDTH = 88
 NOT_PORTED = "# NOT PORTED"
 _BLANK_LINE_BEFORE = re.compile(r"\n[ \t\r]*\n[ \t]*\Z")
+# The function or the argument that a line of R begins with.
+_SUBJECT = re.compile(r"[\s+]*(?:%>%|\|>)?\s*([A-Za-z][\w.]*)\s*[(=]")
+_FEW_VALUES = 4
+_LONGEST_LIST = 72  # In characters. A longer one may not fit on a line, once it is indented.
+_VALUES = f"_values_{secrets.token_hex(4)}_"  # No text of the script's can be taken for this name.
+_LINE_OF_VALUES = re.compile(rf"(?m)^( *){_VALUES}(\d+),$")
+_ALONE_IN_BRACKETS = re.compile(
+    rf"(?<=[(\[])\n *\[\n *(?P<name>{_VALUES}\d+),\n *\]\n(?P<indent> *)(?=[)\]])"
+)
 
 
 def indented(lines: Iterable[str]) -> list[str]:
@@ -33,15 +46,45 @@ def left_as_comment(r_source: str, reason: str) -> list[str]:
     return [*heading, *(_harmless(f"#   {line}") for line in r_source.split("\n"))]
 
 
+def _is_plain_value(node: ast.expr) -> bool:
+    """Whether an element of a list is written out, as `-1.5`, `"low"` and `np.nan` are."""
+    value = node.operand if isinstance(node, ast.UnaryOp) else node
+    return isinstance(value, ast.Constant) or ast.unparse(value) in ("np.nan", "np.inf")
+
+
+def _fill_rows(elements: list[str], indent: str) -> str:
+    rows = [indent]
+    for element in elements:
+        if rows[-1] != indent and len(rows[-1]) + len(element) + 1 > WIDTH:
+            rows.append(indent)
+        rows[-1] += f"{element}, "
+    return "\n".join(row.rstrip() for row in rows)
+
+
+@lru_cache(maxsize=256)
 def formatted(source: str) -> str:
-    """Python with its long lines broken, by black. The rules write everything else in its style."""
+    """Python with its long lines broken, by black. The rules write everything else in its style.
+
+    black would give each value of a long list a line to itself. So it is shown a name in place of
+    the values, which then fill their lines, as data do when they are typed by hand.
+    """
     if all(len(line) <= WIDTH or line.lstrip().startswith("#") for line in source.split("\n")):
         return source
-    try:
-        import black
-    except ImportError:  # The code is as right with long lines.
-        return source
-    return black.format_str(source, mode=black.Mode(line_length=WIDTH)).rstrip("\n")
+    import black
+
+    lines = source.encode().split(b"\n")
+    lists: list[list[str]] = []
+    edits = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.List) and all(map(_is_plain_value, node.elts)):
+            elements = [lines[x.lineno - 1][x.col_offset : x.end_col_offset] for x in node.elts]
+            if len(elements) > _FEW_VALUES and len(b", ".join(elements)) > _LONGEST_LIST:
+                edits.append(replacing(node, f"[{_VALUES}{len(lists)},]"))
+                lists.append([element.decode() for element in elements])
+    python = black.format_str(with_edits(source, edits), mode=black.Mode(line_length=WIDTH))
+    python = _ALONE_IN_BRACKETS.sub(r"[\n\g<indent>    \g<name>,\n\g<indent>]", python)
+    python = _LINE_OF_VALUES.sub(lambda line: _fill_rows(lists[int(line[2])], line[1]), python)
+    return python.rstrip("\n")
 
 
 class Comments:
@@ -60,6 +103,8 @@ class Comments:
         lines = []
         while self._waiting and self._waiting[0].start < offset:
             comment = self._waiting.pop(0)
+            if comment.symbol.startswith("#!") and comment.start == 0:  # It names Rscript.
+                continue
             text = re.sub(r"^#' ?|^#(?=[^#\s])", "# ", comment.symbol)
             lines += [*self._gap_before(comment.start), _harmless(text)]
         return lines
@@ -73,6 +118,19 @@ class Comments:
     def within(self, node: Node) -> list[str]:
         """The comments inside a statement that no inner statement has taken."""
         return self.up_to(node.origin[2]) if node.origin else []
+
+    def moved_above(self, node: Node) -> list[str]:
+        """The comments inside a plain statement, each named after the step that it stood beside."""
+        lines = []
+        while node.origin and self._waiting and self._waiting[0].start < node.origin[2]:
+            comment = self._waiting[0]
+            line_start = self.source.rfind("\n", 0, comment.start) + 1
+            subject = _SUBJECT.match(self.source, line_start, comment.start)
+            text = self.up_to(comment.end)[-1]
+            if subject and line_start > node.origin[1]:
+                text = f"# {subject[1]}: {text.lstrip('# ')}"
+            lines.append(text)
+        return lines
 
     def add_trailing(self, node: Node, lines: list[str]) -> list[str]:
         """A statement's lines, with any comment that follows it on its last line in R."""

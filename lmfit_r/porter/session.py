@@ -26,7 +26,8 @@ from lmfit_r.porter.closures import Defining, make_action
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.code_layout import Comments, formatted, left_as_comment
 from lmfit_r.porter.dependence import Dependence
-from lmfit_r.porter.identifiers import import_lines
+from lmfit_r.porter.identifiers import import_lines, usual_spelling
+from lmfit_r.porter.idioms import idiomatic, names_outside_loops
 from lmfit_r.porter.machine import Environment, FindData, Machine
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.rehearsal import rehearse
@@ -55,6 +56,7 @@ class Statement:
     _action: Action | None = field(default=None, repr=False)
     _failure: str | None = None
     _loading: list[str] = field(default_factory=list)
+    _is_read_later: Callable[[str], bool] = field(default=lambda name: True, repr=False)
     is_bare: bool = False  # Whether a notebook will show its value without `print`.
 
     @property
@@ -87,7 +89,9 @@ class Statement:
         above, lines = self._lines()
         if lines and lines[0].startswith("def ") and above[:1] != [""]:
             above.insert(0, "")
-        return "\n".join([*above, formatted("\n".join(lines))] if lines else above)
+        if not lines:
+            return "\n".join(above)
+        return "\n".join([*above, formatted(idiomatic("\n".join(lines), self._is_read_later))])
 
 
 @dataclass
@@ -156,6 +160,7 @@ class Session:
         self._dependence = Dependence(self._machine)
         self._statements: list[Statement] = []
         self._inline_python: list[str] = []
+        self._read_outside_loops: set[str] = set()
         self._borrowed = contextlib.ExitStack()
         self._borrowed.enter_context(separate_stream())
         lmfit_r.set_seed(SEED)
@@ -208,6 +213,8 @@ class Session:
                 while waiting and waiting[0].start <= end_of_line:
                     statement._comments.append(waiting.pop(0))
                 statement._node, statement._chunk = node, chunk
+                statement._is_read_later = self._is_read_outside_loops
+                self._note_names(node)
                 if reason_left:
                     statement._failure = reason_left
                     self._dependence.note_left(node, line)
@@ -231,6 +238,7 @@ class Session:
         value = nodes[0] if len(nodes) == 1 else Node("block", None, tuple(nodes))
         inline = InlineCode(line, line, code, _node=r_call("as.inline", value))
         next_words = current_stream().peek(2).tolist()
+        self._note_names(value)
         self._port_statement(inline)
         if inline.reason is None:
             inline.prelude = list(inline._loading)
@@ -261,6 +269,16 @@ class Session:
         source = "\n".join(lines + self._inline_python)
         variables = {self._machine.spell(name) for name in self._machine.survey.assigned}
         return formatted("\n".join(import_lines(source, variables | self._machine.top.local)))
+
+    def _note_names(self, node: Node) -> None:
+        # Names that collide in Python differ only in their final underscores.
+        self._read_outside_loops |= {
+            usual_spelling(name).rstrip("_") for name in names_outside_loops(node)
+        }
+
+    def _is_read_outside_loops(self, name: str) -> bool:
+        is_unknown = not self._machine.knows_whole_script
+        return is_unknown or name.rstrip("_") in self._read_outside_loops
 
     def _port_statement(self, statement: Statement) -> None:
         machine, node = self._machine, statement._node

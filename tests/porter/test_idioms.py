@@ -1,6 +1,51 @@
 """The Python reads as a lecturer's would, and still prints what R prints."""
 
+import pytest
+
 from lmfit_r import port
+
+X = "x <- c(3, 1, 4); n <- 3; y <- numeric(n)\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "python", "in_r"),
+    [
+        ("for (i in 1:n) y[i] <- x[i]^2; y", "for i in range(n):\n    y[i] = x[i] ** 2", "9 1 16"),
+        ("for (t in 2:n) y[t] <- x[t - 1]; y", "range(1, n):\n    y[t] = x[t - 1]", "0 3 1"),
+        ("for (i in 1:(n - 1)) y[i] <- x[i] - x[i + 1]; y", "range(n - 1):", "2 -3 0"),
+        ("for (i in 1:2) y <- y + x; y", "for i in range(2):", "6 2 8"),
+        ("sapply(seq_along(x), function(i) x[i])", "[x[i] for i in range(len(x))]", "3 1 4"),
+        # The counter keeps R's value wherever anything but a subscript could read it.
+        ("for (i in 1:n) y[i] <- i; y", "for i in range(1, n + 1):", "1 2 3"),
+        ("for (i in 1:n) y[i] <- 1; i", "for i in range(1, n + 1):", "3"),
+        ("f <- function() i; for (i in 1:n) y[i] <- f(); y", "range(1, n + 1):", "1 2 3"),
+        ("for (i in 1:2) y[i] <- nobs(lm(x ~ 1, subset = 1:i)); y", "range(1, 3):", "1 2 0"),
+        ("for (i in 1:2) { for (i in 1:n) y[i] <- 1; y[1] <- i }; y", "range(1, n + 1):", "3 1 1"),
+        ("f <- function(i) { for (i in 1:n) y[i] <- 1; i }; f(0)", "range(1, n + 1):", "3"),
+        ("range(x)[2]", "show(x.max())", "4"),
+        ("c(n > 2, n)", "show([n > 2, n])", "1 3"),
+        ('if (!require(car)) install.packages("car")\nn', "np.zeros(n)\nshow(n)", "3"),
+        ('setwd(".")\nn', "np.zeros(n)\nshow(n)", "3"),
+        ("sum(x, # first\n  rev(x) # second\n)", "# first\n# rev: second\n", "16"),
+        ('read.table(text = "1\n2\n3")$V1', 'StringIO("""1\n2\n3""")', "1 2 3"),
+    ],
+)
+def test_what_is_written_and_printed(script, python, in_r, capsys):
+    ported = port(X + script)
+    assert python in ported
+    exec(ported, {})  # noqa: S102
+    assert capsys.readouterr().out.split() == ["[1]", *in_r.split()]
+
+
+def test_typed_data_fill_their_lines():
+    values = [round(-1.5 * number, 1) for number in range(1, 31)]
+    ported = port(f"x <- c({str(values)[1:-1]})\nm <- matrix(c({str(values)[1:-1]}), 2)")
+    assert "x = np.array([\n    -1.5, -3.0, -4.5, " in ported
+    assert len(ported.splitlines()) < 20
+    assert max(map(len, ported.splitlines())) <= 88
+    names = {}
+    exec(ported, names)  # noqa: S102
+    assert names["x"].tolist() == values
 
 
 def test_another_folder_is_left_with_the_files_that_are_read_there():

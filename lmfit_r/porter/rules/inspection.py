@@ -246,7 +246,7 @@ def is_not_given(r: Translator, x: Code) -> Code:
 def is_a_factor(r: Translator, x: Code) -> Code:
     if not hasattr(x.value, "dtype"):
         return Code(f"isinstance({x}, pd.Categorical)")
-    return Code(f"isinstance({x.atom}.dtype, pd.CategoricalDtype)")
+    return Code(f'{x.atom}.dtype == "category"')
 
 
 @rule(

@@ -1,5 +1,6 @@
 """Printing what R prints: by `print` for our own results, and by `show` for plain values."""
 
+import ast
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.numbers import special
-from lmfit_r.porter.code import CannotPort, Code, python_call
+from lmfit_r.porter.code import CannotPort, Code, python_call, runnable
 from lmfit_r.porter.machine import Machine
 from lmfit_r.porter.r_values import (
     are_names,
@@ -142,7 +143,21 @@ def printing_call(machine: Machine, text: str, value: Any, **options: object) ->
     is_ours = _prints_itself(value) and code.text == text
     if is_ours or (code.text != text and code.text.startswith(("Vector(", "as_matrix("))):
         return python_call("print", code, **options)
-    return python_call("show", code, **options)
+    return python_call("show", _as_plain_list(code.text, value), **options)
+
+
+def _as_plain_list(text: str, value: Any) -> str:
+    """`[a, b]` for `np.array([a, b])`, where `show` prints the two alike."""
+    is_plain = type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind in "fiU"
+    if not is_plain or not value.size or not text.startswith("np.array("):
+        return text
+    call = ast.parse(runnable(text), mode="eval").body
+    if isinstance(call, ast.Call) and ast.unparse(call.func) == "np.array" and not call.keywords:
+        inner = text.removeprefix("np.array(")[:-1]
+        is_list = isinstance(call.args[0], ast.List) or inner.startswith("levels(")
+        if len(call.args) == 1 and (is_list or inner.endswith(".shape")):
+            return inner
+    return text
 
 
 def for_display(r: Translator, code: Code) -> Code:

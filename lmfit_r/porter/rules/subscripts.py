@@ -121,6 +121,9 @@ def _of_vector(r: Translator, vector: Code, index: Node) -> Code:
                 return f"{vector}.drop({vector}.index[{selector.text}])"
             if not named:
                 return f"np.delete({as_array(vector)}, {selector.text})"
+            if not Code(selector.text).has_effect and "values" not in selector.text:
+                dropping = f"lambda values: values.drop(values.index[{selector.text}])"
+                return f"{vector.atom}.pipe({dropping})"
         return f"{vector.atom}.iloc[{selector.positions(along)}]"
 
     code = Code(pick(selector), named=named)
