@@ -136,10 +136,16 @@ class Definition:
         self.has_returned = True
         return jump.value if jump else None
 
+    def has_variable(self, r_name: str) -> bool:
+        """Whether this function, or one that it is written within, assigns a variable."""
+        if r_name in self.survey.assigned:
+            return True
+        return self.parent is not None and self.parent.has_variable(r_name)
+
     def _preamble(self, parent: "Definition | None") -> list[str]:
         lines = []
         for r_name in sorted(self.survey.outer):
-            is_enclosed = parent is not None and r_name in parent.survey.assigned
+            is_enclosed = parent is not None and parent.has_variable(r_name)
             lines.append(f"{'nonlocal' if is_enclosed else 'global'} {self.machine.spell(r_name)}")
         for name, value in self.borrowed.items():
             source = f'globals()["{name}"]'

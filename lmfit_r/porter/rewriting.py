@@ -53,7 +53,7 @@ def switch_as_if(node: Node) -> Node | None:
             keys = []
     for keys, value in reversed(cases):
         # `switch` takes a factor by its codes, which `as.switch` refuses.
-        subject = r_call("as.switch", chooser.node)
+        subject = r_call("as.switch", chooser.node, keys[0])
         test = r_operation(subject, "==", keys[0])
         if len(keys) > 1:
             test = r_operation(subject, "%in%", r_call("c", *keys))

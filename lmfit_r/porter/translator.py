@@ -33,6 +33,7 @@ from lmfit_r.porter.registry import (
     match_arguments,
     split_parameters,
 )
+from lmfit_r.porter.survey import Survey
 from lmfit_r.porter.translation import Translation, check_has_value
 
 if TYPE_CHECKING:
@@ -198,6 +199,19 @@ class Translator:
             if node.args and is_tibble(self.translate(node.args[0]).value):
                 return Code(f"as_tibble({code})")
         return code
+
+    def reach(self, node: Node) -> Survey:
+        """What an expression does, with all of the script's functions that it may call."""
+        survey = Survey().read(node)
+        followed: set[str] = set()
+        functions = self.machine.survey.functions
+        while waiting := (survey.called | (survey.mentioned & functions)) - followed:
+            followed |= waiting
+            for r_name in waiting:
+                function = self.environment.variables.get(self.machine.spell(r_name))
+                if callable(function) and hasattr(function, "definition"):
+                    survey.read(function.definition.node)
+        return survey
 
     def has_variable(self, r_name: str) -> bool:
         """Whether the script has a variable of this name here. Refuses one whose value is lost."""

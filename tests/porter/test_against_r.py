@@ -16,6 +16,15 @@ LEFT = {
     "above(data.frame(a = c(1, NA)))",
     "each(list(1:2, 3:4))",
     "choose(-1, 2)",
+    "minus(runif(1))",
+    "minus(draw())",
+    "maybe(runif(1), FALSE)",
+    "late()",
+    r'framed(cat("middle\n"))',
+    "reset(k)",
+    "powers[[1]](3)",
+    "sized(NULL)",
+    "named(2)",
 }
 
 

@@ -31,6 +31,7 @@ from lmfit_r.porter.r_values import (
     mode,
 )
 from lmfit_r.porter.rules.conversions import as_array, as_single, offset, refuse, without_labels
+from lmfit_r.porter.rules.copying import check_unshared
 from lmfit_r.porter.rules.selectors import Selector, along_columns, along_rows, select
 from lmfit_r.porter.survey import is_operation, split_last
 from lmfit_r.porter.translator import Translator
@@ -51,7 +52,9 @@ def place_of(r: Translator, node: Node) -> Code:
         if not is_list(r.translate(inner).value):
             raise refuse("assignment within a part", r.translate(inner))
     code = r.translate(node)
-    return code.with_name or code
+    place = code.with_name or code
+    check_unshared(r, place)
+    return place
 
 
 def convert_first(r: Translator, target: Node, convert: Conversion | None) -> list[str]:

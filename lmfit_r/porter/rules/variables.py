@@ -4,6 +4,8 @@ import calendar
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CONDITIONAL, CannotPort, Code, keyword_arguments, literal
 from lmfit_r.porter.identifiers import public_name
@@ -17,8 +19,10 @@ from lmfit_r.porter.registry import (
     syntax_rule,
 )
 from lmfit_r.porter.rewriting import QUIET, switch_as_if
+from lmfit_r.porter.rules.constants import constant_default
 from lmfit_r.porter.rules.conversions import condition, in_full
-from lmfit_r.porter.survey import Survey, name_node, r_call
+from lmfit_r.porter.rules.lazy_arguments import check_lazy_arguments
+from lmfit_r.porter.survey import name_node, r_call
 from lmfit_r.porter.translator import Translator
 
 DOTS = name_node("...")
@@ -143,10 +147,13 @@ def match_choice(r: Translator, arg: Code) -> Code:
 
 
 @rule("as.switch")
-def subject_of_switch(r: Translator, x: Code) -> Code:
-    if not isinstance(x.value, str | int | float):
+def subject_of_switch(r: Translator, x: Code, key: Node) -> Code:
+    """What a `switch` chooses by, as it is compared with the name or number of an alternative."""
+    if not isinstance(x.value, str | int | float | np.integer):
         raise CannotPort("`switch` is given neither a string nor a number")
-    return x
+    if key.kind == "string" and not isinstance(x.value, str):
+        raise CannotPort("`switch` is given a number, but its alternatives have names")
+    return Code(f"int({x})") if isinstance(x.value, float) else x
 
 
 @rule(*QUIET, "I", "identity", "force")
@@ -203,22 +210,15 @@ def call_of_expression(r: Translator, node: Node) -> Code:
     )
 
 
-def _check_order_of_draws(definition: Any, drawing: list[str]) -> None:
-    """R evaluates an argument when it is first used, and Python before the call."""
-    waiting = list(drawing)
-    for node in _in_order_of_evaluation(definition.node.args[-1]):
-        if not waiting:
-            return
-        if node == name_node(waiting[0]):
-            del waiting[0]
-        elif draws_randomly(node.function) or (node.kind == "name" and node.value in waiting):
-            break
-    if waiting:
-        raise CannotPort("R would make the draws in its arguments later than Python does")
-
-
-def _in_order_of_evaluation(node: Node) -> list[Node]:
-    return [*(part for arg in node.args for part in _in_order_of_evaluation(arg)), node]
+def _check_not_null(definition: Any, parameter: str, argument: Code) -> None:
+    """Python's None stands for an argument that isn't given, so it can't also be R's NULL."""
+    default = definition.node.args[definition.node.tags.index(parameter)]
+    if default.kind == "empty":
+        is_marked_by_none = "missing" in definition.survey.called
+    else:
+        is_marked_by_none = constant_default(default) is None
+    if is_marked_by_none and not argument.is_function and argument.value is None:
+        raise CannotPort(f"NULL for `{parameter}` would be taken for a missing argument")
 
 
 def call_value(r: Translator, function: Code, arguments: list[Argument]) -> Code:
@@ -231,13 +231,15 @@ def call_value(r: Translator, function: Code, arguments: list[Argument]) -> Code
     matched = match_arguments(arguments, parameters[:split], parameters[split + 1 :])
     positional: list[str] = []
     keywords: list[tuple[str, str]] = []
-    drawing = []
+    given: dict[str, Node] = {}
     for place, (parameter, (tag, node)) in enumerate(zip(matched, arguments)):
         if node.kind == "empty":
             continue
-        text = in_full(r.translate(node)).text
-        if parameter and any(map(draws_randomly, Survey().read(node).called)):
-            drawing.append(parameter)
+        code = in_full(r.translate(node))
+        text = code.text
+        if parameter:
+            given[parameter] = node
+            _check_not_null(definition, parameter, code)
         is_in_place = place == len(positional) and (
             parameter is None or parameter in parameters[place : place + 1]
         )
@@ -249,8 +251,8 @@ def call_value(r: Translator, function: Code, arguments: list[Argument]) -> Code
             )
         else:
             raise CannotPort("an argument for `...` follows one that is named")
-    if drawing:
-        _check_order_of_draws(definition, drawing)
+    if definition:
+        check_lazy_arguments(r, definition, given)
     written = [*positional, *(["*args"] if passed_on else []), *keyword_arguments(keywords)]
     if passed_on:
         written.append("**kwargs")
