@@ -4,6 +4,7 @@ To port R code, quote the formula, write `_` for `.`, and write `.` for `$`.
 """
 
 from lmfit_r.base import checked_calls as _checked_calls
+from lmfit_r.base import old_pickles as _old_pickles
 from lmfit_r.base.errors import (
     ArgumentError,
     DataError,
@@ -837,3 +838,5 @@ __all__ = [
 # Every public function, and every method that stands for one, has its arguments checked.
 _checked_calls.check_public_functions(globals())
 _checked_calls.check_public_methods(_printable.Printed, __all__)
+
+_old_pickles.refuse_former_names()

@@ -1,6 +1,5 @@
 """The version, and the refusal of a pickle that another version made."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self, SupportsIndex
@@ -85,26 +84,3 @@ class RefusedEarly(Versioned):
         if not arguments and not keywords:
             raise pickle_refusal("0.2.0 or earlier")
         return super().__new__(cls)
-
-
-# Pickles from 0.2.0 ask for these names, which are gone. A fit asks this module, and a draw or a
-# named number asks one that has been renamed, so this module answers for those too.
-_FORMER_NAMES = (
-    "restore",
-    "OneFloat",
-    "OneInt",
-    "RowNumber",
-    "RowNumbers",
-    "NamedNumber",
-    "NamedCount",
-)
-sys.modules["lmfit_r.results.draws"] = sys.modules["lmfit_r.results.numbers"] = sys.modules[
-    __name__
-]
-
-
-def __getattr__(name: str) -> Any:
-    """Refuse a pickle from 0.2.0, which begins by asking for a name that is gone."""
-    if name in _FORMER_NAMES:
-        raise pickle_refusal("0.2.0")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,7 +8,7 @@ exceptions: they round by R's rule, and products of whole numbers never wrap rou
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import rounded_array
-from lmfit_r.base.version import pickle_refusal, with_version_check
+from lmfit_r.base.version import with_version_check
 from lmfit_r.listings.cells import array_listing, column_listing
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style, matrix_listing, row_names, vector_listing
@@ -319,11 +319,6 @@ def _rebuild(kind: type[RowArray], values: Array, state: dict[str, Any]) -> RowA
     result = values.view(kind)
     vars(result).update(state)
     return result
-
-
-def _restored(*contents: object) -> NoReturn:
-    """A pickled array from 0.2.0 calls this."""
-    raise pickle_refusal("0.2.0")
 
 
 def _outgrows_integers(ufunc: Any, method: str, inputs: Sequence[Any], axis: Any) -> bool:

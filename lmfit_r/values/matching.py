@@ -10,13 +10,11 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import combinations
-from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed
-from lmfit_r.base.version import pickle_refusal
 
 _FEW_ROWS = 10_000
 
@@ -220,10 +218,3 @@ def match_rows(things: Mapping[str, object]) -> pd.Index | None:
     for size in sorted({len(labels) for _, labels in labelled}):
         longest = common_labels(labelled, size)
     return longest
-
-
-def __getattr__(name: str) -> NoReturn:
-    """Refuse a result without row labels that 0.2.0 pickled, which asks for `_Mark`."""
-    if name == "_Mark":
-        raise pickle_refusal("0.2.0")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

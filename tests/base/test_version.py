@@ -32,23 +32,6 @@ def test_another_version_is_named_though_its_classes_are_gone(kind, mtcars):
         pickle.loads(other)
 
 
-@pytest.mark.parametrize(
-    ("version", "saved"),
-    [
-        ("0.1.0", b"clmfit_r.api.fitting\nLm\n."),
-        ("0.2.0", b"clmfit_r.base.version\nrestore\n(V0.2.0\nclmfit_r.models.gone\nLm\ntR."),
-        ("0.2.0", b"\x80\x02clmfit_r.models.by_group\nLmList\n)\x81clmfit_r.gone\nGroups\nb."),
-        ("0.2.0", b"clmfit_r.results.printed_arrays\n_restored\n(NNtR."),
-        ("0.2.0", b"clmfit_r.results.draws\nRowNumbers\n."),
-        ("0.2.0", b"clmfit_r.results.numbers\nNamedNumber\n."),
-        ("0.2.0", b"clmfit_r.values.matching\n_Mark\n."),
-    ],
-)
-def test_pickles_of_earlier_releases(version, saved):
-    with pytest.raises(LmfitError, match=f"from lmfit_r {version}.*same version only"):
-        pickle.loads(saved)
-
-
 def test_a_result_from_before_pickles_had_a_version(mtcars):
     result = t_test(mtcars.mpg)
     file = io.BytesIO()
