@@ -1,6 +1,7 @@
 """Array types, and small array routines that several layers need."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import ceil
 from typing import Any, TypeAlias
 
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+
+_FEW_TO_SORT = 1000
 
 
 def quantiles(values: Array, probabilities: Sequence[float] | Array) -> Array:
@@ -38,8 +41,25 @@ def any_in_row(mask: Array) -> Array:
 def rows_by_cell(codes: Array) -> list[Array]:
     """The positions of each distinct column of `codes`, whose first row varies fastest."""
     order = np.lexsort(codes)
-    differs_from_next = np.diff(codes[:, order]).any(axis=0)
-    return np.split(order, np.flatnonzero(differs_from_next) + 1)
+    ordered = codes.take(order, axis=1)
+    differs_from_next = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+    starts = (differs_from_next.nonzero()[0] + 1).tolist()
+    return [order[start:end] for start, end in pairwise([0, *starts, len(order)])]
+
+
+def stable_order(values: Array) -> Array:
+    """The positions that sort numbers, with ties in their first order and NaN last."""
+    count = len(values)
+    if count <= _FEW_TO_SORT:
+        return values.argsort(kind="stable")
+    # numpy's unstable sort is several times as quick, and then only the ties need mending.
+    positions = values.argsort()
+    ordered = values.take(positions)
+    ties_with_next = (ordered[:-1] == ordered[1:]) | np.isnan(ordered[:-1])
+    if not ties_with_next.any():
+        return positions
+    offsets = count * np.append(0, np.cumsum(~ties_with_next))  # Each tied run has its own.
+    return np.sort(offsets + positions) - offsets
 
 
 def centred(x: Array) -> Array:

@@ -7,15 +7,23 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.arrays import rows_by_cell
 from lmfit_r.base.errors import DataError
-from lmfit_r.core.inputs import as_numbers, paired_values, value_of
+from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, value_of
 from lmfit_r.describe.centre_and_spread import mean
 from lmfit_r.language.functions import factors, times
 from lmfit_r.results.alignment import NumberedColumn, SafelyAligned
-from lmfit_r.values.convert import as_series, as_typed, label_of, to_python, to_value
+from lmfit_r.values.convert import (
+    as_series,
+    as_typed,
+    categorical_dtype,
+    label_of,
+    to_python,
+    to_value,
+)
 from lmfit_r.values.kinds import NotSeries, Several
 from lmfit_r.values.matching import is_numbered
-from lmfit_r.values.vectors import Factor, Value, as_factor, text
+from lmfit_r.values.vectors import Factor, Value, as_factor, recode, text
 
 
 def _call_formula_function(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
@@ -47,14 +55,16 @@ def _restore_categories(coded: pd.Categorical, source: Any) -> pd.Categorical:
     column = as_series(np.ravel(source) if np.ndim(source) == 2 else source)
     assert column is not None
     if isinstance(column.dtype, pd.CategoricalDtype):
-        distinct = list(column.dtype.categories)
+        distinct = column.dtype.categories.tolist()
     else:
         values = column.unique()
         distinct = list(values[~pd.isna(values)])
     if all(type(value) is str for value in distinct):
         return coded
     originals = {label_of(value): value for value in distinct}
-    return coded.rename_categories(lambda label: originals.get(label, label))
+    categories = [originals.get(label, label) for label in coded.categories.tolist()]
+    dtype = categorical_dtype(categories, bool(coded.ordered))
+    return pd.Categorical.from_codes(coded.codes.copy(), dtype=dtype, validate=False)
 
 
 @overload
@@ -263,6 +273,14 @@ def droplevels(x: Any) -> Any:
     return (x.cat if isinstance(x, pd.Series) else x).remove_unused_categories()
 
 
+def _one_score(summary: Any) -> float:
+    """What the `FUN` of `reorder` gave for one level, which must be a single number."""
+    scores = numbers_of(np.nan if summary is None else summary, "the result of FUN")
+    if len(scores) != 1:
+        raise DataError(f"`FUN` must give one number for each level, not {len(scores):,}")
+    return float(scores[0])
+
+
 def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool = False) -> Any:
     """A factor with its levels sorted by a summary of another variable, as for a box plot.
 
@@ -283,10 +301,14 @@ def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool 
     numbers = as_numbers(paired_values({"x": x, "X": X})[1], "X")
     is_factor = isinstance(getattr(x, "dtype", None), pd.CategoricalDtype)
     groups = pd.Categorical(x if is_factor else factor(x))
-    by_level = pd.Series(numbers).groupby(pd.Series(groups), observed=True)
-    scores = by_level.agg(lambda part: FUN(part.to_numpy()))
-    scores = scores.reindex(groups.categories).sort_values(ascending=not decreasing, kind="stable")
-    result = groups.reorder_categories(list(scores.index))
+    scores = np.full(len(groups.categories), np.nan)
+    for rows in rows_by_cell(groups.codes[None]) if len(groups) else []:
+        code = groups.codes[rows[0]]
+        if code >= 0:
+            scores[code] = _one_score(FUN(numbers[rows]))
+    ranking = np.argsort(-scores if decreasing else scores, kind="stable")
+    new_codes = recode(groups.codes, np.argsort(ranking))
+    result = pd.Categorical.from_codes(new_codes, groups.categories[ranking], groups.ordered)
     return _with_labels_of(x, result)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arguments import choose
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, stable_order
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import numbers_of, paired_values, value_of
 from lmfit_r.language.functions import vectors
@@ -134,8 +134,10 @@ def order(*keys: Any, decreasing: bool = False) -> RowArray:
         raise DataError("`order` needs a vector to sort by")
     values = paired_values({f"argument {at}": key for at, key in enumerate(keys, 1)})
     sign = -1 if decreasing else 1
-    # numpy sorts by its last key first.
-    positions = np.lexsort([sign * _sort_key(value) for value in values[::-1]])
+    # Each sort keeps the order of its ties, so the key that matters most goes last.
+    positions = stable_order(sign * _sort_key(values.pop()))
+    for value in reversed(values):
+        positions = positions[stable_order(sign * _sort_key(value)[positions])]
     return row_numbers(positions + 1, len(positions))
 
 
@@ -166,9 +168,10 @@ def rank(x: Any, *, ties_method: str = "average") -> Any:
 def _first_extreme(x: Any, sign: int) -> Any:
     """The position, from 1, of the first value that is largest once multiplied by `sign`."""
     values = numbers_of(x, "x")
-    if np.isnan(values).all():
+    present = (~np.isnan(values)).nonzero()[0]
+    if not len(present):
         return RowArray.of(np.empty(0, int), None)
-    place = int(np.nanargmax(sign * values))
+    place = int(present[(sign * values[present]).argmax()])
     names = names_of(x)
     if names is None:
         return RowNumber(place + 1)
@@ -274,4 +277,7 @@ def unique(x: Any) -> Any:
         raise DataError("`unique` takes a vector or a frame; for a matrix, pass `pd.DataFrame(x)`")
     if isinstance(x, RowArray) and counts_from_one(x):
         return x[~pd.Series(x).duplicated().to_numpy()]  # These may still name rows in a string.
-    return _unlabelled_values(pd.Series(_as_vector(x)).drop_duplicates())
+    values = _as_vector(x)
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "fiub":
+        return RowArray.of(widen_integers(pd.unique(np.asarray(values))), None)
+    return _unlabelled_values(pd.Series(values).drop_duplicates())

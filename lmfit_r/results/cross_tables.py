@@ -17,6 +17,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
 from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.pandas_types import DownTheRows, Table, Vector, _PrintedPandas
+from lmfit_r.values.convert import index_of_names
 from lmfit_r.values.dask_rows import check_in_memory
 
 
@@ -193,10 +194,10 @@ def cells_of(x: Any) -> Cells:
 
 
 def _axes(cells: Cells) -> list[pd.Index]:
-    return [
-        pd.Index(list(levels), dtype=object, name=name or None)
-        for name, levels in zip(cells.names, cells.levels)
-    ]
+    axes = [index_of_names(levels, dtype=object) for levels in cells.levels]
+    for axis, name in zip(axes, cells.names):
+        axis.name = name or None
+    return axes
 
 
 def matrix_of(cells: Cells, named: bool) -> Table:

@@ -1,7 +1,7 @@
 """Python's containers and dtypes to R's values, and back."""
 
 import datetime
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from numbers import Number, Real
 from typing import Any, TypeAlias
@@ -37,6 +37,7 @@ _WORTH_BORROWING = 50_000
 _FEW_CATEGORIES = 100
 _INTEGERS = (int, np.int64)
 _PLAIN_NUMBERS = frozenset({int, float})
+_PLAIN_LEVELS = frozenset({str, int, np.int64})
 _R_INTEGER_NA = -(2**31)
 
 
@@ -125,11 +126,11 @@ def _mixed_text(column: pd.Series) -> Factor:
 
 def _floats(column: pd.Series | pd.DataFrame) -> Array:
     floats = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    if isinstance(column, pd.DataFrame):
+    if isinstance(column, pd.Series):
+        _restore_integer_na(floats, column.dtype)
+    elif (floats == _R_INTEGER_NA).any():  # Listing a frame's types takes longer than looking.
         for place, dtype in enumerate(column.dtypes):
             _restore_integer_na(floats[:, place], dtype)
-    else:
-        _restore_integer_na(floats, column.dtype)
     return floats
 
 
@@ -286,7 +287,7 @@ def as_series(thing: object) -> pd.Series | None:
 def _as_matrix(thing: Any) -> Matrix | None:
     """A frame, a two-dimensional array or a list of rows as a matrix; None for anything else."""
     if isinstance(thing, pd.DataFrame):
-        return Matrix(_floats(thing), [str(column) for column in thing.columns])
+        return Matrix(_floats(thing), list(column_names(thing)))
     if isinstance(thing, np.ndarray) and thing.ndim == 2:
         names = list(thing.columns) if hasattr(thing, "columns") else None
         return Matrix(_array_to_floats(thing), names)
@@ -329,15 +330,16 @@ def as_typed(values: Array) -> Array:
     return distinct.astype(np.float32).astype(str).astype(float)[codes]
 
 
-@lru_cache(maxsize=64)
-def _cached_dtype(levels: tuple[str, ...], ordered: bool) -> pd.CategoricalDtype:
+@lru_cache(maxsize=64, typed=True)
+def _cached_dtype(ordered: bool, *levels: Any) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(list(levels), ordered)
 
 
-def _categorical_dtype(levels: tuple[str, ...], ordered: bool) -> pd.CategoricalDtype:
+def categorical_dtype(levels: Sequence[Any], ordered: bool) -> pd.CategoricalDtype:
     """pandas' type for a factor. Making it is most of the work of a short one, so it is kept."""
-    if len(levels) <= _FEW_CATEGORIES:
-        return _cached_dtype(levels, ordered)
+    # Only text and integers are surely the same when they are equal: 0.0 equals -0.0.
+    if len(levels) <= _FEW_CATEGORIES and all(type(level) in _PLAIN_LEVELS for level in levels):
+        return _cached_dtype(ordered, *levels)
     return pd.CategoricalDtype(list(levels), ordered)
 
 
@@ -355,7 +357,7 @@ def widen_integers(values: Array) -> Array:
 def to_python(value: Value) -> Any:
     """A value as a new numpy or pandas array."""
     if isinstance(value, Factor):
-        dtype = _categorical_dtype(tuple(value.levels), value.ordered)
+        dtype = categorical_dtype(value.levels, value.ordered)
         coded = pd.Categorical.from_codes(value.codes.copy(), dtype=dtype)
         return np.asarray(coded, dtype=object) if value.text else coded
     if isinstance(value, Logical):
@@ -376,13 +378,13 @@ def to_python(value: Value) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _cached_index(names: tuple[Any, ...]) -> pd.Index:
-    return pd.Index(names, dtype=None if names else object)
+def _cached_index(names: tuple[Any, ...], dtype: type | None) -> pd.Index:
+    return pd.Index(names, dtype=dtype if names else object)
 
 
-def index_of_names(names: Iterable[Any]) -> pd.Index:
+def index_of_names(names: Iterable[Any], dtype: type | None = None) -> pd.Index:
     """An index of names, which may be renamed freely. To build one is slow beside a small fit."""
-    index = _cached_index(tuple(names))
+    index = _cached_index(tuple(names), dtype)
     # An index that is a numpy array could be written to through `.values`.
     return index.copy(deep=True) if isinstance(index.dtype, np.dtype) else index.view()
 
@@ -452,6 +454,11 @@ def as_table(table: Any, argument: str = "data") -> AnyTable:
         f"`{argument}` must be a pandas, Polars or Arrow table, or a dict of columns, "
         f"not a {type(table).__name__}"
     )
+
+
+def copy_of_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy that may be changed freely. pandas 3 copies the values only when they are changed."""
+    return frame.copy(deep=not _COPY_ON_WRITE)
 
 
 def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:

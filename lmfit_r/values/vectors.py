@@ -88,6 +88,8 @@ class Fitted:
 
 def text(*strings: str) -> Factor:
     """A character vector."""
+    if len(strings) == 1 and type(strings[0]) is str:  # pandas would take ten times as long.
+        return Factor(np.zeros(1, np.intp), [strings[0]], text=True)
     codes, levels = pd.factorize(np.array(strings, dtype=object))
     return Factor(codes, levels.tolist(), text=True)
 
