@@ -108,6 +108,11 @@ def signif(values: Any, digits: int) -> Any:
     return np.where(np.isfinite(result), result, values)[()]
 
 
+def _floor(values: Any) -> Any:
+    """`//` is slow for an array, and `np.floor` for a single number."""
+    return np.floor(values) if isinstance(values, np.ndarray) else values // 1
+
+
 def nearest(values: Any, decimals: int) -> Any:
     """R's rule for rounding a number or an array.
 
@@ -115,10 +120,11 @@ def nearest(values: Any, decimals: int) -> Any:
     a tie the even one.
     """
     scale = 10.0**decimals
-    below = values * scale // 1
+    below = _floor(values * scale)
     gap_down = values - below / scale
     gap_up = (below + 1) / scale - values
-    rounds_up = (gap_up < gap_down) | ((gap_up == gap_down) & (below % 2 == 1))
+    is_odd = below > 2 * _floor(below / 2)
+    rounds_up = (gap_up < gap_down) | ((gap_up == gap_down) & is_odd)
     return (below + rounds_up) / scale  # `np.where` would be slow for a single number.
 
 

@@ -84,6 +84,9 @@ def _read_matrix(x: Any) -> tuple[Array, list[str]]:
 def _sum_columns(values: Array, na_rm: bool, average: bool) -> Array:
     """The sum of each column, or if `average` its mean."""
     absent = np.isnan(values)
+    if not absent.any():
+        sums = precise_sum(values)
+        return sums.divided_by(len(values)) if average else sums.value
     sums = precise_sum(np.where(absent, 0, values))
     results = sums.divided_by((~absent).sum(axis=0)) if average else sums.value
     if not na_rm:

@@ -70,13 +70,18 @@ def _kendall_covariances(x: Array, y: Array) -> tuple[Array, Array]:
     return np.round(np.nan_to_num(taus) * divisors), divisors
 
 
+def _deviations(x: Array) -> tuple[Array, Array]:
+    """Each column less its mean, and the columns' standard deviations."""
+    deviations = centred(x)
+    return deviations, np.sqrt(np.add.reduce(deviations * deviations) / (len(x) - 1))
+
+
 def _pearson_covariances(x: Array, y: Array) -> tuple[Array, Array]:
     """The usual covariances, and the divisors that make them correlations."""
     df = len(x) - 1
-    x, y = centred(x), centred(y)
-    x_sds = np.sqrt((x * x).sum(axis=0) / df)
-    y_sds = np.sqrt((y * y).sum(axis=0) / df)
-    return x.T @ y / df, np.outer(x_sds, y_sds)
+    x_centred, x_sds = _deviations(x)
+    y_centred, y_sds = (x_centred, x_sds) if y is x else _deviations(y)
+    return x_centred.T @ y_centred / df, x_sds[:, None] * y_sds
 
 
 def _rank_columns(x: Array) -> Array:
@@ -88,7 +93,7 @@ def _on_all_rows(x: Array, y: Array, method: str, correlate: bool) -> Array:
     """The statistic for each column of `x` with each of `y`. It is NA if either has a gap."""
     if len(x) < 2:
         return np.full((x.shape[1], y.shape[1]), NA)
-    has_gaps = np.logical_or.outer(np.isnan(x).any(axis=0), np.isnan(y).any(axis=0))
+    has_gaps = np.isnan(x).any(axis=0)[:, None] | np.isnan(y).any(axis=0)
     if method == "kendall":
         results, divisors = _kendall_covariances(x, y)
     elif method == "spearman":
@@ -96,10 +101,13 @@ def _on_all_rows(x: Array, y: Array, method: str, correlate: bool) -> Array:
     else:
         results, divisors = _pearson_covariances(x, y)
     if correlate:
-        if ((divisors == 0) & ~has_gaps).any():
-            warn("the standard deviation is zero")
-        results = np.where(divisors == 0, NA, (results / divisors).clip(-1, 1))
-    return np.where(has_gaps, NA, results)
+        results = (results / divisors).clip(-1, 1)
+        if not divisors.all():
+            results[divisors == 0] = NA
+            if ((divisors == 0) & ~has_gaps).any():
+                warn("the standard deviation is zero")
+    results[has_gaps] = NA
+    return results
 
 
 def _on_complete_pairs(x: Array, y: Array, method: str, correlate: bool) -> Array:

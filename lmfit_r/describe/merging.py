@@ -10,7 +10,7 @@ from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.describe.selecting import order
 from lmfit_r.describe.strings import paste
-from lmfit_r.values.convert import as_frame, as_typed, label_of
+from lmfit_r.values.convert import as_frame, as_typed, copy_of_frame, label_of
 from lmfit_r.values.matching import numbered_rows
 
 # pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept.
@@ -118,7 +118,7 @@ def merge(
         >>> merge(data_frame(k=[2, 1], a=[5, 6]), data_frame(k=[1, 2], b=[7, 8])).values.tolist()
         [[1, 6, 7], [2, 5, 8]]
     """
-    left, right = as_frame(x, "x").copy(), as_frame(y, "y").copy()
+    left, right = copy_of_frame(as_frame(x, "x")), copy_of_frame(as_frame(y, "y"))
     if by is None:
         by = [name for name in left.columns if name in right.columns]
     keys = _key_names(by if by_x is None else by_x, left, "x")
@@ -135,7 +135,9 @@ def merge(
         if how in ("right", "outer"):
             left[key], right[key] = _with_common_levels(left[key], right[key])
     joined = left.merge(right, how, on=keys, suffixes=(suffixes[0], suffixes[1]))
-    joined = joined.astype({key: left[key].dtype for key in keys if left[key].dtype == "category"})
+    for key in keys:
+        if isinstance(left[key].dtype, pd.CategoricalDtype):
+            joined[key] = joined[key].astype(left[key].dtype)
     others = [name for name in joined.columns if name not in keys]
     joined = joined.iloc[_row_order(joined, keys, how == "inner")][keys + others]
     joined.attrs = {}  # As in R, the result of merging tibbles is not one.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import cycle, islice
 from math import isfinite
 from typing import Any
 
@@ -52,6 +53,8 @@ def as_character(element: Any, digits: int = 15) -> str:
     """R's text for a single value. As in `show`, NaN stands for a missing value."""
     if isinstance(element, str):
         return element
+    if type(element) is int:
+        return str(element)
     if not pd.api.types.is_scalar(element):
         raise DataError(
             f"only numbers, text and dates can be spelt, not a {type(element).__name__}"
@@ -82,7 +85,7 @@ def _check_pairing(values: tuple[Any, ...]) -> None:
 def _recycled_rows(columns: list[list[Any]]) -> list[tuple[Any, ...]]:
     """The columns side by side, the shorter ones repeated to the length of the longest."""
     count = max(map(len, columns), default=0)
-    return [tuple(column[row % len(column)] for column in columns) for row in range(count)]
+    return list(islice(zip(*map(cycle, columns)), count))
 
 
 def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:

@@ -15,7 +15,7 @@ from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.values.by_name import name_if_no_position
-from lmfit_r.values.convert import as_frame, to_python
+from lmfit_r.values.convert import as_frame, copy_of_frame, to_python
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, check_same_order, match_rows
 from lmfit_r.values.operators import named_positions, positions
@@ -130,7 +130,7 @@ def _new_column(name: str, given: Any, frame: pd.DataFrame, caller: Caller) -> A
     count = length(value)
     if count != len(frame) and (count == 0 or len(frame) % count):
         raise DataError(f"`{name}` has {count:,} values for {len(frame):,} rows")
-    rows = np.arange(len(frame)) % max(count, 1)
+    rows = np.tile(np.arange(count), len(frame) // max(count, 1))
     if isinstance(given, pd.Series | pd.Categorical):
         return pd.Series(given).array.take(rows)  # It keeps its type, and its categories theirs.
     return to_python(take(value, rows))
@@ -153,7 +153,7 @@ def transform(data: Any, /, **columns: Any) -> pd.DataFrame:
     """
     caller = Caller(transform)
     frame = as_frame(data)
-    result = frame.copy()
+    result = copy_of_frame(frame)
     result.attrs.pop(TIBBLE, None)  # R's `transform` always gives a plain data frame.
     for name, given in columns.items():
         if given is None:
