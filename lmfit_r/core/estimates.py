@@ -16,8 +16,6 @@ from lmfit_r.solver.exponential_families import Link
 from lmfit_r.solver.matrix import ModelMatrix, from_dense
 from lmfit_r.solver.triangle import Solution, column_norms, triangular_factor
 
-ALTERNATIVES = ("two.sided", "greater", "less")
-
 # A combination is estimable if less than this share of it lies in the null space.
 _ESTIMABLE = 1e-6
 

@@ -6,7 +6,7 @@ their cross-products are kept. Later steps then add positive parts instead of su
 equal ones, and keep their digits when the groups differ far more than the rows within them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,14 +35,6 @@ class ReducedRows:
     between: Array  # Q' times the data's columns: (columns, first factor's effects).
     within: Array  # The cross-products of the data's remainders.
     rest: ReducedRest | None
-
-    def recombine(self, weights: Array) -> "ReducedRows":
-        """The same for other columns. Each row of `weights` combines the present ones."""
-        rest = self.rest
-        if rest is not None:
-            rest = replace(rest, with_data=weights @ rest.with_data)
-        within = weights @ self.within @ weights.T
-        return ReducedRows(self.structure, self.triangles, weights @ self.between, within, rest)
 
 
 def _remove_projection(column: Array, unit: Array, factor: GroupingFactor) -> Array:
