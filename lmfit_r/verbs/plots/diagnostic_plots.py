@@ -22,8 +22,12 @@ _GAP = 0.018
 _LINE_HEIGHT = 0.055  # Of a label, as a share of the plot's height.
 
 
-def _clearest(at: Array, width: float, points: Array, taken: list[Array]) -> tuple[int, int]:
-    """The side, and the lines up or down, where a label covers least. In shares of the plot."""
+def _clearest_place(at: Array, width: float, points: Array, taken: list[Array]) -> tuple[int, int]:
+    """Where a point's label covers least: its side (-1 or 1), and how many lines up or down.
+
+    Positions and sizes are shares of the plot. `taken` holds the centre and the half-sizes of each
+    label that is already placed.
+    """
 
     def cost(choice: tuple[int, int]) -> float:
         side, lines = choice
@@ -48,7 +52,7 @@ def _label_extremes(ax: Any, panel: Panel, labels: pd.Index, count: int) -> None
     taken: list[Array] = []
     for row, name in zip(ranked, row_names(labels[ranked])):
         width = 0.017 * len(name) * max(1, 3.6 / canvas.panel_inches(ax))
-        side, lines = _clearest(shares[row], width, points, taken)
+        side, lines = _clearest_place(shares[row], width, points, taken)
         x, y = shares[row] + [side * _GAP, lines * _LINE_HEIGHT]
         taken.append(np.array([x + side * width / 2, y, width / 2, _LINE_HEIGHT / 2.01]))
         leader = {"arrowstyle": "-", "color": "0.5", "linewidth": 0.6, "relpos": (side < 0, 0.5)}
@@ -63,10 +67,11 @@ def _label_extremes(ax: Any, panel: Panel, labels: pd.Index, count: int) -> None
 
 
 def _draw_contours(ax: Any, panel: Panel, mirrored: bool) -> str:
-    """Draw those in view, and say what they are."""
+    """Draw the panel's contours, and return a note for the axis on any that are in view."""
     limits, meaning = ax.axis(), ""
     for level, (x, height) in panel.contours.items():
-        for y in (height, -height)[: 1 + mirrored]:
+        curves = [height, -height] if mirrored else [height]
+        for y in curves:
             ax.plot(x, y, color="0.55", linestyle="--", linewidth=0.9, zorder=1)
             inside = np.flatnonzero((y > limits[2]) & (y < 0.96 * limits[3]) & (x <= limits[1]))
             if len(inside):
@@ -74,7 +79,7 @@ def _draw_contours(ax: Any, panel: Panel, mirrored: bool) -> str:
                 ax.text(x[last], y[last], f" {level:g}", fontsize=8, color="0.4", va="center")
                 meaning = "Cook's distance" if mirrored else "|std. residual|"
     ax.axis(limits)
-    return meaning and f"   (dashed: {meaning})"
+    return f"   (dashed: {meaning})" if meaning else ""
 
 
 def draw_panel(
@@ -134,17 +139,15 @@ def plot(
         ax: One Axes for each plot. Several plots return an array of Axes.
         style: R's graphical parameters, such as `col`, `pch` and `ylim`.
     """
-    (model, note), numbers = (
-        require(x, HasIndependentRows, "plot").for_plotting(),
-        np.ravel(which).tolist(),
-    )
+    model, note = require(x, HasIndependentRows, "plot").for_plotting()
+    numbers = np.ravel(which).tolist()
     if not numbers or not set(numbers) <= set(range(1, 7)):
         raise LmfitError(f"`which` takes R's numbers from 1 to 6, not {which!r}")
     if not model.df_residual or not model.residuals_of("deviance").any() or not model.rank:
         raise ModelError("the model has no residuals, or no coefficients, to diagnose")
-    source = Diagnostics(model)
-    panels = [(int(number), source.panel(int(number))) for number in numbers]
-    return draw_diagnostics(model, panels, source.labels, id_n, main, ax, style, note)
+    diagnostics = Diagnostics(model)
+    panels = [(int(number), diagnostics.panel(int(number))) for number in numbers]
+    return draw_diagnostics(model, panels, diagnostics.labels, id_n, main, ax, style, note)
 
 
 def draw_diagnostics(

@@ -15,40 +15,51 @@ from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.graphics.smoothing import guide_smooth
 from lmfit_r.verbs.plots.diagnostic_panels import Panel
 from lmfit_r.verbs.plots.term_panels import (
-    Across,
-    across,
+    TermAxis,
     add_title,
     chosen_terms,
-    draw,
+    draw_term_panel,
     fitted_line,
     main_effects,
     open_panels,
+    term_axis,
 )
 from lmfit_r.verbs.prediction import term_contributions
 
 Terms = str | Sequence[str] | None
 
 
-def _ranks(values: Array) -> Array:
+def _ranks_by_size(values: Array) -> Array:
     return np.argsort(np.argsort(np.abs(values)))
 
 
 def _added_variable(model: HasIndependentRows, place: int) -> Panel:
-    """For least squares both residuals follow from the fit itself. A glm gets Wang's plot."""
+    """The added-variable plot of one column of the design.
+
+    For least squares, both axes follow from the fit itself, with no further regression. A glm
+    gets Wang's plot, whose heights are the residuals of the model without the column.
+    """
     inverse = model.solution.unscaled_covariance
     x = model.kept_matrix.times(inverse[place] / inverse[place, place])
-    slope, errors = float(model.solution.estimates[place]), model.residuals_of("working")
-    name, y = model.estimates.kept_names[place], errors + slope * x
-    line = 0.0, slope
     if isinstance(model, GeneralizedLinear):
-        others = np.delete(model.solution.kept, place)
-        y = model.submodel_residuals(others)
-        line = fitted_line(x, y, model.case_weights)
-        errors = y - line[0] - line[1] * x
+        y = model.submodel_residuals(np.delete(model.solution.kept, place))
+        intercept, slope = fitted_line(x, y, model.case_weights)
+        residuals = y - intercept - slope * x
+    else:
+        intercept, slope = 0.0, float(model.solution.estimates[place])
+        residuals = model.residuals_of("working")
+        y = residuals + slope * x
     # The points to name are those far from the line, and those with most pull on it.
-    extremity = np.maximum(_ranks(errors), _ranks(x - x.mean())).astype(float)
-    labels = f"{name} | others", f"{model.response_label} | others"
-    return Panel("", *labels, x, y, extremity, line=line)
+    extremity = np.maximum(_ranks_by_size(residuals), _ranks_by_size(x - x.mean()))
+    return Panel(
+        title="",
+        x_label=f"{model.estimates.kept_names[place]} | others",
+        y_label=f"{model.response_label} | others",
+        x=x,
+        y=y,
+        extremity=extremity.astype(float),
+        line=(intercept, slope),
+    )
 
 
 def avPlots(
@@ -82,14 +93,18 @@ def avPlots(
     fit = require(model, HasIndependentRows, "avPlots")
     if not isinstance(id, int) or id < 0:
         raise LmfitError(f"`id` is True, False or a number of points, not {id!r}")
-    assign = fit.design.assign[fit.solution.kept] - 1
-    wanted = [-1] * bool(intercept) + chosen_terms(fit, terms)
-    places = [place for term in wanted for place in np.flatnonzero(assign == term).tolist()]
+    extremes = 2 if id is True else id
+    # The terms count from 0 here, which leaves -1 for the intercept.
+    term_of_column = fit.design.assign[fit.solution.kept] - 1
+    wanted = chosen_terms(fit, terms)
+    if intercept:
+        wanted = [-1, *wanted]
+    places = [place for term in wanted for place in np.flatnonzero(term_of_column == term).tolist()]
     axes, pars = open_panels("avPlots", fit, len(places), ax, style)
-    for own, place in zip(axes, places):
+    for panel_axes, place in zip(axes, places):
         panel = _added_variable(fit, place)
-        count = np.count_nonzero(panel.extremity >= len(panel.x) - (2 if id is True else id))
-        draw(own, fit, panel, pars, int(count))
+        named = np.count_nonzero(panel.extremity >= len(panel.x) - extremes)
+        draw_term_panel(panel_axes, fit, panel, pars, int(named))
     return add_title(axes, main)
 
 
@@ -127,23 +142,24 @@ def crPlots(
     wanted = chosen_terms(fit, terms)
     axes, pars = open_panels("crPlots", fit, len(wanted), ax, style)
     heights = term_contributions(fit, fit.matrix, wanted)[0].T + fit.residuals_of("working")
-    for own, term, y in zip(axes, wanted, heights):
-        x = across(fit, term)
-        curve = guide_smooth(x.values, y, _rounds(fit)) if smooth and not x.groups else None
+    for panel_axes, term, y in zip(axes, wanted, heights):
+        x = term_axis(fit, term)
+        curve = guide_smooth(x.values, y, _robust_steps(fit)) if smooth and not x.groups else None
         straight = fitted_line(x.values, y) if line and not x.groups else None
-        name = f"Component+Residual({fit.response_label})"
-        draw(
-            own, fit, Panel("", x.label, name, x.values, y, y, curve, straight, {}, x.groups), pars
+        y_label = f"Component+Residual({fit.response_label})"
+        panel = Panel(
+            "", x.label, y_label, x.values, y, y, smooth=curve, line=straight, groups=x.groups
         )
+        draw_term_panel(panel_axes, fit, panel, pars)
     return add_title(axes, main)
 
 
-def _rounds(model: Regression) -> int:
-    """Of a smooth's resistance to outliers. A glm's residuals are skewed by nature."""
+def _robust_steps(model: Regression) -> int:
+    """How often a smooth discounts outliers. A glm's residuals are skewed by nature, so never."""
     return 0 if isinstance(model, HasFamily) else 3
 
 
-def _trace(ax: Any, x: Across, y: Array, **style: Any) -> None:
+def _trace(ax: Any, x: TermAxis, y: Array, **style: Any) -> None:
     """A curve through a term's values, or a level line for each of its groups."""
     places, first = np.unique(x.values, return_index=True)
     if x.groups:
@@ -153,11 +169,11 @@ def _trace(ax: Any, x: Across, y: Array, **style: Any) -> None:
 
 
 def _draw_term(
-    ax: Any, x: Across, y: Array, errors: Array | None, pars: GraphicalParameters
+    ax: Any, x: TermAxis, y: Array, std_errors: Array | None, pars: GraphicalParameters
 ) -> None:
     _trace(ax, x, y, **pars.line(col=COLOURS[1]) | {"linewidth": 1.6 * pars.widths()[0]})
-    if errors is not None:
-        for side in (y - 2 * errors, y + 2 * errors):
+    if std_errors is not None:
+        for side in (y - 2 * std_errors, y + 2 * std_errors):
             _trace(ax, x, side, color=COLOURS[4], linestyle="--", linewidth=1.1)
     if x.groups:
         canvas.label_categories(ax, x.groups)
@@ -201,19 +217,23 @@ def termplot(
     wanted = main_effects(fit, terms)
     axes, pars = open_panels("termplot", fit, len(wanted), ax, style)
     parts, variances, _ = term_contributions(fit, fit.matrix, wanted, se)
-    for own, term, y, variance in zip(axes, wanted, parts.T, variances.T):
-        x, partial = across(fit, term, underlying=True), y + fit.residuals_of("working")
+    for panel_axes, term, y, variance in zip(axes, wanted, parts.T, variances.T):
+        x = term_axis(fit, term, underlying=True)
+        partial = y + fit.residuals_of("working")
         if partial_resid:
-            canvas.draw_point_cloud(own, x.values, partial, "0.45")
+            canvas.draw_point_cloud(panel_axes, x.values, partial, "0.45")
         if smooth and not x.groups:
-            own.plot(*guide_smooth(x.values, partial, _rounds(fit)), color=COLOURS[0], ls="-.")
+            curve = guide_smooth(x.values, partial, _robust_steps(fit))
+            panel_axes.plot(*curve, color=COLOURS[0], ls="-.")
         if rug and not x.groups:
             marks = x.values[canvas.thin_points(x.values, y)]
-            own.vlines(marks, 0, 0.03, "black", lw=0.6, transform=own.get_xaxis_transform())
-        _draw_term(own, x, y, np.sqrt(variance) if se else None, pars)
-        canvas.label_axes(own, x.label, f"Partial for {fit.design.terms.labels[term]}")
-    limits = np.array([own.get_ylim() for own in axes])
-    for own in axes:
-        own.set_ylim(limits.min(), limits.max())
-        panel_setup.restyle(own, pars)
+            panel_axes.vlines(
+                marks, 0, 0.03, "black", lw=0.6, transform=panel_axes.get_xaxis_transform()
+            )
+        _draw_term(panel_axes, x, y, np.sqrt(variance) if se else None, pars)
+        canvas.label_axes(panel_axes, x.label, f"Partial for {fit.design.terms.labels[term]}")
+    limits = np.array([panel_axes.get_ylim() for panel_axes in axes])
+    for panel_axes in axes:
+        panel_axes.set_ylim(limits.min(), limits.max())
+        panel_setup.restyle(panel_axes, pars)
     return add_title(axes, main)

@@ -22,14 +22,14 @@ from lmfit_r.probability.tails import chisq_tail, t_tail
 from lmfit_r.results.anova_table import AnovaTable, heading
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.diagnostics.influence import Influence
-from lmfit_r.verbs.plots.diagnostic_panels import Panel
+from lmfit_r.verbs.plots.diagnostic_panels import ZERO_LINE, Panel
 from lmfit_r.verbs.plots.term_panels import (
-    Across,
-    across,
+    TermAxis,
     add_title,
-    draw,
+    draw_term_panel,
     main_effects,
     open_panels,
+    term_axis,
 )
 
 _COLUMNS = [heading("Test stat", "statistic"), heading("Pr(>|Test stat|)", "p.value")]
@@ -37,7 +37,7 @@ _TYPES = ("pearson", "deviance", "working", "response", "rstudent", "rstandard")
 
 
 @np.errstate(all="ignore")
-def _curvature(fit: HasIndependentRows, x: Array, normal: bool = False) -> tuple[float, float]:
+def _test_curvature(fit: HasIndependentRows, x: Array, normal: bool = False) -> tuple[float, float]:
     """The test of adding the square of `x`: t for least squares, else the drop in deviance."""
     model = require(fit, HasSubmodels, "residualPlots")
     wider = model.widened(from_dense(x[:, None] ** 2))
@@ -47,9 +47,11 @@ def _curvature(fit: HasIndependentRows, x: Array, normal: bool = False) -> tuple
     drop, df = max(model.deviance - deviance, 0.0), model.df_residual - 1
     if not isinstance(model, LeastSquares):
         return drop, float(chisq_tail(drop, 1))
+    # The drop in the sum of squares gives the size of t, and the residuals give its sign.
     size = np.sqrt(np.divide(drop * df, deviance))
-    weighted = model.raw_residuals * (1 if model.case_weights is None else model.case_weights)
-    return np.copysign(size, weighted @ x**2), 2 * t_tail(size, np.inf if normal else df)
+    weights = 1 if model.case_weights is None else model.case_weights
+    statistic = np.copysign(size, (model.raw_residuals * weights) @ x**2)
+    return statistic, 2 * t_tail(size, np.inf if normal else df)
 
 
 def _listing(source: Labelled, style: Style) -> Listing:
@@ -58,13 +60,17 @@ def _listing(source: Labelled, style: Style) -> Listing:
 
 
 def _residuals(model: HasIndependentRows, kind: str) -> Array:
-    if not kind.startswith("rst"):
+    """The residuals of this kind. A row that has no standardised one is drawn at zero."""
+    if kind not in ("rstudent", "rstandard"):
         return model.residuals_of(kind)
     influence = Influence(model)
-    values = np.zeros(model.frame.count)
-    own = influence.studentized() if kind == "rstudent" else influence.standardized("deviance")
-    values[influence.rows] = np.nan_to_num(own)
-    return values
+    if kind == "rstudent":
+        scaled = influence.studentized()
+    else:
+        scaled = influence.standardized("deviance")
+    residuals = np.zeros(model.frame.count)
+    residuals[influence.rows] = np.nan_to_num(scaled)
+    return residuals
 
 
 def _curve(model: HasIndependentRows, x: Array, y: Array) -> tuple[Array, Array] | None:
@@ -111,28 +117,36 @@ def residualPlots(
         hp    0.0128           0.9100
     """
     fit = require(model, HasIndependentRows, "residualPlots")
-    kind, linear = choose("type", type, _TYPES), isinstance(fit, LeastSquares)
-    GraphicalParameters(
-        "residualPlots", style, (*MARKS, *ADJUSTABLE)
-    )  # Refuses unknown keywords, plot or not.
+    kind = choose("type", type, _TYPES)
+    linear = isinstance(fit, LeastSquares)
+    # Unknown keywords are refused even when nothing is drawn.
+    GraphicalParameters("residualPlots", style, (*MARKS, *ADJUSTABLE))
     if linear and fit.case_weights is not None and np.ptp(fit.case_weights):
         warn("these are the t tests of the weighted fit with each square added; car's differ")
-    sides, tests = [], {}
+
+    predictors, tests = [], {}
     for term in main_effects(fit, terms):
-        sides.append(x := across(fit, term))
-        plain = not x.groups and len(fit.design.coded[term].columns) == 1
-        tests[fit.design.terms.labels[term]] = _curvature(fit, x.values) if plain else (NA, NA)
+        x = term_axis(fit, term)
+        predictors.append(x)
+        label = fit.design.terms.labels[term]
+        if x.groups or len(fit.design.coded[term].columns) != 1:
+            tests[label] = (NA, NA)
+        else:
+            tests[label] = _test_curvature(fit, x.values)
     if fitted:
-        sides.append(Across("Fitted values" if linear else "Linear Predictor", fit.eta))
+        predictors.append(TermAxis("Fitted values" if linear else "Linear Predictor", fit.eta))
     if fitted and linear:
-        tests["Tukey test"] = _curvature(fit, fit.eta, normal=True)
+        tests["Tukey test"] = _test_curvature(fit, fit.eta, normal=True)
+
     if plot:
-        axes, pars = open_panels("residualPlots", fit, len(sides), ax, style)
-        y, name = _residuals(fit, kind), f"{kind.capitalize()} residuals"
-        for own, x in zip(axes, sides):
+        axes, pars = open_panels("residualPlots", fit, len(predictors), ax, style)
+        y, y_label = _residuals(fit, kind), f"{kind.capitalize()} residuals"
+        for panel_axes, x in zip(axes, predictors):
             curve = _curve(fit, x.values, y) if quadratic and not x.groups else None
-            panel = Panel("", x.label, name, x.values, y, y, curve, (0, 0), {}, x.groups)
-            draw(own, fit, panel, pars)
+            panel = Panel(
+                "", x.label, y_label, x.values, y, y, smooth=curve, line=ZERO_LINE, groups=x.groups
+            )
+            draw_term_panel(panel_axes, fit, panel, pars)
         add_title(axes, main)
     values = np.reshape(list(tests.values()), (-1, 2))
     return AnovaTable.of(Labelled(list(tests), _COLUMNS, values), (), _listing)

@@ -46,7 +46,7 @@ def main_effects(model: Regression, terms: str | Sequence[str] | None) -> list[i
 
 
 @dataclass(frozen=True, eq=False)
-class Across:
+class TermAxis:
     """What a term is plotted against: numbers, or the codes of `groups`."""
 
     label: str
@@ -54,25 +54,46 @@ class Across:
     groups: tuple[str, ...] = ()
 
 
-def across(model: Regression, term: int, underlying: bool = False) -> Across:
-    """A main effect's variable; for a basis, or if `underlying`, the column it is made from."""
+def term_axis(model: Regression, term: int, underlying: bool = False) -> TermAxis:
+    """What to plot a main effect against.
+
+    That is the term itself, such as `log(hp)`, unless `underlying` asks for `hp`. A basis such as
+    `poly(hp, 2)` has several columns, so it gets `hp` too, or else its part of the prediction.
+    """
     label = model.design.terms.labels[term]
-    value, rows = model.frame.values[label], model.frame.rows
+    variable = model.frame.values[label]
     if label in model.design.levels:
-        return Across(label, codes_of(value).astype(float), tuple(model.design.levels[label]))
-    values = array_of(value).reshape(model.frame.count, -1)
-    if underlying or values.shape[1] > 1:
-        inputs = model.frame.memory.inputs
-        names = model.design.terms.variables[label].names()
-        names = [x for x in names if x in inputs and length(inputs[x]) == len(rows.source)]
-        if len(names) == 1 and isinstance(own := inputs[names[0]], np.ndarray):
-            return Across(names[0], own if rows.positions is None else own[rows.positions])
-    if values.shape[1] == 1:
-        return Across(label, values[:, 0])
+        return TermAxis(label, codes_of(variable).astype(float), tuple(model.design.levels[label]))
+    values = array_of(variable).reshape(model.frame.count, -1)
+    is_basis = values.shape[1] > 1
+    if underlying or is_basis:
+        column = _underlying_column(model, label)
+        if column is not None:
+            return column
+    if not is_basis:
+        return TermAxis(label, values[:, 0])
     columns = np.array(model.design.coded[term].columns)
     estimates = model.design_estimates
     part = model.matrix.select(columns).times(estimates.padded(estimates.values, 0.0)[columns])
-    return Across(f"Linear part of {label}", part)
+    return TermAxis(f"Linear part of {label}", part)
+
+
+def _underlying_column(model: Regression, label: str) -> TermAxis | None:
+    """The fitted rows of the one numeric column that a variable is made from, if there is one."""
+    inputs, rows = model.frame.memory.inputs, model.frame.rows
+    names = [
+        name
+        for name in model.design.terms.variables[label].names()
+        if name in inputs and length(inputs[name]) == len(rows.source)
+    ]
+    if len(names) != 1:
+        return None
+    column = inputs[names[0]]
+    if not isinstance(column, np.ndarray):
+        return None
+    if rows.positions is not None:
+        column = column[rows.positions]
+    return TermAxis(names[0], column)
 
 
 def _draw_boxes(ax: Any, panel: Panel, pars: GraphicalParameters) -> None:
@@ -104,7 +125,7 @@ def open_panels(
     return canvas.panels(ax, count, 4.4 if count <= 2 else 3.6), pars
 
 
-def draw(
+def draw_term_panel(
     ax: Any, model: Regression, panel: Panel, pars: GraphicalParameters, named: int = 0
 ) -> None:
     """Points with any smooth, or boxes for groups. The `named` most extreme get their labels."""
@@ -118,14 +139,15 @@ def draw(
 
 def fitted_line(x: Array, y: Array, weights: Array | None = None) -> tuple[float, float]:
     """The intercept and slope of the least-squares line."""
-    middle, level = np.average(x, weights=weights), np.average(y, weights=weights)
-    spread = np.average((x - middle) ** 2, weights=weights)
-    slope = np.average((x - middle) * (y - level), weights=weights) / spread if spread else 0.0
-    return float(level - slope * middle), float(slope)
+    x_mean, y_mean = np.average(x, weights=weights), np.average(y, weights=weights)
+    variance = np.average((x - x_mean) ** 2, weights=weights)
+    covariance = np.average((x - x_mean) * (y - y_mean), weights=weights)
+    slope = covariance / variance if variance else 0.0
+    return float(y_mean - slope * x_mean), float(slope)
 
 
 def add_title(axes: list[Any], main: str) -> Any:
-    """The axes to return, under any title."""
+    """Put any title over the panels, and return their one Axes or an array of them."""
     main = lettering.author_label(str(main or ""))
     if main and len(axes) == 1:
         axes[0].set_title(main, **lettering.setting(main))
