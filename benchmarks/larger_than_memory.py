@@ -127,7 +127,7 @@ def main():
                 for name, columns in MODELS.items():
                     runs = []
                     for _ in range(options.repeats):
-                        read = seconds(lambda x=data, own=columns: plain_read(x, own))[0]
+                        read = seconds(lambda x=data, wanted=columns: plain_read(x, wanted))[0]
                         *times, slopes = fit_and_summary(data, columns)
                         runs.append([read, *times])
                     read, fit, printed = np.min(runs, axis=0)

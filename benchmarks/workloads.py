@@ -290,7 +290,7 @@ def repeated_measures(subjects):
     def make():
         s, a, b = np.indices((subjects, 2, 3)).reshape(3, -1)
         columns = {
-            x: pd.Categorical([f"L{at:04}" for at in own]) for x, own in zip("sab", (s, a, b))
+            x: pd.Categorical([f"L{at:04}" for at in codes]) for x, codes in zip("sab", (s, a, b))
         }
         return pd.DataFrame({"y": np.random.default_rng(0).normal(size=len(s)), **columns})
 

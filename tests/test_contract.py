@@ -28,7 +28,7 @@ WITH_GAPS = STUDY.assign(x=STUDY["x"].mask(STUDY["order"] % 11 == 3))
 
 
 def public(test):
-    return {name: own for name in public_names() if test(own := getattr(lmfit_r, name))}
+    return {name: member for name in public_names() if test(member := getattr(lmfit_r, name))}
 
 
 def abilities_of(function):
@@ -37,11 +37,11 @@ def abilities_of(function):
     for variant in typing.get_overloads(inspect.unwrap(function)) or [function]:
         first = next(iter(inspect.signature(variant).parameters.values()), None)
         hint = first and getattr(first.annotation, "__bound__", first.annotation)
-        found += [own for own in typing.get_args(hint) or [hint] if inspect.isclass(own)]
-    return tuple(own for own in found if issubclass(own, Model))
+        found += [kind for kind in typing.get_args(hint) or [hint] if inspect.isclass(kind)]
+    return tuple(kind for kind in found if issubclass(kind, Model))
 
 
-VERBS = public(lambda own: inspect.isfunction(own) and abilities_of(own))
+VERBS = public(lambda member: inspect.isfunction(member) and abilities_of(member))
 # What the verbs that need more than a fit are given.
 ARGUMENTS = {
     "Boot": (None, None, 20),  # Few resamples, since some kinds refit each in full.

@@ -53,8 +53,8 @@ def test_the_notebook_runs(tmp_path, monkeypatch):
     nbclient.execute(notebook, cwd=str(tmp_path))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     shown = [output.get("data", {}) for output in outputs]
-    assert sum("image/png" in own for own in shown) == 7
-    text = "".join(own.get("text/plain", "") for own in shown)
+    assert sum("image/png" in output for output in shown) == 7
+    text = "".join(output.get("text/plain", "") for output in shown)
     assert "data = birthwt)" in text and "aov(formula = fit)" in text
 
 
@@ -66,9 +66,9 @@ def test_the_simulation_lecture_prints_what_r_does(tmp_path, monkeypatch):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     # On a busy machine a progress bar appears, and leaves an empty output.
     outputs = [output for output in outputs if output.get("data") != {}]
-    texts = [own for own in outputs if "image/png" not in own.get("data", {})]
+    texts = [output for output in outputs if "image/png" not in output.get("data", {})]
     assert len(outputs) - len(texts) == 3
-    printed = "".join(own.get("text") or own["data"]["text/plain"] + "\n" for own in texts)
+    printed = "".join(output.get("text") or output["data"]["text/plain"] + "\n" for output in texts)
     assert printed.split() == text_of(ROOT / "tests/conformance/simulation_lecture.txt").split()
 
 

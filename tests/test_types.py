@@ -110,5 +110,5 @@ def test_mypy_catches_just_the_mistakes(tmp_path):
         folder = tmp_path
     report = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
     lines = script.read_text().split("\n")
-    caught = {lines[int(own) - 1] for own in re.findall(r"script.py:(\d+): error", report)}
+    caught = {lines[int(number) - 1] for number in re.findall(r"script.py:(\d+): error", report)}
     assert caught == set(MISTAKES), report

@@ -145,7 +145,7 @@ def test_constant_pairs_are_refused():
 
 
 @pytest.mark.parametrize(
-    "pieces", [lambda g: g, lambda g: g.apply(list), lambda g: (own for _, own in g)]
+    "pieces", [lambda g: g, lambda g: g.apply(list), lambda g: (piece for _, piece in g)]
 )
 def test_the_pieces_of_a_groupby_are_samples(mtcars, pieces):
     groups = mtcars.groupby("cyl").mpg

@@ -55,8 +55,8 @@ def test_legends_keep_their_names_and_each_other():
     first = legend("topleft", ["_a", "$b$"], lty=[1, 2], col=["red", "blue"]).get_legend()
     legend(1.5, 1.5, "c", fill=2)
     assert first in ax.get_children()
-    assert [own.get_text() for own in first.get_texts()] == ["_a", "$b$"]
-    assert [own.get_linestyle() for own in first.legend_handles] == ["-", "--"]
+    assert [label.get_text() for label in first.get_texts()] == ["_a", "$b$"]
+    assert [handle.get_linestyle() for handle in first.legend_handles] == ["-", "--"]
 
 
 def test_bars_and_boxes_stand_where_r_s_do(mtcars):
@@ -76,14 +76,14 @@ def test_bars_and_boxes_stand_where_r_s_do(mtcars):
 def test_interaction_means(mtcars):
     ax = interaction_plot(mtcars.cyl, mtcars.am, mtcars.mpg)
     assert ax.lines[0].get_ydata() == pytest.approx([22.9, 19.125, 15.05])
-    assert [own.get_text() for own in ax.get_legend().get_texts()] == ["1", "0"]
+    assert [label.get_text() for label in ax.get_legend().get_texts()] == ["1", "0"]
 
 
 def test_a_gap_parts_polygons():
     ax = plot([0, 9], [0, 9])
     polygon([0, 1, 1, None, 5, 6, 6], [0, 0, 1, None, 5, 5, 6], col=["red", "blue"])
-    assert [own.get_xy()[0].tolist() for own in ax.patches] == [[0, 0], [5, 5]]
-    assert [own.get_facecolor() for own in ax.patches] == [(1, 0, 0, 1), (0, 0, 1, 1)]
+    assert [patch.get_xy()[0].tolist() for patch in ax.patches] == [[0, 0], [5, 5]]
+    assert [patch.get_facecolor() for patch in ax.patches] == [(1, 0, 0, 1), (0, 0, 1, 1)]
 
 
 @pytest.mark.parametrize(("side", "ends"), [(1, [[4, 0], [4, 0.03]]), (4, [[0.97, 4], [1, 4]])])

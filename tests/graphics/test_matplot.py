@@ -8,8 +8,8 @@ def test_each_column_is_a_line_of_its_own_type(mtcars):
     limits = predict(lm("mpg ~ wt", mtcars), interval="confidence")
     plot(mtcars.wt, mtcars.mpg)
     ax = matlines(mtcars.wt, limits, lty=[1, 2, 2])
-    assert [own.get_linestyle() for own in ax.lines] == ["-", "--", "--"]
-    assert len({own.get_color() for own in ax.lines}) == 3
+    assert [line.get_linestyle() for line in ax.lines] == ["-", "--", "--"]
+    assert len({line.get_color() for line in ax.lines}) == 3
     np.testing.assert_array_equal(ax.lines[2].get_xydata().T, [mtcars.wt, limits["upr"]])
     with pytest.raises(DataError, match="another order"):
         matlines(mtcars.wt.sort_values(), limits)

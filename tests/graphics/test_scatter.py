@@ -11,7 +11,7 @@ def drawn(ax):
 
 
 def edges(ax):
-    return [to_hex(own).upper() for own in ax.collections[0].get_edgecolors()]
+    return [to_hex(colour).upper() for colour in ax.collections[0].get_edgecolors()]
 
 
 def test_vectors_have_the_caller_s_words_and_r_s_limits(mtcars):

@@ -18,7 +18,7 @@ def test_spikes_stand_at_the_values_that_were_counted(mtcars):
 def test_words_are_placed_in_order():
     ax = plot(table(["b", "a", "b"]))
     assert tops(ax.collections[0]) == [(1, 1), (2, 2)]
-    assert [own.get_text() for own in ax.get_xticklabels()] == ["a", "b"]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["a", "b"]
 
 
 def test_a_mosaic_s_areas_are_the_shares(mtcars):

@@ -25,11 +25,11 @@ from lmfit_r import (
 def test_each_group_is_its_own_fit(mtcars, right):
     fits = pickle.loads(pickle.dumps(lmList(f"mpg ~ {right} | cyl", mtcars, pool=False)))
     rows = tidy(fits, conf_int=True)
-    for name, own in fits.items():
+    for name, group_fit in fits.items():
         part = mtcars[mtcars.cyl == int(name)]
         single = lm(f"mpg ~ {right}", part)
         np.testing.assert_allclose(coef(fits).loc[name].dropna(), coef(single))
-        np.testing.assert_allclose(coef(update(own, ". ~ 1")), coef(update(single, ". ~ 1")))
+        np.testing.assert_allclose(coef(update(group_fit, ". ~ 1")), coef(update(single, ". ~ 1")))
         np.testing.assert_allclose(confint(fits)[name], confint(single))
         np.testing.assert_allclose(fitted(fits)[part.index], fitted(single))
         np.testing.assert_allclose(predict(fits, mtcars)[part.index], fitted(single))

@@ -15,11 +15,11 @@ def test_psi_may_be_named_or_one_s_own(mtcars):
     def bisquare(u, deriv=0):
         return psi_bisquare(u, c=4, deriv=deriv)
 
-    named, own = (
+    named, by_function = (
         rlm("mpg ~ wt", mtcars, psi="psi.bisquare", c=4),
         rlm("mpg ~ wt", mtcars, psi=bisquare),
     )
-    assert coef(named).equals(coef(own))
+    assert coef(named).equals(coef(by_function))
 
 
 def test_the_weights_keep_the_rows_labels(mtcars):

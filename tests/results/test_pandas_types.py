@@ -36,10 +36,10 @@ def test_a_bare_number_picks_no_coefficient(mtcars):
 
 def test_editing_labels_changes_no_other_result(mtcars):
     fit = lm("mpg ~ wt", mtcars)
-    own = coef(fit)
-    own.index.name = "term"
-    if own.index.dtype == object:
-        own.index.values[1] = "weight"
+    estimates = coef(fit)
+    estimates.index.name = "term"
+    if estimates.index.dtype == object:
+        estimates.index.values[1] = "weight"
     assert coef(fit).index.name is None
     assert list(coef(fit).index) == ["(Intercept)", "wt"]
 

@@ -35,7 +35,7 @@ VERBS = {
 @pytest.fixture(scope="module")
 def fits():
     d = r.data("airquality")
-    return [r.lm("Ozone ~ Wind + Temp", own, weights="Day") for own in (d, pl.from_pandas(d))]
+    return [r.lm("Ozone ~ Wind + Temp", frame, weights="Day") for frame in (d, pl.from_pandas(d))]
 
 
 @pytest.mark.parametrize("verb", VERBS)

@@ -42,8 +42,8 @@ def test_weights_that_lose_rank_are_not_safe():
     stack = Reweighting(from_dense(x), least_squares(from_dense(x), y, None, TOL), TOL)
     solutions, safe = stack.solve(weights, y)
     assert safe.tolist() == (weights[:, 0] > 0).tolist()
-    for own, found in zip(weights[safe], stack.coefficients(solutions[safe])):
-        single = least_squares(from_dense(x), y, own, TOL)
+    for row_weights, found in zip(weights[safe], stack.coefficients(solutions[safe])):
+        single = least_squares(from_dense(x), y, row_weights, TOL)
         np.testing.assert_allclose(found, single.estimates, rtol=1e-9)
 
 
@@ -59,7 +59,7 @@ def test_each_problem_stops_where_it_would_alone():
     noise, counts = rng.normal(size=60), rng.integers(3, size=(20, 60)).astype(float)
     stack = Reweighting(from_dense(x), irls(problem(ones), from_dense(x)).solution, TOL)
     solutions, safe = irls_stack(problem(ones), stack, counts)
-    singles = [irls(problem(own), from_dense(x)) for own in counts]
-    assert safe.all() and len({own.iterations for own in singles}) > 1
-    expected = [own.coefficients for own in singles]
+    singles = [irls(problem(row_weights), from_dense(x)) for row_weights in counts]
+    assert safe.all() and len({single.iterations for single in singles}) > 1
+    expected = [single.coefficients for single in singles]
     np.testing.assert_allclose(stack.coefficients(solutions), expected, rtol=1e-9)

@@ -19,7 +19,7 @@ def test_against_every_subset(seed, monkeypatch):
     root = np.linalg.qr(np.c_[x, y], mode="r")
     members, sums = subset_search.best_of(root, subset_search.exhaustive(root, largest, keep), keep)
     every = np.array(list(product([False, True], repeat=9)))[1:]
-    bases = (np.linalg.qr(x[:, own])[0] for own in every)
+    bases = (np.linalg.qr(x[:, subset])[0] for subset in every)
     exact = np.array([np.sum((y - q @ (q.T @ y)) ** 2) for q in bases])
     for size in range(1, largest + 1):
         expected = np.sort(exact[every.sum(axis=1) == size])[:keep]

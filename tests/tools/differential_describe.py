@@ -30,7 +30,7 @@ def case(seed):
         "ok": gaps((rng.random(rows) < 0.5).tolist()),
     }
     r, python = (
-        ", ".join(f"{name}={_vector(own)[side]}" for name, own in columns.items())
+        ", ".join(f"{name}={_vector(column)[side]}" for name, column in columns.items())
         for side in (0, 1)
     )
     kind, method = rng.integers(1, 10), rng.choice(["pearson", "spearman", "kendall"])

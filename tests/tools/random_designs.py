@@ -31,7 +31,12 @@ def experiment(rng):
     sizes = rng.integers(4, 9), rng.integers(2, 5), rng.integers(2, 4), pick(rng, 1, 1, 2)
     s, a, b, _ = np.array(list(product(*map(range, sizes)))).T
     codes = {"s": s, "a": a, "b": b, "g": s % 2}
-    data = pd.DataFrame({x: pd.Categorical([f"{x}{at}" for at in own]) for x, own in codes.items()})
+    data = pd.DataFrame(
+        {
+            x: pd.Categorical([f"{x}{at}" for at in factor_codes])
+            for x, factor_codes in codes.items()
+        }
+    )
     x, z, *noise = rng.normal(size=(5, len(s)))
     y = 10 + noise[0] + rng.normal(size=sizes[0])[s] + 0.5 * a + pick(rng, 0, 0.3) * x**2
     data = data.assign(x=x, z=z, t=a + 1.0, y=y, u=noise[1] + 0.4 * y + b, v=30 * noise[2])
@@ -79,7 +84,7 @@ def _checks(rng):
 
 def design_trial(rng):
     fit, checks = pick(rng, _strata, _strata, _responses, _checks)(rng)
-    checks = [own if "curvature" in own else f"print({own})" for own in checks]
+    checks = [check if "curvature" in check else f"print({check})" for check in checks]
     return Trial(experiment(rng), fit, checks)
 
 

@@ -137,15 +137,15 @@ def _only_last_digits_differ(expected, found):
 
 def compare(trials, folder, lines):
     snippets, counts = [], collections.Counter()
-    for number, own in trials.items():
-        reading = frame_to_r(own.data, f"{folder}/{number}.csv")
-        snippets.append(f"{reading}; d$a <- factor(d$a); rm(fit); fit <- {to_r(own.fit)}")
-        snippets += map(in_r, own.checks)
+    for number, case in trials.items():
+        reading = frame_to_r(case.data, f"{folder}/{number}.csv")
+        snippets.append(f"{reading}; d$a <- factor(d$a); rm(fit); fit <- {to_r(case.fit)}")
+        snippets += map(in_r, case.checks)
     outputs = iter(run_r(snippets))
-    for number, own in trials.items():
+    for number, case in trials.items():
         next(outputs)
-        for check, expected in zip(own.checks, outputs):
-            found = run_python(f"fit = {own.fit}\nprint({check})\n", folder, d=own.data)
+        for check, expected in zip(case.checks, outputs):
+            found = run_python(f"fit = {case.fit}\nprint({check})\n", folder, d=case.data)
             if agree(expected, found):
                 counts["both refuse" if expected.startswith("Error:") else "same text"] += 1
             elif expected.startswith("Error:"):
@@ -160,7 +160,7 @@ def compare(trials, folder, lines):
                 counts["a last digit"] += 1
             else:
                 counts["DIFFERENT"] += 1
-                print(f"trial {number}: {own.fit}: {check}")
+                print(f"trial {number}: {case.fit}: {check}")
                 print(*first_differences(expected, found, lines), sep="\n")
     return counts
 

@@ -54,9 +54,9 @@ def model(rng, linear=False, always_glm=False):
 def cv_glm(rng):
     r, python = model(rng, always_glm=True)
     folds = f", K = {rng.integers(2, 12)}" * (rng.random() < 0.65)
-    own = rng.random() < 0.3
-    r += f"num(boot::cv.glm(d, fit{', function(y, p) mean(abs(y - p))' * own}{folds})$delta)\n"
-    python += f"num(cv_glm(d, fit{', lambda y, p: np.mean(abs(y - p))' * own}{folds}).delta)\n"
+    costed = rng.random() < 0.3
+    r += f"num(boot::cv.glm(d, fit{', function(y, p) mean(abs(y - p))' * costed}{folds})$delta)\n"
+    python += f"num(cv_glm(d, fit{', lambda y, p: np.mean(abs(y - p))' * costed}{folds}).delta)\n"
     return r + "num(runif(1))\n", python + "num(runif(1))\n"
 
 

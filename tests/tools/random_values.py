@@ -35,8 +35,8 @@ def case(rng):
     if rng.random() < 0.5:
         return column(rng, count)
     columns = {f"v{j}": column(rng, count) for j in range(rng.randint(1, 9))}
-    code = ", ".join(f"{name} = {own}" for name, (_, own) in columns.items())
-    frame = pd.DataFrame({name: own for name, (own, _) in columns.items()})
+    code = ", ".join(f"{name} = {r_code}" for name, (_, r_code) in columns.items())
+    frame = pd.DataFrame({name: column for name, (column, _) in columns.items()})
     return (
         (frame, f"data.frame({code})")
         if count > 1

@@ -51,7 +51,9 @@ def test_dtype_row_order_and_index_change_nothing(seed):
     rng, gaps = np.random.default_rng(seed), seed % 2
     plain = sample(seed, gaps)
     choices = NULLABLE if gaps else NULLABLE | COMPLETE
-    held = plain.astype({name: own[rng.integers(len(own))] for name, own in choices.items()})
+    held = plain.astype(
+        {name: dtypes[rng.integers(len(dtypes))] for name, dtypes in choices.items()}
+    )
     held = held.iloc[rng.permutation(80)]
     repeated = rng.integers(5, size=80)
     indexes = [held.index, repeated, pd.MultiIndex.from_arrays([repeated, list("pq") * 40])]

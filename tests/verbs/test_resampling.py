@@ -41,13 +41,13 @@ def test_lost_levels_are_counted(mtcars):
 def test_lost_rank_is_counted(mtcars):
     with pytest.warns(LmfitWarning) as caught:
         assert cv_glm(mtcars, lm("mpg ~ wt + I(0 + (carb == 8))", mtcars)).deficient == 1
-    assert any("lost rank without 1 of the 32" in str(own.message) for own in caught)
+    assert any("lost rank without 1 of the 32" in str(warning.message) for warning in caught)
 
 
 def test_a_warning_comes_once_with_its_count(mtcars):
     with pytest.warns(LmfitWarning) as caught:
         cv_glm(mtcars, glm("am ~ wt + hp", "binomial", mtcars))
-    messages = [str(own.message) for own in caught]
+    messages = [str(warning.message) for warning in caught]
     assert len(set(messages)) == len(messages) and all("of the folds" in x for x in messages)
 
 

@@ -107,7 +107,7 @@ def test_refusals(birthwt, arguments, message):
 
 def test_ids_and_tests_without_groups_are_refused(birthwt):
     with pytest.raises(LmfitError, match="ID column"):
-        tbl_summary({"id": [f"p{own}" for own in range(2000)]})
+        tbl_summary({"id": [f"p{number}" for number in range(2000)]})
     with pytest.raises(LmfitError, match="needs groups"):
         tbl_summary(birthwt).add_p()
 

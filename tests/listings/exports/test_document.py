@@ -128,7 +128,7 @@ def test_caption_label_and_digits(mtcars):
     table = anova(lm("mpg ~ wt", mtcars))
     given = {"caption": "Fuel & weight", "label": "tbl-fuel", "digits": 3}
     latex, html, markdown = (
-        own(**given) for own in (table.to_latex, table.to_html, table.to_markdown)
+        export(**given) for export in (table.to_latex, table.to_html, table.to_markdown)
     )
     assert r"\caption{Fuel \& weight}\label{tbl-fuel}" in latex
     assert latex.index("Response: mpg") < latex.index(r"\end{tabular}")

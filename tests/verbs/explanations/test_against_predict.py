@@ -97,10 +97,10 @@ class Reader:
         """What each interval in a sentence is of: whether it is a change, and its rows."""
         if "the marginal" in sentence:
             name, level = re.match(r"Where (\w) = (\w+)", sentence).groups()
-            own = self.averaged({name: value(name, level)})
+            at_level = self.averaged({name: value(name, level)})
             other = re.search(r"Against \w = (\w+)", sentence)
             other = self.averaged({name: other[1]} if other else {}, -1)
-            return [(False, own), (True, own + other)][: 1 + ("Against" in sentence)]
+            return [(False, at_level), (True, at_level + other)][: 1 + ("Against" in sentence)]
         points, moves = [(self.place(sentence), 1.0)], list(MOVE.finditer(sentence))
         for move in moves:
             points = list(self.moved(points, move))

@@ -90,8 +90,8 @@ def test_labels_are_never_mathematics(mtcars):
     fit = lm("mpg ~ `$\\\\w$` + g", d.set_axis([f"$\\r{row}$" for row in range(32)]))
     ax = plot_fit(fit)
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_b", "$\\bad$"]
-    for own in (ax, plot(fit)[0], coefplot(fit), plot_fit(fit, x="g")):
-        own.figure.canvas.draw()
+    for drawn in (ax, plot(fit)[0], coefplot(fit), plot_fit(fit, x="g")):
+        drawn.figure.canvas.draw()
 
 
 def test_many_points_are_thinned_but_outliers_stay():
