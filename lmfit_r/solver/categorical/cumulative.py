@@ -11,7 +11,9 @@ from lmfit_r.solver.categorical.latent import LatentDistribution
 from lmfit_r.solver.categorical.newton import Derivatives
 from lmfit_r.solver.matrix import row_blocks
 
-# R's likelihood leaves out errors larger than this. Only a Cauchy error ever is.
+# R's likelihood is observed to leave out errors larger than this, which only a Cauchy error ever
+# is. With the cauchit link, the deviance that R reports is above the exact one at its own estimates
+# (3564.65 against 3543.27 for `Sat ~ Infl` in `housing`), and this bound makes them equal.
 _LARGEST_ERROR = 100.0
 _WORKING_ARRAYS = 12  # About how many numbers a row needs at once, for the size of a block.
 
