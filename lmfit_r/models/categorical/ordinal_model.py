@@ -181,7 +181,9 @@ class OrdinalModel(CategoricalModel):
         for direction in (self._parameter_covariance @ held, held):
             moved = start + direction * (value - held @ start) / (held @ direction)
             maximum = maximise(likelihood, moved, free=free, tolerance=_PROFILE_TOLERANCE)
-            if maximum.converged:
+            # Under separation the likelihood is flat in one direction, and only rounding decides
+            # the sign of its curvature there.
+            if maximum.converged or (maximum.is_stationary and self.runaway is not None):
                 return maximum.deviance, maximum.parameters
         raise self._cannot_profile("a fit along the profile didn't converge")
 

@@ -47,6 +47,7 @@ class Maximum:
     deviance: float
     information: Array
     converged: bool
+    is_stationary: bool  # The score is zero, whether or not the curvature shows a maximum.
     last_step: Array
 
 
@@ -94,7 +95,7 @@ def maximise(
         if promised_fall < tolerance * likelihood.mean_weight:
             # So small a step keeps its promise, and needs no further pass over the rows.
             deviance = max(point.deviance - promised_fall, 0.0)
-            return Maximum(parameters + step, deviance, point.information, has_top, step)
+            return Maximum(parameters + step, deviance, point.information, has_top, True, step)
         for _ in range(_MOST_HALVINGS):
             trial = likelihood.derivatives(parameters + step)
             if trial.deviance <= point.deviance * (1 + _ROUNDING):
@@ -103,7 +104,8 @@ def maximise(
         else:
             break
         parameters, point = parameters + step, trial
-    return Maximum(parameters, point.deviance, point.information, False, np.zeros(len(start)))
+    no_step = np.zeros(len(start))
+    return Maximum(parameters, point.deviance, point.information, False, False, no_step)
 
 
 @np.errstate(all="ignore")
