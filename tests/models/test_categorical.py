@@ -186,3 +186,12 @@ def test_the_plot_draws_what_predict_gives(model):
     expected = r.predict(fit, {"x": lines[0].get_xdata(), "g": ["b"] * 200}, type="probs")
     np.testing.assert_allclose(np.transpose([line.get_ydata() for line in lines]), expected)
     assert [label.get_text() for label in r.plot(fit, "g").get_xticklabels()] == ["a", "b", "c"]
+
+
+@both
+@pytest.mark.parametrize("response", ["factor(gear)", "ordered(gear, levels = c(3, 4, 5))"])
+def test_classes_that_were_numbers_equal_the_data_s_numbers(model, response):
+    cars = r.data("mtcars")
+    classes = r.predict(model(f"{response} ~ mpg", cars))
+    assert list(classes.cat.categories) == [3, 4, 5]
+    assert (classes == cars["gear"]).mean() > 0.5

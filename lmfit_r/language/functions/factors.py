@@ -151,8 +151,14 @@ def make_factor(
     if is_ordered:
         check_level_order(found, "ordered")
     na_level = na if na in found.levels else None
+    was_numbers = x.of_numbers if isinstance(x, Factor) else isinstance(x, np.ndarray | Logical)
     return Factor(
-        found.codes, found.levels, is_ordered, na_level=na_level, scrambled=found.scrambled
+        found.codes,
+        found.levels,
+        is_ordered,
+        of_numbers=was_numbers and labels is None,
+        na_level=na_level,
+        scrambled=found.scrambled,
     )
 
 
