@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.arguments import check_level
 from lmfit_r.base.arrays import Array
-from lmfit_r.core.abilities import HasEstimates, Model, require
+from lmfit_r.core.abilities import HasEstimates, Model, require, unavailable
 from lmfit_r.verbs.robust.given import covariance_note, estimates_with
 
 _COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
@@ -56,4 +56,6 @@ def tidy(
 def glance(x: Model) -> pd.DataFrame:
     """One row of statistics for the whole fit."""
     row = require(x, Model, "glance").fit_statistics()
+    if not row:
+        raise unavailable(x, "glance", "statistics of the whole fit")
     return pd.DataFrame({name: np.array([value]) for name, value in row.items()}, copy=False)
