@@ -14,7 +14,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, ModelError, pointing, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number
-from lmfit_r.core.abilities import HasDesign, HasEstimates, HasFamily, require, unavailable
+from lmfit_r.core.abilities import HasCall, HasDesign, HasEstimates, HasFamily, require, unavailable
 from lmfit_r.core.estimates import wald_statistic
 from lmfit_r.core.headings import formula_lines
 from lmfit_r.core.least_squares_fit import LeastSquares
@@ -141,6 +141,8 @@ def _heading(
     lines += ["", "Model 1: restricted model"]
     if isinstance(model, HasDesign):
         lines += formula_lines(model.design.terms, "Model 2: ")
+    elif isinstance(model, HasCall):
+        lines += formula_lines(model.request.terms, "Model 2: ")
     else:
         lines.append("Model 2: full model")
     lines.append("")

@@ -66,10 +66,12 @@ def nls(
         formula: The response and the curve, in R's arithmetic: `"y ~ a * exp(b * x)"`. A parameter
             may be indexed by a factor, as in `a[group]`. These curves need no `start`:
             `SSmicmen(x, Vm, K)`, `SSasymp(x, Asym, R0, lrc)`, `SSasympOrig(x, Asym, lrc)`,
-            `SSlogis(x, Asym, xmid, scal)`, `SSfpl(x, A, B, xmid, scal)` and
-            `SSgompertz(x, Asym, b2, b3)`.
+            `SSasympOff(x, Asym, lrc, c0)`, `SSbiexp(x, A1, lrc1, A2, lrc2)`,
+            `SSlogis(x, Asym, xmid, scal)`, `SSfpl(x, A, B, xmid, scal)`,
+            `SSgompertz(x, Asym, b2, b3)` and `SSweibull(x, Asym, Drop, lrc, pwr)`.
         data, subset, weights, na_action, env: As in `lm`.
-        start: A dict of starting values, with a list for an indexed parameter; or a fit's `coef`.
+        start: A dict of starting values, or a fit's `coef`. An indexed parameter takes a list in
+            the order of the levels, or a dict or a Series by level.
         control: A dict. "maxiter" is the most iterations of each search (50). With "warnOnly", a
             fit that hasn't converged is returned with a warning, instead of being refused.
         algorithm: "default", or "port", which R requires for bounds.

@@ -40,6 +40,7 @@ class NonlinearModel(FittedCurve, HasEstimates, HasLikelihood, HasDeviance):
     instead = "`plot_fit` draws the curve, and `anova` compares two fits"
     likelihood_name = "least squares"  # So that it can be tested against a linear model.
     extra_arguments = ("start", "control", "algorithm", "lower", "upper")
+    hypothesis_test = "Chisq"
     residual_types = ("response", "pearson")
     default_residuals = "response"
     names_rows = names_new_rows = False
@@ -59,7 +60,8 @@ class NonlinearModel(FittedCurve, HasEstimates, HasLikelihood, HasDeviance):
         self._learnt: dict[str, dict[str, Any]] = {}  # What `mean(x)` and its kin found.
         if "start" not in request.arguments and written.function in self_starting.CURVES:
             start = dict(zip(start, self._own_start(written)))
-        self.parameters = Parameters.starting_at(start)
+        levels = specification.index_levels(written, frame, start)
+        self.parameters = Parameters.starting_at(start, levels)
         self._fit()
 
     @classmethod

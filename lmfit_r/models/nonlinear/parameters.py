@@ -1,6 +1,6 @@
 """The parameters of a curve: their names, their starting values and their bounds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError, listed, suggestion
 from lmfit_r.core.inputs import numbers_of
+from lmfit_r.values.by_name import in_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,20 +21,23 @@ class Parameters:
 
     positions: dict[str, range]
     start: Array
+    levels: Mapping[str, Sequence[str]]  # For a parameter that a factor indexes, its levels.
 
     @classmethod
-    def starting_at(cls, values: Mapping[str, Any]) -> "Parameters":
+    def starting_at(
+        cls, values: Mapping[str, Any], levels: Mapping[str, Sequence[str]]
+    ) -> "Parameters":
         """The parameters that have these starting values."""
         positions = {}
         start: list[float] = []
         for name, given in values.items():
-            numbers = numbers_of(given, f'start["{name}"]').tolist()
+            numbers = _elements(given, levels.get(name, ()), f'start["{name}"]').tolist()
             positions[name] = range(len(start), len(start) + len(numbers))
             start += numbers
             if not numbers or not np.isfinite(numbers).all():
                 raise LmfitError(f"the start of `{name}` must be a finite number, not {given!r}")
         limits.check(len(start), limits.COLUMNS, f"the curve has {len(start):,} parameters")
-        return cls(positions, np.array(start))
+        return cls(positions, np.array(start), levels)
 
     @cached_property
     def names(self) -> list[str]:
@@ -57,6 +61,7 @@ class Parameters:
         return lowest, highest
 
     def _bound(self, argument: str, given: Any, default: float) -> Array:
+        """A bound for each element. One that is not given, or is None, is `default`."""
         bound = np.full(len(self.start), default)
         if given is None:
             return bound
@@ -67,17 +72,28 @@ class Parameters:
                     f"`{argument}` needs one number, or one for each of {listed(self.names)}, or "
                     "a dict by name"
                 )
-            bound[:] = numbers
-            return bound
+            return np.where(np.isnan(numbers), bound, numbers)
         for name, value in given.items():
+            if value is None:
+                continue
             if name in self.positions:
-                bound[self.positions[name]] = numbers_of(value, argument)
+                label = f'{argument}["{name}"]'
+                numbers = _elements(value, self.levels.get(name, ()), label)
+                count = len(self.positions[name])
+                if len(numbers) not in (1, count):
+                    raise LmfitError(f"`{label}` has {len(numbers)} numbers for {count} values")
+                bound[self.positions[name]] = numbers
             elif name in self.names:
                 bound[self.names.index(name)] = value
             else:
                 nearest = suggestion(str(name), self.names)
                 raise LmfitError(f"`{argument}` names `{name}`, which is no parameter{nearest}")
         return bound
+
+
+def _elements(given: Any, levels: Sequence[str], argument: str) -> Array:
+    """The numbers given for one parameter. Those that are labelled by level are matched by it."""
+    return numbers_of(in_order(given, levels, argument), argument)
 
 
 def has_names(values: object) -> bool:

@@ -34,6 +34,28 @@ def _decay_grid(low: float, high: float) -> dict[str, Array]:
     return {"lrc": np.log(_DECAY_RATES / (high - low))}
 
 
+def _crossed(**values: Array) -> dict[str, Array]:
+    """Every combination of some parameters' values."""
+    return {name: grid.ravel() for name, grid in zip(values, np.meshgrid(*values.values()))}
+
+
+def _offset_decay_grid(low: float, high: float) -> dict[str, Array]:
+    zeros = low + np.linspace(-1, 0.5, 13) * (high - low)
+    return _crossed(lrc=_decay_grid(low, high)["lrc"], c0=zeros)
+
+
+def _two_decays_grid(low: float, high: float) -> dict[str, Array]:
+    """Pairs of rates. As in R, the faster comes first."""
+    rates = _decay_grid(low, high)["lrc"]
+    faster, slower = np.tril_indices(len(rates), -1)
+    return {"lrc1": rates[faster], "lrc2": rates[slower]}
+
+
+def _weibull_grid(low: float, high: float) -> dict[str, Array]:
+    grid = _crossed(scale=np.geomspace(0.05, 3, 12) * high, power=np.geomspace(0.3, 8, 10))
+    return {"lrc": -grid["power"] * np.log(grid["scale"]), "pwr": grid["power"]}
+
+
 def _rising_grid(low: float, high: float) -> dict[str, Array]:
     return {"xmid": low + _MIDPOINTS * (high - low), "scal": _SCALES * (high - low)}
 
@@ -64,6 +86,17 @@ CURVES = {
     ),
     "SSasympOrig": SelfStartingCurve(
         ("Asym", "lrc"), "Asym * (1 - exp(-exp(lrc) * input))", _decay_grid
+    ),
+    "SSasympOff": SelfStartingCurve(
+        ("Asym", "lrc", "c0"), "Asym * (1 - exp(-exp(lrc) * (input - c0)))", _offset_decay_grid
+    ),
+    "SSbiexp": SelfStartingCurve(
+        ("A1", "lrc1", "A2", "lrc2"),
+        "A1 * exp(-exp(lrc1) * input) + A2 * exp(-exp(lrc2) * input)",
+        _two_decays_grid,
+    ),
+    "SSweibull": SelfStartingCurve(
+        ("Asym", "Drop", "lrc", "pwr"), "Asym - Drop * exp(-exp(lrc) * input^pwr)", _weibull_grid
     ),
     "SSlogis": SelfStartingCurve(
         ("Asym", "xmid", "scal"), "Asym * plogis((input - xmid) / scal)", _rising_or_falling_grid
@@ -134,9 +167,9 @@ def _linear_columns(curve: SelfStartingCurve, grid: dict[str, Array], x: Array) 
     expression = DifferentiableExpression(parse(curve.expression), positions, scope, len(x))
     point = [grid[name][:, None] if name in grid else 0.0 for name in curve.parameters]
     slopes = expression.compiled(point, slice(None))[1]
-    return {
-        name: np.asarray(slopes[at]) for at, name in enumerate(curve.parameters) if name not in grid
-    }
+    linear = {name: slopes[at] for at, name in enumerate(curve.parameters) if name not in grid}
+    # A parameter that is simply added has a slope of 1, which must be spread over the grid.
+    return dict(zip(linear, np.broadcast_arrays(*linear.values())))
 
 
 def _best_linear_fit(columns: Array, y: Array) -> tuple[Array, int]:

@@ -1,12 +1,14 @@
 """Reading a call to `nls`: which names are parameters, which are variables, and the settings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from lmfit_r.base.arguments import choose
-from lmfit_r.base.errors import FormulaError, LmfitError, listed, warn
+from lmfit_r.base.errors import DataError, FormulaError, LmfitError, listed, warn
 from lmfit_r.design.frame import Frame, build_frame, check_text
 from lmfit_r.design.request import Request
 from lmfit_r.language.deparse import deparse
@@ -19,7 +21,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.language.unknown_names import unknown_name
 from lmfit_r.models.nonlinear.parameters import has_names
 from lmfit_r.models.nonlinear.self_starting import CURVES, curve_arguments
-from lmfit_r.values.vectors import Factor, as_factor, length
+from lmfit_r.values.vectors import Factor, as_factor, drop_unused, length
 
 # R's other settings only decide when its search gives up, and ours never stops sooner.
 _CONTROLS = ("maxiter", "warnOnly", "tol", "minFactor", "scaleOffset", "nDcentral", "printEval")
@@ -76,13 +78,65 @@ def given_start(request: Request, scope: Scope) -> dict[str, Any]:
     if given is not None:
         if not has_names(given) or not len(given):
             raise LmfitError('`start` takes a value for each parameter, as in `{"a": 1, "b": 0.5}`')
-        start = dict(given.items())
+        start = _with_elements_gathered(dict(given.items()), curve)
     elif curve.function in CURVES:
         start = dict.fromkeys(_self_starting_names(curve))
+    elif curve.function.startswith("SS") and scope.function(curve.function) is None:
+        raise error_at(
+            curve,
+            f"the curves that start by themselves are {listed(CURVES, most=len(CURVES))}. Write "
+            "any other as arithmetic, and give it a `start`",
+        )
     else:
         start = _default_start(curve, scope)
     _check_parameters(start, response, curve)
     return start
+
+
+def _indexed_names(curve: Node) -> Iterator[tuple[str, Node]]:
+    """Each name that has a subscript, as in `Vm[state]`, with that subscript."""
+    for node in curve.walk():
+        if node.kind == "index" and len(node.args) == 2 and node.args[0].kind == "name":
+            yield node.args[0].value, node.args[1]
+
+
+def _with_elements_gathered(start: dict[str, Any], curve: Node) -> dict[str, Any]:
+    """The start, with the `Vm1`, `Vm2`... of an earlier fit's `coef` made one list for `Vm`."""
+    parameter_of = {}
+    for name, _ in _indexed_names(curve):
+        number = 1
+        while f"{name}{number}" in start and f"{name}{number}" not in curve.names():
+            parameter_of[f"{name}{number}"] = name
+            number += 1
+    gathered = {}
+    for name, value in start.items():
+        parameter = parameter_of.get(name)
+        if parameter is None or parameter in start:
+            gathered[name] = value
+        else:
+            gathered[parameter] = [start[x] for x in parameter_of if parameter_of[x] == parameter]
+    return gathered
+
+
+def index_levels(curve: Node, frame: Frame, start: Mapping[str, Any]) -> dict[str, Sequence[str]]:
+    """For each parameter that a factor indexes, the levels that its elements stand for."""
+    levels = {}
+    for name, subscript in _indexed_names(curve):
+        label = deparse(subscript)
+        index = frame.values.get(label)
+        if name not in start or not isinstance(index, Factor):
+            continue
+        used = drop_unused(index).levels
+        # Unused levels at the end do no harm, but any others would take a place in the parameter.
+        skipped = np.setdiff1d(np.arange(index.codes.max(initial=-1)), index.codes)
+        if len(skipped):
+            raise DataError(
+                f"`{label}` has no rows in {listed(repr(index.levels[code]) for code in skipped)}, "
+                f"so `{name}` can't be estimated there. Drop the unused categories from the data "
+                "first, with `droplevels`"
+            )
+        levels[name] = used
+    return levels
 
 
 def _default_start(curve: Node, scope: Scope) -> dict[str, float]:

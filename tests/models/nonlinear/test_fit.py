@@ -227,3 +227,40 @@ def test_many_rows_give_the_true_parameters(curve):
     rows = {"x": x, "g": pd.Categorical(g), "y": (3 + g) * np.exp(-0.7 * x)}
     fit = nls(f"y ~ {curve}", rows, {"a": [2, 2], "b": 1}, weights="1 + x")
     assert list(coef(fit)) == pytest.approx([3, 4, 0.7], rel=1e-9)
+
+
+BY_STATE = "rate ~ Vm[state] * conc/(K + conc)"
+
+
+@pytest.mark.parametrize("container", [dict, pd.Series])
+def test_starts_and_bounds_that_are_labelled_by_level_go_to_those_levels(container):
+    start = {"Vm": container({"untreated": 140, "treated": 200}), "K": 0.05}
+    upper = {"Vm": container({"untreated": 150, "treated": 300})}
+    fit = nls(BY_STATE, data("Puromycin"), start, algorithm="port", upper=upper)
+    assert coef(fit)["Vm2"] == pytest.approx(150)
+    assert 190 < coef(fit)["Vm1"] < 300
+
+
+def test_the_coefficients_of_an_indexed_parameter_are_a_start():
+    fit = nls(BY_STATE, data("Puromycin"), {"Vm": [200, 160], "K": 0.05})
+    again = nls(BY_STATE, data("Puromycin"), coef(fit))
+    assert list(coef(again).index) == ["Vm1", "Vm2", "K"]
+    np.testing.assert_allclose(coef(again), coef(fit))
+
+
+@pytest.mark.parametrize("lower", [[195, None], {"Vm": 195, "K": None}])
+def test_none_is_no_bound(lower):
+    fit = nls(MICHAELIS_MENTEN, data("Puromycin"), START, algorithm="port", lower=lower)
+    assert coef(fit)["Vm"] == pytest.approx(195)
+
+
+def test_an_unused_level_of_an_index_is_named():
+    enzyme = data("Puromycin")
+    enzyme["state"] = enzyme["state"].cat.set_categories(["treated", "spoilt", "untreated"])
+    with pytest.raises(DataError, match="`state` has no rows in 'spoilt'"):
+        nls(BY_STATE, enzyme, {"Vm": [200, 160], "K": 0.05})
+
+
+def test_an_unknown_self_starting_curve_is_refused_with_those_that_there_are():
+    with pytest.raises(FormulaError, match="start by themselves are SSmicmen"):
+        nls("rate ~ SSfol(1, conc, a, b, c)", data("Puromycin"))
