@@ -253,29 +253,45 @@ class ProfileIntervals:
     def _data_root(self) -> Array:
         return self.likelihood.structure.transform @ self.likelihood.root
 
-    def of_deviation(self, term: int, column: int) -> Array:
-        """The limits of the standard deviation of one of a term's columns."""
+    def _holding_deviation(
+        self, term: int, column: int
+    ) -> tuple[_ConstrainedDeviance, Callable[[float], float], float]:
+        """A search, the least deviance at each value of a standard deviation, and a unit step."""
         first = self.likelihood.structure.term_places[term].start
         search = _ConstrainedDeviance(self.likelihood, (first + column,))
         held = search.coordinate(first, first)
         unit = search.reference[first, first] * search.steps[held]
-        if not unit:
-            return np.full(2, np.nan)
         identity = np.eye(len(search.start))
 
         def held_at(value: float) -> float:
             return search.least(identity[held] * value / unit, np.delete(identity, held, axis=1))
 
+        return search, held_at, unit
+
+    def of_deviation(self, term: int, column: int) -> Array:
+        """The limits of the standard deviation of one of a term's columns."""
+        search, held_at, unit = self._holding_deviation(term, column)
+        if not unit:
+            return np.full(2, np.nan)
+        first = self.likelihood.structure.term_places[term].start
         estimate = float(np.linalg.norm(self._data_root()[first + column]))
         return self._limits(search, held_at, estimate, unit, (0.0, np.inf))
+
+    @np.errstate(all="ignore")
+    def _may_be_zero(self, term: int, column: int) -> bool:
+        """Whether zero is within the limits of a standard deviation."""
+        _, held_at, _ = self._holding_deviation(term, column)
+        return held_at(0.0) - self.least <= self.cutoff**2
 
     def of_correlation(self, term: int, columns: tuple[int, int]) -> Array:
         """The limits of the correlation of two of a term's columns."""
         first = self.likelihood.structure.term_places[term].start
         roots = self._data_root()[first + np.array(columns)]
         lengths = np.linalg.norm(roots, axis=1)
-        if not lengths.all():
-            return np.array([-1.0, 1.0])  # Beside a variance of zero, every value fits as well.
+        if not lengths.all() or any(self._may_be_zero(term, column) for column in columns):
+            # Beside a variance of zero every correlation fits as well. A search that follows the
+            # profile from the estimate can miss that, by staying at another local minimum.
+            return np.array([-1.0, 1.0])
         search = _ConstrainedDeviance(self.likelihood, (first + columns[0], first + columns[1]))
         second = first + 1
         places = [

@@ -182,3 +182,11 @@ def test_too_many_cells_are_refused_before_they_are_made():
     wide = pd.DataFrame({"y": np.sin(rows), "f": rows % 2500, "g": rows % 7})
     with pytest.raises(LimitError, match="200,000,000"):
         r.lmer("y ~ factor(f) + (1 | g)", wide)
+
+
+def test_every_correlation_is_possible_beside_a_variance_that_may_be_zero():
+    y = [9, 7, 7, 4, 8, 10, 15, 13, 10, 11, 8, 10, 16, 17, 17, 19, 12, 14, 17, 14]
+    rows = {"y": y, "x": np.tile([1, 2, 3, 4], 5), "g": np.repeat(np.arange(5), 4)}
+    intercept, _, correlation, _ = r.confint(r.lmer("y ~ x + (x | g)", rows), "theta_").to_numpy()
+    assert intercept[0] == 0
+    assert correlation.tolist() == [-1, 1]
