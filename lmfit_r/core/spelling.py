@@ -71,7 +71,7 @@ def _is_text(expression: ast.expr) -> bool:
     return isinstance(expression, ast.Constant) and isinstance(expression.value, str)
 
 
-class _Translator:
+class _PythonToR:
     """Turns Python's syntax tree into R's. Each method raises `_NotR` where it can't be sure."""
 
     def __init__(self, resolve: Callable[[ast.expr], object]) -> None:
@@ -186,7 +186,7 @@ def _translate(expression: ast.expr, resolve: Callable[[ast.expr], object]) -> N
     if not short and len(ast.unparse(expression)) > _LONGEST_ECHO:
         return None
     try:
-        return _Translator(resolve).node(expression)
+        return _PythonToR(resolve).node(expression)
     except (_NotR, LmfitError):
         return Node("verbatim", ast.unparse(expression))
 

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Any
 from lmfit_r.base.errors import MissingExtra
 
 if TYPE_CHECKING:
-    from lmfit_r.porter.lecture import Left
+    from lmfit_r.porter.lecture import UnportedCode
 
 SECONDS = 60  # How long one statement may run, unless the user says otherwise.
 SEED = 1  # Until a script sets its own, so that R can be checked on the same random numbers.
 _LIBRARIES = ("black", "matplotlib", "nbformat", "plotnine", "rdata", "yaml")
 
 
-class Ported(str):
+class PortedScript(str):
     """Python that was ported from R. `left` lists what is still R, and `summary` counts it."""
 
-    left: "list[Left]"
+    left: "list[UnportedCode]"
     summary: str
 
     def __repr__(self) -> str:
@@ -40,7 +40,9 @@ def require_libraries() -> None:
         )
 
 
-def port(text: str, *, folder: str | os.PathLike[str] = ".", seconds: float = SECONDS) -> Ported:
+def port(
+    text: str, *, folder: str | os.PathLike[str] = ".", seconds: float = SECONDS
+) -> PortedScript:
     """Port R to Python. This runs the code, apart from statements that write, delete or install.
 
     Args:
@@ -67,7 +69,7 @@ def port(text: str, *, folder: str | os.PathLike[str] = ".", seconds: float = SE
         output_folder=Path(folder),
         seconds=seconds,
     )
-    ported = Ported(writing.as_script(lecture))
+    ported = PortedScript(writing.as_script(lecture))
     ported.left = lecture.left
     ported.summary = lecture.summary()
     return ported

@@ -96,7 +96,7 @@ class Action:
             raise
 
 
-class Plain(Action):
+class SimpleStatement(Action):
     """An assignment, a call or any other expression."""
 
     def __init__(self, machine: Machine, node: Node, repeats: bool, use: Use) -> None:
@@ -160,7 +160,7 @@ class Plain(Action):
 
 
 @dataclass
-class Sequence(Action):
+class Block(Action):
     """Statements in braces."""
 
     parts: list[Action]
@@ -184,7 +184,7 @@ class Sequence(Action):
 
 
 @dataclass
-class Leap(Action):
+class JumpStatement(Action):
     """`break` or `next`, or a `return` that has nothing to give."""
 
     kind: str
@@ -199,7 +199,7 @@ class Leap(Action):
         return ["break" if self.kind == "break" else "continue"]
 
 
-class Headed(Action):
+class CompoundStatement(Action):
     """A statement that begins with a condition or with the values of a loop."""
 
     def __init__(
@@ -215,7 +215,7 @@ class Headed(Action):
         )
 
 
-class Branching(Headed):
+class IfStatement(CompoundStatement):
     """`if`, with or without `else`."""
 
     def __init__(self, machine: Machine, node: Node, repeats: bool, branches: list[Action]) -> None:
@@ -252,12 +252,12 @@ class Branching(Headed):
             # Nothing is left of R's `if (!require(car)) install.packages("car")`.
             return [] if lines == ["if not True:", "    pass"] else lines
         otherwise = self.branches[1].write(comments)
-        if isinstance(self.branches[1], Branching) and otherwise[0].startswith("if "):
+        if isinstance(self.branches[1], IfStatement) and otherwise[0].startswith("if "):
             return [*lines, f"el{otherwise[0]}", *otherwise[1:]]
         return [*lines, "else:", *indented(otherwise)]
 
 
-class Loop(Headed):
+class Loop(CompoundStatement):
     """`for`, `while` or `repeat`."""
 
     def __init__(self, machine: Machine, node: Node, repeats: bool, body: Action) -> None:
@@ -303,7 +303,7 @@ class Loop(Headed):
 
 
 @dataclass
-class Unportable(Action):
+class RefusedStatement(Action):
     """A statement that is refused for its form alone, once it is reached."""
 
     reason: str

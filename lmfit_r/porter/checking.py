@@ -10,9 +10,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from lmfit_r.porter import r_process
-from lmfit_r.porter.documents import Chunk, Document
+from lmfit_r.porter.documents import Chunk, SourceDocument
 from lmfit_r.porter.lecture import Lecture, opening
-from lmfit_r.porter.r_markdown import Fenced, fences_and_lines
+from lmfit_r.porter.r_markdown import FencedBlock, fences_and_lines
 from lmfit_r.porter.session import Statement
 
 _NUMBER = re.compile(r"(?<![\w.])(-?\d+\.?\d*(?:e[-+]\d+)?)(?!\w)")
@@ -36,7 +36,7 @@ _MOST_LINES_SHOWN = 24
 
 
 @dataclass(frozen=True)
-class Comparison:
+class OutputComparison:
     """What R and Python printed for the code that begins at one line."""
 
     line: int
@@ -93,7 +93,7 @@ def _ported(statements: Sequence[Statement]) -> list[Statement]:
     return [each for each in statements if each.source and each.reason is None and each.ran]
 
 
-def _worth_comparing(comparisons: list[Comparison]) -> list[Comparison]:
+def _worth_comparing(comparisons: list[OutputComparison]) -> list[OutputComparison]:
     """Those in which something was printed."""
     return [
         each
@@ -104,7 +104,7 @@ def _worth_comparing(comparisons: list[Comparison]) -> list[Comparison]:
 
 def compare_with_record(
     statements: Sequence[Statement], recorded: dict[int, str]
-) -> list[Comparison]:
+) -> list[OutputComparison]:
     """Compare with the output that a transcript or knitted Markdown has after each line."""
     by_last_line: dict[int, dict[str, Statement]] = defaultdict(dict)
     for statement in statements:
@@ -117,18 +117,20 @@ def compare_with_record(
         if last_line in recorded and _ported(group) == group:
             source = "; ".join(found)
             printed = "".join(statement.output for statement in group)
-            comparisons.append(Comparison(group[0].line, source, recorded[last_line], printed))
+            comparisons.append(
+                OutputComparison(group[0].line, source, recorded[last_line], printed)
+            )
     return _worth_comparing(comparisons)
 
 
-def compare_with_r(lecture: Lecture, folder: Path, seconds: float) -> list[Comparison]:
+def compare_with_r(lecture: Lecture, folder: Path, seconds: float) -> list[OutputComparison]:
     """Compare with a run of R. It runs only what the porter ran, and so writes no files."""
     ported = _ported(lecture.statements)
     outputs = r_process.run_statements([each.source for each in ported], folder, seconds)
     # Inline code is run too, since it may draw random numbers, but it isn't printed as R prints.
     in_chunks = set(map(id, lecture.chunk_statements))
     return _worth_comparing([
-        Comparison(statement.line, statement.source, output, statement.output)
+        OutputComparison(statement.line, statement.source, output, statement.output)
         for statement, output in zip(ported, outputs)
         if id(statement) in in_chunks
     ])  # fmt: skip
@@ -141,11 +143,11 @@ def _shows_code_and_output(chunk: Chunk) -> bool:
     return shown and options.get("results", "markup") == "markup" and chunk.is_run
 
 
-def _is_r_code(block: Fenced) -> bool:
+def _is_r_code(block: FencedBlock) -> bool:
     return bool(re.match(r"(\{\s*\.)?r\b", block.info))
 
 
-def _shown_lines(document: Document) -> list[tuple[int, str, Chunk]]:
+def _shown_lines(document: SourceDocument) -> list[tuple[int, str, Chunk]]:
     """Each line of code that knitting shows, with its number and its chunk."""
     return [
         (number, line.strip(), chunk)
@@ -156,7 +158,7 @@ def _shown_lines(document: Document) -> list[tuple[int, str, Chunk]]:
     ]
 
 
-def _is_followed_by_hidden_code(document: Document, chunk: Chunk) -> bool:
+def _is_followed_by_hidden_code(document: SourceDocument, chunk: Chunk) -> bool:
     """Whether the output after a chunk's last line may be that of a chunk without its code."""
     for block in document.blocks[[each is chunk for each in document.blocks].index(True) + 1 :]:
         if isinstance(block, Chunk):
@@ -166,14 +168,14 @@ def _is_followed_by_hidden_code(document: Document, chunk: Chunk) -> bool:
     return False
 
 
-def read_knitted(document: Document, knitted: str) -> dict[int, str]:
+def read_knitted(document: SourceDocument, knitted: str) -> dict[int, str]:
     """For each line of a document's code, the output that follows it in the knitted Markdown."""
     waiting = _shown_lines(document)
     recorded: dict[int, str] = {}
     latest: int | None = None  # The line whose output would come next.
     prefix = "##"
     for block in fences_and_lines(knitted.split("\n")):
-        if not isinstance(block, Fenced):
+        if not isinstance(block, FencedBlock):
             if block[1].strip() and not block[1].startswith((":::", "![")):
                 latest = None
             continue

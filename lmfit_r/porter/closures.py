@@ -8,13 +8,13 @@ from typing import Any
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.actions import (
     Action,
-    Branching,
+    Block,
+    IfStatement,
     Jump,
-    Leap,
+    JumpStatement,
     Loop,
-    Plain,
-    Sequence,
-    Unportable,
+    RefusedStatement,
+    SimpleStatement,
     Use,
 )
 from lmfit_r.porter.code import FUNCTION, CannotPort
@@ -230,7 +230,7 @@ def number_definition(r: Translator, function: Node, name: str) -> int:
     return machine.definition_numbers[key]
 
 
-class Defining(Action):
+class FunctionAssignment(Action):
     """`f <- function(...) ...`"""
 
     definition: Definition | None = None
@@ -247,7 +247,7 @@ class Defining(Action):
 
     def write(self, comments: Comments) -> list[str]:
         if self.definition is None:
-            return Unportable(self.machine, self.node, True, "it never runs").write(comments)
+            return RefusedStatement(self.machine, self.node, True, "it never runs").write(comments)
         return self.definition.write(self.definition.name, comments)
 
 
@@ -257,7 +257,7 @@ def _make_sequence(machine: Machine, node: Node, repeats: bool, use: Use, loopin
         make_action(machine, part, repeats, use if place == last else Use.DISCARD, looping)
         for place, part in enumerate(node.args)
     ]
-    return Sequence(machine, node, repeats, parts)
+    return Block(machine, node, repeats, parts)
 
 
 def _make_loop(machine: Machine, node: Node, repeats: bool) -> Action:
@@ -277,24 +277,24 @@ def make_action(
         return _make_sequence(machine, node, repeats, use, looping)
     if node.kind == "if":
         branches = [make_action(machine, x, repeats, use, looping) for x in node.args[1:]]
-        return Branching(machine, node, repeats, branches)
+        return IfStatement(machine, node, repeats, branches)
     if node.kind in ("for", "while", "repeat"):
         return _make_loop(machine, node, repeats)
     if node.kind == "jump":
         if not looping:
-            return Unportable(machine, node, repeats, f"`{node.value}` is outside a loop")
-        return Leap(machine, node, repeats, node.value)
+            return RefusedStatement(machine, node, repeats, f"`{node.value}` is outside a loop")
+        return JumpStatement(machine, node, repeats, node.value)
     if node.function == "return":
         if not node.args or node.args[0] == NULL:
-            return Leap(machine, node, repeats, "return")
+            return JumpStatement(machine, node, repeats, "return")
         value = replace(node.args[0], origin=node.origin)
         action = make_action(machine, value, repeats, Use.RETURN)
-        if isinstance(action, Plain):
+        if isinstance(action, SimpleStatement):
             action.must_return = use is not Use.RETURN
         return action
     if is_operation(node, "<-") and not node.args[0].args:
         if unbracketed(node.args[1]).kind == "function":
-            return Defining(machine, node, repeats)
+            return FunctionAssignment(machine, node, repeats)
     if is_assignment(node) and use is Use.RETURN:
         value = r_call("invisible", node.args[0] if not node.args[0].args else NULL)
         if node.args[0].args or node.tags[0] == "<<-":
@@ -317,4 +317,4 @@ def make_action(
             repeats,
             use,
         )
-    return Plain(machine, node, repeats, use)
+    return SimpleStatement(machine, node, repeats, use)

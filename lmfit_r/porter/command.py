@@ -92,7 +92,7 @@ def _output_path(options: argparse.Namespace) -> Path:
 
 def _compare(
     lecture: Lecture, options: argparse.Namespace
-) -> tuple[list[checking.Comparison], str]:
+) -> tuple[list[checking.OutputComparison], str]:
     """Each statement's output beside R's, and where R's came from."""
     document, statements = lecture.document, lecture.chunk_statements
     if document.recorded is not None and any(map(str.strip, document.recorded.values())):

@@ -16,7 +16,7 @@ _ADDITIONS = frozenset({
 
 
 @dataclass
-class Prose:
+class Passage:
     """Markdown, which may hold inline R code."""
 
     text: str
@@ -40,10 +40,10 @@ class Chunk:
 
 
 @dataclass
-class Document:
+class SourceDocument:
     """A lecture, as prose and code in their order."""
 
-    blocks: list[Prose | Chunk]
+    blocks: list[Passage | Chunk]
     # The YAML header of R Markdown or Quarto. A script or a transcript has None.
     header: dict[str, Any] | None = None
     # For each line of code that R is known to have run, what it then printed.

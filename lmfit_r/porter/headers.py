@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from lmfit_r.porter.documents import Document
+from lmfit_r.porter.documents import SourceDocument
 from lmfit_r.porter.r_markdown import needs_r
 
 # The chunk options that mean in Quarto, with Python, what they mean in knitr.
@@ -36,7 +36,7 @@ _SHARED_SETTINGS = ("toc", "toc_depth", "number_sections", "incremental", "slide
 _ONLY_FOR_R = ("output", "knit", "knitr", "engine", "editor_options", "runtime", "params")
 
 
-def title_of(document: Document) -> str:
+def title_of(document: SourceDocument) -> str:
     """The title, author and date of a document's header, as Markdown."""
     header = document.header or {}
     lines = [f"# {header['title']}"] if "title" in header else []
@@ -64,13 +64,13 @@ def _formats(output: Any) -> dict[str, dict[str, Any]]:
     return formats
 
 
-def header_defaults(document: Document) -> dict[str, Any]:
+def header_defaults(document: SourceDocument) -> dict[str, Any]:
     """The chunk options that stand once in Quarto's header, and so need not stand in each chunk."""
     names = (*_EXECUTION, *_FIGURES)
     return {x: value for x, value in document.defaults.items() if x in names and not needs_r(value)}
 
 
-def quarto_header(document: Document) -> dict[str, Any]:
+def quarto_header(document: SourceDocument) -> dict[str, Any]:
     """The header of a `.qmd` file that runs Python."""
     given = document.header or {}
     header = {name: value for name, value in given.items() if name not in (*_ONLY_FOR_R, "execute")}

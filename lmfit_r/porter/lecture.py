@@ -14,7 +14,7 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import documents, r_markdown, transcripts
-from lmfit_r.porter.documents import Chunk, Document, Prose
+from lmfit_r.porter.documents import Chunk, Passage, SourceDocument
 from lmfit_r.porter.saved_data import SavedData
 from lmfit_r.porter.session import InlineCode, Session, Statement
 from lmfit_r.porter.survey import r_call
@@ -25,7 +25,7 @@ _LAYOUT = re.compile(r"\b(?:mfrow|mfcol)\s*=\s*(c\(1, ?1\))?")
 
 
 @dataclass(frozen=True)
-class Left:
+class UnportedCode:
     """Some R that was not ported, and why."""
 
     line: int
@@ -65,7 +65,7 @@ def as_cell(statements: list[Statement]) -> str:
 
 
 @dataclass
-class PortedProse:
+class PortedPassage:
     """Markdown in pieces: its text, and between the texts its inline code."""
 
     pieces: list[str | InlineCode]
@@ -87,8 +87,8 @@ class PortedChunk:
 class Lecture:
     """A document once it is ported."""
 
-    document: Document
-    blocks: list[PortedProse | PortedChunk]
+    document: SourceDocument
+    blocks: list[PortedPassage | PortedChunk]
     imports: str
     saved_data: SavedData
     figure_count: int  # How many of matplotlib's figures it leaves open.
@@ -110,12 +110,12 @@ class Lecture:
         return [statement for chunk in chunks for statement in chunk.statements if statement.source]
 
     @property
-    def left(self) -> list[Left]:
+    def left(self) -> list[UnportedCode]:
         """All that is still R, by line."""
-        found = [Left(x.line, x.source, x.reason) for x in self.statements if x.reason]
+        found = [UnportedCode(x.line, x.source, x.reason) for x in self.statements if x.reason]
         for chunk in self.document.chunks:
             if chunk.reason_left:
-                found.append(Left(chunk.line, chunk.code.strip(), chunk.reason_left))
+                found.append(UnportedCode(chunk.line, chunk.code.strip(), chunk.reason_left))
         return sorted(found, key=lambda each: each.line)
 
     def python_of(self, chunk: PortedChunk) -> str:
@@ -127,7 +127,7 @@ class Lecture:
             python = "\n".join([join_statements(chunk.statements), *ending])
         return self.saved_data.as_seen_from_output(python)
 
-    def prelude_of(self, prose: PortedProse) -> str:
+    def prelude_of(self, prose: PortedPassage) -> str:
         """The code that must run before some prose, such as what loads the data that it quotes."""
         inline = [piece for piece in prose.pieces if isinstance(piece, InlineCode)]
         python = "\n".join(line for piece in inline for line in piece.prelude)
@@ -158,7 +158,7 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
 
 
-def read_document(text: str, suffix: str = "") -> Document:
+def read_document(text: str, suffix: str = "") -> SourceDocument:
     """A document of the kind that its file's suffix says, or else that it looks like."""
     limits.check(len(text), limits.PROGRAM_CHARACTERS, f"the text has {len(text):,} characters")
     if "\0" in text:
@@ -170,20 +170,20 @@ def read_document(text: str, suffix: str = "") -> Document:
     if transcripts.is_transcript(text):
         document = transcripts.read_transcript(text)
     else:
-        document = Document([Chunk(text, 1)])
+        document = SourceDocument([Chunk(text, 1)])
     # A script that knitr took out of a document may still set the options of its chunks.
     r_markdown.take_out_defaults(document.chunks[0])
     return document
 
 
-def _port_prose(prose: Prose, session: Session) -> PortedProse:
+def _port_prose(prose: Passage, session: Session) -> PortedPassage:
     pieces: list[str | InlineCode] = []
     end = 0
     for inline in r_markdown.INLINE_CODE.finditer(prose.text):
         line = prose.line + prose.text.count("\n", 0, inline.start())
         pieces += [prose.text[end : inline.start()], session.port_inline(inline[1], line)]
         end = inline.end()
-    return PortedProse([*pieces, prose.text[end:]])
+    return PortedPassage([*pieces, prose.text[end:]])
 
 
 def _leaves_page_divided(chunk: Chunk) -> bool:
@@ -239,7 +239,7 @@ def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool) -> PortedChunk
 
 
 def port_document(
-    document: Document,
+    document: SourceDocument,
     *,
     as_cells: bool,
     folder: Path,
@@ -266,7 +266,7 @@ def port_document(
     ) as session:
         blocks = [
             _port_prose(block, session)
-            if isinstance(block, Prose)
+            if isinstance(block, Passage)
             else _port_chunk(block, session, is_knitted)
             for block in document.blocks
         ]

@@ -12,8 +12,8 @@ import yaml
 from lmfit_r.base.errors import FormulaError
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.documents import Chunk, Document, Prose, span_of
-from lmfit_r.porter.prose import with_dollar_signs
+from lmfit_r.porter.documents import Chunk, Passage, SourceDocument, span_of
+from lmfit_r.porter.passages import with_dollar_signs
 
 INLINE_CODE = re.compile(r"(?<!`)`(?:r[ #]|\{r\} )([^`]+)`")
 CODE_ELSEWHERE = "the chunk takes its code from elsewhere"
@@ -30,7 +30,7 @@ _TRUTHS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 
 
 @dataclass(frozen=True)
-class Fenced:
+class FencedBlock:
     """A fenced block of Markdown. `info` is what follows the opening backticks."""
 
     info: str
@@ -57,7 +57,9 @@ def has_chunks(text: str) -> bool:
     return bool(re.search(r"(?m)^[ \t]*`{3,}[ \t]*\{[rR][ ,}]", text))
 
 
-def fences_and_lines(lines: list[str], first_line: int = 1) -> Iterator[Fenced | tuple[int, str]]:
+def fences_and_lines(
+    lines: list[str], first_line: int = 1
+) -> Iterator[FencedBlock | tuple[int, str]]:
     """Each fenced block, and each line outside them with its number."""
     numbered = enumerate(lines, first_line)
     for number, line in numbered:
@@ -73,7 +75,7 @@ def fences_and_lines(lines: list[str], first_line: int = 1) -> Iterator[Fenced |
             body.append(inner.removeprefix(opening["indent"]))
         else:
             raise FormulaError(f"line {number}: this block of code is never closed")
-        yield Fenced(opening["info"].strip(), body, number, opening["ticks"])
+        yield FencedBlock(opening["info"].strip(), body, number, opening["ticks"])
 
 
 def _yaml_mapping(text: str, line: int) -> dict[str, Any]:
@@ -123,7 +125,7 @@ def _options_in_comments(lines: list[str], line: int) -> dict[str, Any]:
     return {str(name).replace(".", "-"): value for name, value in _yaml_mapping(text, line).items()}
 
 
-def _read_chunk(block: Fenced, in_braces: str) -> Chunk:
+def _read_chunk(block: FencedBlock, in_braces: str) -> Chunk:
     count = next(
         (at for at, x in enumerate(block.lines) if not x.startswith("#|")), len(block.lines)
     )
@@ -180,7 +182,7 @@ def _figure_size(options: dict[str, Any], defaults: dict[str, Any]) -> tuple[flo
     return (width, height) if is_sound else None
 
 
-def _settle_options(document: Document) -> None:
+def _settle_options(document: SourceDocument) -> None:
     """Complete each chunk's options and code, and gather the document's defaults."""
     labelled = {
         str(chunk.options["label"]): chunk
@@ -197,7 +199,7 @@ def _settle_options(document: Document) -> None:
             chunk.reason_left = reason_not_to_try(chunk)
 
 
-def _as_picture(block: Prose | Chunk) -> Prose | Chunk:
+def _as_picture(block: Passage | Chunk) -> Passage | Chunk:
     """A chunk that only includes a picture, as Markdown. Any other block stays as it is."""
     if not isinstance(block, Chunk) or block.options.get("eval", True) is not True:
         return block
@@ -206,7 +208,7 @@ def _as_picture(block: Prose | Chunk) -> Prose | Chunk:
     if not picture or not isinstance(caption, str) or block.options.get("include") is False:
         return block
     size = f"{{width={width}}}" if re.fullmatch(r"\d+(%|px)", str(width)) else ""
-    return Prose(f"![{caption}]({picture['path'].replace(' ', '%20')}){size}", block.line)
+    return Passage(f"![{caption}]({picture['path'].replace(' ', '%20')}){size}", block.line)
 
 
 def _as_r(value: Any) -> str:
@@ -234,7 +236,7 @@ def _parameters(header: dict[str, Any]) -> list[Chunk]:
     return [Chunk(f"params <- list({arguments})", 1, {"include": False})]
 
 
-def _as_prose(block: Fenced) -> list[str]:
+def _as_prose(block: FencedBlock) -> list[str]:
     """A block that isn't R's to run. One in another language is shown, and no longer run."""
     engine = _ENGINE.fullmatch(block.info)
     return [block.ticks + (engine["language"] if engine else block.info), *block.lines, block.ticks]
@@ -256,28 +258,28 @@ def _header_defaults(header: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def read_markdown(text: str, is_quarto: bool) -> Document:
+def read_markdown(text: str, is_quarto: bool) -> SourceDocument:
     """An R Markdown or Quarto document."""
     front = _HEADER.match(text)
     header = _yaml_mapping(front[1], 1) if front else {}
     skipped = front[0].count("\n") if front else 0
-    blocks: list[Prose | Chunk] = [*_parameters(header)]
+    blocks: list[Passage | Chunk] = [*_parameters(header)]
     for part in fences_and_lines(text[front.end() if front else 0 :].split("\n"), skipped + 1):
-        if isinstance(part, Fenced):
+        if isinstance(part, FencedBlock):
             engine = _ENGINE.fullmatch(part.info)
             if engine and engine["language"] in ("r", "R"):
                 blocks.append(_read_chunk(part, engine["options"] or ""))
                 continue
             part = part.line, "\n".join(_as_prose(part))
         number, line = part
-        if blocks and isinstance(blocks[-1], Prose):
+        if blocks and isinstance(blocks[-1], Passage):
             blocks[-1].text += f"\n{line}"
         else:
-            blocks.append(Prose(line, number))
+            blocks.append(Passage(line, number))
     for block in blocks:
-        if isinstance(block, Prose) and not is_quarto:
+        if isinstance(block, Passage) and not is_quarto:
             block.text = with_dollar_signs(block.text)
-    document = Document(blocks, header, defaults=_header_defaults(header))
+    document = SourceDocument(blocks, header, defaults=_header_defaults(header))
     _settle_options(document)
     document.blocks = list(map(_as_picture, blocks))
     return document

@@ -20,9 +20,9 @@ from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import SEED, rules  # noqa: F401  # Importing the rules fills the tables.
-from lmfit_r.porter.actions import Action, Jump, Plain, Use
+from lmfit_r.porter.actions import Action, Jump, SimpleStatement, Use
 from lmfit_r.porter.clock import Clock, OutOfTime
-from lmfit_r.porter.closures import Defining, make_action
+from lmfit_r.porter.closures import FunctionAssignment, make_action
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.code_layout import Comments, formatted, left_as_comment
 from lmfit_r.porter.dependence import Dependence
@@ -62,7 +62,7 @@ class Statement:
     @property
     def reason(self) -> str | None:
         """Why it is left, or None if it is ported."""
-        if self._failure is None and isinstance(self._action, Defining):
+        if self._failure is None and isinstance(self._action, FunctionAssignment):
             definition = self._action.definition
             if definition is not None and not definition.has_returned:
                 return definition.failure
@@ -109,7 +109,7 @@ class InlineCode(Statement):
         return self._action.write(Comments("", []))[0].replace("`", r"\x60")
 
 
-class _Quoting(Plain):
+class _InlineExpression(SimpleStatement):
     """The action of inline code."""
 
     def run(self, environment: Environment) -> Jump | None:
@@ -225,7 +225,7 @@ class Session:
                     self._machine.changes_to_come.subtract(Survey().read(node).changed)
                 statements.append(statement)
         if statements and self._notebook:
-            statements[-1].is_bare = isinstance(statements[-1]._action, Plain)
+            statements[-1].is_bare = isinstance(statements[-1]._action, SimpleStatement)
         if waiting:
             line = first_line + chunk.count("\n", 0, waiting[0].start)
             statements.append(Statement(line, line, "", _chunk=chunk, _comments=waiting))
@@ -251,7 +251,7 @@ class Session:
 
     def value_of(self, node: Node, line: int) -> Any:
         """The value of a chunk's option that is R code, or None if it can't be worked out."""
-        action = Plain(self._machine, simplified(node), False, Use.RETURN)
+        action = SimpleStatement(self._machine, simplified(node), False, Use.RETURN)
         with self._aside(), contextlib.suppress(Exception, OutOfTime), self._running(line):
             jump = action.run(self._machine.top)
             return jump.value if jump else None
@@ -289,7 +289,7 @@ class Session:
         try:
             self._dependence.check(node)
             if isinstance(statement, InlineCode):
-                statement._action = _Quoting(machine, node, False, Use.RETURN)
+                statement._action = _InlineExpression(machine, node, False, Use.RETURN)
             else:
                 statement._action = make_action(machine, node, False, Use.PRINT)
             with self._running(statement.line):

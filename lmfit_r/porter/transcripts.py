@@ -5,7 +5,7 @@ import textwrap
 
 from lmfit_r.base.errors import FormulaError
 from lmfit_r.language.program import parse_program
-from lmfit_r.porter.documents import Chunk, Document
+from lmfit_r.porter.documents import Chunk, SourceDocument
 
 # One that was typed out by hand may lack the space after its prompt.
 _PROMPT = re.compile(r"R?>( |$|(?=[A-Za-z]))")
@@ -39,9 +39,9 @@ def _split_at_prompt(line: str, entry: str) -> tuple[str, str | None]:
     """A line as the output of the entry before it, and the code after its prompt if it has one."""
     if _CAT_WITHOUT_NEWLINE.match(entry):
         # Any `> ` in the call's own strings is printed before the prompt.
-        own_signs = "".join(re.findall('"(.*?)"', entry)).count("> ")
-        *printed, typed = line.split("> ", own_signs + 1)
-        if len(printed) > own_signs:
+        printed_signs = "".join(re.findall('"(.*?)"', entry)).count("> ")
+        *printed, typed = line.split("> ", printed_signs + 1)
+        if len(printed) > printed_signs:
             return "> ".join(printed), typed
     prompt = _PROMPT.match(line)
     return ("", line[prompt.end() :]) if prompt else (line, None)
@@ -56,7 +56,7 @@ def _has_failed_whole(entry: list[str]) -> bool:
     return len(statements) == 1 and statements[0].kind not in ("for", "while", "repeat", "block")
 
 
-def read_transcript(text: str) -> Document:
+def read_transcript(text: str) -> SourceDocument:
     """A console transcript. Entries that R refused, and notes above the first, become comments.
 
     Each line of output leaves an empty line in the code, so that line numbers are the file's own.
@@ -87,4 +87,4 @@ def read_transcript(text: str) -> Document:
             code.append(f"# {line}")
         else:
             code.append("")
-    return Document([Chunk("\n".join(code), 1)], recorded=recorded)
+    return SourceDocument([Chunk("\n".join(code), 1)], recorded=recorded)

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
-from lmfit_r.porter import headers, prose
+from lmfit_r.porter import headers, passages
 from lmfit_r.porter.code import raw_literal
 from lmfit_r.porter.code_layout import NOT_PORTED, left_as_comment
-from lmfit_r.porter.documents import Chunk, Prose
-from lmfit_r.porter.lecture import Lecture, PortedChunk, PortedProse
+from lmfit_r.porter.documents import Chunk, Passage
+from lmfit_r.porter.lecture import Lecture, PortedChunk, PortedPassage
 from lmfit_r.porter.session import InlineCode
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -48,7 +48,7 @@ def _not_run_by_quarto(text: str) -> str:
     return text.replace("`{python}", "`{{python}}")
 
 
-def _joined_prose(block: PortedProse, spell: Callable[[str], str]) -> str:
+def _joined_prose(block: PortedPassage, spell: Callable[[str], str]) -> str:
     """Prose as one text, with each piece of inline Python written by `spell`."""
     texts = []
     for piece in block.pieces:
@@ -66,7 +66,9 @@ def _has_inline_python(pieces: list[str | InlineCode]) -> bool:
 
 
 def _uses_inline_code(lecture: Lecture) -> bool:
-    return any(isinstance(x, PortedProse) and _has_inline_python(x.pieces) for x in lecture.blocks)
+    return any(
+        isinstance(x, PortedPassage) and _has_inline_python(x.pieces) for x in lecture.blocks
+    )
 
 
 def _imports(lecture: Lecture) -> str:
@@ -91,7 +93,7 @@ def as_script(lecture: Lecture) -> str:
         _commented(headers.title_of(lecture.document)),
     ]
     for block in lecture.blocks:
-        if isinstance(block, PortedProse):
+        if isinstance(block, PortedPassage):
             parts.append(lecture.prelude_of(block))
             parts.append(_commented(_joined_prose(block, lambda python: f"`{python}`")))
         elif block.chunk.reason_left:
@@ -118,17 +120,17 @@ def as_quarto(lecture: Lecture) -> str:
     """A `.qmd` file, with the chunks' options and the inline code."""
     document = lecture.document
     defaults = headers.header_defaults(document)
-    texts = [block.text for block in document.blocks if isinstance(block, Prose)]
-    referred_to = prose.figures_referred_to("\n".join(texts))
+    texts = [block.text for block in document.blocks if isinstance(block, Passage)]
+    referred_to = passages.figures_referred_to("\n".join(texts))
     parts = [f"---\n{_as_yaml(headers.quarto_header(document))}---"]
     if imports := _imports(lecture):
         parts.append(_quarto_chunk(imports, {}))
     for block in lecture.blocks:
-        if isinstance(block, PortedProse):
+        if isinstance(block, PortedPassage):
             if prelude := lecture.prelude_of(block):
                 parts.append(_quarto_chunk(prelude, {"echo": False}))
             text = _joined_prose(block, lambda python: f"`{{python}} {python}`")
-            parts.append(prose.with_quarto_references(text))
+            parts.append(passages.with_quarto_references(text))
         elif block.chunk.reason_left:
             parts.append(_not_run_by_quarto(_left_as_markdown(block.chunk)))
         elif python := lecture.python_of(block):
@@ -153,14 +155,14 @@ def _cell_metadata(options: dict[str, Any]) -> dict[str, Any]:
     return options | ({"jupyter": hidden, "tags": tags} if tags else {})
 
 
-def _paragraphs(block: PortedProse) -> list[list[str | InlineCode]]:
+def _paragraphs(block: PortedPassage) -> list[list[str | InlineCode]]:
     """The pieces of each paragraph. Each but the last ends with its blank line."""
     paragraphs: list[list[str | InlineCode]] = [[]]
     for piece in block.pieces:
         if isinstance(piece, InlineCode):
             paragraphs[-1].append(_inline_left(piece) if piece.reason else piece)
             continue
-        first, *rest = re.split(r"(?<=\n\n)", prose.without_attributes(piece))
+        first, *rest = re.split(r"(?<=\n\n)", passages.without_attributes(piece))
         paragraphs[-1].append(first)
         paragraphs += [[text] for text in rest]
     return paragraphs
@@ -173,7 +175,7 @@ def _computed_paragraph(pieces: list[str | InlineCode]) -> str:
     return "Markdown(\n    " + "\n    + ".join(parts) + "\n)"
 
 
-def _prose_cells(block: PortedProse) -> list[Cell]:
+def _prose_cells(block: PortedPassage) -> list[Cell]:
     """Markdown cells. Those can't compute, so a paragraph with inline code is a folded cell."""
     cells: list[Cell] = []
     text = ""
@@ -205,7 +207,7 @@ def as_notebook(lecture: Lecture) -> str:
     title = headers.title_of(lecture.document)
     cells: list[Cell] = [("markdown", title, {}), ("code", imports, {})]
     for block in lecture.blocks:
-        if isinstance(block, PortedProse):
+        if isinstance(block, PortedPassage):
             cells.append(("code", lecture.prelude_of(block), _cell_metadata({"echo": False})))
             cells += _prose_cells(block)
         else:

@@ -1,6 +1,6 @@
 import pytest
 
-from lmfit_r.porter.checking import Comparison, read_knitted
+from lmfit_r.porter.checking import OutputComparison, read_knitted
 from lmfit_r.porter.lecture import read_document
 
 
@@ -16,7 +16,7 @@ from lmfit_r.porter.lecture import read_document
     ],
 )
 def test_what_may_differ(in_r, in_python):
-    assert Comparison(1, "x", in_r, in_python).agrees
+    assert OutputComparison(1, "x", in_r, in_python).agrees
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_what_may_differ(in_r, in_python):
     ],
 )
 def test_what_may_not(in_r, in_python):
-    assert not Comparison(1, "x", in_r, in_python).agrees
+    assert not OutputComparison(1, "x", in_r, in_python).agrees
 
 
 LECTURE = "```{r}\nx <- 1\nlog(-x)\nx\n```\nText.\n```{r, echo=FALSE}\n2\n```\n"

@@ -4,7 +4,7 @@ import pytest
 
 from lmfit_r import FormulaError, LimitError
 from lmfit_r.base import limits
-from lmfit_r.porter.documents import Chunk, Prose, split_into_cells
+from lmfit_r.porter.documents import Chunk, Passage, split_into_cells
 from lmfit_r.porter.lecture import read_document
 
 
@@ -52,7 +52,7 @@ def test_a_chunk_may_borrow_another_s_code():
 def test_other_languages_and_quoted_chunks_are_prose():
     text = "```{bash}\nls\n```\n````markdown\n```{r}\n1\n```\n````"
     (prose,) = read_document(text, ".Rmd").blocks
-    assert prose == Prose(text.replace("{bash}", "bash"), 1)
+    assert prose == Passage(text.replace("{bash}", "bash"), 1)
 
 
 @pytest.mark.parametrize(

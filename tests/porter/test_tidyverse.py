@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lmfit_r import port
-from lmfit_r.porter.checking import Comparison
+from lmfit_r.porter.checking import OutputComparison
 from lmfit_r.porter.lecture import read_document
 
 TRANSCRIPT = (Path(__file__).parent / "transcripts" / "dplyr.Rout").read_text(encoding="utf-8")
@@ -30,7 +30,7 @@ def test_the_ported_verbs_print_what_r_printed(tmp_path, capsys):
     assert ported.left == []
     run(ported, tmp_path)
     in_r = "".join(read_document(TRANSCRIPT).recorded.values())
-    comparison = Comparison(1, "dplyr", in_r, capsys.readouterr().out)
+    comparison = OutputComparison(1, "dplyr", in_r, capsys.readouterr().out)
     assert comparison.agrees, comparison.describe()
 
 

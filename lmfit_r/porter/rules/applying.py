@@ -306,5 +306,7 @@ def aggregate(r: Translator, *dots: Argument) -> Code:
         raise CannotPort("this form of `aggregate` can't be ported")
     extra = [x for parameter, x in zip(matched, dots) if parameter is None]
     function = _summary_function(r, given.pop("FUN"), extra)
-    own = [Argument("" if name in ("x", "formula") else name, node) for name, node in given.items()]
-    return r.public_call("aggregate", [*own, *function])
+    arguments = [
+        Argument("" if name in ("x", "formula") else name, node) for name, node in given.items()
+    ]
+    return r.public_call("aggregate", [*arguments, *function])

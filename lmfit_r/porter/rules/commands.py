@@ -157,10 +157,10 @@ def _set_folder(r: Translator, arguments: list[Argument]) -> list[str]:
     """Ported code runs in its own folder, so it needs no `setwd` that only goes there."""
     folder = arguments[0].node if arguments else Node("empty")
     if folder.kind == "string":
-        is_own = Path(folder.value).expanduser().resolve() == Path.cwd()
+        is_script_folder = Path(folder.value).expanduser().resolve() == Path.cwd()
     else:
-        is_own = bool(_FOLDER_OF_SCRIPT.fullmatch(deparse(folder)))
-    if not is_own:
+        is_script_folder = bool(_FOLDER_OF_SCRIPT.fullmatch(deparse(folder)))
+    if not is_script_folder:
         raise CannotPort(
             "ported code reads its files from the script's folder; "
             "put them there, take this line out, and port again"

@@ -31,12 +31,12 @@ def bootstrap(r: Translator, *dots: Argument) -> Code:
     args = (*call.args[: at + 1], from_one, *call.args[at + 3 :])
     body = Node(call.kind, call.value, args, call.tags[: at + 2] + call.tags[at + 3 :])
     wrapped = r.function_of(statistic.tags[:2], body, "statistic")
-    own = [
+    arguments = [
         verbatim(wrapped, x.name) if parameter == "statistic" else x
         for parameter, x in zip(matched, dots)
         if parameter
     ]
-    return r.public_call("boot", own)
+    return r.public_call("boot", arguments)
 
 
 @rule("as.formula", "formula")
