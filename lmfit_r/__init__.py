@@ -393,9 +393,10 @@ from lmfit_r.verbs.marginal.tables import MeansTable as MeansTable
 from lmfit_r.verbs.model_matrix import model_frame, model_matrix
 from lmfit_r.verbs.model_tables import ModelTables as ModelTables
 from lmfit_r.verbs.model_tables import model_tables
-from lmfit_r.verbs.multivariate.repeated_measures import MultivariateTests as MultivariateTests
+from lmfit_r.verbs.multivariate.anova_summary import MultivariateSummary as MultivariateSummary
 from lmfit_r.verbs.multivariate.repeated_measures import RepeatedMeasures as RepeatedMeasures
 from lmfit_r.verbs.multivariate.sphericity import mauchly_test
+from lmfit_r.verbs.multivariate.term_tests import MultivariateTests as MultivariateTests
 from lmfit_r.verbs.nested_tests import lrtest, waldtest
 from lmfit_r.verbs.plots.coefplot import coefplot
 from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot

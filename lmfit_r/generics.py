@@ -64,7 +64,9 @@ from lmfit_r.verbs.diagnostics.influence_measures import InfluenceMeasures
 from lmfit_r.verbs.marginal.results import Means, MeansList
 from lmfit_r.verbs.marginal.simultaneous import Glht, GlhtIntervals, GlhtSummary, Procedure
 from lmfit_r.verbs.marginal.tables import MeansTable
-from lmfit_r.verbs.multivariate.repeated_measures import MultivariateTests, RepeatedMeasures
+from lmfit_r.verbs.multivariate.anova_summary import MultivariateSummary
+from lmfit_r.verbs.multivariate.repeated_measures import RepeatedMeasures
+from lmfit_r.verbs.multivariate.term_tests import MultivariateTests
 from lmfit_r.verbs.prediction import Prediction
 from lmfit_r.verbs.resampling.results import Bootstrap
 from lmfit_r.verbs.selection.subset_results import Subsets, SubsetsSummary
@@ -144,7 +146,12 @@ def summary(  # type: ignore[overload-overlap]
     object: Ivreg, vcov: Any = None, df: float | None = None, diagnostics: bool = False
 ) -> IvregSummary: ...
 @overload
-def summary(object: MultivariateTests, multivariate: bool = False) -> RepeatedMeasures: ...
+def summary(
+    object: MultivariateTests,
+    test_statistic: str | Sequence[str] | None = None,
+    univariate: bool | None = None,
+    multivariate: bool | None = None,
+) -> MultivariateSummary | RepeatedMeasures: ...
 @overload
 def summary(object: Loess) -> LoessSummary: ...  # type: ignore[overload-overlap]
 @overload

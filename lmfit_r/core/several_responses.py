@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.abilities import HasFrame
 from lmfit_r.design.columns import Design
 
@@ -22,7 +23,7 @@ class MultivariateFit:
     error_products: Array  # The residual sums of squares and products.
     df: int
     # For each term within subjects, contrasts among the responses, if the model itself has any.
-    within: dict[str, Array] | None = None
+    within: dict[str, Labelled] | None = None
 
     def hypothesis_products(self, columns: Array) -> Array:
         """The sums of squares and products for the design's columns that a mask picks."""

@@ -73,12 +73,13 @@ def fit_by_subject(
     fits = [least_squares(matrix, response, None, 1e-7) for response in responses]
     Estimates.from_solution(design.names, fits[0], 1, 1).check_aliasing()
     residuals = responses - [matrix.times(fit.estimates) for fit in fits]
+    names = [str(cell) for cell in range(1, size + 1)]
     return MultivariateFit(
         design,
-        [str(cell) for cell in range(1, size + 1)],
+        names,
         np.column_stack([fit.estimates for fit in fits]),
         fits[0].unscaled_covariance,
         residuals @ residuals.T,
         count - matrix.width,
-        contrasts_of_terms(replace(_some_terms(terms, within), intercept=True), by_cell, size),
+        contrasts_of_terms(replace(_some_terms(terms, within), intercept=True), by_cell, names),
     )

@@ -31,7 +31,7 @@ from lmfit_r.results.anova_table import (
     SUM_SQ,
     AnovaTable,
 )
-from lmfit_r.verbs.multivariate.repeated_measures import MultivariateTests
+from lmfit_r.verbs.multivariate.term_tests import MultivariateTests
 from lmfit_r.verbs.robust.given import estimates_with
 
 

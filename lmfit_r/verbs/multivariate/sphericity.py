@@ -11,6 +11,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError, listed
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.abilities import require
 from lmfit_r.core.headings import call_lines
 from lmfit_r.core.several_responses import HasSeveralResponses
@@ -80,14 +81,14 @@ class ContrastErrors:
         return float(np.exp(log_w)), float(first + second_order * (second - first))
 
 
-def _only_testable_term(within: dict[str, Array]) -> Array:
+def _only_testable_term(within: dict[str, Labelled]) -> Array:
     """The contrasts of the one term within subjects that has more than one."""
-    testable = {label: term for label, term in within.items() if term.shape[1] > 1}
+    testable = {label: term for label, term in within.items() if len(term.columns) > 1}
     if len(testable) > 1:
         raise ModelError(
             f"{listed(testable)} each have a test; `summary(Anova(fit))` gives them all"
         )
-    return next(iter(testable.values()), within["(Intercept)"])
+    return next(iter(testable.values()), within["(Intercept)"]).values
 
 
 def mauchly_test(

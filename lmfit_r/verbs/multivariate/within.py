@@ -1,6 +1,7 @@
 """Contrasts among the responses, from a design within subjects."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from lmfit_r.base.arguments import float_array
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.call import parse_terms
 from lmfit_r.design.columns import ContrastChoices, Design, build_design
 from lmfit_r.design.frame import Extras, build_frame
@@ -40,15 +42,18 @@ def _variables(formula: str, idata: Any, count: int) -> tuple[Terms, dict[str, V
     return terms, build_frame(terms, Extras(na_action="na.fail"), Scope(table, {})).values
 
 
-def contrasts_of_terms(terms: Terms, values: Mapping[str, Value], count: int) -> dict[str, Array]:
-    """For each term within subjects, orthonormal contrasts with a row for each response."""
-    design, columns = _coded_columns(terms, values, count)
+def contrasts_of_terms(
+    terms: Terms, values: Mapping[str, Value], responses: Sequence[str]
+) -> dict[str, Labelled]:
+    """For each term within subjects, its contrasts, with a row for each response."""
+    design, columns = _coded_columns(terms, values, len(responses))
     labels = ["(Intercept)", *terms.labels]
-    contrasts = {
-        labels[term]: np.linalg.qr(columns[:, design.assign == term])[0]
-        for term in np.unique(design.assign)
-    }
-    together = np.hstack(list(contrasts.values()))
+    contrasts = {}
+    for term in np.unique(design.assign):
+        in_term = design.assign == term
+        names = list(compress(design.names, in_term))
+        contrasts[labels[term]] = Labelled(responses, names, columns[:, in_term])
+    together = np.hstack([np.linalg.qr(term.values)[0] for term in contrasts.values()])
     if np.abs(together.T @ together - np.eye(together.shape[1])).max() > _ROUNDING:
         raise ModelError(
             "the terms within subjects overlap. Each must be a factor, and each combination of "
@@ -57,9 +62,9 @@ def contrasts_of_terms(terms: Terms, values: Mapping[str, Value], count: int) ->
     return contrasts
 
 
-def within_contrasts(idesign: str, idata: Any, count: int) -> dict[str, Array]:
+def within_contrasts(idesign: str, idata: Any, responses: Sequence[str]) -> dict[str, Labelled]:
     """The same for car's `idesign` and `idata`."""
-    return contrasts_of_terms(*_variables(idesign, idata, count), count)
+    return contrasts_of_terms(*_variables(idesign, idata, len(responses)), responses)
 
 
 def _projection(space: Any, idata: Any, count: int) -> Array:
