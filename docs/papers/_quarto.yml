@@ -6,9 +6,12 @@ format:
   html: default
   docx:
     fig-dpi: 300
+    filters:
+      - at: post-render
+        path: word_tables.lua
   typst: default
 
-fig-width: 5
+fig-width: 5.8
 fig-height: 2.8
 
 execute:
