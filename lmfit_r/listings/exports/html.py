@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from lmfit_r.listings.characters import with_references
 from lmfit_r.listings.exports.document import Alignment, Document, DocumentTable
 from lmfit_r.listings.exports.source_text import HARD_INDENT, escape_rows
+from lmfit_r.listings.exports.widths import unbreakable
 
 _TABLE_STYLE = "border-collapse: collapse; border-block: 2px solid; white-space: nowrap"
 _CAPTION_STYLE = "caption-side: top; white-space: normal"
@@ -28,15 +29,20 @@ def _row(cells: str, ruled: bool = False) -> str:
     return f'<tr style="border-top: 1px solid">{cells}</tr>' if ruled else f"<tr>{cells}</tr>"
 
 
-def _cell_style(align: Alignment) -> str:
-    """Quarto drops the style of the whole table, so each cell of numbers forbids wrapping."""
+def _cell_style(align: Alignment, tag: str) -> str:
+    """Quarto drops the style of the whole table, so each cell of numbers forbids wrapping.
+
+    A header may wrap, or a long one would push the last columns out of sight.
+    """
     style = f"{_CELL_STYLE}; text-align: {align}"
+    if tag == "th":
+        return f"{style}; white-space: normal"
     return style if align == "left" else f"{style}; white-space: nowrap"
 
 
 def _cells(table: DocumentTable, texts: Sequence[str], tag: str) -> str:
     return "".join(
-        f'<{tag} style="{_cell_style(align)}">{text}</{tag}>'
+        f'<{tag} style="{_cell_style(align, tag)}">{text}</{tag}>'
         for text, align in zip(texts, table.align)
     )
 
@@ -49,7 +55,8 @@ def _spanner(text: str, count: int) -> str:
 
 
 def _head(table: DocumentTable) -> list[str]:
-    rows = [_row(_cells(table, list(map(html_text, table.headers)), "th"))]
+    headers = [html_text(unbreakable(header)) for header in table.headers]
+    rows = [_row(_cells(table, headers, "th"))]
     if table.spanners:
         rows.insert(0, _row("".join(_spanner(text, count) for text, count in table.spans())))
     return ["<thead>", *rows, "</thead>"]

@@ -37,8 +37,13 @@ def test_typst_compiles(output, tmp_path):
 
 
 def test_cells_of_numbers_do_not_wrap_though_quarto_drops_the_table_s_style(output):
-    cells = re.findall(r'<t[dh] style="([^"]*text-align: right[^"]*)"', output)
+    cells = re.findall(r'<td style="([^"]*text-align: right[^"]*)"', output)
     assert cells and all("white-space: nowrap" in style for style in cells)
+
+
+def test_headers_may_wrap_so_that_a_table_fits_the_page(output):
+    headers = re.findall(r'<th style="([^"]*)"', output)
+    assert headers and all("white-space: normal" in style for style in headers)
 
 
 @pytest.mark.skipif(not shutil.which("typst"), reason="Typst is not installed")
