@@ -46,3 +46,12 @@ def test_what_cannot_be_done_is_explained(fit):
         emmeans(ref_grid(fit), "~ wool", at={"tension": "L"})
     with pytest.raises(LmfitError, match="also vary by wool"):
         emmip(means, "~ tension")
+
+
+@pytest.mark.parametrize(("trace", "x"), [("df", "tension"), ("wool", "emmean"), ("SE", "df")])
+def test_emmip_draws_predictors_that_are_named_as_its_columns_are(trace, x):
+    looms = data("warpbreaks").rename(columns={"wool": trace, "tension": x})
+    axes = emmip(lm(f"breaks ~ {trace} * {x}", looms), f"{trace} ~ {x}")
+    assert list(axes.lines[0].get_ydata()) == pytest.approx([44.55556, 24, 24.55556])
+    assert axes.get_xlabel() == x
+    assert axes.get_legend().get_title().get_text() == trace

@@ -55,6 +55,12 @@ def _means_to_draw(
     return Means(means, inference), [traces, x, by]
 
 
+def _headings(table: MeansTable, names: list[str]) -> list[str]:
+    """The columns of some predictors. One called `df` or `rate` is headed `df.` or `rate.`."""
+    labels = label_texts(table)
+    return [name if name in labels else f"{name}." for name in names]
+
+
 def _row_labels(labels: pd.DataFrame, names: list[str]) -> pd.Series:
     """Each row's labels for some predictors, as one text."""
     return pd.Series([" ".join(row) for row in labels[names].to_numpy()], labels.index)
@@ -89,13 +95,14 @@ def _draw_lines(
 ) -> Any:
     """A line for each trace, in a panel for each group, with limits if the table has them."""
     labels = label_texts(table)
-    trace_codes, trace_names = pd.factorize(_row_labels(labels, traces))
+    x_columns = _headings(table, x)
+    trace_codes, trace_names = pd.factorize(_row_labels(labels, _headings(table, traces)))
     count = len(trace_names)
     limits.check(count, limits.GROUPS_DRAWN, f"there are {count:,} lines to draw")
-    x_codes, x_names = pd.factorize(_row_labels(labels, x))
-    is_number = len(x) == 1 and table[x[0]].dtype.kind in "fiu" and len(x_names) > 2
+    x_codes, x_names = pd.factorize(_row_labels(labels, x_columns))
+    is_number = len(x) == 1 and table[x_columns[0]].dtype.kind in "fiu" and len(x_names) > 2
     is_curve = is_number and len(x_names) > _MOST_MARKED
-    places = np.asarray(table[x[0]] if is_number else x_codes, float)
+    places = np.asarray(table[x_columns[0]] if is_number else x_codes, float)
     columns = [name for name in (table._layout.estimate, *limit_names(table)) if name in table]
     numbers = pd.DataFrame(table)[columns].to_numpy(float)
     if len(columns) > 1 and not is_curve:
@@ -162,5 +169,5 @@ def emmip(
     parameters = GraphicalParameters("emmip", options, panel_setup.ADJUSTABLE)
     table = means.summary((CIs, False), level, by=by, type=type)
     if not plotit:
-        return _plotted_numbers(table, traces, x)
+        return _plotted_numbers(table, _headings(table, traces), _headings(table, x))
     return _draw_lines(table, traces, x, ax, parameters)
