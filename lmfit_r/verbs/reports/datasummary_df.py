@@ -14,6 +14,7 @@ from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.listings.exports.document import P_VALUE_HEADING
 from lmfit_r.listings.rounding import format_p_fixed
 from lmfit_r.listings.vectors import row_names
+from lmfit_r.results.printable import Printed
 from lmfit_r.results.report_table import Column, Contents, ReportTable, Row, by_variable
 from lmfit_r.values.convert import as_table
 
@@ -98,7 +99,7 @@ def datasummary_df(
     such as `p.value` is never shown as 0.
 
     Args:
-        data: A DataFrame, a Series or a dict of columns.
+        data: A DataFrame, a Series, a dict of columns, or a result such as that of `emmeans`.
         fmt: The decimals of the columns that don't hold integers; or a dict of them by column. By
             default there are two, or none if all of a column's numbers are whole.
         title: The table's title.
@@ -123,6 +124,8 @@ def datasummary_df(
         data = data.to_frame("" if data.name is None else data.name)
     elif hasattr(data, "to_pandas"):
         data = data.to_pandas()
+    elif isinstance(data, Printed) and hasattr(type(data), "to_frame"):
+        data = data.to_frame()
     frame = data if isinstance(data, pd.DataFrame) else as_table(data)
     if not isinstance(frame, pd.DataFrame) or not frame.shape[1]:
         raise DataError("`datasummary_df` takes a DataFrame in memory, with at least one column")

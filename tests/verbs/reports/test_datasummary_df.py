@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from lmfit_r import datasummary_df
+from lmfit_r import data, datasummary_df, emmeans, lm
 
 
 def test_each_kind_of_column():
@@ -32,3 +32,9 @@ def test_the_levels_of_a_pivot_table(mtcars):
     frame = datasummary_df(means, fmt=1).to_frame()
     assert frame.loc["4", ("mpg", "1")] == "28.1"
     assert datasummary_df(mtcars.mpg.head(1)).to_frame().index.tolist() == ["Mazda RX4"]
+
+
+def test_a_result_that_is_no_frame_can_be_given_other_headers():
+    means = emmeans(lm("breaks ~ tension", data("warpbreaks")), "~ tension")
+    frame = datasummary_df(means, fmt=1).modify_header(emmean="Breaks").to_frame()
+    assert frame["Breaks"].to_dict() == {"L": "36.4", "M": "26.4", "H": "21.7"}
