@@ -50,6 +50,7 @@ class Section:
     foot: Sequence[str] = ()
     caption: str | None = None
     notes: Sequence[str] | None = None
+    part: str = ""  # The part of a list that it is in, if that part's tables have titles too.
 
 
 Listing = list[Section]
@@ -70,6 +71,13 @@ def of_p_values(listing: Listing) -> Listing:
 def with_export_headers(listing: Listing, headers: Mapping[str, str | None]) -> Listing:
     """The same listing, with a reader's words for some of R's headers."""
     return _change_grids(listing, lambda grid: replace(grid, export_headers=headers))
+
+
+def with_export_note(listing: Listing, note: str) -> Listing:
+    """The same listing, with a last note that R's text doesn't have."""
+    *others, last = listing
+    notes = last.foot if last.notes is None else last.notes
+    return [*others, replace(last, notes=[*notes, note])]
 
 
 def _justified(texts: Sequence[str], left: bool = False) -> list[str]:

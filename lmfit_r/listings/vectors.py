@@ -124,13 +124,26 @@ def number_listing(value: float, style: Style) -> Listing:
     return [Section([f"[1] {format_number(value, style.fewer(0))}"])]
 
 
+def _in_part(section: Section, name: str) -> Section:
+    """A section in the named part of a list. It may already be in a list within that part."""
+    return replace(section, part=f"{name}: {section.part}" if section.part else name)
+
+
 def list_listing(parts: dict[str, Listing], named: bool = True) -> Listing:
     """R's list: each part under its `$name`, or else its `[[number]]`."""
     listing = []
     for name, (first, *others) in parts.items():
         head = [f"${quoted_name(name)}" if named else f"[[{name}]]", *first.head]
-        caption = name
-        if first.grid is None:  # A part with no table, such as one number, is all in its head.
-            caption += ": " + " ".join(first.head).removeprefix("[1] ")
-        listing += [replace(first, head=head, caption=caption), *others, Section([""])]
+        title = "\n".join(first.head).strip() if first.caption is None else first.caption
+        has_titled_table = first.grid is not None and bool(title)
+        if has_titled_table:
+            caption = title
+        elif first.grid is None:  # A part with no table, such as one number, is all in its head.
+            caption = f"{name}: " + " ".join(first.head).removeprefix("[1] ")
+        else:
+            caption = name
+        sections = [replace(first, head=head, caption=caption), *others, Section([""])]
+        if has_titled_table:
+            sections = [_in_part(section, name) for section in sections]
+        listing += sections
     return listing

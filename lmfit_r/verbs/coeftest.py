@@ -16,7 +16,7 @@ from lmfit_r.listings.coefficient_table import coeftest_listing
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.verbs.comparison import row_count
 from lmfit_r.verbs.intervals import interval_table
-from lmfit_r.verbs.robust.given import estimates_with
+from lmfit_r.verbs.robust.given import estimates_with, note_covariance_in_exports
 from lmfit_r.verbs.tidy import tidy_coefficients
 
 
@@ -104,6 +104,7 @@ def coeftest(
     result = table(estimates.tests(names, side), printer, CoefTest)
     result._df = float(estimates.df)
     result._nobs = row_count(x)
+    note_covariance_in_exports(result, vcov)
     return result
 
 
@@ -135,4 +136,6 @@ def coefci(
     require(x, HasEstimates, "coefci")
     check_level(level)
     names, estimates = wald_estimates(x, vcov, df, **keywords)
-    return interval_table(names, estimates.limits(level), parm, level)
+    result = interval_table(names, estimates.limits(level), parm, level)
+    note_covariance_in_exports(result, vcov)
+    return result

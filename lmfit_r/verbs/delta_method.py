@@ -25,7 +25,11 @@ from lmfit_r.listings.coefficient_table import statistics_grid
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.pandas_types import Table, table
-from lmfit_r.verbs.robust.given import covariance_of_kept, estimates_with
+from lmfit_r.verbs.robust.given import (
+    covariance_of_kept,
+    estimates_with,
+    note_covariance_in_exports,
+)
 
 # car labels the row with `Intercept` where the user wrote `(Intercept)`.
 _BRACKETED_INTERCEPT = re.compile(r"(?<![\w.`])\(Intercept\)")
@@ -72,6 +76,9 @@ def _value_and_gradient(
     positions = {name: range(place, place + 1) for place, name in enumerate(names)}
     if "Intercept" in positions:
         positions["(Intercept)"] = positions["Intercept"]
+    # An unusual column keeps its backticks in a coefficient's name, but not in an expression.
+    for name in names:
+        positions.setdefault(name.replace("`", ""), positions[name])
     mentioned = list(expression.names())
     if not any(name in positions for name in mentioned):
         hint = suggestion(mentioned[0], names) if mentioned else ""
@@ -140,7 +147,9 @@ def deltaMethod(
         columns["Hypothesis"] = np.array([null_value])
         columns["z value"] = test["z value"]
         columns["Pr(>|z|)"] = test["Pr(>|z|)"]
-    return table(Labelled.of([label], columns), _delta_listing)
+    result = table(Labelled.of([label], columns), _delta_listing)
+    note_covariance_in_exports(result, vcov)
+    return result
 
 
 def dose_p(
@@ -188,4 +197,6 @@ def dose_p(
     gradients = -np.column_stack([np.ones_like(doses), doses]) / slope
     std_errors = np.sqrt(np.einsum("ij,jk,ik->i", gradients, line.covariance, gradients))
     labels = [f"p = {text}:" for text in format_numbers(probabilities.tolist(), 7)]
-    return table(Labelled.of(labels, {"Dose": doses, "SE": std_errors}))
+    result = table(Labelled.of(labels, {"Dose": doses, "SE": std_errors}))
+    note_covariance_in_exports(result, vcov)
+    return result

@@ -21,6 +21,7 @@ from lmfit_r.core.abilities import (
 )
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.random_effects import HasRandomEffects
+from lmfit_r.language.deparse import quoted_name
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.verbs.comparison import (
     check_same_observations,
@@ -28,6 +29,7 @@ from lmfit_r.verbs.comparison import (
     likelihood_ratios,
     wald_comparison,
 )
+from lmfit_r.verbs.robust.given import note_covariance_in_exports
 from lmfit_r.verbs.selection.column_pool import pool_for
 from lmfit_r.verbs.selection.marginality import scope_terms
 from lmfit_r.verbs.update import update
@@ -45,6 +47,8 @@ def _formula_of_change(model: HasDesign, change: Any) -> str:
     refuse_positions(labels, present, "term")
     if not labels or not all(isinstance(label, str) for label in labels):
         raise ArgumentError("each model is a fit, a formula, or the labels of terms to drop")
+    # An unusual column may be given by its name in the data, without the backticks of its label.
+    labels = [quoted_name(label) if quoted_name(label) in present else label for label in labels]
     unknown = [label for label in labels if label not in present]
     if unknown:
         raise ModelError(f"the model has no term {listed(unknown)}; it has {listed(present)}")
@@ -163,4 +167,6 @@ def waldtest(
     fits = _sequence_of_fits(first, others, null_formula, "waldtest", Caller(waldtest))
     models = [require(fit, HasEstimates, "waldtest") for fit in fits]
     check_same_observations(models)
-    return comparison_result(models, wald_comparison(models, vcov, test), "Wald test")
+    result = comparison_result(models, wald_comparison(models, vcov, test), "Wald test")
+    note_covariance_in_exports(result, vcov)
+    return result

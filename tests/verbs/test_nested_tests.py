@@ -79,3 +79,12 @@ def test_a_coefficient_hides_a_variable_of_its_name():
     scale = 10  # noqa: F841
     found = deltaMethod(FIT, "scale * wt")["Estimate"].item()
     assert found == pytest.approx(10 * FIT.coef["wt"])
+
+
+def test_a_column_with_an_unusual_name_can_be_tested_and_transformed():
+    cars = data("cars").rename(columns={"speed": "speed (mph)"})
+    fit = lm("dist ~ `speed (mph)`", cars)
+    # R's, for the column under its usual name.
+    assert waldtest(fit, "speed (mph)")["F"].iloc[1] == pytest.approx(89.567, abs=1e-3)
+    assert lrtest(fit, "speed (mph)")["Chisq"].iloc[1] == pytest.approx(52.645, abs=1e-3)
+    assert deltaMethod(fit, "2 * `speed (mph)`")["SE"].iloc[0] == pytest.approx(0.8310256)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Literal
 
 from lmfit_r.base.errors import LmfitError
@@ -125,10 +126,12 @@ def _with_export_headers(grid: Grid) -> Grid:
     if not grid.export_headers:
         return grid
     headers = [grid.export_headers.get(header.strip(), header) for header in grid.headers]
+    kept = [place for place, header in enumerate(headers) if header is not None]
     return replace(
         grid,
         headers=[header for header in headers if header is not None],
-        columns=[cells for cells, header in zip(grid.columns, headers) if header is not None],
+        columns=[grid.columns[place] for place in kept],
+        text_columns=[new for new, old in enumerate(kept) if old in grid.text_columns],
     )
 
 
@@ -254,6 +257,19 @@ def _tables_and_prose(
     return tables, [*single_values, *above]
 
 
+def _tables_of_parts(listing: Listing, digits: int | None) -> tuple[list[DocumentTable], list[str]]:
+    """The tables and the prose of each part of a list, with the part's name in their titles."""
+    all_tables: list[DocumentTable] = []
+    all_prose: list[str] = []
+    for part, sections in groupby(listing, key=lambda section: section.part):
+        tables, prose = _tables_and_prose(list(sections), digits)
+        for table in tables:
+            table.title = ": ".join(filter(None, (_one_line(part), table.title)))
+        all_tables += tables
+        all_prose += prose
+    return all_tables, all_prose
+
+
 def make_document(
     listing: Listing,
     caption: str | None = None,
@@ -263,7 +279,7 @@ def make_document(
     """A listing as tables, of which the first has the caption and the label; or else as prose."""
     caption = check_caption(caption)
     label = check_label(label)
-    tables, prose = _tables_and_prose(listing, digits)
+    tables, prose = _tables_of_parts(listing, digits)
     if not tables:
         return Document((), [caption, *prose] if caption else prose, label)
     tables[-1].notes += prose

@@ -15,6 +15,7 @@ from lmfit_r.verbs.marginal.combinations import Combinations
 from lmfit_r.verbs.marginal.inference import Inference
 from lmfit_r.verbs.marginal.results import Means
 from lmfit_r.verbs.marginal.strata_means import averaged_model, bias_note
+from lmfit_r.verbs.robust.given import covariance_note
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +64,18 @@ class MarginalModel:
         self.df_note = "user-specified"
         if options.df is None:
             self.df_note = mixed_df_method(self.model, options.vcov, options.lmer_df)
+        self.covariance_note = covariance_note(options.vcov)
 
     def means(self, names: list[str], weights: object = None) -> Combinations:
         """The mean for each combination of some predictors, averaged over the others."""
         average = self.points.back_transformed_means if self.options.regrid else self.points.means
         means = average(names, self.estimates, weights, offset=self.options.offset)
-        return replace(means, caution=bias_note(self.model), df_note=self.df_note)
+        return replace(
+            means,
+            caution=bias_note(self.model),
+            df_note=self.df_note,
+            covariance_note=self.covariance_note,
+        )
 
 
 class RefGrid(Means):

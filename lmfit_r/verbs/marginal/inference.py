@@ -328,5 +328,8 @@ def summarise_means(source: Combinations, inference: Inference) -> tuple[dict[st
     columns = {headers[name]: column for name, column in summary.label_columns().items()} | numbers
     order = np.concatenate(summary.groups)
     by = [headers[name] for name in inference.by]
-    layout = Layout(summary.heading, by, notes, summary.method != "none", source.compared)
+    is_adjusted = summary.method != "none"
+    layout = Layout(
+        summary.heading, by, notes, is_adjusted, source.compared, source.covariance_note
+    )
     return {name: column[order] for name, column in columns.items()}, layout

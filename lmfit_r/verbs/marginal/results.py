@@ -24,6 +24,8 @@ from lmfit_r.verbs.marginal.mean_contrasts import make_contrasts
 from lmfit_r.verbs.marginal.tables import MeansTable, frame_of_columns, means_listing
 from lmfit_r.verbs.marginal.wald_tests import joint_table, joint_test
 
+_PART_TITLES = {"emmeans": "Marginal means", "emtrends": "Slopes", "contrasts": "Contrasts"}
+
 
 class Means(Printed):
     """Marginal means, slopes, or contrasts of them. `means["SE"]` is a column of the summary.
@@ -198,6 +200,10 @@ class MeansList(Printed):
 
     def _listing(self, style: Style) -> Listing:
         return list_listing({name: part._listing(style) for name, part in self._parts.items()})
+
+    def _for_export(self, style: Style) -> Listing:
+        parts = self._parts.items()
+        return list_listing({_PART_TITLES.get(name, name): x._listing(style) for name, x in parts})
 
     def __getitem__(self, name: str) -> Any:
         refuse_positions([name], list(self._parts), "part")

@@ -34,6 +34,7 @@ _TIDY_NAMES = {
 _READERS_HEADINGS = {
     "emmean": "Mean",
     "response": "Mean",
+    "prediction": "Prediction",
     "prob": "Probability",
     "rate": "Rate",
     "contrast": "Contrast",
@@ -63,6 +64,7 @@ class Layout:
     notes: Sequence[str] = ()
     adjusted: bool = False  # Whether the p-values are.
     compared: Sequence[str] = ()  # The variables that contrasts were taken among.
+    covariance_note: str = ""  # For an export: which errors these are, if not the fit's own.
 
 
 @np.errstate(all="ignore")
@@ -173,10 +175,9 @@ def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) ->
         listing.append(Section([f"{title}:"] if by else [], grid, [""]))
     if listing:
         notes = [line for note in layout.notes for line in f"{note} ".split("\n")]
+        export_notes = notes_for_export(filter(None, [*layout.notes, layout.covariance_note]))
         listing[-1] = replace(
-            listing[-1],
-            foot=[*omission_note, "", *notes],
-            notes=[*omission_note, *notes_for_export(layout.notes)],
+            listing[-1], foot=[*omission_note, "", *notes], notes=[*omission_note, *export_notes]
         )
     return listing
 

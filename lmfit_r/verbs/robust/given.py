@@ -1,5 +1,6 @@
 """The covariance that a verb's `vcov=` asks for."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,13 @@ import pandas as pd
 from lmfit_r.base.arguments import choose, float_array
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ArgumentError, LmfitError, ModelError
+from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.abilities import HasEstimates, HasSandwich, require
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.foreign_fits import ForeignFit
+from lmfit_r.listings.layout import Listing, with_export_note
+from lmfit_r.listings.vectors import Style
+from lmfit_r.results.pandas_types import Printer, Table
 from lmfit_r.verbs.robust.clustered import ClusteredCovariance, vcovCL
 from lmfit_r.verbs.robust.heteroskedastic import HC_TYPES, HCCM_TYPES, white_covariance
 
@@ -64,8 +69,19 @@ def describe_covariance(vcov: Any) -> str:
 
 
 def covariance_note(vcov: Any) -> str:
-    """The line of text that tells a reader which standard errors a `vcov` gave."""
-    return f"Standard errors: {describe_covariance(vcov)}"
+    """The line of text that tells a reader which standard errors a `vcov` gave, if any."""
+    return "" if vcov is None else f"Standard errors: {describe_covariance(vcov)}"
+
+
+def _print_with_note(printer: Printer, note: str, numbers: Labelled, style: Style) -> Listing:
+    return with_export_note(printer(numbers, style), note)
+
+
+def note_covariance_in_exports(result: Table, vcov: Any) -> None:
+    """Make a new table's exports say which errors it has, though R's text doesn't."""
+    if vcov is not None:
+        printer = partial(_print_with_note, result._printer, covariance_note(vcov))
+        object.__setattr__(result, "_printer", printer)
 
 
 def given_covariance(model: HasEstimates, vcov: Any, **keywords: Any) -> Any:

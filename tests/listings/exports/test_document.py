@@ -17,10 +17,16 @@ from lmfit_r import (
     aov,
     boot,
     boot_ci,
+    cld,
     coef,
+    coefci,
+    coeftest,
     confint,
     data,
+    deltaMethod,
+    dose_p,
     emmeans,
+    emtrends,
     equation,
     eta_squared,
     explain,
@@ -38,6 +44,7 @@ from lmfit_r import (
     set_seed,
     summary,
     t_test,
+    waldtest,
     xtabs,
 )
 from lmfit_r.listings.exports.markdown import markdown_text
@@ -297,3 +304,37 @@ def test_the_notes_of_marginal_means_are_sentences():
         "Intervals are adjusted by Tukey's method for comparing a family of 3 estimates.",
         "Tests are adjusted by Tukey's method for comparing a family of 3 estimates.",
     ]
+
+
+def test_the_letters_of_a_glm_are_exported_without_its_infinite_df():
+    fit = glm("breaks ~ tension", "poisson", data("warpbreaks"))
+    for form in rendered(cld(emmeans(fit, "~ tension", type="response"), Letters="abc")):
+        assert form.rows[0] == ["tension", "Rate", "SE", "Lower limit", "Upper limit", "Group"]
+        assert [row[-1] for row in form.rows[1:4]] == ["a", "b", "c"]
+
+
+def test_each_part_of_a_list_keeps_its_groups_in_one_table():
+    fit = lm("breaks ~ wool * tension", data("warpbreaks"))
+    text = emmeans(fit, "pairwise ~ tension | wool").to_markdown()
+    assert re.findall("Table: (.*)", text) == ["Marginal means", "Contrasts"]
+    assert re.findall(r"\*wool = (.)\*", text) == ["A", "B", "A", "B"]
+
+
+@pytest.mark.parametrize(
+    "verb",
+    [
+        coeftest,
+        coefci,
+        dose_p,
+        lambda fit, **options: waldtest(fit, "age", **options),
+        lambda fit, **options: deltaMethod(fit, "exp(age)", **options),
+        lambda fit, **options: pairs(emmeans(fit, "~ smoke", **options)),
+        lambda fit, **options: emtrends(fit, "~ smoke", var="age", **options),
+    ],
+)
+def test_an_export_names_robust_errors_though_r_s_text_does_not(verb, birthwt):
+    fit = glm("low ~ age + smoke", "binomial", birthwt)
+    robust = verb(fit, vcov="HC1")
+    assert "Standard errors: HC1" in robust.to_html()
+    assert "HC1" not in str(robust)
+    assert "Standard errors" not in verb(fit).to_html()
