@@ -37,7 +37,7 @@ def test_the_cohort():
         "1.60 (95% CI 1.34 to 1.91)",
     ]
     assert ["Smoker", "1.34", "1.08, 1.67", "", "1.89", "1.47, 2.41", ""] in rows
-    assert ["Smoker", "0.201", "0.01390", "0.174", "0.229"] in [row[:3] + row[-2:] for row in rows]
+    assert ["Smoker", "0.2014", "0.0139", "0.1741", "0.2286"] in rows
 
 
 def test_the_experiment():

@@ -48,6 +48,12 @@ _AXIS_LABELS = {
     "lnor": "Log odds ratio of averages",
     "lift": "Relative change in the average",
 }
+_SLOPE_AXIS_LABELS = {
+    "dydx": "Average slope",
+    "eyex": "Average elasticity",
+    "eydx": "Average semi-elasticity",
+    "dyex": "Average semi-elasticity",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +114,8 @@ def _start_analysis(
         single_number(hypothesis, "hypothesis"),
         transform,
         has_std_errors=vcov is not False,
-        covariance_note="" if given_vcov is None else covariance_note(given_vcov),
+        covariance_note=covariance_note(given_vcov),
+        response=model.response_label,
     )
     weights = _row_weights(population, wts, caller)
     return _Analysis(population, weights, estimates, float(df), reporting, caller)
@@ -337,7 +344,13 @@ def avg_slopes(
             groups.check_size(len(effects) + 1, population.model.matrix.width)
             slopes = average_slope(population, groups, name, kind)
             effects.append(_Effect(name, SLOPE_LABELS[kind], slopes))
-    return _table_of_effects(analysis, groups, effects, "Average slope or difference", 0.0)
+    are_slopes = [effect.contrast == SLOPE_LABELS[kind] for effect in effects]
+    axis_label = "Average slope or difference"
+    if all(are_slopes):
+        axis_label = _SLOPE_AXIS_LABELS[kind]
+    elif not any(are_slopes):
+        axis_label = _AXIS_LABELS["difference"]
+    return _table_of_effects(analysis, groups, effects, axis_label, 0.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,7 @@ from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.values.convert import to_python
 from lmfit_r.values.vectors import Factor, Value, strings
+from lmfit_r.verbs.effects.export_cells import export_cells
 
 _READERS_HEADINGS = {
     "std.error": "SE",
@@ -44,6 +45,7 @@ class Reporting:
     transform: Callable[[Array], Any] | None
     has_std_errors: bool
     covariance_note: str  # Which standard errors they are, if not the fit's own.
+    response: str  # As the formula has it.
 
 
 class AverageEffects(Printed, Fields):
@@ -180,15 +182,25 @@ class AverageEffects(Printed, Fields):
         """R also tests whether a risk or a ratio is zero, which a reader would misread."""
         return self._reporting.null != 0 or self._no_effect == 0
 
+    def _quantity(self) -> str:
+        """What the estimates are, such as "Ratio of averages"."""
+        reporting = self._reporting
+        is_unlogged = reporting.transform is np.exp and self._axis_label.startswith("Log ")
+        quantity = self._axis_label
+        if is_unlogged:
+            quantity = quantity.removeprefix("Log ").capitalize()
+        if reporting.scale == "link":
+            quantity += " on the scale of the link"
+        if reporting.transform is not None and not is_unlogged:
+            name = getattr(reporting.transform, "__name__", "")
+            quantity += f", transformed by {name if name.isidentifier() else 'a function'}"
+        return quantity
+
     def _export_notes(self) -> Iterator[str]:
         reporting = self._reporting
-        if reporting.transform is None:
-            scale = " on the scale of the link" if reporting.scale == "link" else ""
-            yield f"{self._axis_label}{scale}."
-        else:
-            name = getattr(reporting.transform, "__name__", "")
-            function = name if name.isidentifier() else "a function"
-            yield f"{self._axis_label}, transformed by {function}."
+        yield f"{self._quantity()}."
+        if self._contrasts:  # The label of predictions names the response itself.
+            yield f"Outcome: {reporting.response}."
         if not reporting.has_std_errors:
             return
         yield f"Limits are of {100 * reporting.level:g}% confidence intervals."
@@ -204,14 +216,11 @@ class AverageEffects(Printed, Fields):
         labels = [(name.capitalize(), cells) for name, cells in self._readers_contrasts().items()]
         labels += [(name, _format_group(value, 7)) for name, value in self._groups.items()]
         columns = [(header, cells[:count]) for header, cells in labels]
-        left_out = {"s.value"}
-        if not self._has_meaningful_tests():
-            left_out |= {"statistic", "p.value"}
+        left_out = () if self._has_meaningful_tests() else ("statistic", "p.value")
         headers = self._headers() | _READERS_HEADINGS
-        for name, numbers in self._numbers.items():
+        for name, cells in export_cells(self._numbers, self._contrasts.get("term"), digits).items():
             if name not in left_out:
-                cells = _format_column(name, numbers[:count].tolist(), digits)
-                columns.append((headers[name], cells))
+                columns.append((headers[name], cells[:count]))
         grid = replace(_grid(columns, count), text_columns=range(len(labels)))
         return [Section([], grid, [*cut, *self._export_notes()])]
 
@@ -238,8 +247,7 @@ class AverageEffects(Printed, Fields):
         (axes,) = canvas.panels(ax, 1, height_for(len(names)))
         draw_intervals(axes, {"": Labelled(names, (), np.column_stack(shown))}, no_effect)
         interval = f"{100 * self._reporting.level:g}% confidence interval"
-        quantity = self._axis_label if self._reporting.transform is None else "Estimate"
-        canvas.label_axes(axes, f"{quantity}, with {interval}", "", ": ".join(shared))
+        canvas.label_axes(axes, f"{self._quantity()}, with {interval}", "", ": ".join(shared))
         panel_setup.restyle(axes, graphical)
         return axes
 

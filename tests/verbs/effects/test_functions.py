@@ -144,6 +144,28 @@ def test_an_exported_ratio_is_named_as_one_and_tested_only_against_one():
     assert "p-value" in rows[0] and rows[1][:2] == ["smoke", "mean(1) / mean(0)"]
 
 
+def test_an_exported_term_has_one_number_of_decimals_and_no_exponent():
+    fit = glm("low ~ smoke + age + lwt + factor(race)", "binomial", BIRTHS)
+    rows, notes = exported(avg_slopes(fit, variables=["age", "lwt"]))
+    # R prints this upper limit as -8.24e-05.
+    assert rows[2][2:] == ["-0.00242", "0.00119", "-2.03", "0.042", "-0.00475", "-0.00008"]
+    assert notes[:2] == ["Average slope.", "Outcome: low."]
+
+
+def test_an_export_keeps_the_digits_of_a_term_in_tiny_units():
+    fit = lm("bwt ~ lwt + smoke", BIRTHS.assign(lwt=BIRTHS.lwt * 1e15))
+    rows, _ = exported(avg_slopes(fit))
+    # R has 4.237 for a pound, and -272.081 for smoking.
+    assert [row[2] for row in rows[1:]] == ["4.24e-15", "-272"]
+
+
+def test_a_log_ratio_that_is_transformed_back_is_called_a_ratio():
+    fit = glm("low ~ smoke + age", "binomial", BIRTHS)
+    ratio = avg_comparisons(fit, variables="smoke", comparison="lnratio", transform=np.exp)
+    assert exported(ratio)[1][0] == "Ratio of averages."
+    assert plot(ratio).get_xlabel().startswith("Ratio of averages, with 95%")
+
+
 def test_the_plot_names_a_shared_contrast_once():
     axes = plot(avg_comparisons(lm("bwt ~ smoke + ht", BIRTHS), variables="smoke", by="ht"))
     assert [label.get_text() for label in axes.get_yticklabels()] == ["ht = 0", "ht = 1"]
