@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any, NamedTuple
 
-from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CONDITIONAL, FUNCTION, CannotPort, Code
-from lmfit_r.porter.code_layout import Comments, indented, left_as_comment
+from lmfit_r.porter.code_layout import Comments, indented
 from lmfit_r.porter.machine import Environment, Machine
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.rules import statements as rules
@@ -83,11 +82,6 @@ class Action:
             above.append("")
         return above + settled
 
-    def _unsettled(self, step: Step) -> list[str]:
-        """What stands for a statement that the script never reaches, and we couldn't translate."""
-        lines = left_as_comment(deparse(self.node), step.failure)
-        return [*lines, 'raise NotImplementedError("this line of R was not ported")']
-
     def _run_step(self, step: Step, environment: Environment) -> Any:
         try:
             return step.run(environment)
@@ -149,7 +143,7 @@ class SimpleStatement(Action):
     def write(self, comments: Comments) -> list[str]:
         written = self.step.written
         if written is None:
-            return self._unsettled(self.step)
+            return comments.leave(self.node, self.step.failure)
         lines = list(written.lines)
         if written.result is not None:
             lines.append(f"return {written.result}" if self.use is Use.RETURN else written.result)
@@ -245,7 +239,7 @@ class IfStatement(CompoundStatement):
 
     def write(self, comments: Comments) -> list[str]:
         if self.head.written is None:
-            return self._unsettled(self.head)
+            return comments.leave(self.node, self.head.failure)
         head, body = self._write_head("if {}:", comments), self.branches[0].write(comments)
         lines = head + indented(body)
         if len(self.branches) == 1:
@@ -295,7 +289,7 @@ class Loop(CompoundStatement):
 
     def write(self, comments: Comments) -> list[str]:
         if self.head.written is None:
-            return self._unsettled(self.head)
+            return comments.leave(self.node, self.head.failure)
         template = "while {}:"
         if self.node.kind == "for":
             template = f"for {self.machine.spell(self.node.value)} in {{}}:"
@@ -312,6 +306,4 @@ class RefusedStatement(Action):
         raise CannotPort(self.reason)
 
     def write(self, comments: Comments) -> list[str]:
-        step = Step(self.machine, lambda translator: None, False)
-        step.failure = self.reason
-        return self._unsettled(step)
+        return comments.leave(self.node, self.reason)

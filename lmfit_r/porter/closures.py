@@ -247,7 +247,7 @@ class FunctionAssignment(Action):
 
     def write(self, comments: Comments) -> list[str]:
         if self.definition is None:
-            return RefusedStatement(self.machine, self.node, True, "it never runs").write(comments)
+            return comments.leave(self.node, "it never runs")
         return self.definition.write(self.definition.name, comments)
 
 

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from lmfit_r.language.deparse import deparse
 from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.idioms import replacing, with_edits
@@ -93,6 +94,13 @@ class Comments:
     def __init__(self, source: str, comments: Sequence[Lexeme]) -> None:
         self.source = source
         self._waiting = list(comments)
+        self.left: list[tuple[Node, str]] = []  # The inner statements that stay R, and why.
+
+    def leave(self, node: Node, reason: str) -> list[str]:
+        """What stands for a statement that the script never reaches, and we couldn't translate."""
+        self.left.append((node, reason))
+        lines = left_as_comment(deparse(node), reason)
+        return [*lines, 'raise NotImplementedError("this line of R was not ported")']
 
     def _gap_before(self, offset: int) -> list[str]:
         is_blank = _BLANK_LINE_BEFORE.search(self.source, max(offset - 200, 0), offset)

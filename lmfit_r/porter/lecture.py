@@ -16,21 +16,12 @@ from lmfit_r.language.tree import Node
 from lmfit_r.porter import documents, r_markdown, transcripts
 from lmfit_r.porter.documents import Chunk, Passage, SourceDocument
 from lmfit_r.porter.saved_data import SavedData
-from lmfit_r.porter.session import InlineCode, Session, Statement
+from lmfit_r.porter.session import InlineCode, Session, Statement, UnportedCode
 from lmfit_r.porter.survey import r_call
 
 _GIVE_NOTHING = ("set_seed", "par", "show", "print", "cat", "save", "to_csv")
 _LONGEST_QUOTATION = 80
 _LAYOUT = re.compile(r"\b(?:mfrow|mfcol)\s*=\s*(c\(1, ?1\))?")
-
-
-@dataclass(frozen=True)
-class UnportedCode:
-    """Some R that was not ported, and why."""
-
-    line: int
-    source: str
-    reason: str
 
 
 def join_statements(statements: list[Statement]) -> str:
@@ -112,7 +103,7 @@ class Lecture:
     @property
     def left(self) -> list[UnportedCode]:
         """All that is still R, by line."""
-        found = [UnportedCode(x.line, x.source, x.reason) for x in self.statements if x.reason]
+        found = [part for statement in self.statements for part in statement.left]
         for chunk in self.document.chunks:
             if chunk.reason_left:
                 found.append(UnportedCode(chunk.line, chunk.code.strip(), chunk.reason_left))
@@ -135,8 +126,9 @@ class Lecture:
 
     def summary(self) -> str:
         """How many statements were ported, and the line and the reason of each that was left."""
-        ported = sum(statement.reason is None for statement in self.statements)
-        lines = [f"Ported {ported} of {ported + len(self.left)} statements."]
+        ported = sum(not statement.left for statement in self.statements)
+        chunks_left = sum(chunk.reason_left is not None for chunk in self.document.chunks)
+        lines = [f"Ported {ported} of {len(self.statements) + chunks_left} statements."]
         for left in self.left:
             lines += [f"  line {left.line}: {opening(left.source)}", f"    left: {left.reason}"]
         if self.left and self.saved_data.lacked_r:

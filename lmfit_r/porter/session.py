@@ -16,6 +16,7 @@ from typing import Any, Self
 import lmfit_r
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.graphics.pages import device, separate_device
+from lmfit_r.language.deparse import deparse
 from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
@@ -36,6 +37,15 @@ from lmfit_r.probability.current_stream import current_stream, separate_stream
 
 _MOST_FIGURES = 4
 _LONGEST_REHEARSED = 0.5  # Seconds. To run longer statements again would take too long.
+
+
+@dataclass(frozen=True)
+class UnportedCode:
+    """Some R that was not ported, and why."""
+
+    line: int
+    source: str
+    reason: str
 
 
 @dataclass
@@ -67,6 +77,22 @@ class Statement:
             if definition is not None and not definition.has_returned:
                 return definition.failure
         return self._failure
+
+    @property
+    def left(self) -> list[UnportedCode]:
+        """What is still R: the whole statement, or else lines of it that the script never runs."""
+        if self.reason is not None:
+            return [UnportedCode(self.line, self.source, self.reason)]
+        comments = Comments("", [])
+        if self._action is not None:
+            self._action.write(comments)
+        return [UnportedCode(self._line_of(x), deparse(x), reason) for x, reason in comments.left]
+
+    def _line_of(self, part: Node) -> int:
+        """The line of an inner statement. One that the porter has rewritten may have no place."""
+        if part.origin is None or self._node.origin is None:
+            return self.line
+        return self.line + self._chunk.count("\n", self._node.origin[1], part.origin[1])
 
     def _lines(self) -> tuple[list[str], list[str]]:
         """The comments above the statement, and its own lines."""

@@ -282,3 +282,11 @@ def test_random_numbers_without_a_seed_are_checked_on_the_same_one(capsys, monke
     monkeypatch.delenv("RSCRIPT")
     assert port("a.R", "rnorm(2)", "--check") == 0
     assert "set_seed" not in Path("a.py").read_text()
+
+
+def test_a_line_that_never_runs_and_is_left_is_listed_too(capsys):
+    script = "1\nf <- function(x) {\n  if (x < 0)\n    mystery(x)\n  x\n}\nf(2)"
+    assert port("a.R", script) == 1
+    assert capsys.readouterr().out.startswith("Ported 2 of 3 statements.\n  line 4: mystery(x)\n")
+    runpy.run_path("a.py")
+    assert capsys.readouterr().out == "[1] 1\n[1] 2\n"
