@@ -37,6 +37,29 @@ def test_arguments_get_their_names_and_lose_what_is_cosmetic():
     assert last_lines("x <- 1:3; hist(x, 2, FALSE)") == ["hist(x, 2, freq=False)"]
 
 
+def test_a_formula_s_data_may_follow_named_arguments():
+    assert last_lines("plot(mpg ~ wt, pch = as.character(cyl), mtcars)") == [
+        'plot("mpg ~ wt", pch="as.character(cyl)", data=mtcars)'
+    ]
+
+
+def test_a_column_hides_a_variable_in_the_colours_of_points_but_not_of_boxes():
+    assert last_lines("cyl <- 2; plot(mpg ~ wt, mtcars, col = cyl)") == [
+        'plot("mpg ~ wt", data=mtcars, col="cyl")'
+    ]
+    assert last_lines("cyl <- 2; boxplot(mpg ~ am, mtcars, col = cyl)") == [
+        'boxplot("mpg ~ am", data=mtcars, col=cyl)'
+    ]
+
+
+def test_a_title_and_limits_are_computed_from_the_formula_s_data():
+    ported = port("plot(mpg ~ wt, mtcars, main = paste(max(hp)), xlim = range(wt), xaxs = 'i')")
+    names = {}
+    exec(ported.replace("plt.show()", ""), names)  # noqa: S102
+    assert names["plt"].gca().get_title() == "335"
+    assert names["plt"].gca().get_xlim() == (1.513, 5.424)
+
+
 def test_a_plot_whose_numbers_are_used_is_drawn_and_computed():
     assert last_lines("x <- 1:3; h <- hist(x, col = 2)", 2) == [
         "hist(x, col=2)",

@@ -88,8 +88,10 @@ def _named_in_full(function: str, arguments: Sequence[Argument]) -> list[Argumen
     if arguments and is_formula(arguments[0].node):
         # The methods for formulas have their data second, and look for `col` and its kin there.
         formula, *rest = arguments
-        if rest and not rest[0].name and not any(name == "data" for name, _ in rest):
-            rest[0] = Argument("data", rest[0].node)
+        given_names = [name for name, _ in rest]
+        if "" in given_names and "data" not in given_names:
+            place = given_names.index("")
+            rest[place] = Argument("data", rest[place].node)
         return [formula, *rest]
     if function == "plot" and not any(node.kind == "string" for _, node in arguments[2:3]):
         return list(arguments)  # After a function, the third is the end of its range.

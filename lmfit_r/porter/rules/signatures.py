@@ -45,6 +45,10 @@ _KEEPING_NAMES = re.compile(
     r"which.*|sort|rank|head|tail|signif|scale|barplot|sample|p_adjust|format_"
     r"|[dpq](norm|t|f|chisq|binom|pois|logis|exp|gamma|beta|unif)"
 )
+# In these plots of a formula, R looks for every argument in the data before its variables.
+_PLOTS_OF_ROWS = ("plot", "points", "lines", "text")
+# Our plots take these as strings of R. In any other argument, a string is plain text.
+_STYLES_BY_ROW = ("col", "bg", "pch", "cex", "lwd", "labels")
 # These run a fit's call again, and so read its data as they are now.
 _REFITTING = ("update", "step", "add1", "drop1", "boxcox")
 _NOT_IN_R = ("ax", "env")
@@ -172,12 +176,14 @@ class _Call:
         return is_given or self.name == "update"
 
     def _needs_columns(self, node: Node) -> bool:
-        """Whether an argument mentions a column of the data that is not also a variable."""
+        """Whether an argument mentions a column of the data that no variable hides."""
         if node.kind == "function" or node.function in ("list", "with", "subset"):
             return False
         if any(map(is_formula, node.walk())):
             return False
         mentioned = self._columns.intersection(names_looked_up(node))
+        if self.name in _PLOTS_OF_ROWS:
+            return bool(mentioned)
         return any(not self.r.environment.owner(self.r.machine.spell(x)) for x in mentioned)
 
     def _numbered_rows(self, node: Node) -> Code | None:
@@ -192,6 +198,13 @@ class _Call:
             return None
         rows = along_rows(self.data)
         return Code(select(r, node, rows).kept().labels(rows))
+
+    def _computed_from_data(self, node: Node) -> Code:
+        """A plot's title or limits, such as `range(x)`, as Python on the data's columns."""
+        data = self.arguments[self.names.index("data")].node
+        if data.kind != "name":
+            raise CannotPort("give the plot's data a name, since its other arguments use it too")
+        return self.r.translate(r_call("with", data, node))
 
     def _translate(self, place: int) -> Code:
         parameter, node = self.names[place], self.arguments[place].node
@@ -208,7 +221,11 @@ class _Call:
             rows = self._numbered_rows(node) if parameter == "subset" else None
             if rows is not None:
                 return rows
-            if parameter in _EVALUATED_IN_DATA or self._needs_columns(node):
+            if parameter in _EVALUATED_IN_DATA:
+                return formula(self.r, unbracketed(node))
+            if parameter != "data" and self._needs_columns(node):
+                if self.name in _PLOTS_OF_ROWS and parameter not in _STYLES_BY_ROW:
+                    return self._computed_from_data(node)
                 return formula(self.r, unbracketed(node))
         code = self._code_at(place)
         if parameter in ("parm", "cf") and mode(code.value) in ("integer", "double"):
