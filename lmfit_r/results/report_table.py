@@ -199,7 +199,9 @@ def variable_names(argument: str, given: object, known: Collection[str]) -> list
     names = [name if isinstance(name, str) else label_of(name) for name in several(given)]
     for name in names:
         if name not in known:
-            raise LmfitError(f"`{argument}` names no variable: `{name}`{suggestion(name, known)}")
+            choices = listed((f"`{choice}`" for choice in dict.fromkeys(known)), most=20)
+            advice = suggestion(name, known) or f"; the choices are {choices}"
+            raise LmfitError(f"`{argument}` names no variable: `{name}`{advice}")
     return names
 
 

@@ -225,7 +225,10 @@ def predict(
     interval = choose("interval", interval, INTERVALS)
     check_level(level)
     if generalized and interval != "none":
-        raise ModelError(f"a {model.kind} has no `interval`; build one from `se_fit=True`")
+        raise ModelError(
+            f"a {model.kind} has no `interval`, as in R; for the limits of a mean, write "
+            '`emmeans(fit, "~ x", at={"x": [1, 2]}, type="response")`, or use `se_fit=True`'
+        )
     if interval == "prediction":
         require(model, LeastSquares, 'interval="prediction"')
     if is_dask_table(newdata) or (newdata is None and isinstance(model, InPartitions)):

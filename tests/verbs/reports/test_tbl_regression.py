@@ -82,7 +82,7 @@ def test_an_aliased_coefficient_is_no_reference(mtcars):
     ("arguments", "message"),
     [
         ({"label": {"agee": "Age"}}, "names no variable"),
-        ({"include": "sex"}, "names no variable"),
+        ({"include": "sex"}, "names no variable: `sex`; the choices are .*`age`"),
         ({"show_single_row": "race"}, "one coefficient"),
         ({"vcov": "HC1", "ci_method": "profile"}, "no account of `vcov`"),
     ],
