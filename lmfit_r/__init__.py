@@ -270,7 +270,7 @@ from lmfit_r.models.correlated.printing import GlsSummary as GlsSummary
 from lmfit_r.models.correlated.structures import corAR1, corCompSymm, varIdent, varPower
 from lmfit_r.models.fit import Fit as Fit
 from lmfit_r.models.generalized.fit import Glm as Glm
-from lmfit_r.models.generalized.fit import glm
+from lmfit_r.models.generalized.fit import glm, glm_control
 from lmfit_r.models.generalized.negative_binomial import GlmNb as GlmNb
 from lmfit_r.models.generalized.negative_binomial import glm_nb
 from lmfit_r.models.generalized.summary import GlmSummary as GlmSummary
@@ -287,6 +287,7 @@ from lmfit_r.models.manova import Manova as Manova
 from lmfit_r.models.manova import ManovaTable as ManovaTable
 from lmfit_r.models.manova import manova
 from lmfit_r.models.mixed.comparison import ranova
+from lmfit_r.models.mixed.control import glmerControl, lmerControl
 from lmfit_r.models.mixed.effects import GroupTables as GroupTables
 from lmfit_r.models.mixed.effects import RandomEffects as RandomEffects
 from lmfit_r.models.mixed.effects import fixef, ranef
@@ -300,7 +301,7 @@ from lmfit_r.models.mixed.variances import VarianceTable as VarianceTable
 from lmfit_r.models.multivariate import Maov as Maov
 from lmfit_r.models.multivariate import Mlm as Mlm
 from lmfit_r.models.nonlinear.fit import Nls as Nls
-from lmfit_r.models.nonlinear.fit import nls
+from lmfit_r.models.nonlinear.fit import nls, nls_control
 from lmfit_r.models.nonlinear.printing import NlsSummary as NlsSummary
 from lmfit_r.models.resistant.fit import Rlm as Rlm
 from lmfit_r.models.resistant.fit import rlm
@@ -587,8 +588,10 @@ __all__ = [
     "glht",
     "glimpse",
     "glm",
+    "glm_control",
     "glm_nb",
     "glmer",
+    "glmerControl",
     "gls",
     "gray",
     "gray_colors",
@@ -623,6 +626,7 @@ __all__ = [
     "lmList",
     "lm_ridge",
     "lmer",
+    "lmerControl",
     "load",
     "loess",
     "logLik",
@@ -652,6 +656,7 @@ __all__ = [
     "negative_binomial",
     "nlevels",
     "nls",
+    "nls_control",
     "nobs",
     "oneway_test",
     "options",

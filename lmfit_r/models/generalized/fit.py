@@ -14,6 +14,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.abilities import require
 from lmfit_r.core.call import matches_names_first, new_request
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.control import Control
 from lmfit_r.core.families import as_family
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.headings import call_lines, deleted_rows
@@ -337,3 +338,19 @@ def glm(
     given |= {"start": start, "offset": offset, "contrasts": contrasts}
     given |= {"maxit": maxit, "epsilon": epsilon, "control": control, "env": env}
     return Glm.from_request(*new_request("glm", formula, data, given, caller))
+
+
+def glm_control(epsilon: float | None = None, maxit: int | None = None) -> Control:
+    """The `control` of `glm` or `glm_nb`, as R writes it. Both also take these arguments directly.
+
+    Args:
+        epsilon, maxit: As in `glm`.
+
+    Returns:
+        The settings.
+
+    Example:
+        >>> glm_control(maxit=50)
+        glm.control(maxit = 50)
+    """
+    return Control("glm.control", epsilon=epsilon, maxit=maxit)

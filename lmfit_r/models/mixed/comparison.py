@@ -58,6 +58,9 @@ def refit_with(model: Mixed, fixed: Sequence[Term], bars: Sequence[Bar] | None) 
     old = model.request.terms
     formula = _formula_with(old, fixed, bars_of(old) if bars is None else bars)
     request = model.request.with_terms(expand(formula, "random"))
+    # The call's `start` would not suit other terms.
+    arguments = {name: value for name, value in request.arguments.items() if name != "start"}
+    request = replace(request, arguments=arguments)
     with held_warnings():  # The fit itself has given them.
         design = build_design(request.terms, model.frame.values, request.contrasts)
         fit = type(model)(request, model.frame, design)

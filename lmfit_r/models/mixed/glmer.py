@@ -18,6 +18,7 @@ from lmfit_r.design.request import Request
 from lmfit_r.models.generalized.fit import family_of
 from lmfit_r.models.generalized.response import glm_response
 from lmfit_r.models.mixed.fit import MixedFit
+from lmfit_r.models.mixed.start import start_parts, starting_fixed_effects, starting_theta
 from lmfit_r.solver.exponential_families import Family
 from lmfit_r.solver.irls import Problem, irls
 from lmfit_r.solver.mixed.laplace import LaplaceSolution, fit_laplace
@@ -48,7 +49,7 @@ class Glmer(MixedFit, HasFamily):
 
     kind = "glmer"
     has_sigma = False
-    extra_arguments = ("family", "nAGQ")
+    extra_arguments = ("family", "nAGQ", "control", "start")
     default_residuals = "deviance"
     _fields = (*MixedFit._fields, "family")
     solution: LaplaceSolution
@@ -67,8 +68,11 @@ class Glmer(MixedFit, HasFamily):
         start = irls(self.problem, self.matrix)
         self.without_groups = start.solution
         problem = GeneralizedProblem(self.structure, self.kept_matrix.dense().T, self.problem)
+        given = start_parts(request.arguments.get("start"), ["theta", "fixef"])
+        theta = starting_theta(given.get("theta"), self.structure)
+        fixed = starting_fixed_effects(given.get("fixef"), self.fixed_names)
         try:
-            self.solution = fit_laplace(problem, start.eta, start.solution.inverse)
+            self.solution = fit_laplace(problem, start.eta, start.solution.inverse, theta, fixed)
         except np.linalg.LinAlgError:
             raise ModelError(
                 f"no valid fit was found with the {self.link.name} link. Look for a predictor "
@@ -99,7 +103,8 @@ class Glmer(MixedFit, HasFamily):
     @cached_property
     def estimates(self) -> Estimates:
         large = self.frame.count >= _HESSIAN_ROWS or self.parameter_count >= _HESSIAN_PARAMETERS
-        if large or self.singular or not self.rank:
+        uses_hessian = self.control.get("calc_derivs", not large)
+        if not uses_hessian or self.singular or not self.rank:
             return self.working_estimates
         covariance = self.solution.hessian_covariance()
         if covariance is not None and self._at_edge:
@@ -154,6 +159,8 @@ def glmer(
     data: Any = None,
     family: Any = None,
     *,
+    control: Mapping[str, Any] | None = None,
+    start: Any = None,
     nAGQ: int | None = None,
     subset: Any = None,
     weights: Any = None,
@@ -168,6 +175,8 @@ def glmer(
         formula: As in `lmer`. A binomial response is as in `glm`.
         data, subset, weights, na_action, offset, contrasts, env: As in `lm`.
         family: `binomial` or `poisson`, perhaps with a link: `binomial(link="probit")`.
+        control: `glmerControl(...)`.
+        start: As in `lmer`, but the dict may also have "fixef".
         nAGQ: Only 1, which is Laplace's approximation.
 
     Returns:
@@ -185,4 +194,5 @@ def glmer(
         raise LmfitError("as in R, `glmer` takes the data second and the family third")
     given = {"family": family, "nAGQ": nAGQ, "subset": subset, "weights": weights}
     given |= {"na_action": na_action, "offset": offset, "contrasts": contrasts, "env": env}
+    given |= {"control": control, "start": start}
     return Glmer.from_request(*new_request("glmer", formula, data, given, caller, "random"))

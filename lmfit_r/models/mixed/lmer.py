@@ -18,6 +18,7 @@ from lmfit_r.design.request import Request
 from lmfit_r.design.response import numeric_response, response_of
 from lmfit_r.language.tree import Node
 from lmfit_r.models.mixed.fit import MixedFit
+from lmfit_r.models.mixed.start import start_parts, starting_theta
 from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.solver.mixed.linear_fit import LinearProblem, LinearSolution, fit_linear
 from lmfit_r.solver.mixed.profile import MixedDeviance, linear_likelihood
@@ -32,7 +33,7 @@ class Lmer(MixedFit):
     kind = "lmer"
     has_sigma = True
     likelihood_name = "least squares"  # So it can be tested against the fit from `lm`.
-    extra_arguments = ("REML",)
+    extra_arguments = ("REML", "control", "start")
     default_residuals = "response"
     term_tests: ClassVar[tuple[str, ...]] = ("Chisq", "F")
     solution: LinearSolution
@@ -49,7 +50,9 @@ class Lmer(MixedFit):
         problem = LinearProblem.of(self.structure, fixed, y, self.case_weights, self.without_groups)
         # Without fixed effects the two criteria are one, which lme4 calls maximum likelihood.
         self.reml = bool(request.arguments.get("REML", True) and self.rank)
-        self.solution = fit_linear(problem, self.reml)
+        start = start_parts(request.arguments.get("start"), ["theta"])
+        theta = starting_theta(start.get("theta"), self.structure)
+        self.solution = fit_linear(problem, self.reml, theta)
         self.converged = self.solution.converged
 
     @cached_property
@@ -116,6 +119,8 @@ def lmer(
     data: Any = None,
     REML: bool | None = None,
     *,
+    control: Mapping[str, Any] | None = None,
+    start: Any = None,
     subset: Any = None,
     weights: Any = None,
     na_action: str | None = None,
@@ -131,6 +136,9 @@ def lmer(
             `(1 | a/b)` for `b` nested in `a`, and `(1 | a) + (1 | b)` for crossed factors.
         data, subset, weights, na_action, offset, contrasts, env: As in `lm`.
         REML: False for maximum likelihood. The default is restricted maximum likelihood.
+        control: `lmerControl(...)`.
+        start: lme4's `theta`, alone or as `{"theta": ...}`. The search runs from there as well as
+            from its own start, and keeps the better fit.
 
     Returns:
         The fit.
@@ -145,4 +153,5 @@ def lmer(
     caller = Caller(lmer)
     given = {"REML": REML, "subset": subset, "weights": weights, "na_action": na_action}
     given |= {"offset": offset, "contrasts": contrasts, "env": env}
+    given |= {"control": control, "start": start}
     return Lmer.from_request(*new_request("lmer", formula, data, given, caller, "random"))

@@ -17,6 +17,7 @@ from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request, prepare
 from lmfit_r.language.scope import Scope
+from lmfit_r.models.mixed.control import read_control
 from lmfit_r.models.mixed.random_design import code_random_terms
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.mixed.laplace import LaplaceSolution
@@ -45,6 +46,7 @@ class MixedModel(HasRandomEffects):
 
     def __init__(self, request: Request, frame: Frame, design: Design) -> None:
         super().__init__(request, frame, design)
+        self.control = read_control(request.arguments.get("control", {}), self.kind)
         self.bars = code_random_terms(request, frame, self.has_sigma)
         columns = len(design.names) + sum(len(term.names) for term in self.bars)
         limits.check(
@@ -71,7 +73,7 @@ class MixedModel(HasRandomEffects):
             kept = set(self.fixed_names)
             dropped = [name for name in self.design.names if name not in kept]
             warn(f"fixed-effect model matrix is rank deficient, so dropping {listed(dropped)}")
-        if self.singular:
+        if self.reports_singularity:
             groups = dict.fromkeys(f"`{x}`" for x in self.singular_groups(SINGULAR_TOLERANCE))
             warn(
                 f"boundary (singular) fit: for {listed(groups)}, a variance is estimated as zero "
@@ -194,6 +196,11 @@ class MixedModel(HasRandomEffects):
     @property
     def singular(self) -> bool:
         return bool(self.singular_groups(SINGULAR_TOLERANCE))
+
+    @property
+    def reports_singularity(self) -> bool:
+        """Whether the fit is singular, and `control` lets it say so."""
+        return self.singular and self.control.get("check_conv_singular") != "ignore"
 
     def fit_statistics(self) -> dict[str, float]:
         """The statistics that the broom.mixed package gives."""

@@ -27,7 +27,7 @@ from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.verbs.criteria import LogLik, logLik
 
 _MOST_CORRELATED = 12
-_CALL_LABELS = {"data": "Data", "weights": "Weights", "offset": "Offset", "subset": "Subset"}
+_CALL_ARGUMENTS = ("data", "weights", "offset", "control", "subset")
 
 
 def export_style(style: Style) -> Style:
@@ -68,10 +68,12 @@ def _title_with_class(title: str, kind: str, width: int) -> list[str]:
     return [*lines, *_fill_lines([f"{last} [", f"{kind}]"], width)]
 
 
-def _call_lines(model: MixedModel) -> list[str]:
+def _call_lines(model: MixedModel, full: bool) -> list[str]:
     request = model.request
     nodes = {"Formula": request.terms.formula}
-    nodes |= {label: request.words[x] for x, label in _CALL_LABELS.items() if x in request.words}
+    for argument in _CALL_ARGUMENTS:
+        if argument in request.words and (full or argument != "control"):
+            nodes[argument.capitalize()] = request.words[argument]
     lines = []
     for label, node in nodes.items():
         first, *rest = deparse_lines(node)
@@ -136,9 +138,9 @@ def _warning_lines(model: MixedModel, full: bool) -> list[str]:
     lines = _fit_warnings(model)
     if not model.converged:
         return [*lines, "Model failed to converge", ""]
-    if not model.singular:
+    if not model.reports_singularity:
         return lines
-    optimizer = "nloptwrap" if model.has_sigma else "Nelder_Mead"
+    optimizer = model.control.get("optimizer", "nloptwrap" if model.has_sigma else "Nelder_Mead")
     code = f"optimizer ({optimizer}) convergence code: 0 (OK)"
     if full:
         return [*lines, code, "boundary (singular) fit: see help('isSingular')", ""]
@@ -147,7 +149,7 @@ def _warning_lines(model: MixedModel, full: bool) -> list[str]:
 
 def fit_listing(model: MixedModel, style: Style) -> Listing:
     """The fit itself."""
-    head = [*_title(model, None, style.width), *_call_lines(model)]
+    head = [*_title(model, None, style.width), *_call_lines(model, full=False)]
     fixed = Section(["No fixed effect coefficients"])
     if model.rank:
         values = model.solution.coefficients.tolist()
@@ -211,7 +213,7 @@ class MixedSummary(Summary):
 
     def _listing(self, style: Style) -> Listing:
         model, digits = self._fit, style.fewer(3)
-        head = [*_title(model, self._ddf, style.width), *_call_lines(model), ""]
+        head = [*_title(model, self._ddf, style.width), *_call_lines(model, full=True), ""]
         scaled = model.residuals_of("pearson") / self.sigma
         if model.case_weights is not None:
             scaled = scaled[model.case_weights > 0]

@@ -8,6 +8,7 @@ from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.control import Control
 from lmfit_r.core.estimates import tails
 from lmfit_r.listings.layout import Listing
 from lmfit_r.listings.vectors import Style
@@ -100,3 +101,34 @@ def nls(
     }
     request, scope = new_request("nls", formula, data, arguments, Caller(nls), "expression")
     return Nls.from_request(request, scope)
+
+
+def nls_control(
+    maxiter: int | None = None,
+    tol: float | None = None,
+    minFactor: float | None = None,
+    *,
+    warnOnly: bool | None = None,
+    scaleOffset: float | None = None,
+) -> Control:
+    """The `control` of `nls`, as R writes it. A dict does as well.
+
+    Args:
+        maxiter, warnOnly: As in `nls`.
+        tol, minFactor, scaleOffset: They decide when R's search gives up, and don't affect ours.
+
+    Returns:
+        The settings.
+
+    Example:
+        >>> nls_control(maxiter=200)
+        nls.control(maxiter = 200)
+    """
+    return Control(
+        "nls.control",
+        maxiter=maxiter,
+        tol=tol,
+        minFactor=minFactor,
+        warnOnly=warnOnly,
+        scaleOffset=scaleOffset,
+    )

@@ -15,7 +15,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.solver.mixed.criterion import PenalisedFit
 from lmfit_r.solver.mixed.modes import GeneralizedProblem, PenalisedStep, divide_by_weights
 from lmfit_r.solver.mixed.newton import Minimum, minimise
-from lmfit_r.solver.mixed.search import settle_at_zero
+from lmfit_r.solver.mixed.search import search_again, settle_at_zero
 from lmfit_r.solver.mixed.small_samples import invert_information
 
 _LME4_TOLERANCE = 1e-7  # `tolPwrss`, of `glmerControl`.
@@ -226,11 +226,18 @@ def _first_stage(problem: GeneralizedProblem, eta: Array) -> Minimum[LaplaceCrit
 
 
 @np.errstate(all="ignore")
-def fit_laplace(problem: GeneralizedProblem, eta: Array, whitening: Array) -> LaplaceSolution:
+def fit_laplace(
+    problem: GeneralizedProblem,
+    eta: Array,
+    whitening: Array,
+    given_theta: Array | None = None,
+    given_coefficients: Array | None = None,
+) -> LaplaceSolution:
     """Fit from the linear predictor of the model without random effects.
 
     `whitening` is that model's inverse triangle. In the columns that it makes, a unit of each
-    coefficient is about a standard error, whatever the units of the data.
+    coefficient is about a standard error, whatever the units of the data. Any given values are
+    the start of a second search.
     """
     problem = replace(problem, fixed=whitening.T @ problem.fixed)
     first = _first_stage(problem, eta)
@@ -244,6 +251,12 @@ def fit_laplace(problem: GeneralizedProblem, eta: Array, whitening: Array) -> La
 
     evaluate: Callable[[Array], LaplaceCriterion] = ConvergedCriterion(problem, anchor)
     best = minimise(evaluate, start, exact_curvature=False)
+    if given_theta is not None or given_coefficients is not None:
+        theta = first.parameters if given_theta is None else given_theta
+        if given_coefficients is not None:
+            coefficients = np.linalg.solve(whitening @ root.T, given_coefficients)
+        given_start = np.concatenate([theta, coefficients])
+        best = search_again(evaluate, best, given_start, exact_curvature=False)
     two_steps = TwoStepCriterion(problem, anchor)
     if two_steps.applies_at(best.parameters):
         as_lme4 = minimise(two_steps, best.parameters, exact_curvature=False)

@@ -11,7 +11,7 @@ from lmfit_r.solver.mixed.criterion import LinearCriterion, PenalisedFit
 from lmfit_r.solver.mixed.newton import Minimum, minimise
 from lmfit_r.solver.mixed.random_structure import RandomStructure
 from lmfit_r.solver.mixed.reduction import ReducedRows, reduce_rows
-from lmfit_r.solver.mixed.search import moment_start, settle_at_zero
+from lmfit_r.solver.mixed.search import moment_start, search_again, settle_at_zero
 from lmfit_r.solver.triangle import Solution
 
 # Past this ratio of a random effect's size to the residuals', no digit of the latter is left.
@@ -108,7 +108,7 @@ _FEW_LEVELS_PER_PARAMETER = 5
 _OTHER_STARTS = (0.1, 1.0, 10.0)
 
 
-def _search(problem: LinearProblem, reml: bool) -> Minimum[LinearCriterion]:
+def _search(problem: LinearProblem, reml: bool, start: Array | None) -> Minimum[LinearCriterion]:
     structure = problem.rows.structure
     exact = structure.rest_size <= LinearCriterion.EXACT_TRACES
 
@@ -124,20 +124,20 @@ def _search(problem: LinearProblem, reml: bool) -> Minimum[LinearCriterion]:
     doubtful = fewest_levels < _FEW_LEVELS_PER_PARAMETER * structure.parameter_count
     if doubtful and exact:
         for size in _OTHER_STARTS:
-            other = minimise(evaluate, size * identity, exact)
-            if other.point.value < best.point.value - 1e-7:
-                best = other
+            best = search_again(evaluate, best, size * identity, exact)
+    if start is not None:
+        best = search_again(evaluate, best, start, exact)
     return settle_at_zero(structure, evaluate, best)
 
 
 @np.errstate(all="ignore")
-def fit_linear(problem: LinearProblem, reml: bool) -> LinearSolution:
-    """Estimate the variances by REML or by maximum likelihood."""
+def fit_linear(problem: LinearProblem, reml: bool, start: Array | None = None) -> LinearSolution:
+    """Estimate the variances by REML or maximum likelihood. `start` is a `theta` to try too."""
     least_squares = problem.least_squares
     explained = least_squares.effects @ least_squares.effects
     if not least_squares.rss > 1e-26 * explained:
         raise ModelError("the fixed effects fit the response exactly, so no variance is left")
-    best = _search(problem, reml)
+    best = _search(problem, reml, start)
     if np.abs(best.parameters).max() > _LARGEST_THETA:
         raise ModelError(
             "the random effects fit the response exactly, so there is no residual variance. "

@@ -309,3 +309,11 @@ class RandomStructure:
         """For each term, an `F` such that `F F'` is its `Sigma` in the units of the data."""
         root = self.transform @ self.triangle(theta)
         return [root[place, place] for place in self.term_places]
+
+    def theta_of(self, roots: Sequence[Array]) -> Array:
+        """The `theta` that gives each term the `Sigma` of these roots: `term_roots` undone."""
+        triangle = np.zeros((self.width, self.width))
+        for root, place in zip(roots, self.term_places):
+            standardised = np.linalg.pinv(self.transform[place, place]) @ root
+            triangle[place, place] = np.linalg.qr(standardised.T, mode="r").T
+        return self.parameters_of(triangle)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.solver.mixed.newton import Minimum, PointT
+from lmfit_r.solver.mixed.newton import Minimum, PointT, minimise
 from lmfit_r.solver.mixed.random_structure import RandomStructure
 
 _NEAR_ZERO = 1e-3
 _SAME_CRITERION = 1e-8
+_BETTER_CRITERION = 1e-7
 
 
 def moment_start(structure: RandomStructure, expected: Array, observed: Array) -> Array:
@@ -27,6 +28,17 @@ def moment_start(structure: RandomStructure, expected: Array, observed: Array) -
         ridge = (1e-3 + 1e-6 * ratio.trace()) * np.eye(len(ratio))
         triangle[place, place] = np.linalg.cholesky(ratio + ridge)
     return structure.parameters_of(triangle)
+
+
+def search_again(
+    evaluate: Callable[[Array], PointT], best: Minimum[PointT], start: Array, exact_curvature: bool
+) -> Minimum[PointT]:
+    """The minimum that is reached from another start, if it is lower than the best so far."""
+    try:
+        other = minimise(evaluate, start, exact_curvature)
+    except np.linalg.LinAlgError:
+        return best  # The criterion has no value there.
+    return other if other.point.value < best.point.value - _BETTER_CRITERION else best
 
 
 def settle_at_zero(
