@@ -124,7 +124,7 @@ def compare_with_record(
 
 
 def compare_with_r(lecture: Lecture, folder: Path, seconds: float) -> list[OutputComparison]:
-    """Compare with a run of R. It runs only what the porter ran, and so writes no files."""
+    """Compare with a run of R. It runs only what the porter ran, and changes no file."""
     ported = _ported(lecture.statements)
     outputs = r_process.run_statements([each.source for each in ported], folder, seconds)
     # Inline code is run too, since it may draw random numbers, but it isn't printed as R prints.

@@ -136,7 +136,6 @@ class Machine:
         self.doubts: dict[str, str] = {}  # What may no longer be as in R, and why.
         self.codings: list[tuple[object, str]] = []  # Factors' types, with their contrasts' names.
         self.scratch_files: dict[Path, Path] = {}
-        self.wrote_file = False
         self.calls = 0  # How often this statement has called the script's own functions.
         self.can_run_again = True  # Whether its Python, as written, is safe to run a second time.
         self.may_hold_nan = False  # Whether this statement's gaps may be NaN in R, and not NA.
@@ -283,7 +282,6 @@ class Machine:
         self.loaded = []
         self.calls = 0
         self.can_run_again = True
-        self.wrote_file = False
         if self.stream_lost:
             self._next_words = current_stream().peek(4).tolist()
 
@@ -344,5 +342,4 @@ class Machine:
         unused = Path(self._scratch.name) / str(len(self.scratch_files))
         if self.speculating:
             return unused
-        self.wrote_file = True
         return self.scratch_files.setdefault(Path(path).resolve(), unused)

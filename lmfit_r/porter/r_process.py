@@ -31,42 +31,73 @@ for (package in arguments[-(1:2)]) {
   break
 }
 """
+# Hides the functions that write, delete, install or start a program. The porter drops some such
+# calls, and leaves others in a branch that it doesn't take, but R is given whole statements.
+_GUARDS = """
+guards <- new.env()
+for (name in c(
+  "install.packages", "update.packages", "remove.packages", "install_github", "install_version",
+  "p_load", "download.file", "unzip", "untar", "unlink", "dir.create", "file.create", "file.remove",
+  "file.rename", "file.copy", "file.append", "file.edit", "write", "write.xlsx", "write_xlsx",
+  "write_rds", "save", "saveRDS", "save.image", "ggsave", "dump", "sink", "system", "system2",
+  "shell", "pipe", "source", "setwd", "browseURL", "View", "edit", "fix", "pdf", "png", "jpeg",
+  "tiff", "svg", "postscript", "x11", "X11", "dev.new", "dev.copy"
+)) guards[[name]] <- function(...) invisible()
+
+# As while porting, a table is written to a scratch file, and is read back from there.
+copies <- list()
+place_of <- function(file) file.path(normalizePath(dirname(file), mustWork = FALSE), basename(file))
+guard_writer <- function(name, package) guards[[name]] <- function(x, file = "", ...) {
+  if (!identical(file, "")) file <- copies[[place_of(file)]] <<- tempfile()
+  getExportedValue(package, name)(x, file, ...)
+}
+guard_reader <- function(name, package) guards[[name]] <- function(file, ...) {
+  read <- getExportedValue(package, name)
+  if (missing(file)) return(read(...))
+  copy <- if (is.character(file)) copies[[place_of(file)]]
+  read(if (is.null(copy)) file else copy, ...)
+}
+Map(guard_writer, c("write.csv", "write.csv2", "write.table"), "utils")
+Map(guard_writer, c("write_csv", "write_tsv", "write_delim"), "readr")
+Map(guard_reader, c("read.csv", "read.csv2", "read.delim", "read.table"), "utils")
+Map(guard_reader, c("read_csv", "read_tsv", "read_delim"), "readr")
+
+put_guards_first <- function() {
+  if ("guards" %in% search()) detach("guards")
+  attach(guards, name = "guards", warn.conflicts = FALSE)
+}
+# Ported code takes every package to be installed, so R must take the same branch after `require`.
+guards$library <- guards$require <- function(...) {
+  loading <- sys.call()
+  loading[[1]] <- base::require
+  eval(loading, parent.frame())
+  put_guards_first()
+  invisible(TRUE)
+}
+guards$requireNamespace <- function(...) invisible(TRUE)
+guards$`::` <- function(package, name) {
+  name <- as.character(substitute(name))
+  if (name %in% names(guards)) return(guards[[name]])
+  getExportedValue(as.character(substitute(package)), name)
+}
+put_guards_first()
+"""
 # Runs the statements in the files 1.R, 2.R and so on, and writes what each prints to 1.out, 2.out.
-# A call that would write, delete, install or start a program is first replaced by nothing. The
-# porter may have dropped one, or R may take a branch that Python didn't, as after `require`.
 _RUN_STATEMENTS = """
-local({
-  folder <- commandArgs(trailingOnly = TRUE)[1]
-  set.seed(as.integer(commandArgs(trailingOnly = TRUE)[2]))
-  options(width = 80, useFancyQuotes = FALSE)
-  options(device = function(...) pdf(NULL))
-  unsafe <- paste0(
-    "^(install[._].*|p_load|(update|remove)[.]packages|download[.]file|un(link|zip|tar)",
-    "|write([._](csv2?|tsv|table|delim|xlsx|rds))?|save(RDS|[.]image)?|ggsave|dput|dump|sink",
-    "|file[.](create|remove|rename|copy|append|edit)|dir[.]create|system2?|shell|pipe|source",
-    "|setwd|browseURL|View|edit|fix|pdf|png|jpeg|tiff|svg|postscript|x11|X11|dev[.]new)$"
-  )
-  made_safe <- function(code) {
-    if (!is.call(code)) return(code)
-    called <- sub("^.*::", "", deparse(code[[1]])[1])
-    if (grepl(unsafe, called)) return(quote(invisible()))
-    for (place in seq_along(code)) {
-      if (is.call(code[[place]])) code[[place]] <- made_safe(code[[place]])
-    }
-    code
-  }
-  for (number in seq_along(list.files(folder, "^[0-9]+[.]R$"))) {
-    path <- file.path(folder, number)
-    printed <- capture.output(tryCatch(
-      for (statement in parse(paste0(path, ".R"), encoding = "UTF-8", keep.source = FALSE)) {
-        result <- withVisible(eval(made_safe(statement), globalenv()))
-        if (result$visible) print(result$value)
-      },
-      error = function(error) cat("Error:", conditionMessage(error), "\\n")
-    ))
-    writeLines(enc2utf8(printed), paste0(path, ".out"), useBytes = TRUE)
-  }
-})
+folder <- commandArgs(trailingOnly = TRUE)[1]
+set.seed(as.integer(commandArgs(trailingOnly = TRUE)[2]))
+options(width = 80, useFancyQuotes = FALSE, device = function(...) grDevices::pdf(NULL))
+for (number in seq_along(list.files(folder, "^[0-9]+[.]R$"))) {
+  path <- file.path(folder, number)
+  printed <- capture.output(tryCatch(
+    for (statement in parse(paste0(path, ".R"), encoding = "UTF-8", keep.source = FALSE)) {
+      result <- withVisible(eval(statement, globalenv()))
+      if (result$visible) print(result$value)
+    },
+    error = function(error) cat("Error:", conditionMessage(error), "\\n")
+  ))
+  writeLines(enc2utf8(printed), paste0(path, ".out"), useBytes = TRUE)
+}
 """
 _SECONDS_TO_SAVE = 60
 
@@ -109,5 +140,7 @@ def run_statements(statements: Sequence[str], folder: Path, seconds: float) -> l
         paths = [Path(scratch, f"{number}.R") for number in range(1, len(statements) + 1)]
         for path, statement in zip(paths, statements):
             path.write_text(f"{statement}\n", encoding="utf-8")
-        _run(_RUN_STATEMENTS, [scratch, str(SEED)], folder, seconds)
+        # The program's variables and functions are kept apart from the script's.
+        program = f"local({{{_GUARDS}{_RUN_STATEMENTS}}}, new.env(parent = asNamespace('utils')))"
+        _run(program, [scratch, str(SEED)], folder, seconds)
         return [path.with_suffix(".out").read_text("utf-8", "replace") for path in paths]

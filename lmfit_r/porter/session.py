@@ -59,7 +59,7 @@ class Statement:
     last_line: int
     source: str
     output: str = ""
-    ran: bool = False  # False if it was left, or was ported without touching the files it writes.
+    ran: bool = False  # False if it was left, or is in a chunk that R only shows.
     _node: Node = field(default=Node("empty"), repr=False)
     _chunk: str = field(default="", repr=False)
     _comments: list[Lexeme] = field(default_factory=list, repr=False)
@@ -336,7 +336,7 @@ class Session:
             statement._failure = reason_for(error)
         if statement._failure is None:
             statement.output = output
-            statement.ran = not machine.wrote_file
+            statement.ran = True
             statement._loading = machine.loaded
             self._dependence.note_ported(node, statement.line)
         else:

@@ -179,6 +179,8 @@ def test_the_check_s_r_skips_calls_that_write_or_delete(monkeypatch):
         'f <- function(x, y = 2) { write.csv(x[, 1], "new.csv"); y }',
         "f(cars)",
         "plot(1); dev.off(); plot(2)",
+        'do.call("write.csv", list(cars, "new.csv")); lapply("kept", file.remove)',
+        'if (!require(no.such.package)) cat("new", file = "new.txt")',
     ]
     assert run_statements(statements, Path.cwd(), 60)[:3] == ["", "", "[1] 2\n"]
     assert [path.name for path in Path().iterdir()] == ["kept"]
@@ -290,3 +292,18 @@ def test_a_line_that_never_runs_and_is_left_is_listed_too(capsys):
     assert capsys.readouterr().out.startswith("Ported 2 of 3 statements.\n  line 4: mystery(x)\n")
     runpy.run_path("a.py")
     assert capsys.readouterr().out == "[1] 1\n[1] 2\n"
+
+
+@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+def test_the_check_reads_back_what_the_script_writes(capsys, monkeypatch):
+    monkeypatch.delenv("RSCRIPT")
+    Path("d.csv").write_text("old\n1\n")
+    script = """
+        pdf <- function(d) { write.csv(d, "d.csv", row.names = FALSE); nrow(d) }
+        n <- pdf(cars)
+        n
+        names(read.csv("./d.csv"))
+    """
+    assert port("a.R", script, "--check") == 0
+    assert "2 of 2 outputs agree" in capsys.readouterr().out
+    assert Path("d.csv").read_text() == "old\n1\n"

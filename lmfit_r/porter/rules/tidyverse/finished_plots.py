@@ -36,7 +36,6 @@ def ggsave(
         f"{plot.atom}.save", filename, width=width, height=height, dpi=dpi, verbose=False
     )
     r.translation.stand_ins[saving] = "None"
-    r.machine.wrote_file = True
     return Code(saving, visible=False, is_statement=True)
 
 
