@@ -133,8 +133,12 @@ class Lecture:
             lines += [f"  line {left.line}: {opening(left.source)}", f"    left: {left.reason}"]
         if self.left and self.saved_data.lacked_r:
             lines.append("Rscript was not found, so R's packages could not be asked for data.")
-        lines += [f"Saved {path} from R." for path in self.saved_data.written]
+        lines += [f"Saved {_shortest_name(path)} from R." for path in self.saved_data.written]
         return printable("\n".join(lines))
+
+
+def _shortest_name(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def opening(source: str) -> str:

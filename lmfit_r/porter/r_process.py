@@ -14,12 +14,20 @@ from pathlib import Path
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.porter import SEED
 
-# Finds a data set in the first of some packages that has it, saves it, and prints the package.
+# Finds a data set among those that `library` brings with some packages, and saves it. Prints the
+# first of the packages that brings it, and then the package that holds it.
 _SAVE_DATA = """
 arguments <- commandArgs(trailingOnly = TRUE)
 name <- arguments[2]
-for (package in arguments[-(1:2)]) {
-  if (!nzchar(system.file(package = package))) next
+attached_with <- function(package) {
+  if (package == "tidyverse") return(c("tidyr", "dplyr", "forcats", "stringr", "ggplot2"))
+  if (!nzchar(system.file(package = package))) return(NULL)
+  depends <- strsplit(as.character(packageDescription(package)$Depends), ",")
+  depends <- setdiff(trimws(sub("[(].*", "", unlist(depends))), c("R", ""))
+  unique(c(package, unlist(lapply(rev(depends), attached_with))))
+}
+for (attached in arguments[-(1:2)]) for (package in attached_with(attached)) {
+  if (!nzchar(system.file("data", package = package))) next
   items <- data(package = package)$results[, "Item"]
   item <- items[sub(" .*", "", items) == name][1]
   if (is.na(item)) next
@@ -27,8 +35,8 @@ for (package in arguments[-(1:2)]) {
   # An item such as "state.x77 (state)" names the file that holds it.
   data(list = sub(".*[(](.*)[)]", "\\\\1", item), package = package, envir = found)
   save(list = name, envir = found, file = arguments[1])
-  cat(package)
-  break
+  cat(attached, package)
+  quit()
 }
 """
 # Hides the functions that write, delete, install or start a program. The porter drops some such
@@ -129,9 +137,13 @@ def _run(program: str, arguments: Sequence[str], folder: Path, seconds: float) -
     return done.stdout.decode(errors="replace")
 
 
-def save_data_set(name: str, packages: Sequence[str], path: Path) -> str | None:
-    """Save a data set as an `.rda` file. Returns the package that had it, if one did."""
-    return _run(_SAVE_DATA, [str(path), name, *packages], path.parent, _SECONDS_TO_SAVE) or None
+def save_data_set(name: str, packages: Sequence[str], path: Path) -> tuple[str, str] | None:
+    """Save a data set as an `.rda` file, if `library` brings one with any of `packages`.
+
+    Returns that package and the one that holds the data, such as car and carData.
+    """
+    printed = _run(_SAVE_DATA, [str(path), name, *packages], path.parent, _SECONDS_TO_SAVE).split()
+    return (printed[-2], printed[-1]) if path.exists() else None
 
 
 def run_statements(statements: Sequence[str], folder: Path, seconds: float) -> list[str]:

@@ -29,14 +29,18 @@ class SavedData:
         with tempfile.TemporaryDirectory() as scratch:
             fresh = Path(scratch, f"{name}.rda")
             try:
-                package = r_process.save_data_set(name, packages, fresh)
+                found = r_process.save_data_set(name, packages, fresh)
             except LmfitError:
                 if name in data().index:  # An R that is broken is no worse than none.
                     return None
                 raise
-            if package is None or (package in BUNDLED_PACKAGES and name in data().index):
+            if found is None:
                 return None
-            path = self._file(name, package)
+            attached, holder = found
+            if holder in BUNDLED_PACKAGES and name in data().index:
+                return None
+            # Without R, a later port knows only of the package that the script attaches.
+            path = self._file(name, attached)
             if not path.exists():
                 data(name, package=scratch)  # This refuses what can't be read, before it is kept.
                 path.parent.mkdir(parents=True, exist_ok=True)

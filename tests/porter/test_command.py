@@ -307,3 +307,14 @@ def test_the_check_reads_back_what_the_script_writes(capsys, monkeypatch):
     assert port("a.R", script, "--check") == 0
     assert "2 of 2 outputs agree" in capsys.readouterr().out
     assert Path("d.csv").read_text() == "old\n1\n"
+
+
+@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+def test_data_are_found_in_the_packages_that_a_package_attaches(capsys, monkeypatch):
+    monkeypatch.delenv("RSCRIPT")
+    if run_statements(['nzchar(system.file(package = "car"))'], Path.cwd(), 60) != ["[1] TRUE\n"]:
+        pytest.skip("car is not installed")
+    assert port("a.R", "library(car)\nnrow(Prestige)") == 0
+    assert f"Saved {Path('data/car/Prestige.rda')} from R." in capsys.readouterr().out
+    monkeypatch.setenv("RSCRIPT", "no-such-program")
+    assert port("b.R", "library(car)\nnrow(Prestige)") == 0
