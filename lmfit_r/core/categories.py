@@ -7,6 +7,7 @@ import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasDesign
+from lmfit_r.solver.matrix import ModelMatrix
 
 
 class HasCategories(HasDesign):
@@ -41,6 +42,14 @@ class HasCategories(HasDesign):
     @abstractmethod
     def probability_slopes(self, predictors: Array) -> Array:
         """The slope of each category's probability in each linear predictor."""
+
+    def linear_predictors_of(self, matrix: ModelMatrix, offset: Array | None) -> Array:
+        """The linear predictors of some rows of the design."""
+        coefficients = self.equations @ self.estimates.padded(self.estimates.values, 0.0)
+        predictors = np.array([matrix.times(equation) for equation in coefficients])
+        if offset is not None:
+            predictors += self.offset_sign * offset
+        return predictors
 
     def probabilities_with_gradients(self, rows: Array, offset: Array) -> tuple[Array, Array]:
         """The probabilities at some rows of the design, and their slopes in each estimate."""

@@ -154,11 +154,7 @@ class CategoricalModel(Fit, HasCategories, HasSubmodels):
 
     def _probabilities_of(self, matrix: ModelMatrix, offset: Array | None) -> Array:
         """The probabilities of a design's rows, with a column for each category."""
-        coefficients = self.equations @ self.estimates.padded(self.estimates.values, 0.0)
-        predictors = np.array([matrix.times(equation) for equation in coefficients])
-        if offset is not None:
-            predictors += self.offset_sign * offset
-        return self.probabilities(predictors).T
+        return self.probabilities(self.linear_predictors_of(matrix, offset)).T
 
     def _probability_table(self, labels: pd.Index, probabilities: Array) -> Table:
         return table(Labelled(labels, self.categories, probabilities))

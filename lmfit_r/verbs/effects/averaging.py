@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmfit_r.base import limits
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.values.crossing import occurring_cells
 from lmfit_r.values.vectors import Factor, Value, array_of, example_rows, take
-from lmfit_r.verbs.effects.population import RowPredictions
+from lmfit_r.verbs.effects.predictions import CategoryPredictions, RowPredictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +24,10 @@ class Averages:
         """The averages of several parts, one after another."""
         values = np.concatenate([part.values for part in parts])
         return cls(values, np.vstack([part.gradients for part in parts]))
+
+    def take(self, places: Array) -> "Averages":
+        """Those at some places."""
+        return Averages(self.values[places], self.gradients[places])
 
 
 def sort_key(value: Value) -> Array:
@@ -53,20 +56,15 @@ class AveragingGroups:
         self.count = len(totals)
         self.shares = weights / totals[self.codes]
 
-    def check_size(self, per_group: int, coefficients: int) -> None:
-        """Refuse more averages than can be held with their gradients."""
-        count = self.count * per_group
-        cure = "Name fewer `variables`, or fewer groups in `by`."
-        limits.check(count, limits.CONTRASTS, f"there are {count:,} averages", cure)
-        size = count * coefficients
-        limits.check(size, limits.GENERATED_VALUES, f"the averages need {size:,} numbers", cure)
+    def average(
+        self, predictions: RowPredictions | CategoryPredictions, multipliers: Array | None = None
+    ) -> Averages:
+        """Each group's average prediction, with each row's perhaps multiplied by a constant.
 
-    def average(self, predictions: RowPredictions, multipliers: Array | None = None) -> Averages:
-        """Each group's average prediction, with each row's perhaps multiplied by a constant."""
+        For a model of several categories, the groups are repeated for one category after another.
+        """
         shares = self.shares if multipliers is None else self.shares * multipliers
-        values = np.bincount(self.codes, shares * predictions.means, self.count)
-        row_weights = shares * predictions.link_slopes
-        return Averages(values, predictions.matrix.group_sums(self.codes, self.count, row_weights))
+        return Averages(*predictions.group_sums(self.codes, self.count, shares))
 
     def pool(self, averages: Averages) -> Averages:
         """Each group's average, where the rows are themselves averages."""

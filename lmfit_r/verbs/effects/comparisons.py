@@ -77,7 +77,7 @@ def average_slope(
         multipliers *= x
     at_observed = population.predict({}) if slope.startswith("ey") else None
     if at_observed is not None:
-        multipliers /= at_observed.means
+        multipliers = multipliers / at_observed.means
     result = compare_averages(
         groups.average(below, multipliers), groups.average(above, multipliers), "difference"
     )

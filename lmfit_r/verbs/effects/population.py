@@ -1,7 +1,6 @@
 """The rows that are averaged over, and what a model predicts for them when an input is changed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,8 @@ import pandas as pd
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, ModelError, listed
-from lmfit_r.core.abilities import Regression
+from lmfit_r.core.abilities import HasDesign
+from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.model_inputs import ModelInputs
 from lmfit_r.core.reference_grid import ReferenceGrid
 from lmfit_r.design.extra_variables import row_values
@@ -24,17 +24,9 @@ from lmfit_r.design.replay import (
 from lmfit_r.language.scope import Scope
 from lmfit_r.solver.exponential_families import Link
 from lmfit_r.solver.matrix import ModelMatrix
-from lmfit_r.values.convert import as_frame, to_python
+from lmfit_r.values.convert import as_frame, column_names, to_python
 from lmfit_r.values.vectors import Value, array_of, length, missing, take, with_array
-
-
-@dataclass(frozen=True, eq=False)
-class RowPredictions:
-    """A prediction for each row, with what the delta method needs."""
-
-    matrix: ModelMatrix
-    means: Array
-    link_slopes: Array  # The derivative of each mean with respect to its linear predictor.
+from lmfit_r.verbs.effects.predictions import CategoryPredictions, RowPredictions
 
 
 class Population:
@@ -45,12 +37,11 @@ class Population:
     """
 
     def __init__(
-        self, model: Regression, newdata: object, link: Link, with_random_effects: bool
+        self, model: HasDesign, newdata: object, link: Link, with_random_effects: bool
     ) -> None:
         self.model = model
         self.link = link
         self.grid = ReferenceGrid(model)
-        self.estimates = model.design_estimates
         self._nodes = needed_variables(model.design, model.request.extras.offset)
         self._new_scope: Scope | None = None
         self._check_terms_are_by_row()
@@ -151,6 +142,13 @@ class Population:
             )
         return variables
 
+    def has_column(self, name: str) -> bool:
+        """Whether the rows have an input, or their table a column, of this name."""
+        if self._new_scope is not None:
+            return name in self._new_scope.columns()
+        data = self.model.request.data
+        return name in self.inputs or (data is not None and name in column_names(data))
+
     def column(self, given: object, argument: str, caller: Mapping[str, object]) -> Value:
         """A value for each row: an input, another column of the data by name, or a vector."""
         if isinstance(given, str) and given in self.inputs:
@@ -167,19 +165,29 @@ class Population:
             given = f"`{given}`"
         return row_values(self.model.request, frame, given, argument, caller)[0]
 
-    @np.errstate(all="ignore")
-    def predict(self, changes: Mapping[str, Value]) -> RowPredictions:
+    def predict(self, changes: Mapping[str, Value]) -> RowPredictions | CategoryPredictions:
         """The predictions when some inputs are changed. A single value goes to every row."""
-        variables = self._variables
-        if changes:
-            variables = variables | self._changed_variables(changes)
-        design = self.model.design
-        matrix = design.matrix(variables, self.count)
-        predictor = self.estimates.times(matrix, total_offset(variables, design.terms))
+        if isinstance(self.model, HasCategories):
+            return CategoryPredictions.of(self.model, *self._matrix_and_offset(changes))
+        return self.predict_means(changes)
+
+    @np.errstate(all="ignore")
+    def predict_means(self, changes: Mapping[str, Value]) -> RowPredictions:
+        """The same, for a model that has one mean for each row."""
+        matrix, offset = self._matrix_and_offset(changes)
+        predictor = self.model.design_estimates.times(matrix, offset)
         if self._mixed_rows is not None:
             predictor = predictor + self._random_part(self._mixed_rows, changes)
         means = self.link.mean(predictor)
         return RowPredictions(matrix, means, self.link.slope(predictor, means))
+
+    @np.errstate(all="ignore")
+    def _matrix_and_offset(self, changes: Mapping[str, Value]) -> tuple[ModelMatrix, Array | None]:
+        variables = self._variables
+        if changes:
+            variables = variables | self._changed_variables(changes)
+        design = self.model.design
+        return design.matrix(variables, self.count), total_offset(variables, design.terms)
 
     def _changed_variables(self, changes: Mapping[str, Value]) -> dict[str, Value]:
         """The new values of the formula's variables that are made of the changed inputs."""

@@ -39,7 +39,7 @@ _READERS_HEADINGS = {
 class Reporting:
     """How averages are tested and shown."""
 
-    scale: str  # "response" or "link".
+    scale: str  # "response", "link" or "probs".
     level: float
     null: float  # The value that each is tested against.
     transform: Callable[[Array], Any] | None
@@ -66,7 +66,8 @@ class AverageEffects(Printed, Fields):
         axis_label: str,
         no_effect: float | None = None,
     ) -> None:
-        self._contrasts = contrasts  # The columns `term` and `contrast`. Predictions have neither.
+        # The columns `term` and `contrast`, which predictions lack, and any `group` of categories.
+        self._contrasts = contrasts
         self._estimates = estimates
         self._reporting = reporting
         self._axis_label = axis_label
@@ -122,7 +123,7 @@ class AverageEffects(Printed, Fields):
         if not conf_int:
             numbers = {name: x for name, x in numbers.items() if not name.startswith("conf.")}
         table = pd.DataFrame({**self._label_columns(), **numbers})
-        if not self._contrasts and self._reporting.has_std_errors:
+        if "term" not in self._contrasts and self._reporting.has_std_errors:
             table["df"] = self._estimates.df  # R has it for predictions, even when infinite.
         return table
 
@@ -151,7 +152,7 @@ class AverageEffects(Printed, Fields):
         columns: list[tuple[str, list[str]]] = []
         constant: dict[str, str] = {}
         for name, labels in self._contrasts.items():
-            if len(set(labels)) == 1:
+            if len(set(labels)) == 1 and name != "group":
                 constant[name] = labels[0]  # R moves it under the table.
             else:
                 columns.append((name.capitalize(), _flush_left(labels[:count])))
@@ -171,7 +172,7 @@ class AverageEffects(Printed, Fields):
     def _readers_contrasts(self) -> dict[str, list[str]]:
         """The terms and the contrasts. Under `np.exp`, a log ratio is the ratio itself."""
         contrasts = dict(self._contrasts)
-        if contrasts and self._reporting.transform is np.exp:
+        if "contrast" in contrasts and self._reporting.transform is np.exp:
             contrasts["contrast"] = [
                 label[len("ln(") : -1] if label.startswith(("ln(mean(", "ln(odds(")) else label
                 for label in contrasts["contrast"]
@@ -199,7 +200,7 @@ class AverageEffects(Printed, Fields):
     def _export_notes(self) -> Iterator[str]:
         reporting = self._reporting
         yield f"{self._quantity()}."
-        if self._contrasts:  # The label of predictions names the response itself.
+        if "term" in self._contrasts:  # The label of predictions names the response itself.
             yield f"Outcome: {reporting.response}."
         if not reporting.has_std_errors:
             return

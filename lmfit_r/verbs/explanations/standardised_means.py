@@ -26,7 +26,7 @@ def standardised_means(
         one_group = np.zeros(population.count, np.intp)
         sums = []
         for level in levels:
-            predicted = population.predict({name: level})
+            predicted = population.predict_means({name: level})
             gradient = predicted.matrix.group_sums(one_group, 1, weights * predicted.link_slopes)
             sums.append(np.r_[total_weight, weights @ predicted.means, gradient[0]])
         return np.array(sums)
