@@ -42,6 +42,8 @@ _R_LEVELS = {"False": "FALSE", "True": "TRUE"}
 _INTERCEPTS = ("Intercept", "const")
 # A level in a column's name: patsy's and formulaic's `g[T.b]`, or pyfixest's `g::b`.
 _LEVEL = re.compile(r"(?P<variable>.+?)(?:\[(?:T\.)?(?P<level>.*)\]|::(?P<fixest_level>.*))")
+_INTERVAL = re.compile(r"Interval\((?P<ends>.+), closed='(?P<closed>\w+)'\)")
+_BRACKETS = {"right": ("(", "]"), "left": ("[", ")"), "both": ("[", "]"), "neither": ("(", ")")}
 _QUOTED = re.compile(r"""Q\((['"])(?P<name>.*?)\1\)""")
 _CATEGORICAL = re.compile(r"C\((\w+)(?:,.*)?\)")
 # The colons of an interaction, which are single and stand outside any brackets.
@@ -72,13 +74,21 @@ class ForeignFit(HasEstimates):
         return dict(self.statistics)
 
 
+def _r_level(level: str) -> str:
+    """A level as our own fits have it: TRUE for True, and (20, 30] for an interval of `pd.cut`."""
+    if interval := _INTERVAL.fullmatch(level):
+        opening, closing = _BRACKETS[interval["closed"]]
+        return f"{opening}{interval['ends']}{closing}"
+    return _R_LEVELS.get(level, level)
+
+
 def split_column_name(name: str) -> list[tuple[str, str | None]]:
     """The variables that another package's column multiplies, each with its level if it has one."""
     parts: list[tuple[str, str | None]] = []
     for part in _INTERACTION.split(name):
         if found := _LEVEL.fullmatch(part):
             level = found["level"] or found["fixest_level"]
-            parts.append((found["variable"], _R_LEVELS.get(level, level)))
+            parts.append((found["variable"], _r_level(level)))
         else:
             parts.append(("(Intercept)" if part in _INTERCEPTS else part, None))
     return parts
@@ -198,7 +208,7 @@ def _statsmodels_levels(model: Any) -> dict[str, list[str]]:
     """The levels of each factor of a formula that patsy read."""
     design = getattr(model.data, "model_spec", None) or getattr(model.data, "design_info", None)
     return {
-        factor.name(): [_R_LEVELS.get(str(level), str(level)) for level in info.categories]
+        factor.name(): [_r_level(str(level)) for level in info.categories]
         for factor, info in getattr(design, "factor_infos", {}).items()
         if info.categories
     }

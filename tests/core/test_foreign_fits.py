@@ -1,6 +1,7 @@
 """Fits from other packages. The expected numbers are those of each package's own summary."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import lmfit_r as r
@@ -167,3 +168,20 @@ def test_several_fits_from_pyfixest_in_one_object_are_refused(births):
     fits = pytest.importorskip("pyfixest").feols("bwt ~ csw(age, lwt)", births)
     with pytest.raises(r.ModelError, match=r"^this holds several fits"):
         r.modelsummary(fits)
+
+
+def test_a_note_says_when_python_s_sorting_has_chosen_another_reference(smf, births):
+    births["metal"] = births.race.map({1: "iron", 2: "tin", 3: "Zinc"})
+    ours = r.lm("bwt ~ metal", births)
+    fixest = pytest.importorskip("pyfixest").feols("bwt ~ metal", births)
+    note = "The reference level of metal differs: iron in ours; Zinc in theirs."
+    for theirs in (smf.ols("bwt ~ metal", births).fit(), fixest):
+        fits = {"ours": ours, "theirs": theirs}
+        assert note in str(r.modelsummary(fits))
+        assert note in r.coefplot(fits).texts[0].get_text()
+
+
+def test_the_intervals_of_pandas_cut_are_written_as_intervals(smf, births):
+    births["band"] = pd.cut(births.age, [10, 20, 30, 50])
+    frame = r.tbl_regression(smf.ols("bwt ~ band", births).fit()).to_frame()
+    assert list(frame.index) == ["band", "(10, 20]", "(20, 30]", "(30, 50]"]

@@ -18,6 +18,7 @@ from lmfit_r.graphics.graphical_parameters import GraphicalParameters
 from lmfit_r.graphics.interval_plots import GROUP_PARAMETERS, draw_intervals, height_for
 from lmfit_r.verbs.coeftest import wald_estimates
 from lmfit_r.verbs.naming import ratio_name
+from lmfit_r.verbs.reports.reference_levels import reference_notes
 from lmfit_r.verbs.reports.reported_estimates import find_flaws
 from lmfit_r.verbs.reports.side_by_side import (
     coefficient_names,
@@ -129,10 +130,11 @@ def coefplot(
     what = _ratio(named.values()) if exponentiate else "Estimate"
     canvas.label_axes(ax, f"{what}, with {format_number(100 * level)}% confidence interval", "")
     notes = [fit.caution for fit in named.values() if isinstance(fit, ForeignFit) and fit.caution]
+    notes += reference_notes(named, names, rows)
     if any(_has_blank(intervals, rows) for intervals in found.values()):
         notes.append("A coefficient that can't be estimated is left blank.")
     if notes:
-        canvas.add_footnote(ax, " ".join(dict.fromkeys(notes)))
+        canvas.add_footnote(ax, "\n".join(dict.fromkeys(notes)))
     if exponentiate:
         ax.set_xscale("log")
     panel_setup.restyle(ax, pars)

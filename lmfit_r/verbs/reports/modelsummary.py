@@ -20,6 +20,7 @@ from lmfit_r.verbs.reports.model_columns import (
     ModelColumn,
     ModelSummary,
 )
+from lmfit_r.verbs.reports.reference_levels import reference_notes
 from lmfit_r.verbs.reports.reported_estimates import (
     Flaw,
     covariance_name,
@@ -216,12 +217,13 @@ def modelsummary(
     ]
     coefficients = [column.coefficients for column in columns]
     statistics = _default_statistics(columns) if gof_map is None else gof_map
+    rows = coefficient_rows(coefficients, coef_map, coef_rename, coef_omit)
     return ModelSummary(
         columns,
-        coefficient_rows(coefficients, coef_map, coef_rename, coef_omit),
+        rows,
         _choose_each("gof_map", statistics, STATISTICS),
         _read_added_rows(add_rows, list(fits)),
         form,
         str(title or ""),
-        [str(note) for note in several(notes)],
+        [*reference_notes(fits, names, rows), *map(str, several(notes))],
     )
