@@ -30,7 +30,9 @@ _THIN_RULE = "table.hline(stroke: 0.4pt)"
 
 
 def _string(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    text = text.replace("\\", "\\\\").replace('"', '\\"')
+    # Quarto would expand a shortcode such as {{< meta title >}}, even within Typst's code.
+    return '"' + text.replace("{<", "{\\u{3c}") + '"'
 
 
 def _header(table: DocumentTable) -> str:

@@ -8,7 +8,7 @@ import pytest
 
 import lmfit_r as r
 
-AWKWARD = '```\n<w:p/> & "co" \\ #x ::: $'
+AWKWARD = '```\n<w:p/> & "co" \\ #x ::: $ {{< meta title >}}'
 
 
 @pytest.fixture
@@ -39,6 +39,10 @@ def test_typst_compiles(output, tmp_path):
 def test_cells_of_numbers_do_not_wrap_though_quarto_drops_the_table_s_style(output):
     cells = re.findall(r'<td style="([^"]*text-align: right[^"]*)"', output)
     assert cells and all("white-space: nowrap" in style for style in cells)
+
+
+def test_no_label_is_read_as_a_shortcode(output):
+    assert "meta title" in output and "{{<" not in output
 
 
 def test_headers_may_wrap_so_that_a_table_fits_the_page(output):
