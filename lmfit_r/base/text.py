@@ -45,6 +45,11 @@ def escaped(text: str) -> str:
     )
 
 
+def with_single_backslashes(text: str) -> str:
+    """Text from `escaped`, without the doubling of its own backslashes."""
+    return text.replace("\\\\", "\\")
+
+
 def numerals(count: int) -> list[str]:
     """R's names for things that have none: "1", "2" and so on."""
     return [str(number + 1) for number in range(count)]

@@ -34,6 +34,7 @@ class Grid:
     spanners: Sequence[str] = ()
     group_rows: Sequence[int] = ()  # The rows that have no cells, and head those below.
     text_columns: Sequence[int] = ()  # The columns that an export sets flush left.
+    has_escaped_cells: bool = False  # Whether backslashes are doubled, as an export's must not be.
     # An export's words for some of R's headers. A column whose header has None is left out.
     export_headers: Mapping[str, str | None] = field(default_factory=dict)
 

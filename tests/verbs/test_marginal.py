@@ -163,3 +163,10 @@ def test_nesting_keeps_the_order_of_the_levels():
     assert list(trends["estimate"]) == pytest.approx([7.5, 0.5])
     backwards = r.emmeans(fit, "~ dose", at={"dose": ["d3", "d1", "d2"]}).to_frame()
     assert list(backwards["emmean"]) == pytest.approx([9.5, 2, 5.5])
+
+
+def test_a_statistic_is_rounded_twice_as_in_emmeans():
+    oats = data("oats")
+    fit = lm("log(Y) ~ B + N * V", oats.drop(oats.index[[0, 7, 29]]))
+    # It is -5.0474996.
+    assert "52  -5.048" in str(pairs(emmeans(fit, "~ N | V")))

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Literal
 
 from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.text import with_single_backslashes
 from lmfit_r.listings.layout import Grid, Listing, spans
 
 Alignment = Literal["left", "right", "center"]
@@ -93,6 +94,8 @@ def _bound_zero(cell: str, decimals: int) -> str:
 def _cell_columns(grid: Grid, digits: int | None) -> list[list[str]]:
     """The cells by column, with no p-value of 0."""
     columns = [[_one_line(cell) for cell in column] for column in grid.columns]
+    if grid.has_escaped_cells:
+        columns = [list(map(with_single_backslashes, column)) for column in columns]
     p_value_rows = [
         row for row, name in enumerate(grid.rows) if P_VALUE_HEADING.fullmatch(name.strip())
     ]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import format_numbers, rounded, signif, special
-from lmfit_r.base.text import display_width, escaped, pad_right
+from lmfit_r.base.text import display_width, escaped, pad_right, with_single_backslashes
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, rows_shown, zap_small
 from lmfit_r.results.pandas_types import Table
@@ -97,7 +97,8 @@ def _format_column(name: str, column: Array, digits: int) -> list[str]:
     if name == "p.value":
         return [_format_p_value(value) for value in values]
     if name in _STATISTICS:
-        return _fixed_decimals(values, 3)
+        # emmeans rounds twice, so 5.0474996 becomes 5.0475, and then 5.048.
+        return _fixed_decimals(values if np.isinf(column).any() else zap_small(values, 7), 3)
     if name in _DECIMALS:
         return format_numbers(rounded(values, _DECIMALS[name]), digits if name == "df" else 7)
     if name == "SE":
@@ -170,9 +171,11 @@ def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) ->
             body,
             text_columns=text_columns,
             export_headers=export_headers,
+            has_escaped_cells=True,
         )
         title = ", ".join(f"{name} = {cells[name][rows[0]]}" for name in by)
-        listing.append(Section([f"{title}:"] if by else [], grid, [""]))
+        head = [f"{title}:"] if by else []
+        listing.append(Section(head, grid, [""], caption=with_single_backslashes(title)))
     if listing:
         notes = [line for note in layout.notes for line in f"{note} ".split("\n")]
         export_notes = notes_for_export(filter(None, [*layout.notes, layout.covariance_note]))

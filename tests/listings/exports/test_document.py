@@ -338,3 +338,12 @@ def test_an_export_names_robust_errors_though_r_s_text_does_not(verb, birthwt):
     assert "Standard errors: HC1" in robust.to_html()
     assert "HC1" not in str(robust)
     assert "Standard errors" not in verb(fit).to_html()
+
+
+def test_a_backslash_in_a_level_is_exported_once(mtcars):
+    cars = mtcars.assign(g=[r"a\b", "c"] * 16, h=[r"d\e"] * 16 + ["f"] * 16)
+    fit = lm("mpg ~ g + h", cars)
+    for result in (emmeans(fit, "~ g | h"), emmeans(fit, "pairwise ~ g | h")):
+        for form in rendered(result):
+            text = " ".join(cell for row in form.rows for cell in row)
+            assert r"a\b" in text and r"d\e" in text
