@@ -191,9 +191,12 @@ def summary(
     digits: int | None = None,
 ) -> VectorSummary: ...
 def summary(object: Any, *args: Any, **keywords: Any) -> Any:
-    """A fit's coefficient table and statistics; for `aov`, the analysis of variance.
+    """Summarise a fit or a table of data.
 
-    Of a vector, a frame or a table of counts, it describes the data.
+    For a regression, this is the table of coefficients with their tests, and statistics such as
+    R-squared. For a fit from `aov`, it is the analysis of variance. For data, it is the quartiles
+    and mean of each number and the counts of each factor. Most of the arguments below are for one
+    kind of fit, and you will rarely need any but the first.
 
     Args:
         object: A fit, a result, or data.
@@ -217,7 +220,8 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
         Wald_ratios: For `multinom`: also show each coefficient over its standard error.
 
     Returns:
-        The summary, whose fields have R's names.
+        The summary. Its numbers are in fields with R's names, such as `.r_squared`, and `coef` of
+        it gives the table of coefficients.
 
     Example:
         >>> fit = lm("dist ~ speed", data("cars"))
@@ -284,7 +288,7 @@ def vcov(object: Subsets, id: int) -> Table: ...
 @overload
 def vcov(object: HasEstimates | Mlm | Summary, complete: bool | None = None) -> Table: ...
 def vcov(object: Any, *args: Any, **keywords: Any) -> Table:
-    """The covariance of the estimates.
+    """The covariance matrix of the estimates. Its diagonal holds the squared standard errors.
 
     Args:
         object, complete, id: As in `coef`.
@@ -307,7 +311,7 @@ def fitted(object: HasResiduals | LmList) -> Vector: ...
 @overload
 def fitted(object: Mlm | Polr | Multinom) -> Table: ...
 def fitted(object: Any) -> Any:
-    """The fitted values.
+    """The model's estimate of the mean response, for each row that it was fitted to.
 
     Args:
         object: A fit.
@@ -331,7 +335,7 @@ def resid(object: HasResiduals | LmSummary | LmList, type: str | None = None) ->
 @overload
 def resid(object: Mlm, type: str | None = None) -> Table: ...
 def resid(object: Any, type: str | None = None) -> Any:
-    """The residuals.
+    """The residuals of a fit. For a linear model, they are the responses less the fitted values.
 
     Args:
         object: A fit.
@@ -375,7 +379,7 @@ def nobs(object: HasDesign | Mlm | AovList | HasLikelihood | CoefTest) -> int:
 
 
 def df_residual(object: HasDesign | Mlm | CoefTest) -> int:
-    """The residual degrees of freedom.
+    """The residual degrees of freedom: the number of rows less the number of coefficients.
 
     Args:
         object: A fit.
@@ -399,10 +403,14 @@ def anova(
     vcov: Any = None,
     **options: Any,
 ) -> AnovaTable:
-    """The sequential analysis of variance or deviance of one fit, or a comparison of several.
+    """Test the terms of one fit in turn, or compare nested fits.
+
+    With one fit, each term is tested after those before it in the formula (type I tests), so their
+    order can matter. `Anova` tests each term after the others. With several fits, from the smallest
+    to the largest, a small p-value says that a fit is better than the one before it.
 
     Args:
-        object, others: Fits to the same rows.
+        object, others: One fit, or several that were fitted to the same rows.
         test: "F", "Chisq", "LRT", "Rao", "Cp" or False. The default is "F", or "Chisq" for a
             binomial or Poisson fit. The table of one linear model always has F tests. For
             several responses it is "Pillai" (the default), "Wilks", "Hotelling-Lawley", "Roy" or
@@ -475,7 +483,11 @@ def confint(
     vcov: Any = None,
 ) -> Table: ...
 def confint(object: Any, *args: Any, **keywords: Any) -> Any:
-    """Confidence intervals for the coefficients: by t for lm, by profile likelihood for glm.
+    """Confidence intervals for the coefficients of a fit.
+
+    A linear model's are from the t distribution. A glm's are from the profile likelihood, and are
+    on the scale of the link, so take `np.exp` of a logistic model's for odds ratios. It also gives
+    intervals for marginal means and for a bootstrap.
 
     Args:
         object: A fit, or a result that has intervals.
@@ -585,13 +597,19 @@ def predict(
     level: float = 0.95,
 ) -> Vector | Any: ...
 def predict(object: Any, *args: Any, **keywords: Any) -> Any:
-    """Predictions for new data, or for the fitted rows.
+    """Predict the response for new rows, or for the rows that were fitted.
+
+    As in R, a glm predicts on the scale of its link, such as the log odds. Write `type="response"`
+    to get probabilities or counts.
 
     Args:
         object: A fit.
-        newdata: A table or a dict of columns. A row with a missing value gives NA in its place.
-        se_fit: Return a record of `fit`, `se_fit`, `df` and `residual_scale`.
-        interval: "none", "confidence" or "prediction", for a linear model.
+        newdata: A table or a dict of columns, with the predictors under the names that the formula
+            uses. A row with a missing value gives NA.
+        se_fit: Whether to give standard errors too. The result then has the fields `fit`, `se_fit`,
+            `df` and `residual_scale`.
+        interval: For a linear model: "confidence" adds limits for the mean response, and
+            "prediction" adds wider limits for one new observation. The default is "none".
         level: The coverage of the interval.
         type: "response" or "terms"; for a glm, "link" (the default), "response" or "terms".
             For `polr` and `multinom`, "class" (the default) or "probs".
@@ -604,7 +622,8 @@ def predict(object: Any, *args: Any, **keywords: Any) -> Any:
         random_only: Leave out a mixed model's fixed effects.
 
     Returns:
-        A vector; with an interval or by term, a table; with `se_fit`, a record.
+        A vector of predictions. With `interval`, a table with the columns `fit`, `lwr` and `upr`.
+        With `type="terms"`, a table with a column for each term.
 
     Example:
         >>> fit = lm("dist ~ speed", data("cars"))
@@ -687,7 +706,9 @@ def pairs(x: Any, *args: Any, **keywords: Any) -> Any:
 
 
 def tidy(x: Printed | Any, *args: Any, **keywords: Any) -> pd.DataFrame:
-    """A row for each coefficient, term or comparison of a fit, a table or a test.
+    """The numbers of a fit or a test, as a plain DataFrame with a row for each estimate.
+
+    Use it when you want to compute with the results, and not only to read them.
 
     Args:
         x: A fit or a result; or a fit from statsmodels, lifelines, pyfixest or linearmodels.
@@ -695,7 +716,8 @@ def tidy(x: Printed | Any, *args: Any, **keywords: Any) -> pd.DataFrame:
             gives odds ratios or rate ratios. `vcov` is as in `summary`.
 
     Returns:
-        A DataFrame, with broom's columns.
+        A DataFrame with the columns of R's broom package. For a fit, they are `term`, `estimate`,
+        `std.error`, `statistic` and `p.value`.
 
     Example:
         >>> fit = lm("dist ~ speed", data("cars"))
@@ -710,7 +732,7 @@ def tidy(x: Printed | Any, *args: Any, **keywords: Any) -> pd.DataFrame:
 
 
 def glance(x: Printed) -> pd.DataFrame:
-    """One row of statistics for a fit or a test.
+    """A fit's overall statistics, such as R-squared and AIC, as a DataFrame of one row.
 
     Args:
         x: A fit, its summary, or a test.

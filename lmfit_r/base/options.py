@@ -102,10 +102,11 @@ def _share_pending_calls() -> None:
 
 
 class options:
-    """Set R's options, for good or for the length of a `with` block.
+    """Change how results print, or how factors are coded by default.
 
-    A plain call holds for every thread. A block holds for its own thread or async task alone, and
-    its end also undoes the plain calls that were made within it.
+    A plain call lasts until you change it, in every thread. To change an option for a few lines
+    only, write `with options(digits=3):`. Such a block affects only its own thread or async task,
+    and its end also undoes any plain calls that were made within it.
 
     Args:
         digits: The significant digits of printed numbers. The default is 7.

@@ -195,7 +195,7 @@ def mcnemar_test(
         subset: The rows to use: an R condition in a string, or a mask.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(mcnemar_test([[794, 150], [86, 570]]).statistic)

@@ -279,7 +279,7 @@ def cor_test(
         na_action: "na.fail" refuses missing values, which are otherwise left out.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(cor_test("~ speed + dist", data=data("cars")).estimate)

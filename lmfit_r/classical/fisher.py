@@ -151,7 +151,7 @@ def fisher_test(
         subset: The rows to use: an R condition in a string, or a mask.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(fisher_test([[3, 1], [1, 3]]).estimate)

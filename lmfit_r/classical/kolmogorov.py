@@ -225,7 +225,7 @@ def ks_test(
         named: The distribution's parameters by name, such as `mean=` and `sd=`.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(ks_test([0.8, 1.9, 1.0, 1.4], [1.1, 0.9, 0.7]).statistic)

@@ -116,7 +116,7 @@ def mantelhaen_test(
         conf_level: The level of the interval for the common odds ratio.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> births = data("birthwt")

@@ -93,7 +93,10 @@ def t_test(
     subset: Any = None,
     na_action: str | None = None,
 ) -> HTest:
-    """The t-test of one sample, of pairs, or of two samples, for which Welch's is the default.
+    """The t-test of one mean, of two groups' means, or of paired differences.
+
+    For two groups the default is Welch's test, which lets their variances differ. The interval is
+    for the first group's mean less the second's.
 
     Args:
         x: Numbers, or a formula: "y ~ group", "y ~ 1" or "Pair(before, after) ~ 1".
@@ -185,7 +188,7 @@ def oneway_test(
         var_equal: Pool the variances, which gives the F test of `aov`.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(oneway_test("weight ~ feed", data=data("chickwts")).parameter)

@@ -87,13 +87,15 @@ def shapiro_wilk(sample: Array) -> tuple[float, float]:
 
 
 def shapiro_test(x: Any) -> HTest:
-    """The Shapiro-Wilk test of normality, for 3 to 5,000 numbers. Missing values are left out.
+    """The Shapiro-Wilk test. A small p-value says that the numbers are not normal.
+
+    It takes from 3 to 5,000 numbers, and leaves out missing values.
 
     Args:
         x: The numbers, such as a fit's residuals.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> round(shapiro_test(data("mtcars")["mpg"]).p_value, 4)

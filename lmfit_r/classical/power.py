@@ -219,7 +219,10 @@ def power_t_test(
     strict: bool = False,
     tol: float = ROOT_TOLERANCE,
 ) -> PowerCalculation:
-    """The power of a t-test, or what is needed to reach it. The quantity left as None is found.
+    """The power of a t-test, or the sample size that it needs.
+
+    Give all but one of `n`, `delta`, `sd`, `sig_level` and `power`, and the one that is None is
+    found.
 
     Args:
         n: The number of observations in each group.
@@ -277,7 +280,9 @@ def power_prop_test(
     strict: bool = False,
     tol: float = ROOT_TOLERANCE,
 ) -> PowerCalculation:
-    """The power to tell two proportions apart, or what it needs. The quantity left None is found.
+    """The power of a test of two proportions, or the sample size that it needs.
+
+    Give all but one of `n`, `p1`, `p2`, `sig_level` and `power`, and the one that is None is found.
 
     Args:
         n: The number of observations in each group.

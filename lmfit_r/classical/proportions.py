@@ -150,7 +150,7 @@ def prop_test(
         correct: Apply Yates' continuity correction to one group or two.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(prop_test([30, 29], [74, 115]).estimate)
@@ -201,7 +201,7 @@ def prop_trend_test(x: Any, n: Any, score: Any = None) -> HTest:
         score: Each group's place on the scale. The default is 1, 2, 3...
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(prop_trend_test([15, 10, 5], [30, 30, 30]).statistic)
@@ -292,7 +292,7 @@ def binom_test(
         conf_level: The level of the confidence interval.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> round(binom_test(39, 215, p=0.15).p_value, 4)

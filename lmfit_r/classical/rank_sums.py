@@ -51,7 +51,7 @@ def kruskal_test(
         na_action: "na.fail" refuses missing values, which are otherwise left out.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> round(kruskal_test("weight ~ group", data=data("PlantGrowth")).p_value, 5)
@@ -146,7 +146,7 @@ def friedman_test(
         na_action: "na.fail" refuses missing values, which are otherwise left out.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(friedman_test([[1, 2, 3], [2, 3, 5], [1, 4, 2]]).statistic)

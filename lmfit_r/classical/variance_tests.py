@@ -79,7 +79,7 @@ def var_test(
         na_action: "na.fail" refuses missing values, which are otherwise left out.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(var_test("len ~ supp", data=data("ToothGrowth")).estimate)
@@ -153,7 +153,7 @@ def bartlett_test(
         na_action: "na.fail" refuses missing values, which are otherwise left out.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(bartlett_test("count ~ spray", data=data("InsectSprays")).statistic)
@@ -198,7 +198,7 @@ def fligner_test(
         na_action: "na.fail" refuses missing values, which are otherwise left out.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> round(fligner_test("count ~ spray", data=data("InsectSprays")).p_value, 5)
@@ -296,7 +296,10 @@ def leveneTest(
     subset: Any = None,
     trim: float | None = None,
 ) -> LeveneTable:
-    """Levene's test of equal variances, as in car: by default Brown and Forsythe's, on medians.
+    """Levene's test. A small p-value says that the groups' variances differ.
+
+    As in R's car package, it measures distances from each group's median by default, which is Brown
+    and Forsythe's version.
 
     Args:
         y: A formula such as "y ~ a * b", a fit of such a formula, numbers, or a list of samples.

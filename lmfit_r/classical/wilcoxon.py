@@ -328,7 +328,7 @@ def wilcox_test(
         na_action: "na.fail" refuses missing values, which are otherwise left out.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> print(wilcox_test([1.1, 2.2, 3.3, 4.4], [0.5, 1.5, 2.5]).statistic)

@@ -48,7 +48,7 @@ def _family(name: str, link: str | None = None) -> Family:
 
 
 def gaussian(link: str = "identity") -> Family:
-    """The normal family.
+    """The family for a normal response. With the identity link, `glm` then fits what `lm` does.
 
     Args:
         link: "identity", "log" or "inverse".
@@ -65,7 +65,7 @@ def gaussian(link: str = "identity") -> Family:
 
 
 def binomial(link: str = "logit") -> Family:
-    """The binomial family.
+    """The family for a response that is yes or no, or a number of successes out of some trials.
 
     Args:
         link: "logit", "probit", "cloglog", "cauchit" or "log".
@@ -82,7 +82,7 @@ def binomial(link: str = "logit") -> Family:
 
 
 def poisson(link: str = "log") -> Family:
-    """The Poisson family.
+    """The family for counts whose variance equals their mean.
 
     Args:
         link: "log", "identity" or "sqrt".
@@ -99,7 +99,7 @@ def poisson(link: str = "log") -> Family:
 
 
 def Gamma(link: str = "inverse") -> Family:
-    """The gamma family.
+    """The family for a positive response whose standard deviation is proportional to its mean.
 
     Args:
         link: "inverse", "identity" or "log".
@@ -133,7 +133,10 @@ def inverse_gaussian(link: str = "1/mu^2") -> Family:
 
 
 def quasibinomial(link: str = "logit") -> Family:
-    """The binomial family with an estimated dispersion.
+    """The family for proportions that vary more, or less, than a binomial model allows.
+
+    It gives the estimates of `binomial`, and scales their standard errors by an estimated
+    dispersion.
 
     Args:
         link: As for `binomial`.
@@ -150,7 +153,10 @@ def quasibinomial(link: str = "logit") -> Family:
 
 
 def quasipoisson(link: str = "log") -> Family:
-    """The Poisson family with an estimated dispersion.
+    """The family for counts that vary more, or less, than a Poisson model allows.
+
+    It gives the estimates of `poisson`, and scales their standard errors by an estimated
+    dispersion.
 
     Args:
         link: As for `poisson`.

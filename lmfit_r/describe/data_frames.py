@@ -138,7 +138,9 @@ def data_frame(
     stringsAsFactors: bool = False,
     **named: Any,
 ) -> pd.DataFrame:
-    """R's `data.frame`: a DataFrame whose rows count from 1, unless its Series have labels.
+    """Make a DataFrame from columns, as R's `data.frame` does.
+
+    Its rows are labelled from 1, unless the columns are Series that have labels of their own.
 
     Args:
         columns: Vectors, named by the words that you wrote for them, or tables and matrices,

@@ -90,17 +90,20 @@ def factor(
     exclude: Any = None,
     ordered: bool | None = None,
 ) -> Any:
-    """R's `factor`: a categorical whose levels sort as R sorts them, unless they are given.
+    """Make a variable into categories, so that a model compares its groups.
+
+    The first level is the baseline. Unless you give `levels`, numbers are in rising order and text
+    is in alphabetical order.
 
     Args:
         x: The values.
-        levels: The levels, in order.
-        labels: Names for the levels.
+        levels: The values that occur, in the order that you want. Any other value becomes missing.
+        labels: A name for each level, in the levels' order.
         exclude: Values to count as missing.
         ordered: Make it ordered, so that it gets polynomial contrasts.
 
     Returns:
-        A categorical Series from a Series; else a Categorical.
+        A categorical Series if `x` is a Series, and otherwise a Categorical.
 
     Example:
         >>> show(factor([0, 1, 1], labels=["no", "yes"]))
@@ -133,14 +136,14 @@ def relevel(x: pd.Series, ref: Any) -> pd.Series: ...
 @overload
 def relevel(x: NotSeries, ref: Any) -> pd.Categorical: ...
 def relevel(x: Any, ref: Any) -> Any:
-    """A factor with the level `ref` first, as the reference. `ref` is a level, never a position.
+    """Make another level of a factor the baseline, with which a model compares the rest.
 
     Args:
         x: A factor, or values to make one of.
-        ref: The level.
+        ref: The level to put first. Give the level itself, and not its position.
 
     Returns:
-        A categorical Series from a Series; else a Categorical.
+        A categorical Series if `x` is a Series, and otherwise a Categorical.
 
     Example:
         >>> show(relevel(["a", "b", "c"], "c"))
@@ -182,22 +185,24 @@ def cut(
     dig_lab: int = 3,
     ordered_result: bool = False,
 ) -> Any:
-    """R's `cut`: numbers to a factor of intervals, with R's break points and labels.
+    """Group numbers or dates into intervals, and give the intervals as a factor.
 
-    Dates are cut at other dates or by a period, such as "month". Intervals of numbers are closed
-    on the right, and those of dates on the left, unless `right` says otherwise.
+    An interval of numbers includes its right end, and one of dates its left end, unless `right`
+    says otherwise. Dates are cut at other dates, or by a period such as "month". A value outside
+    all the intervals becomes missing.
 
     Args:
         x: Numbers or dates.
         breaks: The break points, or how many intervals to make.
         labels: Names for the intervals; False gives their numbers.
-        include_lowest: Close the outermost open end.
-        right: Close the intervals on the right.
+        include_lowest: Whether the first interval includes its left end too; or, with
+            `right=False`, the last its right end.
+        right: Whether an interval includes its right end, and not its left.
         dig_lab: The digits of the labels.
         ordered_result: Make the factor ordered.
 
     Returns:
-        A categorical Series from a Series; else a Categorical.
+        A categorical Series if `x` is a Series, and otherwise a Categorical.
 
     Example:
         >>> show(cut([1, 4, 9], [0, 5, 10]))

@@ -212,7 +212,7 @@ def boxplot(
     ax: Axes | None = None,
     **style: Any,
 ) -> Axes | Boxes:
-    """Box plots, at 1, 2, 3... on the axis.
+    """A box plot of each group: its median, its quartiles and any outlying values.
 
     Args:
         x: A formula such as "y ~ g" or "y ~ a * b", a vector, or a table, list or dict of them.
@@ -223,7 +223,7 @@ def boxplot(
         range: How many box lengths a whisker may reach. With 0 it goes to the extremes.
         plot: Whether to draw.
         add: Draw on the current plot.
-        ax: The Axes to draw on.
+        ax: The Axes to draw on. The boxes stand at 1, 2, 3 and so on.
         style: R's graphical parameters, and `border`, `horizontal`, `notch`, `varwidth`,
             `outline`, `boxwex` and `at`.
 

@@ -155,10 +155,11 @@ def hist(
     Args:
         x: The numbers. Those that aren't finite are left out.
         breaks: The bars' ends, about how many bars, "Sturges", "Scott", "FD", or a function.
-        freq: Show counts, not densities. The default is to when the bars are equally wide.
+        freq: Whether to show counts, and not densities. By default it does if the bars are equally
+            wide.
         probability: The opposite of `freq`.
         prob: Short for `probability`.
-        right: Whether a bar holds its right end, not its left.
+        right: Whether a value on a boundary counts in the bar to its left.
         include_lowest: Whether the outermost open end is closed.
         nclass: About how many bars.
         plot: Whether to draw.

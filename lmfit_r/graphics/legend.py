@@ -73,9 +73,9 @@ def legend(
         y: The y of that corner. After a named position, the names may come here.
         legend: The names.
         ax: The Axes to add to.
-        style: `col`, `pch`, `lty`, `lwd`, `fill`, `border`, `pt_bg`, `pt_cex` and `text_col` go
-            by name. `title`, `cex`, `bty`, `bg`, `horiz`, `ncol`, `inset`, `xjust` and `yjust`
-            shape the box.
+        style: `col`, `pch`, `lty`, `lwd`, `fill`, `border`, `pt_bg`, `pt_cex` and `text_col` have a
+            value for each name. `title`, `cex`, `bty`, `bg`, `horiz`, `ncol`, `inset`, `xjust` and
+            `yjust` shape the box.
 
     Returns:
         The Axes.

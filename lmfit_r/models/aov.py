@@ -81,10 +81,15 @@ def aov(
     tol: float | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> Aov:
-    """Fit a linear model that prints as an analysis of variance.
+    """Fit an analysis of variance.
+
+    This is the model that `lm` fits, but its `summary` has an F test of each term, and not a t test
+    of each coefficient. Each term is tested after those before it, so use `Anova` if the cells are
+    unequal. Groups that are coded by numbers need `factor`.
 
     Args:
-        formula: R's formula, in a string; or a fit from `lm`.
+        formula: The model, such as `"y ~ a * b"`, or `"y ~ a + Error(block)"` for blocks or
+            repeated measures. It may also be a fit from `lm`.
         data, subset, weights, na_action, contrasts, offset, tol, env: As in `lm`.
 
     Returns:

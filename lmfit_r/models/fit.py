@@ -54,7 +54,7 @@ _STATSMODELS_HABITS = {
 
 
 class Fit(Printed, Fields, Model):
-    """A fitted model. It never changes, and each field is a new object of the caller's own.
+    """A fitted model of any kind. It never changes: editing one of its fields edits only a copy.
 
     A kind of fit inherits this and the abilities that it has. A verb that needs another refuses.
     """

@@ -187,17 +187,27 @@ def lm(
 ) -> Lm:
     """Fit a linear model by least squares.
 
+    Give the fit to `summary` for its coefficients and tests, to `plot` to check it, and to
+    `predict` for new rows. Text and categories are taken as factors. Rows with a missing value are
+    left out.
+
     Args:
-        formula: R's formula, in a string.
-        data: A pandas, Polars, Arrow or Dask table, or a dict of columns. Names that it lacks are
-            looked up among the caller's variables.
-        subset: An R expression in a string; or a boolean mask, an Index of labels, or a slice.
-        weights: An R expression in a string, or a vector.
-        na_action: "na.omit" (the default), "na.exclude" or "na.fail".
-        contrasts: For each factor, a name such as "contr.sum", or a matrix.
-        offset: An R expression in a string, or a vector.
-        tol: A column is aliased if less than this share of it is new. The default is 1e-7.
-        env: Your own functions, and any values, for the formula to use.
+        formula: The model in R's notation, as a string: `"y ~ x + group"`.
+        data: The table that holds the variables: a pandas, Polars, Arrow or Dask table, or a dict
+            of columns. A name that it lacks is looked for among your own variables.
+        subset: The rows to use. Give a condition in a string, such as `"age > 18"`; or a boolean
+            mask, an Index of labels, or a slice.
+        weights: For weighted least squares: a column's name, an expression such as `"1/x"`, or a
+            vector.
+        na_action: What to do with incomplete rows. "na.omit", the default, leaves them out.
+            "na.exclude" also gives them NA as their residuals and fitted values. "na.fail" stops
+            with an error.
+        contrasts: How to code some factors, as a dict such as `{"group": "contr.sum"}`. A matrix
+            may stand in place of the name.
+        offset: A term whose coefficient is fixed at 1, given in the same ways as `weights`.
+        tol: A column gets no estimate if the earlier columns explain all but this share of its
+            length. The default is 1e-7.
+        env: A dict of your own functions, and of any other values, for the formula to use.
 
     Returns:
         The fit. With several responses, as in `cbind(y1, y2) ~ x`, it is an `Mlm`.

@@ -55,7 +55,7 @@ class ShortSummary(Printed):
 
 
 def sumary(object: LeastSquares | GeneralizedLinear) -> ShortSummary:
-    """The faraway package's short summary.
+    """A short summary of a fit, as in Faraway's books, whose spelling this is.
 
     Args:
         object: A fit from `lm` or `glm`.

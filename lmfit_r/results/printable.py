@@ -83,19 +83,31 @@ class Printed(Versioned):
     def to_markdown(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
-        """Markdown. `label` is for cross-references, and `digits` is as in `print`."""
+        """The result as Markdown, in a string.
+
+        `caption` is its title, and `label` its name in cross-references. `digits` is the number of
+        significant digits.
+        """
         return to_markdown(self._document(caption, label, digits))
 
     def to_html(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
-        """HTML. `label` is the table's id, and `digits` is as in `print`."""
+        """The result as HTML, in a string.
+
+        `caption` is its title, and `label` the table's id. `digits` is the number of significant
+        digits.
+        """
         return to_html(self._document(caption, label, digits))
 
     def to_latex(
         self, *, caption: str | None = None, label: str | None = None, digits: int | None = None
     ) -> str:
-        """LaTeX for booktabs: a float, given a `caption` or `label`. `digits` is as in `print`."""
+        """The result as LaTeX, in a string. Your document needs the booktabs package.
+
+        With a `caption` or a `label`, the table is a float. `digits` is the number of significant
+        digits.
+        """
         return to_latex(self._document(caption, label, digits))
 
     def to_docx(
@@ -106,7 +118,11 @@ class Printed(Versioned):
         label: str | None = None,
         digits: int | None = None,
     ) -> None:
-        """Write a Word file, or add to a python-docx `Document`. `label` is a bookmark."""
+        """Write the result to a Word file. This needs the `word` extra.
+
+        `path` is the file's name, or an open python-docx `Document` to add the result to. `caption`
+        is its title, and `label` becomes a bookmark. `digits` is the number of significant digits.
+        """
         word.to_docx(self._document(caption, label, digits), path)
 
     def _displayed(self) -> Document | None:

@@ -188,11 +188,16 @@ def Anova(
     idata: Any = None,
     idesign: str | None = None,
 ) -> AnovaTable | Any:
-    """Tests of each term after the others, as in the car package.
+    """Test each term after allowing for the others: type II or type III tests.
+
+    Unlike those of `anova`, these tests don't depend on the order of the terms. Type III tests of a
+    model with interactions are meaningful only if its factors have sum contrasts. `joint_tests`
+    gives them for any contrasts. This is the function of R's car package.
 
     Args:
         mod: A fit.
-        type: 2 or "II" adjusts for the terms that don't contain it; 3 or "III", for all.
+        type: 2 or "II" tests each term after all the others, except the interactions that contain
+            it. 3 or "III" tests it after those too.
         test_statistic: For a glm, "LR" (the default), "Wald" or "F". For `lmer`, "Chisq" (the
             default) or "F", which is by Kenward and Roger's method. For several responses, "Pillai"
             (the default), "Wilks", "Hotelling-Lawley" or "Roy".

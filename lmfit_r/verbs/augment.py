@@ -99,11 +99,11 @@ def augment(
     type_predict: str | None = None,
     type_residuals: str = "deviance",
 ) -> pd.DataFrame:
-    """The model's variables (or `data`, or `newdata`) with fitted values and diagnostics.
+    """Add each row's fitted value, residual and measures of influence to the data.
 
     Args:
         x: A fit.
-        data: The fit's data, to keep all its columns.
+        data: The table that was fitted, if you want all its columns and not only the model's.
         newdata: Other rows to predict.
         se_fit, interval, conf_level, type_predict: Passed to `predict`.
         type_residuals: "deviance" or "pearson", for a glm.

@@ -77,7 +77,9 @@ def coeftest(
     alternative: str = "two.sided",
     **keywords: Any,
 ) -> CoefTest:
-    """A t test (for a glm, a z test) of each coefficient.
+    """The table of coefficients and their tests, usually with robust standard errors.
+
+    A linear model gets t tests, and a glm gets z tests.
 
     Args:
         x: A fit.

@@ -47,13 +47,13 @@ class LogLik(Printed, float, HasLikelihood):
 
 
 def logLik(object: HasLikelihood) -> LogLik:
-    """The log-likelihood.
+    """The log-likelihood of a fit, at its maximum.
 
     Args:
         object: A fit.
 
     Returns:
-        A float with `df` and `nobs`.
+        A float. Its field `df` is the number of parameters, and `nobs` is the number of rows.
 
     Example:
         >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
@@ -90,7 +90,7 @@ def AIC(
     object: HasLikelihood, other: HasLikelihood, /, *others: HasLikelihood, k: float = 2
 ) -> Table: ...
 def AIC(object: HasLikelihood, *others: HasLikelihood, k: float = 2) -> float | Table:
-    """Akaike's criterion: a number for one fit, a table for several on the same rows.
+    """Akaike's information criterion. Among fits to the same rows, lower is better.
 
     Args:
         object, others: Fits, or their log-likelihoods.
@@ -112,7 +112,7 @@ def BIC(object: HasLikelihood) -> float: ...
 @overload
 def BIC(object: HasLikelihood, other: HasLikelihood, /, *others: HasLikelihood) -> Table: ...
 def BIC(object: HasLikelihood, *others: HasLikelihood) -> float | Table:
-    """Schwarz's criterion: a number for one fit, a table for several on the same rows.
+    """The Bayesian information criterion. Lower is better, and it favours smaller models than AIC.
 
     Args:
         object, others: Fits, or their log-likelihoods.
@@ -131,7 +131,9 @@ def BIC(object: HasLikelihood, *others: HasLikelihood) -> float | Table:
 
 
 def extractAIC(fit: HasSubmodels, scale: float = 0, k: float = 2) -> Vector:
-    """The equivalent degrees of freedom, and the AIC that `step` uses.
+    """The number of parameters, and the AIC that `step` prints.
+
+    For a linear model this differs from `AIC` by a constant, so don't compare one with the other.
 
     Args:
         fit: A fit.

@@ -101,7 +101,7 @@ def eta_squared(
     ci: float | None = 0.95,
     alternative: str = "greater",
 ) -> Table:
-    """The share of the variance that each term accounts for.
+    """Eta squared, an effect size: the share of the variance that each term accounts for.
 
     Args:
         model: A fit from `aov` or `lm`, whose terms are taken in turn; or a table from `Anova`.

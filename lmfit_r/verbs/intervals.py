@@ -55,7 +55,7 @@ def confint(
 
 
 def confint_default(object: HasEstimates, parm: Any = None, level: float = 0.95) -> Table:
-    """Wald intervals, from the normal distribution.
+    """Wald intervals: each estimate, plus and minus a normal quantile times its standard error.
 
     Args:
         object, parm, level: As in `confint`.

@@ -203,7 +203,9 @@ def linearHypothesis(
     white_adjust: bool | str = False,
     singular_ok: bool = False,
 ) -> HypothesisTest:
-    """A joint test of linear hypotheses, as in the car package.
+    """Test one or more equations in the coefficients together, such as that two slopes are equal.
+
+    This is the function of R's car package.
 
     Args:
         model: A fit.

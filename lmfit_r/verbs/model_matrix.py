@@ -85,7 +85,7 @@ def model_matrix(
     *,
     env: Mapping[str, Any] | None = None,
 ) -> Table:
-    """The columns of a fit, or of a formula on some data.
+    """The columns of numbers that a formula makes from the data, one for each coefficient.
 
     Args:
         object: A fit, or a formula.

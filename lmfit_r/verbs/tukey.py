@@ -137,16 +137,22 @@ def TukeyHSD(
     ordered: bool = False,
     conf_level: float = 0.95,
 ) -> Comparisons:
-    """Tukey's honest significant differences between the means of each factor term.
+    """Compare every pair of a factor's levels, by Tukey's honest significant differences.
+
+    The intervals and p-values allow for the number of comparisons. To compare the levels of one
+    factor within each level of another, or after adjusting for a covariate, use `emmeans` and
+    `pairs`.
 
     Args:
         x: A fit from `aov` or `lm`.
-        which: The terms wanted, by name.
+        which: The name of a factor, or a list of names. The default is every factor and
+            interaction.
         ordered: Sort the levels by their means, so that differences are positive.
         conf_level: The family-wise confidence level.
 
     Returns:
-        A table for each term, as `result[term]`.
+        A table for each term, as `result[term]`. It has each difference (`diff`), its limits (`lwr`
+        and `upr`) and its adjusted p-value. `plot` draws the intervals.
 
     Example:
         >>> fit = aov("weight ~ group", data("PlantGrowth"))

@@ -100,13 +100,13 @@ class SummaryTable(ReportTable):
         return replace(self, _tests=tests)
 
     def add_overall(self, last: bool = False) -> Self:
-        """A column for all the groups together, before them or `last`."""
+        """Add a column for all the groups together. It comes first, unless `last` is True."""
         groups = self._by_groups("add_overall")
         overall = Group("stat_0", "Overall", np.ones_like(groups[0].rows))
         return replace(self, _groups=[*groups, overall] if last else [overall, *groups])
 
     def add_n(self) -> Self:
-        """A column with the number of values that each variable has."""
+        """Add a column that counts each variable's values, leaving out the missing ones."""
         return replace(self, _with_n=True)
 
     def _summary_rows(self, variable: Variable, decimals: int | None) -> Iterator[Row]:

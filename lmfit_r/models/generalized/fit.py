@@ -313,15 +313,20 @@ def glm(
     control: Mapping[str, float] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> Glm:
-    """Fit a generalised linear model. As in R, the family comes second, before the data.
+    """Fit a generalised linear model, such as a logistic or a Poisson regression.
+
+    As in R, the family comes second, before the data. The coefficients are on the scale of the
+    link: log odds for `binomial`, and log rates for `poisson`. For odds ratios or rate ratios, use
+    `tbl_regression(fit, exponentiate=True)`.
 
     Args:
         formula, data, weights, subset, na_action, offset, contrasts, env: As in `lm`.
-        family: `binomial`, `"binomial"` or `binomial(link="probit")`. The default is `gaussian`.
+        family: The distribution of the response: `binomial` for yes or no, `poisson` for counts, or
+            another. To change its link, write `binomial(link="probit")`. The default is `gaussian`.
         start: Starting values for the coefficients.
         maxit: The most iterations. The default is 25.
         epsilon: The relative change in deviance at which to stop. The default is 1e-8.
-        control: Those two in a dict, as R's `control = list(maxit = 50)` has them.
+        control: `maxit` and `epsilon` in a dict, as in R's `control = list(maxit = 50)`.
 
     Returns:
         The fit.

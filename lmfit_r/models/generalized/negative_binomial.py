@@ -262,7 +262,8 @@ def glm_nb(
         link: "log" (the default), "sqrt" or "identity".
 
     Returns:
-        A fit with every verb of a glm, and the fields `theta`, `SE_theta` and `twologlik`.
+        A fit that you can use as you would one from `glm`. It also has the fields `theta`,
+        `SE_theta` and `twologlik`.
 
     Example:
         >>> fit = glm_nb("Days ~ Eth + Sex + Age", data("quine"))

@@ -169,7 +169,9 @@ def glmer(
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> Glmer:
-    """Fit a binomial or Poisson mixed model by Laplace's approximation, as the lme4 package does.
+    """Fit a logistic or Poisson mixed model, as R's lme4 package does.
+
+    Unlike `glm`, it takes the data second and the family third. It uses Laplace's approximation.
 
     Args:
         formula: As in `lmer`. A binomial response is as in `glm`.

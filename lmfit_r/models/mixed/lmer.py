@@ -128,7 +128,9 @@ def lmer(
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> Lmer:
-    """Fit a linear mixed model, as the lme4 and lmerTest packages do.
+    """Fit a linear mixed model, for rows that come in groups such as subjects or schools.
+
+    It follows R's lme4 package, with the tests of lmerTest.
 
     Args:
         formula: R's formula with random terms: `(1 | g)` for an intercept that varies among the

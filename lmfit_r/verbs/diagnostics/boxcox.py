@@ -114,7 +114,10 @@ def boxcox(
     data: Any = None,
     ax: Any = None,
 ) -> BoxCox:
-    """The Box-Cox profile log-likelihood `y` at the powers `x`, as in the MASS package.
+    """Find the power of the response that suits a linear model best, by Box and Cox's method.
+
+    The response must be positive. Choose a round power inside the interval that the plot marks. A
+    power of 1 leaves the response as it is, and 0 stands for the logarithm.
 
     Args:
         object: A fit from `lm`, or a formula.
@@ -125,7 +128,7 @@ def boxcox(
         ax: The Axes to draw on.
 
     Returns:
-        A record of `x` and `y`.
+        A result whose field `x` holds the powers, and `y` the log-likelihood at each.
 
     Example:
         >>> fit = lm("dist ~ speed", data("cars"))

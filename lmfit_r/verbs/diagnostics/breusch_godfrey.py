@@ -50,7 +50,7 @@ def bgtest(
         fill: What stands for the residuals before the first row. None or NaN drops those rows.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> fit = lm("Employed ~ GNP + Unemployed", data("longley"))

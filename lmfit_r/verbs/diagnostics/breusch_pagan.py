@@ -51,7 +51,7 @@ def bptest(
     studentize: bool = True,
     data: Any = None,
 ) -> HTest:
-    """The Breusch-Pagan test of constant variance, for a fit from `lm` or a formula and `data`.
+    """The Breusch-Pagan test. A small p-value says that the errors' variance is not constant.
 
     Args:
         formula: A fit from `lm`, or a formula.
@@ -60,7 +60,7 @@ def bptest(
         data: The formula's data.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> fit = lm("dist ~ speed", data("cars"))

@@ -101,7 +101,10 @@ def dwtest(
     exact: bool | None = None,
     data: Any = None,
 ) -> HTest:
-    """The Durbin-Watson test of autocorrelation, for an unweighted fit or a formula and `data`.
+    """The Durbin-Watson test of whether each row's error is correlated with the one before it.
+
+    The statistic is near 2 if it is not, and smaller for a positive correlation. The fit must have
+    no weights.
 
     Args:
         formula: A fit from `lm`, or a formula.
@@ -111,7 +114,7 @@ def dwtest(
         data: The formula's data.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> fit = lm("dist ~ speed", data("cars"))

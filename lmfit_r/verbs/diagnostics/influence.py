@@ -131,7 +131,10 @@ def _by_coefficient(influence: Influence, values: Array) -> Table:
 
 
 def hatvalues(model: HasIndependentRows) -> Vector:
-    """The leverages.
+    """The leverages: how unusual each row's predictors are, on a scale from 0 to 1.
+
+    They add up to the number of coefficients. A row with over twice the average can pull hard on
+    the fit.
 
     Args:
         model: A fit.
@@ -151,7 +154,9 @@ def hatvalues(model: HasIndependentRows) -> Vector:
 
 @np.errstate(all="ignore")
 def cooks_distance(model: HasIndependentRows) -> Vector:
-    """Cook's distances.
+    """Cook's distances: how far the fit would move if each row were left out.
+
+    Look at any row whose distance is near 1, or far larger than the rest.
 
     Args:
         model: A fit.
@@ -171,7 +176,9 @@ def cooks_distance(model: HasIndependentRows) -> Vector:
 
 @np.errstate(all="ignore")
 def rstandard(model: HasIndependentRows, type: str | None = None) -> Vector:
-    """Standardised residuals.
+    """Standardised residuals: each residual divided by its estimated standard deviation.
+
+    If a linear model is right, about 95% of them lie between -2 and 2.
 
     Args:
         model: A fit.
@@ -196,7 +203,9 @@ def rstandard(model: HasIndependentRows, type: str | None = None) -> Vector:
 
 @np.errstate(all="ignore")
 def rstudent(model: HasIndependentRows) -> Vector:
-    """Studentised residuals, each scaled by the fit without its row.
+    """Studentised residuals: each is scaled by the error of the fit without its row.
+
+    An outlier can't then hide by inflating the error. `outlierTest` tests the largest.
 
     Args:
         model: A fit.
@@ -278,7 +287,7 @@ def dfbeta(model: HasIndependentRows) -> Table:
 
 @np.errstate(all="ignore")
 def dfbetas(model: HasIndependentRows) -> Table:
-    """`dfbeta` in standard errors.
+    """The change in each coefficient when each row is left out, in standard errors.
 
     Args:
         model: A fit.

@@ -49,7 +49,7 @@ def dispersiontest(
         alternative: "greater", "two.sided" or "less".
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> fit = glm("Days ~ Eth + Sex", poisson, data("quine"))

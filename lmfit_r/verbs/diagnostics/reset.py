@@ -67,7 +67,10 @@ def resettest(
     type: str = "fitted",
     data: Any = None,
 ) -> HTest:
-    """Ramsey's RESET: the F test of some powers added to an unweighted linear model.
+    """Ramsey's RESET test of whether a linear model has missed a curve.
+
+    It adds powers of the fitted values to the model, and tests them by F. The fit must have no
+    weights.
 
     Args:
         formula: A fit from `lm`, or a formula.
@@ -77,7 +80,7 @@ def resettest(
         data: The formula's data.
 
     Returns:
-        An `HTest`.
+        An `HTest`, which prints as in R. Its fields include `statistic` and `p_value`.
 
     Example:
         >>> fit = lm("Employed ~ GNP + Unemployed", data("longley"))

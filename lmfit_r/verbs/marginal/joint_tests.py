@@ -79,7 +79,7 @@ def joint_tests(
     vcov: Any = None,
     lmer_df: str | None = None,
 ) -> MeansTable:
-    """Test each main effect and interaction on equally weighted means, whatever the coding.
+    """Type III tests of each main effect and interaction, whatever the factors' contrasts.
 
     Args:
         object: A fit from `lm`, `aov` or `glm`.

@@ -109,7 +109,11 @@ def emmeans(
     mult_levs: Mapping[str, Sequence[Any]] | None = None,
     **options: Any,
 ) -> Means:
-    """Estimated marginal means: predictions averaged over the other factors' levels.
+    """Estimated marginal means: each group's predicted mean, adjusted for the other predictors.
+
+    The predictions are averaged equally over the levels of the other factors, with other numbers at
+    their means. SPSS uses the same name, and SAS calls them least-squares means. Give the result to
+    `pairs` to compare the groups. For a glm, add `type="response"` to get probabilities or rates.
 
     Args:
         object: A fit with a formula, or its `ref_grid`. Any `Error()` strata must be balanced.
@@ -202,7 +206,7 @@ def emtrends(
     lmer_df: str | None = None,
     **options: Any,
 ) -> Means:
-    """Estimated marginal slopes of the linear predictor.
+    """Estimate the slope of a numeric predictor in each group, so that the slopes can be compared.
 
     Args:
         object: A fit from `lm`, `aov` or `glm`.

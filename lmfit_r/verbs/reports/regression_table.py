@@ -140,7 +140,11 @@ class RegressionTable(ReportTable):
     _global_note: str = ""
 
     def add_n(self, location: str | Sequence[str] = "label") -> Self:
-        """A column with the rows of each model beside its "label", or those of each "level"."""
+        """Add a column that counts the rows of data.
+
+        With `location="label"`, it has the model's count beside each variable. With "level", it has
+        the count for each level of a factor. A list gives both.
+        """
         locations = [choose("location", one, ("label", "level")) for one in several(location)]
         terms = []
         for term in self._terms:
@@ -156,8 +160,9 @@ class RegressionTable(ReportTable):
         keep: bool = False,
         type: int | str = "III",
     ) -> Self:
-        """One p-value for each term, from `Anova`, in place of those of its levels unless `keep`.
+        """Show one p-value for each whole term, from `Anova`, in place of one for each level.
 
+        `keep=True` shows both. `type` is the type of the tests, as in `Anova`.
         `include` names the terms to test. The tests use the table's `vcov`, if it has one.
         """
         known = [name for term in self._terms for name in (term.layout.label, term.layout.name)]

@@ -131,11 +131,15 @@ def white_covariance(model: HasSandwich, kind: str) -> Array:
 
 
 def vcovHC(x: HasSandwich, type: str = "HC3") -> Table:
-    """A covariance of the estimates that holds under heteroskedasticity.
+    """Robust (sandwich) covariances of the estimates, for errors whose variance is not constant.
+
+    To use them, give this function, or its result, as the `vcov` of `summary`, `confint` or
+    `coeftest`.
 
     Args:
         x: A fit.
-        type: "HC0" to "HC5", "HC4m" or "const".
+        type: "HC0" to "HC5", "HC4m" or "const". The default, "HC3", suits small samples. For a
+            linear model, "HC1" is what Stata calls robust.
 
     Returns:
         A square table.

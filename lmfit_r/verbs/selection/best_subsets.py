@@ -179,10 +179,11 @@ def regsubsets(
     really_big: bool = False,
     env: Mapping[str, Any] | None = None,
 ) -> Subsets:
-    """The subsets of each size that have the least residual sum of squares.
+    """Find the best model with one predictor, the best with two, and so on.
 
     Args:
-        x: A formula, or a table or matrix of the columns. Each of a factor's is chosen alone.
+        x: A formula, or a table or matrix of the predictors. Each column of a factor is chosen
+            separately.
         data: The formula's data.
         weights, subset, na_action: As in `lm`.
         nbest: How many subsets of each size to keep.

@@ -67,14 +67,17 @@ def drop1(
     k: float = 2,
     ddf: str | None = None,
 ) -> AnovaTable:
-    """The fit without each term that no other term contains, or without each term of `scope`.
+    """Test each term by leaving it out of the model.
+
+    A main effect is not dropped while an interaction contains it. The row `<none>` is the whole
+    model. For p-values, add `test="F"` for a linear model or `test="LRT"` for a glm.
 
     Args:
         object: A fit.
-        scope: A formula or a list of terms.
+        scope: The terms to try, as a formula or a list. The default is all that can be dropped.
         scale: A known error variance, for Mallows' Cp.
         test: "none", "F" or "Chisq"; for a glm also "LRT" or "Rao".
-        k: The penalty for each parameter.
+        k: AIC's penalty for each parameter. The logarithm of the number of rows gives BIC.
         ddf: For `lmer`: "Satterthwaite" (the default) or "Kenward-Roger" for F tests, whatever
             `test` is, or "lme4" to compare likelihoods.
 
@@ -108,15 +111,18 @@ def drop1(
 def add1(
     object: HasSubmodels, scope: Any, *, scale: float = 0, test: str = "none", k: float = 2
 ) -> AnovaTable:
-    """The fit with each term of `scope` that it lacks, and whose margins it has.
+    """Try adding each of some terms to the model, one at a time.
+
+    An interaction is tried only if the model has its main effects. The row `<none>` is the model as
+    it stands.
 
     Args:
         object: A fit.
-        scope: A formula, a larger fit, or a list of terms. A new variable must be present in all
-            the model's rows.
+        scope: The terms to try: a formula such as `"~ . + x + z"`, a larger fit, or a list of
+            terms. A new variable must have a value in all the model's rows.
         scale: A known error variance, for Mallows' Cp.
         test: "none", "F" or "Chisq"; for a glm also "LRT" or "Rao".
-        k: The penalty for each parameter.
+        k: AIC's penalty for each parameter. The logarithm of the number of rows gives BIC.
 
     Returns:
         A table of tests.
