@@ -184,7 +184,7 @@ class ReportTable(Printed, RefusedEarly):
         return replace(self, _new_headers=new_headers)
 
     def to_frame(self) -> pd.DataFrame:
-        """The cells as text, in a DataFrame. Any headings over several columns are its top level."""
+        """The cells as text, in a DataFrame. Headings over several columns are its top level."""
         contents = self._contents(current_style().given_digits)
         rows, _, _ = _with_group_rows(contents)
         headers: Any = [column.header for column in contents.columns]
