@@ -211,7 +211,9 @@ def summary(object: Any, *args: Any, **keywords: Any) -> Any:
             `level`, `adjust`, `by`, `type`, `null`, `side` and `delta`.
         vcov, df, diagnostics: For `ivreg`: another covariance, as in `coeftest`; the degrees of
             freedom of the tests; and whether to test the instruments.
-        multivariate: For `Anova` of repeated measures it can only be False.
+        test_statistic, univariate, multivariate: For `Anova` of several responses: which
+            multivariate tests to show, by default all four; whether to show the univariate tests of
+            repeated measures; and whether to show the multivariate tests.
         pool: For `lmList`: use one residual standard error for all groups.
         parm, high_moments, extremes: For a bootstrap: the statistics wanted, by name, and whether
             to add skewness and kurtosis, or the range.
