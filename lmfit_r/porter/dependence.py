@@ -1,12 +1,17 @@
 """What follows from a statement that is left: variables, random numbers, options and the plot."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.machine import Machine
+from lmfit_r.porter.r_values import is_list
 from lmfit_r.porter.reasons import (
     ADDS_TO_PLOT,
     ASSIGNS_ANYTHING,
     CHANGES_EVERYTHING,
+    RANDOM_METHODS,
     STARTS_PLOT,
     draws_randomly,
     may_draw,
@@ -15,7 +20,27 @@ from lmfit_r.porter.survey import Survey, assigned_name, is_operation, unbracket
 
 
 def _is_definition(node: Node) -> bool:
-    return is_operation(node, "<-") and unbracketed(node.args[1]).kind == "function"
+    if not is_operation(node, "<-") or node.args[0].args:
+        return False
+    return unbracketed(node.args[1]).kind == "function"
+
+
+def _holds_function(value: Any) -> bool:
+    if is_list(value):
+        return any(map(_holds_function, value.values() if isinstance(value, dict) else value))
+    return callable(value)
+
+
+def _strings(nodes: Iterable[Node]) -> set[str]:
+    return {part.value for node in nodes for part in node.walk() if part.kind == "string"}
+
+
+def _calls_computed_function(node: Node) -> bool:
+    """Whether a call's function is worked out, as in `do.call(paste0("r", law), list(5))`."""
+    if node.kind != "apply" and node.function != "do.call":
+        return False
+    kinds = [unbracketed(function).kind for function in node.args[:1]]
+    return kinds not in (["name"], ["string"], ["function"])
 
 
 def _adds_to_plot(node: Node) -> bool:
@@ -41,6 +66,8 @@ class Dependence:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._functions: dict[str, Node] = {}  # The script's own, whether ported or not.
+        # The statements that gave a variable a function in some other way, as `f <- make_f()` does.
+        self._function_makers: dict[str, list[Node]] = {}
         self._everything_lost: str | None = None
         self._plot_lost: str | None = None
         self._with_nan: set[str] = set()  # The variables whose gaps may be NaN in R.
@@ -55,20 +82,32 @@ class Dependence:
         """What a statement does, with all of the script's functions that it may call."""
         survey, nodes = Survey().read(node), [node]
         assigned = set(survey.assigned)
+        functions = self._functions.keys() | self._function_makers.keys()
         followed: set[str] = set()
-        while waiting := ((survey.called | survey.mentioned) & self._functions.keys()) - followed:
+        # A string may name a function too, as in `do.call("f", arguments)`.
+        while waiting := (functions - followed) & (
+            survey.called | survey.mentioned | _strings(nodes)
+        ):
             followed |= waiting
             for name in waiting:
-                nodes.append(self._functions[name])
-                survey.read(self._functions[name])
+                for source in self._sources_of(name):
+                    nodes.append(source)
+                    survey.read(source)
         survey.assigned = assigned
         survey.called -= followed
+        survey.mentioned |= followed
         return survey, nodes
+
+    def _sources_of(self, name: str) -> list[Node]:
+        """The code that a variable's functions come from."""
+        definitions = [self._functions[name]] if name in self._functions else []
+        return definitions + self._function_makers.get(name, [])
 
     def check(self, node: Node) -> None:
         """Refuse a statement that depends on one that was left. Variables are checked when read."""
         if _is_definition(node):
             self._functions[assigned_name(node)] = node.args[1]
+            self._function_makers.pop(assigned_name(node), None)
             return
         self._machine.may_hold_nan = bool(self._with_nan & self._reach(node)[0].mentioned)
         is_fixed_text = node.function == "cat" and all(x.kind == "string" for x in node.args)
@@ -89,10 +128,19 @@ class Dependence:
             called = self._reach(node)[0].called
             if called & STARTS_PLOT or ("curve" in called and not _adds_to_plot(node)):
                 self._plot_lost = None
+        if not _is_definition(node):
+            self._note_function_makers(node)
         self._note_jitter(node, line)
         if self._machine.may_hold_nan:
             survey, _ = self._reach(node)
             self._with_nan |= survey.assigned | survey.outer
+
+    def _note_function_makers(self, node: Node) -> None:
+        for r_name in Survey().read(node).assigned:
+            if _holds_function(self._machine.top.variables.get(self._machine.spell(r_name))):
+                self._function_makers.setdefault(r_name, []).append(node)
+            else:
+                self._function_makers.pop(r_name, None)
 
     def _note_jitter(self, node: Node, line: int) -> None:
         """ggplot2 takes a seed from the stream whenever it draws jittered points; plotnine not."""
@@ -100,10 +148,9 @@ class Dependence:
         if "set.seed" not in machine.survey.called or _is_definition(node):
             return
         survey, nodes = self._reach(node)
-        words = {part.value for each in nodes for part in each.walk() if part.kind == "string"}
         has_layer = any(name.startswith("geom_") for name in survey.called)
         jitters = survey.called & {"geom_jitter", "position_jitter"} or (
-            has_layer and "jitter" in words
+            has_layer and "jitter" in _strings(nodes)
         )
         if jitters or survey.mentioned & self._jittered:
             self._jittered |= survey.assigned
@@ -116,6 +163,9 @@ class Dependence:
         where = f"line {line}, which is left"
         survey, nodes = self._reach(node)
         changed = survey.assigned | survey.outer
+        if survey.outer:
+            # A function that another has made, such as a counter, may have variables of its own.
+            changed |= survey.mentioned & self._function_makers.keys()
         for part in node.walk():
             if part.function in ("data", "rm"):
                 changed.update(str(arg.value) for arg in part.args if not arg.args)
@@ -138,8 +188,8 @@ class Dependence:
             name.startswith(("write", "save", "download", "file.", "unzip"))
             for name in survey.called
         ):
-            strings = {x.value for each in nodes for x in each.walk() if x.kind == "string"}
-            machine.doubts |= {f"file {x}": f"the file is written by {where}" for x in strings}
+            for path in _strings(nodes):
+                machine.doubts[f"file {path}"] = f"the file is written by {where}"
         if survey.called & STARTS_PLOT or ("curve" in survey.called and not _adds_to_plot(node)):
             self._plot_lost = f"it adds to the plot of {where}"
         if machine.stream_lost is None and self._may_have_drawn(survey, nodes):
@@ -162,10 +212,13 @@ class Dependence:
         self._machine.lost[name] = reason
 
     def _may_have_drawn(self, survey: Survey, nodes: list[Node]) -> bool:
-        tags = {tag for node in nodes for part in node.walk() for tag in part.tags}
-        simulates = any(tag.startswith("sim") for tag in tags)
+        parts = [part for node in nodes for part in node.walk()]
+        strings = _strings(nodes)
+        if strings & RANDOM_METHODS or any(map(_calls_computed_function, parts)):
+            return True
+        simulates = any(tag.startswith("sim") for part in parts for tag in part.tags)
         if any(may_draw(function, simulates) for function in survey.called):
             return True
         # A function may also be passed by its name, as in `sapply(sizes, rnorm)`.
         variables = self._machine.survey.assigned
-        return any(draws_randomly(name) for name in survey.mentioned - variables)
+        return any(draws_randomly(name) for name in (survey.mentioned - variables) | strings)

@@ -18,6 +18,8 @@ _DRAW = re.compile(
 )
 SAMPLES = frozenset("sample sample.int boot Boot cv.glm sample_n sample_frac slice_sample".split())
 _MAY_SIMULATE = frozenset({"chisq.test", "fisher.test"})
+# Options by which `rank`, `stripchart` and `optim` draw random numbers, which they otherwise don't.
+RANDOM_METHODS = frozenset({"random", "jitter", "SANN"})
 
 # Functions that we lack, which are known neither to draw random numbers nor to assign.
 NOT_RANDOM = set(

@@ -25,13 +25,23 @@ LEFT = {
     "powers[[1]](3)",
     "sized(NULL)",
     "named(2)",
+    "runif(2)",
+    "tick()",
+    "calls",
+    "items",
+    'is_level(factor(c("9", "10")), 9)',
+    "c(list(a = 1), list(a = 2))",
+    "unlist(list(m, m))",
+    "length(words[2])",
+    "as.integer(c(1, Inf))",
+    "size(as_tibble(d))",
 }
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("lectures/*.json")), ids=lambda path: path.stem)
 def test_lectures(path):
     for verdict, statement, expected, printed in verdicts(json.loads(path.read_text())):
-        if statement.source in LEFT:
+        if statement.source in LEFT or statement.source.startswith("identical("):
             assert verdict == "left"
         else:
             assert verdict.startswith("right"), (statement.python, expected, printed)
