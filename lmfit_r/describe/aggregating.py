@@ -99,13 +99,19 @@ def _apply_to_groups(
         return [_extremes(part, **keywords) for part in parts]
     if FUN in (min, max, sum):
         FUN = _as_in_r(FUN)
-    elif getattr(FUN, "__module__", "").startswith("pandas."):
+    elif str(getattr(FUN, "__module__", "")).startswith("pandas."):
         parts = [pd.Series(part) for part in parts]
     return [FUN(part, *more, **keywords) for part in parts]
 
 
 def _is_one_number(result: Any) -> bool:
     return np.size(result) == 1 and np.asarray(result).dtype.kind in "fiu"
+
+
+def _is_partly_missing(value: Value) -> bool:
+    """Whether some values are missing, but not all. The mean of none is truly NaN."""
+    gaps = pd.isna(to_python(value))
+    return bool(np.any(gaps) and not np.all(gaps))
 
 
 def _cell_name(cell: tuple[int, ...], factors: Sequence[Factor]) -> str:
@@ -147,8 +153,11 @@ def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], *more: Any, **keywords: 
         return ByLevel({_cell_name(cell, factors): result for cell, result in zip(cells, results)})
     levels = [factor.levels for factor in factors]
     numbers = np.full([len(names) for names in levels], NA)
-    for cell, result in zip(cells, results):
-        numbers[cell] = np.asarray(result).item()
+    for cell, rows, result in zip(cells, groups, results):
+        number = np.asarray(result).item()
+        # numpy's functions may lose the mark that tells NA from NaN.
+        is_from_gap = np.isnan(number) and _is_partly_missing(take(value, rows))
+        numbers[cell] = NA if is_from_gap else number
     named = is_frame(INDEX)
     if len(factors) == 1 and not named:
         return vector(numbers, levels[0])

@@ -139,11 +139,14 @@ def _row_labels(indexes: Sequence[pd.Index]) -> pd.Index:
         has_new_rows = sum(map(len, labelled)) < count
         return numbered_rows(count) if has_new_rows else labelled[0].append(labelled[1:])
     labels: list[object] = []
+    has_met_labels = False
     for index, rows in _with_positions(indexes):
-        if is_unlabelled(index) or are_row_numbers(index):
+        # Once one frame has labels of its own, R numbers on no later frame.
+        if is_unlabelled(index) or (are_row_numbers(index) and not has_met_labels):
             labels += [row + 1 for row in rows]
-        else:
+        elif len(index):
             labels += index.tolist()
+            has_met_labels = True
     if all(isinstance(label, int) for label in labels) and len(set(labels)) == count:
         return pd.Index(labels, dtype=np.int32)
     return pd.Index(_made_unique(labels))

@@ -286,6 +286,8 @@ def format_(
         raise DataError("`format_` takes a value or a vector; format one column at a time")
     digits = settings().digits if digits is None else check_digits(digits)
     column = pd.Series(elements_of(x), dtype=object)
+    if isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
+        column = column.map(as_character, na_action="ignore")  # Levels are text in R.
     pad = pad_left
     if kind_of(column) in ("integer", "numeric"):
         texts = _format_numbers(column, digits, nsmall, scientific)

@@ -42,7 +42,8 @@ def row_names(labels: Labels) -> list[str]:
 def _row_name(label: object) -> str:
     if isinstance(label, tuple):
         return ".".join(map(_row_name, label))
-    return str(label) if isinstance(label, int) else label_of(label)
+    is_whole_number = isinstance(label, int) and not isinstance(label, bool)
+    return str(label) if is_whole_number else label_of(label)
 
 
 def row_numbers(count: int, shown: int | None = None) -> list[str]:
