@@ -11,7 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.porter.r_values import are_names, has_names, is_atomic, is_matrix, length, mode
+from lmfit_r.listings.tibbles import TIBBLE
+from lmfit_r.porter.r_values import (
+    are_names,
+    has_names,
+    is_atomic,
+    is_factor,
+    is_matrix,
+    length,
+    mode,
+)
 
 # A tree of the facts that have been met, in the order in which a statement meets them.
 Facts = dict[Hashable, "Facts"]
@@ -84,7 +93,7 @@ class Watch:
     def _values(self, values: Any) -> Hashable:
         sizes = tuple(map(self._size, values.shape))
         if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiub":
-            return sizes, str(values.dtype), bool(pd.isna(values).any())
+            return sizes, str(values.dtype), _mode_within(values), bool(pd.isna(values).any())
         if not values.size:
             return sizes, values.dtype.kind
         if values.dtype.kind == "b":
@@ -105,13 +114,18 @@ class Watch:
             labels = self._labels(value.index), self._labels(value.columns), tuple(value.columns)
             if is_matrix(value):
                 return self._values(value.to_numpy()), labels, are_names(value.index)
-            return tuple(map(self._size, value.shape)), labels
+            return tuple(map(self._size, value.shape)), labels, value.attrs.get(TIBBLE)
         if isinstance(value, pd.api.extensions.ExtensionArray | pd.Index):
             return self._values(value)
         if isinstance(value, list | dict):
             kinds = frozenset(map(type, _parts(value))) if len(value) < _LONGEST_LIST_READ else None
             return self._size(len(value)), kinds
         return None
+
+
+def _mode_within(values: Any) -> str:
+    """The type of a vector's values, or of a factor's levels."""
+    return mode(values.dtype.categories if is_factor(values) else values)
 
 
 def _parts(value: list[Any] | dict[Any, Any]) -> Iterable[Any]:
@@ -121,7 +135,7 @@ def _parts(value: list[Any] | dict[Any, Any]) -> Iterable[Any]:
 def _facts_of_parts(value: Any) -> Hashable:
     """The types and gaps of a data frame's columns, or the types and lengths in a list."""
     if isinstance(value, pd.DataFrame):
-        return tuple(dtype.kind for dtype in value.dtypes), bool(value.isna().to_numpy().any())
+        return tuple(dtype.name for dtype in value.dtypes), bool(value.isna().to_numpy().any())
     if isinstance(value, list | dict) and len(value) < _LONGEST_LIST_READ:
         vectors = [part for part in _parts(value) if is_atomic(part)]
         lengths = set(map(length, vectors))

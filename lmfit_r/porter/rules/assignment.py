@@ -25,7 +25,7 @@ from lmfit_r.porter.rules.elements import (
     convert_first,
     place_of,
 )
-from lmfit_r.porter.rules.selectors import along_columns, along_rows, select
+from lmfit_r.porter.rules.selectors import Dimension, along_columns, along_rows, select
 from lmfit_r.porter.survey import assigned_name, is_operation, name_node, split_last, unbracketed
 from lmfit_r.porter.translator import Translator
 
@@ -130,6 +130,14 @@ def _column_of_frame(r: Translator, node: Node) -> tuple[Node | None, Node]:
     return (frame if is_frame(r.translate(frame).value) else None), column
 
 
+def _position(r: Translator, key: Code, along: Dimension) -> str:
+    """Where the one element is that a number picks. A negative one would pick all the others."""
+    selector = select(r, Node("verbatim", key.text), along)
+    if selector.kind != "position":
+        raise CannotPort("assignment to several elements of a list can't be ported")
+    return selector.text
+
+
 def _assign_member(r: Translator, owner: Node, key: Code, value: Code) -> list[str]:
     """`x$name <- value` or `x[[key]] <- value`, for a data frame or a list."""
     container = place_of(r, owner)
@@ -154,7 +162,7 @@ def _assign_member(r: Translator, owner: Node, key: Code, value: Code) -> list[s
         return [*lines, f"{container}[{key}] = {kept}"]
     if isinstance(held, list) and key.value == len(held) + 1 and value.value is not None:
         return [*lines, f"{container}.append({kept})"]
-    where = select(r, Node("verbatim", key.text), along_rows(container)).text
+    where = _position(r, key, along_rows(container))
     if isinstance(held, dict):
         where = f"list({container})[{where}]"
     if value.value is None:
@@ -164,8 +172,7 @@ def _assign_member(r: Translator, owner: Node, key: Code, value: Code) -> list[s
 
 def _assign_column(r: Translator, frame: Code, key: Code, value: Code) -> str:
     if not isinstance(key.value, str):
-        position = select(r, Node("verbatim", key.text), along_columns(frame))
-        key = Code(f"{frame.atom}.columns[{position.text}]")
+        key = Code(f"{frame.atom}.columns[{_position(r, key, along_columns(frame))}]")
     if value.value is None:
         return f"del {frame}[{key}]"
     if not len(frame.value.columns):

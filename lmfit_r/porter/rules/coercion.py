@@ -26,6 +26,7 @@ from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import (
     as_array,
     as_numbers,
+    check_no_missing_string,
     like,
     refuse,
 )
@@ -76,6 +77,8 @@ def as_integer(r: Translator, x: Code) -> Code:
     numbers = (
         as_numbers(x, "`as.integer`") if is_whole and not has_names(x.value) else as_numeric(r, x)
     )
+    if np.any(np.abs(np.asarray(numbers.value, dtype=float)) >= 2**31):
+        raise CannotPort("R gives NA for a number that is too large for an integer")
     if mode(numbers.value) == "integer":
         return numbers
     if has_gaps(numbers.value):
@@ -126,6 +129,9 @@ def as_list(r: Translator, x: Code) -> Code:
         return x
     if is_frame(x.value) or (is_series(x.value) and has_names(x.value)):
         return Code(f"dict({x.atom}.items())")
+    if is_factor(x.value):
+        raise refuse("`as.list`", x)
+    check_no_missing_string(x)
     return Code(f"list({as_array(x)})")
 
 
@@ -141,7 +147,9 @@ def unlist(r: Translator, x: Code, *, use_names: Code | None = None) -> Code:
         if len(value) == 1:
             return Code(f"Vector({x.atom}.iloc[0])", named=True)
     items = list(value.values()) if isinstance(value, dict) else value
-    is_flat = is_list(value) and all(is_atomic(item) and mode(item) != "factor" for item in items)
+    is_flat = is_list(value) and all(
+        (is_single(item) or is_vector(item)) and not is_factor(item) for item in items
+    )
     if not is_flat or len({mode(item) == "character" for item in items}) != 1:
         raise refuse("`unlist`", x)
     if isinstance(value, dict) and flag(use_names, True):

@@ -77,19 +77,24 @@ def _with_names(parts: Sequence[Code], modes: set[str]) -> Code:
     if len(modes) > 1 and ("character" in modes or "factor" in modes):
         raise CannotPort("it joins text and numbers under names")
     tags = [part.tag for part in parts]
+    cast = ", dtype=float" if "logical" in modes and len(modes) > 1 else ""
     if all(is_single(part.value) for part in parts) and all(tags) and len(set(tags)) == len(tags):
-        cast = ", dtype=float" if "logical" in modes and len(modes) > 1 else ""
         return Code(f"{kind}({dictionary((part.tag, part) for part in parts)}{cast})", named=True)
     if any(has_names(part.value) and not is_series(part.value) for part in parts):
         raise CannotPort("it joins vectors whose names are row numbers")
     if all(has_names(part.value) and not part.tag for part in parts):
-        return Code(f"{kind}(pd.concat([{', '.join(part.text for part in parts)}]))", named=True)
+        joined = f"pd.concat([{', '.join(part.text for part in parts)}])"
+        return Code(f"{kind}({joined}{cast})", named=True)
     values = ", ".join(part.text if is_single(part.value) else f"*{part.atom}" for part in parts)
-    return Code(f"{kind}([{values}], index=[{', '.join(map(_names_for, parts))}])", named=True)
+    names = ", ".join(map(_names_for, parts))
+    return Code(f"{kind}([{values}], index=[{names}]{cast})", named=True)
 
 
 def _join_lists(parts: Sequence[Code]) -> Code:
     if all(isinstance(part.value, dict) and not part.tag for part in parts):
+        names = [name for part in parts for name in part.value]
+        if len(set(names)) < len(names):
+            raise CannotPort("it joins lists that have a name in common")
         return Code("{" + ", ".join(f"**{part.atom}" for part in parts) + "}")
     if any(
         part.tag or not (isinstance(part.value, list) or is_single(part.value)) for part in parts

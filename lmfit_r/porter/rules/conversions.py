@@ -113,6 +113,21 @@ def as_numbers(code: Code, what: str, keep_logical: bool = False) -> Code:
     return code
 
 
+def as_logical_with_gaps(code: Code) -> Code:
+    """Logical values, or ones and zeros, in the type of pandas' that can also hold NA."""
+    if not is_vector(code.value):
+        raise CannotPort("a matrix of logical values with NA can't be ported")
+    if is_series(code.value):
+        return like(code, f'{code.atom}.astype("boolean")')
+    return Code(f'pd.array({code}, dtype="boolean")')
+
+
+def check_no_missing_string(code: Code) -> None:
+    """Refuse to take apart text with a gap. An array holds that as None, which is R's NULL."""
+    if isinstance(code.value, np.ndarray) and code.value.dtype == object and has_gaps(code.value):
+        raise CannotPort("a missing string would be taken for NULL")
+
+
 def as_in_r(code: Code) -> Code:
     """A vector that has names, as our functions and `show` judge it, exactly when R's has."""
     value = code.value

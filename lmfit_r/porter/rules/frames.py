@@ -105,6 +105,8 @@ def data_frame(r: Translator, *dots: Argument) -> Code:
             or isinstance(column.value, dict | Counts)
         ):
             raise refuse("`data.frame`", column)
+        if name and isinstance(column.value, Counts):
+            raise CannotPort("R would make two columns of a table, both named after its argument")
         columns.append(_row_as_matrix(column))
     if options.get("stringsAsFactors") == "False":
         del options["stringsAsFactors"]
@@ -265,7 +267,7 @@ def split(r: Translator, x: Code, f: Code) -> Code:
         values = x.atom if is_series(x.value) else f"pd.Series({x.listed})"
         part = "part.array" if mode(x.value) == "factor" else "part.to_numpy()"
     grouped = f"{values}.groupby({groups}, observed=False)"
-    return Code(f"{{str(level): {part} for level, part in {grouped}}}")
+    return Code(f"{{paste(level): {part} for level, part in {grouped}}}")
 
 
 @rule("merge")

@@ -8,7 +8,9 @@ from lmfit_r.porter.code import ATOM, OR, SUM, CannotPort, Code, dictionary, pyt
 from lmfit_r.porter.r_values import (
     has_gaps,
     has_names,
+    is_atomic,
     is_frame,
+    is_list,
     is_nullable,
     is_series,
     is_single,
@@ -22,6 +24,7 @@ from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import (
     as_array,
     as_in_r,
+    as_logical_with_gaps,
     as_numbers,
     as_single,
     as_whole_number,
@@ -199,6 +202,7 @@ def mean(r: Translator, x: Node, *dots: Argument) -> Code:
     values = r.translate(x)
     if (
         is_frame(values.value)
+        or is_list(values.value)
         or not length(values.value)
         or mode(values.value) in ("character", "factor")
     ):
@@ -247,6 +251,8 @@ def parallel_extreme(r: Translator, *dots: Code, na_rm: Code | None = None) -> C
     function = f"np.f{name}" if flag(na_rm) else f"np.{name}imum"
     first = result = as_numbers(dots[0], name)
     for other in dots[1:]:
+        if np.ndim(other.value) == 2 and np.ndim(first.value) < 2:
+            other = as_array(other)  # The result has the shape of the first argument.
         result = Code(python_call(function, *pair(result, as_numbers(other, name))))
     return Code(result.text, named=has_names(first.value))
 
@@ -266,6 +272,9 @@ def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
     test = as_logical(test)
     if test.value is pd.NA:
         raise CannotPort("the condition of `ifelse` is NA")
+    for choice in (yes, no):
+        if not is_atomic(choice.value) or (length(test.value) and not length(choice.value)):
+            raise refuse("a choice of `ifelse`", choice)
     if all(is_single(x.value) for x in (test, yes, no)) and not has_gaps(test.value):
         return Code(f"{yes.at(OR)} if {test.at(OR)} else {no}")
     # R evaluates each choice only if it is needed.
@@ -281,7 +290,11 @@ def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
         is_aligned = is_series(test.value) and choice.value.index.equals(test.value.index)
         return choice.text if is_aligned else without_labels(choice).text
 
-    return like(test, python_call("ifelse", test, by_position(yes), by_position(no)))
+    chosen = like(test, python_call("ifelse", test, by_position(yes), by_position(no)))
+    # We write NA as a number, which would turn the other choice's TRUE and FALSE into numbers.
+    if [mode(choice.value) for choice in (yes, no) if choice.text != "np.nan"] == ["logical"]:
+        return as_logical_with_gaps(chosen)
+    return chosen
 
 
 @rule("tabulate")

@@ -191,6 +191,13 @@ def as_text(code: Code) -> Code:
     return Code(f"paste({code.listed})")
 
 
+def _labels_of(factor: Code) -> Code:
+    """A factor as text. Python would spell some levels otherwise than R, as `9.0` and `True`."""
+    if mode(factor.value.dtype.categories) == "character":
+        return like(factor, f"{factor.atom}.astype(str)")
+    return as_text(factor)
+
+
 def _with_factor(factor: Code, symbol: str, other: Code) -> tuple[Code, Code]:
     """A factor and what it is compared with. R compares the text of its levels."""
     is_equality = symbol in ("==", "!=")
@@ -203,9 +210,7 @@ def _with_factor(factor: Code, symbol: str, other: Code) -> tuple[Code, Code]:
         return factor, other
     if not is_equality or has_gaps(factor.value) or has_gaps(other.value):
         raise refuse("this comparison", factor)
-    if is_factor(other.value):
-        other = like(other, f"{other.atom}.astype(str)")
-    return like(factor, f"{factor.atom}.astype(str)"), other
+    return _labels_of(factor), _labels_of(other) if is_factor(other.value) else other
 
 
 def _with_text(text: Code, other: Code) -> tuple[Code, Code]:
@@ -217,6 +222,8 @@ def _with_text(text: Code, other: Code) -> tuple[Code, Code]:
         return text, other  # No number is equal to it, in either language.
     if has_gaps(other.value):
         raise CannotPort("it compares text with NA")
+    if np.ndim(other.value) == 2:
+        raise refuse("a comparison with text", other)
     return text, as_text(other)
 
 

@@ -12,7 +12,14 @@ from lmfit_r.porter.r_values import (
 )
 from lmfit_r.porter.rules.assignment import assign
 from lmfit_r.porter.rules.commands import command_lines
-from lmfit_r.porter.rules.conversions import as_whole_number, condition, in_full, keeps_name, offset
+from lmfit_r.porter.rules.conversions import (
+    as_whole_number,
+    check_no_missing_string,
+    condition,
+    in_full,
+    keeps_name,
+    offset,
+)
 from lmfit_r.porter.rules.printing import for_display
 from lmfit_r.porter.rules.selectors import counted_range
 from lmfit_r.porter.survey import Survey, is_assignment, unbracketed
@@ -96,6 +103,7 @@ def iterable(r: Translator, node: Node) -> Code:
         return Code(f"{values.atom}.values()")
     if is_factor(value) or not (is_vector(value) or isinstance(value, list)):
         raise CannotPort(f"a loop over {describe(value)} can't be ported")
+    check_no_missing_string(values)
     return Code(values.text if isinstance(value, list) else values.listed)
 
 

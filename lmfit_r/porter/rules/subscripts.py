@@ -25,7 +25,14 @@ from lmfit_r.porter.r_values import (
 )
 from lmfit_r.porter.registry import arguments_of, operator_rule, syntax_rule
 from lmfit_r.porter.rules.constants import flag
-from lmfit_r.porter.rules.conversions import as_array, as_single, in_full, refuse, without_labels
+from lmfit_r.porter.rules.conversions import (
+    as_array,
+    as_single,
+    check_no_missing_string,
+    in_full,
+    refuse,
+    without_labels,
+)
 from lmfit_r.porter.rules.selectors import Dimension, Selector, along_columns, along_rows, select
 from lmfit_r.porter.survey import split_last, unbracketed
 from lmfit_r.porter.translator import Translator
@@ -49,6 +56,8 @@ def field(owner: Code, name: str) -> Code:
             raise CannotPort(
                 f"there is no `{name}` in {'the list' if is_list(value) else 'the table'}"
             )
+        if list(value).count(found) > 1:
+            raise CannotPort(f"the table has several columns named `{found}`")
         return Code(f"{owner.atom}[{literal(found)}]", named=False if is_frame(value) else None)
     if isinstance(value, Mapping) and _whole_name(name, list(value)):
         return Code(f"{owner.atom}[{literal(_whole_name(name, list(value)))}]")
@@ -127,6 +136,8 @@ def _of_vector(r: Translator, vector: Code, index: Node) -> Code:
         return f"{vector.atom}.iloc[{selector.positions(along)}]"
 
     code = Code(pick(selector), named=named)
+    if selector.is_one and mode(vector.value) == "character" and code.value is None:
+        check_no_missing_string(vector)
     if selector.is_one and named:
         code.with_name = Code(pick(selector.kept()), named=True)
     return code

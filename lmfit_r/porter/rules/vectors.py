@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code
@@ -138,7 +139,11 @@ def with_names(r: Translator, object: Code, nm: Code) -> Code:
         return Code(f"{object.atom}.set_axis({names}, axis=1)")
     if length(nm.value) != length(object.value):
         raise CannotPort("there are not as many names as values")
+    if has_gaps(nm.value):
+        raise CannotPort("a name is NA")
     if is_list(object.value):
+        if not pd.Index(np.ravel(nm.value)).is_unique:
+            raise CannotPort("a list must have a name of its own for every element, or for none")
         items = f"{object.atom}.values()" if isinstance(object.value, dict) else object
         return Code(f"dict(zip({names}, {items}))")
     if not (is_vector(object.value) or is_single(object.value)):
@@ -156,9 +161,12 @@ def levels(r: Translator, x: Code) -> Code:
 
 @rule("duplicated")
 def duplicated(r: Translator, x: Code) -> Code:
-    table = (
-        x.atom if is_frame(x.value) or is_series(x.value) else f"pd.Series({as_array(x).listed})"
-    )
+    if is_frame(x.value) or is_series(x.value):
+        table = x.atom
+    elif is_matrix(x.value):
+        table = f"pd.DataFrame({x})"  # R compares its rows.
+    else:
+        table = f"pd.Series({as_array(x).listed})"
     return Code(f"{table}.duplicated().to_numpy()")
 
 

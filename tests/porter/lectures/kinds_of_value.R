@@ -1,0 +1,11 @@
+dose <- factor(c(10, 9, 2.5)); dose == "9"; format(dose); split(1:3, dose); split(1:3, c(2.5, 1, 1))
+high <- factor(c(TRUE, FALSE, TRUE)); high; data.frame(high); high == "TRUE"; split(1:3, high); split(cars$dist, cars$speed > 23)$`TRUE`
+is_level <- function(g, level) g == level; is_level(factor(c(9, 10)), 9); is_level(factor(c("9", "10")), 9)
+v <- c(a = 1, b = 2); c(v, TRUE); c(v, v > 1); diag(v); c(list(a = 1), list(a = 2))
+ifelse(1:3 > 1, 1:3 > 2, NA); known <- ifelse(cars$speed[1:3] > 5, NA, TRUE); known
+m <- rbind(1:2, 1:2); duplicated(m); pmax(2, m); unlist(list(m, m))
+with(airquality, tapply(Ozone, Month, max)); tapply(c(NA, 1), 1:2, mean, na.rm = TRUE)
+words <- c("b", NA); words[1]; length(words[2]); as.integer(c(1, Inf))
+items <- list(1, 2, 3); items[-1] <- TRUE; items
+d <- data.frame(a = 1:4, b = 4:1); rbind(d[3:4, ], d[1:2, ]); rbind(d[3:4, ], d, d); rbind(d[1:2, ], d[4, ], d[1:2, ])
+library(dplyr); size <- function(rows) nrow(summarise(rows, n = n())); size(group_by(d, a)); size(as_tibble(d))
