@@ -6,17 +6,19 @@ Importing this file loads none of them.
 """
 
 import os
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lmfit_r.base.errors import MissingExtra
+from lmfit_r.base.errors import ArgumentError, MissingExtra
 
 if TYPE_CHECKING:
     from lmfit_r.porter.session import UnportedCode
 
 SECONDS = 60  # How long one statement may run, unless the user says otherwise.
 SEED = 1  # Until a script sets its own, so that R can be checked on the same random numbers.
+_FILE_NAME = re.compile(r"(?:[A-Z]:)?[\w./\\~-]+\.(?:[Rr]|[Rrq]md|Rout)")
 _LIBRARIES = ("black", "matplotlib", "nbformat", "plotnine", "rdata", "yaml")
 
 
@@ -58,6 +60,11 @@ def port(
         >>> port("x <- c(3, 1, 4); y <- x[2:3]").splitlines()[-1]
         'y = x[1:3]'
     """
+    if _FILE_NAME.fullmatch(text):
+        raise ArgumentError(
+            f"`port` takes the R itself, as from `Path({text!r}).read_text()`; "
+            "or run `lmfit-r port` on the file"
+        )
     require_libraries()
     from lmfit_r.porter import writing
     from lmfit_r.porter.lecture import port_document, read_document

@@ -19,6 +19,12 @@ _EXIT_STATUS = """\
 exit status: 0 if everything was ported (and agrees with R, with --check); 1 if a statement
 was left or differs; 2 if nothing could be written, or the check could not be made."""
 _DOCUMENTS = (".rmd", ".qmd")
+# Files that would otherwise be read as a script, and end in a puzzling syntax error.
+_OTHER_FORMATS = {
+    ".rnw": "Sweave is not read; take its code out with `knitr::purl`, and port that",
+    ".ipynb": "a notebook is not read; convert it with `rmarkdown::convert_ipynb`, and port that",
+    ".py": "this is Python already; the input is R, and -o names the output",
+}
 _MOST_BYTES_TO_A_CHARACTER = 4
 # Knitted output is far longer than its source, with which it shares no limit.
 _KNITTED_CHARACTERS = 50_000_000
@@ -32,7 +38,13 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("file", type=Path, help="a .R, .Rmd or .qmd file, or a transcript with > prompts")
+    add(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="file",
+        help="a .R, .Rmd or .qmd file, or a transcript with > prompts; each is ported by itself",
+    )
     add(
         "-o",
         "--output",
@@ -74,15 +86,16 @@ def _read_text(path: Path, encoding: str, most_characters: int) -> str:
         raise LmfitError(f"there is no text encoding called {encoding!r}") from None
 
 
-def _output_path(options: argparse.Namespace) -> Path:
+def _output_path(source: Path, options: argparse.Namespace) -> Path:
     """Where the result goes. It is checked before the work is done."""
-    source: Path = options.file
     usual_suffix = ".ipynb" if source.suffix.lower() in _DOCUMENTS else ".py"
     path: Path = options.output or source.with_suffix(usual_suffix)
     if path.suffix not in writing.WRITERS:
         raise LmfitError(f"the output's name must end in .py, .ipynb or .qmd, unlike {path}")
     if not path.parent.is_dir():
         raise LmfitError(f"there is no folder {path.parent}")
+    if path.is_dir():
+        raise LmfitError(f"{path} is a folder")
     if path.exists() and path.samefile(source):
         raise LmfitError("the output would replace the input; choose another name with -o")
     if path.exists() and not options.force:
@@ -91,14 +104,14 @@ def _output_path(options: argparse.Namespace) -> Path:
 
 
 def _compare(
-    lecture: Lecture, options: argparse.Namespace
+    lecture: Lecture, source: Path, seconds: float
 ) -> tuple[list[checking.OutputComparison], str]:
     """Each statement's output beside R's, and where R's came from."""
     document, statements = lecture.document, lecture.chunk_statements
     if document.recorded is not None and any(map(str.strip, document.recorded.values())):
         return checking.compare_with_record(statements, document.recorded), "the transcript"
-    knitted = options.file.with_suffix(".md")
-    if document.header is not None and knitted.exists() and not knitted.samefile(options.file):
+    knitted = source.with_suffix(".md")
+    if document.header is not None and knitted.exists() and not knitted.samefile(source):
         recorded = checking.read_knitted(
             document, _read_text(knitted, "utf-8", _KNITTED_CHARACTERS)
         )
@@ -109,13 +122,13 @@ def _compare(
             "--check needs R's output: a transcript, the knitted .md beside the file, "
             "or Rscript on the PATH"
         )
-    seconds = options.seconds * max(1, len(statements))
-    return checking.compare_with_r(lecture, options.file.parent, seconds), "Rscript"
+    seconds_in_all = seconds * max(1, len(statements))
+    return checking.compare_with_r(lecture, source.parent, seconds_in_all), "Rscript"
 
 
-def _check(lecture: Lecture, options: argparse.Namespace) -> bool:
+def _check(lecture: Lecture, source: Path, seconds: float) -> bool:
     """Print how the output compares with R's. Returns whether all of it agrees."""
-    comparisons, origin = _compare(lecture, options)
+    comparisons, origin = _compare(lecture, source, seconds)
     differences = [comparison for comparison in comparisons if not comparison.agrees]
     agreed = len(comparisons) - len(differences)
     print(f"Checked against {origin}: {agreed} of {len(comparisons)} outputs agree.")
@@ -124,16 +137,16 @@ def _check(lecture: Lecture, options: argparse.Namespace) -> bool:
     return not differences
 
 
-def _port(options: argparse.Namespace) -> bool:
+def _port(source: Path, options: argparse.Namespace) -> bool:
     """Port the file and report on it. Returns whether nothing was left or differs."""
-    if not options.seconds > 0:
-        raise LmfitError("--seconds must be more than 0")
-    text = _read_text(options.file, options.encoding, limits.PROGRAM_CHARACTERS)
-    output = _output_path(options)
+    if source.suffix.lower() in _OTHER_FORMATS:
+        raise LmfitError(_OTHER_FORMATS[source.suffix.lower()])
+    text = _read_text(source, options.encoding, limits.PROGRAM_CHARACTERS)
+    output = _output_path(source, options)
     lecture = port_document(
-        read_document(text, options.file.suffix),
+        read_document(text, source.suffix),
         as_cells=output.suffix != ".py",
-        folder=options.file.parent,
+        folder=source.parent,
         output_folder=output.parent,
         seconds=options.seconds,
         progress=lambda message: print(printable(message), file=sys.__stderr__),
@@ -142,19 +155,32 @@ def _port(options: argparse.Namespace) -> bool:
     with output.open("w" if options.force else "x", encoding="utf-8") as file:
         file.write(ported)
     print(f"{lecture.summary()}\nWrote {output}.")
-    agrees = _check(lecture, options) if options.check else True
+    agrees = _check(lecture, source, options.seconds) if options.check else True
     return agrees and not lecture.left
+
+
+def _exit_status(source: Path, options: argparse.Namespace) -> int:
+    """Port one file, and report any error that stops that."""
+    try:
+        return 0 if _port(source, options) else 1
+    except LmfitError as error:
+        message = f"{source}: {error}"
+    except OSError as error:
+        message = f"{error.filename or source}: {error.strerror or error}"
+    print(printable(message), file=sys.stderr)
+    return 2
 
 
 def main(arguments: list[str]) -> int:
     """Run `lmfit-r port` with these arguments, and return its exit status."""
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options = parser.parse_intermixed_args(arguments)
+    if options.output and len(options.files) > 1:
+        parser.error("-o names the output of one file, but several were given")
     os.environ["MPLBACKEND"] = "Agg"  # Plots are tried, but no window should open.
-    try:
-        return 0 if _port(options) else 1
-    except LmfitError as error:
-        message = f"{options.file}: {error}"
-    except OSError as error:
-        message = f"{error.filename or options.file}: {error.strerror or error}"
-    print(printable(message), file=sys.stderr)
-    return 2
+    worst = 0
+    for source in options.files:
+        if len(options.files) > 1:
+            print(printable(f"== {source}"), flush=True)
+        worst = max(worst, _exit_status(source, options))
+    return worst

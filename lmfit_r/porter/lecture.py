@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lmfit_r.base import limits
-from lmfit_r.base.errors import LmfitError
+from lmfit_r.base.errors import ArgumentError, LmfitError
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import documents, r_markdown, transcripts
@@ -244,6 +244,10 @@ def port_document(
     progress: Callable[[str], Any] | None = None,
 ) -> Lecture:
     """Port a document by running it in `folder`. With `as_cells`, it is for a notebook."""
+    if not seconds > 0:
+        raise ArgumentError("the time limit, `seconds`, must be more than 0")
+    if not folder.is_dir():
+        raise ArgumentError(f"there is no folder {folder} to run the code in")
     runnable = [chunk for chunk in document.chunks if not chunk.reason_left]
     for chunk in runnable:  # A syntax error anywhere is reported before anything runs.
         parse_program(chunk.code, chunk.line)

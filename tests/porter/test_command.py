@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import lmfit_r
 from lmfit_r.__main__ import main
 from lmfit_r.porter.r_process import run_statements
 
@@ -318,3 +319,31 @@ def test_data_are_found_in_the_packages_that_a_package_attaches(capsys, monkeypa
     assert f"Saved {Path('data/car/Prestige.rda')} from R." in capsys.readouterr().out
     monkeypatch.setenv("RSCRIPT", "no-such-program")
     assert port("b.R", "library(car)\nnrow(Prestige)") == 0
+
+
+def test_several_files_are_ported_each_by_itself(capsys):
+    Path("a.R").write_text("x <- 1")
+    Path("b.R").write_text("x")
+    assert main(["port", "a.R", "b.R"]) == 1
+    assert "Wrote a.py.\n== b.R\nPorted 0 of 1 statements." in capsys.readouterr().out
+    assert main(["port", "missing.R", "--force", "a.R"]) == 2
+    assert "Wrote a.py." in capsys.readouterr().out
+
+
+def test_a_format_that_is_not_read_is_told_how_to_get_its_code(capsys):
+    assert port("a.Rnw", "\\documentclass{article}") == 2
+    assert "knitr::purl" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("week1/lecture.Rmd", {}, "takes the R itself"),
+        ("1", {"folder": "missing"}, "there is no folder missing"),
+        ("1", {"seconds": 0}, "must be more than 0"),
+        ("1", {"seconds": "long"}, "`seconds`"),
+    ],
+)
+def test_the_function_refuses_bad_arguments_at_once(text, options, message):
+    with pytest.raises(lmfit_r.ArgumentError, match=message):
+        lmfit_r.port(text, **options)
