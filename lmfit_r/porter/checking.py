@@ -123,6 +123,16 @@ def compare_with_record(
     return _worth_comparing(comparisons)
 
 
+def first_unseeded_draw(lecture: Lecture) -> int | None:
+    """The line that first draws random numbers, if no seed has been set by then."""
+    for statement in lecture.statements:
+        if "set.seed(" in statement.source:
+            break
+        if statement.ran and statement.moves_stream:
+            return statement.line
+    return None
+
+
 def compare_with_r(lecture: Lecture, folder: Path, seconds: float) -> list[OutputComparison]:
     """Compare with a run of R. It runs only what the porter ran, and changes no file."""
     ported = _ported(lecture.statements)

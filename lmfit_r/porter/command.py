@@ -134,6 +134,10 @@ def _check(lecture: Lecture, source: Path, seconds: float) -> bool:
     print(f"Checked against {origin}: {agreed} of {len(comparisons)} outputs agree.")
     for difference in differences:
         print(printable(difference.describe()))
+    unseeded = checking.first_unseeded_draw(lecture)
+    # Rscript is given the seed that the porter had, but a record of R was made from some other.
+    if origin != "Rscript" and unseeded and any(x.line >= unseeded for x in differences):
+        print(f"Line {unseeded} draws random numbers before any `set.seed`, so they can't agree.")
     return not differences
 
 

@@ -60,6 +60,7 @@ class Statement:
     source: str
     output: str = ""
     ran: bool = False  # False if it was left, or is in a chunk that R only shows.
+    moves_stream: bool = False  # Whether it draws random numbers, or sets their seed.
     _node: Node = field(default=Node("empty"), repr=False)
     _chunk: str = field(default="", repr=False)
     _comments: list[Lexeme] = field(default_factory=list, repr=False)
@@ -263,14 +264,13 @@ class Session:
         nodes = [simplified(node) for node in parse_program(code, line).statements]
         value = nodes[0] if len(nodes) == 1 else Node("block", None, tuple(nodes))
         inline = InlineCode(line, line, code, _node=r_call("as.inline", value))
-        next_words = current_stream().peek(2).tolist()
         self._note_names(value)
         self._port_statement(inline)
         if inline.reason is None:
             inline.prelude = list(inline._loading)
             if self._notebook:
                 self._inline_python.append(inline.python)
-            elif current_stream().peek(2).tolist() != next_words:
+            elif inline.moves_stream:
                 inline.prelude.append(inline.python)
             self._inline_python += inline.prelude
         return inline
@@ -310,6 +310,7 @@ class Session:
         machine, node = self._machine, statement._node
         machine.begin_statement()
         checkpoint = machine.checkpoint()
+        next_words = current_stream().peek(2).tolist()
         changed = self._dependence.changed_by(node)
         before = machine.top.snapshot(changed)
         try:
@@ -337,6 +338,7 @@ class Session:
         if statement._failure is None:
             statement.output = output
             statement.ran = True
+            statement.moves_stream = current_stream().peek(2).tolist() != next_words
             statement._loading = machine.loaded
             self._dependence.note_ported(node, statement.line)
         else:

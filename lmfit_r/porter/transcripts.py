@@ -13,6 +13,8 @@ _CONTINUATION = re.compile(r"\+( |$)")
 _STARTS_AS_CODE = re.compile(r"\s*(?:[\w.:$]*[(\[]|[\w.$]+\s*(?:<-|=)|(?:if|for|while) \()")
 _ERROR = re.compile(r"Error(:| in )")
 _QUITS = re.compile(r"\s*q(uit)?\(.*\)\s*")
+# `R CMD BATCH` adds this to the end of every run.
+_BATCH_TIMING = re.compile(r"> proc\.time\(\)\n[^>]*\Z")
 # A call of `cat` that doesn't end its line, and so has the next prompt after its output.
 _CAT_WITHOUT_NEWLINE = re.compile(r"\s*cat\((?!.*(\\n|fill|file))")
 
@@ -64,6 +66,8 @@ def read_transcript(text: str) -> SourceDocument:
     code: list[str] = []
     recorded: dict[int, str] = {}
     has_greeting = _has_greeting(text)
+    if has_greeting:
+        text = _BATCH_TIMING.sub("", text)
     entry = slice(0, 0)  # The lines of the latest entry. Its end is the number of its last line.
     for number, line in enumerate(_lines(text), 1):
         follows_entry = entry.stop == number - 1 > 0

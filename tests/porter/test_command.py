@@ -347,3 +347,16 @@ def test_a_format_that_is_not_read_is_told_how_to_get_its_code(capsys):
 def test_the_function_refuses_bad_arguments_at_once(text, options, message):
     with pytest.raises(lmfit_r.ArgumentError, match=message):
         lmfit_r.port(text, **options)
+
+
+def test_a_batch_run_is_checked_but_for_its_timing_and_unseeded_draws(capsys):
+    transcript = (
+        "R version 4.4.1\n\n> 1\n[1] 1\n> runif(1)\n[1] 0.5\n"
+        "> proc.time()\n   user  system elapsed \n  0.117   0.020   0.129 \n"
+    )
+    assert port("a.Rout", transcript, "--check") == 1
+    report = capsys.readouterr().out
+    assert report.startswith("Ported 2 of 2 statements.")
+    assert report.endswith(
+        "Line 5 draws random numbers before any `set.seed`, so they can't agree.\n"
+    )
