@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,9 @@ from lmfit_r.porter.saved_data import SavedData
 from lmfit_r.porter.session import InlineCode, Session, Statement, UnportedCode
 from lmfit_r.porter.survey import r_call
 
-_GIVE_NOTHING = ("set_seed", "par", "show", "print", "cat", "save", "to_csv")
+_GIVE_NOTHING = ("set_seed", "options", "par", "show", "print", "cat", "save", "to_csv")
+_STARTS_FUNCTION = re.compile(r"(#.*\n)*def ")
+_ENDS_FUNCTION = re.compile(r"(?m)^def .*(\n([ )].*)?)*\Z")
 _LONGEST_QUOTATION = 80
 _LAYOUT = re.compile(r"\b(?:mfrow|mfcol)\s*=\s*(c\(1, ?1\))?")
 
@@ -35,6 +38,16 @@ def join_statements(statements: list[Statement]) -> str:
         parts.append(python)
         follows_function = is_function and python.rpartition("\n")[2].startswith(" ")
     return "\n".join(parts).strip("\n")
+
+
+def join_parts(parts: list[str]) -> str:
+    """Some paragraphs of Python, a blank line apart, or two where a function starts or ends."""
+    parts = [part.strip("\n") for part in parts if part.strip()]
+    spaced = parts[:1]
+    for before, part in pairwise(parts):
+        is_by_function = _ENDS_FUNCTION.search(before) or _STARTS_FUNCTION.match(part)
+        spaced.append(f"\n{part}" if is_by_function else part)
+    return "\n\n".join(spaced)
 
 
 def as_cell(statements: list[Statement]) -> str:

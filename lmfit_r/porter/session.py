@@ -20,7 +20,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
-from lmfit_r.porter import SEED, rules  # noqa: F401  # Importing the rules fills the tables.
+from lmfit_r.porter import SECONDS, SEED, rules  # noqa: F401  # The rules fill the tables.
 from lmfit_r.porter.actions import Action, Jump, SimpleStatement, Use
 from lmfit_r.porter.clock import Clock, OutOfTime
 from lmfit_r.porter.closures import FunctionAssignment, make_action
@@ -175,7 +175,7 @@ class Session:
         self,
         script: str | None = None,
         folder: Path | None = None,
-        seconds: float = 60,
+        seconds: float = SECONDS,
         progress: Callable[[str], None] | None = None,
         find_data: FindData | None = None,
         notebook: bool = False,

@@ -1,5 +1,7 @@
 import pytest
 
+from lmfit_r import ArgumentError
+
 pytest.importorskip("IPython")
 
 
@@ -27,3 +29,19 @@ def test_a_cell_with_a_statement_left_is_not_run(shell, capsys):
     assert "NOT PORTED" in shell.rl_next_input
     assert "x" not in shell.user_ns
     assert "Not run" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("line", "cell"),
+    [("x <- 1", "2"), ("", "```{r, eval=FALSE}\nx <- 1\n```"), ("", "Prose\n```{r}\nx <- 1\n```")],
+)
+def test_what_replacing_the_cell_would_lose_is_refused(shell, line, cell):
+    with pytest.raises(ArgumentError, match="`%%port` takes"):
+        shell.run_cell_magic("port", line, cell)
+    assert "x" not in shell.user_ns
+
+
+def test_a_pasted_chunk_is_ported(shell):
+    shell.run_cell_magic("port", "", "```{r}\nf <- function(x) sqrt(x)\ny <- f(4)\n```\n")
+    assert shell.rl_next_input.startswith("import numpy as np\n\n\ndef f(x):")
+    assert shell.user_ns["y"] == 2
