@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_REPORT_EVERY = 2.0  # Seconds.
+_FIRST_REPORT = 2.0  # Seconds. Each later report comes after twice as long.
 
 
 class OutOfTime(BaseException):
@@ -20,16 +20,19 @@ class Clock:
         self.seconds = seconds
         self._progress = progress
         self._line = 0
-        self._started = self._reported = float("inf")
+        self._started = float("inf")
+        self._next_report = _FIRST_REPORT
 
     def tick(self) -> None:
         """Report a long statement's progress, and stop it at the limit."""
-        now = time.monotonic()
-        if now - self._started > self.seconds:
+        elapsed = time.monotonic() - self._started
+        if elapsed > self.seconds:
             raise OutOfTime
-        if self._progress and now - self._reported >= _REPORT_EVERY:
-            self._reported = now
-            self._progress(f"line {self._line} has run for {now - self._started:.0f} seconds")
+        if self._progress and elapsed >= self._next_report:
+            self._next_report = 2 * elapsed
+            self._progress(
+                f"line {self._line} has run for {elapsed:.0f} of at most {self.seconds:g} seconds"
+            )
 
     @contextmanager
     def timing(self, line: int) -> Iterator[None]:
@@ -39,7 +42,7 @@ class Clock:
         one long call.
         """
         self._line = line
-        self._started = self._reported = time.monotonic()
+        self._started, self._next_report = time.monotonic(), _FIRST_REPORT
         has_alarms = (
             hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
         )
@@ -49,7 +52,7 @@ class Clock:
         try:
             yield
         finally:
-            self._started = self._reported = float("inf")
+            self._started = float("inf")
             if has_alarms:
                 signal.setitimer(signal.ITIMER_REAL, 0)
                 signal.signal(signal.SIGALRM, before)
