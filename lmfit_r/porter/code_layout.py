@@ -18,6 +18,7 @@ _BLANK_LINE_BEFORE = re.compile(r"\n[ \t\r]*\n[ \t]*\Z")
 # The function or the argument that a line of R begins with.
 _SUBJECT = re.compile(r"[\s+]*(?:%>%|\|>)?\s*([A-Za-z][\w.]*)\s*[(=]")
 _FEW_VALUES = 4
+_FEW_SETTINGS = 3
 _LONGEST_LIST = 72  # In characters. A longer one may not fit on a line, once it is indented.
 _VALUES = f"_values_{secrets.token_hex(4)}_"  # No text of the script's can be taken for this name.
 _LINE_OF_VALUES = re.compile(rf"(?m)^( *){_VALUES}(\d+),$")
@@ -62,6 +63,36 @@ def _fill_rows(elements: list[str], indent: str) -> str:
     return "\n".join(row.rstrip() for row in rows)
 
 
+def _is_list_of_settings(call: ast.Call, lines: list[str]) -> bool:
+    """Whether black has given a line to each of a call's many short settings, as of a plot."""
+    arguments: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+    settings = [keyword for keyword in call.keywords if _is_plain_value(keyword.value)]
+    if len(settings) < _FEW_SETTINGS or len(arguments) <= _FEW_VALUES:
+        return False
+    first = arguments[0].lineno
+    has_line_each = all(x.lineno == x.end_lineno == first + at for at, x in enumerate(arguments))
+    rows = lines[first - 1 : first - 1 + len(arguments)]
+    # A comment after an argument would swallow those that were put after it.
+    has_comment = any(
+        len(row.encode()) != (x.end_col_offset or 0) + 1 for row, x in zip(rows, arguments)
+    )
+    return first > call.lineno and has_line_each and not has_comment
+
+
+def _with_settings_filled(python: str) -> str:
+    """Python in which the settings of a call fill their lines, so that a plot fits a slide."""
+    lines = python.split("\n")
+    calls = [node for node in ast.walk(ast.parse(python)) if isinstance(node, ast.Call)]
+    edits = []
+    for call in calls:
+        if _is_list_of_settings(call, lines):
+            first, last = [*call.args, *call.keywords][0], call.keywords[-1]
+            arguments = [line.strip()[:-1] for line in lines[first.lineno - 1 : last.lineno]]
+            rows = _fill_rows(arguments, " " * first.col_offset)
+            edits.append(((first.lineno, 0), (last.lineno, (last.end_col_offset or 0) + 1), rows))
+    return with_edits(python, edits)
+
+
 @lru_cache(maxsize=256)
 def formatted(source: str) -> str:
     """Python with its long lines broken, by black. The rules write everything else in its style.
@@ -85,7 +116,7 @@ def formatted(source: str) -> str:
     python = black.format_str(with_edits(source, edits), mode=black.Mode(line_length=WIDTH))
     python = _ALONE_IN_BRACKETS.sub(r"[\n\g<indent>    \g<name>,\n\g<indent>]", python)
     python = _LINE_OF_VALUES.sub(lambda line: _fill_rows(lists[int(line[2])], line[1]), python)
-    return python.rstrip("\n")
+    return _with_settings_filled(python).rstrip("\n")
 
 
 class Comments:

@@ -1,6 +1,7 @@
 """Writing a ported lecture as a script, a notebook or a Quarto document."""
 
 import re
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -8,13 +9,14 @@ import yaml
 
 from lmfit_r.porter import headers, passages
 from lmfit_r.porter.code import raw_literal
-from lmfit_r.porter.code_layout import NOT_PORTED, left_as_comment
+from lmfit_r.porter.code_layout import NOT_PORTED, WIDTH, left_as_comment
 from lmfit_r.porter.documents import Chunk, Passage
-from lmfit_r.porter.lecture import Lecture, PortedChunk, PortedPassage
+from lmfit_r.porter.lecture import Lecture, PortedChunk, PortedPassage, join_parts
 from lmfit_r.porter.session import InlineCode
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _PYPLOT = "import matplotlib.pyplot as plt"
+_PROSE_WIDTH = WIDTH - len("# ")
 _MOST_OPEN_FIGURES = 20  # Past this, matplotlib warns.
 
 # A notebook's cell: its kind, its source and its metadata.
@@ -23,6 +25,19 @@ Cell = tuple[str, str, dict[str, Any]]
 
 def _commented(text: str) -> str:
     return "\n".join(f"# {line}".rstrip() for line in text.strip("\n").splitlines())
+
+
+def _wrapped(prose: str) -> str:
+    """Prose in lines that fit a script. A table's rows and indented lines stay whole."""
+    lines = []
+    for line in prose.splitlines():
+        if len(line) <= _PROSE_WIDTH or line.startswith(("|", "  ", "\t")):
+            lines.append(line)
+        else:
+            lines += textwrap.wrap(
+                line, _PROSE_WIDTH, break_long_words=False, break_on_hyphens=False
+            )
+    return "\n".join(lines)
 
 
 def _fenced(info: str, code: str) -> str:
@@ -95,16 +110,14 @@ def as_script(lecture: Lecture) -> str:
     for block in lecture.blocks:
         if isinstance(block, PortedPassage):
             parts.append(lecture.prelude_of(block))
-            parts.append(_commented(_joined_prose(block, lambda python: f"`{python}`")))
+            parts.append(_commented(_wrapped(_joined_prose(block, lambda python: f"`{python}`"))))
         elif block.chunk.reason_left:
             parts.append(_left_as_comment(block.chunk))
-        elif not block.chunk.is_run:
-            parts.append(_commented(f"Not run:\n{lecture.python_of(block)}"))
-        else:
-            parts.append(lecture.python_of(block))
+        elif python := lecture.python_of(block):
+            parts.append(python if block.chunk.is_run else _commented(f"Not run:\n{python}"))
     if lecture.figure_count:
         parts.append("plt.show()")
-    return "\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
+    return join_parts(parts) + "\n"
 
 
 def _as_yaml(fields: dict[str, Any]) -> str:
@@ -192,7 +205,7 @@ def _prose_cells(block: PortedPassage) -> list[Cell]:
 def _chunk_cell(block: PortedChunk, python: str) -> Cell:
     if block.chunk.reason_left:
         return "markdown", _left_as_markdown(block.chunk), {}
-    if not block.chunk.is_run:
+    if python and not block.chunk.is_run:
         return "markdown", _fenced("python", python), {}
     return "code", python, _cell_metadata(headers.chunk_options(block.chunk.options, block.draws))
 

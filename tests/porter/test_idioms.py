@@ -51,3 +51,24 @@ def test_typed_data_fill_their_lines():
 def test_another_folder_is_left_with_the_files_that_are_read_there():
     left = port('setwd("elsewhere")\nd <- read.csv("a.csv")\nrnorm(1)').left
     assert [each.line for each in left] == [1, 2]
+
+
+def test_a_plot_s_settings_fill_their_lines():
+    ported = port(
+        'plot(dist ~ speed, data = cars, col = "grey", pch = 20, cex = 1.5, xlab = "Speed, é",'
+        'ylab = "Stopping distance #1", main = "Braking")'
+    )
+    assert (
+        "plot(\n"
+        '    "dist ~ speed", data=cars, col="grey", pch=20, cex=1.5, xlab="Speed, é",\n'
+        '    ylab="Stopping distance #1", main="Braking",\n'
+        ")\n"
+    ) in ported
+
+
+def test_a_script_s_prose_is_wrapped_and_its_functions_stand_apart():
+    chunks = "```{r}\nf <- function() 1\n```\nText.\n```{r}\nf()\n```\n"
+    unshown = '```{r, eval=FALSE}\ninstall.packages("car")\n```\n'
+    ported = port("Some words. " * 20 + f"\n{chunks}{unshown}")
+    assert max(map(len, ported.splitlines())) <= 88
+    assert ported.endswith("words.\n\n\ndef f():\n    return 1\n\n\n# Text.\n\nshow(f())\n")
