@@ -174,6 +174,9 @@ class ExpressionTokens:
         if not self.wants_operand:
             assert node.origin
             message = "an operator is missing here; put a name with spaces in backticks"
+            starts_line = self.source[: node.origin[1]].rstrip(" \t").endswith("\n")
+            if self.in_program and self.open and starts_line:
+                message = "a comma or a closing bracket is missing before this line"
             raise pointing(self._misplaced(str(node.value), message), *node.origin)
         self.tokens.append(node)
         self.wants_operand = False

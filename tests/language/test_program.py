@@ -47,6 +47,7 @@ def test_comments_and_places_are_kept():
     ("source", "message"),
     [
         ("a\nb c", "line 11: an operator is missing"),
+        ("x <- c(1,\n2\ny <- 3", "line 12: a comma or a closing bracket is missing"),
         ("f(1,\n2\n\n", "line 10: this bracket is never closed"),
         ("a\n{\nb", "line 11: this bracket is never closed"),
         ("a\n\n'b", "line 12: this ' is never closed"),
