@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import special
 
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import single_number
@@ -12,7 +11,7 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.classical.arithmetic import EPSILON
 from lmfit_r.probability.current_stream import current_stream
-from lmfit_r.probability.random_tables import random_tables
+from lmfit_r.probability.random_tables import log_factorials, random_tables
 from lmfit_r.probability.sampling import positions
 
 _BATCH = 500_000  # So many random values are held at once.
@@ -33,11 +32,8 @@ def _random_vectors(observed: Array, expected: Array | None, count: int) -> Arra
     return np.bincount(cells.ravel(), minlength=count * categories).reshape(count, -1)
 
 
-def _replicates(observed: Array, expected: Array | None, count: int) -> Iterator[Array]:
+def _replicates(whole: Array, expected: Array | None, count: int) -> Iterator[Array]:
     """Random counts under the null hypothesis, a row to each replicate, in batches."""
-    whole = observed.astype(np.int64)
-    if not np.array_equal(whole, observed):
-        raise DataError("a simulated p-value needs whole counts")
     draws_each = whole.size if whole.ndim == 2 else int(whole.sum())
     what = f"the simulation needs {count * draws_each:,} draws"
     limits.check(count * draws_each, limits.GENERATED_VALUES, what, "Lower `B`.")
@@ -60,16 +56,19 @@ def monte_carlo_p_value(
     count = int(single_number(replicates, "B"))
     if count < 1:
         raise LmfitError("`B` must be at least 1")
+    whole = observed.astype(np.int64)
+    if not np.array_equal(whole, observed):
+        raise DataError("a simulated p-value needs whole counts")
 
     @np.errstate(all="ignore")
     def statistic(tables: Array) -> Array:
         if expected is None:
-            return special.gammaln(tables + 1).sum(axis=1)
+            return log_factorials(tables).sum(axis=1)
         return ((tables - expected.ravel()) ** 2 / expected.ravel()).sum(axis=1)
 
     # R counts as extreme a replicate that falls short of the observed statistic only by rounding.
-    bound = statistic(observed.reshape(1, -1))[0] * (1 - 64 * EPSILON)
-    batches = _replicates(observed, expected, count)
+    bound = statistic(whole.reshape(1, -1))[0] * (1 - 64 * EPSILON)
+    batches = _replicates(whole, expected, count)
     extreme = sum(int((statistic(tables) >= bound).sum()) for tables in batches)
     words = f" with simulated p-value (based on {format_number(count)} replicates)"
     p_value = NA if np.isnan(bound) else (1 + extreme) / (count + 1)
