@@ -30,7 +30,7 @@ def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:
         >>> rbinom(8, size=10, prob=0.3)
         [1] 2 2 3 5 2 5 5 4
     """
-    return as_draws(_counts(call_sampler("rbinom", n=n, size=size, prob=prob)))
+    return as_draws(_counts(call_sampler("rbinom", n, size, prob)))
 
 
 def rpois(n: ArrayLike, lambda_: ArrayLike) -> Draws:
@@ -48,7 +48,7 @@ def rpois(n: ArrayLike, lambda_: ArrayLike) -> Draws:
         >>> rpois(8, 3)
         [1] 2 2 3 5 2 5 6 4
     """
-    return as_draws(_counts(call_sampler("rpois", n=n, lambda_=lambda_)))
+    return as_draws(_counts(call_sampler("rpois", n, lambda_)))
 
 
 def rgeom(n: ArrayLike, prob: ArrayLike) -> Draws:
@@ -66,7 +66,7 @@ def rgeom(n: ArrayLike, prob: ArrayLike) -> Draws:
         >>> rgeom(8, prob=0.2)
         [1]  2  2 12  0  5  1  2  6
     """
-    return as_draws(_counts(call_sampler("rgeom", n=n, prob=prob)))
+    return as_draws(_counts(call_sampler("rgeom", n, prob)))
 
 
 def rnbinom(
@@ -88,7 +88,7 @@ def rnbinom(
         >>> rnbinom(8, size=2, mu=4)
         [1] 3 2 2 2 2 3 3 4
     """
-    return as_draws(_counts(call_sampler("rnbinom", n=n, size=size, prob=prob, mu=mu)))
+    return as_draws(_counts(call_sampler("rnbinom", n, size, prob, mu)))
 
 
 def rhyper(nn: ArrayLike, m: ArrayLike, n: ArrayLike, k: ArrayLike) -> Draws:
@@ -108,4 +108,4 @@ def rhyper(nn: ArrayLike, m: ArrayLike, n: ArrayLike, k: ArrayLike) -> Draws:
         >>> rhyper(8, m=10, n=7, k=8)
         [1] 5 5 5 3 6 3 3 4
     """
-    return as_draws(_counts(call_sampler("rhyper", nn=nn, m=m, n=n, k=k)))
+    return as_draws(_counts(call_sampler("rhyper", nn, m, n, k)))

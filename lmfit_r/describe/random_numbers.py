@@ -1,5 +1,7 @@
 """R's random numbers: the same values after the same seed, in any order of calls."""
 
+from functools import cache
+from inspect import signature
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -21,23 +23,30 @@ Draws: TypeAlias = RowArray | Any
 _NUMBER = (int, float)
 
 
-def call_sampler(name: str, **arguments: Any) -> Array:
-    """The draws of the function that formulas have under the same name."""
-    for value in arguments.values():
+def call_sampler(name: str, *arguments: Any) -> Array:
+    """The draws of the function that formulas have under the same name, with the same arguments."""
+    for value in arguments:
         if not isinstance(value, _NUMBER):
-            arguments = _converted(name, arguments)
-            break
-    return TABLE[name](**arguments)  # type: ignore[return-value]
+            return TABLE[name](**_converted(name, arguments))  # type: ignore[return-value]
+    return TABLE[name](*arguments)  # type: ignore[return-value]
 
 
-def _converted(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    """The arguments that were given, with all but plain numbers made R's values."""
+@cache
+def _parameter_names(name: str) -> tuple[str, ...]:
+    return tuple(signature(TABLE[name]).parameters)
+
+
+def _converted(name: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
+    """The arguments that were given, by name, with all but plain numbers made R's values."""
     optional = optional_parameters(name)
-    given = {
-        key: value for key, value in arguments.items() if value is not None or key not in optional
-    }
-    others = {key: value for key, value in given.items() if not isinstance(value, _NUMBER)}
-    return given | given_values(others) if others else given
+    numbers = {}
+    others = {}
+    for key, value in zip(_parameter_names(name), arguments):
+        if isinstance(value, _NUMBER):
+            numbers[key] = value
+        elif value is not None or key not in optional:
+            others[key] = value
+    return numbers | given_values(others) if others else numbers
 
 
 def set_seed(seed: float | None) -> None:
@@ -77,7 +86,7 @@ def runif(n: ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Draws:
         >>> runif(3)
         [1] 0.2655087 0.3721239 0.5728534
     """
-    return as_draws(call_sampler("runif", n=n, min=min, max=max))
+    return as_draws(call_sampler("runif", n, min, max))
 
 
 def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
@@ -96,7 +105,7 @@ def rnorm(n: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Draws:
         >>> rnorm(3, mean=100, sd=15)
         [1]  90.60319 102.75465  87.46557
     """
-    return as_draws(call_sampler("rnorm", n=n, mean=mean, sd=sd))
+    return as_draws(call_sampler("rnorm", n, mean, sd))
 
 
 def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
@@ -115,7 +124,7 @@ def rlnorm(n: ArrayLike, meanlog: ArrayLike = 0, sdlog: ArrayLike = 1) -> Draws:
         >>> rlnorm(3)
         [1] 0.5344838 1.2015872 0.4336018
     """
-    return as_draws(call_sampler("rlnorm", n=n, meanlog=meanlog, sdlog=sdlog))
+    return as_draws(call_sampler("rlnorm", n, meanlog, sdlog))
 
 
 def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws:
@@ -134,7 +143,7 @@ def rlogis(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws
         >>> rlogis(3)
         [1] -1.0175307 -0.5231160  0.2935024
     """
-    return as_draws(call_sampler("rlogis", n=n, location=location, scale=scale))
+    return as_draws(call_sampler("rlogis", n, location, scale))
 
 
 def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
@@ -152,7 +161,7 @@ def rexp(n: ArrayLike, rate: ArrayLike = 1) -> Draws:
         >>> rexp(3, rate=2)
         [1] 0.37759092 0.59082139 0.07285336
     """
-    return as_draws(call_sampler("rexp", n=n, rate=rate))
+    return as_draws(call_sampler("rexp", n, rate))
 
 
 def rgamma(
@@ -174,7 +183,7 @@ def rgamma(
         >>> rgamma(3, shape=2, rate=4)
         [1] 0.2077163 0.8926891 0.8657926
     """
-    return as_draws(call_sampler("rgamma", n=n, shape=shape, rate=rate, scale=scale))
+    return as_draws(call_sampler("rgamma", n, shape, rate, scale))
 
 
 def rchisq(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -193,7 +202,7 @@ def rchisq(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
         >>> rchisq(3, df=5)
         [1] 2.424343 8.645423 8.408512
     """
-    return as_draws(call_sampler("rchisq", n=n, df=df, ncp=ncp))
+    return as_draws(call_sampler("rchisq", n, df, ncp))
 
 
 def rt(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -212,7 +221,7 @@ def rt(n: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
         >>> rt(3, df=5)
         [1] -0.6576941 -0.5973472  0.5189325
     """
-    return as_draws(call_sampler("rt", n=n, df=df, ncp=ncp))
+    return as_draws(call_sampler("rt", n, df, ncp))
 
 
 def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = None) -> Draws:
@@ -232,7 +241,7 @@ def rf(n: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = Non
         >>> rf(3, 2, 10)
         [1] 0.0999233 1.6638907 0.9855243
     """
-    return as_draws(call_sampler("rf", n=n, df1=df1, df2=df2, ncp=ncp))
+    return as_draws(call_sampler("rf", n, df1, df2, ncp))
 
 
 def rcauchy(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draws:
@@ -251,7 +260,7 @@ def rcauchy(n: ArrayLike, location: ArrayLike = 0, scale: ArrayLike = 1) -> Draw
         >>> rcauchy(3, scale=2)
         [1]  2.205040  4.707661 -8.585252
     """
-    return as_draws(call_sampler("rcauchy", n=n, location=location, scale=scale))
+    return as_draws(call_sampler("rcauchy", n, location, scale))
 
 
 def rweibull(n: ArrayLike, shape: ArrayLike, scale: ArrayLike = 1) -> Draws:
@@ -270,7 +279,7 @@ def rweibull(n: ArrayLike, shape: ArrayLike, scale: ArrayLike = 1) -> Draws:
         >>> rweibull(3, shape=2, scale=3)
         [1] 3.454703 2.982743 2.239225
     """
-    return as_draws(call_sampler("rweibull", n=n, shape=shape, scale=scale))
+    return as_draws(call_sampler("rweibull", n, shape, scale))
 
 
 def rbeta(
@@ -292,7 +301,7 @@ def rbeta(
         >>> rbeta(3, 2, 5)
         [1] 0.1754713 0.3242588 0.1456002
     """
-    return as_draws(call_sampler("rbeta", n=n, shape1=shape1, shape2=shape2, ncp=ncp))
+    return as_draws(call_sampler("rbeta", n, shape1, shape2, ncp))
 
 
 def jitter(x: ArrayLike, factor: float = 1, amount: float | None = None) -> Any:

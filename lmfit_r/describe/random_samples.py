@@ -28,17 +28,17 @@ from lmfit_r.values.vectors import scalar
 
 Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 
-# These are made once, since a union written in a loop is built anew each time round.
-_NUMBERS = np.ndarray | int | float
-_SINGLE_VALUE = float | int | np.number | np.bool_
-_MUTABLE = np.ndarray | pd.Series | pd.DataFrame | list | dict
+# A loop asks about these every time round, and `isinstance` is quickest with a tuple.
+_NUMBERS = (np.ndarray, int, float)
+_SINGLE_VALUE = (float, int, np.number, np.bool_)
+_MUTABLE = (np.ndarray, pd.Series, pd.DataFrame, list, dict)
 
 
 def _population(x: Any) -> Any:
     """The things to draw from, as a numpy array, or as a pandas array if numpy has no such type."""
     if isinstance(x, pd.DataFrame):
         raise DataError("R would draw the table's columns; for rows, `d.iloc[sample(len(d)) - 1]`")
-    if isinstance(x, _NUMBERS) and not np.ma.isMaskedArray(x):
+    if isinstance(x, _NUMBERS) and not isinstance(x, np.ma.MaskedArray):
         return np.asarray(x).ravel(order="F")
     column = as_series(x)
     if column is None:
@@ -182,7 +182,7 @@ def _table_by_name(results: list[pd.Series]) -> Table:
 
 def _simplify(results: list[Any]) -> Any:
     """Single values as a vector, and vectors of one length as the columns of a matrix."""
-    if all(isinstance(result, _SINGLE_VALUE) for result in results):
+    if all(issubclass(kind, _SINGLE_VALUE) for kind in set(map(type, results))):
         return RowArray.of(np.array(results), None)
     if _are_named_vectors(results):
         return _table_by_name(results)
@@ -205,7 +205,7 @@ def _simplify(results: list[Any]) -> Any:
 
 def _snapshot(result: Any) -> Any:
     """A result as it is now. The next call may fill or shuffle the same container again."""
-    if isinstance(result, float) or not isinstance(result, _MUTABLE):
+    if isinstance(result, _SINGLE_VALUE) or not isinstance(result, _MUTABLE):
         return result
     return result.copy()
 

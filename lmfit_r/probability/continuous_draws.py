@@ -77,7 +77,7 @@ def _exponentials(block: StreamBlock) -> tuple[Array, Array]:
     return _exponentials_at(block, np.arange(len(block.uniforms)))
 
 
-EXPONENTIAL = Method(exponential, _exponentials)
+EXPONENTIAL = Method(exponential, _exponentials, words=1.75)
 
 
 def _small_gamma(shape: float) -> Method:
@@ -205,7 +205,7 @@ def gamma(shape: float) -> Method:
     if shape < 1:
         return _small_gamma(shape)
     algorithm = _LargeGamma(shape)
-    return Method(algorithm.variate, algorithm.vectorised)
+    return Method(algorithm.variate, algorithm.vectorised, words=2.5 + 3 / shape)
 
 
 def _divide(numerator: float, denominator: float) -> float:
@@ -231,7 +231,7 @@ def student_t(df: float) -> Method:
         lengths[np.isnan(halves)] = 0  # After a rejected try, the same normal is kept.
         return block.normals / np.sqrt(2 * halves / df), np.where(lengths > 0, lengths + 2, 0)
 
-    return Method(variate, vectorised)
+    return Method(variate, vectorised, words=2 + half_chi_squared.words)
 
 
 def fisher(df1: float, df2: float) -> Method:

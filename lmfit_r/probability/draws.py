@@ -19,6 +19,7 @@ from lmfit_r.probability import beta_draws, continuous_draws, count_draws, hyper
 from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.discrete import HYPERGEOMETRIC
 from lmfit_r.probability.elementwise import any_true, recycled_to
+from lmfit_r.probability.lookahead import Source, draw_short_run
 from lmfit_r.probability.runs import Method, draw_run, draw_variates
 from lmfit_r.probability.stream import NextUniform, Stream
 
@@ -245,27 +246,29 @@ def check_count(n: float, argument: str = "n") -> int:
 
 @lru_cache(maxsize=256)
 @np.errstate(all="ignore")
-def _if_left_to_chance(name: str, *numbers: float) -> tuple[np.float64, ...] | None:
-    """Parameters as numpy's floats, if they are valid and allow more than one value.
+def _source_if_left_to_chance(name: str, *numbers: float) -> Source | None:
+    """What draws with these parameters, if they are valid and allow more than one value.
 
     The answers are kept, since a simulation asks the same every time round.
     """
     sampler = SAMPLERS[name]
     parameters = tuple(map(np.float64, numbers))
-    if sampler.valid(*parameters) and not sampler.is_certain(*parameters):
-        return parameters
-    return None
+    if not sampler.valid(*parameters) or sampler.is_certain(*parameters):
+        return None
+    return lambda stream, n: sampler.draw(stream, n, *parameters)
 
 
 def draw(name: str, n: int, *parameters: Array | float) -> Array:
     """`n` floats from the family that R's function `name` draws from."""
     if n == 0:
         return np.empty(0)
-    if np.ndarray not in map(type, parameters):
-        numbers = _if_left_to_chance(name, *parameters)  # type: ignore[arg-type]
-        if numbers is not None:
-            with current_stream() as stream:
-                return SAMPLERS[name].draw(stream, n, *numbers)
+    for parameter in parameters:
+        if type(parameter) is np.ndarray:
+            break
+    else:
+        source = _source_if_left_to_chance(name, *parameters)  # type: ignore[arg-type]
+        if source is not None:
+            return draw_short_run(current_stream(), source, n)
     return _draw_with_any_parameters(name, n, [_one_or_n(values, n) for values in parameters])
 
 

@@ -13,13 +13,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.lookahead import draw_short_run
 from lmfit_r.probability.stream import BLOCK, NextUniform, Stream, as_normals, as_uniforms
 
 # A function that makes one variate from as many uniforms as it needs.
 Variate: TypeAlias = Callable[[NextUniform], float]
 
-_LONG_RUN = 1000  # Up to here a Python loop beats numpy's calls.
+_LONG_RUN = 400  # Up to here a Python loop beats numpy's calls.
 _MARGIN = 255  # No vectorised method reads more words.
 _DOUBLINGS = 4  # The loop leaps over 2**4 variates at a time.
 
@@ -45,10 +44,12 @@ class Method(NamedTuple):
         vectorised: Gives, for each place in a block, the variate that would start there and the
             number of words that it takes. A length of 0 leaves that place to `variate`. A value of
             NaN is a rejected try, after which the method starts again.
+        words: About how many words a variate takes.
     """
 
     variate: Variate
     vectorised: Callable[[StreamBlock], tuple[Array, Array]] | None = None
+    words: float = 3.5
 
 
 def shifted(values: Array, places: int) -> Array:
@@ -104,7 +105,7 @@ def _find_starts(
 def _peek_run(stream: Stream, method: Method, wanted: int) -> tuple[Array, Array]:
     """Up to `wanted` of the next variates, and the number of words up to the end of each."""
     assert method.vectorised is not None
-    block = StreamBlock(stream.peek(min(3 * wanted + 4 * _MARGIN, BLOCK)))
+    block = StreamBlock(stream.peek(min(int(method.words * wanted) + 2 * _MARGIN, BLOCK)))
     values, lengths = method.vectorised(block)
     starts = _find_starts(stream, block, method, values, lengths).nonzero()[0]
     values = values.take(starts)
@@ -133,11 +134,9 @@ def _draw_one_by_one(stream: Stream, method: Method, count: int) -> Array:
 
 def draw_variates(stream: Stream, count: int, method: Method) -> Array:
     """Draw `count` variates by one method."""
-    if method.vectorised is None:
+    if method.vectorised is None or count <= _LONG_RUN:
         return _draw_one_by_one(stream, method, count)
-    if count > _LONG_RUN:
-        return _draw_in_blocks(stream, method, count)
-    return draw_short_run(stream, method, count, _draw_one_by_one, _peek_run)
+    return _draw_in_blocks(stream, method, count)
 
 
 def draw_run(

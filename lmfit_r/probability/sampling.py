@@ -4,17 +4,18 @@ R draws a position under n by rejection: it takes as many random bits as n - 1 h
 word of the stream, and tries again if the number that they make is too large.
 """
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.lookahead import draw_short_run
+from lmfit_r.probability.lookahead import Source, draw_short_run
 from lmfit_r.probability.stream import BLOCK, Stream, as_uniforms
 
 # Above these sizes of population R changes its algorithms.
 _HUGE_POPULATION = 10_000_000
 _ALIAS_METHOD_ABOVE = 200
-_SHORT_SAMPLE = 1000
 _FEW = 300  # Up to here a Python loop beats numpy's calls.
 
 
@@ -56,16 +57,13 @@ def _use_tries(stream: Stream, n: int, tries: Array, accepted: Array, wanted: in
 
 def with_replacement(stream: Stream, n: int, size: int) -> Array:
     """`sample(n, size, replace = TRUE) - 1`. Many samples in a row are one long sample."""
-    if 0 < size <= _SHORT_SAMPLE:
-        return draw_short_run(stream, n, size, _draw_positions, _peek_positions)
-    return _draw_positions(stream, n, size)
+    return draw_short_run(stream, _source_of_positions(n), size) if size else np.empty(0, np.int64)
 
 
-def _peek_positions(stream: Stream, n: int, wanted: int) -> tuple[Array, Array]:
-    """About so many of the next positions, and the number of words up to the end of each."""
-    tries = _peek_tries(stream, n, wanted)
-    kept = (tries < n).nonzero()[0]
-    return tries.take(kept), (kept + 1) * _words_per_try(n)
+@lru_cache(maxsize=16)
+def _source_of_positions(n: int) -> Source:
+    """It is kept, so that each round of a loop has the same one."""
+    return lambda stream, size: _draw_positions(stream, n, size)
 
 
 def _draw_positions(stream: Stream, n: int, size: int) -> Array:

@@ -6,7 +6,6 @@ method that rejects some can look at many at once and then use up only those tha
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 from operator import length_hint
@@ -24,6 +23,7 @@ _LEAST_UNIFORM = 0.5 / (2**32 - 1)  # What R gives in place of 0.
 _MOST_AHEAD = 8192
 _NO_WORDS = np.empty(0, np.int64)
 _NO_NORMALS = np.empty(0)
+_NORMALS_AHEAD = 256  # numpy makes so many in hardly more time than it makes one.
 
 
 class State(NamedTuple):
@@ -46,7 +46,9 @@ def _seeding_coefficients() -> tuple[Array, Array]:
 def as_uniforms(words: Array) -> Array:
     """The uniform that each word stands for."""
     values = words * 2.0**-32
-    return np.maximum(values, _LEAST_UNIFORM, out=values)
+    if np.count_nonzero(words) < words.size:
+        values[words == 0] = _LEAST_UNIFORM
+    return values
 
 
 def as_normals(first: Array, second: Array, out: Array | None = None) -> Array:
@@ -64,16 +66,16 @@ class Stream:
     """
 
     def __init__(self) -> None:
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         self._generator: np.random.MT19937 | None = None
         self._restart(_NO_WORDS)
 
     def __enter__(self) -> "Stream":
-        self._lock.acquire()
+        self.lock.acquire()
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        self._lock.release()
+        self.lock.release()
 
     @property
     def _twister(self) -> "np.random.MT19937":
@@ -85,22 +87,21 @@ class Stream:
     def _restart(self, words: Array) -> None:
         """Begin anew at these words, and forget whatever was worked out ahead."""
         self.lookahead: Any = None  # For `lookahead.py`.
-        self._used_before = 0
         self._fill(words)
 
-    @property
-    def position(self) -> int:
-        """How many words have been used since the stream was last seeded or restored."""
-        return self._used_before + self._place
+    def _end_lookahead(self) -> None:
+        """Take back the variates that were drawn ahead but not used."""
+        ahead, self.lookahead = self.lookahead, None
+        ahead.give_back(self)
 
     def _fill(self, words: Array, ahead: int = 128) -> None:
         """Make these the next words. When they run out, at least `ahead` more will be made."""
         self._words = words
         self._place = 0
         self._ahead = ahead
-        # These are the normals that the words would make, from some place on.
-        self._normals = _NO_NORMALS
-        self._normals_from = 0
+        # These are the normals that the words would make, with the place where they start: one run
+        # for the even places and one for the odd, since other draws may take any number of words.
+        self._normals = [(_NO_NORMALS, 0), (_NO_NORMALS, 1)]
         # The twister's state is kept, since it is slow to read and every fit saves it.
         self._twister_state: Mapping[str, Any] | None = None
 
@@ -116,6 +117,8 @@ class Stream:
 
     def save(self) -> State:
         """The present place, for `restore`."""
+        if self.lookahead is not None:
+            self._end_lookahead()
         if self._twister_state is None:
             self._twister_state = self._twister.state
         return State(self._twister_state, self._words[self._place :])
@@ -127,11 +130,12 @@ class Stream:
 
     def peek(self, count: int) -> Array:
         """The next words, as int64, without using them up. They must not be changed."""
+        if self.lookahead is not None:
+            self._end_lookahead()
         if self._place + count > len(self._words):
             left = self._words[self._place :]
             fresh = self._twister.random_raw(max(count - len(left), self._ahead)).view(np.int64)
             words = np.concatenate([left, fresh]) if len(left) else fresh
-            self._used_before += self._place
             self._fill(words, min(2 * self._ahead, _MOST_AHEAD))
         return self._words[self._place : self._place + count]
 
@@ -156,20 +160,19 @@ class Stream:
 
     def normals(self, count: int) -> Array:
         """R's `rnorm(count)`. Short runs are cut from a longer one, which spares numpy's calls."""
-        first, out_of_step = divmod(self._place - self._normals_from, 2)
-        if out_of_step or first + count > len(self._normals):
+        if self.lookahead is not None:
+            self._end_lookahead()
+        normals, start = self._normals[self._place % 2]
+        first = (self._place - start) // 2
+        if first + count > len(normals):
             if count > _MOST_AHEAD // 16:
                 return self._many_normals(count)
-            self.peek(2 * count)
-            # A run that other draws have interrupted is likely to be interrupted again.
-            was_interrupted = out_of_step or first > len(self._normals)
-            made = count if was_interrupted else (len(self._words) - self._place) // 2
-            words = self.peek(2 * made)
-            self._normals = as_normals(words[::2], words[1::2])
-            self._normals_from = self._place
+            words = self.peek(2 * max(2 * count, _NORMALS_AHEAD))
+            normals = as_normals(words[::2], words[1::2])
+            self._normals[self._place % 2] = (normals, self._place)
             first = 0
         self._place += 2 * count
-        return self._normals[first : first + count]  # No part is given twice, so none is copied.
+        return normals[first : first + count]  # No part is given twice, so none is copied.
 
     def _many_normals(self, count: int) -> Array:
         values = np.empty(count)
@@ -179,19 +182,25 @@ class Stream:
             as_normals(words[::2], words[1::2], part)
         return values
 
-    @contextmanager
-    def one_by_one(self, expected: int) -> Iterator[NextUniform]:
-        """A function that gives the next uniform, for methods that must go a step at a time."""
-        size = min(expected + 16, BLOCK)
-        unread: Iterator[float] = iter(())
+    def one_by_one(self, expected: int) -> "_UniformsOneByOne":
+        """A context that gives the next uniform, for methods that must go a step at a time."""
+        return _UniformsOneByOne(self, min(expected + 16, BLOCK))
 
-        def blocks() -> Iterator[Iterator[float]]:
-            nonlocal unread
-            while True:
-                unread = iter(self.uniforms(size).tolist())
-                yield unread
 
-        try:
-            yield chain.from_iterable(blocks()).__next__
-        finally:
-            self._place -= length_hint(unread)  # The uniforms that were not read go back.
+class _UniformsOneByOne:
+    """Uniforms are made a block at a time, and those that were not read go back at the end."""
+
+    def __init__(self, stream: Stream, block_size: int) -> None:
+        self._stream = stream
+        self._block_size = block_size
+        self._unread: Iterator[float] = iter(())
+
+    def _next_block(self) -> Iterator[float]:
+        self._unread = iter(self._stream.uniforms(self._block_size).tolist())
+        return self._unread
+
+    def __enter__(self) -> NextUniform:
+        return chain.from_iterable(iter(self._next_block, None)).__next__
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self._stream.skip(-length_hint(self._unread))

@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
 
-from lmfit_r import rbinom, rexp, rgamma, rnorm, rpois, rt, runif, sample, set_seed
+from lmfit_r import rbeta, rbinom, rexp, rgamma, rnorm, rpois, rt, runif, sample, set_seed
 from lmfit_r.probability import lookahead
+from lmfit_r.probability.current_stream import current_stream
 
 DRAWS = [
     rexp,
+    lambda n: runif(n, 2, 5),
+    lambda n: rnorm(n, 10, 3),
+    lambda n: rbeta(n, 2, 3),
+    lambda n: rpois(n, 4),
+    lambda n: rt(n, 4, ncp=1),
     lambda n: rgamma(n, 2),
     lambda n: rgamma(n, 0.3),
     lambda n: rt(n, 4),
@@ -24,8 +30,23 @@ def test_working_ahead_changes_no_draw_whatever_comes_between(draw, monkeypatch)
             for other in (runif, rnorm, rexp):
                 parts += [draw(size) for size in [17, 2, 60] * 15]
                 parts.append(other(3))
+            parts += [draw(5) for _ in range(40)]
+            parts += [draw(2000), draw(5)]
         return np.concatenate([np.asarray(part) for part in parts])
 
     found = simulation()
     monkeypatch.setattr(lookahead, "_STREAK", np.inf)
     np.testing.assert_allclose(found, simulation(), rtol=1e-12)
+
+
+def test_a_place_saved_in_a_loop_is_that_of_the_last_draw():
+    set_seed(1)
+    for _ in range(50):
+        rexp(4)
+    place = current_stream().save()
+    following = runif(3).tolist()
+    set_seed(1)
+    rexp(200)
+    assert runif(3).tolist() == following
+    current_stream().restore(place)
+    assert runif(3).tolist() == following

@@ -21,6 +21,7 @@ from lmfit_r.values.vectors import Value, flag, length, scalar, take
 Argument: TypeAlias = Value | float
 
 _NUMBER = (int, float)
+_UNIT_SCALE = np.float64(1)
 _POISSON_SIZE = 1e30  # A negative binomial of this size is a Poisson, to double precision.
 
 
@@ -40,13 +41,17 @@ def _drawn(name: str, n: Argument, *parameters: Argument) -> Array:
     if not isinstance(n, _NUMBER):
         n = as_vector(n)
         n = scalar(n, "n") if length(n) == 1 else length(n)
-    return draw(name, check_count(n), *map(_numbers, parameters))
+    for parameter in parameters:
+        if not isinstance(parameter, _NUMBER):
+            parameters = tuple(map(_numbers, parameters))
+            break
+    return draw(name, check_count(n), *parameters)  # type: ignore[arg-type]
 
 
 def gamma_scale(rate: Argument | None, scale: Argument | None) -> Any:
     """The scale of a gamma distribution, which R takes in either of two ways."""
     if rate is None:
-        return np.float64(1) if scale is None else _numbers(scale)
+        return _UNIT_SCALE if scale is None else _numbers(scale)
     if scale is not None:
         raise DataError("give `rate` or `scale`, but not both")
     if isinstance(rate, _NUMBER) and rate != 0:
