@@ -12,6 +12,8 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ArgumentError, DataError, LmfitError, listed, suggestion
 
+_NUMBER = (float, int, Real)  # Asking `Real` is slow, so the usual types come first.
+
 
 def choose(argument: str, value: object, choices: Iterable[str]) -> str:
     """The choice that `value` names or abbreviates, as R's `match.arg` finds it."""
@@ -28,7 +30,7 @@ def choose(argument: str, value: object, choices: Iterable[str]) -> str:
 
 def check_level(level: float, argument: str = "level") -> None:
     """Refuse a confidence level that is not a probability."""
-    if not isinstance(level, Real) or not 0 < level < 1:
+    if not isinstance(level, _NUMBER) or not 0 < level < 1:
         raise LmfitError(f"`{argument}` must lie between 0 and 1, such as 0.95, not {level!r}")
 
 
@@ -41,7 +43,7 @@ def check_digits(digits: int, argument: str = "digits", least: int = 1) -> int:
 
 def single_number(value: object, name: str) -> float:
     """An argument that must be one finite number."""
-    if not isinstance(value, Real) or not isfinite(value):
+    if not isinstance(value, _NUMBER) or not isfinite(value):
         raise LmfitError(f"`{name}` must be a single number, not {value!r:.60}")
     return float(value)
 

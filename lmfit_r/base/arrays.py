@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import ceil
+from math import ceil, isnan
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,12 +25,32 @@ def quantiles(values: Array, probabilities: Sequence[float] | Array) -> Array:
     return np.array(results)
 
 
+def middle_value(values: Array) -> float:
+    """The median, which is NaN if there are no values or any is missing."""
+    ordered = values.copy()
+    ordered.sort()
+    count = len(ordered)
+    if not count or isnan(ordered.item(-1)):  # NaN is sorted to the end.
+        return np.nan
+    low, high = ordered.item((count - 1) // 2), ordered.item(count // 2)
+    return low if low == high else 0.5 * low + 0.5 * high
+
+
 def five_numbers(ordered: Array) -> Array:
     """The extremes, Tukey's hinges and the median of sorted values."""
     count = len(ordered)
     hinge = (count + 3) // 2 / 2
     depths = np.array([1, hinge, (count + 1) / 2, count + 1 - hinge, count]) - 1
     return (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)]) / 2
+
+
+def sum_of_squares(values: Array) -> float:
+    """The sum of the squares of all the values, with no warning if it overflows.
+
+    It is also the quickest way to learn that no value is missing, infinite or large.
+    """
+    flat = values.ravel("K")
+    return float(np.vdot(flat, flat))
 
 
 def any_in_row(mask: Array) -> Array:

@@ -226,6 +226,21 @@ def _converters(function: Callable[..., Any]) -> dict[str | int, Callable[[Any],
     return converters
 
 
+def _first_position(converters: Mapping[str | int, object]) -> int:
+    """The position of the first argument that has a converter. Most calls end before it."""
+    return min((key for key in converters if isinstance(key, int)), default=sys.maxsize)
+
+
+def _convert_by_position(
+    converters: Mapping[str | int, Callable[[Any], Any]], args: tuple[Any, ...]
+) -> tuple[Any, ...]:
+    converted = [
+        converters[position](value) if position in converters else value
+        for position, value in enumerate(args)
+    ]
+    return tuple(converted)
+
+
 def checked(function: Function) -> Function:
     """The same function, with its flags checked and its wrong arguments named."""
     # Reading every signature would add a tenth to the time of import, so each waits for a call.
@@ -235,19 +250,17 @@ def checked(function: Function) -> Function:
     @functools.wraps(function)
     def _checked_call(*args: Any, **keywords: Any) -> Any:
         nonlocal first_converted
-        if first_converted == _NOT_READ:
-            converters.update(_converters(function))
-            positions = [key for key in converters if isinstance(key, int)]
-            first_converted = min(positions, default=sys.maxsize)
-        if len(args) > first_converted:
-            args = tuple(
-                converters[position](value) if position in converters else value
-                for position, value in enumerate(args)
-            )
-        for name in keywords:
-            if name in converters:
-                keywords[name] = converters[name](keywords[name])
+        if len(args) > first_converted:  # It is so on the first call, whatever the arguments.
+            if first_converted == _NOT_READ:
+                converters.update(_converters(function))
+                first_converted = _first_position(converters)
+            args = _convert_by_position(converters, args)
         try:
+            if not keywords:
+                return function(*args)
+            for name in keywords:
+                if name in converters:
+                    keywords[name] = converters[name](keywords[name])
             return function(*args, **keywords)
         except LmfitError as error:
             shorten_traceback(error)

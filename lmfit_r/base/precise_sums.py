@@ -5,7 +5,7 @@ type on Windows or on Apple's processors, and so the extra digits are kept in a 
 """
 
 from dataclasses import dataclass
-from math import fsum, isfinite
+from math import fsum
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from lmfit_r.base.arrays import Array
 
 _FEW_VALUES = 160  # Up to here Python's `fsum` is quicker than several calls of numpy.
+_SLIGHT = 1e-10  # A correction of this relative size has no rounding error that would show.
 _BLOCK = 32_768  # This many values stay in the processor's cache between passes.
 _HALF_THE_BITS = 2.0**27 + 1  # Multiplying by this splits a double in two (Veltkamp's method).
 
@@ -76,13 +77,14 @@ def precise_mean(values: Array) -> float:
     if count <= _FEW_VALUES:
         numbers = values.tolist()
         try:
-            mean = fsum(numbers) / count
-            # That was rounded twice, so add what it leaves over, found exactly.
-            upper, lower = _halves(mean)
-            numbers += (-upper * count, -lower * count)
-            mean += fsum(numbers) / count
-            if isfinite(mean):
-                return mean
+            # A rough mean is mended by what it leaves over, which is found exactly. The quicker
+            # sum is near enough, unless the values all but cancel.
+            for add_up in (sum, fsum):
+                rough = add_up(numbers) / count
+                upper, lower = _halves(rough)
+                correction = fsum([*numbers, -upper * count, -lower * count]) / count
+                if abs(correction) <= _SLIGHT * abs(rough):
+                    return rough + correction
         except (OverflowError, ValueError):
             pass  # `fsum` refuses huge and infinite values, which are dealt with below.
     mean = float(precise_sum(values).divided_by(count))

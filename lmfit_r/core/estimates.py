@@ -61,7 +61,9 @@ class Pointwise:
     @property
     def is_normal(self) -> bool:
         """Whether the statistics are z, not t."""
-        return bool(np.isinf(self.df).all())
+        if isinstance(self.df, np.ndarray):
+            return bool(np.isinf(self.df).all())
+        return bool(self.df == np.inf)
 
     @np.errstate(all="ignore")
     def tests(self, names: Sequence[str], alternative: str = "two.sided") -> Labelled:

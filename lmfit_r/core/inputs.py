@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import pairwise
+from math import isnan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, sum_of_squares
 from lmfit_r.base.errors import DataError, FormulaError, listed
 from lmfit_r.base.identity import IdentityKey
 from lmfit_r.base.options import settings
@@ -105,8 +106,7 @@ def labelled_like(source: object, values: Array) -> Vector:
 
 def without_missing(x: Array) -> Array:
     """The numbers that are not missing."""
-    absent = np.isnan(x)
-    return x[~absent] if np.count_nonzero(absent) else x  # This is quicker than `any`.
+    return x[~np.isnan(x)] if isnan(sum_of_squares(x)) else x
 
 
 def complete_rows(*values: Any) -> list[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lmfit_r.base.arrays import Array, five_numbers, quantiles
+from lmfit_r.base.arrays import Array, five_numbers, middle_value, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.precise_sums import precise_mean
@@ -27,7 +27,7 @@ from lmfit_r.values.vectors import Times, Value, with_array
 _Numbers: TypeAlias = Sequence[float | None] | NDArray[np.floating | np.integer | np.bool_] | Vector
 _Dated: TypeAlias = Sequence[date | timedelta | None] | pd.DatetimeIndex | pd.TimedeltaIndex
 
-_NUMBER = int | float | np.number
+_NUMBER = (int, float, np.number)
 _LEAST_VALUES = {"mean": 0, "median": 1}  # The mean of nothing is NaN in R, and not NA.
 _ROUNDING = 4 * np.finfo(float).eps  # R's allowance in the position of a quantile.
 # Hyndman and Fan's (1996) plotting positions (k - a) / (n + 1 - a - b), as (a, b) by type.
@@ -131,7 +131,10 @@ def median(x: Any, na_rm: bool = False) -> float | Any:
         3.0
     """
     values, source = _read_sample(x)
-    return _in_type_of(statistic("median", values, na_rm), source)
+    result = middle_value(values)
+    if isnan(result):  # Gaps are looked for only now, which spares a simulation's loop.
+        result = statistic("median", values, na_rm)
+    return _in_type_of(result, source)
 
 
 def sd(x: Any, na_rm: bool = False) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base import limits
-from lmfit_r.base.arrays import Array, any_in_row
+from lmfit_r.base.arrays import Array, any_in_row, sum_of_squares
 from lmfit_r.base.errors import DataError, LmfitError, listed, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.design.columns import Design
@@ -170,7 +170,7 @@ def _all_finite(value: Value) -> bool:
     """Whether nothing is missing or infinite. It is quick, but may say no for huge numbers."""
     if isinstance(value, Factor):
         return value.codes.min(initial=0) >= 0
-    return isfinite(np.add.reduce(array_of(value), axis=None))
+    return isfinite(sum_of_squares(array_of(value)))
 
 
 def _row_count(values: dict[str, Value], scope: Scope) -> int:

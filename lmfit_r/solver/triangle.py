@@ -147,7 +147,7 @@ def solve(root: Array, tol: float) -> Solution:
         triangle = reduced[: len(kept), kept]
     effects, rest = reduced[: len(kept), -1], reduced[len(kept) :, -1]
     return Solution(
-        root, kept, triangle, effects, solve_upper(triangle, effects), float(rest @ rest)
+        root, kept, triangle, effects, solve_upper(triangle, effects), float(rest.dot(rest))
     )
 
 

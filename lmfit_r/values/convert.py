@@ -18,6 +18,7 @@ from lmfit_r.values.dask_rows import PartitionedTable, check_in_memory, is_dask_
 from lmfit_r.values.foreign_tables import ForeignTable, foreign_column, is_foreign_table
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
 from lmfit_r.values.matching import check_recycling, common_labels, labels_of, unlabelled_rows
+from lmfit_r.values.pandas_shortcuts import frame_of_floats
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -35,6 +36,8 @@ _SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta, 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 _WORTH_BORROWING = 50_000
 _FEW_CATEGORIES = 100
+_FLOAT = np.dtype(float)
+_MASKED_ARRAY = np.ma.MaskedArray
 _INTEGERS = (int, np.int64)
 _PLAIN_NUMBERS = frozenset({int, float})
 _PLAIN_LEVELS = frozenset({str, int, np.int64})
@@ -219,13 +222,17 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
     if kind is pd.Series and not copy and isinstance(thing.dtype, np.dtype):
         thing = thing.values
     if isinstance(thing, np.ndarray):
-        number_kind = thing.dtype.kind
-        if thing.ndim != 1 or number_kind not in "fi" or thing.itemsize != 8:
+        if isinstance(thing, _MASKED_ARRAY):
             return None
-        if isinstance(thing, np.ma.MaskedArray):
+        array = np.asarray(thing)
+        if array.ndim != 1:
             return None
-        floats = np.array(thing, float) if copy else np.asarray(thing, float)
-        return None if number_kind == "i" and are_long(floats) else floats
+        if array.dtype is _FLOAT:
+            return array.copy() if copy else array
+        if array.dtype.kind not in "fi" or array.itemsize != 8:
+            return None
+        floats = array.astype(float)
+        return None if array.dtype.kind == "i" and are_long(floats) else floats
     if isinstance(thing, float):
         return np.array([thing], float)
     if isinstance(thing, _INTEGERS):
@@ -292,7 +299,9 @@ def _as_matrix(thing: Any) -> Matrix | None:
         names = list(thing.columns) if hasattr(thing, "columns") else None
         return Matrix(_array_to_floats(thing), names)
     if isinstance(thing, list | tuple) and len(thing) and np.ndim(thing[0]) == 1:
-        return Matrix(_array_to_floats(np.ma.array(thing, dtype=float)))
+        if any(isinstance(row, _MASKED_ARRAY) for row in thing):
+            return Matrix(_array_to_floats(np.ma.array(thing, dtype=float)))
+        return Matrix(np.array(thing, float))
     return None
 
 
@@ -410,7 +419,7 @@ def frame_of_arrays(names: Iterable[Any], arrays: list[Any], index: pd.Index) ->
     columns = index_of_names(names) if are_text else pd.Index(names)
     if arrays and all(type(values) is np.ndarray and values.dtype == float for values in arrays):
         # pandas takes one matrix several times as quickly as it takes its columns.
-        return pd.DataFrame(np.array(arrays).T, index, columns, copy=False)
+        return frame_of_floats(pd.DataFrame, np.array(arrays).T, index, columns)
     frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
     frame.columns = columns
     return frame

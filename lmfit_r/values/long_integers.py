@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, sum_of_squares
 from lmfit_r.base.errors import DataError
 
 LONG = 10**15  # From here on R's 15 digits give neighbours one label; from 2^53, one float.
+_SURELY_SHORT = LONG / 2
 
 
 class LongIntegers(np.ndarray):
@@ -42,6 +43,8 @@ def exact_of(value: object) -> Array | None:
 
 def are_long(floats: Array) -> bool:
     """Whether any number is too long to be told from its neighbours."""
+    if sum_of_squares(floats) < _SURELY_SHORT**2:
+        return False
     return bool(np.fmax.reduce(np.abs(floats), initial=0.0) >= LONG)
 
 

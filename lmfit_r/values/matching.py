@@ -33,7 +33,7 @@ class _PartMark(enum.StrEnum):
 
 def unlabelled_rows(rows: int) -> pd.Index:
     """R's numbers for rows that came without labels: for printing, never for aligning."""
-    return pd.RangeIndex(1, rows + 1, name=_UnlabelledMark.UNLABELLED)
+    return pd.RangeIndex.from_range(range(1, rows + 1), _UnlabelledMark.UNLABELLED)
 
 
 def is_unlabelled(rows: object) -> bool:

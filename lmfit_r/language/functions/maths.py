@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from lmfit_r.base.arrays import Array, quantiles
+from lmfit_r.base.arrays import Array, middle_value, quantiles
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import rounded_array, signif
 from lmfit_r.base.precise_sums import precise_mean, precise_sum
@@ -164,7 +164,7 @@ TABLE: dict[str, Callable[..., Value]] = {
     "pmin": _parallel(np.minimum, np.fmin),
     "pmax": _parallel(np.maximum, np.fmax),
     "mean": _mean,
-    "median": _summary(lambda x: quantiles(x, [0.5])),
+    "median": _summary(middle_value),
     "var": _var,
     "sd": _summary(lambda x: np.sqrt(variance(x))),
     "IQR": _summary(lambda x: np.ptp(quantiles(x, [0.25, 0.75]))),

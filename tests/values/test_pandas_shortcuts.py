@@ -1,0 +1,40 @@
+"""The quick ways of making pandas' objects give what its constructors do."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmfit_r.values import pandas_shortcuts
+from lmfit_r.values.pandas_shortcuts import frame_of_floats, series_of_floats
+
+ROWS, COLUMNS = pd.Index(["a", "b", "c"]), pd.Index(["x", "y"])
+
+
+@pytest.fixture(params=["as found", "refused"], autouse=True)
+def shortcuts(request, monkeypatch):
+    if request.param == "refused":
+        monkeypatch.setattr(pandas_shortcuts, "_shortcuts_work", lambda: False)
+
+
+def test_a_series_is_like_any_other():
+    quick = series_of_floats(pd.Series, np.arange(3.0), ROWS)
+    usual = pd.Series(np.arange(3.0), ROWS)
+    for series in (quick, usual):
+        series["d"] = 7.0
+    pd.testing.assert_series_equal(pickle.loads(pickle.dumps(quick)), usual)
+
+
+def test_a_frame_is_like_any_other():
+    quick = frame_of_floats(pd.DataFrame, np.arange(6.0).reshape(3, 2), ROWS, COLUMNS)
+    usual = pd.DataFrame(np.arange(6.0).reshape(3, 2), ROWS, COLUMNS)
+    for frame in (quick, usual):
+        frame.loc["b", "y"] = 7.0
+        frame["z"] = frame.x + 1
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(quick)), usual)
+
+
+def test_labels_of_another_length_are_still_refused():
+    with pytest.raises(ValueError, match="Length of values"):
+        series_of_floats(pd.Series, np.arange(2.0), ROWS)
