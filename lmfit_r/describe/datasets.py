@@ -66,8 +66,10 @@ def data(name: str | None = None, package: str | os.PathLike[str] | None = None)
     if name == "salt":
         raise DataError(_NO_SALT)
     if not isinstance(name, str) or name not in catalogue:
-        nearest = suggestion(str(name), catalogue) or "; `data()` lists them"
-        raise DataError(f"no data set {name!r}{nearest}")
+        advice = "; `data()` lists them"
+        if package is not None:
+            advice += f". For the rest of {package}'s, pass its source archive's path as `package`"
+        raise DataError(f"no data set {name!r}{suggestion(str(name), catalogue) or advice}")
     types = {
         column: pd.CategoricalDtype(factor["levels"], factor["ordered"])
         for column, factor in dict(catalogue[name]["factors"]).items()

@@ -68,3 +68,8 @@ def test_a_tibble_stays_one(capsys):
 def test_a_result_of_r_s_is_not_taken_for_a_plain_list():
     with pytest.raises(DataError, match="class `htest`"):
         readRDS(PACKAGE / "test.rds")
+
+
+def test_a_package_that_is_bundled_in_part_says_how_to_read_the_rest():
+    with pytest.raises(DataError, match="For the rest of MASS's, pass its source archive's path"):
+        data("Boston", package="MASS")
