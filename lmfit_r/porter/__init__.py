@@ -1,8 +1,19 @@
 """Porting R to Python. Nothing else in the package depends on this folder.
 
-`documents` and `r_markdown` read a lecture, `lecture` takes it through a `session`, which ports and
-runs one statement at a time, `writing` writes it out, and `checking` compares its output with R's.
-Importing this file loads none of them.
+What R's `x[2]` means depends on what `x` is. So each statement is translated and then run, as
+Python, and the rules look at the values that earlier statements left. A lecture passes through:
+
+1. Reading. `r_markdown` and `transcripts` make the passages and chunks of `documents`.
+2. Porting. `lecture` takes each chunk through a `session`, one statement at a time.
+   - `actions` and `closures` steer branches, loops and the script's functions.
+   - A `translator` turns each simple statement into `code`, by the `rules` in the `registry`.
+   - `steps` and `watching` see that one spelling suits every run of a statement that repeats.
+   - The `machine` runs the Python, and can undo a trial. `rehearsal` runs it again as written.
+   - When a statement is left, `dependence` works out what else must be.
+3. Writing. `idioms` and `code_layout` tidy the Python, and `writing` makes the file.
+4. Checking. `checking` compares the output with R's, for which `r_process` may start Rscript.
+
+`command`, `magic` and `port` below are the three ways in. Importing this file loads no other.
 """
 
 import os

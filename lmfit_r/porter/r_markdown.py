@@ -227,7 +227,7 @@ def _as_r(value: Any) -> str:
     return code[1] if code else json.dumps(str(value), ensure_ascii=False)
 
 
-def _parameters(header: dict[str, Any]) -> list[Chunk]:
+def _params_chunk(header: dict[str, Any]) -> list[Chunk]:
     """The chunk that makes the list `params`, if the header has one."""
     given = header.get("params")
     if not isinstance(given, dict):
@@ -242,7 +242,7 @@ def _as_prose(block: FencedBlock) -> list[str]:
     return [block.ticks + (engine["language"] if engine else block.info), *block.lines, block.ticks]
 
 
-def _header_defaults(header: dict[str, Any]) -> dict[str, Any]:
+def _chunk_defaults(header: dict[str, Any]) -> dict[str, Any]:
     """The options that Quarto's header sets for every chunk."""
     knitr = header.get("knitr")
     parts = [
@@ -263,7 +263,7 @@ def read_markdown(text: str, is_quarto: bool) -> SourceDocument:
     front = _HEADER.match(text)
     header = _yaml_mapping(front[1], 1) if front else {}
     skipped = front[0].count("\n") if front else 0
-    blocks: list[Passage | Chunk] = [*_parameters(header)]
+    blocks: list[Passage | Chunk] = [*_params_chunk(header)]
     for part in fences_and_lines(text[front.end() if front else 0 :].split("\n"), skipped + 1):
         if isinstance(part, FencedBlock):
             engine = _ENGINE.fullmatch(part.info)
@@ -279,7 +279,7 @@ def read_markdown(text: str, is_quarto: bool) -> SourceDocument:
     for block in blocks:
         if isinstance(block, Passage) and not is_quarto:
             block.text = with_dollar_signs(block.text)
-    document = SourceDocument(blocks, header, defaults=_header_defaults(header))
+    document = SourceDocument(blocks, header, defaults=_chunk_defaults(header))
     _settle_options(document)
     document.blocks = list(map(_as_picture, blocks))
     return document

@@ -46,7 +46,7 @@ def _fenced(info: str, code: str) -> str:
     return f"{fence}{info}\n{code}\n{fence}"
 
 
-def _left_as_comment(chunk: Chunk) -> str:
+def _left_as_script(chunk: Chunk) -> str:
     return "\n".join(left_as_comment(chunk.code.strip(), str(chunk.reason_left)))
 
 
@@ -112,7 +112,7 @@ def as_script(lecture: Lecture) -> str:
             parts.append(lecture.prelude_of(block))
             parts.append(_commented(_wrapped(_joined_prose(block, lambda python: f"`{python}`"))))
         elif block.chunk.reason_left:
-            parts.append(_left_as_comment(block.chunk))
+            parts.append(_left_as_script(block.chunk))
         elif python := lecture.python_of(block):
             parts.append(python if block.chunk.is_run else _commented(f"Not run:\n{python}"))
     if lecture.figure_count:
