@@ -170,3 +170,12 @@ def test_a_statistic_is_rounded_twice_as_in_emmeans():
     fit = lm("log(Y) ~ B + N * V", oats.drop(oats.index[[0, 7, 29]]))
     # It is -5.0474996.
     assert "52  -5.048" in str(pairs(emmeans(fit, "~ N | V")))
+
+
+def test_a_grid_that_is_back_transformed_can_still_be_averaged():
+    chicks = data("ChickWeight").assign(id=lambda rows: r.factor(rows.Chick.astype(int)))
+    grid = r.ref_grid(lm("log(weight) ~ Diet / id + Time", chicks))
+    means = emmeans(r.regrid(grid), "~ Diet")
+    assert list(means["lower.CL"].round(1)) == [88.8, 101.1, 113.8, 112.7]
+    assert list(means["SE"].round(2)) == [1.13, 1.66, 1.86, 1.84]
+    assert "log (not the response) scale" in str(emmeans(grid, "~ Diet"))

@@ -1,6 +1,7 @@
 """`ref_grid`: a model with the points at which its marginal means are taken."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -93,6 +94,12 @@ class RefGrid(Means):
             predictions = replace(predictions, heading="prediction")
         super().__init__(predictions, inference)
         self._marginal_model = marginal_model
+
+    def regrid(self) -> "RefGrid":
+        """The same grid on the response's scale, on which `emmeans` will then average it."""
+        marginal_model = copy(self._marginal_model)
+        marginal_model.options = replace(marginal_model.options, regrid="response")
+        return RefGrid(marginal_model, self._inference)
 
 
 def ref_grid(

@@ -87,6 +87,12 @@ def _with_row_labels(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(names=names, allow_duplicates=True)
 
 
+def _notes_on_columns(columns: pd.Index) -> list[str]:
+    """What the headers are values of. pandas keeps that in the names of the columns' levels."""
+    names = [str(name) for name in columns.names if name is not None]
+    return [f"The columns are by {', and within that by '.join(names)}."] if names else []
+
+
 def datasummary_df(
     data: Any,
     fmt: int | Mapping[str, int] | None = None,
@@ -129,6 +135,7 @@ def datasummary_df(
     frame = data if isinstance(data, pd.DataFrame) else as_table(data)
     if not isinstance(frame, pd.DataFrame) or not frame.shape[1]:
         raise DataError("`datasummary_df` takes a DataFrame in memory, with at least one column")
+    all_notes = [*_notes_on_columns(frame.columns), *map(str, several(notes))]
     frame = _with_row_labels(pd.DataFrame(frame))
     headers = [_spanner_and_header(key)[1] for key in frame.columns]
     if fmt is not None and not isinstance(fmt, Mapping):
@@ -137,4 +144,4 @@ def datasummary_df(
         header: check_digits(number, "fmt", 0)
         for header, number in by_variable("fmt", fmt, headers).items()
     }
-    return FrameTable(frame, decimals, str(title or ""), [str(note) for note in several(notes)])
+    return FrameTable(frame, decimals, str(title or ""), all_notes)

@@ -38,3 +38,8 @@ def test_a_result_that_is_no_frame_can_be_given_other_headers():
     means = emmeans(lm("breaks ~ tension", data("warpbreaks")), "~ tension")
     frame = datasummary_df(means, fmt=1).modify_header(emmean="Breaks").to_frame()
     assert frame["Breaks"].to_dict() == {"L": "36.4", "M": "26.4", "H": "21.7"}
+
+
+def test_a_cross_table_says_what_its_columns_are(birthwt):
+    counts = pd.crosstab(birthwt.race, [birthwt.smoke, birthwt.low])
+    assert str(datasummary_df(counts)).endswith("The columns are by smoke, and within that by low.")
