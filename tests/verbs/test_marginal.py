@@ -179,3 +179,17 @@ def test_a_grid_that_is_back_transformed_can_still_be_averaged():
     assert list(means["lower.CL"].round(1)) == [88.8, 101.1, 113.8, 112.7]
     assert list(means["SE"].round(2)) == [1.13, 1.66, 1.86, 1.84]
     assert "log (not the response) scale" in str(emmeans(grid, "~ Diet"))
+
+
+def test_a_regridded_contrast_has_the_fewest_df_of_its_own_means():
+    oats = data("oats")
+    plots = oats.drop(oats.index[[0, 7, 29]])
+    logged = r.lmer("log(Y) ~ N + V + (1 | B/V)", plots)
+    differences = pairs(r.regrid(emmeans(logged, "~ N")))
+    assert list(differences["df"].round(2)) == [7.05, 6.85, 7.05, 6.85, 7.05, 6.85]
+    assert "inherited from kenward-roger when re-gridding" in str(differences)
+    # The rule holds even where there is nothing to transform back.
+    plain = r.lmer("Y ~ N * V + (1 | B/V)", plots)
+    with pytest.warns(LmfitWarning, match="interactions"):
+        means = emmeans(plain, "~ V")
+    assert list(pairs(r.regrid(means))["df"].round(2)) == [8.84, 8.95, 8.84]

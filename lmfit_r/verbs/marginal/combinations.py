@@ -19,6 +19,30 @@ from lmfit_r.verbs.marginal.scales import Scale
 
 
 @dataclass(frozen=True, eq=False)
+class InheritedDf:
+    """emmeans' rule after `regrid`: the fewest degrees of freedom of the means in a row."""
+
+    of_means: Array
+
+    def df_of(self, rows: Array) -> Array:
+        """The degrees of freedom of each row's t test. A row of zeros has the most of any mean."""
+        sizes = np.abs(rows)
+        is_used = sizes > 1e-7 * sizes.max(axis=1, keepdims=True)
+        return np.where(is_used, self.of_means, self.of_means.max()).min(axis=1)
+
+    def joint_test(self, rows: Array) -> tuple[float, float]:
+        """The denominator's degrees of freedom for all the rows, and the multiplier of their F."""
+        return float(self.df_of(rows).min()), 1.0
+
+
+def note_after_regridding(df_note: str) -> str:
+    """What emmeans calls a method for degrees of freedom, once the means have been regridded."""
+    if df_note in ("", "user-specified") or df_note.startswith("inherited"):
+        return df_note
+    return f"inherited from {df_note} when re-gridding"
+
+
+@dataclass(frozen=True, eq=False)
 class Combinations:
     """`rows @ coefficients + offset`, with a column of labels for each variable.
 
@@ -117,19 +141,23 @@ class Combinations:
         count = len(self.rows)
         known = np.flatnonzero(~np.isnan(self.pointwise.values))
         can_undo = self.scale is not None and not self.scale.contrasted
-        if not can_undo and len(known) == count:
-            return self
+        df_varies = self.estimates.df_method is not None or bool(self.estimates.strata)
+        result = replace(self, df_note=note_after_regridding(self.df_note))
+        if not can_undo and not df_varies and len(known) == count:
+            return result
         limits.check(count, limits.COLUMNS, f"there are {count:,} rows to regrid")
         values = self.pointwise.values[known]
         covariance = self.covariance(known)
-        result = self
         if self.scale is not None and can_undo:
             values, slopes = self.scale.undo(values)
             covariance = covariance * np.outer(slopes, slopes)
-            result = replace(self, heading=self.scale.heading, scale=None)
+            result = replace(result, heading=self.scale.heading, scale=None)
+        estimates = Estimates.of([""] * len(known), values, covariance, self.df.min())
+        if df_varies:
+            estimates = replace(estimates, df_method=InheritedDf(self.df[known]))
         return replace(
             result,
             rows=np.eye(count)[:, known],
             offset=self.pointwise.values * 0,  # It stays NA where there is no estimate.
-            estimates=Estimates.of([""] * len(known), values, covariance, self.df.min()),
+            estimates=estimates,
         )

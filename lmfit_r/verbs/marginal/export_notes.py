@@ -8,6 +8,9 @@ _REWORDINGS = {
     r"Results are averaged over the levels of: (.*)": r"Averaged over the levels of \1.",
     r"Degrees-of-freedom method: kenward-roger": "Degrees of freedom are Kenward and Roger's.",
     r"Degrees-of-freedom method: satterthwaite": "Degrees of freedom are Satterthwaite's.",
+    r"Degrees-of-freedom method: inherited from (kenward-roger|satterthwaite) .*": (
+        "Degrees of freedom are the fewest of those of the means involved."
+    ),
     r"significance level used: alpha = (.*)": r"Groups are from tests at the \1 level.",
     r"NOTE: If two or more means share the same grouping symbol.*": (
         "Means that share a group were not shown to differ, nor to be the same."

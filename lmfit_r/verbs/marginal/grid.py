@@ -12,7 +12,7 @@ from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.several_responses import HasSeveralResponses
 from lmfit_r.verbs.marginal.category_modes import points_in_mode
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates, mixed_df_method
-from lmfit_r.verbs.marginal.combinations import Combinations
+from lmfit_r.verbs.marginal.combinations import Combinations, note_after_regridding
 from lmfit_r.verbs.marginal.inference import Inference
 from lmfit_r.verbs.marginal.results import Means
 from lmfit_r.verbs.marginal.strata_means import averaged_model, bias_note
@@ -74,7 +74,7 @@ class MarginalModel:
         return replace(
             means,
             caution=bias_note(self.model),
-            df_note=self.df_note,
+            df_note=note_after_regridding(self.df_note) if self.options.regrid else self.df_note,
             covariance_note=self.covariance_note,
         )
 
