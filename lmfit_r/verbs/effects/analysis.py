@@ -21,7 +21,11 @@ from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.effects.averaging import Averages, AveragingGroups
 from lmfit_r.verbs.effects.population import Population
 from lmfit_r.verbs.effects.results import Reporting
+from lmfit_r.verbs.robust.autocorrelated import NeweyWest
 from lmfit_r.verbs.robust.given import covariance_note, estimates_with
+
+# marginaleffects' own names for covariances. Elsewhere "HC" is HC0, and "stata" is HC1.
+_VCOV_NAMES = {"HC": "HC3", "robust": "HC3", "stata": "HC2", "NeweyWest": NeweyWest}
 
 Transform = Callable[[Any], Any] | None
 
@@ -116,6 +120,8 @@ def start_analysis(
     population = Population(model, newdata, link, _keeps_random_effects(re_form))
     caller = Caller(function)
     given_vcov = None if isinstance(vcov, bool) else vcov
+    if isinstance(vcov, str):
+        given_vcov = _VCOV_NAMES.get(vcov, vcov)
     estimates = estimates_with(model, given_vcov)
     if not isinstance(model, HasCategories):
         estimates = model.design_part(estimates)

@@ -76,7 +76,7 @@ def avg_predictions(
             number "sd", "2sd", "iqr", "minmax" or "threenum".
         by: Columns whose groups are averaged separately. The default is the `variables`.
         vcov: A name such as "HC3", clusters such as "~school", a matrix or a function; or False,
-            for no standard errors.
+            for no standard errors. As in R, "HC" and "robust" are HC3, and "stata" is HC2.
         conf_level: The level of the confidence limits.
         type: "response", or "link" to average the linear predictor.
         wts: Weights for the average: a column's name, a vector, or True for the fit's own.

@@ -215,7 +215,9 @@ class AverageEffects(Printed, Fields):
         digits = style.given_digits or 3
         count, cut = rows_shown(len(self._estimates.values), len(self._numbers), style)
         labels = [(name.capitalize(), cells) for name, cells in self._readers_contrasts().items()]
-        labels += [(name, _format_group(value, 7)) for name, value in self._groups.items()]
+        for name, value in self._groups.items():
+            is_number = isinstance(value, np.ndarray)
+            labels.append((name, _format_group(value, 7) if is_number else strings(value)))
         columns = [(header, cells[:count]) for header, cells in labels]
         left_out = () if self._has_meaningful_tests() else ("statistic", "p.value")
         headers = self._headers() | _READERS_HEADINGS

@@ -15,6 +15,7 @@ from lmfit_r import (
     TukeyHSD,
     anova,
     aov,
+    avg_predictions,
     boot,
     boot_ci,
     cld,
@@ -343,7 +344,7 @@ def test_an_export_names_robust_errors_though_r_s_text_does_not(verb, birthwt):
 def test_a_backslash_in_a_level_is_exported_once(mtcars):
     cars = mtcars.assign(g=[r"a\b", "c"] * 16, h=[r"d\e"] * 16 + ["f"] * 16)
     fit = lm("mpg ~ g + h", cars)
-    for result in (emmeans(fit, "~ g | h"), emmeans(fit, "pairwise ~ g | h")):
+    for result in (emmeans(fit, "~ g | h"), avg_predictions(fit, by=["g", "h"])):
         for form in rendered(result):
             text = " ".join(cell for row in form.rows for cell in row)
             assert r"a\b" in text and r"d\e" in text

@@ -177,3 +177,12 @@ def test_a_logical_goes_from_false_to_true_in_whatever_order_they_are_given():
     row = tidy(avg_comparisons(fit, variables={"smokes": [True, False]})).iloc[0]
     assert row["contrast"] == "TRUE - FALSE"
     assert row["estimate"] == pytest.approx(-283.7767, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "std_error"),
+    [("HC", 2.219934), ("robust", 2.219934), ("stata", 2.174713), ("NeweyWest", 2.464692)],
+)
+def test_covariances_have_the_names_that_marginaleffects_gives_them(name, std_error):
+    result = avg_predictions(lm("dist ~ speed", data("cars")), vcov=name)
+    assert tidy(result)["std.error"].iloc[0] == pytest.approx(std_error, rel=1e-6)
