@@ -130,10 +130,11 @@ class ReferenceGrid(ModelInputs):
         ]
         return bool(counts) and self.distinct(name) <= max(counts)
 
-    def is_discrete(self, name: str) -> bool:
+    def is_discrete(self, name: str, most_values: int = 2) -> bool:
         """Whether the emmeans package keeps every value of an input, and doesn't take its mean.
 
-        It does so for a factor, for what a factor is made of, and for a number with two values.
+        It does so for a factor, for what a factor is made of, and for a number with no more than
+        `most_values` distinct values.
         """
         made = (
             self.model.frame.schema.values[x] for x, names in self.users.items() if name in names
@@ -141,7 +142,7 @@ class ReferenceGrid(ModelInputs):
         return (
             isinstance(self.values[name], Factor | Logical)
             or any(isinstance(value, Factor) for value in made)
-            or self.distinct(name, enough=3) <= 2
+            or self.distinct(name, enough=most_values + 1) <= most_values
         )
 
     def reduced(self, name: str, function: Callable[[Any], object]) -> object:

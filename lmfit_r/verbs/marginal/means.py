@@ -128,7 +128,8 @@ def emmeans(
         vcov: A covariance matrix, a function such as `vcovHC`, or a name such as "HC3".
         offset: A value in place of the model's offset: 0 gives rates for one unit of exposure.
         cov_reduce: A function in place of the mean, or False to keep every value.
-        cov_keep: Numeric predictors that keep every value.
+        cov_keep: Numeric predictors that keep every value, by name. A number, such as the default
+            "2", stands for all that have no more values than that.
         regrid: "response" back-transforms each prediction before they are averaged.
         df: Degrees of freedom in place of the model's.
         lmer_df: For `lmer`: "kenward-roger", "satterthwaite" or "asymptotic". As in R, the default

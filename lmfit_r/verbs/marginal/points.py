@@ -50,12 +50,15 @@ class GridPoints:
         if not (callable(cov_reduce) or isinstance(cov_reduce, bool)):
             raise LmfitError("`cov_reduce` is a function, such as `np.median`, or False")
         self.given = {self._named_in_at(name): value for name, value in (at or {}).items()}
-        kept = [self.named(name) for name in several(cov_keep)]
+        # As in R, a number such as "3" keeps each predictor that has no more values than that.
+        keeping = ["2"] if cov_keep is None else [str(each) for each in several(cov_keep)]
+        kept = [self.named(name) for name in keeping if not name.isdecimal()]
+        most_values = max((int(count) for count in keeping if count.isdecimal()), default=0)
         self.values: dict[str, Value] = {}
         for name in self.grid.predictors:
             if name in self.given:
                 self.values[name] = self.grid.checked_values(name, self.given[name], "at")
-            elif name in kept or cov_reduce is False or self.grid.is_discrete(name):
+            elif name in kept or cov_reduce is False or self.grid.is_discrete(name, most_values):
                 self.values[name] = self.grid.levels(name)
             elif callable(cov_reduce):
                 reduced = self.grid.reduced(name, cov_reduce)
