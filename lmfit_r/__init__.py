@@ -52,7 +52,9 @@ from lmfit_r.core.families import (
     quasibinomial,
     quasipoisson,
 )
+from lmfit_r.describe.abbreviating import abbreviate
 from lmfit_r.describe.aggregating import aggregate, ave, tapply
+from lmfit_r.describe.by_groups import by
 from lmfit_r.describe.centre_and_spread import (
     IQR,
     fivenum,
@@ -77,6 +79,7 @@ from lmfit_r.describe.contrast_matrices import (
     contr_helmert,
     contr_poly,
     contr_SAS,
+    contr_sdif,
     contr_sum,
     contr_treatment,
     contrasts,
@@ -163,6 +166,7 @@ from lmfit_r.describe.matrices import cbind, diag, rbind
 from lmfit_r.describe.merging import merge
 from lmfit_r.describe.multivariate_draws import dmultinom, mvrnorm, rmultinom
 from lmfit_r.describe.package_data import load, readRDS
+from lmfit_r.describe.printing_coefficients import printCoefmat
 from lmfit_r.describe.r_print import print
 from lmfit_r.describe.random_counts import rbinom, rgeom, rhyper, rnbinom, rpois
 from lmfit_r.describe.random_numbers import (
@@ -337,6 +341,7 @@ from lmfit_r.verbs.criteria import LogLik as LogLik
 from lmfit_r.verbs.delta_method import deltaMethod, dose_p
 from lmfit_r.verbs.diagnostics.alias import Aliases as Aliases
 from lmfit_r.verbs.diagnostics.alias import alias
+from lmfit_r.verbs.diagnostics.basic_influence import influence, lm_influence
 from lmfit_r.verbs.diagnostics.boxcox import BoxCox as BoxCox
 from lmfit_r.verbs.diagnostics.boxcox import boxcox
 from lmfit_r.verbs.diagnostics.breusch_godfrey import bgtest
@@ -458,6 +463,7 @@ __all__ = [
     "NeweyWest",
     "TukeyHSD",
     "VarCorr",
+    "abbreviate",
     "abline",
     "add1",
     "addmargins",
@@ -491,6 +497,7 @@ __all__ = [
     "boxcox",
     "boxplot",
     "bptest",
+    "by",
     "cat",
     "cbind",
     "chisq_test",
@@ -510,6 +517,7 @@ __all__ = [
     "contr_SAS",
     "contr_helmert",
     "contr_poly",
+    "contr_sdif",
     "contr_sum",
     "contr_treatment",
     "contrast",
@@ -604,6 +612,7 @@ __all__ = [
     "hist",
     "ifelse",
     "image",
+    "influence",
     "influence_measures",
     "inline_text",
     "interaction",
@@ -624,6 +633,7 @@ __all__ = [
     "lines",
     "lm",
     "lmList",
+    "lm_influence",
     "lm_ridge",
     "lmer",
     "lmerControl",
@@ -699,6 +709,7 @@ __all__ = [
     "predict",
     "pretty",
     "print",
+    "printCoefmat",
     "prop_table",
     "prop_test",
     "prop_trend_test",

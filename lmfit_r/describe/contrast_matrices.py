@@ -155,6 +155,27 @@ def contr_helmert(n: Any, contrasts: bool = True) -> Table:
     return _table_for_choice("contr.helmert", _read_levels(n), contrasts)
 
 
+def contr_sdif(n: Any, contrasts: bool = True) -> Table:
+    """Contrasts of each level with the one before it, as in the package MASS.
+
+    Args:
+        n: The number of levels, or their names.
+        contrasts: If False, give a column for every level.
+
+    Returns:
+        A matrix with a row for each level, which `contrasts=` takes.
+
+    Example:
+        >>> contr_sdif(4)
+            2-1  3-2   4-3
+        1 -0.75 -0.5 -0.25
+        2  0.25 -0.5 -0.25
+        3  0.25  0.5 -0.25
+        4  0.25  0.5  0.75
+    """
+    return _table_for_choice("contr.sdif", _read_levels(n), contrasts)
+
+
 def _read_scores(scores: Any, count: int) -> Array:
     """The levels' places on their scale: those given, or 1, 2, 3 and so on."""
     if scores is None:

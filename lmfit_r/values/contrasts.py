@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,14 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.text import numerals
 from lmfit_r.values.vectors import Matrix
 
-NAMED_CONTRASTS = ("contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS")
+NAMED_CONTRASTS = (
+    "contr.treatment",
+    "contr.sum",
+    "contr.helmert",
+    "contr.poly",
+    "contr.SAS",
+    "contr.sdif",
+)
 _MOST_POLYNOMIAL_LEVELS = 95
 
 
@@ -98,6 +106,11 @@ def contrast_for(choice: str | Matrix, levels: Sequence[str]) -> Contrast:
         case "contr.helmert":
             steps = np.diag(np.arange(1.0, count), -1) - np.triu(np.ones((count, count)))
             return Contrast(numerals(count - 1), steps[:, :-1])
+        case "contr.sdif":
+            # Column j steps up by 1 after the first j levels, and is centred.
+            steps = np.tril(np.ones((count, count - 1)), -1)
+            names = [f"{later}-{earlier}" for earlier, later in pairwise(levels)]
+            return Contrast(names, steps - steps.mean(axis=0))
         case "contr.poly":
             return polynomial(np.arange(1.0, count + 1))
     raise DataError(f"no contrasts are named {choice!r}; use {', '.join(NAMED_CONTRASTS)}")

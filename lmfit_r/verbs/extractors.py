@@ -22,6 +22,7 @@ from lmfit_r.core.abilities import (
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression
 from lmfit_r.core.partitioned import NUMBERS, InPartitions
+from lmfit_r.language.parse import parse_formula
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.verbs.prediction import term_contributions, terms_table
 
@@ -178,11 +179,11 @@ def df_residual(object: HasDesign) -> int:
     return require(object, HasDesign, "df_residual").df_residual
 
 
-def formula(x: HasFrame) -> Expression:
+def formula(x: HasFrame | str) -> Expression:
     """The formula, with any `.` written out.
 
     Args:
-        x: A fit.
+        x: A fit; or a formula, which is then just spaced and printed as in R.
 
     Returns:
         A string, which can be fitted again.
@@ -191,4 +192,6 @@ def formula(x: HasFrame) -> Expression:
         >>> formula(lm("dist ~ .", data("cars")))
         dist ~ speed
     """
+    if isinstance(x, str):
+        return Expression.of(parse_formula(x))
     return Expression.of(require(x, HasFrame, "formula").request.terms.formula)
