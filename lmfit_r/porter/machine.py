@@ -106,6 +106,13 @@ class Checkpoint(NamedTuple):
     journal_length: int
 
 
+class FigureFile(NamedTuple):
+    """A file that `png` or the like has opened, and that `dev.off` is to save."""
+
+    saving: list[str]  # The lines that save it. There are none for `pdf(NULL)`.
+    figures_before: frozenset[int]
+
+
 class Machine:
     """Runs ported code, and holds all that one statement leaves for the next."""
 
@@ -135,6 +142,7 @@ class Machine:
         self.comparing = False
         self.doubts: dict[str, str] = {}  # What may no longer be as in R, and why.
         self.codings: list[tuple[object, str]] = []  # Factors' types, with their contrasts' names.
+        self.figure_file: FigureFile | None = None
         self.scratch_files: dict[Path, Path] = {}
         self.calls = 0  # How often this statement has called the script's own functions.
         self.can_run_again = True  # Whether its Python, as written, is safe to run a second time.

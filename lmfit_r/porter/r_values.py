@@ -19,7 +19,11 @@ from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.matching import is_unlabelled
+from lmfit_r.verbs.marginal.tables import MeansTable
+from lmfit_r.verbs.selection.step import StepHistory
 
+# Our other tables are matrices in R.
+_FRAMES_IN_R = (AnovaTable, MeansTable, StepHistory)
 _NAMED = "_has_names_in_r"
 _PLACE_IN_MATRIX = re.compile(r" *\[(?:,\d+|\d+,)\]")
 _MODES = {"b": "logical", "i": "integer", "u": "integer", "f": "double", "U": "character"}
@@ -49,7 +53,7 @@ def is_series(value: Any) -> bool:
 def is_matrix(value: Any) -> bool:
     """Whether R would hold it as a matrix or a two-way table."""
     if isinstance(value, Table | CrossTable):
-        return not isinstance(value, AnovaTable)
+        return not isinstance(value, _FRAMES_IN_R)
     return isinstance(value, np.ndarray) and value.ndim == 2
 
 

@@ -159,6 +159,13 @@ class Survey:
             return function in self.makers.get(node.value, ())
         return node.kind in ("call", "index") and function in (node.function, node.value)
 
+    def gives_formula(self, node: Node | None) -> bool:
+        """Whether an expression is a formula or makes one, or is a variable that is given one."""
+        if node is not None and is_formula(unbracketed(node)):
+            return True
+        makers = ("~", "formula", "as.formula", "reformulate")
+        return any(self.is_made_by(node, function) for function in makers)
+
     def _read_assignment(self, node: Node) -> None:
         target = node.args[0]
         name = assigned_name(target)
@@ -169,5 +176,7 @@ class Survey:
         value = node.args[1]
         if value.kind in ("call", "index") and not target.args:
             self.makers.setdefault(name, set()).add(value.function or value.value)
+        if is_formula(unbracketed(value)) and not target.args:
+            self.makers.setdefault(name, set()).add("~")
         if _has_key(target):
             self.keyed.add(name)

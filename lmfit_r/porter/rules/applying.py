@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node, call
-from lmfit_r.porter.code import CannotPort, Code, python_call
+from lmfit_r.porter.code import CannotPort, Code, dictionary, python_call
 from lmfit_r.porter.r_values import (
     NUMBERS,
     QUANTITIES,
@@ -28,6 +29,7 @@ from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.coercion import unlist
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, refuse
+from lmfit_r.porter.rules.many_ways import as_table_of_its_ways, has_many_ways, sums_over_ways
 from lmfit_r.porter.rules.operators import BINARY
 from lmfit_r.porter.rules.statements import iterable
 from lmfit_r.porter.rules.variables import script_function
@@ -189,9 +191,29 @@ def multiple_apply(r: Translator, FUN: Node, *dots: Argument, SIMPLIFY: Code | N
     return simplified(results) if is_simplified else results
 
 
+def _apply_over_ways(
+    r: Translator, table: Code, margin: Code, FUN: Node, extra: tuple[Argument, ...]
+) -> Code:
+    """`apply` for a table of three ways or more: its sums, or a function of each slice."""
+    if name_node("sum") == FUN and not extra and script_function(r, "sum") is None:
+        return sums_over_ways(table, margin)
+    if not margin.text.isdecimal():
+        raise refuse("this `apply`", table)
+    way = int(margin.text) - 1
+    body, variable = _loop(r, as_function(FUN, ["layer"], extra))
+    key = r.machine.identifiers.unused("name")
+    layer = as_table_of_its_ways(
+        f"{table.atom}.xs({key}, level={way})", table.value.index.nlevels - 1
+    )
+    layers = f"(({key}, {layer}) for {key} in {table.atom}.index.unique({way}))"
+    return simplified(r.effect(Code(f"{{{key}: {body} for {key}, {variable} in {layers}}}")))
+
+
 @rule("apply")
 def margin_apply(r: Translator, X: Code, MARGIN: Code, FUN: Node, *dots: Argument) -> Code:
     X = in_full(X)
+    if has_many_ways(X.value):
+        return _apply_over_ways(r, X, MARGIN, FUN, dots)
     if MARGIN.text not in ("1", "2") or not (is_matrix(X.value) or is_frame(X.value)):
         raise refuse("this `apply`", X)
     by_row = MARGIN.text == "1"
@@ -290,6 +312,21 @@ def grouped_apply(r: Translator, X: Node, INDEX: Node, FUN: Node, *dots: Argumen
     if has_empty_group and not is_atomic(code.value):
         raise CannotPort("R gives NULL for a group without values")
     return code
+
+
+@rule("by")
+def apply_by_group(r: Translator, data: Code, INDICES: Node, FUN: Node, *dots: Argument) -> Code:
+    """R heads each group with the words that were typed for the grouping."""
+    if any(name == "simplify" for name, _ in dots) or is_matrix(data.value):
+        raise CannotPort("this form of `by` can't be ported")
+    groupings = r.translate(INDICES)
+    if is_list(groupings.value) and not isinstance(groupings.value, dict):
+        raise CannotPort("`by` can be ported only if the groupings in its list have names")
+    written = r.argument(INDICES)
+    if is_vector(groupings.value):
+        written = dictionary([(deparse(INDICES), written)])
+    function = r.closure(as_function(FUN, ["part"], dots))
+    return r.effect(Code(python_call("by", data.listed, written, function)))
 
 
 @rule("aggregate")

@@ -19,9 +19,21 @@ _OPTIONS = {
 }  # fmt: skip
 # R's other options that change what a script prints or computes. The rest can be passed over.
 _WEIGHTY_OPTIONS = (
-    "OutDec", "na.action", "stringsAsFactors", "show.", "str", "digits.", "ts.", "encoding",
+    "OutDec", "na.action", "stringsAsFactors", "show.coef", "str", "digits.", "ts.", "encoding",
     "matprod", "expressions", "emmeans",
 )  # fmt: skip
+# The packages that another attaches with itself, as far as they have data sets or change results.
+_ATTACHED_WITH = {
+    "car": ["carData"],
+    "effects": ["carData"],
+    "alr4": ["carData"],
+    "AER": ["carData", "lmtest", "sandwich", "survival"],
+    "multcomp": ["survival", "MASS", "TH.data"],
+    "lmerTest": ["lme4"],
+    "mgcv": ["nlme"],
+    "mosaic": ["dplyr", "ggplot2", "mosaicData"],
+    "tidyverse": ["ggplot2", "tidyr", "dplyr", "forcats"],
+}
 _FOLDER_OF_SCRIPT = re.compile(
     r"dirname\((rstudioapi::)?get(ActiveDocument|SourceEditor)Context\(\)\$path\)|getwd\(\)"
 )
@@ -39,8 +51,19 @@ def _attach_package(r: Translator, arguments: list[Argument]) -> list[str]:
     if not arguments or any(name.startswith("char") or name == "help" for name, _ in arguments):
         raise CannotPort("this form of `library` can't be ported")
     package = _word(arguments[0].node)
-    if package not in r.packages and not r.machine.speculating:
-        r.packages.append(package)
+    for each in (*_ATTACHED_WITH.get(package, ()), package):
+        if each not in r.packages and not r.machine.speculating:
+            r.packages.append(each)
+    return []
+
+
+def _attach_packages(r: Translator, arguments: list[Argument]) -> list[str]:
+    """pacman's `p_load`, which would also install those that are missing."""
+    if any(name.startswith("char") for name, _ in arguments):
+        raise CannotPort("`p_load` can be ported only if the packages are written out")
+    for argument in arguments:
+        if not argument.name:
+            _attach_package(r, [argument])
     return []
 
 
@@ -175,6 +198,7 @@ def _nothing(r: Translator, arguments: list[Argument]) -> list[str]:
 COMMANDS: dict[str, Command] = {
     "library": _attach_package,
     "require": _attach_package,
+    "p_load": _attach_packages,
     "data": _load_data,
     "attach": _attach,
     "detach": _detach,
@@ -192,6 +216,8 @@ COMMANDS: dict[str, Command] = {
 
 def command_lines(r: Translator, node: Node) -> list[str] | None:
     """The lines for a call that is a statement in Python, or None if it is an expression."""
+    if node.function == "invisible" and len(node.args) == 1:
+        node = node.args[0]
     if node.function not in COMMANDS:
         return None
     name = r.machine.spell(node.function)

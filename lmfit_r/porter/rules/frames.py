@@ -143,10 +143,18 @@ def _table_of_columns(r: Translator, data: Code) -> Code:
 
 @rule("with")
 def with_columns(r: Translator, data: Code, expr: Node) -> Code:
-    if any(map(is_assignment, expr.walk())):
-        raise CannotPort("`with` assigns variables that only it can see")
     with r.columns_of(_table_of_columns(r, data)):
-        return r.translate(expr)
+        return in_own_scope(r, expr) if any(map(is_assignment, expr.walk())) else r.translate(expr)
+
+
+@rule("local")
+def in_own_scope(r: Translator, expr: Node) -> Code:
+    """Statements whose variables only they can see, as a function that is called at once."""
+    if any(part.function == "return" for part in expr.walk()):
+        raise CannotPort("`return` stands within `with` or `local`")
+    code = r.effect(Code(f"{r.function_of([], expr, 'compute')}()"))
+    r.calls_of_script.add(code.text)
+    return code
 
 
 def _tried(code: Code) -> Code | None:

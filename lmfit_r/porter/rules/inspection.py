@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import SUM, CannotPort, Code
+from lmfit_r.porter.code import SUM, CannotPort, Code, dictionary
 from lmfit_r.porter.r_values import (
     NUMBERS,
     QUANTITIES,
@@ -27,7 +27,8 @@ from lmfit_r.porter.r_values import (
 from lmfit_r.porter.registry import replacement_rule, rule
 from lmfit_r.porter.rules.assignment import store
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, like, refuse, without_labels
-from lmfit_r.porter.rules.vectors import with_names
+from lmfit_r.porter.rules.many_ways import has_many_ways, shape_of_ways
+from lmfit_r.porter.rules.vectors import verbatim, with_names
 from lmfit_r.porter.survey import is_operation
 from lmfit_r.porter.translator import Translator
 
@@ -70,6 +71,8 @@ def column_count(r: Translator, x: Code) -> Code:
 
 @rule("dim")
 def dimensions(r: Translator, x: Code) -> Code:
+    if has_many_ways(x.value):
+        return shape_of_ways(x)
     return Code(f"np.array({_table(r, x).atom}.shape)")
 
 
@@ -107,6 +110,27 @@ def names_along(r: Translator, x: Code) -> Code:
     if not labels.is_unique and "repeats" in r.machine.doubts:
         raise CannotPort(r.machine.doubts["repeats"])
     return _labels(f"{x.atom}.{axis}", labels)
+
+
+@rule("dimnames")
+def names_of_sides(r: Translator, x: Code) -> Code:
+    """A list of the levels of each way, which has names if the ways do."""
+    value = x.value
+    if has_many_ways(value):
+        ways = value.index.names
+        sides = [f"{x.atom}.index.unique({way}).to_numpy()" for way in range(len(ways))]
+    elif isinstance(value, pd.DataFrame) and all(mode(axis) == "character" for axis in value.axes):
+        ways = [axis.name for axis in value.axes]
+        sides = [f"{x.atom}.{axis}.to_numpy()" for axis in ("index", "columns")]
+        if not all(map(are_names, value.axes)):
+            raise CannotPort("the table has no such names")
+    else:
+        raise refuse("`dimnames`", x)
+    if not any(ways):
+        return Code(f"[{', '.join(sides)}]")
+    if not all(ways) or is_frame(value) or r.owner.repeats:
+        raise refuse("`dimnames`", x)
+    return Code(dictionary(zip(ways, sides)))
 
 
 def _new_labels(value: Code) -> str:
@@ -322,8 +346,21 @@ def class_of(r: Translator, x: Code) -> Code:
     return Code(f"class_({x})")
 
 
+@rule("unclass")
+def without_class(r: Translator, x: Code) -> Code:
+    """A factor's codes. Printed by themselves they would also show its levels."""
+    if not is_factor(x.value):
+        raise refuse("`unclass`", x)
+    return r.call("as.integer", [verbatim(x)])
+
+
 @rule("attr")
-def attribute(r: Translator, x: Code, which: Node) -> Code:
-    if which.value not in ("df", "nobs") or type(x.value).__name__ != "LogLik":
+def attribute(r: Translator, x: Node, which: Node) -> Code:
+    if which.value == "term.labels" and x.function == "terms" and len(x.args) == 1:
+        fit = r.translate(x.args[0])
+        if getattr(fit.value, "kind", None) in ("lm", "aov", "glm"):
+            return Code(f"np.array({fit.atom}.terms)", as_list=f"{fit.atom}.terms")
+    owner = r.translate(x)
+    if which.value not in ("df", "nobs") or type(owner.value).__name__ != "LogLik":
         raise CannotPort("R's attributes can't be ported")
-    return Code(f"{x.atom}.{which.value}")
+    return Code(f"{owner.atom}.{which.value}")

@@ -16,6 +16,8 @@ from lmfit_r.porter.code import (
 from lmfit_r.porter.r_values import (
     QUANTITIES,
     are_names,
+    counts_from_one,
+    has_gaps,
     has_names,
     is_atomic,
     is_factor,
@@ -24,9 +26,11 @@ from lmfit_r.porter.r_values import (
     is_series,
     is_single,
     is_vector,
+    length,
     mode,
 )
 from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import (
     as_array,
     as_in_r,
@@ -275,3 +279,21 @@ def toeplitz(r: Translator, x: Code) -> Code:
 @rule("ginv")
 def generalized_inverse(r: Translator, X: Code) -> Code:
     return Code(f"np.linalg.pinv({without_labels(X)}, 1.5e-8)")  # This is MASS's tolerance.
+
+
+@rule("kappa")
+def condition_number(r: Translator, z: Code, exact: Code | None = None) -> Code:
+    if not flag(exact) or not is_matrix(z.value):
+        raise CannotPort("`kappa` is ported only for a matrix, with `exact = TRUE`")
+    return Code(f"np.linalg.cond({z})")
+
+
+@rule("mahalanobis")
+def squared_distances(r: Translator, x: Code, center: Code, cov: Code) -> Code:
+    if np.ndim(x.value) != 2 or has_gaps(x.value) or length(center.value) != x.value.shape[1]:
+        raise refuse("this `mahalanobis`", x)
+    metric = f'"mahalanobis", VI=np.linalg.inv({cov})'
+    squares = f"scipy.spatial.distance.cdist({x}, [{center.listed}], {metric}).ravel() ** 2"
+    if _side_names(x, "index") and not (is_frame(x.value) and counts_from_one(x.value.index)):
+        return Code(f"Vector({squares}, index={x.atom}.index)", named=True)
+    return Code(squares)

@@ -1,14 +1,30 @@
 """Where a model's function needs more than its signature tells."""
 
+import pandas as pd
+
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import CannotPort, Code
+from lmfit_r.porter.code import CannotPort, Code, dictionary
+from lmfit_r.porter.r_values import has_gaps
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.applying import as_function
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import r_call, r_operation
 from lmfit_r.porter.translator import Translator
 
-_OTHER_NAMES = {"studres": "rstudent", "stdres": "rstandard", "plot.default": "plot"}
+_OTHER_NAMES = {
+    "studres": "rstudent",
+    "stdres": "rstandard",
+    "plot.default": "plot",
+    "fixed.effects": "fixef",
+    "random.effects": "ranef",
+    "Manova": "Anova",
+    "marginSums": "margin.table",
+}
+# For these kinds of fit, MASS drops and adds terms as `drop1`, `add1` and `step` do. It refits the
+# shape of a negative binomial model each time, which they don't, and so may choose other terms.
+_STEPPED_ALIKE = ("lm", "aov", "glm", "polr")
+# Our fits take the settings that these functions collect as a dict.
+_CONTROLS = ("glm.control", "nls.control")
 
 
 @rule(*_OTHER_NAMES)
@@ -52,11 +68,56 @@ def reformulate(r: Translator, termlabels: Code, response: Code | None = None) -
     return Code(f'paste("~", {terms})' if response is None else f'paste({response}, "~", {terms})')
 
 
+def _kind_of_fit(r: Translator, arguments: tuple[Argument, ...]) -> str | None:
+    """The kind of model that a call's first argument is."""
+    return getattr(r.translate(arguments[0].node).value, "kind", None) if arguments else None
+
+
 @rule("stepAIC")
 def stepwise(r: Translator, *dots: Argument) -> Code:
-    """MASS's search takes the same steps as `step`, and for these models prints them alike."""
-    kind = getattr(r.translate(dots[0].node).value, "kind", None) if dots else None
+    """MASS's search takes the same steps as `step`, and for most models prints them alike."""
+    kind = _kind_of_fit(r, dots)
+    if kind == "glm_nb":
+        raise CannotPort("`stepAIC` estimates theta afresh for each model, and `step` doesn't")
     is_quiet = any(name == "trace" and node.value in ("FALSE", "F", 0.0) for name, node in dots)
-    if kind not in ("lm", "glm") and not is_quiet:
+    if kind not in _STEPPED_ALIKE and not is_quiet:
         raise CannotPort("`stepAIC` prints its steps otherwise than `step`; give `trace = FALSE`")
     return r.public_call("step", dots)
+
+
+@rule("dropterm", "addterm")
+def single_terms(r: Translator, *dots: Argument) -> Code:
+    """The numbers are those of `drop1` and `add1`, which head the p-values in other words."""
+    function = r.function
+    if _kind_of_fit(r, dots) not in _STEPPED_ALIKE:
+        raise CannotPort(f"`{function}` can't be ported for this kind of model")
+    return r.public_call("drop1" if function == "dropterm" else "add1", dots)
+
+
+@rule(*_CONTROLS)
+def control(r: Translator, *dots: Argument) -> Code:
+    if not all(name for name, _ in dots):
+        raise CannotPort(f"`{r.function}` can be ported only if its arguments are named")
+    return Code(dictionary((name, r.argument(node)) for name, node in dots))
+
+
+@rule("sandwich")
+def sandwich(r: Translator, x: Code) -> Code:
+    return Code(f'vcovHC({x}, type="HC0")')
+
+
+@rule("lmList")
+def fits_by_group(r: Translator, *dots: Argument) -> Code:
+    """We follow nlme, which counts aliased columns in the pooled degrees of freedom."""
+    code = r.public_call("lmList", dots)
+    if "lme4" in r.packages and has_gaps(code.value.coefficients):
+        raise CannotPort("lme4 pools groups with missing coefficients otherwise than nlme and we")
+    return code
+
+
+@rule("vif")
+def variance_inflation(r: Translator, mod: Code) -> Code:
+    """The package faraway also takes a table of predictors."""
+    if not isinstance(mod.value, pd.DataFrame):
+        return Code(f"vif({mod})")
+    return Code(f"diag(solve(cor({mod})))")

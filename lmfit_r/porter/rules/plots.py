@@ -65,8 +65,6 @@ _COSMETIC = frozenset(
 )
 # What R's functions give back, ours give only with `plot=False`.
 _GIVE_NUMBERS = ("hist", "boxplot", "barplot")
-_FILE_DEVICES = ("pdf", "png", "jpeg", "tiff", "svg", "postscript")
-_HOW_TO_SAVE = "to save a figure in Python, call `plt.savefig(path)` after drawing it"
 
 
 def _label(r: Translator, node: Node) -> Node:
@@ -203,17 +201,3 @@ def layout(r: Translator, mat: Node) -> Code:
 def open_window(r: Translator, *dots: Argument) -> Code:
     """Each of our plots has a window of its own, so all that remains is that the page is whole."""
     return Code("par(mfrow=(1, 1))", visible=False, is_statement=True)
-
-
-@rule("dev.off", "graphics.off")
-def close_device(r: Translator) -> Code:
-    if r.machine.survey.called & set(_FILE_DEVICES):
-        raise CannotPort(_HOW_TO_SAVE)
-    return open_window(r)
-
-
-@rule(*_FILE_DEVICES)
-def open_file(r: Translator, *dots: Argument) -> Code:
-    if [node for _, node in dots] == [Node("constant", "NULL")]:
-        return Code("None", visible=False)
-    raise CannotPort(_HOW_TO_SAVE)

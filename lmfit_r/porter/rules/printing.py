@@ -40,6 +40,8 @@ _NAN_AS_NA = "it may print NA where R has NaN"
 # Each gives the statement that displays a value which it knows, such as a ggplot, or else None.
 # Such a statement is written, but is not run while porting.
 DISPLAYS: list[Callable[[Code, Any], str | None]] = []
+# R prints what these give with attributes that ours lack.
+_ADDING_ATTRIBUTES = ("scale", "na.omit", "unclass")
 
 
 def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> None:
@@ -163,9 +165,11 @@ def _as_plain_list(text: str, value: Any) -> str:
 def for_display(r: Translator, code: Code) -> Code:
     """A value that is about to be printed, with the name and the shape that it has in R."""
     survey = r.machine.survey
-    has_attributes = survey.is_made_by(code.node, "scale") and not is_frame(code.value)
-    if has_attributes or (survey.is_made_by(code.node, "na.omit") and not is_frame(code.value)):
+    has_attributes = any(survey.is_made_by(code.node, name) for name in _ADDING_ATTRIBUTES)
+    if has_attributes and not is_frame(code.value):
         raise CannotPort("R prints attributes with this value, which ours lacks")
+    if survey.gives_formula(code.node) and type(code.value) is str:
+        return Code(f"formula({code})")
     if code.with_name is not None and not isinstance(code.value, Printed):
         code = code.with_name
     code = in_full(code)

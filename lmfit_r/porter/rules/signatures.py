@@ -36,10 +36,15 @@ _VARIANCE_FUNCTIONS = ("varIdent", "varPower")
 _CHOICES = ("interval", "alternative", "method", "direction", "type", "use", "test", "useNA")
 # R passes these as functions, and we take their names.
 _PASSED_BY_NAME = re.compile(
-    r"na\.(omit|exclude|fail|pass)|contr\.(treatment|sum|helmert|poly|SAS)"
+    r"na\.(omit|exclude|fail|pass)|contr\.(treatment|sum|helmert|poly|SAS|sdif)"
 )
 # What R returns invisibly, beside its plots.
-_INVISIBLE = frozenset({"set.seed", "str", "par", "curve", "avPlots", "crPlots"})
+_INVISIBLE = frozenset({"set.seed", "str", "par", "curve", "printCoefmat"})
+# These plots of fits, unlike the others, also print.
+_PRINTING_PLOTS = ("residualPlots",)
+# These arguments say only what R keeps within a fit, so they can be dropped.
+_KEPT_IN_FIT = ("qr", "model", "y")
+_FITTERS = ("lm", "aov", "glm", "glm_nb", "rlm", "polr", "multinom", "ivreg", "nls", "loess")
 # The results of these have the names of their arguments, so those must be R's.
 _KEEPING_NAMES = re.compile(
     r"which.*|sort|rank|head|tail|signif|scale|barplot|sample|p_adjust|format_"
@@ -105,12 +110,10 @@ class _Call:
         self.passes_dots = any(x.node == DOTS for x in arguments)
         # An argument that is left empty only holds a place, so one with a name does nothing.
         given = [x for x in arguments if not (x.name and x.node.kind == "empty")]
-        self.arguments = [x for x in given if x.node != DOTS]
+        self.arguments = [x for x in given if x.node != DOTS and not self._is_needless(x)]
         self.codes: dict[int, Code] = {}  # The arguments that are translated so far, by place.
         self.parameters = {each.name: each for each in self._find_parameters()}
-        self.draws = r_name in STARTS_PLOT | ADDS_TO_PLOT or (
-            ".graphics." in self.module and "ax" in self.parameters
-        )
+        self.draws = self._is_plot(r_name)
         self.positional, keyword_only = split_parameters(list(self.parameters.values()))
         self.matched = match_arguments(self.arguments, self.positional, keyword_only)
         if self.draws or self._is_generic or not self._takes(Parameter.VAR_POSITIONAL):
@@ -122,6 +125,20 @@ class _Call:
     @property
     def _is_generic(self) -> bool:
         return self.module.endswith(".generics")
+
+    def _is_needless(self, given: Argument) -> bool:
+        """Whether an argument of a fit changes nothing that can be ported."""
+        if self.name not in _FITTERS:
+            return False
+        if given.name == "singular.ok":
+            return given.node.value in ("TRUE", "T")
+        return given.name in _KEPT_IN_FIT and given.node.value in ("TRUE", "T", "FALSE", "F")
+
+    def _is_plot(self, r_name: str) -> bool:
+        if self.name == "pairs":  # Of marginal means, it gives their differences.
+            return not hasattr(type(self._subject()), "pairs")
+        is_base_plot = ".graphics." in self.module and "ax" in self.parameters
+        return is_base_plot or r_name in STARTS_PLOT | ADDS_TO_PLOT
 
     def _takes(self, kind: object) -> bool:
         return any(each.kind == kind for each in self.parameters.values())
@@ -270,6 +287,13 @@ class _Call:
             return [("ddf", '"lme4"')]
         return []
 
+    def _as_with_aer(self) -> list[tuple[str, str]]:
+        """With the package AER, `coeftest` gives z tests for ordered and unordered categories."""
+        if self.name != "coeftest" or "AER" not in self.r.packages or "df" in self.names:
+            return []
+        is_categorical = getattr(self._subject(), "kind", None) in ("polr", "multinom")
+        return [("df", "np.inf")] if is_categorical else []
+
     def _check_refit(self) -> None:
         """Refuse to fit a model again if a statement that was left has changed what it reads."""
         if self.name in _REFITTING and self.r.machine.lost:
@@ -308,7 +332,7 @@ class _Call:
             else:
                 keywords.append((self._keyword(place), code.listed))
         formulas = self._own_formulas()
-        keywords += self._environment(formulas) + self._as_without_lmertest()
+        keywords += self._environment(formulas) + self._as_without_lmertest() + self._as_with_aer()
         keywords += codings_argument(self.r, formulas, self.data, self.parameters, self.names)
         written = [*positional, *keyword_arguments(keywords)]
         if self.passes_dots:
@@ -322,5 +346,6 @@ def public_call(r: Translator, r_name: str, arguments: list[Argument]) -> Code:
     only_computes = any(
         name in ("plot", "plotit") and node.value in ("FALSE", "F") for name, node in arguments
     )
-    is_invisible = (call.draws and not only_computes) or r_name in _INVISIBLE
+    draws = call.draws or ("ax" in call.parameters and r_name not in _PRINTING_PLOTS)
+    is_invisible = (draws and not only_computes) or r_name in _INVISIBLE
     return Code(call.write(), visible=not is_invisible, is_statement=is_invisible)

@@ -33,6 +33,7 @@ from lmfit_r.porter.rules.conversions import (
     refuse,
     without_labels,
 )
+from lmfit_r.porter.rules.many_ways import slice_of_ways
 from lmfit_r.porter.rules.selectors import Dimension, Selector, along_columns, along_rows, select
 from lmfit_r.porter.survey import split_last, unbracketed
 from lmfit_r.porter.translator import Translator
@@ -340,6 +341,8 @@ def subscript(r: Translator, node: Node) -> Code:
         drops_by_default = node.value == "[[" or not is_tibble(owner.value)
         drop = flag(next(iter(dropping), None), drops_by_default)
         return _of_rows_and_columns(r, owner, indices, drop)
+    if len(indices) > 2 and not dropping:
+        return slice_of_ways(r, owner, indices)
     if len(indices) != 1:
         raise CannotPort("arrays of more than two dimensions can't be ported")
     owner = owner.with_name or owner

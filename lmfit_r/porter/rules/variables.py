@@ -27,16 +27,21 @@ from lmfit_r.porter.translator import Translator
 
 DOTS = name_node("...")
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_ADJUSTMENTS = ["holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"]
 _BUILT_IN_VALUES = {
     "pi": "np.pi",
     "T": "True",
     "F": "False",
     "NA_integer_": "np.nan",
+    "p.adjust.methods": f"np.array({literal(_ADJUSTMENTS)})",
     "letters": f'np.array(list("{_LETTERS}"))',
     "LETTERS": f'np.array(list("{_LETTERS.upper()}"))',
     "month.name": f"np.array({literal(list(calendar.month_name)[1:])})",
     "month.abb": f"np.array({literal(list(calendar.month_abbr)[1:])})",
 }
+_TAKING_FORMULAS_APART = frozenset(
+    "length class paste paste0 as.character is.character nchar toString str".split()
+)
 # The other Python packages to use in place of R's, for the reason that a call is left.
 _ELSEWHERE = {
     "scikit-learn or glum": "glmnet cv.glmnet",
@@ -45,12 +50,26 @@ _ELSEWHERE = {
     "pyfixest": "feols fepois feglm etable",
     "statsmodels.tsa": "arima Arima acf pacf stl ar arima.sim",
     "scikit-learn": "randomForest rpart tree svm knn kmeans lda qda nnet gbm",
+    "scipy.optimize": "optim optimize optimise nlm nlminb uniroot",
+    "statsmodels": "rq zeroinfl hurdle geeglm factanal",
     "bambi": "brm stan_glm stan_lmer",
+}
+# Our functions that do much the same as one that we lack, but don't print or count as it does.
+_NEAREST = {
+    "lme": "lmer",
+    "glmmPQL": "glmer",
+    "princomp": "prcomp",
+    "loglm": "glm",
+    "loglin": "glm",
+    "smooth.spline": "loess",
+    "stargazer": "modelsummary",
 }
 
 
 def unknown_function(name: str) -> CannotPort:
     """The reason for leaving a call that we have no rule for."""
+    if name in _NEAREST:
+        return CannotPort(f"`{name}` is not in lmfit_r; the nearest is `{_NEAREST[name]}`")
     for package, functions in _ELSEWHERE.items():
         if name in functions.split():
             return CannotPort(f"`{name}` is not in lmfit_r; in Python, use {package}")
@@ -161,6 +180,14 @@ def unchanged(r: Translator, x: Code) -> Code:
     return x
 
 
+@rule("try")
+def attempt(r: Translator, expr: Code, silent: Code | None = None) -> Code:
+    """What fails is left like any other statement, so what is ported has nothing to catch."""
+    if r.owner.repeats:
+        raise CannotPort("`try` within a function or a loop needs Python's `try` and `except`")
+    return expr
+
+
 @rule("invisible")
 def invisible(r: Translator, x: Code | None = None) -> Code:
     if x is None:
@@ -187,6 +214,17 @@ def script_function(r: Translator, r_name: str) -> Code | None:
     return r.variable(r_name)
 
 
+def _check_not_taken_as_text(r: Translator, call: Node) -> None:
+    """A formula is one string here. To R's functions of text and vectors it has three parts."""
+    if call.function not in _TAKING_FORMULAS_APART:
+        return
+    for node in filter(r.machine.survey.gives_formula, call.args):
+        # A variable may first hold the text of a formula, and later the formula itself.
+        makers = r.machine.survey.makers.get(node.value, set()) if node.kind == "name" else set()
+        if not makers & {"paste", "paste0", "sprintf"}:
+            raise CannotPort(f"`{call.function}` of a formula can't be ported")
+
+
 @syntax_rule("call")
 def call(r: Translator, node: Node) -> Code:
     function = None if ":" in node.value else script_function(r, node.value)
@@ -196,6 +234,7 @@ def call(r: Translator, node: Node) -> Code:
         raise unknown_function(node.function)
     if node.function in SAMPLES and "sampling" in r.machine.doubts:
         raise CannotPort(r.machine.doubts["sampling"])
+    _check_not_taken_as_text(r, node)
     code = r.call(node.function, arguments_of(node))
     return r.effect(code) if draws_randomly(node.function) else code
 

@@ -99,6 +99,9 @@ def sequence(r: Translator, *dots: Argument) -> Code:
 def repeated(r: Translator, x: Code, *dots: Argument) -> Code:
     if r.function == "rep_len":
         dots = tuple(Argument("length.out", node) for _, node in dots)
+    if is_series(x.value) and has_names(x.value) and x.text.isidentifier():
+        positions = r.public_call("rep", [verbatim(f"np.arange(len({x}))"), *dots])
+        return Code(f"{x}.iloc[{positions}]", named=True)
     if not is_atomic(x.value) or has_names(x.value) or is_nullable(x.value):
         raise refuse("`rep`", x)
     values = as_array(x) if is_matrix(x.value) else x
