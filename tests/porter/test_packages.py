@@ -11,13 +11,12 @@ def printed(r_code):
         return session.port(r_code)[-1].output
 
 
-@pytest.mark.parametrize("loading", ["library(car)", "pacman::p_load(MASS, AER)"])
-def test_data_are_sought_in_the_packages_that_another_attaches(loading):
+def test_data_are_sought_in_the_packages_that_pacman_loads():
     def find_data(name, packages):
         return 'data("cars")' if name == "Duncan" and "carData" in packages else None
 
     with Session(find_data=find_data) as session:
-        statements = session.port(f"{loading}; nrow(Duncan)")
+        statements = session.port("pacman::p_load(MASS, carData); nrow(Duncan)")
     assert [statement.reason for statement in statements] == [None, None]
 
 

@@ -22,18 +22,6 @@ _WEIGHTY_OPTIONS = (
     "OutDec", "na.action", "stringsAsFactors", "show.coef", "str", "digits.", "ts.", "encoding",
     "matprod", "expressions", "emmeans",
 )  # fmt: skip
-# The packages that another attaches with itself, as far as they have data sets or change results.
-_ATTACHED_WITH = {
-    "car": ["carData"],
-    "effects": ["carData"],
-    "alr4": ["carData"],
-    "AER": ["carData", "lmtest", "sandwich", "survival"],
-    "multcomp": ["survival", "MASS", "TH.data"],
-    "lmerTest": ["lme4"],
-    "mgcv": ["nlme"],
-    "mosaic": ["dplyr", "ggplot2", "mosaicData"],
-    "tidyverse": ["ggplot2", "tidyr", "dplyr", "forcats"],
-}
 _FOLDER_OF_SCRIPT = re.compile(
     r"dirname\((rstudioapi::)?get(ActiveDocument|SourceEditor)Context\(\)\$path\)|getwd\(\)"
 )
@@ -51,9 +39,8 @@ def _attach_package(r: Translator, arguments: list[Argument]) -> list[str]:
     if not arguments or any(name.startswith("char") or name == "help" for name, _ in arguments):
         raise CannotPort("this form of `library` can't be ported")
     package = _word(arguments[0].node)
-    for each in (*_ATTACHED_WITH.get(package, ()), package):
-        if each not in r.packages and not r.machine.speculating:
-            r.packages.append(each)
+    if package not in r.packages and not r.machine.speculating:
+        r.packages.append(package)
     return []
 
 

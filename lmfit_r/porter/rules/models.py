@@ -110,7 +110,7 @@ def sandwich(r: Translator, x: Code) -> Code:
 def fits_by_group(r: Translator, *dots: Argument) -> Code:
     """We follow nlme, which counts aliased columns in the pooled degrees of freedom."""
     code = r.public_call("lmList", dots)
-    if "lme4" in r.packages and has_gaps(code.value.coefficients):
+    if {"lme4", "lmerTest"} & set(r.packages) and has_gaps(code.value.coefficients):
         raise CannotPort("lme4 pools groups with missing coefficients otherwise than nlme and we")
     return code
 
