@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arguments import refuse_positions, several
+from lmfit_r.base.arrays import stable_order
 from lmfit_r.base.errors import DataError, suggestion
-from lmfit_r.describe.selecting import order
-from lmfit_r.describe.strings import paste
+from lmfit_r.describe.selecting import order, rank
+from lmfit_r.describe.strings import as_character, paste
 from lmfit_r.values.convert import as_frame, as_typed, copy_of_frame, label_of
 from lmfit_r.values.matching import numbered_rows
 
@@ -53,9 +54,7 @@ def _as_double(key: pd.Series) -> pd.Series:
 
 
 def _comparable(left: pd.Series, right: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Two keys that pandas will match as R does. R compares a number with text by its spelling."""
-    if left.dtype == right.dtype:
-        return left, right
+    """Keys of two types, made to match as in R, which compares a number with text by spelling."""
     left, right = _as_double(left), _as_double(right)
     if _holds_text(left) == _holds_text(right):
         return left, right
@@ -77,11 +76,20 @@ def _with_common_levels(left: pd.Series, right: pd.Series) -> tuple[pd.Series, p
     return left.cat.set_categories(levels), right.astype(pd.CategoricalDtype(levels))
 
 
+def _order_as_text(key: Any) -> Any:
+    """The positions that sort a factor by its text, with gaps last. Only its levels are spelt."""
+    level_ranks = rank([as_character(level) for level in key.categories.tolist()])
+    ranks = np.append(np.asarray(level_ranks), np.inf)  # A gap's code, -1, picks the last.
+    return stable_order(ranks[key.codes])
+
+
 def _row_order(joined: pd.DataFrame, keys: list[str], is_inner: bool) -> Any:
     """R sorts an inner join by its keys as text, unless there is just one that isn't a factor."""
     columns = [joined[key] for key in keys]
-    if is_inner and (len(keys) > 1 or isinstance(columns[0].dtype, pd.CategoricalDtype)):
+    if is_inner and len(keys) > 1:
         columns = [paste(*columns, sep="\r")]
+    elif is_inner and isinstance(columns[0].dtype, pd.CategoricalDtype):
+        return _order_as_text(columns[0].array)
     return np.asarray(order(*columns)) - 1
 
 
@@ -128,10 +136,12 @@ def merge(
     if len(suffixes) != 2:
         raise DataError("`suffixes` must be two strings, one for each frame")
     clashes = {name: name + suffixes[1] for name in keys if name not in right_keys}
-    right = right.rename(columns=clashes | dict(zip(right_keys, keys)))
+    if right_keys != keys:
+        right = right.rename(columns=clashes | dict(zip(right_keys, keys)))
     how = _JOINS[bool(all if all_x is None else all_x), bool(all if all_y is None else all_y)]
     for key in keys:
-        left[key], right[key] = _comparable(left[key], right[key])
+        if left[key].dtype != right[key].dtype:
+            left[key], right[key] = _comparable(left[key], right[key])
         if how in ("right", "outer"):
             left[key], right[key] = _with_common_levels(left[key], right[key])
     joined = left.merge(right, how, on=keys, suffixes=(suffixes[0], suffixes[1]))
@@ -139,6 +149,6 @@ def merge(
         if isinstance(left[key].dtype, pd.CategoricalDtype):
             joined[key] = joined[key].astype(left[key].dtype)
     others = [name for name in joined.columns if name not in keys]
-    joined = joined.iloc[_row_order(joined, keys, how == "inner")][keys + others]
+    joined = joined.take(_row_order(joined, keys, how == "inner"))[keys + others]
     joined.attrs = {}  # As in R, the result of merging tibbles is not one.
     return joined.set_axis(numbered_rows(len(joined)))

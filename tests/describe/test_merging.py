@@ -28,3 +28,9 @@ def test_numbers_stay_numbers_and_sort_as_numbers():
     x = pd.DataFrame({"k": [10, 9], "a": [1, 2]})
     assert merge(x, pd.DataFrame({"k": ["9", "10"]})).k.tolist() == [9, 10]
     assert merge(x, pd.DataFrame({"k": ["9", "10", "11"]})).k.tolist() == [9, 10]
+
+
+def test_a_factor_key_sorts_by_its_text_with_gaps_last():
+    key = pd.Categorical(["z", "b", None, "O"], ["z", "O", "b"])
+    merged = merge(pd.DataFrame({"k": key, "a": range(4)}), pd.DataFrame({"k": key}))
+    assert merged.a.tolist() == [1, 3, 0, 2]
