@@ -82,6 +82,14 @@ def stable_order(values: Array) -> Array:
     return np.sort(offsets + positions) - offsets
 
 
+def run_lengths(ordered: Array) -> Array:
+    """The length of each run of equal values in a sorted array."""
+    edges = np.ones(len(ordered) + 1, dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=edges[1:-1])
+    starts = edges.nonzero()[0]
+    return starts[1:] - starts[:-1]
+
+
 def centred(x: Array) -> Array:
     """Each column less its mean. The second pass makes a constant exactly zero."""
     result = x - np.add.reduce(x) / len(x)

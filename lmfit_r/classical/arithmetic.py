@@ -5,7 +5,7 @@ from math import copysign, inf, isfinite
 
 import numpy as np
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, run_lengths
 from lmfit_r.base.errors import DataError
 
 EPSILON = 2.0**-52
@@ -31,14 +31,6 @@ def divide(numerator: float, denominator: float) -> float:
     if denominator == 0:
         return numerator * inf
     return numerator / denominator
-
-
-def run_lengths(ordered: Array) -> Array:
-    """The length of each run of equal values in a sorted array."""
-    edges = np.ones(len(ordered) + 1, dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=edges[1:-1])
-    starts = edges.nonzero()[0]
-    return starts[1:] - starts[:-1]
 
 
 def tie_term(lengths: Array) -> float:

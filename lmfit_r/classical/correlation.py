@@ -9,7 +9,7 @@ from scipy import special
 
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import check_level, choose
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, run_lengths
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.classical.alternatives import (
@@ -20,7 +20,7 @@ from lmfit_r.classical.alternatives import (
     t_p_value,
     tail_area,
 )
-from lmfit_r.classical.arithmetic import divide, rank_with_ties, run_lengths
+from lmfit_r.classical.arithmetic import divide, rank_with_ties
 from lmfit_r.classical.samples import read_formula
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, argument_text, as_numbers, complete_rows, paired_values

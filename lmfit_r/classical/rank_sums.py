@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, run_lengths
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import signif
-from lmfit_r.classical.arithmetic import divide, rank_with_ties, run_lengths, tie_term
+from lmfit_r.classical.arithmetic import divide, rank_with_ties, tie_term
 from lmfit_r.classical.observed_counts import cross_tabulate
 from lmfit_r.classical.samples import read_formula, read_groups
 from lmfit_r.core.caller import Caller

@@ -10,7 +10,7 @@ from scipy import special
 
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import check_level, single_number
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, run_lengths
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import signif
 from lmfit_r.classical.alternatives import (
@@ -25,7 +25,6 @@ from lmfit_r.classical.arithmetic import (
     divide,
     median,
     rank_with_ties,
-    run_lengths,
     tie_term,
     uniroot,
 )

@@ -93,7 +93,7 @@ def _on_all_rows(x: Array, y: Array, method: str, correlate: bool) -> Array:
     """The statistic for each column of `x` with each of `y`. It is NA if either has a gap."""
     if len(x) < 2:
         return np.full((x.shape[1], y.shape[1]), NA)
-    has_gaps = np.isnan(x).any(axis=0)[:, None] | np.isnan(y).any(axis=0)
+    has_gaps = np.isnan(x).any(axis=0, keepdims=True).T | np.isnan(y).any(axis=0)
     if method == "kendall":
         results, divisors = _kendall_covariances(x, y)
     elif method == "spearman":

@@ -23,6 +23,7 @@ from lmfit_r.values.convert import (
 )
 from lmfit_r.values.kinds import NotSeries, Several
 from lmfit_r.values.matching import is_numbered
+from lmfit_r.values.pandas_shortcuts import new_series
 from lmfit_r.values.vectors import Factor, Value, as_factor, recode, text
 
 
@@ -43,7 +44,7 @@ def _with_labels_of(x: Any, result: Any) -> Any:
         # What is made from a fit's result must not slip a row in another frame either.
         is_guarded = isinstance(x, SafelyAligned) and is_numbered(x.index)
         kind = NumberedColumn if is_guarded else pd.Series
-        return kind(result, x.index.view(), name=x.name)
+        return new_series(kind, result, x.index.view(), x.name)
     return result
 
 

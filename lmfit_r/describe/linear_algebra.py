@@ -32,10 +32,9 @@ def _only_names(labels: pd.Index | None) -> pd.Index | None:
         return None
     if labels.dtype.kind == "i":
         return None if 0 in labels else labels
-    is_place = (
-        isinstance(labels[0], str) and labels[0].lstrip().startswith("[") and "," in labels[0]
-    )
-    return None if is_place and labels[0].strip(" [],").isdecimal() else labels
+    first = labels[0]
+    is_place = isinstance(first, str) and first.lstrip().startswith("[") and "," in first
+    return None if is_place and first.strip(" [],").isdecimal() else labels
 
 
 def _dimnames(x: Any) -> tuple[pd.Index | None, pd.Index | None]:

@@ -26,7 +26,13 @@ from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matr
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import as_frame, as_series, frame_of_arrays, is_foreign_table
+from lmfit_r.values.convert import (
+    as_frame,
+    as_series,
+    column_types,
+    frame_of_arrays,
+    is_foreign_table,
+)
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled_rows
 
@@ -151,14 +157,19 @@ def _vector_values(part: Any) -> Array | ExtensionArray:
     return np.where(np.isnan(floats), NA, floats)  # A gap in data is NA.
 
 
-def _side_by_side(pairs: Parts) -> pd.DataFrame:
-    """The parts as the columns of one frame, with "" for a name that is lacking."""
+def _side_by_side(pairs: Parts, series_names: bool = True) -> pd.DataFrame:
+    """The parts as the columns of one frame, with "" for a name that is lacking.
+
+    If `series_names`, a Series that was given no name has the one that it carries.
+    """
     columns: list[tuple[Any, Array | ExtensionArray]] = []
     for name, part in pairs:
         if np.ndim(part) == 2:
             columns += _matrix_columns(part)
         else:
-            columns.append((name or getattr(part, "name", None) or "", _vector_values(part)))
+            if not name and (series_names or not isinstance(part, pd.Series)):
+                name = getattr(part, "name", None) or ""
+            columns.append((name or "", _vector_values(part)))
     height = max(len(values) for _, values in columns)
     if any(len(values) not in (1, height) for _, values in columns):
         raise DataError("the parts must be of one length, or single values")
@@ -169,17 +180,13 @@ def _side_by_side(pairs: Parts) -> pd.DataFrame:
     return frame_of_arrays([name for name, _ in columns], whole, index)
 
 
-def _without_series_names(pairs: Parts) -> Parts:
-    """The same parts, but if they make a matrix of numbers, without the names of their Series.
+def _keeps_series_names(pairs: Parts) -> bool:
+    """Whether Series lend their names to the result, which they don't to a matrix of numbers.
 
     R has no name for a column of a matrix that was written as `d$x`.
     """
     series = [part for _, part in pairs if isinstance(part, pd.Series)]
-    if not all(map(pd.api.types.is_numeric_dtype, series)):
-        return pairs
-    return [
-        (name, part.rename(None) if isinstance(part, pd.Series) else part) for name, part in pairs
-    ]
+    return not all(map(pd.api.types.is_numeric_dtype, series))
 
 
 def _lacks_names(index: pd.Index) -> bool:
@@ -199,7 +206,7 @@ def _with_numbered_rows(matrix: Labelled, style: Style) -> Listing:
 
 def _as_matrix(frame: pd.DataFrame, rows_named: bool = True) -> pd.DataFrame:
     """A frame of numbers as a matrix, with R's numbers for the names that are lacking."""
-    dtypes = frame.dtypes.tolist()
+    dtypes = column_types(frame)
     if not all(map(pd.api.types.is_numeric_dtype, dtypes)):
         return keep_unlabelled(frame)
     rows = frame.index
@@ -245,7 +252,7 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
         return keep_unlabelled(_side_by_side(pairs))
     labelled = [part for _, part in pairs if labels_of(part) is not None]
     rows_named = any(not isinstance(part, Vector) or part._named for part in labelled)
-    return _as_matrix(_side_by_side(_without_series_names(pairs)), rows_named)
+    return _as_matrix(_side_by_side(pairs, _keeps_series_names(pairs)), rows_named)
 
 
 def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
@@ -273,11 +280,8 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     if any(_is_data_frame(part) for _, part in pairs):
         return _rbind_frames(tuple(part for _, part in pairs), {})
     # Rows are bound as columns are, and the result is turned back.
-    turned = [
-        (name, np.transpose(part) if np.ndim(part) == 2 else part)
-        for name, part in _without_series_names(pairs)
-    ]
-    return _as_matrix(_side_by_side(turned).T)
+    turned = [(name, np.transpose(part) if np.ndim(part) == 2 else part) for name, part in pairs]
+    return _as_matrix(_side_by_side(turned, _keeps_series_names(pairs)).T)
 
 
 def _rbind_frames(parts: tuple, named: dict[str, Any]) -> pd.DataFrame:

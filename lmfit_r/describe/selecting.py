@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arguments import choose
-from lmfit_r.base.arrays import Array, stable_order
+from lmfit_r.base.arrays import Array, run_lengths, stable_order
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import numbers_of, paired_values, value_of
 from lmfit_r.language.functions import vectors
@@ -20,6 +20,7 @@ from lmfit_r.values.convert import label_of, to_python, widen_integers
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, has_automatic_labels, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
+from lmfit_r.values.pandas_shortcuts import new_series
 from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import Factor, Value, as_factor, check_level_order, text
 
@@ -46,7 +47,7 @@ def shaped_like(source: Any, values: Any) -> Any:
         return source._constructor(values, source.index, source.columns)  # type: ignore[operator]
     if isinstance(source, pd.Series):
         kind = Vector if names_of(source) is not None else pd.Series
-        return kind(values, source.index, name=source.name)
+        return new_series(kind, values, source.index.view(), source.name)
     if isinstance(source, RowArray) and isinstance(values, np.ndarray):
         return source._like(values)
     return RowArray.of(values, None) if isinstance(values, np.ndarray) else values
@@ -141,6 +142,21 @@ def order(*keys: Any, decreasing: bool = False) -> RowArray:
     return row_numbers(positions + 1, len(positions))
 
 
+def _ranks(keys: Array, method: str) -> Array:
+    """The rank of each number, as a float. NaN equals nothing, and so never ties."""
+    positions = stable_order(keys)
+    lengths = np.ones(len(keys), int) if method == "first" else run_lengths(keys.take(positions))
+    highest = lengths.cumsum()
+    lowest = highest - (lengths - 1)
+    if method == "average":
+        rank_of_run = (lowest + highest) / 2
+    else:
+        rank_of_run = lowest if method == "min" else highest
+    ranks = np.empty(len(keys))
+    ranks[positions] = rank_of_run.repeat(lengths)
+    return ranks
+
+
 def rank(x: Any, *, ties_method: str = "average") -> Any:
     """The rank of each value, from 1 for the least. Missing values come last, in their order.
 
@@ -156,12 +172,10 @@ def rank(x: Any, *, ties_method: str = "average") -> Any:
         >>> rank([10, 30, 10])
         [1] 1.5 3.0 1.5
     """
-    method: Any = choose("ties_method", ties_method, ("average", "first", "min", "max"))
+    method = choose("ties_method", ties_method, ("average", "first", "min", "max"))
     value = value_of(x, "x")
     check_level_order(value, "rank")
-    ranks = pd.Series(_sort_key(value)).rank(method=method).to_numpy()
-    absent = np.isnan(ranks)
-    ranks = np.where(absent, np.count_nonzero(~absent) + absent.cumsum(), ranks)
+    ranks = _ranks(_sort_key(value), method)
     return shaped_like(x if np.ndim(x) == 1 else ranks, ranks)
 
 

@@ -21,7 +21,8 @@ from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.cross_tables import Counts, CrossTable, cells_of
 from lmfit_r.results.pandas_types import Vector, _PrintedPandas
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.values.convert import as_frame, to_python
+from lmfit_r.values.convert import as_frame, column_names, index_of_names, stored_value, to_python
+from lmfit_r.values.pandas_shortcuts import new_series
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, with_array
 
 _STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
@@ -114,8 +115,8 @@ def _six_numbers(x: Array) -> Array:
     """The extremes and the quartiles, with the mean after the median."""
     if not len(x):
         return np.array([NA, NA, NA, np.nan, NA, NA])
-    five = quantiles(x, [0, 0.25, 0.5, 0.75, 1])
-    return np.insert(five, 3, precise_mean(x))
+    least, lower, median, upper, greatest = quantiles(x, [0, 0.25, 0.5, 0.75, 1]).tolist()
+    return np.array([least, lower, median, precise_mean(x), upper, greatest])
 
 
 def _summarise_factor(value: Factor, most: int) -> VectorSummary:
@@ -132,7 +133,8 @@ def _summarise_factor(value: Factor, most: int) -> VectorSummary:
     if missing_count:
         entries.append((_MISSING, missing_count))
     names = [name for name, _ in entries]
-    return VectorSummary([count for _, count in entries], index=names, dtype=int)
+    shown_counts = np.array([count for _, count in entries], int)
+    return new_series(VectorSummary, shown_counts, index_of_names(names))
 
 
 def _summarise_vector(value: Value, most: int, digits: int | None = None) -> VectorSummary:
@@ -158,7 +160,8 @@ def _summarise_vector(value: Value, most: int, digits: int | None = None) -> Vec
         return VectorSummary({**dict(zip(_STATISTICS, times)), **missing}, dtype=object)
     if digits is not None:
         statistics = signif(statistics, digits)
-    return VectorSummary(np.array([*statistics, *missing.values()]), index=[*_STATISTICS, *missing])
+    numbers = np.array([*statistics.tolist(), *missing.values()])
+    return new_series(VectorSummary, numbers, index_of_names([*_STATISTICS, *missing]))
 
 
 class FrameSummary(Printed):
@@ -245,6 +248,15 @@ class TableSummary(Printed, Fields):
         return [Section([_TEST_TITLE], grid, [*self._size_lines(style), *self._caution_lines()])]
 
 
+def _read_columns(frame: pd.DataFrame) -> list[tuple[str, Value]]:
+    """Each column's name and value."""
+    columns = []
+    for place, name in enumerate(column_names(frame)):
+        value = stored_value(frame, place)
+        columns.append((name, value_of(frame.iloc[:, place], name) if value is None else value))
+    return columns
+
+
 def summarise(
     x: Any, maxsum: int | None = None, digits: int | None = None
 ) -> VectorSummary | FrameSummary | TableSummary:
@@ -256,7 +268,7 @@ def summarise(
         is_whole = call.get("size") == x.size  # A part of a table was not made by that call.
         return TableSummary(cells_of(x).values, call["lines"] if is_whole else ())
     if is_frame(x):
-        columns = [(str(name), value_of(column, str(name))) for name, column in as_frame(x).items()]
+        columns = _read_columns(as_frame(x))
     else:
         value = value_of(x, "object")
         if not isinstance(value, Matrix):

@@ -112,7 +112,7 @@ class Stream:
             self._generator = None
             return
         factors, terms = _seeding_coefficients()
-        key = factors * np.uint32(seed % 2**32) + terms
+        key = (factors * np.uint32(seed % 2**32) + terms).tolist()  # numpy reads a list sooner.
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
 
     def save(self) -> State:

@@ -19,6 +19,7 @@ from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.pandas_types import DownTheRows, Table, Vector, _PrintedPandas
 from lmfit_r.values.convert import index_of_names
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.pandas_shortcuts import new_frame, new_series
 
 
 @dataclass(frozen=True)
@@ -211,6 +212,6 @@ def table_of(cells: Cells) -> Counts | CrossTable:
     """The pandas object that holds these cells."""
     axes = _axes(cells)
     if len(axes) == 2:
-        return CrossTable(cells.values, index=axes[0], columns=axes[1])
+        return new_frame(CrossTable, np.array(cells.values), axes[0], axes[1])
     index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
-    return Counts(cells.values.ravel(), index=index)
+    return new_series(Counts, cells.values.flatten(), index)

@@ -24,7 +24,7 @@ from lmfit_r.results.scalars import Float, PythonScalars
 from lmfit_r.results.unlabelled import ByPosition
 from lmfit_r.values.convert import index_of_names, stored_column
 from lmfit_r.values.matching import is_unlabelled
-from lmfit_r.values.pandas_shortcuts import frame_of_floats, series_of_floats
+from lmfit_r.values.pandas_shortcuts import new_frame, new_series
 
 # pandas' operations whose results R has no look for, or that may hold the user's own data.
 _PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})
@@ -305,7 +305,7 @@ def vector(values: Array, labels: Labels, named: bool = True) -> Vector:
     """A vector that holds its own copy of `values`; a `RowArray` if the rows have no labels."""
     if is_unlabelled(labels):
         return cast(Vector, RowArray.of(np.array(values, dtype=float), labels if named else None))
-    result = series_of_floats(Vector, np.array(values, dtype=float), _copy_of_index(labels))
+    result = new_series(Vector, np.array(values, dtype=float), _copy_of_index(labels))
     if not named:
         result._named = False
         result._from_zero = isinstance(labels, range) and labels.start == 0
@@ -327,7 +327,7 @@ def table(source: Labelled, printer: Printer | None = None, kind: type[Table] = 
         array._printer = printer
         return cast(Table, array)
     rows, columns = _copy_of_index(source.rows), _copy_of_index(source.columns)
-    result = frame_of_floats(kind, values, rows, columns)
+    result = new_frame(kind, values, rows, columns)
     if printer is not None:
         object.__setattr__(result, "_printer", printer)
     return result

@@ -18,7 +18,7 @@ from lmfit_r.values.dask_rows import PartitionedTable, check_in_memory, is_dask_
 from lmfit_r.values.foreign_tables import ForeignTable, foreign_column, is_foreign_table
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
 from lmfit_r.values.matching import check_recycling, common_labels, labels_of, unlabelled_rows
-from lmfit_r.values.pandas_shortcuts import frame_of_floats
+from lmfit_r.values.pandas_shortcuts import new_frame, stored_values
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -36,6 +36,7 @@ _SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta, 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 _WORTH_BORROWING = 50_000
 _FEW_CATEGORIES = 100
+_FEW_COLUMNS = 20
 _FLOAT = np.dtype(float)
 _MASKED_ARRAY = np.ma.MaskedArray
 _INTEGERS = (int, np.int64)
@@ -219,8 +220,8 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
     the floats may be the caller's own, and a Series of floats counts as plain too.
     """
     kind = type(thing)
-    if kind is pd.Series and not copy and isinstance(thing.dtype, np.dtype):
-        thing = thing.values
+    if kind is pd.Series and not copy:
+        thing = stored_values(thing)
     if isinstance(thing, np.ndarray):
         if isinstance(thing, _MASKED_ARRAY):
             return None
@@ -265,6 +266,20 @@ def stored_column(frame: pd.DataFrame, place: object) -> Any:
     return read(frame, place) if read is not None and isinstance(place, int) else None
 
 
+def column_types(frame: pd.DataFrame) -> list[Any]:
+    """Each column's dtype. `frame.dtypes` makes a Series of them, which is slow beside a few."""
+    columns = [stored_column(frame, place) for place in range(min(frame.shape[1], _FEW_COLUMNS))]
+    if len(columns) < frame.shape[1] or any(column is None for column in columns):
+        return frame.dtypes.tolist()
+    return [column.dtype for column in columns]
+
+
+def stored_value(frame: pd.DataFrame, place: object, copy: bool = False) -> Value | None:
+    """The column at a position, if it is of plain numbers or categories and needs no Series."""
+    column = stored_column(frame, place)
+    return _categorical(column) if type(column) is pd.Categorical else plain_numbers(column, copy)
+
+
 def short_column(table: "AnyTable", name: str) -> Value | None:
     """A short column of plain numbers or categories; None for others, which need a Series."""
     if not isinstance(table, pd.DataFrame):
@@ -272,8 +287,7 @@ def short_column(table: "AnyTable", name: str) -> Value | None:
     columns = table.columns
     if len(table.index) >= _WORTH_BORROWING or name not in columns or columns.nlevels > 1:
         return None
-    column = stored_column(table, columns.get_loc(name))
-    return _categorical(column) if type(column) is pd.Categorical else plain_numbers(column)
+    return stored_value(table, columns.get_loc(name), copy=True)
 
 
 def as_series(thing: object) -> pd.Series | None:
@@ -310,6 +324,8 @@ def _convert(thing: object) -> Value | None:
         return from_series(thing)
     if isinstance(thing, str):
         return text(thing)
+    if isinstance(thing, list | tuple) and thing and all(type(item) is str for item in thing):
+        return text(*thing)
     matrix = _as_matrix(thing)
     if matrix is not None:
         return matrix
@@ -367,7 +383,7 @@ def to_python(value: Value) -> Any:
     """A value as a new numpy or pandas array."""
     if isinstance(value, Factor):
         dtype = categorical_dtype(value.levels, value.ordered)
-        coded = pd.Categorical.from_codes(value.codes.copy(), dtype=dtype)
+        coded = pd.Categorical.from_codes(value.codes.copy(), dtype=dtype, validate=False)
         return np.asarray(coded, dtype=object) if value.text else coded
     if isinstance(value, Logical):
         absent = np.isnan(value.values)
@@ -394,8 +410,9 @@ def _cached_index(names: tuple[Any, ...], dtype: type | None) -> pd.Index:
 def index_of_names(names: Iterable[Any], dtype: type | None = None) -> pd.Index:
     """An index of names, which may be renamed freely. To build one is slow beside a small fit."""
     index = _cached_index(tuple(names), dtype)
-    # An index that is a numpy array could be written to through `.values`.
-    return index.copy(deep=True) if isinstance(index.dtype, np.dtype) else index.view()
+    # An index that is a numpy array could be written to through `.values`, so it is copied.
+    # `repeat` does that in half the time of `copy`.
+    return index.repeat(1) if isinstance(index.dtype, np.dtype) else index.view()
 
 
 def _column_values(name: object, thing: Any) -> Any:
@@ -419,7 +436,7 @@ def frame_of_arrays(names: Iterable[Any], arrays: list[Any], index: pd.Index) ->
     columns = index_of_names(names) if are_text else pd.Index(names)
     if arrays and all(type(values) is np.ndarray and values.dtype == float for values in arrays):
         # pandas takes one matrix several times as quickly as it takes its columns.
-        return frame_of_floats(pd.DataFrame, np.array(arrays).T, index, columns)
+        return new_frame(pd.DataFrame, np.array(arrays).T, index, columns)
     frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
     frame.columns = columns
     return frame

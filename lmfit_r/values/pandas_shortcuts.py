@@ -1,10 +1,11 @@
-"""Series and frames of floats, made without the checks of pandas' constructors.
+"""Series and frames of numbers, made and read without pandas' checks.
 
 Those checks take a tenth of the time of a small fit. pandas has no public way round them, so its
 private one is used for as long as it gives the same object as the public one.
 """
 
 import warnings
+from collections.abc import Hashable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,10 +20,10 @@ FrameKind = TypeVar("FrameKind", bound=pd.DataFrame)
 _pandas: Any = pd  # A type checker knows only the public parts.
 
 
-def _unchecked_series(kind: Any, values: Array, index: pd.Index) -> Any:
+def _unchecked_series(kind: Any, values: Any, index: pd.Index, name: Hashable = None) -> Any:
     manager = _pandas.core.internals.managers.SingleBlockManager.from_array(values, index)
     series = kind._from_mgr(manager, [index])
-    object.__setattr__(series, "_name", None)
+    object.__setattr__(series, "_name", name)
     return series
 
 
@@ -56,17 +57,33 @@ def _shortcuts_work() -> bool:
         return False
 
 
-def series_of_floats(kind: type[SeriesKind], values: Array, index: pd.Index) -> SeriesKind:
-    """A Series that holds this very array of floats and this very index."""
-    if values.shape == (len(index),) and _shortcuts_work():
-        return _unchecked_series(kind, values, index)  # type: ignore[no-any-return]
-    return kind(values, index=index, copy=False)
+def _needs_no_conversion(values: object) -> bool:
+    """Whether pandas would hold these values as they are. It looks for text or dates in others."""
+    if type(values) is np.ndarray:
+        return values.dtype.kind in "fib" and values.dtype.isnative
+    return type(values) is pd.Categorical
 
 
-def frame_of_floats(
+def new_series(
+    kind: type[SeriesKind], values: Any, index: pd.Index, name: Hashable = None
+) -> SeriesKind:
+    """A Series that takes over these values and this index, which nothing else may hold."""
+    if _needs_no_conversion(values) and values.shape == (len(index),) and _shortcuts_work():
+        return _unchecked_series(kind, values, index, name)  # type: ignore[no-any-return]
+    return kind(values, index=index, name=name, copy=False)
+
+
+def new_frame(
     kind: type[FrameKind], values: Array, index: pd.Index, columns: pd.Index
 ) -> FrameKind:
-    """A frame that holds this very matrix of floats and these very labels."""
-    if values.size and values.shape == (len(index), len(columns)) and _shortcuts_work():
+    """A frame that takes over this matrix and these labels, which nothing else may hold."""
+    fits = values.size > 0 and values.shape == (len(index), len(columns))
+    if fits and _needs_no_conversion(values) and _shortcuts_work():
         return _unchecked_frame(kind, values, index, columns)  # type: ignore[no-any-return]
     return kind(values, index=index, columns=columns, copy=False)
+
+
+def stored_values(series: pd.Series) -> Any:
+    """The numpy or pandas array that holds a Series' values. It must not be changed."""
+    values = getattr(series, "_values", None)
+    return series.array if values is None else values

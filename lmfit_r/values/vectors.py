@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import isnan
 from typing import TypeAlias
 
 import numpy as np
@@ -155,7 +156,7 @@ def numbers(value: Value) -> Array:
 def scalar(value: Value, argument: str) -> float:
     """An argument that must be one number."""
     values = numbers(value).ravel()
-    if len(values) != 1 or np.isnan(values[0]):
+    if len(values) != 1 or isnan(values[0]):
         raise DataError(f"`{argument}` must be a single number")
     return float(values[0])
 

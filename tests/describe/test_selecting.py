@@ -131,3 +131,17 @@ def test_a_dask_column_is_not_collected_unasked(function):
     dd = pytest.importorskip("dask.dataframe")
     with pytest.raises(r.DataError, match="in memory"):
         function(dd.from_pandas(CARS, npartitions=2).dist)
+
+
+@pytest.mark.parametrize(
+    ("method", "ranks"),
+    [
+        ("average", [3.5, 5, 1, 3.5, 6, 2]),
+        ("first", [3, 5, 1, 4, 6, 2]),
+        ("min", [3, 5, 1, 3, 6, 2]),
+        ("max", [4, 5, 1, 4, 6, 2]),
+    ],
+)
+def test_ranks_of_ties_and_gaps_are_r_s(method, ranks):
+    assert r.rank([7, None, -np.inf, 7, None, 2], ties_method=method).tolist() == ranks
+    assert r.rank([], ties_method=method).tolist() == []

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from lmfit_r.values import pandas_shortcuts
-from lmfit_r.values.pandas_shortcuts import frame_of_floats, series_of_floats
+from lmfit_r.values.pandas_shortcuts import new_frame, new_series
 
 ROWS, COLUMNS = pd.Index(["a", "b", "c"]), pd.Index(["x", "y"])
 
@@ -19,15 +19,23 @@ def shortcuts(request, monkeypatch):
 
 
 def test_a_series_is_like_any_other():
-    quick = series_of_floats(pd.Series, np.arange(3.0), ROWS)
+    quick = new_series(pd.Series, np.arange(3.0), ROWS)
     usual = pd.Series(np.arange(3.0), ROWS)
     for series in (quick, usual):
         series["d"] = 7.0
     pd.testing.assert_series_equal(pickle.loads(pickle.dumps(quick)), usual)
 
 
+@pytest.mark.parametrize(
+    "values", [np.arange(3), np.ones(3, bool), pd.Categorical(list("uvu")), np.array(list("uvu"))]
+)
+def test_other_values_keep_the_type_that_pandas_gives_them(values):
+    quick = new_series(pd.Series, values, ROWS, "x")
+    pd.testing.assert_series_equal(quick, pd.Series(values, ROWS, name="x"))
+
+
 def test_a_frame_is_like_any_other():
-    quick = frame_of_floats(pd.DataFrame, np.arange(6.0).reshape(3, 2), ROWS, COLUMNS)
+    quick = new_frame(pd.DataFrame, np.arange(6.0).reshape(3, 2), ROWS, COLUMNS)
     usual = pd.DataFrame(np.arange(6.0).reshape(3, 2), ROWS, COLUMNS)
     for frame in (quick, usual):
         frame.loc["b", "y"] = 7.0
@@ -37,4 +45,4 @@ def test_a_frame_is_like_any_other():
 
 def test_labels_of_another_length_are_still_refused():
     with pytest.raises(ValueError, match="Length of values"):
-        series_of_floats(pd.Series, np.arange(2.0), ROWS)
+        new_series(pd.Series, np.arange(2.0), ROWS)

@@ -15,6 +15,7 @@ from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.given_values import given_values
 from lmfit_r.values.operators import flat_numbers
+from lmfit_r.values.pandas_shortcuts import new_series
 
 # A float for numbers, and otherwise the type that was given. A checker would hold a union to
 # what both can do, and so reject `pnorm(x).sum()`.
@@ -31,6 +32,8 @@ def _shaped_like(argument: Any, values: Array) -> Any:
         result: Any = np.positive(argument.astype(float))  # R's look, as arithmetic leaves it.
         result.iloc[:] = values
         return result
+    if type(argument) is pd.Series:
+        return new_series(pd.Series, values, argument.index.view(), argument.name)
     if isinstance(argument, pd.Series):
         return argument._constructor(values, argument.index.view(), name=argument.name)
     if isinstance(argument, pd.DataFrame):

@@ -66,7 +66,8 @@ def _ifelse(test: Value, yes: Value, no: Value) -> Value:
     condition = truth(test)
 
     def choose(branches: list[Array]) -> Array:
-        first, second = (b if len(b) == 1 else np.resize(b, len(condition)) for b in branches)
+        count = len(condition)
+        first, second = (b if len(b) in (1, count) else np.resize(b, count) for b in branches)
         return np.where(np.isnan(condition), np.nan, np.where(condition == 1, first, second))
 
     return _in_widest_type(choose, (_as_codes(yes), _as_codes(no)))
@@ -134,11 +135,13 @@ def _rep(
     x = replace(x, contrasts=None) if isinstance(x, Factor) else as_vector(x)
     size = length(x) * repeats * max(1, counts.max())
     limits.check(size, limits.GENERATED_VALUES, "the repeated vector is too long")
-    rows = np.repeat(np.arange(length(x)), repeats)
+    rows = np.arange(length(x)).repeat(repeats)
     if length_out is not None:
         return take(x, np.resize(rows, whole(length_out, "length.out", 0, limits.GENERATED_VALUES)))
     counts = counts.astype(np.intp)
-    return take(x, np.tile(rows, counts[0]) if len(counts) == 1 else np.repeat(rows, counts))
+    if len(counts) == 1:
+        return take(x, rows[None].repeat(counts, axis=0).ravel())  # `np.tile` is slow to start.
+    return take(x, rows.repeat(counts))
 
 
 def _seq(
