@@ -3,6 +3,9 @@
 To port R code, quote the formula, write `_` for `.`, and write `.` for `$`.
 """
 
+import typing as _typing
+
+from lmfit_r.base import absent_functions as _absent_functions
 from lmfit_r.base import checked_calls as _checked_calls
 from lmfit_r.base import old_pickles as _old_pickles
 from lmfit_r.base.errors import (
@@ -271,7 +274,7 @@ from lmfit_r.models.correlated.fit import gls
 from lmfit_r.models.correlated.parameter_intervals import GlsIntervals as GlsIntervals
 from lmfit_r.models.correlated.parameter_intervals import intervals
 from lmfit_r.models.correlated.printing import GlsSummary as GlsSummary
-from lmfit_r.models.correlated.structures import corAR1, corCompSymm, varIdent, varPower
+from lmfit_r.models.correlated.structures import corAR1, corCompSymm, varFixed, varIdent, varPower
 from lmfit_r.models.fit import Fit as Fit
 from lmfit_r.models.generalized.fit import Glm as Glm
 from lmfit_r.models.generalized.fit import glm, glm_control
@@ -834,6 +837,7 @@ __all__ = [
     "univariate",
     "update",
     "var",
+    "varFixed",
     "varIdent",
     "varPower",
     "var_test",
@@ -857,3 +861,8 @@ _checked_calls.check_public_functions(globals())
 _checked_calls.check_public_methods(_printable.Printed, __all__)
 
 _old_pickles.refuse_former_names()
+
+if not _typing.TYPE_CHECKING:  # So that a checker still catches a misspelt name.
+
+    def __getattr__(name: str) -> _typing.NoReturn:
+        raise _absent_functions.missing_attribute(name)

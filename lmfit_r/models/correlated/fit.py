@@ -93,7 +93,7 @@ def gls(
         model: The formula, as in `lm`.
         data, subset, na_action, contrasts, env: As in `lm`.
         correlation: `corAR1(...)` or `corCompSymm(...)`.
-        weights: `varIdent(...)`, `varPower(...)`, or "~ v" for a variance proportional to `v`.
+        weights: `varIdent(...)`, `varPower(...)` or `varFixed("~ v")`, which may be just "~ v".
         method: "REML" (the default), or "ML", which is needed to compare fits with other terms.
 
     Returns:

@@ -1,4 +1,4 @@
-"""What a user asks of the errors: `corAR1`, `corCompSymm`, `varIdent` and `varPower`.
+"""What a user asks of the errors: `corAR1`, `corCompSymm` and the variance functions.
 
 A structure holds only its formula and its starting values. It meets the data in `gls`.
 """
@@ -109,6 +109,8 @@ class VarianceStructure(WrittenCall):
 
     @property
     def words(self) -> Node:
+        if self.function == "varFixed":
+            return call(self.function, [("", self.form.written)])
         return _call_words(self.function, self.form, self.value, self.fixed)
 
 
@@ -219,14 +221,31 @@ def varPower(
     return VarianceStructure("varPower", formula, _parameters(value, "varPower"), known)
 
 
+def varFixed(value: str) -> VarianceStructure:
+    """For `gls`: the variance is proportional to a covariate.
+
+    Args:
+        value: "~ v". The weights `w` of `lm` are "~ I(1/w)" here.
+
+    Returns:
+        A structure for the argument `weights`.
+
+    Example:
+        >>> varFixed("~ speed")
+        varFixed(~speed)
+    """
+    formula = StructureFormula.read(value)
+    if formula.covariate is None or formula.groups:
+        raise FormulaError('a fixed variance takes one covariate and no groups, as in "~ v"')
+    return VarianceStructure("varFixed", formula, fixed=0.5)
+
+
 def variance_structure(weights: object) -> VarianceStructure | None:
     """The argument `weights` of `gls`. As in R, "~ x" makes the variance proportional to `x`."""
     if weights is None or isinstance(weights, VarianceStructure):
         return weights
     if isinstance(weights, str) and weights.lstrip().startswith("~"):
-        formula = StructureFormula.read(weights)
-        if formula.covariate is not None and not formula.groups:
-            return VarianceStructure("varFixed", formula, fixed=0.5)
+        return varFixed(weights)
     raise ArgumentError(
         'the `weights` of `gls` are `varIdent(...)`, `varPower(...)`, or "~ v" for a variance '
         'proportional to `v`. The weights `w` of `lm` are "~ I(1/w)" here'
@@ -237,4 +256,7 @@ def correlation_structure(correlation: object) -> CorrelationStructure | None:
     """The argument `correlation` of `gls`."""
     if correlation is None or isinstance(correlation, CorrelationStructure):
         return correlation
-    raise ArgumentError("`correlation` must be `corAR1(...)` or `corCompSymm(...)`")
+    raise ArgumentError(
+        "`correlation` must be `corAR1(...)` or `corCompSymm(...)`; nlme's other structures, such "
+        "as `corARMA` and `corSymm`, are not available"
+    )

@@ -31,7 +31,9 @@ from lmfit_r.results.printed_arrays import FromOne
 # R evaluates these arguments among the columns of the data. We take them as strings of R.
 _EVALUATED_IN_DATA = ("subset", "weights", "offset")
 # As the `weights` of `gls`, these make an object and are no expression of columns.
-_VARIANCE_FUNCTIONS = ("varIdent", "varPower")
+_VARIANCE_FUNCTIONS = (
+    "varIdent", "varPower", "varFixed", "varExp", "varConstPower", "varConstProp", "varComb",
+)  # fmt: skip
 # These arguments choose among a few words, and R lets the word be abbreviated.
 _CHOICES = ("interval", "alternative", "method", "direction", "type", "use", "test", "useNA")
 # R passes these as functions, and we take their names.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lmfit_r.base.absent_functions import why_absent
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CONDITIONAL, CannotPort, Code, keyword_arguments, literal
 from lmfit_r.porter.identifiers import public_name
@@ -42,38 +43,11 @@ _BUILT_IN_VALUES = {
 _TAKING_FORMULAS_APART = frozenset(
     "length class paste paste0 as.character is.character nchar toString str".split()
 )
-# The other Python packages to use in place of R's, for the reason that a call is left.
-_ELSEWHERE = {
-    "scikit-learn or glum": "glmnet cv.glmnet",
-    "pyGAM or statsmodels": "gam bam gamm",
-    "lifelines": "coxph survfit survreg survdiff Surv cox.zph",
-    "pyfixest": "feols fepois feglm etable",
-    "statsmodels.tsa": "arima Arima acf pacf stl ar arima.sim",
-    "scikit-learn": "randomForest rpart tree svm knn kmeans lda qda nnet gbm",
-    "scipy.optimize": "optim optimize optimise nlm nlminb uniroot",
-    "statsmodels": "rq zeroinfl hurdle geeglm factanal",
-    "bambi": "brm stan_glm stan_lmer",
-}
-# Our functions that do much the same as one that we lack, but don't print or count as it does.
-_NEAREST = {
-    "lme": "lmer",
-    "glmmPQL": "glmer",
-    "princomp": "prcomp",
-    "loglm": "glm",
-    "loglin": "glm",
-    "smooth.spline": "loess",
-    "stargazer": "modelsummary",
-}
 
 
 def unknown_function(name: str) -> CannotPort:
     """The reason for leaving a call that we have no rule for."""
-    if name in _NEAREST:
-        return CannotPort(f"`{name}` is not in lmfit_r; the nearest is `{_NEAREST[name]}`")
-    for package, functions in _ELSEWHERE.items():
-        if name in functions.split():
-            return CannotPort(f"`{name}` is not in lmfit_r; in Python, use {package}")
-    return CannotPort(f"the function `{name}` is not known")
+    return CannotPort(why_absent(name) or f"the function `{name}` is not known")
 
 
 def is_known_function(name: str) -> bool:
