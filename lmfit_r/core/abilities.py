@@ -313,6 +313,11 @@ class HasDesign(HasEstimates, HasFrame, Fitted):
         return self.n - self.rank
 
     @property
+    def comparison_df(self) -> int:
+        """Those that lmtest's `waldtest` shows, and uses for F."""
+        return self.df_residual
+
+    @property
     def assign(self) -> Vector:
         """The term of each column, counting from 1; the intercept's is 0."""
         return vector(self.design.assign, self.design.names, named=False)

@@ -148,7 +148,7 @@ def likelihood_ratios(models: Sequence[HasLikelihood]) -> Labelled:
 
 def residual_df(model: HasEstimates) -> float:
     """The residual degrees of freedom that the lmtest and car packages show beside a Wald test."""
-    return model.df_residual if isinstance(model, HasDesign) else model.wald_df
+    return model.comparison_df if isinstance(model, HasDesign) else model.wald_df
 
 
 def _test_extra_coefficients(smaller: HasEstimates, larger: HasEstimates, vcov: Any) -> float:

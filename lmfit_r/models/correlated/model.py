@@ -163,6 +163,11 @@ class GlsModel(Fit, Regression, HasSubmodels):
     def wald_df(self) -> float:
         return np.inf
 
+    @property
+    def comparison_df(self) -> int:
+        """R also takes off the parameters of the errors, sigma among them."""
+        return self.n - self.log_likelihood[1]
+
     @cached_property
     def uncertainty(self) -> Uncertainty:
         """The covariance of the errors' parameters."""
