@@ -514,6 +514,11 @@ class HasIndependentRows(HasSandwich):
     # family. Resamples are then solved many at a time, and otherwise each is fitted afresh.
     refits_by_reweighting: ClassVar[bool] = False
 
+    @property
+    def outlier_df(self) -> float:
+        """The degrees of freedom on which car tests a studentized residual."""
+        return np.inf if isinstance(self, HasFamily) else self.df_residual - 1
+
     @cached_property
     def pearson_squares(self) -> float:
         """The sum of the squared Pearson residuals."""

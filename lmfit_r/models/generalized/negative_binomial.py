@@ -84,6 +84,11 @@ class GlmNb(Glm):
     extra_arguments = ("start", "maxit", "epsilon", "control", "init_theta", "link")
     _fields = (*Glm._fields, "theta", "SE_theta", "twologlik")
 
+    @property
+    def outlier_df(self) -> float:
+        """For this model car uses t, where for any other glm it uses the normal distribution."""
+        return self.df_residual - 1
+
     def _first_family(self, request: Request) -> Family:
         link = choose("link", request.arguments.get("link", "log"), ("log", "sqrt", "identity"))
         if "init_theta" in request.arguments:

@@ -73,8 +73,7 @@ def outlierTest(
     tested = np.flatnonzero(~np.isnan(residuals))
     if fit.df_residual < 2 or not len(tested):
         raise ModelError("the fit has too few residuals to tell whether one is an outlier")
-    df = np.inf if influence.generalized else fit.df_residual - 1
-    p_values = 2 * t_tail(np.abs(residuals), df)
+    p_values = 2 * t_tail(np.abs(residuals), fit.outlier_df)
     bonferroni = len(tested) * p_values
 
     outliers = tested[bonferroni[tested] <= cutoff]
