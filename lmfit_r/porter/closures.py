@@ -59,6 +59,8 @@ class Definition:
         self.copies: dict[str, str] = {}  # Arguments that it changes in place, and so must copy.
         self.parent: Definition | None = None  # The function that it is written within.
         self.has_returned = False
+        self.gives_only_floats = True  # A float stays one, however the body comes to be spelt.
+        self.is_result_used = False  # Whether a finished statement has done more than print it.
         self.failure = "the function is never called, so the kinds of its arguments aren't known"
         self._parameters: list[str] = []
         self.signature = self._make_signature()
@@ -134,7 +136,9 @@ class Definition:
         finally:
             machine.stack.pop()
         self.has_returned = True
-        return jump.value if jump else None
+        result = jump.value if jump else None
+        self.gives_only_floats &= isinstance(result, float)
+        return result
 
     def has_variable(self, r_name: str) -> bool:
         """Whether this function, or one that it is written within, assigns a variable."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from lmfit_r.language.tree import Node
+from lmfit_r.porter.closures import Closure
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.machine import Machine
 from lmfit_r.porter.r_values import is_list
@@ -16,7 +17,10 @@ from lmfit_r.porter.reasons import (
     draws_randomly,
     may_draw,
 )
-from lmfit_r.porter.survey import Survey, assigned_name, is_operation, unbracketed
+from lmfit_r.porter.survey import Survey, assigned_name, is_assignment, is_operation, unbracketed
+
+# These take a whole number alike as an integer and as a float.
+_PRINTING = frozenset({"print", "cat", "paste", "paste0", "c", "sapply"})
 
 
 def _is_definition(node: Node) -> bool:
@@ -130,6 +134,7 @@ class Dependence:
                 self._plot_lost = None
         if not _is_definition(node):
             self._note_function_makers(node)
+            self._note_results_used(node)
         self._note_jitter(node, line)
         if self._machine.may_hold_nan:
             survey, _ = self._reach(node)
@@ -141,6 +146,18 @@ class Dependence:
                 self._function_makers.setdefault(r_name, []).append(node)
             else:
                 self._function_makers.pop(r_name, None)
+
+    def _note_results_used(self, node: Node) -> None:
+        """Mark the script's functions whose results a statement keeps, or computes with."""
+        only_prints = Survey().read(node).called <= _PRINTING | self._functions.keys() and not any(
+            part.kind in ("index", "for") or is_assignment(part) for part in node.walk()
+        )
+        if only_prints:
+            return
+        for r_name in self._reach(node)[0].mentioned & self._functions.keys():
+            function = self._machine.top.variables.get(self._machine.spell(r_name))
+            if isinstance(function, Closure) and not function.definition.gives_only_floats:
+                function.definition.is_result_used = True
 
     def _note_jitter(self, node: Node, line: int) -> None:
         """ggplot2 takes a seed from the stream whenever it draws jittered points; plotnine not."""

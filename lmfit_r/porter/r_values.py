@@ -211,6 +211,17 @@ def has_integer_beyond(value: Any, bits: int) -> bool:
     return bool(np.any(np.abs(np.asarray(value, dtype=float)) >= 2.0**bits))
 
 
+def python_types(value: Any) -> Any:
+    """What the Python that uses a value depends on, though R would see no difference in it."""
+    if is_list(value):
+        return [
+            python_types(part) for part in (value.values() if isinstance(value, dict) else value)
+        ]
+    if is_single(value):
+        return mode(value)
+    return (type(value), mode(value)) if is_atomic(value) else None
+
+
 def are_same(one: Any, other: Any) -> bool:
     """Whether two values are the same in R."""
     if isinstance(one, dict) and isinstance(other, dict):

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.code_layout import Comments
 from lmfit_r.porter.machine import Checkpoint, Environment, Machine
-from lmfit_r.porter.r_values import are_same, without_echo
+from lmfit_r.porter.r_values import are_same, python_types, without_echo
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.probability.current_stream import current_stream
 
@@ -24,6 +24,18 @@ def _definitions(environment: Environment) -> list[str]:
         if definition and definition.name == name and closure.environment.parent is None:
             lines += definition.write(name, Comments("", []))
     return lines
+
+
+def _adopt_types(top: Environment, rehearsed: Environment, names: Iterable[str]) -> None:
+    """Go on with the written Python's values where their types aren't those of the porter's.
+
+    A function that was written for arrays may give a Series for a column, and `x[1]` would then
+    pick by label.
+    """
+    for name in top.local.intersection(names):
+        value = rehearsed.variables.get(name)
+        if python_types(value) != python_types(top.variables[name]):
+            top.variables[name] = value
 
 
 def rehearse(
@@ -55,4 +67,5 @@ def rehearse(
             is_same = is_same and are_same(before.variables.get(name), expected)
     if not is_same:
         raise CannotPort("Python's rules of scope would give it another result")
+    _adopt_types(machine.top, before, changed)
     return printed_now

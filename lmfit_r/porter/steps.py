@@ -5,7 +5,7 @@ from typing import Any
 
 from lmfit_r.porter.code import CannotPort, Code
 from lmfit_r.porter.machine import Checkpoint, Environment, Machine
-from lmfit_r.porter.r_values import are_same
+from lmfit_r.porter.r_values import are_same, python_types
 from lmfit_r.porter.translation import Translation
 from lmfit_r.porter.translator import Translator
 from lmfit_r.porter.watching import Unforeseen, Watch
@@ -17,6 +17,11 @@ _MOST_EXAMPLES = 20
 def _convert_value(assignment: Translation, name: str, convert: Callable[[Code], str]) -> None:
     value = Code(assignment.lines[-1].removeprefix(f"{name} = "))
     assignment.rewrite([*assignment.lines[:-1], f"{name} = {convert(value)}"])
+
+
+def _is_result_used(environment: Environment) -> bool:
+    """Whether an earlier statement has done more than print what the running function gives."""
+    return any(each.definition and each.definition.is_result_used for each in environment.chain())
 
 
 class Step:
@@ -57,10 +62,12 @@ class Step:
             except Unforeseen:
                 machine.roll_back(checkpoint)
         translation = self._adopt(self._translate(environment))
+        example = None
         if len(self._examples) < _MOST_EXAMPLES:
             example = environment.snapshot({*translation.names, *translation.assigned})
-            self._examples.append((translation, example, checkpoint))
         value = self._run_checked(translation, environment, learning=True)
+        if example is not None:
+            self._examples.append((translation, example, checkpoint))
         self.written = self.written or translation
         return value
 
@@ -99,7 +106,8 @@ class Step:
         checkpoint = machine.checkpoint()
         expected = self._outcome(right, before, checkpoint, watch)
         is_safer = right.avoids_overflow and not self.written.avoids_overflow
-        if is_safer or not self._gives(self.written, expected, before, checkpoint):
+        is_preferred = is_safer and not _is_result_used(environment)
+        if is_preferred or not self._gives(self.written, expected, before, checkpoint):
             self.written = self._find_replacement(right, expected, before, checkpoint)
         return right.run(machine, environment, None)
 
@@ -109,15 +117,33 @@ class Step:
         cases = [(expected, before, checkpoint)]
         for translation, *example in self._examples:
             cases.append((self._outcome(translation, *example), *example))  # type: ignore[arg-type]
-        if all(self._gives(right, *case) for case in cases):
+
+        def suits_all(candidate: Translation) -> bool:
+            if not all(self._gives(candidate, *case) for case in cases):
+                return False
+            return not _is_result_used(before) or self._keeps_types(candidate)
+
+        if suits_all(right):
             return right
-        for _, environment, _ in (cases[0], cases[1]):
+        for _, environment, _ in cases[:2]:
             general = self._translate(environment, general=True)
-            if all(self._gives(general, *case) for case in cases):
+            if suits_all(general):
                 return general
         raise CannotPort(
             "a statement meets values of different kinds, and no one spelling suits all"
         )
+
+    def _keeps_types(self, candidate: Translation) -> bool:
+        """Whether the earlier runs would give values of the types that they have given so far.
+
+        What used those values is ported already: `x.iloc[1]` needs a Series, and `x[k]` an integer.
+        """
+        assert self.written is not None
+        for _, start, at in self._examples:
+            old, new = (self._outcome(each, start, at) for each in (self.written, candidate))
+            if python_types(old[:2]) != python_types(new[:2]):
+                return False
+        return True
 
     def _outcome(
         self,

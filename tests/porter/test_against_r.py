@@ -35,6 +35,9 @@ LEFT = {
     "length(words[2])",
     "as.integer(c(1, Inf))",
     "size(as_tibble(d))",
+    "part(v, 2:3)",
+    "above(c(1, NA))",
+    "product(25)",
 }
 
 

@@ -1,0 +1,9 @@
+# One Python function must serve all its calls, and what uses each result must suit its type.
+v <- c(10, 20, 30, 40, 50)
+running <- function(x) cumsum(x); running(v); totals <- running(cars$dist); totals[2]; totals[length(totals)]
+square <- function(n) n * n; square(3000000000); k <- square(2); v[k]
+fact <- function(n) if (n <= 1) 1 else n * fact(n - 1); fact(5); fact(25)
+part <- function(x, i) x[i]; two <- part(cars$dist, 2:3); two[2]; part(v, 2:3)
+average <- function(x, i) { some <- x[i]; mean(some) }; first <- average(cars$dist, 2:3); average(v, 2:3)
+above <- function(x) sum(x > 1); place <- above(1:3); v[place]; above(c(1, NA)); v[above(1:4)]
+product <- function(n) if (n <= 1) 1 else n * product(n - 1); j <- product(2); v[j]; product(25)
