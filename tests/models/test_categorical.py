@@ -195,3 +195,12 @@ def test_classes_that_were_numbers_equal_the_data_s_numbers(model, response):
     classes = r.predict(model(f"{response} ~ mpg", cars))
     assert list(classes.cat.categories) == [3, 4, 5]
     assert (classes == cars["gear"]).mean() > 0.5
+
+
+@both
+def test_probabilities_averaged_over_all_the_categories_show_no_difference(model):
+    fit = model("grade ~ x + g", STUDY, weights="1 + time")
+    with pytest.warns(LmfitWarning, match=r'always 1/3.*"~ grade \| g"'):
+        means = r.emmeans(fit, "~ g", mode="prob")
+    for method in ("pairwise", "eff"):
+        assert r.tidy(r.contrast(means, method))["statistic"].isna().all()

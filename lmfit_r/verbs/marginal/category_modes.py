@@ -10,7 +10,7 @@ import numpy as np
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError, ModelError
+from lmfit_r.base.errors import LmfitError, ModelError, warn
 from lmfit_r.core.abilities import HasDesign, unavailable
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.estimates import Estimates
@@ -168,6 +168,8 @@ class CategoryPoints(GridPoints):
         elif mode.factor_name:
             rows, constants = _mean_over_levels(rows), constants.mean(axis=0)
             averaged_over = self._with_own_factor(averaged_over)
+            if mode.heading == "prob":
+                _warn_of_equal_shares(mode, names)
         means = Combinations(
             labels=all_combinations(labels) or OVERALL,
             rows=rows.reshape(-1, rows.shape[-1]),
@@ -192,6 +194,15 @@ def _mean_over_levels(rows: Array) -> Array:
     """The mean along the first axis. The slopes of all the probabilities cancel exactly."""
     means = rows.mean(axis=0)
     return np.where(np.abs(means) < 1e-13 * np.abs(rows).max(), 0.0, means)
+
+
+def _warn_of_equal_shares(mode: Mode, names: list[str]) -> None:
+    count = len(mode.levels)
+    by = f" | {' * '.join(names)}" if names else ""
+    warn(
+        f"the mean of the probabilities of all {count} categories is always 1/{count}. "
+        f'For each one, write "~ {mode.factor_name}{by}"'
+    )
 
 
 def points_in_mode(

@@ -124,6 +124,9 @@ class Combinations:
         """The rows and offsets of sums of the rows at `places`, one for each row of `weights`."""
         offset = self.offset[places]
         summed_offset = weights @ np.nan_to_num(offset)
+        # A sum with no standard error would be found significant for its rounding error alone.
+        offset_error = 1e-13 * (np.abs(weights) @ np.abs(np.nan_to_num(offset)))
+        summed_offset[np.abs(summed_offset) < offset_error] = 0
         uses_unknown = weights[:, np.isnan(offset)].any(axis=1)
         summed_offset[uses_unknown] = np.nan
         rows = weights @ self.rows[places]
