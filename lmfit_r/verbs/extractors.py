@@ -22,6 +22,7 @@ from lmfit_r.core.abilities import (
 from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression
 from lmfit_r.core.partitioned import NUMBERS, InPartitions
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.verbs.prediction import term_contributions, terms_table
@@ -94,7 +95,7 @@ def weights(object: HasResiduals, type: str = "prior") -> Vector | Any:
         type: "prior", or a glm's "working" weights.
 
     Returns:
-        A number for each row; None for an unweighted linear model.
+        A number for each row; None for an unweighted linear model that is not mixed.
 
     Example:
         >>> head(weights(lm("dist ~ speed", data("cars"), weights="1 / speed")), 3)
@@ -106,7 +107,9 @@ def weights(object: HasResiduals, type: str = "prior") -> Vector | Any:
     else:
         values = require(model, HasIndependentRows, 'type="working"').working_weights
     if values is None:
-        return None
+        if not isinstance(model, HasRandomEffects):
+            return None
+        values = np.ones(model.frame.count)  # As lme4 has them.
     return vector(*model.frame.rows.pad(values), named=isinstance(model, HasFamily))
 
 

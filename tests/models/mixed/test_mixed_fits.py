@@ -190,3 +190,7 @@ def test_every_correlation_is_possible_beside_a_variance_that_may_be_zero():
     intercept, _, correlation, _ = r.confint(r.lmer("y ~ x + (x | g)", rows), "theta_").to_numpy()
     assert intercept[0] == 0
     assert correlation.tolist() == [-1, 1]
+
+
+def test_a_fit_without_weights_has_weights_of_one_as_in_lme4(fit):
+    assert r.weights(fit).tolist() == [1] * 180
