@@ -68,7 +68,10 @@ def rlm(
         -41.0265311   0.8293739   0.9261082  -0.1278492
     """
     if method != "M":
-        raise ModelError('only `method="M"` is available; `psi=psi_bisquare` is nearest to "MM"')
+        raise ModelError(
+            'only `method="M"` is available. `psi=psi_bisquare` weights the rows as "MM" does, but '
+            "starts from least squares, and so doesn't resist outlying predictors"
+        )
     arguments = {
         "weights": weights,
         "psi": psi,
