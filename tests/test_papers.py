@@ -4,6 +4,7 @@ The numbers are R's, from the same seeds, with marginaleffects, lmerTest, emmean
 """
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,12 @@ def test_the_page_for_the_site(tmp_path):
     assert "Table 2: The return to a year of school.</caption>" in page
     assert "{python}" not in page
     assert (tmp_path / "wages-fig-returns.png").exists()
+
+
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="pandoc is not installed")
+@pytest.mark.parametrize(("cell", "is_unframed"), [("`<w:tbl>`{=openxml}", True), ("text", False)])
+def test_the_filter_for_word_removes_only_quarto_s_frames(cell, is_unframed):
+    command = ["pandoc", "--lua-filter", str(PAPERS / "word_tables.lua"), "--to", "native"]
+    one_cell = f"| |\n|-|\n| {cell} |\n"
+    result = subprocess.run(command, input=one_cell, capture_output=True, text=True, check=True)
+    assert ("Table" not in result.stdout) == is_unframed
