@@ -29,20 +29,20 @@ def _row(cells: str, ruled: bool = False) -> str:
     return f'<tr style="border-top: 1px solid">{cells}</tr>' if ruled else f"<tr>{cells}</tr>"
 
 
-def _cell_style(align: Alignment, tag: str) -> str:
+def _cell_style(text: str, align: Alignment, tag: str) -> str:
     """Quarto drops the style of the whole table, so each cell of numbers forbids wrapping.
 
-    A header may wrap, or a long one would push the last columns out of sight.
+    A header of several words may wrap, or a long one would push the last columns out of sight.
     """
     style = f"{_CELL_STYLE}; text-align: {align}"
-    if tag == "th":
+    if tag == "th" and " " in text:
         return f"{style}; white-space: normal"
     return style if align == "left" else f"{style}; white-space: nowrap"
 
 
 def _cells(table: DocumentTable, texts: Sequence[str], tag: str) -> str:
     return "".join(
-        f'<{tag} style="{_cell_style(align, tag)}">{text}</{tag}>'
+        f'<{tag} style="{_cell_style(text, align, tag)}">{text}</{tag}>'
         for text, align in zip(texts, table.align)
     )
 

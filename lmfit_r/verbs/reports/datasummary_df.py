@@ -130,7 +130,7 @@ def datasummary_df(
         data = data.to_frame("" if data.name is None else data.name)
     elif hasattr(data, "to_pandas"):
         data = data.to_pandas()
-    elif isinstance(data, Printed) and hasattr(type(data), "to_frame"):
+    elif isinstance(data, Printed) and hasattr(data, "to_frame"):
         data = data.to_frame()
     frame = data if isinstance(data, pd.DataFrame) else as_table(data)
     if not isinstance(frame, pd.DataFrame) or not frame.shape[1]:

@@ -46,8 +46,8 @@ def test_no_label_is_read_as_a_shortcode(output):
 
 
 def test_headers_may_wrap_so_that_a_table_fits_the_page(output):
-    headers = re.findall(r'<th style="([^"]*)"', output)
-    assert headers and all("white-space: normal" in style for style in headers)
+    assert 'white-space: normal">Lower limit</th>' in output
+    assert 'white-space: nowrap">Mean</th>' in output  # Or "p-value" would break at its hyphen.
 
 
 @pytest.mark.skipif(not shutil.which("typst"), reason="Typst is not installed")
