@@ -38,6 +38,8 @@ LEFT = {
     "part(v, 2:3)",
     "above(c(1, NA))",
     "product(25)",
+    'read.csv(text = c("a,b", "1,x ", "2,y"), strip.white = TRUE)$b',
+    'read.csv(text = c("a", "99.0", "99"), na.strings = "99")',
 }
 
 

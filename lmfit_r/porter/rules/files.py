@@ -4,7 +4,10 @@ While porting, a file that the script writes goes to a scratch folder, and is re
 """
 
 import csv
+import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +29,8 @@ _DIALECTS = {
     "read.delim": ("\t", ".", True),
     "read.table": ("", ".", False),
 }
+# What R reads as a number.
+_NUMBER = r"\s*[-+]?((\d+{point}?\d*|{point}\d+)(e[-+]?\d+)?|0x[\da-f]+|inf|infinity|nan)\s*"
 
 
 def readable_source(r: Translator, file: Code | None, text: Code | None) -> str:
@@ -74,31 +79,73 @@ def _layout(separator: str, point: str, comment: str, encoding: str) -> Options:
     return options
 
 
-def _for_missing_values(source: str, options: Options, missing: list[str]) -> Options:
-    """The options by which just R's words are missing, if pandas' own would differ in this file.
+@dataclass
+class _Cells:
+    """A file's cells as they are typed, and what R makes of them."""
 
-    R takes a blank as missing among numbers, but not among text.
-    """
-    strict: Options = {"keep_default_na": False, "na_values": literal([*missing, ""])}
-    table = _reading(source, options | strict).value
-    as_typed = _reading(source, options | {"dtype": "str", "na_filter": False}).value
-    texts = [name for name in table if mode(table[name]) == "character"]
-    if "" not in missing and any((as_typed[name] == "").any() for name in texts):
-        words = ((name, missing if name in texts else [*missing, ""]) for name in table)
+    typed: pd.DataFrame
+    missing: list[str]  # The words for NA.
+    point: str
+
+    def kind(self, name: Any) -> str:
+        """The type of a column: "logical", "number" or "text"."""
+        column = self.typed[name]
+        known = column[~column.isin(self.missing) & (column.str.strip() != "")]
+        if known.isin(["T", "F", "TRUE", "FALSE"]).all():
+            return "logical"
+        number = _NUMBER.format(point=re.escape(self.point))
+        return "number" if known.str.fullmatch(number, case=False).all() else "text"
+
+    def columns_of(self, kind: str) -> list[Any]:
+        """The names of the columns of one type."""
+        return [name for name in self.typed if self.kind(name) == kind]
+
+    def gaps(self, name: Any) -> pd.Series:
+        """Which cells of a column are missing. A blank is, unless it is among text."""
+        column = self.typed[name]
+        if self.kind(name) == "text":
+            return column.isin(self.missing)
+        return column.isin(self.missing) | column.str.strip().str.lower().isin(["", "nan"])
+
+    def has_trailing_spaces(self) -> bool:
+        """Whether any cell ends in a space."""
+        return any(column.str.endswith(" ").any() for _, column in self.typed.items())
+
+
+def _for_types(source: str, options: Options, cells: _Cells) -> Options:
+    """The options by which, as in R, T and F are logical values, and `true` and `True` are text."""
+    further: Options = {}
+    if cells.typed[cells.columns_of("logical")].isin(["T", "F"]).any(axis=None):
+        further = {"true_values": '["T"]', "false_values": '["F"]'}
+    table = _reading(source, options | further | _only_missing([*cells.missing, ""])).value
+    misread = [name for name in cells.columns_of("text") if mode(table[name]) != "character"]
+    if misread:
+        further["dtype"] = dictionary((name, literal("str")) for name in misread)
+    return further
+
+
+def _only_missing(words: list[str]) -> Options:
+    return {"keep_default_na": False, "na_values": literal(words)}
+
+
+def _for_missing_values(source: str, options: Options, cells: _Cells) -> Options:
+    """The options by which just R's words are missing, if pandas' own would differ in this file."""
+    missing, texts = cells.missing, cells.columns_of("text")
+    strict = _only_missing([*missing, ""])
+    if "" not in missing and (cells.typed[texts] == "").any(axis=None):
+        words = ((name, missing if name in texts else [*missing, ""]) for name in cells.typed)
         return strict | {"na_values": dictionary((name, literal(x)) for name, x in words)}
+    table = _reading(source, options | strict).value
     return {} if _reading(source, options).value.equals(table) else strict
 
 
-def _for_logical_values(table: pd.DataFrame) -> Options:
-    """R also reads a column of T and F as logical."""
-    for _, column in table.items():
-        if (
-            mode(column) == "character"
-            and column.notna().any()
-            and set(column.dropna()) <= {"T", "F"}
-        ):
-            return {"true_values": '["T"]', "false_values": '["F"]'}
-    return {}
+def _check_columns(table: pd.DataFrame, cells: _Cells) -> None:
+    """Refuse a file in which pandas, for all its options, finds other types or gaps than R."""
+    for name, column in table.items():
+        gaps = cells.gaps(name).to_numpy()
+        has_other_type = (cells.kind(name) == "text") != (mode(column) == "character")
+        if (has_other_type and not gaps.all()) or (gaps != column.isna().to_numpy()).any():
+            raise CannotPort(f"R and pandas would read the column `{name}` differently")
 
 
 def _tidying(table: pd.DataFrame, has_header: bool, check_names: bool) -> str:
@@ -108,9 +155,9 @@ def _tidying(table: pd.DataFrame, has_header: bool, check_names: bool) -> str:
     if not has_header:
         steps += '.rename(columns=lambda place: f"V{place + 1}")'
         names = [f"V{place + 1}" for place in range(len(names))]
-    elif check_names:
-        typed = ["" if name.startswith("Unnamed: ") else name for name in names]
-        proper = made_unique(map(syntactic, typed))
+    else:
+        typed = ["" if name.startswith("Unnamed: ") else name.strip() for name in names]
+        proper = made_unique(map(syntactic, typed)) if check_names else typed
         changes = [(old, literal(new)) for old, new in zip(names, proper) if old != new]
         if changes:
             steps += f".rename(columns={dictionary(changes)})"
@@ -160,7 +207,8 @@ def read_table(
     separator = _written_or(sep, separator, "sep")
     comment = _written_or(comment_char, "#" if r.function == "read.table" else "", "comment.char")
     encoding = _written_or(fileEncoding, "", "fileEncoding")
-    options = _layout(separator, _written_or(dec, point, "dec"), comment, encoding)
+    point = _written_or(dec, point, "dec")
+    options = _layout(separator, point, comment, encoding)
     options |= {"skiprows": skip, "nrows": nrows, "skipinitialspace": flag(strip_white) or None}
     if quote == Node("string", ""):
         options["quoting"] = csv.QUOTE_NONE
@@ -178,9 +226,14 @@ def read_table(
         options["index_col"] = _index_column(row_names)
 
     missing = ["NA"] if na_strings is None else list(map(str, np.ravel(na_strings.value)))
-    options |= _for_missing_values(source, options, missing)
-    options |= _for_logical_values(_reading(source, options).value)
+    as_typed = _reading(source, options | {"dtype": "str", "na_filter": False}).value
+    cells = _Cells(as_typed.fillna(""), missing, point)
+    if flag(strip_white) and cells.has_trailing_spaces():
+        raise CannotPort("pandas would strip spaces only from the start of each field")
+    options |= _for_types(source, options, cells)
+    options |= _for_missing_values(source, options, cells)
     reading = _reading(source, options)
+    _check_columns(reading.value, cells)
     if not separator and quote is None and _has_single_quotes(reading.value):
         raise CannotPort("the file has single quotes, which `read.table` takes as quotes")
     is_named = has_header or col_names is not None
