@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.deparse import deparse, quoted_name
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table
+from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import as_frame, as_series, frame_of, from_series, to_python
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import numbered_rows
@@ -88,8 +89,11 @@ def _columns(
             "a list of vectors may be columns, as in R, or rows. For columns, name them in a dict "
             "or as arguments; for rows, pass `np.array(rows)`"
         )
+    is_pandas = isinstance(value, pd.Series | pd.DataFrame)
     if tag is None and isinstance(value, Counts | CrossTable):
         value = _frequencies(value)
+    elif isinstance(value, Printed) and not is_pandas and hasattr(type(value), "to_frame"):
+        value = cast(Any, value).to_frame()  # Marginal means, variance components and the like.
     parts = _table_columns(value, spell)
     if parts is None:
         yield tag or _written_name(place, value, caller, spell), value

@@ -194,3 +194,10 @@ def test_every_correlation_is_possible_beside_a_variance_that_may_be_zero():
 
 def test_a_fit_without_weights_has_weights_of_one_as_in_lme4(fit):
     assert r.weights(fit).tolist() == [1] * 180
+
+
+def test_results_become_data_frames_as_in_r(fit):
+    variances = r.data_frame(r.VarCorr(fit))
+    assert_allclose(variances["vcov"], [612.1, 35.07, 9.604, 654.94], rtol=1e-3)
+    assert list(r.data_frame(r.ranef(fit))) == ["grpvar", "term", "grp", "condval", "condsd"]
+    assert_allclose(r.data_frame(r.emmeans(fit, "~ 1"))["emmean"], SLEEP.Reaction.mean())
