@@ -204,3 +204,8 @@ def test_probabilities_averaged_over_all_the_categories_show_no_difference(model
         means = r.emmeans(fit, "~ g", mode="prob")
     for method in ("pairwise", "eff"):
         assert r.tidy(r.contrast(means, method))["statistic"].isna().all()
+
+
+def test_multinom_has_its_aic_as_a_field():
+    fit = multinom("Species ~ Sepal.Length", r.data("iris"))
+    assert fit["AIC"] == pytest.approx(190.07, abs=0.005)

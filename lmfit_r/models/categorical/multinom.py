@@ -28,7 +28,7 @@ class Multinom(NominalModel):
 
     _fields = (
         "coefficients", "deviance", "fitted_values", "residuals", "lev", "terms", "edf", "call",
-        "convergence", "Hessian", "model", "xlevels", "na_action",
+        "convergence", "Hessian", "model", "xlevels", "na_action", "AIC",
     )  # fmt: skip
 
     def summary(  # type: ignore[override]
@@ -36,6 +36,11 @@ class Multinom(NominalModel):
     ) -> MultinomSummary:
         """The coefficients and their standard errors; with `Wald_ratios`, also their ratios."""
         return MultinomSummary(self, correlation, digits, Wald_ratios)
+
+    @property
+    def AIC(self) -> float:
+        """Akaike's criterion, which R keeps as a field of this fit."""
+        return self.information_criterion(2)
 
     def get_coef(self) -> Table | Vector:  # type: ignore[override]
         """The coefficients, with a row for each category but the baseline."""
