@@ -315,5 +315,5 @@ class RandomStructure:
         triangle = np.zeros((self.width, self.width))
         for root, place in zip(roots, self.term_places):
             standardised = np.linalg.pinv(self.transform[place, place]) @ root
-            triangle[place, place] = np.linalg.qr(standardised.T, mode="r").T
+            triangle[place, place] = np.linalg.qr(standardised.T)[1].T
         return self.parameters_of(triangle)
