@@ -145,6 +145,7 @@ class Machine:
         self.figure_file: FigureFile | None = None
         self.scratch_files: dict[Path, Path] = {}
         self.calls = 0  # How often this statement has called the script's own functions.
+        self.has_other_types = False  # Whether its written Python has types unlike the porter's.
         self.can_run_again = True  # Whether its Python, as written, is safe to run a second time.
         self.may_hold_nan = False  # Whether this statement's gaps may be NaN in R, and not NA.
         self.writes_na = False  # Whether the script has typed NA, which we write as NaN.
@@ -289,6 +290,7 @@ class Machine:
         self._journal.clear()
         self.loaded = []
         self.calls = 0
+        self.has_other_types = False
         self.can_run_again = True
         if self.stream_lost:
             self._next_words = current_stream().peek(4).tolist()

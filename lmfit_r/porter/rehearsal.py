@@ -1,7 +1,8 @@
 """Running a statement's finished Python, to see that it does what the porter saw it do.
 
 The porter steers loops and calls the script's functions itself. Python's own rules of scope are
-not quite R's, so a statement that has either is run once more, just as it will be written.
+not quite R's, so a statement that calls such a function is run once more, just as it will be
+written. So is a loop in which the written Python gives values of other types than the porter saw.
 """
 
 import ast
@@ -66,6 +67,6 @@ def rehearse(
         if name in machine.top.local and not callable(expected):
             is_same = is_same and are_same(before.variables.get(name), expected)
     if not is_same:
-        raise CannotPort("Python's rules of scope would give it another result")
+        raise CannotPort("Python's rules of scope or of types would give it another result")
     _adopt_types(machine.top, before, changed)
     return printed_now

@@ -326,7 +326,8 @@ class Session:
                 machine.check_stream()
                 is_quick = time.process_time() - started < _LONGEST_REHEARSED
                 output = machine.output.getvalue()
-                if is_quick and machine.calls and machine.can_run_again:
+                is_in_doubt = machine.has_other_types or (is_quick and machine.calls)
+                if is_in_doubt and machine.can_run_again:
                     lines = machine.loaded + statement._action.write(Comments("", []))
                     start = before.snapshot(changed)
                     with _without_new_figures():

@@ -171,6 +171,10 @@ class Step:
         self, translation: Translation, expected: list[Any], start: Environment, at: Checkpoint
     ) -> bool:
         try:
-            return are_same(self._outcome(translation, start, at), expected)
+            outcome = self._outcome(translation, start, at)
+            is_same = are_same(outcome, expected)
         except Exception:  # Python that is wrong for these values may fail in any way.
             return False
+        if is_same and python_types(outcome) != python_types(expected):
+            self.machine.has_other_types = True
+        return is_same

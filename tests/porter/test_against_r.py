@@ -38,6 +38,11 @@ LEFT = {
     "part(v, 2:3)",
     "above(c(1, NA))",
     "product(25)",
+    "for (x in list(v, cars$dist)) { sums <- cumsum(x); print(sums[2]) }",
+    "high == c(1, NA, 0)",
+    "codes",
+    "paste(cars[1:2, ])",
+    "m & NA",
     'read.csv(text = c("a,b", "1,x ", "2,y"), strip.white = TRUE)$b',
     'read.csv(text = c("a", "99.0", "99"), na.strings = "99")',
 }

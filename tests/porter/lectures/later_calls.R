@@ -7,3 +7,5 @@ part <- function(x, i) x[i]; two <- part(cars$dist, 2:3); two[2]; part(v, 2:3)
 average <- function(x, i) { some <- x[i]; mean(some) }; first <- average(cars$dist, 2:3); average(v, 2:3)
 above <- function(x) sum(x > 1); place <- above(1:3); v[place]; above(c(1, NA)); v[above(1:4)]
 product <- function(n) if (n <= 1) 1 else n * product(n - 1); j <- product(2); v[j]; product(25)
+for (x in list(v, cars$dist)) sums <- cumsum(x); sums[2]
+for (x in list(v, cars$dist)) { sums <- cumsum(x); print(sums[2]) }
