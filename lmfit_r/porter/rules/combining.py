@@ -125,6 +125,7 @@ def _named_form(part: Code) -> Code:
 
 def combine(r: Translator, parts: Sequence[Code], named: bool = True) -> Code:
     """R's `c`."""
+    starts_with_null = bool(parts) and parts[0].value is None
     parts = _without_nulls(r, parts)
     if not parts:
         return Code("None")
@@ -137,7 +138,8 @@ def combine(r: Translator, parts: Sequence[Code], named: bool = True) -> Code:
         "double"
     }
     if "factor" in modes:
-        if modes != {"factor"} or any(mode(x.value) != "factor" for x in parts):
+        # Unless the first argument is a factor too, R gives the codes.
+        if starts_with_null or any(mode(x.value) != "factor" for x in parts):
             raise CannotPort("it joins a factor with other values")
         return Code(f"pd.api.types.union_categoricals([{', '.join(x.text for x in parts)}])")
     if len(parts) == 1 and is_single(parts[0].value) and not parts[0].tag:

@@ -91,7 +91,7 @@ def logarithm(r: Translator, x: Code, base: Code | None = None) -> Code:
         return _of_each(r, x, "np.log({})")
     if base.text in ("2", "10"):
         return _of_each(r, x, f"np.log{base}({{}})")
-    return _of_each(r, x, f"np.log({{}}) / np.log({base})")
+    return _of_each(r, x, f"np.log({{}}) / np.log({as_single(base)})")
 
 
 @rule(*_OF_PAIRS)

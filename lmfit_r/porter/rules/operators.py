@@ -205,7 +205,13 @@ def _with_factor(factor: Code, symbol: str, other: Code) -> tuple[Code, Code]:
         raise refuse(f"`{symbol}`", factor)
     has_text_levels = mode(factor.value.dtype.categories) == "character"
     if mode(other.value) in NUMBERS:
-        return factor, as_text(other) if has_text_levels else other
+        if has_gaps(other.value) or np.ndim(other.value) == 2:
+            raise refuse("this comparison", factor)
+        if has_text_levels:
+            return factor, as_text(other)
+        if has_gaps(factor.value):
+            return like(factor, f"{factor.atom}.astype(float)"), other
+        return factor, other
     if has_text_levels and is_single(other.value):
         return factor, other
     if not is_equality or has_gaps(factor.value) or has_gaps(other.value):
@@ -298,6 +304,10 @@ def where_true(code: Code) -> Code:
 def logic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`&` or `|`. pandas' "boolean" type has R's rules for NA."""
     first, second = pair(as_logical(left), as_logical(right))
+    if any(np.ndim(x.value) == 2 for x in (left, right)) and any(
+        has_gaps(x.value) for x in (left, right)
+    ):
+        raise CannotPort("a matrix of logical values with NA can't be ported")
     if all(is_single(x.value) and not has_gaps(x.value) for x in (first, second)):
         has_effect = second.has_effect  # `and` might skip it.
         if not has_effect:

@@ -81,4 +81,6 @@ def pair(left: Code, right: Code) -> tuple[Code, Code]:
         return pair(right, left)[::-1]
     if dimensions != (2, 1):
         raise CannotPort("arrays of more than two dimensions can't be ported")
+    if not len(right.value):
+        raise CannotPort("one of its vectors is empty")
     return left, as_single(right) if len(right.value) == 1 else _down_the_rows(left, right)

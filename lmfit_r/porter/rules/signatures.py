@@ -20,7 +20,7 @@ from lmfit_r.porter.r_values import is_frame, is_series, mode
 from lmfit_r.porter.reasons import ADDS_TO_PLOT, STARTS_PLOT
 from lmfit_r.porter.registry import Argument, match_arguments, split_parameters, syntax_rule
 from lmfit_r.porter.rules.codings import codings_argument
-from lmfit_r.porter.rules.conversions import as_in_r, in_full, without_labels
+from lmfit_r.porter.rules.conversions import as_in_r, in_full, refuse, without_labels
 from lmfit_r.porter.rules.formulas import formula, names_looked_up, out_of_reach, renumbered_tables
 from lmfit_r.porter.rules.selectors import along_rows, select
 from lmfit_r.porter.rules.variables import DOTS
@@ -58,6 +58,8 @@ _PLOTS_OF_ROWS = ("plot", "points", "lines", "text")
 _STYLES_BY_ROW = ("col", "bg", "pch", "cex", "lwd", "labels")
 # These run a fit's call again, and so read its data as they are now.
 _REFITTING = ("update", "step", "add1", "drop1", "boxcox")
+# R's would take each column of a data frame as one element, and ours would take each cell.
+_OF_ELEMENTS = ("paste", "paste0", "sprintf", "factor", "tapply")
 _NOT_IN_R = ("ax", "env")
 
 
@@ -84,6 +86,10 @@ def _may_be_series(code: Code) -> bool:
     if code.node is None or code.as_list is not None or is_formula(code.node):
         return False
     return code.node.kind in ("name", "call", "index", "chain", "paren") and not code.is_function
+
+
+def _is_table_of_rows(code: Code) -> bool:
+    return _may_be_series(code) and is_frame(code.value) and len(code.value) > 1
 
 
 def _paired_by_position(codes: list[Code]) -> list[Code]:
@@ -251,6 +257,8 @@ class _Call:
             # R picks coefficients by number too, and we only by name.
             names = r_call("names", r_call("coef", self.arguments[0].node))
             return self.r.translate(Node("index", "[", (names, node), ("", "")))
+        if self.name in _OF_ELEMENTS and parameter != "INDEX" and _is_table_of_rows(code):
+            raise refuse(f"`{self.name}`", code)
         if code.shape == "row":
             return in_full(code)
         if _KEEPING_NAMES.fullmatch(self.name) and code.as_list is None and node.kind != "number":

@@ -195,7 +195,8 @@ def set_operation(r: Translator, x: Code, y: Code) -> Code:
     test = "not in" if name == "setdiff" else "in"
     if y.has_effect:
         raise CannotPort("the Python would make one of its calls many times; assign that first")
-    return Code(f"np.array([value for value in unique({first}) if value {test} {second}])")
+    value = r.machine.identifiers.unused("value")
+    return Code(f"np.array([{value} for {value} in unique({first}) if {value} {test} {second}])")
 
 
 @rule("match")

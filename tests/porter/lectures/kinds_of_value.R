@@ -9,3 +9,5 @@ words <- c("b", NA); words[1]; length(words[2]); as.integer(c(1, Inf))
 items <- list(1, 2, 3); items[-1] <- TRUE; items
 d <- data.frame(a = 1:4, b = 4:1); rbind(d[3:4, ], d[1:2, ]); rbind(d[3:4, ], d, d); rbind(d[1:2, ], d[4, ], d[1:2, ])
 library(dplyr); size <- function(rows) nrow(summarise(rows, n = n())); size(group_by(d, a)); size(as_tibble(d))
+dose[2] <- NA; dose == 10; dose != 10; high == c(1, NA, 0); value <- 2; setdiff(1:3, value)
+codes <- c(NULL, high); codes; paste(cars[1, ]); paste(cars[1:2, ]); m & NA
