@@ -42,3 +42,9 @@ def test_refusals_of_a_long_table(call, words):
 def test_refusals_of_a_design_within_subjects(options, words, mtcars):
     with pytest.raises(LmfitError, match=words):
         Anova(lm("cbind(mpg, qsec, drat) ~ wt", mtcars), **options)
+
+
+def test_fewer_subjects_than_contrasts_still_have_univariate_tests():
+    fit = lm("cbind(mpg, qsec, drat, wt) ~ 1", data("mtcars").iloc[2:5])
+    tests = Anova(fit, idata={"measure": list("abcd")}, idesign="~ measure")
+    assert list(summary(tests).univariate_tests["den Df"]) == [2, 6]

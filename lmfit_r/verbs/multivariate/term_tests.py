@@ -64,12 +64,14 @@ class MultivariateTests(Printed):
     ) -> MultivariateSummary | RepeatedMeasures:
         """All four multivariate tests of each term, then the univariate ones of repeated measures.
 
-        For a fit with `Error()`, the default is the univariate tests alone.
+        For a fit with `Error()`, or too few subjects, the default is the univariate tests alone.
         """
         if univariate is None:
             univariate = self._is_repeated
         if multivariate is None:
-            multivariate = self._fit.within is None or not univariate or bool(test_statistic)
+            is_testable = all(term.errors.df >= term.errors.size for term in self._hypotheses)
+            is_usual = self._fit.within is None and is_testable
+            multivariate = is_usual or not univariate or bool(test_statistic)
         if univariate and not self._is_repeated:
             raise LmfitError(
                 "the univariate tests here are for repeated measures, which need `idata` and "
