@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lmfit_r.base.arguments import choose
+from lmfit_r.base.checked_calls import as_flag
 from lmfit_r.base.errors import ArgumentError, listed
 from lmfit_r.core.control import Control
 
@@ -23,6 +24,8 @@ def _checked_control(function: str, **settings: Any) -> Control:
     for name in ("check_nobs_vs_nlev", "check_nobs_vs_nRE"):
         if name in control:
             choose(name, control[name], _ACTIONS)
+    if "calc_derivs" in control:
+        as_flag("calc_derivs", control["calc_derivs"])
     if "check_conv_singular" in control:
         choose("check_conv_singular", control["check_conv_singular"], ("ignore", "message"))
     if not isinstance(control.get("optCtrl", {}), Mapping):

@@ -58,6 +58,7 @@ def test_the_warning_of_a_singular_fit_can_be_silenced():
     [
         ({"start": [1]}, "3 finite numbers"),
         ({"start": {"fixef": [1, 2]}}, "takes a dict with 'theta'"),
+        ({"control": {"calc.derivs": "no"}}, "calc_derivs"),
         ({"control": "bobyqa"}, "lmerControl"),
         ({"control": {"autoscale": True}}, "takes only optimizer"),
         ({"control": {"optimizer": "bobyka"}}, "bobyqa"),
