@@ -62,7 +62,7 @@ def require(fit: object, ability: type[Ability], verb: str) -> Ability:
     if isinstance(fit, ability):
         return fit
     if not isinstance(fit, Model):
-        raise ModelError(f"`{verb}` takes a fit from lm, aov or glm, not a {type(fit).__name__}")
+        raise ModelError(f"`{verb}` takes a fit, such as one from `lm`, not a {type(fit).__name__}")
     raise unavailable(fit, verb, ability.needs)
 
 

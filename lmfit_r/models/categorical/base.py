@@ -40,7 +40,7 @@ from lmfit_r.verbs.prediction import rows_to_predict
 class CategoricalModel(Fit, HasCategories, HasSubmodels):
     """A model of several categories, fitted by maximum likelihood. Its weights count cases."""
 
-    instead = '`plot` draws its probabilities, and `emmeans(..., mode="prob")` averages them'
+    instead = "`plot` draws its probabilities, and `avg_comparisons` says how they change"
     term_tests = ("LR",)
     hypothesis_test = "Chisq"
     lists_deviance = False
