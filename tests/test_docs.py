@@ -5,9 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import nbclient
 import nbformat
 import pytest
+from builder import docstrings
 from builder.examples import run_examples
 from tools.cases import read_cases
 
@@ -34,6 +36,7 @@ def test_examples(page):
         pytest.importorskip("dask.dataframe")
     for example in run_examples(page):
         assert trimmed(example.printed) == trimmed(example.shown)
+        plt.close("all")  # As the site does, since matplotlib warns of many open figures.
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -45,6 +48,15 @@ def test_links(page):
 def test_every_function_of_formulas_is_listed():
     listed = re.findall(r"`([\w.]+)[`(]", text_of(ROOT / "docs" / "formulas.md"))
     assert {*FUNCTIONS, *table_parts.FUNCTIONS} <= set(listed)
+
+
+def test_the_gallery_has_every_function_that_starts_a_plot():
+    called = re.findall(r"(\w+)\(", text_of(ROOT / "docs" / "gallery.md"))
+    for function, names in docstrings.public_objects().items():
+        if docstrings.is_function(function):
+            axes = docstrings.arguments(function).get("ax", "")
+            if axes and "add to" not in axes:
+                assert names[0] in called
 
 
 def test_the_notebook_runs(tmp_path, monkeypatch):
