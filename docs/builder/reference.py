@@ -81,11 +81,6 @@ def _function_usage(function: Any) -> str:
     return _usage(function.__name__, parameters)
 
 
-def _first_sentence(thing: Any) -> str:
-    first_line = str(inspect.getdoc(thing)).split("\n")[0]
-    return re.split(r"(?<=\.) (?=[A-Z`])", first_line)[0]
-
-
 def _function_entry(function: Any, names: list[str]) -> str:
     parts = docstrings.sections(function)
     description = parts[""]
@@ -111,7 +106,8 @@ def _family_page(family: Family, functions: dict[Any, list[str]]) -> list[str]:
     """The page opens with a line for each function, for a reader who doesn't know the name."""
     overview = ["| function | what it is for |", "|---|---|"]
     for function, names in functions.items():
-        purpose = _first_sentence(function).replace("|", r"\|")
+        first_line = str(inspect.getdoc(function)).split("\n")[0]
+        purpose = first_line.replace("|", r"\|")
         overview.append(f"| {_link(names[0])} | {purpose} |")
     entries = [_function_entry(function, names) for function, names in functions.items()]
     return [f"# {family.title}", family.introduction, "\n".join(overview), *entries]

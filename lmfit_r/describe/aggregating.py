@@ -120,7 +120,7 @@ def _cell_name(cell: tuple[int, ...], factors: Sequence[Factor]) -> str:
 
 
 def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], *more: Any, **keywords: Any) -> Any:
-    """Apply a function to the values in each cell of a classification.
+    """Apply a function, such as `mean`, to the values of each group.
 
     Args:
         X: The values.
