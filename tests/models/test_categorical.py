@@ -209,3 +209,12 @@ def test_probabilities_averaged_over_all_the_categories_show_no_difference(model
 def test_multinom_has_its_aic_as_a_field():
     fit = multinom("Species ~ Sepal.Length", r.data("iris"))
     assert fit["AIC"] == pytest.approx(190.07, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("predictors", "in_r"),
+    [("Infl", 3564.65158), ("Type", 3618.19428), ("Infl + Type + Cont", 3505.54950)],
+)
+def test_the_cauchit_deviance_is_r_s_and_not_the_exact_one(predictors, in_r):
+    fit = polr(f"Sat ~ {predictors}", r.data("housing"), "Freq", method="cauchit")
+    assert r.deviance(fit) == pytest.approx(in_r, abs=1e-4)
