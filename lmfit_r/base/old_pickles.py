@@ -13,7 +13,7 @@ from typing import NoReturn
 from lmfit_r.base.version import pickle_refusal
 
 # The first name that is gone in the pickle of each kind of result, by release and by module.
-_FORMER_NAMES = {
+_FORMER_NAMES: dict[str, dict[str, tuple[str, ...]]] = {
     "0.1.0": {"api.fitting": ("Lm", "Aov", "Glm")},
     "0.2.0": {
         "base.version": ("restore",),

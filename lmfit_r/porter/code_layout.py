@@ -86,7 +86,8 @@ def _with_settings_filled(python: str) -> str:
     edits = []
     for call in calls:
         if _is_list_of_settings(call, lines):
-            first, last = [*call.args, *call.keywords][0], call.keywords[-1]
+            first = (call.args or call.keywords)[0]
+            last = call.keywords[-1]
             arguments = [line.strip()[:-1] for line in lines[first.lineno - 1 : last.lineno]]
             rows = _fill_rows(arguments, " " * first.col_offset)
             edits.append(((first.lineno, 0), (last.lineno, (last.end_col_offset or 0) + 1), rows))

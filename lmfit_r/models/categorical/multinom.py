@@ -38,7 +38,7 @@ class Multinom(NominalModel):
         return MultinomSummary(self, correlation, digits, Wald_ratios)
 
     @property
-    def AIC(self) -> float:
+    def AIC(self) -> float:  # type: ignore[override]
         """Akaike's criterion, which R keeps as a field of this fit."""
         return self.information_criterion(2)
 
