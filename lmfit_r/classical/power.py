@@ -1,4 +1,4 @@
-"""Power and sample size, for the t-test and for two proportions."""
+"""Power and sample size, for the t-test, two proportions and a one-way analysis of variance."""
 
 from collections.abc import Callable
 from math import inf, isfinite
@@ -14,6 +14,7 @@ from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.classical.arithmetic import ROOT_TOLERANCE, uniroot
 from lmfit_r.core.inputs import labelled_like, numbers_of
+from lmfit_r.describe.distributions.statistics import pf, qf
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.probability.noncentral import noncentral_t_tail
@@ -51,7 +52,7 @@ class PowerCalculation(Printed, Fields):
     power: Any
 
     def __init__(
-        self, method: str, quantities: dict[str, Any], alternative: str, note: str | None
+        self, method: str, quantities: dict[str, Any], alternative: str | None, note: str | None
     ) -> None:
         self.method = method
         self.alternative = alternative
@@ -59,7 +60,8 @@ class PowerCalculation(Printed, Fields):
         self._quantities = {name.replace("_", "."): value for name, value in quantities.items()}
         for name, value in quantities.items():
             vars(self)[name] = labelled_like(None, value) if np.ndim(value) else float(value)
-        vars(self)["_fields"] = (*quantities, "alternative", "note", "method")
+        sides = () if alternative is None else ("alternative",)
+        vars(self)["_fields"] = (*quantities, *sides, "note", "method")
 
     def _cells(self, style: Style) -> dict[str, str]:
         """The text of each quantity, under R's name for it."""
@@ -67,7 +69,7 @@ class PowerCalculation(Printed, Fields):
         for name, value in self._quantities.items():
             texts = format_numbers(np.ravel(value).tolist(), style.fewer(0))
             cells[name] = ", ".join(text.strip() for text in texts)
-        return {**cells, "alternative": self.alternative}
+        return cells if self.alternative is None else {**cells, "alternative": self.alternative}
 
     def _listing(self, style: Style) -> Listing:
         lines = [f"{name:>15} = {text}" for name, text in self._cells(style).items()]
@@ -208,6 +210,18 @@ def _proportions_search(quantities: dict[str, Any], unknown: str) -> _SearchRang
     return _SearchRange(_LEAST_LEVEL, 1 - _LEAST_LEVEL, slope=1)
 
 
+def _anova_search(quantities: dict[str, Any], unknown: str) -> _SearchRange:
+    if unknown == "groups":
+        return _SearchRange(2.0, 100.0, slope=1)
+    if unknown == "n":
+        return _SearchRange(2.0, 1e5, slope=1)
+    if unknown == "between_var":
+        return _SearchRange(quantities["within_var"] * 1e-7, quantities["within_var"] * 1e7, 1)
+    if unknown == "within_var":
+        return _SearchRange(quantities["between_var"] * 1e-7, quantities["between_var"] * 1e7, -1)
+    return _SearchRange(_LEAST_LEVEL, 1 - _LEAST_LEVEL, slope=1)
+
+
 def power_t_test(
     n: Any = None,
     delta: Any = None,
@@ -268,6 +282,54 @@ def power_t_test(
         quantities[unknown] = _find_unknown(quantities, unknown, power_of, search, tol)
     title, note = _DESIGNS[design]
     return PowerCalculation(f"{title} t test power calculation", quantities, alternative, note)
+
+
+def power_anova_test(
+    groups: Any = None,
+    n: Any = None,
+    between_var: Any = None,
+    within_var: Any = None,
+    sig_level: Any = 0.05,
+    power: Any = None,
+) -> PowerCalculation:
+    """The power of a balanced one-way analysis of variance. The quantity left as None is found.
+
+    Args:
+        groups: The number of groups.
+        n: The number of observations in each group.
+        between_var: The variance of the groups' true means.
+        within_var: The variance within a group.
+        sig_level: The significance level.
+        power: The probability of rejecting the null hypothesis.
+
+    Returns:
+        A `PowerCalculation`, with a field for each quantity.
+
+    Example:
+        >>> round(power_anova_test(groups=3, n=10, between_var=1, within_var=3).power, 4)
+        0.581
+    """
+    given = {"groups": groups, "n": n, "between_var": between_var, "within_var": within_var}
+    quantities, unknown = _read_quantities(given | {"sig_level": sig_level, "power": power})
+    for name in ("groups", "n"):
+        if name != unknown and np.any(quantities[name] < 2):
+            raise DataError(f"`{name}` must be at least 2")
+
+    def power_of(
+        groups: float, n: float, between_var: float, within_var: float, sig_level: float
+    ) -> float:
+        df = (groups - 1, (n - 1) * groups)
+        noncentrality = (groups - 1) * n * between_var / within_var
+        critical = qf(sig_level, *df, lower_tail=False)
+        return float(pf(critical, *df, ncp=noncentrality, lower_tail=False))
+
+    if unknown == "power":
+        quantities["power"] = _find_power(quantities, power_of)
+    else:
+        search = _anova_search(quantities, unknown)
+        quantities[unknown] = _find_unknown(quantities, unknown, power_of, search, ROOT_TOLERANCE)
+    method = "Balanced one-way analysis of variance power calculation"
+    return PowerCalculation(method, quantities, None, "n is number in each group")
 
 
 def power_prop_test(
