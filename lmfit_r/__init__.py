@@ -37,6 +37,7 @@ from lmfit_r.classical.pairwise import (
 )
 from lmfit_r.classical.power import PowerCalculation as PowerCalculation
 from lmfit_r.classical.power import (
+    power_anova_test,
     power_prop_test,
     power_t_test,
 )
@@ -376,7 +377,7 @@ from lmfit_r.verbs.equations.equation import equation
 from lmfit_r.verbs.eta_squared import eta_squared
 from lmfit_r.verbs.explanations.sentences import Explanation as Explanation
 from lmfit_r.verbs.explanations.sentences import explain
-from lmfit_r.verbs.extractors import deviance, formula, sigma, weighted_residuals, weights
+from lmfit_r.verbs.extractors import all_vars, deviance, formula, sigma, weighted_residuals, weights
 from lmfit_r.verbs.intervals import confint_default
 from lmfit_r.verbs.linear_hypothesis import HypothesisTest as HypothesisTest
 from lmfit_r.verbs.linear_hypothesis import linearHypothesis
@@ -475,6 +476,7 @@ __all__ = [
     "aggregate",
     "alias",
     "all_equal",
+    "all_vars",
     "anova",
     "aov",
     "arrows",
@@ -704,6 +706,7 @@ __all__ = [
     "polr",
     "polygon",
     "port",
+    "power_anova_test",
     "power_prop_test",
     "power_t_test",
     "ppoints",

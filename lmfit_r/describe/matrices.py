@@ -278,6 +278,9 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     _refuse_list_of_parts("rbind", parts)
     pairs = _named_parts(parts, named, Caller(rbind))
     if any(_is_data_frame(part) for _, part in pairs):
+        by_name = {str(name): part for name, part in pairs if name}
+        if len(by_name) == len(pairs):
+            return _rbind_frames((), by_name)
         return _rbind_frames(tuple(part for _, part in pairs), {})
     # Rows are bound as columns are, and the result is turned back.
     turned = [(name, np.transpose(part) if np.ndim(part) == 2 else part) for name, part in pairs]

@@ -164,14 +164,22 @@ def _have_same_types(frames: Sequence[pd.DataFrame]) -> bool:
     )
 
 
+def _labels_under_name(name: str, labels: pd.Index) -> pd.Index:
+    """The row names of a part that has a name: `a` for one row, and `a.1`, `a.2` for several."""
+    if len(labels) == 1:
+        return pd.Index([name])
+    rows = range(1, len(labels) + 1) if is_unlabelled(labels) else labels
+    return pd.Index([f"{name}.{label_of(row)}" for row in rows])
+
+
 def stack_frames(parts: Sequence[tuple[str, Any]], are_frames: Sequence[bool]) -> pd.DataFrame:
-    """Frames and single rows one under another. A row takes the name that it comes with."""
+    """Frames and single rows one under another. Rows take the name that they come with."""
     columns = next(part for (_, part), is_frame in zip(parts, are_frames) if is_frame).columns
     frames = []
     for (name, part), is_frame in zip(parts, are_frames):
         frame = part if is_frame else _row_as_frame(part, columns)
-        if not is_frame and name and len(frame) == 1:
-            frame.index = pd.Index([name])
+        if name and len(frame):
+            frame = frame.set_axis(_labels_under_name(name, frame.index))
         if set(frame.columns) != set(columns) or not frame.columns.is_unique:
             raise DataError(
                 f"the parts must have the same columns, each once, but one has {listed(columns)} "

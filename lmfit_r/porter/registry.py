@@ -15,7 +15,12 @@ SYNTAX_RULES: dict[str, Callable[..., Any]] = {}
 REPLACEMENT_RULES: dict[str, Callable[..., Any]] = {}
 
 # The module that each name is imported from, apart from lmfit_r's own names.
-IMPORTS: dict[str, str] = {"deepcopy": "copy", "reduce": "functools", "StringIO": "io"}
+IMPORTS: dict[str, str] = {
+    "accumulate": "itertools",
+    "deepcopy": "copy",
+    "reduce": "functools",
+    "StringIO": "io",
+}
 MODULES = {
     "math": "math",
     "re": "re",

@@ -125,6 +125,7 @@ class Survey:
     changed: set[str] = field(default_factory=set)  # In part, in any scope.
     keyed: set[str] = field(default_factory=set)  # Given an element by name.
     makers: dict[str, set[str]] = field(default_factory=dict)  # The calls that each is given.
+    computed: set[str] = field(default_factory=set)  # Given a value other than a call's.
     outer: set[str] = field(default_factory=set)  # Assigned with `<<-`.
     printed: set[str] = field(default_factory=set)  # Typed alone, to see their values.
     mentioned: set[str] = field(default_factory=set)
@@ -137,6 +138,7 @@ class Survey:
         for node in walk_scope(code):
             if node.kind == "for":
                 self.assigned.add(node.value)
+                self.computed.add(node.value)
             elif is_operation(node, "<-"):
                 self.assigned.add(assigned_name(node.args[0]))
                 if node.args[1].kind == "function":
@@ -176,6 +178,8 @@ class Survey:
         value = node.args[1]
         if value.kind in ("call", "index") and not target.args:
             self.makers.setdefault(name, set()).add(value.function or value.value)
+        elif not target.args:
+            self.computed.add(name)
         if is_formula(unbracketed(value)) and not target.args:
             self.makers.setdefault(name, set()).add("~")
         if _has_key(target):

@@ -198,3 +198,19 @@ def formula(x: HasFrame | str) -> Expression:
     if isinstance(x, str):
         return Expression.of(parse_formula(x))
     return Expression.of(require(x, HasFrame, "formula").request.terms.formula)
+
+
+def all_vars(expr: str) -> list[str]:
+    """The names of the variables in a formula, each once.
+
+    Args:
+        expr: A formula. For a fit's, pass `formula(fit)`.
+
+    Returns:
+        The names, in the order in which they first appear.
+
+    Example:
+        >>> all_vars("log(mpg) ~ wt + I(hp^2) + wt:hp")
+        ['mpg', 'wt', 'hp']
+    """
+    return parse_formula(expr).names()

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.arguments import check_level, choose, chosen_places
 from lmfit_r.base.arrays import Array
@@ -45,6 +46,16 @@ class Prediction(Record):
     se_fit: Vector | Any
     df: int
     residual_scale: float
+
+    def to_frame(self) -> pd.DataFrame:
+        """A column for each part, as R's `as.data.frame` gives. Limits follow `fit.` in name."""
+        columns = {}
+        for name, part in self._parts.items():
+            if isinstance(part, pd.DataFrame):
+                columns |= {f"{name}.{label}": values.to_numpy() for label, values in part.items()}
+            else:
+                columns[name] = np.asarray(part) if np.ndim(part) else part
+        return pd.DataFrame(columns, index=self.fit.index)
 
 
 def terms_table(rows: Rows, labels: list[str], values: Array, constant: float | None) -> Table:

@@ -29,6 +29,7 @@ from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.coercion import unlist
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, refuse
+from lmfit_r.porter.rules.inspection import has_types_of_r
 from lmfit_r.porter.rules.many_ways import as_table_of_its_ways, has_many_ways, sums_over_ways
 from lmfit_r.porter.rules.operators import BINARY
 from lmfit_r.porter.rules.statements import iterable
@@ -157,6 +158,11 @@ def simplifying_apply(
     simplify: Code | None = None,
     USE_NAMES: Code | None = None,
 ) -> Code:
+    if name_node("class") == FUN and has_types_of_r(r, X):
+        classes = Code(
+            f"{{name: class_(column) for name, column in {r.translate(X).atom}.items()}}"
+        )
+        return simplified(classes) if flag(simplify, True) else classes
     results = _each(r, X, FUN, dots, names_text=flag(USE_NAMES, True))
     return simplified(results) if flag(simplify, True) else results
 
@@ -259,6 +265,8 @@ def call_with_list(r: Translator, what: Node, args: Node) -> Code:
     items = r.translate(args)
     if what.value in ("order", "paste") and is_frame(items.value):
         return Code(f"{what.value}(*(column for _, column in {items.atom}.items()))")
+    if what.value == "anova" and isinstance(items.value, list):
+        return Code(f"anova(*{items.atom})")
     if what.value == "c" and isinstance(items.value, list):
         return unlist(r, items)
     if what.value not in ("rbind", "cbind") or not is_list(items.value):
@@ -274,8 +282,14 @@ def call_with_list(r: Translator, what: Node, args: Node) -> Code:
 
 
 @rule("Reduce")
-def reduce(r: Translator, f: Node, x: Node, init: Code | None = None) -> Code:
+def reduce(
+    r: Translator, f: Node, x: Node, init: Code | None = None, *, accumulate: Code | None = None
+) -> Code:
     function = r.closure(as_function(f, ["a", "b"], ()))
+    if flag(accumulate):
+        steps = python_call("accumulate", iterable(r, x), function, initial=init)
+        results = r.effect(Code(f"list({steps})"))
+        return simplified(results) if all(map(is_single, results.value)) else results
     return r.effect(
         Code(python_call("reduce", function, iterable(r, x), *([init] if init else [])))
     )

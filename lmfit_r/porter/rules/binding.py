@@ -23,7 +23,7 @@ from lmfit_r.porter.r_values import (
 from lmfit_r.porter.registry import rule
 from lmfit_r.porter.rules.coercion import as_numeric
 from lmfit_r.porter.rules.conversions import as_array, as_in_r, in_full, refuse, without_labels
-from lmfit_r.porter.rules.frames import row_source
+from lmfit_r.porter.rules.frames import prediction_as_frame, row_source
 from lmfit_r.porter.translator import Translator
 
 
@@ -105,6 +105,8 @@ def _call(function: str, arguments: list[tuple[str, str]]) -> Code:
 @rule("cbind", "rbind")
 def bind(r: Translator, *dots: Code) -> Code:
     function = r.function
+    if function == "cbind" and any(is_frame(part.value) for part in dots):
+        dots = tuple(map(prediction_as_frame, dots))
     if any(is_frame(part.value) for part in dots):
         return _bind_frames(function, dots)
     if all(part.value is None or mode(part.value) == "logical" for part in dots):

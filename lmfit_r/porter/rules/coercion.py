@@ -29,6 +29,7 @@ from lmfit_r.porter.rules.conversions import (
     check_no_missing_string,
     like,
     refuse,
+    without_labels,
 )
 from lmfit_r.porter.rules.vectors import verbatim, with_names
 from lmfit_r.porter.survey import r_operation
@@ -180,6 +181,9 @@ def factor(r: Translator, *dots: Argument) -> Code:
 
 @rule("structure")
 def with_attributes(r: Translator, Data: Code, *dots: Code) -> Code:
+    if [part.tag for part in dots] == ["dimnames"] and is_matrix(Data.value) and dots[0].node:
+        names = r.argument(dots[0].node)
+        return Code(f"matrix({without_labels(Data)}, len({Data}), dimnames={names})")
     if [part.tag for part in dots] not in (["names"], [".Names"]):
         raise CannotPort("of the attributes in `structure`, only names can be ported")
     return with_names(r, Data, dots[0])

@@ -17,8 +17,10 @@ from lmfit_r.porter.code import (
     python_call,
 )
 from lmfit_r.porter.r_values import (
+    QUANTITIES,
     are_names,
     counts_from_one,
+    has_gaps,
     has_names,
     is_atomic,
     is_frame,
@@ -33,12 +35,14 @@ from lmfit_r.porter.rules.elements import as_column
 from lmfit_r.porter.rules.operators import where_true
 from lmfit_r.porter.rules.subscripts import with_r_row_numbers
 from lmfit_r.porter.rules.vectors import verbatim
-from lmfit_r.porter.survey import is_assignment, is_operation
+from lmfit_r.porter.survey import is_assignment, is_formula, is_operation, r_operation
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table, Vector
+from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
+from lmfit_r.verbs.prediction import Prediction
 
 _FRAME_OPTIONS = ("row.names", "check.names", "stringsAsFactors")
 
@@ -90,6 +94,15 @@ def _column_name(column: Code) -> str:
     return syntactic(deparse(column.node))
 
 
+def prediction_as_frame(x: Code) -> Code:
+    """The list that `predict` gives with `se.fit`, as the columns that it adds to a data frame."""
+    if not isinstance(x.value, Prediction):
+        return x
+    if not is_series(x.value.se_fit) or x.tag:
+        raise refuse("a data frame", x)
+    return Code(f"{x.atom}.to_frame()", node=x.node)
+
+
 @rule("data.frame")
 def data_frame(r: Translator, *dots: Argument) -> Code:
     options = {}
@@ -98,7 +111,7 @@ def data_frame(r: Translator, *dots: Argument) -> Code:
         if name in _FRAME_OPTIONS:
             options[name.replace(".", "_")] = r.argument(node)
             continue
-        column = replace(r.translate(node), tag=name)
+        column = prediction_as_frame(replace(r.translate(node), tag=name))
         if not (
             is_atomic(column.value)
             or is_frame(column.value)
@@ -130,6 +143,10 @@ def as_data_frame(r: Translator, x: Code) -> Code:
         return Code(python_call("data_frame", x, check_names=False, row_names=rows))
     if isinstance(value, AnovaTable):
         return Code(f"pd.DataFrame({x})")
+    if isinstance(value, Prediction):
+        return prediction_as_frame(x)
+    if isinstance(value, Printed) and not is_series(value) and hasattr(value, "to_frame"):
+        return Code(f"renumber_rows({x.atom}.to_frame())")
     if is_vector(value) and not isinstance(value, Counts):
         raise refuse("`as.data.frame`", x)
     return Code(f"data_frame({x})")
@@ -141,8 +158,24 @@ def _table_of_columns(r: Translator, data: Code) -> Code:
     return data
 
 
+def _with_fields(r: Translator, node: Node, result: Code) -> Node:
+    """An expression within `with(fit, ...)`, with `fit$name` for each name of a part."""
+    if node.kind == "function" or is_formula(node) or is_assignment(node):
+        raise refuse("this `with`", result)
+    if is_operation(node, "$"):
+        return replace(node, args=(_with_fields(r, node.args[0], result), *node.args[1:]))
+    if node.kind == "name" and node.value.replace(".", "_") in result.value._fields:
+        return r_operation(Node("verbatim", result.text), "$", node)
+    if node.kind == "name" and node.value not in ("T", "F", "pi"):
+        # R's result may have a part of this name that ours lacks.
+        raise CannotPort(f"within `with`, `{node.value}` is not a part that the result has here")
+    return node.mapped(lambda part: _with_fields(r, part, result))
+
+
 @rule("with")
 def with_columns(r: Translator, data: Code, expr: Node) -> Code:
+    if hasattr(data.value, "_fields") and data.node is not None and not data.has_effect:
+        return r.translate(_with_fields(r, expr, data))
     with r.columns_of(_table_of_columns(r, data)):
         return in_own_scope(r, expr) if any(map(is_assignment, expr.walk())) else r.translate(expr)
 
@@ -313,3 +346,41 @@ def structure(r: Translator, object: Code) -> Code:
     ):
         raise refuse("`str`", object)
     return r.public_call("str", [verbatim(as_in_r(object).text)])
+
+
+@rule("ftable")
+def flat_table(r: Translator, *dots: Argument) -> Code:
+    """In a formula, the left side names the variables across the top."""
+    if not dots or not is_formula(dots[0].node):
+        return r.public_call("ftable", dots)
+    formula = dots[0].node
+    if len(dots) != 2 or len(formula.args) != 2:
+        raise CannotPort("this form of `ftable` can't be ported")
+    across, down = (side.names() for side in formula.args)
+    counts = r.translate(dots[1].node)
+    if is_frame(counts.value):
+        counts = Code(f"xtabs({literal('~ ' + ' + '.join([*down, *across]))}, {counts})")
+    row_vars, col_vars = (None if names == ["."] else literal(names) for names in (down, across))
+    return Code(python_call("ftable", counts, row_vars=row_vars, col_vars=col_vars))
+
+
+@rule("stack")
+def stack(r: Translator, x: Code) -> Code:
+    """All the columns of a frame, or the vectors of a list, in one, beside their names."""
+    is_table = is_frame(x.value) or isinstance(x.value, dict)
+    parts = [part for _, part in x.value.items()] if is_table else []
+    if not parts or not all(is_vector(part) and mode(part) in QUANTITIES for part in parts):
+        raise refuse("`stack`", x)
+    if (any(map(has_names, parts)) and not is_frame(x.value)) or not x.text.isidentifier():
+        raise CannotPort("`stack` can be ported only for a variable whose vectors have no names")
+    names = f"np.repeat(list({x}), [len({x}[name]) for name in {x}])"
+    values = f"np.concatenate([{x}[name] for name in {x}])"
+    return Code(f"data_frame(values={values}, ind=factor({names}, list({x})))")
+
+
+@rule("rowsum")
+def sums_by_group(r: Translator, x: Code, group: Code) -> Code:
+    if not is_vector(x.value) or mode(x.value) not in QUANTITIES or has_gaps(group.value):
+        raise refuse("`rowsum`", x)
+    groups = f"factor({without_labels(group).listed})"
+    return Code(f"as_matrix(tapply({without_labels(x).listed}, {groups}, np.sum))")

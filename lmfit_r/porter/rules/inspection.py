@@ -29,11 +29,12 @@ from lmfit_r.porter.rules.assignment import store
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, like, refuse, without_labels
 from lmfit_r.porter.rules.many_ways import has_many_ways, shape_of_ways
 from lmfit_r.porter.rules.vectors import verbatim, with_names
-from lmfit_r.porter.survey import is_operation
+from lmfit_r.porter.survey import is_operation, split_last
 from lmfit_r.porter.translator import Translator
 
 # What these give is a plain value here, and has a class of its own in R.
 _CLASSED = ("eigen", "integrate", "tapply", "xtabs", "scale", "options")
+_READERS = {"read.csv", "read.table", "read.delim"}
 
 
 @rule("length")
@@ -334,14 +335,26 @@ def identical(r: Translator, x: Code, y: Code) -> Code:
     return Code(f"np.array_equal(np.ravel({x}), np.ravel({y}))")
 
 
+def has_types_of_r(r: Translator, node: Node) -> bool:
+    """Whether a variable is a data frame as it was read, and so has integers only where R does."""
+    survey = r.machine.survey
+    if node.kind != "name" or r.environment.parent is not None or node.value in survey.changed:
+        return False
+    makers = survey.makers.get(node.value, set())
+    is_as_read = makers <= _READERS and node.value not in survey.computed
+    return is_as_read and is_frame(r.translate(node).value)
+
+
 @rule("class")
 def class_of(r: Translator, x: Code) -> Code:
     """Integers are left unless R surely has them so, since we hold its 5 and its 5L alike."""
     x = replace(in_full(x), node=x.node)
     is_counted = x.node is not None and is_operation(x.node, ":")
-    is_whole = np.ndim(x.value) < 2 and mode(x.value) == "integer" and not is_counted
+    is_whole = np.ndim(x.value) < 2 and mode(x.value) == "integer"
+    if x.node is not None and is_operation(x.node, "$"):
+        is_counted = has_types_of_r(r, split_last(x.node)[0])
     has_own_class = any(r.machine.survey.is_made_by(x.node, name) for name in _CLASSED)
-    if is_whole or has_own_class or x.text == "np.nan":
+    if (is_whole and not is_counted) or has_own_class or x.text == "np.nan":
         raise refuse("`class`", x)
     return Code(f"class_({x})")
 
@@ -362,5 +375,7 @@ def attribute(r: Translator, x: Node, which: Node) -> Code:
             return Code(f"np.array({fit.atom}.terms)", as_list=f"{fit.atom}.terms")
     owner = r.translate(x)
     if which.value not in ("df", "nobs") or type(owner.value).__name__ != "LogLik":
+        if which.value == "sc" and type(owner.value).__name__ == "VarianceTable":
+            return Code(f"{owner.atom}.sc")
         raise CannotPort("R's attributes can't be ported")
     return Code(f"{owner.atom}.{which.value}")

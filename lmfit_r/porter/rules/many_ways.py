@@ -7,8 +7,9 @@ import pandas as pd
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code
 from lmfit_r.porter.r_values import QUANTITIES, has_gaps, is_single, is_vector, length, mode
-from lmfit_r.porter.registry import rule
+from lmfit_r.porter.registry import Argument, rule
 from lmfit_r.porter.rules.conversions import as_array, as_whole_number, offset, refuse
+from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.cross_tables import Counts
 
@@ -70,7 +71,11 @@ def sums_over_ways(table: Code, margin: Code) -> Code:
 
 @rule("array")
 def array(r: Translator, data: Code, dim: Code, dimnames: Node | None = None) -> Code:
-    """Only with names for every way and level, since R then prints it as a table."""
+    """Beyond two ways, only with names for every way and level: R then prints it as a table."""
+    if length(dim.value) == 2 and dimnames is None:
+        if dim.node is None or dim.node.function != "c" or len(dim.node.args) != 2:
+            raise CannotPort("the dimensions of `array` must be written out")
+        return r.call("matrix", [verbatim(data), *(Argument("", size) for size in dim.node.args)])
     if dimnames is None or dimnames.function != "list" or not all(dimnames.tags):
         raise CannotPort("`array` can be ported only with `dimnames` that name every dimension")
     if not is_vector(data.value) or mode(data.value) not in QUANTITIES or has_gaps(data.value):

@@ -216,6 +216,11 @@ def cholesky(r: Translator, x: Code) -> Code:
     return Code(text)
 
 
+@rule("chol2inv")
+def inverse_from_cholesky(r: Translator, x: Code) -> Code:
+    return Code(f"np.linalg.inv(crossprod(np.triu({x})))")
+
+
 @rule("upper.tri", "lower.tri")
 def triangle(r: Translator, x: Code, diag: Code | None = None) -> Code:
     is_upper = r.function == "upper.tri"

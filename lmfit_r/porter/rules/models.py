@@ -1,5 +1,6 @@
 """Where a model's function needs more than its signature tells."""
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.language.tree import Node
@@ -7,6 +8,7 @@ from lmfit_r.porter.code import CannotPort, Code, dictionary
 from lmfit_r.porter.r_values import has_gaps
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.applying import as_function
+from lmfit_r.porter.rules.conversions import as_in_r
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import r_call, r_operation
 from lmfit_r.porter.translator import Translator
@@ -25,6 +27,7 @@ _OTHER_NAMES = {
 _STEPPED_ALIKE = ("lm", "aov", "glm", "polr")
 # Our fits take the settings that these functions collect as a dict.
 _CONTROLS = ("glm.control", "nls.control")
+_DEPARSED_WIDTH = 60
 
 
 @rule(*_OTHER_NAMES)
@@ -101,11 +104,6 @@ def control(r: Translator, *dots: Argument) -> Code:
     return Code(dictionary((name, r.argument(node)) for name, node in dots))
 
 
-@rule("sandwich")
-def sandwich(r: Translator, x: Code) -> Code:
-    return Code(f'vcovHC({x}, type="HC0")')
-
-
 @rule("lmList")
 def fits_by_group(r: Translator, *dots: Argument) -> Code:
     """We follow nlme, which counts aliased columns in the pooled degrees of freedom."""
@@ -121,3 +119,35 @@ def variance_inflation(r: Translator, mod: Code) -> Code:
     if not isinstance(mod.value, pd.DataFrame):
         return Code(f"vif({mod})")
     return Code(f"diag(solve(cor({mod})))")
+
+
+@rule("logit")
+def log_odds(r: Translator, p: Code) -> Code:
+    """The packages' versions agree only inside (0, 1). Beyond it, car's rescales its values."""
+    if r.owner.repeats or not np.all((np.asarray(p.value) > 0) & (np.asarray(p.value) < 1)):
+        if "car" in r.packages or not {"faraway", "boot"} & set(r.packages):
+            raise CannotPort("`logit` may adjust values outside (0, 1); use `qlogis`")
+    return r.public_call("qlogis", [verbatim(as_in_r(p))])
+
+
+@rule("deparse")
+def deparse_formula(r: Translator, expr: Code) -> Code:
+    if not isinstance(expr.value, str) or not r.machine.survey.gives_formula(expr.node):
+        raise CannotPort("`deparse` can be ported only for a formula")
+    text = Code(f"str(formula({expr}))" if type(expr.value) is str else f"str({expr})")
+    if len(text.value) > _DEPARSED_WIDTH or r.owner.repeats:
+        raise CannotPort("R breaks a long formula into several strings")
+    return text
+
+
+@rule("all.vars")
+def all_variables(r: Translator, expr: Code) -> Code:
+    if not isinstance(expr.value, str) or not r.machine.survey.gives_formula(expr.node):
+        raise CannotPort("`all.vars` can be ported only for a formula")
+    return Code(f"np.array(all_vars({expr}))", as_list=f"all_vars({expr})")
+
+
+@rule("ngrps")
+def group_counts(r: Translator, object: Code) -> Code:
+    counts = f"{{name: len(effects) for name, effects in ranef({object}).items()}}"
+    return Code(f"Vector({counts})", named=True)

@@ -23,6 +23,7 @@ from lmfit_r.porter.r_values import (
     is_matrix,
     is_series,
     is_single,
+    is_vector,
     mode,
 )
 from lmfit_r.porter.registry import rule
@@ -33,6 +34,7 @@ from lmfit_r.porter.translator import Translator
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
+from lmfit_r.solver.exponential_families import Family
 
 _TELL_NA_FROM_NAN = ("rowMeans(", "colMeans(", "tapply(", "cor(", "prop_table(", "proportions(")
 _NAN_AS_NA = "it may print NA where R has NaN"
@@ -42,6 +44,7 @@ _NAN_AS_NA = "it may print NA where R has NaN"
 DISPLAYS: list[Callable[[Code, Any], str | None]] = []
 # R prints what these give with attributes that ours lack.
 _ADDING_ATTRIBUTES = ("scale", "na.omit", "unclass")
+_ONE_LINE = 75  # The characters that fit after `[1]`.
 
 
 def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> None:
@@ -74,7 +77,7 @@ def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> No
 
 
 def _prints_itself(value: Any) -> bool:
-    return isinstance(value, Printed) or (
+    return isinstance(value, Printed | Family) or (
         isinstance(value, str) and type(value).__name__ == "Expression"
     )
 
@@ -186,6 +189,16 @@ def display_call(text: str, value: Any) -> str | None:
     return None
 
 
+def _print_unquoted(r: Translator, x: Code) -> Code:
+    """Text without its quotes, if it has no names and fits on one line."""
+    if is_single(x.value):
+        return Code(f'print("[1]", {x})', visible=False, is_statement=True)
+    is_plain = is_vector(x.value) and len(x.value) and not (has_names(x.value) or has_gaps(x.value))
+    if not is_plain or r.owner.repeats or len(x.value) * (max(map(len, x.value)) + 1) > _ONE_LINE:
+        raise CannotPort("`quote = FALSE` can be ported only for a few words without names")
+    return Code(f'print("[1]", *{Code(x.listed).atom})', visible=False, is_statement=True)
+
+
 @rule("print", "show")
 def print_value(
     r: Translator,
@@ -203,11 +216,11 @@ def print_value(
         r.translation.stand_ins[display] = x.text
         return Code(display, visible=False, is_statement=True)
     if not flag(row_names, True):
-        raise CannotPort("`row.names = FALSE` can't be ported")
+        if type(x.value) is not pd.DataFrame or x.value.attrs or x.has_effect:
+            raise CannotPort("`row.names = FALSE` can be ported only for a plain data frame")
+        x = Code(f'{x.atom}.rename(index=lambda row: "")')
     if not flag(quote, True) and mode(x.value) == "character":
-        if not is_single(x.value):
-            raise CannotPort("`quote = FALSE` can't be ported")
-        return Code(f'print("[1]", {x})', visible=False, is_statement=True)
+        return _print_unquoted(r, x)
     text = printing_call(r.machine, x.text, x.value, digits=digits, signif_stars=signif_stars, n=n)
     return Code(text, visible=False, is_statement=True)
 

@@ -35,9 +35,16 @@ from lmfit_r.porter.rules.conversions import (
 )
 from lmfit_r.porter.rules.many_ways import slice_of_ways
 from lmfit_r.porter.rules.selectors import Dimension, Selector, along_columns, along_rows, select
-from lmfit_r.porter.survey import split_last, unbracketed
+from lmfit_r.porter.survey import name_node, split_last, unbracketed
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.anova_table import AnovaTable
+
+_MACHINE = {
+    "double.eps": "sys.float_info.epsilon",
+    "double.xmin": "sys.float_info.min",
+    "double.xmax": "sys.float_info.max",
+    "integer.max": "2**31 - 1",
+}
 
 
 def _whole_name(name: str, known: list[str]) -> str | None:
@@ -73,6 +80,8 @@ def field(owner: Code, name: str) -> Code:
     if found is None or not is_identifier(found) or inspect.isroutine(getattr(value, found)):
         raise refuse(f"`${name}`", owner)
     code = Code(f"{owner.atom}.{found}")
+    if found == "is_inf":
+        return Code(f"Table({code})")  # In R it is a matrix.
     if isinstance(code.value, list | tuple) and code.value and all(map(is_single, code.value)):
         return Code(f"np.array({code})", as_list=code.text)
     return code
@@ -83,6 +92,8 @@ def dollar(r: Translator, node: Node) -> Code:
     owner, _, name = split_last(node)
     if name.kind not in ("name", "string"):
         raise CannotPort("`$` is not followed by a name")
+    if owner == name_node(".Machine") and name.value in _MACHINE:
+        return Code(_MACHINE[name.value])
     if owner.function in ("influence", "lm.influence") and name.value == "hat":
         return r.translate(Node("call", "hatvalues", owner.args, owner.tags))
     return field(r.translate(owner), name.value)

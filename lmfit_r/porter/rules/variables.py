@@ -23,6 +23,7 @@ from lmfit_r.porter.rewriting import QUIET, switch_as_if
 from lmfit_r.porter.rules.constants import constant_default
 from lmfit_r.porter.rules.conversions import condition, in_full
 from lmfit_r.porter.rules.lazy_arguments import check_lazy_arguments
+from lmfit_r.porter.rules.methods import method_in_script
 from lmfit_r.porter.survey import name_node, r_call
 from lmfit_r.porter.translator import Translator
 
@@ -202,6 +203,8 @@ def _check_not_taken_as_text(r: Translator, call: Node) -> None:
 @syntax_rule("call")
 def call(r: Translator, node: Node) -> Code:
     function = None if ":" in node.value else script_function(r, node.value)
+    if function is None and (method := method_in_script(r, node)):
+        function = script_function(r, method)
     if function is not None:
         return call_value(r, function, arguments_of(node))
     if not is_known_function(node.function):
