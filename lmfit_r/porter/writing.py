@@ -16,6 +16,7 @@ from lmfit_r.porter.session import InlineCode
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _PYPLOT = "import matplotlib.pyplot as plt"
+_MARKDOWN = "from IPython.display import Markdown"
 _PROSE_WIDTH = WIDTH - len("# ")
 _MOST_OPEN_FIGURES = 20  # Past this, matplotlib warns.
 
@@ -181,9 +182,27 @@ def _paragraphs(block: PortedPassage) -> list[list[str | InlineCode]]:
     return paragraphs
 
 
+def _fits_f_string(piece: str | InlineCode) -> bool:
+    """Whether a piece of a paragraph can stand as it is in a raw f-string, even in Python 3.11."""
+    if isinstance(piece, InlineCode):
+        return not re.search(r'[\\#]|"""', piece.python)
+    is_printable = re.sub("[\n\t]", "", piece).isprintable()
+    return is_printable and '"""' not in piece and not piece.endswith("\\")
+
+
+def _in_f_string(piece: str | InlineCode) -> str:
+    if isinstance(piece, InlineCode):
+        return f"{{{piece.python}}}"
+    return piece.replace("{", "{{").replace("}", "}}")
+
+
 def _computed_paragraph(pieces: list[str | InlineCode]) -> str:
     """Python that shows a paragraph with its values filled in."""
     pieces = [str(pieces[0]).lstrip("\n"), *pieces[1:-1], str(pieces[-1]).rstrip("\n")]
+    if all(map(_fits_f_string, pieces)):
+        paragraph = "".join(map(_in_f_string, pieces))
+        prefix = "rf" if "\\" in paragraph else "f"
+        return f'Markdown({prefix}"""\n{paragraph}\n""")'
     parts = [raw_literal(x) if isinstance(x, str) else x.python for x in pieces if x]
     return "Markdown(\n    " + "\n    + ".join(parts) + "\n)"
 
@@ -215,8 +234,8 @@ def as_notebook(lecture: Lecture) -> str:
     import nbformat
 
     imports = _imports(lecture)
-    if _uses_inline_code(lecture):
-        imports = f"{imports}\nfrom IPython.display import Markdown"
+    if _uses_inline_code(lecture):  # Inline code always needs lmfit_r's `inline_text`.
+        imports = imports.replace("from lmfit_r ", f"{_MARKDOWN}\nfrom lmfit_r ", 1)
     title = headers.title_of(lecture.document)
     cells: list[Cell] = [("markdown", title, {}), ("code", imports, {})]
     for block in lecture.blocks:

@@ -74,6 +74,26 @@ def test_a_document_becomes_a_notebook():
     assert paragraph.data.strip() == "The slope is 3.93, or 100% of {it}."
 
 
+@pytest.mark.parametrize(
+    ("prose", "shown", "is_f_string"),
+    [
+        (r"$\hat{y} = \{`r 1 + 1`\}$ \N{DASH}", r"$\hat{y} = \{2\}$ \N{DASH}", True),
+        ('"`r "a"`" is {1 + 1}, "quoted"', '"a" is {1 + 1}, "quoted"', True),
+        ("$$\n`r 2` \\\\\n$$ \\", "$$\n2 \\\\\n$$ \\", False),
+        ('""" + str(1) + """ `r 2`', '""" + str(1) + """ 2', False),
+        (r'`r "#"` and `r "\\"`.', "# and \\.", False),
+    ],
+)
+def test_a_notebook_s_paragraph_with_inline_code_keeps_its_text(prose, shown, is_f_string):
+    assert port("a.Rmd", prose) == 0
+    cells = json.loads(Path("a.ipynb").read_text())["cells"]
+    imports, paragraph = ("".join(cell["source"]) for cell in cells)
+    names = {}
+    exec(imports, names)  # noqa: S102
+    assert eval(paragraph, names).data.strip() == shown  # noqa: S307
+    assert ('f"""\n' in paragraph) == is_f_string
+
+
 def test_quarto_keeps_options_and_inline_code():
     assert port("a.Rmd", LECTURE, "-o", "a.qmd") == 0
     text = Path("a.qmd").read_text()
