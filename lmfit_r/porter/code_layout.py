@@ -63,20 +63,33 @@ def _fill_rows(elements: list[str], indent: str) -> str:
     return "\n".join(row.rstrip() for row in rows)
 
 
-def _is_list_of_settings(call: ast.Call, lines: list[str]) -> bool:
-    """Whether black has given a line to each of a call's many short settings, as of a plot."""
-    arguments: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
-    settings = [keyword for keyword in call.keywords if _is_plain_value(keyword.value)]
-    if len(settings) < _FEW_SETTINGS or len(arguments) <= _FEW_VALUES:
+def _is_setting(argument: ast.expr | ast.keyword) -> bool:
+    """Whether an argument is named and written out, as `lwd=2` and `lty=[1, 2]` are."""
+    if not isinstance(argument, ast.keyword):
         return False
-    first = arguments[0].lineno
-    has_line_each = all(x.lineno == x.end_lineno == first + at for at, x in enumerate(arguments))
-    rows = lines[first - 1 : first - 1 + len(arguments)]
-    # A comment after an argument would swallow those that were put after it.
-    has_comment = any(
-        len(row.encode()) != (x.end_col_offset or 0) + 1 for row, x in zip(rows, arguments)
-    )
-    return first > call.lineno and has_line_each and not has_comment
+    value = argument.value
+    return all(map(_is_plain_value, value.elts if isinstance(value, ast.List) else [value]))
+
+
+def _has_own_line(argument: ast.expr | ast.keyword, lines: list[str]) -> bool:
+    """Whether an argument and its comma are all that a line holds, without even a comment."""
+    line = lines[argument.lineno - 1].encode()  # The columns of a syntax tree count bytes.
+    before, after = line[: argument.col_offset], line[argument.end_col_offset :]
+    return argument.lineno == argument.end_lineno and not before.strip() and after == b","
+
+
+def _arguments_to_fill(call: ast.Call, lines: list[str]) -> list[ast.expr | ast.keyword]:
+    """The last arguments of a call, if black gave a line to each and many are short settings."""
+    arguments: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+    if len(arguments) <= _FEW_VALUES:
+        return []
+    last: list[ast.expr | ast.keyword] = []
+    for argument in reversed(arguments):
+        is_adjacent = not last or last[0].lineno == argument.lineno + 1
+        if not is_adjacent or not _has_own_line(argument, lines):
+            break
+        last.insert(0, argument)
+    return last if sum(map(_is_setting, last)) >= _FEW_SETTINGS else []
 
 
 def _with_settings_filled(python: str) -> str:
@@ -85,11 +98,10 @@ def _with_settings_filled(python: str) -> str:
     calls = [node for node in ast.walk(ast.parse(python)) if isinstance(node, ast.Call)]
     edits = []
     for call in calls:
-        if _is_list_of_settings(call, lines):
-            first = (call.args or call.keywords)[0]
-            last = call.keywords[-1]
-            arguments = [line.strip()[:-1] for line in lines[first.lineno - 1 : last.lineno]]
-            rows = _fill_rows(arguments, " " * first.col_offset)
+        if arguments := _arguments_to_fill(call, lines):
+            first, last = arguments[0], arguments[-1]
+            texts = [line.strip()[:-1] for line in lines[first.lineno - 1 : last.lineno]]
+            rows = _fill_rows(texts, " " * first.col_offset)
             edits.append(((first.lineno, 0), (last.lineno, (last.end_col_offset or 0) + 1), rows))
     return with_edits(python, edits)
 

@@ -137,6 +137,19 @@ def _end_of_range(subscript: ast.Subscript, source: str) -> list[Edit]:
     return [replacing(subscript, str(ast.get_source_segment(source, end)))]
 
 
+def _row_found_by_which(subscript: ast.Subscript, source: str) -> list[Edit]:
+    """The edit that turns `d.iloc[[which(x).item() - 1]]` into `d.iloc[which(x) - 1]`."""
+    match subscript:
+        case ast.Subscript(ast.Attribute(attr="iloc"), ast.List([position])):
+            number, offset = _split_offset(position)
+        case _:
+            return []
+    match number:
+        case ast.Call(ast.Attribute(found, "item")) if _is_call(found, "which") and offset == -1:
+            return [replacing(subscript.slice, f"{ast.get_source_segment(source, found)} - 1")]
+    return []
+
+
 def _edits_for(node: ast.AST, source: str, is_read_later: Callable[[str], bool]) -> list[Edit]:
     if isinstance(node, ast.For) and isinstance(node.target, ast.Name):
         if not is_read_later(node.target.id):
@@ -146,13 +159,13 @@ def _edits_for(node: ast.AST, source: str, is_read_later: Callable[[str], bool])
     if isinstance(node, ast.Call) and _is_call(node, "StringIO"):
         return _as_typed(node.args[0])
     if isinstance(node, ast.Subscript):
-        return _end_of_range(node, source)
+        return _end_of_range(node, source) or _row_found_by_which(node, source)
     return []
 
 
 def idiomatic(source: str, is_read_later: Callable[[str], bool]) -> str:
     """A statement as one would write it. A loop's counter stays as R's if it `is_read_later`."""
-    if not re.search(r"range\(|StringIO\(|\.max\(", source):
+    if not re.search(r"range\(|StringIO\(|\.max\(|which\(", source):
         return source
     for node in ast.walk(ast.parse(source)):
         edits = _edits_for(node, source, is_read_later)

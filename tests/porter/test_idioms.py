@@ -23,6 +23,7 @@ X = "x <- c(3, 1, 4); n <- 3; y <- numeric(n)\n"
         ("for (i in 1:2) { for (i in 1:n) y[i] <- 1; y[1] <- i }; y", "range(1, n + 1):", "3 1 1"),
         ("f <- function(i) { for (i in 1:n) y[i] <- 1; i }; f(0)", "range(1, n + 1):", "3"),
         ("range(x)[2]", "show(x.max())", "4"),
+        ("cars[which(cars$speed == 8), ]$dist", 'iloc[which(cars["speed"] == 8) - 1]', "16"),
         ("c(n > 2, n)", "show([n > 2, n])", "1 3"),
         ('if (!require(car)) install.packages("car")\nn', "np.zeros(n)\nshow(n)", "3"),
         ('setwd(".")\nn', "np.zeros(n)\nshow(n)", "3"),
@@ -64,6 +65,18 @@ def test_a_plot_s_settings_fill_their_lines():
         '    ylab="Stopping distance #1", main="Braking",\n'
         ")\n"
     ) in ported
+
+
+def test_settings_that_are_lists_or_follow_a_long_argument_fill_their_lines():
+    ported = port(
+        "plot(dist ~ speed, data = cars); estimates <- coef(lm(dist ~ poly(speed, 2), cars))\n"
+        "curve(exp(estimates[1] / 100 + estimates[2] / 100 * x + estimates[3] / 100 * x^2 - x^3),"
+        '  from = 0, to = 30, add = TRUE, col = "orange")\n'
+        'legend("topright", c("Estimate", "Truth"), lty = c(1, 2), lwd = 2,'
+        '  col = c("darkorange", "dodgerblue"))'
+    )
+    assert '    ),\n    from_=0, to=30, add=True, col="orange",\n)\n' in ported
+    assert '    "topright", ["Estimate", "Truth"], lty=[1, 2], lwd=2,\n' in ported
 
 
 def test_a_script_s_prose_is_wrapped_and_its_functions_stand_apart():
