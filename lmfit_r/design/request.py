@@ -74,13 +74,18 @@ def check_contrasts(request: Request, design: Design) -> None:
             raise DataError(f"`contrasts` names `{name}`, which is not a factor of the model{hint}")
 
 
-def prepare(request: Request, scope: Scope, strict: bool = True) -> tuple[Frame, Design]:
-    """The frame and the design of a request. Unless `strict`, spare contrasts are ignored."""
-    frame = build_frame(request.terms, request.extras, scope)
+def design_of(request: Request, frame: Frame, strict: bool = True) -> Design:
+    """How a request's terms code a frame. Unless `strict`, spare contrasts are ignored."""
     design = build_design(request.terms, frame.values, request.contrasts)
     if strict:
         check_contrasts(request, design)
-    return frame, design
+    return design
+
+
+def prepare(request: Request, scope: Scope, strict: bool = True) -> tuple[Frame, Design]:
+    """The frame and the design of a request. Unless `strict`, spare contrasts are ignored."""
+    frame = build_frame(request.terms, request.extras, scope)
+    return frame, design_of(request, frame, strict)
 
 
 class Variables(ABC):

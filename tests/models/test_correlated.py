@@ -126,3 +126,19 @@ def test_the_porter_keeps_a_variance_function_as_an_object():
     ported = str(r.port("coef(gls(dist ~ speed, cars, weights = varPower(form = ~speed)))"))
     assert 'weights=varPower(form="~speed")' in ported
     assert "NOT PORTED" not in ported
+
+
+def test_transforms_learn_from_the_complete_rows():
+    air = r.data("airquality")
+    fit = gls("Ozone ~ ns(Wind, 2) + scale(Temp)", air, na_action="na.omit")
+    assert list(r.coef(fit)) == pytest.approx([95.7882249, -119.4324386, -14.2145782, 15.430032])
+    assert list(r.predict(fit, air.head(2))) == pytest.approx([31.4845939, 35.3780388])
+
+
+def test_transforms_learn_from_the_subset(mtcars):
+    fit = gls("mpg ~ cut(wt, 2)", mtcars, subset="cyl < 8")
+    assert r.coef(fit)["cut(wt, 2)(2.49,3.46]"] == pytest.approx(-7.4075)
+
+
+def test_a_row_that_a_transform_leaves_out_still_sets_its_breaks():
+    assert r.nobs(gls("y ~ cut(x, quantile(x))", STUDY)) == len(STUDY) - 1

@@ -14,8 +14,9 @@ from lmfit_r.core.estimates import DfMethod, Estimates
 from lmfit_r.core.headings import Expression
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
-from lmfit_r.design.request import Request, prepare
+from lmfit_r.design.request import Request, design_of
 from lmfit_r.design.response import numeric_response, response_of
+from lmfit_r.design.used_rows import build_frame_of_used_rows
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.models.correlated.correlations import Correlation, correlation_on
@@ -93,7 +94,8 @@ class GlsModel(Fit, Regression, HasSubmodels):
         # `weights` is a structure here, and not a column of the frame.
         request = replace(request, extras=replace(request.extras, weights=None))
         request = request.with_row_variables(variables)
-        return cls(request, *prepare(request, scope, strict))
+        frame = build_frame_of_used_rows(request, scope)
+        return cls(request, frame, design_of(request, frame, strict))
 
     def refit(self, request: Request, frame: Frame, design: Design) -> Self:
         return type(self)(request, frame, design)

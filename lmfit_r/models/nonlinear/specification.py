@@ -9,8 +9,9 @@ import numpy as np
 
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.errors import DataError, FormulaError, LmfitError, listed, warn
-from lmfit_r.design.frame import Frame, build_frame, check_text
+from lmfit_r.design.frame import Frame, check_text
 from lmfit_r.design.request import Request
+from lmfit_r.design.used_rows import build_frame_of_used_rows
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.functions import FUNCTIONS
@@ -183,7 +184,7 @@ def with_curve_variables(request: Request, scope: Scope, parameters: Mapping[str
 
 def curve_frame(request: Request, scope: Scope) -> Frame:
     """The frame, with text made a factor, so that `Vm[group]` takes its levels in order."""
-    frame = build_frame(request.terms, request.extras, scope)
+    frame = build_frame_of_used_rows(request, scope)
     factors = {}
     for label in request.extras.row_variables:
         value = frame.values[label]

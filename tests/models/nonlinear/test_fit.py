@@ -264,3 +264,13 @@ def test_an_unused_level_of_an_index_is_named():
 def test_an_unknown_self_starting_curve_is_refused_with_those_that_there_are():
     with pytest.raises(FormulaError, match="start by themselves are SSmicmen"):
         nls("rate ~ SSfol(1, conc, a, b, c)", data("Puromycin"))
+
+
+def test_the_response_is_transformed_within_the_subset():
+    fit = nls(
+        "rate / max(rate) ~ Vm * conc / (K + conc)",
+        data("Puromycin"),
+        {"Vm": 1, "K": 0.1},
+        subset="state == 'untreated'",
+    )
+    assert list(coef(fit)) == pytest.approx([1.00174987, 0.04770808], rel=1e-4)
