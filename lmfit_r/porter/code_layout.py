@@ -64,11 +64,8 @@ def _fill_rows(elements: list[str], indent: str) -> str:
 
 
 def _is_setting(argument: ast.expr | ast.keyword) -> bool:
-    """Whether an argument is named and written out, as `lwd=2` and `lty=[1, 2]` are."""
-    if not isinstance(argument, ast.keyword):
-        return False
-    value = argument.value
-    return all(map(_is_plain_value, value.elts if isinstance(value, ast.List) else [value]))
+    """Whether an argument is named and written out, as `lwd=2` is."""
+    return isinstance(argument, ast.keyword) and _is_plain_value(argument.value)
 
 
 def _has_own_line(argument: ast.expr | ast.keyword, lines: list[str]) -> bool:
@@ -81,15 +78,16 @@ def _has_own_line(argument: ast.expr | ast.keyword, lines: list[str]) -> bool:
 def _arguments_to_fill(call: ast.Call, lines: list[str]) -> list[ast.expr | ast.keyword]:
     """The last arguments of a call, if black gave a line to each and many are short settings."""
     arguments: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
-    if len(arguments) <= _FEW_VALUES:
-        return []
     last: list[ast.expr | ast.keyword] = []
     for argument in reversed(arguments):
         is_adjacent = not last or last[0].lineno == argument.lineno + 1
         if not is_adjacent or not _has_own_line(argument, lines):
             break
         last.insert(0, argument)
-    return last if sum(map(_is_setting, last)) >= _FEW_SETTINGS else []
+    has_settings = len(arguments) > _FEW_VALUES and sum(map(_is_setting, last)) >= _FEW_SETTINGS
+    # A legend's settings are lists. Other lists, such as a frame's columns, keep a line each.
+    is_legend = ast.unparse(call.func) == "legend"
+    return last if has_settings or is_legend else []
 
 
 def _with_settings_filled(python: str) -> str:

@@ -67,7 +67,7 @@ def test_a_plot_s_settings_fill_their_lines():
     ) in ported
 
 
-def test_settings_that_are_lists_or_follow_a_long_argument_fill_their_lines():
+def test_a_legend_s_settings_and_those_after_a_long_argument_fill_their_lines():
     ported = port(
         "plot(dist ~ speed, data = cars); estimates <- coef(lm(dist ~ poly(speed, 2), cars))\n"
         "curve(exp(estimates[1] / 100 + estimates[2] / 100 * x + estimates[3] / 100 * x^2 - x^3),"
@@ -77,6 +77,11 @@ def test_settings_that_are_lists_or_follow_a_long_argument_fill_their_lines():
     )
     assert '    ),\n    from_=0, to=30, add=True, col="orange",\n)\n' in ported
     assert '    "topright", ["Estimate", "Truth"], lty=[1, 2], lwd=2,\n' in ported
+
+
+def test_a_frame_s_columns_keep_a_line_each():
+    columns = ", ".join(f"column{number} = c(1, 2, 3)" for number in range(6))
+    assert "\n    column4=[1, 2, 3],\n" in port(f"d <- data.frame({columns})")
 
 
 def test_a_script_s_prose_is_wrapped_and_its_functions_stand_apart():
