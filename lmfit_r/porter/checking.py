@@ -31,6 +31,7 @@ _WARNINGS = re.compile(
 _PLAIN_SIGNS = str.maketrans("‘’`“”×_", "'''\"\"x.")
 # What these print is about R itself: a package's greeting, or the name of a graphics device.
 _ABOUT_R = re.compile(r"(suppress\w+\()*(library|require|dev\.off)\(")
+_CALLS_KABLE = re.compile(r"\bkable\b")
 _ROUNDING_ERROR = 1e-12  # Smaller numbers may be what is left of zero, and differ by machine.
 _MOST_LINES_SHOWN = 24
 
@@ -184,12 +185,17 @@ def read_knitted(document: SourceDocument, knitted: str) -> dict[int, str]:
     recorded: dict[int, str] = {}
     latest: int | None = None  # The line whose output would come next.
     prefix = "##"
+    makes_table = False  # What `kable` prints stands among the prose, and not in a fence.
     for block in fences_and_lines(knitted.split("\n")):
         if not isinstance(block, FencedBlock):
-            if block[1].strip() and not block[1].startswith((":::", "![")):
+            text = block[1].strip()
+            if latest is not None and makes_table and text.startswith(("|", "Table: ")):
+                recorded[latest] += f"{text}\n"
+            elif text and not text.startswith((":::", "![")):
                 latest = None
             continue
         is_code = _is_r_code(block)
+        makes_table = is_code and any(_CALLS_KABLE.search(line) for line in block.lines)
         if not is_code and block.lines and _WARNINGS.match(block.lines[0].lstrip("#> ")):
             continue
         for line in block.lines:

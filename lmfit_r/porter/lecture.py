@@ -84,7 +84,7 @@ class PortedChunk:
     # What restores the page's layout, as knitr does between chunks. It isn't the author's code.
     tidying: list[Statement] = field(default_factory=list)
     draws: bool = False
-    resizing: str = ""  # The line that gives its figure the size in its options.
+    figure_line: str = ""  # The Python that sizes or hides its figure, as its options ask.
 
 
 @dataclass
@@ -124,7 +124,7 @@ class Lecture:
 
     def python_of(self, chunk: PortedChunk) -> str:
         """A chunk's code, as it stands in the ported file."""
-        ending = [line for line in (chunk.resizing, join_statements(chunk.tidying)) if line]
+        ending = [line for line in (chunk.figure_line, join_statements(chunk.tidying)) if line]
         if self.is_for_notebook and not ending:
             python = as_cell(chunk.statements)
         else:
@@ -220,7 +220,18 @@ def _worked_out(value: Any, line: int, session: Session) -> Any:
     return str(found) if isinstance(found, str) else value
 
 
-def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool) -> PortedChunk:
+def _figure_line(chunk: Chunk, figures_drawn: int, as_cells: bool) -> str:
+    """Python for the options of a chunk's figures that Jupyter and Quarto have no setting for."""
+    is_hidden = chunk.options.get("fig-show") == "hide" or chunk.options.get("fig-keep") == "none"
+    # In a script this would also close the figures of earlier chunks.
+    if is_hidden and figures_drawn and as_cells:
+        return 'plt.close("all")'
+    if chunk.figure_size and figures_drawn == 1:
+        return f"plt.gcf().set_size_inches{chunk.figure_size}"
+    return ""
+
+
+def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool, as_cells: bool) -> PortedChunk:
     was_run = chunk.is_run
     chunk.options = {name: _worked_out(x, chunk.line, session) for name, x in chunk.options.items()}
     if was_run and not chunk.is_run:
@@ -237,11 +248,11 @@ def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool) -> PortedChunk
     ported = PortedChunk(chunk, session.port(chunk.code, chunk.line, run=chunk.is_run))
     shows_ggplot = any(".show()" in x.python for x in ported.statements if not x.reason)
     ported.draws = shows_ggplot or session.figure_count > figures_before
-    if chunk.figure_size and session.figure_count == figures_before + 1:
-        ported.resizing = f"plt.gcf().set_size_inches{chunk.figure_size}"
+    ported.figure_line = _figure_line(chunk, session.figure_count - figures_before, as_cells)
     if is_knitted and chunk.is_run and _leaves_page_divided(chunk):
         ported.tidying = session.port("par(mfrow = c(1, 1))", ported.statements[-1].last_line)
-    if ported.resizing or ported.tidying:  # A notebook shows a bare value only on the last line.
+    if ported.figure_line or ported.tidying:
+        # A notebook shows a bare value only on the last line.
         for statement in ported.statements:
             statement.is_bare = False
     return ported
@@ -280,7 +291,7 @@ def port_document(
         blocks = [
             _port_prose(block, session)
             if isinstance(block, Passage)
-            else _port_chunk(block, session, is_knitted)
+            else _port_chunk(block, session, is_knitted, as_cells)
             for block in document.blocks
         ]
         for name in ("title", "subtitle"):

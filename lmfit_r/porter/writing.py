@@ -88,11 +88,11 @@ def _uses_inline_code(lecture: Lecture) -> bool:
 
 
 def _imports(lecture: Lecture) -> str:
-    """The lecture's imports, with pyplot if it sizes a figure, or shows them at a script's end."""
+    """The lecture's imports, with pyplot if it adjusts a figure, or shows them at the end."""
     imports = lecture.imports.strip()
-    resizes = any(isinstance(block, PortedChunk) and block.resizing for block in lecture.blocks)
+    adjusts = any(isinstance(block, PortedChunk) and block.figure_line for block in lecture.blocks)
     shows = lecture.figure_count and not lecture.is_for_notebook
-    if (resizes or shows) and _PYPLOT not in imports:
+    if (adjusts or shows) and _PYPLOT not in imports:
         standard, gap, others = imports.rpartition("\n\n")
         imports = f"{standard}{gap}{_PYPLOT}\n{others}"
     if shows and lecture.figure_count > _MOST_OPEN_FIGURES:

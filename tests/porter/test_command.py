@@ -160,6 +160,16 @@ def test_knitted_markdown_is_checked_without_r(capsys):
     assert "Checked against a.md: 1 of 1 outputs agree." in capsys.readouterr().out
 
 
+def test_a_knitted_table_is_checked_but_not_a_table_in_the_prose(capsys):
+    table = "| speed| dist|\n|-----:|----:|\n|     4|    2|\n"
+    first, second = 'knitr::kable(head(cars, 1), caption = "Cars")', "x <- 1"
+    knitted = f"``` r\n{first}\n```\n\nTable: Cars\n\n{table}\n``` r\n{second}\n```\n\n{table}"
+    Path("a.md").write_text(knitted)
+    text = f"```{{r}}\n{first}\n```\n\n```{{r}}\n{second}\n```\n\n{table}"
+    assert port("a.Rmd", text, "--check") == 0
+    assert "1 of 1 outputs agree." in capsys.readouterr().out
+
+
 def test_a_check_with_nothing_to_compare_says_so(capsys):
     assert port("a.R", "1", "--check") == 2
     assert "--check needs R's output" in capsys.readouterr().err
@@ -212,6 +222,12 @@ def test_a_chunk_s_figure_has_its_size():
     text = Path("a.qmd").read_text()
     assert "import matplotlib.pyplot as plt" in text
     assert text.endswith("\nplt.gcf().set_size_inches(12, 5)\n```\n")
+
+
+def test_a_hidden_figure_stays_hidden():
+    assert port("a.Rmd", '```{r, fig.show="hide"}\nmean(1:3)\nplot(cars)\n```', "-o", "a.qmd") == 0
+    assert 'plot(cars)\nplt.close("all")\n```' in Path("a.qmd").read_text()
+    assert "import matplotlib.pyplot as plt" in Path("a.qmd").read_text()
 
 
 def test_the_summary_says_when_r_would_have_helped(capsys):
