@@ -16,6 +16,8 @@ from lmfit_r.listings.vectors import Style, number_listing, vector_grid
 from lmfit_r.results.named_numbers import NamedCount, NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Fields, Printed
+from lmfit_r.values.convert import index_of_names
+from lmfit_r.values.pandas_shortcuts import new_series
 
 Numbers = Mapping[str, float]
 
@@ -144,7 +146,7 @@ class HTest(Printed, Fields):
         """The confidence limits: `lower, upper = test.conf_int`."""
         if not self._limits:
             return None
-        interval = Interval(self._limits, index=["lower", "upper"])
+        interval = new_series(Interval, np.array(self._limits), index_of_names(["lower", "upper"]))
         interval.conf_level = self._level
         return interval
 

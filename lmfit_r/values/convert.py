@@ -40,7 +40,8 @@ _FEW_COLUMNS = 20
 _FLOAT = np.dtype(float)
 _MASKED_ARRAY = np.ma.MaskedArray
 _INTEGERS = (int, np.int64)
-_PLAIN_NUMBERS = frozenset({int, float})
+_BOOLEANS = (bool, np.bool_)
+_PLAIN_NUMBERS = frozenset({int, float, np.float64})
 _PLAIN_LEVELS = frozenset({str, int, np.int64})
 _R_INTEGER_NA = -(2**31)
 
@@ -335,13 +336,22 @@ def _convert(thing: object) -> Value | None:
     return None if column is None else from_series(column.copy())
 
 
+def _is_plain_logical(thing: object) -> bool:
+    """Whether this is a boolean, or a vector of them that can have no gaps and needs no Series."""
+    if isinstance(thing, np.ndarray):
+        return thing.dtype.kind == "b" and thing.ndim == 1 and not isinstance(thing, _MASKED_ARRAY)
+    if type(thing) is list:
+        return bool(thing) and all(type(item) in _BOOLEANS for item in thing)
+    return type(thing) in _BOOLEANS
+
+
 def to_value(thing: object, name: str) -> Value | None:
     """The R value of a Python object, or None if it isn't data. `name` is for messages."""
     floats = plain_numbers(thing)
     if floats is not None:
         return floats
-    if type(thing) is bool:
-        return Logical(np.array([thing], float))
+    if _is_plain_logical(thing):
+        return Logical(np.array(thing, float, ndmin=1))
     check_in_memory(thing, name)
     try:
         return _convert(thing)
