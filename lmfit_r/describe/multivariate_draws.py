@@ -169,7 +169,7 @@ def mvrnorm(
     covariance_names = _names_of(Sigma.iloc[:, 0]) if isinstance(Sigma, pd.DataFrame) else None
     _check_same_order("mu", mean_names, "Sigma", covariance_names)
     root = _covariance_root(covariance, tol)
-    normals = draw("rnorm", check_count(count * width), 0, 1).reshape(width, count).T
+    normals = draw("rnorm", check_count(count * width), (0, 1)).reshape(width, count).T
     if empirical:
         normals = _whiten(normals)
     values = means + normals @ root.T

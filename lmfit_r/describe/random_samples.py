@@ -1,6 +1,6 @@
 """R's `sample` and `replicate`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,7 +22,9 @@ from lmfit_r.results.printed_arrays import CountedNumbers, RowArray, SampledRows
 from lmfit_r.values.by_name import in_order, spell_labels
 from lmfit_r.values.convert import as_series, widen_integers
 from lmfit_r.values.given_values import given_value
+from lmfit_r.values.long_integers import LONG
 from lmfit_r.values.matching import just_counts, labels_of, match_rows
+from lmfit_r.values.pandas_shortcuts import copy_of_series, stored_values
 from lmfit_r.values.positions import counts_from_one
 from lmfit_r.values.vectors import scalar
 
@@ -32,6 +34,19 @@ Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 _NUMBERS = (np.ndarray, int, float)
 _SINGLE_VALUE = (float, int, np.number, np.bool_)
 _MUTABLE = (np.ndarray, pd.Series, pd.DataFrame, list, dict)
+_FEW_THINGS = 200  # pandas reads a longer list sooner than a loop does.
+
+
+def _short_plain_list(x: Sequence[Any]) -> Array | None:
+    """A few strings or ordinary numbers, such as a die's faces, which need no help from pandas."""
+    if not 0 < len(x) <= _FEW_THINGS:
+        return None
+    kinds = set(map(type, x))
+    if kinds == {str}:
+        return np.array(x, dtype=object)
+    if kinds <= {int, float} and all(abs(number) < LONG for number in x):
+        return np.array(x, dtype=float if float in kinds else np.int64)
+    return None
 
 
 def _population(x: Any) -> Any:
@@ -40,6 +55,8 @@ def _population(x: Any) -> Any:
         raise DataError("R would draw the table's columns; for rows, `d.iloc[sample(len(d)) - 1]`")
     if isinstance(x, _NUMBERS) and not isinstance(x, np.ma.MaskedArray):
         return np.asarray(x).ravel(order="F")
+    if isinstance(x, list | tuple | range) and (values := _short_plain_list(x)) is not None:
+        return values
     column = as_series(x)
     if column is None:
         raise DataError(f"`x` must be a number or a sequence, not a {type(x).__name__}")
@@ -142,7 +159,7 @@ def _is_one_to_n(things: Array) -> bool:
     """Whether these are R's `1:n`."""
     n = len(things)
     ends = things.dtype.kind == "i" and n > 1 and things[0] == 1 and things[-1] == n
-    return bool(ends and (np.diff(things) == 1).all())
+    return bool(ends and not np.count_nonzero(things != np.arange(1, n + 1)))
 
 
 def _are_named_vectors(results: list[Any]) -> bool:
@@ -166,7 +183,7 @@ def _table_by_name(results: list[pd.Series]) -> Table:
     columns = []
     for result in results:
         if result.index.equals(names):
-            columns.append(np.asarray(result))
+            columns.append(np.asarray(stored_values(result)))
         elif _is_tally(result) and names.isin(result.index).all():
             columns.append(np.asarray(result.reindex(names)))
         else:
@@ -207,7 +224,7 @@ def _snapshot(result: Any) -> Any:
     """A result as it is now. The next call may fill or shuffle the same container again."""
     if isinstance(result, _SINGLE_VALUE) or not isinstance(result, _MUTABLE):
         return result
-    return result.copy()
+    return copy_of_series(result) if isinstance(result, pd.Series) else result.copy()
 
 
 def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws:

@@ -246,7 +246,7 @@ def check_count(n: float, argument: str = "n") -> int:
 
 @lru_cache(maxsize=256)
 @np.errstate(all="ignore")
-def _source_if_left_to_chance(name: str, *numbers: float) -> Source | None:
+def _source_if_left_to_chance(name: str, numbers: tuple[float, ...]) -> Source | None:
     """What draws with these parameters, if they are valid and allow more than one value.
 
     The answers are kept, since a simulation asks the same every time round.
@@ -258,7 +258,7 @@ def _source_if_left_to_chance(name: str, *numbers: float) -> Source | None:
     return lambda stream, n: sampler.draw(stream, n, *parameters)
 
 
-def draw(name: str, n: int, *parameters: Array | float) -> Array:
+def draw(name: str, n: int, parameters: tuple[Array | float, ...]) -> Array:
     """`n` floats from the family that R's function `name` draws from."""
     if n == 0:
         return np.empty(0)
@@ -266,7 +266,7 @@ def draw(name: str, n: int, *parameters: Array | float) -> Array:
         if type(parameter) is np.ndarray:
             break
     else:
-        source = _source_if_left_to_chance(name, *parameters)  # type: ignore[arg-type]
+        source = _source_if_left_to_chance(name, parameters)  # type: ignore[arg-type]
         if source is not None:
             return draw_short_run(current_stream(), source, n)
     return _draw_with_any_parameters(name, n, [_one_or_n(values, n) for values in parameters])

@@ -16,6 +16,7 @@ from lmfit_r.probability.stream import BLOCK, Stream, as_uniforms
 # Above these sizes of population R changes its algorithms.
 _HUGE_POPULATION = 10_000_000
 _ALIAS_METHOD_ABOVE = 200
+_MOST_WEIGHTS_KEPT = 10_000
 _FEW = 300  # Up to here a Python loop beats numpy's calls.
 
 
@@ -253,23 +254,53 @@ def _alias_table(shares: Array) -> tuple[Array, Array]:
     return np.array(chances), np.array(aliases)
 
 
-def _by_alias_method(stream: Stream, shares: Array, size: int) -> Array:
+def _alias_source(shares: Array) -> Source:
     """Walker's method, which R uses when many of the things have a fair chance."""
     chances, aliases = _alias_table(shares)
-    cells, uniforms = _positions_with_uniforms(stream, len(shares), size)
-    return np.where(uniforms < chances[cells], cells, aliases[cells])
+
+    def draw_positions(stream: Stream, size: int) -> Array:
+        cells, uniforms = _positions_with_uniforms(stream, len(shares), size)
+        return np.where(uniforms < chances[cells], cells, aliases[cells])
+
+    return draw_positions
+
+
+def _as_shares(weights: Array) -> Array:
+    """The weights over their total. It is summed in order, since the last bit can tip a draw."""
+    return weights / weights.cumsum()[-1]
+
+
+def _weighted_source(weights: Array) -> Source:
+    """What draws positions with replacement, in proportion to these weights."""
+    shares = _as_shares(weights)
+    if np.count_nonzero(len(shares) * shares > 0.1) > _ALIAS_METHOD_ABOVE:
+        return _alias_source(shares)
+    order = _heaviest_first(shares)
+    boundaries = shares[order].cumsum()[:-1]
+    return lambda stream, size: order[boundaries.searchsorted(stream.uniforms(size))]
+
+
+@lru_cache(maxsize=16)
+def _cached_weighted_source(weights: bytes) -> Source:
+    """It is kept, so that a loop sorts its weights only once."""
+    return _weighted_source(np.frombuffer(weights))
 
 
 def weighted(stream: Stream, weights: Array, size: int, replace: bool) -> Array:
     """`sample(length(weights), size, replace, weights) - 1`."""
+    if not replace:
+        return _weighted_without_replacement(stream, weights, size)
+    if size == 0 or len(weights) > _MOST_WEIGHTS_KEPT:
+        return _weighted_source(weights)(stream, size)
+    return draw_short_run(stream, _cached_weighted_source(weights.astype(float).tobytes()), size)
+
+
+def _weighted_without_replacement(stream: Stream, weights: Array, size: int) -> Array:
+    """Each position is drawn in proportion to its weight among those that are left."""
     n = len(weights)
-    shares = weights / weights.cumsum()[-1]  # Summed in order, since the last bit can tip a draw.
-    if replace and np.count_nonzero(n * shares > 0.1) > _ALIAS_METHOD_ABOVE:
-        return _by_alias_method(stream, shares, size)
+    shares = _as_shares(weights)
     order = _heaviest_first(shares)
     shares = shares[order]
-    if replace:
-        return order[shares.cumsum()[:-1].searchsorted(stream.uniforms(size))]
     drawn = np.empty(size, np.int64)
     total = 1.0
     for turn, uniform in enumerate(stream.uniforms(size).tolist()):

@@ -87,3 +87,21 @@ def stored_values(series: pd.Series) -> Any:
     """The numpy or pandas array that holds a Series' values. It must not be changed."""
     values = getattr(series, "_values", None)
     return series.array if values is None else values
+
+
+def _is_only_values_and_labels(series: Any) -> bool:
+    """Whether a Series is made as pandas' own is, and has neither `attrs` nor flags to pass on."""
+    kind = type(series)
+    is_made_as_usual = kind is series._constructor and kind.__init__ is pd.Series.__init__
+    return is_made_as_usual and not series.attrs and series.flags.allows_duplicate_labels
+
+
+def copy_of_series(series: SeriesKind) -> SeriesKind:
+    """`series.copy()`, which takes pandas three times as long on a few numbers."""
+    kind, values = type(series), stored_values(series)
+    if not (_needs_no_conversion(values) and _is_only_values_and_labels(series)):
+        return series.copy()
+    result = new_series(kind, values.copy(), series.index.view(), series.name)
+    state = vars(series)
+    vars(result).update({name: state[name] for name in kind._metadata if name in state})
+    return result

@@ -162,3 +162,15 @@ def test_replicate_refuses_other_changes_of_names(labels):
     names = iter([["a", "b"], labels])
     with pytest.raises(DataError, match="different labels"):
         replicate(2, lambda: pd.Series([1, 2], next(names)))
+
+
+@pytest.mark.parametrize(
+    "things", [[0, 1], (2, 0.5), ["H", "T"], range(3, 9), [1, None], [True, False], [10**17 + 1, 3]]
+)
+def test_a_list_is_sampled_as_a_column_of_it_is(things):
+    set_seed(1)
+    from_list = sample(things, 8, replace=True)
+    set_seed(1)
+    from_column = sample(pd.Series(things), 8, replace=True)
+    assert from_list.dtype == from_column.dtype
+    assert from_list.equals(from_column)

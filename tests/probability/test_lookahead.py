@@ -18,6 +18,8 @@ DRAWS = [
     lambda n: rpois(n, 30),
     lambda n: rbinom(n, 500, 0.4),
     lambda n: sample(40, n, replace=True),
+    lambda n: sample([1, 5, 9], n, replace=True, prob=[0.2, 0.5, 0.3]),
+    lambda n: sample(300, n, replace=True, prob=np.arange(300) + 100),
 ]
 
 

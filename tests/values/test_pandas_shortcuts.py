@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lmfit_r import t_test
 from lmfit_r.values import pandas_shortcuts
-from lmfit_r.values.pandas_shortcuts import new_frame, new_series
+from lmfit_r.values.pandas_shortcuts import copy_of_series, new_frame, new_series
 
 ROWS, COLUMNS = pd.Index(["a", "b", "c"]), pd.Index(["x", "y"])
 
@@ -46,3 +47,19 @@ def test_a_frame_is_like_any_other():
 def test_labels_of_another_length_are_still_refused():
     with pytest.raises(ValueError, match="Length of values"):
         new_series(pd.Series, np.arange(2.0), ROWS)
+
+
+def test_a_copy_shares_nothing_with_its_series():
+    series = pd.Series([1.0, 2.0, 3.0], ROWS.copy(), name="x")
+    copy = copy_of_series(series)
+    series.iloc[0] = 7.0
+    series.index.name = "rows"
+    pd.testing.assert_series_equal(copy, pd.Series([1.0, 2.0, 3.0], ROWS, name="x"))
+
+
+def test_a_copy_keeps_what_pandas_would_keep():
+    interval = t_test([1, 2, 4], conf_level=0.9).conf_int
+    assert copy_of_series(interval).conf_level == 0.9
+    assert str(copy_of_series(interval)) == str(interval)
+    interval.attrs["source"] = "trial"
+    assert copy_of_series(interval).attrs == {"source": "trial"}

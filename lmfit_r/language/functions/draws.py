@@ -1,6 +1,7 @@
 """Random draws, in R's terms. Formulas and the public functions of the same names share these."""
 
 from collections.abc import Callable
+from math import isfinite
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,7 +46,7 @@ def _drawn(name: str, n: Argument, *parameters: Argument) -> Array:
         if not isinstance(parameter, _NUMBER):
             parameters = tuple(map(_numbers, parameters))
             break
-    return draw(name, check_count(n), *parameters)  # type: ignore[arg-type]
+    return draw(name, check_count(n), parameters)  # type: ignore[arg-type]
 
 
 def gamma_scale(rate: Argument | None, scale: Argument | None) -> Any:
@@ -139,7 +140,7 @@ def sampling_weights(prob: Value, n: int, needed: int) -> Array:
     weights = flat_numbers(prob)
     if len(weights) != n:
         raise DataError(f"`prob` has {len(weights):,} weights for {n:,} things to draw from")
-    if not ((weights >= 0).all() and np.isfinite(weights.sum())):
+    if np.count_nonzero(weights >= 0) < n or not isfinite(np.add.reduce(weights)):
         raise DataError("the weights in `prob` must be finite, not negative and not missing")
     if (positive := np.count_nonzero(weights)) < needed:
         raise DataError(f"`prob` has {positive:,} positive weights, but {needed:,} are needed")
@@ -194,7 +195,7 @@ def _jitter(x: Value, factor: Value | None = None, amount: Value | None = None) 
         reach = multiple * gap / 5
     else:
         reach = scalar(amount, "amount") or multiple * span / 50
-    return values + draw("runif", len(values), -reach, reach)
+    return values + draw("runif", len(values), (-reach, reach))
 
 
 TABLE: dict[str, Callable[..., Value]] = {
