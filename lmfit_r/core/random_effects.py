@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lmfit_r.base.arrays import Array
 from lmfit_r.core.abilities import HasCall, HasDeviance, HasLikelihood, Regression
 from lmfit_r.core.estimates import Estimates
+from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.language.terms import Term
 from lmfit_r.results.anova_table import AnovaTable
 
@@ -45,6 +46,11 @@ class HasRandomEffects(Regression, HasLikelihood, HasDeviance, HasCall):
     @abstractmethod
     def singular(self) -> bool:
         """Whether a variance, or that of a combination of effects, is estimated to be zero."""
+
+    @property
+    def glm_without_groups(self) -> GeneralizedLinear | None:
+        """The glm that has only the fixed effects, or None if the response is normal."""
+        return None
 
     @abstractmethod
     def estimates_by(self, method: str) -> Estimates:

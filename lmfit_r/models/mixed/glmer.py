@@ -1,13 +1,14 @@
 """`glmer`: the binomial or Poisson mixed model."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import LmfitError, ModelError, warn
+from lmfit_r.base.errors import LmfitError, ModelError, held_warnings, warn
 from lmfit_r.core.abilities import HasFamily
 from lmfit_r.core.call import new_request
 from lmfit_r.core.caller import Caller
@@ -15,7 +16,7 @@ from lmfit_r.core.estimates import Estimates
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame
 from lmfit_r.design.request import Request
-from lmfit_r.models.generalized.fit import family_of
+from lmfit_r.models.generalized.fit import Glm, family_of
 from lmfit_r.models.generalized.response import glm_response
 from lmfit_r.models.mixed.fit import MixedFit
 from lmfit_r.models.mixed.start import start_parts, starting_fixed_effects, starting_theta
@@ -93,6 +94,12 @@ class Glmer(MixedFit, HasFamily):
                 "some fitted means are numerically at the end of their range. If a predictor "
                 "separates the outcomes, its estimate and standard error mean nothing"
             )
+
+    @property
+    def glm_without_groups(self) -> Glm:
+        request = replace(self.request, arguments={"family": self.family})
+        with held_warnings():
+            return Glm(request, self.frame, self.design)
 
     def by_maximum_likelihood(self) -> Self:
         return self

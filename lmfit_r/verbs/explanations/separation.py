@@ -7,6 +7,7 @@ from lmfit_r.core.abilities import HasDesign, HasIndependentRows
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.generalized_linear import GeneralizedLinear
 from lmfit_r.core.partitioned import add_results
+from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
 _UNBOUNDED_LINKS = ("logit", "probit", "cauchit", "cloglog", "log")
@@ -26,6 +27,10 @@ def runaway(model: HasDesign) -> Array | None:
     """
     if isinstance(model, HasCategories):
         return model.runaway
+    if isinstance(model, HasRandomEffects):
+        # What separates the outcomes without the random effects does so whatever they are.
+        without_groups = model.glm_without_groups
+        return None if without_groups is None else runaway(without_groups)
     if not isinstance(model, GeneralizedLinear) or model.family.is_normal:
         return None
     if model.link.name not in _UNBOUNDED_LINKS:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from tools.example_fits import STUDY
 
 import lmfit_r as r
 from lmfit_r import DataError, FormulaError, LimitError, LmfitWarning, ModelError
@@ -201,3 +202,13 @@ def test_results_become_data_frames_as_in_r(fit):
     assert_allclose(variances["vcov"], [612.1, 35.07, 9.604, 654.94], rtol=1e-3)
     assert list(r.data_frame(r.ranef(fit))) == ["grpvar", "term", "grp", "condval", "condsd"]
     assert_allclose(r.data_frame(r.emmeans(fit, "~ 1"))["emmean"], SLEEP.Reaction.mean())
+
+
+@pytest.mark.filterwarnings("ignore::lmfit_r.LmfitWarning")
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_reports_give_no_number_for_a_separated_fixed_effect(family):
+    rows = STUDY.assign(success=STUDY["success"].where(STUDY["g"] != "b", 0))
+    fit = r.glmer("success ~ x + g + (1 | subject)", rows, family)
+    assert str(r.tbl_regression(fit)).count("NE‡") == 1
+    assert str(r.modelsummary([fit])).count("NE‡") == 1
+    assert str(r.explain(fit)).startswith("The data show separation")
