@@ -6,6 +6,7 @@ None of those packages is imported: a fit is known by the module of its class.
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -94,6 +95,7 @@ def split_column_name(name: str) -> list[tuple[str, str | None]]:
     return parts
 
 
+@lru_cache(maxsize=1024)  # A table asks about each name several times.
 def r_variable(variable: str) -> str:
     """A variable as R's formulas have it: `factor(g)` for `C(g)`, and `log(x)` for `np.log(x)`."""
     if found := _CATEGORICAL.fullmatch(variable):
@@ -109,6 +111,7 @@ def r_name(name: str) -> str:
     return ":".join(r_variable(variable) + (level or "") for variable, level in parts)
 
 
+@lru_cache(maxsize=1024)
 def matching_key(name: str) -> tuple[str, ...]:
     """What R's names for the same coefficient have in common, however its formula was written.
 

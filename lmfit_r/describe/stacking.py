@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import as_series, label_of
+from lmfit_r.values.convert import as_series, column_types, label_of
 from lmfit_r.values.matching import (
     are_row_numbers,
     is_numbered,
@@ -155,12 +155,11 @@ def _row_labels(indexes: Sequence[pd.Index]) -> pd.Index:
 def _have_same_types(frames: Sequence[pd.DataFrame]) -> bool:
     """Whether frames have the same columns in the same order, with the same types and levels."""
     first = frames[0]
-    types = first.dtypes.tolist()
+    types = column_types(first)
     if any(pd.api.types.is_object_dtype(dtype) for dtype in types):
         return False  # These may hold text in one part and numbers in another.
     return all(
-        frame.columns.equals(first.columns) and frame.dtypes.tolist() == types
-        for frame in frames[1:]
+        frame.columns.equals(first.columns) and column_types(frame) == types for frame in frames[1:]
     )
 
 
@@ -180,7 +179,8 @@ def stack_frames(parts: Sequence[tuple[str, Any]], are_frames: Sequence[bool]) -
         frame = part if is_frame else _row_as_frame(part, columns)
         if name and len(frame):
             frame = frame.set_axis(_labels_under_name(name, frame.index))
-        if set(frame.columns) != set(columns) or not frame.columns.is_unique:
+        has_same_names = frame.columns.equals(columns) or set(frame.columns) == set(columns)
+        if not has_same_names or not frame.columns.is_unique:
             raise DataError(
                 f"the parts must have the same columns, each once, but one has {listed(columns)} "
                 f"and another {listed(frame.columns)}"
@@ -190,7 +190,9 @@ def stack_frames(parts: Sequence[tuple[str, Any]], are_frames: Sequence[bool]) -
     used, from_frames = zip(*filled) if filled else (frames, are_frames)
     labels = _row_labels([frame.index for frame in frames])
     if _have_same_types(used):  # Then pandas' rules are R's, and far quicker.
-        return keep_unlabelled(pd.DataFrame(pd.concat(used, ignore_index=True)).set_axis(labels))
+        joined = pd.DataFrame(pd.concat(used, ignore_index=True))
+        joined.index = labels
+        return keep_unlabelled(joined)
     stacked = {
         name: _stack_column([pd.Series(frame[name]) for frame in used], from_frames).array
         for name in columns

@@ -102,10 +102,10 @@ def _separated_places(fit: HasEstimates) -> Array:
 
 def find_flaws(fit: HasEstimates) -> dict[int, Flaw]:
     """The flawed estimates, by their places in `estimates.names`."""
-    aliased = np.setdiff1d(np.arange(len(fit.estimates.names)), fit.estimates.kept)
+    aliased = set(range(len(fit.estimates.names))).difference(fit.estimates.kept.tolist())
     flaws = dict.fromkeys(_not_estimable(fit).tolist(), Flaw.NOT_ESTIMABLE)
     flaws |= dict.fromkeys(_separated_places(fit).tolist(), Flaw.SEPARATED)
-    return flaws | dict.fromkeys(aliased.tolist(), Flaw.ALIASED)
+    return flaws | dict.fromkeys(sorted(aliased), Flaw.ALIASED)
 
 
 @np.errstate(over="ignore", invalid="ignore")

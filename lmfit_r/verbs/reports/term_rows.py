@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
 
 from lmfit_r.core.abilities import HasDesign, HasEstimates
@@ -43,6 +44,7 @@ class TermRows:
         return [place for _, place in self.rows if place is not None]
 
 
+@lru_cache(maxsize=1024)  # A table asks about each name several times.
 def column_name(variable: str) -> str:
     """The data's name for a variable: `smoke` for `factor(smoke)`."""
     wrapped = _AS_FACTOR.fullmatch(variable)
@@ -152,7 +154,8 @@ def _design_terms(fit: HasDesign, labels: Labels) -> Iterator[TermRows]:
         ]
         if fit.design.terms.intercept and places[0] is not None:
             terms.insert(0, _single_estimate("(Intercept)", places[0], labels, is_effect=False))
-        yield from (replace(term, equation=equation) for term in terms)
+        for term in terms:
+            yield replace(term, equation=equation) if equation else term
 
 
 def _foreign_terms(fit: ForeignFit, labels: Labels) -> Iterator[TermRows]:
