@@ -68,6 +68,15 @@ _SLOPES = _row(
     "for (i in 1:300) { u <- rnorm(80); v <- rnorm(80); z <- 1 + u - 2 * v + rnorm(80, 0, 3);"
     "coef(lm(z ~ u + v))['v'] }",
 )
+_GATHERED_SLOPES = _row(
+    "300 replicates of a function that returns coef(lm())",
+    "def one_fit():\n"
+    "    x = runif(45, 0, 10); y = 3 + x / 2 + rnorm(45, sd=2)\n"
+    "    return coef(lm('y ~ x'))\n"
+    "replicate(300, one_fit)",
+    "one_fit <- function() { x <- runif(45, 0, 10); y <- 3 + x / 2 + rnorm(45, sd = 2);"
+    "coef(lm(y ~ x)) }; replicate(300, one_fit())",
+)
 _BOOTSTRAPS = [
     _row(
         "boot of the user's mean of an array, 1,000 resamples",
@@ -116,12 +125,20 @@ GROUPS = {
         _repeated("var(rgamma(15, 3))", "var(rgamma(15, 3))"),
         _repeated("mean(rpois(30, 4))", "mean(rpois(30, 4))"),
         _repeated("two kinds of draw", "mean(rexp(12)) - mean(rnorm(12, 1))"),
+        _repeated("mean(rnorm(30) > 1)", "mean(rnorm(30) > 1)"),
+        _repeated(
+            "20 tosses of a biased coin",
+            "sample([0, 1], 20, True, prob=[0.3, 0.7])",
+            "sample(c(0, 1), 20, TRUE, prob=c(0.3, 0.7))",
+        ),
+        _repeated("the limits of t_test", "t_test(rexp(15)).conf_int", "t.test(rexp(15))$conf.int"),
         _COVERAGE,
         _MEDIANS,
         *_BOOTSTRAPS,
         _POWER,
         _SLOPE_TESTS,
         _SLOPES,
+        _GATHERED_SLOPES,
         _FILLING,
         _at_new_points("dnorm(p, 1, 2)"),
         _at_new_points("pt(p, 24)"),
