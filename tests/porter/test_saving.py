@@ -71,3 +71,10 @@ def test_r_s_own_format_is_left_with_what_reads_it():
     saving, reading = port('saveRDS(cars, "cars.rds")\nreadRDS("cars.rds")').left
     assert "to_pickle" in saving.reason
     assert "line 1" in reading.reason
+
+
+def test_a_saved_figure_resets_the_page_only_if_the_script_divides_it():
+    saving = 'png("a.png"); plot(cars); dev.off()'
+    assert "par(" not in port(saving)
+    assert not port(saving).left
+    assert port(f"par(mfrow = c(1, 2)); {saving}").count("par(mfrow=(1, 1))") == 2

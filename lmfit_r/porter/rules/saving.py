@@ -21,7 +21,6 @@ _DEVICES = {
 }
 _UNITS_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 _PIXELS_PER_INCH = 72
-_WHOLE_PAGE = "par(mfrow=(1, 1))"
 _HOW_TO_SAVE = "to save a figure in Python, call `plt.savefig(path)` after drawing it"
 
 
@@ -53,6 +52,14 @@ def _lines_that_save(device: str, path: str, given: dict[str, Node]) -> list[str
     ]
 
 
+def _whole_page(r: Translator) -> list[str]:
+    """The line that undoes a grid of panels, as a new device does, if the script may have one."""
+    machine = r.machine
+    if machine.knows_whole_script and not machine.survey.called & {"par", "layout"}:
+        return []
+    return ["par(mfrow=(1, 1))"]
+
+
 def _open_file(device: str, r: Translator, arguments: list[Argument]) -> list[str]:
     """R names the file before it draws, and Python after. So `dev.off` does the saving."""
     r.machine.figure_file = None
@@ -63,10 +70,10 @@ def _open_file(device: str, r: Translator, arguments: list[Argument]) -> list[st
     path = r.translate(given["filename"])
     if path.text == "None":
         r.machine.figure_file = FigureFile([], _open_figures())
-        return [_WHOLE_PAGE]
+        return _whole_page(r)
     if not isinstance(path.value, str) or "%" in path.value:
         raise CannotPort(_HOW_TO_SAVE)
-    lines = [_WHOLE_PAGE]
+    lines = _whole_page(r)
     if given["filename"].kind != "string":
         variable = r.machine.identifiers.unused("figure_file")
         lines.insert(0, f"{variable} = {path}")
@@ -81,18 +88,18 @@ def _close_file(r: Translator, arguments: list[Argument]) -> list[str]:
     if arguments:
         raise CannotPort("`dev.off` can be ported only for the current device")
     if not machine.survey.called & _DEVICES.keys():
-        return [_WHOLE_PAGE]
+        return _whole_page(r)
     file = machine.figure_file
     if file is None:
         raise CannotPort(_HOW_TO_SAVE)
     if not r.owner.repeats and not machine.speculating:
         machine.figure_file = None
     if not file.saving:
-        return [_WHOLE_PAGE]
+        return _whole_page(r)
     if len(_open_figures() - file.figures_before) != 1:
         raise CannotPort(f"the file doesn't hold just one base plot; {_HOW_TO_SAVE}")
     r.translation.stand_ins[file.saving[-1]] = "None"
-    return [*file.saving, "plt.close()", _WHOLE_PAGE]
+    return [*file.saving, "plt.close()", *_whole_page(r)]
 
 
 COMMANDS.update({device: partial(_open_file, device) for device in _DEVICES})
