@@ -265,12 +265,12 @@ class _Call:
             return replace(as_in_r(code), node=node)
         return code
 
-    def _own_formulas(self) -> list[Node]:
+    def _take_formulas(self) -> list[Node]:
         """The formulas among the arguments that no inner call has seen to."""
         parts = {id(part) for each in self.arguments for part in each.node.walk()}
-        own = [node for node in self.r.formulas if id(node) in parts]
+        unchecked = [node for node in self.r.formulas if id(node) in parts]
         self.r.formulas = [node for node in self.r.formulas if id(node) not in parts]
-        return own
+        return unchecked
 
     def _environment(self, formulas: list[Node]) -> list[tuple[str, str]]:
         """The further arguments through which formulas find what Python's own names can't give."""
@@ -341,7 +341,7 @@ class _Call:
                 positional.append(code.listed)
             else:
                 keywords.append((self._keyword(place), code.listed))
-        formulas = self._own_formulas()
+        formulas = self._take_formulas()
         keywords += self._environment(formulas) + self._as_without_lmertest() + self._as_with_aer()
         keywords += codings_argument(self.r, formulas, self.data, self.parameters, self.names)
         written = [*positional, *keyword_arguments(keywords)]
