@@ -56,7 +56,8 @@ class Definition:
         self.reassigned = set(self.survey.assigned)
         self.survey.assigned.update(node.tags)
         self.borrowed: dict[str, Any] = {}  # Globals that it reads and then assigns as its own.
-        self.copies: dict[str, str] = {}  # Arguments that it changes in place, and so must copy.
+        self.copied: list[str] = []  # Arguments that it changes in place, and so must copy.
+        self.not_arrays: set[str] = set()  # Arguments that `.copy()` would fail for in some call.
         self.parent: Definition | None = None  # The function that it is written within.
         self.has_returned = False
         self.gives_only_floats = True  # A float stays one, however the body comes to be spelt.
@@ -123,8 +124,8 @@ class Definition:
             environment.bind(name, copied(variables[name]))
         changed = {machine.spell(name) for name in self.survey.changed & self.reassigned}
         for name, value in bound.arguments.items():
-            if name in changed and is_mutable(value):
-                self.copies[name] = _copying(name, value)
+            if name in changed:
+                self._note_change(name, value)
                 value = copied(value)
             environment.bind(name, value)
         machine.stack.append(environment)
@@ -140,6 +141,13 @@ class Definition:
         self.gives_only_floats &= isinstance(result, float)
         return result
 
+    def _note_change(self, name: str, value: Any) -> None:
+        """Take note of a value that is given for an argument which the function changes in part."""
+        if is_mutable(value) and name not in self.copied:
+            self.copied.append(name)
+        if is_list(value) or not is_mutable(value):
+            self.not_arrays.add(name)
+
     def has_variable(self, r_name: str) -> bool:
         """Whether this function, or one that it is written within, assigns a variable."""
         if r_name in self.survey.assigned:
@@ -154,7 +162,10 @@ class Definition:
         for name, value in self.borrowed.items():
             source = f'globals()["{name}"]'
             lines.append(f"{name} = {_copying(source, value) if is_mutable(value) else source}")
-        return lines + [f"{name} = {copy}" for name, copy in self.copies.items()]
+        for name in self.copied:
+            copy = f"deepcopy({name})" if name in self.not_arrays else f"{name}.copy()"
+            lines.append(f"{name} = {copy}")
+        return lines
 
     def write(self, name: str, comments: Comments) -> list[str]:
         """The lines of its `def`."""

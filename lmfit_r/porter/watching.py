@@ -92,14 +92,19 @@ class Watch:
 
     def _values(self, values: Any) -> Hashable:
         sizes = tuple(map(self._size, values.shape))
+        if isinstance(values, pd.arrays.BooleanArray):
+            is_true = values.to_numpy(dtype=bool, na_value=False)
+            return sizes, _count_if_few(is_true), _count_if_few(values.isna())
         if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiub":
             return sizes, str(values.dtype), _mode_within(values), bool(pd.isna(values).any())
         if not values.size:
             return sizes, values.dtype.kind
         if values.dtype.kind == "b":
-            return sizes, bool(values.any()), bool(values.all())
-        least, greatest = values.min(), values.max()
-        return sizes, values.dtype.kind, self._number(least), self._number(greatest)
+            return sizes, _count_if_few(values), bool(values.all())
+        extremes = self._number(values.min()), self._number(values.max())
+        # numpy's integers give 0 when they are divided by 0, where R gives Inf or NA.
+        has_integer_zero = values.dtype.kind != "f" and not values.all()
+        return sizes, values.dtype.kind, extremes, has_integer_zero
 
     def _facts(self, value: Any) -> Hashable:
         if isinstance(value, bool | np.bool_ | str):
@@ -121,6 +126,11 @@ class Watch:
             kinds = frozenset(map(type, _parts(value))) if len(value) < _LONGEST_LIST_READ else None
             return self._size(len(value)), kinds
         return None
+
+
+def _count_if_few(mask: np.ndarray) -> int:
+    """Whether a condition picks none, one or several. R drops a dimension of which it picks one."""
+    return min(int(np.count_nonzero(mask)), 2)
 
 
 def _mode_within(values: Any) -> str:

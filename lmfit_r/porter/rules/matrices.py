@@ -208,8 +208,17 @@ def determinant(r: Translator, x: Code) -> Code:
     return Code(f"np.linalg.det({in_full(x)})")
 
 
+def _is_symmetric(x: Code) -> bool:
+    if np.ndim(x.value) != 2 or x.value.shape[0] != x.value.shape[1]:
+        return False
+    # As a whole number, the answer is watched when the statement runs again.
+    return bool(Code(f"int(np.allclose({x}, np.transpose({x})))").value)
+
+
 @rule("chol")
 def cholesky(r: Translator, x: Code) -> Code:
+    if not _is_symmetric(x):  # R reads the upper triangle, and numpy the lower.
+        raise CannotPort("`chol` can be ported only for a symmetric matrix")
     text = f"np.linalg.cholesky({x}).T"
     if _side_names(x, "columns"):
         return Code(f"matrix({text}, len({x}), dimnames=[{x.atom}.index, {x.atom}.columns])")
@@ -224,7 +233,7 @@ def inverse_from_cholesky(r: Translator, x: Code) -> Code:
 @rule("upper.tri", "lower.tri")
 def triangle(r: Translator, x: Code, diag: Code | None = None) -> Code:
     is_upper = r.function == "upper.tri"
-    away = 0 if diag is not None and diag.value else 1
+    away = 0 if flag(diag) else 1
     ones = f"np.ones({x.atom}.shape, dtype=bool)"
     return Code(f"np.triu({ones}, {away})" if is_upper else f"np.tril({ones}, {-away})")
 
@@ -249,12 +258,7 @@ def eigen(
     r: Translator, x: Code, symmetric: Code | None = None, only_values: Code | None = None
 ) -> Code:
     """Only the values, since the sign of each vector is up to the library that finds it."""
-    numbers = np.asarray(as_numbers(x, "`eigen`").value, dtype=float)
-    if (
-        numbers.ndim != 2
-        or numbers.shape[0] != numbers.shape[1]
-        or not np.allclose(numbers, numbers.T)
-    ):
+    if not _is_symmetric(as_numbers(x, "`eigen`")):
         raise CannotPort("`eigen` can be ported only for a symmetric matrix")
     return Code(dictionary([("values", f"np.linalg.eigvalsh({x})[::-1]")]))
 

@@ -52,7 +52,7 @@ class Selector:
     text: str
     count: int  # How many it picks.
     gaps: Code | None = None  # A mask's condition, if that has missing values.
-    repeats: bool = False
+    may_repeat: bool = False  # Whether it may pick one element twice.
 
     @property
     def is_one(self) -> bool:
@@ -171,7 +171,7 @@ def _dropping(r: Translator, node: Node, along: Dimension) -> Selector:
     return Selector("dropped", _from_zero(dropped), count)
 
 
-def _by_number(index: Code, along: Dimension, may_extend: bool) -> Selector:
+def _by_number(r: Translator, index: Code, along: Dimension, may_extend: bool) -> Selector:
     if has_gaps(index.value):
         raise CannotPort("a subscript is NA")
     numbers = np.ravel(index.value)
@@ -186,9 +186,9 @@ def _by_number(index: Code, along: Dimension, may_extend: bool) -> Selector:
         raise CannotPort("a subscript is past the end, where R gives NA")
     if len(numbers) == 1:
         return Selector("position", _from_zero(index), 1)
-    return Selector(
-        "positions", _from_zero(index), len(numbers), repeats=len(set(numbers)) < len(numbers)
-    )
+    # Repeats aren't watched, so a later run of the statement may have some.
+    may_repeat = r.owner.repeats or len(set(numbers)) < len(numbers)
+    return Selector("positions", _from_zero(index), len(numbers), may_repeat=may_repeat)
 
 
 def _by_condition(index: Code, along: Dimension) -> Selector:
@@ -246,7 +246,7 @@ def select(r: Translator, node: Node, along: Dimension, may_extend: bool = False
     if mode(index.value) == "character":
         return _by_name(index, along, may_extend)
     if mode(index.value) in ("integer", "double"):
-        return _by_number(index, along, may_extend)
+        return _by_number(r, index, along, may_extend)
     raise refuse("a subscript", index)
 
 

@@ -305,7 +305,7 @@ def _of_rows_and_columns(r: Translator, table: Code, indices: list[Node], drop: 
         raise CannotPort("a logical subscript has missing values, for which R makes rows of NA")
     columns = _dropped_to_one(columns, along_columns(table)) if drop else columns.kept()
     if is_frame(value):
-        if rows.repeats:
+        if rows.may_repeat:
             r.machine.doubts["repeats"] = "R gives a repeated row a new name, such as `3.1`"
         if columns.is_one:
             if rows.is_one and is_factor(

@@ -9,3 +9,10 @@ above <- function(x) sum(x > 1); place <- above(1:3); v[place]; above(c(1, NA));
 product <- function(n) if (n <= 1) 1 else n * product(n - 1); j <- product(2); v[j]; product(25)
 for (x in list(v, cars$dist)) sums <- cumsum(x); sums[2]
 for (x in list(v, cars$dist)) { sums <- cumsum(x); print(sums[2]) }
+small <- data.frame(a = 1:3, b = c(2, 4, 6), c = c(1, 1, 2))
+columns <- function(keep) small[, keep]; columns(c(TRUE, FALSE, FALSE)); columns(c(TRUE, TRUE, FALSE))
+share <- function(y) 6 %/% y; share(c(-1, 2, 3)); share(c(-1, 0, 3))
+spectrum <- function(m) eigen(m)$values; spectrum(matrix(c(2, 1, 1, 3), 2)); spectrum(matrix(c(2, 1, 2, 3), 2))
+upper <- function(m, d) m[upper.tri(m, diag = d)]; upper(diag(2), FALSE)
+rows <- function(i) cars[i, ]; rows(c(2, 3, 5)); rows(c(2, 2, 5))
+label <- function(x) { names(x) <- letters[seq_along(x)]; x }; label(2.5); label(c(1.5, 4))
