@@ -44,6 +44,15 @@ _BUILT_IN_VALUES = {
 _TAKING_FORMULAS_APART = frozenset(
     "length class paste paste0 as.character is.character nchar toString str".split()
 )
+# R takes these as options. Here they would fall among the values, or go on to another function.
+_OPTIONS_AMONG_VALUES = {
+    "c": ("use.names", "recursive"),
+    "range": ("finite",),
+    "apply": ("simplify",),
+    "vapply": ("USE.NAMES",),
+    "expand.grid": ("KEEP.OUT.ATTRS",),
+    "transform": ("stringsAsFactors", "check.names", "row.names"),
+}
 
 
 def unknown_function(name: str) -> CannotPort:
@@ -200,6 +209,12 @@ def _check_not_taken_as_text(r: Translator, call: Node) -> None:
             raise CannotPort(f"`{call.function}` of a formula can't be ported")
 
 
+def _check_options(call: Node) -> None:
+    for option in _OPTIONS_AMONG_VALUES.get(call.function, ()):
+        if option in call.tags:
+            raise CannotPort(f"the argument `{option}` of `{call.function}` can't be ported")
+
+
 @syntax_rule("call")
 def call(r: Translator, node: Node) -> Code:
     function = None if ":" in node.value else script_function(r, node.value)
@@ -212,6 +227,7 @@ def call(r: Translator, node: Node) -> Code:
     if node.function in SAMPLES and "sampling" in r.machine.doubts:
         raise CannotPort(r.machine.doubts["sampling"])
     _check_not_taken_as_text(r, node)
+    _check_options(node)
     code = r.call(node.function, arguments_of(node))
     return r.effect(code) if draws_randomly(node.function) else code
 
