@@ -18,6 +18,8 @@ from pathlib import Path
 from types import CodeType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import pandas as pd
+
 import lmfit_r
 from lmfit_r.porter.code import CannotPort, Shape, literal
 from lmfit_r.porter.identifiers import BUILTINS, Identifiers, import_object, qualify_hidden
@@ -141,7 +143,8 @@ class Machine:
         self.speculating = False  # Whether the code being run is one that R would not run.
         self.comparing = False
         self.doubts: dict[str, str] = {}  # What may no longer be as in R, and why.
-        self.codings: list[tuple[object, str]] = []  # Factors' types, with their contrasts' names.
+        # The types of factors that were given contrasts, each with the variable that holds them.
+        self.codings: list[tuple[pd.CategoricalDtype, str]] = []
         self.figure_file: FigureFile | None = None
         self.scratch_files: dict[Path, Path] = {}
         self.calls = 0  # How often this statement has called the script's own functions.
@@ -164,6 +167,22 @@ class Machine:
     def spell(self, r_name: str) -> str:
         """The Python name of an R variable."""
         return self.identifiers.spell(r_name, r_name in self.survey.functions)
+
+    def coding_of(self, value: Any) -> str | None:
+        """The variable that holds a factor's contrasts, if it has been given any."""
+        dtype = getattr(value, "dtype", None)
+        if not isinstance(dtype, pd.CategoricalDtype):
+            return None
+        for coded, variable in self.codings:
+            if dtype.categories is coded.categories and dtype.ordered == coded.ordered:
+                return variable
+        return None
+
+    def holds_coding(self, value: Any) -> bool:
+        """Whether a factor, or any column of a data frame, has been given contrasts."""
+        if isinstance(value, pd.DataFrame):
+            return any(self.coding_of(column) for _, column in value.items())
+        return self.coding_of(value) is not None
 
     def may_change(self, r_name: str) -> bool:
         """Whether the rest of the script may change a variable of this name in place."""

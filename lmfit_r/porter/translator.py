@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from lmfit_r.porter.steps import Step
 
 _TAKING_ROWS = ("subset", "na.omit", "tail", "unique", "rbind")
+_DROPPING_CONTRASTS = ("rbind", "bind_rows", "c", "unlist", "unique")
+_KEEPING_CONTRASTS = ("aggregate", "expand.grid")
 _SLOW = 0.01  # Seconds. A value that took longer is kept, and not worked out again in a trial.
 
 
@@ -185,8 +187,18 @@ class Translator:
         code = SYNTAX_RULES[node.kind](self, node)
         if node.kind == "index" or node.function in _TAKING_ROWS:
             code = self._as_tibble_would(code, node)
+        if self.machine.codings:
+            self._follow_contrasts(code, node.function)
         self.note_names(code)
         return replace(code, node=node, tag="")
+
+    def _follow_contrasts(self, code: Code, function: str | None) -> None:
+        """Take care where R and pandas disagree on whether a result has the same factor."""
+        if function in _DROPPING_CONTRASTS and self.machine.holds_coding(code.value):
+            raise CannotPort(f"`{function}` may drop a factor's contrasts; set them after it")
+        if function in _KEEPING_CONTRASTS:
+            doubt = f"a factor may have kept its contrasts through `{function}`; set them again"
+            self.machine.doubts["contrasts"] = doubt
 
     def _as_tibble_would(self, code: Code, node: Node) -> Code:
         """Rows that are taken from a tibble are a tibble, and so count from 1 again."""

@@ -129,3 +129,27 @@ def test_porting_leaves_the_stream_and_the_options_as_they_were():
     ported("set.seed(9); rnorm(3); options(digits = 3)")
     assert rnorm(1) == expected
     assert options().digits == 7
+
+
+CODED = "d <- warpbreaks\ncontrasts(d$tension) <- contr.helmert(3)\n"
+
+
+@pytest.mark.parametrize("rows", ["d", "d[d$breaks > 15, ]", "transform(d, z = 1)"])
+def test_contrasts_follow_a_factor_into_copies_and_subsets(rows):
+    script = f"{CODED}e <- {rows}\nfit <- lm(breaks ~ tension, e)"
+    assert 'contrasts={"tension": tension_contrasts}' in python(script)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "d <- rbind(d, d)",
+        "d$tension <- c(d$tension)",
+        "levels(d$tension) <- c('a', 'b', 'c')",
+        "d <- aggregate(breaks ~ tension + wool, d, mean)",
+    ],
+)
+def test_a_model_is_left_where_contrasts_can_t_be_followed(change):
+    found = reasons(f"{CODED}{change}\nfit <- lm(breaks ~ tension, d)")
+    assert found[-1]
+    assert any("contrasts" in reason for reason in found if reason)

@@ -1,7 +1,7 @@
 """`contrasts(f) <- coding`. A pandas factor can't carry its coding, so each model is given it.
 
-While porting, the factor gets a dtype of its own. pandas passes that very object on to copies and
-subsets, and makes a new one for new levels, just as R keeps and drops the attribute.
+While porting, the factor gets an Index of levels of its own. pandas passes that very object on to
+copies and subsets, and makes a new one for new levels, just as R keeps and drops the attribute.
 """
 
 from collections.abc import Collection, Mapping
@@ -17,14 +17,6 @@ from lmfit_r.porter.rules.assignment import store
 from lmfit_r.porter.rules.conversions import refuse
 from lmfit_r.porter.survey import is_operation
 from lmfit_r.porter.translator import Translator
-
-
-def coding_of(r: Translator, value: Any) -> str | None:
-    """The variable that holds a factor's coding, if it has been given one."""
-    for dtype, variable in r.machine.codings:
-        if getattr(value, "dtype", None) is dtype:
-            return variable
-    return None
 
 
 @replacement_rule("contrasts")
@@ -43,7 +35,7 @@ def set_contrasts(r: Translator, target: Node, value: Code) -> list[str]:
     if variable in r.environment.local:  # Another factor may still have the earlier coding.
         variable = r.machine.spell(f"{r_name}.contrasts.{len(r.machine.codings) + 1}")
     r.translation.assigned[variable] = None
-    dtype = pd.CategoricalDtype(factor.value.dtype.categories, factor.value.dtype.ordered)
+    dtype = pd.CategoricalDtype(factor.value.dtype.categories.copy(), factor.value.dtype.ordered)
     r.machine.codings.append((dtype, variable))
 
     def mark(values: Any) -> Any:
@@ -64,7 +56,7 @@ def set_contrasts(r: Translator, target: Node, value: Code) -> list[str]:
 
 @rule("contrasts")
 def get_contrasts(r: Translator, x: Code, *dots: Argument) -> Code:
-    variable = coding_of(r, x.value)
+    variable = r.machine.coding_of(x.value)
     if variable is None:
         return r.public_call("contrasts", [Argument("", Node("verbatim", x.text)), *dots])
     coding = Code(variable)
@@ -72,6 +64,13 @@ def get_contrasts(r: Translator, x: Code, *dots: Argument) -> Code:
         raise CannotPort("this form of `contrasts` can't be ported")
     columns = f"{coding}.columns" if are_names(getattr(coding.value, "columns", None)) else None
     return Code(f"matrix({coding}, len({coding}), dimnames=[levels({x}), {columns}])")
+
+
+def _may_have_lost_coding(r: Translator, value: Any) -> bool:
+    """Whether this may be a coded factor that R carried through a function, and pandas did not."""
+    if "contrasts" not in r.machine.doubts or not is_factor(value):
+        return False
+    return any(value.dtype.categories.equals(coded.categories) for coded, _ in r.machine.codings)
 
 
 def codings_argument(
@@ -93,13 +92,15 @@ def codings_argument(
     for name in sorted(names):
         within = r.column(name) if name not in columns else None
         value = within.value if within else r.environment.variables.get(r.machine.spell(name))
-        variable = coding_of(r, columns.get(name, value))
+        variable = r.machine.coding_of(columns.get(name, value))
         if variable is not None:
             codings[name] = variable
+        elif _may_have_lost_coding(r, columns.get(name, value)):
+            raise CannotPort(r.machine.doubts["contrasts"])
         elif (
             isinstance(value, pd.DataFrame)
             and name not in columns
-            and any(coding_of(r, x) for _, x in value.items())
+            and r.machine.holds_coding(value)
         ):
             raise CannotPort(f"`{name}` has a factor with its own contrasts; give it as `data`")
     if not codings:

@@ -209,6 +209,8 @@ def set_levels(r: Translator, target: Node, value: Code) -> list[str]:
     x = r.translate(target)
     if not is_factor(x.value) or not is_atomic(value.value):
         raise refuse("`levels<-`", x)
+    if r.machine.coding_of(x.value):
+        raise CannotPort("R keeps a factor's contrasts under new levels; set the levels first")
     labels = _new_labels(value)
     count = len(x.value.dtype.categories)
     if len(set(np.ravel(value.value))) < length(value.value) == count:

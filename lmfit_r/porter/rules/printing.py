@@ -17,7 +17,6 @@ from lmfit_r.porter.r_values import (
     has_integer_beyond,
     has_names,
     is_atomic,
-    is_factor,
     is_frame,
     is_list,
     is_matrix,
@@ -66,7 +65,7 @@ def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> No
         raise CannotPort(_NAN_AS_NA)
     if "rows of NA" in machine.doubts and is_frame(value) and value.isna().all(axis=1).any():
         raise CannotPort(machine.doubts["rows of NA"])
-    if is_factor(value) and any(value.dtype is dtype for dtype, _ in machine.codings):
+    if machine.coding_of(value):
         raise CannotPort("R prints a factor's contrasts with it")
     if (
         "repeats" in machine.doubts
