@@ -136,7 +136,8 @@ class Glmer(MixedFit, HasFamily):
 
     @cached_property
     def mu(self) -> Array:
-        return self.link.mean(self.eta)
+        with np.errstate(over="ignore"):  # Under separation the odds may be infinite.
+            return self.link.mean(self.eta)
 
     def residuals_of(self, kind: str) -> Array:
         return self.problem.residuals(kind, self.eta, self.mu)

@@ -11,7 +11,7 @@ from lmfit_r.core.estimates import Estimates, Pointwise
 from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.explanations.clusters import Clusters
-from lmfit_r.verbs.explanations.separation import runaway
+from lmfit_r.verbs.explanations.separation import find_separation
 from lmfit_r.verbs.explanations.wording import format_in_prose
 from lmfit_r.verbs.naming import (
     digits_to_resolve,
@@ -70,7 +70,7 @@ class EstimatePhrases:
         self.mean_name = _name_of_mean(model)
         self.link_name = model.link.name
         self.ratio_name = ratio_name(model) if self.link_name in ("log", "logit") else None
-        self.separation = runaway(model)
+        self.separation = find_separation(model)
 
         logged = logged_response(model)
         self.is_logged_response = logged is not None
@@ -97,7 +97,7 @@ class EstimatePhrases:
             return "can't be computed, since the formula has no value there"
         if self.estimates.not_estimable(from_dense(row[None]))[0]:
             return "can't be estimated from these data (an aliased column or an empty cell)"
-        if self.separation is not None and abs(row @ self.separation) > 1e-3:
+        if self.separation is not None and self.separation.affects(row):
             return "has no trustworthy estimate, because of the separation"
         return None
 

@@ -14,7 +14,7 @@ from lmfit_r.core.abilities import HasDesign, HasEstimates
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.foreign_fits import ForeignFit
 from lmfit_r.solver.matrix import from_dense
-from lmfit_r.verbs.explanations.separation import runaway
+from lmfit_r.verbs.explanations.separation import separated_places
 from lmfit_r.verbs.robust.given import describe_covariance, estimates_with
 
 
@@ -87,24 +87,11 @@ def _not_estimable(fit: HasEstimates) -> Array:
     return np.flatnonzero(np.isin(fit.estimates.names, np.take(of_design.names, flawed)))
 
 
-def _separated_places(fit: HasEstimates) -> Array:
-    """The places of the estimates that would grow without end if the fit went on."""
-    step = runaway(fit) if isinstance(fit, HasDesign) else None
-    if step is None:
-        return np.array([], dtype=int)
-    estimates = fit.estimates
-    pointwise = estimates.pointwise()
-    moves = np.abs(step[estimates.kept])
-    # Both limits are free of the variables' units. The second is for an estimate of exactly 0.
-    moving = (moves > 1e-3 * np.abs(pointwise.values)) & (moves > 1e-10 * pointwise.std_errors)
-    return estimates.kept[moving]
-
-
 def find_flaws(fit: HasEstimates) -> dict[int, Flaw]:
     """The flawed estimates, by their places in `estimates.names`."""
     aliased = set(range(len(fit.estimates.names))).difference(fit.estimates.kept.tolist())
     flaws = dict.fromkeys(_not_estimable(fit).tolist(), Flaw.NOT_ESTIMABLE)
-    flaws |= dict.fromkeys(_separated_places(fit).tolist(), Flaw.SEPARATED)
+    flaws |= dict.fromkeys(separated_places(fit).tolist(), Flaw.SEPARATED)
     return flaws | dict.fromkeys(sorted(aliased), Flaw.ALIASED)
 
 

@@ -183,3 +183,9 @@ def test_a_mixed_model_has_the_limits_of_broom_mixed():
 @pytest.mark.parametrize(("name", "profiled"), [("glm_nb", True), ("nls", True), ("ivreg", False)])
 def test_only_a_profile_is_called_one(name, profiled):
     assert ("profile" in str(tbl_regression(example(name)))) == profiled
+
+
+def test_two_groups_with_only_failures_have_no_odds_ratio_between_them():
+    rows = pd.DataFrame({"g": list("aaabbbcccc"), "y": [0, 0, 0, 0, 0, 0, 0, 1, 0, 1]})
+    text = str(tbl_regression(glm("y ~ g", binomial, rows)))
+    assert text.count("NE‡") == 2
