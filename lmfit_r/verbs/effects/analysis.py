@@ -21,6 +21,7 @@ from lmfit_r.solver.matrix import from_dense
 from lmfit_r.verbs.effects.averaging import Averages, AveragingGroups
 from lmfit_r.verbs.effects.population import Population
 from lmfit_r.verbs.effects.results import Reporting
+from lmfit_r.verbs.explanations.separation import separation_note
 from lmfit_r.verbs.robust.autocorrelated import NeweyWest
 from lmfit_r.verbs.robust.given import covariance_note, estimates_with
 
@@ -132,6 +133,7 @@ def start_analysis(
         transform,
         has_std_errors=vcov is not False,
         covariance_note=covariance_note(given_vcov),
+        separation_note=separation_note(model),
         response=model.response_label,
     )
     weights = _row_weights(population, wts, caller)

@@ -45,6 +45,7 @@ class Reporting:
     transform: Callable[[Array], Any] | None
     has_std_errors: bool
     covariance_note: str  # Which standard errors they are, if not the fit's own.
+    separation_note: str
     response: str  # As the formula has it.
 
 
@@ -210,6 +211,8 @@ class AverageEffects(Printed, Fields):
             yield f"Tests are against {reporting.null:g}{when}."
         if reporting.covariance_note:
             yield f"{reporting.covariance_note}."
+        if reporting.separation_note:
+            yield reporting.separation_note
 
     def _for_export(self, style: Style) -> Listing:
         digits = style.given_digits or 3

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmfit_r.base.arrays import Array
+from lmfit_r.base.errors import listed
 from lmfit_r.core.abilities import HasDesign, HasEstimates, HasIndependentRows
 from lmfit_r.core.categories import HasCategories
 from lmfit_r.core.generalized_linear import GeneralizedLinear
-from lmfit_r.core.partitioned import add_results
+from lmfit_r.core.partitioned import InPartitions, add_results
 from lmfit_r.core.random_effects import HasRandomEffects
 from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
@@ -113,3 +114,16 @@ def separated_places(fit: HasEstimates) -> Array:
     moving = (moves > 1e-3 * np.abs(pointwise.values)) & (moves > 1e-10 * pointwise.std_errors)
     is_open = separation.leaves_open(np.eye(len(estimates.names))[estimates.kept])
     return estimates.kept[moving | is_open]
+
+
+def separation_note(fit: HasEstimates) -> str:
+    """A caution for an exported table of means or effects, or "" if there is no separation."""
+    if isinstance(fit, InPartitions):
+        return ""  # Looking would cost every call several passes over the data.
+    names = [fit.estimates.names[place] for place in separated_places(fit).tolist()]
+    if not names:
+        return ""
+    return (
+        f"The data show separation, so there is no finite estimate of {listed(names)}. "
+        "Errors, limits and tests that involve the separated rows can't be trusted."
+    )

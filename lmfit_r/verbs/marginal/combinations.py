@@ -62,7 +62,7 @@ class Combinations:
     means_compared: int = 0  # How many estimates the contrasts of a group are made from.
     caution: str = ""  # A note for means, which their contrasts don't need.
     df_note: str = ""  # The method behind the degrees of freedom, where R names it.
-    covariance_note: str = ""  # Which standard errors these are, if not the fit's own.
+    export_notes: Sequence[str] = ()  # What a reader needs to know, though R doesn't print it.
     # The order of each variable's values, where the rows lack some combinations and can't show it.
     orders: Mapping[str, Value] = field(default_factory=dict)
 

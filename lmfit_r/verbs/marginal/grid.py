@@ -10,6 +10,7 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.abilities import HasDesign
 from lmfit_r.core.decomposition import HasStrata
 from lmfit_r.core.several_responses import HasSeveralResponses
+from lmfit_r.verbs.explanations.separation import separation_note
 from lmfit_r.verbs.marginal.category_modes import points_in_mode
 from lmfit_r.verbs.marginal.coefficients import marginal_estimates, mixed_df_method
 from lmfit_r.verbs.marginal.combinations import Combinations, note_after_regridding
@@ -65,7 +66,7 @@ class MarginalModel:
         self.df_note = "user-specified"
         if options.df is None:
             self.df_note = mixed_df_method(self.model, options.vcov, options.lmer_df)
-        self.covariance_note = covariance_note(options.vcov)
+        self.export_notes = (covariance_note(options.vcov), separation_note(self.model))
 
     def means(self, names: list[str], weights: object = None) -> Combinations:
         """The mean for each combination of some predictors, averaged over the others."""
@@ -75,7 +76,7 @@ class MarginalModel:
             means,
             caution=bias_note(self.model),
             df_note=note_after_regridding(self.df_note) if self.options.regrid else self.df_note,
-            covariance_note=self.covariance_note,
+            export_notes=self.export_notes,
         )
 
 

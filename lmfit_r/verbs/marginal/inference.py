@@ -329,7 +329,5 @@ def summarise_means(source: Combinations, inference: Inference) -> tuple[dict[st
     order = np.concatenate(summary.groups)
     by = [headers[name] for name in inference.by]
     is_adjusted = summary.method != "none"
-    layout = Layout(
-        summary.heading, by, notes, is_adjusted, source.compared, source.covariance_note
-    )
+    layout = Layout(summary.heading, by, notes, is_adjusted, source.compared, source.export_notes)
     return {name: column[order] for name, column in columns.items()}, layout

@@ -264,7 +264,7 @@ def emtrends(
             scale=None,
             caution=bias_note(model, slopes=True),
             df_note=marginal_model.df_note,
-            covariance_note=marginal_model.covariance_note,
+            export_notes=marginal_model.export_notes,
         )
 
     return _Report(points, compute, by, contr, options, "emtrends").of(specs)

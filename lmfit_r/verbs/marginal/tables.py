@@ -64,7 +64,7 @@ class Layout:
     notes: Sequence[str] = ()
     adjusted: bool = False  # Whether the p-values are.
     compared: Sequence[str] = ()  # The variables that contrasts were taken among.
-    covariance_note: str = ""  # For an export: which errors these are, if not the fit's own.
+    export_notes: Sequence[str] = ()  # Further notes, which only an export has.
 
 
 @np.errstate(all="ignore")
@@ -178,7 +178,7 @@ def means_listing(columns: Mapping[str, Array], layout: Layout, style: Style) ->
         listing.append(Section(head, grid, [""], caption=with_single_backslashes(title)))
     if listing:
         notes = [line for note in layout.notes for line in f"{note} ".split("\n")]
-        export_notes = notes_for_export(filter(None, [*layout.notes, layout.covariance_note]))
+        export_notes = notes_for_export(filter(None, [*layout.notes, *layout.export_notes]))
         listing[-1] = replace(
             listing[-1], foot=[*omission_note, "", *notes], notes=[*omission_note, *export_notes]
         )
