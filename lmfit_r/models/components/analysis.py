@@ -217,7 +217,8 @@ class ComponentsSummary(Printed, Fields):
 
     def __init__(self, sdev: Array, shown: int) -> None:
         self._shown = shown
-        shares = sdev**2 / np.sum(sdev**2)
+        with np.errstate(invalid="ignore"):  # Data that don't vary have no shares.
+            shares = sdev**2 / np.sum(sdev**2)
         # R keeps only five decimals of the shares, in the field as well as in print.
         rows = np.array([sdev, rounded_array(shares, 5), rounded_array(shares.cumsum(), 5)])
         self._importance = Labelled(
