@@ -30,6 +30,14 @@ FIT = "fit <- lm(mpg ~ wt + hp + qsec, mtcars)\n"
         (FIT + "s <- summary(fit)$adj", "s = summary(fit).adj_r_squared"),
         ("a <- cars; b <- a; b$dist[1] <- 20", 'b = a.copy()\nb.loc[b.index[0], "dist"] = 20'),
         ("a <- cars; b <- a", "b = a"),
+        (
+            "d <- mtcars; m <- tapply(d$mpg, list(d$am, d$vs), mean); d$am[1] <- 0",
+            'm = tapply(d["mpg"], [d["am"], d["vs"]], mean)\nd.loc[d.index[0], "am"] = 0',
+        ),
+        (
+            "l <- list(a = tibble(x = 1), b = tibble(x = 2)); s <- do.call(rbind, l)",
+            "s = as_tibble(rbind(l))",
+        ),
         ("x <- c(1, 2); x[1] <- 0.5", "x = np.array([1, 2]).astype(float)\nx[0] = 0.5"),
         ("n.sims <- 2; lambda <- n.sims", "lambda_ = n_sims"),
         ("sd <- 2; s <- sd(1:9)", "s = lmfit_r.sd(np.arange(1, 10))"),

@@ -20,6 +20,7 @@ from lmfit_r.porter.r_values import (
     is_matrix,
     is_series,
     is_single,
+    is_tibble,
     is_vector,
     length,
     mode,
@@ -274,11 +275,13 @@ def call_with_list(r: Translator, what: Node, args: Node) -> Code:
     parts = list(items.value.values()) if isinstance(items.value, dict) else items.value
     if not all(is_frame(x) or (is_atomic(x) and mode(x) in QUANTITIES) for x in parts):
         raise refuse(f"`{what.value}`", items)
-    return Code(
-        f"{what.value}({items})"
-        if isinstance(items.value, dict)
-        else f"{what.value}(*{items.atom})"
-    )
+    if isinstance(items.value, dict):
+        bound = f"{what.value}({items})"
+    else:
+        bound = f"{what.value}(*{items.atom})"
+    if what.value == "rbind" and parts and is_tibble(parts[0]):
+        return Code(f"as_tibble({bound})")
+    return Code(bound)
 
 
 @rule("Reduce")

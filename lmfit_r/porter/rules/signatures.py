@@ -70,6 +70,9 @@ def argument(r: Translator, node: Node) -> Code:
         return Code(literal(node.value))
     if node.function == "list" and node.args and all(node.tags):
         return Code(dictionary((tag, r.argument(arg)) for tag, arg in zip(node.tags, node.args)))
+    if node.function == "list" and node.args and not any(node.tags):
+        # Our functions don't change their arguments, so this list needs no copies.
+        return Code(f"[{', '.join(r.argument(arg) for arg in node.args)}]")
     return r.translate(node)
 
 
