@@ -16,7 +16,7 @@ from lmfit_r.base.numbers import EPSILON
 from lmfit_r.solver.triangle import Solution, solve, solve_columns, triangular_factor
 
 # The relative offset is the length of the next step, in units of the residuals' length.
-_TOLERANCE = 1e-8
+TOLERANCE = 1e-8
 # Rounding can hide the last gains. A search that stalls is accepted within R's own tolerance.
 _TOLERANCE_IF_STALLED = 1e-5
 _MOST_HALVINGS = 12
@@ -126,7 +126,7 @@ def gauss_newton(
     problem: CurveProblem,
     start: Array,
     most_iterations: int,
-    tolerance: float = _TOLERANCE,
+    tolerance: float = TOLERANCE,
     start_root: Array | None = None,
 ) -> CurveSearch:
     """Take Gauss-Newton steps until the next would change nothing that matters."""
@@ -203,10 +203,14 @@ def _trust_region_ends(
 
 @np.errstate(all="ignore")
 def fit_curve(
-    problem: CurveProblem, start: Array, start_root: Array, most_iterations: int
+    problem: CurveProblem,
+    start: Array,
+    start_root: Array,
+    most_iterations: int,
+    tolerance: float = TOLERANCE,
 ) -> CurveSearch:
     """The least-squares parameters; or, if no search converges, the lowest point that any found."""
-    best = gauss_newton(problem, start, most_iterations, start_root=start_root)
+    best = gauss_newton(problem, start, most_iterations, tolerance, start_root)
     if best.ending is Ending.CONVERGED:
         return best
     for end, iterations in _trust_region_ends(problem, start, most_iterations):

@@ -115,7 +115,8 @@ def nls_control(
 
     Args:
         maxiter, warnOnly: As in `nls`.
-        tol, minFactor, scaleOffset: They decide when R's search gives up, and don't affect ours.
+        tol: The relative offset at which the search stops. Ours is 1e-8, and R's is 1e-5.
+        minFactor, scaleOffset: They decide when R's search gives up, and don't affect ours.
 
     Returns:
         The settings.

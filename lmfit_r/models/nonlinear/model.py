@@ -85,7 +85,9 @@ class NonlinearModel(FittedCurve, HasEstimates, HasLikelihood, HasDeviance):
             raise DataError(f"{self.n} rows are too few for a curve with {len(names)} parameters")
         problem = self._problem()
         root = failures.checked_start_root(problem, start, names, self.frame.rows)
-        self.search = fit_curve(problem, start, root, self.settings.most_iterations)
+        self.search = fit_curve(
+            problem, start, root, self.settings.most_iterations, self.settings.tolerance
+        )
         self.converged = self.search.ending is Ending.CONVERGED
         if not self.converged:
             failure = failures.describe_failure(self.search, start, names)

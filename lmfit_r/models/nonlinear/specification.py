@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.language.unknown_names import unknown_name
 from lmfit_r.models.nonlinear.parameters import has_names
 from lmfit_r.models.nonlinear.self_starting import CURVES, curve_arguments
+from lmfit_r.solver.nonlinear import TOLERANCE
 from lmfit_r.values.vectors import Factor, as_factor, drop_unused, length
 
 # R's other settings only decide when its search gives up, and ours never stops sooner.
@@ -34,6 +35,7 @@ class SearchSettings:
     """How a call to `nls` asks for the search to be made."""
 
     most_iterations: int
+    tolerance: float
     warn_only: bool
     has_bounds: bool
 
@@ -49,8 +51,11 @@ def search_settings(arguments: Mapping[str, Any]) -> SearchSettings:
     algorithm = choose("algorithm", arguments.get("algorithm", "default"), ("default", "port"))
     if algorithm != "port" and ("lower" in arguments or "upper" in arguments):
         raise LmfitError('R ignores `lower` and `upper` without `algorithm="port"`; add that')
+    tolerance = control.get("tol", TOLERANCE)
+    if not isinstance(tolerance, Real) or not 0 < float(tolerance) < 1:
+        raise LmfitError(f"`tol` must be a number between 0 and 1, not {tolerance!r}")
     warn_only = control.get("warnOnly") is True
-    return SearchSettings(int(most_iterations), warn_only, algorithm == "port")
+    return SearchSettings(int(most_iterations), float(tolerance), warn_only, algorithm == "port")
 
 
 def _references(node: Node) -> Iterator[Node]:

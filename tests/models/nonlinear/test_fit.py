@@ -274,3 +274,10 @@ def test_the_response_is_transformed_within_the_subset():
         subset="state == 'untreated'",
     )
     assert list(coef(fit)) == pytest.approx([1.00174987, 0.04770808], rel=1e-4)
+
+
+def test_r_s_tolerance_stops_the_search_where_r_does():
+    treated = data("Puromycin").query("state == 'treated'")
+    fit = nls("rate ~ Vm * conc / (K + conc)", treated, {"Vm": 200, "K": 0.05}, {"tol": 1e-5})
+    assert "212.68358" in str(fit)
+    assert "Number of iterations to convergence: 5" in str(fit)
