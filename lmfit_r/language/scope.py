@@ -143,13 +143,17 @@ class Scope:
         if column is None:
             if name in self.env:
                 self.memory.from_env.add(name)
-            thing = self.outside.get(name)
-            if thing is None and "." in name.strip("."):
-                # A Python variable can't have a dot, so R's `log.dose` is ported as `log_dose`.
-                thing = self.outside.get(name.replace(".", "_"))
-            return self.admit(name, thing)
+            return self.admit(name, self.from_outside(name))
         self.memory.from_data.add(name)
         return self.admit(name, column)
+
+    def from_outside(self, name: str) -> Any:
+        """What `env` or the calling code has under a name, or None."""
+        thing = self.outside.get(name)
+        if thing is None and "." in name.strip("."):
+            # A Python variable can't have a dot, so R's `log.dose` is ported as `log_dose`.
+            return self.outside.get(name.replace(".", "_"))
+        return thing
 
     def admit(self, label: str, thing: Any) -> Value | None:
         """Convert a Python object, match its rows to the data's, and remember it."""

@@ -35,7 +35,7 @@ def is_table(node: Node, scope: Scope) -> bool:
     """Whether a node is one of the caller's tables, or some of its rows."""
     if node.kind == "index" and node.args[-1].kind == "empty":
         return is_table(node.args[0], scope)
-    thing = scope.outside.get(node.value) if node.kind == "name" else None
+    thing = scope.from_outside(node.value) if node.kind == "name" else None
     tabular = isinstance(thing, pd.DataFrame | dict) or is_foreign_table(thing)
     return tabular and node.value not in scope.columns()
 
@@ -66,7 +66,7 @@ def _owner(node: Node, scope: Scope, evaluate: Evaluator) -> Any:
     """The caller's table or fit that a part is taken from."""
     if node.kind == "index":
         return _subtable(node, scope, evaluate)
-    owner = scope.outside.get(node.value) if node.kind == "name" else None
+    owner = scope.from_outside(node.value) if node.kind == "name" else None
     if owner is None:
         raise error_at(node, f"no table or fit `{deparse(node)}` was found")
     return owner
@@ -82,6 +82,8 @@ def _field(node: Node, scope: Scope, evaluate: Evaluator) -> object:
         return owner._by_row(name.value, field=True)
     if isinstance(owner, dict) and name.value in owner:
         return owner[name.value]
+    if name.value in getattr(owner, "_fields", ()):  # A result, such as that of `prcomp`.
+        return getattr(owner, name.value)
     table = as_table(owner, label)
     column = column_of(table, name.value)
     if column is None:
