@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.errors import DataError, MissingExtra, listed, suggestion
+from lmfit_r.base.errors import DataError, MissingExtra, listed, suggestion, warn
 from lmfit_r.base.text import numerals
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.listings.vectors import column_numbers, row_numbers
@@ -21,6 +21,12 @@ from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.matching import numbered_rows
 
 _SUFFIXES = (".rda", ".rdata")
+_HAD_CONTRASTS = "_had_contrasts_in_r"
+
+
+def had_contrasts(dtype: object) -> bool:
+    """Whether this is the type of a factor with which R's file kept contrasts."""
+    return hasattr(dtype, _HAD_CONTRASTS)
 
 
 def _is_data_file(path: PurePosixPath | Path) -> bool:
@@ -83,6 +89,8 @@ def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.Data
 
 def _factor(codes: Any, attributes: Mapping[str, Any]) -> pd.Categorical:
     kind = pd.CategoricalDtype(attributes["levels"].tolist(), "ordered" in attributes["class"])
+    if "contrasts" in attributes:
+        vars(kind)[_HAD_CONTRASTS] = True
     from_one = np.nan_to_num(_plain_column(codes)).astype(int)
     return pd.Categorical.from_codes(from_one - 1, dtype=kind)
 
@@ -136,6 +144,16 @@ class _EveryClass(dict[str | bytes, Any]):
         return _construct
 
 
+def _warn_of_contrasts(value: Any) -> None:
+    types = value.dtypes.items() if isinstance(value, pd.DataFrame) else []
+    coded = [str(name) for name, dtype in types if had_contrasts(dtype)]
+    if coded:
+        warn(
+            f"R keeps its own contrasts for {listed(coded)}, and pandas can't; "
+            "for R's coefficients, give them to each model as `contrasts=`"
+        )
+
+
 def _plain_value(value: Any) -> Any:
     """What `rdata` made of a vector, a matrix or a list, in this package's types."""
     if isinstance(value, DataError):
@@ -177,6 +195,14 @@ def _reading(what: str) -> Iterator[Any]:
         raise DataError(f"{what} can't be read: {error}") from error
 
 
+def _converted(found: Any, what: str) -> Any:
+    """An object that `rdata` has read, as the user gets it."""
+    with _reading(what):
+        value = _plain_value(found)
+    _warn_of_contrasts(value)
+    return value
+
+
 def _objects(contents: bytes, what: str) -> dict[str, Any]:
     """The objects in one R data file, by name, as `rdata` gives them."""
     with _reading(what) as rdata:
@@ -207,8 +233,7 @@ def load(file: str | os.PathLike[str], name: str) -> Any:
     objects = _objects(Path(file).read_bytes(), str(file))
     if name not in objects:
         raise DataError(f"{file} has no `{name}`; it holds {listed(objects)}")
-    with _reading(f"`{name}`"):
-        return _plain_value(objects[name])
+    return _converted(objects[name], f"`{name}`")
 
 
 def readRDS(file: str | os.PathLike[str]) -> Any:
@@ -227,7 +252,8 @@ def readRDS(file: str | os.PathLike[str]) -> Any:
         [1] 7.5 9.0
     """
     with _reading(str(file)) as rdata:
-        return _plain_value(rdata.read_rds(Path(file), constructor_dict=_EveryClass()))
+        found = rdata.read_rds(Path(file), constructor_dict=_EveryClass())
+    return _converted(found, str(file))
 
 
 def _files_to_search(files: Mapping[str, bytes], name: str) -> Iterator[bytes]:
@@ -245,8 +271,7 @@ def read_package_data(name: str, package: Path) -> Any:
     for contents in _files_to_search(files, name):
         objects = _objects(contents, what)
         if name in objects:
-            with _reading(what):
-                return _plain_value(objects[name])
+            return _converted(objects[name], what)
     hint = suggestion(name, files)
     if (package / "data" / "Rdata.rdb").exists():
         hint = "; an installed package hides its data, so pass its source archive from CRAN"
