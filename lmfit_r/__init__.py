@@ -58,6 +58,7 @@ from lmfit_r.core.families import (
 )
 from lmfit_r.describe.abbreviating import abbreviate
 from lmfit_r.describe.aggregating import aggregate, ave, tapply
+from lmfit_r.describe.basis_matrices import bs, ns, poly
 from lmfit_r.describe.by_groups import by
 from lmfit_r.describe.centre_and_spread import (
     IQR,
@@ -209,7 +210,7 @@ from lmfit_r.describe.subsetting import subset, transform
 from lmfit_r.describe.summaries import FrameSummary as FrameSummary
 from lmfit_r.describe.summaries import TableSummary as TableSummary
 from lmfit_r.describe.summaries import VectorSummary as VectorSummary
-from lmfit_r.describe.tidyverse import as_tibble, glimpse, renumber_rows
+from lmfit_r.describe.tidyverse import as_tibble, glimpse, ntile, renumber_rows
 from lmfit_r.design.partitions.allowed import elementwise
 from lmfit_r.generics import (
     anova,
@@ -438,7 +439,7 @@ from lmfit_r.verbs.robust.heteroskedastic import hccm, vcovHC
 from lmfit_r.verbs.selection.best_subsets import regsubsets
 from lmfit_r.verbs.selection.single_terms import add1, drop1
 from lmfit_r.verbs.selection.step import StepHistory as StepHistory
-from lmfit_r.verbs.selection.step import step
+from lmfit_r.verbs.selection.step import step, stepAIC
 from lmfit_r.verbs.selection.subset_results import Subsets as Subsets
 from lmfit_r.verbs.selection.subset_results import SubsetsSummary as SubsetsSummary
 from lmfit_r.verbs.tukey import Comparisons as Comparisons
@@ -502,6 +503,7 @@ __all__ = [
     "boxcox",
     "boxplot",
     "bptest",
+    "bs",
     "by",
     "cat",
     "cbind",
@@ -673,6 +675,8 @@ __all__ = [
     "nls",
     "nls_control",
     "nobs",
+    "ns",
+    "ntile",
     "oneway_test",
     "options",
     "order",
@@ -704,6 +708,7 @@ __all__ = [
     "points",
     "poisson",
     "polr",
+    "poly",
     "polygon",
     "port",
     "power_anova_test",
@@ -814,6 +819,7 @@ __all__ = [
     "sort",
     "sprintf",
     "step",
+    "stepAIC",
     "str_",
     "stripchart",
     "subset",

@@ -26,7 +26,7 @@ _HAD_CONTRASTS = "_had_contrasts_in_r"
 
 def had_contrasts(dtype: object) -> bool:
     """Whether this is the type of a factor with which R's file kept contrasts."""
-    return hasattr(dtype, _HAD_CONTRASTS)
+    return hasattr(getattr(dtype, "categories", None), _HAD_CONTRASTS)
 
 
 def _is_data_file(path: PurePosixPath | Path) -> bool:
@@ -90,7 +90,8 @@ def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.Data
 def _factor(codes: Any, attributes: Mapping[str, Any]) -> pd.Categorical:
     kind = pd.CategoricalDtype(attributes["levels"].tolist(), "ordered" in attributes["class"])
     if "contrasts" in attributes:
-        vars(kind)[_HAD_CONTRASTS] = True
+        # pandas passes these very levels on to copies and subsets, as R passes on the contrasts.
+        vars(kind.categories)[_HAD_CONTRASTS] = True
     from_one = np.nan_to_num(_plain_column(codes)).astype(int)
     return pd.Categorical.from_codes(from_one - 1, dtype=kind)
 

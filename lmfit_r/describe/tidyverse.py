@@ -2,12 +2,16 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arguments import several
 from lmfit_r.base.errors import DataError, suggestion
+from lmfit_r.base.numbers import NA
 from lmfit_r.base.options import settings
+from lmfit_r.core.inputs import labelled_like, numbers_of
 from lmfit_r.listings.tibbles import TIBBLE, glimpse_lines
+from lmfit_r.results.pandas_types import Vector
 from lmfit_r.values.convert import as_frame
 from lmfit_r.values.matching import numbered_rows
 
@@ -73,3 +77,26 @@ def glimpse(x: Any) -> None:
         $ group  <fct> ctrl, ctrl, ctrl
     """
     print("\n".join(glimpse_lines(as_frame(x, "x"), settings().width, settings().digits)))
+
+
+def ntile(x: Any, n: int) -> Vector:
+    """Groups of equal size by rank, as in dplyr. If they can't be equal, the first are larger.
+
+    Args:
+        x: Numbers. Ties are taken in the order in which they stand.
+        n: The number of groups.
+
+    Returns:
+        Each value's group, from 1 to `n`, or NA for a missing value.
+
+    Example:
+        >>> ntile([5, 1, 3, 9, 7], 2).tolist()
+        [1.0, 1.0, 1.0, 2.0, 2.0]
+    """
+    if n < 1:
+        raise DataError("`n` must be at least 1")
+    values = numbers_of(x, "x")
+    count = np.count_nonzero(~np.isnan(values))
+    groups = np.full(len(values), NA)
+    groups[np.argsort(values, kind="stable")[:count]] = np.sort(np.arange(count) % n) + 1
+    return labelled_like(x, groups)

@@ -48,6 +48,10 @@ NOT_RANDOM = set(
     library require data attach detach rm stop warning message stopifnot
     zapsmall symnum identical search is.unsorted try tryCatch nchar dimnames unclass abbreviate
     addterm dropterm dose.p profile kde2d toeplitz col row getCall panel.smooth as.POSIXlt
+    compareCoefs influencePlot powerTransform boxCox boxTidwell bcPower spreadLevelPlot mmps
+    marginalModelPlots leveragePlots influenceIndexPlot infIndexPlot confidenceEllipse ellipse
+    allEffects effect describe skim confusionMatrix roc auc hoslem.test ggcorrplot autoplot qplot
+    objects hat qr.Q qr.R qr.coef qr.solve model.response lm.fit getME fractions noquote
     I Error offset poly ns bs s te strata cluster factor log exp sqrt
     """.split()
 )

@@ -17,6 +17,7 @@ REPLACEMENT_RULES: dict[str, Callable[..., Any]] = {}
 # The module that each name is imported from, apart from lmfit_r's own names.
 IMPORTS: dict[str, str] = {
     "accumulate": "itertools",
+    "combinations": "itertools",
     "deepcopy": "copy",
     "reduce": "functools",
     "StringIO": "io",

@@ -1,8 +1,10 @@
 """What a script's packages change: where its data are found, and which results R gives."""
 
+from pathlib import Path
+
 import pytest
 
-from lmfit_r import port
+from lmfit_r import LmfitWarning, port, readRDS
 from lmfit_r.porter.session import Session
 
 
@@ -51,3 +53,28 @@ def test_a_formula_prints_as_one():
 def test_a_formula_is_not_taken_for_text(function):
     [left] = port(f"model <- y ~ a; {function}(model)").left
     assert "of a formula" in left.reason
+
+
+def test_a_model_is_left_if_r_keeps_contrasts_with_the_data():
+    # In R: d <- data.frame(y = c(1, 2, 4, 7), g = C(gl(2, 2), sum)); saveRDS(d, "coded.rds")
+    folder = Path(__file__).parent / "lectures"
+    script = 'd <- readRDS("coded.rds"); mean(d$y); lm(y ~ g, d)'
+    with pytest.warns(LmfitWarning, match="its own contrasts for g"):
+        readRDS(folder / "coded.rds")
+    [left] = port(script, folder=folder).left
+    assert left.source == "lm(y ~ g, d)"
+    assert "contrasts" in left.reason
+
+
+def test_a_script_s_own_method_predicts_from_a_subset():
+    script = """
+        predict.regsubsets <- function(object, newdata, id, ...) {
+          form <- as.formula(object$call[[2]])
+          mat <- model.matrix(form, newdata)
+          coefi <- coef(object, id = id)
+          mat[, names(coefi)] %*% coefi
+        }
+        search <- regsubsets(mpg ~ ., mtcars[1:28, ])
+        predict(search, mtcars[29:32, ], id = 2)
+    """
+    assert "Ford Pantera L 17.88209" in printed(script)

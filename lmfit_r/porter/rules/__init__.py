@@ -2,6 +2,7 @@
 
 from lmfit_r.porter.rules import (
     applying,
+    arrangements,
     binding,
     codings,
     coercion,
@@ -29,6 +30,7 @@ from lmfit_r.porter.rules import (
 
 __all__ = [
     "applying",
+    "arrangements",
     "binding",
     "codings",
     "coercion",

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from lmfit_r.describe.package_data import had_contrasts
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, dictionary
 from lmfit_r.porter.r_values import are_names, is_factor, is_matrix
@@ -17,6 +18,23 @@ from lmfit_r.porter.rules.assignment import store
 from lmfit_r.porter.rules.conversions import refuse
 from lmfit_r.porter.survey import is_operation
 from lmfit_r.porter.translator import Translator
+
+
+def _may_have_stored_contrasts(r: Translator) -> bool:
+    """Whether any of the script's tables came from R with contrasts on a factor."""
+    tables = (x for x in r.machine.top.variables.values() if type(x) is pd.DataFrame)
+    return any(had_contrasts(dtype) for table in tables for dtype in table.dtypes)
+
+
+def _coding_of(r: Translator, value: Any) -> str | None:
+    """The variable that holds a factor's coding. One that only R's file had is refused."""
+    variable = r.machine.coding_of(value)
+    if variable is None and had_contrasts(getattr(value, "dtype", None)):
+        raise CannotPort(
+            "R's data set has contrasts on a factor, which pandas can't hold; "
+            "set them in the script, with `contrasts<-`"
+        )
+    return variable
 
 
 @replacement_rule("contrasts")
@@ -56,7 +74,7 @@ def set_contrasts(r: Translator, target: Node, value: Code) -> list[str]:
 
 @rule("contrasts")
 def get_contrasts(r: Translator, x: Code, *dots: Argument) -> Code:
-    variable = r.machine.coding_of(x.value)
+    variable = _coding_of(r, x.value)
     if variable is None:
         return r.public_call("contrasts", [Argument("", Node("verbatim", x.text)), *dots])
     coding = Code(variable)
@@ -82,7 +100,9 @@ def codings_argument(
 ) -> list[tuple[str, str]]:
     """The argument that gives a model the codings of its factors, if any has one."""
     is_model = {"formula", "contrasts_arg", "model"} & parameters.keys() or "changes" in parameters
-    if not r.machine.codings or not is_model or not {"data", "changes"} & parameters.keys():
+    if not is_model or not {"data", "changes"} & parameters.keys():
+        return []
+    if not r.machine.codings and not _may_have_stored_contrasts(r):
         return []
     columns = dict(data.value.items()) if data else {}
     names = {name for node in formulas for name in node.names()}
@@ -92,7 +112,7 @@ def codings_argument(
     for name in sorted(names):
         within = r.column(name) if name not in columns else None
         value = within.value if within else r.environment.variables.get(r.machine.spell(name))
-        variable = r.machine.coding_of(columns.get(name, value))
+        variable = _coding_of(r, columns.get(name, value))
         if variable is not None:
             codings[name] = variable
         elif _may_have_lost_coding(r, columns.get(name, value)):

@@ -190,6 +190,7 @@ COMMANDS: dict[str, Command] = {
     "attach": _attach,
     "detach": _detach,
     "rm": _remove,
+    "remove": _remove,
     "setwd": _set_folder,
     "stop": _stop,
     "warning": _warn,

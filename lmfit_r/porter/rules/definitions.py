@@ -17,6 +17,7 @@ _DEFINITIONS = {
     "invlogit": ("x", "plogis(x)"),
     "lfactorial": ("x", "lgamma(x + 1)"),
     "lchoose": ("n k", "-log(n + 1) - lbeta(n - k + 1, k + 1)"),
+    "getCall": ("x", "x$call"),
     "family": ("object", "object$family"),
     "sandwich": ("x", 'vcovHC(x, type = "HC0")'),
     "prettyNum": ("x big.mark", "sapply(x, function(number) format(number, big.mark = big.mark))"),

@@ -4,11 +4,21 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, literal
 from lmfit_r.porter.identifiers import usual_spelling
-from lmfit_r.porter.r_values import counts_from_one, is_frame
+from lmfit_r.porter.r_values import counts_from_one, is_frame, is_series
 from lmfit_r.porter.registry import syntax_rule
+from lmfit_r.porter.rules.conversions import without_labels
 from lmfit_r.porter.rules.variables import script_function
 from lmfit_r.porter.survey import is_operation
 from lmfit_r.porter.translator import Translator
+from lmfit_r.values.matching import labels_agree
+
+# Packages give these names to functions that our formulas know by R's own.
+_LOGISTIC_FUNCTIONS = {"logit": "qlogis", "ilogit": "plogis", "inv.logit": "plogis"}
+
+
+def has_plain_logit(r: Translator) -> bool:
+    """Whether `logit` is just the log odds. The one in car rescales values outside (0, 1)."""
+    return bool({"faraway", "boot"} & set(r.packages)) and not {"car", "AER"} & set(r.packages)
 
 
 @syntax_rule("formula")
@@ -73,6 +83,8 @@ def out_of_reach(r: Translator, node: Node, columns: frozenset[str]) -> dict[str
             function = script_function(r, part.value)
             if function is not None:
                 passed[part.value] = function.text
+            elif part.value in _LOGISTIC_FUNCTIONS and has_plain_logit(r):
+                passed[part.value] = _LOGISTIC_FUNCTIONS[part.value]
     return passed
 
 
@@ -84,3 +96,18 @@ def renumbered_tables(r: Translator, node: Node) -> dict[str, str]:
         for name, table in tables.items()
         if table is not None and is_frame(table.value) and not counts_from_one(table.value.index)
     }
+
+
+def vectors_with_other_labels(r: Translator, node: Node, data: Code) -> dict[str, str]:
+    """A formula's variables whose labels aren't the data's, without them. R pairs by position."""
+    if not is_frame(data.value):
+        return {}
+    passed = {}
+    for name in set(names_looked_up(node)) - set(data.value.columns) - _tables_within(node):
+        variable = r.variable(name) if r.has_variable(name) and not r.column(name) else None
+        if variable is None or not is_series(variable.value):
+            continue
+        labels, rows = variable.value.index, data.value.index
+        if len(labels) == len(rows) and not labels_agree(labels, rows):
+            passed[name] = without_labels(variable).text
+    return dict(sorted(passed.items()))

@@ -29,11 +29,12 @@ from lmfit_r.porter.rules.assignment import store
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, like, refuse, without_labels
 from lmfit_r.porter.rules.many_ways import has_many_ways, shape_of_ways
 from lmfit_r.porter.rules.vectors import verbatim, with_names
-from lmfit_r.porter.survey import is_operation, split_last
+from lmfit_r.porter.survey import is_operation, r_call, split_last
 from lmfit_r.porter.translator import Translator
 
 # What these give is a plain value here, and has a class of its own in R.
-_CLASSED = ("eigen", "integrate", "tapply", "xtabs", "scale", "options")
+_CLASSED = ("eigen", "integrate", "tapply", "xtabs", "scale", "options", "poly", "bs", "ns")
+_WITH_THE_PARTS_OF_R = ("PrincipalComponents", "SubsetsSummary")
 _READERS = {"read.csv", "read.table", "read.delim"}
 
 
@@ -95,6 +96,8 @@ def names(r: Translator, x: Code) -> Code:
         return _labels(f"{x.atom}.index", value.index)
     if is_single(value) and isinstance(getattr(value, "name", None), str):
         return Code(f"{x.atom}.name")
+    if type(value).__name__ in _WITH_THE_PARTS_OF_R:
+        return Code(f"np.array({x.atom}._fields)", as_list=f"list({x.atom}._fields)")
     if hasattr(value, "_fields"):
         raise CannotPort("the parts of our results are not quite R's; `dir()` lists them")
     raise refuse("`names`", x)
@@ -371,6 +374,8 @@ def without_class(r: Translator, x: Code) -> Code:
 
 @rule("attr")
 def attribute(r: Translator, x: Node, which: Node) -> Code:
+    if is_operation(x, "$") and split_last(x)[2].value == "terms":
+        x = r_call("terms", split_last(x)[0])
     if which.value == "term.labels" and x.function == "terms" and len(x.args) == 1:
         fit = r.translate(x.args[0])
         if getattr(fit.value, "kind", None) in ("lm", "aov", "glm"):

@@ -30,7 +30,7 @@ from lmfit_r.porter.r_values import (
     mode,
 )
 from lmfit_r.porter.registry import Argument, rule
-from lmfit_r.porter.rules.constants import flag
+from lmfit_r.porter.rules.constants import flag, written_string
 from lmfit_r.porter.rules.conversions import (
     as_array,
     as_in_r,
@@ -45,6 +45,8 @@ from lmfit_r.porter.rules.operators import BINARY, join, safe_from_overflow
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import r_call, r_operation
 from lmfit_r.porter.translator import Translator
+
+_NORMS = {"O": "1", "1": "1", "I": "np.inf", "F": '"fro"', "E": '"fro"', "2": "2"}
 
 
 def _side_names(code: Code, axis: str) -> bool:
@@ -261,6 +263,28 @@ def eigen(
     if not _is_symmetric(as_numbers(x, "`eigen`")):
         raise CannotPort("`eigen` can be ported only for a symmetric matrix")
     return Code(dictionary([("values", f"np.linalg.eigvalsh({x})[::-1]")]))
+
+
+@rule("backsolve", "forwardsolve")
+def solve_triangle(r: Translator, triangle: Code, x: Code) -> Code:
+    lower = True if r.function == "forwardsolve" else None
+    solution = python_call("scipy.linalg.solve_triangular", triangle, x.listed, lower=lower)
+    return Code(solution, shape=x.shape)
+
+
+@rule("norm")
+def matrix_norm(r: Translator, x: Code, type: Node | None = None) -> Code:
+    kind = "O" if type is None else written_string(type, "the `type` of a norm").upper()
+    if kind not in _NORMS or not is_matrix(in_full(x).value):
+        raise refuse("this `norm`", x)
+    return Code(f"np.linalg.norm({in_full(x)}, {_NORMS[kind]})")
+
+
+@rule("kronecker")
+def kronecker(r: Translator, X: Code, Y: Code) -> Code:
+    if not is_matrix(X.value) or not is_matrix(Y.value):
+        raise CannotPort("`kronecker` is ported only for two matrices")
+    return Code(f"np.kron({without_labels(X)}, {without_labels(Y)})")
 
 
 @rule("row", "col")

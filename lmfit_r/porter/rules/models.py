@@ -9,9 +9,11 @@ from lmfit_r.porter.r_values import has_gaps
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.applying import as_function
 from lmfit_r.porter.rules.conversions import as_in_r
+from lmfit_r.porter.rules.formulas import has_plain_logit
 from lmfit_r.porter.rules.vectors import verbatim
-from lmfit_r.porter.survey import r_call, r_operation
+from lmfit_r.porter.survey import is_operation, r_call, r_operation, split_last
 from lmfit_r.porter.translator import Translator
+from lmfit_r.verbs.selection.subset_results import Subsets
 
 _OTHER_NAMES = {
     "studres": "rstudent",
@@ -58,11 +60,23 @@ def bootstrap(r: Translator, *dots: Argument) -> Code:
     return r.public_call("boot", arguments)
 
 
+def _owner_of_first_argument(r: Translator, node: Node) -> Code | None:
+    """The `fit` of `fit$call[[2]]`, which is how scripts get at the formula of `regsubsets`."""
+    if node.kind != "index" or node.value != "[[" or node.args[1:] != (Node("number", 2.0),):
+        return None
+    if not is_operation(node.args[0], "$"):
+        return None
+    owner, _, part = split_last(node.args[0])
+    return r.translate(owner) if part.value == "call" else None
+
+
 @rule("as.formula", "formula")
-def as_formula(r: Translator, object: Code) -> Code:
-    if isinstance(object.value, str):
-        return object
-    return Code(f"formula({object})")
+def as_formula(r: Translator, object: Node) -> Code:
+    search = _owner_of_first_argument(r, object)
+    if search is not None and isinstance(search.value, Subsets) and search.value.formula:
+        return Code(f"{search.atom}.formula")
+    code = r.translate(object)
+    return code if isinstance(code.value, str) else Code(f"formula({code})")
 
 
 @rule("reformulate")
@@ -80,12 +94,10 @@ def _kind_of_fit(r: Translator, arguments: tuple[Argument, ...]) -> str | None:
 def stepwise(r: Translator, *dots: Argument) -> Code:
     """MASS's search takes the same steps as `step`, and for most models prints them alike."""
     kind = _kind_of_fit(r, dots)
-    if kind == "glm_nb":
-        raise CannotPort("`stepAIC` estimates theta afresh for each model, and `step` doesn't")
     is_quiet = any(name == "trace" and node.value in ("FALSE", "F", 0.0) for name, node in dots)
-    if kind not in _STEPPED_ALIKE and not is_quiet:
-        raise CannotPort("`stepAIC` prints its steps otherwise than `step`; give `trace = FALSE`")
-    return r.public_call("step", dots)
+    if kind not in (*_STEPPED_ALIKE, "glm_nb") and not is_quiet:
+        raise CannotPort("`stepAIC` prints this model's steps otherwise; give `trace = FALSE`")
+    return r.public_call("stepAIC", dots)
 
 
 @rule("dropterm", "addterm")
@@ -124,9 +136,10 @@ def variance_inflation(r: Translator, mod: Code) -> Code:
 @rule("logit")
 def log_odds(r: Translator, p: Code) -> Code:
     """The packages' versions agree only inside (0, 1). Beyond it, car's rescales its values."""
-    if r.owner.repeats or not np.all((np.asarray(p.value) > 0) & (np.asarray(p.value) < 1)):
-        if "car" in r.packages or not {"faraway", "boot"} & set(r.packages):
-            raise CannotPort("`logit` may adjust values outside (0, 1); use `qlogis`")
+    values = np.asarray(p.value)
+    is_inside = not r.owner.repeats and np.all((values > 0) & (values < 1))
+    if not is_inside and not has_plain_logit(r):
+        raise CannotPort("`logit` may adjust values outside (0, 1); use `qlogis`")
     return r.public_call("qlogis", [verbatim(as_in_r(p))])
 
 

@@ -42,7 +42,7 @@ _NAN_AS_NA = "it may print NA where R has NaN"
 # Such a statement is written, but is not run while porting.
 DISPLAYS: list[Callable[[Code, Any], str | None]] = []
 # R prints what these give with attributes that ours lack.
-_ADDING_ATTRIBUTES = ("scale", "na.omit", "unclass")
+_ADDING_ATTRIBUTES = ("scale", "na.omit", "unclass", "poly", "bs", "ns")
 _ONE_LINE = 75  # The characters that fit after `[1]`.
 
 

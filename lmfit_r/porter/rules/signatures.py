@@ -21,7 +21,13 @@ from lmfit_r.porter.reasons import ADDS_TO_PLOT, STARTS_PLOT
 from lmfit_r.porter.registry import Argument, match_arguments, split_parameters, syntax_rule
 from lmfit_r.porter.rules.codings import codings_argument
 from lmfit_r.porter.rules.conversions import as_in_r, in_full, refuse, without_labels
-from lmfit_r.porter.rules.formulas import formula, names_looked_up, out_of_reach, renumbered_tables
+from lmfit_r.porter.rules.formulas import (
+    formula,
+    names_looked_up,
+    out_of_reach,
+    renumbered_tables,
+    vectors_with_other_labels,
+)
 from lmfit_r.porter.rules.selectors import along_rows, select
 from lmfit_r.porter.rules.variables import DOTS
 from lmfit_r.porter.survey import is_formula, r_call, unbracketed
@@ -57,7 +63,7 @@ _PLOTS_OF_ROWS = ("plot", "points", "lines", "text")
 # Our plots take these as strings of R. In any other argument, a string is plain text.
 _STYLES_BY_ROW = ("col", "bg", "pch", "cex", "lwd", "labels")
 # These run a fit's call again, and so read its data as they are now.
-_REFITTING = ("update", "step", "add1", "drop1", "boxcox")
+_REFITTING = ("update", "step", "stepAIC", "add1", "drop1", "boxcox")
 # R's would take each column of a data frame as one element, and ours would take each cell.
 _OF_ELEMENTS = ("paste", "paste0", "sprintf", "factor", "tapply")
 _NOT_IN_R = ("ax", "env")
@@ -283,6 +289,8 @@ class _Call:
             passed |= out_of_reach(r, each, self._columns)
             if "env" in self.parameters and self.data is None:
                 passed |= renumbered_tables(r, each)
+            elif self.data is not None and ("env" in self.parameters or self.name == "update"):
+                passed |= vectors_with_other_labels(r, each, self.data)
         if not passed:
             return []
         if r.columns and "data" not in self.names and passed.keys() <= r.columns[-1].names:
@@ -306,6 +314,13 @@ class _Call:
             return []
         is_categorical = getattr(self._subject(), "kind", None) in ("polr", "multinom")
         return [("df", "np.inf")] if is_categorical else []
+
+    def _as_r_converges(self) -> list[tuple[str, str]]:
+        """R stops `nls` sooner than we do, which shows in the last digits that it prints."""
+        has_own_search = {"control", "algorithm"} & set(self.names)
+        if self.name != "nls" or "start" not in self.names or has_own_search:
+            return []
+        return [("control", '{"tol": 1e-5}')]
 
     def _check_refit(self) -> None:
         """Refuse to fit a model again if a statement that was left has changed what it reads."""
@@ -346,6 +361,7 @@ class _Call:
                 keywords.append((self._keyword(place), code.listed))
         formulas = self._take_formulas()
         keywords += self._environment(formulas) + self._as_without_lmertest() + self._as_with_aer()
+        keywords += self._as_r_converges()
         keywords += codings_argument(self.r, formulas, self.data, self.parameters, self.names)
         written = [*positional, *keyword_arguments(keywords)]
         if self.passes_dots:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lmfit_r.core.headings import Expression
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, is_identifier, literal
 from lmfit_r.porter.r_values import (
@@ -79,6 +80,8 @@ def field(owner: Code, name: str) -> Code:
         found = attribute if hasattr(value, attribute) and not is_pandas else None
     if found is None or not is_identifier(found) or inspect.isroutine(getattr(value, found)):
         raise refuse(f"`${name}`", owner)
+    if found == "terms":
+        raise CannotPort("a fit's `terms` are only their labels here; use `formula`")
     code = Code(f"{owner.atom}.{found}")
     if found == "is_inf":
         return Code(f"Table({code})")  # In R it is a matrix.
@@ -295,7 +298,11 @@ def _with_rows_of_na(r: Translator, frame: Code, condition: Code) -> tuple[Code,
 
 def _of_rows_and_columns(r: Translator, table: Code, indices: list[Node], drop: bool) -> Code:
     value = table.value
-    if not isinstance(value, pd.DataFrame) and any(x.kind == "string" for x in indices):
+    # An array that has column names, as from `scale`, would keep the old numbers of its rows.
+    is_by_name = any(x.kind == "string" for x in indices)
+    takes_rows = indices[0].kind not in ("empty", "number")
+    has_headings = are_names(getattr(value, "columns", None))
+    if not isinstance(value, pd.DataFrame) and (is_by_name or (takes_rows and has_headings)):
         table = Code(f"as_matrix({table})")
     rows = select(r, indices[0], along_rows(table))
     columns = select(r, indices[1], along_columns(table))
@@ -356,6 +363,8 @@ def subscript(r: Translator, node: Node) -> Code:
         return slice_of_ways(r, owner, indices)
     if len(indices) != 1:
         raise CannotPort("arrays of more than two dimensions can't be ported")
+    if isinstance(owner.value, Expression):
+        raise CannotPort("a formula or a call is a string here, and has no parts")
     owner = owner.with_name or owner
     if node.value == "[[":
         return _element(r, owner, indices[0])

@@ -247,4 +247,4 @@ def regsubsets(
         largest = min(largest, _positive_count("nvmax", nvmax))
     members, rss = _search(problem, method, nbest, largest)
     echo = _call_as_written(request.words["formula"], arguments, caller) if has_formula else None
-    return Subsets(problem, members, rss, method, nbest, largest, echo)
+    return Subsets(problem, members, rss, method, nbest, largest, echo, x if has_formula else None)

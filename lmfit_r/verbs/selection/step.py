@@ -195,12 +195,14 @@ class _StepwiseSearch:
 class StepHistory(Table):
     """The `anova` field of what `step` returns. Called, it is still the fit's `anova` method."""
 
-    _metadata: ClassVar[list[str]] = [*Table._metadata, "_fit"]
+    _metadata: ClassVar[list[str]] = [*Table._metadata, "_fit", "_heading"]
+    _heading: tuple[str, ...] = ()  # Only `stepAIC` gives it one.
     _fit: Any  # The chosen fit as it was before this table took the place of its method.
 
     def __deepcopy__(self, memo: object = None) -> "StepHistory":
         steps = StepHistory(pd.DataFrame(self).copy())
         steps._fit = self._fit
+        steps._heading = self._heading
         return steps
 
     def __call__(self, *others: HasSubmodels, **keywords: Any) -> AnovaTable:
@@ -213,7 +215,9 @@ class StepHistory(Table):
         labels, *numbers = (self[column].tolist() for column in self.columns)
         cells = [[str(label) for label in labels]]
         cells += [format_numbers(column, style.fewer(0)) for column in numbers]
-        return [Section((), Grid(row_names(self.index), row_names(self.columns), cells))]
+        if self._heading:
+            cells = [["" if cell.strip() == "NA" else cell for cell in column] for column in cells]
+        return [Section(self._heading, Grid(row_names(self.index), row_names(self.columns), cells))]
 
 
 def _with_history(fit: HasSubmodels, history: StepHistory) -> Any:
@@ -277,3 +281,51 @@ def step(
     search = _StepwiseSearch(model, search_scope, scoring, Caller(step), bool(trace))
     chosen = search.run(steps)
     return _with_history(chosen, search.history())
+
+
+def stepAIC(
+    object: AnyFit,
+    scope: Any = None,
+    scale: float = 0,
+    direction: str | None = None,
+    trace: int = 1,
+    *,
+    steps: int = 1000,
+    k: float = 2,
+    test: str = "none",
+) -> AnyFit:
+    """MASS's `step`. Its `anova` field also names the first model and the last.
+
+    Args:
+        object, scope, scale, direction, trace, steps, k, test: As in `step`.
+
+    Returns:
+        The fit that is chosen.
+
+    Example:
+        >>> formula(stepAIC(lm("mpg ~ .", data("mtcars")), trace=0))
+        mpg ~ wt + qsec + am
+    """
+    model = require(object, HasSubmodels, "stepAIC")
+    if hasattr(model, "SE_theta"):
+        raise ModelError(
+            "MASS estimates theta afresh for every candidate, and we don't; use `step`"
+        )
+    search_scope = _search_scope(model, scope, direction)
+    scoring = Scoring.from_arguments(scale, k, test)
+    search = _StepwiseSearch(model, search_scope, scoring, Caller(stepAIC), bool(trace))
+    chosen = search.run(steps)
+    history = search.history()
+    history._heading = (
+        "Stepwise Model Path ",
+        "Analysis of Deviance Table",
+        "",
+        "Initial Model:",
+        *deparse_lines(model.request.terms.formula),
+        "",
+        "Final Model:",
+        *deparse_lines(chosen.request.terms.formula),
+        "",
+        "",
+    )
+    return _with_history(chosen, history)

@@ -13,8 +13,10 @@ from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.core.estimates import Estimates
+from lmfit_r.core.headings import Expression
 from lmfit_r.graphics import canvas, lettering
 from lmfit_r.language.deparse import deparse_lines
+from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names
@@ -75,6 +77,7 @@ class Subsets(Printed):
         nbest: int,
         nvmax: int,
         call: Node | None,
+        formula: str | None,
     ) -> None:
         """`members` has a row for each model: a mask over the columns in their `search_order`."""
         self._problem = problem
@@ -85,6 +88,8 @@ class Subsets(Printed):
         self.method = method
         self.nbest = nbest
         self.nvmax = nvmax
+        # A `.` stays as it was written, so that `model_matrix` can expand it for new data.
+        self.formula = None if formula is None else Expression.of(parse_formula(formula))
 
     def _listing(self, style: Style) -> Listing:
         problem = self._problem

@@ -159,6 +159,33 @@ def pivot_longer(pipeline: Pipeline, given: VerbArguments) -> None:
     pipeline.groups = [name for name in pipeline.groups if name in others]
 
 
+def _new_column_name(given: VerbArguments, parameter: str) -> str:
+    node = given.take(parameter, by_position=True) or Node("name", parameter)
+    if node.kind not in ("name", "string"):
+        raise CannotPort(f"`{parameter}` is ported only as a name or a string")
+    return node.value
+
+
+@verb("gather")
+def gather(pipeline: Pipeline, given: VerbArguments) -> None:
+    """Unlike `pivot_longer`, it stacks whole columns, as pandas does."""
+    key, value = _new_column_name(given, "key"), _new_column_name(given, "value")
+    choices = given.unnamed()
+    stacked = chosen_columns(pipeline, choices) if choices else pipeline.columns
+    if any(r_values.mode(pipeline.frame[name]) not in r_values.QUANTITIES for name in stacked):
+        raise CannotPort("`gather` is ported only for columns of numbers")
+    others = [name for name in pipeline.columns if name not in stacked]
+    pipeline.then(
+        "melt",
+        id_vars=names_literal(others) if others else None,
+        value_vars=literal(stacked),
+        var_name=literal(key),
+        value_name=literal(value),
+    )
+    pipeline.rows_changed = True
+    pipeline.groups = [name for name in pipeline.groups if name in others]
+
+
 @verb("pivot_wider")
 def pivot_wider(pipeline: Pipeline, given: VerbArguments) -> None:
     """tidyr keeps rows and new columns in the order of their first use."""

@@ -196,9 +196,20 @@ def _counts_up_from_one(run: Node) -> bool:
     return first == Node("number", 1.0) and last.kind == "number" and last.value >= 1
 
 
-@verb("sample_n", "slice_sample")
+def _sample_size(given: VerbArguments) -> Node | None:
+    """The number of rows. Of a share, `sample_frac` takes the nearest, and `slice_sample` fewer."""
+    if given.verb == "sample_n":
+        return given.require("size")
+    share = given.require("size") if given.verb == "sample_frac" else given.take("prop")
+    if share is None:
+        return given.take("n")
+    rows = r_operation(Node("paren", None, (share,)), "*", r_call("n"))
+    return r_call("round" if given.verb == "sample_frac" else "floor", rows)
+
+
+@verb("sample_n", "sample_frac", "slice_sample")
 def sample_rows(pipeline: Pipeline, given: VerbArguments) -> None:
-    size = given.require("size") if given.verb == "sample_n" else given.take("n")
+    size = _sample_size(given)
     options = {"replace": Node("constant", "TRUE")} if given.flag("replace") else {}
     _take_rows(pipeline, r_call("sample", r_call("n"), size or Node("number", 1.0), **options))
 
@@ -263,9 +274,20 @@ def filter_by_match(pipeline: Pipeline, given: VerbArguments) -> None:
 @rule("bind_rows")
 def bind_rows(r: Translator, *dots: Code) -> Code:
     """Columns are matched by name, and those that a table lacks are missing in its rows."""
-    frames = [code.value for code in dots]
-    if any(code.tag for code in dots) or not all(map(r_values.is_frame, frames)):
+    if any(code.tag for code in dots):
         raise CannotPort("`bind_rows` is ported only for data frames without names")
+    if len(dots) == 1 and r_values.is_list(dots[0].value):
+        return stack_tables(r, dots[0])
+    return stack_tables(r, Code(f"[{', '.join(code.text for code in dots)}]"))
+
+
+def stack_tables(r: Translator, tables: Code) -> Code:
+    """A list of tables, one under another. The first decides whether the result is a tibble."""
+    if isinstance(tables.value, dict):
+        tables = Code(f"list({tables.atom}.values())")
+    frames = tables.value
+    if not frames or not all(map(r_values.is_frame, frames)):
+        raise CannotPort("rows are bound only from data frames")
     for frame in frames:
         shared = [name for name in frame.select_dtypes("category") if name in frames[0]]
         if frame.index.dtype.kind != "i" or not frame.dtypes[shared].equals(
@@ -274,7 +296,7 @@ def bind_rows(r: Translator, *dots: Code) -> Code:
             raise CannotPort(
                 "`bind_rows` of tables with row names, or other levels, can't be ported"
             )
-    pipeline = Pipeline(r, dots[0], [])
-    pipeline.text = f"pd.concat([{', '.join(code.text for code in dots)}])"
+    pipeline = Pipeline(r, Code(f"{tables.atom}[0]"), [])
+    pipeline.text = f"pd.concat({tables})"
     pipeline.rows_changed = True
     return pipeline.finish()

@@ -3,7 +3,7 @@
 from lmfit_r.language.tree import Node, call
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.registry import Argument
-from lmfit_r.porter.rules.tidyverse.column_verbs import mutate
+from lmfit_r.porter.rules.tidyverse.column_verbs import mutate, select
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, VerbArguments, verb
 from lmfit_r.porter.rules.tidyverse.summaries import summarise
 from lmfit_r.porter.survey import r_call
@@ -29,3 +29,8 @@ def scoped(pipeline: Pipeline, given: VerbArguments) -> None:
         raise CannotPort(f"`{given.verb}` is ported only for one function; use `across`")
     across = Argument("", call("across", [("", columns), ("", function), *given.rest()]))
     _VERBS[name](pipeline, VerbArguments(name, [across]))
+
+
+@verb("select_if")
+def select_if(pipeline: Pipeline, given: VerbArguments) -> None:
+    select(pipeline, VerbArguments("select", [Argument("", _columns("if", given))]))

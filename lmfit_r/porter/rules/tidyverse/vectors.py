@@ -64,6 +64,13 @@ def shift(r: Translator, x: Code, n: Code | None = None, default: Code | None = 
     return Code(python_call(f"pd.Series({x}).shift", *periods, fill_value=default) + ".values")
 
 
+@rule("ntile")
+def equal_groups(r: Translator, x: Code, n: Code) -> Code:
+    """R's groups are integers, which is what a tibble calls them."""
+    groups = f"ntile({x.listed}, {n})"
+    return Code(groups if r_values.has_gaps(x.value) else f"{groups}.astype(int)", named=False)
+
+
 @rule("coalesce", "replace_na")
 def coalesce(r: Translator, x: Code, replace: Code) -> Code:
     if not r_values.is_series(x.value) or not r_values.is_single(replace.value):
