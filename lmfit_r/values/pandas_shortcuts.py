@@ -103,5 +103,5 @@ def copy_of_series(series: SeriesKind) -> SeriesKind:
         return series.copy()
     result = new_series(kind, values.copy(), series.index.view(), series.name)
     state = vars(series)
-    vars(result).update({name: state[name] for name in kind._metadata if name in state})
+    vars(result).update({name: state[name] for name in series._metadata if name in state})
     return result

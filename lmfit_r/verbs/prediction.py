@@ -49,7 +49,7 @@ class Prediction(Record):
 
     def to_frame(self) -> pd.DataFrame:
         """A column for each part, as R's `as.data.frame` gives. Limits follow `fit.` in name."""
-        columns = {}
+        columns: dict[str, Any] = {}
         for name, part in self._parts.items():
             if isinstance(part, pd.DataFrame):
                 columns |= {f"{name}.{label}": values.to_numpy() for label, values in part.items()}
