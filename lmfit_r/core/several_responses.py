@@ -1,14 +1,14 @@
 """The ability of a model to be seen as several responses of each subject."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.labelled import Labelled
-from lmfit_r.core.abilities import HasFrame
+from lmfit_r.core.abilities import HasFrame, Regression
 from lmfit_r.design.columns import Design
 
 
@@ -40,3 +40,15 @@ class HasSeveralResponses(HasFrame):
     @abstractmethod
     def multivariate_fit(self) -> MultivariateFit:
         """The fit with a row for each subject, and a column for each response."""
+
+
+class HasResponseFits(HasSeveralResponses):
+    """Each response also has a fit of its own, with the same estimates and standard errors."""
+
+    needs = "a fit for each of several responses"
+    response_names: Sequence[str]  # As `cbind` gives them, and so blank for an expression.
+
+    @property
+    @abstractmethod
+    def responses(self) -> Mapping[str, Regression]:
+        """The fit of each response alone, on the same rows."""

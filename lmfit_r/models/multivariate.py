@@ -18,7 +18,7 @@ from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.decomposition import Decomposition, Split
 from lmfit_r.core.headings import call_lines, deleted_rows
 from lmfit_r.core.least_squares_fit import LeastSquares
-from lmfit_r.core.several_responses import HasSeveralResponses, MultivariateFit
+from lmfit_r.core.several_responses import HasResponseFits, MultivariateFit
 from lmfit_r.design.columns import Design
 from lmfit_r.design.frame import Frame, Rows
 from lmfit_r.design.request import Request, prepare
@@ -41,7 +41,7 @@ from lmfit_r.verbs.prediction import predict, rows_to_predict
 from lmfit_r.verbs.tidy import tidy
 
 
-class Mlm(Fit, HasSeveralResponses, HasCall):
+class Mlm(Fit, HasResponseFits, HasCall):
     """What `lm` returns for several responses. `fit.responses` has the fit of each."""
 
     kind = "multivariate lm"
@@ -58,7 +58,7 @@ class Mlm(Fit, HasSeveralResponses, HasCall):
         self.design = design
         label, value = response_of(request, frame)
         columns = array_of(value).T
-        self._names: Sequence[str] = getattr(value, "names", None) or [""] * len(columns)
+        self.response_names = getattr(value, "names", None) or [""] * len(columns)
         self._fits = []
         for name, column in zip(self._named("Y{}"), columns):
             formula = formula_with_sides(Node("name", name), sides(request.words["formula"])[1])
@@ -83,12 +83,12 @@ class Mlm(Fit, HasSeveralResponses, HasCall):
 
     def _named(self, blank: str) -> list[str]:
         """The responses' names. R has several ways to number those that have none."""
-        return [name or blank.format(number) for number, name in enumerate(self._names, 1)]
+        return [name or blank.format(number) for number, name in enumerate(self.response_names, 1)]
 
     @property
     def _headers(self) -> Sequence[str]:
         """The headings of a table with a column for each response."""
-        return self._names if any(self._names) else self._named("[,{}]")
+        return self.response_names if any(self.response_names) else self._named("[,{}]")
 
     @property
     def responses(self) -> dict[str, LeastSquares]:
@@ -165,7 +165,7 @@ class Mlm(Fit, HasSeveralResponses, HasCall):
         return residuals @ residuals.T
 
     def _stacked_names(self, names: Sequence[str]) -> list[str]:
-        return [f"{response}:{name}" for response in self._names for name in names]
+        return [f"{response}:{name}" for response in self.response_names for name in names]
 
     @np.errstate(all="ignore")
     def vcov(self, complete: bool | None = None) -> Table:
@@ -297,7 +297,7 @@ class Maov(Mlm):
     def _listing(self, style: Style) -> Listing:
         head = ["Call:", *call_lines(self._shown_request(), "   ")]
         parts = [Decomposition.of(fit) for fit in self._fits]
-        rows = self._names if any(self._names) else self._named("resp {}")
+        rows = self.response_names if any(self.response_names) else self._named("resp {}")
         return [terms_section(parts, style, head, deleted_rows(self.frame.rows, "{}"), rows)]
 
     def _shown_request(self) -> Request:

@@ -1,6 +1,7 @@
 """Functions that read one thing from a fit."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, overload
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from lmfit_r.core.estimates import Estimates
 from lmfit_r.core.headings import Expression
 from lmfit_r.core.partitioned import NUMBERS, InPartitions
 from lmfit_r.core.random_effects import HasRandomEffects
+from lmfit_r.core.several_responses import HasResponseFits
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.results.pandas_types import Table, Vector, square, vector
 from lmfit_r.verbs.prediction import term_contributions, terms_table
@@ -136,37 +138,56 @@ def weighted_residuals(obj: HasResiduals, drop0: bool = True) -> Vector:
     return vector(*model.frame.rows.pad(residuals[has_weight], NA, has_weight))
 
 
-def sigma(object: HasResiduals) -> float:
+def _for_each_response(statistic: Callable[[Any], float], fit: HasResponseFits) -> Vector:
+    values = np.array([statistic(response) for response in fit.responses.values()])
+    if any(fit.response_names):
+        return vector(values, list(fit.response_names))
+    return vector(values, range(1, len(values) + 1), named=False)
+
+
+@overload
+def sigma(object: HasResiduals) -> float: ...
+@overload
+def sigma(object: HasResponseFits) -> Vector: ...
+def sigma(object: HasResiduals | HasResponseFits) -> float | Vector:
     """The residual standard error; for a glm, the square root of the dispersion.
 
     Args:
         object: A fit.
 
     Returns:
-        A float.
+        A float, or a vector for several responses.
 
     Example:
         >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
         >>> show(sigma(fit))
         [1] 2.593412
     """
+    if isinstance(object, HasResponseFits):
+        return _for_each_response(sigma, object)
     return float(np.sqrt(require(object, HasResiduals, "sigma").dispersion))
 
 
-def deviance(object: HasDeviance) -> float:
+@overload
+def deviance(object: HasDeviance) -> float: ...
+@overload
+def deviance(object: HasResponseFits) -> Vector: ...
+def deviance(object: HasDeviance | HasResponseFits) -> float | Vector:
     """The residual deviance; for a linear model, the weighted residual sum of squares.
 
     Args:
         object: A fit.
 
     Returns:
-        A float.
+        A float, or a vector for several responses.
 
     Example:
         >>> fit = lm("mpg ~ wt + hp", data("mtcars"))
         >>> show(deviance(fit))
         [1] 195.0478
     """
+    if isinstance(object, HasResponseFits):
+        return _for_each_response(deviance, object)
     return require(object, HasDeviance, "deviance").deviance
 
 

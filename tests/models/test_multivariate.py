@@ -9,12 +9,16 @@ from lmfit_r import (
     ModelError,
     anova,
     data,
+    deviance,
+    hatvalues,
     lm,
     manova,
+    modelsummary,
     predict,
     resid,
     sigma,
     summary,
+    tbl_regression,
     tidy,
     update,
 )
@@ -60,4 +64,20 @@ def test_refusals():
 
 def test_a_refusal_points_to_the_single_fits(mtcars):
     with pytest.raises(ModelError, match=r"fit\.responses"):
-        sigma(lm("cbind(mpg, hp) ~ wt", mtcars))
+        hatvalues(lm("cbind(mpg, hp) ~ wt", mtcars))
+
+
+def test_sigma_and_deviance_have_a_value_for_each_response(mtcars):
+    fit = lm("cbind(mpg, hp) ~ wt", mtcars)
+    assert dict(sigma(fit)) == pytest.approx({"mpg": 3.045882, "hp": 52.436907})
+    assert dict(deviance(fit)) == pytest.approx({"mpg": 278.3219, "hp": 82488.8755})
+
+
+def test_the_report_tables_show_each_response(mtcars):
+    fit = lm("cbind(mpg, hp) ~ wt", mtcars)
+    columns = modelsummary(fit).to_frame()
+    assert list(columns.loc["wt"]) == ["-5.344***", "46.160***"]
+    assert list(columns) == ["mpg", "hp"]
+    beside = modelsummary({"Both": fit, "One": lm("qsec ~ wt", mtcars)}).to_frame()
+    assert list(beside) == ["Both: mpg", "Both: hp", "One"]
+    assert list(tbl_regression(fit).to_frame()["Beta"]) == ["-5.3", "46"]

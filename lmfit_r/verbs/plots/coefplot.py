@@ -21,6 +21,7 @@ from lmfit_r.verbs.naming import ratio_name
 from lmfit_r.verbs.reports.reference_levels import reference_notes
 from lmfit_r.verbs.reports.reported_estimates import find_flaws
 from lmfit_r.verbs.reports.side_by_side import (
+    Reportable,
     coefficient_names,
     coefficient_rows,
     name_fits,
@@ -71,7 +72,7 @@ def _ratio(fits: Iterable[HasEstimates]) -> str:
 
 
 def coefplot(
-    *fits: HasEstimates | Sequence[HasEstimates] | Mapping[str, HasEstimates],
+    *fits: Reportable | Sequence[Reportable] | Mapping[str, Reportable],
     level: float = 0.95,
     intercept: bool = False,
     vcov: Any = None,

@@ -28,6 +28,7 @@ from lmfit_r.verbs.reports.reported_estimates import (
     uses_profile,
 )
 from lmfit_r.verbs.reports.side_by_side import (
+    Reportable,
     coefficient_names,
     coefficient_rows,
     name_fits,
@@ -147,7 +148,7 @@ def _read_added_rows(given: Any, headers: list[str]) -> list[tuple[str, Sequence
 
 
 def modelsummary(
-    *models: HasEstimates | Sequence[HasEstimates] | Mapping[str, HasEstimates],
+    *models: Reportable | Sequence[Reportable] | Mapping[str, Reportable],
     estimate: str = "estimate",
     statistic: str | Sequence[str] | None = "std.error",
     conf_level: float = 0.95,

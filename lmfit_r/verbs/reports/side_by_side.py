@@ -12,7 +12,10 @@ from lmfit_r.base.errors import LmfitError, suggestion
 from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.foreign_fits import ForeignFit, adopt, matching_key, r_name
+from lmfit_r.core.several_responses import HasResponseFits
 from lmfit_r.language.deparse import deparse
+
+Reportable = HasEstimates | HasResponseFits
 
 # The modelsummary package's own names for covariances. None is the fit's own.
 _VCOV_NAMES = {"classical": None, "iid": None, "constant": None, "robust": "HC3", "stata": "HC1"}
@@ -23,7 +26,8 @@ def name_fits(
 ) -> dict[str, HasEstimates]:
     """Fits given one by one, in a list or in a dict, by the names that head their columns.
 
-    They are numbered, unless a dict names them or a `caller` says how each was written.
+    They are numbered, unless a dict names them or a `caller` says how each was written. A fit of
+    several responses gives a column for each.
     """
     if len(given) == 1 and isinstance(given[0], Mapping):
         names = [str(name) for name in given[0]]
@@ -38,7 +42,15 @@ def name_fits(
                 names = written
     if not fits:
         raise LmfitError(f"`{verb}` needs a fit")
-    return {name: require(adopt(fit), HasEstimates, verb) for name, fit in zip(names, fits)}
+    columns: dict[str, HasEstimates] = {}
+    for name, fit in zip(names, fits):
+        if not isinstance(fit, HasResponseFits):
+            columns[name] = require(adopt(fit), HasEstimates, verb)
+        elif len(fits) == 1:
+            columns |= fit.responses
+        else:
+            columns |= {f"{name}: {response}": part for response, part in fit.responses.items()}
+    return columns
 
 
 def one_for_each(argument: str, given: Any, count: int) -> Sequence[Any]:

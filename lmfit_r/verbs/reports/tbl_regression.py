@@ -10,6 +10,7 @@ from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.foreign_fits import adopt
 from lmfit_r.core.random_effects import HasRandomEffects
+from lmfit_r.core.several_responses import HasResponseFits
 from lmfit_r.listings.rounding import format_p_journal
 from lmfit_r.results.report_table import by_variable, variable_names
 from lmfit_r.verbs.naming import ratio_name
@@ -135,8 +136,30 @@ def _choose_terms(terms: Sequence[TermRows], include: Any, intercept: bool) -> l
     return chosen
 
 
+def _terms_to_show(
+    fit: HasEstimates, label: Any, include: Any, show_single_row: Any, intercept: bool
+) -> list[TermRows]:
+    """The table's terms, chosen and labelled as the arguments of `tbl_regression` ask."""
+    unlabelled = term_rows(fit, {})
+    names = [name for term in unlabelled for name in (term.label, term.name)]
+    variables = [variable for term in unlabelled for variable in term.variables]
+    known = [*names, *variables, *map(column_name, variables), "(Intercept)"]
+    labels = {name: str(text) for name, text in by_variable("label", label, known).items()}
+    terms = term_rows(fit, labels) if labels else unlabelled
+    if include is not None:
+        include = variable_names("include", include, names)
+    single = set(variable_names("show_single_row", show_single_row, names))
+    shown = [
+        on_one_row(term) if single & {term.label, term.name} else term
+        for term in _choose_terms(terms, include, intercept)
+    ]
+    if not shown:
+        raise LmfitError("the table would have no rows; `intercept=True` shows the intercept")
+    return shown
+
+
 def tbl_regression(
-    x: HasEstimates,
+    x: HasEstimates | HasResponseFits,
     label: Mapping[str, str] | None = None,
     exponentiate: bool = False,
     include: str | Sequence[str] | None = None,
@@ -180,23 +203,15 @@ def tbl_regression(
         2     2.11  0.82, 5.30    0.11
         3     1.77  0.89, 3.54    0.11
     """
-    fit = require(adopt(x), HasEstimates, "tbl_regression")
     options = TableOptions(
         exponentiate, conf_level, conf_int, ci_method, vcov, estimate_fun, pvalue_fun
     )
-    unlabelled = term_rows(fit, {})
-    names = [name for term in unlabelled for name in (term.label, term.name)]
-    variables = [variable for term in unlabelled for variable in term.variables]
-    known = [*names, *variables, *map(column_name, variables), "(Intercept)"]
-    labels = {name: str(text) for name, text in by_variable("label", label, known).items()}
-    terms = term_rows(fit, labels) if labels else unlabelled
-    if include is not None:
-        include = variable_names("include", include, names)
-    single = set(variable_names("show_single_row", show_single_row, names))
-    shown = [
-        on_one_row(term) if single & {term.label, term.name} else term
-        for term in _choose_terms(terms, include, intercept)
-    ]
-    if not shown:
-        raise LmfitError("the table would have no rows; `intercept=True` shows the intercept")
-    return make_table([(fit, shown)], options)
+    choices = (label, include, show_single_row, intercept)
+    if not isinstance(x, HasResponseFits):
+        fit = require(adopt(x), HasEstimates, "tbl_regression")
+        return make_table([(fit, _terms_to_show(fit, *choices))], options)
+    sections = []
+    for response, fit in x.responses.items():
+        terms = [replace(term, equation=response) for term in _terms_to_show(fit, *choices)]
+        sections.append((fit, terms))
+    return make_table(sections, options)

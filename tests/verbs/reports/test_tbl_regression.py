@@ -7,6 +7,7 @@ from tools.example_fits import EXAMPLES, example
 
 from lmfit_r import LmfitError, binomial, data, glm, lm, lmer, quasi, tbl_regression
 from lmfit_r.core.abilities import HasEstimates
+from lmfit_r.core.several_responses import HasResponseFits
 
 
 def rows(table):
@@ -163,13 +164,15 @@ def test_new_headers(low):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_model_shows_each_estimate_under_its_own_name(name):
     fit = example(name)
-    if not isinstance(fit, HasEstimates):
+    if not isinstance(fit, HasEstimates | HasResponseFits):
         with pytest.raises(LmfitError):
             tbl_regression(fit)
         return
     table = tbl_regression(fit, intercept=True, conf_int=False, estimate_fun=repr)
     shown = [(row[0], float(row[1])) for row in rows(table) if row[1] not in ("", "—")]
-    name_of = dict(zip(fit.estimates.values.tolist(), fit.estimates.kept_names))
+    name_of = {}
+    for part in fit.responses.values() if isinstance(fit, HasResponseFits) else [fit]:
+        name_of |= zip(part.estimates.values.tolist(), part.estimates.kept_names)
     assert len(shown) == len(name_of)
     assert all(name_of[value].endswith(label) for label, value in shown)
 
