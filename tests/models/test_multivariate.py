@@ -80,4 +80,5 @@ def test_the_report_tables_show_each_response(mtcars):
     assert list(columns) == ["mpg", "hp"]
     beside = modelsummary({"Both": fit, "One": lm("qsec ~ wt", mtcars)}).to_frame()
     assert list(beside) == ["Both: mpg", "Both: hp", "One"]
-    assert list(tbl_regression(fit).to_frame()["Beta"]) == ["-5.3", "46"]
+    stacked = tbl_regression(fit).to_frame()["Beta"]
+    assert list(stacked.items()) == [("mpg", ""), ("wt", "-5.3"), ("hp", ""), ("wt", "46")]
