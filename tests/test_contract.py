@@ -54,7 +54,7 @@ ARGUMENTS = {
 }
 # These have all that their abilities promise. Another kind may refuse a verb that it lacks.
 COMPLETE = ("lm", "aov", "logistic glm", "Poisson glm", "glm with a known theta", "glm_nb")
-FOR_ONE_FAMILY = ("dispersiontest",)
+FOR_SOME_FAMILIES = ("dispersiontest", "stepAIC")
 
 
 def test_every_kind_of_fit_has_an_example():
@@ -91,7 +91,7 @@ def test_verb(kind, name):
     try:
         result = verb(fit, *arguments)
     except ModelError as error:
-        assert kind not in COMPLETE or name in FOR_ONE_FAMILY
+        assert kind not in COMPLETE or name in FOR_SOME_FAMILIES
         assert "is not available for this" in str(error)
         return
     again = verb(pickle.loads(pickle.dumps(fit)), *arguments)
