@@ -369,7 +369,9 @@ from lmfit_r.verbs.diagnostics.ncv_test import ncvTest
 from lmfit_r.verbs.diagnostics.outlier_test import OutlierTest as OutlierTest
 from lmfit_r.verbs.diagnostics.outlier_test import outlierTest
 from lmfit_r.verbs.diagnostics.overdispersion import dispersiontest
+from lmfit_r.verbs.diagnostics.power_transform import powerTransform
 from lmfit_r.verbs.diagnostics.reset import resettest
+from lmfit_r.verbs.diagnostics.residual_autocorrelation import durbinWatsonTest
 from lmfit_r.verbs.diagnostics.vif import vif
 from lmfit_r.verbs.effects.functions import avg_comparisons, avg_predictions, avg_slopes
 from lmfit_r.verbs.effects.results import AverageEffects as AverageEffects
@@ -413,6 +415,7 @@ from lmfit_r.verbs.plots.coefplot import coefplot
 from lmfit_r.verbs.plots.partial_plots import avPlots, crPlots, termplot
 from lmfit_r.verbs.plots.plot_fit import plot_fit
 from lmfit_r.verbs.plots.residual_plots import residualPlots
+from lmfit_r.verbs.plots.unusual_rows import influencePlot, qqPlot
 from lmfit_r.verbs.prediction import Prediction as Prediction
 from lmfit_r.verbs.reports.datasummary_df import FrameTable as FrameTable
 from lmfit_r.verbs.reports.datasummary_df import datasummary_df
@@ -573,6 +576,7 @@ __all__ = [
     "drop1",
     "droplevels",
     "dunif",
+    "durbinWatsonTest",
     "dweibull",
     "dwtest",
     "ecdf",
@@ -620,6 +624,7 @@ __all__ = [
     "ifelse",
     "image",
     "influence",
+    "influencePlot",
     "influence_measures",
     "inline_text",
     "interaction",
@@ -711,6 +716,7 @@ __all__ = [
     "poly",
     "polygon",
     "port",
+    "powerTransform",
     "power_anova_test",
     "power_prop_test",
     "power_t_test",
@@ -746,6 +752,7 @@ __all__ = [
     "qnbinom",
     "qnorm",
     "qpois",
+    "qqPlot",
     "qqline",
     "qqnorm",
     "qqplot",

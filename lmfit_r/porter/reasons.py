@@ -10,13 +10,16 @@ from lmfit_r.porter.registry import REPLACEMENT_RULES, RULES
 # The functions that we have which may draw random numbers.
 _RANDOM = frozenset(
     "sample sample.int jitter boot Boot cv.glm simulate set.seed mvrnorm rmvnorm sample_n "
-    "sample_frac slice_sample bootMer replicate do.call".split()
+    "sample_frac slice_sample bootMer durbinWatsonTest dwt qqPlot replicate do.call".split()
 )
 _DRAW = re.compile(
     r"r(norm|unif|binom|pois|exp|gamma|beta|chisq|t|f|lnorm|logis|cauchy|geom|hyper|nbinom|weibull"
     r"|multinom|negbin|signrank|wilcox)"
 )
-SAMPLES = frozenset("sample sample.int boot Boot cv.glm sample_n sample_frac slice_sample".split())
+SAMPLES = frozenset(
+    "sample sample.int boot Boot cv.glm durbinWatsonTest dwt sample_n sample_frac "
+    "slice_sample".split()
+)
 _MAY_SIMULATE = frozenset({"chisq.test", "fisher.test"})
 # Options by which `rank`, `stripchart` and `optim` draw random numbers, which they otherwise don't.
 RANDOM_METHODS = frozenset({"random", "jitter", "SANN"})
@@ -48,7 +51,7 @@ NOT_RANDOM = set(
     library require data attach detach rm stop warning message stopifnot
     zapsmall symnum identical search is.unsorted try tryCatch nchar dimnames unclass abbreviate
     addterm dropterm dose.p profile kde2d toeplitz col row getCall panel.smooth as.POSIXlt
-    compareCoefs influencePlot powerTransform boxCox boxTidwell bcPower spreadLevelPlot mmps
+    compareCoefs boxCox boxTidwell bcPower spreadLevelPlot mmps
     marginalModelPlots leveragePlots influenceIndexPlot infIndexPlot confidenceEllipse ellipse
     allEffects effect describe skim confusionMatrix roc auc hoslem.test ggcorrplot autoplot qplot
     objects hat qr.Q qr.R qr.coef qr.solve model.response lm.fit getME fractions noquote

@@ -38,6 +38,7 @@ LEFT = {
     "fit.wt$terms[[2]]",
     "fit.wt$call[1]",
     "basis",
+    "influencePlot(lm(weight ~ feed, chickwts))",
     "part(v, 2:3)",
     "above(c(1, NA))",
     "product(25)",

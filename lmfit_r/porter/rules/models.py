@@ -21,6 +21,7 @@ _OTHER_NAMES = {
     "plot.default": "plot",
     "fixed.effects": "fixef",
     "random.effects": "ranef",
+    "dwt": "durbinWatsonTest",
     "Manova": "Anova",
     "marginSums": "margin.table",
 }

@@ -49,13 +49,13 @@ _PASSED_BY_NAME = re.compile(
 # What R returns invisibly, beside its plots.
 _INVISIBLE = frozenset({"set.seed", "str", "par", "curve", "printCoefmat"})
 # These plots of fits, unlike the others, also print.
-_PRINTING_PLOTS = ("residualPlots",)
+_PRINTING_PLOTS = ("residualPlots", "qqPlot", "influencePlot")
 # These arguments say only what R keeps within a fit, so they can be dropped.
 _KEPT_IN_FIT = ("qr", "model", "y")
 _FITTERS = ("lm", "aov", "glm", "glm_nb", "rlm", "polr", "multinom", "ivreg", "nls", "loess")
 # The results of these have the names of their arguments, so those must be R's.
 _KEEPING_NAMES = re.compile(
-    r"which.*|sort|rank|head|tail|signif|scale|barplot|sample|p_adjust|format_"
+    r"which.*|qqPlot|sort|rank|head|tail|signif|scale|barplot|sample|p_adjust|format_"
     r"|[dpq](norm|t|f|chisq|binom|pois|logis|exp|gamma|beta|unif)"
 )
 # In these plots of a formula, R looks for every argument in the data before its variables.

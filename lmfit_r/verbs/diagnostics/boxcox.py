@@ -64,7 +64,7 @@ def _total_and_explained(model: LeastSquares, logs: Array, powers: Array) -> tup
     return totals, (effects**2).sum(axis=1)
 
 
-def _profile_likelihood(model: LeastSquares, powers: Array) -> Array:
+def profile_likelihood(model: LeastSquares, powers: Array) -> Array:
     """The profile log-likelihood of each power of the response, up to a constant."""
     if model.response.min() <= 0:
         raise DataError(
@@ -142,7 +142,7 @@ def boxcox(
             "`data` is not the table that was fitted; write `boxcox(update(fit, data=...))`"
         )
     powers = np.array(_DEFAULT_POWERS if lambda_ is None else lambda_, dtype=float, ndmin=1)
-    profile = _profile_likelihood(model, powers)
+    profile = profile_likelihood(model, powers)
     if interp is None:
         interp = plotit and len(powers) < _INTERPOLATED_POINTS
     if interp and len(powers) > 1:
