@@ -117,7 +117,11 @@ class _Builder:
             return Node("unary", symbol[-1], inner, (), self._span(inner, symbol[-1], ""))
         operands, symbols = _flatten_run(tree)
         args = tuple(self.build(operand, depth + 1) for operand in operands)
-        return Node("chain", None, args, tuple(symbols), self._span(args, "", ""))
+        origin = self._span(args, "", "")
+        if len(symbols) > 1 and tree.operator.precedence == PRECEDENCE["<"]:
+            # Taken from the left, `1 < x < 4` would compare TRUE or FALSE with 4, and always hold.
+            raise pointing("R doesn't chain comparisons; write `a < x & x < b`", *origin)
+        return Node("chain", None, args, tuple(symbols), origin)
 
     def _span(self, parts: tuple[Node, ...], before: str, after: str) -> tuple[str, int, int]:
         """The place of `parts`, widened to the opening and closing marks around them."""

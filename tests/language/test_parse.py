@@ -46,6 +46,8 @@ def test_formulaic_groups_by_r_s_precedence(text, grouped):
         ("mpg ~ wt + (1 | cyl)", "random effects", "1 | cyl"),
         ("mpg ~ wt^0.5", r"I\(x\^2\)", "0.5"),
         ("mpg ~ I(wt<-2)", "assigns", "<-"),
+        ("mpg ~ I(2 < wt <= 4)", "doesn't chain", "2 < wt <= 4"),
+        ("mpg ~ I(am == vs == 1)", "doesn't chain", "am == vs == 1"),
     ],
 )
 def test_errors_point_at_their_place(formula, words, culprit, mtcars):
