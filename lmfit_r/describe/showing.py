@@ -13,7 +13,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.listings.cells import array_listing, column_listing, frame_listing
 from lmfit_r.listings.layout import Listing, Section, to_text
 from lmfit_r.listings.tibbles import TIBBLE, tibble_listing
-from lmfit_r.listings.vectors import Style, list_listing
+from lmfit_r.listings.vectors import Style, list_listing, part_heading
 from lmfit_r.results.printable import Printed, current_style
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import has_automatic_labels
@@ -33,21 +33,30 @@ def _is_rectangular(x: list[Any] | tuple[Any, ...]) -> bool:
     return len(lengths) <= 1
 
 
-def _listing(x: Any, style: Style) -> Listing:
-    """The listing of any value, by the kind of R object that it stands for."""
+def _list_listing(items: Mapping[Any, Any], named: bool, style: Style, within: str) -> Listing:
+    parts = {
+        str(name): _listing(item, style, within + part_heading(str(name), named))
+        for name, item in items.items()
+    }
+    return list_listing(parts, named, within) or [Section(["list()"])]
+
+
+def _listing(x: Any, style: Style, within: str = "") -> Listing:
+    """The listing of any value, by the kind of R object that it stands for.
+
+    If the value is a part of a list, `within` is its heading there.
+    """
     check_in_memory(x)
     if isinstance(x, Printed):
         return [Section(x._text(style).split("\n"))]
     if x is None:
         return [Section(["NULL"])]
     if isinstance(x, Mapping):
-        parts = {str(name): _listing(part, style) for name, part in x.items()}
         # A dict whose keys count from 1 is how a list without names is told from a vector.
         has_names = list(x) != list(range(1, len(x) + 1))
-        return list_listing(parts, has_names) or [Section(["list()"])]
+        return _list_listing(x, has_names, style, within)
     if isinstance(x, list | tuple) and not _is_rectangular(x):
-        parts = {str(number): _listing(item, style) for number, item in enumerate(x, 1)}
-        return list_listing(parts, False)
+        return _list_listing(dict(enumerate(x, 1)), False, style, within)
     if hasattr(x, "to_pandas"):
         x = x.to_pandas()
     if isinstance(x, pd.DataFrame) and TIBBLE in x.attrs:

@@ -130,11 +130,16 @@ def _in_part(section: Section, name: str) -> Section:
     return replace(section, part=f"{name}: {section.part}" if section.part else name)
 
 
-def list_listing(parts: dict[str, Listing], named: bool = True) -> Listing:
-    """R's list: each part under its `$name`, or else its `[[number]]`."""
+def part_heading(name: str, named: bool) -> str:
+    """The words above one part of a list: its `$name`, or else its `[[number]]`."""
+    return f"${quoted_name(name)}" if named else f"[[{name}]]"
+
+
+def list_listing(parts: dict[str, Listing], named: bool = True, within: str = "") -> Listing:
+    """R's list. If it is a part of another, `within` is its heading there, as in `$fit$slope`."""
     listing = []
     for name, (first, *others) in parts.items():
-        head = [f"${quoted_name(name)}" if named else f"[[{name}]]", *first.head]
+        head = [within + part_heading(name, named), *first.head]
         title = "\n".join(first.head).strip() if first.caption is None else first.caption
         has_titled_table = first.grid is not None and bool(title)
         if has_titled_table:

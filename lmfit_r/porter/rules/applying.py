@@ -27,7 +27,7 @@ from lmfit_r.porter.r_values import (
 )
 from lmfit_r.porter.reasons import draws_randomly
 from lmfit_r.porter.registry import Argument, match_arguments, rule
-from lmfit_r.porter.rules.coercion import unlist
+from lmfit_r.porter.rules.coercion import named_vector, unlist
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, refuse
 from lmfit_r.porter.rules.inspection import has_types_of_r
@@ -115,8 +115,7 @@ def _as_vector(results: Code, items: list[Any]) -> Code:
     if all(map(is_single, items)) and not by_name:
         return Code(f"np.array({results})")
     if all(map(is_single, items)) and not getattr(items[0], "name", None):
-        kind = "pd.Series" if mode(items[0]) == "character" else "Vector"
-        return Code(f"{kind}({results})", named=True)
+        return named_vector(results, items)
     if by_name or mode(items[0]) == "character":
         raise CannotPort("R would join the names of the results to those of the elements")
     if all(is_series(item) and has_names(item) for item in items):

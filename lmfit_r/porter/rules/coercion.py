@@ -1,6 +1,7 @@
 """`as.numeric` and its kin, which convert values from one type to another."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -136,6 +137,15 @@ def as_list(r: Translator, x: Code) -> Code:
     return Code(f"list({as_array(x)})")
 
 
+def named_vector(named_list: Code, items: list[Any]) -> Code:
+    """A dict of single values as a vector. As in R, TRUE counts as 1 if it is among numbers."""
+    modes = set(map(mode, items))
+    if "character" in modes:
+        return Code(f"pd.Series({named_list})", named=True)
+    cast = ", dtype=float" if "logical" in modes and len(modes) > 1 else ""
+    return Code(f"Vector({named_list}{cast})", named=True)
+
+
 @rule("unlist")
 def unlist(r: Translator, x: Code, *, use_names: Code | None = None) -> Code:
     value = x.value
@@ -156,7 +166,7 @@ def unlist(r: Translator, x: Code, *, use_names: Code | None = None) -> Code:
     if isinstance(value, dict) and flag(use_names, True):
         if not all(map(is_single, items)):
             raise CannotPort("`unlist` would make names for the values within each element")
-        return Code(f"{'Vector' if mode(items[0]) in NUMBERS else 'pd.Series'}({x})", named=True)
+        return named_vector(x, items)
     if flag(use_names, True) and any(map(has_names, items)):
         return Code(f"Vector(pd.concat({x}))", named=True)
     return Code(f"np.hstack({f'list({x.atom}.values())' if isinstance(value, dict) else x})")

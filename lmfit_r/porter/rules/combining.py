@@ -29,6 +29,7 @@ from lmfit_r.porter.rules.conversions import (
 from lmfit_r.porter.rules.copying import owned
 from lmfit_r.porter.rules.elements import empty_vector
 from lmfit_r.porter.translator import Translator
+from lmfit_r.results.printable import Printed
 
 
 def _is_written_na(code: Code) -> bool:
@@ -53,6 +54,9 @@ def _written_out(parts: Sequence[Code], modes: set[str]) -> Code:
     if any(part.value is pd.NA for part in parts):
         raise CannotPort("it joins a logical NA with numbers")
     items = f"[{', '.join(part.text for part in parts)}]"
+    if any(isinstance(part.value, Printed) for part in parts):
+        # `show` would print a list of such numbers one by one, each under its name.
+        return Code(f"np.array({items}, dtype=float)")
     is_mixed = "logical" in modes and len(modes) > 1
     return Code(f"np.array({items})", as_list=None if is_mixed else items)
 

@@ -118,6 +118,8 @@ def data_frame(r: Translator, *dots: Argument) -> Code:
             or isinstance(column.value, dict | Counts)
         ):
             raise refuse("`data.frame`", column)
+        if isinstance(column.value, dict) and any(x != syntactic(x) for x in column.value):
+            raise CannotPort("R would change the names of the list's elements")
         if name and isinstance(column.value, Counts):
             raise CannotPort("R would make two columns of a table, both named after its argument")
         columns.append(_row_as_matrix(column))
@@ -339,6 +341,8 @@ def table(r: Translator, *dots: Argument) -> Code:
 
 @rule("str")
 def structure(r: Translator, object: Code) -> Code:
+    if isinstance(object.value, list):  # Ours would take it for a vector.
+        raise refuse("`str`", object)
     if (
         not is_frame(object.value)
         and type(object.value).__module__.startswith("lmfit_r.")

@@ -66,6 +66,8 @@ _STYLES_BY_ROW = ("col", "bg", "pch", "cex", "lwd", "labels")
 _REFITTING = ("update", "step", "stepAIC", "add1", "drop1", "boxcox")
 # R's would take each column of a data frame as one element, and ours would take each cell.
 _OF_ELEMENTS = ("paste", "paste0", "sprintf", "factor", "tapply")
+# Ours would take R's list of values for a vector, and a list of vectors for a matrix.
+_REFUSED_LISTS: dict[str, Any] = {"table": list, "summary": list, "unique": list | dict}
 _NOT_IN_R = ("ax", "env")
 
 
@@ -340,6 +342,8 @@ class _Call:
     def write(self) -> str:
         """The Python for the call."""
         self._check_refit()
+        if self.name in _REFUSED_LISTS and isinstance(self._subject(), _REFUSED_LISTS[self.name]):
+            raise refuse(f"`{self.name}`", self._code_at(0))
         places = [place for place, x in enumerate(self.arguments) if x.node.kind != "empty"]
         codes = _paired_by_position([self._translate(place) for place in places])
         drawing = [self.names[at] for at, code in zip(places, codes) if code.has_effect]

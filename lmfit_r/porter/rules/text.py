@@ -4,7 +4,15 @@ import re
 
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, literal
-from lmfit_r.porter.r_values import has_gaps, has_names, is_factor, is_single, is_vector, mode
+from lmfit_r.porter.r_values import (
+    has_gaps,
+    has_names,
+    is_atomic,
+    is_factor,
+    is_single,
+    is_vector,
+    mode,
+)
 from lmfit_r.porter.registry import rule
 from lmfit_r.porter.rules.constants import flag, written_string
 from lmfit_r.porter.rules.conversions import as_whole_number, offset, refuse
@@ -133,6 +141,8 @@ def split_strings(r: Translator, x: Code, split: Node, fixed: Code | None = None
 
 @rule("toString")
 def to_string(r: Translator, x: Code) -> Code:
+    if not is_atomic(x.value):
+        raise refuse("`toString`", x)
     return Code(f'paste({x.listed}, collapse=", ")')
 
 
