@@ -56,9 +56,11 @@ def _with_names(values: Array, rows: Any, columns: Any) -> Any:
         raise DataError("only a matrix of numbers can have names; use `data_frame` for text")
     if columns is None:
         columns = column_numbers(values.shape[1])
+    kind: type[Table] = Table
     if rows is None:
-        return table(Labelled(matrix_rows(len(values)), columns, values), None, UnlabelledTable)
-    return table(Labelled(rows, columns, values))
+        rows, kind = matrix_rows(len(values)), UnlabelledTable
+    named = table(Labelled(rows, columns, values), None, kind)
+    return named.astype(bool) if values.dtype == bool else named
 
 
 def _two_dimensional(x: Any, name: str) -> Array:
@@ -149,7 +151,8 @@ def as_matrix(x: Any) -> Any:
         x: A table, a matrix or a vector.
 
     Returns:
-        A `Table`, or an array if neither the rows nor the columns have names.
+        A `Table`, or an array if neither the rows nor the columns have names. It holds floats,
+        unless all the values are True or False.
 
     Example:
         >>> as_matrix(coef(lm("dist ~ speed", data("cars"))))
@@ -157,9 +160,12 @@ def as_matrix(x: Any) -> Any:
         (Intercept) -17.579095
         speed         3.932409
     """
+    values = _two_dimensional(x, "x")
+    if np.asarray(x).dtype == bool:  # As numbers, they would pick by position in a subscript.
+        values = values.astype(bool)
     if isinstance(x, RowArray) and x.ndim == 2 and x._rows is not None:
-        return _with_names(_two_dimensional(x, "x"), pd.Index(x._rows).rename(None), x._columns)
-    return _with_names(_two_dimensional(x, "x"), *_dimnames(x))
+        return _with_names(values, pd.Index(x._rows).rename(None), x._columns)
+    return _with_names(values, *_dimnames(x))
 
 
 def solve(a: Any, b: Any = None) -> Any:

@@ -22,6 +22,11 @@ def test_automatic_row_labels_are_not_names():
     assert str(as_matrix(data("cars").iloc[:1])) == "     speed dist\n[1,]     4    2"
 
 
+def test_logical_values_stay_logical_in_a_matrix():
+    assert str(as_matrix(data("cars").iloc[:1] > 3)) == "     speed  dist\n[1,]  TRUE FALSE"
+    assert str(matrix([True, False], 1, dimnames=[["a"], None])) == "  [,1]  [,2]\na TRUE FALSE"
+
+
 def test_a_singular_matrix_is_refused():
     with pytest.raises(DataError, match="singular"):
         solve(matrix([1, 2, 2, 4], 2))

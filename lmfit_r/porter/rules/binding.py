@@ -22,9 +22,17 @@ from lmfit_r.porter.r_values import (
 )
 from lmfit_r.porter.registry import rule
 from lmfit_r.porter.rules.coercion import as_numeric
-from lmfit_r.porter.rules.conversions import as_array, as_in_r, in_full, refuse, without_labels
+from lmfit_r.porter.rules.conversions import (
+    as_array,
+    as_in_r,
+    as_numbers,
+    in_full,
+    refuse,
+    without_labels,
+)
 from lmfit_r.porter.rules.frames import prediction_as_frame, row_source
 from lmfit_r.porter.translator import Translator
+from lmfit_r.results.cross_tables import CrossTable
 
 
 def _written_name(part: Code) -> str:
@@ -49,7 +57,9 @@ def _part_of_matrix(r: Translator, part: Code) -> Code:
     if np.ndim(value) == 2 and not np.size(value):
         raise CannotPort("it binds a matrix that has no cells")
     if part.shape in ("column", "row"):
-        return in_full(part)
+        part = in_full(part)
+    if np.ndim(part.value) == 2:
+        return as_numbers(part, f"`{r.function}`")
     if is_series(value):
         return as_in_r(part) if has_names(value) else without_labels(part)
     numbers = names_of(value)
@@ -89,6 +99,8 @@ def _bind_frames(function: str, parts: tuple[Code, ...]) -> Code:
         value = part.value
         if not (value is None or is_atomic(value) or is_frame(value) or is_list(value)):
             raise refuse(f"`{function}`", part)
+        if isinstance(value, CrossTable):
+            raise CannotPort("R would give each cell of the table a row of the data frame")
     if function == "cbind":
         columns = _with_one_index(list(parts))
         return _call(function, [(_written_name(x), new.listed) for x, new in zip(parts, columns)])

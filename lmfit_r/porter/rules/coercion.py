@@ -120,7 +120,7 @@ def as_vector(r: Translator, x: Code) -> Code:
 
 @rule("drop")
 def drop_dimensions(r: Translator, x: Code) -> Code:
-    if np.ndim(x.value) < 2 or min(x.value.shape) > 1:
+    if not is_matrix(x.value) or min(x.value.shape) > 1:
         return replace(x, shape=None)
     return Code(f"{x.atom}.squeeze()")
 

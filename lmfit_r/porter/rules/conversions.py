@@ -142,6 +142,8 @@ def in_full(code: Code) -> Code:
     """A product of matrices as the matrix that it is in R, though we keep it as a vector."""
     if code.shape not in ("column", "row"):
         return code
+    if is_nullable(code.value):
+        raise CannotPort("a matrix of logical values with NA can't be ported")
     column = f"as_matrix({as_in_r(code)})"
     return Code(column if code.shape == "column" else f"{column}.T")
 

@@ -251,10 +251,11 @@ def parallel_extreme(r: Translator, *dots: Code, na_rm: Code | None = None) -> C
     function = f"np.f{name}" if flag(na_rm) else f"np.{name}imum"
     first = result = as_numbers(dots[0], name)
     for other in dots[1:]:
-        if np.ndim(other.value) == 2 and np.ndim(first.value) < 2:
-            other = as_array(other)  # The result has the shape of the first argument.
+        # The result has the shape and the names of the first argument.
+        if np.ndim(other.value) == 2:
+            other = as_array(other) if np.ndim(first.value) < 2 else without_labels(other)
         result = Code(python_call(function, *pair(result, as_numbers(other, name))))
-    return Code(result.text, named=has_names(first.value))
+    return Code(result.text, named=has_names(first.value), shape=first.shape)
 
 
 @rule("which")

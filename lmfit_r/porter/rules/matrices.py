@@ -23,6 +23,7 @@ from lmfit_r.porter.r_values import (
     is_factor,
     is_frame,
     is_matrix,
+    is_nullable,
     is_series,
     is_single,
     is_vector,
@@ -66,7 +67,9 @@ def product(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     left = safe_from_overflow(r, left, right)
     a, b = left.value, right.value
     if a.ndim == b.ndim == 1:
-        if right.shape == "row" and left.shape != "row":
+        # After a matrix of one column, R takes a plain vector for a row.
+        is_column = left.shape == "column" and len(a) > 1
+        if is_column or (right.shape == "row" and left.shape != "row"):
             return outer_product(r, left, "%o%", right)
         if len(a) != len(b):
             raise CannotPort("it multiplies vectors of different lengths")
@@ -166,7 +169,9 @@ def matrix(r: Translator, *dots: Argument) -> Code:
 def as_matrix(r: Translator, x: Code) -> Code:
     if x.shape or is_matrix(x.value):
         return x
-    x = as_numbers(x, "`as.matrix`")
+    if is_nullable(x.value):
+        raise CannotPort("a matrix of logical values with NA can't be ported")
+    x = as_numbers(x, "`as.matrix`", keep_logical=r.function == "as.matrix")
     return Code(f"as_matrix({as_in_r(x)})")
 
 
@@ -245,6 +250,8 @@ def sweep(r: Translator, x: Code, MARGIN: Code, STATS: Code, FUN: Node | None = 
     symbol = "-" if FUN is None else FUN.value
     if symbol not in ("-", "+", "*", "/") or MARGIN.text not in ("1", "2") or np.ndim(x.value) != 2:
         raise refuse("this `sweep`", x)
+    if length(STATS.value) not in (1, x.value.shape[int(MARGIN.text) - 1]):
+        raise CannotPort("`sweep` is given more or fewer values than its margin has")
     values = as_array(STATS).atom
     return Code(
         join(

@@ -8,6 +8,7 @@ from lmfit_r.porter.r_values import (
     are_names,
     has_names,
     is_factor,
+    is_frame,
     is_nullable,
     is_series,
     is_single,
@@ -37,6 +38,8 @@ def _pair_matrices(left: Code, right: Code) -> tuple[Code, Code]:
         return left, right
     if a.index.equals(b.index) and a.columns.equals(b.columns):
         return left, right
+    if is_frame(b) and not is_frame(a):  # The result is a data frame, whichever comes first.
+        return without_labels(left), right
     if are_names(a.index) or are_names(a.columns):
         return left, without_labels(right)
     return without_labels(left), right

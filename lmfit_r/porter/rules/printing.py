@@ -101,7 +101,7 @@ def _in_r_s_form(code: Code) -> Code:
         return Code(f"float({code})" if is_single(value) else f"{code.atom}.astype(float)")
     if isinstance(value, list):
         return Code(f"dict(enumerate({code}, 1))")
-    if is_matrix(value) and isinstance(value, Table):
+    if is_matrix(value) and isinstance(value, pd.DataFrame):
         is_misnumbered = any(map(_is_misnumbered, value.axes))
         return Code(f"as_matrix({code})") if is_misnumbered else code
     return as_in_r(code)
@@ -170,6 +170,9 @@ def for_display(r: Translator, code: Code) -> Code:
     has_attributes = any(survey.is_made_by(code.node, name) for name in _ADDING_ATTRIBUTES)
     if has_attributes and not is_frame(code.value):
         raise CannotPort("R prints attributes with this value, which ours lacks")
+    if survey.is_made_by(code.node, "tail") and is_matrix(code.value):
+        if not are_names(getattr(code.value, "index", None)):
+            raise CannotPort("R numbers the last rows of a matrix as they were in the whole")
     if survey.gives_formula(code.node) and type(code.value) is str:
         return Code(f"formula({code})")
     if code.with_name is not None and not isinstance(code.value, Printed):

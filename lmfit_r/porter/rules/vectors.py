@@ -220,6 +220,8 @@ def replaced(r: Translator, x: Code, list: Code, values: Code) -> Code:
         or not is_single(values.value)
     ):
         raise refuse("`replace`", x)
+    if isinstance(x.value, pd.DataFrame):
+        return Code(f"{x.atom}.mask({without_labels(list)}, {values})")
     return Code(f"np.where({list}, {values}, {x})")
 
 

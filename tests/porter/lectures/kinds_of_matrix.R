@@ -1,0 +1,8 @@
+# A product with a vector is a matrix in R, and so is a comparison of one.
+X <- matrix(1:6, 3); score <- X %*% c(1, 2); score > 10; score %*% c(1, 2, 3); pmin(score, 10)
+pick <- function(x, keep) x[keep]; pick(c(7, 8, 9), score > 10); as.matrix(c(TRUE, FALSE))
+named <- cbind(u = c(1, 1, 3), v = c(2.5, 2.5, 1)); table(named); table(named > 1); table(X > 2)
+named[3:1, ] == named; replace(named, named > 1, 0); named * cars[c(5, 1, 9), ]; rbind(X > 2, 1); pmin(X, named)
+counts <- table(mtcars$cyl, mtcars$am); t(counts) %*% X; drop(cars[1:2, 1, drop = FALSE])
+table(sample(3, 10, replace = TRUE)); table(matrix(sample(2, 4, replace = TRUE), 2)); rnorm(1)
+tail(X, 1); chol(matrix(c(2, 0, 1, 2), 2)); sweep(matrix(1:3, 1), 1, 1:3); cbind(cars[1:3, ], counts)
