@@ -126,6 +126,8 @@ class Survey:
     keyed: set[str] = field(default_factory=set)  # Given an element by name.
     makers: dict[str, set[str]] = field(default_factory=dict)  # The calls that each is given.
     computed: set[str] = field(default_factory=set)  # Given a value other than a call's.
+    # All that each is given: by assignment, as a loop's variable, or unknown as a parameter.
+    sources: dict[str, list[Node]] = field(default_factory=dict)
     outer: set[str] = field(default_factory=set)  # Assigned with `<<-`.
     printed: set[str] = field(default_factory=set)  # Typed alone, to see their values.
     mentioned: set[str] = field(default_factory=set)
@@ -150,6 +152,11 @@ class Survey:
                 self.called.add(node.function)
             elif is_assignment(node):
                 self._read_assignment(node)
+            elif node.kind == "for":
+                self.sources.setdefault(node.value, []).append(node.args[0])
+            elif node.kind == "function":
+                for parameter in node.tags:
+                    self.sources.setdefault(parameter, []).append(Node("empty"))
         return self
 
     def is_made_by(self, node: Node | None, function: str) -> bool:
@@ -176,6 +183,8 @@ class Survey:
         if target.args:
             self.changed.add(name)
         value = node.args[1]
+        if not target.args:
+            self.sources.setdefault(name, []).append(value)
         if value.kind in ("call", "index") and not target.args:
             self.makers.setdefault(name, set()).add(value.function or value.value)
         elif not target.args:

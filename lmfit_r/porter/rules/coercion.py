@@ -32,6 +32,7 @@ from lmfit_r.porter.rules.conversions import (
     refuse,
     without_labels,
 )
+from lmfit_r.porter.rules.round_numbers import as_r_spells
 from lmfit_r.porter.rules.vectors import verbatim, with_names
 from lmfit_r.porter.survey import r_operation
 from lmfit_r.porter.translator import Translator
@@ -98,7 +99,7 @@ def as_character(r: Translator, x: Code) -> Code:
     if mode(x.value) == "character":
         return x if is_single(x.value) else as_array(x)
     if not has_gaps(x.value):
-        return Code(f"paste({x.listed})")
+        return Code(f"paste({as_r_spells(r, x).listed})")
     return Code(f"np.where(pd.isna({x}), None, paste({x}))")
 
 

@@ -28,6 +28,7 @@ from lmfit_r.porter.r_values import (
 from lmfit_r.porter.registry import rule
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_in_r, in_full
+from lmfit_r.porter.rules.round_numbers import as_r_spells
 from lmfit_r.porter.translation import check_has_value
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.pandas_types import Table, Vector
@@ -177,7 +178,7 @@ def for_display(r: Translator, code: Code) -> Code:
         return Code(f"formula({code})")
     if code.with_name is not None and not isinstance(code.value, Printed):
         code = code.with_name
-    code = in_full(code)
+    code = in_full(as_r_spells(r, code))
     r.note_names(code)
     return code
 
@@ -235,11 +236,8 @@ def concatenate(r: Translator, *dots: Code, sep: Code | None = None) -> Code:
         if part.text != "None" and not (part.node and part.node.kind == "string"):
             if r.machine.may_hold_nan and has_gaps(part.value):
                 raise CannotPort(_NAN_AS_NA)
-    return Code(
-        python_call("cat", *(part.listed for part in dots), sep=sep),
-        visible=False,
-        is_statement=True,
-    )
+    parts = [as_r_spells(r, part).listed for part in dots]
+    return Code(python_call("cat", *parts, sep=sep), visible=False, is_statement=True)
 
 
 @rule("writeLines")

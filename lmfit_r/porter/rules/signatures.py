@@ -28,6 +28,7 @@ from lmfit_r.porter.rules.formulas import (
     renumbered_tables,
     vectors_with_other_labels,
 )
+from lmfit_r.porter.rules.round_numbers import as_r_spells
 from lmfit_r.porter.rules.selectors import along_rows, select
 from lmfit_r.porter.rules.variables import DOTS
 from lmfit_r.porter.survey import is_formula, r_call, unbracketed
@@ -68,6 +69,7 @@ _REFITTING = ("update", "step", "stepAIC", "add1", "drop1", "boxcox")
 _OF_ELEMENTS = ("paste", "paste0", "sprintf", "factor", "tapply")
 # Ours would take R's list of values for a vector, and a list of vectors for a matrix.
 _REFUSED_LISTS: dict[str, Any] = {"table": list, "summary": list, "unique": list | dict}
+_MAKING_TEXT = ("paste", "paste0", "sprintf", "format_")
 _NOT_IN_R = ("ax", "env")
 
 
@@ -270,6 +272,8 @@ class _Call:
             return self.r.translate(Node("index", "[", (names, node), ("", "")))
         if self.name in _OF_ELEMENTS and parameter != "INDEX" and _is_table_of_rows(code):
             raise refuse(f"`{self.name}`", code)
+        if self.name in _MAKING_TEXT:
+            code = as_r_spells(self.r, code)
         if code.shape == "row":
             return in_full(code)
         if _KEEPING_NAMES.fullmatch(self.name) and code.as_list is None and node.kind != "number":
