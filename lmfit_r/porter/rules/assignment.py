@@ -107,6 +107,8 @@ def _assign_by_subscript(r: Translator, target: Node, value: Code) -> list[str]:
         return _rename_one(r, owner, indices[0], value)
     frame, column = _column_of_frame(r, owner)
     if frame is not None:
+        if indices[0].kind == "empty":
+            raise CannotPort("`[]` keeps the type of the column; assign the column itself")
         return assign_cells(r, frame, [indices[0], column], value)
     held = place_of(r, owner).value
     if is_frame(held) and target.value == "[":

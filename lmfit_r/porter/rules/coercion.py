@@ -190,6 +190,12 @@ def factor(r: Translator, *dots: Argument) -> Code:
     return r.public_call("factor", dots)
 
 
+@rule("cut")
+def intervals(r: Translator, *dots: Argument) -> Code:
+    """R's factor has none of the names that the numbers had."""
+    return replace(r.public_call("cut", dots), named=False)
+
+
 @rule("structure")
 def with_attributes(r: Translator, Data: Code, *dots: Code) -> Code:
     if [part.tag for part in dots] == ["dimnames"] and is_matrix(Data.value) and dots[0].node:

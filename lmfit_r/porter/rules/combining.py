@@ -138,9 +138,9 @@ def combine(r: Translator, parts: Sequence[Code], named: bool = True) -> Code:
     for part in parts:
         if not is_atomic(part.value) or mode(part.value) == "other":
             raise refuse("`c`", part)
-    modes = {mode(x.value) for x in parts if length(x.value) and not _is_written_na(x)} or {
-        "double"
-    }
+    # An empty vector of text still turns what it is joined with into text.
+    typed = [x for x in parts if length(x.value) or mode(x.value) == "character"]
+    modes = {mode(x.value) for x in typed if not _is_written_na(x)} or {"double"}
     if "factor" in modes:
         # Unless the first argument is a factor too, R gives the codes.
         if starts_with_null or any(mode(x.value) != "factor" for x in parts):

@@ -183,7 +183,10 @@ def _append(vector: Code, position: Code, value: Code) -> str:
     """`x[n + 1] <- value`, which lengthens a vector."""
     held = vector.value
     is_plain = isinstance(held, np.ndarray) and not has_names(held)
-    is_same_kind = not len(held) or (mode(held) in NUMBERS) == (mode(value.value) in NUMBERS)
+    if is_factor(value.value):
+        raise CannotPort("R would store the factor's code, and not its level")
+    takes_any_type = not len(held) and mode(held) != "character"
+    is_same_kind = takes_any_type or (mode(held) in NUMBERS) == (mode(value.value) in NUMBERS)
     if position.value > len(held) or not is_plain or not is_same_kind or is_nullable(value.value):
         raise CannotPort("it assigns beyond the end of a vector")
     return f"{vector} = np.append({vector}, {as_single(value)})"

@@ -39,6 +39,7 @@ from lmfit_r.porter.rules.selectors import Dimension, Selector, along_columns, a
 from lmfit_r.porter.survey import name_node, split_last, unbracketed
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.verbs.criteria import LogLik
 
 _MACHINE = {
     "double.eps": "sys.float_info.epsilon",
@@ -373,7 +374,7 @@ def subscript(r: Translator, node: Node) -> Code:
         raise CannotPort("`drop` in a factor's subscript can't be ported")
     if is_single(value):
         if indices[0] == Node("number", 1.0) and not r.general:
-            return owner
+            return Code(f"float({owner})") if isinstance(value, LogLik) else owner
         owner = Code(f"np.ravel({owner})") if r.general else as_array(owner)
     if is_vector(owner.value):
         return _of_vector(r, owner, indices[0])

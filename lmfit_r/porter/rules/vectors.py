@@ -162,6 +162,13 @@ def levels(r: Translator, x: Code) -> Code:
     return Code(f"np.array(levels({x}))", as_list=f"levels({x})")
 
 
+@rule("nlevels")
+def level_count(r: Translator, x: Code) -> Code:
+    if not is_factor(x.value):
+        raise CannotPort("R counts no levels in what is not a factor; make one with `factor`")
+    return Code(f"nlevels({x})")
+
+
 @rule("duplicated")
 def duplicated(r: Translator, x: Code) -> Code:
     if is_frame(x.value) or is_series(x.value):

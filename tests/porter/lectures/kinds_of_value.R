@@ -11,3 +11,8 @@ d <- data.frame(a = 1:4, b = 4:1); rbind(d[3:4, ], d[1:2, ]); rbind(d[3:4, ], d,
 library(dplyr); size <- function(rows) nrow(summarise(rows, n = n())); size(group_by(d, a)); size(as_tibble(d))
 dose[2] <- NA; dose == 10; dose != 10; high == c(1, NA, 0); value <- 2; setdiff(1:3, value)
 codes <- c(NULL, high); codes; paste(cars[1, ]); paste(cars[1:2, ]); m & NA
+species <- c(); for (i in 1:2) species[i] <- iris$Species[50 * i]; species
+filled <- data.frame(i = 1:2); filled$i[] <- factor(c("u", "v")); filled
+texts <- character(); for (i in 1:2) texts <- c(texts, i); texts
+nlevels(c("a", "b")); nlevels(iris$Species); cut(c(a = 2.5, b = 1), c(0, 2, 4))
+logLik(lm(dist ~ speed, cars))[1]
