@@ -68,6 +68,8 @@ LEFT = {
     "species",
     "filled",
     'nlevels(c("a", "b"))',
+    'sub("a|ab", "X", "abc")',
+    'gsub("[[:alpha:]]", "", "caf\\u00e9 1")',
     "m & NA",
     'read.csv(text = c("a,b", "1,x ", "2,y"), strip.white = TRUE)$b',
     'read.csv(text = c("a", "99.0", "99"), na.strings = "99")',

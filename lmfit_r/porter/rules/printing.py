@@ -242,6 +242,8 @@ def concatenate(r: Translator, *dots: Code, sep: Code | None = None) -> Code:
 
 @rule("writeLines")
 def write_lines(r: Translator, text: Code) -> Code:
+    if has_gaps(text.value):
+        text = Code(f"paste({text.listed})")  # It spells a gap as NA.
     written = (
         f"print({text})"
         if is_single(text.value)

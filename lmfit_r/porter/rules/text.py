@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, literal
 from lmfit_r.porter.r_values import (
@@ -71,16 +73,36 @@ def starts_or_ends(r: Translator, x: Code, prefix: Code) -> Code:
     return _of_each_string(r, x, "", f".{r.function.lower()}({prefix})")
 
 
-def _pattern(pattern: Node, fixed: Code | None, ignore_case: Code | None = None) -> str:
-    """One of R's regular expressions as Python's. They agree in all that is let through here."""
+def _check_longest_matches(pattern: str, words: list[str]) -> None:
+    """Of the alternatives that match at one place, R takes the longest and Python the first."""
+    compiled = re.compile(pattern)
+    for word in words:
+        for found in compiled.finditer(word):
+            ends = range(found.end() + 1, len(word) + 1)
+            if any(compiled.fullmatch(word, found.start(), end) for end in ends):
+                raise CannotPort("put the longer of the pattern's alternatives first")
+
+
+def _pattern(
+    r: Translator, pattern: Node, x: Code, fixed: Code | None, ignore_case: Code | None = None
+) -> str:
+    """R's regular expression for `x` as Python's. They agree in all that is let through here."""
     text = written_string(pattern, "a pattern")
     if flag(fixed):
         return literal(re.escape(text))
+    words = [str(word) for word in np.ravel(x.value)]
+    has_accents = any(letter.isalpha() and not letter.isascii() for letter in "".join(words))
+    if has_accents and re.search(r"\[:(alpha|alnum|upper|lower):\]", text):
+        raise CannotPort("R's classes of letters also hold those with accents")
     for posix, python in _CLASSES.items():
         text = text.replace(posix, python)
     if "[:" in text or re.search(r"\\[<>]", text) or not text:
         raise CannotPort("its pattern is not one that Python reads as R does")
-    return literal(f"(?i){text}" if flag(ignore_case) else text)
+    if flag(ignore_case):
+        text = f"(?i){text}"
+    if "|" in text and r.function not in ("grep", "grepl"):
+        _check_longest_matches(text, words)
+    return literal(text)
 
 
 @rule("sub", "gsub")
@@ -95,7 +117,7 @@ def substitute(
 ) -> Code:
     count = ", count=1" if r.function == "sub" else ""
     new = written_string(replacement, "a replacement")
-    expression = _pattern(pattern, fixed, ignore_case)
+    expression = _pattern(r, pattern, x, fixed, ignore_case)
     if re.search(r"\\(?![1-9])", new) or (
         not count and re.search(pattern.value, "") and not flag(fixed)
     ):
@@ -113,7 +135,8 @@ def search(
     value: Code | None = None,
     fixed: Code | None = None,
 ) -> Code:
-    found = _of_each_string(r, x, f"bool(re.search({_pattern(pattern, fixed, ignore_case)}, ", "))")
+    expression = _pattern(r, pattern, x, fixed, ignore_case)
+    found = _of_each_string(r, x, f"bool(re.search({expression}, ", "))")
     if r.function == "grepl":
         return found
     return Code(f"np.asarray({x})[{found}]" if flag(value) else f"which({found})")
@@ -128,7 +151,7 @@ def split_strings(r: Translator, x: Code, split: Node, fixed: Code | None = None
     if split != Node("string", ""):
         if not flag(fixed) and "(" in str(split.value):
             raise CannotPort("Python would keep what the pattern's brackets match")
-        separator = _pattern(split, fixed)
+        separator = _pattern(r, split, x, fixed)
         pieces = f"re.split({separator}, {word})"
     words = f"[{x}]" if is_single(x.value) else x.listed
     code = Code(f"[np.array({pieces}) for {word} in {words}]")
@@ -169,5 +192,5 @@ def format_in_c(
         raise CannotPort("this form of `formatC` can't be ported")
     places = "" if digits is None or kind == "d" else f".{int(digits.value)}"
     if digits is None and kind != "d":
-        places = ".4" if kind != "g" else ""
+        places = ".4"
     return Code(f'sprintf("%{int(width.value) if width else ""}{places}{kind}", {x.listed})')
