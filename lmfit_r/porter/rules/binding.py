@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.describe.selecting import names_of
+from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.porter.code import CannotPort, Code, named_in_order
 from lmfit_r.porter.r_values import (
     NUMBERS,
@@ -99,6 +100,8 @@ def _bind_frames(function: str, parts: tuple[Code, ...]) -> Code:
         value = part.value
         if not (value is None or is_atomic(value) or is_frame(value) or is_list(value)):
             raise refuse(f"`{function}`", part)
+        if is_frame(value) and value.attrs.get(TIBBLE):
+            raise CannotPort(f"`{function}` would lose the tibble's groups; `ungroup` it first")
         if isinstance(value, CrossTable):
             raise CannotPort("R would give each cell of the table a row of the data frame")
     if function == "cbind":

@@ -26,6 +26,7 @@ from lmfit_r.porter.r_values import (
     is_frame,
     is_matrix,
     is_series,
+    is_tibble,
     is_vector,
     mode,
 )
@@ -248,6 +249,8 @@ def subset(r: Translator, x: Code, subset: Node | None = None, select: Node | No
 def transform(r: Translator, data: Code, *dots: Argument) -> Code:
     if not is_frame(data.value) or not all(name for name, _ in dots):
         raise refuse("`transform`", data)
+    if is_tibble(data.value):  # R gives a plain data frame, without any groups.
+        data = as_data_frame(r, data)
     with r.columns_of(data):
         columns = [(name, as_column(data, r.translate(node))) for name, node in dots]
     return Code(f"{data.atom}.assign({', '.join(keyword_arguments(columns))})")

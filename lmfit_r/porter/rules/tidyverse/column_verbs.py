@@ -8,6 +8,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort, Code, dictionary, literal
 from lmfit_r.porter.registry import Argument, rule
+from lmfit_r.porter.rules.conversions import as_array
 from lmfit_r.porter.rules.tidyverse.groups import by_row
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, VerbArguments, names_literal, verb
 from lmfit_r.porter.rules.tidyverse.selection import chosen_columns, named_expressions
@@ -59,8 +60,10 @@ def select(pipeline: Pipeline, given: VerbArguments) -> None:
     arguments = given.rest()
     if len(arguments) == 1 and _is_vector_of_names(arguments[0].node) and not pipeline.groups:
         listed = pipeline.r.translate(arguments[0].node.args[0])
+        if isinstance(listed.value, str):
+            listed = as_array(listed)
         if r_values.is_vector(listed.value) and r_values.mode(listed.value) == "character":
-            pipeline.text = f"{pipeline.text}.loc[:, {listed}]"
+            pipeline.text = f"{pipeline.text}.loc[:, {listed.listed}]"
             return
     names = chosen_columns(pipeline, [node for _, node in arguments])
     renamed = _new_names(pipeline, arguments)

@@ -3,12 +3,12 @@
 from typing import Any
 
 from lmfit_r.language.deparse import deparse
-from lmfit_r.language.tree import Node
+from lmfit_r.language.tree import Node, bracketed, precedence
 from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort, Code, literal
 from lmfit_r.porter.registry import arguments_of
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, rewritten
-from lmfit_r.porter.survey import name_node, r_call
+from lmfit_r.porter.survey import is_operation, name_node, r_call, r_operation, split_last
 
 # R's summaries that pandas has under a name. pandas' own always pass over missing values.
 _PANDAS_SUMMARIES = {
@@ -113,16 +113,31 @@ def value_on_whole_table(pipeline: Pipeline, node: Node) -> Any:
     return values[0]
 
 
+def _is_by_row(call: Node) -> bool:
+    return call.function in _BY_ROW and "collapse" not in call.tags
+
+
+def _takes_first_of_group(pipeline: Pipeline, ifelse: Node) -> bool:
+    """Whether `ifelse` has one condition for a whole group, and a choice with many values."""
+    test, *choices = (r_values.is_single(value_on_whole_table(pipeline, x)) for x in ifelse.args)
+    return test and not all(choices)
+
+
 def _keeps_rows_in_place(pipeline: Pipeline, node: Node) -> bool:
     """Whether an expression gives one value for a group, or one for each row in its place."""
-    if node.kind not in ("call", "index") or node.function in _BY_ROW | _WINDOWS:
+    if node.kind not in ("call", "index") or _is_by_row(node) or node.function in _WINDOWS:
         return all(_keeps_rows_in_place(pipeline, part) for part in node.args)
     return r_values.is_single(value_on_whole_table(pipeline, node))
 
 
 def _for_each_row(pipeline: Pipeline, node: Node) -> Node | None:
     """The Python for a part of an expression that depends on the groups; None for other parts."""
-    if node.kind not in ("call", "index") or node.function in _BY_ROW:
+    if node.function == "ifelse" and _takes_first_of_group(pipeline, node):
+        raise CannotPort("`ifelse` with one condition for a group gives only its first value")
+    if is_operation(node, "%in%"):
+        values, _, choices = split_last(node)
+        return r_operation(bracketed(by_row(pipeline, values), precedence("%in%")), "%in%", choices)
+    if node.kind not in ("call", "index") or _is_by_row(node):
         return None
     groups = pipeline.grouped(pipeline.table)
     if node.function == "row_number" and not node.args:
@@ -131,6 +146,8 @@ def _for_each_row(pipeline: Pipeline, node: Node) -> Node | None:
         return verbatim(f'{groups}[{literal(pipeline.groups[0])}].transform("size")')
     columns = columns_used(pipeline, node)
     if not columns and node.function == "c":
+        if len(node.args) > 1:
+            raise CannotPort("R would recycle these values within each group")
         return node
     if len(columns) != 1:
         raise CannotPort("within groups, a function is ported only if it reads just one column")

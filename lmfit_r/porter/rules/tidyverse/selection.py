@@ -52,6 +52,8 @@ def _by_helper(node: Node, frame: pd.DataFrame, columns: list[str]) -> list[str]
         return [name for name in columns if test(name.lower(), only.value.lower())]
     if node.function == "where" and only.value in _COLUMN_TESTS:
         return [name for name in columns if r_values.mode(frame[name]) in _COLUMN_TESTS[only.value]]
+    if node.function == "all_of" and node.names():  # These are variables, and never columns.
+        raise CannotPort("`all_of` a variable is ported only as the one choice of `select`")
     if node.function in ("c", "all_of"):
         return _combined(node.args, frame, columns)
     return [_single(node, columns)]
@@ -116,6 +118,12 @@ def _expand_across(pipeline: Pipeline, call: Node) -> list[Argument]:
     columns = [x for x in chosen_columns(pipeline, call.args[:1]) if x not in pipeline.groups]
     functions = call.args[1]
     if functions.function != "list":
+        # dplyr works all the columns out from their old values, and pandas one after another.
+        parameters = functions.tags if functions.kind == "function" else ()
+        mentioned = {name for x in call.args[1:] for name in x.names()} - set(parameters)
+        reused = mentioned.intersection(columns[:-1])
+        if reused:
+            raise CannotPort(f"`across` both changes `{min(reused)}` and uses it for other columns")
         return [Argument(column, _applied(functions, column, options)) for column in columns]
     return [
         Argument(f"{column}_{name or number}", _applied(function, column, options))

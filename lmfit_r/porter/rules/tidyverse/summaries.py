@@ -17,6 +17,7 @@ from lmfit_r.porter.code import (
     literal,
     python_call,
 )
+from lmfit_r.porter.reasons import draws_randomly
 from lmfit_r.porter.registry import Argument
 from lmfit_r.porter.rules.tidyverse import groups
 from lmfit_r.porter.rules.tidyverse.column_verbs import add_keys
@@ -40,6 +41,8 @@ def _in_terms_of_columns(pipeline: Pipeline, arguments: Sequence[Argument]) -> d
         if node.kind != "name" or node.value not in summaries:
             return None
         earlier = summaries[node.value]
+        if any(map(draws_randomly, pipeline.r.reach(earlier).called)):
+            raise CannotPort(f"`{node.value}` is random, and would be drawn again where it is used")
         return earlier if earlier.kind == "call" else Node("paren", None, (earlier,))
 
     for argument in arguments:

@@ -87,6 +87,8 @@ def missing_if(r: Translator, x: Code, y: Code) -> Code:
 
 @rule("recode")
 def recode(r: Translator, x: Code, *dots: Code) -> Code:
+    if not all(new.tag for new in dots):  # That is car's function of this name.
+        raise CannotPort('`recode` is ported only as dplyr has it, with `old = "new"`')
     is_plain = all(isinstance(new.value, str) and not new.tag.startswith(".") for new in dots)
     if (
         not is_plain
