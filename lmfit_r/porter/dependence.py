@@ -1,5 +1,6 @@
 """What follows from a statement that is left: variables, random numbers, options and the plot."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,12 +22,28 @@ from lmfit_r.porter.survey import Survey, assigned_name, is_assignment, is_opera
 
 # These take a whole number alike as an integer and as a float.
 _PRINTING = frozenset({"print", "cat", "paste", "paste0", "c", "sapply"})
+# The rules write these as Python's own syntax, or say in their terms what other functions mean.
+_BASIC_FUNCTIONS = frozenset(
+    "c list length nrow ncol seq_len seq_along + - * / ^ %% %/% %*% %o% %in% %>% : [ [[ $ ! & | "
+    "&& || == != < > <= >=".split()
+)
+# R would call such a function of the script's in place of its own method.
+_METHOD = re.compile(
+    r"(print|summary|format|mean|median|predict|plot|coef|anova)"
+    r"\.(default|lm|glm|aov|htest|data\.frame|factor|numeric|matrix|table)"
+)
 
 
 def _is_definition(node: Node) -> bool:
     if not is_operation(node, "<-") or node.args[0].args:
         return False
     return unbracketed(node.args[1]).kind == "function"
+
+
+def _redefines_r(node: Node) -> bool:
+    """Whether a statement changes what R does in code that doesn't seem to call the script's."""
+    name = assigned_name(node)
+    return _is_definition(node) and (name in _BASIC_FUNCTIONS or bool(_METHOD.fullmatch(name)))
 
 
 def _holds_function(value: Any) -> bool:
@@ -109,6 +126,8 @@ class Dependence:
 
     def check(self, node: Node) -> None:
         """Refuse a statement that depends on one that was left. Variables are checked when read."""
+        if _redefines_r(node):
+            raise CannotPort(f"it redefines R's own `{assigned_name(node)}`; give it another name")
         if _is_definition(node):
             self._functions[assigned_name(node)] = node.args[1]
             self._function_makers.pop(assigned_name(node), None)
@@ -188,6 +207,8 @@ class Dependence:
                 changed.update(str(arg.value) for arg in part.args if not arg.args)
         for r_name in changed:
             self._lose(machine.spell(r_name), f"`{r_name}` comes from {where}")
+        if _redefines_r(node) and not self._everything_lost:
+            self._everything_lost = f"it may use the `{assigned_name(node)}` of {where}"
         if _is_definition(node):
             return
         if survey.called & ASSIGNS_ANYTHING or "attach" in survey.called:

@@ -161,3 +161,10 @@ def test_a_model_is_left_where_contrasts_can_t_be_followed(change):
     found = reasons(f"{CODED}{change}\nfit <- lm(breaks ~ tension, d)")
     assert found[-1]
     assert any("contrasts" in reason for reason in found if reason)
+
+
+@pytest.mark.parametrize("name", ["+", "length", "mean.default"])
+def test_nothing_is_ported_after_r_itself_is_redefined(name):
+    redefinition, later = reasons(f"`{name}` <- function(...) 0\nx <- mean(seq_along(1:3) + 1)")
+    assert "redefines" in redefinition
+    assert later == f"it may use the `{name}` of line 1, which is left"
