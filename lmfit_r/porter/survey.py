@@ -168,6 +168,10 @@ class Survey:
             return function in self.makers.get(node.value, ())
         return node.kind in ("call", "index") and function in (node.function, node.value)
 
+    def is_parameter(self, name: str) -> bool:
+        """Whether any function has a parameter of this name."""
+        return Node("empty") in self.sources.get(name, ())
+
     def gives_formula(self, node: Node | None) -> bool:
         """Whether an expression is a formula or makes one, or is a variable that is given one."""
         if node is not None and is_formula(unbracketed(node)):

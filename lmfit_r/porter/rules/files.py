@@ -178,8 +178,9 @@ def _index_column(row_names: Node) -> object:
 
 
 def _has_single_quotes(table: pd.DataFrame) -> bool:
-    texts = (column for _, column in table.items() if mode(column) == "character")
-    return any(column.str.startswith("'").any() for column in texts)
+    """Whether a field starts with one. Half of a quoted field may be taken for a row's name."""
+    fields = [*table.columns, *table.index.to_frame().to_numpy().ravel(), *table.to_numpy().ravel()]
+    return any(isinstance(field, str) and field.startswith("'") for field in fields)
 
 
 @rule(*_DIALECTS)
@@ -234,7 +235,7 @@ def read_table(
     options |= _for_missing_values(source, options, cells)
     reading = _reading(source, options)
     _check_columns(reading.value, cells)
-    if not separator and quote is None and _has_single_quotes(reading.value):
+    if r.function == "read.table" and quote is None and _has_single_quotes(reading.value):
         raise CannotPort("the file has single quotes, which `read.table` takes as quotes")
     is_named = has_header or col_names is not None
     whole = reading.text + _tidying(reading.value, is_named, flag(check_names, True))

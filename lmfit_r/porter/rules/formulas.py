@@ -1,5 +1,8 @@
 """Formulas, and other R that our functions evaluate themselves, as strings."""
 
+import numpy as np
+
+from lmfit_r.design.frame import Frame
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, literal
@@ -111,3 +114,17 @@ def vectors_with_other_labels(r: Translator, node: Node, data: Code) -> dict[str
         if len(labels) == len(rows) and not labels_agree(labels, rows):
             passed[name] = without_labels(variable).text
     return dict(sorted(passed.items()))
+
+
+def check_constants(r: Translator, fit: object) -> None:
+    """For new data, R reads the `k` of `I(x^k)` again. Our fits keep the value that it had."""
+    frame = getattr(fit, "frame", None)
+    if not isinstance(frame, Frame):
+        return
+    for name, kept in frame.memory.inputs.items():
+        is_constant = isinstance(kept, np.ndarray) and kept.size == 1
+        # R reads a function's parameter in the call that made the fit, where it hasn't changed.
+        is_global = name not in frame.memory.from_data and not r.machine.survey.is_parameter(name)
+        present = r.variable(name) if is_constant and is_global and r.has_variable(name) else None
+        if present is not None and not np.array_equal(np.ravel(present.value), np.ravel(kept)):
+            raise CannotPort(f"R would use the present `{name}`, and not that of the fit")

@@ -241,7 +241,7 @@ def is_missing(r: Translator, x: Code) -> Code:
     if not is_atomic(x.value) and not is_frame(x.value):
         raise refuse("`is.na`", x)
     if is_frame(x.value):
-        return Code(f"Table({x.atom}.isna())")  # In R it is a matrix.
+        return Code(f"as_matrix({x.atom}.isna())")  # In R it is a matrix.
     return like(
         x, f"{x.atom}.isna()" if isinstance(x.value, pd.Series | pd.DataFrame) else f"pd.isna({x})"
     )

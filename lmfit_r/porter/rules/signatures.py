@@ -22,6 +22,7 @@ from lmfit_r.porter.registry import Argument, match_arguments, split_parameters,
 from lmfit_r.porter.rules.codings import codings_argument
 from lmfit_r.porter.rules.conversions import as_in_r, in_full, refuse, without_labels
 from lmfit_r.porter.rules.formulas import (
+    check_constants,
     formula,
     names_looked_up,
     out_of_reach,
@@ -346,6 +347,8 @@ class _Call:
     def write(self) -> str:
         """The Python for the call."""
         self._check_refit()
+        if self.name == "predict" and "newdata" in self.names:
+            check_constants(self.r, self._subject())
         if self.name in _REFUSED_LISTS and isinstance(self._subject(), _REFUSED_LISTS[self.name]):
             raise refuse(f"`{self.name}`", self._code_at(0))
         places = [place for place, x in enumerate(self.arguments) if x.node.kind != "empty"]

@@ -10,3 +10,5 @@ m <- matrix(c(2, 1, 1, 3), 2); q <- m; for (i in 1:50) q <- q %*% m; q
 v <- c(3000000001, 4000000000); v %*% v; outer(v, v); outer(tall, tall)
 big <- rep(4000000000000000, 3000); sum(big); cumsum(big)[3000]
 choose(5, 2.4); choose(-1, 2); round(123.456, 1.6); all(NA, na.rm = TRUE)
+fits <- list(); for (power in 1:2) fits[[power]] <- lm(dist ~ I(speed^power), cars)
+predict(fits[[2]], data.frame(speed = 10)); predict(fits[[1]], data.frame(speed = 10))

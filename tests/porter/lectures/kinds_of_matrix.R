@@ -6,3 +6,5 @@ named[3:1, ] == named; replace(named, named > 1, 0); named * cars[c(5, 1, 9), ];
 counts <- table(mtcars$cyl, mtcars$am); t(counts) %*% X; drop(cars[1:2, 1, drop = FALSE])
 table(sample(3, 10, replace = TRUE)); table(matrix(sample(2, 4, replace = TRUE), 2)); rnorm(1)
 tail(X, 1); chol(matrix(c(2, 0, 1, 2), 2)); sweep(matrix(1:3, 1), 1, 1:3); cbind(cars[1:3, ], counts)
+gappy <- airquality[, 1:2]; head(is.na(gappy), 2); is.na(gappy[5:6, ]); colSums(is.na(gappy))
+nrow(gappy[rowSums(is.na(gappy)) == 0, ]); gappy[is.na(gappy)] <- 0; gappy[5:6, ]

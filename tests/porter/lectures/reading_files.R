@@ -10,3 +10,5 @@ read.csv2(text = c("a;b;c", "1,5;1.5;x", "2;2;NA"))$b
 read.table(text = c("1 True", "2 False"))$V2
 read.table(text = c("a b", "r1 1 T", "# a comment", "r2 NA F"))
 read.csv(text = c("a,b,c", "1,2", "3,4,x"))
+read.table(text = c("a b", "'x y' 2", "z 3"), header = TRUE)
+read.table(text = "'x',2", sep = ",")
