@@ -25,7 +25,7 @@ from typing import TYPE_CHECKING, Any
 from lmfit_r.base.errors import ArgumentError, MissingExtra
 
 if TYPE_CHECKING:
-    from lmfit_r.porter.session import UnportedCode
+    from lmfit_r.porter.statement import UnportedCode
 
 SECONDS = 60  # How long one statement may run, unless the user says otherwise.
 SEED = 1  # Until a script sets its own, so that R can be checked on the same random numbers.

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CONDITIONAL, FUNCTION, CannotPort, Code
 from lmfit_r.porter.code_layout import Comments, indented
-from lmfit_r.porter.machine import Environment, Machine
+from lmfit_r.porter.environment import Environment
+from lmfit_r.porter.machine import Machine
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.rules import statements as rules
 from lmfit_r.porter.rules.printing import display_call, printing_call

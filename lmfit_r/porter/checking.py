@@ -13,7 +13,7 @@ from lmfit_r.porter import r_process
 from lmfit_r.porter.documents import Chunk, SourceDocument
 from lmfit_r.porter.lecture import Lecture, opening
 from lmfit_r.porter.r_markdown import FencedBlock, fences_and_lines
-from lmfit_r.porter.session import Statement
+from lmfit_r.porter.statement import Statement
 
 _NUMBER = re.compile(r"(?<![\w.])(-?\d+\.?\d*(?:e[-+]\d+)?)(?!\w)")
 # The echo of a call is in each language's own words.

@@ -19,7 +19,8 @@ from lmfit_r.porter.actions import (
 )
 from lmfit_r.porter.code import FUNCTION, CannotPort
 from lmfit_r.porter.code_layout import Comments, indented
-from lmfit_r.porter.machine import Environment, Machine
+from lmfit_r.porter.environment import Columns, Environment
+from lmfit_r.porter.machine import Machine
 from lmfit_r.porter.r_values import copied, is_list, is_mutable
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.registry import syntax_rule
@@ -35,7 +36,7 @@ from lmfit_r.porter.survey import (
     r_operation,
     unbracketed,
 )
-from lmfit_r.porter.translator import Columns, Translator
+from lmfit_r.porter.translator import Translator
 
 
 def _copying(name: str, value: Any) -> str:
@@ -183,7 +184,7 @@ class Definition:
 
             def write_inner(mark: Any) -> str:
                 return self.machine.definitions[int(mark[1])].write_inline(
-                    mark[2], inner, Comments("", [])
+                    mark[2], inner, Comments()
                 )
 
             expression = FUNCTION.sub(write_inner, expression)

@@ -133,7 +133,7 @@ def formatted(source: str) -> str:
 class Comments:
     """The comments of a piece of R, handed out in order as the statements near them are written."""
 
-    def __init__(self, source: str, comments: Sequence[Lexeme]) -> None:
+    def __init__(self, source: str = "", comments: Sequence[Lexeme] = ()) -> None:
         self.source = source
         self._waiting = list(comments)
         self.left: list[tuple[Node, str]] = []  # The inner statements that stay R, and why.

@@ -17,7 +17,8 @@ from lmfit_r.language.tree import Node
 from lmfit_r.porter import documents, r_markdown, transcripts
 from lmfit_r.porter.documents import Chunk, Passage, SourceDocument
 from lmfit_r.porter.saved_data import SavedData
-from lmfit_r.porter.session import InlineCode, Session, Statement, UnportedCode
+from lmfit_r.porter.session import Session
+from lmfit_r.porter.statement import InlineCode, Statement, UnportedCode
 from lmfit_r.porter.survey import r_call
 
 _GIVE_NOTHING = ("set_seed", "options", "par", "show", "print", "cat", "save", "to_csv")

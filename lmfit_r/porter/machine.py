@@ -1,6 +1,7 @@
 """The state of a script while it is being ported: variables, output and the random stream.
 
-Translating a statement means trying parts of it, so everything that they can change is undoable.
+To translate a statement, the porter runs parts of it on trial. So the machine can undo all that
+a trial may change: random draws, printed output, and assignments by `<<-`.
 """
 
 import ast
@@ -11,7 +12,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -21,7 +21,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 import lmfit_r
-from lmfit_r.porter.code import CannotPort, Shape, literal
+from lmfit_r.porter.code import CannotPort, literal
+from lmfit_r.porter.environment import Environment
 from lmfit_r.porter.identifiers import BUILTINS, Identifiers, import_object, qualify_hidden
 from lmfit_r.porter.r_values import copied
 from lmfit_r.porter.survey import Survey
@@ -31,8 +32,8 @@ from lmfit_r.probability.stream import State
 if TYPE_CHECKING:
     from lmfit_r.porter.closures import Definition
     from lmfit_r.porter.steps import Step
-    from lmfit_r.porter.translator import Columns
 
+# Gives the Python that loads a data set, from its name and the packages in which to look.
 FindData = Callable[[str, list[str]], str | None]
 
 _SOURCE_NUMBERS = count()
@@ -43,64 +44,13 @@ def _bundled_names() -> frozenset[str]:
     return frozenset(lmfit_r.data().index)
 
 
-@dataclass
-class Environment:
-    """The variables of the top level, or of one call of a function, under their Python names."""
-
-    variables: dict[str, Any]  # All that are visible, since they are the globals of code run here.
-    parent: "Environment | None" = None
-    definition: "Definition | None" = None
-    local: set[str] = field(default_factory=set)
-    shapes: dict[str, Shape] = field(default_factory=dict)
-    # The assignment that gave each variable its value, until that value is first read.
-    unread: "dict[str, Step]" = field(default_factory=dict)
-    columns: "tuple[Columns, ...]" = ()
-
-    def chain(self) -> Iterator["Environment"]:
-        """This environment and those around it, from the inside out."""
-        environment: Environment | None = self
-        while environment is not None:
-            yield environment
-            environment = environment.parent
-
-    def owner(self, name: str) -> "Environment | None":
-        """The environment whose variable a name means here."""
-        for environment in self.chain():
-            if name in environment.local:
-                return environment
-        return None
-
-    def bind(self, name: str, value: Any) -> None:
-        """Give a variable of this environment a value."""
-        self.variables[name] = value
-        self.local.add(name)
-        self.shapes.pop(name, None)
-        self.unread.pop(name, None)
-
-    def unbind(self, name: str) -> None:
-        """Forget a variable."""
-        self.variables.pop(name, None)
-        self.local.discard(name)
-        self.unread.pop(name, None)
-
-    def snapshot(self, changing: set[str]) -> "Environment":
-        """A copy in which to try code that may change these variables in place."""
-        variables = dict(self.variables)
-        for name in changing & variables.keys():
-            variables[name] = copied(variables[name])
-        return Environment(
-            variables,
-            self.parent,
-            self.definition,
-            set(self.local),
-            dict(self.shapes),
-            {},
-            self.columns,
-        )
+def stream_position() -> list[int]:
+    """The next few words of the random stream. If they are unchanged, nothing has been drawn."""
+    return current_stream().peek(4).tolist()
 
 
 class Checkpoint(NamedTuple):
-    """A moment to come back to."""
+    """The state of the random stream, the output and the `<<-` at a moment to come back to."""
 
     stream: State
     stream_lost: str | None
@@ -121,44 +71,57 @@ class Machine:
     def __init__(self, find_data: FindData | None, tick: Callable[[], None]) -> None:
         self.find_data = find_data
         self.tick = tick  # Called between steps, to report progress and to keep the time limit.
+
+        # What is known from reading the script.
         self.identifiers = Identifiers()
         self.survey = Survey()
-        self.knows_whole_script = False
-        self.changes_to_come: Counter[str] = Counter()  # By the statements not yet ported.
+        self.knows_whole_script = False  # It is False for cells that come one at a time.
+        # For each variable, how many of the statements not yet ported change it in place.
+        self.changes_to_come: Counter[str] = Counter()
+
+        # The script's variables and functions.
         self.builtins: dict[str, Any] = {name: getattr(builtins, name, None) for name in BUILTINS}
         self.builtins |= {"print": lmfit_r.print, "set_seed": self._set_seed}
         self.builtins["__import__"] = builtins.__import__  # numpy's methods import as they run.
         self.top = Environment({"__builtins__": self.builtins, "__name__": "__main__"})
-        self.stack = [self.top]
-        self.definitions: list[Definition] = []
-        self.definition_numbers: dict[object, int] = {}
-        self.output = io.StringIO()
+        self.stack = [self.top]  # The environments in which code is running, the innermost last.
+        self.definitions: list[Definition] = []  # The functions written within expressions.
+        self.definition_numbers: dict[object, int] = {}  # The position of each in that list.
+        self.made_by: dict[str, Step] = {}  # What last assigned each variable of the top level.
+
+        # The rest of what R's session would hold.
         self.packages: list[str] = []
         self.attached: dict[str, dict[str, Step]] = {}  # The variables that each `attach` made.
-        self.made_by: dict[str, Step] = {}  # What last assigned each variable of the top level.
-        self.loaded: list[str] = []  # Lines that load the data sets that this statement needs.
-        self.lost: dict[str, str] = {}  # Variables that a statement left has changed, and why.
-        self.stream_lost: str | None = None
         self.visible = True  # Whether R would print what the last function returned.
-        self.speculating = False  # Whether the code being run is one that R would not run.
-        self.comparing = False
-        self.doubts: dict[str, str] = {}  # What may no longer be as in R, and why.
         # The types of factors that were given contrasts, each with the variable that holds them.
         self.codings: list[tuple[pd.CategoricalDtype, str]] = []
         self.figure_file: FigureFile | None = None
-        self.scratch_files: dict[Path, Path] = {}
-        self.calls = 0  # How often this statement has called the script's own functions.
+        self.scratch_files: dict[Path, Path] = {}  # Where each file that it writes is put instead.
+        self.writes_na = False  # Whether the script has typed NA, which we write as NaN.
+
+        # What may no longer be as in R. Each string is the reason to leave code that needs it.
+        self.lost: dict[str, str] = {}  # The variables that a statement left would have changed.
+        self.stream_lost: str | None = None  # Why the random stream is no longer R's.
+        self.doubts: dict[str, str] = {}  # Anything else, by topic, such as "contrasts".
+
+        # The top-level statement that is being ported.
+        self.output = io.StringIO()
+        self.loaded: list[str] = []  # Lines that load the data sets that it needs.
+        self.calls = 0  # How often it has called the script's own functions.
         self.has_other_types = False  # Whether its written Python has types unlike the porter's.
         self.can_run_again = True  # Whether its Python, as written, is safe to run a second time.
-        self.may_hold_nan = False  # Whether this statement's gaps may be NaN in R, and not NA.
-        self.writes_na = False  # Whether the script has typed NA, which we write as NaN.
+        self.may_hold_nan = False  # Whether its gaps may be NaN in R, and not NA.
+        self.speculating = False  # Whether the code being run is one that R would not run.
+        self.comparing = False  # Whether two translations are being tried side by side.
+        # The owner, name and earlier value of each variable that `<<-` has changed.
         self._journal: list[tuple[Environment, str, Any]] = []
-        self._next_words: list[int] = []
-        self._source_names: list[str] = []
+        self._position_of_lost_stream: list[int] = []
+
+        self._source_names: list[str] = []  # What `compile` has put in Python's cache of lines.
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     def close(self) -> None:
-        """Give back what was borrowed from the process."""
+        """Remove the cached source of the ported code, and the scratch files."""
         for name in self._source_names:
             linecache.cache.pop(name, None)
         if self._scratch is not None:
@@ -186,15 +149,16 @@ class Machine:
 
     def may_change(self, r_name: str) -> bool:
         """Whether the rest of the script may change a variable of this name in place."""
+        # `rewriting` makes variables such as `changed.levels`, only to change them.
         if not self.knows_whole_script or r_name.startswith("changed."):
             return True
         return self.changes_to_come[r_name] > 0
 
     def is_hidden(self, name: str, environment: Environment) -> bool:
         """Whether a variable of the script's hides, or will hide, a function that we import."""
-        for each in environment.chain():
-            survey = each.definition.survey if each.definition else self.survey
-            if name in each.local or any(self.spell(x) == name for x in survey.assigned):
+        for scope in environment.chain():
+            survey = scope.definition.survey if scope.definition else self.survey
+            if name in scope.local or name in map(self.spell, survey.assigned):
                 return True
         return False
 
@@ -204,15 +168,19 @@ class Machine:
 
     def compile(self, source: str, tree: ast.Module | ast.Expression) -> CodeType:
         """Compile ported code, and keep its source where `Call:` and `data:` will look for it."""
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Name) and node.id not in self.builtins:
-                found = import_object(node.id)
-                if found is not None:
-                    self.builtins[node.id] = found
+        self._import_names(tree)
         name = f"<ported {next(_SOURCE_NUMBERS)}>"
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
         self._source_names.append(name)
         return compile(tree, name, "exec" if isinstance(tree, ast.Module) else "eval")
+
+    def _import_names(self, tree: ast.AST) -> None:
+        """Supply the modules and functions that the code uses, as the file's imports will."""
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name) and node.id not in self.builtins:
+                imported = import_object(node.id)
+                if imported is not None:
+                    self.builtins[node.id] = imported
 
     def run(self, code: CodeType, environment: Environment) -> Any:
         """Run compiled code. Only the rules write it, and they paste nothing of the script's."""
@@ -253,22 +221,24 @@ class Machine:
     @contextmanager
     def speculation(self) -> Iterator[None]:
         """A block that runs code which R would not run, only so that it can be translated."""
-        before, self.speculating = self.speculating, True
+        was_speculating = self.speculating
+        self.speculating = True
         try:
             with self.undone():
                 yield
         finally:
-            self.speculating = before
+            self.speculating = was_speculating
 
     @contextmanager
     def comparison(self) -> Iterator[None]:
         """A block that tries one translation against another. Those within it aren't compared."""
-        before, self.comparing = self.comparing, True
+        was_comparing = self.comparing
+        self.comparing = True
         try:
             with self.undone():
                 yield
         finally:
-            self.comparing = before
+            self.comparing = was_comparing
 
     @contextmanager
     def aside(self) -> Iterator[None]:
@@ -312,19 +282,20 @@ class Machine:
         self.has_other_types = False
         self.can_run_again = True
         if self.stream_lost:
-            self._next_words = current_stream().peek(4).tolist()
+            self._position_of_lost_stream = stream_position()
 
     def check_stream(self) -> None:
         """Refuse a statement that has drawn from a stream which is no longer R's."""
         if self.stream_lost and not self.speculating:
-            if current_stream().peek(4).tolist() != self._next_words:
+            if stream_position() != self._position_of_lost_stream:
                 raise CannotPort(self.stream_lost)
 
     def _set_seed(self, seed: Any) -> None:
+        """A new seed makes the stream R's again, unless the script chose another generator."""
         self.check_stream()
         lmfit_r.set_seed(seed)
         self.stream_lost = self.doubts.get("generator")
-        self._next_words = current_stream().peek(4).tolist()
+        self._position_of_lost_stream = stream_position()
 
     def remember(self, owner: Environment, name: str) -> None:
         """Note a variable's value before `<<-` changes it."""
@@ -346,6 +317,7 @@ class Machine:
         """The Python that loads one of R's data sets, if it can be had."""
         packages = [package] if package else self.packages[::-1]
         is_bundled = r_name in _bundled_names()
+        # Another attached package may have a data set of the same name as one that we bundle.
         may_be_hidden = not set(packages) <= {"datasets", "MASS", "lme4"}
         if self.find_data and (may_be_hidden or not is_bundled):
             found = self.find_data(r_name, packages)

@@ -10,21 +10,31 @@ from collections.abc import Iterable
 
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.code_layout import Comments
-from lmfit_r.porter.machine import Checkpoint, Environment, Machine
+from lmfit_r.porter.environment import Environment
+from lmfit_r.porter.machine import Checkpoint, Machine, stream_position
 from lmfit_r.porter.r_values import are_same, python_types, without_echo
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.probability.current_stream import current_stream
 
 
-def _definitions(environment: Environment) -> list[str]:
+def _function_definitions(environment: Environment) -> list[str]:
     """The `def` of each of the script's top-level functions that has been called."""
     lines = []
     for name in environment.local:
         closure = environment.variables[name]
         definition = getattr(closure, "definition", None) if callable(closure) else None
         if definition and definition.name == name and closure.environment.parent is None:
-            lines += definition.write(name, Comments("", []))
+            lines += definition.write(name, Comments())
     return lines
+
+
+def _have_same_values(top: Environment, rehearsed: Environment, names: Iterable[str]) -> bool:
+    """Whether the rehearsal gave these variables the porter's values. Functions aren't compared."""
+    for name in top.local.intersection(names):
+        expected = top.variables.get(name)
+        if not callable(expected) and not are_same(rehearsed.variables.get(name), expected):
+            return False
+    return True
 
 
 def _adopt_types(top: Environment, rehearsed: Environment, names: Iterable[str]) -> None:
@@ -50,9 +60,9 @@ def rehearse(
 
     Returns what they print, in which a `Call:` has the words that will be written.
     """
-    source = "\n".join([*_definitions(before), *lines])
+    source = "\n".join([*_function_definitions(before), *lines])
     printed = machine.output.getvalue()
-    next_words = current_stream().peek(2).tolist()
+    position_after = stream_position()
     with machine.undone():
         current_stream().restore(start.stream)
         try:
@@ -60,13 +70,9 @@ def rehearse(
         except Exception as error:
             raise CannotPort(reason_for(error)) from None
         printed_now = machine.output.getvalue()[len(printed) :]
-        is_same = without_echo(printed_now) == without_echo(printed)
-        is_same = is_same and current_stream().peek(2).tolist() == next_words
-    for name in changed:
-        expected = machine.top.variables.get(name)
-        if name in machine.top.local and not callable(expected):
-            is_same = is_same and are_same(before.variables.get(name), expected)
-    if not is_same:
+        prints_same = without_echo(printed_now) == without_echo(printed)
+        draws_same = stream_position() == position_after
+    if not (prints_same and draws_same and _have_same_values(machine.top, before, changed)):
         raise CannotPort("Python's rules of scope or of types would give it another result")
     _adopt_types(machine.top, before, changed)
     return printed_now

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from lmfit_r.porter.code import CannotPort, Code
-from lmfit_r.porter.machine import Checkpoint, Environment, Machine
+from lmfit_r.porter.environment import Environment
+from lmfit_r.porter.machine import Checkpoint, Machine, stream_position
 from lmfit_r.porter.r_values import are_same, python_types
 from lmfit_r.porter.translation import Translation
 from lmfit_r.porter.translator import Translator
@@ -164,7 +165,7 @@ class Step:
                 value,
                 values,
                 machine.output.getvalue()[start:],
-                current_stream().peek(2).tolist(),
+                stream_position(),
             ]
 
     def _gives(

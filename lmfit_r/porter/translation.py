@@ -6,7 +6,8 @@ from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from lmfit_r.porter.code import CannotPort, Shape, runnable
-from lmfit_r.porter.machine import Environment, Machine
+from lmfit_r.porter.environment import Environment
+from lmfit_r.porter.machine import Machine
 from lmfit_r.porter.r_values import note_names
 from lmfit_r.porter.watching import Facts, Watch
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import (
@@ -23,8 +23,9 @@ from lmfit_r.porter.code import (
     runnable,
     without_effect_marks,
 )
+from lmfit_r.porter.environment import Columns, Environment
 from lmfit_r.porter.identifiers import public_name
-from lmfit_r.porter.machine import Environment, Machine
+from lmfit_r.porter.machine import Machine
 from lmfit_r.porter.r_values import copied, counts_from_one, is_tibble, note_names
 from lmfit_r.porter.registry import (
     RULES,
@@ -43,14 +44,6 @@ _TAKING_ROWS = ("subset", "na.omit", "tail", "unique", "rbind")
 _DROPPING_CONTRASTS = ("rbind", "bind_rows", "c", "unlist", "unique")
 _KEEPING_CONTRASTS = ("aggregate", "expand.grid")
 _SLOW = 0.01  # Seconds. A value that took longer is kept, and not worked out again in a trial.
-
-
-class Columns(NamedTuple):
-    """A table whose columns are variables for the time being, as within `with`."""
-
-    table: str
-    names: frozenset[str]
-    written: str  # What the table is called in the code that is written.
 
 
 @cache
