@@ -46,7 +46,7 @@ from lmfit_r.values.vectors import (
 )
 
 
-def _dict_as_series(thing: object) -> object:
+def dict_as_series(thing: Any) -> Any:
     """A dict stands for a vector with names. Anything else stays as it is."""
     return pd.Series(thing) if isinstance(thing, dict) else thing
 
@@ -60,7 +60,7 @@ def value_of(thing: Any, name: str) -> Value:
             f'`{name}` must be values, not the text {thing!r:.60}; pass a column, as `d["y"]`, '
             'or a formula, as `"y ~ group", data=d`'
         )
-    value = to_value(_dict_as_series(thing), name)
+    value = to_value(dict_as_series(thing), name)
     if value is None:
         found = "missing" if thing is None else f"a {type(thing).__name__}"
         raise DataError(f"`{name}` must be a vector of values, but it is {found}")
@@ -134,7 +134,7 @@ def paired_values(things: Mapping[str, Any]) -> list[Value]:
     check_same_length(values)
     match_rows(things)
     if any(isinstance(thing, dict) for thing in things.values()):
-        check_same_order({name: _dict_as_series(thing) for name, thing in things.items()})
+        check_same_order({name: dict_as_series(thing) for name, thing in things.items()})
     return list(values.values())
 
 

@@ -12,7 +12,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, value_of
 from lmfit_r.describe.centre_and_spread import mean
 from lmfit_r.language.functions import factors, times
-from lmfit_r.results.alignment import NumberedColumn, SafelyAligned
+from lmfit_r.results.unlabelled import column_like
 from lmfit_r.values.convert import (
     as_series,
     as_typed,
@@ -22,8 +22,6 @@ from lmfit_r.values.convert import (
     to_value,
 )
 from lmfit_r.values.kinds import NotSeries, Several
-from lmfit_r.values.matching import is_numbered
-from lmfit_r.values.pandas_shortcuts import new_series
 from lmfit_r.values.vectors import Factor, Value, as_factor, recode, text
 
 
@@ -41,10 +39,7 @@ def _call_formula_function(function: Callable[..., Value], x: Any, **arguments: 
 def _with_labels_of(x: Any, result: Any) -> Any:
     """The result as a Series with the labels and the name of `x`, if `x` is a Series."""
     if isinstance(x, pd.Series):
-        # What is made from a fit's result must not slip a row in another frame either.
-        is_guarded = isinstance(x, SafelyAligned) and is_numbered(x.index)
-        kind = NumberedColumn if is_guarded else pd.Series
-        return new_series(kind, result, x.index.view(), x.name)
+        return column_like(x, result, x.name)
     return result
 
 
@@ -338,5 +333,5 @@ def interaction(*groups: Any, drop: bool = False, sep: str = ".") -> Any:
     values = paired_values({f"argument {at}": group for at, group in enumerate(groups, 1)})
     result = to_python(factors.TABLE["interaction"](*values, drop=drop, sep=text(sep), state={}))
     if isinstance(groups[0], pd.Series):
-        return pd.Series(result, groups[0].index, name="interaction")
+        return column_like(groups[0], result, "interaction")
     return result

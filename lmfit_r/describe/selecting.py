@@ -9,16 +9,17 @@ import pandas as pd
 from lmfit_r.base.arguments import choose
 from lmfit_r.base.arrays import Array, run_lengths, stable_order
 from lmfit_r.base.errors import DataError
-from lmfit_r.core.inputs import numbers_of, paired_values, value_of
+from lmfit_r.core.inputs import dict_as_series, numbers_of, paired_values, value_of
 from lmfit_r.language.functions import vectors
-from lmfit_r.results.drawn_numbers import RowNumber, row_numbers
+from lmfit_r.results.drawn_numbers import FoundRows, RowNumber, row_numbers
 from lmfit_r.results.named_numbers import NamedPosition
-from lmfit_r.results.pandas_types import CountedVector, Vector
+from lmfit_r.results.pandas_types import CountedVector, UnlabelledVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
+from lmfit_r.results.unlabelled import column_like
 from lmfit_r.values.convert import label_of, to_python, widen_integers
 from lmfit_r.values.dask_rows import check_in_memory
-from lmfit_r.values.matching import check_recycling, has_automatic_labels, match_rows
+from lmfit_r.values.matching import check_recycling, has_automatic_labels, is_unlabelled, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
 from lmfit_r.values.pandas_shortcuts import new_series
 from lmfit_r.values.positions import counts_from_one
@@ -33,20 +34,24 @@ def names_of(x: Any) -> pd.Index | None:
         return None
     if isinstance(x, Printed):
         return x.index if getattr(x, "_named", True) else None
-    is_column = x.name is not None and x.index.name is None
+    is_column = x.name is not None and (x.index.name is None or is_unlabelled(x.index))
     return None if is_column or has_automatic_labels(x.index) else x.index
 
 
 def shaped_like(source: Any, values: Any) -> Any:
     """Results for each element of `source`, as a value of its shape and with its labels."""
+    source = dict_as_series(source)
     if np.ndim(source) == 0:
         return values[0].item() if isinstance(values[0], np.generic) else values[0]
     if np.ndim(source) == 2:
         values = np.asarray(values).reshape(np.shape(source), order="F")
     if isinstance(source, pd.DataFrame):
-        return source._constructor(values, source.index, source.columns)  # type: ignore[operator]
+        rows, columns = source.index.view(), source.columns.view()
+        return source._constructor(values, rows, columns)  # type: ignore[operator]
     if isinstance(source, pd.Series):
-        kind = Vector if names_of(source) is not None else pd.Series
+        if names_of(source) is None:
+            return column_like(source, values, source.name)
+        kind = UnlabelledVector if isinstance(source, UnlabelledVector) else Vector
         return new_series(kind, values, source.index.view(), source.name)
     if isinstance(source, RowArray) and isinstance(values, np.ndarray):
         return source._like(values)
@@ -70,9 +75,9 @@ def which(x: Any, *, useNames: bool = True) -> Any:
     """
     holds = truth(value_of(x, "x")) == 1
     found = np.flatnonzero(holds)
-    names = names_of(x) if useNames else None
+    names = names_of(dict_as_series(x)) if useNames else None
     if names is None:
-        return row_numbers(found + 1, holds.size)
+        return row_numbers(found + 1, holds.size, FoundRows)
     return CountedVector(found + 1, names[found])
 
 
@@ -139,7 +144,7 @@ def order(*keys: Any, decreasing: bool = False) -> RowArray:
     positions = stable_order(sign * _sort_key(values.pop()))
     for value in reversed(values):
         positions = positions[stable_order(sign * _sort_key(value)[positions])]
-    return row_numbers(positions + 1, len(positions))
+    return row_numbers(positions + 1, len(positions), FoundRows)
 
 
 def _ranks(keys: Array, method: str) -> Array:
@@ -176,7 +181,7 @@ def rank(x: Any, *, ties_method: str = "average") -> Any:
     value = value_of(x, "x")
     check_level_order(value, "rank")
     ranks = _ranks(_sort_key(value), method)
-    return shaped_like(x if np.ndim(x) == 1 else ranks, ranks)
+    return shaped_like(x if np.ndim(dict_as_series(x)) == 1 else ranks, ranks)
 
 
 def _first_extreme(x: Any, sign: int) -> Any:
@@ -186,7 +191,7 @@ def _first_extreme(x: Any, sign: int) -> Any:
     if not len(present):
         return RowArray.of(np.empty(0, int), None)
     place = int(present[(sign * values[present]).argmax()])
-    names = names_of(x)
+    names = names_of(dict_as_series(x))
     if names is None:
         return RowNumber(place + 1)
     return NamedPosition(place + 1).called(label_of(names[place]))

@@ -8,12 +8,13 @@ import pandas as pd
 from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.core.caller import Caller
-from lmfit_r.core.inputs import value_of
+from lmfit_r.core.inputs import dict_as_series, value_of
 from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.tibbles import TIBBLE
+from lmfit_r.results.unlabelled import keep_unlabelled
 from lmfit_r.values.by_name import name_if_no_position
 from lmfit_r.values.convert import as_frame, copy_of_frame, to_python
 from lmfit_r.values.dask_rows import check_in_memory
@@ -27,10 +28,17 @@ def _evaluate(expression: str, frame: pd.DataFrame | None, caller: Caller) -> Va
     return evaluate(parse(expression), Scope(frame, caller))
 
 
+def _as_data(x: Any) -> pd.DataFrame | None:
+    """The table that a condition is read in. A Series has no columns, but has rows to match."""
+    if isinstance(x, pd.Series):
+        return pd.DataFrame(index=x.index)
+    return x if isinstance(x, pd.DataFrame) else None
+
+
 def _rows_meeting(condition: Any, x: Any, caller: Caller) -> np.ndarray:
     """The positions of the rows where a condition is true, and so not missing."""
     if isinstance(condition, str):
-        value = _evaluate(condition, x if isinstance(x, pd.DataFrame) else None, caller)
+        value = _evaluate(condition, _as_data(x), caller)
     else:
         match_rows({"x": x, "subset": condition})
         value = value_of(condition, "subset")
@@ -80,6 +88,11 @@ def _columns_selected(select: Any, frame: pd.DataFrame, caller: Caller) -> Any:
     return [names.index(name) for name in wanted]
 
 
+def _keep_unlabelled_data(frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows from a dict, Polars or Arrow have no labels, and pandas must not align R's numbers."""
+    return keep_unlabelled(frame) if type(frame) is pd.DataFrame else frame
+
+
 def subset(x: Any, subset: Any = None, select: Any = None) -> Any:
     """The rows that meet a condition. Those for which it is missing are left out.
 
@@ -106,9 +119,11 @@ def subset(x: Any, subset: Any = None, select: Any = None) -> Any:
     rows = np.arange(len(x)) if subset is None else _rows_meeting(subset, x, caller)
     if not isinstance(x, pd.DataFrame | pd.Series):
         return x[rows]
-    if isinstance(x, pd.DataFrame) and select is not None:
+    if isinstance(x, pd.Series):
+        return x.take(rows)
+    if select is not None:
         x = x.take(_columns_selected(select, x, caller), axis=1)
-    return x.take(rows)
+    return _keep_unlabelled_data(x.take(rows))
 
 
 # Inside `subset`, its argument of the same name hides the function.
@@ -120,6 +135,7 @@ def _new_column(name: str, given: Any, frame: pd.DataFrame, caller: Caller) -> A
     if isinstance(given, str):
         value = _evaluate(given, frame, caller)
     else:
+        given = dict_as_series(given)
         match_rows({"data": frame, name: given})
         check_recycling({"data": frame, name: given})
         value = value_of(given, name)
@@ -160,4 +176,4 @@ def transform(data: Any, /, **columns: Any) -> pd.DataFrame:
             result = result.drop(columns=name, errors="ignore")
         else:
             result[name] = _new_column(name, given, frame, caller)
-    return result
+    return _keep_unlabelled_data(result)

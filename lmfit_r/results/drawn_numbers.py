@@ -1,5 +1,6 @@
 """What random draws come back as: one number, an array, or numbers that count rows from 1."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -76,9 +77,25 @@ class RowNumbers(SampledRows, CountedNumbers):
         return not pd.Index(self.values).isin(labels).all()
 
 
-def row_numbers(numbers: Array, population: int) -> RowNumbers:
+class FoundRows(RowNumbers):
+    """Positions from `which` or `order`. Each is still refused as a subscript when taken alone.
+
+    The numbers of `sample` may be mere values, such as a die's faces, so they are let go.
+    """
+
+    def __getitem__(self, key: Any) -> Any:
+        selected = super().__getitem__(key)
+        return RowNumber(selected) if isinstance(selected, np.integer) else selected
+
+    def __iter__(self) -> Iterator[Any]:
+        if self.ndim == 1 and self.dtype.kind == "i":
+            return map(RowNumber, self.tolist())
+        return super().__iter__()
+
+
+def row_numbers(numbers: Array, population: int, kind: type[RowNumbers] = RowNumbers) -> RowNumbers:
     """An array of some of the numbers from 1 to `population`."""
-    rows = numbers.view(RowNumbers)
+    rows = numbers.view(kind)
     rows._population = population
     return rows
 

@@ -1,7 +1,7 @@
 """Thin subclasses of pandas' own types that print as R does."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar, cast, overload
 
@@ -17,7 +17,7 @@ from lmfit_r.listings.layout import Listing, Section, of_p_values
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.results.alignment import SafelyAligned
 from lmfit_r.results.bare_numbers import NoPositions, search_method
-from lmfit_r.results.drawn_numbers import RowNumbers
+from lmfit_r.results.drawn_numbers import FoundRows, RowNumbers
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray, SampledRows
 from lmfit_r.results.scalars import Float, PythonScalars
@@ -263,8 +263,31 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
         return pd.DataFrame(self).rename_axis("term").reset_index()
 
 
+def _choice_of_positions(name: str) -> Any:
+    """pandas' method of this name, which picks or reorders values, so that they stay positions."""
+
+    def choose(self: Any, *args: Any, **kwargs: Any) -> Any:
+        chosen = getattr(Vector, name)(self, *args, **kwargs)
+        return CountedVector(chosen) if isinstance(chosen, Vector) else chosen
+
+    return choose
+
+
 class CountedVector(SampledRows, Vector):
-    """Named positions from `which`. They count from 1, so they may name rows in a string."""
+    """Named positions from `which`. They count from 1, so they may name rows in a string.
+
+    So may parts and copies of them. Arithmetic, such as `rows - 1`, gives an ordinary vector.
+    """
+
+    copy, head, tail, take, sort_values, sort_index = map(
+        _choice_of_positions, ("copy", "head", "tail", "take", "sort_values", "sort_index")
+    )
+    __getitem__ = _choice_of_positions("__getitem__")
+    _slice = _choice_of_positions("_slice")  # This is how `.iloc` takes a slice.
+    __iadd__, __isub__ = Vector.__add__, Vector.__sub__
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.to_numpy().view(FoundRows))
 
     def __call__(self, table: object) -> pd.Series:
         """pandas calls a subscript that can be called, so these are checked as unnamed ones are."""

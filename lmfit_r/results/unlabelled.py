@@ -5,14 +5,16 @@ Theirs holds R's row names, which are text: `pd.concat` and `join` can't go by p
 would match any numbers with the wrong rows of a frame that counts from 0, or else from 1.
 """
 
+from collections.abc import Hashable
 from typing import Any
 
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.results.alignment import NumberedFrame
+from lmfit_r.results.alignment import NumberedColumn, NumberedFrame, SafelyAligned
 from lmfit_r.results.bare_numbers import NoPositions
-from lmfit_r.values.matching import is_numbered, is_unlabelled
+from lmfit_r.values.matching import is_ambiguous_part, is_numbered, is_unlabelled
+from lmfit_r.values.pandas_shortcuts import new_series
 
 
 def by_number(rows: pd.Index) -> pd.Index:
@@ -97,3 +99,17 @@ def keep_unlabelled(frame: pd.DataFrame) -> pd.DataFrame:
 def data_table(frame: pd.DataFrame) -> pd.DataFrame:
     """A table of a fit's results, whose columns will land on the right rows of another frame."""
     return NumberedFrame(frame) if is_numbered(frame.index) else keep_unlabelled(frame)
+
+
+def column_like(source: pd.Series, values: Any, name: Hashable) -> pd.Series:
+    """New values for the rows of `source`, which land in another frame just where its own would.
+
+    What is computed from a fit's result must not slip a row, any more than the result does.
+    """
+    rows = source.index.view()
+    kind: type[pd.Series] = pd.Series
+    if isinstance(source, ByPosition) and is_unlabelled(rows):
+        kind = UnlabelledColumn
+    elif isinstance(source, SafelyAligned) and (is_numbered(rows) or is_ambiguous_part(rows)):
+        kind = NumberedColumn
+    return new_series(kind, values, rows, name)

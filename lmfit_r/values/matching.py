@@ -189,7 +189,10 @@ def check_same_order(things: Mapping[str, object]) -> None:
 
 
 def check_recycling(things: Mapping[str, object]) -> None:
-    """Refuse to repeat a Series that holds some of another's rows, such as a training half."""
+    """Refuse to repeat a Series whose labels say that its values are for certain rows only.
+
+    It may hold some of another's rows, such as a training half, or a value for each group.
+    """
     labelled = sorted(_with_labels(things), key=lambda named: len(named[1]), reverse=True)
     for name, labels in labelled[1:]:
         whole_name, whole = labelled[0]
@@ -199,6 +202,14 @@ def check_recycling(things: Mapping[str, object]) -> None:
                 f"`{name}` has {len(labels):,} of the {len(whole):,} rows of `{whole_name}`. To "
                 f"repeat its values, as R does, use `{variable}.values`; to leave the other rows "
                 f"missing, `{variable}.reindex({_in_python(whole_name, 'other')}.index)`"
+            )
+        if 1 < len(labels) < len(whole) and (labels.name or labels.dtype.kind not in "iu"):
+            variable = _in_python(name, "this")
+            raise DataError(
+                f"`{name}` has a value for each of {listed(labels)}, and `{whole_name}` has "
+                f"{len(whole):,} rows. To give each row the value of its group, use "
+                f"`groups.map({variable})`; to repeat the values in turn, as R does, "
+                f"`{variable}.values`"
             )
 
 

@@ -145,3 +145,23 @@ def test_a_dask_column_is_not_collected_unasked(function):
 def test_ranks_of_ties_and_gaps_are_r_s(method, ranks):
     assert r.rank([7, None, -np.inf, 7, None, 2], ties_method=method).tolist() == ranks
     assert r.rank([], ties_method=method).tolist() == []
+
+
+@pytest.mark.parametrize(
+    "find",
+    [
+        lambda: r.which(CARS.dist > 100)[0],
+        lambda: r.order(CARS.dist)[-1],
+        lambda: next(iter(r.which(CARS.dist > 100))),
+        lambda: r.which(r.resid(r.lm("dist ~ speed", CARS)) > 40).tail(1),
+        lambda: r.which(r.resid(r.lm("dist ~ speed", CARS)) > 40)[1:].copy(),
+        lambda: r.which(r.resid(r.lm("dist ~ speed", CARS)) > 40).sort_values().iloc[1:],
+        lambda: list(r.which(r.resid(r.lm("dist ~ speed", CARS)) > 40))[1],
+    ],
+)
+def test_a_part_of_the_row_numbers_never_picks_the_next_row(find):
+    found = find()
+    with pytest.raises(r.DataError, match="count from 1"):
+        FROM_ZERO.iloc[found]
+    found -= 1
+    assert np.ravel(FROM_ZERO.dist.iloc[found]).tolist() == [120]
