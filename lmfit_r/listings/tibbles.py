@@ -40,6 +40,7 @@ class _Column:
     cells: list[str]
     is_numeric: bool
     can_be_cut: bool
+    scientific: list[str] | None = None  # Narrower cells, for when the page is crowded.
 
     @property
     def width(self) -> int:
@@ -47,14 +48,17 @@ class _Column:
 
     @property
     def least_width(self) -> int:
-        widest_cell = max(map(display_width, self.cells), default=0)
+        widest_cell = max(map(display_width, self.scientific or self.cells), default=0)
         if self.can_be_cut:
             widest_cell = min(widest_cell, _NARROWEST_TEXT)
         return max(min(display_width(self.title), _NARROWEST_TITLE), len(self.type), widest_cell)
 
     def lines(self, width: int) -> list[str]:
         pad = pad_left if self.is_numeric else pad_right
-        return [pad(_cut(text, width), width) for text in (self.title, self.type, *self.cells)]
+        cells = self.cells
+        if self.scientific and len(cells[0]) > width:
+            cells = self.scientific
+        return [pad(_cut(text, width), width) for text in (self.title, self.type, *cells)]
 
 
 def _cut(text: str, width: int) -> str:
@@ -105,13 +109,19 @@ def _scientific(numbers: Sequence[float], words: Sequence[str]) -> list[str]:
     return [left + right for left, right in zip(_aligned_at_point(mantissas), exponents)]
 
 
-def _number_cells(column: pd.Series) -> list[str]:
+def _number_cells(column: pd.Series) -> tuple[list[str], list[str] | None]:
+    """The cells, and also the same in scientific notation if that would be narrower."""
     numbers = column.to_numpy(dtype=float, na_value=float("nan")).tolist()
     if not numbers:
-        return []
+        return [], None
     words = [_decimal(x) if isfinite(x) else special(x).replace("NaN", "NA") for x in numbers]
     decimal = _aligned_at_point(words)
-    return decimal if len(decimal[0]) <= _WIDEST_DECIMAL else _scientific(numbers, words)
+    if not any(isfinite(x) and x != 0 for x in numbers):
+        return decimal, None
+    scientific = _scientific(numbers, words)
+    if len(decimal[0]) > _WIDEST_DECIMAL:
+        return scientific, None
+    return decimal, scientific if len(scientific[0]) < len(decimal[0]) else None
 
 
 def _type_of(column: pd.Series) -> str:
@@ -125,13 +135,14 @@ def _column(title: str, column: pd.Series, rows: int) -> _Column:
     type_name = _type_of(column)
     shown = column.iloc[:rows]
     is_text = type_name in ("<chr>", "<fct>", "<ord>")
+    scientific = None
     if type_name == "<dbl>":
-        texts = _number_cells(shown)
+        texts, scientific = _number_cells(shown)
     else:
         # Quotes show text that is empty, or that has spaces at its ends.
         needs_quotes = is_text and any(not x or x != x.strip() for x in map(str, shown.dropna()))
         texts = format_column(shown, _DIGITS, quote=needs_quotes)
-    return _Column(title, type_name, texts, type_name in ("<dbl>", "<int>"), is_text)
+    return _Column(title, type_name, texts, type_name in ("<dbl>", "<int>"), is_text, scientific)
 
 
 def _widths(columns: Sequence[_Column], room: int) -> list[int]:
