@@ -10,7 +10,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.describe.package_data import read_package_data
-from lmfit_r.values.matching import numbered_rows
+from lmfit_r.values.matching import TEXT_ROW_NAMES, numbered_rows
 
 BUNDLED_PACKAGES = ("datasets", "MASS", "lme4")
 _NO_SALT = (
@@ -78,4 +78,6 @@ def data(name: str | None = None, package: str | os.PathLike[str] | None = None)
     table = pd.read_csv(path, index_col=0, dtype=types)
     if table.index.equals(automatic := numbered_rows(len(table))):
         table.index = automatic
+    if name == "birthwt":
+        table.attrs[TEXT_ROW_NAMES] = True
     return table

@@ -18,7 +18,7 @@ from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.cross_tables import Cells, table_of
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.matching import numbered_rows
+from lmfit_r.values.matching import TEXT_ROW_NAMES, numbered_rows
 
 _SUFFIXES = (".rda", ".rdata")
 _HAD_CONTRASTS = "_had_contrasts_in_r"
@@ -83,6 +83,8 @@ def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.Data
     if "tbl_df" in attributes["class"]:
         frame.attrs[TIBBLE] = ()
     if np.ma.is_masked(labels) or list(map(str, labels)) == list(numerals(len(frame))):
+        if labels.dtype.kind in "UO":
+            frame.attrs[TEXT_ROW_NAMES] = True
         return frame.set_axis(numbered_rows(len(frame)))
     return frame.set_axis(pd.Index(labels.tolist()))
 

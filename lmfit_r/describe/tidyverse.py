@@ -13,7 +13,7 @@ from lmfit_r.core.inputs import labelled_like, numbers_of
 from lmfit_r.listings.tibbles import TIBBLE, glimpse_lines
 from lmfit_r.results.pandas_types import Vector
 from lmfit_r.values.convert import as_frame
-from lmfit_r.values.matching import numbered_rows
+from lmfit_r.values.matching import TEXT_ROW_NAMES, numbered_rows
 
 
 def renumber_rows(x: Any) -> pd.DataFrame:
@@ -30,6 +30,7 @@ def renumber_rows(x: Any) -> pd.DataFrame:
         [1, 2]
     """
     frame = as_frame(x, "x").copy()
+    frame.attrs.pop(TEXT_ROW_NAMES, None)
     return frame.set_axis(numbered_rows(len(frame)))
 
 

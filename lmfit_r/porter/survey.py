@@ -72,7 +72,8 @@ def _piped(value: Node, symbol: str, into: Node) -> Node:
         return Node("apply", None, (into, value), ("", ""))
     if placeholder in into.args:
         return fill(into)
-    into = fill(into)
+    if into.function != "do":  # There, a dot means the rows of one group.
+        into = fill(into)
     return replace(into, args=(value, *into.args), tags=("", *into.tags))
 
 

@@ -31,6 +31,10 @@ class _PartMark(enum.StrEnum):
     AMBIGUOUS = ""
 
 
+# A frame has this in its `attrs` if R holds its row numbers as text, and so takes them for names.
+TEXT_ROW_NAMES = "text row names"
+
+
 def unlabelled_rows(rows: int) -> pd.Index:
     """R's numbers for rows that came without labels: for printing, never for aligning."""
     return pd.RangeIndex.from_range(range(1, rows + 1), _UnlabelledMark.UNLABELLED)

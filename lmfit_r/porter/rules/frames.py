@@ -43,6 +43,7 @@ from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
+from lmfit_r.values.matching import TEXT_ROW_NAMES
 from lmfit_r.verbs.prediction import Prediction
 
 _FRAME_OPTIONS = ("row.names", "check.names", "stringsAsFactors")
@@ -136,7 +137,7 @@ def data_frame(r: Translator, *dots: Argument) -> Code:
 @rule("as.data.frame")
 def as_data_frame(r: Translator, x: Code) -> Code:
     value = x.value
-    if type(value) is pd.DataFrame and not value.attrs:
+    if type(value) is pd.DataFrame and value.attrs.keys() <= {TEXT_ROW_NAMES}:
         return x
     if is_matrix(value) and not isinstance(value, CrossTable):
         if not isinstance(value, pd.DataFrame) or not are_names(value.columns):

@@ -90,6 +90,8 @@ def names(r: Translator, x: Code) -> Code:
     value = x.value
     if is_frame(value):
         return _labels(f"{x.atom}.columns", value.columns)
+    if any(r.machine.survey.is_made_by(x.node, name) for name in ("eigen", "svd", "integrate")):
+        raise CannotPort("only one part of this result is ported")
     if isinstance(value, dict):
         return Code(f"np.array(list({x}))", as_list=f"list({x})")
     if is_series(value) and has_names(value):

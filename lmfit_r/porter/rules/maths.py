@@ -6,6 +6,7 @@ import pandas as pd
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import ATOM, OR, SUM, CannotPort, Code, dictionary, python_call
 from lmfit_r.porter.r_values import (
+    are_names,
     has_gaps,
     has_names,
     is_atomic,
@@ -258,11 +259,23 @@ def parallel_extreme(r: Translator, *dots: Code, na_rm: Code | None = None) -> C
     return Code(result.text, named=has_names(first.value), shape=first.shape)
 
 
+def _rows_and_columns_where(mask: Code) -> Code:
+    """The places in a matrix, column by column. Each has the name of its row, if that has one."""
+    if has_gaps(mask.value) or mask.has_effect:
+        raise refuse("`arr.ind`", mask)
+    places = f"np.argwhere(np.asarray({mask}).T)[:, ::-1]"
+    labels = getattr(mask.value, "index", None)
+    names = f"{mask.atom}.index[{places}[:, 0]]" if are_names(labels) else None
+    return Code(f'matrix({places} + 1, ncol=2, dimnames=[{names}, ["row", "col"]])')
+
+
 @rule("which")
-def which(r: Translator, x: Code) -> Code:
+def which(r: Translator, x: Code, arr_ind: Code | None = None) -> Code:
     if mode(x.value) != "logical":
         raise refuse("`which`", x)
     mask = x.where_true or x
+    if np.ndim(mask.value) == 2 and flag(arr_ind):
+        return _rows_and_columns_where(mask)
     if np.ndim(mask.value) == 2:
         mask = as_array(mask)
     return Code(f"which({as_in_r(mask)})")

@@ -272,6 +272,13 @@ def eigen(
     return Code(dictionary([("values", f"np.linalg.eigvalsh({x})[::-1]")]))
 
 
+@rule("svd")
+def singular_values(r: Translator, x: Code, nu: Node | None = None, nv: Node | None = None) -> Code:
+    """Only the values, for the same reason as in `eigen`."""
+    values = f"np.linalg.svd({without_labels(as_numbers(x, '`svd`'))}, compute_uv=False)"
+    return Code(dictionary([("d", values)]))
+
+
 @rule("backsolve", "forwardsolve")
 def solve_triangle(r: Translator, triangle: Code, x: Code) -> Code:
     lower = True if r.function == "forwardsolve" else None

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, dictionary
-from lmfit_r.porter.r_values import has_gaps
+from lmfit_r.porter.r_values import QUANTITIES, has_gaps, is_frame, mode
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.applying import as_function
 from lmfit_r.porter.rules.conversions import as_in_r
@@ -159,6 +159,17 @@ def all_variables(r: Translator, expr: Code) -> Code:
     if not isinstance(expr.value, str) or not r.machine.survey.gives_formula(expr.node):
         raise CannotPort("`all.vars` can be ported only for a formula")
     return Code(f"np.array(all_vars({expr}))", as_list=f"all_vars({expr})")
+
+
+@rule("model.response")
+def response_of_frame(r: Translator, data: Code) -> Code:
+    """The first column of a model frame, if the response takes only one."""
+    if not r.machine.survey.is_made_by(data.node, "model.frame") or not is_frame(data.value):
+        raise CannotPort("`model.response` is ported only for what `model.frame` gives")
+    column = Code(f"{data.atom}.iloc[:, 0]")
+    if mode(column.value) not in QUANTITIES or not str(column.value.name).isidentifier():
+        raise CannotPort("`model.response` is ported only for one numeric variable")
+    return Code(f"Vector({column})", named=True)
 
 
 @rule("ngrps")

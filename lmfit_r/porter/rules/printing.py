@@ -25,7 +25,7 @@ from lmfit_r.porter.r_values import (
     is_vector,
     mode,
 )
-from lmfit_r.porter.registry import rule
+from lmfit_r.porter.registry import Argument, rule
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_in_r, in_full
 from lmfit_r.porter.rules.round_numbers import as_r_spells
@@ -35,6 +35,7 @@ from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.solver.exponential_families import Family
+from lmfit_r.values.matching import TEXT_ROW_NAMES
 
 _TELL_NA_FROM_NAN = ("rowMeans(", "colMeans(", "tapply(", "cor(", "prop_table(", "proportions(")
 _NAN_AS_NA = "it may print NA where R has NaN"
@@ -44,14 +45,15 @@ _NAN_AS_NA = "it may print NA where R has NaN"
 DISPLAYS: list[Callable[[Code, Any], str | None]] = []
 # R prints what these give with attributes that ours lack.
 _ADDING_ATTRIBUTES = ("scale", "na.omit", "unclass", "poly", "bs", "ns")
+_LOOKS_OF_TABLE = ("align", "booktabs", "longtable", "linesep")
 _ONE_LINE = 75  # The characters that fit after `[1]`.
 
 
 def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> None:
     """Refuse a value whose text might not be R's."""
     check_has_value(value)
-    if isinstance(value, dict) and list(value) in (["values"], ["value"]):
-        raise CannotPort("of `eigen` and `integrate`, only `$values` and `$value` can be ported")
+    if isinstance(value, dict) and list(value) in (["values"], ["value"], ["d"]):
+        raise CannotPort(f"of this result, only `${next(iter(value))}` can be ported")
     if is_list(value):
         if is_inner and isinstance(value, list):
             raise CannotPort("a list without names, within a list, can't be printed as R does")
@@ -219,7 +221,11 @@ def print_value(
         r.translation.stand_ins[display] = x.text
         return Code(display, visible=False, is_statement=True)
     if not flag(row_names, True):
-        if type(x.value) is not pd.DataFrame or x.value.attrs or x.has_effect:
+        if (
+            type(x.value) is not pd.DataFrame
+            or x.value.attrs.keys() - {TEXT_ROW_NAMES}
+            or x.has_effect
+        ):
             raise CannotPort("`row.names = FALSE` can be ported only for a plain data frame")
         x = Code(f'{x.atom}.rename(index=lambda row: "")')
     if not flag(quote, True) and mode(x.value) == "character":
@@ -258,3 +264,9 @@ def inline_text(r: Translator, x: Code) -> Code:
     if not is_atomic(x.value):
         raise CannotPort(f"{describe(x.value)} can't stand in prose")
     return Code(f"inline_text({x.listed})")
+
+
+@rule("kable")
+def plain_table(r: Translator, *dots: Argument) -> Code:
+    """How the columns are aligned and ruled changes none of their contents."""
+    return r.public_call("kable", [each for each in dots if each.name not in _LOOKS_OF_TABLE])

@@ -35,3 +35,8 @@ forwardsolve(t(chol(m)), c(1, 2))
 c(norm(m), norm(m, "F"), norm(m, "2"))
 kronecker(diag(2), m)
 scale(cbind(a = c(1, 2, 4, 7), b = c(3, 1, 2, 2)))[c(2, 4), ]
+r <- cor(swiss)
+which(abs(r) > 0.65 & upper.tri(r), arr.ind = TRUE)
+which(m > 2, arr.ind = TRUE)
+model.response(model.frame(fit.wt))[1:2]
+svd(m)$d

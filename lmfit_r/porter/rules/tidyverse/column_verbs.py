@@ -194,6 +194,9 @@ def pivot_wider(pipeline: Pipeline, given: VerbArguments) -> None:
     """tidyr keeps rows and new columns in the order of their first use."""
     names = chosen_columns(pipeline, [given.take("names_from") or Node("name", "name")])
     values = chosen_columns(pipeline, [given.take("values_from") or Node("name", "value")])
+    fill = given.take("values_fill")
+    if fill is not None and fill.kind != "number":
+        raise CannotPort("`values_fill` is ported only as a number")
     others = [name for name in pipeline.columns if name not in names + values]
     if len(names) != 1 or len(values) != 1 or not others:
         raise CannotPort("`pivot_wider` is ported only for one column of names and one of values")
@@ -211,6 +214,7 @@ def pivot_wider(pipeline: Pipeline, given: VerbArguments) -> None:
         columns=literal(names[0]),
         values=literal(values[0]),
         aggfunc='"first"',
+        fill_value=None if fill is None else pipeline.r.translate(fill),
         sort=False,
         observed=True,
     )

@@ -34,10 +34,10 @@ def _renamed(node: Node, name: str, parameter: Node) -> Node:
     return node.mapped(lambda part: _renamed(part, name, parameter))
 
 
-def _as_function(function: Node) -> Node:
+def as_function(function: Node, parameter: str = "item") -> Node:
     """What purrr takes for a function: also a formula, or the name of a part to extract."""
     function = unbracketed(function)
-    name = next((x for x in ("item", "element") if x not in function.names()), "each.item")
+    name = f"each.{parameter}" if parameter in function.names() else parameter
     if function.kind in ("string", "number"):
         body = Node("index", "[[", (name_node(name), function), ("", ""))
     elif is_formula(function) and len(function.args) == 1:
@@ -61,7 +61,7 @@ def map_elements(r: Translator, *dots: Argument) -> Code:
     for name, _ in dots[2:]:
         if name.startswith("."):
             raise CannotPort(f"the argument `{name}` of `{function}` can't be ported")
-    values, applied = Argument("", dots[0].node), Argument("", _as_function(dots[1].node))
+    values, applied = Argument("", dots[0].node), Argument("", as_function(dots[1].node))
     results = r.call("lapply", [values, applied, *dots[2:]])
     if function == "map":
         return results

@@ -17,12 +17,18 @@ from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort, Code, keyword_arguments, literal, python_call, runnable
 from lmfit_r.porter.registry import Argument, arguments_of, rule
 from lmfit_r.porter.translator import Translator
+from lmfit_r.values.matching import TEXT_ROW_NAMES
 
 Verb = TypeVar("Verb", bound=Callable[..., None])
 
 _VERBS: dict[str, Callable[["Pipeline", "VerbArguments"], None]] = {}
 # What the lambdas of a chain may call its table. The first that the R doesn't mention is used.
 _TABLE_NAMES = ("d", "rows", "frame", "current_rows")
+# The verbs whose names start so keep the names of a plain data frame's rows.
+_KEEPING_ROW_NAMES = (
+    "filter", "arrange", "slice", "sample", "top_n", "distinct", "drop_na", "mutate", "transmute",
+    "select", "rename", "relocate", "add_", "bind_cols", "semi_join", "anti_join",
+)  # fmt: skip
 
 
 def names_literal(names: Sequence[str]) -> str:
@@ -100,6 +106,7 @@ class Pipeline:
         self.is_tibble = r_values.is_tibble(table.value)
         self.groups: list[str] = list(table.value.attrs.get(TIBBLE, ()))
         self.rows_changed = False
+        self.keeps_row_numbers = TEXT_ROW_NAMES in table.value.attrs
         self.made_for: dict[Node, str] = {}  # The columns that a plot has added, by expression.
         self._frames: dict[str, pd.DataFrame] = {}  # By the Python that gives each.
         self._last_assign: tuple[str, list[str]] = "", []
@@ -204,7 +211,8 @@ class Pipeline:
                 groups = names_literal(self.groups) if self.groups else None
                 self.then("pipe", "as_tibble", groups=groups)
         elif self.rows_changed and labels.dtype.kind == "i" and not is_numbered:
-            self.then("pipe", "renumber_rows")
+            if not self.keeps_row_numbers:
+                self.then("pipe", "renumber_rows")
         return Code(self.text)
 
 
@@ -231,6 +239,7 @@ def _build(
     else:
         pipeline = Pipeline(r, r.translate(table), mentioned)
     _VERBS[verb](pipeline, given)
+    pipeline.keeps_row_numbers &= verb.startswith(_KEEPING_ROW_NAMES)
     given.check_all_taken()
     return pipeline
 

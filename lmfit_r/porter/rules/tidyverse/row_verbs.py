@@ -298,5 +298,7 @@ def stack_tables(r: Translator, tables: Code) -> Code:
             )
     pipeline = Pipeline(r, Code(f"{tables.atom}[0]"), [])
     pipeline.text = f"pd.concat({tables})"
+    if pipeline.keeps_row_numbers:
+        raise CannotPort("`bind_rows` of tables with row names can't be ported")
     pipeline.rows_changed = True
     return pipeline.finish()
