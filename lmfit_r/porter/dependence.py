@@ -27,10 +27,10 @@ _BASIC_FUNCTIONS = frozenset(
     "c list length nrow ncol seq_len seq_along + - * / ^ %% %/% %*% %o% %in% %>% : [ [[ $ ! & | "
     "&& || == != < > <= >=".split()
 )
-# R would call such a function of the script's in place of its own method.
+# R would use these methods of the script's in more places than `rules/methods.py` can find.
 _METHOD = re.compile(
-    r"(print|summary|format|mean|median|predict|plot|coef|anova)"
-    r"\.(default|lm|glm|aov|htest|data\.frame|factor|numeric|matrix|table)"
+    r"print\.(lm|glm|aov|htest|data\.frame|factor|table)"
+    r"|(print|summary|format|mean|median|plot)\.(default|numeric)"
 )
 
 
