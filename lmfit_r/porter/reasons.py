@@ -55,6 +55,11 @@ NOT_RANDOM = set(
     marginalModelPlots leveragePlots influenceIndexPlot infIndexPlot confidenceEllipse ellipse
     allEffects effect describe skim confusionMatrix roc auc hoslem.test ggcorrplot autoplot qplot
     objects hat qr.Q qr.R qr.coef qr.solve model.response lm.fit getME fractions noquote
+    S brief Confint Tapply gqtest Box.test boxplot.stats leaps mode stat.desc describeBy tab_model
+    pairs.panels ggscatter kbl flextable gt texreg screenreg htmlreg summ ad.test lillie.test
+    jarque.bera.test skewness kurtosis ols_step_forward_p ols_step_backward_p ols_step_both_p
+    ols_step_all_possible ols_step_best_subset ols_vif_tol ols_coll_diag ols_test_normality
+    gvlma lm.beta calc.relimp glmnet lars
     I Error offset poly ns bs s te strata cluster factor log exp sqrt
     """.split()
 )

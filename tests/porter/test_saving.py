@@ -78,3 +78,10 @@ def test_a_saved_figure_resets_the_page_only_if_the_script_divides_it():
     assert "par(" not in port(saving)
     assert not port(saving).left
     assert port(f"par(mfrow = c(1, 2)); {saving}").count("par(mfrow=(1, 1))") == 2
+
+
+def test_a_table_of_coefficients_is_written_with_its_names(tmp_path):
+    port_and_run('write.csv(coef(summary(lm(dist ~ speed, cars))), "fit.csv")', tmp_path)
+    header, intercept, _ = (tmp_path / "fit.csv").read_text().splitlines()
+    assert header == ",Estimate,Std. Error,t value,Pr(>|t|)"
+    assert intercept.startswith("(Intercept),-17.579")

@@ -18,6 +18,7 @@ _DEFINITIONS = {
     "lfactorial": ("x", "lgamma(x + 1)"),
     "lchoose": ("n k", "-log(n + 1) - lbeta(n - k + 1, k + 1)"),
     "getCall": ("x", "x$call"),
+    "whichNames": ("names object", "setNames(match(names, rownames(object)), names)"),
     "family": ("object", "object$family"),
     "sandwich": ("x", 'vcovHC(x, type = "HC0")'),
     "prettyNum": ("x big.mark", "sapply(x, function(number) format(number, big.mark = big.mark))"),

@@ -15,11 +15,9 @@ import pandas as pd
 from lmfit_r.describe.data_frames import made_unique, syntactic
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, dictionary, literal, python_call
-from lmfit_r.porter.r_values import is_frame, is_single, mode
+from lmfit_r.porter.r_values import is_single, mode
 from lmfit_r.porter.registry import rule
 from lmfit_r.porter.rules.constants import flag, written_string
-from lmfit_r.porter.rules.conversions import refuse
-from lmfit_r.porter.rules.subscripts import with_r_row_numbers
 from lmfit_r.porter.translator import Translator
 
 # Each reader's default separator, decimal point and whether the first line has the names.
@@ -245,20 +243,6 @@ def read_table(
         return Code(whole)
     lines = (f"{{}} = {whole}", "{}.index += 1  # R numbers rows from 1.")
     return Code(f"renumber_rows({whole})", as_lines=lines)
-
-
-@rule("write.csv")
-def write_csv(
-    r: Translator, x: Code, file: Code, *, row_names: Code | None = None, quote: Code | None = None
-) -> Code:
-    if not is_frame(x.value) or not isinstance(file.value, str):
-        raise refuse("`write.csv`", x)
-    index = None if flag(row_names, True) else False
-    table = with_r_row_numbers(x) if index is None else x
-    scratch = literal(str(r.machine.scratch_file(file.value)))
-    r.translation.stand_ins[f".to_csv({file}"] = f".to_csv({scratch}"
-    text = python_call(f"{table.atom}.to_csv", file, index=index, na_rep='"NA"')
-    return Code(text, visible=False, is_statement=True)
 
 
 @rule("file.path")

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import CannotPort, Code, dictionary
-from lmfit_r.porter.r_values import QUANTITIES, has_gaps, is_frame, mode
+from lmfit_r.porter.code import CannotPort, Code, dictionary, python_call
+from lmfit_r.porter.r_values import QUANTITIES, has_gaps, is_frame, is_single, is_vector, mode
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.applying import as_function
-from lmfit_r.porter.rules.conversions import as_in_r
+from lmfit_r.porter.rules.conversions import as_in_r, like
 from lmfit_r.porter.rules.formulas import has_plain_logit
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import is_operation, r_call, r_operation, split_last
@@ -170,6 +170,21 @@ def response_of_frame(r: Translator, data: Code) -> Code:
     if mode(column.value) not in QUANTITIES or not str(column.value.name).isidentifier():
         raise CannotPort("`model.response` is ported only for one numeric variable")
     return Code(f"Vector({column})", named=True)
+
+
+@rule("Confint")
+def estimates_with_limits(r: Translator, object: Code, level: Code | None = None) -> Code:
+    if getattr(object.value, "kind", None) not in ("lm", "glm"):
+        raise CannotPort("`Confint` is ported only for `lm` and `glm`; use `confint`")
+    limits = python_call("confint", object, level=level)
+    return Code(f'cbind({{"Estimate": coef({object})}}, {limits})')
+
+
+@rule("bcPower")
+def box_cox_power(r: Translator, U: Code, lambda_: Code) -> Code:
+    if not is_vector(U.value) or not is_single(lambda_.value) or np.any(U.value <= 0):
+        raise CannotPort("`bcPower` is ported only for one power of a positive vector")
+    return like(U, f"scipy.special.boxcox({U}, {lambda_})")
 
 
 @rule("ngrps")

@@ -13,10 +13,12 @@ import numpy as np
 from lmfit_r.graphics.graphical_parameters import FRAME, MARKS
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import EFFECT, CannotPort, Code
+from lmfit_r.porter.code import EFFECT, CannotPort, Code, dictionary
+from lmfit_r.porter.r_values import has_gaps, is_vector
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules import plotmath
 from lmfit_r.porter.rules.commands import COMMANDS
+from lmfit_r.porter.rules.conversions import as_in_r
 from lmfit_r.porter.survey import is_formula, name_node, r_call
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.cross_tables import CrossTable
@@ -60,7 +62,7 @@ _COSMETIC = frozenset(
     """
     xpd mgp tck tcl family font.main font.lab font.axis font.sub col.main col.lab col.sub cex.sub
     lend ljoin ask mkh seg.len x.intersp y.intersp box.lty box.col box.lwd text.font title.col padj
-    omd labcex ticktype shade ltheta lphi args.legend
+    omd cook.levels labcex ticktype shade ltheta lphi args.legend
     """.split()
 )
 # What R's functions give back, ours give only with `plot=False`.
@@ -120,7 +122,7 @@ def _is_only_computed(arguments: Sequence[Argument]) -> bool:
     return any(name == "plot" and node.value in ("FALSE", "F") for name, node in arguments)
 
 
-@rule(*(name for name in _PARAMETERS if name not in _GIVE_NUMBERS))
+@rule(*(name for name in _PARAMETERS if name not in (*_GIVE_NUMBERS, "qqnorm")))
 def draw(r: Translator, *dots: Argument) -> Code:
     function = r.function
     return r.public_call(function, _in_our_terms(r, function, dots))
@@ -135,6 +137,28 @@ def _draw_only(function: str, r: Translator, arguments: list[Argument]) -> list[
 
 
 COMMANDS.update({function: partial(_draw_only, function) for function in _GIVE_NUMBERS})
+
+
+def _draw_box_cox(r: Translator, arguments: list[Argument]) -> list[str]:
+    """car's `boxCox` draws MASS's curve, but for a constant. So only its plot is ported."""
+    r.translation.lacks_value = True
+    return [r.public_call("boxcox", arguments).text]
+
+
+COMMANDS["boxCox"] = _draw_box_cox
+
+
+@rule("qqnorm")
+def normal_plot(r: Translator, *dots: Argument) -> Code:
+    """Without the plot, it gives each value with its normal score."""
+    if len(dots) != 2 or dots[1].name != "plot.it" or dots[1].node.value not in ("FALSE", "F"):
+        return draw(r, *dots)
+    y = r.translate(dots[0].node)
+    if not is_vector(y.value) or has_gaps(y.value) or y.has_effect:
+        raise CannotPort("`plot.it = FALSE` is ported only for a vector without gaps")
+    places = f'np.argsort(np.argsort(np.asarray({y}), kind="stable"))'
+    scores = f"np.asarray(qnorm(ppoints(len({y}))))[{places}]"
+    return Code(dictionary([("x", scores), ("y", as_in_r(y))]))
 
 
 @rule(*_GIVE_NUMBERS)

@@ -13,6 +13,7 @@ from lmfit_r.porter.rules.conversions import refuse
 from lmfit_r.porter.rules.subscripts import with_r_row_numbers
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.translator import Translator
+from lmfit_r.results.cross_tables import CrossTable
 
 # Each device's default width and height, and the units in which it takes them.
 _DEVICES = {
@@ -119,6 +120,12 @@ def _to_csv(r: Translator, table: Code, file: Code, **options: object) -> Code:
     return Code(text, visible=False, is_statement=True)
 
 
+def _as_frame_to_write(r: Translator, x: Code) -> Code:
+    if isinstance(x.value, CrossTable) or not (is_matrix(x.value) or is_frame(x.value)):
+        raise refuse(f"`{r.function}`", x)
+    return r.call("as.data.frame", [verbatim(x)]) if is_matrix(x.value) else x
+
+
 @rule("write.table")
 def write_table(
     r: Translator,
@@ -131,10 +138,7 @@ def write_table(
     row_names: Code | None = None,
     col_names: Code | None = None,
 ) -> Code:
-    if is_matrix(x.value):
-        x = r.call("as.data.frame", [verbatim(x)])
-    if not is_frame(x.value):
-        raise refuse("`write.table`", x)
+    x = _as_frame_to_write(r, x)
     has_row_names = flag(row_names, True)
     return _to_csv(
         r,
@@ -146,6 +150,16 @@ def write_table(
         # As in R, the row names have no heading, so the first line is one field short.
         **{"index_label" if has_row_names else "index": False},
     )
+
+
+@rule("write.csv")
+def write_csv(
+    r: Translator, x: Code, file: Code, *, row_names: Code | None = None, quote: Code | None = None
+) -> Code:
+    x = _as_frame_to_write(r, x)
+    if flag(row_names, True):
+        return _to_csv(r, with_r_row_numbers(x), file, na_rep='"NA"')
+    return _to_csv(r, x, file, index=False, na_rep='"NA"')
 
 
 @rule("write_csv", "write_tsv")

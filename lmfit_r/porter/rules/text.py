@@ -11,6 +11,7 @@ from lmfit_r.porter.r_values import (
     has_names,
     is_atomic,
     is_factor,
+    is_series,
     is_single,
     is_vector,
     mode,
@@ -187,10 +188,13 @@ def format_in_c(
     if (
         kind not in ("f", "e", "g", "d")
         or any(n is not None and n.kind != "number" for n in (width, digits))
-        or has_names(x.value)
+        or (has_names(x.value) and (x.has_effect or not is_series(x.value)))
     ):
         raise CannotPort("this form of `formatC` can't be ported")
     places = "" if digits is None or kind == "d" else f".{int(digits.value)}"
     if digits is None and kind != "d":
         places = ".4"
-    return Code(f'sprintf("%{int(width.value) if width else ""}{places}{kind}", {x.listed})')
+    texts = f'sprintf("%{int(width.value) if width else ""}{places}{kind}", {x.listed})'
+    if has_names(x.value):
+        return Code(f"pd.Series(np.asarray({texts}), {x.atom}.index)", named=True)
+    return Code(texts)

@@ -17,3 +17,13 @@ summary(powerTransform(fit))
 summary(powerTransform(mtcars$mpg))
 powerTransform(dist ~ speed, data = cars)$roundlam
 runif(1) > 0.5
+Confint(fit)
+bcPower(c(1, 4, 9), 0.5)
+bcPower(c(1, 4, 9), 0)
+whichNames(c("Valiant", "Fiat 128"), mtcars)
+boxCox(fit)
+plot(fit, which = 4, cook.levels = 0.2)
+points <- qqnorm(resid(fit), plot.it = FALSE)
+head(points$x, 3)
+cor(points$x, points$y)
+formatC(coef(fit), format = "f", digits = 2)
