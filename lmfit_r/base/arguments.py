@@ -63,7 +63,11 @@ def float_array(given: Any, argument: str) -> Array:
     """An argument that must be a number, a vector or a matrix, as an array of floats."""
     if hasattr(type(given), "to_numpy") and hasattr(type(given), "loc"):
         given = given.to_numpy()  # numpy is slow to find the array in a pandas object for itself.
+    if isinstance(given, np.ndarray) and given.dtype.kind in "mM":  # Their unit varies.
+        raise DataError(f"`{argument}` must hold numbers, not dates or durations")
     try:
+        if isinstance(given, np.ma.MaskedArray):
+            return np.asarray(given.astype(float).filled(np.nan))
         return np.asarray(given, dtype=float)
     except (TypeError, ValueError):
         raise DataError(f"`{argument}` must be a vector or a matrix of numbers") from None

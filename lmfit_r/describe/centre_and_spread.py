@@ -13,7 +13,7 @@ from lmfit_r.base.arrays import Array, five_numbers, middle_value, quantiles
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.precise_sums import precise_mean
-from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, value_of, without_missing
+from lmfit_r.core.inputs import as_numbers, paired_values, value_of, without_missing
 from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.functions import maths
 from lmfit_r.results.named_numbers import NamedNumber
@@ -272,16 +272,16 @@ def IQR(x: Any, na_rm: bool = False, type: int = 7) -> float:
     return high - low
 
 
-def weighted_mean(x: Any, w: Any, *, na_rm: bool = False) -> float:
+def weighted_mean(x: Any, w: Any, *, na_rm: bool = False) -> float | Any:
     """The weighted mean. A value whose weight is 0 plays no part, even if it is missing.
 
     Args:
-        x: Numbers.
+        x: Numbers, dates or durations.
         w: A weight for each.
         na_rm: Whether to drop missing values of `x`. A missing weight makes the result NA.
 
     Returns:
-        A number.
+        A number, or a `Timestamp` or a `Timedelta`.
 
     Example:
         >>> weighted_mean([1, 4], [2, 1])
@@ -293,9 +293,10 @@ def weighted_mean(x: Any, w: Any, *, na_rm: bool = False) -> float:
     if na_rm:
         used &= ~np.isnan(values)
     if np.isnan(values[used]).any() or np.isnan(weights[used]).any():
-        return NA
+        return _in_type_of(NA, given)
     with np.errstate(all="ignore"):
-        return float(np.sum(values[used] * weights[used]) / np.sum(weights[used]))
+        average = float(np.sum(values[used] * weights[used]) / np.sum(weights[used]))
+    return _in_type_of(average, given)
 
 
 def mad(
@@ -336,7 +337,7 @@ def fivenum(x: Any, na_rm: bool = True) -> RowArray:
         >>> fivenum(data("cars")["dist"])
         [1]   2  26  36  56 120
     """
-    values = numbers_of(x, "x")
+    values = _read_sample(x)[0]
     known = without_missing(values)
     if not len(known) or (len(known) < len(values) and not na_rm):
         return RowArray.of(np.full(5, NA), None)

@@ -17,6 +17,7 @@ from lmfit_r.values.convert import (
     as_series,
     as_typed,
     categorical_dtype,
+    is_single_precision,
     label_of,
     to_python,
     to_value,
@@ -29,7 +30,7 @@ def _call_formula_function(function: Callable[..., Value], x: Any, **arguments: 
     """Call the function that formulas use on Python's values. None leaves an argument out."""
     values = {name: to_value(thing, name) for name, thing in arguments.items() if thing is not None}
     source = to_value(x, "x")
-    if getattr(x, "dtype", None) == "float32" and isinstance(source, np.ndarray):
+    if is_single_precision(x) and isinstance(source, np.ndarray):
         source = as_typed(source)  # Otherwise 0.1 would lie just above a break at 0.1.
     if source is None or any(value is None for value in values.values()):
         raise DataError("the arguments must be values or sequences of values")
@@ -266,8 +267,9 @@ def droplevels(x: Any) -> Any:
     """
     if isinstance(x, pd.DataFrame):
         result = x.copy()
-        for name, column in x.select_dtypes("category").items():
-            result[name] = droplevels(column)
+        for place, (_, column) in enumerate(x.items()):
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                result.isetitem(place, droplevels(column.array))
         return result
     if not isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
         raise DataError("`x` must be a factor or a frame")

@@ -12,9 +12,11 @@ from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width, pad_left, pad_right
 from lmfit_r.describe.contingency_tables import Margin, margin_axes, table
+from lmfit_r.describe.linear_algebra import as_table
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, cells_of
+from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import Printed
 
 
@@ -68,6 +70,16 @@ class FlatTable(Printed):
         return [Section([" ".join(line) for line in zip(*columns)])]
 
 
+def _holds_counts(x: Any) -> bool:
+    """Whether this is a table already, or a matrix or pandas' `crosstab`, and not data to count."""
+    if isinstance(x, Counts | CrossTable | Table):
+        return True
+    if isinstance(x, pd.DataFrame):
+        is_numeric = all(map(pd.api.types.is_numeric_dtype, x.dtypes))
+        return bool(is_numeric and x.index.name and x.columns.name)
+    return isinstance(x, np.ndarray) and x.ndim == 2
+
+
 def ftable(*x: Any, row_vars: Margin = None, col_vars: Margin = None) -> FlatTable:
     """A table of three ways or more, laid out as one block.
 
@@ -88,8 +100,7 @@ def ftable(*x: Any, row_vars: Margin = None, col_vars: Margin = None) -> FlatTab
         1  0        0  2  4
            1        0  6  1
     """
-    is_table = len(x) == 1 and isinstance(x[0], Counts | CrossTable)
-    cells = cells_of(x[0] if is_table else table(*x))
+    cells = cells_of(as_table(x[0]) if len(x) == 1 and _holds_counts(x[0]) else table(*x))
     axes = range(cells.values.ndim)
     down, across = margin_axes(cells, row_vars), margin_axes(cells, col_vars)
     if row_vars is None and col_vars is None:

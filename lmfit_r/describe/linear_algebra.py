@@ -3,6 +3,7 @@
 numpy does the arithmetic. These keep the names of rows and columns, which numpy would lose.
 """
 
+from collections.abc import Sequence
 from math import ceil
 from string import ascii_uppercase
 from typing import Any
@@ -13,15 +14,16 @@ import pandas as pd
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import float_array
 from lmfit_r.base.arrays import Array
-from lmfit_r.base.errors import DataError
+from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
+from lmfit_r.base.numbers import NA
 from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, matrix_of, table_of
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.convert import widen_integers
+from lmfit_r.values.convert import flat_column, label_of, widen_integers
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_same_order, is_unlabelled
 
@@ -71,6 +73,19 @@ def _two_dimensional(x: Any, name: str) -> Array:
     return values if values.ndim == 2 else values.reshape(-1, 1)
 
 
+def _cells(data: Any) -> Array:
+    """The values that fill a matrix, with NaN for any gaps among numbers."""
+    is_plain = isinstance(data, np.ndarray) and not isinstance(data, np.ma.MaskedArray)
+    if is_plain or isinstance(data, float | int):
+        return widen_integers(np.ravel(np.asarray(data), order="F"))
+    column = flat_column(data)
+    if column.dtype.kind in "fiu" and column.hasnans:
+        return column.to_numpy(float, na_value=NA)
+    if isinstance(data, list | tuple):  # numpy makes text of numbers beside text, as R does.
+        return np.ravel(np.asarray(data), order="F")
+    return widen_integers(column.to_numpy())
+
+
 def matrix(
     data: Any = np.nan,
     nrow: float | None = None,
@@ -98,7 +113,7 @@ def matrix(
         [2,]    2    4
     """
     check_in_memory(data)
-    values = widen_integers(np.ravel(np.asarray(data), order="F"))
+    values = _cells(data)
     if any(size is not None and not size >= 0 for size in (nrow, ncol)) or not len(values):
         raise DataError("a matrix needs some values, and sizes that aren't negative")
     if nrow is None:
@@ -107,15 +122,29 @@ def matrix(
         ncol = ceil(len(values) / (nrow or 1))
     shape = int(nrow), int(ncol)
     limits.check(shape[0] * shape[1], limits.GENERATED_VALUES, "the matrix has too many values")
+    if shape[0] * shape[1] % len(values):
+        warn(f"{len(values):,} values don't fill a matrix of {shape[0]:,} by {shape[1]:,} evenly")
     filled = np.resize(values, shape[0] * shape[1]).reshape(shape, order="C" if byrow else "F")
     variables = list(dimnames) if isinstance(dimnames, dict) else None
     sides = [None, None] if dimnames is None else list(dimnames.values() if variables else dimnames)
     if len(sides) != 2 or any(x is not None and np.size(x) != n for x, n in zip(sides, shape)):
         raise DataError("`dimnames` has two parts: a name for each row, and for each column")
-    rows, columns = (x if x is None else [str(name) for name in np.ravel(x)] for x in sides)
+    rows, columns = (x if x is None else list(map(label_of, np.ravel(x))) for x in sides)
     if variables and rows and columns:
         return matrix_of(Cells(filled, variables, [rows, columns]), named=True)
     return _with_names(filled, rows, columns)
+
+
+def _table_sides(x: Any) -> Sequence[pd.Index | None]:
+    """The levels on each side of some counts, or None for a side without any.
+
+    The labels of pandas' `crosstab` and `value_counts` are levels even if they are 0 and 1.
+    """
+    if isinstance(x, pd.Series) and (x.index.name or x.name == "count"):
+        return [x.index]
+    if isinstance(x, pd.DataFrame) and x.index.name and x.columns.name:
+        return [x.index, x.columns]
+    return _dimnames(x)
 
 
 def as_table(x: Any) -> Any:
@@ -136,12 +165,13 @@ def as_table(x: Any) -> Any:
     if isinstance(x, Counts | CrossTable):
         return x
     values = np.asarray(x) if np.ndim(x) == 1 else _two_dimensional(x, "x")
-    levels = []
-    for size, names in zip(values.shape, _dimnames(x)):
+    variables, levels = [], []
+    for size, names in zip(values.shape, _table_sides(x)):
         if names is None and size > len(ascii_uppercase):
             raise DataError("a side of more than 26 needs names")
-        levels.append(list(ascii_uppercase[:size]) if names is None else list(map(str, names)))
-    return table_of(Cells(values, [""] * values.ndim, levels))
+        variables.append("" if names is None or names.name is None else str(names.name))
+        levels.append(list(ascii_uppercase[:size]) if names is None else list(map(label_of, names)))
+    return table_of(Cells(values, variables, levels))
 
 
 def as_matrix(x: Any) -> Any:
@@ -160,7 +190,7 @@ def as_matrix(x: Any) -> Any:
         (Intercept) -17.579095
         speed         3.932409
     """
-    values = _two_dimensional(x, "x")
+    values = _two_dimensional(x, "x").copy()
     if np.asarray(x).dtype == bool:  # As numbers, they would pick by position in a subscript.
         values = values.astype(bool)
     if isinstance(x, RowArray) and x.ndim == 2 and x._rows is not None:

@@ -28,6 +28,7 @@ from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.results.unlabelled import keep_unlabelled
 from lmfit_r.values.convert import (
     as_frame,
+    as_meant,
     as_series,
     column_types,
     frame_of_arrays,
@@ -150,7 +151,7 @@ def _vector_values(part: Any) -> Array | ExtensionArray:
         if series is None:
             return pd.Series([part]).array
         if series.dtype != float:
-            return series.array
+            return (as_meant(series) if series.dtype == np.int32 else series).array
         floats = np.asarray(series.values)
     if isinstance(part, Printed):
         return floats

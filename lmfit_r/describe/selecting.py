@@ -1,6 +1,5 @@
 """Choosing among a vector's values, and putting them in order, with R's rules for gaps and ties."""
 
-from collections.abc import Set, ValuesView
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,17 @@ from lmfit_r.results.named_numbers import NamedPosition
 from lmfit_r.results.pandas_types import CountedVector, UnlabelledVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.results.unlabelled import column_like
-from lmfit_r.values.convert import label_of, to_python, widen_integers
+from lmfit_r.results.unlabelled import column_like, keep_unlabelled
+from lmfit_r.values.convert import (
+    as_frame,
+    flat_column,
+    is_foreign_table,
+    label_of,
+    to_python,
+    widen_integers,
+)
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.long_integers import exact_of, rank_integers
 from lmfit_r.values.matching import check_recycling, has_automatic_labels, is_unlabelled, match_rows
 from lmfit_r.values.operators import flat_numbers, truth
 from lmfit_r.values.pandas_shortcuts import new_series
@@ -113,12 +120,27 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     return result
 
 
-def _sort_key(value: Value) -> Array:
+def _sort_key(value: Value, function: str) -> Array:
     """Numbers that sort as R sorts the value, with NaN for a gap."""
+    check_level_order(value, function)
     if isinstance(value, Factor):
         codes = as_factor(value).codes
-        return np.where(codes < 0, np.nan, codes)
-    return flat_numbers(value)
+    elif (exact := exact_of(value)) is not None:  # As floats, long integers would tie.
+        codes = rank_integers(flat_numbers(value), exact)[0]
+    else:
+        return flat_numbers(value)
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _refuse_columns(x: Any, function: str) -> None:
+    """Refuse several columns of data, whose cells would be pooled into one long vector."""
+    is_data_frame = isinstance(x, pd.DataFrame) and not isinstance(x, Printed)
+    is_list_of_columns = isinstance(x, list | tuple) and len(x) and isinstance(x[0], pd.Series)
+    if (is_data_frame and x.shape[1] > 1) or is_list_of_columns:
+        advice = 'pick a column, as `d["x"]`'
+        if function == "order":
+            advice = 'give each column as an argument of its own, as `order(d["a"], d["b"])`'
+        raise DataError(f"`{function}` takes a vector, not several columns; {advice}")
 
 
 def order(*keys: Any, decreasing: bool = False) -> RowArray:
@@ -138,12 +160,14 @@ def order(*keys: Any, decreasing: bool = False) -> RowArray:
     """
     if not keys:
         raise DataError("`order` needs a vector to sort by")
+    for key in keys:
+        _refuse_columns(key, "order")
     values = paired_values({f"argument {at}": key for at, key in enumerate(keys, 1)})
     sign = -1 if decreasing else 1
     # Each sort keeps the order of its ties, so the key that matters most goes last.
-    positions = stable_order(sign * _sort_key(values.pop()))
+    positions = stable_order(sign * _sort_key(values.pop(), "order"))
     for value in reversed(values):
-        positions = positions[stable_order(sign * _sort_key(value)[positions])]
+        positions = positions[stable_order(sign * _sort_key(value, "order")[positions])]
     return row_numbers(positions + 1, len(positions), FoundRows)
 
 
@@ -178,14 +202,14 @@ def rank(x: Any, *, ties_method: str = "average") -> Any:
         [1] 1.5 3.0 1.5
     """
     method = choose("ties_method", ties_method, ("average", "first", "min", "max"))
-    value = value_of(x, "x")
-    check_level_order(value, "rank")
-    ranks = _ranks(_sort_key(value), method)
+    _refuse_columns(x, "rank")
+    ranks = _ranks(_sort_key(value_of(x, "x"), "rank"), method)
     return shaped_like(x if np.ndim(dict_as_series(x)) == 1 else ranks, ranks)
 
 
 def _first_extreme(x: Any, sign: int) -> Any:
     """The position, from 1, of the first value that is largest once multiplied by `sign`."""
+    _refuse_columns(x, "which_max" if sign > 0 else "which_min")
     values = numbers_of(x, "x")
     present = (~np.isnan(values)).nonzero()[0]
     if not len(present):
@@ -240,9 +264,9 @@ def _as_vector(x: Any) -> Any:
         return pd.Series(widen_integers(x.to_numpy()), x.index, name=x.name)
     if isinstance(x, pd.Series | pd.Categorical) or (isinstance(x, RowArray) and x.ndim == 1):
         return x
-    if isinstance(x, list | tuple | Set | ValuesView):
-        x = pd.Series(list(x)).to_numpy()
-    return RowArray.of(widen_integers(np.ravel(x, order="F")), None)
+    if type(x) is np.ndarray:
+        return RowArray.of(widen_integers(x.ravel(order="F")), None)
+    return _unlabelled_values(flat_column(x))
 
 
 def sort(x: Any, decreasing: bool = False) -> Any:
@@ -292,6 +316,8 @@ def unique(x: Any) -> Any:
     """
     if isinstance(x, pd.DataFrame):
         return x.drop_duplicates()
+    if is_foreign_table(x) or (isinstance(x, dict) and any(map(np.ndim, x.values()))):
+        return keep_unlabelled(as_frame(x, "x").drop_duplicates())
     if np.ndim(x) > 1:
         raise DataError("`unique` takes a vector or a frame; for a matrix, pass `pd.DataFrame(x)`")
     if isinstance(x, RowArray) and counts_from_one(x):
@@ -299,4 +325,7 @@ def unique(x: Any) -> Any:
     values = _as_vector(x)
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "fiub":
         return RowArray.of(widen_integers(pd.unique(np.asarray(values))), None)
-    return _unlabelled_values(pd.Series(values).drop_duplicates())
+    column = pd.Series(values)
+    # pandas tells None from NaN among objects, but both are R's one NA.
+    is_gap = column.isna()
+    return _unlabelled_values(column[~(column.duplicated() | (is_gap & is_gap.duplicated()))])

@@ -14,11 +14,12 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import format_number, format_numbers, special
 from lmfit_r.base.options import settings
 from lmfit_r.base.text import display_width, pad_left, pad_right
+from lmfit_r.core.inputs import dict_as_series
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.results.alignment import NumberedColumn
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.convert import as_typed
+from lmfit_r.values.convert import as_meant, flat_column
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, check_same_order
 
@@ -31,6 +32,20 @@ _CONVERSION = re.compile(
 _ALWAYS = 400
 
 
+def _is_spelt_as_stored(array: np.ndarray) -> bool:
+    """Whether an array's `tolist` gives its values, which a mask or a narrow type may hide."""
+    if isinstance(array, np.ma.MaskedArray):
+        return False
+    return array.dtype.kind in "bOU" or (array.dtype.kind in "fi" and array.itemsize == 8)
+
+
+def _is_column(values: object) -> bool:
+    """Whether this is a vector of pandas, Polars or Arrow, which has one type for its values."""
+    return pd.api.types.is_list_like(values) and (
+        hasattr(values, "dtype") or hasattr(values, "null_count")
+    )
+
+
 def elements_of(values: Any) -> list[Any]:
     """The elements of a value in R's order, which runs down the columns of a matrix."""
     check_in_memory(values)
@@ -38,12 +53,10 @@ def elements_of(values: Any) -> list[Any]:
         return []
     if isinstance(values, Mapping):
         return list(values.values())
-    if isinstance(values, np.ndarray | pd.DataFrame) or getattr(values, "dtype", None) == "float32":
-        flat = np.asarray(values).ravel(order="F")
-        if flat.dtype == np.float32:
-            return as_typed(flat).tolist()
-        # As a list, numpy's times in nanoseconds would be bare integers.
-        return list(pd.Series(flat)) if flat.dtype.kind in "mM" else flat.tolist()
+    if isinstance(values, np.ndarray) and _is_spelt_as_stored(values):
+        return np.asarray(values).ravel(order="F").tolist()  # pandas would slow down a loop.
+    if isinstance(values, np.ndarray | np.float32 | pd.DataFrame) or _is_column(values):
+        return as_meant(flat_column(values)).tolist()
     if pd.api.types.is_list_like(values):
         return list(values)
     return [values]
@@ -61,6 +74,8 @@ def as_character(element: Any, digits: int = 15) -> str:
         )
     if pd.isna(element):
         return "NA"
+    if isinstance(element, np.float32):
+        element = float(str(element))  # As it was typed.
     if isinstance(element, float | np.floating):
         return format_number(float(element), digits)
     if isinstance(element, int | np.integer) and not isinstance(element, bool):
@@ -243,7 +258,7 @@ def _format_numbers(column: pd.Series, digits: int, nsmall: int, scientific: Any
     if kind_of(column) == "integer" and not scientific and not nsmall:
         return format_column(column, digits)
     penalty = 0
-    if isinstance(scientific, bool):
+    if isinstance(scientific, bool | np.bool_):
         penalty = -_ALWAYS if scientific else _ALWAYS
     elif scientific is not None:
         penalty = int(scientific)
@@ -302,5 +317,5 @@ def format_(
     if not trim:
         width = max([width, *map(display_width, texts)])
     texts = [pad(text, width) for text in texts]
-    names = names_of(x)
+    names = names_of(dict_as_series(x))
     return _text_vector(texts, (x,)) if names is None else NumberedColumn(texts, names)

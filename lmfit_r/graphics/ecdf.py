@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import NA, format_c
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import as_numbers, in_one_unit, without_missing
 from lmfit_r.graphics import canvas, coordinates, marks, panel_setup
 from lmfit_r.graphics.graphical_parameters import FRAME, MARKS, GraphicalParameters
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
+from lmfit_r.values.convert import as_typed, is_single_precision
+from lmfit_r.values.vectors import Times, Value, array_of, with_array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,17 +25,32 @@ if TYPE_CHECKING:
 _MOST_DOTS = 1000  # R marks the steps with dots only if there are fewer than this.
 
 
+def _read_values(thing: Any, name: str) -> Value:
+    """Times with their unit, or flat numbers."""
+    value = coordinates.vector_argument(thing, name)
+    if isinstance(value, Times):
+        return value
+    numbers = as_numbers(value, name)
+    # Otherwise 0.1 in single precision would lie just above 0.1.
+    return as_typed(numbers) if is_single_precision(thing) else numbers
+
+
 class Ecdf(Printed):
     """What `ecdf` returns. Call it for the share of the sample at or below some values."""
 
-    def __init__(self, sample: Array, name: str) -> None:
-        self.knots, counts = np.unique(sample, return_counts=True)
-        self._shares = np.append(0, np.cumsum(counts) / len(sample))
+    def __init__(self, sample: Value, name: str) -> None:
+        known = without_missing(as_numbers(sample, "x"))
+        if not len(known):
+            raise DataError("`x` must have a value that isn't missing")
+        self.knots, counts = np.unique(known, return_counts=True)
+        self._knots_with_unit = with_array(sample, self.knots)
+        self._shares = np.append(0, np.cumsum(counts) / len(known))
         self._call = f"ecdf({name})"
 
     def __call__(self, q: Any) -> Any:
-        values = coordinates.numeric_argument(q, "q")
-        shares = self._shares[np.searchsorted(self.knots, values, side="right")]
+        knots, wanted = in_one_unit([self._knots_with_unit, _read_values(q, "q")])
+        values = as_numbers(wanted, "q")
+        shares = self._shares[np.searchsorted(array_of(knots), values, side="right")]
         shares = np.where(np.isnan(values), NA, shares)
         return float(shares[0]) if np.ndim(q) == 0 else RowArray.of(shares, None)
 
@@ -95,8 +112,4 @@ def ecdf(x: Any) -> Ecdf:
         >>> ecdf([3, 1, 2, 2])(2)
         0.75
     """
-    sample = coordinates.numeric_argument(x, "x")
-    sample = sample[~np.isnan(sample)]
-    if not len(sample):
-        raise DataError("`x` must have a value that isn't missing")
-    return Ecdf(sample, coordinates.argument_label(Caller(ecdf), "x", x))
+    return Ecdf(_read_values(x, "x"), coordinates.argument_label(Caller(ecdf), "x", x))

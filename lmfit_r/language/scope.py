@@ -12,7 +12,13 @@ import pandas as pd
 from lmfit_r.base.errors import ArgumentError, DataError
 from lmfit_r.language.pickled_functions import pack_function, unpack_function
 from lmfit_r.values import times
-from lmfit_r.values.convert import AnyTable, plain_numbers, short_column, to_value
+from lmfit_r.values.convert import (
+    AnyTable,
+    is_single_precision,
+    plain_numbers,
+    short_column,
+    to_value,
+)
 from lmfit_r.values.matching import (
     are_row_numbers,
     common_labels,
@@ -98,11 +104,6 @@ def column_of(table: AnyTable, name: str) -> pd.Series | None:
     return found
 
 
-def _is_float32(thing: object) -> bool:
-    dtype: Any = getattr(thing, "dtype", None)
-    return getattr(dtype, "itemsize", 8) == 4 and dtype.kind == "f"
-
-
 class CallingCode(ABC):
     """The code that wrote a formula, whose own functions may share names with R's."""
 
@@ -173,7 +174,7 @@ class Scope:
         if isinstance(thing, pd.Series):
             thing = thing if is_column else thing.copy()
             memory.borrowed.append(thing)
-        if _is_float32(thing):
+        if is_single_precision(thing):
             memory.float32.add(label)
         value = to_value(thing, label)
         if value is not None:

@@ -1,7 +1,7 @@
 """Python's containers and dtypes to R's values, and back."""
 
 import datetime
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set, ValuesView
 from functools import lru_cache
 from numbers import Number, Real
 from typing import Any, TypeAlias
@@ -363,6 +363,45 @@ def as_typed(values: Array) -> Array:
     """float32 numbers as the decimals that they stand for, so that 0.3 equals 0.3."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     return distinct.astype(np.float32).astype(str).astype(float)[codes]
+
+
+def is_single_precision(thing: object) -> bool:
+    """Whether something holds float32 numbers, in numpy's type, a nullable one or Arrow's."""
+    dtype: Any = getattr(thing, "dtype", None)
+    return getattr(dtype, "itemsize", 8) == 4 and dtype.kind == "f"
+
+
+def as_meant(column: pd.Series) -> pd.Series:
+    """A column without the marks of its storage, which would show when it is spelt or matched.
+
+    Single-precision numbers become the decimals that were typed, and R's integer NA a gap.
+    """
+    dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype) and is_single_precision(dtype.categories):
+        return column.cat.rename_categories(as_typed(dtype.categories.to_numpy(float)))
+    if is_single_precision(column):
+        return pd.Series(as_typed(_floats(column)), column.index, name=column.name)
+    if dtype == np.int32 and (column == _R_INTEGER_NA).any():
+        return column.astype("Int64").mask(column == _R_INTEGER_NA)
+    return column
+
+
+def flat_column(thing: Any) -> pd.Series:
+    """The values of any vector or matrix, down its columns as in R, with their gaps and levels."""
+    if isinstance(thing, Mapping):
+        thing = thing.values()
+    if isinstance(thing, Set | ValuesView):
+        thing = list(thing)
+    if np.ndim(thing) > 1:
+        thing = np.asanyarray(thing).ravel(order="F")  # This keeps a mask.
+    elif isinstance(thing, np.ndarray):
+        thing = np.atleast_1d(thing)
+    column = as_series(thing)
+    if column is None:
+        return pd.Series([thing])
+    if isinstance(column.dtype, pd.ArrowDtype) and str(column.dtype).startswith("dictionary"):
+        return pd.Series(column.array.__arrow_array__().to_pandas().array, column.index)
+    return column
 
 
 @lru_cache(maxsize=64, typed=True)
