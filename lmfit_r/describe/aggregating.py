@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import Array, rows_by_cell
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete_rows, paired_values
 from lmfit_r.describe.centre_and_spread import mean
 from lmfit_r.describe.contingency_tables import check_table_size, is_frame
+from lmfit_r.describe.grouping import (
+    apply_to_groups,
+    name_vectors,
+    rows_of_groups,
+    unpack_groupings,
+)
 from lmfit_r.describe.selecting import shaped_like
 from lmfit_r.describe.showing import printed_text
 from lmfit_r.language.deparse import deparse, deparse_without_backticks
@@ -25,9 +30,16 @@ from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import as_frame, to_python
 from lmfit_r.values.matching import numbered_rows
-from lmfit_r.values.vectors import Factor, Value, as_factor, length, take, type_name
+from lmfit_r.values.vectors import (
+    Factor,
+    Times,
+    Value,
+    as_factor,
+    length,
+    take,
+    with_array,
+)
 
-Groups = list[Array]  # The positions of each group's rows.
 NamedValues = list[tuple[str, Value]]
 
 
@@ -36,72 +48,6 @@ class ByLevel(Printed, dict):
 
     def _listing(self, style: Style) -> Listing:
         return [Section(printed_text(dict(self), style).split("\n"))]
-
-
-def _name_vectors(vectors: Any, prefix: str) -> dict[str, Any]:
-    """One vector, or several in a list, a dict or a frame, by name.
-
-    Those that have no names are numbered after the `prefix`, as in `Group.1`.
-    """
-    if is_frame(vectors):
-        columns = vectors if isinstance(vectors, Mapping) else as_frame(vectors)
-        return {str(name): column for name, column in columns.items()}
-    are_several = (
-        isinstance(vectors, list | tuple) and len(vectors) > 0 and np.ndim(vectors[0]) == 1
-    )
-    if not are_several:
-        vectors = [vectors]
-    return {f"{prefix}{number}": values for number, values in enumerate(vectors, 1)}
-
-
-def _rows_of_groups(factors: Sequence[Factor]) -> Groups:
-    """The rows of each combination that occurs, the first factor varying fastest."""
-    rows = np.flatnonzero(np.all([factor.codes >= 0 for factor in factors], axis=0))
-    codes = np.array([factor.codes[rows] for factor in factors])
-    return [rows[cell] for cell in rows_by_cell(codes)] if len(rows) else []
-
-
-def _level_order(value: Factor, FUN: Any) -> Callable[[str], int]:
-    """A `key` that makes `min` and `max` follow R's order, and not that of the letters' codes."""
-    if FUN is sum or not (value.ordered or value.text):
-        raise DataError(f"`{FUN.__name__}` has no meaning for {type_name(value)}")
-    return {level: place for place, level in enumerate(as_factor(value).levels)}.__getitem__
-
-
-def _as_in_r(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Python's `min`, `max` or `sum`, made to give NA for values with a gap, as R's do.
-
-    With a gap, Python's own extremes would depend on the order of the rows.
-    """
-
-    def with_gaps(values: Any, *more: Any, **keywords: Any) -> Any:
-        return NA if pd.isna(values).any() else function(values, *more, **keywords)
-
-    return with_gaps
-
-
-def _extremes(values: Any, **keywords: Any) -> list[Any]:
-    """R's `range`, which is what Python's must be meant as here."""
-    return [_as_in_r(min)(values, **keywords), _as_in_r(max)(values, **keywords)]
-
-
-def _apply_to_groups(
-    value: Value, groups: Groups, FUN: Any, keywords: Mapping[str, Any], more: tuple = ()
-) -> list[Any]:
-    """The result of `FUN` for each group's values."""
-    if not callable(FUN):
-        raise LmfitError(f"`FUN` must be a function, such as `mean`, not {FUN!r:.60}")
-    # The values are arrays, in which a gap spreads as it does in R. A Series would skip it.
-    parts = [to_python(take(value, rows)) for rows in groups]
-    if isinstance(value, Factor) and FUN in (min, max, range, sum):
-        keywords = {"key": _level_order(value, FUN), **keywords}
-    if FUN is range:
-        return [_extremes(part, **keywords) for part in parts]
-    if FUN in (min, max, sum):
-        FUN = _as_in_r(FUN)
-    elif str(getattr(FUN, "__module__", "")).startswith("pandas."):
-        parts = [pd.Series(part) for part in parts]
-    return [FUN(part, *more, **keywords) for part in parts]
 
 
 def _is_one_number(result: Any) -> bool:
@@ -139,15 +85,15 @@ def tapply(X: Any, INDEX: Any, FUN: Callable[..., Any], *more: Any, **keywords: 
               OJ       VC
         20.66333 16.96333
     """
-    by = _name_vectors(INDEX, "")
+    by = name_vectors(INDEX, "")
     indices = {f"INDEX${name}": index for name, index in by.items()}
     value, *index_values = paired_values({"X": X, **indices})
     factors = [as_factor(index) for index in index_values]
     check_table_size(factors)
-    groups = _rows_of_groups(factors)
+    groups = rows_of_groups(factors)
     if isinstance(value, Factor) and value.ordered and FUN in (min, max):
         value = np.where(value.codes < 0, NA, value.codes + 1.0)  # R's array keeps only the codes.
-    results = _apply_to_groups(value, groups, FUN, keywords, more)
+    results = apply_to_groups(value, groups, FUN, keywords, more)
     cells = [tuple(factor.codes[rows[0]] for factor in factors) for rows in groups]
     if not all(map(_is_one_number, results)):
         return ByLevel({_cell_name(cell, factors): result for cell, result in zip(cells, results)})
@@ -189,8 +135,8 @@ def _variables_of_formula(source: Formula, data: Any) -> tuple[NamedValues, Name
 
 def _variables_of_values(x: Any, by: Any) -> tuple[NamedValues, NamedValues]:
     """The grouping variables and the responses, when they are given as vectors or frames."""
-    keys = _name_vectors(by, "Group.")
-    responses = _name_vectors(x if is_frame(x) else {"x": x}, "")
+    keys = name_vectors(by, "Group.")
+    responses = name_vectors(x if is_frame(x) else {"x": x}, "")
     values = paired_values({**{f"by${name}": key for name, key in keys.items()}, **responses})
     variables = list(zip([*keys, *responses], values))
     return variables[: len(keys)], variables[len(keys) :]
@@ -241,7 +187,7 @@ def aggregate(
     else:
         keys, responses = _variables_of_values(x, by)
     if keys:
-        groups = _rows_of_groups([as_factor(key) for _, key in keys])
+        groups = rows_of_groups([as_factor(key) for _, key in keys])
     else:  # As in `y ~ 1`, all the rows are one group.
         _, first_response = responses[0]
         groups = [np.arange(length(first_response))]
@@ -253,7 +199,7 @@ def aggregate(
         columns.append(pd.Series(to_python(take(key, first_rows)), name=name))
     matrices = []  # R holds several results for a group as a matrix, and prints them as one.
     for name, response in responses:
-        results = _result_columns(name, _apply_to_groups(response, groups, FUN, keywords))
+        results = _result_columns(name, apply_to_groups(response, groups, FUN, keywords))
         columns += results
         if len(results) > 1:
             matrices.append([column.name for column in results])
@@ -274,23 +220,27 @@ def ave(x: Any, *groups: Any, FUN: Callable[..., Any] = mean) -> Any:
     """For each row, the mean of its group, or another function of the group's values.
 
     Args:
-        x: Numbers.
+        x: Numbers, dates or durations.
         groups: The variables whose combinations are the groups. As in R, a row that is in no
             group keeps its value.
         FUN: A function that gives one number for a group, or one for each of its rows.
 
     Returns:
-        Numbers, with the labels of `x`.
+        Values of the type of `x`, with its labels.
 
     Example:
         >>> ave([1, 3, 10], ["a", "a", "b"])
         [1]  2  2 10
     """
-    named = {f"argument {at}": group for at, group in enumerate(groups, 2)}
+    named = {f"argument {at}": group for at, group in enumerate(unpack_groupings(groups), 2)}
     given, *factors = paired_values({"x": x, **named})
     numbers = as_numbers(given, "x")
-    parts = _rows_of_groups(list(map(as_factor, factors))) if factors else [np.arange(len(numbers))]
+    parts = rows_of_groups(list(map(as_factor, factors))) if factors else [np.arange(len(numbers))]
     result = numbers.copy()
-    for rows in parts:
-        result[rows] = FUN(numbers[rows])
+    for rows, of_group in zip(parts, apply_to_groups(numbers, parts, FUN, {})):
+        if of_group is None or np.size(of_group) not in (1, len(rows)):
+            raise DataError("`FUN` must give one number for a group, or one for each of its rows")
+        result[rows] = of_group
+    if isinstance(given, Times):
+        return shaped_like(x, to_python(with_array(given, result)))
     return shaped_like(x, result)

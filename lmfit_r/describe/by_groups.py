@@ -10,12 +10,13 @@ import pandas as pd
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import paired_values
 from lmfit_r.describe.contingency_tables import check_table_size, is_frame
+from lmfit_r.describe.grouping import apply_to_groups, name_vectors
 from lmfit_r.describe.showing import printed_text
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import as_frame, to_python
-from lmfit_r.values.vectors import Factor, as_factor, take
+from lmfit_r.values.convert import as_frame
+from lmfit_r.values.vectors import Factor, as_factor
 
 
 class GroupResults(Printed, Mapping[str, Any]):
@@ -49,11 +50,11 @@ class GroupResults(Printed, Mapping[str, Any]):
 
 def _name_groupings(indices: Any) -> dict[str, Any]:
     """The grouping vectors, under the names that head each group."""
-    if isinstance(indices, Mapping):
-        return dict(indices)
-    if is_frame(indices):
-        return {str(name): column for name, column in as_frame(indices).items()}
-    return {str(getattr(indices, "name", None) or "INDICES"): indices}
+    groupings = name_vectors(indices, "")
+    if is_frame(indices) or len(groupings) > 1:
+        return groupings
+    (vector,) = groupings.values()
+    return {str(getattr(vector, "name", None) or "INDICES"): vector}
 
 
 def _rows_by_levels(factors: list[Factor]) -> dict[tuple[str, ...], Any]:
@@ -73,7 +74,7 @@ def by(data: Any, INDICES: Any, FUN: Callable[..., Any], **keywords: Any) -> Gro
 
     Args:
         data: A data frame or a vector.
-        INDICES: A grouping vector, or several in a dict or a frame.
+        INDICES: A grouping vector, or several in a list, a dict or a frame.
         FUN: A function of a data frame, or of an array.
         keywords: More arguments for `FUN`.
 
@@ -99,8 +100,9 @@ def by(data: Any, INDICES: Any, FUN: Callable[..., Any], **keywords: Any) -> Gro
     values, *groups = paired_values({"data": paired, **indices})
 
     def result_of(rows: Any) -> Any:
-        part = to_python(take(values, rows)) if frame is None else frame.iloc[rows]
-        return FUN(part, **keywords)
+        if frame is None:
+            return apply_to_groups(values, [rows], FUN, keywords)[0]
+        return FUN(frame.iloc[rows], **keywords)
 
     rows_by_levels = _rows_by_levels([as_factor(group) for group in groups])
     results = {

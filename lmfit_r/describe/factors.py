@@ -7,10 +7,10 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import rows_by_cell
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import as_numbers, numbers_of, paired_values, value_of
 from lmfit_r.describe.centre_and_spread import mean
+from lmfit_r.describe.grouping import apply_to_groups, rows_of_groups, unpack_groupings
 from lmfit_r.language.functions import factors, times
 from lmfit_r.results.unlabelled import column_like
 from lmfit_r.values.convert import (
@@ -305,10 +305,9 @@ def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool 
     is_factor = isinstance(getattr(x, "dtype", None), pd.CategoricalDtype)
     groups = pd.Categorical(x if is_factor else factor(x))
     scores = np.full(len(groups.categories), np.nan)
-    for rows in rows_by_cell(groups.codes[None]) if len(groups) else []:
-        code = groups.codes[rows[0]]
-        if code >= 0:
-            scores[code] = _one_score(FUN(numbers[rows]))
+    parts = rows_of_groups([Factor(groups.codes, groups.categories)])
+    for rows, summary in zip(parts, apply_to_groups(numbers, parts, FUN, {})):
+        scores[groups.codes[rows[0]]] = _one_score(summary)
     ranking = np.argsort(-scores if decreasing else scores, kind="stable")
     new_codes = recode(groups.codes, np.argsort(ranking))
     result = pd.Categorical.from_codes(new_codes, groups.categories[ranking], groups.ordered)
@@ -319,7 +318,7 @@ def interaction(*groups: Any, drop: bool = False, sep: str = ".") -> Any:
     """One factor for the combinations of several, the first varying fastest.
 
     Args:
-        groups: Factors, or values to make them of.
+        groups: Factors, or values to make them of, one by one or in a list or a frame.
         drop: Whether to leave out the combinations that no row has.
         sep: What goes between the levels in a label.
 
@@ -330,10 +329,11 @@ def interaction(*groups: Any, drop: bool = False, sep: str = ".") -> Any:
         >>> levels(interaction(["a", "b"], ["x", "y"]))
         ['a.x', 'b.x', 'a.y', 'b.y']
     """
-    if not groups:
+    vectors = unpack_groupings(groups)
+    if not vectors:
         raise DataError("`interaction` needs a factor or more")
-    values = paired_values({f"argument {at}": group for at, group in enumerate(groups, 1)})
+    values = paired_values({f"argument {at}": vector for at, vector in enumerate(vectors, 1)})
     result = to_python(factors.TABLE["interaction"](*values, drop=drop, sep=text(sep), state={}))
-    if isinstance(groups[0], pd.Series):
-        return column_like(groups[0], result, "interaction")
+    if isinstance(vectors[0], pd.Series):
+        return column_like(vectors[0], result, "interaction")
     return result
