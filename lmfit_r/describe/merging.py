@@ -1,6 +1,7 @@
 """R's `merge`: pandas' join, with R's order of rows and columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from lmfit_r.base.arrays import stable_order
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.describe.selecting import order, rank
 from lmfit_r.describe.strings import as_character, paste
-from lmfit_r.values.convert import as_frame, as_typed, copy_of_frame, label_of
+from lmfit_r.values.convert import as_frame, as_meant, label_of
 from lmfit_r.values.matching import numbered_rows
 
 # pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept.
@@ -24,6 +25,8 @@ _JOINS: dict[tuple[bool, bool], Any] = {
 
 
 def _key_names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
+    if isinstance(given, Mapping):  # Its values would be passed over.
+        raise DataError("for keys whose names differ, give `by_x` and `by_y`, and not a dict")
     names, columns = several(given), list(frame.columns)
     # A number that labels a column is its name, as it is in pandas.
     refuse_positions([name for name in names if name not in columns], columns, "column")
@@ -40,32 +43,53 @@ def _holds_text(key: pd.Series) -> bool:
     return pd.api.types.infer_dtype(values) == "string"
 
 
-def _as_text(key: pd.Series) -> pd.Series:
+def _as_text(key: pd.Series, words: pd.Series) -> pd.Series:
+    """A key spelt as R spells it, to be matched with a key of text.
+
+    R writes the integer 100000 in full and the double as 1e+05. Which of them it would have had
+    can't be told, so a whole number is written in full wherever the text has it so.
+    """
+    known = set(words.dropna().unique())
+
+    def spell(value: Any) -> str:
+        is_whole = isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0
+        if is_whole and str(int(value)) in known:
+            return str(int(value))
+        return label_of(value)
+
     if isinstance(key.dtype, pd.CategoricalDtype):
-        return key.cat.rename_categories(label_of)
-    return key.astype(object).map(label_of, na_action="ignore").astype(object)
+        return key.cat.rename_categories(spell)
+    return key.astype(object).map(spell, na_action="ignore").astype(object)
 
 
-def _as_double(key: pd.Series) -> pd.Series:
-    """A key in single precision as the decimals that it stands for, so that 0.1 matches 0.1."""
-    if key.dtype != np.float32:
-        return key
-    return pd.Series(as_typed(key.to_numpy()), key.index)
+def _with_timestamps(key: pd.Series) -> pd.Series:
+    """A key with pandas' timestamps in place of Python's dates, which never equal them."""
+    is_of_dates = key.dtype == object and pd.api.types.infer_dtype(key) in ("date", "datetime")
+    return pd.to_datetime(key) if is_of_dates else key
 
 
 def _comparable(left: pd.Series, right: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Keys of two types, made to match as in R, which compares a number with text by spelling."""
-    left, right = _as_double(left), _as_double(right)
+    left, right = as_meant(left), as_meant(right)
+    if "M" in (left.dtype.kind, right.dtype.kind):
+        left, right = _with_timestamps(left), _with_timestamps(right)
     if _holds_text(left) == _holds_text(right):
         return left, right
     if _holds_text(left):
-        return left, _as_text(right)
+        return left, _as_text(right, left)
     if left.dtype.kind in "iuf":
         # The result's key has the type of the first, so the second takes that type if it can.
         numbers = pd.to_numeric(right.astype(object), errors="coerce")
-        if _as_text(numbers).dropna().tolist() == right.dropna().tolist():
+        if _as_text(numbers, right).dropna().tolist() == right.dropna().tolist():
             return left, numbers
-    return _as_text(left), right
+    return _as_text(left, right), right
+
+
+def _differ_in_type(left: pd.Series, right: pd.Series) -> bool:
+    """Whether keys differ in type. Two columns of objects may hold text and numbers."""
+    if left.dtype == object and right.dtype == object:
+        return _holds_text(left) != _holds_text(right)
+    return bool(left.dtype != right.dtype)
 
 
 def _with_common_levels(left: pd.Series, right: pd.Series) -> tuple[pd.Series, pd.Series]:
@@ -126,25 +150,30 @@ def merge(
         >>> merge(data_frame(k=[2, 1], a=[5, 6]), data_frame(k=[1, 2], b=[7, 8])).values.tolist()
         [[1, 6, 7], [2, 5, 8]]
     """
-    left, right = copy_of_frame(as_frame(x, "x")), copy_of_frame(as_frame(y, "y"))
+    # The row labels play no part, and pandas would take a named index for one more column.
+    left = as_frame(x, "x").reset_index(drop=True)
+    right = as_frame(y, "y").reset_index(drop=True)
     if by is None:
         by = [name for name in left.columns if name in right.columns]
     keys = _key_names(by if by_x is None else by_x, left, "x")
     right_keys = _key_names(by if by_y is None else by_y, right, "y")
     if not keys or len(keys) != len(right_keys):
         raise DataError("give `by`: the frames need the same number of key columns, one or more")
-    if len(suffixes) != 2:
-        raise DataError("`suffixes` must be two strings, one for each frame")
-    clashes = {name: name + suffixes[1] for name in keys if name not in right_keys}
+    if len(suffixes) != 2 or suffixes[0] == suffixes[1]:
+        raise DataError("`suffixes` must be two different strings, one for each frame")
+    clashes = {name: f"{name}{suffixes[1]}" for name in keys if name not in right_keys}
     if right_keys != keys:
         right = right.rename(columns=clashes | dict(zip(right_keys, keys)))
     how = _JOINS[bool(all if all_x is None else all_x), bool(all if all_y is None else all_y)]
     for key in keys:
-        if left[key].dtype != right[key].dtype:
+        if _differ_in_type(left[key], right[key]):
             left[key], right[key] = _comparable(left[key], right[key])
         if how in ("right", "outer"):
             left[key], right[key] = _with_common_levels(left[key], right[key])
-    joined = left.merge(right, how, on=keys, suffixes=(suffixes[0], suffixes[1]))
+    try:
+        joined = left.merge(right, how, on=keys, suffixes=(suffixes[0], suffixes[1]))
+    except ValueError as error:  # Such as times with a zone against times without one.
+        raise DataError(f"these frames can't be merged: {error}") from error
     for key in keys:
         if isinstance(left[key].dtype, pd.CategoricalDtype):
             joined[key] = joined[key].astype(left[key].dtype)

@@ -1,14 +1,20 @@
 """`merge` matches keys of different types as R does, by their spelling."""
 
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from lmfit_r import merge
+from lmfit_r import DataError, merge
 
 KEYS = {
     "numbers": [0.1, 2.0],
     "single precision": np.array([0.1, 2], "float32"),
+    "nullable single precision": pd.array([0.1, 2], "Float32"),
+    "factor in single precision": pd.Categorical(np.array([0.1, 2], "float32")),
+    "numbers as objects": pd.Series([0.1, 2], dtype=object),
+    "text as objects": pd.Series(["0.1", "2"], dtype=object),
     "text": ["0.1", "2"],
     "factor of numbers": pd.Categorical([0.1, 2.0]),
     "factor of text": pd.Categorical(["0.1", "2"]),
@@ -34,3 +40,27 @@ def test_a_factor_key_sorts_by_its_text_with_gaps_last():
     key = pd.Categorical(["z", "b", None, "O"], ["z", "O", "b"])
     merged = merge(pd.DataFrame({"k": key, "a": range(4)}), pd.DataFrame({"k": key}))
     assert merged.a.tolist() == [1, 3, 0, 2]
+
+
+@pytest.mark.parametrize("text", ["100000", "1e+05"])
+def test_a_round_number_matches_either_of_r_s_spellings(text):
+    numbers, words = pd.DataFrame({"id": [100000, 2]}), pd.DataFrame({"id": [text, "2"]})
+    assert len(merge(numbers, words)) == len(merge(words, numbers)) == 2
+
+
+def test_dates_match_timestamps():
+    stamps = pd.DataFrame({"day": pd.to_datetime(["2020-01-01"])})
+    assert len(merge(stamps, pd.DataFrame({"day": [datetime.date(2020, 1, 1)]}))) == 1
+    with pytest.raises(DataError, match="can't be merged"):
+        merge(stamps, stamps.assign(day=stamps["day"].dt.tz_localize("UTC")))
+
+
+def test_a_key_may_also_label_the_rows():
+    table = pd.DataFrame({"id": [2, 1]}).set_index("id", drop=False)
+    assert merge(table, table)["id"].tolist() == [1, 2]
+
+
+def test_a_dict_of_keys_is_refused():
+    table = pd.DataFrame({"id": [1, 2], "parent": [2, 2]})
+    with pytest.raises(DataError, match="`by_x` and `by_y`"):
+        merge(table, table, by={"id": "parent"})
