@@ -19,7 +19,7 @@ from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.values.convert import as_frame, column_names, plain_numbers, stored_column
 from lmfit_r.values.kinds import NotSeries
-from lmfit_r.values.matching import match_rows
+from lmfit_r.values.matching import check_square_labels, match_rows
 from lmfit_r.values.vectors import Matrix, Times
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
@@ -282,6 +282,7 @@ def cov2cor(V: Any) -> Any:
         (Intercept)   1.0000000 -0.9468008
         speed        -0.9468008  1.0000000
     """
+    check_square_labels(V, "V")
     covariances = float_array(V, "V")
     if covariances.ndim != 2 or covariances.shape[0] != covariances.shape[1]:
         raise DataError("`V` must be a square matrix")

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.options import settings
-from lmfit_r.core.inputs import numbers_of
+from lmfit_r.core.inputs import dict_as_series, numbers_of
 from lmfit_r.describe.selecting import names_of
 
 
@@ -20,7 +21,9 @@ class Difference(str):
 
 def _check_same_names(target: Any, current: Any) -> None:
     """Refuse values whose names or shapes differ, on which R reports in many other ways."""
-    names = [names_of(values) for values in (target, current)]
+    names = [names_of(dict_as_series(values)) for values in (target, current)]
+    if isinstance(target, pd.DataFrame) and isinstance(current, pd.DataFrame):
+        names = [target.columns, current.columns]
     labels = [None if index is None else list(map(str, index)) for index in names]
     if labels[0] != labels[1] or np.shape(target)[1:] != np.shape(current)[1:]:
         raise DataError(

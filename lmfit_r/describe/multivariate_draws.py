@@ -13,6 +13,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.core.inputs import numbers_of
+from lmfit_r.describe.random_samples import is_by_level
 from lmfit_r.language.functions.draws import sampling_weights
 from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.probability.count_draws import multinomials
@@ -20,19 +21,22 @@ from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.draws import check_count, draw
 from lmfit_r.results.pandas_types import table, vector
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.matching import unlabelled_rows
+from lmfit_r.values.by_name import spell_labels
+from lmfit_r.values.matching import check_same_order, check_square_labels, unlabelled_rows
 
 
 def _names_of(values: object) -> list[str] | None:
     """The names of a vector's elements, if it has any."""
     if isinstance(values, dict):
-        return [str(name) for name in values]
-    if isinstance(values, pd.Series) and values.index.inferred_type in ("string", "categorical"):
-        return [str(name) for name in values.index]
+        return spell_labels(values)
+    if not isinstance(values, pd.Series):
+        return None
+    if values.index.inferred_type in ("string", "categorical") or is_by_level(values):
+        return spell_labels(values.index)
     return None
 
 
-def _check_same_order(
+def _check_order_of_names(
     first: str, first_names: list[str] | None, second: str, second_names: list[str] | None
 ) -> None:
     """Refuse the same names in two orders, which R would pair by position."""
@@ -100,7 +104,8 @@ def dmultinom(
     """
     counts = np.floor(numbers_of(x, "x") + 0.5)
     weights = sampling_weights(numbers_of(prob, "prob"), len(counts), needed=1)
-    _check_same_order("x", _names_of(x), "prob", _names_of(prob))
+    check_same_order({"x": x, "prob": prob})
+    _check_order_of_names("x", _names_of(x), "prob", _names_of(prob))
     if not (counts >= 0).all():
         raise DataError("the counts in `x` must not be negative or missing")
     if size is not None and size != counts.sum():
@@ -161,13 +166,14 @@ def mvrnorm(
         [2,] -1.2079745 10.795665
     """
     count, means = _count(n, "n"), numbers_of(mu, "mu")
+    check_square_labels(Sigma, "Sigma")
     covariance = np.atleast_2d(float_array(Sigma, "Sigma"))
     width = len(means)
     if width == 0 or covariance.shape != (width, width):
         raise DataError(f"`Sigma` must have {width} rows and columns, one for each mean in `mu`")
     mean_names = _names_of(mu)
     covariance_names = _names_of(Sigma.iloc[:, 0]) if isinstance(Sigma, pd.DataFrame) else None
-    _check_same_order("mu", mean_names, "Sigma", covariance_names)
+    _check_order_of_names("mu", mean_names, "Sigma", covariance_names)
     root = _covariance_root(covariance, tol)
     normals = draw("rnorm", check_count(count * width), (0, 1)).reshape(width, count).T
     if empirical:

@@ -126,7 +126,7 @@ def _is_tally(numbers: pd.Series) -> bool:
     return isinstance(numbers, Counts) or numbers.name in ("count", "proportion")
 
 
-def _is_by_level(numbers: pd.Series) -> bool:
+def is_by_level(numbers: pd.Series) -> bool:
     """Whether a Series is surely labelled by a variable's values, as counts and groups are."""
     return _is_tally(numbers) or bool(numbers.index.name)
 
@@ -148,7 +148,7 @@ def _weights_in_order(x: Any, prob: pd.Series | Mapping[Any, float]) -> Any:
         return prob
     # Labels that are the rows of `x` in another order may as well be a shuffle of its table.
     shuffled = isinstance(x, pd.Series) and labels.isin(x.index).all()
-    may_be_names = _is_by_level(prob) or not (just_counts(labels) or shuffled)
+    may_be_names = is_by_level(prob) or not (just_counts(labels) or shuffled)
     if may_be_names and not set(spell_labels(labels)).isdisjoint(spell_labels(values)):
         return in_order(prob.set_axis(spell_labels(labels)), values, "prob")
     match_rows({"x": x, "prob": prob})
@@ -172,7 +172,7 @@ def _are_named_vectors(results: list[Any]) -> bool:
         return False
     if len(first) < 2 or first.dtype.kind not in "fiub" or first.index.nlevels > 1:
         return False
-    if first.index.inferred_type not in ("string", "categorical") and not _is_by_level(first):
+    if first.index.inferred_type not in ("string", "categorical") and not is_by_level(first):
         return False
     return first.index.is_unique or all(result.index.equals(first.index) for result in results)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arguments import check_digits, choose
-from lmfit_r.base.errors import DataError, LmfitError
+from lmfit_r.base.errors import DataError, LmfitError, warn
 from lmfit_r.base.numbers import format_number, format_numbers, special
 from lmfit_r.base.options import settings
 from lmfit_r.base.text import display_width, pad_left, pad_right
@@ -166,6 +166,8 @@ def _convert(conversion: re.Match[str], value: Any) -> str:
         if value != int(value):
             raise DataError(f"the format {conversion[0]!r} is for whole numbers; use %f or %g")
         value = int(value)
+    if letter in "xXo" and value < 0:
+        value %= 2**32  # C reads the bits of R's 32-bit integer as a number without a sign.
     return f"%{flags}{width}{precision}{letter}" % value
 
 
@@ -189,6 +191,19 @@ def _fill_in(template: str, values: tuple[Any, ...]) -> str:
     return _CONVERSION.sub(replace, template)
 
 
+def _warn_of_unused_values(templates: list[str], count: int) -> None:
+    """Warn, as R does, of values that no template takes. Python's `{}` is no conversion here."""
+    conversions = [
+        [found for found in _CONVERSION.finditer(template) if found[0] != "%%"]
+        for template in set(templates)
+    ]
+    if any(found["argument"] for of_template in conversions for found in of_template):
+        return  # A template that numbers its values may well leave some out.
+    used = max(map(len, conversions), default=count)
+    if used < count:
+        warn(f"the format uses only {used} of the {count} values; each needs a `%s` or the like")
+
+
 def sprintf(fmt: Any, *values: Any) -> Any:
     """Fill in a C-style template, element by element.
 
@@ -207,6 +222,7 @@ def sprintf(fmt: Any, *values: Any) -> Any:
     columns = [elements_of(argument) for argument in (fmt, *values)]
     if not all(isinstance(template, str) for template in columns[0]):
         raise LmfitError('`fmt` comes first, and is a string such as "%5.2f"')
+    _warn_of_unused_values(columns[0], len(values))
     rows = _recycled_rows(columns) if all(columns) else []
     return _text_vector([_fill_in(row[0], row[1:]) for row in rows], (fmt, *values))
 

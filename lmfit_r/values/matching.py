@@ -192,6 +192,17 @@ def check_same_order(things: Mapping[str, object]) -> None:
             check_labels(name, labels, other_name, other)
 
 
+def check_square_labels(matrix: object, name: str) -> None:
+    """Refuse a covariance matrix whose columns are its rows in another order."""
+    if not isinstance(matrix, pd.DataFrame):
+        return
+    if set(matrix.index) == set(matrix.columns) and list(matrix.index) != list(matrix.columns):
+        raise DataError(
+            f"`{name}` has its rows in the order {listed(matrix.index)}, but its columns in the "
+            f"order {listed(matrix.columns)}; choose both at once, as `{name}.loc[names, names]`"
+        )
+
+
 def check_recycling(things: Mapping[str, object]) -> None:
     """Refuse to repeat a Series whose labels say that its values are for certain rows only.
 

@@ -75,3 +75,26 @@ def test_a_condition_in_a_string_must_be_for_the_vector_s_own_rows():
     with pytest.raises(r.DataError, match="in another order"):
         r.subset(x, "is_large")
     assert np.asarray(r.subset(x, "x > 2")).tolist() == [3, 4]
+
+
+def test_all_equal_compares_the_names_of_dicts_and_of_columns():
+    with pytest.raises(r.DataError, match="names"):
+        r.all_equal({"a": 1, "b": 2}, {"b": 1, "a": 2})
+    with pytest.raises(r.DataError, match="names"):
+        r.all_equal(CARS, CARS.set_axis(["dist", "speed"], axis=1))
+
+
+def test_a_covariance_matrix_has_its_rows_and_columns_in_one_order():
+    shuffled = CARS.cov()[["dist", "speed"]]
+    with pytest.raises(r.DataError, match="choose both at once"):
+        r.cov2cor(shuffled)
+    with pytest.raises(r.DataError, match="choose both at once"):
+        r.mvrnorm(2, [0, 0], shuffled)
+
+
+def test_counts_of_numbers_are_named_by_those_numbers():
+    counts = r.data("mtcars")["cyl"].value_counts()
+    assert list(r.rmultinom(1, 10, counts).index) == ["8", "4", "6"]
+    for prob in ({4: 0.3, 6: 0.2, 8: 0.5}, pd.Series([0.3, 0.2, 0.5], [4, 6, 8])):
+        with pytest.raises(r.DataError, match="order"):
+            r.dmultinom(counts, prob=prob)
