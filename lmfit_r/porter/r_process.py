@@ -108,6 +108,8 @@ for (number in seq_along(list.files(folder, "^[0-9]+[.]R$"))) {
 }
 """
 _SECONDS_TO_SAVE = 60
+# R starts once for each data set, and in half the time without its other default packages.
+_FEW_PACKAGES = ["--default-packages=utils,stats"]
 
 
 def find_rscript() -> str | None:
@@ -120,12 +122,18 @@ def is_plain_name(name: str) -> bool:
     return bool(re.fullmatch(r"[A-Za-z][\w.]*", name, re.ASCII))
 
 
-def _run(program: str, arguments: Sequence[str], folder: Path, seconds: float) -> str:
+def _run(
+    program: str,
+    arguments: Sequence[str],
+    folder: Path,
+    seconds: float,
+    options: Sequence[str] = (),
+) -> str:
     """Run a program in `folder`, without the profile that the folder may hold."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "program.R")
         path.write_text(program, encoding="utf-8")
-        command = [str(find_rscript()), "--no-init-file", str(path), *arguments]
+        command = [str(find_rscript()), *options, "--no-init-file", str(path), *arguments]
         try:
             done = subprocess.run(
                 command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
@@ -142,7 +150,8 @@ def save_data_set(name: str, packages: Sequence[str], path: Path) -> tuple[str, 
 
     Returns that package and the one that holds the data, such as car and carData.
     """
-    printed = _run(_SAVE_DATA, [str(path), name, *packages], path.parent, _SECONDS_TO_SAVE).split()
+    arguments = [str(path), name, *packages]
+    printed = _run(_SAVE_DATA, arguments, path.parent, _SECONDS_TO_SAVE, _FEW_PACKAGES).split()
     return (printed[-2], printed[-1]) if path.exists() else None
 
 
