@@ -1,6 +1,5 @@
 """R's data files, alone or in a package's source folder or archive, read by `rdata`."""
 
-import io
 import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -13,6 +12,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, MissingExtra, listed, suggestion, warn
 from lmfit_r.base.text import numerals
+from lmfit_r.describe.repeated_names import is_repeat, mark_repeated_names, without_mark
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.cross_tables import Cells, table_of
@@ -61,6 +61,8 @@ def _plain_column(values: Any) -> Any:
         values = values.data
     if not isinstance(values, np.ndarray) or values.size != len(values):
         raise DataError("it has a column that is a list or a matrix, which a DataFrame can't hold")
+    if values.dtype.kind == "c":
+        raise DataError("it holds complex numbers")
     values = values.ravel()
     if values.dtype.kind in "UO":
         return pd.Series(values.tolist()).array
@@ -75,7 +77,7 @@ def _plain_column(values: Any) -> Any:
 def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
     if "grouped_df" in attributes["class"]:
         raise DataError("it is a tibble with groups; save it after `ungroup`")
-    if len(columns) != len(attributes["names"]):
+    if any(map(is_repeat, columns)):
         raise DataError("two of its columns have the same name")
     frame = pd.DataFrame({str(name): _plain_column(column) for name, column in columns.items()})
     labels = attributes["row.names"]
@@ -86,6 +88,8 @@ def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.Data
         if labels.dtype.kind in "UO":
             frame.attrs[TEXT_ROW_NAMES] = True
         return frame.set_axis(numbered_rows(len(frame)))
+    if labels.dtype.kind == "i":  # These are what is left of R's numbers, which count from 1.
+        return frame.set_axis(pd.Index(np.asarray(labels), dtype=np.int32))
     return frame.set_axis(pd.Index(labels.tolist()))
 
 
@@ -109,10 +113,11 @@ def _date_times(seconds: Any, attributes: Mapping[str, Any]) -> pd.DatetimeIndex
 
 def _table(counts: Any, attributes: Mapping[str, Any]) -> Any:
     levels = attributes["dimnames"]
-    names = list(map(str, levels)) if isinstance(levels, Mapping) else [""] * len(levels)
+    names = list(map(without_mark, levels)) if isinstance(levels, Mapping) else [""] * len(levels)
     if isinstance(levels, Mapping):
         levels = levels.values()
-    return table_of(Cells(np.asarray(counts), names, [way.tolist() for way in levels]))
+    labels = [["<NA>" if level is None else level for level in way.tolist()] for way in levels]
+    return table_of(Cells(np.asarray(counts), names, labels))
 
 
 _CLASSES: dict[str, Callable[[Any, Mapping[str, Any]], Any]] = {
@@ -164,6 +169,11 @@ def _plain_value(value: Any) -> Any:
     if isinstance(value, pd.DataFrame | pd.Series | pd.Categorical | pd.DatetimeIndex):
         return value
     if isinstance(value, Mapping):
+        if any(map(is_repeat, value)):
+            raise DataError(
+                "it is a list in which names repeat or are blank, which a dict can't hold; "
+                "in R, give each element a name of its own"
+            )
         return {str(name): _plain_value(part) for name, part in value.items()}
     if isinstance(value, list):
         return [_plain_value(part) for part in value]
@@ -206,10 +216,20 @@ def _converted(found: Any, what: str) -> Any:
     return value
 
 
+def _read_file(contents: bytes, what: str) -> Any:
+    """What an R data file holds, as `rdata` gives it."""
+    with _reading(what) as rdata:
+        parsed = rdata.parser.parse_data(contents)
+        mark_repeated_names(parsed.object)
+        return rdata.conversion.convert(parsed, constructor_dict=_EveryClass())
+
+
 def _objects(contents: bytes, what: str) -> dict[str, Any]:
     """The objects in one R data file, by name, as `rdata` gives them."""
-    with _reading(what) as rdata:
-        return rdata.read_rda(io.BytesIO(contents), constructor_dict=_EveryClass())
+    objects = _read_file(contents, what)
+    if not isinstance(objects, Mapping):
+        raise DataError(f"{what} holds one object without a name; read it with `readRDS`")
+    return dict(objects)
 
 
 def object_names(file: str | os.PathLike[str]) -> list[str]:
@@ -254,8 +274,7 @@ def readRDS(file: str | os.PathLike[str]) -> Any:
         >>> readRDS("marks.rds")
         [1] 7.5 9.0
     """
-    with _reading(str(file)) as rdata:
-        found = rdata.read_rds(Path(file), constructor_dict=_EveryClass())
+    found = _read_file(Path(file).read_bytes(), str(file))
     return _converted(found, str(file))
 
 

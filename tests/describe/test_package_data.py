@@ -73,3 +73,25 @@ def test_a_result_of_r_s_is_not_taken_for_a_plain_list():
 def test_a_package_that_is_bundled_in_part_says_how_to_read_the_rest():
     with pytest.raises(DataError, match="For the rest of MASS's, pass its source archive's path"):
         data("Boston", package="MASS")
+
+
+@pytest.mark.parametrize(("name", "words"), [("repeats", "names repeat"), ("roots", "complex")])
+def test_what_would_lose_values_is_refused(name, words):
+    with pytest.raises(DataError, match=words):
+        load(PACKAGE / "awkward.rda", name)
+
+
+def test_a_table_whose_variables_have_no_names():
+    lines = str(load(PACKAGE / "awkward.rda", "unnamed")).splitlines()
+    assert [line.strip() for line in lines] == ["", "x y <NA>", "1 1 0    1", "2 0 1    0"]
+
+
+def test_some_of_r_s_rows_have_the_labels_of_ours():
+    ours = data("cars").loc[[3, 1, 7]].index
+    labels = load(PACKAGE / "awkward.rda", "some").index
+    assert (list(labels), labels.dtype) == (list(ours), ours.dtype)
+
+
+def test_load_sends_a_single_object_to_readrds():
+    with pytest.raises(DataError, match="readRDS"):
+        load(PACKAGE / "tibble.rds", "x")
