@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import (
     EFFECT,
-    EFFECT_END,
     EVALUATORS,
     CannotPort,
     Code,
@@ -23,6 +22,7 @@ from lmfit_r.porter.code import (
     runnable,
     without_effect_marks,
 )
+from lmfit_r.porter.effects import check_none_dropped, check_once_and_in_order
 from lmfit_r.porter.environment import Columns, Environment
 from lmfit_r.porter.identifiers import public_name
 from lmfit_r.porter.machine import Machine
@@ -87,7 +87,9 @@ class Translator:
         finally:
             EVALUATORS.pop()
         translation = self.translation
-        self._check_effects("\n".join([*translation.lines, translation.result or ""]))
+        text = "\n".join([*translation.lines, translation.result or ""])
+        check_once_and_in_order(text)
+        check_none_dropped(text, self._effects)
         translation.lines = [self._finish(line) for line in translation.lines]
         if translation.result is not None:
             translation.result = self._finish(translation.result)
@@ -95,15 +97,6 @@ class Translator:
 
     def _finish(self, text: str) -> str:
         return self.machine.qualify(without_effect_marks(text), self.environment)
-
-    def _check_effects(self, text: str) -> None:
-        """Each draw, and each call of the script's functions, must be made once, in R's order."""
-        order = [int(number) for number in EFFECT_END.findall(text)]
-        if len(set(order)) < len(order):
-            raise CannotPort("the Python would make one of its calls twice; assign that first")
-        is_reordered = order != sorted(order) and "\ue003" not in text
-        if is_reordered and not re.search(r"\] = .*\ue000| if .* else ", text):
-            raise CannotPort("the Python would make its random draws in another order")
 
     def effect(self, code: Code) -> Code:
         """Mark a call that draws random numbers or runs the script's own code."""

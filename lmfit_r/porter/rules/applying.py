@@ -25,22 +25,24 @@ from lmfit_r.porter.r_values import (
     length,
     mode,
 )
-from lmfit_r.porter.reasons import draws_randomly
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.coercion import named_vector, unlist
 from lmfit_r.porter.rules.constants import flag
 from lmfit_r.porter.rules.conversions import as_numbers, in_full, refuse
 from lmfit_r.porter.rules.inspection import has_types_of_r
+from lmfit_r.porter.rules.lazy_arguments import draws_or_prints
 from lmfit_r.porter.rules.many_ways import as_table_of_its_ways, has_many_ways, sums_over_ways
 from lmfit_r.porter.rules.operators import BINARY
 from lmfit_r.porter.rules.statements import iterable
 from lmfit_r.porter.rules.variables import script_function
 from lmfit_r.porter.rules.vectors import verbatim
-from lmfit_r.porter.survey import Survey, is_formula, name_node, r_operation, unbracketed
+from lmfit_r.porter.survey import is_formula, name_node, r_operation, unbracketed
 from lmfit_r.porter.translator import Translator
 
 
-def as_function(function: Node, parameters: list[str], extra: tuple[Argument, ...]) -> Node:
+def as_function(
+    r: Translator, function: Node, parameters: list[str], extra: tuple[Argument, ...]
+) -> Node:
     """A function of just the elements: the one that is given, with any further arguments put in."""
     function = unbracketed(function)
     if (
@@ -50,8 +52,8 @@ def as_function(function: Node, parameters: list[str], extra: tuple[Argument, ..
         and "..." not in function.tags
     ):
         return function
-    if any(draws_randomly(name) for _, node in extra for name in Survey().read(node).called):
-        raise CannotPort("an argument that draws random numbers would be evaluated many times")
+    if any(node.kind != "name" and draws_or_prints(r, node) for _, node in extra):
+        raise CannotPort("an argument that draws or prints would be evaluated many times")
     taken = {name for _, node in extra for name in node.names()}
     names = [name if name not in taken else f"each.{name}" for name in parameters]
     elements = [name_node(name) for name in names]
@@ -86,7 +88,7 @@ def _each(r: Translator, X: Node, FUN: Node, extra: tuple[Argument, ...], names_
     """What `lapply` gives: a dict if the elements have names, and else a list."""
     values = r.translate(X)
     value = values.value
-    body, variable = _loop(r, as_function(FUN, [_element_name(value)], extra))
+    body, variable = _loop(r, as_function(r, FUN, [_element_name(value)], extra))
     key = r.machine.identifiers.unused("name")
     if is_frame(value) or isinstance(value, dict) or (is_series(value) and has_names(value)):
         labels = list(value.keys())
@@ -188,7 +190,7 @@ def multiple_apply(r: Translator, FUN: Node, *dots: Argument, SIMPLIFY: Code | N
         or mode(values[0]) == "character"
     ):
         raise CannotPort("`mapply` can be ported only for vectors of one length, without names")
-    function = as_function(FUN, ["a", "b", "c", "d", "e"][: len(dots)], ())
+    function = as_function(r, FUN, ["a", "b", "c", "d", "e"][: len(dots)], ())
     body, variables = _loop(r, function)
     sequences = python_call("zip", *(iterable(r, node) for _, node in dots))
     results = r.effect(
@@ -206,7 +208,7 @@ def _apply_over_ways(
     if not margin.text.isdecimal():
         raise refuse("this `apply`", table)
     way = int(margin.text) - 1
-    body, variable = _loop(r, as_function(FUN, ["layer"], extra))
+    body, variable = _loop(r, as_function(r, FUN, ["layer"], extra))
     key = r.machine.identifiers.unused("name")
     layer = as_table_of_its_ways(
         f"{table.atom}.xs({key}, level={way})", table.value.index.nlevels - 1
@@ -225,7 +227,7 @@ def margin_apply(r: Translator, X: Code, MARGIN: Code, FUN: Node, *dots: Argumen
     by_row = MARGIN.text == "1"
     if is_frame(X.value):
         X = Code(f"as_matrix({as_numbers(X, '`apply`', keep_logical=True)})")
-    body, variable = _loop(r, as_function(FUN, ["row" if by_row else "column"], dots))
+    body, variable = _loop(r, as_function(r, FUN, ["row" if by_row else "column"], dots))
     table = X.value
     if not isinstance(table, pd.DataFrame):
         if hasattr(table, "columns"):
@@ -252,6 +254,9 @@ def margin_apply(r: Translator, X: Code, MARGIN: Code, FUN: Node, *dots: Argumen
 
 @rule("replicate")
 def replicate(r: Translator, n: Code, expr: Node, simplify: Code | None = None) -> Code:
+    result = expr.args[-1] if expr.kind == "block" and expr.args else expr
+    if result.function in ("list", "data.frame", "factor") and flag(simplify, True):
+        raise CannotPort("R would take these results apart; give `simplify = FALSE`")
     function = r.function_of([], expr, "one_run")
     return Code(python_call("replicate", n, function, simplify=simplify))
 
@@ -287,7 +292,7 @@ def call_with_list(r: Translator, what: Node, args: Node) -> Code:
 def reduce(
     r: Translator, f: Node, x: Node, init: Code | None = None, *, accumulate: Code | None = None
 ) -> Code:
-    function = r.closure(as_function(f, ["a", "b"], ()))
+    function = r.closure(as_function(r, f, ["a", "b"], ()))
     if flag(accumulate):
         steps = python_call("accumulate", iterable(r, x), function, initial=init)
         results = r.effect(Code(f"list({steps})"))
@@ -301,7 +306,7 @@ def reduce(
 def keep_if(r: Translator, f: Node, x: Code) -> Code:
     if not isinstance(x.value, list) and (not is_vector(x.value) or has_names(x.value)):
         raise refuse("`Filter`", x)
-    body, variable = _loop(r, as_function(f, ["item"], ()))
+    body, variable = _loop(r, as_function(r, f, ["item"], ()))
     text = f"[{variable} for {variable} in {x.listed} if ({body})]"
     return r.effect(Code(text if isinstance(x.value, list) else f"np.array({text})"))
 
@@ -313,7 +318,7 @@ def _summary_function(r: Translator, FUN: Node, extra: list[Argument]) -> list[A
         return [Argument("FUN", name_node(FUN.value)), *extra]
     if FUN.kind == "name" and not extra and script_function(r, FUN.value) is not None:
         return [Argument("FUN", FUN)]
-    return [verbatim(r.closure(as_function(FUN, ["x"], tuple(extra))), "FUN")]
+    return [verbatim(r.closure(as_function(r, FUN, ["x"], tuple(extra))), "FUN")]
 
 
 @rule("tapply")
@@ -341,7 +346,7 @@ def apply_by_group(r: Translator, data: Code, INDICES: Node, FUN: Node, *dots: A
     written = r.argument(INDICES)
     if is_vector(groupings.value):
         written = dictionary([(deparse(INDICES), written)])
-    function = r.closure(as_function(FUN, ["part"], dots))
+    function = r.closure(as_function(r, FUN, ["part"], dots))
     return r.effect(Code(python_call("by", data.listed, written, function)))
 
 

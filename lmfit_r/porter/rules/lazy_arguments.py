@@ -67,6 +67,12 @@ def _prints(called: Iterable[str]) -> bool:
     return not _PRINTS.isdisjoint(called)
 
 
+def draws_or_prints(r: Translator, node: Node) -> bool:
+    """Whether an expression may do either, itself or in a function of the script's."""
+    called = r.reach(node).called
+    return _draws(called) or _prints(called)
+
+
 def _keeps_order(
     r: Translator,
     body: Node,

@@ -46,7 +46,7 @@ def bootstrap(r: Translator, *dots: Argument) -> Code:
     if "statistic" not in given or given.get("sim") == Node("string", "parametric"):
         return r.public_call("boot", dots)
     extra = tuple(x for parameter, x in zip(matched, dots) if parameter is None)
-    statistic = as_function(given["statistic"], ["d", "rows", "unused"], extra)
+    statistic = as_function(r, given["statistic"], ["d", "rows", "unused"], extra)
     call = statistic.args[-1]
     at = 1 if call.kind == "apply" else 0
     from_one = r_operation(r_call("as.vector", call.args[at + 1]), "+", Node("number", 1.0))

@@ -313,6 +313,8 @@ def _of_rows_and_columns(r: Translator, table: Code, indices: list[Node], drop: 
         raise CannotPort("a logical subscript has missing values, for which R makes rows of NA")
     columns = _dropped_to_one(columns, along_columns(table)) if drop else columns.kept()
     if is_frame(value):
+        if Code(rows.text).has_effect and Code(columns.text).has_effect:
+            raise CannotPort("R would draw the columns before the rows; assign them first")
         if rows.may_repeat:
             r.machine.doubts["repeats"] = "R gives a repeated row a new name, such as `3.1`"
         if columns.is_one:

@@ -24,7 +24,7 @@ from lmfit_r.porter.rules.constants import constant_default
 from lmfit_r.porter.rules.conversions import condition, in_full
 from lmfit_r.porter.rules.lazy_arguments import check_lazy_arguments
 from lmfit_r.porter.rules.methods import method_in_script
-from lmfit_r.porter.survey import name_node, r_call
+from lmfit_r.porter.survey import name_node, r_call, unbracketed
 from lmfit_r.porter.translator import Translator
 
 DOTS = name_node("...")
@@ -44,6 +44,8 @@ _BUILT_IN_VALUES = {
 _TAKING_FORMULAS_APART = frozenset(
     "length class paste paste0 as.character is.character nchar toString str".split()
 )
+# These evaluate an argument, and compute nothing from its value.
+_ONLY_EVALUATING = (*QUIET, "invisible", "try", "with", "local", "switch", "replicate")
 # R takes these as options. Here they would fall among the values, or go on to another function.
 _OPTIONS_AMONG_VALUES = {
     "c": ("use.names", "recursive"),
@@ -215,6 +217,13 @@ def _check_options(call: Node) -> None:
             raise CannotPort(f"the argument `{option}` of `{call.function}` can't be ported")
 
 
+def _check_value_of_print_unused(call: Node) -> None:
+    """R's `print` gives its argument back, and Python's gives None."""
+    if call.function not in _ONLY_EVALUATING:
+        if any(unbracketed(argument).function == "print" for argument in call.args):
+            raise CannotPort("it uses the value of `print`; print that in a statement of its own")
+
+
 @syntax_rule("call")
 def call(r: Translator, node: Node) -> Code:
     function = None if ":" in node.value else script_function(r, node.value)
@@ -228,6 +237,7 @@ def call(r: Translator, node: Node) -> Code:
         raise CannotPort(r.machine.doubts["sampling"])
     _check_not_taken_as_text(r, node)
     _check_options(node)
+    _check_value_of_print_unused(node)
     code = r.call(node.function, arguments_of(node))
     return r.effect(code) if draws_randomly(node.function) else code
 

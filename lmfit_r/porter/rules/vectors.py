@@ -200,8 +200,6 @@ def set_operation(r: Translator, x: Code, y: Code) -> Code:
         return Code(f"unique(np.append({first}, {second}))")
     # numpy's own set functions sort, and R's keep the order of `x`.
     test = "not in" if name == "setdiff" else "in"
-    if y.has_effect:
-        raise CannotPort("the Python would make one of its calls many times; assign that first")
     value = r.machine.identifiers.unused("value")
     return Code(f"np.array([{value} for {value} in unique({first}) if {value} {test} {second}])")
 
