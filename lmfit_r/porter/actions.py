@@ -5,16 +5,17 @@ statement is translated when it is first reached, with its values at hand.
 """
 
 import enum
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import CONDITIONAL, FUNCTION, CannotPort, Code
+from lmfit_r.porter.code import OR, CannotPort, Code
 from lmfit_r.porter.code_layout import Comments, indented
 from lmfit_r.porter.environment import Environment
 from lmfit_r.porter.machine import Machine
+from lmfit_r.porter.marks import replace_functions
 from lmfit_r.porter.reasons import reason_for
 from lmfit_r.porter.rules import statements as rules
 from lmfit_r.porter.rules.printing import display_call, printing_call
@@ -23,7 +24,7 @@ from lmfit_r.porter.survey import Survey
 from lmfit_r.porter.translation import NO_VALUE
 from lmfit_r.porter.translator import Translator
 
-_SPECULATIVE_ROUNDS = 2
+_SPECULATIVE_ROUNDS = 2  # How often a loop that R doesn't reach is run, to translate its body.
 
 
 class Use(enum.Enum):
@@ -32,6 +33,13 @@ class Use(enum.Enum):
     DISCARD = enum.auto()
     PRINT = enum.auto()
     RETURN = enum.auto()
+
+
+_RULE_FOR_USE = {
+    Use.DISCARD: rules.for_effect,
+    Use.PRINT: rules.for_printing,
+    Use.RETURN: rules.for_return,
+}
 
 
 class Jump(NamedTuple):
@@ -74,21 +82,22 @@ class Action:
         """Lines with their functions written out: as lambdas, or else defined above them."""
         above: list[str] = []
 
-        def write_function(mark: Any) -> str:
-            definition = self.machine.definitions[int(mark[1])]
-            return definition.write_inline(mark[2], above, comments)
+        def write_function(number: int, called_with: str | None) -> str:
+            return self.machine.definitions[number].write_inline(called_with, above, comments)
 
-        settled = [FUNCTION.sub(write_function, line) for line in lines]
+        settled = [replace_functions(line, write_function) for line in lines]
         if above and not self.repeats:  # At the top level, two blank lines follow a function.
             above.append("")
         return above + settled
 
-    def _run_step(self, step: Step, environment: Environment) -> Any:
-        try:
-            return step.run(environment)
-        except Exception as error:
-            step.failure = reason_for(error)
-            raise
+
+def _run_step(step: Step, environment: Environment) -> Any:
+    """Run a step. If it fails, it keeps the reason, to be written in its place."""
+    try:
+        return step.run(environment)
+    except Exception as error:
+        step.failure = reason_for(error)
+        raise
 
 
 class SimpleStatement(Action):
@@ -98,15 +107,11 @@ class SimpleStatement(Action):
         super().__init__(machine, node, repeats)
         self.use = use
         self.must_return = False  # Whether more of its function follows it.
-        makers = {
-            Use.DISCARD: rules.for_effect,
-            Use.PRINT: rules.for_printing,
-            Use.RETURN: rules.for_return,
-        }
-        self.step = Step(machine, lambda translator: makers[use](translator, node), repeats)
+        make = _RULE_FOR_USE[use]
+        self.step = Step(machine, lambda translator: make(translator, node), repeats)
 
     def run(self, environment: Environment) -> Jump | None:
-        value = self._run_step(self.step, environment)
+        value = _run_step(self.step, environment)
         if self.use is Use.PRINT:
             self._print(value, environment)
         return Jump("return", value) if self.use is Use.RETURN else None
@@ -117,21 +122,26 @@ class SimpleStatement(Action):
         assert written is not None
         if written.result is None:
             return
-        result, written.result = written.result, None
-        if not machine.visible or (value is NO_VALUE):
+        # The result becomes the statement's last line, within whatever call prints it.
+        result = written.result
+        written.result = None
+        if not machine.visible or value is NO_VALUE:
             written.lines.append(result)
             return
         display = display_call(result, value)
-        line = display or printing_call(machine, result, value)
-        written.lines.append(machine.qualify(line, environment))
-        if display is not None:
+        if display is not None:  # It shows a figure, which is not done while porting.
+            written.lines.append(machine.qualify(display, environment))
             machine.can_run_again = False
+            return
+        line = printing_call(machine, result, value)
+        written.lines.append(machine.qualify(line, environment))
+        # The value is made already, so only the printing is left to run.
+        environment.variables["_value"] = value
+        if line == f"print({result})":
+            printing = "print(_value)"
         else:
-            # The value is made already, so only the printing is left to run.
-            environment.variables["_value"] = value
-            is_bare = line == f"print({result})"
-            printing = "print(_value)" if is_bare else printing_call(machine, "_value", value)
-            machine.evaluate(machine.qualify(printing, environment), environment)
+            printing = printing_call(machine, "_value", value)
+        machine.evaluate(machine.qualify(printing, environment), environment)
 
     def expression(self) -> str | None:
         written = self.step.written
@@ -185,12 +195,12 @@ class JumpStatement(Action):
     kind: str
 
     def run(self, environment: Environment) -> Jump:
-        self.machine.visible = self.kind == "return" and self.node.kind == "call"
+        self.machine.visible = self.kind == "return"  # R prints the NULL that `return()` gives.
         return Jump(self.kind)
 
     def write(self, comments: Comments) -> list[str]:
         if self.kind == "return":
-            return ["return None"] if self.node.kind == "call" else []
+            return ["return None"]
         return ["break" if self.kind == "break" else "continue"]
 
 
@@ -203,51 +213,62 @@ class CompoundStatement(Action):
         super().__init__(machine, node, repeats)
         self.head = Step(machine, lambda translator: make(translator, node), repeats)
 
-    def _write_head(self, template: str, comments: Comments) -> list[str]:
+    def _write_head(self, opening: str, comments: Comments) -> list[str]:
+        """Its first line, after any function that it needs. `opening` is as `for i in`."""
         assert self.head.written is not None
-        return self._settle_functions(
-            [template.replace("{}", str(self.head.written.result))], comments
-        )
+        return self._settle_functions([f"{opening} {self.head.written.result}:"], comments)
 
 
 class IfStatement(CompoundStatement):
     """`if`, with or without `else`."""
 
-    def __init__(self, machine: Machine, node: Node, repeats: bool, branches: list[Action]) -> None:
+    def __init__(
+        self,
+        machine: Machine,
+        node: Node,
+        repeats: bool,
+        then: Action,
+        otherwise: Action | None = None,
+    ) -> None:
         super().__init__(machine, node, repeats, rules.for_condition)
-        self.branches = branches
+        self.then = then
+        self.otherwise = otherwise
         self._has_speculated = False
 
     def run(self, environment: Environment) -> Jump | None:
-        taken = 0 if self._run_step(self.head, environment) else 1
+        taken: Action | None
+        not_taken: Action | None
+        if _run_step(self.head, environment):
+            taken, not_taken = self.then, self.otherwise
+        else:
+            taken, not_taken = self.otherwise, self.then
         if not self._has_speculated:
             self._has_speculated = True
-            for other in self.branches[:taken] + self.branches[taken + 1 :]:
-                other.speculate(environment)
-        if taken < len(self.branches):
-            return self.branches[taken].run(environment)
-        self.machine.visible = False
-        return None
+            if not_taken is not None:
+                not_taken.speculate(environment)
+        if taken is None:
+            self.machine.visible = False
+            return None
+        return taken.run(environment)
 
     def expression(self) -> str | None:
-        values = [branch.expression() for branch in self.branches]
-        if len(values) < 2 or None in values or self.head.written is None:
+        if self.otherwise is None or self.head.written is None:
             return None
-        first, test = (
-            Code(str(x)).at(CONDITIONAL + 1) for x in (values[0], self.head.written.result)
-        )
-        return f"{first} if {test} else {values[1]}"
+        when_true, when_false = self.then.expression(), self.otherwise.expression()
+        if when_true is None or when_false is None:
+            return None
+        test = Code(str(self.head.written.result))
+        return f"{Code(when_true).at(OR)} if {test.at(OR)} else {when_false}"
 
     def write(self, comments: Comments) -> list[str]:
         if self.head.written is None:
             return comments.leave(self.node, self.head.failure)
-        head, body = self._write_head("if {}:", comments), self.branches[0].write(comments)
-        lines = head + indented(body)
-        if len(self.branches) == 1:
+        lines = self._write_head("if", comments) + indented(self.then.write(comments))
+        if self.otherwise is None:
             # Nothing is left of R's `if (!require(car)) install.packages("car")`.
             return [] if lines == ["if not True:", "    pass"] else lines
-        otherwise = self.branches[1].write(comments)
-        if isinstance(self.branches[1], IfStatement) and otherwise[0].startswith("if "):
+        otherwise = self.otherwise.write(comments)
+        if isinstance(self.otherwise, IfStatement) and otherwise[0].startswith("if "):
             return [*lines, f"el{otherwise[0]}", *otherwise[1:]]
         return [*lines, "else:", *indented(otherwise)]
 
@@ -260,20 +281,20 @@ class Loop(CompoundStatement):
         if node.kind == "repeat":
             node = replace(node, kind="while", args=(Node("constant", "TRUE"), *node.args))
         make = rules.for_loop_values if is_for else rules.for_condition
+        # The condition of a `while` is run at each round, but the values of a `for` only once.
         super().__init__(machine, node, repeats or not is_for, make)
         self.body = body
 
-    def _rounds(self, environment: Environment) -> Iterable[Any]:
+    def _rounds(self, environment: Environment) -> Iterator[None]:
+        """Yield once for each round of the loop, with its variable set."""
         if self.node.kind == "for":
             name = self.machine.spell(self.node.value)
-            for value in self._run_step(self.head, environment):
+            for value in _run_step(self.head, environment):
                 environment.bind(name, value)
-                yield value
-            return
-        for number in count():
-            if not self._run_step(self.head, environment):
-                return
-            yield number
+                yield
+        else:
+            while _run_step(self.head, environment):
+                yield
 
     def run(self, environment: Environment) -> Jump | None:
         rounds = self._rounds(environment)
@@ -291,10 +312,11 @@ class Loop(CompoundStatement):
     def write(self, comments: Comments) -> list[str]:
         if self.head.written is None:
             return comments.leave(self.node, self.head.failure)
-        template = "while {}:"
         if self.node.kind == "for":
-            template = f"for {self.machine.spell(self.node.value)} in {{}}:"
-        return self._write_head(template, comments) + indented(self.body.write(comments))
+            opening = f"for {self.machine.spell(self.node.value)} in"
+        else:
+            opening = "while"
+        return self._write_head(opening, comments) + indented(self.body.write(comments))
 
 
 @dataclass

@@ -2,13 +2,13 @@
 
 import ast
 import keyword
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
 
 from lmfit_r.language.tree import Node
+from lmfit_r.porter.marks import effect_numbers, is_function_mark, runnable
 
 # Python's precedence, from the loosest binding to the tightest.
 CONDITIONAL, OR, AND, NOT, COMPARE, BIT_OR, BIT_AND, SUM, PRODUCT, UNARY, POWER, ATOM = range(12)
@@ -20,16 +20,12 @@ _LEVELS: dict[type, int] = {
     ast.Pow: POWER,
 }  # fmt: skip
 
-# Until it is written out, code holds marks. They are characters for private use, which neither
-# a Python name nor an escaped string can contain. One pair brackets a call that has an effect,
-# such as a random draw. Another stands for a function whose body is not yet settled.
-EFFECT = re.compile("\ue000(\\d+)\ue001")
-EFFECT_END = re.compile("\ue002(\\d+)\ue001")
-FUNCTION = re.compile("\ue003(\\d+)(?:\ue004([^\ue001]*))?\ue001")
-
-# What finds the values of the code that is being made: one for each translation under way.
+# A stack, with a function for each translation under way that finds the value of its code. A new
+# `Code` takes the last one, so that a rule can write `Code(text).value` and need pass nothing more.
 EVALUATORS: list[Callable[["Code"], Any]] = [NotImplemented]
 
+# In R a product such as `X %*% y` is a matrix of one column or row. Here it is a vector, as in
+# numpy, and its shape remembers the difference. "named" marks one number that is kept in a Series.
 Shape = Literal["column", "row", "named"] | None
 
 
@@ -37,40 +33,16 @@ class CannotPort(Exception):
     """A statement can't be ported surely. The message says why."""
 
 
-def mark_effect(number: int, text: str) -> str:
-    """A call, marked as the statement's effect of this number."""
-    return f"\ue000{number}\ue001{text}\ue002{number}\ue001"
-
-
-def mark_function(number: int, called_with: str | None = None) -> str:
-    """What stands for a function, or for its body where variables have its parameters' names."""
-    if called_with is None:
-        return f"\ue003{number}\ue001"
-    return f"\ue003{number}\ue004{called_with}\ue001"
-
-
-def without_effect_marks(text: str) -> str:
-    """Code without the marks round its effects."""
-    return EFFECT_END.sub("", EFFECT.sub("", text))
-
-
-def runnable(text: str) -> str:
-    """Code as it is run while porting, when the porter itself calls the script's functions."""
-
-    def fetch(mark: re.Match[str]) -> str:
-        return f"_closure({mark[1]})" + ("" if mark[2] is None else f"({mark[2]})")
-
-    return FUNCTION.sub(fetch, without_effect_marks(text))
-
-
 @lru_cache(maxsize=4096)
 def _precedence(text: str) -> int:
+    """How tightly the outermost operator of an expression binds."""
     source = runnable(text)
     tree = ast.parse(source, mode="eval").body
     is_bracketed = source.startswith("(") and tree.col_offset > 0
     if is_bracketed:
         return ATOM
-    return _LEVELS.get(type(getattr(tree, "op", tree)), ATOM)
+    operator = getattr(tree, "op", tree)  # A lambda or a comparison is known by its own type.
+    return _LEVELS.get(type(operator), ATOM)
 
 
 @dataclass
@@ -81,15 +53,13 @@ class Code:
     # Whether R's vector has names. A Series always has labels, so it can't tell by itself.
     named: bool | None = None
     visible: bool = True  # Whether R would print it at the prompt.
-    # In R a product such as `X %*% y` is a matrix of one column. Here it is a vector, as in numpy,
-    # and this remembers the difference. "named" marks one number that is kept in a Series.
     shape: Shape = None
     with_name: "Code | None" = None  # A single value, spelt so that it keeps its name in R.
     where_true: "Code | None" = None  # A condition with gaps, as a plain mask that is False there.
     as_list: str | None = None  # A vector that was written out, as a Python list.
     as_lines: tuple[str, ...] = ()  # A plainer spelling for an assignment; `{}` is the variable.
     is_statement: bool = False  # Whether it is run for its effect, and lacks R's value.
-    node: Node | None = None
+    node: Node | None = None  # The R that it was translated from.
     tag: str = ""  # The name that it has as an argument.
     _evaluate: Callable[["Code"], Any] = field(default_factory=lambda: EVALUATORS[-1], repr=False)
 
@@ -113,12 +83,12 @@ class Code:
     @property
     def has_effect(self) -> bool:
         """Whether it draws random numbers or calls the script's functions, so must run once."""
-        return EFFECT.search(self.text) is not None
+        return bool(effect_numbers(self.text))
 
     @property
     def is_function(self) -> bool:
         """Whether it is a function that is written within an expression."""
-        return FUNCTION.fullmatch(self.text) is not None
+        return is_function_mark(self.text)
 
     @property
     def listed(self) -> str:
@@ -133,7 +103,9 @@ def literal(value: object) -> str:
     if not isinstance(value, str):
         return repr(value)
     text = repr(str(value))
-    return text if '"' in value else f'"{text[1:-1]}"'
+    if '"' in value:
+        return text
+    return f'"{text[1:-1]}"'  # The porter writes double quotes wherever it can, as black does.
 
 
 def raw_literal(text: str) -> str:
@@ -152,7 +124,8 @@ def is_identifier(name: str) -> bool:
 def python_call(function: str, *positional: object, **keywords: object) -> str:
     """The source of a call. A keyword whose value is None is left out."""
     given = [(name, value) for name, value in keywords.items() if value is not None]
-    return f"{function}({', '.join([*map(str, positional), *keyword_arguments(given)])})"
+    arguments = [*map(str, positional), *keyword_arguments(given)]
+    return f"{function}({', '.join(arguments)})"
 
 
 def keyword_arguments(pairs: Iterable[tuple[str, object]]) -> list[str]:

@@ -5,15 +5,15 @@ comprehension, or not at all. That is harmless unless the argument has an effect
 """
 
 import ast
-import re
 from collections.abc import Sequence
 
-from lmfit_r.porter.code import (
-    EFFECT,
-    EFFECT_END,
-    FUNCTION,
-    CannotPort,
+from lmfit_r.porter.code import CannotPort
+from lmfit_r.porter.marks import (
+    effect_numbers,
+    has_function,
     runnable,
+    runs_as_it_reads,
+    with_effects_passed_to,
     without_effect_marks,
 )
 
@@ -22,7 +22,7 @@ def _is_in_comprehension(text: str) -> bool:
     """Whether an effect stands where a comprehension would have it for each element."""
     if " for " not in text:
         return False
-    tree = ast.parse(runnable(EFFECT_END.sub(")", EFFECT.sub("_effect(", text))))
+    tree = ast.parse(runnable(with_effects_passed_to("_effect", text)))
     repeated: list[ast.AST] = []
     for node in ast.walk(tree):
         if isinstance(node, ast.ListComp | ast.GeneratorExp | ast.DictComp):
@@ -34,13 +34,12 @@ def _is_in_comprehension(text: str) -> bool:
 
 def check_once_and_in_order(text: str) -> None:
     """Refuse marked Python that would have an effect more than once, or out of R's order."""
-    order = [int(number) for number in EFFECT_END.findall(text)]
+    order = effect_numbers(text)
     if len(set(order)) < len(order):
         raise CannotPort("the Python would make one of its calls twice; assign that first")
     if order and _is_in_comprehension(text):
         raise CannotPort("the Python would make one of its calls many times; assign that first")
-    is_reordered = order != sorted(order) and not FUNCTION.search(text)
-    if is_reordered and not re.search(r"\] = .*\ue000| if .* else ", text):
+    if order != sorted(order) and runs_as_it_reads(text):
         raise CannotPort("the Python would make its random draws in another order")
 
 
@@ -49,7 +48,7 @@ def check_none_dropped(text: str, effects: Sequence[str]) -> None:
 
     A rule may translate an argument more than once, so an effect is looked for by its words.
     """
-    if FUNCTION.search(text):  # The effect may have moved into the function's body.
+    if has_function(text):  # The effect may have moved into the function's body.
         return
     written = without_effect_marks(text)
     if any(without_effect_marks(effect) not in written for effect in effects):

@@ -6,6 +6,7 @@ list, or a dict if it has names. Logical values with gaps have pandas' type "boo
 """
 
 import re
+from collections.abc import Iterable
 from numbers import Number
 from typing import Any
 
@@ -70,6 +71,11 @@ def is_tibble(value: Any) -> bool:
 def is_list(value: Any) -> bool:
     """Whether R would hold it as a plain list."""
     return isinstance(value, list | dict)
+
+
+def elements_of(r_list: list[Any] | dict[Any, Any]) -> Iterable[Any]:
+    """The elements of a list, whether or not it has names."""
+    return r_list.values() if isinstance(r_list, dict) else r_list
 
 
 def is_factor(value: Any) -> bool:
@@ -153,8 +159,11 @@ def has_names(value: Any) -> bool:
     if type(value).__name__ == "Interval":  # Its ends are labelled here, but not in R.
         return False
     labels = names_of(value)
-    is_text = labels is not None and len(labels) and isinstance(labels[0], str)
-    return are_names(labels) if is_text else labels is not None
+    if labels is None:
+        return False
+    if len(labels) and isinstance(labels[0], str):
+        return are_names(labels)
+    return True
 
 
 def note_names(value: Any, named: bool | None) -> None:
@@ -214,9 +223,7 @@ def has_integer_beyond(value: Any, bits: int) -> bool:
 def python_types(value: Any) -> Any:
     """What the Python that uses a value depends on, though R would see no difference in it."""
     if is_list(value):
-        return [
-            python_types(part) for part in (value.values() if isinstance(value, dict) else value)
-        ]
+        return [python_types(part) for part in elements_of(value)]
     if is_single(value):
         return mode(value)
     return (type(value), mode(value)) if is_atomic(value) else None
@@ -229,16 +236,28 @@ def are_same(one: Any, other: Any) -> bool:
     if isinstance(one, list | range) and isinstance(other, list | range):
         return len(one) == len(other) and all(map(are_same, one, other))
     one, other = (np.array(x) if isinstance(x, range) else x for x in (one, other))
-    if not all(is_atomic(value) or is_frame(value) for value in (one, other)):
-        # The text of a plain object, such as a figure, holds its address.
-        return type(one) is type(other) and (
-            not isinstance(one, Printed) or without_echo(one) == without_echo(other)
-        )
+    if all(is_atomic(value) or is_frame(value) for value in (one, other)):
+        return _are_same_data(one, other)
+    if type(one) is not type(other):
+        return False
+    # Only results are compared. The text of a plain object, such as a figure, holds its address.
+    return not isinstance(one, Printed) or without_echo(one) == without_echo(other)
+
+
+def _have_same_mode(one: Any, other: Any) -> bool:
+    """Whether the modes agree. An integer counts as a double, if a double can hold it exactly."""
+    if mode(one) == mode(other):
+        return True
+    if {mode(one), mode(other)} != {"integer", "double"}:
+        return False
+    return not (has_integer_beyond(one, 53) or has_integer_beyond(other, 53))
+
+
+def _are_same_data(one: Any, other: Any) -> bool:
+    """Whether two vectors, matrices or data frames are the same in R."""
     if np.shape(one) != np.shape(other) or has_names(one) != has_names(other):
         return False
-    if mode(one) != mode(other) and {mode(one), mode(other)} != {"integer", "double"}:
-        return False
-    if mode(one) != mode(other) and any(has_integer_beyond(x, 53) for x in (one, other)):
+    if not _have_same_mode(one, other):
         return False
     if isinstance(one, pd.DataFrame) or isinstance(other, pd.DataFrame) or is_factor(one):
         return type(one) is type(other) and str(one) == str(other) and one.equals(other)

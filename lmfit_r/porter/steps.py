@@ -1,7 +1,7 @@
 """A statement without branches: translated when it first runs, and again if its values change."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from lmfit_r.porter.code import CannotPort, Code
 from lmfit_r.porter.environment import Environment
@@ -15,14 +15,54 @@ from lmfit_r.probability.current_stream import current_stream
 _MOST_EXAMPLES = 20
 
 
+class _Start(NamedTuple):
+    """The variables and the random stream as they were before one run of a statement."""
+
+    environment: Environment
+    checkpoint: Checkpoint
+
+
+class _Example(NamedTuple):
+    """An earlier run of a statement, with the translation that was right for its values."""
+
+    translation: Translation
+    start: _Start
+
+
+class _Outcome(NamedTuple):
+    """All that one run of a statement does."""
+
+    value: Any
+    assigned: dict[str, Any]
+    output: str
+    stream_position: list[int]
+
+    def is_same_in_r(self, other: "_Outcome") -> bool:
+        """Whether R would see no difference between the two."""
+        return are_same(list(self), list(other))
+
+    def has_same_types(self, other: "_Outcome") -> bool:
+        """Whether later Python could use the values of the two in the same way."""
+        types = python_types([self.value, self.assigned])
+        return types == python_types([other.value, other.assigned])
+
+
 def _convert_value(assignment: Translation, name: str, convert: Callable[[Code], str]) -> None:
+    """Rewrite the last line of an assignment, `name = value`, so that it converts its value."""
     value = Code(assignment.lines[-1].removeprefix(f"{name} = "))
     assignment.rewrite([*assignment.lines[:-1], f"{name} = {convert(value)}"])
 
 
+def _snapshot_for(translation: Translation, environment: Environment) -> Environment:
+    """A copy of the environment, from which a statement can be run again."""
+    return environment.snapshot({*translation.names, *translation.assigned})
+
+
 def _is_result_used(environment: Environment) -> bool:
     """Whether an earlier statement has done more than print what the running function gives."""
-    return any(each.definition and each.definition.is_result_used for each in environment.chain())
+    return any(
+        scope.definition and scope.definition.is_result_used for scope in environment.chain()
+    )
 
 
 class Step:
@@ -35,41 +75,51 @@ class Step:
 
     def __init__(self, machine: Machine, make: Callable[[Translator], None], repeats: bool) -> None:
         self.machine = machine
-        self.make = make
+        self.make = make  # Fills in a translation, by the rules.
         self.repeats = repeats  # Whether it is in a loop or a function, and so must be watched.
-        self.written: Translation | None = None
+        self.written: Translation | None = None  # The translation that will go in the file.
         self.failure = "it never runs, so the kinds of its values aren't known"
         self._is_provisional = False  # Whether it has only been run by speculation.
-        self._translations: list[Translation] = []
+        self._translations: list[Translation] = []  # One for each kind of value that it has met.
         self._conversions: list[tuple[str, Callable[[Code], str]]] = []
-        self._examples: list[tuple[Translation, Environment, Checkpoint]] = []
+        self._examples: list[_Example] = []
 
     def run(self, environment: Environment) -> Any:
         """Run the statement, and give its value."""
-        machine = self.machine
-        machine.tick()
-        if machine.speculating or not self.repeats:
-            translation = self._translate(environment)
-            value = translation.run(machine, environment, None)
-            if self.written is None:
-                self.written, self._is_provisional = translation, machine.speculating
-            return value
+        self.machine.tick()
+        if self.machine.speculating or not self.repeats:
+            return self._run_unwatched(environment)
         if self._is_provisional:
-            self.written, self._is_provisional = None, False
-        checkpoint = machine.checkpoint()
+            self.written = None
+            self._is_provisional = False
+        checkpoint = self.machine.checkpoint()
         for translation in self._translations:
             try:
                 return self._run_checked(translation, environment, learning=False)
             except Unforeseen:
-                machine.roll_back(checkpoint)
+                self.machine.roll_back(checkpoint)
+        return self._run_on_new_kinds(environment, checkpoint)
+
+    def _run_unwatched(self, environment: Environment) -> Any:
+        """Translate and run a statement that runs only once, or that R doesn't reach."""
+        translation = self._translate(environment)
+        value = translation.run(self.machine, environment, watch=None)
+        if self.written is None:
+            self.written = translation
+            self._is_provisional = self.machine.speculating
+        return value
+
+    def _run_on_new_kinds(self, environment: Environment, checkpoint: Checkpoint) -> Any:
+        """Translate and run the statement for values that no translation is yet known to suit."""
         translation = self._adopt(self._translate(environment))
-        example = None
+        start = None
         if len(self._examples) < _MOST_EXAMPLES:
-            example = environment.snapshot({*translation.names, *translation.assigned})
+            start = _Start(_snapshot_for(translation, environment), checkpoint)
         value = self._run_checked(translation, environment, learning=True)
-        if example is not None:
-            self._examples.append((translation, example, checkpoint))
-        self.written = self.written or translation
+        if start is not None:
+            self._examples.append(_Example(translation, start))
+        if self.written is None:
+            self.written = translation
         return value
 
     def _translate(self, environment: Environment, general: bool = False) -> Translation:
@@ -81,11 +131,16 @@ class Step:
 
     def convert(self, name: str, convert: Callable[[Code], str]) -> bool:
         """Have this assignment convert its value, if it is one plain line. Says whether it is."""
-        lines = self.written.lines if self.written else []
-        if len(lines) != 1 or not lines[0].startswith(f"{name} = "):
+        written = self.written
+        if (
+            written is None
+            or len(written.lines) != 1
+            or not written.lines[0].startswith(f"{name} = ")
+        ):
             return False
         self._conversions.append((name, convert))
-        for translation in {id(x): x for x in (self.written, *self._translations) if x}.values():
+        others = [translation for translation in self._translations if translation is not written]
+        for translation in (written, *others):
             _convert_value(translation, name, convert)
         return True
 
@@ -99,35 +154,37 @@ class Step:
         return new
 
     def _run_checked(self, right: Translation, environment: Environment, learning: bool) -> Any:
+        """Run the translation that is right for these values, and check the written one."""
         machine = self.machine
         watch = Watch(right.known, learning)
         if self.written is None or self.written.text == right.text or machine.comparing:
             return right.run(machine, environment, watch)
-        before = environment.snapshot({*right.names, *right.assigned})
-        checkpoint = machine.checkpoint()
-        expected = self._outcome(right, before, checkpoint, watch)
+        start = _Start(_snapshot_for(right, environment), machine.checkpoint())
+        expected = self._outcome(right, start, watch)
         is_safer = right.avoids_overflow and not self.written.avoids_overflow
         is_preferred = is_safer and not _is_result_used(environment)
-        if is_preferred or not self._gives(self.written, expected, before, checkpoint):
-            self.written = self._find_replacement(right, expected, before, checkpoint)
-        return right.run(machine, environment, None)
+        if is_preferred or not self._gives(self.written, expected, start):
+            self.written = self._find_replacement(right, expected, start)
+        return right.run(machine, environment, watch=None)
 
     def _find_replacement(
-        self, right: Translation, expected: list[Any], before: Environment, checkpoint: Checkpoint
+        self, right: Translation, expected: _Outcome, start: _Start
     ) -> Translation:
-        cases = [(expected, before, checkpoint)]
-        for translation, *example in self._examples:
-            cases.append((self._outcome(translation, *example), *example))  # type: ignore[arg-type]
+        """A translation that gives the right outcome on this run, and on the earlier examples."""
+        cases = [(expected, start)]
+        for example in self._examples:
+            cases.append((self._outcome(example.translation, example.start), example.start))
 
         def suits_all(candidate: Translation) -> bool:
             if not all(self._gives(candidate, *case) for case in cases):
                 return False
-            return not _is_result_used(before) or self._keeps_types(candidate)
+            return not _is_result_used(start.environment) or self._keeps_types(candidate)
 
         if suits_all(right):
             return right
-        for _, environment, _ in cases[:2]:
-            general = self._translate(environment, general=True)
+        # The rules are asked for a more general spelling, from this run's values or the first's.
+        for _, case_start in cases[:2]:
+            general = self._translate(case_start.environment, general=True)
             if suits_all(general):
                 return general
         raise CannotPort(
@@ -140,42 +197,34 @@ class Step:
         What used those values is ported already: `x.iloc[1]` needs a Series, and `x[k]` an integer.
         """
         assert self.written is not None
-        for _, start, at in self._examples:
-            old, new = (self._outcome(each, start, at) for each in (self.written, candidate))
-            if python_types(old[:2]) != python_types(new[:2]):
+        for example in self._examples:
+            old = self._outcome(self.written, example.start)
+            new = self._outcome(candidate, example.start)
+            if not old.has_same_types(new):
                 return False
         return True
 
     def _outcome(
-        self,
-        translation: Translation,
-        environment: Environment,
-        checkpoint: Checkpoint,
-        watch: Watch | None = None,
-    ) -> list[Any]:
-        """All that a translation does from a given start: values, output and draws."""
+        self, translation: Translation, start: _Start, watch: Watch | None = None
+    ) -> _Outcome:
+        """What a translation does from a given start. The trial leaves no trace."""
         machine = self.machine
-        environment = environment.snapshot(set(translation.assigned))
+        environment = start.environment.snapshot(set(translation.assigned))
         with machine.comparison():
-            current_stream().restore(checkpoint.stream)
-            start = machine.output.tell()
+            current_stream().restore(start.checkpoint.stream)
+            printed_before = machine.output.tell()
             value = translation.run(machine, environment, watch)
-            values = {name: environment.variables[name] for name in translation.assigned}
-            return [
-                value,
-                values,
-                machine.output.getvalue()[start:],
-                stream_position(),
-            ]
+            assigned = {name: environment.variables[name] for name in translation.assigned}
+            output = machine.output.getvalue()[printed_before:]
+            return _Outcome(value, assigned, output, stream_position())
 
-    def _gives(
-        self, translation: Translation, expected: list[Any], start: Environment, at: Checkpoint
-    ) -> bool:
+    def _gives(self, translation: Translation, expected: _Outcome, start: _Start) -> bool:
+        """Whether a translation gives the expected outcome. The machine is told if types differ."""
         try:
-            outcome = self._outcome(translation, start, at)
-            is_same = are_same(outcome, expected)
+            outcome = self._outcome(translation, start)
+            is_same = outcome.is_same_in_r(expected)
         except Exception:  # Python that is wrong for these values may fail in any way.
             return False
-        if is_same and python_types(outcome) != python_types(expected):
+        if is_same and not outcome.has_same_types(expected):
             self.machine.has_other_types = True
         return is_same

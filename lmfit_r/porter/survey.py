@@ -53,6 +53,13 @@ def is_assignment(node: Node) -> bool:
     return is_operation(node, "<-", "<<-")
 
 
+def defines_function(node: Node) -> bool:
+    """Whether a statement gives a variable a function, as `f <- function(x) ...` does."""
+    if not is_operation(node, "<-") or node.args[0].args:
+        return False
+    return unbracketed(node.args[1]).kind == "function"
+
+
 def _piped(value: Node, symbol: str, into: Node) -> Node:
     """The call that a pipe stands for."""
     if into.kind == "name":
@@ -112,6 +119,7 @@ def walk_scope(node: Node) -> Iterator[Node]:
 
 
 def _has_key(target: Node) -> bool:
+    """Whether an assignment is to a named element, as in `x$a` or `x[["a"]]`."""
     if is_operation(target, "$"):
         return True
     return target.kind == "index" and target.args[-1].kind == "string"
@@ -121,18 +129,19 @@ def _has_key(target: Node) -> bool:
 class Survey:
     """The names that some code uses, by how it uses them."""
 
-    assigned: set[str] = field(default_factory=set)  # In its own scope.
+    assigned: set[str] = field(default_factory=set)  # The variables assigned in its own scope.
     functions: set[str] = field(default_factory=set)  # Those of them that are given functions.
-    changed: set[str] = field(default_factory=set)  # In part, in any scope.
-    keyed: set[str] = field(default_factory=set)  # Given an element by name.
-    makers: dict[str, set[str]] = field(default_factory=dict)  # The calls that each is given.
-    computed: set[str] = field(default_factory=set)  # Given a value other than a call's.
+    changed: set[str] = field(default_factory=set)  # Those assigned in part, as in `x[1] <- 0`.
+    keyed: set[str] = field(default_factory=set)  # Those given an element by name, as `x$a <- 0`.
+    # For each variable, the functions whose results it is given: `lm`, after `fit <- lm(y ~ x)`.
+    makers: dict[str, set[str]] = field(default_factory=dict)
+    computed: set[str] = field(default_factory=set)  # Those given a value other than a call's.
     # All that each is given: by assignment, as a loop's variable, or unknown as a parameter.
     sources: dict[str, list[Node]] = field(default_factory=dict)
-    outer: set[str] = field(default_factory=set)  # Assigned with `<<-`.
-    printed: set[str] = field(default_factory=set)  # Typed alone, to see their values.
-    mentioned: set[str] = field(default_factory=set)
-    called: set[str] = field(default_factory=set)
+    outer: set[str] = field(default_factory=set)  # Those assigned with `<<-`.
+    printed: set[str] = field(default_factory=set)  # Those typed alone, to see their values.
+    mentioned: set[str] = field(default_factory=set)  # Every name that is not being called.
+    called: set[str] = field(default_factory=set)  # Every function that is called by its name.
 
     def read(self, code: Node) -> "Survey":
         """Add what one more piece of code does."""
@@ -181,20 +190,19 @@ class Survey:
         return any(self.is_made_by(node, function) for function in makers)
 
     def _read_assignment(self, node: Node) -> None:
-        target = node.args[0]
+        target, value = node.args[0], node.args[1]
         name = assigned_name(target)
         if node.tags[0] == "<<-":
             self.outer.add(name)
-        if target.args:
+        if target.args:  # Only a part of the variable is assigned.
             self.changed.add(name)
-        value = node.args[1]
-        if not target.args:
-            self.sources.setdefault(name, []).append(value)
-        if value.kind in ("call", "index") and not target.args:
+            if _has_key(target):
+                self.keyed.add(name)
+            return
+        self.sources.setdefault(name, []).append(value)
+        if value.kind in ("call", "index"):
             self.makers.setdefault(name, set()).add(value.function or value.value)
-        elif not target.args:
+        else:
             self.computed.add(name)
-        if is_formula(unbracketed(value)) and not target.args:
+        if is_formula(unbracketed(value)):
             self.makers.setdefault(name, set()).add("~")
-        if _has_key(target):
-            self.keyed.add(name)

@@ -1,11 +1,11 @@
 """One statement as Python, with the means to run it again wherever it still holds."""
 
-import ast
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from types import CodeType
 from typing import TYPE_CHECKING, Any
 
-from lmfit_r.porter.code import CannotPort, Shape, runnable
+from lmfit_r.porter.code import CannotPort, Shape
+from lmfit_r.porter.compiling import SEE, CompiledStatement, compile_statement
 from lmfit_r.porter.environment import Environment
 from lmfit_r.porter.machine import Machine
 from lmfit_r.porter.r_values import note_names
@@ -21,41 +21,20 @@ NO_VALUE = type("NoValue", (), {})()
 
 def check_has_value(value: Any) -> None:
     """Refuse a value that R has and the ported function does not return."""
-    if value is NO_VALUE or (isinstance(value, list) and any(x is NO_VALUE for x in value[:3])):
+    # The results of `lapply` come from one function, so the first few speak for all.
+    results = value[:3] if isinstance(value, list) else [value]
+    if any(result is NO_VALUE for result in results):
         raise CannotPort("it uses the value of a function that ends by printing or drawing")
 
 
-class _Wrapper(ast.NodeTransformer):
-    """Passes each watched expression through `_see`. Places in the source stay, for the echo."""
-
-    def __init__(self, watched: list[str]) -> None:
-        self.numbers = {text: number for number, text in enumerate(watched)}
-        self.found: set[int] = set()
-
-    def visit(self, node: ast.AST) -> ast.AST:
-        if isinstance(node, ast.Lambda | ast.JoinedStr):
-            return node
-        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        may_be_watched = isinstance(node, ast.expr) and not isinstance(
-            node, ast.Name | ast.Constant
-        )
-        number = self.numbers.get(ast.unparse(node)) if may_be_watched and is_read else None
-        if isinstance(node, ast.ListComp | ast.DictComp | ast.GeneratorExp):
-            node.generators[0].iter = self.visit(node.generators[0].iter)  # type: ignore[assignment]
-        else:
-            self.generic_visit(node)
-        if number is None:
-            return node
-        self.found.add(number)
-        see = ast.Call(ast.Name("_see", ast.Load()), [ast.Constant(number), node], [])  # type: ignore[list-item]
-        return ast.fix_missing_locations(ast.copy_location(see, node))
-
-
-def _used_whole(source: str) -> set[str]:
-    """The variables that some code uses otherwise than by picking parts of them."""
-    nodes = list(ast.walk(ast.parse(source)))
-    picked_from = {id(node.value) for node in nodes if isinstance(node, ast.Subscript)}
-    return {x.id for x in nodes if isinstance(x, ast.Name) and id(x) not in picked_from}
+def _scope_and_shape(name: str, environment: Environment) -> Hashable:
+    """The facts about a variable that are not in its value: where it is found, and its shape."""
+    owner = environment.owner(name)
+    if owner is None:
+        return None
+    is_local = owner is environment
+    is_global = owner.parent is None
+    return is_local, is_global, owner.shapes.get(name)
 
 
 @dataclass
@@ -70,18 +49,16 @@ class Translation:
     is_one_call: bool = False  # Whether its one line is an expression, and so can be a lambda.
     avoids_overflow: bool = False  # Such Python is preferred, as it also suits smaller numbers.
     makes_nan: bool = False  # R prints NaN apart from NA, and pandas can't tell them apart.
-    assigned: dict[str, Shape] = field(default_factory=dict)
+    assigned: dict[str, Shape] = field(default_factory=dict)  # The variables that it assigns.
     outer: str | None = None  # The variable that it assigns with `<<-`.
     names: list[str] = field(default_factory=list)  # The variables that it reads.
-    watched: dict[str, bool] = field(default_factory=dict)  # Each with whether it has an effect.
+    # The expressions whose values the rules looked at, each with whether it has an effect.
+    watched: dict[str, bool] = field(default_factory=dict)
     named: dict[str, bool] = field(default_factory=dict)  # Which Series have names in R.
-    stand_ins: dict[str, str] = field(default_factory=dict)  # Code that is run in place of other.
-    known: Facts = field(default_factory=dict)
-    _compiled: tuple[CodeType, CodeType | None] | None = None
-    _texts: list[str] = field(default_factory=list)
-    _variables: list[tuple[str, bool]] = field(default_factory=list)  # And if each is used whole.
-    _seen_first: list[CodeType] = field(default_factory=list)
-    _constants: list[int] = field(default_factory=list)
+    # Written code that the porter must not run, such as saving a file, with what it runs instead.
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    known: Facts = field(default_factory=dict)  # The kinds of value that it is known to suit.
+    _compiled: CompiledStatement | None = None
 
     @property
     def text(self) -> tuple[str | None, ...]:
@@ -93,91 +70,67 @@ class Translation:
         self.lines = lines
         self._compiled = None
 
-    def _compile(self, machine: Machine) -> tuple[CodeType, CodeType | None]:
-        self._texts = list(dict.fromkeys([*self.watched, *self.named]))
-        wrapper = _Wrapper(self._texts)
-
-        def compile_source(source: str, mode: str) -> CodeType:
-            source = runnable(source)
-            for written, stand_in in self.stand_ins.items():
-                source = source.replace(written, stand_in)
-            return machine.compile(source, wrapper.visit(ast.parse(source, mode=mode)))  # type: ignore[arg-type]
-
-        lines = compile_source("\n".join(self.lines), "exec")
-        result = None if self.result is None else compile_source(self.result, "eval")
-        # A rule may have looked at a variable, or at an expression that it then didn't write.
-        unwritten = [
-            text
-            for number, (text, has_effect) in enumerate(self.watched.items())
-            if number not in wrapper.found and not has_effect
-        ]
-        trees = {text: ast.parse(text, mode="eval") for text in unwritten}
-        longer = [text for text in unwritten if not text.isidentifier()]
-        whole = _used_whole("\n".join([*(runnable(x) for x in self.text if x), *longer]))
-        self._variables = [
-            (text, text in whole) for text, tree in trees.items() if isinstance(tree.body, ast.Name)
-        ]
-        self._constants = [int(text) for text in unwritten if text.isdecimal()]
-        self._seen_first = [
-            machine.compile(text, tree)
-            for text, tree in trees.items()
-            if not isinstance(tree.body, ast.Name | ast.Constant)
-        ]
-        return lines, result
-
-    def _watch_first(self, machine: Machine, environment: Environment, watch: Watch) -> None:
-        watch.compare_with(self._constants)
-        for name in self.names:
-            owner = environment.owner(name)
-            watch.note(
-                owner and (owner is environment, owner.parent is None, owner.shapes.get(name))
-            )
-        for name, is_used_whole in self._variables:
-            watch.see(environment.variables.get(name), is_used_whole)
-        for code in self._seen_first:
-            try:
-                watch.see(machine.run(code, environment))
-            except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
-                watch.note(type(error).__name__)
+    def with_stand_ins(self, source: str) -> str:
+        """Code as the porter runs it, with each stand-in in place of what is written."""
+        for written, stand_in in self.stand_ins.items():
+            source = source.replace(written, stand_in)
+        return source
 
     def run(self, machine: Machine, environment: Environment, watch: Watch | None) -> Any:
         """Run the Python, and give its result. `watch` raises if the values are of new kinds."""
         if self._compiled is None:
-            self._compiled = self._compile(machine)
-        lines, result = self._compiled
+            self._compiled = compile_statement(self, machine)
+        compiled = self._compiled
 
         def see(number: int, value: Any) -> Any:
-            text = self._texts[number]
+            text = compiled.expressions[number]
             note_names(value, self.named.get(text))
             if watch and text in self.watched:
                 watch.see(value)
             return value
 
         for name in self.names:
-            (environment.owner(name) or environment).unread.pop(name, None)
+            owner = environment.owner(name) or environment
+            owner.unread.pop(name, None)
         if watch:
-            self._watch_first(machine, environment, watch)
-        environment.variables["_see"] = see
+            self._watch_before_running(compiled, machine, environment, watch)
+        environment.variables[SEE] = see
         if self.makes_nan:
             machine.may_hold_nan = True
         if self.stand_ins:
             machine.can_run_again = False
-        owner = None
+        target = environment
         if self.outer:
-            owner = (environment.parent or environment).owner(self.outer) or machine.top
-            machine.remember(owner, self.outer)
+            target = (environment.parent or environment).owner(self.outer) or machine.top
+            machine.remember(target, self.outer)
         if self.lines:
-            machine.run(lines, environment)
+            machine.run(compiled.lines, environment)
         for name, shape in self.assigned.items():
-            self._record(machine, owner or environment, name, environment.variables[name], shape)
-        value = None if result is None else machine.run(result, environment)
+            self._record_assignment(machine, target, name, environment.variables[name], shape)
+        value = None if compiled.result is None else machine.run(compiled.result, environment)
         if self.visible is not None:
             machine.visible = self.visible
         return NO_VALUE if self.lacks_value else value
 
-    def _record(
+    def _watch_before_running(
+        self, compiled: CompiledStatement, machine: Machine, environment: Environment, watch: Watch
+    ) -> None:
+        """Show the watch what the rules looked at, but the Python will not pass through `see`."""
+        watch.compare_with(compiled.constants)
+        for name in self.names:
+            watch.note(_scope_and_shape(name, environment))
+        for name, is_used_whole in compiled.variables.items():
+            watch.see(environment.variables.get(name), is_used_whole)
+        for expression in compiled.unwritten:
+            try:
+                watch.see(machine.run(expression, environment))
+            except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
+                watch.note(type(error).__name__)
+
+    def _record_assignment(
         self, machine: Machine, owner: Environment, name: str, value: Any, shape: Shape
     ) -> None:
+        """Put what the Python assigned in the environment that would hold it in R."""
         check_has_value(value)
         note_names(value, self.named.get(name))
         if self.outer:

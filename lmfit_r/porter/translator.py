@@ -1,9 +1,6 @@
 """Translating the expressions of one statement, by the rules and by the values at hand."""
 
-import ast
 import inspect
-import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,22 +8,13 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import (
-    EFFECT,
-    EVALUATORS,
-    CannotPort,
-    Code,
-    literal,
-    mark_effect,
-    mark_function,
-    runnable,
-    without_effect_marks,
-)
+from lmfit_r.porter.code import EVALUATORS, CannotPort, Code, literal
 from lmfit_r.porter.effects import check_none_dropped, check_once_and_in_order
 from lmfit_r.porter.environment import Columns, Environment
 from lmfit_r.porter.identifiers import public_name
 from lmfit_r.porter.machine import Machine
-from lmfit_r.porter.r_values import copied, counts_from_one, is_tibble, note_names
+from lmfit_r.porter.marks import mark_function
+from lmfit_r.porter.r_values import copied, counts_from_one, is_tibble
 from lmfit_r.porter.registry import (
     RULES,
     SYNTAX_RULES,
@@ -35,7 +23,8 @@ from lmfit_r.porter.registry import (
     split_parameters,
 )
 from lmfit_r.porter.survey import Survey
-from lmfit_r.porter.translation import Translation, check_has_value
+from lmfit_r.porter.translation import Translation
+from lmfit_r.porter.trials import Trials
 
 if TYPE_CHECKING:
     from lmfit_r.porter.steps import Step
@@ -43,16 +32,20 @@ if TYPE_CHECKING:
 _TAKING_ROWS = ("subset", "na.omit", "tail", "unique", "rbind")
 _DROPPING_CONTRASTS = ("rbind", "bind_rows", "c", "unlist", "unique")
 _KEEPING_CONTRASTS = ("aggregate", "expand.grid")
-_SLOW = 0.01  # Seconds. A value that took longer is kept, and not worked out again in a trial.
 
 
 @cache
 def _parameters(rule: Callable[..., Code]) -> dict[str, inspect.Parameter]:
+    """The parameters of a rule that are R's, which are all but the first."""
     return dict(list(inspect.signature(rule).parameters.items())[1:])
 
 
 class Translator:
-    """Translates one statement. Rules call it `r`."""
+    """Translates one statement. Rules call it `r`.
+
+    A rule asks it to `translate` the parts of an expression, looks at their values, and returns the
+    `Code` for the whole. What the statement needs beyond that is put in its `translation`.
+    """
 
     def __init__(
         self, machine: Machine, environment: Environment, owner: "Step", general: bool = False
@@ -63,15 +56,11 @@ class Translator:
         # Whether rules should prefer spellings that suit more kinds of value, though longer.
         self.general = general
         self.translation = Translation(step=owner)
-        self.columns = list(environment.columns)
+        self.columns = list(environment.columns)  # The tables of each `with`, the innermost last.
         self.function = ""  # The R function whose rule is running, for a rule that serves several.
         self.calls_of_script: set[str] = set()  # Their functions say whether R prints them.
         self.formulas: list[Node] = []  # Those whose variables no call has yet checked.
-        self._values: dict[str, Any] = {}
-        self._kept: dict[str, str] = {}  # Variables that hold the values of slow expressions.
-        self._effects: list[str] = []
-        self._effects_run = 0
-        self._trial = environment.snapshot(set())
+        self._trials = Trials(machine, environment, self.translation, self.columns)
 
     @property
     def packages(self) -> list[str]:
@@ -80,7 +69,7 @@ class Translator:
 
     def translate_statement(self, make: Callable[["Translator"], None]) -> Translation:
         """The translation that `make` fills in. Whatever its trials did is undone."""
-        EVALUATORS.append(self._value_of)
+        EVALUATORS.append(self._trials.value_of)
         try:
             with self.machine.undone():
                 make(self)
@@ -89,47 +78,19 @@ class Translator:
         translation = self.translation
         text = "\n".join([*translation.lines, translation.result or ""])
         check_once_and_in_order(text)
-        check_none_dropped(text, self._effects)
-        translation.lines = [self._finish(line) for line in translation.lines]
+        check_none_dropped(text, self._trials.effects)
+        translation.lines = [self._trials.as_written(line) for line in translation.lines]
         if translation.result is not None:
-            translation.result = self._finish(translation.result)
+            translation.result = self._trials.as_written(translation.result)
         return translation
-
-    def _finish(self, text: str) -> str:
-        return self.machine.qualify(without_effect_marks(text), self.environment)
 
     def effect(self, code: Code) -> Code:
         """Mark a call that draws random numbers or runs the script's own code."""
-        marked = mark_effect(len(self._effects), code.text)
-        self._effects.append(marked)
-        return replace(code, text=marked)
-
-    def _normal(self, text: str) -> str:
-        """An expression in the one spelling by which it is recognised when the statement runs."""
-        return ast.unparse(ast.parse(runnable(self._finish(text)), mode="eval"))
-
-    def _value_of(self, code: Code) -> Any:
-        text = self._on_table(code.text)
-        if text not in self._values:
-            numbers = [int(number) for number in EFFECT.findall(text)]
-            while numbers and self._effects_run <= max(numbers):
-                effect = self._on_table(self._effects[self._effects_run])
-                self._effects_run += 1
-                self._try(effect, keep=True)
-            if text not in self._values:
-                self._try(text, keep=False)
-            self.translation.watched[self._normal(text)] = bool(numbers)
-        elif EFFECT.search(text):
-            self.translation.watched[self._normal(text)] = True
-        self.note_names(code)
-        note_names(self._values[text], code.named)
-        check_has_value(self._values[text])
-        return self._values[text]
+        return self._trials.add_effect(code)
 
     def note_names(self, code: Code) -> None:
         """Have each run note whether this code's Series has names in R."""
-        if code.named is not None and not code.text.isidentifier():
-            self.translation.named[self._normal(self._on_table(code.text))] = code.named
+        self._trials.note_names(code)
 
     def convert_variable(self, r_name: str, convert: Callable[[Code], str]) -> bool:
         """Have the assignment that made a variable convert it, if nothing has read it since."""
@@ -137,34 +98,8 @@ class Translator:
         step = self.environment.unread.get(name)
         if step is None or not step.convert(name, convert):
             return False
-        source = "None" if self.environment.variables[name] is None else name
-        value = self.machine.evaluate(self._finish(convert(Code(source))), self.environment)
-        self.environment.variables[name] = self._trial.variables[name] = value
-        mention = re.compile(rf"(?<![\w.]){name}\b")
-        self._values = {x: kept for x, kept in self._values.items() if not mention.search(x)}
+        self._trials.convert_variable(name, convert)
         return True
-
-    def _on_table(self, text: str) -> str:
-        """Code in which a table that is written as a lambda's parameter is the table itself."""
-        for columns in reversed(self.columns):
-            if columns.written != columns.table:
-                pattern = rf"(?<![\w.\"']){re.escape(columns.written)}(?![\w\"'])"
-                text = re.sub(pattern, columns.table.replace("\\", "\\\\"), text)
-        return text
-
-    def _try(self, text: str, keep: bool) -> None:
-        source = text
-        for kept in sorted(self._kept, key=len, reverse=True):
-            source = re.sub(rf"(?<![\w.]){re.escape(kept)}", self._kept[kept], source)
-        source = runnable(self._finish(source))
-        for written, stand_in in self.translation.stand_ins.items():
-            source = source.replace(written, stand_in)
-        started = time.process_time()
-        value = self._values[text] = self.machine.evaluate(source, self._trial)
-        if keep or (time.process_time() - started > _SLOW and text.endswith(")")):
-            if Code(text).atom == text:
-                self._kept[text] = f"_kept_{len(self._kept)}"
-                self._trial.variables[self._kept[text]] = value
 
     def translate(self, node: Node) -> Code:
         """The Python for an R expression."""
@@ -189,7 +124,8 @@ class Translator:
     def _as_tibble_would(self, code: Code, node: Node) -> Code:
         """Rows that are taken from a tibble are a tibble, and so count from 1 again."""
         variables = map(self.environment.variables.get, self.translation.names)
-        if "as_tibble" not in code.text and not any(map(is_tibble, variables)):
+        may_be_tibble = "as_tibble" in code.text or any(map(is_tibble, variables))
+        if not may_be_tibble:  # This spares other code a trial.
             return code
         if is_tibble(code.value) and not counts_from_one(code.value.index):
             return Code(f"renumber_rows({code})")
@@ -225,15 +161,19 @@ class Translator:
         if not self.has_variable(r_name):
             if not self.machine.load_data(r_name):
                 return None
-            for environment in (self.environment, self._trial):
-                environment.variables[name] = self.machine.top.variables[name]
-                if environment.parent is None:
-                    environment.local.add(name)
+            self._show_data_set(name)
         self._borrow(r_name, name)
         if name not in self.translation.names:
             self.translation.names.append(name)
         owner = self.environment.owner(name)
         return Code(name, shape=owner.shapes.get(name) if owner else None)
+
+    def _show_data_set(self, name: str) -> None:
+        """Make a data set that was just loaded at the top level visible here, and in trials."""
+        for environment in (self.environment, self._trials.environment):
+            environment.variables[name] = self.machine.top.variables[name]
+            if environment.parent is None:
+                environment.local.add(name)
 
     def _borrow(self, r_name: str, name: str) -> None:
         """Let a function read an outer variable before it assigns its own, which Python forbids."""
@@ -254,6 +194,7 @@ class Translator:
         """The column that a name means within `with` or the like, if it means one."""
         is_local = self.machine.spell(r_name) in self.environment.local
         for depth, columns in reversed(list(enumerate(self.columns))):
+            # A function's own variable hides the columns of a `with` that is outside the function.
             is_hidden = is_local and depth < len(self.environment.columns)
             if r_name in columns.names and not is_hidden:
                 return Code(f"{columns.written}[{literal(r_name)}]", named=False)
@@ -263,7 +204,7 @@ class Translator:
     def columns_of(self, table: Code, spelt: str | None = None) -> Iterator[None]:
         """A block within which names are a table's columns. `spelt` is what to call the table."""
         names = frozenset(str(name) for name in table.value.keys())  # noqa: SIM118
-        self.columns.append(Columns(self._on_table(table.atom), names, spelt or table.atom))
+        self.columns.append(Columns(self._trials.on_table(table.atom), names, spelt or table.atom))
         try:
             yield
         finally:
@@ -276,32 +217,48 @@ class Translator:
                 raise CannotPort(f"the function `{function}` is not known")
             return self.public_call(function, arguments)
         rule = RULES[function]
-        parameters = _parameters(rule)
-        before, after = split_parameters(list(parameters.values()))
-        dots = next((x for x in parameters.values() if x.kind == x.VAR_POSITIONAL), None)
-        given, extra = {}, []
-        for name, argument in zip(match_arguments(arguments, before, after), arguments):
-            if name is None and dots is None:
+        positional, keywords = self._arguments_for_rule(function, arguments)
+        self.function = function
+        return rule(self, *positional, **keywords)
+
+    def _arguments_for_rule(
+        self, function: str, arguments: Sequence[Argument]
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """A call's arguments, matched to its rule's parameters as R would match them."""
+        parameters = _parameters(RULES[function])
+        before_dots, after_dots = split_parameters(list(parameters.values()))
+        dots = next(
+            (each for each in parameters.values() if each.kind == each.VAR_POSITIONAL), None
+        )
+        given, in_dots = {}, []
+        for name, argument in zip(match_arguments(arguments, before_dots, after_dots), arguments):
+            if name is not None:
+                if argument.node.kind != "empty":
+                    given[name] = self._as_annotated(argument, parameters[name])
+            elif dots is not None:
+                in_dots.append(self._as_annotated(argument, dots))
+            else:
                 which = f"argument `{argument.name}`" if argument.name else "last argument"
                 raise CannotPort(f"the {which} of `{function}` can't be ported")
-            if name is None:
-                extra.append(self._convert(argument, dots))
-            elif argument.node.kind != "empty":
-                given[name] = self._convert(argument, parameters[name])
-        for name in before:
+        positional = []
+        for name in before_dots:
             if name not in given and parameters[name].default is inspect.Parameter.empty:
                 raise CannotPort(f"`{function}` is called without `{name}`")
-        positional = [given.pop(name, parameters[name].default) for name in before]
-        self.function = function
-        return rule(self, *positional, *extra, **given)
+            positional.append(given.pop(name, parameters[name].default))
+        return positional + in_dots, given
 
-    def _convert(self, argument: Argument, parameter: Any) -> Argument | Node | Code:
+    def _as_annotated(
+        self, argument: Argument, parameter: inspect.Parameter
+    ) -> Argument | Node | Code:
+        """An argument in the form that the rule's annotation asks for."""
         annotation = str(parameter.annotation)
         if "Argument" in annotation:
             return argument
         if "Node" in annotation:
             return argument.node
         return replace(self.translate(argument.node), tag=argument.name)
+
+    # The methods below reach their rules through a table, since those rules import this file.
 
     def public_call(self, function: str, arguments: Sequence[Argument]) -> Code:
         """A call of our function of the same name, by the rule that its signature gives."""

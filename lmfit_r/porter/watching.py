@@ -14,6 +14,7 @@ import pandas as pd
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.porter.r_values import (
     are_names,
+    elements_of,
     has_names,
     is_atomic,
     is_factor,
@@ -25,7 +26,7 @@ from lmfit_r.porter.r_values import (
 # A tree of the facts that have been met, in the order in which a statement meets them.
 Facts = dict[Hashable, "Facts"]
 
-_STEPS = {0: "equal", 1: "one more"}  # Any other difference is known only by its sign.
+_DIFFERENCES = {0: "equal", 1: "one more"}  # Any other difference is known only by its sign.
 _LONGEST_LIST_READ = 100  # To read a growing list at each round would take quadratic time.
 
 
@@ -40,7 +41,7 @@ class Watch:
     """The facts of one run of a statement, checked or learnt as each value comes."""
 
     def __init__(self, known: Facts, learning: bool) -> None:
-        self.known = known
+        self.known = known  # The branch of the tree that the facts so far have led to.
         self.learning = learning
         self.sizes: list[int] = []  # Lengths and whole numbers, which rules compare.
         self.labels: list[pd.Index] = []
@@ -63,7 +64,9 @@ class Watch:
         if is_used_whole:
             self.note((kind, self._facts(value), _facts_of_parts(value)))
         elif isinstance(value, np.ndarray):
-            self.note((kind, value.dtype.kind, has_names(value), *map(self._size, value.shape)))
+            self.note(
+                (kind, value.dtype.kind, has_names(value), *map(self._facts_of_size, value.shape))
+            )
         else:
             self.note((kind, self._facts(value)))
 
@@ -71,27 +74,29 @@ class Watch:
         """Have all sizes compared with numbers that the statement holds, as the 3 of `i:3`."""
         self.sizes += constants
 
-    def _size(self, size: int) -> Hashable:
+    def _facts_of_size(self, size: int) -> Hashable:
         """How a length or a whole number compares with 0, with 1, and with each one before it."""
-        order = [_STEPS.get(size - earlier, size > earlier) for earlier in self.sizes]
+        order = [_DIFFERENCES.get(size - earlier, size > earlier) for earlier in self.sizes]
         self.sizes.append(size)
-        return _STEPS.get(size, size > 0), *order
+        return _DIFFERENCES.get(size, size > 0), *order
 
-    def _labels(self, labels: pd.Index) -> Hashable:
+    def _facts_of_labels(self, labels: pd.Index) -> Hashable:
+        """The kind of some labels, and which of the earlier labels they are equal to."""
         matches = [labels is earlier or labels.equals(earlier) for earlier in self.labels]
         self.labels.append(labels)
         starts_at = labels.start if isinstance(labels, pd.RangeIndex) else str(labels.dtype)
         return labels.dtype.kind, labels.is_unique, starts_at, *matches
 
-    def _number(self, number: Any) -> Hashable:
-        if number != number:
+    def _facts_of_number(self, number: Any) -> Hashable:
+        if number != number:  # Only NaN is unequal to itself.
             return "gap"
         if abs(number) < 2**1000 and number % 1 == 0:
-            return self._size(int(number)), int(number).bit_length() // 4
+            magnitude = int(number).bit_length() // 4  # A large whole number may overflow.
+            return self._facts_of_size(int(number)), magnitude
         return number > 0, abs(number) < 1
 
-    def _values(self, values: Any) -> Hashable:
-        sizes = tuple(map(self._size, values.shape))
+    def _facts_of_vector(self, values: Any) -> Hashable:
+        sizes = tuple(map(self._facts_of_size, values.shape))
         if isinstance(values, pd.arrays.BooleanArray):
             is_true = values.to_numpy(dtype=bool, na_value=False)
             return sizes, _count_if_few(is_true), _count_if_few(values.isna())
@@ -101,30 +106,43 @@ class Watch:
             return sizes, values.dtype.kind
         if values.dtype.kind == "b":
             return sizes, _count_if_few(values), bool(values.all())
-        extremes = self._number(values.min()), self._number(values.max())
+        extremes = self._facts_of_number(values.min()), self._facts_of_number(values.max())
         # numpy's integers give 0 when they are divided by 0, where R gives Inf or NA.
         has_integer_zero = values.dtype.kind != "f" and not values.all()
         return sizes, values.dtype.kind, extremes, has_integer_zero
 
     def _facts(self, value: Any) -> Hashable:
+        """All that a rule may have chosen by in a value, apart from its type."""
         if isinstance(value, bool | np.bool_ | str):
             return None
         if isinstance(value, int | float | np.integer | np.floating):
-            return self._number(value)
+            return self._facts_of_number(value)
         if isinstance(value, np.ndarray):
-            return self._values(np.asarray(value)), has_names(value)
+            return self._facts_of_vector(np.asarray(value)), has_names(value)
         if isinstance(value, pd.Series):
-            return self._values(value.values), self._labels(value.index), has_names(value)
+            return (
+                self._facts_of_vector(value.values),
+                self._facts_of_labels(value.index),
+                has_names(value),
+            )
         if isinstance(value, pd.DataFrame):
-            labels = self._labels(value.index), self._labels(value.columns), tuple(value.columns)
+            labels = (
+                self._facts_of_labels(value.index),
+                self._facts_of_labels(value.columns),
+                tuple(value.columns),
+            )
             if is_matrix(value):
-                return self._values(value.to_numpy()), labels, are_names(value.index)
-            return tuple(map(self._size, value.shape)), labels, value.attrs.get(TIBBLE)
+                return self._facts_of_vector(value.to_numpy()), labels, are_names(value.index)
+            return tuple(map(self._facts_of_size, value.shape)), labels, value.attrs.get(TIBBLE)
         if isinstance(value, pd.api.extensions.ExtensionArray | pd.Index):
-            return self._values(value)
+            return self._facts_of_vector(value)
         if isinstance(value, list | dict):
-            kinds = frozenset(map(type, _parts(value))) if len(value) < _LONGEST_LIST_READ else None
-            return self._size(len(value)), kinds
+            kinds = (
+                frozenset(map(type, elements_of(value)))
+                if len(value) < _LONGEST_LIST_READ
+                else None
+            )
+            return self._facts_of_size(len(value)), kinds
         return None
 
 
@@ -138,17 +156,15 @@ def _mode_within(values: Any) -> str:
     return mode(values.dtype.categories if is_factor(values) else values)
 
 
-def _parts(value: list[Any] | dict[Any, Any]) -> Iterable[Any]:
-    return value.values() if isinstance(value, dict) else value
-
-
 def _facts_of_parts(value: Any) -> Hashable:
     """The types and gaps of a data frame's columns, or the types and lengths in a list."""
     if isinstance(value, pd.DataFrame):
         return tuple(dtype.name for dtype in value.dtypes), bool(value.isna().to_numpy().any())
     if isinstance(value, list | dict) and len(value) < _LONGEST_LIST_READ:
-        vectors = [part for part in _parts(value) if is_atomic(part)]
+        vectors = [part for part in elements_of(value) if is_atomic(part)]
         lengths = set(map(length, vectors))
         kinds = frozenset((mode(part), has_names(part)) for part in vectors)
-        return kinds, len(lengths) == 1, lengths == {1}
+        have_one_length = len(lengths) == 1
+        are_single = lengths == {1}
+        return kinds, have_one_length, are_single
     return None

@@ -13,7 +13,7 @@ import numpy as np
 from lmfit_r.graphics.graphical_parameters import FRAME, MARKS
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.code import EFFECT, CannotPort, Code, dictionary
+from lmfit_r.porter.code import CannotPort, Code, dictionary
 from lmfit_r.porter.r_values import has_gaps, is_vector
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules import plotmath
@@ -169,7 +169,7 @@ def draw_and_compute(r: Translator, *dots: Argument) -> Code:
     call = r.public_call(function, arguments)
     if _is_only_computed(arguments):
         return call
-    if EFFECT.search(call.text):
+    if call.has_effect:
         raise CannotPort("the Python would work out the plot's data twice; assign them first")
     r.translation.lines.append(call.text)
     kept = [each for each in arguments if each.name not in (*MARKS, *FRAME, "border", "plot")]

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.numbers import special
-from lmfit_r.porter.code import CannotPort, Code, python_call, runnable
+from lmfit_r.porter.code import CannotPort, Code, python_call
 from lmfit_r.porter.machine import Machine
+from lmfit_r.porter.marks import runnable
 from lmfit_r.porter.r_values import (
     are_names,
     describe,

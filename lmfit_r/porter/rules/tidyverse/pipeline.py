@@ -14,7 +14,8 @@ import pandas as pd
 from lmfit_r.language.tree import Node
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.porter import r_values
-from lmfit_r.porter.code import CannotPort, Code, keyword_arguments, literal, python_call, runnable
+from lmfit_r.porter.code import CannotPort, Code, keyword_arguments, literal, python_call
+from lmfit_r.porter.marks import runnable
 from lmfit_r.porter.registry import Argument, arguments_of, rule
 from lmfit_r.porter.translator import Translator
 from lmfit_r.values.matching import TEXT_ROW_NAMES
