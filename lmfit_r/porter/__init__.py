@@ -4,14 +4,18 @@ What R's `x[2]` means depends on what `x` is. So each statement is translated an
 Python, and the rules look at the values that earlier statements left. A lecture passes through:
 
 1. Reading. `r_markdown` and `transcripts` make the passages and chunks of `documents`.
-2. Porting. `lecture` takes each chunk through a `session`, one statement at a time.
+2. Porting. `lecture` takes each chunk through a `session`, one `statement` at a time.
    - `actions` and `closures` steer branches, loops and the script's functions.
    - A `translator` turns each simple statement into `code`, by the `rules` in the `registry`.
-   - `steps` and `watching` see that one spelling suits every run of a statement that repeats.
-   - The `machine` runs the Python, and can undo a trial. `rehearsal` runs it again as written.
-   - When a statement is left, `dependence` works out what else must be.
+     The rules see values through `trials`, and the result is a `translation`.
+   - `steps`, `compiling` and `watching` see that one spelling suits every run of a statement.
+   - The `machine` runs the Python in an `environment`, and can undo a trial. `rehearsal` runs it
+     again as written.
+   - When a statement can't be ported surely it is *left*: it stays R, in a marked comment.
+     `dependence` works out what else must then be left.
 3. Writing. `idioms` and `code_layout` tidy the Python, and `writing` makes the file.
-4. Checking. `checking` compares the output with R's, for which `r_process` may start Rscript.
+4. Checking. `checking` compares the output with R's. That comes from a transcript, from
+   `knitted_output`, or from `r_process`, which starts Rscript.
 
 `command`, `magic` and `port` below are the three ways in. Importing this file loads no other.
 """

@@ -10,7 +10,7 @@ from functools import lru_cache
 from lmfit_r.language.deparse import deparse
 from lmfit_r.language.lexer import Lexeme
 from lmfit_r.language.tree import Node
-from lmfit_r.porter.idioms import replacing, with_edits
+from lmfit_r.porter.edits import Edit, Place, end_of, replacing, with_edits
 
 WIDTH = 88
 NOT_PORTED = "# NOT PORTED"
@@ -39,7 +39,9 @@ def indented(lines: Iterable[str]) -> list[str]:
 
 def _harmless(text: str) -> str:
     """Text for one comment, without any character that could end the line in Python."""
-    return "".join(x if x.isprintable() or x == "\t" else " " for x in text).rstrip()
+    return "".join(
+        letter if letter.isprintable() or letter == "\t" else " " for letter in text
+    ).rstrip()
 
 
 def left_as_comment(r_source: str, reason: str) -> list[str]:
@@ -55,6 +57,7 @@ def _is_plain_value(node: ast.expr) -> bool:
 
 
 def _fill_rows(elements: list[str], indent: str) -> str:
+    """Elements with commas after them, as many to a line as fit."""
     rows = [indent]
     for element in elements:
         if rows[-1] != indent and len(rows[-1]) + len(element) + 1 > WIDTH:
@@ -100,8 +103,26 @@ def _with_settings_filled(python: str) -> str:
             first, last = arguments[0], arguments[-1]
             texts = [line.strip()[:-1] for line in lines[first.lineno - 1 : last.lineno]]
             rows = _fill_rows(texts, " " * first.col_offset)
-            edits.append(((first.lineno, 0), (last.lineno, (last.end_col_offset or 0) + 1), rows))
+            after_comma = Place(last.lineno, end_of(last).column + 1)
+            edits.append(Edit(Place(first.lineno, 0), after_comma, rows))
     return with_edits(python, edits)
+
+
+def _take_out_long_lists(source: str) -> tuple[str, list[list[str]]]:
+    """Python with a numbered name in place of the values of each long list, and those values."""
+    lines = source.encode().split(b"\n")
+    lists: list[list[str]] = []
+    edits = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.List) and all(map(_is_plain_value, node.elts)):
+            elements = [
+                lines[value.lineno - 1][value.col_offset : value.end_col_offset]
+                for value in node.elts
+            ]
+            if len(elements) > _FEW_VALUES and len(b", ".join(elements)) > _LONGEST_LIST:
+                edits.append(replacing(node, f"[{_VALUES}{len(lists)},]"))
+                lists.append([element.decode() for element in elements])
+    return with_edits(source, edits), lists
 
 
 @lru_cache(maxsize=256)
@@ -115,16 +136,8 @@ def formatted(source: str) -> str:
         return source
     import black
 
-    lines = source.encode().split(b"\n")
-    lists: list[list[str]] = []
-    edits = []
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.List) and all(map(_is_plain_value, node.elts)):
-            elements = [lines[x.lineno - 1][x.col_offset : x.end_col_offset] for x in node.elts]
-            if len(elements) > _FEW_VALUES and len(b", ".join(elements)) > _LONGEST_LIST:
-                edits.append(replacing(node, f"[{_VALUES}{len(lists)},]"))
-                lists.append([element.decode() for element in elements])
-    python = black.format_str(with_edits(source, edits), mode=black.Mode(line_length=WIDTH))
+    shortened, lists = _take_out_long_lists(source)
+    python = black.format_str(shortened, mode=black.Mode(line_length=WIDTH))
     python = _ALONE_IN_BRACKETS.sub(r"[\n\g<indent>    \g<name>,\n\g<indent>]", python)
     python = _LINE_OF_VALUES.sub(lambda line: _fill_rows(lists[int(line[2])], line[1]), python)
     return _with_settings_filled(python).rstrip("\n")
@@ -145,6 +158,7 @@ class Comments:
         return [*lines, 'raise NotImplementedError("this line of R was not ported")']
 
     def _gap_before(self, offset: int) -> list[str]:
+        """A blank line, if the R has one just before this place."""
         is_blank = _BLANK_LINE_BEFORE.search(self.source, max(offset - 200, 0), offset)
         return [""] if is_blank else []
 
@@ -163,7 +177,8 @@ class Comments:
         """The comments and the blank line above a statement."""
         if node.origin is None:
             return []
-        return [*self.up_to(node.origin[1]), *self._gap_before(node.origin[1])]
+        _, start, _ = node.origin
+        return [*self.up_to(start), *self._gap_before(start)]
 
     def within(self, node: Node) -> list[str]:
         """The comments inside a statement that no inner statement has taken."""
@@ -171,13 +186,16 @@ class Comments:
 
     def moved_above(self, node: Node) -> list[str]:
         """The comments inside a plain statement, each named after the step that it stood beside."""
+        if node.origin is None:
+            return []
+        _, start, end = node.origin
         lines = []
-        while node.origin and self._waiting and self._waiting[0].start < node.origin[2]:
+        while self._waiting and self._waiting[0].start < end:
             comment = self._waiting[0]
             line_start = self.source.rfind("\n", 0, comment.start) + 1
             subject = _SUBJECT.match(self.source, line_start, comment.start)
             text = self.up_to(comment.end)[-1]
-            if subject and line_start > node.origin[1]:
+            if subject and line_start > start:
                 text = f"# {subject[1]}: {text.lstrip('# ')}"
             lines.append(text)
         return lines
@@ -187,9 +205,8 @@ class Comments:
         if node.origin is None or not self._waiting:
             return lines
         comment = self._waiting[0]
-        if comment.start < node.origin[2] or self.source[node.origin[2] : comment.start].strip(
-            " \t;"
-        ):
+        _, _, end = node.origin
+        if comment.start < end or self.source[end : comment.start].strip(" \t;"):
             return lines
         text = self.up_to(comment.end)[-1]
         if lines and lines[-1] and len(lines[-1]) + len(text) + 2 <= WIDTH:

@@ -8,6 +8,7 @@ from pathlib import Path
 from lmfit_r.base import limits
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.porter import SECONDS, checking, r_process, writing
+from lmfit_r.porter.knitted_output import read_knitted
 from lmfit_r.porter.lecture import Lecture, port_document, printable, read_document
 
 _DESCRIPTION = """\
@@ -112,9 +113,7 @@ def _compare(
         return checking.compare_with_record(statements, document.recorded), "the transcript"
     knitted = source.with_suffix(".md")
     if document.header is not None and knitted.exists() and not knitted.samefile(source):
-        recorded = checking.read_knitted(
-            document, _read_text(knitted, "utf-8", _KNITTED_CHARACTERS)
-        )
+        recorded = read_knitted(document, _read_text(knitted, "utf-8", _KNITTED_CHARACTERS))
         if any(recorded.values()):
             return checking.compare_with_record(statements, recorded), str(knitted)
     if r_process.find_rscript() is None:
@@ -136,7 +135,7 @@ def _check(lecture: Lecture, source: Path, seconds: float) -> bool:
         print(printable(difference.describe()))
     unseeded = checking.first_unseeded_draw(lecture)
     # Rscript is given the seed that the porter had, but a record of R was made from some other.
-    if origin != "Rscript" and unseeded and any(x.line >= unseeded for x in differences):
+    if origin != "Rscript" and unseeded and any(each.line >= unseeded for each in differences):
         print(f"Line {unseeded} draws random numbers before any `set.seed`, so they can't agree.")
     return not differences
 
@@ -159,8 +158,9 @@ def _port(source: Path, options: argparse.Namespace) -> bool:
     with output.open("w" if options.force else "x", encoding="utf-8") as file:
         file.write(ported)
     print(f"{lecture.summary()}\nWrote {output}.")
-    agrees = _check(lecture, source, options.seconds) if options.check else True
-    return agrees and not lecture.left
+    if options.check and not _check(lecture, source, options.seconds):
+        return False
+    return not lecture.left
 
 
 def _exit_status(source: Path, options: argparse.Namespace) -> int:

@@ -58,16 +58,22 @@ def _formats(output: Any) -> dict[str, dict[str, Any]]:
         if name is None:
             continue
         given = given if isinstance(given, dict) else {}
-        formats[name] = {x.replace("_", "-"): given[x] for x in _SHARED_SETTINGS if x in given}
-        if given.get("code_folding") in ("hide", "show"):
-            formats[name]["code-fold"] = given["code_folding"] == "hide" or "show"
+        settings = {key.replace("_", "-"): given[key] for key in _SHARED_SETTINGS if key in given}
+        if given.get("code_folding") == "hide":
+            settings["code-fold"] = True
+        elif given.get("code_folding") == "show":
+            settings["code-fold"] = "show"
+        formats[name] = settings
     return formats
 
 
 def header_defaults(document: SourceDocument) -> dict[str, Any]:
     """The chunk options that stand once in Quarto's header, and so need not stand in each chunk."""
-    names = (*_EXECUTION, *_FIGURES)
-    return {x: value for x, value in document.defaults.items() if x in names and not needs_r(value)}
+    return {
+        name: value
+        for name, value in document.defaults.items()
+        if name in (*_EXECUTION, *_FIGURES) and not needs_r(value)
+    }
 
 
 def quarto_header(document: SourceDocument) -> dict[str, Any]:
@@ -98,19 +104,31 @@ def chunk_options(given: dict[str, Any], draws: bool) -> dict[str, Any]:
     if isinstance(results, str | bool) and results in _OUTPUTS:
         options["output"] = _OUTPUTS[results]
     if not draws:  # A document's defaults for figures would clutter every other chunk.
-        options = {name: x for name, x in options.items() if not name.startswith(("fig-", "out-"))}
+        options = {
+            name: value for name, value in options.items() if not name.startswith(("fig-", "out-"))
+        }
     if "label" in options:
         options["label"] = re.sub(r"[^\w-]+", "-", str(options["label"]))
     if options.get("eval") is True:
         del options["eval"]
     if not isinstance(options.get("echo"), bool | str):  # knitr's numbers pick lines to show.
         options.pop("echo", None)
-    return {x: options[x] for x in _SHARED_OPTIONS if x in options and not needs_r(options[x])}
+    return {
+        name: options[name]
+        for name in _SHARED_OPTIONS
+        if name in options and not needs_r(options[name])
+    }
 
 
 def beyond_header(options: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
     """The options that a chunk must state, given those of the header."""
+    options = dict(options)
     if options.get("include", True):  # It may come before the chunk that sets the defaults.
-        usual = {x: value for x, value in _EXECUTION.items() if x in defaults and x not in options}
-        options = options | usual
-    return {name: x for name, x in options.items() if name not in defaults or defaults[name] != x}
+        for name, usual in _EXECUTION.items():
+            if name in defaults:
+                options.setdefault(name, usual)
+    return {
+        name: value
+        for name, value in options.items()
+        if name not in defaults or defaults[name] != value
+    }

@@ -28,6 +28,12 @@ BUILTINS = frozenset(
 _NOT_THE_SAME = re.compile(
     r"\w+_test|expand_grid|data_frame|model_(matrix|frame)|all_equal|prop_table|weighted_mean|port"
 )
+# Strings are matched too, so that what looks like a call within one is passed over.
+_STRING_OR_CALL = re.compile(
+    r'"(?:[^"\\]|\\.)*"'
+    r"|'(?:[^'\\]|\\.)*'"
+    r"|(?<![\w.])(?P<called>\w+)(?=\()"
+)
 
 
 def public_name(r_name: str) -> str | None:
@@ -88,8 +94,7 @@ def qualify_hidden(source: str, is_hidden: Callable[[str], bool]) -> str:
             return f"lmfit_r.{name}"
         return match[0]
 
-    strings = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*' """.rstrip()
-    return re.sub(rf"{strings}|(?<![\w.])(?P<called>\w+)(?=\()", qualify, source)
+    return _STRING_OR_CALL.sub(qualify, source)
 
 
 def import_object(name: str) -> Any:
@@ -137,13 +142,15 @@ def import_lines(source: str, variables: Iterable[str]) -> list[str]:
         names.discard("print")
     members: dict[str, list[str]] = {}
     for name in sorted(names - MODULES.keys()):
-        if is_public(name) or name in IMPORTS:
-            members.setdefault("lmfit_r" if is_public(name) else IMPORTS[name], []).append(name)
-    lines = [
-        (module, f"import {module}" if module == name else f"import {module} as {name}")
-        for name, module in MODULES.items()
-        if name in names
-    ]
+        if is_public(name):
+            members.setdefault("lmfit_r", []).append(name)
+        elif name in IMPORTS:
+            members.setdefault(IMPORTS[name], []).append(name)
+    lines = []  # Each with the module that it imports.
+    for name, module in MODULES.items():
+        if name in names:
+            alias = "" if module == name else f" as {name}"
+            lines.append((module, f"import {module}{alias}"))
     lines += [(module, _import_from(module, members[module])) for module in sorted(members)]
     standard = [line for module, line in lines if module in sys.stdlib_module_names]
     others = [line for _, line in lines if line not in standard]

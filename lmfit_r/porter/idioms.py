@@ -6,24 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from lmfit_r.language.tree import Node
-
-# Puts a text in place of what stands from one line and column to another, as `ast` counts them.
-Edit = tuple[tuple[int, int], tuple[int, int], str]
+from lmfit_r.porter.edits import Edit, end_of, replacing, start_of, with_edits
 
 _COMPREHENSIONS = (ast.ListComp, ast.DictComp, ast.GeneratorExp)
-
-
-def replacing(node: Any, text: str) -> Edit:
-    """The edit that puts a text in place of an expression."""
-    return (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset), text
-
-
-def with_edits(source: str, edits: list[Edit]) -> str:
-    """Python after some edits that don't overlap. Unlike `ast.unparse`, this keeps its comments."""
-    lines = source.encode().split(b"\n")  # The columns of a syntax tree count bytes.
-    for (first, start), (last, end), text in sorted(edits, reverse=True):
-        lines[first - 1 : last] = [lines[first - 1][:start] + text.encode() + lines[last - 1][end:]]
-    return b"\n".join(lines).decode()
 
 
 def names_outside_loops(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[str]:
@@ -45,6 +30,12 @@ def names_outside_loops(node: Node, bound: frozenset[str] = frozenset()) -> Iter
 
 def _is_call(node: ast.AST, function: str) -> bool:
     return isinstance(node, ast.Call) and ast.unparse(node.func) == function
+
+
+def _method_called(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        return node.func.attr
+    return None
 
 
 def _is_integer(node: ast.AST) -> bool:
@@ -69,8 +60,12 @@ def _shifted(node: Any, step: int) -> Edit | None:
     if not is_simple or base.col_offset != node.col_offset:
         return None
     offset += step
-    text = f" {'+' if offset > 0 else '-'} {abs(offset)}" if offset else ""
-    return (base.end_lineno, base.end_col_offset), (node.end_lineno, node.end_col_offset), text
+    text = ""
+    if offset > 0:
+        text = f" + {offset}"
+    elif offset < 0:
+        text = f" - {-offset}"
+    return Edit(end_of(base), end_of(node), text)
 
 
 def _subscripts(node: ast.AST) -> Iterator[ast.AST]:
@@ -86,6 +81,19 @@ def _subscripts(node: ast.AST) -> Iterator[ast.AST]:
             yield part
 
 
+def _uses_of_counter(loop: ast.AST, counter: ast.Name) -> list[ast.Name] | None:
+    """Each use of a loop's counter, or None if its name has uses that can't be edited."""
+    uses = []
+    for part in ast.walk(loop):
+        # A formula may name the counter, and a lambda may have a parameter of its name.
+        text = part.arg if isinstance(part, ast.arg) else getattr(part, "value", None)
+        if isinstance(text, str) and re.search(rf"\b{counter.id}\b", text):
+            return None
+        if isinstance(part, ast.Name) and part.id == counter.id and part is not counter:
+            uses.append(part)
+    return uses
+
+
 def _count_from_zero(loop: ast.AST, counter: ast.Name, values: Any) -> list[Edit]:
     """The edits that turn `range(1, n + 1)` and `x[i - 1]` into `range(n)` and `x[i]`.
 
@@ -94,25 +102,24 @@ def _count_from_zero(loop: ast.AST, counter: ast.Name, values: Any) -> list[Edit
     if not _is_call(values, "range") or len(values.args) != 2 or not _is_integer(values.args[0]):
         return []
     first, stop = values.args
-    uses = []
-    for part in ast.walk(loop):
-        # A formula may name the counter, and a lambda may have a parameter of its name.
-        text = part.arg if isinstance(part, ast.arg) else getattr(part, "value", None)
-        if isinstance(text, str) and re.search(rf"\b{counter.id}\b", text):
-            return []
-        if isinstance(part, ast.Name) and part.id == counter.id and part is not counter:
-            uses.append(part)
+    uses = _uses_of_counter(loop, counter)
+    if uses is None:
+        return []
     subscripts = [part for part in _subscripts(loop) if _split_offset(part)[0] in uses]
-    offsets = [_split_offset(part)[1] for part in subscripts]
     if len(subscripts) < len(uses) or set(uses) & set(ast.walk(values)):
         return []
-    if offsets.count(-1) <= offsets.count(0) and (uses or first.value != 1):
+    offsets = [_split_offset(part)[1] for part in subscripts]
+    simplifies_subscripts = offsets.count(-1) > offsets.count(0)
+    only_repeats = not uses and first.value == 1
+    if not simplifies_subscripts and not only_repeats:
         return []
     start = _shifted(first, -1)
-    if first.value == 1 and getattr(stop, "col_offset", 0) == first.end_col_offset + len(", "):
-        start = (first.lineno, first.col_offset), (stop.lineno, stop.col_offset), ""
+    if first.value == 1 and stop.col_offset == first.end_col_offset + len(", "):
+        start = Edit(start_of(first), start_of(stop), "")  # `range(0, n)` is `range(n)`.
     edits = [start, _shifted(stop, -1), *(_shifted(part, 1) for part in subscripts)]
-    return [edit for edit in edits if edit] if all(edits) else []
+    if None in edits:
+        return []
+    return [edit for edit in edits if edit is not None]
 
 
 def _as_typed(text: ast.expr) -> list[Edit]:
@@ -131,7 +138,7 @@ def _end_of_range(subscript: ast.Subscript, source: str) -> list[Edit]:
     if not _is_call(pair, "np.array") or ast.unparse(subscript.slice) not in ("0", "1"):
         return []
     ends = getattr(pair.args[0], "elts", [])
-    if [getattr(getattr(end, "func", None), "attr", "") for end in ends] != ["min", "max"]:
+    if [_method_called(end) for end in ends] != ["min", "max"]:
         return []
     end = ends[ast.literal_eval(subscript.slice)]
     return [replacing(subscript, str(ast.get_source_segment(source, end)))]
@@ -165,7 +172,7 @@ def _edits_for(node: ast.AST, source: str, is_read_later: Callable[[str], bool])
 
 def idiomatic(source: str, is_read_later: Callable[[str], bool]) -> str:
     """A statement as one would write it. A loop's counter stays as R's if it `is_read_later`."""
-    if not re.search(r"range\(|StringIO\(|\.max\(|which\(", source):
+    if not re.search(r"range\(|StringIO\(|\.max\(|which\(", source):  # No edit can apply.
         return source
     for node in ast.walk(ast.parse(source)):
         edits = _edits_for(node, source, is_read_later)

@@ -16,16 +16,18 @@ from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import documents, r_markdown, transcripts
 from lmfit_r.porter.documents import Chunk, Passage, SourceDocument
+from lmfit_r.porter.edits import Edit, end_of, with_edits
 from lmfit_r.porter.saved_data import SavedData
 from lmfit_r.porter.session import Session
 from lmfit_r.porter.statement import InlineCode, Statement, UnportedCode
 from lmfit_r.porter.survey import r_call
 
+# Calls of these return None, so a notebook shows nothing for them.
 _GIVE_NOTHING = ("set_seed", "options", "par", "show", "print", "cat", "save", "to_csv")
 _STARTS_FUNCTION = re.compile(r"(#.*\n)*def ")
 _ENDS_FUNCTION = re.compile(r"(?m)^def .*(\n([ )].*)?)*\Z")
 _LONGEST_QUOTATION = 80
-_LAYOUT = re.compile(r"\b(?:mfrow|mfcol)\s*=\s*(c\(1, ?1\))?")
+_LAYOUT = re.compile(r"\b(?:mfrow|mfcol)\s*=\s*(?P<one_panel>c\(1, ?1\))?")
 
 
 def join_statements(statements: list[Statement]) -> str:
@@ -51,6 +53,13 @@ def join_parts(parts: list[str]) -> str:
     return "\n\n".join(spaced)
 
 
+def _may_show_value(line: ast.stmt) -> bool:
+    """Whether a line is a call whose result a notebook might show."""
+    if not isinstance(line, ast.Expr) or not isinstance(line.value, ast.Call):
+        return False
+    return not ast.unparse(line.value.func).endswith(_GIVE_NOTHING)
+
+
 def as_cell(statements: list[Statement]) -> str:
     """Some statements as a notebook's cell, which shows no value that R would not print.
 
@@ -59,14 +68,10 @@ def as_cell(statements: list[Statement]) -> str:
     python = join_statements(statements)
     body = ast.parse(python).body
     ported = [statement for statement in statements if statement.source and not statement.reason]
-    if not body or ported[-1].output or not isinstance(last := body[-1], ast.Expr):
+    if not body or ported[-1].output or not _may_show_value(body[-1]):
         return python
-    if not isinstance(last.value, ast.Call) or ast.unparse(last.value.func).endswith(_GIVE_NOTHING):
-        return python
-    lines = python.encode().split(b"\n")  # The places in a syntax tree count bytes.
-    row, end = (last.end_lineno or 0) - 1, last.end_col_offset
-    lines[row] = lines[row][:end] + b";" + lines[row][end:]
-    return b"\n".join(lines).decode()
+    end = end_of(body[-1])
+    return with_edits(python, [Edit(end, end, ";")])
 
 
 @dataclass
@@ -198,7 +203,7 @@ def _port_prose(prose: Passage, session: Session) -> PortedPassage:
 
 def _leaves_page_divided(chunk: Chunk) -> bool:
     layouts = list(_LAYOUT.finditer(re.sub(r"#.*", "", chunk.code)))
-    return bool(layouts) and not layouts[-1][1]
+    return bool(layouts) and not layouts[-1]["one_panel"]
 
 
 def _worked_out(value: Any, line: int, session: Session) -> Any:
@@ -234,7 +239,9 @@ def _figure_line(chunk: Chunk, figures_drawn: int, as_cells: bool) -> str:
 
 def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool, as_cells: bool) -> PortedChunk:
     was_run = chunk.is_run
-    chunk.options = {name: _worked_out(x, chunk.line, session) for name, x in chunk.options.items()}
+    chunk.options = {
+        name: _worked_out(value, chunk.line, session) for name, value in chunk.options.items()
+    }
     if was_run and not chunk.is_run:
         chunk.reason_left = r_markdown.reason_not_to_try(chunk)
     if chunk.reason_left == r_markdown.CODE_ELSEWHERE and chunk.options.get("eval", True):
@@ -247,7 +254,7 @@ def _port_chunk(chunk: Chunk, session: Session, is_knitted: bool, as_cells: bool
         return PortedChunk(chunk, session.port(chunk.code, chunk.line, reason_left=reason))
     figures_before = session.figure_count
     ported = PortedChunk(chunk, session.port(chunk.code, chunk.line, run=chunk.is_run))
-    shows_ggplot = any(".show()" in x.python for x in ported.statements if not x.reason)
+    shows_ggplot = any(".show()" in each.python for each in ported.statements if not each.reason)
     ported.draws = shows_ggplot or session.figure_count > figures_before
     ported.figure_line = _figure_line(chunk, session.figure_count - figures_before, as_cells)
     if is_knitted and chunk.is_run and _leaves_page_divided(chunk):

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import yaml
@@ -57,15 +58,13 @@ def has_chunks(text: str) -> bool:
     return bool(re.search(r"(?m)^[ \t]*`{3,}[ \t]*\{[rR][ ,}]", text))
 
 
-def fences_and_lines(
-    lines: list[str], first_line: int = 1
-) -> Iterator[FencedBlock | tuple[int, str]]:
-    """Each fenced block, and each line outside them with its number."""
+def fences_and_lines(lines: list[str], first_line: int = 1) -> Iterator[FencedBlock | Passage]:
+    """Each fenced block, and each line outside them as a passage of its own."""
     numbered = enumerate(lines, first_line)
     for number, line in numbered:
         opening = _FENCE.fullmatch(line)
         if not opening:
-            yield number, line
+            yield Passage(line, number)
             continue
         body = []
         for _, inner in numbered:
@@ -126,12 +125,11 @@ def _options_in_comments(lines: list[str], line: int) -> dict[str, Any]:
 
 
 def _read_chunk(block: FencedBlock, in_braces: str) -> Chunk:
-    count = next(
-        (at for at, x in enumerate(block.lines) if not x.startswith("#|")), len(block.lines)
-    )
+    comments = list(takewhile(lambda line: line.startswith("#|"), block.lines))
     options = _options_in_braces(in_braces, block.line)
-    options |= _options_in_comments(block.lines[:count], block.line + 1)
-    return Chunk("\n".join(block.lines[count:]), block.line + 1 + count, options)
+    options |= _options_in_comments(comments, block.line + 1)
+    code = "\n".join(block.lines[len(comments) :])
+    return Chunk(code, block.line + 1 + len(comments), options)
 
 
 def take_out_defaults(chunk: Chunk) -> dict[str, Any]:
@@ -177,7 +175,8 @@ def _figure_size(options: dict[str, Any], defaults: dict[str, Any]) -> tuple[flo
     """The size of a chunk's figure, if its own options give a width or a height."""
     if not options.keys() & _USUAL_SIZE.keys():
         return None
-    width, height = ((_USUAL_SIZE | defaults | options)[name] for name in _USUAL_SIZE)
+    settings = _USUAL_SIZE | defaults | options
+    width, height = settings["fig-width"], settings["fig-height"]
     is_sound = all(type(size) in (int, float) and 0 < size < 100 for size in (width, height))
     return (width, height) if is_sound else None
 
@@ -236,10 +235,25 @@ def _params_chunk(header: dict[str, Any]) -> list[Chunk]:
     return [Chunk(f"params <- list({arguments})", 1, {"include": False})]
 
 
-def _as_prose(block: FencedBlock) -> list[str]:
-    """A block that isn't R's to run. One in another language is shown, and no longer run."""
+def _read_fenced(block: FencedBlock) -> Passage | Chunk:
+    """A chunk of R, or else prose. A chunk in another language is shown, and no longer run."""
     engine = _ENGINE.fullmatch(block.info)
-    return [block.ticks + (engine["language"] if engine else block.info), *block.lines, block.ticks]
+    if engine and engine["language"] in ("r", "R"):
+        return _read_chunk(block, engine["options"] or "")
+    info = engine["language"] if engine else block.info
+    return Passage("\n".join([block.ticks + info, *block.lines, block.ticks]), block.line)
+
+
+def _read_body(text: str, first_line: int) -> list[Passage | Chunk]:
+    """The chunks of a document, and the passages of prose between them."""
+    blocks: list[Passage | Chunk] = []
+    for part in fences_and_lines(text.split("\n"), first_line):
+        block = _read_fenced(part) if isinstance(part, FencedBlock) else part
+        if isinstance(block, Passage) and blocks and isinstance(blocks[-1], Passage):
+            blocks[-1].text += f"\n{block.text}"
+        else:
+            blocks.append(block)
+    return blocks
 
 
 def _chunk_defaults(header: dict[str, Any]) -> dict[str, Any]:
@@ -261,21 +275,13 @@ def _chunk_defaults(header: dict[str, Any]) -> dict[str, Any]:
 def read_markdown(text: str, is_quarto: bool) -> SourceDocument:
     """An R Markdown or Quarto document."""
     front = _HEADER.match(text)
-    header = _yaml_mapping(front[1], 1) if front else {}
-    skipped = front[0].count("\n") if front else 0
-    blocks: list[Passage | Chunk] = [*_params_chunk(header)]
-    for part in fences_and_lines(text[front.end() if front else 0 :].split("\n"), skipped + 1):
-        if isinstance(part, FencedBlock):
-            engine = _ENGINE.fullmatch(part.info)
-            if engine and engine["language"] in ("r", "R"):
-                blocks.append(_read_chunk(part, engine["options"] or ""))
-                continue
-            part = part.line, "\n".join(_as_prose(part))
-        number, line = part
-        if blocks and isinstance(blocks[-1], Passage):
-            blocks[-1].text += f"\n{line}"
-        else:
-            blocks.append(Passage(line, number))
+    if front:
+        header = _yaml_mapping(front[1], 1)
+        body = _read_body(text[front.end() :], first_line=front[0].count("\n") + 1)
+    else:
+        header = {}
+        body = _read_body(text, first_line=1)
+    blocks = [*_params_chunk(header), *body]
     for block in blocks:
         if isinstance(block, Passage) and not is_quarto:
             block.text = with_dollar_signs(block.text)

@@ -108,7 +108,9 @@ def match_arguments(
         if name and matched[place] is None:
             start = name.replace(".", "_")
             found = [
-                x for x in before_dots if x not in matched and x.replace(".", "_").startswith(start)
+                parameter
+                for parameter in before_dots
+                if parameter not in matched and parameter.replace(".", "_").startswith(start)
             ]
             if len(found) > 1:
                 raise CannotPort(f"the argument `{name}` could be {' or '.join(found)}")
@@ -123,6 +125,6 @@ def match_arguments(
 
 def split_parameters(parameters: Sequence[inspect.Parameter]) -> tuple[list[str], list[str]]:
     """The names of a Python function's parameters before its `*dots`, and of those after."""
-    before = [x.name for x in parameters if x.kind <= x.POSITIONAL_OR_KEYWORD]
-    after = [x.name for x in parameters if x.kind == x.KEYWORD_ONLY]
+    before = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    after = [each.name for each in parameters if each.kind == each.KEYWORD_ONLY]
     return before, after

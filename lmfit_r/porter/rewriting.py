@@ -6,7 +6,7 @@ on the right of an assignment. Python needs statements for these.
 
 from dataclasses import replace
 
-from lmfit_r.language.tree import Node, call
+from lmfit_r.language.tree import Node
 from lmfit_r.porter.registry import arguments_of
 from lmfit_r.porter.survey import (
     Survey,
@@ -102,22 +102,25 @@ def _through_labels(node: Node) -> Node | None:
     )
 
 
-def _lift_assignments(node: Node, lifted: list[Node], read: Survey) -> Node:
-    """An expression with variables in place of its assignments, which are added to `lifted`."""
+def _lift_assignments(node: Node, lifted: list[Node], earlier: Survey) -> Node:
+    """An expression with variables in place of its assignments, which are added to `lifted`.
+
+    `earlier` gathers what R has evaluated so far, as the expression is read from left to right.
+    """
     if is_assignment(node) and node.args[0].kind == "name":
         # It may go first only if nothing that R evaluates before it could tell.
-        if assigned_name(node) not in read.mentioned and read.called <= {"c", "list"}:
+        if assigned_name(node) not in earlier.mentioned and earlier.called <= {"c", "list"}:
             lifted.append(replace(node, origin=None))
             return node.args[0]
     is_plain = node.kind in ("call", "index", "paren", "unary", "chain")
     if not is_plain or node.function in _DEFERRING or is_operation(node, "&&", "||"):
-        read.read(node)
+        earlier.read(node)
         return node
     if is_formula(node):
         return node
-    node = node.mapped(lambda part: _lift_assignments(part, lifted, read))
+    node = node.mapped(lambda part: _lift_assignments(part, lifted, earlier))
     if node.kind == "call":
-        read.called.add(node.function)
+        earlier.called.add(node.function)
     return node
 
 
@@ -128,7 +131,7 @@ def _with_each(node: Node) -> Node | None:
     table, body = node.args
     if Survey().read(body).assigned:
         return None
-    calls = (replace(call("with", [("", table), ("", x)]), origin=x.origin) for x in body.args)
+    calls = [replace(r_call("with", table, part), origin=part.origin) for part in body.args]
     return block(*calls)
 
 

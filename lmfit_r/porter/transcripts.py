@@ -70,21 +70,22 @@ def read_transcript(text: str) -> SourceDocument:
         text = _BATCH_TIMING.sub("", text)
     entry = slice(0, 0)  # The lines of the latest entry. Its end is the number of its last line.
     for number, line in enumerate(_lines(text), 1):
-        follows_entry = entry.stop == number - 1 > 0
+        follows_entry = entry.stop > 0 and entry.stop == number - 1
         continuation = _CONTINUATION.match(line)
         if follows_entry and continuation:
             code.append(line[continuation.end() :])
             entry = slice(entry.start, number)
             recorded[number] = ""
             continue
-        output, typed = _split_at_prompt(line, " ".join(code[entry]) if follows_entry else "")
+        entry_above = " ".join(code[entry]) if follows_entry else ""
+        output, typed = _split_at_prompt(line, entry_above)
         if entry.stop and (output or typed is None):
             recorded[entry.stop] += f"{output}\n"
         if typed is not None:
             code.append("" if _QUITS.fullmatch(typed) else typed)
             entry = slice(number - 1, number)
             recorded[number] = ""
-        elif not entry.stop and line.strip() and not has_greeting:
+        elif not entry.stop and line.strip() and not has_greeting:  # A note above the first entry.
             code.append(f"# {line.lstrip('# ')}")
         elif follows_entry and _ERROR.match(line) and _has_failed_whole(code[entry]):
             code[entry] = [f"# {refused}" for refused in code[entry]]

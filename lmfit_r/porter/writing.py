@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -20,8 +20,13 @@ _MARKDOWN = "from IPython.display import Markdown"
 _PROSE_WIDTH = WIDTH - len("# ")
 _MOST_OPEN_FIGURES = 20  # Past this, matplotlib warns.
 
-# A notebook's cell: its kind, its source and its metadata.
-Cell = tuple[str, str, dict[str, Any]]
+
+class Cell(NamedTuple):
+    """A notebook's cell, whose kind is "code" or "markdown"."""
+
+    kind: str
+    source: str
+    metadata: dict[str, Any]
 
 
 def _commented(text: str) -> str:
@@ -43,7 +48,8 @@ def _wrapped(prose: str) -> str:
 
 def _fenced(info: str, code: str) -> str:
     """A block of Markdown, in a fence that is longer than any run of backticks in it."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    longest_run = max(map(len, re.findall("`+", code)), default=0)
+    fence = "`" * max(longest_run + 1, 3)
     return f"{fence}{info}\n{code}\n{fence}"
 
 
@@ -83,7 +89,8 @@ def _has_inline_python(pieces: list[str | InlineCode]) -> bool:
 
 def _uses_inline_code(lecture: Lecture) -> bool:
     return any(
-        isinstance(x, PortedPassage) and _has_inline_python(x.pieces) for x in lecture.blocks
+        isinstance(block, PortedPassage) and _has_inline_python(block.pieces)
+        for block in lecture.blocks
     )
 
 
@@ -91,7 +98,7 @@ def _imports(lecture: Lecture) -> str:
     """The lecture's imports, with pyplot if it adjusts a figure, or shows them at the end."""
     imports = lecture.imports.strip()
     adjusts = any(isinstance(block, PortedChunk) and block.figure_line for block in lecture.blocks)
-    shows = lecture.figure_count and not lecture.is_for_notebook
+    shows = lecture.figure_count > 0 and not lecture.is_for_notebook
     if (adjusts or shows) and _PYPLOT not in imports:
         standard, gap, others = imports.rpartition("\n\n")
         imports = f"{standard}{gap}{_PYPLOT}\n{others}"
@@ -165,8 +172,10 @@ def _cell_metadata(options: dict[str, Any]) -> dict[str, Any]:
     if options.get("output") is False or not is_included:
         hidden["outputs_hidden"] = True
         tags.append("remove-output")
-    # Quarto reads its options from a cell's metadata too.
-    return options | ({"jupyter": hidden, "tags": tags} if tags else {})
+    metadata = dict(options)  # Quarto reads its options from a cell's metadata too.
+    if tags:
+        metadata |= {"jupyter": hidden, "tags": tags}
+    return metadata
 
 
 def _paragraphs(block: PortedPassage) -> list[list[str | InlineCode]]:
@@ -203,7 +212,9 @@ def _computed_paragraph(pieces: list[str | InlineCode]) -> str:
         paragraph = "".join(map(_in_f_string, pieces))
         prefix = "rf" if "\\" in paragraph else "f"
         return f'Markdown({prefix}"""\n{paragraph}\n""")'
-    parts = [raw_literal(x) if isinstance(x, str) else x.python for x in pieces if x]
+    parts = [
+        raw_literal(piece) if isinstance(piece, str) else piece.python for piece in pieces if piece
+    ]
     return "Markdown(\n    " + "\n    + ".join(parts) + "\n)"
 
 
@@ -213,20 +224,22 @@ def _prose_cells(block: PortedPassage) -> list[Cell]:
     text = ""
     for pieces in _paragraphs(block):
         if _has_inline_python(pieces):
-            cells.append(("markdown", text, {}))
-            cells.append(("code", _computed_paragraph(pieces), _cell_metadata({"echo": False})))
+            cells.append(Cell("markdown", text, {}))
+            cells.append(Cell("code", _computed_paragraph(pieces), _cell_metadata({"echo": False})))
             text = ""
         else:
             text += "".join(map(str, pieces))
-    return [*cells, ("markdown", text, {})]
+    return [*cells, Cell("markdown", text, {})]
 
 
 def _chunk_cell(block: PortedChunk, python: str) -> Cell:
     if block.chunk.reason_left:
-        return "markdown", _left_as_markdown(block.chunk), {}
+        return Cell("markdown", _left_as_markdown(block.chunk), {})
     if python and not block.chunk.is_run:
-        return "markdown", _fenced("python", python), {}
-    return "code", python, _cell_metadata(headers.chunk_options(block.chunk.options, block.draws))
+        return Cell("markdown", _fenced("python", python), {})
+    return Cell(
+        "code", python, _cell_metadata(headers.chunk_options(block.chunk.options, block.draws))
+    )
 
 
 def as_notebook(lecture: Lecture) -> str:
@@ -237,21 +250,21 @@ def as_notebook(lecture: Lecture) -> str:
     if _uses_inline_code(lecture):  # Inline code always needs lmfit_r's `inline_text`.
         imports = imports.replace("from lmfit_r ", f"{_MARKDOWN}\nfrom lmfit_r ", 1)
     title = headers.title_of(lecture.document)
-    cells: list[Cell] = [("markdown", title, {}), ("code", imports, {})]
+    cells: list[Cell] = [Cell("markdown", title, {}), Cell("code", imports, {})]
     for block in lecture.blocks:
         if isinstance(block, PortedPassage):
-            cells.append(("code", lecture.prelude_of(block), _cell_metadata({"echo": False})))
+            cells.append(Cell("code", lecture.prelude_of(block), _cell_metadata({"echo": False})))
             cells += _prose_cells(block)
         else:
             cells.append(_chunk_cell(block, lecture.python_of(block)))
     notebook = nbformat.v4.new_notebook(metadata={"kernelspec": _KERNEL})
-    for kind, source, metadata in cells:
-        if source.strip():
-            new_cell = (
-                nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
-            )
-            cell_id = f"cell-{len(notebook.cells) + 1}"
-            notebook.cells.append(new_cell(source.strip("\n"), metadata=metadata, id=cell_id))
+    makers = {"code": nbformat.v4.new_code_cell, "markdown": nbformat.v4.new_markdown_cell}
+    filled = [cell for cell in cells if cell.source.strip()]
+    for number, cell in enumerate(filled, 1):
+        make = makers[cell.kind]
+        notebook.cells.append(
+            make(cell.source.strip("\n"), metadata=cell.metadata, id=f"cell-{number}")
+        )
     return nbformat.writes(notebook) + "\n"
 
 

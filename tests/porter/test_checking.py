@@ -1,6 +1,7 @@
 import pytest
 
-from lmfit_r.porter.checking import OutputComparison, read_knitted
+from lmfit_r.porter.checking import OutputComparison
+from lmfit_r.porter.knitted_output import read_knitted
 from lmfit_r.porter.lecture import read_document
 
 
