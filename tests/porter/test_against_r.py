@@ -38,6 +38,7 @@ LEFT = {
     "fit.wt$terms[[2]]",
     "fit.wt$call[1]",
     "basis",
+    "iris %>% group_by(Species) %>% mutate(p = shapiro.test(Sepal.Width)$p.value) %>% distinct(p)",
     "influencePlot(lm(weight ~ feed, chickwts))",
     "part(v, 2:3)",
     "above(c(1, NA))",

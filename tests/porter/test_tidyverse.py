@@ -124,3 +124,15 @@ def test_the_size_of_text_is_in_points():
     assert "size=8.5)" in port(
         "p <- ggplot(cars) + geom_text(aes(speed, dist, label = dist), size = 3)"
     )
+
+
+def test_a_quick_plot_is_a_ggplot():
+    ported = port('p <- qplot(speed, dist, data = cars, main = "Stopping")')
+    assert 'ggplot(cars, aes(x="speed", y="dist")) + geom_point()' in ported
+
+
+def test_a_range_lies_on_its_side_if_its_limits_are_of_x():
+    limits = "aes(speed, dist, xmin = speed - 1, xmax = speed + 1)"
+    ported = port(f"ggplot(cars, {limits}) + geom_pointrange()")
+    assert "geom_errorbarh(height=0)" in ported
+    assert not ported.left

@@ -120,7 +120,7 @@ def substitute(
     new = written_string(replacement, "a replacement")
     expression = _pattern(r, pattern, x, fixed, ignore_case)
     if re.search(r"\\(?![1-9])", new) or (
-        not count and re.search(pattern.value, "") and not flag(fixed)
+        not count and not flag(fixed) and re.search(pattern.value, "")
     ):
         raise CannotPort("Python would replace otherwise than R with this pattern")
     return _of_each_string(r, x, f"re.sub({expression}, {literal(new)}, ", f"{count})")

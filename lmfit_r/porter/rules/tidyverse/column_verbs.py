@@ -76,6 +76,15 @@ def rename(pipeline: Pipeline, given: VerbArguments) -> None:
     _rename_columns(pipeline, _new_names(pipeline, given.rest()))
 
 
+@verb("rename_with", "rename_all")
+def change_case_of_names(pipeline: Pipeline, given: VerbArguments) -> None:
+    methods = {"tolower": "str.lower", "toupper": "str.upper"}
+    function = given.require(".fn")
+    if function.kind != "name" or function.value not in methods or pipeline.groups:
+        raise CannotPort(f"`{given.verb}` is ported only with `tolower` and `toupper`")
+    pipeline.then("rename", columns=methods[function.value])
+
+
 @verb("relocate")
 def relocate(pipeline: Pipeline, given: VerbArguments) -> None:
     moved = chosen_columns(pipeline, given.unnamed())
@@ -101,6 +110,28 @@ def add_columns(pipeline: Pipeline, arguments: Sequence[Argument]) -> list[str]:
 def mutate(pipeline: Pipeline, given: VerbArguments) -> None:
     with pipeline.grouped_by(given.take(".by")):
         add_columns(pipeline, given.rest())
+
+
+@verb("add_column")
+def add_column(pipeline: Pipeline, given: VerbArguments) -> None:
+    """Unlike `mutate`, it doesn't look for names among the table's columns."""
+    arguments = given.rest()
+    mentioned = {name for _, node in arguments for name in node.names()}
+    if pipeline.groups or mentioned & set(pipeline.columns) or not all(x.name for x in arguments):
+        raise CannotPort("this `add_column` can't be ported; use `mutate`")
+    add_columns(pipeline, arguments)
+
+
+@verb("add_count")
+def add_count(pipeline: Pipeline, given: VerbArguments) -> None:
+    name = given.text("name", "n")
+    keys = chosen_columns(pipeline, given.unnamed())
+    if name in pipeline.columns:
+        raise CannotPort(f"the table already has a column `{name}`")
+    groups = pipeline.groups
+    pipeline.groups = list(dict.fromkeys(groups + keys))
+    add_columns(pipeline, [Argument(name, r_call("n"))])
+    pipeline.groups = groups
 
 
 @verb("transmute")
@@ -224,6 +255,26 @@ def pivot_wider(pipeline: Pipeline, given: VerbArguments) -> None:
     if not (pipeline.frame[others].to_numpy() == first_come).all():
         raise CannotPort("pandas would put the rows of `pivot_wider` in another order")
     pipeline.is_tibble = True
+    pipeline.groups = [name for name in pipeline.groups if name in others]
+
+
+@verb("spread")
+def spread(pipeline: Pipeline, given: VerbArguments) -> None:
+    """Unlike `pivot_wider`, it sorts the rows and the new columns, as pandas does."""
+    (key,), (value,) = (chosen_columns(pipeline, [given.require(x)]) for x in ("key", "value"))
+    others = [name for name in pipeline.columns if name not in (key, value)]
+    modes = {r_values.mode(pipeline.frame[name]) for name in (key, *others)}
+    if (
+        not others
+        or r_values.has_gaps(pipeline.frame)
+        or not modes <= {"factor", *r_values.QUANTITIES}
+    ):
+        raise CannotPort("`spread` is ported only by factors and numbers; use `pivot_wider`")
+    pipeline.then("pivot", index=names_literal(others), columns=literal(key), values=literal(value))
+    pipeline.then("rename", columns="paste")
+    pipeline.then("rename_axis", columns="None")
+    pipeline.then("reset_index")
+    pipeline.rows_changed = True
     pipeline.groups = [name for name in pipeline.groups if name in others]
 
 

@@ -14,6 +14,7 @@ from lmfit_r.porter.registry import (
     operator_rule,
     rule,
 )
+from lmfit_r.porter.rules.constants import written_string
 from lmfit_r.porter.rules.tidyverse import plot_options
 from lmfit_r.porter.rules.tidyverse.aesthetics import (
     AESTHETICS,
@@ -69,6 +70,8 @@ _VIRIDIS = {
 }
 _SPACINGS = ("margin", "unit")  # Options with these values only tune spacing, and are dropped.
 _POINTS_TO_A_MILLIMETRE = 2.845
+_RANGES = ("geom_pointrange", "geom_linerange", "geom_errorbar")
+_QUICK_TITLES = {"main": "title", "xlab": "x", "ylab": "y"}
 _ALIASES = {"geom_function": "stat_function"}
 
 IMPORTS.update(
@@ -222,7 +225,20 @@ class _Plot:
         if function in ("geom_histogram", "geom_freqpoly"):
             if not {"bins", "binwidth", "breaks"} & options.keys():
                 options["bins"] = "30"  # This is ggplot2's default; plotnine would choose its own.
-        self.terms.append(python_call(function, *positional, **options))
+        aesthetics = " ".join(map(str, [self.mapping, *positional]))
+        if function in _RANGES and "xmin=" in aesthetics and "ymin=" not in aesthetics:
+            self._add_horizontal_range(function, positional, options)
+        else:
+            self.terms.append(python_call(function, *positional, **options))
+
+    def _add_horizontal_range(
+        self, function: str, positional: list[Code], options: dict[str, str]
+    ) -> None:
+        """ggplot2 turns these layers on their side, where plotnine has a layer of its own."""
+        height = options.pop("width", None) if function == "geom_errorbar" else "0"
+        self.terms.append(python_call("geom_errorbarh", *positional, **options, height=height))
+        if function == "geom_pointrange":
+            self.terms.append(python_call("geom_point", *positional, **options))
 
     def _facet_columns(self, node: Node) -> str | None:
         table = self._plot_table()
@@ -344,6 +360,26 @@ def _port_sum(r: Translator, parts: Sequence[Node]) -> Code:
 @rule("ggplot")
 def ggplot(r: Translator, *dots: Argument) -> Code:
     return _port_sum(r, [call("ggplot", list(dots))])
+
+
+@rule("qplot")
+def quick_plot(r: Translator, *dots: Argument) -> Code:
+    """A scatter plot of two variables, or a histogram of one, unless `geom` says otherwise."""
+    given = _by_name(call("qplot", list(dots)), ("x", "y"))
+    table = [("", given.pop("data"))] if "data" in given else []
+    geoms = given.pop("geom", Node("string", "point" if "y" in given else "histogram"))
+    layers = [
+        call(f"geom_{written_string(geom, '`geom`')}", [])
+        for geom in (geoms.args if geoms.function == "c" else [geoms])
+    ]
+    titles = [(to, given.pop(name)) for name, to in _QUICK_TITLES.items() if name in given]
+    if titles:
+        layers.append(call("labs", titles))
+    is_constant = any(node.function == "I" for node in given.values())
+    if is_constant or not {RENAMED.get(name, name) for name in given} <= set(AESTHETICS):
+        raise CannotPort("this `qplot` can't be ported; write it with `ggplot`")
+    start = call("ggplot", [*table, ("mapping", call("aes", list(given.items())))])
+    return _port_sum(r, [start, *layers])
 
 
 @operator_rule("+")

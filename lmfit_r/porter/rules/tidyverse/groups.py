@@ -26,7 +26,7 @@ _BY_ROW = frozenset({
     "ceiling", "pmin", "pmax", "ifelse", "if_else", "case_when", "between", "coalesce", "is.na",
     "is.finite", "as.numeric", "as.integer", "as.character", "paste", "paste0", "toupper",
     "tolower", "plogis", "qlogis", "pnorm", "qnorm", "dnorm", "pt", "qt", "desc",
-    "na_if", "recode",
+    "na_if", "recode", "str_detect", "str_replace", "str_replace_all", "str_remove",
 })  # fmt: skip
 
 # Functions of a whole group that give a value for each of its rows, in the rows' order. pandas puts

@@ -58,6 +58,9 @@ def map_elements(r: Translator, *dots: Argument) -> Code:
         raise CannotPort(
             f"`{function}` is ported only with its values first, and its function next"
         )
+    source = None
+    if function.startswith("map_df") and dots[-1].name == ".id":
+        source, dots = dots[-1].node, dots[:-1]
     for name, _ in dots[2:]:
         if name.startswith("."):
             raise CannotPort(f"the argument `{name}` of `{function}` can't be ported")
@@ -66,7 +69,7 @@ def map_elements(r: Translator, *dots: Argument) -> Code:
     if function == "map":
         return results
     if function not in _MODES:
-        return stack_tables(r, results)
+        return stack_tables(r, results, source)
     return _as_vector(function, results)
 
 

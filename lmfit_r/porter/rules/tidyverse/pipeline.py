@@ -7,6 +7,7 @@ then restores what R would have: rows that count from 1, or a tibble that knows 
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
 import pandas as pd
@@ -269,5 +270,6 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
     if changed is not None:
         return changed
     if node.kind == "chain" and node.tags[0] == "$":
-        return node  # What follows a `$` is not a variable.
+        # What follows a `$` is not a variable.
+        return replace(node, args=(rewritten(node.args[0], change), *node.args[1:]))
     return node.mapped(lambda part: rewritten(part, change))

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from lmfit_r.language.tree import Node, bracketed, chain, precedence
+from lmfit_r.language.tree import Node, bracketed, call, chain, precedence
 from lmfit_r.porter import r_values
 from lmfit_r.porter.code import SUM, CannotPort, Code, dictionary, literal, python_call
 from lmfit_r.porter.registry import Argument, arguments_of, rule
+from lmfit_r.porter.rules.constants import written_string
 from lmfit_r.porter.rules.tidyverse.column_verbs import add_keys, keep_columns
 from lmfit_r.porter.rules.tidyverse.groups import by_row
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, VerbArguments, names_literal, verb
@@ -274,18 +275,27 @@ def filter_by_match(pipeline: Pipeline, given: VerbArguments) -> None:
 @rule("bind_rows")
 def bind_rows(r: Translator, *dots: Code) -> Code:
     """Columns are matched by name, and those that a table lacks are missing in its rows."""
-    if any(code.tag for code in dots):
-        raise CannotPort("`bind_rows` is ported only for data frames without names")
-    if len(dots) == 1 and r_values.is_list(dots[0].value):
-        return stack_tables(r, dots[0])
-    return stack_tables(r, Code(f"[{', '.join(code.text for code in dots)}]"))
+    source = next((code.node for code in dots if code.tag == ".id"), None)
+    parts = [code for code in dots if code.tag != ".id"]
+    if len(parts) == 1 and r_values.is_list(parts[0].value):
+        tables = parts[0]
+    elif source is not None and len({code.tag for code in parts} - {""}) == len(parts):
+        tables = Code(dictionary((code.tag, code) for code in parts))
+    elif source is not None and any(code.tag for code in parts):
+        raise CannotPort("with `.id`, each table needs a name of its own")
+    else:
+        tables = Code(f"[{', '.join(code.text for code in parts)}]")
+    return stack_tables(r, tables, source)
 
 
-def stack_tables(r: Translator, tables: Code) -> Code:
-    """A list of tables, one under another. The first decides whether the result is a tibble."""
-    if isinstance(tables.value, dict):
-        tables = Code(f"list({tables.atom}.values())")
-    frames = tables.value
+def stack_tables(r: Translator, tables: Code, source: Node | None = None) -> Code:
+    """A list of tables, one under another. The first decides whether the result is a tibble.
+
+    `source` names a new first column, for the name or the number of each row's table.
+    """
+    has_names = isinstance(tables.value, dict)
+    listed = Code(f"list({tables.atom}.values())") if has_names else tables
+    frames = listed.value
     if not frames or not all(map(r_values.is_frame, frames)):
         raise CannotPort("rows are bound only from data frames")
     for frame in frames:
@@ -296,9 +306,22 @@ def stack_tables(r: Translator, tables: Code) -> Code:
             raise CannotPort(
                 "`bind_rows` of tables with row names, or other levels, can't be ported"
             )
-    pipeline = Pipeline(r, Code(f"{tables.atom}[0]"), [])
-    pipeline.text = f"pd.concat({tables})"
+    pipeline = Pipeline(r, Code(f"{listed.atom}[0]"), [])
+    if source is None:
+        pipeline.text = f"pd.concat({listed})"
+    else:
+        name = literal(written_string(source, "`.id`"))
+        numbered = f"{{str(number): rows for number, rows in enumerate({tables}, 1)}}"
+        pipeline.text = f"pd.concat({tables if has_names else numbered}, names=[{name}])"
+        pipeline.then("reset_index", level=name)
     if pipeline.keeps_row_numbers:
         raise CannotPort("`bind_rows` of tables with row names can't be ported")
     pipeline.rows_changed = True
     return pipeline.finish()
+
+
+@rule("add_row")
+def add_row(r: Translator, data: Node, *dots: Argument) -> Code:
+    if not dots or any(not name or name.startswith(".") for name, _ in dots):
+        raise CannotPort("`add_row` is ported only with values by name, at the end of the table")
+    return r.translate(r_call("bind_rows", data, call("tibble", list(dots))))

@@ -10,6 +10,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.porter import r_values
 from lmfit_r.porter.code import CannotPort
 from lmfit_r.porter.registry import Argument, arguments_of
+from lmfit_r.porter.rules.constants import written_string
 from lmfit_r.porter.rules.tidyverse.pipeline import Pipeline, rewritten
 from lmfit_r.porter.survey import is_formula, name_node, r_call, unbracketed
 
@@ -110,13 +111,36 @@ def _applied(function: Node, column: str, options: dict[str, Node]) -> Node:
     return rewritten(function.args[-1], fill)
 
 
+def _new_name(template: Node | None, column: str, function: str) -> str:
+    """The name of a column that `across` makes, by its `.names`."""
+    if template is None:
+        return f"{column}_{function}"
+    name = re.sub(r"\{\.?fn\}", lambda _: function, written_string(template, "`.names`"))
+    name = re.sub(r"\{\.?col\}", lambda _: column, name)
+    if "{" in name or name == column:
+        raise CannotPort("`.names` is ported only as new names made of `{.col}` and `{.fn}`")
+    return name
+
+
+def _with_further_arguments(across: Node) -> Node:
+    """`across(x, ~ round(.x, 2))` for `across(x, round, 2)`."""
+    if across.tags[2:] != ("",) or across.args[1].kind != "name":
+        return across
+    columns, function, further = across.args
+    body = r_call(function.value, name_node(".x"), further)
+    return r_call("across", columns, Node("unary", "~", (body,)))
+
+
 def _expand_across(pipeline: Pipeline, call: Node) -> list[Argument]:
     options = dict(arguments_of(call)[2:])
+    template = options.pop(".names", None)
     is_in_order = call.tags[:2] in (("", ""), (".cols", ""), ("", ".fns"), (".cols", ".fns"))
     if not is_in_order or any(not name or name.startswith(".") for name in options):
         raise CannotPort("`across` is ported only with its columns and its functions")
     columns = [x for x in chosen_columns(pipeline, call.args[:1]) if x not in pipeline.groups]
     functions = call.args[1]
+    if functions.function != "list" and template is not None:
+        functions = r_call("list", functions)
     if functions.function != "list":
         # dplyr works all the columns out from their old values, and pandas one after another.
         parameters = functions.tags if functions.kind == "function" else ()
@@ -126,7 +150,9 @@ def _expand_across(pipeline: Pipeline, call: Node) -> list[Argument]:
             raise CannotPort(f"`across` both changes `{min(reused)}` and uses it for other columns")
         return [Argument(column, _applied(functions, column, options)) for column in columns]
     return [
-        Argument(f"{column}_{name or number}", _applied(function, column, options))
+        Argument(
+            _new_name(template, column, name or str(number)), _applied(function, column, options)
+        )
         for column in columns
         for number, (name, function) in enumerate(arguments_of(functions), 1)
     ]
@@ -136,5 +162,5 @@ def named_expressions(pipeline: Pipeline, argument: Argument) -> list[Argument]:
     """The columns that one argument of `mutate` or `summarise` makes, each under its name."""
     name, node = argument
     if node.function == "across" and not name:
-        return _expand_across(pipeline, node)
+        return _expand_across(pipeline, _with_further_arguments(node))
     return [Argument(name or re.sub(r"^`(.*)`$", r"\1", deparse(node)), node)]
