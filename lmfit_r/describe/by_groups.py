@@ -15,6 +15,7 @@ from lmfit_r.describe.showing import printed_text
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed
+from lmfit_r.results.unlabelled import keep_unlabelled_data
 from lmfit_r.values.convert import as_frame
 from lmfit_r.values.vectors import Factor, as_factor
 
@@ -93,7 +94,7 @@ def by(data: Any, INDICES: Any, FUN: Callable[..., Any], **keywords: Any) -> Gro
     groupings = _name_groupings(INDICES)
     if not groupings:
         raise DataError("`INDICES` holds no grouping vector")
-    frame = as_frame(data) if is_frame(data) else None
+    frame = keep_unlabelled_data(as_frame(data)) if is_frame(data) else None
     # A frame is paired with the groups through the positions of its rows.
     paired = data if frame is None else pd.Series(np.arange(len(frame)), frame.index)
     indices = {f"INDICES${name}": values for name, values in groupings.items()}

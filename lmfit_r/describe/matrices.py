@@ -17,6 +17,7 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.inputs import dict_as_series
 from lmfit_r.describe.stacking import stack_frames
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
@@ -96,7 +97,7 @@ def _named_parts(parts: tuple, named: dict[str, Any], caller: Caller) -> Parts:
             elif any(map(_is_data_frame, parts)) and not getattr(part, "name", None):
                 name = deparse(words)
         if isinstance(part, Mapping):
-            pairs += part.items()
+            pairs += [(key, dict_as_series(values)) for key, values in part.items()]
         elif part is not None:  # As in R, so that a loop can start from nothing.
             pairs.append((name, part))
     if not pairs:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import as_series, column_types, label_of
+from lmfit_r.values.convert import as_series, column_types, copy_of_frame, label_of
 from lmfit_r.values.matching import (
     are_row_numbers,
     is_numbered,
@@ -191,6 +191,8 @@ def stack_frames(parts: Sequence[tuple[str, Any]], are_frames: Sequence[bool]) -
     labels = _row_labels([frame.index for frame in frames])
     if _have_same_types(used):  # Then pandas' rules are R's, and far quicker.
         joined = pd.DataFrame(pd.concat(used, ignore_index=True))
+        if len(used) == 1:  # pandas 2 then gives the caller's own values.
+            joined = copy_of_frame(joined)
         joined.index = labels
         return keep_unlabelled(joined)
     stacked = {

@@ -14,7 +14,7 @@ from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.tibbles import TIBBLE
-from lmfit_r.results.unlabelled import keep_unlabelled
+from lmfit_r.results.unlabelled import keep_unlabelled_data
 from lmfit_r.values.by_name import name_if_no_position
 from lmfit_r.values.convert import as_frame, copy_of_frame, to_python
 from lmfit_r.values.dask_rows import check_in_memory
@@ -88,11 +88,6 @@ def _columns_selected(select: Any, frame: pd.DataFrame, caller: Caller) -> Any:
     return [names.index(name) for name in wanted]
 
 
-def _keep_unlabelled_data(frame: pd.DataFrame) -> pd.DataFrame:
-    """Rows from a dict, Polars or Arrow have no labels, and pandas must not align R's numbers."""
-    return keep_unlabelled(frame) if type(frame) is pd.DataFrame else frame
-
-
 def subset(x: Any, subset: Any = None, select: Any = None) -> Any:
     """The rows that meet a condition. Those for which it is missing are left out.
 
@@ -123,7 +118,7 @@ def subset(x: Any, subset: Any = None, select: Any = None) -> Any:
         return x.take(rows)
     if select is not None:
         x = x.take(_columns_selected(select, x, caller), axis=1)
-    return _keep_unlabelled_data(x.take(rows))
+    return keep_unlabelled_data(x.take(rows))
 
 
 # Inside `subset`, its argument of the same name hides the function.
@@ -176,4 +171,4 @@ def transform(data: Any, /, **columns: Any) -> pd.DataFrame:
             result = result.drop(columns=name, errors="ignore")
         else:
             result[name] = _new_column(name, given, frame, caller)
-    return _keep_unlabelled_data(result)
+    return keep_unlabelled_data(result)

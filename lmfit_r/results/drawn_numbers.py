@@ -70,6 +70,12 @@ class RowNumbers(SampledRows, CountedNumbers):
             return _LabelsOnly(self.values)
         raise self.refusal()
 
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        """Refuse `np.delete(x, rows)`, which would be R's `x[-rows]` but for the next rows."""
+        if function is np.delete and (args[1] if len(args) > 1 else kwargs["obj"]) is self:
+            raise self.refusal()
+        return super().__array_function__(function, types, args, kwargs)
+
     def _is_new_column(self, labels: pd.Index) -> bool:
         """Whether these can't be meant as the rows with these labels, or can't pass for them."""
         if self._population not in (None, len(labels)):

@@ -96,6 +96,11 @@ def keep_unlabelled(frame: pd.DataFrame) -> pd.DataFrame:
     return result
 
 
+def keep_unlabelled_data(frame: pd.DataFrame) -> pd.DataFrame:
+    """`keep_unlabelled` for a plain frame. Our own kinds of table guard their rows already."""
+    return keep_unlabelled(frame) if type(frame) is pd.DataFrame else frame
+
+
 def data_table(frame: pd.DataFrame) -> pd.DataFrame:
     """A table of a fit's results, whose columns will land on the right rows of another frame."""
     return NumberedFrame(frame) if is_numbered(frame.index) else keep_unlabelled(frame)

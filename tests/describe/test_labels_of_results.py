@@ -98,3 +98,20 @@ def test_counts_of_numbers_are_named_by_those_numbers():
     for prob in ({4: 0.3, 6: 0.2, 8: 0.5}, pd.Series([0.3, 0.2, 0.5], [4, 6, 8])):
         with pytest.raises(r.DataError, match="order"):
             r.dmultinom(counts, prob=prob)
+
+
+def test_a_group_of_rows_without_labels_never_slips_a_row():
+    everything = r.by(ARRAYS, ["all"] * 50, lambda rows: rows)["all"]
+    assert FROM_ZERO.assign(new=everything["dist"])["new"].tolist() == CARS["dist"].tolist()
+
+
+def test_a_dict_is_bound_as_a_vector_with_names():
+    bound = r.cbind(estimate={"a": 1, "b": 2}, error=0.5)
+    assert bound["estimate"].to_dict() == {"a": 1, "b": 2}
+
+
+def test_the_first_frame_of_a_loop_of_rbind_is_copied():
+    table = pd.DataFrame({"x": [1.0, 2.0]})
+    stacked = r.rbind(None, table)
+    stacked.iloc[0, 0] = 99
+    assert table["x"].tolist() == [1, 2]

@@ -165,3 +165,11 @@ def test_a_part_of_the_row_numbers_never_picks_the_next_row(find):
         FROM_ZERO.iloc[found]
     found -= 1
     assert np.ravel(FROM_ZERO.dist.iloc[found]).tolist() == [120]
+
+
+def test_numpy_never_deletes_the_next_row():
+    distances, longest = CARS.dist.to_numpy(), r.which(CARS.dist > 100)
+    with pytest.raises(r.DataError, match="count from 1"):
+        np.delete(distances, longest)
+    assert np.delete(distances, longest - 1).max() == 93
+    assert np.delete(r.order([3, 1, 2]), 0).tolist() == [3, 1]
