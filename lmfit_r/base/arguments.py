@@ -67,7 +67,7 @@ def float_array(given: Any, argument: str) -> Array:
         raise DataError(f"`{argument}` must hold numbers, not dates or durations")
     try:
         if isinstance(given, np.ma.MaskedArray):
-            return np.asarray(given.astype(float).filled(np.nan))
+            return np.asarray(np.ma.filled(given.astype(float), np.nan))
         return np.asarray(given, dtype=float)
     except (TypeError, ValueError):
         raise DataError(f"`{argument}` must be a vector or a matrix of numbers") from None

@@ -305,7 +305,7 @@ def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool 
     is_factor = isinstance(getattr(x, "dtype", None), pd.CategoricalDtype)
     groups = pd.Categorical(x if is_factor else factor(x))
     scores = np.full(len(groups.categories), np.nan)
-    parts = rows_of_groups([Factor(groups.codes, groups.categories)])
+    parts = rows_of_groups([Factor(groups.codes, groups.categories.tolist())])
     for rows, summary in zip(parts, apply_to_groups(numbers, parts, FUN, {})):
         scores[groups.codes[rows[0]]] = _one_score(summary)
     ranking = np.argsort(-scores if decreasing else scores, kind="stable")

@@ -58,7 +58,7 @@ def shaped_like(source: Any, values: Any) -> Any:
     if isinstance(source, pd.Series):
         if names_of(source) is None:
             return column_like(source, values, source.name)
-        kind = UnlabelledVector if isinstance(source, UnlabelledVector) else Vector
+        kind: Any = UnlabelledVector if isinstance(source, UnlabelledVector) else Vector
         return new_series(kind, values, source.index.view(), source.name)
     if isinstance(source, RowArray) and isinstance(values, np.ndarray):
         return source._like(values)

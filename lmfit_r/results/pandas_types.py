@@ -279,7 +279,7 @@ class CountedVector(SampledRows, Vector):
     So may parts and copies of them. Arithmetic, such as `rows - 1`, gives an ordinary vector.
     """
 
-    copy, head, tail, take, sort_values, sort_index = map(
+    copy, head, tail, take, sort_values, sort_index = map(  # type: ignore[misc]
         _choice_of_positions, ("copy", "head", "tail", "take", "sort_values", "sort_index")
     )
     __getitem__ = _choice_of_positions("__getitem__")

@@ -378,7 +378,7 @@ def as_meant(column: pd.Series) -> pd.Series:
     """
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype) and is_single_precision(dtype.categories):
-        return column.cat.rename_categories(as_typed(dtype.categories.to_numpy(float)))
+        return column.cat.rename_categories(as_typed(dtype.categories.to_numpy(float)).tolist())
     if is_single_precision(column):
         return pd.Series(as_typed(_floats(column)), column.index, name=column.name)
     if dtype == np.int32 and (column == _R_INTEGER_NA).any():
