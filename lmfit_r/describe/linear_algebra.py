@@ -75,14 +75,15 @@ def _two_dimensional(x: Any, name: str) -> Array:
 
 def _cells(data: Any) -> Array:
     """The values that fill a matrix, with NaN for any gaps among numbers."""
-    is_plain = isinstance(data, np.ndarray) and not isinstance(data, np.ma.MaskedArray)
-    if is_plain or isinstance(data, float | int):
+    if isinstance(data, list | tuple | float | int):
+        values = np.ravel(np.asarray(data), order="F")
+        if values.dtype != object:  # Only a None among them needs pandas, which is slow.
+            return values
+    if isinstance(data, np.ndarray) and not isinstance(data, np.ma.MaskedArray):
         return widen_integers(np.ravel(np.asarray(data), order="F"))
     column = flat_column(data)
     if column.dtype.kind in "fiu" and column.hasnans:
         return column.to_numpy(float, na_value=NA)
-    if isinstance(data, list | tuple):  # numpy makes text of numbers beside text, as R does.
-        return np.ravel(np.asarray(data), order="F")
     return widen_integers(column.to_numpy())
 
 
