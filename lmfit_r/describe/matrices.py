@@ -286,7 +286,11 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
         return _rbind_frames(tuple(part for _, part in pairs), {})
     # Rows are bound as columns are, and the result is turned back.
     turned = [(name, np.transpose(part) if np.ndim(part) == 2 else part) for name, part in pairs]
-    return _as_matrix(_side_by_side(turned, _keeps_series_names(pairs)).T)
+    columns = _side_by_side(turned, _keeps_series_names(pairs))
+    dtypes = column_types(columns)
+    if len(set(dtypes)) > 1 and all(map(pd.api.types.is_numeric_dtype, dtypes)):
+        columns = columns.astype(float)  # Or else, among True and False, all would be objects.
+    return _as_matrix(columns.T)
 
 
 def _rbind_frames(parts: tuple, named: dict[str, Any]) -> pd.DataFrame:

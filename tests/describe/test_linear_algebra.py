@@ -27,6 +27,10 @@ def test_logical_values_stay_logical_in_a_matrix():
     assert str(matrix([True, False], 1, dimnames=[["a"], None])) == "  [,1]  [,2]\na TRUE FALSE"
 
 
+def test_logical_values_count_as_numbers_in_a_row_above_some():
+    assert str(rbind([True, False], [1, 2])) == "     [,1] [,2]\n[1,]    1    0\n[2,]    1    2"
+
+
 def test_a_singular_matrix_is_refused():
     with pytest.raises(DataError, match="singular"):
         solve(matrix([1, 2, 2, 4], 2))

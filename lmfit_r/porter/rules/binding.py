@@ -105,6 +105,10 @@ def _bind_frames(function: str, parts: tuple[Code, ...]) -> Code:
         if isinstance(value, CrossTable):
             raise CannotPort("R would give each cell of the table a row of the data frame")
     if function == "cbind":
+        for part in parts:
+            is_block = np.ndim(part.value) == 2 and part.value.shape[1] > 1
+            if is_block and getattr(part.value, "columns", None) is None:
+                raise CannotPort("R would number the matrix's columns; give them names first")
         columns = _with_one_index(list(parts))
         return _call(function, [(_written_name(x), new.listed) for x, new in zip(parts, columns)])
     rows = [x.as_list or f"list({x})" if is_vector(x.value) else x.text for x in parts]

@@ -17,6 +17,7 @@ from lmfit_r.porter.r_values import (
     is_frame,
     is_list,
     is_matrix,
+    is_nullable,
     is_series,
     is_single,
     is_vector,
@@ -164,6 +165,8 @@ def unlist(r: Translator, x: Code, *, use_names: Code | None = None) -> Code:
     )
     if not is_flat or len({mode(item) == "character" for item in items}) != 1:
         raise refuse("`unlist`", x)
+    if any(map(is_nullable, items)):
+        raise CannotPort("`unlist` can't be ported for logical values with NA")
     if isinstance(value, dict) and flag(use_names, True):
         if not all(map(is_single, items)):
             raise CannotPort("`unlist` would make names for the values within each element")

@@ -185,6 +185,8 @@ def _append(vector: Code, position: Code, value: Code) -> str:
     is_plain = isinstance(held, np.ndarray) and not has_names(held)
     if is_factor(value.value):
         raise CannotPort("R would store the factor's code, and not its level")
+    if mode(held) == "logical" and has_gaps(value.value):
+        raise CannotPort("it adds NA to logical values; make the whole vector first")
     takes_any_type = not len(held) and mode(held) != "character"
     is_same_kind = takes_any_type or (mode(held) in NUMBERS) == (mode(value.value) in NUMBERS)
     if position.value > len(held) or not is_plain or not is_same_kind or is_nullable(value.value):

@@ -31,7 +31,7 @@ from lmfit_r.porter.r_values import (
     mode,
 )
 from lmfit_r.porter.registry import Argument, rule
-from lmfit_r.porter.rules.conversions import as_array, as_in_r, in_full, refuse, without_labels
+from lmfit_r.porter.rules.conversions import as_in_r, in_full, refuse, without_labels
 from lmfit_r.porter.rules.elements import as_column
 from lmfit_r.porter.rules.operators import where_true
 from lmfit_r.porter.rules.subscripts import with_r_row_numbers
@@ -340,19 +340,21 @@ def table(r: Translator, *dots: Argument) -> Code:
         is_column = [x.node.kind == "name" and r.column(x.node.value) is not None for x in dots]
         if all(is_column[place] or x.name for place, x in enumerate(dots)):
             arguments = [Argument(name or node.value, node) for name, node in dots]
-    if len(dots) == 1:
-        return _table_of_one(r, arguments[0])
+    if arguments and all(name in ("useNA", "exclude", "dnn") for name, _ in arguments[1:]):
+        arguments[0] = _as_one_variable(r, arguments[0])
     return r.public_call("table", arguments)
 
 
-def _table_of_one(r: Translator, argument: Argument) -> Code:
+def _as_one_variable(r: Translator, argument: Argument) -> Argument:
     """R counts all the cells of a matrix together. Ours would cross the columns of a table."""
     name, node = argument
     values = r.translate(node)
-    if is_matrix(values.value):
+    # In R a comparison of a data frame is a matrix too.
+    is_compared = node.kind in ("chain", "unary") and mode(values.value) == "logical"
+    if is_matrix(values.value) or (is_frame(values.value) and is_compared):
         heading = name or (node.value if node.kind == "name" else "")
-        return r.public_call("table", [verbatim(as_array(values), heading)])
-    return r.public_call("table", [verbatim(values, name) if values.has_effect else argument])
+        return verbatim(f'np.ravel({values}, order="F")', heading)
+    return verbatim(values, name) if values.has_effect else argument
 
 
 @rule("str")

@@ -21,6 +21,7 @@ from lmfit_r.porter.r_values import (
     is_frame,
     is_list,
     is_matrix,
+    is_nullable,
     is_series,
     is_single,
     is_vector,
@@ -28,7 +29,7 @@ from lmfit_r.porter.r_values import (
 )
 from lmfit_r.porter.registry import Argument, rule
 from lmfit_r.porter.rules.constants import flag
-from lmfit_r.porter.rules.conversions import as_in_r, in_full
+from lmfit_r.porter.rules.conversions import as_array, as_in_r, in_full
 from lmfit_r.porter.rules.round_numbers import as_r_spells
 from lmfit_r.porter.translation import check_has_value
 from lmfit_r.porter.translator import Translator
@@ -63,6 +64,8 @@ def _check_printable(machine: Machine, value: Any, is_inner: bool = False) -> No
         return
     if is_inner and is_series(value) and as_in_r(_known("x", value)).text != "x":
         raise CannotPort("a vector within a list can't be printed with R's names")
+    if _prints_itself(value) and is_nullable(value) and (is_inner or type(value) is not Vector):
+        raise CannotPort("logical values with NA and names can't be printed here as R does")
     if not (value is None or is_atomic(value) or is_frame(value) or _prints_itself(value)):
         raise CannotPort(f"{describe(value)} can't be printed as R does")
     if machine.may_hold_nan and has_gaps(value) and mode(value) != "character":
@@ -149,7 +152,7 @@ def printing_call(machine: Machine, text: str, value: Any, **options: object) ->
         if code.text == text and type(value) in (Vector, Table):
             raise CannotPort(f"{describe(value)} with these names can't be printed as R does")
     is_ours = _prints_itself(value) and code.text == text
-    if is_ours or (code.text != text and code.text.startswith(("Vector(", "as_matrix("))):
+    if is_ours or code.text in (f"Vector({text})", f"as_matrix({text})"):
         return python_call("print", code, **options)
     return python_call("show", _as_plain_list(code.text, value), **options)
 
@@ -249,6 +252,8 @@ def concatenate(r: Translator, *dots: Code, sep: Code | None = None) -> Code:
 
 @rule("writeLines")
 def write_lines(r: Translator, text: Code) -> Code:
+    if is_matrix(text.value):
+        text = as_array(text)
     if has_gaps(text.value):
         text = Code(f"paste({text.listed})")  # It spells a gap as NA.
     written = (

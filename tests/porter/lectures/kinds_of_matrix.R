@@ -8,3 +8,4 @@ table(sample(3, 10, replace = TRUE)); table(matrix(sample(2, 4, replace = TRUE),
 tail(X, 1); chol(matrix(c(2, 0, 1, 2), 2)); sweep(matrix(1:3, 1), 1, 1:3); cbind(cars[1:3, ], counts)
 gappy <- airquality[, 1:2]; head(is.na(gappy), 2); is.na(gappy[5:6, ]); colSums(is.na(gappy))
 nrow(gappy[rowSums(is.na(gappy)) == 0, ]); gappy[is.na(gappy)] <- 0; gappy[5:6, ]
+table(cars > 10); table(named, useNA = "ifany"); cbind(cars[1:3, ], X)

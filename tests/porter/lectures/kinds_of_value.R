@@ -16,3 +16,6 @@ filled <- data.frame(i = 1:2); filled$i[] <- factor(c("u", "v")); filled
 texts <- character(); for (i in 1:2) texts <- c(texts, i); texts
 nlevels(c("a", "b")); nlevels(iris$Species); cut(c(a = 2.5, b = 1), c(0, 2, 4))
 logLik(lm(dist ~ speed, cars))[1]
+flags <- TRUE; flags[2] <- NA; flags
+rbind(c(TRUE, FALSE), c(1.5, 2)); cumsum(c(a = 1, b = 2)) %in% 3; writeLines(matrix(c("a", "b"), 1))
+unlist(list(c(1, NA) > 0, 2)); list(c(a = 1, b = NA) > 0); table(c(1, 1, 2)) > c(1, NA)
