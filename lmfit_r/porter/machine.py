@@ -111,6 +111,8 @@ class Machine:
         self.has_other_types = False  # Whether its written Python has types unlike the porter's.
         self.can_run_again = True  # Whether its Python, as written, is safe to run a second time.
         self.may_hold_nan = False  # Whether its gaps may be NaN in R, and not NA.
+        # Each new column that it has filled in part, with its table's environment and variable.
+        self.started_columns: list[tuple[Environment, str, str]] = []
         self.speculating = False  # Whether the code being run is one that R would not run.
         self.comparing = False  # Whether two translations are being tried side by side.
         # The owner, name and earlier value of each variable that `<<-` has changed.
@@ -278,11 +280,22 @@ class Machine:
         self.output.truncate()
         self._journal.clear()
         self.loaded = []
+        self.started_columns = []
         self.calls = 0
         self.has_other_types = False
         self.can_run_again = True
         if self.stream_lost:
             self._position_of_lost_stream = stream_position()
+
+    def check_started_columns(self) -> None:
+        """Refuse a statement that hasn't filled a new column. R repeats its first values there."""
+        for environment, variable, name in self.started_columns:
+            table = environment.variables.get(variable)
+            if not isinstance(table, pd.DataFrame) or name not in table:
+                continue
+            is_known = table[name].notna().to_numpy()
+            if not is_known[is_known.argmax() :].all():
+                raise CannotPort(f"R would recycle the values down `{name}`; set it to NA first")
 
     def check_stream(self) -> None:
         """Refuse a statement that has drawn from a stream which is no longer R's."""

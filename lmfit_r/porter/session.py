@@ -229,6 +229,7 @@ class Session:
         if action.run(machine.top):
             raise CannotPort("`return` is outside a function")
         machine.check_stream()
+        machine.check_started_columns()
         is_quick = time.process_time() - started < _LONGEST_REHEARSED
         needs_rehearsal = machine.has_other_types or (is_quick and machine.calls > 0)
         if not needs_rehearsal or not machine.can_run_again:

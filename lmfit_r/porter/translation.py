@@ -55,6 +55,8 @@ class Translation:
     # The expressions whose values the rules looked at, each with whether it has an effect.
     watched: dict[str, bool] = field(default_factory=dict)
     named: dict[str, bool] = field(default_factory=dict)  # Which Series have names in R.
+    # A table's variable, and a new column of which only the first rows are given values.
+    starts_column: tuple[str, str] | None = None
     # Written code that the porter must not run, such as saving a file, with what it runs instead.
     stand_ins: dict[str, str] = field(default_factory=dict)
     known: Facts = field(default_factory=dict)  # The kinds of value that it is known to suit.
@@ -107,6 +109,8 @@ class Translation:
             machine.run(compiled.lines, environment)
         for name, shape in self.assigned.items():
             self._record_assignment(machine, target, name, environment.variables[name], shape)
+        if self.starts_column and not machine.comparing and not machine.speculating:
+            machine.started_columns.append((environment, *self.starts_column))
         value = None if compiled.result is None else machine.run(compiled.result, environment)
         if self.visible is not None:
             machine.visible = self.visible

@@ -109,7 +109,7 @@ def _assign_by_subscript(r: Translator, target: Node, value: Code) -> list[str]:
     if frame is not None:
         if indices[0].kind == "empty":
             raise CannotPort("`[]` keeps the type of the column; assign the column itself")
-        return assign_cells(r, frame, [indices[0], column], value)
+        return assign_cells(r, frame, [indices[0], column], value, through_column=True)
     held = place_of(r, owner).value
     if is_frame(held) and target.value == "[":
         return assign_cells(r, owner, [Node("empty"), indices[0]], value)

@@ -233,8 +233,27 @@ def _assign_where(r: Translator, owner: Node, index: Node, value: Code) -> list[
     return [*convert_first(r, owner, widening), f"{table}[{mask}] = {as_single(value)}"]
 
 
-def assign_cells(r: Translator, owner: Node, indices: list[Node], value: Code) -> list[str]:
-    """`m[i, j] <- value`, for a matrix or a data frame."""
+def _note_new_column(r: Translator, frame: Code, rows: Selector, column: Selector) -> None:
+    """`d$new[i] <- value` makes a vector that ends at `i`, which R recycles down the rows."""
+    name = Code(column.text).value if column.kind == "label" else None
+    if name is None or name in frame.value.columns:
+        return
+    if any(str(other).startswith(name) for other in frame.value.columns):
+        raise CannotPort(f"R would start `{name}` from a column whose name it abbreviates")
+    if rows.kind == "mask":
+        return
+    last = Code(f"np.max(np.arange(len({frame}))[{rows.positions(along_rows(frame))}])")
+    if last.value == len(frame.value) - 1:
+        return
+    if not frame.text.isidentifier():
+        raise CannotPort(f"R would recycle the values down `{name}`; set it to NA first")
+    r.translation.starts_column = frame.text, name
+
+
+def assign_cells(
+    r: Translator, owner: Node, indices: list[Node], value: Code, through_column: bool = False
+) -> list[str]:
+    """`m[i, j] <- value`, for a matrix or a data frame; or, `through_column`, `d$x[i] <- value`."""
     table = place_of(r, owner)
     in_frame = is_frame(table.value)
     if not in_frame and not is_matrix(table.value):
@@ -249,6 +268,8 @@ def assign_cells(r: Translator, owner: Node, indices: list[Node], value: Code) -
     if in_frame:
         if not table.value.index.is_unique and rows.kind not in ("mask", "all"):
             raise CannotPort("it assigns to rows whose labels repeat")
+        if through_column:
+            _note_new_column(r, table, rows, columns)
         assign = _assign_in_column if columns.is_one else _assign_in_columns
         return assign(table, rows, columns, value)
     if rows.is_one or columns.is_one or length(value.value) == 1:
