@@ -12,6 +12,7 @@ from lmfit_r.porter.r_values import (
     NUMBERS,
     QUANTITIES,
     are_names,
+    has_gaps,
     has_names,
     is_atomic,
     is_factor,
@@ -332,7 +333,13 @@ def grouped_apply(r: Translator, X: Node, INDEX: Node, FUN: Node, *dots: Argumen
     code = r.public_call("tapply", arguments)
     if has_empty_group and not is_atomic(code.value):
         raise CannotPort("R gives NULL for a group without values")
-    return code
+    results = list(code.value.values()) if isinstance(code.value, dict) else []
+    if not results or not all(map(is_single, results)):
+        return code
+    # We give a list for results that aren't numbers. R gives a vector or a matrix of them.
+    if is_list(r.translate(INDEX).value) or has_gaps(np.array(results, dtype=object)):
+        raise CannotPort("`tapply` gives text or logical values that can't be put in a table")
+    return named_vector(Code(f"dict({code})"), results)
 
 
 @rule("by")

@@ -122,9 +122,10 @@ def check_constants(r: Translator, fit: object) -> None:
     if not isinstance(frame, Frame):
         return
     for name, kept in frame.memory.inputs.items():
-        is_constant = isinstance(kept, np.ndarray) and kept.size == 1
+        if not isinstance(kept, np.ndarray) or kept.size != 1:
+            continue
         # R reads a function's parameter in the call that made the fit, where it hasn't changed.
         is_global = name not in frame.memory.from_data and not r.machine.survey.is_parameter(name)
-        present = r.variable(name) if is_constant and is_global and r.has_variable(name) else None
+        present = r.variable(name) if is_global and r.has_variable(name) else None
         if present is not None and not np.array_equal(np.ravel(present.value), np.ravel(kept)):
             raise CannotPort(f"R would use the present `{name}`, and not that of the fit")

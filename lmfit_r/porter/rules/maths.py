@@ -103,7 +103,11 @@ def function_of_pairs(r: Translator, a: Code, b: Code) -> Code:
     if r.function == "choose" and mode(b.value) == "double":
         b = like(b, f"np.round({b})")  # As R does.
     first, second = pair(as_numbers(a, function), as_numbers(b, function))
-    return Code(f"{function}({first}, {second})")
+    code = Code(f"{function}({first}, {second})")
+    counts_subsets = r.function == "choose" and mode(a.value) == "integer"
+    if counts_subsets and np.any(np.asarray(code.value) % 1 > 0):
+        return Code(f"np.round({code})")  # scipy's can miss the whole number by rounding error.
+    return code
 
 
 def _rounds_as_r(value: object, digits: int) -> bool:

@@ -344,3 +344,18 @@ def squared_distances(r: Translator, x: Code, center: Code, cov: Code) -> Code:
     if _side_names(x, "index") and not (is_frame(x.value) and counts_from_one(x.value.index)):
         return Code(f"Vector({squares}, index={x.atom}.index)", named=True)
     return Code(squares)
+
+
+@rule("rowSums", "rowMeans")
+def row_summaries(r: Translator, x: Code, *dots: Argument) -> Code:
+    """A data frame's automatic row numbers are no names. Those of a choice of its rows are."""
+    code = r.public_call(r.function, [verbatim(in_full(x)), *dots])
+    is_whole = is_frame(x.value) and counts_from_one(x.value.index)
+    if is_whole and x.node is not None and not any(map(_picks_rows, x.node.walk())):
+        return replace(code, named=False)
+    return code
+
+
+def _picks_rows(node: Node) -> bool:
+    is_row_subscript = node.kind == "index" and len(node.args) > 2 and node.args[1].kind != "empty"
+    return is_row_subscript or node.function in ("head", "subset")

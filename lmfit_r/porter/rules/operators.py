@@ -12,6 +12,7 @@ from lmfit_r.porter import code as python
 from lmfit_r.porter.code import CannotPort, Code, literal
 from lmfit_r.porter.r_values import (
     NUMBERS,
+    QUANTITIES,
     has_gaps,
     has_names,
     is_atomic,
@@ -50,6 +51,7 @@ _LEVELS = {
     "and": python.AND,
     "or": python.OR,
 }
+_SUMMING = ("sum", "cumsum")  # R adds in extended precision, and numpy doesn't.
 _SAFE_BITS = 52  # Whole numbers up to here are the same as integers and as R's doubles.
 _BITS_OF_LENGTH = 24  # A sum of millions of numbers needs this many more than each of them.
 
@@ -254,21 +256,27 @@ def _of_one_kind(left: Code, symbol: str, right: Code) -> tuple[Code, Code]:
     return _with_text(right, left)[::-1]
 
 
-def _hangs_on_rounding(left: Code, right: Code) -> bool:
-    """Whether two computed numbers differ by less than R's functions and ours may."""
-    if not all(isinstance(side.value, float) for side in (left, right)):
+def _hangs_on_rounding(left: Code, symbol: str, right: Code) -> bool:
+    """Whether computed numbers differ by less than R's functions and ours may."""
+    called = {part.function for x in (left, right) if x.node for part in x.node.walk()}
+    are_floats = all(isinstance(side.value, float) for side in (left, right))
+    is_equality = are_floats and symbol in ("==", "!=") and any(called)
+    if not is_equality and called.isdisjoint(_SUMMING):
         return False
-    is_computed = any(
-        part.kind == "call" for x in (left, right) if x.node for part in x.node.walk()
-    )
-    return is_computed and 0 < abs(left.value - right.value) < 1e-14 * abs(left.value)
+    modes = {mode(left.value), mode(right.value)}
+    if "double" not in modes or not modes <= set(QUANTITIES):
+        return False
+    first, second = (np.asarray(side.value, dtype=float) for side in pair(left, right))
+    with np.errstate(invalid="ignore"):
+        distance = np.abs(first - second)
+    return bool(np.any((distance > 0) & (distance < 1e-14 * np.abs(first))))
 
 
 def comparison(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`==`, `<` and their kin."""
     first, second = pair(*_of_one_kind(left, symbol, right))
-    if symbol in ("==", "!=") and _hangs_on_rounding(left, right):
-        raise CannotPort("whether these numbers are equal depends on rounding in the last digit")
+    if _hangs_on_rounding(left, symbol, right):
+        raise CannotPort("how these numbers compare depends on rounding in the last digit")
     plain = _result(join(first, symbol, second), left, right)
     if not has_gaps(left.value) and not has_gaps(right.value):
         return _with_name(plain, first, symbol, second)

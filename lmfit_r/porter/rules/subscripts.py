@@ -338,15 +338,25 @@ def _of_rows_and_columns(r: Translator, table: Code, indices: list[Node], drop: 
 
 def _of_matrix_as_vector(r: Translator, matrix: Code, index: Node) -> Code:
     condition = r.translate(index) if index.kind not in ("unary", "empty") else None
-    if (
-        condition is not None
-        and np.ndim(condition.value) == 2
-        and mode(condition.value) == "logical"
-    ):
-        return Code(f"{without_labels(matrix).atom}.T[{without_labels(condition).atom}.T]")
+    if condition is not None and np.ndim(in_full(condition).value) == 2:
+        if np.ndim(condition.value) == 2 and mode(condition.value) == "logical":
+            return Code(f"{without_labels(matrix).atom}.T[{without_labels(condition).atom}.T]")
+        if in_full(condition).value.shape[1] == 2:  # Each of its rows is the place of one cell.
+            raise CannotPort("a matrix of subscripts can't be ported")
     return _of_vector(
         r, as_array(matrix), index if condition is None else Node("verbatim", condition.text)
     )
+
+
+def _columns_of_frame(r: Translator, frame: Code, index: Node) -> Code:
+    """`d[j]`. If the subscript is a matrix, R picks cells instead."""
+    if index.kind != "empty":
+        chosen = r.translate(index)
+        if np.ndim(chosen.value) == 2:
+            raise CannotPort("a matrix of subscripts can't be ported")
+        if chosen.has_effect:
+            index = Node("verbatim", chosen.text)
+    return _of_rows_and_columns(r, frame, [Node("empty"), index], drop=False)
 
 
 @syntax_rule("index")
@@ -385,5 +395,5 @@ def subscript(r: Translator, node: Node) -> Code:
     if is_matrix(value):
         return _of_matrix_as_vector(r, owner, indices[0])
     if is_frame(value):
-        return _of_rows_and_columns(r, owner, [Node("empty"), indices[0]], drop=False)
+        return _columns_of_frame(r, owner, indices[0])
     raise refuse("`[`", owner)
