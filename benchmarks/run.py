@@ -12,6 +12,7 @@ import itertools
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import categorical
@@ -85,6 +86,19 @@ def scaling():
     print(f"`import lmfit_r` adds {statistics.median(times):.3f} s.")
 
 
+def run_group(group, wanted_text, peers, least_cpu):
+    """Time the group's work whose name or size holds some text, and print its tables."""
+    chosen = [work for work in GROUPS[group] if wanted_text in f"{work.name}, {work.size}"]
+    if not chosen:
+        return
+    timed = list(results_of(chosen, peers, least_cpu))
+    print_results(timed, peers)
+    if group in sweep.GROUPS:
+        print_sections(timed)
+    if group == "sweep" and sweep.functions_left_out():
+        print("Not in the sweep:", ", ".join(sweep.functions_left_out()), end="\n\n")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)} and scaling")
@@ -95,19 +109,17 @@ def main():
     )
     arguments = parser.parse_args()
     peers = [peer for peer in arguments.peers.split(",") if peer]
-    for group in arguments.groups or [*GROUPS, "scaling"]:
+    known = [*GROUPS, "scaling"]
+    if unknown := [group for group in arguments.groups if group not in known]:
+        parser.error(f"there is no group {unknown[0]}; choose among {', '.join(known)}")
+    for group in arguments.groups or known:
+        print(f"### {group}", end="\n\n", flush=True)
+        start = time.perf_counter()
         if group == "scaling":
             scaling()
-            continue
-        chosen = [work for work in GROUPS[group] if arguments.k in f"{work.name}, {work.size}"]
-        if not chosen:
-            continue
-        timed = list(results_of(chosen, peers, arguments.least_cpu))
-        print_results(timed, peers)
-        if group in sweep.GROUPS:
-            print_sections(timed)
-        if group == "sweep" and sweep.functions_left_out():
-            print("Not in the sweep:", ", ".join(sweep.functions_left_out()), end="\n\n")
+        else:
+            run_group(group, arguments.k, peers, arguments.least_cpu)
+        print(f"{group} took {time.perf_counter() - start:.0f} s.", file=sys.stderr)
 
 
 if __name__ == "__main__":
