@@ -102,3 +102,7 @@ def test_colours_may_be_picked_by_a_factor():
     exec(ported.replace("plt.show()", ""), names)  # noqa: S102
     edges = names["plt"].gca().collections[0].get_edgecolors()
     assert edges.tolist() == [[0, 0, 1, 1], [1, 0, 0, 1]]
+
+
+def test_a_subtitle_is_not_taken_for_a_subset():
+    assert not port('boxplot(cars$dist, sub = "Stopping")').left

@@ -189,7 +189,8 @@ class _Call:
     def _match_abbreviations(self, keywords: list[str]) -> None:
         """Our keyword-only parameters are mostly ordinary in R, and so can be abbreviated."""
         for place, (name, _) in enumerate(self.arguments):
-            if name and self.matched[place] is None:
+            # A plot's `sub` is its subtitle, and not short for `subset`.
+            if name and self.matched[place] is None and not (self.draws and name == "sub"):
                 start = name.replace(".", "_")
                 found = [x for x in keywords if x.startswith(start) and x not in self.matched]
                 if len(found) == 1:
