@@ -35,7 +35,7 @@ _CATEGORY_COLUMN = "group"  # As marginaleffects names it.
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """What the arguments that all three functions share come to."""
+    """The rows, weights and estimates that an `avg_` function works from."""
 
     population: Population
     weights: Array
@@ -57,8 +57,10 @@ class Analysis:
 
     @property
     def outcomes_shown(self) -> range:
-        """The places of those that are reported. Of two categories, R shows only the second."""
-        return range(1, 2) if self.outcome_count == 2 else range(self.outcome_count)
+        """The positions of the reported outcomes. Of two categories, R shows only the second."""
+        if self.outcome_count == 2:
+            return range(1, 2)
+        return range(self.outcome_count)
 
     def category_column(self, outcomes: Array) -> dict[str, list[str]]:
         """The column that names the category of each average, if the model has categories."""

@@ -26,14 +26,15 @@ class Averages:
         return cls(values, np.vstack([part.gradients for part in parts]))
 
     def take(self, places: Array) -> "Averages":
-        """Those at some places."""
+        """The averages at some positions."""
         return Averages(self.values[places], self.gradients[places])
 
 
 def sort_key(value: Value) -> Array:
     """Numbers that order a column as marginaleffects does: text goes by its character codes."""
     if isinstance(value, Factor) and value.text:
-        return np.argsort(np.argsort(np.array(value.levels)))[value.codes]
+        level_ranks = np.argsort(np.argsort(np.array(value.levels)))
+        return level_ranks[value.codes]
     return array_of(value)
 
 
@@ -46,6 +47,7 @@ class AveragingGroups:
         if columns:
             keys = [sort_key(value) for value in columns.values()]
             cells = occurring_cells([np.unique(key, return_inverse=True)[1] for key in keys])
+            # The cells are sorted by one row of each, with the first column varying slowest.
             examples = example_rows(cells, cells.max() + 1)
             order = np.lexsort([key[examples] for key in reversed(keys)])
             self.codes = np.argsort(order)[cells]

@@ -100,7 +100,7 @@ def changes_of(population: Population, name: str, request: object) -> list[Chang
     return [Change(observed, raised, step=f"+{format_number(step)}")]
 
 
-def _one(values: Value, place: int) -> Value:
+def _value_at(values: Value, place: int) -> Value:
     return take(values, np.array([place]))
 
 
@@ -113,7 +113,7 @@ def _change_between(grid: ReferenceGrid, name: str, request: object) -> Change:
         # R goes from FALSE, or from the lower number.
         values = take(values, np.argsort(array_of(values)))
     first, second = strings(values)
-    return Change(_one(values, 0), _one(values, 1), (first, second))
+    return Change(_value_at(values, 0), _value_at(values, 1), (first, second))
 
 
 def _changes_of_level(grid: ReferenceGrid, name: str, request: object) -> list[Change]:
@@ -135,7 +135,7 @@ def _changes_of_level(grid: ReferenceGrid, name: str, request: object) -> list[C
         pairs = [(after, before) for before, after in pairs]
     labels = strings(levels)
     return [
-        Change(_one(levels, before), _one(levels, after), (labels[before], labels[after]))
+        Change(_value_at(levels, before), _value_at(levels, after), (labels[before], labels[after]))
         for before, after in pairs
     ]
 
@@ -149,4 +149,4 @@ def _change_by_spread(grid: ReferenceGrid, name: str, spread: str) -> Change:
         "minmax": ("Min", "Max"),
     }
     values = values_to_predict_at(grid, name, spread)
-    return Change(_one(values, 0), _one(values, length(values) - 1), ends[spread])
+    return Change(_value_at(values, 0), _value_at(values, length(values) - 1), ends[spread])

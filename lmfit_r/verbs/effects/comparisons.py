@@ -34,21 +34,22 @@ def label_change(change: Change, comparison: str) -> str:
 def compare_averages(before: Averages, after: Averages, comparison: str) -> Averages:
     """One comparison of two averages. Its gradient follows from theirs by the chain rule."""
     a, b = before.values, after.values
+    # Each branch gives the comparison, and its derivatives with respect to `a` and to `b`.
     if comparison == "difference":
         values = b - a
-        by_before, by_after = -np.ones_like(a), np.ones_like(b)
+        derivative_a, derivative_b = -np.ones_like(a), np.ones_like(b)
     elif comparison in ("ratio", "lift"):
         values = b / a if comparison == "ratio" else (b - a) / a
-        by_before, by_after = -b / a**2, 1 / a
+        derivative_a, derivative_b = -b / a**2, 1 / a
     elif comparison == "lnratio":
         values = np.log(b / a)
-        by_before, by_after = -1 / a, 1 / b
+        derivative_a, derivative_b = -1 / a, 1 / b
     else:
         if min(a.min(), b.min()) < 0 or max(a.max(), b.max()) > 1:
             raise ModelError('comparison="lnor" needs predictions that are probabilities')
         values = np.log(b / (1 - b)) - np.log(a / (1 - a))
-        by_before, by_after = -1 / (a * (1 - a)), 1 / (b * (1 - b))
-    gradients = by_before[:, None] * before.gradients + by_after[:, None] * after.gradients
+        derivative_a, derivative_b = -1 / (a * (1 - a)), 1 / (b * (1 - b))
+    gradients = derivative_a[:, None] * before.gradients + derivative_b[:, None] * after.gradients
     return Averages(values, gradients)
 
 
@@ -73,10 +74,11 @@ def average_slope(
     above = population.predict({name: with_array(observed, x + step / 2)})
 
     multipliers = np.full(len(x), 1 / step)
-    if slope.endswith("ex"):
+    if slope.endswith("ex"):  # The slope is per proportional change in x.
         multipliers *= x
-    at_observed = population.predict({}) if slope.startswith("ey") else None
-    if at_observed is not None:
+    at_observed = None
+    if slope.startswith("ey"):  # The slope is of the proportional change in the prediction.
+        at_observed = population.predict({})
         multipliers = multipliers / at_observed.means
     result = compare_averages(
         groups.average(below, multipliers), groups.average(above, multipliers), "difference"

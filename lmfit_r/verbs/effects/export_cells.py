@@ -24,16 +24,16 @@ def _finite_sizes(numbers: Array) -> Array:
 def _shared_decimals(numbers: Mapping[str, Array], digits: int) -> int:
     """The decimals that give the largest estimate `digits` digits, and each error at least two."""
     sizes = _finite_sizes(numbers["estimate"])
-    errors = numbers.get("std.error", np.array([]))
+    std_errors = numbers.get("std.error", np.array([]))
     if "std.error" not in numbers and "conf.low" in numbers:
-        errors = (numbers["conf.high"] - numbers["conf.low"]) / 4
-    errors = _finite_sizes(errors)
+        std_errors = (numbers["conf.high"] - numbers["conf.low"]) / 4  # Roughly.
+    std_errors = _finite_sizes(std_errors)
     # An estimate that is far smaller than its error needs no more digits than the error has.
-    largest = max(sizes.max(initial=0), errors.max(initial=0))
+    largest = max(sizes.max(initial=0), std_errors.max(initial=0))
     if not largest:
         return 0
     decimals = max(0, digits - 1 - floor(log10(largest)))
-    return max([decimals, *map(decimals_showing, errors.tolist())])
+    return max([decimals, *map(decimals_showing, std_errors.tolist())])
 
 
 def _format_cell(name: str, value: float, decimals: int, digits: int) -> str:

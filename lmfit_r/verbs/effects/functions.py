@@ -110,22 +110,15 @@ def avg_predictions(
     count = prod(map(length, settings.values()))
     analysis.check_size(groups, count)
 
-    # The rows are averaged once for each combination of the values that are set.
-    combinations = all_combinations(settings)
-    parts = []
-    for place in range(count):
-        changes = {name: take(value, np.array([place])) for name, value in combinations.items()}
-        parts.append(groups.average(population.predict(changes)))
-    which_setting, which_group = np.indices((count, groups.count)).reshape(2, -1)
-    labels = {name: take(value, which_setting) for name, value in combinations.items()}
-    labels |= {name: take(value, which_group) for name, value in groups.labels.items()}
-
-    # Then they are put in order, and pooled over any variable that is set but is not in `by`.
-    pooled = AveragingGroups({name: labels[name] for name in names}, np.ones(len(which_group)))
-    unpooled = Averages.stack(parts)
-    places = np.arange(len(unpooled.values)).reshape(count, analysis.outcome_count, groups.count)
+    at_settings, labels = _average_at_settings(population, groups, settings)
+    # The averages are put in order, and pooled over any variable that is set but is not in `by`.
+    pooled = AveragingGroups({name: labels[name] for name in names}, np.ones(count * groups.count))
+    shape = (count, analysis.outcome_count, groups.count)
+    places = np.arange(len(at_settings.values)).reshape(shape)
     shown = analysis.outcomes_shown
-    averages = Averages.stack([pooled.pool(unpooled.take(places[:, x].ravel())) for x in shown])
+    by_outcome = [pooled.pool(at_settings.take(places[:, outcome].ravel())) for outcome in shown]
+    averages = Averages.stack(by_outcome)
+
     which_pool = np.tile(np.arange(pooled.count), len(shown))
     labels = {name: take(value, which_pool) for name, value in pooled.labels.items()}
     categories = analysis.category_column(np.repeat(shown, pooled.count))
@@ -260,6 +253,25 @@ class _Effect:
     term: str
     contrast: str
     averages: Averages
+
+
+def _average_at_settings(
+    population: Population, groups: AveragingGroups, settings: dict[str, Value]
+) -> tuple[Averages, dict[str, Value]]:
+    """Each group's average for each combination of the values that are set, and their labels.
+
+    The averages go by combination, then by outcome, then by group. The labels ignore the outcome.
+    """
+    count = prod(map(length, settings.values()))
+    combinations = all_combinations(settings)
+    parts = []
+    for place in range(count):
+        changes = {name: take(value, np.array([place])) for name, value in combinations.items()}
+        parts.append(groups.average(population.predict(changes)))
+    which_setting, which_group = np.indices((count, groups.count)).reshape(2, -1)
+    labels = {name: take(value, which_setting) for name, value in combinations.items()}
+    labels |= {name: take(value, which_group) for name, value in groups.labels.items()}
+    return Averages.stack(parts), labels
 
 
 def _variables_to_change(population: Population, variables: Variables) -> dict[str, object]:

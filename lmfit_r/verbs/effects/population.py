@@ -67,7 +67,9 @@ class Population:
             table = as_frame(new_table(newdata))
             return table if self.rows.positions is None else table.iloc[self.rows.positions]
         terms = self.model.request.terms
-        variables = {x: node for x, node in terms.variables.items() if x != terms.response}
+        variables = {
+            label: node for label, node in terms.variables.items() if label != terms.response
+        }
         inputs = ModelInputs(self.model.frame, variables).values | self.inputs
         return pd.DataFrame({name: to_python(value) for name, value in inputs.items()})
 
@@ -135,7 +137,8 @@ class Population:
         variables, rows = variables_from_inputs(
             self.model.frame, nodes, dict(inputs), pd.RangeIndex(count)
         )
-        if rows.omitted or not all(np.isfinite(array_of(x)).all() for x in variables.values()):
+        are_finite = all(np.isfinite(array_of(value)).all() for value in variables.values())
+        if rows.omitted or not are_finite:
             raise DataError(
                 f"{listed(f'`{label}`' for label in labels)} can't be found for every row at the "
                 "values asked for, as a logarithm can't below zero; choose others in `variables`"
@@ -173,7 +176,7 @@ class Population:
 
     @np.errstate(all="ignore")
     def predict_means(self, changes: Mapping[str, Value]) -> RowPredictions:
-        """The same, for a model that has one mean for each row."""
+        """The predictions when some inputs are changed, for a model with one mean for each row."""
         matrix, offset = self._matrix_and_offset(changes)
         predictor = self.model.design_estimates.times(matrix, offset)
         if self._mixed_rows is not None:
@@ -209,7 +212,8 @@ class Population:
         """What each row's random effects add. As in R, they are taken to be known exactly."""
         rows = rows.copy(deep=False)
         for name, value in changes.items():
-            rows[name] = to_python(take(value, np.arange(self.count) % length(value)))
+            recycled = take(value, np.arange(self.count) % length(value))
+            rows[name] = to_python(recycled)
         mixed_model: Any = self.model
         return np.asarray(mixed_model.predict(rows, random_only=True))
 

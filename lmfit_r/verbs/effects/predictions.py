@@ -47,7 +47,7 @@ class CategoryPredictions:
         return cls(matrix, model.probabilities(predictors), slopes, model.equations)
 
     def group_sums(self, groups: Array, count: int, weights: Array) -> tuple[Array, Array]:
-        """The same as `RowPredictions` gives, for one category after another.
+        """Each group's weighted sum and its gradient, for one category after another.
 
         The weights may differ among the categories, and then have a row for each.
         """

@@ -76,7 +76,9 @@ class AverageEffects(Printed, Fields):
         self._numbers = self._inference(reporting.level)
         # A variable called `term` or `estimate` must not be lost to the column of that name.
         taken = {*contrasts, *self._numbers}
-        self._groups = {f"{x}." if x in taken else x: value for x, value in groups.items()}
+        self._groups = {
+            f"{name}." if name in taken else name: value for name, value in groups.items()
+        }
 
         fields: dict[str, object] = {}
         for name, labels in self._label_columns().items():
@@ -122,7 +124,9 @@ class AverageEffects(Printed, Fields):
             check_level(conf_level, "conf_level")
             numbers = self._inference(conf_level)
         if not conf_int:
-            numbers = {name: x for name, x in numbers.items() if not name.startswith("conf.")}
+            numbers = {
+                name: column for name, column in numbers.items() if not name.startswith("conf.")
+            }
         table = pd.DataFrame({**self._label_columns(), **numbers})
         if "term" not in self._contrasts and self._reporting.has_std_errors:
             table["df"] = self._estimates.df  # R has it for predictions, even when infinite.
@@ -149,7 +153,7 @@ class AverageEffects(Printed, Fields):
 
     def _listing(self, style: Style) -> Listing:
         digits = style.given_digits or 3
-        count, cut = rows_shown(len(self._estimates.values), len(self._numbers), style)
+        count, omission_note = rows_shown(len(self._estimates.values), len(self._numbers), style)
         columns: list[tuple[str, list[str]]] = []
         constant: dict[str, str] = {}
         for name, labels in self._contrasts.items():
@@ -168,7 +172,7 @@ class AverageEffects(Printed, Fields):
             notes.insert(0, f"Term: {constant['term']}")
         if constant.get("contrast"):
             notes.append(f"Comparison: {constant['contrast']}")
-        return [Section([""], _grid(columns, count), [*cut, "", *notes, ""])]
+        return [Section([""], _grid(columns, count), [*omission_note, "", *notes, ""])]
 
     def _readers_contrasts(self) -> dict[str, list[str]]:
         """The terms and the contrasts. Under `np.exp`, a log ratio is the ratio itself."""
@@ -216,7 +220,7 @@ class AverageEffects(Printed, Fields):
 
     def _for_export(self, style: Style) -> Listing:
         digits = style.given_digits or 3
-        count, cut = rows_shown(len(self._estimates.values), len(self._numbers), style)
+        count, omission_note = rows_shown(len(self._estimates.values), len(self._numbers), style)
         labels = [(name.capitalize(), cells) for name, cells in self._readers_contrasts().items()]
         for name, value in self._groups.items():
             is_number = isinstance(value, np.ndarray)
@@ -228,14 +232,10 @@ class AverageEffects(Printed, Fields):
             if name not in left_out:
                 columns.append((headers[name], cells[:count]))
         grid = replace(_grid(columns, count), text_columns=range(len(labels)))
-        return [Section([], grid, [*cut, *self._export_notes()])]
+        return [Section([], grid, [*omission_note, *self._export_notes()])]
 
-    def plot(self, *, ax: Any = None, **parameters: Any) -> Any:
-        """Each average with its confidence interval, and a line where there is no effect."""
-        if not self._reporting.has_std_errors:
-            raise ModelError("there are no intervals to draw with `vcov=False`")
-        graphical = GraphicalParameters("plot", parameters, panel_setup.ADJUSTABLE)
-        # A term or a contrast that all the groups share is named once, in the title.
+    def _plot_labels(self) -> tuple[list[str], str]:
+        """Each average's label, and a title with any term or contrast that all the groups share."""
         columns, shared = [], []
         for labels in self._readers_contrasts().values():
             if self._groups and len(set(labels)) == 1:
@@ -245,6 +245,14 @@ class AverageEffects(Printed, Fields):
         for name, value in self._groups.items():
             columns.append([f"{name} = {label.strip()}" for label in _format_group(value, 7)])
         names = [", ".join(parts) for parts in zip(*columns)] or ["all rows"]
+        return names, ": ".join(shared)
+
+    def plot(self, *, ax: Any = None, **parameters: Any) -> Any:
+        """Each average with its confidence interval, and a line where there is no effect."""
+        if not self._reporting.has_std_errors:
+            raise ModelError("there are no intervals to draw with `vcov=False`")
+        graphical = GraphicalParameters("plot", parameters, panel_setup.ADJUSTABLE)
+        names, title = self._plot_labels()
         shown = [self._numbers[name] for name in ("estimate", "conf.low", "conf.high")]
         no_effect = self._no_effect
         if no_effect is not None and self._reporting.transform is not None:
@@ -253,7 +261,7 @@ class AverageEffects(Printed, Fields):
         (axes,) = canvas.panels(ax, 1, height_for(len(names)))
         draw_intervals(axes, {"": Labelled(names, (), np.column_stack(shown))}, no_effect)
         interval = f"{100 * self._reporting.level:g}% confidence interval"
-        canvas.label_axes(axes, f"{self._quantity()}, with {interval}", "", ": ".join(shared))
+        canvas.label_axes(axes, f"{self._quantity()}, with {interval}", "", title)
         panel_setup.restyle(axes, graphical)
         return axes
 
@@ -280,6 +288,6 @@ def _format_column(name: str, numbers: list[float], digits: int) -> list[str]:
     """The cells of a column of numbers."""
     if name == "p.value":
         return format_p_values(numbers, digits, least=0.001)
-    if name == "s.value":
-        return [f"{x + 0.0:.1f}" if np.isfinite(x) else special(x) for x in numbers]
+    if name == "s.value":  # Adding 0 turns the -0 of a p-value of 1 into 0.
+        return [f"{value + 0.0:.1f}" if np.isfinite(value) else special(value) for value in numbers]
     return format_numbers(numbers, digits)
