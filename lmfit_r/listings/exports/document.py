@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.base.text import with_single_backslashes
@@ -16,7 +16,22 @@ Alignment = Literal["left", "right", "center"]
 P_VALUE_HEADING = re.compile(r"Pr?\(.*\)|p adj|Bonferroni p|(.*[ .])?[pP][-. ]val(ue)?")
 _ZERO = re.compile(r"0(?:\.(?P<decimals>0+))?(?P<exponent>e\+00)?")
 _NUMBER = re.compile(r"[-+<\d.e]*|-?Inf|NaN|NA|nonEst")
+_BREAK_IN_FORMULA = re.compile(r"(?<=[-+*,~] )\n +")
+_WRAPPED_LEGEND = re.compile(r"(?<=Signif\. codes:) *\n(.*)(?:\n(  .*))?")
 _LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_:.-]*")
+
+
+class Span(NamedTuple):
+    """A cell of the row above the headers, over the columns from `start` up to `stop`."""
+
+    text: str
+    start: int
+    stop: int
+
+    @property
+    def width(self) -> int:
+        """The number of columns that it covers."""
+        return self.stop - self.start
 
 
 @dataclass
@@ -40,9 +55,14 @@ class DocumentTable:
         rows = [row for place, row in enumerate(self.rows) if place not in self.group_rows]
         return list(zip(self.headers, *rows))
 
-    def spans(self) -> list[tuple[str, int]]:
-        """The cells of the row above the headers, each with the number of columns it covers."""
-        return spans(self.spanners)
+    def spans(self) -> list[Span]:
+        """The cells of the row above the headers."""
+        cells = []
+        start = 0
+        for text, count in spans(self.spanners):
+            cells.append(Span(text, start, start + count))
+            start += count
+        return cells
 
     @property
     def has_header(self) -> bool:
@@ -74,13 +94,13 @@ def _one_line(text: str) -> str:
 
 def _paragraphs(lines: Sequence[str]) -> list[str]:
     """Lines of R's text without its spacing. A wrapped formula or legend is one line again."""
-    text = re.sub(r"(?<=[-+*,~] )\n +", "", "\n".join(lines))
-    text = re.sub(r"(?<=Signif\. codes:) *\n(.*)(?:\n(  .*))?", r" \1 \2", text)
+    text = _BREAK_IN_FORMULA.sub("", "\n".join(lines))
+    text = _WRAPPED_LEGEND.sub(r" \1 \2", text)
     return [_one_line(line) for line in text.split("\n") if line.strip() not in ("", "---")]
 
 
 def _bound_zero(cell: str, decimals: int) -> str:
-    """A p-value that was rounded to 0 as a bound, at its own decimals or else at those given."""
+    """A p-value of "0.000" as "<0.001". One of "0" takes the decimals that are given."""
     zero = _ZERO.fullmatch(cell)
     if zero is None:
         return cell
@@ -104,7 +124,8 @@ def _cell_columns(grid: Grid, digits: int | None) -> list[list[str]]:
     decimals = min(digits or 3, 3, max(map(len, fractions), default=2))
     for header, column in zip(grid.headers, columns):
         all_p_values = grid.p_values or P_VALUE_HEADING.fullmatch(header.strip())
-        for row in range(len(column)) if all_p_values else p_value_rows:
+        rows = range(len(column)) if all_p_values else p_value_rows
+        for row in rows:
             column[row] = _bound_zero(column[row], decimals)
     return columns
 

@@ -58,7 +58,7 @@ def _head(table: DocumentTable) -> list[str]:
     headers = [html_text(unbreakable(header)) for header in table.headers]
     rows = [_row(_cells(table, headers, "th"))]
     if table.spanners:
-        rows.insert(0, _row("".join(_spanner(text, count) for text, count in table.spans())))
+        rows.insert(0, _row("".join(_spanner(span.text, span.width) for span in table.spans())))
     return ["<thead>", *rows, "</thead>"]
 
 

@@ -64,12 +64,10 @@ def _rows_across(table: DocumentTable, texts: Sequence[str], small: bool = False
 def _spanner_lines(table: DocumentTable) -> list[str]:
     """The row above the headers, and a short rule under each of its headings."""
     cells, rules = [], []
-    first = 1
-    for text, count in table.spans():
-        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{latex_text(text)}}}")
-        if text:
-            rules.append(rf"\cmidrule(lr){{{first}-{first + count - 1}}}")
-        first += count
+    for span in table.spans():
+        cells.append(rf"\multicolumn{{{span.width}}}{{c}}{{{latex_text(span.text)}}}")
+        if span.text:
+            rules.append(rf"\cmidrule(lr){{{span.start + 1}-{span.stop}}}")
     return [" & ".join(cells) + r" \\", " ".join(rules)]
 
 

@@ -39,13 +39,12 @@ def _header(table: DocumentTable) -> str:
     """The header, which Typst repeats on each page."""
     parts = [_THICK_RULE]
     if table.spanners:
-        first = 0
-        for text, count in table.spans():
-            parts.append(f"table.cell(colspan: {count}, align: center, strong({_string(text)}))")
-            if text:
-                rule = f"table.hline(y: 1, start: {first}, end: {first + count}, stroke: 0.4pt)"
+        for span in table.spans():
+            text = _string(span.text)
+            parts.append(f"table.cell(colspan: {span.width}, align: center, strong({text}))")
+            if span.text:
+                rule = f"table.hline(y: 1, start: {span.start}, end: {span.stop}, stroke: 0.4pt)"
                 parts.append(rule)
-            first += count
     parts += [f"strong({_string(unbreakable(text))})" for text in table.headers]
     return f"table.header({', '.join([*parts, _THIN_RULE])})"
 

@@ -65,21 +65,20 @@ def _header_width(header: str, break_up: LineBreaker) -> int:
 def _column_widths(table: DocumentTable, break_up: LineBreaker) -> list[int]:
     """The width of each column for each point of type, if `break_up` gives each cell's lines."""
     widths: list[int] = []
-    for header, *cells in table.columns():
-        indent = INDENT // _POINTS if table.indented and not widths else 0
+    for place, (header, *cells) in enumerate(table.columns()):
+        indent = INDENT // _POINTS if table.indented and place == 0 else 0
         widths.append(max(_header_width(header, break_up), indent + _text_width(cells, break_up)))
-    first = 0
-    for spanner, count in table.spans():
-        lacking = _header_width(spanner, break_up) - sum(widths[first : first + count])
-        widths[first] += max(0, lacking)
-        first += count
+    for span in table.spans():
+        lacking = _header_width(span.text, break_up) - sum(widths[span.start : span.stop])
+        widths[span.start] += max(0, lacking)
     return widths
 
 
 def _share_out(least: list[int], most: list[int], room: float) -> list[float]:
     """Widths within some room: each column's least, and the same share of what more it can use."""
     wanted = sum(most) - sum(least)
-    share = min(1, max(0, (room - sum(least)) / wanted)) if wanted > 0 else 0
+    spare = max(0, room - sum(least))
+    share = min(1, spare / wanted) if wanted > 0 else 0
     return [low + share * (high - low) for low, high in zip(least, most)]
 
 

@@ -53,7 +53,9 @@ class _RowStyle:
     @property
     def borders(self) -> str:
         rules = {"top": self.rule_above, "bottom": self.rule_below}
-        sides = [f'<w:{side} w:val="single" w:sz="{n}"/>' for side, n in rules.items() if n]
+        sides = [
+            f'<w:{side} w:val="single" w:sz="{size}"/>' for side, size in rules.items() if size
+        ]
         return f"<w:tcBorders>{''.join(sides)}</w:tcBorders>"
 
 
@@ -94,11 +96,10 @@ def _header_rows(table: DocumentTable, widths: list[int], style: _RowStyle) -> I
     style = replace(style, bold=True, rule_above=_THICK, keep_with_next=True)
     if table.spanners:
         cells = []
-        first = 0
-        for text, count in table.spans():
-            ruled = replace(style, rule_below=_THIN if text else 0)
-            cells.append(_cell(unbreakable(text), widths[first : first + count], ruled, "center"))
-            first += count
+        for span in table.spans():
+            ruled = replace(style, rule_below=_THIN if span.text else 0)
+            covered = widths[span.start : span.stop]
+            cells.append(_cell(unbreakable(span.text), covered, ruled, "center"))
         yield _row(cells, is_header=True)
         style = replace(style, rule_above=0)
     columns = zip(map(unbreakable, table.headers), widths, table.align)
