@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -32,6 +32,11 @@ class Column:
     fields: Mapping[str, str] = field(default_factory=dict)  # What a new header may quote.
     is_text: bool = False  # Words are set flush left.
     has_stars: bool = False  # Its cells leave room for stars, so that the digits line up.
+
+    @property
+    def full_header(self) -> str:
+        """The header, after any spanner."""
+        return f"{self.spanner}: {self.header}" if self.spanner else self.header
 
 
 @dataclass(frozen=True)
@@ -74,24 +79,35 @@ def without_bold(header: object) -> str:
     return re.sub(r"\*\*(\S.*?)\*\*", r"\1", " ".join(str(header).split()))
 
 
-def _with_group_rows(contents: Contents) -> tuple[list[Row], list[int], list[int]]:
-    """The rows with one more for each group's heading; the places of those; those of the rules."""
-    rows: list[Row] = []
-    headings, rules = [], [0]
+class _Body(NamedTuple):
+    """A table's rows, with one more for the heading of each group."""
+
+    rows: list[Row]
+    headings: list[int]  # The positions of the rows that head groups.
+    rules: list[int]  # The positions of the rows that have a rule above them.
+
+
+def _with_group_rows(contents: Contents) -> _Body:
+    body = _Body(rows=[], headings=[], rules=[0])
+    previous = None
     for row in contents.rows:
-        if not rows or (row.group, row.part) != (rows[-1].group, rows[-1].part):
-            rules.append(len(rows))
-            if row.group and (not rows or row.group != rows[-1].group):
-                headings.append(len(rows))
-                rows.append(Row(row.group, [""] * len(contents.columns)))
-        rows.append(row)
-    return rows, headings, rules
+        starts_group = previous is None or row.group != previous.group
+        starts_part = previous is None or row.part != previous.part
+        if starts_group or starts_part:
+            body.rules.append(len(body.rows))
+        if starts_group and row.group:
+            body.headings.append(len(body.rows))
+            body.rows.append(Row(row.group, [""] * len(contents.columns)))
+        body.rows.append(row)
+        previous = row
+    return body
 
 
 def _pad_column(column: Column, cells: list[str]) -> list[str]:
     """A column's header and cells, with the spaces that line them up as text."""
     texts = [column.header, *cells]
     if column.has_stars:
+        # Stars, brackets and daggers stand to the right of the digits. The header has none.
         marks = [len(cell) - len(cell.rstrip("*+)]†‡")) for cell in cells]
         return [text + " " * (_MOST_STARS - count) for text, count in zip(texts, [0, *marks])]
     if column.is_text:
@@ -186,7 +202,7 @@ class ReportTable(Printed, RefusedEarly):
     def to_frame(self) -> pd.DataFrame:
         """The cells as text, in a DataFrame. Headings over several columns are its top level."""
         contents = self._contents(current_style().given_digits)
-        rows, _, _ = _with_group_rows(contents)
+        rows = _with_group_rows(contents).rows
         headers: Any = [column.header for column in contents.columns]
         spanners = [column.spanner for column in contents.columns]
         if any(spanners):

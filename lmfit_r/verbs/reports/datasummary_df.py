@@ -53,8 +53,11 @@ def _cells(column: pd.Series, header: str, decimals: int | None) -> list[str]:
 
 def _spanner_and_header(key: Any) -> tuple[str, str]:
     """Columns of several levels, as `pivot_table` makes, have their outer levels as a spanner."""
-    parts = [part for part in row_names(list(key) if isinstance(key, tuple) else [key]) if part]
-    return ": ".join(parts[:-1]), "".join(parts[-1:])
+    levels = list(key) if isinstance(key, tuple) else [key]
+    parts = [part for part in row_names(levels) if part]
+    if not parts:
+        return "", ""
+    return ": ".join(parts[:-1]), parts[-1]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

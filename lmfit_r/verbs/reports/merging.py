@@ -3,41 +3,46 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lmfit_r.base.arguments import several
 from lmfit_r.base.errors import LmfitError
 from lmfit_r.results.report_table import Column, Contents, ReportTable, Row, without_bold
 
 Tables = Sequence[ReportTable] | Mapping[str, ReportTable]
-# A row's group, part, variable and level, and how many rows of its table have had those before.
-RowKey = tuple[str, int, str, str | None, int]
 
 
-def _keyed_rows(rows: Sequence[Row]) -> dict[RowKey, Row]:
-    seen: Counter[tuple[str, int, str, str | None]] = Counter()
+class _RowKey(NamedTuple):
+    """What rows of different tables must share, to be merged into one."""
+
+    group: str
+    part: int
+    variable: str
+    level: str | None
+    repeat: int = 0  # How many earlier rows of its table had the same four.
+
+
+def _keyed_rows(rows: Sequence[Row]) -> dict[_RowKey, Row]:
+    seen: Counter[_RowKey] = Counter()
     keyed = {}
     for row in rows:
-        key = row.group, row.part, row.variable, row.level
-        keyed[(*key, seen[key])] = row
+        key = _RowKey(row.group, row.part, row.variable, row.level)
+        keyed[key._replace(repeat=seen[key])] = row
         seen[key] += 1
     return keyed
 
 
-def _merged_order(rows: Mapping[RowKey, Row]) -> list[RowKey]:
+def _merged_order(rows: Mapping[_RowKey, Row]) -> list[_RowKey]:
     """The rows in order of first appearance, but each within its group and under its variable."""
-    groups: dict[str, int] = {}
-    variables: dict[tuple[str, int, str, int], int] = {}
+    group_ranks: dict[str, int] = {}
+    variable_ranks: dict[_RowKey, int] = {}
     ranks = {}
     for key, row in rows.items():
-        group, part, variable, level, repeat = key
-        ranks[key] = (
-            groups.setdefault(group, len(groups)),
-            part,
-            variables.setdefault((group, part, variable, repeat), len(variables)),
-            level is not None,
-            row.closes_variable,
-        )
-    return sorted(rows, key=ranks.__getitem__)
+        group_rank = group_ranks.setdefault(key.group, len(group_ranks))
+        variable_rank = variable_ranks.setdefault(key._replace(level=None), len(variable_ranks))
+        is_level = key.level is not None
+        ranks[key] = (group_rank, key.part, variable_rank, is_level, row.closes_variable)
+    return sorted(rows, key=lambda key: ranks[key])
 
 
 def _combined_notes(tables: Sequence[Contents], names: Sequence[str]) -> list[str]:
@@ -77,7 +82,7 @@ class MergedTable(ReportTable):
                 spanners = ": ".join(filter(None, (spanner, column.spanner)))
                 columns.append(replace(column, name=f"{column.name}_{number}", spanner=spanners))
         rows_of_tables = [_keyed_rows(table.rows) for table in tables]
-        all_rows: dict[RowKey, Row] = {}
+        all_rows: dict[_RowKey, Row] = {}
         for keyed in rows_of_tables:
             for key, row in keyed.items():
                 all_rows.setdefault(key, row)  # The first table that has a row labels it.
@@ -105,10 +110,6 @@ def _stacked_columns(tables: Sequence[Contents]) -> list[Column]:
     return columns
 
 
-def _full_header(column: Column) -> str:
-    return f"{column.spanner}: {column.header}" if column.spanner else column.header
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class StackedTable(ReportTable):
     """What `tbl_stack` returns."""
@@ -119,13 +120,13 @@ class StackedTable(ReportTable):
     def _make_contents(self, digits: int | None) -> Contents:
         tables = [table._contents(digits) for table in self._tables]
         columns = _stacked_columns(tables)
-        headers_in_force = {column.name: _full_header(column) for column in columns}
+        headers_in_force = {column.name: column.full_header for column in columns}
         rows = []
         part = 0
         for table, group in zip(tables, self._group_headers):
             table_rows = list(table.rows)
-            headers = {column.name: _full_header(column) for column in table.columns}
-            if not headers.items() <= headers_in_force.items():
+            headers = {column.name: column.full_header for column in table.columns}
+            if any(header != headers_in_force[name] for name, header in headers.items()):
                 # Rate ratios must not stand under "OR", nor counts under another table's N.
                 headers_in_force |= headers
                 first_group = table.rows[0].group if table.rows else ""

@@ -77,7 +77,7 @@ class CellFormat:
     def stars_for(self, p_value: float) -> str:
         """The mark of the smallest limit that a p-value is under."""
         earned = [mark for mark, limit in self.stars.items() if p_value < limit]
-        return min(earned, key=self.stars.__getitem__, default="")
+        return min(earned, key=lambda mark: self.stars[mark], default="")
 
 
 @dataclass(frozen=True)
@@ -101,51 +101,57 @@ class ModelColumn:
 
 def _ratio_decimals(ratio: float, decimals: int) -> int:
     """More decimals for a ratio that would pass for 1."""
-    return max(decimals, decimals_showing(ratio - 1)) if round(ratio, decimals) == 1 else decimals
+    if round(ratio, decimals) == 1:
+        return max(decimals, decimals_showing(ratio - 1))
+    return decimals
 
 
-def _field_text(name: str, coefficient: Coefficient, form: CellFormat, is_ratio: bool) -> str:
+def _field_text(
+    name: str, coefficient: Coefficient, cell_format: CellFormat, is_ratio: bool
+) -> str:
     if name == "stars":
-        return form.stars_for(coefficient.p_value)
+        return cell_format.stars_for(coefficient.p_value)
     value = getattr(coefficient, name.replace(".", "_"))
     if name == "p.value":
-        return format_p_fixed(value, max(form.decimals or 0, 3))
+        return format_p_fixed(value, max(cell_format.decimals or 0, 3))
     if is_ratio and name in ("estimate", "conf.low", "conf.high"):
         of_estimate = _ratio_decimals(coefficient.estimate, _DEFAULT_DECIMALS)
-        return form.number(value, _ratio_decimals(value, of_estimate))
-    return form.number(value)
+        return cell_format.number(value, _ratio_decimals(value, of_estimate))
+    return cell_format.number(value)
 
 
-def _coefficient_cells(model: ModelColumn, names: Sequence[str], form: CellFormat) -> list[str]:
+def _coefficient_cells(
+    model: ModelColumn, names: Sequence[str], cell_format: CellFormat
+) -> list[str]:
     """A cell for each template."""
     coefficient = model.first_of(names)
-    blanks = [""] * (len(form.templates) - 1)
+    blanks = [""] * (len(cell_format.templates) - 1)
     if coefficient is None:
         return ["", *blanks]
 
     def text_of(name: str) -> str:
-        return _field_text(name, coefficient, form, bool(model.ratios))
+        return _field_text(name, coefficient, cell_format, bool(model.ratios))
 
     if coefficient.flaw is not None:
         return [coefficient.marked(text_of("estimate")), *blanks]
-    return [fill_template(template, text_of) for template in form.templates]
+    return [fill_template(template, text_of) for template in cell_format.templates]
 
 
-def _statistic_cell(model: ModelColumn, name: str, form: CellFormat) -> str:
+def _statistic_cell(model: ModelColumn, name: str, cell_format: CellFormat) -> str:
     value = model.statistics.get(name, float("nan"))
     _, decimals = STATISTICS[name]
     if isnan(value):
         return ""
-    return form.number(value) if decimals is None else f"{value:.{decimals}f}"
+    return cell_format.number(value) if decimals is None else f"{value:.{decimals}f}"
 
 
-def _added_cell(value: object, form: CellFormat) -> str:
+def _added_cell(value: object, cell_format: CellFormat) -> str:
     """A cell of `add_rows`. Whole numbers are counts, and get no decimals."""
     if pd.isna(value):  # type: ignore[call-overload]
         return ""
     if isinstance(value, Real) and not isinstance(value, Integral):
         number = float(value)
-        return f"{number:.0f}" if number.is_integer() else form.number(number)
+        return f"{number:.0f}" if number.is_integer() else cell_format.number(number)
     return str(value)
 
 
@@ -153,7 +159,9 @@ def _random_effect_rank(label: str) -> int:
     """The random effects of all the models come first, then the residual, then the groups."""
     if label.startswith("Groups"):
         return 2
-    return 1 if label == "SD (Observations)" else 0
+    if label == "SD (Observations)":
+        return 1
+    return 0
 
 
 def _by_model(words: Mapping[str, str]) -> str:
@@ -174,26 +182,26 @@ def _describe_template(template: str, intervals: str) -> str:
     return fill_template(template, lambda name: _FIELD_WORDS.get(name, name))
 
 
-def _format_notes(models: Sequence[ModelColumn], form: CellFormat) -> Iterator[str]:
+def _format_notes(models: Sequence[ModelColumn], cell_format: CellFormat) -> Iterator[str]:
     """The notes that say what the cells hold."""
-    percent = format_number(100 * form.level)
+    percent = format_number(100 * cell_format.level)
     intervals = _by_model(
         {model.name: f"{percent}% {model.interval_method} confidence intervals" for model in models}
     )
     if ratios := _by_model({model.name: model.ratios for model in models}):
         note = f"Estimates are exponentiated: {ratios}."
-        if form.shows("std.error"):
+        if cell_format.shows("std.error"):
             note += " Their standard errors are by the delta method."
         yield note
-    first, *under = (_describe_template(template, intervals) for template in form.templates)
+    first, *under = (_describe_template(template, intervals) for template in cell_format.templates)
     if first != "estimate":
         yield f"Shown: {first}."
     if under:
         yield f"Under the estimates: {', then '.join(under)}."
-    if form.shows("conf.low", "conf.high") and intervals not in under:
+    if cell_format.shows("conf.low", "conf.high") and intervals not in under:
         yield f"Limits: {intervals}."
-    if form.stars and form.shows("stars"):
-        marks = sorted(form.stars.items(), key=lambda item: item[1])
+    if cell_format.stars and cell_format.shows("stars"):
+        marks = sorted(cell_format.stars.items(), key=lambda item: item[1])
         yield ", ".join(f"{mark} p < {format_number(limit)}" for mark, limit in marks)
 
 
@@ -209,34 +217,37 @@ class ModelSummary(ReportTable):
     _title: str
     _notes: Sequence[str]
 
-    def _coefficient_rows(self, form: CellFormat) -> Iterator[Row]:
+    def _coefficient_rows(self, cell_format: CellFormat) -> Iterator[Row]:
         for label, names in self._terms.items():
-            by_model = [_coefficient_cells(model, names, form) for model in self._models]
+            by_model = [_coefficient_cells(model, names, cell_format) for model in self._models]
             first, *under = zip(*by_model)
             yield Row(label, first, label)
-            for template, cells in zip(form.templates[1:], under):
+            for template, cells in zip(cell_format.templates[1:], under):
                 yield Row("", cells, label, template)
 
-    def _random_effect_rows(self, form: CellFormat) -> list[tuple[str, list[str]]]:
+    def _random_effect_rows(self, cell_format: CellFormat) -> list[tuple[str, list[str]]]:
         """The standard deviations and correlations of any mixed models, and then their groups."""
         labels = dict.fromkeys(label for model in self._models for label in model.random_effects)
         rows = []
         for label in sorted(labels, key=_random_effect_rank):
             values = [model.random_effects.get(label) for model in self._models]
-            write = str if label.startswith("Groups") else form.number
+            write = str if label.startswith("Groups") else cell_format.number
             rows.append((label, ["" if value is None else write(value) for value in values]))
         return rows
 
-    def _statistic_rows(self, form: CellFormat) -> Iterator[Row]:
-        rows = self._random_effect_rows(form)
+    def _statistic_rows(self, cell_format: CellFormat) -> Iterator[Row]:
+        rows = self._random_effect_rows(cell_format)
         rows += [
-            (STATISTICS[name][0], [_statistic_cell(model, name, form) for model in self._models])
+            (
+                STATISTICS[name][0],
+                [_statistic_cell(model, name, cell_format) for model in self._models],
+            )
             for name in self._statistics
         ]
         if any(model.covariance for model in self._models):
             rows.append(("Std. errors", [model.covariance or "usual" for model in self._models]))
         for label, values in self._added_rows:
-            rows.append((label, [_added_cell(value, form) for value in values]))
+            rows.append((label, [_added_cell(value, cell_format) for value in values]))
         return (Row(label, cells, label, part=_STATISTICS_PART) for label, cells in rows)
 
     def _criterion_notes(self) -> list[str]:
@@ -248,15 +259,15 @@ class ModelSummary(ReportTable):
         return [f"{' and '.join(sorted(criteria))}: each package counts parameters in its own way."]
 
     def _make_contents(self, digits: int | None) -> Contents:
-        form = self._format if digits is None else replace(self._format, decimals=digits)
+        cell_format = self._format if digits is None else replace(self._format, decimals=digits)
         columns = [
             Column(f"model_{number}", model.name, has_stars=True)
             for number, model in enumerate(self._models, 1)
         ]
-        rows = [*self._coefficient_rows(form), *self._statistic_rows(form)]
+        rows = [*self._coefficient_rows(cell_format), *self._statistic_rows(cell_format)]
         shown = [model.first_of(names) for model in self._models for names in self._terms.values()]
         notes = [
-            *_format_notes(self._models, form),
+            *_format_notes(self._models, cell_format),
             *flaw_notes(filter(None, shown)),
             *self._criterion_notes(),
             *(f"{model.name}: {model.caution}" for model in self._models if model.caution),

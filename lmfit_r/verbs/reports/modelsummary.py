@@ -57,12 +57,12 @@ def _model_column(
     names: Sequence[str],
     vcov: Any,
     exponentiate: bool,
-    form: CellFormat,
+    cell_format: CellFormat,
     ci_method: str,
 ) -> ModelColumn:
     """One fit's numbers. `names` are those of its estimates in this table."""
-    profile = uses_profile(fit, ci_method, vcov) and form.shows("conf.low", "conf.high")
-    reported = report_coefficients(fit, vcov, form.level, exponentiate, profile)
+    profile = uses_profile(fit, ci_method, vcov) and cell_format.shows("conf.low", "conf.high")
+    reported = report_coefficients(fit, vcov, cell_format.level, exponentiate, profile)
     shows_aliased = vcov is None and fit.shows_aliased
     coefficients = {
         term: coefficient
@@ -107,7 +107,7 @@ def _templates(estimate: str, statistic: str | Sequence[str] | None) -> list[str
 
 
 def _default_statistics(models: Sequence[ModelColumn]) -> list[str]:
-    """n; R-squared for linear models; and AIC if there are others. A quasi-likelihood has none."""
+    """n, R-squared, and AIC unless all the models are linear. Any that no model has is left out."""
     names = ["nobs", "r.squared", "adj.r.squared"]
     if not all("r.squared" in model.statistics for model in models):
         names.append("AIC")
@@ -209,13 +209,16 @@ def modelsummary(
     if not isinstance(stars, Mapping):
         stars = _STARS if stars else {}
     decimals = None if fmt is None else check_digits(fmt, "fmt", 0)
-    form = CellFormat(_templates(estimate, statistic), decimals, stars, conf_level)
+    cell_format = CellFormat(_templates(estimate, statistic), decimals, stars, conf_level)
     exponentiated = one_for_each("exponentiate", exponentiate, len(fits))
     names = coefficient_names(list(fits.values()))
-    columns = [
-        _model_column(name, fit, names[i], covariances[i], exponentiated[i], form, ci_method)
-        for i, (name, fit) in enumerate(fits.items())
-    ]
+    columns = []
+    for (name, fit), estimate_names, covariance, as_ratios in zip(
+        fits.items(), names, covariances, exponentiated
+    ):
+        columns.append(
+            _model_column(name, fit, estimate_names, covariance, as_ratios, cell_format, ci_method)
+        )
     coefficients = [column.coefficients for column in columns]
     statistics = _default_statistics(columns) if gof_map is None else gof_map
     rows = coefficient_rows(coefficients, coef_map, coef_rename, coef_omit)
@@ -224,7 +227,7 @@ def modelsummary(
         rows,
         _choose_each("gof_map", statistics, STATISTICS),
         _read_added_rows(add_rows, list(fits)),
-        form,
+        cell_format,
         str(title or ""),
         [*reference_notes(fits, names, rows), *map(str, several(notes))],
     )

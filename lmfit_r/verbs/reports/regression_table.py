@@ -43,7 +43,8 @@ class ShownTerm:
 
 def _format_with_limits(coefficient: Coefficient, is_ratio: bool, digits: int) -> list[str]:
     """An estimate and its limits, with more decimals if the usual ones would hide the effect."""
-    values = estimate, low, high = coefficient.estimate, coefficient.conf_low, coefficient.conf_high
+    estimate, low, high = coefficient.estimate, coefficient.conf_low, coefficient.conf_high
+    values = (estimate, low, high)
     null = 1.0 if is_ratio else 0.0
     figures = digits + 1 if is_ratio else digits
     decimals = [min(digits, decimals_for_figures(value, figures)) for value in values]
@@ -105,17 +106,21 @@ def _wald_p_value(fit: HasEstimates, vcov: Any, places: Sequence[int]) -> float:
     return float(f_tail(statistic / len(rows), len(rows), fit.wald_df))
 
 
+def _is_type_three(type: int | str) -> bool:
+    return str(type) in ("3", "III")
+
+
 def _test_terms(
     fit: HasEstimates, terms: Sequence[TermRows], vcov: Any, type: int | str
 ) -> tuple[dict[str, float], str]:
     """The p-value of each of a fit's terms, by its label, and the name of the test."""
     if isinstance(fit, HasDesign):
         table = Anova(fit, type, vcov=vcov)
-        test = next((name for column, name in _TEST_NAMES.items() if column in table), "Wald")
-        if vcov is not None:
-            test = "Wald"
+        test = "Wald"
+        if vcov is None:
+            test = next((name for column, name in _TEST_NAMES.items() if column in table), test)
         return dict(zip(table.index, table.iloc[:, -1].tolist())), test
-    if str(type) not in ("3", "III"):
+    if not _is_type_three(type):
         raise unavailable(fit, f"add_global_p(type={type!r})", HasDesign.needs)
     places: dict[str, list[int]] = {}
     for term in terms:  # A term is tested in all the equations together.
@@ -167,7 +172,7 @@ class RegressionTable(ReportTable):
         """
         known = [name for term in self._terms for name in (term.layout.label, term.layout.name)]
         chosen = set(known if include is None else variable_names("include", include, known))
-        tests: dict[int, dict[str, float]] = {}
+        tests: dict[int, dict[str, float]] = {}  # The p-values of each fit's terms, by its `id`.
         test_names = []
         terms = []
         for term in self._terms:
@@ -179,7 +184,7 @@ class RegressionTable(ReportTable):
                     test_names.append(test_name)
                 term = replace(term, global_p=tests[id(fit)][layout.label], keeps_level_p=keep)
             terms.append(term)
-        numeral = "III" if str(type) in ("3", "III") else "II"
+        numeral = "III" if _is_type_three(type) else "II"
         kinds = " or ".join(dict.fromkeys(test_names))
         note = f"The p-values of whole terms are from type {numeral} {kinds} tests."
         return replace(self, _terms=terms, _global_note=note)
@@ -236,7 +241,9 @@ class RegressionTable(ReportTable):
             if not layout.on_one_row:
                 for level, place in layout.rows:
                     cells = in_order(self._level_cells(term, level, place, digits))
-                    yield Row(level, cells, layout.name, level, True, layout.equation)
+                    yield Row(
+                        level, cells, layout.name, level, indented=True, group=layout.equation
+                    )
 
     def _columns(self) -> list[Column]:
         columns = [Column("estimate", self._estimate_header)]

@@ -51,7 +51,9 @@ class Coefficient:
         """The one cell that a flawed coefficient gets."""
         if self.flaw is Flaw.NOT_ESTIMABLE:
             return f"{estimate_text}†"
-        return "NE‡" if self.flaw is Flaw.SEPARATED else "NA"
+        if self.flaw is Flaw.SEPARATED:
+            return "NE‡"
+        return "NA"
 
 
 def flaw_notes(shown: Iterable[Coefficient]) -> list[str]:
@@ -108,6 +110,7 @@ def report_coefficients(
     estimates = estimates_with(fit, vcov)
     pointwise = estimates.pointwise()
     flaws = find_flaws(fit)
+    # The columns are the estimate, its standard error, the statistic and the p-value.
     tests = pointwise.tests(estimates.kept_names).values
     if profile:
         places = range(len(estimates.names)) if wanted is None else wanted

@@ -37,7 +37,9 @@ def name_fits(
         fits = list(given[0] if is_list else given)
         names = [f"({place + 1})" for place in range(len(fits))]
         if caller is not None and not is_list:
-            written = [deparse(caller.words(i, fit, names[i])) for i, fit in enumerate(fits)]
+            written = [
+                deparse(caller.words(place, fit, names[place])) for place, fit in enumerate(fits)
+            ]
             if len(set(written)) == len(fits):
                 names = written
     if not fits:
@@ -87,7 +89,9 @@ def pair_with_covariances(
         # Keys that name the models are matched by name, in whatever order they come.
         vcov = [vcov[name] for name in fits] if set(vcov) == set(fits) else list(vcov.values())
     covariances = one_for_each("vcov", vcov, len(fits))
-    return fits, [_VCOV_NAMES.get(x, x) if isinstance(x, str) else x for x in covariances]
+    return fits, [
+        _VCOV_NAMES.get(given, given) if isinstance(given, str) else given for given in covariances
+    ]
 
 
 def _number_repeats(names: Sequence[str]) -> list[str]:

@@ -97,7 +97,7 @@ def make_table(
     fits: Sequence[tuple[HasEstimates, Sequence[TermRows]]], options: TableOptions
 ) -> RegressionTable:
     """The table of some terms from each of some fits, which are all of one kind."""
-    first = fits[0][0]
+    first, _ = fits[0]
     abbreviations = {"CI": "Confidence Interval"} if options.conf_int else {}
     ratio, meaning = _RATIOS.get(ratio_name(first), (None, ""))
     if ratio is not None:
@@ -106,24 +106,27 @@ def make_table(
     shown = [term for fit, terms in fits for term in _show_terms(fit, terms, options)]
     equations = list(dict.fromkeys(term.layout.equation for term in shown))
     return RegressionTable(
-        sorted(shown, key=lambda term: equations.index(term.layout.equation)),
-        _estimate_header(ratio, options.exponentiate),
-        f"{format_number(100 * options.conf_level)}% CI" if options.conf_int else "",
-        abbreviations,
-        _interval_method(first, options),
-        [f"Standard errors: {covariance}."] if covariance else [],
-        options.exponentiate,
-        options.vcov,
-        options.estimate_fun,
-        options.pvalue_fun or format_p_journal,
+        _terms=sorted(shown, key=lambda term: equations.index(term.layout.equation)),
+        _estimate_header=_estimate_header(ratio, options.exponentiate),
+        _interval_header=f"{format_number(100 * options.conf_level)}% CI"
+        if options.conf_int
+        else "",
+        _abbreviations=abbreviations,
+        _interval_method=_interval_method(first, options),
+        _notes=[f"Standard errors: {covariance}."] if covariance else [],
+        _is_ratio=options.exponentiate,
+        _vcov=options.vcov,
+        _estimate_fun=options.estimate_fun,
+        _pvalue_fun=options.pvalue_fun or format_p_journal,
     )
 
 
 def _terms_named(name: str, terms: Sequence[TermRows]) -> list[TermRows]:
     """The term that the formula spells so, or else those of that variable; in every equation."""
-    return [term for term in terms if term.label == name] or [
-        term for term in terms if term.name == name
-    ]
+    by_label = [term for term in terms if term.label == name]
+    if by_label:
+        return by_label
+    return [term for term in terms if term.name == name]
 
 
 def _choose_terms(terms: Sequence[TermRows], include: Any, intercept: bool) -> list[TermRows]:

@@ -59,6 +59,25 @@ def _terms_of(
     return terms
 
 
+def _variables_to_vary(
+    columns: Sequence[str], include: Any, formula: str, fixed_code: str
+) -> list[str]:
+    """The columns that each get a model. `fixed_code` is the side that all the models share.
+
+    A covariate of every model gets a row only if it is asked for. The shared side never does.
+    """
+    in_every_model = _columns_in(fill_template(formula, lambda _: fixed_code), columns)
+    if include is None:
+        variables = [name for name in columns if name not in in_every_model]
+    else:
+        included = variable_names("include", include, columns)
+        in_shared_side = _columns_in(fixed_code, columns)
+        variables = [name for name in included if name not in in_shared_side]
+    if not variables:
+        raise LmfitError("the table would have no rows: `include` leaves no variable")
+    return variables
+
+
 def tbl_uvregression(
     data: Any,
     y: str | None = None,
@@ -125,13 +144,7 @@ def tbl_uvregression(
     )
     columns = column_names(as_table(data))
     fixed_code = quoted_name(fixed) if fixed in columns else fixed
-    used = _columns_in(fill_template(formula, lambda _: fixed_code), columns)
-    included = columns if include is None else variable_names("include", include, columns)
-    # A covariate of every model gets a row only if it is asked for. The outcome never does.
-    left_out = used if include is None else _columns_in(fixed_code, columns)
-    variables = [name for name in included if name not in left_out]
-    if not variables:
-        raise LmfitError("the table would have no rows: `include` leaves no variable")
+    variables = _variables_to_vary(columns, include, formula, fixed_code)
     labels = {name: str(text) for name, text in by_variable("label", label, columns).items()}
     single = variable_names("show_single_row", show_single_row, columns)
 

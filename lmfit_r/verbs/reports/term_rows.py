@@ -36,7 +36,9 @@ class TermRows:
     @property
     def name(self) -> str:
         """The term by the data's names, by which the tables of different models are merged."""
-        return self.outcome or ":".join(column_name(r_variable(x)) for x in self.variables)
+        if self.outcome:
+            return self.outcome
+        return ":".join(column_name(r_variable(variable)) for variable in self.variables)
 
     @property
     def places(self) -> list[int]:
@@ -187,7 +189,7 @@ def _foreign_terms(fit: ForeignFit, labels: Labels) -> Iterator[TermRows]:
 
 
 def term_rows(fit: HasEstimates, labels: Labels) -> list[TermRows]:
-    """All the terms of a fit. An estimate that belongs to none, such as a cut point, is its own."""
+    """All the terms of a fit. An estimate in none of them, such as a cut point, stands alone."""
     terms: list[TermRows] = []
     if isinstance(fit, ForeignFit):
         terms += _foreign_terms(fit, labels)
