@@ -39,7 +39,7 @@ def _count_differently(first: pd.Index, second: pd.Index) -> bool:
     return _counts_from_zero(second) and is_numbered(first)
 
 
-def _ready_to_meet(result: "SafelyAligned", labels: pd.Index) -> "SafelyAligned":
+def _relabelled_for(result: "SafelyAligned", labels: pd.Index) -> "SafelyAligned":
     """The result under labels that pandas can safely align with these."""
     if is_ambiguous_part(result.index) and not labels.is_unique and not labels.equals(result.index):
         raise DataError(
@@ -66,7 +66,7 @@ def _reflected_operator(name: str) -> Callable[["SafelyAligned", object], Any]:
 
     def operate(result: "SafelyAligned", other: object) -> Any:
         if type(other) is pd.Series and not is_unlabelled(result.index):
-            plain = pd.Series(_ready_to_meet(result, other.index))
+            plain = pd.Series(_relabelled_for(result, other.index))
             return getattr(other, f"__{name}__")(plain)
         return getattr(pd.Series, f"__r{name}__")(result, other)
 
@@ -82,12 +82,12 @@ class SafelyAligned(pd.Series):
 
     def reindex(self, index: Any = None, **kwargs: Any) -> Any:  # type: ignore[override]
         """As in pandas. Assignment to a frame calls this."""
-        ready = _ready_to_meet(self, index) if isinstance(index, pd.Index) else self
+        ready = _relabelled_for(self, index) if isinstance(index, pd.Index) else self
         return super(SafelyAligned, ready).reindex(index, **kwargs)
 
     def align(self, other: Any, *args: Any, **kwargs: Any) -> Any:  # type: ignore[misc]
         """As in pandas. Arithmetic calls this."""
-        ready = _ready_to_meet(self, other.index) if isinstance(other, pd.Series) else self
+        ready = _relabelled_for(self, other.index) if isinstance(other, pd.Series) else self
         return super(SafelyAligned, ready).align(other, *args, **kwargs)
 
     def _reindex_indexer(self, new_index: pd.Index | None, *args: Any, **kwargs: Any) -> Any:
@@ -96,7 +96,7 @@ class SafelyAligned(pd.Series):
         Those never ask the result before pandas has joined the labels, and then call only this.
         """
         if new_index is not None and len(new_index) > len(self):
-            _ready_to_meet(self, new_index)
+            _relabelled_for(self, new_index)  # This raises if the rows would slip.
         elif new_index is not None and _is_overlap_of_counts(self.index, new_index):
             raise DataError(_WOULD_SLIP)
         return super()._reindex_indexer(new_index, *args, **kwargs)  # type: ignore[misc]

@@ -61,11 +61,11 @@ class AnovaTable(Table):
         }
         return result
 
-    def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
+    def _keeps_format(self, derived: pd.DataFrame, method: str | None) -> bool:
         """As in R, a choice of rows is still an anova table."""
         if not derived.columns.equals(self.columns):
             return False
-        return super()._lends_look(derived, method) or self._includes(derived)
+        return super()._keeps_format(derived, method) or self._includes(derived)
 
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False

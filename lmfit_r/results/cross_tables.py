@@ -73,10 +73,10 @@ def cells_listing(cells: Cells, style: Style) -> Listing:
         return [_two_way(cells, texts, style)]
     listing = []
     # As in R, the third way varies fastest from slice to slice.
-    for backwards in product(*map(range, shape[:1:-1])):
+    for backwards in product(*map(range, reversed(shape[2:]))):
         place = backwards[::-1]
         parts = zip(cells.names[2:], cells.levels[2:], place)
-        title = ", ".join(f"{name} = {levels[at]}" for name, levels, at in parts)
+        title = ", ".join(f"{name} = {levels[code]}" for name, levels, code in parts)
         layer: tuple[Any, ...] = (..., *place)
         listing.append(_two_way(cells, texts[layer], style, [f", , {title}", ""]))
     return listing
@@ -96,7 +96,7 @@ class _Classified(_PrintedPandas):
     ) -> pd.DataFrame:
         """A plain frame with a row for each cell: its levels, and its value as `n`."""
         cells = cells_of(self)
-        names = [name or f"Var{at}" for at, name in enumerate(cells.names, 1)]
+        names = [name or f"Var{number}" for number, name in enumerate(cells.names, 1)]
         index = pd.MultiIndex.from_product(cells.levels[::-1], names=names[::-1])
         return index.to_frame(index=False)[names].assign(n=cells.values.ravel(order="F"))
 

@@ -171,7 +171,7 @@ class HTest(Printed, Fields):
     def _listing(self, style: Style) -> Listing:
         digits = style.fewer(0)
         parts = [
-            f"{name} {text}" if text[0] == "<" else f"{name} = {text}"
+            f"{name} {text}" if text.startswith("<") else f"{name} = {text}"
             for name, text in self._cells(digits)
         ]
         notes = [f"\t{note}" if note else "" for note in self._method_notes]

@@ -26,7 +26,7 @@ from lmfit_r.values.convert import index_of_names, stored_column
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.values.pandas_shortcuts import new_frame, new_series
 
-# pandas' operations whose results R has no look for, or that may hold the user's own data.
+# pandas' operations whose results R has no format for, or that may hold the user's own data.
 _PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})
 _NUMBERED = re.compile(r" *\[(?=,\d+\]|\d+,\]),?(\d+),?\]")
 P_VALUES = "p_values"  # The key in `attrs` of a result that holds nothing else.
@@ -218,10 +218,10 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
     _constructor_sliced = Vector
 
     def __finalize__(self, other: Any, method: str | None = None, **kwargs: Any) -> Any:
-        """pandas calls this on a table that it derived from `other`, which may lend its look."""
+        """pandas calls this on a table that it derived from `other`, whose format it may keep."""
         result = super().__finalize__(other, method, **kwargs)
         vars(result).pop("_printer", None)
-        if result is self and isinstance(other, Table) and other._lends_look(self, method):
+        if result is self and isinstance(other, Table) and other._keeps_format(self, method):
             object.__setattr__(self, "__class__", type(other))
             for name in vars(other).keys() & other._metadata:
                 vars(self)[name] = vars(other)[name]
@@ -236,7 +236,7 @@ class Table(DownTheRows, _PrintedPandas, pd.DataFrame):
                 return Float(column[row])
         return super()._get_value(index, col, takeable)
 
-    def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
+    def _keeps_format(self, derived: pd.DataFrame, method: str | None) -> bool:
         """Whether a derived table is still this kind of table, rather than a plain matrix."""
         return method in ("copy", "round", "__round__") and derived.shape == self.shape
 

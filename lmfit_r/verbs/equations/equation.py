@@ -233,5 +233,5 @@ def equation(
     texts = write_in(TextNotation())
     result = Equation(_as_text(texts, width or settings().width))
     result.latex = _as_latex(write_in(LatexNotation()), texts, width or _LATEX_WIDTH)
-    result._respelt = partial(equation, fit, by, width=width)
+    result._remake_with_digits = partial(equation, fit, by, width=width)
     return result

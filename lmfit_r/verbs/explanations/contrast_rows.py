@@ -21,6 +21,8 @@ from lmfit_r.verbs.explanations.predictors import (
     CategoricalPredictor,
     NumericPredictor,
     Predictor,
+    factors_among,
+    numbers_among,
     read_predictor,
 )
 
@@ -72,7 +74,7 @@ def _level_changes(factor: CategoricalPredictor) -> list[PredictorChange]:
 
 def level_combinations(predictors: Sequence[Predictor]) -> list[Setting]:
     """The first few combinations of levels of those predictors that are categorical."""
-    factors = [x for x in predictors if isinstance(x, CategoricalPredictor)]
+    factors = factors_among(predictors)
     names = [factor.name for factor in factors]
     cells = product(*(range(len(factor.labels)) for factor in factors))
     return [dict(zip(names, cell)) for cell in islice(cells, MOST_COMPARISONS + 1)]
@@ -94,19 +96,26 @@ class ContrastRows:
         }
         for name, predictor in self.predictors.items():
             self._typical_inputs[name] = predictor.values_at([predictor.typical])
-        # For each term, the inputs of each of its variables: [["x"], ["a", "b"]] for `x:I(a/b)`.
-        # A stored product counts as its two sources, crossed.
-        self._term_inputs: list[list[list[str]]] = []
-        for term in model.design.coded:
-            if term.columns:
-                variables = []
-                for label in term.variables:
-                    names = grid.users[label]
-                    variables.append([name for name in names if name not in sources])
-                    variables += [[x] for name in names for x in sources.get(name, ())]
-                self._term_inputs.append(variables)
+        self._term_inputs = self._find_term_inputs(sources)
         self._numeric_changes: dict[str, list[PredictorChange]] = {}
         self._check_terms_are_by_row()
+
+    def _find_term_inputs(self, sources: Mapping[str, Sequence[str]]) -> list[list[list[str]]]:
+        """For each term, the inputs of each of its variables: [["x"], ["a", "b"]] for `x:I(a/b)`.
+
+        A stored product counts as its two `sources`, crossed.
+        """
+        term_inputs = []
+        for term in self.model.design.coded:
+            if not term.columns:
+                continue
+            variables = []
+            for label in term.variables:
+                names = self.grid.users[label]
+                variables.append([name for name in names if name not in sources])
+                variables += [[source] for name in names for source in sources.get(name, ())]
+            term_inputs.append(variables)
+        return term_inputs
 
     def _inputs_at(self, settings: Sequence[Setting]) -> dict[str, Value]:
         """Each input's value in each setting, or its one typical value if no setting names it."""
@@ -129,10 +138,12 @@ class ContrastRows:
 
     def _check_terms_are_by_row(self) -> None:
         """Refuse terms such as `rank(x)` and `cumsum(x)`, whose value depends on other rows."""
-        highest = {
-            name: x.high if isinstance(x, NumericPredictor) else len(x.labels) - 1
-            for name, x in self.predictors.items()
-        }
+        highest: dict[str, float] = {}
+        for name, predictor in self.predictors.items():
+            if isinstance(predictor, NumericPredictor):
+                highest[name] = predictor.high
+            else:
+                highest[name] = len(predictor.labels) - 1
         together = self.rows_at([highest, {}, highest])[1:]
         alone = [self.row_at({}), self.row_at(highest)]
         if not np.allclose(together, alone, equal_nan=True):
@@ -172,7 +183,7 @@ class ContrastRows:
         modifiers = self.modifiers(name)
         # A centred modifier is zero at its mean, and would hide a bend there.
         off_centre = {
-            x.name: (x.typical + x.high) / 2 for x in modifiers if isinstance(x, NumericPredictor)
+            number.name: (number.typical + number.high) / 2 for number in numbers_among(modifiers)
         }
         settings = [
             {**cell, **numbers}
@@ -180,7 +191,7 @@ class ContrastRows:
             for numbers in ({}, off_centre)
         ]
         probes = np.clip(values, predictor.low, predictor.high).tolist()
-        rows = self.rows_at([{**setting, name: x} for setting in settings for x in probes])
+        rows = self.rows_at([{**setting, name: probe} for setting in settings for probe in probes])
         rows = rows.reshape(len(settings), len(probes), -1)
         rises = rows - rows[:, :1]
         whole_rise = rises[:, -1:]
@@ -243,13 +254,13 @@ class ContrastRows:
 
     def marginal_rows(self, factor: CategoricalPredictor) -> tuple[Array, Array]:
         """The rows of a factor's first few marginal means, and of the average of them all."""
-        over = {
-            name: x.values if isinstance(x, CategoricalPredictor) else self._typical_inputs[name]
-            for name, x in self.predictors.items()
-        }
+        over = {name: self._typical_inputs[name] for name in self.predictors}
+        over |= {other.name: other.values for other in factors_among(self.predictors.values())}
         # A stored product with an indicator is linear in it, so it takes the indicator's average.
         for column in self.derived:
-            averages = {x: array_of(over[x]).mean(keepdims=True) for x in column.sources}
+            averages = {
+                source: array_of(over[source]).mean(keepdims=True) for source in column.sources
+            }
             over[column.name] = column.values_from(averages)
         count = min(len(factor.labels), MOST_COMPARISONS + 1)
         first_levels = {factor.name: factor.values_at(list(range(count)))}
@@ -257,7 +268,7 @@ class ContrastRows:
 
     def intercept_setting(self) -> Setting | None:
         """The numbers all at zero, if the prediction there is the intercept."""
-        numbers = [x for x in self.predictors.values() if isinstance(x, NumericPredictor)]
+        numbers = numbers_among(self.predictors.values())
         if not numbers or self.derived or not self.model.design.terms.intercept:
             return None
         if any(isinstance(number.example, Times) for number in numbers):

@@ -16,19 +16,20 @@ def _pearson_sums(fit: Regression) -> Array:
     """Pearson's statistic, the total weight, and the count of responses that aren't whole."""
     residuals = fit.residuals_of("pearson")
     total_weight = fit.n if fit.case_weights is None else fit.case_weights.sum()
-    fractions = np.count_nonzero(fit.response % 1)
-    return np.array([residuals @ residuals, total_weight, fractions])
+    fractional_count = np.count_nonzero(fit.response % 1)
+    return np.array([residuals @ residuals, total_weight, fractional_count])
 
 
 def excess_dispersion(model: Regression) -> float | None:
     """Pearson's estimate of the dispersion, if the family takes it for 1 and it is clearly more."""
     if not isinstance(model, HasFamily) or not model.family.fixed_dispersion:
         return None
-    statistic, total_weight, fractions = model.reduced(_pearson_sums, add_results, "Summing")
-    if model.outcome == "binary" and not fractions:
+    statistic, total_weight, fractional_count = model.reduced(_pearson_sums, add_results, "Summing")
+    are_whole = fractional_count == 0
+    if model.outcome == "binary" and are_whole:
         return None  # The variance of 0s and 1s follows from their mean.
     df = model.df_residual
-    if not fractions:  # The weights of whole counts may be frequencies, which stand for rows.
+    if are_whole:  # The weights of whole counts may be frequencies, which stand for rows.
         df += max(total_weight - model.n, 0)
     if df <= 0:
         return None

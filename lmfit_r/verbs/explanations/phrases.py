@@ -38,7 +38,8 @@ def _name_of_mean(model: Regression) -> str:
     if models_probability(model):
         return f"probability of {success(model)}"
     if logged := logged_response(model):
-        return f"geometric mean of {logged[0]}"
+        unlogged_name, _ = logged
+        return f"geometric mean of {unlogged_name}"
     name = plain_name(model, model.response_label)
     if per := exposure(model):
         return f"rate of {name} per unit of {per}"
@@ -74,7 +75,9 @@ class EstimatePhrases:
 
         logged = logged_response(model)
         self.is_logged_response = logged is not None
-        self._to_natural_log = logged[1] if logged else 1.0
+        self._to_natural_log = 1.0  # It is log(10) for a response such as `log10(y)`.
+        if logged is not None:
+            _, self._to_natural_log = logged
 
         is_exact = isinstance(model, LeastSquares) or estimates.df_method is not None
         self._interval_name = f"{format_number(100 * level)}% {'CI' if is_exact else 'Wald CI'}"
@@ -122,7 +125,7 @@ class EstimatePhrases:
 
     @np.errstate(over="ignore")
     def _exponentiated(self, row: Array) -> Array:
-        """The same three numbers, with a log link, a logit or a logged response undone."""
+        """The estimate and its limits, with a log link, a logit or a logged response undone."""
         return np.exp(self._with_limits(row * self._to_natural_log))
 
     @np.errstate(all="ignore")

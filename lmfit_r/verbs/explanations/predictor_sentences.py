@@ -16,7 +16,13 @@ from lmfit_r.verbs.explanations.contrast_rows import (
     level_combinations,
 )
 from lmfit_r.verbs.explanations.phrases import EstimatePhrases
-from lmfit_r.verbs.explanations.predictors import CategoricalPredictor, NumericPredictor, Predictor
+from lmfit_r.verbs.explanations.predictors import (
+    CategoricalPredictor,
+    NumericPredictor,
+    Predictor,
+    factors_among,
+    numbers_among,
+)
 from lmfit_r.verbs.explanations.standardised_means import standardised_means
 from lmfit_r.verbs.explanations.wording import join_with_and, make_sentence
 from lmfit_r.verbs.naming import exposure, has_offset
@@ -43,8 +49,8 @@ class PredictorSentences:
         self.phrases = phrases
         self.model = contrasts.model
         self.predictors = list(contrasts.predictors.values())
-        self.factors = [x for x in self.predictors if isinstance(x, CategoricalPredictor)]
-        self.numbers = [x for x in self.predictors if isinstance(x, NumericPredictor)]
+        self.factors = factors_among(self.predictors)
+        self.numbers = numbers_among(self.predictors)
         self.identifiers = self._find_identifiers()
         # An exposure is part of the name of the rate, but any other offset must be mentioned.
         self.mentions_offset = has_offset(self.model) and not exposure(self.model)
@@ -69,7 +75,10 @@ class PredictorSentences:
                 "so it is never held fixed."
             )
         if self.identifiers:  # A prediction would be for one arbitrary level of each.
-            levels = [f"the {len(x.labels):,} levels of {x.display_name}" for x in self.identifiers]
+            levels = [
+                f"the {len(factor.labels):,} levels of {factor.display_name}"
+                for factor in self.identifiers
+            ]
             yield (
                 f"The model allows for differences among {join_with_and(levels)}, "
                 "which are not listed here."
@@ -77,15 +86,17 @@ class PredictorSentences:
         else:
             yield from self._baseline()
             yield from self._intercept()
-        of_interest = [x for x in self.predictors if x not in self.identifiers]
-        told = of_interest[:_MOST_PREDICTORS]
-        for predictor in told:
+        of_interest = [
+            predictor for predictor in self.predictors if predictor not in self.identifiers
+        ]
+        described = of_interest[:_MOST_PREDICTORS]
+        for predictor in described:
             yield from self._about_predictor(predictor)
-        pairs = [pair for pair in self.contrasts.interacting_pairs() if set(pair) <= set(told)]
+        pairs = [pair for pair in self.contrasts.interacting_pairs() if set(pair) <= set(described)]
         for first, second in pairs[:_MOST_PREDICTORS]:
             topic = f"{first.display_name} by {second.display_name}"
             yield from _first_few(self._interaction(first, second), topic)
-        if len(told) < len(of_interest) or len(pairs) > _MOST_PREDICTORS:
+        if len(described) < len(of_interest) or len(pairs) > _MOST_PREDICTORS:
             yield "Further predictors or interactions are left out here."
 
     def _condition(self, predictor: Predictor, value: float) -> str:
@@ -98,9 +109,9 @@ class PredictorSentences:
         """A clause that gives some predictors' values, or "" if there are none to give."""
         conditions = []
         if len(predictors) > MOST_COMPARISONS and not setting:
-            if any(isinstance(predictor, NumericPredictor) for predictor in predictors):
+            if numbers_among(predictors):
                 conditions.append("each number is at its mean")
-            if any(isinstance(predictor, CategoricalPredictor) for predictor in predictors):
+            if factors_among(predictors):
                 conditions.append("each factor is at its reference level")
         else:
             for predictor in predictors:
@@ -115,7 +126,9 @@ class PredictorSentences:
 
     def _holding_clause(self, predictor: Predictor, modifiers: Sequence[Predictor]) -> str:
         """A clause that says what stays fixed, besides the `modifiers`, as a predictor changes."""
-        held = [x.display_name for x in self.predictors if x not in (predictor, *modifiers)]
+        held = [
+            other.display_name for other in self.predictors if other not in (predictor, *modifiers)
+        ]
         offsets = (*self.model.design.terms.offsets, OFFSET)
         users = self.contrasts.grid.users
         is_in_offset = any(predictor.name in users.get(label, ()) for label in offsets)

@@ -1,6 +1,7 @@
 """A fit's raw inputs as a reader thinks of them: categories, or numbers with a typical value."""
 
 from collections import ChainMap
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from math import floor, log10
@@ -104,6 +105,16 @@ class NumericPredictor:
 
 
 Predictor = CategoricalPredictor | NumericPredictor
+
+
+def factors_among(predictors: Iterable[Predictor]) -> list[CategoricalPredictor]:
+    """The predictors that are categorical."""
+    return [predictor for predictor in predictors if isinstance(predictor, CategoricalPredictor)]
+
+
+def numbers_among(predictors: Iterable[Predictor]) -> list[NumericPredictor]:
+    """The predictors that are numeric."""
+    return [predictor for predictor in predictors if isinstance(predictor, NumericPredictor)]
 
 
 def _value_for_each_level(

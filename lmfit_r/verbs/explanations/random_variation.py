@@ -25,7 +25,9 @@ def _component_sentence(component: VarianceComponent, scale: str, digits: int) -
 
 def random_effect_sentences(model: HasRandomEffects, digits: int) -> Iterator[str]:
     """For whom the fixed effects hold, and how much the groups differ."""
-    groups = " and ".join(f"{count:,} levels of {x}" for x, count in model.group_counts.items())
+    groups = " and ".join(
+        f"{count:,} levels of {name}" for name, count in model.group_counts.items()
+    )
     yield f"The rows are grouped in {groups}."
     if model.link.name == "identity":
         scale = " on the log scale" if logged_response(model) else ""

@@ -99,5 +99,5 @@ def explain(
         lines.append(_CAVEAT)
 
     result = Explanation("\n".join(lines))
-    result._respelt = partial(explain, fit, level, vcov=vcov)
+    result._remake_with_digits = partial(explain, fit, level, vcov=vcov)
     return result

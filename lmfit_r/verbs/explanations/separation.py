@@ -15,7 +15,7 @@ from lmfit_r.verbs.robust.heteroskedastic import scores_of
 
 _UNBOUNDED_LINKS = ("logit", "probit", "cauchit", "cloglog", "log")
 _MOVING = 0.02  # On the scale of the link. A separated row moves by about 1 under a logit or a log.
-_EDGE = 1e-6
+_EDGE = 1e-6  # A mean that is this close to 0 or 1 has all but reached it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ def _score(fit: HasIndependentRows) -> Array:
     return fit.matrix.group_sums(np.zeros(fit.matrix.rows, np.intp), 1, scores_of(fit))[0]
 
 
-def _runaway(model: GeneralizedLinear) -> Array | None:
+def _direction_of_divergence(model: GeneralizedLinear) -> Array | None:
     """The direction in which a glm's coefficients run off for ever, if they do.
 
     At a maximum, one more Newton step goes nowhere. Under separation it still moves some rows,
@@ -57,16 +57,23 @@ def _runaway(model: GeneralizedLinear) -> Array | None:
     score = model.reduced(_score, add_results, "Reading")[solution.kept]
     step = model.estimates.padded(solution.inverse @ (solution.inverse.T @ score), 0.0)
 
-    def counts(fit: HasIndependentRows) -> Array:
-        moves = fit.matrix.times(step) * (np.asarray(fit.working_weights) > 0)
-        moving = np.abs(moves) > _MOVING
-        target = np.where(moves < 0, 0, 1 if fit.outcome == "binary" else np.inf)
-        # A fit that was cut short moves too, but from far off.
-        near = converged or (np.abs(fit.mu - target)[moving] < _EDGE).any()
-        return np.array([moving.sum(), (fit.response != target)[moving].sum(), near])
+    def count_moving_rows(fit: HasIndependentRows) -> Array:
+        """Count the rows that the step moves, and those that it moves away from their response.
 
-    moving, astray, near = model.reduced(counts, add_results, "Reading")
-    return step if moving and near and not astray else None
+        The third number says whether the fit has converged, or some moving row is near its limit.
+        """
+        moves = fit.matrix.times(step) * (np.asarray(fit.working_weights) > 0)
+        is_moving = np.abs(moves) > _MOVING
+        upper_limit = 1 if fit.outcome == "binary" else np.inf
+        limit = np.where(moves < 0, 0, upper_limit)  # Where each row's mean is heading.
+        # A fit that was cut short moves too, but from far off.
+        is_near = converged or (np.abs(fit.mu - limit)[is_moving] < _EDGE).any()
+        return np.array([is_moving.sum(), (fit.response != limit)[is_moving].sum(), is_near])
+
+    moving, moving_away, near_limit = model.reduced(count_moving_rows, add_results, "Reading")
+    if moving and near_limit and not moving_away:
+        return step
+    return None
 
 
 def _split_covariance(model: GeneralizedLinear, step: Array) -> tuple[Array, Array]:
@@ -97,7 +104,10 @@ def find_separation(model: HasDesign) -> Separation | None:
         # What separates the outcomes without the random effects does so whatever they are.
         without_groups = model.glm_without_groups
         return None if without_groups is None else find_separation(without_groups)
-    if isinstance(model, GeneralizedLinear) and (step := _runaway(model)) is not None:
+    if (
+        isinstance(model, GeneralizedLinear)
+        and (step := _direction_of_divergence(model)) is not None
+    ):
         return Separation(step, *_split_covariance(model, step))
     return None
 

@@ -210,10 +210,10 @@ class MeansTable(Table):
         result._height = len(result)
         return result
 
-    def _lends_look(self, derived: pd.DataFrame, method: str | None) -> bool:
+    def _keeps_format(self, derived: pd.DataFrame, method: str | None) -> bool:
         """As in R, a choice of rows is still a table of means."""
         is_rows = derived.columns.equals(self.columns) and self._includes(derived)
-        return is_rows or super()._lends_look(derived, method)
+        return is_rows or super()._keeps_format(derived, method)
 
     def _is_numeric(self) -> bool:
         # R's layout has no place for an index, so labels that were moved there need pandas'.
