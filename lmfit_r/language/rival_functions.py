@@ -46,6 +46,6 @@ def refuse_rival(node: Node, scope: Scope) -> None:
     package = "splines" if name in ("bs", "ns") else "base"
     raise error_at(
         node,
-        f"`{name}` is both one of R's functions and one of yours. For yours, pass "
-        f'`env={{"{name}": {name}}}`; for R\'s, rename yours or write `{package}::{name}(...)`',
+        f"`{name}` is both one of R's functions and one of yours. For yours, rename it, or give "
+        f'a model `env={{"{name}": {name}}}`; for R\'s, write `{package}::{name}(...)`',
     )
