@@ -94,11 +94,15 @@ def _is_sequence(value: object) -> bool:
     return isinstance(value, Collection) and not isinstance(value, str | Mapping | set)
 
 
+def _is_whole(value: Any) -> bool:
+    return _is_number(value) and float(value).is_integer()
+
+
 # The kinds of argument that we can recognise, with a message's words for them and a test.
 _KINDS: dict[Any, tuple[str, Callable[[Any], bool]]] = {
     NoneType: ("None", lambda value: value is None),
     bool: ("True or False", _is_flag),
-    int: ("a whole number", lambda value: _is_number(value) and float(value).is_integer()),
+    int: ("a whole number", _is_whole),
     float: ("a number", _is_number),
     str: ("a string", lambda value: isinstance(value, str)),
     os.PathLike: ("a path", lambda value: isinstance(value, os.PathLike)),
@@ -111,6 +115,10 @@ _KINDS: dict[Any, tuple[str, Callable[[Any], bool]]] = {
     Sequence[float]: (
         "a list of numbers",
         lambda value: _is_sequence(value) and all(map(_is_number, value)),
+    ),
+    Sequence[int]: (
+        "a list of whole numbers",
+        lambda value: _is_sequence(value) and all(map(_is_whole, value)),
     ),
     Sequence: ("a list", _is_sequence),
 }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lmfit_r.base import abbreviation
@@ -24,7 +25,7 @@ def abbreviate(names_arg: Any, minlength: int = 4) -> pd.Series:
         >>> abbreviate(["Agriculture", "Education"], 6).tolist()
         ['Agrclt', 'Eductn']
     """
-    if pd.Series(names_arg).isna().any():
+    if np.any(pd.isna(names_arg)):
         raise DataError("a missing name can't be abbreviated")
     names = list(strings(value_of(names_arg, "names_arg")))
     return pd.Series(abbreviation.abbreviate(names, minlength), names)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.errors import DataError
+from lmfit_r.base.errors import ArgumentError, DataError
 from lmfit_r.base.numbers import rounded_array
 from lmfit_r.base.options import settings
 from lmfit_r.base.text import display_width, pad_left, pad_right
@@ -85,6 +85,8 @@ def kable(
         |     8|     70|     10|
         |     9|     65|     10|
     """
+    if not isinstance(caption, str | None):
+        raise ArgumentError("`caption` must be a string")
     frame = as_frame(x, "x")
     headers = spell_labels(list(frame.columns) if col_names is None else list(col_names))
     if len(headers) != frame.shape[1]:

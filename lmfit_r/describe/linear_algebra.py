@@ -3,7 +3,7 @@
 numpy does the arithmetic. These keep the names of rows and columns, which numpy would lose.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil
 from string import ascii_uppercase
 from typing import Any
@@ -92,7 +92,7 @@ def matrix(
     nrow: float | None = None,
     ncol: float | None = None,
     byrow: bool = False,
-    dimnames: Any = None,
+    dimnames: Sequence[Any] | Mapping[str, Any] | None = None,
 ) -> Any:
     """A matrix of these values, filled down its columns as in R.
 
@@ -126,8 +126,10 @@ def matrix(
     if shape[0] * shape[1] % len(values):
         warn(f"{len(values):,} values don't fill a matrix of {shape[0]:,} by {shape[1]:,} evenly")
     filled = np.resize(values, shape[0] * shape[1]).reshape(shape, order="C" if byrow else "F")
-    variables = list(dimnames) if isinstance(dimnames, dict) else None
-    sides = [None, None] if dimnames is None else list(dimnames.values() if variables else dimnames)
+    if isinstance(dimnames, Mapping):
+        variables, sides = list(dimnames), list(dimnames.values())
+    else:
+        variables, sides = None, [None, None] if dimnames is None else list(dimnames)
     if len(sides) != 2 or any(x is not None and np.size(x) != n for x, n in zip(sides, shape)):
         raise DataError("`dimnames` has two parts: a name for each row, and for each column")
     rows, columns = (x if x is None else list(map(label_of, np.ravel(x))) for x in sides)

@@ -96,3 +96,19 @@ def test_bad_calls_hardly_ever_end_in_a_raw_error():
     """A few can: a function that an example passes may itself fail on the wrong data."""
     count = 1500
     assert len(found := bad_calls.raw_errors(count, seed=1)) < 0.005 * count, found
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda d: lmfit_r.kable(d, digits=["two"]),
+        lambda d: lmfit_r.kable(d, caption=d),
+        lambda d: lmfit_r.matrix([1, 2], 2, dimnames=2.0),
+        lambda d: lmfit_r.psi_huber("far"),
+        lambda d: lmfit_r.mauchly_test(lm("cbind(mpg, hp, wt) ~ 1", d), X=1),
+        lambda d: lmfit_r.boot({"a": 1}, lambda rows, i: 0, R=5),
+    ],
+)
+def test_a_wrong_kind_of_argument_gets_our_own_error(call, mtcars):
+    with pytest.raises(lmfit_r.LmfitError):
+        call(mtcars)

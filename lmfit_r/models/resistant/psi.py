@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lmfit_r.base.arguments import float_array
 from lmfit_r.base.arrays import Array
 
 
@@ -25,7 +26,7 @@ def psi_huber(u: Any, k: float = 1.345, deriv: int = 0) -> Array:
         >>> psi_huber([1, 4], k=2).tolist()
         [1.0, 0.5]
     """
-    size = np.abs(np.asarray(u, dtype=float))
+    size = np.abs(float_array(u, "u"))
     if deriv:
         return (size <= k).astype(float)
     return k / np.maximum(size, k)
@@ -45,7 +46,7 @@ def psi_hampel(u: Any, a: float = 2, b: float = 4, c: float = 8, deriv: int = 0)
         >>> psi_hampel([1, 4, 9]).tolist()
         [1.0, 0.5, 0.0]
     """
-    size = np.abs(np.asarray(u, dtype=float))
+    size = np.abs(float_array(u, "u"))
     if deriv:
         return np.select([size <= a, size <= b, size <= c], [1.0, 0.0, -a / (c - b)], 0.0)
     return a / np.maximum(size, a) * np.clip((c - size) / (c - b), 0, 1)
@@ -65,7 +66,7 @@ def psi_bisquare(u: Any, c: float = 4.685, deriv: int = 0) -> Array:
         >>> psi_bisquare([0, 1, 2], c=2).tolist()
         [1.0, 0.5625, 0.0]
     """
-    share = np.minimum((np.asarray(u, dtype=float) / c) ** 2, 1)
+    share = np.minimum((float_array(u, "u") / c) ** 2, 1)
     if deriv:
         return (1 - share) * (1 - 5 * share)
     return (1 - share) ** 2

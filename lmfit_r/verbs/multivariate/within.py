@@ -73,7 +73,7 @@ def _projection(space: Any, idata: Any, count: int) -> Array:
         columns = _coded_columns(*_variables(space, idata, count), count)[1]
     else:
         columns = float_array(space, "`M` or `X`")
-        if len(columns) != count:
+        if not columns.ndim or len(columns) != count:
             raise DataError(f"`M` and `X` need a row for each of the {count} responses")
         columns = columns.reshape(count, -1)
     return columns @ np.linalg.pinv(columns) if columns.size else np.zeros((count, count))

@@ -67,6 +67,8 @@ def _as_rows(data: Any) -> Any:
     if isinstance(data, list | tuple | range):
         data = np.array(data)
     elif isinstance(data, dict):
+        if not any(map(np.ndim, data.values())):
+            raise DataError("a dict given as `data` must hold columns, not single values")
         data = pd.DataFrame(data)
     if not np.shape(data) or not len(data):
         raise DataError("`data` must be a table, a matrix or a vector, with some rows")
