@@ -136,6 +136,13 @@ def has_gaps(value: Any) -> bool:
     return bool(np.asarray(pd.isna(value)).any())
 
 
+def is_blank(value: Any) -> bool:
+    """Whether it is all NA, as from `rep(NA, n)`. We hold that as numbers, and R as logical."""
+    if mode(value) != "double" or not np.size(value):
+        return False
+    return bool(np.isnan(np.asarray(value)).all())
+
+
 def are_names(labels: pd.Index | None) -> bool:
     """Whether the labels along a matrix are names in R, and not just a count of its rows."""
     if labels is None or is_unlabelled(labels) or not len(labels):

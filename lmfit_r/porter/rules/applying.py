@@ -116,6 +116,10 @@ def _as_vector(results: Code, items: list[Any]) -> Code:
     """Results of one value each, as a vector."""
     by_name = isinstance(results.value, dict)
     if all(map(is_single, items)) and not by_name:
+        # We write NA as a number, which would turn the other results' TRUE and FALSE into numbers.
+        known = {mode(item) for item in items if not has_gaps(item)}
+        if known == {"logical"} and any(map(has_gaps, items)):
+            return Code(f'pd.array({results}, dtype="boolean")')
         return Code(f"np.array({results})")
     if all(map(is_single, items)) and not getattr(items[0], "name", None):
         return named_vector(results, items)

@@ -111,6 +111,10 @@ def _bind_frames(function: str, parts: tuple[Code, ...]) -> Code:
                 raise CannotPort("R would number the matrix's columns; give them names first")
         columns = _with_one_index(list(parts))
         return _call(function, [(_written_name(x), new.listed) for x, new in zip(parts, columns)])
+    frames = [part.value for part in parts if is_frame(part.value)]
+    has_bare_row = any(is_vector(part.value) or isinstance(part.value, list) for part in parts)
+    if has_bare_row and not any(map(len, frames)):
+        raise CannotPort("R drops a data frame that has no rows, and makes up names for columns")
     rows = [x.as_list or f"list({x})" if is_vector(x.value) else x.text for x in parts]
     return _call(function, [(part.tag, row) for part, row in zip(parts, rows)])
 

@@ -19,6 +19,7 @@ from lmfit_r.porter.r_values import (
     has_gaps,
     has_names,
     is_atomic,
+    is_blank,
     is_factor,
     is_frame,
     is_list,
@@ -92,11 +93,6 @@ def _as_type(kind: str) -> Conversion:
     return lambda vector: f"{vector.atom}.astype({kind})"
 
 
-def _is_blank(held: Any) -> bool:
-    """Whether a vector is all NA, as from `rep(NA, n)`, and so has no type yet in R."""
-    return mode(held) == "double" and np.size(held) > 0 and np.isnan(np.asarray(held)).all()
-
-
 def _widening_for_text(held: Any, value: Code) -> Conversion | None:
     if mode(held) == "character":
         is_missing = is_single(value.value) and has_gaps(value.value)
@@ -104,7 +100,7 @@ def _widening_for_text(held: Any, value: Code) -> Conversion | None:
             raise CannotPort("it puts numbers among text")
         is_of_fixed_width = getattr(held, "dtype", np.dtype(object)).kind == "U"
         return _as_type("object") if is_of_fixed_width else None
-    if _is_blank(held):
+    if is_blank(held):
         return _as_type("object")
     if has_gaps(held) or not is_vector(held) or has_names(held):
         raise CannotPort("it puts text among numbers")
@@ -133,7 +129,7 @@ def _widening(held: Any, value: Code) -> Conversion | None:
     if "character" in (old, new):
         return _widening_for_text(held, value)
     may_be_missing = is_nullable(value.value) or (is_single(value.value) and has_gaps(value.value))
-    if (old == "logical" and may_be_missing) or (new == "logical" and _is_blank(held)):
+    if (old == "logical" and may_be_missing) or (new == "logical" and is_blank(held)):
         return _widening_for_logical_na(held)
     if NUMBERS.index(new) > NUMBERS.index(old) or (may_be_missing and old != "double"):
         return _as_type("int" if new == "integer" and not is_nullable(held) else "float")
@@ -147,7 +143,7 @@ def _filling(value: Code, count: int, held: Any) -> Code:
     if is_factor(held) and mode(value.value) in NUMBERS and not has_gaps(value.value):
         if mode(held.dtype.categories) == "character":
             value = Code(f"paste({value.listed})")
-    is_strict = isinstance(held, pd.Series | pd.DataFrame) and not _is_blank(held)
+    is_strict = isinstance(held, pd.Series | pd.DataFrame) and not is_blank(held)
     if is_strict and mode(value.value) == "logical" and mode(held) != "logical":
         value = Code(f"{value.atom} * 1")  # pandas puts no booleans among numbers.
     if length(value.value) == 1:

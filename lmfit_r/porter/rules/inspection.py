@@ -14,6 +14,7 @@ from lmfit_r.porter.r_values import (
     has_gaps,
     has_names,
     is_atomic,
+    is_blank,
     is_factor,
     is_frame,
     is_list,
@@ -325,7 +326,7 @@ def is_of_type(r: Translator, x: Code) -> Code:
         ),
     }
     text, answer = tests[r.function]
-    if x.text == "np.nan" or bool(Code(text).value) != answer:
+    if is_blank(value) or bool(Code(text).value) != answer:
         raise refuse(f"`{r.function}`", x)
     return Code(text)
 
@@ -361,7 +362,7 @@ def class_of(r: Translator, x: Code) -> Code:
     if x.node is not None and is_operation(x.node, "$"):
         is_counted = has_types_of_r(r, split_last(x.node)[0])
     has_own_class = any(r.machine.survey.is_made_by(x.node, name) for name in _CLASSED)
-    if (is_whole and not is_counted) or has_own_class or x.text == "np.nan":
+    if (is_whole and not is_counted) or has_own_class or is_blank(x.value):
         raise refuse("`class`", x)
     return Code(f"class_({x})")
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmfit_r import paste
 from lmfit_r.language.tree import Node
 from lmfit_r.porter import code as python
 from lmfit_r.porter.code import CannotPort, Code, literal
@@ -235,11 +236,24 @@ def _with_text(text: Code, other: Code) -> tuple[Code, Code]:
     return text, as_text(other)
 
 
+def _check_not_found_as_text(frame: Code, sought: Code) -> None:
+    """In `d == -99`, R also finds the text "-99". To pandas, no text is equal to a number."""
+    is_number = mode(sought.value) in NUMBERS
+    for name, column in frame.value.items():
+        values = column.dtype.categories if is_factor(column) else column.dropna()
+        if len(values) and (mode(values) in NUMBERS) != is_number:
+            if paste(sought.value) in paste(list(values)):
+                raise CannotPort(f"R would also find this value in `{name}`, by comparing as text")
+
+
 def _of_one_kind(left: Code, symbol: str, right: Code) -> tuple[Code, Code]:
     """Operands that are both numbers or both text, as R makes them before it compares."""
     if is_frame(left.value):
         is_search = is_single(right.value) and symbol in ("==", "!=")
-        return left if is_search else as_numbers(left, "a comparison"), right
+        if not is_search:
+            return as_numbers(left, "a comparison"), right
+        _check_not_found_as_text(left, right)
+        return left, right
     for code in (left, right):
         if not is_atomic(code.value) or mode(code.value) == "other":
             raise refuse("a comparison", code)

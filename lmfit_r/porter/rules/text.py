@@ -11,6 +11,7 @@ from lmfit_r.porter.r_values import (
     has_names,
     is_atomic,
     is_factor,
+    is_matrix,
     is_series,
     is_single,
     is_vector,
@@ -84,6 +85,18 @@ def _check_longest_matches(pattern: str, words: list[str]) -> None:
                 raise CannotPort("put the longer of the pattern's alternatives first")
 
 
+def _check_characters(pattern: str, characters: set[str]) -> None:
+    """Refuse a pattern that R and Python match otherwise in text with these characters."""
+    has_accents = any(letter.isalpha() and not letter.isascii() for letter in characters)
+    if has_accents and re.search(r"\[:(alpha|alnum|upper|lower):\]", pattern):
+        raise CannotPort("R's classes of letters also hold those with accents")
+    if "\n" in characters and {".", "$"} & set(pattern):
+        raise CannotPort("`.` and `$` take a line break otherwise in R than in Python")
+    for inside in re.findall(r"(?<!\\)\[([^\]]*)", pattern):
+        if re.search(r"\\\w", inside) or ("\\" in inside and "\\" in characters):
+            raise CannotPort("within square brackets, R takes a backslash for itself")
+
+
 def _pattern(
     r: Translator, pattern: Node, x: Code, fixed: Code | None, ignore_case: Code | None = None
 ) -> str:
@@ -92,9 +105,7 @@ def _pattern(
     if flag(fixed):
         return literal(re.escape(text))
     words = [str(word) for word in np.ravel(x.value)]
-    has_accents = any(letter.isalpha() and not letter.isascii() for letter in "".join(words))
-    if has_accents and re.search(r"\[:(alpha|alnum|upper|lower):\]", text):
-        raise CannotPort("R's classes of letters also hold those with accents")
+    _check_characters(text, set("".join(words)))
     for posix, python in _CLASSES.items():
         text = text.replace(posix, python)
     if "[:" in text or re.search(r"\\[<>]", text) or not text:
@@ -189,6 +200,7 @@ def format_in_c(
         kind not in ("f", "e", "g", "d")
         or any(n is not None and n.kind != "number" for n in (width, digits))
         or (has_names(x.value) and (x.has_effect or not is_series(x.value)))
+        or is_matrix(x.value)
     ):
         raise CannotPort("this form of `formatC` can't be ported")
     places = "" if digits is None or kind == "d" else f".{int(digits.value)}"

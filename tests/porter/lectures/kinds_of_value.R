@@ -19,3 +19,7 @@ logLik(lm(dist ~ speed, cars))[1]
 flags <- TRUE; flags[2] <- NA; flags
 rbind(c(TRUE, FALSE), c(1.5, 2)); cumsum(c(a = 1, b = 2)) %in% 3; writeLines(matrix(c("a", "b"), 1))
 unlist(list(c(1, NA) > 0, 2)); list(c(a = 1, b = NA) > 0); table(c(1, 1, 2)) > c(1, NA)
+class(c(NA, NA)); is.numeric(c(NA, NA)); rbind(data.frame(a = numeric(0), b = numeric(0)), c(5, 6))
+sapply(1:2, function(i) if (i == 1) NA else TRUE)
+coded <- data.frame(a = c(1.5, -99), s = c("-99", "u")); coded[coded == -99] <- NA; coded
+clean <- data.frame(a = c(1.5, -99), s = c("v", "u")); clean[clean == -99] <- NA; clean
