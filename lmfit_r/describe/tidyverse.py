@@ -52,7 +52,7 @@ def as_tibble(x: Any, *, groups: Any = None) -> pd.DataFrame:
         1   8.3     70   10.3
         2   8.6     65   10.3
     """
-    frame = renumber_rows(x)
+    frame = pd.DataFrame(renumber_rows(x))  # One of our tables would still print as a matrix.
     names = several(groups)
     for name in names:
         if name not in frame.columns:

@@ -338,8 +338,10 @@ def grouped_apply(r: Translator, X: Node, INDEX: Node, FUN: Node, *dots: Argumen
     if has_empty_group and not is_atomic(code.value):
         raise CannotPort("R gives NULL for a group without values")
     results = list(code.value.values()) if isinstance(code.value, dict) else []
-    if not results or not all(map(is_single, results)):
+    if not results or not all(is_atomic(result) and length(result) == 1 for result in results):
         return code
+    if not all(map(is_single, results)):
+        raise CannotPort("R would put these results in one vector, and a factor's by their codes")
     # We give a list for results that aren't numbers. R gives a vector or a matrix of them.
     if is_list(r.translate(INDEX).value) or has_gaps(np.array(results, dtype=object)):
         raise CannotPort("`tapply` gives text or logical values that can't be put in a table")

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from lmfit_r.language.program import parse_program
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code
@@ -47,6 +49,8 @@ def by_definition(r: Translator, *dots: Argument) -> Code:
     given = {parameter: x.node for parameter, x in zip(matched, dots) if parameter}
     if None in matched or len(given) < len(parameters.split()):
         raise CannotPort(f"`{function}` can be ported only with the arguments `{parameters}`")
+    if function == "lchoose" and np.any(np.asarray(r.translate(given["k"]).value) % 1 > 0):
+        raise CannotPort("R would round `k` to a whole number")
     [definition] = parse_program(meaning).statements
     for parameter, node in given.items():
         uses = sum(part.kind == "name" and part.value == parameter for part in definition.walk())

@@ -252,6 +252,8 @@ def is_missing(r: Translator, x: Code) -> Code:
 
 @rule("anyNA")
 def any_missing(r: Translator, x: Code) -> Code:
+    if not is_atomic(x.value) and not is_frame(x.value):
+        raise refuse("`anyNA`", x)
     return Code(f"np.asarray(pd.isna({x})).any()")
 
 

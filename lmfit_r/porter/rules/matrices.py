@@ -234,6 +234,8 @@ def cholesky(r: Translator, x: Code) -> Code:
 
 @rule("chol2inv")
 def inverse_from_cholesky(r: Translator, x: Code) -> Code:
+    if not is_matrix(x.value):
+        raise refuse("`chol2inv`", x)
     return Code(f"np.linalg.inv(crossprod(np.triu({x})))")
 
 
