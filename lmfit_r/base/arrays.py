@@ -1,7 +1,7 @@
 """Array types, and small array routines that several layers need."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, product
 from math import ceil, isnan
 from typing import Any, TypeAlias
 
@@ -56,6 +56,12 @@ def sum_of_squares(values: Array) -> float:
 def any_in_row(mask: Array) -> Array:
     """Whether each row of a vector or a matrix has a true value."""
     return np.asarray(mask.any(axis=1)) if mask.ndim == 2 else mask
+
+
+def product_in_r_order(choices: Sequence[Iterable[Any]]) -> Iterator[tuple[Any, ...]]:
+    """Every combination of one item from each choice. As in R, the first varies fastest."""
+    for backwards in product(*reversed(choices)):
+        yield backwards[::-1]
 
 
 def rows_by_cell(codes: Array) -> list[Array]:

@@ -4,14 +4,13 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
-from itertools import product
 from math import fsum
 from typing import Any, Self
 
 import numpy as np
 
 from lmfit_r.base.arguments import several
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, product_in_r_order
 from lmfit_r.base.errors import LmfitError, ModelError, listed, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import EPSILON, NA
@@ -56,8 +55,8 @@ def _interaction_parts(
     ]
     strides = np.cumprod([1, *shape[:-1]])
     crossed = {}
-    for backwards in product(*choices[::-1]):  # The first factor varies fastest.
-        names, places = zip(*backwards[::-1])
+    for combination in product_in_r_order(choices):
+        names, places = zip(*combination)
         cells = reduce(np.add.outer, [place * stride for place, stride in zip(places, strides)])
         crossed[".".join(filter(None, names))] = cells.ravel()
     return crossed

@@ -11,7 +11,7 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import Formula, as_numbers, complete_rows, paired_values
 from lmfit_r.describe.centre_and_spread import mean
-from lmfit_r.describe.contingency_tables import check_table_size, is_frame
+from lmfit_r.describe.contingency_tables import check_table_size
 from lmfit_r.describe.grouping import (
     apply_to_groups,
     name_vectors,
@@ -28,7 +28,7 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.results.cross_tables import Cells, matrix_of, table_of
 from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import as_frame, to_python
+from lmfit_r.values.convert import as_frame, is_frame, to_python
 from lmfit_r.values.matching import numbered_rows
 from lmfit_r.values.vectors import (
     Factor,

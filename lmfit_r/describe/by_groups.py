@@ -1,22 +1,22 @@
 """`by`: a function of each group's rows, printed group by group."""
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from lmfit_r.base.arrays import product_in_r_order
 from lmfit_r.base.errors import DataError
 from lmfit_r.core.inputs import paired_values
-from lmfit_r.describe.contingency_tables import check_table_size, is_frame
+from lmfit_r.describe.contingency_tables import check_table_size
 from lmfit_r.describe.grouping import apply_to_groups, name_vectors
 from lmfit_r.describe.showing import printed_text
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import keep_unlabelled_data
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.convert import as_frame, is_frame
 from lmfit_r.values.vectors import Factor, as_factor
 
 
@@ -64,9 +64,9 @@ def _rows_by_levels(factors: list[Factor]) -> dict[tuple[str, ...], Any]:
     codes = pd.DataFrame({place: factor.codes for place, factor in enumerate(factors)})
     found = {cell: rows.index.to_numpy() for cell, rows in codes.groupby(list(range(len(factors))))}
     groups = {}
-    for backwards in product(*(range(len(factor.levels)) for factor in reversed(factors))):
-        cell = backwards[::-1]
-        groups[tuple(factor.levels[code] for factor, code in zip(factors, cell))] = found.get(cell)
+    for cell in product_in_r_order([range(len(factor.levels)) for factor in factors]):
+        levels = tuple(factor.levels[code] for factor, code in zip(factors, cell))
+        groups[levels] = found.get(cell)
     return groups
 
 

@@ -14,13 +14,12 @@ from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
 from lmfit_r.base.precise_sums import precise_mean
 from lmfit_r.core.inputs import as_numbers, paired_values, value_of, without_missing
-from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.functions import maths
 from lmfit_r.results.named_numbers import NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.convert import plain_numbers, to_python
+from lmfit_r.values.convert import is_frame, plain_numbers, to_python
 from lmfit_r.values.vectors import Times, Value, with_array
 
 # For type checkers: samples that surely hold numbers, and those that surely hold times.

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
+from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.htest import HTest
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector
@@ -38,7 +39,7 @@ def _classes(x: Any) -> list[str] | None:
     if isinstance(x, Printed) and not isinstance(x, RowArray) and type(x) is not Vector:
         return None
     if isinstance(x, pd.DataFrame):
-        return ["tbl_df", "tbl", "data.frame"] if x.attrs.get("tibble") else ["data.frame"]
+        return ["tbl_df", "tbl", "data.frame"] if x.attrs.get(TIBBLE) else ["data.frame"]
     dtype = getattr(x, "dtype", None)
     if isinstance(dtype, pd.CategoricalDtype):
         return ["ordered", "factor"] if dtype.ordered else ["factor"]

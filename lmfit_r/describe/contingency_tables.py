@@ -29,17 +29,12 @@ from lmfit_r.results.cross_tables import (
     table_of,
 )
 from lmfit_r.results.pandas_types import Table
-from lmfit_r.values.convert import as_frame, is_foreign_table
+from lmfit_r.values.convert import as_frame, is_frame
 from lmfit_r.values.crossing import cell_numbers
 from lmfit_r.values.vectors import Factor, as_factor, missing, strings, take
 
 Margin = int | str | Sequence[int | str] | None
 CALL = "call"  # The key in `attrs` of the call that made a table, which its summary echoes.
-
-
-def is_frame(thing: object) -> bool:
-    """Whether something is a table of columns."""
-    return isinstance(thing, pd.DataFrame | Mapping) or is_foreign_table(thing)
 
 
 def check_table_size(factors: Sequence[Factor]) -> None:

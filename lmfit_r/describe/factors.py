@@ -17,6 +17,7 @@ from lmfit_r.values.convert import (
     as_series,
     as_typed,
     categorical_dtype,
+    is_factor,
     is_single_precision,
     label_of,
     to_python,
@@ -271,7 +272,7 @@ def droplevels(x: Any) -> Any:
             if isinstance(column.dtype, pd.CategoricalDtype):
                 result.isetitem(place, droplevels(column.array))
         return result
-    if not isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
+    if not is_factor(x):
         raise DataError("`x` must be a factor or a frame")
     return (x.cat if isinstance(x, pd.Series) else x).remove_unused_categories()
 
@@ -302,8 +303,7 @@ def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool 
         ['trt1', 'ctrl', 'trt2']
     """
     numbers = as_numbers(paired_values({"x": x, "X": X})[1], "X")
-    is_factor = isinstance(getattr(x, "dtype", None), pd.CategoricalDtype)
-    groups = pd.Categorical(x if is_factor else factor(x))
+    groups = pd.Categorical(x if is_factor(x) else factor(x))
     scores = np.full(len(groups.categories), np.nan)
     parts = rows_of_groups([Factor(groups.codes, groups.categories.tolist())])
     for rows, summary in zip(parts, apply_to_groups(numbers, parts, FUN, {})):

@@ -1,6 +1,5 @@
 """Building matrices and frames from parts: `cbind`, `rbind` and `diag`."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -21,7 +20,7 @@ from lmfit_r.core.inputs import dict_as_series
 from lmfit_r.describe.stacking import stack_frames
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
-from lmfit_r.listings.vectors import Style, column_numbers, row_numbers
+from lmfit_r.listings.vectors import Style, column_numbers, is_matrix_number, row_numbers
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Printed
@@ -130,8 +129,7 @@ def _is_data_frame(part: object) -> bool:
 
 def _only_counts(labels: pd.Index) -> bool:
     """Whether labels just number a side of a matrix: 0, 1, 2 or R's `[1,]`, `[2,]`."""
-    is_place = [isinstance(x, str) and re.fullmatch(r" *\[(,\d+|\d+,)\]", x) for x in labels]
-    return _from_zero(labels) or all(is_place)
+    return _from_zero(labels) or all(map(is_matrix_number, labels))
 
 
 def _matrix_columns(part: Any) -> list[tuple[Any, ExtensionArray]]:

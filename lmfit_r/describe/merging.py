@@ -12,7 +12,7 @@ from lmfit_r.base.arrays import stable_order
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.describe.selecting import order, rank
 from lmfit_r.describe.strings import as_character, paste
-from lmfit_r.values.convert import as_frame, as_meant, label_of
+from lmfit_r.values.convert import as_frame, as_meant, is_factor, label_of
 from lmfit_r.values.matching import numbered_rows
 
 # pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept.
@@ -39,7 +39,7 @@ def _key_names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
 
 
 def _holds_text(key: pd.Series) -> bool:
-    values = key.cat.categories if isinstance(key.dtype, pd.CategoricalDtype) else key
+    values = key.cat.categories if is_factor(key) else key
     return pd.api.types.infer_dtype(values) == "string"
 
 
@@ -57,7 +57,7 @@ def _as_text(key: pd.Series, words: pd.Series) -> pd.Series:
             return str(int(value))
         return label_of(value)
 
-    if isinstance(key.dtype, pd.CategoricalDtype):
+    if is_factor(key):
         return key.cat.rename_categories(spell)
     return key.astype(object).map(spell, na_action="ignore").astype(object)
 
@@ -94,7 +94,7 @@ def _differ_in_type(left: pd.Series, right: pd.Series) -> bool:
 
 def _with_common_levels(left: pd.Series, right: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Two keys in one type, if the first is a factor. pandas would make text of both."""
-    if not isinstance(left.dtype, pd.CategoricalDtype):
+    if not is_factor(left):
         return left, right
     levels = left.cat.categories.union(pd.Categorical(right).categories, sort=False)
     return left.cat.set_categories(levels), right.astype(pd.CategoricalDtype(levels))
@@ -112,7 +112,7 @@ def _row_order(joined: pd.DataFrame, keys: list[str], is_inner: bool) -> Any:
     columns = [joined[key] for key in keys]
     if is_inner and len(keys) > 1:
         columns = [paste(*columns, sep="\r")]
-    elif is_inner and isinstance(columns[0].dtype, pd.CategoricalDtype):
+    elif is_inner and is_factor(columns[0]):
         return _order_as_text(columns[0].array)
     return np.asarray(order(*columns)) - 1
 
@@ -175,7 +175,7 @@ def merge(
     except ValueError as error:  # Such as times with a zone against times without one.
         raise DataError(f"these frames can't be merged: {error}") from error
     for key in keys:
-        if isinstance(left[key].dtype, pd.CategoricalDtype):
+        if is_factor(left[key]):
             joined[key] = joined[key].astype(left[key].dtype)
     others = [name for name in joined.columns if name not in keys]
     joined = joined.take(_row_order(joined, keys, how == "inner"))[keys + others]

@@ -19,6 +19,7 @@ from lmfit_r.results.unlabelled import column_like, keep_unlabelled
 from lmfit_r.values.convert import (
     as_frame,
     flat_column,
+    is_factor,
     is_foreign_table,
     label_of,
     to_python,
@@ -296,7 +297,7 @@ def sort(x: Any, decreasing: bool = False) -> Any:
 
 def _unlabelled_values(values: Any) -> Any:
     """A Series or a pandas array as one of our arrays, or as a Categorical."""
-    if isinstance(values.dtype, pd.CategoricalDtype):
+    if is_factor(values):
         return pd.Categorical(values)
     return RowArray.of(widen_integers(values.to_numpy(copy=True)), None)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import as_series, column_types, copy_of_frame, label_of
+from lmfit_r.values.convert import as_series, column_types, copy_of_frame, is_factor, label_of
 from lmfit_r.values.matching import (
     are_row_numbers,
     is_numbered,
@@ -50,12 +50,8 @@ def _row_as_frame(row: Any, columns: pd.Index) -> pd.DataFrame:
     return frame.set_axis(unlabelled_rows(len(frame)))
 
 
-def _is_factor(column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.CategoricalDtype)
-
-
 def _is_text(column: pd.Series) -> bool:
-    return not _is_factor(column) and pd.api.types.infer_dtype(column) == "string"
+    return not is_factor(column) and pd.api.types.infer_dtype(column) == "string"
 
 
 def _stack_factor(parts: Sequence[pd.Series], from_frames: Sequence[bool]) -> pd.Series:
@@ -65,8 +61,8 @@ def _stack_factor(parts: Sequence[pd.Series], from_frames: Sequence[bool]) -> pd
     """
     levels: dict[str, object] = {}
     for part, from_frame in zip(parts, from_frames):
-        if _is_factor(part) or (from_frame and _is_text(part)):
-            values = part.cat.categories if _is_factor(part) else part.dropna().unique()
+        if is_factor(part) or (from_frame and _is_text(part)):
+            values = part.cat.categories if is_factor(part) else part.dropna().unique()
             for value in values:
                 levels.setdefault(label_of(value), value)
     code_of = {label: code for code, label in enumerate(levels)}
@@ -81,16 +77,16 @@ def _stack_factor(parts: Sequence[pd.Series], from_frames: Sequence[bool]) -> pd
                 "would make missing. To add it, bind a `data_frame` in which it is a `factor`"
             )
         codes.append(np.array([*(code_of[label] for label in labels), -1])[places])
-    ordered = all(part.cat.ordered for part in parts if _is_factor(part))
+    ordered = all(part.cat.ordered for part in parts if is_factor(part))
     kind = pd.CategoricalDtype(list(levels.values()), ordered)
     return pd.Series(pd.Categorical.from_codes(np.concatenate(codes), dtype=kind))
 
 
 def _stack_column(parts: Sequence[pd.Series], from_frames: Sequence[bool]) -> pd.Series:
     """One column of the result. As in R, the first part says whether it is a factor."""
-    if _is_factor(parts[0]):
+    if is_factor(parts[0]):
         return _stack_factor(parts, from_frames)
-    if any(_is_factor(part) or _is_text(part) for part in parts):
+    if any(is_factor(part) or _is_text(part) for part in parts):
         parts = [
             part if _is_text(part) else part.astype(object).map(label_of, na_action="ignore")
             for part in parts

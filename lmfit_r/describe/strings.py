@@ -19,7 +19,7 @@ from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.results.alignment import NumberedColumn
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.convert import as_meant, flat_column
+from lmfit_r.values.convert import as_meant, flat_column, is_factor
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, check_same_order
 
@@ -243,7 +243,7 @@ def cat(*values: Any, sep: str = " ") -> None:
     """
     elements = []
     for value in values:
-        if isinstance(getattr(value, "dtype", None), pd.CategoricalDtype):
+        if is_factor(value):
             codes = pd.Categorical(value).codes
             value = np.where(codes < 0, np.nan, codes + 1.0)
         elements += elements_of(value)
@@ -317,7 +317,7 @@ def format_(
         raise DataError("`format_` takes a value or a vector; format one column at a time")
     digits = settings().digits if digits is None else check_digits(digits)
     column = pd.Series(elements_of(x), dtype=object)
-    if isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
+    if is_factor(x):
         column = column.map(as_character, na_action="ignore")  # Levels are text in R.
     pad = pad_left
     if kind_of(column) in ("integer", "numeric"):

@@ -9,11 +9,10 @@ import pandas as pd
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import signif
 from lmfit_r.base.text import display_width, pad_right
-from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.listings.tibbles import TIBBLE
-from lmfit_r.values.convert import as_frame, label_of
+from lmfit_r.values.convert import as_frame, is_frame, label_of
 
 # R's abbreviation of each type, and how many of its values are shown.
 _TYPES = {

@@ -9,14 +9,13 @@ from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.inputs import dict_as_series, value_of
-from lmfit_r.describe.contingency_tables import is_frame
 from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.results.unlabelled import keep_unlabelled_data
 from lmfit_r.values.by_name import name_if_no_position
-from lmfit_r.values.convert import as_frame, copy_of_frame, to_python
+from lmfit_r.values.convert import as_frame, copy_of_frame, is_frame, to_python
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, check_same_order, match_rows
 from lmfit_r.values.operators import named_positions, positions

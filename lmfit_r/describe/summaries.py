@@ -12,7 +12,7 @@ from lmfit_r.base.numbers import NA, format_number, format_numbers, signif
 from lmfit_r.base.precise_sums import precise_mean
 from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.core.inputs import value_of, without_missing
-from lmfit_r.describe.contingency_tables import CALL, is_frame
+from lmfit_r.describe.contingency_tables import CALL
 from lmfit_r.listings.cells import durations
 from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
@@ -21,7 +21,14 @@ from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.cross_tables import Counts, CrossTable, cells_of
 from lmfit_r.results.pandas_types import Vector, _PrintedPandas
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.values.convert import as_frame, column_names, index_of_names, stored_value, to_python
+from lmfit_r.values.convert import (
+    as_frame,
+    column_names,
+    index_of_names,
+    is_frame,
+    stored_value,
+    to_python,
+)
 from lmfit_r.values.pandas_shortcuts import new_series
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, with_array
 

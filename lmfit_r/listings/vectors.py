@@ -1,5 +1,6 @@
 """Plain vectors, matrices and lists, as R's `print` shows them."""
 
+import re
 from dataclasses import dataclass, replace
 from math import floor, isfinite, isnan, log10
 
@@ -55,6 +56,11 @@ def row_numbers(count: int, shown: int | None = None) -> list[str]:
 def column_numbers(count: int) -> list[str]:
     """R's `[,1]`, `[,2]`... for the columns of a matrix."""
     return [f"[,{column + 1}]" for column in range(count)]
+
+
+def is_matrix_number(label: object) -> bool:
+    """Whether a label is such as `[1,]` or `[,1]`, and so stands for the lack of a name."""
+    return isinstance(label, str) and re.fullmatch(r" *\[(,\d+|\d+,)\]", label) is not None
 
 
 def zap_small(values: list[float], digits: int) -> list[float]:

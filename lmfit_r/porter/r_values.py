@@ -15,10 +15,12 @@ import pandas as pd
 
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.tibbles import TIBBLE
+from lmfit_r.listings.vectors import is_matrix_number
 from lmfit_r.results.anova_table import AnovaTable
 from lmfit_r.results.cross_tables import CrossTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import Printed
+from lmfit_r.values.convert import is_factor
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.verbs.marginal.tables import MeansTable
 from lmfit_r.verbs.selection.step import StepHistory
@@ -26,7 +28,6 @@ from lmfit_r.verbs.selection.step import StepHistory
 # Our other tables are matrices in R.
 _FRAMES_IN_R = (AnovaTable, MeansTable, StepHistory)
 _NAMED = "_has_names_in_r"
-_PLACE_IN_MATRIX = re.compile(r" *\[(?:,\d+|\d+,)\]")
 _MODES = {"b": "logical", "i": "integer", "u": "integer", "f": "double", "U": "character"}
 _INFERRED_MODES = {"string": "character", "boolean": "logical", "empty": "character"}
 QUANTITIES = ("integer", "double")
@@ -76,11 +77,6 @@ def is_list(value: Any) -> bool:
 def elements_of(r_list: list[Any] | dict[Any, Any]) -> Iterable[Any]:
     """The elements of a list, whether or not it has names."""
     return r_list.values() if isinstance(r_list, dict) else r_list
-
-
-def is_factor(value: Any) -> bool:
-    """Whether it is a factor."""
-    return isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
 
 
 def is_atomic(value: Any) -> bool:
@@ -149,7 +145,7 @@ def are_names(labels: pd.Index | None) -> bool:
         return False
     if labels.dtype.kind == "i":
         return 0 not in labels
-    return not (isinstance(labels[0], str) and _PLACE_IN_MATRIX.fullmatch(labels[0]))
+    return not is_matrix_number(labels[0])
 
 
 def looks_named(value: Any) -> bool:

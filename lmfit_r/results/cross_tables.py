@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from math import isnan
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, product_in_r_order
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.numbers import format_numbers
 from lmfit_r.base.text import display_width, numerals
@@ -72,9 +71,7 @@ def cells_listing(cells: Cells, style: Style) -> Listing:
     if len(shape) == 2:
         return [_two_way(cells, texts, style)]
     listing = []
-    # As in R, the third way varies fastest from slice to slice.
-    for backwards in product(*map(range, reversed(shape[2:]))):
-        place = backwards[::-1]
+    for place in product_in_r_order([range(size) for size in shape[2:]]):
         parts = zip(cells.names[2:], cells.levels[2:], place)
         title = ", ".join(f"{name} = {levels[code]}" for name, levels, code in parts)
         layer: tuple[Any, ...] = (..., *place)

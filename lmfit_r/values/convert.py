@@ -536,6 +536,16 @@ def copy_of_frame(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.copy(deep=not _COPY_ON_WRITE)
 
 
+def is_frame(thing: object) -> bool:
+    """Whether something is a table of columns."""
+    return isinstance(thing, pd.DataFrame | Mapping) or is_foreign_table(thing)
+
+
+def is_factor(thing: object) -> bool:
+    """Whether something is a categorical Series or array, which is what R's factors are here."""
+    return isinstance(getattr(thing, "dtype", None), pd.CategoricalDtype)
+
+
 def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:
     """The whole of such a table as a DataFrame. Rows that had no labels are `unlabelled`."""
     table = as_table(table, argument)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
 
+from lmfit_r.base.arrays import product_in_r_order
 from lmfit_r.core.abilities import HasDesign, HasEstimates
 from lmfit_r.core.foreign_fits import ForeignFit, r_variable, split_column_name
 from lmfit_r.design.columns import CodedTerm, suffixes
@@ -114,8 +114,7 @@ def _design_term(
 ) -> TermRows:
     """A term of one of our formulas. `places` has the place for each column of the design."""
     parts = [_row_parts(fit, term, position, labels) for position in range(len(term.variables))]
-    # The first variable varies fastest.
-    texts = [" * ".join(combination[::-1]) for combination in product(*parts[::-1])]
+    texts = [" * ".join(combination) for combination in product_in_r_order(parts)]
     rows = [(text, places[column]) for text, column in zip(texts, term.columns)]
     return TermRows(
         term.variables,
