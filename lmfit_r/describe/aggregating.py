@@ -116,9 +116,8 @@ def _variables_of_formula(source: Formula, data: Any) -> tuple[NamedValues, Name
     left = source.response
     if left is None:
         raise source.misshapen("`y ~ group`")
-    if (
-        deparse_without_backticks(left) == "." and data is not None
-    ):  # The responses are all the other columns.
+    if deparse_without_backticks(left) == "." and data is not None:
+        # The responses are all the other columns.
         by = Formula(f"~{deparse(source.right)}", data, None, None, Caller(aggregate)).variables()
         used = set(map(deparse_without_backticks, by))
         responses = [Node("name", name) for name in as_frame(data).columns if name not in used]
@@ -127,9 +126,8 @@ def _variables_of_formula(source: Formula, data: Any) -> tuple[NamedValues, Name
         is_cbind = left.kind == "call" and left.value == "cbind"
         responses = list(left.args) if is_cbind else [left]
     nodes = [*by, *responses]
-    variables = list(
-        zip(map(deparse_without_backticks, nodes), complete_rows(*source.values(nodes)))
-    )
+    names = map(deparse_without_backticks, nodes)
+    variables = list(zip(names, complete_rows(*source.values(nodes))))
     return variables[: len(by)], variables[len(by) :]
 
 
@@ -232,10 +230,15 @@ def ave(x: Any, *groups: Any, FUN: Callable[..., Any] = mean) -> Any:
         >>> ave([1, 3, 10], ["a", "a", "b"])
         [1]  2  2 10
     """
-    named = {f"argument {at}": group for at, group in enumerate(unpack_groupings(groups), 2)}
+    named = {
+        f"argument {number}": group for number, group in enumerate(unpack_groupings(groups), 2)
+    }
     given, *factors = paired_values({"x": x, **named})
     numbers = as_numbers(given, "x")
-    parts = rows_of_groups(list(map(as_factor, factors))) if factors else [np.arange(len(numbers))]
+    if factors:
+        parts = rows_of_groups(list(map(as_factor, factors)))
+    else:  # All the rows are one group.
+        parts = [np.arange(len(numbers))]
     result = numbers.copy()
     for rows, of_group in zip(parts, apply_to_groups(numbers, parts, FUN, {})):
         if of_group is None or np.size(of_group) not in (1, len(rows)):

@@ -150,7 +150,8 @@ def sd(x: Any, na_rm: bool = False) -> float:
         >>> sd([1, 3, 5])
         2.0
     """
-    variance = sample_variance(_read_sample(x)[0], na_rm)
+    values, _ = _read_sample(x)
+    variance = sample_variance(values, na_rm)
     return variance if isnan(variance) else sqrt(variance)  # An NA stays an NA.
 
 
@@ -163,7 +164,11 @@ def _quantile_position(count: int, probability: float, type: int) -> tuple[int, 
         below = floor(place * (1 + _ROUNDING))
         if place > below:
             return below, 1.0
-        return below, {1: 0.0, 2: 0.5, 3: below % 2}[type]
+        if type == 1:
+            return below, 0.0
+        if type == 2:  # It averages the two values.
+            return below, 0.5
+        return below, below % 2  # Type 3 takes the value whose rank is even.
     a, b = _POSITIONS[type]
     place = a + probability * (count + 1 - a - b)
     below = floor(place + _ROUNDING)
@@ -267,7 +272,8 @@ def IQR(x: Any, na_rm: bool = False, type: int = 7) -> float:
         >>> IQR(data("cars")["dist"])
         30.0
     """
-    low, high = _quantiles(_read_sample(x)[0], np.array([0.25, 0.75]), na_rm, type).tolist()
+    values, _ = _read_sample(x)
+    low, high = _quantiles(values, np.array([0.25, 0.75]), na_rm, type).tolist()
     return high - low
 
 
@@ -316,7 +322,7 @@ def mad(
         >>> mad([1, 2, 4, 9], constant=1)
         1.5
     """
-    values = _read_sample(x)[0]
+    values, _ = _read_sample(x)
     if center is None:
         center = statistic("median", values, na_rm)
     return constant * statistic("median", np.abs(values - center), na_rm)
@@ -336,7 +342,7 @@ def fivenum(x: Any, na_rm: bool = True) -> RowArray:
         >>> fivenum(data("cars")["dist"])
         [1]   2  26  36  56 120
     """
-    values = _read_sample(x)[0]
+    values, _ = _read_sample(x)
     known = without_missing(values)
     if not len(known) or (len(known) < len(values) and not na_rm):
         return RowArray.of(np.full(5, NA), None)

@@ -76,6 +76,15 @@ def _tabulate(
     return table_of(Cells(counts[np.ix_(*places)], names, levels))
 
 
+def _by_distinct_names(names: Sequence[str], variables: Sequence[Any]) -> dict[str, Any]:
+    """The variables under names that tell them apart in a message."""
+    by_name = {}
+    for number, (name, variable) in enumerate(zip(names, variables), 1):
+        is_distinct = name != "" and names.count(name) == 1
+        by_name[name if is_distinct else f"argument {number}"] = variable
+    return by_name
+
+
 def _read_exclude(exclude: Any) -> tuple[list[str], bool]:
     """The levels to leave out, and whether NA is among them."""
     if exclude is None:
@@ -147,20 +156,15 @@ def table(
     if len(factors) == 1 and not named and is_frame(factors[0]):
         frame = as_frame(factors[0])
         names = [str(name) for name in frame.columns]
-        things = [column for _, column in frame.items()]
+        variables = [column for _, column in frame.items()]
     else:
         caller = Caller(table)
-        words = [caller.words(place, thing, "") for place, thing in enumerate(factors)]
+        words = [caller.words(place, given, "") for place, given in enumerate(factors)]
         names = [str(word.value) if word.kind == "name" else "" for word in words] + list(named)
-        things = [*factors, *named.values()]
-    if not things:
+        variables = [*factors, *named.values()]
+    if not variables:
         raise DataError("nothing to tabulate; pass one vector or more")
-    # For messages, each variable needs a name of its own.
-    arguments = {}
-    for number, (name, thing) in enumerate(zip(names, things), 1):
-        is_distinct = name != "" and names.count(name) == 1
-        arguments[name if is_distinct else f"argument {number}"] = thing
-    values = paired_values(arguments)
+    values = paired_values(_by_distinct_names(names, variables))
     if dnn is not None:
         names = several(dnn)
         if len(names) != len(values):

@@ -51,7 +51,8 @@ def _coding_table(coding: Contrast, levels: Sequence[str] | None, named: bool = 
     """
     values = coding.array
     if values.ndim == 1:  # Indicators are held as the positions of their levels.
-        values = np.eye(len(levels or values))[:, values]
+        level_count = len(levels) if levels else len(values)
+        values = np.eye(level_count)[:, values]
     rows = range(len(values)) if levels is None else levels
     columns: Any = coding.names if named else range(values.shape[1])
     printer = partial(_listing, rows_named=levels is not None, columns_named=named)

@@ -62,7 +62,8 @@ def data(name: str | None = None, package: str | os.PathLike[str] | None = None)
     catalogue = _catalogue()
     if name is None:
         names = sorted(catalogue, key=str.lower)
-        return pd.DataFrame({"Title": [catalogue[n]["title"] for n in names]}, index=names)
+        titles = [catalogue[each]["title"] for each in names]
+        return pd.DataFrame({"Title": titles}, index=names)
     if name == "salt":
         raise DataError(_NO_SALT)
     if not isinstance(name, str) or name not in catalogue:
@@ -78,6 +79,6 @@ def data(name: str | None = None, package: str | os.PathLike[str] | None = None)
     table = pd.read_csv(path, index_col=0, dtype=types)
     if table.index.equals(automatic := numbered_rows(len(table))):
         table.index = automatic
-    if name == "birthwt":
+    if name == "birthwt":  # R holds its row names as text, though they are all numbers.
         table.attrs[TEXT_ROW_NAMES] = True
     return table

@@ -302,7 +302,8 @@ def reorder(x: Any, X: Any, FUN: Callable[..., Any] = mean, *, decreasing: bool 
         >>> levels(reorder(plants["group"], plants["weight"]))
         ['trt1', 'ctrl', 'trt2']
     """
-    numbers = as_numbers(paired_values({"x": x, "X": X})[1], "X")
+    _, values = paired_values({"x": x, "X": X})
+    numbers = as_numbers(values, "X")
     groups = pd.Categorical(x if is_factor(x) else factor(x))
     scores = np.full(len(groups.categories), np.nan)
     parts = rows_of_groups([Factor(groups.codes, groups.categories.tolist())])
@@ -332,7 +333,9 @@ def interaction(*groups: Any, drop: bool = False, sep: str = ".") -> Any:
     vectors = unpack_groupings(groups)
     if not vectors:
         raise DataError("`interaction` needs a factor or more")
-    values = paired_values({f"argument {at}": vector for at, vector in enumerate(vectors, 1)})
+    values = paired_values(
+        {f"argument {number}": vector for number, vector in enumerate(vectors, 1)}
+    )
     result = to_python(factors.TABLE["interaction"](*values, drop=drop, sep=text(sep), state={}))
     if isinstance(vectors[0], pd.Series):
         return column_like(vectors[0], result, "interaction")

@@ -1,6 +1,6 @@
 """`ftable`: a table of many ways, printed flat."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
 from typing import Any
@@ -26,8 +26,16 @@ def _first_of_runs(levels: Sequence[Sequence[str]]) -> list[list[str]]:
     labels = []
     for way in range(len(levels)):
         run = prod(map(len, levels[way + 1 :]))
-        labels.append([cell[way] if at % run == 0 else "" for at, cell in enumerate(combinations)])
+        labels.append(
+            [cell[way] if row % run == 0 else "" for row, cell in enumerate(combinations)]
+        )
     return labels
+
+
+def _padded(texts: Sequence[str], pad: Callable[[str, int], str]) -> list[str]:
+    """A column of texts, each padded to the width of the widest."""
+    width = max(map(display_width, texts))
+    return [pad(text, width) for text in texts]
 
 
 class FlatTable(Printed):
@@ -46,27 +54,36 @@ class FlatTable(Printed):
 
     def to_pandas(self) -> pd.DataFrame:
         """A plain DataFrame, with a level of its index or of its columns for each variable."""
-        index, columns = (
-            pd.MultiIndex.from_product(list(ways.values()), names=[self._names[at] for at in ways])
-            if ways
-            else None
-            for ways in (self._down, self._across)
-        )
-        return pd.DataFrame(self.values, index, columns)
+        return pd.DataFrame(self.values, self._index_of(self._down), self._index_of(self._across))
 
-    def _listing(self, style: Style) -> Listing:
-        top = [""] * len(self._across)
-        side = [
-            [*top, self._names[axis], *labels]
-            for axis, labels in zip(self._down, _first_of_runs(list(self._down.values())))
-        ]
-        side.append([*(self._names[axis] for axis in self._across), *[""] * (len(self.values) + 1)])
-        columns = [[pad_right(x, max(map(display_width, texts))) for x in texts] for texts in side]
+    def _index_of(self, ways: dict[int, Sequence[str]]) -> pd.MultiIndex | None:
+        if not ways:
+            return None
+        names = [self._names[axis] for axis in ways]
+        return pd.MultiIndex.from_product(list(ways.values()), names=names)
+
+    def _label_columns(self) -> list[list[str]]:
+        """A column for each variable down the side, and one for the names of those across."""
+        blank_top = [""] * len(self._across)
+        columns = []
+        for axis, labels in zip(self._down, _first_of_runs(list(self._down.values()))):
+            columns.append([*blank_top, self._names[axis], *labels])
+        blank_body = [""] * (len(self.values) + 1)
+        columns.append([self._names[axis] for axis in self._across] + blank_body)
+        return [_padded(column, pad_right) for column in columns]
+
+    def _count_columns(self, style: Style) -> list[list[str]]:
+        """Each column of counts, under its levels of the variables across the top."""
         headings = _first_of_runs(list(self._across.values()))
         counts = format_numbers(self.values.ravel().astype(float).tolist(), style.fewer(0))
-        for at, body in enumerate(np.reshape(counts, self.values.shape).T):
-            texts = [*(labels[at] for labels in headings), "", *body]
-            columns.append([pad_left(x, max(map(display_width, texts))) for x in texts])
+        columns = []
+        for place, body in enumerate(np.reshape(counts, self.values.shape).T):
+            levels = [labels[place] for labels in headings]
+            columns.append(_padded([*levels, "", *body], pad_left))
+        return columns
+
+    def _listing(self, style: Style) -> Listing:
+        columns = self._label_columns() + self._count_columns(style)
         return [Section([" ".join(line) for line in zip(*columns)])]
 
 

@@ -47,7 +47,8 @@ def _level_order(value: Factor, FUN: Any) -> Callable[[str], int]:
     """A `key` that makes `min` and `max` follow R's order, and not that of the letters' codes."""
     if FUN is sum or not (value.ordered or value.text):
         raise DataError(f"`{FUN.__name__}` has no meaning for {type_name(value)}")
-    return {level: place for place, level in enumerate(as_factor(value).levels)}.__getitem__
+    place_of = {level: place for place, level in enumerate(as_factor(value).levels)}
+    return lambda level: place_of[level]
 
 
 def _as_in_r(function: Callable[..., Any]) -> Callable[..., Any]:

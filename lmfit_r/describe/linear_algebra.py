@@ -87,6 +87,17 @@ def _cells(data: Any) -> Array:
     return widen_integers(column.to_numpy())
 
 
+def _read_dimnames(dimnames: Any, shape: tuple[int, int]) -> list[list[str] | None]:
+    """The names of the rows and of the columns, or None for a side that has none."""
+    if dimnames is None:
+        return [None, None]
+    sides = list(dimnames.values() if isinstance(dimnames, Mapping) else dimnames)
+    are_right_size = (side is None or np.size(side) == size for side, size in zip(sides, shape))
+    if len(sides) != 2 or not all(are_right_size):
+        raise DataError("`dimnames` has two parts: a name for each row, and for each column")
+    return [None if side is None else list(map(label_of, np.ravel(side))) for side in sides]
+
+
 def matrix(
     data: Any = np.nan,
     nrow: float | None = None,
@@ -122,17 +133,13 @@ def matrix(
     if ncol is None:
         ncol = ceil(len(values) / (nrow or 1))
     shape = int(nrow), int(ncol)
-    limits.check(shape[0] * shape[1], limits.GENERATED_VALUES, "the matrix has too many values")
-    if shape[0] * shape[1] % len(values):
+    cell_count = shape[0] * shape[1]
+    limits.check(cell_count, limits.GENERATED_VALUES, "the matrix has too many values")
+    if cell_count % len(values):
         warn(f"{len(values):,} values don't fill a matrix of {shape[0]:,} by {shape[1]:,} evenly")
-    filled = np.resize(values, shape[0] * shape[1]).reshape(shape, order="C" if byrow else "F")
-    if isinstance(dimnames, Mapping):
-        variables, sides = list(dimnames), list(dimnames.values())
-    else:
-        variables, sides = None, [None, None] if dimnames is None else list(dimnames)
-    if len(sides) != 2 or any(x is not None and np.size(x) != n for x, n in zip(sides, shape)):
-        raise DataError("`dimnames` has two parts: a name for each row, and for each column")
-    rows, columns = (x if x is None else list(map(label_of, np.ravel(x))) for x in sides)
+    filled = np.resize(values, cell_count).reshape(shape, order="C" if byrow else "F")
+    rows, columns = _read_dimnames(dimnames, shape)
+    variables = list(dimnames) if isinstance(dimnames, Mapping) else None
     if variables and rows and columns:
         return matrix_of(Cells(filled, variables, [rows, columns]), named=True)
     return _with_names(filled, rows, columns)
@@ -230,7 +237,10 @@ def solve(a: Any, b: Any = None) -> Any:
         if columns_of_a is None:
             return RowArray.of(solution[:, 0], None)
         return _with_names(solution, columns_of_a, None).iloc[:, 0].rename(None)
-    return _with_names(solution, columns_of_a, rows_of_a if b is None else _dimnames(b)[1])
+    if b is None:
+        return _with_names(solution, columns_of_a, rows_of_a)
+    _, columns_of_b = _dimnames(b)
+    return _with_names(solution, columns_of_a, columns_of_b)
 
 
 def crossprod(x: Any, y: Any = None) -> Any:
@@ -254,4 +264,6 @@ def crossprod(x: Any, y: Any = None) -> Any:
     if len(left) != len(right):
         raise DataError(f"`x` has {len(left):,} rows, and `y` has {len(right):,}")
     check_same_order({"x": x, "y": y})
-    return _with_names(left.T @ right, _dimnames(x)[1], _dimnames(y)[1])
+    _, columns_of_x = _dimnames(x)
+    _, columns_of_y = _dimnames(y)
+    return _with_names(left.T @ right, columns_of_x, columns_of_y)

@@ -123,8 +123,9 @@ def _is_unnamed(part: object) -> bool:
 
 def _is_data_frame(part: object) -> bool:
     """Whether R would hold this as a data frame. Our own tables of numbers are its matrices."""
-    is_frame = isinstance(part, pd.DataFrame) or is_foreign_table(part)
-    return is_frame and not isinstance(part, Table | CrossTable)
+    if isinstance(part, Table | CrossTable):
+        return False
+    return isinstance(part, pd.DataFrame) or is_foreign_table(part)
 
 
 def _only_counts(labels: pd.Index) -> bool:
@@ -298,7 +299,8 @@ def _rbind_frames(parts: tuple, named: dict[str, Any]) -> pd.DataFrame:
     for _, part in pairs:
         check_in_memory(part)
     # As in R, a data frame without columns adds nothing, so that a loop can start from one.
-    pairs = [pair for pair in pairs if getattr(pair[1], "shape", None) != (0, 0)] or pairs[:1]
+    filled = [(name, part) for name, part in pairs if getattr(part, "shape", None) != (0, 0)]
+    pairs = filled if filled else pairs[:1]
     are_frames = [_is_data_frame(part) for _, part in pairs]
     pairs = [(name, as_frame(part) if _is_data_frame(part) else part) for name, part in pairs]
     return stack_frames(pairs, are_frames)

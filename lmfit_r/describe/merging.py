@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,16 @@ from lmfit_r.describe.strings import as_character, paste
 from lmfit_r.values.convert import as_frame, as_meant, is_factor, label_of
 from lmfit_r.values.matching import numbered_rows
 
-# pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept.
-_JOINS: dict[tuple[bool, bool], Any] = {
-    (False, False): "inner",
-    (True, False): "left",
-    (False, True): "right",
-    (True, True): "outer",
-}
+
+def _kind_of_join(keeps_x: bool, keeps_y: bool) -> Literal["inner", "left", "right", "outer"]:
+    """pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept."""
+    if keeps_x and keeps_y:
+        return "outer"
+    if keeps_x:
+        return "left"
+    if keeps_y:
+        return "right"
+    return "inner"
 
 
 def _key_names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
@@ -164,7 +167,7 @@ def merge(
     clashes = {name: f"{name}{suffixes[1]}" for name in keys if name not in right_keys}
     if right_keys != keys:
         right = right.rename(columns=clashes | dict(zip(right_keys, keys)))
-    how = _JOINS[bool(all if all_x is None else all_x), bool(all if all_y is None else all_y)]
+    how = _kind_of_join(all if all_x is None else all_x, all if all_y is None else all_y)
     for key in keys:
         if _differ_in_type(left[key], right[key]):
             left[key], right[key] = _comparable(left[key], right[key])

@@ -81,9 +81,9 @@ def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.Data
         raise DataError("two of its columns have the same name")
     frame = pd.DataFrame({str(name): _plain_column(column) for name, column in columns.items()})
     labels = attributes["row.names"]
-    # R stores automatic row names as NA followed by their number.
     if "tbl_df" in attributes["class"]:
         frame.attrs[TIBBLE] = ()
+    # R stores automatic row names as NA followed by their number.
     if np.ma.is_masked(labels) or list(map(str, labels)) == list(numerals(len(frame))):
         if labels.dtype.kind in "UO":
             frame.attrs[TEXT_ROW_NAMES] = True

@@ -39,14 +39,16 @@ def _parameter_names(name: str) -> tuple[str, ...]:
 def _converted(name: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
     """The arguments that were given, by name, with all but plain numbers made R's values."""
     optional = optional_parameters(name)
-    numbers = {}
+    numbers: dict[str, Any] = {}
     others = {}
     for key, value in zip(_parameter_names(name), arguments):
         if isinstance(value, _NUMBER):
             numbers[key] = value
         elif value is not None or key not in optional:
             others[key] = value
-    return numbers | given_values(others) if others else numbers
+    if others:
+        numbers |= given_values(others)
+    return numbers
 
 
 def set_seed(seed: float | None) -> None:

@@ -163,7 +163,7 @@ def order(*keys: Any, decreasing: bool = False) -> RowArray:
         raise DataError("`order` needs a vector to sort by")
     for key in keys:
         _refuse_columns(key, "order")
-    values = paired_values({f"argument {at}": key for at, key in enumerate(keys, 1)})
+    values = paired_values({f"argument {number}": key for number, key in enumerate(keys, 1)})
     sign = -1 if decreasing else 1
     # Each sort keeps the order of its ties, so the key that matters most goes last.
     positions = stable_order(sign * _sort_key(values.pop(), "order"))
@@ -180,8 +180,10 @@ def _ranks(keys: Array, method: str) -> Array:
     lowest = highest - (lengths - 1)
     if method == "average":
         rank_of_run = (lowest + highest) / 2
+    elif method == "min":
+        rank_of_run = lowest
     else:
-        rank_of_run = lowest if method == "min" else highest
+        rank_of_run = highest
     ranks = np.empty(len(keys))
     ranks[positions] = rank_of_run.repeat(lengths)
     return ranks
@@ -208,14 +210,15 @@ def rank(x: Any, *, ties_method: str = "average") -> Any:
     return shaped_like(x if np.ndim(dict_as_series(x)) == 1 else ranks, ranks)
 
 
-def _first_extreme(x: Any, sign: int) -> Any:
-    """The position, from 1, of the first value that is largest once multiplied by `sign`."""
-    _refuse_columns(x, "which_max" if sign > 0 else "which_min")
+def _first_extreme(x: Any, largest: bool) -> Any:
+    """The position, from 1, of the first largest value, or else of the first smallest."""
+    _refuse_columns(x, "which_max" if largest else "which_min")
     values = numbers_of(x, "x")
     present = (~np.isnan(values)).nonzero()[0]
     if not len(present):
         return RowArray.of(np.empty(0, int), None)
-    place = int(present[(sign * values[present]).argmax()])
+    known = values[present]
+    place = int(present[known.argmax() if largest else known.argmin()])
     names = names_of(dict_as_series(x))
     if names is None:
         return RowNumber(place + 1)
@@ -235,7 +238,7 @@ def which_max(x: Any) -> Any:
         >>> which_max([3, 9, None, 9])
         2
     """
-    return _first_extreme(x, 1)
+    return _first_extreme(x, largest=True)
 
 
 def which_min(x: Any) -> Any:
@@ -251,7 +254,7 @@ def which_min(x: Any) -> Any:
         >>> which_min([3, 9, None, 1])
         4
     """
-    return _first_extreme(x, -1)
+    return _first_extreme(x, largest=False)
 
 
 def _as_vector(x: Any) -> Any:

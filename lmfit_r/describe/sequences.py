@@ -162,11 +162,11 @@ def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> p
     """
     if "KEEP_OUT_ATTRS" in named:
         raise DataError("`expand_grid` doesn't take R's `KEEP_OUT_ATTRS`; leave it out")
-    things = {f"Var{number}": values for number, values in enumerate(vectors, 1)}
+    given = {f"Var{number}": values for number, values in enumerate(vectors, 1)}
     if len(vectors) == 1 and isinstance(vectors[0], dict):
-        things = vectors[0]
-    things = {**things, **named}
-    values = {name: as_vector(_read_value(thing, name)) for name, thing in things.items()}
+        given = vectors[0]
+    given = {**given, **named}
+    values = {name: as_vector(_read_value(vector, name)) for name, vector in given.items()}
     rows = prod(map(length, values.values())) if values else 0
     limits.check(rows * len(values), limits.GENERATED_VALUES, "the grid has too many values")
     columns = {}
@@ -174,8 +174,7 @@ def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> p
     for name, value in values.items():
         if isinstance(value, Factor) and value.text and stringsAsFactors:
             value = Factor(value.codes, value.levels)
-        columns[name] = _to_python_like(
-            take(value, np.arange(rows) // run % length(value)), things[name]
-        )
+        positions = np.arange(rows) // run % length(value)
+        columns[name] = _to_python_like(take(value, positions), given[name])
         run *= length(value)
     return pd.DataFrame(columns, index=numbered_rows(rows))

@@ -76,7 +76,8 @@ def _stack_factor(parts: Sequence[pd.Series], from_frames: Sequence[bool]) -> pd
                 f"the factor `{part.name}` has no level {listed(map(repr, unknown))}, which R "
                 "would make missing. To add it, bind a `data_frame` in which it is a `factor`"
             )
-        codes.append(np.array([*(code_of[label] for label in labels), -1])[places])
+        new_codes = [code_of[label] for label in labels]
+        codes.append(np.array([*new_codes, -1])[places])  # A gap's place, -1, picks the last.
     ordered = all(part.cat.ordered for part in parts if is_factor(part))
     kind = pd.CategoricalDtype(list(levels.values()), ordered)
     return pd.Series(pd.Categorical.from_codes(np.concatenate(codes), dtype=kind))
@@ -95,7 +96,8 @@ def _stack_column(parts: Sequence[pd.Series], from_frames: Sequence[bool]) -> pd
     typed = [part.set_axis(rows) for part, rows in _with_positions(parts) if part.notna().any()]
     if not typed:
         return pd.concat([part.astype(object) for part in parts], ignore_index=True)
-    if {part.dtype.kind for part in typed} > {"b"}:
+    kinds = {part.dtype.kind for part in typed}
+    if "b" in kinds and len(kinds) > 1:  # Among numbers, True and False are 1 and 0.
         typed = [part.astype(float) if part.dtype == bool else part for part in typed]
     return pd.concat(typed).reindex(range(sum(map(len, parts))))
 

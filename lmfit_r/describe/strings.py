@@ -264,9 +264,12 @@ def _with_decimals(numbers: list[float], texts: list[str], nsmall: int) -> list[
 
 
 def _group_thousands(text: str, mark: str) -> str:
-    return re.sub(
-        r"^-?\d+", lambda digits: mark.join(re.split(r"(?<=\d)(?=(?:\d{3})+$)", digits[0])), text
-    )
+    """A number with a mark between each three digits of its whole part."""
+
+    def with_marks(whole_part: re.Match[str]) -> str:
+        return mark.join(re.split(r"(?<=\d)(?=(?:\d{3})+$)", whole_part[0]))
+
+    return re.sub(r"^-?\d+", with_marks, text)
 
 
 def _format_numbers(column: pd.Series, digits: int, nsmall: int, scientific: Any) -> list[str]:

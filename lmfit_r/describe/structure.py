@@ -92,6 +92,17 @@ def _describe_parts(parts: Mapping[str, list[str]]) -> list[str]:
     return lines
 
 
+def _describe_frame(frame: pd.DataFrame) -> list[str]:
+    if TIBBLE in frame.attrs:  # Its columns are shown as a list's are, with their lengths.
+        heading = f"tibble [{len(frame):,} × {frame.shape[1]}] (S3: tbl_df/tbl/data.frame)"
+        parts = {str(name): _describe(column.array) for name, column in frame.items()}
+        return [heading, *_describe_parts(parts)]
+    noun = "variable" if frame.shape[1] == 1 else "variables"
+    heading = f"'data.frame':\t{len(frame)} obs. of  {frame.shape[1]} {noun}:"
+    parts = {str(name): [f" {_describe_vector(column, ' ')}"] for name, column in frame.items()}
+    return [heading.expandtabs(), *_describe_parts(parts)]
+
+
 def _describe(x: Any) -> list[str]:
     if x is None:
         return [" NULL"]
@@ -99,15 +110,7 @@ def _describe(x: Any) -> list[str]:
         parts = {str(name): _describe(part) for name, part in x.items()}
         return [f"List of {len(x)}", *_describe_parts(parts)]
     if is_frame(x):
-        frame = as_frame(x, "object")
-        if TIBBLE in frame.attrs:  # Its columns are shown as a list's are, with their lengths.
-            heading = f"tibble [{len(frame):,} × {frame.shape[1]}] (S3: tbl_df/tbl/data.frame)"
-            parts = {str(name): _describe(column.array) for name, column in frame.items()}
-            return [heading, *_describe_parts(parts)]
-        noun = "variable" if frame.shape[1] == 1 else "variables"
-        heading = f"'data.frame':\t{len(frame)} obs. of  {frame.shape[1]} {noun}:"
-        columns = {str(name): [f" {_describe_vector(x, ' ')}"] for name, x in frame.items()}
-        return [heading.expandtabs(), *_describe_parts(columns)]
+        return _describe_frame(as_frame(x, "object"))
     if pd.api.types.is_scalar(x):
         x = [x]
     if not pd.api.types.is_list_like(x):

@@ -83,7 +83,7 @@ class VectorSummary(NoPositions, _PrintedPandas, pd.Series):
             return [Section([f"Time differences in {unit}"]), *amounts._listing(style)]
         cells = self._cells(style.fewer(3))
         if self.dtype.kind == "f" and self.index[-1] != _MISSING:  # R then leaves NA and NaN blank.
-            cells = ["" if np.isnan(x) else cell for x, cell in zip(self.tolist(), cells)]
+            cells = ["" if np.isnan(value) else cell for value, cell in zip(self.tolist(), cells)]
         if isinstance(self.iloc[0], pd.Timestamp):
             cells = [f'"{cell}"' for cell in cells]
         return [Section((), Grid(list(map(str, self.index)), [""], [cells], "named"))]
