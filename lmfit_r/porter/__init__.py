@@ -8,12 +8,14 @@ Python, and the rules look at the values that earlier statements left. A lecture
    - `actions` and `closures` steer branches, loops and the script's functions.
    - A `translator` turns each simple statement into `code`, by the `rules` in the `registry`.
      The rules see values through `trials`, and the result is a `translation`.
+   - `effects` checks that each random draw is made once, and in R's order.
    - `steps`, `compiling` and `watching` see that one spelling suits every run of a statement.
    - The `machine` runs the Python in an `environment`, and can undo a trial. `rehearsal` runs it
      again as written.
    - When a statement can't be ported surely it is *left*: it stays R, in a marked comment.
      `dependence` works out what else must then be left.
-3. Writing. `idioms` and `code_layout` tidy the Python, and `writing` makes the file.
+3. Writing. `idioms` and `code_layout` tidy the Python, `joining` puts it together, and
+   `writing` makes the file.
 4. Checking. `checking` compares the output with R's. That comes from a transcript, from
    `knitted_output`, or from `r_process`, which starts Rscript.
 

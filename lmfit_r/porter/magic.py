@@ -42,7 +42,8 @@ class PortMagic:
         if line.strip():
             raise ArgumentError("`%%port` takes no options; put the R on the lines below it")
         require_libraries()
-        from lmfit_r.porter.lecture import as_cell, join_parts, join_statements, read_document
+        from lmfit_r.porter.joining import as_cell, join_parts, join_statements
+        from lmfit_r.porter.lecture import read_document
         from lmfit_r.porter.saved_data import SavedData
         from lmfit_r.porter.session import Session
 

@@ -58,38 +58,56 @@ def _has_failed_whole(entry: list[str]) -> bool:
     return len(statements) == 1 and statements[0].kind not in ("for", "while", "repeat", "block")
 
 
+class _Reader:
+    """Sorts the lines of a transcript into code and output. An entry is what follows one prompt."""
+
+    def __init__(self, keeps_notes: bool) -> None:
+        self.code: list[str] = []  # A line for each line that has been read.
+        self.recorded: dict[int, str] = {}
+        self._keeps_notes = keeps_notes  # Whether the text above the first entry is the author's.
+        self._entry: slice | None = None  # The place of the latest entry in `code`.
+
+    def read(self, line: str) -> None:
+        """Take the next line of the transcript."""
+        entry = self._entry
+        if entry is None or entry.stop < len(self.code):
+            self._read_output_or_prompt(line, entry_above=None)
+        elif continuation := _CONTINUATION.match(line):
+            self._add_typed(line[continuation.end() :], entry_start=entry.start)
+        else:
+            self._read_output_or_prompt(line, entry_above=entry)
+
+    def _add_typed(self, typed: str, entry_start: int) -> None:
+        self.code.append(typed)
+        self._entry = slice(entry_start, len(self.code))
+        self.recorded[len(self.code)] = ""
+
+    def _read_output_or_prompt(self, line: str, entry_above: slice | None) -> None:
+        """Read a line that continues no entry. `entry_above` is one that ended just before it."""
+        typed_above = self.code[entry_above] if entry_above else []
+        output, typed = _split_at_prompt(line, " ".join(typed_above))
+        if self._entry is not None and (output or typed is None):
+            self.recorded[self._entry.stop] += f"{output}\n"
+        if typed is not None:
+            self._add_typed("" if _QUITS.fullmatch(typed) else typed, entry_start=len(self.code))
+        elif self._entry is None and line.strip() and self._keeps_notes:
+            self.code.append(f"# {line.lstrip('# ')}")
+        elif entry_above and _ERROR.match(line) and _has_failed_whole(typed_above):
+            self.code[entry_above] = [f"# {refused}" for refused in typed_above]
+            self.code.append(f"# {line}")
+        else:
+            self.code.append("")
+
+
 def read_transcript(text: str) -> SourceDocument:
     """A console transcript. Entries that R refused, and notes above the first, become comments.
 
     Each line of output leaves an empty line in the code, so that line numbers are the file's own.
     """
-    code: list[str] = []
-    recorded: dict[int, str] = {}
     has_greeting = _has_greeting(text)
     if has_greeting:
         text = _BATCH_TIMING.sub("", text)
-    entry = slice(0, 0)  # The lines of the latest entry. Its end is the number of its last line.
-    for number, line in enumerate(_lines(text), 1):
-        follows_entry = entry.stop > 0 and entry.stop == number - 1
-        continuation = _CONTINUATION.match(line)
-        if follows_entry and continuation:
-            code.append(line[continuation.end() :])
-            entry = slice(entry.start, number)
-            recorded[number] = ""
-            continue
-        entry_above = " ".join(code[entry]) if follows_entry else ""
-        output, typed = _split_at_prompt(line, entry_above)
-        if entry.stop and (output or typed is None):
-            recorded[entry.stop] += f"{output}\n"
-        if typed is not None:
-            code.append("" if _QUITS.fullmatch(typed) else typed)
-            entry = slice(number - 1, number)
-            recorded[number] = ""
-        elif not entry.stop and line.strip() and not has_greeting:  # A note above the first entry.
-            code.append(f"# {line.lstrip('# ')}")
-        elif follows_entry and _ERROR.match(line) and _has_failed_whole(code[entry]):
-            code[entry] = [f"# {refused}" for refused in code[entry]]
-            code.append(f"# {line}")
-        else:
-            code.append("")
-    return SourceDocument([Chunk("\n".join(code), 1)], recorded=recorded)
+    reader = _Reader(keeps_notes=not has_greeting)
+    for line in _lines(text):
+        reader.read(line)
+    return SourceDocument([Chunk("\n".join(reader.code), 1)], recorded=reader.recorded)

@@ -11,7 +11,8 @@ from lmfit_r.porter import headers, passages
 from lmfit_r.porter.code import raw_literal
 from lmfit_r.porter.code_layout import NOT_PORTED, WIDTH, left_as_comment
 from lmfit_r.porter.documents import Chunk, Passage
-from lmfit_r.porter.lecture import Lecture, PortedChunk, PortedPassage, join_parts
+from lmfit_r.porter.joining import join_parts
+from lmfit_r.porter.lecture import Lecture, PortedChunk, PortedPassage
 from lmfit_r.porter.statement import InlineCode
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
