@@ -39,7 +39,10 @@ def _classes(x: Any) -> list[str] | None:
     if isinstance(x, Printed) and not isinstance(x, RowArray) and type(x) is not Vector:
         return None
     if isinstance(x, pd.DataFrame):
-        return ["tbl_df", "tbl", "data.frame"] if x.attrs.get(TIBBLE) else ["data.frame"]
+        if TIBBLE not in x.attrs:
+            return ["data.frame"]
+        tibble = ["tbl_df", "tbl", "data.frame"]
+        return ["grouped_df", *tibble] if x.attrs[TIBBLE] else tibble
     dtype = getattr(x, "dtype", None)
     if isinstance(dtype, pd.CategoricalDtype):
         return ["ordered", "factor"] if dtype.ordered else ["factor"]
