@@ -206,7 +206,7 @@ class Dependence:
 
     def _note_results_used(self, node: Node) -> None:
         """Mark the script's functions whose results a statement keeps, or computes with."""
-        if self._only_prints(node):
+        if self._only_prints(node) and not self._machine.prints_by_type:
             return
         for r_name in self._reach(node).survey.mentioned & self._functions.keys():
             function = self._machine.top.variables.get(self._machine.spell(r_name))

@@ -109,6 +109,7 @@ class Machine:
         self.loaded: list[str] = []  # Lines that load the data sets that it needs.
         self.calls = 0  # How often it has called the script's own functions.
         self.has_other_types = False  # Whether its written Python has types unlike the porter's.
+        self.prints_by_type = False  # Whether it prints in a way that suits only some types.
         self.can_run_again = True  # Whether its Python, as written, is safe to run a second time.
         self.may_hold_nan = False  # Whether its gaps may be NaN in R, and not NA.
         # Each new column that it has filled in part, with its table's environment and variable.
@@ -283,6 +284,7 @@ class Machine:
         self.started_columns = []
         self.calls = 0
         self.has_other_types = False
+        self.prints_by_type = False
         self.can_run_again = True
         if self.stream_lost:
             self._position_of_lost_stream = stream_position()

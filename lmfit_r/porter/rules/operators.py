@@ -29,6 +29,7 @@ from lmfit_r.porter.r_values import (
 from lmfit_r.porter.registry import OPERATOR_RULES, operator_rule, rule, syntax_rule
 from lmfit_r.porter.rules.conversions import (
     as_array,
+    as_logical_with_gaps,
     as_numbers,
     as_single,
     condition,
@@ -143,7 +144,7 @@ def arithmetic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`+`, `-`, `*`, `/`, `^`, `%%` or `%/%`."""
     both_logical = mode(left.value) == mode(right.value) == "logical"
     left = as_numbers(left, f"`{symbol}`", keep_logical=not both_logical and symbol != "^")
-    right = as_numbers(right, f"`{symbol}`", keep_logical=symbol != "^")
+    right = as_numbers(right, f"`{symbol}`", keep_logical=symbol not in ("^", "%%", "%/%"))
     if _needs_floats(left, symbol, right):
         left = _as_float(left)
         r.translation.avoids_overflow = True
@@ -330,6 +331,11 @@ def logic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
         has_gaps(x.value) for x in (left, right)
     ):
         raise CannotPort("a matrix of logical values with NA can't be ported")
+    # numpy's own arrays give NA throughout with `pd.NA`, even where R knows the answer.
+    if first.value is pd.NA and is_vector(second.value):
+        second = as_logical_with_gaps(second)
+    elif second.value is pd.NA and is_vector(first.value):
+        first = as_logical_with_gaps(first)
     if all(is_single(x.value) and not has_gaps(x.value) for x in (first, second)):
         has_effect = second.has_effect  # `and` might skip it.
         if not has_effect:

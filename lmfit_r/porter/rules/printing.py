@@ -142,6 +142,13 @@ def _with_na(code: Code) -> Code:
 def printing_call(machine: Machine, text: str, value: Any, **options: object) -> str:
     """The call that prints a value as R does."""
     _check_printable(machine, value)
+    call = _call_for_type(machine, text, value, options)
+    if call != python_call("show", text, **options):
+        machine.prints_by_type = True
+    return call
+
+
+def _call_for_type(machine: Machine, text: str, value: Any, options: dict[str, object]) -> str:
     if not text.startswith(_TELL_NA_FROM_NAN) and _takes_na_for_nan(machine, value):
         return python_call("show", _with_na(_known(text, value)), **options)
     code = _in_r_s_form(_known(text, value))

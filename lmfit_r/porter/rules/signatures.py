@@ -16,7 +16,7 @@ import lmfit_r
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, dictionary, keyword_arguments, literal
 from lmfit_r.porter.identifiers import is_public, public_name
-from lmfit_r.porter.r_values import is_frame, is_series, mode
+from lmfit_r.porter.r_values import is_factor, is_frame, is_series, mode
 from lmfit_r.porter.reasons import ADDS_TO_PLOT, STARTS_PLOT
 from lmfit_r.porter.registry import Argument, match_arguments, split_parameters, syntax_rule
 from lmfit_r.porter.rules.codings import codings_argument
@@ -69,7 +69,7 @@ _REFITTING = ("update", "step", "stepAIC", "add1", "drop1", "boxcox")
 # R's would take each column of a data frame as one element, and ours would take each cell.
 _OF_ELEMENTS = ("paste", "paste0", "sprintf", "factor", "tapply")
 # Ours would take R's list of values for a vector, and a list of vectors for a matrix.
-_REFUSED_LISTS: dict[str, Any] = {"table": list, "summary": list, "unique": list | dict}
+_REFUSED_LISTS: dict[str, Any] = {"table": list, "summary": list | dict, "unique": list | dict}
 _MAKING_TEXT = ("paste", "paste0", "sprintf", "format_")
 _NOT_IN_R = ("ax", "env")
 
@@ -215,6 +215,13 @@ class _Call:
         is_given = any(is_formula(x.node) for x in self.arguments) or "formula" in self.names
         return is_given or self.name == "update"
 
+    def _is_formatted_as_number(self, place: int) -> bool:
+        """Whether this is `sprintf`, and its template has other than `%s` for this argument."""
+        if self.name != "sprintf" or not place or self.arguments[0].node.kind != "string":
+            return False
+        kinds = re.findall(r"%[^a-zA-Z]*([a-zA-Z])", self.arguments[0].node.value.replace("%%", ""))
+        return kinds[place - 1 : place] != ["s"]
+
     def _needs_columns(self, node: Node) -> bool:
         """Whether an argument mentions a column of the data that no variable hides."""
         if node.kind == "function" or node.function in ("list", "with", "subset"):
@@ -274,6 +281,8 @@ class _Call:
             return self.r.translate(Node("index", "[", (names, node), ("", "")))
         if self.name in _OF_ELEMENTS and parameter != "INDEX" and _is_table_of_rows(code):
             raise refuse(f"`{self.name}`", code)
+        if self._is_formatted_as_number(place) and is_factor(code.value):
+            raise CannotPort("R would format a factor's codes, and not its levels")
         if self.name in _MAKING_TEXT:
             code = as_r_spells(self.r, code)
         if code.shape == "row":

@@ -23,3 +23,5 @@ class(c(NA, NA)); is.numeric(c(NA, NA)); rbind(data.frame(a = numeric(0), b = nu
 sapply(1:2, function(i) if (i == 1) NA else TRUE)
 coded <- data.frame(a = c(1.5, -99), s = c("-99", "u")); coded[coded == -99] <- NA; coded
 clean <- data.frame(a = c(1.5, -99), s = c("v", "u")); clean[clean == -99] <- NA; clean
+c(TRUE, FALSE) | NA; NA & c(a = 1, b = 0); 6 %/% c(TRUE, FALSE); sprintf("%.1f", factor(c(10, 2)))
+sprintf("%s has %.1f%%", factor(c(10, 2)), 2.5)

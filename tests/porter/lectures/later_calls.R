@@ -16,3 +16,5 @@ spectrum <- function(m) eigen(m)$values; spectrum(matrix(c(2, 1, 1, 3), 2)); spe
 upper <- function(m, d) m[upper.tri(m, diag = d)]; upper(diag(2), FALSE)
 rows <- function(i) cars[i, ]; rows(c(2, 3, 5)); rows(c(2, 2, 5))
 label <- function(x) { names(x) <- letters[seq_along(x)]; x }; label(2.5); label(c(1.5, 4))
+among <- function(x) x %in% c("a", "c"); among(c(p = "a", q = "b")); among(c("b", "a"))
+spelt <- function(x) as.character(x); spelt(1:3); spelt(airquality$Ozone[4:6])

@@ -7,3 +7,4 @@ table(list(1:2, 3:4)); unique(list(1:3, 1:3)); summary(list(1, 2)); str(list(1, 
 data.frame(split(c(1.5, 2, 3, 4), c(2, 1, 2, 1)))
 groups <- c("b", "a", "c", "a"); tapply(1:4 > 1, groups, all); tapply(groups, 1:4 > 2, function(v) v[1])
 anyNA(NULL); tapply(factor(groups), 1:4 > 2, function(v) v[1])
+summary(list(a = 1, b = 2.5))
