@@ -22,10 +22,12 @@ def test_data_are_sought_in_the_packages_that_pacman_loads():
     assert [statement.reason for statement in statements] == [None, None]
 
 
-def test_aer_gives_z_tests_for_ordered_categories():
+def test_aer_changes_the_tests_of_models_of_categories():
     testing = "coeftest(polr(Sat ~ Cont, housing, weights = Freq))"
     assert "t test of" in printed(f"library(lmtest); {testing}")
-    assert "z test of" in printed(f"library(AER); {testing}")
+    assert "cut points" in port(f"library(AER); {testing}").left[0].reason
+    unordered = testing.replace("polr", "multinom")
+    assert "z test of" in printed(f"library(AER); {unordered}")
 
 
 @pytest.mark.parametrize(
@@ -78,3 +80,13 @@ def test_a_script_s_own_method_predicts_from_a_subset():
         predict(search, mtcars[29:32, ], id = 2)
     """
     assert "Ford Pantera L 17.88209" in printed(script)
+
+
+def test_a_whole_choice_is_not_taken_for_the_start_of_another():
+    assert 'type="HC4")' in port('vcovHC(lm(dist ~ speed, cars), type = "HC4")')
+
+
+@pytest.mark.parametrize("function", ["lm.influence", "model.frame"])
+def test_the_structure_of_a_model_s_parts_is_left(function):
+    assert port(f"str(parts <- {function}(lm(dist ~ speed, cars)))").left
+    assert port(f"str({function}(lm(dist ~ speed, cars)))").left

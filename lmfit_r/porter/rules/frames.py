@@ -46,6 +46,7 @@ from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.matching import TEXT_ROW_NAMES
 from lmfit_r.verbs.prediction import Prediction
 
+_WITH_OTHER_STRUCTURE = ("lm.influence", "influence", "model.frame")
 _FRAME_OPTIONS = ("row.names", "check.names", "stringsAsFactors")
 
 
@@ -361,6 +362,8 @@ def _as_one_variable(r: Translator, argument: Argument) -> Argument:
 def structure(r: Translator, object: Code) -> Code:
     if isinstance(object.value, list):  # Ours would take it for a vector.
         raise refuse("`str`", object)
+    if any(r.machine.survey.is_made_by(object.node, name) for name in _WITH_OTHER_STRUCTURE):
+        raise CannotPort("R holds this result with other parts and attributes than ours")
     if (
         not is_frame(object.value)
         and type(object.value).__module__.startswith("lmfit_r.")

@@ -89,6 +89,8 @@ def argument(r: Translator, node: Node) -> Code:
 
 def _expand_choice(function: Callable[..., Any], parameter: str, word: str) -> str:
     """An abbreviated choice in full, if the function's help quotes just one that it could be."""
+    if word[-1:].isdecimal():  # "HC4" is a whole word, though the help quotes only "HC4m".
+        return word
     help_text = inspect.getdoc(function) or ""
     entry = re.search(rf"(?ms)^ {{4}}{parameter}: (.*?)(?=^ {{0,4}}\S|\Z)", help_text)
     choices = set(re.findall(r'"([\w.]+)"', entry[1])) if entry else set()
@@ -326,11 +328,13 @@ class _Call:
         return []
 
     def _as_with_aer(self) -> list[tuple[str, str]]:
-        """With the package AER, `coeftest` gives z tests for ordered and unordered categories."""
+        """With the package AER, `coeftest` gives z tests for models of categories."""
         if self.name != "coeftest" or "AER" not in self.r.packages or "df" in self.names:
             return []
-        is_categorical = getattr(self._subject(), "kind", None) in ("polr", "multinom")
-        return [("df", "np.inf")] if is_categorical else []
+        kind = getattr(self._subject(), "kind", None)
+        if kind == "polr":
+            raise CannotPort("AER's `coeftest` also tests the cut points; `summary` has them")
+        return [("df", "np.inf")] if kind == "multinom" else []
 
     def _as_r_converges(self) -> list[tuple[str, str]]:
         """R stops `nls` sooner than we do, which shows in the last digits that it prints."""

@@ -316,6 +316,7 @@ def stepAIC(
     search = _StepwiseSearch(model, search_scope, scoring, Caller(stepAIC), bool(trace))
     chosen = search.run(steps)
     history = search.history()
+    history["Df"] = history["Df"].abs()  # Unlike `step`, MASS counts an added term's upwards.
     history._heading = (
         "Stepwise Model Path ",
         "Analysis of Deviance Table",

@@ -17,6 +17,7 @@ search <- regsubsets(mpg ~ ., data = mtcars[1:28, ])
 names(summary(search))
 library(MASS)
 stepAIC(lm(mpg ~ wt + drat + qsec + gear, mtcars), trace = FALSE)$anova
+stepAIC(lm(mpg ~ 1, mtcars), ~ wt + qsec, trace = FALSE)$anova
 curve <- nls(rate ~ Vm * conc / (K + conc), Puromycin, list(Vm = 200, K = 0.05))
 signif(coef(curve), 8)
 library(splines)
