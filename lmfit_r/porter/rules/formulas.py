@@ -7,7 +7,14 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, literal
 from lmfit_r.porter.identifiers import usual_spelling
-from lmfit_r.porter.r_values import counts_from_one, is_frame, is_series
+from lmfit_r.porter.r_values import (
+    QUANTITIES,
+    counts_from_one,
+    is_frame,
+    is_series,
+    is_single,
+    mode,
+)
 from lmfit_r.porter.registry import syntax_rule
 from lmfit_r.porter.rules.conversions import without_labels
 from lmfit_r.porter.rules.variables import script_function
@@ -129,3 +136,31 @@ def check_constants(r: Translator, fit: object) -> None:
         present = r.variable(name) if is_global and r.has_variable(name) else None
         if present is not None and not np.array_equal(np.ravel(present.value), np.ravel(kept)):
             raise CannotPort(f"R would use the present `{name}`, and not that of the fit")
+
+
+def _names_that_pick(subscript: Node) -> list[str]:
+    """The variables whose numbers a subscript picks by. The end of `1:k` is only a count."""
+    if subscript.kind == "name":
+        return [subscript.value]
+    if is_operation(subscript, ":"):
+        return _names_that_pick(subscript.args[0])
+    if (
+        subscript.kind in ("unary", "paren")
+        or is_operation(subscript, "+", "-")
+        or subscript.function == "c"
+    ):
+        return [name for part in subscript.args for name in _names_that_pick(part)]
+    return []
+
+
+def counters_from_one(r: Translator, node: Node, columns: frozenset[str]) -> dict[str, str]:
+    """The `j` of `y ~ X[, j]`, as one of R's numbers. A formula refuses to pick by Python's."""
+    subscripts = [x for part in node.walk() if part.kind == "index" for x in part.args[1:]]
+    passed = {}
+    for name in [name for subscript in subscripts for name in _names_that_pick(subscript)]:
+        if name in columns or r.column(name) or not r.has_variable(name):
+            continue
+        counter = r.translate(Node("name", name))
+        if is_single(counter.value) and mode(counter.value) in QUANTITIES:
+            passed[name] = f"seq({counter}, {counter})"
+    return passed

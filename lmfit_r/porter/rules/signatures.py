@@ -23,6 +23,7 @@ from lmfit_r.porter.rules.codings import codings_argument
 from lmfit_r.porter.rules.conversions import as_in_r, in_full, refuse, without_labels
 from lmfit_r.porter.rules.formulas import (
     check_constants,
+    counters_from_one,
     formula,
     names_looked_up,
     out_of_reach,
@@ -306,6 +307,8 @@ class _Call:
         passed: dict[str, str] = {}
         for each in formulas:
             passed |= out_of_reach(r, each, self._columns)
+            if "env" in self.parameters:
+                passed |= counters_from_one(r, each, self._columns)
             if "env" in self.parameters and self.data is None:
                 passed |= renumbered_tables(r, each)
             elif self.data is not None and ("env" in self.parameters or self.name == "update"):

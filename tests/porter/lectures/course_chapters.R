@@ -41,3 +41,8 @@ which(abs(r) > 0.65 & upper.tri(r), arr.ind = TRUE)
 which(m > 2, arr.ind = TRUE)
 model.response(model.frame(fit.wt))[1:2]
 svd(m)$d
+for (i in 2:3) print(summary(lm(stackloss$stack.loss ~ stackloss[, i]))$sigma)
+X <- as.matrix(stackloss[, 1:3])
+for (j in 1:2) print(summary(lm(X[, j] ~ X[, -j]))$r.squared)
+powers <- c(0.5, 2)
+sapply(1:2, function(i) deviance(lm(dist ~ I(speed^powers[i]), cars)))
