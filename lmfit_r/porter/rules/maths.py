@@ -33,6 +33,7 @@ from lmfit_r.porter.rules.conversions import (
     refuse,
     without_labels,
 )
+from lmfit_r.porter.rules.integers import check_no_overflow
 from lmfit_r.porter.rules.operators import as_logical, note_new_nan, safe_from_overflow, where_true
 from lmfit_r.porter.rules.pairing import pair
 from lmfit_r.porter.translator import Translator
@@ -222,6 +223,8 @@ def running(r: Translator, x: Code) -> Code:
     name = r.function
     function = _RUNNING[name]
     x = as_numbers(x, f"`{r.function}`")
+    if name == "cumsum" and mode(x.value) == "integer":
+        check_no_overflow(r, Code(f"np.cumsum({as_array(x)})"), x)
     if function == "np.cumprod" and mode(x.value) == "integer":
         x = like(x, f"{x.atom}.astype(float)")
     elif name == "cumsum":

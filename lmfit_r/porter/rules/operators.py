@@ -39,6 +39,7 @@ from lmfit_r.porter.rules.conversions import (
     offset,
     refuse,
 )
+from lmfit_r.porter.rules.integers import INTEGER_BITS, check_no_overflow
 from lmfit_r.porter.rules.pairing import pair
 from lmfit_r.porter.survey import is_formula, split_last
 from lmfit_r.porter.translator import Translator
@@ -140,8 +141,18 @@ def _needs_floats(left: Code, symbol: str, right: Code) -> bool:
     return _bits(left.value) * right.value > _SAFE_BITS
 
 
+def _may_pass_r_s_integers(left: Code, right: Code) -> bool:
+    """Whether a sum or a product of whole numbers is worth a look for R's overflow."""
+    if mode(left.value) != "integer" or mode(right.value) != "integer":
+        return False
+    if has_gaps(left.value) or has_gaps(right.value):
+        return False
+    return _bits(left.value) + _bits(right.value) > INTEGER_BITS
+
+
 def arithmetic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`+`, `-`, `*`, `/`, `^`, `%%` or `%/%`."""
+    operands = left, right
     both_logical = mode(left.value) == mode(right.value) == "logical"
     left = as_numbers(left, f"`{symbol}`", keep_logical=not both_logical and symbol != "^")
     right = as_numbers(right, f"`{symbol}`", keep_logical=symbol not in ("^", "%%", "%/%"))
@@ -155,6 +166,8 @@ def arithmetic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
         if divides_by_zero or (symbol == "^" and left.value <= 0 and mode(right.value) == "double"):
             first = Code(f"np.float64({left})")
     result = _result(join(first, _ARITHMETIC[symbol], second), left, right)
+    if symbol in ("+", "-", "*") and _may_pass_r_s_integers(*operands):
+        check_no_overflow(r, result, *operands)
     if symbol in ("/", "^", "%%") or _has_infinity(left) or _has_infinity(right):
         note_new_nan(r, result, left, right)
     return _with_name(result, first, _ARITHMETIC[symbol], second)
