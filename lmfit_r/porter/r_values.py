@@ -114,6 +114,11 @@ def mode(value: Any) -> str:
     return _MODES.get(value.dtype.kind, "other")
 
 
+def is_logical_matrix(value: Any) -> bool:
+    """Whether it has rows and columns of logical values, which our functions take as numbers."""
+    return (is_matrix(value) or is_frame(value)) and mode(value) == "logical"
+
+
 def length(value: Any) -> int:
     """R's `length`, for anything but a fit or another result."""
     if value is None:

@@ -16,6 +16,7 @@ from lmfit_r.porter.r_values import (
     is_factor,
     is_frame,
     is_list,
+    is_matrix,
     is_nullable,
     is_series,
     is_vector,
@@ -95,6 +96,14 @@ def _with_one_index(parts: list[Code]) -> list[Code]:
     return relabelled
 
 
+def _check_fits_matrix(function: str, parts: list[Code]) -> None:
+    """R cuts a vector down to the size of the matrix, where we would repeat the matrix."""
+    axis = 0 if function == "cbind" else 1
+    sizes = [part.value.shape[axis] for part in parts if is_matrix(part.value)]
+    if sizes and any(is_vector(part.value) and len(part.value) > sizes[0] for part in parts):
+        raise CannotPort("R would drop the end of a vector that is too long for the matrix")
+
+
 def _bind_frames(function: str, parts: tuple[Code, ...]) -> Code:
     for part in parts:
         value = part.value
@@ -141,6 +150,7 @@ def bind(r: Translator, *dots: Code) -> Code:
     if len(dots) > 1 and all(part.with_name for part in dots):
         given = [replace(part.with_name or part, tag=part.tag, node=part.node) for part in dots]
     parts = [_part_of_matrix(r, part) for part in given]
+    _check_fits_matrix(function, parts)
     if function == "cbind":
         parts = _with_one_index(parts)
     return _call(function, [(_written_name(old), new.listed) for old, new in zip(given, parts)])

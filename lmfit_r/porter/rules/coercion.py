@@ -13,6 +13,7 @@ from lmfit_r.porter.r_values import (
     has_gaps,
     has_names,
     is_atomic,
+    is_blank,
     is_factor,
     is_frame,
     is_list,
@@ -165,7 +166,8 @@ def unlist(r: Translator, x: Code, *, use_names: Code | None = None) -> Code:
     )
     if not is_flat or len({mode(item) == "character" for item in items}) != 1:
         raise refuse("`unlist`", x)
-    if any(map(is_nullable, items)):
+    known_modes = {mode(item) for item in items if not is_blank(item)}
+    if any(map(is_nullable, items)) or (known_modes == {"logical"} and any(map(is_blank, items))):
         raise CannotPort("`unlist` can't be ported for logical values with NA")
     if isinstance(value, dict) and flag(use_names, True):
         if not all(map(is_single, items)):
@@ -178,6 +180,8 @@ def unlist(r: Translator, x: Code, *, use_names: Code | None = None) -> Code:
 
 @rule("as.factor")
 def as_factor(r: Translator, x: Code) -> Code:
+    if is_matrix(x.value) or x.shape in ("column", "row"):
+        x = as_array(x)
     return x if is_factor(x.value) else like(x, f"factor({x.listed})")
 
 

@@ -12,6 +12,7 @@ from lmfit_r.porter.r_values import (
     is_atomic,
     is_frame,
     is_list,
+    is_logical_matrix,
     is_nullable,
     is_series,
     is_single,
@@ -257,6 +258,8 @@ def differences(
 def parallel_extreme(r: Translator, *dots: Code, na_rm: Code | None = None) -> Code:
     name = r.function[1:]
     function = f"np.f{name}" if flag(na_rm) else f"np.{name}imum"
+    if is_frame(dots[0].value) and dots[0].value.shape[1] == 1:
+        raise refuse(f"`{r.function}`", dots[0])  # R puts NA where it should replace a value.
     first = result = as_numbers(dots[0], name)
     for other in dots[1:]:
         # The result has the shape and the names of the first argument.
@@ -306,6 +309,8 @@ def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
         raise CannotPort("R would not make the draws in a choice of `ifelse` that isn't needed")
 
     def by_position(choice: Code) -> str:
+        if is_logical_matrix(choice.value):
+            return as_array(choice).text
         if not is_series(choice.value):
             return choice.listed
         is_aligned = is_series(test.value) and choice.value.index.equals(test.value.index)

@@ -310,6 +310,8 @@ def places(r: Translator, x: Code) -> Code:
 
 @rule("as.table")
 def as_table(r: Translator, x: Code) -> Code:
+    if mode(x.value) == "logical":
+        raise CannotPort("a table of logical values can't be ported")
     return Code(f"as_table({as_in_r(x)})")
 
 

@@ -38,6 +38,7 @@ from lmfit_r.porter.rules.conversions import (
 )
 from lmfit_r.porter.survey import r_call, r_operation
 from lmfit_r.porter.translator import Translator
+from lmfit_r.results.cross_tables import CrossTable
 
 _BLANKS = {
     "numeric": "np.zeros({})",
@@ -171,6 +172,8 @@ def level_count(r: Translator, x: Code) -> Code:
 
 @rule("duplicated")
 def duplicated(r: Translator, x: Code) -> Code:
+    if isinstance(x.value, CrossTable):
+        x = as_array(x)  # R compares a table's cells.
     if is_frame(x.value) or is_series(x.value):
         table = x.atom
     elif is_matrix(x.value):

@@ -12,3 +12,5 @@ table(cars > 10); table(named, useNA = "ifany"); cbind(cars[1:3, ], X)
 X[cbind(1, 2)]; X[t(c(2, 1))]; X[which(X == 4, arr.ind = TRUE)]; cars[cbind(1, 2)]
 few <- data.frame(u = c(3, 1, 2), v = c(1.5, NA, 4)); rowSums(few); rowMeans(few[, 1:2], na.rm = TRUE); rowSums(cars[1:2, ])
 chol2inv(c(3, 1))
+cbind(matrix(1:3, 1), c(a = 4, b = 5))
+pmax(data.frame(u = c(3, 1, 2)), 2)

@@ -1,0 +1,12 @@
+m <- matrix(1:6, 3) > 2
+factor(m)
+as.factor(m)
+as.table(m)
+ifelse(m, m, FALSE)
+ifelse(m, m, 0)
+as.factor(matrix(1:6, 3) %*% c(1, 2))
+median(c(TRUE, FALSE, TRUE))
+median(c(TRUE, FALSE))
+unlist(list(TRUE, NA))
+unlist(list(TRUE, NA, 2))
+duplicated(table(mtcars$cyl, mtcars$am))
