@@ -426,6 +426,13 @@ BINARY = {
 }
 
 
+def _as_logical_matrix(result: Code, *operands: Code) -> Code:
+    """Comparison and logic make a matrix of a data frame in R, though arithmetic doesn't."""
+    if any(is_frame(operand.value) for operand in operands):
+        return Code(f"as_matrix({result})")
+    return result
+
+
 @syntax_rule("chain")
 def operation(r: Translator, node: Node) -> Code:
     if is_formula(node):
@@ -437,7 +444,11 @@ def operation(r: Translator, node: Node) -> Code:
             return code
     if symbol not in BINARY:
         raise CannotPort(f"`{symbol}` can't be ported here")
-    return BINARY[symbol](r, r.translate(before), symbol, r.translate(after))
+    left, right = r.translate(before), r.translate(after)
+    result = BINARY[symbol](r, left, symbol, right)
+    if symbol in (*_COMPARISONS, "&", "|"):
+        return _as_logical_matrix(result, left, right)
+    return result
 
 
 def _negation(operand: Code) -> Code:
@@ -457,7 +468,7 @@ def prefix_operation(r: Translator, node: Node) -> Code:
         raise CannotPort("it asks for one of R's help pages")
     operand = r.translate(node.args[0])
     if node.value == "!":
-        return _negation(operand)
+        return _as_logical_matrix(_negation(operand), operand)
     operand = as_numbers(operand, f"`{node.value}`")
     if node.value == "+":
         return operand

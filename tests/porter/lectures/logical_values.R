@@ -10,3 +10,17 @@ median(c(TRUE, FALSE))
 unlist(list(TRUE, NA))
 unlist(list(TRUE, NA, 2))
 duplicated(table(mtcars$cyl, mtcars$am))
+d <- data.frame(u = c(3, 1, 2), v = c(1.5, 2, 3))
+high <- d > 2
+high
+length(high)
+high[2]
+table(high)
+mean(high)
+colSums(high)
+rowSums(d > 1 & d < 3)
+sapply(high, sum)
+which(high)
+class(!data.frame(a = TRUE, b = FALSE))
+d[d == 2] <- NA
+d
