@@ -285,13 +285,23 @@ class Loop(CompoundStatement):
         super().__init__(machine, node, repeats or not is_for, make)
         self.body = body
 
+    def _lose_variable(self, name: str, environment: Environment) -> None:
+        """After a loop over nothing, R's variable is NULL, and Python's is as it was before."""
+        environment.unbind(name)
+        if environment is self.machine.top:
+            self.machine.lost[name] = f"R makes `{self.node.value}` NULL in a loop over nothing"
+
     def _rounds(self, environment: Environment) -> Iterator[None]:
         """Yield once for each round of the loop, with its variable set."""
         if self.node.kind == "for":
             name = self.machine.spell(self.node.value)
+            is_empty = True
             for value in _run_step(self.head, environment):
+                is_empty = False
                 environment.bind(name, value)
                 yield
+            if is_empty:
+                self._lose_variable(name, environment)
         else:
             while _run_step(self.head, environment):
                 yield

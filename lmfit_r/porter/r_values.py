@@ -144,6 +144,12 @@ def is_blank(value: Any) -> bool:
     return bool(np.isnan(np.asarray(value)).all())
 
 
+def are_logical_but_for_blanks(values: Iterable[Any]) -> bool:
+    """Whether logical values are joined by NA alone, which would turn them into numbers."""
+    modes = {"blank" if is_blank(value) else mode(value) for value in values}
+    return modes == {"logical", "blank"}
+
+
 def are_names(labels: pd.Index | None) -> bool:
     """Whether the labels along a matrix are names in R, and not just a count of its rows."""
     if labels is None or is_unlabelled(labels) or not len(labels):

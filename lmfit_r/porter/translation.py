@@ -24,7 +24,9 @@ def check_has_value(value: Any) -> None:
     # The results of `lapply` come from one function, so the first few speak for all.
     results = value[:3] if isinstance(value, list) else [value]
     if any(result is NO_VALUE for result in results):
-        raise CannotPort("it uses the value of a function that ends by printing or drawing")
+        raise CannotPort(
+            "it uses the value of a function that ends by printing, drawing or warning"
+        )
 
 
 def _scope_and_shape(name: str, environment: Environment) -> Hashable:

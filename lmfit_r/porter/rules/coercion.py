@@ -1,5 +1,6 @@
 """`as.numeric` and its kin, which convert values from one type to another."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +11,10 @@ from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code
 from lmfit_r.porter.r_values import (
     NUMBERS,
+    are_logical_but_for_blanks,
     has_gaps,
     has_names,
     is_atomic,
-    is_blank,
     is_factor,
     is_frame,
     is_list,
@@ -39,6 +40,8 @@ from lmfit_r.porter.rules.vectors import verbatim, with_names
 from lmfit_r.porter.survey import r_operation
 from lmfit_r.porter.translator import Translator
 
+_HEXADECIMAL = re.compile(r"\s*[-+]?0[xX]")
+
 
 def _codes(x: Code) -> Code:
     codes = f"{x.atom}.cat.codes" if is_series(x.value) else f"{x.atom}.codes"
@@ -58,6 +61,8 @@ def as_numeric(r: Translator, x: Code) -> Code:
         raise refuse("`as.numeric`", x)
     if mode(value) == "character":
         converted = Code(f'pd.to_numeric({x.listed}, errors="coerce")', named=False)
+        if has_gaps(converted.value) and any(map(_HEXADECIMAL.match, map(str, np.ravel(value)))):
+            raise CannotPort("R reads hexadecimal numbers, and pandas doesn't")
         return (
             converted
             if has_gaps(converted.value) or r.owner.repeats
@@ -166,8 +171,7 @@ def unlist(r: Translator, x: Code, *, use_names: Code | None = None) -> Code:
     )
     if not is_flat or len({mode(item) == "character" for item in items}) != 1:
         raise refuse("`unlist`", x)
-    known_modes = {mode(item) for item in items if not is_blank(item)}
-    if any(map(is_nullable, items)) or (known_modes == {"logical"} and any(map(is_blank, items))):
+    if any(map(is_nullable, items)) or are_logical_but_for_blanks(items):
         raise CannotPort("`unlist` can't be ported for logical values with NA")
     if isinstance(value, dict) and flag(use_names, True):
         if not all(map(is_single, items)):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lmfit_r.porter.code import CannotPort, Code, dictionary, literal
 from lmfit_r.porter.r_values import (
+    are_logical_but_for_blanks,
     has_gaps,
     has_names,
     is_atomic,
@@ -141,6 +142,9 @@ def combine(r: Translator, parts: Sequence[Code], named: bool = True) -> Code:
     # An empty vector of text still turns what it is joined with into text.
     typed = [x for x in parts if length(x.value) or mode(x.value) == "character"]
     modes = {mode(x.value) for x in typed if not _is_written_na(x)} or {"double"}
+    computed = [x.value for x in typed if not _is_written_na(x)]
+    if r.machine.writes_na and are_logical_but_for_blanks(computed):
+        raise CannotPort("it joins logical values with an NA that may be logical or a number")
     if "factor" in modes:
         # Unless the first argument is a factor too, R gives the codes.
         if starts_with_null or any(mode(x.value) != "factor" for x in parts):

@@ -35,7 +35,13 @@ from lmfit_r.porter.rules.conversions import (
     without_labels,
 )
 from lmfit_r.porter.rules.integers import check_no_overflow
-from lmfit_r.porter.rules.operators import as_logical, note_new_nan, safe_from_overflow, where_true
+from lmfit_r.porter.rules.operators import (
+    as_logical,
+    note_new_nan,
+    safe_from_overflow,
+    where_false,
+    where_true,
+)
 from lmfit_r.porter.rules.pairing import pair
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.printable import Printed
@@ -94,7 +100,16 @@ def logarithm(r: Translator, x: Code, base: Code | None = None) -> Code:
         return _of_each(r, x, "np.log({})")
     if base.text in ("2", "10"):
         return _of_each(r, x, f"np.log{base}({{}})")
-    return _of_each(r, x, f"np.log({{}}) / np.log({as_single(base)})")
+    base = as_single(base)
+    quotient = _of_each(r, x, f"np.log({{}}) / np.log({base})")
+    if base.value in (2, 10):
+        # R is exact at the powers of these bases, where the quotient may miss a whole number.
+        function = f"np.log{int(base.value)}"
+        exact = _of_each(r, x, f"{function}({{}}) / {function}({base})")
+        is_whole = np.asarray(exact.value) % 1 == 0
+        if np.any(is_whole & (np.asarray(quotient.value) != np.asarray(exact.value))):
+            return exact
+    return quotient
 
 
 @rule(*_OF_PAIRS)
@@ -216,6 +231,8 @@ def mean(r: Translator, x: Node, *dots: Argument) -> Code:
         raise refuse("`mean`", values)
     if np.ndim(values.value) == 2:
         values = as_array(values)
+    if dots and np.all(pd.isna(values.value)):  # With `na.rm`, it is the mean of nothing.
+        r.translation.makes_nan = r.machine.may_hold_nan = True
     return r.public_call("mean", [Argument("", Node("verbatim", values.listed)), *dots])
 
 
@@ -291,6 +308,15 @@ def which(r: Translator, x: Code, arr_ind: Code | None = None) -> Code:
     return Code(f"which({as_in_r(mask)})")
 
 
+def _check_type_of_choices(test: Code, yes: Code, no: Code) -> None:
+    """If only a logical choice is ever taken, R's result is logical, whatever the other is."""
+    if (mode(yes.value) == "logical") == (mode(no.value) == "logical"):
+        return
+    takes_other = where_true(test) if mode(no.value) == "logical" else where_false(test)
+    if not np.any(np.asarray(takes_other.value)):
+        raise CannotPort("`ifelse` takes only its logical choice here, so R gives no numbers")
+
+
 @rule("ifelse")
 def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
     test = as_logical(test)
@@ -320,6 +346,7 @@ def if_else(r: Translator, test: Code, yes: Code, no: Code) -> Code:
     # We write NA as a number, which would turn the other choice's TRUE and FALSE into numbers.
     if [mode(choice.value) for choice in (yes, no) if choice.text != "np.nan"] == ["logical"]:
         return as_logical_with_gaps(chosen)
+    _check_type_of_choices(test, yes, no)
     return chosen
 
 

@@ -337,6 +337,11 @@ def where_true(code: Code) -> Code:
     return Code(f"{code.atom}.to_numpy(dtype=bool, na_value=False)")
 
 
+def where_false(code: Code) -> Code:
+    """A plain mask of where a condition is FALSE, and neither TRUE nor NA."""
+    return where_true(_negation(code))
+
+
 def logic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     """`&` or `|`. pandas' "boolean" type has R's rules for NA."""
     first, second = pair(as_logical(left), as_logical(right))

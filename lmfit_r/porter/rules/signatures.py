@@ -71,7 +71,12 @@ _REFITTING = ("update", "step", "stepAIC", "add1", "drop1", "boxcox")
 # R's would take each column of a data frame as one element, and ours would take each cell.
 _OF_ELEMENTS = ("paste", "paste0", "sprintf", "factor", "tapply")
 # Ours would take R's list of values for a vector, and a list of vectors for a matrix.
-_REFUSED_LISTS: dict[str, Any] = {"table": list, "summary": list | dict, "unique": list | dict}
+_REFUSED_LISTS: dict[str, Any] = {
+    "table": list,
+    "summary": list | dict,
+    "unique": list | dict,
+    "format_": list | dict,
+}
 _MAKING_TEXT = ("paste", "paste0", "sprintf", "format_")
 _NOT_IN_R = ("ax", "env")
 

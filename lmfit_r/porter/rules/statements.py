@@ -66,6 +66,8 @@ def for_return(r: Translator, node: Node) -> None:
     if node.function == "no.value":
         r.translation.lacks_value = True
         return
+    if node.function == "warning":  # In R it gives its message.
+        r.translation.lacks_value = True
     code = _translate_statement(r, node)
     if code is None or (code.text == "None" and not code.visible):
         return

@@ -24,3 +24,10 @@ which(high)
 class(!data.frame(a = TRUE, b = FALSE))
 d[d == 2] <- NA
 d
+gap <- NA
+c(c(TRUE, FALSE), gap)
+c(c(1, 0), gap)
+answers <- c(TRUE, FALSE, TRUE)
+ifelse(is.na(answers), 0, answers)
+ifelse(c(TRUE, FALSE, FALSE), 0, answers)
+ifelse(c(TRUE, NA, TRUE), answers, 2)
