@@ -115,8 +115,8 @@ def mode(value: Any) -> str:
 
 
 def is_logical_matrix(value: Any) -> bool:
-    """Whether it has rows and columns of logical values, which our functions take as numbers."""
-    return (is_matrix(value) or is_frame(value)) and mode(value) == "logical"
+    """Whether it is a matrix of logical values, which most of our functions take as numbers."""
+    return is_matrix(value) and mode(value) == "logical"
 
 
 def length(value: Any) -> int:

@@ -195,7 +195,11 @@ def _concatenated(parts: Sequence[Code], modes: set[str]) -> Code:
     else:
         pieces = (f"[{x}]" if x.value is None or is_single(x.value) else x.listed for x in items)
         text = f"np.concatenate([{', '.join(pieces)}])"
-    return Code(f'pd.array({text}, dtype="boolean")' if modes == {"logical"} and has_na else text)
+    # Even an empty vector of numbers turns logical values into numbers.
+    is_logical = modes == {"logical"} and all(
+        mode(part.value) == "logical" or _is_written_na(part) for part in parts
+    )
+    return Code(f'pd.array({text}, dtype="boolean")' if is_logical and has_na else text)
 
 
 @rule("c")

@@ -152,7 +152,7 @@ def as_data_frame(r: Translator, x: Code) -> Code:
         return prediction_as_frame(x)
     if isinstance(value, Printed) and not is_series(value) and hasattr(value, "to_frame"):
         return Code(f"renumber_rows({x.atom}.to_frame())")
-    if is_vector(value) and not isinstance(value, Counts):
+    if isinstance(value, list) or (is_vector(value) and not isinstance(value, Counts)):
         raise refuse("`as.data.frame`", x)
     return Code(f"data_frame({x})")
 

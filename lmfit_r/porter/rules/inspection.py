@@ -328,6 +328,10 @@ def is_of_type(r: Translator, x: Code) -> Code:
         ),
     }
     text, answer = tests[r.function]
+    if r.function == "is.vector" and any(
+        r.machine.survey.is_made_by(x.node, maker) for maker in ("table", "tapply")
+    ):
+        raise CannotPort("R holds this result as an array, and we as a vector")
     if is_blank(value) or bool(Code(text).value) != answer:
         raise refuse(f"`{r.function}`", x)
     return Code(text)

@@ -200,7 +200,7 @@ def diagonal(r: Translator, x: Code, nrow: Code | None = None, ncol: Code | None
         sizes = [as_whole_number(size) for size in (nrow, ncol) if size is not None]
         return Code(f"{as_single(x).at(PRODUCT)} * {python_call('np.eye', *sizes)}")
     x = in_full(x)
-    if is_vector(x.value) and mode(x.value) not in QUANTITIES:
+    if is_frame(x.value) or (is_vector(x.value) and mode(x.value) not in QUANTITIES):
         raise refuse("`diag`", x)
     if is_single(x.value):
         return Code(f"np.eye({as_whole_number(x)})")

@@ -159,6 +159,8 @@ def arithmetic(r: Translator, left: Code, symbol: str, right: Code) -> Code:
     if _needs_floats(left, symbol, right):
         left = _as_float(left)
         r.translation.avoids_overflow = True
+    if symbol == "%/%" and _has_infinity(left):
+        raise CannotPort("`%/%` of an infinite number is infinite in R, and NaN in Python")
     first, second = pair(left, right)
     if is_single(left.value) and is_single(right.value):
         # Python's own numbers raise an error, or turn complex, where numpy's follow R.

@@ -10,18 +10,23 @@ from dataclasses import replace
 from inspect import Parameter
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import lmfit_r
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, dictionary, keyword_arguments, literal
 from lmfit_r.porter.identifiers import is_public, public_name
-from lmfit_r.porter.r_values import is_factor, is_frame, is_logical_matrix, is_series, mode
+from lmfit_r.porter.r_values import is_factor, is_frame, is_series, mode
 from lmfit_r.porter.reasons import ADDS_TO_PLOT, STARTS_PLOT
 from lmfit_r.porter.registry import Argument, match_arguments, split_parameters, syntax_rule
 from lmfit_r.porter.rules.codings import codings_argument
-from lmfit_r.porter.rules.conversions import as_array, as_in_r, in_full, refuse, without_labels
+from lmfit_r.porter.rules.conversions import (
+    as_in_r,
+    in_full,
+    refuse,
+    without_labels,
+)
+from lmfit_r.porter.rules.first_arguments import FIRST_ARGUMENTS
 from lmfit_r.porter.rules.formulas import (
     check_constants,
     counters_from_one,
@@ -76,6 +81,9 @@ _REFUSED_LISTS: dict[str, Any] = {
     "summary": list | dict,
     "unique": list | dict,
     "format_": list | dict,
+    "factor": list | dict,
+    "order": list | dict,
+    "ftable": list,
 }
 _MAKING_TEXT = ("paste", "paste0", "sprintf", "format_")
 _NOT_IN_R = ("ax", "env")
@@ -113,11 +121,6 @@ def _may_be_series(code: Code) -> bool:
 
 def _is_table_of_rows(code: Code) -> bool:
     return _may_be_series(code) and is_frame(code.value) and len(code.value) > 1
-
-
-def _has_logical_middle(values: Any) -> bool:
-    """Whether the values are logical, and odd in number, so that R averages no two of them."""
-    return mode(values) == "logical" and np.count_nonzero(pd.notna(values)) % 2 == 1
 
 
 def _paired_by_position(codes: list[Code]) -> list[Code]:
@@ -295,8 +298,6 @@ class _Call:
             return self.r.translate(Node("index", "[", (names, node), ("", "")))
         if self.name in _OF_ELEMENTS and parameter != "INDEX" and _is_table_of_rows(code):
             raise refuse(f"`{self.name}`", code)
-        if self.name == "factor" and is_logical_matrix(code.value):
-            return as_array(code)
         if self._is_formatted_as_number(place) and is_factor(code.value):
             raise CannotPort("R would format a factor's codes, and not its levels")
         if self.name in _MAKING_TEXT:
@@ -381,10 +382,10 @@ class _Call:
             check_constants(self.r, self._subject())
         if self.name in _REFUSED_LISTS and isinstance(self._subject(), _REFUSED_LISTS[self.name]):
             raise refuse(f"`{self.name}`", self._code_at(0))
-        if self.name == "median" and _has_logical_middle(self._subject()):
-            raise CannotPort("R's median of these logical values is TRUE or FALSE, not a number")
         places = [place for place, x in enumerate(self.arguments) if x.node.kind != "empty"]
         codes = _paired_by_position([self._translate(place) for place in places])
+        if self.name in FIRST_ARGUMENTS and codes:
+            codes[0] = FIRST_ARGUMENTS[self.name](codes[0])
         drawing = [self.names[at] for at, code in zip(places, codes) if code.has_effect]
         ranks = [self.positional.index(name) for name in drawing if name in self.positional]
         if ranks != sorted(ranks):

@@ -174,6 +174,8 @@ def _of_list(r: Translator, items: Code, index: Node) -> Code:
     names = (
         selector.text if selector.by_label else f"{along.labels_text}[{selector.positions(along)}]"
     )
+    if selector.may_repeat and len(set(Code(names).value)) < selector.count:
+        raise CannotPort("it picks one element of a list twice, and a dict's names can't repeat")
     return Code(f"{{name: {items.atom}[name] for name in {names}}}")
 
 
@@ -186,7 +188,7 @@ def _element(r: Translator, owner: Code, index: Node) -> Code:
     """`x[[i]]`."""
     value = owner.value
     key = r.translate(index)
-    if is_factor(key.value):
+    if mode(key.value) in ("factor", "logical"):
         raise refuse("`[[`", key)
     key = as_single(key)
     if is_vector(value) or is_matrix(value) or is_single(value):

@@ -9,6 +9,7 @@ from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code
 from lmfit_r.porter.r_values import (
     NUMBERS,
+    QUANTITIES,
     has_gaps,
     has_names,
     is_atomic,
@@ -81,11 +82,15 @@ def sequence_along(r: Translator, along_with: Node) -> Code:
     return r.translate(r_call("seq_len", r_call("length", along_with)))
 
 
+def _is_one_number(code: Code) -> bool:
+    return length(code.value) == 1 and mode(code.value) in QUANTITIES
+
+
 @rule("seq", "seq.int")
 def sequence(r: Translator, *dots: Argument) -> Code:
     along = [node for name, node in dots if name and "along.with".startswith(name)]
     is_alone = len(dots) == 1 and not dots[0].name
-    if (along and len(dots) == 1) or (is_alone and length(r.translate(dots[0].node).value) != 1):
+    if (along and len(dots) == 1) or (is_alone and not _is_one_number(r.translate(dots[0].node))):
         return r.translate(r_call("seq_along", dots[0].node))
     arguments = [
         Argument("length.out", r_call("length", x.node))
@@ -244,9 +249,10 @@ def ends(r: Translator, x: Code, *dots: Argument) -> Code:
     if is_list(x.value):
         raise refuse(f"`{name}`", x)
     values = in_full(x)
-    code = r.public_call(
-        name, [verbatim(as_in_r(values) if has_names(values.value) else values), *dots]
-    )
+    if has_names(values.value):
+        values = as_in_r(values)
+    # Given a vector as a Python list, ours would give a list back.
+    code = r.public_call(name, [verbatim(values.text), *dots])
     return replace(code, named=has_names(x.value))
 
 

@@ -23,3 +23,21 @@ last(0)
 total <- function(n) { s <- 0; for (i in seq_len(n)) s <- s + i; s }
 total(0)
 total(3)
+c(numeric(0), c(TRUE, NA))
+c(logical(0), c(TRUE, NA))
+diag(data.frame(a = 1, b = 2))
+c(1, Inf) %/% 2
+c(a = 4, b = 5)[[TRUE]]
+list(a = 1, b = 2)[c(2, 2)]
+list(a = 1, b = 2)[c(2, 1)]
+unique(table(mtcars$cyl, mtcars$am))
+seq(FALSE)
+is.vector(tapply(1:3, c("a", "b", "b"), sum))
+prop.table(4)
+order(list(c(3, 1, 2)))
+factor(list(1:3))
+head(c(3, 1, 2), 2)
+first <- 1:6
+head(c(first[1], 0), 2)
+tail(c("a", "b"), 1)
+as.data.frame(list(1, 2, 3))

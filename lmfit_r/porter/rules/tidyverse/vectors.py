@@ -67,6 +67,8 @@ def shift(r: Translator, x: Code, n: Code | None = None, default: Code | None = 
 @rule("ntile")
 def equal_groups(r: Translator, x: Code, n: Code) -> Code:
     """R's groups are integers, which is what a tibble calls them."""
+    if r_values.is_matrix(x.value) or r_values.is_frame(x.value):
+        raise CannotPort("`ntile` is ported only for a vector")
     groups = f"ntile({x.listed}, {n})"
     return Code(groups if r_values.has_gaps(x.value) else f"{groups}.astype(int)", named=False)
 
