@@ -143,6 +143,8 @@ def as_data_frame(r: Translator, x: Code) -> Code:
     if is_matrix(value) and not isinstance(value, CrossTable):
         if not isinstance(value, pd.DataFrame) or not are_names(value.columns):
             renaming = 'rename(columns=lambda name: name.replace("X", "V"))'
+            if value.shape[1] == 1:  # `data_frame` would name it by its code.
+                renaming = 'set_axis(["V1"], axis=1)'
             return Code(f"data_frame({without_labels(x)}).{renaming}")
         rows = None if are_names(value.index) else "None"
         return Code(python_call("data_frame", x, check_names=False, row_names=rows))

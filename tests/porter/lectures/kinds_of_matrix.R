@@ -14,3 +14,4 @@ few <- data.frame(u = c(3, 1, 2), v = c(1.5, NA, 4)); rowSums(few); rowMeans(few
 chol2inv(c(3, 1))
 cbind(matrix(1:3, 1), c(a = 4, b = 5))
 pmax(data.frame(u = c(3, 1, 2)), 2)
+as.data.frame(matrix(c(2, 3, 1), 3))$V1
