@@ -352,6 +352,7 @@ from lmfit_r.verbs.diagnostics.boxcox import boxcox
 from lmfit_r.verbs.diagnostics.breusch_godfrey import bgtest
 from lmfit_r.verbs.diagnostics.breusch_pagan import bptest
 from lmfit_r.verbs.diagnostics.durbin_watson import dwtest
+from lmfit_r.verbs.diagnostics.goldfeld_quandt import gqtest
 from lmfit_r.verbs.diagnostics.influence import (
     cooks_distance,
     covratio,
@@ -612,6 +613,7 @@ __all__ = [
     "glmer",
     "glmerControl",
     "gls",
+    "gqtest",
     "gray",
     "gray_colors",
     "grey",

@@ -6,6 +6,7 @@ from typing import overload
 
 import numpy as np
 
+from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import format_number
 from lmfit_r.core.abilities import (
@@ -14,6 +15,7 @@ from lmfit_r.core.abilities import (
     require,
 )
 from lmfit_r.core.caller import Caller
+from lmfit_r.core.least_squares_fit import LeastSquares, normal_log_likelihood
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
@@ -46,11 +48,24 @@ class LogLik(Printed, float, HasLikelihood):
         return [Section([f"'log Lik.' {format_number(self, style.fewer(0))} (df={self.df})"])]
 
 
-def logLik(object: HasLikelihood) -> LogLik:
+def _restricted_log_likelihood(model: HasLikelihood) -> LogLik:
+    """The log-likelihood of a linear model's residuals, which counts only their dimensions."""
+    if not isinstance(model, LeastSquares):
+        raise ModelError(
+            "`REML=True` is for a fit from `lm`; `gls` and `lmer` take the method when they fit"
+        )
+    half_log_determinant = np.log(np.abs(model.solution.triangle.diagonal())).sum()
+    value = normal_log_likelihood(model.deviance, model.df_residual, model.log_weights)
+    return LogLik(value - half_log_determinant, model.rank + 1, model.df_residual)
+
+
+def logLik(object: HasLikelihood, REML: bool = False) -> LogLik:
     """The log-likelihood of a fit, at its maximum.
 
     Args:
         object: A fit.
+        REML: For a fit from `lm`, give the restricted log-likelihood, to set beside that of a fit
+            from `gls` or `lmer` with the same fixed effects.
 
     Returns:
         A float. Its field `df` is the number of parameters, and `nobs` is the number of rows.
@@ -61,6 +76,8 @@ def logLik(object: HasLikelihood) -> LogLik:
         'log Lik.' -74.32617 (df=4)
     """
     model = require(object, HasLikelihood, "logLik")
+    if REML:
+        return _restricted_log_likelihood(model)
     return LogLik(*model.log_likelihood, model.likelihood_rows)
 
 
