@@ -55,6 +55,7 @@ class Code:
     visible: bool = True  # Whether R would print it at the prompt.
     shape: Shape = None
     with_name: "Code | None" = None  # A single value, spelt so that it keeps its name in R.
+    when_printed: "Code | None" = None  # What `c()` gives, with the names of its single values.
     where_true: "Code | None" = None  # A condition with gaps, as a plain mask that is False there.
     as_list: str | None = None  # A vector that was written out, as a Python list.
     as_lines: tuple[str, ...] = ()  # A plainer spelling for an assignment; `{}` is the variable.

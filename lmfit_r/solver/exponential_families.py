@@ -300,6 +300,14 @@ def _distribution_named(name: str) -> ExponentialFamily:
     return (DISTRIBUTIONS | VARIANCES)[name]
 
 
+def _of_each(function: Callable[[Array], Array], values: Any) -> Any:
+    """A function of vectors, applied to a copy of some numbers of any shape."""
+    numbers = np.array(values, dtype=float)
+    with np.errstate(all="ignore"):
+        results = function(numbers.ravel())
+    return results.reshape(numbers.shape) if numbers.ndim else float(results[0])
+
+
 @dataclass(frozen=True)
 class Family:
     """A distribution and a link, under R's name for the family."""
@@ -341,6 +349,14 @@ class Family:
         edge = 10 * EPSILON
         ranges = {"binomial": (edge, 1 - edge), "poisson": (edge, np.inf)}
         return ranges.get(self.family, (-np.inf, np.inf))
+
+    def linkfun(self, mu: Any) -> Any:
+        """The linear predictors of these means: a number for a number, and otherwise an array."""
+        return _of_each(self.functions.link, mu)
+
+    def linkinv(self, eta: Any) -> Any:
+        """The means at these linear predictors: a number for a number, and otherwise an array."""
+        return _of_each(self.functions.mean, eta)
 
     def __repr__(self) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n"

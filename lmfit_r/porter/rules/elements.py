@@ -306,6 +306,8 @@ def _assign_in_column(frame: Code, rows: Selector, columns: Selector, value: Cod
     if rows.kind == "all" and value.value is None:
         return [f"del {column}"]
     if rows.kind == "all":
+        if is_frame(value.value) and value.value.shape[1] == 1:
+            value = Code(f"{value.atom}.iloc[:, 0]")
         return [f"{column} = {as_column(frame, value)}"]
     lines, held = [], None
     if Code(name).value in frame.value.columns:

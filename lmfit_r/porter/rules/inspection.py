@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lmfit_r.core.abilities import Model
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import SUM, CannotPort, Code, dictionary
 from lmfit_r.porter.r_values import (
@@ -101,7 +102,8 @@ def names(r: Translator, x: Code) -> Code:
         return Code(f"{x.atom}.name")
     if type(value).__name__ in _WITH_THE_PARTS_OF_R:
         return Code(f"np.array({x.atom}._fields)", as_list=f"list({x.atom}._fields)")
-    if hasattr(value, "_fields"):
+    if hasattr(value, "_fields") or isinstance(value, Model):
+        # R's list would name parts that ours lack, such as a fit's `qr` and `effects`.
         raise CannotPort("the parts of our results are not quite R's; `dir()` lists them")
     raise refuse("`names`", x)
 

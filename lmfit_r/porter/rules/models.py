@@ -191,3 +191,15 @@ def box_cox_power(r: Translator, U: Code, lambda_: Code) -> Code:
 def group_counts(r: Translator, object: Code) -> Code:
     counts = f"{{name: len(effects) for name, effects in ranef({object}).items()}}"
     return Code(f"Vector({counts})", named=True)
+
+
+@rule("ncvTest")
+def variance_test(r: Translator, *dots: Argument) -> Code:
+    """Ours finds its variables in the fit's own data, so it needn't be given those again."""
+    others = [each for each in dots if each.name != "data"]
+    for name, node in dots:
+        if name == "data" and others:
+            fitted_data = getattr(r.translate(others[0].node).value, "data", None)
+            if not is_frame(fitted_data) or not fitted_data.equals(r.translate(node).value):
+                raise CannotPort("`ncvTest` can be ported only with the fit's own data")
+    return r.public_call("ncvTest", others)

@@ -189,6 +189,8 @@ def for_display(r: Translator, code: Code) -> Code:
             raise CannotPort("R numbers the last rows of a matrix as they were in the whole")
     if survey.gives_formula(code.node) and type(code.value) is str:
         return Code(f"formula({code})")
+    if code.when_printed is not None and code.node is not None and code.node.function == "c":
+        code = code.when_printed
     if code.with_name is not None and not isinstance(code.value, Printed):
         code = code.with_name
     code = in_full(as_r_spells(r, code))

@@ -39,6 +39,7 @@ from lmfit_r.porter.rules.selectors import Dimension, Selector, along_columns, a
 from lmfit_r.porter.survey import name_node, split_last, unbracketed
 from lmfit_r.porter.translator import Translator
 from lmfit_r.results.anova_table import AnovaTable
+from lmfit_r.solver.exponential_families import Family
 from lmfit_r.verbs.criteria import LogLik
 
 _MACHINE = {
@@ -71,6 +72,8 @@ def field(owner: Code, name: str) -> Code:
         return Code(f"{owner.atom}[{literal(found)}]", named=False if is_frame(value) else None)
     if isinstance(value, Mapping) and _whole_name(name, list(value)):
         return Code(f"{owner.atom}[{literal(_whole_name(name, list(value)))}]")
+    if isinstance(value, Family) and name in ("family", "link", "linkfun", "linkinv"):
+        return Code(f"{owner.atom}.{name}")
     attribute = name.replace(".", "_")
     fields = list(getattr(value, "_fields", ()))
     if attribute not in fields and f"{attribute}_" in fields:

@@ -23,6 +23,7 @@ from lmfit_r.porter.rewriting import QUIET, switch_as_if
 from lmfit_r.porter.rules.constants import constant_default
 from lmfit_r.porter.rules.conversions import condition, in_full
 from lmfit_r.porter.rules.lazy_arguments import check_lazy_arguments
+from lmfit_r.porter.rules.links import call_link_function, is_link_function
 from lmfit_r.porter.rules.methods import method_in_script
 from lmfit_r.porter.survey import name_node, r_call, unbracketed
 from lmfit_r.porter.translator import Translator
@@ -265,6 +266,8 @@ def _check_not_null(definition: Any, parameter: str, argument: Code) -> None:
 
 def call_value(r: Translator, function: Code, arguments: list[Argument]) -> Code:
     """A call of a function that the script holds as a value."""
+    if is_link_function(function.value):
+        return call_link_function(r, function, arguments)
     definition = getattr(function.value, "definition", None)
     passed_on = [argument for argument in arguments if argument.node == DOTS]
     arguments = [argument for argument in arguments if argument.node != DOTS]
