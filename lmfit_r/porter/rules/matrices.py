@@ -171,7 +171,9 @@ def as_matrix(r: Translator, x: Code) -> Code:
         return x
     if is_nullable(x.value):
         raise CannotPort("a matrix of logical values with NA can't be ported")
-    x = as_numbers(x, "`as.matrix`", keep_logical=r.function == "as.matrix")
+    # `data.matrix` turns logical values into numbers only in a data frame.
+    keep_logical = r.function == "as.matrix" or not is_frame(x.value)
+    x = as_numbers(x, "`as.matrix`", keep_logical=keep_logical)
     return Code(f"as_matrix({as_in_r(x)})")
 
 
