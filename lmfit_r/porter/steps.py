@@ -36,10 +36,13 @@ class _Outcome(NamedTuple):
     assigned: dict[str, Any]
     output: str
     stream_position: list[int]
+    copies: bool  # A missing copy shows only later, when one of two variables is changed.
 
     def is_same_in_r(self, other: "_Outcome") -> bool:
-        """Whether R would see no difference between the two."""
-        return are_same(list(self), list(other))
+        """Whether R would see no difference between this and the other, which is right."""
+        if other.copies and not self.copies:
+            return False
+        return are_same(list(self._replace(copies=other.copies)), list(other))
 
     def has_same_types(self, other: "_Outcome") -> bool:
         """Whether later Python could use the values of the two in the same way."""
@@ -216,7 +219,7 @@ class Step:
             value = translation.run(machine, environment, watch)
             assigned = {name: environment.variables[name] for name in translation.assigned}
             output = machine.output.getvalue()[printed_before:]
-            return _Outcome(value, assigned, output, stream_position())
+            return _Outcome(value, assigned, output, stream_position(), translation.copies)
 
     def _gives(self, translation: Translation, expected: _Outcome, start: _Start) -> bool:
         """Whether a translation gives the expected outcome. The machine is told if types differ."""

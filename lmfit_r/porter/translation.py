@@ -47,6 +47,7 @@ class Translation:
     lines: list[str] = field(default_factory=list)
     result: str | None = None
     visible: bool | None = False  # None if that is up to a function of the script's.
+    copies: bool = False  # Whether it copies a value that may later be changed in place.
     lacks_value: bool = False  # Whether R's statement has a value that the Python lacks.
     is_one_call: bool = False  # Whether its one line is an expression, and so can be a lambda.
     avoids_overflow: bool = False  # Such Python is preferred, as it also suits smaller numbers.

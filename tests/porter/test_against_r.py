@@ -153,6 +153,7 @@ LEFT = {
     "order(list(c(3, 1, 2)))",
     "factor(list(1:3))",
     "as.data.frame(list(1, 2, 3))",
+    "original(TRUE)",
     "m & NA",
     'read.csv(text = c("a,b", "1,x ", "2,y"), strip.white = TRUE)$b',
     'read.csv(text = c("a", "99.0", "99"), na.strings = "99")',

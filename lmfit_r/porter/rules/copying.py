@@ -16,6 +16,7 @@ from lmfit_r.porter.r_values import (
     is_list,
     is_mutable,
     is_series,
+    is_single,
 )
 from lmfit_r.porter.survey import is_operation, unbracketed
 from lmfit_r.porter.translator import Translator
@@ -107,9 +108,12 @@ def owned(r: Translator, value: Code, will_change: bool = False) -> Code:
     joins_lists = value.node.function == "c" and is_list(value.value)
     if _is_new(value.node) and not joins_lists:
         return value
-    if not is_mutable(value.value):
+    # A single value needs no copy, unless the same Python must also do for a vector.
+    if not is_mutable(value.value) and not (r.general and is_single(value.value)):
         return value
+    r.translation.copies = True
     if is_list(value.value):
         return _copy_of_list(value)
     named = has_names(value.value) if is_series(value.value) else None
-    return Code(f"{value.atom}.copy()", named=named, shape=value.shape)
+    text = f"deepcopy({value})" if r.general else f"{value.atom}.copy()"
+    return Code(text, named=named, shape=value.shape)

@@ -18,3 +18,12 @@ rows <- function(i) cars[i, ]; rows(c(2, 3, 5)); rows(c(2, 2, 5))
 label <- function(x) { names(x) <- letters[seq_along(x)]; x }; label(2.5); label(c(1.5, 4))
 among <- function(x) x %in% c("a", "c"); among(c(p = "a", q = "b")); among(c("b", "a"))
 spelt <- function(x) as.character(x); spelt(1:3); spelt(airquality$Ozone[4:6])
+original <- function(x) { changed <- x; changed[1] <- changed[2]; x }
+original(c(1, 5, 2))
+original(TRUE)
+untouched <- function(x) { kept <- x; if (length(x) > 1) kept[1] <- 0; x }
+untouched(c(1, 5, 2))
+untouched(3)
+single.first <- function(x) { kept <- x; if (length(x) > 1) kept[1] <- 0; x }
+single.first(3)
+single.first(c(1, 5, 2))
