@@ -29,7 +29,7 @@ from lmfit_r.porter.r_values import (
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.coercion import named_vector, unlist
 from lmfit_r.porter.rules.constants import flag
-from lmfit_r.porter.rules.conversions import as_numbers, in_full, refuse
+from lmfit_r.porter.rules.conversions import as_numbers, check_no_missing_string, in_full, refuse
 from lmfit_r.porter.rules.inspection import has_types_of_r
 from lmfit_r.porter.rules.lazy_arguments import draws_or_prints
 from lmfit_r.porter.rules.many_ways import as_table_of_its_ways, has_many_ways, sums_over_ways
@@ -98,6 +98,7 @@ def _each(r: Translator, X: Node, FUN: Node, extra: tuple[Argument, ...], names_
         label = key if all(isinstance(x, str) for x in labels) else f"str({key})"
         text = f"{{{label}: {body} for {key}, {variable} in {values.atom}.items()}}"
     elif names_text and mode(value) == "character" and is_vector(value):
+        check_no_missing_string(values)
         if len(set(value)) < len(value):
             raise CannotPort("it is applied to elements whose names repeat")
         text = f"{{{variable}: {body} for {variable} in {values.listed}}}"

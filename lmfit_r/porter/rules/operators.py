@@ -228,6 +228,8 @@ def _with_factor(factor: Code, symbol: str, other: Code) -> tuple[Code, Code]:
             raise refuse("this comparison", factor)
         if has_text_levels:
             return factor, as_text(other)
+        if (mode(factor.value.dtype.categories) == "logical") != (mode(other.value) == "logical"):
+            raise CannotPort('R compares a level as text, in which "TRUE" is not "1"')
         if has_gaps(factor.value):
             return like(factor, f"{factor.atom}.astype(float)"), other
         return factor, other

@@ -84,6 +84,7 @@ _REFUSED_LISTS: dict[str, Any] = {
     "factor": list | dict,
     "order": list | dict,
     "ftable": list,
+    "median": list | dict,
 }
 _MAKING_TEXT = ("paste", "paste0", "sprintf", "format_")
 _NOT_IN_R = ("ax", "env")

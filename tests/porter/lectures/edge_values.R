@@ -41,3 +41,8 @@ first <- 1:6
 head(c(first[1], 0), 2)
 tail(c("a", "b"), 1)
 as.data.frame(list(1, 2, 3))
+factor(c(TRUE, FALSE)) == 1
+factor(c(TRUE, FALSE)) == TRUE
+factor(c(1, 0)) == TRUE
+sapply(c("x", NA), function(v) v)
+median(list(TRUE, NA))
