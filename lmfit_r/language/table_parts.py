@@ -82,8 +82,9 @@ def _field(node: Node, scope: Scope, evaluate: Evaluator) -> object:
         return owner._by_row(name.value, field=True)
     if isinstance(owner, dict) and name.value in owner:
         return owner[name.value]
-    if name.value in getattr(owner, "_fields", ()):  # A result, such as that of `prcomp`.
-        return getattr(owner, name.value)
+    for field in (name.value, f"{name.value}_"):  # Python spells R's `lambda` as `lambda_`.
+        if field in getattr(owner, "_fields", ()):  # A result, such as that of `prcomp`.
+            return getattr(owner, field)
     table = as_table(owner, label)
     column = column_of(table, name.value)
     if column is None:

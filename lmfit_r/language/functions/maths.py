@@ -15,6 +15,8 @@ from lmfit_r.base.precise_sums import precise_mean, precise_sum
 from lmfit_r.values.operators import elementwise, flat_numbers
 from lmfit_r.values.vectors import Logical, Value, array_of, flag, length, missing, scalar
 
+_NEARLY_NO_POWER = 1e-6
+
 OF_EACH: dict[str, Callable[[Array], Array]] = {
     **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt")},
     **{name: getattr(np, name) for name in ("abs", "sign", "floor", "trunc")},
@@ -45,6 +47,16 @@ def _log(x: Value, base: Value | None = None) -> Value:
     radix = scalar(base, "base")
     exact = {2.0: np.log2, 10.0: np.log10}.get(radix)
     return _apply_and_warn("log", exact or (lambda values: np.log(values) / np.log(radix)), x)
+
+
+def _box_cox(U: Value, lambda_: Value) -> Value:
+    """The Box-Cox transformation. As in car, a power that is nearly zero gives the logarithm."""
+    power = scalar(lambda_, "lambda")
+    if abs(power) <= _NEARLY_NO_POWER:
+        power = 0
+    if np.any(flat_numbers(U) <= 0):
+        raise DataError("`bcPower()` needs values above zero")
+    return elementwise(lambda values: special.boxcox(values, power), U)
 
 
 def _places(digits: Value, least: int, most: int) -> int:
@@ -158,6 +170,7 @@ def _length(x: Value, *, state: dict) -> Value:
 TABLE: dict[str, Callable[..., Value]] = {
     **{name: _of_each(name) for name in OF_EACH},
     "log": _log,
+    "bcPower": _box_cox,
     "cumsum": lambda x: np.cumsum(flat_numbers(x)),
     "round": _round,
     "signif": _signif,

@@ -5,10 +5,17 @@ import pandas as pd
 
 from lmfit_r.language.tree import Node
 from lmfit_r.porter.code import CannotPort, Code, dictionary, python_call
-from lmfit_r.porter.r_values import QUANTITIES, has_gaps, is_frame, is_single, is_vector, mode
+from lmfit_r.porter.r_values import (
+    QUANTITIES,
+    has_gaps,
+    is_frame,
+    is_single,
+    is_vector,
+    mode,
+)
 from lmfit_r.porter.registry import Argument, match_arguments, rule
 from lmfit_r.porter.rules.applying import as_function
-from lmfit_r.porter.rules.conversions import as_in_r, like
+from lmfit_r.porter.rules.conversions import as_in_r, as_single, like
 from lmfit_r.porter.rules.formulas import has_plain_logit
 from lmfit_r.porter.rules.vectors import verbatim
 from lmfit_r.porter.survey import is_operation, r_call, r_operation, split_last
@@ -127,8 +134,10 @@ def fits_by_group(r: Translator, *dots: Argument) -> Code:
 
 
 @rule("vif")
-def variance_inflation(r: Translator, mod: Code) -> Code:
+def variance_inflation(r: Translator, mod: Code, type: Node | None = None) -> Code:
     """The package faraway also takes a table of predictors."""
+    if type not in (None, Node("string", "terms")):
+        raise CannotPort('`vif` is ported only with `type = "terms"`')
     if not isinstance(mod.value, pd.DataFrame):
         return Code(f"vif({mod})")
     return Code(f"diag(solve(cor({mod})))")
@@ -182,6 +191,8 @@ def estimates_with_limits(r: Translator, object: Code, level: Code | None = None
 
 @rule("bcPower")
 def box_cox_power(r: Translator, U: Code, lambda_: Code) -> Code:
+    if is_vector(lambda_.value) and len(lambda_.value) == 1:  # Such as the power of a fit.
+        lambda_ = as_single(lambda_)
     if not is_vector(U.value) or not is_single(lambda_.value) or np.any(U.value <= 0):
         raise CannotPort("`bcPower` is ported only for one power of a positive vector")
     return like(U, f"scipy.special.boxcox({U}, {lambda_})")
@@ -200,6 +211,7 @@ def variance_test(r: Translator, *dots: Argument) -> Code:
     for name, node in dots:
         if name == "data" and others:
             fitted_data = getattr(r.translate(others[0].node).value, "data", None)
-            if not is_frame(fitted_data) or not fitted_data.equals(r.translate(node).value):
+            given = r.translate(node).value
+            if not is_frame(given) or not given.equals(fitted_data):
                 raise CannotPort("`ncvTest` can be ported only with the fit's own data")
     return r.public_call("ncvTest", others)

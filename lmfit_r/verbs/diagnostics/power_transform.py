@@ -16,7 +16,7 @@ from lmfit_r.listings.coefficient_table import format_p_values
 from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, matrix_listing, vector_listing
 from lmfit_r.probability.tails import chisq_tail
-from lmfit_r.results.pandas_types import vector
+from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.verbs.diagnostics.boxcox import profile_likelihood
 from lmfit_r.verbs.diagnostics.requirements import check_unweighted
@@ -45,6 +45,10 @@ class PowerTransform(Printed, Fields):
     def _listing(self, style: Style) -> Listing:
         estimate = vector_listing([self._name], self.lambda_.to_numpy(), style)
         return [Section(["Estimated transformation parameter "]), *estimate]
+
+    def get_coef(self, round: bool = False) -> Vector:
+        """The best power or, with `round`, the convenient one."""
+        return self.roundlam if round else self.lambda_
 
     def summary(self) -> "PowerTransformSummary":
         """The power with its 95% interval, and tests of the logarithm and of no transformation."""
