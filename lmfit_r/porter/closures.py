@@ -259,7 +259,7 @@ class Closure:
 def number_definition(r: Translator, function: Node, name: str) -> int:
     """The number of a function that is written within an expression, the same at each run."""
     machine = r.machine
-    key = (r.owner, function, tuple(r.columns))
+    key = (r.step, function, tuple(r.columns))
     if key not in machine.definition_numbers:
         definition = Definition(machine, function, name, r.environment.definition, tuple(r.columns))
         definition.check_outer_assignments()

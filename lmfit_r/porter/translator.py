@@ -48,14 +48,14 @@ class Translator:
     """
 
     def __init__(
-        self, machine: Machine, environment: Environment, owner: "Step", general: bool = False
+        self, machine: Machine, environment: Environment, step: "Step", general: bool = False
     ) -> None:
         self.machine = machine
         self.environment = environment
-        self.owner = owner  # The step that is being translated.
+        self.step = step  # The one that is being translated.
         # Whether rules should prefer spellings that suit more kinds of value, though longer.
         self.general = general
-        self.translation = Translation(step=owner)
+        self.translation = Translation(step=step)
         self.columns = list(environment.columns)  # The tables of each `with`, the innermost last.
         self.function = ""  # The R function whose rule is running, for a rule that serves several.
         self.calls_of_script: set[str] = set()  # Their functions say whether R prints them.

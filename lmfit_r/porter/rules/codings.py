@@ -46,7 +46,7 @@ def set_contrasts(r: Translator, target: Node, value: Code) -> list[str]:
     if callable(value.value) and value.text.startswith("contr_"):
         value = Code(f"{value}({count})")
     is_whole = is_matrix(value.value) and value.value.shape == (count, count - 1)
-    if r.owner.repeats or not (is_whole or isinstance(value.value, str)):
+    if r.step.repeats or not (is_whole or isinstance(value.value, str)):
         raise CannotPort("`contrasts<-` can be ported only for a whole coding, at the top level")
     r_name = target.value if target.kind == "name" else target.args[-1].value
     variable = r.machine.spell(f"{r_name}.contrasts")

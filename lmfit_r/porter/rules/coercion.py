@@ -65,7 +65,7 @@ def as_numeric(r: Translator, x: Code) -> Code:
             raise CannotPort("R reads hexadecimal numbers, and pandas doesn't")
         return (
             converted
-            if has_gaps(converted.value) or r.owner.repeats
+            if has_gaps(converted.value) or r.step.repeats
             else Code(f"pd.to_numeric({x.listed})", named=False)
         )
     if is_single(value):

@@ -172,11 +172,11 @@ def combine(r: Translator, parts: Sequence[Code], named: bool = True) -> Code:
         and not result.has_effect
     ):
         labels = [str(x.value.index[0]) for x, old in zip(in_full_parts, parts) if x is not old]
-        if any(label[:1].isdigit() for label in labels) and not r.owner.repeats:
+        if any(label[:1].isdigit() for label in labels) and not r.step.repeats:
             return _with_names(in_full_parts, modes)
         # Under the script's own names, as in `c(slope = b[2])`, the plainer spelling is kept.
         is_tagged = any(part.tag for part in parts)
-        if modes <= set(QUANTITIES) and not is_tagged and not r.owner.repeats:
+        if modes <= set(QUANTITIES) and not is_tagged and not r.step.repeats:
             result.when_printed = _with_names(in_full_parts, modes)
     return result
 

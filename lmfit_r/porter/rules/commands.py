@@ -99,7 +99,7 @@ def _attach(r: Translator, arguments: list[Argument]) -> list[str]:
         if may_change and is_mutable(values.value):
             values = Code(f"{values}.copy()")
         lines.append(f"{name} = {values}")
-        made[name] = r.owner
+        made[name] = r.step
         r.translation.assigned[name] = None
         machine.survey.assigned.add(column)
     machine.attached[f"{deparse(arguments[0].node)} {len(machine.attached)}"] = made

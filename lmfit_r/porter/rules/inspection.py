@@ -137,7 +137,7 @@ def names_of_sides(r: Translator, x: Code) -> Code:
         raise refuse("`dimnames`", x)
     if not any(ways):
         return Code(f"[{', '.join(sides)}]")
-    if not all(ways) or is_frame(value) or r.owner.repeats:
+    if not all(ways) or is_frame(value) or r.step.repeats:
         raise refuse("`dimnames`", x)
     return Code(dictionary(zip(ways, sides)))
 

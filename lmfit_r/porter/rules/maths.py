@@ -144,7 +144,7 @@ def rounded(r: Translator, x: Code, digits: Code | None = None) -> Code:
     if digits is None:
         return _of_each(r, x, "np.round({})")
     # Python's own `round` differs from R's next to a half, and a later run may meet one.
-    if r.owner.repeats or not _rounds_as_r(x.value, int(digits.value)):
+    if r.step.repeats or not _rounds_as_r(x.value, int(digits.value)):
         return _of_each(r, x, f"round_({{}}{places})")
     function = "np.round" if isinstance(x.value, np.ndarray) else "round"
     return _of_each(r, x, f"{function}({{}}{places})")

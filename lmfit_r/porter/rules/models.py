@@ -147,7 +147,7 @@ def variance_inflation(r: Translator, mod: Code, type: Node | None = None) -> Co
 def log_odds(r: Translator, p: Code) -> Code:
     """The packages' versions agree only inside (0, 1). Beyond it, car's rescales its values."""
     values = np.asarray(p.value)
-    is_inside = not r.owner.repeats and np.all((values > 0) & (values < 1))
+    is_inside = not r.step.repeats and np.all((values > 0) & (values < 1))
     if not is_inside and not has_plain_logit(r):
         raise CannotPort("`logit` may adjust values outside (0, 1); use `qlogis`")
     return r.public_call("qlogis", [verbatim(as_in_r(p))])
@@ -158,7 +158,7 @@ def deparse_formula(r: Translator, expr: Code) -> Code:
     if not isinstance(expr.value, str) or not r.machine.survey.gives_formula(expr.node):
         raise CannotPort("`deparse` can be ported only for a formula")
     text = Code(f"str(formula({expr}))" if type(expr.value) is str else f"str({expr})")
-    if len(text.value) > _DEPARSED_WIDTH or r.owner.repeats:
+    if len(text.value) > _DEPARSED_WIDTH or r.step.repeats:
         raise CannotPort("R breaks a long formula into several strings")
     return text
 

@@ -212,7 +212,7 @@ def _print_unquoted(r: Translator, x: Code) -> Code:
     if is_single(x.value):
         return Code(f'print("[1]", {x})', visible=False, is_statement=True)
     is_plain = is_vector(x.value) and len(x.value) and not (has_names(x.value) or has_gaps(x.value))
-    if not is_plain or r.owner.repeats or len(x.value) * (max(map(len, x.value)) + 1) > _ONE_LINE:
+    if not is_plain or r.step.repeats or len(x.value) * (max(map(len, x.value)) + 1) > _ONE_LINE:
         raise CannotPort("`quote = FALSE` can be ported only for a few words without names")
     return Code(f'print("[1]", *{Code(x.listed).atom})', visible=False, is_statement=True)
 

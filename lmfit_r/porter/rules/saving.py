@@ -93,7 +93,7 @@ def _close_file(r: Translator, arguments: list[Argument]) -> list[str]:
     file = machine.figure_file
     if file is None:
         raise CannotPort(_HOW_TO_SAVE)
-    if not r.owner.repeats and not machine.speculating:
+    if not r.step.repeats and not machine.speculating:
         machine.figure_file = None
     if not file.saving:
         return _whole_page(r)

@@ -187,7 +187,7 @@ def _by_number(r: Translator, index: Code, along: Dimension, may_extend: bool) -
     if len(numbers) == 1:
         return Selector("position", _from_zero(index), 1)
     # Repeats aren't watched, so a later run of the statement may have some.
-    may_repeat = r.owner.repeats or len(set(numbers)) < len(numbers)
+    may_repeat = r.step.repeats or len(set(numbers)) < len(numbers)
     return Selector("positions", _from_zero(index), len(numbers), may_repeat=may_repeat)
 
 

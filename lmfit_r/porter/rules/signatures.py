@@ -259,7 +259,7 @@ class _Call:
         if not names or mode(r.translate(node).value) not in ("integer", "double"):
             return None
         is_marked = all(isinstance(r.translate(Node("name", x)).value, FromOne) for x in names)
-        if (is_marked and not r.owner.repeats) or not self.data.value.index.is_unique:
+        if (is_marked and not r.step.repeats) or not self.data.value.index.is_unique:
             return None
         rows = along_rows(self.data)
         return Code(select(r, node, rows).kept().labels(rows))

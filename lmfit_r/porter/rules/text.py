@@ -167,7 +167,7 @@ def split_strings(r: Translator, x: Code, split: Node, fixed: Code | None = None
         pieces = f"re.split({separator}, {word})"
     words = f"[{x}]" if is_single(x.value) else x.listed
     code = Code(f"[np.array({pieces}) for {word} in {words}]")
-    if (r.owner.repeats and split.value) or any(
+    if (r.step.repeats and split.value) or any(
         not len(each) or each[-1] == "" for each in code.value
     ):
         raise CannotPort("R gives no empty piece after a separator at the end of a string")

@@ -170,7 +170,7 @@ def unchanged(r: Translator, x: Code) -> Code:
 @rule("try")
 def attempt(r: Translator, expr: Code, silent: Code | None = None) -> Code:
     """What fails is left like any other statement, so what is ported has nothing to catch."""
-    if r.owner.repeats:
+    if r.step.repeats:
         raise CannotPort("`try` within a function or a loop needs Python's `try` and `except`")
     return expr
 

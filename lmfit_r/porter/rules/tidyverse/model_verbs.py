@@ -10,7 +10,7 @@ from lmfit_r.porter.translator import Translator
 
 def _response(r: Translator, model: Node) -> Node:
     """The left side of a model's formula."""
-    if r.owner.repeats:
+    if r.step.repeats:
         raise CannotPort("the response may change from one model to the next; name it in the code")
     return parse_formula(r.translate(r_call("formula", model)).value).args[0]
 
