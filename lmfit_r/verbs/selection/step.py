@@ -309,7 +309,8 @@ def stepAIC(
     model = require(object, HasSubmodels, "stepAIC")
     if hasattr(model, "SE_theta"):
         raise ModelError(
-            "MASS estimates theta afresh for every candidate, and we don't; use `step`"
+            f"`stepAIC` is not available for this {model.kind}: MASS estimates theta afresh for "
+            "every candidate, and we don't; use `step`"
         )
     search_scope = _search_scope(model, scope, direction)
     scoring = Scoring.from_arguments(scale, k, test)
