@@ -144,7 +144,11 @@ def _result_columns(name: str, results: list[Any]) -> list[pd.Series]:
     """A column of the groups' results, or one for each of a result's values, as in `y.mean`."""
     table = pd.DataFrame([_as_row(result) for result in results])
     if table.shape[1] == 1:
-        return [table.iloc[:, 0].rename(name)]
+        column = table.iloc[:, 0].rename(name)
+        dtypes = [getattr(result, "dtype", None) for result in results]
+        if all(isinstance(each, pd.CategoricalDtype) and each == dtypes[0] for each in dtypes):
+            column = column.astype(dtypes[0])  # One element of a factor keeps all its levels.
+        return [column]
     return [column.rename(f"{name}.{label}") for label, column in table.items()]
 
 
