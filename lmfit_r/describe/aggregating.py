@@ -147,7 +147,7 @@ def _result_columns(name: str, results: list[Any]) -> list[pd.Series]:
         column = table.iloc[:, 0].rename(name)
         dtypes = [getattr(result, "dtype", None) for result in results]
         if all(isinstance(each, pd.CategoricalDtype) and each == dtypes[0] for each in dtypes):
-            column = column.astype(dtypes[0])  # One element of a factor keeps all its levels.
+            return [column.astype(results[0].dtype)]  # An element of a factor keeps its levels.
         return [column]
     return [column.rename(f"{name}.{label}") for label, column in table.items()]
 
