@@ -193,3 +193,10 @@ def test_a_regridded_contrast_has_the_fewest_df_of_its_own_means():
     with pytest.warns(LmfitWarning, match="interactions"):
         means = emmeans(plain, "~ V")
     assert list(pairs(r.regrid(means))["df"].round(2)) == [8.84, 8.95, 8.84]
+
+
+def test_sidak_across_groups_counts_a_test_that_can_t_be_estimated():
+    rows = data("warpbreaks").query("not (wool == 'B' and tension == 'H')")
+    tests = pairs(emmeans(lm("breaks ~ wool * tension", rows), "~ wool | tension"))
+    p_values = r.summary(tests, cross_adjust="sidak").p_value
+    assert list(p_values.dropna()) == pytest.approx([0.01618213, 0.77836816])

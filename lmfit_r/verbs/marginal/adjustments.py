@@ -33,7 +33,8 @@ def adjust_across_groups(p_values: Array, method: str) -> Array:
     for column in adjusted.T:
         known = ~np.isnan(column)
         if method == "sidak":
-            column[known] = 1 - (1 - column[known]) ** known.sum()
+            # For this method alone, emmeans counts the tests that can't be estimated too.
+            column[known] = 1 - (1 - column[known]) ** len(column)
         elif known.any():
             column[known] = adjust_p_values(column[known], method)
     return adjusted
