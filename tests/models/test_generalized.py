@@ -1,7 +1,18 @@
 import numpy as np
 import pytest
 
-from lmfit_r import DataError, LmfitError, LmfitWarning, binomial, coef, data_frame, glm, poisson
+from lmfit_r import (
+    DataError,
+    LmfitError,
+    LmfitWarning,
+    binomial,
+    coef,
+    data_frame,
+    extractAIC,
+    glm,
+    logLik,
+    poisson,
+)
 
 
 def test_every_form_of_a_binomial_response_and_family(mtcars):
@@ -46,3 +57,9 @@ def test_the_data_may_come_second_when_the_family_is_named(mtcars):
     fit = glm("am ~ wt", mtcars, family=binomial)
     assert fit.coefficients["wt"] == pytest.approx(-4.02397, abs=1e-5)
     assert fit.call == "glm(formula = am ~ wt, family = binomial, data = mtcars)"
+
+
+def test_a_quasi_fit_counts_its_dispersion_as_a_parameter(mtcars):
+    fit = glm("mpg ~ wt + qsec + drat", "quasipoisson", mtcars)
+    assert str(logLik(fit)) == "'log Lik.' NA (df=5)"
+    assert extractAIC(fit).iloc[0] == 4

@@ -162,7 +162,7 @@ class Glm(Fit, GeneralizedLinear):
     def log_likelihood(self) -> tuple[float, int]:
         family = self.family
         if not family.has_likelihood:
-            return NA, self.rank
+            return NA, self.rank + 1  # A quasi family always estimates its dispersion.
         return self._maximum(), self.rank + int(family.distribution.has_dispersion)
 
     def _maximum(self) -> float:
