@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.arguments import choose
-from lmfit_r.base.errors import LmfitError, ModelError, listed
+from lmfit_r.base.errors import LmfitError, ModelError, listed, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_number, format_numbers, nearest
 from lmfit_r.base.options import settings
@@ -107,7 +107,12 @@ class _StepwiseSearch:
             fit, reached = self._evaluate(move.apply(self.present.terms))
             self._print_model("\nStep", reached)
             if reached.criterion >= self.present.criterion + _CRITERION_TOLERANCE:
-                break  # The refit is worse than its row of the table promised.
+                # The table held the dispersion fixed, so a refit can be worse than its row.
+                warn(
+                    f"the step `{move.label}` raised the AIC, so it is undone; "
+                    "R would return the model with the higher AIC"
+                )
+                break
             if fit is not None:
                 # Candidates start from this fit, whose other parameters, such as theta, are new.
                 self.last_fit = fit

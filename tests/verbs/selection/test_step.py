@@ -4,12 +4,15 @@ import pytest
 from lmfit_r import (
     AIC,
     DataError,
+    Gamma,
     LmfitError,
+    LmfitWarning,
     ModelError,
     add1,
     anova,
     data,
     deviance,
+    glm,
     lm,
     step,
     update,
@@ -55,3 +58,10 @@ def test_new_columns_are_not_paired_with_rows_that_have_moved(mtcars):
     d[d.columns] = d.sort_values("mpg", ignore_index=True)
     with pytest.raises(DataError, match="changed since the fit"):
         add1(fit, "~ . + hp")
+
+
+def test_a_step_that_raises_the_aic_is_undone_with_a_warning(mtcars):
+    """R goes on to `mpg ~ hp`, whose AIC is 176.3625."""
+    fit = glm("mpg ~ hp + vs", Gamma("log"), mtcars)
+    with pytest.warns(LmfitWarning, match="`- vs` raised the AIC"):
+        assert AIC(step(fit, trace=0)) == pytest.approx(176.2897, abs=1e-4)
