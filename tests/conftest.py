@@ -1,3 +1,6 @@
+import gc
+import os
+
 import matplotlib
 import pytest
 
@@ -5,6 +8,16 @@ from lmfit_r import data
 from lmfit_r.base import progress
 
 matplotlib.use("Agg")
+
+
+def pytest_configure():
+    """Workers inherit this, so that their matrix libraries don't compete for the same cores."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """Thousands of collected tests would otherwise slow every pass of the garbage collector."""
+    gc.freeze()
 
 
 @pytest.fixture
