@@ -21,7 +21,8 @@ def load(name):
 
 
 def digits(found, certified):
-    return -np.log10(max(np.max(np.abs(found - certified) / np.abs(certified)), 1e-15))
+    error = np.max(np.abs(found - certified) / np.abs(certified))
+    return float(-np.log10(max(error, 1e-15)))  # A parallel worker can report only plain floats.
 
 
 def powers(degree):
