@@ -1,7 +1,8 @@
 """Text as R treats it: display width, and sorting in an English locale."""
 
 import unicodedata
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 # The Unicode collation order of spaces, punctuation and symbols, which come before digits.
 _SYMBOLS = "\t\n\r _-–—,;:!¡?¿.·'‘’\"“”«»()[]{}§¶@*/\\&#%‰`´^°©®+±÷×<=>¬|~−≤≥¤¢$£¥€"
@@ -94,3 +95,13 @@ _ACCENT_WEIGHTS = _WeightTable(_accent_weight)
 def collation_key(text: str) -> tuple[str, str, str]:
     """Sort by letters, then by accents, then lower case first: `control` before `Drug`."""
     return text.translate(_BASE_WEIGHTS), text.translate(_ACCENT_WEIGHTS), text.swapcase()
+
+
+def number_repeats(names: Sequence[str]) -> list[str]:
+    """Names, numbered where they repeat, as those of `q` at level 1 and of `q1` do."""
+    seen: Counter[str] = Counter()
+    labels = []
+    for name in names:
+        seen[name] += 1
+        labels.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return labels

@@ -14,6 +14,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import ModelError
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA, format_numbers
+from lmfit_r.base.text import number_repeats
 from lmfit_r.core.abilities import HasCall, require
 from lmfit_r.core.decomposition import Decomposition, Split
 from lmfit_r.core.headings import call_lines, deleted_rows
@@ -93,7 +94,7 @@ class Mlm(Fit, HasResponseFits, HasCall):
     @property
     def responses(self) -> dict[str, LeastSquares]:
         """The fit of each response alone, on the same rows."""
-        return dict(zip(self._named("Y{}"), self._fits))
+        return dict(zip(number_repeats(self._named("Y{}")), self._fits))
 
     @property
     def coefficients(self) -> Table:

@@ -82,3 +82,9 @@ def test_the_report_tables_show_each_response(mtcars):
     assert list(beside) == ["Both: mpg", "Both: hp", "One"]
     stacked = tbl_regression(fit).to_frame()["Beta"]
     assert list(stacked.items()) == [("mpg", ""), ("wt", "-5.3"), ("hp", ""), ("wt", "46")]
+
+
+def test_two_responses_of_one_name_are_both_reported(mtcars):
+    fit = lm("cbind(a = mpg, a = hp) ~ wt", mtcars)
+    assert list(sigma(fit)) == pytest.approx([3.045882, 52.436907])
+    assert list(modelsummary(fit).to_frame()) == ["a", "a (2)"]

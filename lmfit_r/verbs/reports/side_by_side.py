@@ -1,7 +1,6 @@
 """Fits that are shown side by side: their names, and the rows of their coefficients."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.errors import LmfitError, suggestion
+from lmfit_r.base.text import number_repeats
 from lmfit_r.core.abilities import HasEstimates, require
 from lmfit_r.core.caller import Caller
 from lmfit_r.core.foreign_fits import ForeignFit, adopt, matching_key, r_name
@@ -94,16 +94,6 @@ def pair_with_covariances(
     ]
 
 
-def _number_repeats(names: Sequence[str]) -> list[str]:
-    """Names, numbered where they repeat, as those of `q` at level 1 and of `q1` do."""
-    seen: Counter[str] = Counter()
-    labels = []
-    for name in names:
-        seen[name] += 1
-        labels.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return labels
-
-
 def coefficient_names(fits: Sequence[HasEstimates]) -> list[list[str]]:
     """Each fit's names for its estimates, such that the same coefficient always has the same name.
 
@@ -120,7 +110,7 @@ def coefficient_names(fits: Sequence[HasEstimates]) -> list[list[str]]:
         names = fit.estimates.names
         if isinstance(fit, ForeignFit):
             names = [spellings.setdefault(matching_key(r_name(name)), name) for name in names]
-        all_names.append(_number_repeats(names))
+        all_names.append(number_repeats(names))
     return all_names
 
 
