@@ -28,7 +28,7 @@ from lmfit_r.results import cross_tables
 from lmfit_r.results.cross_tables import Cells, matrix_of, table_of
 from lmfit_r.results.pandas_types import vector
 from lmfit_r.values.by_name import in_order, spell_labels
-from lmfit_r.values.convert import is_foreign_table
+from lmfit_r.values.foreign_tables import is_foreign_table
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import Factor, Matrix, Value, as_factor
 

@@ -25,7 +25,8 @@ from lmfit_r.core.inputs import (
 from lmfit_r.language.deparse import deparse
 from lmfit_r.probability.tails import chisq_tail
 from lmfit_r.results.htest import HTest
-from lmfit_r.values.convert import as_frame, is_foreign_table
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.vectors import Matrix, Value, missing
 
 _FEW_GROUPS = 12  # Up to here, comparing all pairs of columns is quicker than sorting each row.

@@ -29,8 +29,9 @@ from lmfit_r.core.inputs import (
     without_missing,
 )
 from lmfit_r.language.deparse import deparse
-from lmfit_r.values.convert import as_frame, is_foreign_table
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.times import add_times
 from lmfit_r.values.vectors import Factor, Times, Value
 

@@ -29,8 +29,8 @@ from lmfit_r.results.unlabelled import data_table
 from lmfit_r.solver.exponential_families import LINKS, Family, Link, Outcome
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.triangle import Solution
-from lmfit_r.values.convert import ForeignTable
 from lmfit_r.values.dask_rows import PartitionedTable
+from lmfit_r.values.foreign_tables import ForeignTable
 from lmfit_r.values.vectors import Factor, Fitted, Value
 
 

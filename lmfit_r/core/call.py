@@ -23,8 +23,9 @@ from lmfit_r.language.parse import formula_text, parse
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Syntax, Terms, cached_terms
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import AnyTable, as_table, column_names, to_value
+from lmfit_r.values.convert import column_names, to_value
 from lmfit_r.values.dask_rows import PartitionedTable
+from lmfit_r.values.frames import AnyTable, as_table
 from lmfit_r.values.vectors import Matrix, length
 
 Fitter = TypeVar("Fitter", bound=Callable[..., Any])

@@ -25,8 +25,9 @@ from lmfit_r.language.parse import formula_text, parse_formula, sides
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.results.pandas_types import Vector, vector
-from lmfit_r.values.convert import as_frame, plain_numbers, to_value
+from lmfit_r.values.convert import plain_numbers, to_value
 from lmfit_r.values.crossing import cross_occurring
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.matching import check_same_order, labels_of, match_rows, unlabelled_rows
 from lmfit_r.values.text_checks import missing_marks
 from lmfit_r.values.times import in_common_unit

@@ -27,7 +27,7 @@ from lmfit_r.probability.tails import f_tail
 from lmfit_r.solver.least_squares import least_squares, root_of
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.triangle import Solution, solve_columns
-from lmfit_r.values.convert import as_table
+from lmfit_r.values.frames import as_table
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 

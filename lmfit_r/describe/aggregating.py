@@ -28,7 +28,8 @@ from lmfit_r.listings.vectors import Style
 from lmfit_r.results.cross_tables import Cells, matrix_of, table_of
 from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import as_frame, is_frame, to_python
+from lmfit_r.values.convert import to_python
+from lmfit_r.values.frames import as_frame, is_frame
 from lmfit_r.values.matching import numbered_rows
 from lmfit_r.values.vectors import (
     Factor,

@@ -16,7 +16,7 @@ from lmfit_r.listings.layout import Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import keep_unlabelled_data
-from lmfit_r.values.convert import as_frame, is_frame
+from lmfit_r.values.frames import as_frame, is_frame
 from lmfit_r.values.vectors import Factor, as_factor
 
 

@@ -19,7 +19,8 @@ from lmfit_r.results.named_numbers import NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.convert import is_frame, plain_numbers, to_python
+from lmfit_r.values.convert import plain_numbers, to_python
+from lmfit_r.values.frames import is_frame
 from lmfit_r.values.vectors import Times, Value, with_array
 
 # For type checkers: samples that surely hold numbers, and those that surely hold times.

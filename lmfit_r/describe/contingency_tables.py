@@ -29,8 +29,8 @@ from lmfit_r.results.cross_tables import (
     table_of,
 )
 from lmfit_r.results.pandas_types import Table
-from lmfit_r.values.convert import as_frame, is_frame
 from lmfit_r.values.crossing import cell_numbers
+from lmfit_r.values.frames import as_frame, is_frame
 from lmfit_r.values.vectors import Factor, as_factor, missing, strings, take
 
 Margin = int | str | Sequence[int | str] | None

@@ -16,9 +16,11 @@ from lmfit_r.describe.centre_and_spread import sample_variance
 from lmfit_r.describe.selecting import shaped_like
 from lmfit_r.listings.vectors import column_numbers, row_numbers
 from lmfit_r.results.pandas_types import Table, table
-from lmfit_r.values.convert import as_frame, column_names, is_frame, plain_numbers, stored_column
+from lmfit_r.values.convert import column_names, plain_numbers
+from lmfit_r.values.frames import as_frame, is_frame
 from lmfit_r.values.kinds import NotSeries
 from lmfit_r.values.matching import check_square_labels, match_rows
+from lmfit_r.values.pandas_shortcuts import stored_column
 from lmfit_r.values.vectors import Matrix, Times
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")

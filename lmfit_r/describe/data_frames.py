@@ -13,8 +13,9 @@ from lmfit_r.language.deparse import deparse, quoted_name
 from lmfit_r.results.cross_tables import Counts, CrossTable
 from lmfit_r.results.pandas_types import Table
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import as_frame, as_series, frame_of, from_series, is_frame, to_python
+from lmfit_r.values.convert import as_series, from_series, to_python
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.frames import as_frame, frame_of, is_frame
 from lmfit_r.values.matching import numbered_rows
 from lmfit_r.values.vectors import as_factor
 

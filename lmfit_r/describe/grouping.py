@@ -9,7 +9,8 @@ import pandas as pd
 from lmfit_r.base.arrays import Array, rows_by_cell
 from lmfit_r.base.errors import DataError, LmfitError
 from lmfit_r.base.numbers import NA
-from lmfit_r.values.convert import as_frame, is_frame, to_python
+from lmfit_r.values.convert import to_python
+from lmfit_r.values.frames import as_frame, is_frame
 from lmfit_r.values.vectors import Factor, Value, as_factor, take, type_name
 
 Groups = list[Array]  # The positions of each group's rows.

@@ -15,7 +15,7 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style
 from lmfit_r.listings.vectors import row_names as spell_labels
 from lmfit_r.results.printable import Printed
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.matching import just_counts
 
 

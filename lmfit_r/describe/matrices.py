@@ -26,15 +26,10 @@ from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matr
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import (
-    as_frame,
-    as_meant,
-    as_series,
-    column_types,
-    frame_of_arrays,
-    is_foreign_table,
-)
+from lmfit_r.values.convert import as_meant, as_series
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import as_frame, column_types, frame_of_arrays
 from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled_rows
 
 Parts = list[tuple[str, Any]]  # What is to be bound, each with its name or else "".

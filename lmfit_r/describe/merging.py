@@ -12,7 +12,8 @@ from lmfit_r.base.arrays import stable_order
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.describe.selecting import order, rank
 from lmfit_r.describe.strings import as_character, paste
-from lmfit_r.values.convert import as_frame, as_meant, is_factor, label_of
+from lmfit_r.values.convert import as_meant, is_factor, label_of
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.matching import numbered_rows
 
 

@@ -16,16 +16,10 @@ from lmfit_r.results.pandas_types import CountedVector, UnlabelledVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.results.unlabelled import column_like, keep_unlabelled
-from lmfit_r.values.convert import (
-    as_frame,
-    flat_column,
-    is_factor,
-    is_foreign_table,
-    label_of,
-    to_python,
-    widen_integers,
-)
+from lmfit_r.values.convert import flat_column, is_factor, label_of, to_python, widen_integers
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.long_integers import exact_of, rank_integers
 from lmfit_r.values.matching import check_recycling, has_automatic_labels, is_unlabelled, match_rows
 from lmfit_r.values.operators import flat_numbers, truth

@@ -8,7 +8,8 @@ import pandas as pd
 
 from lmfit_r.base.errors import DataError, listed
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import as_series, column_types, copy_of_frame, is_factor, label_of
+from lmfit_r.values.convert import as_series, is_factor, label_of
+from lmfit_r.values.frames import column_types, copy_of_frame
 from lmfit_r.values.matching import (
     are_row_numbers,
     is_numbered,

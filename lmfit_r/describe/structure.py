@@ -12,7 +12,8 @@ from lmfit_r.base.text import display_width, pad_right
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.listings.tibbles import TIBBLE
-from lmfit_r.values.convert import as_frame, is_frame, label_of
+from lmfit_r.values.convert import label_of
+from lmfit_r.values.frames import as_frame, is_frame
 
 # R's abbreviation of each type, and how many of its values are shown.
 _TYPES = {

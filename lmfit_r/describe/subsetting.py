@@ -15,8 +15,9 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.listings.tibbles import TIBBLE
 from lmfit_r.results.unlabelled import keep_unlabelled_data
 from lmfit_r.values.by_name import name_if_no_position
-from lmfit_r.values.convert import as_frame, copy_of_frame, is_frame, to_python
+from lmfit_r.values.convert import to_python
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.frames import as_frame, copy_of_frame, is_frame
 from lmfit_r.values.matching import check_recycling, check_same_order, match_rows
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Value, length, take

@@ -21,14 +21,8 @@ from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.cross_tables import Counts, CrossTable, cells_of
 from lmfit_r.results.pandas_types import Vector, _PrintedPandas
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.values.convert import (
-    as_frame,
-    column_names,
-    index_of_names,
-    is_frame,
-    stored_value,
-    to_python,
-)
+from lmfit_r.values.convert import column_names, to_python
+from lmfit_r.values.frames import as_frame, index_of_names, is_frame, stored_value
 from lmfit_r.values.pandas_shortcuts import new_series
 from lmfit_r.values.vectors import Factor, Logical, Matrix, Times, Value, with_array
 

@@ -12,7 +12,7 @@ from lmfit_r.base.options import settings
 from lmfit_r.core.inputs import labelled_like, numbers_of
 from lmfit_r.listings.tibbles import TIBBLE, glimpse_lines
 from lmfit_r.results.pandas_types import Vector
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.matching import TEXT_ROW_NAMES, numbered_rows
 
 

@@ -14,7 +14,9 @@ from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import expand
-from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
+from lmfit_r.values.convert import to_value
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.long_integers import exact_of, rank_integers
 from lmfit_r.values.matching import check_labels, is_unlabelled, labels_of
 from lmfit_r.values.vectors import Factor, Value, array_of, as_factor, length, missing, take

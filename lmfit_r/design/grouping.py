@@ -13,8 +13,8 @@ from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.parse import formula_text, parse_formula
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import as_frame
 from lmfit_r.values.crossing import cross_occurring
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.vectors import Factor, as_factor
 
 

@@ -16,7 +16,7 @@ from lmfit_r.language.evaluate import evaluate, references
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.tree import Node
 from lmfit_r.solver.matrix import ModelMatrix
-from lmfit_r.values.convert import AnyTable, as_table, frame_of
+from lmfit_r.values.frames import AnyTable, as_table, frame_of
 from lmfit_r.values.matching import labels_of
 from lmfit_r.values.times import as_fitted
 from lmfit_r.values.vectors import (

@@ -15,8 +15,10 @@ from lmfit_r.design.same_rows import column_differs, still_holds
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms
 from lmfit_r.language.tree import Node, call
-from lmfit_r.values.convert import AnyTable, as_table, is_foreign_table, to_python
+from lmfit_r.values.convert import to_python
 from lmfit_r.values.dask_rows import PartitionedTable, is_dask_table
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import AnyTable, as_table
 from lmfit_r.values.vectors import Value
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lmfit_r.base.arrays import Array, any_in_row
 from lmfit_r.language.scope import Memory, Scope
-from lmfit_r.values.convert import AnyTable
+from lmfit_r.values.frames import AnyTable
 from lmfit_r.values.matching import labels_agree
 from lmfit_r.values.times import in_unit
 from lmfit_r.values.vectors import Factor, Times, Value, array_of, codes_in_levels, number_cells

@@ -21,7 +21,9 @@ from lmfit_r.language.scope import Scope
 from lmfit_r.results.cross_tables import Counts
 from lmfit_r.results.printable import Record
 from lmfit_r.values import operators, times
-from lmfit_r.values.convert import as_frame, is_foreign_table, to_value
+from lmfit_r.values.convert import to_value
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.matching import match_rows
 from lmfit_r.values.vectors import DAY, Factor, Matrix, Times, Value, length, numbers, take
 

@@ -12,13 +12,8 @@ import pandas as pd
 from lmfit_r.base.errors import ArgumentError, DataError
 from lmfit_r.language.pickled_functions import pack_function, unpack_function
 from lmfit_r.values import times
-from lmfit_r.values.convert import (
-    AnyTable,
-    is_single_precision,
-    plain_numbers,
-    short_column,
-    to_value,
-)
+from lmfit_r.values.convert import is_single_precision, plain_numbers, to_value
+from lmfit_r.values.frames import AnyTable, short_column
 from lmfit_r.values.matching import (
     are_row_numbers,
     common_labels,

@@ -15,7 +15,9 @@ from lmfit_r.language.parse import blaming, error_at
 from lmfit_r.language.scope import Scope, column_of
 from lmfit_r.language.subscripts import check_subscript
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import as_frame, as_table, is_foreign_table, label_of
+from lmfit_r.values.convert import label_of
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import as_frame, as_table
 from lmfit_r.values.matching import unlabelled_rows
 from lmfit_r.values.operators import named_positions, positions
 from lmfit_r.values.vectors import Fitted, Value

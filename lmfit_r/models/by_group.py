@@ -30,7 +30,7 @@ from lmfit_r.models.lm import Lm
 from lmfit_r.results.pandas_types import Table, Vector, table, vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.results.table_lists import TableList
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.vectors import codes_in_levels, drop_unused
 from lmfit_r.verbs.intervals import interval_table
 from lmfit_r.verbs.tidy import tidy_coefficients

@@ -16,8 +16,8 @@ from lmfit_r.listings.layout import Grid, Listing, Section
 from lmfit_r.listings.vectors import Style, row_names, rows_shown
 from lmfit_r.results.bare_numbers import NoPositions
 from lmfit_r.results.pandas_types import DownTheRows, Table, Vector, _PrintedPandas
-from lmfit_r.values.convert import index_of_names
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.frames import index_of_names
 from lmfit_r.values.pandas_shortcuts import new_frame, new_series
 
 

@@ -16,7 +16,7 @@ from lmfit_r.listings.vectors import Style, number_listing, vector_grid
 from lmfit_r.results.named_numbers import NamedCount, NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Fields, Printed
-from lmfit_r.values.convert import index_of_names
+from lmfit_r.values.frames import index_of_names
 from lmfit_r.values.pandas_shortcuts import new_series
 
 Numbers = Mapping[str, float]

@@ -22,9 +22,9 @@ from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray, SampledRows
 from lmfit_r.results.scalars import Float, PythonScalars
 from lmfit_r.results.unlabelled import ByPosition
-from lmfit_r.values.convert import index_of_names, stored_column
+from lmfit_r.values.frames import index_of_names
 from lmfit_r.values.matching import is_unlabelled
-from lmfit_r.values.pandas_shortcuts import new_frame, new_series
+from lmfit_r.values.pandas_shortcuts import new_frame, new_series, stored_column
 
 # pandas' operations whose results R has no format for, or that may hold the user's own data.
 _PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})

@@ -1,10 +1,10 @@
 """Python's containers and dtypes to R's values, and back."""
 
 import datetime
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set, ValuesView
+from collections.abc import Mapping, Sequence, Set, ValuesView
 from functools import lru_cache
 from numbers import Number, Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,10 @@ from lmfit_r.base.errors import DataError
 from lmfit_r.base.identity import IdentityKey
 from lmfit_r.base.numbers import format_number
 from lmfit_r.values import times
-from lmfit_r.values.dask_rows import PartitionedTable, check_in_memory, is_dask_table
-from lmfit_r.values.foreign_tables import ForeignTable, foreign_column, is_foreign_table
+from lmfit_r.values.dask_rows import PartitionedTable, check_in_memory
+from lmfit_r.values.foreign_tables import ForeignTable, foreign_column
 from lmfit_r.values.long_integers import LONG, are_long, exact_of, read_integers
-from lmfit_r.values.matching import check_recycling, common_labels, labels_of, unlabelled_rows
-from lmfit_r.values.pandas_shortcuts import new_frame, stored_values
+from lmfit_r.values.pandas_shortcuts import COPY_ON_WRITE, stored_values
 from lmfit_r.values.vectors import (
     Factor,
     Logical,
@@ -33,10 +32,8 @@ from lmfit_r.values.vectors import (
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _CONTAINERS = (list, tuple, range, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
 _SCALARS = (Number, np.bool_, np.datetime64, datetime.date, datetime.timedelta, pd.Period)
-_COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
-_WORTH_BORROWING = 50_000
+WORTH_BORROWING = 50_000
 _FEW_CATEGORIES = 100
-_FEW_COLUMNS = 20
 _FLOAT = np.dtype(float)
 _MASKED_ARRAY = np.ma.MaskedArray
 _INTEGERS = (int, np.int64)
@@ -94,7 +91,8 @@ def _is_scrambled_scale(categories: pd.Index) -> bool:
     return len(words) > 1 or numbers != list(range(1, len(numbers) + 1))
 
 
-def _categorical(column: Any) -> Factor:
+def from_categorical(column: Any) -> Factor:
+    """A Categorical as a factor with codes of its own."""
     categories = column.dtype.categories
     ordered = bool(column.dtype.ordered)
     if len(categories) <= _FEW_CATEGORIES:
@@ -184,20 +182,20 @@ def from_series(column: pd.Series) -> Value:
     dtype = column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu":
         # pandas 3 copies before it writes to data that another Series shares.
-        borrow = _COPY_ON_WRITE and len(column) >= _WORTH_BORROWING
+        borrow = COPY_ON_WRITE and len(column) >= WORTH_BORROWING
         floats = np.asarray(column.values).astype(float, copy=not borrow)
         if dtype.kind != "f" and dtype.itemsize == 8:
             return read_integers(column, floats)
         _restore_integer_na(floats, dtype)
         return floats
     if isinstance(dtype, pd.CategoricalDtype):
-        return _categorical(column.array)
+        return from_categorical(column.array)
     if isinstance(dtype, pd.StringDtype) or dtype.kind == "U":
         return _text(column)
     if isinstance(dtype, pd.PeriodDtype):
         return times.read_dates(column)
     if isinstance(dtype, pd.ArrowDtype) and str(dtype).startswith("dictionary"):
-        return _categorical(pd.Series(column.array.__arrow_array__().to_pandas()).array)
+        return from_categorical(pd.Series(column.array.__arrow_array__().to_pandas()).array)
     if dtype.kind in "iu":
         return read_integers(column, _floats(column))
     if dtype.kind == "f":
@@ -252,43 +250,9 @@ def _cached_names(columns: IdentityKey[pd.Index]) -> tuple[str, ...]:
     return tuple(map(str, columns.thing.tolist()))
 
 
-def column_names(table: "AnyTable") -> tuple[str, ...]:
+def column_names(table: pd.DataFrame | ForeignTable | PartitionedTable) -> tuple[str, ...]:
     """A table's column names as text. Listing them anew would be slow beside a small fit."""
     return _cached_names(IdentityKey(table.columns))
-
-
-def stored_column(frame: pd.DataFrame, place: object) -> Any:
-    """The array that holds the column at a position, not to be changed; None if it can't be had.
-
-    Making Series is a third of the time of a small fit. pandas has no public way round that, so
-    this uses a private one for as long as it is there.
-    """
-    read = getattr(pd.DataFrame, "_get_column_array", None)
-    return read(frame, place) if read is not None and isinstance(place, int) else None
-
-
-def column_types(frame: pd.DataFrame) -> list[Any]:
-    """Each column's dtype. `frame.dtypes` makes a Series of them, which is slow beside a few."""
-    columns = [stored_column(frame, place) for place in range(min(frame.shape[1], _FEW_COLUMNS))]
-    if len(columns) < frame.shape[1] or any(column is None for column in columns):
-        return frame.dtypes.tolist()
-    return [column.dtype for column in columns]
-
-
-def stored_value(frame: pd.DataFrame, place: object, copy: bool = False) -> Value | None:
-    """The column at a position, if it is of plain numbers or categories and needs no Series."""
-    column = stored_column(frame, place)
-    return _categorical(column) if type(column) is pd.Categorical else plain_numbers(column, copy)
-
-
-def short_column(table: "AnyTable", name: str) -> Value | None:
-    """A short column of plain numbers or categories; None for others, which need a Series."""
-    if not isinstance(table, pd.DataFrame):
-        return None
-    columns = table.columns
-    if len(table.index) >= _WORTH_BORROWING or name not in columns or columns.nlevels > 1:
-        return None
-    return stored_value(table, columns.get_loc(name), copy=True)
 
 
 def as_series(thing: object) -> pd.Series | None:
@@ -363,6 +327,11 @@ def as_typed(values: Array) -> Array:
     """float32 numbers as the decimals that they stand for, so that 0.3 equals 0.3."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     return distinct.astype(np.float32).astype(str).astype(float)[codes]
+
+
+def is_factor(thing: object) -> bool:
+    """Whether something is a categorical Series or array, which is what R's factors are here."""
+    return isinstance(getattr(thing, "dtype", None), pd.CategoricalDtype)
 
 
 def is_single_precision(thing: object) -> bool:
@@ -449,106 +418,3 @@ def to_python(value: Value) -> Any:
     integers = exact.astype(object)
     integers[absent] = None
     return integers
-
-
-@lru_cache(maxsize=256)
-def _cached_index(names: tuple[Any, ...], dtype: type | None) -> pd.Index:
-    return pd.Index(names, dtype=dtype if names else object)
-
-
-def index_of_names(names: Iterable[Any], dtype: type | None = None) -> pd.Index:
-    """An index of names, which may be renamed freely. To build one is slow beside a small fit."""
-    index = _cached_index(tuple(names), dtype)
-    # An index that is a numpy array could be written to through `.values`, so it is copied.
-    # `repeat` does that in half the time of `copy`.
-    return index.repeat(1) if isinstance(index.dtype, np.dtype) else index.view()
-
-
-def _column_values(name: object, thing: Any) -> Any:
-    """One column of a new frame, as a numpy or a pandas array."""
-    is_array = isinstance(thing, np.ndarray) and not isinstance(thing, np.ma.MaskedArray)
-    if is_array and thing.ndim == 1 and thing.dtype.kind in "fiub":
-        return np.asarray(thing)
-    if thing is None:
-        thing = [None]
-    column = as_series(thing) if getattr(thing, "ndim", 1) < 2 else None
-    if column is None:
-        raise DataError(f"column `{name}` must be one value or a sequence of values")
-    is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub"
-    return np.asarray(column.values) if is_plain else column.array
-
-
-def frame_of_arrays(names: Iterable[Any], arrays: list[Any], index: pd.Index) -> pd.DataFrame:
-    """A new frame of numpy or pandas arrays of one length. Its names may repeat."""
-    names = list(names)
-    are_text = names and all(type(name) is str for name in names)
-    columns = index_of_names(names) if are_text else pd.Index(names)
-    if arrays and all(type(values) is np.ndarray and values.dtype == float for values in arrays):
-        # pandas takes one matrix several times as quickly as it takes its columns.
-        return new_frame(pd.DataFrame, np.array(arrays).T, index, columns)
-    frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
-    frame.columns = columns
-    return frame
-
-
-def frame_of(
-    columns: Mapping[Any, Any], default_labels: Callable[[int], pd.Index] = unlabelled_rows
-) -> pd.DataFrame:
-    """Columns side by side, with single values and whole repeats recycled as in R.
-
-    The rows have the labels of the Series among the columns, and otherwise the `default_labels`.
-    """
-    arrays = {name: _column_values(name, thing) for name, thing in columns.items()}
-    rows = max(map(len, arrays.values()), default=0)
-    labels = common_labels([(str(name), labels_of(thing)) for name, thing in columns.items()], rows)
-    index = default_labels(rows) if labels is None else labels.view()
-    for name, values in arrays.items():
-        if len(values) != rows:
-            if not len(values) or rows % len(values):
-                raise DataError(f"column `{name}` has {len(values):,} values; others have {rows:,}")
-            if len(values) > 1:
-                check_recycling({str(other): thing for other, thing in columns.items()})
-            arrays[name] = values.take(np.arange(rows) % len(values))
-    return frame_of_arrays(arrays, list(arrays.values()), index)
-
-
-AnyTable: TypeAlias = pd.DataFrame | ForeignTable | PartitionedTable
-
-
-def as_table(table: Any, argument: str = "data") -> AnyTable:
-    """A pandas, Polars or Arrow table, or a dict of columns, for reading a few of its columns."""
-    if isinstance(table, AnyTable):
-        return table
-    if isinstance(table, Mapping):
-        return frame_of(table)
-    if is_foreign_table(table):
-        return ForeignTable(table)
-    if is_dask_table(table):
-        return PartitionedTable(table)
-    raise DataError(
-        f"`{argument}` must be a pandas, Polars or Arrow table, or a dict of columns, "
-        f"not a {type(table).__name__}"
-    )
-
-
-def copy_of_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    """A copy that may be changed freely. pandas 3 copies the values only when they are changed."""
-    return frame.copy(deep=not _COPY_ON_WRITE)
-
-
-def is_frame(thing: object) -> bool:
-    """Whether something is a table of columns."""
-    return isinstance(thing, pd.DataFrame | Mapping) or is_foreign_table(thing)
-
-
-def is_factor(thing: object) -> bool:
-    """Whether something is a categorical Series or array, which is what R's factors are here."""
-    return isinstance(getattr(thing, "dtype", None), pd.CategoricalDtype)
-
-
-def as_frame(table: Any, argument: str = "data") -> pd.DataFrame:
-    """The whole of such a table as a DataFrame. Rows that had no labels are `unlabelled`."""
-    table = as_table(table, argument)
-    if isinstance(table, pd.DataFrame):
-        return table
-    return pd.DataFrame({name: table[name].array for name in table.columns}, index=table.index)

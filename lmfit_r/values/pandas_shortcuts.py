@@ -17,6 +17,8 @@ from lmfit_r.base.arrays import Array
 SeriesKind = TypeVar("SeriesKind", bound=pd.Series)
 FrameKind = TypeVar("FrameKind", bound=pd.DataFrame)
 
+COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+
 _pandas: Any = pd  # A type checker knows only the public parts.
 
 
@@ -87,6 +89,15 @@ def stored_values(series: pd.Series) -> Any:
     """The numpy or pandas array that holds a Series' values. It must not be changed."""
     values = getattr(series, "_values", None)
     return series.array if values is None else values
+
+
+def stored_column(frame: pd.DataFrame, place: object) -> Any:
+    """The array that holds the column at a position, not to be changed; None if it can't be had.
+
+    To make a Series of each column would take a third of the time of a small fit.
+    """
+    read = getattr(pd.DataFrame, "_get_column_array", None)
+    return read(frame, place) if read is not None and isinstance(place, int) else None
 
 
 def _is_only_values_and_labels(series: Any) -> bool:

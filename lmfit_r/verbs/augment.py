@@ -18,7 +18,7 @@ from lmfit_r.language.evaluate import evaluate
 from lmfit_r.language.scope import Scope
 from lmfit_r.listings.vectors import row_names
 from lmfit_r.results.unlabelled import by_number, data_table
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.matching import is_unlabelled
 from lmfit_r.verbs.diagnostics.influence import Influence
 

@@ -19,7 +19,8 @@ from lmfit_r.language.parse import formula_text, parse_formula
 from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import Syntax, Terms, terms_of, update_formula
 from lmfit_r.language.tree import Node
-from lmfit_r.values.convert import AnyTable, as_series, as_table, column_names
+from lmfit_r.values.convert import as_series, column_names
+from lmfit_r.values.frames import AnyTable, as_table
 from lmfit_r.values.matching import just_counts
 from lmfit_r.values.vectors import length
 

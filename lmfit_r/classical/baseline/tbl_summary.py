@@ -16,8 +16,9 @@ from lmfit_r.classical.baseline.table import Group, SummaryTable, by_selector, l
 from lmfit_r.classical.baseline.variable_summaries import KINDS, Variable
 from lmfit_r.listings.rounding import template_fields
 from lmfit_r.results.report_table import by_variable, variable_names
-from lmfit_r.values.convert import as_table, column_names, to_value
+from lmfit_r.values.convert import column_names, to_value
 from lmfit_r.values.dask_rows import PartitionedTable, needs_rows
+from lmfit_r.values.frames import as_table
 from lmfit_r.values.times import UNIT_WORDS
 from lmfit_r.values.vectors import Factor, Matrix, Times, Value, array_of, take, type_name
 from lmfit_r.values.vectors import missing as is_missing

@@ -19,8 +19,8 @@ from lmfit_r.listings.vectors import (
     row_numbers,
 )
 from lmfit_r.values.by_name import in_order
-from lmfit_r.values.convert import as_frame
 from lmfit_r.values.dask_rows import check_in_memory
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.matching import labels_of, unlabelled_rows
 
 

@@ -25,8 +25,8 @@ from lmfit_r.language.scope import Memory, Scope
 from lmfit_r.language.terms import RandomTerm, Term, Terms, expand
 from lmfit_r.language.tree import Node, chain
 from lmfit_r.solver.mixed.random_structure import RandomColumns
-from lmfit_r.values.convert import AnyTable
 from lmfit_r.values.crossing import occurring_cells
+from lmfit_r.values.frames import AnyTable
 from lmfit_r.values.long_integers import exact_of
 from lmfit_r.values.vectors import (
     Factor,

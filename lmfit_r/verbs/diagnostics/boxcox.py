@@ -17,7 +17,7 @@ from lmfit_r.results.printable import Record
 from lmfit_r.solver.interpolation import interpolating_spline
 from lmfit_r.solver.least_squares import least_squares
 from lmfit_r.solver.matrix import row_blocks
-from lmfit_r.values.convert import as_table
+from lmfit_r.values.frames import as_table
 from lmfit_r.values.kinds import Several
 
 if TYPE_CHECKING:

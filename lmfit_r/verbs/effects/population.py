@@ -24,7 +24,8 @@ from lmfit_r.design.replay import (
 from lmfit_r.language.scope import Scope
 from lmfit_r.solver.exponential_families import Link
 from lmfit_r.solver.matrix import ModelMatrix
-from lmfit_r.values.convert import as_frame, column_names, to_python
+from lmfit_r.values.convert import column_names, to_python
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.vectors import Value, array_of, length, missing, take, with_array
 from lmfit_r.verbs.effects.predictions import CategoryPredictions, RowPredictions
 

@@ -18,7 +18,7 @@ from lmfit_r.language.deparse import deparse
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import Terms
-from lmfit_r.values.convert import as_frame
+from lmfit_r.values.frames import as_frame
 from lmfit_r.values.vectors import Value
 
 # With these codings, the terms of a balanced design are at right angles to each other.

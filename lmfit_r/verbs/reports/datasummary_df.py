@@ -16,7 +16,7 @@ from lmfit_r.listings.rounding import format_p_fixed
 from lmfit_r.listings.vectors import row_names
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.report_table import Column, Contents, ReportTable, Row, by_variable
-from lmfit_r.values.convert import as_table
+from lmfit_r.values.frames import as_table
 
 _DEFAULT_DECIMALS = 2
 

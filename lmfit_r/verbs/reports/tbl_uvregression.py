@@ -13,7 +13,8 @@ from lmfit_r.language.evaluate import references
 from lmfit_r.language.parse import parse
 from lmfit_r.listings.rounding import check_template, fill_template, template_fields
 from lmfit_r.results.report_table import by_variable, variable_names
-from lmfit_r.values.convert import as_table, column_names
+from lmfit_r.values.convert import column_names
+from lmfit_r.values.frames import as_table
 from lmfit_r.verbs.reports.regression_table import Formatter, RegressionTable
 from lmfit_r.verbs.reports.tbl_regression import TableOptions, make_table, on_one_row
 from lmfit_r.verbs.reports.term_rows import TermRows, term_rows

@@ -25,7 +25,7 @@ from lmfit_r.probability.sampling import without_replacement
 from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Fields, Printed
 from lmfit_r.solver.batched import rank_is_settled
-from lmfit_r.values.convert import as_table
+from lmfit_r.values.frames import as_table
 from lmfit_r.verbs.resampling.calls import echo_call
 from lmfit_r.verbs.resampling.refits import (
     Refits,

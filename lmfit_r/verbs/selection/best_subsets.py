@@ -25,7 +25,8 @@ from lmfit_r.language.tree import Node, call
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.solver import subset_search
 from lmfit_r.solver.triangle import column_norms, triangular_factor
-from lmfit_r.values.convert import as_frame, is_foreign_table
+from lmfit_r.values.foreign_tables import is_foreign_table
+from lmfit_r.values.frames import as_frame
 from lmfit_r.verbs.selection.subset_results import SubsetProblem, Subsets
 
 # Bounds prune well up to about this many columns. Beyond, nearly every subset must be scored.
