@@ -1,10 +1,13 @@
 """Random two-way tables with given margins, by Patefield's algorithm (1981), as R draws them.
 
 Each cell in turn is hypergeometric, given those before it, and takes one uniform. Here a cell is
-drawn for many tables at once.
+drawn for many tables at once. A sparse table may take fewer uniforms than it has free cells, and
+that moves the start of the next. So a table is begun at every likely place in the stream, and only
+those that follow one another are kept.
 """
 
-from itertools import pairwise
+from itertools import pairwise, product
+from math import exp, lgamma, prod, sqrt
 
 import numpy as np
 import pandas as pd
@@ -15,6 +18,10 @@ from lmfit_r.probability.stream import Stream, as_uniforms
 
 _MOST_VALUES = 1_000_000  # The size of the largest array that is made along the way.
 _LONG_ROW = 200
+_MOST_PLACES = 100_000  # Tables are begun at so many places at once.
+_NARROW_SEARCH_FROM = 6000  # With less work than this, a wide search costs less than a second one.
+_BYTES = 256
+_UNSETTLED = -1
 _LOG_FACTORIALS = special.gammaln(np.arange(1, 2001))
 
 
@@ -60,138 +67,235 @@ def _accumulate_rows(operation: np.ufunc, values: Array) -> None:
         operation(earlier, row, out=row)
 
 
-def _distinct_urns(drawn: Array, marked: Array, total: Array) -> tuple[Array, Array]:
-    """A code for each urn, and for each code the position of an urn that has it."""
-    keys = np.zeros(len(drawn), np.int64)
-    possible = 1
-    for numbers in (drawn, marked, total):
-        least = int(numbers.min())
-        span = int(numbers.max()) - least + 1
-        if span > 1:
-            keys *= span
-            keys += numbers - least
-            possible *= span
+def _integer_type(largest: int) -> type[np.signedinteger]:
+    """A narrow type for numbers up to `largest`, since numpy's time goes with the bytes."""
+    if largest < 2**15:
+        return np.int16
+    return np.int32 if largest < 2**31 else np.int64
+
+
+def _factorize(keys: Array, possible: int) -> tuple[Array, Array]:
+    """A code for each key, and the key for each code. The keys are all under `possible`."""
+    if 60 * possible < len(keys):  # To find which are absent would cost more than it saves.
+        return keys, np.arange(possible)
+    keys = keys.astype(np.intp)
     if possible > 16 * len(keys):
-        keys, distinct = pd.factorize(keys)
-        possible = len(distinct)
-    example_of_key = np.full(possible, -1)
-    example_of_key[keys] = np.arange(len(keys))
-    present = (example_of_key >= 0).nonzero()[0]
-    code_of_key = np.empty(possible, np.int64)
-    code_of_key[present] = np.arange(len(present))
-    return code_of_key.take(keys), example_of_key.take(present)
+        return pd.factorize(keys)
+    is_present = np.zeros(possible, bool)
+    is_present[keys] = True
+    distinct = is_present.nonzero()[0]
+    code_of_key = np.empty(possible, np.intp)
+    code_of_key[distinct] = np.arange(len(distinct))
+    return code_of_key.take(keys), distinct
 
 
-def _count_below(cumulative: Array, codes: Array, uniforms: Array) -> Array:
-    """How many of its urn's cumulative probabilities are under each uniform, by binary search."""
-    height, urns = cumulative.shape
+def _distinct_urns(urns: Array) -> tuple[Array, Array]:
+    """A code for each urn, and the urn that each code stands for. An urn is a column."""
+    least = urns.min(axis=1, keepdims=True)
+    offsets = urns - least
+    spans = (offsets.max(axis=1) + 1).tolist()
+    keys = offsets[0].astype(_integer_type(prod(spans)))
+    keys = (keys * spans[1] + offsets[1]) * spans[2] + offsets[2]
+    codes, distinct = _factorize(keys, prod(spans))
+    return codes, np.array(np.unravel_index(distinct, spans)) + least
+
+
+def _outcomes(start: Array, count: int) -> Array:
+    """A column for each urn, of the first counts that the search tries, and then `_UNSETTLED`."""
+    moves = np.arange(1, count + 2, dtype=start.dtype) // 2
+    moves[::2] *= -1
+    outcomes = start + moves[:, None]
+    outcomes[-1] = _UNSETTLED
+    return outcomes
+
+
+def _search(outcomes: Array, cumulative: Array, codes: Array, words: Array) -> Array:
+    """For each word, the first outcome in its urn whose cumulative probability reaches its uniform.
+
+    It is a binary search, down all the columns at once.
+    """
+    uniforms = as_uniforms(words)
+    candidates, urns = outcomes.shape
     flat = cumulative.ravel()
-    places = codes.copy()  # In `flat`, that of the first probability not yet known to be under.
-    candidates = height + 1
+    # Each place in `flat` is that of the first probability not yet known to be under the uniform.
+    places = codes.astype(np.intp)
     while candidates > 1:
         half = candidates // 2
-        is_under = flat[(half - 1) * urns :].take(places, mode="clip") < uniforms
+        is_under = flat[(half - 1) * urns :].take(places) < uniforms
         places += is_under * (half * urns)
         candidates -= half
-    return places // urns
+    return outcomes.take(places)
 
 
-def _hypergeometrics(
-    uniforms: Array, drawn: Array, marked: Array, total: Array, sds: float = 4.0
-) -> Array:
-    """How many marked items are among those drawn from each urn, by inversion of its uniform.
+def _guide_table(outcomes: Array, cumulative: Array) -> Array:
+    """A row for each urn, with the outcome that each value of a word's first byte leads to.
 
-    The search first goes `sds` standard deviations to either side.
+    It is `_UNSETTLED` where the rest of the word matters.
     """
+    height, urns = cumulative.shape
+    edges = np.zeros((height + 2, urns), np.intp)
+    edges[1:-1] = np.minimum(cumulative * _BYTES, _BYTES - 1)
+    edges[-1] = _BYTES
+    widths = edges[1:] - edges[:-1]
+    guide = outcomes.T.repeat(widths.T.ravel())
+    guide[edges[1:-1] + _BYTES * np.arange(urns)] = _UNSETTLED
+    return guide.reshape(urns, _BYTES)
 
-    def of_some(urns: Array, sds: float) -> Array:
-        return _hypergeometrics(uniforms[urns], drawn[urns], marked[urns], total[urns], sds)
 
-    codes, examples = _distinct_urns(drawn, marked, total)
-    k, m, n = drawn.take(examples), marked.take(examples), np.maximum(total.take(examples), 1)
-    variance = (k / n) * (m / n) * (n - k) * ((n - m) / n)
-    steps = int(sds * (np.sqrt(variance.max()) + 0.5))
-    if len(examples) > 1 and len(examples) * steps > _MOST_VALUES:
-        halves = np.array_split(np.arange(len(uniforms)), 2)
-        return np.concatenate([of_some(half, sds) for half in halves])
-    start, cumulative = _cumulative_masses(k, m, n, steps)
-    if sds > 16:  # Only rounding can have kept the masses from adding up to 1.
-        uniforms = np.minimum(uniforms, cumulative[-1, codes])
-    places = _count_below(cumulative, codes, uniforms)
-    moves = np.zeros(len(cumulative) + 1, np.int64)
-    moves[1:-1:2] = np.arange(1, steps + 1)
-    moves[2::2] = -moves[1:-1:2]
-    counts = start.take(codes) + moves.take(places)
-    further = (places == len(cumulative)).nonzero()[0]
-    if len(further):
-        counts[further] = of_some(further, 2 * sds)
+def _look_up(outcomes: Array, cumulative: Array, codes: Array, words: Array) -> Array:
+    """What `_search` gives, but sooner if many words share an urn (Chen and Asau, 1974)."""
+    places = codes.astype(np.uint32) * _BYTES + (words >> 24)
+    counts = _guide_table(outcomes, cumulative).take(places)
+    rest = (counts == _UNSETTLED).nonzero()[0]
+    counts[rest] = _search(outcomes, cumulative, codes.take(rest), words.take(rest))
     return counts
 
 
-def _tables_from(
-    uniforms: Array, starts: Array, rows: Array, columns: Array
-) -> tuple[Array, Array]:
-    """The table that would start at each of these places, and the place at which it ends."""
-    tables = np.empty((len(rows), len(columns), len(starts)), np.int64)
-    left_in_columns = tables[-1]  # The last row and the last column take what is left.
-    left_in_columns[:] = columns[:, None]
-    places = starts.copy()
-    for row in range(len(rows) - 1):
-        left_in_row = tables[row, -1]
-        left_in_row[:] = rows[row]
-        total = left_in_columns.sum(axis=0)
-        for column in range(len(columns) - 1):
-            available = left_in_columns[column]
-            cell = _hypergeometrics(uniforms.take(places), left_in_row, available, total)
-            tables[row, column] = cell
-            places += total > 0  # Once the remaining columns are full, R draws nothing.
-            total -= available
-            available -= cell
-            left_in_row -= cell
-        left_in_columns[-1] -= left_in_row
-    return tables.reshape(-1, len(starts)).T, places
+def _hypergeometrics(words: Array, urns: Array, sds: float = 2.0) -> Array:
+    """How many marked items are among those drawn from each urn, by inversion of its uniform.
+
+    The rows of `urns` are the numbers drawn, marked and in all. The search first goes at least
+    `sds` standard deviations to either side.
+    """
+    codes, (drawn, marked, total) = _distinct_urns(urns)
+    # An urn that is empty, or that no table has, must still be one that can be drawn from.
+    total = np.maximum(np.maximum(total, 1), np.maximum(drawn, marked))
+    variance = (drawn / total) * (marked / total) * (total - drawn) * ((total - marked) / total)
+    sd = sqrt(variance.max()) + 0.5
+    if len(total) * sd < _NARROW_SEARCH_FROM:
+        sds = max(sds, 4.0)
+    steps = int(sds * sd)
+    if len(total) > 1 and len(total) * steps > _MOST_VALUES:
+        halves = np.array_split(np.arange(len(words)), 2)
+        return np.concatenate([_hypergeometrics(words[i], urns[:, i], sds) for i in halves])
+    start, cumulative = _cumulative_masses(drawn, marked, total, steps)
+    if sds > 16:  # Only rounding can have kept the masses from adding up to 1.
+        cumulative[cumulative == cumulative[-1]] = 1.0
+    outcomes = _outcomes(start.astype(urns.dtype), len(cumulative))
+    has_words_to_spare = len(words) > 6000 + 30 * len(total)  # A guide table must repay its making.
+    counts = (_look_up if has_words_to_spare else _search)(outcomes, cumulative, codes, words)
+    further = (counts == _UNSETTLED).nonzero()[0]
+    if len(further):
+        counts[further] = _hypergeometrics(words[further], urns[:, further], 2 * sds)
+    return counts
 
 
-def _follow(ends: Array, most: int) -> list[int]:
-    """The places at which up to `most` tables start, given where one from each place would end."""
-    following = ends.data  # Python reads a memory view faster than an array.
-    starts = []
-    place = 0
-    for _ in range(most):
-        starts.append(place)
-        place = following[place]
-        if place >= len(following):
-            break
-    return starts
+def _draw_row(tables: Array, row: int, size: int, words: Array, places: Array) -> None:
+    """Fill a row of each table, with `size` items from its last row, which holds what is left.
+
+    The tables are stacked along the last axis, and each has its own place among the words.
+    """
+    left_in_columns = tables[-1]
+    urns = np.empty((3, len(places)), tables.dtype)
+    left_in_row, in_this_column, in_remaining_columns = urns
+    left_in_row[:] = size
+    in_remaining_columns[:] = left_in_columns[:, 0].sum()  # It is the same in every table.
+    for column in range(len(left_in_columns) - 1):
+        in_this_column[:] = left_in_columns[column]
+        cell = _hypergeometrics(words[column:].take(places), urns)
+        tables[row, column] = cell
+        left_in_row -= cell
+        in_remaining_columns -= in_this_column
+    tables[row, -1] = left_in_row
+    left_in_columns -= tables[row]
 
 
-def _chance_of_fewer_uniforms(rows: Array, columns: Array) -> float:
-    """About how likely the last two columns are to be full before the last two rows are reached."""
-    return float(rows[:-2].sum() / rows.sum()) ** int(columns[-2:].sum())
+def _uniforms_for_next_row(tables: Array) -> Array:
+    """One for each free cell; but once the remaining columns are full, R draws nothing."""
+    left_in_columns = tables[-1]
+    any_left = left_in_columns[-1] > 0
+    count = np.zeros(len(any_left), _integer_type(len(left_in_columns)))
+    for left in left_in_columns[-2::-1]:
+        any_left |= left > 0
+        count += any_left
+    return count
+
+
+def _follow(starts: Array, ends: Array) -> Array:
+    """The positions of the first table, of the one that starts where it ends, and so on."""
+    position_at = np.full(ends.max() + 1, -1)
+    position_at[starts] = np.arange(len(starts))
+    following = position_at.take(ends).data  # Python reads a memory view faster than an array.
+    chain = []
+    position = 0
+    while position >= 0:
+        chain.append(position)
+        position = following[position]
+    return np.array(chain)
+
+
+def _consecutive_tables(
+    stream: Stream, starts: Array, most: int, rows: Array, columns: Array
+) -> Array:
+    """The next tables in the stream, for as long as they start at one of these places."""
+    uniforms_each = (len(rows) - 1) * (len(columns) - 1)
+    words = stream.peek(int(starts[-1]) + uniforms_each).astype(np.uint32)
+    tables = np.empty((len(rows), len(columns), len(starts)), _integer_type(rows.sum()))
+    tables[-1] = columns[:, None]
+    last_free_row = len(rows) - 2
+    places = starts
+    for row in range(last_free_row):
+        next_places = places + _uniforms_for_next_row(tables)
+        _draw_row(tables, row, rows[row], words, places)
+        places = next_places
+    # Where each table ends is known by now, so only those that are kept need be finished.
+    ends = places + _uniforms_for_next_row(tables)
+    if len(starts) > most or not np.array_equal(ends[:-1], starts[1:]):
+        kept = _follow(starts, ends)[:most]
+        tables, places, ends = tables.take(kept, axis=2), places.take(kept), ends.take(kept)
+    _draw_row(tables, last_free_row, rows[last_free_row], words, places)
+    stream.skip(int(ends[-1]))
+    return tables.reshape(-1, len(ends)).T
+
+
+def _chance_all_within(chosen: int, part: int, total: int) -> float:
+    """The chance that some items, chosen at random from `total`, are all within a given part."""
+    if chosen > part:
+        return 0.0
+    log_ways_in_part = lgamma(part + 1) - lgamma(part - chosen + 1)
+    log_ways_in_total = lgamma(total + 1) - lgamma(total - chosen + 1)
+    return exp(log_ways_in_part - log_ways_in_total)
+
+
+def _uniforms_spared(rows: Array, columns: Array) -> tuple[float, float]:
+    """The mean number of a table's free cells that take no uniform, and a bound on its variance."""
+    # A cell takes none if the rows above it hold all of its column and of the later columns.
+    total = int(rows.sum())
+    in_rows_above = rows.cumsum()[:-2].tolist()
+    in_last_columns = columns[::-1].cumsum()[1:].tolist()
+    chances = [
+        _chance_all_within(chosen, part, total)
+        for chosen, part in product(in_last_columns, in_rows_above)
+    ]
+    # The variance would be greatest if each of these events implied all the likelier ones.
+    chances.sort(reverse=True)
+    mean = sum(chances)
+    mean_square = sum((2 * rank + 1) * chance for rank, chance in enumerate(chances))
+    return mean, max(mean_square - mean**2, 0)
+
+
+def _likely_starts(count: int, rows: Array, columns: Array) -> Array:
+    """The places in the stream at which the next `count` tables are likely to start, in order."""
+    uniforms_each = (len(rows) - 1) * (len(columns) - 1)
+    mean, variance = _uniforms_spared(rows, columns)
+    earlier = np.arange(count)  # How many tables come before each.
+    if_none_spared = earlier * uniforms_each
+    if count * mean < 0.1:
+        return if_none_spared
+    margin = 2.5 * np.sqrt(earlier * variance)
+    first = if_none_spared - np.rint(earlier * mean + margin).astype(np.intp)
+    last = if_none_spared - np.maximum(earlier * mean - margin, 0).astype(np.intp)
+    first[1:] = np.maximum(first[1:], last[:-1] + 1)  # The ranges of neighbours may overlap.
+    widths = last - first + 1
+    return np.arange(widths.sum()) + (last + 1 - widths.cumsum()).repeat(widths)
 
 
 def random_tables(stream: Stream, count: int, rows: Array, columns: Array) -> Array:
     """R's `r2dtable`: `count` tables with these margins, each flattened by rows into a row."""
-    uniforms_each = (len(rows) - 1) * (len(columns) - 1)
-    most_at_once = max(_MOST_VALUES // (len(rows) * len(columns)), 1)
-    # Most tables take a uniform for every free cell, so it is known where the next will start.
-    # If sparse margins often make them take fewer, a table is worked out from every place.
-    from_every_place = _chance_of_fewer_uniforms(rows, columns) * count > 4 * uniforms_each
+    most_places = min(_MOST_PLACES, max(8 * _MOST_VALUES // (len(rows) * len(columns)), 1))
     parts = []
     while count > 0:
-        if from_every_place:
-            starts = np.arange(min(count * uniforms_each, most_at_once))
-        else:
-            starts = np.arange(min(count, most_at_once)) * uniforms_each
-        uniforms = as_uniforms(stream.peek(int(starts[-1]) + uniforms_each))
-        tables, ends = _tables_from(uniforms, starts, rows, columns)
-        if from_every_place:
-            kept = np.array(_follow(ends, count))
-        else:
-            took_fewer = (ends < starts + uniforms_each).nonzero()[0]
-            kept = np.arange(took_fewer[0] + 1 if len(took_fewer) else len(starts))
-            from_every_place = len(kept) * uniforms_each < len(starts)
-        stream.skip(int(ends[kept[-1]]))
-        parts.append(tables[kept])
-        count -= len(kept)
-    return np.concatenate(parts)
+        starts = _likely_starts(count, rows, columns)[:most_places]
+        parts.append(_consecutive_tables(stream, starts, count, rows, columns))
+        count -= len(parts[-1])
+    return np.concatenate(parts, dtype=np.int64)
