@@ -5,15 +5,17 @@ type on Windows or on Apple's processors, and so the extra digits are kept in a 
 """
 
 from dataclasses import dataclass
-from math import fsum
+from math import isfinite
 from typing import Any
 
 import numpy as np
+from scipy.linalg.blas import dasum, daxpy, ddot
 
 from lmfit_r.base.arrays import Array
 
-_FEW_VALUES = 160  # Up to here Python's `fsum` is quicker than several calls of numpy.
-_SLIGHT = 1e-10  # A correction of this relative size has no rounding error that would show.
+_FEW_VALUES = 4096  # Up to here the time goes on calls, and BLAS would not start its threads.
+_ONES = np.ones(_FEW_VALUES)
+_NO_OVERFLOW = 1e290  # Arithmetic on a sum that is less than this can't overflow.
 _BLOCK = 32_768  # This many values stay in the processor's cache between passes.
 _HALF_THE_BITS = 2.0**27 + 1  # Multiplying by this splits a double in two (Veltkamp's method).
 
@@ -23,6 +25,14 @@ def _halves(number: Any) -> tuple[Any, Any]:
     spread = number * _HALF_THE_BITS
     upper = spread - (spread - number)
     return upper, number - upper
+
+
+def _corrected_quotient(leading: Any, remainder: Any, count: Any) -> Any:
+    """`(leading + remainder) / count`, corrected by what the rounded quotient leaves over."""
+    quotient = (leading + remainder) / count
+    upper, lower = _halves(quotient)
+    left_over = (leading - upper * count) - lower * count + remainder
+    return quotient + left_over / count
 
 
 @dataclass(frozen=True)
@@ -40,10 +50,8 @@ class PreciseSum:
     @np.errstate(all="ignore")
     def divided_by(self, count: Array | int) -> Array:
         """The quotient, rounded once. `value / count` would be rounded twice."""
-        quotient = self.value / count
-        upper, lower = _halves(quotient)
-        left_over = (self.leading - upper * count) - lower * count + self.remainder
-        return np.where(np.isfinite(left_over), quotient + left_over / count, quotient)
+        corrected = _corrected_quotient(self.leading, self.remainder, count)
+        return np.where(np.isfinite(corrected), corrected, self.value / count)
 
 
 def add_sums(sums: list[PreciseSum]) -> PreciseSum:
@@ -74,21 +82,15 @@ def precise_sum(values: Array) -> PreciseSum:
 def precise_mean(values: Array) -> float:
     """The mean of a vector that is not empty."""
     count = len(values)
-    if count <= _FEW_VALUES:
-        numbers = values.tolist()
-        try:
-            # A rough mean is mended by what it leaves over, which is found exactly. The quicker
-            # sum is near enough, unless the values all but cancel.
-            for add_up in (sum, fsum):
-                rough = add_up(numbers) / count
-                upper, lower = _halves(rough)
-                correction = fsum([*numbers, -upper * count, -lower * count]) / count
-                if abs(correction) <= _SLIGHT * abs(rough):
-                    return rough + correction
-        except (OverflowError, ValueError):
-            pass  # `fsum` refuses huge and infinite values, which are dealt with below.
+    if count <= _FEW_VALUES and (large := 4 * dasum(values)) < _NO_OVERFLOW:
+        # These are the steps of `precise_sum` in BLAS, whose calls are far quicker than numpy's.
+        parts = daxpy(_ONES, values.copy(), count, large)
+        parts = daxpy(_ONES, parts, count, -large)
+        leading = ddot(parts, _ONES, count)
+        excesses = daxpy(values, parts, count, -1.0)
+        return _corrected_quotient(leading, -ddot(excesses, _ONES, count), count)  # type: ignore[no-any-return]
     mean = float(precise_sum(values).divided_by(count))
-    if np.isfinite(mean):
+    if isfinite(mean):
         return mean
     with np.errstate(all="ignore"):  # A sum can overflow where the mean doesn't.
         return float(np.add.reduce(values / count))

@@ -92,6 +92,10 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
         >>> mean([1, 2, None, 6], na_rm=True)
         3.0
     """
+    if type(trim) is int and trim == 0:  # The usual case is kept short, for simulations' loops.
+        floats = plain_numbers(x, False)
+        if floats is not None and len(floats) and not isnan(result := precise_mean(floats)):
+            return result
     if trim is True:
         raise DataError("the second argument of `mean` is `trim`; write `na_rm=True`")
     if not isinstance(trim, _NUMBER):
@@ -102,10 +106,6 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
     if trim >= 0.5:
         return median(x, na_rm)
     values, source = _read_sample(x)
-    if not trim and len(values) and not isinstance(source, Times):
-        result = precise_mean(values)  # The usual case is kept short, for simulations' loops.
-        if not isnan(result):
-            return result
     options = {"trim": np.array([trim], float)} if trim else {}
     return _in_type_of(statistic("mean", values, na_rm, **options), source)
 

@@ -14,7 +14,7 @@ def long_double_is_double(monkeypatch):
     monkeypatch.setattr(np, "longdouble", np.float64)
 
 
-@pytest.mark.parametrize("count", [3, 7, 120, 121, 100_003])
+@pytest.mark.parametrize("count", [3, 7, 121, 4096, 4097, 100_003])
 @pytest.mark.parametrize("value", [0.1, -1 / 3, 1e-300, 1e300, 1.7e308])
 def test_the_mean_of_a_constant_is_that_constant(value, count):
     assert mean(np.full(count, value)) == pytest.approx(value, rel=0 if value < 1e300 else 1e-15)
@@ -24,6 +24,12 @@ def test_the_mean_of_a_constant_is_that_constant(value, count):
 def test_a_mean_is_the_exact_one_rounded(count):
     values = np.random.default_rng(count).normal(size=count).round(2)
     assert mean(values) == float(sum(map(Fraction, values.tolist())) / count)
+
+
+def test_the_mean_of_every_other_value_leaves_them_as_they_were():
+    values = np.array([0.1, 5.0, 0.1, 7.0, 0.1])
+    assert mean(values[::2]) == mean(values[::-2]) == 0.1
+    assert values.tolist() == [0.1, 5.0, 0.1, 7.0, 0.1]
 
 
 @pytest.mark.parametrize("count", [1, 500])
