@@ -3,15 +3,17 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, sum_of_squares
 from lmfit_r.describe.random_numbers import Draws, call_sampler
 from lmfit_r.results.drawn_numbers import as_draws
 
 
 def _counts(values: Array) -> Array:
     """Integers, unless some are NA or too large."""
-    is_exact = np.count_nonzero(values < 2**53) == len(values)  # `all` is slower on a few.
-    return values.astype(np.int64) if is_exact else values
+    # The first test is much the quicker, and nearly always settles it.
+    if sum_of_squares(values) < 2.0**100 or np.all(values < 2**53):
+        return values.astype(np.int64)
+    return values
 
 
 def rbinom(n: ArrayLike, size: ArrayLike, prob: ArrayLike) -> Draws:

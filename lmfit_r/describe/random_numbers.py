@@ -1,8 +1,9 @@
 """R's random numbers: the same values after the same seed, in any order of calls."""
 
-from functools import cache
+from functools import cache, lru_cache
 from inspect import signature
 from numbers import Real
+from types import NoneType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,8 +12,9 @@ from numpy.typing import ArrayLike
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
-from lmfit_r.language.functions.draws import TABLE, optional_parameters
+from lmfit_r.language.functions.draws import PLANNERS, TABLE, optional_parameters
 from lmfit_r.probability.current_stream import seed_current_stream
+from lmfit_r.probability.draws import Plan
 from lmfit_r.results.drawn_numbers import as_draws
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.given_values import given_values
@@ -21,34 +23,33 @@ from lmfit_r.values.given_values import given_values
 Draws: TypeAlias = RowArray | Any
 
 _NUMBER = (int, float)
+_SINGLE_VALUE = (int, float, NoneType, np.integer)
 
 
 def call_sampler(name: str, *arguments: Any) -> Array:
     """The draws of the function that formulas have under the same name, with the same arguments."""
     for value in arguments:
-        if not isinstance(value, _NUMBER):
-            return TABLE[name](**_converted(name, arguments))  # type: ignore[return-value]
-    return TABLE[name](*arguments)  # type: ignore[return-value]
+        if not isinstance(value, _SINGLE_VALUE):
+            return _plan(name, *arguments)()
+    return _remembered_plan(name, *arguments)()
 
 
 @cache
 def _parameter_names(name: str) -> tuple[str, ...]:
-    return tuple(signature(TABLE[name]).parameters)
+    return tuple(signature(PLANNERS[name]).parameters)
 
 
-def _converted(name: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
-    """The arguments that were given, by name, with all but plain numbers made R's values."""
-    optional = optional_parameters(name)
-    numbers: dict[str, Any] = {}
-    others = {}
-    for key, value in zip(_parameter_names(name), arguments):
-        if isinstance(value, _NUMBER):
-            numbers[key] = value
-        elif value is not None or key not in optional:
-            others[key] = value
+def _plan(name: str, *arguments: Any) -> Plan:
+    """The plan for a call. All its arguments but plain numbers are first made R's values."""
+    named = dict(zip(_parameter_names(name), arguments))
+    others = {key: value for key, value in named.items() if not isinstance(value, _NUMBER)}
     if others:
-        numbers |= given_values(others)
-    return numbers
+        named |= given_values(others, optional_parameters(name))
+    return PLANNERS[name](**named)
+
+
+# A simulation makes the same call every time round.
+_remembered_plan = lru_cache(maxsize=256, typed=True)(_plan)
 
 
 def set_seed(seed: float | None) -> None:

@@ -6,8 +6,8 @@ uses up any of the stream.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy import inf, isfinite
@@ -18,10 +18,13 @@ from lmfit_r.base.errors import DataError, warn
 from lmfit_r.probability import beta_draws, continuous_draws, count_draws, hypergeometric_draws
 from lmfit_r.probability.current_stream import current_stream
 from lmfit_r.probability.discrete import HYPERGEOMETRIC
-from lmfit_r.probability.elementwise import any_true, recycled_to
+from lmfit_r.probability.elementwise import all_true, any_true, recycled_to
 from lmfit_r.probability.lookahead import Source, draw_short_run
 from lmfit_r.probability.runs import Method, draw_run, draw_variates
 from lmfit_r.probability.stream import NextUniform, Stream
+
+# Draws that are ready to be made, as often as they are wanted.
+Plan: TypeAlias = Callable[[], Array]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,12 +35,14 @@ class Sampler:
         valid: Whether the parameters define a distribution.
         is_certain: Whether that distribution has only one value.
         certain_value: That value.
-        draw: Draws where the value is left to chance. It first takes the stream and how many.
+        standardise: The location, the scale, and then the other parameters, which are the shapes.
+        draw: Draws of location 0 and scale 1. It takes the stream, how many, and the shapes.
     """
 
     valid: Callable[..., Any]
     is_certain: Callable[..., Any] = lambda *parameters: np.False_
     certain_value: Callable[..., Any] = lambda *parameters: 0.0
+    standardise: Callable[..., tuple[Any, ...]] = lambda *parameters: (0, 1, *parameters)
     draw: Callable[..., Array]
 
 
@@ -50,26 +55,18 @@ def _rescale(values: Array, location: Array | float, scale: Array | float) -> Ar
     return values
 
 
-def _uniforms(stream: Stream, n: int, low: Array, high: Array) -> Array:
-    return _rescale(stream.uniforms(n), low, high - low)
-
-
-def _normals(stream: Stream, n: int, mean: Array, sd: Array) -> Array:
-    return _rescale(stream.normals(n), mean, sd)
-
-
 @np.errstate(over="ignore")
 def _log_normals(stream: Stream, n: int, meanlog: Array, sdlog: Array) -> Array:
-    return np.exp(_normals(stream, n, meanlog, sdlog))
+    return np.exp(_rescale(stream.normals(n), meanlog, sdlog))
 
 
-def _logistics(stream: Stream, n: int, location: Array, scale: Array) -> Array:
+def _logistics(stream: Stream, n: int) -> Array:
     u = stream.uniforms(n)
-    return _rescale(np.log(u / (1 - u)), location, scale)
+    return np.log(u / (1 - u))
 
 
-def _cauchys(stream: Stream, n: int, location: Array, scale: Array) -> Array:
-    return _rescale(np.tan(np.pi * stream.uniforms(n)), location, scale)
+def _cauchys(stream: Stream, n: int) -> Array:
+    return np.tan(np.pi * stream.uniforms(n))
 
 
 @np.errstate(over="ignore")
@@ -92,12 +89,8 @@ def _hypergeometrics(stream: Stream, count: int, m: Array, n: Array, k: Array) -
     return draw_run(stream, count, hypergeometric_draws.hypergeometric, m, n, k)
 
 
-def _exponentials(stream: Stream, n: int, rate: Array) -> Array:
-    return _rescale(draw_variates(stream, n, continuous_draws.EXPONENTIAL), 0, 1 / rate)
-
-
-def _gammas(stream: Stream, n: int, shape: Array, scale: Array) -> Array:
-    return _rescale(draw_run(stream, n, continuous_draws.gamma, shape), 0, scale)
+def _exponentials(stream: Stream, n: int) -> Array:
+    return draw_variates(stream, n, continuous_draws.EXPONENTIAL)
 
 
 def _chi_squareds(stream: Stream, n: int, df: Array) -> Array:
@@ -131,25 +124,28 @@ def _in_runs(method_for: Callable[..., Method]) -> Callable[..., Array]:
 
 
 def _is_location_and_scale(mean: Array, sd: Array) -> Array:
-    return ((sd >= 0) & (sd < inf)) & ~np.isnan(mean)
+    """Only NaN is not at most Inf. On single numbers, comparisons are quicker than `np.isnan`."""
+    return (sd >= 0) & (sd < inf) & (mean <= inf)
 
 
 def _is_point(location: Array, scale: Array) -> Array:
-    return (scale == 0) | np.isinf(location)
+    return (scale == 0) | (abs(location) == inf)
 
 
 SAMPLERS = {
     "runif": Sampler(
-        valid=lambda low, high: isfinite(low) & isfinite(high) & (low <= high),
+        valid=lambda low, high: (low > -inf) & (low <= high) & (high < inf),
         is_certain=lambda low, high: low == high,
         certain_value=lambda low, high: low,
-        draw=_uniforms,
+        standardise=lambda low, high: (low, high - low),
+        draw=Stream.uniforms,
     ),
     "rnorm": Sampler(
         valid=_is_location_and_scale,
         is_certain=_is_point,
         certain_value=lambda mean, sd: mean,
-        draw=_normals,
+        standardise=lambda mean, sd: (mean, sd),
+        draw=Stream.normals,
     ),
     "rlnorm": Sampler(
         valid=_is_location_and_scale,
@@ -161,12 +157,14 @@ SAMPLERS = {
         valid=lambda location, scale: ~np.isnan(location) & isfinite(scale),
         is_certain=_is_point,
         certain_value=lambda location, scale: location,
+        standardise=lambda location, scale: (location, scale),
         draw=_logistics,
     ),
     "rcauchy": Sampler(
         valid=_is_location_and_scale,
         is_certain=_is_point,
         certain_value=lambda location, scale: location,
+        standardise=lambda location, scale: (location, scale),
         draw=_cauchys,
     ),
     "rweibull": Sampler(
@@ -184,7 +182,8 @@ SAMPLERS = {
     ),
     "rexp": Sampler(
         valid=lambda rate: (rate > 0) | (rate == -inf),  # R asks only that 1 / rate be 0 or more.
-        is_certain=np.isinf,
+        is_certain=lambda rate: abs(rate) == inf,
+        standardise=lambda rate: (0, 1 / rate),
         draw=_exponentials,
     ),
     "rgamma": Sampler(
@@ -192,7 +191,8 @@ SAMPLERS = {
         valid=lambda shape, scale: (np.minimum(shape, scale) >= 0) | (shape * scale == 0),
         is_certain=lambda shape, scale: (shape == 0) | (scale == 0) | (shape + scale == inf),
         certain_value=lambda shape, scale: np.where((shape == 0) | (scale == 0), 0, inf),
-        draw=_gammas,
+        standardise=lambda shape, scale: (0, scale, shape),
+        draw=_in_runs(continuous_draws.gamma),
     ),
     "rchisq": Sampler(
         valid=lambda df: (df >= 0) & (df < inf),
@@ -244,32 +244,34 @@ def check_count(n: float, argument: str = "n") -> int:
     return int(n)
 
 
-@lru_cache(maxsize=256)
-@np.errstate(all="ignore")
-def _source_if_left_to_chance(name: str, numbers: tuple[float, ...]) -> Source | None:
-    """What draws with these parameters, if they are valid and allow more than one value.
-
-    The answers are kept, since a simulation asks the same every time round.
-    """
-    sampler = SAMPLERS[name]
-    parameters = tuple(map(np.float64, numbers))
-    if not sampler.valid(*parameters) or sampler.is_certain(*parameters):
-        return None
-    return lambda stream, n: sampler.draw(stream, n, *parameters)
-
-
 def draw(name: str, n: int, parameters: tuple[Array | float, ...]) -> Array:
     """`n` floats from the family that R's function `name` draws from."""
+    return plan_draws(name, n, parameters)()
+
+
+@np.errstate(all="ignore")
+def plan_draws(name: str, n: int, parameters: tuple[Array | float, ...]) -> Plan:
+    """What makes those draws. The parameters are checked now, so a loop need do that only once."""
     if n == 0:
-        return np.empty(0)
-    for parameter in parameters:
-        if type(parameter) is np.ndarray:
-            break
-    else:
-        source = _source_if_left_to_chance(name, parameters)  # type: ignore[arg-type]
-        if source is not None:
-            return draw_short_run(current_stream(), source, n)
-    return _draw_with_any_parameters(name, n, [_one_or_n(values, n) for values in parameters])
+        return lambda: np.empty(0)
+    sampler = SAMPLERS[name]
+    recycled = [_one_or_n(values, n) for values in parameters]
+    if not all_true(sampler.valid(*recycled)) or any_true(sampler.is_certain(*recycled)):
+        return partial(_draw_some_by_chance, name, n, recycled)
+    location, scale, *shapes = sampler.standardise(*recycled)
+    if np.ndarray in map(type, [location, scale, *shapes]):
+        return partial(_draw_all_by_chance, name, n, recycled)
+    source = _standard_source(name, *shapes)
+    if location == 0 and scale == 1:
+        return lambda: draw_short_run(current_stream(), source, n)
+    return lambda: _rescale(draw_short_run(current_stream(), source, n), location, scale)
+
+
+@lru_cache(maxsize=256)
+def _standard_source(name: str, *shapes: np.float64) -> Source:
+    """It is kept, so that calls with any location and scale share what is drawn ahead."""
+    sampler = SAMPLERS[name]
+    return lambda stream, n: sampler.draw(stream, n, *shapes)
 
 
 def _one_or_n(parameter: Array | float, n: int) -> Any:
@@ -281,19 +283,28 @@ def _one_or_n(parameter: Array | float, n: int) -> Any:
 
 
 @np.errstate(all="ignore")
-def _draw_with_any_parameters(name: str, n: int, parameters: list[Array]) -> Array:
-    """Draws whose parameters may differ, and some of which may be invalid or certain."""
+def _draw_all_by_chance(name: str, n: int, parameters: list[Array]) -> Array:
+    """Draws whose parameters may differ, but are all valid and allow more than one value."""
+    sampler = SAMPLERS[name]
+    location, scale, *shapes = sampler.standardise(*parameters)
+    if np.ndarray in map(type, shapes):
+        with current_stream() as stream:
+            values = sampler.draw(stream, n, *shapes)
+    else:
+        values = draw_short_run(current_stream(), _standard_source(name, *shapes), n)
+    return _rescale(values, location, scale)
+
+
+@np.errstate(all="ignore")
+def _draw_some_by_chance(name: str, n: int, parameters: list[Array]) -> Array:
+    """Draws of which some are invalid or certain."""
     sampler = SAMPLERS[name]
     valid = sampler.valid(*parameters)
     by_chance = valid & ~sampler.is_certain(*parameters)
-    if not any_true(~by_chance):
-        with current_stream() as stream:
-            return sampler.draw(stream, n, *parameters)
     result = np.full(n, np.where(valid, sampler.certain_value(*parameters), np.nan))
     if by_chance.any():
-        selected = (values if values.ndim == 0 else values[by_chance] for values in parameters)
-        with current_stream() as stream:
-            result[by_chance] = sampler.draw(stream, int(np.count_nonzero(by_chance)), *selected)
+        selected = [values if values.ndim == 0 else values[by_chance] for values in parameters]
+        result[by_chance] = _draw_all_by_chance(name, int(np.count_nonzero(by_chance)), selected)
     if not valid.all():
         warn(f"NAs produced: some parameters of `{name.split()[-1]}()` are missing or out of range")
     return result

@@ -26,6 +26,13 @@ def any_true(condition: Any) -> bool:
     return bool(condition)
 
 
+def all_true(condition: Any) -> bool:
+    """Whether a condition holds everywhere."""
+    if isinstance(condition, np.ndarray):
+        return bool(np.count_nonzero(condition) == condition.size)
+    return bool(condition)
+
+
 def replace_where(
     result: Array, condition: Array, function: Callable[..., Any], *arguments: Array
 ) -> Array:

@@ -9,6 +9,9 @@ DRAWS = [
     rexp,
     lambda n: runif(n, 2, 5),
     lambda n: rnorm(n, 10, 3),
+    lambda n: rexp(n, rate=n),
+    lambda n: rnorm(n, np.arange(n), 2),
+    lambda n: rgamma(n, 2, scale=np.arange(n) % 3),
     lambda n: rbeta(n, 2, 3),
     lambda n: rpois(n, 4),
     lambda n: rt(n, 4, ncp=1),
@@ -52,3 +55,9 @@ def test_a_place_saved_in_a_loop_is_that_of_the_last_draw():
     assert runif(3).tolist() == following
     current_stream().restore(place)
     assert runif(3).tolist() == following
+
+
+def test_calls_that_differ_in_their_rates_get_rs_draws():
+    set_seed(1)
+    differences = [rexp(3, 2).sum() - rexp(4, 0.5).sum() for _ in range(100)]
+    assert sum(differences) == pytest.approx(-526.068502620169, rel=1e-13)

@@ -1,6 +1,7 @@
 """Random draws, in R's terms. Formulas and the public functions of the same names share these."""
 
 from collections.abc import Callable
+from functools import wraps
 from math import isfinite
 from typing import Any, TypeAlias
 
@@ -13,7 +14,7 @@ from lmfit_r.base.numbers import nearest
 from lmfit_r.language.tree import Node
 from lmfit_r.probability import sampling
 from lmfit_r.probability.current_stream import current_stream
-from lmfit_r.probability.draws import check_count, draw
+from lmfit_r.probability.draws import Plan, check_count, draw, plan_draws
 from lmfit_r.probability.elementwise import recycled_to
 from lmfit_r.values.operators import as_vector, flat_numbers
 from lmfit_r.values.vectors import Value, flag, length, scalar, take
@@ -37,16 +38,13 @@ def _numbers(argument: Argument) -> Any:
     return argument if isinstance(argument, _NUMBER) else np.asarray(flat_numbers(argument))
 
 
-def _drawn(name: str, n: Argument, *parameters: Argument) -> Array:
-    """Draws from R's function `name`. As in R, a vector as `n` stands for its length."""
+def _planned(name: str, n: Argument, *parameters: Argument) -> Plan:
+    """The plan for R's function `name`. As in R, a vector as `n` stands for its length."""
     if not isinstance(n, _NUMBER):
         n = as_vector(n)
         n = scalar(n, "n") if length(n) == 1 else length(n)
-    for parameter in parameters:
-        if not isinstance(parameter, _NUMBER):
-            parameters = tuple(map(_numbers, parameters))
-            break
-    return draw(name, check_count(n), parameters)  # type: ignore[arg-type]
+    numbers = tuple(map(_numbers, parameters))
+    return plan_draws(name, check_count(n), numbers)  # type: ignore[arg-type]
 
 
 def gamma_scale(rate: Argument | None, scale: Argument | None) -> Any:
@@ -63,12 +61,14 @@ def gamma_scale(rate: Argument | None, scale: Argument | None) -> Any:
 
 def _rgamma(
     n: Argument, shape: Argument, rate: Argument | None = None, scale: Argument | None = None
-) -> Array:
-    return _drawn("rgamma", n, shape, gamma_scale(rate, scale))
+) -> Plan:
+    return _planned("rgamma", n, shape, gamma_scale(rate, scale))
 
 
-def _rchisq(n: Argument, df: Argument, ncp: Argument | None = None) -> Array:
-    return _drawn("rchisq", n, df) if ncp is None else _drawn("noncentral rchisq", n, df, ncp)
+def _rchisq(n: Argument, df: Argument, ncp: Argument | None = None) -> Plan:
+    if ncp is None:
+        return _planned("rchisq", n, df)
+    return _planned("noncentral rchisq", n, df, ncp)
 
 
 @np.errstate(all="ignore")
@@ -80,28 +80,36 @@ def _ratio(numerator: Array, denominator: Array) -> Array:
     return recycled_to(numerator, n) / recycled_to(denominator, n)
 
 
-def _mean_square(n: Argument, df: Argument, ncp: Argument | None = None) -> Array:
-    return _ratio(_rchisq(n, df, ncp), np.atleast_1d(_numbers(df)))
+def _mean_squares(n: Argument, df: Argument, ncp: Argument | None = None) -> Plan:
+    chi_squareds = _rchisq(n, df, ncp)
+    return lambda: _ratio(chi_squareds(), np.atleast_1d(_numbers(df)))
 
 
-def _rt(n: Argument, df: Argument, ncp: Argument | None = None) -> Array:
+def _rt(n: Argument, df: Argument, ncp: Argument | None = None) -> Plan:
     """With `ncp`, even 0, R draws all the numerators first. So does `_rf`."""
     if ncp is None:
-        return _drawn("rt", n, df)
-    return _ratio(_drawn("rnorm", n, ncp, 1), np.sqrt(_mean_square(n, df)))
+        return _planned("rt", n, df)
+    normals, mean_squares = _planned("rnorm", n, ncp, 1), _mean_squares(n, df)
+    return lambda: _ratio(normals(), np.sqrt(mean_squares()))
 
 
-def _rf(n: Argument, df1: Argument, df2: Argument, ncp: Argument | None = None) -> Array:
+def _rf(n: Argument, df1: Argument, df2: Argument, ncp: Argument | None = None) -> Plan:
     if ncp is None:
-        return _drawn("rf", n, df1, df2)
-    return _ratio(_mean_square(n, df1, ncp), _mean_square(n, df2))
+        return _planned("rf", n, df1, df2)
+    numerators, denominators = _mean_squares(n, df1, ncp), _mean_squares(n, df2)
+    return lambda: _ratio(numerators(), denominators())
 
 
-def _rbeta(n: Argument, shape1: Argument, shape2: Argument, ncp: Argument | None = None) -> Array:
+def _rbeta(n: Argument, shape1: Argument, shape2: Argument, ncp: Argument | None = None) -> Plan:
     if ncp is None:
-        return _drawn("rbeta", n, shape1, shape2)
-    first = _rchisq(n, 2 * _numbers(shape1), ncp)
-    return _ratio(first, first + _rchisq(n, 2 * _numbers(shape2)))
+        return _planned("rbeta", n, shape1, shape2)
+    noncentral, central = _rchisq(n, 2 * _numbers(shape1), ncp), _rchisq(n, 2 * _numbers(shape2))
+
+    def betas() -> Array:
+        first = noncentral()
+        return _ratio(first, first + central())
+
+    return betas
 
 
 @np.errstate(all="ignore")
@@ -128,12 +136,12 @@ def negative_binomial_chances(
 
 def _rnbinom(
     n: Argument, size: Argument, prob: Argument | None = None, mu: Argument | None = None
-) -> Array:
+) -> Plan:
     sizes, success, failure = negative_binomial_chances(size, prob, mu)
     with np.errstate(all="ignore"):
         scale = np.divide(failure, success)
     finite_sizes = np.minimum(sizes, np.finfo(float).max / 2)  # This is what R makes of Inf.
-    return _drawn("rnbinom", n, finite_sizes, scale)
+    return _planned("rnbinom", n, finite_sizes, scale)
 
 
 def sampling_weights(prob: Value, n: int, needed: int) -> Array:
@@ -198,26 +206,35 @@ def _jitter(x: Value, factor: Value | None = None, amount: Value | None = None) 
     return values + draw("runif", len(values), (-reach, reach))
 
 
-TABLE: dict[str, Callable[..., Value]] = {
-    "sample": _sample,
-    "jitter": _jitter,
-    "runif": lambda n, min=0, max=1: _drawn("runif", n, min, max),
-    "rnorm": lambda n, mean=0, sd=1: _drawn("rnorm", n, mean, sd),
-    "rlnorm": lambda n, meanlog=0, sdlog=1: _drawn("rlnorm", n, meanlog, sdlog),
-    "rlogis": lambda n, location=0, scale=1: _drawn("rlogis", n, location, scale),
-    "rcauchy": lambda n, location=0, scale=1: _drawn("rcauchy", n, location, scale),
-    "rweibull": lambda n, shape, scale=1: _drawn("rweibull", n, shape, scale),
+def _drawn_at_once(planner: Callable[..., Plan]) -> Callable[..., Array]:
+    """A function with a planner's arguments, which makes the draws."""
+    return wraps(planner)(lambda **arguments: planner(**arguments)())
+
+
+# For each of R's functions, one with the same arguments that plans its draws.
+PLANNERS: dict[str, Callable[..., Plan]] = {
+    "runif": lambda n, min=0, max=1: _planned("runif", n, min, max),
+    "rnorm": lambda n, mean=0, sd=1: _planned("rnorm", n, mean, sd),
+    "rlnorm": lambda n, meanlog=0, sdlog=1: _planned("rlnorm", n, meanlog, sdlog),
+    "rlogis": lambda n, location=0, scale=1: _planned("rlogis", n, location, scale),
+    "rcauchy": lambda n, location=0, scale=1: _planned("rcauchy", n, location, scale),
+    "rweibull": lambda n, shape, scale=1: _planned("rweibull", n, shape, scale),
     "rbeta": _rbeta,
-    "rexp": lambda n, rate=1: _drawn("rexp", n, rate),
+    "rexp": lambda n, rate=1: _planned("rexp", n, rate),
     "rgamma": _rgamma,
     "rchisq": _rchisq,
     "rt": _rt,
     "rf": _rf,
-    "rbinom": lambda n, size, prob: _drawn("rbinom", n, size, prob),
-    "rpois": lambda n, lambda_: _drawn("rpois", n, lambda_),
-    "rgeom": lambda n, prob: _drawn("rgeom", n, prob),
+    "rbinom": lambda n, size, prob: _planned("rbinom", n, size, prob),
+    "rpois": lambda n, lambda_: _planned("rpois", n, lambda_),
+    "rgeom": lambda n, prob: _planned("rgeom", n, prob),
     "rnbinom": _rnbinom,
-    "rhyper": lambda nn, m, n, k: _drawn("rhyper", nn, m, n, k),
+    "rhyper": lambda nn, m, n, k: _planned("rhyper", nn, m, n, k),
+}
+TABLE: dict[str, Callable[..., Value]] = {
+    "sample": _sample,
+    "jitter": _jitter,
+    **{name: _drawn_at_once(planner) for name, planner in PLANNERS.items()},
 }
 
 
