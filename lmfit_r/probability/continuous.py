@@ -148,7 +148,7 @@ def _uniform_quantile(p: Array, lower: bool, log: bool, low: Array, high: Array)
 UNIFORM = Distribution(
     valid=lambda low, high: (low <= high) & (high - low < inf),
     support=lambda low, high: (low, high),
-    log_density=lambda x, low, high: -np.log(high - low),
+    log_density=lambda x, low, high: 0 * x - np.log(high - low),  # One for each point.
     tail=lambda x, lower, low, high: (x - low if lower else high - x) / (high - low),
     exact_inverse=_uniform_quantile,
 )

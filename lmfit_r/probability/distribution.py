@@ -9,7 +9,7 @@ import numpy as np
 from numpy import inf
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.elementwise import any_true, is_count, replace_where, where
+from lmfit_r.probability.elementwise import all_true, any_true, is_count, replace_where, where
 
 _UNDERFLOW = 1e-280
 _FUZZ = 64 * 2.0**-52  # So that the quantile of a count's own probability is that count.
@@ -34,8 +34,8 @@ class Distribution:
         mass_at_zero: R's P(X <= 0), for a continuous family that can have mass there.
         discrete: Whether its values are counts.
 
-    The methods take a vector, and parameters that have one value or as many as the vector. They
-    also take single numpy floats throughout.
+    The methods take a vector, and parameters that have one value or as many as the vector. Any
+    single value may be a numpy float, which is far quicker than an array of one.
     """
 
     valid: Callable[..., Any]
@@ -55,9 +55,12 @@ class Distribution:
         if self.discrete:
             x = where(is_count(x), np.rint(x), -1)
         inside = (abs(x) < inf) & (low <= x) & (x <= high)
-        # Where the support is a single point, that has a mass of 1, or an infinite density.
-        logs = where(inside, 0.0 if self.discrete else inf, -inf)
-        logs = replace_where(logs, inside & (low < high), self.log_density, x, *parameters)
+        if all_true(inside) and all_true(low < high):
+            logs = self.log_density(x, *parameters)
+        else:
+            # Where the support is a single point, that has a mass of 1, or an infinite density.
+            logs = where(inside, 0.0 if self.discrete else inf, -inf)
+            logs = replace_where(logs, inside & (low < high), self.log_density, x, *parameters)
         return logs if log else np.exp(logs)
 
     def probability(self, x: Array, *parameters: Array, lower: bool, log: bool) -> Array:
@@ -69,7 +72,7 @@ class Distribution:
         else:
             inside = (low < x) & (x < high)
         tail = self._log_tail if log else self.tail
-        if inside is np.True_:
+        if all_true(inside):
             return tail(x, lower, *parameters)
         below = where(x >= high, 1.0, 0.0)
         if self.mass_at_zero is not None:
@@ -96,6 +99,10 @@ class Distribution:
         """R's q function."""
         low, high = self.support(*parameters)
         impossible, certain = (-inf, 0) if log else (0, 1)
+        inside = (impossible < p) & (p < certain)
+        invert = self._discrete_quantile if self.discrete else self._continuous_quantile
+        if all_true(inside) and all_true(low < high):
+            return invert(p, lower, log, *parameters)
         least, greatest = low, high
         if self.extreme_quantiles is not None:
             least, greatest = self.extreme_quantiles(*parameters)
@@ -103,13 +110,11 @@ class Distribution:
         result = where((p < impossible) | (p > certain), np.nan, low)
         result = where(p == impossible, least if lower else greatest, result)
         result = where(p == certain, greatest if lower else least, result)
-        invert = self._discrete_quantile if self.discrete else self._continuous_quantile
 
         def inside_quantile(p: Array, *parameters: Array) -> Array:
             return invert(p, lower, log, *parameters)
 
-        inside = (impossible < p) & (p < certain) & (low < high)
-        return replace_where(result, inside, inside_quantile, p, *parameters)
+        return replace_where(result, inside & (low < high), inside_quantile, p, *parameters)
 
     def _discrete_quantile(self, p: Array, lower: bool, log: bool, *parameters: Array) -> Array:
         """The least count whose lower tail reaches `p`, by doubling and then halving."""

@@ -42,14 +42,13 @@ def replace_where(
     """
     if not isinstance(result, np.ndarray) or result.size == 1:
         return function(*arguments) if condition else result
-    count = np.count_nonzero(condition)
-    if count == 0:
+    if not any_true(condition):
         return result
-    if count == condition.size:
+    if all_true(condition):
         result[:] = function(*arguments)
     else:
         condition = np.broadcast_to(condition, result.shape)
-        selected = (values if len(values) == 1 else values[condition] for values in arguments)
+        selected = (values if values.size == 1 else values[condition] for values in arguments)
         result[condition] = function(*selected)
     return result
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import repeat
+from math import prod
 from types import NoneType
 from typing import Any, TypeAlias
 
@@ -23,11 +24,11 @@ Numbers: TypeAlias = Any
 
 
 _SINGLE = (int, float, NoneType, np.integer)
+_PLAIN = (int, float, bool)
 
 
-def _shaped_like(argument: Any, values: Array) -> Any:
-    """Results with the shape, the labels and the type of an argument."""
-    values = values.reshape(np.shape(argument), order="F")
+def _labelled_like(argument: Any, values: Array) -> Any:
+    """Results that have an argument's shape, with its labels and its type."""
     if isinstance(argument, Vector | Table):
         result: Any = np.positive(argument.astype(float))  # R's look, as arithmetic leaves it.
         result.iloc[:] = values
@@ -42,14 +43,21 @@ def _shaped_like(argument: Any, values: Array) -> Any:
 
 
 def call_distribution(name: str, arguments: Mapping[str, Any]) -> Numbers:
-    """R's function `name`. As in R, the first of the longest arguments lends its labels."""
+    """R's function `name`, given all its arguments in order.
+
+    As in R, the first of the longest arguments lends its labels.
+    """
     if all(map(isinstance, arguments.values(), repeat(_SINGLE))):
-        value = value_at_point(name, **arguments)
+        value = value_at_point(name, *arguments.values())
         if value is not None:
             return value
-    values = flat_numbers(TABLE[name](**given_values(arguments, optional_parameters(name))))
-    for argument in arguments.values():
-        is_vector = not isinstance(argument, _SINGLE) and np.ndim(argument) > 0
-        if is_vector and np.size(argument) == len(values):
-            return _shaped_like(argument, values)
+    # Python's own numbers and flags need no converting.
+    plain = {key: value for key, value in arguments.items() if type(value) in _PLAIN}
+    others = {key: value for key, value in arguments.items() if key not in plain}
+    converted = given_values(others, optional_parameters(name))
+    values = flat_numbers(TABLE[name](**plain, **converted))
+    for argument in others.values():
+        shape = () if isinstance(argument, _SINGLE) else np.shape(argument)
+        if shape and prod(shape) == len(values):
+            return _labelled_like(argument, values.reshape(shape, order="F"))
     return values.item() if len(values) == 1 else values.view(RowArray)
