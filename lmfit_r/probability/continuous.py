@@ -15,6 +15,7 @@ from lmfit_r.probability.incomplete import log_beta_kernel, log_poisson
 
 _LOG_ROOT_2_PI = 0.9189385332046728
 _NORMAL_DF = 1e20  # Beyond this t is normal, and F is chi-squared, to double precision.
+_LEAST_DF = 1e-9
 
 
 def _finite_df(df: Array) -> Array:
@@ -277,6 +278,8 @@ def _t_tail(x: Array, lower: bool, df: Array) -> Array:
 
 
 def _t_inverse(p: Array, lower: bool, df: Array) -> Array:
+    # scipy 1.11 ends the whole process at a tiny `df`. The caller mends a wrong quantile.
+    df = where(df < _LEAST_DF, _LEAST_DF, df)
     return where(p == 0.5, 0.0, _to_lower_side(special.stdtrit(df, p), lower))
 
 

@@ -91,6 +91,10 @@ def test_the_negative_binomial_by_its_mean(name, arguments, mu, in_r):
 
 
 @pytest.mark.filterwarnings("ignore::lmfit_r.LmfitWarning")
+def test_qt_with_next_to_no_degrees_of_freedom():
+    assert list(lmfit_r.qt([0.3, 0.975], 1e-300)) == [-np.inf, np.inf]
+
+
 @pytest.mark.parametrize("family", PARAMETERS)
 def test_single_numbers_give_what_vectors_give(family):
     for parameters in PARAMETERS[family]:
