@@ -51,7 +51,9 @@ def _count_cells(factors: Sequence[Factor], weights: Array | None) -> Array:
     """The counts or summed weights, in an array whose first place in every dimension is for NA."""
     check_table_size(factors)
     shape = [len(factor.levels) + 1 for factor in factors]
-    cells = cell_numbers([factor.codes for factor in factors], shape)
+    # The narrowest integers that can number the cells are much the quickest.
+    cell_type = np.min_scalar_type(-prod(shape) - 1)
+    cells = cell_numbers([factor.codes for factor in factors], shape, cell_type)
     # NA's code is -1, so every row moves one place along each dimension.
     cells += sum(prod(shape[axis + 1 :]) for axis in range(len(shape)))
     return np.bincount(cells, weights, prod(shape)).reshape(shape)

@@ -6,17 +6,20 @@ from math import prod
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.values.vectors import Factor, check_levels, example_rows, merge_levels, recycle
 
 
-def cell_numbers(codes: Sequence[Array], sizes: Sequence[int]) -> Array:
+def cell_numbers(
+    codes: Sequence[Array], sizes: Sequence[int], dtype: DTypeLike = np.int64
+) -> Array:
     """Each row's place in a flattened table of these sizes, whose last way varies fastest.
 
     This is `np.ravel_multi_index` without its checks, which take longer than the sums.
     """
-    cells = codes[0].astype(np.int64)
+    cells = codes[0].astype(dtype)
     for way, size in zip(codes[1:], sizes[1:]):
         cells *= size
         cells += way

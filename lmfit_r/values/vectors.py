@@ -20,6 +20,7 @@ from lmfit_r.values.text_checks import describe_bad_numbers
 
 _ROUND_NUMBER = re.compile(r"-?[1-9]\d{0,9}0{5}")
 _SHORT = 1_000
+_MANY_DISTINCT = 50_000
 _LONGEST_TYPED = 13
 
 
@@ -226,7 +227,7 @@ def recode(codes: Array, new: Sequence[int] | Array) -> Array:
     """`new[codes]`, keeping -1, in a small integer type."""
     table = np.append(np.asarray(new, dtype=np.intp), -1)
     small_type = np.int16 if table.max() < 2**15 else np.int32
-    return table.astype(small_type)[codes]
+    return table.astype(small_type).take(codes)
 
 
 def example_rows(codes: Array, count: int) -> Array:
@@ -257,14 +258,41 @@ def _factor_of_long_integers(floats: Array, exact: Array) -> Factor:
     return Factor(codes, labels, of_numbers=True)
 
 
+def _codes_of_small_integers(floats: Array) -> tuple[Array, Array] | None:
+    """`_sorted_codes` for whole numbers in a short range, such as scores; None for any others.
+
+    Their distance from the least is almost their code already, so they need no hashing.
+    """
+    with np.errstate(invalid="ignore"):
+        integers = floats.astype(np.int16)
+    changed = integers != floats
+    changed_count = np.count_nonzero(changed)
+    if changed_count and changed_count != np.count_nonzero(np.isnan(floats)):
+        return None
+    least, greatest = int(integers.min()), int(integers.max())
+    if greatest - least >= len(floats) or greatest - least > np.iinfo(np.int16).max:
+        return None
+    codes = integers - np.int16(least)
+    if changed_count:
+        codes[changed] = -1
+    used = _codes_in_use(codes, greatest - least + 1)
+    if not used.all():
+        codes = recode(codes, np.cumsum(used) - 1)
+    return codes, np.flatnonzero(used) + float(least)
+
+
 def _sorted_codes(floats: Array) -> tuple[Array, Array]:
     """Each number's place among the sorted distinct ones, or -1 for NA; and those numbers."""
-    if 0 < len(floats) <= _SHORT and not np.isnan(floats.sum()):
+    if len(floats) > _SHORT:
+        if (found := _codes_of_small_integers(floats)) is not None:
+            return found
+    elif len(floats) and not np.isnan(floats.sum()):
         # For so few, sorting beats pandas' hashing.
         ordered = np.sort(floats)
         distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
         return distinct.searchsorted(floats), distinct
-    codes, distinct = pd.factorize(floats)
+    # By default pandas makes room for every row to differ, and so large a hash table is slow.
+    codes, distinct = pd.factorize(floats, size_hint=min(len(floats), _MANY_DISTINCT))
     check_levels(len(distinct))
     order = np.argsort(distinct)
     return recode(codes, np.argsort(order)), distinct[order]
@@ -312,17 +340,24 @@ def strings(value: Value) -> list[str]:
     return [coded.levels[code] if code >= 0 else "NA" for code in coded.codes.tolist()]
 
 
-def drop_unused(value: Factor) -> Factor:
-    """A factor without the levels that no row has."""
-    used = np.zeros(len(value.levels) + 1, dtype=bool)
+def _codes_in_use(codes: Array, count: int) -> Array:
+    """Whether each of the codes from 0 to `count - 1` occurs."""
+    used = np.zeros(count + 1, dtype=bool)  # The last place is for NA.
     # Most factors show every level early on.
-    for rows in (value.codes[:20_000], value.codes[20_000:]):
+    for rows in (codes[:20_000], codes[20_000:]):
         used[rows] = True
         if used[:-1].all():
-            return value
-    kept = used[:-1]
-    levels = [value.levels[code] for code in np.flatnonzero(kept).tolist()]
-    return replace(value, codes=recode(value.codes, np.cumsum(kept) - 1), levels=levels)
+            break
+    return used[:-1]
+
+
+def drop_unused(value: Factor) -> Factor:
+    """A factor without the levels that no row has."""
+    used = _codes_in_use(value.codes, len(value.levels))
+    if used.all():
+        return value
+    levels = [value.levels[code] for code in np.flatnonzero(used).tolist()]
+    return replace(value, codes=recode(value.codes, np.cumsum(used) - 1), levels=levels)
 
 
 def restore_numbers(value: Value) -> Value:
