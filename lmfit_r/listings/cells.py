@@ -18,6 +18,7 @@ from lmfit_r.listings.vectors import (
     row_numbers,
     rows_shown,
 )
+from lmfit_r.values.pandas_shortcuts import stored_values
 
 _KINDS = {
     "boolean": "logical",
@@ -42,7 +43,7 @@ _TEXT_KINDS = ("character", "factor", "time")
 
 def _without_gaps(column: pd.Series) -> tuple[pd.Series, Array]:
     """The known values, and which are missing. pandas' `dropna` is slow even if none is."""
-    missing = np.asarray(pd.isna(column.array))
+    missing = np.asarray(pd.isna(stored_values(column)))
     return column[~missing] if missing.any() else column, missing
 
 

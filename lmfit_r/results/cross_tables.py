@@ -188,7 +188,7 @@ def cells_of(x: Any) -> Cells:
     if isinstance(x, pd.Series) and x.index.nlevels > 1:
         return _cells_of_many_ways(values, x.index)
     names = [_name(axis.name) for axis in x.axes]
-    return Cells(values, names, [row_names(list(axis)) for axis in x.axes])
+    return Cells(values, names, [row_names(axis.tolist()) for axis in x.axes])
 
 
 def _axes(cells: Cells) -> list[pd.Index]:

@@ -24,7 +24,7 @@ from lmfit_r.results.scalars import Float, PythonScalars
 from lmfit_r.results.unlabelled import ByPosition
 from lmfit_r.values.frames import index_of_names
 from lmfit_r.values.matching import is_unlabelled
-from lmfit_r.values.pandas_shortcuts import new_frame, new_series, stored_column
+from lmfit_r.values.pandas_shortcuts import copy_of_index, new_frame, new_series, stored_column
 
 # pandas' operations whose results R has no format for, or that may hold the user's own data.
 _PLAIN = frozenset({"concat", "merge", "describe", "value_counts", "melt", "groupby"})
@@ -318,10 +318,9 @@ def _copy_of_index(labels: Labels) -> pd.Index:
         return pd.RangeIndex.from_range(labels)
     if not isinstance(labels, pd.Index):
         return index_of_names(labels)
-    writable = isinstance(labels.dtype, np.dtype) and not isinstance(labels, pd.RangeIndex)
-    if writable and labels.dtype == np.int32:  # Our own row numbers can't be written to.
-        writable = np.asarray(labels.values).flags.writeable
-    return labels.copy(deep=True) if writable else labels.view()
+    if labels.dtype == np.int32 and not np.asarray(labels.values).flags.writeable:
+        return labels.view()  # Our own row numbers can't be written to.
+    return copy_of_index(labels)
 
 
 def vector(values: Array, labels: Labels, named: bool = True) -> Vector:

@@ -110,7 +110,8 @@ def from_categorical(column: Any) -> Factor:
 
 
 def _text(column: pd.Series) -> Factor:
-    codes, distinct = pd.factorize(column)
+    # Given the Series, pandas makes an Index of the distinct values. Only objects need that.
+    codes, distinct = pd.factorize(column if column.dtype == object else column.array)
     return Factor(codes, distinct.tolist(), text=True)
 
 
@@ -202,7 +203,7 @@ def from_series(column: pd.Series) -> Value:
         return _floats(column)
     if dtype.kind == "b":
         is_plain = isinstance(dtype, np.dtype)
-        return Logical(np.asarray(column.values, float) if is_plain else _floats(column))
+        return Logical(stored_values(column).astype(float) if is_plain else _floats(column))
     if dtype.kind == "M":
         return times.read_dates(column)
     if dtype.kind == "m":
@@ -245,6 +246,24 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
     return None
 
 
+def typed_numbers(thing: Any) -> Array | None:
+    """A number, or a vector of numpy's numbers or booleans, in the type that a Series would give.
+
+    Anything else gives None. The array may be the caller's own, and must not be changed.
+    """
+    if isinstance(thing, pd.Series):
+        thing = stored_values(thing)
+    if isinstance(thing, np.ndarray):
+        is_plain = thing.dtype.kind in "fiub" and not isinstance(thing, _MASKED_ARRAY)
+        return np.asarray(thing) if is_plain and thing.ndim == 1 else None
+    floats = plain_numbers(thing)
+    if floats is None or not len(floats):
+        return floats
+    elements = thing if isinstance(thing, list | tuple) else [thing]
+    are_integers = all(isinstance(element, _INTEGERS) for element in elements)
+    return floats.astype(np.int64) if are_integers else floats
+
+
 @lru_cache(maxsize=16)
 def _cached_names(columns: IdentityKey[pd.Index]) -> tuple[str, ...]:
     return tuple(map(str, columns.thing.tolist()))
@@ -255,6 +274,10 @@ def column_names(table: pd.DataFrame | ForeignTable | PartitionedTable) -> tuple
     return _cached_names(IdentityKey(table.columns))
 
 
+def _is_long_integer(element: object) -> bool:
+    return isinstance(element, int | np.integer) and abs(int(element)) >= LONG
+
+
 def as_series(thing: object) -> pd.Series | None:
     """A one-dimensional container as a Series, or None for anything else."""
     if isinstance(thing, pd.Series):
@@ -262,7 +285,8 @@ def as_series(thing: object) -> pd.Series | None:
     check_in_memory(thing)
     if isinstance(thing, _CONTAINERS):
         column = pd.Series(thing, dtype=None if len(thing) else float)
-        if isinstance(thing, list | tuple) and column.dtype == "f8" and are_long(column.to_numpy()):
+        is_made_floats = isinstance(thing, list | tuple) and column.dtype == "f8"
+        if is_made_floats and are_long(column.to_numpy()) and any(map(_is_long_integer, thing)):
             return pd.Series(thing, dtype=object)  # As floats, long integers would lose digits.
         return column
     if isinstance(thing, (*_SCALARS, str)):

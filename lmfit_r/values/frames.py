@@ -8,11 +8,24 @@ import numpy as np
 import pandas as pd
 
 from lmfit_r.base.errors import DataError
-from lmfit_r.values.convert import WORTH_BORROWING, as_series, from_categorical, plain_numbers
+from lmfit_r.values.convert import (
+    WORTH_BORROWING,
+    as_series,
+    from_categorical,
+    plain_numbers,
+    typed_numbers,
+)
 from lmfit_r.values.dask_rows import PartitionedTable, is_dask_table
 from lmfit_r.values.foreign_tables import ForeignTable, is_foreign_table
 from lmfit_r.values.matching import check_recycling, common_labels, labels_of, unlabelled_rows
-from lmfit_r.values.pandas_shortcuts import COPY_ON_WRITE, new_frame, stored_column
+from lmfit_r.values.pandas_shortcuts import (
+    COPY_ON_WRITE,
+    copy_of_index,
+    frame_of_columns,
+    new_frame,
+    stored_column,
+    stored_values,
+)
 from lmfit_r.values.vectors import (
     Value,
 )
@@ -29,37 +42,36 @@ def _cached_index(names: tuple[Any, ...], dtype: type | None) -> pd.Index:
 
 def index_of_names(names: Iterable[Any], dtype: type | None = None) -> pd.Index:
     """An index of names, which may be renamed freely. To build one is slow beside a small fit."""
-    index = _cached_index(tuple(names), dtype)
-    # An index that is a numpy array could be written to through `.values`, so it is copied.
-    # `repeat` does that in half the time of `copy`.
-    return index.repeat(1) if isinstance(index.dtype, np.dtype) else index.view()
+    return copy_of_index(_cached_index(tuple(names), dtype))
+
+
+def index_of_columns(names: Iterable[Any]) -> pd.Index:
+    """An index of the names of columns, which may be of any type."""
+    names = list(names)
+    are_text = names and all(type(name) is str for name in names)
+    return index_of_names(names) if are_text else pd.Index(names)
 
 
 def _column_values(name: object, thing: Any) -> Any:
     """One column of a new frame, as a numpy or a pandas array."""
-    is_array = isinstance(thing, np.ndarray) and not isinstance(thing, np.ma.MaskedArray)
-    if is_array and thing.ndim == 1 and thing.dtype.kind in "fiub":
-        return np.asarray(thing)
+    if (numbers := typed_numbers(thing)) is not None:
+        return numbers
     if thing is None:
         thing = [None]
     column = as_series(thing) if getattr(thing, "ndim", 1) < 2 else None
     if column is None:
         raise DataError(f"column `{name}` must be one value or a sequence of values")
-    is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub"
-    return np.asarray(column.values) if is_plain else column.array
+    numbers = typed_numbers(column)
+    return column.array if numbers is None else numbers
 
 
 def frame_of_arrays(names: Iterable[Any], arrays: list[Any], index: pd.Index) -> pd.DataFrame:
     """A new frame of numpy or pandas arrays of one length. Its names may repeat."""
-    names = list(names)
-    are_text = names and all(type(name) is str for name in names)
-    columns = index_of_names(names) if are_text else pd.Index(names)
+    columns = index_of_columns(names)
     if arrays and all(type(values) is np.ndarray and values.dtype == float for values in arrays):
         # pandas takes one matrix several times as quickly as it takes its columns.
         return new_frame(pd.DataFrame, np.array(arrays).T, index, columns)
-    frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
-    frame.columns = columns
-    return frame
+    return frame_of_columns(arrays, index, columns)
 
 
 def frame_of(
@@ -123,6 +135,14 @@ def column_types(frame: pd.DataFrame) -> list[Any]:
     if len(columns) < frame.shape[1] or any(column is None for column in columns):
         return frame.dtypes.tolist()
     return [column.dtype for column in columns]
+
+
+def column_arrays(frame: pd.DataFrame) -> list[Any]:
+    """The numpy or pandas array that holds each column. They must not be changed."""
+    arrays = [stored_column(frame, place) for place in range(frame.shape[1])]
+    if any(array is None for array in arrays):
+        return [stored_values(column) for _, column in frame.items()]
+    return arrays
 
 
 def stored_value(frame: pd.DataFrame, place: object, copy: bool = False) -> Value | None:

@@ -1,4 +1,4 @@
-"""Series and frames of numbers, made and read without pandas' checks.
+"""Series, frames and indexes, made and read without pandas' checks.
 
 Those checks take a tenth of the time of a small fit. pandas has no public way round them, so its
 private one is used for as long as it gives the same object as the public one.
@@ -18,6 +18,7 @@ SeriesKind = TypeVar("SeriesKind", bound=pd.Series)
 FrameKind = TypeVar("FrameKind", bound=pd.DataFrame)
 
 COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+_TEXT_ARRAYS = (pd.arrays.StringArray, pd.arrays.ArrowStringArray)
 
 _pandas: Any = pd  # A type checker knows only the public parts.
 
@@ -37,11 +38,23 @@ def _unchecked_frame(kind: Any, values: Array, index: pd.Index, columns: pd.Inde
     return kind._from_mgr(manager, [columns, index])
 
 
+def _unchecked_columns(arrays: list[Any], index: pd.Index, columns: pd.Index) -> Any:
+    # pandas copies numpy's arrays as it gathers them by type, but keeps its own as they are.
+    arrays = [array if type(array) is np.ndarray else array.copy() for array in arrays]
+    return _pandas.DataFrame._from_arrays(arrays, columns, index, verify_integrity=False)
+
+
+def _unchecked_index_copy(index: Any) -> Any:
+    return index._simple_new(index._values.copy(), index.name)
+
+
 @cache
 def _shortcuts_work() -> bool:
     """Whether this version of pandas takes the shortcuts, and makes the same of them."""
     values = np.arange(6.0).reshape(3, 2)
     index, columns = pd.RangeIndex(1, 4), pd.RangeIndex(2)
+    arrays = [values[:, 0], pd.Categorical([1, 2, 1])]
+    names = pd.Index(["a", "b"], dtype=object)
     try:
         with warnings.catch_warnings(action="error"):
             pairs = [
@@ -50,6 +63,11 @@ def _shortcuts_work() -> bool:
                     _unchecked_frame(pd.DataFrame, values, index, columns),
                     pd.DataFrame(values, index, columns),
                 ),
+                (
+                    _unchecked_columns(arrays, index, columns),
+                    pd.DataFrame(dict(enumerate(arrays)), index),
+                ),
+                (_unchecked_index_copy(names), names.copy(deep=True)),
             ]
             return all(
                 vars(quick).keys() == vars(usual).keys() and quick.equals(usual)
@@ -63,7 +81,7 @@ def _needs_no_conversion(values: object) -> bool:
     """Whether pandas would hold these values as they are. It looks for text or dates in others."""
     if type(values) is np.ndarray:
         return values.dtype.kind in "fib" and values.dtype.isnative
-    return type(values) is pd.Categorical
+    return type(values) is pd.Categorical or isinstance(values, _TEXT_ARRAYS)
 
 
 def new_series(
@@ -83,6 +101,24 @@ def new_frame(
     if fits and _needs_no_conversion(values) and _shortcuts_work():
         return _unchecked_frame(kind, values, index, columns)  # type: ignore[no-any-return]
     return kind(values, index=index, columns=columns, copy=False)
+
+
+def frame_of_columns(arrays: list[Any], index: pd.Index, columns: pd.Index) -> pd.DataFrame:
+    """A frame with copies of these vectors, which are as long as the index. It takes the labels."""
+    if arrays and all(map(_needs_no_conversion, arrays)) and _shortcuts_work():
+        return _unchecked_columns(arrays, index, columns)  # type: ignore[no-any-return]
+    frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
+    frame.columns = columns
+    return frame
+
+
+def copy_of_index(index: pd.Index) -> pd.Index:
+    """An index that can be renamed, or written to through numpy, and leave this one as it was."""
+    if not isinstance(index.dtype, np.dtype) or isinstance(index, pd.RangeIndex):
+        return index.view()  # There is no array to write to.
+    if type(index) is pd.Index and _shortcuts_work():
+        return _unchecked_index_copy(index)  # type: ignore[no-any-return]
+    return index.copy(deep=True)
 
 
 def stored_values(series: pd.Series) -> Any:

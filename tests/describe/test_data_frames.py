@@ -58,3 +58,8 @@ def test_frames_made_in_a_loop_share_nothing():
     x[1] = 7
     assert second.columns.name is None
     assert second.to_numpy().tolist() == [[1, 1], [2, 2]]
+
+
+@pytest.mark.parametrize("values", [[1.0, np.inf], [1, np.inf], [1e20, None]])
+def test_a_list_with_a_very_large_double_is_a_column_of_doubles(values):
+    assert data_frame(x=values)["x"].dtype == float

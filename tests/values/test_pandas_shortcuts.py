@@ -8,7 +8,13 @@ import pytest
 
 from lmfit_r import t_test
 from lmfit_r.values import pandas_shortcuts
-from lmfit_r.values.pandas_shortcuts import copy_of_series, new_frame, new_series
+from lmfit_r.values.pandas_shortcuts import (
+    copy_of_index,
+    copy_of_series,
+    frame_of_columns,
+    new_frame,
+    new_series,
+)
 
 ROWS, COLUMNS = pd.Index(["a", "b", "c"]), pd.Index(["x", "y"])
 
@@ -63,3 +69,22 @@ def test_a_copy_keeps_what_pandas_would_keep():
     assert str(copy_of_series(interval)) == str(interval)
     interval.attrs["source"] = "trial"
     assert copy_of_series(interval).attrs == {"source": "trial"}
+
+
+def test_a_frame_of_columns_is_like_any_other_and_has_its_own_values():
+    arrays = [np.arange(3), pd.Categorical(list("uvu")), np.ones(3), pd.array(list("uvw"))]
+    names = pd.Index(list("abcd"))
+    usual = pd.DataFrame(dict(zip(names, arrays)), ROWS)
+    quick = frame_of_columns(arrays, ROWS, names)
+    for array in arrays:
+        array[0] = array[1]
+    pd.testing.assert_frame_equal(quick, usual)
+
+
+def test_a_copy_of_an_index_can_be_changed_freely():
+    labels = pd.Index(["a", "b"], dtype=object, name="x")
+    copy = copy_of_index(labels)
+    pd.testing.assert_index_equal(copy, labels)
+    copy.name = "y"
+    assert labels.name == "x"
+    assert not np.shares_memory(np.asarray(copy), np.asarray(labels))
