@@ -12,8 +12,8 @@ from lmfit_r.base.numbers import NA
 from lmfit_r.base.precise_sums import precise_sum
 from lmfit_r.core.inputs import labelled_like, value_of
 from lmfit_r.describe.covariance import columns_of
-from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.language.functions import bases
+from lmfit_r.results.matrix_rows import matrix_rows
 from lmfit_r.results.pandas_types import (
     Table,
     UnlabelledTable,

@@ -17,15 +17,17 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import NA
-from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.vectors import column_numbers
 from lmfit_r.results.cross_tables import Cells, Counts, CrossTable, matrix_of, table_of
-from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
+from lmfit_r.results.matrix_rows import matrix_rows
+from lmfit_r.results.pandas_types import Table, UnlabelledTable, table, vector
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.convert import flat_column, label_of, widen_integers
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_same_order, is_unlabelled
+
+_SINGULAR = "the matrix is singular, so it has no inverse"
 
 
 def _only_names(labels: pd.Index | None) -> pd.Index | None:
@@ -51,9 +53,9 @@ def _dimnames(x: Any) -> tuple[pd.Index | None, pd.Index | None]:
 
 
 def _with_names(values: Array, rows: Any, columns: Any) -> Any:
-    """A matrix that prints as R's: an array if it has no names, and else a table."""
+    """A new matrix that prints as R's: an array if it has no names, and else a table."""
     if rows is None and columns is None:
-        return RowArray.of(values, None)
+        return RowArray.of(np.array(values), None)
     if values.dtype.kind not in "fiub":
         raise DataError("only a matrix of numbers can have names; use `data_frame` for text")
     if columns is None:
@@ -200,12 +202,29 @@ def as_matrix(x: Any) -> Any:
         (Intercept) -17.579095
         speed         3.932409
     """
-    values = _two_dimensional(x, "x").copy()
-    if np.asarray(x).dtype == bool:  # As numbers, they would pick by position in a subscript.
+    values = _two_dimensional(x, "x")
+    cells = x.to_numpy() if isinstance(x, pd.DataFrame) else np.asarray(x)
+    if cells.dtype == bool:  # As numbers, they would pick by position in a subscript.
         values = values.astype(bool)
     if isinstance(x, RowArray) and x.ndim == 2 and x._rows is not None:
         return _with_names(values, pd.Index(x._rows).rename(None), x._columns)
     return _with_names(values, *_dimnames(x))
+
+
+def _inverse(square: Array) -> Array:
+    """The inverse of a matrix. As in R, it is refused if its condition number is too large."""
+    is_finite = np.isfinite(square).all()
+    try:
+        inverse = np.linalg.inv(square)
+    except np.linalg.LinAlgError:
+        raise DataError(_SINGULAR) from None
+    with np.errstate(all="ignore"):
+        condition = np.abs(square).sum(axis=0).max(initial=0) * np.abs(inverse).sum(axis=0).max(
+            initial=0
+        )
+    if is_finite and not condition < 1 / np.finfo(float).eps:
+        raise DataError(_SINGULAR)
+    return inverse
 
 
 def solve(a: Any, b: Any = None) -> Any:
@@ -225,20 +244,19 @@ def solve(a: Any, b: Any = None) -> Any:
         [2,]  0.0 0.25
     """
     square = _two_dimensional(a, "a")
-    right = np.eye(len(square)) if b is None else _two_dimensional(b, "b")
+    right = square if b is None else _two_dimensional(b, "b")
     if square.shape[0] != square.shape[1] or len(right) != len(square):
         raise DataError("`a` must be square, and `b` must have as many rows")
     check_same_order({"a": a, "b": b})
-    if np.isfinite(square).all() and not np.linalg.cond(square, 1) < 1 / np.finfo(float).eps:
-        raise DataError("the matrix is singular, so it has no inverse")
-    solution = np.linalg.solve(square, right)
+    inverse = _inverse(square)
     rows_of_a, columns_of_a = _dimnames(a)
-    if b is not None and np.ndim(b) < 2:
+    if b is None:
+        return _with_names(inverse, columns_of_a, rows_of_a)
+    solution = np.linalg.solve(square, right)  # This is more accurate than `inverse @ right`.
+    if np.ndim(b) < 2:
         if columns_of_a is None:
             return RowArray.of(solution[:, 0], None)
-        return _with_names(solution, columns_of_a, None).iloc[:, 0].rename(None)
-    if b is None:
-        return _with_names(solution, columns_of_a, rows_of_a)
+        return vector(solution[:, 0], columns_of_a)
     _, columns_of_b = _dimnames(b)
     return _with_names(solution, columns_of_a, columns_of_b)
 
@@ -259,11 +277,13 @@ def crossprod(x: Any, y: Any = None) -> Any:
         a  5 11
         b 11 25
     """
-    y = x if y is None else y
-    left, right = _two_dimensional(x, "x"), _two_dimensional(y, "y")
+    left = _two_dimensional(x, "x")
+    _, columns_of_x = _dimnames(x)
+    if y is None:
+        return _with_names(left.T @ left, columns_of_x, columns_of_x)
+    right = _two_dimensional(y, "y")
     if len(left) != len(right):
         raise DataError(f"`x` has {len(left):,} rows, and `y` has {len(right):,}")
     check_same_order({"x": x, "y": y})
-    _, columns_of_x = _dimnames(x)
     _, columns_of_y = _dimnames(y)
     return _with_names(left.T @ right, columns_of_x, columns_of_y)

@@ -1,8 +1,7 @@
 """Building matrices and frames from parts: `cbind`, `rbind` and `diag`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,36 +19,61 @@ from lmfit_r.core.inputs import dict_as_series
 from lmfit_r.describe.stacking import stack_frames
 from lmfit_r.language.deparse import deparse
 from lmfit_r.listings.layout import Listing
-from lmfit_r.listings.vectors import Style, column_numbers, is_matrix_number, row_numbers
+from lmfit_r.listings.vectors import Style, column_numbers, is_matrix_number
 from lmfit_r.results.cross_tables import CrossTable
+from lmfit_r.results.matrix_rows import matrix_rows
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import as_meant, as_series
+from lmfit_r.values.convert import as_meant, as_series, typed_numbers
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.foreign_tables import is_foreign_table
-from lmfit_r.values.frames import as_frame, column_types, frame_of_arrays
+from lmfit_r.values.frames import (
+    as_frame,
+    column_arrays,
+    frame_of_arrays,
+    index_of_columns,
+)
 from lmfit_r.values.matching import is_unlabelled, labels_agree, labels_of, unlabelled_rows
 
 Parts = list[tuple[str, Any]]  # What is to be bound, each with its name or else "".
 
-_FEW_ROWS = 10_000
 _OPTIONS_IN_R = ("deparse_level", "stringsAsFactors", "make_row_names", "row_names", "check_names")
 
 
-def _new_matrix_rows(count: int) -> pd.Index:
-    return pd.Index(row_numbers(count), name=unlabelled_rows(count).name)
+@dataclass(frozen=True)
+class _Columns:
+    """Vectors of one length, side by side. They may be the caller's own arrays."""
+
+    names: list[Any]
+    arrays: list[Array | ExtensionArray]
+    rows: pd.Index
+
+    def are_numeric(self) -> bool:
+        return all(map(_is_numeric, self.arrays))
+
+    def as_frame(self) -> pd.DataFrame:
+        return frame_of_arrays(self.names, self.arrays, self.rows)
+
+    def as_floats(self) -> Array:
+        """The numbers, as a new matrix."""
+        floats = np.empty((len(self.rows), len(self.arrays)), order="F")
+        for place, array in enumerate(self.arrays):
+            floats[:, place] = _as_doubles(array)
+        return floats
 
 
-_few_matrix_rows = lru_cache(maxsize=32)(_new_matrix_rows)  # For the matrices of a loop.
+def _as_doubles(array: Array | ExtensionArray) -> Array:
+    """Numbers of any type as doubles, with NA for a gap. Doubles keep their NaN apart from NA."""
+    if isinstance(array, np.ndarray) and (array.dtype == float or array.dtype.kind in "iub"):
+        return array.astype(float, copy=False)
+    column = pd.Series(array)
+    return column.to_numpy() if column.dtype == float else column.to_numpy(float, na_value=NA)
 
 
-def matrix_rows(count: int) -> pd.Index:
-    """R's `[1,]`, `[2,]`... for the rows of a matrix: for printing, never for aligning."""
-    if count > _FEW_ROWS:
-        return _new_matrix_rows(count)
-    return _few_matrix_rows(count).copy(deep=True)
+def _is_numeric(vector: Any) -> bool:
+    """Whether a vector holds numbers or booleans."""
+    return vector.dtype.kind in "fiub" or pd.api.types.is_numeric_dtype(vector.dtype)
 
 
 def _refuse_options_of_r(function: str, named: Mapping[str, Any]) -> None:
@@ -128,33 +152,41 @@ def _only_counts(labels: pd.Index) -> bool:
     return _from_zero(labels) or all(map(is_matrix_number, labels))
 
 
-def _matrix_columns(part: Any) -> list[tuple[Any, ExtensionArray]]:
+def _matrix_columns(part: Any) -> list[tuple[Any, Array | ExtensionArray]]:
     """The columns of a table or a matrix, each with its name or else an empty one."""
-    frame = pd.DataFrame(part)
+    arrays = column_arrays(pd.DataFrame(part, copy=False))
     names = getattr(part, "columns", None)
     if names is None or (isinstance(part, Table) and _only_counts(names)):
-        names = [""] * frame.shape[1]
-    return [(name, column.array) for name, (_, column) in zip(names, frame.items())]
+        names = [""] * len(arrays)
+    return list(zip(names, arrays))
+
+
+def _stored_vector(part: Any) -> Array | ExtensionArray:
+    """The values of a vector, or a single value as a vector of one. Doubles are numpy's."""
+    values = typed_numbers(part)
+    if values is not None and values.dtype != np.int32:
+        return values
+    series = as_series(part) if np.ndim(part) else None
+    if series is None:
+        return pd.Series([part]).array
+    if series.dtype == float:
+        return series.to_numpy()
+    return (as_meant(series) if series.dtype == np.int32 else series).array
 
 
 def _vector_values(part: Any) -> Array | ExtensionArray:
-    """The values of a vector, or a single value as a vector of one."""
-    if type(part) in (np.ndarray, RowArray) and part.ndim == 1 and part.dtype == float:
-        floats = np.asarray(part)
-    else:
-        series = as_series(part) if np.ndim(part) else None
-        if series is None:
-            return pd.Series([part]).array
-        if series.dtype != float:
-            return (as_meant(series) if series.dtype == np.int32 else series).array
-        floats = np.asarray(series.values)
-    if isinstance(part, Printed):
-        return floats
-    return np.where(np.isnan(floats), NA, floats)  # A gap in data is NA.
+    """A vector's values. A gap in data is NA, but a result, or a single number, keeps its NaN."""
+    values = _stored_vector(part)
+    if not isinstance(values, np.ndarray) or values.dtype != float:
+        return values
+    if isinstance(part, Printed | float):
+        return values
+    gaps = np.isnan(values)
+    return np.where(gaps, NA, values) if gaps.any() else values
 
 
-def _side_by_side(pairs: Parts, series_names: bool = True) -> pd.DataFrame:
-    """The parts as the columns of one frame, with "" for a name that is lacking.
+def _side_by_side(pairs: Parts, series_names: bool = True) -> _Columns:
+    """The parts as columns, with "" for a name that is lacking.
 
     If `series_names`, a Series that was given no name has the one that it carries.
     """
@@ -173,7 +205,7 @@ def _side_by_side(pairs: Parts, series_names: bool = True) -> pd.DataFrame:
     rows = _shared_labels([labels_of(part) for _, part in pairs if not _is_unnamed(part)])
     # A single value that was repeated has no labels to give.
     index = rows.view() if rows is not None and len(rows) == height else unlabelled_rows(height)
-    return frame_of_arrays([name for name, _ in columns], whole, index)
+    return _Columns([name for name, _ in columns], whole, index)
 
 
 def _keeps_series_names(pairs: Parts) -> bool:
@@ -182,7 +214,7 @@ def _keeps_series_names(pairs: Parts) -> bool:
     R has no name for a column of a matrix that was written as `d$x`.
     """
     series = [part for _, part in pairs if isinstance(part, pd.Series)]
-    return not all(map(pd.api.types.is_numeric_dtype, series))
+    return not all(map(_is_numeric, series))
 
 
 def _lacks_names(index: pd.Index) -> bool:
@@ -200,21 +232,8 @@ def _with_numbered_rows(matrix: Labelled, style: Style) -> Listing:
     return as_matrix(replace(matrix, rows=matrix_rows(len(matrix.values))), style)
 
 
-def _as_matrix(frame: pd.DataFrame, rows_named: bool = True) -> pd.DataFrame:
-    """A frame of numbers as a matrix, with R's numbers for the names that are lacking."""
-    dtypes = column_types(frame)
-    if not all(map(pd.api.types.is_numeric_dtype, dtypes)):
-        return keep_unlabelled(frame)
-    rows = frame.index
-    if set(dtypes) == {np.dtype(float)}:
-        values = frame.to_numpy()
-    else:
-        values = np.empty(frame.shape)
-        for place, (_, column) in enumerate(frame.items()):
-            # A column of floats may hold NaN as well as NA, and must keep the difference.
-            is_float = column.dtype == float
-            values[:, place] = column if is_float else column.to_numpy(float, na_value=NA)
-    columns: Any = frame.columns
+def _as_matrix(values: Array, rows: pd.Index, columns: Any, rows_named: bool = True) -> Table:
+    """Numbers as a matrix, with R's numbers for the names that are lacking."""
     if _lacks_names(columns):
         columns = column_numbers(len(columns))
     # Labels that don't print are kept, so that the rows go back into their frame.
@@ -245,10 +264,15 @@ def cbind(*parts: Any, **named: Any) -> pd.DataFrame:
     _refuse_list_of_parts("cbind", parts)
     pairs = _named_parts(parts, named, Caller(cbind))
     if any(_is_data_frame(part) for _, part in pairs):
-        return keep_unlabelled(_side_by_side(pairs))
+        return keep_unlabelled(_side_by_side(pairs).as_frame())
+    columns = _side_by_side(pairs, _keeps_series_names(pairs))
+    if not columns.are_numeric():
+        return keep_unlabelled(columns.as_frame())
     labelled = [part for _, part in pairs if labels_of(part) is not None]
     rows_named = any(not isinstance(part, Vector) or part._named for part in labelled)
-    return _as_matrix(_side_by_side(pairs, _keeps_series_names(pairs)), rows_named)
+    return _as_matrix(
+        columns.as_floats(), columns.rows, index_of_columns(columns.names), rows_named
+    )
 
 
 def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
@@ -281,10 +305,9 @@ def rbind(*parts: Any, **named: Any) -> pd.DataFrame:
     # Rows are bound as columns are, and the result is turned back.
     turned = [(name, np.transpose(part) if np.ndim(part) == 2 else part) for name, part in pairs]
     columns = _side_by_side(turned, _keeps_series_names(pairs))
-    dtypes = column_types(columns)
-    if len(set(dtypes)) > 1 and all(map(pd.api.types.is_numeric_dtype, dtypes)):
-        columns = columns.astype(float)  # Or else, among True and False, all would be objects.
-    return _as_matrix(columns.T)
+    if not columns.are_numeric():
+        return keep_unlabelled(columns.as_frame().T)
+    return _as_matrix(columns.as_floats().T, index_of_columns(columns.names), columns.rows)
 
 
 def _rbind_frames(parts: tuple, named: dict[str, Any]) -> pd.DataFrame:
@@ -326,8 +349,13 @@ def diag(x: Any) -> Vector | pd.DataFrame:
     if values.ndim > 2:
         raise DataError("`x` must be a matrix or a vector of numbers")
     if values.ndim < 2:
+        limits.check(values.size**2, limits.GENERATED_VALUES, "the matrix has too many cells")
         values = _identity(values.item()) if values.size == 1 else np.diag(values)
-        return _as_matrix(pd.DataFrame(values, unlabelled_rows(len(values))))
+        sides = unlabelled_rows(len(values))
+        return _as_matrix(values, sides, sides)
     size = min(values.shape)
-    named = isinstance(x, pd.DataFrame) and list(x.index[:size]) == list(x.columns[:size])
-    return vector(values.diagonal(), x.index[:size] if named else range(size), named)
+    if isinstance(x, pd.DataFrame):
+        rows = x.index if len(x) == size else x.index[:size]
+        if rows.tolist() == x.columns.tolist()[:size]:
+            return vector(values.diagonal(), rows)
+    return vector(values.diagonal(), range(size), named=False)

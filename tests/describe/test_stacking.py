@@ -79,3 +79,8 @@ def test_a_list_of_parts_does_not_pass_for_one_part():
         cbind([cars.speed, cars.dist])
     with pytest.raises(DataError, match="columns, as in R, or rows"):
         rbind(cars, [[1, 2], [3, 4]])
+
+
+def test_a_gap_among_nullable_numbers_is_na_in_a_row_too():
+    bound = rbind(a=[0.5, 2], b=pd.Series([1, None], dtype="Int64"))
+    assert repr(bound).splitlines()[-1].split() == ["b", "1.0", "NA"]

@@ -16,12 +16,12 @@ from lmfit_r.base.repeats import counted_warnings
 from lmfit_r.core.abilities import HasCall, HasIndependentRows, require
 from lmfit_r.core.least_squares_fit import LeastSquares
 from lmfit_r.core.spelling import is_ours
-from lmfit_r.describe.matrices import matrix_rows
 from lmfit_r.design.request import Request
 from lmfit_r.language.parse import parse_formula
 from lmfit_r.language.scope import Scope
 from lmfit_r.language.terms import update_formula
 from lmfit_r.language.tree import Node, call
+from lmfit_r.results.matrix_rows import matrix_rows
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, table
 from lmfit_r.verbs.resampling.refits import Refits, data_positions
 from lmfit_r.verbs.resampling.resamples import Resamples, counts_of, repeat_count
