@@ -68,14 +68,14 @@ def _tabulate(
 ) -> Counts | CrossTable:
     """The table of some factors, without the `excluded` levels. A level for NA comes last."""
     counts = _count_cells(factors, weights)
-    places, levels = [], []
-    for factor in factors:
+    levels = []
+    for axis, factor in enumerate(factors):
         shown = {place: name for place, name in enumerate(factor.levels, 1) if name not in excluded}
         if use_na == "always" or (use_na == "ifany" and missing(factor).any()):
             shown[0] = "<NA>"
-        places.append(np.array(list(shown), dtype=np.intp))
+        counts = counts.take(np.array(list(shown), dtype=np.intp), axis)
         levels.append(list(shown.values()))
-    return table_of(Cells(counts[np.ix_(*places)], names, levels))
+    return table_of(Cells(counts, names, levels))
 
 
 def _by_distinct_names(names: Sequence[str], variables: Sequence[Any]) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """R's ways of building factors."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from math import isnan
 from numbers import Real
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import pandas as pd
@@ -16,18 +18,20 @@ from lmfit_r.results.unlabelled import column_like
 from lmfit_r.values.convert import (
     as_series,
     as_typed,
-    categorical_dtype,
     is_factor,
     is_single_precision,
     label_of,
     to_python,
     to_value,
+    typed_numbers,
 )
 from lmfit_r.values.kinds import NotSeries, Several
 from lmfit_r.values.vectors import Factor, Value, as_factor, recode, text
 
+Result = TypeVar("Result", bound=Value)
 
-def _call_formula_function(function: Callable[..., Value], x: Any, **arguments: Any) -> Any:
+
+def _call_formula_function(function: Callable[..., Result], x: Any, **arguments: Any) -> Result:
     """Call the function that formulas use on Python's values. None leaves an argument out."""
     values = {name: to_value(thing, name) for name, thing in arguments.items() if thing is not None}
     source = to_value(x, "x")
@@ -35,7 +39,7 @@ def _call_formula_function(function: Callable[..., Value], x: Any, **arguments: 
         source = as_typed(source)  # Otherwise 0.1 would lie just above a break at 0.1.
     if source is None or any(value is None for value in values.values()):
         raise DataError("the arguments must be values or sequences of values")
-    return to_python(function(source, **values, state={}))
+    return function(source, **values, state={})
 
 
 def _with_labels_of(x: Any, result: Any) -> Any:
@@ -45,24 +49,31 @@ def _with_labels_of(x: Any, result: Any) -> Any:
     return result
 
 
-def _restore_categories(coded: pd.Categorical, source: Any) -> pd.Categorical:
-    """Put the values of `source` back in place of R's text for them.
-
-    R's levels are always text. Here they stay numbers, so that `factor(x) == 1` works.
-    """
+def _values_by_label(source: Any) -> dict[str, Any]:
+    """The distinct values of a vector under R's text for them. Plain text needs no entries."""
+    if (numbers := typed_numbers(source)) is not None:
+        return {label_of(number): number for number in pd.unique(numbers) if not isnan(number)}
     column = as_series(np.ravel(source) if np.ndim(source) == 2 else source)
     assert column is not None
     if isinstance(column.dtype, pd.CategoricalDtype):
-        distinct = column.dtype.categories.tolist()
-    else:
-        values = column.unique()
-        distinct = list(values[~pd.isna(values)])
-    if all(type(value) is str for value in distinct):
-        return coded
-    originals = {label_of(value): value for value in distinct}
-    categories = [originals.get(label, label) for label in coded.categories.tolist()]
-    dtype = categorical_dtype(categories, bool(coded.ordered))
-    return pd.Categorical.from_codes(coded.codes.copy(), dtype=dtype, validate=False)
+        categories = column.dtype.categories
+        if isinstance(categories.dtype, pd.StringDtype):
+            return {}
+        return {label_of(category): category for category in categories.tolist()}
+    if isinstance(column.dtype, pd.StringDtype):
+        return {}
+    values = column.unique()
+    return {label_of(value): value for value in values[~pd.isna(values)]}
+
+
+def _with_categories_of(source: Any, coded: Factor) -> pd.Categorical:
+    """A factor with the values of `source` back in place of R's text for them.
+
+    R's levels are always text. Here they stay numbers, so that `factor(x) == 1` works.
+    """
+    originals = _values_by_label(source)
+    categories = [originals.get(label, label) for label in coded.levels]
+    return to_python(replace(coded, levels=categories))
 
 
 @overload
@@ -108,12 +119,12 @@ def factor(
         [1] no  yes yes
         Levels: no yes
     """
-    result = _call_formula_function(
+    coded = _call_formula_function(
         factors.make_factor, x, levels=levels, labels=labels, exclude=exclude, ordered=ordered
     )
-    if labels is None:
-        result = _restore_categories(result, x if levels is None else levels)
-    return _with_labels_of(x, result)
+    if labels is not None:
+        return _with_labels_of(x, to_python(coded))
+    return _with_labels_of(x, _with_categories_of(x if levels is None else levels, coded))
 
 
 def _refuse_position(ref: Any, levels: list[str]) -> None:
@@ -148,10 +159,10 @@ def relevel(x: Any, ref: Any) -> Any:
         [1] a b c
         Levels: c a b
     """
-    coded = factor(x)
-    _refuse_position(ref, [label_of(level) for level in coded.dtype.categories])
-    result = _call_formula_function(factors.make_relevel, coded, ref=label_of(ref))
-    return _with_labels_of(coded, _restore_categories(result, coded))
+    coded = _call_formula_function(factors.make_factor, x)
+    _refuse_position(ref, list(coded.levels))
+    coded = factors.make_relevel(coded, text(label_of(ref)), state={})
+    return _with_labels_of(x, _with_categories_of(x, coded))
 
 
 @overload
@@ -217,7 +228,7 @@ def cut(
         dig_lab=dig_lab,
         ordered_result=ordered_result,
     )
-    return _with_labels_of(x, result)
+    return _with_labels_of(x, to_python(result))
 
 
 def levels(x: Any) -> list[str] | Any:

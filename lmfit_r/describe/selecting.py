@@ -16,7 +16,14 @@ from lmfit_r.results.pandas_types import CountedVector, UnlabelledVector, Vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.results.unlabelled import column_like, keep_unlabelled
-from lmfit_r.values.convert import flat_column, is_factor, label_of, to_python, widen_integers
+from lmfit_r.values.convert import (
+    flat_column,
+    is_factor,
+    label_of,
+    to_python,
+    typed_numbers,
+    widen_integers,
+)
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.foreign_tables import is_foreign_table
 from lmfit_r.values.frames import as_frame
@@ -264,6 +271,8 @@ def _as_vector(x: Any) -> Any:
         return x
     if type(x) is np.ndarray:
         return RowArray.of(widen_integers(x.ravel(order="F")), None)
+    if (numbers := typed_numbers(x)) is not None:
+        return RowArray.of(widen_integers(numbers), None)
     return _unlabelled_values(flat_column(x))
 
 
@@ -282,13 +291,16 @@ def sort(x: Any, decreasing: bool = False) -> Any:
         [1] 1.5 3.0
     """
     x = _as_vector(x)
-    known = np.count_nonzero(~np.asarray(pd.isna(x)))
-    places = np.asarray(order(x, decreasing=decreasing))[:known] - 1
+    keys = _sort_key(value_of(x, "x"), "sort")
+    known = np.count_nonzero(~np.isnan(keys))
+    places = stable_order(-keys if decreasing else keys)[:known]
     if not isinstance(x, pd.Series):
         return x[places]
     if names_of(x) is not None:
         return x.iloc[places]
     # With its row labels, pandas would put the values back in their old order at the first chance.
+    if (numbers := typed_numbers(x)) is not None:
+        return RowArray.of(widen_integers(numbers.take(places)), None)
     return _unlabelled_values(x.array.take(places))
 
 
@@ -321,8 +333,8 @@ def unique(x: Any) -> Any:
     if isinstance(x, RowArray) and counts_from_one(x):
         return x[~pd.Series(x).duplicated().to_numpy()]  # These may still name rows in a string.
     values = _as_vector(x)
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "fiub":
-        return RowArray.of(widen_integers(pd.unique(np.asarray(values))), None)
+    if (numbers := typed_numbers(values)) is not None:
+        return RowArray.of(widen_integers(pd.unique(numbers)), None)
     column = pd.Series(values)
     # pandas tells None from NaN among objects, but both are R's one NA.
     is_gap = column.isna()

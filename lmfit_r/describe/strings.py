@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from itertools import cycle, islice
-from math import isfinite
+from math import isfinite, isnan
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,10 @@ from lmfit_r.describe.selecting import names_of
 from lmfit_r.listings.cells import format_column, kind_of
 from lmfit_r.results.alignment import NumberedColumn
 from lmfit_r.results.printed_arrays import RowArray
-from lmfit_r.values.convert import as_meant, flat_column, is_factor
+from lmfit_r.values.convert import as_meant, flat_column, is_factor, typed_numbers
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.matching import check_recycling, check_same_order
+from lmfit_r.values.pandas_shortcuts import stored_values
 
 # One conversion of C's printf, with R's optional number of the argument, as in `%2$5.1f`.
 _CONVERSION = re.compile(
@@ -53,6 +54,8 @@ def elements_of(values: Any) -> list[Any]:
         return []
     if isinstance(values, Mapping):
         return list(values.values())
+    if isinstance(values, pd.Series) and typed_numbers(values) is not None:
+        values = stored_values(values)
     if isinstance(values, np.ndarray) and _is_spelt_as_stored(values):
         return np.asarray(values).ravel(order="F").tolist()  # pandas would slow down a loop.
     if isinstance(values, np.ndarray | np.float32 | pd.DataFrame) or _is_column(values):
@@ -68,6 +71,8 @@ def as_character(element: Any, digits: int = 15) -> str:
         return element
     if type(element) is int:
         return str(element)
+    if type(element) is float:
+        return "NA" if isnan(element) else format_number(element, digits)
     if not pd.api.types.is_scalar(element):
         raise DataError(
             f"only numbers, text and dates can be spelt, not a {type(element).__name__}"
@@ -92,6 +97,8 @@ def _text_vector(texts: list[str], arguments: tuple[Any, ...]) -> Any:
 
 def _check_pairing(values: tuple[Any, ...]) -> None:
     """Refuse Series whose labels say that their elements don't go together by position."""
+    if sum(isinstance(value, pd.Series | pd.DataFrame) for value in values) < 2:
+        return
     named = {f"argument {place}": value for place, value in enumerate(values, 1)}
     check_same_order(named)
     check_recycling(named)
@@ -274,14 +281,13 @@ def _group_thousands(text: str, mark: str) -> str:
 
 def _format_numbers(column: pd.Series, digits: int, nsmall: int, scientific: Any) -> list[str]:
     """Numbers in one notation, without padding."""
-    if kind_of(column) == "integer" and not scientific and not nsmall:
-        return format_column(column, digits)
     penalty = 0
     if isinstance(scientific, bool | np.bool_):
         penalty = -_ALWAYS if scientific else _ALWAYS
     elif scientific is not None:
         penalty = int(scientific)
-    numbers = column.to_numpy(dtype=float, na_value=np.nan).tolist()
+    elements = stored_values(column)
+    numbers = np.where(pd.isna(elements), np.nan, elements).astype(float).tolist()
     texts = [text.strip().replace("NaN", "NA") for text in format_numbers(numbers, digits, penalty)]
     return _with_decimals(numbers, texts, nsmall)
 
@@ -323,13 +329,17 @@ def format_(
     if is_factor(x):
         column = column.map(as_character, na_action="ignore")  # Levels are text in R.
     pad = pad_left
-    if kind_of(column) in ("integer", "numeric"):
-        texts = _format_numbers(column, digits, nsmall, scientific)
+    kind = kind_of(column)
+    if kind in ("integer", "numeric"):
+        if kind == "integer" and not scientific and not nsmall:
+            texts = format_column(column, digits)
+        else:
+            texts = _format_numbers(column, digits, nsmall, scientific)
         if big_mark:
             texts = [_group_thousands(text, big_mark) for text in texts]
     else:
         texts = [as_character(element) for element in column]
-        if kind_of(column) != "logical":
+        if kind != "logical":
             trim = False
             if choose("justify", justify, ("left", "right")) == "left":
                 pad = pad_right

@@ -141,8 +141,11 @@ def _new_column(name: str, given: Any, frame: pd.DataFrame, caller: Caller) -> A
     count = length(value)
     if count != len(frame) and (count == 0 or len(frame) % count):
         raise DataError(f"`{name}` has {count:,} values for {len(frame):,} rows")
+    is_pandas = isinstance(given, pd.Series | pd.Categorical)
+    if count == len(frame) and not is_pandas:
+        return to_python(value)
     rows = np.tile(np.arange(count), len(frame) // max(count, 1))
-    if isinstance(given, pd.Series | pd.Categorical):
+    if is_pandas:
         return pd.Series(given).array.take(rows)  # It keeps its type, and its categories theirs.
     return to_python(take(value, rows))
 

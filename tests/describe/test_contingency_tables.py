@@ -87,3 +87,21 @@ def test_a_missing_count_makes_its_cell_missing():
     assert xtabs("x ~ g", d, na_rm=True).tolist() == [1, 3]
     assert xtabs("x ~ g", d, addNA=True, na_action="na.omit").tolist() == [1, 3]
     assert "na.rm = TRUE" in str(summary(xtabs("x ~ g", d, na_rm=True)))
+
+
+@pytest.mark.parametrize(
+    ("values", "levels"),
+    [
+        ([1, 0], ["1", "0"]),
+        ([7, -3, 2], ["7", "-3", "2"]),
+        ([2020, np.nan, 1999], ["2020", "<NA>", "1999"]),
+        ([32767, -32768, 0], ["32767", "-32768", "0"]),
+        ([1, 65537], ["1", "65537"]),
+        ([1, 1.5, np.inf], ["1", "1.5", "Inf"]),
+    ],
+)
+def test_a_long_vector_is_counted_wherever_its_numbers_lie(values, levels):
+    counts = 25_000 * np.arange(1, len(values) + 1)
+    found = table(np.repeat(values, counts), useNA="ifany")
+    assert found.to_dict() == dict(zip(levels, counts))
+    assert list(found.index) == [levels[place] for place in np.argsort(values)]
