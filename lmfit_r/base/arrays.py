@@ -7,10 +7,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.blas import ddot
 
 Array: TypeAlias = NDArray[Any]
 
 _FEW_TO_SORT = 1000
+
+# On so few values the time goes on calls, and a call of BLAS takes a fifth as long as one of numpy.
+FEW_VALUES = 4096
+ONES = np.ones(FEW_VALUES)
 
 
 def quantiles(values: Array, probabilities: Sequence[float] | Array) -> Array:
@@ -50,7 +55,16 @@ def sum_of_squares(values: Array) -> float:
     It is also the quickest way to learn that no value is missing, infinite or large.
     """
     flat = values.ravel("K")
+    if 0 < len(flat) <= FEW_VALUES:
+        return ddot(flat, flat)  # type: ignore[no-any-return]
     return float(np.vdot(flat, flat))
+
+
+def quick_sum(values: Array) -> float:
+    """The sum of a vector, added up in any order."""
+    if 0 < len(values) <= FEW_VALUES:
+        return ddot(values, ONES, len(values))  # type: ignore[no-any-return]
+    return float(np.add.reduce(values))
 
 
 def any_in_row(mask: Array) -> Array:

@@ -5,7 +5,7 @@ from math import copysign, inf, isfinite
 
 import numpy as np
 
-from lmfit_r.base.arrays import Array, run_lengths
+from lmfit_r.base.arrays import Array, quick_sum, run_lengths, sum_of_squares
 from lmfit_r.base.errors import DataError
 
 EPSILON = 2.0**-52
@@ -15,14 +15,14 @@ _MOST_STEPS = 1000
 
 def mean_and_squares(x: Array) -> tuple[float, float]:
     """The mean, and the sum of squares about it."""
-    total = float(np.add.reduce(x))
+    total = quick_sum(x)
     if not isfinite(total):
         raise DataError("the data hold infinite values; correct them, or use a test of ranks")
     mean = total / len(x)
     deviations = x - mean
     # The deviations would average zero but for rounding, so their mean corrects both results.
-    correction = float(np.add.reduce(deviations)) / len(x)
-    squares = float(deviations.dot(deviations)) - len(x) * correction * correction
+    correction = quick_sum(deviations) / len(x)
+    squares = sum_of_squares(deviations) - len(x) * correction * correction
     return mean + correction, max(squares, 0.0)
 
 

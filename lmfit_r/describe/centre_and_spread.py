@@ -18,7 +18,7 @@ from lmfit_r.language.functions import maths
 from lmfit_r.results.named_numbers import NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.results.printed_arrays import RowArray
+from lmfit_r.results.printed_arrays import BooleanArray, RowArray
 from lmfit_r.values.convert import plain_numbers, to_python
 from lmfit_r.values.frames import is_frame
 from lmfit_r.values.vectors import Times, Value, with_array
@@ -28,6 +28,7 @@ _Numbers: TypeAlias = Sequence[float | None] | NDArray[np.floating | np.integer 
 _Dated: TypeAlias = Sequence[date | timedelta | None] | pd.DatetimeIndex | pd.TimedeltaIndex
 
 _NUMBER = (int, float, np.number)
+_UNMASKED = (np.ndarray, BooleanArray)
 _LEAST_VALUES = {"mean": 0, "median": 1}  # The mean of nothing is NaN in R, and not NA.
 _ROUNDING = 4 * np.finfo(float).eps  # R's allowance in the position of a quantile.
 # Hyndman and Fan's (1996) plotting positions (k - a) / (n + 1 - a - b), as (a, b) by type.
@@ -37,7 +38,9 @@ _POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8,
 def _read_sample(x: Any) -> tuple[Array, Value]:
     """One sample as numbers, and as it was given. A frame's columns are never pooled."""
     floats = plain_numbers(x, copy=False)
-    if floats is not None:  # The usual case is kept short, for simulations' loops.
+    if floats is None and type(x) in _UNMASKED and x.dtype == bool and x.ndim == 1:
+        floats = np.array(x, float)
+    if floats is not None:  # The usual cases are kept short, for simulations' loops.
         return floats, floats
     if is_frame(x) and not isinstance(x, Printed):
         raise DataError('`x` must be a vector, not a frame; pick a column, as `d["y"]`')
@@ -71,6 +74,17 @@ def sample_variance(values: Array, na_rm: bool) -> float:
     return statistic("var", values, na_rm) if isnan(result) else result
 
 
+def _check_trim(trim: object) -> None:
+    """Refuse what was surely meant as another argument of `mean`."""
+    if trim is True:
+        raise DataError("the second argument of `mean` is `trim`; write `na_rm=True`")
+    if not isinstance(trim, _NUMBER):
+        raise DataError(
+            "the second argument of `mean` is `trim`, a single number; to pool two samples, "
+            "join them first, as `mean([*x, *y])`"
+        )
+
+
 @overload
 def mean(x: _Numbers, trim: float = 0, na_rm: bool = False) -> float: ...
 @overload
@@ -92,20 +106,15 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float | Any:
         >>> mean([1, 2, None, 6], na_rm=True)
         3.0
     """
-    if type(trim) is int and trim == 0:  # The usual case is kept short, for simulations' loops.
-        floats = plain_numbers(x, False)
-        if floats is not None and len(floats) and not isnan(result := precise_mean(floats)):
-            return result
-    if trim is True:
-        raise DataError("the second argument of `mean` is `trim`; write `na_rm=True`")
-    if not isinstance(trim, _NUMBER):
-        raise DataError(
-            "the second argument of `mean` is `trim`, a single number; to pool two samples, "
-            "join them first, as `mean([*x, *y])`"
-        )
-    if trim >= 0.5:
-        return median(x, na_rm)
+    if type(trim) is not int or trim != 0:
+        _check_trim(trim)
+        if trim >= 0.5:
+            return median(x, na_rm)
     values, source = _read_sample(x)
+    if not trim and len(values) and not isinstance(source, Times):
+        result = precise_mean(values)  # The usual case is kept short, for simulations' loops.
+        if not isnan(result):
+            return result
     options = {"trim": np.array([trim], float)} if trim else {}
     return _in_type_of(statistic("mean", values, na_rm, **options), source)
 

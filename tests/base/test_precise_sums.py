@@ -20,16 +20,18 @@ def test_the_mean_of_a_constant_is_that_constant(value, count):
     assert mean(np.full(count, value)) == pytest.approx(value, rel=0 if value < 1e300 else 1e-15)
 
 
-@pytest.mark.parametrize("count", [2, 20, 1_000, 40_000])
+@pytest.mark.parametrize("count", [2, 20, 50, 1_000, 40_000])
 def test_a_mean_is_the_exact_one_rounded(count):
     values = np.random.default_rng(count).normal(size=count).round(2)
     assert mean(values) == float(sum(map(Fraction, values.tolist())) / count)
 
 
-def test_the_mean_of_every_other_value_leaves_them_as_they_were():
-    values = np.array([0.1, 5.0, 0.1, 7.0, 0.1])
-    assert mean(values[::2]) == mean(values[::-2]) == 0.1
-    assert values.tolist() == [0.1, 5.0, 0.1, 7.0, 0.1]
+def test_a_mean_leaves_the_values_as_they_were():
+    values = np.array([0.1, 0.7] * 50)
+    assert mean(values[::2]) == 0.1
+    assert mean(values[::-2]) == 0.7
+    assert mean(values) == pytest.approx(0.4)
+    assert values.tolist() == [0.1, 0.7] * 50
 
 
 @pytest.mark.parametrize("count", [1, 500])
