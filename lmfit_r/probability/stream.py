@@ -21,9 +21,10 @@ NextUniform: TypeAlias = Callable[[], float]
 BLOCK = 1 << 15  # So many words, and what is made of them, stay in the processor's cache.
 _LEAST_UNIFORM = 0.5 / (2**32 - 1)  # What R gives in place of 0.
 _MOST_AHEAD = 8192
+_SHORT_RUN = 512
 _NO_WORDS = np.empty(0, np.int64)
 _NO_NORMALS = np.empty(0)
-_NORMALS_AHEAD = 256  # numpy makes so many in hardly more time than it makes one.
+_NORMALS_AHEAD = 128  # numpy makes so many in hardly more time than it makes one.
 
 
 class State(NamedTuple):
@@ -99,6 +100,7 @@ class Stream:
         self._words = words
         self._place = 0
         self._ahead = ahead
+        self._uniforms: Array | None = None  # Those that the words would make.
         # These are the normals that the words would make, with the place where they start: one run
         # for the even places and one for the odd, since other draws may take any number of words.
         self._normals = [(_NO_NORMALS, 0), (_NO_NORMALS, 1)]
@@ -150,7 +152,13 @@ class Stream:
         return words
 
     def uniforms(self, count: int) -> Array:
-        """R's `runif(count)`."""
+        """R's `runif(count)`. Short runs are cut from a longer one, which spares numpy's calls."""
+        if count <= _SHORT_RUN:
+            self.peek(count)
+            if self._uniforms is None:
+                self._uniforms = as_uniforms(self._words)
+            self._place += count
+            return self._uniforms[self._place - count : self._place]  # No part is given twice.
         if count <= BLOCK:
             return as_uniforms(self.take(count))
         values = np.empty(count)
@@ -159,15 +167,15 @@ class Stream:
         return values
 
     def normals(self, count: int) -> Array:
-        """R's `rnorm(count)`. Short runs are cut from a longer one, which spares numpy's calls."""
+        """R's `rnorm(count)`. Its short runs too are cut from a longer one."""
         if self.lookahead is not None:
             self._end_lookahead()
         normals, start = self._normals[self._place % 2]
         first = (self._place - start) // 2
         if first + count > len(normals):
-            if count > _MOST_AHEAD // 16:
+            if count > _SHORT_RUN:
                 return self._many_normals(count)
-            words = self.peek(2 * max(2 * count, _NORMALS_AHEAD))
+            words = self.peek(2 * max(2 * count, _NORMALS_AHEAD, self._ahead // 8))
             normals = as_normals(words[::2], words[1::2])
             self._normals[self._place % 2] = (normals, self._place)
             first = 0
