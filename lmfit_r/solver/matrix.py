@@ -1,6 +1,6 @@
 """A model matrix held as factor codes, codings and numeric columns, never as n by p."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -44,7 +44,7 @@ class CodedCells:
         return self.codes is other.codes and np.array_equal(self.coding, other.coding)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Strip:
     """Some columns of a model matrix: the product of `numbers`, times the coding of `cells`.
 
@@ -80,13 +80,15 @@ class Strip:
             out *= values - shift if shift else values
 
 
-def row_blocks(rows: int, width: int, least: int = 2048) -> Iterator[slice]:
+def row_blocks(rows: int, width: int, least: int = 2048) -> Iterable[slice]:
     """Slices of rows whose `width` columns fit the cache."""
     step = max(_BLOCK_ELEMENTS // max(width, 1), least)
+    if 0 < rows <= step:
+        return [slice(0, rows)]
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ModelMatrix:
     """`rows` by `width` numbers, of which dense blocks and products are made on demand."""
 

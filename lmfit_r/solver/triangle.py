@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import hypot
+from math import hypot, isfinite
 
 import numpy as np
 from scipy.linalg import lapack
@@ -41,7 +41,7 @@ def invert_upper(triangle: Array) -> Array:
     return lapack.dtrtri(triangle)[0] if len(triangle) else triangle
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Solution:
     """A least-squares fit. `kept` lists the columns that are not aliased."""
 
@@ -51,6 +51,7 @@ class Solution:
     effects: Array  # Q'y, of the kept columns.
     estimates: Array  # Of the kept columns.
     rss: float
+    collinearity: float  # The most that a kept column is longer than what the earlier ones leave.
     residuals: Array | None = None  # Where refinement found them more exactly than `y - X b`.
 
     @property
@@ -63,9 +64,7 @@ class Solution:
         """Roughly how much the fit magnifies rounding errors: collinearity times closeness."""
         if not self.rss > 0:
             return np.inf
-        lengths = (column_norms(self.triangle) / self.triangle.diagonal()).tolist()
-        closeness = hypot(1, hypot(*self.effects.tolist()) / self.rss**0.5)
-        return max(map(abs, lengths), default=1.0) * closeness
+        return self.collinearity * hypot(1, hypot(*self.effects.tolist()) / self.rss**0.5)
 
     @cached_property
     def inverse(self) -> Array:
@@ -135,20 +134,31 @@ def column_norms(rows: Array) -> Array:
     return lengths
 
 
+def _collinearity(triangle: Array) -> float:
+    """The greatest ratio of a column's length to that of what the earlier columns leave of it."""
+    ratios = [1.0]
+    for length, remainder in zip(column_norms(triangle).tolist(), triangle.diagonal().tolist()):
+        if remainder == 0 or not isfinite(length):
+            return np.inf
+        ratios.append(length / abs(remainder))
+    return max(ratios)
+
+
 def solve(root: Array, tol: float) -> Solution:
     """The fit of the last column of an upper-triangular root on the others."""
     width = root.shape[1] - 1
-    floors = tol * column_norms(root[:, :width])
-    if len(root) >= width and np.count_nonzero(np.abs(root.diagonal()[:width]) > floors) == width:
+    triangle = root[:width, :width]
+    collinearity = _collinearity(triangle)
+    if len(root) >= width and collinearity * tol < 1:
         # No column is aliased, which is the usual case.
-        reduced, kept, triangle = root, np.arange(width), root[:width, :width]
+        reduced, kept = root, np.arange(width)
     else:
-        reduced, kept = _skip_aliased(root, floors)
+        reduced, kept = _skip_aliased(root, tol * column_norms(root[:, :width]))
         triangle = reduced[: len(kept), kept]
+        collinearity = _collinearity(triangle)
     effects, rest = reduced[: len(kept), -1], reduced[len(kept) :, -1]
-    return Solution(
-        root, kept, triangle, effects, solve_upper(triangle, effects), float(rest.dot(rest))
-    )
+    estimates = solve_upper(triangle, effects)
+    return Solution(root, kept, triangle, effects, estimates, float(rest.dot(rest)), collinearity)
 
 
 def solve_columns(root: Array, columns: Array, tol: float) -> Solution:
