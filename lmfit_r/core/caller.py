@@ -5,20 +5,20 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from lmfit_r.base.checked_calls import is_check, unchecked
 from lmfit_r.base.identity import IdentityKey
 from lmfit_r.core.source import call_at
 from lmfit_r.core.spelling import in_r, is_ours
-from lmfit_r.core.visible import ABSENT, find, function_named, namespaces
+from lmfit_r.core.visible import ABSENT, find, function_named, is_written_here, namespaces
 from lmfit_r.design.request import Variables
 from lmfit_r.language.scope import CallingCode
 from lmfit_r.language.tree import Node
 
 # Ours, decorators' wrappers, and the likes of `pipe` and `apply`.
-_PASSED_OVER = ("lmfit_r.", "pandas.", "numpy.", "functools.", "contextlib.")
+_PASSED_OVER = ("lmfit_r", "pandas", "numpy", "functools", "contextlib")
 
 
 @lru_cache(maxsize=256)
@@ -28,8 +28,24 @@ def _parameters(function: Callable[..., Any]) -> list[str]:
     return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
 
 
-def _is_our_function(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).startswith("lmfit_r.") and not is_check(frame)
+@lru_cache(maxsize=256)
+def _package_passed_over(module: str) -> str | None:
+    """The package of a module whose code may stand between the user's and ours, if it is one."""
+    package = module.partition(".")[0]
+    return package if package in _PASSED_OVER else None
+
+
+def _arguments_held(frame: FrameType) -> list[object]:
+    """What a running function's parameters hold, with those in `*args` and `**keywords`."""
+    code, variables = frame.f_code, frame.f_locals
+    count = code.co_argcount + code.co_kwonlyargcount
+    held = list(map(variables.get, code.co_varnames[:count]))
+    for flag in (inspect.CO_VARARGS, inspect.CO_VARKEYWORDS):
+        if code.co_flags & flag:
+            more = variables.get(code.co_varnames[count]) or ()
+            held += more.values() if isinstance(more, dict) else more
+            count += 1
+    return held
 
 
 @lru_cache(maxsize=512)
@@ -58,9 +74,15 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
     def __init__(self, function: Callable[..., Any]) -> None:
         frame = sys._getframe(1)
         depth = 0  # How many of our functions lie between the user's code and here.
-        while frame.f_back and f"{frame.f_globals.get('__name__')}.".startswith(_PASSED_OVER):
+        self._entry: CodeType | None = None  # The outermost of them: the one that the user called.
+        while frame.f_back is not None:
+            package = _package_passed_over(str(frame.f_globals.get("__name__")))
+            if package is None:
+                break
             if not is_check(frame):
                 depth += 1
+                if package == "lmfit_r":
+                    self._entry = frame.f_code
             frame = frame.f_back
         self._frame = frame
         self._offset = frame.f_lasti
@@ -69,28 +91,20 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
         self._written: Mapping[str | int, ast.expr] | None = None
         self._found: dict[str, object] = {}
         self._texts: list[str] | None = None
+        self._wrote_formulas: bool | None = None
 
     def _received(self) -> list[object]:
         """The arguments of the outermost of our functions: the one that the user called."""
         # Found anew each time: to keep that frame, which holds us, would keep its data alive.
-        frames = []
-        frame: FrameType | None = sys._getframe()
-        while frame is not None and frame is not self._frame:
-            frames.append(frame)
+        entry = None
+        frame = sys._getframe(1)
+        while frame is not self._frame:
+            if frame.f_code is self._entry:
+                entry = frame
+            if frame.f_back is None:  # The user's call has returned.
+                return []
             frame = frame.f_back
-        entry = next(filter(_is_our_function, reversed(frames)), None)
-        frames.clear()  # It holds this very frame, which would be a cycle.
-        if entry is None or frame is None:
-            return []
-        code, variables = entry.f_code, entry.f_locals
-        count = code.co_argcount + code.co_kwonlyargcount
-        held = [variables.get(name) for name in code.co_varnames[:count]]
-        for flag in (inspect.CO_VARARGS, inspect.CO_VARKEYWORDS):
-            if code.co_flags & flag:
-                more = variables.get(code.co_varnames[count]) or ()
-                held += more.values() if isinstance(more, dict) else more
-                count += 1
-        return held
+        return [] if entry is None else _arguments_held(entry)
 
     def _received_texts(self) -> list[str]:
         """The arguments that may be formulas."""
@@ -98,10 +112,20 @@ class Caller(Mapping[str, Any], Variables, CallingCode):
             self._texts = [each for each in self._received() if isinstance(each, str)]
         return self._texts
 
+    def _find(self, name: str) -> object:
+        """What a name in a formula means, or ABSENT."""
+        frame = self._frame
+        if self._wrote_formulas is None:
+            self._wrote_formulas = is_written_here(frame, self._received_texts())
+        if not self._wrote_formulas:
+            return find(frame, name, self._received_texts())
+        variables = frame.f_locals
+        return variables[name] if name in variables else frame.f_globals.get(name, ABSENT)
+
     def __getitem__(self, name: str) -> Any:
         """A variable for a formula. Raises a FormulaError if it is in doubt which is meant."""
         if name not in self._found:
-            self._found[name] = find(self._frame, name, self._received_texts())
+            self._found[name] = self._find(name)
         value = self._found[name]
         # `from lmfit_r import *` brings in `time`, `table` and other likely names of columns.
         if value is ABSENT or is_ours(value):

@@ -4,6 +4,7 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -169,6 +170,8 @@ def _contrast_words(literal: Node, given: dict[str, Any], caller: Caller) -> Nod
 
 def _argument_words(name: str, value: Any, caller: Caller) -> Node:
     """An argument as the `Call:` line shows it."""
+    if name == "data" and not isinstance(value, WrittenCall):
+        return caller.words(name, value, "<data frame>")
     if name in EXPRESSIONS and isinstance(value, str):
         return parse(value)
     if isinstance(value, WrittenCall):
@@ -176,7 +179,7 @@ def _argument_words(name: str, value: Any, caller: Caller) -> Node:
     if name == "na_action":
         return Node("name", na_action_name(value))
     # Python's row positions would be read as R's row numbers, so they are not translated.
-    literal = None if name in ("subset", "data") else literal_words(value)
+    literal = None if name == "subset" else literal_words(value)
     is_variable = isinstance(caller.written.get(name), ast.Name)
     if literal and name == "contrasts" and isinstance(value, dict):
         literal = _contrast_words(literal, value, caller)
@@ -186,20 +189,29 @@ def _argument_words(name: str, value: Any, caller: Caller) -> Node:
         return _family_words(value, caller)
     if name == "psi" and is_ours(value):
         return Node("name", value.__name__.replace("_", "."))
-    return caller.words(name, value, "<data frame>" if name == "data" else f"<{name}>")
+    return caller.words(name, value, f"<{name}>")
 
 
 def call_words(
     function: str, given: dict[str, Any], caller: Caller, earlier: Mapping[str, Node]
 ) -> dict[str, Node]:
     """The call's arguments, by R's names and in R's order."""
-    # Only the order of several arguments needs the caller's source.
-    places = [name for name in caller.written if name in given] if len(given) > 1 else []
-    words = {name.replace(".", "_"): node for name, node in earlier.items()}
-    for name in dict.fromkeys([*places, *given]):
+    names = list(given)
+    if len(names) > 1:  # Only the order of several arguments needs the caller's source.
+        written_first = [name for name in caller.written if name in given]
+        names = list(dict.fromkeys([*written_first, *names]))
+    words = dict(earlier)
+    for name in names:
+        name_in_r = name.replace("_", ".")
         if given[name] is None:
-            words.pop(name, None)
+            words.pop(name_in_r, None)
         elif name != "env":
-            words[name] = _argument_words(name, given[name], caller)
-    order = dict.fromkeys([*_ORDER.get(function, _ORDER["lm"]), *words])
-    return {name.replace("_", "."): words[name] for name in order if name in words}
+            words[name_in_r] = _argument_words(name, given[name], caller)
+    return {name: words[name] for name in _in_r_order(function, tuple(words))}
+
+
+@lru_cache(maxsize=256)
+def _in_r_order(function: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    """The names of a call's arguments, in the order in which R records them."""
+    first = [name.replace("_", ".") for name in _ORDER.get(function, _ORDER["lm"])]
+    return tuple(name for name in dict.fromkeys([*first, *names]) if name in names)

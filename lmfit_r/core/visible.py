@@ -17,6 +17,7 @@ from lmfit_r.base.identity import IdentityKey
 from lmfit_r.core.source import compile_pieces, lines_of, nested_code
 
 ABSENT = object()
+_CONTAINERS = (list, tuple, dict)
 _LONGEST_SEARCHED = 1000  # Longer lists hold data, not formulas.
 _BLANK = re.compile(r"\{[^{}]*\}|%[sdgf]")  # What `format` or `%` fills in.
 
@@ -33,7 +34,7 @@ def _is_function(code: CodeType) -> bool:
 
 def _is_nested(code: CodeType) -> bool:
     """Whether code is a function within another, a lambda or a comprehension."""
-    return _is_function(code) and "<" in code.co_qualname
+    return "<" in code.co_qualname and _is_function(code)
 
 
 def _is_run_of(outer: FrameType, inner: FrameType) -> bool:
@@ -58,7 +59,8 @@ def _enclosing_frames(frame: FrameType) -> Iterator[FrameType]:
 
 def namespaces(frame: FrameType) -> Iterator[Mapping[str, object]]:
     """Locals, those of the enclosing functions that are running, then globals."""
-    yield from (each.f_locals for each in _enclosing_frames(frame))
+    for each in _enclosing_frames(frame):
+        yield each.f_locals
     yield frame.f_globals
 
 
@@ -124,7 +126,7 @@ def _holds(things: Iterable[object], text: str, depth: int = 2) -> bool:
     for thing in things:
         if thing is text:
             return True
-        if depth and isinstance(thing, list | tuple | dict) and len(thing) <= _LONGEST_SEARCHED:
+        if depth and isinstance(thing, _CONTAINERS) and len(thing) <= _LONGEST_SEARCHED:
             items = tuple(thing.values()) if isinstance(thing, dict) else thing
             if _holds(items, text, depth - 1):
                 return True
@@ -197,6 +199,7 @@ def _has_written(constants: Iterable[object], name: str, text: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=256)
 def _mentions(text: str, name: str) -> bool:
     """Whether a text has this as a whole name of R's."""
     return re.search(rf"(?<![\w.$]){re.escape(name)}(?![\w.])", text) is not None
@@ -233,14 +236,14 @@ def _same_value(one: object, other: object) -> bool:
     return one is other or (plain and one == other)
 
 
+def is_written_here(frame: FrameType, texts: Sequence[str]) -> bool:
+    """Whether these formulas were all written in a frame's own code, which is inside no other."""
+    code = frame.f_code
+    return not _is_nested(code) and all(_holds(code.co_consts, text) for text in texts)
+
+
 def find(frame: FrameType, name: str, texts: Sequence[str]) -> object:
     """What `name` means in a call from `frame` that was given these formulas, or ABSENT."""
-    code = frame.f_code
-    if not _is_nested(code) and all(_holds(code.co_consts, text) for text in texts):
-        # The formula was written right here, so nothing is in doubt.
-        variables = frame.f_locals
-        return variables[name] if name in variables else frame.f_globals.get(name, ABSENT)
-
     # The name may have a meaning in each function through which the formula was handed down.
     texts = [text for text in texts if _mentions(text, name)]
     frames = [frame, *(each for text in texts for each in _frames_passing(frame, text))]
@@ -253,7 +256,7 @@ def find(frame: FrameType, name: str, texts: Sequence[str]) -> object:
     meanings = [
         (each.f_code, value)
         for each, value in zip(frames, values)
-        if value is not ABSENT and not inspect.isroutine(value)
+        if value is not ABSENT and not (callable(value) and inspect.isroutine(value))
     ]
     if not meanings:
         return frame.f_globals.get(name, ABSENT)
