@@ -30,6 +30,8 @@ from lmfit_r.values.vectors import Matrix, length
 
 Fitter = TypeVar("Fitter", bound=Callable[..., Any])
 
+_NO_EXTRAS = Extras()
+
 
 def matches_names_first(function: Fitter) -> Fitter:
     """Let a function match its arguments as R does: those with names, and then the rest in order.
@@ -73,9 +75,11 @@ def _contrast(factor: object, choice: Any) -> str | Matrix:
 
 def _contrasts(given: object) -> ContrastChoices:
     """The argument `contrasts`, with the options that apply to the other factors."""
-    if not isinstance(given, Mapping | None):
+    if given is None:
+        return ContrastChoices({}, settings().contrasts)
+    if not isinstance(given, Mapping):
         raise LmfitError('`contrasts` takes a dict, such as {"g": "contr.sum"}')
-    chosen = {str(factor): _contrast(factor, choice) for factor, choice in (given or {}).items()}
+    chosen = {str(factor): _contrast(factor, choice) for factor, choice in given.items()}
     return ContrastChoices(chosen, settings().contrasts)
 
 
@@ -107,6 +111,22 @@ def _check_expressions(arguments: dict[str, Any]) -> None:
             )
 
 
+def _extras(
+    terms: Terms, words: dict[str, Node], arguments: dict[str, Any], scope: Scope
+) -> Extras:
+    """The subset, the weights, the offset and the rule for gaps that a call asks for."""
+    if isinstance(scope.data, PartitionedTable):
+        _check_expressions(arguments)
+    if scope.data is None and any(name in arguments for name in EXPRESSIONS):
+        _all_rows(terms, scope)  # The response's labels come before those of any weights.
+    rows = partial(_all_rows, terms, scope)
+    subset = subset_node(arguments.get("subset"), rows, scope, words.get("subset"))
+    weights = argument_expression("weights", arguments.get("weights"), scope)
+    offset = argument_expression("offset", arguments.get("offset"), scope)
+    action = arguments.get("na_action")
+    return Extras(subset, weights, offset, "na.omit" if action is None else na_action_name(action))
+
+
 def make_request(
     function: str,
     terms: Terms,
@@ -117,22 +137,11 @@ def make_request(
     data_owner: str = "",
 ) -> Request:
     """The request for a fit. `arguments` holds all but the formula and the data."""
-    if not isinstance(arguments.get("env"), Mapping | None):
-        raise LmfitError('`env` takes a dict, such as {"logit": my_function}')
-    if isinstance(scope.data, PartitionedTable):
-        _check_expressions(arguments)
-    if scope.data is None and any(name in arguments for name in EXPRESSIONS):
-        _all_rows(terms, scope)  # The response's labels come before those of any weights.
-    rows = partial(_all_rows, terms, scope)
-    subset = subset_node(arguments.get("subset"), rows, scope, words.get("subset"))
-    weights, offset = (
-        argument_expression(x, arguments.get(x), scope) for x in ("weights", "offset")
-    )
-    action = arguments.get("na_action")
-    extras = Extras(
-        subset, weights, offset, "na.omit" if action is None else na_action_name(action)
-    )
-    kept = {name: _snapshot(value) for name, value in arguments.items() if name != "env"}
+    extras = _NO_EXTRAS
+    kept = {}
+    if arguments:
+        extras = _extras(terms, words, arguments, scope)
+        kept = {name: _snapshot(value) for name, value in arguments.items() if name != "env"}
     contrasts = _contrasts(arguments.get("contrasts"))
     return Request(
         function, words, terms, scope.data, extras, contrasts, kept, call_site, data_owner

@@ -22,7 +22,7 @@ _FEW_LEVELS = 30
 _INTERCEPT = Strip((), None, np.array([0]))
 
 
-@dataclass(frozen=True)
+@dataclass
 class ContrastChoices:
     """Contrasts by variable, and the defaults for unordered and ordered factors."""
 

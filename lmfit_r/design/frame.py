@@ -66,11 +66,16 @@ class Extras:
 
     def beside(self, terms: Terms) -> dict[str, Node]:
         """A formula's variables by label, then any weights, offset and further variables."""
-        others = {WEIGHTS: self.weights, OFFSET: self.offset, **self.row_variables}
-        return terms.variables | {label: node for label, node in others.items() if node}
+        variables = terms.variables.copy()
+        if self.weights:
+            variables[WEIGHTS] = self.weights
+        if self.offset:
+            variables[OFFSET] = self.offset
+        variables.update(self.row_variables)
+        return variables
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Rows:
     """Which of the data's rows a frame holds."""
 
@@ -136,7 +141,7 @@ class Rows:
         return f"{noun} {listed(self.labels[found[:5]], len(found))}"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Frame:
     """The variables of a model by label, with the weights and the offset argument."""
 
@@ -188,27 +193,29 @@ def _row_count(values: dict[str, Value], scope: Scope) -> int:
     return count
 
 
-def _evaluate_all(nodes: Mapping[str, Node | None], scope: Scope) -> dict[str, Value]:
+def _evaluate_all(nodes: Mapping[str, Node], scope: Scope) -> dict[str, Value]:
     """The values of some expressions by label, with all their timestamps in one unit."""
     values: dict[str, Value] = {}
     counted: dict[str, list[Times]] = {}
-    with current_stream() as stream:
-        before = stream.save()
+    is_random = any(map(draws_random_numbers, nodes.values()))
+    before = None
+    if is_random or scope.env or scope.memory.functions:  # The user's functions may draw too.
+        with current_stream() as stream:
+            before = stream.save()
     for label, node in nodes.items():
-        if node is not None:
-            scope.counted = counted[label] = []
-            values[label] = evaluate(node, scope)
+        scope.counted = counted[label] = []
+        values[label] = evaluate(node, scope)
     # Only now is it known which timestamps there are, and so which unit they share.
     if scope.memory.settle_times():
         # A formula that draws random numbers must draw them once. Any other leaves the stream
         # alone, since another thread may have drawn from it meanwhile.
-        is_random = any(node is not None and draws_random_numbers(node) for node in nodes.values())
-        if is_random or scope.memory.functions:  # The user's functions may draw too.
+        if before is not None and (is_random or scope.memory.functions):
             with stream:
                 stream.restore(before)
         return _evaluate_all(nodes, scope)
     for label, dates in counted.items():
-        check_one_unit(label, dates)
+        if dates:
+            check_one_unit(label, dates)
     return values
 
 
@@ -331,16 +338,17 @@ def _unmix_inputs(nodes: Mapping[str, Node], wanted: Value, scope: Scope) -> boo
 
 def with_subset(nodes: Mapping[str, Node], subset: Node | None, scope: Scope) -> dict[str, Value]:
     """The values of some variables on all rows, and under `SUBSET` that of the subset."""
+    if subset is None:
+        return _evaluate_all(nodes, scope)
     try:
         values = _evaluate_all({**nodes, SUBSET: subset}, scope)
     except LmfitError:
         # Arithmetic on a column with a word in it fails, but the subset may leave that row out.
-        wanted = None if subset is None else evaluate(subset, scope)
-        if wanted is None or not _unmix_inputs(nodes, wanted, scope):
+        wanted = evaluate(subset, scope)
+        if not _unmix_inputs(nodes, wanted, scope):
             raise
         values = {**_evaluate_all(nodes, scope), SUBSET: wanted}
-    if subset is not None:
-        check_subscript(subset, values[SUBSET], scope)
+    check_subscript(subset, values[SUBSET], scope)
     return values
 
 
@@ -383,7 +391,7 @@ def frame_of_values(
 
     # Only these can have missing or infinite values, so the rest need no second look.
     doubtful = {label: value for label, value in values.items() if not _all_finite(value)}
-    complete = _complete_rows(doubtful, rows, extras.na_action, whole)
+    complete = _complete_rows(doubtful, rows, extras.na_action, whole) if doubtful else None
     if complete is not None:
         values = _take_rows(values, complete)
         rows = Rows(rows.source, rows.selected, complete, padded=extras.na_action == "na.exclude")
@@ -392,13 +400,15 @@ def frame_of_values(
     for label, value in values.items():
         if isinstance(value, Factor) and value.cells:
             values[label] = doubtful[label] = restore_numbers(value)
-    for used in _labels_in_use(terms, extras):
-        if used in doubtful and not _all_finite(values[used]):
-            _check_finite(used, values[used], rows)
+    if doubtful:
+        for used in _labels_in_use(terms, extras):
+            if used in doubtful and not _all_finite(values[used]):
+                _check_finite(used, values[used], rows)
     if whole:
         for label in terms.coded_variables:
             value = values[label]
             if isinstance(value, Factor):
                 values[label] = as_predictor(label, value, rows)
-    _check_weights_and_offset(values, rows, whole)
+    if WEIGHTS in values or OFFSET in values:
+        _check_weights_and_offset(values, rows, whole)
     return Frame(values, rows, count, scope.memory)

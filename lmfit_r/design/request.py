@@ -22,7 +22,7 @@ from lmfit_r.values.frames import AnyTable, as_table
 from lmfit_r.values.vectors import Value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Request:
     """A call to a fitting function: its formula, its data and its other arguments."""
 
@@ -79,7 +79,7 @@ def check_contrasts(request: Request, design: Design) -> None:
 def design_of(request: Request, frame: Frame, strict: bool = True) -> Design:
     """How a request's terms code a frame. Unless `strict`, spare contrasts are ignored."""
     design = build_design(request.terms, frame.values, request.contrasts)
-    if strict:
+    if strict and request.contrasts.chosen:
         check_contrasts(request, design)
     return design
 

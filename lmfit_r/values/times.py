@@ -248,9 +248,11 @@ def timestamp_unit(inputs: Iterable[Value]) -> int | None:
 
     A single timestamp, such as a cut-off, follows the columns. Over partitions, take the least.
     """
-    stamps = [value for value in inputs if is_timestamps(value)]
+    stamps = list(filter(is_timestamps, inputs))
+    if not stamps:
+        return None
     columns = [value for value in stamps if len(value.values) > 1]
-    return min((value.unit for value in columns or stamps), default=None)
+    return min(value.unit for value in columns or stamps)
 
 
 def is_timestamps(value: object) -> TypeGuard[Times]:

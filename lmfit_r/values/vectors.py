@@ -395,10 +395,14 @@ def _down_columns(array: Array, shape: tuple[int, ...]) -> Array:
 
 def recycle(*arrays: Array) -> list[Array]:
     """Arrays that numpy combines as R would: a shorter one repeats a whole number of times."""
-    shape = next((array.shape for array in arrays if array.ndim == 2), None)
-    if shape is not None:
-        return [_down_columns(array, shape) for array in arrays]
-    longest = max(map(len, arrays))
+    sizes = set()
+    for array in arrays:
+        if array.ndim == 2:
+            return [_down_columns(each, array.shape) for each in arrays]
+        sizes.add(len(array))
+    longest = max(sizes)
+    if sizes <= {1, longest}:
+        return list(arrays)
     if longest and any(len(array) == 0 or longest % len(array) for array in arrays):
         lengths = " and ".join(_format_shape(array.shape) for array in arrays)
         raise DataError(f"lengths differ: {lengths}")

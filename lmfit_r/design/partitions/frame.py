@@ -139,7 +139,7 @@ def _results_for_every_row(
     return by_position.reindex(pd.RangeIndex(len(table)), fill_value=NA).set_axis(table.index)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class PartitionedFrame(Frame):
     """A frame whose `values`, `memory` and `rows` refuse to be read, but for `rows.omitted`."""
 

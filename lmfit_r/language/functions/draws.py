@@ -240,4 +240,6 @@ TABLE: dict[str, Callable[..., Value]] = {
 
 def draws_random_numbers(expression: Node) -> bool:
     """Whether an expression calls one of R's random functions."""
-    return any(node.function in TABLE for node in expression.walk())
+    if expression.kind == "name":
+        return False
+    return expression.function in TABLE or any(map(draws_random_numbers, expression.args))
