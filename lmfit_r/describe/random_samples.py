@@ -168,7 +168,9 @@ def _are_named_vectors(results: list[Any]) -> bool:
     Plain numbers as labels are those of a table's rows, as after a shuffle, and name nothing.
     """
     first = results[0]
-    if not all(isinstance(result, pd.Series) and len(result) == len(first) for result in results):
+    if not all(isinstance(result, pd.Series) for result in results):
+        return False
+    if not all(result.index.is_(first.index) or len(result) == len(first) for result in results):
         return False
     if len(first) < 2 or first.dtype.kind not in "fiub" or first.index.nlevels > 1:
         return False
@@ -192,9 +194,7 @@ def _table_by_name(results: list[pd.Series]) -> Table:
                 f"{listed(result.index)}). To pair them by position, as R does, return `x.values`; "
                 "to pair them by name, return `x.sort_index()`, or a `table` of a factor"
             )
-    return table(
-        Labelled(spell_labels(names), column_numbers(len(results)), np.column_stack(columns))
-    )
+    return table(Labelled(spell_labels(names), column_numbers(len(results)), np.array(columns).T))
 
 
 def _simplify(results: list[Any]) -> Any:

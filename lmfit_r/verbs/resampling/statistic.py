@@ -12,6 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, held_warnings
 from lmfit_r.base.numbers import NA
 from lmfit_r.probability.current_stream import separate_stream
+from lmfit_r.values.pandas_shortcuts import copy_of_series
 from lmfit_r.values.positions import Positions
 
 _HINT = (
@@ -41,7 +42,7 @@ class Statistic:
 
     def of_data(self, data: Any, *more: Any) -> Any:
         """The function's result for a copy of some data."""
-        given = (copy(data), *more)
+        given = (copy_of_series(data) if type(data) is pd.Series else copy(data), *more)
         if len(self._free_names) < len(given):
             return self.function(*given, **self.arguments)
         return self.function(**dict(zip(self._free_names, given)), **self.arguments)
