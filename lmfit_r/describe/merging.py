@@ -1,6 +1,7 @@
 """R's `merge`: pandas' join, with R's order of rows and columns."""
 
 from collections.abc import Mapping, Sequence
+from itertools import count
 from numbers import Real
 from typing import Any, Literal
 
@@ -9,15 +10,17 @@ import pandas as pd
 
 from lmfit_r.base.arguments import refuse_positions, several
 from lmfit_r.base.arrays import stable_order
-from lmfit_r.base.errors import DataError, suggestion
+from lmfit_r.base.errors import DataError, listed, suggestion
 from lmfit_r.describe.selecting import order, rank
 from lmfit_r.describe.strings import as_character, paste
 from lmfit_r.values.convert import as_meant, is_factor, label_of
-from lmfit_r.values.frames import as_frame
+from lmfit_r.values.frames import as_frame, index_of_columns
 from lmfit_r.values.matching import numbered_rows
 
+Join = Literal["inner", "left", "right", "outer"]
 
-def _kind_of_join(keeps_x: bool, keeps_y: bool) -> Literal["inner", "left", "right", "outer"]:
+
+def _kind_of_join(keeps_x: bool, keeps_y: bool) -> Join:
     """pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept."""
     if keeps_x and keeps_y:
         return "outer"
@@ -31,7 +34,7 @@ def _kind_of_join(keeps_x: bool, keeps_y: bool) -> Literal["inner", "left", "rig
 def _key_names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
     if isinstance(given, Mapping):  # Its values would be passed over.
         raise DataError("for keys whose names differ, give `by_x` and `by_y`, and not a dict")
-    names, columns = several(given), list(frame.columns)
+    names, columns = list(several(given)), frame.columns.tolist()
     # A number that labels a column is its name, as it is in pandas.
     refuse_positions([name for name in names if name not in columns], columns, "column")
     for name in names:
@@ -39,6 +42,8 @@ def _key_names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
             raise DataError(
                 f"`{argument}` has no column `{name}`{suggestion(str(name), map(str, columns))}"
             )
+        if columns.count(name) > 1 or names.count(name) > 1:
+            raise DataError(f"the key `{name}` must be one column of `{argument}`, and named once")
     return names
 
 
@@ -97,9 +102,7 @@ def _differ_in_type(left: pd.Series, right: pd.Series) -> bool:
 
 
 def _with_common_levels(left: pd.Series, right: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Two keys in one type, if the first is a factor. pandas would make text of both."""
-    if not is_factor(left):
-        return left, right
+    """Two keys in one type, when the first is a factor. pandas would make text of both."""
     levels = left.cat.categories.union(pd.Categorical(right).categories, sort=False)
     return left.cat.set_categories(levels), right.astype(pd.CategoricalDtype(levels))
 
@@ -111,7 +114,7 @@ def _order_as_text(key: Any) -> Any:
     return stable_order(ranks[key.codes])
 
 
-def _row_order(joined: pd.DataFrame, keys: list[str], is_inner: bool) -> Any:
+def _row_order(joined: pd.DataFrame, keys: list[int], is_inner: bool) -> Any:
     """R sorts an inner join by its keys as text, unless there is just one that isn't a factor."""
     columns = [joined[key] for key in keys]
     if is_inner and len(keys) > 1:
@@ -119,6 +122,56 @@ def _row_order(joined: pd.DataFrame, keys: list[str], is_inner: bool) -> Any:
     elif is_inner and is_factor(columns[0]):
         return _order_as_text(columns[0].array)
     return np.asarray(order(*columns)) - 1
+
+
+def _merged_names(
+    keys: list[Any], others_of_x: list[Any], others_of_y: list[Any], suffixes: Sequence[str]
+) -> list[Any]:
+    """The names of the result's columns. Those that both frames have get their suffixes."""
+    of_x = [f"{name}{suffixes[0]}" if name in others_of_y else name for name in others_of_x]
+    taken = keys + others_of_x
+    of_y = [f"{name}{suffixes[1]}" if name in taken else name for name in others_of_y]
+    names = keys + of_x + of_y
+    for old, new in zip(others_of_x + others_of_y, of_x + of_y):
+        if new != old and names.count(new) > 1:
+            raise DataError(f"two columns would be called `{new}`; give other `suffixes`")
+    return names
+
+
+def _with_numbered_columns(frame: pd.DataFrame, keys: list[Any], first_other: int) -> pd.DataFrame:
+    """A copy whose keys are numbered from 0, and whose other columns from `first_other`.
+
+    pandas looks the columns up again and again, and by name that is most of a small join.
+    """
+    others = count(first_other)
+    numbers = [
+        keys.index(name) if name in keys else next(others) for name in frame.columns.tolist()
+    ]
+    result = pd.DataFrame(frame, copy=False).reset_index(drop=True)  # The row labels play no part.
+    result.columns = pd.Index(np.array(numbers))
+    return result
+
+
+def _join(left: pd.DataFrame, right: pd.DataFrame, key_count: int, how: Join) -> pd.DataFrame:
+    """Join copies of frames by their numbered keys. The rows and columns come in R's order."""
+    keys = list(range(key_count))
+    for key in keys:
+        if _differ_in_type(left[key], right[key]):
+            left[key], right[key] = _comparable(left[key], right[key])
+        if how in ("right", "outer") and is_factor(left[key]):
+            left[key], right[key] = _with_common_levels(left[key], right[key])
+    try:
+        joined = left.merge(right, how, on=keys)
+    except ValueError as error:  # Such as times with a zone against times without one.
+        types = [listed(str(frame[key].dtype) for key in keys) for frame in (left, right)]
+        raise DataError(
+            f"these frames can't be merged: the keys of `x` ({types[0]}) can't be matched with "
+            f"those of `y` ({types[1]})"
+        ) from error
+    for key in keys:
+        if is_factor(left[key]):
+            joined[key] = joined[key].astype(left[key].dtype)
+    return joined.take(_row_order(joined, keys, how == "inner")).sort_index(axis=1)
 
 
 def merge(
@@ -154,34 +207,28 @@ def merge(
         >>> merge(data_frame(k=[2, 1], a=[5, 6]), data_frame(k=[1, 2], b=[7, 8])).values.tolist()
         [[1, 6, 7], [2, 5, 8]]
     """
-    # The row labels play no part, and pandas would take a named index for one more column.
-    left = as_frame(x, "x").reset_index(drop=True)
-    right = as_frame(y, "y").reset_index(drop=True)
+    left, right = as_frame(x, "x"), as_frame(y, "y")
+    left_names, right_names = left.columns.tolist(), right.columns.tolist()
     if by is None:
-        by = [name for name in left.columns if name in right.columns]
+        by = [name for name in left_names if name in right_names]
     keys = _key_names(by if by_x is None else by_x, left, "x")
     right_keys = _key_names(by if by_y is None else by_y, right, "y")
     if not keys or len(keys) != len(right_keys):
         raise DataError("give `by`: the frames need the same number of key columns, one or more")
     if len(suffixes) != 2 or suffixes[0] == suffixes[1]:
         raise DataError("`suffixes` must be two different strings, one for each frame")
-    clashes = {name: f"{name}{suffixes[1]}" for name in keys if name not in right_keys}
-    if right_keys != keys:
-        right = right.rename(columns=clashes | dict(zip(right_keys, keys)))
-    how = _kind_of_join(all if all_x is None else all_x, all if all_y is None else all_y)
-    for key in keys:
-        if _differ_in_type(left[key], right[key]):
-            left[key], right[key] = _comparable(left[key], right[key])
-        if how in ("right", "outer"):
-            left[key], right[key] = _with_common_levels(left[key], right[key])
-    try:
-        joined = left.merge(right, how, on=keys, suffixes=(suffixes[0], suffixes[1]))
-    except ValueError as error:  # Such as times with a zone against times without one.
-        raise DataError(f"these frames can't be merged: {error}") from error
-    for key in keys:
-        if is_factor(left[key]):
-            joined[key] = joined[key].astype(left[key].dtype)
-    others = [name for name in joined.columns if name not in keys]
-    joined = joined.take(_row_order(joined, keys, how == "inner"))[keys + others]
+    names = _merged_names(
+        keys,
+        [name for name in left_names if name not in keys],
+        [name for name in right_names if name not in right_keys],
+        suffixes,
+    )
+    joined = _join(
+        _with_numbered_columns(left, keys, first_other=len(keys)),
+        _with_numbered_columns(right, right_keys, first_other=len(left_names)),
+        len(keys),
+        _kind_of_join(all if all_x is None else all_x, all if all_y is None else all_y),
+    )
+    joined.index, joined.columns = numbered_rows(len(joined)), index_of_columns(names)
     joined.attrs = {}  # As in R, the result of merging tibbles is not one.
-    return joined.set_axis(numbered_rows(len(joined)))
+    return joined

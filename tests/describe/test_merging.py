@@ -64,3 +64,19 @@ def test_a_dict_of_keys_is_refused():
     table = pd.DataFrame({"id": [1, 2], "parent": [2, 2]})
     with pytest.raises(DataError, match="`by_x` and `by_y`"):
         merge(table, table, by={"id": "parent"})
+
+
+def test_only_other_columns_that_share_a_name_get_suffixes():
+    x = pd.DataFrame({"a": [5], "k": [1], "j": [6]})
+    y = pd.DataFrame({"k": [7], "j": [1], "a": [8]})
+    merged = merge(x, y, by_x="k", by_y="j")
+    assert list(merged.columns) == ["k", "a.x", "j", "k.y", "a.y"]
+    assert merged.values.tolist() == [[1, 5, 6, 7, 8]]
+
+
+def test_names_that_would_be_ambiguous_are_refused():
+    table = pd.DataFrame([[1, 2, 3]], columns=["k", "a", "a.x"])
+    with pytest.raises(DataError, match="two columns would be called"):
+        merge(table, table[["k", "a"]], by="k")
+    with pytest.raises(DataError, match="must be one column"):
+        merge(table.set_axis(["k", "k", "a"], axis=1), table, by="k")
