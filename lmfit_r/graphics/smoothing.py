@@ -1,11 +1,24 @@
 """Cleveland's robust locally weighted regression, with the numbers of R's `lowess`."""
 
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, middle_value
 
 _MOST_POINTS = 20_000
 _BLOCK = 16_384  # So many numbers stay in the processor's cache.
+_MOST_WEIGHTS_KEPT = 2_000_000  # More are as slow to fetch from memory as to work out again.
+
+
+class _Neighbourhood(NamedTuple):
+    """Some anchors, the points that are near any of them, and a row of weights for each anchor."""
+
+    anchors: Array
+    near: slice
+    weights: Array
 
 
 def _kernel_weights(distances: Array, bandwidth: Array | float, cubic: bool) -> Array:
@@ -25,10 +38,12 @@ def _kernel_weights(distances: Array, bandwidth: Array | float, cubic: bool) -> 
 
 def _anchors(x: Array, gap: float) -> Array:
     """The points that get a local fit: about one to each `gap`."""
+    points = x.tolist()
     chosen = [0]
-    while x[chosen[-1]] < x[-1]:
-        tied, near = x.searchsorted([x[chosen[-1]], x[chosen[-1]] + gap], side="right")
-        chosen.append(max(tied, near - 1))
+    while (anchor := points[chosen[-1]]) < points[-1]:
+        first_untied = bisect_right(points, anchor)
+        last_within_gap = bisect_right(points, anchor + gap) - 1
+        chosen.append(max(first_untied, last_within_gap))
     return np.array(chosen)
 
 
@@ -39,19 +54,26 @@ def _bandwidths(x: Array, centres: Array, neighbours: int) -> Array:
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def _local_fits(x: Array, y: Array, robustness: Array, anchors: Array, bandwidths: Array) -> Array:
-    """The height at each anchor of a weighted line through its neighbours."""
+def _neighbourhood(x: Array, anchors: Array, bandwidths: Array) -> _Neighbourhood:
+    """The weights that points get for their distance from each anchor."""
     first = x.searchsorted((x[anchors] - bandwidths).min())
     last = x.searchsorted((x[anchors] + bandwidths).max(), side="right")
     near = x[first:last]
-    points = x[anchors, None]
-    # There is a row of weights for each anchor, over all the points that are near any of them.
     weights = np.empty((len(anchors), len(near)))
     for start in range(0, len(near), _BLOCK):
         block = slice(start, start + _BLOCK)
-        distances = np.abs(near[block] - points)
+        distances = np.abs(near[block] - x[anchors, None])
         weights[:, block] = _kernel_weights(distances, bandwidths[:, None], cubic=True)
-    weights *= robustness[first:last]
+    return _Neighbourhood(anchors, slice(first, last), weights)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _local_fits(x: Array, y: Array, robustness: Array, neighbourhood: _Neighbourhood) -> Array:
+    """The height at each anchor of a weighted line through its neighbours."""
+    anchors, rows, by_distance = neighbourhood
+    near = x[rows]
+    points = x[anchors, None]
+    weights = by_distance * robustness[rows]
     totals = weights.sum(axis=1, keepdims=True)
     weights /= totals
 
@@ -62,7 +84,7 @@ def _local_fits(x: Array, y: Array, robustness: Array, anchors: Array, bandwidth
     # Where the neighbours have too little spread to give a slope, the fit is their mean.
     has_slope = np.sqrt(variances) > 0.001 * (x[-1] - x[0])
     weights *= np.where(has_slope, (points - centres) / variances, 0.0) * centred + 1
-    return np.where(totals[:, 0] > 0, (weights * y[first:last]).sum(axis=1), y[anchors])
+    return np.where(totals[:, 0] > 0, (weights * y[rows]).sum(axis=1), y[anchors])
 
 
 def robust_smooth(
@@ -77,11 +99,17 @@ def robust_smooth(
     robustness = np.ones(len(x))
     at_once = max(_BLOCK // len(x), 1)
     batches = [slice(start, start + at_once) for start in range(0, len(anchors), at_once)]
+
+    def neighbourhoods() -> Iterator[_Neighbourhood]:
+        return (_neighbourhood(x, anchors[part], bandwidths[part]) for part in batches)
+
+    # Every iteration has the same weights for distance, so they are kept unless they are many.
+    kept = list(neighbourhoods()) if len(anchors) * len(x) <= _MOST_WEIGHTS_KEPT else None
     for _ in range(iterations + 1):
-        fits = [_local_fits(x, y, robustness, anchors[part], bandwidths[part]) for part in batches]
+        fits = [_local_fits(x, y, robustness, each) for each in kept or neighbourhoods()]
         smooth = np.interp(x, x[anchors], np.concatenate(fits))
         residual_sizes = np.abs(y - smooth)
-        bandwidth = 6 * float(np.median(residual_sizes))
+        bandwidth = 6 * middle_value(residual_sizes)
         if bandwidth <= 1e-7 * residual_sizes.mean():
             break
         robustness = _kernel_weights(residual_sizes, bandwidth, cubic=False)
