@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import cycle, islice
 from math import isfinite, isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,8 @@ def _is_column(values: object) -> bool:
 
 def elements_of(values: Any) -> list[Any]:
     """The elements of a value in R's order, which runs down the columns of a matrix."""
+    if type(values) in (str, float, int):
+        return [values]
     check_in_memory(values)
     if values is None:
         return []
@@ -88,9 +91,13 @@ def as_character(element: Any, digits: int = 15) -> str:
     return format_column(pd.Series([element]), digits)[0]
 
 
+def _is_single_value(argument: Any) -> bool:
+    return pd.api.types.is_scalar(argument) or np.ndim(argument) == 0
+
+
 def _text_vector(texts: list[str], arguments: tuple[Any, ...]) -> Any:
     """A plain string if every argument was a single value, and otherwise an array of them."""
-    if len(texts) == 1 and all(np.ndim(argument) == 0 for argument in arguments):
+    if len(texts) == 1 and all(map(_is_single_value, arguments)):
         return texts[0]
     return RowArray.of(np.array(texts, dtype=object), None)
 
@@ -153,17 +160,28 @@ def paste0(*values: Any, collapse: str | None = None) -> Any:
     return paste(*values, sep="", collapse=collapse)
 
 
-def _convert(conversion: re.Match[str], value: Any) -> str:
+class _Conversion(NamedTuple):
+    """One conversion of a template, such as `%5.2f`."""
+
+    written: str
+    argument: int  # The number of the value that it takes, from 1.
+    is_numbered: bool  # Whether the template gives that number, as in `%2$s`.
+    flags: str
+    width: str
+    precision: str
+    letter: str
+
+
+def _convert(conversion: _Conversion, value: Any) -> str:
     """One value in one of printf's conversions."""
-    flags, width, letter = conversion["flags"], conversion["width"], conversion["letter"]
-    precision = conversion["precision"] or ""
+    written, _, _, flags, width, precision, letter = conversion
     pad = pad_right if "-" in flags else pad_left
     if letter == "s":
         return pad(f"%{precision}s" % as_character(value), int(width or 0))
     if not letter or letter not in "dixXofeEgG":
-        raise LmfitError(f"`sprintf` doesn't know the format {conversion[0]!r}")
+        raise LmfitError(f"`sprintf` doesn't know the format {written!r}")
     if isinstance(value, str) or not pd.api.types.is_scalar(value):
-        raise DataError(f"the format {conversion[0]!r} is for numbers; use %s for {value!r}")
+        raise DataError(f"the format {written!r} is for numbers; use %s for {value!r}")
     if pd.isna(value):
         return pad("NA", int(width or 0))
     if not isfinite(value):
@@ -171,40 +189,53 @@ def _convert(conversion: re.Match[str], value: Any) -> str:
         return pad(sign + special(value), int(width or 0))
     if letter in "dixXo":
         if value != int(value):
-            raise DataError(f"the format {conversion[0]!r} is for whole numbers; use %f or %g")
+            raise DataError(f"the format {written!r} is for whole numbers; use %f or %g")
         value = int(value)
     if letter in "xXo" and value < 0:
         value %= 2**32  # C reads the bits of R's 32-bit integer as a number without a sign.
     return f"%{flags}{width}{precision}{letter}" % value
 
 
+@lru_cache(maxsize=64)
+def _read_template(template: str) -> tuple[str | _Conversion, ...]:
+    """A template's plain text and conversions, in order. It is read once for all the values."""
+    pieces: list[str | _Conversion] = []
+    unnumbered = 0
+    end = 0
+    for found in _CONVERSION.finditer(template):
+        pieces.append(template[end : found.start()])
+        end = found.end()
+        if found[0] == "%%":
+            pieces.append("%")
+            continue
+        number, *form = found.groups("")
+        if not number:
+            unnumbered += 1
+        pieces.append(_Conversion(found[0], int(number or unnumbered), bool(number), *form))
+    pieces.append(template[end:])
+    return tuple(filter(None, pieces))
+
+
 def _fill_in(template: str, values: tuple[Any, ...]) -> str:
     """A template with its conversions replaced by the values."""
-    used = 0
-
-    def replace(conversion: re.Match[str]) -> str:
-        nonlocal used
-        if conversion[0] == "%%":
-            return "%"
-        if conversion["argument"]:
-            number = int(conversion["argument"])
+    text = ""
+    for piece in _read_template(template):
+        if isinstance(piece, str):
+            text += piece
+        elif 1 <= piece.argument <= len(values):
+            text += _convert(piece, values[piece.argument - 1])
         else:
-            used += 1
-            number = used
-        if not 1 <= number <= len(values):
             raise LmfitError(f"the format {template!r} needs more than {len(values)} values")
-        return _convert(conversion, values[number - 1])
-
-    return _CONVERSION.sub(replace, template)
+    return text
 
 
 def _warn_of_unused_values(templates: list[str], count: int) -> None:
     """Warn, as R does, of values that no template takes. Python's `{}` is no conversion here."""
     conversions = [
-        [found for found in _CONVERSION.finditer(template) if found[0] != "%%"]
+        [piece for piece in _read_template(template) if isinstance(piece, _Conversion)]
         for template in set(templates)
     ]
-    if any(found["argument"] for of_template in conversions for found in of_template):
+    if any(conversion.is_numbered for of_template in conversions for conversion in of_template):
         return  # A template that numbers its values may well leave some out.
     used = max(map(len, conversions), default=count)
     if used < count:
