@@ -29,8 +29,9 @@ from lmfit_r.results.cross_tables import Cells, matrix_of, table_of
 from lmfit_r.results.pandas_types import vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.values.convert import to_python
-from lmfit_r.values.frames import as_frame, is_frame
+from lmfit_r.values.frames import as_frame, frame_of_arrays, is_frame
 from lmfit_r.values.matching import numbered_rows
+from lmfit_r.values.pandas_shortcuts import stored_values
 from lmfit_r.values.vectors import (
     Factor,
     Times,
@@ -141,16 +142,18 @@ def _variables_of_values(x: Any, by: Any) -> tuple[NamedValues, NamedValues]:
     return variables[: len(keys)], variables[len(keys) :]
 
 
-def _result_columns(name: str, results: list[Any]) -> list[pd.Series]:
+def _result_columns(name: str, results: list[Any]) -> list[tuple[str, Any]]:
     """A column of the groups' results, or one for each of a result's values, as in `y.mean`."""
+    if all(isinstance(result, float) for result in results):
+        return [(name, np.array(results, dtype=float))]
     table = pd.DataFrame([_as_row(result) for result in results])
-    if table.shape[1] == 1:
-        column = table.iloc[:, 0].rename(name)
-        dtypes = [getattr(result, "dtype", None) for result in results]
-        if all(isinstance(each, pd.CategoricalDtype) and each == dtypes[0] for each in dtypes):
-            return [column.astype(results[0].dtype)]  # An element of a factor keeps its levels.
-        return [column]
-    return [column.rename(f"{name}.{label}") for label, column in table.items()]
+    if table.shape[1] != 1:
+        return [(f"{name}.{label}", stored_values(column)) for label, column in table.items()]
+    column = table.iloc[:, 0]
+    dtypes = [getattr(result, "dtype", None) for result in results]
+    if all(isinstance(each, pd.CategoricalDtype) and each == dtypes[0] for each in dtypes):
+        column = column.astype(results[0].dtype)  # An element of a factor keeps its levels.
+    return [(name, stored_values(column))]
 
 
 def aggregate(
@@ -196,17 +199,16 @@ def aggregate(
         groups = [np.arange(length(first_response))]
     if not groups:
         raise DataError("there are no complete rows to aggregate")
-    columns = []
-    for name, key in keys:
-        first_rows = np.array([rows[0] for rows in groups], dtype=np.intp)
-        columns.append(pd.Series(to_python(take(key, first_rows)), name=name))
+    first_rows = np.concatenate([rows[:1] for rows in groups])
+    columns = [(name, to_python(take(key, first_rows))) for name, key in keys]
     matrices = []  # R holds several results for a group as a matrix, and prints them as one.
     for name, response in responses:
         results = _result_columns(name, apply_to_groups(response, groups, FUN, keywords))
         columns += results
         if len(results) > 1:
-            matrices.append([column.name for column in results])
-    frame = pd.concat(columns, axis=1).set_axis(numbered_rows(len(groups)))
+            matrices.append([heading for heading, _ in results])
+    names, arrays = [name for name, _ in columns], [values for _, values in columns]
+    frame = frame_of_arrays(names, arrays, numbered_rows(len(groups)))
     if matrices:
         frame.attrs[MATRICES] = matrices
     return frame

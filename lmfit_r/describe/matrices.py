@@ -154,7 +154,7 @@ def _only_counts(labels: pd.Index) -> bool:
 
 def _matrix_columns(part: Any) -> list[tuple[Any, Array | ExtensionArray]]:
     """The columns of a table or a matrix, each with its name or else an empty one."""
-    arrays = column_arrays(pd.DataFrame(part, copy=False))
+    arrays = column_arrays(part if isinstance(part, pd.DataFrame) else pd.DataFrame(part))
     names = getattr(part, "columns", None)
     if names is None or (isinstance(part, Table) and _only_counts(names)):
         names = [""] * len(arrays)

@@ -13,6 +13,7 @@ from lmfit_r.language.functions import factors, vectors
 from lmfit_r.language.functions.times import METHODS as TIME_METHODS
 from lmfit_r.results.printed_arrays import CountedNumbers, IntegerArray, RowArray
 from lmfit_r.values.convert import to_python
+from lmfit_r.values.frames import frame_of
 from lmfit_r.values.kinds import Several
 from lmfit_r.values.matching import numbered_rows
 from lmfit_r.values.operators import as_vector
@@ -177,4 +178,4 @@ def expand_grid(*vectors: Any, stringsAsFactors: bool = True, **named: Any) -> p
         positions = np.arange(rows) // run % length(value)
         columns[name] = _to_python_like(take(value, positions), given[name])
         run *= length(value)
-    return pd.DataFrame(columns, index=numbered_rows(rows))
+    return frame_of(columns, default_labels=numbered_rows)

@@ -82,9 +82,9 @@ def cells_listing(cells: Cells, style: Style) -> Listing:
 class _Classified(_PrintedPandas):
     """What tables of any number of ways share."""
 
-    def _listing(self, style: Style) -> Listing:
+    def _listing(self: Any, style: Style) -> Listing:
         cells = cells_of(self)
-        if np.asarray(self).dtype.kind == "b":
+        if self.to_numpy().dtype.kind == "b":
             cells = replace(cells, values=cells.values != 0)
         return cells_listing(cells, style)
 

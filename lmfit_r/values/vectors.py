@@ -19,6 +19,7 @@ from lmfit_r.values.long_integers import LONG, exact_of, rank_integers, with_exa
 from lmfit_r.values.text_checks import describe_bad_numbers
 
 _ROUND_NUMBER = re.compile(r"-?[1-9]\d{0,9}0{5}")
+_FEW_STRINGS = 30
 _SHORT = 1_000
 _MANY_DISTINCT = 50_000
 _LONGEST_TYPED = 13
@@ -90,8 +91,10 @@ class Fitted:
 
 def text(*strings: str) -> Factor:
     """A character vector."""
-    if len(strings) == 1 and type(strings[0]) is str:  # pandas would take ten times as long.
-        return Factor(np.zeros(1, np.intp), [strings[0]], text=True)
+    if len(strings) <= _FEW_STRINGS and all(type(string) is str for string in strings):
+        # pandas would take several times as long.
+        distinct = list(dict.fromkeys(strings))
+        return Factor(np.array(list(map(distinct.index, strings)), np.intp), distinct, text=True)
     codes, levels = pd.factorize(np.array(strings, dtype=object))
     return Factor(codes, levels.tolist(), text=True)
 
