@@ -14,7 +14,14 @@ from scipy import special
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.probability.elementwise import polynomial
-from lmfit_r.probability.runs import Method, StreamBlock, shifted
+from lmfit_r.probability.runs import (
+    AtEachPlace,
+    Method,
+    StreamBlock,
+    add_lengths,
+    shifted,
+    until_accepted,
+)
 from lmfit_r.probability.stream import NextUniform
 
 _LOG_2 = log(2)
@@ -24,10 +31,8 @@ _PARTIAL_SUMS = (*accumulate(_LOG_2**k / factorial(k) for k in range(1, 16)), 1.
 _LEAST_T = -0.71874483771719
 _Q = (2.424e-4, 2.4511e-4, -7.388e-5, 0.00144121, 0.00801191, 0.02083148, 0.04166669)
 _A = (0.1233795, -0.1367177, 0.1423657, -0.1662921, 0.2000062, -0.250003, 0.3333333)
-# GD's double exponential is tried in numpy at most so often, which stays within a block's margin,
-# and only while so many places are unfinished.
-_VECTORISED_TRIES = 16
-_FEW_UNFINISHED = 20
+# GD's double exponential is tried in numpy only while so many places are unfinished.
+_FEW_UNFINISHED = 50
 
 
 def normal(next_uniform: NextUniform) -> float:
@@ -73,7 +78,7 @@ def _exponentials_at(block: StreamBlock, starts: Array) -> tuple[Array, Array]:
     return values, lengths
 
 
-def _exponentials(block: StreamBlock) -> tuple[Array, Array]:
+def _exponentials(block: StreamBlock) -> AtEachPlace:
     return _exponentials_at(block, np.arange(len(block.uniforms)))
 
 
@@ -95,7 +100,7 @@ def _small_gamma(shape: float) -> Method:
             if exponential(next_uniform) >= threshold:
                 return x
 
-    def vectorised(block: StreamBlock) -> tuple[Array, Array]:
+    def vectorised(block: StreamBlock) -> AtEachPlace:
         p = b * block.uniforms
         x = np.exp(np.log(p) / shape)
         thresholds = x.copy()
@@ -103,9 +108,9 @@ def _small_gamma(shape: float) -> Method:
         x[above] = -np.log((b - p.take(above)) / shape)
         thresholds[above] = (1 - shape) * np.log(x.take(above))
         e, words = _exponentials(block)
-        x[shifted(e, 1) < thresholds] = np.nan
         words = shifted(words, 1)
-        return x, words + np.sign(words)  # One more for `p`, unless the place is left undone.
+        words += np.sign(words)  # One more for `p`, unless the place is left undone.
+        return until_accepted(x, words, rejected=shifted(e, 1) < thresholds)
 
     return Method(variate, vectorised)
 
@@ -123,7 +128,8 @@ class _LargeGamma:
         self.squeeze = 5.656854 - 12 * s
         self.q0 = polynomial(_Q, 1 / shape) / shape
         # These are the double exponential's.
-        if shape <= 3.686:
+        self.needs_many_tries = shape <= 3.686  # With R's centre, most of them then fail.
+        if self.needs_many_tries:
             self.centre = 0.463 + s + 0.178 * s * s
             self.spread = 1.235
             self.height = 0.195 / s - 0.079 + 0.16 * s
@@ -152,8 +158,10 @@ class _LargeGamma:
     def _log_ratios(self, t: Array) -> Array:
         """The same for an array."""
         v = t / (2 * self.s)
-        directly = self._log_ratio_directly(t, np.log(1 + v))
-        return np.where(np.abs(v) <= 0.25, self._log_ratio_by_series(t, v), directly)
+        ratios: Array = self._log_ratio_directly(t, np.log(1 + v))
+        near = (np.abs(v) <= 0.25).nonzero()[0]
+        ratios[near] = self._log_ratio_by_series(t.take(near), v.take(near))
+        return ratios
 
     def variate(self, next_uniform: NextUniform) -> float:
         t = normal(next_uniform)
@@ -173,7 +181,31 @@ class _LargeGamma:
             if q > 0 and self.height * abs(u) <= expm1(q) * exp(e - 0.5 * t * t):
                 return (self.s + 0.5 * t) ** 2
 
-    def vectorised(self, block: StreamBlock) -> tuple[Array, Array]:
+    def _tries_at(self, block: StreamBlock, places: Array) -> tuple[Array, Array, Array]:
+        """The t of the double exponential's try at each place, its words, and whether it fails."""
+        e, words = _exponentials_at(block, places)
+        u = 2 * block.uniforms.take(places + words, mode="clip") - 1
+        t = self.centre + self.spread * np.copysign(e, u)
+        q = self._log_ratios(t)
+        hopeful = ((t >= _LEAST_T) & (q > 0)).nonzero()[0]
+        e, u, q, t_squared = (each.take(hopeful) for each in (e, u, q, t * t))
+        rejected = np.ones(len(t), bool)
+        rejected[hopeful] = self.height * np.abs(u) > np.expm1(q) * np.exp(e - 0.5 * t_squared)
+        words += np.sign(words)  # One more for `u`, unless the place is left undone.
+        return t, words, rejected & (words > 0)
+
+    def _past_rejections(self, block: StreamBlock, places: Array) -> Array:
+        """Where the first try that doesn't fail is, from each of these places."""
+        everywhere = np.arange(len(block.uniforms))
+        _, words, rejected = self._tries_at(block, everywhere)
+        following = everywhere + words * rejected
+        for _ in range(2):  # Leap over four tries at a time.
+            following = following.take(following, mode="clip")
+        while not np.array_equal(places, further := following.take(places, mode="clip")):
+            places = further
+        return places
+
+    def vectorised(self, block: StreamBlock) -> AtEachPlace:
         t, u = block.normals, shifted(block.uniforms, 2)
         values = (self.s + 0.5 * t) ** 2
         lengths = (t < 0) + 2
@@ -182,20 +214,17 @@ class _LargeGamma:
         starts = doubtful[~accepted]
         lengths[starts] = 0
         places = starts + 3
-        for _ in range(_VECTORISED_TRIES):
-            if len(starts) < _FEW_UNFINISHED:
-                break
-            e, words = _exponentials_at(block, places)
-            u = 2 * block.uniforms.take(places + words, mode="clip") - 1
-            places = places + words + 1
-            t = self.centre + self.spread * np.copysign(e, u)
-            bound = np.expm1(self._log_ratios(t)) * np.exp(e - 0.5 * t * t)
-            is_under = (t >= _LEAST_T) & (bound > 0) & (self.height * np.abs(u) <= bound)
-            accepted, rejected = (words > 0) & is_under, (words > 0) & ~is_under
+        if self.needs_many_tries:
+            places = self._past_rejections(block, places)
+        while len(starts) > _FEW_UNFINISHED:
+            t, words, rejected = self._tries_at(block, places)
+            ends = places + words
+            accepted = (words > 0) & ~rejected
             finished = starts[accepted]
             values[finished] = (self.s + 0.5 * t[accepted]) ** 2
-            lengths[finished] = places[accepted] - finished
-            starts, places = starts[rejected], places[rejected]
+            lengths[finished] = ends[accepted] - finished
+            going_on = rejected & (ends < len(values))
+            starts, places = starts[going_on], ends[going_on]
         return values, lengths
 
 
@@ -205,7 +234,7 @@ def gamma(shape: float) -> Method:
     if shape < 1:
         return _small_gamma(shape)
     algorithm = _LargeGamma(shape)
-    return Method(algorithm.variate, algorithm.vectorised, words=2.5 + 3 / shape)
+    return Method(algorithm.variate, algorithm.vectorised, words=min(2.6 + 2.5 / shape, 3.6))
 
 
 def _divide(numerator: float, denominator: float) -> float:
@@ -213,35 +242,56 @@ def _divide(numerator: float, denominator: float) -> float:
     return numerator / denominator if denominator else numerator * inf
 
 
+def _mean_square(df: float) -> Method:
+    """The method for a chi-squared variate over its degrees of freedom."""
+    if df == inf:
+        return Method(lambda next_uniform: 1.0)
+    half_chi_squared = gamma(df / 2)
+
+    def vectorised(block: StreamBlock) -> AtEachPlace:
+        halves, lengths = half_chi_squared.at_each_place(block)
+        return 2 * halves / df, lengths
+
+    draw_half = half_chi_squared.variate
+    return Method(
+        lambda next_uniform: 2 * draw_half(next_uniform) / df, vectorised, half_chi_squared.words
+    )
+
+
 @lru_cache(maxsize=256)
 def student_t(df: float) -> Method:
     """The method for t variates: a normal, and then its chi-squared."""
     if df == inf:
         return Method(normal)
-    half_chi_squared = gamma(df / 2)
+    mean_square = _mean_square(df)
 
     def variate(next_uniform: NextUniform) -> float:
         z = normal(next_uniform)
-        return _divide(z, sqrt(2 * half_chi_squared.variate(next_uniform) / df))
+        return _divide(z, sqrt(mean_square.variate(next_uniform)))
 
-    def vectorised(block: StreamBlock) -> tuple[Array, Array]:
-        assert half_chi_squared.vectorised is not None
-        halves, lengths = half_chi_squared.vectorised(block)
-        halves, lengths = shifted(halves, 2), shifted(lengths, 2)  # The normal takes two words.
-        lengths[np.isnan(halves)] = 0  # After a rejected try, the same normal is kept.
-        return block.normals / np.sqrt(2 * halves / df), np.where(lengths > 0, lengths + 2, 0)
+    def vectorised(block: StreamBlock) -> AtEachPlace:
+        variances, lengths = mean_square.at_each_place(block)
+        variances, lengths = shifted(variances, 2), shifted(lengths, 2)  # A normal takes two words.
+        return block.normals / np.sqrt(variances), lengths + 2 * np.sign(lengths)
 
-    return Method(variate, vectorised, words=2 + half_chi_squared.words)
+    return Method(variate, vectorised, words=2 + mean_square.words)
 
 
+@lru_cache(maxsize=256)
 def fisher(df1: float, df2: float) -> Method:
-    """The method for F variates."""
-
-    def mean_square(df: float, next_uniform: NextUniform) -> float:
-        return 1.0 if df == inf else 2 * gamma(df / 2).variate(next_uniform) / df
+    """The method for F variates: the numerator, and then the denominator."""
+    first, second = _mean_square(df1), _mean_square(df2)
 
     def variate(next_uniform: NextUniform) -> float:
-        numerator = mean_square(df1, next_uniform)
-        return _divide(numerator, mean_square(df2, next_uniform))
+        numerator = first.variate(next_uniform)
+        return _divide(numerator, second.variate(next_uniform))
 
-    return Method(variate)
+    def vectorised(block: StreamBlock) -> AtEachPlace:
+        numerators, lengths = first.at_each_place(block)
+        ends = np.arange(len(lengths)) + lengths
+        denominators, more = (each.take(ends, mode="clip") for each in second.at_each_place(block))
+        return numerators / denominators, add_lengths(lengths, more)
+
+    if inf in (df1, df2):
+        return Method(variate)
+    return Method(variate, vectorised, first.words + second.words)

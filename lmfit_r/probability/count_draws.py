@@ -6,15 +6,23 @@ Single letters are those of the papers. The other counts are made from these two
 """
 
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import copysign, exp, factorial, floor, frexp, inf, log, nan, pi, sqrt
 
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.continuous_draws import exponential, gamma, normal
+from lmfit_r.probability.continuous_draws import EXPONENTIAL, exponential, gamma, normal
 from lmfit_r.probability.elementwise import any_true, polynomial, where
-from lmfit_r.probability.runs import Method, StreamBlock, draw_run, shifted
+from lmfit_r.probability.runs import (
+    AtEachPlace,
+    Method,
+    StreamBlock,
+    add_lengths,
+    draw_run,
+    shifted,
+    until_accepted,
+)
 from lmfit_r.probability.stream import NextUniform, Stream
 
 # From these means up, R leaves inversion for the other algorithms.
@@ -24,6 +32,7 @@ _NO_OFFSET = np.zeros(())
 _FEW = 30  # Up to here a Python loop beats numpy's calls.
 _MOST_BY_INVERSION = 200  # This is past any count that a uniform of 32 bits can reach.
 _NEAR_MODE = 20  # Up to this far from the mode, BTPE works out a probability exactly.
+_ALWAYS_KEPT = 1.1484  # PD keeps any count that is no further than this below its mean.
 # The coefficients of PD's series.
 _A = (0.125006, -0.1384794, 0.1421878, -0.1661269, 0.2000118, -0.2500068, 0.3333333, -0.5)
 
@@ -62,20 +71,15 @@ def _suits_numpy(count: int, *parameters: Array) -> bool:
     return count > _FEW or np.ndarray not in map(type, parameters)
 
 
-def _inversion(mass_at_zero: float, numerator: float, offset: float) -> Method:
-    """The method for one count at a time, by inversion."""
-
-    def variate(next_uniform: NextUniform) -> float:
-        u = next_uniform()
-        mass = mass_at_zero
-        k = 0
-        while u >= mass and k <= _MOST_BY_INVERSION:
-            u -= mass
-            k += 1
-            mass *= numerator / k - offset
-        return k
-
-    return Method(variate)
+def _invert_one(mass: float, numerator: float, offset: float, next_uniform: NextUniform) -> float:
+    """One count, by inversion."""
+    u = next_uniform()
+    k = 0
+    while u >= mass and k <= _MOST_BY_INVERSION:
+        u -= mass
+        k += 1
+        mass *= numerator / k - offset
+    return k
 
 
 def _stirling_error(x: float) -> float:
@@ -161,7 +165,7 @@ def _large_binomial(n: float, p: float) -> Method:
         x = np.where(is_left, left + np.log(v) / left_rate, right - np.log(v) / right_rate)
         return x, v * np.where(is_left, (u - body) * left_rate, (u - with_left_tail) * right_rate)
 
-    def vectorised(block: StreamBlock) -> tuple[Array, Array]:
+    def vectorised(block: StreamBlock) -> AtEachPlace:
         u, second = block.uniforms * whole, shifted(block.uniforms, 1)
         in_triangle = u <= triangle
         x = np.where(in_triangle, middle - half_width * second + u, left + (u - triangle) / c)
@@ -174,7 +178,7 @@ def _large_binomial(n: float, p: float) -> Method:
         is_under = v <= np.take(ratios, (y - near.start).astype(np.intp), mode="clip")
         accepted = in_triangle | (is_under & (v <= 1))
         settled = in_triangle | ((np.abs(y - mode) <= _NEAR_MODE) & (v > 0))
-        return np.where(accepted, y, np.nan), np.where(settled, 2, 0)
+        return until_accepted(y, 2 * settled, rejected=~accepted)
 
     return Method(variate, vectorised)
 
@@ -184,7 +188,7 @@ def _binomial(n: float, p: float) -> Method:
     if n * p >= _LARGE_BINOMIAL:
         return _large_binomial(n, p)
     odds = p / (1 - p)
-    return _inversion((1 - p) ** n, odds * (n + 1), odds)
+    return Method(partial(_invert_one, (1 - p) ** n, odds * (n + 1), odds))
 
 
 def binomials(stream: Stream, count: int, size: Array, prob: Array) -> Array:
@@ -220,45 +224,54 @@ def _poisson_and_normal_masses(k: int, mean: float) -> tuple[float, float, float
     return px, py, -z_squared / 2, polynomial(series, z_squared) / (sqrt(2 * pi) * s)
 
 
-def _large_poisson(mean: float) -> Method:
+def _large_poisson(mean: float, next_uniform: NextUniform) -> float:
     """PD: a normal, rounded down and mostly kept; else rejection from a double exponential."""
     s = sqrt(mean)
-    always_kept = floor(mean - 1.1484)
-
-    def variate(next_uniform: NextUniform) -> float:
-        k = floor(mean + s * normal(next_uniform))
-        if k >= always_kept:
+    k = floor(mean + s * normal(next_uniform))
+    if k >= floor(mean - _ALWAYS_KEPT):
+        return k
+    if k >= 0:
+        u = next_uniform()
+        if 6 * mean * mean * u >= (mean - k) ** 3:
             return k
-        if k >= 0:
-            u = next_uniform()
-            if 6 * mean * mean * u >= (mean - k) ** 3:
-                return k
+        px, py, fx, fy = _poisson_and_normal_masses(k, mean)
+        if fy - u * fy <= py * exp(px - fx):
+            return k
+    while True:
+        e = exponential(next_uniform)
+        u = 2 * next_uniform() - 1
+        t = 1.8 + copysign(e, u)
+        if t > -0.6744:
+            k = floor(mean + s * t)
             px, py, fx, fy = _poisson_and_normal_masses(k, mean)
-            if fy - u * fy <= py * exp(px - fx):
+            if 0.1069 / mean * abs(u) <= py * exp(px + e) - fy * exp(fx + e):
                 return k
-        while True:
-            e = exponential(next_uniform)
-            u = 2 * next_uniform() - 1
-            t = 1.8 + copysign(e, u)
-            if t > -0.6744:
-                k = floor(mean + s * t)
-                px, py, fx, fy = _poisson_and_normal_masses(k, mean)
-                if 0.1069 / mean * abs(u) <= py * exp(px + e) - fy * exp(fx + e):
-                    return k
-
-    def vectorised(block: StreamBlock) -> tuple[Array, Array]:
-        k = np.floor(mean + s * block.normals)
-        gap = mean - k
-        squeezed = (k >= 0) & (6 * mean * mean * shifted(block.uniforms, 2) >= gap * gap * gap)
-        return k, np.where(k >= always_kept, 2, np.where(squeezed, 3, 0))
-
-    return Method(variate, vectorised)
 
 
-@lru_cache(maxsize=256)
+def _large_poissons(mean: Array | float, normals: Array, uniforms: Array) -> tuple[Array, Array]:
+    """PD's counts from these normals and the uniforms after them, where it needs nothing more."""
+    k = np.floor(mean + np.sqrt(mean) * normals)
+    gap = mean - k
+    squeezed = (k >= 0) & (6 * mean * mean * uniforms >= gap * gap * gap)
+    return k, np.where(k >= np.floor(mean - _ALWAYS_KEPT), 2, 3 * squeezed)
+
+
+def _one_poisson(mean: float, next_uniform: NextUniform) -> float:
+    """One Poisson count. A mean that was itself drawn may be 0, or may have overflowed."""
+    if mean == 0:
+        return 0
+    if mean < _LARGE_POISSON:
+        return _invert_one(exp(-mean), mean, 0, next_uniform)
+    return _large_poisson(mean, next_uniform) if mean < inf else nan
+
+
 def poisson(mean: float) -> Method:
     """The method for Poisson counts of this positive mean."""
-    return _large_poisson(mean) if mean >= _LARGE_POISSON else _inversion(exp(-mean), mean, 0)
+
+    def vectorised(block: StreamBlock) -> AtEachPlace:
+        return _large_poissons(mean, block.normals, shifted(block.uniforms, 2))
+
+    return Method(partial(_one_poisson, mean), vectorised if mean >= _LARGE_POISSON else None)
 
 
 def poissons(stream: Stream, count: int, mean: Array) -> Array:
@@ -268,23 +281,38 @@ def poissons(stream: Stream, count: int, mean: Array) -> Array:
     return draw_run(stream, count, poisson, mean)
 
 
-def _one_poisson(mean: float, next_uniform: NextUniform) -> float:
-    """A Poisson count whose mean was itself drawn, and so may be 0 or may have overflowed."""
-    if mean == 0:
-        return 0
-    return poisson(mean).variate(next_uniform) if mean < inf else nan
+def _poisson_mixture(standard: Method, scale: float) -> Method:
+    """The method for Poisson counts whose means are `scale` times the variates of another."""
+
+    def variate(next_uniform: NextUniform) -> float:
+        return _one_poisson(scale * standard.variate(next_uniform), next_uniform)
+
+    def vectorised(block: StreamBlock) -> AtEachPlace:
+        means, first_lengths = standard.at_each_place(block)
+        means = scale * means
+        ends = np.arange(len(means)) + first_lengths
+        counts, lengths = np.zeros(len(means)), np.zeros(len(means), np.intp)
+        small = ((means > 0) & (means < _LARGE_POISSON)).nonzero()[0]
+        uniforms = block.uniforms.take(ends[small], mode="clip")
+        counts[small] = _invert_all(uniforms, np.exp(-means[small]), means[small], _NO_OFFSET)
+        lengths[small] = 1
+        large = ((means >= _LARGE_POISSON) & (means < inf)).nonzero()[0]
+        normals = block.normals.take(ends[large], mode="clip")
+        uniforms = block.uniforms.take(ends[large] + 2, mode="clip")
+        counts[large], lengths[large] = _large_poissons(means[large], normals, uniforms)
+        return counts, add_lengths(first_lengths, lengths)
+
+    return Method(variate, vectorised, standard.words + 2)
 
 
 def geometric(prob: float) -> Method:
     """The method for geometric counts, which R draws as Poissons with exponential means."""
-    odds = (1 - prob) / prob
-    return Method(lambda next_uniform: _one_poisson(exponential(next_uniform) * odds, next_uniform))
+    return _poisson_mixture(EXPONENTIAL, (1 - prob) / prob)
 
 
 def negative_binomial(size: float, scale: float) -> Method:
     """The method for negative binomial counts: Poissons whose means are gamma variates."""
-    draw_gamma = gamma(size).variate
-    return Method(lambda next_uniform: _one_poisson(scale * draw_gamma(next_uniform), next_uniform))
+    return _poisson_mixture(gamma(size), scale)
 
 
 def _one_binomial(size: int, prob: float, next_uniform: NextUniform) -> int:
@@ -292,8 +320,9 @@ def _one_binomial(size: int, prob: float, next_uniform: NextUniform) -> int:
         return 0
     if prob == 1:
         return size
-    rarer = int(_binomial(size, min(prob, 1 - prob)).variate(next_uniform))
-    return size - rarer if prob > 0.5 else rarer
+    if prob > 0.5:  # R counts the rarer of successes and failures.
+        return size - int(_binomial(size, 1 - prob).variate(next_uniform))
+    return int(_binomial(size, prob).variate(next_uniform))
 
 
 def _with_64_bits(number: Fraction) -> Fraction:
@@ -302,13 +331,14 @@ def _with_64_bits(number: Fraction) -> Fraction:
     return round(number * scale) / scale
 
 
-def _chances_in_turn(prob: Array) -> list[float]:
+@lru_cache(maxsize=16)  # The exact arithmetic is slow beside a loop's few draws.
+def _chances_in_turn(prob: tuple[float, ...]) -> tuple[float, ...]:
     """The chance of each category but the last, given that it is none of those before.
 
     R's rounding is followed, since the last bit can tip a chance over one half, and the binomial
     is then drawn from its other end.
     """
-    shares = [Fraction(share) for share in (prob / prob.cumsum()[-1]).tolist()]
+    shares = [Fraction(share) for share in prob]
     remaining = Fraction(0)
     for share in shares:
         remaining = _with_64_bits(remaining + share)
@@ -316,19 +346,19 @@ def _chances_in_turn(prob: Array) -> list[float]:
     for share in shares[:-1]:
         chances.append(float(share / max(remaining, share)) if share else 0.0)
         remaining = _with_64_bits(remaining - share)
-    return chances
+    return tuple(chances)
 
 
 def multinomials(stream: Stream, count: int, size: int, prob: Array) -> Array:
     """R's `rmultinom`, with a column for each draw. Each count is binomial, given those before."""
-    chances = _chances_in_turn(prob)
-    counts = np.zeros((len(prob), count), np.int64)
-    with stream.one_by_one(2 * counts.size) as next_uniform:
-        for column in range(count):
+    chances = _chances_in_turn(tuple((prob / prob.cumsum()[-1]).tolist()))
+    counts = []
+    with stream.one_by_one(2 * count * len(prob)) as next_uniform:
+        for _ in range(count):
             left = size
-            for row, chance in enumerate(chances):
+            for chance in chances:
                 drawn = _one_binomial(left, chance, next_uniform)
-                counts[row, column] = drawn
+                counts.append(drawn)
                 left -= drawn
-            counts[-1, column] = left
-    return counts
+            counts.append(left)
+    return np.array(counts, np.int64).reshape(count, len(prob)).T.copy()

@@ -13,13 +13,17 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from lmfit_r.base.arrays import Array
-from lmfit_r.probability.stream import BLOCK, NextUniform, Stream, as_normals, as_uniforms
+from lmfit_r.probability.stream import NextUniform, Stream, as_normals, as_uniforms
 
 # A function that makes one variate from as many uniforms as it needs.
 Variate: TypeAlias = Callable[[NextUniform], float]
+# The variate that would start at each place in a block, and the number of words that it takes.
+# A length of 0 means that the place is left undone.
+AtEachPlace: TypeAlias = tuple[Array, Array]
 
 _LONG_RUN = 400  # Up to here a Python loop beats numpy's calls.
-_MARGIN = 255  # No vectorised method reads more words.
+_MARGIN = 255  # No variate starts so near to the end of a block, and a longer one is left undone.
+_MOST_WORDS = 1 << 14  # With larger arrays, much of the time goes in getting fresh memory.
 _DOUBLINGS = 4  # The loop leaps over 2**4 variates at a time.
 
 
@@ -41,15 +45,18 @@ class Method(NamedTuple):
 
     Attributes:
         variate: Draws one variate.
-        vectorised: Gives, for each place in a block, the variate that would start there and the
-            number of words that it takes. A length of 0 leaves that place to `variate`. A value of
-            NaN is a rejected try, after which the method starts again.
+        vectorised: Draws from every place in a block. What it leaves undone goes to `variate`.
         words: About how many words a variate takes.
     """
 
     variate: Variate
-    vectorised: Callable[[StreamBlock], tuple[Array, Array]] | None = None
+    vectorised: Callable[[StreamBlock], AtEachPlace] | None = None
     words: float = 3.5
+
+    def at_each_place(self, block: StreamBlock) -> AtEachPlace:
+        """What `vectorised` gives, for a method that is known to have it."""
+        assert self.vectorised is not None
+        return self.vectorised(block)
 
 
 def shifted(values: Array, places: int) -> Array:
@@ -57,10 +64,28 @@ def shifted(values: Array, places: int) -> Array:
     return np.concatenate([values[places:], values[:places]])
 
 
+def add_lengths(first: Array, second: Array) -> Array:
+    """The words that two steps take in all. If either is left undone, so is the whole."""
+    return (first + second) * (np.minimum(first, second) > 0)
+
+
+def until_accepted(values: Array, lengths: Array, rejected: Array) -> AtEachPlace:
+    """Tries made into variates, in place: after a rejected try comes the one where it ends."""
+    starts = rejected.nonzero()[0]
+    while len(starts):
+        so_far = lengths.take(starts)
+        ends = starts + so_far
+        values[starts] = values.take(ends, mode="clip")
+        lengths[starts] = in_all = add_lengths(so_far, lengths.take(ends, mode="clip"))
+        rejected[starts] = again = rejected.take(ends, mode="clip")
+        starts = starts[again & (in_all > 0) & (in_all <= _MARGIN)]
+    return values, lengths
+
+
 def _find_starts(
     stream: Stream, block: StreamBlock, method: Method, values: Array, lengths: Array
 ) -> Array:
-    """Whether a try starts at each place before the margin.
+    """Whether a variate starts at each place before the margin.
 
     Where the vectorised method left a start undone, this fills in its value and its length.
     """
@@ -102,26 +127,21 @@ def _find_starts(
 
 
 @np.errstate(all="ignore")
-def _peek_run(stream: Stream, method: Method, wanted: int) -> tuple[Array, Array]:
-    """Up to `wanted` of the next variates, and the number of words up to the end of each."""
-    assert method.vectorised is not None
-    block = StreamBlock(stream.peek(min(int(method.words * wanted) + 2 * _MARGIN, BLOCK)))
-    values, lengths = method.vectorised(block)
-    starts = _find_starts(stream, block, method, values, lengths).nonzero()[0]
-    values = values.take(starts)
-    rejected = np.isnan(values)
-    if rejected.any():
-        starts, values = starts[~rejected], values[~rejected]
-    starts = starts[:wanted]
-    return values[:wanted], starts + lengths.take(starts)
+def _peek_run(stream: Stream, method: Method, wanted: int) -> tuple[Array, int]:
+    """Up to `wanted` of the next variates, and the number of words that they take."""
+    block = StreamBlock(stream.peek(min(int(method.words * wanted) + 2 * _MARGIN, _MOST_WORDS)))
+    values, lengths = method.at_each_place(block)
+    lengths[lengths > _MARGIN] = 0
+    starts = _find_starts(stream, block, method, values, lengths).nonzero()[0][:wanted]
+    return values.take(starts), int(starts[-1] + lengths[starts[-1]])
 
 
 def _draw_in_blocks(stream: Stream, method: Method, count: int) -> Array:
     values = np.empty(count)
     done = 0
     while done < count:
-        part, ends = _peek_run(stream, method, count - done)
-        stream.skip(int(ends[-1]))
+        part, words = _peek_run(stream, method, count - done)
+        stream.skip(words)
         values[done : done + len(part)] = part
         done += len(part)
     return values
