@@ -8,9 +8,6 @@ from lmfit_r.solver.householder import householder_root, refine_solution
 from lmfit_r.solver.matrix import ModelMatrix
 from lmfit_r.solver.triangle import Solution, solve
 
-# Below this, rounding costs about two digits of sixteen, and refinement has little to add.
-HARMLESS = 100
-
 
 def quick_root(matrix: ModelMatrix, y: Array, weights: Array | None, tol: float) -> Array | None:
     """The triangle by way of cross-products, or None where that is no gain or is not safe."""
@@ -31,6 +28,6 @@ def least_squares(matrix: ModelMatrix, y: Array, weights: Array | None, tol: flo
     """The weighted fit of `y` on the matrix."""
     root = quick_root(matrix, y, weights, tol)
     solution = solve(householder_root(matrix, y, weights) if root is None else root, tol)
-    if root is None and solution.sensitivity > HARMLESS:
+    if root is None and solution.is_sensitive:
         return refine_solution(solution, matrix, y, weights)
     return solution

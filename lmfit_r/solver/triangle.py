@@ -11,6 +11,9 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import NA
 
 _PANEL = 32
+# Within these, rounding costs under three digits of sixteen, which is no more than it costs R.
+_HARMLESS_COLLINEARITY = 100
+_HARMLESS_MAGNIFICATION = 500
 _BELOW_DIAGONAL = np.tri(64, k=-1, dtype=bool)
 
 
@@ -60,11 +63,16 @@ class Solution:
         return len(self.kept)
 
     @property
-    def sensitivity(self) -> float:
-        """Roughly how much the fit magnifies rounding errors: collinearity times closeness."""
-        if not self.rss > 0:
-            return np.inf
-        return self.collinearity * hypot(1, hypot(*self.effects.tolist()) / self.rss**0.5)
+    def is_sensitive(self) -> bool:
+        """Whether the fit magnifies rounding errors enough to be worth refining.
+
+        They grow with collinearity times the closeness of the fit, and where the residuals are
+        large, with the square of collinearity. So that has a lower limit of its own.
+        """
+        if not self.rss > 0 or self.collinearity > _HARMLESS_COLLINEARITY:
+            return True
+        closeness = hypot(1, hypot(*self.effects.tolist()) / self.rss**0.5)
+        return self.collinearity * closeness > _HARMLESS_MAGNIFICATION
 
     @cached_property
     def inverse(self) -> Array:

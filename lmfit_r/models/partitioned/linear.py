@@ -20,7 +20,6 @@ from lmfit_r.design.response import has_several_responses, numeric_response, res
 from lmfit_r.models.aov import Aov
 from lmfit_r.models.lm import Lm
 from lmfit_r.solver.householder import correction_for, exact_residuals
-from lmfit_r.solver.least_squares import HARMLESS
 from lmfit_r.solver.partial_roots import Part, combine_roots, part_of
 from lmfit_r.solver.triangle import solve
 from lmfit_r.values.dask_rows import UNREAD, needs_rows
@@ -81,7 +80,7 @@ class PartitionedLeastSquares(InPartitions, LeastSquares):
         self.refinement: tuple[Array, Array] | None = None
         check_range(self.solution)
         with np.errstate(all="ignore"):
-            if not part.quick and self.solution.sensitivity > HARMLESS:
+            if not part.quick and self.solution.is_sensitive:
                 self._refine()
 
     @classmethod
