@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lmfit_r.base.arrays import Array
+from lmfit_r.base.arrays import Array, sum_of_squares
 from lmfit_r.base.errors import DataError, suggestion
 from lmfit_r.base.labelled import Labelled
 from lmfit_r.base.numbers import rounded_array
@@ -58,6 +58,15 @@ def _is_one_cell(key: tuple[Any, ...]) -> bool:
 
 def _plain(thing: Any) -> Any:
     return np.asarray(thing) if isinstance(thing, RowArray) else thing
+
+
+def _plain_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
+    """A ufunc's keywords, with plain arrays in place of ours."""
+    if "out" in keywords:
+        keywords["out"] = tuple(map(_plain, keywords["out"]))
+    if "where" in keywords:
+        keywords["where"] = _plain(keywords["where"])
+    return keywords
 
 
 def _check_direction(matrix: "RowArray", vector: "RowArray") -> None:
@@ -130,19 +139,16 @@ class RowArray(Printed, np.ndarray):
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
         by_cell = method == "__call__" and ufunc.signature is None
         plain = []
-        has_matrix = False
         for operand in inputs:
             if isinstance(operand, RowArray):
                 operand = np.asarray(operand)
-                has_matrix = has_matrix or operand.ndim == 2
+                if by_cell and operand.ndim == 2:
+                    _check_directions(inputs)
             plain.append(operand)
-        if by_cell and has_matrix:
-            _check_directions(inputs)
-        if "out" in kwargs:
-            kwargs["out"] = tuple(map(_plain, kwargs["out"]))
-        if "where" in kwargs:
-            kwargs["where"] = _plain(kwargs["where"])
-        result = self._apply_ufunc(ufunc, method, plain, kwargs)
+        if by_cell and not kwargs and not isinstance(self, IntegerArray):
+            result = ufunc(*plain)  # The usual case is kept short, for simulations' loops.
+        else:
+            result = self._apply_ufunc(ufunc, method, plain, _plain_keywords(kwargs))
         same_cells = by_cell and type(result) is np.ndarray and result.shape == self.shape
         if same_cells and result.dtype.kind in "fiub":
             return self._like(result)
@@ -321,6 +327,17 @@ def _rebuild(kind: type[RowArray], values: Array, state: dict[str, Any]) -> RowA
     return result
 
 
+@np.errstate(all="ignore")
+def _is_beyond_integers(ufunc: Any, method: str, inputs: Sequence[Any], axis: Any) -> bool:
+    """Whether any result, when it is worked out in floats, is too large for 64 bits."""
+    along = {"axis": axis} if method in ("reduce", "accumulate") else {}
+    floats = [np.asarray(operand, dtype=float) for operand in inputs]
+    sizes = getattr(ufunc, method)(*floats, **along)
+    if sum_of_squares(sizes) < 2.0**120:  # This is much the quicker test, and nearly always enough.
+        return False
+    return bool(np.any(np.abs(sizes) >= 2.0**63))
+
+
 def _outgrows_integers(ufunc: Any, method: str, inputs: Sequence[Any], axis: Any) -> bool:
     """Whether products or powers of whole numbers would wrap round, or be fractions."""
     if ufunc not in (np.multiply, np.power, np.square) or method in ("at", "reduceat"):
@@ -329,10 +346,7 @@ def _outgrows_integers(ufunc: Any, method: str, inputs: Sequence[Any], axis: Any
         return False
     if ufunc is np.power and np.any(np.less(inputs[-1], 0)):
         return True
-    along = {"axis": axis} if method in ("reduce", "accumulate") else {}
-    with np.errstate(all="ignore"):
-        sizes = getattr(ufunc, method)(*(np.asarray(x, dtype=float) for x in inputs), **along)
-    return bool(np.any(np.abs(sizes) >= 2.0**63))
+    return _is_beyond_integers(ufunc, method, inputs, axis)
 
 
 def _check_fits(value: object, dtype: np.dtype[Any]) -> None:
