@@ -41,7 +41,7 @@ def refuse_rival(node: Node, scope: Scope) -> None:
     """Refuse the call of one of R's functions if the user has another function of its name."""
     name = node.value
     function = scope.function_of_caller(name)
-    if function is None or not _is_function(function) or _is_twin(function, name):
+    if function is None or _is_twin(function, name) or not _is_function(function):
         return
     package = "splines" if name in ("bs", "ns") else "base"
     raise error_at(

@@ -215,9 +215,12 @@ class Scope:
     def rows(self, count: int) -> pd.Index:
         """The labels of variables with that many rows. Refuses inputs that don't go together."""
         index = self.memory.index
-        for size in {len(labels) for labels in self.memory.labels.values() if len(labels) > count}:
-            self._common_labels(size)  # Parts of these are paired, as in `y[1:9] ~ x[1:9]`.
-        labels = self._common_labels(count) if self.memory.labels else None
+        labels = None
+        if self.memory.labels:
+            for size in set(map(len, self.memory.labels.values())):
+                if size > count:  # Parts of these are paired, as in `y[1:9] ~ x[1:9]`.
+                    self._common_labels(size)
+            labels = self._common_labels(count)
         if index is not None and len(index) == count:
             return index.view()
         return unlabelled_rows(count) if labels is None else labels.view()

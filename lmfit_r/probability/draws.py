@@ -271,6 +271,8 @@ def plan_draws(name: str, n: int, parameters: tuple[Array | float, ...]) -> Plan
 def _standard_source(name: str, *shapes: np.float64) -> Source:
     """It is kept, so that calls with any location and scale share what is drawn ahead."""
     sampler = SAMPLERS[name]
+    if not shapes:
+        return sampler.draw
     return lambda stream, n: sampler.draw(stream, n, *shapes)
 
 

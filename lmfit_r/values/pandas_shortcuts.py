@@ -24,7 +24,10 @@ _pandas: Any = pd  # A type checker knows only the public parts.
 
 
 def _unchecked_series(kind: Any, values: Any, index: pd.Index, name: Hashable = None) -> Any:
-    manager = _pandas.core.internals.managers.SingleBlockManager.from_array(values, index)
+    internals = _pandas.core.internals
+    placement = _pandas._libs.internals.BlockPlacement(slice(0, len(values)))
+    block = internals.blocks.new_block(values, placement, ndim=1)
+    manager = internals.managers.SingleBlockManager(block, index)
     series = kind._from_mgr(manager, [index])
     object.__setattr__(series, "_name", name)
     return series

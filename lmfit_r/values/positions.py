@@ -22,7 +22,7 @@ class FromOne:
 
 def counts_from_one(thing: object) -> bool:
     """Whether this is a number marked `FromOne`, or an array or a list of such numbers."""
-    if isinstance(thing, list | tuple):
+    if isinstance(thing, (list, tuple)):
         return all(isinstance(item, FromOne) for item in thing)
     return isinstance(thing, FromOne)
 
