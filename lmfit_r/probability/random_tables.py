@@ -20,8 +20,8 @@ _MOST_VALUES = 1_000_000  # The size of the largest array that is made along the
 _LONG_ROW = 200
 _MOST_PLACES = 100_000  # Tables are begun at so many places at once.
 _NARROW_SEARCH_FROM = 6000  # With less work than this, a wide search costs less than a second one.
-_BYTES = 256
-_UNSETTLED = -1
+_BYTE_VALUES = 256
+_UNSETTLED = -1  # In place of a count that needs a longer search.
 _LOG_FACTORIALS = special.gammaln(np.arange(1, 2001))
 
 
@@ -49,12 +49,18 @@ def _cumulative_masses(
     growing = cells[[[0, 1], [3, 2]]].astype(float)
     shrinking = growing[:, ::-1]
     taken = np.arange(steps, dtype=float)[:, None, None]
-    ratios = (shrinking[0] - taken) * (shrinking[1] - taken)
-    ratios /= (growing[0] + (taken + 1)) * (growing[1] + (taken + 1))
+    # These arrays can be large, so the work is done in place.
+    masses = np.empty((1 + 2 * steps, len(start)))
+    ratios = masses[1:].reshape(steps, 2, -1)
+    factor = np.empty_like(ratios)
+    np.subtract(shrinking[0], taken, out=ratios)
+    ratios *= np.subtract(shrinking[1], taken, out=factor)
+    ratios /= np.add(growing[0], taken + 1, out=factor)
+    ratios /= np.add(growing[1], taken + 1, out=factor)
+    masses[0] = start_mass
+    ratios[0] *= start_mass
     _accumulate_rows(np.multiply, ratios)
-    masses = np.concatenate([np.ones((1, len(start))), ratios.reshape(2 * steps, -1)])
     _accumulate_rows(np.add, masses)
-    masses *= start_mass
     return start, masses
 
 
@@ -134,17 +140,17 @@ def _guide_table(outcomes: Array, cumulative: Array) -> Array:
     """
     height, urns = cumulative.shape
     edges = np.zeros((height + 2, urns), np.intp)
-    edges[1:-1] = np.minimum(cumulative * _BYTES, _BYTES - 1)
-    edges[-1] = _BYTES
+    edges[1:-1] = np.minimum(cumulative * _BYTE_VALUES, _BYTE_VALUES - 1)
+    edges[-1] = _BYTE_VALUES
     widths = edges[1:] - edges[:-1]
     guide = outcomes.T.repeat(widths.T.ravel())
-    guide[edges[1:-1] + _BYTES * np.arange(urns)] = _UNSETTLED
-    return guide.reshape(urns, _BYTES)
+    guide[edges[1:-1] + _BYTE_VALUES * np.arange(urns)] = _UNSETTLED
+    return guide.reshape(urns, _BYTE_VALUES)
 
 
 def _look_up(outcomes: Array, cumulative: Array, codes: Array, words: Array) -> Array:
     """What `_search` gives, but sooner if many words share an urn (Chen and Asau, 1974)."""
-    places = codes.astype(np.uint32) * _BYTES + (words >> 24)
+    places = codes.astype(np.uint32) * _BYTE_VALUES + (words >> 24)
     counts = _guide_table(outcomes, cumulative).take(places)
     rest = (counts == _UNSETTLED).nonzero()[0]
     counts[rest] = _search(outcomes, cumulative, codes.take(rest), words.take(rest))
