@@ -118,6 +118,7 @@ _CROSS_TABLE = Workload(
     {"R": "d$b <- as.integer(d$b)"},
 )
 _THREE_BY_FOUR = [31, 12, 20, 25, 17, 9, 14, 22, 30, 8, 19, 11]
+_RARE_AT_THE_END = [14, 9, 4, 1, 1, 8, 7, 2, 1, 0, 5, 2, 1, 0, 1, 2, 0, 1, 0, 0, 0, 1, 0, 0, 0]
 
 GROUPS = {
     "simulation": [
@@ -148,10 +149,14 @@ GROUPS = {
         _row("rexp, 1e6 values", "rexp(1000000)"),
         _row("rgamma, 1e6 values of shape 2.5", "rgamma(1000000, 2.5)"),
         _row("rgamma, 1e6 values of shape 0.4", "rgamma(1000000, 0.4)"),
+        _row("rt, 100,000 values on 5 df", "rt(100000, 5)"),
+        _row("rbeta, 100,000 values", "rbeta(100000, 2, 3)"),
+        _row("rnbinom, 100,000 values", "rnbinom(100000, 3, 0.4)"),
         _simulated("chisq", "2 by 2", [12, 5, 7, 9], 2),
         _simulated("chisq", "3 by 4", _THREE_BY_FOUR, 3),
         _simulated("fisher", "3 by 4", _THREE_BY_FOUR, 3),
         _simulated("fisher", "sparse 4 by 4", [3, 1, 0, 2, 1, 4, 2, 0, 0, 1, 0, 1, 1, 0, 1, 0], 4),
+        _simulated("fisher", "5 by 5 whose last rows and columns are rare", _RARE_AT_THE_END, 5),
         _CROSS_TABLE,
     ]
 }
