@@ -544,6 +544,8 @@ class HasSubmodels(HasDesign, HasLikelihood, HasDeviance, HasCall):
     needs = "a model that can be fitted again with other terms"
     term_tests: ClassVar[tuple[str, ...]] = ("LR", "Wald")
     lists_deviance: ClassVar[bool] = True  # Whether R's `drop1` and `step` show it beside the AIC.
+    # Whether its submodels keep the whole's estimate of a shape, as those of `glm_nb` keep theta.
+    submodels_share_shape: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod

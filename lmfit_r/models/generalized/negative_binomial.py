@@ -81,6 +81,7 @@ class GlmNb(Glm):
     needs = "a fit from `glm_nb`"
     likelihood_name = "glm_nb"
     refits_by_reweighting = False  # Each resample has a theta of its own.
+    submodels_share_shape = True
     extra_arguments = ("start", "maxit", "epsilon", "control", "init_theta", "link")
     _fields = (*Glm._fields, "theta", "SE_theta", "twologlik")
 

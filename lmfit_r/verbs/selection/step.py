@@ -312,7 +312,7 @@ def stepAIC(
         mpg ~ wt + qsec + am
     """
     model = require(object, HasSubmodels, "stepAIC")
-    if hasattr(model, "SE_theta"):
+    if model.submodels_share_shape:
         raise ModelError(
             f"`stepAIC` is not available for this {model.kind}: MASS estimates theta afresh for "
             "every candidate, and we don't; use `step`"
