@@ -211,18 +211,20 @@ def as_matrix(x: Any) -> Any:
     return _with_names(values, *_dimnames(x))
 
 
+@np.errstate(all="ignore")
+def _greatest_column_size(values: Array) -> float:
+    """A matrix's 1-norm: the greatest sum of the absolute values in a column."""
+    return float(np.abs(values).sum(axis=0).max(initial=0))
+
+
 def _inverse(square: Array) -> Array:
     """The inverse of a matrix. As in R, it is refused if its condition number is too large."""
-    is_finite = np.isfinite(square).all()
     try:
         inverse = np.linalg.inv(square)
     except np.linalg.LinAlgError:
         raise DataError(_SINGULAR) from None
-    with np.errstate(all="ignore"):
-        condition = np.abs(square).sum(axis=0).max(initial=0) * np.abs(inverse).sum(axis=0).max(
-            initial=0
-        )
-    if is_finite and not condition < 1 / np.finfo(float).eps:
+    condition = _greatest_column_size(square) * _greatest_column_size(inverse)
+    if np.isfinite(square).all() and not condition < 1 / np.finfo(float).eps:
         raise DataError(_SINGULAR)
     return inverse
 
