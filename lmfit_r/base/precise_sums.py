@@ -5,7 +5,7 @@ type on Windows or on Apple's processors, and so the extra digits are kept in a 
 """
 
 from dataclasses import dataclass
-from math import fsum, isfinite
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from scipy.linalg.blas import dasum, daxpy, ddot
 
 from lmfit_r.base.arrays import FEW_VALUES, ONES, Array
 
-_VERY_FEW_VALUES = 32  # Up to here Python's `fsum` is quicker than several calls of BLAS.
 _NO_OVERFLOW = 1e290  # Arithmetic on a sum that is less than this can't overflow.
 _BLOCK = 32_768  # This many values stay in the processor's cache between passes.
 _HALF_THE_BITS = 2.0**27 + 1  # Multiplying by this splits a double in two (Veltkamp's method).
@@ -78,28 +77,16 @@ def precise_sum(values: Array) -> PreciseSum:
     return PreciseSum(np.where(usable, leading, plain), np.where(usable, remainder, 0.0))
 
 
-def _sum_of_few(values: Array, total_size: float) -> tuple[float, float]:
-    """A short vector's sum, as its leading digits and a remainder. `total_size` is that of |x|."""
-    count = len(values)
-    if count <= _VERY_FEW_VALUES:
-        numbers = values.tolist()
-        leading = sum(numbers)
-        numbers.append(-leading)
-        return leading, fsum(numbers)
-    # These are the steps of `precise_sum`. `daxpy(x, y, count, a)` adds `a * x` to `y`.
-    large = 4 * total_size
-    parts = daxpy(ONES, values.copy(), count, large)
-    parts = daxpy(ONES, parts, count, -large)
-    leading = ddot(parts, ONES, count)
-    excesses = daxpy(values, parts, count, -1.0)
-    return leading, -ddot(excesses, ONES, count)
-
-
 def precise_mean(values: Array) -> float:
     """The mean of a vector that is not empty."""
     count = len(values)
-    if count <= FEW_VALUES and (total_size := dasum(values)) < _NO_OVERFLOW:
-        leading, remainder = _sum_of_few(values, total_size)
+    if count <= FEW_VALUES and (large := 4 * dasum(values)) < _NO_OVERFLOW:
+        # These are the steps of `precise_sum`. `daxpy(x, y, count, a)` adds `a * x` to `y`.
+        parts = daxpy(ONES, values.copy(), count, large)
+        parts = daxpy(ONES, parts, count, -large)
+        leading = ddot(parts, ONES, count)
+        excesses = daxpy(values, parts, count, -1.0)
+        remainder = -ddot(excesses, ONES, count)
         return _corrected_quotient(leading, remainder, count)  # type: ignore[no-any-return]
     mean = float(precise_sum(values).divided_by(count))
     if isfinite(mean):
