@@ -106,3 +106,12 @@ def test_single_numbers_give_what_vectors_give(family):
             function = getattr(lmfit_r, prefix + family)
             singly = [function(point, *parameters, **flags) for point in points]
             np.testing.assert_allclose(singly, function(points, *parameters, **flags), rtol=1e-12)
+
+
+def test_a_few_typed_points_give_an_array_of_rs_values():
+    assert lmfit_r.qt([0.025, 0.975], 9).tolist() == pytest.approx(
+        [-2.2621571627982, 2.2621571627982]
+    )
+    assert str(lmfit_r.pbinom((1, 2), 5, 0.5, lower_tail=False)) == "[1] 0.8125 0.5000"
+    with pytest.warns(LmfitWarning, match="NaNs produced"):
+        assert str(lmfit_r.qnorm([0.5, 2])) == "[1]   0 NaN"

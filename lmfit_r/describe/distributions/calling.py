@@ -25,6 +25,7 @@ Numbers: TypeAlias = Any
 
 _SINGLE = (int, float, NoneType, np.integer)
 _PLAIN = (int, float, bool)
+_FEW_POINTS = 4
 
 
 def _labelled_like(argument: Any, values: Array) -> Any:
@@ -42,6 +43,19 @@ def _labelled_like(argument: Any, values: Array) -> Any:
     return argument._like(values) if isinstance(argument, RowArray) else values.view(RowArray)
 
 
+def _at_each_of_few(name: str, points: Any, *others: Any) -> Array | None:
+    """A function at a few typed points, as in `qt([0.025, 0.975], 9)`; None for other calls.
+
+    It is quicker to take them one at a time, and a loop that asks again finds them remembered.
+    """
+    if not isinstance(points, list | tuple) or not 0 < len(points) <= _FEW_POINTS:
+        return None
+    if not all(isinstance(value, _SINGLE) for value in (*points, *others)):
+        return None
+    values = [value_at_point(name, point, *others) for point in points]
+    return None if None in values else np.array(values).view(RowArray)
+
+
 def call_distribution(name: str, arguments: Mapping[str, Any]) -> Numbers:
     """R's function `name`, given all its arguments in order.
 
@@ -51,6 +65,8 @@ def call_distribution(name: str, arguments: Mapping[str, Any]) -> Numbers:
         value = value_at_point(name, *arguments.values())
         if value is not None:
             return value
+    elif (few := _at_each_of_few(name, *arguments.values())) is not None:
+        return few
     # Python's own numbers and flags need no converting.
     plain = {key: value for key, value in arguments.items() if type(value) in _PLAIN}
     others = {key: value for key, value in arguments.items() if key not in plain}
