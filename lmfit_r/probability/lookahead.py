@@ -56,6 +56,11 @@ def draw_short_run(stream: Stream, source: Source, count: int) -> Array:
 
 def _draw_afresh(stream: Stream, ahead: _Lookahead, count: int) -> Array:
     """Draw `count` variates, and in a long streak also those that later calls should want."""
+    if ahead.used < len(ahead.values):
+        # To give back these last few would mean drawing all the others again.
+        left = ahead.values[ahead.used :]
+        ahead.used = len(ahead.values)
+        return np.concatenate([left, _draw_afresh(stream, ahead, count - len(left))])
     if ahead.streak < _STREAK or count > _LONGEST_SHORT_RUN:
         values = ahead.source(stream, count)
         ahead.values = _NO_VALUES

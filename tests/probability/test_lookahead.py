@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lmfit_r import rbeta, rbinom, rexp, rgamma, rnorm, rpois, rt, runif, sample, set_seed
+from lmfit_r import rbeta, rbinom, rchisq, rexp, rgamma, rnorm, rpois, rt, runif, sample, set_seed
 from lmfit_r.probability import lookahead
 from lmfit_r.probability.current_stream import current_stream
 
@@ -61,3 +61,11 @@ def test_calls_that_differ_in_their_rates_get_rs_draws():
     set_seed(1)
     differences = [rexp(3, 2).sum() - rexp(4, 0.5).sum() for _ in range(100)]
     assert sum(differences) == pytest.approx(-526.068502620169, rel=1e-13)
+
+
+def test_runs_of_two_lengths_leave_the_stream_where_r_does():
+    set_seed(2)
+    total = sum(rchisq(7, 3).sum() + rchisq(11, 3).sum() for _ in range(700))
+    assert [total, runif(1)] == pytest.approx(
+        [3.79460929329826e04, 6.67004458606243e-01], rel=1e-12
+    )
