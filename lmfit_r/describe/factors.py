@@ -18,6 +18,7 @@ from lmfit_r.results.unlabelled import column_like
 from lmfit_r.values.convert import (
     as_series,
     as_typed,
+    is_array_of_strings,
     is_factor,
     is_single_precision,
     label_of,
@@ -53,6 +54,8 @@ def _values_by_label(source: Any) -> dict[str, Any]:
     """The distinct values of a vector under R's text for them. Plain text needs no entries."""
     if (numbers := typed_numbers(source)) is not None:
         return {label_of(number): number for number in pd.unique(numbers) if not isnan(number)}
+    if is_array_of_strings(source):
+        return {}
     column = as_series(np.ravel(source) if np.ndim(source) == 2 else source)
     assert column is not None
     if isinstance(column.dtype, pd.CategoricalDtype):

@@ -308,6 +308,15 @@ def _as_matrix(thing: Any) -> Matrix | None:
     return None
 
 
+def is_array_of_strings(thing: object) -> bool:
+    """Whether this is a vector of Python's strings with no gaps, such as `rep` and `paste` give."""
+    if not isinstance(thing, np.ndarray) or isinstance(thing, _MASKED_ARRAY):
+        return False
+    if thing.dtype != object or thing.ndim != 1:
+        return False
+    return pd.api.types.infer_dtype(np.asarray(thing), skipna=False) == "string"
+
+
 def _convert(thing: object) -> Value | None:
     if isinstance(thing, pd.Series):
         return from_series(thing)
@@ -315,6 +324,8 @@ def _convert(thing: object) -> Value | None:
         return text(thing)
     if isinstance(thing, list | tuple) and thing and all(type(item) is str for item in thing):
         return text(*thing)
+    if is_array_of_strings(thing):  # pandas would first copy them all into its own type of text.
+        return _text(pd.Series(np.asarray(thing), dtype=object, copy=False))
     matrix = _as_matrix(thing)
     if matrix is not None:
         return matrix
@@ -424,9 +435,10 @@ def widen_integers(values: Array) -> Array:
 def to_python(value: Value) -> Any:
     """A value as a new numpy or pandas array."""
     if isinstance(value, Factor):
+        if value.text:  # A gap's code is -1, which picks the last of these.
+            return np.array([*value.levels, np.nan], dtype=object).take(value.codes)
         dtype = categorical_dtype(value.levels, value.ordered)
-        coded = pd.Categorical.from_codes(value.codes.copy(), dtype=dtype, validate=False)
-        return np.asarray(coded, dtype=object) if value.text else coded
+        return pd.Categorical.from_codes(value.codes.copy(), dtype=dtype, validate=False)
     if isinstance(value, Logical):
         absent = np.isnan(value.values)
         truth = value.values == 1
