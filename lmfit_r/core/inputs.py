@@ -133,6 +133,8 @@ def paired_values(things: Mapping[str, Any]) -> list[Value]:
         if isinstance(value, Matrix):
             values[name] = as_numbers(value, name)
     check_same_length(values)
+    if all(isinstance(thing, np.ndarray) for thing in things.values()):
+        return list(values.values())  # Arrays have no labels to compare.
     match_rows(things)
     if any(isinstance(thing, dict) for thing in things.values()):
         check_same_order({name: dict_as_series(thing) for name, thing in things.items()})

@@ -28,6 +28,8 @@ _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.co
 
 def _read_column(thing: Any, name: str) -> Array:
     value = value_of(thing, name)
+    if type(value) is np.ndarray:
+        return value
     if isinstance(value, Times):
         raise DataError(f"`{name}` must be numbers, not dates or durations")
     return as_numbers(value, name)

@@ -1,6 +1,7 @@
 """Syntax trees back to text, spaced and broken into lines as R does it."""
 
 import re
+from functools import lru_cache
 
 from lmfit_r.base.numbers import format_number
 from lmfit_r.base.text import display_width, escaped
@@ -13,6 +14,7 @@ _RESERVED = CONSTANTS | KEYWORDS
 _UNSPACED = frozenset({"/", "^", ":", "$", "@", "%%", "%/%"})
 
 
+@lru_cache(maxsize=256)
 def quoted_name(name: str) -> str:
     """A name, in backticks where R needs them."""
     if _PLAIN_NAME.fullmatch(name) and name not in _RESERVED:

@@ -82,6 +82,8 @@ def _as_numbers(result: object) -> Array:
     """Numbers, vectors and lists of both in one vector, as R's `c` would join them."""
     if result is None or result is pd.NA:
         return np.array([NA])
+    if isinstance(result, list | tuple) and all(isinstance(part, float) for part in result):
+        return np.array(result, dtype=float)
     if isinstance(result, Mapping | list | tuple):
         parts = result.values() if isinstance(result, Mapping) else result
         return np.concatenate([np.empty(0), *map(_as_numbers, parts)])
