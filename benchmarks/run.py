@@ -93,7 +93,7 @@ def run_group(group, wanted_text, peers, least_cpu):
         return
     timed = list(results_of(chosen, peers, least_cpu))
     print_results(timed, peers)
-    if group in sweep.GROUPS:
+    if chosen[0].section:
         print_sections(timed)
     if group == "sweep" and sweep.functions_left_out():
         print("Not in the sweep:", ", ".join(sweep.functions_left_out()), end="\n\n")

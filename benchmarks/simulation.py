@@ -1,5 +1,8 @@
 """The loops of a simulation lecture, the d, p and q functions, and Monte Carlo p-values."""
 
+import tomllib
+from pathlib import Path
+
 from workloads import Workload, table
 
 _DATA = table(60, 1)
@@ -120,7 +123,24 @@ _CROSS_TABLE = Workload(
 _THREE_BY_FOUR = [31, 12, 20, 25, 17, 9, 14, 22, 30, 8, 19, 11]
 _RARE_AT_THE_END = [14, 9, 4, 1, 1, 8, 7, 2, 1, 0, 5, 2, 1, 0, 1, 2, 0, 1, 0, 0, 0, 1, 0, 0, 0]
 
+
+def _lecture_loops():
+    """The loops of lecture_loops.toml. Each makes its own data, and that is timed too."""
+    text = Path(__file__).with_name("lecture_loops.toml").read_text()
+    return [
+        Workload(
+            f"{loop['section']}: {loop['name']}",
+            _DATA,
+            {"lmfit_r": loop["lmfit_r"], "R": loop["R"]},
+            setup={"lmfit_r": "import numpy as np"},
+            section=loop["section"],
+        )
+        for loop in tomllib.loads(text)["loops"]
+    ]
+
+
 GROUPS = {
+    "lecture_loops": _lecture_loops(),
     "simulation": [
         _repeated("mean(rexp(20))", "mean(rexp(20))"),
         _repeated("var(rgamma(15, 3))", "var(rgamma(15, 3))"),
@@ -158,5 +178,5 @@ GROUPS = {
         _simulated("fisher", "sparse 4 by 4", [3, 1, 0, 2, 1, 4, 2, 0, 0, 1, 0, 1, 1, 0, 1, 0], 4),
         _simulated("fisher", "5 by 5 whose last rows and columns are rare", _RARE_AT_THE_END, 5),
         _CROSS_TABLE,
-    ]
+    ],
 }
