@@ -162,7 +162,7 @@ def relevel(x: Any, ref: Any) -> Any:
         [1] a b c
         Levels: c a b
     """
-    coded = _call_formula_function(factors.make_factor, x)
+    coded = _call_formula_function(factors.with_learnt_levels, x)  # Unused levels stay.
     _refuse_position(ref, list(coded.levels))
     coded = factors.make_relevel(coded, text(label_of(ref)), state={})
     return _with_labels_of(x, _with_categories_of(x, coded))

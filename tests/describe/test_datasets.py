@@ -52,3 +52,9 @@ def test_levels_and_missing_values_are_r_s():
 def test_another_package_says_what_to_do():
     with pytest.raises(DataError, match="source archive"):
         data("gala", package="faraway")
+
+
+def test_relevel_keeps_levels_that_no_row_has():
+    arms = factor(["a", "b"], levels=["a", "z", "b"])
+    assert relevel(arms, "b").categories.tolist() == ["b", "a", "z"]
+    assert relevel(pd.Series(arms), "z").cat.categories.tolist() == ["z", "a", "b"]
