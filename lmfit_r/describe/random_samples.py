@@ -33,7 +33,7 @@ Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 # A loop asks about these every time round, and `isinstance` is quickest with a tuple.
 _NUMBERS = (np.ndarray, int, float)
 _SINGLE_VALUE = (float, int, np.number, np.bool_)
-_MUTABLE = (np.ndarray, pd.Series, pd.DataFrame, list, dict)
+_COPIED_WHOLE = (np.ndarray, pd.DataFrame, pd.Categorical)
 _FEW_THINGS = 200  # pandas reads a longer list sooner than a loop does.
 
 
@@ -222,9 +222,24 @@ def _simplify(results: list[Any]) -> Any:
 
 def _snapshot(result: Any) -> Any:
     """A result as it is now. The next call may fill or shuffle the same container again."""
-    if isinstance(result, _SINGLE_VALUE) or not isinstance(result, _MUTABLE):
+    if isinstance(result, _SINGLE_VALUE):
         return result
-    return copy_of_series(result) if isinstance(result, pd.Series) else result.copy()
+    if isinstance(result, pd.Series):
+        return copy_of_series(result)
+    if isinstance(result, _COPIED_WHOLE):
+        return result.copy()
+    if isinstance(result, list):
+        return list(map(_snapshot, result))
+    if type(result) is tuple:
+        return tuple(map(_snapshot, result))
+    if isinstance(result, tuple) and hasattr(result, "_make"):  # It is a named tuple.
+        return result._make(map(_snapshot, result))
+    if isinstance(result, dict):
+        copied = result.copy()
+        for name, part in result.items():
+            copied[name] = _snapshot(part)
+        return copied
+    return result
 
 
 def replicate(n: float, expr: Callable[[], Any], simplify: bool = True) -> Draws:

@@ -1,6 +1,7 @@
 """What `sample` and `replicate` return, and what they refuse. R's numbers are in draws.cases."""
 
 import pickle
+from collections import namedtuple
 
 import numpy as np
 import pandas as pd
@@ -115,6 +116,21 @@ def test_replicate_keeps_each_state_of_one_container(make):
         return x
 
     assert replicate(3, count).tolist() == [[1, 2, 3], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    "wrap", [lambda x: [x], lambda x: (x,), lambda x: {0: x}, namedtuple("State", "counts")]
+)
+def test_replicate_keeps_each_state_of_a_container_inside_another(wrap):
+    x = np.zeros(2)
+
+    def count():
+        x[0] += 1
+        return wrap(x)
+
+    states = replicate(3, count, simplify=False)
+    assert [state[0].tolist() for state in states] == [[1, 0], [2, 0], [3, 0]]
+    assert type(states[0]) is type(wrap(x))
 
 
 def test_row_numbers_are_labels_only_where_those_count_from_one(d):
