@@ -20,7 +20,7 @@ from lmfit_r.results.drawn_numbers import as_draws, sampled_rows
 from lmfit_r.results.pandas_types import Table, table
 from lmfit_r.results.printed_arrays import CountedNumbers, RowArray, SampledRows
 from lmfit_r.values.by_name import in_order, spell_labels
-from lmfit_r.values.convert import as_series, widen_integers
+from lmfit_r.values.convert import as_series, unmasked, widen_integers
 from lmfit_r.values.given_values import given_value
 from lmfit_r.values.long_integers import LONG
 from lmfit_r.values.matching import just_counts, labels_of, match_rows
@@ -206,6 +206,7 @@ def _simplify(results: list[Any]) -> Any:
     vectors = (str, list, tuple, np.ndarray, pd.Series, pd.Categorical, int, float, np.generic)
     if not all(isinstance(result, vectors) for result in results):
         return results
+    results = list(map(unmasked, results))
     try:
         columns = [np.asarray(result).ravel(order="F") for result in results]
     except ValueError:  # Ragged lists.

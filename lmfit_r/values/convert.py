@@ -12,7 +12,7 @@ import pandas as pd
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError
 from lmfit_r.base.identity import IdentityKey
-from lmfit_r.base.numbers import format_number
+from lmfit_r.base.numbers import NA, format_number
 from lmfit_r.values import times
 from lmfit_r.values.dask_rows import PartitionedTable, check_in_memory
 from lmfit_r.values.foreign_tables import ForeignTable, foreign_column
@@ -152,6 +152,13 @@ def _array_to_floats(array: Array) -> Array:
     floats = np.asarray(np.ma.filled(array.astype(float), np.nan))
     _restore_integer_na(floats, array.dtype)
     return floats
+
+
+def unmasked(thing: Any) -> Any:
+    """A masked array of numbers with NA for what it hides, which `np.asarray` would bring back."""
+    if isinstance(thing, _MASKED_ARRAY) and thing.dtype.kind in "fiub" and np.ma.is_masked(thing):
+        return np.ma.filled(thing.astype(float), NA)
+    return thing
 
 
 def _from_objects(column: pd.Series) -> Value:

@@ -40,6 +40,14 @@ def test_a_gap_stays_a_gap(x):
     assert r.cbind(x, 1).isna().sum().tolist() == [1, 0]
 
 
+@pytest.mark.parametrize(
+    ("result", "gaps"), [(np.ma.array([3, 99], mask=[0, 1]), [False, True]), (np.ma.masked, [True])]
+)
+def test_a_masked_result_of_a_simulation_is_a_gap(result, gaps):
+    assert np.isnan(r.replicate(1, lambda: result)).ravel().tolist() == gaps
+    assert np.isnan(r.boot([1, 2], lambda x, i: result, R=2).t[0]).tolist() == gaps
+
+
 @pytest.mark.parametrize("x", SINGLE_PRECISION)
 def test_single_precision_numbers_are_those_that_were_typed(x):
     assert r.paste(x).tolist() == r.paste(pd.Categorical(x)).tolist() == ["0.1", "0.2"]

@@ -12,6 +12,7 @@ from lmfit_r.base.arrays import Array
 from lmfit_r.base.errors import DataError, LmfitError, held_warnings
 from lmfit_r.base.numbers import NA
 from lmfit_r.probability.current_stream import separate_stream
+from lmfit_r.values.convert import unmasked
 from lmfit_r.values.pandas_shortcuts import copy_of_series
 from lmfit_r.values.positions import Positions
 
@@ -88,7 +89,7 @@ def _as_numbers(result: object) -> Array:
         parts = result.values() if isinstance(result, Mapping) else result
         return np.concatenate([np.empty(0), *map(_as_numbers, parts)])
     try:
-        numbers = result.to_numpy() if isinstance(result, pd.Series) else result
+        numbers = result.to_numpy() if isinstance(result, pd.Series) else unmasked(result)
         return np.array(numbers, dtype=float).ravel("F")
     except (TypeError, ValueError):
         raise LmfitError(f"the statistic must be numbers, not a {type(result).__name__}") from None
