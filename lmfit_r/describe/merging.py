@@ -19,6 +19,9 @@ from lmfit_r.values.matching import numbered_rows
 
 Join = Literal["inner", "left", "right", "outer"]
 
+# The numbers of two extra columns, which say where each joined row came from.
+_LEFT_ROW, _RIGHT_ROW = -1, -2
+
 
 def _kind_of_join(keeps_x: bool, keeps_y: bool) -> Join:
     """pandas' name for a join, by whether the unmatched rows of `x` and of `y` are kept."""
@@ -114,12 +117,15 @@ def _order_as_text(key: Any) -> Any:
     return stable_order(ranks[key.codes])
 
 
-def _row_order(joined: pd.DataFrame, keys: list[int], is_inner: bool) -> Any:
-    """R sorts an inner join by its keys as text, unless there is just one that isn't a factor."""
+def _row_order(joined: pd.DataFrame, keys: list[int], all_match: bool) -> Any:
+    """The positions that sort the rows by their keys.
+
+    If every row is a match, R sorts the keys as text, unless there is just one that isn't a factor.
+    """
     columns = [joined[key] for key in keys]
-    if is_inner and len(keys) > 1:
+    if all_match and len(keys) > 1:
         columns = [paste(*columns, sep="\r")]
-    elif is_inner and is_factor(columns[0]):
+    elif all_match and is_factor(columns[0]):
         return _order_as_text(columns[0].array)
     return np.asarray(order(*columns)) - 1
 
@@ -152,6 +158,21 @@ def _with_numbered_columns(frame: pd.DataFrame, keys: list[Any], first_other: in
     return result
 
 
+def _joined_rows(
+    left: pd.DataFrame, right: pd.DataFrame, keys: list[int], how: Join
+) -> tuple[pd.DataFrame, bool]:
+    """pandas' join, with equal keys in the order of `left`; and whether every row is a match."""
+    if how == "inner":
+        return left.merge(right, how, on=keys), True
+    left[_LEFT_ROW], right[_RIGHT_ROW] = np.arange(len(left)), np.arange(len(right))
+    joined = left.merge(right, how, on=keys)
+    left_rows, right_rows = joined[_LEFT_ROW].to_numpy(), joined[_RIGHT_ROW].to_numpy()
+    del joined[_LEFT_ROW], joined[_RIGHT_ROW]
+    if how == "right":  # pandas follows the order of `right` here.
+        joined = joined.take(np.argsort(left_rows, kind="stable"))
+    return joined, not np.isnan(left_rows + right_rows).any()
+
+
 def _join(left: pd.DataFrame, right: pd.DataFrame, key_count: int, how: Join) -> pd.DataFrame:
     """Join copies of frames by their numbered keys. The rows and columns come in R's order."""
     keys = list(range(key_count))
@@ -161,7 +182,7 @@ def _join(left: pd.DataFrame, right: pd.DataFrame, key_count: int, how: Join) ->
         if how in ("right", "outer") and is_factor(left[key]):
             left[key], right[key] = _with_common_levels(left[key], right[key])
     try:
-        joined = left.merge(right, how, on=keys)
+        joined, all_match = _joined_rows(left, right, keys, how)
     except ValueError as error:  # Such as times with a zone against times without one.
         types = [listed(str(frame[key].dtype) for key in keys) for frame in (left, right)]
         raise DataError(
@@ -171,7 +192,7 @@ def _join(left: pd.DataFrame, right: pd.DataFrame, key_count: int, how: Join) ->
     for key in keys:
         if is_factor(left[key]):
             joined[key] = joined[key].astype(left[key].dtype)
-    return joined.take(_row_order(joined, keys, how == "inner")).sort_index(axis=1)
+    return joined.take(_row_order(joined, keys, all_match)).sort_index(axis=1)
 
 
 def merge(

@@ -80,3 +80,21 @@ def test_names_that_would_be_ambiguous_are_refused():
         merge(table, table[["k", "a"]], by="k")
     with pytest.raises(DataError, match="must be one column"):
         merge(table.set_axis(["k", "k", "a"], axis=1), table, by="k")
+
+
+@pytest.mark.parametrize("keep", ["all", "all_x", "all_y"])
+def test_rows_that_all_match_are_sorted_as_in_an_inner_join(keep):
+    x = pd.DataFrame({"k": pd.Categorical(["b", "c"], ["c", "b"]), "a": [1, 2]})
+    y = pd.DataFrame({"k": pd.Categorical(["c", "b"], ["c", "b"]), "b": [3, 4]})
+    assert merge(x, y, **{keep: True})["k"].tolist() == ["b", "c"]
+    assert merge(x, y[:1], all_x=True)["k"].tolist() == ["c", "b"]
+    x = pd.DataFrame({"i": [10, 2], "j": 1, "a": [1, 2]})
+    y = pd.DataFrame({"i": [2, 10], "j": 1, "b": [3, 4]})
+    assert merge(x, y, **{keep: True})["i"].tolist() == [10, 2]
+    assert merge(x, y[:1], all_x=True)["i"].tolist() == [2, 10]
+
+
+def test_equal_keys_follow_the_first_frame_when_all_of_the_second_is_kept():
+    x = pd.DataFrame({"k": 1, "a": [1, 2]})
+    y = pd.DataFrame({"k": [1, 1, 2], "b": [3, 4, 5]})
+    assert merge(x, y, all_y=True)["b"].tolist() == [3, 4, 3, 4, 5]
