@@ -25,7 +25,7 @@ from lmfit_r.results.matrix_rows import matrix_rows
 from lmfit_r.results.pandas_types import Table, UnlabelledTable, Vector, as_matrix, table, vector
 from lmfit_r.results.printable import Printed
 from lmfit_r.results.unlabelled import keep_unlabelled
-from lmfit_r.values.convert import as_meant, as_series, typed_numbers
+from lmfit_r.values.convert import as_meant, as_series, typed_numbers, with_gaps_as_na
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.foreign_tables import is_foreign_table
 from lmfit_r.values.frames import (
@@ -177,12 +177,9 @@ def _stored_vector(part: Any) -> Array | ExtensionArray:
 def _vector_values(part: Any) -> Array | ExtensionArray:
     """A vector's values. A gap in data is NA, but a result, or a single number, keeps its NaN."""
     values = _stored_vector(part)
-    if not isinstance(values, np.ndarray) or values.dtype != float:
+    if not isinstance(values, np.ndarray) or isinstance(part, Printed | float):
         return values
-    if isinstance(part, Printed | float):
-        return values
-    gaps = np.isnan(values)
-    return np.where(gaps, NA, values) if gaps.any() else values
+    return with_gaps_as_na(values)
 
 
 def _side_by_side(pairs: Parts, series_names: bool = True) -> _Columns:

@@ -23,6 +23,7 @@ from lmfit_r.values.convert import (
     to_python,
     typed_numbers,
     widen_integers,
+    with_gaps_as_na,
 )
 from lmfit_r.values.dask_rows import check_in_memory
 from lmfit_r.values.foreign_tables import is_foreign_table
@@ -308,7 +309,7 @@ def _unlabelled_values(values: Any) -> Any:
     """A Series or a pandas array as one of our arrays, or as a Categorical."""
     if is_factor(values):
         return pd.Categorical(values)
-    return RowArray.of(widen_integers(values.to_numpy(copy=True)), None)
+    return RowArray.of(with_gaps_as_na(widen_integers(values.to_numpy(copy=True))), None)
 
 
 def unique(x: Any) -> Any:
@@ -334,7 +335,8 @@ def unique(x: Any) -> Any:
         return x[~pd.Series(x).duplicated().to_numpy()]  # These may still name rows in a string.
     values = _as_vector(x)
     if (numbers := typed_numbers(values)) is not None:
-        return RowArray.of(widen_integers(pd.unique(numbers)), None)
+        distinct = widen_integers(pd.unique(numbers))
+        return RowArray.of(distinct if isinstance(x, Printed) else with_gaps_as_na(distinct), None)
     column = pd.Series(values)
     # pandas tells None from NaN among objects, but both are R's one NA.
     is_gap = column.isna()

@@ -154,6 +154,14 @@ def _array_to_floats(array: Array) -> Array:
     return floats
 
 
+def with_gaps_as_na(values: Array) -> Array:
+    """Data with NA in place of NaN, which is how numpy and pandas mark a gap."""
+    if values.dtype != float:
+        return values
+    gaps = np.isnan(values)
+    return np.where(gaps, NA, values) if gaps.any() else values
+
+
 def unmasked(thing: Any) -> Any:
     """A masked array of numbers with NA for what it hides, which `np.asarray` would bring back."""
     if isinstance(thing, _MASKED_ARRAY) and thing.dtype.kind in "fiub" and np.ma.is_masked(thing):

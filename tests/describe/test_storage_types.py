@@ -36,6 +36,7 @@ def test_a_gap_stays_a_gap(x):
     assert r.paste(x).tolist() == ["3", "NA", "1"]
     assert list(r.sort(x)) == [1, 3]
     assert pd.isna(np.asarray(r.unique(x))).tolist() == [False, True, False]
+    assert str(r.unique(x)) == "[1]  3 NA  1"
     assert np.isnan(r.matrix(x)).ravel().tolist() == [False, True, False]
     assert r.cbind(x, 1).isna().sum().tolist() == [1, 0]
 
