@@ -23,6 +23,8 @@ def mean_and_squares(x: Array) -> tuple[float, float]:
     # The deviations would average zero but for rounding, so their mean corrects both results.
     correction = quick_sum(deviations) / len(x)
     squares = sum_of_squares(deviations) - len(x) * correction * correction
+    if not isfinite(squares):
+        raise DataError("the data are too large to square; divide them by a power of ten")
     return mean + correction, max(squares, 0.0)
 
 

@@ -87,6 +87,11 @@ def _pearson_covariances(x: Array, y: Array) -> tuple[Array, Array]:
     return x_centred.T @ y_centred / df, x_sds[:, None] * y_sds
 
 
+def _shrink_columns(x: Array) -> Array:
+    """Each column in units that leave none of its values larger than 1."""
+    return np.asarray(x / np.abs(x).max(axis=0, initial=1))
+
+
 def _rank_columns(x: Array) -> Array:
     return pd.DataFrame(x).rank().to_numpy()
 
@@ -103,6 +108,8 @@ def _on_all_rows(x: Array, y: Array, method: str, correlate: bool) -> Array:
         results, divisors = _pearson_covariances(_rank_columns(x), _rank_columns(y))
     else:
         results, divisors = _pearson_covariances(x, y)
+        if correlate and np.isinf(divisors).any():  # Squares overflowed, but units don't matter.
+            results, divisors = _pearson_covariances(_shrink_columns(x), _shrink_columns(y))
     if correlate:
         results = (results / divisors).clip(-1, 1)
         if not divisors.all():

@@ -126,3 +126,10 @@ def test_values_that_don_t_fill_a_matrix_get_a_warning():
 def test_droplevels_keeps_columns_of_one_name_apart():
     both = pd.concat([pd.Series(pd.Categorical([x], ["a", "b"]), name="g") for x in "ab"], axis=1)
     assert r.droplevels(both).to_numpy().tolist() == [["a", "b"]]
+
+
+def test_squares_that_overflow_give_no_false_zero():
+    x = np.arange(1, 9)
+    assert r.cor(x * 1e154, x**2) == pytest.approx(0.976187060183953, rel=1e-13)
+    with pytest.raises(r.DataError, match="too large to square"):
+        r.t_test(x * 1e154)
