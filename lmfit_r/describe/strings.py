@@ -378,4 +378,4 @@ def format_(
         width = max([width, *map(display_width, texts)])
     texts = [pad(text, width) for text in texts]
     names = names_of(dict_as_series(x))
-    return _text_vector(texts, (x,)) if names is None else NumberedColumn(texts, names)
+    return _text_vector(texts, (x,)) if names is None else NumberedColumn(texts, names.view())

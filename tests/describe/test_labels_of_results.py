@@ -115,3 +115,9 @@ def test_the_first_frame_of_a_loop_of_rbind_is_copied():
     stacked = r.rbind(None, table)
     stacked.iloc[0, 0] = 99
     assert table["x"].tolist() == [1, 2]
+
+
+def test_renaming_the_labels_of_formatted_numbers_leaves_the_source_alone():
+    weights = pd.Series([1.5, 2.0], ["a", "b"])
+    r.format_(weights).index.name = "subject"
+    assert weights.index.name is None
