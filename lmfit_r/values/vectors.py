@@ -289,7 +289,7 @@ def _sorted_codes(floats: Array) -> tuple[Array, Array]:
     if len(floats) > _SHORT:
         if (found := _codes_of_small_integers(floats)) is not None:
             return found
-    elif len(floats) and not np.isnan(floats.sum()):
+    elif len(floats) and not np.count_nonzero(np.isnan(floats)):
         # For so few, sorting beats pandas' hashing.
         ordered = np.sort(floats)
         distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]

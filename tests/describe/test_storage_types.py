@@ -133,3 +133,8 @@ def test_squares_that_overflow_give_no_false_zero():
     assert r.cor(x * 1e154, x**2) == pytest.approx(0.976187060183953, rel=1e-13)
     with pytest.raises(r.DataError, match="too large to square"):
         r.t_test(x * 1e154)
+
+
+@pytest.mark.filterwarnings("error")
+def test_both_infinities_are_counted_without_a_warning():
+    assert r.table([np.inf, -np.inf, 1, 1]).to_dict() == {"-Inf": 1, "1": 2, "Inf": 1}
