@@ -261,6 +261,13 @@ def plain_numbers(thing: Any, copy: bool = True) -> Array | None:
     return None
 
 
+def _in_native_order(values: Any) -> Any:
+    """Values in this computer's byte order. pandas can't hash or sort an array in the other."""
+    if isinstance(values, np.ndarray) and not values.dtype.isnative:
+        return values.astype(values.dtype.newbyteorder("="))
+    return values
+
+
 def typed_numbers(thing: Any) -> Array | None:
     """A number, or a vector of numpy's numbers or booleans, in the type that a Series would give.
 
@@ -270,7 +277,7 @@ def typed_numbers(thing: Any) -> Array | None:
         thing = stored_values(thing)
     if isinstance(thing, np.ndarray):
         is_plain = thing.dtype.kind in "fiub" and not isinstance(thing, _MASKED_ARRAY)
-        return np.asarray(thing) if is_plain and thing.ndim == 1 else None
+        return _in_native_order(np.asarray(thing)) if is_plain and thing.ndim == 1 else None
     floats = plain_numbers(thing)
     if floats is None or not len(floats):
         return floats
@@ -299,7 +306,7 @@ def as_series(thing: object) -> pd.Series | None:
         return thing
     check_in_memory(thing)
     if isinstance(thing, _CONTAINERS):
-        column = pd.Series(thing, dtype=None if len(thing) else float)
+        column = pd.Series(_in_native_order(thing), dtype=None if len(thing) else float)
         is_made_floats = isinstance(thing, list | tuple) and column.dtype == "f8"
         if is_made_floats and are_long(column.to_numpy()) and any(map(_is_long_integer, thing)):
             return pd.Series(thing, dtype=object)  # As floats, long integers would lose digits.

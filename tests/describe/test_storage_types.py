@@ -138,3 +138,11 @@ def test_squares_that_overflow_give_no_false_zero():
 @pytest.mark.filterwarnings("error")
 def test_both_infinities_are_counted_without_a_warning():
     assert r.table([np.inf, -np.inf, 1, 1]).to_dict() == {"-Inf": 1, "1": 2, "Inf": 1}
+
+
+@pytest.mark.parametrize("dtype", [">f8", ">f4", ">i4", ">i8"])
+def test_numbers_in_big_endian_order(dtype):
+    x = np.array([3, 1, 3], dtype)
+    assert r.levels(r.factor(x)) == ["1", "3"]
+    assert r.unique(x).tolist() == [3, 1]
+    assert r.merge(r.data_frame(k=x), r.data_frame(k=[1, 2]))["k"].tolist() == [1]
