@@ -1,7 +1,7 @@
 """Tests of correlation: Pearson's, Kendall's and Spearman's."""
 
 from functools import lru_cache
-from math import atanh, copysign, exp, factorial, isfinite, isnan, sqrt, tanh
+from math import atanh, copysign, exp, factorial, inf, isfinite, isnan, sqrt, tanh
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy import special
 
 from lmfit_r.base import limits
 from lmfit_r.base.arguments import check_level, choose
-from lmfit_r.base.arrays import Array, run_lengths
+from lmfit_r.base.arrays import Array, run_lengths, sum_of_squares
 from lmfit_r.base.errors import DataError, warn
 from lmfit_r.base.numbers import NA
 from lmfit_r.classical.alternatives import (
@@ -55,7 +55,10 @@ def _correlation(x: Array, y: Array) -> float:
         raise DataError('the data hold infinite values; correct them, or use method="spearman"')
     x = x - x_total / len(x)
     y = y - y_total / len(y)
-    r = float(x @ y / (sqrt(x @ x) * sqrt(y @ y)))
+    lengths = sqrt(sum_of_squares(x)) * sqrt(sum_of_squares(y))
+    if not 0 < lengths < inf:  # The squares were out of range, but units don't matter.
+        return _correlation(x / np.abs(x).max(), y / np.abs(y).max())
+    r = float(x @ y) / lengths
     if abs(r) > 1 - 3e-16:  # A perfect correlation, but for rounding.
         return copysign(1, r)
     return r

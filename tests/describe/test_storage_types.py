@@ -131,6 +131,7 @@ def test_droplevels_keeps_columns_of_one_name_apart():
 def test_squares_that_overflow_give_no_false_zero():
     x = np.arange(1, 9)
     assert r.cor(x * 1e154, x**2) == pytest.approx(0.976187060183953, rel=1e-13)
+    assert r.cor_test(x * 1e154, x**2).estimate == pytest.approx(0.976187060183953, rel=1e-13)
     with pytest.raises(r.DataError, match="too large to square"):
         r.t_test(x * 1e154)
 
