@@ -5,7 +5,7 @@ from functools import cached_property
 from math import hypot, isfinite
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from lmfit_r.base.arrays import Array
 from lmfit_r.base.numbers import NA
@@ -36,6 +36,9 @@ def solve_upper(triangle: Array, right: Array, transposed: bool = False) -> Arra
     """`triangle^-1 @ right`, or the same with the triangle transposed."""
     if not right.size:
         return right.copy()
+    if right.ndim == 2:
+        # For several columns `dtrtrs` always starts threads, which wait milliseconds for numpy's.
+        return blas.dtrsm(1.0, triangle, right, trans_a=int(transposed))
     return lapack.dtrtrs(triangle, right, trans=int(transposed))[0]
 
 
