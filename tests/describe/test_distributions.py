@@ -115,3 +115,8 @@ def test_a_few_typed_points_give_an_array_of_rs_values():
     assert str(lmfit_r.pbinom((1, 2), 5, 0.5, lower_tail=False)) == "[1] 0.8125 0.5000"
     with pytest.warns(LmfitWarning, match="NaNs produced"):
         assert str(lmfit_r.qnorm([0.5, 2])) == "[1]   0 NaN"
+
+
+def test_a_parameter_too_large_for_a_double_is_named():
+    with pytest.raises(DataError, match="`mean`"):
+        pnorm(np.arange(5.0), mean=10**400)

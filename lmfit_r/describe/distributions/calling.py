@@ -15,6 +15,7 @@ from lmfit_r.language.functions.draws import optional_parameters
 from lmfit_r.results.pandas_types import Table, Vector
 from lmfit_r.results.printed_arrays import RowArray
 from lmfit_r.values.given_values import given_values
+from lmfit_r.values.long_integers import LONG
 from lmfit_r.values.operators import flat_numbers
 from lmfit_r.values.pandas_shortcuts import new_series
 
@@ -24,7 +25,6 @@ Numbers: TypeAlias = Any
 
 
 _SINGLE = (int, float, NoneType, np.integer)
-_PLAIN = (int, float, bool)
 _FEW_POINTS = 4
 
 
@@ -41,6 +41,13 @@ def _labelled_like(argument: Any, values: Array) -> Any:
     if isinstance(argument, pd.DataFrame):
         return pd.DataFrame(values, argument.index.view(), argument.columns.view())
     return argument._like(values) if isinstance(argument, RowArray) else values.view(RowArray)
+
+
+def _needs_no_converting(value: object) -> bool:
+    """Whether this is one of Python's own flags, or a number that a double surely holds."""
+    if type(value) is int:
+        return abs(value) < LONG
+    return type(value) in (float, bool)
 
 
 def _at_each_of_few(name: str, points: Any, *others: Any) -> Array | None:
@@ -67,8 +74,7 @@ def call_distribution(name: str, arguments: Mapping[str, Any]) -> Numbers:
             return value
     elif (few := _at_each_of_few(name, *arguments.values())) is not None:
         return few
-    # Python's own numbers and flags need no converting.
-    plain = {key: value for key, value in arguments.items() if type(value) in _PLAIN}
+    plain = {key: value for key, value in arguments.items() if _needs_no_converting(value)}
     others = {key: value for key, value in arguments.items() if key not in plain}
     converted = given_values(others, optional_parameters(name))
     values = flat_numbers(TABLE[name](**plain, **converted))
