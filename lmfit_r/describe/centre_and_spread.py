@@ -18,8 +18,8 @@ from lmfit_r.language.functions import maths
 from lmfit_r.results.named_numbers import NamedNumber
 from lmfit_r.results.pandas_types import Vector, vector
 from lmfit_r.results.printable import Printed
-from lmfit_r.results.printed_arrays import BooleanArray, RowArray
-from lmfit_r.values.convert import plain_numbers, to_python
+from lmfit_r.results.printed_arrays import RowArray
+from lmfit_r.values.convert import is_plain_logical, plain_numbers, to_python
 from lmfit_r.values.frames import is_frame
 from lmfit_r.values.vectors import Times, Value, with_array
 
@@ -28,7 +28,6 @@ _Numbers: TypeAlias = Sequence[float | None] | NDArray[np.floating | np.integer 
 _Dated: TypeAlias = Sequence[date | timedelta | None] | pd.DatetimeIndex | pd.TimedeltaIndex
 
 _NUMBER = (int, float, np.number)
-_UNMASKED = (np.ndarray, BooleanArray)
 _LEAST_VALUES = {"mean": 0, "median": 1}  # The mean of nothing is NaN in R, and not NA.
 _ROUNDING = 4 * np.finfo(float).eps  # R's allowance in the position of a quantile.
 # Hyndman and Fan's (1996) plotting positions (k - a) / (n + 1 - a - b), as (a, b) by type.
@@ -38,8 +37,8 @@ _POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8,
 def _read_sample(x: Any) -> tuple[Array, Value]:
     """One sample as numbers, and as it was given. A frame's columns are never pooled."""
     floats = plain_numbers(x, copy=False)
-    if floats is None and type(x) in _UNMASKED and x.dtype == bool and x.ndim == 1:
-        floats = np.array(x, float)
+    if floats is None and is_plain_logical(x):
+        floats = np.array(x, float, ndmin=1)
     if floats is not None:  # The usual cases are kept short, for simulations' loops.
         return floats, floats
     if is_frame(x) and not isinstance(x, Printed):

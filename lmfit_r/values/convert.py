@@ -357,7 +357,7 @@ def _convert(thing: object) -> Value | None:
     return None if column is None else from_series(column.copy())
 
 
-def _is_plain_logical(thing: object) -> bool:
+def is_plain_logical(thing: object) -> bool:
     """Whether this is a boolean, or a vector of them that can have no gaps and needs no Series."""
     if isinstance(thing, np.ndarray):
         return thing.dtype.kind == "b" and thing.ndim == 1 and not isinstance(thing, _MASKED_ARRAY)
@@ -371,7 +371,7 @@ def to_value(thing: object, name: str) -> Value | None:
     floats = plain_numbers(thing)
     if floats is not None:
         return floats
-    if _is_plain_logical(thing):
+    if is_plain_logical(thing):
         return Logical(np.array(thing, float, ndmin=1))
     check_in_memory(thing, name)
     try:
