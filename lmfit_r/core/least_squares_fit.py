@@ -53,7 +53,7 @@ def normal_log_likelihood(rss: float, count: int, log_weights: float) -> float:
 def tolerance(request: Request) -> float:
     """A call's `tol`, for the rank rule. With 0, only a column of zeros is aliased."""
     given = request.arguments.get("tol")
-    if given is not None and isinstance(given, Real) and given == 0:
+    if isinstance(given, Real) and given == 0:
         return 0.0
     return positive_argument(request, "tol", 1e-7)
 

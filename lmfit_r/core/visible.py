@@ -256,7 +256,7 @@ def find(frame: FrameType, name: str, texts: Sequence[str]) -> object:
     meanings = [
         (each.f_code, value)
         for each, value in zip(frames, values)
-        if value is not ABSENT and not (callable(value) and inspect.isroutine(value))
+        if value is not ABSENT and not inspect.isroutine(value)
     ]
     if not meanings:
         return frame.f_globals.get(name, ABSENT)

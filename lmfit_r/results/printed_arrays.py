@@ -145,10 +145,7 @@ class RowArray(Printed, np.ndarray):
                 if by_cell and operand.ndim == 2:
                     _check_directions(inputs)
             plain.append(operand)
-        if by_cell and not kwargs and not isinstance(self, IntegerArray):
-            result = ufunc(*plain)  # The usual case is kept short, for simulations' loops.
-        else:
-            result = self._apply_ufunc(ufunc, method, plain, _plain_keywords(kwargs))
+        result = self._apply_ufunc(ufunc, method, plain, _plain_keywords(kwargs))
         same_cells = by_cell and type(result) is np.ndarray and result.shape == self.shape
         if same_cells and result.dtype.kind in "fiub":
             return self._like(result)
